@@ -1,0 +1,35 @@
+"""Compiler options, and the rule for a layer of the library."""
+
+load("@rules_cc//cc:defs.bzl", "cc_library")
+
+_COMMON = [
+    "-Wall",
+    "-Wextra",
+    # Kernels and references fuse by name only, so that every ISA rounds where the contract says.
+    "-ffp-contract=off",
+]
+
+# Kernels are optimised in every build mode. There are no -m flags: src/simd has target attributes.
+C_OPTIONS = _COMMON + [
+    "-std=c11",
+    "-O2",
+    "-fno-math-errno",
+    "-Wmissing-prototypes",
+    "-Wshadow",
+    "-Wvla",
+]
+
+TEST_OPTIONS = _COMMON + ["-std=c++17", "-O1"]
+
+BENCHMARK_OPTIONS = _COMMON + ["-std=c++17", "-O2"]
+
+def quern_layer(name, **kwargs):
+    """A layer of the library, from all the C files in its package."""
+    cc_library(
+        name = name,
+        srcs = native.glob(["**/*.c"], allow_empty = True),
+        hdrs = native.glob(["**/*.h"]),
+        copts = C_OPTIONS + ["-fvisibility=hidden"],
+        linkstatic = True,
+        **kwargs
+    )
