@@ -1,0 +1,26 @@
+// Vocabulary that every ISA builds the same way from its own. Each ISA's header includes it last.
+#ifndef QUERN_SIMD_DERIVED_H
+#define QUERN_SIMD_DERIVED_H
+
+SIMD_INLINE vf32 vf32_zero(void) { return vf32_splat(0.0f); }
+SIMD_INLINE vi32 vi32_zero(void) { return vi32_splat(0); }
+
+SIMD_INLINE vf32 vf32_abs(vf32 a) {
+  return vf32_from_bits(vi32_and(vf32_bits(a), vi32_splat(0x7FFFFFFF)));
+}
+
+SIMD_INLINE vf32 vf32_negate(vf32 a) {
+  return vf32_from_bits(vi32_xor(vf32_bits(a), vi32_splat(0x80000000)));
+}
+
+// Flips the sign of a where `sign` has its sign bit set.
+SIMD_INLINE vf32 vf32_flip_sign(vf32 a, vf32 sign) {
+  return vf32_from_bits(vi32_xor(vf32_bits(a), vi32_and(vf32_bits(sign), vi32_splat(0x80000000))));
+}
+
+// NaN stays NaN.
+SIMD_INLINE vf32 vf32_clamp(vf32 a, vf32 low, vf32 high) {
+  return vf32_min(high, vf32_max(low, a));
+}
+
+#endif
