@@ -1,0 +1,90 @@
+// Times Quern and its peers in turns, in one run, and prints rows of the performance table.
+// compare.py does the same for the peers that are Python packages.
+#ifndef QUERN_BENCH_PEERS_COMPARE_H
+#define QUERN_BENCH_PEERS_COMPARE_H
+
+#include <algorithm>
+#include <chrono>
+#include <cstdio>
+#include <cstdlib>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "quern/base.h"
+
+namespace quern::bench {
+
+using Call = std::function<void()>;
+
+inline double SecondsEach(const Call& call, size_t repeats) {
+  const auto start = std::chrono::steady_clock::now();
+  for (size_t i = 0; i < repeats; i++) {
+    call();
+  }
+  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
+  return elapsed.count() / static_cast<double>(repeats);
+}
+
+// The median seconds of each call. A turn is one untimed call, to warm the caches, and then about
+// 2 ms of timed ones.
+inline std::vector<double> TimeInTurns(const std::vector<Call>& calls, size_t turns = 41) {
+  std::vector<size_t> repeats;
+  for (const Call& call : calls) {
+    call();
+    repeats.push_back(static_cast<size_t>(2e-3 / SecondsEach(call, 3)) + 1);
+  }
+  std::vector<std::vector<double>> samples(calls.size());
+  for (size_t turn = 0; turn < turns; turn++) {
+    for (size_t i = 0; i < calls.size(); i++) {
+      calls[i]();
+      samples[i].push_back(SecondsEach(calls[i], repeats[i]));
+    }
+  }
+  std::vector<double> medians;
+  for (std::vector<double>& times : samples) {
+    std::sort(times.begin(), times.end());
+    medians.push_back(times[turns / 2]);
+  }
+  return medians;
+}
+
+// | work | peer | Quern's µs | the peer's µs | ratio | target |. A target of 0 is none.
+inline void Report(const std::string& work, const std::string& peer, double ours, double theirs,
+                   double target = 0) {
+  std::printf("| %s | %s | %.5g | %.5g | %.2f | ", work.c_str(), peer.c_str(), ours * 1e6,
+              theirs * 1e6, theirs / ours);
+  if (target > 0) {
+    std::printf("%.3g%s ", target, theirs / ours < target ? ", missed" : "");
+  }
+  std::printf("|\n");
+}
+
+inline void Require(bool condition, const std::string& complaint) {
+  if (!condition) {
+    std::fprintf(stderr, "%s\n", complaint.c_str());
+    std::exit(EXIT_FAILURE);
+  }
+}
+
+inline void Require(quern_status status) {
+  Require(status == quern_status_success, quern_status_string(status));
+}
+
+// Stops unless both sides computed the same thing, within `tolerance` of the peer's peak.
+template <typename Ours, typename Theirs>
+void RequireSame(const std::string& work, const Ours& ours, const Theirs& theirs,
+                 double tolerance) {
+  Require(ours.size() == theirs.size(), work + ": the sizes differ");
+  double peak = 0;
+  for (const double value : theirs) {
+    peak = std::max(peak, std::abs(value));
+  }
+  const auto close = [&](double a, double b) { return std::abs(a - b) <= tolerance * peak; };
+  Require(std::equal(ours.begin(), ours.end(), theirs.begin(), close),
+          work + ": the results differ");
+}
+
+}  // namespace quern::bench
+
+#endif

@@ -1,0 +1,25 @@
+/* Element-wise functions of f32.
+ *
+ * The output may be the input; otherwise the two must not overlap. An element's result does not
+ * depend on its position or on the count, but variants may differ within the stated bound. NaN
+ * gives NaN. `tile` is the elements in one pass of the main loop; any count works. */
+#ifndef QUERN_UNARY_H
+#define QUERN_UNARY_H
+
+#include "quern/base.h"
+
+QUERN_BEGIN_DECLARATIONS
+
+/* tanh, within 5 ULP. It is odd, never leaves [−1, 1], keeps −0, and gives ±1 for ±Inf. */
+typedef void (*quern_f32_vtanh_ukernel_fn)(size_t count, const float* input, float* output);
+struct quern_f32_vtanh_config {
+  const char* name;
+  quern_f32_vtanh_ukernel_fn ukernel;
+  size_t tile;
+};
+QUERN_API const struct quern_f32_vtanh_config* quern_get_f32_vtanh_config(void);
+QUERN_API const struct quern_f32_vtanh_config* quern_list_f32_vtanh_config(size_t index);
+
+QUERN_END_DECLARATIONS
+
+#endif

@@ -1,0 +1,23 @@
+// What Quern knows of the machine.
+#ifndef QUERN_INIT_CPU_H
+#define QUERN_INIT_CPU_H
+
+#include "quern/base.h"
+
+QUERN_BEGIN_DECLARATIONS
+
+struct quern_cpu {
+  char name[64];
+  // quern_feature bits.
+  uint32_t features;
+  // Bytes for one core, with defaults where the system does not say.
+  size_t l1_size;
+  size_t l2_size;
+};
+
+// Asks cpuinfo. If that fails, describes the architecture's baseline.
+void quern_read_cpu(struct quern_cpu* cpu);
+
+QUERN_END_DECLARATIONS
+
+#endif

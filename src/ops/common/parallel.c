@@ -1,0 +1,84 @@
+#include "src/ops/common/parallel.h"
+
+#include <stdatomic.h>
+
+#include "src/ops/common/arguments.h"
+#include "src/ops/common/memory.h"
+#include "src/ops/common/sizes.h"
+
+enum quern_status quern_size_workspace(size_t scratch_size, size_t thread_count,
+                                       size_t* workspace_size) {
+  if (workspace_size == NULL) {
+    return quern_status_null_pointer;
+  }
+  if (thread_count == 0 || thread_count > QUERN_MAX_THREADS) {
+    return quern_status_invalid_threads;
+  }
+  const size_t slices = size_mul(size_round_up(scratch_size, QUERN_CACHE_LINE), thread_count);
+  const size_t size = slices == 0 ? 0 : size_add(slices, QUERN_CACHE_LINE - 1);
+  if (!size_fits(size, 1)) {
+    return quern_status_size_overflow;
+  }
+  *workspace_size = size;
+  return quern_status_success;
+}
+
+enum quern_status quern_prepare_workers(size_t scratch_size, void* workspace, size_t workspace_size,
+                                        const struct quern_threads* threads,
+                                        struct quern_workers* workers) {
+  if (threads != NULL && threads->parallel_for == NULL) {
+    return quern_status_invalid_threads;
+  }
+  const size_t count = threads != NULL ? threads->count : 1;
+  size_t needed = 0;
+  QUERN_RETURN_IF_ERROR(quern_size_workspace(scratch_size, count, &needed));
+  if (workspace_size < needed) {
+    return quern_status_workspace_too_small;
+  }
+  if (workspace == NULL && needed != 0) {
+    return quern_status_null_pointer;
+  }
+  *workers = (struct quern_workers){
+      .threads = threads,
+      .count = count,
+      .scratch = needed == 0 ? NULL : (char*)workspace + -(uintptr_t)workspace % QUERN_CACHE_LINE,
+      .scratch_stride = size_round_up(scratch_size, QUERN_CACHE_LINE),
+  };
+  return quern_status_success;
+}
+
+struct task_queue {
+  const struct quern_workers* workers;
+  quern_work_fn work;
+  const void* job;
+  size_t task_count;
+  atomic_size_t next_task;
+};
+
+// Workers pull tasks, so that a slow core takes fewer and the pool need not number its threads.
+static void drain_queue(void* context, size_t worker) {
+  struct task_queue* queue = context;
+  const struct quern_workers* workers = queue->workers;
+  char* scratch =
+      workers->scratch == NULL ? NULL : workers->scratch + worker * workers->scratch_stride;
+  for (;;) {
+    const size_t task = atomic_fetch_add_explicit(&queue->next_task, 1, memory_order_relaxed);
+    if (task >= queue->task_count) {
+      return;
+    }
+    queue->work(queue->job, task, scratch);
+  }
+}
+
+void quern_run_tasks(const struct quern_workers* workers, quern_work_fn work, const void* job,
+                     size_t task_count) {
+  const size_t busy = size_min(workers->count, task_count);
+  if (busy <= 1) {
+    for (size_t task = 0; task < task_count; task++) {
+      work(job, task, workers->scratch);
+    }
+    return;
+  }
+  struct task_queue queue = {workers, work, job, task_count, 0};
+  workers->threads->parallel_for(workers->threads->pool, drain_queue, &queue, busy);
+}

@@ -1,0 +1,31 @@
+// Spreads an operator's tasks over the caller's threads, each with its slice of the workspace.
+#ifndef QUERN_OPS_COMMON_PARALLEL_H
+#define QUERN_OPS_COMMON_PARALLEL_H
+
+#include "quern/threads.h"
+
+// `scratch` is aligned to a cache line, and no other task uses it meanwhile.
+typedef void (*quern_work_fn)(const void* job, size_t task, void* scratch);
+
+struct quern_workers {
+  const struct quern_threads* threads;
+  size_t count;
+  char* scratch;
+  size_t scratch_stride;
+};
+
+// The workspace that gives each of `thread_count` threads `scratch_size` bytes; 0 if they need
+// none.
+enum quern_status quern_size_workspace(size_t scratch_size, size_t thread_count,
+                                       size_t* workspace_size);
+
+// Checks a run call's threads and workspace, and shares the workspace out.
+enum quern_status quern_prepare_workers(size_t scratch_size, void* workspace, size_t workspace_size,
+                                        const struct quern_threads* threads,
+                                        struct quern_workers* workers);
+
+// Calls `work` once for each task below `task_count`, and returns when all are done.
+void quern_run_tasks(const struct quern_workers* workers, quern_work_fn work, const void* job,
+                     size_t task_count);
+
+#endif

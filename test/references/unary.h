@@ -1,0 +1,40 @@
+// The contract of each f32 unary family, under the family's name.
+#ifndef QUERN_TEST_REFERENCES_UNARY_H
+#define QUERN_TEST_REFERENCES_UNARY_H
+
+#include <cmath>
+#include <vector>
+
+namespace quern::test {
+
+struct UnaryContract {
+  double (*exact)(double);
+  double max_ulp;
+  // The range in which the function does something, for random and evenly spaced inputs.
+  float low;
+  float high;
+  // No output may leave these.
+  float min_output;
+  float max_output;
+  bool odd;
+  // Inputs whose result is exactly the rounded true one, sign included.
+  std::vector<float> exact_inputs;
+};
+
+namespace contracts {
+
+inline UnaryContract f32_vtanh() {
+  return {[](double x) { return std::tanh(x); },
+          5,
+          -10,
+          10,
+          -1,
+          1,
+          true,
+          {0.0f, -0.0f, INFINITY, -INFINITY, 100, -100, 0x1p-149f}};
+}
+
+}  // namespace contracts
+}  // namespace quern::test
+
+#endif
