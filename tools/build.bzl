@@ -10,7 +10,8 @@ _COMMON = [
 ]
 
 # Kernels are optimised in every build mode. There are no -m flags: src/simd has target attributes.
-C_OPTIONS = _COMMON + [
+# -fno-fast-math undoes a consumer's -ffast-math, and comes first because it resets other options.
+C_OPTIONS = ["-fno-fast-math"] + _COMMON + [
     "-std=c11",
     "-O2",
     "-fno-math-errno",

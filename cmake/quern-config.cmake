@@ -1,0 +1,5 @@
+include(CMakeFindDependencyMacro)
+find_dependency(Threads)
+# Only quern::static links quern::cpuinfo, and only if Quern was built against an installed one.
+include("${CMAKE_CURRENT_LIST_DIR}/find-cpuinfo.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/quern-targets.cmake")
