@@ -1,0 +1,31 @@
+# The Python package. It is laid out whole in this build folder, where stubgen imports it.
+enable_language(CXX)
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module NumPy)
+execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARIABLE nanobind_ROOT
+                OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+find_package(nanobind CONFIG REQUIRED)
+
+set(package ${CMAKE_CURRENT_BINARY_DIR}/quern)
+file(GLOB python_files CONFIGURE_DEPENDS quern/*.py quern/py.typed)
+file(MAKE_DIRECTORY ${package})
+foreach(file ${python_files})
+  configure_file(${file} ${package}/ COPYONLY)
+endforeach()
+
+file(GLOB_RECURSE bindings CONFIGURE_DEPENDS src/*.cc)
+nanobind_add_module(_core NB_SUPPRESS_WARNINGS ${bindings})
+target_include_directories(_core PRIVATE ${PROJECT_SOURCE_DIR})
+target_compile_options(_core PRIVATE -Wall -Wextra -ffp-contract=off)
+target_link_libraries(_core PRIVATE quern::static Python::NumPy Threads::Threads)
+set_target_properties(_core PROPERTIES CXX_STANDARD 17 CXX_EXTENSIONS OFF
+                                       LIBRARY_OUTPUT_DIRECTORY ${package})
+if(NOT APPLE)
+  # Another copy of Quern in the process must not stand in for this one.
+  target_link_options(_core PRIVATE LINKER:--exclude-libs,ALL)
+endif()
+
+nanobind_add_stub(quern_stub MODULE quern._core OUTPUT ${package}/_core.pyi
+                  PYTHON_PATH ${CMAKE_CURRENT_BINARY_DIR} DEPENDS _core)
+
+install(TARGETS _core DESTINATION quern)
+install(FILES ${package}/_core.pyi DESTINATION quern)

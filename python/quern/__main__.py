@@ -1,0 +1,15 @@
+"""Prints the CPU and the variant picked for each kernel family."""
+
+import quern
+
+
+def main() -> None:
+    info = quern.info()
+    print(f"Quern {quern.__version__} on {info['cpu']}, using {info['isa']}")
+    width = max(map(len, info["kernels"]))
+    for family, variant in info["kernels"].items():
+        print(f"  {family:{width}}  {variant}")
+
+
+if __name__ == "__main__":
+    main()
