@@ -4,6 +4,7 @@
 #define QUERN_H
 
 #include "quern/base.h"
+#include "quern/basis-stft.h"
 #include "quern/gemm-ukernel.h"
 #include "quern/threads.h"
 #include "quern/unary.h"

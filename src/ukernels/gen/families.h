@@ -5,8 +5,10 @@
 #include "quern/gemm-ukernel.h"
 #include "quern/unary.h"
 #include "quern/vlog.h"
+#include "src/ukernels/f32_frame_io/frame-io.h"
 
 #define QUERN_FOR_EACH_FAMILY(X) \
+  X(f32_frame_io) \
   X(f32_gemm) \
   X(f32_vtanh) \
   X(u32_vlog) \
