@@ -225,9 +225,9 @@ Array::Array(nb::object array, quern_type type)
   }
 }
 
-Array Conform(nb::object array, quern_type type, Layout layout) {
+Array Conform(nb::handle array, quern_type type, Layout layout) {
   if (IsPlain(array, type)) {
-    Array as_given(array, type);
+    Array as_given(nb::borrow(array), type);
     if (as_given.Has(layout)) {
       return as_given;
     }
@@ -241,7 +241,7 @@ Array Input(nb::handle value, const char* name, Types types, Rank rank, Layout l
   nb::object array = AsNumPy(value, name);
   const quern_type type = FindType(PyArray_DESCR(Raw(array)), name, types);
   CheckRank(array, name, rank);
-  return Conform(std::move(array), type, layout);
+  return Conform(array, type, layout);
 }
 
 Array Floats(nb::handle value, const char* name, Rank rank) {
@@ -251,7 +251,7 @@ Array Floats(nb::handle value, const char* name, Rank rank) {
     RefuseType(name, "real numbers", nb::str(array.attr("dtype")).c_str());
   }
   CheckRank(array, name, rank);
-  return Conform(std::move(array), quern_type_f32, Layout::kContiguous);
+  return Conform(array, quern_type_f32, Layout::kContiguous);
 }
 
 quern_type TypeArgument(nb::handle dtype, const char* name, Types types) {

@@ -71,7 +71,7 @@ class Array {
 
  private:
   friend class Output;
-  friend Array Conform(nb::object array, quern_type type, Layout layout);
+  friend Array Conform(nb::handle array, quern_type type, Layout layout);
 
   Array(nb::object array, quern_type type);
   size_t Index(int axis) const { return axis < 0 ? ndim() + axis : axis; }
