@@ -6,6 +6,7 @@
 #include "quern/base.h"
 #include "quern/basis-stft.h"
 #include "quern/gemm-ukernel.h"
+#include "quern/resample.h"
 #include "quern/threads.h"
 #include "quern/unary.h"
 #include "quern/vlog.h"

@@ -20,4 +20,17 @@ static inline enum quern_status quern_check_clip_buffers(const void* input, size
   return quern_status_success;
 }
 
+// For a push that will give `count` items of `item_size` bytes.
+static inline enum quern_status quern_check_push(const void* input, size_t input_size, size_t count,
+                                                 size_t item_size, size_t output_capacity,
+                                                 const void* output, const size_t* output_count) {
+  if (output_count == NULL) {
+    return quern_status_null_pointer;
+  }
+  if (output_capacity < count) {
+    return quern_status_output_too_small;
+  }
+  return quern_check_clip_buffers(input, input_size, output, count * item_size, NULL, 0);
+}
+
 #endif

@@ -6,10 +6,12 @@
 #include "quern/unary.h"
 #include "quern/vlog.h"
 #include "src/ukernels/f32_frame_io/frame-io.h"
+#include "src/ukernels/f32_polyphase/polyphase.h"
 
 #define QUERN_FOR_EACH_FAMILY(X) \
   X(f32_frame_io) \
   X(f32_gemm) \
+  X(f32_polyphase) \
   X(f32_vtanh) \
   X(u32_vlog) \
   X(u32_vlog_xnn2022)
