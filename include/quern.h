@@ -5,6 +5,7 @@
 
 #include "quern/base.h"
 #include "quern/basis-stft.h"
+#include "quern/conv2d.h"
 #include "quern/gemm-ukernel.h"
 #include "quern/resample.h"
 #include "quern/threads.h"

@@ -23,4 +23,9 @@ SIMD_INLINE vf32 vf32_clamp(vf32 a, vf32 low, vf32 high) {
   return vf32_min(high, vf32_max(low, a));
 }
 
+// Takes an integer because the address may lie beyond every object: a prefetch never faults.
+SIMD_INLINE void simd_prefetch_to_l2(uintptr_t address) {
+  __builtin_prefetch((const void*)address, 0, 2);  // NOLINT(performance-no-int-to-ptr)
+}
+
 #endif

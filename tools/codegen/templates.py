@@ -1,5 +1,6 @@
 """The Jinja2 environment. Templates are named by their path from the repository's root."""
 
+import importlib
 import math
 import re
 import struct
@@ -26,7 +27,7 @@ _ENVIRONMENT = jinja2.Environment(
     keep_trailing_newline=True,
     extensions=["jinja2.ext.do", "jinja2.ext.loopcontrols"],
 )
-_ENVIRONMENT.globals.update(math=math, zip=zip)
+_ENVIRONMENT.globals.update(math=math, zip=zip, import_module=importlib.import_module)
 _ENVIRONMENT.filters["f32"] = f32
 
 

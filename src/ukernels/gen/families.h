@@ -7,12 +7,21 @@
 #include "quern/vlog.h"
 #include "src/ukernels/f32_frame_io/frame-io.h"
 #include "src/ukernels/f32_polyphase/polyphase.h"
+#include "src/ukernels/f32_winograd/winograd.h"
+#include "src/ukernels/f32_winograd_product/product.h"
+#include "src/ukernels/window.h"
 
 #define QUERN_FOR_EACH_FAMILY(X) \
+  X(f32_avgpool) \
+  X(f32_dwconv) \
   X(f32_frame_io) \
   X(f32_gemm) \
+  X(f32_igemm) \
+  X(f32_maxpool) \
   X(f32_polyphase) \
   X(f32_vtanh) \
+  X(f32_winograd) \
+  X(f32_winograd_product) \
   X(u32_vlog) \
   X(u32_vlog_xnn2022)
 

@@ -6,7 +6,7 @@
 #include "src/simd/avx512.h"
 
 #include <math.h>
-#include <string.h>
+#include <stdbool.h>
 
 // Packed B is a panel for each 64 columns, row by row. The last is only as many vectors wide
 // as it needs, and padded with zeros.
@@ -17,51 +17,76 @@ static size_t packed_count(size_t n, size_t k) {
   return n > SIZE_MAX - 16 || __builtin_mul_overflow(round_to_vectors(n), k, &count) ? SIZE_MAX : count;
 }
 
-static void pack(size_t n, size_t k, const float* b, size_t k_stride, size_t n_stride, float* packed_b) {
+SIMD_TARGET static void pack(size_t n, size_t k, const float* b, size_t k_stride, size_t n_stride, float* packed_b) {
   for (size_t first = 0; first < n; first += 64) {
     const size_t columns = n - first < 64 ? n - first : 64;
-    for (size_t i = 0; i < k; i++) {
-      for (size_t j = 0; j < round_to_vectors(columns); j++) {
-        *packed_b++ = j < columns ? b[i * k_stride + (first + j) * n_stride] : 0.0f;
+    const size_t width = round_to_vectors(columns);
+    for (size_t i = 0; i < k; i++, packed_b += width) {
+      const float* row = b + i * k_stride + first * n_stride;
+      size_t j = 0;
+      for (; n_stride == 1 && j + 16 <= columns; j += 16) {
+        vf32_store(packed_b + j, vf32_load(row + j));
+      }
+      for (; j < width; j++) {
+        packed_b[j] = j < columns ? row[j * n_stride] : 0.0f;
       }
     }
   }
 }
 
-typedef void (*tile_fn)(size_t k, const float* a, size_t a_stride, const float* b, float* c, size_t c_stride, const struct quern_f32_gemm_epilogue* epilogue);
+// What the tiles of one panel have in common.
+struct panel {
+  size_t k, a_stride, c_stride, ahead_step;
+  const float* b;
+  const struct quern_f32_gemm_epilogue* epilogue;
+};
 
-SIMD_TARGET static void tile_1x1(size_t k, const float* a, size_t a_stride, const float* b, float* c, size_t c_stride, const struct quern_f32_gemm_epilogue* epilogue) {
-  const float* a0 = a + 0 * a_stride;
+typedef void (*tile_fn)(const struct panel* panel, const float* a, float* c, uintptr_t ahead);
+
+SIMD_TARGET static void tile_1x1(const struct panel* panel, const float* a, float* c, uintptr_t ahead) {
+  const size_t k = panel->k, c_stride = panel->c_stride, ahead_step = panel->ahead_step;
+  const float* b = panel->b;
+  const float* a0 = a + 0 * panel->a_stride;
   vf32 sum0_0 = vf32_zero();
 
   size_t i = 0;
-  for (; i < k; i++, b += 16) {
+  for (; i < k; i++, b += 16, ahead += ahead_step) {
+    simd_prefetch_to_l2(ahead);
     const vf32 b0 = vf32_load(b + 0);
     const vf32 splat0 = vf32_splat(a0[i]);
     sum0_0 = vf32_madd(splat0, b0, sum0_0);
   }
 
+  const struct quern_f32_gemm_epilogue* epilogue = panel->epilogue;
   if (epilogue != NULL) {
     if (epilogue->bias != NULL) {
-      const vf32 bias0 = vf32_load(epilogue->bias + 0);
+      const vf32 bias0 = vf32_load(epilogue->bias + 0 + 0);
       sum0_0 = vf32_add(sum0_0, bias0);
     }
     if (epilogue->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0));
+      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 0));
     }
-    const vf32 min = vf32_splat(epilogue->min);
-    const vf32 max = vf32_splat(epilogue->max);
-    sum0_0 = vf32_clamp(sum0_0, min, max);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+    }
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+    }
   }
   vf32_store(c + 0 * c_stride + 0, sum0_0);
 }
 
-SIMD_TARGET static void tile_1x2(size_t k, const float* a, size_t a_stride, const float* b, float* c, size_t c_stride, const struct quern_f32_gemm_epilogue* epilogue) {
-  const float* a0 = a + 0 * a_stride;
+SIMD_TARGET static void tile_1x2(const struct panel* panel, const float* a, float* c, uintptr_t ahead) {
+  const size_t k = panel->k, c_stride = panel->c_stride, ahead_step = panel->ahead_step;
+  const float* b = panel->b;
+  const float* a0 = a + 0 * panel->a_stride;
   vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero();
 
   size_t i = 0;
-  for (; i < k; i++, b += 32) {
+  for (; i < k; i++, b += 32, ahead += ahead_step) {
+    simd_prefetch_to_l2(ahead);
     const vf32 b0 = vf32_load(b + 0);
     const vf32 b1 = vf32_load(b + 16);
     const vf32 splat0 = vf32_splat(a0[i]);
@@ -69,32 +94,43 @@ SIMD_TARGET static void tile_1x2(size_t k, const float* a, size_t a_stride, cons
     sum0_1 = vf32_madd(splat0, b1, sum0_1);
   }
 
+  const struct quern_f32_gemm_epilogue* epilogue = panel->epilogue;
   if (epilogue != NULL) {
     if (epilogue->bias != NULL) {
-      const vf32 bias0 = vf32_load(epilogue->bias + 0);
+      const vf32 bias0 = vf32_load(epilogue->bias + 0 + 0);
       sum0_0 = vf32_add(sum0_0, bias0);
-      const vf32 bias1 = vf32_load(epilogue->bias + 16);
+      const vf32 bias1 = vf32_load(epilogue->bias + 0 + 16);
       sum0_1 = vf32_add(sum0_1, bias1);
     }
     if (epilogue->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 16));
+      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 0));
+      sum0_1 = vf32_add(sum0_1, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 16));
     }
-    const vf32 min = vf32_splat(epilogue->min);
-    const vf32 max = vf32_splat(epilogue->max);
-    sum0_0 = vf32_clamp(sum0_0, min, max);
-    sum0_1 = vf32_clamp(sum0_1, min, max);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum0_1 = vf32_max(bound, sum0_1);
+    }
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum0_1 = vf32_min(bound, sum0_1);
+    }
   }
   vf32_store(c + 0 * c_stride + 0, sum0_0);
   vf32_store(c + 0 * c_stride + 16, sum0_1);
 }
 
-SIMD_TARGET static void tile_1x3(size_t k, const float* a, size_t a_stride, const float* b, float* c, size_t c_stride, const struct quern_f32_gemm_epilogue* epilogue) {
-  const float* a0 = a + 0 * a_stride;
+SIMD_TARGET static void tile_1x3(const struct panel* panel, const float* a, float* c, uintptr_t ahead) {
+  const size_t k = panel->k, c_stride = panel->c_stride, ahead_step = panel->ahead_step;
+  const float* b = panel->b;
+  const float* a0 = a + 0 * panel->a_stride;
   vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero();
 
   size_t i = 0;
-  for (; i < k; i++, b += 48) {
+  for (; i < k; i++, b += 48, ahead += ahead_step) {
+    simd_prefetch_to_l2(ahead);
+    simd_prefetch_to_l2(ahead + 64);
     const vf32 b0 = vf32_load(b + 0);
     const vf32 b1 = vf32_load(b + 16);
     const vf32 b2 = vf32_load(b + 32);
@@ -104,37 +140,49 @@ SIMD_TARGET static void tile_1x3(size_t k, const float* a, size_t a_stride, cons
     sum0_2 = vf32_madd(splat0, b2, sum0_2);
   }
 
+  const struct quern_f32_gemm_epilogue* epilogue = panel->epilogue;
   if (epilogue != NULL) {
     if (epilogue->bias != NULL) {
-      const vf32 bias0 = vf32_load(epilogue->bias + 0);
+      const vf32 bias0 = vf32_load(epilogue->bias + 0 + 0);
       sum0_0 = vf32_add(sum0_0, bias0);
-      const vf32 bias1 = vf32_load(epilogue->bias + 16);
+      const vf32 bias1 = vf32_load(epilogue->bias + 0 + 16);
       sum0_1 = vf32_add(sum0_1, bias1);
-      const vf32 bias2 = vf32_load(epilogue->bias + 32);
+      const vf32 bias2 = vf32_load(epilogue->bias + 0 + 32);
       sum0_2 = vf32_add(sum0_2, bias2);
     }
     if (epilogue->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 16));
-      sum0_2 = vf32_add(sum0_2, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 32));
+      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 0));
+      sum0_1 = vf32_add(sum0_1, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 16));
+      sum0_2 = vf32_add(sum0_2, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 32));
     }
-    const vf32 min = vf32_splat(epilogue->min);
-    const vf32 max = vf32_splat(epilogue->max);
-    sum0_0 = vf32_clamp(sum0_0, min, max);
-    sum0_1 = vf32_clamp(sum0_1, min, max);
-    sum0_2 = vf32_clamp(sum0_2, min, max);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum0_1 = vf32_max(bound, sum0_1);
+      sum0_2 = vf32_max(bound, sum0_2);
+    }
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum0_1 = vf32_min(bound, sum0_1);
+      sum0_2 = vf32_min(bound, sum0_2);
+    }
   }
   vf32_store(c + 0 * c_stride + 0, sum0_0);
   vf32_store(c + 0 * c_stride + 16, sum0_1);
   vf32_store(c + 0 * c_stride + 32, sum0_2);
 }
 
-SIMD_TARGET static void tile_1x4(size_t k, const float* a, size_t a_stride, const float* b, float* c, size_t c_stride, const struct quern_f32_gemm_epilogue* epilogue) {
-  const float* a0 = a + 0 * a_stride;
+SIMD_TARGET static void tile_1x4(const struct panel* panel, const float* a, float* c, uintptr_t ahead) {
+  const size_t k = panel->k, c_stride = panel->c_stride, ahead_step = panel->ahead_step;
+  const float* b = panel->b;
+  const float* a0 = a + 0 * panel->a_stride;
   vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero(), sum0_3 = vf32_zero();
 
   size_t i = 0;
-  for (; i < k; i++, b += 64) {
+  for (; i < k; i++, b += 64, ahead += ahead_step) {
+    simd_prefetch_to_l2(ahead);
+    simd_prefetch_to_l2(ahead + 64);
     const vf32 b0 = vf32_load(b + 0);
     const vf32 b1 = vf32_load(b + 16);
     const vf32 b2 = vf32_load(b + 32);
@@ -146,29 +194,38 @@ SIMD_TARGET static void tile_1x4(size_t k, const float* a, size_t a_stride, cons
     sum0_3 = vf32_madd(splat0, b3, sum0_3);
   }
 
+  const struct quern_f32_gemm_epilogue* epilogue = panel->epilogue;
   if (epilogue != NULL) {
     if (epilogue->bias != NULL) {
-      const vf32 bias0 = vf32_load(epilogue->bias + 0);
+      const vf32 bias0 = vf32_load(epilogue->bias + 0 + 0);
       sum0_0 = vf32_add(sum0_0, bias0);
-      const vf32 bias1 = vf32_load(epilogue->bias + 16);
+      const vf32 bias1 = vf32_load(epilogue->bias + 0 + 16);
       sum0_1 = vf32_add(sum0_1, bias1);
-      const vf32 bias2 = vf32_load(epilogue->bias + 32);
+      const vf32 bias2 = vf32_load(epilogue->bias + 0 + 32);
       sum0_2 = vf32_add(sum0_2, bias2);
-      const vf32 bias3 = vf32_load(epilogue->bias + 48);
+      const vf32 bias3 = vf32_load(epilogue->bias + 0 + 48);
       sum0_3 = vf32_add(sum0_3, bias3);
     }
     if (epilogue->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 16));
-      sum0_2 = vf32_add(sum0_2, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 32));
-      sum0_3 = vf32_add(sum0_3, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 48));
+      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 0));
+      sum0_1 = vf32_add(sum0_1, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 16));
+      sum0_2 = vf32_add(sum0_2, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 32));
+      sum0_3 = vf32_add(sum0_3, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 48));
     }
-    const vf32 min = vf32_splat(epilogue->min);
-    const vf32 max = vf32_splat(epilogue->max);
-    sum0_0 = vf32_clamp(sum0_0, min, max);
-    sum0_1 = vf32_clamp(sum0_1, min, max);
-    sum0_2 = vf32_clamp(sum0_2, min, max);
-    sum0_3 = vf32_clamp(sum0_3, min, max);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum0_1 = vf32_max(bound, sum0_1);
+      sum0_2 = vf32_max(bound, sum0_2);
+      sum0_3 = vf32_max(bound, sum0_3);
+    }
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum0_1 = vf32_min(bound, sum0_1);
+      sum0_2 = vf32_min(bound, sum0_2);
+      sum0_3 = vf32_min(bound, sum0_3);
+    }
   }
   vf32_store(c + 0 * c_stride + 0, sum0_0);
   vf32_store(c + 0 * c_stride + 16, sum0_1);
@@ -176,14 +233,17 @@ SIMD_TARGET static void tile_1x4(size_t k, const float* a, size_t a_stride, cons
   vf32_store(c + 0 * c_stride + 48, sum0_3);
 }
 
-SIMD_TARGET static void tile_2x1(size_t k, const float* a, size_t a_stride, const float* b, float* c, size_t c_stride, const struct quern_f32_gemm_epilogue* epilogue) {
-  const float* a0 = a + 0 * a_stride;
-  const float* a1 = a + 1 * a_stride;
+SIMD_TARGET static void tile_2x1(const struct panel* panel, const float* a, float* c, uintptr_t ahead) {
+  const size_t k = panel->k, c_stride = panel->c_stride, ahead_step = panel->ahead_step;
+  const float* b = panel->b;
+  const float* a0 = a + 0 * panel->a_stride;
+  const float* a1 = a + 1 * panel->a_stride;
   vf32 sum0_0 = vf32_zero();
   vf32 sum1_0 = vf32_zero();
 
   size_t i = 0;
-  for (; i < k; i++, b += 16) {
+  for (; i < k; i++, b += 16, ahead += ahead_step) {
+    simd_prefetch_to_l2(ahead);
     const vf32 b0 = vf32_load(b + 0);
     const vf32 splat0 = vf32_splat(a0[i]);
     sum0_0 = vf32_madd(splat0, b0, sum0_0);
@@ -191,33 +251,43 @@ SIMD_TARGET static void tile_2x1(size_t k, const float* a, size_t a_stride, cons
     sum1_0 = vf32_madd(splat1, b0, sum1_0);
   }
 
+  const struct quern_f32_gemm_epilogue* epilogue = panel->epilogue;
   if (epilogue != NULL) {
     if (epilogue->bias != NULL) {
-      const vf32 bias0 = vf32_load(epilogue->bias + 0);
+      const vf32 bias0 = vf32_load(epilogue->bias + 0 + 0);
       sum0_0 = vf32_add(sum0_0, bias0);
       sum1_0 = vf32_add(sum1_0, bias0);
     }
     if (epilogue->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0));
-      sum1_0 = vf32_add(sum1_0, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0));
+      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 0));
+      sum1_0 = vf32_add(sum1_0, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 0));
     }
-    const vf32 min = vf32_splat(epilogue->min);
-    const vf32 max = vf32_splat(epilogue->max);
-    sum0_0 = vf32_clamp(sum0_0, min, max);
-    sum1_0 = vf32_clamp(sum1_0, min, max);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum1_0 = vf32_max(bound, sum1_0);
+    }
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum1_0 = vf32_min(bound, sum1_0);
+    }
   }
   vf32_store(c + 0 * c_stride + 0, sum0_0);
   vf32_store(c + 1 * c_stride + 0, sum1_0);
 }
 
-SIMD_TARGET static void tile_2x2(size_t k, const float* a, size_t a_stride, const float* b, float* c, size_t c_stride, const struct quern_f32_gemm_epilogue* epilogue) {
-  const float* a0 = a + 0 * a_stride;
-  const float* a1 = a + 1 * a_stride;
+SIMD_TARGET static void tile_2x2(const struct panel* panel, const float* a, float* c, uintptr_t ahead) {
+  const size_t k = panel->k, c_stride = panel->c_stride, ahead_step = panel->ahead_step;
+  const float* b = panel->b;
+  const float* a0 = a + 0 * panel->a_stride;
+  const float* a1 = a + 1 * panel->a_stride;
   vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero();
   vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero();
 
   size_t i = 0;
-  for (; i < k; i++, b += 32) {
+  for (; i < k; i++, b += 32, ahead += ahead_step) {
+    simd_prefetch_to_l2(ahead);
     const vf32 b0 = vf32_load(b + 0);
     const vf32 b1 = vf32_load(b + 16);
     const vf32 splat0 = vf32_splat(a0[i]);
@@ -228,27 +298,36 @@ SIMD_TARGET static void tile_2x2(size_t k, const float* a, size_t a_stride, cons
     sum1_1 = vf32_madd(splat1, b1, sum1_1);
   }
 
+  const struct quern_f32_gemm_epilogue* epilogue = panel->epilogue;
   if (epilogue != NULL) {
     if (epilogue->bias != NULL) {
-      const vf32 bias0 = vf32_load(epilogue->bias + 0);
+      const vf32 bias0 = vf32_load(epilogue->bias + 0 + 0);
       sum0_0 = vf32_add(sum0_0, bias0);
       sum1_0 = vf32_add(sum1_0, bias0);
-      const vf32 bias1 = vf32_load(epilogue->bias + 16);
+      const vf32 bias1 = vf32_load(epilogue->bias + 0 + 16);
       sum0_1 = vf32_add(sum0_1, bias1);
       sum1_1 = vf32_add(sum1_1, bias1);
     }
     if (epilogue->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 16));
-      sum1_0 = vf32_add(sum1_0, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0));
-      sum1_1 = vf32_add(sum1_1, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 16));
+      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 0));
+      sum0_1 = vf32_add(sum0_1, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 16));
+      sum1_0 = vf32_add(sum1_0, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 0));
+      sum1_1 = vf32_add(sum1_1, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 16));
     }
-    const vf32 min = vf32_splat(epilogue->min);
-    const vf32 max = vf32_splat(epilogue->max);
-    sum0_0 = vf32_clamp(sum0_0, min, max);
-    sum0_1 = vf32_clamp(sum0_1, min, max);
-    sum1_0 = vf32_clamp(sum1_0, min, max);
-    sum1_1 = vf32_clamp(sum1_1, min, max);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum0_1 = vf32_max(bound, sum0_1);
+      sum1_0 = vf32_max(bound, sum1_0);
+      sum1_1 = vf32_max(bound, sum1_1);
+    }
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum0_1 = vf32_min(bound, sum0_1);
+      sum1_0 = vf32_min(bound, sum1_0);
+      sum1_1 = vf32_min(bound, sum1_1);
+    }
   }
   vf32_store(c + 0 * c_stride + 0, sum0_0);
   vf32_store(c + 0 * c_stride + 16, sum0_1);
@@ -256,14 +335,18 @@ SIMD_TARGET static void tile_2x2(size_t k, const float* a, size_t a_stride, cons
   vf32_store(c + 1 * c_stride + 16, sum1_1);
 }
 
-SIMD_TARGET static void tile_2x3(size_t k, const float* a, size_t a_stride, const float* b, float* c, size_t c_stride, const struct quern_f32_gemm_epilogue* epilogue) {
-  const float* a0 = a + 0 * a_stride;
-  const float* a1 = a + 1 * a_stride;
+SIMD_TARGET static void tile_2x3(const struct panel* panel, const float* a, float* c, uintptr_t ahead) {
+  const size_t k = panel->k, c_stride = panel->c_stride, ahead_step = panel->ahead_step;
+  const float* b = panel->b;
+  const float* a0 = a + 0 * panel->a_stride;
+  const float* a1 = a + 1 * panel->a_stride;
   vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero();
   vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero(), sum1_2 = vf32_zero();
 
   size_t i = 0;
-  for (; i < k; i++, b += 48) {
+  for (; i < k; i++, b += 48, ahead += ahead_step) {
+    simd_prefetch_to_l2(ahead);
+    simd_prefetch_to_l2(ahead + 64);
     const vf32 b0 = vf32_load(b + 0);
     const vf32 b1 = vf32_load(b + 16);
     const vf32 b2 = vf32_load(b + 32);
@@ -277,34 +360,45 @@ SIMD_TARGET static void tile_2x3(size_t k, const float* a, size_t a_stride, cons
     sum1_2 = vf32_madd(splat1, b2, sum1_2);
   }
 
+  const struct quern_f32_gemm_epilogue* epilogue = panel->epilogue;
   if (epilogue != NULL) {
     if (epilogue->bias != NULL) {
-      const vf32 bias0 = vf32_load(epilogue->bias + 0);
+      const vf32 bias0 = vf32_load(epilogue->bias + 0 + 0);
       sum0_0 = vf32_add(sum0_0, bias0);
       sum1_0 = vf32_add(sum1_0, bias0);
-      const vf32 bias1 = vf32_load(epilogue->bias + 16);
+      const vf32 bias1 = vf32_load(epilogue->bias + 0 + 16);
       sum0_1 = vf32_add(sum0_1, bias1);
       sum1_1 = vf32_add(sum1_1, bias1);
-      const vf32 bias2 = vf32_load(epilogue->bias + 32);
+      const vf32 bias2 = vf32_load(epilogue->bias + 0 + 32);
       sum0_2 = vf32_add(sum0_2, bias2);
       sum1_2 = vf32_add(sum1_2, bias2);
     }
     if (epilogue->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 16));
-      sum0_2 = vf32_add(sum0_2, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 32));
-      sum1_0 = vf32_add(sum1_0, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0));
-      sum1_1 = vf32_add(sum1_1, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 16));
-      sum1_2 = vf32_add(sum1_2, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 32));
+      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 0));
+      sum0_1 = vf32_add(sum0_1, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 16));
+      sum0_2 = vf32_add(sum0_2, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 32));
+      sum1_0 = vf32_add(sum1_0, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 0));
+      sum1_1 = vf32_add(sum1_1, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 16));
+      sum1_2 = vf32_add(sum1_2, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 32));
     }
-    const vf32 min = vf32_splat(epilogue->min);
-    const vf32 max = vf32_splat(epilogue->max);
-    sum0_0 = vf32_clamp(sum0_0, min, max);
-    sum0_1 = vf32_clamp(sum0_1, min, max);
-    sum0_2 = vf32_clamp(sum0_2, min, max);
-    sum1_0 = vf32_clamp(sum1_0, min, max);
-    sum1_1 = vf32_clamp(sum1_1, min, max);
-    sum1_2 = vf32_clamp(sum1_2, min, max);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum0_1 = vf32_max(bound, sum0_1);
+      sum0_2 = vf32_max(bound, sum0_2);
+      sum1_0 = vf32_max(bound, sum1_0);
+      sum1_1 = vf32_max(bound, sum1_1);
+      sum1_2 = vf32_max(bound, sum1_2);
+    }
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum0_1 = vf32_min(bound, sum0_1);
+      sum0_2 = vf32_min(bound, sum0_2);
+      sum1_0 = vf32_min(bound, sum1_0);
+      sum1_1 = vf32_min(bound, sum1_1);
+      sum1_2 = vf32_min(bound, sum1_2);
+    }
   }
   vf32_store(c + 0 * c_stride + 0, sum0_0);
   vf32_store(c + 0 * c_stride + 16, sum0_1);
@@ -314,14 +408,18 @@ SIMD_TARGET static void tile_2x3(size_t k, const float* a, size_t a_stride, cons
   vf32_store(c + 1 * c_stride + 32, sum1_2);
 }
 
-SIMD_TARGET static void tile_2x4(size_t k, const float* a, size_t a_stride, const float* b, float* c, size_t c_stride, const struct quern_f32_gemm_epilogue* epilogue) {
-  const float* a0 = a + 0 * a_stride;
-  const float* a1 = a + 1 * a_stride;
+SIMD_TARGET static void tile_2x4(const struct panel* panel, const float* a, float* c, uintptr_t ahead) {
+  const size_t k = panel->k, c_stride = panel->c_stride, ahead_step = panel->ahead_step;
+  const float* b = panel->b;
+  const float* a0 = a + 0 * panel->a_stride;
+  const float* a1 = a + 1 * panel->a_stride;
   vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero(), sum0_3 = vf32_zero();
   vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero(), sum1_2 = vf32_zero(), sum1_3 = vf32_zero();
 
   size_t i = 0;
-  for (; i < k; i++, b += 64) {
+  for (; i < k; i++, b += 64, ahead += ahead_step) {
+    simd_prefetch_to_l2(ahead);
+    simd_prefetch_to_l2(ahead + 64);
     const vf32 b0 = vf32_load(b + 0);
     const vf32 b1 = vf32_load(b + 16);
     const vf32 b2 = vf32_load(b + 32);
@@ -338,41 +436,54 @@ SIMD_TARGET static void tile_2x4(size_t k, const float* a, size_t a_stride, cons
     sum1_3 = vf32_madd(splat1, b3, sum1_3);
   }
 
+  const struct quern_f32_gemm_epilogue* epilogue = panel->epilogue;
   if (epilogue != NULL) {
     if (epilogue->bias != NULL) {
-      const vf32 bias0 = vf32_load(epilogue->bias + 0);
+      const vf32 bias0 = vf32_load(epilogue->bias + 0 + 0);
       sum0_0 = vf32_add(sum0_0, bias0);
       sum1_0 = vf32_add(sum1_0, bias0);
-      const vf32 bias1 = vf32_load(epilogue->bias + 16);
+      const vf32 bias1 = vf32_load(epilogue->bias + 0 + 16);
       sum0_1 = vf32_add(sum0_1, bias1);
       sum1_1 = vf32_add(sum1_1, bias1);
-      const vf32 bias2 = vf32_load(epilogue->bias + 32);
+      const vf32 bias2 = vf32_load(epilogue->bias + 0 + 32);
       sum0_2 = vf32_add(sum0_2, bias2);
       sum1_2 = vf32_add(sum1_2, bias2);
-      const vf32 bias3 = vf32_load(epilogue->bias + 48);
+      const vf32 bias3 = vf32_load(epilogue->bias + 0 + 48);
       sum0_3 = vf32_add(sum0_3, bias3);
       sum1_3 = vf32_add(sum1_3, bias3);
     }
     if (epilogue->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 16));
-      sum0_2 = vf32_add(sum0_2, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 32));
-      sum0_3 = vf32_add(sum0_3, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 48));
-      sum1_0 = vf32_add(sum1_0, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0));
-      sum1_1 = vf32_add(sum1_1, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 16));
-      sum1_2 = vf32_add(sum1_2, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 32));
-      sum1_3 = vf32_add(sum1_3, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 48));
+      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 0));
+      sum0_1 = vf32_add(sum0_1, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 16));
+      sum0_2 = vf32_add(sum0_2, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 32));
+      sum0_3 = vf32_add(sum0_3, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 48));
+      sum1_0 = vf32_add(sum1_0, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 0));
+      sum1_1 = vf32_add(sum1_1, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 16));
+      sum1_2 = vf32_add(sum1_2, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 32));
+      sum1_3 = vf32_add(sum1_3, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 48));
     }
-    const vf32 min = vf32_splat(epilogue->min);
-    const vf32 max = vf32_splat(epilogue->max);
-    sum0_0 = vf32_clamp(sum0_0, min, max);
-    sum0_1 = vf32_clamp(sum0_1, min, max);
-    sum0_2 = vf32_clamp(sum0_2, min, max);
-    sum0_3 = vf32_clamp(sum0_3, min, max);
-    sum1_0 = vf32_clamp(sum1_0, min, max);
-    sum1_1 = vf32_clamp(sum1_1, min, max);
-    sum1_2 = vf32_clamp(sum1_2, min, max);
-    sum1_3 = vf32_clamp(sum1_3, min, max);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum0_1 = vf32_max(bound, sum0_1);
+      sum0_2 = vf32_max(bound, sum0_2);
+      sum0_3 = vf32_max(bound, sum0_3);
+      sum1_0 = vf32_max(bound, sum1_0);
+      sum1_1 = vf32_max(bound, sum1_1);
+      sum1_2 = vf32_max(bound, sum1_2);
+      sum1_3 = vf32_max(bound, sum1_3);
+    }
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum0_1 = vf32_min(bound, sum0_1);
+      sum0_2 = vf32_min(bound, sum0_2);
+      sum0_3 = vf32_min(bound, sum0_3);
+      sum1_0 = vf32_min(bound, sum1_0);
+      sum1_1 = vf32_min(bound, sum1_1);
+      sum1_2 = vf32_min(bound, sum1_2);
+      sum1_3 = vf32_min(bound, sum1_3);
+    }
   }
   vf32_store(c + 0 * c_stride + 0, sum0_0);
   vf32_store(c + 0 * c_stride + 16, sum0_1);
@@ -384,16 +495,19 @@ SIMD_TARGET static void tile_2x4(size_t k, const float* a, size_t a_stride, cons
   vf32_store(c + 1 * c_stride + 48, sum1_3);
 }
 
-SIMD_TARGET static void tile_3x1(size_t k, const float* a, size_t a_stride, const float* b, float* c, size_t c_stride, const struct quern_f32_gemm_epilogue* epilogue) {
-  const float* a0 = a + 0 * a_stride;
-  const float* a1 = a + 1 * a_stride;
-  const float* a2 = a + 2 * a_stride;
+SIMD_TARGET static void tile_3x1(const struct panel* panel, const float* a, float* c, uintptr_t ahead) {
+  const size_t k = panel->k, c_stride = panel->c_stride, ahead_step = panel->ahead_step;
+  const float* b = panel->b;
+  const float* a0 = a + 0 * panel->a_stride;
+  const float* a1 = a + 1 * panel->a_stride;
+  const float* a2 = a + 2 * panel->a_stride;
   vf32 sum0_0 = vf32_zero();
   vf32 sum1_0 = vf32_zero();
   vf32 sum2_0 = vf32_zero();
 
   size_t i = 0;
-  for (; i < k; i++, b += 16) {
+  for (; i < k; i++, b += 16, ahead += ahead_step) {
+    simd_prefetch_to_l2(ahead);
     const vf32 b0 = vf32_load(b + 0);
     const vf32 splat0 = vf32_splat(a0[i]);
     sum0_0 = vf32_madd(splat0, b0, sum0_0);
@@ -403,39 +517,50 @@ SIMD_TARGET static void tile_3x1(size_t k, const float* a, size_t a_stride, cons
     sum2_0 = vf32_madd(splat2, b0, sum2_0);
   }
 
+  const struct quern_f32_gemm_epilogue* epilogue = panel->epilogue;
   if (epilogue != NULL) {
     if (epilogue->bias != NULL) {
-      const vf32 bias0 = vf32_load(epilogue->bias + 0);
+      const vf32 bias0 = vf32_load(epilogue->bias + 0 + 0);
       sum0_0 = vf32_add(sum0_0, bias0);
       sum1_0 = vf32_add(sum1_0, bias0);
       sum2_0 = vf32_add(sum2_0, bias0);
     }
     if (epilogue->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0));
-      sum1_0 = vf32_add(sum1_0, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0));
-      sum2_0 = vf32_add(sum2_0, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0));
+      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 0));
+      sum1_0 = vf32_add(sum1_0, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 0));
+      sum2_0 = vf32_add(sum2_0, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0 + 0));
     }
-    const vf32 min = vf32_splat(epilogue->min);
-    const vf32 max = vf32_splat(epilogue->max);
-    sum0_0 = vf32_clamp(sum0_0, min, max);
-    sum1_0 = vf32_clamp(sum1_0, min, max);
-    sum2_0 = vf32_clamp(sum2_0, min, max);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum1_0 = vf32_max(bound, sum1_0);
+      sum2_0 = vf32_max(bound, sum2_0);
+    }
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum1_0 = vf32_min(bound, sum1_0);
+      sum2_0 = vf32_min(bound, sum2_0);
+    }
   }
   vf32_store(c + 0 * c_stride + 0, sum0_0);
   vf32_store(c + 1 * c_stride + 0, sum1_0);
   vf32_store(c + 2 * c_stride + 0, sum2_0);
 }
 
-SIMD_TARGET static void tile_3x2(size_t k, const float* a, size_t a_stride, const float* b, float* c, size_t c_stride, const struct quern_f32_gemm_epilogue* epilogue) {
-  const float* a0 = a + 0 * a_stride;
-  const float* a1 = a + 1 * a_stride;
-  const float* a2 = a + 2 * a_stride;
+SIMD_TARGET static void tile_3x2(const struct panel* panel, const float* a, float* c, uintptr_t ahead) {
+  const size_t k = panel->k, c_stride = panel->c_stride, ahead_step = panel->ahead_step;
+  const float* b = panel->b;
+  const float* a0 = a + 0 * panel->a_stride;
+  const float* a1 = a + 1 * panel->a_stride;
+  const float* a2 = a + 2 * panel->a_stride;
   vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero();
   vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero();
   vf32 sum2_0 = vf32_zero(), sum2_1 = vf32_zero();
 
   size_t i = 0;
-  for (; i < k; i++, b += 32) {
+  for (; i < k; i++, b += 32, ahead += ahead_step) {
+    simd_prefetch_to_l2(ahead);
     const vf32 b0 = vf32_load(b + 0);
     const vf32 b1 = vf32_load(b + 16);
     const vf32 splat0 = vf32_splat(a0[i]);
@@ -449,33 +574,44 @@ SIMD_TARGET static void tile_3x2(size_t k, const float* a, size_t a_stride, cons
     sum2_1 = vf32_madd(splat2, b1, sum2_1);
   }
 
+  const struct quern_f32_gemm_epilogue* epilogue = panel->epilogue;
   if (epilogue != NULL) {
     if (epilogue->bias != NULL) {
-      const vf32 bias0 = vf32_load(epilogue->bias + 0);
+      const vf32 bias0 = vf32_load(epilogue->bias + 0 + 0);
       sum0_0 = vf32_add(sum0_0, bias0);
       sum1_0 = vf32_add(sum1_0, bias0);
       sum2_0 = vf32_add(sum2_0, bias0);
-      const vf32 bias1 = vf32_load(epilogue->bias + 16);
+      const vf32 bias1 = vf32_load(epilogue->bias + 0 + 16);
       sum0_1 = vf32_add(sum0_1, bias1);
       sum1_1 = vf32_add(sum1_1, bias1);
       sum2_1 = vf32_add(sum2_1, bias1);
     }
     if (epilogue->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 16));
-      sum1_0 = vf32_add(sum1_0, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0));
-      sum1_1 = vf32_add(sum1_1, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 16));
-      sum2_0 = vf32_add(sum2_0, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0));
-      sum2_1 = vf32_add(sum2_1, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 16));
+      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 0));
+      sum0_1 = vf32_add(sum0_1, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 16));
+      sum1_0 = vf32_add(sum1_0, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 0));
+      sum1_1 = vf32_add(sum1_1, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 16));
+      sum2_0 = vf32_add(sum2_0, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0 + 0));
+      sum2_1 = vf32_add(sum2_1, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0 + 16));
     }
-    const vf32 min = vf32_splat(epilogue->min);
-    const vf32 max = vf32_splat(epilogue->max);
-    sum0_0 = vf32_clamp(sum0_0, min, max);
-    sum0_1 = vf32_clamp(sum0_1, min, max);
-    sum1_0 = vf32_clamp(sum1_0, min, max);
-    sum1_1 = vf32_clamp(sum1_1, min, max);
-    sum2_0 = vf32_clamp(sum2_0, min, max);
-    sum2_1 = vf32_clamp(sum2_1, min, max);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum0_1 = vf32_max(bound, sum0_1);
+      sum1_0 = vf32_max(bound, sum1_0);
+      sum1_1 = vf32_max(bound, sum1_1);
+      sum2_0 = vf32_max(bound, sum2_0);
+      sum2_1 = vf32_max(bound, sum2_1);
+    }
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum0_1 = vf32_min(bound, sum0_1);
+      sum1_0 = vf32_min(bound, sum1_0);
+      sum1_1 = vf32_min(bound, sum1_1);
+      sum2_0 = vf32_min(bound, sum2_0);
+      sum2_1 = vf32_min(bound, sum2_1);
+    }
   }
   vf32_store(c + 0 * c_stride + 0, sum0_0);
   vf32_store(c + 0 * c_stride + 16, sum0_1);
@@ -485,16 +621,20 @@ SIMD_TARGET static void tile_3x2(size_t k, const float* a, size_t a_stride, cons
   vf32_store(c + 2 * c_stride + 16, sum2_1);
 }
 
-SIMD_TARGET static void tile_3x3(size_t k, const float* a, size_t a_stride, const float* b, float* c, size_t c_stride, const struct quern_f32_gemm_epilogue* epilogue) {
-  const float* a0 = a + 0 * a_stride;
-  const float* a1 = a + 1 * a_stride;
-  const float* a2 = a + 2 * a_stride;
+SIMD_TARGET static void tile_3x3(const struct panel* panel, const float* a, float* c, uintptr_t ahead) {
+  const size_t k = panel->k, c_stride = panel->c_stride, ahead_step = panel->ahead_step;
+  const float* b = panel->b;
+  const float* a0 = a + 0 * panel->a_stride;
+  const float* a1 = a + 1 * panel->a_stride;
+  const float* a2 = a + 2 * panel->a_stride;
   vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero();
   vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero(), sum1_2 = vf32_zero();
   vf32 sum2_0 = vf32_zero(), sum2_1 = vf32_zero(), sum2_2 = vf32_zero();
 
   size_t i = 0;
-  for (; i < k; i++, b += 48) {
+  for (; i < k; i++, b += 48, ahead += ahead_step) {
+    simd_prefetch_to_l2(ahead);
+    simd_prefetch_to_l2(ahead + 64);
     const vf32 b0 = vf32_load(b + 0);
     const vf32 b1 = vf32_load(b + 16);
     const vf32 b2 = vf32_load(b + 32);
@@ -512,43 +652,57 @@ SIMD_TARGET static void tile_3x3(size_t k, const float* a, size_t a_stride, cons
     sum2_2 = vf32_madd(splat2, b2, sum2_2);
   }
 
+  const struct quern_f32_gemm_epilogue* epilogue = panel->epilogue;
   if (epilogue != NULL) {
     if (epilogue->bias != NULL) {
-      const vf32 bias0 = vf32_load(epilogue->bias + 0);
+      const vf32 bias0 = vf32_load(epilogue->bias + 0 + 0);
       sum0_0 = vf32_add(sum0_0, bias0);
       sum1_0 = vf32_add(sum1_0, bias0);
       sum2_0 = vf32_add(sum2_0, bias0);
-      const vf32 bias1 = vf32_load(epilogue->bias + 16);
+      const vf32 bias1 = vf32_load(epilogue->bias + 0 + 16);
       sum0_1 = vf32_add(sum0_1, bias1);
       sum1_1 = vf32_add(sum1_1, bias1);
       sum2_1 = vf32_add(sum2_1, bias1);
-      const vf32 bias2 = vf32_load(epilogue->bias + 32);
+      const vf32 bias2 = vf32_load(epilogue->bias + 0 + 32);
       sum0_2 = vf32_add(sum0_2, bias2);
       sum1_2 = vf32_add(sum1_2, bias2);
       sum2_2 = vf32_add(sum2_2, bias2);
     }
     if (epilogue->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 16));
-      sum0_2 = vf32_add(sum0_2, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 32));
-      sum1_0 = vf32_add(sum1_0, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0));
-      sum1_1 = vf32_add(sum1_1, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 16));
-      sum1_2 = vf32_add(sum1_2, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 32));
-      sum2_0 = vf32_add(sum2_0, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0));
-      sum2_1 = vf32_add(sum2_1, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 16));
-      sum2_2 = vf32_add(sum2_2, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 32));
+      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 0));
+      sum0_1 = vf32_add(sum0_1, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 16));
+      sum0_2 = vf32_add(sum0_2, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 32));
+      sum1_0 = vf32_add(sum1_0, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 0));
+      sum1_1 = vf32_add(sum1_1, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 16));
+      sum1_2 = vf32_add(sum1_2, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 32));
+      sum2_0 = vf32_add(sum2_0, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0 + 0));
+      sum2_1 = vf32_add(sum2_1, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0 + 16));
+      sum2_2 = vf32_add(sum2_2, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0 + 32));
     }
-    const vf32 min = vf32_splat(epilogue->min);
-    const vf32 max = vf32_splat(epilogue->max);
-    sum0_0 = vf32_clamp(sum0_0, min, max);
-    sum0_1 = vf32_clamp(sum0_1, min, max);
-    sum0_2 = vf32_clamp(sum0_2, min, max);
-    sum1_0 = vf32_clamp(sum1_0, min, max);
-    sum1_1 = vf32_clamp(sum1_1, min, max);
-    sum1_2 = vf32_clamp(sum1_2, min, max);
-    sum2_0 = vf32_clamp(sum2_0, min, max);
-    sum2_1 = vf32_clamp(sum2_1, min, max);
-    sum2_2 = vf32_clamp(sum2_2, min, max);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum0_1 = vf32_max(bound, sum0_1);
+      sum0_2 = vf32_max(bound, sum0_2);
+      sum1_0 = vf32_max(bound, sum1_0);
+      sum1_1 = vf32_max(bound, sum1_1);
+      sum1_2 = vf32_max(bound, sum1_2);
+      sum2_0 = vf32_max(bound, sum2_0);
+      sum2_1 = vf32_max(bound, sum2_1);
+      sum2_2 = vf32_max(bound, sum2_2);
+    }
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum0_1 = vf32_min(bound, sum0_1);
+      sum0_2 = vf32_min(bound, sum0_2);
+      sum1_0 = vf32_min(bound, sum1_0);
+      sum1_1 = vf32_min(bound, sum1_1);
+      sum1_2 = vf32_min(bound, sum1_2);
+      sum2_0 = vf32_min(bound, sum2_0);
+      sum2_1 = vf32_min(bound, sum2_1);
+      sum2_2 = vf32_min(bound, sum2_2);
+    }
   }
   vf32_store(c + 0 * c_stride + 0, sum0_0);
   vf32_store(c + 0 * c_stride + 16, sum0_1);
@@ -561,16 +715,20 @@ SIMD_TARGET static void tile_3x3(size_t k, const float* a, size_t a_stride, cons
   vf32_store(c + 2 * c_stride + 32, sum2_2);
 }
 
-SIMD_TARGET static void tile_3x4(size_t k, const float* a, size_t a_stride, const float* b, float* c, size_t c_stride, const struct quern_f32_gemm_epilogue* epilogue) {
-  const float* a0 = a + 0 * a_stride;
-  const float* a1 = a + 1 * a_stride;
-  const float* a2 = a + 2 * a_stride;
+SIMD_TARGET static void tile_3x4(const struct panel* panel, const float* a, float* c, uintptr_t ahead) {
+  const size_t k = panel->k, c_stride = panel->c_stride, ahead_step = panel->ahead_step;
+  const float* b = panel->b;
+  const float* a0 = a + 0 * panel->a_stride;
+  const float* a1 = a + 1 * panel->a_stride;
+  const float* a2 = a + 2 * panel->a_stride;
   vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero(), sum0_3 = vf32_zero();
   vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero(), sum1_2 = vf32_zero(), sum1_3 = vf32_zero();
   vf32 sum2_0 = vf32_zero(), sum2_1 = vf32_zero(), sum2_2 = vf32_zero(), sum2_3 = vf32_zero();
 
   size_t i = 0;
-  for (; i < k; i++, b += 64) {
+  for (; i < k; i++, b += 64, ahead += ahead_step) {
+    simd_prefetch_to_l2(ahead);
+    simd_prefetch_to_l2(ahead + 64);
     const vf32 b0 = vf32_load(b + 0);
     const vf32 b1 = vf32_load(b + 16);
     const vf32 b2 = vf32_load(b + 32);
@@ -592,53 +750,70 @@ SIMD_TARGET static void tile_3x4(size_t k, const float* a, size_t a_stride, cons
     sum2_3 = vf32_madd(splat2, b3, sum2_3);
   }
 
+  const struct quern_f32_gemm_epilogue* epilogue = panel->epilogue;
   if (epilogue != NULL) {
     if (epilogue->bias != NULL) {
-      const vf32 bias0 = vf32_load(epilogue->bias + 0);
+      const vf32 bias0 = vf32_load(epilogue->bias + 0 + 0);
       sum0_0 = vf32_add(sum0_0, bias0);
       sum1_0 = vf32_add(sum1_0, bias0);
       sum2_0 = vf32_add(sum2_0, bias0);
-      const vf32 bias1 = vf32_load(epilogue->bias + 16);
+      const vf32 bias1 = vf32_load(epilogue->bias + 0 + 16);
       sum0_1 = vf32_add(sum0_1, bias1);
       sum1_1 = vf32_add(sum1_1, bias1);
       sum2_1 = vf32_add(sum2_1, bias1);
-      const vf32 bias2 = vf32_load(epilogue->bias + 32);
+      const vf32 bias2 = vf32_load(epilogue->bias + 0 + 32);
       sum0_2 = vf32_add(sum0_2, bias2);
       sum1_2 = vf32_add(sum1_2, bias2);
       sum2_2 = vf32_add(sum2_2, bias2);
-      const vf32 bias3 = vf32_load(epilogue->bias + 48);
+      const vf32 bias3 = vf32_load(epilogue->bias + 0 + 48);
       sum0_3 = vf32_add(sum0_3, bias3);
       sum1_3 = vf32_add(sum1_3, bias3);
       sum2_3 = vf32_add(sum2_3, bias3);
     }
     if (epilogue->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 16));
-      sum0_2 = vf32_add(sum0_2, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 32));
-      sum0_3 = vf32_add(sum0_3, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 48));
-      sum1_0 = vf32_add(sum1_0, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0));
-      sum1_1 = vf32_add(sum1_1, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 16));
-      sum1_2 = vf32_add(sum1_2, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 32));
-      sum1_3 = vf32_add(sum1_3, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 48));
-      sum2_0 = vf32_add(sum2_0, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0));
-      sum2_1 = vf32_add(sum2_1, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 16));
-      sum2_2 = vf32_add(sum2_2, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 32));
-      sum2_3 = vf32_add(sum2_3, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 48));
+      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 0));
+      sum0_1 = vf32_add(sum0_1, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 16));
+      sum0_2 = vf32_add(sum0_2, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 32));
+      sum0_3 = vf32_add(sum0_3, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 48));
+      sum1_0 = vf32_add(sum1_0, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 0));
+      sum1_1 = vf32_add(sum1_1, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 16));
+      sum1_2 = vf32_add(sum1_2, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 32));
+      sum1_3 = vf32_add(sum1_3, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 48));
+      sum2_0 = vf32_add(sum2_0, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0 + 0));
+      sum2_1 = vf32_add(sum2_1, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0 + 16));
+      sum2_2 = vf32_add(sum2_2, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0 + 32));
+      sum2_3 = vf32_add(sum2_3, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0 + 48));
     }
-    const vf32 min = vf32_splat(epilogue->min);
-    const vf32 max = vf32_splat(epilogue->max);
-    sum0_0 = vf32_clamp(sum0_0, min, max);
-    sum0_1 = vf32_clamp(sum0_1, min, max);
-    sum0_2 = vf32_clamp(sum0_2, min, max);
-    sum0_3 = vf32_clamp(sum0_3, min, max);
-    sum1_0 = vf32_clamp(sum1_0, min, max);
-    sum1_1 = vf32_clamp(sum1_1, min, max);
-    sum1_2 = vf32_clamp(sum1_2, min, max);
-    sum1_3 = vf32_clamp(sum1_3, min, max);
-    sum2_0 = vf32_clamp(sum2_0, min, max);
-    sum2_1 = vf32_clamp(sum2_1, min, max);
-    sum2_2 = vf32_clamp(sum2_2, min, max);
-    sum2_3 = vf32_clamp(sum2_3, min, max);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum0_1 = vf32_max(bound, sum0_1);
+      sum0_2 = vf32_max(bound, sum0_2);
+      sum0_3 = vf32_max(bound, sum0_3);
+      sum1_0 = vf32_max(bound, sum1_0);
+      sum1_1 = vf32_max(bound, sum1_1);
+      sum1_2 = vf32_max(bound, sum1_2);
+      sum1_3 = vf32_max(bound, sum1_3);
+      sum2_0 = vf32_max(bound, sum2_0);
+      sum2_1 = vf32_max(bound, sum2_1);
+      sum2_2 = vf32_max(bound, sum2_2);
+      sum2_3 = vf32_max(bound, sum2_3);
+    }
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum0_1 = vf32_min(bound, sum0_1);
+      sum0_2 = vf32_min(bound, sum0_2);
+      sum0_3 = vf32_min(bound, sum0_3);
+      sum1_0 = vf32_min(bound, sum1_0);
+      sum1_1 = vf32_min(bound, sum1_1);
+      sum1_2 = vf32_min(bound, sum1_2);
+      sum1_3 = vf32_min(bound, sum1_3);
+      sum2_0 = vf32_min(bound, sum2_0);
+      sum2_1 = vf32_min(bound, sum2_1);
+      sum2_2 = vf32_min(bound, sum2_2);
+      sum2_3 = vf32_min(bound, sum2_3);
+    }
   }
   vf32_store(c + 0 * c_stride + 0, sum0_0);
   vf32_store(c + 0 * c_stride + 16, sum0_1);
@@ -654,18 +829,21 @@ SIMD_TARGET static void tile_3x4(size_t k, const float* a, size_t a_stride, cons
   vf32_store(c + 2 * c_stride + 48, sum2_3);
 }
 
-SIMD_TARGET static void tile_4x1(size_t k, const float* a, size_t a_stride, const float* b, float* c, size_t c_stride, const struct quern_f32_gemm_epilogue* epilogue) {
-  const float* a0 = a + 0 * a_stride;
-  const float* a1 = a + 1 * a_stride;
-  const float* a2 = a + 2 * a_stride;
-  const float* a3 = a + 3 * a_stride;
+SIMD_TARGET static void tile_4x1(const struct panel* panel, const float* a, float* c, uintptr_t ahead) {
+  const size_t k = panel->k, c_stride = panel->c_stride, ahead_step = panel->ahead_step;
+  const float* b = panel->b;
+  const float* a0 = a + 0 * panel->a_stride;
+  const float* a1 = a + 1 * panel->a_stride;
+  const float* a2 = a + 2 * panel->a_stride;
+  const float* a3 = a + 3 * panel->a_stride;
   vf32 sum0_0 = vf32_zero();
   vf32 sum1_0 = vf32_zero();
   vf32 sum2_0 = vf32_zero();
   vf32 sum3_0 = vf32_zero();
 
   size_t i = 0;
-  for (; i < k; i++, b += 16) {
+  for (; i < k; i++, b += 16, ahead += ahead_step) {
+    simd_prefetch_to_l2(ahead);
     const vf32 b0 = vf32_load(b + 0);
     const vf32 splat0 = vf32_splat(a0[i]);
     sum0_0 = vf32_madd(splat0, b0, sum0_0);
@@ -677,26 +855,35 @@ SIMD_TARGET static void tile_4x1(size_t k, const float* a, size_t a_stride, cons
     sum3_0 = vf32_madd(splat3, b0, sum3_0);
   }
 
+  const struct quern_f32_gemm_epilogue* epilogue = panel->epilogue;
   if (epilogue != NULL) {
     if (epilogue->bias != NULL) {
-      const vf32 bias0 = vf32_load(epilogue->bias + 0);
+      const vf32 bias0 = vf32_load(epilogue->bias + 0 + 0);
       sum0_0 = vf32_add(sum0_0, bias0);
       sum1_0 = vf32_add(sum1_0, bias0);
       sum2_0 = vf32_add(sum2_0, bias0);
       sum3_0 = vf32_add(sum3_0, bias0);
     }
     if (epilogue->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0));
-      sum1_0 = vf32_add(sum1_0, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0));
-      sum2_0 = vf32_add(sum2_0, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0));
-      sum3_0 = vf32_add(sum3_0, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 0));
+      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 0));
+      sum1_0 = vf32_add(sum1_0, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 0));
+      sum2_0 = vf32_add(sum2_0, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0 + 0));
+      sum3_0 = vf32_add(sum3_0, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 0 + 0));
     }
-    const vf32 min = vf32_splat(epilogue->min);
-    const vf32 max = vf32_splat(epilogue->max);
-    sum0_0 = vf32_clamp(sum0_0, min, max);
-    sum1_0 = vf32_clamp(sum1_0, min, max);
-    sum2_0 = vf32_clamp(sum2_0, min, max);
-    sum3_0 = vf32_clamp(sum3_0, min, max);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum1_0 = vf32_max(bound, sum1_0);
+      sum2_0 = vf32_max(bound, sum2_0);
+      sum3_0 = vf32_max(bound, sum3_0);
+    }
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum1_0 = vf32_min(bound, sum1_0);
+      sum2_0 = vf32_min(bound, sum2_0);
+      sum3_0 = vf32_min(bound, sum3_0);
+    }
   }
   vf32_store(c + 0 * c_stride + 0, sum0_0);
   vf32_store(c + 1 * c_stride + 0, sum1_0);
@@ -704,18 +891,21 @@ SIMD_TARGET static void tile_4x1(size_t k, const float* a, size_t a_stride, cons
   vf32_store(c + 3 * c_stride + 0, sum3_0);
 }
 
-SIMD_TARGET static void tile_4x2(size_t k, const float* a, size_t a_stride, const float* b, float* c, size_t c_stride, const struct quern_f32_gemm_epilogue* epilogue) {
-  const float* a0 = a + 0 * a_stride;
-  const float* a1 = a + 1 * a_stride;
-  const float* a2 = a + 2 * a_stride;
-  const float* a3 = a + 3 * a_stride;
+SIMD_TARGET static void tile_4x2(const struct panel* panel, const float* a, float* c, uintptr_t ahead) {
+  const size_t k = panel->k, c_stride = panel->c_stride, ahead_step = panel->ahead_step;
+  const float* b = panel->b;
+  const float* a0 = a + 0 * panel->a_stride;
+  const float* a1 = a + 1 * panel->a_stride;
+  const float* a2 = a + 2 * panel->a_stride;
+  const float* a3 = a + 3 * panel->a_stride;
   vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero();
   vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero();
   vf32 sum2_0 = vf32_zero(), sum2_1 = vf32_zero();
   vf32 sum3_0 = vf32_zero(), sum3_1 = vf32_zero();
 
   size_t i = 0;
-  for (; i < k; i++, b += 32) {
+  for (; i < k; i++, b += 32, ahead += ahead_step) {
+    simd_prefetch_to_l2(ahead);
     const vf32 b0 = vf32_load(b + 0);
     const vf32 b1 = vf32_load(b + 16);
     const vf32 splat0 = vf32_splat(a0[i]);
@@ -732,39 +922,52 @@ SIMD_TARGET static void tile_4x2(size_t k, const float* a, size_t a_stride, cons
     sum3_1 = vf32_madd(splat3, b1, sum3_1);
   }
 
+  const struct quern_f32_gemm_epilogue* epilogue = panel->epilogue;
   if (epilogue != NULL) {
     if (epilogue->bias != NULL) {
-      const vf32 bias0 = vf32_load(epilogue->bias + 0);
+      const vf32 bias0 = vf32_load(epilogue->bias + 0 + 0);
       sum0_0 = vf32_add(sum0_0, bias0);
       sum1_0 = vf32_add(sum1_0, bias0);
       sum2_0 = vf32_add(sum2_0, bias0);
       sum3_0 = vf32_add(sum3_0, bias0);
-      const vf32 bias1 = vf32_load(epilogue->bias + 16);
+      const vf32 bias1 = vf32_load(epilogue->bias + 0 + 16);
       sum0_1 = vf32_add(sum0_1, bias1);
       sum1_1 = vf32_add(sum1_1, bias1);
       sum2_1 = vf32_add(sum2_1, bias1);
       sum3_1 = vf32_add(sum3_1, bias1);
     }
     if (epilogue->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 16));
-      sum1_0 = vf32_add(sum1_0, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0));
-      sum1_1 = vf32_add(sum1_1, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 16));
-      sum2_0 = vf32_add(sum2_0, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0));
-      sum2_1 = vf32_add(sum2_1, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 16));
-      sum3_0 = vf32_add(sum3_0, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 0));
-      sum3_1 = vf32_add(sum3_1, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 16));
+      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 0));
+      sum0_1 = vf32_add(sum0_1, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 16));
+      sum1_0 = vf32_add(sum1_0, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 0));
+      sum1_1 = vf32_add(sum1_1, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 16));
+      sum2_0 = vf32_add(sum2_0, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0 + 0));
+      sum2_1 = vf32_add(sum2_1, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0 + 16));
+      sum3_0 = vf32_add(sum3_0, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 0 + 0));
+      sum3_1 = vf32_add(sum3_1, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 0 + 16));
     }
-    const vf32 min = vf32_splat(epilogue->min);
-    const vf32 max = vf32_splat(epilogue->max);
-    sum0_0 = vf32_clamp(sum0_0, min, max);
-    sum0_1 = vf32_clamp(sum0_1, min, max);
-    sum1_0 = vf32_clamp(sum1_0, min, max);
-    sum1_1 = vf32_clamp(sum1_1, min, max);
-    sum2_0 = vf32_clamp(sum2_0, min, max);
-    sum2_1 = vf32_clamp(sum2_1, min, max);
-    sum3_0 = vf32_clamp(sum3_0, min, max);
-    sum3_1 = vf32_clamp(sum3_1, min, max);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum0_1 = vf32_max(bound, sum0_1);
+      sum1_0 = vf32_max(bound, sum1_0);
+      sum1_1 = vf32_max(bound, sum1_1);
+      sum2_0 = vf32_max(bound, sum2_0);
+      sum2_1 = vf32_max(bound, sum2_1);
+      sum3_0 = vf32_max(bound, sum3_0);
+      sum3_1 = vf32_max(bound, sum3_1);
+    }
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum0_1 = vf32_min(bound, sum0_1);
+      sum1_0 = vf32_min(bound, sum1_0);
+      sum1_1 = vf32_min(bound, sum1_1);
+      sum2_0 = vf32_min(bound, sum2_0);
+      sum2_1 = vf32_min(bound, sum2_1);
+      sum3_0 = vf32_min(bound, sum3_0);
+      sum3_1 = vf32_min(bound, sum3_1);
+    }
   }
   vf32_store(c + 0 * c_stride + 0, sum0_0);
   vf32_store(c + 0 * c_stride + 16, sum0_1);
@@ -776,18 +979,22 @@ SIMD_TARGET static void tile_4x2(size_t k, const float* a, size_t a_stride, cons
   vf32_store(c + 3 * c_stride + 16, sum3_1);
 }
 
-SIMD_TARGET static void tile_4x3(size_t k, const float* a, size_t a_stride, const float* b, float* c, size_t c_stride, const struct quern_f32_gemm_epilogue* epilogue) {
-  const float* a0 = a + 0 * a_stride;
-  const float* a1 = a + 1 * a_stride;
-  const float* a2 = a + 2 * a_stride;
-  const float* a3 = a + 3 * a_stride;
+SIMD_TARGET static void tile_4x3(const struct panel* panel, const float* a, float* c, uintptr_t ahead) {
+  const size_t k = panel->k, c_stride = panel->c_stride, ahead_step = panel->ahead_step;
+  const float* b = panel->b;
+  const float* a0 = a + 0 * panel->a_stride;
+  const float* a1 = a + 1 * panel->a_stride;
+  const float* a2 = a + 2 * panel->a_stride;
+  const float* a3 = a + 3 * panel->a_stride;
   vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero();
   vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero(), sum1_2 = vf32_zero();
   vf32 sum2_0 = vf32_zero(), sum2_1 = vf32_zero(), sum2_2 = vf32_zero();
   vf32 sum3_0 = vf32_zero(), sum3_1 = vf32_zero(), sum3_2 = vf32_zero();
 
   size_t i = 0;
-  for (; i < k; i++, b += 48) {
+  for (; i < k; i++, b += 48, ahead += ahead_step) {
+    simd_prefetch_to_l2(ahead);
+    simd_prefetch_to_l2(ahead + 64);
     const vf32 b0 = vf32_load(b + 0);
     const vf32 b1 = vf32_load(b + 16);
     const vf32 b2 = vf32_load(b + 32);
@@ -809,52 +1016,69 @@ SIMD_TARGET static void tile_4x3(size_t k, const float* a, size_t a_stride, cons
     sum3_2 = vf32_madd(splat3, b2, sum3_2);
   }
 
+  const struct quern_f32_gemm_epilogue* epilogue = panel->epilogue;
   if (epilogue != NULL) {
     if (epilogue->bias != NULL) {
-      const vf32 bias0 = vf32_load(epilogue->bias + 0);
+      const vf32 bias0 = vf32_load(epilogue->bias + 0 + 0);
       sum0_0 = vf32_add(sum0_0, bias0);
       sum1_0 = vf32_add(sum1_0, bias0);
       sum2_0 = vf32_add(sum2_0, bias0);
       sum3_0 = vf32_add(sum3_0, bias0);
-      const vf32 bias1 = vf32_load(epilogue->bias + 16);
+      const vf32 bias1 = vf32_load(epilogue->bias + 0 + 16);
       sum0_1 = vf32_add(sum0_1, bias1);
       sum1_1 = vf32_add(sum1_1, bias1);
       sum2_1 = vf32_add(sum2_1, bias1);
       sum3_1 = vf32_add(sum3_1, bias1);
-      const vf32 bias2 = vf32_load(epilogue->bias + 32);
+      const vf32 bias2 = vf32_load(epilogue->bias + 0 + 32);
       sum0_2 = vf32_add(sum0_2, bias2);
       sum1_2 = vf32_add(sum1_2, bias2);
       sum2_2 = vf32_add(sum2_2, bias2);
       sum3_2 = vf32_add(sum3_2, bias2);
     }
     if (epilogue->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 16));
-      sum0_2 = vf32_add(sum0_2, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 32));
-      sum1_0 = vf32_add(sum1_0, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0));
-      sum1_1 = vf32_add(sum1_1, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 16));
-      sum1_2 = vf32_add(sum1_2, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 32));
-      sum2_0 = vf32_add(sum2_0, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0));
-      sum2_1 = vf32_add(sum2_1, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 16));
-      sum2_2 = vf32_add(sum2_2, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 32));
-      sum3_0 = vf32_add(sum3_0, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 0));
-      sum3_1 = vf32_add(sum3_1, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 16));
-      sum3_2 = vf32_add(sum3_2, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 32));
+      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 0));
+      sum0_1 = vf32_add(sum0_1, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 16));
+      sum0_2 = vf32_add(sum0_2, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 32));
+      sum1_0 = vf32_add(sum1_0, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 0));
+      sum1_1 = vf32_add(sum1_1, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 16));
+      sum1_2 = vf32_add(sum1_2, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 32));
+      sum2_0 = vf32_add(sum2_0, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0 + 0));
+      sum2_1 = vf32_add(sum2_1, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0 + 16));
+      sum2_2 = vf32_add(sum2_2, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0 + 32));
+      sum3_0 = vf32_add(sum3_0, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 0 + 0));
+      sum3_1 = vf32_add(sum3_1, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 0 + 16));
+      sum3_2 = vf32_add(sum3_2, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 0 + 32));
     }
-    const vf32 min = vf32_splat(epilogue->min);
-    const vf32 max = vf32_splat(epilogue->max);
-    sum0_0 = vf32_clamp(sum0_0, min, max);
-    sum0_1 = vf32_clamp(sum0_1, min, max);
-    sum0_2 = vf32_clamp(sum0_2, min, max);
-    sum1_0 = vf32_clamp(sum1_0, min, max);
-    sum1_1 = vf32_clamp(sum1_1, min, max);
-    sum1_2 = vf32_clamp(sum1_2, min, max);
-    sum2_0 = vf32_clamp(sum2_0, min, max);
-    sum2_1 = vf32_clamp(sum2_1, min, max);
-    sum2_2 = vf32_clamp(sum2_2, min, max);
-    sum3_0 = vf32_clamp(sum3_0, min, max);
-    sum3_1 = vf32_clamp(sum3_1, min, max);
-    sum3_2 = vf32_clamp(sum3_2, min, max);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum0_1 = vf32_max(bound, sum0_1);
+      sum0_2 = vf32_max(bound, sum0_2);
+      sum1_0 = vf32_max(bound, sum1_0);
+      sum1_1 = vf32_max(bound, sum1_1);
+      sum1_2 = vf32_max(bound, sum1_2);
+      sum2_0 = vf32_max(bound, sum2_0);
+      sum2_1 = vf32_max(bound, sum2_1);
+      sum2_2 = vf32_max(bound, sum2_2);
+      sum3_0 = vf32_max(bound, sum3_0);
+      sum3_1 = vf32_max(bound, sum3_1);
+      sum3_2 = vf32_max(bound, sum3_2);
+    }
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum0_1 = vf32_min(bound, sum0_1);
+      sum0_2 = vf32_min(bound, sum0_2);
+      sum1_0 = vf32_min(bound, sum1_0);
+      sum1_1 = vf32_min(bound, sum1_1);
+      sum1_2 = vf32_min(bound, sum1_2);
+      sum2_0 = vf32_min(bound, sum2_0);
+      sum2_1 = vf32_min(bound, sum2_1);
+      sum2_2 = vf32_min(bound, sum2_2);
+      sum3_0 = vf32_min(bound, sum3_0);
+      sum3_1 = vf32_min(bound, sum3_1);
+      sum3_2 = vf32_min(bound, sum3_2);
+    }
   }
   vf32_store(c + 0 * c_stride + 0, sum0_0);
   vf32_store(c + 0 * c_stride + 16, sum0_1);
@@ -870,18 +1094,22 @@ SIMD_TARGET static void tile_4x3(size_t k, const float* a, size_t a_stride, cons
   vf32_store(c + 3 * c_stride + 32, sum3_2);
 }
 
-SIMD_TARGET static void tile_4x4(size_t k, const float* a, size_t a_stride, const float* b, float* c, size_t c_stride, const struct quern_f32_gemm_epilogue* epilogue) {
-  const float* a0 = a + 0 * a_stride;
-  const float* a1 = a + 1 * a_stride;
-  const float* a2 = a + 2 * a_stride;
-  const float* a3 = a + 3 * a_stride;
+SIMD_TARGET static void tile_4x4(const struct panel* panel, const float* a, float* c, uintptr_t ahead) {
+  const size_t k = panel->k, c_stride = panel->c_stride, ahead_step = panel->ahead_step;
+  const float* b = panel->b;
+  const float* a0 = a + 0 * panel->a_stride;
+  const float* a1 = a + 1 * panel->a_stride;
+  const float* a2 = a + 2 * panel->a_stride;
+  const float* a3 = a + 3 * panel->a_stride;
   vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero(), sum0_3 = vf32_zero();
   vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero(), sum1_2 = vf32_zero(), sum1_3 = vf32_zero();
   vf32 sum2_0 = vf32_zero(), sum2_1 = vf32_zero(), sum2_2 = vf32_zero(), sum2_3 = vf32_zero();
   vf32 sum3_0 = vf32_zero(), sum3_1 = vf32_zero(), sum3_2 = vf32_zero(), sum3_3 = vf32_zero();
 
   size_t i = 0;
-  for (; i < k; i++, b += 64) {
+  for (; i < k; i++, b += 64, ahead += ahead_step) {
+    simd_prefetch_to_l2(ahead);
+    simd_prefetch_to_l2(ahead + 64);
     const vf32 b0 = vf32_load(b + 0);
     const vf32 b1 = vf32_load(b + 16);
     const vf32 b2 = vf32_load(b + 32);
@@ -908,65 +1136,86 @@ SIMD_TARGET static void tile_4x4(size_t k, const float* a, size_t a_stride, cons
     sum3_3 = vf32_madd(splat3, b3, sum3_3);
   }
 
+  const struct quern_f32_gemm_epilogue* epilogue = panel->epilogue;
   if (epilogue != NULL) {
     if (epilogue->bias != NULL) {
-      const vf32 bias0 = vf32_load(epilogue->bias + 0);
+      const vf32 bias0 = vf32_load(epilogue->bias + 0 + 0);
       sum0_0 = vf32_add(sum0_0, bias0);
       sum1_0 = vf32_add(sum1_0, bias0);
       sum2_0 = vf32_add(sum2_0, bias0);
       sum3_0 = vf32_add(sum3_0, bias0);
-      const vf32 bias1 = vf32_load(epilogue->bias + 16);
+      const vf32 bias1 = vf32_load(epilogue->bias + 0 + 16);
       sum0_1 = vf32_add(sum0_1, bias1);
       sum1_1 = vf32_add(sum1_1, bias1);
       sum2_1 = vf32_add(sum2_1, bias1);
       sum3_1 = vf32_add(sum3_1, bias1);
-      const vf32 bias2 = vf32_load(epilogue->bias + 32);
+      const vf32 bias2 = vf32_load(epilogue->bias + 0 + 32);
       sum0_2 = vf32_add(sum0_2, bias2);
       sum1_2 = vf32_add(sum1_2, bias2);
       sum2_2 = vf32_add(sum2_2, bias2);
       sum3_2 = vf32_add(sum3_2, bias2);
-      const vf32 bias3 = vf32_load(epilogue->bias + 48);
+      const vf32 bias3 = vf32_load(epilogue->bias + 0 + 48);
       sum0_3 = vf32_add(sum0_3, bias3);
       sum1_3 = vf32_add(sum1_3, bias3);
       sum2_3 = vf32_add(sum2_3, bias3);
       sum3_3 = vf32_add(sum3_3, bias3);
     }
     if (epilogue->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 16));
-      sum0_2 = vf32_add(sum0_2, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 32));
-      sum0_3 = vf32_add(sum0_3, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 48));
-      sum1_0 = vf32_add(sum1_0, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0));
-      sum1_1 = vf32_add(sum1_1, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 16));
-      sum1_2 = vf32_add(sum1_2, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 32));
-      sum1_3 = vf32_add(sum1_3, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 48));
-      sum2_0 = vf32_add(sum2_0, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0));
-      sum2_1 = vf32_add(sum2_1, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 16));
-      sum2_2 = vf32_add(sum2_2, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 32));
-      sum2_3 = vf32_add(sum2_3, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 48));
-      sum3_0 = vf32_add(sum3_0, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 0));
-      sum3_1 = vf32_add(sum3_1, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 16));
-      sum3_2 = vf32_add(sum3_2, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 32));
-      sum3_3 = vf32_add(sum3_3, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 48));
+      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 0));
+      sum0_1 = vf32_add(sum0_1, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 16));
+      sum0_2 = vf32_add(sum0_2, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 32));
+      sum0_3 = vf32_add(sum0_3, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 48));
+      sum1_0 = vf32_add(sum1_0, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 0));
+      sum1_1 = vf32_add(sum1_1, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 16));
+      sum1_2 = vf32_add(sum1_2, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 32));
+      sum1_3 = vf32_add(sum1_3, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 48));
+      sum2_0 = vf32_add(sum2_0, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0 + 0));
+      sum2_1 = vf32_add(sum2_1, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0 + 16));
+      sum2_2 = vf32_add(sum2_2, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0 + 32));
+      sum2_3 = vf32_add(sum2_3, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0 + 48));
+      sum3_0 = vf32_add(sum3_0, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 0 + 0));
+      sum3_1 = vf32_add(sum3_1, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 0 + 16));
+      sum3_2 = vf32_add(sum3_2, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 0 + 32));
+      sum3_3 = vf32_add(sum3_3, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 0 + 48));
     }
-    const vf32 min = vf32_splat(epilogue->min);
-    const vf32 max = vf32_splat(epilogue->max);
-    sum0_0 = vf32_clamp(sum0_0, min, max);
-    sum0_1 = vf32_clamp(sum0_1, min, max);
-    sum0_2 = vf32_clamp(sum0_2, min, max);
-    sum0_3 = vf32_clamp(sum0_3, min, max);
-    sum1_0 = vf32_clamp(sum1_0, min, max);
-    sum1_1 = vf32_clamp(sum1_1, min, max);
-    sum1_2 = vf32_clamp(sum1_2, min, max);
-    sum1_3 = vf32_clamp(sum1_3, min, max);
-    sum2_0 = vf32_clamp(sum2_0, min, max);
-    sum2_1 = vf32_clamp(sum2_1, min, max);
-    sum2_2 = vf32_clamp(sum2_2, min, max);
-    sum2_3 = vf32_clamp(sum2_3, min, max);
-    sum3_0 = vf32_clamp(sum3_0, min, max);
-    sum3_1 = vf32_clamp(sum3_1, min, max);
-    sum3_2 = vf32_clamp(sum3_2, min, max);
-    sum3_3 = vf32_clamp(sum3_3, min, max);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum0_1 = vf32_max(bound, sum0_1);
+      sum0_2 = vf32_max(bound, sum0_2);
+      sum0_3 = vf32_max(bound, sum0_3);
+      sum1_0 = vf32_max(bound, sum1_0);
+      sum1_1 = vf32_max(bound, sum1_1);
+      sum1_2 = vf32_max(bound, sum1_2);
+      sum1_3 = vf32_max(bound, sum1_3);
+      sum2_0 = vf32_max(bound, sum2_0);
+      sum2_1 = vf32_max(bound, sum2_1);
+      sum2_2 = vf32_max(bound, sum2_2);
+      sum2_3 = vf32_max(bound, sum2_3);
+      sum3_0 = vf32_max(bound, sum3_0);
+      sum3_1 = vf32_max(bound, sum3_1);
+      sum3_2 = vf32_max(bound, sum3_2);
+      sum3_3 = vf32_max(bound, sum3_3);
+    }
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum0_1 = vf32_min(bound, sum0_1);
+      sum0_2 = vf32_min(bound, sum0_2);
+      sum0_3 = vf32_min(bound, sum0_3);
+      sum1_0 = vf32_min(bound, sum1_0);
+      sum1_1 = vf32_min(bound, sum1_1);
+      sum1_2 = vf32_min(bound, sum1_2);
+      sum1_3 = vf32_min(bound, sum1_3);
+      sum2_0 = vf32_min(bound, sum2_0);
+      sum2_1 = vf32_min(bound, sum2_1);
+      sum2_2 = vf32_min(bound, sum2_2);
+      sum2_3 = vf32_min(bound, sum2_3);
+      sum3_0 = vf32_min(bound, sum3_0);
+      sum3_1 = vf32_min(bound, sum3_1);
+      sum3_2 = vf32_min(bound, sum3_2);
+      sum3_3 = vf32_min(bound, sum3_3);
+    }
   }
   vf32_store(c + 0 * c_stride + 0, sum0_0);
   vf32_store(c + 0 * c_stride + 16, sum0_1);
@@ -986,12 +1235,14 @@ SIMD_TARGET static void tile_4x4(size_t k, const float* a, size_t a_stride, cons
   vf32_store(c + 3 * c_stride + 48, sum3_3);
 }
 
-SIMD_TARGET static void tile_5x1(size_t k, const float* a, size_t a_stride, const float* b, float* c, size_t c_stride, const struct quern_f32_gemm_epilogue* epilogue) {
-  const float* a0 = a + 0 * a_stride;
-  const float* a1 = a + 1 * a_stride;
-  const float* a2 = a + 2 * a_stride;
-  const float* a3 = a + 3 * a_stride;
-  const float* a4 = a + 4 * a_stride;
+SIMD_TARGET static void tile_5x1(const struct panel* panel, const float* a, float* c, uintptr_t ahead) {
+  const size_t k = panel->k, c_stride = panel->c_stride, ahead_step = panel->ahead_step;
+  const float* b = panel->b;
+  const float* a0 = a + 0 * panel->a_stride;
+  const float* a1 = a + 1 * panel->a_stride;
+  const float* a2 = a + 2 * panel->a_stride;
+  const float* a3 = a + 3 * panel->a_stride;
+  const float* a4 = a + 4 * panel->a_stride;
   vf32 sum0_0 = vf32_zero();
   vf32 sum1_0 = vf32_zero();
   vf32 sum2_0 = vf32_zero();
@@ -999,7 +1250,8 @@ SIMD_TARGET static void tile_5x1(size_t k, const float* a, size_t a_stride, cons
   vf32 sum4_0 = vf32_zero();
 
   size_t i = 0;
-  for (; i < k; i++, b += 16) {
+  for (; i < k; i++, b += 16, ahead += ahead_step) {
+    simd_prefetch_to_l2(ahead);
     const vf32 b0 = vf32_load(b + 0);
     const vf32 splat0 = vf32_splat(a0[i]);
     sum0_0 = vf32_madd(splat0, b0, sum0_0);
@@ -1013,9 +1265,10 @@ SIMD_TARGET static void tile_5x1(size_t k, const float* a, size_t a_stride, cons
     sum4_0 = vf32_madd(splat4, b0, sum4_0);
   }
 
+  const struct quern_f32_gemm_epilogue* epilogue = panel->epilogue;
   if (epilogue != NULL) {
     if (epilogue->bias != NULL) {
-      const vf32 bias0 = vf32_load(epilogue->bias + 0);
+      const vf32 bias0 = vf32_load(epilogue->bias + 0 + 0);
       sum0_0 = vf32_add(sum0_0, bias0);
       sum1_0 = vf32_add(sum1_0, bias0);
       sum2_0 = vf32_add(sum2_0, bias0);
@@ -1023,19 +1276,28 @@ SIMD_TARGET static void tile_5x1(size_t k, const float* a, size_t a_stride, cons
       sum4_0 = vf32_add(sum4_0, bias0);
     }
     if (epilogue->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0));
-      sum1_0 = vf32_add(sum1_0, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0));
-      sum2_0 = vf32_add(sum2_0, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0));
-      sum3_0 = vf32_add(sum3_0, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 0));
-      sum4_0 = vf32_add(sum4_0, vf32_load(epilogue->addend + 4 * epilogue->addend_stride + 0));
+      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 0));
+      sum1_0 = vf32_add(sum1_0, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 0));
+      sum2_0 = vf32_add(sum2_0, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0 + 0));
+      sum3_0 = vf32_add(sum3_0, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 0 + 0));
+      sum4_0 = vf32_add(sum4_0, vf32_load(epilogue->addend + 4 * epilogue->addend_stride + 0 + 0));
     }
-    const vf32 min = vf32_splat(epilogue->min);
-    const vf32 max = vf32_splat(epilogue->max);
-    sum0_0 = vf32_clamp(sum0_0, min, max);
-    sum1_0 = vf32_clamp(sum1_0, min, max);
-    sum2_0 = vf32_clamp(sum2_0, min, max);
-    sum3_0 = vf32_clamp(sum3_0, min, max);
-    sum4_0 = vf32_clamp(sum4_0, min, max);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum1_0 = vf32_max(bound, sum1_0);
+      sum2_0 = vf32_max(bound, sum2_0);
+      sum3_0 = vf32_max(bound, sum3_0);
+      sum4_0 = vf32_max(bound, sum4_0);
+    }
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum1_0 = vf32_min(bound, sum1_0);
+      sum2_0 = vf32_min(bound, sum2_0);
+      sum3_0 = vf32_min(bound, sum3_0);
+      sum4_0 = vf32_min(bound, sum4_0);
+    }
   }
   vf32_store(c + 0 * c_stride + 0, sum0_0);
   vf32_store(c + 1 * c_stride + 0, sum1_0);
@@ -1044,12 +1306,14 @@ SIMD_TARGET static void tile_5x1(size_t k, const float* a, size_t a_stride, cons
   vf32_store(c + 4 * c_stride + 0, sum4_0);
 }
 
-SIMD_TARGET static void tile_5x2(size_t k, const float* a, size_t a_stride, const float* b, float* c, size_t c_stride, const struct quern_f32_gemm_epilogue* epilogue) {
-  const float* a0 = a + 0 * a_stride;
-  const float* a1 = a + 1 * a_stride;
-  const float* a2 = a + 2 * a_stride;
-  const float* a3 = a + 3 * a_stride;
-  const float* a4 = a + 4 * a_stride;
+SIMD_TARGET static void tile_5x2(const struct panel* panel, const float* a, float* c, uintptr_t ahead) {
+  const size_t k = panel->k, c_stride = panel->c_stride, ahead_step = panel->ahead_step;
+  const float* b = panel->b;
+  const float* a0 = a + 0 * panel->a_stride;
+  const float* a1 = a + 1 * panel->a_stride;
+  const float* a2 = a + 2 * panel->a_stride;
+  const float* a3 = a + 3 * panel->a_stride;
+  const float* a4 = a + 4 * panel->a_stride;
   vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero();
   vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero();
   vf32 sum2_0 = vf32_zero(), sum2_1 = vf32_zero();
@@ -1057,7 +1321,8 @@ SIMD_TARGET static void tile_5x2(size_t k, const float* a, size_t a_stride, cons
   vf32 sum4_0 = vf32_zero(), sum4_1 = vf32_zero();
 
   size_t i = 0;
-  for (; i < k; i++, b += 32) {
+  for (; i < k; i++, b += 32, ahead += ahead_step) {
+    simd_prefetch_to_l2(ahead);
     const vf32 b0 = vf32_load(b + 0);
     const vf32 b1 = vf32_load(b + 16);
     const vf32 splat0 = vf32_splat(a0[i]);
@@ -1077,15 +1342,16 @@ SIMD_TARGET static void tile_5x2(size_t k, const float* a, size_t a_stride, cons
     sum4_1 = vf32_madd(splat4, b1, sum4_1);
   }
 
+  const struct quern_f32_gemm_epilogue* epilogue = panel->epilogue;
   if (epilogue != NULL) {
     if (epilogue->bias != NULL) {
-      const vf32 bias0 = vf32_load(epilogue->bias + 0);
+      const vf32 bias0 = vf32_load(epilogue->bias + 0 + 0);
       sum0_0 = vf32_add(sum0_0, bias0);
       sum1_0 = vf32_add(sum1_0, bias0);
       sum2_0 = vf32_add(sum2_0, bias0);
       sum3_0 = vf32_add(sum3_0, bias0);
       sum4_0 = vf32_add(sum4_0, bias0);
-      const vf32 bias1 = vf32_load(epilogue->bias + 16);
+      const vf32 bias1 = vf32_load(epilogue->bias + 0 + 16);
       sum0_1 = vf32_add(sum0_1, bias1);
       sum1_1 = vf32_add(sum1_1, bias1);
       sum2_1 = vf32_add(sum2_1, bias1);
@@ -1093,29 +1359,43 @@ SIMD_TARGET static void tile_5x2(size_t k, const float* a, size_t a_stride, cons
       sum4_1 = vf32_add(sum4_1, bias1);
     }
     if (epilogue->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 16));
-      sum1_0 = vf32_add(sum1_0, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0));
-      sum1_1 = vf32_add(sum1_1, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 16));
-      sum2_0 = vf32_add(sum2_0, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0));
-      sum2_1 = vf32_add(sum2_1, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 16));
-      sum3_0 = vf32_add(sum3_0, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 0));
-      sum3_1 = vf32_add(sum3_1, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 16));
-      sum4_0 = vf32_add(sum4_0, vf32_load(epilogue->addend + 4 * epilogue->addend_stride + 0));
-      sum4_1 = vf32_add(sum4_1, vf32_load(epilogue->addend + 4 * epilogue->addend_stride + 16));
+      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 0));
+      sum0_1 = vf32_add(sum0_1, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 16));
+      sum1_0 = vf32_add(sum1_0, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 0));
+      sum1_1 = vf32_add(sum1_1, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 16));
+      sum2_0 = vf32_add(sum2_0, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0 + 0));
+      sum2_1 = vf32_add(sum2_1, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0 + 16));
+      sum3_0 = vf32_add(sum3_0, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 0 + 0));
+      sum3_1 = vf32_add(sum3_1, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 0 + 16));
+      sum4_0 = vf32_add(sum4_0, vf32_load(epilogue->addend + 4 * epilogue->addend_stride + 0 + 0));
+      sum4_1 = vf32_add(sum4_1, vf32_load(epilogue->addend + 4 * epilogue->addend_stride + 0 + 16));
     }
-    const vf32 min = vf32_splat(epilogue->min);
-    const vf32 max = vf32_splat(epilogue->max);
-    sum0_0 = vf32_clamp(sum0_0, min, max);
-    sum0_1 = vf32_clamp(sum0_1, min, max);
-    sum1_0 = vf32_clamp(sum1_0, min, max);
-    sum1_1 = vf32_clamp(sum1_1, min, max);
-    sum2_0 = vf32_clamp(sum2_0, min, max);
-    sum2_1 = vf32_clamp(sum2_1, min, max);
-    sum3_0 = vf32_clamp(sum3_0, min, max);
-    sum3_1 = vf32_clamp(sum3_1, min, max);
-    sum4_0 = vf32_clamp(sum4_0, min, max);
-    sum4_1 = vf32_clamp(sum4_1, min, max);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum0_1 = vf32_max(bound, sum0_1);
+      sum1_0 = vf32_max(bound, sum1_0);
+      sum1_1 = vf32_max(bound, sum1_1);
+      sum2_0 = vf32_max(bound, sum2_0);
+      sum2_1 = vf32_max(bound, sum2_1);
+      sum3_0 = vf32_max(bound, sum3_0);
+      sum3_1 = vf32_max(bound, sum3_1);
+      sum4_0 = vf32_max(bound, sum4_0);
+      sum4_1 = vf32_max(bound, sum4_1);
+    }
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum0_1 = vf32_min(bound, sum0_1);
+      sum1_0 = vf32_min(bound, sum1_0);
+      sum1_1 = vf32_min(bound, sum1_1);
+      sum2_0 = vf32_min(bound, sum2_0);
+      sum2_1 = vf32_min(bound, sum2_1);
+      sum3_0 = vf32_min(bound, sum3_0);
+      sum3_1 = vf32_min(bound, sum3_1);
+      sum4_0 = vf32_min(bound, sum4_0);
+      sum4_1 = vf32_min(bound, sum4_1);
+    }
   }
   vf32_store(c + 0 * c_stride + 0, sum0_0);
   vf32_store(c + 0 * c_stride + 16, sum0_1);
@@ -1129,12 +1409,14 @@ SIMD_TARGET static void tile_5x2(size_t k, const float* a, size_t a_stride, cons
   vf32_store(c + 4 * c_stride + 16, sum4_1);
 }
 
-SIMD_TARGET static void tile_5x3(size_t k, const float* a, size_t a_stride, const float* b, float* c, size_t c_stride, const struct quern_f32_gemm_epilogue* epilogue) {
-  const float* a0 = a + 0 * a_stride;
-  const float* a1 = a + 1 * a_stride;
-  const float* a2 = a + 2 * a_stride;
-  const float* a3 = a + 3 * a_stride;
-  const float* a4 = a + 4 * a_stride;
+SIMD_TARGET static void tile_5x3(const struct panel* panel, const float* a, float* c, uintptr_t ahead) {
+  const size_t k = panel->k, c_stride = panel->c_stride, ahead_step = panel->ahead_step;
+  const float* b = panel->b;
+  const float* a0 = a + 0 * panel->a_stride;
+  const float* a1 = a + 1 * panel->a_stride;
+  const float* a2 = a + 2 * panel->a_stride;
+  const float* a3 = a + 3 * panel->a_stride;
+  const float* a4 = a + 4 * panel->a_stride;
   vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero();
   vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero(), sum1_2 = vf32_zero();
   vf32 sum2_0 = vf32_zero(), sum2_1 = vf32_zero(), sum2_2 = vf32_zero();
@@ -1142,7 +1424,9 @@ SIMD_TARGET static void tile_5x3(size_t k, const float* a, size_t a_stride, cons
   vf32 sum4_0 = vf32_zero(), sum4_1 = vf32_zero(), sum4_2 = vf32_zero();
 
   size_t i = 0;
-  for (; i < k; i++, b += 48) {
+  for (; i < k; i++, b += 48, ahead += ahead_step) {
+    simd_prefetch_to_l2(ahead);
+    simd_prefetch_to_l2(ahead + 64);
     const vf32 b0 = vf32_load(b + 0);
     const vf32 b1 = vf32_load(b + 16);
     const vf32 b2 = vf32_load(b + 32);
@@ -1168,21 +1452,22 @@ SIMD_TARGET static void tile_5x3(size_t k, const float* a, size_t a_stride, cons
     sum4_2 = vf32_madd(splat4, b2, sum4_2);
   }
 
+  const struct quern_f32_gemm_epilogue* epilogue = panel->epilogue;
   if (epilogue != NULL) {
     if (epilogue->bias != NULL) {
-      const vf32 bias0 = vf32_load(epilogue->bias + 0);
+      const vf32 bias0 = vf32_load(epilogue->bias + 0 + 0);
       sum0_0 = vf32_add(sum0_0, bias0);
       sum1_0 = vf32_add(sum1_0, bias0);
       sum2_0 = vf32_add(sum2_0, bias0);
       sum3_0 = vf32_add(sum3_0, bias0);
       sum4_0 = vf32_add(sum4_0, bias0);
-      const vf32 bias1 = vf32_load(epilogue->bias + 16);
+      const vf32 bias1 = vf32_load(epilogue->bias + 0 + 16);
       sum0_1 = vf32_add(sum0_1, bias1);
       sum1_1 = vf32_add(sum1_1, bias1);
       sum2_1 = vf32_add(sum2_1, bias1);
       sum3_1 = vf32_add(sum3_1, bias1);
       sum4_1 = vf32_add(sum4_1, bias1);
-      const vf32 bias2 = vf32_load(epilogue->bias + 32);
+      const vf32 bias2 = vf32_load(epilogue->bias + 0 + 32);
       sum0_2 = vf32_add(sum0_2, bias2);
       sum1_2 = vf32_add(sum1_2, bias2);
       sum2_2 = vf32_add(sum2_2, bias2);
@@ -1190,39 +1475,58 @@ SIMD_TARGET static void tile_5x3(size_t k, const float* a, size_t a_stride, cons
       sum4_2 = vf32_add(sum4_2, bias2);
     }
     if (epilogue->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 16));
-      sum0_2 = vf32_add(sum0_2, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 32));
-      sum1_0 = vf32_add(sum1_0, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0));
-      sum1_1 = vf32_add(sum1_1, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 16));
-      sum1_2 = vf32_add(sum1_2, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 32));
-      sum2_0 = vf32_add(sum2_0, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0));
-      sum2_1 = vf32_add(sum2_1, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 16));
-      sum2_2 = vf32_add(sum2_2, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 32));
-      sum3_0 = vf32_add(sum3_0, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 0));
-      sum3_1 = vf32_add(sum3_1, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 16));
-      sum3_2 = vf32_add(sum3_2, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 32));
-      sum4_0 = vf32_add(sum4_0, vf32_load(epilogue->addend + 4 * epilogue->addend_stride + 0));
-      sum4_1 = vf32_add(sum4_1, vf32_load(epilogue->addend + 4 * epilogue->addend_stride + 16));
-      sum4_2 = vf32_add(sum4_2, vf32_load(epilogue->addend + 4 * epilogue->addend_stride + 32));
+      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 0));
+      sum0_1 = vf32_add(sum0_1, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 16));
+      sum0_2 = vf32_add(sum0_2, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 32));
+      sum1_0 = vf32_add(sum1_0, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 0));
+      sum1_1 = vf32_add(sum1_1, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 16));
+      sum1_2 = vf32_add(sum1_2, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 32));
+      sum2_0 = vf32_add(sum2_0, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0 + 0));
+      sum2_1 = vf32_add(sum2_1, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0 + 16));
+      sum2_2 = vf32_add(sum2_2, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0 + 32));
+      sum3_0 = vf32_add(sum3_0, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 0 + 0));
+      sum3_1 = vf32_add(sum3_1, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 0 + 16));
+      sum3_2 = vf32_add(sum3_2, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 0 + 32));
+      sum4_0 = vf32_add(sum4_0, vf32_load(epilogue->addend + 4 * epilogue->addend_stride + 0 + 0));
+      sum4_1 = vf32_add(sum4_1, vf32_load(epilogue->addend + 4 * epilogue->addend_stride + 0 + 16));
+      sum4_2 = vf32_add(sum4_2, vf32_load(epilogue->addend + 4 * epilogue->addend_stride + 0 + 32));
     }
-    const vf32 min = vf32_splat(epilogue->min);
-    const vf32 max = vf32_splat(epilogue->max);
-    sum0_0 = vf32_clamp(sum0_0, min, max);
-    sum0_1 = vf32_clamp(sum0_1, min, max);
-    sum0_2 = vf32_clamp(sum0_2, min, max);
-    sum1_0 = vf32_clamp(sum1_0, min, max);
-    sum1_1 = vf32_clamp(sum1_1, min, max);
-    sum1_2 = vf32_clamp(sum1_2, min, max);
-    sum2_0 = vf32_clamp(sum2_0, min, max);
-    sum2_1 = vf32_clamp(sum2_1, min, max);
-    sum2_2 = vf32_clamp(sum2_2, min, max);
-    sum3_0 = vf32_clamp(sum3_0, min, max);
-    sum3_1 = vf32_clamp(sum3_1, min, max);
-    sum3_2 = vf32_clamp(sum3_2, min, max);
-    sum4_0 = vf32_clamp(sum4_0, min, max);
-    sum4_1 = vf32_clamp(sum4_1, min, max);
-    sum4_2 = vf32_clamp(sum4_2, min, max);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum0_1 = vf32_max(bound, sum0_1);
+      sum0_2 = vf32_max(bound, sum0_2);
+      sum1_0 = vf32_max(bound, sum1_0);
+      sum1_1 = vf32_max(bound, sum1_1);
+      sum1_2 = vf32_max(bound, sum1_2);
+      sum2_0 = vf32_max(bound, sum2_0);
+      sum2_1 = vf32_max(bound, sum2_1);
+      sum2_2 = vf32_max(bound, sum2_2);
+      sum3_0 = vf32_max(bound, sum3_0);
+      sum3_1 = vf32_max(bound, sum3_1);
+      sum3_2 = vf32_max(bound, sum3_2);
+      sum4_0 = vf32_max(bound, sum4_0);
+      sum4_1 = vf32_max(bound, sum4_1);
+      sum4_2 = vf32_max(bound, sum4_2);
+    }
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum0_1 = vf32_min(bound, sum0_1);
+      sum0_2 = vf32_min(bound, sum0_2);
+      sum1_0 = vf32_min(bound, sum1_0);
+      sum1_1 = vf32_min(bound, sum1_1);
+      sum1_2 = vf32_min(bound, sum1_2);
+      sum2_0 = vf32_min(bound, sum2_0);
+      sum2_1 = vf32_min(bound, sum2_1);
+      sum2_2 = vf32_min(bound, sum2_2);
+      sum3_0 = vf32_min(bound, sum3_0);
+      sum3_1 = vf32_min(bound, sum3_1);
+      sum3_2 = vf32_min(bound, sum3_2);
+      sum4_0 = vf32_min(bound, sum4_0);
+      sum4_1 = vf32_min(bound, sum4_1);
+      sum4_2 = vf32_min(bound, sum4_2);
+    }
   }
   vf32_store(c + 0 * c_stride + 0, sum0_0);
   vf32_store(c + 0 * c_stride + 16, sum0_1);
@@ -1241,12 +1545,14 @@ SIMD_TARGET static void tile_5x3(size_t k, const float* a, size_t a_stride, cons
   vf32_store(c + 4 * c_stride + 32, sum4_2);
 }
 
-SIMD_TARGET static void tile_5x4(size_t k, const float* a, size_t a_stride, const float* b, float* c, size_t c_stride, const struct quern_f32_gemm_epilogue* epilogue) {
-  const float* a0 = a + 0 * a_stride;
-  const float* a1 = a + 1 * a_stride;
-  const float* a2 = a + 2 * a_stride;
-  const float* a3 = a + 3 * a_stride;
-  const float* a4 = a + 4 * a_stride;
+SIMD_TARGET static void tile_5x4(const struct panel* panel, const float* a, float* c, uintptr_t ahead) {
+  const size_t k = panel->k, c_stride = panel->c_stride, ahead_step = panel->ahead_step;
+  const float* b = panel->b;
+  const float* a0 = a + 0 * panel->a_stride;
+  const float* a1 = a + 1 * panel->a_stride;
+  const float* a2 = a + 2 * panel->a_stride;
+  const float* a3 = a + 3 * panel->a_stride;
+  const float* a4 = a + 4 * panel->a_stride;
   vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero(), sum0_3 = vf32_zero();
   vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero(), sum1_2 = vf32_zero(), sum1_3 = vf32_zero();
   vf32 sum2_0 = vf32_zero(), sum2_1 = vf32_zero(), sum2_2 = vf32_zero(), sum2_3 = vf32_zero();
@@ -1254,7 +1560,9 @@ SIMD_TARGET static void tile_5x4(size_t k, const float* a, size_t a_stride, cons
   vf32 sum4_0 = vf32_zero(), sum4_1 = vf32_zero(), sum4_2 = vf32_zero(), sum4_3 = vf32_zero();
 
   size_t i = 0;
-  for (; i < k; i++, b += 64) {
+  for (; i < k; i++, b += 64, ahead += ahead_step) {
+    simd_prefetch_to_l2(ahead);
+    simd_prefetch_to_l2(ahead + 64);
     const vf32 b0 = vf32_load(b + 0);
     const vf32 b1 = vf32_load(b + 16);
     const vf32 b2 = vf32_load(b + 32);
@@ -1286,27 +1594,28 @@ SIMD_TARGET static void tile_5x4(size_t k, const float* a, size_t a_stride, cons
     sum4_3 = vf32_madd(splat4, b3, sum4_3);
   }
 
+  const struct quern_f32_gemm_epilogue* epilogue = panel->epilogue;
   if (epilogue != NULL) {
     if (epilogue->bias != NULL) {
-      const vf32 bias0 = vf32_load(epilogue->bias + 0);
+      const vf32 bias0 = vf32_load(epilogue->bias + 0 + 0);
       sum0_0 = vf32_add(sum0_0, bias0);
       sum1_0 = vf32_add(sum1_0, bias0);
       sum2_0 = vf32_add(sum2_0, bias0);
       sum3_0 = vf32_add(sum3_0, bias0);
       sum4_0 = vf32_add(sum4_0, bias0);
-      const vf32 bias1 = vf32_load(epilogue->bias + 16);
+      const vf32 bias1 = vf32_load(epilogue->bias + 0 + 16);
       sum0_1 = vf32_add(sum0_1, bias1);
       sum1_1 = vf32_add(sum1_1, bias1);
       sum2_1 = vf32_add(sum2_1, bias1);
       sum3_1 = vf32_add(sum3_1, bias1);
       sum4_1 = vf32_add(sum4_1, bias1);
-      const vf32 bias2 = vf32_load(epilogue->bias + 32);
+      const vf32 bias2 = vf32_load(epilogue->bias + 0 + 32);
       sum0_2 = vf32_add(sum0_2, bias2);
       sum1_2 = vf32_add(sum1_2, bias2);
       sum2_2 = vf32_add(sum2_2, bias2);
       sum3_2 = vf32_add(sum3_2, bias2);
       sum4_2 = vf32_add(sum4_2, bias2);
-      const vf32 bias3 = vf32_load(epilogue->bias + 48);
+      const vf32 bias3 = vf32_load(epilogue->bias + 0 + 48);
       sum0_3 = vf32_add(sum0_3, bias3);
       sum1_3 = vf32_add(sum1_3, bias3);
       sum2_3 = vf32_add(sum2_3, bias3);
@@ -1314,49 +1623,73 @@ SIMD_TARGET static void tile_5x4(size_t k, const float* a, size_t a_stride, cons
       sum4_3 = vf32_add(sum4_3, bias3);
     }
     if (epilogue->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 16));
-      sum0_2 = vf32_add(sum0_2, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 32));
-      sum0_3 = vf32_add(sum0_3, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 48));
-      sum1_0 = vf32_add(sum1_0, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0));
-      sum1_1 = vf32_add(sum1_1, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 16));
-      sum1_2 = vf32_add(sum1_2, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 32));
-      sum1_3 = vf32_add(sum1_3, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 48));
-      sum2_0 = vf32_add(sum2_0, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0));
-      sum2_1 = vf32_add(sum2_1, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 16));
-      sum2_2 = vf32_add(sum2_2, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 32));
-      sum2_3 = vf32_add(sum2_3, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 48));
-      sum3_0 = vf32_add(sum3_0, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 0));
-      sum3_1 = vf32_add(sum3_1, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 16));
-      sum3_2 = vf32_add(sum3_2, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 32));
-      sum3_3 = vf32_add(sum3_3, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 48));
-      sum4_0 = vf32_add(sum4_0, vf32_load(epilogue->addend + 4 * epilogue->addend_stride + 0));
-      sum4_1 = vf32_add(sum4_1, vf32_load(epilogue->addend + 4 * epilogue->addend_stride + 16));
-      sum4_2 = vf32_add(sum4_2, vf32_load(epilogue->addend + 4 * epilogue->addend_stride + 32));
-      sum4_3 = vf32_add(sum4_3, vf32_load(epilogue->addend + 4 * epilogue->addend_stride + 48));
+      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 0));
+      sum0_1 = vf32_add(sum0_1, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 16));
+      sum0_2 = vf32_add(sum0_2, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 32));
+      sum0_3 = vf32_add(sum0_3, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 48));
+      sum1_0 = vf32_add(sum1_0, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 0));
+      sum1_1 = vf32_add(sum1_1, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 16));
+      sum1_2 = vf32_add(sum1_2, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 32));
+      sum1_3 = vf32_add(sum1_3, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 48));
+      sum2_0 = vf32_add(sum2_0, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0 + 0));
+      sum2_1 = vf32_add(sum2_1, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0 + 16));
+      sum2_2 = vf32_add(sum2_2, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0 + 32));
+      sum2_3 = vf32_add(sum2_3, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0 + 48));
+      sum3_0 = vf32_add(sum3_0, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 0 + 0));
+      sum3_1 = vf32_add(sum3_1, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 0 + 16));
+      sum3_2 = vf32_add(sum3_2, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 0 + 32));
+      sum3_3 = vf32_add(sum3_3, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 0 + 48));
+      sum4_0 = vf32_add(sum4_0, vf32_load(epilogue->addend + 4 * epilogue->addend_stride + 0 + 0));
+      sum4_1 = vf32_add(sum4_1, vf32_load(epilogue->addend + 4 * epilogue->addend_stride + 0 + 16));
+      sum4_2 = vf32_add(sum4_2, vf32_load(epilogue->addend + 4 * epilogue->addend_stride + 0 + 32));
+      sum4_3 = vf32_add(sum4_3, vf32_load(epilogue->addend + 4 * epilogue->addend_stride + 0 + 48));
     }
-    const vf32 min = vf32_splat(epilogue->min);
-    const vf32 max = vf32_splat(epilogue->max);
-    sum0_0 = vf32_clamp(sum0_0, min, max);
-    sum0_1 = vf32_clamp(sum0_1, min, max);
-    sum0_2 = vf32_clamp(sum0_2, min, max);
-    sum0_3 = vf32_clamp(sum0_3, min, max);
-    sum1_0 = vf32_clamp(sum1_0, min, max);
-    sum1_1 = vf32_clamp(sum1_1, min, max);
-    sum1_2 = vf32_clamp(sum1_2, min, max);
-    sum1_3 = vf32_clamp(sum1_3, min, max);
-    sum2_0 = vf32_clamp(sum2_0, min, max);
-    sum2_1 = vf32_clamp(sum2_1, min, max);
-    sum2_2 = vf32_clamp(sum2_2, min, max);
-    sum2_3 = vf32_clamp(sum2_3, min, max);
-    sum3_0 = vf32_clamp(sum3_0, min, max);
-    sum3_1 = vf32_clamp(sum3_1, min, max);
-    sum3_2 = vf32_clamp(sum3_2, min, max);
-    sum3_3 = vf32_clamp(sum3_3, min, max);
-    sum4_0 = vf32_clamp(sum4_0, min, max);
-    sum4_1 = vf32_clamp(sum4_1, min, max);
-    sum4_2 = vf32_clamp(sum4_2, min, max);
-    sum4_3 = vf32_clamp(sum4_3, min, max);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum0_1 = vf32_max(bound, sum0_1);
+      sum0_2 = vf32_max(bound, sum0_2);
+      sum0_3 = vf32_max(bound, sum0_3);
+      sum1_0 = vf32_max(bound, sum1_0);
+      sum1_1 = vf32_max(bound, sum1_1);
+      sum1_2 = vf32_max(bound, sum1_2);
+      sum1_3 = vf32_max(bound, sum1_3);
+      sum2_0 = vf32_max(bound, sum2_0);
+      sum2_1 = vf32_max(bound, sum2_1);
+      sum2_2 = vf32_max(bound, sum2_2);
+      sum2_3 = vf32_max(bound, sum2_3);
+      sum3_0 = vf32_max(bound, sum3_0);
+      sum3_1 = vf32_max(bound, sum3_1);
+      sum3_2 = vf32_max(bound, sum3_2);
+      sum3_3 = vf32_max(bound, sum3_3);
+      sum4_0 = vf32_max(bound, sum4_0);
+      sum4_1 = vf32_max(bound, sum4_1);
+      sum4_2 = vf32_max(bound, sum4_2);
+      sum4_3 = vf32_max(bound, sum4_3);
+    }
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum0_1 = vf32_min(bound, sum0_1);
+      sum0_2 = vf32_min(bound, sum0_2);
+      sum0_3 = vf32_min(bound, sum0_3);
+      sum1_0 = vf32_min(bound, sum1_0);
+      sum1_1 = vf32_min(bound, sum1_1);
+      sum1_2 = vf32_min(bound, sum1_2);
+      sum1_3 = vf32_min(bound, sum1_3);
+      sum2_0 = vf32_min(bound, sum2_0);
+      sum2_1 = vf32_min(bound, sum2_1);
+      sum2_2 = vf32_min(bound, sum2_2);
+      sum2_3 = vf32_min(bound, sum2_3);
+      sum3_0 = vf32_min(bound, sum3_0);
+      sum3_1 = vf32_min(bound, sum3_1);
+      sum3_2 = vf32_min(bound, sum3_2);
+      sum3_3 = vf32_min(bound, sum3_3);
+      sum4_0 = vf32_min(bound, sum4_0);
+      sum4_1 = vf32_min(bound, sum4_1);
+      sum4_2 = vf32_min(bound, sum4_2);
+      sum4_3 = vf32_min(bound, sum4_3);
+    }
   }
   vf32_store(c + 0 * c_stride + 0, sum0_0);
   vf32_store(c + 0 * c_stride + 16, sum0_1);
@@ -1380,13 +1713,15 @@ SIMD_TARGET static void tile_5x4(size_t k, const float* a, size_t a_stride, cons
   vf32_store(c + 4 * c_stride + 48, sum4_3);
 }
 
-SIMD_TARGET static void tile_6x1(size_t k, const float* a, size_t a_stride, const float* b, float* c, size_t c_stride, const struct quern_f32_gemm_epilogue* epilogue) {
-  const float* a0 = a + 0 * a_stride;
-  const float* a1 = a + 1 * a_stride;
-  const float* a2 = a + 2 * a_stride;
-  const float* a3 = a + 3 * a_stride;
-  const float* a4 = a + 4 * a_stride;
-  const float* a5 = a + 5 * a_stride;
+SIMD_TARGET static void tile_6x1(const struct panel* panel, const float* a, float* c, uintptr_t ahead) {
+  const size_t k = panel->k, c_stride = panel->c_stride, ahead_step = panel->ahead_step;
+  const float* b = panel->b;
+  const float* a0 = a + 0 * panel->a_stride;
+  const float* a1 = a + 1 * panel->a_stride;
+  const float* a2 = a + 2 * panel->a_stride;
+  const float* a3 = a + 3 * panel->a_stride;
+  const float* a4 = a + 4 * panel->a_stride;
+  const float* a5 = a + 5 * panel->a_stride;
   vf32 sum0_0 = vf32_zero();
   vf32 sum1_0 = vf32_zero();
   vf32 sum2_0 = vf32_zero();
@@ -1395,7 +1730,8 @@ SIMD_TARGET static void tile_6x1(size_t k, const float* a, size_t a_stride, cons
   vf32 sum5_0 = vf32_zero();
 
   size_t i = 0;
-  for (; i < k; i++, b += 16) {
+  for (; i < k; i++, b += 16, ahead += ahead_step) {
+    simd_prefetch_to_l2(ahead);
     const vf32 b0 = vf32_load(b + 0);
     const vf32 splat0 = vf32_splat(a0[i]);
     sum0_0 = vf32_madd(splat0, b0, sum0_0);
@@ -1411,9 +1747,10 @@ SIMD_TARGET static void tile_6x1(size_t k, const float* a, size_t a_stride, cons
     sum5_0 = vf32_madd(splat5, b0, sum5_0);
   }
 
+  const struct quern_f32_gemm_epilogue* epilogue = panel->epilogue;
   if (epilogue != NULL) {
     if (epilogue->bias != NULL) {
-      const vf32 bias0 = vf32_load(epilogue->bias + 0);
+      const vf32 bias0 = vf32_load(epilogue->bias + 0 + 0);
       sum0_0 = vf32_add(sum0_0, bias0);
       sum1_0 = vf32_add(sum1_0, bias0);
       sum2_0 = vf32_add(sum2_0, bias0);
@@ -1422,21 +1759,31 @@ SIMD_TARGET static void tile_6x1(size_t k, const float* a, size_t a_stride, cons
       sum5_0 = vf32_add(sum5_0, bias0);
     }
     if (epilogue->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0));
-      sum1_0 = vf32_add(sum1_0, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0));
-      sum2_0 = vf32_add(sum2_0, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0));
-      sum3_0 = vf32_add(sum3_0, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 0));
-      sum4_0 = vf32_add(sum4_0, vf32_load(epilogue->addend + 4 * epilogue->addend_stride + 0));
-      sum5_0 = vf32_add(sum5_0, vf32_load(epilogue->addend + 5 * epilogue->addend_stride + 0));
+      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 0));
+      sum1_0 = vf32_add(sum1_0, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 0));
+      sum2_0 = vf32_add(sum2_0, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0 + 0));
+      sum3_0 = vf32_add(sum3_0, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 0 + 0));
+      sum4_0 = vf32_add(sum4_0, vf32_load(epilogue->addend + 4 * epilogue->addend_stride + 0 + 0));
+      sum5_0 = vf32_add(sum5_0, vf32_load(epilogue->addend + 5 * epilogue->addend_stride + 0 + 0));
     }
-    const vf32 min = vf32_splat(epilogue->min);
-    const vf32 max = vf32_splat(epilogue->max);
-    sum0_0 = vf32_clamp(sum0_0, min, max);
-    sum1_0 = vf32_clamp(sum1_0, min, max);
-    sum2_0 = vf32_clamp(sum2_0, min, max);
-    sum3_0 = vf32_clamp(sum3_0, min, max);
-    sum4_0 = vf32_clamp(sum4_0, min, max);
-    sum5_0 = vf32_clamp(sum5_0, min, max);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum1_0 = vf32_max(bound, sum1_0);
+      sum2_0 = vf32_max(bound, sum2_0);
+      sum3_0 = vf32_max(bound, sum3_0);
+      sum4_0 = vf32_max(bound, sum4_0);
+      sum5_0 = vf32_max(bound, sum5_0);
+    }
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum1_0 = vf32_min(bound, sum1_0);
+      sum2_0 = vf32_min(bound, sum2_0);
+      sum3_0 = vf32_min(bound, sum3_0);
+      sum4_0 = vf32_min(bound, sum4_0);
+      sum5_0 = vf32_min(bound, sum5_0);
+    }
   }
   vf32_store(c + 0 * c_stride + 0, sum0_0);
   vf32_store(c + 1 * c_stride + 0, sum1_0);
@@ -1446,13 +1793,15 @@ SIMD_TARGET static void tile_6x1(size_t k, const float* a, size_t a_stride, cons
   vf32_store(c + 5 * c_stride + 0, sum5_0);
 }
 
-SIMD_TARGET static void tile_6x2(size_t k, const float* a, size_t a_stride, const float* b, float* c, size_t c_stride, const struct quern_f32_gemm_epilogue* epilogue) {
-  const float* a0 = a + 0 * a_stride;
-  const float* a1 = a + 1 * a_stride;
-  const float* a2 = a + 2 * a_stride;
-  const float* a3 = a + 3 * a_stride;
-  const float* a4 = a + 4 * a_stride;
-  const float* a5 = a + 5 * a_stride;
+SIMD_TARGET static void tile_6x2(const struct panel* panel, const float* a, float* c, uintptr_t ahead) {
+  const size_t k = panel->k, c_stride = panel->c_stride, ahead_step = panel->ahead_step;
+  const float* b = panel->b;
+  const float* a0 = a + 0 * panel->a_stride;
+  const float* a1 = a + 1 * panel->a_stride;
+  const float* a2 = a + 2 * panel->a_stride;
+  const float* a3 = a + 3 * panel->a_stride;
+  const float* a4 = a + 4 * panel->a_stride;
+  const float* a5 = a + 5 * panel->a_stride;
   vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero();
   vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero();
   vf32 sum2_0 = vf32_zero(), sum2_1 = vf32_zero();
@@ -1461,7 +1810,8 @@ SIMD_TARGET static void tile_6x2(size_t k, const float* a, size_t a_stride, cons
   vf32 sum5_0 = vf32_zero(), sum5_1 = vf32_zero();
 
   size_t i = 0;
-  for (; i < k; i++, b += 32) {
+  for (; i < k; i++, b += 32, ahead += ahead_step) {
+    simd_prefetch_to_l2(ahead);
     const vf32 b0 = vf32_load(b + 0);
     const vf32 b1 = vf32_load(b + 16);
     const vf32 splat0 = vf32_splat(a0[i]);
@@ -1484,16 +1834,17 @@ SIMD_TARGET static void tile_6x2(size_t k, const float* a, size_t a_stride, cons
     sum5_1 = vf32_madd(splat5, b1, sum5_1);
   }
 
+  const struct quern_f32_gemm_epilogue* epilogue = panel->epilogue;
   if (epilogue != NULL) {
     if (epilogue->bias != NULL) {
-      const vf32 bias0 = vf32_load(epilogue->bias + 0);
+      const vf32 bias0 = vf32_load(epilogue->bias + 0 + 0);
       sum0_0 = vf32_add(sum0_0, bias0);
       sum1_0 = vf32_add(sum1_0, bias0);
       sum2_0 = vf32_add(sum2_0, bias0);
       sum3_0 = vf32_add(sum3_0, bias0);
       sum4_0 = vf32_add(sum4_0, bias0);
       sum5_0 = vf32_add(sum5_0, bias0);
-      const vf32 bias1 = vf32_load(epilogue->bias + 16);
+      const vf32 bias1 = vf32_load(epilogue->bias + 0 + 16);
       sum0_1 = vf32_add(sum0_1, bias1);
       sum1_1 = vf32_add(sum1_1, bias1);
       sum2_1 = vf32_add(sum2_1, bias1);
@@ -1502,33 +1853,49 @@ SIMD_TARGET static void tile_6x2(size_t k, const float* a, size_t a_stride, cons
       sum5_1 = vf32_add(sum5_1, bias1);
     }
     if (epilogue->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 16));
-      sum1_0 = vf32_add(sum1_0, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0));
-      sum1_1 = vf32_add(sum1_1, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 16));
-      sum2_0 = vf32_add(sum2_0, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0));
-      sum2_1 = vf32_add(sum2_1, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 16));
-      sum3_0 = vf32_add(sum3_0, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 0));
-      sum3_1 = vf32_add(sum3_1, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 16));
-      sum4_0 = vf32_add(sum4_0, vf32_load(epilogue->addend + 4 * epilogue->addend_stride + 0));
-      sum4_1 = vf32_add(sum4_1, vf32_load(epilogue->addend + 4 * epilogue->addend_stride + 16));
-      sum5_0 = vf32_add(sum5_0, vf32_load(epilogue->addend + 5 * epilogue->addend_stride + 0));
-      sum5_1 = vf32_add(sum5_1, vf32_load(epilogue->addend + 5 * epilogue->addend_stride + 16));
+      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 0));
+      sum0_1 = vf32_add(sum0_1, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 16));
+      sum1_0 = vf32_add(sum1_0, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 0));
+      sum1_1 = vf32_add(sum1_1, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 16));
+      sum2_0 = vf32_add(sum2_0, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0 + 0));
+      sum2_1 = vf32_add(sum2_1, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0 + 16));
+      sum3_0 = vf32_add(sum3_0, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 0 + 0));
+      sum3_1 = vf32_add(sum3_1, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 0 + 16));
+      sum4_0 = vf32_add(sum4_0, vf32_load(epilogue->addend + 4 * epilogue->addend_stride + 0 + 0));
+      sum4_1 = vf32_add(sum4_1, vf32_load(epilogue->addend + 4 * epilogue->addend_stride + 0 + 16));
+      sum5_0 = vf32_add(sum5_0, vf32_load(epilogue->addend + 5 * epilogue->addend_stride + 0 + 0));
+      sum5_1 = vf32_add(sum5_1, vf32_load(epilogue->addend + 5 * epilogue->addend_stride + 0 + 16));
     }
-    const vf32 min = vf32_splat(epilogue->min);
-    const vf32 max = vf32_splat(epilogue->max);
-    sum0_0 = vf32_clamp(sum0_0, min, max);
-    sum0_1 = vf32_clamp(sum0_1, min, max);
-    sum1_0 = vf32_clamp(sum1_0, min, max);
-    sum1_1 = vf32_clamp(sum1_1, min, max);
-    sum2_0 = vf32_clamp(sum2_0, min, max);
-    sum2_1 = vf32_clamp(sum2_1, min, max);
-    sum3_0 = vf32_clamp(sum3_0, min, max);
-    sum3_1 = vf32_clamp(sum3_1, min, max);
-    sum4_0 = vf32_clamp(sum4_0, min, max);
-    sum4_1 = vf32_clamp(sum4_1, min, max);
-    sum5_0 = vf32_clamp(sum5_0, min, max);
-    sum5_1 = vf32_clamp(sum5_1, min, max);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum0_1 = vf32_max(bound, sum0_1);
+      sum1_0 = vf32_max(bound, sum1_0);
+      sum1_1 = vf32_max(bound, sum1_1);
+      sum2_0 = vf32_max(bound, sum2_0);
+      sum2_1 = vf32_max(bound, sum2_1);
+      sum3_0 = vf32_max(bound, sum3_0);
+      sum3_1 = vf32_max(bound, sum3_1);
+      sum4_0 = vf32_max(bound, sum4_0);
+      sum4_1 = vf32_max(bound, sum4_1);
+      sum5_0 = vf32_max(bound, sum5_0);
+      sum5_1 = vf32_max(bound, sum5_1);
+    }
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum0_1 = vf32_min(bound, sum0_1);
+      sum1_0 = vf32_min(bound, sum1_0);
+      sum1_1 = vf32_min(bound, sum1_1);
+      sum2_0 = vf32_min(bound, sum2_0);
+      sum2_1 = vf32_min(bound, sum2_1);
+      sum3_0 = vf32_min(bound, sum3_0);
+      sum3_1 = vf32_min(bound, sum3_1);
+      sum4_0 = vf32_min(bound, sum4_0);
+      sum4_1 = vf32_min(bound, sum4_1);
+      sum5_0 = vf32_min(bound, sum5_0);
+      sum5_1 = vf32_min(bound, sum5_1);
+    }
   }
   vf32_store(c + 0 * c_stride + 0, sum0_0);
   vf32_store(c + 0 * c_stride + 16, sum0_1);
@@ -1544,13 +1911,15 @@ SIMD_TARGET static void tile_6x2(size_t k, const float* a, size_t a_stride, cons
   vf32_store(c + 5 * c_stride + 16, sum5_1);
 }
 
-SIMD_TARGET static void tile_6x3(size_t k, const float* a, size_t a_stride, const float* b, float* c, size_t c_stride, const struct quern_f32_gemm_epilogue* epilogue) {
-  const float* a0 = a + 0 * a_stride;
-  const float* a1 = a + 1 * a_stride;
-  const float* a2 = a + 2 * a_stride;
-  const float* a3 = a + 3 * a_stride;
-  const float* a4 = a + 4 * a_stride;
-  const float* a5 = a + 5 * a_stride;
+SIMD_TARGET static void tile_6x3(const struct panel* panel, const float* a, float* c, uintptr_t ahead) {
+  const size_t k = panel->k, c_stride = panel->c_stride, ahead_step = panel->ahead_step;
+  const float* b = panel->b;
+  const float* a0 = a + 0 * panel->a_stride;
+  const float* a1 = a + 1 * panel->a_stride;
+  const float* a2 = a + 2 * panel->a_stride;
+  const float* a3 = a + 3 * panel->a_stride;
+  const float* a4 = a + 4 * panel->a_stride;
+  const float* a5 = a + 5 * panel->a_stride;
   vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero();
   vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero(), sum1_2 = vf32_zero();
   vf32 sum2_0 = vf32_zero(), sum2_1 = vf32_zero(), sum2_2 = vf32_zero();
@@ -1559,7 +1928,9 @@ SIMD_TARGET static void tile_6x3(size_t k, const float* a, size_t a_stride, cons
   vf32 sum5_0 = vf32_zero(), sum5_1 = vf32_zero(), sum5_2 = vf32_zero();
 
   size_t i = 0;
-  for (; i < k; i++, b += 48) {
+  for (; i < k; i++, b += 48, ahead += ahead_step) {
+    simd_prefetch_to_l2(ahead);
+    simd_prefetch_to_l2(ahead + 64);
     const vf32 b0 = vf32_load(b + 0);
     const vf32 b1 = vf32_load(b + 16);
     const vf32 b2 = vf32_load(b + 32);
@@ -1589,23 +1960,24 @@ SIMD_TARGET static void tile_6x3(size_t k, const float* a, size_t a_stride, cons
     sum5_2 = vf32_madd(splat5, b2, sum5_2);
   }
 
+  const struct quern_f32_gemm_epilogue* epilogue = panel->epilogue;
   if (epilogue != NULL) {
     if (epilogue->bias != NULL) {
-      const vf32 bias0 = vf32_load(epilogue->bias + 0);
+      const vf32 bias0 = vf32_load(epilogue->bias + 0 + 0);
       sum0_0 = vf32_add(sum0_0, bias0);
       sum1_0 = vf32_add(sum1_0, bias0);
       sum2_0 = vf32_add(sum2_0, bias0);
       sum3_0 = vf32_add(sum3_0, bias0);
       sum4_0 = vf32_add(sum4_0, bias0);
       sum5_0 = vf32_add(sum5_0, bias0);
-      const vf32 bias1 = vf32_load(epilogue->bias + 16);
+      const vf32 bias1 = vf32_load(epilogue->bias + 0 + 16);
       sum0_1 = vf32_add(sum0_1, bias1);
       sum1_1 = vf32_add(sum1_1, bias1);
       sum2_1 = vf32_add(sum2_1, bias1);
       sum3_1 = vf32_add(sum3_1, bias1);
       sum4_1 = vf32_add(sum4_1, bias1);
       sum5_1 = vf32_add(sum5_1, bias1);
-      const vf32 bias2 = vf32_load(epilogue->bias + 32);
+      const vf32 bias2 = vf32_load(epilogue->bias + 0 + 32);
       sum0_2 = vf32_add(sum0_2, bias2);
       sum1_2 = vf32_add(sum1_2, bias2);
       sum2_2 = vf32_add(sum2_2, bias2);
@@ -1614,45 +1986,67 @@ SIMD_TARGET static void tile_6x3(size_t k, const float* a, size_t a_stride, cons
       sum5_2 = vf32_add(sum5_2, bias2);
     }
     if (epilogue->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 16));
-      sum0_2 = vf32_add(sum0_2, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 32));
-      sum1_0 = vf32_add(sum1_0, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0));
-      sum1_1 = vf32_add(sum1_1, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 16));
-      sum1_2 = vf32_add(sum1_2, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 32));
-      sum2_0 = vf32_add(sum2_0, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0));
-      sum2_1 = vf32_add(sum2_1, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 16));
-      sum2_2 = vf32_add(sum2_2, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 32));
-      sum3_0 = vf32_add(sum3_0, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 0));
-      sum3_1 = vf32_add(sum3_1, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 16));
-      sum3_2 = vf32_add(sum3_2, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 32));
-      sum4_0 = vf32_add(sum4_0, vf32_load(epilogue->addend + 4 * epilogue->addend_stride + 0));
-      sum4_1 = vf32_add(sum4_1, vf32_load(epilogue->addend + 4 * epilogue->addend_stride + 16));
-      sum4_2 = vf32_add(sum4_2, vf32_load(epilogue->addend + 4 * epilogue->addend_stride + 32));
-      sum5_0 = vf32_add(sum5_0, vf32_load(epilogue->addend + 5 * epilogue->addend_stride + 0));
-      sum5_1 = vf32_add(sum5_1, vf32_load(epilogue->addend + 5 * epilogue->addend_stride + 16));
-      sum5_2 = vf32_add(sum5_2, vf32_load(epilogue->addend + 5 * epilogue->addend_stride + 32));
+      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 0));
+      sum0_1 = vf32_add(sum0_1, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 16));
+      sum0_2 = vf32_add(sum0_2, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 32));
+      sum1_0 = vf32_add(sum1_0, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 0));
+      sum1_1 = vf32_add(sum1_1, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 16));
+      sum1_2 = vf32_add(sum1_2, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 32));
+      sum2_0 = vf32_add(sum2_0, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0 + 0));
+      sum2_1 = vf32_add(sum2_1, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0 + 16));
+      sum2_2 = vf32_add(sum2_2, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0 + 32));
+      sum3_0 = vf32_add(sum3_0, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 0 + 0));
+      sum3_1 = vf32_add(sum3_1, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 0 + 16));
+      sum3_2 = vf32_add(sum3_2, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 0 + 32));
+      sum4_0 = vf32_add(sum4_0, vf32_load(epilogue->addend + 4 * epilogue->addend_stride + 0 + 0));
+      sum4_1 = vf32_add(sum4_1, vf32_load(epilogue->addend + 4 * epilogue->addend_stride + 0 + 16));
+      sum4_2 = vf32_add(sum4_2, vf32_load(epilogue->addend + 4 * epilogue->addend_stride + 0 + 32));
+      sum5_0 = vf32_add(sum5_0, vf32_load(epilogue->addend + 5 * epilogue->addend_stride + 0 + 0));
+      sum5_1 = vf32_add(sum5_1, vf32_load(epilogue->addend + 5 * epilogue->addend_stride + 0 + 16));
+      sum5_2 = vf32_add(sum5_2, vf32_load(epilogue->addend + 5 * epilogue->addend_stride + 0 + 32));
     }
-    const vf32 min = vf32_splat(epilogue->min);
-    const vf32 max = vf32_splat(epilogue->max);
-    sum0_0 = vf32_clamp(sum0_0, min, max);
-    sum0_1 = vf32_clamp(sum0_1, min, max);
-    sum0_2 = vf32_clamp(sum0_2, min, max);
-    sum1_0 = vf32_clamp(sum1_0, min, max);
-    sum1_1 = vf32_clamp(sum1_1, min, max);
-    sum1_2 = vf32_clamp(sum1_2, min, max);
-    sum2_0 = vf32_clamp(sum2_0, min, max);
-    sum2_1 = vf32_clamp(sum2_1, min, max);
-    sum2_2 = vf32_clamp(sum2_2, min, max);
-    sum3_0 = vf32_clamp(sum3_0, min, max);
-    sum3_1 = vf32_clamp(sum3_1, min, max);
-    sum3_2 = vf32_clamp(sum3_2, min, max);
-    sum4_0 = vf32_clamp(sum4_0, min, max);
-    sum4_1 = vf32_clamp(sum4_1, min, max);
-    sum4_2 = vf32_clamp(sum4_2, min, max);
-    sum5_0 = vf32_clamp(sum5_0, min, max);
-    sum5_1 = vf32_clamp(sum5_1, min, max);
-    sum5_2 = vf32_clamp(sum5_2, min, max);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum0_1 = vf32_max(bound, sum0_1);
+      sum0_2 = vf32_max(bound, sum0_2);
+      sum1_0 = vf32_max(bound, sum1_0);
+      sum1_1 = vf32_max(bound, sum1_1);
+      sum1_2 = vf32_max(bound, sum1_2);
+      sum2_0 = vf32_max(bound, sum2_0);
+      sum2_1 = vf32_max(bound, sum2_1);
+      sum2_2 = vf32_max(bound, sum2_2);
+      sum3_0 = vf32_max(bound, sum3_0);
+      sum3_1 = vf32_max(bound, sum3_1);
+      sum3_2 = vf32_max(bound, sum3_2);
+      sum4_0 = vf32_max(bound, sum4_0);
+      sum4_1 = vf32_max(bound, sum4_1);
+      sum4_2 = vf32_max(bound, sum4_2);
+      sum5_0 = vf32_max(bound, sum5_0);
+      sum5_1 = vf32_max(bound, sum5_1);
+      sum5_2 = vf32_max(bound, sum5_2);
+    }
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum0_1 = vf32_min(bound, sum0_1);
+      sum0_2 = vf32_min(bound, sum0_2);
+      sum1_0 = vf32_min(bound, sum1_0);
+      sum1_1 = vf32_min(bound, sum1_1);
+      sum1_2 = vf32_min(bound, sum1_2);
+      sum2_0 = vf32_min(bound, sum2_0);
+      sum2_1 = vf32_min(bound, sum2_1);
+      sum2_2 = vf32_min(bound, sum2_2);
+      sum3_0 = vf32_min(bound, sum3_0);
+      sum3_1 = vf32_min(bound, sum3_1);
+      sum3_2 = vf32_min(bound, sum3_2);
+      sum4_0 = vf32_min(bound, sum4_0);
+      sum4_1 = vf32_min(bound, sum4_1);
+      sum4_2 = vf32_min(bound, sum4_2);
+      sum5_0 = vf32_min(bound, sum5_0);
+      sum5_1 = vf32_min(bound, sum5_1);
+      sum5_2 = vf32_min(bound, sum5_2);
+    }
   }
   vf32_store(c + 0 * c_stride + 0, sum0_0);
   vf32_store(c + 0 * c_stride + 16, sum0_1);
@@ -1674,13 +2068,15 @@ SIMD_TARGET static void tile_6x3(size_t k, const float* a, size_t a_stride, cons
   vf32_store(c + 5 * c_stride + 32, sum5_2);
 }
 
-SIMD_TARGET static void tile_6x4(size_t k, const float* a, size_t a_stride, const float* b, float* c, size_t c_stride, const struct quern_f32_gemm_epilogue* epilogue) {
-  const float* a0 = a + 0 * a_stride;
-  const float* a1 = a + 1 * a_stride;
-  const float* a2 = a + 2 * a_stride;
-  const float* a3 = a + 3 * a_stride;
-  const float* a4 = a + 4 * a_stride;
-  const float* a5 = a + 5 * a_stride;
+SIMD_TARGET static void tile_6x4(const struct panel* panel, const float* a, float* c, uintptr_t ahead) {
+  const size_t k = panel->k, c_stride = panel->c_stride, ahead_step = panel->ahead_step;
+  const float* b = panel->b;
+  const float* a0 = a + 0 * panel->a_stride;
+  const float* a1 = a + 1 * panel->a_stride;
+  const float* a2 = a + 2 * panel->a_stride;
+  const float* a3 = a + 3 * panel->a_stride;
+  const float* a4 = a + 4 * panel->a_stride;
+  const float* a5 = a + 5 * panel->a_stride;
   vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero(), sum0_3 = vf32_zero();
   vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero(), sum1_2 = vf32_zero(), sum1_3 = vf32_zero();
   vf32 sum2_0 = vf32_zero(), sum2_1 = vf32_zero(), sum2_2 = vf32_zero(), sum2_3 = vf32_zero();
@@ -1689,7 +2085,9 @@ SIMD_TARGET static void tile_6x4(size_t k, const float* a, size_t a_stride, cons
   vf32 sum5_0 = vf32_zero(), sum5_1 = vf32_zero(), sum5_2 = vf32_zero(), sum5_3 = vf32_zero();
 
   size_t i = 0;
-  for (; i < k; i++, b += 64) {
+  for (; i < k; i++, b += 64, ahead += ahead_step) {
+    simd_prefetch_to_l2(ahead);
+    simd_prefetch_to_l2(ahead + 64);
     const vf32 b0 = vf32_load(b + 0);
     const vf32 b1 = vf32_load(b + 16);
     const vf32 b2 = vf32_load(b + 32);
@@ -1726,30 +2124,31 @@ SIMD_TARGET static void tile_6x4(size_t k, const float* a, size_t a_stride, cons
     sum5_3 = vf32_madd(splat5, b3, sum5_3);
   }
 
+  const struct quern_f32_gemm_epilogue* epilogue = panel->epilogue;
   if (epilogue != NULL) {
     if (epilogue->bias != NULL) {
-      const vf32 bias0 = vf32_load(epilogue->bias + 0);
+      const vf32 bias0 = vf32_load(epilogue->bias + 0 + 0);
       sum0_0 = vf32_add(sum0_0, bias0);
       sum1_0 = vf32_add(sum1_0, bias0);
       sum2_0 = vf32_add(sum2_0, bias0);
       sum3_0 = vf32_add(sum3_0, bias0);
       sum4_0 = vf32_add(sum4_0, bias0);
       sum5_0 = vf32_add(sum5_0, bias0);
-      const vf32 bias1 = vf32_load(epilogue->bias + 16);
+      const vf32 bias1 = vf32_load(epilogue->bias + 0 + 16);
       sum0_1 = vf32_add(sum0_1, bias1);
       sum1_1 = vf32_add(sum1_1, bias1);
       sum2_1 = vf32_add(sum2_1, bias1);
       sum3_1 = vf32_add(sum3_1, bias1);
       sum4_1 = vf32_add(sum4_1, bias1);
       sum5_1 = vf32_add(sum5_1, bias1);
-      const vf32 bias2 = vf32_load(epilogue->bias + 32);
+      const vf32 bias2 = vf32_load(epilogue->bias + 0 + 32);
       sum0_2 = vf32_add(sum0_2, bias2);
       sum1_2 = vf32_add(sum1_2, bias2);
       sum2_2 = vf32_add(sum2_2, bias2);
       sum3_2 = vf32_add(sum3_2, bias2);
       sum4_2 = vf32_add(sum4_2, bias2);
       sum5_2 = vf32_add(sum5_2, bias2);
-      const vf32 bias3 = vf32_load(epilogue->bias + 48);
+      const vf32 bias3 = vf32_load(epilogue->bias + 0 + 48);
       sum0_3 = vf32_add(sum0_3, bias3);
       sum1_3 = vf32_add(sum1_3, bias3);
       sum2_3 = vf32_add(sum2_3, bias3);
@@ -1758,57 +2157,85 @@ SIMD_TARGET static void tile_6x4(size_t k, const float* a, size_t a_stride, cons
       sum5_3 = vf32_add(sum5_3, bias3);
     }
     if (epilogue->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 16));
-      sum0_2 = vf32_add(sum0_2, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 32));
-      sum0_3 = vf32_add(sum0_3, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 48));
-      sum1_0 = vf32_add(sum1_0, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0));
-      sum1_1 = vf32_add(sum1_1, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 16));
-      sum1_2 = vf32_add(sum1_2, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 32));
-      sum1_3 = vf32_add(sum1_3, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 48));
-      sum2_0 = vf32_add(sum2_0, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0));
-      sum2_1 = vf32_add(sum2_1, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 16));
-      sum2_2 = vf32_add(sum2_2, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 32));
-      sum2_3 = vf32_add(sum2_3, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 48));
-      sum3_0 = vf32_add(sum3_0, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 0));
-      sum3_1 = vf32_add(sum3_1, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 16));
-      sum3_2 = vf32_add(sum3_2, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 32));
-      sum3_3 = vf32_add(sum3_3, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 48));
-      sum4_0 = vf32_add(sum4_0, vf32_load(epilogue->addend + 4 * epilogue->addend_stride + 0));
-      sum4_1 = vf32_add(sum4_1, vf32_load(epilogue->addend + 4 * epilogue->addend_stride + 16));
-      sum4_2 = vf32_add(sum4_2, vf32_load(epilogue->addend + 4 * epilogue->addend_stride + 32));
-      sum4_3 = vf32_add(sum4_3, vf32_load(epilogue->addend + 4 * epilogue->addend_stride + 48));
-      sum5_0 = vf32_add(sum5_0, vf32_load(epilogue->addend + 5 * epilogue->addend_stride + 0));
-      sum5_1 = vf32_add(sum5_1, vf32_load(epilogue->addend + 5 * epilogue->addend_stride + 16));
-      sum5_2 = vf32_add(sum5_2, vf32_load(epilogue->addend + 5 * epilogue->addend_stride + 32));
-      sum5_3 = vf32_add(sum5_3, vf32_load(epilogue->addend + 5 * epilogue->addend_stride + 48));
+      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 0));
+      sum0_1 = vf32_add(sum0_1, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 16));
+      sum0_2 = vf32_add(sum0_2, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 32));
+      sum0_3 = vf32_add(sum0_3, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 48));
+      sum1_0 = vf32_add(sum1_0, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 0));
+      sum1_1 = vf32_add(sum1_1, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 16));
+      sum1_2 = vf32_add(sum1_2, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 32));
+      sum1_3 = vf32_add(sum1_3, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 48));
+      sum2_0 = vf32_add(sum2_0, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0 + 0));
+      sum2_1 = vf32_add(sum2_1, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0 + 16));
+      sum2_2 = vf32_add(sum2_2, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0 + 32));
+      sum2_3 = vf32_add(sum2_3, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0 + 48));
+      sum3_0 = vf32_add(sum3_0, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 0 + 0));
+      sum3_1 = vf32_add(sum3_1, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 0 + 16));
+      sum3_2 = vf32_add(sum3_2, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 0 + 32));
+      sum3_3 = vf32_add(sum3_3, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 0 + 48));
+      sum4_0 = vf32_add(sum4_0, vf32_load(epilogue->addend + 4 * epilogue->addend_stride + 0 + 0));
+      sum4_1 = vf32_add(sum4_1, vf32_load(epilogue->addend + 4 * epilogue->addend_stride + 0 + 16));
+      sum4_2 = vf32_add(sum4_2, vf32_load(epilogue->addend + 4 * epilogue->addend_stride + 0 + 32));
+      sum4_3 = vf32_add(sum4_3, vf32_load(epilogue->addend + 4 * epilogue->addend_stride + 0 + 48));
+      sum5_0 = vf32_add(sum5_0, vf32_load(epilogue->addend + 5 * epilogue->addend_stride + 0 + 0));
+      sum5_1 = vf32_add(sum5_1, vf32_load(epilogue->addend + 5 * epilogue->addend_stride + 0 + 16));
+      sum5_2 = vf32_add(sum5_2, vf32_load(epilogue->addend + 5 * epilogue->addend_stride + 0 + 32));
+      sum5_3 = vf32_add(sum5_3, vf32_load(epilogue->addend + 5 * epilogue->addend_stride + 0 + 48));
     }
-    const vf32 min = vf32_splat(epilogue->min);
-    const vf32 max = vf32_splat(epilogue->max);
-    sum0_0 = vf32_clamp(sum0_0, min, max);
-    sum0_1 = vf32_clamp(sum0_1, min, max);
-    sum0_2 = vf32_clamp(sum0_2, min, max);
-    sum0_3 = vf32_clamp(sum0_3, min, max);
-    sum1_0 = vf32_clamp(sum1_0, min, max);
-    sum1_1 = vf32_clamp(sum1_1, min, max);
-    sum1_2 = vf32_clamp(sum1_2, min, max);
-    sum1_3 = vf32_clamp(sum1_3, min, max);
-    sum2_0 = vf32_clamp(sum2_0, min, max);
-    sum2_1 = vf32_clamp(sum2_1, min, max);
-    sum2_2 = vf32_clamp(sum2_2, min, max);
-    sum2_3 = vf32_clamp(sum2_3, min, max);
-    sum3_0 = vf32_clamp(sum3_0, min, max);
-    sum3_1 = vf32_clamp(sum3_1, min, max);
-    sum3_2 = vf32_clamp(sum3_2, min, max);
-    sum3_3 = vf32_clamp(sum3_3, min, max);
-    sum4_0 = vf32_clamp(sum4_0, min, max);
-    sum4_1 = vf32_clamp(sum4_1, min, max);
-    sum4_2 = vf32_clamp(sum4_2, min, max);
-    sum4_3 = vf32_clamp(sum4_3, min, max);
-    sum5_0 = vf32_clamp(sum5_0, min, max);
-    sum5_1 = vf32_clamp(sum5_1, min, max);
-    sum5_2 = vf32_clamp(sum5_2, min, max);
-    sum5_3 = vf32_clamp(sum5_3, min, max);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum0_1 = vf32_max(bound, sum0_1);
+      sum0_2 = vf32_max(bound, sum0_2);
+      sum0_3 = vf32_max(bound, sum0_3);
+      sum1_0 = vf32_max(bound, sum1_0);
+      sum1_1 = vf32_max(bound, sum1_1);
+      sum1_2 = vf32_max(bound, sum1_2);
+      sum1_3 = vf32_max(bound, sum1_3);
+      sum2_0 = vf32_max(bound, sum2_0);
+      sum2_1 = vf32_max(bound, sum2_1);
+      sum2_2 = vf32_max(bound, sum2_2);
+      sum2_3 = vf32_max(bound, sum2_3);
+      sum3_0 = vf32_max(bound, sum3_0);
+      sum3_1 = vf32_max(bound, sum3_1);
+      sum3_2 = vf32_max(bound, sum3_2);
+      sum3_3 = vf32_max(bound, sum3_3);
+      sum4_0 = vf32_max(bound, sum4_0);
+      sum4_1 = vf32_max(bound, sum4_1);
+      sum4_2 = vf32_max(bound, sum4_2);
+      sum4_3 = vf32_max(bound, sum4_3);
+      sum5_0 = vf32_max(bound, sum5_0);
+      sum5_1 = vf32_max(bound, sum5_1);
+      sum5_2 = vf32_max(bound, sum5_2);
+      sum5_3 = vf32_max(bound, sum5_3);
+    }
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum0_1 = vf32_min(bound, sum0_1);
+      sum0_2 = vf32_min(bound, sum0_2);
+      sum0_3 = vf32_min(bound, sum0_3);
+      sum1_0 = vf32_min(bound, sum1_0);
+      sum1_1 = vf32_min(bound, sum1_1);
+      sum1_2 = vf32_min(bound, sum1_2);
+      sum1_3 = vf32_min(bound, sum1_3);
+      sum2_0 = vf32_min(bound, sum2_0);
+      sum2_1 = vf32_min(bound, sum2_1);
+      sum2_2 = vf32_min(bound, sum2_2);
+      sum2_3 = vf32_min(bound, sum2_3);
+      sum3_0 = vf32_min(bound, sum3_0);
+      sum3_1 = vf32_min(bound, sum3_1);
+      sum3_2 = vf32_min(bound, sum3_2);
+      sum3_3 = vf32_min(bound, sum3_3);
+      sum4_0 = vf32_min(bound, sum4_0);
+      sum4_1 = vf32_min(bound, sum4_1);
+      sum4_2 = vf32_min(bound, sum4_2);
+      sum4_3 = vf32_min(bound, sum4_3);
+      sum5_0 = vf32_min(bound, sum5_0);
+      sum5_1 = vf32_min(bound, sum5_1);
+      sum5_2 = vf32_min(bound, sum5_2);
+      sum5_3 = vf32_min(bound, sum5_3);
+    }
   }
   vf32_store(c + 0 * c_stride + 0, sum0_0);
   vf32_store(c + 0 * c_stride + 16, sum0_1);
@@ -1845,48 +2272,64 @@ static const tile_fn tiles[6][4] = {
     {tile_6x1, tile_6x2, tile_6x3, tile_6x4},
 };
 
+// The last two tiles share their rows evenly: a very short tile would wait on its own sums.
+static inline size_t next_tile_rows(size_t left) {
+  return left <= 6 ? left : left < 12 ? (left + 1) / 2 : 6;
+}
+
 // Finishes a tile that ends inside a vector, from its bare sums.
 SIMD_TARGET static void store_ragged(size_t rows, size_t columns, const float* sums, float* c, size_t c_stride, const struct quern_f32_gemm_epilogue* epilogue) {
   for (size_t j = 0; j < columns; j += 16) {
     const size_t n = columns - j < 16 ? columns - j : 16;
     for (size_t r = 0; r < rows; r++) {
-      vf32 sum = vf32_load(sums + r * 64 + j);
+      vf32 sum0_0 = vf32_load(sums + r * 64 + j);
       if (epilogue != NULL) {
         if (epilogue->bias != NULL) {
-          sum = vf32_add(sum, vf32_load_n(epilogue->bias + j, n));
+          const vf32 bias0 = vf32_load_n(epilogue->bias + j + 0, n);
+          sum0_0 = vf32_add(sum0_0, bias0);
         }
         if (epilogue->addend != NULL) {
-          sum = vf32_add(sum, vf32_load_n(epilogue->addend + r * epilogue->addend_stride + j, n));
+          sum0_0 = vf32_add(sum0_0, vf32_load_n(epilogue->addend + (r + 0) * epilogue->addend_stride + j + 0, n));
         }
-        sum = vf32_clamp(sum, vf32_splat(epilogue->min), vf32_splat(epilogue->max));
+        if (epilogue->min != -INFINITY) {
+          const vf32 bound = vf32_splat(epilogue->min);
+          sum0_0 = vf32_max(bound, sum0_0);
+        }
+        if (epilogue->max != INFINITY) {
+          const vf32 bound = vf32_splat(epilogue->max);
+          sum0_0 = vf32_min(bound, sum0_0);
+        }
       }
-      vf32_store_n(c + r * c_stride + j, sum, n);
+      vf32_store_n(c + r * c_stride + j, sum0_0, n);
     }
   }
 }
 
 SIMD_TARGET static void quern_f32_gemm_ukernel__avx512_6x64(size_t m, size_t n, size_t k, const float* a, size_t a_stride, const float* packed_b, float* c, size_t c_stride, const struct quern_f32_gemm_epilogue* epilogue) {
+  if (m == 0) {
+    return;
+  }
+  // Each pass over a panel fetches its share of the next, unless L2 could not hold both.
+  const size_t ahead_step = k <= 1024 ? 256 / ((m + 5) / 6) : 0;
   for (size_t j = 0; j < n; j += 64) {
     const size_t columns = n - j < 64 ? n - j : 64;
-    for (size_t i = 0; i < m;) {
-      // The last two tiles share their rows evenly: a very short tile would wait on its own sums.
-      const size_t left = m - i;
-      const size_t rows = left <= 6 ? left : left < 12 ? (left + 1) / 2 : 6;
-      struct quern_f32_gemm_epilogue here;
+    const bool ragged = columns % 16 != 0;
+    struct quern_f32_gemm_epilogue here;
+    const struct quern_f32_gemm_epilogue* fused = epilogue != NULL ? &here : NULL;
+    const struct panel panel = {k, a_stride, ragged ? 64 : c_stride, ahead_step, packed_b + j * k, ragged ? NULL : fused};
+    uintptr_t ahead = (uintptr_t)(panel.b + round_to_vectors(columns) * k);
+    for (size_t i = 0, rows; i < m; i += rows, ahead += ahead_step * k) {
+      rows = next_tile_rows(m - i);
       if (epilogue != NULL) {
         here = *epilogue;
         here.bias = here.bias != NULL ? here.bias + j : NULL;
         here.addend = here.addend != NULL ? here.addend + i * here.addend_stride + j : NULL;
       }
-      const tile_fn tile = tiles[rows - 1][(columns - 1) / 16];
-      if (columns % 16 == 0) {
-        tile(k, a + i * a_stride, a_stride, packed_b + j * k, c + i * c_stride + j, c_stride, epilogue != NULL ? &here : NULL);
-      } else {
-        float sums[384];
-        tile(k, a + i * a_stride, a_stride, packed_b + j * k, sums, 64, NULL);
-        store_ragged(rows, columns, sums, c + i * c_stride + j, c_stride, epilogue != NULL ? &here : NULL);
+      float sums[384];
+      tiles[rows - 1][(columns - 1) / 16](&panel, a + i * a_stride, ragged ? sums : c + i * c_stride + j, ahead);
+      if (ragged) {
+        store_ragged(rows, columns, sums, c + i * c_stride + j, c_stride, fused);
       }
-      i += rows;
     }
   }
 }

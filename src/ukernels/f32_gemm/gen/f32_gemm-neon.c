@@ -6,7 +6,7 @@
 #include "src/simd/neon.h"
 
 #include <math.h>
-#include <string.h>
+#include <stdbool.h>
 
 // Packed B is a panel for each 16 columns, row by row. The last is only as many vectors wide
 // as it needs, and padded with zeros.
@@ -17,25 +17,42 @@ static size_t packed_count(size_t n, size_t k) {
   return n > SIZE_MAX - 4 || __builtin_mul_overflow(round_to_vectors(n), k, &count) ? SIZE_MAX : count;
 }
 
-static void pack(size_t n, size_t k, const float* b, size_t k_stride, size_t n_stride, float* packed_b) {
+SIMD_TARGET static void pack(size_t n, size_t k, const float* b, size_t k_stride, size_t n_stride, float* packed_b) {
   for (size_t first = 0; first < n; first += 16) {
     const size_t columns = n - first < 16 ? n - first : 16;
-    for (size_t i = 0; i < k; i++) {
-      for (size_t j = 0; j < round_to_vectors(columns); j++) {
-        *packed_b++ = j < columns ? b[i * k_stride + (first + j) * n_stride] : 0.0f;
+    const size_t width = round_to_vectors(columns);
+    for (size_t i = 0; i < k; i++, packed_b += width) {
+      const float* row = b + i * k_stride + first * n_stride;
+      size_t j = 0;
+      for (; n_stride == 1 && j + 4 <= columns; j += 4) {
+        vf32_store(packed_b + j, vf32_load(row + j));
+      }
+      for (; j < width; j++) {
+        packed_b[j] = j < columns ? row[j * n_stride] : 0.0f;
       }
     }
   }
 }
 
-typedef void (*tile_fn)(size_t k, const float* a, size_t a_stride, const float* b, float* c, size_t c_stride, const struct quern_f32_gemm_epilogue* epilogue);
+// What the tiles of one panel have in common.
+struct panel {
+  size_t k, a_stride, c_stride, ahead_step;
+  const float* b;
+  const struct quern_f32_gemm_epilogue* epilogue;
+};
 
-SIMD_TARGET static void tile_1x1(size_t k, const float* a, size_t a_stride, const float* b, float* c, size_t c_stride, const struct quern_f32_gemm_epilogue* epilogue) {
-  const float* a0 = a + 0 * a_stride;
+typedef void (*tile_fn)(const struct panel* panel, const float* a, float* c, uintptr_t ahead);
+
+SIMD_TARGET static void tile_1x1(const struct panel* panel, const float* a, float* c, uintptr_t ahead) {
+  const size_t k = panel->k, c_stride = panel->c_stride, ahead_step = panel->ahead_step;
+  const float* b = panel->b;
+  const float* a0 = a + 0 * panel->a_stride;
   vf32 sum0_0 = vf32_zero();
 
   size_t i = 0;
-  for (; i + 4 <= k; i += 4, b += 16) {
+  for (; i + 4 <= k; i += 4, b += 16, ahead += 4 * ahead_step) {
+    simd_prefetch_to_l2(ahead);
+    simd_prefetch_to_l2(ahead + 2 * ahead_step);
     const vf32 quad0 = vf32_load(a0 + i);
     const vf32 b0_0 = vf32_load(b + 0);
     sum0_0 = vfmaq_laneq_f32(sum0_0, b0_0, quad0, 0);
@@ -46,33 +63,43 @@ SIMD_TARGET static void tile_1x1(size_t k, const float* a, size_t a_stride, cons
     const vf32 b3_0 = vf32_load(b + 12);
     sum0_0 = vfmaq_laneq_f32(sum0_0, b3_0, quad0, 3);
   }
-  for (; i < k; i++, b += 4) {
+  for (; i < k; i++, b += 4, ahead += ahead_step) {
     const vf32 b0 = vf32_load(b + 0);
     const vf32 splat0 = vf32_splat(a0[i]);
     sum0_0 = vf32_madd(splat0, b0, sum0_0);
   }
 
+  const struct quern_f32_gemm_epilogue* epilogue = panel->epilogue;
   if (epilogue != NULL) {
     if (epilogue->bias != NULL) {
-      const vf32 bias0 = vf32_load(epilogue->bias + 0);
+      const vf32 bias0 = vf32_load(epilogue->bias + 0 + 0);
       sum0_0 = vf32_add(sum0_0, bias0);
     }
     if (epilogue->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0));
+      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 0));
     }
-    const vf32 min = vf32_splat(epilogue->min);
-    const vf32 max = vf32_splat(epilogue->max);
-    sum0_0 = vf32_clamp(sum0_0, min, max);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+    }
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+    }
   }
   vf32_store(c + 0 * c_stride + 0, sum0_0);
 }
 
-SIMD_TARGET static void tile_1x2(size_t k, const float* a, size_t a_stride, const float* b, float* c, size_t c_stride, const struct quern_f32_gemm_epilogue* epilogue) {
-  const float* a0 = a + 0 * a_stride;
+SIMD_TARGET static void tile_1x2(const struct panel* panel, const float* a, float* c, uintptr_t ahead) {
+  const size_t k = panel->k, c_stride = panel->c_stride, ahead_step = panel->ahead_step;
+  const float* b = panel->b;
+  const float* a0 = a + 0 * panel->a_stride;
   vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero();
 
   size_t i = 0;
-  for (; i + 4 <= k; i += 4, b += 32) {
+  for (; i + 4 <= k; i += 4, b += 32, ahead += 4 * ahead_step) {
+    simd_prefetch_to_l2(ahead);
+    simd_prefetch_to_l2(ahead + 2 * ahead_step);
     const vf32 quad0 = vf32_load(a0 + i);
     const vf32 b0_0 = vf32_load(b + 0);
     sum0_0 = vfmaq_laneq_f32(sum0_0, b0_0, quad0, 0);
@@ -91,7 +118,7 @@ SIMD_TARGET static void tile_1x2(size_t k, const float* a, size_t a_stride, cons
     const vf32 b3_1 = vf32_load(b + 28);
     sum0_1 = vfmaq_laneq_f32(sum0_1, b3_1, quad0, 3);
   }
-  for (; i < k; i++, b += 8) {
+  for (; i < k; i++, b += 8, ahead += ahead_step) {
     const vf32 b0 = vf32_load(b + 0);
     const vf32 b1 = vf32_load(b + 4);
     const vf32 splat0 = vf32_splat(a0[i]);
@@ -99,32 +126,43 @@ SIMD_TARGET static void tile_1x2(size_t k, const float* a, size_t a_stride, cons
     sum0_1 = vf32_madd(splat0, b1, sum0_1);
   }
 
+  const struct quern_f32_gemm_epilogue* epilogue = panel->epilogue;
   if (epilogue != NULL) {
     if (epilogue->bias != NULL) {
-      const vf32 bias0 = vf32_load(epilogue->bias + 0);
+      const vf32 bias0 = vf32_load(epilogue->bias + 0 + 0);
       sum0_0 = vf32_add(sum0_0, bias0);
-      const vf32 bias1 = vf32_load(epilogue->bias + 4);
+      const vf32 bias1 = vf32_load(epilogue->bias + 0 + 4);
       sum0_1 = vf32_add(sum0_1, bias1);
     }
     if (epilogue->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 4));
+      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 0));
+      sum0_1 = vf32_add(sum0_1, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 4));
     }
-    const vf32 min = vf32_splat(epilogue->min);
-    const vf32 max = vf32_splat(epilogue->max);
-    sum0_0 = vf32_clamp(sum0_0, min, max);
-    sum0_1 = vf32_clamp(sum0_1, min, max);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum0_1 = vf32_max(bound, sum0_1);
+    }
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum0_1 = vf32_min(bound, sum0_1);
+    }
   }
   vf32_store(c + 0 * c_stride + 0, sum0_0);
   vf32_store(c + 0 * c_stride + 4, sum0_1);
 }
 
-SIMD_TARGET static void tile_1x3(size_t k, const float* a, size_t a_stride, const float* b, float* c, size_t c_stride, const struct quern_f32_gemm_epilogue* epilogue) {
-  const float* a0 = a + 0 * a_stride;
+SIMD_TARGET static void tile_1x3(const struct panel* panel, const float* a, float* c, uintptr_t ahead) {
+  const size_t k = panel->k, c_stride = panel->c_stride, ahead_step = panel->ahead_step;
+  const float* b = panel->b;
+  const float* a0 = a + 0 * panel->a_stride;
   vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero();
 
   size_t i = 0;
-  for (; i + 4 <= k; i += 4, b += 48) {
+  for (; i + 4 <= k; i += 4, b += 48, ahead += 4 * ahead_step) {
+    simd_prefetch_to_l2(ahead);
+    simd_prefetch_to_l2(ahead + 2 * ahead_step);
     const vf32 quad0 = vf32_load(a0 + i);
     const vf32 b0_0 = vf32_load(b + 0);
     sum0_0 = vfmaq_laneq_f32(sum0_0, b0_0, quad0, 0);
@@ -151,7 +189,7 @@ SIMD_TARGET static void tile_1x3(size_t k, const float* a, size_t a_stride, cons
     const vf32 b3_2 = vf32_load(b + 44);
     sum0_2 = vfmaq_laneq_f32(sum0_2, b3_2, quad0, 3);
   }
-  for (; i < k; i++, b += 12) {
+  for (; i < k; i++, b += 12, ahead += ahead_step) {
     const vf32 b0 = vf32_load(b + 0);
     const vf32 b1 = vf32_load(b + 4);
     const vf32 b2 = vf32_load(b + 8);
@@ -161,37 +199,49 @@ SIMD_TARGET static void tile_1x3(size_t k, const float* a, size_t a_stride, cons
     sum0_2 = vf32_madd(splat0, b2, sum0_2);
   }
 
+  const struct quern_f32_gemm_epilogue* epilogue = panel->epilogue;
   if (epilogue != NULL) {
     if (epilogue->bias != NULL) {
-      const vf32 bias0 = vf32_load(epilogue->bias + 0);
+      const vf32 bias0 = vf32_load(epilogue->bias + 0 + 0);
       sum0_0 = vf32_add(sum0_0, bias0);
-      const vf32 bias1 = vf32_load(epilogue->bias + 4);
+      const vf32 bias1 = vf32_load(epilogue->bias + 0 + 4);
       sum0_1 = vf32_add(sum0_1, bias1);
-      const vf32 bias2 = vf32_load(epilogue->bias + 8);
+      const vf32 bias2 = vf32_load(epilogue->bias + 0 + 8);
       sum0_2 = vf32_add(sum0_2, bias2);
     }
     if (epilogue->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 4));
-      sum0_2 = vf32_add(sum0_2, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 8));
+      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 0));
+      sum0_1 = vf32_add(sum0_1, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 4));
+      sum0_2 = vf32_add(sum0_2, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 8));
     }
-    const vf32 min = vf32_splat(epilogue->min);
-    const vf32 max = vf32_splat(epilogue->max);
-    sum0_0 = vf32_clamp(sum0_0, min, max);
-    sum0_1 = vf32_clamp(sum0_1, min, max);
-    sum0_2 = vf32_clamp(sum0_2, min, max);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum0_1 = vf32_max(bound, sum0_1);
+      sum0_2 = vf32_max(bound, sum0_2);
+    }
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum0_1 = vf32_min(bound, sum0_1);
+      sum0_2 = vf32_min(bound, sum0_2);
+    }
   }
   vf32_store(c + 0 * c_stride + 0, sum0_0);
   vf32_store(c + 0 * c_stride + 4, sum0_1);
   vf32_store(c + 0 * c_stride + 8, sum0_2);
 }
 
-SIMD_TARGET static void tile_1x4(size_t k, const float* a, size_t a_stride, const float* b, float* c, size_t c_stride, const struct quern_f32_gemm_epilogue* epilogue) {
-  const float* a0 = a + 0 * a_stride;
+SIMD_TARGET static void tile_1x4(const struct panel* panel, const float* a, float* c, uintptr_t ahead) {
+  const size_t k = panel->k, c_stride = panel->c_stride, ahead_step = panel->ahead_step;
+  const float* b = panel->b;
+  const float* a0 = a + 0 * panel->a_stride;
   vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero(), sum0_3 = vf32_zero();
 
   size_t i = 0;
-  for (; i + 4 <= k; i += 4, b += 64) {
+  for (; i + 4 <= k; i += 4, b += 64, ahead += 4 * ahead_step) {
+    simd_prefetch_to_l2(ahead);
+    simd_prefetch_to_l2(ahead + 2 * ahead_step);
     const vf32 quad0 = vf32_load(a0 + i);
     const vf32 b0_0 = vf32_load(b + 0);
     sum0_0 = vfmaq_laneq_f32(sum0_0, b0_0, quad0, 0);
@@ -226,7 +276,7 @@ SIMD_TARGET static void tile_1x4(size_t k, const float* a, size_t a_stride, cons
     const vf32 b3_3 = vf32_load(b + 60);
     sum0_3 = vfmaq_laneq_f32(sum0_3, b3_3, quad0, 3);
   }
-  for (; i < k; i++, b += 16) {
+  for (; i < k; i++, b += 16, ahead += ahead_step) {
     const vf32 b0 = vf32_load(b + 0);
     const vf32 b1 = vf32_load(b + 4);
     const vf32 b2 = vf32_load(b + 8);
@@ -238,29 +288,38 @@ SIMD_TARGET static void tile_1x4(size_t k, const float* a, size_t a_stride, cons
     sum0_3 = vf32_madd(splat0, b3, sum0_3);
   }
 
+  const struct quern_f32_gemm_epilogue* epilogue = panel->epilogue;
   if (epilogue != NULL) {
     if (epilogue->bias != NULL) {
-      const vf32 bias0 = vf32_load(epilogue->bias + 0);
+      const vf32 bias0 = vf32_load(epilogue->bias + 0 + 0);
       sum0_0 = vf32_add(sum0_0, bias0);
-      const vf32 bias1 = vf32_load(epilogue->bias + 4);
+      const vf32 bias1 = vf32_load(epilogue->bias + 0 + 4);
       sum0_1 = vf32_add(sum0_1, bias1);
-      const vf32 bias2 = vf32_load(epilogue->bias + 8);
+      const vf32 bias2 = vf32_load(epilogue->bias + 0 + 8);
       sum0_2 = vf32_add(sum0_2, bias2);
-      const vf32 bias3 = vf32_load(epilogue->bias + 12);
+      const vf32 bias3 = vf32_load(epilogue->bias + 0 + 12);
       sum0_3 = vf32_add(sum0_3, bias3);
     }
     if (epilogue->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 4));
-      sum0_2 = vf32_add(sum0_2, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 8));
-      sum0_3 = vf32_add(sum0_3, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 12));
+      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 0));
+      sum0_1 = vf32_add(sum0_1, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 4));
+      sum0_2 = vf32_add(sum0_2, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 8));
+      sum0_3 = vf32_add(sum0_3, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 12));
     }
-    const vf32 min = vf32_splat(epilogue->min);
-    const vf32 max = vf32_splat(epilogue->max);
-    sum0_0 = vf32_clamp(sum0_0, min, max);
-    sum0_1 = vf32_clamp(sum0_1, min, max);
-    sum0_2 = vf32_clamp(sum0_2, min, max);
-    sum0_3 = vf32_clamp(sum0_3, min, max);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum0_1 = vf32_max(bound, sum0_1);
+      sum0_2 = vf32_max(bound, sum0_2);
+      sum0_3 = vf32_max(bound, sum0_3);
+    }
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum0_1 = vf32_min(bound, sum0_1);
+      sum0_2 = vf32_min(bound, sum0_2);
+      sum0_3 = vf32_min(bound, sum0_3);
+    }
   }
   vf32_store(c + 0 * c_stride + 0, sum0_0);
   vf32_store(c + 0 * c_stride + 4, sum0_1);
@@ -268,14 +327,18 @@ SIMD_TARGET static void tile_1x4(size_t k, const float* a, size_t a_stride, cons
   vf32_store(c + 0 * c_stride + 12, sum0_3);
 }
 
-SIMD_TARGET static void tile_2x1(size_t k, const float* a, size_t a_stride, const float* b, float* c, size_t c_stride, const struct quern_f32_gemm_epilogue* epilogue) {
-  const float* a0 = a + 0 * a_stride;
-  const float* a1 = a + 1 * a_stride;
+SIMD_TARGET static void tile_2x1(const struct panel* panel, const float* a, float* c, uintptr_t ahead) {
+  const size_t k = panel->k, c_stride = panel->c_stride, ahead_step = panel->ahead_step;
+  const float* b = panel->b;
+  const float* a0 = a + 0 * panel->a_stride;
+  const float* a1 = a + 1 * panel->a_stride;
   vf32 sum0_0 = vf32_zero();
   vf32 sum1_0 = vf32_zero();
 
   size_t i = 0;
-  for (; i + 4 <= k; i += 4, b += 16) {
+  for (; i + 4 <= k; i += 4, b += 16, ahead += 4 * ahead_step) {
+    simd_prefetch_to_l2(ahead);
+    simd_prefetch_to_l2(ahead + 2 * ahead_step);
     const vf32 quad0 = vf32_load(a0 + i);
     const vf32 quad1 = vf32_load(a1 + i);
     const vf32 b0_0 = vf32_load(b + 0);
@@ -291,7 +354,7 @@ SIMD_TARGET static void tile_2x1(size_t k, const float* a, size_t a_stride, cons
     sum0_0 = vfmaq_laneq_f32(sum0_0, b3_0, quad0, 3);
     sum1_0 = vfmaq_laneq_f32(sum1_0, b3_0, quad1, 3);
   }
-  for (; i < k; i++, b += 4) {
+  for (; i < k; i++, b += 4, ahead += ahead_step) {
     const vf32 b0 = vf32_load(b + 0);
     const vf32 splat0 = vf32_splat(a0[i]);
     sum0_0 = vf32_madd(splat0, b0, sum0_0);
@@ -299,33 +362,44 @@ SIMD_TARGET static void tile_2x1(size_t k, const float* a, size_t a_stride, cons
     sum1_0 = vf32_madd(splat1, b0, sum1_0);
   }
 
+  const struct quern_f32_gemm_epilogue* epilogue = panel->epilogue;
   if (epilogue != NULL) {
     if (epilogue->bias != NULL) {
-      const vf32 bias0 = vf32_load(epilogue->bias + 0);
+      const vf32 bias0 = vf32_load(epilogue->bias + 0 + 0);
       sum0_0 = vf32_add(sum0_0, bias0);
       sum1_0 = vf32_add(sum1_0, bias0);
     }
     if (epilogue->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0));
-      sum1_0 = vf32_add(sum1_0, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0));
+      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 0));
+      sum1_0 = vf32_add(sum1_0, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 0));
     }
-    const vf32 min = vf32_splat(epilogue->min);
-    const vf32 max = vf32_splat(epilogue->max);
-    sum0_0 = vf32_clamp(sum0_0, min, max);
-    sum1_0 = vf32_clamp(sum1_0, min, max);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum1_0 = vf32_max(bound, sum1_0);
+    }
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum1_0 = vf32_min(bound, sum1_0);
+    }
   }
   vf32_store(c + 0 * c_stride + 0, sum0_0);
   vf32_store(c + 1 * c_stride + 0, sum1_0);
 }
 
-SIMD_TARGET static void tile_2x2(size_t k, const float* a, size_t a_stride, const float* b, float* c, size_t c_stride, const struct quern_f32_gemm_epilogue* epilogue) {
-  const float* a0 = a + 0 * a_stride;
-  const float* a1 = a + 1 * a_stride;
+SIMD_TARGET static void tile_2x2(const struct panel* panel, const float* a, float* c, uintptr_t ahead) {
+  const size_t k = panel->k, c_stride = panel->c_stride, ahead_step = panel->ahead_step;
+  const float* b = panel->b;
+  const float* a0 = a + 0 * panel->a_stride;
+  const float* a1 = a + 1 * panel->a_stride;
   vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero();
   vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero();
 
   size_t i = 0;
-  for (; i + 4 <= k; i += 4, b += 32) {
+  for (; i + 4 <= k; i += 4, b += 32, ahead += 4 * ahead_step) {
+    simd_prefetch_to_l2(ahead);
+    simd_prefetch_to_l2(ahead + 2 * ahead_step);
     const vf32 quad0 = vf32_load(a0 + i);
     const vf32 quad1 = vf32_load(a1 + i);
     const vf32 b0_0 = vf32_load(b + 0);
@@ -353,7 +427,7 @@ SIMD_TARGET static void tile_2x2(size_t k, const float* a, size_t a_stride, cons
     sum0_1 = vfmaq_laneq_f32(sum0_1, b3_1, quad0, 3);
     sum1_1 = vfmaq_laneq_f32(sum1_1, b3_1, quad1, 3);
   }
-  for (; i < k; i++, b += 8) {
+  for (; i < k; i++, b += 8, ahead += ahead_step) {
     const vf32 b0 = vf32_load(b + 0);
     const vf32 b1 = vf32_load(b + 4);
     const vf32 splat0 = vf32_splat(a0[i]);
@@ -364,27 +438,36 @@ SIMD_TARGET static void tile_2x2(size_t k, const float* a, size_t a_stride, cons
     sum1_1 = vf32_madd(splat1, b1, sum1_1);
   }
 
+  const struct quern_f32_gemm_epilogue* epilogue = panel->epilogue;
   if (epilogue != NULL) {
     if (epilogue->bias != NULL) {
-      const vf32 bias0 = vf32_load(epilogue->bias + 0);
+      const vf32 bias0 = vf32_load(epilogue->bias + 0 + 0);
       sum0_0 = vf32_add(sum0_0, bias0);
       sum1_0 = vf32_add(sum1_0, bias0);
-      const vf32 bias1 = vf32_load(epilogue->bias + 4);
+      const vf32 bias1 = vf32_load(epilogue->bias + 0 + 4);
       sum0_1 = vf32_add(sum0_1, bias1);
       sum1_1 = vf32_add(sum1_1, bias1);
     }
     if (epilogue->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 4));
-      sum1_0 = vf32_add(sum1_0, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0));
-      sum1_1 = vf32_add(sum1_1, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 4));
+      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 0));
+      sum0_1 = vf32_add(sum0_1, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 4));
+      sum1_0 = vf32_add(sum1_0, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 0));
+      sum1_1 = vf32_add(sum1_1, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 4));
     }
-    const vf32 min = vf32_splat(epilogue->min);
-    const vf32 max = vf32_splat(epilogue->max);
-    sum0_0 = vf32_clamp(sum0_0, min, max);
-    sum0_1 = vf32_clamp(sum0_1, min, max);
-    sum1_0 = vf32_clamp(sum1_0, min, max);
-    sum1_1 = vf32_clamp(sum1_1, min, max);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum0_1 = vf32_max(bound, sum0_1);
+      sum1_0 = vf32_max(bound, sum1_0);
+      sum1_1 = vf32_max(bound, sum1_1);
+    }
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum0_1 = vf32_min(bound, sum0_1);
+      sum1_0 = vf32_min(bound, sum1_0);
+      sum1_1 = vf32_min(bound, sum1_1);
+    }
   }
   vf32_store(c + 0 * c_stride + 0, sum0_0);
   vf32_store(c + 0 * c_stride + 4, sum0_1);
@@ -392,14 +475,18 @@ SIMD_TARGET static void tile_2x2(size_t k, const float* a, size_t a_stride, cons
   vf32_store(c + 1 * c_stride + 4, sum1_1);
 }
 
-SIMD_TARGET static void tile_2x3(size_t k, const float* a, size_t a_stride, const float* b, float* c, size_t c_stride, const struct quern_f32_gemm_epilogue* epilogue) {
-  const float* a0 = a + 0 * a_stride;
-  const float* a1 = a + 1 * a_stride;
+SIMD_TARGET static void tile_2x3(const struct panel* panel, const float* a, float* c, uintptr_t ahead) {
+  const size_t k = panel->k, c_stride = panel->c_stride, ahead_step = panel->ahead_step;
+  const float* b = panel->b;
+  const float* a0 = a + 0 * panel->a_stride;
+  const float* a1 = a + 1 * panel->a_stride;
   vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero();
   vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero(), sum1_2 = vf32_zero();
 
   size_t i = 0;
-  for (; i + 4 <= k; i += 4, b += 48) {
+  for (; i + 4 <= k; i += 4, b += 48, ahead += 4 * ahead_step) {
+    simd_prefetch_to_l2(ahead);
+    simd_prefetch_to_l2(ahead + 2 * ahead_step);
     const vf32 quad0 = vf32_load(a0 + i);
     const vf32 quad1 = vf32_load(a1 + i);
     const vf32 b0_0 = vf32_load(b + 0);
@@ -439,7 +526,7 @@ SIMD_TARGET static void tile_2x3(size_t k, const float* a, size_t a_stride, cons
     sum0_2 = vfmaq_laneq_f32(sum0_2, b3_2, quad0, 3);
     sum1_2 = vfmaq_laneq_f32(sum1_2, b3_2, quad1, 3);
   }
-  for (; i < k; i++, b += 12) {
+  for (; i < k; i++, b += 12, ahead += ahead_step) {
     const vf32 b0 = vf32_load(b + 0);
     const vf32 b1 = vf32_load(b + 4);
     const vf32 b2 = vf32_load(b + 8);
@@ -453,34 +540,45 @@ SIMD_TARGET static void tile_2x3(size_t k, const float* a, size_t a_stride, cons
     sum1_2 = vf32_madd(splat1, b2, sum1_2);
   }
 
+  const struct quern_f32_gemm_epilogue* epilogue = panel->epilogue;
   if (epilogue != NULL) {
     if (epilogue->bias != NULL) {
-      const vf32 bias0 = vf32_load(epilogue->bias + 0);
+      const vf32 bias0 = vf32_load(epilogue->bias + 0 + 0);
       sum0_0 = vf32_add(sum0_0, bias0);
       sum1_0 = vf32_add(sum1_0, bias0);
-      const vf32 bias1 = vf32_load(epilogue->bias + 4);
+      const vf32 bias1 = vf32_load(epilogue->bias + 0 + 4);
       sum0_1 = vf32_add(sum0_1, bias1);
       sum1_1 = vf32_add(sum1_1, bias1);
-      const vf32 bias2 = vf32_load(epilogue->bias + 8);
+      const vf32 bias2 = vf32_load(epilogue->bias + 0 + 8);
       sum0_2 = vf32_add(sum0_2, bias2);
       sum1_2 = vf32_add(sum1_2, bias2);
     }
     if (epilogue->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 4));
-      sum0_2 = vf32_add(sum0_2, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 8));
-      sum1_0 = vf32_add(sum1_0, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0));
-      sum1_1 = vf32_add(sum1_1, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 4));
-      sum1_2 = vf32_add(sum1_2, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 8));
+      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 0));
+      sum0_1 = vf32_add(sum0_1, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 4));
+      sum0_2 = vf32_add(sum0_2, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 8));
+      sum1_0 = vf32_add(sum1_0, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 0));
+      sum1_1 = vf32_add(sum1_1, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 4));
+      sum1_2 = vf32_add(sum1_2, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 8));
     }
-    const vf32 min = vf32_splat(epilogue->min);
-    const vf32 max = vf32_splat(epilogue->max);
-    sum0_0 = vf32_clamp(sum0_0, min, max);
-    sum0_1 = vf32_clamp(sum0_1, min, max);
-    sum0_2 = vf32_clamp(sum0_2, min, max);
-    sum1_0 = vf32_clamp(sum1_0, min, max);
-    sum1_1 = vf32_clamp(sum1_1, min, max);
-    sum1_2 = vf32_clamp(sum1_2, min, max);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum0_1 = vf32_max(bound, sum0_1);
+      sum0_2 = vf32_max(bound, sum0_2);
+      sum1_0 = vf32_max(bound, sum1_0);
+      sum1_1 = vf32_max(bound, sum1_1);
+      sum1_2 = vf32_max(bound, sum1_2);
+    }
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum0_1 = vf32_min(bound, sum0_1);
+      sum0_2 = vf32_min(bound, sum0_2);
+      sum1_0 = vf32_min(bound, sum1_0);
+      sum1_1 = vf32_min(bound, sum1_1);
+      sum1_2 = vf32_min(bound, sum1_2);
+    }
   }
   vf32_store(c + 0 * c_stride + 0, sum0_0);
   vf32_store(c + 0 * c_stride + 4, sum0_1);
@@ -490,14 +588,18 @@ SIMD_TARGET static void tile_2x3(size_t k, const float* a, size_t a_stride, cons
   vf32_store(c + 1 * c_stride + 8, sum1_2);
 }
 
-SIMD_TARGET static void tile_2x4(size_t k, const float* a, size_t a_stride, const float* b, float* c, size_t c_stride, const struct quern_f32_gemm_epilogue* epilogue) {
-  const float* a0 = a + 0 * a_stride;
-  const float* a1 = a + 1 * a_stride;
+SIMD_TARGET static void tile_2x4(const struct panel* panel, const float* a, float* c, uintptr_t ahead) {
+  const size_t k = panel->k, c_stride = panel->c_stride, ahead_step = panel->ahead_step;
+  const float* b = panel->b;
+  const float* a0 = a + 0 * panel->a_stride;
+  const float* a1 = a + 1 * panel->a_stride;
   vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero(), sum0_3 = vf32_zero();
   vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero(), sum1_2 = vf32_zero(), sum1_3 = vf32_zero();
 
   size_t i = 0;
-  for (; i + 4 <= k; i += 4, b += 64) {
+  for (; i + 4 <= k; i += 4, b += 64, ahead += 4 * ahead_step) {
+    simd_prefetch_to_l2(ahead);
+    simd_prefetch_to_l2(ahead + 2 * ahead_step);
     const vf32 quad0 = vf32_load(a0 + i);
     const vf32 quad1 = vf32_load(a1 + i);
     const vf32 b0_0 = vf32_load(b + 0);
@@ -549,7 +651,7 @@ SIMD_TARGET static void tile_2x4(size_t k, const float* a, size_t a_stride, cons
     sum0_3 = vfmaq_laneq_f32(sum0_3, b3_3, quad0, 3);
     sum1_3 = vfmaq_laneq_f32(sum1_3, b3_3, quad1, 3);
   }
-  for (; i < k; i++, b += 16) {
+  for (; i < k; i++, b += 16, ahead += ahead_step) {
     const vf32 b0 = vf32_load(b + 0);
     const vf32 b1 = vf32_load(b + 4);
     const vf32 b2 = vf32_load(b + 8);
@@ -566,41 +668,54 @@ SIMD_TARGET static void tile_2x4(size_t k, const float* a, size_t a_stride, cons
     sum1_3 = vf32_madd(splat1, b3, sum1_3);
   }
 
+  const struct quern_f32_gemm_epilogue* epilogue = panel->epilogue;
   if (epilogue != NULL) {
     if (epilogue->bias != NULL) {
-      const vf32 bias0 = vf32_load(epilogue->bias + 0);
+      const vf32 bias0 = vf32_load(epilogue->bias + 0 + 0);
       sum0_0 = vf32_add(sum0_0, bias0);
       sum1_0 = vf32_add(sum1_0, bias0);
-      const vf32 bias1 = vf32_load(epilogue->bias + 4);
+      const vf32 bias1 = vf32_load(epilogue->bias + 0 + 4);
       sum0_1 = vf32_add(sum0_1, bias1);
       sum1_1 = vf32_add(sum1_1, bias1);
-      const vf32 bias2 = vf32_load(epilogue->bias + 8);
+      const vf32 bias2 = vf32_load(epilogue->bias + 0 + 8);
       sum0_2 = vf32_add(sum0_2, bias2);
       sum1_2 = vf32_add(sum1_2, bias2);
-      const vf32 bias3 = vf32_load(epilogue->bias + 12);
+      const vf32 bias3 = vf32_load(epilogue->bias + 0 + 12);
       sum0_3 = vf32_add(sum0_3, bias3);
       sum1_3 = vf32_add(sum1_3, bias3);
     }
     if (epilogue->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 4));
-      sum0_2 = vf32_add(sum0_2, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 8));
-      sum0_3 = vf32_add(sum0_3, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 12));
-      sum1_0 = vf32_add(sum1_0, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0));
-      sum1_1 = vf32_add(sum1_1, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 4));
-      sum1_2 = vf32_add(sum1_2, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 8));
-      sum1_3 = vf32_add(sum1_3, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 12));
+      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 0));
+      sum0_1 = vf32_add(sum0_1, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 4));
+      sum0_2 = vf32_add(sum0_2, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 8));
+      sum0_3 = vf32_add(sum0_3, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 12));
+      sum1_0 = vf32_add(sum1_0, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 0));
+      sum1_1 = vf32_add(sum1_1, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 4));
+      sum1_2 = vf32_add(sum1_2, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 8));
+      sum1_3 = vf32_add(sum1_3, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 12));
     }
-    const vf32 min = vf32_splat(epilogue->min);
-    const vf32 max = vf32_splat(epilogue->max);
-    sum0_0 = vf32_clamp(sum0_0, min, max);
-    sum0_1 = vf32_clamp(sum0_1, min, max);
-    sum0_2 = vf32_clamp(sum0_2, min, max);
-    sum0_3 = vf32_clamp(sum0_3, min, max);
-    sum1_0 = vf32_clamp(sum1_0, min, max);
-    sum1_1 = vf32_clamp(sum1_1, min, max);
-    sum1_2 = vf32_clamp(sum1_2, min, max);
-    sum1_3 = vf32_clamp(sum1_3, min, max);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum0_1 = vf32_max(bound, sum0_1);
+      sum0_2 = vf32_max(bound, sum0_2);
+      sum0_3 = vf32_max(bound, sum0_3);
+      sum1_0 = vf32_max(bound, sum1_0);
+      sum1_1 = vf32_max(bound, sum1_1);
+      sum1_2 = vf32_max(bound, sum1_2);
+      sum1_3 = vf32_max(bound, sum1_3);
+    }
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum0_1 = vf32_min(bound, sum0_1);
+      sum0_2 = vf32_min(bound, sum0_2);
+      sum0_3 = vf32_min(bound, sum0_3);
+      sum1_0 = vf32_min(bound, sum1_0);
+      sum1_1 = vf32_min(bound, sum1_1);
+      sum1_2 = vf32_min(bound, sum1_2);
+      sum1_3 = vf32_min(bound, sum1_3);
+    }
   }
   vf32_store(c + 0 * c_stride + 0, sum0_0);
   vf32_store(c + 0 * c_stride + 4, sum0_1);
@@ -612,16 +727,20 @@ SIMD_TARGET static void tile_2x4(size_t k, const float* a, size_t a_stride, cons
   vf32_store(c + 1 * c_stride + 12, sum1_3);
 }
 
-SIMD_TARGET static void tile_3x1(size_t k, const float* a, size_t a_stride, const float* b, float* c, size_t c_stride, const struct quern_f32_gemm_epilogue* epilogue) {
-  const float* a0 = a + 0 * a_stride;
-  const float* a1 = a + 1 * a_stride;
-  const float* a2 = a + 2 * a_stride;
+SIMD_TARGET static void tile_3x1(const struct panel* panel, const float* a, float* c, uintptr_t ahead) {
+  const size_t k = panel->k, c_stride = panel->c_stride, ahead_step = panel->ahead_step;
+  const float* b = panel->b;
+  const float* a0 = a + 0 * panel->a_stride;
+  const float* a1 = a + 1 * panel->a_stride;
+  const float* a2 = a + 2 * panel->a_stride;
   vf32 sum0_0 = vf32_zero();
   vf32 sum1_0 = vf32_zero();
   vf32 sum2_0 = vf32_zero();
 
   size_t i = 0;
-  for (; i + 4 <= k; i += 4, b += 16) {
+  for (; i + 4 <= k; i += 4, b += 16, ahead += 4 * ahead_step) {
+    simd_prefetch_to_l2(ahead);
+    simd_prefetch_to_l2(ahead + 2 * ahead_step);
     const vf32 quad0 = vf32_load(a0 + i);
     const vf32 quad1 = vf32_load(a1 + i);
     const vf32 quad2 = vf32_load(a2 + i);
@@ -642,7 +761,7 @@ SIMD_TARGET static void tile_3x1(size_t k, const float* a, size_t a_stride, cons
     sum1_0 = vfmaq_laneq_f32(sum1_0, b3_0, quad1, 3);
     sum2_0 = vfmaq_laneq_f32(sum2_0, b3_0, quad2, 3);
   }
-  for (; i < k; i++, b += 4) {
+  for (; i < k; i++, b += 4, ahead += ahead_step) {
     const vf32 b0 = vf32_load(b + 0);
     const vf32 splat0 = vf32_splat(a0[i]);
     sum0_0 = vf32_madd(splat0, b0, sum0_0);
@@ -652,39 +771,51 @@ SIMD_TARGET static void tile_3x1(size_t k, const float* a, size_t a_stride, cons
     sum2_0 = vf32_madd(splat2, b0, sum2_0);
   }
 
+  const struct quern_f32_gemm_epilogue* epilogue = panel->epilogue;
   if (epilogue != NULL) {
     if (epilogue->bias != NULL) {
-      const vf32 bias0 = vf32_load(epilogue->bias + 0);
+      const vf32 bias0 = vf32_load(epilogue->bias + 0 + 0);
       sum0_0 = vf32_add(sum0_0, bias0);
       sum1_0 = vf32_add(sum1_0, bias0);
       sum2_0 = vf32_add(sum2_0, bias0);
     }
     if (epilogue->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0));
-      sum1_0 = vf32_add(sum1_0, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0));
-      sum2_0 = vf32_add(sum2_0, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0));
+      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 0));
+      sum1_0 = vf32_add(sum1_0, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 0));
+      sum2_0 = vf32_add(sum2_0, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0 + 0));
     }
-    const vf32 min = vf32_splat(epilogue->min);
-    const vf32 max = vf32_splat(epilogue->max);
-    sum0_0 = vf32_clamp(sum0_0, min, max);
-    sum1_0 = vf32_clamp(sum1_0, min, max);
-    sum2_0 = vf32_clamp(sum2_0, min, max);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum1_0 = vf32_max(bound, sum1_0);
+      sum2_0 = vf32_max(bound, sum2_0);
+    }
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum1_0 = vf32_min(bound, sum1_0);
+      sum2_0 = vf32_min(bound, sum2_0);
+    }
   }
   vf32_store(c + 0 * c_stride + 0, sum0_0);
   vf32_store(c + 1 * c_stride + 0, sum1_0);
   vf32_store(c + 2 * c_stride + 0, sum2_0);
 }
 
-SIMD_TARGET static void tile_3x2(size_t k, const float* a, size_t a_stride, const float* b, float* c, size_t c_stride, const struct quern_f32_gemm_epilogue* epilogue) {
-  const float* a0 = a + 0 * a_stride;
-  const float* a1 = a + 1 * a_stride;
-  const float* a2 = a + 2 * a_stride;
+SIMD_TARGET static void tile_3x2(const struct panel* panel, const float* a, float* c, uintptr_t ahead) {
+  const size_t k = panel->k, c_stride = panel->c_stride, ahead_step = panel->ahead_step;
+  const float* b = panel->b;
+  const float* a0 = a + 0 * panel->a_stride;
+  const float* a1 = a + 1 * panel->a_stride;
+  const float* a2 = a + 2 * panel->a_stride;
   vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero();
   vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero();
   vf32 sum2_0 = vf32_zero(), sum2_1 = vf32_zero();
 
   size_t i = 0;
-  for (; i + 4 <= k; i += 4, b += 32) {
+  for (; i + 4 <= k; i += 4, b += 32, ahead += 4 * ahead_step) {
+    simd_prefetch_to_l2(ahead);
+    simd_prefetch_to_l2(ahead + 2 * ahead_step);
     const vf32 quad0 = vf32_load(a0 + i);
     const vf32 quad1 = vf32_load(a1 + i);
     const vf32 quad2 = vf32_load(a2 + i);
@@ -721,7 +852,7 @@ SIMD_TARGET static void tile_3x2(size_t k, const float* a, size_t a_stride, cons
     sum1_1 = vfmaq_laneq_f32(sum1_1, b3_1, quad1, 3);
     sum2_1 = vfmaq_laneq_f32(sum2_1, b3_1, quad2, 3);
   }
-  for (; i < k; i++, b += 8) {
+  for (; i < k; i++, b += 8, ahead += ahead_step) {
     const vf32 b0 = vf32_load(b + 0);
     const vf32 b1 = vf32_load(b + 4);
     const vf32 splat0 = vf32_splat(a0[i]);
@@ -735,33 +866,44 @@ SIMD_TARGET static void tile_3x2(size_t k, const float* a, size_t a_stride, cons
     sum2_1 = vf32_madd(splat2, b1, sum2_1);
   }
 
+  const struct quern_f32_gemm_epilogue* epilogue = panel->epilogue;
   if (epilogue != NULL) {
     if (epilogue->bias != NULL) {
-      const vf32 bias0 = vf32_load(epilogue->bias + 0);
+      const vf32 bias0 = vf32_load(epilogue->bias + 0 + 0);
       sum0_0 = vf32_add(sum0_0, bias0);
       sum1_0 = vf32_add(sum1_0, bias0);
       sum2_0 = vf32_add(sum2_0, bias0);
-      const vf32 bias1 = vf32_load(epilogue->bias + 4);
+      const vf32 bias1 = vf32_load(epilogue->bias + 0 + 4);
       sum0_1 = vf32_add(sum0_1, bias1);
       sum1_1 = vf32_add(sum1_1, bias1);
       sum2_1 = vf32_add(sum2_1, bias1);
     }
     if (epilogue->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 4));
-      sum1_0 = vf32_add(sum1_0, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0));
-      sum1_1 = vf32_add(sum1_1, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 4));
-      sum2_0 = vf32_add(sum2_0, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0));
-      sum2_1 = vf32_add(sum2_1, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 4));
+      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 0));
+      sum0_1 = vf32_add(sum0_1, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 4));
+      sum1_0 = vf32_add(sum1_0, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 0));
+      sum1_1 = vf32_add(sum1_1, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 4));
+      sum2_0 = vf32_add(sum2_0, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0 + 0));
+      sum2_1 = vf32_add(sum2_1, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0 + 4));
     }
-    const vf32 min = vf32_splat(epilogue->min);
-    const vf32 max = vf32_splat(epilogue->max);
-    sum0_0 = vf32_clamp(sum0_0, min, max);
-    sum0_1 = vf32_clamp(sum0_1, min, max);
-    sum1_0 = vf32_clamp(sum1_0, min, max);
-    sum1_1 = vf32_clamp(sum1_1, min, max);
-    sum2_0 = vf32_clamp(sum2_0, min, max);
-    sum2_1 = vf32_clamp(sum2_1, min, max);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum0_1 = vf32_max(bound, sum0_1);
+      sum1_0 = vf32_max(bound, sum1_0);
+      sum1_1 = vf32_max(bound, sum1_1);
+      sum2_0 = vf32_max(bound, sum2_0);
+      sum2_1 = vf32_max(bound, sum2_1);
+    }
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum0_1 = vf32_min(bound, sum0_1);
+      sum1_0 = vf32_min(bound, sum1_0);
+      sum1_1 = vf32_min(bound, sum1_1);
+      sum2_0 = vf32_min(bound, sum2_0);
+      sum2_1 = vf32_min(bound, sum2_1);
+    }
   }
   vf32_store(c + 0 * c_stride + 0, sum0_0);
   vf32_store(c + 0 * c_stride + 4, sum0_1);
@@ -771,16 +913,20 @@ SIMD_TARGET static void tile_3x2(size_t k, const float* a, size_t a_stride, cons
   vf32_store(c + 2 * c_stride + 4, sum2_1);
 }
 
-SIMD_TARGET static void tile_3x3(size_t k, const float* a, size_t a_stride, const float* b, float* c, size_t c_stride, const struct quern_f32_gemm_epilogue* epilogue) {
-  const float* a0 = a + 0 * a_stride;
-  const float* a1 = a + 1 * a_stride;
-  const float* a2 = a + 2 * a_stride;
+SIMD_TARGET static void tile_3x3(const struct panel* panel, const float* a, float* c, uintptr_t ahead) {
+  const size_t k = panel->k, c_stride = panel->c_stride, ahead_step = panel->ahead_step;
+  const float* b = panel->b;
+  const float* a0 = a + 0 * panel->a_stride;
+  const float* a1 = a + 1 * panel->a_stride;
+  const float* a2 = a + 2 * panel->a_stride;
   vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero();
   vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero(), sum1_2 = vf32_zero();
   vf32 sum2_0 = vf32_zero(), sum2_1 = vf32_zero(), sum2_2 = vf32_zero();
 
   size_t i = 0;
-  for (; i + 4 <= k; i += 4, b += 48) {
+  for (; i + 4 <= k; i += 4, b += 48, ahead += 4 * ahead_step) {
+    simd_prefetch_to_l2(ahead);
+    simd_prefetch_to_l2(ahead + 2 * ahead_step);
     const vf32 quad0 = vf32_load(a0 + i);
     const vf32 quad1 = vf32_load(a1 + i);
     const vf32 quad2 = vf32_load(a2 + i);
@@ -833,7 +979,7 @@ SIMD_TARGET static void tile_3x3(size_t k, const float* a, size_t a_stride, cons
     sum1_2 = vfmaq_laneq_f32(sum1_2, b3_2, quad1, 3);
     sum2_2 = vfmaq_laneq_f32(sum2_2, b3_2, quad2, 3);
   }
-  for (; i < k; i++, b += 12) {
+  for (; i < k; i++, b += 12, ahead += ahead_step) {
     const vf32 b0 = vf32_load(b + 0);
     const vf32 b1 = vf32_load(b + 4);
     const vf32 b2 = vf32_load(b + 8);
@@ -851,43 +997,57 @@ SIMD_TARGET static void tile_3x3(size_t k, const float* a, size_t a_stride, cons
     sum2_2 = vf32_madd(splat2, b2, sum2_2);
   }
 
+  const struct quern_f32_gemm_epilogue* epilogue = panel->epilogue;
   if (epilogue != NULL) {
     if (epilogue->bias != NULL) {
-      const vf32 bias0 = vf32_load(epilogue->bias + 0);
+      const vf32 bias0 = vf32_load(epilogue->bias + 0 + 0);
       sum0_0 = vf32_add(sum0_0, bias0);
       sum1_0 = vf32_add(sum1_0, bias0);
       sum2_0 = vf32_add(sum2_0, bias0);
-      const vf32 bias1 = vf32_load(epilogue->bias + 4);
+      const vf32 bias1 = vf32_load(epilogue->bias + 0 + 4);
       sum0_1 = vf32_add(sum0_1, bias1);
       sum1_1 = vf32_add(sum1_1, bias1);
       sum2_1 = vf32_add(sum2_1, bias1);
-      const vf32 bias2 = vf32_load(epilogue->bias + 8);
+      const vf32 bias2 = vf32_load(epilogue->bias + 0 + 8);
       sum0_2 = vf32_add(sum0_2, bias2);
       sum1_2 = vf32_add(sum1_2, bias2);
       sum2_2 = vf32_add(sum2_2, bias2);
     }
     if (epilogue->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 4));
-      sum0_2 = vf32_add(sum0_2, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 8));
-      sum1_0 = vf32_add(sum1_0, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0));
-      sum1_1 = vf32_add(sum1_1, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 4));
-      sum1_2 = vf32_add(sum1_2, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 8));
-      sum2_0 = vf32_add(sum2_0, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0));
-      sum2_1 = vf32_add(sum2_1, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 4));
-      sum2_2 = vf32_add(sum2_2, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 8));
+      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 0));
+      sum0_1 = vf32_add(sum0_1, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 4));
+      sum0_2 = vf32_add(sum0_2, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 8));
+      sum1_0 = vf32_add(sum1_0, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 0));
+      sum1_1 = vf32_add(sum1_1, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 4));
+      sum1_2 = vf32_add(sum1_2, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 8));
+      sum2_0 = vf32_add(sum2_0, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0 + 0));
+      sum2_1 = vf32_add(sum2_1, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0 + 4));
+      sum2_2 = vf32_add(sum2_2, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0 + 8));
     }
-    const vf32 min = vf32_splat(epilogue->min);
-    const vf32 max = vf32_splat(epilogue->max);
-    sum0_0 = vf32_clamp(sum0_0, min, max);
-    sum0_1 = vf32_clamp(sum0_1, min, max);
-    sum0_2 = vf32_clamp(sum0_2, min, max);
-    sum1_0 = vf32_clamp(sum1_0, min, max);
-    sum1_1 = vf32_clamp(sum1_1, min, max);
-    sum1_2 = vf32_clamp(sum1_2, min, max);
-    sum2_0 = vf32_clamp(sum2_0, min, max);
-    sum2_1 = vf32_clamp(sum2_1, min, max);
-    sum2_2 = vf32_clamp(sum2_2, min, max);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum0_1 = vf32_max(bound, sum0_1);
+      sum0_2 = vf32_max(bound, sum0_2);
+      sum1_0 = vf32_max(bound, sum1_0);
+      sum1_1 = vf32_max(bound, sum1_1);
+      sum1_2 = vf32_max(bound, sum1_2);
+      sum2_0 = vf32_max(bound, sum2_0);
+      sum2_1 = vf32_max(bound, sum2_1);
+      sum2_2 = vf32_max(bound, sum2_2);
+    }
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum0_1 = vf32_min(bound, sum0_1);
+      sum0_2 = vf32_min(bound, sum0_2);
+      sum1_0 = vf32_min(bound, sum1_0);
+      sum1_1 = vf32_min(bound, sum1_1);
+      sum1_2 = vf32_min(bound, sum1_2);
+      sum2_0 = vf32_min(bound, sum2_0);
+      sum2_1 = vf32_min(bound, sum2_1);
+      sum2_2 = vf32_min(bound, sum2_2);
+    }
   }
   vf32_store(c + 0 * c_stride + 0, sum0_0);
   vf32_store(c + 0 * c_stride + 4, sum0_1);
@@ -900,16 +1060,20 @@ SIMD_TARGET static void tile_3x3(size_t k, const float* a, size_t a_stride, cons
   vf32_store(c + 2 * c_stride + 8, sum2_2);
 }
 
-SIMD_TARGET static void tile_3x4(size_t k, const float* a, size_t a_stride, const float* b, float* c, size_t c_stride, const struct quern_f32_gemm_epilogue* epilogue) {
-  const float* a0 = a + 0 * a_stride;
-  const float* a1 = a + 1 * a_stride;
-  const float* a2 = a + 2 * a_stride;
+SIMD_TARGET static void tile_3x4(const struct panel* panel, const float* a, float* c, uintptr_t ahead) {
+  const size_t k = panel->k, c_stride = panel->c_stride, ahead_step = panel->ahead_step;
+  const float* b = panel->b;
+  const float* a0 = a + 0 * panel->a_stride;
+  const float* a1 = a + 1 * panel->a_stride;
+  const float* a2 = a + 2 * panel->a_stride;
   vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero(), sum0_3 = vf32_zero();
   vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero(), sum1_2 = vf32_zero(), sum1_3 = vf32_zero();
   vf32 sum2_0 = vf32_zero(), sum2_1 = vf32_zero(), sum2_2 = vf32_zero(), sum2_3 = vf32_zero();
 
   size_t i = 0;
-  for (; i + 4 <= k; i += 4, b += 64) {
+  for (; i + 4 <= k; i += 4, b += 64, ahead += 4 * ahead_step) {
+    simd_prefetch_to_l2(ahead);
+    simd_prefetch_to_l2(ahead + 2 * ahead_step);
     const vf32 quad0 = vf32_load(a0 + i);
     const vf32 quad1 = vf32_load(a1 + i);
     const vf32 quad2 = vf32_load(a2 + i);
@@ -978,7 +1142,7 @@ SIMD_TARGET static void tile_3x4(size_t k, const float* a, size_t a_stride, cons
     sum1_3 = vfmaq_laneq_f32(sum1_3, b3_3, quad1, 3);
     sum2_3 = vfmaq_laneq_f32(sum2_3, b3_3, quad2, 3);
   }
-  for (; i < k; i++, b += 16) {
+  for (; i < k; i++, b += 16, ahead += ahead_step) {
     const vf32 b0 = vf32_load(b + 0);
     const vf32 b1 = vf32_load(b + 4);
     const vf32 b2 = vf32_load(b + 8);
@@ -1000,53 +1164,70 @@ SIMD_TARGET static void tile_3x4(size_t k, const float* a, size_t a_stride, cons
     sum2_3 = vf32_madd(splat2, b3, sum2_3);
   }
 
+  const struct quern_f32_gemm_epilogue* epilogue = panel->epilogue;
   if (epilogue != NULL) {
     if (epilogue->bias != NULL) {
-      const vf32 bias0 = vf32_load(epilogue->bias + 0);
+      const vf32 bias0 = vf32_load(epilogue->bias + 0 + 0);
       sum0_0 = vf32_add(sum0_0, bias0);
       sum1_0 = vf32_add(sum1_0, bias0);
       sum2_0 = vf32_add(sum2_0, bias0);
-      const vf32 bias1 = vf32_load(epilogue->bias + 4);
+      const vf32 bias1 = vf32_load(epilogue->bias + 0 + 4);
       sum0_1 = vf32_add(sum0_1, bias1);
       sum1_1 = vf32_add(sum1_1, bias1);
       sum2_1 = vf32_add(sum2_1, bias1);
-      const vf32 bias2 = vf32_load(epilogue->bias + 8);
+      const vf32 bias2 = vf32_load(epilogue->bias + 0 + 8);
       sum0_2 = vf32_add(sum0_2, bias2);
       sum1_2 = vf32_add(sum1_2, bias2);
       sum2_2 = vf32_add(sum2_2, bias2);
-      const vf32 bias3 = vf32_load(epilogue->bias + 12);
+      const vf32 bias3 = vf32_load(epilogue->bias + 0 + 12);
       sum0_3 = vf32_add(sum0_3, bias3);
       sum1_3 = vf32_add(sum1_3, bias3);
       sum2_3 = vf32_add(sum2_3, bias3);
     }
     if (epilogue->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 4));
-      sum0_2 = vf32_add(sum0_2, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 8));
-      sum0_3 = vf32_add(sum0_3, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 12));
-      sum1_0 = vf32_add(sum1_0, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0));
-      sum1_1 = vf32_add(sum1_1, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 4));
-      sum1_2 = vf32_add(sum1_2, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 8));
-      sum1_3 = vf32_add(sum1_3, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 12));
-      sum2_0 = vf32_add(sum2_0, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0));
-      sum2_1 = vf32_add(sum2_1, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 4));
-      sum2_2 = vf32_add(sum2_2, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 8));
-      sum2_3 = vf32_add(sum2_3, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 12));
+      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 0));
+      sum0_1 = vf32_add(sum0_1, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 4));
+      sum0_2 = vf32_add(sum0_2, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 8));
+      sum0_3 = vf32_add(sum0_3, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 12));
+      sum1_0 = vf32_add(sum1_0, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 0));
+      sum1_1 = vf32_add(sum1_1, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 4));
+      sum1_2 = vf32_add(sum1_2, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 8));
+      sum1_3 = vf32_add(sum1_3, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 12));
+      sum2_0 = vf32_add(sum2_0, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0 + 0));
+      sum2_1 = vf32_add(sum2_1, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0 + 4));
+      sum2_2 = vf32_add(sum2_2, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0 + 8));
+      sum2_3 = vf32_add(sum2_3, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0 + 12));
     }
-    const vf32 min = vf32_splat(epilogue->min);
-    const vf32 max = vf32_splat(epilogue->max);
-    sum0_0 = vf32_clamp(sum0_0, min, max);
-    sum0_1 = vf32_clamp(sum0_1, min, max);
-    sum0_2 = vf32_clamp(sum0_2, min, max);
-    sum0_3 = vf32_clamp(sum0_3, min, max);
-    sum1_0 = vf32_clamp(sum1_0, min, max);
-    sum1_1 = vf32_clamp(sum1_1, min, max);
-    sum1_2 = vf32_clamp(sum1_2, min, max);
-    sum1_3 = vf32_clamp(sum1_3, min, max);
-    sum2_0 = vf32_clamp(sum2_0, min, max);
-    sum2_1 = vf32_clamp(sum2_1, min, max);
-    sum2_2 = vf32_clamp(sum2_2, min, max);
-    sum2_3 = vf32_clamp(sum2_3, min, max);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum0_1 = vf32_max(bound, sum0_1);
+      sum0_2 = vf32_max(bound, sum0_2);
+      sum0_3 = vf32_max(bound, sum0_3);
+      sum1_0 = vf32_max(bound, sum1_0);
+      sum1_1 = vf32_max(bound, sum1_1);
+      sum1_2 = vf32_max(bound, sum1_2);
+      sum1_3 = vf32_max(bound, sum1_3);
+      sum2_0 = vf32_max(bound, sum2_0);
+      sum2_1 = vf32_max(bound, sum2_1);
+      sum2_2 = vf32_max(bound, sum2_2);
+      sum2_3 = vf32_max(bound, sum2_3);
+    }
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum0_1 = vf32_min(bound, sum0_1);
+      sum0_2 = vf32_min(bound, sum0_2);
+      sum0_3 = vf32_min(bound, sum0_3);
+      sum1_0 = vf32_min(bound, sum1_0);
+      sum1_1 = vf32_min(bound, sum1_1);
+      sum1_2 = vf32_min(bound, sum1_2);
+      sum1_3 = vf32_min(bound, sum1_3);
+      sum2_0 = vf32_min(bound, sum2_0);
+      sum2_1 = vf32_min(bound, sum2_1);
+      sum2_2 = vf32_min(bound, sum2_2);
+      sum2_3 = vf32_min(bound, sum2_3);
+    }
   }
   vf32_store(c + 0 * c_stride + 0, sum0_0);
   vf32_store(c + 0 * c_stride + 4, sum0_1);
@@ -1062,18 +1243,22 @@ SIMD_TARGET static void tile_3x4(size_t k, const float* a, size_t a_stride, cons
   vf32_store(c + 2 * c_stride + 12, sum2_3);
 }
 
-SIMD_TARGET static void tile_4x1(size_t k, const float* a, size_t a_stride, const float* b, float* c, size_t c_stride, const struct quern_f32_gemm_epilogue* epilogue) {
-  const float* a0 = a + 0 * a_stride;
-  const float* a1 = a + 1 * a_stride;
-  const float* a2 = a + 2 * a_stride;
-  const float* a3 = a + 3 * a_stride;
+SIMD_TARGET static void tile_4x1(const struct panel* panel, const float* a, float* c, uintptr_t ahead) {
+  const size_t k = panel->k, c_stride = panel->c_stride, ahead_step = panel->ahead_step;
+  const float* b = panel->b;
+  const float* a0 = a + 0 * panel->a_stride;
+  const float* a1 = a + 1 * panel->a_stride;
+  const float* a2 = a + 2 * panel->a_stride;
+  const float* a3 = a + 3 * panel->a_stride;
   vf32 sum0_0 = vf32_zero();
   vf32 sum1_0 = vf32_zero();
   vf32 sum2_0 = vf32_zero();
   vf32 sum3_0 = vf32_zero();
 
   size_t i = 0;
-  for (; i + 4 <= k; i += 4, b += 16) {
+  for (; i + 4 <= k; i += 4, b += 16, ahead += 4 * ahead_step) {
+    simd_prefetch_to_l2(ahead);
+    simd_prefetch_to_l2(ahead + 2 * ahead_step);
     const vf32 quad0 = vf32_load(a0 + i);
     const vf32 quad1 = vf32_load(a1 + i);
     const vf32 quad2 = vf32_load(a2 + i);
@@ -1099,7 +1284,7 @@ SIMD_TARGET static void tile_4x1(size_t k, const float* a, size_t a_stride, cons
     sum2_0 = vfmaq_laneq_f32(sum2_0, b3_0, quad2, 3);
     sum3_0 = vfmaq_laneq_f32(sum3_0, b3_0, quad3, 3);
   }
-  for (; i < k; i++, b += 4) {
+  for (; i < k; i++, b += 4, ahead += ahead_step) {
     const vf32 b0 = vf32_load(b + 0);
     const vf32 splat0 = vf32_splat(a0[i]);
     sum0_0 = vf32_madd(splat0, b0, sum0_0);
@@ -1111,26 +1296,35 @@ SIMD_TARGET static void tile_4x1(size_t k, const float* a, size_t a_stride, cons
     sum3_0 = vf32_madd(splat3, b0, sum3_0);
   }
 
+  const struct quern_f32_gemm_epilogue* epilogue = panel->epilogue;
   if (epilogue != NULL) {
     if (epilogue->bias != NULL) {
-      const vf32 bias0 = vf32_load(epilogue->bias + 0);
+      const vf32 bias0 = vf32_load(epilogue->bias + 0 + 0);
       sum0_0 = vf32_add(sum0_0, bias0);
       sum1_0 = vf32_add(sum1_0, bias0);
       sum2_0 = vf32_add(sum2_0, bias0);
       sum3_0 = vf32_add(sum3_0, bias0);
     }
     if (epilogue->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0));
-      sum1_0 = vf32_add(sum1_0, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0));
-      sum2_0 = vf32_add(sum2_0, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0));
-      sum3_0 = vf32_add(sum3_0, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 0));
+      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 0));
+      sum1_0 = vf32_add(sum1_0, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 0));
+      sum2_0 = vf32_add(sum2_0, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0 + 0));
+      sum3_0 = vf32_add(sum3_0, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 0 + 0));
     }
-    const vf32 min = vf32_splat(epilogue->min);
-    const vf32 max = vf32_splat(epilogue->max);
-    sum0_0 = vf32_clamp(sum0_0, min, max);
-    sum1_0 = vf32_clamp(sum1_0, min, max);
-    sum2_0 = vf32_clamp(sum2_0, min, max);
-    sum3_0 = vf32_clamp(sum3_0, min, max);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum1_0 = vf32_max(bound, sum1_0);
+      sum2_0 = vf32_max(bound, sum2_0);
+      sum3_0 = vf32_max(bound, sum3_0);
+    }
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum1_0 = vf32_min(bound, sum1_0);
+      sum2_0 = vf32_min(bound, sum2_0);
+      sum3_0 = vf32_min(bound, sum3_0);
+    }
   }
   vf32_store(c + 0 * c_stride + 0, sum0_0);
   vf32_store(c + 1 * c_stride + 0, sum1_0);
@@ -1138,18 +1332,22 @@ SIMD_TARGET static void tile_4x1(size_t k, const float* a, size_t a_stride, cons
   vf32_store(c + 3 * c_stride + 0, sum3_0);
 }
 
-SIMD_TARGET static void tile_4x2(size_t k, const float* a, size_t a_stride, const float* b, float* c, size_t c_stride, const struct quern_f32_gemm_epilogue* epilogue) {
-  const float* a0 = a + 0 * a_stride;
-  const float* a1 = a + 1 * a_stride;
-  const float* a2 = a + 2 * a_stride;
-  const float* a3 = a + 3 * a_stride;
+SIMD_TARGET static void tile_4x2(const struct panel* panel, const float* a, float* c, uintptr_t ahead) {
+  const size_t k = panel->k, c_stride = panel->c_stride, ahead_step = panel->ahead_step;
+  const float* b = panel->b;
+  const float* a0 = a + 0 * panel->a_stride;
+  const float* a1 = a + 1 * panel->a_stride;
+  const float* a2 = a + 2 * panel->a_stride;
+  const float* a3 = a + 3 * panel->a_stride;
   vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero();
   vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero();
   vf32 sum2_0 = vf32_zero(), sum2_1 = vf32_zero();
   vf32 sum3_0 = vf32_zero(), sum3_1 = vf32_zero();
 
   size_t i = 0;
-  for (; i + 4 <= k; i += 4, b += 32) {
+  for (; i + 4 <= k; i += 4, b += 32, ahead += 4 * ahead_step) {
+    simd_prefetch_to_l2(ahead);
+    simd_prefetch_to_l2(ahead + 2 * ahead_step);
     const vf32 quad0 = vf32_load(a0 + i);
     const vf32 quad1 = vf32_load(a1 + i);
     const vf32 quad2 = vf32_load(a2 + i);
@@ -1195,7 +1393,7 @@ SIMD_TARGET static void tile_4x2(size_t k, const float* a, size_t a_stride, cons
     sum2_1 = vfmaq_laneq_f32(sum2_1, b3_1, quad2, 3);
     sum3_1 = vfmaq_laneq_f32(sum3_1, b3_1, quad3, 3);
   }
-  for (; i < k; i++, b += 8) {
+  for (; i < k; i++, b += 8, ahead += ahead_step) {
     const vf32 b0 = vf32_load(b + 0);
     const vf32 b1 = vf32_load(b + 4);
     const vf32 splat0 = vf32_splat(a0[i]);
@@ -1212,39 +1410,52 @@ SIMD_TARGET static void tile_4x2(size_t k, const float* a, size_t a_stride, cons
     sum3_1 = vf32_madd(splat3, b1, sum3_1);
   }
 
+  const struct quern_f32_gemm_epilogue* epilogue = panel->epilogue;
   if (epilogue != NULL) {
     if (epilogue->bias != NULL) {
-      const vf32 bias0 = vf32_load(epilogue->bias + 0);
+      const vf32 bias0 = vf32_load(epilogue->bias + 0 + 0);
       sum0_0 = vf32_add(sum0_0, bias0);
       sum1_0 = vf32_add(sum1_0, bias0);
       sum2_0 = vf32_add(sum2_0, bias0);
       sum3_0 = vf32_add(sum3_0, bias0);
-      const vf32 bias1 = vf32_load(epilogue->bias + 4);
+      const vf32 bias1 = vf32_load(epilogue->bias + 0 + 4);
       sum0_1 = vf32_add(sum0_1, bias1);
       sum1_1 = vf32_add(sum1_1, bias1);
       sum2_1 = vf32_add(sum2_1, bias1);
       sum3_1 = vf32_add(sum3_1, bias1);
     }
     if (epilogue->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 4));
-      sum1_0 = vf32_add(sum1_0, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0));
-      sum1_1 = vf32_add(sum1_1, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 4));
-      sum2_0 = vf32_add(sum2_0, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0));
-      sum2_1 = vf32_add(sum2_1, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 4));
-      sum3_0 = vf32_add(sum3_0, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 0));
-      sum3_1 = vf32_add(sum3_1, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 4));
+      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 0));
+      sum0_1 = vf32_add(sum0_1, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 4));
+      sum1_0 = vf32_add(sum1_0, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 0));
+      sum1_1 = vf32_add(sum1_1, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 4));
+      sum2_0 = vf32_add(sum2_0, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0 + 0));
+      sum2_1 = vf32_add(sum2_1, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0 + 4));
+      sum3_0 = vf32_add(sum3_0, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 0 + 0));
+      sum3_1 = vf32_add(sum3_1, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 0 + 4));
     }
-    const vf32 min = vf32_splat(epilogue->min);
-    const vf32 max = vf32_splat(epilogue->max);
-    sum0_0 = vf32_clamp(sum0_0, min, max);
-    sum0_1 = vf32_clamp(sum0_1, min, max);
-    sum1_0 = vf32_clamp(sum1_0, min, max);
-    sum1_1 = vf32_clamp(sum1_1, min, max);
-    sum2_0 = vf32_clamp(sum2_0, min, max);
-    sum2_1 = vf32_clamp(sum2_1, min, max);
-    sum3_0 = vf32_clamp(sum3_0, min, max);
-    sum3_1 = vf32_clamp(sum3_1, min, max);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum0_1 = vf32_max(bound, sum0_1);
+      sum1_0 = vf32_max(bound, sum1_0);
+      sum1_1 = vf32_max(bound, sum1_1);
+      sum2_0 = vf32_max(bound, sum2_0);
+      sum2_1 = vf32_max(bound, sum2_1);
+      sum3_0 = vf32_max(bound, sum3_0);
+      sum3_1 = vf32_max(bound, sum3_1);
+    }
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum0_1 = vf32_min(bound, sum0_1);
+      sum1_0 = vf32_min(bound, sum1_0);
+      sum1_1 = vf32_min(bound, sum1_1);
+      sum2_0 = vf32_min(bound, sum2_0);
+      sum2_1 = vf32_min(bound, sum2_1);
+      sum3_0 = vf32_min(bound, sum3_0);
+      sum3_1 = vf32_min(bound, sum3_1);
+    }
   }
   vf32_store(c + 0 * c_stride + 0, sum0_0);
   vf32_store(c + 0 * c_stride + 4, sum0_1);
@@ -1256,18 +1467,22 @@ SIMD_TARGET static void tile_4x2(size_t k, const float* a, size_t a_stride, cons
   vf32_store(c + 3 * c_stride + 4, sum3_1);
 }
 
-SIMD_TARGET static void tile_4x3(size_t k, const float* a, size_t a_stride, const float* b, float* c, size_t c_stride, const struct quern_f32_gemm_epilogue* epilogue) {
-  const float* a0 = a + 0 * a_stride;
-  const float* a1 = a + 1 * a_stride;
-  const float* a2 = a + 2 * a_stride;
-  const float* a3 = a + 3 * a_stride;
+SIMD_TARGET static void tile_4x3(const struct panel* panel, const float* a, float* c, uintptr_t ahead) {
+  const size_t k = panel->k, c_stride = panel->c_stride, ahead_step = panel->ahead_step;
+  const float* b = panel->b;
+  const float* a0 = a + 0 * panel->a_stride;
+  const float* a1 = a + 1 * panel->a_stride;
+  const float* a2 = a + 2 * panel->a_stride;
+  const float* a3 = a + 3 * panel->a_stride;
   vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero();
   vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero(), sum1_2 = vf32_zero();
   vf32 sum2_0 = vf32_zero(), sum2_1 = vf32_zero(), sum2_2 = vf32_zero();
   vf32 sum3_0 = vf32_zero(), sum3_1 = vf32_zero(), sum3_2 = vf32_zero();
 
   size_t i = 0;
-  for (; i + 4 <= k; i += 4, b += 48) {
+  for (; i + 4 <= k; i += 4, b += 48, ahead += 4 * ahead_step) {
+    simd_prefetch_to_l2(ahead);
+    simd_prefetch_to_l2(ahead + 2 * ahead_step);
     const vf32 quad0 = vf32_load(a0 + i);
     const vf32 quad1 = vf32_load(a1 + i);
     const vf32 quad2 = vf32_load(a2 + i);
@@ -1333,7 +1548,7 @@ SIMD_TARGET static void tile_4x3(size_t k, const float* a, size_t a_stride, cons
     sum2_2 = vfmaq_laneq_f32(sum2_2, b3_2, quad2, 3);
     sum3_2 = vfmaq_laneq_f32(sum3_2, b3_2, quad3, 3);
   }
-  for (; i < k; i++, b += 12) {
+  for (; i < k; i++, b += 12, ahead += ahead_step) {
     const vf32 b0 = vf32_load(b + 0);
     const vf32 b1 = vf32_load(b + 4);
     const vf32 b2 = vf32_load(b + 8);
@@ -1355,52 +1570,69 @@ SIMD_TARGET static void tile_4x3(size_t k, const float* a, size_t a_stride, cons
     sum3_2 = vf32_madd(splat3, b2, sum3_2);
   }
 
+  const struct quern_f32_gemm_epilogue* epilogue = panel->epilogue;
   if (epilogue != NULL) {
     if (epilogue->bias != NULL) {
-      const vf32 bias0 = vf32_load(epilogue->bias + 0);
+      const vf32 bias0 = vf32_load(epilogue->bias + 0 + 0);
       sum0_0 = vf32_add(sum0_0, bias0);
       sum1_0 = vf32_add(sum1_0, bias0);
       sum2_0 = vf32_add(sum2_0, bias0);
       sum3_0 = vf32_add(sum3_0, bias0);
-      const vf32 bias1 = vf32_load(epilogue->bias + 4);
+      const vf32 bias1 = vf32_load(epilogue->bias + 0 + 4);
       sum0_1 = vf32_add(sum0_1, bias1);
       sum1_1 = vf32_add(sum1_1, bias1);
       sum2_1 = vf32_add(sum2_1, bias1);
       sum3_1 = vf32_add(sum3_1, bias1);
-      const vf32 bias2 = vf32_load(epilogue->bias + 8);
+      const vf32 bias2 = vf32_load(epilogue->bias + 0 + 8);
       sum0_2 = vf32_add(sum0_2, bias2);
       sum1_2 = vf32_add(sum1_2, bias2);
       sum2_2 = vf32_add(sum2_2, bias2);
       sum3_2 = vf32_add(sum3_2, bias2);
     }
     if (epilogue->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 4));
-      sum0_2 = vf32_add(sum0_2, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 8));
-      sum1_0 = vf32_add(sum1_0, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0));
-      sum1_1 = vf32_add(sum1_1, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 4));
-      sum1_2 = vf32_add(sum1_2, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 8));
-      sum2_0 = vf32_add(sum2_0, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0));
-      sum2_1 = vf32_add(sum2_1, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 4));
-      sum2_2 = vf32_add(sum2_2, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 8));
-      sum3_0 = vf32_add(sum3_0, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 0));
-      sum3_1 = vf32_add(sum3_1, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 4));
-      sum3_2 = vf32_add(sum3_2, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 8));
+      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 0));
+      sum0_1 = vf32_add(sum0_1, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 4));
+      sum0_2 = vf32_add(sum0_2, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 8));
+      sum1_0 = vf32_add(sum1_0, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 0));
+      sum1_1 = vf32_add(sum1_1, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 4));
+      sum1_2 = vf32_add(sum1_2, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 8));
+      sum2_0 = vf32_add(sum2_0, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0 + 0));
+      sum2_1 = vf32_add(sum2_1, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0 + 4));
+      sum2_2 = vf32_add(sum2_2, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0 + 8));
+      sum3_0 = vf32_add(sum3_0, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 0 + 0));
+      sum3_1 = vf32_add(sum3_1, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 0 + 4));
+      sum3_2 = vf32_add(sum3_2, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 0 + 8));
     }
-    const vf32 min = vf32_splat(epilogue->min);
-    const vf32 max = vf32_splat(epilogue->max);
-    sum0_0 = vf32_clamp(sum0_0, min, max);
-    sum0_1 = vf32_clamp(sum0_1, min, max);
-    sum0_2 = vf32_clamp(sum0_2, min, max);
-    sum1_0 = vf32_clamp(sum1_0, min, max);
-    sum1_1 = vf32_clamp(sum1_1, min, max);
-    sum1_2 = vf32_clamp(sum1_2, min, max);
-    sum2_0 = vf32_clamp(sum2_0, min, max);
-    sum2_1 = vf32_clamp(sum2_1, min, max);
-    sum2_2 = vf32_clamp(sum2_2, min, max);
-    sum3_0 = vf32_clamp(sum3_0, min, max);
-    sum3_1 = vf32_clamp(sum3_1, min, max);
-    sum3_2 = vf32_clamp(sum3_2, min, max);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum0_1 = vf32_max(bound, sum0_1);
+      sum0_2 = vf32_max(bound, sum0_2);
+      sum1_0 = vf32_max(bound, sum1_0);
+      sum1_1 = vf32_max(bound, sum1_1);
+      sum1_2 = vf32_max(bound, sum1_2);
+      sum2_0 = vf32_max(bound, sum2_0);
+      sum2_1 = vf32_max(bound, sum2_1);
+      sum2_2 = vf32_max(bound, sum2_2);
+      sum3_0 = vf32_max(bound, sum3_0);
+      sum3_1 = vf32_max(bound, sum3_1);
+      sum3_2 = vf32_max(bound, sum3_2);
+    }
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum0_1 = vf32_min(bound, sum0_1);
+      sum0_2 = vf32_min(bound, sum0_2);
+      sum1_0 = vf32_min(bound, sum1_0);
+      sum1_1 = vf32_min(bound, sum1_1);
+      sum1_2 = vf32_min(bound, sum1_2);
+      sum2_0 = vf32_min(bound, sum2_0);
+      sum2_1 = vf32_min(bound, sum2_1);
+      sum2_2 = vf32_min(bound, sum2_2);
+      sum3_0 = vf32_min(bound, sum3_0);
+      sum3_1 = vf32_min(bound, sum3_1);
+      sum3_2 = vf32_min(bound, sum3_2);
+    }
   }
   vf32_store(c + 0 * c_stride + 0, sum0_0);
   vf32_store(c + 0 * c_stride + 4, sum0_1);
@@ -1416,18 +1648,22 @@ SIMD_TARGET static void tile_4x3(size_t k, const float* a, size_t a_stride, cons
   vf32_store(c + 3 * c_stride + 8, sum3_2);
 }
 
-SIMD_TARGET static void tile_4x4(size_t k, const float* a, size_t a_stride, const float* b, float* c, size_t c_stride, const struct quern_f32_gemm_epilogue* epilogue) {
-  const float* a0 = a + 0 * a_stride;
-  const float* a1 = a + 1 * a_stride;
-  const float* a2 = a + 2 * a_stride;
-  const float* a3 = a + 3 * a_stride;
+SIMD_TARGET static void tile_4x4(const struct panel* panel, const float* a, float* c, uintptr_t ahead) {
+  const size_t k = panel->k, c_stride = panel->c_stride, ahead_step = panel->ahead_step;
+  const float* b = panel->b;
+  const float* a0 = a + 0 * panel->a_stride;
+  const float* a1 = a + 1 * panel->a_stride;
+  const float* a2 = a + 2 * panel->a_stride;
+  const float* a3 = a + 3 * panel->a_stride;
   vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero(), sum0_3 = vf32_zero();
   vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero(), sum1_2 = vf32_zero(), sum1_3 = vf32_zero();
   vf32 sum2_0 = vf32_zero(), sum2_1 = vf32_zero(), sum2_2 = vf32_zero(), sum2_3 = vf32_zero();
   vf32 sum3_0 = vf32_zero(), sum3_1 = vf32_zero(), sum3_2 = vf32_zero(), sum3_3 = vf32_zero();
 
   size_t i = 0;
-  for (; i + 4 <= k; i += 4, b += 64) {
+  for (; i + 4 <= k; i += 4, b += 64, ahead += 4 * ahead_step) {
+    simd_prefetch_to_l2(ahead);
+    simd_prefetch_to_l2(ahead + 2 * ahead_step);
     const vf32 quad0 = vf32_load(a0 + i);
     const vf32 quad1 = vf32_load(a1 + i);
     const vf32 quad2 = vf32_load(a2 + i);
@@ -1513,7 +1749,7 @@ SIMD_TARGET static void tile_4x4(size_t k, const float* a, size_t a_stride, cons
     sum2_3 = vfmaq_laneq_f32(sum2_3, b3_3, quad2, 3);
     sum3_3 = vfmaq_laneq_f32(sum3_3, b3_3, quad3, 3);
   }
-  for (; i < k; i++, b += 16) {
+  for (; i < k; i++, b += 16, ahead += ahead_step) {
     const vf32 b0 = vf32_load(b + 0);
     const vf32 b1 = vf32_load(b + 4);
     const vf32 b2 = vf32_load(b + 8);
@@ -1540,65 +1776,86 @@ SIMD_TARGET static void tile_4x4(size_t k, const float* a, size_t a_stride, cons
     sum3_3 = vf32_madd(splat3, b3, sum3_3);
   }
 
+  const struct quern_f32_gemm_epilogue* epilogue = panel->epilogue;
   if (epilogue != NULL) {
     if (epilogue->bias != NULL) {
-      const vf32 bias0 = vf32_load(epilogue->bias + 0);
+      const vf32 bias0 = vf32_load(epilogue->bias + 0 + 0);
       sum0_0 = vf32_add(sum0_0, bias0);
       sum1_0 = vf32_add(sum1_0, bias0);
       sum2_0 = vf32_add(sum2_0, bias0);
       sum3_0 = vf32_add(sum3_0, bias0);
-      const vf32 bias1 = vf32_load(epilogue->bias + 4);
+      const vf32 bias1 = vf32_load(epilogue->bias + 0 + 4);
       sum0_1 = vf32_add(sum0_1, bias1);
       sum1_1 = vf32_add(sum1_1, bias1);
       sum2_1 = vf32_add(sum2_1, bias1);
       sum3_1 = vf32_add(sum3_1, bias1);
-      const vf32 bias2 = vf32_load(epilogue->bias + 8);
+      const vf32 bias2 = vf32_load(epilogue->bias + 0 + 8);
       sum0_2 = vf32_add(sum0_2, bias2);
       sum1_2 = vf32_add(sum1_2, bias2);
       sum2_2 = vf32_add(sum2_2, bias2);
       sum3_2 = vf32_add(sum3_2, bias2);
-      const vf32 bias3 = vf32_load(epilogue->bias + 12);
+      const vf32 bias3 = vf32_load(epilogue->bias + 0 + 12);
       sum0_3 = vf32_add(sum0_3, bias3);
       sum1_3 = vf32_add(sum1_3, bias3);
       sum2_3 = vf32_add(sum2_3, bias3);
       sum3_3 = vf32_add(sum3_3, bias3);
     }
     if (epilogue->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 4));
-      sum0_2 = vf32_add(sum0_2, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 8));
-      sum0_3 = vf32_add(sum0_3, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 12));
-      sum1_0 = vf32_add(sum1_0, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0));
-      sum1_1 = vf32_add(sum1_1, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 4));
-      sum1_2 = vf32_add(sum1_2, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 8));
-      sum1_3 = vf32_add(sum1_3, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 12));
-      sum2_0 = vf32_add(sum2_0, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0));
-      sum2_1 = vf32_add(sum2_1, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 4));
-      sum2_2 = vf32_add(sum2_2, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 8));
-      sum2_3 = vf32_add(sum2_3, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 12));
-      sum3_0 = vf32_add(sum3_0, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 0));
-      sum3_1 = vf32_add(sum3_1, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 4));
-      sum3_2 = vf32_add(sum3_2, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 8));
-      sum3_3 = vf32_add(sum3_3, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 12));
+      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 0));
+      sum0_1 = vf32_add(sum0_1, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 4));
+      sum0_2 = vf32_add(sum0_2, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 8));
+      sum0_3 = vf32_add(sum0_3, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 12));
+      sum1_0 = vf32_add(sum1_0, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 0));
+      sum1_1 = vf32_add(sum1_1, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 4));
+      sum1_2 = vf32_add(sum1_2, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 8));
+      sum1_3 = vf32_add(sum1_3, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 12));
+      sum2_0 = vf32_add(sum2_0, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0 + 0));
+      sum2_1 = vf32_add(sum2_1, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0 + 4));
+      sum2_2 = vf32_add(sum2_2, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0 + 8));
+      sum2_3 = vf32_add(sum2_3, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0 + 12));
+      sum3_0 = vf32_add(sum3_0, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 0 + 0));
+      sum3_1 = vf32_add(sum3_1, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 0 + 4));
+      sum3_2 = vf32_add(sum3_2, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 0 + 8));
+      sum3_3 = vf32_add(sum3_3, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 0 + 12));
     }
-    const vf32 min = vf32_splat(epilogue->min);
-    const vf32 max = vf32_splat(epilogue->max);
-    sum0_0 = vf32_clamp(sum0_0, min, max);
-    sum0_1 = vf32_clamp(sum0_1, min, max);
-    sum0_2 = vf32_clamp(sum0_2, min, max);
-    sum0_3 = vf32_clamp(sum0_3, min, max);
-    sum1_0 = vf32_clamp(sum1_0, min, max);
-    sum1_1 = vf32_clamp(sum1_1, min, max);
-    sum1_2 = vf32_clamp(sum1_2, min, max);
-    sum1_3 = vf32_clamp(sum1_3, min, max);
-    sum2_0 = vf32_clamp(sum2_0, min, max);
-    sum2_1 = vf32_clamp(sum2_1, min, max);
-    sum2_2 = vf32_clamp(sum2_2, min, max);
-    sum2_3 = vf32_clamp(sum2_3, min, max);
-    sum3_0 = vf32_clamp(sum3_0, min, max);
-    sum3_1 = vf32_clamp(sum3_1, min, max);
-    sum3_2 = vf32_clamp(sum3_2, min, max);
-    sum3_3 = vf32_clamp(sum3_3, min, max);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum0_1 = vf32_max(bound, sum0_1);
+      sum0_2 = vf32_max(bound, sum0_2);
+      sum0_3 = vf32_max(bound, sum0_3);
+      sum1_0 = vf32_max(bound, sum1_0);
+      sum1_1 = vf32_max(bound, sum1_1);
+      sum1_2 = vf32_max(bound, sum1_2);
+      sum1_3 = vf32_max(bound, sum1_3);
+      sum2_0 = vf32_max(bound, sum2_0);
+      sum2_1 = vf32_max(bound, sum2_1);
+      sum2_2 = vf32_max(bound, sum2_2);
+      sum2_3 = vf32_max(bound, sum2_3);
+      sum3_0 = vf32_max(bound, sum3_0);
+      sum3_1 = vf32_max(bound, sum3_1);
+      sum3_2 = vf32_max(bound, sum3_2);
+      sum3_3 = vf32_max(bound, sum3_3);
+    }
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum0_1 = vf32_min(bound, sum0_1);
+      sum0_2 = vf32_min(bound, sum0_2);
+      sum0_3 = vf32_min(bound, sum0_3);
+      sum1_0 = vf32_min(bound, sum1_0);
+      sum1_1 = vf32_min(bound, sum1_1);
+      sum1_2 = vf32_min(bound, sum1_2);
+      sum1_3 = vf32_min(bound, sum1_3);
+      sum2_0 = vf32_min(bound, sum2_0);
+      sum2_1 = vf32_min(bound, sum2_1);
+      sum2_2 = vf32_min(bound, sum2_2);
+      sum2_3 = vf32_min(bound, sum2_3);
+      sum3_0 = vf32_min(bound, sum3_0);
+      sum3_1 = vf32_min(bound, sum3_1);
+      sum3_2 = vf32_min(bound, sum3_2);
+      sum3_3 = vf32_min(bound, sum3_3);
+    }
   }
   vf32_store(c + 0 * c_stride + 0, sum0_0);
   vf32_store(c + 0 * c_stride + 4, sum0_1);
@@ -1618,12 +1875,14 @@ SIMD_TARGET static void tile_4x4(size_t k, const float* a, size_t a_stride, cons
   vf32_store(c + 3 * c_stride + 12, sum3_3);
 }
 
-SIMD_TARGET static void tile_5x1(size_t k, const float* a, size_t a_stride, const float* b, float* c, size_t c_stride, const struct quern_f32_gemm_epilogue* epilogue) {
-  const float* a0 = a + 0 * a_stride;
-  const float* a1 = a + 1 * a_stride;
-  const float* a2 = a + 2 * a_stride;
-  const float* a3 = a + 3 * a_stride;
-  const float* a4 = a + 4 * a_stride;
+SIMD_TARGET static void tile_5x1(const struct panel* panel, const float* a, float* c, uintptr_t ahead) {
+  const size_t k = panel->k, c_stride = panel->c_stride, ahead_step = panel->ahead_step;
+  const float* b = panel->b;
+  const float* a0 = a + 0 * panel->a_stride;
+  const float* a1 = a + 1 * panel->a_stride;
+  const float* a2 = a + 2 * panel->a_stride;
+  const float* a3 = a + 3 * panel->a_stride;
+  const float* a4 = a + 4 * panel->a_stride;
   vf32 sum0_0 = vf32_zero();
   vf32 sum1_0 = vf32_zero();
   vf32 sum2_0 = vf32_zero();
@@ -1631,7 +1890,9 @@ SIMD_TARGET static void tile_5x1(size_t k, const float* a, size_t a_stride, cons
   vf32 sum4_0 = vf32_zero();
 
   size_t i = 0;
-  for (; i + 4 <= k; i += 4, b += 16) {
+  for (; i + 4 <= k; i += 4, b += 16, ahead += 4 * ahead_step) {
+    simd_prefetch_to_l2(ahead);
+    simd_prefetch_to_l2(ahead + 2 * ahead_step);
     const vf32 quad0 = vf32_load(a0 + i);
     const vf32 quad1 = vf32_load(a1 + i);
     const vf32 quad2 = vf32_load(a2 + i);
@@ -1662,7 +1923,7 @@ SIMD_TARGET static void tile_5x1(size_t k, const float* a, size_t a_stride, cons
     sum3_0 = vfmaq_laneq_f32(sum3_0, b3_0, quad3, 3);
     sum4_0 = vfmaq_laneq_f32(sum4_0, b3_0, quad4, 3);
   }
-  for (; i < k; i++, b += 4) {
+  for (; i < k; i++, b += 4, ahead += ahead_step) {
     const vf32 b0 = vf32_load(b + 0);
     const vf32 splat0 = vf32_splat(a0[i]);
     sum0_0 = vf32_madd(splat0, b0, sum0_0);
@@ -1676,9 +1937,10 @@ SIMD_TARGET static void tile_5x1(size_t k, const float* a, size_t a_stride, cons
     sum4_0 = vf32_madd(splat4, b0, sum4_0);
   }
 
+  const struct quern_f32_gemm_epilogue* epilogue = panel->epilogue;
   if (epilogue != NULL) {
     if (epilogue->bias != NULL) {
-      const vf32 bias0 = vf32_load(epilogue->bias + 0);
+      const vf32 bias0 = vf32_load(epilogue->bias + 0 + 0);
       sum0_0 = vf32_add(sum0_0, bias0);
       sum1_0 = vf32_add(sum1_0, bias0);
       sum2_0 = vf32_add(sum2_0, bias0);
@@ -1686,19 +1948,28 @@ SIMD_TARGET static void tile_5x1(size_t k, const float* a, size_t a_stride, cons
       sum4_0 = vf32_add(sum4_0, bias0);
     }
     if (epilogue->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0));
-      sum1_0 = vf32_add(sum1_0, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0));
-      sum2_0 = vf32_add(sum2_0, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0));
-      sum3_0 = vf32_add(sum3_0, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 0));
-      sum4_0 = vf32_add(sum4_0, vf32_load(epilogue->addend + 4 * epilogue->addend_stride + 0));
+      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 0));
+      sum1_0 = vf32_add(sum1_0, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 0));
+      sum2_0 = vf32_add(sum2_0, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0 + 0));
+      sum3_0 = vf32_add(sum3_0, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 0 + 0));
+      sum4_0 = vf32_add(sum4_0, vf32_load(epilogue->addend + 4 * epilogue->addend_stride + 0 + 0));
     }
-    const vf32 min = vf32_splat(epilogue->min);
-    const vf32 max = vf32_splat(epilogue->max);
-    sum0_0 = vf32_clamp(sum0_0, min, max);
-    sum1_0 = vf32_clamp(sum1_0, min, max);
-    sum2_0 = vf32_clamp(sum2_0, min, max);
-    sum3_0 = vf32_clamp(sum3_0, min, max);
-    sum4_0 = vf32_clamp(sum4_0, min, max);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum1_0 = vf32_max(bound, sum1_0);
+      sum2_0 = vf32_max(bound, sum2_0);
+      sum3_0 = vf32_max(bound, sum3_0);
+      sum4_0 = vf32_max(bound, sum4_0);
+    }
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum1_0 = vf32_min(bound, sum1_0);
+      sum2_0 = vf32_min(bound, sum2_0);
+      sum3_0 = vf32_min(bound, sum3_0);
+      sum4_0 = vf32_min(bound, sum4_0);
+    }
   }
   vf32_store(c + 0 * c_stride + 0, sum0_0);
   vf32_store(c + 1 * c_stride + 0, sum1_0);
@@ -1707,12 +1978,14 @@ SIMD_TARGET static void tile_5x1(size_t k, const float* a, size_t a_stride, cons
   vf32_store(c + 4 * c_stride + 0, sum4_0);
 }
 
-SIMD_TARGET static void tile_5x2(size_t k, const float* a, size_t a_stride, const float* b, float* c, size_t c_stride, const struct quern_f32_gemm_epilogue* epilogue) {
-  const float* a0 = a + 0 * a_stride;
-  const float* a1 = a + 1 * a_stride;
-  const float* a2 = a + 2 * a_stride;
-  const float* a3 = a + 3 * a_stride;
-  const float* a4 = a + 4 * a_stride;
+SIMD_TARGET static void tile_5x2(const struct panel* panel, const float* a, float* c, uintptr_t ahead) {
+  const size_t k = panel->k, c_stride = panel->c_stride, ahead_step = panel->ahead_step;
+  const float* b = panel->b;
+  const float* a0 = a + 0 * panel->a_stride;
+  const float* a1 = a + 1 * panel->a_stride;
+  const float* a2 = a + 2 * panel->a_stride;
+  const float* a3 = a + 3 * panel->a_stride;
+  const float* a4 = a + 4 * panel->a_stride;
   vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero();
   vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero();
   vf32 sum2_0 = vf32_zero(), sum2_1 = vf32_zero();
@@ -1720,7 +1993,9 @@ SIMD_TARGET static void tile_5x2(size_t k, const float* a, size_t a_stride, cons
   vf32 sum4_0 = vf32_zero(), sum4_1 = vf32_zero();
 
   size_t i = 0;
-  for (; i + 4 <= k; i += 4, b += 32) {
+  for (; i + 4 <= k; i += 4, b += 32, ahead += 4 * ahead_step) {
+    simd_prefetch_to_l2(ahead);
+    simd_prefetch_to_l2(ahead + 2 * ahead_step);
     const vf32 quad0 = vf32_load(a0 + i);
     const vf32 quad1 = vf32_load(a1 + i);
     const vf32 quad2 = vf32_load(a2 + i);
@@ -1775,7 +2050,7 @@ SIMD_TARGET static void tile_5x2(size_t k, const float* a, size_t a_stride, cons
     sum3_1 = vfmaq_laneq_f32(sum3_1, b3_1, quad3, 3);
     sum4_1 = vfmaq_laneq_f32(sum4_1, b3_1, quad4, 3);
   }
-  for (; i < k; i++, b += 8) {
+  for (; i < k; i++, b += 8, ahead += ahead_step) {
     const vf32 b0 = vf32_load(b + 0);
     const vf32 b1 = vf32_load(b + 4);
     const vf32 splat0 = vf32_splat(a0[i]);
@@ -1795,15 +2070,16 @@ SIMD_TARGET static void tile_5x2(size_t k, const float* a, size_t a_stride, cons
     sum4_1 = vf32_madd(splat4, b1, sum4_1);
   }
 
+  const struct quern_f32_gemm_epilogue* epilogue = panel->epilogue;
   if (epilogue != NULL) {
     if (epilogue->bias != NULL) {
-      const vf32 bias0 = vf32_load(epilogue->bias + 0);
+      const vf32 bias0 = vf32_load(epilogue->bias + 0 + 0);
       sum0_0 = vf32_add(sum0_0, bias0);
       sum1_0 = vf32_add(sum1_0, bias0);
       sum2_0 = vf32_add(sum2_0, bias0);
       sum3_0 = vf32_add(sum3_0, bias0);
       sum4_0 = vf32_add(sum4_0, bias0);
-      const vf32 bias1 = vf32_load(epilogue->bias + 4);
+      const vf32 bias1 = vf32_load(epilogue->bias + 0 + 4);
       sum0_1 = vf32_add(sum0_1, bias1);
       sum1_1 = vf32_add(sum1_1, bias1);
       sum2_1 = vf32_add(sum2_1, bias1);
@@ -1811,29 +2087,43 @@ SIMD_TARGET static void tile_5x2(size_t k, const float* a, size_t a_stride, cons
       sum4_1 = vf32_add(sum4_1, bias1);
     }
     if (epilogue->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 4));
-      sum1_0 = vf32_add(sum1_0, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0));
-      sum1_1 = vf32_add(sum1_1, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 4));
-      sum2_0 = vf32_add(sum2_0, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0));
-      sum2_1 = vf32_add(sum2_1, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 4));
-      sum3_0 = vf32_add(sum3_0, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 0));
-      sum3_1 = vf32_add(sum3_1, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 4));
-      sum4_0 = vf32_add(sum4_0, vf32_load(epilogue->addend + 4 * epilogue->addend_stride + 0));
-      sum4_1 = vf32_add(sum4_1, vf32_load(epilogue->addend + 4 * epilogue->addend_stride + 4));
+      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 0));
+      sum0_1 = vf32_add(sum0_1, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 4));
+      sum1_0 = vf32_add(sum1_0, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 0));
+      sum1_1 = vf32_add(sum1_1, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 4));
+      sum2_0 = vf32_add(sum2_0, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0 + 0));
+      sum2_1 = vf32_add(sum2_1, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0 + 4));
+      sum3_0 = vf32_add(sum3_0, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 0 + 0));
+      sum3_1 = vf32_add(sum3_1, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 0 + 4));
+      sum4_0 = vf32_add(sum4_0, vf32_load(epilogue->addend + 4 * epilogue->addend_stride + 0 + 0));
+      sum4_1 = vf32_add(sum4_1, vf32_load(epilogue->addend + 4 * epilogue->addend_stride + 0 + 4));
     }
-    const vf32 min = vf32_splat(epilogue->min);
-    const vf32 max = vf32_splat(epilogue->max);
-    sum0_0 = vf32_clamp(sum0_0, min, max);
-    sum0_1 = vf32_clamp(sum0_1, min, max);
-    sum1_0 = vf32_clamp(sum1_0, min, max);
-    sum1_1 = vf32_clamp(sum1_1, min, max);
-    sum2_0 = vf32_clamp(sum2_0, min, max);
-    sum2_1 = vf32_clamp(sum2_1, min, max);
-    sum3_0 = vf32_clamp(sum3_0, min, max);
-    sum3_1 = vf32_clamp(sum3_1, min, max);
-    sum4_0 = vf32_clamp(sum4_0, min, max);
-    sum4_1 = vf32_clamp(sum4_1, min, max);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum0_1 = vf32_max(bound, sum0_1);
+      sum1_0 = vf32_max(bound, sum1_0);
+      sum1_1 = vf32_max(bound, sum1_1);
+      sum2_0 = vf32_max(bound, sum2_0);
+      sum2_1 = vf32_max(bound, sum2_1);
+      sum3_0 = vf32_max(bound, sum3_0);
+      sum3_1 = vf32_max(bound, sum3_1);
+      sum4_0 = vf32_max(bound, sum4_0);
+      sum4_1 = vf32_max(bound, sum4_1);
+    }
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum0_1 = vf32_min(bound, sum0_1);
+      sum1_0 = vf32_min(bound, sum1_0);
+      sum1_1 = vf32_min(bound, sum1_1);
+      sum2_0 = vf32_min(bound, sum2_0);
+      sum2_1 = vf32_min(bound, sum2_1);
+      sum3_0 = vf32_min(bound, sum3_0);
+      sum3_1 = vf32_min(bound, sum3_1);
+      sum4_0 = vf32_min(bound, sum4_0);
+      sum4_1 = vf32_min(bound, sum4_1);
+    }
   }
   vf32_store(c + 0 * c_stride + 0, sum0_0);
   vf32_store(c + 0 * c_stride + 4, sum0_1);
@@ -1847,12 +2137,14 @@ SIMD_TARGET static void tile_5x2(size_t k, const float* a, size_t a_stride, cons
   vf32_store(c + 4 * c_stride + 4, sum4_1);
 }
 
-SIMD_TARGET static void tile_5x3(size_t k, const float* a, size_t a_stride, const float* b, float* c, size_t c_stride, const struct quern_f32_gemm_epilogue* epilogue) {
-  const float* a0 = a + 0 * a_stride;
-  const float* a1 = a + 1 * a_stride;
-  const float* a2 = a + 2 * a_stride;
-  const float* a3 = a + 3 * a_stride;
-  const float* a4 = a + 4 * a_stride;
+SIMD_TARGET static void tile_5x3(const struct panel* panel, const float* a, float* c, uintptr_t ahead) {
+  const size_t k = panel->k, c_stride = panel->c_stride, ahead_step = panel->ahead_step;
+  const float* b = panel->b;
+  const float* a0 = a + 0 * panel->a_stride;
+  const float* a1 = a + 1 * panel->a_stride;
+  const float* a2 = a + 2 * panel->a_stride;
+  const float* a3 = a + 3 * panel->a_stride;
+  const float* a4 = a + 4 * panel->a_stride;
   vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero();
   vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero(), sum1_2 = vf32_zero();
   vf32 sum2_0 = vf32_zero(), sum2_1 = vf32_zero(), sum2_2 = vf32_zero();
@@ -1860,7 +2152,9 @@ SIMD_TARGET static void tile_5x3(size_t k, const float* a, size_t a_stride, cons
   vf32 sum4_0 = vf32_zero(), sum4_1 = vf32_zero(), sum4_2 = vf32_zero();
 
   size_t i = 0;
-  for (; i + 4 <= k; i += 4, b += 48) {
+  for (; i + 4 <= k; i += 4, b += 48, ahead += 4 * ahead_step) {
+    simd_prefetch_to_l2(ahead);
+    simd_prefetch_to_l2(ahead + 2 * ahead_step);
     const vf32 quad0 = vf32_load(a0 + i);
     const vf32 quad1 = vf32_load(a1 + i);
     const vf32 quad2 = vf32_load(a2 + i);
@@ -1939,7 +2233,7 @@ SIMD_TARGET static void tile_5x3(size_t k, const float* a, size_t a_stride, cons
     sum3_2 = vfmaq_laneq_f32(sum3_2, b3_2, quad3, 3);
     sum4_2 = vfmaq_laneq_f32(sum4_2, b3_2, quad4, 3);
   }
-  for (; i < k; i++, b += 12) {
+  for (; i < k; i++, b += 12, ahead += ahead_step) {
     const vf32 b0 = vf32_load(b + 0);
     const vf32 b1 = vf32_load(b + 4);
     const vf32 b2 = vf32_load(b + 8);
@@ -1965,21 +2259,22 @@ SIMD_TARGET static void tile_5x3(size_t k, const float* a, size_t a_stride, cons
     sum4_2 = vf32_madd(splat4, b2, sum4_2);
   }
 
+  const struct quern_f32_gemm_epilogue* epilogue = panel->epilogue;
   if (epilogue != NULL) {
     if (epilogue->bias != NULL) {
-      const vf32 bias0 = vf32_load(epilogue->bias + 0);
+      const vf32 bias0 = vf32_load(epilogue->bias + 0 + 0);
       sum0_0 = vf32_add(sum0_0, bias0);
       sum1_0 = vf32_add(sum1_0, bias0);
       sum2_0 = vf32_add(sum2_0, bias0);
       sum3_0 = vf32_add(sum3_0, bias0);
       sum4_0 = vf32_add(sum4_0, bias0);
-      const vf32 bias1 = vf32_load(epilogue->bias + 4);
+      const vf32 bias1 = vf32_load(epilogue->bias + 0 + 4);
       sum0_1 = vf32_add(sum0_1, bias1);
       sum1_1 = vf32_add(sum1_1, bias1);
       sum2_1 = vf32_add(sum2_1, bias1);
       sum3_1 = vf32_add(sum3_1, bias1);
       sum4_1 = vf32_add(sum4_1, bias1);
-      const vf32 bias2 = vf32_load(epilogue->bias + 8);
+      const vf32 bias2 = vf32_load(epilogue->bias + 0 + 8);
       sum0_2 = vf32_add(sum0_2, bias2);
       sum1_2 = vf32_add(sum1_2, bias2);
       sum2_2 = vf32_add(sum2_2, bias2);
@@ -1987,39 +2282,58 @@ SIMD_TARGET static void tile_5x3(size_t k, const float* a, size_t a_stride, cons
       sum4_2 = vf32_add(sum4_2, bias2);
     }
     if (epilogue->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 4));
-      sum0_2 = vf32_add(sum0_2, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 8));
-      sum1_0 = vf32_add(sum1_0, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0));
-      sum1_1 = vf32_add(sum1_1, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 4));
-      sum1_2 = vf32_add(sum1_2, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 8));
-      sum2_0 = vf32_add(sum2_0, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0));
-      sum2_1 = vf32_add(sum2_1, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 4));
-      sum2_2 = vf32_add(sum2_2, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 8));
-      sum3_0 = vf32_add(sum3_0, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 0));
-      sum3_1 = vf32_add(sum3_1, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 4));
-      sum3_2 = vf32_add(sum3_2, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 8));
-      sum4_0 = vf32_add(sum4_0, vf32_load(epilogue->addend + 4 * epilogue->addend_stride + 0));
-      sum4_1 = vf32_add(sum4_1, vf32_load(epilogue->addend + 4 * epilogue->addend_stride + 4));
-      sum4_2 = vf32_add(sum4_2, vf32_load(epilogue->addend + 4 * epilogue->addend_stride + 8));
+      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 0));
+      sum0_1 = vf32_add(sum0_1, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 4));
+      sum0_2 = vf32_add(sum0_2, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 8));
+      sum1_0 = vf32_add(sum1_0, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 0));
+      sum1_1 = vf32_add(sum1_1, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 4));
+      sum1_2 = vf32_add(sum1_2, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 8));
+      sum2_0 = vf32_add(sum2_0, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0 + 0));
+      sum2_1 = vf32_add(sum2_1, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0 + 4));
+      sum2_2 = vf32_add(sum2_2, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0 + 8));
+      sum3_0 = vf32_add(sum3_0, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 0 + 0));
+      sum3_1 = vf32_add(sum3_1, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 0 + 4));
+      sum3_2 = vf32_add(sum3_2, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 0 + 8));
+      sum4_0 = vf32_add(sum4_0, vf32_load(epilogue->addend + 4 * epilogue->addend_stride + 0 + 0));
+      sum4_1 = vf32_add(sum4_1, vf32_load(epilogue->addend + 4 * epilogue->addend_stride + 0 + 4));
+      sum4_2 = vf32_add(sum4_2, vf32_load(epilogue->addend + 4 * epilogue->addend_stride + 0 + 8));
     }
-    const vf32 min = vf32_splat(epilogue->min);
-    const vf32 max = vf32_splat(epilogue->max);
-    sum0_0 = vf32_clamp(sum0_0, min, max);
-    sum0_1 = vf32_clamp(sum0_1, min, max);
-    sum0_2 = vf32_clamp(sum0_2, min, max);
-    sum1_0 = vf32_clamp(sum1_0, min, max);
-    sum1_1 = vf32_clamp(sum1_1, min, max);
-    sum1_2 = vf32_clamp(sum1_2, min, max);
-    sum2_0 = vf32_clamp(sum2_0, min, max);
-    sum2_1 = vf32_clamp(sum2_1, min, max);
-    sum2_2 = vf32_clamp(sum2_2, min, max);
-    sum3_0 = vf32_clamp(sum3_0, min, max);
-    sum3_1 = vf32_clamp(sum3_1, min, max);
-    sum3_2 = vf32_clamp(sum3_2, min, max);
-    sum4_0 = vf32_clamp(sum4_0, min, max);
-    sum4_1 = vf32_clamp(sum4_1, min, max);
-    sum4_2 = vf32_clamp(sum4_2, min, max);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum0_1 = vf32_max(bound, sum0_1);
+      sum0_2 = vf32_max(bound, sum0_2);
+      sum1_0 = vf32_max(bound, sum1_0);
+      sum1_1 = vf32_max(bound, sum1_1);
+      sum1_2 = vf32_max(bound, sum1_2);
+      sum2_0 = vf32_max(bound, sum2_0);
+      sum2_1 = vf32_max(bound, sum2_1);
+      sum2_2 = vf32_max(bound, sum2_2);
+      sum3_0 = vf32_max(bound, sum3_0);
+      sum3_1 = vf32_max(bound, sum3_1);
+      sum3_2 = vf32_max(bound, sum3_2);
+      sum4_0 = vf32_max(bound, sum4_0);
+      sum4_1 = vf32_max(bound, sum4_1);
+      sum4_2 = vf32_max(bound, sum4_2);
+    }
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum0_1 = vf32_min(bound, sum0_1);
+      sum0_2 = vf32_min(bound, sum0_2);
+      sum1_0 = vf32_min(bound, sum1_0);
+      sum1_1 = vf32_min(bound, sum1_1);
+      sum1_2 = vf32_min(bound, sum1_2);
+      sum2_0 = vf32_min(bound, sum2_0);
+      sum2_1 = vf32_min(bound, sum2_1);
+      sum2_2 = vf32_min(bound, sum2_2);
+      sum3_0 = vf32_min(bound, sum3_0);
+      sum3_1 = vf32_min(bound, sum3_1);
+      sum3_2 = vf32_min(bound, sum3_2);
+      sum4_0 = vf32_min(bound, sum4_0);
+      sum4_1 = vf32_min(bound, sum4_1);
+      sum4_2 = vf32_min(bound, sum4_2);
+    }
   }
   vf32_store(c + 0 * c_stride + 0, sum0_0);
   vf32_store(c + 0 * c_stride + 4, sum0_1);
@@ -2038,12 +2352,14 @@ SIMD_TARGET static void tile_5x3(size_t k, const float* a, size_t a_stride, cons
   vf32_store(c + 4 * c_stride + 8, sum4_2);
 }
 
-SIMD_TARGET static void tile_5x4(size_t k, const float* a, size_t a_stride, const float* b, float* c, size_t c_stride, const struct quern_f32_gemm_epilogue* epilogue) {
-  const float* a0 = a + 0 * a_stride;
-  const float* a1 = a + 1 * a_stride;
-  const float* a2 = a + 2 * a_stride;
-  const float* a3 = a + 3 * a_stride;
-  const float* a4 = a + 4 * a_stride;
+SIMD_TARGET static void tile_5x4(const struct panel* panel, const float* a, float* c, uintptr_t ahead) {
+  const size_t k = panel->k, c_stride = panel->c_stride, ahead_step = panel->ahead_step;
+  const float* b = panel->b;
+  const float* a0 = a + 0 * panel->a_stride;
+  const float* a1 = a + 1 * panel->a_stride;
+  const float* a2 = a + 2 * panel->a_stride;
+  const float* a3 = a + 3 * panel->a_stride;
+  const float* a4 = a + 4 * panel->a_stride;
   vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero(), sum0_3 = vf32_zero();
   vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero(), sum1_2 = vf32_zero(), sum1_3 = vf32_zero();
   vf32 sum2_0 = vf32_zero(), sum2_1 = vf32_zero(), sum2_2 = vf32_zero(), sum2_3 = vf32_zero();
@@ -2051,7 +2367,9 @@ SIMD_TARGET static void tile_5x4(size_t k, const float* a, size_t a_stride, cons
   vf32 sum4_0 = vf32_zero(), sum4_1 = vf32_zero(), sum4_2 = vf32_zero(), sum4_3 = vf32_zero();
 
   size_t i = 0;
-  for (; i + 4 <= k; i += 4, b += 64) {
+  for (; i + 4 <= k; i += 4, b += 64, ahead += 4 * ahead_step) {
+    simd_prefetch_to_l2(ahead);
+    simd_prefetch_to_l2(ahead + 2 * ahead_step);
     const vf32 quad0 = vf32_load(a0 + i);
     const vf32 quad1 = vf32_load(a1 + i);
     const vf32 quad2 = vf32_load(a2 + i);
@@ -2154,7 +2472,7 @@ SIMD_TARGET static void tile_5x4(size_t k, const float* a, size_t a_stride, cons
     sum3_3 = vfmaq_laneq_f32(sum3_3, b3_3, quad3, 3);
     sum4_3 = vfmaq_laneq_f32(sum4_3, b3_3, quad4, 3);
   }
-  for (; i < k; i++, b += 16) {
+  for (; i < k; i++, b += 16, ahead += ahead_step) {
     const vf32 b0 = vf32_load(b + 0);
     const vf32 b1 = vf32_load(b + 4);
     const vf32 b2 = vf32_load(b + 8);
@@ -2186,27 +2504,28 @@ SIMD_TARGET static void tile_5x4(size_t k, const float* a, size_t a_stride, cons
     sum4_3 = vf32_madd(splat4, b3, sum4_3);
   }
 
+  const struct quern_f32_gemm_epilogue* epilogue = panel->epilogue;
   if (epilogue != NULL) {
     if (epilogue->bias != NULL) {
-      const vf32 bias0 = vf32_load(epilogue->bias + 0);
+      const vf32 bias0 = vf32_load(epilogue->bias + 0 + 0);
       sum0_0 = vf32_add(sum0_0, bias0);
       sum1_0 = vf32_add(sum1_0, bias0);
       sum2_0 = vf32_add(sum2_0, bias0);
       sum3_0 = vf32_add(sum3_0, bias0);
       sum4_0 = vf32_add(sum4_0, bias0);
-      const vf32 bias1 = vf32_load(epilogue->bias + 4);
+      const vf32 bias1 = vf32_load(epilogue->bias + 0 + 4);
       sum0_1 = vf32_add(sum0_1, bias1);
       sum1_1 = vf32_add(sum1_1, bias1);
       sum2_1 = vf32_add(sum2_1, bias1);
       sum3_1 = vf32_add(sum3_1, bias1);
       sum4_1 = vf32_add(sum4_1, bias1);
-      const vf32 bias2 = vf32_load(epilogue->bias + 8);
+      const vf32 bias2 = vf32_load(epilogue->bias + 0 + 8);
       sum0_2 = vf32_add(sum0_2, bias2);
       sum1_2 = vf32_add(sum1_2, bias2);
       sum2_2 = vf32_add(sum2_2, bias2);
       sum3_2 = vf32_add(sum3_2, bias2);
       sum4_2 = vf32_add(sum4_2, bias2);
-      const vf32 bias3 = vf32_load(epilogue->bias + 12);
+      const vf32 bias3 = vf32_load(epilogue->bias + 0 + 12);
       sum0_3 = vf32_add(sum0_3, bias3);
       sum1_3 = vf32_add(sum1_3, bias3);
       sum2_3 = vf32_add(sum2_3, bias3);
@@ -2214,49 +2533,73 @@ SIMD_TARGET static void tile_5x4(size_t k, const float* a, size_t a_stride, cons
       sum4_3 = vf32_add(sum4_3, bias3);
     }
     if (epilogue->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 4));
-      sum0_2 = vf32_add(sum0_2, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 8));
-      sum0_3 = vf32_add(sum0_3, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 12));
-      sum1_0 = vf32_add(sum1_0, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0));
-      sum1_1 = vf32_add(sum1_1, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 4));
-      sum1_2 = vf32_add(sum1_2, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 8));
-      sum1_3 = vf32_add(sum1_3, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 12));
-      sum2_0 = vf32_add(sum2_0, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0));
-      sum2_1 = vf32_add(sum2_1, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 4));
-      sum2_2 = vf32_add(sum2_2, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 8));
-      sum2_3 = vf32_add(sum2_3, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 12));
-      sum3_0 = vf32_add(sum3_0, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 0));
-      sum3_1 = vf32_add(sum3_1, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 4));
-      sum3_2 = vf32_add(sum3_2, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 8));
-      sum3_3 = vf32_add(sum3_3, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 12));
-      sum4_0 = vf32_add(sum4_0, vf32_load(epilogue->addend + 4 * epilogue->addend_stride + 0));
-      sum4_1 = vf32_add(sum4_1, vf32_load(epilogue->addend + 4 * epilogue->addend_stride + 4));
-      sum4_2 = vf32_add(sum4_2, vf32_load(epilogue->addend + 4 * epilogue->addend_stride + 8));
-      sum4_3 = vf32_add(sum4_3, vf32_load(epilogue->addend + 4 * epilogue->addend_stride + 12));
+      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 0));
+      sum0_1 = vf32_add(sum0_1, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 4));
+      sum0_2 = vf32_add(sum0_2, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 8));
+      sum0_3 = vf32_add(sum0_3, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 12));
+      sum1_0 = vf32_add(sum1_0, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 0));
+      sum1_1 = vf32_add(sum1_1, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 4));
+      sum1_2 = vf32_add(sum1_2, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 8));
+      sum1_3 = vf32_add(sum1_3, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 12));
+      sum2_0 = vf32_add(sum2_0, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0 + 0));
+      sum2_1 = vf32_add(sum2_1, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0 + 4));
+      sum2_2 = vf32_add(sum2_2, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0 + 8));
+      sum2_3 = vf32_add(sum2_3, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0 + 12));
+      sum3_0 = vf32_add(sum3_0, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 0 + 0));
+      sum3_1 = vf32_add(sum3_1, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 0 + 4));
+      sum3_2 = vf32_add(sum3_2, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 0 + 8));
+      sum3_3 = vf32_add(sum3_3, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 0 + 12));
+      sum4_0 = vf32_add(sum4_0, vf32_load(epilogue->addend + 4 * epilogue->addend_stride + 0 + 0));
+      sum4_1 = vf32_add(sum4_1, vf32_load(epilogue->addend + 4 * epilogue->addend_stride + 0 + 4));
+      sum4_2 = vf32_add(sum4_2, vf32_load(epilogue->addend + 4 * epilogue->addend_stride + 0 + 8));
+      sum4_3 = vf32_add(sum4_3, vf32_load(epilogue->addend + 4 * epilogue->addend_stride + 0 + 12));
     }
-    const vf32 min = vf32_splat(epilogue->min);
-    const vf32 max = vf32_splat(epilogue->max);
-    sum0_0 = vf32_clamp(sum0_0, min, max);
-    sum0_1 = vf32_clamp(sum0_1, min, max);
-    sum0_2 = vf32_clamp(sum0_2, min, max);
-    sum0_3 = vf32_clamp(sum0_3, min, max);
-    sum1_0 = vf32_clamp(sum1_0, min, max);
-    sum1_1 = vf32_clamp(sum1_1, min, max);
-    sum1_2 = vf32_clamp(sum1_2, min, max);
-    sum1_3 = vf32_clamp(sum1_3, min, max);
-    sum2_0 = vf32_clamp(sum2_0, min, max);
-    sum2_1 = vf32_clamp(sum2_1, min, max);
-    sum2_2 = vf32_clamp(sum2_2, min, max);
-    sum2_3 = vf32_clamp(sum2_3, min, max);
-    sum3_0 = vf32_clamp(sum3_0, min, max);
-    sum3_1 = vf32_clamp(sum3_1, min, max);
-    sum3_2 = vf32_clamp(sum3_2, min, max);
-    sum3_3 = vf32_clamp(sum3_3, min, max);
-    sum4_0 = vf32_clamp(sum4_0, min, max);
-    sum4_1 = vf32_clamp(sum4_1, min, max);
-    sum4_2 = vf32_clamp(sum4_2, min, max);
-    sum4_3 = vf32_clamp(sum4_3, min, max);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum0_1 = vf32_max(bound, sum0_1);
+      sum0_2 = vf32_max(bound, sum0_2);
+      sum0_3 = vf32_max(bound, sum0_3);
+      sum1_0 = vf32_max(bound, sum1_0);
+      sum1_1 = vf32_max(bound, sum1_1);
+      sum1_2 = vf32_max(bound, sum1_2);
+      sum1_3 = vf32_max(bound, sum1_3);
+      sum2_0 = vf32_max(bound, sum2_0);
+      sum2_1 = vf32_max(bound, sum2_1);
+      sum2_2 = vf32_max(bound, sum2_2);
+      sum2_3 = vf32_max(bound, sum2_3);
+      sum3_0 = vf32_max(bound, sum3_0);
+      sum3_1 = vf32_max(bound, sum3_1);
+      sum3_2 = vf32_max(bound, sum3_2);
+      sum3_3 = vf32_max(bound, sum3_3);
+      sum4_0 = vf32_max(bound, sum4_0);
+      sum4_1 = vf32_max(bound, sum4_1);
+      sum4_2 = vf32_max(bound, sum4_2);
+      sum4_3 = vf32_max(bound, sum4_3);
+    }
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum0_1 = vf32_min(bound, sum0_1);
+      sum0_2 = vf32_min(bound, sum0_2);
+      sum0_3 = vf32_min(bound, sum0_3);
+      sum1_0 = vf32_min(bound, sum1_0);
+      sum1_1 = vf32_min(bound, sum1_1);
+      sum1_2 = vf32_min(bound, sum1_2);
+      sum1_3 = vf32_min(bound, sum1_3);
+      sum2_0 = vf32_min(bound, sum2_0);
+      sum2_1 = vf32_min(bound, sum2_1);
+      sum2_2 = vf32_min(bound, sum2_2);
+      sum2_3 = vf32_min(bound, sum2_3);
+      sum3_0 = vf32_min(bound, sum3_0);
+      sum3_1 = vf32_min(bound, sum3_1);
+      sum3_2 = vf32_min(bound, sum3_2);
+      sum3_3 = vf32_min(bound, sum3_3);
+      sum4_0 = vf32_min(bound, sum4_0);
+      sum4_1 = vf32_min(bound, sum4_1);
+      sum4_2 = vf32_min(bound, sum4_2);
+      sum4_3 = vf32_min(bound, sum4_3);
+    }
   }
   vf32_store(c + 0 * c_stride + 0, sum0_0);
   vf32_store(c + 0 * c_stride + 4, sum0_1);
@@ -2288,48 +2631,64 @@ static const tile_fn tiles[5][4] = {
     {tile_5x1, tile_5x2, tile_5x3, tile_5x4},
 };
 
+// The last two tiles share their rows evenly: a very short tile would wait on its own sums.
+static inline size_t next_tile_rows(size_t left) {
+  return left <= 5 ? left : left < 10 ? (left + 1) / 2 : 5;
+}
+
 // Finishes a tile that ends inside a vector, from its bare sums.
 SIMD_TARGET static void store_ragged(size_t rows, size_t columns, const float* sums, float* c, size_t c_stride, const struct quern_f32_gemm_epilogue* epilogue) {
   for (size_t j = 0; j < columns; j += 4) {
     const size_t n = columns - j < 4 ? columns - j : 4;
     for (size_t r = 0; r < rows; r++) {
-      vf32 sum = vf32_load(sums + r * 16 + j);
+      vf32 sum0_0 = vf32_load(sums + r * 16 + j);
       if (epilogue != NULL) {
         if (epilogue->bias != NULL) {
-          sum = vf32_add(sum, vf32_load_n(epilogue->bias + j, n));
+          const vf32 bias0 = vf32_load_n(epilogue->bias + j + 0, n);
+          sum0_0 = vf32_add(sum0_0, bias0);
         }
         if (epilogue->addend != NULL) {
-          sum = vf32_add(sum, vf32_load_n(epilogue->addend + r * epilogue->addend_stride + j, n));
+          sum0_0 = vf32_add(sum0_0, vf32_load_n(epilogue->addend + (r + 0) * epilogue->addend_stride + j + 0, n));
         }
-        sum = vf32_clamp(sum, vf32_splat(epilogue->min), vf32_splat(epilogue->max));
+        if (epilogue->min != -INFINITY) {
+          const vf32 bound = vf32_splat(epilogue->min);
+          sum0_0 = vf32_max(bound, sum0_0);
+        }
+        if (epilogue->max != INFINITY) {
+          const vf32 bound = vf32_splat(epilogue->max);
+          sum0_0 = vf32_min(bound, sum0_0);
+        }
       }
-      vf32_store_n(c + r * c_stride + j, sum, n);
+      vf32_store_n(c + r * c_stride + j, sum0_0, n);
     }
   }
 }
 
 SIMD_TARGET static void quern_f32_gemm_ukernel__neon_5x16(size_t m, size_t n, size_t k, const float* a, size_t a_stride, const float* packed_b, float* c, size_t c_stride, const struct quern_f32_gemm_epilogue* epilogue) {
+  if (m == 0) {
+    return;
+  }
+  // Each pass over a panel fetches its share of the next, unless L2 could not hold both.
+  const size_t ahead_step = k <= 4096 ? 64 / ((m + 4) / 5) : 0;
   for (size_t j = 0; j < n; j += 16) {
     const size_t columns = n - j < 16 ? n - j : 16;
-    for (size_t i = 0; i < m;) {
-      // The last two tiles share their rows evenly: a very short tile would wait on its own sums.
-      const size_t left = m - i;
-      const size_t rows = left <= 5 ? left : left < 10 ? (left + 1) / 2 : 5;
-      struct quern_f32_gemm_epilogue here;
+    const bool ragged = columns % 4 != 0;
+    struct quern_f32_gemm_epilogue here;
+    const struct quern_f32_gemm_epilogue* fused = epilogue != NULL ? &here : NULL;
+    const struct panel panel = {k, a_stride, ragged ? 16 : c_stride, ahead_step, packed_b + j * k, ragged ? NULL : fused};
+    uintptr_t ahead = (uintptr_t)(panel.b + round_to_vectors(columns) * k);
+    for (size_t i = 0, rows; i < m; i += rows, ahead += ahead_step * k) {
+      rows = next_tile_rows(m - i);
       if (epilogue != NULL) {
         here = *epilogue;
         here.bias = here.bias != NULL ? here.bias + j : NULL;
         here.addend = here.addend != NULL ? here.addend + i * here.addend_stride + j : NULL;
       }
-      const tile_fn tile = tiles[rows - 1][(columns - 1) / 4];
-      if (columns % 4 == 0) {
-        tile(k, a + i * a_stride, a_stride, packed_b + j * k, c + i * c_stride + j, c_stride, epilogue != NULL ? &here : NULL);
-      } else {
-        float sums[80];
-        tile(k, a + i * a_stride, a_stride, packed_b + j * k, sums, 16, NULL);
-        store_ragged(rows, columns, sums, c + i * c_stride + j, c_stride, epilogue != NULL ? &here : NULL);
+      float sums[80];
+      tiles[rows - 1][(columns - 1) / 4](&panel, a + i * a_stride, ragged ? sums : c + i * c_stride + j, ahead);
+      if (ragged) {
+        store_ragged(rows, columns, sums, c + i * c_stride + j, c_stride, fused);
       }
-      i += rows;
     }
   }
 }

@@ -6,7 +6,7 @@
 #include "src/simd/scalar.h"
 
 #include <math.h>
-#include <string.h>
+#include <stdbool.h>
 
 // Packed B is a panel for each 2 columns, row by row. The last is only as many vectors wide
 // as it needs, and padded with zeros.
@@ -17,51 +17,74 @@ static size_t packed_count(size_t n, size_t k) {
   return n > SIZE_MAX - 1 || __builtin_mul_overflow(round_to_vectors(n), k, &count) ? SIZE_MAX : count;
 }
 
-static void pack(size_t n, size_t k, const float* b, size_t k_stride, size_t n_stride, float* packed_b) {
+SIMD_TARGET static void pack(size_t n, size_t k, const float* b, size_t k_stride, size_t n_stride, float* packed_b) {
   for (size_t first = 0; first < n; first += 2) {
     const size_t columns = n - first < 2 ? n - first : 2;
-    for (size_t i = 0; i < k; i++) {
-      for (size_t j = 0; j < round_to_vectors(columns); j++) {
-        *packed_b++ = j < columns ? b[i * k_stride + (first + j) * n_stride] : 0.0f;
+    const size_t width = round_to_vectors(columns);
+    for (size_t i = 0; i < k; i++, packed_b += width) {
+      const float* row = b + i * k_stride + first * n_stride;
+      size_t j = 0;
+      for (; n_stride == 1 && j + 1 <= columns; j += 1) {
+        vf32_store(packed_b + j, vf32_load(row + j));
+      }
+      for (; j < width; j++) {
+        packed_b[j] = j < columns ? row[j * n_stride] : 0.0f;
       }
     }
   }
 }
 
-typedef void (*tile_fn)(size_t k, const float* a, size_t a_stride, const float* b, float* c, size_t c_stride, const struct quern_f32_gemm_epilogue* epilogue);
+// What the tiles of one panel have in common.
+struct panel {
+  size_t k, a_stride, c_stride, ahead_step;
+  const float* b;
+  const struct quern_f32_gemm_epilogue* epilogue;
+};
 
-SIMD_TARGET static void tile_1x1(size_t k, const float* a, size_t a_stride, const float* b, float* c, size_t c_stride, const struct quern_f32_gemm_epilogue* epilogue) {
-  const float* a0 = a + 0 * a_stride;
+typedef void (*tile_fn)(const struct panel* panel, const float* a, float* c, uintptr_t ahead);
+
+SIMD_TARGET static void tile_1x1(const struct panel* panel, const float* a, float* c, uintptr_t ahead) {
+  const size_t k = panel->k, c_stride = panel->c_stride, ahead_step = panel->ahead_step;
+  const float* b = panel->b;
+  const float* a0 = a + 0 * panel->a_stride;
   vf32 sum0_0 = vf32_zero();
 
   size_t i = 0;
-  for (; i < k; i++, b += 1) {
+  for (; i < k; i++, b += 1, ahead += ahead_step) {
     const vf32 b0 = vf32_load(b + 0);
     const vf32 splat0 = vf32_splat(a0[i]);
     sum0_0 = vf32_madd(splat0, b0, sum0_0);
   }
 
+  const struct quern_f32_gemm_epilogue* epilogue = panel->epilogue;
   if (epilogue != NULL) {
     if (epilogue->bias != NULL) {
-      const vf32 bias0 = vf32_load(epilogue->bias + 0);
+      const vf32 bias0 = vf32_load(epilogue->bias + 0 + 0);
       sum0_0 = vf32_add(sum0_0, bias0);
     }
     if (epilogue->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0));
+      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 0));
     }
-    const vf32 min = vf32_splat(epilogue->min);
-    const vf32 max = vf32_splat(epilogue->max);
-    sum0_0 = vf32_clamp(sum0_0, min, max);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+    }
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+    }
   }
   vf32_store(c + 0 * c_stride + 0, sum0_0);
 }
 
-SIMD_TARGET static void tile_1x2(size_t k, const float* a, size_t a_stride, const float* b, float* c, size_t c_stride, const struct quern_f32_gemm_epilogue* epilogue) {
-  const float* a0 = a + 0 * a_stride;
+SIMD_TARGET static void tile_1x2(const struct panel* panel, const float* a, float* c, uintptr_t ahead) {
+  const size_t k = panel->k, c_stride = panel->c_stride, ahead_step = panel->ahead_step;
+  const float* b = panel->b;
+  const float* a0 = a + 0 * panel->a_stride;
   vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero();
 
   size_t i = 0;
-  for (; i < k; i++, b += 2) {
+  for (; i < k; i++, b += 2, ahead += ahead_step) {
     const vf32 b0 = vf32_load(b + 0);
     const vf32 b1 = vf32_load(b + 1);
     const vf32 splat0 = vf32_splat(a0[i]);
@@ -69,34 +92,43 @@ SIMD_TARGET static void tile_1x2(size_t k, const float* a, size_t a_stride, cons
     sum0_1 = vf32_madd(splat0, b1, sum0_1);
   }
 
+  const struct quern_f32_gemm_epilogue* epilogue = panel->epilogue;
   if (epilogue != NULL) {
     if (epilogue->bias != NULL) {
-      const vf32 bias0 = vf32_load(epilogue->bias + 0);
+      const vf32 bias0 = vf32_load(epilogue->bias + 0 + 0);
       sum0_0 = vf32_add(sum0_0, bias0);
-      const vf32 bias1 = vf32_load(epilogue->bias + 1);
+      const vf32 bias1 = vf32_load(epilogue->bias + 0 + 1);
       sum0_1 = vf32_add(sum0_1, bias1);
     }
     if (epilogue->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 1));
+      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 0));
+      sum0_1 = vf32_add(sum0_1, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 1));
     }
-    const vf32 min = vf32_splat(epilogue->min);
-    const vf32 max = vf32_splat(epilogue->max);
-    sum0_0 = vf32_clamp(sum0_0, min, max);
-    sum0_1 = vf32_clamp(sum0_1, min, max);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum0_1 = vf32_max(bound, sum0_1);
+    }
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum0_1 = vf32_min(bound, sum0_1);
+    }
   }
   vf32_store(c + 0 * c_stride + 0, sum0_0);
   vf32_store(c + 0 * c_stride + 1, sum0_1);
 }
 
-SIMD_TARGET static void tile_2x1(size_t k, const float* a, size_t a_stride, const float* b, float* c, size_t c_stride, const struct quern_f32_gemm_epilogue* epilogue) {
-  const float* a0 = a + 0 * a_stride;
-  const float* a1 = a + 1 * a_stride;
+SIMD_TARGET static void tile_2x1(const struct panel* panel, const float* a, float* c, uintptr_t ahead) {
+  const size_t k = panel->k, c_stride = panel->c_stride, ahead_step = panel->ahead_step;
+  const float* b = panel->b;
+  const float* a0 = a + 0 * panel->a_stride;
+  const float* a1 = a + 1 * panel->a_stride;
   vf32 sum0_0 = vf32_zero();
   vf32 sum1_0 = vf32_zero();
 
   size_t i = 0;
-  for (; i < k; i++, b += 1) {
+  for (; i < k; i++, b += 1, ahead += ahead_step) {
     const vf32 b0 = vf32_load(b + 0);
     const vf32 splat0 = vf32_splat(a0[i]);
     sum0_0 = vf32_madd(splat0, b0, sum0_0);
@@ -104,33 +136,42 @@ SIMD_TARGET static void tile_2x1(size_t k, const float* a, size_t a_stride, cons
     sum1_0 = vf32_madd(splat1, b0, sum1_0);
   }
 
+  const struct quern_f32_gemm_epilogue* epilogue = panel->epilogue;
   if (epilogue != NULL) {
     if (epilogue->bias != NULL) {
-      const vf32 bias0 = vf32_load(epilogue->bias + 0);
+      const vf32 bias0 = vf32_load(epilogue->bias + 0 + 0);
       sum0_0 = vf32_add(sum0_0, bias0);
       sum1_0 = vf32_add(sum1_0, bias0);
     }
     if (epilogue->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0));
-      sum1_0 = vf32_add(sum1_0, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0));
+      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 0));
+      sum1_0 = vf32_add(sum1_0, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 0));
     }
-    const vf32 min = vf32_splat(epilogue->min);
-    const vf32 max = vf32_splat(epilogue->max);
-    sum0_0 = vf32_clamp(sum0_0, min, max);
-    sum1_0 = vf32_clamp(sum1_0, min, max);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum1_0 = vf32_max(bound, sum1_0);
+    }
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum1_0 = vf32_min(bound, sum1_0);
+    }
   }
   vf32_store(c + 0 * c_stride + 0, sum0_0);
   vf32_store(c + 1 * c_stride + 0, sum1_0);
 }
 
-SIMD_TARGET static void tile_2x2(size_t k, const float* a, size_t a_stride, const float* b, float* c, size_t c_stride, const struct quern_f32_gemm_epilogue* epilogue) {
-  const float* a0 = a + 0 * a_stride;
-  const float* a1 = a + 1 * a_stride;
+SIMD_TARGET static void tile_2x2(const struct panel* panel, const float* a, float* c, uintptr_t ahead) {
+  const size_t k = panel->k, c_stride = panel->c_stride, ahead_step = panel->ahead_step;
+  const float* b = panel->b;
+  const float* a0 = a + 0 * panel->a_stride;
+  const float* a1 = a + 1 * panel->a_stride;
   vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero();
   vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero();
 
   size_t i = 0;
-  for (; i < k; i++, b += 2) {
+  for (; i < k; i++, b += 2, ahead += ahead_step) {
     const vf32 b0 = vf32_load(b + 0);
     const vf32 b1 = vf32_load(b + 1);
     const vf32 splat0 = vf32_splat(a0[i]);
@@ -141,27 +182,36 @@ SIMD_TARGET static void tile_2x2(size_t k, const float* a, size_t a_stride, cons
     sum1_1 = vf32_madd(splat1, b1, sum1_1);
   }
 
+  const struct quern_f32_gemm_epilogue* epilogue = panel->epilogue;
   if (epilogue != NULL) {
     if (epilogue->bias != NULL) {
-      const vf32 bias0 = vf32_load(epilogue->bias + 0);
+      const vf32 bias0 = vf32_load(epilogue->bias + 0 + 0);
       sum0_0 = vf32_add(sum0_0, bias0);
       sum1_0 = vf32_add(sum1_0, bias0);
-      const vf32 bias1 = vf32_load(epilogue->bias + 1);
+      const vf32 bias1 = vf32_load(epilogue->bias + 0 + 1);
       sum0_1 = vf32_add(sum0_1, bias1);
       sum1_1 = vf32_add(sum1_1, bias1);
     }
     if (epilogue->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 1));
-      sum1_0 = vf32_add(sum1_0, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0));
-      sum1_1 = vf32_add(sum1_1, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 1));
+      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 0));
+      sum0_1 = vf32_add(sum0_1, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 1));
+      sum1_0 = vf32_add(sum1_0, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 0));
+      sum1_1 = vf32_add(sum1_1, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 1));
     }
-    const vf32 min = vf32_splat(epilogue->min);
-    const vf32 max = vf32_splat(epilogue->max);
-    sum0_0 = vf32_clamp(sum0_0, min, max);
-    sum0_1 = vf32_clamp(sum0_1, min, max);
-    sum1_0 = vf32_clamp(sum1_0, min, max);
-    sum1_1 = vf32_clamp(sum1_1, min, max);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum0_1 = vf32_max(bound, sum0_1);
+      sum1_0 = vf32_max(bound, sum1_0);
+      sum1_1 = vf32_max(bound, sum1_1);
+    }
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum0_1 = vf32_min(bound, sum0_1);
+      sum1_0 = vf32_min(bound, sum1_0);
+      sum1_1 = vf32_min(bound, sum1_1);
+    }
   }
   vf32_store(c + 0 * c_stride + 0, sum0_0);
   vf32_store(c + 0 * c_stride + 1, sum0_1);
@@ -169,16 +219,18 @@ SIMD_TARGET static void tile_2x2(size_t k, const float* a, size_t a_stride, cons
   vf32_store(c + 1 * c_stride + 1, sum1_1);
 }
 
-SIMD_TARGET static void tile_3x1(size_t k, const float* a, size_t a_stride, const float* b, float* c, size_t c_stride, const struct quern_f32_gemm_epilogue* epilogue) {
-  const float* a0 = a + 0 * a_stride;
-  const float* a1 = a + 1 * a_stride;
-  const float* a2 = a + 2 * a_stride;
+SIMD_TARGET static void tile_3x1(const struct panel* panel, const float* a, float* c, uintptr_t ahead) {
+  const size_t k = panel->k, c_stride = panel->c_stride, ahead_step = panel->ahead_step;
+  const float* b = panel->b;
+  const float* a0 = a + 0 * panel->a_stride;
+  const float* a1 = a + 1 * panel->a_stride;
+  const float* a2 = a + 2 * panel->a_stride;
   vf32 sum0_0 = vf32_zero();
   vf32 sum1_0 = vf32_zero();
   vf32 sum2_0 = vf32_zero();
 
   size_t i = 0;
-  for (; i < k; i++, b += 1) {
+  for (; i < k; i++, b += 1, ahead += ahead_step) {
     const vf32 b0 = vf32_load(b + 0);
     const vf32 splat0 = vf32_splat(a0[i]);
     sum0_0 = vf32_madd(splat0, b0, sum0_0);
@@ -188,39 +240,49 @@ SIMD_TARGET static void tile_3x1(size_t k, const float* a, size_t a_stride, cons
     sum2_0 = vf32_madd(splat2, b0, sum2_0);
   }
 
+  const struct quern_f32_gemm_epilogue* epilogue = panel->epilogue;
   if (epilogue != NULL) {
     if (epilogue->bias != NULL) {
-      const vf32 bias0 = vf32_load(epilogue->bias + 0);
+      const vf32 bias0 = vf32_load(epilogue->bias + 0 + 0);
       sum0_0 = vf32_add(sum0_0, bias0);
       sum1_0 = vf32_add(sum1_0, bias0);
       sum2_0 = vf32_add(sum2_0, bias0);
     }
     if (epilogue->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0));
-      sum1_0 = vf32_add(sum1_0, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0));
-      sum2_0 = vf32_add(sum2_0, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0));
+      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 0));
+      sum1_0 = vf32_add(sum1_0, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 0));
+      sum2_0 = vf32_add(sum2_0, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0 + 0));
     }
-    const vf32 min = vf32_splat(epilogue->min);
-    const vf32 max = vf32_splat(epilogue->max);
-    sum0_0 = vf32_clamp(sum0_0, min, max);
-    sum1_0 = vf32_clamp(sum1_0, min, max);
-    sum2_0 = vf32_clamp(sum2_0, min, max);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum1_0 = vf32_max(bound, sum1_0);
+      sum2_0 = vf32_max(bound, sum2_0);
+    }
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum1_0 = vf32_min(bound, sum1_0);
+      sum2_0 = vf32_min(bound, sum2_0);
+    }
   }
   vf32_store(c + 0 * c_stride + 0, sum0_0);
   vf32_store(c + 1 * c_stride + 0, sum1_0);
   vf32_store(c + 2 * c_stride + 0, sum2_0);
 }
 
-SIMD_TARGET static void tile_3x2(size_t k, const float* a, size_t a_stride, const float* b, float* c, size_t c_stride, const struct quern_f32_gemm_epilogue* epilogue) {
-  const float* a0 = a + 0 * a_stride;
-  const float* a1 = a + 1 * a_stride;
-  const float* a2 = a + 2 * a_stride;
+SIMD_TARGET static void tile_3x2(const struct panel* panel, const float* a, float* c, uintptr_t ahead) {
+  const size_t k = panel->k, c_stride = panel->c_stride, ahead_step = panel->ahead_step;
+  const float* b = panel->b;
+  const float* a0 = a + 0 * panel->a_stride;
+  const float* a1 = a + 1 * panel->a_stride;
+  const float* a2 = a + 2 * panel->a_stride;
   vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero();
   vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero();
   vf32 sum2_0 = vf32_zero(), sum2_1 = vf32_zero();
 
   size_t i = 0;
-  for (; i < k; i++, b += 2) {
+  for (; i < k; i++, b += 2, ahead += ahead_step) {
     const vf32 b0 = vf32_load(b + 0);
     const vf32 b1 = vf32_load(b + 1);
     const vf32 splat0 = vf32_splat(a0[i]);
@@ -234,33 +296,44 @@ SIMD_TARGET static void tile_3x2(size_t k, const float* a, size_t a_stride, cons
     sum2_1 = vf32_madd(splat2, b1, sum2_1);
   }
 
+  const struct quern_f32_gemm_epilogue* epilogue = panel->epilogue;
   if (epilogue != NULL) {
     if (epilogue->bias != NULL) {
-      const vf32 bias0 = vf32_load(epilogue->bias + 0);
+      const vf32 bias0 = vf32_load(epilogue->bias + 0 + 0);
       sum0_0 = vf32_add(sum0_0, bias0);
       sum1_0 = vf32_add(sum1_0, bias0);
       sum2_0 = vf32_add(sum2_0, bias0);
-      const vf32 bias1 = vf32_load(epilogue->bias + 1);
+      const vf32 bias1 = vf32_load(epilogue->bias + 0 + 1);
       sum0_1 = vf32_add(sum0_1, bias1);
       sum1_1 = vf32_add(sum1_1, bias1);
       sum2_1 = vf32_add(sum2_1, bias1);
     }
     if (epilogue->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 1));
-      sum1_0 = vf32_add(sum1_0, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0));
-      sum1_1 = vf32_add(sum1_1, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 1));
-      sum2_0 = vf32_add(sum2_0, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0));
-      sum2_1 = vf32_add(sum2_1, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 1));
+      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 0));
+      sum0_1 = vf32_add(sum0_1, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 1));
+      sum1_0 = vf32_add(sum1_0, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 0));
+      sum1_1 = vf32_add(sum1_1, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 1));
+      sum2_0 = vf32_add(sum2_0, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0 + 0));
+      sum2_1 = vf32_add(sum2_1, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0 + 1));
     }
-    const vf32 min = vf32_splat(epilogue->min);
-    const vf32 max = vf32_splat(epilogue->max);
-    sum0_0 = vf32_clamp(sum0_0, min, max);
-    sum0_1 = vf32_clamp(sum0_1, min, max);
-    sum1_0 = vf32_clamp(sum1_0, min, max);
-    sum1_1 = vf32_clamp(sum1_1, min, max);
-    sum2_0 = vf32_clamp(sum2_0, min, max);
-    sum2_1 = vf32_clamp(sum2_1, min, max);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum0_1 = vf32_max(bound, sum0_1);
+      sum1_0 = vf32_max(bound, sum1_0);
+      sum1_1 = vf32_max(bound, sum1_1);
+      sum2_0 = vf32_max(bound, sum2_0);
+      sum2_1 = vf32_max(bound, sum2_1);
+    }
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum0_1 = vf32_min(bound, sum0_1);
+      sum1_0 = vf32_min(bound, sum1_0);
+      sum1_1 = vf32_min(bound, sum1_1);
+      sum2_0 = vf32_min(bound, sum2_0);
+      sum2_1 = vf32_min(bound, sum2_1);
+    }
   }
   vf32_store(c + 0 * c_stride + 0, sum0_0);
   vf32_store(c + 0 * c_stride + 1, sum0_1);
@@ -270,18 +343,20 @@ SIMD_TARGET static void tile_3x2(size_t k, const float* a, size_t a_stride, cons
   vf32_store(c + 2 * c_stride + 1, sum2_1);
 }
 
-SIMD_TARGET static void tile_4x1(size_t k, const float* a, size_t a_stride, const float* b, float* c, size_t c_stride, const struct quern_f32_gemm_epilogue* epilogue) {
-  const float* a0 = a + 0 * a_stride;
-  const float* a1 = a + 1 * a_stride;
-  const float* a2 = a + 2 * a_stride;
-  const float* a3 = a + 3 * a_stride;
+SIMD_TARGET static void tile_4x1(const struct panel* panel, const float* a, float* c, uintptr_t ahead) {
+  const size_t k = panel->k, c_stride = panel->c_stride, ahead_step = panel->ahead_step;
+  const float* b = panel->b;
+  const float* a0 = a + 0 * panel->a_stride;
+  const float* a1 = a + 1 * panel->a_stride;
+  const float* a2 = a + 2 * panel->a_stride;
+  const float* a3 = a + 3 * panel->a_stride;
   vf32 sum0_0 = vf32_zero();
   vf32 sum1_0 = vf32_zero();
   vf32 sum2_0 = vf32_zero();
   vf32 sum3_0 = vf32_zero();
 
   size_t i = 0;
-  for (; i < k; i++, b += 1) {
+  for (; i < k; i++, b += 1, ahead += ahead_step) {
     const vf32 b0 = vf32_load(b + 0);
     const vf32 splat0 = vf32_splat(a0[i]);
     sum0_0 = vf32_madd(splat0, b0, sum0_0);
@@ -293,26 +368,35 @@ SIMD_TARGET static void tile_4x1(size_t k, const float* a, size_t a_stride, cons
     sum3_0 = vf32_madd(splat3, b0, sum3_0);
   }
 
+  const struct quern_f32_gemm_epilogue* epilogue = panel->epilogue;
   if (epilogue != NULL) {
     if (epilogue->bias != NULL) {
-      const vf32 bias0 = vf32_load(epilogue->bias + 0);
+      const vf32 bias0 = vf32_load(epilogue->bias + 0 + 0);
       sum0_0 = vf32_add(sum0_0, bias0);
       sum1_0 = vf32_add(sum1_0, bias0);
       sum2_0 = vf32_add(sum2_0, bias0);
       sum3_0 = vf32_add(sum3_0, bias0);
     }
     if (epilogue->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0));
-      sum1_0 = vf32_add(sum1_0, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0));
-      sum2_0 = vf32_add(sum2_0, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0));
-      sum3_0 = vf32_add(sum3_0, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 0));
+      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 0));
+      sum1_0 = vf32_add(sum1_0, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 0));
+      sum2_0 = vf32_add(sum2_0, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0 + 0));
+      sum3_0 = vf32_add(sum3_0, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 0 + 0));
     }
-    const vf32 min = vf32_splat(epilogue->min);
-    const vf32 max = vf32_splat(epilogue->max);
-    sum0_0 = vf32_clamp(sum0_0, min, max);
-    sum1_0 = vf32_clamp(sum1_0, min, max);
-    sum2_0 = vf32_clamp(sum2_0, min, max);
-    sum3_0 = vf32_clamp(sum3_0, min, max);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum1_0 = vf32_max(bound, sum1_0);
+      sum2_0 = vf32_max(bound, sum2_0);
+      sum3_0 = vf32_max(bound, sum3_0);
+    }
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum1_0 = vf32_min(bound, sum1_0);
+      sum2_0 = vf32_min(bound, sum2_0);
+      sum3_0 = vf32_min(bound, sum3_0);
+    }
   }
   vf32_store(c + 0 * c_stride + 0, sum0_0);
   vf32_store(c + 1 * c_stride + 0, sum1_0);
@@ -320,18 +404,20 @@ SIMD_TARGET static void tile_4x1(size_t k, const float* a, size_t a_stride, cons
   vf32_store(c + 3 * c_stride + 0, sum3_0);
 }
 
-SIMD_TARGET static void tile_4x2(size_t k, const float* a, size_t a_stride, const float* b, float* c, size_t c_stride, const struct quern_f32_gemm_epilogue* epilogue) {
-  const float* a0 = a + 0 * a_stride;
-  const float* a1 = a + 1 * a_stride;
-  const float* a2 = a + 2 * a_stride;
-  const float* a3 = a + 3 * a_stride;
+SIMD_TARGET static void tile_4x2(const struct panel* panel, const float* a, float* c, uintptr_t ahead) {
+  const size_t k = panel->k, c_stride = panel->c_stride, ahead_step = panel->ahead_step;
+  const float* b = panel->b;
+  const float* a0 = a + 0 * panel->a_stride;
+  const float* a1 = a + 1 * panel->a_stride;
+  const float* a2 = a + 2 * panel->a_stride;
+  const float* a3 = a + 3 * panel->a_stride;
   vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero();
   vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero();
   vf32 sum2_0 = vf32_zero(), sum2_1 = vf32_zero();
   vf32 sum3_0 = vf32_zero(), sum3_1 = vf32_zero();
 
   size_t i = 0;
-  for (; i < k; i++, b += 2) {
+  for (; i < k; i++, b += 2, ahead += ahead_step) {
     const vf32 b0 = vf32_load(b + 0);
     const vf32 b1 = vf32_load(b + 1);
     const vf32 splat0 = vf32_splat(a0[i]);
@@ -348,39 +434,52 @@ SIMD_TARGET static void tile_4x2(size_t k, const float* a, size_t a_stride, cons
     sum3_1 = vf32_madd(splat3, b1, sum3_1);
   }
 
+  const struct quern_f32_gemm_epilogue* epilogue = panel->epilogue;
   if (epilogue != NULL) {
     if (epilogue->bias != NULL) {
-      const vf32 bias0 = vf32_load(epilogue->bias + 0);
+      const vf32 bias0 = vf32_load(epilogue->bias + 0 + 0);
       sum0_0 = vf32_add(sum0_0, bias0);
       sum1_0 = vf32_add(sum1_0, bias0);
       sum2_0 = vf32_add(sum2_0, bias0);
       sum3_0 = vf32_add(sum3_0, bias0);
-      const vf32 bias1 = vf32_load(epilogue->bias + 1);
+      const vf32 bias1 = vf32_load(epilogue->bias + 0 + 1);
       sum0_1 = vf32_add(sum0_1, bias1);
       sum1_1 = vf32_add(sum1_1, bias1);
       sum2_1 = vf32_add(sum2_1, bias1);
       sum3_1 = vf32_add(sum3_1, bias1);
     }
     if (epilogue->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 1));
-      sum1_0 = vf32_add(sum1_0, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0));
-      sum1_1 = vf32_add(sum1_1, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 1));
-      sum2_0 = vf32_add(sum2_0, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0));
-      sum2_1 = vf32_add(sum2_1, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 1));
-      sum3_0 = vf32_add(sum3_0, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 0));
-      sum3_1 = vf32_add(sum3_1, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 1));
+      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 0));
+      sum0_1 = vf32_add(sum0_1, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 1));
+      sum1_0 = vf32_add(sum1_0, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 0));
+      sum1_1 = vf32_add(sum1_1, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 1));
+      sum2_0 = vf32_add(sum2_0, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0 + 0));
+      sum2_1 = vf32_add(sum2_1, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0 + 1));
+      sum3_0 = vf32_add(sum3_0, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 0 + 0));
+      sum3_1 = vf32_add(sum3_1, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 0 + 1));
     }
-    const vf32 min = vf32_splat(epilogue->min);
-    const vf32 max = vf32_splat(epilogue->max);
-    sum0_0 = vf32_clamp(sum0_0, min, max);
-    sum0_1 = vf32_clamp(sum0_1, min, max);
-    sum1_0 = vf32_clamp(sum1_0, min, max);
-    sum1_1 = vf32_clamp(sum1_1, min, max);
-    sum2_0 = vf32_clamp(sum2_0, min, max);
-    sum2_1 = vf32_clamp(sum2_1, min, max);
-    sum3_0 = vf32_clamp(sum3_0, min, max);
-    sum3_1 = vf32_clamp(sum3_1, min, max);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum0_1 = vf32_max(bound, sum0_1);
+      sum1_0 = vf32_max(bound, sum1_0);
+      sum1_1 = vf32_max(bound, sum1_1);
+      sum2_0 = vf32_max(bound, sum2_0);
+      sum2_1 = vf32_max(bound, sum2_1);
+      sum3_0 = vf32_max(bound, sum3_0);
+      sum3_1 = vf32_max(bound, sum3_1);
+    }
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum0_1 = vf32_min(bound, sum0_1);
+      sum1_0 = vf32_min(bound, sum1_0);
+      sum1_1 = vf32_min(bound, sum1_1);
+      sum2_0 = vf32_min(bound, sum2_0);
+      sum2_1 = vf32_min(bound, sum2_1);
+      sum3_0 = vf32_min(bound, sum3_0);
+      sum3_1 = vf32_min(bound, sum3_1);
+    }
   }
   vf32_store(c + 0 * c_stride + 0, sum0_0);
   vf32_store(c + 0 * c_stride + 1, sum0_1);
@@ -399,48 +498,64 @@ static const tile_fn tiles[4][2] = {
     {tile_4x1, tile_4x2},
 };
 
+// The last two tiles share their rows evenly: a very short tile would wait on its own sums.
+static inline size_t next_tile_rows(size_t left) {
+  return left <= 4 ? left : left < 8 ? (left + 1) / 2 : 4;
+}
+
 // Finishes a tile that ends inside a vector, from its bare sums.
 SIMD_TARGET static void store_ragged(size_t rows, size_t columns, const float* sums, float* c, size_t c_stride, const struct quern_f32_gemm_epilogue* epilogue) {
   for (size_t j = 0; j < columns; j += 1) {
     const size_t n = columns - j < 1 ? columns - j : 1;
     for (size_t r = 0; r < rows; r++) {
-      vf32 sum = vf32_load(sums + r * 2 + j);
+      vf32 sum0_0 = vf32_load(sums + r * 2 + j);
       if (epilogue != NULL) {
         if (epilogue->bias != NULL) {
-          sum = vf32_add(sum, vf32_load_n(epilogue->bias + j, n));
+          const vf32 bias0 = vf32_load_n(epilogue->bias + j + 0, n);
+          sum0_0 = vf32_add(sum0_0, bias0);
         }
         if (epilogue->addend != NULL) {
-          sum = vf32_add(sum, vf32_load_n(epilogue->addend + r * epilogue->addend_stride + j, n));
+          sum0_0 = vf32_add(sum0_0, vf32_load_n(epilogue->addend + (r + 0) * epilogue->addend_stride + j + 0, n));
         }
-        sum = vf32_clamp(sum, vf32_splat(epilogue->min), vf32_splat(epilogue->max));
+        if (epilogue->min != -INFINITY) {
+          const vf32 bound = vf32_splat(epilogue->min);
+          sum0_0 = vf32_max(bound, sum0_0);
+        }
+        if (epilogue->max != INFINITY) {
+          const vf32 bound = vf32_splat(epilogue->max);
+          sum0_0 = vf32_min(bound, sum0_0);
+        }
       }
-      vf32_store_n(c + r * c_stride + j, sum, n);
+      vf32_store_n(c + r * c_stride + j, sum0_0, n);
     }
   }
 }
 
 SIMD_TARGET static void quern_f32_gemm_ukernel__scalar_4x2(size_t m, size_t n, size_t k, const float* a, size_t a_stride, const float* packed_b, float* c, size_t c_stride, const struct quern_f32_gemm_epilogue* epilogue) {
+  if (m == 0) {
+    return;
+  }
+  // Each pass over a panel fetches its share of the next, unless L2 could not hold both.
+  const size_t ahead_step = k <= 32768 ? 8 / ((m + 3) / 4) : 0;
   for (size_t j = 0; j < n; j += 2) {
     const size_t columns = n - j < 2 ? n - j : 2;
-    for (size_t i = 0; i < m;) {
-      // The last two tiles share their rows evenly: a very short tile would wait on its own sums.
-      const size_t left = m - i;
-      const size_t rows = left <= 4 ? left : left < 8 ? (left + 1) / 2 : 4;
-      struct quern_f32_gemm_epilogue here;
+    const bool ragged = columns % 1 != 0;
+    struct quern_f32_gemm_epilogue here;
+    const struct quern_f32_gemm_epilogue* fused = epilogue != NULL ? &here : NULL;
+    const struct panel panel = {k, a_stride, ragged ? 2 : c_stride, ahead_step, packed_b + j * k, ragged ? NULL : fused};
+    uintptr_t ahead = (uintptr_t)(panel.b + round_to_vectors(columns) * k);
+    for (size_t i = 0, rows; i < m; i += rows, ahead += ahead_step * k) {
+      rows = next_tile_rows(m - i);
       if (epilogue != NULL) {
         here = *epilogue;
         here.bias = here.bias != NULL ? here.bias + j : NULL;
         here.addend = here.addend != NULL ? here.addend + i * here.addend_stride + j : NULL;
       }
-      const tile_fn tile = tiles[rows - 1][(columns - 1) / 1];
-      if (columns % 1 == 0) {
-        tile(k, a + i * a_stride, a_stride, packed_b + j * k, c + i * c_stride + j, c_stride, epilogue != NULL ? &here : NULL);
-      } else {
-        float sums[8];
-        tile(k, a + i * a_stride, a_stride, packed_b + j * k, sums, 2, NULL);
-        store_ragged(rows, columns, sums, c + i * c_stride + j, c_stride, epilogue != NULL ? &here : NULL);
+      float sums[8];
+      tiles[rows - 1][(columns - 1) / 1](&panel, a + i * a_stride, ragged ? sums : c + i * c_stride + j, ahead);
+      if (ragged) {
+        store_ragged(rows, columns, sums, c + i * c_stride + j, c_stride, fused);
       }
-      i += rows;
     }
   }
 }

@@ -1,0 +1,252 @@
+#include "src/ops/nn/geometry.h"
+
+#include "quern/conv2d.h"
+#include "src/ops/common/arguments.h"
+#include "src/ops/common/sizes.h"
+
+static enum quern_status check_axis(const struct quern_window_axis* axis) {
+  if (axis->kernel == 0) {
+    return quern_status_invalid_kernel_size;
+  }
+  if (axis->stride == 0) {
+    return quern_status_invalid_stride;
+  }
+  if (axis->dilation == 0) {
+    return quern_status_invalid_dilation;
+  }
+  const size_t all =
+      axis->kernel | axis->stride | axis->dilation | axis->padding_before | axis->padding_after;
+  return all > QUERN_MAX_NN_DIMENSION ? quern_status_size_overflow : quern_status_success;
+}
+
+enum quern_status quern_check_window(const struct quern_window* window) {
+  if (window->input_channels == 0 || window->output_channels == 0) {
+    return quern_status_invalid_channels;
+  }
+  if ((window->input_channels | window->output_channels) > QUERN_MAX_NN_DIMENSION) {
+    return quern_status_size_overflow;
+  }
+  QUERN_RETURN_IF_ERROR(check_axis(&window->y));
+  return check_axis(&window->x);
+}
+
+// 0 if the window does not fit.
+static size_t count_outputs(const struct quern_window_axis* axis, size_t size) {
+  const size_t padded = size_add(size_add(size, axis->padding_before), axis->padding_after);
+  const size_t reach = size_mul(axis->kernel - 1, axis->dilation);
+  return padded > reach ? (padded - reach - 1) / axis->stride + 1 : 0;
+}
+
+static size_t input_count(const struct quern_geometry* g, size_t batch) {
+  return size_mul(size_mul3(batch, g->height, g->width), g->window.input_channels);
+}
+
+static size_t output_count(const struct quern_geometry* g, size_t batch) {
+  return size_mul(size_mul3(batch, g->output_height, g->output_width), g->window.output_channels);
+}
+
+enum quern_status quern_make_geometry(const struct quern_window* window, size_t batch,
+                                      size_t height, size_t width,
+                                      struct quern_geometry* geometry) {
+  if (height == 0 || width == 0) {
+    return quern_status_invalid_shape;
+  }
+  if ((batch | height | width) > QUERN_MAX_NN_DIMENSION) {
+    return quern_status_size_overflow;
+  }
+  *geometry = (struct quern_geometry){*window,
+                                      batch,
+                                      height,
+                                      width,
+                                      count_outputs(&window->y, height),
+                                      count_outputs(&window->x, width)};
+  if (geometry->output_height == 0 || geometry->output_width == 0) {
+    return quern_status_input_too_small;
+  }
+  const size_t images = size_max(batch, 1);
+  const size_t largest = size_max(input_count(geometry, images), output_count(geometry, images));
+  return size_fits(largest, sizeof(float)) ? quern_status_success : quern_status_size_overflow;
+}
+
+enum quern_status quern_get_window_output_size(const struct quern_window* window, size_t height,
+                                               size_t width, size_t* output_height,
+                                               size_t* output_width) {
+  if (output_height == NULL || output_width == NULL) {
+    return quern_status_null_pointer;
+  }
+  struct quern_geometry geometry;
+  QUERN_RETURN_IF_ERROR(quern_make_geometry(window, 1, height, width, &geometry));
+  *output_height = geometry.output_height;
+  *output_width = geometry.output_width;
+  return quern_status_success;
+}
+
+enum quern_status quern_check_tensors(const struct quern_geometry* geometry, const float* input,
+                                      const float* residual, const float* output) {
+  if (geometry->batch != 0 && (input == NULL || output == NULL)) {
+    return quern_status_null_pointer;
+  }
+  const size_t input_size = input_count(geometry, geometry->batch) * sizeof(float);
+  const size_t output_size = output_count(geometry, geometry->batch) * sizeof(float);
+  const bool separate_residual = residual != NULL && residual != output;
+  if (quern_overlaps(input, input_size, output, output_size) ||
+      (separate_residual && quern_overlaps(residual, output_size, output, output_size))) {
+    return quern_status_buffers_overlap;
+  }
+  return quern_status_success;
+}
+
+// The i for which start + i·step falls inside the input, where start counts from the padding's
+// edge.
+static struct quern_range inside_input(const struct quern_window_axis* axis, size_t size,
+                                       size_t start, size_t step, struct quern_range limits) {
+  const size_t first = size_divide_up(size_sub(axis->padding_before, start), step);
+  const size_t end = size_divide_up(size_sub(axis->padding_before + size, start), step);
+  return (struct quern_range){size_max(first, limits.first), size_min(end, limits.end)};
+}
+
+struct quern_range quern_outputs_of_tap(const struct quern_window_axis* axis, size_t size,
+                                        size_t tap, struct quern_range outputs) {
+  return inside_input(axis, size, tap * axis->dilation, axis->stride, outputs);
+}
+
+// The longest run of `outputs`, from their first, that sees one set of taps.
+static struct quern_range next_run(const struct quern_window_axis* axis, size_t size,
+                                   struct quern_range outputs, struct quern_range* taps) {
+  *taps = inside_input(axis, size, outputs.first * axis->stride, axis->dilation,
+                       (struct quern_range){0, axis->kernel});
+  // It ends when the tap before the first enters the input, or when the last one leaves it.
+  if (taps->first > 0) {
+    const size_t before = size_min(taps->first, axis->kernel) - 1;
+    outputs.end = size_min(outputs.end, quern_outputs_of_tap(axis, size, before, outputs).first);
+  }
+  if (taps->end > 0) {
+    outputs.end = quern_outputs_of_tap(axis, size, taps->end - 1, outputs).end;
+  }
+  return outputs;
+}
+
+// The size of each of the fewest even parts of `size` that are at most `most`.
+static size_t even_part(size_t size, size_t most) {
+  return size_divide_up(size, size_divide_up(size, size_max(most, 1)));
+}
+
+struct quern_block_grid quern_make_block_grid(const struct quern_geometry* geometry,
+                                              size_t pixels) {
+  // A few rows at least, so that neighbouring windows share what they read.
+  const size_t least_rows = size_min(geometry->output_height, 6);
+  struct quern_block_grid grid;
+  grid.columns = even_part(geometry->output_width, size_max(pixels / least_rows, 16));
+  grid.rows = even_part(geometry->output_height, pixels / grid.columns);
+  grid.images =
+      even_part(geometry->batch, pixels / (geometry->output_height * geometry->output_width));
+  grid.image_blocks = size_divide_up(geometry->batch, grid.images);
+  grid.row_blocks = size_divide_up(geometry->output_height, grid.rows);
+  grid.column_blocks = size_divide_up(geometry->output_width, grid.columns);
+  return grid;
+}
+
+static struct quern_range part_of(size_t size, size_t part, size_t index) {
+  return (struct quern_range){index * part, size_min((index + 1) * part, size)};
+}
+
+struct quern_block quern_get_block(const struct quern_geometry* geometry,
+                                   const struct quern_block_grid* grid, size_t index) {
+  const size_t strip = index / grid->column_blocks;
+  return (struct quern_block){
+      part_of(geometry->batch, grid->images, strip / grid->row_blocks),
+      part_of(geometry->output_height, grid->rows, strip % grid->row_blocks),
+      part_of(geometry->output_width, grid->columns, index % grid->column_blocks),
+  };
+}
+
+static size_t input_position(const struct quern_window_axis* axis, size_t output, size_t tap) {
+  return output * axis->stride + tap * axis->dilation - axis->padding_before;
+}
+
+void quern_run_region(const struct quern_geometry* geometry, quern_window_ukernel_fn ukernel,
+                      const struct quern_window_region* whole, const struct quern_block* block,
+                      struct quern_range tap_rows, struct quern_range tap_columns) {
+  const struct quern_window* window = &geometry->window;
+  const size_t output_row = geometry->output_width * window->output_channels;
+  const size_t output_image = geometry->output_height * output_row;
+  struct quern_window_region region = *whole;
+  region.images = (struct quern_pixel_axis){range_count(block->images), 0, output_image};
+  region.rows = (struct quern_pixel_axis){range_count(block->rows), 0, output_row};
+  region.columns =
+      (struct quern_pixel_axis){range_count(block->columns), 0, window->output_channels};
+  if (region.rows.count == 0 || region.columns.count == 0) {
+    return;
+  }
+  const size_t output = block->images.first * output_image + block->rows.first * output_row +
+                        block->columns.first * window->output_channels;
+  region.output += output;
+  region.addend = region.addend != NULL ? region.addend + output : NULL;
+
+  if (range_count(tap_rows) != 0 && range_count(tap_columns) != 0) {
+    const size_t input_row = geometry->width * window->input_channels;
+    region.images.input_step = geometry->height * input_row;
+    region.rows.input_step = window->y.stride * input_row;
+    region.columns.input_step = window->x.stride * window->input_channels;
+    region.tap_rows.count = range_count(tap_rows);
+    region.tap_rows.input_step = window->y.dilation * input_row;
+    region.tap_columns.count = range_count(tap_columns);
+    region.tap_columns.input_step = window->x.dilation * window->input_channels;
+    region.input += block->images.first * region.images.input_step +
+                    input_position(&window->y, block->rows.first, tap_rows.first) * input_row +
+                    input_position(&window->x, block->columns.first, tap_columns.first) *
+                        window->input_channels;
+    if (region.weights != NULL) {
+      region.weights += tap_rows.first * region.tap_rows.weight_step +
+                        tap_columns.first * region.tap_columns.weight_step;
+    }
+    // Taps that follow each other in memory are one deeper tap.
+    if (region.depth == region.tap_columns.input_step) {
+      region.depth *= region.tap_columns.count;
+      region.tap_columns.count = 1;
+    }
+  }
+  ukernel(&region);
+}
+
+void quern_run_block(const struct quern_geometry* geometry, quern_window_ukernel_fn ukernel,
+                     const struct quern_window_region* whole, const struct quern_block* block) {
+  struct quern_block part = *block;
+  struct quern_range tap_rows;
+  struct quern_range tap_columns;
+  for (struct quern_range rows = block->rows; rows.first < rows.end; rows.first = part.rows.end) {
+    part.rows = next_run(&geometry->window.y, geometry->height, rows, &tap_rows);
+    for (struct quern_range columns = block->columns; columns.first < columns.end;
+         columns.first = part.columns.end) {
+      part.columns = next_run(&geometry->window.x, geometry->width, columns, &tap_columns);
+      quern_run_region(geometry, ukernel, whole, &part, tap_rows, tap_columns);
+    }
+  }
+}
+
+struct channelwise_job {
+  const struct quern_geometry* geometry;
+  quern_window_ukernel_fn ukernel;
+  const struct quern_window_region* whole;
+  struct quern_block_grid grid;
+};
+
+static void run_channelwise_task(const void* context, size_t task, void* scratch) {
+  (void)scratch;
+  const struct channelwise_job* job = context;
+  const struct quern_block block = quern_get_block(job->geometry, &job->grid, task);
+  quern_run_block(job->geometry, job->ukernel, job->whole, &block);
+}
+
+void quern_run_channelwise(const struct quern_geometry* geometry, quern_window_ukernel_fn ukernel,
+                           const struct quern_window_region* whole,
+                           const struct quern_workers* workers) {
+  // Blocks are small so that their side columns find the input still in the cache.
+  const size_t pixels = geometry->batch * geometry->output_height * geometry->output_width;
+  const size_t cached =
+      size_max(32768 / geometry->window.input_channels, 6 * geometry->output_width);
+  const struct channelwise_job job = {
+      geometry, ukernel, whole,
+      quern_make_block_grid(geometry, size_min(cached, size_divide_up(pixels, workers->count)))};
+  quern_run_tasks(workers, run_channelwise_task, &job, quern_count_blocks(&job.grid));
+}

@@ -1,0 +1,85 @@
+// Where a sliding window's taps fall: the shapes and the regions that convolution and pooling
+// share.
+#ifndef QUERN_OPS_NN_GEOMETRY_H
+#define QUERN_OPS_NN_GEOMETRY_H
+
+#include <stdbool.h>
+
+#include "quern/base.h"
+#include "src/ops/common/parallel.h"
+#include "src/ukernels/window.h"
+
+struct quern_window_axis {
+  size_t kernel, stride, dilation, padding_before, padding_after;
+};
+
+struct quern_window {
+  struct quern_window_axis y, x;
+  size_t input_channels, output_channels;
+};
+
+// A window laid over one input.
+struct quern_geometry {
+  struct quern_window window;
+  size_t batch, height, width, output_height, output_width;
+};
+
+// From `first` up to, but not including, `end`.
+struct quern_range {
+  size_t first, end;
+};
+
+static inline size_t range_count(struct quern_range range) {
+  return range.end > range.first ? range.end - range.first : 0;
+}
+
+// Output pixels.
+struct quern_block {
+  struct quern_range images, rows, columns;
+};
+
+enum quern_status quern_check_window(const struct quern_window* window);
+
+enum quern_status quern_make_geometry(const struct quern_window* window, size_t batch,
+                                      size_t height, size_t width, struct quern_geometry* geometry);
+
+enum quern_status quern_get_window_output_size(const struct quern_window* window, size_t height,
+                                               size_t width, size_t* output_height,
+                                               size_t* output_width);
+
+// `residual` may be NULL.
+enum quern_status quern_check_tensors(const struct quern_geometry* geometry, const float* input,
+                                      const float* residual, const float* output);
+
+// The outputs for which `tap` falls inside an input of `size`.
+struct quern_range quern_outputs_of_tap(const struct quern_window_axis* axis, size_t size,
+                                        size_t tap, struct quern_range outputs);
+
+// Cuts the output into blocks of about `pixels` pixels.
+struct quern_block_grid {
+  size_t images, rows, columns;
+  size_t image_blocks, row_blocks, column_blocks;
+};
+struct quern_block_grid quern_make_block_grid(const struct quern_geometry* geometry, size_t pixels);
+static inline size_t quern_count_blocks(const struct quern_block_grid* grid) {
+  return grid->image_blocks * grid->row_blocks * grid->column_blocks;
+}
+struct quern_block quern_get_block(const struct quern_geometry* geometry,
+                                   const struct quern_block_grid* grid, size_t index);
+
+// Runs `ukernel` over one region. `whole` describes the channels, the pointers at the first pixel
+// and tap of the tensors, and the weights' steps.
+void quern_run_region(const struct quern_geometry* geometry, quern_window_ukernel_fn ukernel,
+                      const struct quern_window_region* whole, const struct quern_block* block,
+                      struct quern_range tap_rows, struct quern_range tap_columns);
+
+// Runs it over a whole block, cut so that no tap falls on the padding.
+void quern_run_block(const struct quern_geometry* geometry, quern_window_ukernel_fn ukernel,
+                     const struct quern_window_region* whole, const struct quern_block* block);
+
+// Runs a kernel whose channels do not mix over the whole output. The batch is not 0.
+void quern_run_channelwise(const struct quern_geometry* geometry, quern_window_ukernel_fn ukernel,
+                           const struct quern_window_region* whole,
+                           const struct quern_workers* workers);
+
+#endif

@@ -1,0 +1,289 @@
+// Winograd convolution. A block of tiles goes through the input transform, the products and the
+// output transform while it stays in the cache. Tiles at the bottom and right edges are only as
+// large as they need to be, and so take part in fewer products.
+#include "src/ops/nn/winograd.h"
+
+#include "src/ops/common/memory.h"
+
+enum { line_floats = QUERN_CACHE_LINE / sizeof(float), max_scratch_size = 1900 * 1000 };
+
+// A block's tiles are sorted by kind. In this order, those that use any one point are consecutive.
+enum tile_kind { short_tile, full_tile, narrow_tile, corner_tile, tile_kinds };
+
+struct winograd_job {
+  struct quern_conv2d_job tensors;
+  size_t tile_rows, tile_columns, tile_count;
+  size_t block_tiles;
+  // Threads share a block's outputs when there are too few blocks.
+  size_t task_outputs, output_parts;
+};
+
+struct tile {
+  size_t image, y, x, height, width;
+  enum tile_kind kind;
+};
+
+struct block {
+  const struct winograd_job* job;
+  size_t group;
+  struct quern_range tiles;
+  // The first slot of each kind, and the end.
+  size_t slots[tile_kinds + 1];
+  float* inputs;
+  float* products;
+  struct quern_winograd_layout input_layout, product_layout;
+  size_t input_slot_step;
+};
+
+// An odd number of cache lines, so that the points of a tile fall in different sets.
+static size_t staggered(size_t count) {
+  return (size_divide_up(count, line_floats) | 1) * line_floats;
+}
+
+static size_t padded_inputs(const struct quern_conv2d* conv) {
+  return size_round_up(conv->group_inputs, conv->lanes);
+}
+
+static size_t scratch_part_count(const struct quern_conv2d* conv, size_t tiles, size_t channels) {
+  const size_t points = quern_winograd_points(conv);
+  return size_mul(points * points, staggered(tiles * channels));
+}
+
+static size_t count_tiles(const struct quern_conv2d* conv, const struct quern_geometry* geometry) {
+  return geometry->batch * size_divide_up(geometry->output_height, conv->method.tile) *
+         size_divide_up(geometry->output_width, conv->method.tile);
+}
+
+size_t quern_winograd_block_tiles(const struct quern_conv2d* conv,
+                                  const struct quern_geometry* geometry) {
+  const size_t points = quern_winograd_points(conv);
+  const size_t tile_size =
+      size_mul3(points * points, padded_inputs(conv) + quern_winograd_span(conv), sizeof(float));
+  // Weights that outgrow L2 are read again for each block, which calls for larger blocks.
+  const bool cached = size_mul(quern_winograd_weight_count(conv), sizeof(float)) <= conv->l2_size;
+  const size_t mr = conv->gemm->mr;
+  size_t tiles = size_max(conv->l2_size / 3 / tile_size / mr, cached ? 2 : 5) * mr;
+  tiles = size_min(size_min(tiles, 8 * mr), size_max(max_scratch_size / tile_size, 1));
+  return size_min(tiles, count_tiles(conv, geometry));
+}
+
+static size_t scratch_size(const struct quern_conv2d* conv, const struct quern_geometry* geometry) {
+  const size_t tiles = quern_winograd_block_tiles(conv, geometry);
+  return size_mul(size_add(scratch_part_count(conv, tiles, padded_inputs(conv)),
+                           scratch_part_count(conv, tiles, quern_winograd_span(conv))),
+                  sizeof(float));
+}
+
+static struct tile locate_tile(const struct winograd_job* job, size_t index) {
+  const size_t size = job->tensors.conv->method.tile;
+  const size_t row = index / job->tile_columns;
+  struct tile tile = {.image = row / job->tile_rows,
+                      .y = row % job->tile_rows * size,
+                      .x = index % job->tile_columns * size};
+  tile.height = size_min(job->tensors.geometry.output_height - tile.y, size);
+  tile.width = size_min(job->tensors.geometry.output_width - tile.x, size);
+  if (tile.width == size) {
+    tile.kind = tile.height == size ? full_tile : short_tile;
+  } else {
+    tile.kind = tile.height == size ? narrow_tile : corner_tile;
+  }
+  return tile;
+}
+
+static struct block make_block(const struct winograd_job* job, size_t index, float* scratch) {
+  const struct quern_conv2d* conv = job->tensors.conv;
+  const size_t first = index / conv->groups * job->block_tiles;
+  struct block block = {.job = job,
+                        .group = index % conv->groups,
+                        .tiles = {first, size_min(first + job->block_tiles, job->tile_count)}};
+  for (size_t t = block.tiles.first; t < block.tiles.end; t++) {
+    for (size_t kind = locate_tile(job, t).kind; kind < tile_kinds; kind++) {
+      block.slots[kind + 1]++;
+    }
+  }
+
+  const size_t points = quern_winograd_points(conv);
+  const size_t input_step = staggered(job->block_tiles * padded_inputs(conv));
+  const size_t product_step = staggered(job->block_tiles * quern_winograd_span(conv));
+  block.inputs = scratch;
+  block.products = scratch + points * points * input_step;
+  block.product_layout =
+      (struct quern_winograd_layout){points * product_step, product_step, conv->lanes};
+  if (conv->method.half_transformed) {
+    block.input_slot_step = points * conv->lanes;
+    block.input_layout = (struct quern_winograd_layout){points * input_step, conv->lanes,
+                                                        job->block_tiles * block.input_slot_step};
+  } else {
+    block.input_slot_step = padded_inputs(conv);
+    block.input_layout =
+        (struct quern_winograd_layout){points * input_step, input_step, conv->lanes};
+  }
+  return block;
+}
+
+// The product kernel takes whole rows of points. A narrow tile's spare ones are never used, but
+// stale subnormals in them could slow it.
+static void clear_spare_points(const struct quern_conv2d* conv,
+                               const struct quern_winograd_input* tile) {
+  const size_t spare = (conv->method.tile - tile->width) * conv->lanes;
+  for (size_t y = 0; spare != 0 && y < tile->height + 2; y++) {
+    float* row = tile->points + y * tile->layout.row_step + (tile->width + 2) * conv->lanes;
+    for (size_t v = 0; v * conv->lanes < tile->channels; v++) {
+      memset(row + v * tile->layout.vector_step, 0, spare * sizeof(float));
+    }
+  }
+}
+
+static void transform_inputs(const struct block* block) {
+  const struct quern_conv2d_job* tensors = &block->job->tensors;
+  const struct quern_conv2d* conv = tensors->conv;
+  const struct quern_geometry* geometry = &tensors->geometry;
+  const size_t left = conv->window.x.padding_before;
+  const float* zeros = conv->weights + quern_winograd_weight_count(conv);
+  struct quern_winograd_input input = {.channels = conv->group_inputs,
+                                       .pixel_step = conv->window.input_channels,
+                                       .layout = block->input_layout};
+  size_t slots[tile_kinds];
+  memcpy(slots, block->slots, sizeof slots);
+  for (size_t t = block->tiles.first; t < block->tiles.end; t++) {
+    const struct tile tile = locate_tile(block->job, t);
+    input.height = tile.height;
+    input.width = tile.width;
+    input.first_column = size_sub(left, tile.x);
+    input.end_column = size_min(size_sub(left + geometry->width, tile.x), tile.width + 2);
+    for (size_t i = 0; i < tile.height + 2; i++) {
+      // Above the image this wraps, and so is out of range as well.
+      const size_t y = tile.y + i - conv->window.y.padding_before;
+      const size_t pixel =
+          (tile.image * geometry->height + y) * geometry->width + size_sub(tile.x, left);
+      const bool inside = y < geometry->height && input.first_column < input.end_column;
+      input.rows[i] =
+          inside ? tensors->input + pixel * input.pixel_step + block->group * conv->group_inputs
+                 : zeros;
+    }
+    input.points = block->inputs + slots[tile.kind]++ * block->input_slot_step;
+    conv->winograd->transform_input(&input);
+    if (conv->method.half_transformed) {
+      clear_spare_points(conv, &input);
+    }
+  }
+}
+
+// The slots of the tiles that use point (y, x).
+static struct quern_range slots_of_point(const struct block* block, struct tile last, size_t y,
+                                         size_t x) {
+  const bool in_short = y < last.height + 2;
+  const bool in_narrow = x < last.width + 2;
+  const enum tile_kind end = in_narrow ? (in_short ? tile_kinds : corner_tile) : narrow_tile;
+  return (struct quern_range){block->slots[in_short ? short_tile : full_tile], block->slots[end]};
+}
+
+// `width` outputs, in whole vectors, from one span's weights.
+static void multiply(const struct block* block, const float* weights, size_t width) {
+  const struct quern_conv2d* conv = block->job->tensors.conv;
+  const struct tile last = locate_tile(block->job, block->job->tile_count - 1);
+  const size_t points = quern_winograd_points(conv);
+  const size_t depth = conv->group_inputs;
+  const size_t span = quern_winograd_span(conv);
+  const bool half = conv->method.half_transformed;
+  for (size_t y = 0; y < points; y++) {
+    for (size_t x = 0; x < (half ? 1 : points); x++, weights += (half ? 3 : 1) * depth * width) {
+      const struct quern_range slots = slots_of_point(block, last, y, x);
+      const float* inputs = block->inputs + y * block->input_layout.row_step +
+                            x * block->input_layout.column_step +
+                            slots.first * block->input_slot_step;
+      float* products = block->products + y * block->product_layout.row_step +
+                        x * block->product_layout.column_step + slots.first * span;
+      if (half) {
+        conv->product->ukernel(&(struct quern_winograd_product){
+            .points = points,
+            .tiles = range_count(slots),
+            .depth = depth,
+            .vectors = width / conv->lanes,
+            .input = inputs,
+            .input_vector_step = block->input_layout.vector_step,
+            .weights = weights,
+            .output = products,
+            .tile_step = span,
+            .point_step = block->product_layout.column_step,
+        });
+      } else {
+        conv->gemm->ukernel(range_count(slots), width, depth, inputs, block->input_slot_step,
+                            weights, products, span, NULL);
+      }
+    }
+  }
+}
+
+static void transform_outputs(const struct block* block, size_t channel, size_t count) {
+  const struct quern_conv2d_job* tensors = &block->job->tensors;
+  const struct quern_conv2d* conv = tensors->conv;
+  const struct quern_geometry* geometry = &tensors->geometry;
+  const size_t span = quern_winograd_span(conv);
+  struct quern_winograd_output output = {
+      .channels = count,
+      .layout = block->product_layout,
+      .bias = conv->bias != NULL ? conv->bias + channel : NULL,
+      .row_step = geometry->output_width * conv->window.output_channels,
+      .pixel_step = conv->window.output_channels,
+      .min = conv->min,
+      .max = conv->max,
+  };
+  size_t slots[tile_kinds];
+  memcpy(slots, block->slots, sizeof slots);
+  for (size_t t = block->tiles.first; t < block->tiles.end; t++) {
+    const struct tile tile = locate_tile(block->job, t);
+    const size_t offset = (tile.image * geometry->output_height + tile.y) * output.row_step +
+                          tile.x * output.pixel_step + channel;
+    output.height = tile.height;
+    output.width = tile.width;
+    output.points = block->products + slots[tile.kind]++ * span;
+    output.addend = tensors->residual != NULL ? tensors->residual + offset : NULL;
+    output.output = tensors->output + offset;
+    conv->winograd->transform_output(&output);
+  }
+}
+
+static void run_task(const void* context, size_t task, void* scratch) {
+  const struct winograd_job* job = context;
+  const struct quern_conv2d* conv = job->tensors.conv;
+  const struct block block = make_block(job, task / job->output_parts, scratch);
+  transform_inputs(&block);
+
+  const size_t span = quern_winograd_span(conv);
+  const size_t start = task % job->output_parts * job->task_outputs;
+  const size_t end = size_min(start + job->task_outputs, conv->group_outputs);
+  for (size_t first = start; first < end; first += span) {
+    const size_t count = size_min(end - first, span);
+    const size_t packed_channel =
+        block.group * size_round_up(conv->group_outputs, conv->lanes) + first;
+    multiply(&block, conv->weights + packed_channel * quern_winograd_filter_size(conv),
+             size_round_up(count, conv->lanes));
+    transform_outputs(&block, block.group * conv->group_outputs + first, count);
+  }
+}
+
+static void run(const struct quern_conv2d_job* tensors, const struct quern_workers* workers) {
+  const struct quern_conv2d* conv = tensors->conv;
+  const struct quern_geometry* geometry = &tensors->geometry;
+  struct winograd_job job = {
+      .tensors = *tensors,
+      .tile_rows = size_divide_up(geometry->output_height, conv->method.tile),
+      .tile_columns = size_divide_up(geometry->output_width, conv->method.tile),
+      .tile_count = count_tiles(conv, geometry),
+  };
+  const size_t span = quern_winograd_span(conv);
+  const size_t spans = size_divide_up(conv->group_outputs, span);
+  size_t blocks = size_divide_up(job.tile_count, quern_winograd_block_tiles(conv, geometry));
+  const size_t parts = size_min(spans, size_divide_up(workers->count, blocks * conv->groups));
+  job.task_outputs = size_divide_up(spans, parts) * span;
+  job.output_parts = size_divide_up(conv->group_outputs, job.task_outputs);
+  // Even blocks, and as many for each thread.
+  blocks = size_round_up(blocks, size_divide_up(workers->count, job.output_parts * conv->groups));
+  job.block_tiles = size_divide_up(job.tile_count, blocks);
+  blocks = size_divide_up(job.tile_count, job.block_tiles);
+  quern_run_tasks(workers, run_task, &job, blocks * conv->groups * job.output_parts);
+}
+
+const struct quern_conv2d_driver quern_winograd_driver = {quern_winograd_packed_count,
+                                                          quern_pack_winograd, scratch_size, run};

@@ -1,0 +1,39 @@
+// What Winograd's packing, blocking and cost model share.
+#ifndef QUERN_OPS_NN_WINOGRAD_H
+#define QUERN_OPS_NN_WINOGRAD_H
+
+#include "src/ops/common/sizes.h"
+#include "src/ops/nn/conv2d.h"
+
+// Along one side of a full tile.
+static inline size_t quern_winograd_points(const struct quern_conv2d* conv) {
+  return conv->method.tile + 2;
+}
+
+// Outputs are packed and computed a span at a time, so that a span's weights are read straight
+// through. Every span but the last is this wide.
+static inline size_t quern_winograd_span(const struct quern_conv2d* conv) {
+  return size_min(size_round_up(conv->group_outputs, conv->lanes), 128);
+}
+
+// Floats of weights for one output channel.
+static inline size_t quern_winograd_filter_size(const struct quern_conv2d* conv) {
+  const size_t points = quern_winograd_points(conv);
+  return size_mul3(points, conv->method.half_transformed ? 3 : points, conv->group_inputs);
+}
+
+// Floats of weights for all groups, saturating.
+static inline size_t quern_winograd_weight_count(const struct quern_conv2d* conv) {
+  return size_mul3(conv->groups, size_round_up(conv->group_outputs, conv->lanes),
+                   quern_winograd_filter_size(conv));
+}
+
+// After the weights come zeros, which stand in for a row of padding.
+size_t quern_winograd_packed_count(const struct quern_conv2d* conv);
+void quern_pack_winograd(const struct quern_conv2d* conv, const float* weights);
+
+// The most tiles that are transformed and multiplied together.
+size_t quern_winograd_block_tiles(const struct quern_conv2d* conv,
+                                  const struct quern_geometry* geometry);
+
+#endif

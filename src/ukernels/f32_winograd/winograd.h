@@ -1,0 +1,61 @@
+// Winograd's F(m, 3) transforms of one tile, for m from 1 to QUERN_WINOGRAD_MAX_SIZE on each axis.
+//
+// An axis of m outputs has m + 2 points: the first of ∞, 0, 1, −1, 2, −2, 1/2 and −1/2. The weight
+// at point p is g0 + g1·p + g2·p², and g2 at ∞. It is the same for every m, so short tiles at the
+// edges share the weights of full ones.
+#ifndef QUERN_UKERNELS_F32_WINOGRAD_WINOGRAD_H
+#define QUERN_UKERNELS_F32_WINOGRAD_WINOGRAD_H
+
+#include "quern/base.h"
+
+#define QUERN_WINOGRAD_MAX_SIZE 6
+#define QUERN_WINOGRAD_MAX_POINTS (QUERN_WINOGRAD_MAX_SIZE + 2)
+
+QUERN_BEGIN_DECLARATIONS
+
+// Where a tile's transformed values are, in whole vectors of channels.
+struct quern_winograd_layout {
+  size_t row_step;
+  size_t column_step;
+  size_t vector_step;
+};
+
+struct quern_winograd_input {
+  // The tile's size in outputs.
+  size_t height, width;
+  size_t channels;
+  // Only the columns from first_column up to end_column are read. The others count as zero.
+  size_t first_column, end_column;
+  size_t pixel_step;
+  // height + 2 rows, each from its first_column.
+  const float* rows[QUERN_WINOGRAD_MAX_POINTS];
+  float* points;
+  struct quern_winograd_layout layout;
+};
+
+// Stores clamp(result + bias + addend). The bias and the addend may be NULL, and the addend may be
+// the output.
+struct quern_winograd_output {
+  size_t height, width;
+  size_t channels;
+  const float* points;
+  struct quern_winograd_layout layout;
+  const float* bias;
+  const float* addend;
+  float* output;
+  size_t row_step, pixel_step;
+  float min, max;
+};
+
+struct quern_f32_winograd_config {
+  const char* name;
+  void (*transform_input)(const struct quern_winograd_input* tile);
+  void (*transform_output)(const struct quern_winograd_output* tile);
+  size_t lanes;
+};
+const struct quern_f32_winograd_config* quern_get_f32_winograd_config(void);
+const struct quern_f32_winograd_config* quern_list_f32_winograd_config(size_t index);
+
+QUERN_END_DECLARATIONS
+
+#endif

@@ -1,0 +1,20 @@
+#ifndef QUERN_TEST_REFERENCES_WINOGRAD_H
+#define QUERN_TEST_REFERENCES_WINOGRAD_H
+
+#include <cmath>
+#include <cstddef>
+
+namespace quern::test {
+
+// What a weight's tap contributes at a point: the point to the power of the tap.
+inline double WinogradFactor(size_t point, size_t tap) {
+  constexpr double kFinitePoints[] = {0, 1, -1, 2, -2, 0.5, -0.5};
+  if (point == 0) {
+    return tap == 2 ? 1 : 0;
+  }
+  return std::pow(kFinitePoints[point - 1], static_cast<int>(tap));
+}
+
+}  // namespace quern::test
+
+#endif
