@@ -7,6 +7,7 @@
 #include "quern/basis-stft.h"
 #include "quern/conv2d.h"
 #include "quern/gemm-ukernel.h"
+#include "quern/micro-frontend.h"
 #include "quern/resample.h"
 #include "quern/threads.h"
 #include "quern/unary.h"

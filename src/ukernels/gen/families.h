@@ -10,6 +10,7 @@
 #include "src/ukernels/f32_winograd/winograd.h"
 #include "src/ukernels/f32_winograd_product/product.h"
 #include "src/ukernels/window.h"
+#include "src/ukernels/i16_micro_frontend/stages.h"
 
 #define QUERN_FOR_EACH_FAMILY(X) \
   X(f32_avgpool) \
@@ -22,6 +23,7 @@
   X(f32_vtanh) \
   X(f32_winograd) \
   X(f32_winograd_product) \
+  X(i16_micro_frontend) \
   X(u32_vlog) \
   X(u32_vlog_xnn2022)
 
