@@ -9,8 +9,8 @@
 #include "src/ukernels/f32_polyphase/polyphase.h"
 #include "src/ukernels/f32_winograd/winograd.h"
 #include "src/ukernels/f32_winograd_product/product.h"
-#include "src/ukernels/window.h"
 #include "src/ukernels/i16_micro_frontend/stages.h"
+#include "src/ukernels/window.h"
 
 #define QUERN_FOR_EACH_FAMILY(X) \
   X(f32_avgpool) \
