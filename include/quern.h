@@ -6,6 +6,8 @@
 #include "quern/base.h"
 #include "quern/basis-stft.h"
 #include "quern/conv2d.h"
+#include "quern/convert.h"
+#include "quern/filter2d.h"
 #include "quern/gemm-ukernel.h"
 #include "quern/micro-frontend.h"
 #include "quern/resample.h"

@@ -5,16 +5,21 @@
 #include "quern/gemm-ukernel.h"
 #include "quern/unary.h"
 #include "quern/vlog.h"
+#include "src/ukernels/f32_convert/convert.h"
+#include "src/ukernels/f32_filter/filter.h"
 #include "src/ukernels/f32_frame_io/frame-io.h"
 #include "src/ukernels/f32_polyphase/polyphase.h"
 #include "src/ukernels/f32_winograd/winograd.h"
 #include "src/ukernels/f32_winograd_product/product.h"
 #include "src/ukernels/i16_micro_frontend/stages.h"
+#include "src/ukernels/interleave/interleave.h"
 #include "src/ukernels/window.h"
 
 #define QUERN_FOR_EACH_FAMILY(X) \
   X(f32_avgpool) \
+  X(f32_convert) \
   X(f32_dwconv) \
+  X(f32_filter) \
   X(f32_frame_io) \
   X(f32_gemm) \
   X(f32_igemm) \
@@ -24,6 +29,7 @@
   X(f32_winograd) \
   X(f32_winograd_product) \
   X(i16_micro_frontend) \
+  X(interleave) \
   X(u32_vlog) \
   X(u32_vlog_xnn2022)
 

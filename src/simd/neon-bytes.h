@@ -1,0 +1,40 @@
+// Vectors of bytes on NEON. scalar-bytes.h defines each name.
+#ifndef QUERN_SIMD_NEON_BYTES_H
+#define QUERN_SIMD_NEON_BYTES_H
+
+#include "src/simd/saturate.h"
+
+typedef uint8x16_t vu8;
+
+SIMD_INLINE vu8 vu8_load(const uint8_t* p) { return vld1q_u8(p); }
+SIMD_INLINE void vu8_store(uint8_t* p, vu8 v) { vst1q_u8(p, v); }
+SIMD_INLINE vu8 vu8_load_n(const uint8_t* p, size_t n) { return (vu8)simd_load_bytes(p, n); }
+SIMD_INLINE void vu8_store_n(uint8_t* p, vu8 v, size_t n) { simd_store_bytes(p, (simd_bytes)v, n); }
+SIMD_INLINE vu8 vu8_load_parts(const uint8_t* p, size_t stride) {
+  (void)stride;
+  return vld1q_u8(p);
+}
+
+SIMD_INLINE void vu8_zip(vu8 a, vu8 b, vu8 pair[2]) {
+  pair[0] = vzip1q_u8(a, b);
+  pair[1] = vzip2q_u8(a, b);
+}
+
+SIMD_INLINE vi32 vu8_quarter(vu8 v, int index) {
+  const uint16x8_t half = index < 2 ? vmovl_u8(vget_low_u8(v)) : vmovl_high_u8(v);
+  return index % 2 == 0 ? vmovl_u16(vget_low_u16(half)) : vmovl_high_u16(half);
+}
+
+SIMD_INLINE vu8 vu8_from_i32(vi32 a, vi32 b, vi32 c, vi32 d) {
+  const uint16x8_t low = vqmovun_high_s32(vqmovun_s32(simd_signed(a)), simd_signed(b));
+  const uint16x8_t high = vqmovun_high_s32(vqmovun_s32(simd_signed(c)), simd_signed(d));
+  return vqmovn_high_u16(vqmovn_u16(low), high);
+}
+
+// NEON's conversion saturates, and gives 0 for NaN.
+SIMD_INLINE vu8 vu8_from_f32(vf32 a, vf32 b, vf32 c, vf32 d) {
+  return vu8_from_i32(vf32_round_to_i32(a), vf32_round_to_i32(b), vf32_round_to_i32(c),
+                      vf32_round_to_i32(d));
+}
+
+#endif

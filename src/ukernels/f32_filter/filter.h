@@ -1,0 +1,49 @@
+// Rows of a 2-D correlation, with no borders:
+//
+//   output[y][i] = the sum over a and b of rows[y + b][first + i + a·step] · mask[b][a]
+//
+// The sum runs column by column, top to bottom, so it does not depend on an element's position.
+#ifndef QUERN_UKERNELS_F32_FILTER_FILTER_H
+#define QUERN_UKERNELS_F32_FILTER_FILTER_H
+
+#include "quern/base.h"
+
+QUERN_BEGIN_DECLARATIONS
+
+struct quern_filter_mask {
+  size_t height;
+  size_t width;
+  // The elements from one column's input to the next.
+  size_t step;
+  // Floats, column by column. For the u8 kernel, int16_t in an array [column / 2][row][column % 2],
+  // where an odd width ends in a column of zeros. Its sums must fit 32 bits.
+  const void* weights;
+  // What the u8 kernel multiplies its sums by, at most 1.
+  float unit;
+};
+
+// `count` is at least the config's tile. The output overlaps no input.
+typedef void (*quern_filter_ukernel_fn)(size_t row_count, size_t count, const void* const* rows,
+                                        size_t first, const struct quern_filter_mask* mask,
+                                        enum quern_type output_type, void* output,
+                                        size_t output_stride);
+
+struct quern_f32_filter_config {
+  const char* name;
+  // From f32 to f32, u16 or u8, fused where the ISA can. Integers round to nearest-even and
+  // saturate, and NaN gives 0.
+  quern_filter_ukernel_fn ukernel;
+  // From f32 to u32, never fused. The output is trunc(sum + 0.5), saturated.
+  quern_filter_ukernel_fn u32_ukernel;
+  // From u8 to f32 or u8, in integers. NULL on the ISAs with no dot product, where f32 is faster.
+  quern_filter_ukernel_fn u8_ukernel;
+  // Multiples of this many rows are fastest.
+  size_t rows;
+  size_t tile;
+};
+const struct quern_f32_filter_config* quern_get_f32_filter_config(void);
+const struct quern_f32_filter_config* quern_list_f32_filter_config(size_t index);
+
+QUERN_END_DECLARATIONS
+
+#endif
