@@ -28,4 +28,8 @@ SIMD_INLINE void simd_prefetch_to_l2(uintptr_t address) {
   __builtin_prefetch((const void*)address, 0, 2);  // NOLINT(performance-no-int-to-ptr)
 }
 
+SIMD_INLINE void simd_prefetch_to_l1(uintptr_t address) {
+  __builtin_prefetch((const void*)address, 0, 3);  // NOLINT(performance-no-int-to-ptr)
+}
+
 #endif

@@ -48,6 +48,17 @@ TEST(F32_DWCONV_AVX512_P7, taps) {
   }
 }
 
+TEST(F32_DWCONV_AVX512_P7, sliding) {
+  QUERN_CONFIG_OR_SKIP(f32_dwconv, "quern_f32_dwconv_ukernel__avx512_p7", "avx512");
+  for (size_t taps = 0; taps < 3; taps++) {
+    for (size_t columns : {1, 2, 3, 57}) {
+      auto tester = WindowMicrokernelTester(Window::f32_dwconv).images(2).rows(3).columns(columns).channels(33);
+      tester.tap_rows(taps == 0 ? 2 : 3).tap_columns(taps == 1 ? 2 : 3).Test(*config);
+      tester.fused(true).nans(0.01f).Test(*config);
+    }
+  }
+}
+
 TEST(F32_DWCONV_AVX512_P7, nan_passes_the_clamp) {
   QUERN_CONFIG_OR_SKIP(f32_dwconv, "quern_f32_dwconv_ukernel__avx512_p7", "avx512");
   WindowMicrokernelTester(Window::f32_dwconv).columns(9).channels(17).nans(0.05f).fused(true).Test(*config);
@@ -91,6 +102,17 @@ TEST(F32_DWCONV_AVX2_P7, taps) {
   for (size_t taps = 0; taps <= 5; taps++) {
     WindowMicrokernelTester(Window::f32_dwconv).columns(7).channels(9).tap_rows(taps).depth(taps + 3).Test(*config);
     WindowMicrokernelTester(Window::f32_dwconv).columns(7).channels(9).tap_columns(taps).depth(taps).Test(*config);
+  }
+}
+
+TEST(F32_DWCONV_AVX2_P7, sliding) {
+  QUERN_CONFIG_OR_SKIP(f32_dwconv, "quern_f32_dwconv_ukernel__avx2_p7", "avx2");
+  for (size_t taps = 0; taps < 3; taps++) {
+    for (size_t columns : {1, 2, 3, 57}) {
+      auto tester = WindowMicrokernelTester(Window::f32_dwconv).images(2).rows(3).columns(columns).channels(17);
+      tester.tap_rows(taps == 0 ? 2 : 3).tap_columns(taps == 1 ? 2 : 3).Test(*config);
+      tester.fused(true).nans(0.01f).Test(*config);
+    }
   }
 }
 
@@ -140,6 +162,17 @@ TEST(F32_DWCONV_SSE41_P4, taps) {
   }
 }
 
+TEST(F32_DWCONV_SSE41_P4, sliding) {
+  QUERN_CONFIG_OR_SKIP(f32_dwconv, "quern_f32_dwconv_ukernel__sse41_p4", "sse41");
+  for (size_t taps = 0; taps < 3; taps++) {
+    for (size_t columns : {1, 2, 3, 57}) {
+      auto tester = WindowMicrokernelTester(Window::f32_dwconv).images(2).rows(3).columns(columns).channels(9);
+      tester.tap_rows(taps == 0 ? 2 : 3).tap_columns(taps == 1 ? 2 : 3).Test(*config);
+      tester.fused(true).nans(0.01f).Test(*config);
+    }
+  }
+}
+
 TEST(F32_DWCONV_SSE41_P4, nan_passes_the_clamp) {
   QUERN_CONFIG_OR_SKIP(f32_dwconv, "quern_f32_dwconv_ukernel__sse41_p4", "sse41");
   WindowMicrokernelTester(Window::f32_dwconv).columns(9).channels(5).nans(0.05f).fused(true).Test(*config);
@@ -186,6 +219,17 @@ TEST(F32_DWCONV_NEON_P7, taps) {
   }
 }
 
+TEST(F32_DWCONV_NEON_P7, sliding) {
+  QUERN_CONFIG_OR_SKIP(f32_dwconv, "quern_f32_dwconv_ukernel__neon_p7", "neon");
+  for (size_t taps = 0; taps < 3; taps++) {
+    for (size_t columns : {1, 2, 3, 57}) {
+      auto tester = WindowMicrokernelTester(Window::f32_dwconv).images(2).rows(3).columns(columns).channels(9);
+      tester.tap_rows(taps == 0 ? 2 : 3).tap_columns(taps == 1 ? 2 : 3).Test(*config);
+      tester.fused(true).nans(0.01f).Test(*config);
+    }
+  }
+}
+
 TEST(F32_DWCONV_NEON_P7, nan_passes_the_clamp) {
   QUERN_CONFIG_OR_SKIP(f32_dwconv, "quern_f32_dwconv_ukernel__neon_p7", "neon");
   WindowMicrokernelTester(Window::f32_dwconv).columns(9).channels(5).nans(0.05f).fused(true).Test(*config);
@@ -229,6 +273,17 @@ TEST(F32_DWCONV_SCALAR_P4, taps) {
   for (size_t taps = 0; taps <= 5; taps++) {
     WindowMicrokernelTester(Window::f32_dwconv).columns(4).channels(2).tap_rows(taps).depth(taps + 3).Test(*config);
     WindowMicrokernelTester(Window::f32_dwconv).columns(4).channels(2).tap_columns(taps).depth(taps).Test(*config);
+  }
+}
+
+TEST(F32_DWCONV_SCALAR_P4, sliding) {
+  QUERN_CONFIG_OR_SKIP(f32_dwconv, "quern_f32_dwconv_ukernel__scalar_p4", "scalar");
+  for (size_t taps = 0; taps < 3; taps++) {
+    for (size_t columns : {1, 2, 3, 57}) {
+      auto tester = WindowMicrokernelTester(Window::f32_dwconv).images(2).rows(3).columns(columns).channels(3);
+      tester.tap_rows(taps == 0 ? 2 : 3).tap_columns(taps == 1 ? 2 : 3).Test(*config);
+      tester.fused(true).nans(0.01f).Test(*config);
+    }
   }
 }
 

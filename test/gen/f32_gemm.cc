@@ -13,6 +13,7 @@ TEST(F32_GEMM_AVX512_6X64, every_depth) {
   QUERN_CONFIG_OR_SKIP(f32_gemm, "quern_f32_gemm_ukernel__avx512_6x64", "avx512");
   for (size_t k = 0; k <= 17; k++) {
     GemmMicrokernelTester().m(6).n(64).k(k).Test(*config);
+    GemmMicrokernelTester().n(81).k(2 * k).transposed_b(true).Test(*config);
   }
 }
 
@@ -94,6 +95,7 @@ TEST(F32_GEMM_AVX2_6X16, every_depth) {
   QUERN_CONFIG_OR_SKIP(f32_gemm, "quern_f32_gemm_ukernel__avx2_6x16", "avx2");
   for (size_t k = 0; k <= 17; k++) {
     GemmMicrokernelTester().m(6).n(16).k(k).Test(*config);
+    GemmMicrokernelTester().n(25).k(2 * k).transposed_b(true).Test(*config);
   }
 }
 
@@ -175,6 +177,7 @@ TEST(F32_GEMM_SSE41_4X8, every_depth) {
   QUERN_CONFIG_OR_SKIP(f32_gemm, "quern_f32_gemm_ukernel__sse41_4x8", "sse41");
   for (size_t k = 0; k <= 17; k++) {
     GemmMicrokernelTester().m(4).n(8).k(k).Test(*config);
+    GemmMicrokernelTester().n(13).k(2 * k).transposed_b(true).Test(*config);
   }
 }
 
@@ -256,6 +259,7 @@ TEST(F32_GEMM_NEON_5X16, every_depth) {
   QUERN_CONFIG_OR_SKIP(f32_gemm, "quern_f32_gemm_ukernel__neon_5x16", "neon");
   for (size_t k = 0; k <= 17; k++) {
     GemmMicrokernelTester().m(5).n(16).k(k).Test(*config);
+    GemmMicrokernelTester().n(21).k(2 * k).transposed_b(true).Test(*config);
   }
 }
 
@@ -337,6 +341,7 @@ TEST(F32_GEMM_SCALAR_4X2, every_depth) {
   QUERN_CONFIG_OR_SKIP(f32_gemm, "quern_f32_gemm_ukernel__scalar_4x2", "scalar");
   for (size_t k = 0; k <= 17; k++) {
     GemmMicrokernelTester().m(4).n(2).k(k).Test(*config);
+    GemmMicrokernelTester().n(4).k(2 * k).transposed_b(true).Test(*config);
   }
 }
 

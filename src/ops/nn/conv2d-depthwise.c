@@ -3,7 +3,7 @@
 #include "src/ops/nn/conv2d.h"
 
 static size_t tap_size(const struct quern_conv2d* conv) {
-  return size_round_up(conv->groups, conv->lanes);
+  return quern_whole_vectors(conv, conv->groups);
 }
 
 static size_t packed_count(const struct quern_conv2d* conv) {

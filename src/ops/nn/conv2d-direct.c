@@ -8,7 +8,7 @@ static size_t tap_count(const struct quern_conv2d* conv) {
 }
 
 static size_t group_packed_count(const struct quern_conv2d* conv) {
-  return size_mul3(size_round_up(conv->group_outputs, conv->lanes), tap_count(conv),
+  return size_mul3(quern_whole_vectors(conv, conv->group_outputs), tap_count(conv),
                    conv->group_inputs);
 }
 
@@ -24,7 +24,7 @@ static void pack(const struct quern_conv2d* conv, const float* weights) {
   for (size_t group = 0; group < conv->groups; group++) {
     for (size_t first = 0; first < conv->group_outputs; first += conv->igemm->channels) {
       const size_t count = size_min(conv->group_outputs - first, conv->igemm->channels);
-      const size_t width = size_round_up(count, conv->lanes);
+      const size_t width = quern_whole_vectors(conv, count);
       const float* filters = weights + (group * conv->group_outputs + first) * filter_size;
       for (size_t k = 0; k < conv->group_inputs; k++) {
         for (size_t tap = 0; tap < taps; tap++) {
@@ -85,7 +85,7 @@ static void run_task(const void* context, size_t task, void* scratch) {
   const size_t first = task % job->group_panels * conv->igemm->channels;
   const size_t channel = group * conv->group_outputs + first;
   const size_t count = size_min(conv->group_outputs - first, conv->igemm->channels);
-  const size_t tap_size = conv->group_inputs * size_round_up(count, conv->lanes);
+  const size_t tap_size = conv->group_inputs * quern_whole_vectors(conv, count);
   const struct quern_window_region region = {
       .tap_rows.weight_step = conv->window.x.kernel * tap_size,
       .tap_columns.weight_step = tap_size,

@@ -16,12 +16,7 @@ static const struct quern_conv2d_driver* driver_of(const struct quern_conv2d* co
 }
 
 static enum quern_status describe(const struct quern_conv2d_options* o, struct quern_conv2d* conv) {
-  const struct quern_window window = {
-      {o->kernel_height, o->stride_height, o->dilation_height, o->padding_top, o->padding_bottom},
-      {o->kernel_width, o->stride_width, o->dilation_width, o->padding_left, o->padding_right},
-      o->input_channels,
-      o->output_channels,
-  };
+  const struct quern_window window = QUERN_WINDOW_OF(o, o->input_channels, o->output_channels);
   QUERN_RETURN_IF_ERROR(quern_check_window(&window));
   if (o->groups == 0 || o->input_channels % o->groups != 0 || o->output_channels % o->groups != 0) {
     return quern_status_invalid_groups;

@@ -50,6 +50,11 @@ static inline bool quern_is_depthwise(const struct quern_conv2d* conv) {
   return conv->group_inputs == 1 && conv->group_outputs == 1;
 }
 
+// Rounds a channel count up. The lanes are a power of two.
+static inline size_t quern_whole_vectors(const struct quern_conv2d* conv, size_t channels) {
+  return (channels + conv->lanes - 1) & ~(conv->lanes - 1);
+}
+
 // How an algorithm packs and runs.
 struct quern_conv2d_driver {
   // Floats, saturating.

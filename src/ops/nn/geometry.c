@@ -244,7 +244,7 @@ void quern_run_channelwise(const struct quern_geometry* geometry, quern_window_u
   // Blocks are small so that their side columns find the input still in the cache.
   const size_t pixels = geometry->batch * geometry->output_height * geometry->output_width;
   const size_t cached =
-      size_max(32768 / geometry->window.input_channels, 6 * geometry->output_width);
+      size_max(65536 / geometry->window.input_channels, 6 * geometry->output_width);
   const struct channelwise_job job = {
       geometry, ukernel, whole,
       quern_make_block_grid(geometry, size_min(cached, size_divide_up(pixels, workers->count)))};

@@ -18,6 +18,17 @@ struct quern_window {
   size_t input_channels, output_channels;
 };
 
+// From any options struct that has a convolution's names for the kernel, stride, dilation and
+// padding.
+#define QUERN_WINDOW_OF(o, input_channels, output_channels)                            \
+  (struct quern_window) {                                                              \
+    {(o)->kernel_height, (o)->stride_height, (o)->dilation_height, (o)->padding_top,   \
+     (o)->padding_bottom},                                                             \
+        {(o)->kernel_width, (o)->stride_width, (o)->dilation_width, (o)->padding_left, \
+         (o)->padding_right},                                                          \
+        input_channels, output_channels                                                \
+  }
+
 // A window laid over one input.
 struct quern_geometry {
   struct quern_window window;

@@ -36,7 +36,7 @@ static void pack_span(const struct quern_conv2d* conv, const float* filters, siz
                       float* packed) {
   static const float no_filter[9] = {0};
   const size_t depth = conv->group_inputs;
-  const size_t width = size_round_up(count, conv->lanes);
+  const size_t width = quern_whole_vectors(conv, count);
   const bool half = conv->method.half_transformed;
   const size_t panel = half ? conv->lanes : conv->gemm->nr;
   const size_t row_step = quern_winograd_filter_size(conv) / quern_winograd_points(conv) * width;
@@ -61,7 +61,7 @@ void quern_pack_winograd(const struct quern_conv2d* conv, const float* weights) 
       const size_t count = size_min(conv->group_outputs - first, span);
       pack_span(conv, weights + (group * conv->group_outputs + first) * conv->group_inputs * 9,
                 count, packed);
-      packed += size_round_up(count, conv->lanes) * quern_winograd_filter_size(conv);
+      packed += quern_whole_vectors(conv, count) * quern_winograd_filter_size(conv);
     }
   }
   memset(packed, 0, zero_count(conv) * sizeof(float));

@@ -5,7 +5,11 @@
 
 #include "src/ops/common/memory.h"
 
-enum { line_floats = QUERN_CACHE_LINE / sizeof(float), max_scratch_size = 1900 * 1000 };
+enum {
+  line_floats = QUERN_CACHE_LINE / sizeof(float),
+  max_block_tiles = 48,
+  max_scratch_size = 1900 * 1000
+};
 
 // A block's tiles are sorted by kind. In this order, those that use any one point are consecutive.
 enum tile_kind { short_tile, full_tile, narrow_tile, corner_tile, tile_kinds };
@@ -13,6 +17,8 @@ enum tile_kind { short_tile, full_tile, narrow_tile, corner_tile, tile_kinds };
 struct winograd_job {
   struct quern_conv2d_job tensors;
   size_t tile_rows, tile_columns, tile_count;
+  // Of the tiles at the bottom and at the right.
+  size_t last_height, last_width;
   size_t block_tiles;
   // Threads share a block's outputs when there are too few blocks.
   size_t task_outputs, output_parts;
@@ -21,12 +27,15 @@ struct winograd_job {
 struct tile {
   size_t image, y, x, height, width;
   enum tile_kind kind;
+  // Among the block's tiles of its kind.
+  size_t rank;
 };
 
 struct block {
   const struct winograd_job* job;
   size_t group;
-  struct quern_range tiles;
+  size_t tile_count;
+  struct tile tiles[max_block_tiles];
   // The first slot of each kind, and the end.
   size_t slots[tile_kinds + 1];
   float* inputs;
@@ -41,7 +50,7 @@ static size_t staggered(size_t count) {
 }
 
 static size_t padded_inputs(const struct quern_conv2d* conv) {
-  return size_round_up(conv->group_inputs, conv->lanes);
+  return quern_whole_vectors(conv, conv->group_inputs);
 }
 
 static size_t scratch_part_count(const struct quern_conv2d* conv, size_t tiles, size_t channels) {
@@ -63,7 +72,7 @@ size_t quern_winograd_block_tiles(const struct quern_conv2d* conv,
   const bool cached = size_mul(quern_winograd_weight_count(conv), sizeof(float)) <= conv->l2_size;
   const size_t mr = conv->gemm->mr;
   size_t tiles = size_max(conv->l2_size / 3 / tile_size / mr, cached ? 2 : 5) * mr;
-  tiles = size_min(size_min(tiles, 8 * mr), size_max(max_scratch_size / tile_size, 1));
+  tiles = size_min(size_min(tiles, max_block_tiles), size_max(max_scratch_size / tile_size, 1));
   return size_min(tiles, count_tiles(conv, geometry));
 }
 
@@ -74,51 +83,64 @@ static size_t scratch_size(const struct quern_conv2d* conv, const struct quern_g
                   sizeof(float));
 }
 
-static struct tile locate_tile(const struct winograd_job* job, size_t index) {
+// Finds the block's tiles, and gives each a slot.
+static void place_tiles(const struct winograd_job* job, size_t first, struct block* block) {
+  const struct quern_geometry* geometry = &job->tensors.geometry;
   const size_t size = job->tensors.conv->method.tile;
-  const size_t row = index / job->tile_columns;
+  const size_t row = first / job->tile_columns;
   struct tile tile = {.image = row / job->tile_rows,
                       .y = row % job->tile_rows * size,
-                      .x = index % job->tile_columns * size};
-  tile.height = size_min(job->tensors.geometry.output_height - tile.y, size);
-  tile.width = size_min(job->tensors.geometry.output_width - tile.x, size);
-  if (tile.width == size) {
-    tile.kind = tile.height == size ? full_tile : short_tile;
-  } else {
-    tile.kind = tile.height == size ? narrow_tile : corner_tile;
-  }
-  return tile;
-}
-
-static struct block make_block(const struct winograd_job* job, size_t index, float* scratch) {
-  const struct quern_conv2d* conv = job->tensors.conv;
-  const size_t first = index / conv->groups * job->block_tiles;
-  struct block block = {.job = job,
-                        .group = index % conv->groups,
-                        .tiles = {first, size_min(first + job->block_tiles, job->tile_count)}};
-  for (size_t t = block.tiles.first; t < block.tiles.end; t++) {
-    for (size_t kind = locate_tile(job, t).kind; kind < tile_kinds; kind++) {
-      block.slots[kind + 1]++;
+                      .x = first % job->tile_columns * size};
+  size_t counts[tile_kinds] = {0};
+  block->tile_count = size_min(job->block_tiles, job->tile_count - first);
+  for (size_t t = 0; t < block->tile_count; t++) {
+    tile.height = size_min(geometry->output_height - tile.y, size);
+    tile.width = size_min(geometry->output_width - tile.x, size);
+    if (tile.width == size) {
+      tile.kind = tile.height == size ? full_tile : short_tile;
+    } else {
+      tile.kind = tile.height == size ? narrow_tile : corner_tile;
+    }
+    tile.rank = counts[tile.kind]++;
+    block->tiles[t] = tile;
+    tile.x += size;
+    if (tile.x >= geometry->output_width) {
+      tile.x = 0;
+      tile.y += size;
+    }
+    if (tile.y >= geometry->output_height) {
+      tile.y = 0;
+      tile.image++;
     }
   }
+  block->slots[0] = 0;
+  for (size_t kind = 0; kind < tile_kinds; kind++) {
+    block->slots[kind + 1] = block->slots[kind] + counts[kind];
+  }
+}
 
+static size_t slot_of(const struct block* block, const struct tile* tile) {
+  return block->slots[tile->kind] + tile->rank;
+}
+
+static void lay_out_scratch(const struct winograd_job* job, float* scratch, struct block* block) {
+  const struct quern_conv2d* conv = job->tensors.conv;
   const size_t points = quern_winograd_points(conv);
   const size_t input_step = staggered(job->block_tiles * padded_inputs(conv));
   const size_t product_step = staggered(job->block_tiles * quern_winograd_span(conv));
-  block.inputs = scratch;
-  block.products = scratch + points * points * input_step;
-  block.product_layout =
+  block->inputs = scratch;
+  block->products = scratch + points * points * input_step;
+  block->product_layout =
       (struct quern_winograd_layout){points * product_step, product_step, conv->lanes};
   if (conv->method.half_transformed) {
-    block.input_slot_step = points * conv->lanes;
-    block.input_layout = (struct quern_winograd_layout){points * input_step, conv->lanes,
-                                                        job->block_tiles * block.input_slot_step};
+    block->input_slot_step = points * conv->lanes;
+    block->input_layout = (struct quern_winograd_layout){points * input_step, conv->lanes,
+                                                         job->block_tiles * block->input_slot_step};
   } else {
-    block.input_slot_step = padded_inputs(conv);
-    block.input_layout =
+    block->input_slot_step = padded_inputs(conv);
+    block->input_layout =
         (struct quern_winograd_layout){points * input_step, input_step, conv->lanes};
   }
-  return block;
 }
 
 // The product kernel takes whole rows of points. A narrow tile's spare ones are never used, but
@@ -143,10 +165,8 @@ static void transform_inputs(const struct block* block) {
   struct quern_winograd_input input = {.channels = conv->group_inputs,
                                        .pixel_step = conv->window.input_channels,
                                        .layout = block->input_layout};
-  size_t slots[tile_kinds];
-  memcpy(slots, block->slots, sizeof slots);
-  for (size_t t = block->tiles.first; t < block->tiles.end; t++) {
-    const struct tile tile = locate_tile(block->job, t);
+  for (size_t t = 0; t < block->tile_count; t++) {
+    const struct tile tile = block->tiles[t];
     input.height = tile.height;
     input.width = tile.width;
     input.first_column = size_sub(left, tile.x);
@@ -161,7 +181,7 @@ static void transform_inputs(const struct block* block) {
           inside ? tensors->input + pixel * input.pixel_step + block->group * conv->group_inputs
                  : zeros;
     }
-    input.points = block->inputs + slots[tile.kind]++ * block->input_slot_step;
+    input.points = block->inputs + slot_of(block, &tile) * block->input_slot_step;
     conv->winograd->transform_input(&input);
     if (conv->method.half_transformed) {
       clear_spare_points(conv, &input);
@@ -170,10 +190,9 @@ static void transform_inputs(const struct block* block) {
 }
 
 // The slots of the tiles that use point (y, x).
-static struct quern_range slots_of_point(const struct block* block, struct tile last, size_t y,
-                                         size_t x) {
-  const bool in_short = y < last.height + 2;
-  const bool in_narrow = x < last.width + 2;
+static struct quern_range slots_of_point(const struct block* block, size_t y, size_t x) {
+  const bool in_short = y < block->job->last_height + 2;
+  const bool in_narrow = x < block->job->last_width + 2;
   const enum tile_kind end = in_narrow ? (in_short ? tile_kinds : corner_tile) : narrow_tile;
   return (struct quern_range){block->slots[in_short ? short_tile : full_tile], block->slots[end]};
 }
@@ -181,14 +200,13 @@ static struct quern_range slots_of_point(const struct block* block, struct tile 
 // `width` outputs, in whole vectors, from one span's weights.
 static void multiply(const struct block* block, const float* weights, size_t width) {
   const struct quern_conv2d* conv = block->job->tensors.conv;
-  const struct tile last = locate_tile(block->job, block->job->tile_count - 1);
   const size_t points = quern_winograd_points(conv);
   const size_t depth = conv->group_inputs;
   const size_t span = quern_winograd_span(conv);
   const bool half = conv->method.half_transformed;
   for (size_t y = 0; y < points; y++) {
     for (size_t x = 0; x < (half ? 1 : points); x++, weights += (half ? 3 : 1) * depth * width) {
-      const struct quern_range slots = slots_of_point(block, last, y, x);
+      const struct quern_range slots = slots_of_point(block, y, x);
       const float* inputs = block->inputs + y * block->input_layout.row_step +
                             x * block->input_layout.column_step +
                             slots.first * block->input_slot_step;
@@ -229,15 +247,13 @@ static void transform_outputs(const struct block* block, size_t channel, size_t 
       .min = conv->min,
       .max = conv->max,
   };
-  size_t slots[tile_kinds];
-  memcpy(slots, block->slots, sizeof slots);
-  for (size_t t = block->tiles.first; t < block->tiles.end; t++) {
-    const struct tile tile = locate_tile(block->job, t);
+  for (size_t t = 0; t < block->tile_count; t++) {
+    const struct tile tile = block->tiles[t];
     const size_t offset = (tile.image * geometry->output_height + tile.y) * output.row_step +
                           tile.x * output.pixel_step + channel;
     output.height = tile.height;
     output.width = tile.width;
-    output.points = block->products + slots[tile.kind]++ * span;
+    output.points = block->products + slot_of(block, &tile) * span;
     output.addend = tensors->residual != NULL ? tensors->residual + offset : NULL;
     output.output = tensors->output + offset;
     conv->winograd->transform_output(&output);
@@ -247,7 +263,11 @@ static void transform_outputs(const struct block* block, size_t channel, size_t 
 static void run_task(const void* context, size_t task, void* scratch) {
   const struct winograd_job* job = context;
   const struct quern_conv2d* conv = job->tensors.conv;
-  const struct block block = make_block(job, task / job->output_parts, scratch);
+  struct block block;
+  block.job = job;
+  block.group = task / job->output_parts % conv->groups;
+  place_tiles(job, task / job->output_parts / conv->groups * job->block_tiles, &block);
+  lay_out_scratch(job, scratch, &block);
   transform_inputs(&block);
 
   const size_t span = quern_winograd_span(conv);
@@ -256,9 +276,9 @@ static void run_task(const void* context, size_t task, void* scratch) {
   for (size_t first = start; first < end; first += span) {
     const size_t count = size_min(end - first, span);
     const size_t packed_channel =
-        block.group * size_round_up(conv->group_outputs, conv->lanes) + first;
+        block.group * quern_whole_vectors(conv, conv->group_outputs) + first;
     multiply(&block, conv->weights + packed_channel * quern_winograd_filter_size(conv),
-             size_round_up(count, conv->lanes));
+             quern_whole_vectors(conv, count));
     transform_outputs(&block, block.group * conv->group_outputs + first, count);
   }
 }
@@ -271,6 +291,8 @@ static void run(const struct quern_conv2d_job* tensors, const struct quern_worke
       .tile_rows = size_divide_up(geometry->output_height, conv->method.tile),
       .tile_columns = size_divide_up(geometry->output_width, conv->method.tile),
       .tile_count = count_tiles(conv, geometry),
+      .last_height = (geometry->output_height - 1) % conv->method.tile + 1,
+      .last_width = (geometry->output_width - 1) % conv->method.tile + 1,
   };
   const size_t span = quern_winograd_span(conv);
   const size_t spans = size_divide_up(conv->group_outputs, span);

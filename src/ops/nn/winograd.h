@@ -13,7 +13,7 @@ static inline size_t quern_winograd_points(const struct quern_conv2d* conv) {
 // Outputs are packed and computed a span at a time, so that a span's weights are read straight
 // through. Every span but the last is this wide.
 static inline size_t quern_winograd_span(const struct quern_conv2d* conv) {
-  return size_min(size_round_up(conv->group_outputs, conv->lanes), 128);
+  return size_min(quern_whole_vectors(conv, conv->group_outputs), 128);
 }
 
 // Floats of weights for one output channel.
@@ -24,7 +24,7 @@ static inline size_t quern_winograd_filter_size(const struct quern_conv2d* conv)
 
 // Floats of weights for all groups, saturating.
 static inline size_t quern_winograd_weight_count(const struct quern_conv2d* conv) {
-  return size_mul3(conv->groups, size_round_up(conv->group_outputs, conv->lanes),
+  return size_mul3(conv->groups, quern_whole_vectors(conv, conv->group_outputs),
                    quern_winograd_filter_size(conv));
 }
 

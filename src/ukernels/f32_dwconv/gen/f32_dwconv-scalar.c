@@ -216,7 +216,7 @@ static inline size_t next_tile_rows(size_t left) {
   return left <= 4 ? left : left < 8 ? (left + 1) / 2 : 4;
 }
 
-static void quern_f32_dwconv_ukernel__scalar_p4(const struct quern_window_region* region) {
+static void run_anywhere(const struct quern_window_region* region) {
   const size_t pixel_count = region->images.count * region->rows.count * region->columns.count;
   size_t row = 0, column = 0, image = 0, input = 0, output = 0;
   for (size_t left = pixel_count, pixels; left != 0; left -= pixels) {
@@ -238,6 +238,148 @@ static void quern_f32_dwconv_ukernel__scalar_p4(const struct quern_window_region
       }
     }
     tiles[pixels - 1][0](region, inputs, outputs);
+  }
+}
+
+#include <stdbool.h>
+
+SIMD_TARGET static void slide_2x1(const struct quern_window_region* region, size_t input, size_t output, size_t pixels) {
+  const size_t step = region->columns.input_step, row_step = region->tap_rows.input_step;
+  const size_t output_step = region->columns.output_step, output_row_step = region->rows.output_step;
+  const float* addend = region->addend;
+  const bool clamped = region->min != -INFINITY || region->max != INFINITY;
+  const vf32 min = vf32_splat(region->min), max = vf32_splat(region->max);
+  for (size_t c = 0; c + 1 <= region->channels; c += 1) {
+    const vf32 w00 = vf32_load(region->weights + 0 * region->tap_rows.weight_step + 0 * region->tap_columns.weight_step + c);
+    const vf32 w01 = vf32_load(region->weights + 0 * region->tap_rows.weight_step + 1 * region->tap_columns.weight_step + c);
+    const vf32 w02 = vf32_load(region->weights + 0 * region->tap_rows.weight_step + 2 * region->tap_columns.weight_step + c);
+    const vf32 w10 = vf32_load(region->weights + 1 * region->tap_rows.weight_step + 0 * region->tap_columns.weight_step + c);
+    const vf32 w11 = vf32_load(region->weights + 1 * region->tap_rows.weight_step + 1 * region->tap_columns.weight_step + c);
+    const vf32 w12 = vf32_load(region->weights + 1 * region->tap_rows.weight_step + 2 * region->tap_columns.weight_step + c);
+    const vf32 bias = region->bias != NULL ? vf32_load(region->bias + c) : vf32_zero();
+    const float* in = region->input + input + c;
+    float* out = region->output;
+    vf32 fresh0, middle0, ripe0;
+    const vf32 first0 = vf32_load(in + 0 * row_step);
+    const vf32 first1 = vf32_load(in + 1 * row_step);
+    fresh0 = vf32_madd(first0, w00, bias);
+    fresh0 = vf32_madd(first1, w10, fresh0);
+    in += step;
+    const vf32 second0 = vf32_load(in + 0 * row_step);
+    const vf32 second1 = vf32_load(in + 1 * row_step);
+    middle0 = vf32_madd(second0, w01, fresh0);
+    fresh0 = vf32_madd(second0, w00, bias);
+    middle0 = vf32_madd(second1, w11, middle0);
+    fresh0 = vf32_madd(second1, w10, fresh0);
+    in += step;
+
+    for (size_t left = pixels, at = output + c; left != 0; left--, at += output_step) {
+      const vf32 next0 = vf32_load(in + 0 * row_step);
+      const vf32 next1 = vf32_load(in + 1 * row_step);
+      ripe0 = vf32_madd(next0, w02, middle0);
+      middle0 = vf32_madd(next0, w01, fresh0);
+      fresh0 = vf32_madd(next0, w00, bias);
+      ripe0 = vf32_madd(next1, w12, ripe0);
+      middle0 = vf32_madd(next1, w11, middle0);
+      fresh0 = vf32_madd(next1, w10, fresh0);
+      in += step;
+
+      if (addend != NULL) {
+        ripe0 = vf32_add(ripe0, vf32_load(addend + at + 0 * output_row_step));
+      }
+      vf32_store(out + at + 0 * output_row_step, clamped ? vf32_clamp(ripe0, min, max) : ripe0);
+    }
+  }
+}
+
+SIMD_TARGET static void slide_3x1(const struct quern_window_region* region, size_t input, size_t output, size_t pixels) {
+  const size_t step = region->columns.input_step, row_step = region->tap_rows.input_step;
+  const size_t output_step = region->columns.output_step, output_row_step = region->rows.output_step;
+  const float* addend = region->addend;
+  const bool clamped = region->min != -INFINITY || region->max != INFINITY;
+  const vf32 min = vf32_splat(region->min), max = vf32_splat(region->max);
+  for (size_t c = 0; c + 1 <= region->channels; c += 1) {
+    const vf32 w00 = vf32_load(region->weights + 0 * region->tap_rows.weight_step + 0 * region->tap_columns.weight_step + c);
+    const vf32 w01 = vf32_load(region->weights + 0 * region->tap_rows.weight_step + 1 * region->tap_columns.weight_step + c);
+    const vf32 w02 = vf32_load(region->weights + 0 * region->tap_rows.weight_step + 2 * region->tap_columns.weight_step + c);
+    const vf32 w10 = vf32_load(region->weights + 1 * region->tap_rows.weight_step + 0 * region->tap_columns.weight_step + c);
+    const vf32 w11 = vf32_load(region->weights + 1 * region->tap_rows.weight_step + 1 * region->tap_columns.weight_step + c);
+    const vf32 w12 = vf32_load(region->weights + 1 * region->tap_rows.weight_step + 2 * region->tap_columns.weight_step + c);
+    const vf32 w20 = vf32_load(region->weights + 2 * region->tap_rows.weight_step + 0 * region->tap_columns.weight_step + c);
+    const vf32 w21 = vf32_load(region->weights + 2 * region->tap_rows.weight_step + 1 * region->tap_columns.weight_step + c);
+    const vf32 w22 = vf32_load(region->weights + 2 * region->tap_rows.weight_step + 2 * region->tap_columns.weight_step + c);
+    const vf32 bias = region->bias != NULL ? vf32_load(region->bias + c) : vf32_zero();
+    const float* in = region->input + input + c;
+    float* out = region->output;
+    vf32 fresh0, middle0, ripe0;
+    const vf32 first0 = vf32_load(in + 0 * row_step);
+    const vf32 first1 = vf32_load(in + 1 * row_step);
+    const vf32 first2 = vf32_load(in + 2 * row_step);
+    fresh0 = vf32_madd(first0, w00, bias);
+    fresh0 = vf32_madd(first1, w10, fresh0);
+    fresh0 = vf32_madd(first2, w20, fresh0);
+    in += step;
+    const vf32 second0 = vf32_load(in + 0 * row_step);
+    const vf32 second1 = vf32_load(in + 1 * row_step);
+    const vf32 second2 = vf32_load(in + 2 * row_step);
+    middle0 = vf32_madd(second0, w01, fresh0);
+    fresh0 = vf32_madd(second0, w00, bias);
+    middle0 = vf32_madd(second1, w11, middle0);
+    fresh0 = vf32_madd(second1, w10, fresh0);
+    middle0 = vf32_madd(second2, w21, middle0);
+    fresh0 = vf32_madd(second2, w20, fresh0);
+    in += step;
+
+    for (size_t left = pixels, at = output + c; left != 0; left--, at += output_step) {
+      const vf32 next0 = vf32_load(in + 0 * row_step);
+      const vf32 next1 = vf32_load(in + 1 * row_step);
+      const vf32 next2 = vf32_load(in + 2 * row_step);
+      ripe0 = vf32_madd(next0, w02, middle0);
+      middle0 = vf32_madd(next0, w01, fresh0);
+      fresh0 = vf32_madd(next0, w00, bias);
+      ripe0 = vf32_madd(next1, w12, ripe0);
+      middle0 = vf32_madd(next1, w11, middle0);
+      fresh0 = vf32_madd(next1, w10, fresh0);
+      ripe0 = vf32_madd(next2, w22, ripe0);
+      middle0 = vf32_madd(next2, w21, middle0);
+      fresh0 = vf32_madd(next2, w20, fresh0);
+      in += step;
+
+      if (addend != NULL) {
+        ripe0 = vf32_add(ripe0, vf32_load(addend + at + 0 * output_row_step));
+      }
+      vf32_store(out + at + 0 * output_row_step, clamped ? vf32_clamp(ripe0, min, max) : ripe0);
+    }
+  }
+}
+
+static void quern_f32_dwconv_ukernel__scalar_p4(const struct quern_window_region* region) {
+  // The columns at an image's sides have two columns of taps, and slide downwards instead.
+  struct quern_window_region turned;
+  if (region->tap_columns.count == 2 && region->tap_rows.count == 3) {
+    turned = *region;
+    turned.rows = region->columns;
+    turned.columns = region->rows;
+    turned.tap_rows = region->tap_columns;
+    turned.tap_columns = region->tap_rows;
+    region = &turned;
+  }
+  const size_t tap_rows = region->tap_rows.count;
+  if (region->tap_columns.count != 3 || (tap_rows != 2 && tap_rows != 3) || region->columns.input_step != region->tap_columns.input_step) {
+    run_anywhere(region);
+    return;
+  }
+  for (size_t image = 0; image < region->images.count; image++) {
+    for (size_t row = 0, rows = 1; row < region->rows.count; row += rows) {
+      void (*slide)(const struct quern_window_region*, size_t, size_t, size_t) = tap_rows == 2 ? slide_2x1 : slide_3x1;
+      const size_t input = image * region->images.input_step + row * region->rows.input_step;
+      const size_t output = image * region->images.output_step + row * region->rows.output_step;
+      // Short runs leave their cache lines in L1 for the next vector of channels.
+      for (size_t x = 0; x < region->columns.count; x += 56) {
+        const size_t left = region->columns.count - x;
+        slide(region, input + x * region->columns.input_step, output + x * region->columns.output_step, left < 56 ? left : 56);
+      }
+    }
   }
 }
 

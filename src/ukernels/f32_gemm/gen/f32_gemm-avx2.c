@@ -21,9 +21,34 @@ SIMD_TARGET static void pack(size_t n, size_t k, const float* b, size_t k_stride
   for (size_t first = 0; first < n; first += 16) {
     const size_t columns = n - first < 16 ? n - first : 16;
     const size_t width = round_to_vectors(columns);
+    // A transposed B goes through registers, in squares.
+    const size_t square_rows = k_stride == 1 ? k / 8 * 8 : 0;
+    const size_t square_columns = columns / 8 * 8;
+    for (size_t j = 0; j < square_columns; j += 8) {
+      for (size_t i = 0; i < square_rows; i += 8) {
+        vf32 square[8];
+        square[0] = vf32_load(b + (first + j + 0) * n_stride + i);
+        square[1] = vf32_load(b + (first + j + 1) * n_stride + i);
+        square[2] = vf32_load(b + (first + j + 2) * n_stride + i);
+        square[3] = vf32_load(b + (first + j + 3) * n_stride + i);
+        square[4] = vf32_load(b + (first + j + 4) * n_stride + i);
+        square[5] = vf32_load(b + (first + j + 5) * n_stride + i);
+        square[6] = vf32_load(b + (first + j + 6) * n_stride + i);
+        square[7] = vf32_load(b + (first + j + 7) * n_stride + i);
+        vf32_transpose(square);
+        vf32_store(packed_b + (i + 0) * width + j, square[0]);
+        vf32_store(packed_b + (i + 1) * width + j, square[1]);
+        vf32_store(packed_b + (i + 2) * width + j, square[2]);
+        vf32_store(packed_b + (i + 3) * width + j, square[3]);
+        vf32_store(packed_b + (i + 4) * width + j, square[4]);
+        vf32_store(packed_b + (i + 5) * width + j, square[5]);
+        vf32_store(packed_b + (i + 6) * width + j, square[6]);
+        vf32_store(packed_b + (i + 7) * width + j, square[7]);
+      }
+    }
     for (size_t i = 0; i < k; i++, packed_b += width) {
       const float* row = b + i * k_stride + first * n_stride;
-      size_t j = 0;
+      size_t j = i < square_rows ? square_columns : 0;
       for (; n_stride == 1 && j + 8 <= columns; j += 8) {
         vf32_store(packed_b + j, vf32_load(row + j));
       }

@@ -21,9 +21,20 @@ SIMD_TARGET static void pack(size_t n, size_t k, const float* b, size_t k_stride
   for (size_t first = 0; first < n; first += 2) {
     const size_t columns = n - first < 2 ? n - first : 2;
     const size_t width = round_to_vectors(columns);
+    // A transposed B goes through registers, in squares.
+    const size_t square_rows = k_stride == 1 ? k / 1 * 1 : 0;
+    const size_t square_columns = columns / 1 * 1;
+    for (size_t j = 0; j < square_columns; j += 1) {
+      for (size_t i = 0; i < square_rows; i += 1) {
+        vf32 square[1];
+        square[0] = vf32_load(b + (first + j + 0) * n_stride + i);
+        vf32_transpose(square);
+        vf32_store(packed_b + (i + 0) * width + j, square[0]);
+      }
+    }
     for (size_t i = 0; i < k; i++, packed_b += width) {
       const float* row = b + i * k_stride + first * n_stride;
-      size_t j = 0;
+      size_t j = i < square_rows ? square_columns : 0;
       for (; n_stride == 1 && j + 1 <= columns; j += 1) {
         vf32_store(packed_b + j, vf32_load(row + j));
       }

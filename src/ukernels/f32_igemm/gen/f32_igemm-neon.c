@@ -2782,6 +2782,12 @@ SIMD_TARGET static void quern_f32_igemm_ukernel__neon_5x16(const struct quern_wi
         output = image * region->images.output_step + row * region->rows.output_step;
       }
     }
+    // The stores come all at once, and would otherwise wait for their lines.
+    for (size_t i = 0; i < pixels; i++) {
+      for (size_t line = 0; line < vectors * sizeof(vf32); line += 64) {
+        simd_prefetch_to_l1((uintptr_t)(region->output + outputs[i]) + line);
+      }
+    }
     tiles[pixels - 1][vectors - 1](region, inputs, outputs, sums, ahead, ahead_step);
     if (sums != NULL) {
       store_ragged(region, pixels, outputs, sums);

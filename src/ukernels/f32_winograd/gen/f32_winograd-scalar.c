@@ -30,6 +30,11 @@ SIMD_TARGET static void input_down1(const struct quern_winograd_input* tile, siz
     float* column = buffer + x * 16;
     size_t c = 0;
     for (; c + 1 <= count; c += 1) {
+      if (c % 16 == 0) {
+        simd_prefetch_to_l2((uintptr_t)(row0 + pixel + c) + 1 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row1 + pixel + c) + 1 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row2 + pixel + c) + 1 * pixel_step * sizeof(float));
+      }
       const vf32 in[3] = {
           vf32_load(row0 + pixel + c),
           vf32_load(row1 + pixel + c),
@@ -91,6 +96,9 @@ SIMD_TARGET static void output_along1(const struct quern_winograd_output* origin
     const size_t row = y * tile->row_step;
     size_t c = 0;
     for (; c + 1 <= count; c += 1) {
+      if (c % 16 == 0) {
+        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 0 * tile->pixel_step + first + c) + 1 * tile->pixel_step * sizeof(float));
+      }
       const vf32 in[3] = {
           vf32_load(buffer + c + 0 * 16),
           vf32_load(buffer + c + 1 * 16),
@@ -145,6 +153,12 @@ SIMD_TARGET static void input_down2(const struct quern_winograd_input* tile, siz
     float* column = buffer + x * 16;
     size_t c = 0;
     for (; c + 1 <= count; c += 1) {
+      if (c % 16 == 0) {
+        simd_prefetch_to_l2((uintptr_t)(row0 + pixel + c) + 2 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row1 + pixel + c) + 2 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row2 + pixel + c) + 2 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row3 + pixel + c) + 2 * pixel_step * sizeof(float));
+      }
       const vf32 in[4] = {
           vf32_load(row0 + pixel + c),
           vf32_load(row1 + pixel + c),
@@ -212,6 +226,10 @@ SIMD_TARGET static void output_along2(const struct quern_winograd_output* origin
     const size_t row = y * tile->row_step;
     size_t c = 0;
     for (; c + 1 <= count; c += 1) {
+      if (c % 16 == 0) {
+        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 0 * tile->pixel_step + first + c) + 2 * tile->pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 1 * tile->pixel_step + first + c) + 2 * tile->pixel_step * sizeof(float));
+      }
       const vf32 in[4] = {
           vf32_load(buffer + c + 0 * 16),
           vf32_load(buffer + c + 1 * 16),
@@ -274,6 +292,13 @@ SIMD_TARGET static void input_down3(const struct quern_winograd_input* tile, siz
     float* column = buffer + x * 16;
     size_t c = 0;
     for (; c + 1 <= count; c += 1) {
+      if (c % 16 == 0) {
+        simd_prefetch_to_l2((uintptr_t)(row0 + pixel + c) + 3 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row1 + pixel + c) + 3 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row2 + pixel + c) + 3 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row3 + pixel + c) + 3 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row4 + pixel + c) + 3 * pixel_step * sizeof(float));
+      }
       const vf32 in[5] = {
           vf32_load(row0 + pixel + c),
           vf32_load(row1 + pixel + c),
@@ -347,6 +372,11 @@ SIMD_TARGET static void output_along3(const struct quern_winograd_output* origin
     const size_t row = y * tile->row_step;
     size_t c = 0;
     for (; c + 1 <= count; c += 1) {
+      if (c % 16 == 0) {
+        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 0 * tile->pixel_step + first + c) + 3 * tile->pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 1 * tile->pixel_step + first + c) + 3 * tile->pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 2 * tile->pixel_step + first + c) + 3 * tile->pixel_step * sizeof(float));
+      }
       const vf32 in[5] = {
           vf32_load(buffer + c + 0 * 16),
           vf32_load(buffer + c + 1 * 16),
@@ -425,6 +455,14 @@ SIMD_TARGET static void input_down4(const struct quern_winograd_input* tile, siz
     float* column = buffer + x * 16;
     size_t c = 0;
     for (; c + 1 <= count; c += 1) {
+      if (c % 16 == 0) {
+        simd_prefetch_to_l2((uintptr_t)(row0 + pixel + c) + 4 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row1 + pixel + c) + 4 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row2 + pixel + c) + 4 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row3 + pixel + c) + 4 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row4 + pixel + c) + 4 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row5 + pixel + c) + 4 * pixel_step * sizeof(float));
+      }
       const vf32 in[6] = {
           vf32_load(row0 + pixel + c),
           vf32_load(row1 + pixel + c),
@@ -504,6 +542,12 @@ SIMD_TARGET static void output_along4(const struct quern_winograd_output* origin
     const size_t row = y * tile->row_step;
     size_t c = 0;
     for (; c + 1 <= count; c += 1) {
+      if (c % 16 == 0) {
+        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 0 * tile->pixel_step + first + c) + 4 * tile->pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 1 * tile->pixel_step + first + c) + 4 * tile->pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 2 * tile->pixel_step + first + c) + 4 * tile->pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 3 * tile->pixel_step + first + c) + 4 * tile->pixel_step * sizeof(float));
+      }
       const vf32 in[6] = {
           vf32_load(buffer + c + 0 * 16),
           vf32_load(buffer + c + 1 * 16),
@@ -588,6 +632,15 @@ SIMD_TARGET static void input_down5(const struct quern_winograd_input* tile, siz
     float* column = buffer + x * 16;
     size_t c = 0;
     for (; c + 1 <= count; c += 1) {
+      if (c % 16 == 0) {
+        simd_prefetch_to_l2((uintptr_t)(row0 + pixel + c) + 5 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row1 + pixel + c) + 5 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row2 + pixel + c) + 5 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row3 + pixel + c) + 5 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row4 + pixel + c) + 5 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row5 + pixel + c) + 5 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row6 + pixel + c) + 5 * pixel_step * sizeof(float));
+      }
       const vf32 in[7] = {
           vf32_load(row0 + pixel + c),
           vf32_load(row1 + pixel + c),
@@ -673,6 +726,13 @@ SIMD_TARGET static void output_along5(const struct quern_winograd_output* origin
     const size_t row = y * tile->row_step;
     size_t c = 0;
     for (; c + 1 <= count; c += 1) {
+      if (c % 16 == 0) {
+        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 0 * tile->pixel_step + first + c) + 5 * tile->pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 1 * tile->pixel_step + first + c) + 5 * tile->pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 2 * tile->pixel_step + first + c) + 5 * tile->pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 3 * tile->pixel_step + first + c) + 5 * tile->pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 4 * tile->pixel_step + first + c) + 5 * tile->pixel_step * sizeof(float));
+      }
       const vf32 in[7] = {
           vf32_load(buffer + c + 0 * 16),
           vf32_load(buffer + c + 1 * 16),
@@ -775,6 +835,16 @@ SIMD_TARGET static void input_down6(const struct quern_winograd_input* tile, siz
     float* column = buffer + x * 16;
     size_t c = 0;
     for (; c + 1 <= count; c += 1) {
+      if (c % 16 == 0) {
+        simd_prefetch_to_l2((uintptr_t)(row0 + pixel + c) + 6 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row1 + pixel + c) + 6 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row2 + pixel + c) + 6 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row3 + pixel + c) + 6 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row4 + pixel + c) + 6 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row5 + pixel + c) + 6 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row6 + pixel + c) + 6 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row7 + pixel + c) + 6 * pixel_step * sizeof(float));
+      }
       const vf32 in[8] = {
           vf32_load(row0 + pixel + c),
           vf32_load(row1 + pixel + c),
@@ -866,6 +936,14 @@ SIMD_TARGET static void output_along6(const struct quern_winograd_output* origin
     const size_t row = y * tile->row_step;
     size_t c = 0;
     for (; c + 1 <= count; c += 1) {
+      if (c % 16 == 0) {
+        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 0 * tile->pixel_step + first + c) + 6 * tile->pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 1 * tile->pixel_step + first + c) + 6 * tile->pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 2 * tile->pixel_step + first + c) + 6 * tile->pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 3 * tile->pixel_step + first + c) + 6 * tile->pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 4 * tile->pixel_step + first + c) + 6 * tile->pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 5 * tile->pixel_step + first + c) + 6 * tile->pixel_step * sizeof(float));
+      }
       const vf32 in[8] = {
           vf32_load(buffer + c + 0 * 16),
           vf32_load(buffer + c + 1 * 16),

@@ -30,6 +30,11 @@ SIMD_TARGET static void input_down1(const struct quern_winograd_input* tile, siz
     float* column = buffer + x * 32;
     size_t c = 0;
     for (; c + 4 <= count; c += 4) {
+      if (c % 16 == 0) {
+        simd_prefetch_to_l2((uintptr_t)(row0 + pixel + c) + 1 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row1 + pixel + c) + 1 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row2 + pixel + c) + 1 * pixel_step * sizeof(float));
+      }
       const vf32 in[3] = {
           vf32_load(row0 + pixel + c),
           vf32_load(row1 + pixel + c),
@@ -42,6 +47,11 @@ SIMD_TARGET static void input_down1(const struct quern_winograd_input* tile, siz
       vf32_store(column + c + 2 * 272, out[2]);
     }
     if (c < count) {
+      if (c % 16 == 0) {
+        simd_prefetch_to_l2((uintptr_t)(row0 + pixel + c) + 1 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row1 + pixel + c) + 1 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row2 + pixel + c) + 1 * pixel_step * sizeof(float));
+      }
       const vf32 in[3] = {
           load_tail(row0 + pixel + c, count - c),
           load_tail(row1 + pixel + c, count - c),
@@ -103,6 +113,9 @@ SIMD_TARGET static void output_along1(const struct quern_winograd_output* origin
     const size_t row = y * tile->row_step;
     size_t c = 0;
     for (; c + 4 <= count; c += 4) {
+      if (c % 16 == 0) {
+        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 0 * tile->pixel_step + first + c) + 1 * tile->pixel_step * sizeof(float));
+      }
       const vf32 in[3] = {
           vf32_load(buffer + c + 0 * 32),
           vf32_load(buffer + c + 1 * 32),
@@ -129,6 +142,9 @@ SIMD_TARGET static void output_along1(const struct quern_winograd_output* origin
       vf32_store(tile->output + row + 0 * tile->pixel_step + first + c + 0, sum0_0);
     }
     if (c < count) {
+      if (c % 16 == 0) {
+        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 0 * tile->pixel_step + first + c) + 1 * tile->pixel_step * sizeof(float));
+      }
       const vf32 in[3] = {
           vf32_load(buffer + c + 0 * 32),
           vf32_load(buffer + c + 1 * 32),
@@ -183,6 +199,12 @@ SIMD_TARGET static void input_down2(const struct quern_winograd_input* tile, siz
     float* column = buffer + x * 32;
     size_t c = 0;
     for (; c + 4 <= count; c += 4) {
+      if (c % 16 == 0) {
+        simd_prefetch_to_l2((uintptr_t)(row0 + pixel + c) + 2 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row1 + pixel + c) + 2 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row2 + pixel + c) + 2 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row3 + pixel + c) + 2 * pixel_step * sizeof(float));
+      }
       const vf32 in[4] = {
           vf32_load(row0 + pixel + c),
           vf32_load(row1 + pixel + c),
@@ -197,6 +219,12 @@ SIMD_TARGET static void input_down2(const struct quern_winograd_input* tile, siz
       vf32_store(column + c + 3 * 272, out[3]);
     }
     if (c < count) {
+      if (c % 16 == 0) {
+        simd_prefetch_to_l2((uintptr_t)(row0 + pixel + c) + 2 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row1 + pixel + c) + 2 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row2 + pixel + c) + 2 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row3 + pixel + c) + 2 * pixel_step * sizeof(float));
+      }
       const vf32 in[4] = {
           load_tail(row0 + pixel + c, count - c),
           load_tail(row1 + pixel + c, count - c),
@@ -264,6 +292,10 @@ SIMD_TARGET static void output_along2(const struct quern_winograd_output* origin
     const size_t row = y * tile->row_step;
     size_t c = 0;
     for (; c + 4 <= count; c += 4) {
+      if (c % 16 == 0) {
+        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 0 * tile->pixel_step + first + c) + 2 * tile->pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 1 * tile->pixel_step + first + c) + 2 * tile->pixel_step * sizeof(float));
+      }
       const vf32 in[4] = {
           vf32_load(buffer + c + 0 * 32),
           vf32_load(buffer + c + 1 * 32),
@@ -297,6 +329,10 @@ SIMD_TARGET static void output_along2(const struct quern_winograd_output* origin
       vf32_store(tile->output + row + 1 * tile->pixel_step + first + c + 0, sum1_0);
     }
     if (c < count) {
+      if (c % 16 == 0) {
+        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 0 * tile->pixel_step + first + c) + 2 * tile->pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 1 * tile->pixel_step + first + c) + 2 * tile->pixel_step * sizeof(float));
+      }
       const vf32 in[4] = {
           vf32_load(buffer + c + 0 * 32),
           vf32_load(buffer + c + 1 * 32),
@@ -359,6 +395,13 @@ SIMD_TARGET static void input_down3(const struct quern_winograd_input* tile, siz
     float* column = buffer + x * 32;
     size_t c = 0;
     for (; c + 4 <= count; c += 4) {
+      if (c % 16 == 0) {
+        simd_prefetch_to_l2((uintptr_t)(row0 + pixel + c) + 3 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row1 + pixel + c) + 3 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row2 + pixel + c) + 3 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row3 + pixel + c) + 3 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row4 + pixel + c) + 3 * pixel_step * sizeof(float));
+      }
       const vf32 in[5] = {
           vf32_load(row0 + pixel + c),
           vf32_load(row1 + pixel + c),
@@ -375,6 +418,13 @@ SIMD_TARGET static void input_down3(const struct quern_winograd_input* tile, siz
       vf32_store(column + c + 4 * 272, out[4]);
     }
     if (c < count) {
+      if (c % 16 == 0) {
+        simd_prefetch_to_l2((uintptr_t)(row0 + pixel + c) + 3 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row1 + pixel + c) + 3 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row2 + pixel + c) + 3 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row3 + pixel + c) + 3 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row4 + pixel + c) + 3 * pixel_step * sizeof(float));
+      }
       const vf32 in[5] = {
           load_tail(row0 + pixel + c, count - c),
           load_tail(row1 + pixel + c, count - c),
@@ -448,6 +498,11 @@ SIMD_TARGET static void output_along3(const struct quern_winograd_output* origin
     const size_t row = y * tile->row_step;
     size_t c = 0;
     for (; c + 4 <= count; c += 4) {
+      if (c % 16 == 0) {
+        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 0 * tile->pixel_step + first + c) + 3 * tile->pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 1 * tile->pixel_step + first + c) + 3 * tile->pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 2 * tile->pixel_step + first + c) + 3 * tile->pixel_step * sizeof(float));
+      }
       const vf32 in[5] = {
           vf32_load(buffer + c + 0 * 32),
           vf32_load(buffer + c + 1 * 32),
@@ -488,6 +543,11 @@ SIMD_TARGET static void output_along3(const struct quern_winograd_output* origin
       vf32_store(tile->output + row + 2 * tile->pixel_step + first + c + 0, sum2_0);
     }
     if (c < count) {
+      if (c % 16 == 0) {
+        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 0 * tile->pixel_step + first + c) + 3 * tile->pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 1 * tile->pixel_step + first + c) + 3 * tile->pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 2 * tile->pixel_step + first + c) + 3 * tile->pixel_step * sizeof(float));
+      }
       const vf32 in[5] = {
           vf32_load(buffer + c + 0 * 32),
           vf32_load(buffer + c + 1 * 32),
@@ -566,6 +626,14 @@ SIMD_TARGET static void input_down4(const struct quern_winograd_input* tile, siz
     float* column = buffer + x * 32;
     size_t c = 0;
     for (; c + 4 <= count; c += 4) {
+      if (c % 16 == 0) {
+        simd_prefetch_to_l2((uintptr_t)(row0 + pixel + c) + 4 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row1 + pixel + c) + 4 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row2 + pixel + c) + 4 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row3 + pixel + c) + 4 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row4 + pixel + c) + 4 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row5 + pixel + c) + 4 * pixel_step * sizeof(float));
+      }
       const vf32 in[6] = {
           vf32_load(row0 + pixel + c),
           vf32_load(row1 + pixel + c),
@@ -584,6 +652,14 @@ SIMD_TARGET static void input_down4(const struct quern_winograd_input* tile, siz
       vf32_store(column + c + 5 * 272, out[5]);
     }
     if (c < count) {
+      if (c % 16 == 0) {
+        simd_prefetch_to_l2((uintptr_t)(row0 + pixel + c) + 4 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row1 + pixel + c) + 4 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row2 + pixel + c) + 4 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row3 + pixel + c) + 4 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row4 + pixel + c) + 4 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row5 + pixel + c) + 4 * pixel_step * sizeof(float));
+      }
       const vf32 in[6] = {
           load_tail(row0 + pixel + c, count - c),
           load_tail(row1 + pixel + c, count - c),
@@ -663,6 +739,12 @@ SIMD_TARGET static void output_along4(const struct quern_winograd_output* origin
     const size_t row = y * tile->row_step;
     size_t c = 0;
     for (; c + 4 <= count; c += 4) {
+      if (c % 16 == 0) {
+        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 0 * tile->pixel_step + first + c) + 4 * tile->pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 1 * tile->pixel_step + first + c) + 4 * tile->pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 2 * tile->pixel_step + first + c) + 4 * tile->pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 3 * tile->pixel_step + first + c) + 4 * tile->pixel_step * sizeof(float));
+      }
       const vf32 in[6] = {
           vf32_load(buffer + c + 0 * 32),
           vf32_load(buffer + c + 1 * 32),
@@ -710,6 +792,12 @@ SIMD_TARGET static void output_along4(const struct quern_winograd_output* origin
       vf32_store(tile->output + row + 3 * tile->pixel_step + first + c + 0, sum3_0);
     }
     if (c < count) {
+      if (c % 16 == 0) {
+        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 0 * tile->pixel_step + first + c) + 4 * tile->pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 1 * tile->pixel_step + first + c) + 4 * tile->pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 2 * tile->pixel_step + first + c) + 4 * tile->pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 3 * tile->pixel_step + first + c) + 4 * tile->pixel_step * sizeof(float));
+      }
       const vf32 in[6] = {
           vf32_load(buffer + c + 0 * 32),
           vf32_load(buffer + c + 1 * 32),
@@ -794,6 +882,15 @@ SIMD_TARGET static void input_down5(const struct quern_winograd_input* tile, siz
     float* column = buffer + x * 32;
     size_t c = 0;
     for (; c + 4 <= count; c += 4) {
+      if (c % 16 == 0) {
+        simd_prefetch_to_l2((uintptr_t)(row0 + pixel + c) + 5 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row1 + pixel + c) + 5 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row2 + pixel + c) + 5 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row3 + pixel + c) + 5 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row4 + pixel + c) + 5 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row5 + pixel + c) + 5 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row6 + pixel + c) + 5 * pixel_step * sizeof(float));
+      }
       const vf32 in[7] = {
           vf32_load(row0 + pixel + c),
           vf32_load(row1 + pixel + c),
@@ -814,6 +911,15 @@ SIMD_TARGET static void input_down5(const struct quern_winograd_input* tile, siz
       vf32_store(column + c + 6 * 272, out[6]);
     }
     if (c < count) {
+      if (c % 16 == 0) {
+        simd_prefetch_to_l2((uintptr_t)(row0 + pixel + c) + 5 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row1 + pixel + c) + 5 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row2 + pixel + c) + 5 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row3 + pixel + c) + 5 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row4 + pixel + c) + 5 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row5 + pixel + c) + 5 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row6 + pixel + c) + 5 * pixel_step * sizeof(float));
+      }
       const vf32 in[7] = {
           load_tail(row0 + pixel + c, count - c),
           load_tail(row1 + pixel + c, count - c),
@@ -899,6 +1005,13 @@ SIMD_TARGET static void output_along5(const struct quern_winograd_output* origin
     const size_t row = y * tile->row_step;
     size_t c = 0;
     for (; c + 4 <= count; c += 4) {
+      if (c % 16 == 0) {
+        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 0 * tile->pixel_step + first + c) + 5 * tile->pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 1 * tile->pixel_step + first + c) + 5 * tile->pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 2 * tile->pixel_step + first + c) + 5 * tile->pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 3 * tile->pixel_step + first + c) + 5 * tile->pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 4 * tile->pixel_step + first + c) + 5 * tile->pixel_step * sizeof(float));
+      }
       const vf32 in[7] = {
           vf32_load(buffer + c + 0 * 32),
           vf32_load(buffer + c + 1 * 32),
@@ -953,6 +1066,13 @@ SIMD_TARGET static void output_along5(const struct quern_winograd_output* origin
       vf32_store(tile->output + row + 4 * tile->pixel_step + first + c + 0, sum4_0);
     }
     if (c < count) {
+      if (c % 16 == 0) {
+        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 0 * tile->pixel_step + first + c) + 5 * tile->pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 1 * tile->pixel_step + first + c) + 5 * tile->pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 2 * tile->pixel_step + first + c) + 5 * tile->pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 3 * tile->pixel_step + first + c) + 5 * tile->pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 4 * tile->pixel_step + first + c) + 5 * tile->pixel_step * sizeof(float));
+      }
       const vf32 in[7] = {
           vf32_load(buffer + c + 0 * 32),
           vf32_load(buffer + c + 1 * 32),
@@ -1055,6 +1175,16 @@ SIMD_TARGET static void input_down6(const struct quern_winograd_input* tile, siz
     float* column = buffer + x * 32;
     size_t c = 0;
     for (; c + 4 <= count; c += 4) {
+      if (c % 16 == 0) {
+        simd_prefetch_to_l2((uintptr_t)(row0 + pixel + c) + 6 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row1 + pixel + c) + 6 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row2 + pixel + c) + 6 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row3 + pixel + c) + 6 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row4 + pixel + c) + 6 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row5 + pixel + c) + 6 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row6 + pixel + c) + 6 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row7 + pixel + c) + 6 * pixel_step * sizeof(float));
+      }
       const vf32 in[8] = {
           vf32_load(row0 + pixel + c),
           vf32_load(row1 + pixel + c),
@@ -1077,6 +1207,16 @@ SIMD_TARGET static void input_down6(const struct quern_winograd_input* tile, siz
       vf32_store(column + c + 7 * 272, out[7]);
     }
     if (c < count) {
+      if (c % 16 == 0) {
+        simd_prefetch_to_l2((uintptr_t)(row0 + pixel + c) + 6 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row1 + pixel + c) + 6 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row2 + pixel + c) + 6 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row3 + pixel + c) + 6 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row4 + pixel + c) + 6 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row5 + pixel + c) + 6 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row6 + pixel + c) + 6 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row7 + pixel + c) + 6 * pixel_step * sizeof(float));
+      }
       const vf32 in[8] = {
           load_tail(row0 + pixel + c, count - c),
           load_tail(row1 + pixel + c, count - c),
@@ -1168,6 +1308,14 @@ SIMD_TARGET static void output_along6(const struct quern_winograd_output* origin
     const size_t row = y * tile->row_step;
     size_t c = 0;
     for (; c + 4 <= count; c += 4) {
+      if (c % 16 == 0) {
+        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 0 * tile->pixel_step + first + c) + 6 * tile->pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 1 * tile->pixel_step + first + c) + 6 * tile->pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 2 * tile->pixel_step + first + c) + 6 * tile->pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 3 * tile->pixel_step + first + c) + 6 * tile->pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 4 * tile->pixel_step + first + c) + 6 * tile->pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 5 * tile->pixel_step + first + c) + 6 * tile->pixel_step * sizeof(float));
+      }
       const vf32 in[8] = {
           vf32_load(buffer + c + 0 * 32),
           vf32_load(buffer + c + 1 * 32),
@@ -1229,6 +1377,14 @@ SIMD_TARGET static void output_along6(const struct quern_winograd_output* origin
       vf32_store(tile->output + row + 5 * tile->pixel_step + first + c + 0, sum5_0);
     }
     if (c < count) {
+      if (c % 16 == 0) {
+        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 0 * tile->pixel_step + first + c) + 6 * tile->pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 1 * tile->pixel_step + first + c) + 6 * tile->pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 2 * tile->pixel_step + first + c) + 6 * tile->pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 3 * tile->pixel_step + first + c) + 6 * tile->pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 4 * tile->pixel_step + first + c) + 6 * tile->pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 5 * tile->pixel_step + first + c) + 6 * tile->pixel_step * sizeof(float));
+      }
       const vf32 in[8] = {
           vf32_load(buffer + c + 0 * 32),
           vf32_load(buffer + c + 1 * 32),

@@ -1,0 +1,54 @@
+/* The f32 product of two matrices that both change from call to call: C = A·B, or C += A·B. For a
+ * constant B, quern/fully-connected.h packs it once and is faster. The error bound is that of
+ * quern/gemm-ukernel.h. */
+#ifndef QUERN_GEMM_H
+#define QUERN_GEMM_H
+
+#include <stdbool.h>
+#include <string.h>
+
+#include "quern/threads.h"
+
+QUERN_BEGIN_DECLARATIONS
+
+/* All are false by default. */
+struct quern_gemm_options {
+  size_t struct_size;
+  /* A is stored as k×m. */
+  bool transpose_a;
+  /* B is stored as n×k. */
+  bool transpose_b;
+  /* Adds to what C holds. */
+  bool accumulate;
+};
+
+static inline struct quern_gemm_options quern_default_gemm_options(void) {
+  struct quern_gemm_options options;
+  memset(&options, 0, sizeof options);
+  options.struct_size = sizeof options;
+  return options;
+}
+
+struct quern_gemm;
+
+QUERN_API enum quern_status quern_create_gemm(const struct quern_gemm_options* options,
+                                              struct quern_gemm** gemm);
+
+/* Under 1 MB a thread. */
+QUERN_API enum quern_status quern_get_gemm_workspace_size(const struct quern_gemm* gemm, size_t m,
+                                                          size_t n, size_t k, size_t thread_count,
+                                                          size_t* workspace_size);
+
+/* A is m×k, B is k×n and C is m×n, all row-major. Any size may be 0. A stride leads from one stored
+ * row to the next, and is at least a row long. C's span must not overlap A's or B's. */
+QUERN_API enum quern_status quern_run_gemm(const struct quern_gemm* gemm, size_t m, size_t n,
+                                           size_t k, const float* a, size_t a_stride,
+                                           const float* b, size_t b_stride, float* c,
+                                           size_t c_stride, void* workspace, size_t workspace_size,
+                                           const struct quern_threads* threads);
+
+QUERN_API void quern_delete_gemm(struct quern_gemm* gemm);
+
+QUERN_END_DECLARATIONS
+
+#endif

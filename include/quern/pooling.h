@@ -1,0 +1,88 @@
+/* Pooling of f32 NHWC images. Sizes are limited by QUERN_MAX_NN_DIMENSION, and a batch of 0 does
+ * nothing. The output must not overlap the input. Neither operator needs a workspace. */
+#ifndef QUERN_POOLING_H
+#define QUERN_POOLING_H
+
+#include <string.h>
+
+#include "quern/conv2d.h"
+
+QUERN_BEGIN_DECLARATIONS
+
+/* Output sizes are as for a convolution. Padding never wins: a window with nothing else gives −Inf.
+ * A NaN in a window gives NaN. Of zeros of both signs, either may win. */
+struct quern_max_pool2d_options {
+  size_t struct_size;
+  /* No default. */
+  size_t channels;
+  size_t kernel_height;
+  size_t kernel_width;
+  size_t stride_height;
+  size_t stride_width;
+  size_t dilation_height;
+  size_t dilation_width;
+  size_t padding_top;
+  size_t padding_left;
+  size_t padding_bottom;
+  size_t padding_right;
+};
+
+/* A 2×2 window with stride 2 and no padding. */
+static inline struct quern_max_pool2d_options quern_default_max_pool2d_options(void) {
+  struct quern_max_pool2d_options options;
+  memset(&options, 0, sizeof options);
+  options.struct_size = sizeof options;
+  options.kernel_height = options.kernel_width = 2;
+  options.stride_height = options.stride_width = 2;
+  options.dilation_height = options.dilation_width = 1;
+  return options;
+}
+
+struct quern_max_pool2d;
+
+QUERN_API enum quern_status quern_create_max_pool2d(const struct quern_max_pool2d_options* options,
+                                                    struct quern_max_pool2d** max_pool2d);
+
+QUERN_API enum quern_status quern_get_max_pool2d_output_size(
+    const struct quern_max_pool2d* max_pool2d, size_t height, size_t width, size_t* output_height,
+    size_t* output_width);
+
+QUERN_API enum quern_status quern_run_max_pool2d(const struct quern_max_pool2d* max_pool2d,
+                                                 size_t batch, size_t height, size_t width,
+                                                 const float* input, float* output,
+                                                 const struct quern_threads* threads);
+
+QUERN_API void quern_delete_max_pool2d(struct quern_max_pool2d* max_pool2d);
+
+/* The mean of each channel over each image, as [batch][channels]. It is summed row by row, so the
+ * error is at most (height + width)·2^−24 of the mean magnitude. */
+struct quern_global_average_pool2d_options {
+  size_t struct_size;
+  /* No default. */
+  size_t channels;
+};
+
+static inline struct quern_global_average_pool2d_options
+quern_default_global_average_pool2d_options(void) {
+  struct quern_global_average_pool2d_options options;
+  memset(&options, 0, sizeof options);
+  options.struct_size = sizeof options;
+  return options;
+}
+
+struct quern_global_average_pool2d;
+
+QUERN_API enum quern_status quern_create_global_average_pool2d(
+    const struct quern_global_average_pool2d_options* options,
+    struct quern_global_average_pool2d** global_average_pool2d);
+
+QUERN_API enum quern_status quern_run_global_average_pool2d(
+    const struct quern_global_average_pool2d* global_average_pool2d, size_t batch, size_t height,
+    size_t width, const float* input, float* output, const struct quern_threads* threads);
+
+QUERN_API void quern_delete_global_average_pool2d(
+    struct quern_global_average_pool2d* global_average_pool2d);
+
+QUERN_END_DECLARATIONS
+
+#endif

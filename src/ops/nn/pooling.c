@@ -1,0 +1,117 @@
+#include "quern/pooling.h"
+
+#include "src/ops/common/arguments.h"
+#include "src/ops/common/memory.h"
+#include "src/ops/nn/geometry.h"
+
+struct pool {
+  struct quern_window window;
+  quern_window_ukernel_fn ukernel;
+};
+
+struct quern_max_pool2d {
+  struct pool pool;
+};
+
+// Its window is the image, so each run sizes it.
+struct quern_global_average_pool2d {
+  struct pool pool;
+};
+
+static enum quern_status run_pool(const struct pool* pool, size_t batch, size_t height,
+                                  size_t width, const float* input, float* output,
+                                  const struct quern_threads* threads) {
+  struct quern_geometry geometry;
+  QUERN_RETURN_IF_ERROR(quern_make_geometry(&pool->window, batch, height, width, &geometry));
+  QUERN_RETURN_IF_ERROR(quern_check_tensors(&geometry, input, NULL, output));
+  struct quern_workers workers;
+  QUERN_RETURN_IF_ERROR(quern_prepare_workers(0, NULL, 0, threads, &workers));
+  if (batch != 0) {
+    const struct quern_window_region whole = {
+        .channels = pool->window.input_channels,
+        .input = input,
+        .output = output,
+        .min = -INFINITY,
+        .max = INFINITY,
+    };
+    quern_run_channelwise(&geometry, pool->ukernel, &whole, &workers);
+  }
+  return quern_status_success;
+}
+
+enum quern_status quern_create_max_pool2d(const struct quern_max_pool2d_options* options,
+                                          struct quern_max_pool2d** max_pool2d) {
+  struct quern_max_pool2d_options o = quern_default_max_pool2d_options();
+  QUERN_RETURN_IF_ERROR(quern_read_options(
+      options, QUERN_SIZE_THROUGH(struct quern_max_pool2d_options, padding_right), &o, sizeof o));
+  if (max_pool2d == NULL) {
+    return quern_status_null_pointer;
+  }
+  const struct quern_window window = QUERN_WINDOW_OF(&o, o.channels, o.channels);
+  QUERN_RETURN_IF_ERROR(quern_check_window(&window));
+  struct quern_max_pool2d* created = quern_allocate(1, sizeof *created);
+  if (created == NULL) {
+    return quern_status_out_of_memory;
+  }
+  created->pool = (struct pool){window, quern_get_f32_maxpool_config()->ukernel};
+  *max_pool2d = created;
+  return quern_status_success;
+}
+
+enum quern_status quern_get_max_pool2d_output_size(const struct quern_max_pool2d* max_pool2d,
+                                                   size_t height, size_t width,
+                                                   size_t* output_height, size_t* output_width) {
+  if (max_pool2d == NULL) {
+    return quern_status_null_pointer;
+  }
+  return quern_get_window_output_size(&max_pool2d->pool.window, height, width, output_height,
+                                      output_width);
+}
+
+enum quern_status quern_run_max_pool2d(const struct quern_max_pool2d* max_pool2d, size_t batch,
+                                       size_t height, size_t width, const float* input,
+                                       float* output, const struct quern_threads* threads) {
+  if (max_pool2d == NULL) {
+    return quern_status_null_pointer;
+  }
+  return run_pool(&max_pool2d->pool, batch, height, width, input, output, threads);
+}
+
+void quern_delete_max_pool2d(struct quern_max_pool2d* max_pool2d) { quern_free(max_pool2d); }
+
+enum quern_status quern_create_global_average_pool2d(
+    const struct quern_global_average_pool2d_options* options,
+    struct quern_global_average_pool2d** global_average_pool2d) {
+  struct quern_global_average_pool2d_options o = quern_default_global_average_pool2d_options();
+  QUERN_RETURN_IF_ERROR(quern_read_options(
+      options, QUERN_SIZE_THROUGH(struct quern_global_average_pool2d_options, channels), &o,
+      sizeof o));
+  if (global_average_pool2d == NULL) {
+    return quern_status_null_pointer;
+  }
+  const struct quern_window window = {{1, 1, 1, 0, 0}, {1, 1, 1, 0, 0}, o.channels, o.channels};
+  QUERN_RETURN_IF_ERROR(quern_check_window(&window));
+  struct quern_global_average_pool2d* created = quern_allocate(1, sizeof *created);
+  if (created == NULL) {
+    return quern_status_out_of_memory;
+  }
+  created->pool = (struct pool){window, quern_get_f32_avgpool_config()->ukernel};
+  *global_average_pool2d = created;
+  return quern_status_success;
+}
+
+enum quern_status quern_run_global_average_pool2d(
+    const struct quern_global_average_pool2d* global_average_pool2d, size_t batch, size_t height,
+    size_t width, const float* input, float* output, const struct quern_threads* threads) {
+  if (global_average_pool2d == NULL) {
+    return quern_status_null_pointer;
+  }
+  struct pool pool = global_average_pool2d->pool;
+  pool.window.y.kernel = height;
+  pool.window.x.kernel = width;
+  return run_pool(&pool, batch, height, width, input, output, threads);
+}
+
+void quern_delete_global_average_pool2d(struct quern_global_average_pool2d* global_average_pool2d) {
+  quern_free(global_average_pool2d);
+}
