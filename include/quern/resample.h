@@ -8,10 +8,10 @@
  * window, and scaled to sum to 1. Output j lies at the time of input j·down/up, so nothing is
  * delayed, and the signal is zero beyond its ends. Equal rates copy the samples.
  *
- * Samples are mono f32. At the default filter, results are within 1e-6 of the input's peak for
- * ratios up to 12. An output is made from the max(floor(2H/up) + 1, 16) samples that end with
- * sample floor((j·down + H)/up): a NaN or an infinite sample spoils only the outputs made from it.
- * A stream gives the same bits as one call, however its input is cut. */
+ * Samples are mono f32. An output is made from the T = max(floor(2H/up) + 1, 16) samples that end
+ * with sample floor((j·down + H)/up), so a NaN or an infinite sample spoils only the outputs made
+ * from it. Its error is at most about T·2^−24 of the sum of the terms' magnitudes. A stream gives
+ * the same bits as one call, however its input is cut. */
 #ifndef QUERN_RESAMPLE_H
 #define QUERN_RESAMPLE_H
 
@@ -47,7 +47,7 @@ static inline struct quern_resample_options quern_default_resample_options(void)
 
 struct quern_resample;
 
-/* Designs the filter, which takes about 8H bytes. */
+/* Designs the filter, in time and memory proportional to H. */
 QUERN_API enum quern_status quern_create_resample(const struct quern_resample_options* options,
                                                   struct quern_resample** op);
 
