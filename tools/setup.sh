@@ -1,0 +1,104 @@
+# shellcheck shell=bash
+# What tools/dev and .ci/run share: installing what is missing, and building.
+# Tools and downloads go in $cache, and what is built from this checkout in build/ and bazel-*.
+
+cache=${QUERN_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/quern}
+python=$cache/venv/bin/python
+peers=$cache/peers
+
+# Each is the Debian package, and then the command or <header> that shows it on other systems.
+BUILD_NEEDS=(g++:c++ bazel-bootstrap:bazel 'libcpuinfo-dev:<cpuinfo.h>')
+EXAMPLE_NEEDS=('libsndfile1-dev:<sndfile.h>' 'libstb-dev:<stb/stb_image.h>')
+PYTHON_NEEDS=(python3-dev:python3 python3-venv:python3 cmake:cmake ninja-build:ninja)
+# shellcheck disable=SC2034
+TEST_NEEDS=("${BUILD_NEEDS[@]}" "${EXAMPLE_NEEDS[@]}" "${PYTHON_NEEDS[@]}"
+  'libgtest-dev:<gtest/gtest.h>' 'libbenchmark-dev:<benchmark/benchmark.h>'
+  'libpthreadpool-dev:<pthreadpool.h>')
+# shellcheck disable=SC2034
+LINT_NEEDS=("${TEST_NEEDS[@]}" git:git clang-format:clang-format clang-tidy:clang-tidy
+  shellcheck:shellcheck)
+
+say() { echo "==> $*" >&2; }
+die() {
+  echo "$*" >&2
+  exit 1
+}
+
+is_debian() { [[ -f /etc/debian_version ]] && command -v apt-get >/dev/null; }
+
+has() {
+  local package=${1%%:*} sign=${1#*:}
+  if [[ $sign != '<'* && $sign != python3 ]]; then
+    command -v "$sign" >/dev/null
+  elif is_debian; then
+    [[ $(dpkg-query -Wf '${db:Status-Status}\n' "$package" 2>/dev/null) =~ (^|$'\n')installed ]]
+  elif [[ $sign == python3 ]]; then
+    python3 -c 'import sys, venv; sys.exit(sys.version_info < (3, 11))' 2>/dev/null
+  else
+    c++ -E -x c++ - <<<"#include $sign" &>/dev/null
+  fi
+}
+
+need_packages() {
+  local need missing=() as_root=()
+  for need in "$@"; do
+    has "$need" || missing+=("$need")
+  done
+  ((${#missing[@]})) || return 0
+  if ! is_debian; then
+    echo "Please install these with your package manager, and run this again:" >&2
+    for need in "${missing[@]}"; do
+      printf '  %-26s (%s on Debian)\n' "${need#*:}" "${need%%:*}" >&2
+    done
+    exit 1
+  fi
+  ((EUID == 0)) || as_root=(sudo)
+  say "Installing with ${as_root[*]:+sudo }apt-get: ${missing[*]%%:*}"
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${missing[@]%%:*}" >/dev/null
+}
+
+# need_python LIST [PIP_OPTION...] installs tools/requirements/LIST.txt, unless it already has.
+need_python() {
+  local list=tools/requirements/$1.txt installed=$cache/venv/$1.txt
+  if ! "$python" -c 'import pip' 2>/dev/null; then
+    python3 -m venv --clear "$cache/venv"
+  fi
+  cmp -s "$list" "$installed" && return
+  say "Installing the Python packages of $list in $cache/venv"
+  "$python" -m pip install --quiet --no-compile --requirement "$list" "${@:2}"
+  cp "$list" "$installed"
+}
+
+# need_conda FOLDER PACKAGE... makes an environment of conda-forge's packages.
+need_conda() {
+  local folder=$1 wanted=${*:2}
+  [[ -f $folder/wanted && $(<"$folder/wanted") == "$wanted" ]] && return
+  command -v micromamba >/dev/null ||
+    die "Please install micromamba (https://mamba.readthedocs.io), to get from conda-forge: $wanted"
+  say "Installing from conda-forge in $folder: $wanted"
+  micromamba create --yes --quiet --prefix "$folder" --override-channels -c conda-forge "${@:2}"
+  echo "$wanted" >"$folder/wanted"
+}
+
+need_peers() { need_conda "$peers" buildifier=8 onednn=3.13 fftw=3.3; }
+
+# run_bazel COMMAND ARGUMENT...
+run_bazel() { bazel "$1" ${CI:+--config=ci} "${@:2}"; }
+
+# Installs this checkout's package in build/site, and puts it on PYTHONPATH.
+build_package() {
+  need_python test
+  say "Building the Python package"
+  rm -rf build/site
+  "$python" -m pip install --quiet --no-build-isolation --no-deps --target build/site \
+    --config-settings build-dir=build/wheel .
+  export PYTHONPATH=$PWD/build/site
+}
+
+# run_pytest REPORT_NAME ARGUMENT...
+run_pytest() {
+  "$python" -m pytest --quiet --numprocesses auto --maxprocesses 4 \
+    --junitxml "build/reports/$1.xml" "${@:2}"
+}
