@@ -20,6 +20,17 @@ struct quern_f32_vtanh_config {
 QUERN_API const struct quern_f32_vtanh_config* quern_get_f32_vtanh_config(void);
 QUERN_API const struct quern_f32_vtanh_config* quern_list_f32_vtanh_config(size_t index);
 
+/* The natural logarithm, within 2 ULP, subnormals included. It gives 0 for 1, −Inf for ±0, +Inf for
+ * +Inf, and NaN below zero. */
+typedef void (*quern_f32_vlog_ukernel_fn)(size_t count, const float* input, float* output);
+struct quern_f32_vlog_config {
+  const char* name;
+  quern_f32_vlog_ukernel_fn ukernel;
+  size_t tile;
+};
+QUERN_API const struct quern_f32_vlog_config* quern_get_f32_vlog_config(void);
+QUERN_API const struct quern_f32_vlog_config* quern_list_f32_vlog_config(size_t index);
+
 QUERN_END_DECLARATIONS
 
 #endif

@@ -34,6 +34,18 @@ inline UnaryContract f32_vtanh() {
           {0.0f, -0.0f, INFINITY, -INFINITY, 100, -100, 0x1p-149f}};
 }
 
+inline UnaryContract f32_vlog() {
+  return {[](double x) { return std::log(x); },
+          2,
+          0,
+          4,
+          -INFINITY,
+          INFINITY,
+          false,
+          // The last two are the floors of Whisper's and Kaldi's features.
+          {0.0f, -0.0f, 1, 2, INFINITY, 1e-10f, 0x1p-23f}};
+}
+
 }  // namespace contracts
 }  // namespace quern::test
 

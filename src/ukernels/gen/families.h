@@ -8,7 +8,10 @@
 #include "src/ukernels/f32_convert/convert.h"
 #include "src/ukernels/f32_filter/filter.h"
 #include "src/ukernels/f32_frame_io/frame-io.h"
+#include "src/ukernels/f32_mel/mel.h"
 #include "src/ukernels/f32_polyphase/polyphase.h"
+#include "src/ukernels/f32_rfft/rfft.h"
+#include "src/ukernels/f32_signal/signal.h"
 #include "src/ukernels/f32_winograd/winograd.h"
 #include "src/ukernels/f32_winograd_product/product.h"
 #include "src/ukernels/i16_micro_frontend/stages.h"
@@ -24,7 +27,11 @@
   X(f32_gemm) \
   X(f32_igemm) \
   X(f32_maxpool) \
+  X(f32_mel) \
   X(f32_polyphase) \
+  X(f32_rfft) \
+  X(f32_signal) \
+  X(f32_vlog) \
   X(f32_vtanh) \
   X(f32_winograd) \
   X(f32_winograd_product) \

@@ -1,0 +1,245 @@
+#include "quern/log-mel.h"
+
+#include <float.h>
+#include <math.h>
+
+#include "quern/unary.h"
+#include "src/ops/audio/analysis-calls.h"
+#include "src/ops/audio/mel-filters.h"
+#include "src/ops/common/arguments.h"
+#include "src/ops/common/sizes.h"
+
+// Whole vectors, and whole cache lines, on every ISA.
+enum { float_alignment = QUERN_CACHE_LINE / sizeof(float) };
+
+struct quern_log_mel {
+  struct quern_analysis analysis;
+  const struct quern_f32_mel_config* mel;
+  // NULL for no logarithm.
+  quern_f32_vlog_ukernel_fn log;
+  struct quern_filter_bank bank;
+  struct quern_filter* filters;
+  // The factor from the natural logarithm to the wanted one, once for each filter.
+  float* scales;
+  bool remove_mean;
+  float preemphasis;
+  // Scratch holds the transform's own, and then these.
+  size_t energies_offset;
+  size_t spectrum_offset;
+  size_t emphasized_offset;
+  // 0 if frames go to the transform as they are.
+  size_t emphasized_stride;
+};
+
+static struct quern_frames emphasize(const struct quern_log_mel* op,
+                                     const struct quern_frames* frames, float* output) {
+  const struct quern_f32_signal_config* signal = op->analysis.signal;
+  const size_t length = frames->length;
+  for (size_t i = 0; i < frames->count; i++) {
+    const float* frame = frames->samples + i * frames->stride;
+    const float mean = op->remove_mean ? signal->sum(length, frame) / (float)length : 0;
+    signal->emphasize(length, frame, mean, op->preemphasis, output + i * op->emphasized_stride);
+  }
+  return (struct quern_frames){frames->count, output, op->emphasized_stride, length,
+                               frames->window};
+}
+
+static void take_log(const struct quern_log_mel* op, size_t count, float* energies) {
+  if (op->log != NULL) {
+    op->log(count, energies, energies);
+  }
+}
+
+static void analyze_lanes(const struct quern_log_mel* op, const struct quern_frames* frames,
+                          struct quern_features output, float* scratch) {
+  const struct quern_rfft_plan* plan = &op->analysis.transform.plan;
+  const size_t lanes = op->mel->lanes;
+  float* energies = scratch + op->energies_offset;
+  plan->config->forward_lanes(plan, frames, op->analysis.spectrum, scratch);
+  op->mel->filter_lanes(&op->bank, scratch, energies);
+  take_log(op, op->bank.count * lanes, energies);
+  if (op->analysis.frame_major) {
+    plan->config->store_lanes(frames->count, op->bank.count, energies, lanes, op->scales,
+                              output.data, output.frame_stride);
+  } else {
+    op->mel->store_rows(frames->count, op->bank.count, energies, op->scales[0], output.data,
+                        output.value_stride);
+  }
+}
+
+static void analyze_each(const struct quern_log_mel* op, const struct quern_frames* frames,
+                         struct quern_features output, float* scratch) {
+  const struct quern_rfft_plan* plan = &op->analysis.transform.plan;
+  const size_t count = op->bank.count;
+  float* energies = scratch + op->energies_offset;
+  float* spectrum = scratch + op->spectrum_offset;
+  memset(spectrum + plan->size / 2 + 1, 0, float_alignment * sizeof(float));
+  for (size_t i = 0; i < frames->count; i++) {
+    plan->config->forward_one(plan, frames->samples + i * frames->stride, frames->length,
+                              frames->window, op->analysis.spectrum, spectrum, scratch);
+    op->mel->filter_one(&op->bank, spectrum, energies);
+    take_log(op, count, energies);
+    float* values = output.data + i * output.frame_stride;
+    if (output.value_stride == 1) {
+      op->analysis.signal->multiply(count, energies, op->scales, values);
+    } else {
+      for (size_t j = 0; j < count; j++) {
+        values[j * output.value_stride] = energies[j] * op->scales[j];
+      }
+    }
+  }
+}
+
+static void analyze_block(const struct quern_analysis* analysis, const struct quern_frames* samples,
+                          struct quern_features output, float* scratch) {
+  const struct quern_log_mel* op = (const struct quern_log_mel*)analysis;
+  const struct quern_frames frames = op->emphasized_stride != 0
+                                         ? emphasize(op, samples, scratch + op->emphasized_offset)
+                                         : *samples;
+  if (frames.count >= analysis->transform.plan.min_lane_frames) {
+    analyze_lanes(op, &frames, output, scratch);
+  } else {
+    analyze_each(op, &frames, output, scratch);
+  }
+}
+
+static bool is_between(float value, float low, float high) { return value >= low && value <= high; }
+
+static enum quern_status check_options(const struct quern_log_mel_options* options) {
+  QUERN_RETURN_IF_ERROR(quern_check_mel_filters(options));
+  if (options->spectrum == quern_spectrum_complex ||
+      (unsigned)options->logarithm > quern_logarithm_decibels ||
+      (unsigned)options->layout > quern_mel_layout_frame_by_mel) {
+    return quern_status_invalid_enum;
+  }
+  if (!is_between(options->preemphasis, 0, 1) || !is_between(options->log_offset, 0, FLT_MAX) ||
+      !is_between(options->log_floor, 0, FLT_MAX)) {
+    return quern_status_invalid_parameter;
+  }
+  return quern_status_success;
+}
+
+static struct quern_stft_options stft_options_of(const struct quern_log_mel_options* options) {
+  struct quern_stft_options stft = quern_default_stft_options();
+  stft.fft_size = options->fft_size;
+  stft.window_length = options->window_length;
+  stft.hop = options->hop;
+  stft.clip_length = options->clip_length;
+  stft.custom_window = options->custom_window;
+  stft.window = options->window;
+  stft.framing = options->framing;
+  stft.pad_mode = options->pad_mode;
+  stft.spectrum = options->spectrum;
+  stft.sample_type = options->sample_type;
+  stft.i16_scale = options->i16_scale;
+  return stft;
+}
+
+static float log_scale(const struct quern_log_mel_options* options) {
+  if (options->logarithm == quern_logarithm_decibels) {
+    return (float)((options->spectrum == quern_spectrum_power ? 10 : 20) / log(10));
+  }
+  return options->logarithm == quern_logarithm_base10 ? (float)(1 / log(10)) : 1;
+}
+
+static void lay_out_scratch(struct quern_log_mel* op) {
+  const struct quern_transform* transform = &op->analysis.transform;
+  const size_t rows = size_round_up(op->bank.count, float_alignment);
+  if (op->remove_mean || op->preemphasis != 0) {
+    op->emphasized_stride = size_round_up((size_t)op->analysis.grid.length, float_alignment);
+  }
+  op->energies_offset = size_round_up(transform->plan.scratch_count, float_alignment);
+  op->spectrum_offset = op->energies_offset + rows * transform->block_frames;
+  op->emphasized_offset = op->spectrum_offset + float_alignment +
+                          size_round_up(transform->plan.size / 2 + 1, float_alignment);
+  op->analysis.block_scratch_count =
+      op->emphasized_offset + transform->block_frames * op->emphasized_stride;
+}
+
+// Returns false if there is no memory.
+static bool init_log_mel(const struct quern_log_mel_options* options, struct quern_log_mel* op) {
+  op->mel = quern_get_f32_mel_config();
+  op->filters = quern_build_mel_filters(options, op->mel->lanes);
+  op->scales = quern_allocate_window(options->mel_count);
+  if (op->filters == NULL || op->scales == NULL) {
+    return false;
+  }
+  for (size_t i = 0; i < options->mel_count; i++) {
+    op->scales[i] = log_scale(options);
+  }
+  op->log =
+      options->logarithm != quern_logarithm_none ? quern_get_f32_vlog_config()->ukernel : NULL;
+  op->bank = (struct quern_filter_bank){options->mel_count, op->filters, options->log_offset,
+                                        options->log_floor};
+  op->remove_mean = options->remove_mean;
+  op->preemphasis = options->preemphasis;
+  lay_out_scratch(op);
+
+  float silence = fmaxf(options->log_offset, options->log_floor);
+  take_log(op, 1, &silence);
+  op->analysis.silence = silence * op->scales[0];
+  op->analysis.analyze_block = analyze_block;
+  op->analysis.frame_values = options->mel_count;
+  op->analysis.frame_major = options->layout == quern_mel_layout_frame_by_mel;
+  return true;
+}
+
+enum quern_status quern_create_log_mel(const struct quern_log_mel_options* options,
+                                       struct quern_log_mel** op) {
+  if (op == NULL) {
+    return quern_status_null_pointer;
+  }
+  struct quern_log_mel_options read = quern_default_log_mel_options();
+  QUERN_RETURN_IF_ERROR(quern_read_options(
+      options, QUERN_SIZE_THROUGH(struct quern_log_mel_options, layout), &read, sizeof read));
+  QUERN_RETURN_IF_ERROR(check_options(&read));
+  const struct quern_stft_options stft = stft_options_of(&read);
+  struct quern_analysis* analysis = NULL;
+  QUERN_RETURN_IF_ERROR(quern_create_analysis(&stft, sizeof **op, &analysis));
+  struct quern_log_mel* created = (struct quern_log_mel*)analysis;
+  if (!init_log_mel(&read, created)) {
+    quern_delete_log_mel(created);
+    return quern_status_out_of_memory;
+  }
+  *op = created;
+  return quern_status_success;
+}
+
+void quern_delete_log_mel(struct quern_log_mel* op) {
+  if (op != NULL) {
+    quern_free(op->filters);
+    quern_free(op->scales);
+    quern_delete_analysis(&op->analysis);
+  }
+}
+
+QUERN_DEFINE_ANALYSIS_CALLS(log_mel)
+
+static enum quern_status clamp(size_t count, const float* input, float range, float offset,
+                               float scale, float* output) {
+  if (count != 0 && (input == NULL || output == NULL)) {
+    return quern_status_null_pointer;
+  }
+  if (!size_fits(count, sizeof(float))) {
+    return quern_status_size_overflow;
+  }
+  if (!is_between(range, 0, INFINITY)) {
+    return quern_status_invalid_parameter;
+  }
+  const size_t size = count * sizeof(float);
+  if (input != output && quern_overlaps(input, size, output, size)) {
+    return quern_status_buffers_overlap;
+  }
+  const struct quern_f32_signal_config* signal = quern_get_f32_signal_config();
+  signal->clamp(count, input, signal->peak(count, input) - range, offset, scale, output);
+  return quern_status_success;
+}
+
+enum quern_status quern_clamp_log_mel(size_t count, const float* input, float range,
+                                      float* output) {
+  return clamp(count, input, range, 0, 1, output);
+}
+
+enum quern_status quern_clamp_whisper_log_mel(size_t count, const float* input, float* output) {
+  return clamp(count, input, 8, 4, 0.25f, output);
+}

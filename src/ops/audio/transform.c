@@ -1,0 +1,75 @@
+#include "src/ops/audio/transform.h"
+
+#include "src/ops/common/memory.h"
+
+enum quern_status quern_check_fft_size(size_t size) {
+  if (size == 0 || size % 2 != 0) {
+    return quern_status_unsupported_fft_size;
+  }
+  size_t rest = size;
+  for (size_t factor = 2; factor <= 5; factor++) {
+    while (rest % factor == 0) {
+      rest /= factor;
+    }
+  }
+  if (rest != 1) {
+    return quern_status_unsupported_fft_size;
+  }
+  return size <= QUERN_MAX_FFT_SIZE ? quern_status_success : quern_status_size_overflow;
+}
+
+enum quern_status quern_init_transform(size_t size, struct quern_transform* transform) {
+  const struct quern_f32_rfft_config* config = quern_get_f32_rfft_config();
+  transform->tables = quern_allocate(quern_shape_rfft_plan(config, size, &transform->plan), 1);
+  if (transform->tables == NULL) {
+    return quern_status_out_of_memory;
+  }
+  quern_fill_rfft_plan(&transform->plan, transform->tables);
+  transform->block_frames = transform->plan.min_lane_frames <= config->lanes ? config->lanes : 1;
+  return quern_status_success;
+}
+
+void quern_release_transform(struct quern_transform* transform) { quern_free(transform->tables); }
+
+float* quern_allocate_window(size_t size) {
+  float* window = quern_allocate(size + QUERN_WINDOW_PADDING, sizeof(float));
+  if (window != NULL) {
+    memset(window, 0, (size + QUERN_WINDOW_PADDING) * sizeof(float));
+  }
+  return window;
+}
+
+void quern_transform_forward(const struct quern_transform* transform,
+                             const struct quern_frames* frames, enum quern_spectrum form,
+                             float* output, size_t output_stride, float* scratch) {
+  const struct quern_rfft_plan* plan = &transform->plan;
+  const struct quern_f32_rfft_config* kernels = plan->config;
+  if (frames->count >= plan->min_lane_frames) {
+    const size_t row_stride = (form == quern_spectrum_complex ? 1 : 2) * kernels->lanes;
+    kernels->forward_lanes(plan, frames, form, scratch);
+    kernels->store_lanes(frames->count, quern_spectrum_floats(plan->size, form), scratch,
+                         row_stride, NULL, output, output_stride);
+    return;
+  }
+  for (size_t i = 0; i < frames->count; i++) {
+    kernels->forward_one(plan, frames->samples + i * frames->stride, frames->length, frames->window,
+                         form, output + i * output_stride, scratch);
+  }
+}
+
+void quern_transform_inverse(const struct quern_transform* transform, size_t frame_count,
+                             const float* spectra, size_t spectrum_stride, const float* window,
+                             float* output, size_t output_stride, float* scratch) {
+  const struct quern_rfft_plan* plan = &transform->plan;
+  const struct quern_f32_rfft_config* kernels = plan->config;
+  if (frame_count >= plan->min_lane_frames) {
+    kernels->inverse_lanes(plan, frame_count, spectra, spectrum_stride, scratch);
+    kernels->store_lanes(frame_count, plan->size, scratch, kernels->lanes, window, output,
+                         output_stride);
+    return;
+  }
+  for (size_t i = 0; i < frame_count; i++) {
+    kernels->inverse_one(plan, spectra + i * spectrum_stride, window, output + i * output_stride,
+                         scratch);
+  }
+}
