@@ -2,7 +2,7 @@
 #ifndef QUERN_SIMD_SSE41_H
 #define QUERN_SIMD_SSE41_H
 
-#include <immintrin.h>
+#include <smmintrin.h>
 #include <stddef.h>
 #include <stdint.h>
 
