@@ -132,4 +132,7 @@ void CompareAll() {
 }  // namespace
 }  // namespace quern::bench
 
-int main() { quern::bench::CompareAll(); }
+// With an argument, only the ten shapes, for ncnn_conv2d.py.
+int main(int argc, char** /*argv*/) {
+  argc > 1 ? quern::bench::CompareTenShapes(1, 2.1, "") : quern::bench::CompareAll();
+}
