@@ -31,6 +31,28 @@ struct quern_f32_vlog_config {
 QUERN_API const struct quern_f32_vlog_config* quern_get_f32_vlog_config(void);
 QUERN_API const struct quern_f32_vlog_config* quern_list_f32_vlog_config(size_t index);
 
+/* e^x, within 2 ULP, subnormal results included. It gives 1 for ±0, +0 for −Inf, and +Inf exactly
+ * where the true result overflows. */
+typedef void (*quern_f32_vexp_ukernel_fn)(size_t count, const float* input, float* output);
+struct quern_f32_vexp_config {
+  const char* name;
+  quern_f32_vexp_ukernel_fn ukernel;
+  size_t tile;
+};
+QUERN_API const struct quern_f32_vexp_config* quern_get_f32_vexp_config(void);
+QUERN_API const struct quern_f32_vexp_config* quern_list_f32_vexp_config(size_t index);
+
+/* 1/(1 + e^−x), within 4 ULP, subnormal results included. It never leaves [0, 1], and gives 1/2 for
+ * ±0, +0 for −Inf and 1 for +Inf. */
+typedef void (*quern_f32_vsigmoid_ukernel_fn)(size_t count, const float* input, float* output);
+struct quern_f32_vsigmoid_config {
+  const char* name;
+  quern_f32_vsigmoid_ukernel_fn ukernel;
+  size_t tile;
+};
+QUERN_API const struct quern_f32_vsigmoid_config* quern_get_f32_vsigmoid_config(void);
+QUERN_API const struct quern_f32_vsigmoid_config* quern_list_f32_vsigmoid_config(size_t index);
+
 QUERN_END_DECLARATIONS
 
 #endif

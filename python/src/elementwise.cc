@@ -32,6 +32,12 @@ Result VLog(const ArrayLike& values, int64_t input_lshift, int64_t output_scale,
 QUERN_BINDINGS(module) {
   BindUnary(module, "tanh", quern_get_f32_vtanh_config()->ukernel,
             "tanh of a float32 array, within 5 ULP and never outside [-1, 1].");
+  BindUnary(module, "log", quern_get_f32_vlog_config()->ukernel,
+            "The natural logarithm of a float32 array, within 2 ULP.");
+  BindUnary(module, "exp", quern_get_f32_vexp_config()->ukernel,
+            "The exponential of a float32 array, within 2 ULP.");
+  BindUnary(module, "sigmoid", quern_get_f32_vsigmoid_config()->ukernel,
+            "1 / (1 + exp(-x)) of a float32 array, within 4 ULP and never outside [0, 1].");
   module.def(
       "vlog", VLog, "x"_a, "input_lshift"_a = 0, "output_scale"_a = 64, "xnn2022"_a = false,
       nb::kw_only(), OutArgument(),

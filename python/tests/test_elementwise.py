@@ -5,11 +5,20 @@ from arrays import check_forms
 import quern
 
 
-def test_tanh_is_within_5_ulp():
-    x = np.linspace(-10, 10, 20001, dtype=np.float32)
-    exact = np.tanh(x.astype(np.float64))
-    ulps = np.abs(quern.tanh(x) - exact) / np.spacing(np.abs(exact).astype(np.float32))
-    assert ulps.max() <= 5
+@pytest.mark.parametrize(
+    ("function", "reference", "low", "high", "bound"),
+    [
+        (quern.tanh, np.tanh, -10, 10, 5),
+        (quern.log, np.log, 1e-3, 100, 2),
+        (quern.exp, np.exp, -104, 88, 2),
+        (quern.sigmoid, lambda x: 1 / (1 + np.exp(-x)), -104, 20, 4),
+    ],
+)
+def test_within_the_stated_ulps(function, reference, low, high, bound):
+    x = np.linspace(low, high, 20001, dtype=np.float32)
+    exact = reference(x.astype(np.float64))
+    ulps = np.abs(function(x) - exact) / np.spacing(np.abs(exact).astype(np.float32))
+    assert ulps.max() <= bound
 
 
 def test_tanh_of_special_values():

@@ -46,6 +46,23 @@ inline UnaryContract f32_vlog() {
           {0.0f, -0.0f, 1, 2, INFINITY, 1e-10f, 0x1p-23f}};
 }
 
+inline UnaryContract f32_vexp() {
+  return {[](double x) { return std::exp(x); },
+          2,
+          -105,
+          90,
+          0,
+          INFINITY,
+          false,
+          // The last is the first that overflows.
+          {0.0f, -0.0f, INFINITY, -INFINITY, -104, -1000, 1000, 88.72284f}};
+}
+
+inline UnaryContract f32_vsigmoid() {
+  return {[](double x) { return 1 / (1 + std::exp(-x)); },          4, -105, 20, 0, 1, false,
+          {0.0f, -0.0f, INFINITY, -INFINITY, -104, -1000, 18, 1000}};
+}
+
 }  // namespace contracts
 }  // namespace quern::test
 

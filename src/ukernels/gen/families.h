@@ -31,7 +31,9 @@
   X(f32_polyphase) \
   X(f32_rfft) \
   X(f32_signal) \
+  X(f32_vexp) \
   X(f32_vlog) \
+  X(f32_vsigmoid) \
   X(f32_vtanh) \
   X(f32_winograd) \
   X(f32_winograd_product) \
@@ -39,5 +41,11 @@
   X(interleave) \
   X(u32_vlog) \
   X(u32_vlog_xnn2022)
+
+#define QUERN_FOR_EACH_UNARY_FAMILY(X) \
+  X(f32_vexp) \
+  X(f32_vlog) \
+  X(f32_vsigmoid) \
+  X(f32_vtanh)
 
 #endif
