@@ -1,8 +1,8 @@
 #include "quern/resample.h"
 
-#include <tuple>
-
 #include "python/src/support/binding.h"
+#include "python/src/support/cache.h"
+#include "python/src/support/stream.h"
 
 namespace quern::python {
 namespace {
@@ -32,54 +32,26 @@ Result Apply(const quern_resample* op, const ArrayLike& audio, const Out& out, T
   return y.Finish();
 }
 
-// Keeps the last filter, whose design takes longer than a short clip. The GIL guards it.
 Result Resample(const ArrayLike& audio, int64_t input_rate, int64_t output_rate,
                 int64_t zero_crossings, double kaiser_beta, const Out& out, Threads threads) {
-  const std::tuple settings(input_rate, output_rate, zero_crossings, kaiser_beta);
-  static std::pair<std::tuple<int64_t, int64_t, int64_t, double>, Operator> last;
-  const Operator op =
-      last.second && last.first == settings ? last.second : std::apply(Design, settings);
-  last = {settings, op};
+  const Operator op = Cached<Design>(input_rate, output_rate, zero_crossings, kaiser_beta);
   return Apply(op.get(), audio, out, threads);
 }
 
-class Resampler {
+class Resampler : public Stream<quern_resample, quern_resample_stream, float, float> {
  public:
   Resampler(int64_t input_rate, int64_t output_rate, int64_t zero_crossings, double kaiser_beta)
-      : op_(Design(input_rate, output_rate, zero_crossings, kaiser_beta)),
-        stream_(Create(quern_create_resample_stream, quern_delete_resample_stream, op_.get())) {}
+      : Stream(QUERN_STREAM_CALLS(resample),
+               Design(input_rate, output_rate, zero_crossings, kaiser_beta), {quern_type_f32, {}}) {
+  }
 
   Result Whole(const ArrayLike& audio, const Out& out, Threads threads) const {
-    return Apply(op_.get(), audio, out, threads);
+    return Apply(op(), audio, out, threads);
   }
 
   Result Process(const ArrayLike& samples, const Out& out) {
-    const Array x = Input(samples, "samples", {quern_type_f32}, 1);
-    const auto lock = Lock(mutex_);
-    size_t count = Ask(quern_get_resample_stream_push_count, stream_.get(), x.size());
-    const Output y(out, quern_type_f32, {count}, {&x});
-    Call(quern_push_resample_stream, stream_.get(), x.size(), x.data<float>(), count,
-         y.data<float>(), &count);
-    return y.Finish();
+    return Push(Input(samples, "samples", {quern_type_f32}, 1), out);
   }
-
-  Result Flush(const Out& out) {
-    const auto lock = Lock(mutex_);
-    size_t count = Ask(quern_get_resample_stream_flush_count, stream_.get());
-    const Output y(out, quern_type_f32, {count}, {});
-    Call(quern_flush_resample_stream, stream_.get(), count, y.data<float>(), &count);
-    return y.Finish();
-  }
-
-  void Reset() {
-    const auto lock = Lock(mutex_);
-    Check(quern_reset_resample_stream(stream_.get()));
-  }
-
- private:
-  Operator op_;
-  std::shared_ptr<quern_resample_stream> stream_;
-  std::mutex mutex_;
 };
 
 QUERN_BINDINGS(module) {

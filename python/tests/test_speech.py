@@ -3,10 +3,7 @@
 Parity was established with SciPy 1.17.1 and pymicro-features 2.0.2.
 """
 
-import itertools
-import wave
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import numpy as np
 import pymicro_features
@@ -14,12 +11,10 @@ import pytest
 from arrays import INPUT_FORMS, check_forms
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy.signal import firwin, resample_poly
+from signals import NOISE, SPEECH, assert_near_peak, floats, streamed
 
 import quern
 
-with wave.open(str(Path(__file__).parents[2] / "examples/data/speech.wav")) as file:
-    SPEECH = np.frombuffer(file.readframes(file.getnframes()), "<i2")
-NOISE = np.random.default_rng(0).normal(0, 40000, 32000).clip(-32768, 32767).astype(np.int16)
 SIGNALS = {
     "speech": SPEECH,
     "quiet speech": SPEECH >> 7,
@@ -30,24 +25,6 @@ SIGNALS = {
     **{f"{n} samples": NOISE[:n] for n in (1, 2, 3, 479, 480, 481, 640)},
 }
 every_signal = pytest.mark.parametrize("samples", SIGNALS.values(), ids=SIGNALS)
-
-
-def floats(samples):
-    return samples / np.float32(32768)
-
-
-def streamed(stream, samples, sizes):
-    """Pushes chunks of each size in turn, flushes, and resets."""
-    cuts = itertools.accumulate(itertools.cycle(sizes))
-    chunks = np.split(samples, list(itertools.takewhile(lambda cut: cut < len(samples), cuts)))
-    result = np.concatenate([*map(stream.process, chunks), stream.flush()])
-    stream.reset()
-    return result
-
-
-def assert_near_peak(actual, expected, tolerance):
-    assert actual.shape == expected.shape
-    assert np.abs(actual - expected).max() <= tolerance * np.abs(expected).max()
 
 
 def fourier_basis(size, bins):

@@ -1,0 +1,154 @@
+// Turns an audio file, of any rate and channel count, into a model's features and their picture.
+#include <errno.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "examples/support/support.h"
+
+static const char usage[] =
+    "usage: features AUDIO OUTPUT.npy OUTPUT.png [PRESET]\n"
+    "  whisper     [80][frames], padded to at least 30 s. The default\n"
+    "  whisper128  The same with 128 bins\n"
+    "  kaldi       [frames][80], from samples in the range of int16\n"
+    "  librosa     [128][frames] of mel power, at 22050 Hz";
+
+struct features {
+  float* values;
+  size_t frames;
+  size_t mels;
+  bool frame_major;
+};
+
+static void resample(struct audio* audio, size_t sample_rate) {
+  struct quern_resample_options options = quern_default_resample_options();
+  options.input_rate = audio->sample_rate;
+  options.output_rate = sample_rate;
+  struct quern_resample* op = NULL;
+  const enum quern_status status = quern_create_resample(&options, &op);
+  if (status != quern_status_success) {
+    fail("cannot resample from %zu Hz to %zu Hz: %s", audio->sample_rate, sample_rate,
+         quern_status_string(status));
+  }
+  size_t count = 0;
+  size_t workspace_size = 0;
+  check(quern_get_resample_output_length(op, audio->count, &count), "resample");
+  check(quern_get_resample_workspace_size(op, 1, audio->count, 1, &workspace_size), "resample");
+  float* samples = allocate(count, sizeof(float));
+  void* workspace = allocate(workspace_size, 1);
+  check(quern_run_resample(op, 1, audio->count, audio->samples, samples, workspace, workspace_size,
+                           NULL),
+        "resample");
+  free(workspace);
+  quern_delete_resample(op);
+  free(audio->samples);
+  *audio = (struct audio){samples, count, sample_rate};
+}
+
+static struct features log_mel(const struct quern_log_mel_options* options, struct audio audio) {
+  struct quern_log_mel* op = NULL;
+  check(quern_create_log_mel(options, &op), "log-mel");
+  size_t frames = 0;
+  size_t workspace_size = 0;
+  check(quern_get_log_mel_output_frames(op, audio.count, &frames), "log-mel");
+  check(quern_get_log_mel_workspace_size(op, audio.count, 1, &workspace_size), "log-mel");
+  if (frames == 0) {
+    fail("the audio is shorter than one frame, which is %zu samples at %zu Hz",
+         options->window_length, audio.sample_rate);
+  }
+  float* values = allocate(frames * options->mel_count, sizeof(float));
+  void* workspace = allocate(workspace_size, 1);
+  check(quern_run_log_mel(op, audio.count, audio.samples, values, workspace, workspace_size, NULL),
+        "log-mel");
+  free(workspace);
+  quern_delete_log_mel(op);
+  return (struct features){values, frames, options->mel_count,
+                           options->layout == quern_mel_layout_frame_by_mel};
+}
+
+// Version 1.0 of the format: ten bytes, a description of the length that they give, and the values.
+static void write_npy(const char* path, struct features features) {
+  static const char start[10] = "\x93NUMPY\x01\x00\x76";
+  char description[0x76];
+  snprintf(description, sizeof description,
+           "{'descr': '<f4', 'fortran_order': False, 'shape': (%zu, %zu)}",
+           features.frame_major ? features.frames : features.mels,
+           features.frame_major ? features.mels : features.frames);
+  const size_t count = features.frames * features.mels;
+  FILE* file = fopen(path, "wb");
+  if (file == NULL || fwrite(start, sizeof start, 1, file) != 1 ||
+      fprintf(file, "%-*s\n", (int)sizeof description - 1, description) < 0 ||
+      fwrite(features.values, sizeof(float), count, file) != count || fclose(file) != 0) {
+    fail("%s: %s", path, strerror(errno));
+  }
+}
+
+// Draws the first `frames` frames, over the `range` below their peak.
+static void draw(const char* path, struct features features, size_t frames, bool take_log,
+                 float range) {
+  float* levels = allocate(frames * features.mels, sizeof(float));
+  float peak = -INFINITY;
+  for (size_t frame = 0; frame < frames; frame++) {
+    for (size_t mel = 0; mel < features.mels; mel++) {
+      const float value = features.values[features.frame_major ? frame * features.mels + mel
+                                                               : mel * features.frames + frame];
+      const float level = take_log ? logf(value) : value;
+      levels[frame * features.mels + mel] = level;
+      peak = fmaxf(peak, level);
+    }
+  }
+  write_spectrogram(path, levels, frames, features.mels, peak - range, peak, frames > 3000 ? 1 : 2);
+  free(levels);
+}
+
+static struct quern_log_mel_options options_of(const char* preset) {
+  if (strcmp(preset, "whisper") == 0) {
+    return quern_whisper_log_mel_options(80);
+  }
+  if (strcmp(preset, "whisper128") == 0) {
+    return quern_whisper_log_mel_options(128);
+  }
+  if (strcmp(preset, "kaldi") == 0) {
+    return quern_kaldi_log_mel_options(16000, 80);
+  }
+  if (strcmp(preset, "librosa") == 0) {
+    return quern_librosa_log_mel_options(22050);
+  }
+  fail("there is no preset named %s\n%s", preset, usage);
+}
+
+int main(int argc, char** argv) {
+  if (argc != 4 && argc != 5) {
+    fail("%s", usage);
+  }
+  const char* preset = argc == 5 ? argv[4] : "whisper";
+  struct quern_log_mel_options options = options_of(preset);
+  struct audio audio = read_audio(argv[1]);
+  resample(&audio, options.sample_rate);
+  if (strcmp(preset, "kaldi") == 0) {
+    for (size_t i = 0; i < audio.count; i++) {
+      audio.samples[i] *= 32768;
+    }
+  }
+  if (audio.count > options.clip_length) {
+    options.clip_length = 0;
+  }
+
+  const struct features features = log_mel(&options, audio);
+  // Eight decades of power.
+  float range = 8 * logf(10);
+  if (options.framing == quern_framing_whisper) {
+    check(quern_clamp_whisper_log_mel(features.frames * features.mels, features.values,
+                                      features.values),
+          "clamp");
+    range = 2;
+  }
+  write_npy(argv[2], features);
+  const size_t unpadded_frames = audio.count / options.hop + 1;
+  draw(argv[3], features, unpadded_frames < features.frames ? unpadded_frames : features.frames,
+       options.logarithm == quern_logarithm_none, range);
+  printf("%s: %zu frames of %zu mel bins, from %.2f s of audio\n", argv[2], features.frames,
+         features.mels, (double)audio.count / (double)audio.sample_rate);
+  free(features.values);
+  free(audio.samples);
+}
