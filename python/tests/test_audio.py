@@ -62,13 +62,18 @@ def test_every_sample_type_gives_the_same_spectra():
         (quern.Stft(400, 160, pad_mode="reflect"), AUDIO, 0, 1e-5 * np.abs(SPECTRA).max()),
         (quern.Istft(400, 160), SPECTRA, 0, 1e-5 * AUDIO.max()),
         (quern.LogMel("librosa"), AUDIO, 1, 1e-5 * quern.LogMel("librosa")(AUDIO).max()),
-        # Whisper's bound is for features that its last step has divided by 4.
-        (quern.LogMel("whisper", clip_length=0), CLIP, 1, 4e-4),
         (quern.LogMel("kaldi"), CLIP, 0, 2e-3),
     ],
 )
 def test_any_chunking_gives_the_frames_of_one_call(stream, x, axis, bound, sizes):
     np.testing.assert_allclose(streamed(stream, x, sizes, axis), stream(x), 0, bound)
+
+
+@pytest.mark.parametrize("sizes", [[1], [160], [0, 7, 1000, 2]])
+def test_a_clamped_stream_gives_whispers_features(sizes):
+    features = streamed(quern.LogMel("whisper", clip_length=0), CLIP, sizes, axis=1)
+    expected = quern.whisper_log_mel(CLIP, pad=False)
+    np.testing.assert_allclose(quern.clamp_whisper_log_mel(features), expected, 0, 1e-4)
 
 
 def test_a_signal_keeps_its_type_until_a_reset():

@@ -24,7 +24,7 @@ def signals(*shortest):
 
 @pytest.fixture(scope="module")
 def librosa():
-    """librosa with its few loops run as plain Python, since numba takes a minute to compile them."""
+    """librosa with its few loops left as Python, which numba would take a minute to compile."""
 
     def uncompiled(*arguments, **options):
         return arguments[0] if arguments and callable(arguments[0]) else uncompiled
