@@ -14,12 +14,38 @@ target_link_libraries(test_support PUBLIC quern::static GTest::gtest_main ${PTHR
 target_precompile_headers(test_support PRIVATE
   <gtest/gtest.h> <algorithm> <cmath> <complex> <functional> <numeric> <thread>)
 
-file(GLOB tests CONFIGURE_DEPENDS gen/*.cc ops/*.cc)
-foreach(source ${tests})
+# Builds bin/<the file's name>, as a part of the target `group`.
+function(add_test_program source group library)
   cmake_path(GET source STEM name)
   add_executable(test_${name} ${source})
-  target_link_libraries(test_${name} PRIVATE test_support)
+  target_link_libraries(test_${name} PRIVATE ${library})
   target_precompile_headers(test_${name} REUSE_FROM test_support)
-  set_target_properties(test_${name} PROPERTIES
-    OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY bin)
+  set_target_properties(test_${name} PROPERTIES OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY bin)
+  add_dependencies(${group} test_${name})
+endfunction()
+
+add_custom_target(tests)
+file(GLOB tests CONFIGURE_DEPENDS gen/*.cc ops/*.cc)
+foreach(source ${tests})
+  add_test_program(${source} tests test_support)
 endforeach()
+
+add_custom_target(robustness)
+file(GLOB trials CONFIGURE_DEPENDS robustness/*.cc)
+add_library(trials OBJECT ${trials})
+target_link_libraries(trials PUBLIC test_support)
+target_precompile_headers(trials REUSE_FROM test_support)
+target_link_options(trials INTERFACE LINKER:--wrap=quern_allocate,--wrap=quern_free)
+add_test_program(robustness/programs/first_use.cc robustness trials)
+add_test_program(robustness/programs/seeded_trials.cc robustness trials)
+
+option(QUERN_FUZZER "Build the fuzzer, with Clang" OFF)
+if(QUERN_FUZZER)
+  # Coverage of the operators guides it. That of the kernels would only slow it.
+  file(GLOB_RECURSE operators ${PROJECT_SOURCE_DIR}/src/ops/*.c)
+  set_source_files_properties(${operators} DIRECTORY ${PROJECT_SOURCE_DIR}
+    PROPERTIES COMPILE_OPTIONS -fsanitize=fuzzer-no-link)
+  add_custom_target(fuzzer)
+  add_test_program(robustness/programs/fuzzer.cc fuzzer trials)
+  target_link_options(test_fuzzer PRIVATE -fsanitize=fuzzer)
+endif()

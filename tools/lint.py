@@ -2,7 +2,6 @@
 
 import argparse
 import os
-import platform
 import shutil
 import subprocess
 import sys
@@ -16,6 +15,12 @@ import numpy
 Command = list[str]
 
 ARCHITECTURE_OF_ISA = {"sse41": "x86_64", "avx2": "x86_64", "avx512": "x86_64", "neon": "aarch64"}
+# The headers that each folder's C++ files share.
+FRAMEWORKS = {
+    "bench": ["benchmark/benchmark.h", "chrono", "random"],
+    "python": ["nanobind/nanobind.h", "nanobind/ndarray.h", "nanobind/stl/string.h", "mutex"],
+    "test": ["gtest/gtest.h", "complex", "numeric", "random", "thread"],
+}
 
 
 def files(*patterns: str) -> list[str]:
@@ -24,31 +29,50 @@ def files(*patterns: str) -> list[str]:
     return [name for name in names if Path(name).exists()]
 
 
-def clang_tidy(source: str, peers: Path) -> Command:
-    options = []
+def flags_of(source: str, peers: Path) -> list[str]:
     flags = ["-std=c11" if source.endswith(".c") else "-std=c++17", "-Wall", "-Wextra"]
-    flags += ["-I.", "-Iinclude"]
-    if source.startswith("python/"):
-        folders = [sysconfig.get_path("include"), nanobind.include_dir(), numpy.get_include()]
-        flags += [f"-isystem{folder}" for folder in folders]
-    if source.startswith("bench/peers/"):
-        flags.append(f"-isystem{peers}/include")
-    if "/gen/" in source:
+    flags += ["-I.", "-Iinclude", f"-isystem{peers}/include"]
+    folders = [sysconfig.get_path("include"), nanobind.include_dir(), numpy.get_include()]
+    return flags + [f"-isystem{folder}" for folder in folders]
+
+
+def precompile(folder: str, peers: Path, llvm: str) -> Command:
+    """Parsing a framework's headers anew for each file would take most of the time."""
+    header = Path(f"build/lint/{folder}.h")
+    header.parent.mkdir(parents=True, exist_ok=True)
+    names = [*FRAMEWORKS[folder], "algorithm", "cmath", "functional", "memory", "string", "vector"]
+    header.write_text("".join(f"#include <{name}>\n" for name in names))
+    options = ["-x", "c++-header", "-fpch-instantiate-templates", "-o", f"{header}.pch"]
+    return [f"clang-{llvm}", *flags_of(".cc", peers), *options, str(header)]
+
+
+def clang_tidy(source: str, peers: Path, llvm: str) -> Command:
+    options = []
+    flags = flags_of(source, peers)
+    if source.endswith(".cc"):
+        flags += ["-include-pch", f"build/lint/{Path(source).parts[0]}.h.pch"]
+    elif "/gen/" in source:
         # Unrolled kernels have too many paths for the analyzer. Guard pages check their accesses.
         # A template's inline helpers are not all used by every variant.
         options.append("--checks=-clang-analyzer-*,-clang-diagnostic-unused-function")
-    # Another architecture's kernels are empty files, unless its C library is here to parse them.
-    architecture = ARCHITECTURE_OF_ISA.get(Path(source).stem.rpartition("-")[2], platform.machine())
-    if shutil.which(f"{architecture}-linux-gnu-gcc"):
-        flags.append(f"--target={architecture}-linux-gnu")
-    return ["clang-tidy", "--quiet", *options, source, "--", *flags]
+        # Another architecture's kernels are empty files, unless its C library is here to parse them.
+        architecture = ARCHITECTURE_OF_ISA.get(Path(source).stem.rpartition("-")[2])
+        if shutil.which(f"{architecture}-linux-gnu-gcc"):
+            flags.append(f"--target={architecture}-linux-gnu")
+    else:
+        # At its default depth, the analyzer takes 15 s over one operator.
+        flags += ["-Xclang", "-analyzer-config", "-Xclang", "max-nodes=20000"]
+    return [f"clang-tidy-{llvm}", "--quiet", *options, source, "--", *flags]
 
 
-def commands(peers: Path) -> list[Command]:
+def commands(peers: Path, llvm: str, paths: list[str]) -> list[Command]:
     python = [sys.executable]
     # The package is checked where it is built, beside the stub of its extension module.
     typed = ["build/site/quern", *files("*.py", ":!python", ":!test")]
     starlark = files("*.bazel", "*.bzl", "WORKSPACE", ":!third_party/stand_ins")
+    sources = [
+        name for name in files("*.cc") + files("*.c") if name.startswith(tuple(paths or [""]))
+    ]
     return [
         [*python, "-m", "mypy", "--strict", *typed],
         [*python, "-m", "ruff", "check", "--quiet", "."],
@@ -57,24 +81,28 @@ def commands(peers: Path) -> list[Command]:
         [f"{peers}/bin/buildifier", "-mode=check", "-lint=warn", *starlark],
         ["shellcheck", "--external-sources", "tools/dev", ".ci/run", *files("*.sh")],
         ["clang-format", "--dry-run", "--Werror", *files("*.c", "*.cc", "*.h", ":!*/gen/*")],
-        *(clang_tidy(source, peers) for source in files("*.cc") + files("*.c")),
+        *(clang_tidy(source, peers, llvm) for source in sources),
     ]
 
 
 def passes(command: Command) -> bool:
     result = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
     if result.returncode != 0:
-        print(f"FAILED: {' '.join(command)[:160]}\n{result.stdout}", flush=True)
+        print(f"FAILED: {' '.join(command)[:120]}\n{result.stdout}", flush=True)
     return result.returncode == 0
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--peers", type=Path, required=True, help="has buildifier, oneDNN and FFTW")
-    checks = commands(parser.parse_args().peers)
+    parser.add_argument("--llvm", required=True, help="the version of clang and clang-tidy")
+    parser.add_argument("paths", nargs="*", help="give clang-tidy only the files under these")
+    arguments = parser.parse_args()
+    headers = [precompile(folder, arguments.peers, arguments.llvm) for folder in FRAMEWORKS]
+    checks = commands(arguments.peers, arguments.llvm, arguments.paths)
     print(f"==> Running {len(checks)} static checks", flush=True)
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        failures = list(pool.map(passes, checks)).count(False)
+        failures = sum(list(pool.map(passes, batch)).count(False) for batch in (headers, checks))
     print(f"{failures} of the checks failed" if failures else "The checks are clean")
     return int(failures != 0)
 

@@ -1,22 +1,24 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034
 # What tools/dev and .ci/run share: installing what is missing, and building.
 # Tools and downloads go in $cache, and what is built from this checkout in build/ and bazel-*.
 
 cache=${QUERN_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/quern}
 python=$cache/venv/bin/python
 peers=$cache/peers
+# The newest that Debian 12 offers. Its clang-tidy passes over system headers, so it is much faster.
+LLVM=22
 
 # Each is the Debian package, and then the command or <header> that shows it on other systems.
 BUILD_NEEDS=(g++:c++ bazel-bootstrap:bazel 'libcpuinfo-dev:<cpuinfo.h>')
 EXAMPLE_NEEDS=('libsndfile1-dev:<sndfile.h>' 'libstb-dev:<stb/stb_image.h>')
 PYTHON_NEEDS=(python3-dev:python3 python3-venv:python3 cmake:cmake ninja-build:ninja)
-# shellcheck disable=SC2034
 TEST_NEEDS=("${BUILD_NEEDS[@]}" "${EXAMPLE_NEEDS[@]}" "${PYTHON_NEEDS[@]}"
   'libgtest-dev:<gtest/gtest.h>' 'libbenchmark-dev:<benchmark/benchmark.h>'
   'libpthreadpool-dev:<pthreadpool.h>')
-# shellcheck disable=SC2034
-LINT_NEEDS=("${TEST_NEEDS[@]}" git:git clang-format:clang-format clang-tidy:clang-tidy
-  shellcheck:shellcheck)
+LINT_NEEDS=("${TEST_NEEDS[@]}" git:git clang-format:clang-format shellcheck:shellcheck
+  "clang-$LLVM:clang-$LLVM" "clang-tidy-$LLVM:clang-tidy-$LLVM")
+SANITIZER_NEEDS=("${TEST_NEEDS[@]}" clang:clang 'libclang-rt-dev:<sanitizer/asan_interface.h>')
+ABI_NEEDS=("${BUILD_NEEDS[@]}" abigail-tools:abidiff)
 
 say() { echo "==> $*" >&2; }
 die() {
@@ -86,6 +88,22 @@ need_peers() { need_conda "$peers" buildifier=8 onednn=3.13 fftw=3.3; }
 
 # run_bazel COMMAND ARGUMENT...
 run_bazel() { bazel "$1" ${CI:+--config=ci} "${@:2}"; }
+
+# build_tests NAME C_COMPILER FLAGS TARGET [CMAKE_OPTION...] makes programs in build/NAME/test/bin.
+build_tests() {
+  local cxx=${2/gcc/g++}
+  cmake -S . -B "build/$1" -G Ninja --log-level=WARNING -DQUERN_TESTS=ON -DCMAKE_BUILD_TYPE=None \
+    -DCMAKE_C_COMPILER="$2" -DCMAKE_CXX_COMPILER="${cxx/clang/clang++}" \
+    -DCMAKE_C_FLAGS="-Werror $3" -DCMAKE_CXX_FLAGS="-Werror -O1 $3" "${@:5}" >/dev/null
+  cmake --build "build/$1" --target "$4" -- --quiet -k 0
+}
+
+# build_sanitized TARGET
+build_sanitized() {
+  local checks=address,undefined,float-cast-overflow
+  build_tests sanitizers clang "-fsanitize=$checks -fno-sanitize-recover=all -gline-tables-only" \
+    "$1" -DQUERN_FUZZER=ON
+}
 
 # Installs this checkout's package in build/site, and puts it on PYTHONPATH.
 build_package() {

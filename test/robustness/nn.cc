@@ -1,0 +1,189 @@
+#include <algorithm>
+
+#include "test/robustness/operators.h"
+
+namespace quern::test {
+namespace {
+
+constexpr size_t kFloat = sizeof(float);
+
+// The fields that a convolution and a pooling share.
+template <typename Options>
+void DrawWindow(Trial& t, Options& options, bool suits_winograd) {
+  const auto draw = [&](size_t high, size_t plain) {
+    return suits_winograd ? plain : t.Size(1, high);
+  };
+  options.kernel_height = draw(5, 3);
+  options.kernel_width = draw(5, 3);
+  options.stride_height = draw(3, 1);
+  options.stride_width = draw(3, 1);
+  options.dilation_height = draw(2, 1);
+  options.dilation_width = draw(2, 1);
+  options.padding_top = t.Size(0, 3);
+  options.padding_left = t.Size(0, 3);
+  options.padding_bottom = t.Size(0, 3);
+  options.padding_right = t.Size(0, 3);
+}
+
+template <typename Options>
+void DrawClamp(Trial& t, Options& options) {
+  if (t.Flag()) {
+    options.output_min = t.Real(-2, 0);
+    options.output_max = t.Real(0, 6);
+  }
+}
+
+struct Images {
+  size_t batch;
+  size_t height;
+  size_t width;
+  const float* data;
+
+  Images(Trial& t, size_t channels)
+      : batch(t.Size(1, 2)),
+        height(t.Size(1, 16)),
+        width(t.Size(1, 24)),
+        data(t.Floats(Product({batch, height, width, channels}))) {}
+
+  template <typename Query, typename Op>
+  size_t OutputPixels(Query query, const Op* op) const {
+    size_t rows = 0;
+    size_t columns = 0;
+    query(op, height, width, &rows, &columns);
+    return Product({batch, rows, columns});
+  }
+};
+
+void Conv2d(Trial& t) {
+  quern_conv2d_options options = quern_default_conv2d_options();
+  const bool depthwise = t.Plain(0, 3) == 0;
+  options.groups = depthwise ? t.Size(1, 70) : t.Among({1, 1, 2, 3});
+  options.input_channels = options.groups * (depthwise ? 1 : t.Size(1, 20));
+  options.output_channels = options.groups * (depthwise ? 1 : t.Size(1, 70));
+  const bool winograd = t.Flag();
+  DrawWindow(t, options, winograd);
+  DrawClamp(t, options);
+  if (winograd) {
+    t.Choose(options.algorithm,
+             {quern_conv2d_algorithm_auto, quern_conv2d_algorithm_direct,
+              quern_conv2d_algorithm_winograd23, quern_conv2d_algorithm_winograd43,
+              quern_conv2d_algorithm_winograd63});
+  }
+  if (t.Flag()) {
+    options.expected_batch = t.Size(0, 2);
+    options.expected_height = t.Size(0, 60);
+    options.expected_width = t.Size(0, 60);
+  }
+  const size_t depth = options.groups == 0 ? 0 : options.input_channels / options.groups;
+  const size_t weight_count =
+      Product({options.output_channels, depth, options.kernel_height, options.kernel_width});
+  const float* weights = t.Floats(weight_count);
+  const float* bias = t.Flag() ? t.Floats(options.output_channels) : nullptr;
+  const auto op = t.Make(quern_delete_conv2d, quern_create_conv2d, &options, weights, bias);
+
+  const Images x(t, options.input_channels);
+  const size_t pixels = x.OutputPixels(quern_get_conv2d_output_size, op.get());
+  const size_t count = Product({pixels, options.output_channels});
+  const float* residual = t.Flag() ? t.Floats(count) : nullptr;
+  t.Costs(Product({pixels, weight_count}));
+  t.Run(Product({count, kFloat}),
+        Trial::Workspace(quern_get_conv2d_workspace_size, op.get(), x.batch, x.height, x.width),
+        [&](const Call& call) {
+          return quern_run_conv2d(op.get(), x.batch, x.height, x.width, x.data, residual,
+                                  call.floats(), call.workspace, call.workspace_size, call.threads);
+        });
+}
+
+void MaxPool2d(Trial& t) {
+  quern_max_pool2d_options options = quern_default_max_pool2d_options();
+  options.channels = t.Size(1, 70);
+  DrawWindow(t, options, false);
+  const auto op = t.Make(quern_delete_max_pool2d, quern_create_max_pool2d, &options);
+  const Images x(t, options.channels);
+  const size_t pixels = x.OutputPixels(quern_get_max_pool2d_output_size, op.get());
+  t.Costs(Product({pixels, options.channels, std::min(x.height, options.kernel_height),
+                   std::min(x.width, options.kernel_width)}));
+  t.Run(Product({pixels, options.channels, kFloat}), nullptr, [&](const Call& call) {
+    return quern_run_max_pool2d(op.get(), x.batch, x.height, x.width, x.data, call.floats(),
+                                call.threads);
+  });
+}
+
+void GlobalAveragePool2d(Trial& t) {
+  auto options = quern_default_global_average_pool2d_options();
+  options.channels = t.Size(1, 140);
+  const auto op =
+      t.Make(quern_delete_global_average_pool2d, quern_create_global_average_pool2d, &options);
+  const Images x(t, options.channels);
+  t.Run(Product({x.batch, options.channels, kFloat}), nullptr, [&](const Call& call) {
+    return quern_run_global_average_pool2d(op.get(), x.batch, x.height, x.width, x.data,
+                                           call.floats(), call.threads);
+  });
+}
+
+void FullyConnected(Trial& t) {
+  quern_fully_connected_options options = quern_default_fully_connected_options();
+  options.input_channels = t.Size(1, 100);
+  options.output_channels = t.Size(1, 140);
+  DrawClamp(t, options);
+  const float* weights = t.Floats(Product({options.input_channels, options.output_channels}));
+  const float* bias = t.Flag() ? t.Floats(options.output_channels) : nullptr;
+  const auto op =
+      t.Make(quern_delete_fully_connected, quern_create_fully_connected, &options, weights, bias);
+  const size_t batch = t.Size(0, 20);
+  const size_t count = Product({batch, options.output_channels});
+  const float* input = t.Floats(Product({batch, options.input_channels}));
+  const float* residual = t.Flag() ? t.Floats(count) : nullptr;
+  t.Costs(Product({count, options.input_channels}));
+  t.Run(Product({count, kFloat}), nullptr, [&](const Call& call) {
+    return quern_run_fully_connected(op.get(), batch, input, residual, call.floats(), call.threads);
+  });
+}
+
+struct Matrix {
+  size_t stride;
+  size_t size;
+
+  Matrix(Trial& t, size_t rows, size_t columns, bool transposed) {
+    if (transposed) {
+      std::swap(rows, columns);
+    }
+    stride = columns + t.Size(0, 3);
+    size = Span(rows, stride, columns, kFloat);
+  }
+};
+
+void Gemm(Trial& t) {
+  quern_gemm_options options = quern_default_gemm_options();
+  options.transpose_a = t.Flag();
+  options.transpose_b = t.Flag();
+  options.accumulate = t.Flag();
+  const auto op = t.Make(quern_delete_gemm, quern_create_gemm, &options);
+  const size_t m = t.Size(0, 30);
+  const size_t n = t.Size(0, 140);
+  const size_t k = t.Size(0, 80);
+  const Matrix a(t, m, k, options.transpose_a);
+  const Matrix b(t, k, n, options.transpose_b);
+  const Matrix c(t, m, n, false);
+  const auto* a_data = static_cast<const float*>(t.Input(a.size, quern_type_f32));
+  const auto* b_data = static_cast<const float*>(t.Input(b.size, quern_type_f32));
+  t.Costs(Product({m, n, k}));
+  t.Run(c.size, Trial::Workspace(quern_get_gemm_workspace_size, op.get(), m, n, k),
+        [&](const Call& call) {
+          return quern_run_gemm(op.get(), m, n, k, a_data, a.stride, b_data, b.stride,
+                                call.floats(), c.stride, call.workspace, call.workspace_size,
+                                call.threads);
+        });
+}
+
+}  // namespace
+
+std::vector<NamedOperator> NetworkOperators() {
+  return {{"conv2d", Conv2d},
+          {"max_pool2d", MaxPool2d},
+          {"global_average_pool2d", GlobalAveragePool2d},
+          {"fully_connected", FullyConnected},
+          {"gemm", Gemm}};
+}
+
+}  // namespace quern::test

@@ -1,0 +1,28 @@
+// A trial for each operator and stream.
+#ifndef QUERN_TEST_ROBUSTNESS_OPERATORS_H
+#define QUERN_TEST_ROBUSTNESS_OPERATORS_H
+
+#include "test/robustness/trial.h"
+
+namespace quern::test {
+
+struct NamedOperator {
+  const char* name;
+  Trial::Operator op;
+};
+
+std::vector<NamedOperator> NetworkOperators();
+std::vector<NamedOperator> AudioOperators();
+std::vector<NamedOperator> ImageOperators();
+
+inline std::vector<NamedOperator> Operators() {
+  std::vector<NamedOperator> all;
+  for (const auto& group : {NetworkOperators(), AudioOperators(), ImageOperators()}) {
+    all.insert(all.end(), group.begin(), group.end());
+  }
+  return all;
+}
+
+}  // namespace quern::test
+
+#endif
