@@ -55,7 +55,7 @@ def clang_tidy(source: str, peers: Path, llvm: str) -> Command:
         # Unrolled kernels have too many paths for the analyzer. Guard pages check their accesses.
         # A template's inline helpers are not all used by every variant.
         options.append("--checks=-clang-analyzer-*,-clang-diagnostic-unused-function")
-        # Another architecture's kernels are empty files, unless its C library is here to parse them.
+        # Another architecture's kernels are empty files, unless its C library is here.
         architecture = ARCHITECTURE_OF_ISA.get(Path(source).stem.rpartition("-")[2])
         if shutil.which(f"{architecture}-linux-gnu-gcc"):
             flags.append(f"--target={architecture}-linux-gnu")

@@ -48,7 +48,7 @@ def test_a_tone_is_drawn_at_its_frequency(demo, tmp_path, name, rate, channels):
         return picture(tmp_path / name)[::-1].sum(axis=(1, 2)).argmax()
 
     assert brightest_row_from_below("spectrogram.png") == 2000 * 512 // 16000
-    # 2 kHz is 25.08 of 45.25 Slaney mels, so nearest the peak of band 44. A band is two pixels high.
+    # 2 kHz is 25.08 of 45.25 Slaney mels, so nearest to band 44. A band is two pixels high.
     assert brightest_row_from_below("log-mel.png") // 2 == 44
 
 

@@ -84,7 +84,7 @@ void Trial::Try(Operator op, Bytes arguments) {
   arguments_ = std::move(arguments);
   position_ = 0;
   inputs_.clear();
-  has_oversize_buffer_ = has_empty_buffer_ = false;
+  has_oversize_buffer_ = has_empty_input_ = false;
   wild_ = Plain(0, 3) == 3;
   try {
     op(*this);
@@ -139,7 +139,6 @@ void Trial::Costs(size_t steps) const {
 }
 
 size_t Trial::Allocatable(size_t size) {
-  has_empty_buffer_ |= size == 0;
   if (size > QUERN_MAX_BUFFER_SIZE) {
     has_oversize_buffer_ = true;
     return 1;
@@ -151,6 +150,7 @@ size_t Trial::Allocatable(size_t size) {
 }
 
 void* Trial::Input(size_t size, int type) {
+  has_empty_input_ |= size == 0;
   Bytes& input = inputs_.emplace_back(Allocatable(size));
   Random random(Byte());
   const bool is_float = type >= quern_type_f16 && type <= quern_type_f32;
@@ -166,7 +166,7 @@ void* Trial::Input(size_t size, int type) {
 }
 
 void Trial::Record(quern_status status) {
-  const bool oversize = has_oversize_buffer_ && !has_empty_buffer_;
+  const bool oversize = has_oversize_buffer_ && !has_empty_input_;
   Require(!oversize || status != quern_status_success, "a buffer beyond the limit is refused");
   tally.refusals += status != quern_status_success;
   tally.oversize_refusals += oversize && status == quern_status_size_overflow;
@@ -255,7 +255,7 @@ void Trial::Stream(const StreamCalls& calls, int type, size_t input_size, size_t
     streams.emplace_back(Created(calls.create), calls.destroy);
   }
   for (size_t step = Plain(1, 6); step > 0; step--) {
-    has_oversize_buffer_ = has_empty_buffer_ = false;
+    has_oversize_buffer_ = has_empty_input_ = false;
     const size_t action = Plain(0, 7);
     const bool pushes = action < 6;
     const size_t count = pushes ? Size(0, longest_chunk) : 0;

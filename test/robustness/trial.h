@@ -144,7 +144,7 @@ class Trial {
   // The values of the inputs are any bits at all, NaNs included.
   bool wild_ = false;
   bool has_oversize_buffer_ = false;
-  bool has_empty_buffer_ = false;
+  bool has_empty_input_ = false;
 };
 
 }  // namespace quern::test

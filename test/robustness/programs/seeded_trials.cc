@@ -5,6 +5,9 @@
 #include "test/support/every-isa.h"
 
 namespace quern::test {
+
+void PrintTo(const NamedOperator& named, std::ostream* stream) { *stream << named.name; }
+
 namespace {
 
 class Trials : public testing::TestWithParam<NamedOperator> {
