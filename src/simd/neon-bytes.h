@@ -10,14 +10,23 @@ SIMD_INLINE vu8 vu8_load(const uint8_t* p) { return vld1q_u8(p); }
 SIMD_INLINE void vu8_store(uint8_t* p, vu8 v) { vst1q_u8(p, v); }
 SIMD_INLINE vu8 vu8_load_n(const uint8_t* p, size_t n) { return (vu8)simd_load_bytes(p, n); }
 SIMD_INLINE void vu8_store_n(uint8_t* p, vu8 v, size_t n) { simd_store_bytes(p, (simd_bytes)v, n); }
-SIMD_INLINE vu8 vu8_load_parts(const uint8_t* p, size_t stride) {
-  (void)stride;
-  return vld1q_u8(p);
+SIMD_INLINE vu8 vu8_splat_part(const uint8_t* p) { return vld1q_u8(p); }
+SIMD_INLINE vu8 vu8_gather_parts(const uint8_t* const* rows, size_t at) {
+  return vld1q_u8(*rows + at);
+}
+SIMD_INLINE void vu8_scatter_parts(uint8_t* const* rows, size_t at, vu8 v) {
+  vst1q_u8(*rows + at, v);
 }
 
-SIMD_INLINE void vu8_zip(vu8 a, vu8 b, vu8 pair[2]) {
-  pair[0] = vzip1q_u8(a, b);
-  pair[1] = vzip2q_u8(a, b);
+SIMD_INLINE vu8 vu8_shuffle(vu8 v, vu8 index) { return vqtbl1q_u8(v, index); }
+
+SIMD_INLINE void vu8_transpose_words(vu8 quad[4]) {
+  vf32 words[4] = {(vf32)quad[0], (vf32)quad[1], (vf32)quad[2], (vf32)quad[3]};
+  vf32_transpose(words);
+#pragma GCC unroll 4
+  for (int i = 0; i < 4; i++) {
+    quad[i] = (vu8)words[i];
+  }
 }
 
 SIMD_INLINE vi32 vu8_quarter(vu8 v, int index) {

@@ -42,7 +42,11 @@ SIMD_INLINE vu8 vu8_from_f32(vf32 a, vf32 b, vf32 c, vf32 d) {
 }
 
 // Wider ISAs see a vector as parts of 16 bytes, and also have:
-//   vu8_load_parts(p, stride)  part i comes from p + i·stride
-//   vu8_zip(a, b, pair)        a0 b0 a1 b1 ... within each part
+//   vu8_splat_part(p)               every part comes from p
+//   vu8_gather_parts(rows, at)      part i comes from rows[i] + at
+//   vu8_scatter_parts(rows, at, v)  and goes there
+//   vu8_shuffle(v, index)           picks bytes within each part; an index of 128 gives 0
+//   vu8_transpose_words(quad)       within each part, word j of quad[i] trades with word i of
+//   quad[j]
 
 #endif

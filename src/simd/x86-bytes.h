@@ -25,16 +25,23 @@ SIMD_INLINE void vu8_store_n(uint8_t* p, vu8 v, size_t n) {
 SIMD_INLINE vu8 vu8_splat_part(const uint8_t* p) {
   return _mm512_broadcast_i32x4(simd_load_part(p));
 }
+SIMD_INLINE vu8 vu8_gather_parts(const uint8_t* const* rows, size_t at) {
+  vu8 v = _mm512_castsi128_si512(simd_load_part(rows[0] + at));
+  v = _mm512_inserti32x4(v, simd_load_part(rows[1] + at), 1);
+  v = _mm512_inserti32x4(v, simd_load_part(rows[2] + at), 2);
+  return _mm512_inserti32x4(v, simd_load_part(rows[3] + at), 3);
+}
+SIMD_INLINE void vu8_scatter_parts(uint8_t* const* rows, size_t at, vu8 v) {
+  simd_store_part(rows[0] + at, _mm512_castsi512_si128(v));
+  simd_store_part(rows[1] + at, _mm512_extracti32x4_epi32(v, 1));
+  simd_store_part(rows[2] + at, _mm512_extracti32x4_epi32(v, 2));
+  simd_store_part(rows[3] + at, _mm512_extracti32x4_epi32(v, 3));
+}
 SIMD_INLINE vu8 vu8_load_parts(const uint8_t* p, size_t stride) {
-  vu8 v = _mm512_castsi256_si512(_mm256_set_m128i(simd_load_part(p + stride), simd_load_part(p)));
-  v = _mm512_inserti32x4(v, simd_load_part(p + 2 * stride), 2);
-  return _mm512_inserti32x4(v, simd_load_part(p + 3 * stride), 3);
+  return vu8_gather_parts((const uint8_t*[]){p, p + stride, p + 2 * stride, p + 3 * stride}, 0);
 }
 SIMD_INLINE void vu8_store_parts(uint8_t* p, size_t stride, vu8 v) {
-  simd_store_part(p, _mm512_castsi512_si128(v));
-  simd_store_part(p + stride, _mm512_extracti32x4_epi32(v, 1));
-  simd_store_part(p + 2 * stride, _mm512_extracti32x4_epi32(v, 2));
-  simd_store_part(p + 3 * stride, _mm512_extracti32x4_epi32(v, 3));
+  vu8_scatter_parts((uint8_t*[]){p, p + stride, p + 2 * stride, p + 3 * stride}, 0, v);
 }
 SIMD_INLINE vu8 simd_order_packed(vu8 v) {
   return _mm512_permutexvar_epi32(
@@ -67,12 +74,18 @@ SIMD_INLINE void vu8_store_n(uint8_t* p, vu8 v, size_t n) {
 SIMD_INLINE vu8 vu8_splat_part(const uint8_t* p) {
   return _mm256_broadcastsi128_si256(simd_load_part(p));
 }
+SIMD_INLINE vu8 vu8_gather_parts(const uint8_t* const* rows, size_t at) {
+  return _mm256_set_m128i(simd_load_part(rows[1] + at), simd_load_part(rows[0] + at));
+}
+SIMD_INLINE void vu8_scatter_parts(uint8_t* const* rows, size_t at, vu8 v) {
+  simd_store_part(rows[0] + at, _mm256_castsi256_si128(v));
+  simd_store_part(rows[1] + at, _mm256_extracti128_si256(v, 1));
+}
 SIMD_INLINE vu8 vu8_load_parts(const uint8_t* p, size_t stride) {
-  return _mm256_set_m128i(simd_load_part(p + stride), simd_load_part(p));
+  return vu8_gather_parts((const uint8_t*[]){p, p + stride}, 0);
 }
 SIMD_INLINE void vu8_store_parts(uint8_t* p, size_t stride, vu8 v) {
-  simd_store_part(p, _mm256_castsi256_si128(v));
-  simd_store_part(p + stride, _mm256_extracti128_si256(v, 1));
+  vu8_scatter_parts((uint8_t*[]){p, p + stride}, 0, v);
 }
 SIMD_INLINE vu8 simd_order_packed(vu8 v) {
   return _mm256_permutevar8x32_epi32(v, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
@@ -89,6 +102,12 @@ SIMD_INLINE void simd_order_quad(vi32 quad[4]) {
 SIMD_INLINE vu8 vu8_load_n(const uint8_t* p, size_t n) { return (vu8)simd_load_bytes(p, n); }
 SIMD_INLINE void vu8_store_n(uint8_t* p, vu8 v, size_t n) { simd_store_bytes(p, (simd_bytes)v, n); }
 SIMD_INLINE vu8 vu8_splat_part(const uint8_t* p) { return simd_load_part(p); }
+SIMD_INLINE vu8 vu8_gather_parts(const uint8_t* const* rows, size_t at) {
+  return simd_load_part(*rows + at);
+}
+SIMD_INLINE void vu8_scatter_parts(uint8_t* const* rows, size_t at, vu8 v) {
+  simd_store_part(*rows + at, v);
+}
 SIMD_INLINE vu8 vu8_load_parts(const uint8_t* p, size_t stride) {
   (void)stride;
   return simd_load_part(p);
@@ -104,6 +123,17 @@ SIMD_INLINE void simd_order_quad(const vi32 quad[4]) { (void)quad; }
 SIMD_INLINE void vu8_zip(vu8 a, vu8 b, vu8 pair[2]) {
   pair[0] = SIMD_X86(unpacklo_epi8)(a, b);
   pair[1] = SIMD_X86(unpackhi_epi8)(a, b);
+}
+
+SIMD_INLINE void vu8_transpose_words(vu8 quad[4]) {
+  const vu8 low01 = SIMD_X86(unpacklo_epi32)(quad[0], quad[1]);
+  const vu8 high01 = SIMD_X86(unpackhi_epi32)(quad[0], quad[1]);
+  const vu8 low23 = SIMD_X86(unpacklo_epi32)(quad[2], quad[3]);
+  const vu8 high23 = SIMD_X86(unpackhi_epi32)(quad[2], quad[3]);
+  quad[0] = SIMD_X86(unpacklo_epi64)(low01, low23);
+  quad[1] = SIMD_X86(unpackhi_epi64)(low01, low23);
+  quad[2] = SIMD_X86(unpacklo_epi64)(high01, high23);
+  quad[3] = SIMD_X86(unpackhi_epi64)(high01, high23);
 }
 
 // Within each part. An index with its top bit set gives 0.

@@ -55,6 +55,10 @@ class Array {
   T* data() const {
     return static_cast<T*>(data_);
   }
+  // The address `offset` elements from data().
+  void* At(ptrdiff_t offset) const {
+    return data<char>() + offset * static_cast<ptrdiff_t>(item_size_);
+  }
   quern_type type() const { return type_; }
   size_t size() const { return size_; }
   size_t ndim() const { return shape_.size(); }

@@ -84,8 +84,7 @@ static size_t resolve(ptrdiff_t position, size_t size, enum quern_border border)
 }
 
 static struct ring carve_ring(struct quern_scratch* scratch, size_t count, size_t row_size) {
-  // An odd number of cache lines spreads the rows over the cache's sets.
-  const size_t stride = (size_divide_up(row_size, QUERN_CACHE_LINE) | 1) * QUERN_CACHE_LINE;
+  const size_t stride = quern_spread_stride(row_size);
   struct ring ring = {.count = count, .stride = stride};
   ring.rows = quern_carve(scratch, 2 * count, sizeof(void*));
   ring.memory = quern_carve(scratch, count, stride);

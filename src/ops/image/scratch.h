@@ -19,4 +19,10 @@ static inline void* quern_carve(struct quern_scratch* scratch, size_t count, siz
   return array;
 }
 
+// A stride in bytes for rows that are in use together. An odd number of cache lines spreads them
+// over the cache's sets.
+static inline size_t quern_spread_stride(size_t row_size) {
+  return (size_divide_up(row_size, QUERN_CACHE_LINE) | 1) * QUERN_CACHE_LINE;
+}
+
 #endif

@@ -16,6 +16,8 @@
 #include "src/ukernels/f32_winograd_product/product.h"
 #include "src/ukernels/i16_micro_frontend/stages.h"
 #include "src/ukernels/interleave/interleave.h"
+#include "src/ukernels/u8_normalize/normalize.h"
+#include "src/ukernels/u8_resize/resize.h"
 #include "src/ukernels/window.h"
 
 #define QUERN_FOR_EACH_FAMILY(X) \
@@ -40,7 +42,9 @@
   X(i16_micro_frontend) \
   X(interleave) \
   X(u32_vlog) \
-  X(u32_vlog_xnn2022)
+  X(u32_vlog_xnn2022) \
+  X(u8_normalize) \
+  X(u8_resize)
 
 #define QUERN_FOR_EACH_UNARY_FAMILY(X) \
   X(f32_vexp) \
