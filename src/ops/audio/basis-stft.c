@@ -187,17 +187,31 @@ enum quern_status quern_get_basis_stft_workspace_size(const struct quern_basis_s
   return quern_size_workspace(job.scratch_size, thread_count, workspace_size);
 }
 
-// Copies samples `first` to `first + depth` of a frame, counted over its channels.
-static void gather_frame(const struct job* job, size_t row, size_t first, size_t depth,
-                         float* floats) {
+// A frame of the batch. Counting on is cheaper than dividing for each.
+struct place {
+  size_t signal;
+  size_t frame;
+};
+
+static struct place advance(const struct job* job, struct place place, size_t frames) {
+  place.frame += frames;
+  return place.frame < job->frames ? place : (struct place){place.signal + 1, 0};
+}
+
+// Copies samples `first` to `first + depth` of each frame, counted over its channels.
+static void gather_frames(const struct job* job, struct place place, size_t rows, size_t first,
+                          size_t depth, float* floats, size_t stride) {
   const struct quern_basis_stft_options* options = &job->op->options;
-  const size_t start = row % job->frames * options->stride;
-  size_t channel = row / job->frames * options->channels + first / options->window_size;
-  for (size_t k = first % options->window_size; depth != 0; k = 0, channel++) {
-    const size_t count = size_min(depth, options->window_size - k);
-    read_floats(job->op, job->input, channel * job->length + start + k, count, floats);
-    floats += count;
-    depth -= count;
+  const size_t first_channel = first / options->window_size;
+  const size_t first_tap = first % options->window_size;
+  for (size_t i = 0; i < rows; i++, place = advance(job, place, 1)) {
+    size_t start = (place.signal * options->channels + first_channel) * job->length +
+                   place.frame * options->stride;
+    for (size_t done = 0, k = first_tap; done < depth; k = 0, start += job->length) {
+      const size_t count = size_min(depth - done, options->window_size - k);
+      read_floats(job->op, job->input, start + k, count, floats + i * stride + done);
+      done += count;
+    }
   }
 }
 
@@ -211,6 +225,7 @@ static void compute_block(const void* context, size_t task, void* scratch) {
   const size_t columns = size_min(op->block_columns, op->columns - column);
   const size_t frame_stride = row_stride(op->slice_depth);
   const size_t sum_stride = row_stride(op->block_columns);
+  struct place place = {row / job->frames, row % job->frames};
   float* frames = scratch;
   float* sums = frames + rows * frame_stride;
 
@@ -218,23 +233,20 @@ static void compute_block(const void* context, size_t task, void* scratch) {
       .addend = sums, .addend_stride = sum_stride, .min = -INFINITY, .max = INFINITY};
   for (size_t first = 0; first < op->depth; first += op->slice_depth) {
     const size_t depth = size_min(op->slice_depth, op->depth - first);
-    for (size_t i = 0; i < rows; i++) {
-      gather_frame(job, row + i, first, depth, frames + i * frame_stride);
-    }
+    gather_frames(job, place, rows, first, depth, frames, frame_stride);
     const float* slice = op->packed_basis + first / op->slice_depth * op->slice_stride;
     op->gemm->ukernel(rows, columns, depth, frames, frame_stride, slice + column * depth, sums,
                       sum_stride, first == 0 ? NULL : &accumulate);
   }
 
   for (size_t i = 0; i < rows;) {
-    const size_t signal = (row + i) / job->frames;
-    const size_t frame = (row + i) % job->frames;
-    const size_t count = size_min(rows - i, job->frames - frame);
-    const size_t index = (signal * op->columns + column) * job->frames + frame;
+    const size_t count = size_min(rows - i, job->frames - place.frame);
+    const size_t index = (place.signal * op->columns + column) * job->frames + place.frame;
     op->io->transpose(count, columns, sums + i * sum_stride, sum_stride,
                       job->output + index * size_of_type(op->options.type), job->frames,
                       op->options.type == quern_type_f16);
     i += count;
+    place = advance(job, place, count);
   }
 }
 

@@ -39,8 +39,30 @@ SIMD_INLINE void load_transposed(size_t rows, size_t columns, const float* input
   block[3] = square[3];
 }
 
+// With 2 rows and no gaps in the output, zips do the work. Returns the columns done.
+SIMD_TARGET static size_t zip_2_rows(size_t columns, const float* input, size_t stride, void* output, bool to_f16) {
+  size_t j = 0;
+  for (; j + 4 <= columns; j += 4) {
+    vf32 step0[] = {vf32_load(input + 0 * stride + j), vf32_load(input + 1 * stride + j)};
+    vf32 step1[2];
+    vf32_zip(step0[0], step0[1], step1 + 0);
+    if (to_f16) {
+      vf32_store_f16((uint16_t*)output + 2 * j + 0, step1[0]);
+      vf32_store_f16((uint16_t*)output + 2 * j + 4, step1[1]);
+    } else {
+      vf32_store((float*)output + 2 * j + 0, step1[0]);
+      vf32_store((float*)output + 2 * j + 4, step1[1]);
+    }
+  }
+  return j;
+}
+
 SIMD_TARGET static void quern_f32_frame_io_ukernel__neon_4x4(size_t rows, size_t columns, const float* input, size_t input_stride, void* output, size_t output_stride, bool to_f16) {
-  for (size_t j = 0; j < columns; j += 4) {
+  size_t j = 0;
+  if (rows == 2 && output_stride == 2) {
+    j = zip_2_rows(columns, input, input_stride, output, to_f16);
+  }
+  for (; j < columns; j += 4) {
     const size_t width = columns - j < 4 ? columns - j : 4;
     for (size_t i = 0; i < rows; i += 4) {
       const size_t height = rows - i < 4 ? rows - i : 4;

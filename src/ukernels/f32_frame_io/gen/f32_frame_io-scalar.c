@@ -28,7 +28,8 @@ SIMD_INLINE void load_transposed(size_t rows, size_t columns, const float* input
 }
 
 SIMD_TARGET static void quern_f32_frame_io_ukernel__scalar_1x1(size_t rows, size_t columns, const float* input, size_t input_stride, void* output, size_t output_stride, bool to_f16) {
-  for (size_t j = 0; j < columns; j += 1) {
+  size_t j = 0;
+  for (; j < columns; j += 1) {
     const size_t width = columns - j < 1 ? columns - j : 1;
     for (size_t i = 0; i < rows; i += 1) {
       const size_t height = rows - i < 1 ? rows - i : 1;
