@@ -22,11 +22,12 @@ void Forward(benchmark::State& state, const quern_f32_rfft_config& config) {
   Buffer<float> output(count * (size + 2));
   Buffer<float> scratch(plan.scratch_count);
   const quern_frames frames = {count, input.data(), size, size, window.data()};
+  const quern_lookahead none = {};
   for ([[maybe_unused]] auto _ : state) {
     if (in_lanes) {
-      config.forward_lanes(&plan, &frames, quern_spectrum_complex, scratch.data());
+      config.forward_lanes(&plan, &frames, quern_spectrum_complex, scratch.data(), &none);
       config.store_lanes(count, size + 2, scratch.data(), config.lanes, nullptr, output.data(),
-                         size + 2);
+                         size + 2, 0);
     } else {
       config.forward_one(&plan, input.data(), size, window.data(), quern_spectrum_complex,
                          output.data(), scratch.data());

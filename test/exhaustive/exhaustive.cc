@@ -91,10 +91,10 @@ void FillExact(double (*function)(double), const Block<float>& x, Block<double>&
 }
 
 // A quick look, for a block whose ULPs are at least `ulp`. False means that none of its results is
-// wrong or worse than `worst_ulp`.
+// wrong, or worse than both `worst_ulp` and the rounding that no result escapes.
 bool MayBeWorse(const UnaryContract& contract, const Block<float>& y, const Block<double>& exact,
                 double ulp, double worst_ulp) {
-  const double limit = std::min(worst_ulp, contract.max_ulp) * ulp;
+  const double limit = std::clamp(worst_ulp, 0.5, contract.max_ulp) * ulp;
   int doubts = 0;
   for (size_t i = 0; i < kBlock; i++) {
     const int is_near = std::abs(y[i] - exact[i]) <= limit;

@@ -43,6 +43,9 @@ class RfftMicrokernelTester {
   }
 
  private:
+  // A lookahead may lie beyond every object.
+  static constexpr quern_lookahead kAhead = {64, 0, 128, 192};
+
   struct Setup {
     const quern_rfft_plan& plan;
     bool in_lanes;
@@ -66,9 +69,9 @@ class RfftMicrokernelTester {
     const GuardedBuffer<float> output(count * values, setup.guard);
     if (setup.in_lanes) {
       const quern_frames frames = {count, input.data(), length, length, setup.window.data()};
-      config.forward_lanes(&setup.plan, &frames, form_, setup.scratch);
+      config.forward_lanes(&setup.plan, &frames, form_, setup.scratch, &kAhead);
       config.store_lanes(count, values, setup.scratch, (is_complex ? 1 : 2) * config.lanes, nullptr,
-                         output.data(), values);
+                         output.data(), values, kAhead.store);
     } else {
       config.forward_one(&setup.plan, input.data(), length, setup.window.data(), form_,
                          output.data(), setup.scratch);
@@ -88,9 +91,9 @@ class RfftMicrokernelTester {
     const GuardedBuffer<float> input(Random(size_).Floats(count * (size_ + 2)), setup.guard);
     const GuardedBuffer<float> output(count * size_, setup.guard);
     if (setup.in_lanes) {
-      config.inverse_lanes(&setup.plan, count, input.data(), size_ + 2, setup.scratch);
+      config.inverse_lanes(&setup.plan, count, input.data(), size_ + 2, setup.scratch, &kAhead);
       config.store_lanes(count, size_, setup.scratch, config.lanes, setup.window.data(),
-                         output.data(), size_);
+                         output.data(), size_, kAhead.store);
     } else {
       config.inverse_one(&setup.plan, input.data(), setup.window.data(), output.data(),
                          setup.scratch);

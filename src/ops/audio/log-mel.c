@@ -51,16 +51,17 @@ static void take_log(const struct quern_log_mel* op, size_t count, float* energi
 }
 
 static void analyze_lanes(const struct quern_log_mel* op, const struct quern_frames* frames,
-                          struct quern_features output, float* scratch) {
+                          uintptr_t next_samples, struct quern_features output, float* scratch) {
   const struct quern_rfft_plan* plan = &op->analysis.transform.plan;
   const size_t lanes = op->mel->lanes;
   float* energies = scratch + op->energies_offset;
-  plan->config->forward_lanes(plan, frames, op->analysis.spectrum, scratch);
+  const struct quern_lookahead ahead = {.first_pass = next_samples};
+  plan->config->forward_lanes(plan, frames, op->analysis.spectrum, scratch, &ahead);
   op->mel->filter_lanes(&op->bank, scratch, energies);
   take_log(op, op->bank.count * lanes, energies);
   if (op->analysis.frame_major) {
     plan->config->store_lanes(frames->count, op->bank.count, energies, lanes, op->scales,
-                              output.data, output.frame_stride);
+                              output.data, output.frame_stride, 0);
   } else {
     op->mel->store_rows(frames->count, op->bank.count, energies, op->scales[0], output.data,
                         output.value_stride);
@@ -97,7 +98,8 @@ static void analyze_block(const struct quern_analysis* analysis, const struct qu
                                          ? emphasize(op, samples, scratch + op->emphasized_offset)
                                          : *samples;
   if (frames.count >= analysis->transform.plan.min_lane_frames) {
-    analyze_lanes(op, &frames, output, scratch);
+    const size_t step = samples->count * samples->stride * sizeof(float);
+    analyze_lanes(op, &frames, (uintptr_t)samples->samples + step, output, scratch);
   } else {
     analyze_each(op, &frames, output, scratch);
   }

@@ -39,6 +39,16 @@ float* quern_allocate_window(size_t size) {
   return window;
 }
 
+// This block's output, and then the next block's input.
+static struct quern_lookahead look_ahead(const struct quern_rfft_plan* plan, const float* input,
+                                         size_t input_stride, const float* output) {
+  const size_t row_size = plan->config->lanes * sizeof(float);
+  const size_t half_block = plan->size / 2 * row_size;
+  const uintptr_t next = (uintptr_t)input + input_stride * row_size;
+  return (struct quern_lookahead){(uintptr_t)output, (uintptr_t)output + half_block, next,
+                                  next + half_block};
+}
+
 void quern_transform_forward(const struct quern_transform* transform,
                              const struct quern_frames* frames, enum quern_spectrum form,
                              float* output, size_t output_stride, float* scratch) {
@@ -46,9 +56,10 @@ void quern_transform_forward(const struct quern_transform* transform,
   const struct quern_f32_rfft_config* kernels = plan->config;
   if (frames->count >= plan->min_lane_frames) {
     const size_t row_stride = (form == quern_spectrum_complex ? 1 : 2) * kernels->lanes;
-    kernels->forward_lanes(plan, frames, form, scratch);
+    const struct quern_lookahead ahead = look_ahead(plan, frames->samples, frames->stride, output);
+    kernels->forward_lanes(plan, frames, form, scratch, &ahead);
     kernels->store_lanes(frames->count, quern_spectrum_floats(plan->size, form), scratch,
-                         row_stride, NULL, output, output_stride);
+                         row_stride, NULL, output, output_stride, ahead.store);
     return;
   }
   for (size_t i = 0; i < frames->count; i++) {
@@ -63,9 +74,10 @@ void quern_transform_inverse(const struct quern_transform* transform, size_t fra
   const struct quern_rfft_plan* plan = &transform->plan;
   const struct quern_f32_rfft_config* kernels = plan->config;
   if (frame_count >= plan->min_lane_frames) {
-    kernels->inverse_lanes(plan, frame_count, spectra, spectrum_stride, scratch);
+    const struct quern_lookahead ahead = look_ahead(plan, spectra, spectrum_stride, output);
+    kernels->inverse_lanes(plan, frame_count, spectra, spectrum_stride, scratch, &ahead);
     kernels->store_lanes(frame_count, plan->size, scratch, kernels->lanes, window, output,
-                         output_stride);
+                         output_stride, ahead.store);
     return;
   }
   for (size_t i = 0; i < frame_count; i++) {

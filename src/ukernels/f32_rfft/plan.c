@@ -4,8 +4,8 @@
 
 #include "src/ukernels/f32_rfft/rfft.h"
 
-// A block that outgrows the first-level cache by much is slower than the matrix at any frame count.
-enum { max_block_bytes = 64 * 1024 };
+// A larger block crowds the second-level cache, and is no faster than the matrix.
+enum { max_block_bytes = 128 * 1024 };
 
 static size_t groups_of(size_t count, size_t lanes) { return (count + lanes - 1) / lanes; }
 

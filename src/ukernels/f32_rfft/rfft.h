@@ -57,6 +57,15 @@ struct quern_frames {
   const float* window;
 };
 
+// A block touches memory in short runs, which hardware does not prefetch, and not at all during its
+// passes. So each step fetches half a block's bytes into L2, from the address given here, unless 0.
+struct quern_lookahead {
+  uintptr_t load;
+  uintptr_t first_pass;
+  uintptr_t second_pass;
+  uintptr_t store;
+};
+
 // The lane functions take 1 to `lanes` frames. Scratch and blocks are plan->scratch_count floats.
 // The inverses ignore the imaginary parts of the first and last bins, and give size/2 times the
 // frame.
@@ -67,14 +76,16 @@ struct quern_f32_rfft_config {
   const uint8_t* radices;
   // Leaves bin k in slot k. A magnitude or a power is in the slot's first row.
   void (*forward_lanes)(const struct quern_rfft_plan* plan, const struct quern_frames* frames,
-                        enum quern_spectrum form, float* block);
+                        enum quern_spectrum form, float* block,
+                        const struct quern_lookahead* lookahead);
   // Leaves sample n in row n.
   void (*inverse_lanes)(const struct quern_rfft_plan* plan, size_t frame_count,
-                        const float* spectra, size_t stride, float* block);
+                        const float* spectra, size_t stride, float* block,
+                        const struct quern_lookahead* lookahead);
   // output[f·stride + r] = rows[r·row_stride + f] · factors[r]. `factors` may be NULL. Both it and
   // the rows are read up to a multiple of `lanes`.
   void (*store_lanes)(size_t frame_count, size_t row_count, const float* rows, size_t row_stride,
-                      const float* factors, float* output, size_t stride);
+                      const float* factors, float* output, size_t stride, uintptr_t ahead);
   void (*forward_one)(const struct quern_rfft_plan* plan, const float* samples, size_t length,
                       const float* window, enum quern_spectrum form, float* output, float* scratch);
   void (*inverse_one)(const struct quern_rfft_plan* plan, const float* spectrum,

@@ -37,6 +37,19 @@ SIMD_INLINE void spread(vc32 a, float k, vc32 b, vc32* minus, vc32* plus) {
   *plus = (vc32){vf32_nmadd(vf32_splat(k), b.im, a.re), vf32_madd(vf32_splat(k), b.re, a.im)};
 }
 
+// Fetches as many bytes as `rows` rows have, and returns what follows them. 0 fetches nothing.
+SIMD_INLINE uintptr_t fetch_rows(uintptr_t ahead, size_t rows) {
+  if (SIMD_LANES == 1 || ahead == 0) {
+    return 0;
+  }
+  const size_t size = rows * SIMD_LANES * sizeof(float);
+#pragma GCC unroll 20
+  for (size_t i = 0; i < size; i += 64) {
+    simd_prefetch_to_l2(ahead + i);
+  }
+  return ahead + size;
+}
+
 SIMD_INLINE void dft2(vc32* x0, vc32* x1) {
   const vc32 total = sum(*x0, *x1);
   *x1 = difference(*x0, *x1);
@@ -76,10 +89,11 @@ SIMD_INLINE void dft5(vc32* x0, vc32* x1, vc32* x2, vc32* x3, vc32* x4) {
 }
 
 // Joins transforms of `stride` floats, 10 at a time.
-SIMD_TARGET static void pass10(float* block, const float* end, size_t stride, const float* twiddles) {
+SIMD_TARGET static void pass10(float* block, const float* end, size_t stride, const float* twiddles, uintptr_t ahead) {
   for (float* group = block; group != end; group += 10 * stride) {
     float* x = group;
     {
+      ahead = fetch_rows(ahead, 10);
       vc32 x0 = load_slot(x + 0 * stride);
       vc32 x2 = load_slot(x + 2 * stride);
       vc32 x4 = load_slot(x + 4 * stride);
@@ -110,6 +124,7 @@ SIMD_TARGET static void pass10(float* block, const float* end, size_t stride, co
     }
     x += slot;
     for (const float* w = twiddles; x != group + stride; x += slot, w += 18) {
+      ahead = fetch_rows(ahead, 10);
       vc32 x0 = load_slot(x + 0 * stride);
       vc32 x2 = rotate(load_slot(x + 2 * stride), w[2], w[3]);
       vc32 x4 = rotate(load_slot(x + 4 * stride), w[6], w[7]);
@@ -142,10 +157,11 @@ SIMD_TARGET static void pass10(float* block, const float* end, size_t stride, co
 }
 
 // Joins transforms of `stride` floats, 8 at a time.
-SIMD_TARGET static void pass8(float* block, const float* end, size_t stride, const float* twiddles) {
+SIMD_TARGET static void pass8(float* block, const float* end, size_t stride, const float* twiddles, uintptr_t ahead) {
   for (float* group = block; group != end; group += 8 * stride) {
     float* x = group;
     {
+      ahead = fetch_rows(ahead, 8);
       vc32 x0 = load_slot(x + 0 * stride);
       vc32 x2 = load_slot(x + 2 * stride);
       vc32 x4 = load_slot(x + 4 * stride);
@@ -174,6 +190,7 @@ SIMD_TARGET static void pass8(float* block, const float* end, size_t stride, con
     }
     x += slot;
     for (const float* w = twiddles; x != group + stride; x += slot, w += 14) {
+      ahead = fetch_rows(ahead, 8);
       vc32 x0 = load_slot(x + 0 * stride);
       vc32 x2 = rotate(load_slot(x + 2 * stride), w[2], w[3]);
       vc32 x4 = rotate(load_slot(x + 4 * stride), w[6], w[7]);
@@ -204,10 +221,11 @@ SIMD_TARGET static void pass8(float* block, const float* end, size_t stride, con
 }
 
 // Joins transforms of `stride` floats, 6 at a time.
-SIMD_TARGET static void pass6(float* block, const float* end, size_t stride, const float* twiddles) {
+SIMD_TARGET static void pass6(float* block, const float* end, size_t stride, const float* twiddles, uintptr_t ahead) {
   for (float* group = block; group != end; group += 6 * stride) {
     float* x = group;
     {
+      ahead = fetch_rows(ahead, 6);
       vc32 x0 = load_slot(x + 0 * stride);
       vc32 x2 = load_slot(x + 2 * stride);
       vc32 x4 = load_slot(x + 4 * stride);
@@ -228,6 +246,7 @@ SIMD_TARGET static void pass6(float* block, const float* end, size_t stride, con
     }
     x += slot;
     for (const float* w = twiddles; x != group + stride; x += slot, w += 10) {
+      ahead = fetch_rows(ahead, 6);
       vc32 x0 = load_slot(x + 0 * stride);
       vc32 x2 = rotate(load_slot(x + 2 * stride), w[2], w[3]);
       vc32 x4 = rotate(load_slot(x + 4 * stride), w[6], w[7]);
@@ -250,10 +269,11 @@ SIMD_TARGET static void pass6(float* block, const float* end, size_t stride, con
 }
 
 // Joins transforms of `stride` floats, 5 at a time.
-SIMD_TARGET static void pass5(float* block, const float* end, size_t stride, const float* twiddles) {
+SIMD_TARGET static void pass5(float* block, const float* end, size_t stride, const float* twiddles, uintptr_t ahead) {
   for (float* group = block; group != end; group += 5 * stride) {
     float* x = group;
     {
+      ahead = fetch_rows(ahead, 5);
       vc32 x0 = load_slot(x + 0 * stride);
       vc32 x1 = load_slot(x + 1 * stride);
       vc32 x2 = load_slot(x + 2 * stride);
@@ -268,6 +288,7 @@ SIMD_TARGET static void pass5(float* block, const float* end, size_t stride, con
     }
     x += slot;
     for (const float* w = twiddles; x != group + stride; x += slot, w += 8) {
+      ahead = fetch_rows(ahead, 5);
       vc32 x0 = load_slot(x + 0 * stride);
       vc32 x1 = rotate(load_slot(x + 1 * stride), w[0], w[1]);
       vc32 x2 = rotate(load_slot(x + 2 * stride), w[2], w[3]);
@@ -284,10 +305,11 @@ SIMD_TARGET static void pass5(float* block, const float* end, size_t stride, con
 }
 
 // Joins transforms of `stride` floats, 4 at a time.
-SIMD_TARGET static void pass4(float* block, const float* end, size_t stride, const float* twiddles) {
+SIMD_TARGET static void pass4(float* block, const float* end, size_t stride, const float* twiddles, uintptr_t ahead) {
   for (float* group = block; group != end; group += 4 * stride) {
     float* x = group;
     {
+      ahead = fetch_rows(ahead, 4);
       vc32 x0 = load_slot(x + 0 * stride);
       vc32 x1 = load_slot(x + 1 * stride);
       vc32 x2 = load_slot(x + 2 * stride);
@@ -300,6 +322,7 @@ SIMD_TARGET static void pass4(float* block, const float* end, size_t stride, con
     }
     x += slot;
     for (const float* w = twiddles; x != group + stride; x += slot, w += 6) {
+      ahead = fetch_rows(ahead, 4);
       vc32 x0 = load_slot(x + 0 * stride);
       vc32 x1 = rotate(load_slot(x + 1 * stride), w[0], w[1]);
       vc32 x2 = rotate(load_slot(x + 2 * stride), w[2], w[3]);
@@ -314,10 +337,11 @@ SIMD_TARGET static void pass4(float* block, const float* end, size_t stride, con
 }
 
 // Joins transforms of `stride` floats, 3 at a time.
-SIMD_TARGET static void pass3(float* block, const float* end, size_t stride, const float* twiddles) {
+SIMD_TARGET static void pass3(float* block, const float* end, size_t stride, const float* twiddles, uintptr_t ahead) {
   for (float* group = block; group != end; group += 3 * stride) {
     float* x = group;
     {
+      ahead = fetch_rows(ahead, 3);
       vc32 x0 = load_slot(x + 0 * stride);
       vc32 x1 = load_slot(x + 1 * stride);
       vc32 x2 = load_slot(x + 2 * stride);
@@ -328,6 +352,7 @@ SIMD_TARGET static void pass3(float* block, const float* end, size_t stride, con
     }
     x += slot;
     for (const float* w = twiddles; x != group + stride; x += slot, w += 4) {
+      ahead = fetch_rows(ahead, 3);
       vc32 x0 = load_slot(x + 0 * stride);
       vc32 x1 = rotate(load_slot(x + 1 * stride), w[0], w[1]);
       vc32 x2 = rotate(load_slot(x + 2 * stride), w[2], w[3]);
@@ -340,10 +365,11 @@ SIMD_TARGET static void pass3(float* block, const float* end, size_t stride, con
 }
 
 // Joins transforms of `stride` floats, 2 at a time.
-SIMD_TARGET static void pass2(float* block, const float* end, size_t stride, const float* twiddles) {
+SIMD_TARGET static void pass2(float* block, const float* end, size_t stride, const float* twiddles, uintptr_t ahead) {
   for (float* group = block; group != end; group += 2 * stride) {
     float* x = group;
     {
+      ahead = fetch_rows(ahead, 2);
       vc32 x0 = load_slot(x + 0 * stride);
       vc32 x1 = load_slot(x + 1 * stride);
       dft2(&x0, &x1);
@@ -352,6 +378,7 @@ SIMD_TARGET static void pass2(float* block, const float* end, size_t stride, con
     }
     x += slot;
     for (const float* w = twiddles; x != group + stride; x += slot, w += 2) {
+      ahead = fetch_rows(ahead, 2);
       vc32 x0 = load_slot(x + 0 * stride);
       vc32 x1 = rotate(load_slot(x + 1 * stride), w[0], w[1]);
       dft2(&x0, &x1);
@@ -361,7 +388,7 @@ SIMD_TARGET static void pass2(float* block, const float* end, size_t stride, con
   }
 }
 
-static void (*const passes[])(float*, const float*, size_t, const float*) = {
+static void (*const passes[])(float*, const float*, size_t, const float*, uintptr_t) = {
     [10] = pass10,
     [8] = pass8,
     [6] = pass6,
@@ -371,11 +398,13 @@ static void (*const passes[])(float*, const float*, size_t, const float*) = {
     [2] = pass2,
 };
 
-SIMD_INLINE void transform_block(const struct quern_block_fft* fft, float* block) {
+SIMD_INLINE void transform_block(const struct quern_block_fft* fft, float* block, uintptr_t first_ahead, uintptr_t second_ahead) {
   const float* twiddles = fft->twiddles;
   size_t span = 1;
   for (const uint8_t* radix = fft->radices; *radix != 0; span *= *radix++) {
-    passes[*radix](block, block + fft->size * slot, span * slot, twiddles);
+    passes[*radix](block, block + fft->size * slot, span * slot, twiddles, first_ahead);
+    first_ahead = second_ahead;
+    second_ahead = 0;
     twiddles += (span - 1) * 2 * (*radix - 1U);
   }
 }
@@ -411,7 +440,7 @@ SIMD_INLINE vc32 lane_twiddle(const struct quern_rfft_plan* plan, size_t k) {
   return (vc32){vf32_splat(plan->split_real[k]), vf32_splat(plan->split_imaginary[k])};
 }
 
-SIMD_TARGET static void forward_lanes(const struct quern_rfft_plan* shared_plan, const struct quern_frames* shared_frames, enum quern_spectrum form, float* block) {
+SIMD_TARGET static void forward_lanes(const struct quern_rfft_plan* shared_plan, const struct quern_frames* shared_frames, enum quern_spectrum form, float* block, const struct quern_lookahead* lookahead) {
   // Vector stores may alias anything, so fields would be read again after each.
   const struct quern_rfft_plan copy = *shared_plan, *plan = &copy;
   const struct quern_frames frames = *shared_frames;
@@ -419,8 +448,10 @@ SIMD_TARGET static void forward_lanes(const struct quern_rfft_plan* shared_plan,
   const size_t half = plan->size / 2;
   size_t offsets[SIMD_LANES];
   find_frames(frames.count, frames.stride, offsets);
+  uintptr_t ahead = lookahead->load;
   size_t n = 0;
   for (; n < frames.length; n += SIMD_LANES) {
+    ahead = fetch_rows(ahead, SIMD_LANES / 2);
     vf32 rows[SIMD_LANES];
     load_rows(frames.samples + n, offsets, frames.length - n, rows);
     const vf32 window = vf32_load(frames.window + n);
@@ -433,7 +464,7 @@ SIMD_TARGET static void forward_lanes(const struct quern_rfft_plan* shared_plan,
     vf32_store(block + places[n / 2] + n % 2 * SIMD_LANES, vf32_zero());
   }
 
-  transform_block(&shared_plan->whole, block);
+  transform_block(&shared_plan->whole, block, lookahead->first_pass, lookahead->second_pass);
 
   store_slot(block + half * slot, load_slot(block));
   for (size_t k = 0; form == quern_spectrum_complex && k <= half / 2; k++) {
@@ -459,13 +490,15 @@ SIMD_TARGET static void forward_lanes(const struct quern_rfft_plan* shared_plan,
   }
 }
 
-SIMD_TARGET static void inverse_lanes(const struct quern_rfft_plan* plan, size_t frame_count, const float* spectra, size_t stride, float* block) {
+SIMD_TARGET static void inverse_lanes(const struct quern_rfft_plan* plan, size_t frame_count, const float* spectra, size_t stride, float* block, const struct quern_lookahead* lookahead) {
   const size_t half = plan->size / 2;
   const size_t row_count = plan->size + 2;
   float* bins = block + (half + 1) * slot;
   size_t offsets[SIMD_LANES];
   find_frames(frame_count, stride, offsets);
+  uintptr_t ahead = lookahead->load;
   for (size_t n = 0; n < row_count; n += SIMD_LANES) {
+    ahead = fetch_rows(ahead, SIMD_LANES / 2);
     vf32 rows[SIMD_LANES];
     load_rows(spectra + n, offsets, row_count - n, rows);
     vf32_transpose(rows);
@@ -482,13 +515,14 @@ SIMD_TARGET static void inverse_lanes(const struct quern_rfft_plan* plan, size_t
     store_slot(block + places[k], low);
     store_slot(block + places[half - k], high);
   }
-  transform_block(&plan->whole, block);
+  transform_block(&plan->whole, block, lookahead->first_pass, lookahead->second_pass);
 }
 
-SIMD_TARGET static void store_lanes(size_t frame_count, size_t row_count, const float* input, size_t row_stride, const float* factors, float* output, size_t stride) {
+SIMD_TARGET static void store_lanes(size_t frame_count, size_t row_count, const float* input, size_t row_stride, const float* factors, float* output, size_t stride, uintptr_t ahead) {
   size_t offsets[SIMD_LANES];
   find_frames(frame_count, stride, offsets);
   for (size_t n = 0; n < row_count; n += SIMD_LANES) {
+    ahead = fetch_rows(ahead, SIMD_LANES / 2);
     vf32 rows[SIMD_LANES];
     EACH_LANE(i) { rows[i] = vf32_load(input + (n + i) * row_stride); }
     vf32_transpose(rows);
@@ -552,7 +586,7 @@ SIMD_TARGET static void transform_matrix(const struct quern_rfft_plan* plan, con
       }
       store_slot(columns + column_places[y], unzip(halves.re, halves.im));
     }
-    transform_block(&plan->column, columns);
+    transform_block(&plan->column, columns, 0, 0);
 
     float* block = row_blocks;
     for (size_t y = 0; y < height; y += SIMD_LANES, block += row_block_size, twiddles += SIMD_LANES * slot) {
@@ -574,7 +608,7 @@ SIMD_TARGET static void transform_matrix(const struct quern_rfft_plan* plan, con
   for (size_t y = padded_height; y != 0;) {
     y -= SIMD_LANES;
     float* block = row_blocks + y / SIMD_LANES * row_block_size;
-    transform_block(&plan->row, block);
+    transform_block(&plan->row, block, 0, 0);
     for (size_t x = 0; x < width; x++) {
       const vc32 value = load_slot(block + x * slot);
       vf32_store(scratch + x * height + y, value.re);
