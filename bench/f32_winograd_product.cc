@@ -10,14 +10,26 @@ void Product(benchmark::State& state, const quern_f32_winograd_product_config& c
   constexpr size_t kWidth = 128;
   const auto points = static_cast<size_t>(state.range(0));
   const auto tiles = static_cast<size_t>(state.range(1));
-  const Buffer<float> input = RandomBuffer(tiles * points * kDepth);
-  const Buffer<float> weights = RandomBuffer(3 * kDepth * kWidth);
-  Buffer<float> output(tiles * points * kWidth);
-  const quern_winograd_product product = {points,          tiles,
-                                          kDepth,          kWidth / config.lanes,
-                                          input.data(),    tiles * points * config.lanes,
-                                          weights.data(),  output.data(),
-                                          points * kWidth, kWidth};
+  const size_t weight_rows = state.range(2) != 0 ? 3 : points;
+  const size_t row = tiles * points;
+  const Buffer<float> input = RandomBuffer(points * row * kDepth);
+  const Buffer<float> weights = RandomBuffer(weight_rows * 3 * kDepth * kWidth);
+  Buffer<float> output(points * row * kWidth);
+  quern_winograd_product product = {points,
+                                    {},
+                                    kDepth,
+                                    kWidth / config.lanes,
+                                    input.data(),
+                                    row * kDepth,
+                                    row * config.lanes,
+                                    weights.data(),
+                                    weight_rows,
+                                    output.data(),
+                                    row * kWidth,
+                                    row * config.lanes};
+  for (auto& range : product.tiles) {
+    range.end = tiles;
+  }
   for ([[maybe_unused]] auto _ : state) {
     config.ukernel(&product);
   }
@@ -26,8 +38,8 @@ void Product(benchmark::State& state, const quern_f32_winograd_product_config& c
 
 void Register(const quern_f32_winograd_product_config& config) {
   benchmark::RegisterBenchmark(config.name, Product, config)
-      ->ArgNames({"points", "tiles"})
-      ->ArgsProduct({{4, 6}, {1, 4}});
+      ->ArgNames({"points", "tiles", "plain"})
+      ->ArgsProduct({{4, 6}, {1, 4}, {0, 1}});
 }
 
 QUERN_BENCHMARK_VARIANTS(f32_winograd_product, Register);

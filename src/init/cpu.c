@@ -66,6 +66,9 @@ void quern_read_cpu(struct quern_cpu* cpu) {
   cpu->features |= read_features();
   read_cache_size(cpuinfo_get_l1d_cache(0), &cpu->l1_size);
   read_cache_size(cpuinfo_get_l2_cache(0), &cpu->l2_size);
+  const struct cpuinfo_core* core = cpuinfo_get_core(0);
+  cpu->is_intel_server =
+      core != NULL && core->vendor == cpuinfo_vendor_intel && cpuinfo_has_x86_avx512f();
   const struct cpuinfo_package* package = cpuinfo_get_package(0);
   if (package != NULL && package->name[0] != '\0') {
     (void)snprintf(cpu->name, sizeof cpu->name, "%s", package->name);

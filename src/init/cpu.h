@@ -2,6 +2,8 @@
 #ifndef QUERN_INIT_CPU_H
 #define QUERN_INIT_CPU_H
 
+#include <stdbool.h>
+
 #include "quern/base.h"
 
 QUERN_BEGIN_DECLARATIONS
@@ -13,6 +15,9 @@ struct quern_cpu {
   // Bytes for one core, with defaults where the system does not say.
   size_t l1_size;
   size_t l2_size;
+  // Intel's servers have two 512-bit multiply-add pipes, but a core reads their shared cache
+  // slowly.
+  bool is_intel_server;
 };
 
 // Asks cpuinfo. If that fails, describes the architecture's baseline.

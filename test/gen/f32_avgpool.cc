@@ -40,6 +40,13 @@ TEST(F32_AVGPOOL_AVX512_P1, tiles_across_rows_and_images) {
   WindowMicrokernelTester(Window::f32_avgpool).images(5).rows(3).channels(17).Test(*config);
 }
 
+TEST(F32_AVGPOOL_AVX512_P1, many_tiles) {
+  QUERN_CONFIG_OR_SKIP(f32_avgpool, "quern_f32_avgpool_ukernel__avx512_p1", "avx512");
+  for (size_t channels : {16, 17, 33}) {
+    WindowMicrokernelTester(Window::f32_avgpool).rows(10).columns(1).channels(channels).fused(true).Test(*config);
+  }
+}
+
 TEST(F32_AVGPOOL_AVX512_P1, taps) {
   QUERN_CONFIG_OR_SKIP(f32_avgpool, "quern_f32_avgpool_ukernel__avx512_p1", "avx512");
   for (size_t taps = 1; taps <= 5; taps++) {
@@ -84,6 +91,13 @@ TEST(F32_AVGPOOL_AVX2_P1, tiles_across_rows_and_images) {
   QUERN_CONFIG_OR_SKIP(f32_avgpool, "quern_f32_avgpool_ukernel__avx2_p1", "avx2");
   WindowMicrokernelTester(Window::f32_avgpool).images(3).rows(2).columns(2).channels(9).Test(*config);
   WindowMicrokernelTester(Window::f32_avgpool).images(5).rows(3).channels(9).Test(*config);
+}
+
+TEST(F32_AVGPOOL_AVX2_P1, many_tiles) {
+  QUERN_CONFIG_OR_SKIP(f32_avgpool, "quern_f32_avgpool_ukernel__avx2_p1", "avx2");
+  for (size_t channels : {8, 9, 17}) {
+    WindowMicrokernelTester(Window::f32_avgpool).rows(10).columns(1).channels(channels).fused(true).Test(*config);
+  }
 }
 
 TEST(F32_AVGPOOL_AVX2_P1, taps) {
@@ -132,6 +146,13 @@ TEST(F32_AVGPOOL_SSE41_P1, tiles_across_rows_and_images) {
   WindowMicrokernelTester(Window::f32_avgpool).images(5).rows(3).channels(5).Test(*config);
 }
 
+TEST(F32_AVGPOOL_SSE41_P1, many_tiles) {
+  QUERN_CONFIG_OR_SKIP(f32_avgpool, "quern_f32_avgpool_ukernel__sse41_p1", "sse41");
+  for (size_t channels : {4, 5, 9}) {
+    WindowMicrokernelTester(Window::f32_avgpool).rows(10).columns(1).channels(channels).fused(true).Test(*config);
+  }
+}
+
 TEST(F32_AVGPOOL_SSE41_P1, taps) {
   QUERN_CONFIG_OR_SKIP(f32_avgpool, "quern_f32_avgpool_ukernel__sse41_p1", "sse41");
   for (size_t taps = 1; taps <= 5; taps++) {
@@ -178,6 +199,13 @@ TEST(F32_AVGPOOL_NEON_P1, tiles_across_rows_and_images) {
   WindowMicrokernelTester(Window::f32_avgpool).images(5).rows(3).channels(5).Test(*config);
 }
 
+TEST(F32_AVGPOOL_NEON_P1, many_tiles) {
+  QUERN_CONFIG_OR_SKIP(f32_avgpool, "quern_f32_avgpool_ukernel__neon_p1", "neon");
+  for (size_t channels : {4, 5, 9}) {
+    WindowMicrokernelTester(Window::f32_avgpool).rows(10).columns(1).channels(channels).fused(true).Test(*config);
+  }
+}
+
 TEST(F32_AVGPOOL_NEON_P1, taps) {
   QUERN_CONFIG_OR_SKIP(f32_avgpool, "quern_f32_avgpool_ukernel__neon_p1", "neon");
   for (size_t taps = 1; taps <= 5; taps++) {
@@ -222,6 +250,13 @@ TEST(F32_AVGPOOL_SCALAR_P1, tiles_across_rows_and_images) {
   QUERN_CONFIG_OR_SKIP(f32_avgpool, "quern_f32_avgpool_ukernel__scalar_p1", "scalar");
   WindowMicrokernelTester(Window::f32_avgpool).images(3).rows(2).columns(2).channels(2).Test(*config);
   WindowMicrokernelTester(Window::f32_avgpool).images(5).rows(3).channels(2).Test(*config);
+}
+
+TEST(F32_AVGPOOL_SCALAR_P1, many_tiles) {
+  QUERN_CONFIG_OR_SKIP(f32_avgpool, "quern_f32_avgpool_ukernel__scalar_p1", "scalar");
+  for (size_t channels : {1, 2, 3}) {
+    WindowMicrokernelTester(Window::f32_avgpool).rows(10).columns(1).channels(channels).fused(true).Test(*config);
+  }
 }
 
 TEST(F32_AVGPOOL_SCALAR_P1, taps) {

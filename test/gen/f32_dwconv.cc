@@ -40,6 +40,13 @@ TEST(F32_DWCONV_AVX512_P7, tiles_across_rows_and_images) {
   WindowMicrokernelTester(Window::f32_dwconv).images(5).rows(3).channels(17).Test(*config);
 }
 
+TEST(F32_DWCONV_AVX512_P7, many_tiles) {
+  QUERN_CONFIG_OR_SKIP(f32_dwconv, "quern_f32_dwconv_ukernel__avx512_p7", "avx512");
+  for (size_t channels : {16, 17, 33}) {
+    WindowMicrokernelTester(Window::f32_dwconv).rows(10).columns(7).channels(channels).fused(true).Test(*config);
+  }
+}
+
 TEST(F32_DWCONV_AVX512_P7, taps) {
   QUERN_CONFIG_OR_SKIP(f32_dwconv, "quern_f32_dwconv_ukernel__avx512_p7", "avx512");
   for (size_t taps = 0; taps <= 5; taps++) {
@@ -54,7 +61,9 @@ TEST(F32_DWCONV_AVX512_P7, sliding) {
     for (size_t columns : {1, 2, 3, 57}) {
       auto tester = WindowMicrokernelTester(Window::f32_dwconv).images(2).rows(3).columns(columns).channels(33);
       tester.tap_rows(taps == 0 ? 2 : 3).tap_columns(taps == 1 ? 2 : 3).Test(*config);
+      tester.stride(2).Test(*config);
       tester.fused(true).nans(0.01f).Test(*config);
+      tester.stride(1).Test(*config);
     }
   }
 }
@@ -97,6 +106,13 @@ TEST(F32_DWCONV_AVX2_P7, tiles_across_rows_and_images) {
   WindowMicrokernelTester(Window::f32_dwconv).images(5).rows(3).channels(9).Test(*config);
 }
 
+TEST(F32_DWCONV_AVX2_P7, many_tiles) {
+  QUERN_CONFIG_OR_SKIP(f32_dwconv, "quern_f32_dwconv_ukernel__avx2_p7", "avx2");
+  for (size_t channels : {8, 9, 17}) {
+    WindowMicrokernelTester(Window::f32_dwconv).rows(10).columns(7).channels(channels).fused(true).Test(*config);
+  }
+}
+
 TEST(F32_DWCONV_AVX2_P7, taps) {
   QUERN_CONFIG_OR_SKIP(f32_dwconv, "quern_f32_dwconv_ukernel__avx2_p7", "avx2");
   for (size_t taps = 0; taps <= 5; taps++) {
@@ -111,7 +127,9 @@ TEST(F32_DWCONV_AVX2_P7, sliding) {
     for (size_t columns : {1, 2, 3, 57}) {
       auto tester = WindowMicrokernelTester(Window::f32_dwconv).images(2).rows(3).columns(columns).channels(17);
       tester.tap_rows(taps == 0 ? 2 : 3).tap_columns(taps == 1 ? 2 : 3).Test(*config);
+      tester.stride(2).Test(*config);
       tester.fused(true).nans(0.01f).Test(*config);
+      tester.stride(1).Test(*config);
     }
   }
 }
@@ -154,6 +172,13 @@ TEST(F32_DWCONV_SSE41_P4, tiles_across_rows_and_images) {
   WindowMicrokernelTester(Window::f32_dwconv).images(5).rows(3).channels(5).Test(*config);
 }
 
+TEST(F32_DWCONV_SSE41_P4, many_tiles) {
+  QUERN_CONFIG_OR_SKIP(f32_dwconv, "quern_f32_dwconv_ukernel__sse41_p4", "sse41");
+  for (size_t channels : {4, 5, 9}) {
+    WindowMicrokernelTester(Window::f32_dwconv).rows(10).columns(4).channels(channels).fused(true).Test(*config);
+  }
+}
+
 TEST(F32_DWCONV_SSE41_P4, taps) {
   QUERN_CONFIG_OR_SKIP(f32_dwconv, "quern_f32_dwconv_ukernel__sse41_p4", "sse41");
   for (size_t taps = 0; taps <= 5; taps++) {
@@ -168,7 +193,9 @@ TEST(F32_DWCONV_SSE41_P4, sliding) {
     for (size_t columns : {1, 2, 3, 57}) {
       auto tester = WindowMicrokernelTester(Window::f32_dwconv).images(2).rows(3).columns(columns).channels(9);
       tester.tap_rows(taps == 0 ? 2 : 3).tap_columns(taps == 1 ? 2 : 3).Test(*config);
+      tester.stride(2).Test(*config);
       tester.fused(true).nans(0.01f).Test(*config);
+      tester.stride(1).Test(*config);
     }
   }
 }
@@ -211,6 +238,13 @@ TEST(F32_DWCONV_NEON_P7, tiles_across_rows_and_images) {
   WindowMicrokernelTester(Window::f32_dwconv).images(5).rows(3).channels(5).Test(*config);
 }
 
+TEST(F32_DWCONV_NEON_P7, many_tiles) {
+  QUERN_CONFIG_OR_SKIP(f32_dwconv, "quern_f32_dwconv_ukernel__neon_p7", "neon");
+  for (size_t channels : {4, 5, 9}) {
+    WindowMicrokernelTester(Window::f32_dwconv).rows(10).columns(7).channels(channels).fused(true).Test(*config);
+  }
+}
+
 TEST(F32_DWCONV_NEON_P7, taps) {
   QUERN_CONFIG_OR_SKIP(f32_dwconv, "quern_f32_dwconv_ukernel__neon_p7", "neon");
   for (size_t taps = 0; taps <= 5; taps++) {
@@ -225,7 +259,9 @@ TEST(F32_DWCONV_NEON_P7, sliding) {
     for (size_t columns : {1, 2, 3, 57}) {
       auto tester = WindowMicrokernelTester(Window::f32_dwconv).images(2).rows(3).columns(columns).channels(9);
       tester.tap_rows(taps == 0 ? 2 : 3).tap_columns(taps == 1 ? 2 : 3).Test(*config);
+      tester.stride(2).Test(*config);
       tester.fused(true).nans(0.01f).Test(*config);
+      tester.stride(1).Test(*config);
     }
   }
 }
@@ -268,6 +304,13 @@ TEST(F32_DWCONV_SCALAR_P4, tiles_across_rows_and_images) {
   WindowMicrokernelTester(Window::f32_dwconv).images(5).rows(3).channels(2).Test(*config);
 }
 
+TEST(F32_DWCONV_SCALAR_P4, many_tiles) {
+  QUERN_CONFIG_OR_SKIP(f32_dwconv, "quern_f32_dwconv_ukernel__scalar_p4", "scalar");
+  for (size_t channels : {1, 2, 3}) {
+    WindowMicrokernelTester(Window::f32_dwconv).rows(10).columns(4).channels(channels).fused(true).Test(*config);
+  }
+}
+
 TEST(F32_DWCONV_SCALAR_P4, taps) {
   QUERN_CONFIG_OR_SKIP(f32_dwconv, "quern_f32_dwconv_ukernel__scalar_p4", "scalar");
   for (size_t taps = 0; taps <= 5; taps++) {
@@ -282,7 +325,9 @@ TEST(F32_DWCONV_SCALAR_P4, sliding) {
     for (size_t columns : {1, 2, 3, 57}) {
       auto tester = WindowMicrokernelTester(Window::f32_dwconv).images(2).rows(3).columns(columns).channels(3);
       tester.tap_rows(taps == 0 ? 2 : 3).tap_columns(taps == 1 ? 2 : 3).Test(*config);
+      tester.stride(2).Test(*config);
       tester.fused(true).nans(0.01f).Test(*config);
+      tester.stride(1).Test(*config);
     }
   }
 }

@@ -40,6 +40,13 @@ TEST(F32_IGEMM_AVX512_6X64, tiles_across_rows_and_images) {
   WindowMicrokernelTester(Window::f32_igemm).images(5).rows(3).channels(17).Test(*config);
 }
 
+TEST(F32_IGEMM_AVX512_6X64, many_tiles) {
+  QUERN_CONFIG_OR_SKIP(f32_igemm, "quern_f32_igemm_ukernel__avx512_6x64", "avx512");
+  for (size_t channels : {16, 17, 64}) {
+    WindowMicrokernelTester(Window::f32_igemm).rows(10).columns(6).channels(channels).fused(true).Test(*config);
+  }
+}
+
 TEST(F32_IGEMM_AVX512_6X64, taps) {
   QUERN_CONFIG_OR_SKIP(f32_igemm, "quern_f32_igemm_ukernel__avx512_6x64", "avx512");
   for (size_t taps = 0; taps <= 5; taps++) {
@@ -84,6 +91,13 @@ TEST(F32_IGEMM_AVX2_6X16, tiles_across_rows_and_images) {
   QUERN_CONFIG_OR_SKIP(f32_igemm, "quern_f32_igemm_ukernel__avx2_6x16", "avx2");
   WindowMicrokernelTester(Window::f32_igemm).images(3).rows(2).columns(7).channels(9).Test(*config);
   WindowMicrokernelTester(Window::f32_igemm).images(5).rows(3).channels(9).Test(*config);
+}
+
+TEST(F32_IGEMM_AVX2_6X16, many_tiles) {
+  QUERN_CONFIG_OR_SKIP(f32_igemm, "quern_f32_igemm_ukernel__avx2_6x16", "avx2");
+  for (size_t channels : {8, 9, 16}) {
+    WindowMicrokernelTester(Window::f32_igemm).rows(10).columns(6).channels(channels).fused(true).Test(*config);
+  }
 }
 
 TEST(F32_IGEMM_AVX2_6X16, taps) {
@@ -132,6 +146,13 @@ TEST(F32_IGEMM_SSE41_4X8, tiles_across_rows_and_images) {
   WindowMicrokernelTester(Window::f32_igemm).images(5).rows(3).channels(5).Test(*config);
 }
 
+TEST(F32_IGEMM_SSE41_4X8, many_tiles) {
+  QUERN_CONFIG_OR_SKIP(f32_igemm, "quern_f32_igemm_ukernel__sse41_4x8", "sse41");
+  for (size_t channels : {4, 5, 8}) {
+    WindowMicrokernelTester(Window::f32_igemm).rows(10).columns(4).channels(channels).fused(true).Test(*config);
+  }
+}
+
 TEST(F32_IGEMM_SSE41_4X8, taps) {
   QUERN_CONFIG_OR_SKIP(f32_igemm, "quern_f32_igemm_ukernel__sse41_4x8", "sse41");
   for (size_t taps = 0; taps <= 5; taps++) {
@@ -178,6 +199,13 @@ TEST(F32_IGEMM_NEON_5X16, tiles_across_rows_and_images) {
   WindowMicrokernelTester(Window::f32_igemm).images(5).rows(3).channels(5).Test(*config);
 }
 
+TEST(F32_IGEMM_NEON_5X16, many_tiles) {
+  QUERN_CONFIG_OR_SKIP(f32_igemm, "quern_f32_igemm_ukernel__neon_5x16", "neon");
+  for (size_t channels : {4, 5, 16}) {
+    WindowMicrokernelTester(Window::f32_igemm).rows(10).columns(5).channels(channels).fused(true).Test(*config);
+  }
+}
+
 TEST(F32_IGEMM_NEON_5X16, taps) {
   QUERN_CONFIG_OR_SKIP(f32_igemm, "quern_f32_igemm_ukernel__neon_5x16", "neon");
   for (size_t taps = 0; taps <= 5; taps++) {
@@ -222,6 +250,13 @@ TEST(F32_IGEMM_SCALAR_4X2, tiles_across_rows_and_images) {
   QUERN_CONFIG_OR_SKIP(f32_igemm, "quern_f32_igemm_ukernel__scalar_4x2", "scalar");
   WindowMicrokernelTester(Window::f32_igemm).images(3).rows(2).columns(5).channels(2).Test(*config);
   WindowMicrokernelTester(Window::f32_igemm).images(5).rows(3).channels(2).Test(*config);
+}
+
+TEST(F32_IGEMM_SCALAR_4X2, many_tiles) {
+  QUERN_CONFIG_OR_SKIP(f32_igemm, "quern_f32_igemm_ukernel__scalar_4x2", "scalar");
+  for (size_t channels : {1, 2, 2}) {
+    WindowMicrokernelTester(Window::f32_igemm).rows(10).columns(4).channels(channels).fused(true).Test(*config);
+  }
 }
 
 TEST(F32_IGEMM_SCALAR_4X2, taps) {

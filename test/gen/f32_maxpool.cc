@@ -40,6 +40,13 @@ TEST(F32_MAXPOOL_AVX512_P4, tiles_across_rows_and_images) {
   WindowMicrokernelTester(Window::f32_maxpool).images(5).rows(3).channels(17).Test(*config);
 }
 
+TEST(F32_MAXPOOL_AVX512_P4, many_tiles) {
+  QUERN_CONFIG_OR_SKIP(f32_maxpool, "quern_f32_maxpool_ukernel__avx512_p4", "avx512");
+  for (size_t channels : {16, 17, 33}) {
+    WindowMicrokernelTester(Window::f32_maxpool).rows(10).columns(4).channels(channels).fused(true).Test(*config);
+  }
+}
+
 TEST(F32_MAXPOOL_AVX512_P4, taps) {
   QUERN_CONFIG_OR_SKIP(f32_maxpool, "quern_f32_maxpool_ukernel__avx512_p4", "avx512");
   for (size_t taps = 0; taps <= 5; taps++) {
@@ -84,6 +91,13 @@ TEST(F32_MAXPOOL_AVX2_P4, tiles_across_rows_and_images) {
   QUERN_CONFIG_OR_SKIP(f32_maxpool, "quern_f32_maxpool_ukernel__avx2_p4", "avx2");
   WindowMicrokernelTester(Window::f32_maxpool).images(3).rows(2).columns(5).channels(9).Test(*config);
   WindowMicrokernelTester(Window::f32_maxpool).images(5).rows(3).channels(9).Test(*config);
+}
+
+TEST(F32_MAXPOOL_AVX2_P4, many_tiles) {
+  QUERN_CONFIG_OR_SKIP(f32_maxpool, "quern_f32_maxpool_ukernel__avx2_p4", "avx2");
+  for (size_t channels : {8, 9, 17}) {
+    WindowMicrokernelTester(Window::f32_maxpool).rows(10).columns(4).channels(channels).fused(true).Test(*config);
+  }
 }
 
 TEST(F32_MAXPOOL_AVX2_P4, taps) {
@@ -132,6 +146,13 @@ TEST(F32_MAXPOOL_SSE41_P2, tiles_across_rows_and_images) {
   WindowMicrokernelTester(Window::f32_maxpool).images(5).rows(3).channels(5).Test(*config);
 }
 
+TEST(F32_MAXPOOL_SSE41_P2, many_tiles) {
+  QUERN_CONFIG_OR_SKIP(f32_maxpool, "quern_f32_maxpool_ukernel__sse41_p2", "sse41");
+  for (size_t channels : {4, 5, 9}) {
+    WindowMicrokernelTester(Window::f32_maxpool).rows(10).columns(2).channels(channels).fused(true).Test(*config);
+  }
+}
+
 TEST(F32_MAXPOOL_SSE41_P2, taps) {
   QUERN_CONFIG_OR_SKIP(f32_maxpool, "quern_f32_maxpool_ukernel__sse41_p2", "sse41");
   for (size_t taps = 0; taps <= 5; taps++) {
@@ -178,6 +199,13 @@ TEST(F32_MAXPOOL_NEON_P4, tiles_across_rows_and_images) {
   WindowMicrokernelTester(Window::f32_maxpool).images(5).rows(3).channels(5).Test(*config);
 }
 
+TEST(F32_MAXPOOL_NEON_P4, many_tiles) {
+  QUERN_CONFIG_OR_SKIP(f32_maxpool, "quern_f32_maxpool_ukernel__neon_p4", "neon");
+  for (size_t channels : {4, 5, 9}) {
+    WindowMicrokernelTester(Window::f32_maxpool).rows(10).columns(4).channels(channels).fused(true).Test(*config);
+  }
+}
+
 TEST(F32_MAXPOOL_NEON_P4, taps) {
   QUERN_CONFIG_OR_SKIP(f32_maxpool, "quern_f32_maxpool_ukernel__neon_p4", "neon");
   for (size_t taps = 0; taps <= 5; taps++) {
@@ -222,6 +250,13 @@ TEST(F32_MAXPOOL_SCALAR_P2, tiles_across_rows_and_images) {
   QUERN_CONFIG_OR_SKIP(f32_maxpool, "quern_f32_maxpool_ukernel__scalar_p2", "scalar");
   WindowMicrokernelTester(Window::f32_maxpool).images(3).rows(2).columns(3).channels(2).Test(*config);
   WindowMicrokernelTester(Window::f32_maxpool).images(5).rows(3).channels(2).Test(*config);
+}
+
+TEST(F32_MAXPOOL_SCALAR_P2, many_tiles) {
+  QUERN_CONFIG_OR_SKIP(f32_maxpool, "quern_f32_maxpool_ukernel__scalar_p2", "scalar");
+  for (size_t channels : {1, 2, 3}) {
+    WindowMicrokernelTester(Window::f32_maxpool).rows(10).columns(2).channels(channels).fused(true).Test(*config);
+  }
 }
 
 TEST(F32_MAXPOOL_SCALAR_P2, taps) {

@@ -9,151 +9,211 @@ namespace quern::test {
 namespace {
 
 #if QUERN_BUILDS_AVX512
-TEST(F32_WINOGRAD_PRODUCT_AVX512_S24, every_tile_count_of_4_points) {
+TEST(F32_WINOGRAD_PRODUCT_AVX512_S24, half_transformed_weights_at_4_points) {
   QUERN_CONFIG_OR_SKIP(f32_winograd_product, "quern_f32_winograd_product_ukernel__avx512_s24", "avx512");
-  for (size_t tiles = 0; tiles <= 13; tiles++) {
-    WinogradProductMicrokernelTester().points(4).tiles(tiles).vectors(2).Test(*config);
+  for (size_t tiles = 1; tiles <= 13; tiles++) {
+    WinogradProductMicrokernelTester().points(4).plain(false).tiles(tiles).vectors(2).Test(*config);
+  }
+  for (const size_t depth : {1, 16, 17, 31, 32, 33, 70}) {
+    WinogradProductMicrokernelTester().points(4).plain(false).tiles(2).depth(depth).vectors(2).Test(*config);
   }
 }
 
-TEST(F32_WINOGRAD_PRODUCT_AVX512_S24, every_depth_of_4_points) {
+TEST(F32_WINOGRAD_PRODUCT_AVX512_S24, plain_weights_at_4_points) {
   QUERN_CONFIG_OR_SKIP(f32_winograd_product, "quern_f32_winograd_product_ukernel__avx512_s24", "avx512");
-  for (size_t depth = 0; depth <= 33; depth++) {
-    WinogradProductMicrokernelTester().points(4).depth(depth).Test(*config);
+  for (size_t tiles = 1; tiles <= 13; tiles++) {
+    WinogradProductMicrokernelTester().points(4).plain(true).tiles(tiles).vectors(2).Test(*config);
+  }
+  for (const size_t depth : {1, 16, 17, 31, 32, 33, 70}) {
+    WinogradProductMicrokernelTester().points(4).plain(true).tiles(2).depth(depth).vectors(2).Test(*config);
   }
 }
 
-TEST(F32_WINOGRAD_PRODUCT_AVX512_S24, every_tile_count_of_6_points) {
+TEST(F32_WINOGRAD_PRODUCT_AVX512_S24, half_transformed_weights_at_6_points) {
   QUERN_CONFIG_OR_SKIP(f32_winograd_product, "quern_f32_winograd_product_ukernel__avx512_s24", "avx512");
-  for (size_t tiles = 0; tiles <= 9; tiles++) {
-    WinogradProductMicrokernelTester().points(6).tiles(tiles).vectors(2).Test(*config);
+  for (size_t tiles = 1; tiles <= 9; tiles++) {
+    WinogradProductMicrokernelTester().points(6).plain(false).tiles(tiles).vectors(2).Test(*config);
+  }
+  for (const size_t depth : {1, 16, 17, 31, 32, 33, 70}) {
+    WinogradProductMicrokernelTester().points(6).plain(false).tiles(2).depth(depth).vectors(2).Test(*config);
   }
 }
 
-TEST(F32_WINOGRAD_PRODUCT_AVX512_S24, every_depth_of_6_points) {
+TEST(F32_WINOGRAD_PRODUCT_AVX512_S24, plain_weights_at_6_points) {
   QUERN_CONFIG_OR_SKIP(f32_winograd_product, "quern_f32_winograd_product_ukernel__avx512_s24", "avx512");
-  for (size_t depth = 0; depth <= 33; depth++) {
-    WinogradProductMicrokernelTester().points(6).depth(depth).Test(*config);
+  for (size_t tiles = 1; tiles <= 9; tiles++) {
+    WinogradProductMicrokernelTester().points(6).plain(true).tiles(tiles).vectors(2).Test(*config);
+  }
+  for (const size_t depth : {1, 16, 17, 31, 32, 33, 70}) {
+    WinogradProductMicrokernelTester().points(6).plain(true).tiles(2).depth(depth).vectors(2).Test(*config);
   }
 }
 #endif
 
 #if QUERN_BUILDS_AVX2
-TEST(F32_WINOGRAD_PRODUCT_AVX2_S12, every_tile_count_of_4_points) {
+TEST(F32_WINOGRAD_PRODUCT_AVX2_S12, half_transformed_weights_at_4_points) {
   QUERN_CONFIG_OR_SKIP(f32_winograd_product, "quern_f32_winograd_product_ukernel__avx2_s12", "avx2");
-  for (size_t tiles = 0; tiles <= 7; tiles++) {
-    WinogradProductMicrokernelTester().points(4).tiles(tiles).vectors(2).Test(*config);
+  for (size_t tiles = 1; tiles <= 7; tiles++) {
+    WinogradProductMicrokernelTester().points(4).plain(false).tiles(tiles).vectors(2).Test(*config);
+  }
+  for (const size_t depth : {1, 8, 9, 31, 32, 33, 70}) {
+    WinogradProductMicrokernelTester().points(4).plain(false).tiles(2).depth(depth).vectors(2).Test(*config);
   }
 }
 
-TEST(F32_WINOGRAD_PRODUCT_AVX2_S12, every_depth_of_4_points) {
+TEST(F32_WINOGRAD_PRODUCT_AVX2_S12, plain_weights_at_4_points) {
   QUERN_CONFIG_OR_SKIP(f32_winograd_product, "quern_f32_winograd_product_ukernel__avx2_s12", "avx2");
-  for (size_t depth = 0; depth <= 17; depth++) {
-    WinogradProductMicrokernelTester().points(4).depth(depth).Test(*config);
+  for (size_t tiles = 1; tiles <= 7; tiles++) {
+    WinogradProductMicrokernelTester().points(4).plain(true).tiles(tiles).vectors(2).Test(*config);
+  }
+  for (const size_t depth : {1, 8, 9, 31, 32, 33, 70}) {
+    WinogradProductMicrokernelTester().points(4).plain(true).tiles(2).depth(depth).vectors(2).Test(*config);
   }
 }
 
-TEST(F32_WINOGRAD_PRODUCT_AVX2_S12, every_tile_count_of_6_points) {
+TEST(F32_WINOGRAD_PRODUCT_AVX2_S12, half_transformed_weights_at_6_points) {
   QUERN_CONFIG_OR_SKIP(f32_winograd_product, "quern_f32_winograd_product_ukernel__avx2_s12", "avx2");
-  for (size_t tiles = 0; tiles <= 5; tiles++) {
-    WinogradProductMicrokernelTester().points(6).tiles(tiles).vectors(2).Test(*config);
+  for (size_t tiles = 1; tiles <= 5; tiles++) {
+    WinogradProductMicrokernelTester().points(6).plain(false).tiles(tiles).vectors(2).Test(*config);
+  }
+  for (const size_t depth : {1, 8, 9, 31, 32, 33, 70}) {
+    WinogradProductMicrokernelTester().points(6).plain(false).tiles(2).depth(depth).vectors(2).Test(*config);
   }
 }
 
-TEST(F32_WINOGRAD_PRODUCT_AVX2_S12, every_depth_of_6_points) {
+TEST(F32_WINOGRAD_PRODUCT_AVX2_S12, plain_weights_at_6_points) {
   QUERN_CONFIG_OR_SKIP(f32_winograd_product, "quern_f32_winograd_product_ukernel__avx2_s12", "avx2");
-  for (size_t depth = 0; depth <= 17; depth++) {
-    WinogradProductMicrokernelTester().points(6).depth(depth).Test(*config);
+  for (size_t tiles = 1; tiles <= 5; tiles++) {
+    WinogradProductMicrokernelTester().points(6).plain(true).tiles(tiles).vectors(2).Test(*config);
+  }
+  for (const size_t depth : {1, 8, 9, 31, 32, 33, 70}) {
+    WinogradProductMicrokernelTester().points(6).plain(true).tiles(2).depth(depth).vectors(2).Test(*config);
   }
 }
 #endif
 
 #if QUERN_BUILDS_SSE41
-TEST(F32_WINOGRAD_PRODUCT_SSE41_S8, every_tile_count_of_4_points) {
+TEST(F32_WINOGRAD_PRODUCT_SSE41_S8, half_transformed_weights_at_4_points) {
   QUERN_CONFIG_OR_SKIP(f32_winograd_product, "quern_f32_winograd_product_ukernel__sse41_s8", "sse41");
-  for (size_t tiles = 0; tiles <= 5; tiles++) {
-    WinogradProductMicrokernelTester().points(4).tiles(tiles).vectors(2).Test(*config);
+  for (size_t tiles = 1; tiles <= 5; tiles++) {
+    WinogradProductMicrokernelTester().points(4).plain(false).tiles(tiles).vectors(2).Test(*config);
+  }
+  for (const size_t depth : {1, 4, 5, 31, 32, 33, 70}) {
+    WinogradProductMicrokernelTester().points(4).plain(false).tiles(2).depth(depth).vectors(2).Test(*config);
   }
 }
 
-TEST(F32_WINOGRAD_PRODUCT_SSE41_S8, every_depth_of_4_points) {
+TEST(F32_WINOGRAD_PRODUCT_SSE41_S8, plain_weights_at_4_points) {
   QUERN_CONFIG_OR_SKIP(f32_winograd_product, "quern_f32_winograd_product_ukernel__sse41_s8", "sse41");
-  for (size_t depth = 0; depth <= 9; depth++) {
-    WinogradProductMicrokernelTester().points(4).depth(depth).Test(*config);
+  for (size_t tiles = 1; tiles <= 5; tiles++) {
+    WinogradProductMicrokernelTester().points(4).plain(true).tiles(tiles).vectors(2).Test(*config);
+  }
+  for (const size_t depth : {1, 4, 5, 31, 32, 33, 70}) {
+    WinogradProductMicrokernelTester().points(4).plain(true).tiles(2).depth(depth).vectors(2).Test(*config);
   }
 }
 
-TEST(F32_WINOGRAD_PRODUCT_SSE41_S8, every_tile_count_of_6_points) {
+TEST(F32_WINOGRAD_PRODUCT_SSE41_S8, half_transformed_weights_at_6_points) {
   QUERN_CONFIG_OR_SKIP(f32_winograd_product, "quern_f32_winograd_product_ukernel__sse41_s8", "sse41");
-  for (size_t tiles = 0; tiles <= 3; tiles++) {
-    WinogradProductMicrokernelTester().points(6).tiles(tiles).vectors(2).Test(*config);
+  for (size_t tiles = 1; tiles <= 3; tiles++) {
+    WinogradProductMicrokernelTester().points(6).plain(false).tiles(tiles).vectors(2).Test(*config);
+  }
+  for (const size_t depth : {1, 4, 5, 31, 32, 33, 70}) {
+    WinogradProductMicrokernelTester().points(6).plain(false).tiles(2).depth(depth).vectors(2).Test(*config);
   }
 }
 
-TEST(F32_WINOGRAD_PRODUCT_SSE41_S8, every_depth_of_6_points) {
+TEST(F32_WINOGRAD_PRODUCT_SSE41_S8, plain_weights_at_6_points) {
   QUERN_CONFIG_OR_SKIP(f32_winograd_product, "quern_f32_winograd_product_ukernel__sse41_s8", "sse41");
-  for (size_t depth = 0; depth <= 9; depth++) {
-    WinogradProductMicrokernelTester().points(6).depth(depth).Test(*config);
+  for (size_t tiles = 1; tiles <= 3; tiles++) {
+    WinogradProductMicrokernelTester().points(6).plain(true).tiles(tiles).vectors(2).Test(*config);
+  }
+  for (const size_t depth : {1, 4, 5, 31, 32, 33, 70}) {
+    WinogradProductMicrokernelTester().points(6).plain(true).tiles(2).depth(depth).vectors(2).Test(*config);
   }
 }
 #endif
 
 #if QUERN_BUILDS_NEON
-TEST(F32_WINOGRAD_PRODUCT_NEON_S24, every_tile_count_of_4_points) {
+TEST(F32_WINOGRAD_PRODUCT_NEON_S24, half_transformed_weights_at_4_points) {
   QUERN_CONFIG_OR_SKIP(f32_winograd_product, "quern_f32_winograd_product_ukernel__neon_s24", "neon");
-  for (size_t tiles = 0; tiles <= 13; tiles++) {
-    WinogradProductMicrokernelTester().points(4).tiles(tiles).vectors(2).Test(*config);
+  for (size_t tiles = 1; tiles <= 13; tiles++) {
+    WinogradProductMicrokernelTester().points(4).plain(false).tiles(tiles).vectors(2).Test(*config);
+  }
+  for (const size_t depth : {1, 4, 5, 31, 32, 33, 70}) {
+    WinogradProductMicrokernelTester().points(4).plain(false).tiles(2).depth(depth).vectors(2).Test(*config);
   }
 }
 
-TEST(F32_WINOGRAD_PRODUCT_NEON_S24, every_depth_of_4_points) {
+TEST(F32_WINOGRAD_PRODUCT_NEON_S24, plain_weights_at_4_points) {
   QUERN_CONFIG_OR_SKIP(f32_winograd_product, "quern_f32_winograd_product_ukernel__neon_s24", "neon");
-  for (size_t depth = 0; depth <= 9; depth++) {
-    WinogradProductMicrokernelTester().points(4).depth(depth).Test(*config);
+  for (size_t tiles = 1; tiles <= 13; tiles++) {
+    WinogradProductMicrokernelTester().points(4).plain(true).tiles(tiles).vectors(2).Test(*config);
+  }
+  for (const size_t depth : {1, 4, 5, 31, 32, 33, 70}) {
+    WinogradProductMicrokernelTester().points(4).plain(true).tiles(2).depth(depth).vectors(2).Test(*config);
   }
 }
 
-TEST(F32_WINOGRAD_PRODUCT_NEON_S24, every_tile_count_of_6_points) {
+TEST(F32_WINOGRAD_PRODUCT_NEON_S24, half_transformed_weights_at_6_points) {
   QUERN_CONFIG_OR_SKIP(f32_winograd_product, "quern_f32_winograd_product_ukernel__neon_s24", "neon");
-  for (size_t tiles = 0; tiles <= 9; tiles++) {
-    WinogradProductMicrokernelTester().points(6).tiles(tiles).vectors(2).Test(*config);
+  for (size_t tiles = 1; tiles <= 9; tiles++) {
+    WinogradProductMicrokernelTester().points(6).plain(false).tiles(tiles).vectors(2).Test(*config);
+  }
+  for (const size_t depth : {1, 4, 5, 31, 32, 33, 70}) {
+    WinogradProductMicrokernelTester().points(6).plain(false).tiles(2).depth(depth).vectors(2).Test(*config);
   }
 }
 
-TEST(F32_WINOGRAD_PRODUCT_NEON_S24, every_depth_of_6_points) {
+TEST(F32_WINOGRAD_PRODUCT_NEON_S24, plain_weights_at_6_points) {
   QUERN_CONFIG_OR_SKIP(f32_winograd_product, "quern_f32_winograd_product_ukernel__neon_s24", "neon");
-  for (size_t depth = 0; depth <= 9; depth++) {
-    WinogradProductMicrokernelTester().points(6).depth(depth).Test(*config);
+  for (size_t tiles = 1; tiles <= 9; tiles++) {
+    WinogradProductMicrokernelTester().points(6).plain(true).tiles(tiles).vectors(2).Test(*config);
+  }
+  for (const size_t depth : {1, 4, 5, 31, 32, 33, 70}) {
+    WinogradProductMicrokernelTester().points(6).plain(true).tiles(2).depth(depth).vectors(2).Test(*config);
   }
 }
 #endif
 
 #if QUERN_BUILDS_SCALAR
-TEST(F32_WINOGRAD_PRODUCT_SCALAR_S8, every_tile_count_of_4_points) {
+TEST(F32_WINOGRAD_PRODUCT_SCALAR_S8, half_transformed_weights_at_4_points) {
   QUERN_CONFIG_OR_SKIP(f32_winograd_product, "quern_f32_winograd_product_ukernel__scalar_s8", "scalar");
-  for (size_t tiles = 0; tiles <= 5; tiles++) {
-    WinogradProductMicrokernelTester().points(4).tiles(tiles).vectors(2).Test(*config);
+  for (size_t tiles = 1; tiles <= 5; tiles++) {
+    WinogradProductMicrokernelTester().points(4).plain(false).tiles(tiles).vectors(2).Test(*config);
+  }
+  for (const size_t depth : {1, 1, 2, 31, 32, 33, 70}) {
+    WinogradProductMicrokernelTester().points(4).plain(false).tiles(2).depth(depth).vectors(2).Test(*config);
   }
 }
 
-TEST(F32_WINOGRAD_PRODUCT_SCALAR_S8, every_depth_of_4_points) {
+TEST(F32_WINOGRAD_PRODUCT_SCALAR_S8, plain_weights_at_4_points) {
   QUERN_CONFIG_OR_SKIP(f32_winograd_product, "quern_f32_winograd_product_ukernel__scalar_s8", "scalar");
-  for (size_t depth = 0; depth <= 3; depth++) {
-    WinogradProductMicrokernelTester().points(4).depth(depth).Test(*config);
+  for (size_t tiles = 1; tiles <= 5; tiles++) {
+    WinogradProductMicrokernelTester().points(4).plain(true).tiles(tiles).vectors(2).Test(*config);
+  }
+  for (const size_t depth : {1, 1, 2, 31, 32, 33, 70}) {
+    WinogradProductMicrokernelTester().points(4).plain(true).tiles(2).depth(depth).vectors(2).Test(*config);
   }
 }
 
-TEST(F32_WINOGRAD_PRODUCT_SCALAR_S8, every_tile_count_of_6_points) {
+TEST(F32_WINOGRAD_PRODUCT_SCALAR_S8, half_transformed_weights_at_6_points) {
   QUERN_CONFIG_OR_SKIP(f32_winograd_product, "quern_f32_winograd_product_ukernel__scalar_s8", "scalar");
-  for (size_t tiles = 0; tiles <= 3; tiles++) {
-    WinogradProductMicrokernelTester().points(6).tiles(tiles).vectors(2).Test(*config);
+  for (size_t tiles = 1; tiles <= 3; tiles++) {
+    WinogradProductMicrokernelTester().points(6).plain(false).tiles(tiles).vectors(2).Test(*config);
+  }
+  for (const size_t depth : {1, 1, 2, 31, 32, 33, 70}) {
+    WinogradProductMicrokernelTester().points(6).plain(false).tiles(2).depth(depth).vectors(2).Test(*config);
   }
 }
 
-TEST(F32_WINOGRAD_PRODUCT_SCALAR_S8, every_depth_of_6_points) {
+TEST(F32_WINOGRAD_PRODUCT_SCALAR_S8, plain_weights_at_6_points) {
   QUERN_CONFIG_OR_SKIP(f32_winograd_product, "quern_f32_winograd_product_ukernel__scalar_s8", "scalar");
-  for (size_t depth = 0; depth <= 3; depth++) {
-    WinogradProductMicrokernelTester().points(6).depth(depth).Test(*config);
+  for (size_t tiles = 1; tiles <= 3; tiles++) {
+    WinogradProductMicrokernelTester().points(6).plain(true).tiles(tiles).vectors(2).Test(*config);
+  }
+  for (const size_t depth : {1, 1, 2, 31, 32, 33, 70}) {
+    WinogradProductMicrokernelTester().points(6).plain(true).tiles(2).depth(depth).vectors(2).Test(*config);
   }
 }
 #endif

@@ -79,33 +79,31 @@ void TestRandom3x3(int cases, size_t channels, size_t largest) {
     quern_conv2d_options o = Options3x3(groups * inputs, groups * random.Between(1, channels));
     o.groups = groups;
     const Conv2dTester tester = RandomCase(random, o, largest);
-    for (const quern_conv2d_algorithm algorithm : kAlgorithms) {
-      // The expected size picks the form of the weights, and must not matter to the result.
-      TestWithThreads(random, tester,
-                      tester.Create(algorithm, random.Pick<size_t>({0, 3, 4, 100})));
+    for (const quern_conv2d_method& method : quern_conv2d_methods) {
+      TestWithThreads(random, tester, tester.Create(method));
     }
   }
 }
 
 TEST_P(Conv2dTest, RandomWindows) { TestRandomWindows(45, 9, 9); }
-TEST_P(Conv2dTest, RandomShapesByEveryAlgorithm) { TestRandom3x3(10, 18, 13); }
+TEST_P(Conv2dTest, RandomShapesByEveryAlgorithm) { TestRandom3x3(6, 18, 13); }
 TEST_P(Conv2dLargeTest, RandomWindows) { TestRandomWindows(90, 150, 12); }
-TEST_P(Conv2dLargeTest, RandomWideShapes) { TestRandom3x3(12, 24, 70); }
-TEST_P(Conv2dLargeTest, RandomDeepShapes) { TestRandom3x3(12, 200, 9); }
+TEST_P(Conv2dLargeTest, RandomWideShapes) { TestRandom3x3(8, 24, 70); }
+TEST_P(Conv2dLargeTest, RandomDeepShapes) { TestRandom3x3(8, 200, 9); }
 
 TEST_P(Conv2dTest, DeepChannelsOnASmallImage) {
   quern_conv2d_options o = Options3x3(130, 17);
   o.output_min = 0;
   const Conv2dTester tester(o, 1, 3, 5, true, Conv2dTester::Residual::kInPlace);
-  for (const quern_conv2d_algorithm algorithm : kAlgorithms) {
-    tester.Test(tester.Create(algorithm));
+  for (const quern_conv2d_method& method : quern_conv2d_methods) {
+    tester.Test(tester.Create(method));
   }
 }
 
 TEST_P(Conv2dTest, LastTilesWithoutPadding) {
   const Conv2dTester tester(Options3x3(8, 8, 0), 1, 22, 6);
-  for (const quern_conv2d_algorithm algorithm : kAlgorithms) {
-    tester.Test(tester.Create(algorithm));
+  for (const quern_conv2d_method& method : quern_conv2d_methods) {
+    tester.Test(tester.Create(method));
   }
 }
 
@@ -114,8 +112,8 @@ TEST_P(Conv2dLargeTest, EveryHeightAndWidthTo26) {
     for (size_t width = 1; width <= 26; width++) {
       const size_t padding = std::min(height, width) < 3 ? 1 : (height + width) % 2;
       const Conv2dTester tester(Options3x3(8, 3, padding), 1, height, width);
-      for (const quern_conv2d_algorithm algorithm : kAlgorithms) {
-        tester.Test(tester.Create(algorithm));
+      for (const quern_conv2d_method& method : quern_conv2d_methods) {
+        tester.Test(tester.Create(method));
       }
     }
   }

@@ -1,7 +1,6 @@
 #ifndef QUERN_TEST_REFERENCES_WINOGRAD_H
 #define QUERN_TEST_REFERENCES_WINOGRAD_H
 
-#include <cmath>
 #include <cstddef>
 
 namespace quern::test {
@@ -12,7 +11,8 @@ inline double WinogradFactor(size_t point, size_t tap) {
   if (point == 0) {
     return tap == 2 ? 1 : 0;
   }
-  return std::pow(kFinitePoints[point - 1], static_cast<int>(tap));
+  const double p = kFinitePoints[point - 1];
+  return tap == 0 ? 1 : tap == 1 ? p : p * p;
 }
 
 }  // namespace quern::test

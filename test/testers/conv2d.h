@@ -6,7 +6,7 @@
 #include <memory>
 #include <vector>
 
-#include "quern/conv2d.h"
+#include "src/ops/nn/conv2d-method.h"
 #include "test/references/conv2d.h"
 #include "test/support/floats.h"
 #include "test/support/guarded-buffer.h"
@@ -68,6 +68,15 @@ class Conv2dTester {
     const GuardedBuffer<float> weights(weights_);
     const GuardedBuffer<float> bias(bias_);
     return CreateConv2d(o, weights.data(), bias_.empty() ? nullptr : bias.data());
+  }
+
+  Conv2d Create(const quern_conv2d_method& method) const {
+    const GuardedBuffer<float> weights(weights_);
+    quern_conv2d* conv = nullptr;
+    EXPECT_EQ(quern_create_conv2d_by(&method, &options_, weights.data(),
+                                     bias_.empty() ? nullptr : bias_.data(), &conv),
+              quern_status_success);
+    return {conv, quern_delete_conv2d};
   }
 
   // The workspace and the output start as NaN.

@@ -20,6 +20,7 @@ class WindowMicrokernelTester {
   QUERN_SETTER(size_t, images, 1)
   QUERN_SETTER(size_t, rows, 1)
   QUERN_SETTER(size_t, columns, 1)
+  QUERN_SETTER(size_t, stride, 1)
   QUERN_SETTER(size_t, tap_rows, 2)
   QUERN_SETTER(size_t, tap_columns, 3)
   QUERN_SETTER(size_t, depth, 5)
@@ -69,7 +70,8 @@ class WindowMicrokernelTester {
   void TestAgainst(quern_window_ukernel_fn ukernel, size_t width, Guard guard) const {
     // Windows overlap, and outputs have a gap of one between them.
     const size_t pixel = InputsInTap();
-    const size_t input_row = (columns_ + std::max<size_t>(tap_columns_, 1) - 1) * pixel;
+    const size_t input_row =
+        (columns_ * stride_ - (stride_ - 1) + std::max<size_t>(tap_columns_, 1) - 1) * pixel;
     const size_t input_image = (rows_ + std::max<size_t>(tap_rows_, 1) - 1) * input_row;
     const size_t step = channels_ + 1;
     const size_t pixels = images_ * rows_ * columns_;
@@ -87,7 +89,7 @@ class WindowMicrokernelTester {
     const quern_window_region region = {
         {images_, input_image, rows_ * columns_ * step},
         {rows_, input_row, columns_ * step},
-        {columns_, pixel, step},
+        {columns_, stride_ * pixel, step},
         {tap_rows_, input_row, tap_columns_ * tap_size},
         {tap_columns_, pixel, tap_size},
         depth_,

@@ -35,6 +35,7 @@ static enum quern_status describe(const struct quern_conv2d_options* o, struct q
       .min = o->output_min,
       .max = o->output_max,
       .l2_size = quern_get_cpu()->l2_size,
+      .is_intel_server = quern_get_cpu()->is_intel_server,
       .lanes = quern_get_f32_igemm_config()->lanes,
       .igemm = quern_get_f32_igemm_config(),
       .dwconv = quern_get_f32_dwconv_config(),
@@ -55,9 +56,10 @@ static enum quern_status describe(const struct quern_conv2d_options* o, struct q
              : quern_status_unsupported_algorithm;
 }
 
-enum quern_status quern_create_conv2d(const struct quern_conv2d_options* options,
-                                      const float* weights, const float* bias,
-                                      struct quern_conv2d** conv2d) {
+enum quern_status quern_create_conv2d_by(const struct quern_conv2d_method* method,
+                                         const struct quern_conv2d_options* options,
+                                         const float* weights, const float* bias,
+                                         struct quern_conv2d** conv2d) {
   struct quern_conv2d_options o = quern_default_conv2d_options();
   QUERN_RETURN_IF_ERROR(quern_read_options(
       options, QUERN_SIZE_THROUGH(struct quern_conv2d_options, algorithm), &o, sizeof o));
@@ -66,6 +68,9 @@ enum quern_status quern_create_conv2d(const struct quern_conv2d_options* options
   }
   struct quern_conv2d described;
   QUERN_RETURN_IF_ERROR(describe(&o, &described));
+  if (method != NULL) {
+    described.method = *method;
+  }
   const size_t packed_count = driver_of(&described)->packed_count(&described);
   const size_t total_count = size_add(packed_count, o.output_channels);
   if (!size_fits(total_count, sizeof(float))) {
@@ -88,6 +93,12 @@ enum quern_status quern_create_conv2d(const struct quern_conv2d_options* options
   }
   *conv2d = conv;
   return quern_status_success;
+}
+
+enum quern_status quern_create_conv2d(const struct quern_conv2d_options* options,
+                                      const float* weights, const float* bias,
+                                      struct quern_conv2d** conv2d) {
+  return quern_create_conv2d_by(NULL, options, weights, bias, conv2d);
 }
 
 enum quern_status quern_get_conv2d_algorithm(const struct quern_conv2d* conv2d,

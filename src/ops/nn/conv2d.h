@@ -2,21 +2,12 @@
 #ifndef QUERN_OPS_NN_CONV2D_H
 #define QUERN_OPS_NN_CONV2D_H
 
-#include "quern/conv2d.h"
 #include "quern/gemm-ukernel.h"
 #include "src/ops/common/parallel.h"
+#include "src/ops/nn/conv2d-method.h"
 #include "src/ops/nn/geometry.h"
 #include "src/ukernels/f32_winograd/winograd.h"
 #include "src/ukernels/f32_winograd_product/product.h"
-
-// An algorithm, and the form that its weights are kept in.
-struct quern_conv2d_method {
-  enum quern_conv2d_algorithm algorithm;
-  // Outputs along a side of a Winograd tile, or 0.
-  size_t tile;
-  // The weights are transformed down their columns only, for f32_winograd_product.
-  bool half_transformed;
-};
 
 struct quern_conv2d {
   struct quern_window window;
@@ -26,6 +17,7 @@ struct quern_conv2d {
   float min, max;
   struct quern_conv2d_method method;
   size_t l2_size;
+  bool is_intel_server;
   // Every family has the same lanes, since all come from one ISA.
   size_t lanes;
   const struct quern_f32_igemm_config* igemm;

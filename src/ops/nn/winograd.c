@@ -31,6 +31,13 @@ struct tile {
   size_t rank;
 };
 
+// Where a block's transformed inputs, or their products, are.
+struct points {
+  float* data;
+  struct quern_winograd_layout layout;
+  size_t slot_step;
+};
+
 struct block {
   const struct winograd_job* job;
   size_t group;
@@ -38,10 +45,7 @@ struct block {
   struct tile tiles[max_block_tiles];
   // The first slot of each kind, and the end.
   size_t slots[tile_kinds + 1];
-  float* inputs;
-  float* products;
-  struct quern_winograd_layout input_layout, product_layout;
-  size_t input_slot_step;
+  struct points inputs, products;
 };
 
 // An odd number of cache lines, so that the points of a tile fall in different sets.
@@ -123,28 +127,26 @@ static size_t slot_of(const struct block* block, const struct tile* tile) {
   return block->slots[tile->kind] + tile->rank;
 }
 
-static void lay_out_scratch(const struct winograd_job* job, float* scratch, struct block* block) {
+// The GEMM takes a matrix for each point. The product kernel takes whole rows of points.
+static struct points lay_out(const struct winograd_job* job, float* data, size_t channels) {
   const struct quern_conv2d* conv = job->tensors.conv;
   const size_t points = quern_winograd_points(conv);
-  const size_t input_step = staggered(job->block_tiles * padded_inputs(conv));
-  const size_t product_step = staggered(job->block_tiles * quern_winograd_span(conv));
-  block->inputs = scratch;
-  block->products = scratch + points * points * input_step;
-  block->product_layout =
-      (struct quern_winograd_layout){points * product_step, product_step, conv->lanes};
-  if (conv->method.half_transformed) {
-    block->input_slot_step = points * conv->lanes;
-    block->input_layout = (struct quern_winograd_layout){points * input_step, conv->lanes,
-                                                         job->block_tiles * block->input_slot_step};
-  } else {
-    block->input_slot_step = padded_inputs(conv);
-    block->input_layout =
-        (struct quern_winograd_layout){points * input_step, input_step, conv->lanes};
+  const size_t step = staggered(job->block_tiles * channels);
+  if (quern_winograd_uses_gemm(conv)) {
+    return (struct points){data, {points * step, step, conv->lanes}, channels};
   }
+  const size_t slot_step = points * conv->lanes;
+  return (struct points){
+      data, {points * step, conv->lanes, job->block_tiles * slot_step}, slot_step};
 }
 
-// The product kernel takes whole rows of points. A narrow tile's spare ones are never used, but
-// stale subnormals in them could slow it.
+static float* address_of(const struct points* points, size_t slot, size_t y, size_t x) {
+  return points->data + slot * points->slot_step + y * points->layout.row_step +
+         x * points->layout.column_step;
+}
+
+// A narrow tile's spare points are never used, but stale subnormals in them could slow the product
+// kernel.
 static void clear_spare_points(const struct quern_conv2d* conv,
                                const struct quern_winograd_input* tile) {
   const size_t spare = (conv->method.tile - tile->width) * conv->lanes;
@@ -164,7 +166,7 @@ static void transform_inputs(const struct block* block) {
   const float* zeros = conv->weights + quern_winograd_weight_count(conv);
   struct quern_winograd_input input = {.channels = conv->group_inputs,
                                        .pixel_step = conv->window.input_channels,
-                                       .layout = block->input_layout};
+                                       .layout = block->inputs.layout};
   for (size_t t = 0; t < block->tile_count; t++) {
     const struct tile tile = block->tiles[t];
     input.height = tile.height;
@@ -181,9 +183,9 @@ static void transform_inputs(const struct block* block) {
           inside ? tensors->input + pixel * input.pixel_step + block->group * conv->group_inputs
                  : zeros;
     }
-    input.points = block->inputs + slot_of(block, &tile) * block->input_slot_step;
+    input.points = address_of(&block->inputs, slot_of(block, &tile), 0, 0);
     conv->winograd->transform_input(&input);
-    if (conv->method.half_transformed) {
+    if (!quern_winograd_uses_gemm(conv)) {
       clear_spare_points(conv, &input);
     }
   }
@@ -197,50 +199,52 @@ static struct quern_range slots_of_point(const struct block* block, size_t y, si
   return (struct quern_range){block->slots[in_short ? short_tile : full_tile], block->slots[end]};
 }
 
-// `width` outputs, in whole vectors, from one span's weights.
-static void multiply(const struct block* block, const float* weights, size_t width) {
+// These two compute `width` outputs, in whole vectors, from one span's weights.
+static void multiply_by_gemm(const struct block* block, const float* weights, size_t width) {
   const struct quern_conv2d* conv = block->job->tensors.conv;
   const size_t points = quern_winograd_points(conv);
-  const size_t depth = conv->group_inputs;
-  const size_t span = quern_winograd_span(conv);
-  const bool half = conv->method.half_transformed;
   for (size_t y = 0; y < points; y++) {
-    for (size_t x = 0; x < (half ? 1 : points); x++, weights += (half ? 3 : 1) * depth * width) {
+    for (size_t x = 0; x < points; x++, weights += conv->group_inputs * width) {
       const struct quern_range slots = slots_of_point(block, y, x);
-      const float* inputs = block->inputs + y * block->input_layout.row_step +
-                            x * block->input_layout.column_step +
-                            slots.first * block->input_slot_step;
-      float* products = block->products + y * block->product_layout.row_step +
-                        x * block->product_layout.column_step + slots.first * span;
-      if (half) {
-        conv->product->ukernel(&(struct quern_winograd_product){
-            .points = points,
-            .tiles = range_count(slots),
-            .depth = depth,
-            .vectors = width / conv->lanes,
-            .input = inputs,
-            .input_vector_step = block->input_layout.vector_step,
-            .weights = weights,
-            .output = products,
-            .tile_step = span,
-            .point_step = block->product_layout.column_step,
-        });
-      } else {
-        conv->gemm->ukernel(range_count(slots), width, depth, inputs, block->input_slot_step,
-                            weights, products, span, NULL);
-      }
+      conv->gemm->ukernel(range_count(slots), width, conv->group_inputs,
+                          address_of(&block->inputs, slots.first, y, x), block->inputs.slot_step,
+                          weights, address_of(&block->products, slots.first, y, x),
+                          block->products.slot_step, NULL);
     }
   }
+}
+
+static void finish_weights_and_multiply(const struct block* block, const float* weights,
+                                        size_t width) {
+  const struct quern_conv2d* conv = block->job->tensors.conv;
+  struct quern_winograd_product product = {
+      .points = quern_winograd_points(conv),
+      .depth = conv->group_inputs,
+      .vectors = width / conv->lanes,
+      .input = block->inputs.data,
+      .input_row_step = block->inputs.layout.row_step,
+      .input_vector_step = block->inputs.layout.vector_step,
+      .weights = weights,
+      .weight_rows = quern_winograd_weight_rows(conv),
+      .output = block->products.data,
+      .output_row_step = block->products.layout.row_step,
+      .output_vector_step = block->products.layout.vector_step,
+  };
+  for (size_t y = 0; y < product.points; y++) {
+    const struct quern_range slots = slots_of_point(block, y, 0);
+    product.tiles[y].first = slots.first;
+    product.tiles[y].end = slots.end;
+  }
+  conv->product->ukernel(&product);
 }
 
 static void transform_outputs(const struct block* block, size_t channel, size_t count) {
   const struct quern_conv2d_job* tensors = &block->job->tensors;
   const struct quern_conv2d* conv = tensors->conv;
   const struct quern_geometry* geometry = &tensors->geometry;
-  const size_t span = quern_winograd_span(conv);
   struct quern_winograd_output output = {
       .channels = count,
-      .layout = block->product_layout,
+      .layout = block->products.layout,
       .bias = conv->bias != NULL ? conv->bias + channel : NULL,
       .row_step = geometry->output_width * conv->window.output_channels,
       .pixel_step = conv->window.output_channels,
@@ -253,7 +257,7 @@ static void transform_outputs(const struct block* block, size_t channel, size_t 
                           tile.x * output.pixel_step + channel;
     output.height = tile.height;
     output.width = tile.width;
-    output.points = block->products + slot_of(block, &tile) * span;
+    output.points = address_of(&block->products, slot_of(block, &tile), 0, 0);
     output.addend = tensors->residual != NULL ? tensors->residual + offset : NULL;
     output.output = tensors->output + offset;
     conv->winograd->transform_output(&output);
@@ -267,18 +271,22 @@ static void run_task(const void* context, size_t task, void* scratch) {
   block.job = job;
   block.group = task / job->output_parts % conv->groups;
   place_tiles(job, task / job->output_parts / conv->groups * job->block_tiles, &block);
-  lay_out_scratch(job, scratch, &block);
+  const size_t span = quern_winograd_span(conv);
+  block.inputs = lay_out(job, scratch, padded_inputs(conv));
+  block.products = lay_out(
+      job, block.inputs.data + scratch_part_count(conv, job->block_tiles, padded_inputs(conv)),
+      span);
   transform_inputs(&block);
 
-  const size_t span = quern_winograd_span(conv);
   const size_t start = task % job->output_parts * job->task_outputs;
   const size_t end = size_min(start + job->task_outputs, conv->group_outputs);
   for (size_t first = start; first < end; first += span) {
     const size_t count = size_min(end - first, span);
     const size_t packed_channel =
         block.group * quern_whole_vectors(conv, conv->group_outputs) + first;
-    multiply(&block, conv->weights + packed_channel * quern_winograd_filter_size(conv),
-             quern_whole_vectors(conv, count));
+    (quern_winograd_uses_gemm(conv) ? multiply_by_gemm : finish_weights_and_multiply)(
+        &block, conv->weights + packed_channel * quern_winograd_filter_size(conv),
+        quern_whole_vectors(conv, count));
     transform_outputs(&block, block.group * conv->group_outputs + first, count);
   }
 }

@@ -16,10 +16,23 @@ static inline size_t quern_winograd_span(const struct quern_conv2d* conv) {
   return size_min(quern_whole_vectors(conv, conv->group_outputs), 128);
 }
 
+static inline bool quern_winograd_uses_gemm(const struct quern_conv2d* conv) {
+  return conv->method.form == quern_fully_transformed;
+}
+
+// The shape of one packed filter.
+static inline size_t quern_winograd_weight_rows(const struct quern_conv2d* conv) {
+  return conv->method.form == quern_plain_weights ? 3 : quern_winograd_points(conv);
+}
+
+static inline size_t quern_winograd_weight_columns(const struct quern_conv2d* conv) {
+  return quern_winograd_uses_gemm(conv) ? quern_winograd_points(conv) : 3;
+}
+
 // Floats of weights for one output channel.
 static inline size_t quern_winograd_filter_size(const struct quern_conv2d* conv) {
-  const size_t points = quern_winograd_points(conv);
-  return size_mul3(points, conv->method.half_transformed ? 3 : points, conv->group_inputs);
+  return size_mul3(quern_winograd_weight_rows(conv), quern_winograd_weight_columns(conv),
+                   conv->group_inputs);
 }
 
 // Floats of weights for all groups, saturating.

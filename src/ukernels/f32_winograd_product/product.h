@@ -1,29 +1,40 @@
-// Winograd's products for one row of points, from weights that are only transformed down their
-// columns: the kernel finishes them in registers. That halves the weights of F(4, 3), which pays on
-// small images, where reading them takes longer than using them.
+// Winograd's products from weights that are not fully transformed: the kernel finishes them as it
+// goes. For F(4, 3) that leaves a half or a quarter of the weights to read, which pays on small
+// images, where reading them takes longer than using them.
 #ifndef QUERN_UKERNELS_F32_WINOGRAD_PRODUCT_PRODUCT_H
 #define QUERN_UKERNELS_F32_WINOGRAD_PRODUCT_PRODUCT_H
 
 #include "quern/base.h"
 
+// Input channels in a slice of the weights, which stays in L1 while every tile uses it.
+#define QUERN_WINOGRAD_SLICE_DEPTH 32
+
 QUERN_BEGIN_DECLARATIONS
 
-// output[t·tile_step + p·point_step + j] is the sum over k of input(t, p, k) times the weight of
-// (k, j) at point p, with the points of f32_winograd.
+// output(t, y, x, j) is the sum over k of input(t, y, x, k) times the weight of (k, j) at point
+// (y, x), with the points of f32_winograd.
 struct quern_winograd_product {
-  // 4 or 6.
+  // Along a side: 4 or 6.
   size_t points;
-  size_t tiles;
+  // The tiles from `first` up to `end` take part in each row of points.
+  struct {
+    size_t first, end;
+  } tiles[6];
+  // At least 1.
   size_t depth;
   // Of outputs.
   size_t vectors;
-  // input(t, p, k) is at (k / lanes)·input_vector_step + (t·points + p)·lanes + k % lanes.
+  // input(t, y, x, k) is at
+  // y·input_row_step + (k / lanes)·input_vector_step + (t·points + x)·lanes + k % lanes.
   const float* input;
-  size_t input_vector_step;
-  // [vectors][depth][3][lanes].
+  size_t input_row_step, input_vector_step;
+  // [slice][vectors][weight_rows][the slice's depth][3][lanes]. There are 3 rows in plain weights,
+  // and `points` in those already transformed down their columns.
   const float* weights;
+  size_t weight_rows;
+  // Laid out like the input.
   float* output;
-  size_t tile_step, point_step;
+  size_t output_row_step, output_vector_step;
 };
 
 struct quern_f32_winograd_product_config {

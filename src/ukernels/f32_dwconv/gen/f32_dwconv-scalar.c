@@ -244,7 +244,7 @@ static void run_anywhere(const struct quern_window_region* region) {
 #include <stdbool.h>
 
 SIMD_TARGET static void slide_2x1(const struct quern_window_region* region, size_t input, size_t output, size_t pixels) {
-  const size_t step = region->columns.input_step, row_step = region->tap_rows.input_step;
+  const size_t step = region->tap_columns.input_step, row_step = region->tap_rows.input_step;
   const size_t output_step = region->columns.output_step, output_row_step = region->rows.output_step;
   const float* addend = region->addend;
   const bool clamped = region->min != -INFINITY || region->max != INFINITY;
@@ -293,7 +293,7 @@ SIMD_TARGET static void slide_2x1(const struct quern_window_region* region, size
 }
 
 SIMD_TARGET static void slide_3x1(const struct quern_window_region* region, size_t input, size_t output, size_t pixels) {
-  const size_t step = region->columns.input_step, row_step = region->tap_rows.input_step;
+  const size_t step = region->tap_columns.input_step, row_step = region->tap_rows.input_step;
   const size_t output_step = region->columns.output_step, output_row_step = region->rows.output_step;
   const float* addend = region->addend;
   const bool clamped = region->min != -INFINITY || region->max != INFINITY;
@@ -353,6 +353,106 @@ SIMD_TARGET static void slide_3x1(const struct quern_window_region* region, size
   }
 }
 
+SIMD_TARGET static void stride_2x1(const struct quern_window_region* region, size_t input, size_t output, size_t pixels) {
+  const size_t step = region->tap_columns.input_step, row_step = region->tap_rows.input_step;
+  const size_t output_step = region->columns.output_step, output_row_step = region->rows.output_step;
+  const float* addend = region->addend;
+  const bool clamped = region->min != -INFINITY || region->max != INFINITY;
+  const vf32 min = vf32_splat(region->min), max = vf32_splat(region->max);
+  for (size_t c = 0; c + 1 <= region->channels; c += 1) {
+    const vf32 w00 = vf32_load(region->weights + 0 * region->tap_rows.weight_step + 0 * region->tap_columns.weight_step + c);
+    const vf32 w01 = vf32_load(region->weights + 0 * region->tap_rows.weight_step + 1 * region->tap_columns.weight_step + c);
+    const vf32 w02 = vf32_load(region->weights + 0 * region->tap_rows.weight_step + 2 * region->tap_columns.weight_step + c);
+    const vf32 w10 = vf32_load(region->weights + 1 * region->tap_rows.weight_step + 0 * region->tap_columns.weight_step + c);
+    const vf32 w11 = vf32_load(region->weights + 1 * region->tap_rows.weight_step + 1 * region->tap_columns.weight_step + c);
+    const vf32 w12 = vf32_load(region->weights + 1 * region->tap_rows.weight_step + 2 * region->tap_columns.weight_step + c);
+    const vf32 bias = region->bias != NULL ? vf32_load(region->bias + c) : vf32_zero();
+    const float* in = region->input + input + c;
+    float* out = region->output;
+    vf32 fresh0, middle0, ripe0;
+    const vf32 first0 = vf32_load(in + 0 * row_step);
+    const vf32 first1 = vf32_load(in + 1 * row_step);
+    fresh0 = vf32_madd(first0, w00, bias);
+    fresh0 = vf32_madd(first1, w10, fresh0);
+    in += step;
+
+    for (size_t left = pixels, at = output + c; left != 0; left--, at += output_step) {
+      const vf32 between0 = vf32_load(in + 0 * row_step);
+      const vf32 between1 = vf32_load(in + 1 * row_step);
+      middle0 = vf32_madd(between0, w01, fresh0);
+      middle0 = vf32_madd(between1, w11, middle0);
+      in += step;
+      const vf32 next0 = vf32_load(in + 0 * row_step);
+      const vf32 next1 = vf32_load(in + 1 * row_step);
+      ripe0 = vf32_madd(next0, w02, middle0);
+      fresh0 = vf32_madd(next0, w00, bias);
+      ripe0 = vf32_madd(next1, w12, ripe0);
+      fresh0 = vf32_madd(next1, w10, fresh0);
+      in += step;
+
+      if (addend != NULL) {
+        ripe0 = vf32_add(ripe0, vf32_load(addend + at + 0 * output_row_step));
+      }
+      vf32_store(out + at + 0 * output_row_step, clamped ? vf32_clamp(ripe0, min, max) : ripe0);
+    }
+  }
+}
+
+SIMD_TARGET static void stride_3x1(const struct quern_window_region* region, size_t input, size_t output, size_t pixels) {
+  const size_t step = region->tap_columns.input_step, row_step = region->tap_rows.input_step;
+  const size_t output_step = region->columns.output_step, output_row_step = region->rows.output_step;
+  const float* addend = region->addend;
+  const bool clamped = region->min != -INFINITY || region->max != INFINITY;
+  const vf32 min = vf32_splat(region->min), max = vf32_splat(region->max);
+  for (size_t c = 0; c + 1 <= region->channels; c += 1) {
+    const vf32 w00 = vf32_load(region->weights + 0 * region->tap_rows.weight_step + 0 * region->tap_columns.weight_step + c);
+    const vf32 w01 = vf32_load(region->weights + 0 * region->tap_rows.weight_step + 1 * region->tap_columns.weight_step + c);
+    const vf32 w02 = vf32_load(region->weights + 0 * region->tap_rows.weight_step + 2 * region->tap_columns.weight_step + c);
+    const vf32 w10 = vf32_load(region->weights + 1 * region->tap_rows.weight_step + 0 * region->tap_columns.weight_step + c);
+    const vf32 w11 = vf32_load(region->weights + 1 * region->tap_rows.weight_step + 1 * region->tap_columns.weight_step + c);
+    const vf32 w12 = vf32_load(region->weights + 1 * region->tap_rows.weight_step + 2 * region->tap_columns.weight_step + c);
+    const vf32 w20 = vf32_load(region->weights + 2 * region->tap_rows.weight_step + 0 * region->tap_columns.weight_step + c);
+    const vf32 w21 = vf32_load(region->weights + 2 * region->tap_rows.weight_step + 1 * region->tap_columns.weight_step + c);
+    const vf32 w22 = vf32_load(region->weights + 2 * region->tap_rows.weight_step + 2 * region->tap_columns.weight_step + c);
+    const vf32 bias = region->bias != NULL ? vf32_load(region->bias + c) : vf32_zero();
+    const float* in = region->input + input + c;
+    float* out = region->output;
+    vf32 fresh0, middle0, ripe0;
+    const vf32 first0 = vf32_load(in + 0 * row_step);
+    const vf32 first1 = vf32_load(in + 1 * row_step);
+    const vf32 first2 = vf32_load(in + 2 * row_step);
+    fresh0 = vf32_madd(first0, w00, bias);
+    fresh0 = vf32_madd(first1, w10, fresh0);
+    fresh0 = vf32_madd(first2, w20, fresh0);
+    in += step;
+
+    for (size_t left = pixels, at = output + c; left != 0; left--, at += output_step) {
+      const vf32 between0 = vf32_load(in + 0 * row_step);
+      const vf32 between1 = vf32_load(in + 1 * row_step);
+      const vf32 between2 = vf32_load(in + 2 * row_step);
+      middle0 = vf32_madd(between0, w01, fresh0);
+      middle0 = vf32_madd(between1, w11, middle0);
+      middle0 = vf32_madd(between2, w21, middle0);
+      in += step;
+      const vf32 next0 = vf32_load(in + 0 * row_step);
+      const vf32 next1 = vf32_load(in + 1 * row_step);
+      const vf32 next2 = vf32_load(in + 2 * row_step);
+      ripe0 = vf32_madd(next0, w02, middle0);
+      fresh0 = vf32_madd(next0, w00, bias);
+      ripe0 = vf32_madd(next1, w12, ripe0);
+      fresh0 = vf32_madd(next1, w10, fresh0);
+      ripe0 = vf32_madd(next2, w22, ripe0);
+      fresh0 = vf32_madd(next2, w20, fresh0);
+      in += step;
+
+      if (addend != NULL) {
+        ripe0 = vf32_add(ripe0, vf32_load(addend + at + 0 * output_row_step));
+      }
+      vf32_store(out + at + 0 * output_row_step, clamped ? vf32_clamp(ripe0, min, max) : ripe0);
+    }
+  }
+}
+
 static void quern_f32_dwconv_ukernel__scalar_p4(const struct quern_window_region* region) {
   // The columns at an image's sides have two columns of taps, and slide downwards instead.
   struct quern_window_region turned;
@@ -365,13 +465,14 @@ static void quern_f32_dwconv_ukernel__scalar_p4(const struct quern_window_region
     region = &turned;
   }
   const size_t tap_rows = region->tap_rows.count;
-  if (region->tap_columns.count != 3 || (tap_rows != 2 && tap_rows != 3) || region->columns.input_step != region->tap_columns.input_step) {
+  const bool strided = region->columns.input_step != region->tap_columns.input_step;
+  if (region->tap_columns.count != 3 || (tap_rows != 2 && tap_rows != 3) || (strided && region->columns.input_step != 2 * region->tap_columns.input_step)) {
     run_anywhere(region);
     return;
   }
   for (size_t image = 0; image < region->images.count; image++) {
     for (size_t row = 0, rows = 1; row < region->rows.count; row += rows) {
-      void (*slide)(const struct quern_window_region*, size_t, size_t, size_t) = tap_rows == 2 ? slide_2x1 : slide_3x1;
+      void (*slide)(const struct quern_window_region*, size_t, size_t, size_t) = strided ? (tap_rows == 2 ? stride_2x1 : stride_3x1) : (tap_rows == 2 ? slide_2x1 : slide_3x1);
       const size_t input = image * region->images.input_step + row * region->rows.input_step;
       const size_t output = image * region->images.output_step + row * region->rows.output_step;
       // Short runs leave their cache lines in L1 for the next vector of channels.

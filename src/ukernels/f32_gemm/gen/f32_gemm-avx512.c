@@ -94,6 +94,7 @@ SIMD_TARGET static void tile_1x1(const struct panel* panel, const float* a, floa
   for (; i < k; i++, b += 16, ahead += ahead_step) {
     simd_prefetch_to_l2(ahead);
     const vf32 b0 = vf32_load(b + 0);
+    simd_prefetch_to_l1((uintptr_t)b + 1024);
     const vf32 splat0 = vf32_splat(a0[i]);
     sum0_0 = vf32_madd(splat0, b0, sum0_0);
   }
@@ -129,7 +130,9 @@ SIMD_TARGET static void tile_1x2(const struct panel* panel, const float* a, floa
   for (; i < k; i++, b += 32, ahead += ahead_step) {
     simd_prefetch_to_l2(ahead);
     const vf32 b0 = vf32_load(b + 0);
+    simd_prefetch_to_l1((uintptr_t)b + 1024);
     const vf32 b1 = vf32_load(b + 16);
+    simd_prefetch_to_l1((uintptr_t)b + 1088);
     const vf32 splat0 = vf32_splat(a0[i]);
     sum0_0 = vf32_madd(splat0, b0, sum0_0);
     sum0_1 = vf32_madd(splat0, b1, sum0_1);
@@ -173,8 +176,11 @@ SIMD_TARGET static void tile_1x3(const struct panel* panel, const float* a, floa
     simd_prefetch_to_l2(ahead);
     simd_prefetch_to_l2(ahead + 64);
     const vf32 b0 = vf32_load(b + 0);
+    simd_prefetch_to_l1((uintptr_t)b + 1024);
     const vf32 b1 = vf32_load(b + 16);
+    simd_prefetch_to_l1((uintptr_t)b + 1088);
     const vf32 b2 = vf32_load(b + 32);
+    simd_prefetch_to_l1((uintptr_t)b + 1152);
     const vf32 splat0 = vf32_splat(a0[i]);
     sum0_0 = vf32_madd(splat0, b0, sum0_0);
     sum0_1 = vf32_madd(splat0, b1, sum0_1);
@@ -225,9 +231,13 @@ SIMD_TARGET static void tile_1x4(const struct panel* panel, const float* a, floa
     simd_prefetch_to_l2(ahead);
     simd_prefetch_to_l2(ahead + 64);
     const vf32 b0 = vf32_load(b + 0);
+    simd_prefetch_to_l1((uintptr_t)b + 1024);
     const vf32 b1 = vf32_load(b + 16);
+    simd_prefetch_to_l1((uintptr_t)b + 1088);
     const vf32 b2 = vf32_load(b + 32);
+    simd_prefetch_to_l1((uintptr_t)b + 1152);
     const vf32 b3 = vf32_load(b + 48);
+    simd_prefetch_to_l1((uintptr_t)b + 1216);
     const vf32 splat0 = vf32_splat(a0[i]);
     sum0_0 = vf32_madd(splat0, b0, sum0_0);
     sum0_1 = vf32_madd(splat0, b1, sum0_1);
@@ -286,6 +296,7 @@ SIMD_TARGET static void tile_2x1(const struct panel* panel, const float* a, floa
   for (; i < k; i++, b += 16, ahead += ahead_step) {
     simd_prefetch_to_l2(ahead);
     const vf32 b0 = vf32_load(b + 0);
+    simd_prefetch_to_l1((uintptr_t)b + 1024);
     const vf32 splat0 = vf32_splat(a0[i]);
     sum0_0 = vf32_madd(splat0, b0, sum0_0);
     const vf32 splat1 = vf32_splat(a1[i]);
@@ -330,7 +341,9 @@ SIMD_TARGET static void tile_2x2(const struct panel* panel, const float* a, floa
   for (; i < k; i++, b += 32, ahead += ahead_step) {
     simd_prefetch_to_l2(ahead);
     const vf32 b0 = vf32_load(b + 0);
+    simd_prefetch_to_l1((uintptr_t)b + 1024);
     const vf32 b1 = vf32_load(b + 16);
+    simd_prefetch_to_l1((uintptr_t)b + 1088);
     const vf32 splat0 = vf32_splat(a0[i]);
     sum0_0 = vf32_madd(splat0, b0, sum0_0);
     sum0_1 = vf32_madd(splat0, b1, sum0_1);
@@ -389,8 +402,11 @@ SIMD_TARGET static void tile_2x3(const struct panel* panel, const float* a, floa
     simd_prefetch_to_l2(ahead);
     simd_prefetch_to_l2(ahead + 64);
     const vf32 b0 = vf32_load(b + 0);
+    simd_prefetch_to_l1((uintptr_t)b + 1024);
     const vf32 b1 = vf32_load(b + 16);
+    simd_prefetch_to_l1((uintptr_t)b + 1088);
     const vf32 b2 = vf32_load(b + 32);
+    simd_prefetch_to_l1((uintptr_t)b + 1152);
     const vf32 splat0 = vf32_splat(a0[i]);
     sum0_0 = vf32_madd(splat0, b0, sum0_0);
     sum0_1 = vf32_madd(splat0, b1, sum0_1);
@@ -462,9 +478,13 @@ SIMD_TARGET static void tile_2x4(const struct panel* panel, const float* a, floa
     simd_prefetch_to_l2(ahead);
     simd_prefetch_to_l2(ahead + 64);
     const vf32 b0 = vf32_load(b + 0);
+    simd_prefetch_to_l1((uintptr_t)b + 1024);
     const vf32 b1 = vf32_load(b + 16);
+    simd_prefetch_to_l1((uintptr_t)b + 1088);
     const vf32 b2 = vf32_load(b + 32);
+    simd_prefetch_to_l1((uintptr_t)b + 1152);
     const vf32 b3 = vf32_load(b + 48);
+    simd_prefetch_to_l1((uintptr_t)b + 1216);
     const vf32 splat0 = vf32_splat(a0[i]);
     sum0_0 = vf32_madd(splat0, b0, sum0_0);
     sum0_1 = vf32_madd(splat0, b1, sum0_1);
@@ -550,6 +570,7 @@ SIMD_TARGET static void tile_3x1(const struct panel* panel, const float* a, floa
   for (; i < k; i++, b += 16, ahead += ahead_step) {
     simd_prefetch_to_l2(ahead);
     const vf32 b0 = vf32_load(b + 0);
+    simd_prefetch_to_l1((uintptr_t)b + 1024);
     const vf32 splat0 = vf32_splat(a0[i]);
     sum0_0 = vf32_madd(splat0, b0, sum0_0);
     const vf32 splat1 = vf32_splat(a1[i]);
@@ -603,7 +624,9 @@ SIMD_TARGET static void tile_3x2(const struct panel* panel, const float* a, floa
   for (; i < k; i++, b += 32, ahead += ahead_step) {
     simd_prefetch_to_l2(ahead);
     const vf32 b0 = vf32_load(b + 0);
+    simd_prefetch_to_l1((uintptr_t)b + 1024);
     const vf32 b1 = vf32_load(b + 16);
+    simd_prefetch_to_l1((uintptr_t)b + 1088);
     const vf32 splat0 = vf32_splat(a0[i]);
     sum0_0 = vf32_madd(splat0, b0, sum0_0);
     sum0_1 = vf32_madd(splat0, b1, sum0_1);
@@ -677,8 +700,11 @@ SIMD_TARGET static void tile_3x3(const struct panel* panel, const float* a, floa
     simd_prefetch_to_l2(ahead);
     simd_prefetch_to_l2(ahead + 64);
     const vf32 b0 = vf32_load(b + 0);
+    simd_prefetch_to_l1((uintptr_t)b + 1024);
     const vf32 b1 = vf32_load(b + 16);
+    simd_prefetch_to_l1((uintptr_t)b + 1088);
     const vf32 b2 = vf32_load(b + 32);
+    simd_prefetch_to_l1((uintptr_t)b + 1152);
     const vf32 splat0 = vf32_splat(a0[i]);
     sum0_0 = vf32_madd(splat0, b0, sum0_0);
     sum0_1 = vf32_madd(splat0, b1, sum0_1);
@@ -771,9 +797,13 @@ SIMD_TARGET static void tile_3x4(const struct panel* panel, const float* a, floa
     simd_prefetch_to_l2(ahead);
     simd_prefetch_to_l2(ahead + 64);
     const vf32 b0 = vf32_load(b + 0);
+    simd_prefetch_to_l1((uintptr_t)b + 1024);
     const vf32 b1 = vf32_load(b + 16);
+    simd_prefetch_to_l1((uintptr_t)b + 1088);
     const vf32 b2 = vf32_load(b + 32);
+    simd_prefetch_to_l1((uintptr_t)b + 1152);
     const vf32 b3 = vf32_load(b + 48);
+    simd_prefetch_to_l1((uintptr_t)b + 1216);
     const vf32 splat0 = vf32_splat(a0[i]);
     sum0_0 = vf32_madd(splat0, b0, sum0_0);
     sum0_1 = vf32_madd(splat0, b1, sum0_1);
@@ -886,6 +916,7 @@ SIMD_TARGET static void tile_4x1(const struct panel* panel, const float* a, floa
   for (; i < k; i++, b += 16, ahead += ahead_step) {
     simd_prefetch_to_l2(ahead);
     const vf32 b0 = vf32_load(b + 0);
+    simd_prefetch_to_l1((uintptr_t)b + 1024);
     const vf32 splat0 = vf32_splat(a0[i]);
     sum0_0 = vf32_madd(splat0, b0, sum0_0);
     const vf32 splat1 = vf32_splat(a1[i]);
@@ -948,7 +979,9 @@ SIMD_TARGET static void tile_4x2(const struct panel* panel, const float* a, floa
   for (; i < k; i++, b += 32, ahead += ahead_step) {
     simd_prefetch_to_l2(ahead);
     const vf32 b0 = vf32_load(b + 0);
+    simd_prefetch_to_l1((uintptr_t)b + 1024);
     const vf32 b1 = vf32_load(b + 16);
+    simd_prefetch_to_l1((uintptr_t)b + 1088);
     const vf32 splat0 = vf32_splat(a0[i]);
     sum0_0 = vf32_madd(splat0, b0, sum0_0);
     sum0_1 = vf32_madd(splat0, b1, sum0_1);
@@ -1037,8 +1070,11 @@ SIMD_TARGET static void tile_4x3(const struct panel* panel, const float* a, floa
     simd_prefetch_to_l2(ahead);
     simd_prefetch_to_l2(ahead + 64);
     const vf32 b0 = vf32_load(b + 0);
+    simd_prefetch_to_l1((uintptr_t)b + 1024);
     const vf32 b1 = vf32_load(b + 16);
+    simd_prefetch_to_l1((uintptr_t)b + 1088);
     const vf32 b2 = vf32_load(b + 32);
+    simd_prefetch_to_l1((uintptr_t)b + 1152);
     const vf32 splat0 = vf32_splat(a0[i]);
     sum0_0 = vf32_madd(splat0, b0, sum0_0);
     sum0_1 = vf32_madd(splat0, b1, sum0_1);
@@ -1152,9 +1188,13 @@ SIMD_TARGET static void tile_4x4(const struct panel* panel, const float* a, floa
     simd_prefetch_to_l2(ahead);
     simd_prefetch_to_l2(ahead + 64);
     const vf32 b0 = vf32_load(b + 0);
+    simd_prefetch_to_l1((uintptr_t)b + 1024);
     const vf32 b1 = vf32_load(b + 16);
+    simd_prefetch_to_l1((uintptr_t)b + 1088);
     const vf32 b2 = vf32_load(b + 32);
+    simd_prefetch_to_l1((uintptr_t)b + 1152);
     const vf32 b3 = vf32_load(b + 48);
+    simd_prefetch_to_l1((uintptr_t)b + 1216);
     const vf32 splat0 = vf32_splat(a0[i]);
     sum0_0 = vf32_madd(splat0, b0, sum0_0);
     sum0_1 = vf32_madd(splat0, b1, sum0_1);
@@ -1294,6 +1334,7 @@ SIMD_TARGET static void tile_5x1(const struct panel* panel, const float* a, floa
   for (; i < k; i++, b += 16, ahead += ahead_step) {
     simd_prefetch_to_l2(ahead);
     const vf32 b0 = vf32_load(b + 0);
+    simd_prefetch_to_l1((uintptr_t)b + 1024);
     const vf32 splat0 = vf32_splat(a0[i]);
     sum0_0 = vf32_madd(splat0, b0, sum0_0);
     const vf32 splat1 = vf32_splat(a1[i]);
@@ -1365,7 +1406,9 @@ SIMD_TARGET static void tile_5x2(const struct panel* panel, const float* a, floa
   for (; i < k; i++, b += 32, ahead += ahead_step) {
     simd_prefetch_to_l2(ahead);
     const vf32 b0 = vf32_load(b + 0);
+    simd_prefetch_to_l1((uintptr_t)b + 1024);
     const vf32 b1 = vf32_load(b + 16);
+    simd_prefetch_to_l1((uintptr_t)b + 1088);
     const vf32 splat0 = vf32_splat(a0[i]);
     sum0_0 = vf32_madd(splat0, b0, sum0_0);
     sum0_1 = vf32_madd(splat0, b1, sum0_1);
@@ -1469,8 +1512,11 @@ SIMD_TARGET static void tile_5x3(const struct panel* panel, const float* a, floa
     simd_prefetch_to_l2(ahead);
     simd_prefetch_to_l2(ahead + 64);
     const vf32 b0 = vf32_load(b + 0);
+    simd_prefetch_to_l1((uintptr_t)b + 1024);
     const vf32 b1 = vf32_load(b + 16);
+    simd_prefetch_to_l1((uintptr_t)b + 1088);
     const vf32 b2 = vf32_load(b + 32);
+    simd_prefetch_to_l1((uintptr_t)b + 1152);
     const vf32 splat0 = vf32_splat(a0[i]);
     sum0_0 = vf32_madd(splat0, b0, sum0_0);
     sum0_1 = vf32_madd(splat0, b1, sum0_1);
@@ -1605,9 +1651,13 @@ SIMD_TARGET static void tile_5x4(const struct panel* panel, const float* a, floa
     simd_prefetch_to_l2(ahead);
     simd_prefetch_to_l2(ahead + 64);
     const vf32 b0 = vf32_load(b + 0);
+    simd_prefetch_to_l1((uintptr_t)b + 1024);
     const vf32 b1 = vf32_load(b + 16);
+    simd_prefetch_to_l1((uintptr_t)b + 1088);
     const vf32 b2 = vf32_load(b + 32);
+    simd_prefetch_to_l1((uintptr_t)b + 1152);
     const vf32 b3 = vf32_load(b + 48);
+    simd_prefetch_to_l1((uintptr_t)b + 1216);
     const vf32 splat0 = vf32_splat(a0[i]);
     sum0_0 = vf32_madd(splat0, b0, sum0_0);
     sum0_1 = vf32_madd(splat0, b1, sum0_1);
@@ -1774,6 +1824,7 @@ SIMD_TARGET static void tile_6x1(const struct panel* panel, const float* a, floa
   for (; i < k; i++, b += 16, ahead += ahead_step) {
     simd_prefetch_to_l2(ahead);
     const vf32 b0 = vf32_load(b + 0);
+    simd_prefetch_to_l1((uintptr_t)b + 1024);
     const vf32 splat0 = vf32_splat(a0[i]);
     sum0_0 = vf32_madd(splat0, b0, sum0_0);
     const vf32 splat1 = vf32_splat(a1[i]);
@@ -1854,7 +1905,9 @@ SIMD_TARGET static void tile_6x2(const struct panel* panel, const float* a, floa
   for (; i < k; i++, b += 32, ahead += ahead_step) {
     simd_prefetch_to_l2(ahead);
     const vf32 b0 = vf32_load(b + 0);
+    simd_prefetch_to_l1((uintptr_t)b + 1024);
     const vf32 b1 = vf32_load(b + 16);
+    simd_prefetch_to_l1((uintptr_t)b + 1088);
     const vf32 splat0 = vf32_splat(a0[i]);
     sum0_0 = vf32_madd(splat0, b0, sum0_0);
     sum0_1 = vf32_madd(splat0, b1, sum0_1);
@@ -1973,8 +2026,11 @@ SIMD_TARGET static void tile_6x3(const struct panel* panel, const float* a, floa
     simd_prefetch_to_l2(ahead);
     simd_prefetch_to_l2(ahead + 64);
     const vf32 b0 = vf32_load(b + 0);
+    simd_prefetch_to_l1((uintptr_t)b + 1024);
     const vf32 b1 = vf32_load(b + 16);
+    simd_prefetch_to_l1((uintptr_t)b + 1088);
     const vf32 b2 = vf32_load(b + 32);
+    simd_prefetch_to_l1((uintptr_t)b + 1152);
     const vf32 splat0 = vf32_splat(a0[i]);
     sum0_0 = vf32_madd(splat0, b0, sum0_0);
     sum0_1 = vf32_madd(splat0, b1, sum0_1);
@@ -2130,9 +2186,13 @@ SIMD_TARGET static void tile_6x4(const struct panel* panel, const float* a, floa
     simd_prefetch_to_l2(ahead);
     simd_prefetch_to_l2(ahead + 64);
     const vf32 b0 = vf32_load(b + 0);
+    simd_prefetch_to_l1((uintptr_t)b + 1024);
     const vf32 b1 = vf32_load(b + 16);
+    simd_prefetch_to_l1((uintptr_t)b + 1088);
     const vf32 b2 = vf32_load(b + 32);
+    simd_prefetch_to_l1((uintptr_t)b + 1152);
     const vf32 b3 = vf32_load(b + 48);
+    simd_prefetch_to_l1((uintptr_t)b + 1216);
     const vf32 splat0 = vf32_splat(a0[i]);
     sum0_0 = vf32_madd(splat0, b0, sum0_0);
     sum0_1 = vf32_madd(splat0, b1, sum0_1);

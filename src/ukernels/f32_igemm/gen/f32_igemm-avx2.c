@@ -6,6 +6,7 @@
 #include "src/simd/avx2.h"
 
 #include <math.h>
+#include <stdbool.h>
 
 // `inputs` and `outputs` hold the offsets of the tile's pixels. With `sums`, the bare sums go there.
 typedef void (*tile_fn)(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step);
@@ -46,53 +47,6 @@ SIMD_TARGET static void tile_1x1(const struct quern_window_region* region, const
   }
   float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
   vf32_store(c0 + 0, sum0_0);
-}
-
-SIMD_TARGET static void tile_1x2(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
-  const size_t depth = region->depth;
-  vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero();
-
-  for (size_t y = 0; y < region->tap_rows.count; y++) {
-    for (size_t x = 0; x < region->tap_columns.count; x++) {
-      const float* tap = region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-      const float* b = region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-      const float* a0 = tap + inputs[0];
-      size_t i = 0;
-      for (; i < depth; i++, b += 16, ahead += ahead_step) {
-        simd_prefetch_to_l2(ahead);
-        const vf32 b0 = vf32_load(b + 0);
-        const vf32 b1 = vf32_load(b + 8);
-        const vf32 splat0 = vf32_splat(a0[i]);
-        sum0_0 = vf32_madd(splat0, b0, sum0_0);
-        sum0_1 = vf32_madd(splat0, b1, sum0_1);
-      }
-    }
-  }
-  if (sums == NULL) {
-    if (region->bias != NULL) {
-      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
-      sum0_0 = vf32_add(sum0_0, bias0);
-      const vf32 bias1 = vf32_load(region->bias + 0 + 8);
-      sum0_1 = vf32_add(sum0_1, bias1);
-    }
-    if (region->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(region->addend + outputs[0] + 0 + 8));
-    }
-    if (region->min != -INFINITY) {
-      const vf32 bound = vf32_splat(region->min);
-      sum0_0 = vf32_max(bound, sum0_0);
-      sum0_1 = vf32_max(bound, sum0_1);
-    }
-    if (region->max != INFINITY) {
-      const vf32 bound = vf32_splat(region->max);
-      sum0_0 = vf32_min(bound, sum0_0);
-      sum0_1 = vf32_min(bound, sum0_1);
-    }
-  }
-  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
-  vf32_store(c0 + 0, sum0_0);
-  vf32_store(c0 + 8, sum0_1);
 }
 
 SIMD_TARGET static void tile_2x1(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
@@ -141,6 +95,433 @@ SIMD_TARGET static void tile_2x1(const struct quern_window_region* region, const
   float* c1 = sums != NULL ? sums + 16 : region->output + outputs[1];
   vf32_store(c0 + 0, sum0_0);
   vf32_store(c1 + 0, sum1_0);
+}
+
+SIMD_TARGET static void tile_3x1(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
+  const size_t depth = region->depth;
+  vf32 sum0_0 = vf32_zero();
+  vf32 sum1_0 = vf32_zero();
+  vf32 sum2_0 = vf32_zero();
+
+  for (size_t y = 0; y < region->tap_rows.count; y++) {
+    for (size_t x = 0; x < region->tap_columns.count; x++) {
+      const float* tap = region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
+      const float* b = region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
+      const float* a0 = tap + inputs[0];
+      const float* a1 = tap + inputs[1];
+      const float* a2 = tap + inputs[2];
+      size_t i = 0;
+      for (; i < depth; i++, b += 8, ahead += ahead_step) {
+        const vf32 b0 = vf32_load(b + 0);
+        const vf32 splat0 = vf32_splat(a0[i]);
+        sum0_0 = vf32_madd(splat0, b0, sum0_0);
+        const vf32 splat1 = vf32_splat(a1[i]);
+        sum1_0 = vf32_madd(splat1, b0, sum1_0);
+        const vf32 splat2 = vf32_splat(a2[i]);
+        sum2_0 = vf32_madd(splat2, b0, sum2_0);
+      }
+    }
+  }
+  if (sums == NULL) {
+    if (region->bias != NULL) {
+      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
+      sum0_0 = vf32_add(sum0_0, bias0);
+      sum1_0 = vf32_add(sum1_0, bias0);
+      sum2_0 = vf32_add(sum2_0, bias0);
+    }
+    if (region->addend != NULL) {
+      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
+      sum1_0 = vf32_add(sum1_0, vf32_load(region->addend + outputs[1] + 0 + 0));
+      sum2_0 = vf32_add(sum2_0, vf32_load(region->addend + outputs[2] + 0 + 0));
+    }
+    if (region->min != -INFINITY) {
+      const vf32 bound = vf32_splat(region->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum1_0 = vf32_max(bound, sum1_0);
+      sum2_0 = vf32_max(bound, sum2_0);
+    }
+    if (region->max != INFINITY) {
+      const vf32 bound = vf32_splat(region->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum1_0 = vf32_min(bound, sum1_0);
+      sum2_0 = vf32_min(bound, sum2_0);
+    }
+  }
+  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
+  float* c1 = sums != NULL ? sums + 16 : region->output + outputs[1];
+  float* c2 = sums != NULL ? sums + 32 : region->output + outputs[2];
+  vf32_store(c0 + 0, sum0_0);
+  vf32_store(c1 + 0, sum1_0);
+  vf32_store(c2 + 0, sum2_0);
+}
+
+SIMD_TARGET static void tile_4x1(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
+  const size_t depth = region->depth;
+  vf32 sum0_0 = vf32_zero();
+  vf32 sum1_0 = vf32_zero();
+  vf32 sum2_0 = vf32_zero();
+  vf32 sum3_0 = vf32_zero();
+
+  for (size_t y = 0; y < region->tap_rows.count; y++) {
+    for (size_t x = 0; x < region->tap_columns.count; x++) {
+      const float* tap = region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
+      const float* b = region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
+      const float* a0 = tap + inputs[0];
+      const float* a1 = tap + inputs[1];
+      const float* a2 = tap + inputs[2];
+      const float* a3 = tap + inputs[3];
+      size_t i = 0;
+      for (; i < depth; i++, b += 8, ahead += ahead_step) {
+        const vf32 b0 = vf32_load(b + 0);
+        const vf32 splat0 = vf32_splat(a0[i]);
+        sum0_0 = vf32_madd(splat0, b0, sum0_0);
+        const vf32 splat1 = vf32_splat(a1[i]);
+        sum1_0 = vf32_madd(splat1, b0, sum1_0);
+        const vf32 splat2 = vf32_splat(a2[i]);
+        sum2_0 = vf32_madd(splat2, b0, sum2_0);
+        const vf32 splat3 = vf32_splat(a3[i]);
+        sum3_0 = vf32_madd(splat3, b0, sum3_0);
+      }
+    }
+  }
+  if (sums == NULL) {
+    if (region->bias != NULL) {
+      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
+      sum0_0 = vf32_add(sum0_0, bias0);
+      sum1_0 = vf32_add(sum1_0, bias0);
+      sum2_0 = vf32_add(sum2_0, bias0);
+      sum3_0 = vf32_add(sum3_0, bias0);
+    }
+    if (region->addend != NULL) {
+      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
+      sum1_0 = vf32_add(sum1_0, vf32_load(region->addend + outputs[1] + 0 + 0));
+      sum2_0 = vf32_add(sum2_0, vf32_load(region->addend + outputs[2] + 0 + 0));
+      sum3_0 = vf32_add(sum3_0, vf32_load(region->addend + outputs[3] + 0 + 0));
+    }
+    if (region->min != -INFINITY) {
+      const vf32 bound = vf32_splat(region->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum1_0 = vf32_max(bound, sum1_0);
+      sum2_0 = vf32_max(bound, sum2_0);
+      sum3_0 = vf32_max(bound, sum3_0);
+    }
+    if (region->max != INFINITY) {
+      const vf32 bound = vf32_splat(region->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum1_0 = vf32_min(bound, sum1_0);
+      sum2_0 = vf32_min(bound, sum2_0);
+      sum3_0 = vf32_min(bound, sum3_0);
+    }
+  }
+  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
+  float* c1 = sums != NULL ? sums + 16 : region->output + outputs[1];
+  float* c2 = sums != NULL ? sums + 32 : region->output + outputs[2];
+  float* c3 = sums != NULL ? sums + 48 : region->output + outputs[3];
+  vf32_store(c0 + 0, sum0_0);
+  vf32_store(c1 + 0, sum1_0);
+  vf32_store(c2 + 0, sum2_0);
+  vf32_store(c3 + 0, sum3_0);
+}
+
+SIMD_TARGET static void tile_5x1(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
+  const size_t depth = region->depth;
+  vf32 sum0_0 = vf32_zero();
+  vf32 sum1_0 = vf32_zero();
+  vf32 sum2_0 = vf32_zero();
+  vf32 sum3_0 = vf32_zero();
+  vf32 sum4_0 = vf32_zero();
+
+  for (size_t y = 0; y < region->tap_rows.count; y++) {
+    for (size_t x = 0; x < region->tap_columns.count; x++) {
+      const float* tap = region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
+      const float* b = region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
+      const float* a0 = tap + inputs[0];
+      const float* a1 = tap + inputs[1];
+      const float* a2 = tap + inputs[2];
+      const float* a3 = tap + inputs[3];
+      const float* a4 = tap + inputs[4];
+      size_t i = 0;
+      for (; i < depth; i++, b += 8, ahead += ahead_step) {
+        const vf32 b0 = vf32_load(b + 0);
+        const vf32 splat0 = vf32_splat(a0[i]);
+        sum0_0 = vf32_madd(splat0, b0, sum0_0);
+        const vf32 splat1 = vf32_splat(a1[i]);
+        sum1_0 = vf32_madd(splat1, b0, sum1_0);
+        const vf32 splat2 = vf32_splat(a2[i]);
+        sum2_0 = vf32_madd(splat2, b0, sum2_0);
+        const vf32 splat3 = vf32_splat(a3[i]);
+        sum3_0 = vf32_madd(splat3, b0, sum3_0);
+        const vf32 splat4 = vf32_splat(a4[i]);
+        sum4_0 = vf32_madd(splat4, b0, sum4_0);
+      }
+    }
+  }
+  if (sums == NULL) {
+    if (region->bias != NULL) {
+      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
+      sum0_0 = vf32_add(sum0_0, bias0);
+      sum1_0 = vf32_add(sum1_0, bias0);
+      sum2_0 = vf32_add(sum2_0, bias0);
+      sum3_0 = vf32_add(sum3_0, bias0);
+      sum4_0 = vf32_add(sum4_0, bias0);
+    }
+    if (region->addend != NULL) {
+      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
+      sum1_0 = vf32_add(sum1_0, vf32_load(region->addend + outputs[1] + 0 + 0));
+      sum2_0 = vf32_add(sum2_0, vf32_load(region->addend + outputs[2] + 0 + 0));
+      sum3_0 = vf32_add(sum3_0, vf32_load(region->addend + outputs[3] + 0 + 0));
+      sum4_0 = vf32_add(sum4_0, vf32_load(region->addend + outputs[4] + 0 + 0));
+    }
+    if (region->min != -INFINITY) {
+      const vf32 bound = vf32_splat(region->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum1_0 = vf32_max(bound, sum1_0);
+      sum2_0 = vf32_max(bound, sum2_0);
+      sum3_0 = vf32_max(bound, sum3_0);
+      sum4_0 = vf32_max(bound, sum4_0);
+    }
+    if (region->max != INFINITY) {
+      const vf32 bound = vf32_splat(region->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum1_0 = vf32_min(bound, sum1_0);
+      sum2_0 = vf32_min(bound, sum2_0);
+      sum3_0 = vf32_min(bound, sum3_0);
+      sum4_0 = vf32_min(bound, sum4_0);
+    }
+  }
+  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
+  float* c1 = sums != NULL ? sums + 16 : region->output + outputs[1];
+  float* c2 = sums != NULL ? sums + 32 : region->output + outputs[2];
+  float* c3 = sums != NULL ? sums + 48 : region->output + outputs[3];
+  float* c4 = sums != NULL ? sums + 64 : region->output + outputs[4];
+  vf32_store(c0 + 0, sum0_0);
+  vf32_store(c1 + 0, sum1_0);
+  vf32_store(c2 + 0, sum2_0);
+  vf32_store(c3 + 0, sum3_0);
+  vf32_store(c4 + 0, sum4_0);
+}
+
+SIMD_TARGET static void tile_6x1(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
+  const size_t depth = region->depth;
+  vf32 sum0_0 = vf32_zero();
+  vf32 sum1_0 = vf32_zero();
+  vf32 sum2_0 = vf32_zero();
+  vf32 sum3_0 = vf32_zero();
+  vf32 sum4_0 = vf32_zero();
+  vf32 sum5_0 = vf32_zero();
+
+  for (size_t y = 0; y < region->tap_rows.count; y++) {
+    for (size_t x = 0; x < region->tap_columns.count; x++) {
+      const float* tap = region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
+      const float* b = region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
+      const float* a0 = tap + inputs[0];
+      const float* a1 = tap + inputs[1];
+      const float* a2 = tap + inputs[2];
+      const float* a3 = tap + inputs[3];
+      const float* a4 = tap + inputs[4];
+      const float* a5 = tap + inputs[5];
+      size_t i = 0;
+      for (; i < depth; i++, b += 8, ahead += ahead_step) {
+        const vf32 b0 = vf32_load(b + 0);
+        const vf32 splat0 = vf32_splat(a0[i]);
+        sum0_0 = vf32_madd(splat0, b0, sum0_0);
+        const vf32 splat1 = vf32_splat(a1[i]);
+        sum1_0 = vf32_madd(splat1, b0, sum1_0);
+        const vf32 splat2 = vf32_splat(a2[i]);
+        sum2_0 = vf32_madd(splat2, b0, sum2_0);
+        const vf32 splat3 = vf32_splat(a3[i]);
+        sum3_0 = vf32_madd(splat3, b0, sum3_0);
+        const vf32 splat4 = vf32_splat(a4[i]);
+        sum4_0 = vf32_madd(splat4, b0, sum4_0);
+        const vf32 splat5 = vf32_splat(a5[i]);
+        sum5_0 = vf32_madd(splat5, b0, sum5_0);
+      }
+    }
+  }
+  if (sums == NULL) {
+    if (region->bias != NULL) {
+      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
+      sum0_0 = vf32_add(sum0_0, bias0);
+      sum1_0 = vf32_add(sum1_0, bias0);
+      sum2_0 = vf32_add(sum2_0, bias0);
+      sum3_0 = vf32_add(sum3_0, bias0);
+      sum4_0 = vf32_add(sum4_0, bias0);
+      sum5_0 = vf32_add(sum5_0, bias0);
+    }
+    if (region->addend != NULL) {
+      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
+      sum1_0 = vf32_add(sum1_0, vf32_load(region->addend + outputs[1] + 0 + 0));
+      sum2_0 = vf32_add(sum2_0, vf32_load(region->addend + outputs[2] + 0 + 0));
+      sum3_0 = vf32_add(sum3_0, vf32_load(region->addend + outputs[3] + 0 + 0));
+      sum4_0 = vf32_add(sum4_0, vf32_load(region->addend + outputs[4] + 0 + 0));
+      sum5_0 = vf32_add(sum5_0, vf32_load(region->addend + outputs[5] + 0 + 0));
+    }
+    if (region->min != -INFINITY) {
+      const vf32 bound = vf32_splat(region->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum1_0 = vf32_max(bound, sum1_0);
+      sum2_0 = vf32_max(bound, sum2_0);
+      sum3_0 = vf32_max(bound, sum3_0);
+      sum4_0 = vf32_max(bound, sum4_0);
+      sum5_0 = vf32_max(bound, sum5_0);
+    }
+    if (region->max != INFINITY) {
+      const vf32 bound = vf32_splat(region->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum1_0 = vf32_min(bound, sum1_0);
+      sum2_0 = vf32_min(bound, sum2_0);
+      sum3_0 = vf32_min(bound, sum3_0);
+      sum4_0 = vf32_min(bound, sum4_0);
+      sum5_0 = vf32_min(bound, sum5_0);
+    }
+  }
+  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
+  float* c1 = sums != NULL ? sums + 16 : region->output + outputs[1];
+  float* c2 = sums != NULL ? sums + 32 : region->output + outputs[2];
+  float* c3 = sums != NULL ? sums + 48 : region->output + outputs[3];
+  float* c4 = sums != NULL ? sums + 64 : region->output + outputs[4];
+  float* c5 = sums != NULL ? sums + 80 : region->output + outputs[5];
+  vf32_store(c0 + 0, sum0_0);
+  vf32_store(c1 + 0, sum1_0);
+  vf32_store(c2 + 0, sum2_0);
+  vf32_store(c3 + 0, sum3_0);
+  vf32_store(c4 + 0, sum4_0);
+  vf32_store(c5 + 0, sum5_0);
+}
+
+SIMD_TARGET static void steady_tile_1(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
+  const size_t depth = region->depth;
+  vf32 sum0_0 = vf32_zero();
+  vf32 sum1_0 = vf32_zero();
+  vf32 sum2_0 = vf32_zero();
+  vf32 sum3_0 = vf32_zero();
+  vf32 sum4_0 = vf32_zero();
+  vf32 sum5_0 = vf32_zero();
+
+  for (size_t y = 0; y < region->tap_rows.count; y++) {
+    for (size_t x = 0; x < region->tap_columns.count; x++) {
+      const float* tap = region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
+      const float* b = region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
+      const float* a0 = tap + inputs[0];
+      const float* a1 = tap + inputs[1];
+      const float* a2 = tap + inputs[2];
+      const float* a3 = tap + inputs[3];
+      const float* a4 = tap + inputs[4];
+      const float* a5 = tap + inputs[5];
+      size_t i = 0;
+      for (; i < depth; i++, b += 8, ahead += ahead_step) {
+        const vf32 b0 = vf32_load(b + 0);
+        const vf32 splat0 = vf32_splat(a0[i]);
+        sum0_0 = vf32_madd(splat0, b0, sum0_0);
+        const vf32 splat1 = vf32_splat(a1[i]);
+        sum1_0 = vf32_madd(splat1, b0, sum1_0);
+        const vf32 splat2 = vf32_splat(a2[i]);
+        sum2_0 = vf32_madd(splat2, b0, sum2_0);
+        const vf32 splat3 = vf32_splat(a3[i]);
+        sum3_0 = vf32_madd(splat3, b0, sum3_0);
+        const vf32 splat4 = vf32_splat(a4[i]);
+        sum4_0 = vf32_madd(splat4, b0, sum4_0);
+        const vf32 splat5 = vf32_splat(a5[i]);
+        sum5_0 = vf32_madd(splat5, b0, sum5_0);
+      }
+    }
+  }
+  if (sums == NULL) {
+    if (region->bias != NULL) {
+      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
+      sum0_0 = vf32_add(sum0_0, bias0);
+      sum1_0 = vf32_add(sum1_0, bias0);
+      sum2_0 = vf32_add(sum2_0, bias0);
+      sum3_0 = vf32_add(sum3_0, bias0);
+      sum4_0 = vf32_add(sum4_0, bias0);
+      sum5_0 = vf32_add(sum5_0, bias0);
+    }
+    if (region->addend != NULL) {
+      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
+      sum1_0 = vf32_add(sum1_0, vf32_load(region->addend + outputs[1] + 0 + 0));
+      sum2_0 = vf32_add(sum2_0, vf32_load(region->addend + outputs[2] + 0 + 0));
+      sum3_0 = vf32_add(sum3_0, vf32_load(region->addend + outputs[3] + 0 + 0));
+      sum4_0 = vf32_add(sum4_0, vf32_load(region->addend + outputs[4] + 0 + 0));
+      sum5_0 = vf32_add(sum5_0, vf32_load(region->addend + outputs[5] + 0 + 0));
+    }
+    if (region->min != -INFINITY) {
+      const vf32 bound = vf32_splat(region->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum1_0 = vf32_max(bound, sum1_0);
+      sum2_0 = vf32_max(bound, sum2_0);
+      sum3_0 = vf32_max(bound, sum3_0);
+      sum4_0 = vf32_max(bound, sum4_0);
+      sum5_0 = vf32_max(bound, sum5_0);
+    }
+    if (region->max != INFINITY) {
+      const vf32 bound = vf32_splat(region->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum1_0 = vf32_min(bound, sum1_0);
+      sum2_0 = vf32_min(bound, sum2_0);
+      sum3_0 = vf32_min(bound, sum3_0);
+      sum4_0 = vf32_min(bound, sum4_0);
+      sum5_0 = vf32_min(bound, sum5_0);
+    }
+  }
+  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
+  float* c1 = sums != NULL ? sums + 16 : region->output + outputs[1];
+  float* c2 = sums != NULL ? sums + 32 : region->output + outputs[2];
+  float* c3 = sums != NULL ? sums + 48 : region->output + outputs[3];
+  float* c4 = sums != NULL ? sums + 64 : region->output + outputs[4];
+  float* c5 = sums != NULL ? sums + 80 : region->output + outputs[5];
+  vf32_store(c0 + 0, sum0_0);
+  vf32_store(c1 + 0, sum1_0);
+  vf32_store(c2 + 0, sum2_0);
+  vf32_store(c3 + 0, sum3_0);
+  vf32_store(c4 + 0, sum4_0);
+  vf32_store(c5 + 0, sum5_0);
+}
+
+SIMD_TARGET static void tile_1x2(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
+  const size_t depth = region->depth;
+  vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero();
+
+  for (size_t y = 0; y < region->tap_rows.count; y++) {
+    for (size_t x = 0; x < region->tap_columns.count; x++) {
+      const float* tap = region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
+      const float* b = region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
+      const float* a0 = tap + inputs[0];
+      size_t i = 0;
+      for (; i < depth; i++, b += 16, ahead += ahead_step) {
+        simd_prefetch_to_l2(ahead);
+        const vf32 b0 = vf32_load(b + 0);
+        const vf32 b1 = vf32_load(b + 8);
+        const vf32 splat0 = vf32_splat(a0[i]);
+        sum0_0 = vf32_madd(splat0, b0, sum0_0);
+        sum0_1 = vf32_madd(splat0, b1, sum0_1);
+      }
+    }
+  }
+  if (sums == NULL) {
+    if (region->bias != NULL) {
+      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
+      sum0_0 = vf32_add(sum0_0, bias0);
+      const vf32 bias1 = vf32_load(region->bias + 0 + 8);
+      sum0_1 = vf32_add(sum0_1, bias1);
+    }
+    if (region->addend != NULL) {
+      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
+      sum0_1 = vf32_add(sum0_1, vf32_load(region->addend + outputs[0] + 0 + 8));
+    }
+    if (region->min != -INFINITY) {
+      const vf32 bound = vf32_splat(region->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum0_1 = vf32_max(bound, sum0_1);
+    }
+    if (region->max != INFINITY) {
+      const vf32 bound = vf32_splat(region->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum0_1 = vf32_min(bound, sum0_1);
+    }
+  }
+  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
+  vf32_store(c0 + 0, sum0_0);
+  vf32_store(c0 + 8, sum0_1);
 }
 
 SIMD_TARGET static void tile_2x2(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
@@ -204,64 +585,6 @@ SIMD_TARGET static void tile_2x2(const struct quern_window_region* region, const
   vf32_store(c0 + 8, sum0_1);
   vf32_store(c1 + 0, sum1_0);
   vf32_store(c1 + 8, sum1_1);
-}
-
-SIMD_TARGET static void tile_3x1(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
-  const size_t depth = region->depth;
-  vf32 sum0_0 = vf32_zero();
-  vf32 sum1_0 = vf32_zero();
-  vf32 sum2_0 = vf32_zero();
-
-  for (size_t y = 0; y < region->tap_rows.count; y++) {
-    for (size_t x = 0; x < region->tap_columns.count; x++) {
-      const float* tap = region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-      const float* b = region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-      const float* a0 = tap + inputs[0];
-      const float* a1 = tap + inputs[1];
-      const float* a2 = tap + inputs[2];
-      size_t i = 0;
-      for (; i < depth; i++, b += 8, ahead += ahead_step) {
-        const vf32 b0 = vf32_load(b + 0);
-        const vf32 splat0 = vf32_splat(a0[i]);
-        sum0_0 = vf32_madd(splat0, b0, sum0_0);
-        const vf32 splat1 = vf32_splat(a1[i]);
-        sum1_0 = vf32_madd(splat1, b0, sum1_0);
-        const vf32 splat2 = vf32_splat(a2[i]);
-        sum2_0 = vf32_madd(splat2, b0, sum2_0);
-      }
-    }
-  }
-  if (sums == NULL) {
-    if (region->bias != NULL) {
-      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
-      sum0_0 = vf32_add(sum0_0, bias0);
-      sum1_0 = vf32_add(sum1_0, bias0);
-      sum2_0 = vf32_add(sum2_0, bias0);
-    }
-    if (region->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
-      sum1_0 = vf32_add(sum1_0, vf32_load(region->addend + outputs[1] + 0 + 0));
-      sum2_0 = vf32_add(sum2_0, vf32_load(region->addend + outputs[2] + 0 + 0));
-    }
-    if (region->min != -INFINITY) {
-      const vf32 bound = vf32_splat(region->min);
-      sum0_0 = vf32_max(bound, sum0_0);
-      sum1_0 = vf32_max(bound, sum1_0);
-      sum2_0 = vf32_max(bound, sum2_0);
-    }
-    if (region->max != INFINITY) {
-      const vf32 bound = vf32_splat(region->max);
-      sum0_0 = vf32_min(bound, sum0_0);
-      sum1_0 = vf32_min(bound, sum1_0);
-      sum2_0 = vf32_min(bound, sum2_0);
-    }
-  }
-  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
-  float* c1 = sums != NULL ? sums + 16 : region->output + outputs[1];
-  float* c2 = sums != NULL ? sums + 32 : region->output + outputs[2];
-  vf32_store(c0 + 0, sum0_0);
-  vf32_store(c1 + 0, sum1_0);
-  vf32_store(c2 + 0, sum2_0);
 }
 
 SIMD_TARGET static void tile_3x2(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
@@ -341,74 +664,6 @@ SIMD_TARGET static void tile_3x2(const struct quern_window_region* region, const
   vf32_store(c1 + 8, sum1_1);
   vf32_store(c2 + 0, sum2_0);
   vf32_store(c2 + 8, sum2_1);
-}
-
-SIMD_TARGET static void tile_4x1(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
-  const size_t depth = region->depth;
-  vf32 sum0_0 = vf32_zero();
-  vf32 sum1_0 = vf32_zero();
-  vf32 sum2_0 = vf32_zero();
-  vf32 sum3_0 = vf32_zero();
-
-  for (size_t y = 0; y < region->tap_rows.count; y++) {
-    for (size_t x = 0; x < region->tap_columns.count; x++) {
-      const float* tap = region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-      const float* b = region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-      const float* a0 = tap + inputs[0];
-      const float* a1 = tap + inputs[1];
-      const float* a2 = tap + inputs[2];
-      const float* a3 = tap + inputs[3];
-      size_t i = 0;
-      for (; i < depth; i++, b += 8, ahead += ahead_step) {
-        const vf32 b0 = vf32_load(b + 0);
-        const vf32 splat0 = vf32_splat(a0[i]);
-        sum0_0 = vf32_madd(splat0, b0, sum0_0);
-        const vf32 splat1 = vf32_splat(a1[i]);
-        sum1_0 = vf32_madd(splat1, b0, sum1_0);
-        const vf32 splat2 = vf32_splat(a2[i]);
-        sum2_0 = vf32_madd(splat2, b0, sum2_0);
-        const vf32 splat3 = vf32_splat(a3[i]);
-        sum3_0 = vf32_madd(splat3, b0, sum3_0);
-      }
-    }
-  }
-  if (sums == NULL) {
-    if (region->bias != NULL) {
-      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
-      sum0_0 = vf32_add(sum0_0, bias0);
-      sum1_0 = vf32_add(sum1_0, bias0);
-      sum2_0 = vf32_add(sum2_0, bias0);
-      sum3_0 = vf32_add(sum3_0, bias0);
-    }
-    if (region->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
-      sum1_0 = vf32_add(sum1_0, vf32_load(region->addend + outputs[1] + 0 + 0));
-      sum2_0 = vf32_add(sum2_0, vf32_load(region->addend + outputs[2] + 0 + 0));
-      sum3_0 = vf32_add(sum3_0, vf32_load(region->addend + outputs[3] + 0 + 0));
-    }
-    if (region->min != -INFINITY) {
-      const vf32 bound = vf32_splat(region->min);
-      sum0_0 = vf32_max(bound, sum0_0);
-      sum1_0 = vf32_max(bound, sum1_0);
-      sum2_0 = vf32_max(bound, sum2_0);
-      sum3_0 = vf32_max(bound, sum3_0);
-    }
-    if (region->max != INFINITY) {
-      const vf32 bound = vf32_splat(region->max);
-      sum0_0 = vf32_min(bound, sum0_0);
-      sum1_0 = vf32_min(bound, sum1_0);
-      sum2_0 = vf32_min(bound, sum2_0);
-      sum3_0 = vf32_min(bound, sum3_0);
-    }
-  }
-  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
-  float* c1 = sums != NULL ? sums + 16 : region->output + outputs[1];
-  float* c2 = sums != NULL ? sums + 32 : region->output + outputs[2];
-  float* c3 = sums != NULL ? sums + 48 : region->output + outputs[3];
-  vf32_store(c0 + 0, sum0_0);
-  vf32_store(c1 + 0, sum1_0);
-  vf32_store(c2 + 0, sum2_0);
-  vf32_store(c3 + 0, sum3_0);
 }
 
 SIMD_TARGET static void tile_4x2(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
@@ -504,84 +759,6 @@ SIMD_TARGET static void tile_4x2(const struct quern_window_region* region, const
   vf32_store(c2 + 8, sum2_1);
   vf32_store(c3 + 0, sum3_0);
   vf32_store(c3 + 8, sum3_1);
-}
-
-SIMD_TARGET static void tile_5x1(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
-  const size_t depth = region->depth;
-  vf32 sum0_0 = vf32_zero();
-  vf32 sum1_0 = vf32_zero();
-  vf32 sum2_0 = vf32_zero();
-  vf32 sum3_0 = vf32_zero();
-  vf32 sum4_0 = vf32_zero();
-
-  for (size_t y = 0; y < region->tap_rows.count; y++) {
-    for (size_t x = 0; x < region->tap_columns.count; x++) {
-      const float* tap = region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-      const float* b = region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-      const float* a0 = tap + inputs[0];
-      const float* a1 = tap + inputs[1];
-      const float* a2 = tap + inputs[2];
-      const float* a3 = tap + inputs[3];
-      const float* a4 = tap + inputs[4];
-      size_t i = 0;
-      for (; i < depth; i++, b += 8, ahead += ahead_step) {
-        const vf32 b0 = vf32_load(b + 0);
-        const vf32 splat0 = vf32_splat(a0[i]);
-        sum0_0 = vf32_madd(splat0, b0, sum0_0);
-        const vf32 splat1 = vf32_splat(a1[i]);
-        sum1_0 = vf32_madd(splat1, b0, sum1_0);
-        const vf32 splat2 = vf32_splat(a2[i]);
-        sum2_0 = vf32_madd(splat2, b0, sum2_0);
-        const vf32 splat3 = vf32_splat(a3[i]);
-        sum3_0 = vf32_madd(splat3, b0, sum3_0);
-        const vf32 splat4 = vf32_splat(a4[i]);
-        sum4_0 = vf32_madd(splat4, b0, sum4_0);
-      }
-    }
-  }
-  if (sums == NULL) {
-    if (region->bias != NULL) {
-      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
-      sum0_0 = vf32_add(sum0_0, bias0);
-      sum1_0 = vf32_add(sum1_0, bias0);
-      sum2_0 = vf32_add(sum2_0, bias0);
-      sum3_0 = vf32_add(sum3_0, bias0);
-      sum4_0 = vf32_add(sum4_0, bias0);
-    }
-    if (region->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
-      sum1_0 = vf32_add(sum1_0, vf32_load(region->addend + outputs[1] + 0 + 0));
-      sum2_0 = vf32_add(sum2_0, vf32_load(region->addend + outputs[2] + 0 + 0));
-      sum3_0 = vf32_add(sum3_0, vf32_load(region->addend + outputs[3] + 0 + 0));
-      sum4_0 = vf32_add(sum4_0, vf32_load(region->addend + outputs[4] + 0 + 0));
-    }
-    if (region->min != -INFINITY) {
-      const vf32 bound = vf32_splat(region->min);
-      sum0_0 = vf32_max(bound, sum0_0);
-      sum1_0 = vf32_max(bound, sum1_0);
-      sum2_0 = vf32_max(bound, sum2_0);
-      sum3_0 = vf32_max(bound, sum3_0);
-      sum4_0 = vf32_max(bound, sum4_0);
-    }
-    if (region->max != INFINITY) {
-      const vf32 bound = vf32_splat(region->max);
-      sum0_0 = vf32_min(bound, sum0_0);
-      sum1_0 = vf32_min(bound, sum1_0);
-      sum2_0 = vf32_min(bound, sum2_0);
-      sum3_0 = vf32_min(bound, sum3_0);
-      sum4_0 = vf32_min(bound, sum4_0);
-    }
-  }
-  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
-  float* c1 = sums != NULL ? sums + 16 : region->output + outputs[1];
-  float* c2 = sums != NULL ? sums + 32 : region->output + outputs[2];
-  float* c3 = sums != NULL ? sums + 48 : region->output + outputs[3];
-  float* c4 = sums != NULL ? sums + 64 : region->output + outputs[4];
-  vf32_store(c0 + 0, sum0_0);
-  vf32_store(c1 + 0, sum1_0);
-  vf32_store(c2 + 0, sum2_0);
-  vf32_store(c3 + 0, sum3_0);
-  vf32_store(c4 + 0, sum4_0);
 }
 
 SIMD_TARGET static void tile_5x2(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
@@ -693,94 +870,6 @@ SIMD_TARGET static void tile_5x2(const struct quern_window_region* region, const
   vf32_store(c3 + 8, sum3_1);
   vf32_store(c4 + 0, sum4_0);
   vf32_store(c4 + 8, sum4_1);
-}
-
-SIMD_TARGET static void tile_6x1(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
-  const size_t depth = region->depth;
-  vf32 sum0_0 = vf32_zero();
-  vf32 sum1_0 = vf32_zero();
-  vf32 sum2_0 = vf32_zero();
-  vf32 sum3_0 = vf32_zero();
-  vf32 sum4_0 = vf32_zero();
-  vf32 sum5_0 = vf32_zero();
-
-  for (size_t y = 0; y < region->tap_rows.count; y++) {
-    for (size_t x = 0; x < region->tap_columns.count; x++) {
-      const float* tap = region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-      const float* b = region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-      const float* a0 = tap + inputs[0];
-      const float* a1 = tap + inputs[1];
-      const float* a2 = tap + inputs[2];
-      const float* a3 = tap + inputs[3];
-      const float* a4 = tap + inputs[4];
-      const float* a5 = tap + inputs[5];
-      size_t i = 0;
-      for (; i < depth; i++, b += 8, ahead += ahead_step) {
-        const vf32 b0 = vf32_load(b + 0);
-        const vf32 splat0 = vf32_splat(a0[i]);
-        sum0_0 = vf32_madd(splat0, b0, sum0_0);
-        const vf32 splat1 = vf32_splat(a1[i]);
-        sum1_0 = vf32_madd(splat1, b0, sum1_0);
-        const vf32 splat2 = vf32_splat(a2[i]);
-        sum2_0 = vf32_madd(splat2, b0, sum2_0);
-        const vf32 splat3 = vf32_splat(a3[i]);
-        sum3_0 = vf32_madd(splat3, b0, sum3_0);
-        const vf32 splat4 = vf32_splat(a4[i]);
-        sum4_0 = vf32_madd(splat4, b0, sum4_0);
-        const vf32 splat5 = vf32_splat(a5[i]);
-        sum5_0 = vf32_madd(splat5, b0, sum5_0);
-      }
-    }
-  }
-  if (sums == NULL) {
-    if (region->bias != NULL) {
-      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
-      sum0_0 = vf32_add(sum0_0, bias0);
-      sum1_0 = vf32_add(sum1_0, bias0);
-      sum2_0 = vf32_add(sum2_0, bias0);
-      sum3_0 = vf32_add(sum3_0, bias0);
-      sum4_0 = vf32_add(sum4_0, bias0);
-      sum5_0 = vf32_add(sum5_0, bias0);
-    }
-    if (region->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
-      sum1_0 = vf32_add(sum1_0, vf32_load(region->addend + outputs[1] + 0 + 0));
-      sum2_0 = vf32_add(sum2_0, vf32_load(region->addend + outputs[2] + 0 + 0));
-      sum3_0 = vf32_add(sum3_0, vf32_load(region->addend + outputs[3] + 0 + 0));
-      sum4_0 = vf32_add(sum4_0, vf32_load(region->addend + outputs[4] + 0 + 0));
-      sum5_0 = vf32_add(sum5_0, vf32_load(region->addend + outputs[5] + 0 + 0));
-    }
-    if (region->min != -INFINITY) {
-      const vf32 bound = vf32_splat(region->min);
-      sum0_0 = vf32_max(bound, sum0_0);
-      sum1_0 = vf32_max(bound, sum1_0);
-      sum2_0 = vf32_max(bound, sum2_0);
-      sum3_0 = vf32_max(bound, sum3_0);
-      sum4_0 = vf32_max(bound, sum4_0);
-      sum5_0 = vf32_max(bound, sum5_0);
-    }
-    if (region->max != INFINITY) {
-      const vf32 bound = vf32_splat(region->max);
-      sum0_0 = vf32_min(bound, sum0_0);
-      sum1_0 = vf32_min(bound, sum1_0);
-      sum2_0 = vf32_min(bound, sum2_0);
-      sum3_0 = vf32_min(bound, sum3_0);
-      sum4_0 = vf32_min(bound, sum4_0);
-      sum5_0 = vf32_min(bound, sum5_0);
-    }
-  }
-  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
-  float* c1 = sums != NULL ? sums + 16 : region->output + outputs[1];
-  float* c2 = sums != NULL ? sums + 32 : region->output + outputs[2];
-  float* c3 = sums != NULL ? sums + 48 : region->output + outputs[3];
-  float* c4 = sums != NULL ? sums + 64 : region->output + outputs[4];
-  float* c5 = sums != NULL ? sums + 80 : region->output + outputs[5];
-  vf32_store(c0 + 0, sum0_0);
-  vf32_store(c1 + 0, sum1_0);
-  vf32_store(c2 + 0, sum2_0);
-  vf32_store(c3 + 0, sum3_0);
-  vf32_store(c4 + 0, sum4_0);
-  vf32_store(c5 + 0, sum5_0);
 }
 
 SIMD_TARGET static void tile_6x2(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
@@ -910,6 +999,133 @@ SIMD_TARGET static void tile_6x2(const struct quern_window_region* region, const
   vf32_store(c5 + 8, sum5_1);
 }
 
+SIMD_TARGET static void steady_tile_2(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
+  const size_t depth = region->depth;
+  vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero();
+  vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero();
+  vf32 sum2_0 = vf32_zero(), sum2_1 = vf32_zero();
+  vf32 sum3_0 = vf32_zero(), sum3_1 = vf32_zero();
+  vf32 sum4_0 = vf32_zero(), sum4_1 = vf32_zero();
+  vf32 sum5_0 = vf32_zero(), sum5_1 = vf32_zero();
+
+  for (size_t y = 0; y < region->tap_rows.count; y++) {
+    for (size_t x = 0; x < region->tap_columns.count; x++) {
+      const float* tap = region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
+      const float* b = region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
+      const float* a0 = tap + inputs[0];
+      const float* a1 = tap + inputs[1];
+      const float* a2 = tap + inputs[2];
+      const float* a3 = tap + inputs[3];
+      const float* a4 = tap + inputs[4];
+      const float* a5 = tap + inputs[5];
+      size_t i = 0;
+      for (; i < depth; i++, b += 16, ahead += ahead_step) {
+        simd_prefetch_to_l1(ahead);
+        const vf32 b0 = vf32_load(b + 0);
+        const vf32 b1 = vf32_load(b + 8);
+        const vf32 splat0 = vf32_splat(a0[i]);
+        sum0_0 = vf32_madd(splat0, b0, sum0_0);
+        sum0_1 = vf32_madd(splat0, b1, sum0_1);
+        const vf32 splat1 = vf32_splat(a1[i]);
+        sum1_0 = vf32_madd(splat1, b0, sum1_0);
+        sum1_1 = vf32_madd(splat1, b1, sum1_1);
+        const vf32 splat2 = vf32_splat(a2[i]);
+        sum2_0 = vf32_madd(splat2, b0, sum2_0);
+        sum2_1 = vf32_madd(splat2, b1, sum2_1);
+        const vf32 splat3 = vf32_splat(a3[i]);
+        sum3_0 = vf32_madd(splat3, b0, sum3_0);
+        sum3_1 = vf32_madd(splat3, b1, sum3_1);
+        const vf32 splat4 = vf32_splat(a4[i]);
+        sum4_0 = vf32_madd(splat4, b0, sum4_0);
+        sum4_1 = vf32_madd(splat4, b1, sum4_1);
+        const vf32 splat5 = vf32_splat(a5[i]);
+        sum5_0 = vf32_madd(splat5, b0, sum5_0);
+        sum5_1 = vf32_madd(splat5, b1, sum5_1);
+      }
+    }
+  }
+  if (sums == NULL) {
+    if (region->bias != NULL) {
+      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
+      sum0_0 = vf32_add(sum0_0, bias0);
+      sum1_0 = vf32_add(sum1_0, bias0);
+      sum2_0 = vf32_add(sum2_0, bias0);
+      sum3_0 = vf32_add(sum3_0, bias0);
+      sum4_0 = vf32_add(sum4_0, bias0);
+      sum5_0 = vf32_add(sum5_0, bias0);
+      const vf32 bias1 = vf32_load(region->bias + 0 + 8);
+      sum0_1 = vf32_add(sum0_1, bias1);
+      sum1_1 = vf32_add(sum1_1, bias1);
+      sum2_1 = vf32_add(sum2_1, bias1);
+      sum3_1 = vf32_add(sum3_1, bias1);
+      sum4_1 = vf32_add(sum4_1, bias1);
+      sum5_1 = vf32_add(sum5_1, bias1);
+    }
+    if (region->addend != NULL) {
+      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
+      sum0_1 = vf32_add(sum0_1, vf32_load(region->addend + outputs[0] + 0 + 8));
+      sum1_0 = vf32_add(sum1_0, vf32_load(region->addend + outputs[1] + 0 + 0));
+      sum1_1 = vf32_add(sum1_1, vf32_load(region->addend + outputs[1] + 0 + 8));
+      sum2_0 = vf32_add(sum2_0, vf32_load(region->addend + outputs[2] + 0 + 0));
+      sum2_1 = vf32_add(sum2_1, vf32_load(region->addend + outputs[2] + 0 + 8));
+      sum3_0 = vf32_add(sum3_0, vf32_load(region->addend + outputs[3] + 0 + 0));
+      sum3_1 = vf32_add(sum3_1, vf32_load(region->addend + outputs[3] + 0 + 8));
+      sum4_0 = vf32_add(sum4_0, vf32_load(region->addend + outputs[4] + 0 + 0));
+      sum4_1 = vf32_add(sum4_1, vf32_load(region->addend + outputs[4] + 0 + 8));
+      sum5_0 = vf32_add(sum5_0, vf32_load(region->addend + outputs[5] + 0 + 0));
+      sum5_1 = vf32_add(sum5_1, vf32_load(region->addend + outputs[5] + 0 + 8));
+    }
+    if (region->min != -INFINITY) {
+      const vf32 bound = vf32_splat(region->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum0_1 = vf32_max(bound, sum0_1);
+      sum1_0 = vf32_max(bound, sum1_0);
+      sum1_1 = vf32_max(bound, sum1_1);
+      sum2_0 = vf32_max(bound, sum2_0);
+      sum2_1 = vf32_max(bound, sum2_1);
+      sum3_0 = vf32_max(bound, sum3_0);
+      sum3_1 = vf32_max(bound, sum3_1);
+      sum4_0 = vf32_max(bound, sum4_0);
+      sum4_1 = vf32_max(bound, sum4_1);
+      sum5_0 = vf32_max(bound, sum5_0);
+      sum5_1 = vf32_max(bound, sum5_1);
+    }
+    if (region->max != INFINITY) {
+      const vf32 bound = vf32_splat(region->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum0_1 = vf32_min(bound, sum0_1);
+      sum1_0 = vf32_min(bound, sum1_0);
+      sum1_1 = vf32_min(bound, sum1_1);
+      sum2_0 = vf32_min(bound, sum2_0);
+      sum2_1 = vf32_min(bound, sum2_1);
+      sum3_0 = vf32_min(bound, sum3_0);
+      sum3_1 = vf32_min(bound, sum3_1);
+      sum4_0 = vf32_min(bound, sum4_0);
+      sum4_1 = vf32_min(bound, sum4_1);
+      sum5_0 = vf32_min(bound, sum5_0);
+      sum5_1 = vf32_min(bound, sum5_1);
+    }
+  }
+  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
+  float* c1 = sums != NULL ? sums + 16 : region->output + outputs[1];
+  float* c2 = sums != NULL ? sums + 32 : region->output + outputs[2];
+  float* c3 = sums != NULL ? sums + 48 : region->output + outputs[3];
+  float* c4 = sums != NULL ? sums + 64 : region->output + outputs[4];
+  float* c5 = sums != NULL ? sums + 80 : region->output + outputs[5];
+  vf32_store(c0 + 0, sum0_0);
+  vf32_store(c0 + 8, sum0_1);
+  vf32_store(c1 + 0, sum1_0);
+  vf32_store(c1 + 8, sum1_1);
+  vf32_store(c2 + 0, sum2_0);
+  vf32_store(c2 + 8, sum2_1);
+  vf32_store(c3 + 0, sum3_0);
+  vf32_store(c3 + 8, sum3_1);
+  vf32_store(c4 + 0, sum4_0);
+  vf32_store(c4 + 8, sum4_1);
+  vf32_store(c5 + 0, sum5_0);
+  vf32_store(c5 + 8, sum5_1);
+}
+
 static const tile_fn tiles[6][2] = {
     {tile_1x1, tile_1x2},
     {tile_2x1, tile_2x2},
@@ -918,6 +1134,8 @@ static const tile_fn tiles[6][2] = {
     {tile_5x1, tile_5x2},
     {tile_6x1, tile_6x2},
 };
+
+static const tile_fn steady_tiles[] = {steady_tile_1, steady_tile_2};
 
 // The last two tiles share their rows evenly: a very short tile would wait on its own sums.
 static inline size_t next_tile_rows(size_t left) {
@@ -956,11 +1174,16 @@ SIMD_TARGET static void quern_f32_igemm_ukernel__avx2_6x16(const struct quern_wi
   if (passes == 0 || region->channels == 0) {
     return;
   }
-  // Each pass over the weights fetches its share of as many that follow, if L2 can hold both.
+  // The last few passes over the weights each fetch a share of as many that follow, if L2 can hold
+  // both. The earlier, steady ones fetch the next tile's outputs instead.
   const size_t vectors = (region->channels + 7) / 8;
   const size_t steps = region->tap_rows.count * region->tap_columns.count * region->depth;
-  const size_t ahead_step = steps <= 4096 ? vectors * sizeof(vf32) / passes : 0;
+  const size_t last_passes = passes < 8 ? passes : 8;
+  const size_t ahead_step = steps <= 4096 ? vectors * sizeof(vf32) / last_passes : 0;
   uintptr_t ahead = (uintptr_t)region->weights + steps * vectors * sizeof(vf32);
+  const bool dense = region->columns.output_step == region->channels && steps != 0;
+  const size_t output_size = dense ? 6 * region->channels * sizeof(float) : 0;
+  const size_t output_step = dense ? output_size / steps : 0;
   float buffer[96];
   float* sums = region->channels % 8 != 0 ? buffer : NULL;
   const size_t pixel_count = region->images.count * region->rows.count * region->columns.count;
@@ -983,17 +1206,22 @@ SIMD_TARGET static void quern_f32_igemm_ukernel__avx2_6x16(const struct quern_wi
         output = image * region->images.output_step + row * region->rows.output_step;
       }
     }
+    const bool steady = left > last_passes * 6;
     // The stores come all at once, and would otherwise wait for their lines.
-    for (size_t i = 0; i < pixels; i++) {
+    for (size_t i = 0; i < pixels && !(steady && dense); i++) {
       for (size_t line = 0; line < vectors * sizeof(vf32); line += 64) {
         simd_prefetch_to_l1((uintptr_t)(region->output + outputs[i]) + line);
       }
     }
-    tiles[pixels - 1][vectors - 1](region, inputs, outputs, sums, ahead, ahead_step);
+    if (steady) {
+      steady_tiles[vectors - 1](region, inputs, outputs, sums, (uintptr_t)(region->output + outputs[0]) + output_size, output_step);
+    } else {
+      tiles[pixels - 1][vectors - 1](region, inputs, outputs, sums, ahead, ahead_step);
+      ahead += steps * ahead_step;
+    }
     if (sums != NULL) {
       store_ragged(region, pixels, outputs, sums);
     }
-    ahead += steps * ahead_step;
   }
 }
 

@@ -6,6 +6,7 @@
 #include "src/simd/avx512.h"
 
 #include <math.h>
+#include <stdbool.h>
 
 // `inputs` and `outputs` hold the offsets of the tile's pixels. With `sums`, the bare sums go there.
 typedef void (*tile_fn)(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step);
@@ -23,6 +24,7 @@ SIMD_TARGET static void tile_1x1(const struct quern_window_region* region, const
       for (; i < depth; i++, b += 16, ahead += ahead_step) {
         simd_prefetch_to_l2(ahead);
         const vf32 b0 = vf32_load(b + 0);
+        simd_prefetch_to_l1((uintptr_t)b + 1024);
         const vf32 splat0 = vf32_splat(a0[i]);
         sum0_0 = vf32_madd(splat0, b0, sum0_0);
       }
@@ -47,173 +49,6 @@ SIMD_TARGET static void tile_1x1(const struct quern_window_region* region, const
   }
   float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
   vf32_store(c0 + 0, sum0_0);
-}
-
-SIMD_TARGET static void tile_1x2(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
-  const size_t depth = region->depth;
-  vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero();
-
-  for (size_t y = 0; y < region->tap_rows.count; y++) {
-    for (size_t x = 0; x < region->tap_columns.count; x++) {
-      const float* tap = region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-      const float* b = region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-      const float* a0 = tap + inputs[0];
-      size_t i = 0;
-      for (; i < depth; i++, b += 32, ahead += ahead_step) {
-        simd_prefetch_to_l2(ahead);
-        const vf32 b0 = vf32_load(b + 0);
-        const vf32 b1 = vf32_load(b + 16);
-        const vf32 splat0 = vf32_splat(a0[i]);
-        sum0_0 = vf32_madd(splat0, b0, sum0_0);
-        sum0_1 = vf32_madd(splat0, b1, sum0_1);
-      }
-    }
-  }
-  if (sums == NULL) {
-    if (region->bias != NULL) {
-      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
-      sum0_0 = vf32_add(sum0_0, bias0);
-      const vf32 bias1 = vf32_load(region->bias + 0 + 16);
-      sum0_1 = vf32_add(sum0_1, bias1);
-    }
-    if (region->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(region->addend + outputs[0] + 0 + 16));
-    }
-    if (region->min != -INFINITY) {
-      const vf32 bound = vf32_splat(region->min);
-      sum0_0 = vf32_max(bound, sum0_0);
-      sum0_1 = vf32_max(bound, sum0_1);
-    }
-    if (region->max != INFINITY) {
-      const vf32 bound = vf32_splat(region->max);
-      sum0_0 = vf32_min(bound, sum0_0);
-      sum0_1 = vf32_min(bound, sum0_1);
-    }
-  }
-  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
-  vf32_store(c0 + 0, sum0_0);
-  vf32_store(c0 + 16, sum0_1);
-}
-
-SIMD_TARGET static void tile_1x3(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
-  const size_t depth = region->depth;
-  vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero();
-
-  for (size_t y = 0; y < region->tap_rows.count; y++) {
-    for (size_t x = 0; x < region->tap_columns.count; x++) {
-      const float* tap = region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-      const float* b = region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-      const float* a0 = tap + inputs[0];
-      size_t i = 0;
-      for (; i < depth; i++, b += 48, ahead += ahead_step) {
-        simd_prefetch_to_l2(ahead);
-        simd_prefetch_to_l2(ahead + 64);
-        const vf32 b0 = vf32_load(b + 0);
-        const vf32 b1 = vf32_load(b + 16);
-        const vf32 b2 = vf32_load(b + 32);
-        const vf32 splat0 = vf32_splat(a0[i]);
-        sum0_0 = vf32_madd(splat0, b0, sum0_0);
-        sum0_1 = vf32_madd(splat0, b1, sum0_1);
-        sum0_2 = vf32_madd(splat0, b2, sum0_2);
-      }
-    }
-  }
-  if (sums == NULL) {
-    if (region->bias != NULL) {
-      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
-      sum0_0 = vf32_add(sum0_0, bias0);
-      const vf32 bias1 = vf32_load(region->bias + 0 + 16);
-      sum0_1 = vf32_add(sum0_1, bias1);
-      const vf32 bias2 = vf32_load(region->bias + 0 + 32);
-      sum0_2 = vf32_add(sum0_2, bias2);
-    }
-    if (region->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(region->addend + outputs[0] + 0 + 16));
-      sum0_2 = vf32_add(sum0_2, vf32_load(region->addend + outputs[0] + 0 + 32));
-    }
-    if (region->min != -INFINITY) {
-      const vf32 bound = vf32_splat(region->min);
-      sum0_0 = vf32_max(bound, sum0_0);
-      sum0_1 = vf32_max(bound, sum0_1);
-      sum0_2 = vf32_max(bound, sum0_2);
-    }
-    if (region->max != INFINITY) {
-      const vf32 bound = vf32_splat(region->max);
-      sum0_0 = vf32_min(bound, sum0_0);
-      sum0_1 = vf32_min(bound, sum0_1);
-      sum0_2 = vf32_min(bound, sum0_2);
-    }
-  }
-  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
-  vf32_store(c0 + 0, sum0_0);
-  vf32_store(c0 + 16, sum0_1);
-  vf32_store(c0 + 32, sum0_2);
-}
-
-SIMD_TARGET static void tile_1x4(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
-  const size_t depth = region->depth;
-  vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero(), sum0_3 = vf32_zero();
-
-  for (size_t y = 0; y < region->tap_rows.count; y++) {
-    for (size_t x = 0; x < region->tap_columns.count; x++) {
-      const float* tap = region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-      const float* b = region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-      const float* a0 = tap + inputs[0];
-      size_t i = 0;
-      for (; i < depth; i++, b += 64, ahead += ahead_step) {
-        simd_prefetch_to_l2(ahead);
-        simd_prefetch_to_l2(ahead + 64);
-        const vf32 b0 = vf32_load(b + 0);
-        const vf32 b1 = vf32_load(b + 16);
-        const vf32 b2 = vf32_load(b + 32);
-        const vf32 b3 = vf32_load(b + 48);
-        const vf32 splat0 = vf32_splat(a0[i]);
-        sum0_0 = vf32_madd(splat0, b0, sum0_0);
-        sum0_1 = vf32_madd(splat0, b1, sum0_1);
-        sum0_2 = vf32_madd(splat0, b2, sum0_2);
-        sum0_3 = vf32_madd(splat0, b3, sum0_3);
-      }
-    }
-  }
-  if (sums == NULL) {
-    if (region->bias != NULL) {
-      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
-      sum0_0 = vf32_add(sum0_0, bias0);
-      const vf32 bias1 = vf32_load(region->bias + 0 + 16);
-      sum0_1 = vf32_add(sum0_1, bias1);
-      const vf32 bias2 = vf32_load(region->bias + 0 + 32);
-      sum0_2 = vf32_add(sum0_2, bias2);
-      const vf32 bias3 = vf32_load(region->bias + 0 + 48);
-      sum0_3 = vf32_add(sum0_3, bias3);
-    }
-    if (region->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(region->addend + outputs[0] + 0 + 16));
-      sum0_2 = vf32_add(sum0_2, vf32_load(region->addend + outputs[0] + 0 + 32));
-      sum0_3 = vf32_add(sum0_3, vf32_load(region->addend + outputs[0] + 0 + 48));
-    }
-    if (region->min != -INFINITY) {
-      const vf32 bound = vf32_splat(region->min);
-      sum0_0 = vf32_max(bound, sum0_0);
-      sum0_1 = vf32_max(bound, sum0_1);
-      sum0_2 = vf32_max(bound, sum0_2);
-      sum0_3 = vf32_max(bound, sum0_3);
-    }
-    if (region->max != INFINITY) {
-      const vf32 bound = vf32_splat(region->max);
-      sum0_0 = vf32_min(bound, sum0_0);
-      sum0_1 = vf32_min(bound, sum0_1);
-      sum0_2 = vf32_min(bound, sum0_2);
-      sum0_3 = vf32_min(bound, sum0_3);
-    }
-  }
-  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
-  vf32_store(c0 + 0, sum0_0);
-  vf32_store(c0 + 16, sum0_1);
-  vf32_store(c0 + 32, sum0_2);
-  vf32_store(c0 + 48, sum0_3);
 }
 
 SIMD_TARGET static void tile_2x1(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
@@ -231,6 +66,7 @@ SIMD_TARGET static void tile_2x1(const struct quern_window_region* region, const
       for (; i < depth; i++, b += 16, ahead += ahead_step) {
         simd_prefetch_to_l2(ahead);
         const vf32 b0 = vf32_load(b + 0);
+        simd_prefetch_to_l1((uintptr_t)b + 1024);
         const vf32 splat0 = vf32_splat(a0[i]);
         sum0_0 = vf32_madd(splat0, b0, sum0_0);
         const vf32 splat1 = vf32_splat(a1[i]);
@@ -263,239 +99,6 @@ SIMD_TARGET static void tile_2x1(const struct quern_window_region* region, const
   float* c1 = sums != NULL ? sums + 64 : region->output + outputs[1];
   vf32_store(c0 + 0, sum0_0);
   vf32_store(c1 + 0, sum1_0);
-}
-
-SIMD_TARGET static void tile_2x2(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
-  const size_t depth = region->depth;
-  vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero();
-  vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero();
-
-  for (size_t y = 0; y < region->tap_rows.count; y++) {
-    for (size_t x = 0; x < region->tap_columns.count; x++) {
-      const float* tap = region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-      const float* b = region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-      const float* a0 = tap + inputs[0];
-      const float* a1 = tap + inputs[1];
-      size_t i = 0;
-      for (; i < depth; i++, b += 32, ahead += ahead_step) {
-        simd_prefetch_to_l2(ahead);
-        const vf32 b0 = vf32_load(b + 0);
-        const vf32 b1 = vf32_load(b + 16);
-        const vf32 splat0 = vf32_splat(a0[i]);
-        sum0_0 = vf32_madd(splat0, b0, sum0_0);
-        sum0_1 = vf32_madd(splat0, b1, sum0_1);
-        const vf32 splat1 = vf32_splat(a1[i]);
-        sum1_0 = vf32_madd(splat1, b0, sum1_0);
-        sum1_1 = vf32_madd(splat1, b1, sum1_1);
-      }
-    }
-  }
-  if (sums == NULL) {
-    if (region->bias != NULL) {
-      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
-      sum0_0 = vf32_add(sum0_0, bias0);
-      sum1_0 = vf32_add(sum1_0, bias0);
-      const vf32 bias1 = vf32_load(region->bias + 0 + 16);
-      sum0_1 = vf32_add(sum0_1, bias1);
-      sum1_1 = vf32_add(sum1_1, bias1);
-    }
-    if (region->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(region->addend + outputs[0] + 0 + 16));
-      sum1_0 = vf32_add(sum1_0, vf32_load(region->addend + outputs[1] + 0 + 0));
-      sum1_1 = vf32_add(sum1_1, vf32_load(region->addend + outputs[1] + 0 + 16));
-    }
-    if (region->min != -INFINITY) {
-      const vf32 bound = vf32_splat(region->min);
-      sum0_0 = vf32_max(bound, sum0_0);
-      sum0_1 = vf32_max(bound, sum0_1);
-      sum1_0 = vf32_max(bound, sum1_0);
-      sum1_1 = vf32_max(bound, sum1_1);
-    }
-    if (region->max != INFINITY) {
-      const vf32 bound = vf32_splat(region->max);
-      sum0_0 = vf32_min(bound, sum0_0);
-      sum0_1 = vf32_min(bound, sum0_1);
-      sum1_0 = vf32_min(bound, sum1_0);
-      sum1_1 = vf32_min(bound, sum1_1);
-    }
-  }
-  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
-  float* c1 = sums != NULL ? sums + 64 : region->output + outputs[1];
-  vf32_store(c0 + 0, sum0_0);
-  vf32_store(c0 + 16, sum0_1);
-  vf32_store(c1 + 0, sum1_0);
-  vf32_store(c1 + 16, sum1_1);
-}
-
-SIMD_TARGET static void tile_2x3(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
-  const size_t depth = region->depth;
-  vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero();
-  vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero(), sum1_2 = vf32_zero();
-
-  for (size_t y = 0; y < region->tap_rows.count; y++) {
-    for (size_t x = 0; x < region->tap_columns.count; x++) {
-      const float* tap = region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-      const float* b = region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-      const float* a0 = tap + inputs[0];
-      const float* a1 = tap + inputs[1];
-      size_t i = 0;
-      for (; i < depth; i++, b += 48, ahead += ahead_step) {
-        simd_prefetch_to_l2(ahead);
-        simd_prefetch_to_l2(ahead + 64);
-        const vf32 b0 = vf32_load(b + 0);
-        const vf32 b1 = vf32_load(b + 16);
-        const vf32 b2 = vf32_load(b + 32);
-        const vf32 splat0 = vf32_splat(a0[i]);
-        sum0_0 = vf32_madd(splat0, b0, sum0_0);
-        sum0_1 = vf32_madd(splat0, b1, sum0_1);
-        sum0_2 = vf32_madd(splat0, b2, sum0_2);
-        const vf32 splat1 = vf32_splat(a1[i]);
-        sum1_0 = vf32_madd(splat1, b0, sum1_0);
-        sum1_1 = vf32_madd(splat1, b1, sum1_1);
-        sum1_2 = vf32_madd(splat1, b2, sum1_2);
-      }
-    }
-  }
-  if (sums == NULL) {
-    if (region->bias != NULL) {
-      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
-      sum0_0 = vf32_add(sum0_0, bias0);
-      sum1_0 = vf32_add(sum1_0, bias0);
-      const vf32 bias1 = vf32_load(region->bias + 0 + 16);
-      sum0_1 = vf32_add(sum0_1, bias1);
-      sum1_1 = vf32_add(sum1_1, bias1);
-      const vf32 bias2 = vf32_load(region->bias + 0 + 32);
-      sum0_2 = vf32_add(sum0_2, bias2);
-      sum1_2 = vf32_add(sum1_2, bias2);
-    }
-    if (region->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(region->addend + outputs[0] + 0 + 16));
-      sum0_2 = vf32_add(sum0_2, vf32_load(region->addend + outputs[0] + 0 + 32));
-      sum1_0 = vf32_add(sum1_0, vf32_load(region->addend + outputs[1] + 0 + 0));
-      sum1_1 = vf32_add(sum1_1, vf32_load(region->addend + outputs[1] + 0 + 16));
-      sum1_2 = vf32_add(sum1_2, vf32_load(region->addend + outputs[1] + 0 + 32));
-    }
-    if (region->min != -INFINITY) {
-      const vf32 bound = vf32_splat(region->min);
-      sum0_0 = vf32_max(bound, sum0_0);
-      sum0_1 = vf32_max(bound, sum0_1);
-      sum0_2 = vf32_max(bound, sum0_2);
-      sum1_0 = vf32_max(bound, sum1_0);
-      sum1_1 = vf32_max(bound, sum1_1);
-      sum1_2 = vf32_max(bound, sum1_2);
-    }
-    if (region->max != INFINITY) {
-      const vf32 bound = vf32_splat(region->max);
-      sum0_0 = vf32_min(bound, sum0_0);
-      sum0_1 = vf32_min(bound, sum0_1);
-      sum0_2 = vf32_min(bound, sum0_2);
-      sum1_0 = vf32_min(bound, sum1_0);
-      sum1_1 = vf32_min(bound, sum1_1);
-      sum1_2 = vf32_min(bound, sum1_2);
-    }
-  }
-  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
-  float* c1 = sums != NULL ? sums + 64 : region->output + outputs[1];
-  vf32_store(c0 + 0, sum0_0);
-  vf32_store(c0 + 16, sum0_1);
-  vf32_store(c0 + 32, sum0_2);
-  vf32_store(c1 + 0, sum1_0);
-  vf32_store(c1 + 16, sum1_1);
-  vf32_store(c1 + 32, sum1_2);
-}
-
-SIMD_TARGET static void tile_2x4(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
-  const size_t depth = region->depth;
-  vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero(), sum0_3 = vf32_zero();
-  vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero(), sum1_2 = vf32_zero(), sum1_3 = vf32_zero();
-
-  for (size_t y = 0; y < region->tap_rows.count; y++) {
-    for (size_t x = 0; x < region->tap_columns.count; x++) {
-      const float* tap = region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-      const float* b = region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-      const float* a0 = tap + inputs[0];
-      const float* a1 = tap + inputs[1];
-      size_t i = 0;
-      for (; i < depth; i++, b += 64, ahead += ahead_step) {
-        simd_prefetch_to_l2(ahead);
-        simd_prefetch_to_l2(ahead + 64);
-        const vf32 b0 = vf32_load(b + 0);
-        const vf32 b1 = vf32_load(b + 16);
-        const vf32 b2 = vf32_load(b + 32);
-        const vf32 b3 = vf32_load(b + 48);
-        const vf32 splat0 = vf32_splat(a0[i]);
-        sum0_0 = vf32_madd(splat0, b0, sum0_0);
-        sum0_1 = vf32_madd(splat0, b1, sum0_1);
-        sum0_2 = vf32_madd(splat0, b2, sum0_2);
-        sum0_3 = vf32_madd(splat0, b3, sum0_3);
-        const vf32 splat1 = vf32_splat(a1[i]);
-        sum1_0 = vf32_madd(splat1, b0, sum1_0);
-        sum1_1 = vf32_madd(splat1, b1, sum1_1);
-        sum1_2 = vf32_madd(splat1, b2, sum1_2);
-        sum1_3 = vf32_madd(splat1, b3, sum1_3);
-      }
-    }
-  }
-  if (sums == NULL) {
-    if (region->bias != NULL) {
-      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
-      sum0_0 = vf32_add(sum0_0, bias0);
-      sum1_0 = vf32_add(sum1_0, bias0);
-      const vf32 bias1 = vf32_load(region->bias + 0 + 16);
-      sum0_1 = vf32_add(sum0_1, bias1);
-      sum1_1 = vf32_add(sum1_1, bias1);
-      const vf32 bias2 = vf32_load(region->bias + 0 + 32);
-      sum0_2 = vf32_add(sum0_2, bias2);
-      sum1_2 = vf32_add(sum1_2, bias2);
-      const vf32 bias3 = vf32_load(region->bias + 0 + 48);
-      sum0_3 = vf32_add(sum0_3, bias3);
-      sum1_3 = vf32_add(sum1_3, bias3);
-    }
-    if (region->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(region->addend + outputs[0] + 0 + 16));
-      sum0_2 = vf32_add(sum0_2, vf32_load(region->addend + outputs[0] + 0 + 32));
-      sum0_3 = vf32_add(sum0_3, vf32_load(region->addend + outputs[0] + 0 + 48));
-      sum1_0 = vf32_add(sum1_0, vf32_load(region->addend + outputs[1] + 0 + 0));
-      sum1_1 = vf32_add(sum1_1, vf32_load(region->addend + outputs[1] + 0 + 16));
-      sum1_2 = vf32_add(sum1_2, vf32_load(region->addend + outputs[1] + 0 + 32));
-      sum1_3 = vf32_add(sum1_3, vf32_load(region->addend + outputs[1] + 0 + 48));
-    }
-    if (region->min != -INFINITY) {
-      const vf32 bound = vf32_splat(region->min);
-      sum0_0 = vf32_max(bound, sum0_0);
-      sum0_1 = vf32_max(bound, sum0_1);
-      sum0_2 = vf32_max(bound, sum0_2);
-      sum0_3 = vf32_max(bound, sum0_3);
-      sum1_0 = vf32_max(bound, sum1_0);
-      sum1_1 = vf32_max(bound, sum1_1);
-      sum1_2 = vf32_max(bound, sum1_2);
-      sum1_3 = vf32_max(bound, sum1_3);
-    }
-    if (region->max != INFINITY) {
-      const vf32 bound = vf32_splat(region->max);
-      sum0_0 = vf32_min(bound, sum0_0);
-      sum0_1 = vf32_min(bound, sum0_1);
-      sum0_2 = vf32_min(bound, sum0_2);
-      sum0_3 = vf32_min(bound, sum0_3);
-      sum1_0 = vf32_min(bound, sum1_0);
-      sum1_1 = vf32_min(bound, sum1_1);
-      sum1_2 = vf32_min(bound, sum1_2);
-      sum1_3 = vf32_min(bound, sum1_3);
-    }
-  }
-  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
-  float* c1 = sums != NULL ? sums + 64 : region->output + outputs[1];
-  vf32_store(c0 + 0, sum0_0);
-  vf32_store(c0 + 16, sum0_1);
-  vf32_store(c0 + 32, sum0_2);
-  vf32_store(c0 + 48, sum0_3);
-  vf32_store(c1 + 0, sum1_0);
-  vf32_store(c1 + 16, sum1_1);
-  vf32_store(c1 + 32, sum1_2);
-  vf32_store(c1 + 48, sum1_3);
 }
 
 SIMD_TARGET static void tile_3x1(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
@@ -515,6 +118,7 @@ SIMD_TARGET static void tile_3x1(const struct quern_window_region* region, const
       for (; i < depth; i++, b += 16, ahead += ahead_step) {
         simd_prefetch_to_l2(ahead);
         const vf32 b0 = vf32_load(b + 0);
+        simd_prefetch_to_l1((uintptr_t)b + 1024);
         const vf32 splat0 = vf32_splat(a0[i]);
         sum0_0 = vf32_madd(splat0, b0, sum0_0);
         const vf32 splat1 = vf32_splat(a1[i]);
@@ -555,305 +159,6 @@ SIMD_TARGET static void tile_3x1(const struct quern_window_region* region, const
   vf32_store(c0 + 0, sum0_0);
   vf32_store(c1 + 0, sum1_0);
   vf32_store(c2 + 0, sum2_0);
-}
-
-SIMD_TARGET static void tile_3x2(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
-  const size_t depth = region->depth;
-  vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero();
-  vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero();
-  vf32 sum2_0 = vf32_zero(), sum2_1 = vf32_zero();
-
-  for (size_t y = 0; y < region->tap_rows.count; y++) {
-    for (size_t x = 0; x < region->tap_columns.count; x++) {
-      const float* tap = region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-      const float* b = region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-      const float* a0 = tap + inputs[0];
-      const float* a1 = tap + inputs[1];
-      const float* a2 = tap + inputs[2];
-      size_t i = 0;
-      for (; i < depth; i++, b += 32, ahead += ahead_step) {
-        simd_prefetch_to_l2(ahead);
-        const vf32 b0 = vf32_load(b + 0);
-        const vf32 b1 = vf32_load(b + 16);
-        const vf32 splat0 = vf32_splat(a0[i]);
-        sum0_0 = vf32_madd(splat0, b0, sum0_0);
-        sum0_1 = vf32_madd(splat0, b1, sum0_1);
-        const vf32 splat1 = vf32_splat(a1[i]);
-        sum1_0 = vf32_madd(splat1, b0, sum1_0);
-        sum1_1 = vf32_madd(splat1, b1, sum1_1);
-        const vf32 splat2 = vf32_splat(a2[i]);
-        sum2_0 = vf32_madd(splat2, b0, sum2_0);
-        sum2_1 = vf32_madd(splat2, b1, sum2_1);
-      }
-    }
-  }
-  if (sums == NULL) {
-    if (region->bias != NULL) {
-      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
-      sum0_0 = vf32_add(sum0_0, bias0);
-      sum1_0 = vf32_add(sum1_0, bias0);
-      sum2_0 = vf32_add(sum2_0, bias0);
-      const vf32 bias1 = vf32_load(region->bias + 0 + 16);
-      sum0_1 = vf32_add(sum0_1, bias1);
-      sum1_1 = vf32_add(sum1_1, bias1);
-      sum2_1 = vf32_add(sum2_1, bias1);
-    }
-    if (region->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(region->addend + outputs[0] + 0 + 16));
-      sum1_0 = vf32_add(sum1_0, vf32_load(region->addend + outputs[1] + 0 + 0));
-      sum1_1 = vf32_add(sum1_1, vf32_load(region->addend + outputs[1] + 0 + 16));
-      sum2_0 = vf32_add(sum2_0, vf32_load(region->addend + outputs[2] + 0 + 0));
-      sum2_1 = vf32_add(sum2_1, vf32_load(region->addend + outputs[2] + 0 + 16));
-    }
-    if (region->min != -INFINITY) {
-      const vf32 bound = vf32_splat(region->min);
-      sum0_0 = vf32_max(bound, sum0_0);
-      sum0_1 = vf32_max(bound, sum0_1);
-      sum1_0 = vf32_max(bound, sum1_0);
-      sum1_1 = vf32_max(bound, sum1_1);
-      sum2_0 = vf32_max(bound, sum2_0);
-      sum2_1 = vf32_max(bound, sum2_1);
-    }
-    if (region->max != INFINITY) {
-      const vf32 bound = vf32_splat(region->max);
-      sum0_0 = vf32_min(bound, sum0_0);
-      sum0_1 = vf32_min(bound, sum0_1);
-      sum1_0 = vf32_min(bound, sum1_0);
-      sum1_1 = vf32_min(bound, sum1_1);
-      sum2_0 = vf32_min(bound, sum2_0);
-      sum2_1 = vf32_min(bound, sum2_1);
-    }
-  }
-  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
-  float* c1 = sums != NULL ? sums + 64 : region->output + outputs[1];
-  float* c2 = sums != NULL ? sums + 128 : region->output + outputs[2];
-  vf32_store(c0 + 0, sum0_0);
-  vf32_store(c0 + 16, sum0_1);
-  vf32_store(c1 + 0, sum1_0);
-  vf32_store(c1 + 16, sum1_1);
-  vf32_store(c2 + 0, sum2_0);
-  vf32_store(c2 + 16, sum2_1);
-}
-
-SIMD_TARGET static void tile_3x3(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
-  const size_t depth = region->depth;
-  vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero();
-  vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero(), sum1_2 = vf32_zero();
-  vf32 sum2_0 = vf32_zero(), sum2_1 = vf32_zero(), sum2_2 = vf32_zero();
-
-  for (size_t y = 0; y < region->tap_rows.count; y++) {
-    for (size_t x = 0; x < region->tap_columns.count; x++) {
-      const float* tap = region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-      const float* b = region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-      const float* a0 = tap + inputs[0];
-      const float* a1 = tap + inputs[1];
-      const float* a2 = tap + inputs[2];
-      size_t i = 0;
-      for (; i < depth; i++, b += 48, ahead += ahead_step) {
-        simd_prefetch_to_l2(ahead);
-        simd_prefetch_to_l2(ahead + 64);
-        const vf32 b0 = vf32_load(b + 0);
-        const vf32 b1 = vf32_load(b + 16);
-        const vf32 b2 = vf32_load(b + 32);
-        const vf32 splat0 = vf32_splat(a0[i]);
-        sum0_0 = vf32_madd(splat0, b0, sum0_0);
-        sum0_1 = vf32_madd(splat0, b1, sum0_1);
-        sum0_2 = vf32_madd(splat0, b2, sum0_2);
-        const vf32 splat1 = vf32_splat(a1[i]);
-        sum1_0 = vf32_madd(splat1, b0, sum1_0);
-        sum1_1 = vf32_madd(splat1, b1, sum1_1);
-        sum1_2 = vf32_madd(splat1, b2, sum1_2);
-        const vf32 splat2 = vf32_splat(a2[i]);
-        sum2_0 = vf32_madd(splat2, b0, sum2_0);
-        sum2_1 = vf32_madd(splat2, b1, sum2_1);
-        sum2_2 = vf32_madd(splat2, b2, sum2_2);
-      }
-    }
-  }
-  if (sums == NULL) {
-    if (region->bias != NULL) {
-      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
-      sum0_0 = vf32_add(sum0_0, bias0);
-      sum1_0 = vf32_add(sum1_0, bias0);
-      sum2_0 = vf32_add(sum2_0, bias0);
-      const vf32 bias1 = vf32_load(region->bias + 0 + 16);
-      sum0_1 = vf32_add(sum0_1, bias1);
-      sum1_1 = vf32_add(sum1_1, bias1);
-      sum2_1 = vf32_add(sum2_1, bias1);
-      const vf32 bias2 = vf32_load(region->bias + 0 + 32);
-      sum0_2 = vf32_add(sum0_2, bias2);
-      sum1_2 = vf32_add(sum1_2, bias2);
-      sum2_2 = vf32_add(sum2_2, bias2);
-    }
-    if (region->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(region->addend + outputs[0] + 0 + 16));
-      sum0_2 = vf32_add(sum0_2, vf32_load(region->addend + outputs[0] + 0 + 32));
-      sum1_0 = vf32_add(sum1_0, vf32_load(region->addend + outputs[1] + 0 + 0));
-      sum1_1 = vf32_add(sum1_1, vf32_load(region->addend + outputs[1] + 0 + 16));
-      sum1_2 = vf32_add(sum1_2, vf32_load(region->addend + outputs[1] + 0 + 32));
-      sum2_0 = vf32_add(sum2_0, vf32_load(region->addend + outputs[2] + 0 + 0));
-      sum2_1 = vf32_add(sum2_1, vf32_load(region->addend + outputs[2] + 0 + 16));
-      sum2_2 = vf32_add(sum2_2, vf32_load(region->addend + outputs[2] + 0 + 32));
-    }
-    if (region->min != -INFINITY) {
-      const vf32 bound = vf32_splat(region->min);
-      sum0_0 = vf32_max(bound, sum0_0);
-      sum0_1 = vf32_max(bound, sum0_1);
-      sum0_2 = vf32_max(bound, sum0_2);
-      sum1_0 = vf32_max(bound, sum1_0);
-      sum1_1 = vf32_max(bound, sum1_1);
-      sum1_2 = vf32_max(bound, sum1_2);
-      sum2_0 = vf32_max(bound, sum2_0);
-      sum2_1 = vf32_max(bound, sum2_1);
-      sum2_2 = vf32_max(bound, sum2_2);
-    }
-    if (region->max != INFINITY) {
-      const vf32 bound = vf32_splat(region->max);
-      sum0_0 = vf32_min(bound, sum0_0);
-      sum0_1 = vf32_min(bound, sum0_1);
-      sum0_2 = vf32_min(bound, sum0_2);
-      sum1_0 = vf32_min(bound, sum1_0);
-      sum1_1 = vf32_min(bound, sum1_1);
-      sum1_2 = vf32_min(bound, sum1_2);
-      sum2_0 = vf32_min(bound, sum2_0);
-      sum2_1 = vf32_min(bound, sum2_1);
-      sum2_2 = vf32_min(bound, sum2_2);
-    }
-  }
-  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
-  float* c1 = sums != NULL ? sums + 64 : region->output + outputs[1];
-  float* c2 = sums != NULL ? sums + 128 : region->output + outputs[2];
-  vf32_store(c0 + 0, sum0_0);
-  vf32_store(c0 + 16, sum0_1);
-  vf32_store(c0 + 32, sum0_2);
-  vf32_store(c1 + 0, sum1_0);
-  vf32_store(c1 + 16, sum1_1);
-  vf32_store(c1 + 32, sum1_2);
-  vf32_store(c2 + 0, sum2_0);
-  vf32_store(c2 + 16, sum2_1);
-  vf32_store(c2 + 32, sum2_2);
-}
-
-SIMD_TARGET static void tile_3x4(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
-  const size_t depth = region->depth;
-  vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero(), sum0_3 = vf32_zero();
-  vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero(), sum1_2 = vf32_zero(), sum1_3 = vf32_zero();
-  vf32 sum2_0 = vf32_zero(), sum2_1 = vf32_zero(), sum2_2 = vf32_zero(), sum2_3 = vf32_zero();
-
-  for (size_t y = 0; y < region->tap_rows.count; y++) {
-    for (size_t x = 0; x < region->tap_columns.count; x++) {
-      const float* tap = region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-      const float* b = region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-      const float* a0 = tap + inputs[0];
-      const float* a1 = tap + inputs[1];
-      const float* a2 = tap + inputs[2];
-      size_t i = 0;
-      for (; i < depth; i++, b += 64, ahead += ahead_step) {
-        simd_prefetch_to_l2(ahead);
-        simd_prefetch_to_l2(ahead + 64);
-        const vf32 b0 = vf32_load(b + 0);
-        const vf32 b1 = vf32_load(b + 16);
-        const vf32 b2 = vf32_load(b + 32);
-        const vf32 b3 = vf32_load(b + 48);
-        const vf32 splat0 = vf32_splat(a0[i]);
-        sum0_0 = vf32_madd(splat0, b0, sum0_0);
-        sum0_1 = vf32_madd(splat0, b1, sum0_1);
-        sum0_2 = vf32_madd(splat0, b2, sum0_2);
-        sum0_3 = vf32_madd(splat0, b3, sum0_3);
-        const vf32 splat1 = vf32_splat(a1[i]);
-        sum1_0 = vf32_madd(splat1, b0, sum1_0);
-        sum1_1 = vf32_madd(splat1, b1, sum1_1);
-        sum1_2 = vf32_madd(splat1, b2, sum1_2);
-        sum1_3 = vf32_madd(splat1, b3, sum1_3);
-        const vf32 splat2 = vf32_splat(a2[i]);
-        sum2_0 = vf32_madd(splat2, b0, sum2_0);
-        sum2_1 = vf32_madd(splat2, b1, sum2_1);
-        sum2_2 = vf32_madd(splat2, b2, sum2_2);
-        sum2_3 = vf32_madd(splat2, b3, sum2_3);
-      }
-    }
-  }
-  if (sums == NULL) {
-    if (region->bias != NULL) {
-      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
-      sum0_0 = vf32_add(sum0_0, bias0);
-      sum1_0 = vf32_add(sum1_0, bias0);
-      sum2_0 = vf32_add(sum2_0, bias0);
-      const vf32 bias1 = vf32_load(region->bias + 0 + 16);
-      sum0_1 = vf32_add(sum0_1, bias1);
-      sum1_1 = vf32_add(sum1_1, bias1);
-      sum2_1 = vf32_add(sum2_1, bias1);
-      const vf32 bias2 = vf32_load(region->bias + 0 + 32);
-      sum0_2 = vf32_add(sum0_2, bias2);
-      sum1_2 = vf32_add(sum1_2, bias2);
-      sum2_2 = vf32_add(sum2_2, bias2);
-      const vf32 bias3 = vf32_load(region->bias + 0 + 48);
-      sum0_3 = vf32_add(sum0_3, bias3);
-      sum1_3 = vf32_add(sum1_3, bias3);
-      sum2_3 = vf32_add(sum2_3, bias3);
-    }
-    if (region->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(region->addend + outputs[0] + 0 + 16));
-      sum0_2 = vf32_add(sum0_2, vf32_load(region->addend + outputs[0] + 0 + 32));
-      sum0_3 = vf32_add(sum0_3, vf32_load(region->addend + outputs[0] + 0 + 48));
-      sum1_0 = vf32_add(sum1_0, vf32_load(region->addend + outputs[1] + 0 + 0));
-      sum1_1 = vf32_add(sum1_1, vf32_load(region->addend + outputs[1] + 0 + 16));
-      sum1_2 = vf32_add(sum1_2, vf32_load(region->addend + outputs[1] + 0 + 32));
-      sum1_3 = vf32_add(sum1_3, vf32_load(region->addend + outputs[1] + 0 + 48));
-      sum2_0 = vf32_add(sum2_0, vf32_load(region->addend + outputs[2] + 0 + 0));
-      sum2_1 = vf32_add(sum2_1, vf32_load(region->addend + outputs[2] + 0 + 16));
-      sum2_2 = vf32_add(sum2_2, vf32_load(region->addend + outputs[2] + 0 + 32));
-      sum2_3 = vf32_add(sum2_3, vf32_load(region->addend + outputs[2] + 0 + 48));
-    }
-    if (region->min != -INFINITY) {
-      const vf32 bound = vf32_splat(region->min);
-      sum0_0 = vf32_max(bound, sum0_0);
-      sum0_1 = vf32_max(bound, sum0_1);
-      sum0_2 = vf32_max(bound, sum0_2);
-      sum0_3 = vf32_max(bound, sum0_3);
-      sum1_0 = vf32_max(bound, sum1_0);
-      sum1_1 = vf32_max(bound, sum1_1);
-      sum1_2 = vf32_max(bound, sum1_2);
-      sum1_3 = vf32_max(bound, sum1_3);
-      sum2_0 = vf32_max(bound, sum2_0);
-      sum2_1 = vf32_max(bound, sum2_1);
-      sum2_2 = vf32_max(bound, sum2_2);
-      sum2_3 = vf32_max(bound, sum2_3);
-    }
-    if (region->max != INFINITY) {
-      const vf32 bound = vf32_splat(region->max);
-      sum0_0 = vf32_min(bound, sum0_0);
-      sum0_1 = vf32_min(bound, sum0_1);
-      sum0_2 = vf32_min(bound, sum0_2);
-      sum0_3 = vf32_min(bound, sum0_3);
-      sum1_0 = vf32_min(bound, sum1_0);
-      sum1_1 = vf32_min(bound, sum1_1);
-      sum1_2 = vf32_min(bound, sum1_2);
-      sum1_3 = vf32_min(bound, sum1_3);
-      sum2_0 = vf32_min(bound, sum2_0);
-      sum2_1 = vf32_min(bound, sum2_1);
-      sum2_2 = vf32_min(bound, sum2_2);
-      sum2_3 = vf32_min(bound, sum2_3);
-    }
-  }
-  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
-  float* c1 = sums != NULL ? sums + 64 : region->output + outputs[1];
-  float* c2 = sums != NULL ? sums + 128 : region->output + outputs[2];
-  vf32_store(c0 + 0, sum0_0);
-  vf32_store(c0 + 16, sum0_1);
-  vf32_store(c0 + 32, sum0_2);
-  vf32_store(c0 + 48, sum0_3);
-  vf32_store(c1 + 0, sum1_0);
-  vf32_store(c1 + 16, sum1_1);
-  vf32_store(c1 + 32, sum1_2);
-  vf32_store(c1 + 48, sum1_3);
-  vf32_store(c2 + 0, sum2_0);
-  vf32_store(c2 + 16, sum2_1);
-  vf32_store(c2 + 32, sum2_2);
-  vf32_store(c2 + 48, sum2_3);
 }
 
 SIMD_TARGET static void tile_4x1(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
@@ -875,6 +180,7 @@ SIMD_TARGET static void tile_4x1(const struct quern_window_region* region, const
       for (; i < depth; i++, b += 16, ahead += ahead_step) {
         simd_prefetch_to_l2(ahead);
         const vf32 b0 = vf32_load(b + 0);
+        simd_prefetch_to_l1((uintptr_t)b + 1024);
         const vf32 splat0 = vf32_splat(a0[i]);
         sum0_0 = vf32_madd(splat0, b0, sum0_0);
         const vf32 splat1 = vf32_splat(a1[i]);
@@ -925,6 +231,461 @@ SIMD_TARGET static void tile_4x1(const struct quern_window_region* region, const
   vf32_store(c3 + 0, sum3_0);
 }
 
+SIMD_TARGET static void tile_5x1(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
+  const size_t depth = region->depth;
+  vf32 sum0_0 = vf32_zero();
+  vf32 sum1_0 = vf32_zero();
+  vf32 sum2_0 = vf32_zero();
+  vf32 sum3_0 = vf32_zero();
+  vf32 sum4_0 = vf32_zero();
+
+  for (size_t y = 0; y < region->tap_rows.count; y++) {
+    for (size_t x = 0; x < region->tap_columns.count; x++) {
+      const float* tap = region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
+      const float* b = region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
+      const float* a0 = tap + inputs[0];
+      const float* a1 = tap + inputs[1];
+      const float* a2 = tap + inputs[2];
+      const float* a3 = tap + inputs[3];
+      const float* a4 = tap + inputs[4];
+      size_t i = 0;
+      for (; i < depth; i++, b += 16, ahead += ahead_step) {
+        simd_prefetch_to_l2(ahead);
+        const vf32 b0 = vf32_load(b + 0);
+        simd_prefetch_to_l1((uintptr_t)b + 1024);
+        const vf32 splat0 = vf32_splat(a0[i]);
+        sum0_0 = vf32_madd(splat0, b0, sum0_0);
+        const vf32 splat1 = vf32_splat(a1[i]);
+        sum1_0 = vf32_madd(splat1, b0, sum1_0);
+        const vf32 splat2 = vf32_splat(a2[i]);
+        sum2_0 = vf32_madd(splat2, b0, sum2_0);
+        const vf32 splat3 = vf32_splat(a3[i]);
+        sum3_0 = vf32_madd(splat3, b0, sum3_0);
+        const vf32 splat4 = vf32_splat(a4[i]);
+        sum4_0 = vf32_madd(splat4, b0, sum4_0);
+      }
+    }
+  }
+  if (sums == NULL) {
+    if (region->bias != NULL) {
+      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
+      sum0_0 = vf32_add(sum0_0, bias0);
+      sum1_0 = vf32_add(sum1_0, bias0);
+      sum2_0 = vf32_add(sum2_0, bias0);
+      sum3_0 = vf32_add(sum3_0, bias0);
+      sum4_0 = vf32_add(sum4_0, bias0);
+    }
+    if (region->addend != NULL) {
+      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
+      sum1_0 = vf32_add(sum1_0, vf32_load(region->addend + outputs[1] + 0 + 0));
+      sum2_0 = vf32_add(sum2_0, vf32_load(region->addend + outputs[2] + 0 + 0));
+      sum3_0 = vf32_add(sum3_0, vf32_load(region->addend + outputs[3] + 0 + 0));
+      sum4_0 = vf32_add(sum4_0, vf32_load(region->addend + outputs[4] + 0 + 0));
+    }
+    if (region->min != -INFINITY) {
+      const vf32 bound = vf32_splat(region->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum1_0 = vf32_max(bound, sum1_0);
+      sum2_0 = vf32_max(bound, sum2_0);
+      sum3_0 = vf32_max(bound, sum3_0);
+      sum4_0 = vf32_max(bound, sum4_0);
+    }
+    if (region->max != INFINITY) {
+      const vf32 bound = vf32_splat(region->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum1_0 = vf32_min(bound, sum1_0);
+      sum2_0 = vf32_min(bound, sum2_0);
+      sum3_0 = vf32_min(bound, sum3_0);
+      sum4_0 = vf32_min(bound, sum4_0);
+    }
+  }
+  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
+  float* c1 = sums != NULL ? sums + 64 : region->output + outputs[1];
+  float* c2 = sums != NULL ? sums + 128 : region->output + outputs[2];
+  float* c3 = sums != NULL ? sums + 192 : region->output + outputs[3];
+  float* c4 = sums != NULL ? sums + 256 : region->output + outputs[4];
+  vf32_store(c0 + 0, sum0_0);
+  vf32_store(c1 + 0, sum1_0);
+  vf32_store(c2 + 0, sum2_0);
+  vf32_store(c3 + 0, sum3_0);
+  vf32_store(c4 + 0, sum4_0);
+}
+
+SIMD_TARGET static void tile_6x1(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
+  const size_t depth = region->depth;
+  vf32 sum0_0 = vf32_zero();
+  vf32 sum1_0 = vf32_zero();
+  vf32 sum2_0 = vf32_zero();
+  vf32 sum3_0 = vf32_zero();
+  vf32 sum4_0 = vf32_zero();
+  vf32 sum5_0 = vf32_zero();
+
+  for (size_t y = 0; y < region->tap_rows.count; y++) {
+    for (size_t x = 0; x < region->tap_columns.count; x++) {
+      const float* tap = region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
+      const float* b = region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
+      const float* a0 = tap + inputs[0];
+      const float* a1 = tap + inputs[1];
+      const float* a2 = tap + inputs[2];
+      const float* a3 = tap + inputs[3];
+      const float* a4 = tap + inputs[4];
+      const float* a5 = tap + inputs[5];
+      size_t i = 0;
+      for (; i < depth; i++, b += 16, ahead += ahead_step) {
+        simd_prefetch_to_l2(ahead);
+        const vf32 b0 = vf32_load(b + 0);
+        simd_prefetch_to_l1((uintptr_t)b + 1024);
+        const vf32 splat0 = vf32_splat(a0[i]);
+        sum0_0 = vf32_madd(splat0, b0, sum0_0);
+        const vf32 splat1 = vf32_splat(a1[i]);
+        sum1_0 = vf32_madd(splat1, b0, sum1_0);
+        const vf32 splat2 = vf32_splat(a2[i]);
+        sum2_0 = vf32_madd(splat2, b0, sum2_0);
+        const vf32 splat3 = vf32_splat(a3[i]);
+        sum3_0 = vf32_madd(splat3, b0, sum3_0);
+        const vf32 splat4 = vf32_splat(a4[i]);
+        sum4_0 = vf32_madd(splat4, b0, sum4_0);
+        const vf32 splat5 = vf32_splat(a5[i]);
+        sum5_0 = vf32_madd(splat5, b0, sum5_0);
+      }
+    }
+  }
+  if (sums == NULL) {
+    if (region->bias != NULL) {
+      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
+      sum0_0 = vf32_add(sum0_0, bias0);
+      sum1_0 = vf32_add(sum1_0, bias0);
+      sum2_0 = vf32_add(sum2_0, bias0);
+      sum3_0 = vf32_add(sum3_0, bias0);
+      sum4_0 = vf32_add(sum4_0, bias0);
+      sum5_0 = vf32_add(sum5_0, bias0);
+    }
+    if (region->addend != NULL) {
+      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
+      sum1_0 = vf32_add(sum1_0, vf32_load(region->addend + outputs[1] + 0 + 0));
+      sum2_0 = vf32_add(sum2_0, vf32_load(region->addend + outputs[2] + 0 + 0));
+      sum3_0 = vf32_add(sum3_0, vf32_load(region->addend + outputs[3] + 0 + 0));
+      sum4_0 = vf32_add(sum4_0, vf32_load(region->addend + outputs[4] + 0 + 0));
+      sum5_0 = vf32_add(sum5_0, vf32_load(region->addend + outputs[5] + 0 + 0));
+    }
+    if (region->min != -INFINITY) {
+      const vf32 bound = vf32_splat(region->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum1_0 = vf32_max(bound, sum1_0);
+      sum2_0 = vf32_max(bound, sum2_0);
+      sum3_0 = vf32_max(bound, sum3_0);
+      sum4_0 = vf32_max(bound, sum4_0);
+      sum5_0 = vf32_max(bound, sum5_0);
+    }
+    if (region->max != INFINITY) {
+      const vf32 bound = vf32_splat(region->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum1_0 = vf32_min(bound, sum1_0);
+      sum2_0 = vf32_min(bound, sum2_0);
+      sum3_0 = vf32_min(bound, sum3_0);
+      sum4_0 = vf32_min(bound, sum4_0);
+      sum5_0 = vf32_min(bound, sum5_0);
+    }
+  }
+  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
+  float* c1 = sums != NULL ? sums + 64 : region->output + outputs[1];
+  float* c2 = sums != NULL ? sums + 128 : region->output + outputs[2];
+  float* c3 = sums != NULL ? sums + 192 : region->output + outputs[3];
+  float* c4 = sums != NULL ? sums + 256 : region->output + outputs[4];
+  float* c5 = sums != NULL ? sums + 320 : region->output + outputs[5];
+  vf32_store(c0 + 0, sum0_0);
+  vf32_store(c1 + 0, sum1_0);
+  vf32_store(c2 + 0, sum2_0);
+  vf32_store(c3 + 0, sum3_0);
+  vf32_store(c4 + 0, sum4_0);
+  vf32_store(c5 + 0, sum5_0);
+}
+
+SIMD_TARGET static void steady_tile_1(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
+  const size_t depth = region->depth;
+  vf32 sum0_0 = vf32_zero();
+  vf32 sum1_0 = vf32_zero();
+  vf32 sum2_0 = vf32_zero();
+  vf32 sum3_0 = vf32_zero();
+  vf32 sum4_0 = vf32_zero();
+  vf32 sum5_0 = vf32_zero();
+
+  for (size_t y = 0; y < region->tap_rows.count; y++) {
+    for (size_t x = 0; x < region->tap_columns.count; x++) {
+      const float* tap = region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
+      const float* b = region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
+      const float* a0 = tap + inputs[0];
+      const float* a1 = tap + inputs[1];
+      const float* a2 = tap + inputs[2];
+      const float* a3 = tap + inputs[3];
+      const float* a4 = tap + inputs[4];
+      const float* a5 = tap + inputs[5];
+      size_t i = 0;
+      for (; i < depth; i++, b += 16, ahead += ahead_step) {
+        simd_prefetch_to_l1(ahead);
+        const vf32 b0 = vf32_load(b + 0);
+        simd_prefetch_to_l1((uintptr_t)b + 1024);
+        const vf32 splat0 = vf32_splat(a0[i]);
+        sum0_0 = vf32_madd(splat0, b0, sum0_0);
+        const vf32 splat1 = vf32_splat(a1[i]);
+        sum1_0 = vf32_madd(splat1, b0, sum1_0);
+        const vf32 splat2 = vf32_splat(a2[i]);
+        sum2_0 = vf32_madd(splat2, b0, sum2_0);
+        const vf32 splat3 = vf32_splat(a3[i]);
+        sum3_0 = vf32_madd(splat3, b0, sum3_0);
+        const vf32 splat4 = vf32_splat(a4[i]);
+        sum4_0 = vf32_madd(splat4, b0, sum4_0);
+        const vf32 splat5 = vf32_splat(a5[i]);
+        sum5_0 = vf32_madd(splat5, b0, sum5_0);
+      }
+    }
+  }
+  if (sums == NULL) {
+    if (region->bias != NULL) {
+      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
+      sum0_0 = vf32_add(sum0_0, bias0);
+      sum1_0 = vf32_add(sum1_0, bias0);
+      sum2_0 = vf32_add(sum2_0, bias0);
+      sum3_0 = vf32_add(sum3_0, bias0);
+      sum4_0 = vf32_add(sum4_0, bias0);
+      sum5_0 = vf32_add(sum5_0, bias0);
+    }
+    if (region->addend != NULL) {
+      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
+      sum1_0 = vf32_add(sum1_0, vf32_load(region->addend + outputs[1] + 0 + 0));
+      sum2_0 = vf32_add(sum2_0, vf32_load(region->addend + outputs[2] + 0 + 0));
+      sum3_0 = vf32_add(sum3_0, vf32_load(region->addend + outputs[3] + 0 + 0));
+      sum4_0 = vf32_add(sum4_0, vf32_load(region->addend + outputs[4] + 0 + 0));
+      sum5_0 = vf32_add(sum5_0, vf32_load(region->addend + outputs[5] + 0 + 0));
+    }
+    if (region->min != -INFINITY) {
+      const vf32 bound = vf32_splat(region->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum1_0 = vf32_max(bound, sum1_0);
+      sum2_0 = vf32_max(bound, sum2_0);
+      sum3_0 = vf32_max(bound, sum3_0);
+      sum4_0 = vf32_max(bound, sum4_0);
+      sum5_0 = vf32_max(bound, sum5_0);
+    }
+    if (region->max != INFINITY) {
+      const vf32 bound = vf32_splat(region->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum1_0 = vf32_min(bound, sum1_0);
+      sum2_0 = vf32_min(bound, sum2_0);
+      sum3_0 = vf32_min(bound, sum3_0);
+      sum4_0 = vf32_min(bound, sum4_0);
+      sum5_0 = vf32_min(bound, sum5_0);
+    }
+  }
+  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
+  float* c1 = sums != NULL ? sums + 64 : region->output + outputs[1];
+  float* c2 = sums != NULL ? sums + 128 : region->output + outputs[2];
+  float* c3 = sums != NULL ? sums + 192 : region->output + outputs[3];
+  float* c4 = sums != NULL ? sums + 256 : region->output + outputs[4];
+  float* c5 = sums != NULL ? sums + 320 : region->output + outputs[5];
+  vf32_store(c0 + 0, sum0_0);
+  vf32_store(c1 + 0, sum1_0);
+  vf32_store(c2 + 0, sum2_0);
+  vf32_store(c3 + 0, sum3_0);
+  vf32_store(c4 + 0, sum4_0);
+  vf32_store(c5 + 0, sum5_0);
+}
+
+SIMD_TARGET static void tile_1x2(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
+  const size_t depth = region->depth;
+  vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero();
+
+  for (size_t y = 0; y < region->tap_rows.count; y++) {
+    for (size_t x = 0; x < region->tap_columns.count; x++) {
+      const float* tap = region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
+      const float* b = region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
+      const float* a0 = tap + inputs[0];
+      size_t i = 0;
+      for (; i < depth; i++, b += 32, ahead += ahead_step) {
+        simd_prefetch_to_l2(ahead);
+        const vf32 b0 = vf32_load(b + 0);
+        simd_prefetch_to_l1((uintptr_t)b + 1024);
+        const vf32 b1 = vf32_load(b + 16);
+        simd_prefetch_to_l1((uintptr_t)b + 1088);
+        const vf32 splat0 = vf32_splat(a0[i]);
+        sum0_0 = vf32_madd(splat0, b0, sum0_0);
+        sum0_1 = vf32_madd(splat0, b1, sum0_1);
+      }
+    }
+  }
+  if (sums == NULL) {
+    if (region->bias != NULL) {
+      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
+      sum0_0 = vf32_add(sum0_0, bias0);
+      const vf32 bias1 = vf32_load(region->bias + 0 + 16);
+      sum0_1 = vf32_add(sum0_1, bias1);
+    }
+    if (region->addend != NULL) {
+      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
+      sum0_1 = vf32_add(sum0_1, vf32_load(region->addend + outputs[0] + 0 + 16));
+    }
+    if (region->min != -INFINITY) {
+      const vf32 bound = vf32_splat(region->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum0_1 = vf32_max(bound, sum0_1);
+    }
+    if (region->max != INFINITY) {
+      const vf32 bound = vf32_splat(region->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum0_1 = vf32_min(bound, sum0_1);
+    }
+  }
+  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
+  vf32_store(c0 + 0, sum0_0);
+  vf32_store(c0 + 16, sum0_1);
+}
+
+SIMD_TARGET static void tile_2x2(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
+  const size_t depth = region->depth;
+  vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero();
+  vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero();
+
+  for (size_t y = 0; y < region->tap_rows.count; y++) {
+    for (size_t x = 0; x < region->tap_columns.count; x++) {
+      const float* tap = region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
+      const float* b = region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
+      const float* a0 = tap + inputs[0];
+      const float* a1 = tap + inputs[1];
+      size_t i = 0;
+      for (; i < depth; i++, b += 32, ahead += ahead_step) {
+        simd_prefetch_to_l2(ahead);
+        const vf32 b0 = vf32_load(b + 0);
+        simd_prefetch_to_l1((uintptr_t)b + 1024);
+        const vf32 b1 = vf32_load(b + 16);
+        simd_prefetch_to_l1((uintptr_t)b + 1088);
+        const vf32 splat0 = vf32_splat(a0[i]);
+        sum0_0 = vf32_madd(splat0, b0, sum0_0);
+        sum0_1 = vf32_madd(splat0, b1, sum0_1);
+        const vf32 splat1 = vf32_splat(a1[i]);
+        sum1_0 = vf32_madd(splat1, b0, sum1_0);
+        sum1_1 = vf32_madd(splat1, b1, sum1_1);
+      }
+    }
+  }
+  if (sums == NULL) {
+    if (region->bias != NULL) {
+      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
+      sum0_0 = vf32_add(sum0_0, bias0);
+      sum1_0 = vf32_add(sum1_0, bias0);
+      const vf32 bias1 = vf32_load(region->bias + 0 + 16);
+      sum0_1 = vf32_add(sum0_1, bias1);
+      sum1_1 = vf32_add(sum1_1, bias1);
+    }
+    if (region->addend != NULL) {
+      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
+      sum0_1 = vf32_add(sum0_1, vf32_load(region->addend + outputs[0] + 0 + 16));
+      sum1_0 = vf32_add(sum1_0, vf32_load(region->addend + outputs[1] + 0 + 0));
+      sum1_1 = vf32_add(sum1_1, vf32_load(region->addend + outputs[1] + 0 + 16));
+    }
+    if (region->min != -INFINITY) {
+      const vf32 bound = vf32_splat(region->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum0_1 = vf32_max(bound, sum0_1);
+      sum1_0 = vf32_max(bound, sum1_0);
+      sum1_1 = vf32_max(bound, sum1_1);
+    }
+    if (region->max != INFINITY) {
+      const vf32 bound = vf32_splat(region->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum0_1 = vf32_min(bound, sum0_1);
+      sum1_0 = vf32_min(bound, sum1_0);
+      sum1_1 = vf32_min(bound, sum1_1);
+    }
+  }
+  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
+  float* c1 = sums != NULL ? sums + 64 : region->output + outputs[1];
+  vf32_store(c0 + 0, sum0_0);
+  vf32_store(c0 + 16, sum0_1);
+  vf32_store(c1 + 0, sum1_0);
+  vf32_store(c1 + 16, sum1_1);
+}
+
+SIMD_TARGET static void tile_3x2(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
+  const size_t depth = region->depth;
+  vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero();
+  vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero();
+  vf32 sum2_0 = vf32_zero(), sum2_1 = vf32_zero();
+
+  for (size_t y = 0; y < region->tap_rows.count; y++) {
+    for (size_t x = 0; x < region->tap_columns.count; x++) {
+      const float* tap = region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
+      const float* b = region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
+      const float* a0 = tap + inputs[0];
+      const float* a1 = tap + inputs[1];
+      const float* a2 = tap + inputs[2];
+      size_t i = 0;
+      for (; i < depth; i++, b += 32, ahead += ahead_step) {
+        simd_prefetch_to_l2(ahead);
+        const vf32 b0 = vf32_load(b + 0);
+        simd_prefetch_to_l1((uintptr_t)b + 1024);
+        const vf32 b1 = vf32_load(b + 16);
+        simd_prefetch_to_l1((uintptr_t)b + 1088);
+        const vf32 splat0 = vf32_splat(a0[i]);
+        sum0_0 = vf32_madd(splat0, b0, sum0_0);
+        sum0_1 = vf32_madd(splat0, b1, sum0_1);
+        const vf32 splat1 = vf32_splat(a1[i]);
+        sum1_0 = vf32_madd(splat1, b0, sum1_0);
+        sum1_1 = vf32_madd(splat1, b1, sum1_1);
+        const vf32 splat2 = vf32_splat(a2[i]);
+        sum2_0 = vf32_madd(splat2, b0, sum2_0);
+        sum2_1 = vf32_madd(splat2, b1, sum2_1);
+      }
+    }
+  }
+  if (sums == NULL) {
+    if (region->bias != NULL) {
+      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
+      sum0_0 = vf32_add(sum0_0, bias0);
+      sum1_0 = vf32_add(sum1_0, bias0);
+      sum2_0 = vf32_add(sum2_0, bias0);
+      const vf32 bias1 = vf32_load(region->bias + 0 + 16);
+      sum0_1 = vf32_add(sum0_1, bias1);
+      sum1_1 = vf32_add(sum1_1, bias1);
+      sum2_1 = vf32_add(sum2_1, bias1);
+    }
+    if (region->addend != NULL) {
+      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
+      sum0_1 = vf32_add(sum0_1, vf32_load(region->addend + outputs[0] + 0 + 16));
+      sum1_0 = vf32_add(sum1_0, vf32_load(region->addend + outputs[1] + 0 + 0));
+      sum1_1 = vf32_add(sum1_1, vf32_load(region->addend + outputs[1] + 0 + 16));
+      sum2_0 = vf32_add(sum2_0, vf32_load(region->addend + outputs[2] + 0 + 0));
+      sum2_1 = vf32_add(sum2_1, vf32_load(region->addend + outputs[2] + 0 + 16));
+    }
+    if (region->min != -INFINITY) {
+      const vf32 bound = vf32_splat(region->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum0_1 = vf32_max(bound, sum0_1);
+      sum1_0 = vf32_max(bound, sum1_0);
+      sum1_1 = vf32_max(bound, sum1_1);
+      sum2_0 = vf32_max(bound, sum2_0);
+      sum2_1 = vf32_max(bound, sum2_1);
+    }
+    if (region->max != INFINITY) {
+      const vf32 bound = vf32_splat(region->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum0_1 = vf32_min(bound, sum0_1);
+      sum1_0 = vf32_min(bound, sum1_0);
+      sum1_1 = vf32_min(bound, sum1_1);
+      sum2_0 = vf32_min(bound, sum2_0);
+      sum2_1 = vf32_min(bound, sum2_1);
+    }
+  }
+  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
+  float* c1 = sums != NULL ? sums + 64 : region->output + outputs[1];
+  float* c2 = sums != NULL ? sums + 128 : region->output + outputs[2];
+  vf32_store(c0 + 0, sum0_0);
+  vf32_store(c0 + 16, sum0_1);
+  vf32_store(c1 + 0, sum1_0);
+  vf32_store(c1 + 16, sum1_1);
+  vf32_store(c2 + 0, sum2_0);
+  vf32_store(c2 + 16, sum2_1);
+}
+
 SIMD_TARGET static void tile_4x2(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
   const size_t depth = region->depth;
   vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero();
@@ -944,7 +705,9 @@ SIMD_TARGET static void tile_4x2(const struct quern_window_region* region, const
       for (; i < depth; i++, b += 32, ahead += ahead_step) {
         simd_prefetch_to_l2(ahead);
         const vf32 b0 = vf32_load(b + 0);
+        simd_prefetch_to_l1((uintptr_t)b + 1024);
         const vf32 b1 = vf32_load(b + 16);
+        simd_prefetch_to_l1((uintptr_t)b + 1088);
         const vf32 splat0 = vf32_splat(a0[i]);
         sum0_0 = vf32_madd(splat0, b0, sum0_0);
         sum0_1 = vf32_madd(splat0, b1, sum0_1);
@@ -1020,6 +783,620 @@ SIMD_TARGET static void tile_4x2(const struct quern_window_region* region, const
   vf32_store(c3 + 16, sum3_1);
 }
 
+SIMD_TARGET static void tile_5x2(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
+  const size_t depth = region->depth;
+  vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero();
+  vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero();
+  vf32 sum2_0 = vf32_zero(), sum2_1 = vf32_zero();
+  vf32 sum3_0 = vf32_zero(), sum3_1 = vf32_zero();
+  vf32 sum4_0 = vf32_zero(), sum4_1 = vf32_zero();
+
+  for (size_t y = 0; y < region->tap_rows.count; y++) {
+    for (size_t x = 0; x < region->tap_columns.count; x++) {
+      const float* tap = region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
+      const float* b = region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
+      const float* a0 = tap + inputs[0];
+      const float* a1 = tap + inputs[1];
+      const float* a2 = tap + inputs[2];
+      const float* a3 = tap + inputs[3];
+      const float* a4 = tap + inputs[4];
+      size_t i = 0;
+      for (; i < depth; i++, b += 32, ahead += ahead_step) {
+        simd_prefetch_to_l2(ahead);
+        const vf32 b0 = vf32_load(b + 0);
+        simd_prefetch_to_l1((uintptr_t)b + 1024);
+        const vf32 b1 = vf32_load(b + 16);
+        simd_prefetch_to_l1((uintptr_t)b + 1088);
+        const vf32 splat0 = vf32_splat(a0[i]);
+        sum0_0 = vf32_madd(splat0, b0, sum0_0);
+        sum0_1 = vf32_madd(splat0, b1, sum0_1);
+        const vf32 splat1 = vf32_splat(a1[i]);
+        sum1_0 = vf32_madd(splat1, b0, sum1_0);
+        sum1_1 = vf32_madd(splat1, b1, sum1_1);
+        const vf32 splat2 = vf32_splat(a2[i]);
+        sum2_0 = vf32_madd(splat2, b0, sum2_0);
+        sum2_1 = vf32_madd(splat2, b1, sum2_1);
+        const vf32 splat3 = vf32_splat(a3[i]);
+        sum3_0 = vf32_madd(splat3, b0, sum3_0);
+        sum3_1 = vf32_madd(splat3, b1, sum3_1);
+        const vf32 splat4 = vf32_splat(a4[i]);
+        sum4_0 = vf32_madd(splat4, b0, sum4_0);
+        sum4_1 = vf32_madd(splat4, b1, sum4_1);
+      }
+    }
+  }
+  if (sums == NULL) {
+    if (region->bias != NULL) {
+      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
+      sum0_0 = vf32_add(sum0_0, bias0);
+      sum1_0 = vf32_add(sum1_0, bias0);
+      sum2_0 = vf32_add(sum2_0, bias0);
+      sum3_0 = vf32_add(sum3_0, bias0);
+      sum4_0 = vf32_add(sum4_0, bias0);
+      const vf32 bias1 = vf32_load(region->bias + 0 + 16);
+      sum0_1 = vf32_add(sum0_1, bias1);
+      sum1_1 = vf32_add(sum1_1, bias1);
+      sum2_1 = vf32_add(sum2_1, bias1);
+      sum3_1 = vf32_add(sum3_1, bias1);
+      sum4_1 = vf32_add(sum4_1, bias1);
+    }
+    if (region->addend != NULL) {
+      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
+      sum0_1 = vf32_add(sum0_1, vf32_load(region->addend + outputs[0] + 0 + 16));
+      sum1_0 = vf32_add(sum1_0, vf32_load(region->addend + outputs[1] + 0 + 0));
+      sum1_1 = vf32_add(sum1_1, vf32_load(region->addend + outputs[1] + 0 + 16));
+      sum2_0 = vf32_add(sum2_0, vf32_load(region->addend + outputs[2] + 0 + 0));
+      sum2_1 = vf32_add(sum2_1, vf32_load(region->addend + outputs[2] + 0 + 16));
+      sum3_0 = vf32_add(sum3_0, vf32_load(region->addend + outputs[3] + 0 + 0));
+      sum3_1 = vf32_add(sum3_1, vf32_load(region->addend + outputs[3] + 0 + 16));
+      sum4_0 = vf32_add(sum4_0, vf32_load(region->addend + outputs[4] + 0 + 0));
+      sum4_1 = vf32_add(sum4_1, vf32_load(region->addend + outputs[4] + 0 + 16));
+    }
+    if (region->min != -INFINITY) {
+      const vf32 bound = vf32_splat(region->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum0_1 = vf32_max(bound, sum0_1);
+      sum1_0 = vf32_max(bound, sum1_0);
+      sum1_1 = vf32_max(bound, sum1_1);
+      sum2_0 = vf32_max(bound, sum2_0);
+      sum2_1 = vf32_max(bound, sum2_1);
+      sum3_0 = vf32_max(bound, sum3_0);
+      sum3_1 = vf32_max(bound, sum3_1);
+      sum4_0 = vf32_max(bound, sum4_0);
+      sum4_1 = vf32_max(bound, sum4_1);
+    }
+    if (region->max != INFINITY) {
+      const vf32 bound = vf32_splat(region->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum0_1 = vf32_min(bound, sum0_1);
+      sum1_0 = vf32_min(bound, sum1_0);
+      sum1_1 = vf32_min(bound, sum1_1);
+      sum2_0 = vf32_min(bound, sum2_0);
+      sum2_1 = vf32_min(bound, sum2_1);
+      sum3_0 = vf32_min(bound, sum3_0);
+      sum3_1 = vf32_min(bound, sum3_1);
+      sum4_0 = vf32_min(bound, sum4_0);
+      sum4_1 = vf32_min(bound, sum4_1);
+    }
+  }
+  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
+  float* c1 = sums != NULL ? sums + 64 : region->output + outputs[1];
+  float* c2 = sums != NULL ? sums + 128 : region->output + outputs[2];
+  float* c3 = sums != NULL ? sums + 192 : region->output + outputs[3];
+  float* c4 = sums != NULL ? sums + 256 : region->output + outputs[4];
+  vf32_store(c0 + 0, sum0_0);
+  vf32_store(c0 + 16, sum0_1);
+  vf32_store(c1 + 0, sum1_0);
+  vf32_store(c1 + 16, sum1_1);
+  vf32_store(c2 + 0, sum2_0);
+  vf32_store(c2 + 16, sum2_1);
+  vf32_store(c3 + 0, sum3_0);
+  vf32_store(c3 + 16, sum3_1);
+  vf32_store(c4 + 0, sum4_0);
+  vf32_store(c4 + 16, sum4_1);
+}
+
+SIMD_TARGET static void tile_6x2(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
+  const size_t depth = region->depth;
+  vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero();
+  vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero();
+  vf32 sum2_0 = vf32_zero(), sum2_1 = vf32_zero();
+  vf32 sum3_0 = vf32_zero(), sum3_1 = vf32_zero();
+  vf32 sum4_0 = vf32_zero(), sum4_1 = vf32_zero();
+  vf32 sum5_0 = vf32_zero(), sum5_1 = vf32_zero();
+
+  for (size_t y = 0; y < region->tap_rows.count; y++) {
+    for (size_t x = 0; x < region->tap_columns.count; x++) {
+      const float* tap = region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
+      const float* b = region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
+      const float* a0 = tap + inputs[0];
+      const float* a1 = tap + inputs[1];
+      const float* a2 = tap + inputs[2];
+      const float* a3 = tap + inputs[3];
+      const float* a4 = tap + inputs[4];
+      const float* a5 = tap + inputs[5];
+      size_t i = 0;
+      for (; i < depth; i++, b += 32, ahead += ahead_step) {
+        simd_prefetch_to_l2(ahead);
+        const vf32 b0 = vf32_load(b + 0);
+        simd_prefetch_to_l1((uintptr_t)b + 1024);
+        const vf32 b1 = vf32_load(b + 16);
+        simd_prefetch_to_l1((uintptr_t)b + 1088);
+        const vf32 splat0 = vf32_splat(a0[i]);
+        sum0_0 = vf32_madd(splat0, b0, sum0_0);
+        sum0_1 = vf32_madd(splat0, b1, sum0_1);
+        const vf32 splat1 = vf32_splat(a1[i]);
+        sum1_0 = vf32_madd(splat1, b0, sum1_0);
+        sum1_1 = vf32_madd(splat1, b1, sum1_1);
+        const vf32 splat2 = vf32_splat(a2[i]);
+        sum2_0 = vf32_madd(splat2, b0, sum2_0);
+        sum2_1 = vf32_madd(splat2, b1, sum2_1);
+        const vf32 splat3 = vf32_splat(a3[i]);
+        sum3_0 = vf32_madd(splat3, b0, sum3_0);
+        sum3_1 = vf32_madd(splat3, b1, sum3_1);
+        const vf32 splat4 = vf32_splat(a4[i]);
+        sum4_0 = vf32_madd(splat4, b0, sum4_0);
+        sum4_1 = vf32_madd(splat4, b1, sum4_1);
+        const vf32 splat5 = vf32_splat(a5[i]);
+        sum5_0 = vf32_madd(splat5, b0, sum5_0);
+        sum5_1 = vf32_madd(splat5, b1, sum5_1);
+      }
+    }
+  }
+  if (sums == NULL) {
+    if (region->bias != NULL) {
+      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
+      sum0_0 = vf32_add(sum0_0, bias0);
+      sum1_0 = vf32_add(sum1_0, bias0);
+      sum2_0 = vf32_add(sum2_0, bias0);
+      sum3_0 = vf32_add(sum3_0, bias0);
+      sum4_0 = vf32_add(sum4_0, bias0);
+      sum5_0 = vf32_add(sum5_0, bias0);
+      const vf32 bias1 = vf32_load(region->bias + 0 + 16);
+      sum0_1 = vf32_add(sum0_1, bias1);
+      sum1_1 = vf32_add(sum1_1, bias1);
+      sum2_1 = vf32_add(sum2_1, bias1);
+      sum3_1 = vf32_add(sum3_1, bias1);
+      sum4_1 = vf32_add(sum4_1, bias1);
+      sum5_1 = vf32_add(sum5_1, bias1);
+    }
+    if (region->addend != NULL) {
+      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
+      sum0_1 = vf32_add(sum0_1, vf32_load(region->addend + outputs[0] + 0 + 16));
+      sum1_0 = vf32_add(sum1_0, vf32_load(region->addend + outputs[1] + 0 + 0));
+      sum1_1 = vf32_add(sum1_1, vf32_load(region->addend + outputs[1] + 0 + 16));
+      sum2_0 = vf32_add(sum2_0, vf32_load(region->addend + outputs[2] + 0 + 0));
+      sum2_1 = vf32_add(sum2_1, vf32_load(region->addend + outputs[2] + 0 + 16));
+      sum3_0 = vf32_add(sum3_0, vf32_load(region->addend + outputs[3] + 0 + 0));
+      sum3_1 = vf32_add(sum3_1, vf32_load(region->addend + outputs[3] + 0 + 16));
+      sum4_0 = vf32_add(sum4_0, vf32_load(region->addend + outputs[4] + 0 + 0));
+      sum4_1 = vf32_add(sum4_1, vf32_load(region->addend + outputs[4] + 0 + 16));
+      sum5_0 = vf32_add(sum5_0, vf32_load(region->addend + outputs[5] + 0 + 0));
+      sum5_1 = vf32_add(sum5_1, vf32_load(region->addend + outputs[5] + 0 + 16));
+    }
+    if (region->min != -INFINITY) {
+      const vf32 bound = vf32_splat(region->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum0_1 = vf32_max(bound, sum0_1);
+      sum1_0 = vf32_max(bound, sum1_0);
+      sum1_1 = vf32_max(bound, sum1_1);
+      sum2_0 = vf32_max(bound, sum2_0);
+      sum2_1 = vf32_max(bound, sum2_1);
+      sum3_0 = vf32_max(bound, sum3_0);
+      sum3_1 = vf32_max(bound, sum3_1);
+      sum4_0 = vf32_max(bound, sum4_0);
+      sum4_1 = vf32_max(bound, sum4_1);
+      sum5_0 = vf32_max(bound, sum5_0);
+      sum5_1 = vf32_max(bound, sum5_1);
+    }
+    if (region->max != INFINITY) {
+      const vf32 bound = vf32_splat(region->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum0_1 = vf32_min(bound, sum0_1);
+      sum1_0 = vf32_min(bound, sum1_0);
+      sum1_1 = vf32_min(bound, sum1_1);
+      sum2_0 = vf32_min(bound, sum2_0);
+      sum2_1 = vf32_min(bound, sum2_1);
+      sum3_0 = vf32_min(bound, sum3_0);
+      sum3_1 = vf32_min(bound, sum3_1);
+      sum4_0 = vf32_min(bound, sum4_0);
+      sum4_1 = vf32_min(bound, sum4_1);
+      sum5_0 = vf32_min(bound, sum5_0);
+      sum5_1 = vf32_min(bound, sum5_1);
+    }
+  }
+  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
+  float* c1 = sums != NULL ? sums + 64 : region->output + outputs[1];
+  float* c2 = sums != NULL ? sums + 128 : region->output + outputs[2];
+  float* c3 = sums != NULL ? sums + 192 : region->output + outputs[3];
+  float* c4 = sums != NULL ? sums + 256 : region->output + outputs[4];
+  float* c5 = sums != NULL ? sums + 320 : region->output + outputs[5];
+  vf32_store(c0 + 0, sum0_0);
+  vf32_store(c0 + 16, sum0_1);
+  vf32_store(c1 + 0, sum1_0);
+  vf32_store(c1 + 16, sum1_1);
+  vf32_store(c2 + 0, sum2_0);
+  vf32_store(c2 + 16, sum2_1);
+  vf32_store(c3 + 0, sum3_0);
+  vf32_store(c3 + 16, sum3_1);
+  vf32_store(c4 + 0, sum4_0);
+  vf32_store(c4 + 16, sum4_1);
+  vf32_store(c5 + 0, sum5_0);
+  vf32_store(c5 + 16, sum5_1);
+}
+
+SIMD_TARGET static void steady_tile_2(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
+  const size_t depth = region->depth;
+  vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero();
+  vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero();
+  vf32 sum2_0 = vf32_zero(), sum2_1 = vf32_zero();
+  vf32 sum3_0 = vf32_zero(), sum3_1 = vf32_zero();
+  vf32 sum4_0 = vf32_zero(), sum4_1 = vf32_zero();
+  vf32 sum5_0 = vf32_zero(), sum5_1 = vf32_zero();
+
+  for (size_t y = 0; y < region->tap_rows.count; y++) {
+    for (size_t x = 0; x < region->tap_columns.count; x++) {
+      const float* tap = region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
+      const float* b = region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
+      const float* a0 = tap + inputs[0];
+      const float* a1 = tap + inputs[1];
+      const float* a2 = tap + inputs[2];
+      const float* a3 = tap + inputs[3];
+      const float* a4 = tap + inputs[4];
+      const float* a5 = tap + inputs[5];
+      size_t i = 0;
+      for (; i < depth; i++, b += 32, ahead += ahead_step) {
+        simd_prefetch_to_l1(ahead);
+        const vf32 b0 = vf32_load(b + 0);
+        simd_prefetch_to_l1((uintptr_t)b + 1024);
+        const vf32 b1 = vf32_load(b + 16);
+        simd_prefetch_to_l1((uintptr_t)b + 1088);
+        const vf32 splat0 = vf32_splat(a0[i]);
+        sum0_0 = vf32_madd(splat0, b0, sum0_0);
+        sum0_1 = vf32_madd(splat0, b1, sum0_1);
+        const vf32 splat1 = vf32_splat(a1[i]);
+        sum1_0 = vf32_madd(splat1, b0, sum1_0);
+        sum1_1 = vf32_madd(splat1, b1, sum1_1);
+        const vf32 splat2 = vf32_splat(a2[i]);
+        sum2_0 = vf32_madd(splat2, b0, sum2_0);
+        sum2_1 = vf32_madd(splat2, b1, sum2_1);
+        const vf32 splat3 = vf32_splat(a3[i]);
+        sum3_0 = vf32_madd(splat3, b0, sum3_0);
+        sum3_1 = vf32_madd(splat3, b1, sum3_1);
+        const vf32 splat4 = vf32_splat(a4[i]);
+        sum4_0 = vf32_madd(splat4, b0, sum4_0);
+        sum4_1 = vf32_madd(splat4, b1, sum4_1);
+        const vf32 splat5 = vf32_splat(a5[i]);
+        sum5_0 = vf32_madd(splat5, b0, sum5_0);
+        sum5_1 = vf32_madd(splat5, b1, sum5_1);
+      }
+    }
+  }
+  if (sums == NULL) {
+    if (region->bias != NULL) {
+      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
+      sum0_0 = vf32_add(sum0_0, bias0);
+      sum1_0 = vf32_add(sum1_0, bias0);
+      sum2_0 = vf32_add(sum2_0, bias0);
+      sum3_0 = vf32_add(sum3_0, bias0);
+      sum4_0 = vf32_add(sum4_0, bias0);
+      sum5_0 = vf32_add(sum5_0, bias0);
+      const vf32 bias1 = vf32_load(region->bias + 0 + 16);
+      sum0_1 = vf32_add(sum0_1, bias1);
+      sum1_1 = vf32_add(sum1_1, bias1);
+      sum2_1 = vf32_add(sum2_1, bias1);
+      sum3_1 = vf32_add(sum3_1, bias1);
+      sum4_1 = vf32_add(sum4_1, bias1);
+      sum5_1 = vf32_add(sum5_1, bias1);
+    }
+    if (region->addend != NULL) {
+      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
+      sum0_1 = vf32_add(sum0_1, vf32_load(region->addend + outputs[0] + 0 + 16));
+      sum1_0 = vf32_add(sum1_0, vf32_load(region->addend + outputs[1] + 0 + 0));
+      sum1_1 = vf32_add(sum1_1, vf32_load(region->addend + outputs[1] + 0 + 16));
+      sum2_0 = vf32_add(sum2_0, vf32_load(region->addend + outputs[2] + 0 + 0));
+      sum2_1 = vf32_add(sum2_1, vf32_load(region->addend + outputs[2] + 0 + 16));
+      sum3_0 = vf32_add(sum3_0, vf32_load(region->addend + outputs[3] + 0 + 0));
+      sum3_1 = vf32_add(sum3_1, vf32_load(region->addend + outputs[3] + 0 + 16));
+      sum4_0 = vf32_add(sum4_0, vf32_load(region->addend + outputs[4] + 0 + 0));
+      sum4_1 = vf32_add(sum4_1, vf32_load(region->addend + outputs[4] + 0 + 16));
+      sum5_0 = vf32_add(sum5_0, vf32_load(region->addend + outputs[5] + 0 + 0));
+      sum5_1 = vf32_add(sum5_1, vf32_load(region->addend + outputs[5] + 0 + 16));
+    }
+    if (region->min != -INFINITY) {
+      const vf32 bound = vf32_splat(region->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum0_1 = vf32_max(bound, sum0_1);
+      sum1_0 = vf32_max(bound, sum1_0);
+      sum1_1 = vf32_max(bound, sum1_1);
+      sum2_0 = vf32_max(bound, sum2_0);
+      sum2_1 = vf32_max(bound, sum2_1);
+      sum3_0 = vf32_max(bound, sum3_0);
+      sum3_1 = vf32_max(bound, sum3_1);
+      sum4_0 = vf32_max(bound, sum4_0);
+      sum4_1 = vf32_max(bound, sum4_1);
+      sum5_0 = vf32_max(bound, sum5_0);
+      sum5_1 = vf32_max(bound, sum5_1);
+    }
+    if (region->max != INFINITY) {
+      const vf32 bound = vf32_splat(region->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum0_1 = vf32_min(bound, sum0_1);
+      sum1_0 = vf32_min(bound, sum1_0);
+      sum1_1 = vf32_min(bound, sum1_1);
+      sum2_0 = vf32_min(bound, sum2_0);
+      sum2_1 = vf32_min(bound, sum2_1);
+      sum3_0 = vf32_min(bound, sum3_0);
+      sum3_1 = vf32_min(bound, sum3_1);
+      sum4_0 = vf32_min(bound, sum4_0);
+      sum4_1 = vf32_min(bound, sum4_1);
+      sum5_0 = vf32_min(bound, sum5_0);
+      sum5_1 = vf32_min(bound, sum5_1);
+    }
+  }
+  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
+  float* c1 = sums != NULL ? sums + 64 : region->output + outputs[1];
+  float* c2 = sums != NULL ? sums + 128 : region->output + outputs[2];
+  float* c3 = sums != NULL ? sums + 192 : region->output + outputs[3];
+  float* c4 = sums != NULL ? sums + 256 : region->output + outputs[4];
+  float* c5 = sums != NULL ? sums + 320 : region->output + outputs[5];
+  vf32_store(c0 + 0, sum0_0);
+  vf32_store(c0 + 16, sum0_1);
+  vf32_store(c1 + 0, sum1_0);
+  vf32_store(c1 + 16, sum1_1);
+  vf32_store(c2 + 0, sum2_0);
+  vf32_store(c2 + 16, sum2_1);
+  vf32_store(c3 + 0, sum3_0);
+  vf32_store(c3 + 16, sum3_1);
+  vf32_store(c4 + 0, sum4_0);
+  vf32_store(c4 + 16, sum4_1);
+  vf32_store(c5 + 0, sum5_0);
+  vf32_store(c5 + 16, sum5_1);
+}
+
+SIMD_TARGET static void tile_1x3(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
+  const size_t depth = region->depth;
+  vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero();
+
+  for (size_t y = 0; y < region->tap_rows.count; y++) {
+    for (size_t x = 0; x < region->tap_columns.count; x++) {
+      const float* tap = region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
+      const float* b = region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
+      const float* a0 = tap + inputs[0];
+      size_t i = 0;
+      for (; i < depth; i++, b += 48, ahead += ahead_step) {
+        simd_prefetch_to_l2(ahead);
+        simd_prefetch_to_l2(ahead + 64);
+        const vf32 b0 = vf32_load(b + 0);
+        simd_prefetch_to_l1((uintptr_t)b + 1024);
+        const vf32 b1 = vf32_load(b + 16);
+        simd_prefetch_to_l1((uintptr_t)b + 1088);
+        const vf32 b2 = vf32_load(b + 32);
+        simd_prefetch_to_l1((uintptr_t)b + 1152);
+        const vf32 splat0 = vf32_splat(a0[i]);
+        sum0_0 = vf32_madd(splat0, b0, sum0_0);
+        sum0_1 = vf32_madd(splat0, b1, sum0_1);
+        sum0_2 = vf32_madd(splat0, b2, sum0_2);
+      }
+    }
+  }
+  if (sums == NULL) {
+    if (region->bias != NULL) {
+      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
+      sum0_0 = vf32_add(sum0_0, bias0);
+      const vf32 bias1 = vf32_load(region->bias + 0 + 16);
+      sum0_1 = vf32_add(sum0_1, bias1);
+      const vf32 bias2 = vf32_load(region->bias + 0 + 32);
+      sum0_2 = vf32_add(sum0_2, bias2);
+    }
+    if (region->addend != NULL) {
+      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
+      sum0_1 = vf32_add(sum0_1, vf32_load(region->addend + outputs[0] + 0 + 16));
+      sum0_2 = vf32_add(sum0_2, vf32_load(region->addend + outputs[0] + 0 + 32));
+    }
+    if (region->min != -INFINITY) {
+      const vf32 bound = vf32_splat(region->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum0_1 = vf32_max(bound, sum0_1);
+      sum0_2 = vf32_max(bound, sum0_2);
+    }
+    if (region->max != INFINITY) {
+      const vf32 bound = vf32_splat(region->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum0_1 = vf32_min(bound, sum0_1);
+      sum0_2 = vf32_min(bound, sum0_2);
+    }
+  }
+  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
+  vf32_store(c0 + 0, sum0_0);
+  vf32_store(c0 + 16, sum0_1);
+  vf32_store(c0 + 32, sum0_2);
+}
+
+SIMD_TARGET static void tile_2x3(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
+  const size_t depth = region->depth;
+  vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero();
+  vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero(), sum1_2 = vf32_zero();
+
+  for (size_t y = 0; y < region->tap_rows.count; y++) {
+    for (size_t x = 0; x < region->tap_columns.count; x++) {
+      const float* tap = region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
+      const float* b = region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
+      const float* a0 = tap + inputs[0];
+      const float* a1 = tap + inputs[1];
+      size_t i = 0;
+      for (; i < depth; i++, b += 48, ahead += ahead_step) {
+        simd_prefetch_to_l2(ahead);
+        simd_prefetch_to_l2(ahead + 64);
+        const vf32 b0 = vf32_load(b + 0);
+        simd_prefetch_to_l1((uintptr_t)b + 1024);
+        const vf32 b1 = vf32_load(b + 16);
+        simd_prefetch_to_l1((uintptr_t)b + 1088);
+        const vf32 b2 = vf32_load(b + 32);
+        simd_prefetch_to_l1((uintptr_t)b + 1152);
+        const vf32 splat0 = vf32_splat(a0[i]);
+        sum0_0 = vf32_madd(splat0, b0, sum0_0);
+        sum0_1 = vf32_madd(splat0, b1, sum0_1);
+        sum0_2 = vf32_madd(splat0, b2, sum0_2);
+        const vf32 splat1 = vf32_splat(a1[i]);
+        sum1_0 = vf32_madd(splat1, b0, sum1_0);
+        sum1_1 = vf32_madd(splat1, b1, sum1_1);
+        sum1_2 = vf32_madd(splat1, b2, sum1_2);
+      }
+    }
+  }
+  if (sums == NULL) {
+    if (region->bias != NULL) {
+      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
+      sum0_0 = vf32_add(sum0_0, bias0);
+      sum1_0 = vf32_add(sum1_0, bias0);
+      const vf32 bias1 = vf32_load(region->bias + 0 + 16);
+      sum0_1 = vf32_add(sum0_1, bias1);
+      sum1_1 = vf32_add(sum1_1, bias1);
+      const vf32 bias2 = vf32_load(region->bias + 0 + 32);
+      sum0_2 = vf32_add(sum0_2, bias2);
+      sum1_2 = vf32_add(sum1_2, bias2);
+    }
+    if (region->addend != NULL) {
+      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
+      sum0_1 = vf32_add(sum0_1, vf32_load(region->addend + outputs[0] + 0 + 16));
+      sum0_2 = vf32_add(sum0_2, vf32_load(region->addend + outputs[0] + 0 + 32));
+      sum1_0 = vf32_add(sum1_0, vf32_load(region->addend + outputs[1] + 0 + 0));
+      sum1_1 = vf32_add(sum1_1, vf32_load(region->addend + outputs[1] + 0 + 16));
+      sum1_2 = vf32_add(sum1_2, vf32_load(region->addend + outputs[1] + 0 + 32));
+    }
+    if (region->min != -INFINITY) {
+      const vf32 bound = vf32_splat(region->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum0_1 = vf32_max(bound, sum0_1);
+      sum0_2 = vf32_max(bound, sum0_2);
+      sum1_0 = vf32_max(bound, sum1_0);
+      sum1_1 = vf32_max(bound, sum1_1);
+      sum1_2 = vf32_max(bound, sum1_2);
+    }
+    if (region->max != INFINITY) {
+      const vf32 bound = vf32_splat(region->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum0_1 = vf32_min(bound, sum0_1);
+      sum0_2 = vf32_min(bound, sum0_2);
+      sum1_0 = vf32_min(bound, sum1_0);
+      sum1_1 = vf32_min(bound, sum1_1);
+      sum1_2 = vf32_min(bound, sum1_2);
+    }
+  }
+  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
+  float* c1 = sums != NULL ? sums + 64 : region->output + outputs[1];
+  vf32_store(c0 + 0, sum0_0);
+  vf32_store(c0 + 16, sum0_1);
+  vf32_store(c0 + 32, sum0_2);
+  vf32_store(c1 + 0, sum1_0);
+  vf32_store(c1 + 16, sum1_1);
+  vf32_store(c1 + 32, sum1_2);
+}
+
+SIMD_TARGET static void tile_3x3(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
+  const size_t depth = region->depth;
+  vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero();
+  vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero(), sum1_2 = vf32_zero();
+  vf32 sum2_0 = vf32_zero(), sum2_1 = vf32_zero(), sum2_2 = vf32_zero();
+
+  for (size_t y = 0; y < region->tap_rows.count; y++) {
+    for (size_t x = 0; x < region->tap_columns.count; x++) {
+      const float* tap = region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
+      const float* b = region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
+      const float* a0 = tap + inputs[0];
+      const float* a1 = tap + inputs[1];
+      const float* a2 = tap + inputs[2];
+      size_t i = 0;
+      for (; i < depth; i++, b += 48, ahead += ahead_step) {
+        simd_prefetch_to_l2(ahead);
+        simd_prefetch_to_l2(ahead + 64);
+        const vf32 b0 = vf32_load(b + 0);
+        simd_prefetch_to_l1((uintptr_t)b + 1024);
+        const vf32 b1 = vf32_load(b + 16);
+        simd_prefetch_to_l1((uintptr_t)b + 1088);
+        const vf32 b2 = vf32_load(b + 32);
+        simd_prefetch_to_l1((uintptr_t)b + 1152);
+        const vf32 splat0 = vf32_splat(a0[i]);
+        sum0_0 = vf32_madd(splat0, b0, sum0_0);
+        sum0_1 = vf32_madd(splat0, b1, sum0_1);
+        sum0_2 = vf32_madd(splat0, b2, sum0_2);
+        const vf32 splat1 = vf32_splat(a1[i]);
+        sum1_0 = vf32_madd(splat1, b0, sum1_0);
+        sum1_1 = vf32_madd(splat1, b1, sum1_1);
+        sum1_2 = vf32_madd(splat1, b2, sum1_2);
+        const vf32 splat2 = vf32_splat(a2[i]);
+        sum2_0 = vf32_madd(splat2, b0, sum2_0);
+        sum2_1 = vf32_madd(splat2, b1, sum2_1);
+        sum2_2 = vf32_madd(splat2, b2, sum2_2);
+      }
+    }
+  }
+  if (sums == NULL) {
+    if (region->bias != NULL) {
+      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
+      sum0_0 = vf32_add(sum0_0, bias0);
+      sum1_0 = vf32_add(sum1_0, bias0);
+      sum2_0 = vf32_add(sum2_0, bias0);
+      const vf32 bias1 = vf32_load(region->bias + 0 + 16);
+      sum0_1 = vf32_add(sum0_1, bias1);
+      sum1_1 = vf32_add(sum1_1, bias1);
+      sum2_1 = vf32_add(sum2_1, bias1);
+      const vf32 bias2 = vf32_load(region->bias + 0 + 32);
+      sum0_2 = vf32_add(sum0_2, bias2);
+      sum1_2 = vf32_add(sum1_2, bias2);
+      sum2_2 = vf32_add(sum2_2, bias2);
+    }
+    if (region->addend != NULL) {
+      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
+      sum0_1 = vf32_add(sum0_1, vf32_load(region->addend + outputs[0] + 0 + 16));
+      sum0_2 = vf32_add(sum0_2, vf32_load(region->addend + outputs[0] + 0 + 32));
+      sum1_0 = vf32_add(sum1_0, vf32_load(region->addend + outputs[1] + 0 + 0));
+      sum1_1 = vf32_add(sum1_1, vf32_load(region->addend + outputs[1] + 0 + 16));
+      sum1_2 = vf32_add(sum1_2, vf32_load(region->addend + outputs[1] + 0 + 32));
+      sum2_0 = vf32_add(sum2_0, vf32_load(region->addend + outputs[2] + 0 + 0));
+      sum2_1 = vf32_add(sum2_1, vf32_load(region->addend + outputs[2] + 0 + 16));
+      sum2_2 = vf32_add(sum2_2, vf32_load(region->addend + outputs[2] + 0 + 32));
+    }
+    if (region->min != -INFINITY) {
+      const vf32 bound = vf32_splat(region->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum0_1 = vf32_max(bound, sum0_1);
+      sum0_2 = vf32_max(bound, sum0_2);
+      sum1_0 = vf32_max(bound, sum1_0);
+      sum1_1 = vf32_max(bound, sum1_1);
+      sum1_2 = vf32_max(bound, sum1_2);
+      sum2_0 = vf32_max(bound, sum2_0);
+      sum2_1 = vf32_max(bound, sum2_1);
+      sum2_2 = vf32_max(bound, sum2_2);
+    }
+    if (region->max != INFINITY) {
+      const vf32 bound = vf32_splat(region->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum0_1 = vf32_min(bound, sum0_1);
+      sum0_2 = vf32_min(bound, sum0_2);
+      sum1_0 = vf32_min(bound, sum1_0);
+      sum1_1 = vf32_min(bound, sum1_1);
+      sum1_2 = vf32_min(bound, sum1_2);
+      sum2_0 = vf32_min(bound, sum2_0);
+      sum2_1 = vf32_min(bound, sum2_1);
+      sum2_2 = vf32_min(bound, sum2_2);
+    }
+  }
+  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
+  float* c1 = sums != NULL ? sums + 64 : region->output + outputs[1];
+  float* c2 = sums != NULL ? sums + 128 : region->output + outputs[2];
+  vf32_store(c0 + 0, sum0_0);
+  vf32_store(c0 + 16, sum0_1);
+  vf32_store(c0 + 32, sum0_2);
+  vf32_store(c1 + 0, sum1_0);
+  vf32_store(c1 + 16, sum1_1);
+  vf32_store(c1 + 32, sum1_2);
+  vf32_store(c2 + 0, sum2_0);
+  vf32_store(c2 + 16, sum2_1);
+  vf32_store(c2 + 32, sum2_2);
+}
+
 SIMD_TARGET static void tile_4x3(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
   const size_t depth = region->depth;
   vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero();
@@ -1040,8 +1417,11 @@ SIMD_TARGET static void tile_4x3(const struct quern_window_region* region, const
         simd_prefetch_to_l2(ahead);
         simd_prefetch_to_l2(ahead + 64);
         const vf32 b0 = vf32_load(b + 0);
+        simd_prefetch_to_l1((uintptr_t)b + 1024);
         const vf32 b1 = vf32_load(b + 16);
+        simd_prefetch_to_l1((uintptr_t)b + 1088);
         const vf32 b2 = vf32_load(b + 32);
+        simd_prefetch_to_l1((uintptr_t)b + 1152);
         const vf32 splat0 = vf32_splat(a0[i]);
         sum0_0 = vf32_madd(splat0, b0, sum0_0);
         sum0_1 = vf32_madd(splat0, b1, sum0_1);
@@ -1142,6 +1522,778 @@ SIMD_TARGET static void tile_4x3(const struct quern_window_region* region, const
   vf32_store(c3 + 32, sum3_2);
 }
 
+SIMD_TARGET static void tile_5x3(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
+  const size_t depth = region->depth;
+  vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero();
+  vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero(), sum1_2 = vf32_zero();
+  vf32 sum2_0 = vf32_zero(), sum2_1 = vf32_zero(), sum2_2 = vf32_zero();
+  vf32 sum3_0 = vf32_zero(), sum3_1 = vf32_zero(), sum3_2 = vf32_zero();
+  vf32 sum4_0 = vf32_zero(), sum4_1 = vf32_zero(), sum4_2 = vf32_zero();
+
+  for (size_t y = 0; y < region->tap_rows.count; y++) {
+    for (size_t x = 0; x < region->tap_columns.count; x++) {
+      const float* tap = region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
+      const float* b = region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
+      const float* a0 = tap + inputs[0];
+      const float* a1 = tap + inputs[1];
+      const float* a2 = tap + inputs[2];
+      const float* a3 = tap + inputs[3];
+      const float* a4 = tap + inputs[4];
+      size_t i = 0;
+      for (; i < depth; i++, b += 48, ahead += ahead_step) {
+        simd_prefetch_to_l2(ahead);
+        simd_prefetch_to_l2(ahead + 64);
+        const vf32 b0 = vf32_load(b + 0);
+        simd_prefetch_to_l1((uintptr_t)b + 1024);
+        const vf32 b1 = vf32_load(b + 16);
+        simd_prefetch_to_l1((uintptr_t)b + 1088);
+        const vf32 b2 = vf32_load(b + 32);
+        simd_prefetch_to_l1((uintptr_t)b + 1152);
+        const vf32 splat0 = vf32_splat(a0[i]);
+        sum0_0 = vf32_madd(splat0, b0, sum0_0);
+        sum0_1 = vf32_madd(splat0, b1, sum0_1);
+        sum0_2 = vf32_madd(splat0, b2, sum0_2);
+        const vf32 splat1 = vf32_splat(a1[i]);
+        sum1_0 = vf32_madd(splat1, b0, sum1_0);
+        sum1_1 = vf32_madd(splat1, b1, sum1_1);
+        sum1_2 = vf32_madd(splat1, b2, sum1_2);
+        const vf32 splat2 = vf32_splat(a2[i]);
+        sum2_0 = vf32_madd(splat2, b0, sum2_0);
+        sum2_1 = vf32_madd(splat2, b1, sum2_1);
+        sum2_2 = vf32_madd(splat2, b2, sum2_2);
+        const vf32 splat3 = vf32_splat(a3[i]);
+        sum3_0 = vf32_madd(splat3, b0, sum3_0);
+        sum3_1 = vf32_madd(splat3, b1, sum3_1);
+        sum3_2 = vf32_madd(splat3, b2, sum3_2);
+        const vf32 splat4 = vf32_splat(a4[i]);
+        sum4_0 = vf32_madd(splat4, b0, sum4_0);
+        sum4_1 = vf32_madd(splat4, b1, sum4_1);
+        sum4_2 = vf32_madd(splat4, b2, sum4_2);
+      }
+    }
+  }
+  if (sums == NULL) {
+    if (region->bias != NULL) {
+      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
+      sum0_0 = vf32_add(sum0_0, bias0);
+      sum1_0 = vf32_add(sum1_0, bias0);
+      sum2_0 = vf32_add(sum2_0, bias0);
+      sum3_0 = vf32_add(sum3_0, bias0);
+      sum4_0 = vf32_add(sum4_0, bias0);
+      const vf32 bias1 = vf32_load(region->bias + 0 + 16);
+      sum0_1 = vf32_add(sum0_1, bias1);
+      sum1_1 = vf32_add(sum1_1, bias1);
+      sum2_1 = vf32_add(sum2_1, bias1);
+      sum3_1 = vf32_add(sum3_1, bias1);
+      sum4_1 = vf32_add(sum4_1, bias1);
+      const vf32 bias2 = vf32_load(region->bias + 0 + 32);
+      sum0_2 = vf32_add(sum0_2, bias2);
+      sum1_2 = vf32_add(sum1_2, bias2);
+      sum2_2 = vf32_add(sum2_2, bias2);
+      sum3_2 = vf32_add(sum3_2, bias2);
+      sum4_2 = vf32_add(sum4_2, bias2);
+    }
+    if (region->addend != NULL) {
+      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
+      sum0_1 = vf32_add(sum0_1, vf32_load(region->addend + outputs[0] + 0 + 16));
+      sum0_2 = vf32_add(sum0_2, vf32_load(region->addend + outputs[0] + 0 + 32));
+      sum1_0 = vf32_add(sum1_0, vf32_load(region->addend + outputs[1] + 0 + 0));
+      sum1_1 = vf32_add(sum1_1, vf32_load(region->addend + outputs[1] + 0 + 16));
+      sum1_2 = vf32_add(sum1_2, vf32_load(region->addend + outputs[1] + 0 + 32));
+      sum2_0 = vf32_add(sum2_0, vf32_load(region->addend + outputs[2] + 0 + 0));
+      sum2_1 = vf32_add(sum2_1, vf32_load(region->addend + outputs[2] + 0 + 16));
+      sum2_2 = vf32_add(sum2_2, vf32_load(region->addend + outputs[2] + 0 + 32));
+      sum3_0 = vf32_add(sum3_0, vf32_load(region->addend + outputs[3] + 0 + 0));
+      sum3_1 = vf32_add(sum3_1, vf32_load(region->addend + outputs[3] + 0 + 16));
+      sum3_2 = vf32_add(sum3_2, vf32_load(region->addend + outputs[3] + 0 + 32));
+      sum4_0 = vf32_add(sum4_0, vf32_load(region->addend + outputs[4] + 0 + 0));
+      sum4_1 = vf32_add(sum4_1, vf32_load(region->addend + outputs[4] + 0 + 16));
+      sum4_2 = vf32_add(sum4_2, vf32_load(region->addend + outputs[4] + 0 + 32));
+    }
+    if (region->min != -INFINITY) {
+      const vf32 bound = vf32_splat(region->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum0_1 = vf32_max(bound, sum0_1);
+      sum0_2 = vf32_max(bound, sum0_2);
+      sum1_0 = vf32_max(bound, sum1_0);
+      sum1_1 = vf32_max(bound, sum1_1);
+      sum1_2 = vf32_max(bound, sum1_2);
+      sum2_0 = vf32_max(bound, sum2_0);
+      sum2_1 = vf32_max(bound, sum2_1);
+      sum2_2 = vf32_max(bound, sum2_2);
+      sum3_0 = vf32_max(bound, sum3_0);
+      sum3_1 = vf32_max(bound, sum3_1);
+      sum3_2 = vf32_max(bound, sum3_2);
+      sum4_0 = vf32_max(bound, sum4_0);
+      sum4_1 = vf32_max(bound, sum4_1);
+      sum4_2 = vf32_max(bound, sum4_2);
+    }
+    if (region->max != INFINITY) {
+      const vf32 bound = vf32_splat(region->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum0_1 = vf32_min(bound, sum0_1);
+      sum0_2 = vf32_min(bound, sum0_2);
+      sum1_0 = vf32_min(bound, sum1_0);
+      sum1_1 = vf32_min(bound, sum1_1);
+      sum1_2 = vf32_min(bound, sum1_2);
+      sum2_0 = vf32_min(bound, sum2_0);
+      sum2_1 = vf32_min(bound, sum2_1);
+      sum2_2 = vf32_min(bound, sum2_2);
+      sum3_0 = vf32_min(bound, sum3_0);
+      sum3_1 = vf32_min(bound, sum3_1);
+      sum3_2 = vf32_min(bound, sum3_2);
+      sum4_0 = vf32_min(bound, sum4_0);
+      sum4_1 = vf32_min(bound, sum4_1);
+      sum4_2 = vf32_min(bound, sum4_2);
+    }
+  }
+  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
+  float* c1 = sums != NULL ? sums + 64 : region->output + outputs[1];
+  float* c2 = sums != NULL ? sums + 128 : region->output + outputs[2];
+  float* c3 = sums != NULL ? sums + 192 : region->output + outputs[3];
+  float* c4 = sums != NULL ? sums + 256 : region->output + outputs[4];
+  vf32_store(c0 + 0, sum0_0);
+  vf32_store(c0 + 16, sum0_1);
+  vf32_store(c0 + 32, sum0_2);
+  vf32_store(c1 + 0, sum1_0);
+  vf32_store(c1 + 16, sum1_1);
+  vf32_store(c1 + 32, sum1_2);
+  vf32_store(c2 + 0, sum2_0);
+  vf32_store(c2 + 16, sum2_1);
+  vf32_store(c2 + 32, sum2_2);
+  vf32_store(c3 + 0, sum3_0);
+  vf32_store(c3 + 16, sum3_1);
+  vf32_store(c3 + 32, sum3_2);
+  vf32_store(c4 + 0, sum4_0);
+  vf32_store(c4 + 16, sum4_1);
+  vf32_store(c4 + 32, sum4_2);
+}
+
+SIMD_TARGET static void tile_6x3(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
+  const size_t depth = region->depth;
+  vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero();
+  vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero(), sum1_2 = vf32_zero();
+  vf32 sum2_0 = vf32_zero(), sum2_1 = vf32_zero(), sum2_2 = vf32_zero();
+  vf32 sum3_0 = vf32_zero(), sum3_1 = vf32_zero(), sum3_2 = vf32_zero();
+  vf32 sum4_0 = vf32_zero(), sum4_1 = vf32_zero(), sum4_2 = vf32_zero();
+  vf32 sum5_0 = vf32_zero(), sum5_1 = vf32_zero(), sum5_2 = vf32_zero();
+
+  for (size_t y = 0; y < region->tap_rows.count; y++) {
+    for (size_t x = 0; x < region->tap_columns.count; x++) {
+      const float* tap = region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
+      const float* b = region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
+      const float* a0 = tap + inputs[0];
+      const float* a1 = tap + inputs[1];
+      const float* a2 = tap + inputs[2];
+      const float* a3 = tap + inputs[3];
+      const float* a4 = tap + inputs[4];
+      const float* a5 = tap + inputs[5];
+      size_t i = 0;
+      for (; i < depth; i++, b += 48, ahead += ahead_step) {
+        simd_prefetch_to_l2(ahead);
+        simd_prefetch_to_l2(ahead + 64);
+        const vf32 b0 = vf32_load(b + 0);
+        simd_prefetch_to_l1((uintptr_t)b + 1024);
+        const vf32 b1 = vf32_load(b + 16);
+        simd_prefetch_to_l1((uintptr_t)b + 1088);
+        const vf32 b2 = vf32_load(b + 32);
+        simd_prefetch_to_l1((uintptr_t)b + 1152);
+        const vf32 splat0 = vf32_splat(a0[i]);
+        sum0_0 = vf32_madd(splat0, b0, sum0_0);
+        sum0_1 = vf32_madd(splat0, b1, sum0_1);
+        sum0_2 = vf32_madd(splat0, b2, sum0_2);
+        const vf32 splat1 = vf32_splat(a1[i]);
+        sum1_0 = vf32_madd(splat1, b0, sum1_0);
+        sum1_1 = vf32_madd(splat1, b1, sum1_1);
+        sum1_2 = vf32_madd(splat1, b2, sum1_2);
+        const vf32 splat2 = vf32_splat(a2[i]);
+        sum2_0 = vf32_madd(splat2, b0, sum2_0);
+        sum2_1 = vf32_madd(splat2, b1, sum2_1);
+        sum2_2 = vf32_madd(splat2, b2, sum2_2);
+        const vf32 splat3 = vf32_splat(a3[i]);
+        sum3_0 = vf32_madd(splat3, b0, sum3_0);
+        sum3_1 = vf32_madd(splat3, b1, sum3_1);
+        sum3_2 = vf32_madd(splat3, b2, sum3_2);
+        const vf32 splat4 = vf32_splat(a4[i]);
+        sum4_0 = vf32_madd(splat4, b0, sum4_0);
+        sum4_1 = vf32_madd(splat4, b1, sum4_1);
+        sum4_2 = vf32_madd(splat4, b2, sum4_2);
+        const vf32 splat5 = vf32_splat(a5[i]);
+        sum5_0 = vf32_madd(splat5, b0, sum5_0);
+        sum5_1 = vf32_madd(splat5, b1, sum5_1);
+        sum5_2 = vf32_madd(splat5, b2, sum5_2);
+      }
+    }
+  }
+  if (sums == NULL) {
+    if (region->bias != NULL) {
+      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
+      sum0_0 = vf32_add(sum0_0, bias0);
+      sum1_0 = vf32_add(sum1_0, bias0);
+      sum2_0 = vf32_add(sum2_0, bias0);
+      sum3_0 = vf32_add(sum3_0, bias0);
+      sum4_0 = vf32_add(sum4_0, bias0);
+      sum5_0 = vf32_add(sum5_0, bias0);
+      const vf32 bias1 = vf32_load(region->bias + 0 + 16);
+      sum0_1 = vf32_add(sum0_1, bias1);
+      sum1_1 = vf32_add(sum1_1, bias1);
+      sum2_1 = vf32_add(sum2_1, bias1);
+      sum3_1 = vf32_add(sum3_1, bias1);
+      sum4_1 = vf32_add(sum4_1, bias1);
+      sum5_1 = vf32_add(sum5_1, bias1);
+      const vf32 bias2 = vf32_load(region->bias + 0 + 32);
+      sum0_2 = vf32_add(sum0_2, bias2);
+      sum1_2 = vf32_add(sum1_2, bias2);
+      sum2_2 = vf32_add(sum2_2, bias2);
+      sum3_2 = vf32_add(sum3_2, bias2);
+      sum4_2 = vf32_add(sum4_2, bias2);
+      sum5_2 = vf32_add(sum5_2, bias2);
+    }
+    if (region->addend != NULL) {
+      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
+      sum0_1 = vf32_add(sum0_1, vf32_load(region->addend + outputs[0] + 0 + 16));
+      sum0_2 = vf32_add(sum0_2, vf32_load(region->addend + outputs[0] + 0 + 32));
+      sum1_0 = vf32_add(sum1_0, vf32_load(region->addend + outputs[1] + 0 + 0));
+      sum1_1 = vf32_add(sum1_1, vf32_load(region->addend + outputs[1] + 0 + 16));
+      sum1_2 = vf32_add(sum1_2, vf32_load(region->addend + outputs[1] + 0 + 32));
+      sum2_0 = vf32_add(sum2_0, vf32_load(region->addend + outputs[2] + 0 + 0));
+      sum2_1 = vf32_add(sum2_1, vf32_load(region->addend + outputs[2] + 0 + 16));
+      sum2_2 = vf32_add(sum2_2, vf32_load(region->addend + outputs[2] + 0 + 32));
+      sum3_0 = vf32_add(sum3_0, vf32_load(region->addend + outputs[3] + 0 + 0));
+      sum3_1 = vf32_add(sum3_1, vf32_load(region->addend + outputs[3] + 0 + 16));
+      sum3_2 = vf32_add(sum3_2, vf32_load(region->addend + outputs[3] + 0 + 32));
+      sum4_0 = vf32_add(sum4_0, vf32_load(region->addend + outputs[4] + 0 + 0));
+      sum4_1 = vf32_add(sum4_1, vf32_load(region->addend + outputs[4] + 0 + 16));
+      sum4_2 = vf32_add(sum4_2, vf32_load(region->addend + outputs[4] + 0 + 32));
+      sum5_0 = vf32_add(sum5_0, vf32_load(region->addend + outputs[5] + 0 + 0));
+      sum5_1 = vf32_add(sum5_1, vf32_load(region->addend + outputs[5] + 0 + 16));
+      sum5_2 = vf32_add(sum5_2, vf32_load(region->addend + outputs[5] + 0 + 32));
+    }
+    if (region->min != -INFINITY) {
+      const vf32 bound = vf32_splat(region->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum0_1 = vf32_max(bound, sum0_1);
+      sum0_2 = vf32_max(bound, sum0_2);
+      sum1_0 = vf32_max(bound, sum1_0);
+      sum1_1 = vf32_max(bound, sum1_1);
+      sum1_2 = vf32_max(bound, sum1_2);
+      sum2_0 = vf32_max(bound, sum2_0);
+      sum2_1 = vf32_max(bound, sum2_1);
+      sum2_2 = vf32_max(bound, sum2_2);
+      sum3_0 = vf32_max(bound, sum3_0);
+      sum3_1 = vf32_max(bound, sum3_1);
+      sum3_2 = vf32_max(bound, sum3_2);
+      sum4_0 = vf32_max(bound, sum4_0);
+      sum4_1 = vf32_max(bound, sum4_1);
+      sum4_2 = vf32_max(bound, sum4_2);
+      sum5_0 = vf32_max(bound, sum5_0);
+      sum5_1 = vf32_max(bound, sum5_1);
+      sum5_2 = vf32_max(bound, sum5_2);
+    }
+    if (region->max != INFINITY) {
+      const vf32 bound = vf32_splat(region->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum0_1 = vf32_min(bound, sum0_1);
+      sum0_2 = vf32_min(bound, sum0_2);
+      sum1_0 = vf32_min(bound, sum1_0);
+      sum1_1 = vf32_min(bound, sum1_1);
+      sum1_2 = vf32_min(bound, sum1_2);
+      sum2_0 = vf32_min(bound, sum2_0);
+      sum2_1 = vf32_min(bound, sum2_1);
+      sum2_2 = vf32_min(bound, sum2_2);
+      sum3_0 = vf32_min(bound, sum3_0);
+      sum3_1 = vf32_min(bound, sum3_1);
+      sum3_2 = vf32_min(bound, sum3_2);
+      sum4_0 = vf32_min(bound, sum4_0);
+      sum4_1 = vf32_min(bound, sum4_1);
+      sum4_2 = vf32_min(bound, sum4_2);
+      sum5_0 = vf32_min(bound, sum5_0);
+      sum5_1 = vf32_min(bound, sum5_1);
+      sum5_2 = vf32_min(bound, sum5_2);
+    }
+  }
+  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
+  float* c1 = sums != NULL ? sums + 64 : region->output + outputs[1];
+  float* c2 = sums != NULL ? sums + 128 : region->output + outputs[2];
+  float* c3 = sums != NULL ? sums + 192 : region->output + outputs[3];
+  float* c4 = sums != NULL ? sums + 256 : region->output + outputs[4];
+  float* c5 = sums != NULL ? sums + 320 : region->output + outputs[5];
+  vf32_store(c0 + 0, sum0_0);
+  vf32_store(c0 + 16, sum0_1);
+  vf32_store(c0 + 32, sum0_2);
+  vf32_store(c1 + 0, sum1_0);
+  vf32_store(c1 + 16, sum1_1);
+  vf32_store(c1 + 32, sum1_2);
+  vf32_store(c2 + 0, sum2_0);
+  vf32_store(c2 + 16, sum2_1);
+  vf32_store(c2 + 32, sum2_2);
+  vf32_store(c3 + 0, sum3_0);
+  vf32_store(c3 + 16, sum3_1);
+  vf32_store(c3 + 32, sum3_2);
+  vf32_store(c4 + 0, sum4_0);
+  vf32_store(c4 + 16, sum4_1);
+  vf32_store(c4 + 32, sum4_2);
+  vf32_store(c5 + 0, sum5_0);
+  vf32_store(c5 + 16, sum5_1);
+  vf32_store(c5 + 32, sum5_2);
+}
+
+SIMD_TARGET static void steady_tile_3(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
+  const size_t depth = region->depth;
+  vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero();
+  vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero(), sum1_2 = vf32_zero();
+  vf32 sum2_0 = vf32_zero(), sum2_1 = vf32_zero(), sum2_2 = vf32_zero();
+  vf32 sum3_0 = vf32_zero(), sum3_1 = vf32_zero(), sum3_2 = vf32_zero();
+  vf32 sum4_0 = vf32_zero(), sum4_1 = vf32_zero(), sum4_2 = vf32_zero();
+  vf32 sum5_0 = vf32_zero(), sum5_1 = vf32_zero(), sum5_2 = vf32_zero();
+
+  for (size_t y = 0; y < region->tap_rows.count; y++) {
+    for (size_t x = 0; x < region->tap_columns.count; x++) {
+      const float* tap = region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
+      const float* b = region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
+      const float* a0 = tap + inputs[0];
+      const float* a1 = tap + inputs[1];
+      const float* a2 = tap + inputs[2];
+      const float* a3 = tap + inputs[3];
+      const float* a4 = tap + inputs[4];
+      const float* a5 = tap + inputs[5];
+      size_t i = 0;
+      for (; i < depth; i++, b += 48, ahead += ahead_step) {
+        simd_prefetch_to_l1(ahead);
+        const vf32 b0 = vf32_load(b + 0);
+        simd_prefetch_to_l1((uintptr_t)b + 1024);
+        const vf32 b1 = vf32_load(b + 16);
+        simd_prefetch_to_l1((uintptr_t)b + 1088);
+        const vf32 b2 = vf32_load(b + 32);
+        simd_prefetch_to_l1((uintptr_t)b + 1152);
+        const vf32 splat0 = vf32_splat(a0[i]);
+        sum0_0 = vf32_madd(splat0, b0, sum0_0);
+        sum0_1 = vf32_madd(splat0, b1, sum0_1);
+        sum0_2 = vf32_madd(splat0, b2, sum0_2);
+        const vf32 splat1 = vf32_splat(a1[i]);
+        sum1_0 = vf32_madd(splat1, b0, sum1_0);
+        sum1_1 = vf32_madd(splat1, b1, sum1_1);
+        sum1_2 = vf32_madd(splat1, b2, sum1_2);
+        const vf32 splat2 = vf32_splat(a2[i]);
+        sum2_0 = vf32_madd(splat2, b0, sum2_0);
+        sum2_1 = vf32_madd(splat2, b1, sum2_1);
+        sum2_2 = vf32_madd(splat2, b2, sum2_2);
+        const vf32 splat3 = vf32_splat(a3[i]);
+        sum3_0 = vf32_madd(splat3, b0, sum3_0);
+        sum3_1 = vf32_madd(splat3, b1, sum3_1);
+        sum3_2 = vf32_madd(splat3, b2, sum3_2);
+        const vf32 splat4 = vf32_splat(a4[i]);
+        sum4_0 = vf32_madd(splat4, b0, sum4_0);
+        sum4_1 = vf32_madd(splat4, b1, sum4_1);
+        sum4_2 = vf32_madd(splat4, b2, sum4_2);
+        const vf32 splat5 = vf32_splat(a5[i]);
+        sum5_0 = vf32_madd(splat5, b0, sum5_0);
+        sum5_1 = vf32_madd(splat5, b1, sum5_1);
+        sum5_2 = vf32_madd(splat5, b2, sum5_2);
+      }
+    }
+  }
+  if (sums == NULL) {
+    if (region->bias != NULL) {
+      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
+      sum0_0 = vf32_add(sum0_0, bias0);
+      sum1_0 = vf32_add(sum1_0, bias0);
+      sum2_0 = vf32_add(sum2_0, bias0);
+      sum3_0 = vf32_add(sum3_0, bias0);
+      sum4_0 = vf32_add(sum4_0, bias0);
+      sum5_0 = vf32_add(sum5_0, bias0);
+      const vf32 bias1 = vf32_load(region->bias + 0 + 16);
+      sum0_1 = vf32_add(sum0_1, bias1);
+      sum1_1 = vf32_add(sum1_1, bias1);
+      sum2_1 = vf32_add(sum2_1, bias1);
+      sum3_1 = vf32_add(sum3_1, bias1);
+      sum4_1 = vf32_add(sum4_1, bias1);
+      sum5_1 = vf32_add(sum5_1, bias1);
+      const vf32 bias2 = vf32_load(region->bias + 0 + 32);
+      sum0_2 = vf32_add(sum0_2, bias2);
+      sum1_2 = vf32_add(sum1_2, bias2);
+      sum2_2 = vf32_add(sum2_2, bias2);
+      sum3_2 = vf32_add(sum3_2, bias2);
+      sum4_2 = vf32_add(sum4_2, bias2);
+      sum5_2 = vf32_add(sum5_2, bias2);
+    }
+    if (region->addend != NULL) {
+      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
+      sum0_1 = vf32_add(sum0_1, vf32_load(region->addend + outputs[0] + 0 + 16));
+      sum0_2 = vf32_add(sum0_2, vf32_load(region->addend + outputs[0] + 0 + 32));
+      sum1_0 = vf32_add(sum1_0, vf32_load(region->addend + outputs[1] + 0 + 0));
+      sum1_1 = vf32_add(sum1_1, vf32_load(region->addend + outputs[1] + 0 + 16));
+      sum1_2 = vf32_add(sum1_2, vf32_load(region->addend + outputs[1] + 0 + 32));
+      sum2_0 = vf32_add(sum2_0, vf32_load(region->addend + outputs[2] + 0 + 0));
+      sum2_1 = vf32_add(sum2_1, vf32_load(region->addend + outputs[2] + 0 + 16));
+      sum2_2 = vf32_add(sum2_2, vf32_load(region->addend + outputs[2] + 0 + 32));
+      sum3_0 = vf32_add(sum3_0, vf32_load(region->addend + outputs[3] + 0 + 0));
+      sum3_1 = vf32_add(sum3_1, vf32_load(region->addend + outputs[3] + 0 + 16));
+      sum3_2 = vf32_add(sum3_2, vf32_load(region->addend + outputs[3] + 0 + 32));
+      sum4_0 = vf32_add(sum4_0, vf32_load(region->addend + outputs[4] + 0 + 0));
+      sum4_1 = vf32_add(sum4_1, vf32_load(region->addend + outputs[4] + 0 + 16));
+      sum4_2 = vf32_add(sum4_2, vf32_load(region->addend + outputs[4] + 0 + 32));
+      sum5_0 = vf32_add(sum5_0, vf32_load(region->addend + outputs[5] + 0 + 0));
+      sum5_1 = vf32_add(sum5_1, vf32_load(region->addend + outputs[5] + 0 + 16));
+      sum5_2 = vf32_add(sum5_2, vf32_load(region->addend + outputs[5] + 0 + 32));
+    }
+    if (region->min != -INFINITY) {
+      const vf32 bound = vf32_splat(region->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum0_1 = vf32_max(bound, sum0_1);
+      sum0_2 = vf32_max(bound, sum0_2);
+      sum1_0 = vf32_max(bound, sum1_0);
+      sum1_1 = vf32_max(bound, sum1_1);
+      sum1_2 = vf32_max(bound, sum1_2);
+      sum2_0 = vf32_max(bound, sum2_0);
+      sum2_1 = vf32_max(bound, sum2_1);
+      sum2_2 = vf32_max(bound, sum2_2);
+      sum3_0 = vf32_max(bound, sum3_0);
+      sum3_1 = vf32_max(bound, sum3_1);
+      sum3_2 = vf32_max(bound, sum3_2);
+      sum4_0 = vf32_max(bound, sum4_0);
+      sum4_1 = vf32_max(bound, sum4_1);
+      sum4_2 = vf32_max(bound, sum4_2);
+      sum5_0 = vf32_max(bound, sum5_0);
+      sum5_1 = vf32_max(bound, sum5_1);
+      sum5_2 = vf32_max(bound, sum5_2);
+    }
+    if (region->max != INFINITY) {
+      const vf32 bound = vf32_splat(region->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum0_1 = vf32_min(bound, sum0_1);
+      sum0_2 = vf32_min(bound, sum0_2);
+      sum1_0 = vf32_min(bound, sum1_0);
+      sum1_1 = vf32_min(bound, sum1_1);
+      sum1_2 = vf32_min(bound, sum1_2);
+      sum2_0 = vf32_min(bound, sum2_0);
+      sum2_1 = vf32_min(bound, sum2_1);
+      sum2_2 = vf32_min(bound, sum2_2);
+      sum3_0 = vf32_min(bound, sum3_0);
+      sum3_1 = vf32_min(bound, sum3_1);
+      sum3_2 = vf32_min(bound, sum3_2);
+      sum4_0 = vf32_min(bound, sum4_0);
+      sum4_1 = vf32_min(bound, sum4_1);
+      sum4_2 = vf32_min(bound, sum4_2);
+      sum5_0 = vf32_min(bound, sum5_0);
+      sum5_1 = vf32_min(bound, sum5_1);
+      sum5_2 = vf32_min(bound, sum5_2);
+    }
+  }
+  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
+  float* c1 = sums != NULL ? sums + 64 : region->output + outputs[1];
+  float* c2 = sums != NULL ? sums + 128 : region->output + outputs[2];
+  float* c3 = sums != NULL ? sums + 192 : region->output + outputs[3];
+  float* c4 = sums != NULL ? sums + 256 : region->output + outputs[4];
+  float* c5 = sums != NULL ? sums + 320 : region->output + outputs[5];
+  vf32_store(c0 + 0, sum0_0);
+  vf32_store(c0 + 16, sum0_1);
+  vf32_store(c0 + 32, sum0_2);
+  vf32_store(c1 + 0, sum1_0);
+  vf32_store(c1 + 16, sum1_1);
+  vf32_store(c1 + 32, sum1_2);
+  vf32_store(c2 + 0, sum2_0);
+  vf32_store(c2 + 16, sum2_1);
+  vf32_store(c2 + 32, sum2_2);
+  vf32_store(c3 + 0, sum3_0);
+  vf32_store(c3 + 16, sum3_1);
+  vf32_store(c3 + 32, sum3_2);
+  vf32_store(c4 + 0, sum4_0);
+  vf32_store(c4 + 16, sum4_1);
+  vf32_store(c4 + 32, sum4_2);
+  vf32_store(c5 + 0, sum5_0);
+  vf32_store(c5 + 16, sum5_1);
+  vf32_store(c5 + 32, sum5_2);
+}
+
+SIMD_TARGET static void tile_1x4(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
+  const size_t depth = region->depth;
+  vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero(), sum0_3 = vf32_zero();
+
+  for (size_t y = 0; y < region->tap_rows.count; y++) {
+    for (size_t x = 0; x < region->tap_columns.count; x++) {
+      const float* tap = region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
+      const float* b = region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
+      const float* a0 = tap + inputs[0];
+      size_t i = 0;
+      for (; i < depth; i++, b += 64, ahead += ahead_step) {
+        simd_prefetch_to_l2(ahead);
+        simd_prefetch_to_l2(ahead + 64);
+        const vf32 b0 = vf32_load(b + 0);
+        simd_prefetch_to_l1((uintptr_t)b + 1024);
+        const vf32 b1 = vf32_load(b + 16);
+        simd_prefetch_to_l1((uintptr_t)b + 1088);
+        const vf32 b2 = vf32_load(b + 32);
+        simd_prefetch_to_l1((uintptr_t)b + 1152);
+        const vf32 b3 = vf32_load(b + 48);
+        simd_prefetch_to_l1((uintptr_t)b + 1216);
+        const vf32 splat0 = vf32_splat(a0[i]);
+        sum0_0 = vf32_madd(splat0, b0, sum0_0);
+        sum0_1 = vf32_madd(splat0, b1, sum0_1);
+        sum0_2 = vf32_madd(splat0, b2, sum0_2);
+        sum0_3 = vf32_madd(splat0, b3, sum0_3);
+      }
+    }
+  }
+  if (sums == NULL) {
+    if (region->bias != NULL) {
+      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
+      sum0_0 = vf32_add(sum0_0, bias0);
+      const vf32 bias1 = vf32_load(region->bias + 0 + 16);
+      sum0_1 = vf32_add(sum0_1, bias1);
+      const vf32 bias2 = vf32_load(region->bias + 0 + 32);
+      sum0_2 = vf32_add(sum0_2, bias2);
+      const vf32 bias3 = vf32_load(region->bias + 0 + 48);
+      sum0_3 = vf32_add(sum0_3, bias3);
+    }
+    if (region->addend != NULL) {
+      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
+      sum0_1 = vf32_add(sum0_1, vf32_load(region->addend + outputs[0] + 0 + 16));
+      sum0_2 = vf32_add(sum0_2, vf32_load(region->addend + outputs[0] + 0 + 32));
+      sum0_3 = vf32_add(sum0_3, vf32_load(region->addend + outputs[0] + 0 + 48));
+    }
+    if (region->min != -INFINITY) {
+      const vf32 bound = vf32_splat(region->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum0_1 = vf32_max(bound, sum0_1);
+      sum0_2 = vf32_max(bound, sum0_2);
+      sum0_3 = vf32_max(bound, sum0_3);
+    }
+    if (region->max != INFINITY) {
+      const vf32 bound = vf32_splat(region->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum0_1 = vf32_min(bound, sum0_1);
+      sum0_2 = vf32_min(bound, sum0_2);
+      sum0_3 = vf32_min(bound, sum0_3);
+    }
+  }
+  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
+  vf32_store(c0 + 0, sum0_0);
+  vf32_store(c0 + 16, sum0_1);
+  vf32_store(c0 + 32, sum0_2);
+  vf32_store(c0 + 48, sum0_3);
+}
+
+SIMD_TARGET static void tile_2x4(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
+  const size_t depth = region->depth;
+  vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero(), sum0_3 = vf32_zero();
+  vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero(), sum1_2 = vf32_zero(), sum1_3 = vf32_zero();
+
+  for (size_t y = 0; y < region->tap_rows.count; y++) {
+    for (size_t x = 0; x < region->tap_columns.count; x++) {
+      const float* tap = region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
+      const float* b = region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
+      const float* a0 = tap + inputs[0];
+      const float* a1 = tap + inputs[1];
+      size_t i = 0;
+      for (; i < depth; i++, b += 64, ahead += ahead_step) {
+        simd_prefetch_to_l2(ahead);
+        simd_prefetch_to_l2(ahead + 64);
+        const vf32 b0 = vf32_load(b + 0);
+        simd_prefetch_to_l1((uintptr_t)b + 1024);
+        const vf32 b1 = vf32_load(b + 16);
+        simd_prefetch_to_l1((uintptr_t)b + 1088);
+        const vf32 b2 = vf32_load(b + 32);
+        simd_prefetch_to_l1((uintptr_t)b + 1152);
+        const vf32 b3 = vf32_load(b + 48);
+        simd_prefetch_to_l1((uintptr_t)b + 1216);
+        const vf32 splat0 = vf32_splat(a0[i]);
+        sum0_0 = vf32_madd(splat0, b0, sum0_0);
+        sum0_1 = vf32_madd(splat0, b1, sum0_1);
+        sum0_2 = vf32_madd(splat0, b2, sum0_2);
+        sum0_3 = vf32_madd(splat0, b3, sum0_3);
+        const vf32 splat1 = vf32_splat(a1[i]);
+        sum1_0 = vf32_madd(splat1, b0, sum1_0);
+        sum1_1 = vf32_madd(splat1, b1, sum1_1);
+        sum1_2 = vf32_madd(splat1, b2, sum1_2);
+        sum1_3 = vf32_madd(splat1, b3, sum1_3);
+      }
+    }
+  }
+  if (sums == NULL) {
+    if (region->bias != NULL) {
+      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
+      sum0_0 = vf32_add(sum0_0, bias0);
+      sum1_0 = vf32_add(sum1_0, bias0);
+      const vf32 bias1 = vf32_load(region->bias + 0 + 16);
+      sum0_1 = vf32_add(sum0_1, bias1);
+      sum1_1 = vf32_add(sum1_1, bias1);
+      const vf32 bias2 = vf32_load(region->bias + 0 + 32);
+      sum0_2 = vf32_add(sum0_2, bias2);
+      sum1_2 = vf32_add(sum1_2, bias2);
+      const vf32 bias3 = vf32_load(region->bias + 0 + 48);
+      sum0_3 = vf32_add(sum0_3, bias3);
+      sum1_3 = vf32_add(sum1_3, bias3);
+    }
+    if (region->addend != NULL) {
+      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
+      sum0_1 = vf32_add(sum0_1, vf32_load(region->addend + outputs[0] + 0 + 16));
+      sum0_2 = vf32_add(sum0_2, vf32_load(region->addend + outputs[0] + 0 + 32));
+      sum0_3 = vf32_add(sum0_3, vf32_load(region->addend + outputs[0] + 0 + 48));
+      sum1_0 = vf32_add(sum1_0, vf32_load(region->addend + outputs[1] + 0 + 0));
+      sum1_1 = vf32_add(sum1_1, vf32_load(region->addend + outputs[1] + 0 + 16));
+      sum1_2 = vf32_add(sum1_2, vf32_load(region->addend + outputs[1] + 0 + 32));
+      sum1_3 = vf32_add(sum1_3, vf32_load(region->addend + outputs[1] + 0 + 48));
+    }
+    if (region->min != -INFINITY) {
+      const vf32 bound = vf32_splat(region->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum0_1 = vf32_max(bound, sum0_1);
+      sum0_2 = vf32_max(bound, sum0_2);
+      sum0_3 = vf32_max(bound, sum0_3);
+      sum1_0 = vf32_max(bound, sum1_0);
+      sum1_1 = vf32_max(bound, sum1_1);
+      sum1_2 = vf32_max(bound, sum1_2);
+      sum1_3 = vf32_max(bound, sum1_3);
+    }
+    if (region->max != INFINITY) {
+      const vf32 bound = vf32_splat(region->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum0_1 = vf32_min(bound, sum0_1);
+      sum0_2 = vf32_min(bound, sum0_2);
+      sum0_3 = vf32_min(bound, sum0_3);
+      sum1_0 = vf32_min(bound, sum1_0);
+      sum1_1 = vf32_min(bound, sum1_1);
+      sum1_2 = vf32_min(bound, sum1_2);
+      sum1_3 = vf32_min(bound, sum1_3);
+    }
+  }
+  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
+  float* c1 = sums != NULL ? sums + 64 : region->output + outputs[1];
+  vf32_store(c0 + 0, sum0_0);
+  vf32_store(c0 + 16, sum0_1);
+  vf32_store(c0 + 32, sum0_2);
+  vf32_store(c0 + 48, sum0_3);
+  vf32_store(c1 + 0, sum1_0);
+  vf32_store(c1 + 16, sum1_1);
+  vf32_store(c1 + 32, sum1_2);
+  vf32_store(c1 + 48, sum1_3);
+}
+
+SIMD_TARGET static void tile_3x4(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
+  const size_t depth = region->depth;
+  vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero(), sum0_3 = vf32_zero();
+  vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero(), sum1_2 = vf32_zero(), sum1_3 = vf32_zero();
+  vf32 sum2_0 = vf32_zero(), sum2_1 = vf32_zero(), sum2_2 = vf32_zero(), sum2_3 = vf32_zero();
+
+  for (size_t y = 0; y < region->tap_rows.count; y++) {
+    for (size_t x = 0; x < region->tap_columns.count; x++) {
+      const float* tap = region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
+      const float* b = region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
+      const float* a0 = tap + inputs[0];
+      const float* a1 = tap + inputs[1];
+      const float* a2 = tap + inputs[2];
+      size_t i = 0;
+      for (; i < depth; i++, b += 64, ahead += ahead_step) {
+        simd_prefetch_to_l2(ahead);
+        simd_prefetch_to_l2(ahead + 64);
+        const vf32 b0 = vf32_load(b + 0);
+        simd_prefetch_to_l1((uintptr_t)b + 1024);
+        const vf32 b1 = vf32_load(b + 16);
+        simd_prefetch_to_l1((uintptr_t)b + 1088);
+        const vf32 b2 = vf32_load(b + 32);
+        simd_prefetch_to_l1((uintptr_t)b + 1152);
+        const vf32 b3 = vf32_load(b + 48);
+        simd_prefetch_to_l1((uintptr_t)b + 1216);
+        const vf32 splat0 = vf32_splat(a0[i]);
+        sum0_0 = vf32_madd(splat0, b0, sum0_0);
+        sum0_1 = vf32_madd(splat0, b1, sum0_1);
+        sum0_2 = vf32_madd(splat0, b2, sum0_2);
+        sum0_3 = vf32_madd(splat0, b3, sum0_3);
+        const vf32 splat1 = vf32_splat(a1[i]);
+        sum1_0 = vf32_madd(splat1, b0, sum1_0);
+        sum1_1 = vf32_madd(splat1, b1, sum1_1);
+        sum1_2 = vf32_madd(splat1, b2, sum1_2);
+        sum1_3 = vf32_madd(splat1, b3, sum1_3);
+        const vf32 splat2 = vf32_splat(a2[i]);
+        sum2_0 = vf32_madd(splat2, b0, sum2_0);
+        sum2_1 = vf32_madd(splat2, b1, sum2_1);
+        sum2_2 = vf32_madd(splat2, b2, sum2_2);
+        sum2_3 = vf32_madd(splat2, b3, sum2_3);
+      }
+    }
+  }
+  if (sums == NULL) {
+    if (region->bias != NULL) {
+      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
+      sum0_0 = vf32_add(sum0_0, bias0);
+      sum1_0 = vf32_add(sum1_0, bias0);
+      sum2_0 = vf32_add(sum2_0, bias0);
+      const vf32 bias1 = vf32_load(region->bias + 0 + 16);
+      sum0_1 = vf32_add(sum0_1, bias1);
+      sum1_1 = vf32_add(sum1_1, bias1);
+      sum2_1 = vf32_add(sum2_1, bias1);
+      const vf32 bias2 = vf32_load(region->bias + 0 + 32);
+      sum0_2 = vf32_add(sum0_2, bias2);
+      sum1_2 = vf32_add(sum1_2, bias2);
+      sum2_2 = vf32_add(sum2_2, bias2);
+      const vf32 bias3 = vf32_load(region->bias + 0 + 48);
+      sum0_3 = vf32_add(sum0_3, bias3);
+      sum1_3 = vf32_add(sum1_3, bias3);
+      sum2_3 = vf32_add(sum2_3, bias3);
+    }
+    if (region->addend != NULL) {
+      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
+      sum0_1 = vf32_add(sum0_1, vf32_load(region->addend + outputs[0] + 0 + 16));
+      sum0_2 = vf32_add(sum0_2, vf32_load(region->addend + outputs[0] + 0 + 32));
+      sum0_3 = vf32_add(sum0_3, vf32_load(region->addend + outputs[0] + 0 + 48));
+      sum1_0 = vf32_add(sum1_0, vf32_load(region->addend + outputs[1] + 0 + 0));
+      sum1_1 = vf32_add(sum1_1, vf32_load(region->addend + outputs[1] + 0 + 16));
+      sum1_2 = vf32_add(sum1_2, vf32_load(region->addend + outputs[1] + 0 + 32));
+      sum1_3 = vf32_add(sum1_3, vf32_load(region->addend + outputs[1] + 0 + 48));
+      sum2_0 = vf32_add(sum2_0, vf32_load(region->addend + outputs[2] + 0 + 0));
+      sum2_1 = vf32_add(sum2_1, vf32_load(region->addend + outputs[2] + 0 + 16));
+      sum2_2 = vf32_add(sum2_2, vf32_load(region->addend + outputs[2] + 0 + 32));
+      sum2_3 = vf32_add(sum2_3, vf32_load(region->addend + outputs[2] + 0 + 48));
+    }
+    if (region->min != -INFINITY) {
+      const vf32 bound = vf32_splat(region->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum0_1 = vf32_max(bound, sum0_1);
+      sum0_2 = vf32_max(bound, sum0_2);
+      sum0_3 = vf32_max(bound, sum0_3);
+      sum1_0 = vf32_max(bound, sum1_0);
+      sum1_1 = vf32_max(bound, sum1_1);
+      sum1_2 = vf32_max(bound, sum1_2);
+      sum1_3 = vf32_max(bound, sum1_3);
+      sum2_0 = vf32_max(bound, sum2_0);
+      sum2_1 = vf32_max(bound, sum2_1);
+      sum2_2 = vf32_max(bound, sum2_2);
+      sum2_3 = vf32_max(bound, sum2_3);
+    }
+    if (region->max != INFINITY) {
+      const vf32 bound = vf32_splat(region->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum0_1 = vf32_min(bound, sum0_1);
+      sum0_2 = vf32_min(bound, sum0_2);
+      sum0_3 = vf32_min(bound, sum0_3);
+      sum1_0 = vf32_min(bound, sum1_0);
+      sum1_1 = vf32_min(bound, sum1_1);
+      sum1_2 = vf32_min(bound, sum1_2);
+      sum1_3 = vf32_min(bound, sum1_3);
+      sum2_0 = vf32_min(bound, sum2_0);
+      sum2_1 = vf32_min(bound, sum2_1);
+      sum2_2 = vf32_min(bound, sum2_2);
+      sum2_3 = vf32_min(bound, sum2_3);
+    }
+  }
+  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
+  float* c1 = sums != NULL ? sums + 64 : region->output + outputs[1];
+  float* c2 = sums != NULL ? sums + 128 : region->output + outputs[2];
+  vf32_store(c0 + 0, sum0_0);
+  vf32_store(c0 + 16, sum0_1);
+  vf32_store(c0 + 32, sum0_2);
+  vf32_store(c0 + 48, sum0_3);
+  vf32_store(c1 + 0, sum1_0);
+  vf32_store(c1 + 16, sum1_1);
+  vf32_store(c1 + 32, sum1_2);
+  vf32_store(c1 + 48, sum1_3);
+  vf32_store(c2 + 0, sum2_0);
+  vf32_store(c2 + 16, sum2_1);
+  vf32_store(c2 + 32, sum2_2);
+  vf32_store(c2 + 48, sum2_3);
+}
+
 SIMD_TARGET static void tile_4x4(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
   const size_t depth = region->depth;
   vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero(), sum0_3 = vf32_zero();
@@ -1162,9 +2314,13 @@ SIMD_TARGET static void tile_4x4(const struct quern_window_region* region, const
         simd_prefetch_to_l2(ahead);
         simd_prefetch_to_l2(ahead + 64);
         const vf32 b0 = vf32_load(b + 0);
+        simd_prefetch_to_l1((uintptr_t)b + 1024);
         const vf32 b1 = vf32_load(b + 16);
+        simd_prefetch_to_l1((uintptr_t)b + 1088);
         const vf32 b2 = vf32_load(b + 32);
+        simd_prefetch_to_l1((uintptr_t)b + 1152);
         const vf32 b3 = vf32_load(b + 48);
+        simd_prefetch_to_l1((uintptr_t)b + 1216);
         const vf32 splat0 = vf32_splat(a0[i]);
         sum0_0 = vf32_madd(splat0, b0, sum0_0);
         sum0_1 = vf32_madd(splat0, b1, sum0_1);
@@ -1290,340 +2446,6 @@ SIMD_TARGET static void tile_4x4(const struct quern_window_region* region, const
   vf32_store(c3 + 48, sum3_3);
 }
 
-SIMD_TARGET static void tile_5x1(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
-  const size_t depth = region->depth;
-  vf32 sum0_0 = vf32_zero();
-  vf32 sum1_0 = vf32_zero();
-  vf32 sum2_0 = vf32_zero();
-  vf32 sum3_0 = vf32_zero();
-  vf32 sum4_0 = vf32_zero();
-
-  for (size_t y = 0; y < region->tap_rows.count; y++) {
-    for (size_t x = 0; x < region->tap_columns.count; x++) {
-      const float* tap = region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-      const float* b = region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-      const float* a0 = tap + inputs[0];
-      const float* a1 = tap + inputs[1];
-      const float* a2 = tap + inputs[2];
-      const float* a3 = tap + inputs[3];
-      const float* a4 = tap + inputs[4];
-      size_t i = 0;
-      for (; i < depth; i++, b += 16, ahead += ahead_step) {
-        simd_prefetch_to_l2(ahead);
-        const vf32 b0 = vf32_load(b + 0);
-        const vf32 splat0 = vf32_splat(a0[i]);
-        sum0_0 = vf32_madd(splat0, b0, sum0_0);
-        const vf32 splat1 = vf32_splat(a1[i]);
-        sum1_0 = vf32_madd(splat1, b0, sum1_0);
-        const vf32 splat2 = vf32_splat(a2[i]);
-        sum2_0 = vf32_madd(splat2, b0, sum2_0);
-        const vf32 splat3 = vf32_splat(a3[i]);
-        sum3_0 = vf32_madd(splat3, b0, sum3_0);
-        const vf32 splat4 = vf32_splat(a4[i]);
-        sum4_0 = vf32_madd(splat4, b0, sum4_0);
-      }
-    }
-  }
-  if (sums == NULL) {
-    if (region->bias != NULL) {
-      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
-      sum0_0 = vf32_add(sum0_0, bias0);
-      sum1_0 = vf32_add(sum1_0, bias0);
-      sum2_0 = vf32_add(sum2_0, bias0);
-      sum3_0 = vf32_add(sum3_0, bias0);
-      sum4_0 = vf32_add(sum4_0, bias0);
-    }
-    if (region->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
-      sum1_0 = vf32_add(sum1_0, vf32_load(region->addend + outputs[1] + 0 + 0));
-      sum2_0 = vf32_add(sum2_0, vf32_load(region->addend + outputs[2] + 0 + 0));
-      sum3_0 = vf32_add(sum3_0, vf32_load(region->addend + outputs[3] + 0 + 0));
-      sum4_0 = vf32_add(sum4_0, vf32_load(region->addend + outputs[4] + 0 + 0));
-    }
-    if (region->min != -INFINITY) {
-      const vf32 bound = vf32_splat(region->min);
-      sum0_0 = vf32_max(bound, sum0_0);
-      sum1_0 = vf32_max(bound, sum1_0);
-      sum2_0 = vf32_max(bound, sum2_0);
-      sum3_0 = vf32_max(bound, sum3_0);
-      sum4_0 = vf32_max(bound, sum4_0);
-    }
-    if (region->max != INFINITY) {
-      const vf32 bound = vf32_splat(region->max);
-      sum0_0 = vf32_min(bound, sum0_0);
-      sum1_0 = vf32_min(bound, sum1_0);
-      sum2_0 = vf32_min(bound, sum2_0);
-      sum3_0 = vf32_min(bound, sum3_0);
-      sum4_0 = vf32_min(bound, sum4_0);
-    }
-  }
-  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
-  float* c1 = sums != NULL ? sums + 64 : region->output + outputs[1];
-  float* c2 = sums != NULL ? sums + 128 : region->output + outputs[2];
-  float* c3 = sums != NULL ? sums + 192 : region->output + outputs[3];
-  float* c4 = sums != NULL ? sums + 256 : region->output + outputs[4];
-  vf32_store(c0 + 0, sum0_0);
-  vf32_store(c1 + 0, sum1_0);
-  vf32_store(c2 + 0, sum2_0);
-  vf32_store(c3 + 0, sum3_0);
-  vf32_store(c4 + 0, sum4_0);
-}
-
-SIMD_TARGET static void tile_5x2(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
-  const size_t depth = region->depth;
-  vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero();
-  vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero();
-  vf32 sum2_0 = vf32_zero(), sum2_1 = vf32_zero();
-  vf32 sum3_0 = vf32_zero(), sum3_1 = vf32_zero();
-  vf32 sum4_0 = vf32_zero(), sum4_1 = vf32_zero();
-
-  for (size_t y = 0; y < region->tap_rows.count; y++) {
-    for (size_t x = 0; x < region->tap_columns.count; x++) {
-      const float* tap = region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-      const float* b = region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-      const float* a0 = tap + inputs[0];
-      const float* a1 = tap + inputs[1];
-      const float* a2 = tap + inputs[2];
-      const float* a3 = tap + inputs[3];
-      const float* a4 = tap + inputs[4];
-      size_t i = 0;
-      for (; i < depth; i++, b += 32, ahead += ahead_step) {
-        simd_prefetch_to_l2(ahead);
-        const vf32 b0 = vf32_load(b + 0);
-        const vf32 b1 = vf32_load(b + 16);
-        const vf32 splat0 = vf32_splat(a0[i]);
-        sum0_0 = vf32_madd(splat0, b0, sum0_0);
-        sum0_1 = vf32_madd(splat0, b1, sum0_1);
-        const vf32 splat1 = vf32_splat(a1[i]);
-        sum1_0 = vf32_madd(splat1, b0, sum1_0);
-        sum1_1 = vf32_madd(splat1, b1, sum1_1);
-        const vf32 splat2 = vf32_splat(a2[i]);
-        sum2_0 = vf32_madd(splat2, b0, sum2_0);
-        sum2_1 = vf32_madd(splat2, b1, sum2_1);
-        const vf32 splat3 = vf32_splat(a3[i]);
-        sum3_0 = vf32_madd(splat3, b0, sum3_0);
-        sum3_1 = vf32_madd(splat3, b1, sum3_1);
-        const vf32 splat4 = vf32_splat(a4[i]);
-        sum4_0 = vf32_madd(splat4, b0, sum4_0);
-        sum4_1 = vf32_madd(splat4, b1, sum4_1);
-      }
-    }
-  }
-  if (sums == NULL) {
-    if (region->bias != NULL) {
-      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
-      sum0_0 = vf32_add(sum0_0, bias0);
-      sum1_0 = vf32_add(sum1_0, bias0);
-      sum2_0 = vf32_add(sum2_0, bias0);
-      sum3_0 = vf32_add(sum3_0, bias0);
-      sum4_0 = vf32_add(sum4_0, bias0);
-      const vf32 bias1 = vf32_load(region->bias + 0 + 16);
-      sum0_1 = vf32_add(sum0_1, bias1);
-      sum1_1 = vf32_add(sum1_1, bias1);
-      sum2_1 = vf32_add(sum2_1, bias1);
-      sum3_1 = vf32_add(sum3_1, bias1);
-      sum4_1 = vf32_add(sum4_1, bias1);
-    }
-    if (region->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(region->addend + outputs[0] + 0 + 16));
-      sum1_0 = vf32_add(sum1_0, vf32_load(region->addend + outputs[1] + 0 + 0));
-      sum1_1 = vf32_add(sum1_1, vf32_load(region->addend + outputs[1] + 0 + 16));
-      sum2_0 = vf32_add(sum2_0, vf32_load(region->addend + outputs[2] + 0 + 0));
-      sum2_1 = vf32_add(sum2_1, vf32_load(region->addend + outputs[2] + 0 + 16));
-      sum3_0 = vf32_add(sum3_0, vf32_load(region->addend + outputs[3] + 0 + 0));
-      sum3_1 = vf32_add(sum3_1, vf32_load(region->addend + outputs[3] + 0 + 16));
-      sum4_0 = vf32_add(sum4_0, vf32_load(region->addend + outputs[4] + 0 + 0));
-      sum4_1 = vf32_add(sum4_1, vf32_load(region->addend + outputs[4] + 0 + 16));
-    }
-    if (region->min != -INFINITY) {
-      const vf32 bound = vf32_splat(region->min);
-      sum0_0 = vf32_max(bound, sum0_0);
-      sum0_1 = vf32_max(bound, sum0_1);
-      sum1_0 = vf32_max(bound, sum1_0);
-      sum1_1 = vf32_max(bound, sum1_1);
-      sum2_0 = vf32_max(bound, sum2_0);
-      sum2_1 = vf32_max(bound, sum2_1);
-      sum3_0 = vf32_max(bound, sum3_0);
-      sum3_1 = vf32_max(bound, sum3_1);
-      sum4_0 = vf32_max(bound, sum4_0);
-      sum4_1 = vf32_max(bound, sum4_1);
-    }
-    if (region->max != INFINITY) {
-      const vf32 bound = vf32_splat(region->max);
-      sum0_0 = vf32_min(bound, sum0_0);
-      sum0_1 = vf32_min(bound, sum0_1);
-      sum1_0 = vf32_min(bound, sum1_0);
-      sum1_1 = vf32_min(bound, sum1_1);
-      sum2_0 = vf32_min(bound, sum2_0);
-      sum2_1 = vf32_min(bound, sum2_1);
-      sum3_0 = vf32_min(bound, sum3_0);
-      sum3_1 = vf32_min(bound, sum3_1);
-      sum4_0 = vf32_min(bound, sum4_0);
-      sum4_1 = vf32_min(bound, sum4_1);
-    }
-  }
-  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
-  float* c1 = sums != NULL ? sums + 64 : region->output + outputs[1];
-  float* c2 = sums != NULL ? sums + 128 : region->output + outputs[2];
-  float* c3 = sums != NULL ? sums + 192 : region->output + outputs[3];
-  float* c4 = sums != NULL ? sums + 256 : region->output + outputs[4];
-  vf32_store(c0 + 0, sum0_0);
-  vf32_store(c0 + 16, sum0_1);
-  vf32_store(c1 + 0, sum1_0);
-  vf32_store(c1 + 16, sum1_1);
-  vf32_store(c2 + 0, sum2_0);
-  vf32_store(c2 + 16, sum2_1);
-  vf32_store(c3 + 0, sum3_0);
-  vf32_store(c3 + 16, sum3_1);
-  vf32_store(c4 + 0, sum4_0);
-  vf32_store(c4 + 16, sum4_1);
-}
-
-SIMD_TARGET static void tile_5x3(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
-  const size_t depth = region->depth;
-  vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero();
-  vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero(), sum1_2 = vf32_zero();
-  vf32 sum2_0 = vf32_zero(), sum2_1 = vf32_zero(), sum2_2 = vf32_zero();
-  vf32 sum3_0 = vf32_zero(), sum3_1 = vf32_zero(), sum3_2 = vf32_zero();
-  vf32 sum4_0 = vf32_zero(), sum4_1 = vf32_zero(), sum4_2 = vf32_zero();
-
-  for (size_t y = 0; y < region->tap_rows.count; y++) {
-    for (size_t x = 0; x < region->tap_columns.count; x++) {
-      const float* tap = region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-      const float* b = region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-      const float* a0 = tap + inputs[0];
-      const float* a1 = tap + inputs[1];
-      const float* a2 = tap + inputs[2];
-      const float* a3 = tap + inputs[3];
-      const float* a4 = tap + inputs[4];
-      size_t i = 0;
-      for (; i < depth; i++, b += 48, ahead += ahead_step) {
-        simd_prefetch_to_l2(ahead);
-        simd_prefetch_to_l2(ahead + 64);
-        const vf32 b0 = vf32_load(b + 0);
-        const vf32 b1 = vf32_load(b + 16);
-        const vf32 b2 = vf32_load(b + 32);
-        const vf32 splat0 = vf32_splat(a0[i]);
-        sum0_0 = vf32_madd(splat0, b0, sum0_0);
-        sum0_1 = vf32_madd(splat0, b1, sum0_1);
-        sum0_2 = vf32_madd(splat0, b2, sum0_2);
-        const vf32 splat1 = vf32_splat(a1[i]);
-        sum1_0 = vf32_madd(splat1, b0, sum1_0);
-        sum1_1 = vf32_madd(splat1, b1, sum1_1);
-        sum1_2 = vf32_madd(splat1, b2, sum1_2);
-        const vf32 splat2 = vf32_splat(a2[i]);
-        sum2_0 = vf32_madd(splat2, b0, sum2_0);
-        sum2_1 = vf32_madd(splat2, b1, sum2_1);
-        sum2_2 = vf32_madd(splat2, b2, sum2_2);
-        const vf32 splat3 = vf32_splat(a3[i]);
-        sum3_0 = vf32_madd(splat3, b0, sum3_0);
-        sum3_1 = vf32_madd(splat3, b1, sum3_1);
-        sum3_2 = vf32_madd(splat3, b2, sum3_2);
-        const vf32 splat4 = vf32_splat(a4[i]);
-        sum4_0 = vf32_madd(splat4, b0, sum4_0);
-        sum4_1 = vf32_madd(splat4, b1, sum4_1);
-        sum4_2 = vf32_madd(splat4, b2, sum4_2);
-      }
-    }
-  }
-  if (sums == NULL) {
-    if (region->bias != NULL) {
-      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
-      sum0_0 = vf32_add(sum0_0, bias0);
-      sum1_0 = vf32_add(sum1_0, bias0);
-      sum2_0 = vf32_add(sum2_0, bias0);
-      sum3_0 = vf32_add(sum3_0, bias0);
-      sum4_0 = vf32_add(sum4_0, bias0);
-      const vf32 bias1 = vf32_load(region->bias + 0 + 16);
-      sum0_1 = vf32_add(sum0_1, bias1);
-      sum1_1 = vf32_add(sum1_1, bias1);
-      sum2_1 = vf32_add(sum2_1, bias1);
-      sum3_1 = vf32_add(sum3_1, bias1);
-      sum4_1 = vf32_add(sum4_1, bias1);
-      const vf32 bias2 = vf32_load(region->bias + 0 + 32);
-      sum0_2 = vf32_add(sum0_2, bias2);
-      sum1_2 = vf32_add(sum1_2, bias2);
-      sum2_2 = vf32_add(sum2_2, bias2);
-      sum3_2 = vf32_add(sum3_2, bias2);
-      sum4_2 = vf32_add(sum4_2, bias2);
-    }
-    if (region->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(region->addend + outputs[0] + 0 + 16));
-      sum0_2 = vf32_add(sum0_2, vf32_load(region->addend + outputs[0] + 0 + 32));
-      sum1_0 = vf32_add(sum1_0, vf32_load(region->addend + outputs[1] + 0 + 0));
-      sum1_1 = vf32_add(sum1_1, vf32_load(region->addend + outputs[1] + 0 + 16));
-      sum1_2 = vf32_add(sum1_2, vf32_load(region->addend + outputs[1] + 0 + 32));
-      sum2_0 = vf32_add(sum2_0, vf32_load(region->addend + outputs[2] + 0 + 0));
-      sum2_1 = vf32_add(sum2_1, vf32_load(region->addend + outputs[2] + 0 + 16));
-      sum2_2 = vf32_add(sum2_2, vf32_load(region->addend + outputs[2] + 0 + 32));
-      sum3_0 = vf32_add(sum3_0, vf32_load(region->addend + outputs[3] + 0 + 0));
-      sum3_1 = vf32_add(sum3_1, vf32_load(region->addend + outputs[3] + 0 + 16));
-      sum3_2 = vf32_add(sum3_2, vf32_load(region->addend + outputs[3] + 0 + 32));
-      sum4_0 = vf32_add(sum4_0, vf32_load(region->addend + outputs[4] + 0 + 0));
-      sum4_1 = vf32_add(sum4_1, vf32_load(region->addend + outputs[4] + 0 + 16));
-      sum4_2 = vf32_add(sum4_2, vf32_load(region->addend + outputs[4] + 0 + 32));
-    }
-    if (region->min != -INFINITY) {
-      const vf32 bound = vf32_splat(region->min);
-      sum0_0 = vf32_max(bound, sum0_0);
-      sum0_1 = vf32_max(bound, sum0_1);
-      sum0_2 = vf32_max(bound, sum0_2);
-      sum1_0 = vf32_max(bound, sum1_0);
-      sum1_1 = vf32_max(bound, sum1_1);
-      sum1_2 = vf32_max(bound, sum1_2);
-      sum2_0 = vf32_max(bound, sum2_0);
-      sum2_1 = vf32_max(bound, sum2_1);
-      sum2_2 = vf32_max(bound, sum2_2);
-      sum3_0 = vf32_max(bound, sum3_0);
-      sum3_1 = vf32_max(bound, sum3_1);
-      sum3_2 = vf32_max(bound, sum3_2);
-      sum4_0 = vf32_max(bound, sum4_0);
-      sum4_1 = vf32_max(bound, sum4_1);
-      sum4_2 = vf32_max(bound, sum4_2);
-    }
-    if (region->max != INFINITY) {
-      const vf32 bound = vf32_splat(region->max);
-      sum0_0 = vf32_min(bound, sum0_0);
-      sum0_1 = vf32_min(bound, sum0_1);
-      sum0_2 = vf32_min(bound, sum0_2);
-      sum1_0 = vf32_min(bound, sum1_0);
-      sum1_1 = vf32_min(bound, sum1_1);
-      sum1_2 = vf32_min(bound, sum1_2);
-      sum2_0 = vf32_min(bound, sum2_0);
-      sum2_1 = vf32_min(bound, sum2_1);
-      sum2_2 = vf32_min(bound, sum2_2);
-      sum3_0 = vf32_min(bound, sum3_0);
-      sum3_1 = vf32_min(bound, sum3_1);
-      sum3_2 = vf32_min(bound, sum3_2);
-      sum4_0 = vf32_min(bound, sum4_0);
-      sum4_1 = vf32_min(bound, sum4_1);
-      sum4_2 = vf32_min(bound, sum4_2);
-    }
-  }
-  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
-  float* c1 = sums != NULL ? sums + 64 : region->output + outputs[1];
-  float* c2 = sums != NULL ? sums + 128 : region->output + outputs[2];
-  float* c3 = sums != NULL ? sums + 192 : region->output + outputs[3];
-  float* c4 = sums != NULL ? sums + 256 : region->output + outputs[4];
-  vf32_store(c0 + 0, sum0_0);
-  vf32_store(c0 + 16, sum0_1);
-  vf32_store(c0 + 32, sum0_2);
-  vf32_store(c1 + 0, sum1_0);
-  vf32_store(c1 + 16, sum1_1);
-  vf32_store(c1 + 32, sum1_2);
-  vf32_store(c2 + 0, sum2_0);
-  vf32_store(c2 + 16, sum2_1);
-  vf32_store(c2 + 32, sum2_2);
-  vf32_store(c3 + 0, sum3_0);
-  vf32_store(c3 + 16, sum3_1);
-  vf32_store(c3 + 32, sum3_2);
-  vf32_store(c4 + 0, sum4_0);
-  vf32_store(c4 + 16, sum4_1);
-  vf32_store(c4 + 32, sum4_2);
-}
-
 SIMD_TARGET static void tile_5x4(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
   const size_t depth = region->depth;
   vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero(), sum0_3 = vf32_zero();
@@ -1646,9 +2468,13 @@ SIMD_TARGET static void tile_5x4(const struct quern_window_region* region, const
         simd_prefetch_to_l2(ahead);
         simd_prefetch_to_l2(ahead + 64);
         const vf32 b0 = vf32_load(b + 0);
+        simd_prefetch_to_l1((uintptr_t)b + 1024);
         const vf32 b1 = vf32_load(b + 16);
+        simd_prefetch_to_l1((uintptr_t)b + 1088);
         const vf32 b2 = vf32_load(b + 32);
+        simd_prefetch_to_l1((uintptr_t)b + 1152);
         const vf32 b3 = vf32_load(b + 48);
+        simd_prefetch_to_l1((uintptr_t)b + 1216);
         const vf32 splat0 = vf32_splat(a0[i]);
         sum0_0 = vf32_madd(splat0, b0, sum0_0);
         sum0_1 = vf32_madd(splat0, b1, sum0_1);
@@ -1800,14 +2626,14 @@ SIMD_TARGET static void tile_5x4(const struct quern_window_region* region, const
   vf32_store(c4 + 48, sum4_3);
 }
 
-SIMD_TARGET static void tile_6x1(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
+SIMD_TARGET static void tile_6x4(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
   const size_t depth = region->depth;
-  vf32 sum0_0 = vf32_zero();
-  vf32 sum1_0 = vf32_zero();
-  vf32 sum2_0 = vf32_zero();
-  vf32 sum3_0 = vf32_zero();
-  vf32 sum4_0 = vf32_zero();
-  vf32 sum5_0 = vf32_zero();
+  vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero(), sum0_3 = vf32_zero();
+  vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero(), sum1_2 = vf32_zero(), sum1_3 = vf32_zero();
+  vf32 sum2_0 = vf32_zero(), sum2_1 = vf32_zero(), sum2_2 = vf32_zero(), sum2_3 = vf32_zero();
+  vf32 sum3_0 = vf32_zero(), sum3_1 = vf32_zero(), sum3_2 = vf32_zero(), sum3_3 = vf32_zero();
+  vf32 sum4_0 = vf32_zero(), sum4_1 = vf32_zero(), sum4_2 = vf32_zero(), sum4_3 = vf32_zero();
+  vf32 sum5_0 = vf32_zero(), sum5_1 = vf32_zero(), sum5_2 = vf32_zero(), sum5_3 = vf32_zero();
 
   for (size_t y = 0; y < region->tap_rows.count; y++) {
     for (size_t x = 0; x < region->tap_columns.count; x++) {
@@ -1820,252 +2646,47 @@ SIMD_TARGET static void tile_6x1(const struct quern_window_region* region, const
       const float* a4 = tap + inputs[4];
       const float* a5 = tap + inputs[5];
       size_t i = 0;
-      for (; i < depth; i++, b += 16, ahead += ahead_step) {
-        simd_prefetch_to_l2(ahead);
-        const vf32 b0 = vf32_load(b + 0);
-        const vf32 splat0 = vf32_splat(a0[i]);
-        sum0_0 = vf32_madd(splat0, b0, sum0_0);
-        const vf32 splat1 = vf32_splat(a1[i]);
-        sum1_0 = vf32_madd(splat1, b0, sum1_0);
-        const vf32 splat2 = vf32_splat(a2[i]);
-        sum2_0 = vf32_madd(splat2, b0, sum2_0);
-        const vf32 splat3 = vf32_splat(a3[i]);
-        sum3_0 = vf32_madd(splat3, b0, sum3_0);
-        const vf32 splat4 = vf32_splat(a4[i]);
-        sum4_0 = vf32_madd(splat4, b0, sum4_0);
-        const vf32 splat5 = vf32_splat(a5[i]);
-        sum5_0 = vf32_madd(splat5, b0, sum5_0);
-      }
-    }
-  }
-  if (sums == NULL) {
-    if (region->bias != NULL) {
-      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
-      sum0_0 = vf32_add(sum0_0, bias0);
-      sum1_0 = vf32_add(sum1_0, bias0);
-      sum2_0 = vf32_add(sum2_0, bias0);
-      sum3_0 = vf32_add(sum3_0, bias0);
-      sum4_0 = vf32_add(sum4_0, bias0);
-      sum5_0 = vf32_add(sum5_0, bias0);
-    }
-    if (region->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
-      sum1_0 = vf32_add(sum1_0, vf32_load(region->addend + outputs[1] + 0 + 0));
-      sum2_0 = vf32_add(sum2_0, vf32_load(region->addend + outputs[2] + 0 + 0));
-      sum3_0 = vf32_add(sum3_0, vf32_load(region->addend + outputs[3] + 0 + 0));
-      sum4_0 = vf32_add(sum4_0, vf32_load(region->addend + outputs[4] + 0 + 0));
-      sum5_0 = vf32_add(sum5_0, vf32_load(region->addend + outputs[5] + 0 + 0));
-    }
-    if (region->min != -INFINITY) {
-      const vf32 bound = vf32_splat(region->min);
-      sum0_0 = vf32_max(bound, sum0_0);
-      sum1_0 = vf32_max(bound, sum1_0);
-      sum2_0 = vf32_max(bound, sum2_0);
-      sum3_0 = vf32_max(bound, sum3_0);
-      sum4_0 = vf32_max(bound, sum4_0);
-      sum5_0 = vf32_max(bound, sum5_0);
-    }
-    if (region->max != INFINITY) {
-      const vf32 bound = vf32_splat(region->max);
-      sum0_0 = vf32_min(bound, sum0_0);
-      sum1_0 = vf32_min(bound, sum1_0);
-      sum2_0 = vf32_min(bound, sum2_0);
-      sum3_0 = vf32_min(bound, sum3_0);
-      sum4_0 = vf32_min(bound, sum4_0);
-      sum5_0 = vf32_min(bound, sum5_0);
-    }
-  }
-  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
-  float* c1 = sums != NULL ? sums + 64 : region->output + outputs[1];
-  float* c2 = sums != NULL ? sums + 128 : region->output + outputs[2];
-  float* c3 = sums != NULL ? sums + 192 : region->output + outputs[3];
-  float* c4 = sums != NULL ? sums + 256 : region->output + outputs[4];
-  float* c5 = sums != NULL ? sums + 320 : region->output + outputs[5];
-  vf32_store(c0 + 0, sum0_0);
-  vf32_store(c1 + 0, sum1_0);
-  vf32_store(c2 + 0, sum2_0);
-  vf32_store(c3 + 0, sum3_0);
-  vf32_store(c4 + 0, sum4_0);
-  vf32_store(c5 + 0, sum5_0);
-}
-
-SIMD_TARGET static void tile_6x2(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
-  const size_t depth = region->depth;
-  vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero();
-  vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero();
-  vf32 sum2_0 = vf32_zero(), sum2_1 = vf32_zero();
-  vf32 sum3_0 = vf32_zero(), sum3_1 = vf32_zero();
-  vf32 sum4_0 = vf32_zero(), sum4_1 = vf32_zero();
-  vf32 sum5_0 = vf32_zero(), sum5_1 = vf32_zero();
-
-  for (size_t y = 0; y < region->tap_rows.count; y++) {
-    for (size_t x = 0; x < region->tap_columns.count; x++) {
-      const float* tap = region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-      const float* b = region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-      const float* a0 = tap + inputs[0];
-      const float* a1 = tap + inputs[1];
-      const float* a2 = tap + inputs[2];
-      const float* a3 = tap + inputs[3];
-      const float* a4 = tap + inputs[4];
-      const float* a5 = tap + inputs[5];
-      size_t i = 0;
-      for (; i < depth; i++, b += 32, ahead += ahead_step) {
-        simd_prefetch_to_l2(ahead);
-        const vf32 b0 = vf32_load(b + 0);
-        const vf32 b1 = vf32_load(b + 16);
-        const vf32 splat0 = vf32_splat(a0[i]);
-        sum0_0 = vf32_madd(splat0, b0, sum0_0);
-        sum0_1 = vf32_madd(splat0, b1, sum0_1);
-        const vf32 splat1 = vf32_splat(a1[i]);
-        sum1_0 = vf32_madd(splat1, b0, sum1_0);
-        sum1_1 = vf32_madd(splat1, b1, sum1_1);
-        const vf32 splat2 = vf32_splat(a2[i]);
-        sum2_0 = vf32_madd(splat2, b0, sum2_0);
-        sum2_1 = vf32_madd(splat2, b1, sum2_1);
-        const vf32 splat3 = vf32_splat(a3[i]);
-        sum3_0 = vf32_madd(splat3, b0, sum3_0);
-        sum3_1 = vf32_madd(splat3, b1, sum3_1);
-        const vf32 splat4 = vf32_splat(a4[i]);
-        sum4_0 = vf32_madd(splat4, b0, sum4_0);
-        sum4_1 = vf32_madd(splat4, b1, sum4_1);
-        const vf32 splat5 = vf32_splat(a5[i]);
-        sum5_0 = vf32_madd(splat5, b0, sum5_0);
-        sum5_1 = vf32_madd(splat5, b1, sum5_1);
-      }
-    }
-  }
-  if (sums == NULL) {
-    if (region->bias != NULL) {
-      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
-      sum0_0 = vf32_add(sum0_0, bias0);
-      sum1_0 = vf32_add(sum1_0, bias0);
-      sum2_0 = vf32_add(sum2_0, bias0);
-      sum3_0 = vf32_add(sum3_0, bias0);
-      sum4_0 = vf32_add(sum4_0, bias0);
-      sum5_0 = vf32_add(sum5_0, bias0);
-      const vf32 bias1 = vf32_load(region->bias + 0 + 16);
-      sum0_1 = vf32_add(sum0_1, bias1);
-      sum1_1 = vf32_add(sum1_1, bias1);
-      sum2_1 = vf32_add(sum2_1, bias1);
-      sum3_1 = vf32_add(sum3_1, bias1);
-      sum4_1 = vf32_add(sum4_1, bias1);
-      sum5_1 = vf32_add(sum5_1, bias1);
-    }
-    if (region->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(region->addend + outputs[0] + 0 + 16));
-      sum1_0 = vf32_add(sum1_0, vf32_load(region->addend + outputs[1] + 0 + 0));
-      sum1_1 = vf32_add(sum1_1, vf32_load(region->addend + outputs[1] + 0 + 16));
-      sum2_0 = vf32_add(sum2_0, vf32_load(region->addend + outputs[2] + 0 + 0));
-      sum2_1 = vf32_add(sum2_1, vf32_load(region->addend + outputs[2] + 0 + 16));
-      sum3_0 = vf32_add(sum3_0, vf32_load(region->addend + outputs[3] + 0 + 0));
-      sum3_1 = vf32_add(sum3_1, vf32_load(region->addend + outputs[3] + 0 + 16));
-      sum4_0 = vf32_add(sum4_0, vf32_load(region->addend + outputs[4] + 0 + 0));
-      sum4_1 = vf32_add(sum4_1, vf32_load(region->addend + outputs[4] + 0 + 16));
-      sum5_0 = vf32_add(sum5_0, vf32_load(region->addend + outputs[5] + 0 + 0));
-      sum5_1 = vf32_add(sum5_1, vf32_load(region->addend + outputs[5] + 0 + 16));
-    }
-    if (region->min != -INFINITY) {
-      const vf32 bound = vf32_splat(region->min);
-      sum0_0 = vf32_max(bound, sum0_0);
-      sum0_1 = vf32_max(bound, sum0_1);
-      sum1_0 = vf32_max(bound, sum1_0);
-      sum1_1 = vf32_max(bound, sum1_1);
-      sum2_0 = vf32_max(bound, sum2_0);
-      sum2_1 = vf32_max(bound, sum2_1);
-      sum3_0 = vf32_max(bound, sum3_0);
-      sum3_1 = vf32_max(bound, sum3_1);
-      sum4_0 = vf32_max(bound, sum4_0);
-      sum4_1 = vf32_max(bound, sum4_1);
-      sum5_0 = vf32_max(bound, sum5_0);
-      sum5_1 = vf32_max(bound, sum5_1);
-    }
-    if (region->max != INFINITY) {
-      const vf32 bound = vf32_splat(region->max);
-      sum0_0 = vf32_min(bound, sum0_0);
-      sum0_1 = vf32_min(bound, sum0_1);
-      sum1_0 = vf32_min(bound, sum1_0);
-      sum1_1 = vf32_min(bound, sum1_1);
-      sum2_0 = vf32_min(bound, sum2_0);
-      sum2_1 = vf32_min(bound, sum2_1);
-      sum3_0 = vf32_min(bound, sum3_0);
-      sum3_1 = vf32_min(bound, sum3_1);
-      sum4_0 = vf32_min(bound, sum4_0);
-      sum4_1 = vf32_min(bound, sum4_1);
-      sum5_0 = vf32_min(bound, sum5_0);
-      sum5_1 = vf32_min(bound, sum5_1);
-    }
-  }
-  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
-  float* c1 = sums != NULL ? sums + 64 : region->output + outputs[1];
-  float* c2 = sums != NULL ? sums + 128 : region->output + outputs[2];
-  float* c3 = sums != NULL ? sums + 192 : region->output + outputs[3];
-  float* c4 = sums != NULL ? sums + 256 : region->output + outputs[4];
-  float* c5 = sums != NULL ? sums + 320 : region->output + outputs[5];
-  vf32_store(c0 + 0, sum0_0);
-  vf32_store(c0 + 16, sum0_1);
-  vf32_store(c1 + 0, sum1_0);
-  vf32_store(c1 + 16, sum1_1);
-  vf32_store(c2 + 0, sum2_0);
-  vf32_store(c2 + 16, sum2_1);
-  vf32_store(c3 + 0, sum3_0);
-  vf32_store(c3 + 16, sum3_1);
-  vf32_store(c4 + 0, sum4_0);
-  vf32_store(c4 + 16, sum4_1);
-  vf32_store(c5 + 0, sum5_0);
-  vf32_store(c5 + 16, sum5_1);
-}
-
-SIMD_TARGET static void tile_6x3(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
-  const size_t depth = region->depth;
-  vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero();
-  vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero(), sum1_2 = vf32_zero();
-  vf32 sum2_0 = vf32_zero(), sum2_1 = vf32_zero(), sum2_2 = vf32_zero();
-  vf32 sum3_0 = vf32_zero(), sum3_1 = vf32_zero(), sum3_2 = vf32_zero();
-  vf32 sum4_0 = vf32_zero(), sum4_1 = vf32_zero(), sum4_2 = vf32_zero();
-  vf32 sum5_0 = vf32_zero(), sum5_1 = vf32_zero(), sum5_2 = vf32_zero();
-
-  for (size_t y = 0; y < region->tap_rows.count; y++) {
-    for (size_t x = 0; x < region->tap_columns.count; x++) {
-      const float* tap = region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-      const float* b = region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-      const float* a0 = tap + inputs[0];
-      const float* a1 = tap + inputs[1];
-      const float* a2 = tap + inputs[2];
-      const float* a3 = tap + inputs[3];
-      const float* a4 = tap + inputs[4];
-      const float* a5 = tap + inputs[5];
-      size_t i = 0;
-      for (; i < depth; i++, b += 48, ahead += ahead_step) {
+      for (; i < depth; i++, b += 64, ahead += ahead_step) {
         simd_prefetch_to_l2(ahead);
         simd_prefetch_to_l2(ahead + 64);
         const vf32 b0 = vf32_load(b + 0);
+        simd_prefetch_to_l1((uintptr_t)b + 1024);
         const vf32 b1 = vf32_load(b + 16);
+        simd_prefetch_to_l1((uintptr_t)b + 1088);
         const vf32 b2 = vf32_load(b + 32);
+        simd_prefetch_to_l1((uintptr_t)b + 1152);
+        const vf32 b3 = vf32_load(b + 48);
+        simd_prefetch_to_l1((uintptr_t)b + 1216);
         const vf32 splat0 = vf32_splat(a0[i]);
         sum0_0 = vf32_madd(splat0, b0, sum0_0);
         sum0_1 = vf32_madd(splat0, b1, sum0_1);
         sum0_2 = vf32_madd(splat0, b2, sum0_2);
+        sum0_3 = vf32_madd(splat0, b3, sum0_3);
         const vf32 splat1 = vf32_splat(a1[i]);
         sum1_0 = vf32_madd(splat1, b0, sum1_0);
         sum1_1 = vf32_madd(splat1, b1, sum1_1);
         sum1_2 = vf32_madd(splat1, b2, sum1_2);
+        sum1_3 = vf32_madd(splat1, b3, sum1_3);
         const vf32 splat2 = vf32_splat(a2[i]);
         sum2_0 = vf32_madd(splat2, b0, sum2_0);
         sum2_1 = vf32_madd(splat2, b1, sum2_1);
         sum2_2 = vf32_madd(splat2, b2, sum2_2);
+        sum2_3 = vf32_madd(splat2, b3, sum2_3);
         const vf32 splat3 = vf32_splat(a3[i]);
         sum3_0 = vf32_madd(splat3, b0, sum3_0);
         sum3_1 = vf32_madd(splat3, b1, sum3_1);
         sum3_2 = vf32_madd(splat3, b2, sum3_2);
+        sum3_3 = vf32_madd(splat3, b3, sum3_3);
         const vf32 splat4 = vf32_splat(a4[i]);
         sum4_0 = vf32_madd(splat4, b0, sum4_0);
         sum4_1 = vf32_madd(splat4, b1, sum4_1);
         sum4_2 = vf32_madd(splat4, b2, sum4_2);
+        sum4_3 = vf32_madd(splat4, b3, sum4_3);
         const vf32 splat5 = vf32_splat(a5[i]);
         sum5_0 = vf32_madd(splat5, b0, sum5_0);
         sum5_1 = vf32_madd(splat5, b1, sum5_1);
         sum5_2 = vf32_madd(splat5, b2, sum5_2);
+        sum5_3 = vf32_madd(splat5, b3, sum5_3);
       }
     }
   }
@@ -2092,68 +2713,93 @@ SIMD_TARGET static void tile_6x3(const struct quern_window_region* region, const
       sum3_2 = vf32_add(sum3_2, bias2);
       sum4_2 = vf32_add(sum4_2, bias2);
       sum5_2 = vf32_add(sum5_2, bias2);
+      const vf32 bias3 = vf32_load(region->bias + 0 + 48);
+      sum0_3 = vf32_add(sum0_3, bias3);
+      sum1_3 = vf32_add(sum1_3, bias3);
+      sum2_3 = vf32_add(sum2_3, bias3);
+      sum3_3 = vf32_add(sum3_3, bias3);
+      sum4_3 = vf32_add(sum4_3, bias3);
+      sum5_3 = vf32_add(sum5_3, bias3);
     }
     if (region->addend != NULL) {
       sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
       sum0_1 = vf32_add(sum0_1, vf32_load(region->addend + outputs[0] + 0 + 16));
       sum0_2 = vf32_add(sum0_2, vf32_load(region->addend + outputs[0] + 0 + 32));
+      sum0_3 = vf32_add(sum0_3, vf32_load(region->addend + outputs[0] + 0 + 48));
       sum1_0 = vf32_add(sum1_0, vf32_load(region->addend + outputs[1] + 0 + 0));
       sum1_1 = vf32_add(sum1_1, vf32_load(region->addend + outputs[1] + 0 + 16));
       sum1_2 = vf32_add(sum1_2, vf32_load(region->addend + outputs[1] + 0 + 32));
+      sum1_3 = vf32_add(sum1_3, vf32_load(region->addend + outputs[1] + 0 + 48));
       sum2_0 = vf32_add(sum2_0, vf32_load(region->addend + outputs[2] + 0 + 0));
       sum2_1 = vf32_add(sum2_1, vf32_load(region->addend + outputs[2] + 0 + 16));
       sum2_2 = vf32_add(sum2_2, vf32_load(region->addend + outputs[2] + 0 + 32));
+      sum2_3 = vf32_add(sum2_3, vf32_load(region->addend + outputs[2] + 0 + 48));
       sum3_0 = vf32_add(sum3_0, vf32_load(region->addend + outputs[3] + 0 + 0));
       sum3_1 = vf32_add(sum3_1, vf32_load(region->addend + outputs[3] + 0 + 16));
       sum3_2 = vf32_add(sum3_2, vf32_load(region->addend + outputs[3] + 0 + 32));
+      sum3_3 = vf32_add(sum3_3, vf32_load(region->addend + outputs[3] + 0 + 48));
       sum4_0 = vf32_add(sum4_0, vf32_load(region->addend + outputs[4] + 0 + 0));
       sum4_1 = vf32_add(sum4_1, vf32_load(region->addend + outputs[4] + 0 + 16));
       sum4_2 = vf32_add(sum4_2, vf32_load(region->addend + outputs[4] + 0 + 32));
+      sum4_3 = vf32_add(sum4_3, vf32_load(region->addend + outputs[4] + 0 + 48));
       sum5_0 = vf32_add(sum5_0, vf32_load(region->addend + outputs[5] + 0 + 0));
       sum5_1 = vf32_add(sum5_1, vf32_load(region->addend + outputs[5] + 0 + 16));
       sum5_2 = vf32_add(sum5_2, vf32_load(region->addend + outputs[5] + 0 + 32));
+      sum5_3 = vf32_add(sum5_3, vf32_load(region->addend + outputs[5] + 0 + 48));
     }
     if (region->min != -INFINITY) {
       const vf32 bound = vf32_splat(region->min);
       sum0_0 = vf32_max(bound, sum0_0);
       sum0_1 = vf32_max(bound, sum0_1);
       sum0_2 = vf32_max(bound, sum0_2);
+      sum0_3 = vf32_max(bound, sum0_3);
       sum1_0 = vf32_max(bound, sum1_0);
       sum1_1 = vf32_max(bound, sum1_1);
       sum1_2 = vf32_max(bound, sum1_2);
+      sum1_3 = vf32_max(bound, sum1_3);
       sum2_0 = vf32_max(bound, sum2_0);
       sum2_1 = vf32_max(bound, sum2_1);
       sum2_2 = vf32_max(bound, sum2_2);
+      sum2_3 = vf32_max(bound, sum2_3);
       sum3_0 = vf32_max(bound, sum3_0);
       sum3_1 = vf32_max(bound, sum3_1);
       sum3_2 = vf32_max(bound, sum3_2);
+      sum3_3 = vf32_max(bound, sum3_3);
       sum4_0 = vf32_max(bound, sum4_0);
       sum4_1 = vf32_max(bound, sum4_1);
       sum4_2 = vf32_max(bound, sum4_2);
+      sum4_3 = vf32_max(bound, sum4_3);
       sum5_0 = vf32_max(bound, sum5_0);
       sum5_1 = vf32_max(bound, sum5_1);
       sum5_2 = vf32_max(bound, sum5_2);
+      sum5_3 = vf32_max(bound, sum5_3);
     }
     if (region->max != INFINITY) {
       const vf32 bound = vf32_splat(region->max);
       sum0_0 = vf32_min(bound, sum0_0);
       sum0_1 = vf32_min(bound, sum0_1);
       sum0_2 = vf32_min(bound, sum0_2);
+      sum0_3 = vf32_min(bound, sum0_3);
       sum1_0 = vf32_min(bound, sum1_0);
       sum1_1 = vf32_min(bound, sum1_1);
       sum1_2 = vf32_min(bound, sum1_2);
+      sum1_3 = vf32_min(bound, sum1_3);
       sum2_0 = vf32_min(bound, sum2_0);
       sum2_1 = vf32_min(bound, sum2_1);
       sum2_2 = vf32_min(bound, sum2_2);
+      sum2_3 = vf32_min(bound, sum2_3);
       sum3_0 = vf32_min(bound, sum3_0);
       sum3_1 = vf32_min(bound, sum3_1);
       sum3_2 = vf32_min(bound, sum3_2);
+      sum3_3 = vf32_min(bound, sum3_3);
       sum4_0 = vf32_min(bound, sum4_0);
       sum4_1 = vf32_min(bound, sum4_1);
       sum4_2 = vf32_min(bound, sum4_2);
+      sum4_3 = vf32_min(bound, sum4_3);
       sum5_0 = vf32_min(bound, sum5_0);
       sum5_1 = vf32_min(bound, sum5_1);
       sum5_2 = vf32_min(bound, sum5_2);
+      sum5_3 = vf32_min(bound, sum5_3);
     }
   }
   float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
@@ -2165,24 +2811,30 @@ SIMD_TARGET static void tile_6x3(const struct quern_window_region* region, const
   vf32_store(c0 + 0, sum0_0);
   vf32_store(c0 + 16, sum0_1);
   vf32_store(c0 + 32, sum0_2);
+  vf32_store(c0 + 48, sum0_3);
   vf32_store(c1 + 0, sum1_0);
   vf32_store(c1 + 16, sum1_1);
   vf32_store(c1 + 32, sum1_2);
+  vf32_store(c1 + 48, sum1_3);
   vf32_store(c2 + 0, sum2_0);
   vf32_store(c2 + 16, sum2_1);
   vf32_store(c2 + 32, sum2_2);
+  vf32_store(c2 + 48, sum2_3);
   vf32_store(c3 + 0, sum3_0);
   vf32_store(c3 + 16, sum3_1);
   vf32_store(c3 + 32, sum3_2);
+  vf32_store(c3 + 48, sum3_3);
   vf32_store(c4 + 0, sum4_0);
   vf32_store(c4 + 16, sum4_1);
   vf32_store(c4 + 32, sum4_2);
+  vf32_store(c4 + 48, sum4_3);
   vf32_store(c5 + 0, sum5_0);
   vf32_store(c5 + 16, sum5_1);
   vf32_store(c5 + 32, sum5_2);
+  vf32_store(c5 + 48, sum5_3);
 }
 
-SIMD_TARGET static void tile_6x4(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
+SIMD_TARGET static void steady_tile_4(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
   const size_t depth = region->depth;
   vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero(), sum0_3 = vf32_zero();
   vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero(), sum1_2 = vf32_zero(), sum1_3 = vf32_zero();
@@ -2203,12 +2855,15 @@ SIMD_TARGET static void tile_6x4(const struct quern_window_region* region, const
       const float* a5 = tap + inputs[5];
       size_t i = 0;
       for (; i < depth; i++, b += 64, ahead += ahead_step) {
-        simd_prefetch_to_l2(ahead);
-        simd_prefetch_to_l2(ahead + 64);
+        simd_prefetch_to_l1(ahead);
         const vf32 b0 = vf32_load(b + 0);
+        simd_prefetch_to_l1((uintptr_t)b + 1024);
         const vf32 b1 = vf32_load(b + 16);
+        simd_prefetch_to_l1((uintptr_t)b + 1088);
         const vf32 b2 = vf32_load(b + 32);
+        simd_prefetch_to_l1((uintptr_t)b + 1152);
         const vf32 b3 = vf32_load(b + 48);
+        simd_prefetch_to_l1((uintptr_t)b + 1216);
         const vf32 splat0 = vf32_splat(a0[i]);
         sum0_0 = vf32_madd(splat0, b0, sum0_0);
         sum0_1 = vf32_madd(splat0, b1, sum0_1);
@@ -2395,6 +3050,8 @@ static const tile_fn tiles[6][4] = {
     {tile_6x1, tile_6x2, tile_6x3, tile_6x4},
 };
 
+static const tile_fn steady_tiles[] = {steady_tile_1, steady_tile_2, steady_tile_3, steady_tile_4};
+
 // The last two tiles share their rows evenly: a very short tile would wait on its own sums.
 static inline size_t next_tile_rows(size_t left) {
   return left <= 6 ? left : left < 12 ? (left + 1) / 2 : 6;
@@ -2432,11 +3089,16 @@ SIMD_TARGET static void quern_f32_igemm_ukernel__avx512_6x64(const struct quern_
   if (passes == 0 || region->channels == 0) {
     return;
   }
-  // Each pass over the weights fetches its share of as many that follow, if L2 can hold both.
+  // The last few passes over the weights each fetch a share of as many that follow, if L2 can hold
+  // both. The earlier, steady ones fetch the next tile's outputs instead.
   const size_t vectors = (region->channels + 15) / 16;
   const size_t steps = region->tap_rows.count * region->tap_columns.count * region->depth;
-  const size_t ahead_step = steps <= 1024 ? vectors * sizeof(vf32) / passes : 0;
+  const size_t last_passes = passes < 8 ? passes : 8;
+  const size_t ahead_step = steps <= 1024 ? vectors * sizeof(vf32) / last_passes : 0;
   uintptr_t ahead = (uintptr_t)region->weights + steps * vectors * sizeof(vf32);
+  const bool dense = region->columns.output_step == region->channels && steps != 0;
+  const size_t output_size = dense ? 6 * region->channels * sizeof(float) : 0;
+  const size_t output_step = dense ? output_size / steps : 0;
   float buffer[384];
   float* sums = region->channels % 16 != 0 ? buffer : NULL;
   const size_t pixel_count = region->images.count * region->rows.count * region->columns.count;
@@ -2459,17 +3121,22 @@ SIMD_TARGET static void quern_f32_igemm_ukernel__avx512_6x64(const struct quern_
         output = image * region->images.output_step + row * region->rows.output_step;
       }
     }
+    const bool steady = left > last_passes * 6;
     // The stores come all at once, and would otherwise wait for their lines.
-    for (size_t i = 0; i < pixels; i++) {
+    for (size_t i = 0; i < pixels && !(steady && dense); i++) {
       for (size_t line = 0; line < vectors * sizeof(vf32); line += 64) {
         simd_prefetch_to_l1((uintptr_t)(region->output + outputs[i]) + line);
       }
     }
-    tiles[pixels - 1][vectors - 1](region, inputs, outputs, sums, ahead, ahead_step);
+    if (steady) {
+      steady_tiles[vectors - 1](region, inputs, outputs, sums, (uintptr_t)(region->output + outputs[0]) + output_size, output_step);
+    } else {
+      tiles[pixels - 1][vectors - 1](region, inputs, outputs, sums, ahead, ahead_step);
+      ahead += steps * ahead_step;
+    }
     if (sums != NULL) {
       store_ragged(region, pixels, outputs, sums);
     }
-    ahead += steps * ahead_step;
   }
 }
 

@@ -6,6 +6,7 @@
 #include "src/simd/neon.h"
 
 #include <math.h>
+#include <stdbool.h>
 
 // `inputs` and `outputs` hold the offsets of the tile's pixels. With `sums`, the bare sums go there.
 typedef void (*tile_fn)(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step);
@@ -59,6 +60,471 @@ SIMD_TARGET static void tile_1x1(const struct quern_window_region* region, const
   }
   float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
   vf32_store(c0 + 0, sum0_0);
+}
+
+SIMD_TARGET static void tile_2x1(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
+  const size_t depth = region->depth;
+  vf32 sum0_0 = vf32_zero();
+  vf32 sum1_0 = vf32_zero();
+
+  for (size_t y = 0; y < region->tap_rows.count; y++) {
+    for (size_t x = 0; x < region->tap_columns.count; x++) {
+      const float* tap = region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
+      const float* b = region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
+      const float* a0 = tap + inputs[0];
+      const float* a1 = tap + inputs[1];
+      size_t i = 0;
+      for (; i + 4 <= depth; i += 4, b += 16, ahead += 4 * ahead_step) {
+        simd_prefetch_to_l2(ahead);
+        simd_prefetch_to_l2(ahead + 2 * ahead_step);
+        const vf32 quad0 = vf32_load(a0 + i);
+        const vf32 quad1 = vf32_load(a1 + i);
+        const vf32 b0_0 = vf32_load(b + 0);
+        sum0_0 = vfmaq_laneq_f32(sum0_0, b0_0, quad0, 0);
+        sum1_0 = vfmaq_laneq_f32(sum1_0, b0_0, quad1, 0);
+        const vf32 b1_0 = vf32_load(b + 4);
+        sum0_0 = vfmaq_laneq_f32(sum0_0, b1_0, quad0, 1);
+        sum1_0 = vfmaq_laneq_f32(sum1_0, b1_0, quad1, 1);
+        const vf32 b2_0 = vf32_load(b + 8);
+        sum0_0 = vfmaq_laneq_f32(sum0_0, b2_0, quad0, 2);
+        sum1_0 = vfmaq_laneq_f32(sum1_0, b2_0, quad1, 2);
+        const vf32 b3_0 = vf32_load(b + 12);
+        sum0_0 = vfmaq_laneq_f32(sum0_0, b3_0, quad0, 3);
+        sum1_0 = vfmaq_laneq_f32(sum1_0, b3_0, quad1, 3);
+      }
+      for (; i < depth; i++, b += 4, ahead += ahead_step) {
+        const vf32 b0 = vf32_load(b + 0);
+        const vf32 splat0 = vf32_splat(a0[i]);
+        sum0_0 = vf32_madd(splat0, b0, sum0_0);
+        const vf32 splat1 = vf32_splat(a1[i]);
+        sum1_0 = vf32_madd(splat1, b0, sum1_0);
+      }
+    }
+  }
+  if (sums == NULL) {
+    if (region->bias != NULL) {
+      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
+      sum0_0 = vf32_add(sum0_0, bias0);
+      sum1_0 = vf32_add(sum1_0, bias0);
+    }
+    if (region->addend != NULL) {
+      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
+      sum1_0 = vf32_add(sum1_0, vf32_load(region->addend + outputs[1] + 0 + 0));
+    }
+    if (region->min != -INFINITY) {
+      const vf32 bound = vf32_splat(region->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum1_0 = vf32_max(bound, sum1_0);
+    }
+    if (region->max != INFINITY) {
+      const vf32 bound = vf32_splat(region->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum1_0 = vf32_min(bound, sum1_0);
+    }
+  }
+  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
+  float* c1 = sums != NULL ? sums + 16 : region->output + outputs[1];
+  vf32_store(c0 + 0, sum0_0);
+  vf32_store(c1 + 0, sum1_0);
+}
+
+SIMD_TARGET static void tile_3x1(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
+  const size_t depth = region->depth;
+  vf32 sum0_0 = vf32_zero();
+  vf32 sum1_0 = vf32_zero();
+  vf32 sum2_0 = vf32_zero();
+
+  for (size_t y = 0; y < region->tap_rows.count; y++) {
+    for (size_t x = 0; x < region->tap_columns.count; x++) {
+      const float* tap = region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
+      const float* b = region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
+      const float* a0 = tap + inputs[0];
+      const float* a1 = tap + inputs[1];
+      const float* a2 = tap + inputs[2];
+      size_t i = 0;
+      for (; i + 4 <= depth; i += 4, b += 16, ahead += 4 * ahead_step) {
+        simd_prefetch_to_l2(ahead);
+        simd_prefetch_to_l2(ahead + 2 * ahead_step);
+        const vf32 quad0 = vf32_load(a0 + i);
+        const vf32 quad1 = vf32_load(a1 + i);
+        const vf32 quad2 = vf32_load(a2 + i);
+        const vf32 b0_0 = vf32_load(b + 0);
+        sum0_0 = vfmaq_laneq_f32(sum0_0, b0_0, quad0, 0);
+        sum1_0 = vfmaq_laneq_f32(sum1_0, b0_0, quad1, 0);
+        sum2_0 = vfmaq_laneq_f32(sum2_0, b0_0, quad2, 0);
+        const vf32 b1_0 = vf32_load(b + 4);
+        sum0_0 = vfmaq_laneq_f32(sum0_0, b1_0, quad0, 1);
+        sum1_0 = vfmaq_laneq_f32(sum1_0, b1_0, quad1, 1);
+        sum2_0 = vfmaq_laneq_f32(sum2_0, b1_0, quad2, 1);
+        const vf32 b2_0 = vf32_load(b + 8);
+        sum0_0 = vfmaq_laneq_f32(sum0_0, b2_0, quad0, 2);
+        sum1_0 = vfmaq_laneq_f32(sum1_0, b2_0, quad1, 2);
+        sum2_0 = vfmaq_laneq_f32(sum2_0, b2_0, quad2, 2);
+        const vf32 b3_0 = vf32_load(b + 12);
+        sum0_0 = vfmaq_laneq_f32(sum0_0, b3_0, quad0, 3);
+        sum1_0 = vfmaq_laneq_f32(sum1_0, b3_0, quad1, 3);
+        sum2_0 = vfmaq_laneq_f32(sum2_0, b3_0, quad2, 3);
+      }
+      for (; i < depth; i++, b += 4, ahead += ahead_step) {
+        const vf32 b0 = vf32_load(b + 0);
+        const vf32 splat0 = vf32_splat(a0[i]);
+        sum0_0 = vf32_madd(splat0, b0, sum0_0);
+        const vf32 splat1 = vf32_splat(a1[i]);
+        sum1_0 = vf32_madd(splat1, b0, sum1_0);
+        const vf32 splat2 = vf32_splat(a2[i]);
+        sum2_0 = vf32_madd(splat2, b0, sum2_0);
+      }
+    }
+  }
+  if (sums == NULL) {
+    if (region->bias != NULL) {
+      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
+      sum0_0 = vf32_add(sum0_0, bias0);
+      sum1_0 = vf32_add(sum1_0, bias0);
+      sum2_0 = vf32_add(sum2_0, bias0);
+    }
+    if (region->addend != NULL) {
+      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
+      sum1_0 = vf32_add(sum1_0, vf32_load(region->addend + outputs[1] + 0 + 0));
+      sum2_0 = vf32_add(sum2_0, vf32_load(region->addend + outputs[2] + 0 + 0));
+    }
+    if (region->min != -INFINITY) {
+      const vf32 bound = vf32_splat(region->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum1_0 = vf32_max(bound, sum1_0);
+      sum2_0 = vf32_max(bound, sum2_0);
+    }
+    if (region->max != INFINITY) {
+      const vf32 bound = vf32_splat(region->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum1_0 = vf32_min(bound, sum1_0);
+      sum2_0 = vf32_min(bound, sum2_0);
+    }
+  }
+  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
+  float* c1 = sums != NULL ? sums + 16 : region->output + outputs[1];
+  float* c2 = sums != NULL ? sums + 32 : region->output + outputs[2];
+  vf32_store(c0 + 0, sum0_0);
+  vf32_store(c1 + 0, sum1_0);
+  vf32_store(c2 + 0, sum2_0);
+}
+
+SIMD_TARGET static void tile_4x1(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
+  const size_t depth = region->depth;
+  vf32 sum0_0 = vf32_zero();
+  vf32 sum1_0 = vf32_zero();
+  vf32 sum2_0 = vf32_zero();
+  vf32 sum3_0 = vf32_zero();
+
+  for (size_t y = 0; y < region->tap_rows.count; y++) {
+    for (size_t x = 0; x < region->tap_columns.count; x++) {
+      const float* tap = region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
+      const float* b = region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
+      const float* a0 = tap + inputs[0];
+      const float* a1 = tap + inputs[1];
+      const float* a2 = tap + inputs[2];
+      const float* a3 = tap + inputs[3];
+      size_t i = 0;
+      for (; i + 4 <= depth; i += 4, b += 16, ahead += 4 * ahead_step) {
+        simd_prefetch_to_l2(ahead);
+        simd_prefetch_to_l2(ahead + 2 * ahead_step);
+        const vf32 quad0 = vf32_load(a0 + i);
+        const vf32 quad1 = vf32_load(a1 + i);
+        const vf32 quad2 = vf32_load(a2 + i);
+        const vf32 quad3 = vf32_load(a3 + i);
+        const vf32 b0_0 = vf32_load(b + 0);
+        sum0_0 = vfmaq_laneq_f32(sum0_0, b0_0, quad0, 0);
+        sum1_0 = vfmaq_laneq_f32(sum1_0, b0_0, quad1, 0);
+        sum2_0 = vfmaq_laneq_f32(sum2_0, b0_0, quad2, 0);
+        sum3_0 = vfmaq_laneq_f32(sum3_0, b0_0, quad3, 0);
+        const vf32 b1_0 = vf32_load(b + 4);
+        sum0_0 = vfmaq_laneq_f32(sum0_0, b1_0, quad0, 1);
+        sum1_0 = vfmaq_laneq_f32(sum1_0, b1_0, quad1, 1);
+        sum2_0 = vfmaq_laneq_f32(sum2_0, b1_0, quad2, 1);
+        sum3_0 = vfmaq_laneq_f32(sum3_0, b1_0, quad3, 1);
+        const vf32 b2_0 = vf32_load(b + 8);
+        sum0_0 = vfmaq_laneq_f32(sum0_0, b2_0, quad0, 2);
+        sum1_0 = vfmaq_laneq_f32(sum1_0, b2_0, quad1, 2);
+        sum2_0 = vfmaq_laneq_f32(sum2_0, b2_0, quad2, 2);
+        sum3_0 = vfmaq_laneq_f32(sum3_0, b2_0, quad3, 2);
+        const vf32 b3_0 = vf32_load(b + 12);
+        sum0_0 = vfmaq_laneq_f32(sum0_0, b3_0, quad0, 3);
+        sum1_0 = vfmaq_laneq_f32(sum1_0, b3_0, quad1, 3);
+        sum2_0 = vfmaq_laneq_f32(sum2_0, b3_0, quad2, 3);
+        sum3_0 = vfmaq_laneq_f32(sum3_0, b3_0, quad3, 3);
+      }
+      for (; i < depth; i++, b += 4, ahead += ahead_step) {
+        const vf32 b0 = vf32_load(b + 0);
+        const vf32 splat0 = vf32_splat(a0[i]);
+        sum0_0 = vf32_madd(splat0, b0, sum0_0);
+        const vf32 splat1 = vf32_splat(a1[i]);
+        sum1_0 = vf32_madd(splat1, b0, sum1_0);
+        const vf32 splat2 = vf32_splat(a2[i]);
+        sum2_0 = vf32_madd(splat2, b0, sum2_0);
+        const vf32 splat3 = vf32_splat(a3[i]);
+        sum3_0 = vf32_madd(splat3, b0, sum3_0);
+      }
+    }
+  }
+  if (sums == NULL) {
+    if (region->bias != NULL) {
+      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
+      sum0_0 = vf32_add(sum0_0, bias0);
+      sum1_0 = vf32_add(sum1_0, bias0);
+      sum2_0 = vf32_add(sum2_0, bias0);
+      sum3_0 = vf32_add(sum3_0, bias0);
+    }
+    if (region->addend != NULL) {
+      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
+      sum1_0 = vf32_add(sum1_0, vf32_load(region->addend + outputs[1] + 0 + 0));
+      sum2_0 = vf32_add(sum2_0, vf32_load(region->addend + outputs[2] + 0 + 0));
+      sum3_0 = vf32_add(sum3_0, vf32_load(region->addend + outputs[3] + 0 + 0));
+    }
+    if (region->min != -INFINITY) {
+      const vf32 bound = vf32_splat(region->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum1_0 = vf32_max(bound, sum1_0);
+      sum2_0 = vf32_max(bound, sum2_0);
+      sum3_0 = vf32_max(bound, sum3_0);
+    }
+    if (region->max != INFINITY) {
+      const vf32 bound = vf32_splat(region->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum1_0 = vf32_min(bound, sum1_0);
+      sum2_0 = vf32_min(bound, sum2_0);
+      sum3_0 = vf32_min(bound, sum3_0);
+    }
+  }
+  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
+  float* c1 = sums != NULL ? sums + 16 : region->output + outputs[1];
+  float* c2 = sums != NULL ? sums + 32 : region->output + outputs[2];
+  float* c3 = sums != NULL ? sums + 48 : region->output + outputs[3];
+  vf32_store(c0 + 0, sum0_0);
+  vf32_store(c1 + 0, sum1_0);
+  vf32_store(c2 + 0, sum2_0);
+  vf32_store(c3 + 0, sum3_0);
+}
+
+SIMD_TARGET static void tile_5x1(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
+  const size_t depth = region->depth;
+  vf32 sum0_0 = vf32_zero();
+  vf32 sum1_0 = vf32_zero();
+  vf32 sum2_0 = vf32_zero();
+  vf32 sum3_0 = vf32_zero();
+  vf32 sum4_0 = vf32_zero();
+
+  for (size_t y = 0; y < region->tap_rows.count; y++) {
+    for (size_t x = 0; x < region->tap_columns.count; x++) {
+      const float* tap = region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
+      const float* b = region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
+      const float* a0 = tap + inputs[0];
+      const float* a1 = tap + inputs[1];
+      const float* a2 = tap + inputs[2];
+      const float* a3 = tap + inputs[3];
+      const float* a4 = tap + inputs[4];
+      size_t i = 0;
+      for (; i + 4 <= depth; i += 4, b += 16, ahead += 4 * ahead_step) {
+        simd_prefetch_to_l2(ahead);
+        simd_prefetch_to_l2(ahead + 2 * ahead_step);
+        const vf32 quad0 = vf32_load(a0 + i);
+        const vf32 quad1 = vf32_load(a1 + i);
+        const vf32 quad2 = vf32_load(a2 + i);
+        const vf32 quad3 = vf32_load(a3 + i);
+        const vf32 quad4 = vf32_load(a4 + i);
+        const vf32 b0_0 = vf32_load(b + 0);
+        sum0_0 = vfmaq_laneq_f32(sum0_0, b0_0, quad0, 0);
+        sum1_0 = vfmaq_laneq_f32(sum1_0, b0_0, quad1, 0);
+        sum2_0 = vfmaq_laneq_f32(sum2_0, b0_0, quad2, 0);
+        sum3_0 = vfmaq_laneq_f32(sum3_0, b0_0, quad3, 0);
+        sum4_0 = vfmaq_laneq_f32(sum4_0, b0_0, quad4, 0);
+        const vf32 b1_0 = vf32_load(b + 4);
+        sum0_0 = vfmaq_laneq_f32(sum0_0, b1_0, quad0, 1);
+        sum1_0 = vfmaq_laneq_f32(sum1_0, b1_0, quad1, 1);
+        sum2_0 = vfmaq_laneq_f32(sum2_0, b1_0, quad2, 1);
+        sum3_0 = vfmaq_laneq_f32(sum3_0, b1_0, quad3, 1);
+        sum4_0 = vfmaq_laneq_f32(sum4_0, b1_0, quad4, 1);
+        const vf32 b2_0 = vf32_load(b + 8);
+        sum0_0 = vfmaq_laneq_f32(sum0_0, b2_0, quad0, 2);
+        sum1_0 = vfmaq_laneq_f32(sum1_0, b2_0, quad1, 2);
+        sum2_0 = vfmaq_laneq_f32(sum2_0, b2_0, quad2, 2);
+        sum3_0 = vfmaq_laneq_f32(sum3_0, b2_0, quad3, 2);
+        sum4_0 = vfmaq_laneq_f32(sum4_0, b2_0, quad4, 2);
+        const vf32 b3_0 = vf32_load(b + 12);
+        sum0_0 = vfmaq_laneq_f32(sum0_0, b3_0, quad0, 3);
+        sum1_0 = vfmaq_laneq_f32(sum1_0, b3_0, quad1, 3);
+        sum2_0 = vfmaq_laneq_f32(sum2_0, b3_0, quad2, 3);
+        sum3_0 = vfmaq_laneq_f32(sum3_0, b3_0, quad3, 3);
+        sum4_0 = vfmaq_laneq_f32(sum4_0, b3_0, quad4, 3);
+      }
+      for (; i < depth; i++, b += 4, ahead += ahead_step) {
+        const vf32 b0 = vf32_load(b + 0);
+        const vf32 splat0 = vf32_splat(a0[i]);
+        sum0_0 = vf32_madd(splat0, b0, sum0_0);
+        const vf32 splat1 = vf32_splat(a1[i]);
+        sum1_0 = vf32_madd(splat1, b0, sum1_0);
+        const vf32 splat2 = vf32_splat(a2[i]);
+        sum2_0 = vf32_madd(splat2, b0, sum2_0);
+        const vf32 splat3 = vf32_splat(a3[i]);
+        sum3_0 = vf32_madd(splat3, b0, sum3_0);
+        const vf32 splat4 = vf32_splat(a4[i]);
+        sum4_0 = vf32_madd(splat4, b0, sum4_0);
+      }
+    }
+  }
+  if (sums == NULL) {
+    if (region->bias != NULL) {
+      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
+      sum0_0 = vf32_add(sum0_0, bias0);
+      sum1_0 = vf32_add(sum1_0, bias0);
+      sum2_0 = vf32_add(sum2_0, bias0);
+      sum3_0 = vf32_add(sum3_0, bias0);
+      sum4_0 = vf32_add(sum4_0, bias0);
+    }
+    if (region->addend != NULL) {
+      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
+      sum1_0 = vf32_add(sum1_0, vf32_load(region->addend + outputs[1] + 0 + 0));
+      sum2_0 = vf32_add(sum2_0, vf32_load(region->addend + outputs[2] + 0 + 0));
+      sum3_0 = vf32_add(sum3_0, vf32_load(region->addend + outputs[3] + 0 + 0));
+      sum4_0 = vf32_add(sum4_0, vf32_load(region->addend + outputs[4] + 0 + 0));
+    }
+    if (region->min != -INFINITY) {
+      const vf32 bound = vf32_splat(region->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum1_0 = vf32_max(bound, sum1_0);
+      sum2_0 = vf32_max(bound, sum2_0);
+      sum3_0 = vf32_max(bound, sum3_0);
+      sum4_0 = vf32_max(bound, sum4_0);
+    }
+    if (region->max != INFINITY) {
+      const vf32 bound = vf32_splat(region->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum1_0 = vf32_min(bound, sum1_0);
+      sum2_0 = vf32_min(bound, sum2_0);
+      sum3_0 = vf32_min(bound, sum3_0);
+      sum4_0 = vf32_min(bound, sum4_0);
+    }
+  }
+  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
+  float* c1 = sums != NULL ? sums + 16 : region->output + outputs[1];
+  float* c2 = sums != NULL ? sums + 32 : region->output + outputs[2];
+  float* c3 = sums != NULL ? sums + 48 : region->output + outputs[3];
+  float* c4 = sums != NULL ? sums + 64 : region->output + outputs[4];
+  vf32_store(c0 + 0, sum0_0);
+  vf32_store(c1 + 0, sum1_0);
+  vf32_store(c2 + 0, sum2_0);
+  vf32_store(c3 + 0, sum3_0);
+  vf32_store(c4 + 0, sum4_0);
+}
+
+SIMD_TARGET static void steady_tile_1(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
+  const size_t depth = region->depth;
+  vf32 sum0_0 = vf32_zero();
+  vf32 sum1_0 = vf32_zero();
+  vf32 sum2_0 = vf32_zero();
+  vf32 sum3_0 = vf32_zero();
+  vf32 sum4_0 = vf32_zero();
+
+  for (size_t y = 0; y < region->tap_rows.count; y++) {
+    for (size_t x = 0; x < region->tap_columns.count; x++) {
+      const float* tap = region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
+      const float* b = region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
+      const float* a0 = tap + inputs[0];
+      const float* a1 = tap + inputs[1];
+      const float* a2 = tap + inputs[2];
+      const float* a3 = tap + inputs[3];
+      const float* a4 = tap + inputs[4];
+      size_t i = 0;
+      for (; i + 4 <= depth; i += 4, b += 16, ahead += 4 * ahead_step) {
+        simd_prefetch_to_l1(ahead);
+        simd_prefetch_to_l1(ahead + 2 * ahead_step);
+        const vf32 quad0 = vf32_load(a0 + i);
+        const vf32 quad1 = vf32_load(a1 + i);
+        const vf32 quad2 = vf32_load(a2 + i);
+        const vf32 quad3 = vf32_load(a3 + i);
+        const vf32 quad4 = vf32_load(a4 + i);
+        const vf32 b0_0 = vf32_load(b + 0);
+        sum0_0 = vfmaq_laneq_f32(sum0_0, b0_0, quad0, 0);
+        sum1_0 = vfmaq_laneq_f32(sum1_0, b0_0, quad1, 0);
+        sum2_0 = vfmaq_laneq_f32(sum2_0, b0_0, quad2, 0);
+        sum3_0 = vfmaq_laneq_f32(sum3_0, b0_0, quad3, 0);
+        sum4_0 = vfmaq_laneq_f32(sum4_0, b0_0, quad4, 0);
+        const vf32 b1_0 = vf32_load(b + 4);
+        sum0_0 = vfmaq_laneq_f32(sum0_0, b1_0, quad0, 1);
+        sum1_0 = vfmaq_laneq_f32(sum1_0, b1_0, quad1, 1);
+        sum2_0 = vfmaq_laneq_f32(sum2_0, b1_0, quad2, 1);
+        sum3_0 = vfmaq_laneq_f32(sum3_0, b1_0, quad3, 1);
+        sum4_0 = vfmaq_laneq_f32(sum4_0, b1_0, quad4, 1);
+        const vf32 b2_0 = vf32_load(b + 8);
+        sum0_0 = vfmaq_laneq_f32(sum0_0, b2_0, quad0, 2);
+        sum1_0 = vfmaq_laneq_f32(sum1_0, b2_0, quad1, 2);
+        sum2_0 = vfmaq_laneq_f32(sum2_0, b2_0, quad2, 2);
+        sum3_0 = vfmaq_laneq_f32(sum3_0, b2_0, quad3, 2);
+        sum4_0 = vfmaq_laneq_f32(sum4_0, b2_0, quad4, 2);
+        const vf32 b3_0 = vf32_load(b + 12);
+        sum0_0 = vfmaq_laneq_f32(sum0_0, b3_0, quad0, 3);
+        sum1_0 = vfmaq_laneq_f32(sum1_0, b3_0, quad1, 3);
+        sum2_0 = vfmaq_laneq_f32(sum2_0, b3_0, quad2, 3);
+        sum3_0 = vfmaq_laneq_f32(sum3_0, b3_0, quad3, 3);
+        sum4_0 = vfmaq_laneq_f32(sum4_0, b3_0, quad4, 3);
+      }
+      for (; i < depth; i++, b += 4, ahead += ahead_step) {
+        const vf32 b0 = vf32_load(b + 0);
+        const vf32 splat0 = vf32_splat(a0[i]);
+        sum0_0 = vf32_madd(splat0, b0, sum0_0);
+        const vf32 splat1 = vf32_splat(a1[i]);
+        sum1_0 = vf32_madd(splat1, b0, sum1_0);
+        const vf32 splat2 = vf32_splat(a2[i]);
+        sum2_0 = vf32_madd(splat2, b0, sum2_0);
+        const vf32 splat3 = vf32_splat(a3[i]);
+        sum3_0 = vf32_madd(splat3, b0, sum3_0);
+        const vf32 splat4 = vf32_splat(a4[i]);
+        sum4_0 = vf32_madd(splat4, b0, sum4_0);
+      }
+    }
+  }
+  if (sums == NULL) {
+    if (region->bias != NULL) {
+      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
+      sum0_0 = vf32_add(sum0_0, bias0);
+      sum1_0 = vf32_add(sum1_0, bias0);
+      sum2_0 = vf32_add(sum2_0, bias0);
+      sum3_0 = vf32_add(sum3_0, bias0);
+      sum4_0 = vf32_add(sum4_0, bias0);
+    }
+    if (region->addend != NULL) {
+      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
+      sum1_0 = vf32_add(sum1_0, vf32_load(region->addend + outputs[1] + 0 + 0));
+      sum2_0 = vf32_add(sum2_0, vf32_load(region->addend + outputs[2] + 0 + 0));
+      sum3_0 = vf32_add(sum3_0, vf32_load(region->addend + outputs[3] + 0 + 0));
+      sum4_0 = vf32_add(sum4_0, vf32_load(region->addend + outputs[4] + 0 + 0));
+    }
+    if (region->min != -INFINITY) {
+      const vf32 bound = vf32_splat(region->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum1_0 = vf32_max(bound, sum1_0);
+      sum2_0 = vf32_max(bound, sum2_0);
+      sum3_0 = vf32_max(bound, sum3_0);
+      sum4_0 = vf32_max(bound, sum4_0);
+    }
+    if (region->max != INFINITY) {
+      const vf32 bound = vf32_splat(region->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum1_0 = vf32_min(bound, sum1_0);
+      sum2_0 = vf32_min(bound, sum2_0);
+      sum3_0 = vf32_min(bound, sum3_0);
+      sum4_0 = vf32_min(bound, sum4_0);
+    }
+  }
+  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
+  float* c1 = sums != NULL ? sums + 16 : region->output + outputs[1];
+  float* c2 = sums != NULL ? sums + 32 : region->output + outputs[2];
+  float* c3 = sums != NULL ? sums + 48 : region->output + outputs[3];
+  float* c4 = sums != NULL ? sums + 64 : region->output + outputs[4];
+  vf32_store(c0 + 0, sum0_0);
+  vf32_store(c1 + 0, sum1_0);
+  vf32_store(c2 + 0, sum2_0);
+  vf32_store(c3 + 0, sum3_0);
+  vf32_store(c4 + 0, sum4_0);
 }
 
 SIMD_TARGET static void tile_1x2(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
@@ -126,254 +592,6 @@ SIMD_TARGET static void tile_1x2(const struct quern_window_region* region, const
   float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
   vf32_store(c0 + 0, sum0_0);
   vf32_store(c0 + 4, sum0_1);
-}
-
-SIMD_TARGET static void tile_1x3(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
-  const size_t depth = region->depth;
-  vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero();
-
-  for (size_t y = 0; y < region->tap_rows.count; y++) {
-    for (size_t x = 0; x < region->tap_columns.count; x++) {
-      const float* tap = region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-      const float* b = region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-      const float* a0 = tap + inputs[0];
-      size_t i = 0;
-      for (; i + 4 <= depth; i += 4, b += 48, ahead += 4 * ahead_step) {
-        simd_prefetch_to_l2(ahead);
-        simd_prefetch_to_l2(ahead + 2 * ahead_step);
-        const vf32 quad0 = vf32_load(a0 + i);
-        const vf32 b0_0 = vf32_load(b + 0);
-        sum0_0 = vfmaq_laneq_f32(sum0_0, b0_0, quad0, 0);
-        const vf32 b0_1 = vf32_load(b + 4);
-        sum0_1 = vfmaq_laneq_f32(sum0_1, b0_1, quad0, 0);
-        const vf32 b0_2 = vf32_load(b + 8);
-        sum0_2 = vfmaq_laneq_f32(sum0_2, b0_2, quad0, 0);
-        const vf32 b1_0 = vf32_load(b + 12);
-        sum0_0 = vfmaq_laneq_f32(sum0_0, b1_0, quad0, 1);
-        const vf32 b1_1 = vf32_load(b + 16);
-        sum0_1 = vfmaq_laneq_f32(sum0_1, b1_1, quad0, 1);
-        const vf32 b1_2 = vf32_load(b + 20);
-        sum0_2 = vfmaq_laneq_f32(sum0_2, b1_2, quad0, 1);
-        const vf32 b2_0 = vf32_load(b + 24);
-        sum0_0 = vfmaq_laneq_f32(sum0_0, b2_0, quad0, 2);
-        const vf32 b2_1 = vf32_load(b + 28);
-        sum0_1 = vfmaq_laneq_f32(sum0_1, b2_1, quad0, 2);
-        const vf32 b2_2 = vf32_load(b + 32);
-        sum0_2 = vfmaq_laneq_f32(sum0_2, b2_2, quad0, 2);
-        const vf32 b3_0 = vf32_load(b + 36);
-        sum0_0 = vfmaq_laneq_f32(sum0_0, b3_0, quad0, 3);
-        const vf32 b3_1 = vf32_load(b + 40);
-        sum0_1 = vfmaq_laneq_f32(sum0_1, b3_1, quad0, 3);
-        const vf32 b3_2 = vf32_load(b + 44);
-        sum0_2 = vfmaq_laneq_f32(sum0_2, b3_2, quad0, 3);
-      }
-      for (; i < depth; i++, b += 12, ahead += ahead_step) {
-        const vf32 b0 = vf32_load(b + 0);
-        const vf32 b1 = vf32_load(b + 4);
-        const vf32 b2 = vf32_load(b + 8);
-        const vf32 splat0 = vf32_splat(a0[i]);
-        sum0_0 = vf32_madd(splat0, b0, sum0_0);
-        sum0_1 = vf32_madd(splat0, b1, sum0_1);
-        sum0_2 = vf32_madd(splat0, b2, sum0_2);
-      }
-    }
-  }
-  if (sums == NULL) {
-    if (region->bias != NULL) {
-      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
-      sum0_0 = vf32_add(sum0_0, bias0);
-      const vf32 bias1 = vf32_load(region->bias + 0 + 4);
-      sum0_1 = vf32_add(sum0_1, bias1);
-      const vf32 bias2 = vf32_load(region->bias + 0 + 8);
-      sum0_2 = vf32_add(sum0_2, bias2);
-    }
-    if (region->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(region->addend + outputs[0] + 0 + 4));
-      sum0_2 = vf32_add(sum0_2, vf32_load(region->addend + outputs[0] + 0 + 8));
-    }
-    if (region->min != -INFINITY) {
-      const vf32 bound = vf32_splat(region->min);
-      sum0_0 = vf32_max(bound, sum0_0);
-      sum0_1 = vf32_max(bound, sum0_1);
-      sum0_2 = vf32_max(bound, sum0_2);
-    }
-    if (region->max != INFINITY) {
-      const vf32 bound = vf32_splat(region->max);
-      sum0_0 = vf32_min(bound, sum0_0);
-      sum0_1 = vf32_min(bound, sum0_1);
-      sum0_2 = vf32_min(bound, sum0_2);
-    }
-  }
-  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
-  vf32_store(c0 + 0, sum0_0);
-  vf32_store(c0 + 4, sum0_1);
-  vf32_store(c0 + 8, sum0_2);
-}
-
-SIMD_TARGET static void tile_1x4(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
-  const size_t depth = region->depth;
-  vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero(), sum0_3 = vf32_zero();
-
-  for (size_t y = 0; y < region->tap_rows.count; y++) {
-    for (size_t x = 0; x < region->tap_columns.count; x++) {
-      const float* tap = region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-      const float* b = region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-      const float* a0 = tap + inputs[0];
-      size_t i = 0;
-      for (; i + 4 <= depth; i += 4, b += 64, ahead += 4 * ahead_step) {
-        simd_prefetch_to_l2(ahead);
-        simd_prefetch_to_l2(ahead + 2 * ahead_step);
-        const vf32 quad0 = vf32_load(a0 + i);
-        const vf32 b0_0 = vf32_load(b + 0);
-        sum0_0 = vfmaq_laneq_f32(sum0_0, b0_0, quad0, 0);
-        const vf32 b0_1 = vf32_load(b + 4);
-        sum0_1 = vfmaq_laneq_f32(sum0_1, b0_1, quad0, 0);
-        const vf32 b0_2 = vf32_load(b + 8);
-        sum0_2 = vfmaq_laneq_f32(sum0_2, b0_2, quad0, 0);
-        const vf32 b0_3 = vf32_load(b + 12);
-        sum0_3 = vfmaq_laneq_f32(sum0_3, b0_3, quad0, 0);
-        const vf32 b1_0 = vf32_load(b + 16);
-        sum0_0 = vfmaq_laneq_f32(sum0_0, b1_0, quad0, 1);
-        const vf32 b1_1 = vf32_load(b + 20);
-        sum0_1 = vfmaq_laneq_f32(sum0_1, b1_1, quad0, 1);
-        const vf32 b1_2 = vf32_load(b + 24);
-        sum0_2 = vfmaq_laneq_f32(sum0_2, b1_2, quad0, 1);
-        const vf32 b1_3 = vf32_load(b + 28);
-        sum0_3 = vfmaq_laneq_f32(sum0_3, b1_3, quad0, 1);
-        const vf32 b2_0 = vf32_load(b + 32);
-        sum0_0 = vfmaq_laneq_f32(sum0_0, b2_0, quad0, 2);
-        const vf32 b2_1 = vf32_load(b + 36);
-        sum0_1 = vfmaq_laneq_f32(sum0_1, b2_1, quad0, 2);
-        const vf32 b2_2 = vf32_load(b + 40);
-        sum0_2 = vfmaq_laneq_f32(sum0_2, b2_2, quad0, 2);
-        const vf32 b2_3 = vf32_load(b + 44);
-        sum0_3 = vfmaq_laneq_f32(sum0_3, b2_3, quad0, 2);
-        const vf32 b3_0 = vf32_load(b + 48);
-        sum0_0 = vfmaq_laneq_f32(sum0_0, b3_0, quad0, 3);
-        const vf32 b3_1 = vf32_load(b + 52);
-        sum0_1 = vfmaq_laneq_f32(sum0_1, b3_1, quad0, 3);
-        const vf32 b3_2 = vf32_load(b + 56);
-        sum0_2 = vfmaq_laneq_f32(sum0_2, b3_2, quad0, 3);
-        const vf32 b3_3 = vf32_load(b + 60);
-        sum0_3 = vfmaq_laneq_f32(sum0_3, b3_3, quad0, 3);
-      }
-      for (; i < depth; i++, b += 16, ahead += ahead_step) {
-        const vf32 b0 = vf32_load(b + 0);
-        const vf32 b1 = vf32_load(b + 4);
-        const vf32 b2 = vf32_load(b + 8);
-        const vf32 b3 = vf32_load(b + 12);
-        const vf32 splat0 = vf32_splat(a0[i]);
-        sum0_0 = vf32_madd(splat0, b0, sum0_0);
-        sum0_1 = vf32_madd(splat0, b1, sum0_1);
-        sum0_2 = vf32_madd(splat0, b2, sum0_2);
-        sum0_3 = vf32_madd(splat0, b3, sum0_3);
-      }
-    }
-  }
-  if (sums == NULL) {
-    if (region->bias != NULL) {
-      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
-      sum0_0 = vf32_add(sum0_0, bias0);
-      const vf32 bias1 = vf32_load(region->bias + 0 + 4);
-      sum0_1 = vf32_add(sum0_1, bias1);
-      const vf32 bias2 = vf32_load(region->bias + 0 + 8);
-      sum0_2 = vf32_add(sum0_2, bias2);
-      const vf32 bias3 = vf32_load(region->bias + 0 + 12);
-      sum0_3 = vf32_add(sum0_3, bias3);
-    }
-    if (region->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(region->addend + outputs[0] + 0 + 4));
-      sum0_2 = vf32_add(sum0_2, vf32_load(region->addend + outputs[0] + 0 + 8));
-      sum0_3 = vf32_add(sum0_3, vf32_load(region->addend + outputs[0] + 0 + 12));
-    }
-    if (region->min != -INFINITY) {
-      const vf32 bound = vf32_splat(region->min);
-      sum0_0 = vf32_max(bound, sum0_0);
-      sum0_1 = vf32_max(bound, sum0_1);
-      sum0_2 = vf32_max(bound, sum0_2);
-      sum0_3 = vf32_max(bound, sum0_3);
-    }
-    if (region->max != INFINITY) {
-      const vf32 bound = vf32_splat(region->max);
-      sum0_0 = vf32_min(bound, sum0_0);
-      sum0_1 = vf32_min(bound, sum0_1);
-      sum0_2 = vf32_min(bound, sum0_2);
-      sum0_3 = vf32_min(bound, sum0_3);
-    }
-  }
-  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
-  vf32_store(c0 + 0, sum0_0);
-  vf32_store(c0 + 4, sum0_1);
-  vf32_store(c0 + 8, sum0_2);
-  vf32_store(c0 + 12, sum0_3);
-}
-
-SIMD_TARGET static void tile_2x1(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
-  const size_t depth = region->depth;
-  vf32 sum0_0 = vf32_zero();
-  vf32 sum1_0 = vf32_zero();
-
-  for (size_t y = 0; y < region->tap_rows.count; y++) {
-    for (size_t x = 0; x < region->tap_columns.count; x++) {
-      const float* tap = region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-      const float* b = region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-      const float* a0 = tap + inputs[0];
-      const float* a1 = tap + inputs[1];
-      size_t i = 0;
-      for (; i + 4 <= depth; i += 4, b += 16, ahead += 4 * ahead_step) {
-        simd_prefetch_to_l2(ahead);
-        simd_prefetch_to_l2(ahead + 2 * ahead_step);
-        const vf32 quad0 = vf32_load(a0 + i);
-        const vf32 quad1 = vf32_load(a1 + i);
-        const vf32 b0_0 = vf32_load(b + 0);
-        sum0_0 = vfmaq_laneq_f32(sum0_0, b0_0, quad0, 0);
-        sum1_0 = vfmaq_laneq_f32(sum1_0, b0_0, quad1, 0);
-        const vf32 b1_0 = vf32_load(b + 4);
-        sum0_0 = vfmaq_laneq_f32(sum0_0, b1_0, quad0, 1);
-        sum1_0 = vfmaq_laneq_f32(sum1_0, b1_0, quad1, 1);
-        const vf32 b2_0 = vf32_load(b + 8);
-        sum0_0 = vfmaq_laneq_f32(sum0_0, b2_0, quad0, 2);
-        sum1_0 = vfmaq_laneq_f32(sum1_0, b2_0, quad1, 2);
-        const vf32 b3_0 = vf32_load(b + 12);
-        sum0_0 = vfmaq_laneq_f32(sum0_0, b3_0, quad0, 3);
-        sum1_0 = vfmaq_laneq_f32(sum1_0, b3_0, quad1, 3);
-      }
-      for (; i < depth; i++, b += 4, ahead += ahead_step) {
-        const vf32 b0 = vf32_load(b + 0);
-        const vf32 splat0 = vf32_splat(a0[i]);
-        sum0_0 = vf32_madd(splat0, b0, sum0_0);
-        const vf32 splat1 = vf32_splat(a1[i]);
-        sum1_0 = vf32_madd(splat1, b0, sum1_0);
-      }
-    }
-  }
-  if (sums == NULL) {
-    if (region->bias != NULL) {
-      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
-      sum0_0 = vf32_add(sum0_0, bias0);
-      sum1_0 = vf32_add(sum1_0, bias0);
-    }
-    if (region->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
-      sum1_0 = vf32_add(sum1_0, vf32_load(region->addend + outputs[1] + 0 + 0));
-    }
-    if (region->min != -INFINITY) {
-      const vf32 bound = vf32_splat(region->min);
-      sum0_0 = vf32_max(bound, sum0_0);
-      sum1_0 = vf32_max(bound, sum1_0);
-    }
-    if (region->max != INFINITY) {
-      const vf32 bound = vf32_splat(region->max);
-      sum0_0 = vf32_min(bound, sum0_0);
-      sum1_0 = vf32_min(bound, sum1_0);
-    }
-  }
-  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
-  float* c1 = sums != NULL ? sums + 16 : region->output + outputs[1];
-  vf32_store(c0 + 0, sum0_0);
-  vf32_store(c1 + 0, sum1_0);
 }
 
 SIMD_TARGET static void tile_2x2(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
@@ -466,6 +684,682 @@ SIMD_TARGET static void tile_2x2(const struct quern_window_region* region, const
   vf32_store(c0 + 4, sum0_1);
   vf32_store(c1 + 0, sum1_0);
   vf32_store(c1 + 4, sum1_1);
+}
+
+SIMD_TARGET static void tile_3x2(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
+  const size_t depth = region->depth;
+  vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero();
+  vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero();
+  vf32 sum2_0 = vf32_zero(), sum2_1 = vf32_zero();
+
+  for (size_t y = 0; y < region->tap_rows.count; y++) {
+    for (size_t x = 0; x < region->tap_columns.count; x++) {
+      const float* tap = region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
+      const float* b = region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
+      const float* a0 = tap + inputs[0];
+      const float* a1 = tap + inputs[1];
+      const float* a2 = tap + inputs[2];
+      size_t i = 0;
+      for (; i + 4 <= depth; i += 4, b += 32, ahead += 4 * ahead_step) {
+        simd_prefetch_to_l2(ahead);
+        simd_prefetch_to_l2(ahead + 2 * ahead_step);
+        const vf32 quad0 = vf32_load(a0 + i);
+        const vf32 quad1 = vf32_load(a1 + i);
+        const vf32 quad2 = vf32_load(a2 + i);
+        const vf32 b0_0 = vf32_load(b + 0);
+        sum0_0 = vfmaq_laneq_f32(sum0_0, b0_0, quad0, 0);
+        sum1_0 = vfmaq_laneq_f32(sum1_0, b0_0, quad1, 0);
+        sum2_0 = vfmaq_laneq_f32(sum2_0, b0_0, quad2, 0);
+        const vf32 b0_1 = vf32_load(b + 4);
+        sum0_1 = vfmaq_laneq_f32(sum0_1, b0_1, quad0, 0);
+        sum1_1 = vfmaq_laneq_f32(sum1_1, b0_1, quad1, 0);
+        sum2_1 = vfmaq_laneq_f32(sum2_1, b0_1, quad2, 0);
+        const vf32 b1_0 = vf32_load(b + 8);
+        sum0_0 = vfmaq_laneq_f32(sum0_0, b1_0, quad0, 1);
+        sum1_0 = vfmaq_laneq_f32(sum1_0, b1_0, quad1, 1);
+        sum2_0 = vfmaq_laneq_f32(sum2_0, b1_0, quad2, 1);
+        const vf32 b1_1 = vf32_load(b + 12);
+        sum0_1 = vfmaq_laneq_f32(sum0_1, b1_1, quad0, 1);
+        sum1_1 = vfmaq_laneq_f32(sum1_1, b1_1, quad1, 1);
+        sum2_1 = vfmaq_laneq_f32(sum2_1, b1_1, quad2, 1);
+        const vf32 b2_0 = vf32_load(b + 16);
+        sum0_0 = vfmaq_laneq_f32(sum0_0, b2_0, quad0, 2);
+        sum1_0 = vfmaq_laneq_f32(sum1_0, b2_0, quad1, 2);
+        sum2_0 = vfmaq_laneq_f32(sum2_0, b2_0, quad2, 2);
+        const vf32 b2_1 = vf32_load(b + 20);
+        sum0_1 = vfmaq_laneq_f32(sum0_1, b2_1, quad0, 2);
+        sum1_1 = vfmaq_laneq_f32(sum1_1, b2_1, quad1, 2);
+        sum2_1 = vfmaq_laneq_f32(sum2_1, b2_1, quad2, 2);
+        const vf32 b3_0 = vf32_load(b + 24);
+        sum0_0 = vfmaq_laneq_f32(sum0_0, b3_0, quad0, 3);
+        sum1_0 = vfmaq_laneq_f32(sum1_0, b3_0, quad1, 3);
+        sum2_0 = vfmaq_laneq_f32(sum2_0, b3_0, quad2, 3);
+        const vf32 b3_1 = vf32_load(b + 28);
+        sum0_1 = vfmaq_laneq_f32(sum0_1, b3_1, quad0, 3);
+        sum1_1 = vfmaq_laneq_f32(sum1_1, b3_1, quad1, 3);
+        sum2_1 = vfmaq_laneq_f32(sum2_1, b3_1, quad2, 3);
+      }
+      for (; i < depth; i++, b += 8, ahead += ahead_step) {
+        const vf32 b0 = vf32_load(b + 0);
+        const vf32 b1 = vf32_load(b + 4);
+        const vf32 splat0 = vf32_splat(a0[i]);
+        sum0_0 = vf32_madd(splat0, b0, sum0_0);
+        sum0_1 = vf32_madd(splat0, b1, sum0_1);
+        const vf32 splat1 = vf32_splat(a1[i]);
+        sum1_0 = vf32_madd(splat1, b0, sum1_0);
+        sum1_1 = vf32_madd(splat1, b1, sum1_1);
+        const vf32 splat2 = vf32_splat(a2[i]);
+        sum2_0 = vf32_madd(splat2, b0, sum2_0);
+        sum2_1 = vf32_madd(splat2, b1, sum2_1);
+      }
+    }
+  }
+  if (sums == NULL) {
+    if (region->bias != NULL) {
+      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
+      sum0_0 = vf32_add(sum0_0, bias0);
+      sum1_0 = vf32_add(sum1_0, bias0);
+      sum2_0 = vf32_add(sum2_0, bias0);
+      const vf32 bias1 = vf32_load(region->bias + 0 + 4);
+      sum0_1 = vf32_add(sum0_1, bias1);
+      sum1_1 = vf32_add(sum1_1, bias1);
+      sum2_1 = vf32_add(sum2_1, bias1);
+    }
+    if (region->addend != NULL) {
+      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
+      sum0_1 = vf32_add(sum0_1, vf32_load(region->addend + outputs[0] + 0 + 4));
+      sum1_0 = vf32_add(sum1_0, vf32_load(region->addend + outputs[1] + 0 + 0));
+      sum1_1 = vf32_add(sum1_1, vf32_load(region->addend + outputs[1] + 0 + 4));
+      sum2_0 = vf32_add(sum2_0, vf32_load(region->addend + outputs[2] + 0 + 0));
+      sum2_1 = vf32_add(sum2_1, vf32_load(region->addend + outputs[2] + 0 + 4));
+    }
+    if (region->min != -INFINITY) {
+      const vf32 bound = vf32_splat(region->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum0_1 = vf32_max(bound, sum0_1);
+      sum1_0 = vf32_max(bound, sum1_0);
+      sum1_1 = vf32_max(bound, sum1_1);
+      sum2_0 = vf32_max(bound, sum2_0);
+      sum2_1 = vf32_max(bound, sum2_1);
+    }
+    if (region->max != INFINITY) {
+      const vf32 bound = vf32_splat(region->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum0_1 = vf32_min(bound, sum0_1);
+      sum1_0 = vf32_min(bound, sum1_0);
+      sum1_1 = vf32_min(bound, sum1_1);
+      sum2_0 = vf32_min(bound, sum2_0);
+      sum2_1 = vf32_min(bound, sum2_1);
+    }
+  }
+  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
+  float* c1 = sums != NULL ? sums + 16 : region->output + outputs[1];
+  float* c2 = sums != NULL ? sums + 32 : region->output + outputs[2];
+  vf32_store(c0 + 0, sum0_0);
+  vf32_store(c0 + 4, sum0_1);
+  vf32_store(c1 + 0, sum1_0);
+  vf32_store(c1 + 4, sum1_1);
+  vf32_store(c2 + 0, sum2_0);
+  vf32_store(c2 + 4, sum2_1);
+}
+
+SIMD_TARGET static void tile_4x2(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
+  const size_t depth = region->depth;
+  vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero();
+  vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero();
+  vf32 sum2_0 = vf32_zero(), sum2_1 = vf32_zero();
+  vf32 sum3_0 = vf32_zero(), sum3_1 = vf32_zero();
+
+  for (size_t y = 0; y < region->tap_rows.count; y++) {
+    for (size_t x = 0; x < region->tap_columns.count; x++) {
+      const float* tap = region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
+      const float* b = region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
+      const float* a0 = tap + inputs[0];
+      const float* a1 = tap + inputs[1];
+      const float* a2 = tap + inputs[2];
+      const float* a3 = tap + inputs[3];
+      size_t i = 0;
+      for (; i + 4 <= depth; i += 4, b += 32, ahead += 4 * ahead_step) {
+        simd_prefetch_to_l2(ahead);
+        simd_prefetch_to_l2(ahead + 2 * ahead_step);
+        const vf32 quad0 = vf32_load(a0 + i);
+        const vf32 quad1 = vf32_load(a1 + i);
+        const vf32 quad2 = vf32_load(a2 + i);
+        const vf32 quad3 = vf32_load(a3 + i);
+        const vf32 b0_0 = vf32_load(b + 0);
+        sum0_0 = vfmaq_laneq_f32(sum0_0, b0_0, quad0, 0);
+        sum1_0 = vfmaq_laneq_f32(sum1_0, b0_0, quad1, 0);
+        sum2_0 = vfmaq_laneq_f32(sum2_0, b0_0, quad2, 0);
+        sum3_0 = vfmaq_laneq_f32(sum3_0, b0_0, quad3, 0);
+        const vf32 b0_1 = vf32_load(b + 4);
+        sum0_1 = vfmaq_laneq_f32(sum0_1, b0_1, quad0, 0);
+        sum1_1 = vfmaq_laneq_f32(sum1_1, b0_1, quad1, 0);
+        sum2_1 = vfmaq_laneq_f32(sum2_1, b0_1, quad2, 0);
+        sum3_1 = vfmaq_laneq_f32(sum3_1, b0_1, quad3, 0);
+        const vf32 b1_0 = vf32_load(b + 8);
+        sum0_0 = vfmaq_laneq_f32(sum0_0, b1_0, quad0, 1);
+        sum1_0 = vfmaq_laneq_f32(sum1_0, b1_0, quad1, 1);
+        sum2_0 = vfmaq_laneq_f32(sum2_0, b1_0, quad2, 1);
+        sum3_0 = vfmaq_laneq_f32(sum3_0, b1_0, quad3, 1);
+        const vf32 b1_1 = vf32_load(b + 12);
+        sum0_1 = vfmaq_laneq_f32(sum0_1, b1_1, quad0, 1);
+        sum1_1 = vfmaq_laneq_f32(sum1_1, b1_1, quad1, 1);
+        sum2_1 = vfmaq_laneq_f32(sum2_1, b1_1, quad2, 1);
+        sum3_1 = vfmaq_laneq_f32(sum3_1, b1_1, quad3, 1);
+        const vf32 b2_0 = vf32_load(b + 16);
+        sum0_0 = vfmaq_laneq_f32(sum0_0, b2_0, quad0, 2);
+        sum1_0 = vfmaq_laneq_f32(sum1_0, b2_0, quad1, 2);
+        sum2_0 = vfmaq_laneq_f32(sum2_0, b2_0, quad2, 2);
+        sum3_0 = vfmaq_laneq_f32(sum3_0, b2_0, quad3, 2);
+        const vf32 b2_1 = vf32_load(b + 20);
+        sum0_1 = vfmaq_laneq_f32(sum0_1, b2_1, quad0, 2);
+        sum1_1 = vfmaq_laneq_f32(sum1_1, b2_1, quad1, 2);
+        sum2_1 = vfmaq_laneq_f32(sum2_1, b2_1, quad2, 2);
+        sum3_1 = vfmaq_laneq_f32(sum3_1, b2_1, quad3, 2);
+        const vf32 b3_0 = vf32_load(b + 24);
+        sum0_0 = vfmaq_laneq_f32(sum0_0, b3_0, quad0, 3);
+        sum1_0 = vfmaq_laneq_f32(sum1_0, b3_0, quad1, 3);
+        sum2_0 = vfmaq_laneq_f32(sum2_0, b3_0, quad2, 3);
+        sum3_0 = vfmaq_laneq_f32(sum3_0, b3_0, quad3, 3);
+        const vf32 b3_1 = vf32_load(b + 28);
+        sum0_1 = vfmaq_laneq_f32(sum0_1, b3_1, quad0, 3);
+        sum1_1 = vfmaq_laneq_f32(sum1_1, b3_1, quad1, 3);
+        sum2_1 = vfmaq_laneq_f32(sum2_1, b3_1, quad2, 3);
+        sum3_1 = vfmaq_laneq_f32(sum3_1, b3_1, quad3, 3);
+      }
+      for (; i < depth; i++, b += 8, ahead += ahead_step) {
+        const vf32 b0 = vf32_load(b + 0);
+        const vf32 b1 = vf32_load(b + 4);
+        const vf32 splat0 = vf32_splat(a0[i]);
+        sum0_0 = vf32_madd(splat0, b0, sum0_0);
+        sum0_1 = vf32_madd(splat0, b1, sum0_1);
+        const vf32 splat1 = vf32_splat(a1[i]);
+        sum1_0 = vf32_madd(splat1, b0, sum1_0);
+        sum1_1 = vf32_madd(splat1, b1, sum1_1);
+        const vf32 splat2 = vf32_splat(a2[i]);
+        sum2_0 = vf32_madd(splat2, b0, sum2_0);
+        sum2_1 = vf32_madd(splat2, b1, sum2_1);
+        const vf32 splat3 = vf32_splat(a3[i]);
+        sum3_0 = vf32_madd(splat3, b0, sum3_0);
+        sum3_1 = vf32_madd(splat3, b1, sum3_1);
+      }
+    }
+  }
+  if (sums == NULL) {
+    if (region->bias != NULL) {
+      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
+      sum0_0 = vf32_add(sum0_0, bias0);
+      sum1_0 = vf32_add(sum1_0, bias0);
+      sum2_0 = vf32_add(sum2_0, bias0);
+      sum3_0 = vf32_add(sum3_0, bias0);
+      const vf32 bias1 = vf32_load(region->bias + 0 + 4);
+      sum0_1 = vf32_add(sum0_1, bias1);
+      sum1_1 = vf32_add(sum1_1, bias1);
+      sum2_1 = vf32_add(sum2_1, bias1);
+      sum3_1 = vf32_add(sum3_1, bias1);
+    }
+    if (region->addend != NULL) {
+      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
+      sum0_1 = vf32_add(sum0_1, vf32_load(region->addend + outputs[0] + 0 + 4));
+      sum1_0 = vf32_add(sum1_0, vf32_load(region->addend + outputs[1] + 0 + 0));
+      sum1_1 = vf32_add(sum1_1, vf32_load(region->addend + outputs[1] + 0 + 4));
+      sum2_0 = vf32_add(sum2_0, vf32_load(region->addend + outputs[2] + 0 + 0));
+      sum2_1 = vf32_add(sum2_1, vf32_load(region->addend + outputs[2] + 0 + 4));
+      sum3_0 = vf32_add(sum3_0, vf32_load(region->addend + outputs[3] + 0 + 0));
+      sum3_1 = vf32_add(sum3_1, vf32_load(region->addend + outputs[3] + 0 + 4));
+    }
+    if (region->min != -INFINITY) {
+      const vf32 bound = vf32_splat(region->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum0_1 = vf32_max(bound, sum0_1);
+      sum1_0 = vf32_max(bound, sum1_0);
+      sum1_1 = vf32_max(bound, sum1_1);
+      sum2_0 = vf32_max(bound, sum2_0);
+      sum2_1 = vf32_max(bound, sum2_1);
+      sum3_0 = vf32_max(bound, sum3_0);
+      sum3_1 = vf32_max(bound, sum3_1);
+    }
+    if (region->max != INFINITY) {
+      const vf32 bound = vf32_splat(region->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum0_1 = vf32_min(bound, sum0_1);
+      sum1_0 = vf32_min(bound, sum1_0);
+      sum1_1 = vf32_min(bound, sum1_1);
+      sum2_0 = vf32_min(bound, sum2_0);
+      sum2_1 = vf32_min(bound, sum2_1);
+      sum3_0 = vf32_min(bound, sum3_0);
+      sum3_1 = vf32_min(bound, sum3_1);
+    }
+  }
+  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
+  float* c1 = sums != NULL ? sums + 16 : region->output + outputs[1];
+  float* c2 = sums != NULL ? sums + 32 : region->output + outputs[2];
+  float* c3 = sums != NULL ? sums + 48 : region->output + outputs[3];
+  vf32_store(c0 + 0, sum0_0);
+  vf32_store(c0 + 4, sum0_1);
+  vf32_store(c1 + 0, sum1_0);
+  vf32_store(c1 + 4, sum1_1);
+  vf32_store(c2 + 0, sum2_0);
+  vf32_store(c2 + 4, sum2_1);
+  vf32_store(c3 + 0, sum3_0);
+  vf32_store(c3 + 4, sum3_1);
+}
+
+SIMD_TARGET static void tile_5x2(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
+  const size_t depth = region->depth;
+  vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero();
+  vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero();
+  vf32 sum2_0 = vf32_zero(), sum2_1 = vf32_zero();
+  vf32 sum3_0 = vf32_zero(), sum3_1 = vf32_zero();
+  vf32 sum4_0 = vf32_zero(), sum4_1 = vf32_zero();
+
+  for (size_t y = 0; y < region->tap_rows.count; y++) {
+    for (size_t x = 0; x < region->tap_columns.count; x++) {
+      const float* tap = region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
+      const float* b = region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
+      const float* a0 = tap + inputs[0];
+      const float* a1 = tap + inputs[1];
+      const float* a2 = tap + inputs[2];
+      const float* a3 = tap + inputs[3];
+      const float* a4 = tap + inputs[4];
+      size_t i = 0;
+      for (; i + 4 <= depth; i += 4, b += 32, ahead += 4 * ahead_step) {
+        simd_prefetch_to_l2(ahead);
+        simd_prefetch_to_l2(ahead + 2 * ahead_step);
+        const vf32 quad0 = vf32_load(a0 + i);
+        const vf32 quad1 = vf32_load(a1 + i);
+        const vf32 quad2 = vf32_load(a2 + i);
+        const vf32 quad3 = vf32_load(a3 + i);
+        const vf32 quad4 = vf32_load(a4 + i);
+        const vf32 b0_0 = vf32_load(b + 0);
+        sum0_0 = vfmaq_laneq_f32(sum0_0, b0_0, quad0, 0);
+        sum1_0 = vfmaq_laneq_f32(sum1_0, b0_0, quad1, 0);
+        sum2_0 = vfmaq_laneq_f32(sum2_0, b0_0, quad2, 0);
+        sum3_0 = vfmaq_laneq_f32(sum3_0, b0_0, quad3, 0);
+        sum4_0 = vfmaq_laneq_f32(sum4_0, b0_0, quad4, 0);
+        const vf32 b0_1 = vf32_load(b + 4);
+        sum0_1 = vfmaq_laneq_f32(sum0_1, b0_1, quad0, 0);
+        sum1_1 = vfmaq_laneq_f32(sum1_1, b0_1, quad1, 0);
+        sum2_1 = vfmaq_laneq_f32(sum2_1, b0_1, quad2, 0);
+        sum3_1 = vfmaq_laneq_f32(sum3_1, b0_1, quad3, 0);
+        sum4_1 = vfmaq_laneq_f32(sum4_1, b0_1, quad4, 0);
+        const vf32 b1_0 = vf32_load(b + 8);
+        sum0_0 = vfmaq_laneq_f32(sum0_0, b1_0, quad0, 1);
+        sum1_0 = vfmaq_laneq_f32(sum1_0, b1_0, quad1, 1);
+        sum2_0 = vfmaq_laneq_f32(sum2_0, b1_0, quad2, 1);
+        sum3_0 = vfmaq_laneq_f32(sum3_0, b1_0, quad3, 1);
+        sum4_0 = vfmaq_laneq_f32(sum4_0, b1_0, quad4, 1);
+        const vf32 b1_1 = vf32_load(b + 12);
+        sum0_1 = vfmaq_laneq_f32(sum0_1, b1_1, quad0, 1);
+        sum1_1 = vfmaq_laneq_f32(sum1_1, b1_1, quad1, 1);
+        sum2_1 = vfmaq_laneq_f32(sum2_1, b1_1, quad2, 1);
+        sum3_1 = vfmaq_laneq_f32(sum3_1, b1_1, quad3, 1);
+        sum4_1 = vfmaq_laneq_f32(sum4_1, b1_1, quad4, 1);
+        const vf32 b2_0 = vf32_load(b + 16);
+        sum0_0 = vfmaq_laneq_f32(sum0_0, b2_0, quad0, 2);
+        sum1_0 = vfmaq_laneq_f32(sum1_0, b2_0, quad1, 2);
+        sum2_0 = vfmaq_laneq_f32(sum2_0, b2_0, quad2, 2);
+        sum3_0 = vfmaq_laneq_f32(sum3_0, b2_0, quad3, 2);
+        sum4_0 = vfmaq_laneq_f32(sum4_0, b2_0, quad4, 2);
+        const vf32 b2_1 = vf32_load(b + 20);
+        sum0_1 = vfmaq_laneq_f32(sum0_1, b2_1, quad0, 2);
+        sum1_1 = vfmaq_laneq_f32(sum1_1, b2_1, quad1, 2);
+        sum2_1 = vfmaq_laneq_f32(sum2_1, b2_1, quad2, 2);
+        sum3_1 = vfmaq_laneq_f32(sum3_1, b2_1, quad3, 2);
+        sum4_1 = vfmaq_laneq_f32(sum4_1, b2_1, quad4, 2);
+        const vf32 b3_0 = vf32_load(b + 24);
+        sum0_0 = vfmaq_laneq_f32(sum0_0, b3_0, quad0, 3);
+        sum1_0 = vfmaq_laneq_f32(sum1_0, b3_0, quad1, 3);
+        sum2_0 = vfmaq_laneq_f32(sum2_0, b3_0, quad2, 3);
+        sum3_0 = vfmaq_laneq_f32(sum3_0, b3_0, quad3, 3);
+        sum4_0 = vfmaq_laneq_f32(sum4_0, b3_0, quad4, 3);
+        const vf32 b3_1 = vf32_load(b + 28);
+        sum0_1 = vfmaq_laneq_f32(sum0_1, b3_1, quad0, 3);
+        sum1_1 = vfmaq_laneq_f32(sum1_1, b3_1, quad1, 3);
+        sum2_1 = vfmaq_laneq_f32(sum2_1, b3_1, quad2, 3);
+        sum3_1 = vfmaq_laneq_f32(sum3_1, b3_1, quad3, 3);
+        sum4_1 = vfmaq_laneq_f32(sum4_1, b3_1, quad4, 3);
+      }
+      for (; i < depth; i++, b += 8, ahead += ahead_step) {
+        const vf32 b0 = vf32_load(b + 0);
+        const vf32 b1 = vf32_load(b + 4);
+        const vf32 splat0 = vf32_splat(a0[i]);
+        sum0_0 = vf32_madd(splat0, b0, sum0_0);
+        sum0_1 = vf32_madd(splat0, b1, sum0_1);
+        const vf32 splat1 = vf32_splat(a1[i]);
+        sum1_0 = vf32_madd(splat1, b0, sum1_0);
+        sum1_1 = vf32_madd(splat1, b1, sum1_1);
+        const vf32 splat2 = vf32_splat(a2[i]);
+        sum2_0 = vf32_madd(splat2, b0, sum2_0);
+        sum2_1 = vf32_madd(splat2, b1, sum2_1);
+        const vf32 splat3 = vf32_splat(a3[i]);
+        sum3_0 = vf32_madd(splat3, b0, sum3_0);
+        sum3_1 = vf32_madd(splat3, b1, sum3_1);
+        const vf32 splat4 = vf32_splat(a4[i]);
+        sum4_0 = vf32_madd(splat4, b0, sum4_0);
+        sum4_1 = vf32_madd(splat4, b1, sum4_1);
+      }
+    }
+  }
+  if (sums == NULL) {
+    if (region->bias != NULL) {
+      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
+      sum0_0 = vf32_add(sum0_0, bias0);
+      sum1_0 = vf32_add(sum1_0, bias0);
+      sum2_0 = vf32_add(sum2_0, bias0);
+      sum3_0 = vf32_add(sum3_0, bias0);
+      sum4_0 = vf32_add(sum4_0, bias0);
+      const vf32 bias1 = vf32_load(region->bias + 0 + 4);
+      sum0_1 = vf32_add(sum0_1, bias1);
+      sum1_1 = vf32_add(sum1_1, bias1);
+      sum2_1 = vf32_add(sum2_1, bias1);
+      sum3_1 = vf32_add(sum3_1, bias1);
+      sum4_1 = vf32_add(sum4_1, bias1);
+    }
+    if (region->addend != NULL) {
+      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
+      sum0_1 = vf32_add(sum0_1, vf32_load(region->addend + outputs[0] + 0 + 4));
+      sum1_0 = vf32_add(sum1_0, vf32_load(region->addend + outputs[1] + 0 + 0));
+      sum1_1 = vf32_add(sum1_1, vf32_load(region->addend + outputs[1] + 0 + 4));
+      sum2_0 = vf32_add(sum2_0, vf32_load(region->addend + outputs[2] + 0 + 0));
+      sum2_1 = vf32_add(sum2_1, vf32_load(region->addend + outputs[2] + 0 + 4));
+      sum3_0 = vf32_add(sum3_0, vf32_load(region->addend + outputs[3] + 0 + 0));
+      sum3_1 = vf32_add(sum3_1, vf32_load(region->addend + outputs[3] + 0 + 4));
+      sum4_0 = vf32_add(sum4_0, vf32_load(region->addend + outputs[4] + 0 + 0));
+      sum4_1 = vf32_add(sum4_1, vf32_load(region->addend + outputs[4] + 0 + 4));
+    }
+    if (region->min != -INFINITY) {
+      const vf32 bound = vf32_splat(region->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum0_1 = vf32_max(bound, sum0_1);
+      sum1_0 = vf32_max(bound, sum1_0);
+      sum1_1 = vf32_max(bound, sum1_1);
+      sum2_0 = vf32_max(bound, sum2_0);
+      sum2_1 = vf32_max(bound, sum2_1);
+      sum3_0 = vf32_max(bound, sum3_0);
+      sum3_1 = vf32_max(bound, sum3_1);
+      sum4_0 = vf32_max(bound, sum4_0);
+      sum4_1 = vf32_max(bound, sum4_1);
+    }
+    if (region->max != INFINITY) {
+      const vf32 bound = vf32_splat(region->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum0_1 = vf32_min(bound, sum0_1);
+      sum1_0 = vf32_min(bound, sum1_0);
+      sum1_1 = vf32_min(bound, sum1_1);
+      sum2_0 = vf32_min(bound, sum2_0);
+      sum2_1 = vf32_min(bound, sum2_1);
+      sum3_0 = vf32_min(bound, sum3_0);
+      sum3_1 = vf32_min(bound, sum3_1);
+      sum4_0 = vf32_min(bound, sum4_0);
+      sum4_1 = vf32_min(bound, sum4_1);
+    }
+  }
+  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
+  float* c1 = sums != NULL ? sums + 16 : region->output + outputs[1];
+  float* c2 = sums != NULL ? sums + 32 : region->output + outputs[2];
+  float* c3 = sums != NULL ? sums + 48 : region->output + outputs[3];
+  float* c4 = sums != NULL ? sums + 64 : region->output + outputs[4];
+  vf32_store(c0 + 0, sum0_0);
+  vf32_store(c0 + 4, sum0_1);
+  vf32_store(c1 + 0, sum1_0);
+  vf32_store(c1 + 4, sum1_1);
+  vf32_store(c2 + 0, sum2_0);
+  vf32_store(c2 + 4, sum2_1);
+  vf32_store(c3 + 0, sum3_0);
+  vf32_store(c3 + 4, sum3_1);
+  vf32_store(c4 + 0, sum4_0);
+  vf32_store(c4 + 4, sum4_1);
+}
+
+SIMD_TARGET static void steady_tile_2(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
+  const size_t depth = region->depth;
+  vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero();
+  vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero();
+  vf32 sum2_0 = vf32_zero(), sum2_1 = vf32_zero();
+  vf32 sum3_0 = vf32_zero(), sum3_1 = vf32_zero();
+  vf32 sum4_0 = vf32_zero(), sum4_1 = vf32_zero();
+
+  for (size_t y = 0; y < region->tap_rows.count; y++) {
+    for (size_t x = 0; x < region->tap_columns.count; x++) {
+      const float* tap = region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
+      const float* b = region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
+      const float* a0 = tap + inputs[0];
+      const float* a1 = tap + inputs[1];
+      const float* a2 = tap + inputs[2];
+      const float* a3 = tap + inputs[3];
+      const float* a4 = tap + inputs[4];
+      size_t i = 0;
+      for (; i + 4 <= depth; i += 4, b += 32, ahead += 4 * ahead_step) {
+        simd_prefetch_to_l1(ahead);
+        simd_prefetch_to_l1(ahead + 2 * ahead_step);
+        const vf32 quad0 = vf32_load(a0 + i);
+        const vf32 quad1 = vf32_load(a1 + i);
+        const vf32 quad2 = vf32_load(a2 + i);
+        const vf32 quad3 = vf32_load(a3 + i);
+        const vf32 quad4 = vf32_load(a4 + i);
+        const vf32 b0_0 = vf32_load(b + 0);
+        sum0_0 = vfmaq_laneq_f32(sum0_0, b0_0, quad0, 0);
+        sum1_0 = vfmaq_laneq_f32(sum1_0, b0_0, quad1, 0);
+        sum2_0 = vfmaq_laneq_f32(sum2_0, b0_0, quad2, 0);
+        sum3_0 = vfmaq_laneq_f32(sum3_0, b0_0, quad3, 0);
+        sum4_0 = vfmaq_laneq_f32(sum4_0, b0_0, quad4, 0);
+        const vf32 b0_1 = vf32_load(b + 4);
+        sum0_1 = vfmaq_laneq_f32(sum0_1, b0_1, quad0, 0);
+        sum1_1 = vfmaq_laneq_f32(sum1_1, b0_1, quad1, 0);
+        sum2_1 = vfmaq_laneq_f32(sum2_1, b0_1, quad2, 0);
+        sum3_1 = vfmaq_laneq_f32(sum3_1, b0_1, quad3, 0);
+        sum4_1 = vfmaq_laneq_f32(sum4_1, b0_1, quad4, 0);
+        const vf32 b1_0 = vf32_load(b + 8);
+        sum0_0 = vfmaq_laneq_f32(sum0_0, b1_0, quad0, 1);
+        sum1_0 = vfmaq_laneq_f32(sum1_0, b1_0, quad1, 1);
+        sum2_0 = vfmaq_laneq_f32(sum2_0, b1_0, quad2, 1);
+        sum3_0 = vfmaq_laneq_f32(sum3_0, b1_0, quad3, 1);
+        sum4_0 = vfmaq_laneq_f32(sum4_0, b1_0, quad4, 1);
+        const vf32 b1_1 = vf32_load(b + 12);
+        sum0_1 = vfmaq_laneq_f32(sum0_1, b1_1, quad0, 1);
+        sum1_1 = vfmaq_laneq_f32(sum1_1, b1_1, quad1, 1);
+        sum2_1 = vfmaq_laneq_f32(sum2_1, b1_1, quad2, 1);
+        sum3_1 = vfmaq_laneq_f32(sum3_1, b1_1, quad3, 1);
+        sum4_1 = vfmaq_laneq_f32(sum4_1, b1_1, quad4, 1);
+        const vf32 b2_0 = vf32_load(b + 16);
+        sum0_0 = vfmaq_laneq_f32(sum0_0, b2_0, quad0, 2);
+        sum1_0 = vfmaq_laneq_f32(sum1_0, b2_0, quad1, 2);
+        sum2_0 = vfmaq_laneq_f32(sum2_0, b2_0, quad2, 2);
+        sum3_0 = vfmaq_laneq_f32(sum3_0, b2_0, quad3, 2);
+        sum4_0 = vfmaq_laneq_f32(sum4_0, b2_0, quad4, 2);
+        const vf32 b2_1 = vf32_load(b + 20);
+        sum0_1 = vfmaq_laneq_f32(sum0_1, b2_1, quad0, 2);
+        sum1_1 = vfmaq_laneq_f32(sum1_1, b2_1, quad1, 2);
+        sum2_1 = vfmaq_laneq_f32(sum2_1, b2_1, quad2, 2);
+        sum3_1 = vfmaq_laneq_f32(sum3_1, b2_1, quad3, 2);
+        sum4_1 = vfmaq_laneq_f32(sum4_1, b2_1, quad4, 2);
+        const vf32 b3_0 = vf32_load(b + 24);
+        sum0_0 = vfmaq_laneq_f32(sum0_0, b3_0, quad0, 3);
+        sum1_0 = vfmaq_laneq_f32(sum1_0, b3_0, quad1, 3);
+        sum2_0 = vfmaq_laneq_f32(sum2_0, b3_0, quad2, 3);
+        sum3_0 = vfmaq_laneq_f32(sum3_0, b3_0, quad3, 3);
+        sum4_0 = vfmaq_laneq_f32(sum4_0, b3_0, quad4, 3);
+        const vf32 b3_1 = vf32_load(b + 28);
+        sum0_1 = vfmaq_laneq_f32(sum0_1, b3_1, quad0, 3);
+        sum1_1 = vfmaq_laneq_f32(sum1_1, b3_1, quad1, 3);
+        sum2_1 = vfmaq_laneq_f32(sum2_1, b3_1, quad2, 3);
+        sum3_1 = vfmaq_laneq_f32(sum3_1, b3_1, quad3, 3);
+        sum4_1 = vfmaq_laneq_f32(sum4_1, b3_1, quad4, 3);
+      }
+      for (; i < depth; i++, b += 8, ahead += ahead_step) {
+        const vf32 b0 = vf32_load(b + 0);
+        const vf32 b1 = vf32_load(b + 4);
+        const vf32 splat0 = vf32_splat(a0[i]);
+        sum0_0 = vf32_madd(splat0, b0, sum0_0);
+        sum0_1 = vf32_madd(splat0, b1, sum0_1);
+        const vf32 splat1 = vf32_splat(a1[i]);
+        sum1_0 = vf32_madd(splat1, b0, sum1_0);
+        sum1_1 = vf32_madd(splat1, b1, sum1_1);
+        const vf32 splat2 = vf32_splat(a2[i]);
+        sum2_0 = vf32_madd(splat2, b0, sum2_0);
+        sum2_1 = vf32_madd(splat2, b1, sum2_1);
+        const vf32 splat3 = vf32_splat(a3[i]);
+        sum3_0 = vf32_madd(splat3, b0, sum3_0);
+        sum3_1 = vf32_madd(splat3, b1, sum3_1);
+        const vf32 splat4 = vf32_splat(a4[i]);
+        sum4_0 = vf32_madd(splat4, b0, sum4_0);
+        sum4_1 = vf32_madd(splat4, b1, sum4_1);
+      }
+    }
+  }
+  if (sums == NULL) {
+    if (region->bias != NULL) {
+      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
+      sum0_0 = vf32_add(sum0_0, bias0);
+      sum1_0 = vf32_add(sum1_0, bias0);
+      sum2_0 = vf32_add(sum2_0, bias0);
+      sum3_0 = vf32_add(sum3_0, bias0);
+      sum4_0 = vf32_add(sum4_0, bias0);
+      const vf32 bias1 = vf32_load(region->bias + 0 + 4);
+      sum0_1 = vf32_add(sum0_1, bias1);
+      sum1_1 = vf32_add(sum1_1, bias1);
+      sum2_1 = vf32_add(sum2_1, bias1);
+      sum3_1 = vf32_add(sum3_1, bias1);
+      sum4_1 = vf32_add(sum4_1, bias1);
+    }
+    if (region->addend != NULL) {
+      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
+      sum0_1 = vf32_add(sum0_1, vf32_load(region->addend + outputs[0] + 0 + 4));
+      sum1_0 = vf32_add(sum1_0, vf32_load(region->addend + outputs[1] + 0 + 0));
+      sum1_1 = vf32_add(sum1_1, vf32_load(region->addend + outputs[1] + 0 + 4));
+      sum2_0 = vf32_add(sum2_0, vf32_load(region->addend + outputs[2] + 0 + 0));
+      sum2_1 = vf32_add(sum2_1, vf32_load(region->addend + outputs[2] + 0 + 4));
+      sum3_0 = vf32_add(sum3_0, vf32_load(region->addend + outputs[3] + 0 + 0));
+      sum3_1 = vf32_add(sum3_1, vf32_load(region->addend + outputs[3] + 0 + 4));
+      sum4_0 = vf32_add(sum4_0, vf32_load(region->addend + outputs[4] + 0 + 0));
+      sum4_1 = vf32_add(sum4_1, vf32_load(region->addend + outputs[4] + 0 + 4));
+    }
+    if (region->min != -INFINITY) {
+      const vf32 bound = vf32_splat(region->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum0_1 = vf32_max(bound, sum0_1);
+      sum1_0 = vf32_max(bound, sum1_0);
+      sum1_1 = vf32_max(bound, sum1_1);
+      sum2_0 = vf32_max(bound, sum2_0);
+      sum2_1 = vf32_max(bound, sum2_1);
+      sum3_0 = vf32_max(bound, sum3_0);
+      sum3_1 = vf32_max(bound, sum3_1);
+      sum4_0 = vf32_max(bound, sum4_0);
+      sum4_1 = vf32_max(bound, sum4_1);
+    }
+    if (region->max != INFINITY) {
+      const vf32 bound = vf32_splat(region->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum0_1 = vf32_min(bound, sum0_1);
+      sum1_0 = vf32_min(bound, sum1_0);
+      sum1_1 = vf32_min(bound, sum1_1);
+      sum2_0 = vf32_min(bound, sum2_0);
+      sum2_1 = vf32_min(bound, sum2_1);
+      sum3_0 = vf32_min(bound, sum3_0);
+      sum3_1 = vf32_min(bound, sum3_1);
+      sum4_0 = vf32_min(bound, sum4_0);
+      sum4_1 = vf32_min(bound, sum4_1);
+    }
+  }
+  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
+  float* c1 = sums != NULL ? sums + 16 : region->output + outputs[1];
+  float* c2 = sums != NULL ? sums + 32 : region->output + outputs[2];
+  float* c3 = sums != NULL ? sums + 48 : region->output + outputs[3];
+  float* c4 = sums != NULL ? sums + 64 : region->output + outputs[4];
+  vf32_store(c0 + 0, sum0_0);
+  vf32_store(c0 + 4, sum0_1);
+  vf32_store(c1 + 0, sum1_0);
+  vf32_store(c1 + 4, sum1_1);
+  vf32_store(c2 + 0, sum2_0);
+  vf32_store(c2 + 4, sum2_1);
+  vf32_store(c3 + 0, sum3_0);
+  vf32_store(c3 + 4, sum3_1);
+  vf32_store(c4 + 0, sum4_0);
+  vf32_store(c4 + 4, sum4_1);
+}
+
+SIMD_TARGET static void tile_1x3(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
+  const size_t depth = region->depth;
+  vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero();
+
+  for (size_t y = 0; y < region->tap_rows.count; y++) {
+    for (size_t x = 0; x < region->tap_columns.count; x++) {
+      const float* tap = region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
+      const float* b = region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
+      const float* a0 = tap + inputs[0];
+      size_t i = 0;
+      for (; i + 4 <= depth; i += 4, b += 48, ahead += 4 * ahead_step) {
+        simd_prefetch_to_l2(ahead);
+        simd_prefetch_to_l2(ahead + 2 * ahead_step);
+        const vf32 quad0 = vf32_load(a0 + i);
+        const vf32 b0_0 = vf32_load(b + 0);
+        sum0_0 = vfmaq_laneq_f32(sum0_0, b0_0, quad0, 0);
+        const vf32 b0_1 = vf32_load(b + 4);
+        sum0_1 = vfmaq_laneq_f32(sum0_1, b0_1, quad0, 0);
+        const vf32 b0_2 = vf32_load(b + 8);
+        sum0_2 = vfmaq_laneq_f32(sum0_2, b0_2, quad0, 0);
+        const vf32 b1_0 = vf32_load(b + 12);
+        sum0_0 = vfmaq_laneq_f32(sum0_0, b1_0, quad0, 1);
+        const vf32 b1_1 = vf32_load(b + 16);
+        sum0_1 = vfmaq_laneq_f32(sum0_1, b1_1, quad0, 1);
+        const vf32 b1_2 = vf32_load(b + 20);
+        sum0_2 = vfmaq_laneq_f32(sum0_2, b1_2, quad0, 1);
+        const vf32 b2_0 = vf32_load(b + 24);
+        sum0_0 = vfmaq_laneq_f32(sum0_0, b2_0, quad0, 2);
+        const vf32 b2_1 = vf32_load(b + 28);
+        sum0_1 = vfmaq_laneq_f32(sum0_1, b2_1, quad0, 2);
+        const vf32 b2_2 = vf32_load(b + 32);
+        sum0_2 = vfmaq_laneq_f32(sum0_2, b2_2, quad0, 2);
+        const vf32 b3_0 = vf32_load(b + 36);
+        sum0_0 = vfmaq_laneq_f32(sum0_0, b3_0, quad0, 3);
+        const vf32 b3_1 = vf32_load(b + 40);
+        sum0_1 = vfmaq_laneq_f32(sum0_1, b3_1, quad0, 3);
+        const vf32 b3_2 = vf32_load(b + 44);
+        sum0_2 = vfmaq_laneq_f32(sum0_2, b3_2, quad0, 3);
+      }
+      for (; i < depth; i++, b += 12, ahead += ahead_step) {
+        const vf32 b0 = vf32_load(b + 0);
+        const vf32 b1 = vf32_load(b + 4);
+        const vf32 b2 = vf32_load(b + 8);
+        const vf32 splat0 = vf32_splat(a0[i]);
+        sum0_0 = vf32_madd(splat0, b0, sum0_0);
+        sum0_1 = vf32_madd(splat0, b1, sum0_1);
+        sum0_2 = vf32_madd(splat0, b2, sum0_2);
+      }
+    }
+  }
+  if (sums == NULL) {
+    if (region->bias != NULL) {
+      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
+      sum0_0 = vf32_add(sum0_0, bias0);
+      const vf32 bias1 = vf32_load(region->bias + 0 + 4);
+      sum0_1 = vf32_add(sum0_1, bias1);
+      const vf32 bias2 = vf32_load(region->bias + 0 + 8);
+      sum0_2 = vf32_add(sum0_2, bias2);
+    }
+    if (region->addend != NULL) {
+      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
+      sum0_1 = vf32_add(sum0_1, vf32_load(region->addend + outputs[0] + 0 + 4));
+      sum0_2 = vf32_add(sum0_2, vf32_load(region->addend + outputs[0] + 0 + 8));
+    }
+    if (region->min != -INFINITY) {
+      const vf32 bound = vf32_splat(region->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum0_1 = vf32_max(bound, sum0_1);
+      sum0_2 = vf32_max(bound, sum0_2);
+    }
+    if (region->max != INFINITY) {
+      const vf32 bound = vf32_splat(region->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum0_1 = vf32_min(bound, sum0_1);
+      sum0_2 = vf32_min(bound, sum0_2);
+    }
+  }
+  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
+  vf32_store(c0 + 0, sum0_0);
+  vf32_store(c0 + 4, sum0_1);
+  vf32_store(c0 + 8, sum0_2);
 }
 
 SIMD_TARGET static void tile_2x3(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
@@ -584,348 +1478,6 @@ SIMD_TARGET static void tile_2x3(const struct quern_window_region* region, const
   vf32_store(c1 + 0, sum1_0);
   vf32_store(c1 + 4, sum1_1);
   vf32_store(c1 + 8, sum1_2);
-}
-
-SIMD_TARGET static void tile_2x4(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
-  const size_t depth = region->depth;
-  vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero(), sum0_3 = vf32_zero();
-  vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero(), sum1_2 = vf32_zero(), sum1_3 = vf32_zero();
-
-  for (size_t y = 0; y < region->tap_rows.count; y++) {
-    for (size_t x = 0; x < region->tap_columns.count; x++) {
-      const float* tap = region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-      const float* b = region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-      const float* a0 = tap + inputs[0];
-      const float* a1 = tap + inputs[1];
-      size_t i = 0;
-      for (; i + 4 <= depth; i += 4, b += 64, ahead += 4 * ahead_step) {
-        simd_prefetch_to_l2(ahead);
-        simd_prefetch_to_l2(ahead + 2 * ahead_step);
-        const vf32 quad0 = vf32_load(a0 + i);
-        const vf32 quad1 = vf32_load(a1 + i);
-        const vf32 b0_0 = vf32_load(b + 0);
-        sum0_0 = vfmaq_laneq_f32(sum0_0, b0_0, quad0, 0);
-        sum1_0 = vfmaq_laneq_f32(sum1_0, b0_0, quad1, 0);
-        const vf32 b0_1 = vf32_load(b + 4);
-        sum0_1 = vfmaq_laneq_f32(sum0_1, b0_1, quad0, 0);
-        sum1_1 = vfmaq_laneq_f32(sum1_1, b0_1, quad1, 0);
-        const vf32 b0_2 = vf32_load(b + 8);
-        sum0_2 = vfmaq_laneq_f32(sum0_2, b0_2, quad0, 0);
-        sum1_2 = vfmaq_laneq_f32(sum1_2, b0_2, quad1, 0);
-        const vf32 b0_3 = vf32_load(b + 12);
-        sum0_3 = vfmaq_laneq_f32(sum0_3, b0_3, quad0, 0);
-        sum1_3 = vfmaq_laneq_f32(sum1_3, b0_3, quad1, 0);
-        const vf32 b1_0 = vf32_load(b + 16);
-        sum0_0 = vfmaq_laneq_f32(sum0_0, b1_0, quad0, 1);
-        sum1_0 = vfmaq_laneq_f32(sum1_0, b1_0, quad1, 1);
-        const vf32 b1_1 = vf32_load(b + 20);
-        sum0_1 = vfmaq_laneq_f32(sum0_1, b1_1, quad0, 1);
-        sum1_1 = vfmaq_laneq_f32(sum1_1, b1_1, quad1, 1);
-        const vf32 b1_2 = vf32_load(b + 24);
-        sum0_2 = vfmaq_laneq_f32(sum0_2, b1_2, quad0, 1);
-        sum1_2 = vfmaq_laneq_f32(sum1_2, b1_2, quad1, 1);
-        const vf32 b1_3 = vf32_load(b + 28);
-        sum0_3 = vfmaq_laneq_f32(sum0_3, b1_3, quad0, 1);
-        sum1_3 = vfmaq_laneq_f32(sum1_3, b1_3, quad1, 1);
-        const vf32 b2_0 = vf32_load(b + 32);
-        sum0_0 = vfmaq_laneq_f32(sum0_0, b2_0, quad0, 2);
-        sum1_0 = vfmaq_laneq_f32(sum1_0, b2_0, quad1, 2);
-        const vf32 b2_1 = vf32_load(b + 36);
-        sum0_1 = vfmaq_laneq_f32(sum0_1, b2_1, quad0, 2);
-        sum1_1 = vfmaq_laneq_f32(sum1_1, b2_1, quad1, 2);
-        const vf32 b2_2 = vf32_load(b + 40);
-        sum0_2 = vfmaq_laneq_f32(sum0_2, b2_2, quad0, 2);
-        sum1_2 = vfmaq_laneq_f32(sum1_2, b2_2, quad1, 2);
-        const vf32 b2_3 = vf32_load(b + 44);
-        sum0_3 = vfmaq_laneq_f32(sum0_3, b2_3, quad0, 2);
-        sum1_3 = vfmaq_laneq_f32(sum1_3, b2_3, quad1, 2);
-        const vf32 b3_0 = vf32_load(b + 48);
-        sum0_0 = vfmaq_laneq_f32(sum0_0, b3_0, quad0, 3);
-        sum1_0 = vfmaq_laneq_f32(sum1_0, b3_0, quad1, 3);
-        const vf32 b3_1 = vf32_load(b + 52);
-        sum0_1 = vfmaq_laneq_f32(sum0_1, b3_1, quad0, 3);
-        sum1_1 = vfmaq_laneq_f32(sum1_1, b3_1, quad1, 3);
-        const vf32 b3_2 = vf32_load(b + 56);
-        sum0_2 = vfmaq_laneq_f32(sum0_2, b3_2, quad0, 3);
-        sum1_2 = vfmaq_laneq_f32(sum1_2, b3_2, quad1, 3);
-        const vf32 b3_3 = vf32_load(b + 60);
-        sum0_3 = vfmaq_laneq_f32(sum0_3, b3_3, quad0, 3);
-        sum1_3 = vfmaq_laneq_f32(sum1_3, b3_3, quad1, 3);
-      }
-      for (; i < depth; i++, b += 16, ahead += ahead_step) {
-        const vf32 b0 = vf32_load(b + 0);
-        const vf32 b1 = vf32_load(b + 4);
-        const vf32 b2 = vf32_load(b + 8);
-        const vf32 b3 = vf32_load(b + 12);
-        const vf32 splat0 = vf32_splat(a0[i]);
-        sum0_0 = vf32_madd(splat0, b0, sum0_0);
-        sum0_1 = vf32_madd(splat0, b1, sum0_1);
-        sum0_2 = vf32_madd(splat0, b2, sum0_2);
-        sum0_3 = vf32_madd(splat0, b3, sum0_3);
-        const vf32 splat1 = vf32_splat(a1[i]);
-        sum1_0 = vf32_madd(splat1, b0, sum1_0);
-        sum1_1 = vf32_madd(splat1, b1, sum1_1);
-        sum1_2 = vf32_madd(splat1, b2, sum1_2);
-        sum1_3 = vf32_madd(splat1, b3, sum1_3);
-      }
-    }
-  }
-  if (sums == NULL) {
-    if (region->bias != NULL) {
-      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
-      sum0_0 = vf32_add(sum0_0, bias0);
-      sum1_0 = vf32_add(sum1_0, bias0);
-      const vf32 bias1 = vf32_load(region->bias + 0 + 4);
-      sum0_1 = vf32_add(sum0_1, bias1);
-      sum1_1 = vf32_add(sum1_1, bias1);
-      const vf32 bias2 = vf32_load(region->bias + 0 + 8);
-      sum0_2 = vf32_add(sum0_2, bias2);
-      sum1_2 = vf32_add(sum1_2, bias2);
-      const vf32 bias3 = vf32_load(region->bias + 0 + 12);
-      sum0_3 = vf32_add(sum0_3, bias3);
-      sum1_3 = vf32_add(sum1_3, bias3);
-    }
-    if (region->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(region->addend + outputs[0] + 0 + 4));
-      sum0_2 = vf32_add(sum0_2, vf32_load(region->addend + outputs[0] + 0 + 8));
-      sum0_3 = vf32_add(sum0_3, vf32_load(region->addend + outputs[0] + 0 + 12));
-      sum1_0 = vf32_add(sum1_0, vf32_load(region->addend + outputs[1] + 0 + 0));
-      sum1_1 = vf32_add(sum1_1, vf32_load(region->addend + outputs[1] + 0 + 4));
-      sum1_2 = vf32_add(sum1_2, vf32_load(region->addend + outputs[1] + 0 + 8));
-      sum1_3 = vf32_add(sum1_3, vf32_load(region->addend + outputs[1] + 0 + 12));
-    }
-    if (region->min != -INFINITY) {
-      const vf32 bound = vf32_splat(region->min);
-      sum0_0 = vf32_max(bound, sum0_0);
-      sum0_1 = vf32_max(bound, sum0_1);
-      sum0_2 = vf32_max(bound, sum0_2);
-      sum0_3 = vf32_max(bound, sum0_3);
-      sum1_0 = vf32_max(bound, sum1_0);
-      sum1_1 = vf32_max(bound, sum1_1);
-      sum1_2 = vf32_max(bound, sum1_2);
-      sum1_3 = vf32_max(bound, sum1_3);
-    }
-    if (region->max != INFINITY) {
-      const vf32 bound = vf32_splat(region->max);
-      sum0_0 = vf32_min(bound, sum0_0);
-      sum0_1 = vf32_min(bound, sum0_1);
-      sum0_2 = vf32_min(bound, sum0_2);
-      sum0_3 = vf32_min(bound, sum0_3);
-      sum1_0 = vf32_min(bound, sum1_0);
-      sum1_1 = vf32_min(bound, sum1_1);
-      sum1_2 = vf32_min(bound, sum1_2);
-      sum1_3 = vf32_min(bound, sum1_3);
-    }
-  }
-  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
-  float* c1 = sums != NULL ? sums + 16 : region->output + outputs[1];
-  vf32_store(c0 + 0, sum0_0);
-  vf32_store(c0 + 4, sum0_1);
-  vf32_store(c0 + 8, sum0_2);
-  vf32_store(c0 + 12, sum0_3);
-  vf32_store(c1 + 0, sum1_0);
-  vf32_store(c1 + 4, sum1_1);
-  vf32_store(c1 + 8, sum1_2);
-  vf32_store(c1 + 12, sum1_3);
-}
-
-SIMD_TARGET static void tile_3x1(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
-  const size_t depth = region->depth;
-  vf32 sum0_0 = vf32_zero();
-  vf32 sum1_0 = vf32_zero();
-  vf32 sum2_0 = vf32_zero();
-
-  for (size_t y = 0; y < region->tap_rows.count; y++) {
-    for (size_t x = 0; x < region->tap_columns.count; x++) {
-      const float* tap = region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-      const float* b = region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-      const float* a0 = tap + inputs[0];
-      const float* a1 = tap + inputs[1];
-      const float* a2 = tap + inputs[2];
-      size_t i = 0;
-      for (; i + 4 <= depth; i += 4, b += 16, ahead += 4 * ahead_step) {
-        simd_prefetch_to_l2(ahead);
-        simd_prefetch_to_l2(ahead + 2 * ahead_step);
-        const vf32 quad0 = vf32_load(a0 + i);
-        const vf32 quad1 = vf32_load(a1 + i);
-        const vf32 quad2 = vf32_load(a2 + i);
-        const vf32 b0_0 = vf32_load(b + 0);
-        sum0_0 = vfmaq_laneq_f32(sum0_0, b0_0, quad0, 0);
-        sum1_0 = vfmaq_laneq_f32(sum1_0, b0_0, quad1, 0);
-        sum2_0 = vfmaq_laneq_f32(sum2_0, b0_0, quad2, 0);
-        const vf32 b1_0 = vf32_load(b + 4);
-        sum0_0 = vfmaq_laneq_f32(sum0_0, b1_0, quad0, 1);
-        sum1_0 = vfmaq_laneq_f32(sum1_0, b1_0, quad1, 1);
-        sum2_0 = vfmaq_laneq_f32(sum2_0, b1_0, quad2, 1);
-        const vf32 b2_0 = vf32_load(b + 8);
-        sum0_0 = vfmaq_laneq_f32(sum0_0, b2_0, quad0, 2);
-        sum1_0 = vfmaq_laneq_f32(sum1_0, b2_0, quad1, 2);
-        sum2_0 = vfmaq_laneq_f32(sum2_0, b2_0, quad2, 2);
-        const vf32 b3_0 = vf32_load(b + 12);
-        sum0_0 = vfmaq_laneq_f32(sum0_0, b3_0, quad0, 3);
-        sum1_0 = vfmaq_laneq_f32(sum1_0, b3_0, quad1, 3);
-        sum2_0 = vfmaq_laneq_f32(sum2_0, b3_0, quad2, 3);
-      }
-      for (; i < depth; i++, b += 4, ahead += ahead_step) {
-        const vf32 b0 = vf32_load(b + 0);
-        const vf32 splat0 = vf32_splat(a0[i]);
-        sum0_0 = vf32_madd(splat0, b0, sum0_0);
-        const vf32 splat1 = vf32_splat(a1[i]);
-        sum1_0 = vf32_madd(splat1, b0, sum1_0);
-        const vf32 splat2 = vf32_splat(a2[i]);
-        sum2_0 = vf32_madd(splat2, b0, sum2_0);
-      }
-    }
-  }
-  if (sums == NULL) {
-    if (region->bias != NULL) {
-      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
-      sum0_0 = vf32_add(sum0_0, bias0);
-      sum1_0 = vf32_add(sum1_0, bias0);
-      sum2_0 = vf32_add(sum2_0, bias0);
-    }
-    if (region->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
-      sum1_0 = vf32_add(sum1_0, vf32_load(region->addend + outputs[1] + 0 + 0));
-      sum2_0 = vf32_add(sum2_0, vf32_load(region->addend + outputs[2] + 0 + 0));
-    }
-    if (region->min != -INFINITY) {
-      const vf32 bound = vf32_splat(region->min);
-      sum0_0 = vf32_max(bound, sum0_0);
-      sum1_0 = vf32_max(bound, sum1_0);
-      sum2_0 = vf32_max(bound, sum2_0);
-    }
-    if (region->max != INFINITY) {
-      const vf32 bound = vf32_splat(region->max);
-      sum0_0 = vf32_min(bound, sum0_0);
-      sum1_0 = vf32_min(bound, sum1_0);
-      sum2_0 = vf32_min(bound, sum2_0);
-    }
-  }
-  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
-  float* c1 = sums != NULL ? sums + 16 : region->output + outputs[1];
-  float* c2 = sums != NULL ? sums + 32 : region->output + outputs[2];
-  vf32_store(c0 + 0, sum0_0);
-  vf32_store(c1 + 0, sum1_0);
-  vf32_store(c2 + 0, sum2_0);
-}
-
-SIMD_TARGET static void tile_3x2(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
-  const size_t depth = region->depth;
-  vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero();
-  vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero();
-  vf32 sum2_0 = vf32_zero(), sum2_1 = vf32_zero();
-
-  for (size_t y = 0; y < region->tap_rows.count; y++) {
-    for (size_t x = 0; x < region->tap_columns.count; x++) {
-      const float* tap = region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-      const float* b = region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-      const float* a0 = tap + inputs[0];
-      const float* a1 = tap + inputs[1];
-      const float* a2 = tap + inputs[2];
-      size_t i = 0;
-      for (; i + 4 <= depth; i += 4, b += 32, ahead += 4 * ahead_step) {
-        simd_prefetch_to_l2(ahead);
-        simd_prefetch_to_l2(ahead + 2 * ahead_step);
-        const vf32 quad0 = vf32_load(a0 + i);
-        const vf32 quad1 = vf32_load(a1 + i);
-        const vf32 quad2 = vf32_load(a2 + i);
-        const vf32 b0_0 = vf32_load(b + 0);
-        sum0_0 = vfmaq_laneq_f32(sum0_0, b0_0, quad0, 0);
-        sum1_0 = vfmaq_laneq_f32(sum1_0, b0_0, quad1, 0);
-        sum2_0 = vfmaq_laneq_f32(sum2_0, b0_0, quad2, 0);
-        const vf32 b0_1 = vf32_load(b + 4);
-        sum0_1 = vfmaq_laneq_f32(sum0_1, b0_1, quad0, 0);
-        sum1_1 = vfmaq_laneq_f32(sum1_1, b0_1, quad1, 0);
-        sum2_1 = vfmaq_laneq_f32(sum2_1, b0_1, quad2, 0);
-        const vf32 b1_0 = vf32_load(b + 8);
-        sum0_0 = vfmaq_laneq_f32(sum0_0, b1_0, quad0, 1);
-        sum1_0 = vfmaq_laneq_f32(sum1_0, b1_0, quad1, 1);
-        sum2_0 = vfmaq_laneq_f32(sum2_0, b1_0, quad2, 1);
-        const vf32 b1_1 = vf32_load(b + 12);
-        sum0_1 = vfmaq_laneq_f32(sum0_1, b1_1, quad0, 1);
-        sum1_1 = vfmaq_laneq_f32(sum1_1, b1_1, quad1, 1);
-        sum2_1 = vfmaq_laneq_f32(sum2_1, b1_1, quad2, 1);
-        const vf32 b2_0 = vf32_load(b + 16);
-        sum0_0 = vfmaq_laneq_f32(sum0_0, b2_0, quad0, 2);
-        sum1_0 = vfmaq_laneq_f32(sum1_0, b2_0, quad1, 2);
-        sum2_0 = vfmaq_laneq_f32(sum2_0, b2_0, quad2, 2);
-        const vf32 b2_1 = vf32_load(b + 20);
-        sum0_1 = vfmaq_laneq_f32(sum0_1, b2_1, quad0, 2);
-        sum1_1 = vfmaq_laneq_f32(sum1_1, b2_1, quad1, 2);
-        sum2_1 = vfmaq_laneq_f32(sum2_1, b2_1, quad2, 2);
-        const vf32 b3_0 = vf32_load(b + 24);
-        sum0_0 = vfmaq_laneq_f32(sum0_0, b3_0, quad0, 3);
-        sum1_0 = vfmaq_laneq_f32(sum1_0, b3_0, quad1, 3);
-        sum2_0 = vfmaq_laneq_f32(sum2_0, b3_0, quad2, 3);
-        const vf32 b3_1 = vf32_load(b + 28);
-        sum0_1 = vfmaq_laneq_f32(sum0_1, b3_1, quad0, 3);
-        sum1_1 = vfmaq_laneq_f32(sum1_1, b3_1, quad1, 3);
-        sum2_1 = vfmaq_laneq_f32(sum2_1, b3_1, quad2, 3);
-      }
-      for (; i < depth; i++, b += 8, ahead += ahead_step) {
-        const vf32 b0 = vf32_load(b + 0);
-        const vf32 b1 = vf32_load(b + 4);
-        const vf32 splat0 = vf32_splat(a0[i]);
-        sum0_0 = vf32_madd(splat0, b0, sum0_0);
-        sum0_1 = vf32_madd(splat0, b1, sum0_1);
-        const vf32 splat1 = vf32_splat(a1[i]);
-        sum1_0 = vf32_madd(splat1, b0, sum1_0);
-        sum1_1 = vf32_madd(splat1, b1, sum1_1);
-        const vf32 splat2 = vf32_splat(a2[i]);
-        sum2_0 = vf32_madd(splat2, b0, sum2_0);
-        sum2_1 = vf32_madd(splat2, b1, sum2_1);
-      }
-    }
-  }
-  if (sums == NULL) {
-    if (region->bias != NULL) {
-      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
-      sum0_0 = vf32_add(sum0_0, bias0);
-      sum1_0 = vf32_add(sum1_0, bias0);
-      sum2_0 = vf32_add(sum2_0, bias0);
-      const vf32 bias1 = vf32_load(region->bias + 0 + 4);
-      sum0_1 = vf32_add(sum0_1, bias1);
-      sum1_1 = vf32_add(sum1_1, bias1);
-      sum2_1 = vf32_add(sum2_1, bias1);
-    }
-    if (region->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(region->addend + outputs[0] + 0 + 4));
-      sum1_0 = vf32_add(sum1_0, vf32_load(region->addend + outputs[1] + 0 + 0));
-      sum1_1 = vf32_add(sum1_1, vf32_load(region->addend + outputs[1] + 0 + 4));
-      sum2_0 = vf32_add(sum2_0, vf32_load(region->addend + outputs[2] + 0 + 0));
-      sum2_1 = vf32_add(sum2_1, vf32_load(region->addend + outputs[2] + 0 + 4));
-    }
-    if (region->min != -INFINITY) {
-      const vf32 bound = vf32_splat(region->min);
-      sum0_0 = vf32_max(bound, sum0_0);
-      sum0_1 = vf32_max(bound, sum0_1);
-      sum1_0 = vf32_max(bound, sum1_0);
-      sum1_1 = vf32_max(bound, sum1_1);
-      sum2_0 = vf32_max(bound, sum2_0);
-      sum2_1 = vf32_max(bound, sum2_1);
-    }
-    if (region->max != INFINITY) {
-      const vf32 bound = vf32_splat(region->max);
-      sum0_0 = vf32_min(bound, sum0_0);
-      sum0_1 = vf32_min(bound, sum0_1);
-      sum1_0 = vf32_min(bound, sum1_0);
-      sum1_1 = vf32_min(bound, sum1_1);
-      sum2_0 = vf32_min(bound, sum2_0);
-      sum2_1 = vf32_min(bound, sum2_1);
-    }
-  }
-  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
-  float* c1 = sums != NULL ? sums + 16 : region->output + outputs[1];
-  float* c2 = sums != NULL ? sums + 32 : region->output + outputs[2];
-  vf32_store(c0 + 0, sum0_0);
-  vf32_store(c0 + 4, sum0_1);
-  vf32_store(c1 + 0, sum1_0);
-  vf32_store(c1 + 4, sum1_1);
-  vf32_store(c2 + 0, sum2_0);
-  vf32_store(c2 + 4, sum2_1);
 }
 
 SIMD_TARGET static void tile_3x3(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
@@ -1079,6 +1631,883 @@ SIMD_TARGET static void tile_3x3(const struct quern_window_region* region, const
   vf32_store(c2 + 0, sum2_0);
   vf32_store(c2 + 4, sum2_1);
   vf32_store(c2 + 8, sum2_2);
+}
+
+SIMD_TARGET static void tile_4x3(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
+  const size_t depth = region->depth;
+  vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero();
+  vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero(), sum1_2 = vf32_zero();
+  vf32 sum2_0 = vf32_zero(), sum2_1 = vf32_zero(), sum2_2 = vf32_zero();
+  vf32 sum3_0 = vf32_zero(), sum3_1 = vf32_zero(), sum3_2 = vf32_zero();
+
+  for (size_t y = 0; y < region->tap_rows.count; y++) {
+    for (size_t x = 0; x < region->tap_columns.count; x++) {
+      const float* tap = region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
+      const float* b = region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
+      const float* a0 = tap + inputs[0];
+      const float* a1 = tap + inputs[1];
+      const float* a2 = tap + inputs[2];
+      const float* a3 = tap + inputs[3];
+      size_t i = 0;
+      for (; i + 4 <= depth; i += 4, b += 48, ahead += 4 * ahead_step) {
+        simd_prefetch_to_l2(ahead);
+        simd_prefetch_to_l2(ahead + 2 * ahead_step);
+        const vf32 quad0 = vf32_load(a0 + i);
+        const vf32 quad1 = vf32_load(a1 + i);
+        const vf32 quad2 = vf32_load(a2 + i);
+        const vf32 quad3 = vf32_load(a3 + i);
+        const vf32 b0_0 = vf32_load(b + 0);
+        sum0_0 = vfmaq_laneq_f32(sum0_0, b0_0, quad0, 0);
+        sum1_0 = vfmaq_laneq_f32(sum1_0, b0_0, quad1, 0);
+        sum2_0 = vfmaq_laneq_f32(sum2_0, b0_0, quad2, 0);
+        sum3_0 = vfmaq_laneq_f32(sum3_0, b0_0, quad3, 0);
+        const vf32 b0_1 = vf32_load(b + 4);
+        sum0_1 = vfmaq_laneq_f32(sum0_1, b0_1, quad0, 0);
+        sum1_1 = vfmaq_laneq_f32(sum1_1, b0_1, quad1, 0);
+        sum2_1 = vfmaq_laneq_f32(sum2_1, b0_1, quad2, 0);
+        sum3_1 = vfmaq_laneq_f32(sum3_1, b0_1, quad3, 0);
+        const vf32 b0_2 = vf32_load(b + 8);
+        sum0_2 = vfmaq_laneq_f32(sum0_2, b0_2, quad0, 0);
+        sum1_2 = vfmaq_laneq_f32(sum1_2, b0_2, quad1, 0);
+        sum2_2 = vfmaq_laneq_f32(sum2_2, b0_2, quad2, 0);
+        sum3_2 = vfmaq_laneq_f32(sum3_2, b0_2, quad3, 0);
+        const vf32 b1_0 = vf32_load(b + 12);
+        sum0_0 = vfmaq_laneq_f32(sum0_0, b1_0, quad0, 1);
+        sum1_0 = vfmaq_laneq_f32(sum1_0, b1_0, quad1, 1);
+        sum2_0 = vfmaq_laneq_f32(sum2_0, b1_0, quad2, 1);
+        sum3_0 = vfmaq_laneq_f32(sum3_0, b1_0, quad3, 1);
+        const vf32 b1_1 = vf32_load(b + 16);
+        sum0_1 = vfmaq_laneq_f32(sum0_1, b1_1, quad0, 1);
+        sum1_1 = vfmaq_laneq_f32(sum1_1, b1_1, quad1, 1);
+        sum2_1 = vfmaq_laneq_f32(sum2_1, b1_1, quad2, 1);
+        sum3_1 = vfmaq_laneq_f32(sum3_1, b1_1, quad3, 1);
+        const vf32 b1_2 = vf32_load(b + 20);
+        sum0_2 = vfmaq_laneq_f32(sum0_2, b1_2, quad0, 1);
+        sum1_2 = vfmaq_laneq_f32(sum1_2, b1_2, quad1, 1);
+        sum2_2 = vfmaq_laneq_f32(sum2_2, b1_2, quad2, 1);
+        sum3_2 = vfmaq_laneq_f32(sum3_2, b1_2, quad3, 1);
+        const vf32 b2_0 = vf32_load(b + 24);
+        sum0_0 = vfmaq_laneq_f32(sum0_0, b2_0, quad0, 2);
+        sum1_0 = vfmaq_laneq_f32(sum1_0, b2_0, quad1, 2);
+        sum2_0 = vfmaq_laneq_f32(sum2_0, b2_0, quad2, 2);
+        sum3_0 = vfmaq_laneq_f32(sum3_0, b2_0, quad3, 2);
+        const vf32 b2_1 = vf32_load(b + 28);
+        sum0_1 = vfmaq_laneq_f32(sum0_1, b2_1, quad0, 2);
+        sum1_1 = vfmaq_laneq_f32(sum1_1, b2_1, quad1, 2);
+        sum2_1 = vfmaq_laneq_f32(sum2_1, b2_1, quad2, 2);
+        sum3_1 = vfmaq_laneq_f32(sum3_1, b2_1, quad3, 2);
+        const vf32 b2_2 = vf32_load(b + 32);
+        sum0_2 = vfmaq_laneq_f32(sum0_2, b2_2, quad0, 2);
+        sum1_2 = vfmaq_laneq_f32(sum1_2, b2_2, quad1, 2);
+        sum2_2 = vfmaq_laneq_f32(sum2_2, b2_2, quad2, 2);
+        sum3_2 = vfmaq_laneq_f32(sum3_2, b2_2, quad3, 2);
+        const vf32 b3_0 = vf32_load(b + 36);
+        sum0_0 = vfmaq_laneq_f32(sum0_0, b3_0, quad0, 3);
+        sum1_0 = vfmaq_laneq_f32(sum1_0, b3_0, quad1, 3);
+        sum2_0 = vfmaq_laneq_f32(sum2_0, b3_0, quad2, 3);
+        sum3_0 = vfmaq_laneq_f32(sum3_0, b3_0, quad3, 3);
+        const vf32 b3_1 = vf32_load(b + 40);
+        sum0_1 = vfmaq_laneq_f32(sum0_1, b3_1, quad0, 3);
+        sum1_1 = vfmaq_laneq_f32(sum1_1, b3_1, quad1, 3);
+        sum2_1 = vfmaq_laneq_f32(sum2_1, b3_1, quad2, 3);
+        sum3_1 = vfmaq_laneq_f32(sum3_1, b3_1, quad3, 3);
+        const vf32 b3_2 = vf32_load(b + 44);
+        sum0_2 = vfmaq_laneq_f32(sum0_2, b3_2, quad0, 3);
+        sum1_2 = vfmaq_laneq_f32(sum1_2, b3_2, quad1, 3);
+        sum2_2 = vfmaq_laneq_f32(sum2_2, b3_2, quad2, 3);
+        sum3_2 = vfmaq_laneq_f32(sum3_2, b3_2, quad3, 3);
+      }
+      for (; i < depth; i++, b += 12, ahead += ahead_step) {
+        const vf32 b0 = vf32_load(b + 0);
+        const vf32 b1 = vf32_load(b + 4);
+        const vf32 b2 = vf32_load(b + 8);
+        const vf32 splat0 = vf32_splat(a0[i]);
+        sum0_0 = vf32_madd(splat0, b0, sum0_0);
+        sum0_1 = vf32_madd(splat0, b1, sum0_1);
+        sum0_2 = vf32_madd(splat0, b2, sum0_2);
+        const vf32 splat1 = vf32_splat(a1[i]);
+        sum1_0 = vf32_madd(splat1, b0, sum1_0);
+        sum1_1 = vf32_madd(splat1, b1, sum1_1);
+        sum1_2 = vf32_madd(splat1, b2, sum1_2);
+        const vf32 splat2 = vf32_splat(a2[i]);
+        sum2_0 = vf32_madd(splat2, b0, sum2_0);
+        sum2_1 = vf32_madd(splat2, b1, sum2_1);
+        sum2_2 = vf32_madd(splat2, b2, sum2_2);
+        const vf32 splat3 = vf32_splat(a3[i]);
+        sum3_0 = vf32_madd(splat3, b0, sum3_0);
+        sum3_1 = vf32_madd(splat3, b1, sum3_1);
+        sum3_2 = vf32_madd(splat3, b2, sum3_2);
+      }
+    }
+  }
+  if (sums == NULL) {
+    if (region->bias != NULL) {
+      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
+      sum0_0 = vf32_add(sum0_0, bias0);
+      sum1_0 = vf32_add(sum1_0, bias0);
+      sum2_0 = vf32_add(sum2_0, bias0);
+      sum3_0 = vf32_add(sum3_0, bias0);
+      const vf32 bias1 = vf32_load(region->bias + 0 + 4);
+      sum0_1 = vf32_add(sum0_1, bias1);
+      sum1_1 = vf32_add(sum1_1, bias1);
+      sum2_1 = vf32_add(sum2_1, bias1);
+      sum3_1 = vf32_add(sum3_1, bias1);
+      const vf32 bias2 = vf32_load(region->bias + 0 + 8);
+      sum0_2 = vf32_add(sum0_2, bias2);
+      sum1_2 = vf32_add(sum1_2, bias2);
+      sum2_2 = vf32_add(sum2_2, bias2);
+      sum3_2 = vf32_add(sum3_2, bias2);
+    }
+    if (region->addend != NULL) {
+      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
+      sum0_1 = vf32_add(sum0_1, vf32_load(region->addend + outputs[0] + 0 + 4));
+      sum0_2 = vf32_add(sum0_2, vf32_load(region->addend + outputs[0] + 0 + 8));
+      sum1_0 = vf32_add(sum1_0, vf32_load(region->addend + outputs[1] + 0 + 0));
+      sum1_1 = vf32_add(sum1_1, vf32_load(region->addend + outputs[1] + 0 + 4));
+      sum1_2 = vf32_add(sum1_2, vf32_load(region->addend + outputs[1] + 0 + 8));
+      sum2_0 = vf32_add(sum2_0, vf32_load(region->addend + outputs[2] + 0 + 0));
+      sum2_1 = vf32_add(sum2_1, vf32_load(region->addend + outputs[2] + 0 + 4));
+      sum2_2 = vf32_add(sum2_2, vf32_load(region->addend + outputs[2] + 0 + 8));
+      sum3_0 = vf32_add(sum3_0, vf32_load(region->addend + outputs[3] + 0 + 0));
+      sum3_1 = vf32_add(sum3_1, vf32_load(region->addend + outputs[3] + 0 + 4));
+      sum3_2 = vf32_add(sum3_2, vf32_load(region->addend + outputs[3] + 0 + 8));
+    }
+    if (region->min != -INFINITY) {
+      const vf32 bound = vf32_splat(region->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum0_1 = vf32_max(bound, sum0_1);
+      sum0_2 = vf32_max(bound, sum0_2);
+      sum1_0 = vf32_max(bound, sum1_0);
+      sum1_1 = vf32_max(bound, sum1_1);
+      sum1_2 = vf32_max(bound, sum1_2);
+      sum2_0 = vf32_max(bound, sum2_0);
+      sum2_1 = vf32_max(bound, sum2_1);
+      sum2_2 = vf32_max(bound, sum2_2);
+      sum3_0 = vf32_max(bound, sum3_0);
+      sum3_1 = vf32_max(bound, sum3_1);
+      sum3_2 = vf32_max(bound, sum3_2);
+    }
+    if (region->max != INFINITY) {
+      const vf32 bound = vf32_splat(region->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum0_1 = vf32_min(bound, sum0_1);
+      sum0_2 = vf32_min(bound, sum0_2);
+      sum1_0 = vf32_min(bound, sum1_0);
+      sum1_1 = vf32_min(bound, sum1_1);
+      sum1_2 = vf32_min(bound, sum1_2);
+      sum2_0 = vf32_min(bound, sum2_0);
+      sum2_1 = vf32_min(bound, sum2_1);
+      sum2_2 = vf32_min(bound, sum2_2);
+      sum3_0 = vf32_min(bound, sum3_0);
+      sum3_1 = vf32_min(bound, sum3_1);
+      sum3_2 = vf32_min(bound, sum3_2);
+    }
+  }
+  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
+  float* c1 = sums != NULL ? sums + 16 : region->output + outputs[1];
+  float* c2 = sums != NULL ? sums + 32 : region->output + outputs[2];
+  float* c3 = sums != NULL ? sums + 48 : region->output + outputs[3];
+  vf32_store(c0 + 0, sum0_0);
+  vf32_store(c0 + 4, sum0_1);
+  vf32_store(c0 + 8, sum0_2);
+  vf32_store(c1 + 0, sum1_0);
+  vf32_store(c1 + 4, sum1_1);
+  vf32_store(c1 + 8, sum1_2);
+  vf32_store(c2 + 0, sum2_0);
+  vf32_store(c2 + 4, sum2_1);
+  vf32_store(c2 + 8, sum2_2);
+  vf32_store(c3 + 0, sum3_0);
+  vf32_store(c3 + 4, sum3_1);
+  vf32_store(c3 + 8, sum3_2);
+}
+
+SIMD_TARGET static void tile_5x3(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
+  const size_t depth = region->depth;
+  vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero();
+  vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero(), sum1_2 = vf32_zero();
+  vf32 sum2_0 = vf32_zero(), sum2_1 = vf32_zero(), sum2_2 = vf32_zero();
+  vf32 sum3_0 = vf32_zero(), sum3_1 = vf32_zero(), sum3_2 = vf32_zero();
+  vf32 sum4_0 = vf32_zero(), sum4_1 = vf32_zero(), sum4_2 = vf32_zero();
+
+  for (size_t y = 0; y < region->tap_rows.count; y++) {
+    for (size_t x = 0; x < region->tap_columns.count; x++) {
+      const float* tap = region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
+      const float* b = region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
+      const float* a0 = tap + inputs[0];
+      const float* a1 = tap + inputs[1];
+      const float* a2 = tap + inputs[2];
+      const float* a3 = tap + inputs[3];
+      const float* a4 = tap + inputs[4];
+      size_t i = 0;
+      for (; i + 4 <= depth; i += 4, b += 48, ahead += 4 * ahead_step) {
+        simd_prefetch_to_l2(ahead);
+        simd_prefetch_to_l2(ahead + 2 * ahead_step);
+        const vf32 quad0 = vf32_load(a0 + i);
+        const vf32 quad1 = vf32_load(a1 + i);
+        const vf32 quad2 = vf32_load(a2 + i);
+        const vf32 quad3 = vf32_load(a3 + i);
+        const vf32 quad4 = vf32_load(a4 + i);
+        const vf32 b0_0 = vf32_load(b + 0);
+        sum0_0 = vfmaq_laneq_f32(sum0_0, b0_0, quad0, 0);
+        sum1_0 = vfmaq_laneq_f32(sum1_0, b0_0, quad1, 0);
+        sum2_0 = vfmaq_laneq_f32(sum2_0, b0_0, quad2, 0);
+        sum3_0 = vfmaq_laneq_f32(sum3_0, b0_0, quad3, 0);
+        sum4_0 = vfmaq_laneq_f32(sum4_0, b0_0, quad4, 0);
+        const vf32 b0_1 = vf32_load(b + 4);
+        sum0_1 = vfmaq_laneq_f32(sum0_1, b0_1, quad0, 0);
+        sum1_1 = vfmaq_laneq_f32(sum1_1, b0_1, quad1, 0);
+        sum2_1 = vfmaq_laneq_f32(sum2_1, b0_1, quad2, 0);
+        sum3_1 = vfmaq_laneq_f32(sum3_1, b0_1, quad3, 0);
+        sum4_1 = vfmaq_laneq_f32(sum4_1, b0_1, quad4, 0);
+        const vf32 b0_2 = vf32_load(b + 8);
+        sum0_2 = vfmaq_laneq_f32(sum0_2, b0_2, quad0, 0);
+        sum1_2 = vfmaq_laneq_f32(sum1_2, b0_2, quad1, 0);
+        sum2_2 = vfmaq_laneq_f32(sum2_2, b0_2, quad2, 0);
+        sum3_2 = vfmaq_laneq_f32(sum3_2, b0_2, quad3, 0);
+        sum4_2 = vfmaq_laneq_f32(sum4_2, b0_2, quad4, 0);
+        const vf32 b1_0 = vf32_load(b + 12);
+        sum0_0 = vfmaq_laneq_f32(sum0_0, b1_0, quad0, 1);
+        sum1_0 = vfmaq_laneq_f32(sum1_0, b1_0, quad1, 1);
+        sum2_0 = vfmaq_laneq_f32(sum2_0, b1_0, quad2, 1);
+        sum3_0 = vfmaq_laneq_f32(sum3_0, b1_0, quad3, 1);
+        sum4_0 = vfmaq_laneq_f32(sum4_0, b1_0, quad4, 1);
+        const vf32 b1_1 = vf32_load(b + 16);
+        sum0_1 = vfmaq_laneq_f32(sum0_1, b1_1, quad0, 1);
+        sum1_1 = vfmaq_laneq_f32(sum1_1, b1_1, quad1, 1);
+        sum2_1 = vfmaq_laneq_f32(sum2_1, b1_1, quad2, 1);
+        sum3_1 = vfmaq_laneq_f32(sum3_1, b1_1, quad3, 1);
+        sum4_1 = vfmaq_laneq_f32(sum4_1, b1_1, quad4, 1);
+        const vf32 b1_2 = vf32_load(b + 20);
+        sum0_2 = vfmaq_laneq_f32(sum0_2, b1_2, quad0, 1);
+        sum1_2 = vfmaq_laneq_f32(sum1_2, b1_2, quad1, 1);
+        sum2_2 = vfmaq_laneq_f32(sum2_2, b1_2, quad2, 1);
+        sum3_2 = vfmaq_laneq_f32(sum3_2, b1_2, quad3, 1);
+        sum4_2 = vfmaq_laneq_f32(sum4_2, b1_2, quad4, 1);
+        const vf32 b2_0 = vf32_load(b + 24);
+        sum0_0 = vfmaq_laneq_f32(sum0_0, b2_0, quad0, 2);
+        sum1_0 = vfmaq_laneq_f32(sum1_0, b2_0, quad1, 2);
+        sum2_0 = vfmaq_laneq_f32(sum2_0, b2_0, quad2, 2);
+        sum3_0 = vfmaq_laneq_f32(sum3_0, b2_0, quad3, 2);
+        sum4_0 = vfmaq_laneq_f32(sum4_0, b2_0, quad4, 2);
+        const vf32 b2_1 = vf32_load(b + 28);
+        sum0_1 = vfmaq_laneq_f32(sum0_1, b2_1, quad0, 2);
+        sum1_1 = vfmaq_laneq_f32(sum1_1, b2_1, quad1, 2);
+        sum2_1 = vfmaq_laneq_f32(sum2_1, b2_1, quad2, 2);
+        sum3_1 = vfmaq_laneq_f32(sum3_1, b2_1, quad3, 2);
+        sum4_1 = vfmaq_laneq_f32(sum4_1, b2_1, quad4, 2);
+        const vf32 b2_2 = vf32_load(b + 32);
+        sum0_2 = vfmaq_laneq_f32(sum0_2, b2_2, quad0, 2);
+        sum1_2 = vfmaq_laneq_f32(sum1_2, b2_2, quad1, 2);
+        sum2_2 = vfmaq_laneq_f32(sum2_2, b2_2, quad2, 2);
+        sum3_2 = vfmaq_laneq_f32(sum3_2, b2_2, quad3, 2);
+        sum4_2 = vfmaq_laneq_f32(sum4_2, b2_2, quad4, 2);
+        const vf32 b3_0 = vf32_load(b + 36);
+        sum0_0 = vfmaq_laneq_f32(sum0_0, b3_0, quad0, 3);
+        sum1_0 = vfmaq_laneq_f32(sum1_0, b3_0, quad1, 3);
+        sum2_0 = vfmaq_laneq_f32(sum2_0, b3_0, quad2, 3);
+        sum3_0 = vfmaq_laneq_f32(sum3_0, b3_0, quad3, 3);
+        sum4_0 = vfmaq_laneq_f32(sum4_0, b3_0, quad4, 3);
+        const vf32 b3_1 = vf32_load(b + 40);
+        sum0_1 = vfmaq_laneq_f32(sum0_1, b3_1, quad0, 3);
+        sum1_1 = vfmaq_laneq_f32(sum1_1, b3_1, quad1, 3);
+        sum2_1 = vfmaq_laneq_f32(sum2_1, b3_1, quad2, 3);
+        sum3_1 = vfmaq_laneq_f32(sum3_1, b3_1, quad3, 3);
+        sum4_1 = vfmaq_laneq_f32(sum4_1, b3_1, quad4, 3);
+        const vf32 b3_2 = vf32_load(b + 44);
+        sum0_2 = vfmaq_laneq_f32(sum0_2, b3_2, quad0, 3);
+        sum1_2 = vfmaq_laneq_f32(sum1_2, b3_2, quad1, 3);
+        sum2_2 = vfmaq_laneq_f32(sum2_2, b3_2, quad2, 3);
+        sum3_2 = vfmaq_laneq_f32(sum3_2, b3_2, quad3, 3);
+        sum4_2 = vfmaq_laneq_f32(sum4_2, b3_2, quad4, 3);
+      }
+      for (; i < depth; i++, b += 12, ahead += ahead_step) {
+        const vf32 b0 = vf32_load(b + 0);
+        const vf32 b1 = vf32_load(b + 4);
+        const vf32 b2 = vf32_load(b + 8);
+        const vf32 splat0 = vf32_splat(a0[i]);
+        sum0_0 = vf32_madd(splat0, b0, sum0_0);
+        sum0_1 = vf32_madd(splat0, b1, sum0_1);
+        sum0_2 = vf32_madd(splat0, b2, sum0_2);
+        const vf32 splat1 = vf32_splat(a1[i]);
+        sum1_0 = vf32_madd(splat1, b0, sum1_0);
+        sum1_1 = vf32_madd(splat1, b1, sum1_1);
+        sum1_2 = vf32_madd(splat1, b2, sum1_2);
+        const vf32 splat2 = vf32_splat(a2[i]);
+        sum2_0 = vf32_madd(splat2, b0, sum2_0);
+        sum2_1 = vf32_madd(splat2, b1, sum2_1);
+        sum2_2 = vf32_madd(splat2, b2, sum2_2);
+        const vf32 splat3 = vf32_splat(a3[i]);
+        sum3_0 = vf32_madd(splat3, b0, sum3_0);
+        sum3_1 = vf32_madd(splat3, b1, sum3_1);
+        sum3_2 = vf32_madd(splat3, b2, sum3_2);
+        const vf32 splat4 = vf32_splat(a4[i]);
+        sum4_0 = vf32_madd(splat4, b0, sum4_0);
+        sum4_1 = vf32_madd(splat4, b1, sum4_1);
+        sum4_2 = vf32_madd(splat4, b2, sum4_2);
+      }
+    }
+  }
+  if (sums == NULL) {
+    if (region->bias != NULL) {
+      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
+      sum0_0 = vf32_add(sum0_0, bias0);
+      sum1_0 = vf32_add(sum1_0, bias0);
+      sum2_0 = vf32_add(sum2_0, bias0);
+      sum3_0 = vf32_add(sum3_0, bias0);
+      sum4_0 = vf32_add(sum4_0, bias0);
+      const vf32 bias1 = vf32_load(region->bias + 0 + 4);
+      sum0_1 = vf32_add(sum0_1, bias1);
+      sum1_1 = vf32_add(sum1_1, bias1);
+      sum2_1 = vf32_add(sum2_1, bias1);
+      sum3_1 = vf32_add(sum3_1, bias1);
+      sum4_1 = vf32_add(sum4_1, bias1);
+      const vf32 bias2 = vf32_load(region->bias + 0 + 8);
+      sum0_2 = vf32_add(sum0_2, bias2);
+      sum1_2 = vf32_add(sum1_2, bias2);
+      sum2_2 = vf32_add(sum2_2, bias2);
+      sum3_2 = vf32_add(sum3_2, bias2);
+      sum4_2 = vf32_add(sum4_2, bias2);
+    }
+    if (region->addend != NULL) {
+      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
+      sum0_1 = vf32_add(sum0_1, vf32_load(region->addend + outputs[0] + 0 + 4));
+      sum0_2 = vf32_add(sum0_2, vf32_load(region->addend + outputs[0] + 0 + 8));
+      sum1_0 = vf32_add(sum1_0, vf32_load(region->addend + outputs[1] + 0 + 0));
+      sum1_1 = vf32_add(sum1_1, vf32_load(region->addend + outputs[1] + 0 + 4));
+      sum1_2 = vf32_add(sum1_2, vf32_load(region->addend + outputs[1] + 0 + 8));
+      sum2_0 = vf32_add(sum2_0, vf32_load(region->addend + outputs[2] + 0 + 0));
+      sum2_1 = vf32_add(sum2_1, vf32_load(region->addend + outputs[2] + 0 + 4));
+      sum2_2 = vf32_add(sum2_2, vf32_load(region->addend + outputs[2] + 0 + 8));
+      sum3_0 = vf32_add(sum3_0, vf32_load(region->addend + outputs[3] + 0 + 0));
+      sum3_1 = vf32_add(sum3_1, vf32_load(region->addend + outputs[3] + 0 + 4));
+      sum3_2 = vf32_add(sum3_2, vf32_load(region->addend + outputs[3] + 0 + 8));
+      sum4_0 = vf32_add(sum4_0, vf32_load(region->addend + outputs[4] + 0 + 0));
+      sum4_1 = vf32_add(sum4_1, vf32_load(region->addend + outputs[4] + 0 + 4));
+      sum4_2 = vf32_add(sum4_2, vf32_load(region->addend + outputs[4] + 0 + 8));
+    }
+    if (region->min != -INFINITY) {
+      const vf32 bound = vf32_splat(region->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum0_1 = vf32_max(bound, sum0_1);
+      sum0_2 = vf32_max(bound, sum0_2);
+      sum1_0 = vf32_max(bound, sum1_0);
+      sum1_1 = vf32_max(bound, sum1_1);
+      sum1_2 = vf32_max(bound, sum1_2);
+      sum2_0 = vf32_max(bound, sum2_0);
+      sum2_1 = vf32_max(bound, sum2_1);
+      sum2_2 = vf32_max(bound, sum2_2);
+      sum3_0 = vf32_max(bound, sum3_0);
+      sum3_1 = vf32_max(bound, sum3_1);
+      sum3_2 = vf32_max(bound, sum3_2);
+      sum4_0 = vf32_max(bound, sum4_0);
+      sum4_1 = vf32_max(bound, sum4_1);
+      sum4_2 = vf32_max(bound, sum4_2);
+    }
+    if (region->max != INFINITY) {
+      const vf32 bound = vf32_splat(region->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum0_1 = vf32_min(bound, sum0_1);
+      sum0_2 = vf32_min(bound, sum0_2);
+      sum1_0 = vf32_min(bound, sum1_0);
+      sum1_1 = vf32_min(bound, sum1_1);
+      sum1_2 = vf32_min(bound, sum1_2);
+      sum2_0 = vf32_min(bound, sum2_0);
+      sum2_1 = vf32_min(bound, sum2_1);
+      sum2_2 = vf32_min(bound, sum2_2);
+      sum3_0 = vf32_min(bound, sum3_0);
+      sum3_1 = vf32_min(bound, sum3_1);
+      sum3_2 = vf32_min(bound, sum3_2);
+      sum4_0 = vf32_min(bound, sum4_0);
+      sum4_1 = vf32_min(bound, sum4_1);
+      sum4_2 = vf32_min(bound, sum4_2);
+    }
+  }
+  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
+  float* c1 = sums != NULL ? sums + 16 : region->output + outputs[1];
+  float* c2 = sums != NULL ? sums + 32 : region->output + outputs[2];
+  float* c3 = sums != NULL ? sums + 48 : region->output + outputs[3];
+  float* c4 = sums != NULL ? sums + 64 : region->output + outputs[4];
+  vf32_store(c0 + 0, sum0_0);
+  vf32_store(c0 + 4, sum0_1);
+  vf32_store(c0 + 8, sum0_2);
+  vf32_store(c1 + 0, sum1_0);
+  vf32_store(c1 + 4, sum1_1);
+  vf32_store(c1 + 8, sum1_2);
+  vf32_store(c2 + 0, sum2_0);
+  vf32_store(c2 + 4, sum2_1);
+  vf32_store(c2 + 8, sum2_2);
+  vf32_store(c3 + 0, sum3_0);
+  vf32_store(c3 + 4, sum3_1);
+  vf32_store(c3 + 8, sum3_2);
+  vf32_store(c4 + 0, sum4_0);
+  vf32_store(c4 + 4, sum4_1);
+  vf32_store(c4 + 8, sum4_2);
+}
+
+SIMD_TARGET static void steady_tile_3(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
+  const size_t depth = region->depth;
+  vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero();
+  vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero(), sum1_2 = vf32_zero();
+  vf32 sum2_0 = vf32_zero(), sum2_1 = vf32_zero(), sum2_2 = vf32_zero();
+  vf32 sum3_0 = vf32_zero(), sum3_1 = vf32_zero(), sum3_2 = vf32_zero();
+  vf32 sum4_0 = vf32_zero(), sum4_1 = vf32_zero(), sum4_2 = vf32_zero();
+
+  for (size_t y = 0; y < region->tap_rows.count; y++) {
+    for (size_t x = 0; x < region->tap_columns.count; x++) {
+      const float* tap = region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
+      const float* b = region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
+      const float* a0 = tap + inputs[0];
+      const float* a1 = tap + inputs[1];
+      const float* a2 = tap + inputs[2];
+      const float* a3 = tap + inputs[3];
+      const float* a4 = tap + inputs[4];
+      size_t i = 0;
+      for (; i + 4 <= depth; i += 4, b += 48, ahead += 4 * ahead_step) {
+        simd_prefetch_to_l1(ahead);
+        simd_prefetch_to_l1(ahead + 2 * ahead_step);
+        const vf32 quad0 = vf32_load(a0 + i);
+        const vf32 quad1 = vf32_load(a1 + i);
+        const vf32 quad2 = vf32_load(a2 + i);
+        const vf32 quad3 = vf32_load(a3 + i);
+        const vf32 quad4 = vf32_load(a4 + i);
+        const vf32 b0_0 = vf32_load(b + 0);
+        sum0_0 = vfmaq_laneq_f32(sum0_0, b0_0, quad0, 0);
+        sum1_0 = vfmaq_laneq_f32(sum1_0, b0_0, quad1, 0);
+        sum2_0 = vfmaq_laneq_f32(sum2_0, b0_0, quad2, 0);
+        sum3_0 = vfmaq_laneq_f32(sum3_0, b0_0, quad3, 0);
+        sum4_0 = vfmaq_laneq_f32(sum4_0, b0_0, quad4, 0);
+        const vf32 b0_1 = vf32_load(b + 4);
+        sum0_1 = vfmaq_laneq_f32(sum0_1, b0_1, quad0, 0);
+        sum1_1 = vfmaq_laneq_f32(sum1_1, b0_1, quad1, 0);
+        sum2_1 = vfmaq_laneq_f32(sum2_1, b0_1, quad2, 0);
+        sum3_1 = vfmaq_laneq_f32(sum3_1, b0_1, quad3, 0);
+        sum4_1 = vfmaq_laneq_f32(sum4_1, b0_1, quad4, 0);
+        const vf32 b0_2 = vf32_load(b + 8);
+        sum0_2 = vfmaq_laneq_f32(sum0_2, b0_2, quad0, 0);
+        sum1_2 = vfmaq_laneq_f32(sum1_2, b0_2, quad1, 0);
+        sum2_2 = vfmaq_laneq_f32(sum2_2, b0_2, quad2, 0);
+        sum3_2 = vfmaq_laneq_f32(sum3_2, b0_2, quad3, 0);
+        sum4_2 = vfmaq_laneq_f32(sum4_2, b0_2, quad4, 0);
+        const vf32 b1_0 = vf32_load(b + 12);
+        sum0_0 = vfmaq_laneq_f32(sum0_0, b1_0, quad0, 1);
+        sum1_0 = vfmaq_laneq_f32(sum1_0, b1_0, quad1, 1);
+        sum2_0 = vfmaq_laneq_f32(sum2_0, b1_0, quad2, 1);
+        sum3_0 = vfmaq_laneq_f32(sum3_0, b1_0, quad3, 1);
+        sum4_0 = vfmaq_laneq_f32(sum4_0, b1_0, quad4, 1);
+        const vf32 b1_1 = vf32_load(b + 16);
+        sum0_1 = vfmaq_laneq_f32(sum0_1, b1_1, quad0, 1);
+        sum1_1 = vfmaq_laneq_f32(sum1_1, b1_1, quad1, 1);
+        sum2_1 = vfmaq_laneq_f32(sum2_1, b1_1, quad2, 1);
+        sum3_1 = vfmaq_laneq_f32(sum3_1, b1_1, quad3, 1);
+        sum4_1 = vfmaq_laneq_f32(sum4_1, b1_1, quad4, 1);
+        const vf32 b1_2 = vf32_load(b + 20);
+        sum0_2 = vfmaq_laneq_f32(sum0_2, b1_2, quad0, 1);
+        sum1_2 = vfmaq_laneq_f32(sum1_2, b1_2, quad1, 1);
+        sum2_2 = vfmaq_laneq_f32(sum2_2, b1_2, quad2, 1);
+        sum3_2 = vfmaq_laneq_f32(sum3_2, b1_2, quad3, 1);
+        sum4_2 = vfmaq_laneq_f32(sum4_2, b1_2, quad4, 1);
+        const vf32 b2_0 = vf32_load(b + 24);
+        sum0_0 = vfmaq_laneq_f32(sum0_0, b2_0, quad0, 2);
+        sum1_0 = vfmaq_laneq_f32(sum1_0, b2_0, quad1, 2);
+        sum2_0 = vfmaq_laneq_f32(sum2_0, b2_0, quad2, 2);
+        sum3_0 = vfmaq_laneq_f32(sum3_0, b2_0, quad3, 2);
+        sum4_0 = vfmaq_laneq_f32(sum4_0, b2_0, quad4, 2);
+        const vf32 b2_1 = vf32_load(b + 28);
+        sum0_1 = vfmaq_laneq_f32(sum0_1, b2_1, quad0, 2);
+        sum1_1 = vfmaq_laneq_f32(sum1_1, b2_1, quad1, 2);
+        sum2_1 = vfmaq_laneq_f32(sum2_1, b2_1, quad2, 2);
+        sum3_1 = vfmaq_laneq_f32(sum3_1, b2_1, quad3, 2);
+        sum4_1 = vfmaq_laneq_f32(sum4_1, b2_1, quad4, 2);
+        const vf32 b2_2 = vf32_load(b + 32);
+        sum0_2 = vfmaq_laneq_f32(sum0_2, b2_2, quad0, 2);
+        sum1_2 = vfmaq_laneq_f32(sum1_2, b2_2, quad1, 2);
+        sum2_2 = vfmaq_laneq_f32(sum2_2, b2_2, quad2, 2);
+        sum3_2 = vfmaq_laneq_f32(sum3_2, b2_2, quad3, 2);
+        sum4_2 = vfmaq_laneq_f32(sum4_2, b2_2, quad4, 2);
+        const vf32 b3_0 = vf32_load(b + 36);
+        sum0_0 = vfmaq_laneq_f32(sum0_0, b3_0, quad0, 3);
+        sum1_0 = vfmaq_laneq_f32(sum1_0, b3_0, quad1, 3);
+        sum2_0 = vfmaq_laneq_f32(sum2_0, b3_0, quad2, 3);
+        sum3_0 = vfmaq_laneq_f32(sum3_0, b3_0, quad3, 3);
+        sum4_0 = vfmaq_laneq_f32(sum4_0, b3_0, quad4, 3);
+        const vf32 b3_1 = vf32_load(b + 40);
+        sum0_1 = vfmaq_laneq_f32(sum0_1, b3_1, quad0, 3);
+        sum1_1 = vfmaq_laneq_f32(sum1_1, b3_1, quad1, 3);
+        sum2_1 = vfmaq_laneq_f32(sum2_1, b3_1, quad2, 3);
+        sum3_1 = vfmaq_laneq_f32(sum3_1, b3_1, quad3, 3);
+        sum4_1 = vfmaq_laneq_f32(sum4_1, b3_1, quad4, 3);
+        const vf32 b3_2 = vf32_load(b + 44);
+        sum0_2 = vfmaq_laneq_f32(sum0_2, b3_2, quad0, 3);
+        sum1_2 = vfmaq_laneq_f32(sum1_2, b3_2, quad1, 3);
+        sum2_2 = vfmaq_laneq_f32(sum2_2, b3_2, quad2, 3);
+        sum3_2 = vfmaq_laneq_f32(sum3_2, b3_2, quad3, 3);
+        sum4_2 = vfmaq_laneq_f32(sum4_2, b3_2, quad4, 3);
+      }
+      for (; i < depth; i++, b += 12, ahead += ahead_step) {
+        const vf32 b0 = vf32_load(b + 0);
+        const vf32 b1 = vf32_load(b + 4);
+        const vf32 b2 = vf32_load(b + 8);
+        const vf32 splat0 = vf32_splat(a0[i]);
+        sum0_0 = vf32_madd(splat0, b0, sum0_0);
+        sum0_1 = vf32_madd(splat0, b1, sum0_1);
+        sum0_2 = vf32_madd(splat0, b2, sum0_2);
+        const vf32 splat1 = vf32_splat(a1[i]);
+        sum1_0 = vf32_madd(splat1, b0, sum1_0);
+        sum1_1 = vf32_madd(splat1, b1, sum1_1);
+        sum1_2 = vf32_madd(splat1, b2, sum1_2);
+        const vf32 splat2 = vf32_splat(a2[i]);
+        sum2_0 = vf32_madd(splat2, b0, sum2_0);
+        sum2_1 = vf32_madd(splat2, b1, sum2_1);
+        sum2_2 = vf32_madd(splat2, b2, sum2_2);
+        const vf32 splat3 = vf32_splat(a3[i]);
+        sum3_0 = vf32_madd(splat3, b0, sum3_0);
+        sum3_1 = vf32_madd(splat3, b1, sum3_1);
+        sum3_2 = vf32_madd(splat3, b2, sum3_2);
+        const vf32 splat4 = vf32_splat(a4[i]);
+        sum4_0 = vf32_madd(splat4, b0, sum4_0);
+        sum4_1 = vf32_madd(splat4, b1, sum4_1);
+        sum4_2 = vf32_madd(splat4, b2, sum4_2);
+      }
+    }
+  }
+  if (sums == NULL) {
+    if (region->bias != NULL) {
+      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
+      sum0_0 = vf32_add(sum0_0, bias0);
+      sum1_0 = vf32_add(sum1_0, bias0);
+      sum2_0 = vf32_add(sum2_0, bias0);
+      sum3_0 = vf32_add(sum3_0, bias0);
+      sum4_0 = vf32_add(sum4_0, bias0);
+      const vf32 bias1 = vf32_load(region->bias + 0 + 4);
+      sum0_1 = vf32_add(sum0_1, bias1);
+      sum1_1 = vf32_add(sum1_1, bias1);
+      sum2_1 = vf32_add(sum2_1, bias1);
+      sum3_1 = vf32_add(sum3_1, bias1);
+      sum4_1 = vf32_add(sum4_1, bias1);
+      const vf32 bias2 = vf32_load(region->bias + 0 + 8);
+      sum0_2 = vf32_add(sum0_2, bias2);
+      sum1_2 = vf32_add(sum1_2, bias2);
+      sum2_2 = vf32_add(sum2_2, bias2);
+      sum3_2 = vf32_add(sum3_2, bias2);
+      sum4_2 = vf32_add(sum4_2, bias2);
+    }
+    if (region->addend != NULL) {
+      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
+      sum0_1 = vf32_add(sum0_1, vf32_load(region->addend + outputs[0] + 0 + 4));
+      sum0_2 = vf32_add(sum0_2, vf32_load(region->addend + outputs[0] + 0 + 8));
+      sum1_0 = vf32_add(sum1_0, vf32_load(region->addend + outputs[1] + 0 + 0));
+      sum1_1 = vf32_add(sum1_1, vf32_load(region->addend + outputs[1] + 0 + 4));
+      sum1_2 = vf32_add(sum1_2, vf32_load(region->addend + outputs[1] + 0 + 8));
+      sum2_0 = vf32_add(sum2_0, vf32_load(region->addend + outputs[2] + 0 + 0));
+      sum2_1 = vf32_add(sum2_1, vf32_load(region->addend + outputs[2] + 0 + 4));
+      sum2_2 = vf32_add(sum2_2, vf32_load(region->addend + outputs[2] + 0 + 8));
+      sum3_0 = vf32_add(sum3_0, vf32_load(region->addend + outputs[3] + 0 + 0));
+      sum3_1 = vf32_add(sum3_1, vf32_load(region->addend + outputs[3] + 0 + 4));
+      sum3_2 = vf32_add(sum3_2, vf32_load(region->addend + outputs[3] + 0 + 8));
+      sum4_0 = vf32_add(sum4_0, vf32_load(region->addend + outputs[4] + 0 + 0));
+      sum4_1 = vf32_add(sum4_1, vf32_load(region->addend + outputs[4] + 0 + 4));
+      sum4_2 = vf32_add(sum4_2, vf32_load(region->addend + outputs[4] + 0 + 8));
+    }
+    if (region->min != -INFINITY) {
+      const vf32 bound = vf32_splat(region->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum0_1 = vf32_max(bound, sum0_1);
+      sum0_2 = vf32_max(bound, sum0_2);
+      sum1_0 = vf32_max(bound, sum1_0);
+      sum1_1 = vf32_max(bound, sum1_1);
+      sum1_2 = vf32_max(bound, sum1_2);
+      sum2_0 = vf32_max(bound, sum2_0);
+      sum2_1 = vf32_max(bound, sum2_1);
+      sum2_2 = vf32_max(bound, sum2_2);
+      sum3_0 = vf32_max(bound, sum3_0);
+      sum3_1 = vf32_max(bound, sum3_1);
+      sum3_2 = vf32_max(bound, sum3_2);
+      sum4_0 = vf32_max(bound, sum4_0);
+      sum4_1 = vf32_max(bound, sum4_1);
+      sum4_2 = vf32_max(bound, sum4_2);
+    }
+    if (region->max != INFINITY) {
+      const vf32 bound = vf32_splat(region->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum0_1 = vf32_min(bound, sum0_1);
+      sum0_2 = vf32_min(bound, sum0_2);
+      sum1_0 = vf32_min(bound, sum1_0);
+      sum1_1 = vf32_min(bound, sum1_1);
+      sum1_2 = vf32_min(bound, sum1_2);
+      sum2_0 = vf32_min(bound, sum2_0);
+      sum2_1 = vf32_min(bound, sum2_1);
+      sum2_2 = vf32_min(bound, sum2_2);
+      sum3_0 = vf32_min(bound, sum3_0);
+      sum3_1 = vf32_min(bound, sum3_1);
+      sum3_2 = vf32_min(bound, sum3_2);
+      sum4_0 = vf32_min(bound, sum4_0);
+      sum4_1 = vf32_min(bound, sum4_1);
+      sum4_2 = vf32_min(bound, sum4_2);
+    }
+  }
+  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
+  float* c1 = sums != NULL ? sums + 16 : region->output + outputs[1];
+  float* c2 = sums != NULL ? sums + 32 : region->output + outputs[2];
+  float* c3 = sums != NULL ? sums + 48 : region->output + outputs[3];
+  float* c4 = sums != NULL ? sums + 64 : region->output + outputs[4];
+  vf32_store(c0 + 0, sum0_0);
+  vf32_store(c0 + 4, sum0_1);
+  vf32_store(c0 + 8, sum0_2);
+  vf32_store(c1 + 0, sum1_0);
+  vf32_store(c1 + 4, sum1_1);
+  vf32_store(c1 + 8, sum1_2);
+  vf32_store(c2 + 0, sum2_0);
+  vf32_store(c2 + 4, sum2_1);
+  vf32_store(c2 + 8, sum2_2);
+  vf32_store(c3 + 0, sum3_0);
+  vf32_store(c3 + 4, sum3_1);
+  vf32_store(c3 + 8, sum3_2);
+  vf32_store(c4 + 0, sum4_0);
+  vf32_store(c4 + 4, sum4_1);
+  vf32_store(c4 + 8, sum4_2);
+}
+
+SIMD_TARGET static void tile_1x4(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
+  const size_t depth = region->depth;
+  vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero(), sum0_3 = vf32_zero();
+
+  for (size_t y = 0; y < region->tap_rows.count; y++) {
+    for (size_t x = 0; x < region->tap_columns.count; x++) {
+      const float* tap = region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
+      const float* b = region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
+      const float* a0 = tap + inputs[0];
+      size_t i = 0;
+      for (; i + 4 <= depth; i += 4, b += 64, ahead += 4 * ahead_step) {
+        simd_prefetch_to_l2(ahead);
+        simd_prefetch_to_l2(ahead + 2 * ahead_step);
+        const vf32 quad0 = vf32_load(a0 + i);
+        const vf32 b0_0 = vf32_load(b + 0);
+        sum0_0 = vfmaq_laneq_f32(sum0_0, b0_0, quad0, 0);
+        const vf32 b0_1 = vf32_load(b + 4);
+        sum0_1 = vfmaq_laneq_f32(sum0_1, b0_1, quad0, 0);
+        const vf32 b0_2 = vf32_load(b + 8);
+        sum0_2 = vfmaq_laneq_f32(sum0_2, b0_2, quad0, 0);
+        const vf32 b0_3 = vf32_load(b + 12);
+        sum0_3 = vfmaq_laneq_f32(sum0_3, b0_3, quad0, 0);
+        const vf32 b1_0 = vf32_load(b + 16);
+        sum0_0 = vfmaq_laneq_f32(sum0_0, b1_0, quad0, 1);
+        const vf32 b1_1 = vf32_load(b + 20);
+        sum0_1 = vfmaq_laneq_f32(sum0_1, b1_1, quad0, 1);
+        const vf32 b1_2 = vf32_load(b + 24);
+        sum0_2 = vfmaq_laneq_f32(sum0_2, b1_2, quad0, 1);
+        const vf32 b1_3 = vf32_load(b + 28);
+        sum0_3 = vfmaq_laneq_f32(sum0_3, b1_3, quad0, 1);
+        const vf32 b2_0 = vf32_load(b + 32);
+        sum0_0 = vfmaq_laneq_f32(sum0_0, b2_0, quad0, 2);
+        const vf32 b2_1 = vf32_load(b + 36);
+        sum0_1 = vfmaq_laneq_f32(sum0_1, b2_1, quad0, 2);
+        const vf32 b2_2 = vf32_load(b + 40);
+        sum0_2 = vfmaq_laneq_f32(sum0_2, b2_2, quad0, 2);
+        const vf32 b2_3 = vf32_load(b + 44);
+        sum0_3 = vfmaq_laneq_f32(sum0_3, b2_3, quad0, 2);
+        const vf32 b3_0 = vf32_load(b + 48);
+        sum0_0 = vfmaq_laneq_f32(sum0_0, b3_0, quad0, 3);
+        const vf32 b3_1 = vf32_load(b + 52);
+        sum0_1 = vfmaq_laneq_f32(sum0_1, b3_1, quad0, 3);
+        const vf32 b3_2 = vf32_load(b + 56);
+        sum0_2 = vfmaq_laneq_f32(sum0_2, b3_2, quad0, 3);
+        const vf32 b3_3 = vf32_load(b + 60);
+        sum0_3 = vfmaq_laneq_f32(sum0_3, b3_3, quad0, 3);
+      }
+      for (; i < depth; i++, b += 16, ahead += ahead_step) {
+        const vf32 b0 = vf32_load(b + 0);
+        const vf32 b1 = vf32_load(b + 4);
+        const vf32 b2 = vf32_load(b + 8);
+        const vf32 b3 = vf32_load(b + 12);
+        const vf32 splat0 = vf32_splat(a0[i]);
+        sum0_0 = vf32_madd(splat0, b0, sum0_0);
+        sum0_1 = vf32_madd(splat0, b1, sum0_1);
+        sum0_2 = vf32_madd(splat0, b2, sum0_2);
+        sum0_3 = vf32_madd(splat0, b3, sum0_3);
+      }
+    }
+  }
+  if (sums == NULL) {
+    if (region->bias != NULL) {
+      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
+      sum0_0 = vf32_add(sum0_0, bias0);
+      const vf32 bias1 = vf32_load(region->bias + 0 + 4);
+      sum0_1 = vf32_add(sum0_1, bias1);
+      const vf32 bias2 = vf32_load(region->bias + 0 + 8);
+      sum0_2 = vf32_add(sum0_2, bias2);
+      const vf32 bias3 = vf32_load(region->bias + 0 + 12);
+      sum0_3 = vf32_add(sum0_3, bias3);
+    }
+    if (region->addend != NULL) {
+      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
+      sum0_1 = vf32_add(sum0_1, vf32_load(region->addend + outputs[0] + 0 + 4));
+      sum0_2 = vf32_add(sum0_2, vf32_load(region->addend + outputs[0] + 0 + 8));
+      sum0_3 = vf32_add(sum0_3, vf32_load(region->addend + outputs[0] + 0 + 12));
+    }
+    if (region->min != -INFINITY) {
+      const vf32 bound = vf32_splat(region->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum0_1 = vf32_max(bound, sum0_1);
+      sum0_2 = vf32_max(bound, sum0_2);
+      sum0_3 = vf32_max(bound, sum0_3);
+    }
+    if (region->max != INFINITY) {
+      const vf32 bound = vf32_splat(region->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum0_1 = vf32_min(bound, sum0_1);
+      sum0_2 = vf32_min(bound, sum0_2);
+      sum0_3 = vf32_min(bound, sum0_3);
+    }
+  }
+  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
+  vf32_store(c0 + 0, sum0_0);
+  vf32_store(c0 + 4, sum0_1);
+  vf32_store(c0 + 8, sum0_2);
+  vf32_store(c0 + 12, sum0_3);
+}
+
+SIMD_TARGET static void tile_2x4(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
+  const size_t depth = region->depth;
+  vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero(), sum0_3 = vf32_zero();
+  vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero(), sum1_2 = vf32_zero(), sum1_3 = vf32_zero();
+
+  for (size_t y = 0; y < region->tap_rows.count; y++) {
+    for (size_t x = 0; x < region->tap_columns.count; x++) {
+      const float* tap = region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
+      const float* b = region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
+      const float* a0 = tap + inputs[0];
+      const float* a1 = tap + inputs[1];
+      size_t i = 0;
+      for (; i + 4 <= depth; i += 4, b += 64, ahead += 4 * ahead_step) {
+        simd_prefetch_to_l2(ahead);
+        simd_prefetch_to_l2(ahead + 2 * ahead_step);
+        const vf32 quad0 = vf32_load(a0 + i);
+        const vf32 quad1 = vf32_load(a1 + i);
+        const vf32 b0_0 = vf32_load(b + 0);
+        sum0_0 = vfmaq_laneq_f32(sum0_0, b0_0, quad0, 0);
+        sum1_0 = vfmaq_laneq_f32(sum1_0, b0_0, quad1, 0);
+        const vf32 b0_1 = vf32_load(b + 4);
+        sum0_1 = vfmaq_laneq_f32(sum0_1, b0_1, quad0, 0);
+        sum1_1 = vfmaq_laneq_f32(sum1_1, b0_1, quad1, 0);
+        const vf32 b0_2 = vf32_load(b + 8);
+        sum0_2 = vfmaq_laneq_f32(sum0_2, b0_2, quad0, 0);
+        sum1_2 = vfmaq_laneq_f32(sum1_2, b0_2, quad1, 0);
+        const vf32 b0_3 = vf32_load(b + 12);
+        sum0_3 = vfmaq_laneq_f32(sum0_3, b0_3, quad0, 0);
+        sum1_3 = vfmaq_laneq_f32(sum1_3, b0_3, quad1, 0);
+        const vf32 b1_0 = vf32_load(b + 16);
+        sum0_0 = vfmaq_laneq_f32(sum0_0, b1_0, quad0, 1);
+        sum1_0 = vfmaq_laneq_f32(sum1_0, b1_0, quad1, 1);
+        const vf32 b1_1 = vf32_load(b + 20);
+        sum0_1 = vfmaq_laneq_f32(sum0_1, b1_1, quad0, 1);
+        sum1_1 = vfmaq_laneq_f32(sum1_1, b1_1, quad1, 1);
+        const vf32 b1_2 = vf32_load(b + 24);
+        sum0_2 = vfmaq_laneq_f32(sum0_2, b1_2, quad0, 1);
+        sum1_2 = vfmaq_laneq_f32(sum1_2, b1_2, quad1, 1);
+        const vf32 b1_3 = vf32_load(b + 28);
+        sum0_3 = vfmaq_laneq_f32(sum0_3, b1_3, quad0, 1);
+        sum1_3 = vfmaq_laneq_f32(sum1_3, b1_3, quad1, 1);
+        const vf32 b2_0 = vf32_load(b + 32);
+        sum0_0 = vfmaq_laneq_f32(sum0_0, b2_0, quad0, 2);
+        sum1_0 = vfmaq_laneq_f32(sum1_0, b2_0, quad1, 2);
+        const vf32 b2_1 = vf32_load(b + 36);
+        sum0_1 = vfmaq_laneq_f32(sum0_1, b2_1, quad0, 2);
+        sum1_1 = vfmaq_laneq_f32(sum1_1, b2_1, quad1, 2);
+        const vf32 b2_2 = vf32_load(b + 40);
+        sum0_2 = vfmaq_laneq_f32(sum0_2, b2_2, quad0, 2);
+        sum1_2 = vfmaq_laneq_f32(sum1_2, b2_2, quad1, 2);
+        const vf32 b2_3 = vf32_load(b + 44);
+        sum0_3 = vfmaq_laneq_f32(sum0_3, b2_3, quad0, 2);
+        sum1_3 = vfmaq_laneq_f32(sum1_3, b2_3, quad1, 2);
+        const vf32 b3_0 = vf32_load(b + 48);
+        sum0_0 = vfmaq_laneq_f32(sum0_0, b3_0, quad0, 3);
+        sum1_0 = vfmaq_laneq_f32(sum1_0, b3_0, quad1, 3);
+        const vf32 b3_1 = vf32_load(b + 52);
+        sum0_1 = vfmaq_laneq_f32(sum0_1, b3_1, quad0, 3);
+        sum1_1 = vfmaq_laneq_f32(sum1_1, b3_1, quad1, 3);
+        const vf32 b3_2 = vf32_load(b + 56);
+        sum0_2 = vfmaq_laneq_f32(sum0_2, b3_2, quad0, 3);
+        sum1_2 = vfmaq_laneq_f32(sum1_2, b3_2, quad1, 3);
+        const vf32 b3_3 = vf32_load(b + 60);
+        sum0_3 = vfmaq_laneq_f32(sum0_3, b3_3, quad0, 3);
+        sum1_3 = vfmaq_laneq_f32(sum1_3, b3_3, quad1, 3);
+      }
+      for (; i < depth; i++, b += 16, ahead += ahead_step) {
+        const vf32 b0 = vf32_load(b + 0);
+        const vf32 b1 = vf32_load(b + 4);
+        const vf32 b2 = vf32_load(b + 8);
+        const vf32 b3 = vf32_load(b + 12);
+        const vf32 splat0 = vf32_splat(a0[i]);
+        sum0_0 = vf32_madd(splat0, b0, sum0_0);
+        sum0_1 = vf32_madd(splat0, b1, sum0_1);
+        sum0_2 = vf32_madd(splat0, b2, sum0_2);
+        sum0_3 = vf32_madd(splat0, b3, sum0_3);
+        const vf32 splat1 = vf32_splat(a1[i]);
+        sum1_0 = vf32_madd(splat1, b0, sum1_0);
+        sum1_1 = vf32_madd(splat1, b1, sum1_1);
+        sum1_2 = vf32_madd(splat1, b2, sum1_2);
+        sum1_3 = vf32_madd(splat1, b3, sum1_3);
+      }
+    }
+  }
+  if (sums == NULL) {
+    if (region->bias != NULL) {
+      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
+      sum0_0 = vf32_add(sum0_0, bias0);
+      sum1_0 = vf32_add(sum1_0, bias0);
+      const vf32 bias1 = vf32_load(region->bias + 0 + 4);
+      sum0_1 = vf32_add(sum0_1, bias1);
+      sum1_1 = vf32_add(sum1_1, bias1);
+      const vf32 bias2 = vf32_load(region->bias + 0 + 8);
+      sum0_2 = vf32_add(sum0_2, bias2);
+      sum1_2 = vf32_add(sum1_2, bias2);
+      const vf32 bias3 = vf32_load(region->bias + 0 + 12);
+      sum0_3 = vf32_add(sum0_3, bias3);
+      sum1_3 = vf32_add(sum1_3, bias3);
+    }
+    if (region->addend != NULL) {
+      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
+      sum0_1 = vf32_add(sum0_1, vf32_load(region->addend + outputs[0] + 0 + 4));
+      sum0_2 = vf32_add(sum0_2, vf32_load(region->addend + outputs[0] + 0 + 8));
+      sum0_3 = vf32_add(sum0_3, vf32_load(region->addend + outputs[0] + 0 + 12));
+      sum1_0 = vf32_add(sum1_0, vf32_load(region->addend + outputs[1] + 0 + 0));
+      sum1_1 = vf32_add(sum1_1, vf32_load(region->addend + outputs[1] + 0 + 4));
+      sum1_2 = vf32_add(sum1_2, vf32_load(region->addend + outputs[1] + 0 + 8));
+      sum1_3 = vf32_add(sum1_3, vf32_load(region->addend + outputs[1] + 0 + 12));
+    }
+    if (region->min != -INFINITY) {
+      const vf32 bound = vf32_splat(region->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum0_1 = vf32_max(bound, sum0_1);
+      sum0_2 = vf32_max(bound, sum0_2);
+      sum0_3 = vf32_max(bound, sum0_3);
+      sum1_0 = vf32_max(bound, sum1_0);
+      sum1_1 = vf32_max(bound, sum1_1);
+      sum1_2 = vf32_max(bound, sum1_2);
+      sum1_3 = vf32_max(bound, sum1_3);
+    }
+    if (region->max != INFINITY) {
+      const vf32 bound = vf32_splat(region->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum0_1 = vf32_min(bound, sum0_1);
+      sum0_2 = vf32_min(bound, sum0_2);
+      sum0_3 = vf32_min(bound, sum0_3);
+      sum1_0 = vf32_min(bound, sum1_0);
+      sum1_1 = vf32_min(bound, sum1_1);
+      sum1_2 = vf32_min(bound, sum1_2);
+      sum1_3 = vf32_min(bound, sum1_3);
+    }
+  }
+  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
+  float* c1 = sums != NULL ? sums + 16 : region->output + outputs[1];
+  vf32_store(c0 + 0, sum0_0);
+  vf32_store(c0 + 4, sum0_1);
+  vf32_store(c0 + 8, sum0_2);
+  vf32_store(c0 + 12, sum0_3);
+  vf32_store(c1 + 0, sum1_0);
+  vf32_store(c1 + 4, sum1_1);
+  vf32_store(c1 + 8, sum1_2);
+  vf32_store(c1 + 12, sum1_3);
 }
 
 SIMD_TARGET static void tile_3x4(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
@@ -1268,432 +2697,6 @@ SIMD_TARGET static void tile_3x4(const struct quern_window_region* region, const
   vf32_store(c2 + 4, sum2_1);
   vf32_store(c2 + 8, sum2_2);
   vf32_store(c2 + 12, sum2_3);
-}
-
-SIMD_TARGET static void tile_4x1(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
-  const size_t depth = region->depth;
-  vf32 sum0_0 = vf32_zero();
-  vf32 sum1_0 = vf32_zero();
-  vf32 sum2_0 = vf32_zero();
-  vf32 sum3_0 = vf32_zero();
-
-  for (size_t y = 0; y < region->tap_rows.count; y++) {
-    for (size_t x = 0; x < region->tap_columns.count; x++) {
-      const float* tap = region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-      const float* b = region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-      const float* a0 = tap + inputs[0];
-      const float* a1 = tap + inputs[1];
-      const float* a2 = tap + inputs[2];
-      const float* a3 = tap + inputs[3];
-      size_t i = 0;
-      for (; i + 4 <= depth; i += 4, b += 16, ahead += 4 * ahead_step) {
-        simd_prefetch_to_l2(ahead);
-        simd_prefetch_to_l2(ahead + 2 * ahead_step);
-        const vf32 quad0 = vf32_load(a0 + i);
-        const vf32 quad1 = vf32_load(a1 + i);
-        const vf32 quad2 = vf32_load(a2 + i);
-        const vf32 quad3 = vf32_load(a3 + i);
-        const vf32 b0_0 = vf32_load(b + 0);
-        sum0_0 = vfmaq_laneq_f32(sum0_0, b0_0, quad0, 0);
-        sum1_0 = vfmaq_laneq_f32(sum1_0, b0_0, quad1, 0);
-        sum2_0 = vfmaq_laneq_f32(sum2_0, b0_0, quad2, 0);
-        sum3_0 = vfmaq_laneq_f32(sum3_0, b0_0, quad3, 0);
-        const vf32 b1_0 = vf32_load(b + 4);
-        sum0_0 = vfmaq_laneq_f32(sum0_0, b1_0, quad0, 1);
-        sum1_0 = vfmaq_laneq_f32(sum1_0, b1_0, quad1, 1);
-        sum2_0 = vfmaq_laneq_f32(sum2_0, b1_0, quad2, 1);
-        sum3_0 = vfmaq_laneq_f32(sum3_0, b1_0, quad3, 1);
-        const vf32 b2_0 = vf32_load(b + 8);
-        sum0_0 = vfmaq_laneq_f32(sum0_0, b2_0, quad0, 2);
-        sum1_0 = vfmaq_laneq_f32(sum1_0, b2_0, quad1, 2);
-        sum2_0 = vfmaq_laneq_f32(sum2_0, b2_0, quad2, 2);
-        sum3_0 = vfmaq_laneq_f32(sum3_0, b2_0, quad3, 2);
-        const vf32 b3_0 = vf32_load(b + 12);
-        sum0_0 = vfmaq_laneq_f32(sum0_0, b3_0, quad0, 3);
-        sum1_0 = vfmaq_laneq_f32(sum1_0, b3_0, quad1, 3);
-        sum2_0 = vfmaq_laneq_f32(sum2_0, b3_0, quad2, 3);
-        sum3_0 = vfmaq_laneq_f32(sum3_0, b3_0, quad3, 3);
-      }
-      for (; i < depth; i++, b += 4, ahead += ahead_step) {
-        const vf32 b0 = vf32_load(b + 0);
-        const vf32 splat0 = vf32_splat(a0[i]);
-        sum0_0 = vf32_madd(splat0, b0, sum0_0);
-        const vf32 splat1 = vf32_splat(a1[i]);
-        sum1_0 = vf32_madd(splat1, b0, sum1_0);
-        const vf32 splat2 = vf32_splat(a2[i]);
-        sum2_0 = vf32_madd(splat2, b0, sum2_0);
-        const vf32 splat3 = vf32_splat(a3[i]);
-        sum3_0 = vf32_madd(splat3, b0, sum3_0);
-      }
-    }
-  }
-  if (sums == NULL) {
-    if (region->bias != NULL) {
-      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
-      sum0_0 = vf32_add(sum0_0, bias0);
-      sum1_0 = vf32_add(sum1_0, bias0);
-      sum2_0 = vf32_add(sum2_0, bias0);
-      sum3_0 = vf32_add(sum3_0, bias0);
-    }
-    if (region->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
-      sum1_0 = vf32_add(sum1_0, vf32_load(region->addend + outputs[1] + 0 + 0));
-      sum2_0 = vf32_add(sum2_0, vf32_load(region->addend + outputs[2] + 0 + 0));
-      sum3_0 = vf32_add(sum3_0, vf32_load(region->addend + outputs[3] + 0 + 0));
-    }
-    if (region->min != -INFINITY) {
-      const vf32 bound = vf32_splat(region->min);
-      sum0_0 = vf32_max(bound, sum0_0);
-      sum1_0 = vf32_max(bound, sum1_0);
-      sum2_0 = vf32_max(bound, sum2_0);
-      sum3_0 = vf32_max(bound, sum3_0);
-    }
-    if (region->max != INFINITY) {
-      const vf32 bound = vf32_splat(region->max);
-      sum0_0 = vf32_min(bound, sum0_0);
-      sum1_0 = vf32_min(bound, sum1_0);
-      sum2_0 = vf32_min(bound, sum2_0);
-      sum3_0 = vf32_min(bound, sum3_0);
-    }
-  }
-  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
-  float* c1 = sums != NULL ? sums + 16 : region->output + outputs[1];
-  float* c2 = sums != NULL ? sums + 32 : region->output + outputs[2];
-  float* c3 = sums != NULL ? sums + 48 : region->output + outputs[3];
-  vf32_store(c0 + 0, sum0_0);
-  vf32_store(c1 + 0, sum1_0);
-  vf32_store(c2 + 0, sum2_0);
-  vf32_store(c3 + 0, sum3_0);
-}
-
-SIMD_TARGET static void tile_4x2(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
-  const size_t depth = region->depth;
-  vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero();
-  vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero();
-  vf32 sum2_0 = vf32_zero(), sum2_1 = vf32_zero();
-  vf32 sum3_0 = vf32_zero(), sum3_1 = vf32_zero();
-
-  for (size_t y = 0; y < region->tap_rows.count; y++) {
-    for (size_t x = 0; x < region->tap_columns.count; x++) {
-      const float* tap = region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-      const float* b = region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-      const float* a0 = tap + inputs[0];
-      const float* a1 = tap + inputs[1];
-      const float* a2 = tap + inputs[2];
-      const float* a3 = tap + inputs[3];
-      size_t i = 0;
-      for (; i + 4 <= depth; i += 4, b += 32, ahead += 4 * ahead_step) {
-        simd_prefetch_to_l2(ahead);
-        simd_prefetch_to_l2(ahead + 2 * ahead_step);
-        const vf32 quad0 = vf32_load(a0 + i);
-        const vf32 quad1 = vf32_load(a1 + i);
-        const vf32 quad2 = vf32_load(a2 + i);
-        const vf32 quad3 = vf32_load(a3 + i);
-        const vf32 b0_0 = vf32_load(b + 0);
-        sum0_0 = vfmaq_laneq_f32(sum0_0, b0_0, quad0, 0);
-        sum1_0 = vfmaq_laneq_f32(sum1_0, b0_0, quad1, 0);
-        sum2_0 = vfmaq_laneq_f32(sum2_0, b0_0, quad2, 0);
-        sum3_0 = vfmaq_laneq_f32(sum3_0, b0_0, quad3, 0);
-        const vf32 b0_1 = vf32_load(b + 4);
-        sum0_1 = vfmaq_laneq_f32(sum0_1, b0_1, quad0, 0);
-        sum1_1 = vfmaq_laneq_f32(sum1_1, b0_1, quad1, 0);
-        sum2_1 = vfmaq_laneq_f32(sum2_1, b0_1, quad2, 0);
-        sum3_1 = vfmaq_laneq_f32(sum3_1, b0_1, quad3, 0);
-        const vf32 b1_0 = vf32_load(b + 8);
-        sum0_0 = vfmaq_laneq_f32(sum0_0, b1_0, quad0, 1);
-        sum1_0 = vfmaq_laneq_f32(sum1_0, b1_0, quad1, 1);
-        sum2_0 = vfmaq_laneq_f32(sum2_0, b1_0, quad2, 1);
-        sum3_0 = vfmaq_laneq_f32(sum3_0, b1_0, quad3, 1);
-        const vf32 b1_1 = vf32_load(b + 12);
-        sum0_1 = vfmaq_laneq_f32(sum0_1, b1_1, quad0, 1);
-        sum1_1 = vfmaq_laneq_f32(sum1_1, b1_1, quad1, 1);
-        sum2_1 = vfmaq_laneq_f32(sum2_1, b1_1, quad2, 1);
-        sum3_1 = vfmaq_laneq_f32(sum3_1, b1_1, quad3, 1);
-        const vf32 b2_0 = vf32_load(b + 16);
-        sum0_0 = vfmaq_laneq_f32(sum0_0, b2_0, quad0, 2);
-        sum1_0 = vfmaq_laneq_f32(sum1_0, b2_0, quad1, 2);
-        sum2_0 = vfmaq_laneq_f32(sum2_0, b2_0, quad2, 2);
-        sum3_0 = vfmaq_laneq_f32(sum3_0, b2_0, quad3, 2);
-        const vf32 b2_1 = vf32_load(b + 20);
-        sum0_1 = vfmaq_laneq_f32(sum0_1, b2_1, quad0, 2);
-        sum1_1 = vfmaq_laneq_f32(sum1_1, b2_1, quad1, 2);
-        sum2_1 = vfmaq_laneq_f32(sum2_1, b2_1, quad2, 2);
-        sum3_1 = vfmaq_laneq_f32(sum3_1, b2_1, quad3, 2);
-        const vf32 b3_0 = vf32_load(b + 24);
-        sum0_0 = vfmaq_laneq_f32(sum0_0, b3_0, quad0, 3);
-        sum1_0 = vfmaq_laneq_f32(sum1_0, b3_0, quad1, 3);
-        sum2_0 = vfmaq_laneq_f32(sum2_0, b3_0, quad2, 3);
-        sum3_0 = vfmaq_laneq_f32(sum3_0, b3_0, quad3, 3);
-        const vf32 b3_1 = vf32_load(b + 28);
-        sum0_1 = vfmaq_laneq_f32(sum0_1, b3_1, quad0, 3);
-        sum1_1 = vfmaq_laneq_f32(sum1_1, b3_1, quad1, 3);
-        sum2_1 = vfmaq_laneq_f32(sum2_1, b3_1, quad2, 3);
-        sum3_1 = vfmaq_laneq_f32(sum3_1, b3_1, quad3, 3);
-      }
-      for (; i < depth; i++, b += 8, ahead += ahead_step) {
-        const vf32 b0 = vf32_load(b + 0);
-        const vf32 b1 = vf32_load(b + 4);
-        const vf32 splat0 = vf32_splat(a0[i]);
-        sum0_0 = vf32_madd(splat0, b0, sum0_0);
-        sum0_1 = vf32_madd(splat0, b1, sum0_1);
-        const vf32 splat1 = vf32_splat(a1[i]);
-        sum1_0 = vf32_madd(splat1, b0, sum1_0);
-        sum1_1 = vf32_madd(splat1, b1, sum1_1);
-        const vf32 splat2 = vf32_splat(a2[i]);
-        sum2_0 = vf32_madd(splat2, b0, sum2_0);
-        sum2_1 = vf32_madd(splat2, b1, sum2_1);
-        const vf32 splat3 = vf32_splat(a3[i]);
-        sum3_0 = vf32_madd(splat3, b0, sum3_0);
-        sum3_1 = vf32_madd(splat3, b1, sum3_1);
-      }
-    }
-  }
-  if (sums == NULL) {
-    if (region->bias != NULL) {
-      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
-      sum0_0 = vf32_add(sum0_0, bias0);
-      sum1_0 = vf32_add(sum1_0, bias0);
-      sum2_0 = vf32_add(sum2_0, bias0);
-      sum3_0 = vf32_add(sum3_0, bias0);
-      const vf32 bias1 = vf32_load(region->bias + 0 + 4);
-      sum0_1 = vf32_add(sum0_1, bias1);
-      sum1_1 = vf32_add(sum1_1, bias1);
-      sum2_1 = vf32_add(sum2_1, bias1);
-      sum3_1 = vf32_add(sum3_1, bias1);
-    }
-    if (region->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(region->addend + outputs[0] + 0 + 4));
-      sum1_0 = vf32_add(sum1_0, vf32_load(region->addend + outputs[1] + 0 + 0));
-      sum1_1 = vf32_add(sum1_1, vf32_load(region->addend + outputs[1] + 0 + 4));
-      sum2_0 = vf32_add(sum2_0, vf32_load(region->addend + outputs[2] + 0 + 0));
-      sum2_1 = vf32_add(sum2_1, vf32_load(region->addend + outputs[2] + 0 + 4));
-      sum3_0 = vf32_add(sum3_0, vf32_load(region->addend + outputs[3] + 0 + 0));
-      sum3_1 = vf32_add(sum3_1, vf32_load(region->addend + outputs[3] + 0 + 4));
-    }
-    if (region->min != -INFINITY) {
-      const vf32 bound = vf32_splat(region->min);
-      sum0_0 = vf32_max(bound, sum0_0);
-      sum0_1 = vf32_max(bound, sum0_1);
-      sum1_0 = vf32_max(bound, sum1_0);
-      sum1_1 = vf32_max(bound, sum1_1);
-      sum2_0 = vf32_max(bound, sum2_0);
-      sum2_1 = vf32_max(bound, sum2_1);
-      sum3_0 = vf32_max(bound, sum3_0);
-      sum3_1 = vf32_max(bound, sum3_1);
-    }
-    if (region->max != INFINITY) {
-      const vf32 bound = vf32_splat(region->max);
-      sum0_0 = vf32_min(bound, sum0_0);
-      sum0_1 = vf32_min(bound, sum0_1);
-      sum1_0 = vf32_min(bound, sum1_0);
-      sum1_1 = vf32_min(bound, sum1_1);
-      sum2_0 = vf32_min(bound, sum2_0);
-      sum2_1 = vf32_min(bound, sum2_1);
-      sum3_0 = vf32_min(bound, sum3_0);
-      sum3_1 = vf32_min(bound, sum3_1);
-    }
-  }
-  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
-  float* c1 = sums != NULL ? sums + 16 : region->output + outputs[1];
-  float* c2 = sums != NULL ? sums + 32 : region->output + outputs[2];
-  float* c3 = sums != NULL ? sums + 48 : region->output + outputs[3];
-  vf32_store(c0 + 0, sum0_0);
-  vf32_store(c0 + 4, sum0_1);
-  vf32_store(c1 + 0, sum1_0);
-  vf32_store(c1 + 4, sum1_1);
-  vf32_store(c2 + 0, sum2_0);
-  vf32_store(c2 + 4, sum2_1);
-  vf32_store(c3 + 0, sum3_0);
-  vf32_store(c3 + 4, sum3_1);
-}
-
-SIMD_TARGET static void tile_4x3(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
-  const size_t depth = region->depth;
-  vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero();
-  vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero(), sum1_2 = vf32_zero();
-  vf32 sum2_0 = vf32_zero(), sum2_1 = vf32_zero(), sum2_2 = vf32_zero();
-  vf32 sum3_0 = vf32_zero(), sum3_1 = vf32_zero(), sum3_2 = vf32_zero();
-
-  for (size_t y = 0; y < region->tap_rows.count; y++) {
-    for (size_t x = 0; x < region->tap_columns.count; x++) {
-      const float* tap = region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-      const float* b = region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-      const float* a0 = tap + inputs[0];
-      const float* a1 = tap + inputs[1];
-      const float* a2 = tap + inputs[2];
-      const float* a3 = tap + inputs[3];
-      size_t i = 0;
-      for (; i + 4 <= depth; i += 4, b += 48, ahead += 4 * ahead_step) {
-        simd_prefetch_to_l2(ahead);
-        simd_prefetch_to_l2(ahead + 2 * ahead_step);
-        const vf32 quad0 = vf32_load(a0 + i);
-        const vf32 quad1 = vf32_load(a1 + i);
-        const vf32 quad2 = vf32_load(a2 + i);
-        const vf32 quad3 = vf32_load(a3 + i);
-        const vf32 b0_0 = vf32_load(b + 0);
-        sum0_0 = vfmaq_laneq_f32(sum0_0, b0_0, quad0, 0);
-        sum1_0 = vfmaq_laneq_f32(sum1_0, b0_0, quad1, 0);
-        sum2_0 = vfmaq_laneq_f32(sum2_0, b0_0, quad2, 0);
-        sum3_0 = vfmaq_laneq_f32(sum3_0, b0_0, quad3, 0);
-        const vf32 b0_1 = vf32_load(b + 4);
-        sum0_1 = vfmaq_laneq_f32(sum0_1, b0_1, quad0, 0);
-        sum1_1 = vfmaq_laneq_f32(sum1_1, b0_1, quad1, 0);
-        sum2_1 = vfmaq_laneq_f32(sum2_1, b0_1, quad2, 0);
-        sum3_1 = vfmaq_laneq_f32(sum3_1, b0_1, quad3, 0);
-        const vf32 b0_2 = vf32_load(b + 8);
-        sum0_2 = vfmaq_laneq_f32(sum0_2, b0_2, quad0, 0);
-        sum1_2 = vfmaq_laneq_f32(sum1_2, b0_2, quad1, 0);
-        sum2_2 = vfmaq_laneq_f32(sum2_2, b0_2, quad2, 0);
-        sum3_2 = vfmaq_laneq_f32(sum3_2, b0_2, quad3, 0);
-        const vf32 b1_0 = vf32_load(b + 12);
-        sum0_0 = vfmaq_laneq_f32(sum0_0, b1_0, quad0, 1);
-        sum1_0 = vfmaq_laneq_f32(sum1_0, b1_0, quad1, 1);
-        sum2_0 = vfmaq_laneq_f32(sum2_0, b1_0, quad2, 1);
-        sum3_0 = vfmaq_laneq_f32(sum3_0, b1_0, quad3, 1);
-        const vf32 b1_1 = vf32_load(b + 16);
-        sum0_1 = vfmaq_laneq_f32(sum0_1, b1_1, quad0, 1);
-        sum1_1 = vfmaq_laneq_f32(sum1_1, b1_1, quad1, 1);
-        sum2_1 = vfmaq_laneq_f32(sum2_1, b1_1, quad2, 1);
-        sum3_1 = vfmaq_laneq_f32(sum3_1, b1_1, quad3, 1);
-        const vf32 b1_2 = vf32_load(b + 20);
-        sum0_2 = vfmaq_laneq_f32(sum0_2, b1_2, quad0, 1);
-        sum1_2 = vfmaq_laneq_f32(sum1_2, b1_2, quad1, 1);
-        sum2_2 = vfmaq_laneq_f32(sum2_2, b1_2, quad2, 1);
-        sum3_2 = vfmaq_laneq_f32(sum3_2, b1_2, quad3, 1);
-        const vf32 b2_0 = vf32_load(b + 24);
-        sum0_0 = vfmaq_laneq_f32(sum0_0, b2_0, quad0, 2);
-        sum1_0 = vfmaq_laneq_f32(sum1_0, b2_0, quad1, 2);
-        sum2_0 = vfmaq_laneq_f32(sum2_0, b2_0, quad2, 2);
-        sum3_0 = vfmaq_laneq_f32(sum3_0, b2_0, quad3, 2);
-        const vf32 b2_1 = vf32_load(b + 28);
-        sum0_1 = vfmaq_laneq_f32(sum0_1, b2_1, quad0, 2);
-        sum1_1 = vfmaq_laneq_f32(sum1_1, b2_1, quad1, 2);
-        sum2_1 = vfmaq_laneq_f32(sum2_1, b2_1, quad2, 2);
-        sum3_1 = vfmaq_laneq_f32(sum3_1, b2_1, quad3, 2);
-        const vf32 b2_2 = vf32_load(b + 32);
-        sum0_2 = vfmaq_laneq_f32(sum0_2, b2_2, quad0, 2);
-        sum1_2 = vfmaq_laneq_f32(sum1_2, b2_2, quad1, 2);
-        sum2_2 = vfmaq_laneq_f32(sum2_2, b2_2, quad2, 2);
-        sum3_2 = vfmaq_laneq_f32(sum3_2, b2_2, quad3, 2);
-        const vf32 b3_0 = vf32_load(b + 36);
-        sum0_0 = vfmaq_laneq_f32(sum0_0, b3_0, quad0, 3);
-        sum1_0 = vfmaq_laneq_f32(sum1_0, b3_0, quad1, 3);
-        sum2_0 = vfmaq_laneq_f32(sum2_0, b3_0, quad2, 3);
-        sum3_0 = vfmaq_laneq_f32(sum3_0, b3_0, quad3, 3);
-        const vf32 b3_1 = vf32_load(b + 40);
-        sum0_1 = vfmaq_laneq_f32(sum0_1, b3_1, quad0, 3);
-        sum1_1 = vfmaq_laneq_f32(sum1_1, b3_1, quad1, 3);
-        sum2_1 = vfmaq_laneq_f32(sum2_1, b3_1, quad2, 3);
-        sum3_1 = vfmaq_laneq_f32(sum3_1, b3_1, quad3, 3);
-        const vf32 b3_2 = vf32_load(b + 44);
-        sum0_2 = vfmaq_laneq_f32(sum0_2, b3_2, quad0, 3);
-        sum1_2 = vfmaq_laneq_f32(sum1_2, b3_2, quad1, 3);
-        sum2_2 = vfmaq_laneq_f32(sum2_2, b3_2, quad2, 3);
-        sum3_2 = vfmaq_laneq_f32(sum3_2, b3_2, quad3, 3);
-      }
-      for (; i < depth; i++, b += 12, ahead += ahead_step) {
-        const vf32 b0 = vf32_load(b + 0);
-        const vf32 b1 = vf32_load(b + 4);
-        const vf32 b2 = vf32_load(b + 8);
-        const vf32 splat0 = vf32_splat(a0[i]);
-        sum0_0 = vf32_madd(splat0, b0, sum0_0);
-        sum0_1 = vf32_madd(splat0, b1, sum0_1);
-        sum0_2 = vf32_madd(splat0, b2, sum0_2);
-        const vf32 splat1 = vf32_splat(a1[i]);
-        sum1_0 = vf32_madd(splat1, b0, sum1_0);
-        sum1_1 = vf32_madd(splat1, b1, sum1_1);
-        sum1_2 = vf32_madd(splat1, b2, sum1_2);
-        const vf32 splat2 = vf32_splat(a2[i]);
-        sum2_0 = vf32_madd(splat2, b0, sum2_0);
-        sum2_1 = vf32_madd(splat2, b1, sum2_1);
-        sum2_2 = vf32_madd(splat2, b2, sum2_2);
-        const vf32 splat3 = vf32_splat(a3[i]);
-        sum3_0 = vf32_madd(splat3, b0, sum3_0);
-        sum3_1 = vf32_madd(splat3, b1, sum3_1);
-        sum3_2 = vf32_madd(splat3, b2, sum3_2);
-      }
-    }
-  }
-  if (sums == NULL) {
-    if (region->bias != NULL) {
-      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
-      sum0_0 = vf32_add(sum0_0, bias0);
-      sum1_0 = vf32_add(sum1_0, bias0);
-      sum2_0 = vf32_add(sum2_0, bias0);
-      sum3_0 = vf32_add(sum3_0, bias0);
-      const vf32 bias1 = vf32_load(region->bias + 0 + 4);
-      sum0_1 = vf32_add(sum0_1, bias1);
-      sum1_1 = vf32_add(sum1_1, bias1);
-      sum2_1 = vf32_add(sum2_1, bias1);
-      sum3_1 = vf32_add(sum3_1, bias1);
-      const vf32 bias2 = vf32_load(region->bias + 0 + 8);
-      sum0_2 = vf32_add(sum0_2, bias2);
-      sum1_2 = vf32_add(sum1_2, bias2);
-      sum2_2 = vf32_add(sum2_2, bias2);
-      sum3_2 = vf32_add(sum3_2, bias2);
-    }
-    if (region->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(region->addend + outputs[0] + 0 + 4));
-      sum0_2 = vf32_add(sum0_2, vf32_load(region->addend + outputs[0] + 0 + 8));
-      sum1_0 = vf32_add(sum1_0, vf32_load(region->addend + outputs[1] + 0 + 0));
-      sum1_1 = vf32_add(sum1_1, vf32_load(region->addend + outputs[1] + 0 + 4));
-      sum1_2 = vf32_add(sum1_2, vf32_load(region->addend + outputs[1] + 0 + 8));
-      sum2_0 = vf32_add(sum2_0, vf32_load(region->addend + outputs[2] + 0 + 0));
-      sum2_1 = vf32_add(sum2_1, vf32_load(region->addend + outputs[2] + 0 + 4));
-      sum2_2 = vf32_add(sum2_2, vf32_load(region->addend + outputs[2] + 0 + 8));
-      sum3_0 = vf32_add(sum3_0, vf32_load(region->addend + outputs[3] + 0 + 0));
-      sum3_1 = vf32_add(sum3_1, vf32_load(region->addend + outputs[3] + 0 + 4));
-      sum3_2 = vf32_add(sum3_2, vf32_load(region->addend + outputs[3] + 0 + 8));
-    }
-    if (region->min != -INFINITY) {
-      const vf32 bound = vf32_splat(region->min);
-      sum0_0 = vf32_max(bound, sum0_0);
-      sum0_1 = vf32_max(bound, sum0_1);
-      sum0_2 = vf32_max(bound, sum0_2);
-      sum1_0 = vf32_max(bound, sum1_0);
-      sum1_1 = vf32_max(bound, sum1_1);
-      sum1_2 = vf32_max(bound, sum1_2);
-      sum2_0 = vf32_max(bound, sum2_0);
-      sum2_1 = vf32_max(bound, sum2_1);
-      sum2_2 = vf32_max(bound, sum2_2);
-      sum3_0 = vf32_max(bound, sum3_0);
-      sum3_1 = vf32_max(bound, sum3_1);
-      sum3_2 = vf32_max(bound, sum3_2);
-    }
-    if (region->max != INFINITY) {
-      const vf32 bound = vf32_splat(region->max);
-      sum0_0 = vf32_min(bound, sum0_0);
-      sum0_1 = vf32_min(bound, sum0_1);
-      sum0_2 = vf32_min(bound, sum0_2);
-      sum1_0 = vf32_min(bound, sum1_0);
-      sum1_1 = vf32_min(bound, sum1_1);
-      sum1_2 = vf32_min(bound, sum1_2);
-      sum2_0 = vf32_min(bound, sum2_0);
-      sum2_1 = vf32_min(bound, sum2_1);
-      sum2_2 = vf32_min(bound, sum2_2);
-      sum3_0 = vf32_min(bound, sum3_0);
-      sum3_1 = vf32_min(bound, sum3_1);
-      sum3_2 = vf32_min(bound, sum3_2);
-    }
-  }
-  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
-  float* c1 = sums != NULL ? sums + 16 : region->output + outputs[1];
-  float* c2 = sums != NULL ? sums + 32 : region->output + outputs[2];
-  float* c3 = sums != NULL ? sums + 48 : region->output + outputs[3];
-  vf32_store(c0 + 0, sum0_0);
-  vf32_store(c0 + 4, sum0_1);
-  vf32_store(c0 + 8, sum0_2);
-  vf32_store(c1 + 0, sum1_0);
-  vf32_store(c1 + 4, sum1_1);
-  vf32_store(c1 + 8, sum1_2);
-  vf32_store(c2 + 0, sum2_0);
-  vf32_store(c2 + 4, sum2_1);
-  vf32_store(c2 + 8, sum2_2);
-  vf32_store(c3 + 0, sum3_0);
-  vf32_store(c3 + 4, sum3_1);
-  vf32_store(c3 + 8, sum3_2);
 }
 
 SIMD_TARGET static void tile_4x4(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
@@ -1928,507 +2931,6 @@ SIMD_TARGET static void tile_4x4(const struct quern_window_region* region, const
   vf32_store(c3 + 4, sum3_1);
   vf32_store(c3 + 8, sum3_2);
   vf32_store(c3 + 12, sum3_3);
-}
-
-SIMD_TARGET static void tile_5x1(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
-  const size_t depth = region->depth;
-  vf32 sum0_0 = vf32_zero();
-  vf32 sum1_0 = vf32_zero();
-  vf32 sum2_0 = vf32_zero();
-  vf32 sum3_0 = vf32_zero();
-  vf32 sum4_0 = vf32_zero();
-
-  for (size_t y = 0; y < region->tap_rows.count; y++) {
-    for (size_t x = 0; x < region->tap_columns.count; x++) {
-      const float* tap = region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-      const float* b = region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-      const float* a0 = tap + inputs[0];
-      const float* a1 = tap + inputs[1];
-      const float* a2 = tap + inputs[2];
-      const float* a3 = tap + inputs[3];
-      const float* a4 = tap + inputs[4];
-      size_t i = 0;
-      for (; i + 4 <= depth; i += 4, b += 16, ahead += 4 * ahead_step) {
-        simd_prefetch_to_l2(ahead);
-        simd_prefetch_to_l2(ahead + 2 * ahead_step);
-        const vf32 quad0 = vf32_load(a0 + i);
-        const vf32 quad1 = vf32_load(a1 + i);
-        const vf32 quad2 = vf32_load(a2 + i);
-        const vf32 quad3 = vf32_load(a3 + i);
-        const vf32 quad4 = vf32_load(a4 + i);
-        const vf32 b0_0 = vf32_load(b + 0);
-        sum0_0 = vfmaq_laneq_f32(sum0_0, b0_0, quad0, 0);
-        sum1_0 = vfmaq_laneq_f32(sum1_0, b0_0, quad1, 0);
-        sum2_0 = vfmaq_laneq_f32(sum2_0, b0_0, quad2, 0);
-        sum3_0 = vfmaq_laneq_f32(sum3_0, b0_0, quad3, 0);
-        sum4_0 = vfmaq_laneq_f32(sum4_0, b0_0, quad4, 0);
-        const vf32 b1_0 = vf32_load(b + 4);
-        sum0_0 = vfmaq_laneq_f32(sum0_0, b1_0, quad0, 1);
-        sum1_0 = vfmaq_laneq_f32(sum1_0, b1_0, quad1, 1);
-        sum2_0 = vfmaq_laneq_f32(sum2_0, b1_0, quad2, 1);
-        sum3_0 = vfmaq_laneq_f32(sum3_0, b1_0, quad3, 1);
-        sum4_0 = vfmaq_laneq_f32(sum4_0, b1_0, quad4, 1);
-        const vf32 b2_0 = vf32_load(b + 8);
-        sum0_0 = vfmaq_laneq_f32(sum0_0, b2_0, quad0, 2);
-        sum1_0 = vfmaq_laneq_f32(sum1_0, b2_0, quad1, 2);
-        sum2_0 = vfmaq_laneq_f32(sum2_0, b2_0, quad2, 2);
-        sum3_0 = vfmaq_laneq_f32(sum3_0, b2_0, quad3, 2);
-        sum4_0 = vfmaq_laneq_f32(sum4_0, b2_0, quad4, 2);
-        const vf32 b3_0 = vf32_load(b + 12);
-        sum0_0 = vfmaq_laneq_f32(sum0_0, b3_0, quad0, 3);
-        sum1_0 = vfmaq_laneq_f32(sum1_0, b3_0, quad1, 3);
-        sum2_0 = vfmaq_laneq_f32(sum2_0, b3_0, quad2, 3);
-        sum3_0 = vfmaq_laneq_f32(sum3_0, b3_0, quad3, 3);
-        sum4_0 = vfmaq_laneq_f32(sum4_0, b3_0, quad4, 3);
-      }
-      for (; i < depth; i++, b += 4, ahead += ahead_step) {
-        const vf32 b0 = vf32_load(b + 0);
-        const vf32 splat0 = vf32_splat(a0[i]);
-        sum0_0 = vf32_madd(splat0, b0, sum0_0);
-        const vf32 splat1 = vf32_splat(a1[i]);
-        sum1_0 = vf32_madd(splat1, b0, sum1_0);
-        const vf32 splat2 = vf32_splat(a2[i]);
-        sum2_0 = vf32_madd(splat2, b0, sum2_0);
-        const vf32 splat3 = vf32_splat(a3[i]);
-        sum3_0 = vf32_madd(splat3, b0, sum3_0);
-        const vf32 splat4 = vf32_splat(a4[i]);
-        sum4_0 = vf32_madd(splat4, b0, sum4_0);
-      }
-    }
-  }
-  if (sums == NULL) {
-    if (region->bias != NULL) {
-      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
-      sum0_0 = vf32_add(sum0_0, bias0);
-      sum1_0 = vf32_add(sum1_0, bias0);
-      sum2_0 = vf32_add(sum2_0, bias0);
-      sum3_0 = vf32_add(sum3_0, bias0);
-      sum4_0 = vf32_add(sum4_0, bias0);
-    }
-    if (region->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
-      sum1_0 = vf32_add(sum1_0, vf32_load(region->addend + outputs[1] + 0 + 0));
-      sum2_0 = vf32_add(sum2_0, vf32_load(region->addend + outputs[2] + 0 + 0));
-      sum3_0 = vf32_add(sum3_0, vf32_load(region->addend + outputs[3] + 0 + 0));
-      sum4_0 = vf32_add(sum4_0, vf32_load(region->addend + outputs[4] + 0 + 0));
-    }
-    if (region->min != -INFINITY) {
-      const vf32 bound = vf32_splat(region->min);
-      sum0_0 = vf32_max(bound, sum0_0);
-      sum1_0 = vf32_max(bound, sum1_0);
-      sum2_0 = vf32_max(bound, sum2_0);
-      sum3_0 = vf32_max(bound, sum3_0);
-      sum4_0 = vf32_max(bound, sum4_0);
-    }
-    if (region->max != INFINITY) {
-      const vf32 bound = vf32_splat(region->max);
-      sum0_0 = vf32_min(bound, sum0_0);
-      sum1_0 = vf32_min(bound, sum1_0);
-      sum2_0 = vf32_min(bound, sum2_0);
-      sum3_0 = vf32_min(bound, sum3_0);
-      sum4_0 = vf32_min(bound, sum4_0);
-    }
-  }
-  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
-  float* c1 = sums != NULL ? sums + 16 : region->output + outputs[1];
-  float* c2 = sums != NULL ? sums + 32 : region->output + outputs[2];
-  float* c3 = sums != NULL ? sums + 48 : region->output + outputs[3];
-  float* c4 = sums != NULL ? sums + 64 : region->output + outputs[4];
-  vf32_store(c0 + 0, sum0_0);
-  vf32_store(c1 + 0, sum1_0);
-  vf32_store(c2 + 0, sum2_0);
-  vf32_store(c3 + 0, sum3_0);
-  vf32_store(c4 + 0, sum4_0);
-}
-
-SIMD_TARGET static void tile_5x2(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
-  const size_t depth = region->depth;
-  vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero();
-  vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero();
-  vf32 sum2_0 = vf32_zero(), sum2_1 = vf32_zero();
-  vf32 sum3_0 = vf32_zero(), sum3_1 = vf32_zero();
-  vf32 sum4_0 = vf32_zero(), sum4_1 = vf32_zero();
-
-  for (size_t y = 0; y < region->tap_rows.count; y++) {
-    for (size_t x = 0; x < region->tap_columns.count; x++) {
-      const float* tap = region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-      const float* b = region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-      const float* a0 = tap + inputs[0];
-      const float* a1 = tap + inputs[1];
-      const float* a2 = tap + inputs[2];
-      const float* a3 = tap + inputs[3];
-      const float* a4 = tap + inputs[4];
-      size_t i = 0;
-      for (; i + 4 <= depth; i += 4, b += 32, ahead += 4 * ahead_step) {
-        simd_prefetch_to_l2(ahead);
-        simd_prefetch_to_l2(ahead + 2 * ahead_step);
-        const vf32 quad0 = vf32_load(a0 + i);
-        const vf32 quad1 = vf32_load(a1 + i);
-        const vf32 quad2 = vf32_load(a2 + i);
-        const vf32 quad3 = vf32_load(a3 + i);
-        const vf32 quad4 = vf32_load(a4 + i);
-        const vf32 b0_0 = vf32_load(b + 0);
-        sum0_0 = vfmaq_laneq_f32(sum0_0, b0_0, quad0, 0);
-        sum1_0 = vfmaq_laneq_f32(sum1_0, b0_0, quad1, 0);
-        sum2_0 = vfmaq_laneq_f32(sum2_0, b0_0, quad2, 0);
-        sum3_0 = vfmaq_laneq_f32(sum3_0, b0_0, quad3, 0);
-        sum4_0 = vfmaq_laneq_f32(sum4_0, b0_0, quad4, 0);
-        const vf32 b0_1 = vf32_load(b + 4);
-        sum0_1 = vfmaq_laneq_f32(sum0_1, b0_1, quad0, 0);
-        sum1_1 = vfmaq_laneq_f32(sum1_1, b0_1, quad1, 0);
-        sum2_1 = vfmaq_laneq_f32(sum2_1, b0_1, quad2, 0);
-        sum3_1 = vfmaq_laneq_f32(sum3_1, b0_1, quad3, 0);
-        sum4_1 = vfmaq_laneq_f32(sum4_1, b0_1, quad4, 0);
-        const vf32 b1_0 = vf32_load(b + 8);
-        sum0_0 = vfmaq_laneq_f32(sum0_0, b1_0, quad0, 1);
-        sum1_0 = vfmaq_laneq_f32(sum1_0, b1_0, quad1, 1);
-        sum2_0 = vfmaq_laneq_f32(sum2_0, b1_0, quad2, 1);
-        sum3_0 = vfmaq_laneq_f32(sum3_0, b1_0, quad3, 1);
-        sum4_0 = vfmaq_laneq_f32(sum4_0, b1_0, quad4, 1);
-        const vf32 b1_1 = vf32_load(b + 12);
-        sum0_1 = vfmaq_laneq_f32(sum0_1, b1_1, quad0, 1);
-        sum1_1 = vfmaq_laneq_f32(sum1_1, b1_1, quad1, 1);
-        sum2_1 = vfmaq_laneq_f32(sum2_1, b1_1, quad2, 1);
-        sum3_1 = vfmaq_laneq_f32(sum3_1, b1_1, quad3, 1);
-        sum4_1 = vfmaq_laneq_f32(sum4_1, b1_1, quad4, 1);
-        const vf32 b2_0 = vf32_load(b + 16);
-        sum0_0 = vfmaq_laneq_f32(sum0_0, b2_0, quad0, 2);
-        sum1_0 = vfmaq_laneq_f32(sum1_0, b2_0, quad1, 2);
-        sum2_0 = vfmaq_laneq_f32(sum2_0, b2_0, quad2, 2);
-        sum3_0 = vfmaq_laneq_f32(sum3_0, b2_0, quad3, 2);
-        sum4_0 = vfmaq_laneq_f32(sum4_0, b2_0, quad4, 2);
-        const vf32 b2_1 = vf32_load(b + 20);
-        sum0_1 = vfmaq_laneq_f32(sum0_1, b2_1, quad0, 2);
-        sum1_1 = vfmaq_laneq_f32(sum1_1, b2_1, quad1, 2);
-        sum2_1 = vfmaq_laneq_f32(sum2_1, b2_1, quad2, 2);
-        sum3_1 = vfmaq_laneq_f32(sum3_1, b2_1, quad3, 2);
-        sum4_1 = vfmaq_laneq_f32(sum4_1, b2_1, quad4, 2);
-        const vf32 b3_0 = vf32_load(b + 24);
-        sum0_0 = vfmaq_laneq_f32(sum0_0, b3_0, quad0, 3);
-        sum1_0 = vfmaq_laneq_f32(sum1_0, b3_0, quad1, 3);
-        sum2_0 = vfmaq_laneq_f32(sum2_0, b3_0, quad2, 3);
-        sum3_0 = vfmaq_laneq_f32(sum3_0, b3_0, quad3, 3);
-        sum4_0 = vfmaq_laneq_f32(sum4_0, b3_0, quad4, 3);
-        const vf32 b3_1 = vf32_load(b + 28);
-        sum0_1 = vfmaq_laneq_f32(sum0_1, b3_1, quad0, 3);
-        sum1_1 = vfmaq_laneq_f32(sum1_1, b3_1, quad1, 3);
-        sum2_1 = vfmaq_laneq_f32(sum2_1, b3_1, quad2, 3);
-        sum3_1 = vfmaq_laneq_f32(sum3_1, b3_1, quad3, 3);
-        sum4_1 = vfmaq_laneq_f32(sum4_1, b3_1, quad4, 3);
-      }
-      for (; i < depth; i++, b += 8, ahead += ahead_step) {
-        const vf32 b0 = vf32_load(b + 0);
-        const vf32 b1 = vf32_load(b + 4);
-        const vf32 splat0 = vf32_splat(a0[i]);
-        sum0_0 = vf32_madd(splat0, b0, sum0_0);
-        sum0_1 = vf32_madd(splat0, b1, sum0_1);
-        const vf32 splat1 = vf32_splat(a1[i]);
-        sum1_0 = vf32_madd(splat1, b0, sum1_0);
-        sum1_1 = vf32_madd(splat1, b1, sum1_1);
-        const vf32 splat2 = vf32_splat(a2[i]);
-        sum2_0 = vf32_madd(splat2, b0, sum2_0);
-        sum2_1 = vf32_madd(splat2, b1, sum2_1);
-        const vf32 splat3 = vf32_splat(a3[i]);
-        sum3_0 = vf32_madd(splat3, b0, sum3_0);
-        sum3_1 = vf32_madd(splat3, b1, sum3_1);
-        const vf32 splat4 = vf32_splat(a4[i]);
-        sum4_0 = vf32_madd(splat4, b0, sum4_0);
-        sum4_1 = vf32_madd(splat4, b1, sum4_1);
-      }
-    }
-  }
-  if (sums == NULL) {
-    if (region->bias != NULL) {
-      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
-      sum0_0 = vf32_add(sum0_0, bias0);
-      sum1_0 = vf32_add(sum1_0, bias0);
-      sum2_0 = vf32_add(sum2_0, bias0);
-      sum3_0 = vf32_add(sum3_0, bias0);
-      sum4_0 = vf32_add(sum4_0, bias0);
-      const vf32 bias1 = vf32_load(region->bias + 0 + 4);
-      sum0_1 = vf32_add(sum0_1, bias1);
-      sum1_1 = vf32_add(sum1_1, bias1);
-      sum2_1 = vf32_add(sum2_1, bias1);
-      sum3_1 = vf32_add(sum3_1, bias1);
-      sum4_1 = vf32_add(sum4_1, bias1);
-    }
-    if (region->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(region->addend + outputs[0] + 0 + 4));
-      sum1_0 = vf32_add(sum1_0, vf32_load(region->addend + outputs[1] + 0 + 0));
-      sum1_1 = vf32_add(sum1_1, vf32_load(region->addend + outputs[1] + 0 + 4));
-      sum2_0 = vf32_add(sum2_0, vf32_load(region->addend + outputs[2] + 0 + 0));
-      sum2_1 = vf32_add(sum2_1, vf32_load(region->addend + outputs[2] + 0 + 4));
-      sum3_0 = vf32_add(sum3_0, vf32_load(region->addend + outputs[3] + 0 + 0));
-      sum3_1 = vf32_add(sum3_1, vf32_load(region->addend + outputs[3] + 0 + 4));
-      sum4_0 = vf32_add(sum4_0, vf32_load(region->addend + outputs[4] + 0 + 0));
-      sum4_1 = vf32_add(sum4_1, vf32_load(region->addend + outputs[4] + 0 + 4));
-    }
-    if (region->min != -INFINITY) {
-      const vf32 bound = vf32_splat(region->min);
-      sum0_0 = vf32_max(bound, sum0_0);
-      sum0_1 = vf32_max(bound, sum0_1);
-      sum1_0 = vf32_max(bound, sum1_0);
-      sum1_1 = vf32_max(bound, sum1_1);
-      sum2_0 = vf32_max(bound, sum2_0);
-      sum2_1 = vf32_max(bound, sum2_1);
-      sum3_0 = vf32_max(bound, sum3_0);
-      sum3_1 = vf32_max(bound, sum3_1);
-      sum4_0 = vf32_max(bound, sum4_0);
-      sum4_1 = vf32_max(bound, sum4_1);
-    }
-    if (region->max != INFINITY) {
-      const vf32 bound = vf32_splat(region->max);
-      sum0_0 = vf32_min(bound, sum0_0);
-      sum0_1 = vf32_min(bound, sum0_1);
-      sum1_0 = vf32_min(bound, sum1_0);
-      sum1_1 = vf32_min(bound, sum1_1);
-      sum2_0 = vf32_min(bound, sum2_0);
-      sum2_1 = vf32_min(bound, sum2_1);
-      sum3_0 = vf32_min(bound, sum3_0);
-      sum3_1 = vf32_min(bound, sum3_1);
-      sum4_0 = vf32_min(bound, sum4_0);
-      sum4_1 = vf32_min(bound, sum4_1);
-    }
-  }
-  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
-  float* c1 = sums != NULL ? sums + 16 : region->output + outputs[1];
-  float* c2 = sums != NULL ? sums + 32 : region->output + outputs[2];
-  float* c3 = sums != NULL ? sums + 48 : region->output + outputs[3];
-  float* c4 = sums != NULL ? sums + 64 : region->output + outputs[4];
-  vf32_store(c0 + 0, sum0_0);
-  vf32_store(c0 + 4, sum0_1);
-  vf32_store(c1 + 0, sum1_0);
-  vf32_store(c1 + 4, sum1_1);
-  vf32_store(c2 + 0, sum2_0);
-  vf32_store(c2 + 4, sum2_1);
-  vf32_store(c3 + 0, sum3_0);
-  vf32_store(c3 + 4, sum3_1);
-  vf32_store(c4 + 0, sum4_0);
-  vf32_store(c4 + 4, sum4_1);
-}
-
-SIMD_TARGET static void tile_5x3(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
-  const size_t depth = region->depth;
-  vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero();
-  vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero(), sum1_2 = vf32_zero();
-  vf32 sum2_0 = vf32_zero(), sum2_1 = vf32_zero(), sum2_2 = vf32_zero();
-  vf32 sum3_0 = vf32_zero(), sum3_1 = vf32_zero(), sum3_2 = vf32_zero();
-  vf32 sum4_0 = vf32_zero(), sum4_1 = vf32_zero(), sum4_2 = vf32_zero();
-
-  for (size_t y = 0; y < region->tap_rows.count; y++) {
-    for (size_t x = 0; x < region->tap_columns.count; x++) {
-      const float* tap = region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-      const float* b = region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-      const float* a0 = tap + inputs[0];
-      const float* a1 = tap + inputs[1];
-      const float* a2 = tap + inputs[2];
-      const float* a3 = tap + inputs[3];
-      const float* a4 = tap + inputs[4];
-      size_t i = 0;
-      for (; i + 4 <= depth; i += 4, b += 48, ahead += 4 * ahead_step) {
-        simd_prefetch_to_l2(ahead);
-        simd_prefetch_to_l2(ahead + 2 * ahead_step);
-        const vf32 quad0 = vf32_load(a0 + i);
-        const vf32 quad1 = vf32_load(a1 + i);
-        const vf32 quad2 = vf32_load(a2 + i);
-        const vf32 quad3 = vf32_load(a3 + i);
-        const vf32 quad4 = vf32_load(a4 + i);
-        const vf32 b0_0 = vf32_load(b + 0);
-        sum0_0 = vfmaq_laneq_f32(sum0_0, b0_0, quad0, 0);
-        sum1_0 = vfmaq_laneq_f32(sum1_0, b0_0, quad1, 0);
-        sum2_0 = vfmaq_laneq_f32(sum2_0, b0_0, quad2, 0);
-        sum3_0 = vfmaq_laneq_f32(sum3_0, b0_0, quad3, 0);
-        sum4_0 = vfmaq_laneq_f32(sum4_0, b0_0, quad4, 0);
-        const vf32 b0_1 = vf32_load(b + 4);
-        sum0_1 = vfmaq_laneq_f32(sum0_1, b0_1, quad0, 0);
-        sum1_1 = vfmaq_laneq_f32(sum1_1, b0_1, quad1, 0);
-        sum2_1 = vfmaq_laneq_f32(sum2_1, b0_1, quad2, 0);
-        sum3_1 = vfmaq_laneq_f32(sum3_1, b0_1, quad3, 0);
-        sum4_1 = vfmaq_laneq_f32(sum4_1, b0_1, quad4, 0);
-        const vf32 b0_2 = vf32_load(b + 8);
-        sum0_2 = vfmaq_laneq_f32(sum0_2, b0_2, quad0, 0);
-        sum1_2 = vfmaq_laneq_f32(sum1_2, b0_2, quad1, 0);
-        sum2_2 = vfmaq_laneq_f32(sum2_2, b0_2, quad2, 0);
-        sum3_2 = vfmaq_laneq_f32(sum3_2, b0_2, quad3, 0);
-        sum4_2 = vfmaq_laneq_f32(sum4_2, b0_2, quad4, 0);
-        const vf32 b1_0 = vf32_load(b + 12);
-        sum0_0 = vfmaq_laneq_f32(sum0_0, b1_0, quad0, 1);
-        sum1_0 = vfmaq_laneq_f32(sum1_0, b1_0, quad1, 1);
-        sum2_0 = vfmaq_laneq_f32(sum2_0, b1_0, quad2, 1);
-        sum3_0 = vfmaq_laneq_f32(sum3_0, b1_0, quad3, 1);
-        sum4_0 = vfmaq_laneq_f32(sum4_0, b1_0, quad4, 1);
-        const vf32 b1_1 = vf32_load(b + 16);
-        sum0_1 = vfmaq_laneq_f32(sum0_1, b1_1, quad0, 1);
-        sum1_1 = vfmaq_laneq_f32(sum1_1, b1_1, quad1, 1);
-        sum2_1 = vfmaq_laneq_f32(sum2_1, b1_1, quad2, 1);
-        sum3_1 = vfmaq_laneq_f32(sum3_1, b1_1, quad3, 1);
-        sum4_1 = vfmaq_laneq_f32(sum4_1, b1_1, quad4, 1);
-        const vf32 b1_2 = vf32_load(b + 20);
-        sum0_2 = vfmaq_laneq_f32(sum0_2, b1_2, quad0, 1);
-        sum1_2 = vfmaq_laneq_f32(sum1_2, b1_2, quad1, 1);
-        sum2_2 = vfmaq_laneq_f32(sum2_2, b1_2, quad2, 1);
-        sum3_2 = vfmaq_laneq_f32(sum3_2, b1_2, quad3, 1);
-        sum4_2 = vfmaq_laneq_f32(sum4_2, b1_2, quad4, 1);
-        const vf32 b2_0 = vf32_load(b + 24);
-        sum0_0 = vfmaq_laneq_f32(sum0_0, b2_0, quad0, 2);
-        sum1_0 = vfmaq_laneq_f32(sum1_0, b2_0, quad1, 2);
-        sum2_0 = vfmaq_laneq_f32(sum2_0, b2_0, quad2, 2);
-        sum3_0 = vfmaq_laneq_f32(sum3_0, b2_0, quad3, 2);
-        sum4_0 = vfmaq_laneq_f32(sum4_0, b2_0, quad4, 2);
-        const vf32 b2_1 = vf32_load(b + 28);
-        sum0_1 = vfmaq_laneq_f32(sum0_1, b2_1, quad0, 2);
-        sum1_1 = vfmaq_laneq_f32(sum1_1, b2_1, quad1, 2);
-        sum2_1 = vfmaq_laneq_f32(sum2_1, b2_1, quad2, 2);
-        sum3_1 = vfmaq_laneq_f32(sum3_1, b2_1, quad3, 2);
-        sum4_1 = vfmaq_laneq_f32(sum4_1, b2_1, quad4, 2);
-        const vf32 b2_2 = vf32_load(b + 32);
-        sum0_2 = vfmaq_laneq_f32(sum0_2, b2_2, quad0, 2);
-        sum1_2 = vfmaq_laneq_f32(sum1_2, b2_2, quad1, 2);
-        sum2_2 = vfmaq_laneq_f32(sum2_2, b2_2, quad2, 2);
-        sum3_2 = vfmaq_laneq_f32(sum3_2, b2_2, quad3, 2);
-        sum4_2 = vfmaq_laneq_f32(sum4_2, b2_2, quad4, 2);
-        const vf32 b3_0 = vf32_load(b + 36);
-        sum0_0 = vfmaq_laneq_f32(sum0_0, b3_0, quad0, 3);
-        sum1_0 = vfmaq_laneq_f32(sum1_0, b3_0, quad1, 3);
-        sum2_0 = vfmaq_laneq_f32(sum2_0, b3_0, quad2, 3);
-        sum3_0 = vfmaq_laneq_f32(sum3_0, b3_0, quad3, 3);
-        sum4_0 = vfmaq_laneq_f32(sum4_0, b3_0, quad4, 3);
-        const vf32 b3_1 = vf32_load(b + 40);
-        sum0_1 = vfmaq_laneq_f32(sum0_1, b3_1, quad0, 3);
-        sum1_1 = vfmaq_laneq_f32(sum1_1, b3_1, quad1, 3);
-        sum2_1 = vfmaq_laneq_f32(sum2_1, b3_1, quad2, 3);
-        sum3_1 = vfmaq_laneq_f32(sum3_1, b3_1, quad3, 3);
-        sum4_1 = vfmaq_laneq_f32(sum4_1, b3_1, quad4, 3);
-        const vf32 b3_2 = vf32_load(b + 44);
-        sum0_2 = vfmaq_laneq_f32(sum0_2, b3_2, quad0, 3);
-        sum1_2 = vfmaq_laneq_f32(sum1_2, b3_2, quad1, 3);
-        sum2_2 = vfmaq_laneq_f32(sum2_2, b3_2, quad2, 3);
-        sum3_2 = vfmaq_laneq_f32(sum3_2, b3_2, quad3, 3);
-        sum4_2 = vfmaq_laneq_f32(sum4_2, b3_2, quad4, 3);
-      }
-      for (; i < depth; i++, b += 12, ahead += ahead_step) {
-        const vf32 b0 = vf32_load(b + 0);
-        const vf32 b1 = vf32_load(b + 4);
-        const vf32 b2 = vf32_load(b + 8);
-        const vf32 splat0 = vf32_splat(a0[i]);
-        sum0_0 = vf32_madd(splat0, b0, sum0_0);
-        sum0_1 = vf32_madd(splat0, b1, sum0_1);
-        sum0_2 = vf32_madd(splat0, b2, sum0_2);
-        const vf32 splat1 = vf32_splat(a1[i]);
-        sum1_0 = vf32_madd(splat1, b0, sum1_0);
-        sum1_1 = vf32_madd(splat1, b1, sum1_1);
-        sum1_2 = vf32_madd(splat1, b2, sum1_2);
-        const vf32 splat2 = vf32_splat(a2[i]);
-        sum2_0 = vf32_madd(splat2, b0, sum2_0);
-        sum2_1 = vf32_madd(splat2, b1, sum2_1);
-        sum2_2 = vf32_madd(splat2, b2, sum2_2);
-        const vf32 splat3 = vf32_splat(a3[i]);
-        sum3_0 = vf32_madd(splat3, b0, sum3_0);
-        sum3_1 = vf32_madd(splat3, b1, sum3_1);
-        sum3_2 = vf32_madd(splat3, b2, sum3_2);
-        const vf32 splat4 = vf32_splat(a4[i]);
-        sum4_0 = vf32_madd(splat4, b0, sum4_0);
-        sum4_1 = vf32_madd(splat4, b1, sum4_1);
-        sum4_2 = vf32_madd(splat4, b2, sum4_2);
-      }
-    }
-  }
-  if (sums == NULL) {
-    if (region->bias != NULL) {
-      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
-      sum0_0 = vf32_add(sum0_0, bias0);
-      sum1_0 = vf32_add(sum1_0, bias0);
-      sum2_0 = vf32_add(sum2_0, bias0);
-      sum3_0 = vf32_add(sum3_0, bias0);
-      sum4_0 = vf32_add(sum4_0, bias0);
-      const vf32 bias1 = vf32_load(region->bias + 0 + 4);
-      sum0_1 = vf32_add(sum0_1, bias1);
-      sum1_1 = vf32_add(sum1_1, bias1);
-      sum2_1 = vf32_add(sum2_1, bias1);
-      sum3_1 = vf32_add(sum3_1, bias1);
-      sum4_1 = vf32_add(sum4_1, bias1);
-      const vf32 bias2 = vf32_load(region->bias + 0 + 8);
-      sum0_2 = vf32_add(sum0_2, bias2);
-      sum1_2 = vf32_add(sum1_2, bias2);
-      sum2_2 = vf32_add(sum2_2, bias2);
-      sum3_2 = vf32_add(sum3_2, bias2);
-      sum4_2 = vf32_add(sum4_2, bias2);
-    }
-    if (region->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(region->addend + outputs[0] + 0 + 4));
-      sum0_2 = vf32_add(sum0_2, vf32_load(region->addend + outputs[0] + 0 + 8));
-      sum1_0 = vf32_add(sum1_0, vf32_load(region->addend + outputs[1] + 0 + 0));
-      sum1_1 = vf32_add(sum1_1, vf32_load(region->addend + outputs[1] + 0 + 4));
-      sum1_2 = vf32_add(sum1_2, vf32_load(region->addend + outputs[1] + 0 + 8));
-      sum2_0 = vf32_add(sum2_0, vf32_load(region->addend + outputs[2] + 0 + 0));
-      sum2_1 = vf32_add(sum2_1, vf32_load(region->addend + outputs[2] + 0 + 4));
-      sum2_2 = vf32_add(sum2_2, vf32_load(region->addend + outputs[2] + 0 + 8));
-      sum3_0 = vf32_add(sum3_0, vf32_load(region->addend + outputs[3] + 0 + 0));
-      sum3_1 = vf32_add(sum3_1, vf32_load(region->addend + outputs[3] + 0 + 4));
-      sum3_2 = vf32_add(sum3_2, vf32_load(region->addend + outputs[3] + 0 + 8));
-      sum4_0 = vf32_add(sum4_0, vf32_load(region->addend + outputs[4] + 0 + 0));
-      sum4_1 = vf32_add(sum4_1, vf32_load(region->addend + outputs[4] + 0 + 4));
-      sum4_2 = vf32_add(sum4_2, vf32_load(region->addend + outputs[4] + 0 + 8));
-    }
-    if (region->min != -INFINITY) {
-      const vf32 bound = vf32_splat(region->min);
-      sum0_0 = vf32_max(bound, sum0_0);
-      sum0_1 = vf32_max(bound, sum0_1);
-      sum0_2 = vf32_max(bound, sum0_2);
-      sum1_0 = vf32_max(bound, sum1_0);
-      sum1_1 = vf32_max(bound, sum1_1);
-      sum1_2 = vf32_max(bound, sum1_2);
-      sum2_0 = vf32_max(bound, sum2_0);
-      sum2_1 = vf32_max(bound, sum2_1);
-      sum2_2 = vf32_max(bound, sum2_2);
-      sum3_0 = vf32_max(bound, sum3_0);
-      sum3_1 = vf32_max(bound, sum3_1);
-      sum3_2 = vf32_max(bound, sum3_2);
-      sum4_0 = vf32_max(bound, sum4_0);
-      sum4_1 = vf32_max(bound, sum4_1);
-      sum4_2 = vf32_max(bound, sum4_2);
-    }
-    if (region->max != INFINITY) {
-      const vf32 bound = vf32_splat(region->max);
-      sum0_0 = vf32_min(bound, sum0_0);
-      sum0_1 = vf32_min(bound, sum0_1);
-      sum0_2 = vf32_min(bound, sum0_2);
-      sum1_0 = vf32_min(bound, sum1_0);
-      sum1_1 = vf32_min(bound, sum1_1);
-      sum1_2 = vf32_min(bound, sum1_2);
-      sum2_0 = vf32_min(bound, sum2_0);
-      sum2_1 = vf32_min(bound, sum2_1);
-      sum2_2 = vf32_min(bound, sum2_2);
-      sum3_0 = vf32_min(bound, sum3_0);
-      sum3_1 = vf32_min(bound, sum3_1);
-      sum3_2 = vf32_min(bound, sum3_2);
-      sum4_0 = vf32_min(bound, sum4_0);
-      sum4_1 = vf32_min(bound, sum4_1);
-      sum4_2 = vf32_min(bound, sum4_2);
-    }
-  }
-  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
-  float* c1 = sums != NULL ? sums + 16 : region->output + outputs[1];
-  float* c2 = sums != NULL ? sums + 32 : region->output + outputs[2];
-  float* c3 = sums != NULL ? sums + 48 : region->output + outputs[3];
-  float* c4 = sums != NULL ? sums + 64 : region->output + outputs[4];
-  vf32_store(c0 + 0, sum0_0);
-  vf32_store(c0 + 4, sum0_1);
-  vf32_store(c0 + 8, sum0_2);
-  vf32_store(c1 + 0, sum1_0);
-  vf32_store(c1 + 4, sum1_1);
-  vf32_store(c1 + 8, sum1_2);
-  vf32_store(c2 + 0, sum2_0);
-  vf32_store(c2 + 4, sum2_1);
-  vf32_store(c2 + 8, sum2_2);
-  vf32_store(c3 + 0, sum3_0);
-  vf32_store(c3 + 4, sum3_1);
-  vf32_store(c3 + 8, sum3_2);
-  vf32_store(c4 + 0, sum4_0);
-  vf32_store(c4 + 4, sum4_1);
-  vf32_store(c4 + 8, sum4_2);
 }
 
 SIMD_TARGET static void tile_5x4(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
@@ -2710,6 +3212,285 @@ SIMD_TARGET static void tile_5x4(const struct quern_window_region* region, const
   vf32_store(c4 + 12, sum4_3);
 }
 
+SIMD_TARGET static void steady_tile_4(const struct quern_window_region* region, const size_t* inputs, const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step) {
+  const size_t depth = region->depth;
+  vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero(), sum0_3 = vf32_zero();
+  vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero(), sum1_2 = vf32_zero(), sum1_3 = vf32_zero();
+  vf32 sum2_0 = vf32_zero(), sum2_1 = vf32_zero(), sum2_2 = vf32_zero(), sum2_3 = vf32_zero();
+  vf32 sum3_0 = vf32_zero(), sum3_1 = vf32_zero(), sum3_2 = vf32_zero(), sum3_3 = vf32_zero();
+  vf32 sum4_0 = vf32_zero(), sum4_1 = vf32_zero(), sum4_2 = vf32_zero(), sum4_3 = vf32_zero();
+
+  for (size_t y = 0; y < region->tap_rows.count; y++) {
+    for (size_t x = 0; x < region->tap_columns.count; x++) {
+      const float* tap = region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
+      const float* b = region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
+      const float* a0 = tap + inputs[0];
+      const float* a1 = tap + inputs[1];
+      const float* a2 = tap + inputs[2];
+      const float* a3 = tap + inputs[3];
+      const float* a4 = tap + inputs[4];
+      size_t i = 0;
+      for (; i + 4 <= depth; i += 4, b += 64, ahead += 4 * ahead_step) {
+        simd_prefetch_to_l1(ahead);
+        simd_prefetch_to_l1(ahead + 2 * ahead_step);
+        const vf32 quad0 = vf32_load(a0 + i);
+        const vf32 quad1 = vf32_load(a1 + i);
+        const vf32 quad2 = vf32_load(a2 + i);
+        const vf32 quad3 = vf32_load(a3 + i);
+        const vf32 quad4 = vf32_load(a4 + i);
+        const vf32 b0_0 = vf32_load(b + 0);
+        sum0_0 = vfmaq_laneq_f32(sum0_0, b0_0, quad0, 0);
+        sum1_0 = vfmaq_laneq_f32(sum1_0, b0_0, quad1, 0);
+        sum2_0 = vfmaq_laneq_f32(sum2_0, b0_0, quad2, 0);
+        sum3_0 = vfmaq_laneq_f32(sum3_0, b0_0, quad3, 0);
+        sum4_0 = vfmaq_laneq_f32(sum4_0, b0_0, quad4, 0);
+        const vf32 b0_1 = vf32_load(b + 4);
+        sum0_1 = vfmaq_laneq_f32(sum0_1, b0_1, quad0, 0);
+        sum1_1 = vfmaq_laneq_f32(sum1_1, b0_1, quad1, 0);
+        sum2_1 = vfmaq_laneq_f32(sum2_1, b0_1, quad2, 0);
+        sum3_1 = vfmaq_laneq_f32(sum3_1, b0_1, quad3, 0);
+        sum4_1 = vfmaq_laneq_f32(sum4_1, b0_1, quad4, 0);
+        const vf32 b0_2 = vf32_load(b + 8);
+        sum0_2 = vfmaq_laneq_f32(sum0_2, b0_2, quad0, 0);
+        sum1_2 = vfmaq_laneq_f32(sum1_2, b0_2, quad1, 0);
+        sum2_2 = vfmaq_laneq_f32(sum2_2, b0_2, quad2, 0);
+        sum3_2 = vfmaq_laneq_f32(sum3_2, b0_2, quad3, 0);
+        sum4_2 = vfmaq_laneq_f32(sum4_2, b0_2, quad4, 0);
+        const vf32 b0_3 = vf32_load(b + 12);
+        sum0_3 = vfmaq_laneq_f32(sum0_3, b0_3, quad0, 0);
+        sum1_3 = vfmaq_laneq_f32(sum1_3, b0_3, quad1, 0);
+        sum2_3 = vfmaq_laneq_f32(sum2_3, b0_3, quad2, 0);
+        sum3_3 = vfmaq_laneq_f32(sum3_3, b0_3, quad3, 0);
+        sum4_3 = vfmaq_laneq_f32(sum4_3, b0_3, quad4, 0);
+        const vf32 b1_0 = vf32_load(b + 16);
+        sum0_0 = vfmaq_laneq_f32(sum0_0, b1_0, quad0, 1);
+        sum1_0 = vfmaq_laneq_f32(sum1_0, b1_0, quad1, 1);
+        sum2_0 = vfmaq_laneq_f32(sum2_0, b1_0, quad2, 1);
+        sum3_0 = vfmaq_laneq_f32(sum3_0, b1_0, quad3, 1);
+        sum4_0 = vfmaq_laneq_f32(sum4_0, b1_0, quad4, 1);
+        const vf32 b1_1 = vf32_load(b + 20);
+        sum0_1 = vfmaq_laneq_f32(sum0_1, b1_1, quad0, 1);
+        sum1_1 = vfmaq_laneq_f32(sum1_1, b1_1, quad1, 1);
+        sum2_1 = vfmaq_laneq_f32(sum2_1, b1_1, quad2, 1);
+        sum3_1 = vfmaq_laneq_f32(sum3_1, b1_1, quad3, 1);
+        sum4_1 = vfmaq_laneq_f32(sum4_1, b1_1, quad4, 1);
+        const vf32 b1_2 = vf32_load(b + 24);
+        sum0_2 = vfmaq_laneq_f32(sum0_2, b1_2, quad0, 1);
+        sum1_2 = vfmaq_laneq_f32(sum1_2, b1_2, quad1, 1);
+        sum2_2 = vfmaq_laneq_f32(sum2_2, b1_2, quad2, 1);
+        sum3_2 = vfmaq_laneq_f32(sum3_2, b1_2, quad3, 1);
+        sum4_2 = vfmaq_laneq_f32(sum4_2, b1_2, quad4, 1);
+        const vf32 b1_3 = vf32_load(b + 28);
+        sum0_3 = vfmaq_laneq_f32(sum0_3, b1_3, quad0, 1);
+        sum1_3 = vfmaq_laneq_f32(sum1_3, b1_3, quad1, 1);
+        sum2_3 = vfmaq_laneq_f32(sum2_3, b1_3, quad2, 1);
+        sum3_3 = vfmaq_laneq_f32(sum3_3, b1_3, quad3, 1);
+        sum4_3 = vfmaq_laneq_f32(sum4_3, b1_3, quad4, 1);
+        const vf32 b2_0 = vf32_load(b + 32);
+        sum0_0 = vfmaq_laneq_f32(sum0_0, b2_0, quad0, 2);
+        sum1_0 = vfmaq_laneq_f32(sum1_0, b2_0, quad1, 2);
+        sum2_0 = vfmaq_laneq_f32(sum2_0, b2_0, quad2, 2);
+        sum3_0 = vfmaq_laneq_f32(sum3_0, b2_0, quad3, 2);
+        sum4_0 = vfmaq_laneq_f32(sum4_0, b2_0, quad4, 2);
+        const vf32 b2_1 = vf32_load(b + 36);
+        sum0_1 = vfmaq_laneq_f32(sum0_1, b2_1, quad0, 2);
+        sum1_1 = vfmaq_laneq_f32(sum1_1, b2_1, quad1, 2);
+        sum2_1 = vfmaq_laneq_f32(sum2_1, b2_1, quad2, 2);
+        sum3_1 = vfmaq_laneq_f32(sum3_1, b2_1, quad3, 2);
+        sum4_1 = vfmaq_laneq_f32(sum4_1, b2_1, quad4, 2);
+        const vf32 b2_2 = vf32_load(b + 40);
+        sum0_2 = vfmaq_laneq_f32(sum0_2, b2_2, quad0, 2);
+        sum1_2 = vfmaq_laneq_f32(sum1_2, b2_2, quad1, 2);
+        sum2_2 = vfmaq_laneq_f32(sum2_2, b2_2, quad2, 2);
+        sum3_2 = vfmaq_laneq_f32(sum3_2, b2_2, quad3, 2);
+        sum4_2 = vfmaq_laneq_f32(sum4_2, b2_2, quad4, 2);
+        const vf32 b2_3 = vf32_load(b + 44);
+        sum0_3 = vfmaq_laneq_f32(sum0_3, b2_3, quad0, 2);
+        sum1_3 = vfmaq_laneq_f32(sum1_3, b2_3, quad1, 2);
+        sum2_3 = vfmaq_laneq_f32(sum2_3, b2_3, quad2, 2);
+        sum3_3 = vfmaq_laneq_f32(sum3_3, b2_3, quad3, 2);
+        sum4_3 = vfmaq_laneq_f32(sum4_3, b2_3, quad4, 2);
+        const vf32 b3_0 = vf32_load(b + 48);
+        sum0_0 = vfmaq_laneq_f32(sum0_0, b3_0, quad0, 3);
+        sum1_0 = vfmaq_laneq_f32(sum1_0, b3_0, quad1, 3);
+        sum2_0 = vfmaq_laneq_f32(sum2_0, b3_0, quad2, 3);
+        sum3_0 = vfmaq_laneq_f32(sum3_0, b3_0, quad3, 3);
+        sum4_0 = vfmaq_laneq_f32(sum4_0, b3_0, quad4, 3);
+        const vf32 b3_1 = vf32_load(b + 52);
+        sum0_1 = vfmaq_laneq_f32(sum0_1, b3_1, quad0, 3);
+        sum1_1 = vfmaq_laneq_f32(sum1_1, b3_1, quad1, 3);
+        sum2_1 = vfmaq_laneq_f32(sum2_1, b3_1, quad2, 3);
+        sum3_1 = vfmaq_laneq_f32(sum3_1, b3_1, quad3, 3);
+        sum4_1 = vfmaq_laneq_f32(sum4_1, b3_1, quad4, 3);
+        const vf32 b3_2 = vf32_load(b + 56);
+        sum0_2 = vfmaq_laneq_f32(sum0_2, b3_2, quad0, 3);
+        sum1_2 = vfmaq_laneq_f32(sum1_2, b3_2, quad1, 3);
+        sum2_2 = vfmaq_laneq_f32(sum2_2, b3_2, quad2, 3);
+        sum3_2 = vfmaq_laneq_f32(sum3_2, b3_2, quad3, 3);
+        sum4_2 = vfmaq_laneq_f32(sum4_2, b3_2, quad4, 3);
+        const vf32 b3_3 = vf32_load(b + 60);
+        sum0_3 = vfmaq_laneq_f32(sum0_3, b3_3, quad0, 3);
+        sum1_3 = vfmaq_laneq_f32(sum1_3, b3_3, quad1, 3);
+        sum2_3 = vfmaq_laneq_f32(sum2_3, b3_3, quad2, 3);
+        sum3_3 = vfmaq_laneq_f32(sum3_3, b3_3, quad3, 3);
+        sum4_3 = vfmaq_laneq_f32(sum4_3, b3_3, quad4, 3);
+      }
+      for (; i < depth; i++, b += 16, ahead += ahead_step) {
+        const vf32 b0 = vf32_load(b + 0);
+        const vf32 b1 = vf32_load(b + 4);
+        const vf32 b2 = vf32_load(b + 8);
+        const vf32 b3 = vf32_load(b + 12);
+        const vf32 splat0 = vf32_splat(a0[i]);
+        sum0_0 = vf32_madd(splat0, b0, sum0_0);
+        sum0_1 = vf32_madd(splat0, b1, sum0_1);
+        sum0_2 = vf32_madd(splat0, b2, sum0_2);
+        sum0_3 = vf32_madd(splat0, b3, sum0_3);
+        const vf32 splat1 = vf32_splat(a1[i]);
+        sum1_0 = vf32_madd(splat1, b0, sum1_0);
+        sum1_1 = vf32_madd(splat1, b1, sum1_1);
+        sum1_2 = vf32_madd(splat1, b2, sum1_2);
+        sum1_3 = vf32_madd(splat1, b3, sum1_3);
+        const vf32 splat2 = vf32_splat(a2[i]);
+        sum2_0 = vf32_madd(splat2, b0, sum2_0);
+        sum2_1 = vf32_madd(splat2, b1, sum2_1);
+        sum2_2 = vf32_madd(splat2, b2, sum2_2);
+        sum2_3 = vf32_madd(splat2, b3, sum2_3);
+        const vf32 splat3 = vf32_splat(a3[i]);
+        sum3_0 = vf32_madd(splat3, b0, sum3_0);
+        sum3_1 = vf32_madd(splat3, b1, sum3_1);
+        sum3_2 = vf32_madd(splat3, b2, sum3_2);
+        sum3_3 = vf32_madd(splat3, b3, sum3_3);
+        const vf32 splat4 = vf32_splat(a4[i]);
+        sum4_0 = vf32_madd(splat4, b0, sum4_0);
+        sum4_1 = vf32_madd(splat4, b1, sum4_1);
+        sum4_2 = vf32_madd(splat4, b2, sum4_2);
+        sum4_3 = vf32_madd(splat4, b3, sum4_3);
+      }
+    }
+  }
+  if (sums == NULL) {
+    if (region->bias != NULL) {
+      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
+      sum0_0 = vf32_add(sum0_0, bias0);
+      sum1_0 = vf32_add(sum1_0, bias0);
+      sum2_0 = vf32_add(sum2_0, bias0);
+      sum3_0 = vf32_add(sum3_0, bias0);
+      sum4_0 = vf32_add(sum4_0, bias0);
+      const vf32 bias1 = vf32_load(region->bias + 0 + 4);
+      sum0_1 = vf32_add(sum0_1, bias1);
+      sum1_1 = vf32_add(sum1_1, bias1);
+      sum2_1 = vf32_add(sum2_1, bias1);
+      sum3_1 = vf32_add(sum3_1, bias1);
+      sum4_1 = vf32_add(sum4_1, bias1);
+      const vf32 bias2 = vf32_load(region->bias + 0 + 8);
+      sum0_2 = vf32_add(sum0_2, bias2);
+      sum1_2 = vf32_add(sum1_2, bias2);
+      sum2_2 = vf32_add(sum2_2, bias2);
+      sum3_2 = vf32_add(sum3_2, bias2);
+      sum4_2 = vf32_add(sum4_2, bias2);
+      const vf32 bias3 = vf32_load(region->bias + 0 + 12);
+      sum0_3 = vf32_add(sum0_3, bias3);
+      sum1_3 = vf32_add(sum1_3, bias3);
+      sum2_3 = vf32_add(sum2_3, bias3);
+      sum3_3 = vf32_add(sum3_3, bias3);
+      sum4_3 = vf32_add(sum4_3, bias3);
+    }
+    if (region->addend != NULL) {
+      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
+      sum0_1 = vf32_add(sum0_1, vf32_load(region->addend + outputs[0] + 0 + 4));
+      sum0_2 = vf32_add(sum0_2, vf32_load(region->addend + outputs[0] + 0 + 8));
+      sum0_3 = vf32_add(sum0_3, vf32_load(region->addend + outputs[0] + 0 + 12));
+      sum1_0 = vf32_add(sum1_0, vf32_load(region->addend + outputs[1] + 0 + 0));
+      sum1_1 = vf32_add(sum1_1, vf32_load(region->addend + outputs[1] + 0 + 4));
+      sum1_2 = vf32_add(sum1_2, vf32_load(region->addend + outputs[1] + 0 + 8));
+      sum1_3 = vf32_add(sum1_3, vf32_load(region->addend + outputs[1] + 0 + 12));
+      sum2_0 = vf32_add(sum2_0, vf32_load(region->addend + outputs[2] + 0 + 0));
+      sum2_1 = vf32_add(sum2_1, vf32_load(region->addend + outputs[2] + 0 + 4));
+      sum2_2 = vf32_add(sum2_2, vf32_load(region->addend + outputs[2] + 0 + 8));
+      sum2_3 = vf32_add(sum2_3, vf32_load(region->addend + outputs[2] + 0 + 12));
+      sum3_0 = vf32_add(sum3_0, vf32_load(region->addend + outputs[3] + 0 + 0));
+      sum3_1 = vf32_add(sum3_1, vf32_load(region->addend + outputs[3] + 0 + 4));
+      sum3_2 = vf32_add(sum3_2, vf32_load(region->addend + outputs[3] + 0 + 8));
+      sum3_3 = vf32_add(sum3_3, vf32_load(region->addend + outputs[3] + 0 + 12));
+      sum4_0 = vf32_add(sum4_0, vf32_load(region->addend + outputs[4] + 0 + 0));
+      sum4_1 = vf32_add(sum4_1, vf32_load(region->addend + outputs[4] + 0 + 4));
+      sum4_2 = vf32_add(sum4_2, vf32_load(region->addend + outputs[4] + 0 + 8));
+      sum4_3 = vf32_add(sum4_3, vf32_load(region->addend + outputs[4] + 0 + 12));
+    }
+    if (region->min != -INFINITY) {
+      const vf32 bound = vf32_splat(region->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum0_1 = vf32_max(bound, sum0_1);
+      sum0_2 = vf32_max(bound, sum0_2);
+      sum0_3 = vf32_max(bound, sum0_3);
+      sum1_0 = vf32_max(bound, sum1_0);
+      sum1_1 = vf32_max(bound, sum1_1);
+      sum1_2 = vf32_max(bound, sum1_2);
+      sum1_3 = vf32_max(bound, sum1_3);
+      sum2_0 = vf32_max(bound, sum2_0);
+      sum2_1 = vf32_max(bound, sum2_1);
+      sum2_2 = vf32_max(bound, sum2_2);
+      sum2_3 = vf32_max(bound, sum2_3);
+      sum3_0 = vf32_max(bound, sum3_0);
+      sum3_1 = vf32_max(bound, sum3_1);
+      sum3_2 = vf32_max(bound, sum3_2);
+      sum3_3 = vf32_max(bound, sum3_3);
+      sum4_0 = vf32_max(bound, sum4_0);
+      sum4_1 = vf32_max(bound, sum4_1);
+      sum4_2 = vf32_max(bound, sum4_2);
+      sum4_3 = vf32_max(bound, sum4_3);
+    }
+    if (region->max != INFINITY) {
+      const vf32 bound = vf32_splat(region->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum0_1 = vf32_min(bound, sum0_1);
+      sum0_2 = vf32_min(bound, sum0_2);
+      sum0_3 = vf32_min(bound, sum0_3);
+      sum1_0 = vf32_min(bound, sum1_0);
+      sum1_1 = vf32_min(bound, sum1_1);
+      sum1_2 = vf32_min(bound, sum1_2);
+      sum1_3 = vf32_min(bound, sum1_3);
+      sum2_0 = vf32_min(bound, sum2_0);
+      sum2_1 = vf32_min(bound, sum2_1);
+      sum2_2 = vf32_min(bound, sum2_2);
+      sum2_3 = vf32_min(bound, sum2_3);
+      sum3_0 = vf32_min(bound, sum3_0);
+      sum3_1 = vf32_min(bound, sum3_1);
+      sum3_2 = vf32_min(bound, sum3_2);
+      sum3_3 = vf32_min(bound, sum3_3);
+      sum4_0 = vf32_min(bound, sum4_0);
+      sum4_1 = vf32_min(bound, sum4_1);
+      sum4_2 = vf32_min(bound, sum4_2);
+      sum4_3 = vf32_min(bound, sum4_3);
+    }
+  }
+  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
+  float* c1 = sums != NULL ? sums + 16 : region->output + outputs[1];
+  float* c2 = sums != NULL ? sums + 32 : region->output + outputs[2];
+  float* c3 = sums != NULL ? sums + 48 : region->output + outputs[3];
+  float* c4 = sums != NULL ? sums + 64 : region->output + outputs[4];
+  vf32_store(c0 + 0, sum0_0);
+  vf32_store(c0 + 4, sum0_1);
+  vf32_store(c0 + 8, sum0_2);
+  vf32_store(c0 + 12, sum0_3);
+  vf32_store(c1 + 0, sum1_0);
+  vf32_store(c1 + 4, sum1_1);
+  vf32_store(c1 + 8, sum1_2);
+  vf32_store(c1 + 12, sum1_3);
+  vf32_store(c2 + 0, sum2_0);
+  vf32_store(c2 + 4, sum2_1);
+  vf32_store(c2 + 8, sum2_2);
+  vf32_store(c2 + 12, sum2_3);
+  vf32_store(c3 + 0, sum3_0);
+  vf32_store(c3 + 4, sum3_1);
+  vf32_store(c3 + 8, sum3_2);
+  vf32_store(c3 + 12, sum3_3);
+  vf32_store(c4 + 0, sum4_0);
+  vf32_store(c4 + 4, sum4_1);
+  vf32_store(c4 + 8, sum4_2);
+  vf32_store(c4 + 12, sum4_3);
+}
+
 static const tile_fn tiles[5][4] = {
     {tile_1x1, tile_1x2, tile_1x3, tile_1x4},
     {tile_2x1, tile_2x2, tile_2x3, tile_2x4},
@@ -2717,6 +3498,8 @@ static const tile_fn tiles[5][4] = {
     {tile_4x1, tile_4x2, tile_4x3, tile_4x4},
     {tile_5x1, tile_5x2, tile_5x3, tile_5x4},
 };
+
+static const tile_fn steady_tiles[] = {steady_tile_1, steady_tile_2, steady_tile_3, steady_tile_4};
 
 // The last two tiles share their rows evenly: a very short tile would wait on its own sums.
 static inline size_t next_tile_rows(size_t left) {
@@ -2755,11 +3538,16 @@ SIMD_TARGET static void quern_f32_igemm_ukernel__neon_5x16(const struct quern_wi
   if (passes == 0 || region->channels == 0) {
     return;
   }
-  // Each pass over the weights fetches its share of as many that follow, if L2 can hold both.
+  // The last few passes over the weights each fetch a share of as many that follow, if L2 can hold
+  // both. The earlier, steady ones fetch the next tile's outputs instead.
   const size_t vectors = (region->channels + 3) / 4;
   const size_t steps = region->tap_rows.count * region->tap_columns.count * region->depth;
-  const size_t ahead_step = steps <= 4096 ? vectors * sizeof(vf32) / passes : 0;
+  const size_t last_passes = passes < 8 ? passes : 8;
+  const size_t ahead_step = steps <= 4096 ? vectors * sizeof(vf32) / last_passes : 0;
   uintptr_t ahead = (uintptr_t)region->weights + steps * vectors * sizeof(vf32);
+  const bool dense = region->columns.output_step == region->channels && steps != 0;
+  const size_t output_size = dense ? 5 * region->channels * sizeof(float) : 0;
+  const size_t output_step = dense ? output_size / steps : 0;
   float buffer[80];
   float* sums = region->channels % 4 != 0 ? buffer : NULL;
   const size_t pixel_count = region->images.count * region->rows.count * region->columns.count;
@@ -2782,17 +3570,22 @@ SIMD_TARGET static void quern_f32_igemm_ukernel__neon_5x16(const struct quern_wi
         output = image * region->images.output_step + row * region->rows.output_step;
       }
     }
+    const bool steady = left > last_passes * 5;
     // The stores come all at once, and would otherwise wait for their lines.
-    for (size_t i = 0; i < pixels; i++) {
+    for (size_t i = 0; i < pixels && !(steady && dense); i++) {
       for (size_t line = 0; line < vectors * sizeof(vf32); line += 64) {
         simd_prefetch_to_l1((uintptr_t)(region->output + outputs[i]) + line);
       }
     }
-    tiles[pixels - 1][vectors - 1](region, inputs, outputs, sums, ahead, ahead_step);
+    if (steady) {
+      steady_tiles[vectors - 1](region, inputs, outputs, sums, (uintptr_t)(region->output + outputs[0]) + output_size, output_step);
+    } else {
+      tiles[pixels - 1][vectors - 1](region, inputs, outputs, sums, ahead, ahead_step);
+      ahead += steps * ahead_step;
+    }
     if (sums != NULL) {
       store_ragged(region, pixels, outputs, sums);
     }
-    ahead += steps * ahead_step;
   }
 }
 

@@ -5,17 +5,39 @@
 #if QUERN_BUILDS_NEON
 #include "src/simd/neon.h"
 
-typedef void (*tile_fn)(const struct quern_winograd_product* product, const float* input, const float* weights, float* output);
+#include <stdbool.h>
 
-SIMD_TARGET static void tile_1x4(const struct quern_winograd_product* product, const float* input, const float* weights, float* output) {
+enum { step_floats = 12 };
+
+// One row of points, one slice and one vector of outputs.
+struct pass {
+  const float* weights;
+  size_t depth, input_vector_step;
+  bool accumulate;
+  // Later weights are fetched into L2 meanwhile, this many bytes a step.
+  uintptr_t ahead;
+  size_t ahead_step;
+};
+
+typedef void (*tile_fn)(const struct pass* pass, const float* input, float* output);
+
+SIMD_TARGET static void tile_1x4(const struct pass* pass, const float* input, float* output) {
+  const size_t vector_step = pass->input_vector_step, ahead_step = pass->ahead_step;
+  const float* weights = pass->weights;
+  uintptr_t ahead = pass->ahead;
   vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero(), sum0_3 = vf32_zero();
-
-  for (size_t left = product->depth, block = 0; left != 0; block += product->input_vector_step) {
+  if (pass->accumulate) {
+    sum0_0 = vf32_load(output + 0);
+    sum0_1 = vf32_load(output + 4);
+    sum0_2 = vf32_load(output + 8);
+    sum0_3 = vf32_load(output + 12);
+  }
+  for (size_t left = pass->depth, block = 0; left != 0; block += vector_step) {
     const size_t steps = left < 4 ? left : 4;
     const float* end = input + block + steps;
     left -= steps;
-    for (const float* value = input + block; value != end; value++, weights += 12) {
-      simd_prefetch_to_l2((uintptr_t)weights + 4096);
+    for (const float* value = input + block; value != end; value++, weights += step_floats, ahead += ahead_step) {
+      simd_prefetch_to_l2(ahead + 0);
       const vf32 g0 = vf32_load(weights);
       const vf32 g2 = vf32_load(weights + 8);
       sum0_0 = vf32_madd(vf32_splat(value[0]), g2, sum0_0);
@@ -31,23 +53,34 @@ SIMD_TARGET static void tile_1x4(const struct quern_winograd_product* product, c
 
     }
   }
-  const size_t tile_step = product->tile_step, point_step = product->point_step;
-  vf32_store(output + 0 * tile_step + 0 * point_step, sum0_0);
-  vf32_store(output + 0 * tile_step + 1 * point_step, sum0_1);
-  vf32_store(output + 0 * tile_step + 2 * point_step, sum0_2);
-  vf32_store(output + 0 * tile_step + 3 * point_step, sum0_3);
+  vf32_store(output + 0, sum0_0);
+  vf32_store(output + 4, sum0_1);
+  vf32_store(output + 8, sum0_2);
+  vf32_store(output + 12, sum0_3);
 }
 
-SIMD_TARGET static void tile_2x4(const struct quern_winograd_product* product, const float* input, const float* weights, float* output) {
+SIMD_TARGET static void tile_2x4(const struct pass* pass, const float* input, float* output) {
+  const size_t vector_step = pass->input_vector_step, ahead_step = pass->ahead_step;
+  const float* weights = pass->weights;
+  uintptr_t ahead = pass->ahead;
   vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero(), sum0_3 = vf32_zero();
   vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero(), sum1_2 = vf32_zero(), sum1_3 = vf32_zero();
-
-  for (size_t left = product->depth, block = 0; left != 0; block += product->input_vector_step) {
+  if (pass->accumulate) {
+    sum0_0 = vf32_load(output + 0);
+    sum0_1 = vf32_load(output + 4);
+    sum0_2 = vf32_load(output + 8);
+    sum0_3 = vf32_load(output + 12);
+    sum1_0 = vf32_load(output + 16);
+    sum1_1 = vf32_load(output + 20);
+    sum1_2 = vf32_load(output + 24);
+    sum1_3 = vf32_load(output + 28);
+  }
+  for (size_t left = pass->depth, block = 0; left != 0; block += vector_step) {
     const size_t steps = left < 4 ? left : 4;
     const float* end = input + block + steps;
     left -= steps;
-    for (const float* value = input + block; value != end; value++, weights += 12) {
-      simd_prefetch_to_l2((uintptr_t)weights + 4096);
+    for (const float* value = input + block; value != end; value++, weights += step_floats, ahead += ahead_step) {
+      simd_prefetch_to_l2(ahead + 0);
       const vf32 g0 = vf32_load(weights);
       const vf32 g2 = vf32_load(weights + 8);
       sum0_0 = vf32_madd(vf32_splat(value[0]), g2, sum0_0);
@@ -67,28 +100,43 @@ SIMD_TARGET static void tile_2x4(const struct quern_winograd_product* product, c
 
     }
   }
-  const size_t tile_step = product->tile_step, point_step = product->point_step;
-  vf32_store(output + 0 * tile_step + 0 * point_step, sum0_0);
-  vf32_store(output + 0 * tile_step + 1 * point_step, sum0_1);
-  vf32_store(output + 0 * tile_step + 2 * point_step, sum0_2);
-  vf32_store(output + 0 * tile_step + 3 * point_step, sum0_3);
-  vf32_store(output + 1 * tile_step + 0 * point_step, sum1_0);
-  vf32_store(output + 1 * tile_step + 1 * point_step, sum1_1);
-  vf32_store(output + 1 * tile_step + 2 * point_step, sum1_2);
-  vf32_store(output + 1 * tile_step + 3 * point_step, sum1_3);
+  vf32_store(output + 0, sum0_0);
+  vf32_store(output + 4, sum0_1);
+  vf32_store(output + 8, sum0_2);
+  vf32_store(output + 12, sum0_3);
+  vf32_store(output + 16, sum1_0);
+  vf32_store(output + 20, sum1_1);
+  vf32_store(output + 24, sum1_2);
+  vf32_store(output + 28, sum1_3);
 }
 
-SIMD_TARGET static void tile_3x4(const struct quern_winograd_product* product, const float* input, const float* weights, float* output) {
+SIMD_TARGET static void tile_3x4(const struct pass* pass, const float* input, float* output) {
+  const size_t vector_step = pass->input_vector_step, ahead_step = pass->ahead_step;
+  const float* weights = pass->weights;
+  uintptr_t ahead = pass->ahead;
   vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero(), sum0_3 = vf32_zero();
   vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero(), sum1_2 = vf32_zero(), sum1_3 = vf32_zero();
   vf32 sum2_0 = vf32_zero(), sum2_1 = vf32_zero(), sum2_2 = vf32_zero(), sum2_3 = vf32_zero();
-
-  for (size_t left = product->depth, block = 0; left != 0; block += product->input_vector_step) {
+  if (pass->accumulate) {
+    sum0_0 = vf32_load(output + 0);
+    sum0_1 = vf32_load(output + 4);
+    sum0_2 = vf32_load(output + 8);
+    sum0_3 = vf32_load(output + 12);
+    sum1_0 = vf32_load(output + 16);
+    sum1_1 = vf32_load(output + 20);
+    sum1_2 = vf32_load(output + 24);
+    sum1_3 = vf32_load(output + 28);
+    sum2_0 = vf32_load(output + 32);
+    sum2_1 = vf32_load(output + 36);
+    sum2_2 = vf32_load(output + 40);
+    sum2_3 = vf32_load(output + 44);
+  }
+  for (size_t left = pass->depth, block = 0; left != 0; block += vector_step) {
     const size_t steps = left < 4 ? left : 4;
     const float* end = input + block + steps;
     left -= steps;
-    for (const float* value = input + block; value != end; value++, weights += 12) {
-      simd_prefetch_to_l2((uintptr_t)weights + 4096);
+    for (const float* value = input + block; value != end; value++, weights += step_floats, ahead += ahead_step) {
+      simd_prefetch_to_l2(ahead + 0);
       const vf32 g0 = vf32_load(weights);
       const vf32 g2 = vf32_load(weights + 8);
       sum0_0 = vf32_madd(vf32_splat(value[0]), g2, sum0_0);
@@ -112,33 +160,52 @@ SIMD_TARGET static void tile_3x4(const struct quern_winograd_product* product, c
 
     }
   }
-  const size_t tile_step = product->tile_step, point_step = product->point_step;
-  vf32_store(output + 0 * tile_step + 0 * point_step, sum0_0);
-  vf32_store(output + 0 * tile_step + 1 * point_step, sum0_1);
-  vf32_store(output + 0 * tile_step + 2 * point_step, sum0_2);
-  vf32_store(output + 0 * tile_step + 3 * point_step, sum0_3);
-  vf32_store(output + 1 * tile_step + 0 * point_step, sum1_0);
-  vf32_store(output + 1 * tile_step + 1 * point_step, sum1_1);
-  vf32_store(output + 1 * tile_step + 2 * point_step, sum1_2);
-  vf32_store(output + 1 * tile_step + 3 * point_step, sum1_3);
-  vf32_store(output + 2 * tile_step + 0 * point_step, sum2_0);
-  vf32_store(output + 2 * tile_step + 1 * point_step, sum2_1);
-  vf32_store(output + 2 * tile_step + 2 * point_step, sum2_2);
-  vf32_store(output + 2 * tile_step + 3 * point_step, sum2_3);
+  vf32_store(output + 0, sum0_0);
+  vf32_store(output + 4, sum0_1);
+  vf32_store(output + 8, sum0_2);
+  vf32_store(output + 12, sum0_3);
+  vf32_store(output + 16, sum1_0);
+  vf32_store(output + 20, sum1_1);
+  vf32_store(output + 24, sum1_2);
+  vf32_store(output + 28, sum1_3);
+  vf32_store(output + 32, sum2_0);
+  vf32_store(output + 36, sum2_1);
+  vf32_store(output + 40, sum2_2);
+  vf32_store(output + 44, sum2_3);
 }
 
-SIMD_TARGET static void tile_4x4(const struct quern_winograd_product* product, const float* input, const float* weights, float* output) {
+SIMD_TARGET static void tile_4x4(const struct pass* pass, const float* input, float* output) {
+  const size_t vector_step = pass->input_vector_step, ahead_step = pass->ahead_step;
+  const float* weights = pass->weights;
+  uintptr_t ahead = pass->ahead;
   vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero(), sum0_3 = vf32_zero();
   vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero(), sum1_2 = vf32_zero(), sum1_3 = vf32_zero();
   vf32 sum2_0 = vf32_zero(), sum2_1 = vf32_zero(), sum2_2 = vf32_zero(), sum2_3 = vf32_zero();
   vf32 sum3_0 = vf32_zero(), sum3_1 = vf32_zero(), sum3_2 = vf32_zero(), sum3_3 = vf32_zero();
-
-  for (size_t left = product->depth, block = 0; left != 0; block += product->input_vector_step) {
+  if (pass->accumulate) {
+    sum0_0 = vf32_load(output + 0);
+    sum0_1 = vf32_load(output + 4);
+    sum0_2 = vf32_load(output + 8);
+    sum0_3 = vf32_load(output + 12);
+    sum1_0 = vf32_load(output + 16);
+    sum1_1 = vf32_load(output + 20);
+    sum1_2 = vf32_load(output + 24);
+    sum1_3 = vf32_load(output + 28);
+    sum2_0 = vf32_load(output + 32);
+    sum2_1 = vf32_load(output + 36);
+    sum2_2 = vf32_load(output + 40);
+    sum2_3 = vf32_load(output + 44);
+    sum3_0 = vf32_load(output + 48);
+    sum3_1 = vf32_load(output + 52);
+    sum3_2 = vf32_load(output + 56);
+    sum3_3 = vf32_load(output + 60);
+  }
+  for (size_t left = pass->depth, block = 0; left != 0; block += vector_step) {
     const size_t steps = left < 4 ? left : 4;
     const float* end = input + block + steps;
     left -= steps;
-    for (const float* value = input + block; value != end; value++, weights += 12) {
-      simd_prefetch_to_l2((uintptr_t)weights + 4096);
+    for (const float* value = input + block; value != end; value++, weights += step_floats, ahead += ahead_step) {
+      simd_prefetch_to_l2(ahead + 0);
       const vf32 g0 = vf32_load(weights);
       const vf32 g2 = vf32_load(weights + 8);
       sum0_0 = vf32_madd(vf32_splat(value[0]), g2, sum0_0);
@@ -166,38 +233,61 @@ SIMD_TARGET static void tile_4x4(const struct quern_winograd_product* product, c
 
     }
   }
-  const size_t tile_step = product->tile_step, point_step = product->point_step;
-  vf32_store(output + 0 * tile_step + 0 * point_step, sum0_0);
-  vf32_store(output + 0 * tile_step + 1 * point_step, sum0_1);
-  vf32_store(output + 0 * tile_step + 2 * point_step, sum0_2);
-  vf32_store(output + 0 * tile_step + 3 * point_step, sum0_3);
-  vf32_store(output + 1 * tile_step + 0 * point_step, sum1_0);
-  vf32_store(output + 1 * tile_step + 1 * point_step, sum1_1);
-  vf32_store(output + 1 * tile_step + 2 * point_step, sum1_2);
-  vf32_store(output + 1 * tile_step + 3 * point_step, sum1_3);
-  vf32_store(output + 2 * tile_step + 0 * point_step, sum2_0);
-  vf32_store(output + 2 * tile_step + 1 * point_step, sum2_1);
-  vf32_store(output + 2 * tile_step + 2 * point_step, sum2_2);
-  vf32_store(output + 2 * tile_step + 3 * point_step, sum2_3);
-  vf32_store(output + 3 * tile_step + 0 * point_step, sum3_0);
-  vf32_store(output + 3 * tile_step + 1 * point_step, sum3_1);
-  vf32_store(output + 3 * tile_step + 2 * point_step, sum3_2);
-  vf32_store(output + 3 * tile_step + 3 * point_step, sum3_3);
+  vf32_store(output + 0, sum0_0);
+  vf32_store(output + 4, sum0_1);
+  vf32_store(output + 8, sum0_2);
+  vf32_store(output + 12, sum0_3);
+  vf32_store(output + 16, sum1_0);
+  vf32_store(output + 20, sum1_1);
+  vf32_store(output + 24, sum1_2);
+  vf32_store(output + 28, sum1_3);
+  vf32_store(output + 32, sum2_0);
+  vf32_store(output + 36, sum2_1);
+  vf32_store(output + 40, sum2_2);
+  vf32_store(output + 44, sum2_3);
+  vf32_store(output + 48, sum3_0);
+  vf32_store(output + 52, sum3_1);
+  vf32_store(output + 56, sum3_2);
+  vf32_store(output + 60, sum3_3);
 }
 
-SIMD_TARGET static void tile_5x4(const struct quern_winograd_product* product, const float* input, const float* weights, float* output) {
+SIMD_TARGET static void tile_5x4(const struct pass* pass, const float* input, float* output) {
+  const size_t vector_step = pass->input_vector_step, ahead_step = pass->ahead_step;
+  const float* weights = pass->weights;
+  uintptr_t ahead = pass->ahead;
   vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero(), sum0_3 = vf32_zero();
   vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero(), sum1_2 = vf32_zero(), sum1_3 = vf32_zero();
   vf32 sum2_0 = vf32_zero(), sum2_1 = vf32_zero(), sum2_2 = vf32_zero(), sum2_3 = vf32_zero();
   vf32 sum3_0 = vf32_zero(), sum3_1 = vf32_zero(), sum3_2 = vf32_zero(), sum3_3 = vf32_zero();
   vf32 sum4_0 = vf32_zero(), sum4_1 = vf32_zero(), sum4_2 = vf32_zero(), sum4_3 = vf32_zero();
-
-  for (size_t left = product->depth, block = 0; left != 0; block += product->input_vector_step) {
+  if (pass->accumulate) {
+    sum0_0 = vf32_load(output + 0);
+    sum0_1 = vf32_load(output + 4);
+    sum0_2 = vf32_load(output + 8);
+    sum0_3 = vf32_load(output + 12);
+    sum1_0 = vf32_load(output + 16);
+    sum1_1 = vf32_load(output + 20);
+    sum1_2 = vf32_load(output + 24);
+    sum1_3 = vf32_load(output + 28);
+    sum2_0 = vf32_load(output + 32);
+    sum2_1 = vf32_load(output + 36);
+    sum2_2 = vf32_load(output + 40);
+    sum2_3 = vf32_load(output + 44);
+    sum3_0 = vf32_load(output + 48);
+    sum3_1 = vf32_load(output + 52);
+    sum3_2 = vf32_load(output + 56);
+    sum3_3 = vf32_load(output + 60);
+    sum4_0 = vf32_load(output + 64);
+    sum4_1 = vf32_load(output + 68);
+    sum4_2 = vf32_load(output + 72);
+    sum4_3 = vf32_load(output + 76);
+  }
+  for (size_t left = pass->depth, block = 0; left != 0; block += vector_step) {
     const size_t steps = left < 4 ? left : 4;
     const float* end = input + block + steps;
     left -= steps;
-    for (const float* value = input + block; value != end; value++, weights += 12) {
-      simd_prefetch_to_l2((uintptr_t)weights + 4096);
+    for (const float* value = input + block; value != end; value++, weights += step_floats, ahead += ahead_step) {
+      simd_prefetch_to_l2(ahead + 0);
       const vf32 g0 = vf32_load(weights);
       const vf32 g2 = vf32_load(weights + 8);
       sum0_0 = vf32_madd(vf32_splat(value[0]), g2, sum0_0);
@@ -229,43 +319,70 @@ SIMD_TARGET static void tile_5x4(const struct quern_winograd_product* product, c
 
     }
   }
-  const size_t tile_step = product->tile_step, point_step = product->point_step;
-  vf32_store(output + 0 * tile_step + 0 * point_step, sum0_0);
-  vf32_store(output + 0 * tile_step + 1 * point_step, sum0_1);
-  vf32_store(output + 0 * tile_step + 2 * point_step, sum0_2);
-  vf32_store(output + 0 * tile_step + 3 * point_step, sum0_3);
-  vf32_store(output + 1 * tile_step + 0 * point_step, sum1_0);
-  vf32_store(output + 1 * tile_step + 1 * point_step, sum1_1);
-  vf32_store(output + 1 * tile_step + 2 * point_step, sum1_2);
-  vf32_store(output + 1 * tile_step + 3 * point_step, sum1_3);
-  vf32_store(output + 2 * tile_step + 0 * point_step, sum2_0);
-  vf32_store(output + 2 * tile_step + 1 * point_step, sum2_1);
-  vf32_store(output + 2 * tile_step + 2 * point_step, sum2_2);
-  vf32_store(output + 2 * tile_step + 3 * point_step, sum2_3);
-  vf32_store(output + 3 * tile_step + 0 * point_step, sum3_0);
-  vf32_store(output + 3 * tile_step + 1 * point_step, sum3_1);
-  vf32_store(output + 3 * tile_step + 2 * point_step, sum3_2);
-  vf32_store(output + 3 * tile_step + 3 * point_step, sum3_3);
-  vf32_store(output + 4 * tile_step + 0 * point_step, sum4_0);
-  vf32_store(output + 4 * tile_step + 1 * point_step, sum4_1);
-  vf32_store(output + 4 * tile_step + 2 * point_step, sum4_2);
-  vf32_store(output + 4 * tile_step + 3 * point_step, sum4_3);
+  vf32_store(output + 0, sum0_0);
+  vf32_store(output + 4, sum0_1);
+  vf32_store(output + 8, sum0_2);
+  vf32_store(output + 12, sum0_3);
+  vf32_store(output + 16, sum1_0);
+  vf32_store(output + 20, sum1_1);
+  vf32_store(output + 24, sum1_2);
+  vf32_store(output + 28, sum1_3);
+  vf32_store(output + 32, sum2_0);
+  vf32_store(output + 36, sum2_1);
+  vf32_store(output + 40, sum2_2);
+  vf32_store(output + 44, sum2_3);
+  vf32_store(output + 48, sum3_0);
+  vf32_store(output + 52, sum3_1);
+  vf32_store(output + 56, sum3_2);
+  vf32_store(output + 60, sum3_3);
+  vf32_store(output + 64, sum4_0);
+  vf32_store(output + 68, sum4_1);
+  vf32_store(output + 72, sum4_2);
+  vf32_store(output + 76, sum4_3);
 }
 
-SIMD_TARGET static void tile_6x4(const struct quern_winograd_product* product, const float* input, const float* weights, float* output) {
+SIMD_TARGET static void tile_6x4(const struct pass* pass, const float* input, float* output) {
+  const size_t vector_step = pass->input_vector_step, ahead_step = pass->ahead_step;
+  const float* weights = pass->weights;
+  uintptr_t ahead = pass->ahead;
   vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero(), sum0_3 = vf32_zero();
   vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero(), sum1_2 = vf32_zero(), sum1_3 = vf32_zero();
   vf32 sum2_0 = vf32_zero(), sum2_1 = vf32_zero(), sum2_2 = vf32_zero(), sum2_3 = vf32_zero();
   vf32 sum3_0 = vf32_zero(), sum3_1 = vf32_zero(), sum3_2 = vf32_zero(), sum3_3 = vf32_zero();
   vf32 sum4_0 = vf32_zero(), sum4_1 = vf32_zero(), sum4_2 = vf32_zero(), sum4_3 = vf32_zero();
   vf32 sum5_0 = vf32_zero(), sum5_1 = vf32_zero(), sum5_2 = vf32_zero(), sum5_3 = vf32_zero();
-
-  for (size_t left = product->depth, block = 0; left != 0; block += product->input_vector_step) {
+  if (pass->accumulate) {
+    sum0_0 = vf32_load(output + 0);
+    sum0_1 = vf32_load(output + 4);
+    sum0_2 = vf32_load(output + 8);
+    sum0_3 = vf32_load(output + 12);
+    sum1_0 = vf32_load(output + 16);
+    sum1_1 = vf32_load(output + 20);
+    sum1_2 = vf32_load(output + 24);
+    sum1_3 = vf32_load(output + 28);
+    sum2_0 = vf32_load(output + 32);
+    sum2_1 = vf32_load(output + 36);
+    sum2_2 = vf32_load(output + 40);
+    sum2_3 = vf32_load(output + 44);
+    sum3_0 = vf32_load(output + 48);
+    sum3_1 = vf32_load(output + 52);
+    sum3_2 = vf32_load(output + 56);
+    sum3_3 = vf32_load(output + 60);
+    sum4_0 = vf32_load(output + 64);
+    sum4_1 = vf32_load(output + 68);
+    sum4_2 = vf32_load(output + 72);
+    sum4_3 = vf32_load(output + 76);
+    sum5_0 = vf32_load(output + 80);
+    sum5_1 = vf32_load(output + 84);
+    sum5_2 = vf32_load(output + 88);
+    sum5_3 = vf32_load(output + 92);
+  }
+  for (size_t left = pass->depth, block = 0; left != 0; block += vector_step) {
     const size_t steps = left < 4 ? left : 4;
     const float* end = input + block + steps;
     left -= steps;
-    for (const float* value = input + block; value != end; value++, weights += 12) {
-      simd_prefetch_to_l2((uintptr_t)weights + 4096);
+    for (const float* value = input + block; value != end; value++, weights += step_floats, ahead += ahead_step) {
+      simd_prefetch_to_l2(ahead + 0);
       const vf32 g0 = vf32_load(weights);
       const vf32 g2 = vf32_load(weights + 8);
       sum0_0 = vf32_madd(vf32_splat(value[0]), g2, sum0_0);
@@ -301,44 +418,53 @@ SIMD_TARGET static void tile_6x4(const struct quern_winograd_product* product, c
 
     }
   }
-  const size_t tile_step = product->tile_step, point_step = product->point_step;
-  vf32_store(output + 0 * tile_step + 0 * point_step, sum0_0);
-  vf32_store(output + 0 * tile_step + 1 * point_step, sum0_1);
-  vf32_store(output + 0 * tile_step + 2 * point_step, sum0_2);
-  vf32_store(output + 0 * tile_step + 3 * point_step, sum0_3);
-  vf32_store(output + 1 * tile_step + 0 * point_step, sum1_0);
-  vf32_store(output + 1 * tile_step + 1 * point_step, sum1_1);
-  vf32_store(output + 1 * tile_step + 2 * point_step, sum1_2);
-  vf32_store(output + 1 * tile_step + 3 * point_step, sum1_3);
-  vf32_store(output + 2 * tile_step + 0 * point_step, sum2_0);
-  vf32_store(output + 2 * tile_step + 1 * point_step, sum2_1);
-  vf32_store(output + 2 * tile_step + 2 * point_step, sum2_2);
-  vf32_store(output + 2 * tile_step + 3 * point_step, sum2_3);
-  vf32_store(output + 3 * tile_step + 0 * point_step, sum3_0);
-  vf32_store(output + 3 * tile_step + 1 * point_step, sum3_1);
-  vf32_store(output + 3 * tile_step + 2 * point_step, sum3_2);
-  vf32_store(output + 3 * tile_step + 3 * point_step, sum3_3);
-  vf32_store(output + 4 * tile_step + 0 * point_step, sum4_0);
-  vf32_store(output + 4 * tile_step + 1 * point_step, sum4_1);
-  vf32_store(output + 4 * tile_step + 2 * point_step, sum4_2);
-  vf32_store(output + 4 * tile_step + 3 * point_step, sum4_3);
-  vf32_store(output + 5 * tile_step + 0 * point_step, sum5_0);
-  vf32_store(output + 5 * tile_step + 1 * point_step, sum5_1);
-  vf32_store(output + 5 * tile_step + 2 * point_step, sum5_2);
-  vf32_store(output + 5 * tile_step + 3 * point_step, sum5_3);
+  vf32_store(output + 0, sum0_0);
+  vf32_store(output + 4, sum0_1);
+  vf32_store(output + 8, sum0_2);
+  vf32_store(output + 12, sum0_3);
+  vf32_store(output + 16, sum1_0);
+  vf32_store(output + 20, sum1_1);
+  vf32_store(output + 24, sum1_2);
+  vf32_store(output + 28, sum1_3);
+  vf32_store(output + 32, sum2_0);
+  vf32_store(output + 36, sum2_1);
+  vf32_store(output + 40, sum2_2);
+  vf32_store(output + 44, sum2_3);
+  vf32_store(output + 48, sum3_0);
+  vf32_store(output + 52, sum3_1);
+  vf32_store(output + 56, sum3_2);
+  vf32_store(output + 60, sum3_3);
+  vf32_store(output + 64, sum4_0);
+  vf32_store(output + 68, sum4_1);
+  vf32_store(output + 72, sum4_2);
+  vf32_store(output + 76, sum4_3);
+  vf32_store(output + 80, sum5_0);
+  vf32_store(output + 84, sum5_1);
+  vf32_store(output + 88, sum5_2);
+  vf32_store(output + 92, sum5_3);
 }
 
 static const tile_fn tiles_of_4[] = {tile_1x4, tile_2x4, tile_3x4, tile_4x4, tile_5x4, tile_6x4};
 
-SIMD_TARGET static void tile_1x6(const struct quern_winograd_product* product, const float* input, const float* weights, float* output) {
+SIMD_TARGET static void tile_1x6(const struct pass* pass, const float* input, float* output) {
+  const size_t vector_step = pass->input_vector_step, ahead_step = pass->ahead_step;
+  const float* weights = pass->weights;
+  uintptr_t ahead = pass->ahead;
   vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero(), sum0_3 = vf32_zero(), sum0_4 = vf32_zero(), sum0_5 = vf32_zero();
-
-  for (size_t left = product->depth, block = 0; left != 0; block += product->input_vector_step) {
+  if (pass->accumulate) {
+    sum0_0 = vf32_load(output + 0);
+    sum0_1 = vf32_load(output + 4);
+    sum0_2 = vf32_load(output + 8);
+    sum0_3 = vf32_load(output + 12);
+    sum0_4 = vf32_load(output + 16);
+    sum0_5 = vf32_load(output + 20);
+  }
+  for (size_t left = pass->depth, block = 0; left != 0; block += vector_step) {
     const size_t steps = left < 4 ? left : 4;
     const float* end = input + block + steps;
     left -= steps;
-    for (const float* value = input + block; value != end; value++, weights += 12) {
-      simd_prefetch_to_l2((uintptr_t)weights + 4096);
+    for (const float* value = input + block; value != end; value++, weights += step_floats, ahead += ahead_step) {
+      simd_prefetch_to_l2(ahead + 0);
       const vf32 g0 = vf32_load(weights);
       const vf32 g2 = vf32_load(weights + 8);
       sum0_0 = vf32_madd(vf32_splat(value[0]), g2, sum0_0);
@@ -362,25 +488,40 @@ SIMD_TARGET static void tile_1x6(const struct quern_winograd_product* product, c
 
     }
   }
-  const size_t tile_step = product->tile_step, point_step = product->point_step;
-  vf32_store(output + 0 * tile_step + 0 * point_step, sum0_0);
-  vf32_store(output + 0 * tile_step + 1 * point_step, sum0_1);
-  vf32_store(output + 0 * tile_step + 2 * point_step, sum0_2);
-  vf32_store(output + 0 * tile_step + 3 * point_step, sum0_3);
-  vf32_store(output + 0 * tile_step + 4 * point_step, sum0_4);
-  vf32_store(output + 0 * tile_step + 5 * point_step, sum0_5);
+  vf32_store(output + 0, sum0_0);
+  vf32_store(output + 4, sum0_1);
+  vf32_store(output + 8, sum0_2);
+  vf32_store(output + 12, sum0_3);
+  vf32_store(output + 16, sum0_4);
+  vf32_store(output + 20, sum0_5);
 }
 
-SIMD_TARGET static void tile_2x6(const struct quern_winograd_product* product, const float* input, const float* weights, float* output) {
+SIMD_TARGET static void tile_2x6(const struct pass* pass, const float* input, float* output) {
+  const size_t vector_step = pass->input_vector_step, ahead_step = pass->ahead_step;
+  const float* weights = pass->weights;
+  uintptr_t ahead = pass->ahead;
   vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero(), sum0_3 = vf32_zero(), sum0_4 = vf32_zero(), sum0_5 = vf32_zero();
   vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero(), sum1_2 = vf32_zero(), sum1_3 = vf32_zero(), sum1_4 = vf32_zero(), sum1_5 = vf32_zero();
-
-  for (size_t left = product->depth, block = 0; left != 0; block += product->input_vector_step) {
+  if (pass->accumulate) {
+    sum0_0 = vf32_load(output + 0);
+    sum0_1 = vf32_load(output + 4);
+    sum0_2 = vf32_load(output + 8);
+    sum0_3 = vf32_load(output + 12);
+    sum0_4 = vf32_load(output + 16);
+    sum0_5 = vf32_load(output + 20);
+    sum1_0 = vf32_load(output + 24);
+    sum1_1 = vf32_load(output + 28);
+    sum1_2 = vf32_load(output + 32);
+    sum1_3 = vf32_load(output + 36);
+    sum1_4 = vf32_load(output + 40);
+    sum1_5 = vf32_load(output + 44);
+  }
+  for (size_t left = pass->depth, block = 0; left != 0; block += vector_step) {
     const size_t steps = left < 4 ? left : 4;
     const float* end = input + block + steps;
     left -= steps;
-    for (const float* value = input + block; value != end; value++, weights += 12) {
-      simd_prefetch_to_l2((uintptr_t)weights + 4096);
+    for (const float* value = input + block; value != end; value++, weights += step_floats, ahead += ahead_step) {
+      simd_prefetch_to_l2(ahead + 0);
       const vf32 g0 = vf32_load(weights);
       const vf32 g2 = vf32_load(weights + 8);
       sum0_0 = vf32_madd(vf32_splat(value[0]), g2, sum0_0);
@@ -410,32 +551,53 @@ SIMD_TARGET static void tile_2x6(const struct quern_winograd_product* product, c
 
     }
   }
-  const size_t tile_step = product->tile_step, point_step = product->point_step;
-  vf32_store(output + 0 * tile_step + 0 * point_step, sum0_0);
-  vf32_store(output + 0 * tile_step + 1 * point_step, sum0_1);
-  vf32_store(output + 0 * tile_step + 2 * point_step, sum0_2);
-  vf32_store(output + 0 * tile_step + 3 * point_step, sum0_3);
-  vf32_store(output + 0 * tile_step + 4 * point_step, sum0_4);
-  vf32_store(output + 0 * tile_step + 5 * point_step, sum0_5);
-  vf32_store(output + 1 * tile_step + 0 * point_step, sum1_0);
-  vf32_store(output + 1 * tile_step + 1 * point_step, sum1_1);
-  vf32_store(output + 1 * tile_step + 2 * point_step, sum1_2);
-  vf32_store(output + 1 * tile_step + 3 * point_step, sum1_3);
-  vf32_store(output + 1 * tile_step + 4 * point_step, sum1_4);
-  vf32_store(output + 1 * tile_step + 5 * point_step, sum1_5);
+  vf32_store(output + 0, sum0_0);
+  vf32_store(output + 4, sum0_1);
+  vf32_store(output + 8, sum0_2);
+  vf32_store(output + 12, sum0_3);
+  vf32_store(output + 16, sum0_4);
+  vf32_store(output + 20, sum0_5);
+  vf32_store(output + 24, sum1_0);
+  vf32_store(output + 28, sum1_1);
+  vf32_store(output + 32, sum1_2);
+  vf32_store(output + 36, sum1_3);
+  vf32_store(output + 40, sum1_4);
+  vf32_store(output + 44, sum1_5);
 }
 
-SIMD_TARGET static void tile_3x6(const struct quern_winograd_product* product, const float* input, const float* weights, float* output) {
+SIMD_TARGET static void tile_3x6(const struct pass* pass, const float* input, float* output) {
+  const size_t vector_step = pass->input_vector_step, ahead_step = pass->ahead_step;
+  const float* weights = pass->weights;
+  uintptr_t ahead = pass->ahead;
   vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero(), sum0_3 = vf32_zero(), sum0_4 = vf32_zero(), sum0_5 = vf32_zero();
   vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero(), sum1_2 = vf32_zero(), sum1_3 = vf32_zero(), sum1_4 = vf32_zero(), sum1_5 = vf32_zero();
   vf32 sum2_0 = vf32_zero(), sum2_1 = vf32_zero(), sum2_2 = vf32_zero(), sum2_3 = vf32_zero(), sum2_4 = vf32_zero(), sum2_5 = vf32_zero();
-
-  for (size_t left = product->depth, block = 0; left != 0; block += product->input_vector_step) {
+  if (pass->accumulate) {
+    sum0_0 = vf32_load(output + 0);
+    sum0_1 = vf32_load(output + 4);
+    sum0_2 = vf32_load(output + 8);
+    sum0_3 = vf32_load(output + 12);
+    sum0_4 = vf32_load(output + 16);
+    sum0_5 = vf32_load(output + 20);
+    sum1_0 = vf32_load(output + 24);
+    sum1_1 = vf32_load(output + 28);
+    sum1_2 = vf32_load(output + 32);
+    sum1_3 = vf32_load(output + 36);
+    sum1_4 = vf32_load(output + 40);
+    sum1_5 = vf32_load(output + 44);
+    sum2_0 = vf32_load(output + 48);
+    sum2_1 = vf32_load(output + 52);
+    sum2_2 = vf32_load(output + 56);
+    sum2_3 = vf32_load(output + 60);
+    sum2_4 = vf32_load(output + 64);
+    sum2_5 = vf32_load(output + 68);
+  }
+  for (size_t left = pass->depth, block = 0; left != 0; block += vector_step) {
     const size_t steps = left < 4 ? left : 4;
     const float* end = input + block + steps;
     left -= steps;
-    for (const float* value = input + block; value != end; value++, weights += 12) {
-      simd_prefetch_to_l2((uintptr_t)weights + 4096);
+    for (const float* value = input + block; value != end; value++, weights += step_floats, ahead += ahead_step) {
+      simd_prefetch_to_l2(ahead + 0);
       const vf32 g0 = vf32_load(weights);
       const vf32 g2 = vf32_load(weights + 8);
       sum0_0 = vf32_madd(vf32_splat(value[0]), g2, sum0_0);
@@ -471,39 +633,66 @@ SIMD_TARGET static void tile_3x6(const struct quern_winograd_product* product, c
 
     }
   }
-  const size_t tile_step = product->tile_step, point_step = product->point_step;
-  vf32_store(output + 0 * tile_step + 0 * point_step, sum0_0);
-  vf32_store(output + 0 * tile_step + 1 * point_step, sum0_1);
-  vf32_store(output + 0 * tile_step + 2 * point_step, sum0_2);
-  vf32_store(output + 0 * tile_step + 3 * point_step, sum0_3);
-  vf32_store(output + 0 * tile_step + 4 * point_step, sum0_4);
-  vf32_store(output + 0 * tile_step + 5 * point_step, sum0_5);
-  vf32_store(output + 1 * tile_step + 0 * point_step, sum1_0);
-  vf32_store(output + 1 * tile_step + 1 * point_step, sum1_1);
-  vf32_store(output + 1 * tile_step + 2 * point_step, sum1_2);
-  vf32_store(output + 1 * tile_step + 3 * point_step, sum1_3);
-  vf32_store(output + 1 * tile_step + 4 * point_step, sum1_4);
-  vf32_store(output + 1 * tile_step + 5 * point_step, sum1_5);
-  vf32_store(output + 2 * tile_step + 0 * point_step, sum2_0);
-  vf32_store(output + 2 * tile_step + 1 * point_step, sum2_1);
-  vf32_store(output + 2 * tile_step + 2 * point_step, sum2_2);
-  vf32_store(output + 2 * tile_step + 3 * point_step, sum2_3);
-  vf32_store(output + 2 * tile_step + 4 * point_step, sum2_4);
-  vf32_store(output + 2 * tile_step + 5 * point_step, sum2_5);
+  vf32_store(output + 0, sum0_0);
+  vf32_store(output + 4, sum0_1);
+  vf32_store(output + 8, sum0_2);
+  vf32_store(output + 12, sum0_3);
+  vf32_store(output + 16, sum0_4);
+  vf32_store(output + 20, sum0_5);
+  vf32_store(output + 24, sum1_0);
+  vf32_store(output + 28, sum1_1);
+  vf32_store(output + 32, sum1_2);
+  vf32_store(output + 36, sum1_3);
+  vf32_store(output + 40, sum1_4);
+  vf32_store(output + 44, sum1_5);
+  vf32_store(output + 48, sum2_0);
+  vf32_store(output + 52, sum2_1);
+  vf32_store(output + 56, sum2_2);
+  vf32_store(output + 60, sum2_3);
+  vf32_store(output + 64, sum2_4);
+  vf32_store(output + 68, sum2_5);
 }
 
-SIMD_TARGET static void tile_4x6(const struct quern_winograd_product* product, const float* input, const float* weights, float* output) {
+SIMD_TARGET static void tile_4x6(const struct pass* pass, const float* input, float* output) {
+  const size_t vector_step = pass->input_vector_step, ahead_step = pass->ahead_step;
+  const float* weights = pass->weights;
+  uintptr_t ahead = pass->ahead;
   vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero(), sum0_3 = vf32_zero(), sum0_4 = vf32_zero(), sum0_5 = vf32_zero();
   vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero(), sum1_2 = vf32_zero(), sum1_3 = vf32_zero(), sum1_4 = vf32_zero(), sum1_5 = vf32_zero();
   vf32 sum2_0 = vf32_zero(), sum2_1 = vf32_zero(), sum2_2 = vf32_zero(), sum2_3 = vf32_zero(), sum2_4 = vf32_zero(), sum2_5 = vf32_zero();
   vf32 sum3_0 = vf32_zero(), sum3_1 = vf32_zero(), sum3_2 = vf32_zero(), sum3_3 = vf32_zero(), sum3_4 = vf32_zero(), sum3_5 = vf32_zero();
-
-  for (size_t left = product->depth, block = 0; left != 0; block += product->input_vector_step) {
+  if (pass->accumulate) {
+    sum0_0 = vf32_load(output + 0);
+    sum0_1 = vf32_load(output + 4);
+    sum0_2 = vf32_load(output + 8);
+    sum0_3 = vf32_load(output + 12);
+    sum0_4 = vf32_load(output + 16);
+    sum0_5 = vf32_load(output + 20);
+    sum1_0 = vf32_load(output + 24);
+    sum1_1 = vf32_load(output + 28);
+    sum1_2 = vf32_load(output + 32);
+    sum1_3 = vf32_load(output + 36);
+    sum1_4 = vf32_load(output + 40);
+    sum1_5 = vf32_load(output + 44);
+    sum2_0 = vf32_load(output + 48);
+    sum2_1 = vf32_load(output + 52);
+    sum2_2 = vf32_load(output + 56);
+    sum2_3 = vf32_load(output + 60);
+    sum2_4 = vf32_load(output + 64);
+    sum2_5 = vf32_load(output + 68);
+    sum3_0 = vf32_load(output + 72);
+    sum3_1 = vf32_load(output + 76);
+    sum3_2 = vf32_load(output + 80);
+    sum3_3 = vf32_load(output + 84);
+    sum3_4 = vf32_load(output + 88);
+    sum3_5 = vf32_load(output + 92);
+  }
+  for (size_t left = pass->depth, block = 0; left != 0; block += vector_step) {
     const size_t steps = left < 4 ? left : 4;
     const float* end = input + block + steps;
     left -= steps;
-    for (const float* value = input + block; value != end; value++, weights += 12) {
-      simd_prefetch_to_l2((uintptr_t)weights + 4096);
+    for (const float* value = input + block; value != end; value++, weights += step_floats, ahead += ahead_step) {
+      simd_prefetch_to_l2(ahead + 0);
       const vf32 g0 = vf32_load(weights);
       const vf32 g2 = vf32_load(weights + 8);
       sum0_0 = vf32_madd(vf32_splat(value[0]), g2, sum0_0);
@@ -545,43 +734,84 @@ SIMD_TARGET static void tile_4x6(const struct quern_winograd_product* product, c
 
     }
   }
-  const size_t tile_step = product->tile_step, point_step = product->point_step;
-  vf32_store(output + 0 * tile_step + 0 * point_step, sum0_0);
-  vf32_store(output + 0 * tile_step + 1 * point_step, sum0_1);
-  vf32_store(output + 0 * tile_step + 2 * point_step, sum0_2);
-  vf32_store(output + 0 * tile_step + 3 * point_step, sum0_3);
-  vf32_store(output + 0 * tile_step + 4 * point_step, sum0_4);
-  vf32_store(output + 0 * tile_step + 5 * point_step, sum0_5);
-  vf32_store(output + 1 * tile_step + 0 * point_step, sum1_0);
-  vf32_store(output + 1 * tile_step + 1 * point_step, sum1_1);
-  vf32_store(output + 1 * tile_step + 2 * point_step, sum1_2);
-  vf32_store(output + 1 * tile_step + 3 * point_step, sum1_3);
-  vf32_store(output + 1 * tile_step + 4 * point_step, sum1_4);
-  vf32_store(output + 1 * tile_step + 5 * point_step, sum1_5);
-  vf32_store(output + 2 * tile_step + 0 * point_step, sum2_0);
-  vf32_store(output + 2 * tile_step + 1 * point_step, sum2_1);
-  vf32_store(output + 2 * tile_step + 2 * point_step, sum2_2);
-  vf32_store(output + 2 * tile_step + 3 * point_step, sum2_3);
-  vf32_store(output + 2 * tile_step + 4 * point_step, sum2_4);
-  vf32_store(output + 2 * tile_step + 5 * point_step, sum2_5);
-  vf32_store(output + 3 * tile_step + 0 * point_step, sum3_0);
-  vf32_store(output + 3 * tile_step + 1 * point_step, sum3_1);
-  vf32_store(output + 3 * tile_step + 2 * point_step, sum3_2);
-  vf32_store(output + 3 * tile_step + 3 * point_step, sum3_3);
-  vf32_store(output + 3 * tile_step + 4 * point_step, sum3_4);
-  vf32_store(output + 3 * tile_step + 5 * point_step, sum3_5);
+  vf32_store(output + 0, sum0_0);
+  vf32_store(output + 4, sum0_1);
+  vf32_store(output + 8, sum0_2);
+  vf32_store(output + 12, sum0_3);
+  vf32_store(output + 16, sum0_4);
+  vf32_store(output + 20, sum0_5);
+  vf32_store(output + 24, sum1_0);
+  vf32_store(output + 28, sum1_1);
+  vf32_store(output + 32, sum1_2);
+  vf32_store(output + 36, sum1_3);
+  vf32_store(output + 40, sum1_4);
+  vf32_store(output + 44, sum1_5);
+  vf32_store(output + 48, sum2_0);
+  vf32_store(output + 52, sum2_1);
+  vf32_store(output + 56, sum2_2);
+  vf32_store(output + 60, sum2_3);
+  vf32_store(output + 64, sum2_4);
+  vf32_store(output + 68, sum2_5);
+  vf32_store(output + 72, sum3_0);
+  vf32_store(output + 76, sum3_1);
+  vf32_store(output + 80, sum3_2);
+  vf32_store(output + 84, sum3_3);
+  vf32_store(output + 88, sum3_4);
+  vf32_store(output + 92, sum3_5);
 }
 
 static const tile_fn tiles_of_6[] = {tile_1x6, tile_2x6, tile_3x6, tile_4x6};
 
-static void quern_f32_winograd_product_ukernel__neon_s24(const struct quern_winograd_product* product) {
-  const tile_fn* functions = product->points == 4 ? tiles_of_4 : tiles_of_6;
-  const size_t most = 24 / product->points;
-  for (size_t v = 0; v < product->vectors; v++) {
-    const float* weights = product->weights + v * product->depth * 12;
-    for (size_t t = 0; t < product->tiles; t += most) {
-      const size_t tiles = product->tiles - t < most ? product->tiles - t : most;
-      functions[tiles - 1](product, product->input + t * product->points * 4, weights, product->output + t * product->tile_step + v * 4);
+// Row y of a slice of plain weights, transformed down its columns. The rows at infinity and at 0
+// are there already; the others go in `buffer`.
+SIMD_TARGET static const float* transform_down(const float* plain, size_t count, size_t y, float* buffer) {
+  static const float points[] = {1, -1, 2, -2};
+  if (y < 2) {
+    return y == 0 ? plain + 2 * count : plain;
+  }
+  const vf32 point = vf32_splat(points[y - 2]);
+  for (size_t i = 0; i < count; i += step_floats) {
+    const vf32 upper0 = vf32_madd(vf32_load(plain + 2 * count + i + 0), point, vf32_load(plain + count + i + 0));
+    vf32_store(buffer + i + 0, vf32_madd(upper0, point, vf32_load(plain + i + 0)));
+    const vf32 upper1 = vf32_madd(vf32_load(plain + 2 * count + i + 4), point, vf32_load(plain + count + i + 4));
+    vf32_store(buffer + i + 4, vf32_madd(upper1, point, vf32_load(plain + i + 4)));
+    const vf32 upper2 = vf32_madd(vf32_load(plain + 2 * count + i + 8), point, vf32_load(plain + count + i + 8));
+    vf32_store(buffer + i + 8, vf32_madd(upper2, point, vf32_load(plain + i + 8)));
+  }
+  return buffer;
+}
+
+SIMD_TARGET static void quern_f32_winograd_product_ukernel__neon_s24(const struct quern_winograd_product* product) {
+  const size_t points = product->points;
+  const tile_fn* functions = points == 4 ? tiles_of_4 : tiles_of_6;
+  const size_t most = 24 / points;
+  size_t passes = 0;
+  for (size_t y = 0; y < points; y++) {
+    passes += (product->tiles[y].end - product->tiles[y].first + most - 1) / most;
+  }
+  if (passes == 0) {
+    return;
+  }
+  _Alignas(64) float buffer[QUERN_WINOGRAD_SLICE_DEPTH * step_floats];
+  struct pass pass = {.input_vector_step = product->input_vector_step, .ahead_step = product->weight_rows * step_floats * sizeof(float) / passes};
+  const float* weights = product->weights;
+  for (size_t k = 0; k < product->depth; k += pass.depth) {
+    pass.depth = product->depth - k < QUERN_WINOGRAD_SLICE_DEPTH ? product->depth - k : QUERN_WINOGRAD_SLICE_DEPTH;
+    pass.accumulate = k != 0;
+    const size_t row_floats = pass.depth * step_floats;
+    const float* input = product->input + k / 4 * product->input_vector_step;
+    for (size_t v = 0; v < product->vectors; v++, weights += product->weight_rows * row_floats) {
+      pass.ahead = (uintptr_t)weights + 2 * product->weight_rows * row_floats * sizeof(float);
+      for (size_t y = 0; y < points; y++) {
+        const size_t first = product->tiles[y].first, end = product->tiles[y].end;
+        if (first != end) {
+          pass.weights = product->weight_rows == 3 ? transform_down(weights, row_floats, y, buffer) : weights + y * row_floats;
+        }
+        for (size_t t = first; t < end; t += most, pass.ahead += pass.depth * pass.ahead_step) {
+          functions[(end - t < most ? end - t : most) - 1](&pass, input + y * product->input_row_step + t * points * 4,
+              product->output + y * product->output_row_step + v * product->output_vector_step + t * points * 4);
+        }
+      }
     }
   }
 }

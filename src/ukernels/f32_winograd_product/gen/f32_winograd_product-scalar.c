@@ -5,17 +5,39 @@
 #if QUERN_BUILDS_SCALAR
 #include "src/simd/scalar.h"
 
-typedef void (*tile_fn)(const struct quern_winograd_product* product, const float* input, const float* weights, float* output);
+#include <stdbool.h>
 
-SIMD_TARGET static void tile_1x4(const struct quern_winograd_product* product, const float* input, const float* weights, float* output) {
+enum { step_floats = 3 };
+
+// One row of points, one slice and one vector of outputs.
+struct pass {
+  const float* weights;
+  size_t depth, input_vector_step;
+  bool accumulate;
+  // Later weights are fetched into L2 meanwhile, this many bytes a step.
+  uintptr_t ahead;
+  size_t ahead_step;
+};
+
+typedef void (*tile_fn)(const struct pass* pass, const float* input, float* output);
+
+SIMD_TARGET static void tile_1x4(const struct pass* pass, const float* input, float* output) {
+  const size_t vector_step = pass->input_vector_step, ahead_step = pass->ahead_step;
+  const float* weights = pass->weights;
+  uintptr_t ahead = pass->ahead;
   vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero(), sum0_3 = vf32_zero();
-
-  for (size_t left = product->depth, block = 0; left != 0; block += product->input_vector_step) {
+  if (pass->accumulate) {
+    sum0_0 = vf32_load(output + 0);
+    sum0_1 = vf32_load(output + 1);
+    sum0_2 = vf32_load(output + 2);
+    sum0_3 = vf32_load(output + 3);
+  }
+  for (size_t left = pass->depth, block = 0; left != 0; block += vector_step) {
     const size_t steps = left < 1 ? left : 1;
     const float* end = input + block + steps;
     left -= steps;
-    for (const float* value = input + block; value != end; value++, weights += 3) {
-      simd_prefetch_to_l2((uintptr_t)weights + 4096);
+    for (const float* value = input + block; value != end; value++, weights += step_floats, ahead += ahead_step) {
+      simd_prefetch_to_l2(ahead + 0);
       const vf32 g0 = vf32_load(weights);
       const vf32 g2 = vf32_load(weights + 2);
       sum0_0 = vf32_madd(vf32_splat(value[0]), g2, sum0_0);
@@ -31,23 +53,34 @@ SIMD_TARGET static void tile_1x4(const struct quern_winograd_product* product, c
 
     }
   }
-  const size_t tile_step = product->tile_step, point_step = product->point_step;
-  vf32_store(output + 0 * tile_step + 0 * point_step, sum0_0);
-  vf32_store(output + 0 * tile_step + 1 * point_step, sum0_1);
-  vf32_store(output + 0 * tile_step + 2 * point_step, sum0_2);
-  vf32_store(output + 0 * tile_step + 3 * point_step, sum0_3);
+  vf32_store(output + 0, sum0_0);
+  vf32_store(output + 1, sum0_1);
+  vf32_store(output + 2, sum0_2);
+  vf32_store(output + 3, sum0_3);
 }
 
-SIMD_TARGET static void tile_2x4(const struct quern_winograd_product* product, const float* input, const float* weights, float* output) {
+SIMD_TARGET static void tile_2x4(const struct pass* pass, const float* input, float* output) {
+  const size_t vector_step = pass->input_vector_step, ahead_step = pass->ahead_step;
+  const float* weights = pass->weights;
+  uintptr_t ahead = pass->ahead;
   vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero(), sum0_3 = vf32_zero();
   vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero(), sum1_2 = vf32_zero(), sum1_3 = vf32_zero();
-
-  for (size_t left = product->depth, block = 0; left != 0; block += product->input_vector_step) {
+  if (pass->accumulate) {
+    sum0_0 = vf32_load(output + 0);
+    sum0_1 = vf32_load(output + 1);
+    sum0_2 = vf32_load(output + 2);
+    sum0_3 = vf32_load(output + 3);
+    sum1_0 = vf32_load(output + 4);
+    sum1_1 = vf32_load(output + 5);
+    sum1_2 = vf32_load(output + 6);
+    sum1_3 = vf32_load(output + 7);
+  }
+  for (size_t left = pass->depth, block = 0; left != 0; block += vector_step) {
     const size_t steps = left < 1 ? left : 1;
     const float* end = input + block + steps;
     left -= steps;
-    for (const float* value = input + block; value != end; value++, weights += 3) {
-      simd_prefetch_to_l2((uintptr_t)weights + 4096);
+    for (const float* value = input + block; value != end; value++, weights += step_floats, ahead += ahead_step) {
+      simd_prefetch_to_l2(ahead + 0);
       const vf32 g0 = vf32_load(weights);
       const vf32 g2 = vf32_load(weights + 2);
       sum0_0 = vf32_madd(vf32_splat(value[0]), g2, sum0_0);
@@ -67,28 +100,37 @@ SIMD_TARGET static void tile_2x4(const struct quern_winograd_product* product, c
 
     }
   }
-  const size_t tile_step = product->tile_step, point_step = product->point_step;
-  vf32_store(output + 0 * tile_step + 0 * point_step, sum0_0);
-  vf32_store(output + 0 * tile_step + 1 * point_step, sum0_1);
-  vf32_store(output + 0 * tile_step + 2 * point_step, sum0_2);
-  vf32_store(output + 0 * tile_step + 3 * point_step, sum0_3);
-  vf32_store(output + 1 * tile_step + 0 * point_step, sum1_0);
-  vf32_store(output + 1 * tile_step + 1 * point_step, sum1_1);
-  vf32_store(output + 1 * tile_step + 2 * point_step, sum1_2);
-  vf32_store(output + 1 * tile_step + 3 * point_step, sum1_3);
+  vf32_store(output + 0, sum0_0);
+  vf32_store(output + 1, sum0_1);
+  vf32_store(output + 2, sum0_2);
+  vf32_store(output + 3, sum0_3);
+  vf32_store(output + 4, sum1_0);
+  vf32_store(output + 5, sum1_1);
+  vf32_store(output + 6, sum1_2);
+  vf32_store(output + 7, sum1_3);
 }
 
 static const tile_fn tiles_of_4[] = {tile_1x4, tile_2x4};
 
-SIMD_TARGET static void tile_1x6(const struct quern_winograd_product* product, const float* input, const float* weights, float* output) {
+SIMD_TARGET static void tile_1x6(const struct pass* pass, const float* input, float* output) {
+  const size_t vector_step = pass->input_vector_step, ahead_step = pass->ahead_step;
+  const float* weights = pass->weights;
+  uintptr_t ahead = pass->ahead;
   vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero(), sum0_3 = vf32_zero(), sum0_4 = vf32_zero(), sum0_5 = vf32_zero();
-
-  for (size_t left = product->depth, block = 0; left != 0; block += product->input_vector_step) {
+  if (pass->accumulate) {
+    sum0_0 = vf32_load(output + 0);
+    sum0_1 = vf32_load(output + 1);
+    sum0_2 = vf32_load(output + 2);
+    sum0_3 = vf32_load(output + 3);
+    sum0_4 = vf32_load(output + 4);
+    sum0_5 = vf32_load(output + 5);
+  }
+  for (size_t left = pass->depth, block = 0; left != 0; block += vector_step) {
     const size_t steps = left < 1 ? left : 1;
     const float* end = input + block + steps;
     left -= steps;
-    for (const float* value = input + block; value != end; value++, weights += 3) {
-      simd_prefetch_to_l2((uintptr_t)weights + 4096);
+    for (const float* value = input + block; value != end; value++, weights += step_floats, ahead += ahead_step) {
+      simd_prefetch_to_l2(ahead + 0);
       const vf32 g0 = vf32_load(weights);
       const vf32 g2 = vf32_load(weights + 2);
       sum0_0 = vf32_madd(vf32_splat(value[0]), g2, sum0_0);
@@ -112,25 +154,66 @@ SIMD_TARGET static void tile_1x6(const struct quern_winograd_product* product, c
 
     }
   }
-  const size_t tile_step = product->tile_step, point_step = product->point_step;
-  vf32_store(output + 0 * tile_step + 0 * point_step, sum0_0);
-  vf32_store(output + 0 * tile_step + 1 * point_step, sum0_1);
-  vf32_store(output + 0 * tile_step + 2 * point_step, sum0_2);
-  vf32_store(output + 0 * tile_step + 3 * point_step, sum0_3);
-  vf32_store(output + 0 * tile_step + 4 * point_step, sum0_4);
-  vf32_store(output + 0 * tile_step + 5 * point_step, sum0_5);
+  vf32_store(output + 0, sum0_0);
+  vf32_store(output + 1, sum0_1);
+  vf32_store(output + 2, sum0_2);
+  vf32_store(output + 3, sum0_3);
+  vf32_store(output + 4, sum0_4);
+  vf32_store(output + 5, sum0_5);
 }
 
 static const tile_fn tiles_of_6[] = {tile_1x6};
 
-static void quern_f32_winograd_product_ukernel__scalar_s8(const struct quern_winograd_product* product) {
-  const tile_fn* functions = product->points == 4 ? tiles_of_4 : tiles_of_6;
-  const size_t most = 8 / product->points;
-  for (size_t v = 0; v < product->vectors; v++) {
-    const float* weights = product->weights + v * product->depth * 3;
-    for (size_t t = 0; t < product->tiles; t += most) {
-      const size_t tiles = product->tiles - t < most ? product->tiles - t : most;
-      functions[tiles - 1](product, product->input + t * product->points * 1, weights, product->output + t * product->tile_step + v * 1);
+// Row y of a slice of plain weights, transformed down its columns. The rows at infinity and at 0
+// are there already; the others go in `buffer`.
+SIMD_TARGET static const float* transform_down(const float* plain, size_t count, size_t y, float* buffer) {
+  static const float points[] = {1, -1, 2, -2};
+  if (y < 2) {
+    return y == 0 ? plain + 2 * count : plain;
+  }
+  const vf32 point = vf32_splat(points[y - 2]);
+  for (size_t i = 0; i < count; i += step_floats) {
+    const vf32 upper0 = vf32_madd(vf32_load(plain + 2 * count + i + 0), point, vf32_load(plain + count + i + 0));
+    vf32_store(buffer + i + 0, vf32_madd(upper0, point, vf32_load(plain + i + 0)));
+    const vf32 upper1 = vf32_madd(vf32_load(plain + 2 * count + i + 1), point, vf32_load(plain + count + i + 1));
+    vf32_store(buffer + i + 1, vf32_madd(upper1, point, vf32_load(plain + i + 1)));
+    const vf32 upper2 = vf32_madd(vf32_load(plain + 2 * count + i + 2), point, vf32_load(plain + count + i + 2));
+    vf32_store(buffer + i + 2, vf32_madd(upper2, point, vf32_load(plain + i + 2)));
+  }
+  return buffer;
+}
+
+SIMD_TARGET static void quern_f32_winograd_product_ukernel__scalar_s8(const struct quern_winograd_product* product) {
+  const size_t points = product->points;
+  const tile_fn* functions = points == 4 ? tiles_of_4 : tiles_of_6;
+  const size_t most = 8 / points;
+  size_t passes = 0;
+  for (size_t y = 0; y < points; y++) {
+    passes += (product->tiles[y].end - product->tiles[y].first + most - 1) / most;
+  }
+  if (passes == 0) {
+    return;
+  }
+  _Alignas(64) float buffer[QUERN_WINOGRAD_SLICE_DEPTH * step_floats];
+  struct pass pass = {.input_vector_step = product->input_vector_step, .ahead_step = product->weight_rows * step_floats * sizeof(float) / passes};
+  const float* weights = product->weights;
+  for (size_t k = 0; k < product->depth; k += pass.depth) {
+    pass.depth = product->depth - k < QUERN_WINOGRAD_SLICE_DEPTH ? product->depth - k : QUERN_WINOGRAD_SLICE_DEPTH;
+    pass.accumulate = k != 0;
+    const size_t row_floats = pass.depth * step_floats;
+    const float* input = product->input + k / 1 * product->input_vector_step;
+    for (size_t v = 0; v < product->vectors; v++, weights += product->weight_rows * row_floats) {
+      pass.ahead = (uintptr_t)weights + 2 * product->weight_rows * row_floats * sizeof(float);
+      for (size_t y = 0; y < points; y++) {
+        const size_t first = product->tiles[y].first, end = product->tiles[y].end;
+        if (first != end) {
+          pass.weights = product->weight_rows == 3 ? transform_down(weights, row_floats, y, buffer) : weights + y * row_floats;
+        }
+        for (size_t t = first; t < end; t += most, pass.ahead += pass.depth * pass.ahead_step) {
+          functions[(end - t < most ? end - t : most) - 1](&pass, input + y * product->input_row_step + t * points * 1,
+              product->output + y * product->output_row_step + v * product->output_vector_step + t * points * 1);
+        }
+      }
     }
   }
 }
