@@ -31,7 +31,11 @@ def load_weights(model: str) -> Weights:
 
 def load_photo(path: Path) -> Array:
     """The model's input, [224, 224, 3], as timm prepares it for evaluation."""
-    photo = ImageOps.exif_transpose(Image.open(path)).convert("RGB")
+    photo = ImageOps.exif_transpose(Image.open(path))
+    if photo.mode.startswith("I;16"):
+        # Pillow would clip these values to 255.
+        photo = Image.fromarray((np.asarray(photo) >> 8).astype(np.uint8))
+    photo = photo.convert("RGB")
     short = min(photo.size)
     width, height = (int(235 * side / short) for side in photo.size)
     top, left = round((height - 224) / 2), round((width - 224) / 2)

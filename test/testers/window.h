@@ -110,7 +110,7 @@ class WindowMicrokernelTester {
       double expected = before[i];
       if (c < channels_) {
         const float* window = input.data() + p / columns_ / rows_ * input_image +
-                              p / columns_ % rows_ * input_row + p % columns_ * pixel;
+                              p / columns_ % rows_ * input_row + p % columns_ * stride_ * pixel;
         expected = Reference(region, window, c, width) + (fused_ ? expected + bias[c] : 0);
         expected = std::isnan(expected) ? expected : std::clamp<double>(expected, -limit, limit);
       }
