@@ -39,12 +39,12 @@ target_link_options(trials INTERFACE LINKER:--wrap=quern_allocate,--wrap=quern_f
 add_test_program(robustness/programs/first_use.cc robustness trials)
 add_test_program(robustness/programs/seeded_trials.cc robustness trials)
 
-option(QUERN_FUZZER "Build the fuzzer, with Clang" OFF)
+option(QUERN_FUZZER "Build the fuzzer. It needs Clang, with ASan and UBSan in the flags" OFF)
 if(QUERN_FUZZER)
   # Coverage of the operators guides it. That of the kernels would only slow it.
   file(GLOB_RECURSE operators ${PROJECT_SOURCE_DIR}/src/ops/*.c)
-  set_source_files_properties(${operators} DIRECTORY ${PROJECT_SOURCE_DIR}
-    PROPERTIES COMPILE_OPTIONS -fsanitize=fuzzer-no-link)
+  set_source_files_properties(${operators} DIRECTORY ${PROJECT_SOURCE_DIR} PROPERTIES
+    COMPILE_OPTIONS -fsanitize=fuzzer-no-link,alignment,null,object-size,pointer-overflow)
   add_custom_target(fuzzer)
   add_test_program(robustness/programs/fuzzer.cc fuzzer trials)
   target_link_options(test_fuzzer PRIVATE -fsanitize=fuzzer)

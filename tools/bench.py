@@ -1,4 +1,4 @@
-"""Runs the comparisons in bench/peers, and rewrites docs/performance.md and its chart.
+"""Runs the comparisons in bench/peers, and rewrites docs/performance.md, its chart and the README.
 
 `tools/dev bench` installs the peers and calls this.
 """
@@ -10,25 +10,31 @@ import sys
 import time
 from pathlib import Path
 
-from performance import chart, machine, page
+import quern
+from performance import chart, headlines, machine, page
 
 PAGE = Path("docs/performance.md")
+FOLDER = Path("bench/peers")
+README = Path("README.md")
 # The name of the measurement of the library's size and build time.
 COST = "cost"
 
 
 def comparisons() -> dict[str, list[str]]:
     """The command for each name. A Python file with no main is a helper."""
-    folder = Path("bench/peers")
-    commands = {path.stem: [f"bazel-bin/{folder}/{path.stem}"] for path in folder.glob("*.cc")}
-    for path in folder.glob("*.py"):
+    commands = {path.stem: [f"bazel-bin/{FOLDER}/{path.stem}"] for path in FOLDER.glob("*.cc")}
+    for path in FOLDER.glob("*.py"):
         if '__name__ == "__main__"' in path.read_text():
             commands[path.stem] = [sys.executable, str(path)]
     return dict(sorted(commands.items()))
 
 
 def build(names: list[str], peers: Path) -> None:
-    targets = [f"//bench/peers:{name}" for name in names if Path(f"bench/peers/{name}.cc").exists()]
+    # A script may run one of the programs.
+    scripts = [path.read_text() for path in FOLDER.glob("*.py") if path.stem in names]
+    programs = [path.stem for path in FOLDER.glob("*.cc")]
+    needed = [name for name in programs if name in names or any(name in text for text in scripts)]
+    targets = [f"//bench/peers:{name}" for name in needed]
     # Bazel refuses an absolute -isystem, but takes the compiler's own search path.
     flags = [f"--{kind}_env=CPLUS_INCLUDE_PATH={peers}/include" for kind in ("repo", "action")]
     flags += [f"--linkopt=-L{peers}/lib", f"--linkopt=-Wl,-rpath,{peers}/lib", "--show_result=0"]
@@ -87,7 +93,14 @@ def main() -> int:
         PAGE.write_text(results.render())
         PAGE.with_suffix(".svg").write_text(chart.draw(results.tables))
 
-    print(f"Wrote {PAGE}" + (f". FAILED, and left out: {' '.join(failed)}" if failed else ""))
+    info = quern.info()
+    README.write_text(
+        headlines.rewrite(README.read_text(), results.tables, info["cpu"], info["isa"])
+    )
+    print(
+        f"Wrote {PAGE} and {README}"
+        + (f". FAILED, and left out: {' '.join(failed)}" if failed else "")
+    )
     return int(bool(failed))
 
 

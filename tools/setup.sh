@@ -7,6 +7,7 @@ python=$cache/venv/bin/python
 peers=$cache/peers
 # The newest that Debian 12 offers. Its clang-tidy passes over system headers, so it is much faster.
 LLVM=22
+export PIP_DISABLE_PIP_VERSION_CHECK=1 PIP_ROOT_USER_ACTION=ignore
 
 # Each is the Debian package, and then the command or <header> that shows it on other systems.
 BUILD_NEEDS=(g++:c++ bazel-bootstrap:bazel 'libcpuinfo-dev:<cpuinfo.h>')
@@ -86,6 +87,17 @@ need_conda() {
 
 need_peers() { need_conda "$peers" buildifier=8 onednn=3.13 fftw=3.3; }
 
+# It builds only for x86, and its package is called PIL too, so it has a folder of its own.
+need_pillow_simd() {
+  [[ $(uname -m) == x86_64 ]] && grep -qw avx2 /proc/cpuinfo || return 0
+  export QUERN_PILLOW_SIMD=$cache/pillow-simd
+  [[ -d $QUERN_PILLOW_SIMD ]] && return
+  need_packages 'libjpeg-dev:<jerror.h>' 'zlib1g-dev:<zlib.h>'
+  say "Building Pillow-SIMD in $QUERN_PILLOW_SIMD"
+  CC="cc -mavx2" "$python" -m pip install --quiet --no-cache-dir --target "$QUERN_PILLOW_SIMD" \
+    pillow-simd==12.1.1.post0
+}
+
 # run_bazel COMMAND ARGUMENT...
 run_bazel() { bazel "$1" ${CI:+--config=ci} "${@:2}"; }
 
@@ -98,11 +110,12 @@ build_tests() {
   cmake --build "build/$1" --target "$4" -- --quiet -k 0
 }
 
-# build_sanitized TARGET
+# build_sanitized TARGET. UBSan's checks of pointers would keep the kernels' arrays out of registers,
+# and multiply the build's time by ten. So test/CMakeLists.txt gives them to the operators alone.
 build_sanitized() {
-  local checks=address,undefined,float-cast-overflow
-  build_tests sanitizers clang "-fsanitize=$checks -fno-sanitize-recover=all -gline-tables-only" \
-    "$1" -DQUERN_FUZZER=ON
+  local flags=("-fsanitize=address,undefined,float-cast-overflow" -fno-sanitize-recover=all
+    "-fno-sanitize=alignment,null,object-size,pointer-overflow,vptr" -gline-tables-only)
+  build_tests sanitizers clang "${flags[*]}" "$1" -DQUERN_FUZZER=ON
 }
 
 # Installs this checkout's package in build/site, and puts it on PYTHONPATH.

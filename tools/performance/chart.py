@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from html import escape
 
+from performance.headlines import span
 from performance.page import Row
 
 WIDTH, LEFT, RIGHT, TOP, LINE = 900, 440, 800, 56, 22
@@ -54,8 +55,7 @@ def draw(tables: dict[str, list[Row]]) -> str:
             f' fill="{WON if ratio >= 1 else LOST}"/>'
             for ratio in ratios
         ]
-        span = dict.fromkeys(f"{ratio:.3g}" for ratio in (min(ratios), max(ratios)))
-        shapes.append(text(WIDTH - 10, y, "–".join(span) + "×", "end"))
+        shapes.append(text(WIDTH - 10, y, span(ratios), "end"))
     opening = (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{bottom + 10}"'
         ' font-family="sans-serif" font-size="12">'

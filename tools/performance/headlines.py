@@ -1,0 +1,41 @@
+"""The README's table of headline ratios, which lies between two markers."""
+
+import re
+
+from performance.page import Row
+
+START, END = "<!-- Written by tools/dev bench. -->\n", "<!-- End of the headline ratios. -->"
+
+# What the README calls it, the comparison that prints it, and a pattern for its work and peer.
+HEADLINES = [
+    ("3×3 convolution, mean of ten shapes", "onednn_conv2d", r"geometric mean \| oneDNN"),
+    ("3×3 convolution, mean of ten shapes", "ncnn_conv2d", r"geometric mean \| ncnn"),
+    ("ResNet-18 at 224×224", "runtimes_resnet18", r"224 \| "),
+    ("Real FFT of 400 and 512, 3,000 frames", "fftw_rfft", r"^Real FFT of (400|512), 3000"),
+    ("Whisper's whole log-mel of 30 s", "fftw_rfft", r"^Whisper.* 80 bins"),
+    ("Kaldi's fbank", "kaldi_fbank", r"in one call"),
+    ("TFLM's microfrontend", "speech", r"^Microfrontend.* in one call"),
+    ("2-D filter of 1920×1080, mean of six", "opencv_filter", r"geometric mean"),
+    ("Bicubic resize, 1920×1080 to 417×235", "pillow_resize", r"1080 RGB to 417.235 \| Pillow "),
+    ("A photo to ResNet's input", "pillow_resize", r"^Photo of"),
+    ("tanh of 4,096 elements", "libc_elementwise", r"^tanh.*, {isa} "),
+]
+
+
+def span(ratios: list[float]) -> str:
+    ends = (f"{ratio:.3g}" for ratio in (min(ratios), max(ratios)))
+    return "–".join(dict.fromkeys(ends)) + "×"
+
+
+def rewrite(readme: str, tables: dict[str, list[Row]], cpu: str, isa: str) -> str:
+    lines = ["| Work | Peer | Quern's speed over the peer's |", "|---|---|--:|"]
+    for work, name, pattern in HEADLINES:
+        ratios: dict[str, list[float]] = {}
+        for row in tables.get(name, []):
+            if re.search(pattern.format(isa=isa), f"{row.work} | {row.peer}"):
+                ratios.setdefault(row.peer, []).append(row.speedup)
+        if name in tables and not ratios:
+            print(f"  No row of {name} matches the headline: {work}")
+        lines += [f"| {work} | {peer} | {span(values)} |" for peer, values in ratios.items()]
+    table = "\n".join([f"On one thread of this CPU: {cpu}, using {isa}.", "", *lines, "", ""])
+    return readme[: readme.index(START) + len(START)] + table + readme[readme.index(END) :]
