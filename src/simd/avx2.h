@@ -46,8 +46,21 @@ SIMD_INLINE vf32 vf32_load_n(const float* p, size_t n) {
 SIMD_INLINE void vf32_store_n(float* p, vf32 v, size_t n) {
   vi32_store_n((uint32_t*)p, (vi32)v, n);
 }
+// Two entries, in the even and the odd lanes.
+SIMD_INLINE vi32 avx2_look_up_pair(const uint32_t* table, uint64_t indices) {
+  return _mm256_blend_epi32(_mm256_set1_epi32((int)table[(uint32_t)indices]),
+                            _mm256_set1_epi32((int)table[indices >> 32]), 0xAA);
+}
+// Not the gather instruction, which microcode updates made several times slower on many Intel
+// cores.
 SIMD_INLINE vi32 vi32_gather(const uint32_t* table, vi32 index) {
-  return _mm256_i32gather_epi32((const int*)table, index, 4);
+  const vi32 low =
+      _mm256_blend_epi32(avx2_look_up_pair(table, _mm256_extract_epi64(index, 0)),
+                         avx2_look_up_pair(table, _mm256_extract_epi64(index, 1)), 0x0C);
+  const vi32 high =
+      _mm256_blend_epi32(avx2_look_up_pair(table, _mm256_extract_epi64(index, 2)),
+                         avx2_look_up_pair(table, _mm256_extract_epi64(index, 3)), 0xC0);
+  return _mm256_blend_epi32(low, high, 0xF0);
 }
 
 SIMD_INLINE vi32 simd_widen_u8(simd_bytes b) { return _mm256_cvtepu8_epi32((__m128i)b); }

@@ -9,64 +9,64 @@ namespace quern::test {
 namespace {
 
 #if QUERN_BUILDS_AVX512
-TEST(U32_VLOG_XNN2022_AVX512_U32, batch_eq_tile) {
-  QUERN_CONFIG_OR_SKIP(u32_vlog_xnn2022, "quern_u32_vlog_xnn2022_ukernel__avx512_u32", "avx512");
-  for (size_t batch = 32; batch <= 32; batch += 1) {
+TEST(U32_VLOG_XNN2022_AVX512_U64, batch_eq_tile) {
+  QUERN_CONFIG_OR_SKIP(u32_vlog_xnn2022, "quern_u32_vlog_xnn2022_ukernel__avx512_u64", "avx512");
+  for (size_t batch = 64; batch <= 64; batch += 1) {
     VLogMicrokernelTester().signed_slope(false).batch(batch).Test(config->ukernel);
   }
 }
 
-TEST(U32_VLOG_XNN2022_AVX512_U32, batch_multiple_of_tile) {
-  QUERN_CONFIG_OR_SKIP(u32_vlog_xnn2022, "quern_u32_vlog_xnn2022_ukernel__avx512_u32", "avx512");
-  for (size_t batch = 64; batch <= 160; batch += 32) {
+TEST(U32_VLOG_XNN2022_AVX512_U64, batch_multiple_of_tile) {
+  QUERN_CONFIG_OR_SKIP(u32_vlog_xnn2022, "quern_u32_vlog_xnn2022_ukernel__avx512_u64", "avx512");
+  for (size_t batch = 128; batch <= 320; batch += 64) {
     VLogMicrokernelTester().signed_slope(false).batch(batch).Test(config->ukernel);
   }
 }
 
-TEST(U32_VLOG_XNN2022_AVX512_U32, batch_lt_tile) {
-  QUERN_CONFIG_OR_SKIP(u32_vlog_xnn2022, "quern_u32_vlog_xnn2022_ukernel__avx512_u32", "avx512");
-  for (size_t batch = 0; batch <= 31; batch += 1) {
+TEST(U32_VLOG_XNN2022_AVX512_U64, batch_lt_tile) {
+  QUERN_CONFIG_OR_SKIP(u32_vlog_xnn2022, "quern_u32_vlog_xnn2022_ukernel__avx512_u64", "avx512");
+  for (size_t batch = 0; batch <= 63; batch += 1) {
     VLogMicrokernelTester().signed_slope(false).batch(batch).Test(config->ukernel);
   }
 }
 
-TEST(U32_VLOG_XNN2022_AVX512_U32, batch_gt_tile) {
-  QUERN_CONFIG_OR_SKIP(u32_vlog_xnn2022, "quern_u32_vlog_xnn2022_ukernel__avx512_u32", "avx512");
-  for (size_t batch = 33; batch <= 65; batch += 1) {
+TEST(U32_VLOG_XNN2022_AVX512_U64, batch_gt_tile) {
+  QUERN_CONFIG_OR_SKIP(u32_vlog_xnn2022, "quern_u32_vlog_xnn2022_ukernel__avx512_u64", "avx512");
+  for (size_t batch = 65; batch <= 127; batch += 1) {
     VLogMicrokernelTester().signed_slope(false).batch(batch).Test(config->ukernel);
   }
 }
 
-TEST(U32_VLOG_XNN2022_AVX512_U32, inplace) {
-  QUERN_CONFIG_OR_SKIP(u32_vlog_xnn2022, "quern_u32_vlog_xnn2022_ukernel__avx512_u32", "avx512");
-  for (size_t batch = 1; batch <= 97; batch += 1) {
+TEST(U32_VLOG_XNN2022_AVX512_U64, inplace) {
+  QUERN_CONFIG_OR_SKIP(u32_vlog_xnn2022, "quern_u32_vlog_xnn2022_ukernel__avx512_u64", "avx512");
+  for (size_t batch = 1; batch <= 193; batch += 1) {
     VLogMicrokernelTester().signed_slope(false).batch(batch).inplace(true).Test(config->ukernel);
   }
 }
 
-TEST(U32_VLOG_XNN2022_AVX512_U32, input_lshift) {
-  QUERN_CONFIG_OR_SKIP(u32_vlog_xnn2022, "quern_u32_vlog_xnn2022_ukernel__avx512_u32", "avx512");
+TEST(U32_VLOG_XNN2022_AVX512_U64, input_lshift) {
+  QUERN_CONFIG_OR_SKIP(u32_vlog_xnn2022, "quern_u32_vlog_xnn2022_ukernel__avx512_u64", "avx512");
   for (uint32_t shift = 0; shift < 32; shift++) {
-    VLogMicrokernelTester().signed_slope(false).batch(97).input_lshift(shift).Test(config->ukernel);
+    VLogMicrokernelTester().signed_slope(false).batch(193).input_lshift(shift).Test(config->ukernel);
   }
 }
 
-TEST(U32_VLOG_XNN2022_AVX512_U32, output_scale) {
-  QUERN_CONFIG_OR_SKIP(u32_vlog_xnn2022, "quern_u32_vlog_xnn2022_ukernel__avx512_u32", "avx512");
+TEST(U32_VLOG_XNN2022_AVX512_U64, output_scale) {
+  QUERN_CONFIG_OR_SKIP(u32_vlog_xnn2022, "quern_u32_vlog_xnn2022_ukernel__avx512_u64", "avx512");
   for (uint32_t scale : {0U, 1U, 2U, 64U, 1024U, 1477U, 1600U, 2954U, 2955U, 65536U, 4294967295U}) {
-    VLogMicrokernelTester().signed_slope(false).batch(289).output_scale(scale).Test(config->ukernel);
+    VLogMicrokernelTester().signed_slope(false).batch(577).output_scale(scale).Test(config->ukernel);
   }
 }
 
-TEST(U32_VLOG_XNN2022_AVX512_U32, every_fraction) {
-  QUERN_CONFIG_OR_SKIP(u32_vlog_xnn2022, "quern_u32_vlog_xnn2022_ukernel__avx512_u32", "avx512");
+TEST(U32_VLOG_XNN2022_AVX512_U64, every_fraction) {
+  QUERN_CONFIG_OR_SKIP(u32_vlog_xnn2022, "quern_u32_vlog_xnn2022_ukernel__avx512_u64", "avx512");
   // At this scale the last bits of ln reach the output.
   VLogMicrokernelTester().signed_slope(false).input_lshift(0).output_scale(65536).TestEveryFraction(config->ukernel);
   VLogMicrokernelTester().signed_slope(false).input_lshift(0).output_scale(1U << 24).TestEveryFraction(config->ukernel);
 }
 
-TEST(U32_VLOG_XNN2022_AVX512_U32, known_values) {
-  QUERN_CONFIG_OR_SKIP(u32_vlog_xnn2022, "quern_u32_vlog_xnn2022_ukernel__avx512_u32", "avx512");
+TEST(U32_VLOG_XNN2022_AVX512_U64, known_values) {
+  QUERN_CONFIG_OR_SKIP(u32_vlog_xnn2022, "quern_u32_vlog_xnn2022_ukernel__avx512_u64", "avx512");
   VLogMicrokernelTester().signed_slope(false).TestKnownValues(config->ukernel);
 }
 #endif

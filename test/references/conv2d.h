@@ -45,7 +45,7 @@ inline std::vector<double> ReferenceConv2d(const quern_conv2d_options& o, size_t
           const float* in =
               group + ((pixel / columns / rows * height + y) * width + x) * o.input_channels;
           output[pixel * o.output_channels + channel] +=
-              std::inner_product(filter.begin(), filter.end(), in, 0.0);
+              std::transform_reduce(filter.begin(), filter.end(), in, 0.0);
         }
       }
     }

@@ -18,60 +18,103 @@ SIMD_INLINE vi32 exponent_and_fraction(vi32 x) {
   return vi32_shr(vf32_bits(_mm512_cvt_roundepu32_ps(x, _MM_FROUND_TO_ZERO | _MM_FROUND_NO_EXC)), 7);
 }
 
-SIMD_INLINE __m512i scaled_log(vi32 x0, vi32 x1, vi32 scale) {
-  const __m512i even_words = _mm512_set_epi16(
-      62, 60, 58, 56, 54, 52, 50, 48, 46, 44, 42, 40, 38, 36, 34, 32, 30, 28, 26, 24, 22, 20, 18, 16, 14, 12, 10, 8, 6, 4, 2, 0);
-  const vi32 fields0 = exponent_and_fraction(x0);
-  const vi32 fields1 = exponent_and_fraction(x1);
-  const __m512i one = _mm512_set1_epi16(1);
-  const __m512i f = _mm512_permutex2var_epi16(fields0, even_words, fields1);
-  __m512i e = _mm512_permutex2var_epi16(fields0, _mm512_add_epi16(even_words, one), fields1);
-  const __mmask32 nonzero = _mm512_test_epi16_mask(e, e);
-
-  const __m512i i = _mm512_srli_epi16(f, 9);
-  const __mmask32 upper_half = _mm512_movepi16_mask(f);
-  const __m512i start = look_up(quern_vlog_table, i, upper_half);
-  const __m512i slope = _mm512_sub_epi16(look_up(quern_vlog_table + 1, i, upper_half), start);
-  const __m512i step = _mm512_mulhi_epi16(slope, vi32_and(f, _mm512_set1_epi16(511)));
-  const __m512i fraction = _mm512_add_epi16(f, _mm512_add_epi16(start, step));
-  e = _mm512_mask_add_epi16(e, _mm512_cmplt_epu16_mask(fraction, f), e, one);
-  // Read as unsigned, a negative step adds 65536 to l2.
-  e = _mm512_add_epi16(e, _mm512_srli_epi16(step, 15));
-
-  // ln = 45426·e + round(45426·fraction / 65536) as a signed dot product. To fit that, the first
-  // term is 22713·(2e + 1) and the second is lowered by 22713.
-  const __m512i ln2 = _mm512_set1_epi16((int16_t)45426);
-  const __m512i rounding = _mm512_srli_epi16(_mm512_mullo_epi16(fraction, ln2), 15);
-  const __m512i low = _mm512_add_epi16(_mm512_mulhi_epu16(fraction, ln2), _mm512_sub_epi16(rounding, _mm512_set1_epi16(22713)));
-  const __m512i high = _mm512_sub_epi16(_mm512_add_epi16(e, e), _mm512_set1_epi16(2 * 127 - 1));
-  const vi32 weights = vi32_splat(22713U << 16 | 1);
-  const vi32 ln_lo = _mm512_madd_epi16(_mm512_unpacklo_epi16(low, high), weights);
-  const vi32 y_lo = vi32_shr(vi32_add(vi32_mul(ln_lo, scale), vi32_splat(32768)), 16);
-  const vi32 ln_hi = _mm512_madd_epi16(_mm512_unpackhi_epi16(low, high), weights);
-  const vi32 y_hi = vi32_shr(vi32_add(vi32_mul(ln_hi, scale), vi32_splat(32768)), 16);
-  return _mm512_maskz_packs_epi32(nonzero, y_lo, y_hi);
-}
-
-SIMD_TARGET static void quern_u32_vlog_xnn2022_ukernel__avx512_u32(
+SIMD_TARGET static void quern_u32_vlog_xnn2022_ukernel__avx512_u64(
     size_t count, const uint32_t* input, uint16_t* output, uint32_t input_lshift, uint32_t output_scale) {
   const vi32 shift = vi32_splat(input_lshift);
   const vi32 scale = vi32_splat(output_scale);
-  for (; count >= 32; count -= 32, input += 32, output += 32) {
-    const vi32 x0 = _mm512_sllv_epi32(vi32_load(input), shift);
-    const vi32 x1 = _mm512_sllv_epi32(vi32_load(input + 16), shift);
-    _mm512_storeu_si512(output, scaled_log(x0, x1, scale));
+  const __m512i one = _mm512_set1_epi16(1);
+  const __m512i ln2 = _mm512_set1_epi16((int16_t)45426);
+  const __m512i even_words = _mm512_set_epi16(
+      62, 60, 58, 56, 54, 52, 50, 48, 46, 44, 42, 40, 38, 36, 34, 32, 30, 28, 26, 24, 22, 20, 18, 16, 14, 12, 10, 8, 6, 4, 2, 0);
+  for (; count >= 64; count -= 64, input += 64, output += 64) {
+    const vi32 first0 = exponent_and_fraction(_mm512_sllv_epi32(vi32_load(input + 32 * 0), shift));
+    const vi32 first1 = exponent_and_fraction(_mm512_sllv_epi32(vi32_load(input + 32 * 1), shift));
+    const vi32 second0 = exponent_and_fraction(_mm512_sllv_epi32(vi32_load(input + 32 * 0 + 16), shift));
+    const vi32 second1 = exponent_and_fraction(_mm512_sllv_epi32(vi32_load(input + 32 * 1 + 16), shift));
+    const __m512i f0 = _mm512_permutex2var_epi16(first0, even_words, second0);
+    const __m512i f1 = _mm512_permutex2var_epi16(first1, even_words, second1);
+    __m512i e0 = _mm512_permutex2var_epi16(first0, _mm512_add_epi16(even_words, one), second0);
+    __m512i e1 = _mm512_permutex2var_epi16(first1, _mm512_add_epi16(even_words, one), second1);
+    const __mmask32 nonzero0 = _mm512_test_epi16_mask(e0, e0);
+    const __mmask32 nonzero1 = _mm512_test_epi16_mask(e1, e1);
+
+    const __m512i i0 = _mm512_srli_epi16(f0, 9);
+    const __m512i i1 = _mm512_srli_epi16(f1, 9);
+    const __mmask32 upper_half0 = _mm512_movepi16_mask(f0);
+    const __mmask32 upper_half1 = _mm512_movepi16_mask(f1);
+    const __m512i start0 = look_up(quern_vlog_table, i0, upper_half0);
+    const __m512i start1 = look_up(quern_vlog_table, i1, upper_half1);
+    const __m512i slope0 = _mm512_sub_epi16(look_up(quern_vlog_table + 1, i0, upper_half0), start0);
+    const __m512i slope1 = _mm512_sub_epi16(look_up(quern_vlog_table + 1, i1, upper_half1), start1);
+    const __m512i step0 = _mm512_mulhi_epi16(slope0, vi32_and(f0, _mm512_set1_epi16(511)));
+    const __m512i step1 = _mm512_mulhi_epi16(slope1, vi32_and(f1, _mm512_set1_epi16(511)));
+    const __m512i fraction0 = _mm512_add_epi16(f0, _mm512_add_epi16(start0, step0));
+    const __m512i fraction1 = _mm512_add_epi16(f1, _mm512_add_epi16(start1, step1));
+    e0 = _mm512_mask_add_epi16(e0, _mm512_cmplt_epu16_mask(fraction0, f0), e0, one);
+    e1 = _mm512_mask_add_epi16(e1, _mm512_cmplt_epu16_mask(fraction1, f1), e1, one);
+    // Read as unsigned, a negative step adds 65536 to l2.
+    e0 = _mm512_add_epi16(e0, _mm512_srli_epi16(step0, 15));
+    e1 = _mm512_add_epi16(e1, _mm512_srli_epi16(step1, 15));
+
+    // ln = 45426·e + round(45426·fraction / 65536) as a signed dot product. To fit that, the first
+    // term is 22713·(2e + 1) and the second is lowered by 22713.
+    const __m512i rounding0 = _mm512_srli_epi16(_mm512_mullo_epi16(fraction0, ln2), 15);
+    const __m512i rounding1 = _mm512_srli_epi16(_mm512_mullo_epi16(fraction1, ln2), 15);
+    const __m512i low0 = _mm512_add_epi16(_mm512_mulhi_epu16(fraction0, ln2), _mm512_sub_epi16(rounding0, _mm512_set1_epi16(22713)));
+    const __m512i low1 = _mm512_add_epi16(_mm512_mulhi_epu16(fraction1, ln2), _mm512_sub_epi16(rounding1, _mm512_set1_epi16(22713)));
+    const __m512i high0 = _mm512_sub_epi16(_mm512_add_epi16(e0, e0), _mm512_set1_epi16(2 * 127 - 1));
+    const __m512i high1 = _mm512_sub_epi16(_mm512_add_epi16(e1, e1), _mm512_set1_epi16(2 * 127 - 1));
+    const vi32 ln_lo0 = _mm512_madd_epi16(_mm512_unpacklo_epi16(low0, high0), vi32_splat(22713U << 16 | 1));
+    const vi32 ln_lo1 = _mm512_madd_epi16(_mm512_unpacklo_epi16(low1, high1), vi32_splat(22713U << 16 | 1));
+    const vi32 y_lo0 = vi32_shr(vi32_add(vi32_mul(ln_lo0, scale), vi32_splat(32768)), 16);
+    const vi32 y_lo1 = vi32_shr(vi32_add(vi32_mul(ln_lo1, scale), vi32_splat(32768)), 16);
+    const vi32 ln_hi0 = _mm512_madd_epi16(_mm512_unpackhi_epi16(low0, high0), vi32_splat(22713U << 16 | 1));
+    const vi32 ln_hi1 = _mm512_madd_epi16(_mm512_unpackhi_epi16(low1, high1), vi32_splat(22713U << 16 | 1));
+    const vi32 y_hi0 = vi32_shr(vi32_add(vi32_mul(ln_hi0, scale), vi32_splat(32768)), 16);
+    const vi32 y_hi1 = vi32_shr(vi32_add(vi32_mul(ln_hi1, scale), vi32_splat(32768)), 16);
+    const __m512i result0 = _mm512_maskz_packs_epi32(nonzero0, y_lo0, y_hi0);
+    const __m512i result1 = _mm512_maskz_packs_epi32(nonzero1, y_lo1, y_hi1);
+
+    _mm512_storeu_si512(output + 0, result0);
+    _mm512_storeu_si512(output + 32, result1);
   }
-  if (count != 0) {
-    const vi32 x0 = _mm512_sllv_epi32(vi32_load_n(input, count < 16 ? count : 16), shift);
-    const vi32 x1 = count > 16 ? _mm512_sllv_epi32(vi32_load_n(input + 16, count - 16), shift) : x0;
-    _mm512_mask_storeu_epi16(output, (1U << count) - 1, scaled_log(x0, x1, scale));
+  for (size_t at = 0; at < count; at += 32) {
+    const size_t n = count - at < 32 ? count - at : 32;
+    const vi32 first0 = exponent_and_fraction(_mm512_sllv_epi32(vi32_load_n(input + at, n < 16 ? n : 16), shift));
+    const vi32 second0 = exponent_and_fraction(_mm512_sllv_epi32(n > 16 ? vi32_load_n(input + at + 16, n - 16) : vi32_zero(), shift));
+    const __m512i f0 = _mm512_permutex2var_epi16(first0, even_words, second0);
+    __m512i e0 = _mm512_permutex2var_epi16(first0, _mm512_add_epi16(even_words, one), second0);
+    const __mmask32 nonzero0 = _mm512_test_epi16_mask(e0, e0);
+
+    const __m512i i0 = _mm512_srli_epi16(f0, 9);
+    const __mmask32 upper_half0 = _mm512_movepi16_mask(f0);
+    const __m512i start0 = look_up(quern_vlog_table, i0, upper_half0);
+    const __m512i slope0 = _mm512_sub_epi16(look_up(quern_vlog_table + 1, i0, upper_half0), start0);
+    const __m512i step0 = _mm512_mulhi_epi16(slope0, vi32_and(f0, _mm512_set1_epi16(511)));
+    const __m512i fraction0 = _mm512_add_epi16(f0, _mm512_add_epi16(start0, step0));
+    e0 = _mm512_mask_add_epi16(e0, _mm512_cmplt_epu16_mask(fraction0, f0), e0, one);
+    // Read as unsigned, a negative step adds 65536 to l2.
+    e0 = _mm512_add_epi16(e0, _mm512_srli_epi16(step0, 15));
+
+    // ln = 45426·e + round(45426·fraction / 65536) as a signed dot product. To fit that, the first
+    // term is 22713·(2e + 1) and the second is lowered by 22713.
+    const __m512i rounding0 = _mm512_srli_epi16(_mm512_mullo_epi16(fraction0, ln2), 15);
+    const __m512i low0 = _mm512_add_epi16(_mm512_mulhi_epu16(fraction0, ln2), _mm512_sub_epi16(rounding0, _mm512_set1_epi16(22713)));
+    const __m512i high0 = _mm512_sub_epi16(_mm512_add_epi16(e0, e0), _mm512_set1_epi16(2 * 127 - 1));
+    const vi32 ln_lo0 = _mm512_madd_epi16(_mm512_unpacklo_epi16(low0, high0), vi32_splat(22713U << 16 | 1));
+    const vi32 y_lo0 = vi32_shr(vi32_add(vi32_mul(ln_lo0, scale), vi32_splat(32768)), 16);
+    const vi32 ln_hi0 = _mm512_madd_epi16(_mm512_unpackhi_epi16(low0, high0), vi32_splat(22713U << 16 | 1));
+    const vi32 y_hi0 = vi32_shr(vi32_add(vi32_mul(ln_hi0, scale), vi32_splat(32768)), 16);
+    const __m512i result0 = _mm512_maskz_packs_epi32(nonzero0, y_lo0, y_hi0);
+
+    _mm512_mask_storeu_epi16(output + at, (__mmask32)((UINT64_C(1) << n) - 1), result0);
   }
 }
 
-const struct quern_u32_vlog_xnn2022_config quern_u32_vlog_xnn2022_config__avx512_u32 = {
-    .name = "quern_u32_vlog_xnn2022_ukernel__avx512_u32",
-    .ukernel = quern_u32_vlog_xnn2022_ukernel__avx512_u32,
-    .tile = 32,
+const struct quern_u32_vlog_xnn2022_config quern_u32_vlog_xnn2022_config__avx512_u64 = {
+    .name = "quern_u32_vlog_xnn2022_ukernel__avx512_u64",
+    .ukernel = quern_u32_vlog_xnn2022_ukernel__avx512_u64,
+    .tile = 64,
 };
 
 #endif

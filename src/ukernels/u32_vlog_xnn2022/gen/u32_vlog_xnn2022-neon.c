@@ -7,45 +7,93 @@
 
 #include "src/tables/gen/vlog.h"
 
-SIMD_INLINE vi32 scaled_log(vi32 x, vi32 scale) {
-  // Below 2^24 the conversion is exact, and the float's fields are e and f.
-  const vmask small = vi32_equal(vi32_shr(x, 24), vi32_zero());
-  const vi32 bits = vf32_bits(vf32_from_i32(vi32_select(small, x, vi32_shr(x, 8))));
-  const vi32 bias = vi32_select(small, vi32_splat(127), vi32_splat(127 - 8));
-  const vi32 f = vi32_and(vi32_shr(bits, 7), vi32_splat(0xFFFF));
-
-  const vi32 pair = vi32_gather(quern_vlog_pairs, vi32_shr(f, 9));
-  const vi32 step = vi32_mul(vi32_sar(pair, 16), vi32_and(f, vi32_splat(511)));
-  const vi32 fraction = vi32_add(vi32_add(f, vi32_and(pair, vi32_splat(0xFFFF))), vi32_sar(step, 16));
-  // Read as unsigned, a negative step adds 65536 to l2.
-  const vi32 e = vi32_add(vi32_sub(vi32_shr(bits, 23), bias), vi32_shr(step, 31));
-
-  // Multiplying e and the fraction apart keeps both products within 32 bits.
-  const vi32 ln2 = vi32_splat(45426);
-  const vi32 half = vi32_splat(32768);
-  const vi32 ln = vi32_add(vi32_mul(e, ln2), vi32_shr(vi32_add(vi32_mul(fraction, ln2), half), 16));
-  const vi32 y = vi32_min(vi32_shr(vi32_add(vi32_mul(ln, scale), half), 16), vi32_splat(32767));
-  return vi32_select(vi32_equal(x, vi32_zero()), x, y);
-}
-
 SIMD_TARGET static void quern_u32_vlog_xnn2022_ukernel__neon_u16(
     size_t count, const uint32_t* input, uint16_t* output, uint32_t input_lshift, uint32_t output_scale) {
   const vi32 scale = vi32_splat(output_scale);
+  const vi32 one = vf32_bits(vf32_splat(1.0f));
+  const vi32 ln2 = vi32_splat(45426);
+  const vi32 half = vi32_splat(32768);
   for (; count >= 16; count -= 16, input += 16, output += 16) {
-    const vi32 x0 = vi32_load(input + 0);
-    const vi32 x1 = vi32_load(input + 4);
-    const vi32 x2 = vi32_load(input + 8);
-    const vi32 x3 = vi32_load(input + 12);
-    vi32_store_u16(output + 0, scaled_log(vi32_shl(x0, (int)input_lshift), scale));
-    vi32_store_u16(output + 4, scaled_log(vi32_shl(x1, (int)input_lshift), scale));
-    vi32_store_u16(output + 8, scaled_log(vi32_shl(x2, (int)input_lshift), scale));
-    vi32_store_u16(output + 12, scaled_log(vi32_shl(x3, (int)input_lshift), scale));
+    const vi32 x0 = vi32_shl(vi32_load(input + 4 * 0), (int)input_lshift);
+    const vi32 x1 = vi32_shl(vi32_load(input + 4 * 1), (int)input_lshift);
+    const vi32 x2 = vi32_shl(vi32_load(input + 4 * 2), (int)input_lshift);
+    const vi32 x3 = vi32_shl(vi32_load(input + 4 * 3), (int)input_lshift);
+    // Up to 2^24 a conversion is exact, and the float's fields are e and f. So x converts once without
+    // its high byte, and once without its low one. The larger is right, and 0 counts as 1.
+    const vi32 top0 = vi32_shr(x0, 8);
+    const vi32 top1 = vi32_shr(x1, 8);
+    const vi32 top2 = vi32_shr(x2, 8);
+    const vi32 top3 = vi32_shr(x3, 8);
+    const vi32 small0 = vf32_bits(vf32_from_i32(vi32_and(x0, vi32_splat(0xFFFFFF))));
+    const vi32 small1 = vf32_bits(vf32_from_i32(vi32_and(x1, vi32_splat(0xFFFFFF))));
+    const vi32 small2 = vf32_bits(vf32_from_i32(vi32_and(x2, vi32_splat(0xFFFFFF))));
+    const vi32 small3 = vf32_bits(vf32_from_i32(vi32_and(x3, vi32_splat(0xFFFFFF))));
+    const vi32 large0 = vi32_add(vf32_bits(vf32_from_i32(top0)), vi32_splat(8 << 23));
+    const vi32 large1 = vi32_add(vf32_bits(vf32_from_i32(top1)), vi32_splat(8 << 23));
+    const vi32 large2 = vi32_add(vf32_bits(vf32_from_i32(top2)), vi32_splat(8 << 23));
+    const vi32 large3 = vi32_add(vf32_bits(vf32_from_i32(top3)), vi32_splat(8 << 23));
+    const vi32 bits0 = vi32_sub(vi32_max(vi32_max(small0, one), large0), one);
+    const vi32 bits1 = vi32_sub(vi32_max(vi32_max(small1, one), large1), one);
+    const vi32 bits2 = vi32_sub(vi32_max(vi32_max(small2, one), large2), one);
+    const vi32 bits3 = vi32_sub(vi32_max(vi32_max(small3, one), large3), one);
+    const vi32 f0 = vi32_and(vi32_shr(bits0, 7), vi32_splat(0xFFFF));
+    const vi32 f1 = vi32_and(vi32_shr(bits1, 7), vi32_splat(0xFFFF));
+    const vi32 f2 = vi32_and(vi32_shr(bits2, 7), vi32_splat(0xFFFF));
+    const vi32 f3 = vi32_and(vi32_shr(bits3, 7), vi32_splat(0xFFFF));
+
+    const vi32 pair0 = vi32_gather(quern_vlog_pairs, vi32_shr(f0, 9));
+    const vi32 pair1 = vi32_gather(quern_vlog_pairs, vi32_shr(f1, 9));
+    const vi32 pair2 = vi32_gather(quern_vlog_pairs, vi32_shr(f2, 9));
+    const vi32 pair3 = vi32_gather(quern_vlog_pairs, vi32_shr(f3, 9));
+    const vi32 step0 = vi32_mul(vi32_sar(pair0, 16), vi32_and(f0, vi32_splat(511)));
+    const vi32 step1 = vi32_mul(vi32_sar(pair1, 16), vi32_and(f1, vi32_splat(511)));
+    const vi32 step2 = vi32_mul(vi32_sar(pair2, 16), vi32_and(f2, vi32_splat(511)));
+    const vi32 step3 = vi32_mul(vi32_sar(pair3, 16), vi32_and(f3, vi32_splat(511)));
+    const vi32 fraction0 = vi32_add(vi32_add(f0, vi32_and(pair0, vi32_splat(0xFFFF))), vi32_sar(step0, 16));
+    const vi32 fraction1 = vi32_add(vi32_add(f1, vi32_and(pair1, vi32_splat(0xFFFF))), vi32_sar(step1, 16));
+    const vi32 fraction2 = vi32_add(vi32_add(f2, vi32_and(pair2, vi32_splat(0xFFFF))), vi32_sar(step2, 16));
+    const vi32 fraction3 = vi32_add(vi32_add(f3, vi32_and(pair3, vi32_splat(0xFFFF))), vi32_sar(step3, 16));
+    // Read as unsigned, a negative step adds 65536 to l2.
+    const vi32 e0 = vi32_add(vi32_shr(bits0, 23), vi32_shr(step0, 31));
+    const vi32 e1 = vi32_add(vi32_shr(bits1, 23), vi32_shr(step1, 31));
+    const vi32 e2 = vi32_add(vi32_shr(bits2, 23), vi32_shr(step2, 31));
+    const vi32 e3 = vi32_add(vi32_shr(bits3, 23), vi32_shr(step3, 31));
+
+    // Multiplying e and the fraction apart keeps both products within 32 bits.
+    const vi32 ln0 = vi32_add(vi32_mul(e0, ln2), vi32_shr(vi32_add(vi32_mul(fraction0, ln2), half), 16));
+    const vi32 ln1 = vi32_add(vi32_mul(e1, ln2), vi32_shr(vi32_add(vi32_mul(fraction1, ln2), half), 16));
+    const vi32 ln2 = vi32_add(vi32_mul(e2, ln2), vi32_shr(vi32_add(vi32_mul(fraction2, ln2), half), 16));
+    const vi32 ln3 = vi32_add(vi32_mul(e3, ln2), vi32_shr(vi32_add(vi32_mul(fraction3, ln2), half), 16));
+    const vi32 y0 = vi32_min(vi32_shr(vi32_add(vi32_mul(ln0, scale), half), 16), vi32_splat(32767));
+    const vi32 y1 = vi32_min(vi32_shr(vi32_add(vi32_mul(ln1, scale), half), 16), vi32_splat(32767));
+    const vi32 y2 = vi32_min(vi32_shr(vi32_add(vi32_mul(ln2, scale), half), 16), vi32_splat(32767));
+    const vi32 y3 = vi32_min(vi32_shr(vi32_add(vi32_mul(ln3, scale), half), 16), vi32_splat(32767));
+    vi32_store_u16(output + 4 * 0, y0);
+    vi32_store_u16(output + 4 * 1, y1);
+    vi32_store_u16(output + 4 * 2, y2);
+    vi32_store_u16(output + 4 * 3, y3);
   }
-  for (; count >= 4; count -= 4, input += 4, output += 4) {
-    vi32_store_u16(output, scaled_log(vi32_shl(vi32_load(input), (int)input_lshift), scale));
-  }
-  if (count != 0) {
-    vi32_store_u16_n(output, scaled_log(vi32_shl(vi32_load_n(input, count), (int)input_lshift), scale), count);
+  for (size_t at = 0; at < count; at += 4) {
+    const size_t n = count - at < 4 ? count - at : 4;
+    const vi32 x0 = vi32_shl(vi32_load_n(input + at, n), (int)input_lshift);
+    // Up to 2^24 a conversion is exact, and the float's fields are e and f. So x converts once without
+    // its high byte, and once without its low one. The larger is right, and 0 counts as 1.
+    const vi32 top0 = vi32_shr(x0, 8);
+    const vi32 small0 = vf32_bits(vf32_from_i32(vi32_and(x0, vi32_splat(0xFFFFFF))));
+    const vi32 large0 = vi32_add(vf32_bits(vf32_from_i32(top0)), vi32_splat(8 << 23));
+    const vi32 bits0 = vi32_sub(vi32_max(vi32_max(small0, one), large0), one);
+    const vi32 f0 = vi32_and(vi32_shr(bits0, 7), vi32_splat(0xFFFF));
+
+    const vi32 pair0 = vi32_gather(quern_vlog_pairs, vi32_shr(f0, 9));
+    const vi32 step0 = vi32_mul(vi32_sar(pair0, 16), vi32_and(f0, vi32_splat(511)));
+    const vi32 fraction0 = vi32_add(vi32_add(f0, vi32_and(pair0, vi32_splat(0xFFFF))), vi32_sar(step0, 16));
+    // Read as unsigned, a negative step adds 65536 to l2.
+    const vi32 e0 = vi32_add(vi32_shr(bits0, 23), vi32_shr(step0, 31));
+
+    // Multiplying e and the fraction apart keeps both products within 32 bits.
+    const vi32 ln0 = vi32_add(vi32_mul(e0, ln2), vi32_shr(vi32_add(vi32_mul(fraction0, ln2), half), 16));
+    const vi32 y0 = vi32_min(vi32_shr(vi32_add(vi32_mul(ln0, scale), half), 16), vi32_splat(32767));
+    vi32_store_u16_n(output + at, y0, n);
   }
 }
 

@@ -2,7 +2,7 @@
 #include "quern/vlog.h"
 #include "src/ukernels/family.h"
 
-extern const struct quern_u32_vlog_xnn2022_config quern_u32_vlog_xnn2022_config__avx512_u32;
+extern const struct quern_u32_vlog_xnn2022_config quern_u32_vlog_xnn2022_config__avx512_u64;
 extern const struct quern_u32_vlog_xnn2022_config quern_u32_vlog_xnn2022_config__avx2_u16;
 extern const struct quern_u32_vlog_xnn2022_config quern_u32_vlog_xnn2022_config__sse41_u8;
 extern const struct quern_u32_vlog_xnn2022_config quern_u32_vlog_xnn2022_config__neon_u16;
@@ -10,7 +10,7 @@ extern const struct quern_u32_vlog_xnn2022_config quern_u32_vlog_xnn2022_config_
 
 static const struct quern_variant variants[] = {
 #if QUERN_BUILDS_AVX512
-    {"quern_u32_vlog_xnn2022_ukernel__avx512_u32", QUERN_ISA_AVX512, &quern_u32_vlog_xnn2022_config__avx512_u32},
+    {"quern_u32_vlog_xnn2022_ukernel__avx512_u64", QUERN_ISA_AVX512, &quern_u32_vlog_xnn2022_config__avx512_u64},
 #endif
 #if QUERN_BUILDS_AVX2
     {"quern_u32_vlog_xnn2022_ukernel__avx2_u16", QUERN_ISA_AVX2, &quern_u32_vlog_xnn2022_config__avx2_u16},
