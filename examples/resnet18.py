@@ -35,15 +35,7 @@ def load_photo(path: Path) -> Array:
     if photo.mode.startswith("I;16"):
         # Pillow would clip these values to 255.
         photo = Image.fromarray((np.asarray(photo) >> 8).astype(np.uint8))
-    photo = photo.convert("RGB")
-    short = min(photo.size)
-    width, height = (int(235 * side / short) for side in photo.size)
-    top, left = round((height - 224) / 2), round((width - 224) / 2)
-    x = np.asarray(photo.resize((width, height), Image.Resampling.BICUBIC))[
-        top : top + 224, left : left + 224
-    ]
-    mean, deviation = np.float32([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]])
-    return (x.astype(np.float32) / 255 - mean) / deviation
+    return quern.timm_preprocess(np.asarray(photo.convert("RGB")), 224, 0.95, layout="nhwc")
 
 
 def fold_batch_norm(weights: Weights, conv: str, norm: str) -> tuple[Array, Array]:

@@ -85,7 +85,27 @@ need_conda() {
   echo "$wanted" >"$folder/wanted"
 }
 
-need_peers() { need_conda "$peers" buildifier=8 onednn=3.13 fftw=3.3; }
+need_peers() {
+  need_conda "$peers" buildifier=8 onednn=3.13 fftw=3.3 liblapack libcblas libzlib
+  [[ -d $peers/include/opencv2 ]] && return
+  # The last three are all that OpenCV's core needs. Its other modules would bring Qt and FFmpeg.
+  say "Installing from conda-forge in $peers: libopencv=5.0"
+  micromamba install --yes --quiet --prefix "$peers" --override-channels -c conda-forge --no-deps \
+    libopencv=5.0
+  ln -s opencv5/opencv2 "$peers/include/opencv2"
+}
+
+# It would replace Pillow, so it has a folder of its own. It is built from source, for AVX2.
+need_pillow_simd() {
+  local wanted=pillow-simd==12.1.1.post0
+  grep -qsw avx2 /proc/cpuinfo || return 0
+  export QUERN_PILLOW_SIMD=$cache/$wanted
+  [[ -d $QUERN_PILLOW_SIMD/PIL ]] && return
+  need_packages 'libjpeg-dev:<jpeglib.h>' 'zlib1g-dev:<zlib.h>'
+  say "Building $wanted in $QUERN_PILLOW_SIMD"
+  CC="cc -mavx2" "$python" -m pip install --quiet --no-cache-dir --no-deps \
+    --target "$QUERN_PILLOW_SIMD" "$wanted"
+}
 
 # It builds only for x86, and its package is called PIL too, so it has a folder of its own.
 need_pillow_simd() {

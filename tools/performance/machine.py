@@ -11,7 +11,7 @@ from pathlib import Path
 
 import quern
 
-CONDA_PEERS = ["onednn", "fftw"]
+CONDA_PEERS = ["onednn", "fftw", "libopencv"]
 PYTHON_PEERS = [
     "kaldi-native-fbank",
     "librosa",

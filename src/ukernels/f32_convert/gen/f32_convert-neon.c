@@ -39,6 +39,8 @@ SIMD_TARGET static void u8_to_f32(size_t count, const void* source, void* destin
       phase += 16;
       phase -= phase >= period ? period : 0;
     }
+    simd_prefetch_to_l1((uintptr_t)(input) + 2048 + 0);
+    simd_prefetch_to_l1((uintptr_t)(output) + 2048 + 0);
     const vu8 bytes = vu8_load(input);
     const vf32 y0 = scaled(vf32_from_i32(vu8_quarter(bytes, 0)), scale0, offset0);
     const vf32 y1 = scaled(vf32_from_i32(vu8_quarter(bytes, 1)), scale1, offset1);
@@ -89,6 +91,8 @@ SIMD_TARGET static void f32_to_u8(size_t count, const void* source, void* destin
       phase += 16;
       phase -= phase >= period ? period : 0;
     }
+    simd_prefetch_to_l1((uintptr_t)(input) + 2048 + 0);
+    simd_prefetch_to_l1((uintptr_t)(output) + 2048 + 0);
     const vf32 y0 = scaled(vf32_load(input + 0), scale0, offset0);
     const vf32 y1 = scaled(vf32_load(input + 4), scale1, offset1);
     const vf32 y2 = scaled(vf32_load(input + 8), scale2, offset2);
@@ -122,6 +126,8 @@ SIMD_TARGET static void i8_to_f32(size_t count, const void* source, void* destin
       phase += 4;
       phase -= phase >= period ? period : 0;
     }
+    simd_prefetch_to_l1((uintptr_t)(input) + 2048 + 0);
+    simd_prefetch_to_l1((uintptr_t)(output) + 2048 + 0);
     const vf32 y0 = scaled(vf32_from_i32(vi32_load_i8(input + 0)), scale0, offset0);
     vf32_store(output + 0, y0);
   }
@@ -153,6 +159,8 @@ SIMD_TARGET static void f32_to_i8(size_t count, const void* source, void* destin
       phase += 4;
       phase -= phase >= period ? period : 0;
     }
+    simd_prefetch_to_l1((uintptr_t)(input) + 2048 + 0);
+    simd_prefetch_to_l1((uintptr_t)(output) + 2048 + 0);
     const vf32 y0 = scaled(vf32_load(input + 0), scale0, offset0);
     vi32_store_i8(output + 0, vf32_saturate_to_i8(y0, nearest));
   }
@@ -183,6 +191,8 @@ SIMD_TARGET static void u16_to_f32(size_t count, const void* source, void* desti
       phase += 4;
       phase -= phase >= period ? period : 0;
     }
+    simd_prefetch_to_l1((uintptr_t)(input) + 2048 + 0);
+    simd_prefetch_to_l1((uintptr_t)(output) + 2048 + 0);
     const vf32 y0 = scaled(vf32_from_i32(vi32_load_u16(input + 0)), scale0, offset0);
     vf32_store(output + 0, y0);
   }
@@ -214,6 +224,8 @@ SIMD_TARGET static void f32_to_u16(size_t count, const void* source, void* desti
       phase += 4;
       phase -= phase >= period ? period : 0;
     }
+    simd_prefetch_to_l1((uintptr_t)(input) + 2048 + 0);
+    simd_prefetch_to_l1((uintptr_t)(output) + 2048 + 0);
     const vf32 y0 = scaled(vf32_load(input + 0), scale0, offset0);
     vi32_store_u16(output + 0, vf32_saturate_to_u16(y0, nearest));
   }
@@ -244,6 +256,8 @@ SIMD_TARGET static void i16_to_f32(size_t count, const void* source, void* desti
       phase += 4;
       phase -= phase >= period ? period : 0;
     }
+    simd_prefetch_to_l1((uintptr_t)(input) + 2048 + 0);
+    simd_prefetch_to_l1((uintptr_t)(output) + 2048 + 0);
     const vf32 y0 = scaled(vf32_from_i32(vi32_load_i16(input + 0)), scale0, offset0);
     vf32_store(output + 0, y0);
   }
@@ -275,6 +289,8 @@ SIMD_TARGET static void f32_to_i16(size_t count, const void* source, void* desti
       phase += 4;
       phase -= phase >= period ? period : 0;
     }
+    simd_prefetch_to_l1((uintptr_t)(input) + 2048 + 0);
+    simd_prefetch_to_l1((uintptr_t)(output) + 2048 + 0);
     const vf32 y0 = scaled(vf32_load(input + 0), scale0, offset0);
     vi32_store_i16(output + 0, vf32_saturate_to_i16(y0, nearest));
   }
@@ -305,6 +321,8 @@ SIMD_TARGET static void u32_to_f32(size_t count, const void* source, void* desti
       phase += 4;
       phase -= phase >= period ? period : 0;
     }
+    simd_prefetch_to_l1((uintptr_t)(input) + 2048 + 0);
+    simd_prefetch_to_l1((uintptr_t)(output) + 2048 + 0);
     const vf32 y0 = scaled(vf32_from_u32(vi32_load(input + 0)), scale0, offset0);
     vf32_store(output + 0, y0);
   }
@@ -336,6 +354,8 @@ SIMD_TARGET static void f32_to_u32(size_t count, const void* source, void* desti
       phase += 4;
       phase -= phase >= period ? period : 0;
     }
+    simd_prefetch_to_l1((uintptr_t)(input) + 2048 + 0);
+    simd_prefetch_to_l1((uintptr_t)(output) + 2048 + 0);
     const vf32 y0 = scaled(vf32_load(input + 0), scale0, offset0);
     vi32_store(output + 0, vf32_saturate_to_u32(y0, nearest));
   }
@@ -366,6 +386,8 @@ SIMD_TARGET static void i32_to_f32(size_t count, const void* source, void* desti
       phase += 4;
       phase -= phase >= period ? period : 0;
     }
+    simd_prefetch_to_l1((uintptr_t)(input) + 2048 + 0);
+    simd_prefetch_to_l1((uintptr_t)(output) + 2048 + 0);
     const vf32 y0 = scaled(vf32_from_i32(vi32_load(input + 0)), scale0, offset0);
     vf32_store(output + 0, y0);
   }
@@ -397,6 +419,8 @@ SIMD_TARGET static void f32_to_i32(size_t count, const void* source, void* desti
       phase += 4;
       phase -= phase >= period ? period : 0;
     }
+    simd_prefetch_to_l1((uintptr_t)(input) + 2048 + 0);
+    simd_prefetch_to_l1((uintptr_t)(output) + 2048 + 0);
     const vf32 y0 = scaled(vf32_load(input + 0), scale0, offset0);
     vi32_store(output + 0, vf32_saturate_to_i32(y0, nearest));
   }
@@ -427,6 +451,8 @@ SIMD_TARGET static void f16_to_f32(size_t count, const void* source, void* desti
       phase += 4;
       phase -= phase >= period ? period : 0;
     }
+    simd_prefetch_to_l1((uintptr_t)(input) + 2048 + 0);
+    simd_prefetch_to_l1((uintptr_t)(output) + 2048 + 0);
     const vf32 y0 = scaled(vf32_load_f16(input + 0), scale0, offset0);
     vf32_store(output + 0, y0);
   }
@@ -457,6 +483,8 @@ SIMD_TARGET static void f32_to_f16(size_t count, const void* source, void* desti
       phase += 4;
       phase -= phase >= period ? period : 0;
     }
+    simd_prefetch_to_l1((uintptr_t)(input) + 2048 + 0);
+    simd_prefetch_to_l1((uintptr_t)(output) + 2048 + 0);
     const vf32 y0 = scaled(vf32_load(input + 0), scale0, offset0);
     vf32_store_f16(output + 0, y0);
   }
@@ -487,6 +515,8 @@ SIMD_TARGET static void bf16_to_f32(size_t count, const void* source, void* dest
       phase += 4;
       phase -= phase >= period ? period : 0;
     }
+    simd_prefetch_to_l1((uintptr_t)(input) + 2048 + 0);
+    simd_prefetch_to_l1((uintptr_t)(output) + 2048 + 0);
     const vf32 y0 = scaled(vf32_from_bits(vi32_shl(vi32_load_u16(input + 0), 16)), scale0, offset0);
     vf32_store(output + 0, y0);
   }
@@ -517,6 +547,8 @@ SIMD_TARGET static void f32_to_bf16(size_t count, const void* source, void* dest
       phase += 4;
       phase -= phase >= period ? period : 0;
     }
+    simd_prefetch_to_l1((uintptr_t)(input) + 2048 + 0);
+    simd_prefetch_to_l1((uintptr_t)(output) + 2048 + 0);
     const vf32 y0 = scaled(vf32_load(input + 0), scale0, offset0);
     vi32_store_u16(output + 0, vf32_to_bf16(y0));
   }
@@ -559,6 +591,8 @@ SIMD_TARGET static void f32_to_f32(size_t count, const void* source, void* desti
       phase += 16;
       phase -= phase >= period ? period : 0;
     }
+    simd_prefetch_to_l1((uintptr_t)(input) + 2048 + 0);
+    simd_prefetch_to_l1((uintptr_t)(output) + 2048 + 0);
     const vf32 y0 = scaled(vf32_load(input + 0), scale0, offset0);
     const vf32 y1 = scaled(vf32_load(input + 4), scale1, offset1);
     const vf32 y2 = scaled(vf32_load(input + 8), scale2, offset2);

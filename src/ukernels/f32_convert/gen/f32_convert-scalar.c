@@ -39,7 +39,7 @@ SIMD_TARGET static void u8_to_f32(size_t count, const void* source, void* destin
       phase += 4;
       phase -= phase >= period ? period : 0;
     }
-    const vf32 y0 = scaled(vf32_from_i32(vi32_load_u8(input + 0)), scale0, offset0);
+            const vf32 y0 = scaled(vf32_from_i32(vi32_load_u8(input + 0)), scale0, offset0);
     const vf32 y1 = scaled(vf32_from_i32(vi32_load_u8(input + 1)), scale1, offset1);
     const vf32 y2 = scaled(vf32_from_i32(vi32_load_u8(input + 2)), scale2, offset2);
     const vf32 y3 = scaled(vf32_from_i32(vi32_load_u8(input + 3)), scale3, offset3);
@@ -88,7 +88,7 @@ SIMD_TARGET static void f32_to_u8(size_t count, const void* source, void* destin
       phase += 4;
       phase -= phase >= period ? period : 0;
     }
-    const vf32 y0 = scaled(vf32_load(input + 0), scale0, offset0);
+            const vf32 y0 = scaled(vf32_load(input + 0), scale0, offset0);
     const vf32 y1 = scaled(vf32_load(input + 1), scale1, offset1);
     const vf32 y2 = scaled(vf32_load(input + 2), scale2, offset2);
     const vf32 y3 = scaled(vf32_load(input + 3), scale3, offset3);
@@ -121,7 +121,7 @@ SIMD_TARGET static void i8_to_f32(size_t count, const void* source, void* destin
       phase += 1;
       phase -= phase >= period ? period : 0;
     }
-    const vf32 y0 = scaled(vf32_from_i32(vi32_load_i8(input + 0)), scale0, offset0);
+            const vf32 y0 = scaled(vf32_from_i32(vi32_load_i8(input + 0)), scale0, offset0);
     vf32_store(output + 0, y0);
   }
 }
@@ -143,7 +143,7 @@ SIMD_TARGET static void f32_to_i8(size_t count, const void* source, void* destin
       phase += 1;
       phase -= phase >= period ? period : 0;
     }
-    const vf32 y0 = scaled(vf32_load(input + 0), scale0, offset0);
+            const vf32 y0 = scaled(vf32_load(input + 0), scale0, offset0);
     vi32_store_i8(output + 0, vf32_saturate_to_i8(y0, nearest));
   }
 }
@@ -164,7 +164,7 @@ SIMD_TARGET static void u16_to_f32(size_t count, const void* source, void* desti
       phase += 1;
       phase -= phase >= period ? period : 0;
     }
-    const vf32 y0 = scaled(vf32_from_i32(vi32_load_u16(input + 0)), scale0, offset0);
+            const vf32 y0 = scaled(vf32_from_i32(vi32_load_u16(input + 0)), scale0, offset0);
     vf32_store(output + 0, y0);
   }
 }
@@ -186,7 +186,7 @@ SIMD_TARGET static void f32_to_u16(size_t count, const void* source, void* desti
       phase += 1;
       phase -= phase >= period ? period : 0;
     }
-    const vf32 y0 = scaled(vf32_load(input + 0), scale0, offset0);
+            const vf32 y0 = scaled(vf32_load(input + 0), scale0, offset0);
     vi32_store_u16(output + 0, vf32_saturate_to_u16(y0, nearest));
   }
 }
@@ -207,7 +207,7 @@ SIMD_TARGET static void i16_to_f32(size_t count, const void* source, void* desti
       phase += 1;
       phase -= phase >= period ? period : 0;
     }
-    const vf32 y0 = scaled(vf32_from_i32(vi32_load_i16(input + 0)), scale0, offset0);
+            const vf32 y0 = scaled(vf32_from_i32(vi32_load_i16(input + 0)), scale0, offset0);
     vf32_store(output + 0, y0);
   }
 }
@@ -229,7 +229,7 @@ SIMD_TARGET static void f32_to_i16(size_t count, const void* source, void* desti
       phase += 1;
       phase -= phase >= period ? period : 0;
     }
-    const vf32 y0 = scaled(vf32_load(input + 0), scale0, offset0);
+            const vf32 y0 = scaled(vf32_load(input + 0), scale0, offset0);
     vi32_store_i16(output + 0, vf32_saturate_to_i16(y0, nearest));
   }
 }
@@ -250,7 +250,7 @@ SIMD_TARGET static void u32_to_f32(size_t count, const void* source, void* desti
       phase += 1;
       phase -= phase >= period ? period : 0;
     }
-    const vf32 y0 = scaled(vf32_from_u32(vi32_load(input + 0)), scale0, offset0);
+            const vf32 y0 = scaled(vf32_from_u32(vi32_load(input + 0)), scale0, offset0);
     vf32_store(output + 0, y0);
   }
 }
@@ -272,7 +272,7 @@ SIMD_TARGET static void f32_to_u32(size_t count, const void* source, void* desti
       phase += 1;
       phase -= phase >= period ? period : 0;
     }
-    const vf32 y0 = scaled(vf32_load(input + 0), scale0, offset0);
+            const vf32 y0 = scaled(vf32_load(input + 0), scale0, offset0);
     vi32_store(output + 0, vf32_saturate_to_u32(y0, nearest));
   }
 }
@@ -293,7 +293,7 @@ SIMD_TARGET static void i32_to_f32(size_t count, const void* source, void* desti
       phase += 1;
       phase -= phase >= period ? period : 0;
     }
-    const vf32 y0 = scaled(vf32_from_i32(vi32_load(input + 0)), scale0, offset0);
+            const vf32 y0 = scaled(vf32_from_i32(vi32_load(input + 0)), scale0, offset0);
     vf32_store(output + 0, y0);
   }
 }
@@ -315,7 +315,7 @@ SIMD_TARGET static void f32_to_i32(size_t count, const void* source, void* desti
       phase += 1;
       phase -= phase >= period ? period : 0;
     }
-    const vf32 y0 = scaled(vf32_load(input + 0), scale0, offset0);
+            const vf32 y0 = scaled(vf32_load(input + 0), scale0, offset0);
     vi32_store(output + 0, vf32_saturate_to_i32(y0, nearest));
   }
 }
@@ -336,7 +336,7 @@ SIMD_TARGET static void f16_to_f32(size_t count, const void* source, void* desti
       phase += 1;
       phase -= phase >= period ? period : 0;
     }
-    const vf32 y0 = scaled(vf32_load_f16(input + 0), scale0, offset0);
+            const vf32 y0 = scaled(vf32_load_f16(input + 0), scale0, offset0);
     vf32_store(output + 0, y0);
   }
 }
@@ -357,7 +357,7 @@ SIMD_TARGET static void f32_to_f16(size_t count, const void* source, void* desti
       phase += 1;
       phase -= phase >= period ? period : 0;
     }
-    const vf32 y0 = scaled(vf32_load(input + 0), scale0, offset0);
+            const vf32 y0 = scaled(vf32_load(input + 0), scale0, offset0);
     vf32_store_f16(output + 0, y0);
   }
 }
@@ -378,7 +378,7 @@ SIMD_TARGET static void bf16_to_f32(size_t count, const void* source, void* dest
       phase += 1;
       phase -= phase >= period ? period : 0;
     }
-    const vf32 y0 = scaled(vf32_from_bits(vi32_shl(vi32_load_u16(input + 0), 16)), scale0, offset0);
+            const vf32 y0 = scaled(vf32_from_bits(vi32_shl(vi32_load_u16(input + 0), 16)), scale0, offset0);
     vf32_store(output + 0, y0);
   }
 }
@@ -399,7 +399,7 @@ SIMD_TARGET static void f32_to_bf16(size_t count, const void* source, void* dest
       phase += 1;
       phase -= phase >= period ? period : 0;
     }
-    const vf32 y0 = scaled(vf32_load(input + 0), scale0, offset0);
+            const vf32 y0 = scaled(vf32_load(input + 0), scale0, offset0);
     vi32_store_u16(output + 0, vf32_to_bf16(y0));
   }
 }
@@ -432,7 +432,7 @@ SIMD_TARGET static void f32_to_f32(size_t count, const void* source, void* desti
       phase += 4;
       phase -= phase >= period ? period : 0;
     }
-    const vf32 y0 = scaled(vf32_load(input + 0), scale0, offset0);
+            const vf32 y0 = scaled(vf32_load(input + 0), scale0, offset0);
     const vf32 y1 = scaled(vf32_load(input + 1), scale1, offset1);
     const vf32 y2 = scaled(vf32_load(input + 2), scale2, offset2);
     const vf32 y3 = scaled(vf32_load(input + 3), scale3, offset3);

@@ -51,6 +51,8 @@ SIMD_TARGET static void split_2(size_t plane_size, size_t element_size, const ui
   const vu8 shuffle3 = vu8_splat_part(shuffles[element_size / 2][3]);
   for (size_t next = 0; next < plane_size; next += 64) {
     const size_t at = next + 64 <= plane_size ? next : plane_size - 64;
+    simd_prefetch_to_l1((uintptr_t)(pixels + at * 2) + 2048 + 0);
+    simd_prefetch_to_l1((uintptr_t)(pixels + at * 2) + 2048 + 64);
     const vu8 x0 = vu8_load_parts(pixels + at * 2 + 0, 32);
     const vu8 x1 = vu8_load_parts(pixels + at * 2 + 16, 32);
     vu8 y0 = vu8_shuffle(x0, shuffle0);
@@ -109,6 +111,9 @@ SIMD_TARGET static void split_3(size_t plane_size, size_t element_size, const ui
   const vu8 shuffle8 = vu8_splat_part(shuffles[element_size / 2][8]);
   for (size_t next = 0; next < plane_size; next += 64) {
     const size_t at = next + 64 <= plane_size ? next : plane_size - 64;
+    simd_prefetch_to_l1((uintptr_t)(pixels + at * 3) + 2048 + 0);
+    simd_prefetch_to_l1((uintptr_t)(pixels + at * 3) + 2048 + 64);
+    simd_prefetch_to_l1((uintptr_t)(pixels + at * 3) + 2048 + 128);
     const vu8 x0 = vu8_load_parts(pixels + at * 3 + 0, 48);
     const vu8 x1 = vu8_load_parts(pixels + at * 3 + 16, 48);
     const vu8 x2 = vu8_load_parts(pixels + at * 3 + 32, 48);
@@ -202,6 +207,10 @@ SIMD_TARGET static void split_4(size_t plane_size, size_t element_size, const ui
   const vu8 shuffle15 = vu8_splat_part(shuffles[element_size / 2][15]);
   for (size_t next = 0; next < plane_size; next += 64) {
     const size_t at = next + 64 <= plane_size ? next : plane_size - 64;
+    simd_prefetch_to_l1((uintptr_t)(pixels + at * 4) + 2048 + 0);
+    simd_prefetch_to_l1((uintptr_t)(pixels + at * 4) + 2048 + 64);
+    simd_prefetch_to_l1((uintptr_t)(pixels + at * 4) + 2048 + 128);
+    simd_prefetch_to_l1((uintptr_t)(pixels + at * 4) + 2048 + 192);
     const vu8 x0 = vu8_load_parts(pixels + at * 4 + 0, 64);
     const vu8 x1 = vu8_load_parts(pixels + at * 4 + 16, 64);
     const vu8 x2 = vu8_load_parts(pixels + at * 4 + 32, 64);
@@ -280,6 +289,8 @@ SIMD_TARGET static void merge_2(size_t plane_size, size_t element_size, uint8_t*
   const vu8 shuffle3 = vu8_splat_part(shuffles[element_size / 2][3]);
   for (size_t next = 0; next < plane_size; next += 64) {
     const size_t at = next + 64 <= plane_size ? next : plane_size - 64;
+    simd_prefetch_to_l1((uintptr_t)(pixels + at * 2) + 2048 + 0);
+    simd_prefetch_to_l1((uintptr_t)(pixels + at * 2) + 2048 + 64);
     const vu8 x0 = vu8_load(planes + 0 * plane_stride + at);
     const vu8 x1 = vu8_load(planes + 1 * plane_stride + at);
     vu8 y0 = vu8_shuffle(x0, shuffle0);
@@ -338,6 +349,9 @@ SIMD_TARGET static void merge_3(size_t plane_size, size_t element_size, uint8_t*
   const vu8 shuffle8 = vu8_splat_part(shuffles[element_size / 2][8]);
   for (size_t next = 0; next < plane_size; next += 64) {
     const size_t at = next + 64 <= plane_size ? next : plane_size - 64;
+    simd_prefetch_to_l1((uintptr_t)(pixels + at * 3) + 2048 + 0);
+    simd_prefetch_to_l1((uintptr_t)(pixels + at * 3) + 2048 + 64);
+    simd_prefetch_to_l1((uintptr_t)(pixels + at * 3) + 2048 + 128);
     const vu8 x0 = vu8_load(planes + 0 * plane_stride + at);
     const vu8 x1 = vu8_load(planes + 1 * plane_stride + at);
     const vu8 x2 = vu8_load(planes + 2 * plane_stride + at);
@@ -431,6 +445,10 @@ SIMD_TARGET static void merge_4(size_t plane_size, size_t element_size, uint8_t*
   const vu8 shuffle15 = vu8_splat_part(shuffles[element_size / 2][15]);
   for (size_t next = 0; next < plane_size; next += 64) {
     const size_t at = next + 64 <= plane_size ? next : plane_size - 64;
+    simd_prefetch_to_l1((uintptr_t)(pixels + at * 4) + 2048 + 0);
+    simd_prefetch_to_l1((uintptr_t)(pixels + at * 4) + 2048 + 64);
+    simd_prefetch_to_l1((uintptr_t)(pixels + at * 4) + 2048 + 128);
+    simd_prefetch_to_l1((uintptr_t)(pixels + at * 4) + 2048 + 192);
     const vu8 x0 = vu8_load(planes + 0 * plane_stride + at);
     const vu8 x1 = vu8_load(planes + 1 * plane_stride + at);
     const vu8 x2 = vu8_load(planes + 2 * plane_stride + at);

@@ -28,6 +28,7 @@ SIMD_TARGET static void split_2(size_t plane_size, size_t element_size, const ui
   if (element_size == 1) {
     for (size_t next = 0; next < plane_size; next += 16) {
       const size_t at = next + 16 <= plane_size ? next : plane_size - 16;
+      simd_prefetch_to_l1((uintptr_t)(pixels + at * 2) + 2048 + 0);
       const uint8x16x2_t x = vld2q_u8((const void*)(pixels + at * 2));
       vu8_store(planes + 0 * plane_stride + at, (vu8)x.val[0]);
       vu8_store(planes + 1 * plane_stride + at, (vu8)x.val[1]);
@@ -36,6 +37,7 @@ SIMD_TARGET static void split_2(size_t plane_size, size_t element_size, const ui
   if (element_size == 2) {
     for (size_t next = 0; next < plane_size; next += 16) {
       const size_t at = next + 16 <= plane_size ? next : plane_size - 16;
+      simd_prefetch_to_l1((uintptr_t)(pixels + at * 2) + 2048 + 0);
       const uint16x8x2_t x = vld2q_u16((const void*)(pixels + at * 2));
       vu8_store(planes + 0 * plane_stride + at, (vu8)x.val[0]);
       vu8_store(planes + 1 * plane_stride + at, (vu8)x.val[1]);
@@ -44,6 +46,7 @@ SIMD_TARGET static void split_2(size_t plane_size, size_t element_size, const ui
   if (element_size == 4) {
     for (size_t next = 0; next < plane_size; next += 16) {
       const size_t at = next + 16 <= plane_size ? next : plane_size - 16;
+      simd_prefetch_to_l1((uintptr_t)(pixels + at * 2) + 2048 + 0);
       const uint32x4x2_t x = vld2q_u32((const void*)(pixels + at * 2));
       vu8_store(planes + 0 * plane_stride + at, (vu8)x.val[0]);
       vu8_store(planes + 1 * plane_stride + at, (vu8)x.val[1]);
@@ -55,6 +58,7 @@ SIMD_TARGET static void split_3(size_t plane_size, size_t element_size, const ui
   if (element_size == 1) {
     for (size_t next = 0; next < plane_size; next += 16) {
       const size_t at = next + 16 <= plane_size ? next : plane_size - 16;
+      simd_prefetch_to_l1((uintptr_t)(pixels + at * 3) + 2048 + 0);
       const uint8x16x3_t x = vld3q_u8((const void*)(pixels + at * 3));
       vu8_store(planes + 0 * plane_stride + at, (vu8)x.val[0]);
       vu8_store(planes + 1 * plane_stride + at, (vu8)x.val[1]);
@@ -64,6 +68,7 @@ SIMD_TARGET static void split_3(size_t plane_size, size_t element_size, const ui
   if (element_size == 2) {
     for (size_t next = 0; next < plane_size; next += 16) {
       const size_t at = next + 16 <= plane_size ? next : plane_size - 16;
+      simd_prefetch_to_l1((uintptr_t)(pixels + at * 3) + 2048 + 0);
       const uint16x8x3_t x = vld3q_u16((const void*)(pixels + at * 3));
       vu8_store(planes + 0 * plane_stride + at, (vu8)x.val[0]);
       vu8_store(planes + 1 * plane_stride + at, (vu8)x.val[1]);
@@ -73,6 +78,7 @@ SIMD_TARGET static void split_3(size_t plane_size, size_t element_size, const ui
   if (element_size == 4) {
     for (size_t next = 0; next < plane_size; next += 16) {
       const size_t at = next + 16 <= plane_size ? next : plane_size - 16;
+      simd_prefetch_to_l1((uintptr_t)(pixels + at * 3) + 2048 + 0);
       const uint32x4x3_t x = vld3q_u32((const void*)(pixels + at * 3));
       vu8_store(planes + 0 * plane_stride + at, (vu8)x.val[0]);
       vu8_store(planes + 1 * plane_stride + at, (vu8)x.val[1]);
@@ -85,6 +91,7 @@ SIMD_TARGET static void split_4(size_t plane_size, size_t element_size, const ui
   if (element_size == 1) {
     for (size_t next = 0; next < plane_size; next += 16) {
       const size_t at = next + 16 <= plane_size ? next : plane_size - 16;
+      simd_prefetch_to_l1((uintptr_t)(pixels + at * 4) + 2048 + 0);
       const uint8x16x4_t x = vld4q_u8((const void*)(pixels + at * 4));
       vu8_store(planes + 0 * plane_stride + at, (vu8)x.val[0]);
       vu8_store(planes + 1 * plane_stride + at, (vu8)x.val[1]);
@@ -95,6 +102,7 @@ SIMD_TARGET static void split_4(size_t plane_size, size_t element_size, const ui
   if (element_size == 2) {
     for (size_t next = 0; next < plane_size; next += 16) {
       const size_t at = next + 16 <= plane_size ? next : plane_size - 16;
+      simd_prefetch_to_l1((uintptr_t)(pixels + at * 4) + 2048 + 0);
       const uint16x8x4_t x = vld4q_u16((const void*)(pixels + at * 4));
       vu8_store(planes + 0 * plane_stride + at, (vu8)x.val[0]);
       vu8_store(planes + 1 * plane_stride + at, (vu8)x.val[1]);
@@ -105,6 +113,7 @@ SIMD_TARGET static void split_4(size_t plane_size, size_t element_size, const ui
   if (element_size == 4) {
     for (size_t next = 0; next < plane_size; next += 16) {
       const size_t at = next + 16 <= plane_size ? next : plane_size - 16;
+      simd_prefetch_to_l1((uintptr_t)(pixels + at * 4) + 2048 + 0);
       const uint32x4x4_t x = vld4q_u32((const void*)(pixels + at * 4));
       vu8_store(planes + 0 * plane_stride + at, (vu8)x.val[0]);
       vu8_store(planes + 1 * plane_stride + at, (vu8)x.val[1]);
@@ -142,6 +151,7 @@ SIMD_TARGET static void merge_2(size_t plane_size, size_t element_size, uint8_t*
   if (element_size == 1) {
     for (size_t next = 0; next < plane_size; next += 16) {
       const size_t at = next + 16 <= plane_size ? next : plane_size - 16;
+      simd_prefetch_to_l1((uintptr_t)(pixels + at * 2) + 2048 + 0);
       uint8x16x2_t x;
       x.val[0] = vld1q_u8((const void*)(planes + 0 * plane_stride + at));
       x.val[1] = vld1q_u8((const void*)(planes + 1 * plane_stride + at));
@@ -151,6 +161,7 @@ SIMD_TARGET static void merge_2(size_t plane_size, size_t element_size, uint8_t*
   if (element_size == 2) {
     for (size_t next = 0; next < plane_size; next += 16) {
       const size_t at = next + 16 <= plane_size ? next : plane_size - 16;
+      simd_prefetch_to_l1((uintptr_t)(pixels + at * 2) + 2048 + 0);
       uint16x8x2_t x;
       x.val[0] = vld1q_u16((const void*)(planes + 0 * plane_stride + at));
       x.val[1] = vld1q_u16((const void*)(planes + 1 * plane_stride + at));
@@ -160,6 +171,7 @@ SIMD_TARGET static void merge_2(size_t plane_size, size_t element_size, uint8_t*
   if (element_size == 4) {
     for (size_t next = 0; next < plane_size; next += 16) {
       const size_t at = next + 16 <= plane_size ? next : plane_size - 16;
+      simd_prefetch_to_l1((uintptr_t)(pixels + at * 2) + 2048 + 0);
       uint32x4x2_t x;
       x.val[0] = vld1q_u32((const void*)(planes + 0 * plane_stride + at));
       x.val[1] = vld1q_u32((const void*)(planes + 1 * plane_stride + at));
@@ -172,6 +184,7 @@ SIMD_TARGET static void merge_3(size_t plane_size, size_t element_size, uint8_t*
   if (element_size == 1) {
     for (size_t next = 0; next < plane_size; next += 16) {
       const size_t at = next + 16 <= plane_size ? next : plane_size - 16;
+      simd_prefetch_to_l1((uintptr_t)(pixels + at * 3) + 2048 + 0);
       uint8x16x3_t x;
       x.val[0] = vld1q_u8((const void*)(planes + 0 * plane_stride + at));
       x.val[1] = vld1q_u8((const void*)(planes + 1 * plane_stride + at));
@@ -182,6 +195,7 @@ SIMD_TARGET static void merge_3(size_t plane_size, size_t element_size, uint8_t*
   if (element_size == 2) {
     for (size_t next = 0; next < plane_size; next += 16) {
       const size_t at = next + 16 <= plane_size ? next : plane_size - 16;
+      simd_prefetch_to_l1((uintptr_t)(pixels + at * 3) + 2048 + 0);
       uint16x8x3_t x;
       x.val[0] = vld1q_u16((const void*)(planes + 0 * plane_stride + at));
       x.val[1] = vld1q_u16((const void*)(planes + 1 * plane_stride + at));
@@ -192,6 +206,7 @@ SIMD_TARGET static void merge_3(size_t plane_size, size_t element_size, uint8_t*
   if (element_size == 4) {
     for (size_t next = 0; next < plane_size; next += 16) {
       const size_t at = next + 16 <= plane_size ? next : plane_size - 16;
+      simd_prefetch_to_l1((uintptr_t)(pixels + at * 3) + 2048 + 0);
       uint32x4x3_t x;
       x.val[0] = vld1q_u32((const void*)(planes + 0 * plane_stride + at));
       x.val[1] = vld1q_u32((const void*)(planes + 1 * plane_stride + at));
@@ -205,6 +220,7 @@ SIMD_TARGET static void merge_4(size_t plane_size, size_t element_size, uint8_t*
   if (element_size == 1) {
     for (size_t next = 0; next < plane_size; next += 16) {
       const size_t at = next + 16 <= plane_size ? next : plane_size - 16;
+      simd_prefetch_to_l1((uintptr_t)(pixels + at * 4) + 2048 + 0);
       uint8x16x4_t x;
       x.val[0] = vld1q_u8((const void*)(planes + 0 * plane_stride + at));
       x.val[1] = vld1q_u8((const void*)(planes + 1 * plane_stride + at));
@@ -216,6 +232,7 @@ SIMD_TARGET static void merge_4(size_t plane_size, size_t element_size, uint8_t*
   if (element_size == 2) {
     for (size_t next = 0; next < plane_size; next += 16) {
       const size_t at = next + 16 <= plane_size ? next : plane_size - 16;
+      simd_prefetch_to_l1((uintptr_t)(pixels + at * 4) + 2048 + 0);
       uint16x8x4_t x;
       x.val[0] = vld1q_u16((const void*)(planes + 0 * plane_stride + at));
       x.val[1] = vld1q_u16((const void*)(planes + 1 * plane_stride + at));
@@ -227,6 +244,7 @@ SIMD_TARGET static void merge_4(size_t plane_size, size_t element_size, uint8_t*
   if (element_size == 4) {
     for (size_t next = 0; next < plane_size; next += 16) {
       const size_t at = next + 16 <= plane_size ? next : plane_size - 16;
+      simd_prefetch_to_l1((uintptr_t)(pixels + at * 4) + 2048 + 0);
       uint32x4x4_t x;
       x.val[0] = vld1q_u32((const void*)(planes + 0 * plane_stride + at));
       x.val[1] = vld1q_u32((const void*)(planes + 1 * plane_stride + at));

@@ -27,6 +27,9 @@ SIMD_TARGET static void normalize(size_t count, const uint8_t* input, float* res
   const struct constants c1 = constants_at(n, 8);
   const struct constants c2 = constants_at(n, 16);
   for (; count >= 24; count -= 24, input += 24, output += 24) {
+    simd_prefetch_to_l1((uintptr_t)(output) + 2048 + 0);
+    simd_prefetch_to_l1((uintptr_t)(output) + 2048 + 64);
+
     vf32_store(output + 0, normalized(vi32_load_u8(input + 0), n, c0));
     vf32_store(output + 8, normalized(vi32_load_u8(input + 8), n, c1));
     vf32_store(output + 16, normalized(vi32_load_u8(input + 16), n, c2));

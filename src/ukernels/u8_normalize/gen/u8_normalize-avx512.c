@@ -27,6 +27,10 @@ SIMD_TARGET static void normalize(size_t count, const uint8_t* input, float* res
   const struct constants c1 = constants_at(n, 16);
   const struct constants c2 = constants_at(n, 32);
   for (; count >= 48; count -= 48, input += 48, output += 48) {
+    simd_prefetch_to_l1((uintptr_t)(output) + 2048 + 0);
+    simd_prefetch_to_l1((uintptr_t)(output) + 2048 + 64);
+    simd_prefetch_to_l1((uintptr_t)(output) + 2048 + 128);
+
     vf32_store(output + 0, normalized(vi32_load_u8(input + 0), n, c0));
     vf32_store(output + 16, normalized(vi32_load_u8(input + 16), n, c1));
     vf32_store(output + 32, normalized(vi32_load_u8(input + 32), n, c2));

@@ -34,6 +34,7 @@ SIMD_TARGET static void normalize(size_t count, const uint8_t* input, float* res
   const struct constants c10 = constants_at(n, 10);
   const struct constants c11 = constants_at(n, 11);
   for (; count >= 12; count -= 12, input += 12, output += 12) {
+
     vf32_store(output + 0, normalized(vi32_load_u8(input + 0), n, c0));
     vf32_store(output + 1, normalized(vi32_load_u8(input + 1), n, c1));
     vf32_store(output + 2, normalized(vi32_load_u8(input + 2), n, c2));

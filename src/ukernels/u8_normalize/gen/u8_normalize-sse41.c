@@ -25,6 +25,8 @@ SIMD_TARGET static void normalize(size_t count, const uint8_t* input, float* res
   const struct constants c1 = constants_at(n, 4);
   const struct constants c2 = constants_at(n, 8);
   for (; count >= 12; count -= 12, input += 12, output += 12) {
+    simd_prefetch_to_l1((uintptr_t)(output) + 2048 + 0);
+
     vf32_store(output + 0, normalized(vi32_load_u8(input + 0), n, c0));
     vf32_store(output + 4, normalized(vi32_load_u8(input + 4), n, c1));
     vf32_store(output + 8, normalized(vi32_load_u8(input + 8), n, c2));

@@ -189,10 +189,11 @@ __attribute__((target(SIMD_FEATURES ",avx512vnni"))) static void horizontal_1_av
       vi32 first0 = vi32_zero(), second0 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
       size_t tap = 0;
       do {
+        const vi32 x0 = simd_pin(pair[0]);
         const vi32 weight0 = vi32_splat(weights[tap + 0]);
-        first0 = _mm512_dpwssd_epi32(first0, pair[0], weight0);
+        first0 = SIMD_DOT_PAIRS_VNNI(first0, x0, weight0);
         const vi32 weight1 = vi32_splat(weights[tap + 1]);
-        second0 = _mm512_dpwssd_epi32(second0, pair[0], weight1);
+        second0 = SIMD_DOT_PAIRS_VNNI(second0, x0, weight1);
         pair += 1;
         tap += 2;
       } while (tap < taps);
@@ -228,12 +229,14 @@ __attribute__((target(SIMD_FEATURES ",avx512vnni"))) static void horizontal_2_av
       vi32 first1 = vi32_zero(), second1 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
       size_t tap = 0;
       do {
+        const vi32 x0 = simd_pin(pair[0]);
+        const vi32 x1 = simd_pin(pair[1]);
         const vi32 weight0 = vi32_splat(weights[tap + 0]);
-        first0 = _mm512_dpwssd_epi32(first0, pair[0], weight0);
-        first1 = _mm512_dpwssd_epi32(first1, pair[1], weight0);
+        first0 = SIMD_DOT_PAIRS_VNNI(first0, x0, weight0);
+        first1 = SIMD_DOT_PAIRS_VNNI(first1, x1, weight0);
         const vi32 weight1 = vi32_splat(weights[tap + 1]);
-        second0 = _mm512_dpwssd_epi32(second0, pair[0], weight1);
-        second1 = _mm512_dpwssd_epi32(second1, pair[1], weight1);
+        second0 = SIMD_DOT_PAIRS_VNNI(second0, x0, weight1);
+        second1 = SIMD_DOT_PAIRS_VNNI(second1, x1, weight1);
         pair += 2;
         tap += 2;
       } while (tap < taps);
@@ -271,14 +274,17 @@ __attribute__((target(SIMD_FEATURES ",avx512vnni"))) static void horizontal_3_av
       vi32 first2 = vi32_zero(), second2 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
       size_t tap = 0;
       do {
+        const vi32 x0 = simd_pin(pair[0]);
+        const vi32 x1 = simd_pin(pair[1]);
+        const vi32 x2 = simd_pin(pair[2]);
         const vi32 weight0 = vi32_splat(weights[tap + 0]);
-        first0 = _mm512_dpwssd_epi32(first0, pair[0], weight0);
-        first1 = _mm512_dpwssd_epi32(first1, pair[1], weight0);
-        first2 = _mm512_dpwssd_epi32(first2, pair[2], weight0);
+        first0 = SIMD_DOT_PAIRS_VNNI(first0, x0, weight0);
+        first1 = SIMD_DOT_PAIRS_VNNI(first1, x1, weight0);
+        first2 = SIMD_DOT_PAIRS_VNNI(first2, x2, weight0);
         const vi32 weight1 = vi32_splat(weights[tap + 1]);
-        second0 = _mm512_dpwssd_epi32(second0, pair[0], weight1);
-        second1 = _mm512_dpwssd_epi32(second1, pair[1], weight1);
-        second2 = _mm512_dpwssd_epi32(second2, pair[2], weight1);
+        second0 = SIMD_DOT_PAIRS_VNNI(second0, x0, weight1);
+        second1 = SIMD_DOT_PAIRS_VNNI(second1, x1, weight1);
+        second2 = SIMD_DOT_PAIRS_VNNI(second2, x2, weight1);
         pair += 3;
         tap += 2;
       } while (tap < taps);
@@ -318,16 +324,20 @@ __attribute__((target(SIMD_FEATURES ",avx512vnni"))) static void horizontal_4_av
       vi32 first3 = vi32_zero(), second3 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
       size_t tap = 0;
       do {
+        const vi32 x0 = simd_pin(pair[0]);
+        const vi32 x1 = simd_pin(pair[1]);
+        const vi32 x2 = simd_pin(pair[2]);
+        const vi32 x3 = simd_pin(pair[3]);
         const vi32 weight0 = vi32_splat(weights[tap + 0]);
-        first0 = _mm512_dpwssd_epi32(first0, pair[0], weight0);
-        first1 = _mm512_dpwssd_epi32(first1, pair[1], weight0);
-        first2 = _mm512_dpwssd_epi32(first2, pair[2], weight0);
-        first3 = _mm512_dpwssd_epi32(first3, pair[3], weight0);
+        first0 = SIMD_DOT_PAIRS_VNNI(first0, x0, weight0);
+        first1 = SIMD_DOT_PAIRS_VNNI(first1, x1, weight0);
+        first2 = SIMD_DOT_PAIRS_VNNI(first2, x2, weight0);
+        first3 = SIMD_DOT_PAIRS_VNNI(first3, x3, weight0);
         const vi32 weight1 = vi32_splat(weights[tap + 1]);
-        second0 = _mm512_dpwssd_epi32(second0, pair[0], weight1);
-        second1 = _mm512_dpwssd_epi32(second1, pair[1], weight1);
-        second2 = _mm512_dpwssd_epi32(second2, pair[2], weight1);
-        second3 = _mm512_dpwssd_epi32(second3, pair[3], weight1);
+        second0 = SIMD_DOT_PAIRS_VNNI(second0, x0, weight1);
+        second1 = SIMD_DOT_PAIRS_VNNI(second1, x1, weight1);
+        second2 = SIMD_DOT_PAIRS_VNNI(second2, x2, weight1);
+        second3 = SIMD_DOT_PAIRS_VNNI(second3, x3, weight1);
         pair += 4;
         tap += 2;
       } while (tap < taps);
@@ -358,15 +368,15 @@ __attribute__((target(SIMD_FEATURES ",avx512vnni"))) static void vertical_avx512
       vi32 x[4];
       vu8_pair(upper, lower, x);
       const vi32 weight0 = vi32_splat(weights[tap + 0]);
-      first0 = _mm512_dpwssd_epi32(first0, x[0], weight0);
-      first1 = _mm512_dpwssd_epi32(first1, x[1], weight0);
-      first2 = _mm512_dpwssd_epi32(first2, x[2], weight0);
-      first3 = _mm512_dpwssd_epi32(first3, x[3], weight0);
+      first0 = SIMD_DOT_PAIRS_VNNI(first0, x[0], weight0);
+      first1 = SIMD_DOT_PAIRS_VNNI(first1, x[1], weight0);
+      first2 = SIMD_DOT_PAIRS_VNNI(first2, x[2], weight0);
+      first3 = SIMD_DOT_PAIRS_VNNI(first3, x[3], weight0);
       const vi32 weight1 = vi32_splat(weights[tap + 1]);
-      second0 = _mm512_dpwssd_epi32(second0, x[0], weight1);
-      second1 = _mm512_dpwssd_epi32(second1, x[1], weight1);
-      second2 = _mm512_dpwssd_epi32(second2, x[2], weight1);
-      second3 = _mm512_dpwssd_epi32(second3, x[3], weight1);
+      second0 = SIMD_DOT_PAIRS_VNNI(second0, x[0], weight1);
+      second1 = SIMD_DOT_PAIRS_VNNI(second1, x[1], weight1);
+      second2 = SIMD_DOT_PAIRS_VNNI(second2, x[2], weight1);
+      second3 = SIMD_DOT_PAIRS_VNNI(second3, x[3], weight1);
     }
     vu8_store(output + at, vu8_from_paired_order(vi32_sar(vi32_add(vi32_shl(first0, QUERN_RESIZE_LOW_BITS), second0), QUERN_RESIZE_FRACTION_BITS), vi32_sar(vi32_add(vi32_shl(first1, QUERN_RESIZE_LOW_BITS), second1), QUERN_RESIZE_FRACTION_BITS), vi32_sar(vi32_add(vi32_shl(first2, QUERN_RESIZE_LOW_BITS), second2), QUERN_RESIZE_FRACTION_BITS), vi32_sar(vi32_add(vi32_shl(first3, QUERN_RESIZE_LOW_BITS), second3), QUERN_RESIZE_FRACTION_BITS)));
   }
@@ -382,15 +392,15 @@ __attribute__((target(SIMD_FEATURES ",avx512vnni"))) static void vertical_avx512
       vi32 x[4];
       vu8_pair(upper, lower, x);
       const vi32 weight0 = vi32_splat(weights[tap + 0]);
-      first0 = _mm512_dpwssd_epi32(first0, x[0], weight0);
-      first1 = _mm512_dpwssd_epi32(first1, x[1], weight0);
-      first2 = _mm512_dpwssd_epi32(first2, x[2], weight0);
-      first3 = _mm512_dpwssd_epi32(first3, x[3], weight0);
+      first0 = SIMD_DOT_PAIRS_VNNI(first0, x[0], weight0);
+      first1 = SIMD_DOT_PAIRS_VNNI(first1, x[1], weight0);
+      first2 = SIMD_DOT_PAIRS_VNNI(first2, x[2], weight0);
+      first3 = SIMD_DOT_PAIRS_VNNI(first3, x[3], weight0);
       const vi32 weight1 = vi32_splat(weights[tap + 1]);
-      second0 = _mm512_dpwssd_epi32(second0, x[0], weight1);
-      second1 = _mm512_dpwssd_epi32(second1, x[1], weight1);
-      second2 = _mm512_dpwssd_epi32(second2, x[2], weight1);
-      second3 = _mm512_dpwssd_epi32(second3, x[3], weight1);
+      second0 = SIMD_DOT_PAIRS_VNNI(second0, x[0], weight1);
+      second1 = SIMD_DOT_PAIRS_VNNI(second1, x[1], weight1);
+      second2 = SIMD_DOT_PAIRS_VNNI(second2, x[2], weight1);
+      second3 = SIMD_DOT_PAIRS_VNNI(second3, x[3], weight1);
     }
     vu8_store_n(output + at, vu8_from_paired_order(vi32_sar(vi32_add(vi32_shl(first0, QUERN_RESIZE_LOW_BITS), second0), QUERN_RESIZE_FRACTION_BITS), vi32_sar(vi32_add(vi32_shl(first1, QUERN_RESIZE_LOW_BITS), second1), QUERN_RESIZE_FRACTION_BITS), vi32_sar(vi32_add(vi32_shl(first2, QUERN_RESIZE_LOW_BITS), second2), QUERN_RESIZE_FRACTION_BITS), vi32_sar(vi32_add(vi32_shl(first3, QUERN_RESIZE_LOW_BITS), second3), QUERN_RESIZE_FRACTION_BITS)), count);
   }
@@ -429,10 +439,11 @@ SIMD_TARGET static void horizontal_1_avx512_r16(const struct quern_resize_window
       vi32 first0 = vi32_zero(), second0 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
       size_t tap = 0;
       do {
+        const vi32 x0 = simd_pin(pair[0]);
         const vi32 weight0 = vi32_splat(weights[tap + 0]);
-        first0 = vi32_dot_pairs(first0, pair[0], weight0);
+        first0 = vi32_dot_pairs(first0, x0, weight0);
         const vi32 weight1 = vi32_splat(weights[tap + 1]);
-        second0 = vi32_dot_pairs(second0, pair[0], weight1);
+        second0 = vi32_dot_pairs(second0, x0, weight1);
         pair += 1;
         tap += 2;
       } while (tap < taps);
@@ -468,12 +479,14 @@ SIMD_TARGET static void horizontal_2_avx512_r16(const struct quern_resize_window
       vi32 first1 = vi32_zero(), second1 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
       size_t tap = 0;
       do {
+        const vi32 x0 = simd_pin(pair[0]);
+        const vi32 x1 = simd_pin(pair[1]);
         const vi32 weight0 = vi32_splat(weights[tap + 0]);
-        first0 = vi32_dot_pairs(first0, pair[0], weight0);
-        first1 = vi32_dot_pairs(first1, pair[1], weight0);
+        first0 = vi32_dot_pairs(first0, x0, weight0);
+        first1 = vi32_dot_pairs(first1, x1, weight0);
         const vi32 weight1 = vi32_splat(weights[tap + 1]);
-        second0 = vi32_dot_pairs(second0, pair[0], weight1);
-        second1 = vi32_dot_pairs(second1, pair[1], weight1);
+        second0 = vi32_dot_pairs(second0, x0, weight1);
+        second1 = vi32_dot_pairs(second1, x1, weight1);
         pair += 2;
         tap += 2;
       } while (tap < taps);
@@ -511,14 +524,17 @@ SIMD_TARGET static void horizontal_3_avx512_r16(const struct quern_resize_window
       vi32 first2 = vi32_zero(), second2 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
       size_t tap = 0;
       do {
+        const vi32 x0 = simd_pin(pair[0]);
+        const vi32 x1 = simd_pin(pair[1]);
+        const vi32 x2 = simd_pin(pair[2]);
         const vi32 weight0 = vi32_splat(weights[tap + 0]);
-        first0 = vi32_dot_pairs(first0, pair[0], weight0);
-        first1 = vi32_dot_pairs(first1, pair[1], weight0);
-        first2 = vi32_dot_pairs(first2, pair[2], weight0);
+        first0 = vi32_dot_pairs(first0, x0, weight0);
+        first1 = vi32_dot_pairs(first1, x1, weight0);
+        first2 = vi32_dot_pairs(first2, x2, weight0);
         const vi32 weight1 = vi32_splat(weights[tap + 1]);
-        second0 = vi32_dot_pairs(second0, pair[0], weight1);
-        second1 = vi32_dot_pairs(second1, pair[1], weight1);
-        second2 = vi32_dot_pairs(second2, pair[2], weight1);
+        second0 = vi32_dot_pairs(second0, x0, weight1);
+        second1 = vi32_dot_pairs(second1, x1, weight1);
+        second2 = vi32_dot_pairs(second2, x2, weight1);
         pair += 3;
         tap += 2;
       } while (tap < taps);
@@ -558,16 +574,20 @@ SIMD_TARGET static void horizontal_4_avx512_r16(const struct quern_resize_window
       vi32 first3 = vi32_zero(), second3 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
       size_t tap = 0;
       do {
+        const vi32 x0 = simd_pin(pair[0]);
+        const vi32 x1 = simd_pin(pair[1]);
+        const vi32 x2 = simd_pin(pair[2]);
+        const vi32 x3 = simd_pin(pair[3]);
         const vi32 weight0 = vi32_splat(weights[tap + 0]);
-        first0 = vi32_dot_pairs(first0, pair[0], weight0);
-        first1 = vi32_dot_pairs(first1, pair[1], weight0);
-        first2 = vi32_dot_pairs(first2, pair[2], weight0);
-        first3 = vi32_dot_pairs(first3, pair[3], weight0);
+        first0 = vi32_dot_pairs(first0, x0, weight0);
+        first1 = vi32_dot_pairs(first1, x1, weight0);
+        first2 = vi32_dot_pairs(first2, x2, weight0);
+        first3 = vi32_dot_pairs(first3, x3, weight0);
         const vi32 weight1 = vi32_splat(weights[tap + 1]);
-        second0 = vi32_dot_pairs(second0, pair[0], weight1);
-        second1 = vi32_dot_pairs(second1, pair[1], weight1);
-        second2 = vi32_dot_pairs(second2, pair[2], weight1);
-        second3 = vi32_dot_pairs(second3, pair[3], weight1);
+        second0 = vi32_dot_pairs(second0, x0, weight1);
+        second1 = vi32_dot_pairs(second1, x1, weight1);
+        second2 = vi32_dot_pairs(second2, x2, weight1);
+        second3 = vi32_dot_pairs(second3, x3, weight1);
         pair += 4;
         tap += 2;
       } while (tap < taps);

@@ -189,10 +189,11 @@ SIMD_TARGET static void horizontal_1_sse41_r4(const struct quern_resize_windows*
       vi32 first0 = vi32_zero(), second0 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
       size_t tap = 0;
       do {
+        const vi32 x0 = simd_pin(pair[0]);
         const vi32 weight0 = vi32_splat(weights[tap + 0]);
-        first0 = vi32_dot_pairs(first0, pair[0], weight0);
+        first0 = vi32_dot_pairs(first0, x0, weight0);
         const vi32 weight1 = vi32_splat(weights[tap + 1]);
-        second0 = vi32_dot_pairs(second0, pair[0], weight1);
+        second0 = vi32_dot_pairs(second0, x0, weight1);
         pair += 1;
         tap += 2;
       } while (tap < taps);
@@ -228,12 +229,14 @@ SIMD_TARGET static void horizontal_2_sse41_r4(const struct quern_resize_windows*
       vi32 first1 = vi32_zero(), second1 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
       size_t tap = 0;
       do {
+        const vi32 x0 = simd_pin(pair[0]);
+        const vi32 x1 = simd_pin(pair[1]);
         const vi32 weight0 = vi32_splat(weights[tap + 0]);
-        first0 = vi32_dot_pairs(first0, pair[0], weight0);
-        first1 = vi32_dot_pairs(first1, pair[1], weight0);
+        first0 = vi32_dot_pairs(first0, x0, weight0);
+        first1 = vi32_dot_pairs(first1, x1, weight0);
         const vi32 weight1 = vi32_splat(weights[tap + 1]);
-        second0 = vi32_dot_pairs(second0, pair[0], weight1);
-        second1 = vi32_dot_pairs(second1, pair[1], weight1);
+        second0 = vi32_dot_pairs(second0, x0, weight1);
+        second1 = vi32_dot_pairs(second1, x1, weight1);
         pair += 2;
         tap += 2;
       } while (tap < taps);
@@ -271,14 +274,17 @@ SIMD_TARGET static void horizontal_3_sse41_r4(const struct quern_resize_windows*
       vi32 first2 = vi32_zero(), second2 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
       size_t tap = 0;
       do {
+        const vi32 x0 = simd_pin(pair[0]);
+        const vi32 x1 = simd_pin(pair[1]);
+        const vi32 x2 = simd_pin(pair[2]);
         const vi32 weight0 = vi32_splat(weights[tap + 0]);
-        first0 = vi32_dot_pairs(first0, pair[0], weight0);
-        first1 = vi32_dot_pairs(first1, pair[1], weight0);
-        first2 = vi32_dot_pairs(first2, pair[2], weight0);
+        first0 = vi32_dot_pairs(first0, x0, weight0);
+        first1 = vi32_dot_pairs(first1, x1, weight0);
+        first2 = vi32_dot_pairs(first2, x2, weight0);
         const vi32 weight1 = vi32_splat(weights[tap + 1]);
-        second0 = vi32_dot_pairs(second0, pair[0], weight1);
-        second1 = vi32_dot_pairs(second1, pair[1], weight1);
-        second2 = vi32_dot_pairs(second2, pair[2], weight1);
+        second0 = vi32_dot_pairs(second0, x0, weight1);
+        second1 = vi32_dot_pairs(second1, x1, weight1);
+        second2 = vi32_dot_pairs(second2, x2, weight1);
         pair += 3;
         tap += 2;
       } while (tap < taps);
@@ -318,16 +324,20 @@ SIMD_TARGET static void horizontal_4_sse41_r4(const struct quern_resize_windows*
       vi32 first3 = vi32_zero(), second3 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
       size_t tap = 0;
       do {
+        const vi32 x0 = simd_pin(pair[0]);
+        const vi32 x1 = simd_pin(pair[1]);
+        const vi32 x2 = simd_pin(pair[2]);
+        const vi32 x3 = simd_pin(pair[3]);
         const vi32 weight0 = vi32_splat(weights[tap + 0]);
-        first0 = vi32_dot_pairs(first0, pair[0], weight0);
-        first1 = vi32_dot_pairs(first1, pair[1], weight0);
-        first2 = vi32_dot_pairs(first2, pair[2], weight0);
-        first3 = vi32_dot_pairs(first3, pair[3], weight0);
+        first0 = vi32_dot_pairs(first0, x0, weight0);
+        first1 = vi32_dot_pairs(first1, x1, weight0);
+        first2 = vi32_dot_pairs(first2, x2, weight0);
+        first3 = vi32_dot_pairs(first3, x3, weight0);
         const vi32 weight1 = vi32_splat(weights[tap + 1]);
-        second0 = vi32_dot_pairs(second0, pair[0], weight1);
-        second1 = vi32_dot_pairs(second1, pair[1], weight1);
-        second2 = vi32_dot_pairs(second2, pair[2], weight1);
-        second3 = vi32_dot_pairs(second3, pair[3], weight1);
+        second0 = vi32_dot_pairs(second0, x0, weight1);
+        second1 = vi32_dot_pairs(second1, x1, weight1);
+        second2 = vi32_dot_pairs(second2, x2, weight1);
+        second3 = vi32_dot_pairs(second3, x3, weight1);
         pair += 4;
         tap += 2;
       } while (tap < taps);
