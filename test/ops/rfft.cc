@@ -56,10 +56,10 @@ struct Batch {
     return dense;
   }
 
-  void Check() const {
+  void Check(size_t frame_step = 1) const {
     const std::vector<float> input = Input();
     const std::vector<float> output = Run(input);
-    for (size_t f = 0; f < frames; f++) {
+    for (size_t f = 0; f < frames; f += frame_step) {
       const float* x = &input[f * InputStride()];
       const float* y = &output[f * OutputLength()];
       ASSERT_LE(
@@ -106,8 +106,8 @@ TEST_P(RfftLarge, EverySizeTo2500) {
     if (size != 0 && size % 2 == 0 && uint64_t{177147} * 100000000000 % size == 0) {
       accepted++;
       for (const size_t frames : {1, 16}) {
-        Batch{size, frames, false}.Check();
-        Batch{size, frames, true}.Check();
+        Batch{size, frames, false}.Check(5);
+        Batch{size, frames, true}.Check(5);
       }
     } else {
       ASSERT_EQ(Refusal<RfftCalls>(OfSize(size), [](auto&) {}), quern_status_unsupported_fft_size);

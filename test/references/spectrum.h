@@ -14,30 +14,36 @@ namespace quern::test::reference {
 using Doubles = std::vector<double>;
 using Complexes = std::vector<std::complex<double>>;
 
-inline Complexes Dft(const Complexes& x) {
-  const size_t size = x.size();
-  if (size == 1) {
-    return x;
-  }
-  size_t parts = 2;
-  while (size % parts != 0) {
-    parts++;
-  }
-  // Σ x[n]·w^(nk), summed for each remainder of n in turn.
-  Complexes y(size);
-  Complexes part(size / parts);
-  for (size_t remainder = 0; remainder < parts; remainder++) {
-    for (size_t n = 0; n < part.size(); n++) {
-      part[n] = x[n * parts + remainder];
-    }
-    const Complexes sums = Dft(part);
-    const std::complex<double> step = std::polar(1.0, -2 * M_PI * remainder / size);
-    std::complex<double> turn = 1;
-    for (size_t k = 0; k < size; k++, turn *= step) {
-      y[k] += turn * sums[k % sums.size()];
+// Σ x[n]·w^(nk), summed over the classes of n mod `classes`, which are joined until one is left.
+inline Complexes Dft(Complexes sums) {
+  const size_t size = sums.size();
+  thread_local Complexes roots;
+  if (roots.size() != size) {
+    roots.clear();
+    for (size_t k = 0; k < size; k++) {
+      roots.push_back(std::polar(1.0, -2 * M_PI * k / size));
     }
   }
-  return y;
+  for (size_t classes = size, parts = 2; classes > 1;) {
+    while (classes % parts != 0) {
+      parts++;
+    }
+    const size_t length = size / classes;
+    classes /= parts;
+    // Sum k of class c is at k·classes + c.
+    Complexes joined(size);
+    for (size_t k = 0; k < length * parts; k++) {
+      const std::complex<double>* from = &sums[k % length * parts * classes];
+      for (size_t part = 0; part < parts; part++) {
+        const std::complex<double> turn = roots[part * k * classes % size];
+        for (size_t c = 0; c < classes; c++) {
+          joined[k * classes + c] += turn * *from++;
+        }
+      }
+    }
+    sums.swap(joined);
+  }
+  return sums;
 }
 
 inline Doubles Rfft(const Doubles& frame, quern_spectrum form = quern_spectrum_complex) {
@@ -109,7 +115,8 @@ struct Framing {
       case quern_window_hamming:
         return 0.08 + 0.92 * sine * sine;
       case quern_window_povey:
-        return std::pow(std::sin(M_PI * std::min(n, window_length - 1 - n) / (window_length - 1)), 1.7);
+        return std::pow(std::sin(M_PI * std::min(n, window_length - 1 - n) / (window_length - 1)),
+                        1.7);
       case quern_window_custom:
         return options.custom_window[n];
       default:
