@@ -21,7 +21,7 @@ import quern
 from quern.typing import Array
 
 HEAD_SIZE = 64
-PROMPT = ["<|startoftranscript|>", "<|en|>", "<|transcribe|>", "<|notimestamps|>"]
+PROMPT = "<|startoftranscript|><|en|><|transcribe|><|notimestamps|>"
 
 
 def gelu(x: Array) -> Array:
@@ -85,7 +85,7 @@ class Whisper:
         x = self.convolve("encoder.conv2", self.convolve("encoder.conv1", features.T, 1), 2)
         audio = self.run_layers("encoder", x)
         embeddings = self.weights["decoder.embed_tokens.weight"]
-        tokens = [self.tokenizer.token_to_id(token) for token in PROMPT]
+        tokens = self.tokenizer.encode(PROMPT, add_special_tokens=False).ids
         end = self.config["eos_token_id"]
         while tokens[-1] != end and len(tokens) < self.config["max_target_positions"]:
             state = self.run_layers("decoder", embeddings[tokens], audio)[-1]

@@ -5,7 +5,7 @@ import wave
 from functools import partial
 from pathlib import Path
 
-import micro_features_cpp as pymicro
+import micro_features_cpp as pymicro  # type: ignore[import-not-found, unused-ignore]
 import numpy as np
 from scipy.signal import resample_poly
 

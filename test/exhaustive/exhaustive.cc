@@ -97,11 +97,12 @@ bool MayBeWorse(const UnaryContract& contract, const Block<float>& y, const Bloc
   const double limit = std::clamp(worst_ulp, 0.5, contract.max_ulp) * ulp;
   int doubts = 0;
   for (size_t i = 0; i < kBlock; i++) {
-    const int is_near = std::abs(y[i] - exact[i]) <= limit;
-    const int is_inside = (y[i] >= contract.min_output) & (y[i] <= contract.max_output);
-    const int is_infinity =
-        (y[i] == static_cast<float>(exact[i])) & (std::abs(y[i]) > 0x1.fffffep127f);
-    const int is_nan = std::isnan(y[i]) & std::isnan(exact[i]);
+    // Integers, so that the loop has no branches and is vectorised.
+    const auto flag = [](bool condition) { return condition ? 1 : 0; };
+    const int is_near = flag(std::abs(y[i] - exact[i]) <= limit);
+    const int is_inside = flag(y[i] >= contract.min_output) & flag(y[i] <= contract.max_output);
+    const int is_infinity = flag(std::isinf(y[i])) & flag(y[i] == static_cast<float>(exact[i]));
+    const int is_nan = flag(std::isnan(y[i])) & flag(std::isnan(exact[i]));
     doubts += 1 - ((is_near & is_inside) | is_infinity | is_nan);
   }
   return doubts != 0;

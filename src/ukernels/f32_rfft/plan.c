@@ -85,8 +85,9 @@ static void* take_words(struct table_space* space, size_t count) {
 
 // exp(−2πi·k/n), with exact zeros on the axes.
 static void unit_root(size_t k, size_t n, float* re, float* im) {
-  const double angle = 6.283185307179586 * (double)k / (double)n;
-  const bool on_axis = 4 * k % n == 0;
+  const double quarter_turns = 4 * (double)k / (double)n;
+  const double angle = 1.5707963267948966 * quarter_turns;
+  const bool on_axis = quarter_turns == floor(quarter_turns);
   *re = (float)(on_axis ? round(cos(angle)) : cos(angle));
   *im = (float)-(on_axis ? round(sin(angle)) : sin(angle));
 }

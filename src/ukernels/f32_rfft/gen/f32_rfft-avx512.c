@@ -5,6 +5,7 @@
 #if QUERN_BUILDS_AVX512
 #include "src/simd/avx512.h"
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a name to declare.
 #define EACH_LANE(i) _Pragma("GCC unroll 16") for (size_t i = 0; i < SIMD_LANES; i++)
 
 enum { slot = 2 * SIMD_LANES };
