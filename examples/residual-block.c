@@ -3,14 +3,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { side = 28, channels = 32, values = side * side * channels };
+#include "examples/support/support.h"
 
-static void check(enum quern_status status) {
-  if (status != quern_status_success) {
-    (void)fprintf(stderr, "%s\n", quern_status_string(status));
-    exit(EXIT_FAILURE);
-  }
-}
+enum { side = 28, channels = 32, values = side * side * channels };
 
 // In place of trained weights, each output is the mean of its window.
 static struct quern_conv2d* create_layer(void) {
@@ -25,7 +20,7 @@ static struct quern_conv2d* create_layer(void) {
   options.expected_height = options.expected_width = side;
   options.output_min = 0;  // ReLU
   struct quern_conv2d* layer = NULL;
-  check(quern_create_conv2d(&options, weights, /*bias=*/NULL, &layer));
+  check(quern_create_conv2d(&options, weights, /*bias=*/NULL, &layer), "create");
   return layer;
 }
 
@@ -40,12 +35,14 @@ int main(void) {
 
   // Layers that run one after another can share the largest workspace. These two are alike.
   size_t size = 0;
-  check(quern_get_conv2d_workspace_size(conv1, /*batch=*/1, side, side, /*thread_count=*/1, &size));
+  check(quern_get_conv2d_workspace_size(conv1, /*batch=*/1, side, side, /*thread_count=*/1, &size),
+        "size");
   void* workspace = malloc(size);
 
-  check(
-      quern_run_conv2d(conv1, 1, side, side, x, /*residual=*/NULL, hidden, workspace, size, NULL));
-  check(quern_run_conv2d(conv2, 1, side, side, hidden, /*residual=*/x, x, workspace, size, NULL));
+  check(quern_run_conv2d(conv1, 1, side, side, x, /*residual=*/NULL, hidden, workspace, size, NULL),
+        "conv1");
+  check(quern_run_conv2d(conv2, 1, side, side, hidden, /*residual=*/x, x, workspace, size, NULL),
+        "conv2");
   // 1 + 25/81 at the corner, where the windows hold padding, and 2 inside.
   printf("%.3f %.3f\n", x[0], x[values / 2 + side / 2 * channels]);
 

@@ -83,20 +83,20 @@ struct quern_conv2d;
  * `bias` is [output_channels], or NULL. */
 QUERN_API enum quern_status quern_create_conv2d(const struct quern_conv2d_options* options,
                                                 const float* weights, const float* bias,
-                                                struct quern_conv2d** conv2d);
+                                                struct quern_conv2d** op);
 
 /* The algorithm that every run uses: never auto. */
-QUERN_API enum quern_status quern_get_conv2d_algorithm(const struct quern_conv2d* conv2d,
+QUERN_API enum quern_status quern_get_conv2d_algorithm(const struct quern_conv2d* op,
                                                        enum quern_conv2d_algorithm* algorithm);
 
-QUERN_API enum quern_status quern_get_conv2d_output_size(const struct quern_conv2d* conv2d,
+QUERN_API enum quern_status quern_get_conv2d_output_size(const struct quern_conv2d* op,
                                                          size_t height, size_t width,
                                                          size_t* output_height,
                                                          size_t* output_width);
 
 /* The direct algorithm needs none. Winograd's need at most 2 MB a thread, however large the input,
  * up to 4,096 input channels in a group. */
-QUERN_API enum quern_status quern_get_conv2d_workspace_size(const struct quern_conv2d* conv2d,
+QUERN_API enum quern_status quern_get_conv2d_workspace_size(const struct quern_conv2d* op,
                                                             size_t batch, size_t height,
                                                             size_t width, size_t thread_count,
                                                             size_t* workspace_size);
@@ -104,13 +104,13 @@ QUERN_API enum quern_status quern_get_conv2d_workspace_size(const struct quern_c
 /* `input` is [batch][height][width][input_channels], and a batch of 0 does nothing. `residual` has
  * the output's shape, or is NULL. It may be the output itself; nothing else may overlap the output.
  */
-QUERN_API enum quern_status quern_run_conv2d(const struct quern_conv2d* conv2d, size_t batch,
+QUERN_API enum quern_status quern_run_conv2d(const struct quern_conv2d* op, size_t batch,
                                              size_t height, size_t width, const float* input,
                                              const float* residual, float* output, void* workspace,
                                              size_t workspace_size,
                                              const struct quern_threads* threads);
 
-QUERN_API void quern_delete_conv2d(struct quern_conv2d* conv2d);
+QUERN_API void quern_delete_conv2d(struct quern_conv2d* op);
 
 QUERN_END_DECLARATIONS
 

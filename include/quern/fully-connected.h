@@ -38,15 +38,16 @@ struct quern_fully_connected;
 /* `weights` is [output_channels][input_channels]. `bias` is [output_channels], or NULL. */
 QUERN_API enum quern_status quern_create_fully_connected(
     const struct quern_fully_connected_options* options, const float* weights, const float* bias,
-    struct quern_fully_connected** fully_connected);
+    struct quern_fully_connected** op);
 
 /* `input` is [batch][input_channels], and a batch of 0 does nothing. `residual` has the output's
  * shape, or is NULL. It may be the output itself; nothing else may overlap the output. */
-QUERN_API enum quern_status quern_run_fully_connected(
-    const struct quern_fully_connected* fully_connected, size_t batch, const float* input,
-    const float* residual, float* output, const struct quern_threads* threads);
+QUERN_API enum quern_status quern_run_fully_connected(const struct quern_fully_connected* op,
+                                                      size_t batch, const float* input,
+                                                      const float* residual, float* output,
+                                                      const struct quern_threads* threads);
 
-QUERN_API void quern_delete_fully_connected(struct quern_fully_connected* fully_connected);
+QUERN_API void quern_delete_fully_connected(struct quern_fully_connected* op);
 
 QUERN_END_DECLARATIONS
 

@@ -32,22 +32,22 @@ static inline struct quern_gemm_options quern_default_gemm_options(void) {
 struct quern_gemm;
 
 QUERN_API enum quern_status quern_create_gemm(const struct quern_gemm_options* options,
-                                              struct quern_gemm** gemm);
+                                              struct quern_gemm** op);
 
 /* Under 1 MB a thread. */
-QUERN_API enum quern_status quern_get_gemm_workspace_size(const struct quern_gemm* gemm, size_t m,
+QUERN_API enum quern_status quern_get_gemm_workspace_size(const struct quern_gemm* op, size_t m,
                                                           size_t n, size_t k, size_t thread_count,
                                                           size_t* workspace_size);
 
 /* A is m×k, B is k×n and C is m×n, all row-major. Any size may be 0. A stride leads from one stored
  * row to the next, and is at least a row long. C's span must not overlap A's or B's. */
-QUERN_API enum quern_status quern_run_gemm(const struct quern_gemm* gemm, size_t m, size_t n,
+QUERN_API enum quern_status quern_run_gemm(const struct quern_gemm* op, size_t m, size_t n,
                                            size_t k, const float* a, size_t a_stride,
                                            const float* b, size_t b_stride, float* c,
                                            size_t c_stride, void* workspace, size_t workspace_size,
                                            const struct quern_threads* threads);
 
-QUERN_API void quern_delete_gemm(struct quern_gemm* gemm);
+QUERN_API void quern_delete_gemm(struct quern_gemm* op);
 
 QUERN_END_DECLARATIONS
 

@@ -41,18 +41,19 @@ static inline struct quern_max_pool2d_options quern_default_max_pool2d_options(v
 struct quern_max_pool2d;
 
 QUERN_API enum quern_status quern_create_max_pool2d(const struct quern_max_pool2d_options* options,
-                                                    struct quern_max_pool2d** max_pool2d);
+                                                    struct quern_max_pool2d** op);
 
-QUERN_API enum quern_status quern_get_max_pool2d_output_size(
-    const struct quern_max_pool2d* max_pool2d, size_t height, size_t width, size_t* output_height,
-    size_t* output_width);
+QUERN_API enum quern_status quern_get_max_pool2d_output_size(const struct quern_max_pool2d* op,
+                                                             size_t height, size_t width,
+                                                             size_t* output_height,
+                                                             size_t* output_width);
 
-QUERN_API enum quern_status quern_run_max_pool2d(const struct quern_max_pool2d* max_pool2d,
-                                                 size_t batch, size_t height, size_t width,
-                                                 const float* input, float* output,
+QUERN_API enum quern_status quern_run_max_pool2d(const struct quern_max_pool2d* op, size_t batch,
+                                                 size_t height, size_t width, const float* input,
+                                                 float* output,
                                                  const struct quern_threads* threads);
 
-QUERN_API void quern_delete_max_pool2d(struct quern_max_pool2d* max_pool2d);
+QUERN_API void quern_delete_max_pool2d(struct quern_max_pool2d* op);
 
 /* The mean of each channel over each image, as [batch][channels]. It is summed row by row, so the
  * error is at most (height + width)·2^−24 of the mean magnitude. */
@@ -74,14 +75,13 @@ struct quern_global_average_pool2d;
 
 QUERN_API enum quern_status quern_create_global_average_pool2d(
     const struct quern_global_average_pool2d_options* options,
-    struct quern_global_average_pool2d** global_average_pool2d);
+    struct quern_global_average_pool2d** op);
 
 QUERN_API enum quern_status quern_run_global_average_pool2d(
-    const struct quern_global_average_pool2d* global_average_pool2d, size_t batch, size_t height,
-    size_t width, const float* input, float* output, const struct quern_threads* threads);
+    const struct quern_global_average_pool2d* op, size_t batch, size_t height, size_t width,
+    const float* input, float* output, const struct quern_threads* threads);
 
-QUERN_API void quern_delete_global_average_pool2d(
-    struct quern_global_average_pool2d* global_average_pool2d);
+QUERN_API void quern_delete_global_average_pool2d(struct quern_global_average_pool2d* op);
 
 QUERN_END_DECLARATIONS
 

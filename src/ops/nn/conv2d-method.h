@@ -25,7 +25,7 @@ extern const struct quern_conv2d_method quern_conv2d_methods[quern_conv2d_method
 enum quern_status quern_create_conv2d_by(const struct quern_conv2d_method* method,
                                          const struct quern_conv2d_options* options,
                                          const float* weights, const float* bias,
-                                         struct quern_conv2d** conv2d);
+                                         struct quern_conv2d** op);
 
 QUERN_END_DECLARATIONS
 

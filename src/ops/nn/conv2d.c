@@ -59,11 +59,11 @@ static enum quern_status describe(const struct quern_conv2d_options* o, struct q
 enum quern_status quern_create_conv2d_by(const struct quern_conv2d_method* method,
                                          const struct quern_conv2d_options* options,
                                          const float* weights, const float* bias,
-                                         struct quern_conv2d** conv2d) {
+                                         struct quern_conv2d** op) {
   struct quern_conv2d_options o = quern_default_conv2d_options();
   QUERN_RETURN_IF_ERROR(quern_read_options(
       options, QUERN_SIZE_THROUGH(struct quern_conv2d_options, algorithm), &o, sizeof o));
-  if (weights == NULL || conv2d == NULL) {
+  if (weights == NULL || op == NULL) {
     return quern_status_null_pointer;
   }
   struct quern_conv2d described;
@@ -91,32 +91,32 @@ enum quern_status quern_create_conv2d_by(const struct quern_conv2d_method* metho
   if (bias != NULL) {
     conv->bias = memcpy(conv->weights + packed_count, bias, o.output_channels * sizeof(float));
   }
-  *conv2d = conv;
+  *op = conv;
   return quern_status_success;
 }
 
 enum quern_status quern_create_conv2d(const struct quern_conv2d_options* options,
                                       const float* weights, const float* bias,
-                                      struct quern_conv2d** conv2d) {
-  return quern_create_conv2d_by(NULL, options, weights, bias, conv2d);
+                                      struct quern_conv2d** op) {
+  return quern_create_conv2d_by(NULL, options, weights, bias, op);
 }
 
-enum quern_status quern_get_conv2d_algorithm(const struct quern_conv2d* conv2d,
+enum quern_status quern_get_conv2d_algorithm(const struct quern_conv2d* op,
                                              enum quern_conv2d_algorithm* algorithm) {
-  if (conv2d == NULL || algorithm == NULL) {
+  if (op == NULL || algorithm == NULL) {
     return quern_status_null_pointer;
   }
-  *algorithm = conv2d->method.algorithm;
+  *algorithm = op->method.algorithm;
   return quern_status_success;
 }
 
-enum quern_status quern_get_conv2d_output_size(const struct quern_conv2d* conv2d, size_t height,
+enum quern_status quern_get_conv2d_output_size(const struct quern_conv2d* op, size_t height,
                                                size_t width, size_t* output_height,
                                                size_t* output_width) {
-  if (conv2d == NULL) {
+  if (op == NULL) {
     return quern_status_null_pointer;
   }
-  return quern_get_window_output_size(&conv2d->window, height, width, output_height, output_width);
+  return quern_get_window_output_size(&op->window, height, width, output_height, output_width);
 }
 
 static enum quern_status measure(const struct quern_conv2d* conv, size_t batch, size_t height,
@@ -132,36 +132,36 @@ static enum quern_status measure(const struct quern_conv2d* conv, size_t batch, 
   return quern_status_success;
 }
 
-enum quern_status quern_get_conv2d_workspace_size(const struct quern_conv2d* conv2d, size_t batch,
+enum quern_status quern_get_conv2d_workspace_size(const struct quern_conv2d* op, size_t batch,
                                                   size_t height, size_t width, size_t thread_count,
                                                   size_t* workspace_size) {
   struct quern_geometry geometry;
   size_t scratch_size = 0;
-  QUERN_RETURN_IF_ERROR(measure(conv2d, batch, height, width, &geometry, &scratch_size));
+  QUERN_RETURN_IF_ERROR(measure(op, batch, height, width, &geometry, &scratch_size));
   return quern_size_workspace(scratch_size, thread_count, workspace_size);
 }
 
-enum quern_status quern_run_conv2d(const struct quern_conv2d* conv2d, size_t batch, size_t height,
+enum quern_status quern_run_conv2d(const struct quern_conv2d* op, size_t batch, size_t height,
                                    size_t width, const float* input, const float* residual,
                                    float* output, void* workspace, size_t workspace_size,
                                    const struct quern_threads* threads) {
-  struct quern_conv2d_job job = {.conv = conv2d, .input = input, .residual = residual};
+  struct quern_conv2d_job job = {.conv = op, .input = input, .residual = residual};
   job.output = output;
   size_t scratch_size = 0;
-  QUERN_RETURN_IF_ERROR(measure(conv2d, batch, height, width, &job.geometry, &scratch_size));
+  QUERN_RETURN_IF_ERROR(measure(op, batch, height, width, &job.geometry, &scratch_size));
   QUERN_RETURN_IF_ERROR(quern_check_tensors(&job.geometry, input, residual, output));
   struct quern_workers workers;
   QUERN_RETURN_IF_ERROR(
       quern_prepare_workers(scratch_size, workspace, workspace_size, threads, &workers));
   if (batch != 0) {
-    driver_of(conv2d)->run(&job, &workers);
+    driver_of(op)->run(&job, &workers);
   }
   return quern_status_success;
 }
 
-void quern_delete_conv2d(struct quern_conv2d* conv2d) {
-  if (conv2d != NULL) {
-    quern_free(conv2d->weights);
-    quern_free(conv2d);
+void quern_delete_conv2d(struct quern_conv2d* op) {
+  if (op != NULL) {
+    quern_free(op->weights);
+    quern_free(op);
   }
 }

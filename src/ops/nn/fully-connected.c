@@ -6,11 +6,11 @@
 
 enum quern_status quern_create_fully_connected(const struct quern_fully_connected_options* options,
                                                const float* weights, const float* bias,
-                                               struct quern_fully_connected** fully_connected) {
+                                               struct quern_fully_connected** op) {
   struct quern_fully_connected_options o = quern_default_fully_connected_options();
   QUERN_RETURN_IF_ERROR(quern_read_options(
       options, QUERN_SIZE_THROUGH(struct quern_fully_connected_options, output_max), &o, sizeof o));
-  if (fully_connected == NULL) {
+  if (op == NULL) {
     return quern_status_null_pointer;
   }
   struct quern_conv2d_options conv_options = quern_default_conv2d_options();
@@ -20,17 +20,17 @@ enum quern_status quern_create_fully_connected(const struct quern_fully_connecte
   conv_options.output_max = o.output_max;
   struct quern_conv2d* conv = NULL;
   QUERN_RETURN_IF_ERROR(quern_create_conv2d(&conv_options, weights, bias, &conv));
-  *fully_connected = (struct quern_fully_connected*)conv;
+  *op = (struct quern_fully_connected*)conv;
   return quern_status_success;
 }
 
-enum quern_status quern_run_fully_connected(const struct quern_fully_connected* fully_connected,
-                                            size_t batch, const float* input, const float* residual,
+enum quern_status quern_run_fully_connected(const struct quern_fully_connected* op, size_t batch,
+                                            const float* input, const float* residual,
                                             float* output, const struct quern_threads* threads) {
-  return quern_run_conv2d((const struct quern_conv2d*)fully_connected, batch, 1, 1, input, residual,
-                          output, NULL, 0, threads);
+  return quern_run_conv2d((const struct quern_conv2d*)op, batch, 1, 1, input, residual, output,
+                          NULL, 0, threads);
 }
 
-void quern_delete_fully_connected(struct quern_fully_connected* fully_connected) {
-  quern_delete_conv2d((struct quern_conv2d*)fully_connected);
+void quern_delete_fully_connected(struct quern_fully_connected* op) {
+  quern_delete_conv2d((struct quern_conv2d*)op);
 }

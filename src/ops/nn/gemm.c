@@ -23,7 +23,7 @@ struct matrix {
 };
 
 struct gemm_job {
-  const struct quern_gemm* gemm;
+  const struct quern_gemm* op;
   size_t m, n, k;
   struct matrix a, b;
   float* c;
@@ -32,11 +32,11 @@ struct gemm_job {
 };
 
 enum quern_status quern_create_gemm(const struct quern_gemm_options* options,
-                                    struct quern_gemm** gemm) {
+                                    struct quern_gemm** op) {
   struct quern_gemm_options o = quern_default_gemm_options();
   QUERN_RETURN_IF_ERROR(quern_read_options(
       options, QUERN_SIZE_THROUGH(struct quern_gemm_options, accumulate), &o, sizeof o));
-  if (gemm == NULL) {
+  if (op == NULL) {
     return quern_status_null_pointer;
   }
   struct quern_gemm* created = quern_allocate(1, sizeof *created);
@@ -44,27 +44,27 @@ enum quern_status quern_create_gemm(const struct quern_gemm_options* options,
     return quern_status_out_of_memory;
   }
   *created = (struct quern_gemm){o, quern_get_f32_gemm_config()};
-  *gemm = created;
+  *op = created;
   return quern_status_success;
 }
 
-static size_t packed_count(const struct quern_gemm* gemm, size_t n, size_t k) {
-  return gemm->config->packed_count(size_min(n, block_columns), size_min(k, block_depth));
+static size_t packed_count(const struct quern_gemm* op, size_t n, size_t k) {
+  return op->config->packed_count(size_min(n, block_columns), size_min(k, block_depth));
 }
 
-static size_t scratch_size(const struct quern_gemm* gemm, size_t m, size_t n, size_t k) {
+static size_t scratch_size(const struct quern_gemm* op, size_t m, size_t n, size_t k) {
   const size_t strip =
-      gemm->options.transpose_a ? size_min(m, strip_rows) * size_min(k, block_depth) : 0;
-  return (packed_count(gemm, n, k) + strip) * sizeof(float);
+      op->options.transpose_a ? size_min(m, strip_rows) * size_min(k, block_depth) : 0;
+  return (packed_count(op, n, k) + strip) * sizeof(float);
 }
 
-enum quern_status quern_get_gemm_workspace_size(const struct quern_gemm* gemm, size_t m, size_t n,
+enum quern_status quern_get_gemm_workspace_size(const struct quern_gemm* op, size_t m, size_t n,
                                                 size_t k, size_t thread_count,
                                                 size_t* workspace_size) {
-  if (gemm == NULL) {
+  if (op == NULL) {
     return quern_status_null_pointer;
   }
-  return quern_size_workspace(scratch_size(gemm, m, n, k), thread_count, workspace_size);
+  return quern_size_workspace(scratch_size(op, m, n, k), thread_count, workspace_size);
 }
 
 static struct matrix submatrix(struct matrix matrix, size_t row, size_t column) {
@@ -83,7 +83,7 @@ static struct matrix copy_by_rows(struct matrix source, size_t rows, size_t colu
 
 static void run_task(const void* context, size_t task, void* scratch) {
   const struct gemm_job* job = context;
-  const struct quern_f32_gemm_config* config = job->gemm->config;
+  const struct quern_f32_gemm_config* config = job->op->config;
   const size_t first_row = task / job->column_blocks * job->task_rows;
   const size_t end_row = size_min(first_row + job->task_rows, job->m);
   const size_t column = task % job->column_blocks * block_columns;
@@ -96,12 +96,12 @@ static void run_task(const void* context, size_t task, void* scratch) {
     for (size_t row = first_row; row < end_row; row += strip_rows) {
       const size_t rows = size_min(end_row - row, strip_rows);
       struct matrix a = submatrix(job->a, row, start);
-      if (job->gemm->options.transpose_a) {
-        a = copy_by_rows(a, rows, depth, packed + packed_count(job->gemm, job->n, job->k));
+      if (job->op->options.transpose_a) {
+        a = copy_by_rows(a, rows, depth, packed + packed_count(job->op, job->n, job->k));
       }
       float* c = job->c + row * job->c_stride + column;
       const struct quern_f32_gemm_epilogue add = {NULL, c, job->c_stride, -INFINITY, INFINITY};
-      const bool adds = start != 0 || job->gemm->options.accumulate;
+      const bool adds = start != 0 || job->op->options.accumulate;
       config->ukernel(rows, columns, depth, a.data, a.row_step, packed, c, job->c_stride,
                       adds ? &add : NULL);
     }
@@ -125,31 +125,31 @@ static enum quern_status read_matrix(const float* data, size_t rows, size_t colu
   return span != 0 && data == NULL ? quern_status_null_pointer : quern_status_success;
 }
 
-enum quern_status quern_run_gemm(const struct quern_gemm* gemm, size_t m, size_t n, size_t k,
+enum quern_status quern_run_gemm(const struct quern_gemm* op, size_t m, size_t n, size_t k,
                                  const float* a, size_t a_stride, const float* b, size_t b_stride,
                                  float* c, size_t c_stride, void* workspace, size_t workspace_size,
                                  const struct quern_threads* threads) {
-  if (gemm == NULL) {
+  if (op == NULL) {
     return quern_status_null_pointer;
   }
-  struct gemm_job job = {.gemm = gemm, .m = m, .n = n, .k = k, .c = c, .c_stride = c_stride};
+  struct gemm_job job = {.op = op, .m = m, .n = n, .k = k, .c = c, .c_stride = c_stride};
   struct matrix output;
   size_t a_size = 0;
   size_t b_size = 0;
   size_t c_size = 0;
-  QUERN_RETURN_IF_ERROR(read_matrix(a, m, k, a_stride, gemm->options.transpose_a, &job.a, &a_size));
-  QUERN_RETURN_IF_ERROR(read_matrix(b, k, n, b_stride, gemm->options.transpose_b, &job.b, &b_size));
+  QUERN_RETURN_IF_ERROR(read_matrix(a, m, k, a_stride, op->options.transpose_a, &job.a, &a_size));
+  QUERN_RETURN_IF_ERROR(read_matrix(b, k, n, b_stride, op->options.transpose_b, &job.b, &b_size));
   QUERN_RETURN_IF_ERROR(read_matrix(c, m, n, c_stride, false, &output, &c_size));
   if (quern_overlaps(a, a_size, c, c_size) || quern_overlaps(b, b_size, c, c_size)) {
     return quern_status_buffers_overlap;
   }
   struct quern_workers workers;
-  QUERN_RETURN_IF_ERROR(quern_prepare_workers(scratch_size(gemm, m, n, k), workspace,
-                                              workspace_size, threads, &workers));
+  QUERN_RETURN_IF_ERROR(quern_prepare_workers(scratch_size(op, m, n, k), workspace, workspace_size,
+                                              threads, &workers));
   if (m == 0 || n == 0) {
     return quern_status_success;
   }
-  for (size_t i = 0; k == 0 && !gemm->options.accumulate && i < m; i++) {
+  for (size_t i = 0; k == 0 && !op->options.accumulate && i < m; i++) {
     memset(c + i * c_stride, 0, n * sizeof(float));
   }
 
@@ -159,9 +159,9 @@ enum quern_status quern_run_gemm(const struct quern_gemm* gemm, size_t m, size_t
       job.column_blocks % workers.count == 0
           ? 1
           : size_min(workers.count, size_divide_up(4 * workers.count, job.column_blocks));
-  job.task_rows = size_round_up(size_divide_up(m, row_blocks), gemm->config->mr);
+  job.task_rows = size_round_up(size_divide_up(m, row_blocks), op->config->mr);
   quern_run_tasks(&workers, run_task, &job, size_divide_up(m, job.task_rows) * job.column_blocks);
   return quern_status_success;
 }
 
-void quern_delete_gemm(struct quern_gemm* gemm) { quern_free(gemm); }
+void quern_delete_gemm(struct quern_gemm* op) { quern_free(op); }

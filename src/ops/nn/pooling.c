@@ -40,11 +40,11 @@ static enum quern_status run_pool(const struct pool* pool, size_t batch, size_t 
 }
 
 enum quern_status quern_create_max_pool2d(const struct quern_max_pool2d_options* options,
-                                          struct quern_max_pool2d** max_pool2d) {
+                                          struct quern_max_pool2d** op) {
   struct quern_max_pool2d_options o = quern_default_max_pool2d_options();
   QUERN_RETURN_IF_ERROR(quern_read_options(
       options, QUERN_SIZE_THROUGH(struct quern_max_pool2d_options, padding_right), &o, sizeof o));
-  if (max_pool2d == NULL) {
+  if (op == NULL) {
     return quern_status_null_pointer;
   }
   const struct quern_window window = QUERN_WINDOW_OF(&o, o.channels, o.channels);
@@ -54,39 +54,38 @@ enum quern_status quern_create_max_pool2d(const struct quern_max_pool2d_options*
     return quern_status_out_of_memory;
   }
   created->pool = (struct pool){window, quern_get_f32_maxpool_config()->ukernel};
-  *max_pool2d = created;
+  *op = created;
   return quern_status_success;
 }
 
-enum quern_status quern_get_max_pool2d_output_size(const struct quern_max_pool2d* max_pool2d,
-                                                   size_t height, size_t width,
-                                                   size_t* output_height, size_t* output_width) {
-  if (max_pool2d == NULL) {
+enum quern_status quern_get_max_pool2d_output_size(const struct quern_max_pool2d* op, size_t height,
+                                                   size_t width, size_t* output_height,
+                                                   size_t* output_width) {
+  if (op == NULL) {
     return quern_status_null_pointer;
   }
-  return quern_get_window_output_size(&max_pool2d->pool.window, height, width, output_height,
-                                      output_width);
+  return quern_get_window_output_size(&op->pool.window, height, width, output_height, output_width);
 }
 
-enum quern_status quern_run_max_pool2d(const struct quern_max_pool2d* max_pool2d, size_t batch,
+enum quern_status quern_run_max_pool2d(const struct quern_max_pool2d* op, size_t batch,
                                        size_t height, size_t width, const float* input,
                                        float* output, const struct quern_threads* threads) {
-  if (max_pool2d == NULL) {
+  if (op == NULL) {
     return quern_status_null_pointer;
   }
-  return run_pool(&max_pool2d->pool, batch, height, width, input, output, threads);
+  return run_pool(&op->pool, batch, height, width, input, output, threads);
 }
 
-void quern_delete_max_pool2d(struct quern_max_pool2d* max_pool2d) { quern_free(max_pool2d); }
+void quern_delete_max_pool2d(struct quern_max_pool2d* op) { quern_free(op); }
 
 enum quern_status quern_create_global_average_pool2d(
     const struct quern_global_average_pool2d_options* options,
-    struct quern_global_average_pool2d** global_average_pool2d) {
+    struct quern_global_average_pool2d** op) {
   struct quern_global_average_pool2d_options o = quern_default_global_average_pool2d_options();
   QUERN_RETURN_IF_ERROR(quern_read_options(
       options, QUERN_SIZE_THROUGH(struct quern_global_average_pool2d_options, channels), &o,
       sizeof o));
-  if (global_average_pool2d == NULL) {
+  if (op == NULL) {
     return quern_status_null_pointer;
   }
   const struct quern_window window = {{1, 1, 1, 0, 0}, {1, 1, 1, 0, 0}, o.channels, o.channels};
@@ -96,22 +95,21 @@ enum quern_status quern_create_global_average_pool2d(
     return quern_status_out_of_memory;
   }
   created->pool = (struct pool){window, quern_get_f32_avgpool_config()->ukernel};
-  *global_average_pool2d = created;
+  *op = created;
   return quern_status_success;
 }
 
-enum quern_status quern_run_global_average_pool2d(
-    const struct quern_global_average_pool2d* global_average_pool2d, size_t batch, size_t height,
-    size_t width, const float* input, float* output, const struct quern_threads* threads) {
-  if (global_average_pool2d == NULL) {
+enum quern_status quern_run_global_average_pool2d(const struct quern_global_average_pool2d* op,
+                                                  size_t batch, size_t height, size_t width,
+                                                  const float* input, float* output,
+                                                  const struct quern_threads* threads) {
+  if (op == NULL) {
     return quern_status_null_pointer;
   }
-  struct pool pool = global_average_pool2d->pool;
+  struct pool pool = op->pool;
   pool.window.y.kernel = height;
   pool.window.x.kernel = width;
   return run_pool(&pool, batch, height, width, input, output, threads);
 }
 
-void quern_delete_global_average_pool2d(struct quern_global_average_pool2d* global_average_pool2d) {
-  quern_free(global_average_pool2d);
-}
+void quern_delete_global_average_pool2d(struct quern_global_average_pool2d* op) { quern_free(op); }
