@@ -7,6 +7,10 @@ static size_t tap_count(const struct quern_conv2d* conv) {
   return size_mul(conv->window.y.kernel, conv->window.x.kernel);
 }
 
+static size_t panel_width(const struct quern_conv2d* conv) {
+  return quern_even_panel(conv, conv->igemm->channels);
+}
+
 static size_t group_packed_count(const struct quern_conv2d* conv) {
   return size_mul3(quern_whole_vectors(conv, conv->group_outputs), tap_count(conv),
                    conv->group_inputs);
@@ -22,8 +26,8 @@ static void pack(const struct quern_conv2d* conv, const float* weights) {
   const size_t filter_size = conv->group_inputs * taps;
   float* packed = conv->weights;
   for (size_t group = 0; group < conv->groups; group++) {
-    for (size_t first = 0; first < conv->group_outputs; first += conv->igemm->channels) {
-      const size_t count = size_min(conv->group_outputs - first, conv->igemm->channels);
+    for (size_t first = 0; first < conv->group_outputs; first += panel_width(conv)) {
+      const size_t count = size_min(conv->group_outputs - first, panel_width(conv));
       const size_t width = quern_whole_vectors(conv, count);
       const float* filters = weights + (group * conv->group_outputs + first) * filter_size;
       for (size_t k = 0; k < conv->group_inputs; k++) {
@@ -82,9 +86,9 @@ static void run_task(const void* context, size_t task, void* scratch) {
   const struct quern_conv2d_job* tensors = &job->tensors;
   const struct quern_conv2d* conv = tensors->conv;
   const size_t group = task / job->group_panels % conv->groups;
-  const size_t first = task % job->group_panels * conv->igemm->channels;
+  const size_t first = task % job->group_panels * panel_width(conv);
   const size_t channel = group * conv->group_outputs + first;
-  const size_t count = size_min(conv->group_outputs - first, conv->igemm->channels);
+  const size_t count = size_min(conv->group_outputs - first, panel_width(conv));
   const size_t tap_size = conv->group_inputs * quern_whole_vectors(conv, count);
   const struct quern_window_region region = {
       .tap_rows.weight_step = conv->window.x.kernel * tap_size,
@@ -114,13 +118,13 @@ static void run(const struct quern_conv2d_job* tensors, const struct quern_worke
   const struct quern_geometry* geometry = &tensors->geometry;
   const struct quern_window* window = &conv->window;
   struct direct_job job = {.tensors = *tensors};
-  job.group_panels = size_divide_up(conv->group_outputs, conv->igemm->channels);
+  job.group_panels = size_divide_up(conv->group_outputs, panel_width(conv));
   const size_t panels = job.group_panels * conv->groups;
 
   // Going by tap costs a load and a store of the sums, which only a deep tap repays.
   const size_t image_pixels = geometry->output_height * geometry->output_width;
   const size_t panel_size =
-      tap_count(conv) * conv->group_inputs * conv->igemm->channels * sizeof(float);
+      tap_count(conv) * conv->group_inputs * panel_width(conv) * sizeof(float);
   job.by_tap = tap_count(conv) > 1 && conv->group_inputs >= 128 &&
                (image_pixels <= 64 || panel_size > conv->l2_size / 4);
 

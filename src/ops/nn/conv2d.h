@@ -4,6 +4,7 @@
 
 #include "quern/gemm-ukernel.h"
 #include "src/ops/common/parallel.h"
+#include "src/ops/common/sizes.h"
 #include "src/ops/nn/conv2d-method.h"
 #include "src/ops/nn/geometry.h"
 #include "src/ukernels/f32_winograd/winograd.h"
@@ -45,6 +46,13 @@ static inline bool quern_is_depthwise(const struct quern_conv2d* conv) {
 // Rounds a channel count up. The lanes are a power of two.
 static inline size_t quern_whole_vectors(const struct quern_conv2d* conv, size_t channels) {
   return (channels + conv->lanes - 1) & ~(conv->lanes - 1);
+}
+
+// The width of the fewest even panels of outputs that are at most `most` wide. A last panel of one
+// vector would run at half speed.
+static inline size_t quern_even_panel(const struct quern_conv2d* conv, size_t most) {
+  const size_t panels = size_divide_up(conv->group_outputs, most);
+  return quern_whole_vectors(conv, size_divide_up(conv->group_outputs, panels));
 }
 
 // How an algorithm packs and runs.

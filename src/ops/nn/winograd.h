@@ -13,7 +13,10 @@ static inline size_t quern_winograd_points(const struct quern_conv2d* conv) {
 // Outputs are packed and computed a span at a time, so that a span's weights are read straight
 // through. Every span but the last is this wide.
 static inline size_t quern_winograd_span(const struct quern_conv2d* conv) {
-  return size_min(quern_whole_vectors(conv, conv->group_outputs), 128);
+  const size_t panel = quern_even_panel(conv, conv->gemm->nr);
+  // Narrower spans than this would cost more in the output transform's calls.
+  const bool even = panel >= 48 && panel < conv->gemm->nr;
+  return even ? panel : size_min(quern_whole_vectors(conv, conv->group_outputs), 128);
 }
 
 static inline bool quern_winograd_uses_gemm(const struct quern_conv2d* conv) {
