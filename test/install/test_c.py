@@ -80,5 +80,12 @@ def test_the_library_neither_prints_nor_aborts(prefix):
     assert re.findall(forbidden + r"(?:_chk)?@", imported, re.MULTILINE) == []
 
 
+def test_the_library_has_one_allocator(prefix):
+    """So the trials of test/robustness, which wrap it, see every allocation."""
+    listing = run("nm", "--print-file-name", "--undefined-only", prefix / "lib/libquern.a")
+    callers = re.findall(r"([\w.-]+): +U (?:\w*alloc|\w*memalign|mmap|strn?dup)$", listing, re.M)
+    assert callers == ["memory.c.o"]
+
+
 def test_the_stripped_library_is_under_a_megabyte(prefix):
     assert (prefix / "lib/libquern.so").stat().st_size < 1_000_000

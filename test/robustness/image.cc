@@ -124,11 +124,106 @@ void Filter2d(Trial& t) {
         });
 }
 
+// The fields that resize and preprocess share.
+template <typename Options>
+void DrawResize(Trial& t, Options& options) {
+  options.output_height = t.Size(1, 40);
+  options.output_width = t.Size(1, 90);
+  t.Choose(options.interpolation, {quern_interpolation_bilinear, quern_interpolation_bicubic});
+  t.Choose(options.pass_order, {quern_pass_order_auto, quern_pass_order_horizontal_first,
+                                quern_pass_order_vertical_first});
+  if (t.Flag()) {
+    options.expected_height = t.Size(1, 70);
+    options.expected_width = t.Size(1, 250);
+  }
+}
+
+// An image of the expected size, or of another.
+struct Photo {
+  size_t height;
+  size_t width;
+  size_t stride;
+  const uint8_t* pixels;
+
+  template <typename Options>
+  Photo(Trial& t, const Options& options, size_t channels) {
+    const bool expected = options.expected_height != 0 && t.Flag();
+    height = expected ? options.expected_height : t.Size(1, 70);
+    width = expected ? options.expected_width : t.Size(1, 250);
+    const size_t row = Product({width, channels});
+    stride = row + t.Size(0, 3);
+    pixels = static_cast<const uint8_t*>(t.Input(Span(height, stride, row, 1), quern_type_u8));
+    t.Costs(Product(
+        {std::max(height, options.output_height), std::max(width, options.output_width), 20}));
+  }
+};
+
+void Resize(Trial& t) {
+  quern_resize_options options = quern_default_resize_options();
+  options.channels = t.Size(1, 4);
+  DrawResize(t, options);
+  const auto op = t.Make(quern_delete_resize, quern_create_resize, &options);
+  const Photo x(t, options, options.channels);
+  const size_t row = options.output_width * options.channels;
+  const size_t stride = row + t.Size(0, 3);
+  t.Run(Span(options.output_height, stride, row, 1),
+        Trial::Workspace(quern_get_resize_workspace_size, op.get(), x.height, x.width),
+        [&](const Call& call) {
+          return quern_run_resize(op.get(), x.height, x.width, x.pixels, x.stride,
+                                  static_cast<uint8_t*>(call.output), stride, call.workspace,
+                                  call.workspace_size, call.threads);
+        });
+}
+
+// Returns the count of channels.
+size_t DrawOrder(Trial& t, quern_channel_order& order) {
+  const int value =
+      t.Choose(order, {quern_channel_order_rgb, quern_channel_order_bgr, quern_channel_order_rgba,
+                       quern_channel_order_bgra, quern_channel_order_grey});
+  return value == quern_channel_order_grey ? 1 : value <= quern_channel_order_bgr ? 3 : 4;
+}
+
+void Preprocess(Trial& t) {
+  quern_preprocess_options options = quern_default_preprocess_options();
+  DrawResize(t, options);
+  options.resize_height = t.Flag() ? t.Size(1, 60) : 0;
+  options.resize_width = t.Flag() ? t.Size(1, 120) : 0;
+  t.Choose(options.fit, {quern_fit_crop, quern_fit_letterbox, quern_fit_stretch});
+  const size_t input_channels = DrawOrder(t, options.input_order);
+  const size_t channels = DrawOrder(t, options.output_order);
+  const bool planar =
+      t.Choose(options.layout, {quern_image_layout_nhwc, quern_image_layout_nchw}) != 0;
+  const int type = t.Choose(options.type, {quern_type_f32, quern_type_f16, quern_type_bf16,
+                                           quern_type_u8, quern_type_i8});
+  if (t.Flag()) {
+    options.divisor = t.Real(1, 255);
+    options.mean[0] = t.Real(0, 1);
+    options.deviation[0] = t.Real(0.1f, 1);
+    options.scale = t.Real(0.001f, 1);
+    options.zero_point = static_cast<int32_t>(t.Size(0, 127));
+    options.fill[0] = static_cast<uint8_t>(t.Plain(0, 255));
+  }
+  const auto op = t.Make(quern_delete_preprocess, quern_create_preprocess, &options);
+  const Photo x(t, options, input_channels);
+  const size_t rows = options.output_height * (planar ? channels : 1);
+  const size_t row = options.output_width * (planar ? 1 : channels);
+  const size_t stride = row + t.Size(0, 3);
+  t.Run(Span(rows, stride, row, SizeOf(type)),
+        Trial::Workspace(quern_get_preprocess_workspace_size, op.get(), x.height, x.width),
+        [&](const Call& call) {
+          return quern_run_preprocess(op.get(), x.height, x.width, x.pixels, x.stride, call.output,
+                                      stride, call.workspace, call.workspace_size, call.threads);
+        });
+}
+
 }  // namespace
 
 std::vector<NamedOperator> ImageOperators() {
-  return {
-      {"convert", Convert}, {"filter2d", Filter2d<false>}, {"separable_filter2d", Filter2d<true>}};
+  return {{"convert", Convert},
+          {"filter2d", Filter2d<false>},
+          {"separable_filter2d", Filter2d<true>},
+          {"resize", Resize},
+          {"preprocess", Preprocess}};
 }
 
 }  // namespace quern::test
