@@ -10,9 +10,9 @@ namespace {
 // 80 filters that widen from 1 bin to 14, as Whisper's do.
 void Filter(benchmark::State& state, const quern_f32_mel_config& config) {
   const Buffer<float> weights = RandomBuffer(16);
-  std::vector<quern_filter> filters;
+  std::vector<quern_filter> filters(80);
   for (uint32_t i = 0; i < 80; i++) {
-    filters.push_back({2 * i, 1 + i * i / 480, weights.data()});
+    filters[i] = {2 * i, 1 + i * i / 480, weights.data()};
   }
   const quern_filter_bank bank = {filters.size(), filters.data(), 0, 1e-10f};
   const Buffer<float> block = RandomBuffer(400 * config.lanes, 0, 1);

@@ -23,8 +23,10 @@ void RegisterStep(const std::string& name, Step step) {
 
 void Register(const quern_f32_signal_config& config) {
   const std::string name = config.name;
-  RegisterStep<int16_t>(name + "/from_i16", [=](auto x, auto y) { config.from_i16(kCount, x, 2, y); });
-  RegisterStep<uint16_t>(name + "/from_f16", [=](auto x, auto y) { config.from_f16(kCount, x, y); });
+  RegisterStep<int16_t>(name + "/from_i16",
+                        [=](auto x, auto y) { config.from_i16(kCount, x, 2, y); });
+  RegisterStep<uint16_t>(name + "/from_f16",
+                         [=](auto x, auto y) { config.from_f16(kCount, x, y); });
   RegisterStep<float>(name + "/add", [=](auto x, auto y) { config.add(kCount, x, x, y); });
   RegisterStep<float>(name + "/sum_and_emphasize", [=](auto x, auto y) {
     config.emphasize(kCount, x, config.sum(kCount, x) / kCount, 0.97f, y);

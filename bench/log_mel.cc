@@ -33,8 +33,10 @@ void Register() {
       {"kaldi", quern_kaldi_log_mel_options(16000, 80)},
       {"librosa", quern_librosa_log_mel_options(22050)}};
   for (const auto& preset : presets) {
-    RegisterOnEveryIsa(preset.first + "/clip", [=](auto& state) { WholeClip(state, preset.second); });
-    RegisterOnEveryIsa(preset.first + "/stream", [=](auto& state) { HopByHop(state, preset.second); });
+    RegisterOnEveryIsa(preset.first + "/clip",
+                       [=](auto& state) { WholeClip(state, preset.second); });
+    RegisterOnEveryIsa(preset.first + "/stream",
+                       [=](auto& state) { HopByHop(state, preset.second); });
   }
 }
 

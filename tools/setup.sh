@@ -107,17 +107,6 @@ need_pillow_simd() {
     --target "$QUERN_PILLOW_SIMD" "$wanted"
 }
 
-# It builds only for x86, and its package is called PIL too, so it has a folder of its own.
-need_pillow_simd() {
-  [[ $(uname -m) == x86_64 ]] && grep -qw avx2 /proc/cpuinfo || return 0
-  export QUERN_PILLOW_SIMD=$cache/pillow-simd
-  [[ -d $QUERN_PILLOW_SIMD ]] && return
-  need_packages 'libjpeg-dev:<jerror.h>' 'zlib1g-dev:<zlib.h>'
-  say "Building Pillow-SIMD in $QUERN_PILLOW_SIMD"
-  CC="cc -mavx2" "$python" -m pip install --quiet --no-cache-dir --target "$QUERN_PILLOW_SIMD" \
-    pillow-simd==12.1.1.post0
-}
-
 # run_bazel COMMAND ARGUMENT...
 run_bazel() { bazel "$1" ${CI:+--config=ci} "${@:2}"; }
 
@@ -133,9 +122,9 @@ build_tests() {
 # build_sanitized TARGET. UBSan's checks of pointers would keep the kernels' arrays out of registers,
 # and multiply the build's time by ten. So test/CMakeLists.txt gives them to the operators alone.
 build_sanitized() {
-  local flags=("-fsanitize=address,undefined,float-cast-overflow" -fno-sanitize-recover=all
+  local checks=("-fsanitize=address,undefined,float-cast-overflow" -fno-sanitize-recover=all
     "-fno-sanitize=alignment,null,object-size,pointer-overflow,vptr" -gline-tables-only)
-  build_tests sanitizers clang "${flags[*]}" "$1" -DQUERN_FUZZER=ON
+  build_tests sanitizers clang "${checks[*]}" "$1" -DQUERN_FUZZER=ON
 }
 
 # Installs this checkout's package in build/site, and puts it on PYTHONPATH.

@@ -85,8 +85,8 @@ class Whisper:
         x = self.convolve("encoder.conv2", self.convolve("encoder.conv1", features.T, 1), 2)
         audio = self.run_layers("encoder", x)
         embeddings = self.weights["decoder.embed_tokens.weight"]
-        tokens = self.tokenizer.encode(PROMPT, add_special_tokens=False).ids
-        end = self.config["eos_token_id"]
+        tokens: list[int] = self.tokenizer.encode(PROMPT, add_special_tokens=False).ids
+        end: int = self.config["eos_token_id"]
         while tokens[-1] != end and len(tokens) < self.config["max_target_positions"]:
             state = self.run_layers("decoder", embeddings[tokens], audio)[-1]
             # The tokens after the end are all special.

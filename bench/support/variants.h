@@ -18,7 +18,7 @@ inline void SetRate(benchmark::State& state, const char* unit, double amount) {
 
 // For operators: registers "<name>/<isa>", which runs `function` with dispatch capped at that ISA.
 template <typename Function>
-void RegisterOnEveryIsa(const std::string& name, Function function) {
+void RegisterOnEveryIsa(const std::string& name, const Function& function) {
   for (size_t i = 0; const quern_isa* isa = quern_select_isa(quern_get_cpu()->features, i); i++) {
     benchmark::RegisterBenchmark((name + "/" + isa->name).c_str(), [=](benchmark::State& state) {
       quern_reinitialize(isa->name);

@@ -79,7 +79,7 @@ void InFreshProcess(const char* max_isa, const std::function<void()>& body) {
   int status = -1;
   waitpid(child, &status, 0);
   std::string printed(4096, '\0');
-  std::rewind(log);
+  EXPECT_EQ(std::fseek(log, 0, SEEK_SET), 0);
   printed.resize(std::fread(printed.data(), 1, printed.size(), log));
   std::fclose(log);
   EXPECT_EQ(status, 0);

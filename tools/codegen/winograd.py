@@ -21,7 +21,7 @@ Terms = list[tuple[Fraction, str]]
 def _polynomial(roots: list[Fraction]) -> list[Fraction]:
     coefficients = [Fraction(1)]
     for root in roots:
-        pairs = zip([0, *coefficients], [*coefficients, 0], strict=True)
+        pairs = zip([Fraction(0), *coefficients], [*coefficients, Fraction(0)], strict=True)
         coefficients = [Fraction(a - root * b) for a, b in pairs]
     return coefficients
 

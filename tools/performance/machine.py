@@ -52,6 +52,6 @@ def cost() -> str:
         subprocess.run(["strip", library], check=True)
         size = library.stat().st_size
     return (
-        f"The stripped shared library is {size / 1000:.0f} KB, of a budget of 1 MB. Configuring and"
-        f" building both libraries with CMake and two jobs takes {seconds:.0f} s, of a budget of 60."
+        f"The stripped shared library is {size / 1000:.0f} KB, of a budget of 1 MB. A clean CMake"
+        f" build of both libraries with two jobs takes {seconds:.0f} s, of a budget of 60."
     )

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, Self
 
 METHOD = """\
-`tools/dev bench` measures all of this and writes this page. `tools/dev bench NAME` reruns one table.
+`tools/dev bench` measures all this and writes this page. `tools/dev bench NAME` reruns one table.
 
 Each table is printed by the program of that name in [bench/peers](../bench/peers), which first
 checks that both sides compute the same thing. The two then take turns in one process. A turn is one
@@ -13,8 +13,8 @@ untimed call and about 2 ms of timed ones, and a time is the median of the turns
 warm. Work runs on one thread, with weights packed beforehand, unless its row says otherwise. Where
 the peer is a Python package, Quern is called from Python too.
 
-The ratio is the peer's time over Quern's: **below 1, Quern loses**. Times move from run to run, more
-than ratios do."""
+The ratio is the peer's time over Quern's: **below 1, Quern loses**. Times move from run to run
+more than ratios do."""
 
 HEADER = "| Work | Peer | Quern, µs | Peer, µs | Ratio | Target |\n|---|---|--:|--:|--:|---|"
 

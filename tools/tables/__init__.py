@@ -30,5 +30,6 @@ def fit_polynomial(
     coefficients: list[Decimal] = []
     for node, difference in zip(reversed(nodes), reversed(differences), strict=True):
         shifted = [difference, *coefficients]
-        coefficients = [a - node * b for a, b in zip(shifted, [*coefficients, 0], strict=True)]
+        padded = [*coefficients, Decimal(0)]
+        coefficients = [a - node * b for a, b in zip(shifted, padded, strict=True)]
     return [float(c) for c in coefficients]

@@ -24,7 +24,7 @@ def _quartic(piece: int) -> list[float]:
         # Starting with exactly x keeps the relative error small down to zero.
         return [0, 1, *fit_polynomial(lambda x: (_tanh(x) - x) / (x * x), low, high, DEGREE - 2)]
     if piece == PIECES - 1:
-        return [1] + [0] * DEGREE
+        return [1.0] + [0.0] * DEGREE
     # Rounds one coefficient at a time, highest first, so that the lower ones absorb its error.
     rounded = [Decimal(0)] * (DEGREE + 1)
 

@@ -32,7 +32,7 @@ quern_threads Team::Threads(size_t count) {
         }
       }).detach();
     }
-  } catch (const std::system_error&) {
+  } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch)
     // Tasks never wait for each other, so fewer threads give the same result.
   }
   const auto parallel_for = [](void* team, quern_task_fn task, void* context, size_t task_count) {
