@@ -163,18 +163,21 @@ SIMD_INLINE void vu8_pair(vu8 a, vu8 b, vi32 quad[4]) {
   vu8_zip(halves[1], vi32_zero(), quad + 2);
 }
 
-// Pins a value to one register. Left alone, compilers repeat a load in each instruction that uses
-// it, and GCC copies a sum in every turn of its loop.
+// Left alone, compilers repeat a load in each instruction that uses it.
 SIMD_INLINE vi32 simd_pin(vi32 v) {
   __asm__("" : "+v"(v));
   return v;
 }
 
+// A vi32 that a loop adds to. To GCC, vi32 has 64-bit lanes, and it would copy the sum from one
+// type to the other in every turn.
+typedef uint32_t vsum __attribute__((vector_size(sizeof(vi32))));
+
 // sum + a.low·b.low + a.high·b.high, where the halves are signed.
-SIMD_INLINE vi32 vi32_dot_pairs(vi32 sum, vi32 a, vi32 b) {
-  return simd_pin(vi32_add(sum, SIMD_X86(madd_epi16)(a, b)));
+SIMD_INLINE vsum vsum_dot_pairs(vsum sum, vi32 a, vi32 b) {
+  return sum + (vsum)SIMD_X86(madd_epi16)(a, b);
 }
 // The same in one instruction, for a function whose target has AVX-512 VNNI.
-#define SIMD_DOT_PAIRS_VNNI(sum, a, b) simd_pin(_mm512_dpwssd_epi32(sum, a, b))
+#define SIMD_DOT_PAIRS_VNNI(sum, a, b) ((vsum)_mm512_dpwssd_epi32((vi32)(sum), a, b))
 
 #endif

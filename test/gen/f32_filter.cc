@@ -11,7 +11,7 @@ namespace {
 #if QUERN_BUILDS_AVX512
 TEST(F32_FILTER_AVX512_VNNI_4X64, every_mask_size) {
   QUERN_CONFIG_OR_SKIP(f32_filter, "quern_f32_filter_ukernel__avx512_vnni_4x64", "avx512 avx512vnni");
-  for (size_t height = 1; height <= 6; height++) {
+  for (size_t height = 1; height <= 8; height++) {
     for (size_t width = 1; width <= 4; width++) {
       FilterMicrokernelTester().count(64).rows(5).mask_height(height).mask_width(width).Test(*config);
     }
@@ -43,7 +43,7 @@ TEST(F32_FILTER_AVX512_VNNI_4X64, channels) {
 #if QUERN_BUILDS_AVX512
 TEST(F32_FILTER_AVX512_4X64, every_mask_size) {
   QUERN_CONFIG_OR_SKIP(f32_filter, "quern_f32_filter_ukernel__avx512_4x64", "avx512");
-  for (size_t height = 1; height <= 6; height++) {
+  for (size_t height = 1; height <= 8; height++) {
     for (size_t width = 1; width <= 4; width++) {
       FilterMicrokernelTester().count(64).rows(5).mask_height(height).mask_width(width).Test(*config);
     }
@@ -75,7 +75,7 @@ TEST(F32_FILTER_AVX512_4X64, channels) {
 #if QUERN_BUILDS_AVX2
 TEST(F32_FILTER_AVX2_3X32, every_mask_size) {
   QUERN_CONFIG_OR_SKIP(f32_filter, "quern_f32_filter_ukernel__avx2_3x32", "avx2");
-  for (size_t height = 1; height <= 6; height++) {
+  for (size_t height = 1; height <= 8; height++) {
     for (size_t width = 1; width <= 4; width++) {
       FilterMicrokernelTester().count(32).rows(4).mask_height(height).mask_width(width).Test(*config);
     }
@@ -107,7 +107,7 @@ TEST(F32_FILTER_AVX2_3X32, channels) {
 #if QUERN_BUILDS_SSE41
 TEST(F32_FILTER_SSE41_2X16, every_mask_size) {
   QUERN_CONFIG_OR_SKIP(f32_filter, "quern_f32_filter_ukernel__sse41_2x16", "sse41");
-  for (size_t height = 1; height <= 6; height++) {
+  for (size_t height = 1; height <= 8; height++) {
     for (size_t width = 1; width <= 4; width++) {
       FilterMicrokernelTester().count(16).rows(3).mask_height(height).mask_width(width).Test(*config);
     }
@@ -139,7 +139,7 @@ TEST(F32_FILTER_SSE41_2X16, channels) {
 #if QUERN_BUILDS_NEON
 TEST(F32_FILTER_NEON_4X16, every_mask_size) {
   QUERN_CONFIG_OR_SKIP(f32_filter, "quern_f32_filter_ukernel__neon_4x16", "neon");
-  for (size_t height = 1; height <= 6; height++) {
+  for (size_t height = 1; height <= 8; height++) {
     for (size_t width = 1; width <= 4; width++) {
       FilterMicrokernelTester().count(16).rows(5).mask_height(height).mask_width(width).Test(*config);
     }
@@ -171,7 +171,7 @@ TEST(F32_FILTER_NEON_4X16, channels) {
 #if QUERN_BUILDS_SCALAR
 TEST(F32_FILTER_SCALAR_2X4, every_mask_size) {
   QUERN_CONFIG_OR_SKIP(f32_filter, "quern_f32_filter_ukernel__scalar_2x4", "scalar");
-  for (size_t height = 1; height <= 6; height++) {
+  for (size_t height = 1; height <= 8; height++) {
     for (size_t width = 1; width <= 4; width++) {
       FilterMicrokernelTester().count(4).rows(3).mask_height(height).mask_width(width).Test(*config);
     }

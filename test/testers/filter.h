@@ -56,7 +56,8 @@ class FilterMicrokernelTester {
         pairs[(a / 2 * mask_height_ + b) * 2 + a % 2] = static_cast<int16_t>(sixteenths * 2048);
       }
     }
-    quern_filter_mask mask = {mask_height_, mask_width_, step_, weights.data(), 0x1p-15f};
+    quern_filter_mask mask = {mask_height_, mask_width_, step_, weights.data(),
+                              0x1p-15f,     4096,        4096};
     if (sizeof(Pixel) == 1) {
       mask.weights = pairs.data();
     }

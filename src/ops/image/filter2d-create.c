@@ -92,15 +92,15 @@ static enum quern_status create(const struct quern_filter2d_options* o, const fl
 
   const struct quern_f32_filter_config* kernels = quern_get_f32_filter_config();
   const double gain = vertical != NULL ? sum_of_magnitudes(vertical, vertical_height) : 1;
-  const double scale = o->type == quern_type_u8 && kernels->u8_ukernel != NULL
+  const double scale = o->type == quern_type_u8 && height <= kernels->u8_max_height
                            ? integer_scale(mask, count, gain)
                            : 0;
   *made = (struct quern_filter2d){
       .options = *o,
       .kernels = kernels,
       .ukernel = o->type == quern_type_u32 ? kernels->u32_ukernel : kernels->ukernel,
-      .mask = {height, o->mask_width, o->channels, made->weights, 1},
-      .vertical = {vertical_height, 1, 0, made->weights + count, 1},
+      .mask = {height, o->mask_width, o->channels, made->weights, 1, 0, 0},
+      .vertical = {vertical_height, 1, 0, made->weights + count, 1, 0, 0},
   };
   if (scale != 0) {
     made->ukernel = kernels->u8_ukernel;

@@ -13,6 +13,8 @@ enum {
   // Strips are narrow enough for the rows in use to stay in the L2 cache.
   ring_budget = 256 * 1024,
   min_strip_width = 512,
+  // A smaller image may be in the L2 cache, where prefetching only costs time.
+  min_prefetched_size = 1 << 20,
   min_task_products = 1 << 18,
 };
 
@@ -34,6 +36,9 @@ struct job {
   size_t strip_width;
   size_t strip_count;
   size_t band_height;
+  // The operator's masks, with this image's distances to prefetch.
+  struct quern_filter_mask mask;
+  struct quern_filter_mask vertical;
 };
 
 // Rows in use. `rows` lists them twice over, so that they lie in order from any `oldest`.
@@ -109,14 +114,16 @@ static size_t newest(const struct ring* ring, size_t count) {
 static bool is_separable(const struct quern_filter2d* op) { return op->vertical.height != 0; }
 
 static size_t rows_in_use(const struct quern_filter2d* op) {
-  return op->options.mask_height + op->kernels->rows - 1;
+  // A separable filter's first pass takes whole groups of rows.
+  const size_t rows = op->options.mask_height + op->kernels->rows - 1;
+  return is_separable(op) ? size_round_up(rows, op->kernels->rows) : rows;
 }
 
 // Returns the bytes taken. With no memory, that is all it does.
 static size_t carve_strip(const struct job* job, void* memory, struct strip* strip) {
   const struct quern_filter2d* op = job->op;
   const size_t reach = job->left + job->right;
-  const size_t line_count = is_separable(op) ? 1 : rows_in_use(op);
+  const size_t line_count = is_separable(op) ? op->kernels->rows : rows_in_use(op);
   struct quern_scratch scratch = {memory, 0};
   strip->job = job;
   strip->lines = carve_ring(&scratch, line_count, (job->strip_width + reach) * job->line_size);
@@ -177,18 +184,18 @@ static void fill_line(const struct strip* strip, const char* row, size_t first, 
   copy_border(strip, row, job->left, after, to + (before + inside) * job->line_size);
 }
 
-// Runs the first pass over the newest lines.
+// Runs the first pass over the first `row_count` rows of the newest group.
 static void filter_lines(const struct strip* strip, size_t row_count, enum quern_type type,
                          char* output, size_t output_stride) {
   const struct quern_filter2d* op = strip->job->op;
-  const size_t start = newest(&strip->lines, row_count + op->mask.height - 1);
+  const size_t start = newest(&strip->lines, op->kernels->rows + op->mask.height - 1);
   const size_t ends[4] = {strip->first, strip->middle_first, strip->middle_last, strip->last};
   for (size_t part = 0; part < 3; part++) {
     const size_t at = ends[part] - strip->first;
     if (ends[part] < ends[part + 1]) {
       op->ukernel(row_count, ends[part + 1] - ends[part],
                   (part == 1 ? strip->middles : strip->lines.rows) + start, part == 1 ? 0 : at,
-                  &op->mask, type, output + at * size_of_type(type), output_stride);
+                  &strip->job->mask, type, output + at * size_of_type(type), output_stride);
     }
   }
 }
@@ -212,8 +219,12 @@ static void push_row(struct strip* strip, ptrdiff_t y) {
   }
   strip->middles[slot] = strip->middles[slot + strip->lines.count] = middle;
   if (is_separable(job->op)) {
-    filter_lines(strip, 1, quern_type_f32,
-                 strip->sums.memory + rotate(&strip->sums) * strip->sums.stride, 0);
+    const size_t sum = rotate(&strip->sums);
+    if (slot + 1 == strip->lines.count) {
+      filter_lines(strip, strip->lines.count, quern_type_f32,
+                   strip->sums.memory + (sum - slot) * strip->sums.stride,
+                   strip->sums.stride / sizeof(float));
+    }
   }
 }
 
@@ -226,8 +237,8 @@ static void write_rows(const struct strip* strip, size_t y, size_t row_count) {
   char* result = narrow ? strip->narrow_output : output;
   const size_t result_stride = narrow ? count : job->output_stride;
   if (is_separable(op)) {
-    const size_t start = newest(&strip->sums, row_count + op->vertical.height - 1);
-    op->kernels->ukernel(row_count, count, strip->sums.rows + start, 0, &op->vertical,
+    const size_t start = newest(&strip->sums, op->kernels->rows + op->vertical.height - 1);
+    op->kernels->ukernel(row_count, count, strip->sums.rows + start, 0, &job->vertical,
                          op->options.type, result, result_stride);
   } else {
     filter_lines(strip, row_count, op->options.type, result, result_stride);
@@ -284,17 +295,17 @@ static void filter_strip(const void* context, size_t task, void* scratch) {
     memset(strip.lines.memory, 0, strip.lines.count * strip.lines.stride);
   }
 
-  const size_t mask_height = job->op->options.mask_height;
   const size_t group = job->op->kernels->rows;
   const size_t top = task / job->strip_count * job->band_height;
   const size_t bottom = size_min(top + job->band_height, job->height);
-  ptrdiff_t next = (ptrdiff_t)top - (ptrdiff_t)(mask_height / 2);
+  // A group of output rows ends its input here, counting from its first row.
+  const size_t reach = group + (job->op->options.mask_height - 1) / 2;
+  ptrdiff_t next = (ptrdiff_t)(top + reach) - (ptrdiff_t)rows_in_use(job->op);
   for (size_t y = top; y < bottom; y += group) {
-    const size_t row_count = size_min(group, bottom - y);
-    while (next < (ptrdiff_t)(y + row_count + (mask_height - 1) / 2)) {
+    while (next < (ptrdiff_t)(y + reach)) {
       push_row(&strip, next++);
     }
-    write_rows(&strip, y, row_count);
+    write_rows(&strip, y, size_min(group, bottom - y));
   }
 }
 
@@ -348,6 +359,20 @@ static size_t band_height(const struct job* job, size_t thread_count) {
   return size_round_up(size_max(size_divide_up(job->height, bands), least), op->kernels->rows);
 }
 
+// While it works on a group of rows, the kernel asks for the next. Narrower types take long enough
+// over each cache line for the hardware to keep up.
+static void place_masks(struct job* job) {
+  const struct quern_filter2d* op = job->op;
+  job->mask = op->mask;
+  job->vertical = op->vertical;
+  if (job->image_size == 4 && job->height * job->columns * 4 >= min_prefetched_size) {
+    const size_t group_size = op->kernels->rows * job->image_size;
+    job->mask.input_ahead = op->widen == NULL ? group_size * job->input_stride : 0;
+    (is_separable(op) ? &job->vertical : &job->mask)->output_ahead =
+        group_size * job->output_stride;
+  }
+}
+
 enum quern_status quern_run_filter2d(const struct quern_filter2d* op, size_t height, size_t width,
                                      const void* input, size_t input_stride, void* output,
                                      size_t output_stride, void* workspace, size_t workspace_size,
@@ -372,6 +397,7 @@ enum quern_status quern_run_filter2d(const struct quern_filter2d* op, size_t hei
   job.input_stride = input_stride;
   job.output = output;
   job.output_stride = output_stride;
+  place_masks(&job);
   job.band_height = band_height(&job, workers.count);
   quern_run_tasks(&workers, filter_strip, &job,
                   size_divide_up(height, job.band_height) * job.strip_count);

@@ -62,20 +62,21 @@ static void weigh_window(const struct filter* filter, const struct window* windo
   }
 }
 
-// The kernels take inputs in pairs.
 static size_t start_of(const struct quern_resize_axis* axis, const struct window* window) {
-  return (window->first - axis->first_input) / 2 * 2;
+  const size_t start = window->first - axis->first_input;
+  return axis->horizontal ? start / 2 * 2 : start;
 }
 
 struct quern_resize_axis quern_measure_resize_axis(enum quern_interpolation interpolation,
-                                                   size_t input_size, size_t resized_size,
-                                                   size_t output_size) {
+                                                   bool horizontal, size_t input_size,
+                                                   size_t resized_size, size_t output_size) {
   const size_t excess = size_sub(resized_size, output_size);
   const size_t count = resized_size - excess;
   // Half of the excess, rounded half to even.
   const size_t first_kept = excess / 2 + (excess % 4 == 3);
   struct quern_resize_axis axis = {
       .interpolation = interpolation,
+      .horizontal = horizontal,
       .input_size = input_size,
       .resized_size = resized_size,
       .first_kept = first_kept,

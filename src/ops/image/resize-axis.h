@@ -8,6 +8,8 @@
 
 struct quern_resize_axis {
   enum quern_interpolation interpolation;
+  // The horizontal pass takes inputs in pairs, so its windows start at even ones.
+  bool horizontal;
   size_t input_size;
   size_t resized_size;
   // The resized pixels that are kept start at first_kept, and go to the output from first_output.
@@ -21,8 +23,8 @@ struct quern_resize_axis {
 
 // Centres `resized_size` pixels on `output_size`. Leaves the windows without starts and weights.
 struct quern_resize_axis quern_measure_resize_axis(enum quern_interpolation interpolation,
-                                                   size_t input_size, size_t resized_size,
-                                                   size_t output_size);
+                                                   bool horizontal, size_t input_size,
+                                                   size_t resized_size, size_t output_size);
 
 // Takes the starts and the weights from `tables`, and fills them in if it has memory.
 void quern_weigh_resize_axis(const struct quern_u8_resize_config* kernels,

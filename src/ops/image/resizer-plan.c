@@ -42,8 +42,10 @@ enum quern_status quern_plan_resize(const struct quern_resizer* resizer, size_t 
     return quern_status_size_overflow;
   }
   *plan = (struct quern_resize_plan){
-      .rows = quern_measure_resize_axis(o->interpolation, height, (size_t)new_h, o->output_height),
-      .columns = quern_measure_resize_axis(o->interpolation, width, (size_t)new_w, o->output_width),
+      .rows = quern_measure_resize_axis(o->interpolation, false, height, (size_t)new_h,
+                                        o->output_height),
+      .columns =
+          quern_measure_resize_axis(o->interpolation, true, width, (size_t)new_w, o->output_width),
       .vertical_first = o->pass_order == quern_pass_order_auto
                             ? h > new_h && h - new_h > 2 * (w - new_w)
                             : o->pass_order == quern_pass_order_vertical_first,

@@ -20,6 +20,10 @@ struct quern_filter_mask {
   const void* weights;
   // What the u8 kernel multiplies its sums by, at most 1.
   float unit;
+  // If not 0, the kernel may prefetch this many bytes beyond the 4-byte elements that it first
+  // reads, and that it writes.
+  size_t input_ahead;
+  size_t output_ahead;
 };
 
 // `count` is at least the config's tile. The output overlaps no input.
@@ -37,6 +41,8 @@ struct quern_f32_filter_config {
   quern_filter_ukernel_fn u32_ukernel;
   // From u8 to f32 or u8, in integers. NULL on the ISAs with no dot product, where f32 is faster.
   quern_filter_ukernel_fn u8_ukernel;
+  // The tallest mask for which the u8 kernel is the faster. 0 if there is none.
+  size_t u8_max_height;
   // Multiples of this many rows are fastest.
   size_t rows;
   size_t tile;

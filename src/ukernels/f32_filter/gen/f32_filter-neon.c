@@ -9,9 +9,13 @@
 
 #include "src/simd/neon-bytes.h"
 
-// Left alone, compilers repeat an unaligned load in each multiplication that uses it.
-SIMD_INLINE vf32 load_once(const float* input) {
-  vf32 x = vf32_load(input);
+SIMD_INLINE void prefetch_tile(const float* tile, size_t ahead) {
+  simd_prefetch_to_l2((uintptr_t)tile + ahead + 0);
+}
+
+// Left alone, compilers repeat an unaligned load in each multiplication that uses it, and GCC
+// moves sums from one register to another.
+SIMD_INLINE vf32 pin(vf32 x) {
   return x;
 }
 
@@ -42,11 +46,12 @@ SIMD_INLINE void store_as_u8(uint8_t* output, vf32 a, vf32 b, vf32 c, vf32 d) {
 
 typedef void (*tiles_fn)(size_t count, const void* const* rows, size_t first, const struct quern_filter_mask* mask, enum quern_type output_type, void* output, size_t output_stride);
 
-// A block's first and last input rows are written out, so it needs a mask nearly as tall as itself.
+// A block's first and last input rows are written out, so it needs a mask nearly as tall as itself,
+// or one of a single row.
 static void run_rows(tiles_fn block, tiles_fn row, size_t block_height, size_t row_count, size_t count, const void* const* rows, size_t first, const struct quern_filter_mask* mask, enum quern_type output_type, void* output, size_t output_stride) {
   const size_t element_size = output_type == quern_type_u8 ? 1 : output_type == quern_type_u16 ? 2 : 4;
   for (size_t y = 0; y < row_count;) {
-    const bool whole = row_count - y >= block_height && mask->height + 1 >= block_height;
+    const bool whole = row_count - y >= block_height && (mask->height + 1 >= block_height || mask->height == 1);
     (whole ? block : row)(count, rows + y, first, mask, output_type, (char*)output + y * output_stride * element_size, output_stride);
     y += whole ? block_height : 1;
   }
@@ -59,147 +64,669 @@ SIMD_TARGET static void filter_f32_block(size_t count, const void* const* rows, 
   for (size_t next = 0; next < count; next += 16) {
     // The last tile goes back over elements that are already done.
     const size_t i = next + 16 <= count ? next : count - 16;
-    vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero(), sum0_3 = vf32_zero();
-    vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero(), sum1_2 = vf32_zero(), sum1_3 = vf32_zero();
-    vf32 sum2_0 = vf32_zero(), sum2_1 = vf32_zero(), sum2_2 = vf32_zero(), sum2_3 = vf32_zero();
-    vf32 sum3_0 = vf32_zero(), sum3_1 = vf32_zero(), sum3_2 = vf32_zero(), sum3_3 = vf32_zero();
+    vf32 sum0_0 = {0}, sum0_1 = {0}, sum0_2 = {0}, sum0_3 = {0};
+    vf32 sum1_0 = {0}, sum1_1 = {0}, sum1_2 = {0}, sum1_3 = {0};
+    vf32 sum2_0 = {0}, sum2_1 = {0}, sum2_2 = {0}, sum2_3 = {0};
+    vf32 sum3_0 = {0}, sum3_1 = {0}, sum3_2 = {0}, sum3_3 = {0};
     const float* weights = mask->weights;
     size_t at = first + i;
+    if (mask->input_ahead != 0) {
+      prefetch_tile((const float*)rows[height - 1 + 0] + at, mask->input_ahead);
+      prefetch_tile((const float*)rows[height - 1 + 1] + at, mask->input_ahead);
+      prefetch_tile((const float*)rows[height - 1 + 2] + at, mask->input_ahead);
+      prefetch_tile((const float*)rows[height - 1 + 3] + at, mask->input_ahead);
+    }
+    if (mask->output_ahead != 0) {
+      prefetch_tile((const float*)output + 0 * output_stride + i, mask->output_ahead);
+      prefetch_tile((const float*)output + 1 * output_stride + i, mask->output_ahead);
+      prefetch_tile((const float*)output + 2 * output_stride + i, mask->output_ahead);
+      prefetch_tile((const float*)output + 3 * output_stride + i, mask->output_ahead);
+    }
     size_t a = 0;
-    do {
-      {
-        const float* input = (const float*)rows[0] + at;
-        const vf32 weight0 = vf32_splat(weights[0 - 0]);
-        const vf32 x0 = vf32_load(input + 0);
-        sum0_0 = vf32_madd(x0, weight0, sum0_0);
-        const vf32 x1 = vf32_load(input + 4);
-        sum0_1 = vf32_madd(x1, weight0, sum0_1);
-        const vf32 x2 = vf32_load(input + 8);
-        sum0_2 = vf32_madd(x2, weight0, sum0_2);
-        const vf32 x3 = vf32_load(input + 12);
-        sum0_3 = vf32_madd(x3, weight0, sum0_3);
-      }
-      {
-        const float* input = (const float*)rows[1] + at;
-        const vf32 weight0 = vf32_splat(weights[1 - 0]);
-        const vf32 weight1 = vf32_splat(weights[1 - 1]);
-        const vf32 x0 = load_once(input + 0);
-        sum0_0 = vf32_madd(x0, weight0, sum0_0);
-        sum1_0 = vf32_madd(x0, weight1, sum1_0);
-        const vf32 x1 = load_once(input + 4);
-        sum0_1 = vf32_madd(x1, weight0, sum0_1);
-        sum1_1 = vf32_madd(x1, weight1, sum1_1);
-        const vf32 x2 = load_once(input + 8);
-        sum0_2 = vf32_madd(x2, weight0, sum0_2);
-        sum1_2 = vf32_madd(x2, weight1, sum1_2);
-        const vf32 x3 = load_once(input + 12);
-        sum0_3 = vf32_madd(x3, weight0, sum0_3);
-        sum1_3 = vf32_madd(x3, weight1, sum1_3);
-      }
-      {
-        const float* input = (const float*)rows[2] + at;
-        const vf32 weight0 = vf32_splat(weights[2 - 0]);
-        const vf32 weight1 = vf32_splat(weights[2 - 1]);
-        const vf32 weight2 = vf32_splat(weights[2 - 2]);
-        const vf32 x0 = load_once(input + 0);
-        sum0_0 = vf32_madd(x0, weight0, sum0_0);
-        sum1_0 = vf32_madd(x0, weight1, sum1_0);
-        sum2_0 = vf32_madd(x0, weight2, sum2_0);
-        const vf32 x1 = load_once(input + 4);
-        sum0_1 = vf32_madd(x1, weight0, sum0_1);
-        sum1_1 = vf32_madd(x1, weight1, sum1_1);
-        sum2_1 = vf32_madd(x1, weight2, sum2_1);
-        const vf32 x2 = load_once(input + 8);
-        sum0_2 = vf32_madd(x2, weight0, sum0_2);
-        sum1_2 = vf32_madd(x2, weight1, sum1_2);
-        sum2_2 = vf32_madd(x2, weight2, sum2_2);
-        const vf32 x3 = load_once(input + 12);
-        sum0_3 = vf32_madd(x3, weight0, sum0_3);
-        sum1_3 = vf32_madd(x3, weight1, sum1_3);
-        sum2_3 = vf32_madd(x3, weight2, sum2_3);
-      }
-      for (size_t b = 3; b < height; b++) {
-        const float* input = (const float*)rows[b] + at;
-        const vf32 weight0 = vf32_splat(weights[b - 0]);
-        const vf32 weight1 = vf32_splat(weights[b - 1]);
-        const vf32 weight2 = vf32_splat(weights[b - 2]);
-        const vf32 weight3 = vf32_splat(weights[b - 3]);
-        const vf32 x0 = load_once(input + 0);
-        sum0_0 = vf32_madd(x0, weight0, sum0_0);
-        sum1_0 = vf32_madd(x0, weight1, sum1_0);
-        sum2_0 = vf32_madd(x0, weight2, sum2_0);
-        sum3_0 = vf32_madd(x0, weight3, sum3_0);
-        const vf32 x1 = load_once(input + 4);
-        sum0_1 = vf32_madd(x1, weight0, sum0_1);
-        sum1_1 = vf32_madd(x1, weight1, sum1_1);
-        sum2_1 = vf32_madd(x1, weight2, sum2_1);
-        sum3_1 = vf32_madd(x1, weight3, sum3_1);
-        const vf32 x2 = load_once(input + 8);
-        sum0_2 = vf32_madd(x2, weight0, sum0_2);
-        sum1_2 = vf32_madd(x2, weight1, sum1_2);
-        sum2_2 = vf32_madd(x2, weight2, sum2_2);
-        sum3_2 = vf32_madd(x2, weight3, sum3_2);
-        const vf32 x3 = load_once(input + 12);
-        sum0_3 = vf32_madd(x3, weight0, sum0_3);
-        sum1_3 = vf32_madd(x3, weight1, sum1_3);
-        sum2_3 = vf32_madd(x3, weight2, sum2_3);
-        sum3_3 = vf32_madd(x3, weight3, sum3_3);
-      }
-      {
-        const float* input = (const float*)rows[height + 0] + at;
-        const vf32 weight1 = vf32_splat(weights[height + 0 - 1]);
-        const vf32 weight2 = vf32_splat(weights[height + 0 - 2]);
-        const vf32 weight3 = vf32_splat(weights[height + 0 - 3]);
-        const vf32 x0 = load_once(input + 0);
-        sum1_0 = vf32_madd(x0, weight1, sum1_0);
-        sum2_0 = vf32_madd(x0, weight2, sum2_0);
-        sum3_0 = vf32_madd(x0, weight3, sum3_0);
-        const vf32 x1 = load_once(input + 4);
-        sum1_1 = vf32_madd(x1, weight1, sum1_1);
-        sum2_1 = vf32_madd(x1, weight2, sum2_1);
-        sum3_1 = vf32_madd(x1, weight3, sum3_1);
-        const vf32 x2 = load_once(input + 8);
-        sum1_2 = vf32_madd(x2, weight1, sum1_2);
-        sum2_2 = vf32_madd(x2, weight2, sum2_2);
-        sum3_2 = vf32_madd(x2, weight3, sum3_2);
-        const vf32 x3 = load_once(input + 12);
-        sum1_3 = vf32_madd(x3, weight1, sum1_3);
-        sum2_3 = vf32_madd(x3, weight2, sum2_3);
-        sum3_3 = vf32_madd(x3, weight3, sum3_3);
-      }
-      {
-        const float* input = (const float*)rows[height + 1] + at;
-        const vf32 weight2 = vf32_splat(weights[height + 1 - 2]);
-        const vf32 weight3 = vf32_splat(weights[height + 1 - 3]);
-        const vf32 x0 = load_once(input + 0);
-        sum2_0 = vf32_madd(x0, weight2, sum2_0);
-        sum3_0 = vf32_madd(x0, weight3, sum3_0);
-        const vf32 x1 = load_once(input + 4);
-        sum2_1 = vf32_madd(x1, weight2, sum2_1);
-        sum3_1 = vf32_madd(x1, weight3, sum3_1);
-        const vf32 x2 = load_once(input + 8);
-        sum2_2 = vf32_madd(x2, weight2, sum2_2);
-        sum3_2 = vf32_madd(x2, weight3, sum3_2);
-        const vf32 x3 = load_once(input + 12);
-        sum2_3 = vf32_madd(x3, weight2, sum2_3);
-        sum3_3 = vf32_madd(x3, weight3, sum3_3);
-      }
-      {
-        const float* input = (const float*)rows[height + 2] + at;
-        const vf32 weight3 = vf32_splat(weights[height + 2 - 3]);
-        const vf32 x0 = vf32_load(input + 0);
-        sum3_0 = vf32_madd(x0, weight3, sum3_0);
-        const vf32 x1 = vf32_load(input + 4);
-        sum3_1 = vf32_madd(x1, weight3, sum3_1);
-        const vf32 x2 = vf32_load(input + 8);
-        sum3_2 = vf32_madd(x2, weight3, sum3_2);
-        const vf32 x3 = vf32_load(input + 12);
-        sum3_3 = vf32_madd(x3, weight3, sum3_3);
-      }
-      a += 1;
-      at += 1 * step;
-      weights += 1 * height;
-    } while (a < width);
+    if (height == 1) {
+      do {
+        const vf32 weight0 = vf32_splat(weights[0]);
+        {
+          const float* input = rows[0];
+          const vf32 x0 = (vf32_load(input + at + 0));
+          sum0_0 = pin(vf32_madd(x0, weight0, sum0_0));
+          const vf32 x1 = (vf32_load(input + at + 4));
+          sum0_1 = pin(vf32_madd(x1, weight0, sum0_1));
+          const vf32 x2 = (vf32_load(input + at + 8));
+          sum0_2 = pin(vf32_madd(x2, weight0, sum0_2));
+          const vf32 x3 = (vf32_load(input + at + 12));
+          sum0_3 = pin(vf32_madd(x3, weight0, sum0_3));
+        }
+        {
+          const float* input = rows[1];
+          const vf32 x0 = (vf32_load(input + at + 0));
+          sum1_0 = pin(vf32_madd(x0, weight0, sum1_0));
+          const vf32 x1 = (vf32_load(input + at + 4));
+          sum1_1 = pin(vf32_madd(x1, weight0, sum1_1));
+          const vf32 x2 = (vf32_load(input + at + 8));
+          sum1_2 = pin(vf32_madd(x2, weight0, sum1_2));
+          const vf32 x3 = (vf32_load(input + at + 12));
+          sum1_3 = pin(vf32_madd(x3, weight0, sum1_3));
+        }
+        {
+          const float* input = rows[2];
+          const vf32 x0 = (vf32_load(input + at + 0));
+          sum2_0 = pin(vf32_madd(x0, weight0, sum2_0));
+          const vf32 x1 = (vf32_load(input + at + 4));
+          sum2_1 = pin(vf32_madd(x1, weight0, sum2_1));
+          const vf32 x2 = (vf32_load(input + at + 8));
+          sum2_2 = pin(vf32_madd(x2, weight0, sum2_2));
+          const vf32 x3 = (vf32_load(input + at + 12));
+          sum2_3 = pin(vf32_madd(x3, weight0, sum2_3));
+        }
+        {
+          const float* input = rows[3];
+          const vf32 x0 = (vf32_load(input + at + 0));
+          sum3_0 = pin(vf32_madd(x0, weight0, sum3_0));
+          const vf32 x1 = (vf32_load(input + at + 4));
+          sum3_1 = pin(vf32_madd(x1, weight0, sum3_1));
+          const vf32 x2 = (vf32_load(input + at + 8));
+          sum3_2 = pin(vf32_madd(x2, weight0, sum3_2));
+          const vf32 x3 = (vf32_load(input + at + 12));
+          sum3_3 = pin(vf32_madd(x3, weight0, sum3_3));
+        }
+        a += 1;
+        at += 1 * step;
+        weights += 1 * height;
+      } while (a < width);
+    } else if (height == 3) {
+      do {
+        const vf32 weight0 = vf32_splat(weights[0]);
+        {
+          const float* input = rows[0];
+          const vf32 x0 = (vf32_load(input + at + 0));
+          sum0_0 = pin(vf32_madd(x0, weight0, sum0_0));
+          const vf32 x1 = (vf32_load(input + at + 4));
+          sum0_1 = pin(vf32_madd(x1, weight0, sum0_1));
+          const vf32 x2 = (vf32_load(input + at + 8));
+          sum0_2 = pin(vf32_madd(x2, weight0, sum0_2));
+          const vf32 x3 = (vf32_load(input + at + 12));
+          sum0_3 = pin(vf32_madd(x3, weight0, sum0_3));
+        }
+        const vf32 weight1 = vf32_splat(weights[1]);
+        {
+          const float* input = rows[1];
+          const vf32 x0 = pin(vf32_load(input + at + 0));
+          sum0_0 = pin(vf32_madd(x0, weight1, sum0_0));
+          sum1_0 = pin(vf32_madd(x0, weight0, sum1_0));
+          const vf32 x1 = pin(vf32_load(input + at + 4));
+          sum0_1 = pin(vf32_madd(x1, weight1, sum0_1));
+          sum1_1 = pin(vf32_madd(x1, weight0, sum1_1));
+          const vf32 x2 = pin(vf32_load(input + at + 8));
+          sum0_2 = pin(vf32_madd(x2, weight1, sum0_2));
+          sum1_2 = pin(vf32_madd(x2, weight0, sum1_2));
+          const vf32 x3 = pin(vf32_load(input + at + 12));
+          sum0_3 = pin(vf32_madd(x3, weight1, sum0_3));
+          sum1_3 = pin(vf32_madd(x3, weight0, sum1_3));
+        }
+        const vf32 weight2 = vf32_splat(weights[2]);
+        {
+          const float* input = rows[2];
+          const vf32 x0 = pin(vf32_load(input + at + 0));
+          sum0_0 = pin(vf32_madd(x0, weight2, sum0_0));
+          sum1_0 = pin(vf32_madd(x0, weight1, sum1_0));
+          sum2_0 = pin(vf32_madd(x0, weight0, sum2_0));
+          const vf32 x1 = pin(vf32_load(input + at + 4));
+          sum0_1 = pin(vf32_madd(x1, weight2, sum0_1));
+          sum1_1 = pin(vf32_madd(x1, weight1, sum1_1));
+          sum2_1 = pin(vf32_madd(x1, weight0, sum2_1));
+          const vf32 x2 = pin(vf32_load(input + at + 8));
+          sum0_2 = pin(vf32_madd(x2, weight2, sum0_2));
+          sum1_2 = pin(vf32_madd(x2, weight1, sum1_2));
+          sum2_2 = pin(vf32_madd(x2, weight0, sum2_2));
+          const vf32 x3 = pin(vf32_load(input + at + 12));
+          sum0_3 = pin(vf32_madd(x3, weight2, sum0_3));
+          sum1_3 = pin(vf32_madd(x3, weight1, sum1_3));
+          sum2_3 = pin(vf32_madd(x3, weight0, sum2_3));
+        }
+        {
+          const float* input = rows[3];
+          const vf32 x0 = pin(vf32_load(input + at + 0));
+          sum1_0 = pin(vf32_madd(x0, weight2, sum1_0));
+          sum2_0 = pin(vf32_madd(x0, weight1, sum2_0));
+          sum3_0 = pin(vf32_madd(x0, weight0, sum3_0));
+          const vf32 x1 = pin(vf32_load(input + at + 4));
+          sum1_1 = pin(vf32_madd(x1, weight2, sum1_1));
+          sum2_1 = pin(vf32_madd(x1, weight1, sum2_1));
+          sum3_1 = pin(vf32_madd(x1, weight0, sum3_1));
+          const vf32 x2 = pin(vf32_load(input + at + 8));
+          sum1_2 = pin(vf32_madd(x2, weight2, sum1_2));
+          sum2_2 = pin(vf32_madd(x2, weight1, sum2_2));
+          sum3_2 = pin(vf32_madd(x2, weight0, sum3_2));
+          const vf32 x3 = pin(vf32_load(input + at + 12));
+          sum1_3 = pin(vf32_madd(x3, weight2, sum1_3));
+          sum2_3 = pin(vf32_madd(x3, weight1, sum2_3));
+          sum3_3 = pin(vf32_madd(x3, weight0, sum3_3));
+        }
+        {
+          const float* input = rows[4];
+          const vf32 x0 = pin(vf32_load(input + at + 0));
+          sum2_0 = pin(vf32_madd(x0, weight2, sum2_0));
+          sum3_0 = pin(vf32_madd(x0, weight1, sum3_0));
+          const vf32 x1 = pin(vf32_load(input + at + 4));
+          sum2_1 = pin(vf32_madd(x1, weight2, sum2_1));
+          sum3_1 = pin(vf32_madd(x1, weight1, sum3_1));
+          const vf32 x2 = pin(vf32_load(input + at + 8));
+          sum2_2 = pin(vf32_madd(x2, weight2, sum2_2));
+          sum3_2 = pin(vf32_madd(x2, weight1, sum3_2));
+          const vf32 x3 = pin(vf32_load(input + at + 12));
+          sum2_3 = pin(vf32_madd(x3, weight2, sum2_3));
+          sum3_3 = pin(vf32_madd(x3, weight1, sum3_3));
+        }
+        {
+          const float* input = rows[5];
+          const vf32 x0 = (vf32_load(input + at + 0));
+          sum3_0 = pin(vf32_madd(x0, weight2, sum3_0));
+          const vf32 x1 = (vf32_load(input + at + 4));
+          sum3_1 = pin(vf32_madd(x1, weight2, sum3_1));
+          const vf32 x2 = (vf32_load(input + at + 8));
+          sum3_2 = pin(vf32_madd(x2, weight2, sum3_2));
+          const vf32 x3 = (vf32_load(input + at + 12));
+          sum3_3 = pin(vf32_madd(x3, weight2, sum3_3));
+        }
+        a += 1;
+        at += 1 * step;
+        weights += 1 * height;
+      } while (a < width);
+    } else if (height == 5) {
+      do {
+        const vf32 weight0 = vf32_splat(weights[0]);
+        {
+          const float* input = rows[0];
+          const vf32 x0 = (vf32_load(input + at + 0));
+          sum0_0 = pin(vf32_madd(x0, weight0, sum0_0));
+          const vf32 x1 = (vf32_load(input + at + 4));
+          sum0_1 = pin(vf32_madd(x1, weight0, sum0_1));
+          const vf32 x2 = (vf32_load(input + at + 8));
+          sum0_2 = pin(vf32_madd(x2, weight0, sum0_2));
+          const vf32 x3 = (vf32_load(input + at + 12));
+          sum0_3 = pin(vf32_madd(x3, weight0, sum0_3));
+        }
+        const vf32 weight1 = vf32_splat(weights[1]);
+        {
+          const float* input = rows[1];
+          const vf32 x0 = pin(vf32_load(input + at + 0));
+          sum0_0 = pin(vf32_madd(x0, weight1, sum0_0));
+          sum1_0 = pin(vf32_madd(x0, weight0, sum1_0));
+          const vf32 x1 = pin(vf32_load(input + at + 4));
+          sum0_1 = pin(vf32_madd(x1, weight1, sum0_1));
+          sum1_1 = pin(vf32_madd(x1, weight0, sum1_1));
+          const vf32 x2 = pin(vf32_load(input + at + 8));
+          sum0_2 = pin(vf32_madd(x2, weight1, sum0_2));
+          sum1_2 = pin(vf32_madd(x2, weight0, sum1_2));
+          const vf32 x3 = pin(vf32_load(input + at + 12));
+          sum0_3 = pin(vf32_madd(x3, weight1, sum0_3));
+          sum1_3 = pin(vf32_madd(x3, weight0, sum1_3));
+        }
+        const vf32 weight2 = vf32_splat(weights[2]);
+        {
+          const float* input = rows[2];
+          const vf32 x0 = pin(vf32_load(input + at + 0));
+          sum0_0 = pin(vf32_madd(x0, weight2, sum0_0));
+          sum1_0 = pin(vf32_madd(x0, weight1, sum1_0));
+          sum2_0 = pin(vf32_madd(x0, weight0, sum2_0));
+          const vf32 x1 = pin(vf32_load(input + at + 4));
+          sum0_1 = pin(vf32_madd(x1, weight2, sum0_1));
+          sum1_1 = pin(vf32_madd(x1, weight1, sum1_1));
+          sum2_1 = pin(vf32_madd(x1, weight0, sum2_1));
+          const vf32 x2 = pin(vf32_load(input + at + 8));
+          sum0_2 = pin(vf32_madd(x2, weight2, sum0_2));
+          sum1_2 = pin(vf32_madd(x2, weight1, sum1_2));
+          sum2_2 = pin(vf32_madd(x2, weight0, sum2_2));
+          const vf32 x3 = pin(vf32_load(input + at + 12));
+          sum0_3 = pin(vf32_madd(x3, weight2, sum0_3));
+          sum1_3 = pin(vf32_madd(x3, weight1, sum1_3));
+          sum2_3 = pin(vf32_madd(x3, weight0, sum2_3));
+        }
+        const vf32 weight3 = vf32_splat(weights[3]);
+        {
+          const float* input = rows[3];
+          const vf32 x0 = pin(vf32_load(input + at + 0));
+          sum0_0 = pin(vf32_madd(x0, weight3, sum0_0));
+          sum1_0 = pin(vf32_madd(x0, weight2, sum1_0));
+          sum2_0 = pin(vf32_madd(x0, weight1, sum2_0));
+          sum3_0 = pin(vf32_madd(x0, weight0, sum3_0));
+          const vf32 x1 = pin(vf32_load(input + at + 4));
+          sum0_1 = pin(vf32_madd(x1, weight3, sum0_1));
+          sum1_1 = pin(vf32_madd(x1, weight2, sum1_1));
+          sum2_1 = pin(vf32_madd(x1, weight1, sum2_1));
+          sum3_1 = pin(vf32_madd(x1, weight0, sum3_1));
+          const vf32 x2 = pin(vf32_load(input + at + 8));
+          sum0_2 = pin(vf32_madd(x2, weight3, sum0_2));
+          sum1_2 = pin(vf32_madd(x2, weight2, sum1_2));
+          sum2_2 = pin(vf32_madd(x2, weight1, sum2_2));
+          sum3_2 = pin(vf32_madd(x2, weight0, sum3_2));
+          const vf32 x3 = pin(vf32_load(input + at + 12));
+          sum0_3 = pin(vf32_madd(x3, weight3, sum0_3));
+          sum1_3 = pin(vf32_madd(x3, weight2, sum1_3));
+          sum2_3 = pin(vf32_madd(x3, weight1, sum2_3));
+          sum3_3 = pin(vf32_madd(x3, weight0, sum3_3));
+        }
+        const vf32 weight4 = vf32_splat(weights[4]);
+        {
+          const float* input = rows[4];
+          const vf32 x0 = pin(vf32_load(input + at + 0));
+          sum0_0 = pin(vf32_madd(x0, weight4, sum0_0));
+          sum1_0 = pin(vf32_madd(x0, weight3, sum1_0));
+          sum2_0 = pin(vf32_madd(x0, weight2, sum2_0));
+          sum3_0 = pin(vf32_madd(x0, weight1, sum3_0));
+          const vf32 x1 = pin(vf32_load(input + at + 4));
+          sum0_1 = pin(vf32_madd(x1, weight4, sum0_1));
+          sum1_1 = pin(vf32_madd(x1, weight3, sum1_1));
+          sum2_1 = pin(vf32_madd(x1, weight2, sum2_1));
+          sum3_1 = pin(vf32_madd(x1, weight1, sum3_1));
+          const vf32 x2 = pin(vf32_load(input + at + 8));
+          sum0_2 = pin(vf32_madd(x2, weight4, sum0_2));
+          sum1_2 = pin(vf32_madd(x2, weight3, sum1_2));
+          sum2_2 = pin(vf32_madd(x2, weight2, sum2_2));
+          sum3_2 = pin(vf32_madd(x2, weight1, sum3_2));
+          const vf32 x3 = pin(vf32_load(input + at + 12));
+          sum0_3 = pin(vf32_madd(x3, weight4, sum0_3));
+          sum1_3 = pin(vf32_madd(x3, weight3, sum1_3));
+          sum2_3 = pin(vf32_madd(x3, weight2, sum2_3));
+          sum3_3 = pin(vf32_madd(x3, weight1, sum3_3));
+        }
+        {
+          const float* input = rows[5];
+          const vf32 x0 = pin(vf32_load(input + at + 0));
+          sum1_0 = pin(vf32_madd(x0, weight4, sum1_0));
+          sum2_0 = pin(vf32_madd(x0, weight3, sum2_0));
+          sum3_0 = pin(vf32_madd(x0, weight2, sum3_0));
+          const vf32 x1 = pin(vf32_load(input + at + 4));
+          sum1_1 = pin(vf32_madd(x1, weight4, sum1_1));
+          sum2_1 = pin(vf32_madd(x1, weight3, sum2_1));
+          sum3_1 = pin(vf32_madd(x1, weight2, sum3_1));
+          const vf32 x2 = pin(vf32_load(input + at + 8));
+          sum1_2 = pin(vf32_madd(x2, weight4, sum1_2));
+          sum2_2 = pin(vf32_madd(x2, weight3, sum2_2));
+          sum3_2 = pin(vf32_madd(x2, weight2, sum3_2));
+          const vf32 x3 = pin(vf32_load(input + at + 12));
+          sum1_3 = pin(vf32_madd(x3, weight4, sum1_3));
+          sum2_3 = pin(vf32_madd(x3, weight3, sum2_3));
+          sum3_3 = pin(vf32_madd(x3, weight2, sum3_3));
+        }
+        {
+          const float* input = rows[6];
+          const vf32 x0 = pin(vf32_load(input + at + 0));
+          sum2_0 = pin(vf32_madd(x0, weight4, sum2_0));
+          sum3_0 = pin(vf32_madd(x0, weight3, sum3_0));
+          const vf32 x1 = pin(vf32_load(input + at + 4));
+          sum2_1 = pin(vf32_madd(x1, weight4, sum2_1));
+          sum3_1 = pin(vf32_madd(x1, weight3, sum3_1));
+          const vf32 x2 = pin(vf32_load(input + at + 8));
+          sum2_2 = pin(vf32_madd(x2, weight4, sum2_2));
+          sum3_2 = pin(vf32_madd(x2, weight3, sum3_2));
+          const vf32 x3 = pin(vf32_load(input + at + 12));
+          sum2_3 = pin(vf32_madd(x3, weight4, sum2_3));
+          sum3_3 = pin(vf32_madd(x3, weight3, sum3_3));
+        }
+        {
+          const float* input = rows[7];
+          const vf32 x0 = (vf32_load(input + at + 0));
+          sum3_0 = pin(vf32_madd(x0, weight4, sum3_0));
+          const vf32 x1 = (vf32_load(input + at + 4));
+          sum3_1 = pin(vf32_madd(x1, weight4, sum3_1));
+          const vf32 x2 = (vf32_load(input + at + 8));
+          sum3_2 = pin(vf32_madd(x2, weight4, sum3_2));
+          const vf32 x3 = (vf32_load(input + at + 12));
+          sum3_3 = pin(vf32_madd(x3, weight4, sum3_3));
+        }
+        a += 1;
+        at += 1 * step;
+        weights += 1 * height;
+      } while (a < width);
+    } else if (height == 7) {
+      do {
+        const vf32 weight0 = vf32_splat(weights[0]);
+        {
+          const float* input = rows[0];
+          const vf32 x0 = (vf32_load(input + at + 0));
+          sum0_0 = pin(vf32_madd(x0, weight0, sum0_0));
+          const vf32 x1 = (vf32_load(input + at + 4));
+          sum0_1 = pin(vf32_madd(x1, weight0, sum0_1));
+          const vf32 x2 = (vf32_load(input + at + 8));
+          sum0_2 = pin(vf32_madd(x2, weight0, sum0_2));
+          const vf32 x3 = (vf32_load(input + at + 12));
+          sum0_3 = pin(vf32_madd(x3, weight0, sum0_3));
+        }
+        const vf32 weight1 = vf32_splat(weights[1]);
+        {
+          const float* input = rows[1];
+          const vf32 x0 = pin(vf32_load(input + at + 0));
+          sum0_0 = pin(vf32_madd(x0, weight1, sum0_0));
+          sum1_0 = pin(vf32_madd(x0, weight0, sum1_0));
+          const vf32 x1 = pin(vf32_load(input + at + 4));
+          sum0_1 = pin(vf32_madd(x1, weight1, sum0_1));
+          sum1_1 = pin(vf32_madd(x1, weight0, sum1_1));
+          const vf32 x2 = pin(vf32_load(input + at + 8));
+          sum0_2 = pin(vf32_madd(x2, weight1, sum0_2));
+          sum1_2 = pin(vf32_madd(x2, weight0, sum1_2));
+          const vf32 x3 = pin(vf32_load(input + at + 12));
+          sum0_3 = pin(vf32_madd(x3, weight1, sum0_3));
+          sum1_3 = pin(vf32_madd(x3, weight0, sum1_3));
+        }
+        const vf32 weight2 = vf32_splat(weights[2]);
+        {
+          const float* input = rows[2];
+          const vf32 x0 = pin(vf32_load(input + at + 0));
+          sum0_0 = pin(vf32_madd(x0, weight2, sum0_0));
+          sum1_0 = pin(vf32_madd(x0, weight1, sum1_0));
+          sum2_0 = pin(vf32_madd(x0, weight0, sum2_0));
+          const vf32 x1 = pin(vf32_load(input + at + 4));
+          sum0_1 = pin(vf32_madd(x1, weight2, sum0_1));
+          sum1_1 = pin(vf32_madd(x1, weight1, sum1_1));
+          sum2_1 = pin(vf32_madd(x1, weight0, sum2_1));
+          const vf32 x2 = pin(vf32_load(input + at + 8));
+          sum0_2 = pin(vf32_madd(x2, weight2, sum0_2));
+          sum1_2 = pin(vf32_madd(x2, weight1, sum1_2));
+          sum2_2 = pin(vf32_madd(x2, weight0, sum2_2));
+          const vf32 x3 = pin(vf32_load(input + at + 12));
+          sum0_3 = pin(vf32_madd(x3, weight2, sum0_3));
+          sum1_3 = pin(vf32_madd(x3, weight1, sum1_3));
+          sum2_3 = pin(vf32_madd(x3, weight0, sum2_3));
+        }
+        const vf32 weight3 = vf32_splat(weights[3]);
+        {
+          const float* input = rows[3];
+          const vf32 x0 = pin(vf32_load(input + at + 0));
+          sum0_0 = pin(vf32_madd(x0, weight3, sum0_0));
+          sum1_0 = pin(vf32_madd(x0, weight2, sum1_0));
+          sum2_0 = pin(vf32_madd(x0, weight1, sum2_0));
+          sum3_0 = pin(vf32_madd(x0, weight0, sum3_0));
+          const vf32 x1 = pin(vf32_load(input + at + 4));
+          sum0_1 = pin(vf32_madd(x1, weight3, sum0_1));
+          sum1_1 = pin(vf32_madd(x1, weight2, sum1_1));
+          sum2_1 = pin(vf32_madd(x1, weight1, sum2_1));
+          sum3_1 = pin(vf32_madd(x1, weight0, sum3_1));
+          const vf32 x2 = pin(vf32_load(input + at + 8));
+          sum0_2 = pin(vf32_madd(x2, weight3, sum0_2));
+          sum1_2 = pin(vf32_madd(x2, weight2, sum1_2));
+          sum2_2 = pin(vf32_madd(x2, weight1, sum2_2));
+          sum3_2 = pin(vf32_madd(x2, weight0, sum3_2));
+          const vf32 x3 = pin(vf32_load(input + at + 12));
+          sum0_3 = pin(vf32_madd(x3, weight3, sum0_3));
+          sum1_3 = pin(vf32_madd(x3, weight2, sum1_3));
+          sum2_3 = pin(vf32_madd(x3, weight1, sum2_3));
+          sum3_3 = pin(vf32_madd(x3, weight0, sum3_3));
+        }
+        const vf32 weight4 = vf32_splat(weights[4]);
+        {
+          const float* input = rows[4];
+          const vf32 x0 = pin(vf32_load(input + at + 0));
+          sum0_0 = pin(vf32_madd(x0, weight4, sum0_0));
+          sum1_0 = pin(vf32_madd(x0, weight3, sum1_0));
+          sum2_0 = pin(vf32_madd(x0, weight2, sum2_0));
+          sum3_0 = pin(vf32_madd(x0, weight1, sum3_0));
+          const vf32 x1 = pin(vf32_load(input + at + 4));
+          sum0_1 = pin(vf32_madd(x1, weight4, sum0_1));
+          sum1_1 = pin(vf32_madd(x1, weight3, sum1_1));
+          sum2_1 = pin(vf32_madd(x1, weight2, sum2_1));
+          sum3_1 = pin(vf32_madd(x1, weight1, sum3_1));
+          const vf32 x2 = pin(vf32_load(input + at + 8));
+          sum0_2 = pin(vf32_madd(x2, weight4, sum0_2));
+          sum1_2 = pin(vf32_madd(x2, weight3, sum1_2));
+          sum2_2 = pin(vf32_madd(x2, weight2, sum2_2));
+          sum3_2 = pin(vf32_madd(x2, weight1, sum3_2));
+          const vf32 x3 = pin(vf32_load(input + at + 12));
+          sum0_3 = pin(vf32_madd(x3, weight4, sum0_3));
+          sum1_3 = pin(vf32_madd(x3, weight3, sum1_3));
+          sum2_3 = pin(vf32_madd(x3, weight2, sum2_3));
+          sum3_3 = pin(vf32_madd(x3, weight1, sum3_3));
+        }
+        const vf32 weight5 = vf32_splat(weights[5]);
+        {
+          const float* input = rows[5];
+          const vf32 x0 = pin(vf32_load(input + at + 0));
+          sum0_0 = pin(vf32_madd(x0, weight5, sum0_0));
+          sum1_0 = pin(vf32_madd(x0, weight4, sum1_0));
+          sum2_0 = pin(vf32_madd(x0, weight3, sum2_0));
+          sum3_0 = pin(vf32_madd(x0, weight2, sum3_0));
+          const vf32 x1 = pin(vf32_load(input + at + 4));
+          sum0_1 = pin(vf32_madd(x1, weight5, sum0_1));
+          sum1_1 = pin(vf32_madd(x1, weight4, sum1_1));
+          sum2_1 = pin(vf32_madd(x1, weight3, sum2_1));
+          sum3_1 = pin(vf32_madd(x1, weight2, sum3_1));
+          const vf32 x2 = pin(vf32_load(input + at + 8));
+          sum0_2 = pin(vf32_madd(x2, weight5, sum0_2));
+          sum1_2 = pin(vf32_madd(x2, weight4, sum1_2));
+          sum2_2 = pin(vf32_madd(x2, weight3, sum2_2));
+          sum3_2 = pin(vf32_madd(x2, weight2, sum3_2));
+          const vf32 x3 = pin(vf32_load(input + at + 12));
+          sum0_3 = pin(vf32_madd(x3, weight5, sum0_3));
+          sum1_3 = pin(vf32_madd(x3, weight4, sum1_3));
+          sum2_3 = pin(vf32_madd(x3, weight3, sum2_3));
+          sum3_3 = pin(vf32_madd(x3, weight2, sum3_3));
+        }
+        const vf32 weight6 = vf32_splat(weights[6]);
+        {
+          const float* input = rows[6];
+          const vf32 x0 = pin(vf32_load(input + at + 0));
+          sum0_0 = pin(vf32_madd(x0, weight6, sum0_0));
+          sum1_0 = pin(vf32_madd(x0, weight5, sum1_0));
+          sum2_0 = pin(vf32_madd(x0, weight4, sum2_0));
+          sum3_0 = pin(vf32_madd(x0, weight3, sum3_0));
+          const vf32 x1 = pin(vf32_load(input + at + 4));
+          sum0_1 = pin(vf32_madd(x1, weight6, sum0_1));
+          sum1_1 = pin(vf32_madd(x1, weight5, sum1_1));
+          sum2_1 = pin(vf32_madd(x1, weight4, sum2_1));
+          sum3_1 = pin(vf32_madd(x1, weight3, sum3_1));
+          const vf32 x2 = pin(vf32_load(input + at + 8));
+          sum0_2 = pin(vf32_madd(x2, weight6, sum0_2));
+          sum1_2 = pin(vf32_madd(x2, weight5, sum1_2));
+          sum2_2 = pin(vf32_madd(x2, weight4, sum2_2));
+          sum3_2 = pin(vf32_madd(x2, weight3, sum3_2));
+          const vf32 x3 = pin(vf32_load(input + at + 12));
+          sum0_3 = pin(vf32_madd(x3, weight6, sum0_3));
+          sum1_3 = pin(vf32_madd(x3, weight5, sum1_3));
+          sum2_3 = pin(vf32_madd(x3, weight4, sum2_3));
+          sum3_3 = pin(vf32_madd(x3, weight3, sum3_3));
+        }
+        {
+          const float* input = rows[7];
+          const vf32 x0 = pin(vf32_load(input + at + 0));
+          sum1_0 = pin(vf32_madd(x0, weight6, sum1_0));
+          sum2_0 = pin(vf32_madd(x0, weight5, sum2_0));
+          sum3_0 = pin(vf32_madd(x0, weight4, sum3_0));
+          const vf32 x1 = pin(vf32_load(input + at + 4));
+          sum1_1 = pin(vf32_madd(x1, weight6, sum1_1));
+          sum2_1 = pin(vf32_madd(x1, weight5, sum2_1));
+          sum3_1 = pin(vf32_madd(x1, weight4, sum3_1));
+          const vf32 x2 = pin(vf32_load(input + at + 8));
+          sum1_2 = pin(vf32_madd(x2, weight6, sum1_2));
+          sum2_2 = pin(vf32_madd(x2, weight5, sum2_2));
+          sum3_2 = pin(vf32_madd(x2, weight4, sum3_2));
+          const vf32 x3 = pin(vf32_load(input + at + 12));
+          sum1_3 = pin(vf32_madd(x3, weight6, sum1_3));
+          sum2_3 = pin(vf32_madd(x3, weight5, sum2_3));
+          sum3_3 = pin(vf32_madd(x3, weight4, sum3_3));
+        }
+        {
+          const float* input = rows[8];
+          const vf32 x0 = pin(vf32_load(input + at + 0));
+          sum2_0 = pin(vf32_madd(x0, weight6, sum2_0));
+          sum3_0 = pin(vf32_madd(x0, weight5, sum3_0));
+          const vf32 x1 = pin(vf32_load(input + at + 4));
+          sum2_1 = pin(vf32_madd(x1, weight6, sum2_1));
+          sum3_1 = pin(vf32_madd(x1, weight5, sum3_1));
+          const vf32 x2 = pin(vf32_load(input + at + 8));
+          sum2_2 = pin(vf32_madd(x2, weight6, sum2_2));
+          sum3_2 = pin(vf32_madd(x2, weight5, sum3_2));
+          const vf32 x3 = pin(vf32_load(input + at + 12));
+          sum2_3 = pin(vf32_madd(x3, weight6, sum2_3));
+          sum3_3 = pin(vf32_madd(x3, weight5, sum3_3));
+        }
+        {
+          const float* input = rows[9];
+          const vf32 x0 = (vf32_load(input + at + 0));
+          sum3_0 = pin(vf32_madd(x0, weight6, sum3_0));
+          const vf32 x1 = (vf32_load(input + at + 4));
+          sum3_1 = pin(vf32_madd(x1, weight6, sum3_1));
+          const vf32 x2 = (vf32_load(input + at + 8));
+          sum3_2 = pin(vf32_madd(x2, weight6, sum3_2));
+          const vf32 x3 = (vf32_load(input + at + 12));
+          sum3_3 = pin(vf32_madd(x3, weight6, sum3_3));
+        }
+        a += 1;
+        at += 1 * step;
+        weights += 1 * height;
+      } while (a < width);
+    } else {
+      do {
+        {
+          const vf32 weight0 = vf32_splat(weights[0 - 0]);
+          {
+            const float* input = rows[0];
+            const vf32 x0 = (vf32_load(input + at + 0));
+            sum0_0 = pin(vf32_madd(x0, weight0, sum0_0));
+            const vf32 x1 = (vf32_load(input + at + 4));
+            sum0_1 = pin(vf32_madd(x1, weight0, sum0_1));
+            const vf32 x2 = (vf32_load(input + at + 8));
+            sum0_2 = pin(vf32_madd(x2, weight0, sum0_2));
+            const vf32 x3 = (vf32_load(input + at + 12));
+            sum0_3 = pin(vf32_madd(x3, weight0, sum0_3));
+          }
+        }
+        {
+          const vf32 weight0 = vf32_splat(weights[1 - 0]);
+          const vf32 weight1 = vf32_splat(weights[1 - 1]);
+          {
+            const float* input = rows[1];
+            const vf32 x0 = pin(vf32_load(input + at + 0));
+            sum0_0 = pin(vf32_madd(x0, weight0, sum0_0));
+            sum1_0 = pin(vf32_madd(x0, weight1, sum1_0));
+            const vf32 x1 = pin(vf32_load(input + at + 4));
+            sum0_1 = pin(vf32_madd(x1, weight0, sum0_1));
+            sum1_1 = pin(vf32_madd(x1, weight1, sum1_1));
+            const vf32 x2 = pin(vf32_load(input + at + 8));
+            sum0_2 = pin(vf32_madd(x2, weight0, sum0_2));
+            sum1_2 = pin(vf32_madd(x2, weight1, sum1_2));
+            const vf32 x3 = pin(vf32_load(input + at + 12));
+            sum0_3 = pin(vf32_madd(x3, weight0, sum0_3));
+            sum1_3 = pin(vf32_madd(x3, weight1, sum1_3));
+          }
+        }
+        {
+          const vf32 weight0 = vf32_splat(weights[2 - 0]);
+          const vf32 weight1 = vf32_splat(weights[2 - 1]);
+          const vf32 weight2 = vf32_splat(weights[2 - 2]);
+          {
+            const float* input = rows[2];
+            const vf32 x0 = pin(vf32_load(input + at + 0));
+            sum0_0 = pin(vf32_madd(x0, weight0, sum0_0));
+            sum1_0 = pin(vf32_madd(x0, weight1, sum1_0));
+            sum2_0 = pin(vf32_madd(x0, weight2, sum2_0));
+            const vf32 x1 = pin(vf32_load(input + at + 4));
+            sum0_1 = pin(vf32_madd(x1, weight0, sum0_1));
+            sum1_1 = pin(vf32_madd(x1, weight1, sum1_1));
+            sum2_1 = pin(vf32_madd(x1, weight2, sum2_1));
+            const vf32 x2 = pin(vf32_load(input + at + 8));
+            sum0_2 = pin(vf32_madd(x2, weight0, sum0_2));
+            sum1_2 = pin(vf32_madd(x2, weight1, sum1_2));
+            sum2_2 = pin(vf32_madd(x2, weight2, sum2_2));
+            const vf32 x3 = pin(vf32_load(input + at + 12));
+            sum0_3 = pin(vf32_madd(x3, weight0, sum0_3));
+            sum1_3 = pin(vf32_madd(x3, weight1, sum1_3));
+            sum2_3 = pin(vf32_madd(x3, weight2, sum2_3));
+          }
+        }
+        for (size_t b = 3; b < height; b++) {
+          // Otherwise GCC carries the weights over as scalars, and broadcasts them with shuffles.
+          __asm__("" : "+r"(weights));
+          const vf32 weight0 = vf32_splat(weights[b - 0]);
+          const vf32 weight1 = vf32_splat(weights[b - 1]);
+          const vf32 weight2 = vf32_splat(weights[b - 2]);
+          const vf32 weight3 = vf32_splat(weights[b - 3]);
+          {
+            const float* input = rows[b];
+            const vf32 x0 = pin(vf32_load(input + at + 0));
+            sum0_0 = pin(vf32_madd(x0, weight0, sum0_0));
+            sum1_0 = pin(vf32_madd(x0, weight1, sum1_0));
+            sum2_0 = pin(vf32_madd(x0, weight2, sum2_0));
+            sum3_0 = pin(vf32_madd(x0, weight3, sum3_0));
+            const vf32 x1 = pin(vf32_load(input + at + 4));
+            sum0_1 = pin(vf32_madd(x1, weight0, sum0_1));
+            sum1_1 = pin(vf32_madd(x1, weight1, sum1_1));
+            sum2_1 = pin(vf32_madd(x1, weight2, sum2_1));
+            sum3_1 = pin(vf32_madd(x1, weight3, sum3_1));
+            const vf32 x2 = pin(vf32_load(input + at + 8));
+            sum0_2 = pin(vf32_madd(x2, weight0, sum0_2));
+            sum1_2 = pin(vf32_madd(x2, weight1, sum1_2));
+            sum2_2 = pin(vf32_madd(x2, weight2, sum2_2));
+            sum3_2 = pin(vf32_madd(x2, weight3, sum3_2));
+            const vf32 x3 = pin(vf32_load(input + at + 12));
+            sum0_3 = pin(vf32_madd(x3, weight0, sum0_3));
+            sum1_3 = pin(vf32_madd(x3, weight1, sum1_3));
+            sum2_3 = pin(vf32_madd(x3, weight2, sum2_3));
+            sum3_3 = pin(vf32_madd(x3, weight3, sum3_3));
+          }
+        }
+        {
+          const vf32 weight1 = vf32_splat(weights[height + 0 - 1]);
+          const vf32 weight2 = vf32_splat(weights[height + 0 - 2]);
+          const vf32 weight3 = vf32_splat(weights[height + 0 - 3]);
+          {
+            const float* input = rows[height + 0];
+            const vf32 x0 = pin(vf32_load(input + at + 0));
+            sum1_0 = pin(vf32_madd(x0, weight1, sum1_0));
+            sum2_0 = pin(vf32_madd(x0, weight2, sum2_0));
+            sum3_0 = pin(vf32_madd(x0, weight3, sum3_0));
+            const vf32 x1 = pin(vf32_load(input + at + 4));
+            sum1_1 = pin(vf32_madd(x1, weight1, sum1_1));
+            sum2_1 = pin(vf32_madd(x1, weight2, sum2_1));
+            sum3_1 = pin(vf32_madd(x1, weight3, sum3_1));
+            const vf32 x2 = pin(vf32_load(input + at + 8));
+            sum1_2 = pin(vf32_madd(x2, weight1, sum1_2));
+            sum2_2 = pin(vf32_madd(x2, weight2, sum2_2));
+            sum3_2 = pin(vf32_madd(x2, weight3, sum3_2));
+            const vf32 x3 = pin(vf32_load(input + at + 12));
+            sum1_3 = pin(vf32_madd(x3, weight1, sum1_3));
+            sum2_3 = pin(vf32_madd(x3, weight2, sum2_3));
+            sum3_3 = pin(vf32_madd(x3, weight3, sum3_3));
+          }
+        }
+        {
+          const vf32 weight2 = vf32_splat(weights[height + 1 - 2]);
+          const vf32 weight3 = vf32_splat(weights[height + 1 - 3]);
+          {
+            const float* input = rows[height + 1];
+            const vf32 x0 = pin(vf32_load(input + at + 0));
+            sum2_0 = pin(vf32_madd(x0, weight2, sum2_0));
+            sum3_0 = pin(vf32_madd(x0, weight3, sum3_0));
+            const vf32 x1 = pin(vf32_load(input + at + 4));
+            sum2_1 = pin(vf32_madd(x1, weight2, sum2_1));
+            sum3_1 = pin(vf32_madd(x1, weight3, sum3_1));
+            const vf32 x2 = pin(vf32_load(input + at + 8));
+            sum2_2 = pin(vf32_madd(x2, weight2, sum2_2));
+            sum3_2 = pin(vf32_madd(x2, weight3, sum3_2));
+            const vf32 x3 = pin(vf32_load(input + at + 12));
+            sum2_3 = pin(vf32_madd(x3, weight2, sum2_3));
+            sum3_3 = pin(vf32_madd(x3, weight3, sum3_3));
+          }
+        }
+        {
+          const vf32 weight3 = vf32_splat(weights[height + 2 - 3]);
+          {
+            const float* input = rows[height + 2];
+            const vf32 x0 = (vf32_load(input + at + 0));
+            sum3_0 = pin(vf32_madd(x0, weight3, sum3_0));
+            const vf32 x1 = (vf32_load(input + at + 4));
+            sum3_1 = pin(vf32_madd(x1, weight3, sum3_1));
+            const vf32 x2 = (vf32_load(input + at + 8));
+            sum3_2 = pin(vf32_madd(x2, weight3, sum3_2));
+            const vf32 x3 = (vf32_load(input + at + 12));
+            sum3_3 = pin(vf32_madd(x3, weight3, sum3_3));
+          }
+        }
+        a += 1;
+        at += 1 * step;
+        weights += 1 * height;
+      } while (a < width);
+    }
     if (output_type == quern_type_f32) {
       store_as_f32((float*)output + 0 * output_stride + i, sum0_0, sum0_1, sum0_2, sum0_3);
       store_as_f32((float*)output + 1 * output_stride + i, sum1_0, sum1_1, sum1_2, sum1_3);
@@ -226,27 +753,31 @@ SIMD_TARGET static void filter_f32_row(size_t count, const void* const* rows, si
   for (size_t next = 0; next < count; next += 16) {
     // The last tile goes back over elements that are already done.
     const size_t i = next + 16 <= count ? next : count - 16;
-    vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero(), sum0_3 = vf32_zero();
+    vf32 sum0_0 = {0}, sum0_1 = {0}, sum0_2 = {0}, sum0_3 = {0};
     const float* weights = mask->weights;
     size_t at = first + i;
     size_t a = 0;
-    do {
-      for (size_t b = 0; b < height; b++) {
-        const float* input = (const float*)rows[b] + at;
-        const vf32 weight0 = vf32_splat(weights[b - 0]);
-        const vf32 x0 = vf32_load(input + 0);
-        sum0_0 = vf32_madd(x0, weight0, sum0_0);
-        const vf32 x1 = vf32_load(input + 4);
-        sum0_1 = vf32_madd(x1, weight0, sum0_1);
-        const vf32 x2 = vf32_load(input + 8);
-        sum0_2 = vf32_madd(x2, weight0, sum0_2);
-        const vf32 x3 = vf32_load(input + 12);
-        sum0_3 = vf32_madd(x3, weight0, sum0_3);
-      }
-      a += 1;
-      at += 1 * step;
-      weights += 1 * height;
-    } while (a < width);
+    {
+      do {
+        for (size_t b = 0; b < height; b++) {
+          const vf32 weight0 = vf32_splat(weights[b - 0]);
+          {
+            const float* input = rows[b];
+            const vf32 x0 = (vf32_load(input + at + 0));
+            sum0_0 = pin(vf32_madd(x0, weight0, sum0_0));
+            const vf32 x1 = (vf32_load(input + at + 4));
+            sum0_1 = pin(vf32_madd(x1, weight0, sum0_1));
+            const vf32 x2 = (vf32_load(input + at + 8));
+            sum0_2 = pin(vf32_madd(x2, weight0, sum0_2));
+            const vf32 x3 = (vf32_load(input + at + 12));
+            sum0_3 = pin(vf32_madd(x3, weight0, sum0_3));
+          }
+        }
+        a += 1;
+        at += 1 * step;
+        weights += 1 * height;
+      } while (a < width);
+    }
     if (output_type == quern_type_f32) {
       store_as_f32((float*)output + 0 * output_stride + i, sum0_0, sum0_1, sum0_2, sum0_3);
     } else if (output_type == quern_type_u8) {
@@ -269,147 +800,228 @@ SIMD_TARGET static void filter_u32_block(size_t count, const void* const* rows, 
   for (size_t next = 0; next < count; next += 16) {
     // The last tile goes back over elements that are already done.
     const size_t i = next + 16 <= count ? next : count - 16;
-    vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero(), sum0_3 = vf32_zero();
-    vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero(), sum1_2 = vf32_zero(), sum1_3 = vf32_zero();
-    vf32 sum2_0 = vf32_zero(), sum2_1 = vf32_zero(), sum2_2 = vf32_zero(), sum2_3 = vf32_zero();
-    vf32 sum3_0 = vf32_zero(), sum3_1 = vf32_zero(), sum3_2 = vf32_zero(), sum3_3 = vf32_zero();
+    vf32 sum0_0 = {0}, sum0_1 = {0}, sum0_2 = {0}, sum0_3 = {0};
+    vf32 sum1_0 = {0}, sum1_1 = {0}, sum1_2 = {0}, sum1_3 = {0};
+    vf32 sum2_0 = {0}, sum2_1 = {0}, sum2_2 = {0}, sum2_3 = {0};
+    vf32 sum3_0 = {0}, sum3_1 = {0}, sum3_2 = {0}, sum3_3 = {0};
     const float* weights = mask->weights;
     size_t at = first + i;
+    if (mask->input_ahead != 0) {
+      prefetch_tile((const float*)rows[height - 1 + 0] + at, mask->input_ahead);
+      prefetch_tile((const float*)rows[height - 1 + 1] + at, mask->input_ahead);
+      prefetch_tile((const float*)rows[height - 1 + 2] + at, mask->input_ahead);
+      prefetch_tile((const float*)rows[height - 1 + 3] + at, mask->input_ahead);
+    }
+    if (mask->output_ahead != 0) {
+      prefetch_tile((const float*)output + 0 * output_stride + i, mask->output_ahead);
+      prefetch_tile((const float*)output + 1 * output_stride + i, mask->output_ahead);
+      prefetch_tile((const float*)output + 2 * output_stride + i, mask->output_ahead);
+      prefetch_tile((const float*)output + 3 * output_stride + i, mask->output_ahead);
+    }
     size_t a = 0;
-    do {
-      {
-        const float* input = (const float*)rows[0] + at;
-        const vf32 weight0 = vf32_splat(weights[0 - 0]);
-        const vf32 x0 = vf32_load(input + 0);
-        sum0_0 = vf32_add(sum0_0, vf32_mul(x0, weight0));
-        const vf32 x1 = vf32_load(input + 4);
-        sum0_1 = vf32_add(sum0_1, vf32_mul(x1, weight0));
-        const vf32 x2 = vf32_load(input + 8);
-        sum0_2 = vf32_add(sum0_2, vf32_mul(x2, weight0));
-        const vf32 x3 = vf32_load(input + 12);
-        sum0_3 = vf32_add(sum0_3, vf32_mul(x3, weight0));
-      }
-      {
-        const float* input = (const float*)rows[1] + at;
-        const vf32 weight0 = vf32_splat(weights[1 - 0]);
-        const vf32 weight1 = vf32_splat(weights[1 - 1]);
-        const vf32 x0 = load_once(input + 0);
-        sum0_0 = vf32_add(sum0_0, vf32_mul(x0, weight0));
-        sum1_0 = vf32_add(sum1_0, vf32_mul(x0, weight1));
-        const vf32 x1 = load_once(input + 4);
-        sum0_1 = vf32_add(sum0_1, vf32_mul(x1, weight0));
-        sum1_1 = vf32_add(sum1_1, vf32_mul(x1, weight1));
-        const vf32 x2 = load_once(input + 8);
-        sum0_2 = vf32_add(sum0_2, vf32_mul(x2, weight0));
-        sum1_2 = vf32_add(sum1_2, vf32_mul(x2, weight1));
-        const vf32 x3 = load_once(input + 12);
-        sum0_3 = vf32_add(sum0_3, vf32_mul(x3, weight0));
-        sum1_3 = vf32_add(sum1_3, vf32_mul(x3, weight1));
-      }
-      {
-        const float* input = (const float*)rows[2] + at;
-        const vf32 weight0 = vf32_splat(weights[2 - 0]);
-        const vf32 weight1 = vf32_splat(weights[2 - 1]);
-        const vf32 weight2 = vf32_splat(weights[2 - 2]);
-        const vf32 x0 = load_once(input + 0);
-        sum0_0 = vf32_add(sum0_0, vf32_mul(x0, weight0));
-        sum1_0 = vf32_add(sum1_0, vf32_mul(x0, weight1));
-        sum2_0 = vf32_add(sum2_0, vf32_mul(x0, weight2));
-        const vf32 x1 = load_once(input + 4);
-        sum0_1 = vf32_add(sum0_1, vf32_mul(x1, weight0));
-        sum1_1 = vf32_add(sum1_1, vf32_mul(x1, weight1));
-        sum2_1 = vf32_add(sum2_1, vf32_mul(x1, weight2));
-        const vf32 x2 = load_once(input + 8);
-        sum0_2 = vf32_add(sum0_2, vf32_mul(x2, weight0));
-        sum1_2 = vf32_add(sum1_2, vf32_mul(x2, weight1));
-        sum2_2 = vf32_add(sum2_2, vf32_mul(x2, weight2));
-        const vf32 x3 = load_once(input + 12);
-        sum0_3 = vf32_add(sum0_3, vf32_mul(x3, weight0));
-        sum1_3 = vf32_add(sum1_3, vf32_mul(x3, weight1));
-        sum2_3 = vf32_add(sum2_3, vf32_mul(x3, weight2));
-      }
-      for (size_t b = 3; b < height; b++) {
-        const float* input = (const float*)rows[b] + at;
-        const vf32 weight0 = vf32_splat(weights[b - 0]);
-        const vf32 weight1 = vf32_splat(weights[b - 1]);
-        const vf32 weight2 = vf32_splat(weights[b - 2]);
-        const vf32 weight3 = vf32_splat(weights[b - 3]);
-        const vf32 x0 = load_once(input + 0);
-        sum0_0 = vf32_add(sum0_0, vf32_mul(x0, weight0));
-        sum1_0 = vf32_add(sum1_0, vf32_mul(x0, weight1));
-        sum2_0 = vf32_add(sum2_0, vf32_mul(x0, weight2));
-        sum3_0 = vf32_add(sum3_0, vf32_mul(x0, weight3));
-        const vf32 x1 = load_once(input + 4);
-        sum0_1 = vf32_add(sum0_1, vf32_mul(x1, weight0));
-        sum1_1 = vf32_add(sum1_1, vf32_mul(x1, weight1));
-        sum2_1 = vf32_add(sum2_1, vf32_mul(x1, weight2));
-        sum3_1 = vf32_add(sum3_1, vf32_mul(x1, weight3));
-        const vf32 x2 = load_once(input + 8);
-        sum0_2 = vf32_add(sum0_2, vf32_mul(x2, weight0));
-        sum1_2 = vf32_add(sum1_2, vf32_mul(x2, weight1));
-        sum2_2 = vf32_add(sum2_2, vf32_mul(x2, weight2));
-        sum3_2 = vf32_add(sum3_2, vf32_mul(x2, weight3));
-        const vf32 x3 = load_once(input + 12);
-        sum0_3 = vf32_add(sum0_3, vf32_mul(x3, weight0));
-        sum1_3 = vf32_add(sum1_3, vf32_mul(x3, weight1));
-        sum2_3 = vf32_add(sum2_3, vf32_mul(x3, weight2));
-        sum3_3 = vf32_add(sum3_3, vf32_mul(x3, weight3));
-      }
-      {
-        const float* input = (const float*)rows[height + 0] + at;
-        const vf32 weight1 = vf32_splat(weights[height + 0 - 1]);
-        const vf32 weight2 = vf32_splat(weights[height + 0 - 2]);
-        const vf32 weight3 = vf32_splat(weights[height + 0 - 3]);
-        const vf32 x0 = load_once(input + 0);
-        sum1_0 = vf32_add(sum1_0, vf32_mul(x0, weight1));
-        sum2_0 = vf32_add(sum2_0, vf32_mul(x0, weight2));
-        sum3_0 = vf32_add(sum3_0, vf32_mul(x0, weight3));
-        const vf32 x1 = load_once(input + 4);
-        sum1_1 = vf32_add(sum1_1, vf32_mul(x1, weight1));
-        sum2_1 = vf32_add(sum2_1, vf32_mul(x1, weight2));
-        sum3_1 = vf32_add(sum3_1, vf32_mul(x1, weight3));
-        const vf32 x2 = load_once(input + 8);
-        sum1_2 = vf32_add(sum1_2, vf32_mul(x2, weight1));
-        sum2_2 = vf32_add(sum2_2, vf32_mul(x2, weight2));
-        sum3_2 = vf32_add(sum3_2, vf32_mul(x2, weight3));
-        const vf32 x3 = load_once(input + 12);
-        sum1_3 = vf32_add(sum1_3, vf32_mul(x3, weight1));
-        sum2_3 = vf32_add(sum2_3, vf32_mul(x3, weight2));
-        sum3_3 = vf32_add(sum3_3, vf32_mul(x3, weight3));
-      }
-      {
-        const float* input = (const float*)rows[height + 1] + at;
-        const vf32 weight2 = vf32_splat(weights[height + 1 - 2]);
-        const vf32 weight3 = vf32_splat(weights[height + 1 - 3]);
-        const vf32 x0 = load_once(input + 0);
-        sum2_0 = vf32_add(sum2_0, vf32_mul(x0, weight2));
-        sum3_0 = vf32_add(sum3_0, vf32_mul(x0, weight3));
-        const vf32 x1 = load_once(input + 4);
-        sum2_1 = vf32_add(sum2_1, vf32_mul(x1, weight2));
-        sum3_1 = vf32_add(sum3_1, vf32_mul(x1, weight3));
-        const vf32 x2 = load_once(input + 8);
-        sum2_2 = vf32_add(sum2_2, vf32_mul(x2, weight2));
-        sum3_2 = vf32_add(sum3_2, vf32_mul(x2, weight3));
-        const vf32 x3 = load_once(input + 12);
-        sum2_3 = vf32_add(sum2_3, vf32_mul(x3, weight2));
-        sum3_3 = vf32_add(sum3_3, vf32_mul(x3, weight3));
-      }
-      {
-        const float* input = (const float*)rows[height + 2] + at;
-        const vf32 weight3 = vf32_splat(weights[height + 2 - 3]);
-        const vf32 x0 = vf32_load(input + 0);
-        sum3_0 = vf32_add(sum3_0, vf32_mul(x0, weight3));
-        const vf32 x1 = vf32_load(input + 4);
-        sum3_1 = vf32_add(sum3_1, vf32_mul(x1, weight3));
-        const vf32 x2 = vf32_load(input + 8);
-        sum3_2 = vf32_add(sum3_2, vf32_mul(x2, weight3));
-        const vf32 x3 = vf32_load(input + 12);
-        sum3_3 = vf32_add(sum3_3, vf32_mul(x3, weight3));
-      }
-      a += 1;
-      at += 1 * step;
-      weights += 1 * height;
-    } while (a < width);
+    if (height == 1) {
+      do {
+        const vf32 weight0 = vf32_splat(weights[0]);
+        {
+          const float* input = rows[0];
+          const vf32 x0 = (vf32_load(input + at + 0));
+          sum0_0 = vf32_add(sum0_0, vf32_mul(x0, weight0));
+          const vf32 x1 = (vf32_load(input + at + 4));
+          sum0_1 = vf32_add(sum0_1, vf32_mul(x1, weight0));
+          const vf32 x2 = (vf32_load(input + at + 8));
+          sum0_2 = vf32_add(sum0_2, vf32_mul(x2, weight0));
+          const vf32 x3 = (vf32_load(input + at + 12));
+          sum0_3 = vf32_add(sum0_3, vf32_mul(x3, weight0));
+        }
+        {
+          const float* input = rows[1];
+          const vf32 x0 = (vf32_load(input + at + 0));
+          sum1_0 = vf32_add(sum1_0, vf32_mul(x0, weight0));
+          const vf32 x1 = (vf32_load(input + at + 4));
+          sum1_1 = vf32_add(sum1_1, vf32_mul(x1, weight0));
+          const vf32 x2 = (vf32_load(input + at + 8));
+          sum1_2 = vf32_add(sum1_2, vf32_mul(x2, weight0));
+          const vf32 x3 = (vf32_load(input + at + 12));
+          sum1_3 = vf32_add(sum1_3, vf32_mul(x3, weight0));
+        }
+        {
+          const float* input = rows[2];
+          const vf32 x0 = (vf32_load(input + at + 0));
+          sum2_0 = vf32_add(sum2_0, vf32_mul(x0, weight0));
+          const vf32 x1 = (vf32_load(input + at + 4));
+          sum2_1 = vf32_add(sum2_1, vf32_mul(x1, weight0));
+          const vf32 x2 = (vf32_load(input + at + 8));
+          sum2_2 = vf32_add(sum2_2, vf32_mul(x2, weight0));
+          const vf32 x3 = (vf32_load(input + at + 12));
+          sum2_3 = vf32_add(sum2_3, vf32_mul(x3, weight0));
+        }
+        {
+          const float* input = rows[3];
+          const vf32 x0 = (vf32_load(input + at + 0));
+          sum3_0 = vf32_add(sum3_0, vf32_mul(x0, weight0));
+          const vf32 x1 = (vf32_load(input + at + 4));
+          sum3_1 = vf32_add(sum3_1, vf32_mul(x1, weight0));
+          const vf32 x2 = (vf32_load(input + at + 8));
+          sum3_2 = vf32_add(sum3_2, vf32_mul(x2, weight0));
+          const vf32 x3 = (vf32_load(input + at + 12));
+          sum3_3 = vf32_add(sum3_3, vf32_mul(x3, weight0));
+        }
+        a += 1;
+        at += 1 * step;
+        weights += 1 * height;
+      } while (a < width);
+    } else {
+      do {
+        {
+          const vf32 weight0 = vf32_splat(weights[0 - 0]);
+          {
+            const float* input = rows[0];
+            const vf32 x0 = (vf32_load(input + at + 0));
+            sum0_0 = vf32_add(sum0_0, vf32_mul(x0, weight0));
+            const vf32 x1 = (vf32_load(input + at + 4));
+            sum0_1 = vf32_add(sum0_1, vf32_mul(x1, weight0));
+            const vf32 x2 = (vf32_load(input + at + 8));
+            sum0_2 = vf32_add(sum0_2, vf32_mul(x2, weight0));
+            const vf32 x3 = (vf32_load(input + at + 12));
+            sum0_3 = vf32_add(sum0_3, vf32_mul(x3, weight0));
+          }
+        }
+        {
+          const vf32 weight0 = vf32_splat(weights[1 - 0]);
+          const vf32 weight1 = vf32_splat(weights[1 - 1]);
+          {
+            const float* input = rows[1];
+            const vf32 x0 = pin(vf32_load(input + at + 0));
+            sum0_0 = vf32_add(sum0_0, vf32_mul(x0, weight0));
+            sum1_0 = vf32_add(sum1_0, vf32_mul(x0, weight1));
+            const vf32 x1 = pin(vf32_load(input + at + 4));
+            sum0_1 = vf32_add(sum0_1, vf32_mul(x1, weight0));
+            sum1_1 = vf32_add(sum1_1, vf32_mul(x1, weight1));
+            const vf32 x2 = pin(vf32_load(input + at + 8));
+            sum0_2 = vf32_add(sum0_2, vf32_mul(x2, weight0));
+            sum1_2 = vf32_add(sum1_2, vf32_mul(x2, weight1));
+            const vf32 x3 = pin(vf32_load(input + at + 12));
+            sum0_3 = vf32_add(sum0_3, vf32_mul(x3, weight0));
+            sum1_3 = vf32_add(sum1_3, vf32_mul(x3, weight1));
+          }
+        }
+        {
+          const vf32 weight0 = vf32_splat(weights[2 - 0]);
+          const vf32 weight1 = vf32_splat(weights[2 - 1]);
+          const vf32 weight2 = vf32_splat(weights[2 - 2]);
+          {
+            const float* input = rows[2];
+            const vf32 x0 = pin(vf32_load(input + at + 0));
+            sum0_0 = vf32_add(sum0_0, vf32_mul(x0, weight0));
+            sum1_0 = vf32_add(sum1_0, vf32_mul(x0, weight1));
+            sum2_0 = vf32_add(sum2_0, vf32_mul(x0, weight2));
+            const vf32 x1 = pin(vf32_load(input + at + 4));
+            sum0_1 = vf32_add(sum0_1, vf32_mul(x1, weight0));
+            sum1_1 = vf32_add(sum1_1, vf32_mul(x1, weight1));
+            sum2_1 = vf32_add(sum2_1, vf32_mul(x1, weight2));
+            const vf32 x2 = pin(vf32_load(input + at + 8));
+            sum0_2 = vf32_add(sum0_2, vf32_mul(x2, weight0));
+            sum1_2 = vf32_add(sum1_2, vf32_mul(x2, weight1));
+            sum2_2 = vf32_add(sum2_2, vf32_mul(x2, weight2));
+            const vf32 x3 = pin(vf32_load(input + at + 12));
+            sum0_3 = vf32_add(sum0_3, vf32_mul(x3, weight0));
+            sum1_3 = vf32_add(sum1_3, vf32_mul(x3, weight1));
+            sum2_3 = vf32_add(sum2_3, vf32_mul(x3, weight2));
+          }
+        }
+        for (size_t b = 3; b < height; b++) {
+          // Otherwise GCC carries the weights over as scalars, and broadcasts them with shuffles.
+          __asm__("" : "+r"(weights));
+          const vf32 weight0 = vf32_splat(weights[b - 0]);
+          const vf32 weight1 = vf32_splat(weights[b - 1]);
+          const vf32 weight2 = vf32_splat(weights[b - 2]);
+          const vf32 weight3 = vf32_splat(weights[b - 3]);
+          {
+            const float* input = rows[b];
+            const vf32 x0 = pin(vf32_load(input + at + 0));
+            sum0_0 = vf32_add(sum0_0, vf32_mul(x0, weight0));
+            sum1_0 = vf32_add(sum1_0, vf32_mul(x0, weight1));
+            sum2_0 = vf32_add(sum2_0, vf32_mul(x0, weight2));
+            sum3_0 = vf32_add(sum3_0, vf32_mul(x0, weight3));
+            const vf32 x1 = pin(vf32_load(input + at + 4));
+            sum0_1 = vf32_add(sum0_1, vf32_mul(x1, weight0));
+            sum1_1 = vf32_add(sum1_1, vf32_mul(x1, weight1));
+            sum2_1 = vf32_add(sum2_1, vf32_mul(x1, weight2));
+            sum3_1 = vf32_add(sum3_1, vf32_mul(x1, weight3));
+            const vf32 x2 = pin(vf32_load(input + at + 8));
+            sum0_2 = vf32_add(sum0_2, vf32_mul(x2, weight0));
+            sum1_2 = vf32_add(sum1_2, vf32_mul(x2, weight1));
+            sum2_2 = vf32_add(sum2_2, vf32_mul(x2, weight2));
+            sum3_2 = vf32_add(sum3_2, vf32_mul(x2, weight3));
+            const vf32 x3 = pin(vf32_load(input + at + 12));
+            sum0_3 = vf32_add(sum0_3, vf32_mul(x3, weight0));
+            sum1_3 = vf32_add(sum1_3, vf32_mul(x3, weight1));
+            sum2_3 = vf32_add(sum2_3, vf32_mul(x3, weight2));
+            sum3_3 = vf32_add(sum3_3, vf32_mul(x3, weight3));
+          }
+        }
+        {
+          const vf32 weight1 = vf32_splat(weights[height + 0 - 1]);
+          const vf32 weight2 = vf32_splat(weights[height + 0 - 2]);
+          const vf32 weight3 = vf32_splat(weights[height + 0 - 3]);
+          {
+            const float* input = rows[height + 0];
+            const vf32 x0 = pin(vf32_load(input + at + 0));
+            sum1_0 = vf32_add(sum1_0, vf32_mul(x0, weight1));
+            sum2_0 = vf32_add(sum2_0, vf32_mul(x0, weight2));
+            sum3_0 = vf32_add(sum3_0, vf32_mul(x0, weight3));
+            const vf32 x1 = pin(vf32_load(input + at + 4));
+            sum1_1 = vf32_add(sum1_1, vf32_mul(x1, weight1));
+            sum2_1 = vf32_add(sum2_1, vf32_mul(x1, weight2));
+            sum3_1 = vf32_add(sum3_1, vf32_mul(x1, weight3));
+            const vf32 x2 = pin(vf32_load(input + at + 8));
+            sum1_2 = vf32_add(sum1_2, vf32_mul(x2, weight1));
+            sum2_2 = vf32_add(sum2_2, vf32_mul(x2, weight2));
+            sum3_2 = vf32_add(sum3_2, vf32_mul(x2, weight3));
+            const vf32 x3 = pin(vf32_load(input + at + 12));
+            sum1_3 = vf32_add(sum1_3, vf32_mul(x3, weight1));
+            sum2_3 = vf32_add(sum2_3, vf32_mul(x3, weight2));
+            sum3_3 = vf32_add(sum3_3, vf32_mul(x3, weight3));
+          }
+        }
+        {
+          const vf32 weight2 = vf32_splat(weights[height + 1 - 2]);
+          const vf32 weight3 = vf32_splat(weights[height + 1 - 3]);
+          {
+            const float* input = rows[height + 1];
+            const vf32 x0 = pin(vf32_load(input + at + 0));
+            sum2_0 = vf32_add(sum2_0, vf32_mul(x0, weight2));
+            sum3_0 = vf32_add(sum3_0, vf32_mul(x0, weight3));
+            const vf32 x1 = pin(vf32_load(input + at + 4));
+            sum2_1 = vf32_add(sum2_1, vf32_mul(x1, weight2));
+            sum3_1 = vf32_add(sum3_1, vf32_mul(x1, weight3));
+            const vf32 x2 = pin(vf32_load(input + at + 8));
+            sum2_2 = vf32_add(sum2_2, vf32_mul(x2, weight2));
+            sum3_2 = vf32_add(sum3_2, vf32_mul(x2, weight3));
+            const vf32 x3 = pin(vf32_load(input + at + 12));
+            sum2_3 = vf32_add(sum2_3, vf32_mul(x3, weight2));
+            sum3_3 = vf32_add(sum3_3, vf32_mul(x3, weight3));
+          }
+        }
+        {
+          const vf32 weight3 = vf32_splat(weights[height + 2 - 3]);
+          {
+            const float* input = rows[height + 2];
+            const vf32 x0 = (vf32_load(input + at + 0));
+            sum3_0 = vf32_add(sum3_0, vf32_mul(x0, weight3));
+            const vf32 x1 = (vf32_load(input + at + 4));
+            sum3_1 = vf32_add(sum3_1, vf32_mul(x1, weight3));
+            const vf32 x2 = (vf32_load(input + at + 8));
+            sum3_2 = vf32_add(sum3_2, vf32_mul(x2, weight3));
+            const vf32 x3 = (vf32_load(input + at + 12));
+            sum3_3 = vf32_add(sum3_3, vf32_mul(x3, weight3));
+          }
+        }
+        a += 1;
+        at += 1 * step;
+        weights += 1 * height;
+      } while (a < width);
+    }
     {
       store_as_u32((uint32_t*)output + 0 * output_stride + i, sum0_0, sum0_1, sum0_2, sum0_3);
       store_as_u32((uint32_t*)output + 1 * output_stride + i, sum1_0, sum1_1, sum1_2, sum1_3);
@@ -427,27 +1039,31 @@ SIMD_TARGET static void filter_u32_row(size_t count, const void* const* rows, si
   for (size_t next = 0; next < count; next += 16) {
     // The last tile goes back over elements that are already done.
     const size_t i = next + 16 <= count ? next : count - 16;
-    vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero(), sum0_3 = vf32_zero();
+    vf32 sum0_0 = {0}, sum0_1 = {0}, sum0_2 = {0}, sum0_3 = {0};
     const float* weights = mask->weights;
     size_t at = first + i;
     size_t a = 0;
-    do {
-      for (size_t b = 0; b < height; b++) {
-        const float* input = (const float*)rows[b] + at;
-        const vf32 weight0 = vf32_splat(weights[b - 0]);
-        const vf32 x0 = vf32_load(input + 0);
-        sum0_0 = vf32_add(sum0_0, vf32_mul(x0, weight0));
-        const vf32 x1 = vf32_load(input + 4);
-        sum0_1 = vf32_add(sum0_1, vf32_mul(x1, weight0));
-        const vf32 x2 = vf32_load(input + 8);
-        sum0_2 = vf32_add(sum0_2, vf32_mul(x2, weight0));
-        const vf32 x3 = vf32_load(input + 12);
-        sum0_3 = vf32_add(sum0_3, vf32_mul(x3, weight0));
-      }
-      a += 1;
-      at += 1 * step;
-      weights += 1 * height;
-    } while (a < width);
+    {
+      do {
+        for (size_t b = 0; b < height; b++) {
+          const vf32 weight0 = vf32_splat(weights[b - 0]);
+          {
+            const float* input = rows[b];
+            const vf32 x0 = (vf32_load(input + at + 0));
+            sum0_0 = vf32_add(sum0_0, vf32_mul(x0, weight0));
+            const vf32 x1 = (vf32_load(input + at + 4));
+            sum0_1 = vf32_add(sum0_1, vf32_mul(x1, weight0));
+            const vf32 x2 = (vf32_load(input + at + 8));
+            sum0_2 = vf32_add(sum0_2, vf32_mul(x2, weight0));
+            const vf32 x3 = (vf32_load(input + at + 12));
+            sum0_3 = vf32_add(sum0_3, vf32_mul(x3, weight0));
+          }
+        }
+        a += 1;
+        at += 1 * step;
+        weights += 1 * height;
+      } while (a < width);
+    }
     {
       store_as_u32((uint32_t*)output + 0 * output_stride + i, sum0_0, sum0_1, sum0_2, sum0_3);
     }

@@ -9,9 +9,9 @@
 
 #include "src/simd/scalar-bytes.h"
 
-// Left alone, compilers repeat an unaligned load in each multiplication that uses it.
-SIMD_INLINE vf32 load_once(const float* input) {
-  vf32 x = vf32_load(input);
+// Left alone, compilers repeat an unaligned load in each multiplication that uses it, and GCC
+// moves sums from one register to another.
+SIMD_INLINE vf32 pin(vf32 x) {
   return x;
 }
 
@@ -42,11 +42,12 @@ SIMD_INLINE void store_as_u8(uint8_t* output, vf32 a, vf32 b, vf32 c, vf32 d) {
 
 typedef void (*tiles_fn)(size_t count, const void* const* rows, size_t first, const struct quern_filter_mask* mask, enum quern_type output_type, void* output, size_t output_stride);
 
-// A block's first and last input rows are written out, so it needs a mask nearly as tall as itself.
+// A block's first and last input rows are written out, so it needs a mask nearly as tall as itself,
+// or one of a single row.
 static void run_rows(tiles_fn block, tiles_fn row, size_t block_height, size_t row_count, size_t count, const void* const* rows, size_t first, const struct quern_filter_mask* mask, enum quern_type output_type, void* output, size_t output_stride) {
   const size_t element_size = output_type == quern_type_u8 ? 1 : output_type == quern_type_u16 ? 2 : 4;
   for (size_t y = 0; y < row_count;) {
-    const bool whole = row_count - y >= block_height && mask->height + 1 >= block_height;
+    const bool whole = row_count - y >= block_height && (mask->height + 1 >= block_height || mask->height == 1);
     (whole ? block : row)(count, rows + y, first, mask, output_type, (char*)output + y * output_stride * element_size, output_stride);
     y += whole ? block_height : 1;
   }
@@ -59,57 +60,96 @@ SIMD_TARGET static void filter_f32_block(size_t count, const void* const* rows, 
   for (size_t next = 0; next < count; next += 4) {
     // The last tile goes back over elements that are already done.
     const size_t i = next + 4 <= count ? next : count - 4;
-    vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero(), sum0_3 = vf32_zero();
-    vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero(), sum1_2 = vf32_zero(), sum1_3 = vf32_zero();
+    vf32 sum0_0 = {0}, sum0_1 = {0}, sum0_2 = {0}, sum0_3 = {0};
+    vf32 sum1_0 = {0}, sum1_1 = {0}, sum1_2 = {0}, sum1_3 = {0};
     const float* weights = mask->weights;
     size_t at = first + i;
     size_t a = 0;
-    do {
-      {
-        const float* input = (const float*)rows[0] + at;
-        const vf32 weight0 = vf32_splat(weights[0 - 0]);
-        const vf32 x0 = vf32_load(input + 0);
-        sum0_0 = vf32_madd(x0, weight0, sum0_0);
-        const vf32 x1 = vf32_load(input + 1);
-        sum0_1 = vf32_madd(x1, weight0, sum0_1);
-        const vf32 x2 = vf32_load(input + 2);
-        sum0_2 = vf32_madd(x2, weight0, sum0_2);
-        const vf32 x3 = vf32_load(input + 3);
-        sum0_3 = vf32_madd(x3, weight0, sum0_3);
-      }
-      for (size_t b = 1; b < height; b++) {
-        const float* input = (const float*)rows[b] + at;
-        const vf32 weight0 = vf32_splat(weights[b - 0]);
-        const vf32 weight1 = vf32_splat(weights[b - 1]);
-        const vf32 x0 = load_once(input + 0);
-        sum0_0 = vf32_madd(x0, weight0, sum0_0);
-        sum1_0 = vf32_madd(x0, weight1, sum1_0);
-        const vf32 x1 = load_once(input + 1);
-        sum0_1 = vf32_madd(x1, weight0, sum0_1);
-        sum1_1 = vf32_madd(x1, weight1, sum1_1);
-        const vf32 x2 = load_once(input + 2);
-        sum0_2 = vf32_madd(x2, weight0, sum0_2);
-        sum1_2 = vf32_madd(x2, weight1, sum1_2);
-        const vf32 x3 = load_once(input + 3);
-        sum0_3 = vf32_madd(x3, weight0, sum0_3);
-        sum1_3 = vf32_madd(x3, weight1, sum1_3);
-      }
-      {
-        const float* input = (const float*)rows[height + 0] + at;
-        const vf32 weight1 = vf32_splat(weights[height + 0 - 1]);
-        const vf32 x0 = vf32_load(input + 0);
-        sum1_0 = vf32_madd(x0, weight1, sum1_0);
-        const vf32 x1 = vf32_load(input + 1);
-        sum1_1 = vf32_madd(x1, weight1, sum1_1);
-        const vf32 x2 = vf32_load(input + 2);
-        sum1_2 = vf32_madd(x2, weight1, sum1_2);
-        const vf32 x3 = vf32_load(input + 3);
-        sum1_3 = vf32_madd(x3, weight1, sum1_3);
-      }
-      a += 1;
-      at += 1 * step;
-      weights += 1 * height;
-    } while (a < width);
+    if (height == 1) {
+      do {
+        const vf32 weight0 = vf32_splat(weights[0]);
+        {
+          const float* input = rows[0];
+          const vf32 x0 = (vf32_load(input + at + 0));
+          sum0_0 = pin(vf32_madd(x0, weight0, sum0_0));
+          const vf32 x1 = (vf32_load(input + at + 1));
+          sum0_1 = pin(vf32_madd(x1, weight0, sum0_1));
+          const vf32 x2 = (vf32_load(input + at + 2));
+          sum0_2 = pin(vf32_madd(x2, weight0, sum0_2));
+          const vf32 x3 = (vf32_load(input + at + 3));
+          sum0_3 = pin(vf32_madd(x3, weight0, sum0_3));
+        }
+        {
+          const float* input = rows[1];
+          const vf32 x0 = (vf32_load(input + at + 0));
+          sum1_0 = pin(vf32_madd(x0, weight0, sum1_0));
+          const vf32 x1 = (vf32_load(input + at + 1));
+          sum1_1 = pin(vf32_madd(x1, weight0, sum1_1));
+          const vf32 x2 = (vf32_load(input + at + 2));
+          sum1_2 = pin(vf32_madd(x2, weight0, sum1_2));
+          const vf32 x3 = (vf32_load(input + at + 3));
+          sum1_3 = pin(vf32_madd(x3, weight0, sum1_3));
+        }
+        a += 1;
+        at += 1 * step;
+        weights += 1 * height;
+      } while (a < width);
+    } else {
+      do {
+        {
+          const vf32 weight0 = vf32_splat(weights[0 - 0]);
+          {
+            const float* input = rows[0];
+            const vf32 x0 = (vf32_load(input + at + 0));
+            sum0_0 = pin(vf32_madd(x0, weight0, sum0_0));
+            const vf32 x1 = (vf32_load(input + at + 1));
+            sum0_1 = pin(vf32_madd(x1, weight0, sum0_1));
+            const vf32 x2 = (vf32_load(input + at + 2));
+            sum0_2 = pin(vf32_madd(x2, weight0, sum0_2));
+            const vf32 x3 = (vf32_load(input + at + 3));
+            sum0_3 = pin(vf32_madd(x3, weight0, sum0_3));
+          }
+        }
+        for (size_t b = 1; b < height; b++) {
+          // Otherwise GCC carries the weights over as scalars, and broadcasts them with shuffles.
+          __asm__("" : "+r"(weights));
+          const vf32 weight0 = vf32_splat(weights[b - 0]);
+          const vf32 weight1 = vf32_splat(weights[b - 1]);
+          {
+            const float* input = rows[b];
+            const vf32 x0 = pin(vf32_load(input + at + 0));
+            sum0_0 = pin(vf32_madd(x0, weight0, sum0_0));
+            sum1_0 = pin(vf32_madd(x0, weight1, sum1_0));
+            const vf32 x1 = pin(vf32_load(input + at + 1));
+            sum0_1 = pin(vf32_madd(x1, weight0, sum0_1));
+            sum1_1 = pin(vf32_madd(x1, weight1, sum1_1));
+            const vf32 x2 = pin(vf32_load(input + at + 2));
+            sum0_2 = pin(vf32_madd(x2, weight0, sum0_2));
+            sum1_2 = pin(vf32_madd(x2, weight1, sum1_2));
+            const vf32 x3 = pin(vf32_load(input + at + 3));
+            sum0_3 = pin(vf32_madd(x3, weight0, sum0_3));
+            sum1_3 = pin(vf32_madd(x3, weight1, sum1_3));
+          }
+        }
+        {
+          const vf32 weight1 = vf32_splat(weights[height + 0 - 1]);
+          {
+            const float* input = rows[height + 0];
+            const vf32 x0 = (vf32_load(input + at + 0));
+            sum1_0 = pin(vf32_madd(x0, weight1, sum1_0));
+            const vf32 x1 = (vf32_load(input + at + 1));
+            sum1_1 = pin(vf32_madd(x1, weight1, sum1_1));
+            const vf32 x2 = (vf32_load(input + at + 2));
+            sum1_2 = pin(vf32_madd(x2, weight1, sum1_2));
+            const vf32 x3 = (vf32_load(input + at + 3));
+            sum1_3 = pin(vf32_madd(x3, weight1, sum1_3));
+          }
+        }
+        a += 1;
+        at += 1 * step;
+        weights += 1 * height;
+      } while (a < width);
+    }
     if (output_type == quern_type_f32) {
       store_as_f32((float*)output + 0 * output_stride + i, sum0_0, sum0_1, sum0_2, sum0_3);
       store_as_f32((float*)output + 1 * output_stride + i, sum1_0, sum1_1, sum1_2, sum1_3);
@@ -130,27 +170,31 @@ SIMD_TARGET static void filter_f32_row(size_t count, const void* const* rows, si
   for (size_t next = 0; next < count; next += 4) {
     // The last tile goes back over elements that are already done.
     const size_t i = next + 4 <= count ? next : count - 4;
-    vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero(), sum0_3 = vf32_zero();
+    vf32 sum0_0 = {0}, sum0_1 = {0}, sum0_2 = {0}, sum0_3 = {0};
     const float* weights = mask->weights;
     size_t at = first + i;
     size_t a = 0;
-    do {
-      for (size_t b = 0; b < height; b++) {
-        const float* input = (const float*)rows[b] + at;
-        const vf32 weight0 = vf32_splat(weights[b - 0]);
-        const vf32 x0 = vf32_load(input + 0);
-        sum0_0 = vf32_madd(x0, weight0, sum0_0);
-        const vf32 x1 = vf32_load(input + 1);
-        sum0_1 = vf32_madd(x1, weight0, sum0_1);
-        const vf32 x2 = vf32_load(input + 2);
-        sum0_2 = vf32_madd(x2, weight0, sum0_2);
-        const vf32 x3 = vf32_load(input + 3);
-        sum0_3 = vf32_madd(x3, weight0, sum0_3);
-      }
-      a += 1;
-      at += 1 * step;
-      weights += 1 * height;
-    } while (a < width);
+    {
+      do {
+        for (size_t b = 0; b < height; b++) {
+          const vf32 weight0 = vf32_splat(weights[b - 0]);
+          {
+            const float* input = rows[b];
+            const vf32 x0 = (vf32_load(input + at + 0));
+            sum0_0 = pin(vf32_madd(x0, weight0, sum0_0));
+            const vf32 x1 = (vf32_load(input + at + 1));
+            sum0_1 = pin(vf32_madd(x1, weight0, sum0_1));
+            const vf32 x2 = (vf32_load(input + at + 2));
+            sum0_2 = pin(vf32_madd(x2, weight0, sum0_2));
+            const vf32 x3 = (vf32_load(input + at + 3));
+            sum0_3 = pin(vf32_madd(x3, weight0, sum0_3));
+          }
+        }
+        a += 1;
+        at += 1 * step;
+        weights += 1 * height;
+      } while (a < width);
+    }
     if (output_type == quern_type_f32) {
       store_as_f32((float*)output + 0 * output_stride + i, sum0_0, sum0_1, sum0_2, sum0_3);
     } else if (output_type == quern_type_u8) {
@@ -173,57 +217,96 @@ SIMD_TARGET static void filter_u32_block(size_t count, const void* const* rows, 
   for (size_t next = 0; next < count; next += 4) {
     // The last tile goes back over elements that are already done.
     const size_t i = next + 4 <= count ? next : count - 4;
-    vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero(), sum0_3 = vf32_zero();
-    vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero(), sum1_2 = vf32_zero(), sum1_3 = vf32_zero();
+    vf32 sum0_0 = {0}, sum0_1 = {0}, sum0_2 = {0}, sum0_3 = {0};
+    vf32 sum1_0 = {0}, sum1_1 = {0}, sum1_2 = {0}, sum1_3 = {0};
     const float* weights = mask->weights;
     size_t at = first + i;
     size_t a = 0;
-    do {
-      {
-        const float* input = (const float*)rows[0] + at;
-        const vf32 weight0 = vf32_splat(weights[0 - 0]);
-        const vf32 x0 = vf32_load(input + 0);
-        sum0_0 = vf32_add(sum0_0, vf32_mul(x0, weight0));
-        const vf32 x1 = vf32_load(input + 1);
-        sum0_1 = vf32_add(sum0_1, vf32_mul(x1, weight0));
-        const vf32 x2 = vf32_load(input + 2);
-        sum0_2 = vf32_add(sum0_2, vf32_mul(x2, weight0));
-        const vf32 x3 = vf32_load(input + 3);
-        sum0_3 = vf32_add(sum0_3, vf32_mul(x3, weight0));
-      }
-      for (size_t b = 1; b < height; b++) {
-        const float* input = (const float*)rows[b] + at;
-        const vf32 weight0 = vf32_splat(weights[b - 0]);
-        const vf32 weight1 = vf32_splat(weights[b - 1]);
-        const vf32 x0 = load_once(input + 0);
-        sum0_0 = vf32_add(sum0_0, vf32_mul(x0, weight0));
-        sum1_0 = vf32_add(sum1_0, vf32_mul(x0, weight1));
-        const vf32 x1 = load_once(input + 1);
-        sum0_1 = vf32_add(sum0_1, vf32_mul(x1, weight0));
-        sum1_1 = vf32_add(sum1_1, vf32_mul(x1, weight1));
-        const vf32 x2 = load_once(input + 2);
-        sum0_2 = vf32_add(sum0_2, vf32_mul(x2, weight0));
-        sum1_2 = vf32_add(sum1_2, vf32_mul(x2, weight1));
-        const vf32 x3 = load_once(input + 3);
-        sum0_3 = vf32_add(sum0_3, vf32_mul(x3, weight0));
-        sum1_3 = vf32_add(sum1_3, vf32_mul(x3, weight1));
-      }
-      {
-        const float* input = (const float*)rows[height + 0] + at;
-        const vf32 weight1 = vf32_splat(weights[height + 0 - 1]);
-        const vf32 x0 = vf32_load(input + 0);
-        sum1_0 = vf32_add(sum1_0, vf32_mul(x0, weight1));
-        const vf32 x1 = vf32_load(input + 1);
-        sum1_1 = vf32_add(sum1_1, vf32_mul(x1, weight1));
-        const vf32 x2 = vf32_load(input + 2);
-        sum1_2 = vf32_add(sum1_2, vf32_mul(x2, weight1));
-        const vf32 x3 = vf32_load(input + 3);
-        sum1_3 = vf32_add(sum1_3, vf32_mul(x3, weight1));
-      }
-      a += 1;
-      at += 1 * step;
-      weights += 1 * height;
-    } while (a < width);
+    if (height == 1) {
+      do {
+        const vf32 weight0 = vf32_splat(weights[0]);
+        {
+          const float* input = rows[0];
+          const vf32 x0 = (vf32_load(input + at + 0));
+          sum0_0 = vf32_add(sum0_0, vf32_mul(x0, weight0));
+          const vf32 x1 = (vf32_load(input + at + 1));
+          sum0_1 = vf32_add(sum0_1, vf32_mul(x1, weight0));
+          const vf32 x2 = (vf32_load(input + at + 2));
+          sum0_2 = vf32_add(sum0_2, vf32_mul(x2, weight0));
+          const vf32 x3 = (vf32_load(input + at + 3));
+          sum0_3 = vf32_add(sum0_3, vf32_mul(x3, weight0));
+        }
+        {
+          const float* input = rows[1];
+          const vf32 x0 = (vf32_load(input + at + 0));
+          sum1_0 = vf32_add(sum1_0, vf32_mul(x0, weight0));
+          const vf32 x1 = (vf32_load(input + at + 1));
+          sum1_1 = vf32_add(sum1_1, vf32_mul(x1, weight0));
+          const vf32 x2 = (vf32_load(input + at + 2));
+          sum1_2 = vf32_add(sum1_2, vf32_mul(x2, weight0));
+          const vf32 x3 = (vf32_load(input + at + 3));
+          sum1_3 = vf32_add(sum1_3, vf32_mul(x3, weight0));
+        }
+        a += 1;
+        at += 1 * step;
+        weights += 1 * height;
+      } while (a < width);
+    } else {
+      do {
+        {
+          const vf32 weight0 = vf32_splat(weights[0 - 0]);
+          {
+            const float* input = rows[0];
+            const vf32 x0 = (vf32_load(input + at + 0));
+            sum0_0 = vf32_add(sum0_0, vf32_mul(x0, weight0));
+            const vf32 x1 = (vf32_load(input + at + 1));
+            sum0_1 = vf32_add(sum0_1, vf32_mul(x1, weight0));
+            const vf32 x2 = (vf32_load(input + at + 2));
+            sum0_2 = vf32_add(sum0_2, vf32_mul(x2, weight0));
+            const vf32 x3 = (vf32_load(input + at + 3));
+            sum0_3 = vf32_add(sum0_3, vf32_mul(x3, weight0));
+          }
+        }
+        for (size_t b = 1; b < height; b++) {
+          // Otherwise GCC carries the weights over as scalars, and broadcasts them with shuffles.
+          __asm__("" : "+r"(weights));
+          const vf32 weight0 = vf32_splat(weights[b - 0]);
+          const vf32 weight1 = vf32_splat(weights[b - 1]);
+          {
+            const float* input = rows[b];
+            const vf32 x0 = pin(vf32_load(input + at + 0));
+            sum0_0 = vf32_add(sum0_0, vf32_mul(x0, weight0));
+            sum1_0 = vf32_add(sum1_0, vf32_mul(x0, weight1));
+            const vf32 x1 = pin(vf32_load(input + at + 1));
+            sum0_1 = vf32_add(sum0_1, vf32_mul(x1, weight0));
+            sum1_1 = vf32_add(sum1_1, vf32_mul(x1, weight1));
+            const vf32 x2 = pin(vf32_load(input + at + 2));
+            sum0_2 = vf32_add(sum0_2, vf32_mul(x2, weight0));
+            sum1_2 = vf32_add(sum1_2, vf32_mul(x2, weight1));
+            const vf32 x3 = pin(vf32_load(input + at + 3));
+            sum0_3 = vf32_add(sum0_3, vf32_mul(x3, weight0));
+            sum1_3 = vf32_add(sum1_3, vf32_mul(x3, weight1));
+          }
+        }
+        {
+          const vf32 weight1 = vf32_splat(weights[height + 0 - 1]);
+          {
+            const float* input = rows[height + 0];
+            const vf32 x0 = (vf32_load(input + at + 0));
+            sum1_0 = vf32_add(sum1_0, vf32_mul(x0, weight1));
+            const vf32 x1 = (vf32_load(input + at + 1));
+            sum1_1 = vf32_add(sum1_1, vf32_mul(x1, weight1));
+            const vf32 x2 = (vf32_load(input + at + 2));
+            sum1_2 = vf32_add(sum1_2, vf32_mul(x2, weight1));
+            const vf32 x3 = (vf32_load(input + at + 3));
+            sum1_3 = vf32_add(sum1_3, vf32_mul(x3, weight1));
+          }
+        }
+        a += 1;
+        at += 1 * step;
+        weights += 1 * height;
+      } while (a < width);
+    }
     {
       store_as_u32((uint32_t*)output + 0 * output_stride + i, sum0_0, sum0_1, sum0_2, sum0_3);
       store_as_u32((uint32_t*)output + 1 * output_stride + i, sum1_0, sum1_1, sum1_2, sum1_3);
@@ -239,27 +322,31 @@ SIMD_TARGET static void filter_u32_row(size_t count, const void* const* rows, si
   for (size_t next = 0; next < count; next += 4) {
     // The last tile goes back over elements that are already done.
     const size_t i = next + 4 <= count ? next : count - 4;
-    vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero(), sum0_3 = vf32_zero();
+    vf32 sum0_0 = {0}, sum0_1 = {0}, sum0_2 = {0}, sum0_3 = {0};
     const float* weights = mask->weights;
     size_t at = first + i;
     size_t a = 0;
-    do {
-      for (size_t b = 0; b < height; b++) {
-        const float* input = (const float*)rows[b] + at;
-        const vf32 weight0 = vf32_splat(weights[b - 0]);
-        const vf32 x0 = vf32_load(input + 0);
-        sum0_0 = vf32_add(sum0_0, vf32_mul(x0, weight0));
-        const vf32 x1 = vf32_load(input + 1);
-        sum0_1 = vf32_add(sum0_1, vf32_mul(x1, weight0));
-        const vf32 x2 = vf32_load(input + 2);
-        sum0_2 = vf32_add(sum0_2, vf32_mul(x2, weight0));
-        const vf32 x3 = vf32_load(input + 3);
-        sum0_3 = vf32_add(sum0_3, vf32_mul(x3, weight0));
-      }
-      a += 1;
-      at += 1 * step;
-      weights += 1 * height;
-    } while (a < width);
+    {
+      do {
+        for (size_t b = 0; b < height; b++) {
+          const vf32 weight0 = vf32_splat(weights[b - 0]);
+          {
+            const float* input = rows[b];
+            const vf32 x0 = (vf32_load(input + at + 0));
+            sum0_0 = vf32_add(sum0_0, vf32_mul(x0, weight0));
+            const vf32 x1 = (vf32_load(input + at + 1));
+            sum0_1 = vf32_add(sum0_1, vf32_mul(x1, weight0));
+            const vf32 x2 = (vf32_load(input + at + 2));
+            sum0_2 = vf32_add(sum0_2, vf32_mul(x2, weight0));
+            const vf32 x3 = (vf32_load(input + at + 3));
+            sum0_3 = vf32_add(sum0_3, vf32_mul(x3, weight0));
+          }
+        }
+        a += 1;
+        at += 1 * step;
+        weights += 1 * height;
+      } while (a < width);
+    }
     {
       store_as_u32((uint32_t*)output + 0 * output_stride + i, sum0_0, sum0_1, sum0_2, sum0_3);
     }

@@ -9,9 +9,13 @@
 
 #include "src/simd/x86-bytes.h"
 
-// Left alone, compilers repeat an unaligned load in each multiplication that uses it.
-SIMD_INLINE vf32 load_once(const float* input) {
-  vf32 x = vf32_load(input);
+SIMD_INLINE void prefetch_tile(const float* tile, size_t ahead) {
+  simd_prefetch_to_l2((uintptr_t)tile + ahead + 0);
+}
+
+// Left alone, compilers repeat an unaligned load in each multiplication that uses it, and GCC
+// moves sums from one register to another.
+SIMD_INLINE vf32 pin(vf32 x) {
   __asm__("" : "+v"(x));
   return x;
 }
@@ -41,6 +45,12 @@ SIMD_INLINE void store_as_u8(uint8_t* output, vf32 a, vf32 b, vf32 c, vf32 d) {
   vu8_store(output, vu8_from_f32(a, b, c, d));
 }
 
+// Left alone, compilers reorder a run of additions, and hold all of its products at once.
+SIMD_INLINE vsum pin_sum(vsum sum) {
+  __asm__("" : "+v"(sum));
+  return sum;
+}
+
 SIMD_INLINE vi32 splat_pair(const int16_t* pair) {
   uint32_t both;
   memcpy(&both, pair, sizeof both);
@@ -49,23 +59,24 @@ SIMD_INLINE vi32 splat_pair(const int16_t* pair) {
 
 SIMD_INLINE vf32 in_units(vi32 sum, float unit) { return vf32_mul(vf32_from_i32(sum), vf32_splat(unit)); }
 
-SIMD_INLINE void store_integers_as_u8(uint8_t* output, vi32 a, vi32 b, vi32 c, vi32 d, float unit) {
-  vu8_store(output, vu8_from_paired_order(vf32_round_to_i32(in_units(a, unit)), vf32_round_to_i32(in_units(b, unit)), vf32_round_to_i32(in_units(c, unit)), vf32_round_to_i32(in_units(d, unit))));
+SIMD_INLINE void store_integers_as_u8(uint8_t* output, vsum a, vsum b, vsum c, vsum d, float unit) {
+  vu8_store(output, vu8_from_paired_order(vf32_round_to_i32(in_units((vi32)a, unit)), vf32_round_to_i32(in_units((vi32)b, unit)), vf32_round_to_i32(in_units((vi32)c, unit)), vf32_round_to_i32(in_units((vi32)d, unit))));
 }
 
-SIMD_INLINE void store_integers_as_f32(float* output, vi32 a, vi32 b, vi32 c, vi32 d, float unit) {
-  vi32 sums[4] = {a, b, c, d};
+SIMD_INLINE void store_integers_as_f32(float* output, vsum a, vsum b, vsum c, vsum d, float unit) {
+  vi32 sums[4] = {(vi32)a, (vi32)b, (vi32)c, (vi32)d};
   simd_order_quad(sums);
   store_as_f32(output, in_units(sums[0], unit), in_units(sums[1], unit), in_units(sums[2], unit), in_units(sums[3], unit));
 }
 
 typedef void (*tiles_fn)(size_t count, const void* const* rows, size_t first, const struct quern_filter_mask* mask, enum quern_type output_type, void* output, size_t output_stride);
 
-// A block's first and last input rows are written out, so it needs a mask nearly as tall as itself.
+// A block's first and last input rows are written out, so it needs a mask nearly as tall as itself,
+// or one of a single row.
 static void run_rows(tiles_fn block, tiles_fn row, size_t block_height, size_t row_count, size_t count, const void* const* rows, size_t first, const struct quern_filter_mask* mask, enum quern_type output_type, void* output, size_t output_stride) {
   const size_t element_size = output_type == quern_type_u8 ? 1 : output_type == quern_type_u16 ? 2 : 4;
   for (size_t y = 0; y < row_count;) {
-    const bool whole = row_count - y >= block_height && mask->height + 1 >= block_height;
+    const bool whole = row_count - y >= block_height && (mask->height + 1 >= block_height || mask->height == 1);
     (whole ? block : row)(count, rows + y, first, mask, output_type, (char*)output + y * output_stride * element_size, output_stride);
     y += whole ? block_height : 1;
   }
@@ -78,57 +89,383 @@ SIMD_TARGET static void filter_f32_block(size_t count, const void* const* rows, 
   for (size_t next = 0; next < count; next += 16) {
     // The last tile goes back over elements that are already done.
     const size_t i = next + 16 <= count ? next : count - 16;
-    vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero(), sum0_3 = vf32_zero();
-    vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero(), sum1_2 = vf32_zero(), sum1_3 = vf32_zero();
+    vf32 sum0_0 = {0}, sum0_1 = {0}, sum0_2 = {0}, sum0_3 = {0};
+    vf32 sum1_0 = {0}, sum1_1 = {0}, sum1_2 = {0}, sum1_3 = {0};
     const float* weights = mask->weights;
     size_t at = first + i;
+    if (mask->input_ahead != 0) {
+      prefetch_tile((const float*)rows[height - 1 + 0] + at, mask->input_ahead);
+      prefetch_tile((const float*)rows[height - 1 + 1] + at, mask->input_ahead);
+    }
+    if (mask->output_ahead != 0) {
+      prefetch_tile((const float*)output + 0 * output_stride + i, mask->output_ahead);
+      prefetch_tile((const float*)output + 1 * output_stride + i, mask->output_ahead);
+    }
     size_t a = 0;
-    do {
-      {
-        const float* input = (const float*)rows[0] + at;
-        const vf32 weight0 = vf32_splat(weights[0 - 0]);
-        const vf32 x0 = vf32_load(input + 0);
-        sum0_0 = vf32_madd(x0, weight0, sum0_0);
-        const vf32 x1 = vf32_load(input + 4);
-        sum0_1 = vf32_madd(x1, weight0, sum0_1);
-        const vf32 x2 = vf32_load(input + 8);
-        sum0_2 = vf32_madd(x2, weight0, sum0_2);
-        const vf32 x3 = vf32_load(input + 12);
-        sum0_3 = vf32_madd(x3, weight0, sum0_3);
-      }
-      for (size_t b = 1; b < height; b++) {
-        const float* input = (const float*)rows[b] + at;
-        const vf32 weight0 = vf32_splat(weights[b - 0]);
-        const vf32 weight1 = vf32_splat(weights[b - 1]);
-        const vf32 x0 = load_once(input + 0);
-        sum0_0 = vf32_madd(x0, weight0, sum0_0);
-        sum1_0 = vf32_madd(x0, weight1, sum1_0);
-        const vf32 x1 = load_once(input + 4);
-        sum0_1 = vf32_madd(x1, weight0, sum0_1);
-        sum1_1 = vf32_madd(x1, weight1, sum1_1);
-        const vf32 x2 = load_once(input + 8);
-        sum0_2 = vf32_madd(x2, weight0, sum0_2);
-        sum1_2 = vf32_madd(x2, weight1, sum1_2);
-        const vf32 x3 = load_once(input + 12);
-        sum0_3 = vf32_madd(x3, weight0, sum0_3);
-        sum1_3 = vf32_madd(x3, weight1, sum1_3);
-      }
-      {
-        const float* input = (const float*)rows[height + 0] + at;
-        const vf32 weight1 = vf32_splat(weights[height + 0 - 1]);
-        const vf32 x0 = vf32_load(input + 0);
-        sum1_0 = vf32_madd(x0, weight1, sum1_0);
-        const vf32 x1 = vf32_load(input + 4);
-        sum1_1 = vf32_madd(x1, weight1, sum1_1);
-        const vf32 x2 = vf32_load(input + 8);
-        sum1_2 = vf32_madd(x2, weight1, sum1_2);
-        const vf32 x3 = vf32_load(input + 12);
-        sum1_3 = vf32_madd(x3, weight1, sum1_3);
-      }
-      a += 1;
-      at += 1 * step;
-      weights += 1 * height;
-    } while (a < width);
+    if (height == 1) {
+      do {
+        const vf32 weight0 = vf32_splat(weights[0]);
+        {
+          const float* input = rows[0];
+          const vf32 x0 = (vf32_load(input + at + 0));
+          sum0_0 = pin(vf32_madd(x0, weight0, sum0_0));
+          const vf32 x1 = (vf32_load(input + at + 4));
+          sum0_1 = pin(vf32_madd(x1, weight0, sum0_1));
+          const vf32 x2 = (vf32_load(input + at + 8));
+          sum0_2 = pin(vf32_madd(x2, weight0, sum0_2));
+          const vf32 x3 = (vf32_load(input + at + 12));
+          sum0_3 = pin(vf32_madd(x3, weight0, sum0_3));
+        }
+        {
+          const float* input = rows[1];
+          const vf32 x0 = (vf32_load(input + at + 0));
+          sum1_0 = pin(vf32_madd(x0, weight0, sum1_0));
+          const vf32 x1 = (vf32_load(input + at + 4));
+          sum1_1 = pin(vf32_madd(x1, weight0, sum1_1));
+          const vf32 x2 = (vf32_load(input + at + 8));
+          sum1_2 = pin(vf32_madd(x2, weight0, sum1_2));
+          const vf32 x3 = (vf32_load(input + at + 12));
+          sum1_3 = pin(vf32_madd(x3, weight0, sum1_3));
+        }
+        a += 1;
+        at += 1 * step;
+        weights += 1 * height;
+      } while (a < width);
+    } else if (height == 3) {
+      do {
+        const vf32 weight0 = vf32_splat(weights[0]);
+        {
+          const float* input = rows[0];
+          const vf32 x0 = (vf32_load(input + at + 0));
+          sum0_0 = pin(vf32_madd(x0, weight0, sum0_0));
+          const vf32 x1 = (vf32_load(input + at + 4));
+          sum0_1 = pin(vf32_madd(x1, weight0, sum0_1));
+          const vf32 x2 = (vf32_load(input + at + 8));
+          sum0_2 = pin(vf32_madd(x2, weight0, sum0_2));
+          const vf32 x3 = (vf32_load(input + at + 12));
+          sum0_3 = pin(vf32_madd(x3, weight0, sum0_3));
+        }
+        const vf32 weight1 = vf32_splat(weights[1]);
+        {
+          const float* input = rows[1];
+          const vf32 x0 = pin(vf32_load(input + at + 0));
+          sum0_0 = pin(vf32_madd(x0, weight1, sum0_0));
+          sum1_0 = pin(vf32_madd(x0, weight0, sum1_0));
+          const vf32 x1 = pin(vf32_load(input + at + 4));
+          sum0_1 = pin(vf32_madd(x1, weight1, sum0_1));
+          sum1_1 = pin(vf32_madd(x1, weight0, sum1_1));
+          const vf32 x2 = pin(vf32_load(input + at + 8));
+          sum0_2 = pin(vf32_madd(x2, weight1, sum0_2));
+          sum1_2 = pin(vf32_madd(x2, weight0, sum1_2));
+          const vf32 x3 = pin(vf32_load(input + at + 12));
+          sum0_3 = pin(vf32_madd(x3, weight1, sum0_3));
+          sum1_3 = pin(vf32_madd(x3, weight0, sum1_3));
+        }
+        const vf32 weight2 = vf32_splat(weights[2]);
+        {
+          const float* input = rows[2];
+          const vf32 x0 = pin(vf32_load(input + at + 0));
+          sum0_0 = pin(vf32_madd(x0, weight2, sum0_0));
+          sum1_0 = pin(vf32_madd(x0, weight1, sum1_0));
+          const vf32 x1 = pin(vf32_load(input + at + 4));
+          sum0_1 = pin(vf32_madd(x1, weight2, sum0_1));
+          sum1_1 = pin(vf32_madd(x1, weight1, sum1_1));
+          const vf32 x2 = pin(vf32_load(input + at + 8));
+          sum0_2 = pin(vf32_madd(x2, weight2, sum0_2));
+          sum1_2 = pin(vf32_madd(x2, weight1, sum1_2));
+          const vf32 x3 = pin(vf32_load(input + at + 12));
+          sum0_3 = pin(vf32_madd(x3, weight2, sum0_3));
+          sum1_3 = pin(vf32_madd(x3, weight1, sum1_3));
+        }
+        {
+          const float* input = rows[3];
+          const vf32 x0 = (vf32_load(input + at + 0));
+          sum1_0 = pin(vf32_madd(x0, weight2, sum1_0));
+          const vf32 x1 = (vf32_load(input + at + 4));
+          sum1_1 = pin(vf32_madd(x1, weight2, sum1_1));
+          const vf32 x2 = (vf32_load(input + at + 8));
+          sum1_2 = pin(vf32_madd(x2, weight2, sum1_2));
+          const vf32 x3 = (vf32_load(input + at + 12));
+          sum1_3 = pin(vf32_madd(x3, weight2, sum1_3));
+        }
+        a += 1;
+        at += 1 * step;
+        weights += 1 * height;
+      } while (a < width);
+    } else if (height == 5) {
+      do {
+        const vf32 weight0 = vf32_splat(weights[0]);
+        {
+          const float* input = rows[0];
+          const vf32 x0 = (vf32_load(input + at + 0));
+          sum0_0 = pin(vf32_madd(x0, weight0, sum0_0));
+          const vf32 x1 = (vf32_load(input + at + 4));
+          sum0_1 = pin(vf32_madd(x1, weight0, sum0_1));
+          const vf32 x2 = (vf32_load(input + at + 8));
+          sum0_2 = pin(vf32_madd(x2, weight0, sum0_2));
+          const vf32 x3 = (vf32_load(input + at + 12));
+          sum0_3 = pin(vf32_madd(x3, weight0, sum0_3));
+        }
+        const vf32 weight1 = vf32_splat(weights[1]);
+        {
+          const float* input = rows[1];
+          const vf32 x0 = pin(vf32_load(input + at + 0));
+          sum0_0 = pin(vf32_madd(x0, weight1, sum0_0));
+          sum1_0 = pin(vf32_madd(x0, weight0, sum1_0));
+          const vf32 x1 = pin(vf32_load(input + at + 4));
+          sum0_1 = pin(vf32_madd(x1, weight1, sum0_1));
+          sum1_1 = pin(vf32_madd(x1, weight0, sum1_1));
+          const vf32 x2 = pin(vf32_load(input + at + 8));
+          sum0_2 = pin(vf32_madd(x2, weight1, sum0_2));
+          sum1_2 = pin(vf32_madd(x2, weight0, sum1_2));
+          const vf32 x3 = pin(vf32_load(input + at + 12));
+          sum0_3 = pin(vf32_madd(x3, weight1, sum0_3));
+          sum1_3 = pin(vf32_madd(x3, weight0, sum1_3));
+        }
+        const vf32 weight2 = vf32_splat(weights[2]);
+        {
+          const float* input = rows[2];
+          const vf32 x0 = pin(vf32_load(input + at + 0));
+          sum0_0 = pin(vf32_madd(x0, weight2, sum0_0));
+          sum1_0 = pin(vf32_madd(x0, weight1, sum1_0));
+          const vf32 x1 = pin(vf32_load(input + at + 4));
+          sum0_1 = pin(vf32_madd(x1, weight2, sum0_1));
+          sum1_1 = pin(vf32_madd(x1, weight1, sum1_1));
+          const vf32 x2 = pin(vf32_load(input + at + 8));
+          sum0_2 = pin(vf32_madd(x2, weight2, sum0_2));
+          sum1_2 = pin(vf32_madd(x2, weight1, sum1_2));
+          const vf32 x3 = pin(vf32_load(input + at + 12));
+          sum0_3 = pin(vf32_madd(x3, weight2, sum0_3));
+          sum1_3 = pin(vf32_madd(x3, weight1, sum1_3));
+        }
+        const vf32 weight3 = vf32_splat(weights[3]);
+        {
+          const float* input = rows[3];
+          const vf32 x0 = pin(vf32_load(input + at + 0));
+          sum0_0 = pin(vf32_madd(x0, weight3, sum0_0));
+          sum1_0 = pin(vf32_madd(x0, weight2, sum1_0));
+          const vf32 x1 = pin(vf32_load(input + at + 4));
+          sum0_1 = pin(vf32_madd(x1, weight3, sum0_1));
+          sum1_1 = pin(vf32_madd(x1, weight2, sum1_1));
+          const vf32 x2 = pin(vf32_load(input + at + 8));
+          sum0_2 = pin(vf32_madd(x2, weight3, sum0_2));
+          sum1_2 = pin(vf32_madd(x2, weight2, sum1_2));
+          const vf32 x3 = pin(vf32_load(input + at + 12));
+          sum0_3 = pin(vf32_madd(x3, weight3, sum0_3));
+          sum1_3 = pin(vf32_madd(x3, weight2, sum1_3));
+        }
+        const vf32 weight4 = vf32_splat(weights[4]);
+        {
+          const float* input = rows[4];
+          const vf32 x0 = pin(vf32_load(input + at + 0));
+          sum0_0 = pin(vf32_madd(x0, weight4, sum0_0));
+          sum1_0 = pin(vf32_madd(x0, weight3, sum1_0));
+          const vf32 x1 = pin(vf32_load(input + at + 4));
+          sum0_1 = pin(vf32_madd(x1, weight4, sum0_1));
+          sum1_1 = pin(vf32_madd(x1, weight3, sum1_1));
+          const vf32 x2 = pin(vf32_load(input + at + 8));
+          sum0_2 = pin(vf32_madd(x2, weight4, sum0_2));
+          sum1_2 = pin(vf32_madd(x2, weight3, sum1_2));
+          const vf32 x3 = pin(vf32_load(input + at + 12));
+          sum0_3 = pin(vf32_madd(x3, weight4, sum0_3));
+          sum1_3 = pin(vf32_madd(x3, weight3, sum1_3));
+        }
+        {
+          const float* input = rows[5];
+          const vf32 x0 = (vf32_load(input + at + 0));
+          sum1_0 = pin(vf32_madd(x0, weight4, sum1_0));
+          const vf32 x1 = (vf32_load(input + at + 4));
+          sum1_1 = pin(vf32_madd(x1, weight4, sum1_1));
+          const vf32 x2 = (vf32_load(input + at + 8));
+          sum1_2 = pin(vf32_madd(x2, weight4, sum1_2));
+          const vf32 x3 = (vf32_load(input + at + 12));
+          sum1_3 = pin(vf32_madd(x3, weight4, sum1_3));
+        }
+        a += 1;
+        at += 1 * step;
+        weights += 1 * height;
+      } while (a < width);
+    } else if (height == 7) {
+      do {
+        const vf32 weight0 = vf32_splat(weights[0]);
+        {
+          const float* input = rows[0];
+          const vf32 x0 = (vf32_load(input + at + 0));
+          sum0_0 = pin(vf32_madd(x0, weight0, sum0_0));
+          const vf32 x1 = (vf32_load(input + at + 4));
+          sum0_1 = pin(vf32_madd(x1, weight0, sum0_1));
+          const vf32 x2 = (vf32_load(input + at + 8));
+          sum0_2 = pin(vf32_madd(x2, weight0, sum0_2));
+          const vf32 x3 = (vf32_load(input + at + 12));
+          sum0_3 = pin(vf32_madd(x3, weight0, sum0_3));
+        }
+        const vf32 weight1 = vf32_splat(weights[1]);
+        {
+          const float* input = rows[1];
+          const vf32 x0 = pin(vf32_load(input + at + 0));
+          sum0_0 = pin(vf32_madd(x0, weight1, sum0_0));
+          sum1_0 = pin(vf32_madd(x0, weight0, sum1_0));
+          const vf32 x1 = pin(vf32_load(input + at + 4));
+          sum0_1 = pin(vf32_madd(x1, weight1, sum0_1));
+          sum1_1 = pin(vf32_madd(x1, weight0, sum1_1));
+          const vf32 x2 = pin(vf32_load(input + at + 8));
+          sum0_2 = pin(vf32_madd(x2, weight1, sum0_2));
+          sum1_2 = pin(vf32_madd(x2, weight0, sum1_2));
+          const vf32 x3 = pin(vf32_load(input + at + 12));
+          sum0_3 = pin(vf32_madd(x3, weight1, sum0_3));
+          sum1_3 = pin(vf32_madd(x3, weight0, sum1_3));
+        }
+        const vf32 weight2 = vf32_splat(weights[2]);
+        {
+          const float* input = rows[2];
+          const vf32 x0 = pin(vf32_load(input + at + 0));
+          sum0_0 = pin(vf32_madd(x0, weight2, sum0_0));
+          sum1_0 = pin(vf32_madd(x0, weight1, sum1_0));
+          const vf32 x1 = pin(vf32_load(input + at + 4));
+          sum0_1 = pin(vf32_madd(x1, weight2, sum0_1));
+          sum1_1 = pin(vf32_madd(x1, weight1, sum1_1));
+          const vf32 x2 = pin(vf32_load(input + at + 8));
+          sum0_2 = pin(vf32_madd(x2, weight2, sum0_2));
+          sum1_2 = pin(vf32_madd(x2, weight1, sum1_2));
+          const vf32 x3 = pin(vf32_load(input + at + 12));
+          sum0_3 = pin(vf32_madd(x3, weight2, sum0_3));
+          sum1_3 = pin(vf32_madd(x3, weight1, sum1_3));
+        }
+        const vf32 weight3 = vf32_splat(weights[3]);
+        {
+          const float* input = rows[3];
+          const vf32 x0 = pin(vf32_load(input + at + 0));
+          sum0_0 = pin(vf32_madd(x0, weight3, sum0_0));
+          sum1_0 = pin(vf32_madd(x0, weight2, sum1_0));
+          const vf32 x1 = pin(vf32_load(input + at + 4));
+          sum0_1 = pin(vf32_madd(x1, weight3, sum0_1));
+          sum1_1 = pin(vf32_madd(x1, weight2, sum1_1));
+          const vf32 x2 = pin(vf32_load(input + at + 8));
+          sum0_2 = pin(vf32_madd(x2, weight3, sum0_2));
+          sum1_2 = pin(vf32_madd(x2, weight2, sum1_2));
+          const vf32 x3 = pin(vf32_load(input + at + 12));
+          sum0_3 = pin(vf32_madd(x3, weight3, sum0_3));
+          sum1_3 = pin(vf32_madd(x3, weight2, sum1_3));
+        }
+        const vf32 weight4 = vf32_splat(weights[4]);
+        {
+          const float* input = rows[4];
+          const vf32 x0 = pin(vf32_load(input + at + 0));
+          sum0_0 = pin(vf32_madd(x0, weight4, sum0_0));
+          sum1_0 = pin(vf32_madd(x0, weight3, sum1_0));
+          const vf32 x1 = pin(vf32_load(input + at + 4));
+          sum0_1 = pin(vf32_madd(x1, weight4, sum0_1));
+          sum1_1 = pin(vf32_madd(x1, weight3, sum1_1));
+          const vf32 x2 = pin(vf32_load(input + at + 8));
+          sum0_2 = pin(vf32_madd(x2, weight4, sum0_2));
+          sum1_2 = pin(vf32_madd(x2, weight3, sum1_2));
+          const vf32 x3 = pin(vf32_load(input + at + 12));
+          sum0_3 = pin(vf32_madd(x3, weight4, sum0_3));
+          sum1_3 = pin(vf32_madd(x3, weight3, sum1_3));
+        }
+        const vf32 weight5 = vf32_splat(weights[5]);
+        {
+          const float* input = rows[5];
+          const vf32 x0 = pin(vf32_load(input + at + 0));
+          sum0_0 = pin(vf32_madd(x0, weight5, sum0_0));
+          sum1_0 = pin(vf32_madd(x0, weight4, sum1_0));
+          const vf32 x1 = pin(vf32_load(input + at + 4));
+          sum0_1 = pin(vf32_madd(x1, weight5, sum0_1));
+          sum1_1 = pin(vf32_madd(x1, weight4, sum1_1));
+          const vf32 x2 = pin(vf32_load(input + at + 8));
+          sum0_2 = pin(vf32_madd(x2, weight5, sum0_2));
+          sum1_2 = pin(vf32_madd(x2, weight4, sum1_2));
+          const vf32 x3 = pin(vf32_load(input + at + 12));
+          sum0_3 = pin(vf32_madd(x3, weight5, sum0_3));
+          sum1_3 = pin(vf32_madd(x3, weight4, sum1_3));
+        }
+        const vf32 weight6 = vf32_splat(weights[6]);
+        {
+          const float* input = rows[6];
+          const vf32 x0 = pin(vf32_load(input + at + 0));
+          sum0_0 = pin(vf32_madd(x0, weight6, sum0_0));
+          sum1_0 = pin(vf32_madd(x0, weight5, sum1_0));
+          const vf32 x1 = pin(vf32_load(input + at + 4));
+          sum0_1 = pin(vf32_madd(x1, weight6, sum0_1));
+          sum1_1 = pin(vf32_madd(x1, weight5, sum1_1));
+          const vf32 x2 = pin(vf32_load(input + at + 8));
+          sum0_2 = pin(vf32_madd(x2, weight6, sum0_2));
+          sum1_2 = pin(vf32_madd(x2, weight5, sum1_2));
+          const vf32 x3 = pin(vf32_load(input + at + 12));
+          sum0_3 = pin(vf32_madd(x3, weight6, sum0_3));
+          sum1_3 = pin(vf32_madd(x3, weight5, sum1_3));
+        }
+        {
+          const float* input = rows[7];
+          const vf32 x0 = (vf32_load(input + at + 0));
+          sum1_0 = pin(vf32_madd(x0, weight6, sum1_0));
+          const vf32 x1 = (vf32_load(input + at + 4));
+          sum1_1 = pin(vf32_madd(x1, weight6, sum1_1));
+          const vf32 x2 = (vf32_load(input + at + 8));
+          sum1_2 = pin(vf32_madd(x2, weight6, sum1_2));
+          const vf32 x3 = (vf32_load(input + at + 12));
+          sum1_3 = pin(vf32_madd(x3, weight6, sum1_3));
+        }
+        a += 1;
+        at += 1 * step;
+        weights += 1 * height;
+      } while (a < width);
+    } else {
+      do {
+        {
+          const vf32 weight0 = vf32_splat(weights[0 - 0]);
+          {
+            const float* input = rows[0];
+            const vf32 x0 = (vf32_load(input + at + 0));
+            sum0_0 = pin(vf32_madd(x0, weight0, sum0_0));
+            const vf32 x1 = (vf32_load(input + at + 4));
+            sum0_1 = pin(vf32_madd(x1, weight0, sum0_1));
+            const vf32 x2 = (vf32_load(input + at + 8));
+            sum0_2 = pin(vf32_madd(x2, weight0, sum0_2));
+            const vf32 x3 = (vf32_load(input + at + 12));
+            sum0_3 = pin(vf32_madd(x3, weight0, sum0_3));
+          }
+        }
+        for (size_t b = 1; b < height; b++) {
+          // Otherwise GCC carries the weights over as scalars, and broadcasts them with shuffles.
+          __asm__("" : "+r"(weights));
+          const vf32 weight0 = vf32_splat(weights[b - 0]);
+          const vf32 weight1 = vf32_splat(weights[b - 1]);
+          {
+            const float* input = rows[b];
+            const vf32 x0 = pin(vf32_load(input + at + 0));
+            sum0_0 = pin(vf32_madd(x0, weight0, sum0_0));
+            sum1_0 = pin(vf32_madd(x0, weight1, sum1_0));
+            const vf32 x1 = pin(vf32_load(input + at + 4));
+            sum0_1 = pin(vf32_madd(x1, weight0, sum0_1));
+            sum1_1 = pin(vf32_madd(x1, weight1, sum1_1));
+            const vf32 x2 = pin(vf32_load(input + at + 8));
+            sum0_2 = pin(vf32_madd(x2, weight0, sum0_2));
+            sum1_2 = pin(vf32_madd(x2, weight1, sum1_2));
+            const vf32 x3 = pin(vf32_load(input + at + 12));
+            sum0_3 = pin(vf32_madd(x3, weight0, sum0_3));
+            sum1_3 = pin(vf32_madd(x3, weight1, sum1_3));
+          }
+        }
+        {
+          const vf32 weight1 = vf32_splat(weights[height + 0 - 1]);
+          {
+            const float* input = rows[height + 0];
+            const vf32 x0 = (vf32_load(input + at + 0));
+            sum1_0 = pin(vf32_madd(x0, weight1, sum1_0));
+            const vf32 x1 = (vf32_load(input + at + 4));
+            sum1_1 = pin(vf32_madd(x1, weight1, sum1_1));
+            const vf32 x2 = (vf32_load(input + at + 8));
+            sum1_2 = pin(vf32_madd(x2, weight1, sum1_2));
+            const vf32 x3 = (vf32_load(input + at + 12));
+            sum1_3 = pin(vf32_madd(x3, weight1, sum1_3));
+          }
+        }
+        a += 1;
+        at += 1 * step;
+        weights += 1 * height;
+      } while (a < width);
+    }
     if (output_type == quern_type_f32) {
       store_as_f32((float*)output + 0 * output_stride + i, sum0_0, sum0_1, sum0_2, sum0_3);
       store_as_f32((float*)output + 1 * output_stride + i, sum1_0, sum1_1, sum1_2, sum1_3);
@@ -149,27 +486,31 @@ SIMD_TARGET static void filter_f32_row(size_t count, const void* const* rows, si
   for (size_t next = 0; next < count; next += 16) {
     // The last tile goes back over elements that are already done.
     const size_t i = next + 16 <= count ? next : count - 16;
-    vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero(), sum0_3 = vf32_zero();
+    vf32 sum0_0 = {0}, sum0_1 = {0}, sum0_2 = {0}, sum0_3 = {0};
     const float* weights = mask->weights;
     size_t at = first + i;
     size_t a = 0;
-    do {
-      for (size_t b = 0; b < height; b++) {
-        const float* input = (const float*)rows[b] + at;
-        const vf32 weight0 = vf32_splat(weights[b - 0]);
-        const vf32 x0 = vf32_load(input + 0);
-        sum0_0 = vf32_madd(x0, weight0, sum0_0);
-        const vf32 x1 = vf32_load(input + 4);
-        sum0_1 = vf32_madd(x1, weight0, sum0_1);
-        const vf32 x2 = vf32_load(input + 8);
-        sum0_2 = vf32_madd(x2, weight0, sum0_2);
-        const vf32 x3 = vf32_load(input + 12);
-        sum0_3 = vf32_madd(x3, weight0, sum0_3);
-      }
-      a += 1;
-      at += 1 * step;
-      weights += 1 * height;
-    } while (a < width);
+    {
+      do {
+        for (size_t b = 0; b < height; b++) {
+          const vf32 weight0 = vf32_splat(weights[b - 0]);
+          {
+            const float* input = rows[b];
+            const vf32 x0 = (vf32_load(input + at + 0));
+            sum0_0 = pin(vf32_madd(x0, weight0, sum0_0));
+            const vf32 x1 = (vf32_load(input + at + 4));
+            sum0_1 = pin(vf32_madd(x1, weight0, sum0_1));
+            const vf32 x2 = (vf32_load(input + at + 8));
+            sum0_2 = pin(vf32_madd(x2, weight0, sum0_2));
+            const vf32 x3 = (vf32_load(input + at + 12));
+            sum0_3 = pin(vf32_madd(x3, weight0, sum0_3));
+          }
+        }
+        a += 1;
+        at += 1 * step;
+        weights += 1 * height;
+      } while (a < width);
+    }
     if (output_type == quern_type_f32) {
       store_as_f32((float*)output + 0 * output_stride + i, sum0_0, sum0_1, sum0_2, sum0_3);
     } else if (output_type == quern_type_u8) {
@@ -192,57 +533,104 @@ SIMD_TARGET static void filter_u32_block(size_t count, const void* const* rows, 
   for (size_t next = 0; next < count; next += 16) {
     // The last tile goes back over elements that are already done.
     const size_t i = next + 16 <= count ? next : count - 16;
-    vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero(), sum0_3 = vf32_zero();
-    vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero(), sum1_2 = vf32_zero(), sum1_3 = vf32_zero();
+    vf32 sum0_0 = {0}, sum0_1 = {0}, sum0_2 = {0}, sum0_3 = {0};
+    vf32 sum1_0 = {0}, sum1_1 = {0}, sum1_2 = {0}, sum1_3 = {0};
     const float* weights = mask->weights;
     size_t at = first + i;
+    if (mask->input_ahead != 0) {
+      prefetch_tile((const float*)rows[height - 1 + 0] + at, mask->input_ahead);
+      prefetch_tile((const float*)rows[height - 1 + 1] + at, mask->input_ahead);
+    }
+    if (mask->output_ahead != 0) {
+      prefetch_tile((const float*)output + 0 * output_stride + i, mask->output_ahead);
+      prefetch_tile((const float*)output + 1 * output_stride + i, mask->output_ahead);
+    }
     size_t a = 0;
-    do {
-      {
-        const float* input = (const float*)rows[0] + at;
-        const vf32 weight0 = vf32_splat(weights[0 - 0]);
-        const vf32 x0 = vf32_load(input + 0);
-        sum0_0 = vf32_add(sum0_0, vf32_mul(x0, weight0));
-        const vf32 x1 = vf32_load(input + 4);
-        sum0_1 = vf32_add(sum0_1, vf32_mul(x1, weight0));
-        const vf32 x2 = vf32_load(input + 8);
-        sum0_2 = vf32_add(sum0_2, vf32_mul(x2, weight0));
-        const vf32 x3 = vf32_load(input + 12);
-        sum0_3 = vf32_add(sum0_3, vf32_mul(x3, weight0));
-      }
-      for (size_t b = 1; b < height; b++) {
-        const float* input = (const float*)rows[b] + at;
-        const vf32 weight0 = vf32_splat(weights[b - 0]);
-        const vf32 weight1 = vf32_splat(weights[b - 1]);
-        const vf32 x0 = load_once(input + 0);
-        sum0_0 = vf32_add(sum0_0, vf32_mul(x0, weight0));
-        sum1_0 = vf32_add(sum1_0, vf32_mul(x0, weight1));
-        const vf32 x1 = load_once(input + 4);
-        sum0_1 = vf32_add(sum0_1, vf32_mul(x1, weight0));
-        sum1_1 = vf32_add(sum1_1, vf32_mul(x1, weight1));
-        const vf32 x2 = load_once(input + 8);
-        sum0_2 = vf32_add(sum0_2, vf32_mul(x2, weight0));
-        sum1_2 = vf32_add(sum1_2, vf32_mul(x2, weight1));
-        const vf32 x3 = load_once(input + 12);
-        sum0_3 = vf32_add(sum0_3, vf32_mul(x3, weight0));
-        sum1_3 = vf32_add(sum1_3, vf32_mul(x3, weight1));
-      }
-      {
-        const float* input = (const float*)rows[height + 0] + at;
-        const vf32 weight1 = vf32_splat(weights[height + 0 - 1]);
-        const vf32 x0 = vf32_load(input + 0);
-        sum1_0 = vf32_add(sum1_0, vf32_mul(x0, weight1));
-        const vf32 x1 = vf32_load(input + 4);
-        sum1_1 = vf32_add(sum1_1, vf32_mul(x1, weight1));
-        const vf32 x2 = vf32_load(input + 8);
-        sum1_2 = vf32_add(sum1_2, vf32_mul(x2, weight1));
-        const vf32 x3 = vf32_load(input + 12);
-        sum1_3 = vf32_add(sum1_3, vf32_mul(x3, weight1));
-      }
-      a += 1;
-      at += 1 * step;
-      weights += 1 * height;
-    } while (a < width);
+    if (height == 1) {
+      do {
+        const vf32 weight0 = vf32_splat(weights[0]);
+        {
+          const float* input = rows[0];
+          const vf32 x0 = (vf32_load(input + at + 0));
+          sum0_0 = vf32_add(sum0_0, vf32_mul(x0, weight0));
+          const vf32 x1 = (vf32_load(input + at + 4));
+          sum0_1 = vf32_add(sum0_1, vf32_mul(x1, weight0));
+          const vf32 x2 = (vf32_load(input + at + 8));
+          sum0_2 = vf32_add(sum0_2, vf32_mul(x2, weight0));
+          const vf32 x3 = (vf32_load(input + at + 12));
+          sum0_3 = vf32_add(sum0_3, vf32_mul(x3, weight0));
+        }
+        {
+          const float* input = rows[1];
+          const vf32 x0 = (vf32_load(input + at + 0));
+          sum1_0 = vf32_add(sum1_0, vf32_mul(x0, weight0));
+          const vf32 x1 = (vf32_load(input + at + 4));
+          sum1_1 = vf32_add(sum1_1, vf32_mul(x1, weight0));
+          const vf32 x2 = (vf32_load(input + at + 8));
+          sum1_2 = vf32_add(sum1_2, vf32_mul(x2, weight0));
+          const vf32 x3 = (vf32_load(input + at + 12));
+          sum1_3 = vf32_add(sum1_3, vf32_mul(x3, weight0));
+        }
+        a += 1;
+        at += 1 * step;
+        weights += 1 * height;
+      } while (a < width);
+    } else {
+      do {
+        {
+          const vf32 weight0 = vf32_splat(weights[0 - 0]);
+          {
+            const float* input = rows[0];
+            const vf32 x0 = (vf32_load(input + at + 0));
+            sum0_0 = vf32_add(sum0_0, vf32_mul(x0, weight0));
+            const vf32 x1 = (vf32_load(input + at + 4));
+            sum0_1 = vf32_add(sum0_1, vf32_mul(x1, weight0));
+            const vf32 x2 = (vf32_load(input + at + 8));
+            sum0_2 = vf32_add(sum0_2, vf32_mul(x2, weight0));
+            const vf32 x3 = (vf32_load(input + at + 12));
+            sum0_3 = vf32_add(sum0_3, vf32_mul(x3, weight0));
+          }
+        }
+        for (size_t b = 1; b < height; b++) {
+          // Otherwise GCC carries the weights over as scalars, and broadcasts them with shuffles.
+          __asm__("" : "+r"(weights));
+          const vf32 weight0 = vf32_splat(weights[b - 0]);
+          const vf32 weight1 = vf32_splat(weights[b - 1]);
+          {
+            const float* input = rows[b];
+            const vf32 x0 = pin(vf32_load(input + at + 0));
+            sum0_0 = vf32_add(sum0_0, vf32_mul(x0, weight0));
+            sum1_0 = vf32_add(sum1_0, vf32_mul(x0, weight1));
+            const vf32 x1 = pin(vf32_load(input + at + 4));
+            sum0_1 = vf32_add(sum0_1, vf32_mul(x1, weight0));
+            sum1_1 = vf32_add(sum1_1, vf32_mul(x1, weight1));
+            const vf32 x2 = pin(vf32_load(input + at + 8));
+            sum0_2 = vf32_add(sum0_2, vf32_mul(x2, weight0));
+            sum1_2 = vf32_add(sum1_2, vf32_mul(x2, weight1));
+            const vf32 x3 = pin(vf32_load(input + at + 12));
+            sum0_3 = vf32_add(sum0_3, vf32_mul(x3, weight0));
+            sum1_3 = vf32_add(sum1_3, vf32_mul(x3, weight1));
+          }
+        }
+        {
+          const vf32 weight1 = vf32_splat(weights[height + 0 - 1]);
+          {
+            const float* input = rows[height + 0];
+            const vf32 x0 = (vf32_load(input + at + 0));
+            sum1_0 = vf32_add(sum1_0, vf32_mul(x0, weight1));
+            const vf32 x1 = (vf32_load(input + at + 4));
+            sum1_1 = vf32_add(sum1_1, vf32_mul(x1, weight1));
+            const vf32 x2 = (vf32_load(input + at + 8));
+            sum1_2 = vf32_add(sum1_2, vf32_mul(x2, weight1));
+            const vf32 x3 = (vf32_load(input + at + 12));
+            sum1_3 = vf32_add(sum1_3, vf32_mul(x3, weight1));
+          }
+        }
+        a += 1;
+        at += 1 * step;
+        weights += 1 * height;
+      } while (a < width);
+    }
     {
       store_as_u32((uint32_t*)output + 0 * output_stride + i, sum0_0, sum0_1, sum0_2, sum0_3);
       store_as_u32((uint32_t*)output + 1 * output_stride + i, sum1_0, sum1_1, sum1_2, sum1_3);
@@ -258,27 +646,31 @@ SIMD_TARGET static void filter_u32_row(size_t count, const void* const* rows, si
   for (size_t next = 0; next < count; next += 16) {
     // The last tile goes back over elements that are already done.
     const size_t i = next + 16 <= count ? next : count - 16;
-    vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero(), sum0_3 = vf32_zero();
+    vf32 sum0_0 = {0}, sum0_1 = {0}, sum0_2 = {0}, sum0_3 = {0};
     const float* weights = mask->weights;
     size_t at = first + i;
     size_t a = 0;
-    do {
-      for (size_t b = 0; b < height; b++) {
-        const float* input = (const float*)rows[b] + at;
-        const vf32 weight0 = vf32_splat(weights[b - 0]);
-        const vf32 x0 = vf32_load(input + 0);
-        sum0_0 = vf32_add(sum0_0, vf32_mul(x0, weight0));
-        const vf32 x1 = vf32_load(input + 4);
-        sum0_1 = vf32_add(sum0_1, vf32_mul(x1, weight0));
-        const vf32 x2 = vf32_load(input + 8);
-        sum0_2 = vf32_add(sum0_2, vf32_mul(x2, weight0));
-        const vf32 x3 = vf32_load(input + 12);
-        sum0_3 = vf32_add(sum0_3, vf32_mul(x3, weight0));
-      }
-      a += 1;
-      at += 1 * step;
-      weights += 1 * height;
-    } while (a < width);
+    {
+      do {
+        for (size_t b = 0; b < height; b++) {
+          const vf32 weight0 = vf32_splat(weights[b - 0]);
+          {
+            const float* input = rows[b];
+            const vf32 x0 = (vf32_load(input + at + 0));
+            sum0_0 = vf32_add(sum0_0, vf32_mul(x0, weight0));
+            const vf32 x1 = (vf32_load(input + at + 4));
+            sum0_1 = vf32_add(sum0_1, vf32_mul(x1, weight0));
+            const vf32 x2 = (vf32_load(input + at + 8));
+            sum0_2 = vf32_add(sum0_2, vf32_mul(x2, weight0));
+            const vf32 x3 = (vf32_load(input + at + 12));
+            sum0_3 = vf32_add(sum0_3, vf32_mul(x3, weight0));
+          }
+        }
+        a += 1;
+        at += 1 * step;
+        weights += 1 * height;
+      } while (a < width);
+    }
     {
       store_as_u32((uint32_t*)output + 0 * output_stride + i, sum0_0, sum0_1, sum0_2, sum0_3);
     }
@@ -296,52 +688,334 @@ SIMD_TARGET static void filter_u8_sse41_2x16_block(size_t count, const void* con
   for (size_t next = 0; next < count; next += 16) {
     // The last tile goes back over elements that are already done.
     const size_t i = next + 16 <= count ? next : count - 16;
-    vi32 sum0_0 = vi32_zero(), sum0_1 = vi32_zero(), sum0_2 = vi32_zero(), sum0_3 = vi32_zero();
-    vi32 sum1_0 = vi32_zero(), sum1_1 = vi32_zero(), sum1_2 = vi32_zero(), sum1_3 = vi32_zero();
+    vsum sum0_0 = {0}, sum0_1 = {0}, sum0_2 = {0}, sum0_3 = {0};
+    vsum sum1_0 = {0}, sum1_1 = {0}, sum1_2 = {0}, sum1_3 = {0};
     const int16_t* weights = mask->weights;
     size_t at = first + i;
     size_t a = 0;
-    do {
-      const size_t partner = a + 1 < width ? step : 0;
-      {
-        const uint8_t* input = (const uint8_t*)rows[0] + at;
-        vi32 x[4];
-        vu8_pair(vu8_load(input), vu8_load(input + partner), x);
-        const vi32 weight0 = splat_pair(weights + 2 * (0 - 0));
-        sum0_0 = vi32_dot_pairs(sum0_0, x[0], weight0);
-        sum0_1 = vi32_dot_pairs(sum0_1, x[1], weight0);
-        sum0_2 = vi32_dot_pairs(sum0_2, x[2], weight0);
-        sum0_3 = vi32_dot_pairs(sum0_3, x[3], weight0);
-      }
-      for (size_t b = 1; b < height; b++) {
-        const uint8_t* input = (const uint8_t*)rows[b] + at;
-        vi32 x[4];
-        vu8_pair(vu8_load(input), vu8_load(input + partner), x);
-        const vi32 weight0 = splat_pair(weights + 2 * (b - 0));
-        sum0_0 = vi32_dot_pairs(sum0_0, x[0], weight0);
-        sum0_1 = vi32_dot_pairs(sum0_1, x[1], weight0);
-        sum0_2 = vi32_dot_pairs(sum0_2, x[2], weight0);
-        sum0_3 = vi32_dot_pairs(sum0_3, x[3], weight0);
-        const vi32 weight1 = splat_pair(weights + 2 * (b - 1));
-        sum1_0 = vi32_dot_pairs(sum1_0, x[0], weight1);
-        sum1_1 = vi32_dot_pairs(sum1_1, x[1], weight1);
-        sum1_2 = vi32_dot_pairs(sum1_2, x[2], weight1);
-        sum1_3 = vi32_dot_pairs(sum1_3, x[3], weight1);
-      }
-      {
-        const uint8_t* input = (const uint8_t*)rows[height + 0] + at;
-        vi32 x[4];
-        vu8_pair(vu8_load(input), vu8_load(input + partner), x);
-        const vi32 weight1 = splat_pair(weights + 2 * (height + 0 - 1));
-        sum1_0 = vi32_dot_pairs(sum1_0, x[0], weight1);
-        sum1_1 = vi32_dot_pairs(sum1_1, x[1], weight1);
-        sum1_2 = vi32_dot_pairs(sum1_2, x[2], weight1);
-        sum1_3 = vi32_dot_pairs(sum1_3, x[3], weight1);
-      }
-      a += 2;
-      at += 2 * step;
-      weights += 2 * height;
-    } while (a < width);
+    if (height == 1) {
+      do {
+        const size_t partner = a + 1 < width ? at + step : at;
+        const vi32 weight0 = splat_pair(weights + 2 * (0));
+        {
+          const uint8_t* input = rows[0];
+          vi32 x[4];
+          vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
+          sum0_0 = pin_sum(vsum_dot_pairs(sum0_0, x[0], weight0));
+          sum0_1 = pin_sum(vsum_dot_pairs(sum0_1, x[1], weight0));
+          sum0_2 = pin_sum(vsum_dot_pairs(sum0_2, x[2], weight0));
+          sum0_3 = pin_sum(vsum_dot_pairs(sum0_3, x[3], weight0));
+        }
+        {
+          const uint8_t* input = rows[1];
+          vi32 x[4];
+          vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
+          sum1_0 = pin_sum(vsum_dot_pairs(sum1_0, x[0], weight0));
+          sum1_1 = pin_sum(vsum_dot_pairs(sum1_1, x[1], weight0));
+          sum1_2 = pin_sum(vsum_dot_pairs(sum1_2, x[2], weight0));
+          sum1_3 = pin_sum(vsum_dot_pairs(sum1_3, x[3], weight0));
+        }
+        a += 2;
+        at += 2 * step;
+        weights += 2 * height;
+      } while (a < width);
+    } else if (height == 3) {
+      do {
+        const size_t partner = a + 1 < width ? at + step : at;
+        const vi32 weight0 = splat_pair(weights + 2 * (0));
+        {
+          const uint8_t* input = rows[0];
+          vi32 x[4];
+          vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
+          sum0_0 = pin_sum(vsum_dot_pairs(sum0_0, x[0], weight0));
+          sum0_1 = pin_sum(vsum_dot_pairs(sum0_1, x[1], weight0));
+          sum0_2 = pin_sum(vsum_dot_pairs(sum0_2, x[2], weight0));
+          sum0_3 = pin_sum(vsum_dot_pairs(sum0_3, x[3], weight0));
+        }
+        const vi32 weight1 = splat_pair(weights + 2 * (1));
+        {
+          const uint8_t* input = rows[1];
+          vi32 x[4];
+          vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
+          sum0_0 = pin_sum(vsum_dot_pairs(sum0_0, x[0], weight1));
+          sum0_1 = pin_sum(vsum_dot_pairs(sum0_1, x[1], weight1));
+          sum0_2 = pin_sum(vsum_dot_pairs(sum0_2, x[2], weight1));
+          sum0_3 = pin_sum(vsum_dot_pairs(sum0_3, x[3], weight1));
+          sum1_0 = pin_sum(vsum_dot_pairs(sum1_0, x[0], weight0));
+          sum1_1 = pin_sum(vsum_dot_pairs(sum1_1, x[1], weight0));
+          sum1_2 = pin_sum(vsum_dot_pairs(sum1_2, x[2], weight0));
+          sum1_3 = pin_sum(vsum_dot_pairs(sum1_3, x[3], weight0));
+        }
+        const vi32 weight2 = splat_pair(weights + 2 * (2));
+        {
+          const uint8_t* input = rows[2];
+          vi32 x[4];
+          vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
+          sum0_0 = pin_sum(vsum_dot_pairs(sum0_0, x[0], weight2));
+          sum0_1 = pin_sum(vsum_dot_pairs(sum0_1, x[1], weight2));
+          sum0_2 = pin_sum(vsum_dot_pairs(sum0_2, x[2], weight2));
+          sum0_3 = pin_sum(vsum_dot_pairs(sum0_3, x[3], weight2));
+          sum1_0 = pin_sum(vsum_dot_pairs(sum1_0, x[0], weight1));
+          sum1_1 = pin_sum(vsum_dot_pairs(sum1_1, x[1], weight1));
+          sum1_2 = pin_sum(vsum_dot_pairs(sum1_2, x[2], weight1));
+          sum1_3 = pin_sum(vsum_dot_pairs(sum1_3, x[3], weight1));
+        }
+        {
+          const uint8_t* input = rows[3];
+          vi32 x[4];
+          vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
+          sum1_0 = pin_sum(vsum_dot_pairs(sum1_0, x[0], weight2));
+          sum1_1 = pin_sum(vsum_dot_pairs(sum1_1, x[1], weight2));
+          sum1_2 = pin_sum(vsum_dot_pairs(sum1_2, x[2], weight2));
+          sum1_3 = pin_sum(vsum_dot_pairs(sum1_3, x[3], weight2));
+        }
+        a += 2;
+        at += 2 * step;
+        weights += 2 * height;
+      } while (a < width);
+    } else if (height == 5) {
+      do {
+        const size_t partner = a + 1 < width ? at + step : at;
+        const vi32 weight0 = splat_pair(weights + 2 * (0));
+        {
+          const uint8_t* input = rows[0];
+          vi32 x[4];
+          vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
+          sum0_0 = pin_sum(vsum_dot_pairs(sum0_0, x[0], weight0));
+          sum0_1 = pin_sum(vsum_dot_pairs(sum0_1, x[1], weight0));
+          sum0_2 = pin_sum(vsum_dot_pairs(sum0_2, x[2], weight0));
+          sum0_3 = pin_sum(vsum_dot_pairs(sum0_3, x[3], weight0));
+        }
+        const vi32 weight1 = splat_pair(weights + 2 * (1));
+        {
+          const uint8_t* input = rows[1];
+          vi32 x[4];
+          vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
+          sum0_0 = pin_sum(vsum_dot_pairs(sum0_0, x[0], weight1));
+          sum0_1 = pin_sum(vsum_dot_pairs(sum0_1, x[1], weight1));
+          sum0_2 = pin_sum(vsum_dot_pairs(sum0_2, x[2], weight1));
+          sum0_3 = pin_sum(vsum_dot_pairs(sum0_3, x[3], weight1));
+          sum1_0 = pin_sum(vsum_dot_pairs(sum1_0, x[0], weight0));
+          sum1_1 = pin_sum(vsum_dot_pairs(sum1_1, x[1], weight0));
+          sum1_2 = pin_sum(vsum_dot_pairs(sum1_2, x[2], weight0));
+          sum1_3 = pin_sum(vsum_dot_pairs(sum1_3, x[3], weight0));
+        }
+        const vi32 weight2 = splat_pair(weights + 2 * (2));
+        {
+          const uint8_t* input = rows[2];
+          vi32 x[4];
+          vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
+          sum0_0 = pin_sum(vsum_dot_pairs(sum0_0, x[0], weight2));
+          sum0_1 = pin_sum(vsum_dot_pairs(sum0_1, x[1], weight2));
+          sum0_2 = pin_sum(vsum_dot_pairs(sum0_2, x[2], weight2));
+          sum0_3 = pin_sum(vsum_dot_pairs(sum0_3, x[3], weight2));
+          sum1_0 = pin_sum(vsum_dot_pairs(sum1_0, x[0], weight1));
+          sum1_1 = pin_sum(vsum_dot_pairs(sum1_1, x[1], weight1));
+          sum1_2 = pin_sum(vsum_dot_pairs(sum1_2, x[2], weight1));
+          sum1_3 = pin_sum(vsum_dot_pairs(sum1_3, x[3], weight1));
+        }
+        const vi32 weight3 = splat_pair(weights + 2 * (3));
+        {
+          const uint8_t* input = rows[3];
+          vi32 x[4];
+          vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
+          sum0_0 = pin_sum(vsum_dot_pairs(sum0_0, x[0], weight3));
+          sum0_1 = pin_sum(vsum_dot_pairs(sum0_1, x[1], weight3));
+          sum0_2 = pin_sum(vsum_dot_pairs(sum0_2, x[2], weight3));
+          sum0_3 = pin_sum(vsum_dot_pairs(sum0_3, x[3], weight3));
+          sum1_0 = pin_sum(vsum_dot_pairs(sum1_0, x[0], weight2));
+          sum1_1 = pin_sum(vsum_dot_pairs(sum1_1, x[1], weight2));
+          sum1_2 = pin_sum(vsum_dot_pairs(sum1_2, x[2], weight2));
+          sum1_3 = pin_sum(vsum_dot_pairs(sum1_3, x[3], weight2));
+        }
+        const vi32 weight4 = splat_pair(weights + 2 * (4));
+        {
+          const uint8_t* input = rows[4];
+          vi32 x[4];
+          vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
+          sum0_0 = pin_sum(vsum_dot_pairs(sum0_0, x[0], weight4));
+          sum0_1 = pin_sum(vsum_dot_pairs(sum0_1, x[1], weight4));
+          sum0_2 = pin_sum(vsum_dot_pairs(sum0_2, x[2], weight4));
+          sum0_3 = pin_sum(vsum_dot_pairs(sum0_3, x[3], weight4));
+          sum1_0 = pin_sum(vsum_dot_pairs(sum1_0, x[0], weight3));
+          sum1_1 = pin_sum(vsum_dot_pairs(sum1_1, x[1], weight3));
+          sum1_2 = pin_sum(vsum_dot_pairs(sum1_2, x[2], weight3));
+          sum1_3 = pin_sum(vsum_dot_pairs(sum1_3, x[3], weight3));
+        }
+        {
+          const uint8_t* input = rows[5];
+          vi32 x[4];
+          vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
+          sum1_0 = pin_sum(vsum_dot_pairs(sum1_0, x[0], weight4));
+          sum1_1 = pin_sum(vsum_dot_pairs(sum1_1, x[1], weight4));
+          sum1_2 = pin_sum(vsum_dot_pairs(sum1_2, x[2], weight4));
+          sum1_3 = pin_sum(vsum_dot_pairs(sum1_3, x[3], weight4));
+        }
+        a += 2;
+        at += 2 * step;
+        weights += 2 * height;
+      } while (a < width);
+    } else if (height == 7) {
+      do {
+        const size_t partner = a + 1 < width ? at + step : at;
+        const vi32 weight0 = splat_pair(weights + 2 * (0));
+        {
+          const uint8_t* input = rows[0];
+          vi32 x[4];
+          vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
+          sum0_0 = pin_sum(vsum_dot_pairs(sum0_0, x[0], weight0));
+          sum0_1 = pin_sum(vsum_dot_pairs(sum0_1, x[1], weight0));
+          sum0_2 = pin_sum(vsum_dot_pairs(sum0_2, x[2], weight0));
+          sum0_3 = pin_sum(vsum_dot_pairs(sum0_3, x[3], weight0));
+        }
+        const vi32 weight1 = splat_pair(weights + 2 * (1));
+        {
+          const uint8_t* input = rows[1];
+          vi32 x[4];
+          vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
+          sum0_0 = pin_sum(vsum_dot_pairs(sum0_0, x[0], weight1));
+          sum0_1 = pin_sum(vsum_dot_pairs(sum0_1, x[1], weight1));
+          sum0_2 = pin_sum(vsum_dot_pairs(sum0_2, x[2], weight1));
+          sum0_3 = pin_sum(vsum_dot_pairs(sum0_3, x[3], weight1));
+          sum1_0 = pin_sum(vsum_dot_pairs(sum1_0, x[0], weight0));
+          sum1_1 = pin_sum(vsum_dot_pairs(sum1_1, x[1], weight0));
+          sum1_2 = pin_sum(vsum_dot_pairs(sum1_2, x[2], weight0));
+          sum1_3 = pin_sum(vsum_dot_pairs(sum1_3, x[3], weight0));
+        }
+        const vi32 weight2 = splat_pair(weights + 2 * (2));
+        {
+          const uint8_t* input = rows[2];
+          vi32 x[4];
+          vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
+          sum0_0 = pin_sum(vsum_dot_pairs(sum0_0, x[0], weight2));
+          sum0_1 = pin_sum(vsum_dot_pairs(sum0_1, x[1], weight2));
+          sum0_2 = pin_sum(vsum_dot_pairs(sum0_2, x[2], weight2));
+          sum0_3 = pin_sum(vsum_dot_pairs(sum0_3, x[3], weight2));
+          sum1_0 = pin_sum(vsum_dot_pairs(sum1_0, x[0], weight1));
+          sum1_1 = pin_sum(vsum_dot_pairs(sum1_1, x[1], weight1));
+          sum1_2 = pin_sum(vsum_dot_pairs(sum1_2, x[2], weight1));
+          sum1_3 = pin_sum(vsum_dot_pairs(sum1_3, x[3], weight1));
+        }
+        const vi32 weight3 = splat_pair(weights + 2 * (3));
+        {
+          const uint8_t* input = rows[3];
+          vi32 x[4];
+          vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
+          sum0_0 = pin_sum(vsum_dot_pairs(sum0_0, x[0], weight3));
+          sum0_1 = pin_sum(vsum_dot_pairs(sum0_1, x[1], weight3));
+          sum0_2 = pin_sum(vsum_dot_pairs(sum0_2, x[2], weight3));
+          sum0_3 = pin_sum(vsum_dot_pairs(sum0_3, x[3], weight3));
+          sum1_0 = pin_sum(vsum_dot_pairs(sum1_0, x[0], weight2));
+          sum1_1 = pin_sum(vsum_dot_pairs(sum1_1, x[1], weight2));
+          sum1_2 = pin_sum(vsum_dot_pairs(sum1_2, x[2], weight2));
+          sum1_3 = pin_sum(vsum_dot_pairs(sum1_3, x[3], weight2));
+        }
+        const vi32 weight4 = splat_pair(weights + 2 * (4));
+        {
+          const uint8_t* input = rows[4];
+          vi32 x[4];
+          vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
+          sum0_0 = pin_sum(vsum_dot_pairs(sum0_0, x[0], weight4));
+          sum0_1 = pin_sum(vsum_dot_pairs(sum0_1, x[1], weight4));
+          sum0_2 = pin_sum(vsum_dot_pairs(sum0_2, x[2], weight4));
+          sum0_3 = pin_sum(vsum_dot_pairs(sum0_3, x[3], weight4));
+          sum1_0 = pin_sum(vsum_dot_pairs(sum1_0, x[0], weight3));
+          sum1_1 = pin_sum(vsum_dot_pairs(sum1_1, x[1], weight3));
+          sum1_2 = pin_sum(vsum_dot_pairs(sum1_2, x[2], weight3));
+          sum1_3 = pin_sum(vsum_dot_pairs(sum1_3, x[3], weight3));
+        }
+        const vi32 weight5 = splat_pair(weights + 2 * (5));
+        {
+          const uint8_t* input = rows[5];
+          vi32 x[4];
+          vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
+          sum0_0 = pin_sum(vsum_dot_pairs(sum0_0, x[0], weight5));
+          sum0_1 = pin_sum(vsum_dot_pairs(sum0_1, x[1], weight5));
+          sum0_2 = pin_sum(vsum_dot_pairs(sum0_2, x[2], weight5));
+          sum0_3 = pin_sum(vsum_dot_pairs(sum0_3, x[3], weight5));
+          sum1_0 = pin_sum(vsum_dot_pairs(sum1_0, x[0], weight4));
+          sum1_1 = pin_sum(vsum_dot_pairs(sum1_1, x[1], weight4));
+          sum1_2 = pin_sum(vsum_dot_pairs(sum1_2, x[2], weight4));
+          sum1_3 = pin_sum(vsum_dot_pairs(sum1_3, x[3], weight4));
+        }
+        const vi32 weight6 = splat_pair(weights + 2 * (6));
+        {
+          const uint8_t* input = rows[6];
+          vi32 x[4];
+          vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
+          sum0_0 = pin_sum(vsum_dot_pairs(sum0_0, x[0], weight6));
+          sum0_1 = pin_sum(vsum_dot_pairs(sum0_1, x[1], weight6));
+          sum0_2 = pin_sum(vsum_dot_pairs(sum0_2, x[2], weight6));
+          sum0_3 = pin_sum(vsum_dot_pairs(sum0_3, x[3], weight6));
+          sum1_0 = pin_sum(vsum_dot_pairs(sum1_0, x[0], weight5));
+          sum1_1 = pin_sum(vsum_dot_pairs(sum1_1, x[1], weight5));
+          sum1_2 = pin_sum(vsum_dot_pairs(sum1_2, x[2], weight5));
+          sum1_3 = pin_sum(vsum_dot_pairs(sum1_3, x[3], weight5));
+        }
+        {
+          const uint8_t* input = rows[7];
+          vi32 x[4];
+          vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
+          sum1_0 = pin_sum(vsum_dot_pairs(sum1_0, x[0], weight6));
+          sum1_1 = pin_sum(vsum_dot_pairs(sum1_1, x[1], weight6));
+          sum1_2 = pin_sum(vsum_dot_pairs(sum1_2, x[2], weight6));
+          sum1_3 = pin_sum(vsum_dot_pairs(sum1_3, x[3], weight6));
+        }
+        a += 2;
+        at += 2 * step;
+        weights += 2 * height;
+      } while (a < width);
+    } else {
+      do {
+        const size_t partner = a + 1 < width ? at + step : at;
+        {
+          const vi32 weight0 = splat_pair(weights + 2 * (0 - 0));
+          {
+            const uint8_t* input = rows[0];
+            vi32 x[4];
+            vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
+            sum0_0 = pin_sum(vsum_dot_pairs(sum0_0, x[0], weight0));
+            sum0_1 = pin_sum(vsum_dot_pairs(sum0_1, x[1], weight0));
+            sum0_2 = pin_sum(vsum_dot_pairs(sum0_2, x[2], weight0));
+            sum0_3 = pin_sum(vsum_dot_pairs(sum0_3, x[3], weight0));
+          }
+        }
+        for (size_t b = 1; b < height; b++) {
+          // Otherwise GCC carries the weights over as scalars, and broadcasts them with shuffles.
+          __asm__("" : "+r"(weights));
+          const vi32 weight0 = splat_pair(weights + 2 * (b - 0));
+          const vi32 weight1 = splat_pair(weights + 2 * (b - 1));
+          {
+            const uint8_t* input = rows[b];
+            vi32 x[4];
+            vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
+            sum0_0 = pin_sum(vsum_dot_pairs(sum0_0, x[0], weight0));
+            sum0_1 = pin_sum(vsum_dot_pairs(sum0_1, x[1], weight0));
+            sum0_2 = pin_sum(vsum_dot_pairs(sum0_2, x[2], weight0));
+            sum0_3 = pin_sum(vsum_dot_pairs(sum0_3, x[3], weight0));
+            sum1_0 = pin_sum(vsum_dot_pairs(sum1_0, x[0], weight1));
+            sum1_1 = pin_sum(vsum_dot_pairs(sum1_1, x[1], weight1));
+            sum1_2 = pin_sum(vsum_dot_pairs(sum1_2, x[2], weight1));
+            sum1_3 = pin_sum(vsum_dot_pairs(sum1_3, x[3], weight1));
+          }
+        }
+        {
+          const vi32 weight1 = splat_pair(weights + 2 * (height + 0 - 1));
+          {
+            const uint8_t* input = rows[height + 0];
+            vi32 x[4];
+            vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
+            sum1_0 = pin_sum(vsum_dot_pairs(sum1_0, x[0], weight1));
+            sum1_1 = pin_sum(vsum_dot_pairs(sum1_1, x[1], weight1));
+            sum1_2 = pin_sum(vsum_dot_pairs(sum1_2, x[2], weight1));
+            sum1_3 = pin_sum(vsum_dot_pairs(sum1_3, x[3], weight1));
+          }
+        }
+        a += 2;
+        at += 2 * step;
+        weights += 2 * height;
+      } while (a < width);
+    }
     if (output_type == quern_type_u8) {
       store_integers_as_u8((uint8_t*)output + 0 * output_stride + i, sum0_0, sum0_1, sum0_2, sum0_3, mask->unit);
       store_integers_as_u8((uint8_t*)output + 1 * output_stride + i, sum1_0, sum1_1, sum1_2, sum1_3, mask->unit);
@@ -359,26 +1033,30 @@ SIMD_TARGET static void filter_u8_sse41_2x16_row(size_t count, const void* const
   for (size_t next = 0; next < count; next += 16) {
     // The last tile goes back over elements that are already done.
     const size_t i = next + 16 <= count ? next : count - 16;
-    vi32 sum0_0 = vi32_zero(), sum0_1 = vi32_zero(), sum0_2 = vi32_zero(), sum0_3 = vi32_zero();
+    vsum sum0_0 = {0}, sum0_1 = {0}, sum0_2 = {0}, sum0_3 = {0};
     const int16_t* weights = mask->weights;
     size_t at = first + i;
     size_t a = 0;
-    do {
-      const size_t partner = a + 1 < width ? step : 0;
-      for (size_t b = 0; b < height; b++) {
-        const uint8_t* input = (const uint8_t*)rows[b] + at;
-        vi32 x[4];
-        vu8_pair(vu8_load(input), vu8_load(input + partner), x);
-        const vi32 weight0 = splat_pair(weights + 2 * (b - 0));
-        sum0_0 = vi32_dot_pairs(sum0_0, x[0], weight0);
-        sum0_1 = vi32_dot_pairs(sum0_1, x[1], weight0);
-        sum0_2 = vi32_dot_pairs(sum0_2, x[2], weight0);
-        sum0_3 = vi32_dot_pairs(sum0_3, x[3], weight0);
-      }
-      a += 2;
-      at += 2 * step;
-      weights += 2 * height;
-    } while (a < width);
+    {
+      do {
+        const size_t partner = a + 1 < width ? at + step : at;
+        for (size_t b = 0; b < height; b++) {
+          const vi32 weight0 = splat_pair(weights + 2 * (b - 0));
+          {
+            const uint8_t* input = rows[b];
+            vi32 x[4];
+            vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
+            sum0_0 = pin_sum(vsum_dot_pairs(sum0_0, x[0], weight0));
+            sum0_1 = pin_sum(vsum_dot_pairs(sum0_1, x[1], weight0));
+            sum0_2 = pin_sum(vsum_dot_pairs(sum0_2, x[2], weight0));
+            sum0_3 = pin_sum(vsum_dot_pairs(sum0_3, x[3], weight0));
+          }
+        }
+        a += 2;
+        at += 2 * step;
+        weights += 2 * height;
+      } while (a < width);
+    }
     if (output_type == quern_type_u8) {
       store_integers_as_u8((uint8_t*)output + 0 * output_stride + i, sum0_0, sum0_1, sum0_2, sum0_3, mask->unit);
     } else {
@@ -396,6 +1074,7 @@ const struct quern_f32_filter_config quern_f32_filter_config__sse41_2x16 = {
     .ukernel = filter_f32,
     .u32_ukernel = filter_u32,
     .u8_ukernel = filter_u8_sse41_2x16,
+    .u8_max_height = SIZE_MAX,
     .rows = 2,
     .tile = 16,
 };

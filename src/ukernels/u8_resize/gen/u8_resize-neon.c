@@ -10,7 +10,7 @@
 #include "src/simd/neon-bytes.h"
 
 // Columns are made this many pixels further than a window needs, so that it happens in bursts.
-enum { pixels_ahead = 24 };
+enum { pixels_ahead = 32 };
 
 // Copies the last bytes of each row, from `at`, to where 16 can be read.
 SIMD_TARGET static void copy_ends(const uint8_t* const* inputs, size_t at, size_t size, vu8* ends, const uint8_t** rows) {
@@ -216,7 +216,7 @@ SIMD_TARGET static void horizontal_1_neon_r4(const struct quern_resize_windows* 
         made = make_columns_1(inputs, windows->input_count, made, last, columns + (made - oldest) / 2 * 2);
       }
       const vi32* pair = columns + (start - oldest) / 2 * 2;
-      vi32 first0 = vi32_zero(), second0 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+      vi32 first0 = {0}, second0 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
       size_t tap = 0;
       do {
         const uint32x2_t weight = vld1_u32(weights + tap);
@@ -253,8 +253,8 @@ SIMD_TARGET static void horizontal_2_neon_r4(const struct quern_resize_windows* 
         made = make_columns_2(inputs, windows->input_count, made, last, columns + (made - oldest) / 2 * 4);
       }
       const vi32* pair = columns + (start - oldest) / 2 * 4;
-      vi32 first0 = vi32_zero(), second0 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-      vi32 first1 = vi32_zero(), second1 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+      vi32 first0 = {0}, second0 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+      vi32 first1 = {0}, second1 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
       size_t tap = 0;
       do {
         const uint32x2_t weight = vld1_u32(weights + tap);
@@ -294,9 +294,9 @@ SIMD_TARGET static void horizontal_3_neon_r4(const struct quern_resize_windows* 
         made = make_columns_3(inputs, windows->input_count, made, last, columns + (made - oldest) / 2 * 6);
       }
       const vi32* pair = columns + (start - oldest) / 2 * 6;
-      vi32 first0 = vi32_zero(), second0 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-      vi32 first1 = vi32_zero(), second1 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-      vi32 first2 = vi32_zero(), second2 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+      vi32 first0 = {0}, second0 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+      vi32 first1 = {0}, second1 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+      vi32 first2 = {0}, second2 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
       size_t tap = 0;
       do {
         const uint32x2_t weight = vld1_u32(weights + tap);
@@ -339,10 +339,10 @@ SIMD_TARGET static void horizontal_4_neon_r4(const struct quern_resize_windows* 
         made = make_columns_4(inputs, windows->input_count, made, last, columns + (made - oldest) / 2 * 8);
       }
       const vi32* pair = columns + (start - oldest) / 2 * 8;
-      vi32 first0 = vi32_zero(), second0 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-      vi32 first1 = vi32_zero(), second1 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-      vi32 first2 = vi32_zero(), second2 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-      vi32 first3 = vi32_zero(), second3 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+      vi32 first0 = {0}, second0 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+      vi32 first1 = {0}, second1 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+      vi32 first2 = {0}, second2 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+      vi32 first3 = {0}, second3 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
       size_t tap = 0;
       do {
         const uint32x2_t weight = vld1_u32(weights + tap);
@@ -374,10 +374,10 @@ SIMD_TARGET static void vertical_neon_r4(size_t count, size_t taps, const uint8_
   for (size_t next = 0; count >= 16 && next < count; next += 16) {
     // The last tile goes back over bytes that are already done.
     const size_t at = next + 16 <= count ? next : count - 16;
-    vi32 first0 = vi32_zero(), second0 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-    vi32 first1 = vi32_zero(), second1 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-    vi32 first2 = vi32_zero(), second2 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-    vi32 first3 = vi32_zero(), second3 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+    vi32 first0 = {0}, second0 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+    vi32 first1 = {0}, second1 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+    vi32 first2 = {0}, second2 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+    vi32 first3 = {0}, second3 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
     for (size_t tap = 0; tap < taps; tap += 2) {
       const vu8 upper = vu8_load(inputs[tap] + at);
       const vu8 lower = vu8_load(inputs[tap + 1] + at);
@@ -395,10 +395,10 @@ SIMD_TARGET static void vertical_neon_r4(size_t count, size_t taps, const uint8_
   }
   if (count > 0 && count < 16) {
     const size_t at = 0;
-    vi32 first0 = vi32_zero(), second0 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-    vi32 first1 = vi32_zero(), second1 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-    vi32 first2 = vi32_zero(), second2 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-    vi32 first3 = vi32_zero(), second3 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+    vi32 first0 = {0}, second0 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+    vi32 first1 = {0}, second1 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+    vi32 first2 = {0}, second2 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+    vi32 first3 = {0}, second3 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
     for (size_t tap = 0; tap < taps; tap += 2) {
       const vu8 upper = vu8_load_n(inputs[tap] + at, count);
       const vu8 lower = vu8_load_n(inputs[tap + 1] + at, count);

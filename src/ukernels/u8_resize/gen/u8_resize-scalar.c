@@ -92,10 +92,10 @@ SIMD_TARGET static void vertical_scalar_r1(size_t count, size_t taps, const uint
   for (size_t next = 0; count >= 4 && next < count; next += 4) {
     // The last tile goes back over bytes that are already done.
     const size_t at = next + 4 <= count ? next : count - 4;
-    vi32 first0 = vi32_zero(), second0 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-    vi32 first1 = vi32_zero(), second1 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-    vi32 first2 = vi32_zero(), second2 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-    vi32 first3 = vi32_zero(), second3 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+    vi32 first0 = {0}, second0 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+    vi32 first1 = {0}, second1 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+    vi32 first2 = {0}, second2 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+    vi32 first3 = {0}, second3 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
     for (size_t tap = 0; tap < taps; tap += 2) {
       const vu8 upper = vu8_load(inputs[tap] + at);
       const vu8 lower = vu8_load(inputs[tap + 1] + at);
@@ -114,10 +114,10 @@ SIMD_TARGET static void vertical_scalar_r1(size_t count, size_t taps, const uint
   }
   if (count > 0 && count < 4) {
     const size_t at = 0;
-    vi32 first0 = vi32_zero(), second0 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-    vi32 first1 = vi32_zero(), second1 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-    vi32 first2 = vi32_zero(), second2 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-    vi32 first3 = vi32_zero(), second3 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+    vi32 first0 = {0}, second0 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+    vi32 first1 = {0}, second1 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+    vi32 first2 = {0}, second2 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+    vi32 first3 = {0}, second3 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
     for (size_t tap = 0; tap < taps; tap += 2) {
       const vu8 upper = vu8_load_n(inputs[tap] + at, count);
       const vu8 lower = vu8_load_n(inputs[tap + 1] + at, count);

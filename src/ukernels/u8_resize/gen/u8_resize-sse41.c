@@ -10,7 +10,7 @@
 #include "src/simd/x86-bytes.h"
 
 // Columns are made this many pixels further than a window needs, so that it happens in bursts.
-enum { pixels_ahead = 24 };
+enum { pixels_ahead = 32 };
 
 // Copies the last bytes of each row, from `at`, to where 16 can be read.
 SIMD_TARGET static void copy_ends(const uint8_t* const* inputs, size_t at, size_t size, vu8* ends, const uint8_t** rows) {
@@ -186,18 +186,18 @@ SIMD_TARGET static void horizontal_1_sse41_r4(const struct quern_resize_windows*
         made = make_columns_1(inputs, windows->input_count, made, last, columns + (made - oldest) / 2 * 1);
       }
       const vi32* pair = columns + (start - oldest) / 2 * 1;
-      vi32 first0 = vi32_zero(), second0 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+      vsum first0 = {0}, second0 = (vsum)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
       size_t tap = 0;
       do {
         const vi32 x0 = simd_pin(pair[0]);
         const vi32 weight0 = vi32_splat(weights[tap + 0]);
-        first0 = vi32_dot_pairs(first0, x0, weight0);
+        first0 = vsum_dot_pairs(first0, x0, weight0);
         const vi32 weight1 = vi32_splat(weights[tap + 1]);
-        second0 = vi32_dot_pairs(second0, x0, weight1);
+        second0 = vsum_dot_pairs(second0, x0, weight1);
         pair += 1;
         tap += 2;
       } while (tap < taps);
-      results[i * 1 + 0] = vi32_sar(vi32_add(vi32_shl(first0, QUERN_RESIZE_LOW_BITS), second0), QUERN_RESIZE_FRACTION_BITS);
+      results[i * 1 + 0] = vi32_sar((vi32)((first0 << QUERN_RESIZE_LOW_BITS) + second0), QUERN_RESIZE_FRACTION_BITS);
     }
     store_results(results, count * 1, outputs, x * 1);
   }
@@ -225,23 +225,23 @@ SIMD_TARGET static void horizontal_2_sse41_r4(const struct quern_resize_windows*
         made = make_columns_2(inputs, windows->input_count, made, last, columns + (made - oldest) / 2 * 2);
       }
       const vi32* pair = columns + (start - oldest) / 2 * 2;
-      vi32 first0 = vi32_zero(), second0 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-      vi32 first1 = vi32_zero(), second1 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+      vsum first0 = {0}, second0 = (vsum)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+      vsum first1 = {0}, second1 = (vsum)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
       size_t tap = 0;
       do {
         const vi32 x0 = simd_pin(pair[0]);
         const vi32 x1 = simd_pin(pair[1]);
         const vi32 weight0 = vi32_splat(weights[tap + 0]);
-        first0 = vi32_dot_pairs(first0, x0, weight0);
-        first1 = vi32_dot_pairs(first1, x1, weight0);
+        first0 = vsum_dot_pairs(first0, x0, weight0);
+        first1 = vsum_dot_pairs(first1, x1, weight0);
         const vi32 weight1 = vi32_splat(weights[tap + 1]);
-        second0 = vi32_dot_pairs(second0, x0, weight1);
-        second1 = vi32_dot_pairs(second1, x1, weight1);
+        second0 = vsum_dot_pairs(second0, x0, weight1);
+        second1 = vsum_dot_pairs(second1, x1, weight1);
         pair += 2;
         tap += 2;
       } while (tap < taps);
-      results[i * 2 + 0] = vi32_sar(vi32_add(vi32_shl(first0, QUERN_RESIZE_LOW_BITS), second0), QUERN_RESIZE_FRACTION_BITS);
-      results[i * 2 + 1] = vi32_sar(vi32_add(vi32_shl(first1, QUERN_RESIZE_LOW_BITS), second1), QUERN_RESIZE_FRACTION_BITS);
+      results[i * 2 + 0] = vi32_sar((vi32)((first0 << QUERN_RESIZE_LOW_BITS) + second0), QUERN_RESIZE_FRACTION_BITS);
+      results[i * 2 + 1] = vi32_sar((vi32)((first1 << QUERN_RESIZE_LOW_BITS) + second1), QUERN_RESIZE_FRACTION_BITS);
     }
     store_results(results, count * 2, outputs, x * 2);
   }
@@ -269,28 +269,28 @@ SIMD_TARGET static void horizontal_3_sse41_r4(const struct quern_resize_windows*
         made = make_columns_3(inputs, windows->input_count, made, last, columns + (made - oldest) / 2 * 3);
       }
       const vi32* pair = columns + (start - oldest) / 2 * 3;
-      vi32 first0 = vi32_zero(), second0 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-      vi32 first1 = vi32_zero(), second1 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-      vi32 first2 = vi32_zero(), second2 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+      vsum first0 = {0}, second0 = (vsum)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+      vsum first1 = {0}, second1 = (vsum)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+      vsum first2 = {0}, second2 = (vsum)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
       size_t tap = 0;
       do {
         const vi32 x0 = simd_pin(pair[0]);
         const vi32 x1 = simd_pin(pair[1]);
         const vi32 x2 = simd_pin(pair[2]);
         const vi32 weight0 = vi32_splat(weights[tap + 0]);
-        first0 = vi32_dot_pairs(first0, x0, weight0);
-        first1 = vi32_dot_pairs(first1, x1, weight0);
-        first2 = vi32_dot_pairs(first2, x2, weight0);
+        first0 = vsum_dot_pairs(first0, x0, weight0);
+        first1 = vsum_dot_pairs(first1, x1, weight0);
+        first2 = vsum_dot_pairs(first2, x2, weight0);
         const vi32 weight1 = vi32_splat(weights[tap + 1]);
-        second0 = vi32_dot_pairs(second0, x0, weight1);
-        second1 = vi32_dot_pairs(second1, x1, weight1);
-        second2 = vi32_dot_pairs(second2, x2, weight1);
+        second0 = vsum_dot_pairs(second0, x0, weight1);
+        second1 = vsum_dot_pairs(second1, x1, weight1);
+        second2 = vsum_dot_pairs(second2, x2, weight1);
         pair += 3;
         tap += 2;
       } while (tap < taps);
-      results[i * 3 + 0] = vi32_sar(vi32_add(vi32_shl(first0, QUERN_RESIZE_LOW_BITS), second0), QUERN_RESIZE_FRACTION_BITS);
-      results[i * 3 + 1] = vi32_sar(vi32_add(vi32_shl(first1, QUERN_RESIZE_LOW_BITS), second1), QUERN_RESIZE_FRACTION_BITS);
-      results[i * 3 + 2] = vi32_sar(vi32_add(vi32_shl(first2, QUERN_RESIZE_LOW_BITS), second2), QUERN_RESIZE_FRACTION_BITS);
+      results[i * 3 + 0] = vi32_sar((vi32)((first0 << QUERN_RESIZE_LOW_BITS) + second0), QUERN_RESIZE_FRACTION_BITS);
+      results[i * 3 + 1] = vi32_sar((vi32)((first1 << QUERN_RESIZE_LOW_BITS) + second1), QUERN_RESIZE_FRACTION_BITS);
+      results[i * 3 + 2] = vi32_sar((vi32)((first2 << QUERN_RESIZE_LOW_BITS) + second2), QUERN_RESIZE_FRACTION_BITS);
     }
     store_results(results, count * 3, outputs, x * 3);
   }
@@ -318,10 +318,10 @@ SIMD_TARGET static void horizontal_4_sse41_r4(const struct quern_resize_windows*
         made = make_columns_4(inputs, windows->input_count, made, last, columns + (made - oldest) / 2 * 4);
       }
       const vi32* pair = columns + (start - oldest) / 2 * 4;
-      vi32 first0 = vi32_zero(), second0 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-      vi32 first1 = vi32_zero(), second1 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-      vi32 first2 = vi32_zero(), second2 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-      vi32 first3 = vi32_zero(), second3 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+      vsum first0 = {0}, second0 = (vsum)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+      vsum first1 = {0}, second1 = (vsum)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+      vsum first2 = {0}, second2 = (vsum)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+      vsum first3 = {0}, second3 = (vsum)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
       size_t tap = 0;
       do {
         const vi32 x0 = simd_pin(pair[0]);
@@ -329,22 +329,22 @@ SIMD_TARGET static void horizontal_4_sse41_r4(const struct quern_resize_windows*
         const vi32 x2 = simd_pin(pair[2]);
         const vi32 x3 = simd_pin(pair[3]);
         const vi32 weight0 = vi32_splat(weights[tap + 0]);
-        first0 = vi32_dot_pairs(first0, x0, weight0);
-        first1 = vi32_dot_pairs(first1, x1, weight0);
-        first2 = vi32_dot_pairs(first2, x2, weight0);
-        first3 = vi32_dot_pairs(first3, x3, weight0);
+        first0 = vsum_dot_pairs(first0, x0, weight0);
+        first1 = vsum_dot_pairs(first1, x1, weight0);
+        first2 = vsum_dot_pairs(first2, x2, weight0);
+        first3 = vsum_dot_pairs(first3, x3, weight0);
         const vi32 weight1 = vi32_splat(weights[tap + 1]);
-        second0 = vi32_dot_pairs(second0, x0, weight1);
-        second1 = vi32_dot_pairs(second1, x1, weight1);
-        second2 = vi32_dot_pairs(second2, x2, weight1);
-        second3 = vi32_dot_pairs(second3, x3, weight1);
+        second0 = vsum_dot_pairs(second0, x0, weight1);
+        second1 = vsum_dot_pairs(second1, x1, weight1);
+        second2 = vsum_dot_pairs(second2, x2, weight1);
+        second3 = vsum_dot_pairs(second3, x3, weight1);
         pair += 4;
         tap += 2;
       } while (tap < taps);
-      results[i * 4 + 0] = vi32_sar(vi32_add(vi32_shl(first0, QUERN_RESIZE_LOW_BITS), second0), QUERN_RESIZE_FRACTION_BITS);
-      results[i * 4 + 1] = vi32_sar(vi32_add(vi32_shl(first1, QUERN_RESIZE_LOW_BITS), second1), QUERN_RESIZE_FRACTION_BITS);
-      results[i * 4 + 2] = vi32_sar(vi32_add(vi32_shl(first2, QUERN_RESIZE_LOW_BITS), second2), QUERN_RESIZE_FRACTION_BITS);
-      results[i * 4 + 3] = vi32_sar(vi32_add(vi32_shl(first3, QUERN_RESIZE_LOW_BITS), second3), QUERN_RESIZE_FRACTION_BITS);
+      results[i * 4 + 0] = vi32_sar((vi32)((first0 << QUERN_RESIZE_LOW_BITS) + second0), QUERN_RESIZE_FRACTION_BITS);
+      results[i * 4 + 1] = vi32_sar((vi32)((first1 << QUERN_RESIZE_LOW_BITS) + second1), QUERN_RESIZE_FRACTION_BITS);
+      results[i * 4 + 2] = vi32_sar((vi32)((first2 << QUERN_RESIZE_LOW_BITS) + second2), QUERN_RESIZE_FRACTION_BITS);
+      results[i * 4 + 3] = vi32_sar((vi32)((first3 << QUERN_RESIZE_LOW_BITS) + second3), QUERN_RESIZE_FRACTION_BITS);
     }
     store_results(results, count * 4, outputs, x * 4);
   }
@@ -358,51 +358,51 @@ SIMD_TARGET static void vertical_sse41_r4(size_t count, size_t taps, const uint8
   for (size_t next = 0; count >= 16 && next < count; next += 16) {
     // The last tile goes back over bytes that are already done.
     const size_t at = next + 16 <= count ? next : count - 16;
-    vi32 first0 = vi32_zero(), second0 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-    vi32 first1 = vi32_zero(), second1 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-    vi32 first2 = vi32_zero(), second2 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-    vi32 first3 = vi32_zero(), second3 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+    vsum first0 = {0}, second0 = (vsum)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+    vsum first1 = {0}, second1 = (vsum)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+    vsum first2 = {0}, second2 = (vsum)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+    vsum first3 = {0}, second3 = (vsum)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
     for (size_t tap = 0; tap < taps; tap += 2) {
       const vu8 upper = vu8_load(inputs[tap] + at);
       const vu8 lower = vu8_load(inputs[tap + 1] + at);
       vi32 x[4];
       vu8_pair(upper, lower, x);
       const vi32 weight0 = vi32_splat(weights[tap + 0]);
-      first0 = vi32_dot_pairs(first0, x[0], weight0);
-      first1 = vi32_dot_pairs(first1, x[1], weight0);
-      first2 = vi32_dot_pairs(first2, x[2], weight0);
-      first3 = vi32_dot_pairs(first3, x[3], weight0);
+      first0 = vsum_dot_pairs(first0, x[0], weight0);
+      first1 = vsum_dot_pairs(first1, x[1], weight0);
+      first2 = vsum_dot_pairs(first2, x[2], weight0);
+      first3 = vsum_dot_pairs(first3, x[3], weight0);
       const vi32 weight1 = vi32_splat(weights[tap + 1]);
-      second0 = vi32_dot_pairs(second0, x[0], weight1);
-      second1 = vi32_dot_pairs(second1, x[1], weight1);
-      second2 = vi32_dot_pairs(second2, x[2], weight1);
-      second3 = vi32_dot_pairs(second3, x[3], weight1);
+      second0 = vsum_dot_pairs(second0, x[0], weight1);
+      second1 = vsum_dot_pairs(second1, x[1], weight1);
+      second2 = vsum_dot_pairs(second2, x[2], weight1);
+      second3 = vsum_dot_pairs(second3, x[3], weight1);
     }
-    vu8_store(output + at, vu8_from_paired_order(vi32_sar(vi32_add(vi32_shl(first0, QUERN_RESIZE_LOW_BITS), second0), QUERN_RESIZE_FRACTION_BITS), vi32_sar(vi32_add(vi32_shl(first1, QUERN_RESIZE_LOW_BITS), second1), QUERN_RESIZE_FRACTION_BITS), vi32_sar(vi32_add(vi32_shl(first2, QUERN_RESIZE_LOW_BITS), second2), QUERN_RESIZE_FRACTION_BITS), vi32_sar(vi32_add(vi32_shl(first3, QUERN_RESIZE_LOW_BITS), second3), QUERN_RESIZE_FRACTION_BITS)));
+    vu8_store(output + at, vu8_from_paired_order(vi32_sar((vi32)((first0 << QUERN_RESIZE_LOW_BITS) + second0), QUERN_RESIZE_FRACTION_BITS), vi32_sar((vi32)((first1 << QUERN_RESIZE_LOW_BITS) + second1), QUERN_RESIZE_FRACTION_BITS), vi32_sar((vi32)((first2 << QUERN_RESIZE_LOW_BITS) + second2), QUERN_RESIZE_FRACTION_BITS), vi32_sar((vi32)((first3 << QUERN_RESIZE_LOW_BITS) + second3), QUERN_RESIZE_FRACTION_BITS)));
   }
   if (count > 0 && count < 16) {
     const size_t at = 0;
-    vi32 first0 = vi32_zero(), second0 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-    vi32 first1 = vi32_zero(), second1 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-    vi32 first2 = vi32_zero(), second2 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-    vi32 first3 = vi32_zero(), second3 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+    vsum first0 = {0}, second0 = (vsum)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+    vsum first1 = {0}, second1 = (vsum)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+    vsum first2 = {0}, second2 = (vsum)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+    vsum first3 = {0}, second3 = (vsum)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
     for (size_t tap = 0; tap < taps; tap += 2) {
       const vu8 upper = vu8_load_n(inputs[tap] + at, count);
       const vu8 lower = vu8_load_n(inputs[tap + 1] + at, count);
       vi32 x[4];
       vu8_pair(upper, lower, x);
       const vi32 weight0 = vi32_splat(weights[tap + 0]);
-      first0 = vi32_dot_pairs(first0, x[0], weight0);
-      first1 = vi32_dot_pairs(first1, x[1], weight0);
-      first2 = vi32_dot_pairs(first2, x[2], weight0);
-      first3 = vi32_dot_pairs(first3, x[3], weight0);
+      first0 = vsum_dot_pairs(first0, x[0], weight0);
+      first1 = vsum_dot_pairs(first1, x[1], weight0);
+      first2 = vsum_dot_pairs(first2, x[2], weight0);
+      first3 = vsum_dot_pairs(first3, x[3], weight0);
       const vi32 weight1 = vi32_splat(weights[tap + 1]);
-      second0 = vi32_dot_pairs(second0, x[0], weight1);
-      second1 = vi32_dot_pairs(second1, x[1], weight1);
-      second2 = vi32_dot_pairs(second2, x[2], weight1);
-      second3 = vi32_dot_pairs(second3, x[3], weight1);
+      second0 = vsum_dot_pairs(second0, x[0], weight1);
+      second1 = vsum_dot_pairs(second1, x[1], weight1);
+      second2 = vsum_dot_pairs(second2, x[2], weight1);
+      second3 = vsum_dot_pairs(second3, x[3], weight1);
     }
-    vu8_store_n(output + at, vu8_from_paired_order(vi32_sar(vi32_add(vi32_shl(first0, QUERN_RESIZE_LOW_BITS), second0), QUERN_RESIZE_FRACTION_BITS), vi32_sar(vi32_add(vi32_shl(first1, QUERN_RESIZE_LOW_BITS), second1), QUERN_RESIZE_FRACTION_BITS), vi32_sar(vi32_add(vi32_shl(first2, QUERN_RESIZE_LOW_BITS), second2), QUERN_RESIZE_FRACTION_BITS), vi32_sar(vi32_add(vi32_shl(first3, QUERN_RESIZE_LOW_BITS), second3), QUERN_RESIZE_FRACTION_BITS)), count);
+    vu8_store_n(output + at, vu8_from_paired_order(vi32_sar((vi32)((first0 << QUERN_RESIZE_LOW_BITS) + second0), QUERN_RESIZE_FRACTION_BITS), vi32_sar((vi32)((first1 << QUERN_RESIZE_LOW_BITS) + second1), QUERN_RESIZE_FRACTION_BITS), vi32_sar((vi32)((first2 << QUERN_RESIZE_LOW_BITS) + second2), QUERN_RESIZE_FRACTION_BITS), vi32_sar((vi32)((first3 << QUERN_RESIZE_LOW_BITS) + second3), QUERN_RESIZE_FRACTION_BITS)), count);
   }
 }
 
