@@ -10,6 +10,9 @@ load("@rules_cc//cc:defs.bzl", "cc_binary")
 cc_binary(name = "main", srcs = ["main.c"], deps = ["@quern"])
 """
 
+# These tests are of the build's wiring, so the kernels need not be fast.
+QUICK = "--per_file_copt=ukernels@-Og"
+
 # What Bazel 7's own tools depend on.
 MODULES = [
     "apple_support",
@@ -45,7 +48,7 @@ def test_workspace(source, consumer, tmp_path):
     write(consumer / "WORKSPACE", "".join(rules))
     write(consumer / "BUILD", BUILD)
     bazel = ["bazel", "--batch", f"--output_base={tmp_path}/output"]
-    assert run(*bazel, "run", "//:main", cwd=consumer) == SUMS
+    assert run(*bazel, "run", QUICK, "//:main", cwd=consumer) == SUMS
 
 
 def test_module(source, consumer, tmp_path, bazel7):
@@ -80,4 +83,4 @@ def test_module(source, consumer, tmp_path, bazel7):
         (modules / name / "BUILD").touch()
         offline.append(f"--override_module={name}={modules / name}")
 
-    assert bazel("run", *offline, "//:main") == SUMS
+    assert bazel("run", *offline, QUICK, "//:main") == SUMS

@@ -42,7 +42,8 @@ inline std::vector<int64_t> ResizeWeights(size_t from, size_t to, size_t output,
   *first = static_cast<size_t>(std::max(centre - support + 0.5, 0.0));
   std::vector<double> values;
   double total = 0;
-  for (size_t j = *first; j < std::min(from, static_cast<size_t>(centre + support + 0.5)); j++) {
+  const double end = std::floor(centre + support + 0.5);
+  for (size_t j = *first; j < std::min(from, static_cast<size_t>(end)); j++) {
     const double distance = (static_cast<double>(j) - centre + 0.5) * (1 / std::max(scale, 1.0));
     total += values.emplace_back(Interpolant(distance, bicubic));
   }

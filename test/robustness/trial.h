@@ -109,7 +109,7 @@ class Trial {
 
   // The answer to a query, or 0 if it is refused.
   template <typename Query, typename... Arguments>
-  static size_t Ask(Query query, Arguments... arguments) {
+  static size_t Ask(const Query& query, Arguments... arguments) {
     size_t answer = 0;
     return query(arguments..., &answer) == quern_status_success ? answer : 0;
   }

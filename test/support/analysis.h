@@ -22,7 +22,7 @@ namespace quern::test {
   using Stream = quern_##name##_stream;                                          \
   static constexpr auto create = quern_create_##name;                            \
   static constexpr auto get_workspace_size = quern_get_##name##_workspace_size;  \
-  static constexpr auto run = quern_run_##name;                                  \
+  [[maybe_unused]] static constexpr auto run = quern_run_##name;                 \
   static constexpr auto destroy = quern_delete_##name;                           \
   static constexpr auto create_stream = quern_create_##name##_stream;            \
   static constexpr auto get_push_count = quern_get_##name##_stream_push_count;   \
