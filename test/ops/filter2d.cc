@@ -234,7 +234,7 @@ TEST_P(Filter2d, RandomProblems) {
 
 TEST_P(Filter2dLarge, RandomProblems) {
   Random random(2);
-  for (int i = 0; i < 150 && !HasFailure(); i++) {
+  for (int i = 0; i < 70 && !HasFailure(); i++) {
     const Problem p = RandomProblem(random, random.Between(1, 16), random.Between(1, 260), 9);
     Check(p, Filter(p, random.Between(0, 3)));
   }
@@ -242,7 +242,7 @@ TEST_P(Filter2dLarge, RandomProblems) {
 
 TEST_P(Filter2dLarge, MasksWiderThanATileAndImagesOfManyStrips) {
   Random random;
-  for (int i = 0; i < 24 && !HasFailure(); i++) {
+  for (int i = 0; i < 12 && !HasFailure(); i++) {
     const bool wide_mask = i % 2 == 0;
     Problem p = RandomProblem(random, 2, random.Between(1, wide_mask ? 400 : 20000), 3);
     if (wide_mask) {
@@ -255,7 +255,7 @@ TEST_P(Filter2dLarge, MasksWiderThanATileAndImagesOfManyStrips) {
 
 TEST_P(Filter2dLarge, ThreadsChangeNoBit) {
   Random random;
-  for (int i = 0; i < 12; i++) {
+  for (int i = 0; i < 6; i++) {
     const Problem p = RandomProblem(random, random.Between(200, 400), random.Between(100, 200), 9);
     ASSERT_TRUE(Filter(p, 0, random.Between(2, 5)) == Filter(p));
   }

@@ -9,9 +9,15 @@
 
 #include "src/simd/x86-bytes.h"
 
-SIMD_INLINE void prefetch_tile(const float* tile, size_t ahead) {
-  simd_prefetch_to_l2((uintptr_t)tile + ahead + 0);
-  simd_prefetch_to_l2((uintptr_t)tile + ahead + 64);
+SIMD_INLINE void prefetch_row(const struct quern_filter_mask* mask, const float* input, uintptr_t output) {
+  if (mask->input_ahead != 0) {
+    simd_prefetch_to_l2((uintptr_t)input + mask->input_ahead + 0);
+    simd_prefetch_to_l2((uintptr_t)input + mask->input_ahead + 64);
+  }
+  if (mask->output_ahead != 0) {
+    simd_prefetch_to_l2(output + mask->output_ahead + 0);
+    simd_prefetch_to_l2(output + mask->output_ahead + 64);
+  }
 }
 
 // Left alone, compilers repeat an unaligned load in each multiplication that uses it, and GCC
@@ -95,19 +101,12 @@ SIMD_TARGET static void filter_f32_block(size_t count, const void* const* rows, 
     vf32 sum2_0 = {0}, sum2_1 = {0}, sum2_2 = {0}, sum2_3 = {0};
     const float* weights = mask->weights;
     size_t at = first + i;
-    if (mask->input_ahead != 0) {
-      prefetch_tile((const float*)rows[height - 1 + 0] + at, mask->input_ahead);
-      prefetch_tile((const float*)rows[height - 1 + 1] + at, mask->input_ahead);
-      prefetch_tile((const float*)rows[height - 1 + 2] + at, mask->input_ahead);
-    }
-    if (mask->output_ahead != 0) {
-      prefetch_tile((const float*)output + 0 * output_stride + i, mask->output_ahead);
-      prefetch_tile((const float*)output + 1 * output_stride + i, mask->output_ahead);
-      prefetch_tile((const float*)output + 2 * output_stride + i, mask->output_ahead);
-    }
     size_t a = 0;
     if (height == 1) {
       do {
+        if (a < 3) {
+          prefetch_row(mask, (const float*)rows[height - 1 + a] + first + i, (uintptr_t)output + 4 * (a * output_stride + i));
+        }
         const vf32 weight0 = vf32_splat(weights[0]);
         {
           const float* input = rows[0];
@@ -148,6 +147,9 @@ SIMD_TARGET static void filter_f32_block(size_t count, const void* const* rows, 
       } while (a < width);
     } else if (height == 3) {
       do {
+        if (a < 3) {
+          prefetch_row(mask, (const float*)rows[height - 1 + a] + first + i, (uintptr_t)output + 4 * (a * output_stride + i));
+        }
         const vf32 weight0 = vf32_splat(weights[0]);
         {
           const float* input = rows[0];
@@ -228,6 +230,9 @@ SIMD_TARGET static void filter_f32_block(size_t count, const void* const* rows, 
       } while (a < width);
     } else if (height == 5) {
       do {
+        if (a < 3) {
+          prefetch_row(mask, (const float*)rows[height - 1 + a] + first + i, (uintptr_t)output + 4 * (a * output_stride + i));
+        }
         const vf32 weight0 = vf32_splat(weights[0]);
         {
           const float* input = rows[0];
@@ -348,6 +353,9 @@ SIMD_TARGET static void filter_f32_block(size_t count, const void* const* rows, 
       } while (a < width);
     } else if (height == 7) {
       do {
+        if (a < 3) {
+          prefetch_row(mask, (const float*)rows[height - 1 + a] + first + i, (uintptr_t)output + 4 * (a * output_stride + i));
+        }
         const vf32 weight0 = vf32_splat(weights[0]);
         {
           const float* input = rows[0];
@@ -508,6 +516,9 @@ SIMD_TARGET static void filter_f32_block(size_t count, const void* const* rows, 
       } while (a < width);
     } else {
       do {
+        if (a < 3) {
+          prefetch_row(mask, (const float*)rows[height - 1 + a] + first + i, (uintptr_t)output + 4 * (a * output_stride + i));
+        }
         {
           const vf32 weight0 = vf32_splat(weights[0 - 0]);
           {
@@ -604,6 +615,9 @@ SIMD_TARGET static void filter_f32_block(size_t count, const void* const* rows, 
         at += 1 * step;
         weights += 1 * height;
       } while (a < width);
+    }
+    for (; a < 3; a++) {
+      prefetch_row(mask, (const float*)rows[height - 1 + a] + first + i, (uintptr_t)output + 4 * (a * output_stride + i));
     }
     if (output_type == quern_type_f32) {
       store_as_f32((float*)output + 0 * output_stride + i, sum0_0, sum0_1, sum0_2, sum0_3);
@@ -680,19 +694,12 @@ SIMD_TARGET static void filter_u32_block(size_t count, const void* const* rows, 
     vf32 sum2_0 = {0}, sum2_1 = {0}, sum2_2 = {0}, sum2_3 = {0};
     const float* weights = mask->weights;
     size_t at = first + i;
-    if (mask->input_ahead != 0) {
-      prefetch_tile((const float*)rows[height - 1 + 0] + at, mask->input_ahead);
-      prefetch_tile((const float*)rows[height - 1 + 1] + at, mask->input_ahead);
-      prefetch_tile((const float*)rows[height - 1 + 2] + at, mask->input_ahead);
-    }
-    if (mask->output_ahead != 0) {
-      prefetch_tile((const float*)output + 0 * output_stride + i, mask->output_ahead);
-      prefetch_tile((const float*)output + 1 * output_stride + i, mask->output_ahead);
-      prefetch_tile((const float*)output + 2 * output_stride + i, mask->output_ahead);
-    }
     size_t a = 0;
     if (height == 1) {
       do {
+        if (a < 3) {
+          prefetch_row(mask, (const float*)rows[height - 1 + a] + first + i, (uintptr_t)output + 4 * (a * output_stride + i));
+        }
         const vf32 weight0 = vf32_splat(weights[0]);
         {
           const float* input = rows[0];
@@ -733,6 +740,9 @@ SIMD_TARGET static void filter_u32_block(size_t count, const void* const* rows, 
       } while (a < width);
     } else {
       do {
+        if (a < 3) {
+          prefetch_row(mask, (const float*)rows[height - 1 + a] + first + i, (uintptr_t)output + 4 * (a * output_stride + i));
+        }
         {
           const vf32 weight0 = vf32_splat(weights[0 - 0]);
           {
@@ -829,6 +839,9 @@ SIMD_TARGET static void filter_u32_block(size_t count, const void* const* rows, 
         at += 1 * step;
         weights += 1 * height;
       } while (a < width);
+    }
+    for (; a < 3; a++) {
+      prefetch_row(mask, (const float*)rows[height - 1 + a] + first + i, (uintptr_t)output + 4 * (a * output_stride + i));
     }
     {
       store_as_u32((uint32_t*)output + 0 * output_stride + i, sum0_0, sum0_1, sum0_2, sum0_3);

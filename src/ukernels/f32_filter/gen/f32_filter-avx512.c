@@ -9,11 +9,19 @@
 
 #include "src/simd/x86-bytes.h"
 
-SIMD_INLINE void prefetch_tile(const float* tile, size_t ahead) {
-  simd_prefetch_to_l2((uintptr_t)tile + ahead + 0);
-  simd_prefetch_to_l2((uintptr_t)tile + ahead + 64);
-  simd_prefetch_to_l2((uintptr_t)tile + ahead + 128);
-  simd_prefetch_to_l2((uintptr_t)tile + ahead + 192);
+SIMD_INLINE void prefetch_row(const struct quern_filter_mask* mask, const float* input, uintptr_t output) {
+  if (mask->input_ahead != 0) {
+    simd_prefetch_to_l2((uintptr_t)input + mask->input_ahead + 0);
+    simd_prefetch_to_l2((uintptr_t)input + mask->input_ahead + 64);
+    simd_prefetch_to_l2((uintptr_t)input + mask->input_ahead + 128);
+    simd_prefetch_to_l2((uintptr_t)input + mask->input_ahead + 192);
+  }
+  if (mask->output_ahead != 0) {
+    simd_prefetch_to_l2(output + mask->output_ahead + 0);
+    simd_prefetch_to_l2(output + mask->output_ahead + 64);
+    simd_prefetch_to_l2(output + mask->output_ahead + 128);
+    simd_prefetch_to_l2(output + mask->output_ahead + 192);
+  }
 }
 
 // Left alone, compilers repeat an unaligned load in each multiplication that uses it, and GCC
@@ -98,21 +106,12 @@ SIMD_TARGET static void filter_f32_block(size_t count, const void* const* rows, 
     vf32 sum3_0 = {0}, sum3_1 = {0}, sum3_2 = {0}, sum3_3 = {0};
     const float* weights = mask->weights;
     size_t at = first + i;
-    if (mask->input_ahead != 0) {
-      prefetch_tile((const float*)rows[height - 1 + 0] + at, mask->input_ahead);
-      prefetch_tile((const float*)rows[height - 1 + 1] + at, mask->input_ahead);
-      prefetch_tile((const float*)rows[height - 1 + 2] + at, mask->input_ahead);
-      prefetch_tile((const float*)rows[height - 1 + 3] + at, mask->input_ahead);
-    }
-    if (mask->output_ahead != 0) {
-      prefetch_tile((const float*)output + 0 * output_stride + i, mask->output_ahead);
-      prefetch_tile((const float*)output + 1 * output_stride + i, mask->output_ahead);
-      prefetch_tile((const float*)output + 2 * output_stride + i, mask->output_ahead);
-      prefetch_tile((const float*)output + 3 * output_stride + i, mask->output_ahead);
-    }
     size_t a = 0;
     if (height == 1) {
       do {
+        if (a < 4) {
+          prefetch_row(mask, (const float*)rows[height - 1 + a] + first + i, (uintptr_t)output + 4 * (a * output_stride + i));
+        }
         const vf32 weight0 = vf32_splat(weights[0]);
         {
           const float* input = rows[0];
@@ -164,6 +163,9 @@ SIMD_TARGET static void filter_f32_block(size_t count, const void* const* rows, 
       } while (a < width);
     } else if (height == 3) {
       do {
+        if (a < 4) {
+          prefetch_row(mask, (const float*)rows[height - 1 + a] + first + i, (uintptr_t)output + 4 * (a * output_stride + i));
+        }
         const vf32 weight0 = vf32_splat(weights[0]);
         {
           const float* input = rows[0];
@@ -263,6 +265,9 @@ SIMD_TARGET static void filter_f32_block(size_t count, const void* const* rows, 
       } while (a < width);
     } else if (height == 5) {
       do {
+        if (a < 4) {
+          prefetch_row(mask, (const float*)rows[height - 1 + a] + first + i, (uintptr_t)output + 4 * (a * output_stride + i));
+        }
         const vf32 weight0 = vf32_splat(weights[0]);
         {
           const float* input = rows[0];
@@ -410,6 +415,9 @@ SIMD_TARGET static void filter_f32_block(size_t count, const void* const* rows, 
       } while (a < width);
     } else if (height == 7) {
       do {
+        if (a < 4) {
+          prefetch_row(mask, (const float*)rows[height - 1 + a] + first + i, (uintptr_t)output + 4 * (a * output_stride + i));
+        }
         const vf32 weight0 = vf32_splat(weights[0]);
         {
           const float* input = rows[0];
@@ -605,6 +613,9 @@ SIMD_TARGET static void filter_f32_block(size_t count, const void* const* rows, 
       } while (a < width);
     } else {
       do {
+        if (a < 4) {
+          prefetch_row(mask, (const float*)rows[height - 1 + a] + first + i, (uintptr_t)output + 4 * (a * output_stride + i));
+        }
         {
           const vf32 weight0 = vf32_splat(weights[0 - 0]);
           {
@@ -754,6 +765,9 @@ SIMD_TARGET static void filter_f32_block(size_t count, const void* const* rows, 
         at += 1 * step;
         weights += 1 * height;
       } while (a < width);
+    }
+    for (; a < 4; a++) {
+      prefetch_row(mask, (const float*)rows[height - 1 + a] + first + i, (uintptr_t)output + 4 * (a * output_stride + i));
     }
     if (output_type == quern_type_f32) {
       store_as_f32((float*)output + 0 * output_stride + i, sum0_0, sum0_1, sum0_2, sum0_3);
@@ -834,21 +848,12 @@ SIMD_TARGET static void filter_u32_block(size_t count, const void* const* rows, 
     vf32 sum3_0 = {0}, sum3_1 = {0}, sum3_2 = {0}, sum3_3 = {0};
     const float* weights = mask->weights;
     size_t at = first + i;
-    if (mask->input_ahead != 0) {
-      prefetch_tile((const float*)rows[height - 1 + 0] + at, mask->input_ahead);
-      prefetch_tile((const float*)rows[height - 1 + 1] + at, mask->input_ahead);
-      prefetch_tile((const float*)rows[height - 1 + 2] + at, mask->input_ahead);
-      prefetch_tile((const float*)rows[height - 1 + 3] + at, mask->input_ahead);
-    }
-    if (mask->output_ahead != 0) {
-      prefetch_tile((const float*)output + 0 * output_stride + i, mask->output_ahead);
-      prefetch_tile((const float*)output + 1 * output_stride + i, mask->output_ahead);
-      prefetch_tile((const float*)output + 2 * output_stride + i, mask->output_ahead);
-      prefetch_tile((const float*)output + 3 * output_stride + i, mask->output_ahead);
-    }
     size_t a = 0;
     if (height == 1) {
       do {
+        if (a < 4) {
+          prefetch_row(mask, (const float*)rows[height - 1 + a] + first + i, (uintptr_t)output + 4 * (a * output_stride + i));
+        }
         const vf32 weight0 = vf32_splat(weights[0]);
         {
           const float* input = rows[0];
@@ -900,6 +905,9 @@ SIMD_TARGET static void filter_u32_block(size_t count, const void* const* rows, 
       } while (a < width);
     } else {
       do {
+        if (a < 4) {
+          prefetch_row(mask, (const float*)rows[height - 1 + a] + first + i, (uintptr_t)output + 4 * (a * output_stride + i));
+        }
         {
           const vf32 weight0 = vf32_splat(weights[0 - 0]);
           {
@@ -1049,6 +1057,9 @@ SIMD_TARGET static void filter_u32_block(size_t count, const void* const* rows, 
         at += 1 * step;
         weights += 1 * height;
       } while (a < width);
+    }
+    for (; a < 4; a++) {
+      prefetch_row(mask, (const float*)rows[height - 1 + a] + first + i, (uintptr_t)output + 4 * (a * output_stride + i));
     }
     {
       store_as_u32((uint32_t*)output + 0 * output_stride + i, sum0_0, sum0_1, sum0_2, sum0_3);

@@ -9,8 +9,13 @@
 
 #include "src/simd/x86-bytes.h"
 
-SIMD_INLINE void prefetch_tile(const float* tile, size_t ahead) {
-  simd_prefetch_to_l2((uintptr_t)tile + ahead + 0);
+SIMD_INLINE void prefetch_row(const struct quern_filter_mask* mask, const float* input, uintptr_t output) {
+  if (mask->input_ahead != 0) {
+    simd_prefetch_to_l2((uintptr_t)input + mask->input_ahead + 0);
+  }
+  if (mask->output_ahead != 0) {
+    simd_prefetch_to_l2(output + mask->output_ahead + 0);
+  }
 }
 
 // Left alone, compilers repeat an unaligned load in each multiplication that uses it, and GCC
@@ -93,14 +98,6 @@ SIMD_TARGET static void filter_f32_block(size_t count, const void* const* rows, 
     vf32 sum1_0 = {0}, sum1_1 = {0}, sum1_2 = {0}, sum1_3 = {0};
     const float* weights = mask->weights;
     size_t at = first + i;
-    if (mask->input_ahead != 0) {
-      prefetch_tile((const float*)rows[height - 1 + 0] + at, mask->input_ahead);
-      prefetch_tile((const float*)rows[height - 1 + 1] + at, mask->input_ahead);
-    }
-    if (mask->output_ahead != 0) {
-      prefetch_tile((const float*)output + 0 * output_stride + i, mask->output_ahead);
-      prefetch_tile((const float*)output + 1 * output_stride + i, mask->output_ahead);
-    }
     size_t a = 0;
     if (height == 1) {
       do {
@@ -466,6 +463,9 @@ SIMD_TARGET static void filter_f32_block(size_t count, const void* const* rows, 
         weights += 1 * height;
       } while (a < width);
     }
+    for (a = 0; a < 2; a++) {
+      prefetch_row(mask, (const float*)rows[height - 1 + a] + first + i, (uintptr_t)output + 4 * (a * output_stride + i));
+    }
     if (output_type == quern_type_f32) {
       store_as_f32((float*)output + 0 * output_stride + i, sum0_0, sum0_1, sum0_2, sum0_3);
       store_as_f32((float*)output + 1 * output_stride + i, sum1_0, sum1_1, sum1_2, sum1_3);
@@ -537,14 +537,6 @@ SIMD_TARGET static void filter_u32_block(size_t count, const void* const* rows, 
     vf32 sum1_0 = {0}, sum1_1 = {0}, sum1_2 = {0}, sum1_3 = {0};
     const float* weights = mask->weights;
     size_t at = first + i;
-    if (mask->input_ahead != 0) {
-      prefetch_tile((const float*)rows[height - 1 + 0] + at, mask->input_ahead);
-      prefetch_tile((const float*)rows[height - 1 + 1] + at, mask->input_ahead);
-    }
-    if (mask->output_ahead != 0) {
-      prefetch_tile((const float*)output + 0 * output_stride + i, mask->output_ahead);
-      prefetch_tile((const float*)output + 1 * output_stride + i, mask->output_ahead);
-    }
     size_t a = 0;
     if (height == 1) {
       do {
@@ -630,6 +622,9 @@ SIMD_TARGET static void filter_u32_block(size_t count, const void* const* rows, 
         at += 1 * step;
         weights += 1 * height;
       } while (a < width);
+    }
+    for (a = 0; a < 2; a++) {
+      prefetch_row(mask, (const float*)rows[height - 1 + a] + first + i, (uintptr_t)output + 4 * (a * output_stride + i));
     }
     {
       store_as_u32((uint32_t*)output + 0 * output_stride + i, sum0_0, sum0_1, sum0_2, sum0_3);
