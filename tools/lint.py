@@ -53,8 +53,9 @@ def clang_tidy(source: str, peers: Path, llvm: str) -> Command:
         flags += ["-include-pch", f"build/lint/{Path(source).parts[0]}.h.pch"]
     elif "/gen/" in source:
         # Unrolled kernels have too many paths for the analyzer. Guard pages check their accesses.
-        # A template's inline helpers are not all used by every variant.
-        options.append("--checks=-clang-analyzer-*,-clang-diagnostic-unused-function")
+        # A variant may leave a template's helpers unused, or make its indices read `0 - 0`.
+        off = ["clang-analyzer-*", "clang-diagnostic-unused-function", "misc-redundant-expression"]
+        options.append("--checks=" + ",".join(f"-{check}" for check in off))
         # Another architecture's kernels are empty files, unless its C library is here.
         architecture = ARCHITECTURE_OF_ISA.get(Path(source).stem.rpartition("-")[2])
         if shutil.which(f"{architecture}-linux-gnu-gcc"):

@@ -292,6 +292,7 @@ static void filter_strip(const void* context, size_t task, void* scratch) {
   map_borders(&strip);
   if (strip.last > job->columns) {
     // The unused columns could otherwise hold slow subnormal values.
+    // NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): a run has its workspace.
     memset(strip.lines.memory, 0, strip.lines.count * strip.lines.stride);
   }
 

@@ -11,7 +11,7 @@ SIMD_TARGET static void quern_u32_vlog_ukernel__sse41_u8(
     size_t count, const uint32_t* input, uint16_t* output, uint32_t input_lshift, uint32_t output_scale) {
   const vi32 scale = vi32_splat(output_scale);
   const vi32 one = vf32_bits(vf32_splat(1.0f));
-  const vi32 ln2 = vi32_splat(45426);
+  const vi32 ln_of_two = vi32_splat(45426);
   const vi32 half = vi32_splat(32768);
   for (; count >= 8; count -= 8, input += 8, output += 8) {
     const vi32 x0 = vi32_shl(vi32_load(input + 4 * 0), (int)input_lshift);
@@ -39,8 +39,8 @@ SIMD_TARGET static void quern_u32_vlog_ukernel__sse41_u8(
     const vi32 e1 = vi32_shr(bits1, 23);
 
     // Multiplying e and the fraction apart keeps both products within 32 bits.
-    const vi32 ln0 = vi32_add(vi32_mul(e0, ln2), vi32_shr(vi32_add(vi32_mul(fraction0, ln2), half), 16));
-    const vi32 ln1 = vi32_add(vi32_mul(e1, ln2), vi32_shr(vi32_add(vi32_mul(fraction1, ln2), half), 16));
+    const vi32 ln0 = vi32_add(vi32_mul(e0, ln_of_two), vi32_shr(vi32_add(vi32_mul(fraction0, ln_of_two), half), 16));
+    const vi32 ln1 = vi32_add(vi32_mul(e1, ln_of_two), vi32_shr(vi32_add(vi32_mul(fraction1, ln_of_two), half), 16));
     const vi32 y0 = vi32_min(vi32_shr(vi32_add(vi32_mul(ln0, scale), half), 16), vi32_splat(32767));
     const vi32 y1 = vi32_min(vi32_shr(vi32_add(vi32_mul(ln1, scale), half), 16), vi32_splat(32767));
     vi32_store_u16(output + 4 * 0, y0);
@@ -63,7 +63,7 @@ SIMD_TARGET static void quern_u32_vlog_ukernel__sse41_u8(
     const vi32 e0 = vi32_shr(bits0, 23);
 
     // Multiplying e and the fraction apart keeps both products within 32 bits.
-    const vi32 ln0 = vi32_add(vi32_mul(e0, ln2), vi32_shr(vi32_add(vi32_mul(fraction0, ln2), half), 16));
+    const vi32 ln0 = vi32_add(vi32_mul(e0, ln_of_two), vi32_shr(vi32_add(vi32_mul(fraction0, ln_of_two), half), 16));
     const vi32 y0 = vi32_min(vi32_shr(vi32_add(vi32_mul(ln0, scale), half), 16), vi32_splat(32767));
     vi32_store_u16_n(output + at, y0, n);
   }
