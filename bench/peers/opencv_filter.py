@@ -1,6 +1,7 @@
 """The 2-D filter on 1920x1080, beside OpenCV's filter2D and sepFilter2D."""
 
 import statistics
+from collections.abc import Callable
 from functools import partial
 
 import cv2
@@ -23,7 +24,7 @@ def weights(*shape: int) -> Array:
 def compare(work: str, image: Array, masks: list[Array], target: float) -> list[float]:
     """Times a general mask, or a vertical and a horizontal one, with OpenCV's default border."""
     ours, theirs = np.empty_like(image), np.empty_like(image)
-    calls: list[partial[object]]
+    calls: list[Callable[[], object]]
     if len(masks) == 1:
         calls = [
             partial(quern.filter2d, image, masks[0], "reflect101", out=ours),

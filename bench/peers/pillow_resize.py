@@ -7,19 +7,21 @@ They leave out making its image from an array.
 import importlib
 import os
 import sys
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from types import ModuleType
 from unittest.mock import patch
 
 import numpy as np
+import PIL
 from PIL import Image
 
 import quern
 from compare import report, time_in_turns
 from quern.typing import Array
 
-PEER = f"Pillow {Image.__version__}"
+PEER = f"Pillow {PIL.__version__}"
 CAT = Image.open(Path(__file__).parents[2] / "examples/data/cat.png").convert("RGB")
 MEAN = np.array([0.485, 0.456, 0.406], np.float32)[:, None, None]
 DEVIATION = np.array([0.229, 0.224, 0.225], np.float32)[:, None, None]
@@ -73,7 +75,7 @@ def pillow_transform(picture: Image.Image, out: Array) -> None:
 def compare_transform(width: int, height: int, turns: int) -> None:
     image = photo(width, height)
     ours, theirs = np.empty((2, 3, 224, 224), np.float32)
-    calls = [
+    calls: list[Callable[[], object]] = [
         partial(quern.timm_preprocess, image, 224, 0.95, out=ours),
         partial(pillow_transform, Image.fromarray(image), theirs),
     ]

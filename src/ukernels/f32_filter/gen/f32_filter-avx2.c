@@ -520,7 +520,7 @@ SIMD_TARGET static void filter_f32_block(size_t count, const void* const* rows, 
           prefetch_row(mask, (const float*)rows[height - 1 + a] + first + i, (uintptr_t)output + 4 * (a * output_stride + i));
         }
         {
-          const vf32 weight0 = vf32_splat(weights[0 - 0]);
+          const vf32 weight0 = vf32_splat(weights[0]);
           {
             const float* input = rows[0];
             const vf32 x0 = (vf32_load(input + at + 0));
@@ -534,8 +534,8 @@ SIMD_TARGET static void filter_f32_block(size_t count, const void* const* rows, 
           }
         }
         {
-          const vf32 weight0 = vf32_splat(weights[1 - 0]);
-          const vf32 weight1 = vf32_splat(weights[1 - 1]);
+          const vf32 weight0 = vf32_splat(weights[1]);
+          const vf32 weight1 = vf32_splat(weights[0]);
           {
             const float* input = rows[1];
             const vf32 x0 = pin(vf32_load(input + at + 0));
@@ -744,7 +744,7 @@ SIMD_TARGET static void filter_u32_block(size_t count, const void* const* rows, 
           prefetch_row(mask, (const float*)rows[height - 1 + a] + first + i, (uintptr_t)output + 4 * (a * output_stride + i));
         }
         {
-          const vf32 weight0 = vf32_splat(weights[0 - 0]);
+          const vf32 weight0 = vf32_splat(weights[0]);
           {
             const float* input = rows[0];
             const vf32 x0 = (vf32_load(input + at + 0));
@@ -758,8 +758,8 @@ SIMD_TARGET static void filter_u32_block(size_t count, const void* const* rows, 
           }
         }
         {
-          const vf32 weight0 = vf32_splat(weights[1 - 0]);
-          const vf32 weight1 = vf32_splat(weights[1 - 1]);
+          const vf32 weight0 = vf32_splat(weights[1]);
+          const vf32 weight1 = vf32_splat(weights[0]);
           {
             const float* input = rows[1];
             const vf32 x0 = pin(vf32_load(input + at + 0));
@@ -1182,7 +1182,7 @@ SIMD_TARGET static void filter_u8_avx2_3x32_block(size_t count, const void* cons
       do {
         const size_t partner = a + 1 < width ? at + step : at;
         {
-          const vi32 weight0 = splat_pair(weights + 2 * (0 - 0));
+          const vi32 weight0 = splat_pair(weights + 2 * (0));
           {
             const uint8_t* input = rows[0];
             vi32 x[4];

@@ -617,7 +617,7 @@ SIMD_TARGET static void filter_f32_block(size_t count, const void* const* rows, 
           prefetch_row(mask, (const float*)rows[height - 1 + a] + first + i, (uintptr_t)output + 4 * (a * output_stride + i));
         }
         {
-          const vf32 weight0 = vf32_splat(weights[0 - 0]);
+          const vf32 weight0 = vf32_splat(weights[0]);
           {
             const float* input = rows[0];
             const vf32 x0 = (vf32_load(input + at + 0));
@@ -631,8 +631,8 @@ SIMD_TARGET static void filter_f32_block(size_t count, const void* const* rows, 
           }
         }
         {
-          const vf32 weight0 = vf32_splat(weights[1 - 0]);
-          const vf32 weight1 = vf32_splat(weights[1 - 1]);
+          const vf32 weight0 = vf32_splat(weights[1]);
+          const vf32 weight1 = vf32_splat(weights[0]);
           {
             const float* input = rows[1];
             const vf32 x0 = pin(vf32_load(input + at + 0));
@@ -650,9 +650,9 @@ SIMD_TARGET static void filter_f32_block(size_t count, const void* const* rows, 
           }
         }
         {
-          const vf32 weight0 = vf32_splat(weights[2 - 0]);
-          const vf32 weight1 = vf32_splat(weights[2 - 1]);
-          const vf32 weight2 = vf32_splat(weights[2 - 2]);
+          const vf32 weight0 = vf32_splat(weights[2]);
+          const vf32 weight1 = vf32_splat(weights[1]);
+          const vf32 weight2 = vf32_splat(weights[0]);
           {
             const float* input = rows[2];
             const vf32 x0 = pin(vf32_load(input + at + 0));
@@ -909,7 +909,7 @@ SIMD_TARGET static void filter_u32_block(size_t count, const void* const* rows, 
           prefetch_row(mask, (const float*)rows[height - 1 + a] + first + i, (uintptr_t)output + 4 * (a * output_stride + i));
         }
         {
-          const vf32 weight0 = vf32_splat(weights[0 - 0]);
+          const vf32 weight0 = vf32_splat(weights[0]);
           {
             const float* input = rows[0];
             const vf32 x0 = (vf32_load(input + at + 0));
@@ -923,8 +923,8 @@ SIMD_TARGET static void filter_u32_block(size_t count, const void* const* rows, 
           }
         }
         {
-          const vf32 weight0 = vf32_splat(weights[1 - 0]);
-          const vf32 weight1 = vf32_splat(weights[1 - 1]);
+          const vf32 weight0 = vf32_splat(weights[1]);
+          const vf32 weight1 = vf32_splat(weights[0]);
           {
             const float* input = rows[1];
             const vf32 x0 = pin(vf32_load(input + at + 0));
@@ -942,9 +942,9 @@ SIMD_TARGET static void filter_u32_block(size_t count, const void* const* rows, 
           }
         }
         {
-          const vf32 weight0 = vf32_splat(weights[2 - 0]);
-          const vf32 weight1 = vf32_splat(weights[2 - 1]);
-          const vf32 weight2 = vf32_splat(weights[2 - 2]);
+          const vf32 weight0 = vf32_splat(weights[2]);
+          const vf32 weight1 = vf32_splat(weights[1]);
+          const vf32 weight2 = vf32_splat(weights[0]);
           {
             const float* input = rows[2];
             const vf32 x0 = pin(vf32_load(input + at + 0));
@@ -1571,7 +1571,7 @@ __attribute__((target(SIMD_FEATURES ",avx512vnni"))) static void filter_u8_avx51
       do {
         const size_t partner = a + 1 < width ? at + step : at;
         {
-          const vi32 weight0 = splat_pair(weights + 2 * (0 - 0));
+          const vi32 weight0 = splat_pair(weights + 2 * (0));
           {
             const uint8_t* input = rows[0];
             vi32 x[4];
@@ -1583,8 +1583,8 @@ __attribute__((target(SIMD_FEATURES ",avx512vnni"))) static void filter_u8_avx51
           }
         }
         {
-          const vi32 weight0 = splat_pair(weights + 2 * (1 - 0));
-          const vi32 weight1 = splat_pair(weights + 2 * (1 - 1));
+          const vi32 weight0 = splat_pair(weights + 2 * (1));
+          const vi32 weight1 = splat_pair(weights + 2 * (0));
           {
             const uint8_t* input = rows[1];
             vi32 x[4];
@@ -1600,9 +1600,9 @@ __attribute__((target(SIMD_FEATURES ",avx512vnni"))) static void filter_u8_avx51
           }
         }
         {
-          const vi32 weight0 = splat_pair(weights + 2 * (2 - 0));
-          const vi32 weight1 = splat_pair(weights + 2 * (2 - 1));
-          const vi32 weight2 = splat_pair(weights + 2 * (2 - 2));
+          const vi32 weight0 = splat_pair(weights + 2 * (2));
+          const vi32 weight1 = splat_pair(weights + 2 * (1));
+          const vi32 weight2 = splat_pair(weights + 2 * (0));
           {
             const uint8_t* input = rows[2];
             vi32 x[4];
@@ -2231,7 +2231,7 @@ SIMD_TARGET static void filter_u8_avx512_4x64_block(size_t count, const void* co
       do {
         const size_t partner = a + 1 < width ? at + step : at;
         {
-          const vi32 weight0 = splat_pair(weights + 2 * (0 - 0));
+          const vi32 weight0 = splat_pair(weights + 2 * (0));
           {
             const uint8_t* input = rows[0];
             vi32 x[4];
@@ -2243,8 +2243,8 @@ SIMD_TARGET static void filter_u8_avx512_4x64_block(size_t count, const void* co
           }
         }
         {
-          const vi32 weight0 = splat_pair(weights + 2 * (1 - 0));
-          const vi32 weight1 = splat_pair(weights + 2 * (1 - 1));
+          const vi32 weight0 = splat_pair(weights + 2 * (1));
+          const vi32 weight1 = splat_pair(weights + 2 * (0));
           {
             const uint8_t* input = rows[1];
             vi32 x[4];
@@ -2260,9 +2260,9 @@ SIMD_TARGET static void filter_u8_avx512_4x64_block(size_t count, const void* co
           }
         }
         {
-          const vi32 weight0 = splat_pair(weights + 2 * (2 - 0));
-          const vi32 weight1 = splat_pair(weights + 2 * (2 - 1));
-          const vi32 weight2 = splat_pair(weights + 2 * (2 - 2));
+          const vi32 weight0 = splat_pair(weights + 2 * (2));
+          const vi32 weight1 = splat_pair(weights + 2 * (1));
+          const vi32 weight2 = splat_pair(weights + 2 * (0));
           {
             const uint8_t* input = rows[2];
             vi32 x[4];

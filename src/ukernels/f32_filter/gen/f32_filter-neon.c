@@ -571,7 +571,7 @@ SIMD_TARGET static void filter_f32_block(size_t count, const void* const* rows, 
     } else {
       do {
         {
-          const vf32 weight0 = vf32_splat(weights[0 - 0]);
+          const vf32 weight0 = vf32_splat(weights[0]);
           {
             const float* input = rows[0];
             const vf32 x0 = (vf32_load(input + at + 0));
@@ -585,8 +585,8 @@ SIMD_TARGET static void filter_f32_block(size_t count, const void* const* rows, 
           }
         }
         {
-          const vf32 weight0 = vf32_splat(weights[1 - 0]);
-          const vf32 weight1 = vf32_splat(weights[1 - 1]);
+          const vf32 weight0 = vf32_splat(weights[1]);
+          const vf32 weight1 = vf32_splat(weights[0]);
           {
             const float* input = rows[1];
             const vf32 x0 = pin(vf32_load(input + at + 0));
@@ -604,9 +604,9 @@ SIMD_TARGET static void filter_f32_block(size_t count, const void* const* rows, 
           }
         }
         {
-          const vf32 weight0 = vf32_splat(weights[2 - 0]);
-          const vf32 weight1 = vf32_splat(weights[2 - 1]);
-          const vf32 weight2 = vf32_splat(weights[2 - 2]);
+          const vf32 weight0 = vf32_splat(weights[2]);
+          const vf32 weight1 = vf32_splat(weights[1]);
+          const vf32 weight2 = vf32_splat(weights[0]);
           {
             const float* input = rows[2];
             const vf32 x0 = pin(vf32_load(input + at + 0));
@@ -857,7 +857,7 @@ SIMD_TARGET static void filter_u32_block(size_t count, const void* const* rows, 
     } else {
       do {
         {
-          const vf32 weight0 = vf32_splat(weights[0 - 0]);
+          const vf32 weight0 = vf32_splat(weights[0]);
           {
             const float* input = rows[0];
             const vf32 x0 = (vf32_load(input + at + 0));
@@ -871,8 +871,8 @@ SIMD_TARGET static void filter_u32_block(size_t count, const void* const* rows, 
           }
         }
         {
-          const vf32 weight0 = vf32_splat(weights[1 - 0]);
-          const vf32 weight1 = vf32_splat(weights[1 - 1]);
+          const vf32 weight0 = vf32_splat(weights[1]);
+          const vf32 weight1 = vf32_splat(weights[0]);
           {
             const float* input = rows[1];
             const vf32 x0 = pin(vf32_load(input + at + 0));
@@ -890,9 +890,9 @@ SIMD_TARGET static void filter_u32_block(size_t count, const void* const* rows, 
           }
         }
         {
-          const vf32 weight0 = vf32_splat(weights[2 - 0]);
-          const vf32 weight1 = vf32_splat(weights[2 - 1]);
-          const vf32 weight2 = vf32_splat(weights[2 - 2]);
+          const vf32 weight0 = vf32_splat(weights[2]);
+          const vf32 weight1 = vf32_splat(weights[1]);
+          const vf32 weight2 = vf32_splat(weights[0]);
           {
             const float* input = rows[2];
             const vf32 x0 = pin(vf32_load(input + at + 0));

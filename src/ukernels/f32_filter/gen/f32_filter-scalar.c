@@ -97,7 +97,7 @@ SIMD_TARGET static void filter_f32_block(size_t count, const void* const* rows, 
     } else {
       do {
         {
-          const vf32 weight0 = vf32_splat(weights[0 - 0]);
+          const vf32 weight0 = vf32_splat(weights[0]);
           {
             const float* input = rows[0];
             const vf32 x0 = (vf32_load(input + at + 0));
@@ -254,7 +254,7 @@ SIMD_TARGET static void filter_u32_block(size_t count, const void* const* rows, 
     } else {
       do {
         {
-          const vf32 weight0 = vf32_splat(weights[0 - 0]);
+          const vf32 weight0 = vf32_splat(weights[0]);
           {
             const float* input = rows[0];
             const vf32 x0 = (vf32_load(input + at + 0));

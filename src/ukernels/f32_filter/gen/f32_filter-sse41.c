@@ -410,7 +410,7 @@ SIMD_TARGET static void filter_f32_block(size_t count, const void* const* rows, 
     } else {
       do {
         {
-          const vf32 weight0 = vf32_splat(weights[0 - 0]);
+          const vf32 weight0 = vf32_splat(weights[0]);
           {
             const float* input = rows[0];
             const vf32 x0 = (vf32_load(input + at + 0));
@@ -570,7 +570,7 @@ SIMD_TARGET static void filter_u32_block(size_t count, const void* const* rows, 
     } else {
       do {
         {
-          const vf32 weight0 = vf32_splat(weights[0 - 0]);
+          const vf32 weight0 = vf32_splat(weights[0]);
           {
             const float* input = rows[0];
             const vf32 x0 = (vf32_load(input + at + 0));
@@ -964,7 +964,7 @@ SIMD_TARGET static void filter_u8_sse41_2x16_block(size_t count, const void* con
       do {
         const size_t partner = a + 1 < width ? at + step : at;
         {
-          const vi32 weight0 = splat_pair(weights + 2 * (0 - 0));
+          const vi32 weight0 = splat_pair(weights + 2 * (0));
           {
             const uint8_t* input = rows[0];
             vi32 x[4];
