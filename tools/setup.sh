@@ -140,5 +140,5 @@ build_package() {
 # run_pytest REPORT_NAME ARGUMENT...
 run_pytest() {
   "$python" -m pytest --quiet --numprocesses auto --maxprocesses 4 \
-    --junitxml "build/reports/$1.xml" "${@:2}"
+    --junitxml "${REPORTS:-build/reports}/$1.xml" "${@:2}"
 }

@@ -275,7 +275,7 @@ TEST(Filter2dRefusal, Options) {
   EXPECT_EQ(status([](auto& o) { o.channels = 0; }), quern_status_invalid_channels);
   EXPECT_EQ(status([](auto& o) { o.channels = SIZE_MAX / 2; }), quern_status_invalid_channels);
   EXPECT_EQ(status([](auto& o) { o.mask_width = 0; }), quern_status_invalid_kernel_size);
-  EXPECT_EQ(status([](auto& o) { o.mask_height = o.mask_width = 65536; }),
+  EXPECT_EQ(status([](auto& o) { o.mask_width = QUERN_MAX_MASK_SIDE + 1; }),
             quern_status_size_overflow);
   quern_filter2d_options options = quern_default_filter2d_options();
   EXPECT_EQ(quern_create_filter2d(&options, nullptr, &op), quern_status_null_pointer);
