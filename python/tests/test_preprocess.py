@@ -143,6 +143,17 @@ def test_fits_equal_timm_on_random_sizes(fit):
         assert quern.preprocess_placement(image.shape[:2], size, fit=fit, resize=box) == placement
 
 
+@pytest.mark.parametrize("size", [(300, 401), (251, 401), (333, 401), (300, 400), (300, 404)])
+def test_crops_and_pads_without_a_resize(size):
+    image = noise(np.random.default_rng(0), 300, 401, 3).copy()
+    expected = normalised(timm_transform(image, size, (300, 401), "stretch")[0])
+    options = {"fit": "stretch", "resize": (300, 401), "mean": MEAN, "deviation": DEVIATION}
+    for threads in 1, 3:
+        assert_same(quern.preprocess(image, size, threads=threads, **options), expected)
+        planes = quern.preprocess(image, size, layout="nchw", threads=threads, **options)
+        assert_same(planes, expected.transpose(2, 0, 1))
+
+
 @pytest.mark.parametrize("output_order", ["rgb", "bgr", "rgba", "bgra", "grey"])
 @pytest.mark.parametrize("input_order", ["rgb", "bgr", "rgba", "bgra", "grey"])
 def test_channel_orders_equal_pillow(input_order, output_order):

@@ -8,8 +8,9 @@
 #include "src/ops/image/resizer.h"
 #include "src/ukernels/interleave/interleave.h"
 
-// Rows are reordered this many pixels at a time, so that their planes stay in the L1 cache.
-enum { block_width = 1024 };
+// Rows are reordered this many pixels at a time: whole tiles of each kernel, whose planes stay in
+// the L1 cache.
+enum { block_width = 768 };
 
 struct quern_preprocess {
   struct quern_preprocess_options options;
@@ -227,11 +228,16 @@ enum quern_status quern_run_preprocess(const struct quern_preprocess* op, size_t
     return quern_status_null_pointer;
   }
   const struct quern_preprocess_options* o = &op->options;
+  const size_t row_elements = o->output_width * op->encoders->channels;
   struct quern_row_sink sink = {
-      .output = output, .output_stride = output_stride, .write = write_row, .context = op};
+      .output = output,
+      .output_stride = output_stride,
+      .write = write_row,
+      .context = op,
+      .joins_rows = output_stride == row_elements,
+  };
   QUERN_RETURN_IF_ERROR(quern_measure_rows(o->type, output, o->output_height * op->plane_count,
-                                           o->output_width * op->encoders->channels, output_stride,
-                                           &sink.footprint));
+                                           row_elements, output_stride, &sink.footprint));
   return quern_run_resizer(&op->resizer, height, width, input, input_stride, &sink, workspace,
                            workspace_size, threads);
 }

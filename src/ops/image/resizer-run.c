@@ -178,6 +178,20 @@ static void run_ending_vertically(const struct band* band, size_t top, size_t bo
   }
 }
 
+static void run_unresized(const struct band* band, size_t top, size_t bottom) {
+  const struct job* job = band->job;
+  const struct quern_resize_options* o = &job->resizer->options;
+  if (job->sink->joins_rows && job->plan.columns.input_size == o->output_width &&
+      job->input_stride == o->output_width * o->channels) {
+    job->sink->write(job->sink, job->plan.rows.first_output + top, 0,
+                     (bottom - top) * o->output_width, input_row(job, top), band->sink_scratch);
+    return;
+  }
+  for (size_t y = top; y < bottom; y++) {
+    deliver(band, y, input_row(job, y));
+  }
+}
+
 // Where part `index` of `count` nearly equal ones starts.
 static size_t share(size_t total, size_t index, size_t count) {
   return (size_t)((uint64_t)total * index / count);
@@ -196,9 +210,7 @@ static void run_band(const void* context, size_t task, void* scratch) {
   } else if (rows->windows.taps != 0) {
     run_ending_vertically(&band, top, bottom);
   } else {
-    for (size_t y = top; y < bottom; y++) {
-      deliver(&band, y, input_row(job, y));
-    }
+    run_unresized(&band, top, bottom);
   }
 
   const size_t padding = job->resizer->options.output_height - kept;

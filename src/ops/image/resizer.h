@@ -36,6 +36,8 @@ struct quern_row_sink {
   void (*write)(const struct quern_row_sink* sink, size_t y, size_t first, size_t count,
                 const uint8_t* pixels, void* scratch);
   const void* context;
+  // Whether `write` can take several whole rows as one long one.
+  bool joins_rows;
 };
 
 // Checks the fields that the caller set. If it succeeds, release the resizer after use.
