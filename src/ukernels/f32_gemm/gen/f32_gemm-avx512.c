@@ -2411,14 +2411,17 @@ SIMD_TARGET static void quern_f32_gemm_ukernel__avx512_6x64(size_t m, size_t n, 
     return;
   }
   // Each pass over a panel fetches its share of the next, unless L2 could not hold both.
-  const size_t ahead_step = k <= 1024 ? 256 / ((m + 5) / 6) : 0;
+  // Nor where a lone pass crosses a wide B that fits L2: it is likely to be there already, and the
+  // fetches would compete with the loads.
+  const bool resident = m <= 6 && n > 128 && k <= 98304 / n;
+  const size_t ahead_step = !resident && k <= 1024 ? 256 / ((m + 5) / 6) : 0;
   for (size_t j = 0; j < n; j += 64) {
     const size_t columns = n - j < 64 ? n - j : 64;
     const bool ragged = columns % 16 != 0;
     struct quern_f32_gemm_epilogue here;
     const struct quern_f32_gemm_epilogue* fused = epilogue != NULL ? &here : NULL;
     const struct panel panel = {k, a_stride, ragged ? 64 : c_stride, ahead_step, packed_b + j * k, ragged ? NULL : fused};
-    uintptr_t ahead = (uintptr_t)(panel.b + round_to_vectors(columns) * k);
+    uintptr_t ahead = (uintptr_t)(resident ? a : panel.b + round_to_vectors(columns) * k);
     for (size_t i = 0, rows; i < m; i += rows, ahead += ahead_step * k) {
       rows = next_tile_rows(m - i);
       if (epilogue != NULL) {
