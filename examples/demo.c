@@ -104,22 +104,22 @@ static struct audio resampled(struct pass* pass, struct audio clip) {
   return result;
 }
 
-enum { window_size = 512, bins = window_size / 2 + 1 };
+enum { window_length = 512, bins = window_length / 2 + 1 };
 
 // Cosines and then sines under a Hann window, in f16, as Silero VAD ships them.
 static uint16_t* fourier_basis(void) {
-  float(*basis)[bins][window_size] = allocate(2, sizeof *basis);
+  float(*basis)[bins][window_length] = allocate(2, sizeof *basis);
   for (size_t bin = 0; bin < bins; bin++) {
-    for (size_t k = 0; k < window_size; k++) {
-      const double angle = 2 * M_PI * (double)k / window_size;
+    for (size_t k = 0; k < window_length; k++) {
+      const double angle = 2 * M_PI * (double)k / window_length;
       const double hann = 0.5 - 0.5 * cos(angle);
       basis[0][bin][k] = (float)(hann * cos(angle * (double)bin));
       basis[1][bin][k] = (float)(-hann * sin(angle * (double)bin));
     }
   }
   struct pass unreported = {0};
-  uint16_t* halves = converted(&unreported, "basis", 2 * bins * window_size, basis, quern_type_f32,
-                               1, 0, quern_type_f16);
+  uint16_t* halves = converted(&unreported, "basis", 2 * bins * window_length, basis,
+                               quern_type_f32, 1, 0, quern_type_f16);
   free(basis);
   return halves;
 }
@@ -129,7 +129,7 @@ static float* transform(struct pass* pass, struct audio clip, size_t* frames) {
   const char* name = "basis STFT in f16";
   struct quern_basis_stft_options options = quern_default_basis_stft_options();
   options.bins = bins;
-  options.window_size = window_size;
+  options.window_length = window_length;
   options.stride = 128;
   uint16_t* basis = fourier_basis();
   struct quern_basis_stft* op = NULL;

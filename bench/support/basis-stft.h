@@ -33,7 +33,7 @@ class BasisStftJob {
         shape_(shape) {
     quern_basis_stft_options options = quern_default_basis_stft_options();
     options.bins = shape.bins;
-    options.window_size = shape.window;
+    options.window_length = shape.window;
     options.stride = shape.stride;
     quern_basis_stft* op = nullptr;
     size_t size = 0;

@@ -14,6 +14,9 @@
  * An options struct starts with its own size, so that later releases can add fields at its end.
  * Always start from quern_default_<operator>_options().
  *
+ * A run takes the operator, the sizes from the outermost in, the inputs, the output, the workspace
+ * and the threads, in that order. A stride follows its pointer.
+ *
  * Counts and strides are in elements. Only workspace sizes are in bytes. f16 and bf16 values are
  * uint16_t. Results assume the default floating-point environment, which Quern never changes. */
 #ifndef QUERN_BASE_H
@@ -62,24 +65,21 @@ enum quern_status {
   quern_status_invalid_type = 11,
   quern_status_invalid_enum = 12,
   quern_status_invalid_shape = 13,
-  quern_status_shape_mismatch = 14,
-  quern_status_invalid_channels = 15,
-  quern_status_invalid_groups = 16,
-  quern_status_invalid_kernel_size = 17,
-  quern_status_invalid_stride = 18,
-  quern_status_invalid_dilation = 19,
-  quern_status_invalid_padding = 20,
-  quern_status_invalid_crop = 21,
-  quern_status_invalid_clamp = 22,
-  quern_status_invalid_scale = 23,
-  quern_status_invalid_parameter = 24,
-  quern_status_invalid_window = 25,
-  quern_status_invalid_hop = 26,
-  quern_status_invalid_sample_rate = 27,
-  quern_status_invalid_frequency_range = 28,
-  quern_status_unsupported_fft_size = 29,
-  quern_status_unsupported_algorithm = 30,
-  quern_status_stream_ended = 31
+  quern_status_invalid_channels = 14,
+  quern_status_invalid_groups = 15,
+  quern_status_invalid_kernel_size = 16,
+  quern_status_invalid_stride = 17,
+  quern_status_invalid_dilation = 18,
+  quern_status_invalid_clamp = 19,
+  quern_status_invalid_scale = 20,
+  quern_status_invalid_parameter = 21,
+  quern_status_invalid_window = 22,
+  quern_status_invalid_hop = 23,
+  quern_status_invalid_sample_rate = 24,
+  quern_status_invalid_frequency_range = 25,
+  quern_status_unsupported_fft_size = 26,
+  quern_status_unsupported_algorithm = 27,
+  quern_status_stream_ended = 28
 };
 
 enum quern_type {

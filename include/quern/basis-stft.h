@@ -1,15 +1,15 @@
 /* The STFT against a given basis, for models such as Silero VAD that ship it as weights.
  *
- * The input is [batch][channels][length]. The basis is [2·bins][channels][window_size], with the
+ * The input is [batch][channels][length]. The basis is [2·bins][channels][window_length], with the
  * real rows first and the imaginary rows after. The output is [batch][2·bins][frames], where
- * frames = (length − window_size)/stride + 1. There is no padding, window or bias:
+ * frames = (length − window_length)/stride + 1. There is no padding, window or bias:
  *
  *   output[n][r][t] = sum over c, k of input[n][c][t·stride + k] · basis[r][c][k]
  *
- * Sums are in f32, within about channels·window_size·2^−24 of the sum of the terms' magnitudes. An
- * f16 result is that sum rounded once, to nearest-even, and overflows to infinity. A frame's bits
- * do not depend on its place in the signal or the batch, and a NaN or an infinite sample spoils
- * only the frames that hold it. */
+ * Sums are in f32, within about channels·window_length·2^−24 of the sum of the terms' magnitudes.
+ * An f16 result is that sum rounded once, to nearest-even, and overflows to infinity. A frame's
+ * bits do not depend on its place in the signal or the batch, and a NaN or an infinite sample
+ * spoils only the frames that hold it. */
 #ifndef QUERN_BASIS_STFT_H
 #define QUERN_BASIS_STFT_H
 
@@ -26,7 +26,7 @@ struct quern_basis_stft_options {
   /* These four are at least 1. Only `channels` has a default, which is 1. */
   size_t bins;
   size_t channels;
-  size_t window_size;
+  size_t window_length;
   size_t stride;
 };
 
@@ -46,9 +46,9 @@ QUERN_API enum quern_status quern_create_basis_stft(const struct quern_basis_stf
                                                     const void* basis,
                                                     struct quern_basis_stft** op);
 
-/* Here and below, a length under window_size gives quern_status_input_too_small. */
+/* Here and below, a length under window_length gives quern_status_input_too_small. */
 QUERN_API enum quern_status quern_get_basis_stft_output_frames(const struct quern_basis_stft* op,
-                                                               size_t length, size_t* frames);
+                                                               size_t length, size_t* frame_count);
 
 /* It stays under 512 KiB a thread, whatever the sizes. */
 QUERN_API enum quern_status quern_get_basis_stft_workspace_size(const struct quern_basis_stft* op,

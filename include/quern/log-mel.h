@@ -156,14 +156,12 @@ struct quern_log_mel_stream;
 QUERN_API enum quern_status quern_create_log_mel(const struct quern_log_mel_options* options,
                                                  struct quern_log_mel** op);
 QUERN_API enum quern_status quern_get_log_mel_output_frames(const struct quern_log_mel* op,
-                                                            size_t sample_count,
-                                                            size_t* frame_count);
+                                                            size_t length, size_t* frame_count);
 QUERN_API enum quern_status quern_get_log_mel_workspace_size(const struct quern_log_mel* op,
-                                                             size_t sample_count,
-                                                             size_t thread_count,
+                                                             size_t length, size_t thread_count,
                                                              size_t* workspace_size);
-QUERN_API enum quern_status quern_run_log_mel(const struct quern_log_mel* op, size_t sample_count,
-                                              const void* samples, float* output, void* workspace,
+QUERN_API enum quern_status quern_run_log_mel(const struct quern_log_mel* op, size_t length,
+                                              const void* input, float* output, void* workspace,
                                               size_t workspace_size,
                                               const struct quern_threads* threads);
 QUERN_API void quern_delete_log_mel(struct quern_log_mel* op);

@@ -18,8 +18,8 @@
 
 #include "quern/threads.h"
 
-#define QUERN_MICRO_FRONTEND_MAX_WINDOW 8192
-#define QUERN_MICRO_FRONTEND_MAX_CHANNELS 1024
+#define QUERN_MAX_MICRO_FRONTEND_WINDOW 8192
+#define QUERN_MAX_MICRO_FRONTEND_CHANNELS 1024
 
 QUERN_BEGIN_DECLARATIONS
 
@@ -28,10 +28,10 @@ struct quern_micro_frontend_options {
   size_t struct_size;
   /* In Hz, up to 2^24. */
   size_t sample_rate;
-  /* W is 3 to QUERN_MICRO_FRONTEND_MAX_WINDOW, and H is 1 to W. */
+  /* W is 3 to QUERN_MAX_MICRO_FRONTEND_WINDOW, and H is 1 to W. */
   size_t window_ms;
   size_t hop_ms;
-  /* 1 to QUERN_MICRO_FRONTEND_MAX_CHANNELS. */
+  /* 1 to QUERN_MAX_MICRO_FRONTEND_CHANNELS. */
   size_t channels;
   /* The band's edges in Hz. The Nyquist bin must lie above the band. */
   float min_frequency;
@@ -100,7 +100,7 @@ QUERN_API enum quern_status quern_create_micro_frontend(
     const struct quern_micro_frontend_options* options, struct quern_micro_frontend** op);
 
 QUERN_API enum quern_status quern_get_micro_frontend_output_frames(
-    const struct quern_micro_frontend* op, size_t length, size_t* frames);
+    const struct quern_micro_frontend* op, size_t length, size_t* frame_count);
 
 QUERN_API enum quern_status quern_get_micro_frontend_workspace_size(
     const struct quern_micro_frontend* op, size_t batch, size_t length, size_t thread_count,
@@ -127,6 +127,10 @@ QUERN_API enum quern_status quern_create_micro_frontend_stream(
 /* What a push of input_count samples would give now. It is at most ceil(input_count/H). */
 QUERN_API enum quern_status quern_get_micro_frontend_stream_push_count(
     const struct quern_micro_frontend_stream* stream, size_t input_count, size_t* output_count);
+
+/* What a flush would give now, which is 0. */
+QUERN_API enum quern_status quern_get_micro_frontend_stream_flush_count(
+    const struct quern_micro_frontend_stream* stream, size_t* output_count);
 
 /* Takes all of the input, and gives each frame that it completes. With too little capacity, it
  * gives quern_status_output_too_small and takes nothing. */

@@ -20,8 +20,8 @@
 #include "quern/threads.h"
 
 /* The most that up and down may be, and the most that one may be times the other. */
-#define QUERN_RESAMPLE_MAX_TERM 524288
-#define QUERN_RESAMPLE_MAX_RATIO 4096
+#define QUERN_MAX_RESAMPLE_TERM 524288
+#define QUERN_MAX_RESAMPLE_RATIO 4096
 
 QUERN_BEGIN_DECLARATIONS
 

@@ -102,13 +102,13 @@ struct quern_stft_stream;
 
 QUERN_API enum quern_status quern_create_stft(const struct quern_stft_options* options,
                                               struct quern_stft** op);
-QUERN_API enum quern_status quern_get_stft_output_frames(const struct quern_stft* op,
-                                                         size_t sample_count, size_t* frame_count);
+QUERN_API enum quern_status quern_get_stft_output_frames(const struct quern_stft* op, size_t length,
+                                                         size_t* frame_count);
 QUERN_API enum quern_status quern_get_stft_workspace_size(const struct quern_stft* op,
-                                                          size_t sample_count, size_t thread_count,
+                                                          size_t length, size_t thread_count,
                                                           size_t* workspace_size);
-QUERN_API enum quern_status quern_run_stft(const struct quern_stft* op, size_t sample_count,
-                                           const void* samples, float* output, void* workspace,
+QUERN_API enum quern_status quern_run_stft(const struct quern_stft* op, size_t length,
+                                           const void* input, float* output, void* workspace,
                                            size_t workspace_size,
                                            const struct quern_threads* threads);
 QUERN_API void quern_delete_stft(struct quern_stft* op);
@@ -142,22 +142,21 @@ struct quern_istft_stream;
 QUERN_API enum quern_status quern_create_istft(const struct quern_stft_options* options,
                                                struct quern_istft** op);
 /* The length of the shortest clip that has this many frames. */
-QUERN_API enum quern_status quern_get_istft_output_samples(const struct quern_istft* op,
-                                                           size_t frame_count,
-                                                           size_t* sample_count);
+QUERN_API enum quern_status quern_get_istft_output_length(const struct quern_istft* op,
+                                                          size_t frame_count, size_t* length);
 QUERN_API enum quern_status quern_get_istft_workspace_size(const struct quern_istft* op,
                                                            size_t frame_count, size_t thread_count,
                                                            size_t* workspace_size);
-/* sample_count is free: pass the clip's own length if you know it. Samples that no frame covers are
+/* The output's length is free: pass the clip's own if you know it. Samples that no frame covers are
  * zero. */
 QUERN_API enum quern_status quern_run_istft(const struct quern_istft* op, size_t frame_count,
-                                            size_t sample_count, const float* spectra,
-                                            float* output, void* workspace, size_t workspace_size,
+                                            size_t length, const float* input, float* output,
+                                            void* workspace, size_t workspace_size,
                                             const struct quern_threads* threads);
 QUERN_API void quern_delete_istft(struct quern_istft* op);
 
 /* Input counts are in frames, and the others in samples. A push gives the samples that no later
- * frame can change. The flush brings the total to quern_get_istft_output_samples(). */
+ * frame can change. The flush brings the total to quern_get_istft_output_length(). */
 QUERN_API enum quern_status quern_create_istft_stream(const struct quern_istft* op,
                                                       struct quern_istft_stream** stream);
 QUERN_API enum quern_status quern_get_istft_stream_push_count(

@@ -10,13 +10,13 @@ class BasisStft {
   BasisStft(const ArrayLike& weights, int64_t stride) {
     const Array basis = Input(weights, "basis", {quern_type_f16, quern_type_f32}, 3);
     if (basis.shape(0) % 2 != 0 || basis.size() == 0) {
-      RefuseValue("basis", "of shape (2*bins, channels, window_size), and not empty",
+      RefuseValue("basis", "of shape (2*bins, channels, window_length), and not empty",
                   Describe(basis.shape()));
     }
     options_.type = basis.type();
     options_.bins = basis.shape(0) / 2;
     options_.channels = basis.shape(1);
-    options_.window_size = basis.shape(2);
+    options_.window_length = basis.shape(2);
     options_.stride = Count(stride, "stride", 1);
     op_ = Create(quern_create_basis_stft, quern_delete_basis_stft, &options_, basis.data());
   }
@@ -25,10 +25,10 @@ class BasisStft {
     const Array x = Input(signals, "x", {options_.type}, 3);
     const size_t batch = x.shape(0);
     const size_t length = x.shape(2);
-    if (x.shape(1) != options_.channels || length < options_.window_size) {
+    if (x.shape(1) != options_.channels || length < options_.window_length) {
       RefuseValue("x",
                   "of shape (batch, " + std::to_string(options_.channels) + ", at least " +
-                      std::to_string(options_.window_size) + ")",
+                      std::to_string(options_.window_length) + ")",
                   Describe(x.shape()));
     }
     const size_t frames = Ask(quern_get_basis_stft_output_frames, op_.get(), length);

@@ -34,7 +34,7 @@ class MicroFrontend {
     SetCount(o.sample_rate, sample_rate, "sample_rate", 1, INT64_MAX);
     SetCount(o.window_ms, window_ms, "window_ms", 1, INT64_MAX);
     SetCount(o.hop_ms, hop_ms, "hop_ms", 1, INT64_MAX);
-    SetCount(o.channels, channels, "channels", 1, QUERN_MICRO_FRONTEND_MAX_CHANNELS);
+    SetCount(o.channels, channels, "channels", 1, QUERN_MAX_MICRO_FRONTEND_CHANNELS);
     SetCount(o.smoothing_bits, smoothing_bits, "smoothing_bits", 0, 31);
     SetCount(o.pcan_gain_bits, pcan_gain_bits, "pcan_gain_bits", 0, 31);
     SetCount(o.log_scale_shift, log_scale_shift, "log_scale_shift", 0, 10);

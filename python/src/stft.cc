@@ -42,7 +42,7 @@ class Istft : public Stream<quern_istft, quern_istft_stream, float, float> {
     const Array x = Spectra(spectra, AtLeast(2));
     const size_t frames = x.shape(-2);
     const size_t samples =
-        length ? Count(*length, "length") : Ask(quern_get_istft_output_samples, op(), frames);
+        length ? Count(*length, "length") : Ask(quern_get_istft_output_length, op(), frames);
     const size_t workspace_size = Ask(quern_get_istft_workspace_size, op(), frames, threads.count);
     const Output y(out, quern_type_f32, x.WithTail(2, {samples}), {&x});
     for (size_t i = 0; samples != 0 && i < x.Batch(2); i++) {

@@ -12,14 +12,14 @@ namespace {
 TEST(I16_MICRO_FRONTEND_AVX512_U16, spectrum_every_fft_size) {
   QUERN_CONFIG_OR_SKIP(i16_micro_frontend, "quern_i16_micro_frontend_ukernel__avx512_u16", "avx512");
   for (size_t size = config->min_fft_size; size <= QUERN_MICRO_MAX_FFT_SIZE; size *= 2) {
-    MicroFrontendMicrokernelTester().fft_size(size).window_size(size).TestSpectrum(*config);
+    MicroFrontendMicrokernelTester().fft_size(size).window_length(size).TestSpectrum(*config);
   }
 }
 
 TEST(I16_MICRO_FRONTEND_AVX512_U16, spectrum_every_window_size) {
   QUERN_CONFIG_OR_SKIP(i16_micro_frontend, "quern_i16_micro_frontend_ukernel__avx512_u16", "avx512");
   for (size_t size = config->min_fft_size; size > config->min_fft_size / 2; size--) {
-    MicroFrontendMicrokernelTester().fft_size(config->min_fft_size).window_size(size).TestSpectrum(*config);
+    MicroFrontendMicrokernelTester().fft_size(config->min_fft_size).window_length(size).TestSpectrum(*config);
   }
 }
 
@@ -68,14 +68,14 @@ TEST(I16_MICRO_FRONTEND_AVX512_U16, denoise_with_gain) {
 TEST(I16_MICRO_FRONTEND_AVX2_U8, spectrum_every_fft_size) {
   QUERN_CONFIG_OR_SKIP(i16_micro_frontend, "quern_i16_micro_frontend_ukernel__avx2_u8", "avx2");
   for (size_t size = config->min_fft_size; size <= QUERN_MICRO_MAX_FFT_SIZE; size *= 2) {
-    MicroFrontendMicrokernelTester().fft_size(size).window_size(size).TestSpectrum(*config);
+    MicroFrontendMicrokernelTester().fft_size(size).window_length(size).TestSpectrum(*config);
   }
 }
 
 TEST(I16_MICRO_FRONTEND_AVX2_U8, spectrum_every_window_size) {
   QUERN_CONFIG_OR_SKIP(i16_micro_frontend, "quern_i16_micro_frontend_ukernel__avx2_u8", "avx2");
   for (size_t size = config->min_fft_size; size > config->min_fft_size / 2; size--) {
-    MicroFrontendMicrokernelTester().fft_size(config->min_fft_size).window_size(size).TestSpectrum(*config);
+    MicroFrontendMicrokernelTester().fft_size(config->min_fft_size).window_length(size).TestSpectrum(*config);
   }
 }
 
@@ -124,14 +124,14 @@ TEST(I16_MICRO_FRONTEND_AVX2_U8, denoise_with_gain) {
 TEST(I16_MICRO_FRONTEND_SSE41_U4, spectrum_every_fft_size) {
   QUERN_CONFIG_OR_SKIP(i16_micro_frontend, "quern_i16_micro_frontend_ukernel__sse41_u4", "sse41");
   for (size_t size = config->min_fft_size; size <= QUERN_MICRO_MAX_FFT_SIZE; size *= 2) {
-    MicroFrontendMicrokernelTester().fft_size(size).window_size(size).TestSpectrum(*config);
+    MicroFrontendMicrokernelTester().fft_size(size).window_length(size).TestSpectrum(*config);
   }
 }
 
 TEST(I16_MICRO_FRONTEND_SSE41_U4, spectrum_every_window_size) {
   QUERN_CONFIG_OR_SKIP(i16_micro_frontend, "quern_i16_micro_frontend_ukernel__sse41_u4", "sse41");
   for (size_t size = config->min_fft_size; size > config->min_fft_size / 2; size--) {
-    MicroFrontendMicrokernelTester().fft_size(config->min_fft_size).window_size(size).TestSpectrum(*config);
+    MicroFrontendMicrokernelTester().fft_size(config->min_fft_size).window_length(size).TestSpectrum(*config);
   }
 }
 
@@ -180,14 +180,14 @@ TEST(I16_MICRO_FRONTEND_SSE41_U4, denoise_with_gain) {
 TEST(I16_MICRO_FRONTEND_NEON_U4, spectrum_every_fft_size) {
   QUERN_CONFIG_OR_SKIP(i16_micro_frontend, "quern_i16_micro_frontend_ukernel__neon_u4", "neon");
   for (size_t size = config->min_fft_size; size <= QUERN_MICRO_MAX_FFT_SIZE; size *= 2) {
-    MicroFrontendMicrokernelTester().fft_size(size).window_size(size).TestSpectrum(*config);
+    MicroFrontendMicrokernelTester().fft_size(size).window_length(size).TestSpectrum(*config);
   }
 }
 
 TEST(I16_MICRO_FRONTEND_NEON_U4, spectrum_every_window_size) {
   QUERN_CONFIG_OR_SKIP(i16_micro_frontend, "quern_i16_micro_frontend_ukernel__neon_u4", "neon");
   for (size_t size = config->min_fft_size; size > config->min_fft_size / 2; size--) {
-    MicroFrontendMicrokernelTester().fft_size(config->min_fft_size).window_size(size).TestSpectrum(*config);
+    MicroFrontendMicrokernelTester().fft_size(config->min_fft_size).window_length(size).TestSpectrum(*config);
   }
 }
 
@@ -236,14 +236,14 @@ TEST(I16_MICRO_FRONTEND_NEON_U4, denoise_with_gain) {
 TEST(I16_MICRO_FRONTEND_SCALAR_U1, spectrum_every_fft_size) {
   QUERN_CONFIG_OR_SKIP(i16_micro_frontend, "quern_i16_micro_frontend_ukernel__scalar_u1", "scalar");
   for (size_t size = config->min_fft_size; size <= QUERN_MICRO_MAX_FFT_SIZE; size *= 2) {
-    MicroFrontendMicrokernelTester().fft_size(size).window_size(size).TestSpectrum(*config);
+    MicroFrontendMicrokernelTester().fft_size(size).window_length(size).TestSpectrum(*config);
   }
 }
 
 TEST(I16_MICRO_FRONTEND_SCALAR_U1, spectrum_every_window_size) {
   QUERN_CONFIG_OR_SKIP(i16_micro_frontend, "quern_i16_micro_frontend_ukernel__scalar_u1", "scalar");
   for (size_t size = config->min_fft_size; size > config->min_fft_size / 2; size--) {
-    MicroFrontendMicrokernelTester().fft_size(config->min_fft_size).window_size(size).TestSpectrum(*config);
+    MicroFrontendMicrokernelTester().fft_size(config->min_fft_size).window_length(size).TestSpectrum(*config);
   }
 }
 

@@ -30,7 +30,7 @@ struct Shape {
     options.type = type;
     options.bins = bins;
     options.channels = channels;
-    options.window_size = window;
+    options.window_length = window;
     options.stride = stride;
     return options;
   }

@@ -284,6 +284,10 @@ TEST(MicroFrontendRefusal, CallsChangeNothing) {
   EXPECT_EQ(frames, 99U);
   EXPECT_EQ(frontend.Push(input, 50), frontend.Run(input));
 
+  size_t left = 99;
+  EXPECT_EQ(quern_get_micro_frontend_stream_flush_count(frontend.stream, &left),
+            quern_status_success);
+  EXPECT_EQ(left, 0U);
   EXPECT_EQ(quern_flush_micro_frontend_stream(frontend.stream, 0, nullptr, &frames),
             quern_status_success);
   EXPECT_EQ(frames, 0U);

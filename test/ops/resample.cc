@@ -159,8 +159,8 @@ TEST_P(Resampler, RandomOptions) {
 
 TEST_P(ResamplerLarge, ExtremeOptions) {
   Random random;
-  CheckAgainstDefinition(Rates(QUERN_RESAMPLE_MAX_RATIO, 1, 1), 30000, random);
-  CheckAgainstDefinition(Rates(1, QUERN_RESAMPLE_MAX_RATIO, 1), 5, random);
+  CheckAgainstDefinition(Rates(QUERN_MAX_RESAMPLE_RATIO, 1, 1), 30000, random);
+  CheckAgainstDefinition(Rates(1, QUERN_MAX_RESAMPLE_RATIO, 1), 5, random);
   CheckAgainstDefinition(Rates(44101, 16000, 1), 3000, random);
   CheckAgainstDefinition(Rates(5, 3, 64, 50), 3000, random);
 }

@@ -64,7 +64,7 @@ void CheckInverse(uint64_t seed) {
 
   const auto op = CreateOp<IstftCalls>(options);
   size_t length = 0;
-  QUERN_EXPECT_OK(quern_get_istft_output_samples(op.get(), frames, &length));
+  QUERN_EXPECT_OK(quern_get_istft_output_length(op.get(), frames, &length));
   const reference::Framing spaced(options);
   EXPECT_TRUE(frames == 0 || spaced.Count(length) == static_cast<long>(frames));
   EXPECT_TRUE(length == 0 || spaced.Count(length - 1) < static_cast<long>(frames));

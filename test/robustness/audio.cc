@@ -154,7 +154,7 @@ void Istft(Trial& t) {
   const size_t frames = t.Size(0, 40);
   const float* spectra = t.Floats(Product({frames, frame_size}));
   const size_t count =
-      t.Flag() ? t.Size(0, 5000) : Trial::Ask(quern_get_istft_output_samples, op.get(), frames);
+      t.Flag() ? t.Size(0, 5000) : Trial::Ask(quern_get_istft_output_length, op.get(), frames);
   t.Run(Product({count, kFloat}),
         Trial::Workspace(quern_get_istft_workspace_size, op.get(), frames), [&](const Call& call) {
           return quern_run_istft(op.get(), frames, count, spectra, call.floats(), call.workspace,
@@ -167,9 +167,9 @@ void BasisStft(Trial& t) {
   const int type = t.Choose(options.type, {quern_type_f16, quern_type_f32});
   options.bins = t.Size(1, 40);
   options.channels = t.Size(1, 3);
-  options.window_size = t.Size(1, 64);
+  options.window_length = t.Size(1, 64);
   options.stride = t.Size(1, 70);
-  const size_t taps = Product({options.channels, options.window_size});
+  const size_t taps = Product({options.channels, options.window_length});
   const void* basis = t.Input(Product({2, options.bins, taps, SizeOf(type)}), type);
   const auto op = t.Make(quern_delete_basis_stft, quern_create_basis_stft, &options, basis);
   const size_t batch = t.Size(0, 3);

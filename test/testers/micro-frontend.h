@@ -18,7 +18,7 @@ class MicroFrontendMicrokernelTester {
   using Words = std::vector<uint32_t>;
 
   QUERN_SETTER(size_t, fft_size, 128)
-  QUERN_SETTER(size_t, window_size, 101)
+  QUERN_SETTER(size_t, window_length, 101)
   // Scales the samples down, or is the stage's own shift.
   QUERN_SETTER(int, shift, 0)
   QUERN_SETTER(size_t, vectors, 1)

@@ -6,21 +6,20 @@
 #include "src/ops/common/memory.h"
 
 #define QUERN_DEFINE_ANALYSIS_CALLS(name)                                                          \
-  enum quern_status quern_get_##name##_output_frames(const struct quern_##name* op,                \
-                                                     size_t sample_count, size_t* frame_count) {   \
-    return quern_get_analysis_frames((const void*)op, sample_count, frame_count);                  \
+  enum quern_status quern_get_##name##_output_frames(const struct quern_##name* op, size_t length, \
+                                                     size_t* frame_count) {                        \
+    return quern_get_analysis_frames((const void*)op, length, frame_count);                        \
   }                                                                                                \
-  enum quern_status quern_get_##name##_workspace_size(const struct quern_##name* op,               \
-                                                      size_t sample_count, size_t thread_count,    \
-                                                      size_t* workspace_size) {                    \
-    return quern_get_analysis_workspace_size((const void*)op, sample_count, thread_count,          \
+  enum quern_status quern_get_##name##_workspace_size(                                             \
+      const struct quern_##name* op, size_t length, size_t thread_count, size_t* workspace_size) { \
+    return quern_get_analysis_workspace_size((const void*)op, length, thread_count,                \
                                              workspace_size);                                      \
   }                                                                                                \
-  enum quern_status quern_run_##name(const struct quern_##name* op, size_t sample_count,           \
-                                     const void* samples, float* output, void* workspace,          \
+  enum quern_status quern_run_##name(const struct quern_##name* op, size_t length,                 \
+                                     const void* input, float* output, void* workspace,            \
                                      size_t workspace_size, const struct quern_threads* threads) { \
-    return quern_run_analysis((const void*)op, sample_count, samples, output, workspace,           \
-                              workspace_size, threads);                                            \
+    return quern_run_analysis((const void*)op, length, input, output, workspace, workspace_size,   \
+                              threads);                                                            \
   }                                                                                                \
   enum quern_status quern_create_##name##_stream(const struct quern_##name* op,                    \
                                                  struct quern_##name##_stream** stream) {          \

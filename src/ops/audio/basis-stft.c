@@ -91,13 +91,13 @@ static enum quern_status check_options(const struct quern_basis_stft_options* op
   if (options->channels == 0) {
     return quern_status_invalid_channels;
   }
-  if (options->window_size == 0) {
+  if (options->window_length == 0) {
     return quern_status_invalid_window;
   }
   if (options->stride == 0) {
     return quern_status_invalid_stride;
   }
-  const size_t pairs = size_mul3(options->bins, options->channels, options->window_size);
+  const size_t pairs = size_mul3(options->bins, options->channels, options->window_length);
   return size_fits(pairs, 2 * sizeof(float)) ? quern_status_success : quern_status_size_overflow;
 }
 
@@ -120,7 +120,7 @@ enum quern_status quern_create_basis_stft(const struct quern_basis_stft_options*
   plan.io = quern_get_f32_frame_io_config();
   plan.columns = 2 * plan.options.bins;
   plan.block_columns = size_round_up(even_part(plan.columns, max_block_columns), plan.gemm->nr);
-  plan.depth = plan.options.channels * plan.options.window_size;
+  plan.depth = plan.options.channels * plan.options.window_length;
   plan.slice_depth = even_part(plan.depth, max_slice_depth);
   plan.slice_stride =
       size_round_up(plan.gemm->packed_count(plan.columns, plan.slice_depth), line_floats);
@@ -152,14 +152,14 @@ void quern_delete_basis_stft(struct quern_basis_stft* op) {
 }
 
 enum quern_status quern_get_basis_stft_output_frames(const struct quern_basis_stft* op,
-                                                     size_t length, size_t* frames) {
-  if (op == NULL || frames == NULL) {
+                                                     size_t length, size_t* frame_count) {
+  if (op == NULL || frame_count == NULL) {
     return quern_status_null_pointer;
   }
-  if (length < op->options.window_size) {
+  if (length < op->options.window_length) {
     return quern_status_input_too_small;
   }
-  *frames = (length - op->options.window_size) / op->options.stride + 1;
+  *frame_count = (length - op->options.window_length) / op->options.stride + 1;
   return quern_status_success;
 }
 
@@ -202,13 +202,13 @@ static struct place advance(const struct job* job, struct place place, size_t fr
 static void gather_frames(const struct job* job, struct place place, size_t rows, size_t first,
                           size_t depth, float* floats, size_t stride) {
   const struct quern_basis_stft_options* options = &job->op->options;
-  const size_t first_channel = first / options->window_size;
-  const size_t first_tap = first % options->window_size;
+  const size_t first_channel = first / options->window_length;
+  const size_t first_tap = first % options->window_length;
   for (size_t i = 0; i < rows; i++, place = advance(job, place, 1)) {
     size_t start = (place.signal * options->channels + first_channel) * job->length +
                    place.frame * options->stride;
     for (size_t done = 0, k = first_tap; done < depth; k = 0, start += job->length) {
-      const size_t count = size_min(depth - done, options->window_size - k);
+      const size_t count = size_min(depth - done, options->window_length - k);
       read_floats(job->op, job->input, start + k, count, floats + i * stride + done);
       done += count;
     }

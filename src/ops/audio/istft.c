@@ -171,13 +171,13 @@ static enum quern_status check_frames(const struct quern_istft* op, size_t frame
              : quern_status_size_overflow;
 }
 
-enum quern_status quern_get_istft_output_samples(const struct quern_istft* op, size_t frame_count,
-                                                 size_t* sample_count) {
+enum quern_status quern_get_istft_output_length(const struct quern_istft* op, size_t frame_count,
+                                                size_t* length) {
   QUERN_RETURN_IF_ERROR(check_frames(op, frame_count));
-  if (sample_count == NULL) {
+  if (length == NULL) {
     return quern_status_null_pointer;
   }
-  *sample_count = (size_t)clip_length(op, (int64_t)frame_count);
+  *length = (size_t)clip_length(op, (int64_t)frame_count);
   return quern_status_success;
 }
 
@@ -213,24 +213,23 @@ static void synthesize_task(const void* context, size_t task, void* scratch) {
   }
 }
 
-enum quern_status quern_run_istft(const struct quern_istft* op, size_t frame_count,
-                                  size_t sample_count, const float* spectra, float* output,
-                                  void* workspace, size_t workspace_size,
-                                  const struct quern_threads* threads) {
+enum quern_status quern_run_istft(const struct quern_istft* op, size_t frame_count, size_t length,
+                                  const float* input, float* output, void* workspace,
+                                  size_t workspace_size, const struct quern_threads* threads) {
   QUERN_RETURN_IF_ERROR(check_frames(op, frame_count));
-  if (!size_fits(sample_count, sizeof(float))) {
+  if (!size_fits(length, sizeof(float))) {
     return quern_status_size_overflow;
   }
   struct quern_workers workers;
   QUERN_RETURN_IF_ERROR(
       quern_prepare_workers(scratch_size(op), workspace, workspace_size, threads, &workers));
   QUERN_RETURN_IF_ERROR(
-      quern_check_clip_buffers(spectra, frame_count * spectrum_floats(op) * sizeof(float), output,
-                               sample_count * sizeof(float), workspace, workspace_size));
+      quern_check_clip_buffers(input, frame_count * spectrum_floats(op) * sizeof(float), output,
+                               length * sizeof(float), workspace, workspace_size));
   const size_t task_samples = (size_t)(16 * op->grid.length + 64 * op->grid.hop);
   const struct job job = {
-      op, (int64_t)frame_count, spectra, {output, 0, (int64_t)sample_count}, task_samples};
-  quern_run_tasks(&workers, synthesize_task, &job, size_divide_up(sample_count, task_samples));
+      op, (int64_t)frame_count, input, {output, 0, (int64_t)length}, task_samples};
+  quern_run_tasks(&workers, synthesize_task, &job, size_divide_up(length, task_samples));
   return quern_status_success;
 }
 

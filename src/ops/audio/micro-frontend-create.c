@@ -7,7 +7,7 @@
 #include "src/ops/common/memory.h"
 #include "src/ops/common/sizes.h"
 
-_Static_assert(QUERN_MICRO_FRONTEND_MAX_WINDOW <= QUERN_MICRO_MAX_FFT_SIZE, "the kernels' limit");
+_Static_assert(QUERN_MAX_MICRO_FRONTEND_WINDOW <= QUERN_MICRO_MAX_FFT_SIZE, "the kernels' limit");
 
 typedef struct quern_micro_frontend_options frontend_options;
 
@@ -24,18 +24,18 @@ static uint32_t round_q12(float x) { return (uint32_t)floorf(x * 4096 + 0.5f); }
 
 static enum quern_status build_spectrum(struct quern_micro_frontend* op) {
   struct quern_micro_spectrum* plan = &op->spectrum;
-  int16_t* window = quern_allocate(plan->window_size, sizeof(int16_t));
+  int16_t* window = quern_allocate(plan->window_length, sizeof(int16_t));
   int16_t* twiddles = quern_allocate(QUERN_MICRO_TWIDDLE_COUNT(plan->fft_size), sizeof(int16_t));
   plan->window = window;
   plan->twiddles = twiddles;
   if (window == NULL || twiddles == NULL) {
     return quern_status_out_of_memory;
   }
-  const float step = 3.14159265f * 2 / (float)plan->window_size;
-  for (size_t n = 0; n < plan->window_size; n++) {
+  const float step = 3.14159265f * 2 / (float)plan->window_length;
+  for (size_t n = 0; n < plan->window_length; n++) {
     const float angle = step * ((float)n + 0.5f);
     const float cosine =
-        has_pinned_window(plan->window_size) ? (float)cos((double)angle) : cosf(angle);
+        has_pinned_window(plan->window_length) ? (float)cos((double)angle) : cosf(angle);
     window[n] = (int16_t)round_q12(0.5f - 0.5f * cosine);
   }
   op->kernel->pack_twiddles(plan->fft_size, twiddles);
@@ -50,7 +50,7 @@ struct mel_bands {
   float low;
   float step;
   // The first bin of each band, and then the bin after the last band.
-  uint16_t first_bins[QUERN_MICRO_FRONTEND_MAX_CHANNELS + 2];
+  uint16_t first_bins[QUERN_MAX_MICRO_FRONTEND_CHANNELS + 2];
 };
 
 static float to_mel(const struct mel_bands* bands, float hz) {
@@ -217,7 +217,7 @@ static enum quern_status plan_frames(const frontend_options* options,
     return quern_status_invalid_sample_rate;
   }
   const size_t window = size_mul(options->window_ms, options->sample_rate) / 1000;
-  if (window < 3 || window > QUERN_MICRO_FRONTEND_MAX_WINDOW) {
+  if (window < 3 || window > QUERN_MAX_MICRO_FRONTEND_WINDOW) {
     return quern_status_invalid_window;
   }
   op->hop = size_mul(options->hop_ms, options->sample_rate) / 1000;
@@ -225,14 +225,14 @@ static enum quern_status plan_frames(const frontend_options* options,
     return quern_status_invalid_hop;
   }
   op->channels = options->channels;
-  if (op->channels == 0 || op->channels > QUERN_MICRO_FRONTEND_MAX_CHANNELS) {
+  if (op->channels == 0 || op->channels > QUERN_MAX_MICRO_FRONTEND_CHANNELS) {
     return quern_status_invalid_channels;
   }
   if (!(options->min_frequency >= 0 && options->min_frequency < options->max_frequency &&
         options->max_frequency <= (float)options->sample_rate)) {
     return quern_status_invalid_frequency_range;
   }
-  op->spectrum.window_size = window;
+  op->spectrum.window_length = window;
   op->spectrum.fft_size = (size_t)2 << (31 - __builtin_clz((unsigned)window - 1));
   // A transform too short for the widest vectors takes narrower ones.
   size_t index = 0;

@@ -46,16 +46,16 @@ static void compute_frame(const struct quern_micro_frontend* op, const struct st
 }
 
 enum quern_status quern_get_micro_frontend_output_frames(const struct quern_micro_frontend* op,
-                                                         size_t length, size_t* frames) {
-  if (op == NULL || frames == NULL) {
+                                                         size_t length, size_t* frame_count) {
+  if (op == NULL || frame_count == NULL) {
     return quern_status_null_pointer;
   }
-  const size_t window = op->spectrum.window_size;
+  const size_t window = op->spectrum.window_length;
   const size_t count = length < window ? 0 : (length - window) / op->hop + 1;
   if (!size_fits(size_max(length, size_mul(count, op->channels)), sizeof(int16_t))) {
     return quern_status_size_overflow;
   }
-  *frames = count;
+  *frame_count = count;
   return quern_status_success;
 }
 
@@ -132,7 +132,7 @@ enum quern_status quern_create_micro_frontend_stream(const struct quern_micro_fr
     return quern_status_null_pointer;
   }
   struct quern_micro_frontend_stream* created = quern_allocate(
-      1, sizeof *created + state_size(op) + 2 * op->spectrum.window_size * sizeof(int16_t));
+      1, sizeof *created + state_size(op) + 2 * op->spectrum.window_length * sizeof(int16_t));
   if (created == NULL) {
     return quern_status_out_of_memory;
   }
@@ -168,6 +168,11 @@ enum quern_status quern_get_micro_frontend_stream_push_count(
                                                 output_count);
 }
 
+enum quern_status quern_get_micro_frontend_stream_flush_count(
+    const struct quern_micro_frontend_stream* stream, size_t* output_count) {
+  return quern_get_micro_frontend_stream_push_count(stream, 0, output_count);
+}
+
 enum quern_status quern_push_micro_frontend_stream(struct quern_micro_frontend_stream* stream,
                                                    size_t input_count, const int16_t* input,
                                                    size_t output_capacity, uint16_t* output,
@@ -185,7 +190,7 @@ enum quern_status quern_push_micro_frontend_stream(struct quern_micro_frontend_s
   // Frames that start among the held samples are read from there, and the others from the input.
   const size_t held = stream->held;
   memcpy(stream->samples + held, input,
-         size_min(input_count, op->spectrum.window_size) * sizeof(int16_t));
+         size_min(input_count, op->spectrum.window_length) * sizeof(int16_t));
   size_t start = 0;
   for (size_t frame = 0; frame < frames; frame++, start += op->hop) {
     compute_frame(op, &stream->state,

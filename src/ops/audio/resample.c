@@ -108,8 +108,8 @@ enum quern_status quern_create_resample(const struct quern_resample_options* opt
   const size_t divisor = greatest_common_divisor(settings.input_rate, settings.output_rate);
   const size_t up = settings.output_rate / divisor;
   const size_t down = settings.input_rate / divisor;
-  if (size_max(up, down) > QUERN_RESAMPLE_MAX_TERM ||
-      size_max(up, down) > size_min(up, down) * QUERN_RESAMPLE_MAX_RATIO) {
+  if (size_max(up, down) > QUERN_MAX_RESAMPLE_TERM ||
+      size_max(up, down) > size_min(up, down) * QUERN_MAX_RESAMPLE_RATIO) {
     return quern_status_invalid_sample_rate;
   }
   if (settings.zero_crossings < 1 || settings.zero_crossings > 64 ||

@@ -6,7 +6,7 @@
 #include "src/ukernels/f32_polyphase/polyphase.h"
 
 // Times are counted in steps of the common rate, on which input i lies at i·up and output j at
-// j·down. QUERN_MAX_BUFFER_SIZE and QUERN_RESAMPLE_MAX_TERM keep them within 64 bits.
+// j·down. QUERN_MAX_BUFFER_SIZE and QUERN_MAX_RESAMPLE_TERM keep them within 64 bits.
 struct quern_resample {
   uint64_t up;
   uint64_t down;

@@ -16,7 +16,7 @@ struct quern_micro_spectrum {
   // A power of two, from the config's min_fft_size.
   size_t fft_size;
   // Above fft_size/2, and at most fft_size.
-  size_t window_size;
+  size_t window_length;
   // Q12.
   const int16_t* window;
   const int16_t* twiddles;

@@ -64,7 +64,7 @@ SIMD_INLINE vi32 rotate(vi32 z, const int16_t* factor) {
 SIMD_INLINE int apply_window(const struct quern_micro_spectrum* plan, const int16_t* samples, int16_t* frame) {
   const size_t size = plan->fft_size;
   const int16_t* window = plan->window;
-  const size_t last = plan->window_size - 16;
+  const size_t last = plan->window_length - 16;
   vi32 bits = vi16_mul_q12(vi16_load(samples + last), vi16_load(window + last));
   size_t i = (last + 16) / 16 * 16;
   for (; i < size; i += 16) {

@@ -56,7 +56,7 @@ SIMD_INLINE vi32 rotate(vi32 z, const int16_t* factor) {
 SIMD_INLINE int apply_window(const struct quern_micro_spectrum* plan, const int16_t* samples, int16_t* frame) {
   const size_t size = plan->fft_size;
   const int16_t* window = plan->window;
-  const size_t last = plan->window_size - 2;
+  const size_t last = plan->window_length - 2;
   vi32 bits = vi16_mul_q12(vi16_load(samples + last), vi16_load(window + last));
   size_t i = (last + 2) / 2 * 2;
   for (; i < size; i += 2) {
