@@ -10,8 +10,9 @@ load("@rules_cc//cc:defs.bzl", "cc_binary")
 cc_binary(name = "main", srcs = ["main.c"], deps = ["@quern"])
 """
 
-# These tests are of the build's wiring, so the kernels need not be fast.
-QUICK = "--per_file_copt=ukernels@-Og"
+# These tests are of the build's wiring, so neither Quern nor the JVM need optimise.
+QUICK = "--per_file_copt=.*@-Og"
+STARTUP = ["--batch", "--host_jvm_args=-XX:TieredStopAtLevel=1"]
 
 # What Bazel 7's own tools depend on.
 MODULES = [
@@ -47,13 +48,13 @@ def test_workspace(source, consumer, tmp_path):
     ]
     write(consumer / "WORKSPACE", "".join(rules))
     write(consumer / "BUILD", BUILD)
-    bazel = ["bazel", "--batch", f"--output_base={tmp_path}/output"]
+    bazel = ["bazel", *STARTUP, f"--output_base={tmp_path}/output"]
     assert run(*bazel, "run", QUICK, "//:main", cwd=consumer) == SUMS
 
 
 def test_module(source, consumer, tmp_path, bazel7):
     def bazel(*arguments):
-        startup = ["--nosystem_rc", "--batch", f"--output_base={tmp_path}/output"]
+        startup = ["--nosystem_rc", *STARTUP, f"--output_base={tmp_path}/output"]
         command = [bazel7 / "bin/bazel", *startup, *arguments]
         return run(*command, cwd=consumer, JAVA_HOME=bazel7 / "lib/jvm")
 
