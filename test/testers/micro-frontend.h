@@ -26,10 +26,10 @@ class MicroFrontendMicrokernelTester {
   QUERN_SETTER(bool, pcan, false)
 
   void TestSpectrum(const Config& config) const {
-    Random random(window_size_ + shift_);
-    std::vector<int16_t> samples(window_size_);
-    std::vector<int16_t> window(window_size_);
-    for (size_t n = 0; n < window_size_; n++) {
+    Random random(window_length_ + shift_);
+    std::vector<int16_t> samples(window_length_);
+    std::vector<int16_t> window(window_length_);
+    for (size_t n = 0; n < window_length_; n++) {
       samples[n] = static_cast<int16_t>(static_cast<int16_t>(random.Bits()) / (1 << shift_));
       window[n] = static_cast<int16_t>(random.Between(0, 4096));
     }
