@@ -198,7 +198,8 @@ TEST(MelArguments, CreateRefusals) {
   EXPECT_EQ(refusal([](auto& o) { o.struct_size = 8; }), quern_status_invalid_struct_size);
   EXPECT_EQ(refusal([](auto& o) { o.fft_size = 401; }), quern_status_unsupported_fft_size);
   EXPECT_EQ(refusal([](auto& o) { o.mel_count = 0; }), quern_status_invalid_channels);
-  EXPECT_EQ(refusal([](auto& o) { o.mel_count = QUERN_MAX_MEL_COUNT + 1; }), quern_status_invalid_channels);
+  EXPECT_EQ(refusal([](auto& o) { o.mel_count = QUERN_MAX_MEL_COUNT + 1; }),
+            quern_status_invalid_channels);
   EXPECT_EQ(refusal([](auto& o) { o.sample_rate = 0; }), quern_status_invalid_sample_rate);
   for (const float edge : {8001.0f, -8000.0f, NAN}) {
     EXPECT_EQ(refusal([=](auto& o) { o.min_frequency = edge; }),
