@@ -2,12 +2,14 @@
 #ifndef QUERN_SIMD_ISA_H
 #define QUERN_SIMD_ISA_H
 
-#if defined(__x86_64__)
+// Tests define QUERN_PORTABLE to build as for any other architecture, which has scalar kernels
+// only.
+#if defined(__x86_64__) && !defined(QUERN_PORTABLE)
 #define QUERN_ARCH_X86_64 1
 #else
 #define QUERN_ARCH_X86_64 0
 #endif
-#if defined(__aarch64__) && defined(__AARCH64EL__)
+#if defined(__aarch64__) && defined(__AARCH64EL__) && !defined(QUERN_PORTABLE)
 #define QUERN_ARCH_AARCH64 1
 #else
 #define QUERN_ARCH_AARCH64 0

@@ -10,8 +10,9 @@ load("@rules_cc//cc:defs.bzl", "cc_binary")
 cc_binary(name = "main", srcs = ["main.c"], deps = ["@quern"])
 """
 
-# These tests are of the build's wiring, so neither Quern nor the JVM need optimise.
-QUICK = "--per_file_copt=.*@-Og"
+# These tests are of the build's wiring, so they leave out the vector kernels, which take most of
+# its time, and the JVM need not optimise.
+QUICK = "--copt=-DQUERN_PORTABLE"
 STARTUP = ["--batch", "--host_jvm_args=-XX:TieredStopAtLevel=1"]
 
 # What Bazel 7's own tools depend on.
