@@ -44,7 +44,8 @@ if(QUERN_FUZZER)
   # Coverage of the operators guides it. That of the kernels would only slow it.
   file(GLOB_RECURSE operators ${PROJECT_SOURCE_DIR}/src/ops/*.c)
   set_source_files_properties(${operators} DIRECTORY ${PROJECT_SOURCE_DIR} PROPERTIES
-    COMPILE_OPTIONS -fsanitize=fuzzer-no-link,alignment,null,object-size,pointer-overflow)
+    COMPILE_OPTIONS
+    "-gline-tables-only;-fsanitize=fuzzer-no-link,alignment,null,object-size,pointer-overflow")
   add_custom_target(fuzzer)
   add_test_program(robustness/programs/fuzzer.cc fuzzer trials)
   target_link_options(test_fuzzer PRIVATE -fsanitize=fuzzer)

@@ -30,6 +30,9 @@ def comparisons() -> dict[str, list[str]]:
 
 
 def build(names: list[str], peers: Path) -> None:
+    if "ncnn_conv2d" in names:
+        # It runs that one too, to find the faster peer.
+        names = [*names, "onednn_conv2d"]
     # A script may run one of the programs.
     scripts = [path.read_text() for path in FOLDER.glob("*.py") if path.stem in names]
     programs = [path.stem for path in FOLDER.glob("*.cc")]

@@ -71,8 +71,12 @@ def commands(peers: Path, llvm: str, paths: list[str]) -> list[Command]:
     # The package is checked where it is built, beside the stub of its extension module.
     typed = ["build/site/quern", *files("*.py", ":!python", ":!test")]
     starlark = files("*.bazel", "*.bzl", "WORKSPACE", ":!third_party/stand_ins")
+    # These two ISAs share the others' templates, so two families are enough for their vocabulary.
+    repeats = {*files("*-sse41.c", "*-avx2.c")} - {*files("*/u8_resize-*.c", "*/i16_micro_*.c")}
     sources = [
-        name for name in files("*.cc") + files("*.c") if name.startswith(tuple(paths or [""]))
+        name
+        for name in files("*.cc") + files("*.c")
+        if name.startswith(tuple(paths or [""])) and name not in repeats
     ]
     return [
         [*python, "-m", "mypy", "--strict", *typed],

@@ -120,10 +120,11 @@ build_tests() {
 }
 
 # build_sanitized TARGET. UBSan's checks of pointers would keep the kernels' arrays out of registers,
-# and multiply the build's time by ten. So test/CMakeLists.txt gives them to the operators alone.
+# and multiply the build's time by ten. So test/CMakeLists.txt gives them, and line tables, to
+# the operators alone.
 build_sanitized() {
   local checks=("-fsanitize=address,undefined,float-cast-overflow" -fno-sanitize-recover=all
-    "-fno-sanitize=alignment,null,object-size,pointer-overflow,vptr" -gline-tables-only)
+    "-fno-sanitize=alignment,null,object-size,pointer-overflow,vptr")
   build_tests sanitizers clang "${checks[*]}" "$1" -DQUERN_FUZZER=ON
 }
 

@@ -58,7 +58,7 @@ TEST(F32_DWCONV_AVX512_P7, taps) {
 TEST(F32_DWCONV_AVX512_P7, sliding) {
   QUERN_CONFIG_OR_SKIP(f32_dwconv, "quern_f32_dwconv_ukernel__avx512_p7", "avx512");
   for (size_t taps = 0; taps < 3; taps++) {
-    for (size_t columns : {1, 2, 3, 57}) {
+    for (size_t columns : {1, 2, 3, 15}) {
       auto tester = WindowMicrokernelTester(Window::f32_dwconv).images(2).rows(3).columns(columns).channels(33);
       tester.tap_rows(taps == 0 ? 2 : 3).tap_columns(taps == 1 ? 2 : 3).Test(*config);
       tester.stride(2).Test(*config);
@@ -124,7 +124,7 @@ TEST(F32_DWCONV_AVX2_P7, taps) {
 TEST(F32_DWCONV_AVX2_P7, sliding) {
   QUERN_CONFIG_OR_SKIP(f32_dwconv, "quern_f32_dwconv_ukernel__avx2_p7", "avx2");
   for (size_t taps = 0; taps < 3; taps++) {
-    for (size_t columns : {1, 2, 3, 57}) {
+    for (size_t columns : {1, 2, 3, 15}) {
       auto tester = WindowMicrokernelTester(Window::f32_dwconv).images(2).rows(3).columns(columns).channels(17);
       tester.tap_rows(taps == 0 ? 2 : 3).tap_columns(taps == 1 ? 2 : 3).Test(*config);
       tester.stride(2).Test(*config);
@@ -190,7 +190,7 @@ TEST(F32_DWCONV_SSE41_P4, taps) {
 TEST(F32_DWCONV_SSE41_P4, sliding) {
   QUERN_CONFIG_OR_SKIP(f32_dwconv, "quern_f32_dwconv_ukernel__sse41_p4", "sse41");
   for (size_t taps = 0; taps < 3; taps++) {
-    for (size_t columns : {1, 2, 3, 57}) {
+    for (size_t columns : {1, 2, 3, 15}) {
       auto tester = WindowMicrokernelTester(Window::f32_dwconv).images(2).rows(3).columns(columns).channels(9);
       tester.tap_rows(taps == 0 ? 2 : 3).tap_columns(taps == 1 ? 2 : 3).Test(*config);
       tester.stride(2).Test(*config);
@@ -256,7 +256,7 @@ TEST(F32_DWCONV_NEON_P7, taps) {
 TEST(F32_DWCONV_NEON_P7, sliding) {
   QUERN_CONFIG_OR_SKIP(f32_dwconv, "quern_f32_dwconv_ukernel__neon_p7", "neon");
   for (size_t taps = 0; taps < 3; taps++) {
-    for (size_t columns : {1, 2, 3, 57}) {
+    for (size_t columns : {1, 2, 3, 15}) {
       auto tester = WindowMicrokernelTester(Window::f32_dwconv).images(2).rows(3).columns(columns).channels(9);
       tester.tap_rows(taps == 0 ? 2 : 3).tap_columns(taps == 1 ? 2 : 3).Test(*config);
       tester.stride(2).Test(*config);
@@ -322,7 +322,7 @@ TEST(F32_DWCONV_SCALAR_P4, taps) {
 TEST(F32_DWCONV_SCALAR_P4, sliding) {
   QUERN_CONFIG_OR_SKIP(f32_dwconv, "quern_f32_dwconv_ukernel__scalar_p4", "scalar");
   for (size_t taps = 0; taps < 3; taps++) {
-    for (size_t columns : {1, 2, 3, 57}) {
+    for (size_t columns : {1, 2, 3, 15}) {
       auto tester = WindowMicrokernelTester(Window::f32_dwconv).images(2).rows(3).columns(columns).channels(3);
       tester.tap_rows(taps == 0 ? 2 : 3).tap_columns(taps == 1 ? 2 : 3).Test(*config);
       tester.stride(2).Test(*config);

@@ -2,10 +2,17 @@
 
 import sys
 
+import nanobind
+import numpy
 import pytest
 from commands import SUMS, run
 
 BUILD_FOLDER = "build-dir=build/wheel"
+# pip's isolated build has these headers at a new path each time, which would defeat ccache.
+STABLE_HEADERS = [
+    f"--config-settings=cmake.define.nanobind_DIR={nanobind.cmake_dir()}",
+    f"--config-settings=cmake.define.Python_NumPy_INCLUDE_DIR={numpy.get_include()}",
+]
 
 
 @pytest.fixture
@@ -14,7 +21,8 @@ def check_install(tmp_path, consumer):
         python = tmp_path / "venv/bin/python"
         run(sys.executable, "-m", "venv", "--without-pip", tmp_path / "venv")
         pip = [sys.executable, "-m", "pip", "--python", python]
-        run(*pip, "install", "--no-compile", "--config-settings", BUILD_FOLDER, requirement)
+        settings = [f"--config-settings={BUILD_FOLDER}", *STABLE_HEADERS]
+        run(*pip, "install", "--no-compile", *settings, requirement)
         assert run(python, "main.py", cwd=consumer) == SUMS
         assert "quern_f32_gemm_ukernel__" in run(python, "-m", "quern", cwd=consumer)
         (package,) = tmp_path.glob("venv/lib/*/site-packages/quern")

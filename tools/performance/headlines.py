@@ -28,11 +28,12 @@ def span(ratios: list[float]) -> str:
 
 
 def rewrite(readme: str, tables: dict[str, list[Row]], cpu: str, isa: str) -> str:
+    label = isa.upper().replace("512", "-512")
     lines = ["| Work | Peer | Quern's speed over the peer's |", "|---|---|--:|"]
     for work, name, pattern in HEADLINES:
         ratios: dict[str, list[float]] = {}
         for row in tables.get(name, []):
-            if re.search(pattern.format(isa=isa), f"{row.work} | {row.peer}"):
+            if re.search(pattern.format(isa=label), f"{row.work} | {row.peer}"):
                 ratios.setdefault(row.peer, []).append(row.speedup)
         if name in tables and not ratios:
             print(f"  No row of {name} matches the headline: {work}")

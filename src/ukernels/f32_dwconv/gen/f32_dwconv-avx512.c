@@ -855,7 +855,6 @@ SIMD_TARGET static void slide_2x1(const struct quern_window_region* region, size
     in += step;
 
     for (size_t left = pixels, at = output + c; left != 0; left--, at += output_step) {
-      simd_prefetch_to_l2((uintptr_t)in + 2 * row_step * sizeof(float));
       simd_prefetch_to_l2((uintptr_t)(out + at) + 1 * output_row_step * sizeof(float));
       const vf32 next0 = vf32_load(in + 0 * row_step);
       const vf32 next1 = vf32_load(in + 1 * row_step);
@@ -914,7 +913,6 @@ SIMD_TARGET static void slide_3x1(const struct quern_window_region* region, size
     in += step;
 
     for (size_t left = pixels, at = output + c; left != 0; left--, at += output_step) {
-      simd_prefetch_to_l2((uintptr_t)in + 3 * row_step * sizeof(float));
       simd_prefetch_to_l2((uintptr_t)(out + at) + 1 * output_row_step * sizeof(float));
       const vf32 next0 = vf32_load(in + 0 * row_step);
       const vf32 next1 = vf32_load(in + 1 * row_step);
@@ -1089,9 +1087,7 @@ SIMD_TARGET static void slide_3x2(const struct quern_window_region* region, size
     in += step;
 
     for (size_t left = pixels, at = output + c; left != 0; left--, at += output_step) {
-      simd_prefetch_to_l2((uintptr_t)in + 4 * row_step * sizeof(float));
       simd_prefetch_to_l2((uintptr_t)(out + at) + 2 * output_row_step * sizeof(float));
-      simd_prefetch_to_l2((uintptr_t)in + 5 * row_step * sizeof(float));
       simd_prefetch_to_l2((uintptr_t)(out + at) + 3 * output_row_step * sizeof(float));
       const vf32 next0 = vf32_load(in + 0 * row_step);
       const vf32 next1 = vf32_load(in + 1 * row_step);
@@ -1152,9 +1148,9 @@ static void quern_f32_dwconv_ukernel__avx512_p7(const struct quern_window_region
       const size_t input = image * region->images.input_step + row * region->rows.input_step;
       const size_t output = image * region->images.output_step + row * region->rows.output_step;
       // Short runs leave their cache lines in L1 for the next vector of channels.
-      for (size_t x = 0; x < region->columns.count; x += 56) {
+      for (size_t x = 0; x < region->columns.count; x += 14) {
         const size_t left = region->columns.count - x;
-        slide(region, input + x * region->columns.input_step, output + x * region->columns.output_step, left < 56 ? left : 56);
+        slide(region, input + x * region->columns.input_step, output + x * region->columns.output_step, left < 14 ? left : 14);
       }
     }
   }

@@ -1144,9 +1144,9 @@ static void quern_f32_dwconv_ukernel__neon_p7(const struct quern_window_region* 
       const size_t input = image * region->images.input_step + row * region->rows.input_step;
       const size_t output = image * region->images.output_step + row * region->rows.output_step;
       // Short runs leave their cache lines in L1 for the next vector of channels.
-      for (size_t x = 0; x < region->columns.count; x += 56) {
+      for (size_t x = 0; x < region->columns.count; x += 14) {
         const size_t left = region->columns.count - x;
-        slide(region, input + x * region->columns.input_step, output + x * region->columns.output_step, left < 56 ? left : 56);
+        slide(region, input + x * region->columns.input_step, output + x * region->columns.output_step, left < 14 ? left : 14);
       }
     }
   }
