@@ -78,6 +78,11 @@ TEST(F32_GEMM_AVX512_6X64, clamp) {
   }
 }
 
+TEST(F32_GEMM_AVX512_6X64, many_passes) {
+  QUERN_CONFIG_OR_SKIP(f32_gemm, "quern_f32_gemm_ukernel__avx512_6x64", "avx512");
+  GemmMicrokernelTester().m(61).n(129).k(7).bias(true).addend(true).Test(*config);
+}
+
 TEST(F32_GEMM_AVX512_6X64, ones_over_nan) {
   QUERN_CONFIG_OR_SKIP(f32_gemm, "quern_f32_gemm_ukernel__avx512_6x64", "avx512");
   GemmMicrokernelTester().m(7).n(65).k(588).TestOnes(*config);
@@ -158,6 +163,11 @@ TEST(F32_GEMM_AVX2_6X16, clamp) {
       GemmMicrokernelTester().m(m).n(n).k(5).bias(true).addend(true).limit(0.5f).Test(*config);
     }
   }
+}
+
+TEST(F32_GEMM_AVX2_6X16, many_passes) {
+  QUERN_CONFIG_OR_SKIP(f32_gemm, "quern_f32_gemm_ukernel__avx2_6x16", "avx2");
+  GemmMicrokernelTester().m(61).n(33).k(7).bias(true).addend(true).Test(*config);
 }
 
 TEST(F32_GEMM_AVX2_6X16, ones_over_nan) {
@@ -242,6 +252,11 @@ TEST(F32_GEMM_SSE41_4X8, clamp) {
   }
 }
 
+TEST(F32_GEMM_SSE41_4X8, many_passes) {
+  QUERN_CONFIG_OR_SKIP(f32_gemm, "quern_f32_gemm_ukernel__sse41_4x8", "sse41");
+  GemmMicrokernelTester().m(41).n(17).k(7).bias(true).addend(true).Test(*config);
+}
+
 TEST(F32_GEMM_SSE41_4X8, ones_over_nan) {
   QUERN_CONFIG_OR_SKIP(f32_gemm, "quern_f32_gemm_ukernel__sse41_4x8", "sse41");
   GemmMicrokernelTester().m(5).n(9).k(588).TestOnes(*config);
@@ -324,6 +339,11 @@ TEST(F32_GEMM_NEON_5X16, clamp) {
   }
 }
 
+TEST(F32_GEMM_NEON_5X16, many_passes) {
+  QUERN_CONFIG_OR_SKIP(f32_gemm, "quern_f32_gemm_ukernel__neon_5x16", "neon");
+  GemmMicrokernelTester().m(51).n(33).k(7).bias(true).addend(true).Test(*config);
+}
+
 TEST(F32_GEMM_NEON_5X16, ones_over_nan) {
   QUERN_CONFIG_OR_SKIP(f32_gemm, "quern_f32_gemm_ukernel__neon_5x16", "neon");
   GemmMicrokernelTester().m(6).n(17).k(588).TestOnes(*config);
@@ -404,6 +424,11 @@ TEST(F32_GEMM_SCALAR_4X2, clamp) {
       GemmMicrokernelTester().m(m).n(n).k(5).bias(true).addend(true).limit(0.5f).Test(*config);
     }
   }
+}
+
+TEST(F32_GEMM_SCALAR_4X2, many_passes) {
+  QUERN_CONFIG_OR_SKIP(f32_gemm, "quern_f32_gemm_ukernel__scalar_4x2", "scalar");
+  GemmMicrokernelTester().m(41).n(5).k(7).bias(true).addend(true).Test(*config);
 }
 
 TEST(F32_GEMM_SCALAR_4X2, ones_over_nan) {

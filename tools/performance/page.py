@@ -13,8 +13,9 @@ untimed call and about 2 ms of timed ones, and a time is the median of the turns
 warm. Work runs on one thread, with weights packed beforehand, unless its row says otherwise. Where
 the peer is a Python package, Quern is called from Python too.
 
-The ratio is the peer's time over Quern's: **below 1, Quern loses**. Times move from run to run
-more than ratios do."""
+The ratio is the peer's time over Quern's: **below 1, Quern loses**. On a virtual machine whose
+cores are shared, times can double from one run to the next, and ratios move by about a quarter. A
+row that close to its target may meet it in one run and miss it in another."""
 
 HEADER = "| Work | Peer | Quern, µs | Peer, µs | Ratio | Target |\n|---|---|--:|--:|--:|---|"
 

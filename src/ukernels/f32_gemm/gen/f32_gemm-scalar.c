@@ -502,6 +502,93 @@ SIMD_TARGET static void tile_4x2(const struct panel* panel, const float* a, floa
   vf32_store(c + 3 * c_stride + 1, sum3_1);
 }
 
+SIMD_TARGET static void steady_tile(const struct panel* panel, const float* a, float* c, uintptr_t ahead) {
+  const size_t k = panel->k, c_stride = panel->c_stride, ahead_step = panel->ahead_step;
+  const float* b = panel->b;
+  const float* a0 = a + 0 * panel->a_stride;
+  const float* a1 = a + 1 * panel->a_stride;
+  const float* a2 = a + 2 * panel->a_stride;
+  const float* a3 = a + 3 * panel->a_stride;
+  vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero();
+  vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero();
+  vf32 sum2_0 = vf32_zero(), sum2_1 = vf32_zero();
+  vf32 sum3_0 = vf32_zero(), sum3_1 = vf32_zero();
+
+  size_t i = 0;
+  for (; i < k; i++, b += 2, ahead += ahead_step) {
+    const vf32 b0 = vf32_load(b + 0);
+    const vf32 b1 = vf32_load(b + 1);
+    const vf32 splat0 = vf32_splat(a0[i]);
+    sum0_0 = vf32_madd(splat0, b0, sum0_0);
+    sum0_1 = vf32_madd(splat0, b1, sum0_1);
+    const vf32 splat1 = vf32_splat(a1[i]);
+    sum1_0 = vf32_madd(splat1, b0, sum1_0);
+    sum1_1 = vf32_madd(splat1, b1, sum1_1);
+    const vf32 splat2 = vf32_splat(a2[i]);
+    sum2_0 = vf32_madd(splat2, b0, sum2_0);
+    sum2_1 = vf32_madd(splat2, b1, sum2_1);
+    const vf32 splat3 = vf32_splat(a3[i]);
+    sum3_0 = vf32_madd(splat3, b0, sum3_0);
+    sum3_1 = vf32_madd(splat3, b1, sum3_1);
+  }
+
+  const struct quern_f32_gemm_epilogue* epilogue = panel->epilogue;
+  if (epilogue != NULL) {
+    if (epilogue->bias != NULL) {
+      const vf32 bias0 = vf32_load(epilogue->bias + 0 + 0);
+      sum0_0 = vf32_add(sum0_0, bias0);
+      sum1_0 = vf32_add(sum1_0, bias0);
+      sum2_0 = vf32_add(sum2_0, bias0);
+      sum3_0 = vf32_add(sum3_0, bias0);
+      const vf32 bias1 = vf32_load(epilogue->bias + 0 + 1);
+      sum0_1 = vf32_add(sum0_1, bias1);
+      sum1_1 = vf32_add(sum1_1, bias1);
+      sum2_1 = vf32_add(sum2_1, bias1);
+      sum3_1 = vf32_add(sum3_1, bias1);
+    }
+    if (epilogue->addend != NULL) {
+      sum0_0 = vf32_add(sum0_0, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 0));
+      sum0_1 = vf32_add(sum0_1, vf32_load(epilogue->addend + 0 * epilogue->addend_stride + 0 + 1));
+      sum1_0 = vf32_add(sum1_0, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 0));
+      sum1_1 = vf32_add(sum1_1, vf32_load(epilogue->addend + 1 * epilogue->addend_stride + 0 + 1));
+      sum2_0 = vf32_add(sum2_0, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0 + 0));
+      sum2_1 = vf32_add(sum2_1, vf32_load(epilogue->addend + 2 * epilogue->addend_stride + 0 + 1));
+      sum3_0 = vf32_add(sum3_0, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 0 + 0));
+      sum3_1 = vf32_add(sum3_1, vf32_load(epilogue->addend + 3 * epilogue->addend_stride + 0 + 1));
+    }
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+      sum0_1 = vf32_max(bound, sum0_1);
+      sum1_0 = vf32_max(bound, sum1_0);
+      sum1_1 = vf32_max(bound, sum1_1);
+      sum2_0 = vf32_max(bound, sum2_0);
+      sum2_1 = vf32_max(bound, sum2_1);
+      sum3_0 = vf32_max(bound, sum3_0);
+      sum3_1 = vf32_max(bound, sum3_1);
+    }
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+      sum0_1 = vf32_min(bound, sum0_1);
+      sum1_0 = vf32_min(bound, sum1_0);
+      sum1_1 = vf32_min(bound, sum1_1);
+      sum2_0 = vf32_min(bound, sum2_0);
+      sum2_1 = vf32_min(bound, sum2_1);
+      sum3_0 = vf32_min(bound, sum3_0);
+      sum3_1 = vf32_min(bound, sum3_1);
+    }
+  }
+  vf32_store(c + 0 * c_stride + 0, sum0_0);
+  vf32_store(c + 0 * c_stride + 1, sum0_1);
+  vf32_store(c + 1 * c_stride + 0, sum1_0);
+  vf32_store(c + 1 * c_stride + 1, sum1_1);
+  vf32_store(c + 2 * c_stride + 0, sum2_0);
+  vf32_store(c + 2 * c_stride + 1, sum2_1);
+  vf32_store(c + 3 * c_stride + 0, sum3_0);
+  vf32_store(c + 3 * c_stride + 1, sum3_1);
+}
+
 static const tile_fn tiles[4][2] = {
     {tile_1x1, tile_1x2},
     {tile_2x1, tile_2x2},
@@ -546,11 +633,12 @@ SIMD_TARGET static void quern_f32_gemm_ukernel__scalar_4x2(size_t m, size_t n, s
   if (m == 0) {
     return;
   }
-  // Each pass over a panel fetches its share of the next, unless L2 could not hold both.
+  // The last few passes over a panel each fetch a share of the next, unless L2 could not hold both.
   // Nor where a lone pass crosses a wide B that fits L2: it is likely to be there already, and the
   // fetches would compete with the loads.
+  const size_t last_rows = m < 32 ? m : 32;
   const bool resident = m <= 4 && n > 128 && k <= 98304 / n;
-  const size_t ahead_step = !resident && k <= 32768 ? 8 / ((m + 3) / 4) : 0;
+  const size_t ahead_step = !resident && k <= 32768 ? 8 / ((last_rows + 3) / 4) : 0;
   for (size_t j = 0; j < n; j += 2) {
     const size_t columns = n - j < 2 ? n - j : 2;
     const bool ragged = columns % 1 != 0;
@@ -558,7 +646,7 @@ SIMD_TARGET static void quern_f32_gemm_ukernel__scalar_4x2(size_t m, size_t n, s
     const struct quern_f32_gemm_epilogue* fused = epilogue != NULL ? &here : NULL;
     const struct panel panel = {k, a_stride, ragged ? 2 : c_stride, ahead_step, packed_b + j * k, ragged ? NULL : fused};
     uintptr_t ahead = (uintptr_t)(resident ? a : panel.b + round_to_vectors(columns) * k);
-    for (size_t i = 0, rows; i < m; i += rows, ahead += ahead_step * k) {
+    for (size_t i = 0, rows; i < m; i += rows) {
       rows = next_tile_rows(m - i);
       if (epilogue != NULL) {
         here = *epilogue;
@@ -566,7 +654,10 @@ SIMD_TARGET static void quern_f32_gemm_ukernel__scalar_4x2(size_t m, size_t n, s
         here.addend = here.addend != NULL ? here.addend + i * here.addend_stride + j : NULL;
       }
       float sums[8];
-      tiles[rows - 1][(columns - 1) / 1](&panel, a + i * a_stride, ragged ? sums : c + i * c_stride + j, ahead);
+      const bool steady = m - i > last_rows;
+      const tile_fn function = steady && columns == 2 ? steady_tile : tiles[rows - 1][(columns - 1) / 1];
+      function(&panel, a + i * a_stride, ragged ? sums : c + i * c_stride + j, ahead);
+      ahead += steady ? 0 : ahead_step * k;
       if (ragged) {
         store_ragged(rows, columns, sums, c + i * c_stride + j, c_stride, fused);
       }
