@@ -49,7 +49,11 @@ def build(names: list[str], peers: Path) -> None:
 
 def measure(command: list[str]) -> list[page.Row] | None:
     """The rows that a comparison prints, shown as they come. None if it fails."""
-    environment = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+    environment = os.environ | {
+        "PYTHONPATH": os.pathsep.join(["bench/support", *sys.path[1:]]),
+        "OMP_NUM_THREADS": "1",
+        "OPENBLAS_NUM_THREADS": "1",
+    }
     rows = []
     with subprocess.Popen(
         ["stdbuf", "--output=L", *command],

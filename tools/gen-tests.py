@@ -36,9 +36,9 @@ def generate() -> outputs.Outputs:
         files[f"test/gen/{family.name}.cc"] = banner + test_file(family)
         if family.benchmark:
             benchmark = render("tools/codegen/benchmark.cc.j2", family=family)
-            files[f"bench/gen/{family.name}.cc"] = banner + benchmark
+            files[f"bench/ukernels/gen/{family.name}.cc"] = banner + benchmark
     return files
 
 
 if __name__ == "__main__":
-    outputs.run(__doc__, generate, owned=["test/gen/*", "bench/gen/*"])
+    outputs.run(__doc__, generate, owned=["test/gen/*", "bench/ukernels/gen/*"])

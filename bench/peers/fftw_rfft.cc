@@ -4,7 +4,7 @@
 #include <iterator>
 #include <string>
 
-#include "bench/peers/compare.h"
+#include "bench/support/compare.h"
 #include "bench/support/spectrum.h"
 
 namespace quern::bench {

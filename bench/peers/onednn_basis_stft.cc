@@ -4,8 +4,8 @@
 #include <cstring>
 #include <oneapi/dnnl/dnnl.hpp>
 
-#include "bench/peers/compare.h"
 #include "bench/support/basis-stft.h"
+#include "bench/support/compare.h"
 
 #if defined(__x86_64__)
 #include <immintrin.h>

@@ -6,9 +6,8 @@
 #include <cmath>
 #include <dnnl.hpp>
 
-#include "bench/peers/compare.h"
+#include "bench/support/compare.h"
 #include "bench/support/conv2d.h"
-#include "quern/pthreadpool.h"
 #include "src/init/dispatch.h"
 
 namespace quern::bench {
@@ -89,15 +88,6 @@ void CompareAtAvx2() {
   Require(waitpid(child, &status, 0) == child && status == 0, "the AVX2 comparison failed");
 }
 
-void CompareThreads(const ConvShape& shape) {
-  Convolution convolution(shape, quern_conv2d_algorithm_auto, 2);
-  pthreadpool_t pool = pthreadpool_create(2);
-  const quern_threads threads = quern_pthreadpool_threads(pool);
-  const auto times = TimeInTurns({[&] { convolution.Run(&threads); }, [&] { convolution.Run(); }});
-  pthreadpool_destroy(pool);
-  Report(shape.Name() + ", two threads", "Quern, one thread", times[0], times[1], 1.7);
-}
-
 void CompareAll() {
   if (std::string(quern_get_isa_name()) == "avx512") {
     CompareAtAvx2();
@@ -125,8 +115,6 @@ void CompareAll() {
                                                                  {120, 120, 28, 5, 1, 120}}) {
     Compare(shape, 0);
   }
-  CompareThreads(kTenShapes[1]);
-  CompareThreads(kTenShapes[2]);
 }
 
 }  // namespace

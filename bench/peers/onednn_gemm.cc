@@ -2,8 +2,8 @@
 // primitive with reordered weights.
 #include <dnnl.hpp>
 
-#include "bench/peers/compare.h"
 #include "bench/support/buffer.h"
+#include "bench/support/compare.h"
 #include "quern.h"
 
 namespace quern::bench {

@@ -1,7 +1,7 @@
 // Conversions between u8 and f32, beside Mat::convertTo, which OpenCV's Python package lacks.
 #include <opencv2/core.hpp>
 
-#include "bench/peers/compare.h"
+#include "bench/support/compare.h"
 #include "quern/convert.h"
 
 namespace quern::bench {

@@ -1,9 +1,6 @@
-"""The resampler against SciPy, the microfrontend against pymicro-features, and both for an hour."""
+"""The resampler against SciPy, and the microfrontend against pymicro-features."""
 
-import os
-import wave
 from functools import partial
-from pathlib import Path
 
 import micro_features_cpp as pymicro  # type: ignore[import-not-found, unused-ignore]
 import numpy as np
@@ -12,6 +9,7 @@ from scipy.signal import resample_poly
 import quern
 from compare import report, time_in_turns
 from quern.typing import Array
+from samples import read_speech
 
 
 def compare_resampling(
@@ -50,50 +48,13 @@ def compare_micro_frontend(speech: Array) -> None:
     report(f"{work} in 10 ms chunks", "pymicro-features", chunked, peer, 4)
 
 
-def resident_bytes() -> int:
-    return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
-
-
-def compare_hour_with_minute(
-    name: str,
-    old: quern.MicroFrontend | quern.Resampler,
-    young: quern.MicroFrontend | quern.Resampler,
-    second: Array,
-) -> None:
-    """Times 10 ms pushes into a stream that is an hour old, and into one that is reset instead."""
-    chunks = list(second.reshape(100, -1))
-
-    def push(stream: quern.MicroFrontend | quern.Resampler, seconds: int) -> None:
-        for _ in range(seconds):
-            for chunk in chunks:
-                stream.process(chunk)
-
-    def first_minute() -> None:
-        young.reset()
-        push(young, 60)
-
-    push(old, 60)
-    before = resident_bytes()
-    push(old, 59 * 60)
-    growth = (resident_bytes() - before) // 1024
-    late, early = time_in_turns([lambda: push(old, 60), first_minute])
-    work = f"{name}, a minute streamed after an hour (memory grew by {growth} KiB)"
-    report(work, "Its first minute", late, early)
-
-
 def main() -> None:
-    with wave.open(str(Path(__file__).parents[2] / "examples/data/speech.wav")) as file:
-        speech = np.frombuffer(file.readframes(file.getnframes()), "<i2")
+    speech = read_speech()
     compare_resampling(speech, 48000, 16000, 5)
     compare_resampling(speech, 44100, 16000, 5)
     compare_resampling(speech, 8000, 16000, None)
     compare_resampling(speech, 16000, 48000, None)
     compare_micro_frontend(speech)
-    frontend = partial(quern.MicroFrontend, "microwakeword")
-    compare_hour_with_minute("Microfrontend", frontend(), frontend(), speech[:16000])
-    resampler = partial(quern.Resampler, 44100, 16000)
-    second = quern.resample(speech[:16000] / np.float32(32768), 16000, 44100)
-    compare_hour_with_minute("Resampling 44.1 to 16 kHz", resampler(), resampler(), second)
 
 
 if __name__ == "__main__":

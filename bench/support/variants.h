@@ -16,6 +16,18 @@ inline void SetRate(benchmark::State& state, const char* unit, double amount) {
   state.counters[unit] = benchmark::Counter(amount, benchmark::Counter::kIsIterationInvariantRate);
 }
 
+// Times `run`, which returns a status and does `amount` of work.
+template <typename Run>
+void TimeOperator(benchmark::State& state, const char* unit, size_t amount, Run run) {
+  for ([[maybe_unused]] auto _ : state) {
+    if (const quern_status status = run(); status != quern_status_success) {
+      state.SkipWithError(quern_status_string(status));
+      break;
+    }
+  }
+  SetRate(state, unit, static_cast<double>(amount));
+}
+
 // For operators: registers "<name>/<isa>", which runs `function` with dispatch capped at that ISA.
 template <typename Function>
 void RegisterOnEveryIsa(const std::string& name, const Function& function) {

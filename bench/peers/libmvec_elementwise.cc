@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <string>
 
-#include "bench/peers/compare.h"
 #include "bench/support/buffer.h"
+#include "bench/support/compare.h"
 #include "quern.h"
 #include "src/init/dispatch.h"
 

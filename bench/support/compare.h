@@ -1,7 +1,7 @@
 // Times Quern and its peers in turns, in one run, and prints rows of the performance table.
 // compare.py does the same for the peers that are Python packages.
-#ifndef QUERN_BENCH_PEERS_COMPARE_H
-#define QUERN_BENCH_PEERS_COMPARE_H
+#ifndef QUERN_BENCH_SUPPORT_COMPARE_H
+#define QUERN_BENCH_SUPPORT_COMPARE_H
 
 #include <algorithm>
 #include <chrono>

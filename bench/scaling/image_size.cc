@@ -3,7 +3,7 @@
 // workspace, which here holds the resize's weights too, is all the memory that they take.
 #include <memory>
 
-#include "bench/peers/compare.h"
+#include "bench/support/compare.h"
 #include "quern.h"
 
 namespace quern::bench {

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "bench/peers/compare.h"
+#include "bench/support/compare.h"
 #include "bench/support/spectrum.h"
 
 namespace quern::bench {
