@@ -2,22 +2,18 @@
 """Generates the kernels, the dispatch lists, the umbrella header and the docs' kernel table."""
 
 from codegen import outputs
-from codegen.manifest import Family, Isa, load_families, load_isas
+from codegen.formatting import format_c
+from codegen.manifest import Family, Variant, load_families, load_isas
 from codegen.templates import render
 
 # Adapters need a library that Quern does not.
 OUTSIDE_UMBRELLA = {"pthreadpool.h"}
 
 
-def kernel_file(family: Family, isa: Isa) -> str:
-    bodies = []
-    rendered: set[str] = set()
-    for variant in family.variants:
-        if variant.isa == isa:
-            first = variant.template not in rendered
-            bodies.append(render(variant.template, first=first, **variant.context))
-            rendered.add(variant.template)
-    return render("tools/codegen/kernel.c.j2", family=family, isa=isa, bodies=bodies)
+def kernel_file(family: Family, variant: Variant) -> str:
+    """Each variant has a file of its own, so that no name in a template can collide."""
+    body = render(variant.template, first=True, **variant.context)
+    return render("tools/codegen/kernel.c.j2", family=family, isa=variant.isa, body=body)
 
 
 def generate() -> outputs.Outputs:
@@ -27,9 +23,10 @@ def generate() -> outputs.Outputs:
     for family in families:
         banner = outputs.banner(family.manifest)
         stem = f"{family.folder}/gen/{family.name}"
-        for isa in isas:
-            files[f"{stem}-{isa.name}.c"] = banner + kernel_file(family, isa)
+        for variant in family.variants:
+            files[f"{stem}-{variant.label}.c"] = banner + kernel_file(family, variant)
         files[f"{stem}-variants.c"] = banner + render("tools/codegen/variants.c.j2", family=family)
+    files = format_c(files)
     listing = render("tools/codegen/families.h.j2", families=families)
     files["src/ukernels/gen/families.h"] = outputs.banner("the manifests") + listing
     files["docs/kernels.md"] = render("tools/codegen/kernels.md.j2", families=families, isas=isas)

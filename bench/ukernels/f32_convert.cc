@@ -1,6 +1,6 @@
 #include "bench/support/buffer.h"
 #include "bench/support/variants.h"
-#include "src/ukernels/f32_convert/convert.h"
+#include "src/ukernels/elementwise/f32_convert/convert.h"
 
 namespace quern::bench {
 namespace {

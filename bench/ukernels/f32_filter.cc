@@ -1,6 +1,6 @@
 #include "bench/support/buffer.h"
 #include "bench/support/variants.h"
-#include "src/ukernels/f32_filter/filter.h"
+#include "src/ukernels/image/f32_filter/filter.h"
 
 namespace quern::bench {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "bench/support/buffer.h"
 #include "bench/support/variants.h"
-#include "src/ukernels/f32_mel/mel.h"
+#include "src/ukernels/audio/f32_mel/mel.h"
 
 namespace quern::bench {
 namespace {

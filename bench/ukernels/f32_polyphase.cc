@@ -1,6 +1,6 @@
 #include "bench/support/buffer.h"
 #include "bench/support/variants.h"
-#include "src/ukernels/f32_polyphase/polyphase.h"
+#include "src/ukernels/audio/f32_polyphase/polyphase.h"
 
 namespace quern::bench {
 namespace {

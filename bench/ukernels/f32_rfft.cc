@@ -1,6 +1,6 @@
 #include "bench/support/buffer.h"
 #include "bench/support/variants.h"
-#include "src/ukernels/f32_rfft/rfft.h"
+#include "src/ukernels/audio/f32_rfft/rfft.h"
 
 namespace quern::bench {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "bench/support/buffer.h"
 #include "bench/support/variants.h"
-#include "src/ukernels/f32_winograd/winograd.h"
+#include "src/ukernels/matmul/f32_winograd/winograd.h"
 
 namespace quern::bench {
 namespace {

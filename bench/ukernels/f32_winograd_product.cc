@@ -1,6 +1,6 @@
 #include "bench/support/buffer.h"
 #include "bench/support/variants.h"
-#include "src/ukernels/f32_winograd_product/product.h"
+#include "src/ukernels/matmul/f32_winograd_product/product.h"
 
 namespace quern::bench {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "bench/support/buffer.h"
 #include "bench/support/variants.h"
-#include "src/ukernels/i16_micro_frontend/stages.h"
+#include "src/ukernels/audio/i16_micro_frontend/stages.h"
 
 namespace quern::bench {
 namespace {

@@ -1,4 +1,4 @@
-#include "src/ukernels/interleave/interleave.h"
+#include "src/ukernels/image/interleave/interleave.h"
 
 #include "bench/support/buffer.h"
 #include "bench/support/variants.h"

@@ -1,6 +1,6 @@
 #include "bench/support/buffer.h"
 #include "bench/support/variants.h"
-#include "src/ukernels/u8_resize/resize.h"
+#include "src/ukernels/image/u8_resize/resize.h"
 
 namespace quern::bench {
 namespace {

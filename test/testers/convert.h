@@ -5,7 +5,7 @@
 
 #include <vector>
 
-#include "src/ukernels/f32_convert/convert.h"
+#include "src/ukernels/elementwise/f32_convert/convert.h"
 #include "test/references/convert.h"
 #include "test/support/guarded-buffer.h"
 #include "test/support/setter.h"

@@ -5,7 +5,7 @@
 
 #include <vector>
 
-#include "src/ukernels/f32_filter/filter.h"
+#include "src/ukernels/image/f32_filter/filter.h"
 #include "test/references/convert.h"
 #include "test/support/guarded-buffer.h"
 #include "test/support/setter.h"

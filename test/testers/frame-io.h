@@ -5,7 +5,7 @@
 
 #include <cmath>
 
-#include "src/ukernels/f32_frame_io/frame-io.h"
+#include "src/ukernels/audio/f32_frame_io/frame-io.h"
 #include "test/support/floats.h"
 #include "test/support/guarded-buffer.h"
 #include "test/support/random.h"

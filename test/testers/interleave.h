@@ -5,7 +5,7 @@
 
 #include <vector>
 
-#include "src/ukernels/interleave/interleave.h"
+#include "src/ukernels/image/interleave/interleave.h"
 #include "test/support/guarded-buffer.h"
 #include "test/support/random.h"
 #include "test/support/setter.h"

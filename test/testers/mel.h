@@ -7,7 +7,7 @@
 #include <cmath>
 #include <vector>
 
-#include "src/ukernels/f32_mel/mel.h"
+#include "src/ukernels/audio/f32_mel/mel.h"
 #include "test/support/guarded-buffer.h"
 #include "test/support/random.h"
 #include "test/support/setter.h"

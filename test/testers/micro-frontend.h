@@ -5,7 +5,7 @@
 
 #include <vector>
 
-#include "src/ukernels/i16_micro_frontend/stages.h"
+#include "src/ukernels/audio/i16_micro_frontend/stages.h"
 #include "test/references/micro-frontend.h"
 #include "test/support/guarded-buffer.h"
 #include "test/support/random.h"

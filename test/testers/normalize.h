@@ -5,7 +5,7 @@
 
 #include <vector>
 
-#include "src/ukernels/u8_normalize/normalize.h"
+#include "src/ukernels/image/u8_normalize/normalize.h"
 #include "test/references/resize.h"
 #include "test/support/guarded-buffer.h"
 #include "test/support/random.h"

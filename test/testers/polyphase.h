@@ -6,7 +6,7 @@
 #include <cmath>
 #include <vector>
 
-#include "src/ukernels/f32_polyphase/polyphase.h"
+#include "src/ukernels/audio/f32_polyphase/polyphase.h"
 #include "test/support/guarded-buffer.h"
 #include "test/support/random.h"
 #include "test/support/setter.h"

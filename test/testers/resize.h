@@ -5,7 +5,7 @@
 
 #include <vector>
 
-#include "src/ukernels/u8_resize/resize.h"
+#include "src/ukernels/image/u8_resize/resize.h"
 #include "test/references/resize.h"
 #include "test/support/guarded-buffer.h"
 #include "test/support/random.h"

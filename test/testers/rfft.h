@@ -5,7 +5,7 @@
 
 #include <vector>
 
-#include "src/ukernels/f32_rfft/rfft.h"
+#include "src/ukernels/audio/f32_rfft/rfft.h"
 #include "test/references/spectrum.h"
 #include "test/support/floats.h"
 #include "test/support/guarded-buffer.h"

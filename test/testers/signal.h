@@ -8,7 +8,7 @@
 #include <numeric>
 #include <vector>
 
-#include "src/ukernels/f32_signal/signal.h"
+#include "src/ukernels/audio/f32_signal/signal.h"
 #include "test/support/floats.h"
 #include "test/support/guarded-buffer.h"
 #include "test/support/random.h"

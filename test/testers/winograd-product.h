@@ -3,7 +3,7 @@
 
 #include <gtest/gtest.h>
 
-#include "src/ukernels/f32_winograd_product/product.h"
+#include "src/ukernels/matmul/f32_winograd_product/product.h"
 #include "test/references/winograd.h"
 #include "test/support/guarded-buffer.h"
 #include "test/support/random.h"

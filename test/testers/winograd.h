@@ -7,7 +7,7 @@
 #include <cmath>
 #include <vector>
 
-#include "src/ukernels/f32_winograd/winograd.h"
+#include "src/ukernels/matmul/f32_winograd/winograd.h"
 #include "test/references/winograd.h"
 #include "test/support/guarded-buffer.h"
 #include "test/support/random.h"

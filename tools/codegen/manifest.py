@@ -1,6 +1,5 @@
 """Reads the families' kernel.toml files."""
 
-import re
 import sys
 import tomllib
 from dataclasses import dataclass
@@ -15,6 +14,8 @@ class Isa:
     name: str
     lanes: int
     registers: int
+    vocabulary: str
+    capabilities: tuple[str, ...]
 
     @property
     def guard(self) -> str:
@@ -53,7 +54,12 @@ class Variant:
         target = "SIMD_TARGET"
         if self.extensions:
             target = f'__attribute__((target(SIMD_FEATURES ",{",".join(self.extensions)}")))'
+        targets = _load_targets()
+        added = [targets["extensions"][name].get("capabilities", []) for name in self.extensions]
+        capabilities = set(self.isa.capabilities).union(*added)
         return {
+            "has": {name: name in capabilities for name in targets["capabilities"]},
+            "vocabulary": self.isa.vocabulary,
             "family": self.family,
             "name": self.name,
             "label": self.label,
@@ -70,15 +76,12 @@ class Variant:
 @dataclass(frozen=True)
 class Family:
     name: str
+    folder: str
     summary: str
     header: str
     tester: str
     benchmark: str | None
     variants: list[Variant]
-
-    @property
-    def folder(self) -> str:
-        return f"src/ukernels/{self.name}"
 
     @property
     def manifest(self) -> str:
@@ -89,18 +92,26 @@ class Family:
         return self.header.startswith("quern/")
 
 
+def _load_targets() -> dict[str, Any]:
+    return tomllib.loads((ROOT / "src/simd/targets.toml").read_text("utf-8"))
+
+
 def load_isas() -> dict[str, Isa]:
-    """An ISA is a header in src/simd that states its lanes and registers."""
-    isas = {}
-    for header in sorted((ROOT / "src/simd").glob("*.h")):
-        sizes = dict(re.findall(r"#define SIMD_(LANES|REGISTERS) (\d+)", header.read_text("utf-8")))
-        if sizes:
-            isas[header.stem] = Isa(header.stem, int(sizes["LANES"]), int(sizes["REGISTERS"]))
-    return isas
+    return {
+        name: Isa(
+            name,
+            entry["lanes"],
+            entry["registers"],
+            f"src/simd/{entry['vocabulary']}",
+            tuple(entry.get("capabilities", [])),
+        )
+        for name, entry in _load_targets()["isas"].items()
+    }
 
 
 def _load_family(path: Path, isas: dict[str, Isa]) -> Family:
     name = path.parent.name
+    folder = path.parent.relative_to(ROOT).as_posix()
     manifest = tomllib.loads(path.read_text("utf-8"))
     variants = []
     for entry in manifest["variants"]:
@@ -108,15 +119,12 @@ def _load_family(path: Path, isas: dict[str, Isa]) -> Family:
         isa = isas[parameters.pop("isa")]
         tile = parameters.pop("tile_name").format(**parameters)
         template = parameters.pop("template")
-        if "/" not in template:
-            template = f"{name}/{template}"
+        template = f"src/ukernels/{template}" if "/" in template else f"{folder}/{template}"
         extensions = parameters.pop("extensions", [])
-        variants.append(
-            Variant(name, isa, tile, f"src/ukernels/{template}", extensions, parameters)
-        )
+        variants.append(Variant(name, isa, tile, template, extensions, parameters))
 
-    if missing := isas.keys() - {v.isa.name for v in variants if not v.extensions}:
-        raise ValueError(f"no variant for {', '.join(sorted(missing))}")
+    if variants[-1].isa.name != "scalar":
+        raise ValueError("the last variant must be scalar")
     if len({v.label for v in variants}) != len(variants):
         raise ValueError("two variants have one name")
     lanes = [v.isa.lanes for v in variants]
@@ -124,6 +132,7 @@ def _load_family(path: Path, isas: dict[str, Isa]) -> Family:
         raise ValueError("variants must come best first, so wider ISAs before narrower ones")
     return Family(
         name,
+        folder,
         manifest["summary"],
         manifest["header"],
         manifest["tester"],
@@ -135,7 +144,7 @@ def _load_family(path: Path, isas: dict[str, Isa]) -> Family:
 def load_families() -> list[Family]:
     isas = load_isas()
     families = []
-    for path in sorted(ROOT.glob("src/ukernels/*/kernel.toml")):
+    for path in sorted(ROOT.glob("src/ukernels/*/*/kernel.toml"), key=lambda path: path.parent.name):
         try:
             families.append(_load_family(path, isas))
         except KeyError as error:

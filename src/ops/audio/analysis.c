@@ -2,11 +2,11 @@
 
 #include <math.h>
 
+#include "src/base/sizes.h"
 #include "src/ops/audio/clip-buffers.h"
 #include "src/ops/common/arguments.h"
 #include "src/ops/common/memory.h"
 #include "src/ops/common/parallel.h"
-#include "src/ops/common/sizes.h"
 
 // A multiple of every ISA's lanes.
 enum { frames_per_task = 64 };

@@ -5,7 +5,7 @@
 
 #include "src/ops/audio/framing.h"
 #include "src/ops/audio/transform.h"
-#include "src/ukernels/f32_signal/signal.h"
+#include "src/ukernels/audio/f32_signal/signal.h"
 
 // Value v of frame t goes to data[t·frame_stride + v·value_stride]. One of the strides is 1.
 struct quern_features {

@@ -6,11 +6,11 @@
 #include <math.h>
 
 #include "quern/gemm-ukernel.h"
+#include "src/base/sizes.h"
 #include "src/ops/audio/clip-buffers.h"
 #include "src/ops/common/memory.h"
 #include "src/ops/common/parallel.h"
-#include "src/ops/common/sizes.h"
-#include "src/ukernels/f32_frame_io/frame-io.h"
+#include "src/ukernels/audio/f32_frame_io/frame-io.h"
 
 // A task's frames, its sums and one panel of the basis share the L2 cache.
 enum { max_block_rows = 96, max_block_columns = 512, max_slice_depth = 512 };

@@ -2,14 +2,14 @@
 #include <math.h>
 
 #include "quern/stft.h"
+#include "src/base/sizes.h"
 #include "src/ops/audio/clip-buffers.h"
 #include "src/ops/audio/framing.h"
 #include "src/ops/audio/transform.h"
 #include "src/ops/common/arguments.h"
 #include "src/ops/common/memory.h"
 #include "src/ops/common/parallel.h"
-#include "src/ops/common/sizes.h"
-#include "src/ukernels/f32_signal/signal.h"
+#include "src/ukernels/audio/f32_signal/signal.h"
 
 // The gains run on this far past a hop, so that a short hop still fills vectors.
 enum { extra_gains = 256 };

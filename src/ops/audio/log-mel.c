@@ -4,10 +4,10 @@
 #include <math.h>
 
 #include "quern/unary.h"
+#include "src/base/sizes.h"
 #include "src/ops/audio/analysis-calls.h"
 #include "src/ops/audio/mel-filters.h"
 #include "src/ops/common/arguments.h"
-#include "src/ops/common/sizes.h"
 
 // Whole vectors, and whole cache lines, on every ISA.
 enum { float_alignment = QUERN_CACHE_LINE / sizeof(float) };

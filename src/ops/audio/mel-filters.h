@@ -3,7 +3,7 @@
 #define QUERN_OPS_AUDIO_MEL_FILTERS_H
 
 #include "quern/log-mel.h"
-#include "src/ukernels/f32_mel/mel.h"
+#include "src/ukernels/audio/f32_mel/mel.h"
 
 // Checks the count, the rate, the edges, the scale and the norm.
 enum quern_status quern_check_mel_filters(const struct quern_log_mel_options* options);

@@ -1,9 +1,9 @@
 #include "src/ops/audio/micro-frontend.h"
 
+#include "src/base/sizes.h"
 #include "src/ops/audio/clip-buffers.h"
 #include "src/ops/common/memory.h"
 #include "src/ops/common/parallel.h"
-#include "src/ops/common/sizes.h"
 
 // One signal's working memory. Only the noise levels carry from one frame to the next.
 struct state {

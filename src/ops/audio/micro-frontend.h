@@ -4,7 +4,7 @@
 
 #include "quern/micro-frontend.h"
 #include "quern/vlog.h"
-#include "src/ukernels/i16_micro_frontend/stages.h"
+#include "src/ukernels/audio/i16_micro_frontend/stages.h"
 
 struct quern_micro_frontend {
   const struct quern_i16_micro_frontend_config* kernel;

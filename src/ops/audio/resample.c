@@ -2,10 +2,10 @@
 
 #include <math.h>
 
+#include "src/base/sizes.h"
 #include "src/ops/audio/clip-buffers.h"
 #include "src/ops/common/memory.h"
 #include "src/ops/common/parallel.h"
-#include "src/ops/common/sizes.h"
 
 enum { task_outputs = 8192 };
 

@@ -3,7 +3,7 @@
 #define QUERN_OPS_AUDIO_RESAMPLE_H
 
 #include "quern/resample.h"
-#include "src/ukernels/f32_polyphase/polyphase.h"
+#include "src/ukernels/audio/f32_polyphase/polyphase.h"
 
 // Times are counted in steps of the common rate, on which input i lies at i·up and output j at
 // j·down. QUERN_MAX_BUFFER_SIZE and QUERN_MAX_RESAMPLE_TERM keep them within 64 bits.

@@ -1,10 +1,10 @@
 #include "quern/fft.h"
+#include "src/base/sizes.h"
 #include "src/ops/audio/clip-buffers.h"
 #include "src/ops/audio/transform.h"
 #include "src/ops/common/arguments.h"
 #include "src/ops/common/memory.h"
 #include "src/ops/common/parallel.h"
-#include "src/ops/common/sizes.h"
 
 enum { samples_per_task = 32768 };
 

@@ -2,7 +2,7 @@
 #ifndef QUERN_OPS_AUDIO_TRANSFORM_H
 #define QUERN_OPS_AUDIO_TRANSFORM_H
 
-#include "src/ukernels/f32_rfft/rfft.h"
+#include "src/ukernels/audio/f32_rfft/rfft.h"
 
 struct quern_transform {
   struct quern_rfft_plan plan;

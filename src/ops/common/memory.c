@@ -8,7 +8,7 @@
 #include <sys/mman.h>
 #endif
 
-#include "src/ops/common/sizes.h"
+#include "src/base/sizes.h"
 
 enum { huge_page_size = 2 << 20 };
 

@@ -2,9 +2,9 @@
 
 #include <stdatomic.h>
 
+#include "src/base/sizes.h"
 #include "src/ops/common/arguments.h"
 #include "src/ops/common/memory.h"
-#include "src/ops/common/sizes.h"
 
 enum quern_status quern_size_workspace(size_t scratch_size, size_t thread_count,
                                        size_t* workspace_size) {

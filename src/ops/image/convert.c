@@ -2,13 +2,13 @@
 // Views that lie that way are used in place, and the others pass through a tile in the workspace.
 #include "quern/convert.h"
 
+#include "src/base/sizes.h"
 #include "src/ops/common/arguments.h"
 #include "src/ops/common/memory.h"
 #include "src/ops/common/parallel.h"
-#include "src/ops/common/sizes.h"
 #include "src/ops/image/footprint.h"
-#include "src/ukernels/f32_convert/convert.h"
-#include "src/ukernels/interleave/interleave.h"
+#include "src/ukernels/elementwise/f32_convert/convert.h"
+#include "src/ukernels/image/interleave/interleave.h"
 
 enum {
   // Three tiles of this many elements stay in the L1 cache.

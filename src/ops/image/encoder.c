@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "src/ops/common/sizes.h"
+#include "src/base/sizes.h"
 
 static inline void look_up(const struct quern_encoder* encoder, size_t size, size_t count,
                            const uint8_t* pixels, char* output) {

@@ -4,8 +4,8 @@
 #define QUERN_OPS_IMAGE_ENCODER_H
 
 #include "quern/preprocess.h"
-#include "src/ukernels/f32_convert/convert.h"
-#include "src/ukernels/u8_normalize/normalize.h"
+#include "src/ukernels/elementwise/f32_convert/convert.h"
+#include "src/ukernels/image/u8_normalize/normalize.h"
 
 // The floats of scratch that encoding needs.
 #define QUERN_ENCODER_TILE (16 * (size_t)QUERN_NORMALIZE_PERIOD)

@@ -3,8 +3,8 @@
 #define QUERN_OPS_IMAGE_FILTER2D_H
 
 #include "quern/filter2d.h"
-#include "src/ukernels/f32_convert/convert.h"
-#include "src/ukernels/f32_filter/filter.h"
+#include "src/ukernels/elementwise/f32_convert/convert.h"
+#include "src/ukernels/image/f32_filter/filter.h"
 
 struct quern_filter2d {
   struct quern_filter2d_options options;

@@ -1,6 +1,6 @@
 #include "src/ops/image/footprint.h"
 
-#include "src/ops/common/sizes.h"
+#include "src/base/sizes.h"
 
 enum quern_status quern_measure_view(const struct quern_view* view, const size_t sizes[3],
                                      struct quern_footprint* footprint) {

@@ -6,7 +6,7 @@
 #include "src/ops/common/arguments.h"
 #include "src/ops/image/encoder.h"
 #include "src/ops/image/resizer.h"
-#include "src/ukernels/interleave/interleave.h"
+#include "src/ukernels/image/interleave/interleave.h"
 
 // Rows are reordered this many pixels at a time: whole tiles of each kernel, whose planes stay in
 // the L1 cache.

@@ -4,7 +4,7 @@
 
 #include "quern/resize.h"
 #include "src/ops/image/scratch.h"
-#include "src/ukernels/u8_resize/resize.h"
+#include "src/ukernels/image/u8_resize/resize.h"
 
 struct quern_resize_axis {
   enum quern_interpolation interpolation;

@@ -2,8 +2,8 @@
 #ifndef QUERN_OPS_IMAGE_SCRATCH_H
 #define QUERN_OPS_IMAGE_SCRATCH_H
 
+#include "src/base/sizes.h"
 #include "src/ops/common/memory.h"
-#include "src/ops/common/sizes.h"
 
 struct quern_scratch {
   char* memory;

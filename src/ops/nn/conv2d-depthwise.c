@@ -1,5 +1,5 @@
 // Direct convolution where each channel is a group of its own.
-#include "src/ops/common/sizes.h"
+#include "src/base/sizes.h"
 #include "src/ops/nn/conv2d.h"
 
 static size_t tap_size(const struct quern_conv2d* conv) {

@@ -1,6 +1,6 @@
 // Direct convolution: a matrix product that reads the image in place, and skips taps on the
 // padding.
-#include "src/ops/common/sizes.h"
+#include "src/base/sizes.h"
 #include "src/ops/nn/conv2d.h"
 
 static size_t tap_count(const struct quern_conv2d* conv) {

@@ -1,9 +1,9 @@
 #include "src/ops/nn/conv2d.h"
 
+#include "src/base/sizes.h"
 #include "src/init/dispatch.h"
 #include "src/ops/common/arguments.h"
 #include "src/ops/common/memory.h"
-#include "src/ops/common/sizes.h"
 
 // The side of the image that is assumed when the caller expects none.
 enum { typical_size = 28 };

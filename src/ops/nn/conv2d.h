@@ -3,12 +3,12 @@
 #define QUERN_OPS_NN_CONV2D_H
 
 #include "quern/gemm-ukernel.h"
+#include "src/base/sizes.h"
 #include "src/ops/common/parallel.h"
-#include "src/ops/common/sizes.h"
 #include "src/ops/nn/conv2d-method.h"
 #include "src/ops/nn/geometry.h"
-#include "src/ukernels/f32_winograd/winograd.h"
-#include "src/ukernels/f32_winograd_product/product.h"
+#include "src/ukernels/matmul/f32_winograd/winograd.h"
+#include "src/ukernels/matmul/f32_winograd_product/product.h"
 
 struct quern_conv2d {
   struct quern_window window;

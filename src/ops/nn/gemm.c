@@ -3,10 +3,10 @@
 #include <math.h>
 
 #include "quern/gemm-ukernel.h"
+#include "src/base/sizes.h"
 #include "src/ops/common/arguments.h"
 #include "src/ops/common/memory.h"
 #include "src/ops/common/parallel.h"
-#include "src/ops/common/sizes.h"
 
 // A block of B is packed, then met by strips of A. Both stay in L2. The depth is the same on every
 // machine, since it decides the order of the sums.

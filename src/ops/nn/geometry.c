@@ -1,8 +1,8 @@
 #include "src/ops/nn/geometry.h"
 
 #include "quern/conv2d.h"
+#include "src/base/sizes.h"
 #include "src/ops/common/arguments.h"
-#include "src/ops/common/sizes.h"
 
 static enum quern_status check_axis(const struct quern_window_axis* axis) {
   if (axis->kernel == 0) {

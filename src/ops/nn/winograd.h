@@ -2,7 +2,7 @@
 #ifndef QUERN_OPS_NN_WINOGRAD_H
 #define QUERN_OPS_NN_WINOGRAD_H
 
-#include "src/ops/common/sizes.h"
+#include "src/base/sizes.h"
 #include "src/ops/nn/conv2d.h"
 
 // Along one side of a full tile.
