@@ -5,6 +5,14 @@
 SIMD_INLINE vf32 vf32_zero(void) { return vf32_splat(0.0f); }
 SIMD_INLINE vi32 vi32_zero(void) { return vi32_splat(0); }
 
+// A bf16 is the upper half of a float.
+SIMD_INLINE vf32 vf32_load_bf16(const uint16_t* p) {
+  return vf32_from_bits(vi32_shl(vi32_load_u16(p), 16));
+}
+SIMD_INLINE vf32 vf32_load_bf16_n(const uint16_t* p, size_t n) {
+  return vf32_from_bits(vi32_shl(vi32_load_u16_n(p, n), 16));
+}
+
 SIMD_INLINE vf32 vf32_abs(vf32 a) {
   return vf32_from_bits(vi32_and(vf32_bits(a), vi32_splat(0x7FFFFFFF)));
 }

@@ -80,6 +80,8 @@ SIMD_INLINE vf32 vf32_sqrt(vf32 a) { return vsqrtq_f32(a); }
 SIMD_INLINE vf32 vf32_madd(vf32 a, vf32 b, vf32 c) { return vfmaq_f32(c, a, b); }
 SIMD_INLINE vf32 vf32_nmadd(vf32 a, vf32 b, vf32 c) { return vfmsq_f32(c, a, b); }
 SIMD_INLINE vf32 vf32_msub(vf32 a, vf32 b, vf32 c) { return vfmaq_f32(vnegq_f32(c), a, b); }
+// A macro, because the intrinsic needs a constant.
+#define vf32_madd_lane(b, quad, lane, sum) vfmaq_laneq_f32(sum, b, quad, lane)
 
 SIMD_INLINE vi32 vi32_splat(uint32_t x) { return vdupq_n_u32(x); }
 SIMD_INLINE vi32 vi32_add(vi32 a, vi32 b) { return vaddq_u32(a, b); }
@@ -88,7 +90,6 @@ SIMD_INLINE vi32 vi32_mul(vi32 a, vi32 b) { return vmulq_u32(a, b); }
 SIMD_INLINE vi32 vi32_and(vi32 a, vi32 b) { return vandq_u32(a, b); }
 SIMD_INLINE vi32 vi32_or(vi32 a, vi32 b) { return vorrq_u32(a, b); }
 SIMD_INLINE vi32 vi32_xor(vi32 a, vi32 b) { return veorq_u32(a, b); }
-SIMD_INLINE vi32 vi32_min_unsigned(vi32 a, vi32 b) { return vminq_u32(a, b); }
 SIMD_INLINE vi32 vi32_max_unsigned(vi32 a, vi32 b) { return vmaxq_u32(a, b); }
 SIMD_INLINE vi32 vi32_min(vi32 a, vi32 b) {
   return simd_unsigned(vminq_s32(simd_signed(a), simd_signed(b)));

@@ -88,7 +88,6 @@ SIMD_INLINE vi32 vi32_sar(vi32 a, int count) { return (vi32)((int32_t)a >> count
 SIMD_INLINE vi32 vi32_min(vi32 a, vi32 b) { return (int32_t)a < (int32_t)b ? a : b; }
 SIMD_INLINE vi32 vi32_max(vi32 a, vi32 b) { return (int32_t)a > (int32_t)b ? a : b; }
 SIMD_INLINE vmask vi32_less(vi32 a, vi32 b) { return (int32_t)a < (int32_t)b; }
-SIMD_INLINE vi32 vi32_min_unsigned(vi32 a, vi32 b) { return a < b ? a : b; }
 SIMD_INLINE vi32 vi32_max_unsigned(vi32 a, vi32 b) { return a > b ? a : b; }
 SIMD_INLINE vmask vi32_equal(vi32 a, vi32 b) { return a == b; }
 SIMD_INLINE vi32 vi32_select(vmask m, vi32 yes, vi32 no) { return m ? yes : no; }

@@ -76,7 +76,6 @@ SIMD_INLINE vi32 vi32_or(vi32 a, vi32 b) { return _mm_or_si128(a, b); }
 SIMD_INLINE vi32 vi32_xor(vi32 a, vi32 b) { return _mm_xor_si128(a, b); }
 SIMD_INLINE vi32 vi32_min(vi32 a, vi32 b) { return _mm_min_epi32(a, b); }
 SIMD_INLINE vi32 vi32_max(vi32 a, vi32 b) { return _mm_max_epi32(a, b); }
-SIMD_INLINE vi32 vi32_min_unsigned(vi32 a, vi32 b) { return _mm_min_epu32(a, b); }
 SIMD_INLINE vi32 vi32_max_unsigned(vi32 a, vi32 b) { return _mm_max_epu32(a, b); }
 SIMD_INLINE vi32 vi32_shl(vi32 a, int count) { return _mm_slli_epi32(a, count); }
 SIMD_INLINE vi32 vi32_shr(vi32 a, int count) { return _mm_srli_epi32(a, count); }
