@@ -7,9 +7,11 @@ python=$cache/venv/bin/python
 peers=$cache/peers
 # The newest that Debian 12 offers. Its clang-tidy passes over system headers, so it is much faster.
 LLVM=22
+# The most seconds to wait for another apt.
+APT_WAIT=1200
 export PIP_DISABLE_PIP_VERSION_CHECK=1 PIP_ROOT_USER_ACTION=ignore
 
-# Each is the Debian package, and then the command or <header> that shows it on other systems.
+# Each is the Debian package, and then the command, file or <header> that shows it is there.
 BUILD_NEEDS=(g++:c++ bazel-bootstrap:bazel 'libcpuinfo-dev:<cpuinfo.h>')
 EXAMPLE_NEEDS=('libsndfile1-dev:<sndfile.h>' 'libstb-dev:<stb/stb_image.h>')
 PYTHON_NEEDS=(python3-dev:python3 python3-venv:python3 cmake:cmake ninja-build:ninja)
@@ -20,6 +22,10 @@ LINT_NEEDS=("${TEST_NEEDS[@]}" git:git clang-format:clang-format shellcheck:shel
   "clang-$LLVM:clang-$LLVM" "clang-tidy-$LLVM:clang-tidy-$LLVM")
 SANITIZER_NEEDS=("${TEST_NEEDS[@]}" clang:clang 'libclang-rt-dev:<sanitizer/asan_interface.h>')
 ABI_NEEDS=("${BUILD_NEEDS[@]}" abigail-tools:abidiff)
+BOCHS_NEEDS=(python3:python3 binutils:strip cpio:cpio genisoimage:genisoimage bochs:bochs
+  bochs-term:/usr/lib/x86_64-linux-gnu/bochs/plugins/libbx_term_gui.so
+  bochsbios:/usr/share/bochs/BIOS-bochs-latest vgabios:/usr/share/bochs/VGABIOS-lgpl-latest
+  isolinux:/usr/lib/ISOLINUX/isolinux.bin syslinux-common:/usr/lib/syslinux/modules/bios/ldlinux.c32)
 
 say() { echo "==> $*" >&2; }
 die() {
@@ -31,7 +37,9 @@ is_debian() { [[ -f /etc/debian_version ]] && command -v apt-get >/dev/null; }
 
 has() {
   local package=${1%%:*} sign=${1#*:}
-  if [[ $sign != '<'* && $sign != python3 ]]; then
+  if [[ $sign == /* ]]; then
+    [[ -e $sign ]]
+  elif [[ $sign != '<'* && $sign != python3 ]]; then
     command -v "$sign" >/dev/null
   elif is_debian; then
     [[ $(dpkg-query -Wf '${db:Status-Status}\n' "$package" 2>/dev/null) =~ (^|$'\n')installed ]]
@@ -40,6 +48,18 @@ has() {
   else
     c++ -E -x c++ - <<<"#include $sign" &>/dev/null
   fi
+}
+
+# Another apt may be running. The option waits for dpkg's lock alone: if apt-get finds the lock of
+# the package lists or of the downloads taken, it fails at once, and is run again.
+patient_apt() {
+  local deadline=$((SECONDS + APT_WAIT)) errors waiting=
+  until errors=$("$@" -qq -o "DPkg::Lock::Timeout=$APT_WAIT" 2>&1 >/dev/null); do
+    [[ $errors == *'Could not get lock'* ]] && ((SECONDS < deadline)) || die "$errors"
+    [[ $waiting ]] || say "Waiting for another apt to finish"
+    waiting=yes
+    sleep 2
+  done
 }
 
 need_packages() {
@@ -57,9 +77,40 @@ need_packages() {
   fi
   ((EUID == 0)) || as_root=(sudo)
   say "Installing with ${as_root[*]:+sudo }apt-get: ${missing[*]%%:*}"
-  "${as_root[@]}" apt-get update -qq
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
-    apt-get install -y -qq --no-install-recommends "${missing[@]%%:*}" >/dev/null
+  local apt=("${as_root[@]}" env LC_ALL=C DEBIAN_FRONTEND=noninteractive apt-get)
+  patient_apt "${apt[@]}" update
+  patient_apt "${apt[@]}" install -y --no-install-recommends "${missing[@]%%:*}"
+}
+
+# need_unpacked FOLDER ARCHITECTURE PACKAGE... unpacks Debian's packages, and installs nothing. It
+# has package lists of its own, so it needs no privilege. A PACKAGE may be one of apt's patterns.
+need_unpacked() {
+  local folder=$1 wanted=${*:3} work package
+  [[ -f $folder/wanted && $(<"$folder/wanted") == "$wanted" ]] && return
+  is_debian || die "This needs Debian, to unpack its packages: $wanted"
+  say "Unpacking Debian's $2 packages in $folder: $wanted"
+  mkdir -p "$cache"
+  work=$(mktemp -d -p "$cache")
+  local apt=(apt-get -o "APT::Architecture=$2" -o "APT::Architectures=$2"
+    -o "APT::Sandbox::User=$(id -un)" -o Dir::State::status=/dev/null
+    -o "Dir::State::Lists=$work" -o "Dir::Cache=$work")
+  patient_apt "${apt[@]}" update
+  (cd "$work" && patient_apt "${apt[@]}" download "${@:3}")
+  for package in "$work"/*.deb; do
+    dpkg-deb --extract "$package" "$work/root"
+  done
+  echo "$wanted" >"$work/root/wanted"
+  rm -rf "$folder"
+  mv "$work/root" "$folder"
+  rm -rf "$work"
+}
+
+# The kernel's package is named for its version, so it is found through the one that depends on it.
+need_bochs() {
+  [[ $(uname -m) == x86_64 ]] || die "Bochs is given this machine's libraries, so it must be x86-64"
+  need_packages "${BOCHS_NEEDS[@]}"
+  need_unpacked "$cache/bochs" amd64 busybox-static \
+    '?reverse-depends(?exact-name(linux-image-cloud-amd64))'
 }
 
 # need_python LIST [PIP_OPTION...] installs tools/requirements/LIST.txt, unless it already has.
