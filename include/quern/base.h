@@ -11,6 +11,10 @@
  * A workspace needs no alignment, and what it held before does not matter. A call that fails writes
  * nothing. Deleting NULL does nothing.
  *
+ * Inputs may overlap each other. An output or a workspace that overlaps any other buffer gives
+ * quern_status_buffers_overlap, unless the operator says that it works in place. Of a workspace,
+ * only the size that the operator asks for counts.
+ *
  * An options struct starts with its own size, so that later releases can add fields at its end.
  * Always start from quern_default_<operator>_options().
  *

@@ -40,7 +40,7 @@ QUERN_API enum quern_status quern_get_gemm_workspace_size(const struct quern_gem
                                                           size_t* workspace_size);
 
 /* A is m×k, B is k×n and C is m×n, all row-major. Any size may be 0. A stride leads from one stored
- * row to the next, and is at least a row long. C's span must not overlap A's or B's. */
+ * row to the next, and is at least a row long. C must not overlap A or B. */
 QUERN_API enum quern_status quern_run_gemm(const struct quern_gemm* op, size_t m, size_t n,
                                            size_t k, const float* a, size_t a_stride,
                                            const float* b, size_t b_stride, float* c,

@@ -7,6 +7,7 @@
 #include "src/ops/common/arguments.h"
 #include "src/ops/common/memory.h"
 #include "src/ops/common/parallel.h"
+#include "src/ops/common/scratch.h"
 
 // A multiple of every ISA's lanes.
 enum { frames_per_task = 64 };

@@ -10,6 +10,7 @@
 #include "src/ops/audio/clip-buffers.h"
 #include "src/ops/common/memory.h"
 #include "src/ops/common/parallel.h"
+#include "src/ops/common/scratch.h"
 #include "src/ukernels/audio/f32_frame_io/frame-io.h"
 
 // A task's frames, its sums and one panel of the basis share the L2 cache.

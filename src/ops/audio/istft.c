@@ -9,6 +9,7 @@
 #include "src/ops/common/arguments.h"
 #include "src/ops/common/memory.h"
 #include "src/ops/common/parallel.h"
+#include "src/ops/common/scratch.h"
 #include "src/ukernels/audio/f32_signal/signal.h"
 
 // The gains run on this far past a hop, so that a short hop still fills vectors.

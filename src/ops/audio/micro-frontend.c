@@ -4,6 +4,7 @@
 #include "src/ops/audio/clip-buffers.h"
 #include "src/ops/common/memory.h"
 #include "src/ops/common/parallel.h"
+#include "src/ops/common/scratch.h"
 
 // One signal's working memory. Only the noise levels carry from one frame to the next.
 struct state {

@@ -6,6 +6,7 @@
 #include "src/ops/audio/clip-buffers.h"
 #include "src/ops/common/memory.h"
 #include "src/ops/common/parallel.h"
+#include "src/ops/common/scratch.h"
 
 enum { task_outputs = 8192 };
 

@@ -5,6 +5,7 @@
 #include "src/ops/common/arguments.h"
 #include "src/ops/common/memory.h"
 #include "src/ops/common/parallel.h"
+#include "src/ops/common/scratch.h"
 
 enum { samples_per_task = 32768 };
 

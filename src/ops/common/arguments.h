@@ -15,6 +15,8 @@
     }                                             \
   } while (0)
 
+#define QUERN_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
 // The size of an options struct in the first release, given the field that was then its last.
 #define QUERN_SIZE_THROUGH(type, field) (offsetof(type, field) + sizeof(((type*)NULL)->field))
 

@@ -5,23 +5,7 @@
 #include "src/base/sizes.h"
 #include "src/ops/common/arguments.h"
 #include "src/ops/common/memory.h"
-
-enum quern_status quern_size_workspace(size_t scratch_size, size_t thread_count,
-                                       size_t* workspace_size) {
-  if (workspace_size == NULL) {
-    return quern_status_null_pointer;
-  }
-  if (thread_count == 0 || thread_count > QUERN_MAX_THREADS) {
-    return quern_status_invalid_threads;
-  }
-  const size_t slices = size_mul(size_round_up(scratch_size, QUERN_CACHE_LINE), thread_count);
-  const size_t size = slices == 0 ? 0 : size_add(slices, QUERN_CACHE_LINE - 1);
-  if (!size_fits(size, 1)) {
-    return quern_status_size_overflow;
-  }
-  *workspace_size = size;
-  return quern_status_success;
-}
+#include "src/ops/common/scratch.h"
 
 enum quern_status quern_prepare_workers(size_t scratch_size, void* workspace, size_t workspace_size,
                                         const struct quern_threads* threads,

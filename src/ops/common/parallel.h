@@ -14,10 +14,9 @@ struct quern_workers {
   size_t scratch_stride;
 };
 
-// The workspace that gives each of `thread_count` threads `scratch_size` bytes; 0 if they need
-// none.
-enum quern_status quern_size_workspace(size_t scratch_size, size_t thread_count,
-                                       size_t* workspace_size);
+static inline size_t quern_count_threads(const struct quern_threads* threads) {
+  return threads != NULL ? threads->count : 1;
+}
 
 // Checks a run call's threads and workspace, and shares the workspace out.
 enum quern_status quern_prepare_workers(size_t scratch_size, void* workspace, size_t workspace_size,

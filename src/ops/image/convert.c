@@ -6,6 +6,7 @@
 #include "src/ops/common/arguments.h"
 #include "src/ops/common/memory.h"
 #include "src/ops/common/parallel.h"
+#include "src/ops/common/scratch.h"
 #include "src/ops/image/footprint.h"
 #include "src/ukernels/elementwise/f32_convert/convert.h"
 #include "src/ukernels/image/interleave/interleave.h"

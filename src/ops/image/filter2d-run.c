@@ -5,9 +5,9 @@
 #include "src/ops/common/arguments.h"
 #include "src/ops/common/memory.h"
 #include "src/ops/common/parallel.h"
+#include "src/ops/common/scratch.h"
 #include "src/ops/image/filter2d.h"
 #include "src/ops/image/footprint.h"
-#include "src/ops/image/scratch.h"
 
 enum {
   // Strips are narrow enough for the rows in use to stay in the L2 cache.

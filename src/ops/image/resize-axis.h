@@ -3,7 +3,7 @@
 #define QUERN_OPS_IMAGE_RESIZE_AXIS_H
 
 #include "quern/resize.h"
-#include "src/ops/image/scratch.h"
+#include "src/ops/common/scratch.h"
 #include "src/ukernels/image/u8_resize/resize.h"
 
 struct quern_resize_axis {

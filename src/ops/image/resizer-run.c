@@ -1,6 +1,7 @@
 // Resizes in bands, from top to bottom. Rows here count from the first that is read or kept.
 #include "src/ops/common/arguments.h"
 #include "src/ops/common/parallel.h"
+#include "src/ops/common/scratch.h"
 #include "src/ops/image/resizer.h"
 
 enum { min_task_elements = 1 << 16 };

@@ -3,7 +3,9 @@
 #include "src/base/sizes.h"
 #include "src/init/dispatch.h"
 #include "src/ops/common/arguments.h"
+#include "src/ops/common/buffers.h"
 #include "src/ops/common/memory.h"
+#include "src/ops/common/scratch.h"
 
 // The side of the image that is assumed when the caller expects none.
 enum { typical_size = 28 };
@@ -149,10 +151,15 @@ enum quern_status quern_run_conv2d(const struct quern_conv2d* op, size_t batch, 
   job.output = output;
   size_t scratch_size = 0;
   QUERN_RETURN_IF_ERROR(measure(op, batch, height, width, &job.geometry, &scratch_size));
-  QUERN_RETURN_IF_ERROR(quern_check_tensors(&job.geometry, input, residual, output));
+  const size_t output_size = quern_count_outputs(&job.geometry) * sizeof(float);
+  const struct quern_span spans[] = {
+      quern_input_span(input, quern_count_inputs(&job.geometry) * sizeof(float)),
+      quern_residual_span(residual, output_size),
+      quern_output_span(output, output_size),
+  };
   struct quern_workers workers;
-  QUERN_RETURN_IF_ERROR(
-      quern_prepare_workers(scratch_size, workspace, workspace_size, threads, &workers));
+  QUERN_RETURN_IF_ERROR(quern_check_run(QUERN_COUNT_OF(spans), spans, scratch_size, workspace,
+                                        workspace_size, threads, &workers));
   if (batch != 0) {
     driver_of(op)->run(&job, &workers);
   }

@@ -5,8 +5,10 @@
 #include "quern/gemm-ukernel.h"
 #include "src/base/sizes.h"
 #include "src/ops/common/arguments.h"
+#include "src/ops/common/buffers.h"
 #include "src/ops/common/memory.h"
 #include "src/ops/common/parallel.h"
+#include "src/ops/common/scratch.h"
 
 // A block of B is packed, then met by strips of A. Both stay in L2. The depth is the same on every
 // machine, since it decides the order of the sums.
@@ -108,21 +110,19 @@ static void run_task(const void* context, size_t task, void* scratch) {
   }
 }
 
-// Describes a matrix of `rows` × `columns` once it is transposed, and gives its span in bytes.
+// Describes a matrix of `rows` × `columns` once it is transposed, and the bytes that it spans.
 static enum quern_status read_matrix(const float* data, size_t rows, size_t columns, size_t stride,
-                                     bool transposed, struct matrix* matrix, size_t* size) {
+                                     bool transposed, struct matrix* matrix,
+                                     struct quern_span* span) {
   const size_t lines = transposed ? columns : rows;
   const size_t length = transposed ? rows : columns;
-  const size_t span = lines == 0 || length == 0 ? 0 : size_add(size_mul(lines - 1, stride), length);
-  if (!size_fits(span, sizeof(float))) {
+  *span = quern_input_span(data, size_mul(length, sizeof(float)));
+  quern_repeat_span(span, lines, size_mul(stride, sizeof(float)));
+  if (!size_fits(span->size, 1)) {
     return quern_status_size_overflow;
   }
-  if (span != 0 && stride < length) {
-    return quern_status_invalid_stride;
-  }
   *matrix = (struct matrix){data, transposed ? 1 : stride, transposed ? stride : 1};
-  *size = span * sizeof(float);
-  return span != 0 && data == NULL ? quern_status_null_pointer : quern_status_success;
+  return span->size != 0 && stride < length ? quern_status_invalid_stride : quern_status_success;
 }
 
 enum quern_status quern_run_gemm(const struct quern_gemm* op, size_t m, size_t n, size_t k,
@@ -134,18 +134,14 @@ enum quern_status quern_run_gemm(const struct quern_gemm* op, size_t m, size_t n
   }
   struct gemm_job job = {.op = op, .m = m, .n = n, .k = k, .c = c, .c_stride = c_stride};
   struct matrix output;
-  size_t a_size = 0;
-  size_t b_size = 0;
-  size_t c_size = 0;
-  QUERN_RETURN_IF_ERROR(read_matrix(a, m, k, a_stride, op->options.transpose_a, &job.a, &a_size));
-  QUERN_RETURN_IF_ERROR(read_matrix(b, k, n, b_stride, op->options.transpose_b, &job.b, &b_size));
-  QUERN_RETURN_IF_ERROR(read_matrix(c, m, n, c_stride, false, &output, &c_size));
-  if (quern_overlaps(a, a_size, c, c_size) || quern_overlaps(b, b_size, c, c_size)) {
-    return quern_status_buffers_overlap;
-  }
+  struct quern_span spans[3];
+  QUERN_RETURN_IF_ERROR(read_matrix(a, m, k, a_stride, op->options.transpose_a, &job.a, &spans[0]));
+  QUERN_RETURN_IF_ERROR(read_matrix(b, k, n, b_stride, op->options.transpose_b, &job.b, &spans[1]));
+  QUERN_RETURN_IF_ERROR(read_matrix(c, m, n, c_stride, false, &output, &spans[2]));
+  spans[2].is_written = true;
   struct quern_workers workers;
-  QUERN_RETURN_IF_ERROR(quern_prepare_workers(scratch_size(op, m, n, k), workspace, workspace_size,
-                                              threads, &workers));
+  QUERN_RETURN_IF_ERROR(quern_check_run(QUERN_COUNT_OF(spans), spans, scratch_size(op, m, n, k),
+                                        workspace, workspace_size, threads, &workers));
   if (m == 0 || n == 0) {
     return quern_status_success;
   }

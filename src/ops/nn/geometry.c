@@ -81,19 +81,12 @@ enum quern_status quern_get_window_output_size(const struct quern_window* window
   return quern_status_success;
 }
 
-enum quern_status quern_check_tensors(const struct quern_geometry* geometry, const float* input,
-                                      const float* residual, const float* output) {
-  if (geometry->batch != 0 && (input == NULL || output == NULL)) {
-    return quern_status_null_pointer;
-  }
-  const size_t input_size = input_count(geometry, geometry->batch) * sizeof(float);
-  const size_t output_size = output_count(geometry, geometry->batch) * sizeof(float);
-  const bool separate_residual = residual != NULL && residual != output;
-  if (quern_overlaps(input, input_size, output, output_size) ||
-      (separate_residual && quern_overlaps(residual, output_size, output, output_size))) {
-    return quern_status_buffers_overlap;
-  }
-  return quern_status_success;
+size_t quern_count_inputs(const struct quern_geometry* geometry) {
+  return input_count(geometry, geometry->batch);
+}
+
+size_t quern_count_outputs(const struct quern_geometry* geometry) {
+  return output_count(geometry, geometry->batch);
 }
 
 // The i for which start + i·step falls inside the input, where start counts from the padding's

@@ -58,9 +58,9 @@ enum quern_status quern_get_window_output_size(const struct quern_window* window
                                                size_t width, size_t* output_height,
                                                size_t* output_width);
 
-// `residual` may be NULL.
-enum quern_status quern_check_tensors(const struct quern_geometry* geometry, const float* input,
-                                      const float* residual, const float* output);
+// In elements, over the whole batch.
+size_t quern_count_inputs(const struct quern_geometry* geometry);
+size_t quern_count_outputs(const struct quern_geometry* geometry);
 
 // The outputs for which `tap` falls inside an input of `size`.
 struct quern_range quern_outputs_of_tap(const struct quern_window_axis* axis, size_t size,

@@ -1,6 +1,7 @@
 #include "quern/pooling.h"
 
 #include "src/ops/common/arguments.h"
+#include "src/ops/common/buffers.h"
 #include "src/ops/common/memory.h"
 #include "src/ops/nn/geometry.h"
 
@@ -23,9 +24,13 @@ static enum quern_status run_pool(const struct pool* pool, size_t batch, size_t 
                                   const struct quern_threads* threads) {
   struct quern_geometry geometry;
   QUERN_RETURN_IF_ERROR(quern_make_geometry(&pool->window, batch, height, width, &geometry));
-  QUERN_RETURN_IF_ERROR(quern_check_tensors(&geometry, input, NULL, output));
+  const struct quern_span spans[] = {
+      quern_input_span(input, quern_count_inputs(&geometry) * sizeof(float)),
+      quern_output_span(output, quern_count_outputs(&geometry) * sizeof(float)),
+  };
   struct quern_workers workers;
-  QUERN_RETURN_IF_ERROR(quern_prepare_workers(0, NULL, 0, threads, &workers));
+  QUERN_RETURN_IF_ERROR(
+      quern_check_run(QUERN_COUNT_OF(spans), spans, 0, NULL, 0, threads, &workers));
   if (batch != 0) {
     const struct quern_window_region whole = {
         .channels = pool->window.input_channels,
