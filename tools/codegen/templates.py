@@ -4,6 +4,8 @@ import importlib
 import math
 import re
 import struct
+import sys
+from collections.abc import Iterable
 from typing import Any
 
 import jinja2
@@ -19,6 +21,29 @@ def f32(value: float) -> str:
     return f"{next(c for c in candidates if struct.pack('f', c) == packed)!r}f"
 
 
+def listed(items: Iterable[Any], pattern: str = "{}") -> str:
+    """Formats each item, with commas between: `range(2) | listed("x{}")` is `x0, x1`."""
+    return ", ".join(pattern.format(item) for item in items)
+
+
+@jinja2.pass_context
+def require(context: jinja2.runtime.Context, capability: str) -> str:
+    """Stops the generator if the variant's ISA lacks a capability."""
+    if not context["has"][capability]:
+        sys.exit(
+            f"{context.name} needs the capability `{capability}`, "
+            f"which src/simd/targets.toml does not give to {context['name']}"
+        )
+    return ""
+
+
+@jinja2.pass_context
+def include_vocabulary(context: jinja2.runtime.Context, capability: str) -> str:
+    """Requires a capability whose names have a header of their own, <isa>-<capability>.h."""
+    require(context, capability)
+    return f'#include "{context["vocabulary"].removesuffix(".h")}-{capability}.h"'
+
+
 _ENVIRONMENT = jinja2.Environment(
     loader=jinja2.FileSystemLoader(ROOT),
     undefined=jinja2.StrictUndefined,
@@ -28,7 +53,8 @@ _ENVIRONMENT = jinja2.Environment(
     extensions=["jinja2.ext.do", "jinja2.ext.loopcontrols"],
 )
 _ENVIRONMENT.globals.update(math=math, zip=zip, import_module=importlib.import_module)
-_ENVIRONMENT.filters["f32"] = f32
+_ENVIRONMENT.globals.update(require=require, include_vocabulary=include_vocabulary)
+_ENVIRONMENT.filters.update(f32=f32, listed=listed)
 
 
 def render(template_path: str, /, **context: Any) -> str:
