@@ -29,7 +29,12 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#if defined(__GNUC__)
+/* On Windows, a program that links Quern as a DLL defines QUERN_DLL. */
+#if defined(_WIN32) && defined(QUERN_BUILDING_DLL)
+#define QUERN_API __declspec(dllexport)
+#elif defined(_WIN32) && defined(QUERN_DLL)
+#define QUERN_API __declspec(dllimport)
+#elif defined(__GNUC__) && !defined(_WIN32)
 #define QUERN_API __attribute__((visibility("default")))
 #else
 #define QUERN_API

@@ -1,14 +1,10 @@
-// For O_CLOEXEC.
-#define _POSIX_C_SOURCE 200809L
-
 #include "src/init/cpu.h"
 
 #include <cpuinfo.h>
-#include <fcntl.h>
 #include <stdbool.h>
 #include <stdio.h>
-#include <unistd.h>
 
+#include "src/base/platform.h"
 #include "src/init/select.h"
 
 static uint32_t read_features(void) {
@@ -32,27 +28,6 @@ static void read_cache_size(const struct cpuinfo_cache* cache, size_t* size) {
   }
 }
 
-// Without these files cpuinfo fails, and says so on the program's standard error.
-static bool cpuinfo_has_its_files(void) {
-#if defined(__linux__)
-  static const char* const paths[] = {
-    "/proc/cpuinfo",
-#if !QUERN_ARCH_X86_64
-    "/sys/devices/system/cpu/possible",
-    "/sys/devices/system/cpu/present",
-#endif
-  };
-  for (size_t i = 0; i < sizeof paths / sizeof paths[0]; i++) {
-    const int file = open(paths[i], O_RDONLY | O_CLOEXEC);
-    if (file < 0) {
-      return false;
-    }
-    close(file);
-  }
-#endif
-  return true;
-}
-
 void quern_read_cpu(struct quern_cpu* cpu) {
   *cpu = (struct quern_cpu){
       .name = "unknown",
@@ -60,7 +35,7 @@ void quern_read_cpu(struct quern_cpu* cpu) {
       .l1_size = (size_t)32 * 1024,
       .l2_size = (size_t)512 * 1024,
   };
-  if (!cpuinfo_has_its_files() || !cpuinfo_initialize()) {
+  if (!quern_platform_can_run_cpuinfo() || !cpuinfo_initialize()) {
     return;
   }
   cpu->features |= read_features();

@@ -1,8 +1,6 @@
 #include "src/init/dispatch.h"
 
-#include <pthread.h>
-#include <stdlib.h>
-
+#include "src/base/platform.h"
 #include "src/init/select.h"
 #include "src/ukernels/gen/families.h"
 
@@ -32,12 +30,11 @@ static void fill_table(const char* max_isa) {
   }
 }
 
-static void fill_table_from_environment(void) { fill_table(getenv("QUERN_MAX_ISA")); }
-
-static void fill_table_once(void) {
-  static pthread_once_t once = PTHREAD_ONCE_INIT;
-  pthread_once(&once, fill_table_from_environment);
+static void fill_table_from_environment(void) {
+  fill_table(quern_platform_environment("QUERN_MAX_ISA"));
 }
+
+static void fill_table_once(void) { quern_platform_once(fill_table_from_environment); }
 
 enum quern_status quern_initialize(void) {
   fill_table_once();

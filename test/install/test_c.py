@@ -84,7 +84,8 @@ def test_the_library_has_one_allocator(prefix):
     """So the trials of test/robustness, which wrap it, see every allocation."""
     listing = run("nm", "--print-file-name", "--undefined-only", prefix / "lib/libquern.a")
     callers = re.findall(r"([\w.-]+): +U (?:\w*alloc|\w*memalign|mmap|strn?dup)$", listing, re.M)
-    assert callers == ["memory.c.o"]
+    assert callers == ["posix.c.o"]
+    assert re.findall(r"([\w.-]+): +U quern_platform_allocate$", listing, re.M) == ["memory.c.o"]
 
 
 def test_the_stripped_library_is_under_a_megabyte(prefix):

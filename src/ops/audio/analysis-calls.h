@@ -2,8 +2,8 @@
 #ifndef QUERN_OPS_AUDIO_ANALYSIS_CALLS_H
 #define QUERN_OPS_AUDIO_ANALYSIS_CALLS_H
 
+#include "src/base/memory.h"
 #include "src/ops/audio/analysis-stream.h"
-#include "src/ops/common/memory.h"
 
 #define QUERN_DEFINE_ANALYSIS_CALLS(name)                                                          \
   enum quern_status quern_get_##name##_output_frames(const struct quern_##name* op, size_t length, \

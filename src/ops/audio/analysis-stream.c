@@ -1,9 +1,9 @@
 #include "src/ops/audio/analysis-stream.h"
 
+#include "src/base/memory.h"
 #include "src/base/sizes.h"
 #include "src/ops/audio/clip-buffers.h"
 #include "src/ops/common/arguments.h"
-#include "src/ops/common/memory.h"
 
 struct quern_analysis_stream {
   const struct quern_analysis* analysis;

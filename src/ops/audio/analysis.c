@@ -2,10 +2,10 @@
 
 #include <math.h>
 
+#include "src/base/memory.h"
 #include "src/base/sizes.h"
 #include "src/ops/audio/clip-buffers.h"
 #include "src/ops/common/arguments.h"
-#include "src/ops/common/memory.h"
 #include "src/ops/common/parallel.h"
 #include "src/ops/common/scratch.h"
 

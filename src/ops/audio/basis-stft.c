@@ -6,9 +6,9 @@
 #include <math.h>
 
 #include "quern/gemm-ukernel.h"
+#include "src/base/memory.h"
 #include "src/base/sizes.h"
 #include "src/ops/audio/clip-buffers.h"
-#include "src/ops/common/memory.h"
 #include "src/ops/common/parallel.h"
 #include "src/ops/common/scratch.h"
 #include "src/ukernels/audio/f32_frame_io/frame-io.h"

@@ -2,12 +2,12 @@
 #include <math.h>
 
 #include "quern/stft.h"
+#include "src/base/memory.h"
 #include "src/base/sizes.h"
 #include "src/ops/audio/clip-buffers.h"
 #include "src/ops/audio/framing.h"
 #include "src/ops/audio/transform.h"
 #include "src/ops/common/arguments.h"
-#include "src/ops/common/memory.h"
 #include "src/ops/common/parallel.h"
 #include "src/ops/common/scratch.h"
 #include "src/ukernels/audio/f32_signal/signal.h"

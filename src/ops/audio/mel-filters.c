@@ -2,8 +2,8 @@
 
 #include <math.h>
 
+#include "src/base/memory.h"
 #include "src/base/sizes.h"
-#include "src/ops/common/memory.h"
 
 static double top_frequency(const struct quern_log_mel_options* options) {
   const double nyquist = (double)options->sample_rate / 2;

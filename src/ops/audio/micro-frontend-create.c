@@ -2,10 +2,10 @@
 // changes features.
 #include <math.h>
 
+#include "src/base/memory.h"
 #include "src/base/sizes.h"
 #include "src/ops/audio/micro-frontend.h"
 #include "src/ops/common/arguments.h"
-#include "src/ops/common/memory.h"
 
 _Static_assert(QUERN_MAX_MICRO_FRONTEND_WINDOW <= QUERN_MICRO_MAX_FFT_SIZE, "the kernels' limit");
 

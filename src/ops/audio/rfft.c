@@ -1,9 +1,9 @@
 #include "quern/fft.h"
+#include "src/base/memory.h"
 #include "src/base/sizes.h"
 #include "src/ops/audio/clip-buffers.h"
 #include "src/ops/audio/transform.h"
 #include "src/ops/common/arguments.h"
-#include "src/ops/common/memory.h"
 #include "src/ops/common/parallel.h"
 #include "src/ops/common/scratch.h"
 

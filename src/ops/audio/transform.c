@@ -1,6 +1,6 @@
 #include "src/ops/audio/transform.h"
 
-#include "src/ops/common/memory.h"
+#include "src/base/memory.h"
 
 enum quern_status quern_check_fft_size(size_t size) {
   if (size == 0 || size % 2 != 0) {

@@ -2,9 +2,9 @@
 
 #include <stdatomic.h>
 
+#include "src/base/memory.h"
 #include "src/base/sizes.h"
 #include "src/ops/common/arguments.h"
-#include "src/ops/common/memory.h"
 #include "src/ops/common/scratch.h"
 
 enum quern_status quern_prepare_workers(size_t scratch_size, void* workspace, size_t workspace_size,

@@ -3,8 +3,8 @@
 #define QUERN_OPS_COMMON_SCRATCH_H
 
 #include "quern/threads.h"
+#include "src/base/memory.h"
 #include "src/base/sizes.h"
-#include "src/ops/common/memory.h"
 
 // From one thread's scratch to the next one's.
 static inline size_t quern_scratch_stride(size_t scratch_size) {

@@ -2,9 +2,9 @@
 // Views that lie that way are used in place, and the others pass through a tile in the workspace.
 #include "quern/convert.h"
 
+#include "src/base/memory.h"
 #include "src/base/sizes.h"
 #include "src/ops/common/arguments.h"
-#include "src/ops/common/memory.h"
 #include "src/ops/common/parallel.h"
 #include "src/ops/common/scratch.h"
 #include "src/ops/image/footprint.h"

@@ -1,8 +1,8 @@
 #include <math.h>
 
+#include "src/base/memory.h"
 #include "src/base/sizes.h"
 #include "src/ops/common/arguments.h"
-#include "src/ops/common/memory.h"
 #include "src/ops/image/filter2d.h"
 
 // The most that rounding the weights to integers may move a u8 result.

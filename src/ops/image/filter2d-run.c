@@ -1,9 +1,9 @@
 // Filters the image in strips, from top to bottom. The kernels know nothing of borders: they read
 // a ring of padded lines. If they take the image's own type, they read the middle of each row from
 // the image, and only the ends of the lines are filled. Columns here count elements, not pixels.
+#include "src/base/memory.h"
 #include "src/base/sizes.h"
 #include "src/ops/common/arguments.h"
-#include "src/ops/common/memory.h"
 #include "src/ops/common/parallel.h"
 #include "src/ops/common/scratch.h"
 #include "src/ops/image/filter2d.h"

@@ -1,10 +1,10 @@
 #include "src/ops/nn/conv2d.h"
 
+#include "src/base/memory.h"
 #include "src/base/sizes.h"
 #include "src/init/dispatch.h"
 #include "src/ops/common/arguments.h"
 #include "src/ops/common/buffers.h"
-#include "src/ops/common/memory.h"
 #include "src/ops/common/scratch.h"
 
 // The side of the image that is assumed when the caller expects none.

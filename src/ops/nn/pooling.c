@@ -1,8 +1,8 @@
 #include "quern/pooling.h"
 
+#include "src/base/memory.h"
 #include "src/ops/common/arguments.h"
 #include "src/ops/common/buffers.h"
-#include "src/ops/common/memory.h"
 #include "src/ops/nn/geometry.h"
 
 struct pool {

@@ -3,7 +3,7 @@
 // large as they need to be, and so take part in fewer products.
 #include "src/ops/nn/winograd.h"
 
-#include "src/ops/common/memory.h"
+#include "src/base/memory.h"
 
 enum {
   line_floats = QUERN_CACHE_LINE / sizeof(float),

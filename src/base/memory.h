@@ -1,6 +1,6 @@
 // The library's only allocator.
-#ifndef QUERN_OPS_COMMON_MEMORY_H
-#define QUERN_OPS_COMMON_MEMORY_H
+#ifndef QUERN_BASE_MEMORY_H
+#define QUERN_BASE_MEMORY_H
 
 #include <stddef.h>
 
