@@ -39,7 +39,7 @@ QUERN_API enum quern_status quern_get_rfft_workspace_size(const struct quern_rff
                                                           size_t* workspace_size);
 
 /* Frames to spectra. Strides are the floats from one frame or spectrum to the next. Inputs may
- * overlap each other. Outputs must overlap neither each other nor the span of the inputs. */
+ * overlap each other. Outputs must overlap neither each other nor the inputs. */
 QUERN_API enum quern_status quern_run_rfft(const struct quern_rfft* op, size_t frame_count,
                                            const float* input, size_t input_stride, float* output,
                                            size_t output_stride, void* workspace,

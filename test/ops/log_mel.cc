@@ -2,13 +2,13 @@
 
 #include "quern/log-mel.h"
 #include "test/references/spectrum.h"
-#include "test/support/analysis.h"
 #include "test/support/every-isa.h"
+#include "test/support/spectrogram-tester.h"
 
 namespace quern::test {
 namespace {
 
-using LogMel = Analysis<LogMelCalls>;
+using LogMel = SpectrogramTester<LogMelCalls>;
 
 quern_log_mel_options UnpaddedWhisper() {
   quern_log_mel_options options = quern_whisper_log_mel_options(80);

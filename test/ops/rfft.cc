@@ -2,8 +2,8 @@
 
 #include "quern/fft.h"
 #include "test/references/spectrum.h"
-#include "test/support/analysis.h"
 #include "test/support/every-isa.h"
+#include "test/support/spectrogram-tester.h"
 
 namespace quern::test {
 namespace {

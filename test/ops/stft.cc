@@ -3,8 +3,8 @@
 #include <gtest/gtest.h>
 
 #include "test/references/spectrum.h"
-#include "test/support/analysis.h"
 #include "test/support/every-isa.h"
+#include "test/support/spectrogram-tester.h"
 
 namespace quern::test {
 namespace {
@@ -44,7 +44,7 @@ void CheckForward(uint64_t seed) {
   std::vector<float> window;
   const Clip clip = RandomizeFraming(random, options, window);
   options.spectrum = static_cast<quern_spectrum>(random.Between(0, 2));
-  const Analysis<StftCalls> stft(options);
+  const SpectrogramTester<StftCalls> stft(options);
   const reference::Doubles expected = reference::Stft(options, clip.values);
   EXPECT_LE(PeakRelativeError(stft.Run(clip), expected), 2e-6);
   EXPECT_LE(PeakRelativeError(stft.Stream(clip, random.Pick({1, 30, 9000})), expected), 2e-6);
@@ -103,7 +103,7 @@ TEST_P(StftLarge, RandomOptions) {
 TEST_P(StftLarge, RoundTripsOnAnyThreads) {
   const Clip clip = Random().Floats(70001);
   for (const quern_stft_options& options : {quern_default_stft_options(), Sized(400, 160)}) {
-    const Analysis<StftCalls> stft(options);
+    const SpectrogramTester<StftCalls> stft(options);
     const std::vector<float> spectra = stft.Run(clip);
     const std::vector<float> samples = Invert(options, spectra, 70001);
     EXPECT_LE(PeakRelativeError(samples, clip.values), 2e-6);

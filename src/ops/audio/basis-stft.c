@@ -8,7 +8,7 @@
 #include "quern/gemm-ukernel.h"
 #include "src/base/memory.h"
 #include "src/base/sizes.h"
-#include "src/ops/audio/clip-buffers.h"
+#include "src/ops/common/buffers.h"
 #include "src/ops/common/parallel.h"
 #include "src/ops/common/scratch.h"
 #include "src/ukernels/audio/f32_frame_io/frame-io.h"
@@ -256,12 +256,14 @@ enum quern_status quern_run_basis_stft(const struct quern_basis_stft* op, size_t
                                        void* workspace, size_t workspace_size,
                                        const struct quern_threads* threads) {
   struct job job;
-  struct quern_workers workers;
   QUERN_RETURN_IF_ERROR(plan_job(op, batch, length, &job));
-  QUERN_RETURN_IF_ERROR(
-      quern_prepare_workers(job.scratch_size, workspace, workspace_size, threads, &workers));
-  QUERN_RETURN_IF_ERROR(quern_check_clip_buffers(input, job.input_size, output, job.output_size,
-                                                 workspace, workspace_size));
+  const struct quern_span spans[] = {
+      quern_input_span(input, job.input_size),
+      quern_output_span(output, job.output_size),
+  };
+  struct quern_workers workers;
+  QUERN_RETURN_IF_ERROR(quern_check_run(QUERN_COUNT_OF(spans), spans, job.scratch_size, workspace,
+                                        workspace_size, threads, &workers));
   if (batch == 0) {
     return quern_status_success;
   }

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "src/ops/audio/transform.h"
+#include "src/ops/audio/frame-fft.h"
 #include "src/ops/common/arguments.h"
 
 enum quern_status quern_read_stft_options(const struct quern_stft_options* options,

@@ -4,10 +4,10 @@
 #include "quern/stft.h"
 #include "src/base/memory.h"
 #include "src/base/sizes.h"
-#include "src/ops/audio/clip-buffers.h"
+#include "src/ops/audio/frame-fft.h"
 #include "src/ops/audio/framing.h"
-#include "src/ops/audio/transform.h"
 #include "src/ops/common/arguments.h"
+#include "src/ops/common/buffers.h"
 #include "src/ops/common/parallel.h"
 #include "src/ops/common/scratch.h"
 #include "src/ukernels/audio/f32_signal/signal.h"
@@ -17,7 +17,7 @@ enum { extra_gains = 256 };
 
 struct quern_istft {
   struct quern_frame_grid grid;
-  struct quern_transform transform;
+  struct quern_frame_fft fft;
   const struct quern_f32_signal_config* signal;
   float* window;
   // Away from the clip's ends, the reciprocal of the squared windows' sum, from a frame's start.
@@ -35,18 +35,17 @@ struct quern_istft_stream {
   bool ended;
 };
 
-static size_t spectrum_floats(const struct quern_istft* op) { return op->transform.plan.size + 2; }
+static size_t spectrum_floats(const struct quern_istft* op) { return op->fft.plan.size + 2; }
 
 static size_t scratch_size(const struct quern_istft* op) {
-  const struct quern_transform* transform = &op->transform;
-  return (transform->plan.scratch_count + transform->block_frames * transform->plan.size) *
-         sizeof(float);
+  const struct quern_frame_fft* fft = &op->fft;
+  return (fft->plan.scratch_count + fft->block_frames * fft->plan.size) * sizeof(float);
 }
 
 // The sum of the squared windows of the first `frames` frames, at a position.
 static double envelope(const struct quern_istft* op, int64_t frames, int64_t position) {
   const struct quern_frame_grid* grid = &op->grid;
-  const double unscale = (double)op->transform.plan.size / 2;
+  const double unscale = (double)op->fft.plan.size / 2;
   const int64_t last = position_min(quern_frames_before(grid, position + 1), frames) - 1;
   const int64_t end = position_min(grid->length, position - grid->first_start + 1);
   double sum = 0;
@@ -58,7 +57,7 @@ static double envelope(const struct quern_istft* op, int64_t frames, int64_t pos
 
 static enum quern_status init_istft(const struct quern_stft_options* options,
                                     struct quern_istft* op) {
-  QUERN_RETURN_IF_ERROR(quern_init_transform(options->fft_size, &op->transform));
+  QUERN_RETURN_IF_ERROR(quern_init_frame_fft(options->fft_size, &op->fft));
   op->window = quern_build_window(options, &op->grid, 2 / (double)options->fft_size);
   op->gains = quern_allocate(options->hop + extra_gains, sizeof(float));
   if (op->window == NULL || op->gains == NULL) {
@@ -104,7 +103,7 @@ enum quern_status quern_create_istft(const struct quern_stft_options* options,
 
 void quern_delete_istft(struct quern_istft* op) {
   if (op != NULL) {
-    quern_release_transform(&op->transform);
+    quern_release_frame_fft(&op->fft);
     quern_free(op->window);
     quern_free(op->gains);
     quern_free(op);
@@ -121,12 +120,12 @@ struct stretch {
 // Adds what frames `first` to `end`, which start at `spectra`, have within the stretch.
 static void add_frames(const struct quern_istft* op, int64_t first, int64_t end,
                        const float* spectra, struct stretch stretch, float* scratch) {
-  const struct quern_transform* transform = &op->transform;
-  const size_t size = transform->plan.size;
-  float* frames = scratch + transform->plan.scratch_count;
+  const struct quern_frame_fft* fft = &op->fft;
+  const size_t size = fft->plan.size;
+  float* frames = scratch + fft->plan.scratch_count;
   while (first < end) {
-    const size_t count = size_min((size_t)(end - first), transform->block_frames);
-    quern_transform_inverse(transform, count, spectra, size + 2, op->window, frames, size, scratch);
+    const size_t count = size_min((size_t)(end - first), fft->block_frames);
+    quern_frame_fft_inverse(fft, count, spectra, size + 2, op->window, frames, size, scratch);
     spectra += count * (size + 2);
     for (size_t i = 0; i < count; i++, first++) {
       const int64_t start = quern_frame_start(&op->grid, first);
@@ -221,12 +220,13 @@ enum quern_status quern_run_istft(const struct quern_istft* op, size_t frame_cou
   if (!size_fits(length, sizeof(float))) {
     return quern_status_size_overflow;
   }
+  const struct quern_span spans[] = {
+      quern_input_span(input, frame_count * spectrum_floats(op) * sizeof(float)),
+      quern_output_span(output, length * sizeof(float)),
+  };
   struct quern_workers workers;
-  QUERN_RETURN_IF_ERROR(
-      quern_prepare_workers(scratch_size(op), workspace, workspace_size, threads, &workers));
-  QUERN_RETURN_IF_ERROR(
-      quern_check_clip_buffers(input, frame_count * spectrum_floats(op) * sizeof(float), output,
-                               length * sizeof(float), workspace, workspace_size));
+  QUERN_RETURN_IF_ERROR(quern_check_run(QUERN_COUNT_OF(spans), spans, scratch_size(op), workspace,
+                                        workspace_size, threads, &workers));
   const size_t task_samples = (size_t)(16 * op->grid.length + 64 * op->grid.hop);
   const struct job job = {
       op, (int64_t)frame_count, input, {output, 0, (int64_t)length}, task_samples};
@@ -240,7 +240,7 @@ enum quern_status quern_create_istft_stream(const struct quern_istft* op,
     return quern_status_null_pointer;
   }
   const size_t capacity =
-      (size_t)op->grid.length + (op->transform.block_frames + 1) * (size_t)op->grid.hop;
+      (size_t)op->grid.length + (op->fft.block_frames + 1) * (size_t)op->grid.hop;
   const size_t header_size = size_round_up(sizeof **stream, QUERN_CACHE_LINE);
   void* memory = quern_allocate(header_size + scratch_size(op) + capacity * sizeof(float), 1);
   if (memory == NULL) {
@@ -315,7 +315,7 @@ enum quern_status quern_push_istft_stream(struct quern_istft_stream* stream, siz
                                          count, sizeof(float), output_capacity, output,
                                          output_count));
   for (size_t done = 0; done < input_count;) {
-    const size_t frames = size_min(input_count - done, op->transform.block_frames);
+    const size_t frames = size_min(input_count - done, op->fft.block_frames);
     const struct stretch stretch = {stream->pending, stream->given,
                                     stream->given + (int64_t)stream->capacity};
     add_frames(op, stream->frames, stream->frames + (int64_t)frames,

@@ -4,16 +4,18 @@
 #include <math.h>
 
 #include "quern/unary.h"
+#include "src/base/memory.h"
 #include "src/base/sizes.h"
-#include "src/ops/audio/analysis-calls.h"
 #include "src/ops/audio/mel-filters.h"
+#include "src/ops/audio/spectrogram-stream.h"
 #include "src/ops/common/arguments.h"
+#include "src/ops/common/buffers.h"
 
 // Whole vectors, and whole cache lines, on every ISA.
 enum { float_alignment = QUERN_CACHE_LINE / sizeof(float) };
 
 struct quern_log_mel {
-  struct quern_analysis analysis;
+  struct quern_spectrogram spectrogram;
   const struct quern_f32_mel_config* mel;
   // NULL for no logarithm.
   quern_f32_vlog_ukernel_fn log;
@@ -23,17 +25,17 @@ struct quern_log_mel {
   float* scales;
   bool remove_mean;
   float preemphasis;
-  // Scratch holds the transform's own, and then these.
+  // Scratch holds the FFT's own, and then these.
   size_t energies_offset;
   size_t spectrum_offset;
   size_t emphasized_offset;
-  // 0 if frames go to the transform as they are.
+  // 0 if frames go to the FFT as they are.
   size_t emphasized_stride;
 };
 
 static struct quern_frames emphasize(const struct quern_log_mel* op,
                                      const struct quern_frames* frames, float* output) {
-  const struct quern_f32_signal_config* signal = op->analysis.signal;
+  const struct quern_f32_signal_config* signal = op->spectrogram.signal;
   const size_t length = frames->length;
   for (size_t i = 0; i < frames->count; i++) {
     const float* frame = frames->samples + i * frames->stride;
@@ -50,16 +52,16 @@ static void take_log(const struct quern_log_mel* op, size_t count, float* energi
   }
 }
 
-static void analyze_lanes(const struct quern_log_mel* op, const struct quern_frames* frames,
+static void compute_lanes(const struct quern_log_mel* op, const struct quern_frames* frames,
                           uintptr_t next_samples, struct quern_features output, float* scratch) {
-  const struct quern_rfft_plan* plan = &op->analysis.transform.plan;
+  const struct quern_rfft_plan* plan = &op->spectrogram.fft.plan;
   const size_t lanes = op->mel->lanes;
   float* energies = scratch + op->energies_offset;
   const struct quern_lookahead ahead = {.first_pass = next_samples};
-  plan->config->forward_lanes(plan, frames, op->analysis.spectrum, scratch, &ahead);
+  plan->config->forward_lanes(plan, frames, op->spectrogram.spectrum, scratch, &ahead);
   op->mel->filter_lanes(&op->bank, scratch, energies);
   take_log(op, op->bank.count * lanes, energies);
-  if (op->analysis.frame_major) {
+  if (op->spectrogram.frame_major) {
     plan->config->store_lanes(frames->count, op->bank.count, energies, lanes, op->scales,
                               output.data, output.frame_stride, 0);
   } else {
@@ -68,21 +70,21 @@ static void analyze_lanes(const struct quern_log_mel* op, const struct quern_fra
   }
 }
 
-static void analyze_each(const struct quern_log_mel* op, const struct quern_frames* frames,
+static void compute_each(const struct quern_log_mel* op, const struct quern_frames* frames,
                          struct quern_features output, float* scratch) {
-  const struct quern_rfft_plan* plan = &op->analysis.transform.plan;
+  const struct quern_rfft_plan* plan = &op->spectrogram.fft.plan;
   const size_t count = op->bank.count;
   float* energies = scratch + op->energies_offset;
   float* spectrum = scratch + op->spectrum_offset;
   memset(spectrum + plan->size / 2 + 1, 0, float_alignment * sizeof(float));
   for (size_t i = 0; i < frames->count; i++) {
     plan->config->forward_one(plan, frames->samples + i * frames->stride, frames->length,
-                              frames->window, op->analysis.spectrum, spectrum, scratch);
+                              frames->window, op->spectrogram.spectrum, spectrum, scratch);
     op->mel->filter_one(&op->bank, spectrum, energies);
     take_log(op, count, energies);
     float* values = output.data + i * output.frame_stride;
     if (output.value_stride == 1) {
-      op->analysis.signal->multiply(count, energies, op->scales, values);
+      op->spectrogram.signal->multiply(count, energies, op->scales, values);
     } else {
       for (size_t j = 0; j < count; j++) {
         values[j * output.value_stride] = energies[j] * op->scales[j];
@@ -91,17 +93,18 @@ static void analyze_each(const struct quern_log_mel* op, const struct quern_fram
   }
 }
 
-static void analyze_block(const struct quern_analysis* analysis, const struct quern_frames* samples,
-                          struct quern_features output, float* scratch) {
-  const struct quern_log_mel* op = (const struct quern_log_mel*)analysis;
+static void compute_block(const struct quern_spectrogram* spectrogram,
+                          const struct quern_frames* samples, struct quern_features output,
+                          float* scratch) {
+  const struct quern_log_mel* op = (const struct quern_log_mel*)spectrogram;
   const struct quern_frames frames = op->emphasized_stride != 0
                                          ? emphasize(op, samples, scratch + op->emphasized_offset)
                                          : *samples;
-  if (frames.count >= analysis->transform.plan.min_lane_frames) {
+  if (frames.count >= spectrogram->fft.plan.min_lane_frames) {
     const size_t step = samples->count * samples->stride * sizeof(float);
-    analyze_lanes(op, &frames, (uintptr_t)samples->samples + step, output, scratch);
+    compute_lanes(op, &frames, (uintptr_t)samples->samples + step, output, scratch);
   } else {
-    analyze_each(op, &frames, output, scratch);
+    compute_each(op, &frames, output, scratch);
   }
 }
 
@@ -145,17 +148,17 @@ static float log_scale(const struct quern_log_mel_options* options) {
 }
 
 static void lay_out_scratch(struct quern_log_mel* op) {
-  const struct quern_transform* transform = &op->analysis.transform;
+  const struct quern_frame_fft* fft = &op->spectrogram.fft;
   const size_t rows = size_round_up(op->bank.count, float_alignment);
   if (op->remove_mean || op->preemphasis != 0) {
-    op->emphasized_stride = size_round_up((size_t)op->analysis.grid.length, float_alignment);
+    op->emphasized_stride = size_round_up((size_t)op->spectrogram.grid.length, float_alignment);
   }
-  op->energies_offset = size_round_up(transform->plan.scratch_count, float_alignment);
-  op->spectrum_offset = op->energies_offset + rows * transform->block_frames;
+  op->energies_offset = size_round_up(fft->plan.scratch_count, float_alignment);
+  op->spectrum_offset = op->energies_offset + rows * fft->block_frames;
   op->emphasized_offset = op->spectrum_offset + float_alignment +
-                          size_round_up(transform->plan.size / 2 + 1, float_alignment);
-  op->analysis.block_scratch_count =
-      op->emphasized_offset + transform->block_frames * op->emphasized_stride;
+                          size_round_up(fft->plan.size / 2 + 1, float_alignment);
+  op->spectrogram.block_scratch_count =
+      op->emphasized_offset + fft->block_frames * op->emphasized_stride;
 }
 
 // Returns false if there is no memory.
@@ -179,10 +182,10 @@ static bool init_log_mel(const struct quern_log_mel_options* options, struct que
 
   float silence = fmaxf(options->log_offset, options->log_floor);
   take_log(op, 1, &silence);
-  op->analysis.silence = silence * op->scales[0];
-  op->analysis.analyze_block = analyze_block;
-  op->analysis.frame_values = options->mel_count;
-  op->analysis.frame_major = options->layout == quern_mel_layout_frame_by_mel;
+  op->spectrogram.silence = silence * op->scales[0];
+  op->spectrogram.compute_block = compute_block;
+  op->spectrogram.frame_values = options->mel_count;
+  op->spectrogram.frame_major = options->layout == quern_mel_layout_frame_by_mel;
   return true;
 }
 
@@ -196,9 +199,9 @@ enum quern_status quern_create_log_mel(const struct quern_log_mel_options* optio
       options, QUERN_SIZE_THROUGH(struct quern_log_mel_options, layout), &read, sizeof read));
   QUERN_RETURN_IF_ERROR(check_options(&read));
   const struct quern_stft_options stft = stft_options_of(&read);
-  struct quern_analysis* analysis = NULL;
-  QUERN_RETURN_IF_ERROR(quern_create_analysis(&stft, sizeof **op, &analysis));
-  struct quern_log_mel* created = (struct quern_log_mel*)analysis;
+  struct quern_spectrogram* spectrogram = NULL;
+  QUERN_RETURN_IF_ERROR(quern_create_spectrogram(&stft, sizeof **op, &spectrogram));
+  struct quern_log_mel* created = (struct quern_log_mel*)spectrogram;
   if (!init_log_mel(&read, created)) {
     quern_delete_log_mel(created);
     return quern_status_out_of_memory;
@@ -211,26 +214,76 @@ void quern_delete_log_mel(struct quern_log_mel* op) {
   if (op != NULL) {
     quern_free(op->filters);
     quern_free(op->scales);
-    quern_delete_analysis(&op->analysis);
+    quern_delete_spectrogram(&op->spectrogram);
   }
 }
 
-QUERN_DEFINE_ANALYSIS_CALLS(log_mel)
+enum quern_status quern_get_log_mel_output_frames(const struct quern_log_mel* op, size_t length,
+                                                  size_t* frame_count) {
+  return quern_get_spectrogram_frames((const void*)op, length, frame_count);
+}
+
+enum quern_status quern_get_log_mel_workspace_size(const struct quern_log_mel* op, size_t length,
+                                                   size_t thread_count, size_t* workspace_size) {
+  return quern_get_spectrogram_workspace_size((const void*)op, length, thread_count,
+                                              workspace_size);
+}
+
+enum quern_status quern_run_log_mel(const struct quern_log_mel* op, size_t length,
+                                    const void* input, float* output, void* workspace,
+                                    size_t workspace_size, const struct quern_threads* threads) {
+  return quern_run_spectrogram((const void*)op, length, input, output, workspace, workspace_size,
+                               threads);
+}
+
+enum quern_status quern_create_log_mel_stream(const struct quern_log_mel* op,
+                                              struct quern_log_mel_stream** stream) {
+  if (stream == NULL) {
+    return quern_status_null_pointer;
+  }
+  struct quern_spectrogram_stream* created = NULL;
+  QUERN_RETURN_IF_ERROR(quern_create_spectrogram_stream((const void*)op, &created));
+  *stream = (void*)created;
+  return quern_status_success;
+}
+
+enum quern_status quern_get_log_mel_stream_push_count(const struct quern_log_mel_stream* stream,
+                                                      size_t input_count, size_t* output_count) {
+  return quern_get_spectrogram_push_count((const void*)stream, input_count, output_count);
+}
+
+enum quern_status quern_get_log_mel_stream_flush_count(const struct quern_log_mel_stream* stream,
+                                                       size_t* output_count) {
+  return quern_get_spectrogram_flush_count((const void*)stream, output_count);
+}
+
+enum quern_status quern_push_log_mel_stream(struct quern_log_mel_stream* stream, size_t input_count,
+                                            const void* input, size_t output_capacity,
+                                            float* output, size_t* output_count) {
+  return quern_push_spectrogram_stream((void*)stream, input_count, input, output_capacity, output,
+                                       output_count);
+}
+
+enum quern_status quern_flush_log_mel_stream(struct quern_log_mel_stream* stream,
+                                             size_t output_capacity, float* output,
+                                             size_t* output_count) {
+  return quern_flush_spectrogram_stream((void*)stream, output_capacity, output, output_count);
+}
+
+enum quern_status quern_reset_log_mel_stream(struct quern_log_mel_stream* stream) {
+  return quern_reset_spectrogram_stream((void*)stream);
+}
+
+void quern_delete_log_mel_stream(struct quern_log_mel_stream* stream) { quern_free(stream); }
 
 static enum quern_status clamp(size_t count, const float* input, float range, float offset,
                                float scale, float* output) {
-  if (count != 0 && (input == NULL || output == NULL)) {
-    return quern_status_null_pointer;
-  }
-  if (!size_fits(count, sizeof(float))) {
-    return quern_status_size_overflow;
-  }
+  const size_t size = size_mul(count, sizeof(float));
+  const struct quern_span spans[] = {quern_in_place_span(input, size),
+                                     quern_output_span(output, size)};
+  QUERN_RETURN_IF_ERROR(quern_check_spans(QUERN_COUNT_OF(spans), spans));
   if (!is_between(range, 0, INFINITY)) {
     return quern_status_invalid_parameter;
-  }
-  const size_t size = count * sizeof(float);
-  if (input != output && quern_overlaps(input, size, output, size)) {
-    return quern_status_buffers_overlap;
   }
   const struct quern_f32_signal_config* signal = quern_get_f32_signal_config();
   signal->clamp(count, input, signal->peak(count, input) - range, offset, scale, output);

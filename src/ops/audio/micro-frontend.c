@@ -2,7 +2,7 @@
 
 #include "src/base/memory.h"
 #include "src/base/sizes.h"
-#include "src/ops/audio/clip-buffers.h"
+#include "src/ops/common/buffers.h"
 #include "src/ops/common/parallel.h"
 #include "src/ops/common/scratch.h"
 
@@ -11,7 +11,7 @@ struct state {
   uint32_t* levels;
   uint32_t* signal;
   uint32_t* energy;
-  int16_t* transform;
+  int16_t* fft;
 };
 
 static size_t whole_lines(size_t words) {
@@ -28,13 +28,13 @@ static struct state fresh_state(const struct quern_micro_frontend* op, void* mem
   struct state state = {.levels = memory};
   state.signal = state.levels + whole_lines(op->channels);
   state.energy = state.signal + whole_lines(op->channels);
-  state.transform = (int16_t*)(state.energy + whole_lines(op->energy_count));
+  state.fft = (int16_t*)(state.energy + whole_lines(op->energy_count));
   return state;
 }
 
 static void compute_frame(const struct quern_micro_frontend* op, const struct state* state,
                           const int16_t* samples, uint16_t* features) {
-  const int shift = op->kernel->spectrum(&op->spectrum, samples, state->transform, state->energy);
+  const int shift = op->kernel->spectrum(&op->spectrum, samples, state->fft, state->energy);
   op->kernel->filterbank(&op->filterbank, state->energy, shift, state->signal);
   op->kernel->denoise(&op->denoiser, op->channels, state->levels, state->signal);
   if (op->vlog != NULL) {
@@ -105,12 +105,14 @@ enum quern_status quern_run_micro_frontend(const struct quern_micro_frontend* op
                                            void* workspace, size_t workspace_size,
                                            const struct quern_threads* threads) {
   struct job job;
-  struct quern_workers workers;
   QUERN_RETURN_IF_ERROR(plan_job(op, batch, length, &job));
-  QUERN_RETURN_IF_ERROR(
-      quern_prepare_workers(job.scratch_size, workspace, workspace_size, threads, &workers));
-  QUERN_RETURN_IF_ERROR(quern_check_clip_buffers(input, job.input_size, output, job.output_size,
-                                                 workspace, workspace_size));
+  const struct quern_span spans[] = {
+      quern_input_span(input, job.input_size),
+      quern_output_span(output, job.output_size),
+  };
+  struct quern_workers workers;
+  QUERN_RETURN_IF_ERROR(quern_check_run(QUERN_COUNT_OF(spans), spans, job.scratch_size, workspace,
+                                        workspace_size, threads, &workers));
   job.input = input;
   job.output = output;
   quern_run_tasks(&workers, compute_clip, &job, job.frames == 0 ? 0 : batch);

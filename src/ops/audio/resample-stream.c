@@ -1,7 +1,7 @@
 #include "src/base/memory.h"
 #include "src/base/sizes.h"
-#include "src/ops/audio/clip-buffers.h"
 #include "src/ops/audio/resample.h"
+#include "src/ops/common/buffers.h"
 
 // The samples that the buffer takes between two moves of its history, at the least.
 enum { min_chunk = 2048 };

@@ -4,7 +4,7 @@
 
 #include "src/base/memory.h"
 #include "src/base/sizes.h"
-#include "src/ops/audio/clip-buffers.h"
+#include "src/ops/common/buffers.h"
 #include "src/ops/common/parallel.h"
 #include "src/ops/common/scratch.h"
 
@@ -238,13 +238,14 @@ enum quern_status quern_run_resample(const struct quern_resample* op, size_t bat
                                      const float* input, float* output, void* workspace,
                                      size_t workspace_size, const struct quern_threads* threads) {
   struct job job;
-  struct quern_workers workers;
   QUERN_RETURN_IF_ERROR(plan_job(op, batch, length, &job));
-  QUERN_RETURN_IF_ERROR(
-      quern_prepare_workers(job.scratch_size, workspace, workspace_size, threads, &workers));
-  QUERN_RETURN_IF_ERROR(quern_check_clip_buffers(input, batch * length * sizeof(float), output,
-                                                 batch * job.output_length * sizeof(float),
-                                                 workspace, workspace_size));
+  const struct quern_span spans[] = {
+      quern_input_span(input, batch * length * sizeof(float)),
+      quern_output_span(output, batch * job.output_length * sizeof(float)),
+  };
+  struct quern_workers workers;
+  QUERN_RETURN_IF_ERROR(quern_check_run(QUERN_COUNT_OF(spans), spans, job.scratch_size, workspace,
+                                        workspace_size, threads, &workers));
   job.input = input;
   job.output = output;
   quern_run_tasks(&workers, resample_task, &job,

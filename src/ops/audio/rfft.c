@@ -1,16 +1,16 @@
 #include "quern/fft.h"
 #include "src/base/memory.h"
 #include "src/base/sizes.h"
-#include "src/ops/audio/clip-buffers.h"
-#include "src/ops/audio/transform.h"
+#include "src/ops/audio/frame-fft.h"
 #include "src/ops/common/arguments.h"
+#include "src/ops/common/buffers.h"
 #include "src/ops/common/parallel.h"
 #include "src/ops/common/scratch.h"
 
 enum { samples_per_task = 32768 };
 
 struct quern_rfft {
-  struct quern_transform transform;
+  struct quern_frame_fft fft;
   size_t task_frames;
   // The kernels always apply a window. These are flat.
   float* forward_window;
@@ -28,9 +28,8 @@ struct job {
 };
 
 static enum quern_status init_rfft(size_t size, struct quern_rfft* op) {
-  QUERN_RETURN_IF_ERROR(quern_init_transform(size, &op->transform));
-  op->task_frames =
-      size_round_up(size_divide_up(samples_per_task, size), op->transform.block_frames);
+  QUERN_RETURN_IF_ERROR(quern_init_frame_fft(size, &op->fft));
+  op->task_frames = size_round_up(size_divide_up(samples_per_task, size), op->fft.block_frames);
   op->forward_window = quern_allocate_window(size);
   op->inverse_window = quern_allocate_window(size);
   if (op->forward_window == NULL || op->inverse_window == NULL) {
@@ -68,7 +67,7 @@ enum quern_status quern_create_rfft(const struct quern_rfft_options* options,
 
 void quern_delete_rfft(struct quern_rfft* op) {
   if (op != NULL) {
-    quern_release_transform(&op->transform);
+    quern_release_frame_fft(&op->fft);
     quern_free(op->forward_window);
     quern_free(op->inverse_window);
     quern_free(op);
@@ -80,36 +79,32 @@ enum quern_status quern_get_rfft_workspace_size(const struct quern_rfft* op, siz
   if (op == NULL) {
     return quern_status_null_pointer;
   }
-  if (!size_fits(size_mul(frame_count, op->transform.plan.size + 2), sizeof(float))) {
+  if (!size_fits(size_mul(frame_count, op->fft.plan.size + 2), sizeof(float))) {
     return quern_status_size_overflow;
   }
-  return quern_size_workspace(op->transform.plan.scratch_count * sizeof(float), thread_count,
+  return quern_size_workspace(op->fft.plan.scratch_count * sizeof(float), thread_count,
                               workspace_size);
 }
 
 static void transform_frames(const void* context, size_t task, void* scratch) {
   const struct job* job = context;
   const struct quern_rfft* op = job->op;
-  const struct quern_transform* transform = &op->transform;
+  const struct quern_frame_fft* fft = &op->fft;
   const size_t end = size_min((task + 1) * op->task_frames, job->frame_count);
-  for (size_t i = task * op->task_frames; i < end; i += transform->block_frames) {
-    const size_t count = size_min(transform->block_frames, end - i);
+  for (size_t i = task * op->task_frames; i < end; i += fft->block_frames) {
+    const size_t count = size_min(fft->block_frames, end - i);
     const float* input = job->input + i * job->input_stride;
     float* output = job->output + i * job->output_stride;
     if (job->inverse) {
-      quern_transform_inverse(transform, count, input, job->input_stride, op->inverse_window,
-                              output, job->output_stride, scratch);
-    } else {
-      const struct quern_frames frames = {count, input, job->input_stride, transform->plan.size,
-                                          op->forward_window};
-      quern_transform_forward(transform, &frames, quern_spectrum_complex, output,
+      quern_frame_fft_inverse(fft, count, input, job->input_stride, op->inverse_window, output,
                               job->output_stride, scratch);
+    } else {
+      const struct quern_frames frames = {count, input, job->input_stride, fft->plan.size,
+                                          op->forward_window};
+      quern_frame_fft_forward(fft, &frames, quern_spectrum_complex, output, job->output_stride,
+                              scratch);
     }
   }
-}
-
-static size_t span_of(size_t frame_count, size_t stride, size_t length) {
-  return frame_count == 0 ? 0 : size_add(size_mul(frame_count - 1, stride), length);
 }
 
 static enum quern_status run(const struct job* job, void* workspace, size_t workspace_size,
@@ -117,23 +112,22 @@ static enum quern_status run(const struct job* job, void* workspace, size_t work
   if (job->op == NULL) {
     return quern_status_null_pointer;
   }
-  const struct quern_rfft_plan* plan = &job->op->transform.plan;
+  const struct quern_rfft_plan* plan = &job->op->fft.plan;
   const size_t input_length = plan->size + (job->inverse ? 2 : 0);
   const size_t output_length = plan->size + (job->inverse ? 0 : 2);
   if (job->frame_count > 1 && job->output_stride < output_length) {
     return quern_status_invalid_stride;
   }
-  const size_t input_span = span_of(job->frame_count, job->input_stride, input_length);
-  const size_t output_span = span_of(job->frame_count, job->output_stride, output_length);
-  if (!size_fits(size_max(input_span, output_span), sizeof(float))) {
-    return quern_status_size_overflow;
-  }
+  struct quern_span spans[] = {
+      quern_input_span(job->input, input_length * sizeof(float)),
+      quern_output_span(job->output, output_length * sizeof(float)),
+  };
+  quern_repeat_span(&spans[0], job->frame_count, size_mul(job->input_stride, sizeof(float)));
+  quern_repeat_span(&spans[1], job->frame_count, size_mul(job->output_stride, sizeof(float)));
   struct quern_workers workers;
-  QUERN_RETURN_IF_ERROR(quern_prepare_workers(plan->scratch_count * sizeof(float), workspace,
-                                              workspace_size, threads, &workers));
-  QUERN_RETURN_IF_ERROR(quern_check_clip_buffers(job->input, input_span * sizeof(float),
-                                                 job->output, output_span * sizeof(float),
-                                                 workspace, workspace_size));
+  QUERN_RETURN_IF_ERROR(quern_check_run(QUERN_COUNT_OF(spans), spans,
+                                        plan->scratch_count * sizeof(float), workspace,
+                                        workspace_size, threads, &workers));
   quern_run_tasks(&workers, transform_frames, job,
                   size_divide_up(job->frame_count, job->op->task_frames));
   return quern_status_success;

@@ -35,10 +35,4 @@ static inline enum quern_status quern_read_options(const void* options, size_t o
   return quern_status_success;
 }
 
-// Sizes are in bytes. An empty range overlaps nothing.
-static inline bool quern_overlaps(const void* a, size_t a_size, const void* b, size_t b_size) {
-  return a_size != 0 && b_size != 0 &&
-         ((uintptr_t)a - (uintptr_t)b < b_size || (uintptr_t)b - (uintptr_t)a < a_size);
-}
-
 #endif

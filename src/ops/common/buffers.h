@@ -81,4 +81,19 @@ enum quern_status quern_check_run(size_t count, const struct quern_span* spans, 
                                   const struct quern_threads* threads,
                                   struct quern_workers* workers);
 
+// For a stream's push or flush that will give `count` items of `item_size` bytes.
+static inline enum quern_status quern_check_push(const void* input, size_t input_size, size_t count,
+                                                 size_t item_size, size_t output_capacity,
+                                                 const void* output, const size_t* output_count) {
+  if (output_count == NULL) {
+    return quern_status_null_pointer;
+  }
+  if (output_capacity < count) {
+    return quern_status_output_too_small;
+  }
+  const struct quern_span spans[] = {quern_input_span(input, input_size),
+                                     quern_output_span(output, count * item_size)};
+  return quern_check_spans(QUERN_COUNT_OF(spans), spans);
+}
+
 #endif

@@ -2,34 +2,9 @@
 
 #include <stdatomic.h>
 
-#include "src/base/memory.h"
 #include "src/base/sizes.h"
-#include "src/ops/common/arguments.h"
-#include "src/ops/common/scratch.h"
 
-enum quern_status quern_prepare_workers(size_t scratch_size, void* workspace, size_t workspace_size,
-                                        const struct quern_threads* threads,
-                                        struct quern_workers* workers) {
-  if (threads != NULL && threads->parallel_for == NULL) {
-    return quern_status_invalid_threads;
-  }
-  const size_t count = threads != NULL ? threads->count : 1;
-  size_t needed = 0;
-  QUERN_RETURN_IF_ERROR(quern_size_workspace(scratch_size, count, &needed));
-  if (workspace_size < needed) {
-    return quern_status_workspace_too_small;
-  }
-  if (workspace == NULL && needed != 0) {
-    return quern_status_null_pointer;
-  }
-  *workers = (struct quern_workers){
-      .threads = threads,
-      .count = count,
-      .scratch = needed == 0 ? NULL : (char*)workspace + -(uintptr_t)workspace % QUERN_CACHE_LINE,
-      .scratch_stride = size_round_up(scratch_size, QUERN_CACHE_LINE),
-  };
-  return quern_status_success;
-}
+#include "src/base/sizes.h"
 
 struct task_queue {
   const struct quern_workers* workers;

@@ -7,6 +7,7 @@
 // `scratch` is aligned to a cache line, and no other task uses it meanwhile.
 typedef void (*quern_work_fn)(const void* job, size_t task, void* scratch);
 
+// quern_check_run() fills it in.
 struct quern_workers {
   const struct quern_threads* threads;
   size_t count;
@@ -17,11 +18,6 @@ struct quern_workers {
 static inline size_t quern_count_threads(const struct quern_threads* threads) {
   return threads != NULL ? threads->count : 1;
 }
-
-// Checks a run call's threads and workspace, and shares the workspace out.
-enum quern_status quern_prepare_workers(size_t scratch_size, void* workspace, size_t workspace_size,
-                                        const struct quern_threads* threads,
-                                        struct quern_workers* workers);
 
 // Calls `work` once for each task below `task_count`, and returns when all are done.
 void quern_run_tasks(const struct quern_workers* workers, quern_work_fn work, const void* job,

@@ -7,7 +7,7 @@
 #include "src/ops/common/arguments.h"
 #include "src/ops/common/parallel.h"
 #include "src/ops/common/scratch.h"
-#include "src/ops/image/footprint.h"
+#include "src/ops/image/image-spans.h"
 #include "src/ukernels/elementwise/f32_convert/convert.h"
 #include "src/ukernels/image/interleave/interleave.h"
 
@@ -362,24 +362,19 @@ static bool same_elements(const struct quern_view* a, const struct quern_view* b
          a->channel_stride == b->channel_stride;
 }
 
-static enum quern_status check_views(const struct job* job, const void* workspace,
-                                     size_t workspace_size) {
-  const size_t sizes[3] = {job->height, job->width, job->op->channels};
-  const bool in_place = job->op->output_count == 1 && same_elements(job->views, job->views + 1);
-  struct quern_footprint footprints[1 + QUERN_MAX_CONVERT_OUTPUTS];
+// The input's span, and then the outputs'.
+static enum quern_status list_spans(const struct job* job, struct quern_span* spans) {
   for (size_t i = 0; i <= job->op->output_count; i++) {
-    QUERN_RETURN_IF_ERROR(quern_measure_view(&job->views[i], sizes, &footprints[i]));
-    if (i > 0 && !quern_axes_nest(&footprints[i])) {
-      return quern_status_invalid_stride;
+    if (size_of_type(job->views[i].type) == 0) {
+      return quern_status_invalid_type;
     }
-    bool overlap = quern_meets_workspace(&footprints[i], workspace, workspace_size);
-    for (size_t earlier = 0; earlier < i && !in_place; earlier++) {
-      overlap |= quern_footprints_meet(&footprints[earlier], &footprints[i]);
-    }
-    if (overlap) {
-      return quern_status_buffers_overlap;
+    spans[i] = quern_span_of_view(&job->views[i], job->height, job->width, job->op->channels);
+    spans[i].is_written = i > 0;
+    if (i > 0 && !quern_span_axes_nest(&spans[i])) {
+      return size_fits(spans[i].size, 1) ? quern_status_invalid_stride : quern_status_size_overflow;
     }
   }
+  spans[0].may_be_output = job->op->output_count == 1 && same_elements(job->views, job->views + 1);
   return quern_status_success;
 }
 
@@ -393,15 +388,19 @@ enum quern_status quern_run_convert(const struct quern_convert* op, size_t heigh
   if (too_large(op, height, width)) {
     return quern_status_size_overflow;
   }
+  struct job job = {.op = op, .height = height, .width = width, .views = {*input}};
+  struct quern_span spans[QUERN_COUNT_OF(job.views)];
+  const size_t span_count = height == 0 || width == 0 ? 0 : 1 + op->output_count;
+  if (span_count != 0) {
+    memcpy(job.views + 1, outputs, op->output_count * sizeof *outputs);
+    QUERN_RETURN_IF_ERROR(list_spans(&job, spans));
+  }
   struct quern_workers workers;
-  QUERN_RETURN_IF_ERROR(
-      quern_prepare_workers(3 * tile_size(op), workspace, workspace_size, threads, &workers));
-  if (height == 0 || width == 0) {
+  QUERN_RETURN_IF_ERROR(quern_check_run(span_count, spans, 3 * tile_size(op), workspace,
+                                        workspace_size, threads, &workers));
+  if (span_count == 0) {
     return quern_status_success;
   }
-  struct job job = {.op = op, .height = height, .width = width, .views = {*input}};
-  memcpy(job.views + 1, outputs, op->output_count * sizeof *outputs);
-  QUERN_RETURN_IF_ERROR(check_views(&job, workspace, workspace_size));
   plan(&job);
   quern_run_tasks(&workers, convert_blocks, &job,
                   size_divide_up(job.height * job.row_blocks, job.task_blocks));

@@ -7,7 +7,7 @@
 #include "src/ops/common/parallel.h"
 #include "src/ops/common/scratch.h"
 #include "src/ops/image/filter2d.h"
-#include "src/ops/image/footprint.h"
+#include "src/ops/image/image-spans.h"
 
 enum {
   // Strips are narrow enough for the rows in use to stay in the L2 cache.
@@ -381,18 +381,20 @@ enum quern_status quern_run_filter2d(const struct quern_filter2d* op, size_t hei
   struct job job;
   size_t scratch_size = 0;
   QUERN_RETURN_IF_ERROR(plan(op, height, width, &job, &scratch_size));
+  const bool is_empty = height == 0 || width == 0;
+  const size_t row_size = is_empty ? 0 : job.columns * job.image_size;
+  struct quern_span spans[] = {quern_input_span(input, row_size),
+                               quern_output_span(output, row_size)};
+  if (!is_empty) {
+    QUERN_RETURN_IF_ERROR(quern_repeat_row(&spans[0], height, input_stride, job.image_size));
+    QUERN_RETURN_IF_ERROR(quern_repeat_row(&spans[1], height, output_stride, job.image_size));
+  }
   struct quern_workers workers;
-  QUERN_RETURN_IF_ERROR(
-      quern_prepare_workers(scratch_size, workspace, workspace_size, threads, &workers));
-  if (height == 0 || width == 0) {
+  QUERN_RETURN_IF_ERROR(quern_check_run(QUERN_COUNT_OF(spans), spans, scratch_size, workspace,
+                                        workspace_size, threads, &workers));
+  if (is_empty) {
     return quern_status_success;
   }
-  const enum quern_type type = op->options.type;
-  struct quern_footprint from;
-  struct quern_footprint to;
-  QUERN_RETURN_IF_ERROR(quern_measure_rows(type, input, height, job.columns, input_stride, &from));
-  QUERN_RETURN_IF_ERROR(quern_measure_rows(type, output, height, job.columns, output_stride, &to));
-  QUERN_RETURN_IF_ERROR(quern_check_apart(&from, &to, workspace, workspace_size));
 
   job.input = input;
   job.input_stride = input_stride;

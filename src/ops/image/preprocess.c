@@ -1,10 +1,11 @@
-// The resizer hands over rows in the input's channel order. This reorders, encodes and pads them.
+// The resizer hands over rows in the input's channel order. This reorders, normalises and pads
+// them.
 #include "quern/preprocess.h"
 
 #include <math.h>
 
 #include "src/ops/common/arguments.h"
-#include "src/ops/image/encoder.h"
+#include "src/ops/image/pixel-normalizer.h"
 #include "src/ops/image/resizer.h"
 #include "src/ukernels/image/interleave/interleave.h"
 
@@ -21,13 +22,13 @@ struct quern_preprocess {
   size_t plane_count;
   // The bytes of a pixel in one plane.
   size_t pixel_size;
-  struct quern_encoder encoders[4];
+  struct quern_pixel_normalizer normalizers[4];
   // A row of padding for each plane.
   _Alignas(QUERN_CACHE_LINE) char padding[];
 };
 
 struct row_scratch {
-  float tile[QUERN_ENCODER_TILE];
+  float tile[QUERN_NORMALIZER_TILE];
   uint8_t split[4][block_width];
   uint8_t ordered[4][block_width];
   uint8_t merged[4 * block_width];
@@ -59,7 +60,7 @@ static void reorder(const struct quern_preprocess* op, size_t count, const uint8
     }
   }
   if (op->channels == 1 && input_channels > 1) {
-    op->encoders->kernels->to_grey(count, planes[0], planes[1], planes[2], scratch->split[0]);
+    op->normalizers->kernels->to_grey(count, planes[0], planes[1], planes[2], scratch->split[0]);
     planes[0] = scratch->split[0];
   } else if (op->channels == 4 && input_channels < 4) {
     memset(scratch->split[3], UINT8_MAX, count);
@@ -79,7 +80,8 @@ static void write_block(const struct quern_preprocess* op, size_t count, const u
     planes[0] = scratch->merged;
   }
   for (size_t p = 0; p < op->plane_count; p++) {
-    quern_encode(&op->encoders[p], count, planes[p], output + p * plane_stride, scratch->tile);
+    quern_normalize_pixels(&op->normalizers[p], count, planes[p], output + p * plane_stride,
+                           scratch->tile);
   }
 }
 
@@ -87,7 +89,7 @@ static void write_row(const struct quern_row_sink* sink, size_t y, size_t first,
                       const uint8_t* pixels, void* scratch) {
   const struct quern_preprocess* op = sink->context;
   const struct quern_preprocess_options* o = &op->options;
-  const size_t row_stride = sink->output_stride * op->encoders->element_size;
+  const size_t row_stride = sink->output_stride * op->normalizers->element_size;
   const size_t plane_stride = o->output_height * row_stride;
   const size_t row_size = o->output_width * op->pixel_size;
   const size_t start = first * op->pixel_size;
@@ -98,7 +100,8 @@ static void write_row(const struct quern_row_sink* sink, size_t y, size_t first,
     memcpy(row + p * plane_stride + end, op->padding + p * row_size, row_size - end);
   }
   if (count != 0 && op->plane_count == 1 && o->input_order == o->output_order) {
-    quern_encode(op->encoders, count, pixels, row + start, ((struct row_scratch*)scratch)->tile);
+    quern_normalize_pixels(op->normalizers, count, pixels, row + start,
+                           ((struct row_scratch*)scratch)->tile);
     return;
   }
   for (size_t x = 0; x < count; x += block_width) {
@@ -154,10 +157,11 @@ static struct quern_resizer resizer_of(const struct quern_preprocess_options* o)
 static void prepare_planes(struct quern_preprocess* op) {
   const size_t row_size = op->options.output_width * op->pixel_size;
   for (size_t p = 0; p < op->plane_count; p++) {
-    quern_init_encoder(&op->options, p, op->channels / op->plane_count, &op->encoders[p]);
+    quern_init_pixel_normalizer(&op->options, p, op->channels / op->plane_count,
+                                &op->normalizers[p]);
     char* padding = op->padding + p * row_size;
     float tile[4];
-    quern_encode(&op->encoders[p], 1, op->options.fill + p, padding, tile);
+    quern_normalize_pixels(&op->normalizers[p], 1, op->options.fill + p, padding, tile);
     for (size_t done = op->pixel_size; done < row_size; done *= 2) {
       memcpy(padding + done, padding, size_min(done, row_size - done));
     }
@@ -228,16 +232,17 @@ enum quern_status quern_run_preprocess(const struct quern_preprocess* op, size_t
     return quern_status_null_pointer;
   }
   const struct quern_preprocess_options* o = &op->options;
-  const size_t row_elements = o->output_width * op->encoders->channels;
+  const size_t row_elements = o->output_width * op->normalizers->channels;
   struct quern_row_sink sink = {
+      .span = quern_output_span(output, o->output_width * op->pixel_size),
       .output = output,
       .output_stride = output_stride,
       .write = write_row,
       .context = op,
       .joins_rows = output_stride == row_elements,
   };
-  QUERN_RETURN_IF_ERROR(quern_measure_rows(o->type, output, o->output_height * op->plane_count,
-                                           row_elements, output_stride, &sink.footprint));
+  QUERN_RETURN_IF_ERROR(quern_repeat_row(&sink.span, o->output_height * op->plane_count,
+                                         output_stride, op->normalizers->element_size));
   return quern_run_resizer(&op->resizer, height, width, input, input_stride, &sink, workspace,
                            workspace_size, threads);
 }

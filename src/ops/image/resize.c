@@ -48,10 +48,12 @@ enum quern_status quern_run_resize(const struct quern_resize* op, size_t height,
     return quern_status_null_pointer;
   }
   const struct quern_resize_options* o = &op->resizer.options;
-  struct quern_row_sink sink = {.output = output, .output_stride = output_stride};
-  QUERN_RETURN_IF_ERROR(quern_measure_rows(quern_type_u8, output, o->output_height,
-                                           o->output_width * o->channels, output_stride,
-                                           &sink.footprint));
+  struct quern_row_sink sink = {
+      .span = quern_output_span(output, o->output_width * o->channels),
+      .output = output,
+      .output_stride = output_stride,
+  };
+  QUERN_RETURN_IF_ERROR(quern_repeat_row(&sink.span, o->output_height, output_stride, 1));
   return quern_run_resizer(&op->resizer, height, width, input, input_stride, &sink, workspace,
                            workspace_size, threads);
 }

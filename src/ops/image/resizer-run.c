@@ -272,7 +272,7 @@ enum quern_status quern_run_resizer(const struct quern_resizer* resizer, size_t 
   struct job job;
   size_t needed = 0;
   QUERN_RETURN_IF_ERROR(
-      plan_job(resizer, height, width, threads != NULL ? threads->count : 1, &job, &needed));
+      plan_job(resizer, height, width, quern_count_threads(threads), &job, &needed));
   if (workspace_size < needed) {
     return quern_status_workspace_too_small;
   }
@@ -281,18 +281,17 @@ enum quern_status quern_run_resizer(const struct quern_resizer* resizer, size_t 
   }
   // The threads' scratch comes first, and then the weights.
   const size_t tables_start = needed - job.tables_size;
-  struct quern_workers workers;
-  QUERN_RETURN_IF_ERROR(
-      quern_prepare_workers(job.scratch_size, workspace, tables_start, threads, &workers));
+  char* tables = job.tables_size != 0 ? (char*)workspace + tables_start : NULL;
   const size_t channels = resizer->options.channels;
-  struct quern_footprint from;
-  QUERN_RETURN_IF_ERROR(
-      quern_measure_rows(quern_type_u8, input, height, width * channels, input_stride, &from));
-  QUERN_RETURN_IF_ERROR(quern_check_apart(&from, &sink->footprint, workspace, workspace_size));
+  struct quern_span spans[] = {quern_input_span(input, width * channels), sink->span,
+                               quern_output_span(tables, job.tables_size)};
+  QUERN_RETURN_IF_ERROR(quern_repeat_row(&spans[0], height, input_stride, 1));
+  struct quern_workers workers;
+  QUERN_RETURN_IF_ERROR(quern_check_run(QUERN_COUNT_OF(spans), spans, job.scratch_size, workspace,
+                                        tables_start, threads, &workers));
 
-  if (job.tables_size != 0) {
-    char* tables = (char*)workspace + tables_start;
-    quern_weigh_resize(resizer, &job.plan, tables + -(uintptr_t)tables % QUERN_CACHE_LINE);
+  if (tables != NULL) {
+    quern_weigh_resize(resizer, &job.plan, quern_align_scratch(tables));
   }
   job.input =
       input + job.plan.rows.first_input * input_stride + job.plan.columns.first_input * channels;

@@ -3,7 +3,7 @@
 #define QUERN_OPS_IMAGE_RESIZER_H
 
 #include "quern/preprocess.h"
-#include "src/ops/image/footprint.h"
+#include "src/ops/image/image-spans.h"
 #include "src/ops/image/resize-axis.h"
 
 // What depends on the input's size.
@@ -28,7 +28,7 @@ struct quern_resizer {
 };
 
 struct quern_row_sink {
-  struct quern_footprint footprint;
+  struct quern_span span;
   void* output;
   size_t output_stride;
   // Takes output row y, of which `count` pixels from `first` are image and the others padding. If

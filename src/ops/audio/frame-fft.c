@@ -1,4 +1,4 @@
-#include "src/ops/audio/transform.h"
+#include "src/ops/audio/frame-fft.h"
 
 #include "src/base/memory.h"
 
@@ -18,18 +18,18 @@ enum quern_status quern_check_fft_size(size_t size) {
   return size <= QUERN_MAX_FFT_SIZE ? quern_status_success : quern_status_size_overflow;
 }
 
-enum quern_status quern_init_transform(size_t size, struct quern_transform* transform) {
+enum quern_status quern_init_frame_fft(size_t size, struct quern_frame_fft* fft) {
   const struct quern_f32_rfft_config* config = quern_get_f32_rfft_config();
-  transform->tables = quern_allocate(quern_shape_rfft_plan(config, size, &transform->plan), 1);
-  if (transform->tables == NULL) {
+  fft->tables = quern_allocate(quern_shape_rfft_plan(config, size, &fft->plan), 1);
+  if (fft->tables == NULL) {
     return quern_status_out_of_memory;
   }
-  quern_fill_rfft_plan(&transform->plan, transform->tables);
-  transform->block_frames = transform->plan.min_lane_frames <= config->lanes ? config->lanes : 1;
+  quern_fill_rfft_plan(&fft->plan, fft->tables);
+  fft->block_frames = fft->plan.min_lane_frames <= config->lanes ? config->lanes : 1;
   return quern_status_success;
 }
 
-void quern_release_transform(struct quern_transform* transform) { quern_free(transform->tables); }
+void quern_release_frame_fft(struct quern_frame_fft* fft) { quern_free(fft->tables); }
 
 float* quern_allocate_window(size_t size) {
   float* window = quern_allocate(size + QUERN_WINDOW_PADDING, sizeof(float));
@@ -49,10 +49,10 @@ static struct quern_lookahead look_ahead(const struct quern_rfft_plan* plan, con
                                   next + half_block};
 }
 
-void quern_transform_forward(const struct quern_transform* transform,
-                             const struct quern_frames* frames, enum quern_spectrum form,
-                             float* output, size_t output_stride, float* scratch) {
-  const struct quern_rfft_plan* plan = &transform->plan;
+void quern_frame_fft_forward(const struct quern_frame_fft* fft, const struct quern_frames* frames,
+                             enum quern_spectrum form, float* output, size_t output_stride,
+                             float* scratch) {
+  const struct quern_rfft_plan* plan = &fft->plan;
   const struct quern_f32_rfft_config* kernels = plan->config;
   if (frames->count >= plan->min_lane_frames) {
     const size_t row_stride = (form == quern_spectrum_complex ? 1 : 2) * kernels->lanes;
@@ -68,10 +68,10 @@ void quern_transform_forward(const struct quern_transform* transform,
   }
 }
 
-void quern_transform_inverse(const struct quern_transform* transform, size_t frame_count,
+void quern_frame_fft_inverse(const struct quern_frame_fft* fft, size_t frame_count,
                              const float* spectra, size_t spectrum_stride, const float* window,
                              float* output, size_t output_stride, float* scratch) {
-  const struct quern_rfft_plan* plan = &transform->plan;
+  const struct quern_rfft_plan* plan = &fft->plan;
   const struct quern_f32_rfft_config* kernels = plan->config;
   if (frame_count >= plan->min_lane_frames) {
     const struct quern_lookahead ahead = look_ahead(plan, spectra, spectrum_stride, output);

@@ -1,6 +1,6 @@
 // Drives the STFT and the log-mel, which have the same calls, against guard pages.
-#ifndef QUERN_TEST_SUPPORT_ANALYSIS_H
-#define QUERN_TEST_SUPPORT_ANALYSIS_H
+#ifndef QUERN_TEST_SUPPORT_SPECTROGRAM_TESTER_H
+#define QUERN_TEST_SUPPORT_SPECTROGRAM_TESTER_H
 
 #include <gtest/gtest.h>
 
@@ -125,9 +125,9 @@ struct Clip {
 
 // Results come as [frame][value], whatever the operator's layout.
 template <typename Calls>
-class Analysis {
+class SpectrogramTester {
  public:
-  explicit Analysis(const typename Calls::Options& options)
+  explicit SpectrogramTester(const typename Calls::Options& options)
       : options_(options), op_(CreateOp<Calls>(options)) {}
 
   const typename Calls::Op* op() const { return op_.get(); }
