@@ -1,43 +1,42 @@
-"""Runs the comparisons in bench/peers, and rewrites docs/performance.md, its chart and the README.
+"""Runs the comparisons in bench/peers and bench/scaling, and records them in docs/performance.json.
 
 `tools/dev bench` installs the peers and calls this.
 """
 
 import argparse
+import json
 import os
 import subprocess
 import sys
 import time
 from pathlib import Path
 
-import quern
-from performance import chart, headlines, machine, page
+from performance import cost, machine
+from performance.record import RECORD, Record, Row
 
-PAGE = Path("docs/performance.md")
-FOLDER = Path("bench/peers")
-README = Path("README.md")
+BENCH = Path("bench")
 # The name of the measurement of the library's size and build time.
 COST = "cost"
 
 
-def comparisons() -> dict[str, list[str]]:
-    """The command for each name. A Python file with no main is a helper."""
-    commands = {path.stem: [f"bazel-bin/{FOLDER}/{path.stem}"] for path in FOLDER.glob("*.cc")}
-    for path in FOLDER.glob("*.py"):
-        if '__name__ == "__main__"' in path.read_text():
-            commands[path.stem] = [sys.executable, str(path)]
-    return dict(sorted(commands.items()))
+def comparisons() -> dict[str, Path]:
+    """The source of each, by a name such as "peers/fftw_rfft". A script has a main."""
+    return {
+        f"{folder}/{path.stem}": path
+        for folder in ("peers", "scaling")
+        for path in sorted((BENCH / folder).iterdir())
+        if path.suffix == ".cc" or (path.suffix == ".py" and '"__main__"' in path.read_text())
+    }
 
 
-def build(names: list[str], peers: Path) -> None:
-    if "ncnn_conv2d" in names:
-        # It runs that one too, to find the faster peer.
-        names = [*names, "onednn_conv2d"]
+def build(names: list[str], sources: dict[str, Path], peers: Path) -> None:
     # A script may run one of the programs.
-    scripts = [path.read_text() for path in FOLDER.glob("*.py") if path.stem in names]
-    programs = [path.stem for path in FOLDER.glob("*.cc")]
-    needed = [name for name in programs if name in names or any(name in text for text in scripts)]
-    targets = [f"//bench/peers:{name}" for name in needed]
+    scripts = "".join(sources[name].read_text() for name in names if name != COST)
+    targets = [
+        f"//{path.parent}:{path.stem}"
+        for name, path in sources.items()
+        if path.suffix == ".cc" and (name in names or f"bazel-bin/{BENCH}/{name}" in scripts)
+    ]
     # Bazel refuses an absolute -isystem, but takes the compiler's own search path.
     flags = [f"--{kind}_env=CPLUS_INCLUDE_PATH={peers}/include" for kind in ("repo", "action")]
     flags += [f"--linkopt=-L{peers}/lib", f"--linkopt=-Wl,-rpath,{peers}/lib", "--show_result=0"]
@@ -47,67 +46,80 @@ def build(names: list[str], peers: Path) -> None:
         subprocess.run(["bazel", "shutdown"], check=True)
 
 
-def measure(command: list[str]) -> list[page.Row] | None:
-    """The rows that a comparison prints, shown as they come. None if it fails."""
-    environment = os.environ | {
-        "PYTHONPATH": os.pathsep.join(["bench/support", *sys.path[1:]]),
+def measure(source: Path) -> list[Row]:
+    """The rows that a comparison prints, shown as they come. None at all if it fails."""
+    is_script = source.suffix == ".py"
+    command = (
+        [sys.executable, str(source)] if is_script else [f"bazel-bin/{source.with_suffix('')}"]
+    )
+    # These would hold OpenBLAS to an older kernel than its best.
+    unset = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
+    environment = {name: value for name, value in os.environ.items() if name not in unset}
+    environment |= {
         "OMP_NUM_THREADS": "1",
         "OPENBLAS_NUM_THREADS": "1",
+        "ORT_DISABLE_TELEMETRY": "1",
+        "PYTHONPATH": f"{BENCH}/support{os.pathsep}{os.environ['PYTHONPATH']}",
     }
     rows = []
-    with subprocess.Popen(
-        ["stdbuf", "--output=L", *command],
-        env=environment | {"PYTHONUNBUFFERED": "1"},
-        stdout=subprocess.PIPE,
-        text=True,
-    ) as process:
+    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as process:
         for line in process.stdout or ():
-            print(f"  {line}", end="", flush=True)
-            if row := page.Row.parse(line):
-                rows.append(row)
-    return rows if process.returncode == 0 and rows else None
+            if not line.startswith("{"):
+                print(line, end="")
+                continue
+            rows.append(row := Row(**json.loads(line)))
+            print(
+                f"{row.ratio:7.2f}× {'missed' * row.is_missed:6} {row.work}: {row.quern_us:g} µs;"
+                f" {row.peer}: {row.peer_us:g} µs",
+                flush=True,
+            )
+    return rows if process.returncode == 0 else []
+
+
+def run(name: str, sources: dict[str, Path], record: Record) -> bool:
+    if name == COST:
+        record.costs = cost.measure()
+        for item in record.costs:
+            print(f"  {item.what}: {item.amount:g} {item.unit}, of a budget of {item.budget:g}")
+    elif rows := measure(sources[name]):
+        record.tables[name] = rows
+    else:
+        record.tables.pop(name, None)
+        return False
+    return True
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--peers", type=Path, required=True, help="has oneDNN and FFTW")
+    parser = argparse.ArgumentParser("tools/dev bench", description=__doc__)
+    parser.add_argument("--peers", type=Path, required=True, help=argparse.SUPPRESS)
     parser.add_argument("names", nargs="*", help="run only those whose names contain one of these")
     arguments = parser.parse_args()
 
-    commands = comparisons()
-    known = [*commands, COST]
+    sources = comparisons()
+    known = [*sources, COST]
     chosen = [name for name in known if any(part in name for part in arguments.names or [""])]
     if not chosen:
         parser.error(f"the names are: {' '.join(known)}")
-    build(chosen, arguments.peers)
+    here = machine.describe(arguments.peers)
+    record = Record.load() if arguments.names else Record(here)
+    build(chosen, sources, arguments.peers)
 
-    results = page.Results(machine.describe(arguments.peers))
-    if PAGE.exists():
-        results.keep_from(PAGE.read_text(), list(commands))
     failed = []
     for number, name in enumerate(chosen, 1):
         print(f"[{number}/{len(chosen)}] {name}", flush=True)
         start = time.monotonic()
-        if name == COST:
-            results.cost = machine.cost()
-            print(f"  {results.cost}")
-        elif rows := measure(commands[name]):
-            results.tables[name] = rows
-        else:
-            results.tables.pop(name, None)
+        if not run(name, sources, record):
             failed.append(name)
         print(f"  {time.monotonic() - start:.0f} s", flush=True)
-        PAGE.write_text(results.render())
-        PAGE.with_suffix(".svg").write_text(chart.draw(results.tables))
 
-    info = quern.info()
-    README.write_text(
-        headlines.rewrite(README.read_text(), results.tables, info["cpu"], info["isa"])
-    )
-    print(
-        f"Wrote {PAGE} and {README}"
-        + (f". FAILED, and left out: {' '.join(failed)}" if failed else "")
-    )
+    if record.machine == here:
+        record.save()
+        subprocess.run([sys.executable, "tools/gen-performance.py"], check=True)
+        print(f"Wrote {RECORD}, and drew the page, the chart and the README's headlines from it")
+    else:
+        print(f"Not recorded: {RECORD} is of another machine or version. A whole run replaces it")
+    if failed:
+        print(f"FAILED, and left out: {' '.join(failed)}")
     return int(bool(failed))
 
 

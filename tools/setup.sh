@@ -55,7 +55,9 @@ has() {
 patient_apt() {
   local deadline=$((SECONDS + APT_WAIT)) errors waiting=
   until errors=$("$@" -qq -o "DPkg::Lock::Timeout=$APT_WAIT" 2>&1 >/dev/null); do
-    [[ $errors == *'Could not get lock'* ]] && ((SECONDS < deadline)) || die "$errors"
+    if [[ $errors != *'Could not get lock'* ]] || ((SECONDS > deadline)); then
+      die "$errors"
+    fi
     [[ $waiting ]] || say "Waiting for another apt to finish"
     waiting=yes
     sleep 2

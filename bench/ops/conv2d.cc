@@ -6,8 +6,7 @@ namespace quern::bench {
 namespace {
 
 void RegisterShape(const ConvShape& shape, quern_conv2d_algorithm algorithm) {
-  constexpr const char* kNames[] = {"auto", "direct", "winograd23", "winograd43", "winograd63"};
-  RegisterOnEveryIsa(shape.Name() + "/" + kNames[algorithm], [=](benchmark::State& state) {
+  RegisterOnEveryIsa(shape.Name() + "/" + kAlgorithmNames[algorithm], [=](benchmark::State& state) {
     Convolution convolution(shape, algorithm);
     for ([[maybe_unused]] auto _ : state) {
       convolution.Run();

@@ -18,7 +18,8 @@ void WholeClip(benchmark::State& state, const quern_log_mel_options& options) {
 void HopByHop(benchmark::State& state, quern_log_mel_options options) {
   options.clip_length = 0;
   LogMelJob job(options, 4096);
-  const auto stream = Own(quern_create_log_mel_stream, quern_delete_log_mel_stream, job.op.get());
+  const auto stream =
+      Create(quern_create_log_mel_stream, quern_delete_log_mel_stream, job.op.get());
   size_t count = 0;
   for ([[maybe_unused]] auto _ : state) {
     quern_push_log_mel_stream(stream.get(), options.hop, job.samples.data(), 1, job.features.data(),

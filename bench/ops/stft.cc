@@ -10,8 +10,8 @@ void Transform(benchmark::State& state, size_t size, bool inverse) {
   quern_stft_options options = quern_default_stft_options();
   options.fft_size = size;
   options.hop = size / 4;
-  const auto stft = Own(quern_create_stft, quern_delete_stft, &options);
-  const auto istft = Own(quern_create_istft, quern_delete_istft, &options);
+  const auto stft = Create(quern_create_stft, quern_delete_stft, &options);
+  const auto istft = Create(quern_create_istft, quern_delete_istft, &options);
   Buffer<float> samples = RandomBuffer(160000);
   const size_t frames = SizeFrom(quern_get_stft_output_frames, stft.get(), samples.size());
   Buffer<float> spectra = RandomBuffer(frames * (size + 2));

@@ -1,18 +1,15 @@
 """Kaldi's fbank against kaldi-native-fbank."""
 
-import wave
-from pathlib import Path
-
 import kaldi_native_fbank
 import numpy as np
 
 import quern
 from compare import report, time_in_turns
+from samples import read_speech
 
 
 def main() -> None:
-    with wave.open(str(Path(__file__).parents[2] / "examples/data/speech.wav")) as file:
-        speech = np.frombuffer(file.readframes(file.getnframes()), "<i2").astype(np.float32)
+    speech = read_speech().astype(np.float32)
     options = kaldi_native_fbank.FbankOptions()
     options.frame_opts.dither = 0
     options.mel_opts.num_bins = 80

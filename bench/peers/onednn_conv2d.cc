@@ -104,15 +104,7 @@ void CompareAll() {
   for (const ConvShape& shape : kMobileNetShapes) {
     Compare(shape, 1);
   }
-  // Shapes that suit no tile.
-  for (const ConvShape& shape : std::initializer_list<ConvShape>{{24, 24, 57},
-                                                                 {40, 96, 19},
-                                                                 {96, 40, 33},
-                                                                 {32, 16, 150},
-                                                                 {320, 320, 5, 3, 1, 1, 4},
-                                                                 {144, 24, 56, 1},
-                                                                 {48, 72, 23, 5},
-                                                                 {120, 120, 28, 5, 1, 120}}) {
+  for (const ConvShape& shape : kAwkwardShapes) {
     Compare(shape, 0);
   }
 }

@@ -38,13 +38,6 @@ void Compare(const std::string& work, Make make, Measure measure, Run run) {
   }
 }
 
-template <typename Op, typename Function, typename... Arguments>
-std::shared_ptr<Op> Create(Function create, void (*destroy)(Op*), Arguments... arguments) {
-  Op* op = nullptr;
-  Require(create(arguments..., &op));
-  return {op, destroy};
-}
-
 void Main() {
   const std::vector<uint8_t> input(16 * kHeight * kWidth * 3, 77);
   std::vector<uint8_t> output(input.size());

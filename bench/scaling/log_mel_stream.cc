@@ -18,8 +18,9 @@ size_t HeapInUse() { return mallinfo2().uordblks + mallinfo2().hblkhd; }
 void Compare(const std::string& name, quern_log_mel_options options) {
   options.clip_length = 0;
   LogMelJob job(options, 100 * kHop);
-  const auto hour = Own(quern_create_log_mel_stream, quern_delete_log_mel_stream, job.op.get());
-  const auto minute = Own(quern_create_log_mel_stream, quern_delete_log_mel_stream, job.op.get());
+  const auto hour = Create(quern_create_log_mel_stream, quern_delete_log_mel_stream, job.op.get());
+  const auto minute =
+      Create(quern_create_log_mel_stream, quern_delete_log_mel_stream, job.op.get());
   size_t frames = 0;
   const auto push_a_minute = [&](quern_log_mel_stream* stream) {
     const auto start = std::chrono::steady_clock::now();

@@ -1,9 +1,11 @@
 #ifndef QUERN_BENCH_SUPPORT_BASIS_STFT_H
 #define QUERN_BENCH_SUPPORT_BASIS_STFT_H
 
+#include <cmath>
 #include <memory>
 
 #include "bench/support/buffer.h"
+#include "bench/support/operators.h"
 #include "quern/basis-stft.h"
 
 namespace quern::bench {
@@ -14,6 +16,13 @@ struct BasisStftShape {
 
   size_t Frames() const { return (length - window) / stride + 1; }
   double Flop() const { return static_cast<double>(4 * batch * Frames() * bins * window); }
+  quern_basis_stft_options Options() const {
+    quern_basis_stft_options options = quern_default_basis_stft_options();
+    options.bins = bins;
+    options.window_length = window;
+    options.stride = stride;
+    return options;
+  }
 };
 
 inline constexpr BasisStftShape kBasisStftShapes[] = {
@@ -23,6 +32,22 @@ inline constexpr BasisStftShape kBasisStftShapes[] = {
     {"K = 1024, 59 frames", 1, 16000, 1024, 256, 513},
 };
 
+// From 1/16 to 1, of either sign.
+inline Buffer<uint16_t> RandomHalves(size_t count) {
+  Buffer<uint16_t> halves = RandomBuffer<uint16_t>(count, 0x2C00, 0x3C00);
+  for (uint16_t& half : halves) {
+    half |= half << 15;
+  }
+  return halves;
+}
+
+// For finite values.
+inline float Widen(uint16_t half) {
+  const int exponent = std::max(half >> 10 & 31, 1);
+  const int significand = (half & 0x7FFF) - (exponent - 1) * 1024;
+  return std::ldexp(static_cast<float>(half > 0x7FFF ? -significand : significand), exponent - 25);
+}
+
 // An f16 operator with its buffers.
 class BasisStftJob {
  public:
@@ -31,16 +56,10 @@ class BasisStftJob {
         input(RandomHalves(shape.batch * shape.length)),
         output(shape.batch * 2 * shape.bins * shape.Frames()),
         shape_(shape) {
-    quern_basis_stft_options options = quern_default_basis_stft_options();
-    options.bins = shape.bins;
-    options.window_length = shape.window;
-    options.stride = shape.stride;
-    quern_basis_stft* op = nullptr;
-    size_t size = 0;
-    quern_create_basis_stft(&options, basis.data(), &op);
-    quern_get_basis_stft_workspace_size(op, shape.batch, shape.length, 1, &size);
-    op_.reset(op);
-    workspace_.resize(size);
+    const quern_basis_stft_options options = shape.Options();
+    op_ = Create(quern_create_basis_stft, quern_delete_basis_stft, &options, basis.data());
+    workspace_.resize(
+        SizeFrom(quern_get_basis_stft_workspace_size, op_.get(), shape.batch, shape.length, 1));
   }
 
   quern_status Run() {
@@ -53,18 +72,8 @@ class BasisStftJob {
   Buffer<uint16_t> output;
 
  private:
-  // From 1/16 to 1, of either sign.
-  static Buffer<uint16_t> RandomHalves(size_t count) {
-    Buffer<uint16_t> halves = RandomBuffer<uint16_t>(count, 0x2C00, 0x3C00);
-    for (uint16_t& half : halves) {
-      half |= half << 15;
-    }
-    return halves;
-  }
-
   BasisStftShape shape_;
-  std::unique_ptr<quern_basis_stft, void (*)(quern_basis_stft*)> op_{nullptr,
-                                                                     quern_delete_basis_stft};
+  std::shared_ptr<quern_basis_stft> op_;
   Buffer<char> workspace_;
 };
 

@@ -7,15 +7,14 @@
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
-#include <functional>
+#include <iomanip>
+#include <iostream>
 #include <string>
 #include <vector>
 
-#include "quern/base.h"
+#include "bench/support/operators.h"
 
 namespace quern::bench {
-
-using Call = std::function<void()>;
 
 inline double SecondsEach(const Call& call, size_t repeats) {
   const auto start = std::chrono::steady_clock::now();
@@ -24,6 +23,12 @@ inline double SecondsEach(const Call& call, size_t repeats) {
   }
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
   return elapsed.count() / static_cast<double>(repeats);
+}
+
+template <typename T>
+T Median(std::vector<T> values) {
+  std::sort(values.begin(), values.end());
+  return values[values.size() / 2];
 }
 
 // The median seconds of each call. A turn is one untimed call, to warm the caches, and then about
@@ -41,23 +46,22 @@ inline std::vector<double> TimeInTurns(const std::vector<Call>& calls, size_t tu
       samples[i].push_back(SecondsEach(calls[i], repeats[i]));
     }
   }
-  std::vector<double> medians;
-  for (std::vector<double>& times : samples) {
-    std::sort(times.begin(), times.end());
-    medians.push_back(times[turns / 2]);
-  }
+  std::vector<double> medians(calls.size());
+  std::transform(samples.begin(), samples.end(), medians.begin(), Median<double>);
   return medians;
 }
 
-// | work | peer | Quern's µs | the peer's µs | ratio | target |. A target of 0 is none.
+// Prints a line of JSON, with the fields of tools/performance/record.py's Row. A target of 0 is
+// none.
 inline void Report(const std::string& work, const std::string& peer, double ours, double theirs,
                    double target = 0) {
-  std::printf("| %s | %s | %.5g | %.5g | %.2f | ", work.c_str(), peer.c_str(), ours * 1e6,
-              theirs * 1e6, theirs / ours);
+  std::cout << std::setprecision(5) << R"({"work": )" << std::quoted(work) << R"(, "peer": )"
+            << std::quoted(peer) << R"(, "quern_us": )" << ours * 1e6 << R"(, "peer_us": )"
+            << theirs * 1e6 << R"(, "ratio": )" << theirs / ours;
   if (target > 0) {
-    std::printf("%.3g%s ", target, theirs / ours < target ? ", missed" : "");
+    std::cout << R"(, "target": )" << target;
   }
-  std::printf("|\n");
+  std::cout << "}\n" << std::flush;
 }
 
 inline void Require(bool condition, const std::string& complaint) {
@@ -67,22 +71,21 @@ inline void Require(bool condition, const std::string& complaint) {
   }
 }
 
-inline void Require(quern_status status) {
-  Require(status == quern_status_success, quern_status_string(status));
-}
-
-// Stops unless both sides computed the same thing, within `tolerance` of the peer's peak.
+// Whether both sides computed the same thing, within `tolerance` of the peer's peak.
 template <typename Ours, typename Theirs>
-void RequireSame(const std::string& work, const Ours& ours, const Theirs& theirs,
-                 double tolerance) {
-  Require(ours.size() == theirs.size(), work + ": the sizes differ");
+bool AreClose(const Ours& ours, const Theirs& theirs, double tolerance) {
   double peak = 0;
   for (const double value : theirs) {
     peak = std::max(peak, std::abs(value));
   }
   const auto close = [&](double a, double b) { return std::abs(a - b) <= tolerance * peak; };
-  Require(std::equal(ours.begin(), ours.end(), theirs.begin(), close),
-          work + ": the results differ");
+  return std::equal(ours.begin(), ours.end(), theirs.begin(), theirs.end(), close);
+}
+
+template <typename Ours, typename Theirs>
+void RequireSame(const std::string& work, const Ours& ours, const Theirs& theirs,
+                 double tolerance) {
+  Require(AreClose(ours, theirs, tolerance), work + ": the results differ");
 }
 
 }  // namespace quern::bench

@@ -1,8 +1,15 @@
 """Times Quern and its peers in turns, in one run, and prints rows of the performance table."""
 
+import json
+import re
 import statistics
+import sys
 import timeit
 from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from quern.typing import Array
 
 
 def time_in_turns(calls: Sequence[Callable[[], object]], turns: int = 41) -> list[float]:
@@ -19,8 +26,21 @@ def time_in_turns(calls: Sequence[Callable[[], object]], turns: int = 41) -> lis
     return [statistics.median(times) for times in samples]
 
 
+def is_chosen(work: str) -> bool:
+    """Run by hand, a script takes patterns, and does only the work that matches them all."""
+    return all(re.search(pattern, work) for pattern in sys.argv[1:])
+
+
+def require_same(ours: Array, theirs: Array, tolerance: float, peak: float | None = None) -> None:
+    """Raises unless the two agree within `tolerance` of the peak, by default the peer's."""
+    limit = tolerance * (peak or np.abs(theirs).max())
+    np.testing.assert_allclose(ours, theirs, rtol=0, atol=limit, equal_nan=False, strict=True)
+
+
 def report(work: str, peer: str, ours: float, theirs: float, target: float | None = None) -> None:
-    """Prints | work | peer | Quern's µs | the peer's µs | ratio | target |."""
-    ratio = theirs / ours
-    goal = "" if target is None else f"{target:.3g}{', missed' if ratio < target else ''} "
-    print(f"| {work} | {peer} | {ours * 1e6:.5g} | {theirs * 1e6:.5g} | {ratio:.2f} | {goal}|")
+    """Prints a line of JSON, with the fields of tools/performance/record.py's Row."""
+    figures = {"quern_us": ours * 1e6, "peer_us": theirs * 1e6, "ratio": theirs / ours}
+    if target is not None:
+        figures["target"] = target
+    rounded = {name: float(f"{value:.5g}") for name, value in figures.items()}
+    print(json.dumps({"work": work, "peer": peer, **rounded}, ensure_ascii=False), flush=True)

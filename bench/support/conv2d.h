@@ -3,10 +3,10 @@
 #define QUERN_BENCH_SUPPORT_CONV2D_H
 
 #include <memory>
-#include <stdexcept>
 #include <string>
 
 #include "bench/support/buffer.h"
+#include "bench/support/operators.h"
 #include "quern/conv2d.h"
 
 namespace quern::bench {
@@ -17,6 +17,19 @@ struct ConvShape {
 
   size_t OutputSide() const { return (side - 1) / stride + 1; }
   size_t WeightCount() const { return outputs * inputs / groups * kernel * kernel; }
+  quern_conv2d_options Options(quern_conv2d_algorithm algorithm) const {
+    quern_conv2d_options o = quern_default_conv2d_options();
+    o.input_channels = inputs;
+    o.output_channels = outputs;
+    o.groups = groups;
+    o.kernel_height = o.kernel_width = kernel;
+    o.stride_height = o.stride_width = stride;
+    o.padding_top = o.padding_left = o.padding_bottom = o.padding_right = kernel / 2;
+    o.expected_batch = batch;
+    o.expected_height = o.expected_width = side;
+    o.algorithm = algorithm;
+    return o;
+  }
   std::string Name() const {
     const auto square = [](size_t n) { return std::to_string(n) + "×" + std::to_string(n); };
     return (groups > 1 ? "Depthwise " : "Conv ") + square(kernel) +
@@ -25,6 +38,9 @@ struct ConvShape {
            (batch > 1 ? ", batch " + std::to_string(batch) : "");
   }
 };
+
+inline constexpr const char* kAlgorithmNames[] = {"auto", "direct", "winograd23", "winograd43",
+                                                  "winograd63"};
 
 // 3×3 layers of common networks, from wide and shallow to tiny and deep.
 inline constexpr ConvShape kTenShapes[] = {
@@ -42,6 +58,16 @@ inline constexpr ConvShape kMobileNetShapes[] = {
     {384, 384, 14, 3, 1, 384}, {576, 576, 14, 3, 1, 576}, {576, 576, 14, 3, 2, 576},
     {960, 960, 7, 3, 1, 960}};
 
+// Shapes that suit no tile.
+inline constexpr ConvShape kAwkwardShapes[] = {{24, 24, 57},
+                                               {40, 96, 19},
+                                               {96, 40, 33},
+                                               {32, 16, 150},
+                                               {320, 320, 5, 3, 1, 1, 4},
+                                               {144, 24, 56, 1},
+                                               {48, 72, 23, 5},
+                                               {120, 120, 28, 5, 1, 120}};
+
 class Convolution {
  public:
   explicit Convolution(const ConvShape& s,
@@ -52,27 +78,15 @@ class Convolution {
         weights(RandomBuffer(s.WeightCount())),
         bias(RandomBuffer(s.outputs)),
         output(s.batch * s.OutputSide() * s.OutputSide() * s.outputs) {
-    quern_conv2d_options o = quern_default_conv2d_options();
-    o.input_channels = s.inputs;
-    o.output_channels = s.outputs;
-    o.groups = s.groups;
-    o.kernel_height = o.kernel_width = s.kernel;
-    o.stride_height = o.stride_width = s.stride;
-    o.padding_top = o.padding_left = o.padding_bottom = o.padding_right = s.kernel / 2;
-    o.expected_batch = s.batch;
-    o.expected_height = o.expected_width = s.side;
-    o.algorithm = algorithm;
-    quern_conv2d* conv = nullptr;
-    Check(quern_create_conv2d(&o, weights.data(), bias.data(), &conv));
-    conv_.reset(conv, quern_delete_conv2d);
-    size_t size = 0;
-    Check(quern_get_conv2d_workspace_size(conv, s.batch, s.side, s.side, most_threads, &size));
-    workspace.resize(size);
+    const quern_conv2d_options options = s.Options(algorithm);
+    conv_ = Create(quern_create_conv2d, quern_delete_conv2d, &options, weights.data(), bias.data());
+    workspace.resize(SizeFrom(quern_get_conv2d_workspace_size, conv_.get(), s.batch, s.side, s.side,
+                              most_threads));
   }
 
   void Run(const quern_threads* threads = nullptr) {
-    Check(quern_run_conv2d(conv_.get(), shape.batch, shape.side, shape.side, input.data(), nullptr,
-                           output.data(), workspace.data(), workspace.size(), threads));
+    Require(quern_run_conv2d(conv_.get(), shape.batch, shape.side, shape.side, input.data(),
+                             nullptr, output.data(), workspace.data(), workspace.size(), threads));
   }
 
   ConvShape shape;
@@ -80,12 +94,6 @@ class Convolution {
   Buffer<char> workspace;
 
  private:
-  static void Check(quern_status status) {
-    if (status != quern_status_success) {
-      throw std::runtime_error(quern_status_string(status));
-    }
-  }
-
   std::shared_ptr<quern_conv2d> conv_;
 };
 

@@ -5,23 +5,10 @@
 #include <memory>
 
 #include "bench/support/buffer.h"
+#include "bench/support/operators.h"
 #include "quern/log-mel.h"
 
 namespace quern::bench {
-
-template <typename Op, typename Create, typename Argument>
-std::shared_ptr<Op> Own(Create create, void (*destroy)(Op*), const Argument* argument) {
-  Op* op = nullptr;
-  create(argument, &op);
-  return {op, destroy};
-}
-
-template <typename Get, typename... Arguments>
-size_t SizeFrom(Get get, Arguments... arguments) {
-  size_t size = 0;
-  get(arguments..., &size);
-  return size;
-}
 
 class RfftJob {
  public:
@@ -32,7 +19,7 @@ class RfftJob {
         frame_count_(frame_count) {
     quern_rfft_options options = quern_default_rfft_options();
     options.size = size;
-    op_ = Own(quern_create_rfft, quern_delete_rfft, &options);
+    op_ = Create(quern_create_rfft, quern_delete_rfft, &options);
     workspace_.resize(SizeFrom(quern_get_rfft_workspace_size, op_.get(), frame_count, 1));
   }
 
@@ -60,7 +47,7 @@ class RfftJob {
 class LogMelJob {
  public:
   LogMelJob(const quern_log_mel_options& options, size_t sample_count)
-      : op(Own(quern_create_log_mel, quern_delete_log_mel, &options)),
+      : op(Create(quern_create_log_mel, quern_delete_log_mel, &options)),
         frame_count(SizeFrom(quern_get_log_mel_output_frames, op.get(), sample_count)),
         samples(RandomBuffer(sample_count)),
         features(frame_count * options.mel_count),

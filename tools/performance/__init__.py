@@ -1,1 +1,1 @@
-"""What `tools/dev bench` measures, and the page and chart that it writes."""
+"""What `tools/dev bench` measures, its record, and the page and chart drawn from that."""

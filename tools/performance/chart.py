@@ -5,7 +5,7 @@ from collections import defaultdict
 from html import escape
 
 from performance.headlines import span
-from performance.page import Row
+from performance.record import Row
 
 WIDTH, LEFT, RIGHT, TOP, LINE = 900, 440, 800, 56, 22
 WON, LOST, GRID, FAINT = "#1f6fb2", "#d1461f", "#dddddd", "#666666"
@@ -21,7 +21,7 @@ def draw(tables: dict[str, list[Row]]) -> str:
     lines: dict[tuple[str, str], list[float]] = defaultdict(list)
     for name, rows in sorted(tables.items()):
         for row in rows:
-            lines[name, row.peer].append(row.speedup)
+            lines[name, row.peer].append(row.ratio)
     every = [0.5, 2.0, *(ratio for ratios in lines.values() for ratio in ratios)]
     low, high = math.floor(math.log2(min(every))), math.ceil(math.log2(max(every)))
     bottom = TOP + LINE * len(lines)

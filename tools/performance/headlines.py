@@ -2,7 +2,7 @@
 
 import re
 
-from performance.page import Row
+from performance.record import Record
 
 START, END = "<!-- Written by tools/dev bench. -->\n", "<!-- End of the headline ratios. -->"
 
@@ -10,6 +10,8 @@ START, END = "<!-- Written by tools/dev bench. -->\n", "<!-- End of the headline
 HEADLINES = [
     ("3×3 convolution, mean of ten shapes", "onednn_conv2d", r"geometric mean \| oneDNN"),
     ("3×3 convolution, mean of ten shapes", "ncnn_conv2d", r"geometric mean \| ncnn"),
+    ("Fully connected, 1 to 8 rows", "xnnpack_fully_connected", r"^Fully connected"),
+    ("GEMM with one row or one column", "numpy_gemm", r"^GEMM"),
     ("ResNet-18 at 224×224", "runtimes_resnet18", r"224 \| "),
     ("Real FFT of 400 and 512, 3,000 frames", "fftw_rfft", r"^Real FFT of (400|512), 3000"),
     ("Whisper's whole log-mel of 30 s", "fftw_rfft", r"^Whisper.* 80 bins"),
@@ -18,7 +20,7 @@ HEADLINES = [
     ("2-D filter of 1920×1080, mean of six", "opencv_filter", r"geometric mean"),
     ("Bicubic resize, 1920×1080 to 417×235", "pillow_resize", r"1080 RGB to 417.235 \| Pillow "),
     ("A photo to ResNet's input", "pillow_resize", r"^Photo of"),
-    ("tanh of 4,096 elements", "libc_elementwise", r"^tanh.*, {isa} "),
+    ("tanh of 4,096 elements", "libmvec_elementwise", r"^tanh.*, {isa} "),
 ]
 
 
@@ -27,16 +29,17 @@ def span(ratios: list[float]) -> str:
     return "–".join(dict.fromkeys(ends)) + "×"
 
 
-def rewrite(readme: str, tables: dict[str, list[Row]], cpu: str, isa: str) -> str:
+def rewrite(readme: str, record: Record) -> str:
+    tables, cpu, isa = record.tables_in("peers"), record.machine.cpu, record.machine.isa
     label = isa.upper().replace("512", "-512")
     lines = ["| Work | Peer | Quern's speed over the peer's |", "|---|---|--:|"]
     for work, name, pattern in HEADLINES:
         ratios: dict[str, list[float]] = {}
         for row in tables.get(name, []):
             if re.search(pattern.format(isa=label), f"{row.work} | {row.peer}"):
-                ratios.setdefault(row.peer, []).append(row.speedup)
+                ratios.setdefault(row.peer, []).append(row.ratio)
         if name in tables and not ratios:
-            print(f"  No row of {name} matches the headline: {work}")
+            raise ValueError(f"No row of {name} matches the headline: {work}")
         lines += [f"| {work} | {peer} | {span(values)} |" for peer, values in ratios.items()]
     table = "\n".join([f"On one thread of this CPU: {cpu}, using {isa}.", "", *lines, "", ""])
     return readme[: readme.index(START) + len(START)] + table + readme[readme.index(END) :]
