@@ -78,6 +78,14 @@ struct quern_log_mel_options {
   float log_floor;
   /* Default: [mel][frame]. Either is dense, so a stream's rows are as long as its output count. */
   enum quern_mel_layout layout;
+
+  /* These three default to false. The first is as in quern_stft_options. */
+  bool symmetric_window;
+  /* Leaves log_floor out if there is no logarithm, as Kaldi does. */
+  bool floor_only_for_logarithm;
+  /* Takes a finite max_frequency above half the sample rate, as librosa and transformers do. The
+   * filters keep their places, and those beyond the last bin have an energy of 0. */
+  bool filters_may_pass_nyquist;
 };
 
 static inline struct quern_log_mel_options quern_default_log_mel_options(void) {
@@ -97,18 +105,23 @@ static inline struct quern_log_mel_options quern_default_log_mel_options(void) {
 }
 
 /* librosa.feature.melspectrogram at its defaults, which take no logarithm: within 1e-5 of the peak.
- * librosa's default rate is 22050. */
+ * librosa's default rate is 22050. For power_to_db, set quern_logarithm_decibels and a log_floor of
+ * 1e-10, and end with quern_clamp_log_mel(). */
 static inline struct quern_log_mel_options quern_librosa_log_mel_options(size_t sample_rate) {
   struct quern_log_mel_options options = quern_default_log_mel_options();
   options.sample_rate = sample_rate;
   options.logarithm = quern_logarithm_none;
   options.log_floor = 0;
+  options.filters_may_pass_nyquist = true;
   return options;
 }
 
 /* Whisper's features of 16 kHz audio, as [mel_count][3000], where mel_count is 80 or 128. The model
  * needs quern_clamp_whisper_log_mel() after the run or the stream; the result is then within 1e-4
- * of transformers'. Set clip_length to 0 to take the clip as it is, which needs 201 samples. */
+ * of transformers'.
+ *
+ * It keeps 30 s and drops the rest, in a stream too. Set clip_length to 0 to take the clip as it
+ * is, which needs 201 samples. */
 static inline struct quern_log_mel_options quern_whisper_log_mel_options(size_t mel_count) {
   struct quern_log_mel_options options = quern_default_log_mel_options();
   options.fft_size = 400;
@@ -122,19 +135,32 @@ static inline struct quern_log_mel_options quern_whisper_log_mel_options(size_t 
   return options;
 }
 
+/* transformers' WhisperFeatureExtractor at another sampling_rate: the clip is still 30 s, and the
+ * filters still end at 8 kHz. It spaces the bins of an odd rate as for the even rate below. */
+static inline struct quern_log_mel_options quern_whisper_log_mel_options_for_rate(
+    size_t sample_rate, size_t mel_count) {
+  struct quern_log_mel_options options = quern_whisper_log_mel_options(mel_count);
+  options.sample_rate = sample_rate / 2 * 2;
+  options.clip_length = sample_rate <= SIZE_MAX / 30 ? 30 * sample_rate : SIZE_MAX;
+  options.max_frequency = 8000;
+  options.filters_may_pass_nyquist = true;
+  return options;
+}
+
 /* Kaldi's fbank with no dither, as [frame][mel_count]: within 2e-3 of kaldi-native-fbank on speech.
  * Frames are 25 ms long and 10 ms apart. Samples of every type are taken as they are, so give the
- * range that the model was trained on. For snip_edges=false, set quern_framing_kaldi_keep_edges. */
-static inline struct quern_log_mel_options quern_kaldi_log_mel_options(size_t sample_rate,
-                                                                       size_t mel_count) {
+ * range that the model was trained on. For snip_edges=false, set quern_framing_kaldi_keep_edges.
+ *
+ * Change any option that Kaldi has, and the result is still Kaldi's: every window is symmetric, and
+ * the FFT's size follows window_length unless you set fft_size. */
+static inline struct quern_log_mel_options quern_kaldi_fbank_log_mel_options(size_t sample_rate,
+                                                                             size_t mel_count) {
   struct quern_log_mel_options options = quern_default_log_mel_options();
   options.window_length = sample_rate / 40;
   options.hop = sample_rate / 100;
-  options.fft_size = 2;
-  while (options.fft_size < options.window_length) {
-    options.fft_size *= 2;
-  }
+  options.fft_size = 0;
   options.window = quern_window_povey;
+  options.symmetric_window = true;
   options.framing = quern_framing_kaldi_snip_edges;
   options.pad_mode = quern_pad_mode_symmetric;
   options.i16_scale = 1;
@@ -146,7 +172,21 @@ static inline struct quern_log_mel_options quern_kaldi_log_mel_options(size_t sa
   options.remove_mean = true;
   options.preemphasis = 0.97f;
   options.log_floor = 1.0f / 8388608;
+  options.floor_only_for_logarithm = true;
   options.layout = quern_mel_layout_frame_by_mel;
+  return options;
+}
+
+/* The same features, with fft_size filled in for 25 ms and a floor that always applies. They stay
+ * as they are when you change window_length or the logarithm. */
+static inline struct quern_log_mel_options quern_kaldi_log_mel_options(size_t sample_rate,
+                                                                       size_t mel_count) {
+  struct quern_log_mel_options options = quern_kaldi_fbank_log_mel_options(sample_rate, mel_count);
+  options.fft_size = 2;
+  while (options.fft_size < options.window_length) {
+    options.fft_size *= 2;
+  }
+  options.floor_only_for_logarithm = false;
   return options;
 }
 
@@ -180,6 +220,9 @@ QUERN_API enum quern_status quern_push_log_mel_stream(struct quern_log_mel_strea
 QUERN_API enum quern_status quern_flush_log_mel_stream(struct quern_log_mel_stream* stream,
                                                        size_t output_capacity, float* output,
                                                        size_t* output_count);
+/* The samples beyond clip_length, as in quern_get_stft_stream_dropped_count(). */
+QUERN_API enum quern_status quern_get_log_mel_stream_dropped_count(
+    const struct quern_log_mel_stream* stream, uint64_t* sample_count);
 QUERN_API enum quern_status quern_reset_log_mel_stream(struct quern_log_mel_stream* stream);
 QUERN_API void quern_delete_log_mel_stream(struct quern_log_mel_stream* stream);
 

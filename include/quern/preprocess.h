@@ -21,11 +21,14 @@ enum quern_fit {
   /* Covers the box and keeps its aspect ratio: timm's "center". The long side is truncated if the
    * box is square, as in torchvision, and is otherwise rounded half to even. */
   quern_fit_crop = 0,
-  /* Fits inside the box and keeps its aspect ratio: "border". The short side is rounded half to
-   * even, and is at least 1. */
+  /* Fits inside the box and keeps its aspect ratio. The short side is rounded half to even, and
+   * is at least 1. */
   quern_fit_letterbox = 1,
   /* Takes the box's size: "squash". */
-  quern_fit_stretch = 2
+  quern_fit_stretch = 2,
+  /* A letterbox that is padded with the pixel nearest to divisor·mean, whatever `fill` is:
+   * "border". */
+  quern_fit_letterbox_mean = 3
 };
 
 enum quern_channel_order {

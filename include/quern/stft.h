@@ -11,6 +11,8 @@
 #ifndef QUERN_STFT_H
 #define QUERN_STFT_H
 
+#include <stdbool.h>
+
 #include "quern/fft.h"
 
 QUERN_BEGIN_DECLARATIONS
@@ -44,15 +46,22 @@ enum quern_pad_mode {
   quern_pad_mode_edge = 3
 };
 
+/* A window of L samples is periodic, as in librosa and PyTorch: its period is P = L. With the
+ * option symmetric_window it is as in Kaldi and NumPy, where P = L − 1. */
 enum quern_window {
-  /* Periodic, as in librosa and PyTorch. */
+  /* 0.5 − 0.5·cos(2πn/P) */
   quern_window_hann = 0,
+  /* 0.54 − 0.46·cos(2πn/P) */
   quern_window_hamming = 1,
   quern_window_rectangular = 2,
-  /* Kaldi's: a symmetric Hann window to the power 0.85. */
+  /* Kaldi's: a Hann window to the power 0.85. It is always symmetric. */
   quern_window_povey = 3,
   /* The values at custom_window. */
-  quern_window_custom = 4
+  quern_window_custom = 4,
+  /* 0.42 − 0.5·cos(2πn/P) + 0.08·cos(4πn/P) */
+  quern_window_blackman = 5,
+  /* sin(πn/P) */
+  quern_window_sine = 6
 };
 
 enum quern_spectrum {
@@ -65,13 +74,14 @@ enum quern_spectrum {
 
 struct quern_stft_options {
   size_t struct_size;
-  /* As in <quern/fft.h>. Default 2048. */
+  /* As in <quern/fft.h>, or 0 for the least power of 2 that holds window_length. Default 2048. */
   size_t fft_size;
   /* At most fft_size. Default 0, which means fft_size. */
   size_t window_length;
   /* The samples from one frame to the next: 1 to QUERN_MAX_FFT_SIZE. Default 512. */
   size_t hop;
-  /* Unless 0, the default, the clip is first cut or padded with zeros to this many samples. */
+  /* Unless 0, the default, the clip is first cut or padded with zeros to this many samples. A
+   * stream drops what comes after them, so leave it 0 for live audio. */
   size_t clip_length;
   /* window_length finite values, for quern_window_custom. */
   const float* custom_window;
@@ -84,6 +94,8 @@ struct quern_stft_options {
   enum quern_type sample_type;
   /* Multiplies i16 samples, and no others. Default 1/32768. */
   float i16_scale;
+  /* See enum quern_window. Default false. */
+  bool symmetric_window;
 };
 
 static inline struct quern_stft_options quern_default_stft_options(void) {
@@ -129,6 +141,10 @@ QUERN_API enum quern_status quern_push_stft_stream(struct quern_stft_stream* str
 QUERN_API enum quern_status quern_flush_stft_stream(struct quern_stft_stream* stream,
                                                     size_t output_capacity, float* output,
                                                     size_t* output_count);
+/* The samples since the last reset that came after clip_length, and so are in no frame. Their
+ * pushes succeeded. It can be asked after the flush too. */
+QUERN_API enum quern_status quern_get_stft_stream_dropped_count(
+    const struct quern_stft_stream* stream, uint64_t* sample_count);
 QUERN_API enum quern_status quern_reset_stft_stream(struct quern_stft_stream* stream);
 QUERN_API void quern_delete_stft_stream(struct quern_stft_stream* stream);
 

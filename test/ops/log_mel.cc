@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "quern/log-mel.h"
+#include "src/ops/audio/log-mel.h"
 #include "test/references/spectrum.h"
 #include "test/support/every-isa.h"
 #include "test/support/spectrogram-tester.h"
@@ -30,15 +30,18 @@ reference::Doubles EnergiesOf(const quern_log_mel_options& options,
   return energies;
 }
 
-void Check(const quern_log_mel_options& options, const Clip& clip, size_t max_chunk) {
-  const LogMel log_mel(options);
+void Check(const quern_log_mel_options& options, const Clip& clip, size_t max_chunk,
+           const quern_f32_mel_config* mel = quern_get_f32_mel_config()) {
+  quern_log_mel* op = nullptr;
+  ASSERT_EQ(quern_create_log_mel_with(mel, &options, &op), quern_status_success);
+  const LogMel log_mel(options, {op, quern_delete_log_mel});
   const reference::Doubles expected = reference::MelEnergies(options, clip.values);
   EXPECT_LE(PeakRelativeError(EnergiesOf(options, log_mel.Run(clip)), expected), 1e-5);
   EXPECT_LE(PeakRelativeError(EnergiesOf(options, log_mel.Stream(clip, max_chunk)), expected),
             1e-5);
 }
 
-void CheckRandom(uint64_t seed) {
+void CheckRandom(uint64_t seed, const quern_f32_mel_config* mel = quern_get_f32_mel_config()) {
   SCOPED_TRACE(seed);
   Random random(seed);
   quern_log_mel_options options = quern_default_log_mel_options();
@@ -48,7 +51,8 @@ void CheckRandom(uint64_t seed) {
   options.mel_count = random.Between(1, 35);
   options.sample_rate = random.Pick({8000, 16000, 44101});
   options.min_frequency = random.Pick({0.0f, 20.0f, 1100.0f});
-  options.max_frequency = random.Pick({0.0f, -400.0f, 3900.0f});
+  options.max_frequency = random.Pick({0.0f, -400.0f, 3900.0f, 9000.0f});
+  options.filters_may_pass_nyquist = options.max_frequency > 4000;
   options.mel_scale = static_cast<quern_mel_scale>(random.Between(0, 2));
   options.mel_norm = static_cast<quern_mel_norm>(random.Between(0, 1));
   options.remove_mean = random.Coin();
@@ -57,7 +61,7 @@ void CheckRandom(uint64_t seed) {
   options.log_offset = random.Pick({0.0f, 1e-3f});
   options.log_floor = random.Pick({1e-4f, 1e-2f});
   options.layout = static_cast<quern_mel_layout>(random.Between(0, 1));
-  Check(options, clip, random.Pick({1, 30, 9000}));
+  Check(options, clip, random.Pick({1, 30, 9000}), mel);
 }
 
 std::vector<float> Clamped(std::vector<float> features) {
@@ -77,6 +81,14 @@ TEST_P(Mel, RandomOptions) {
 TEST_P(MelLarge, RandomOptions) {
   for (uint64_t seed = 40; seed < 600; seed++) {
     CheckRandom(seed);
+  }
+}
+
+TEST_P(Mel, FiltersMayComeFromAnotherIsa) {
+  for (size_t i = 0; quern_list_f32_mel_config(i) != nullptr; i++) {
+    for (uint64_t seed = 0; seed < 10; seed++) {
+      CheckRandom(seed, quern_list_f32_mel_config(i));
+    }
   }
 }
 
@@ -193,6 +205,72 @@ TEST_P(Mel, Clamps) {
   EXPECT_EQ(quern_clamp_log_mel(SIZE_MAX / 2, y.data(), 8, y.data()), quern_status_size_overflow);
 }
 
+std::vector<float> Tone(size_t count, double amplitude) {
+  std::vector<float> samples(count);
+  for (size_t n = 0; n < count; n++) {
+    samples[n] = static_cast<float>(amplitude * std::sin(0.3 * static_cast<double>(n)));
+  }
+  return samples;
+}
+
+// Filter 20 of the first frame of a tone.
+template <typename Change>
+float KaldiFeature(Change change,
+                   quern_log_mel_options options = quern_kaldi_fbank_log_mel_options(16000, 80)) {
+  change(options);
+  return LogMel(options).Run(Tone(1600, 1e4)).at(20);
+}
+
+// The values are those of kaldi-native-fbank 1.23.0.
+TEST(MelPresets, KaldiWithOneOptionChanged) {
+  EXPECT_NEAR(KaldiFeature([](auto&) {}), 16.5005, 2e-3);
+  EXPECT_NEAR(KaldiFeature([](auto& o) { o.window = quern_window_hamming; }), 15.5871, 2e-3);
+  EXPECT_NEAR(KaldiFeature([](auto& o) { o.window = quern_window_hann; }), 17.3054, 2e-3);
+  EXPECT_NEAR(KaldiFeature([](auto& o) { o.window = quern_window_blackman; }), 20.2553, 2e-3);
+  EXPECT_NEAR(KaldiFeature([](auto& o) { o.window = quern_window_sine; }), 20.0529, 2e-3);
+  EXPECT_NEAR(KaldiFeature([](auto& o) { o.window_length = 256, o.mel_count = 40; }), 5.4411, 2e-3);
+  EXPECT_NEAR(KaldiFeature([](auto& o) { o.window_length = 1600; }), 15.5406, 2e-3);
+  EXPECT_NEAR(KaldiFeature([](auto& o) { o.fft_size = 400; }), 18.2909, 2e-3);
+
+  quern_log_mel_options options = quern_kaldi_fbank_log_mel_options(16000, 23);
+  options.logarithm = quern_logarithm_none;
+  EXPECT_EQ(LogMel(options).Run(std::vector<float>(400)), std::vector<float>(23));
+}
+
+// Its struct ends at `layout`, and whatever follows is not its own.
+TEST(MelPresets, ProgramOfTheFirstReleaseKeepsItsResults) {
+  const quern_log_mel_options filled = quern_kaldi_log_mel_options(16000, 80);
+  EXPECT_EQ(filled.fft_size, 512);
+  const auto hamming = [](auto& o) {
+    o.struct_size = offsetof(quern_log_mel_options, symmetric_window);
+    o.window = quern_window_hamming;
+  };
+  EXPECT_NEAR(KaldiFeature(hamming, filled), 15.384, 2e-3);
+}
+
+// The values are those of transformers 5.27.1, for filter 10 of frame 5.
+TEST(MelPresets, WhisperAtOtherRates) {
+  for (const auto& [rate, expected] : {std::pair<size_t, double>{8000, 1.369174},
+                                       {11025, 0.116086},
+                                       {16000, -0.469329},
+                                       {48000, -0.676458}}) {
+    quern_log_mel_options options = quern_whisper_log_mel_options_for_rate(rate, 80);
+    EXPECT_EQ(options.clip_length, 30 * rate);
+    options.clip_length = 0;
+    EXPECT_NEAR(Clamped(LogMel(options).Run(Tone(1600, 0.5))).at(5 * 80 + 10), expected, 1e-4);
+  }
+}
+
+TEST(MelStreamLarge, WhisperCountsWhatFollowsThirtySeconds) {
+  const auto op = CreateOp<LogMelCalls>(quern_whisper_log_mel_options(80));
+  const auto stream = CreateStream<LogMelCalls>(op.get());
+  StreamThrough<LogMelCalls>(stream.get(), std::vector<float>(40 * 16000), 1, 80, 16000,
+                             [](const auto&) {});
+  uint64_t dropped = 0;
+  QUERN_EXPECT_OK(quern_get_log_mel_stream_dropped_count(stream.get(), &dropped));
+  EXPECT_EQ(dropped, 10 * 16000);
+}
+
 TEST(MelArguments, CreateRefusals) {
   const auto refusal = [](auto change) { return Refusal<LogMelCalls>(UnpaddedWhisper(), change); };
   EXPECT_EQ(refusal([](auto& o) { o.struct_size = 8; }), quern_status_invalid_struct_size);
@@ -207,6 +285,8 @@ TEST(MelArguments, CreateRefusals) {
     EXPECT_EQ(refusal([=](auto& o) { o.max_frequency = edge; }),
               quern_status_invalid_frequency_range);
   }
+  EXPECT_EQ(refusal([](auto& o) { o.filters_may_pass_nyquist = true, o.max_frequency = INFINITY; }),
+            quern_status_invalid_frequency_range);
   for (const float bad : {-1.0f, INFINITY, NAN}) {
     EXPECT_EQ(refusal([=](auto& o) { o.preemphasis = bad; }), quern_status_invalid_parameter);
     EXPECT_EQ(refusal([=](auto& o) { o.log_offset = bad; }), quern_status_invalid_parameter);

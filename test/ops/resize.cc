@@ -221,6 +221,26 @@ TEST(Preprocess, PlacesAsTimmDoes) {
   EXPECT_EQ(place(o, 9000, 1), (std::vector<ptrdiff_t>{0, 111, 224, 1}));
 }
 
+TEST(Preprocess, PadsWithTheMeanAsTimmDoes) {
+  quern_preprocess_options o = quern_default_preprocess_options();
+  o.output_height = 2;
+  o.output_width = 1;
+  o.output_order = quern_channel_order_rgba;
+  o.fit = quern_fit_letterbox_mean;
+  const float mean[] = {0.485f, 0.3f, 0.5f, -1};
+  std::memcpy(o.mean, mean, sizeof mean);
+  const auto run = [&] {
+    const auto op = Create(quern_create_preprocess, quern_delete_preprocess, o);
+    return Apply(op.get(), quern_get_preprocess_workspace_size, quern_run_preprocess,
+                 Picture{1, 1, 3, {1, 2, 3}}, 2, 4, 4, 1);
+  };
+  const std::vector<uint8_t> padded = run();
+  o.fit = quern_fit_letterbox;
+  const uint8_t fill[] = {124, 76, 128, 0};
+  std::memcpy(o.fill, fill, sizeof fill);
+  EXPECT_EQ(padded, run());
+}
+
 TEST(Preprocess, RefusesBadOptions) {
   quern_preprocess* op = nullptr;
   const auto status = [&](auto change) {

@@ -123,6 +123,25 @@ TEST_P(Stft, PushGivesAFrameAsSoonAsItIsWhole) {
   }
 }
 
+TEST(StftStream, CountsWhatTheClipLengthDrops) {
+  for (const size_t clip_length : {0, 20}) {
+    quern_stft_options options = Sized(16, 4);
+    options.clip_length = clip_length;
+    const auto op = CreateOp<StftCalls>(options);
+    const auto stream = CreateStream<StftCalls>(op.get());
+    uint64_t dropped = 1;
+    for (const size_t total : {33, 20, 21, 5}) {
+      StreamThrough<StftCalls>(stream.get(), std::vector<float>(total), 1, 18, 9,
+                               [](const auto&) {});
+      QUERN_EXPECT_OK(quern_get_stft_stream_dropped_count(stream.get(), &dropped));
+      EXPECT_EQ(dropped, clip_length != 0 && total > 20 ? total - 20 : 0);
+    }
+    EXPECT_EQ(quern_get_stft_stream_dropped_count(nullptr, &dropped), quern_status_null_pointer);
+    EXPECT_EQ(quern_get_stft_stream_dropped_count(stream.get(), nullptr),
+              quern_status_null_pointer);
+  }
+}
+
 constexpr float kBadWindow[16] = {1, NAN};
 
 TEST(StftArguments, CreateRefusals) {
@@ -134,9 +153,12 @@ TEST(StftArguments, CreateRefusals) {
   EXPECT_EQ(both([](auto& o) { o.struct_size++; }), quern_status_invalid_struct_size);
   EXPECT_EQ(both([](auto& o) { o.fft_size = 22; }), quern_status_unsupported_fft_size);
   EXPECT_EQ(both([](auto& o) { o.window_length = 17; }), quern_status_invalid_window);
+  EXPECT_EQ(both([](auto& o) { o.fft_size = 0; }), quern_status_unsupported_fft_size);
+  EXPECT_EQ(both([](auto& o) { o.fft_size = 0, o.window_length = SIZE_MAX; }),
+            quern_status_size_overflow);
   EXPECT_EQ(both([](auto& o) { o.hop = 0; }), quern_status_invalid_hop);
   EXPECT_EQ(both([](auto& o) { o.hop = SIZE_MAX; }), quern_status_invalid_hop);
-  EXPECT_EQ(both([](auto& o) { o.window = quern_window(5); }), quern_status_invalid_enum);
+  EXPECT_EQ(both([](auto& o) { o.window = quern_window(7); }), quern_status_invalid_enum);
   EXPECT_EQ(both([](auto& o) { o.framing = quern_framing(5); }), quern_status_invalid_enum);
   EXPECT_EQ(both([](auto& o) { o.window = quern_window_custom; }), quern_status_null_pointer);
   EXPECT_EQ(both([](auto& o) { o.window = quern_window_custom, o.custom_window = kBadWindow; }),

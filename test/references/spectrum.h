@@ -107,7 +107,8 @@ struct Framing {
     if (n < 0 || n >= window_length) {
       return 0;
     }
-    const double sine = std::sin(M_PI * n / window_length);
+    const long period = window_length - (options.symmetric_window ? 1 : 0);
+    const double sine = std::sin(M_PI * std::min(n, period - n) / period);
     switch (window_length == 1 && options.window != quern_window_custom ? quern_window_rectangular
                                                                         : options.window) {
       case quern_window_hann:
@@ -117,6 +118,10 @@ struct Framing {
       case quern_window_povey:
         return std::pow(std::sin(M_PI * std::min(n, window_length - 1 - n) / (window_length - 1)),
                         1.7);
+      case quern_window_blackman:
+        return sine * sine * (0.36 + 0.64 * sine * sine);
+      case quern_window_sine:
+        return sine;
       case quern_window_custom:
         return options.custom_window[n];
       default:

@@ -67,7 +67,8 @@ int DrawFraming(Trial& t, Options& options) {
   options.hop = t.Size(1 + size / 16, t.Flag() ? size / 2 : 2 * size);
   options.clip_length = t.Plain(0, 3) == 3 ? t.Size(1, 8 * size) : 0;
   if (t.Choose(options.window, {quern_window_hann, quern_window_hamming, quern_window_rectangular,
-                                quern_window_povey, quern_window_custom}) == quern_window_custom) {
+                                quern_window_povey, quern_window_custom, quern_window_blackman,
+                                quern_window_sine}) == quern_window_custom) {
     options.custom_window =
         t.Floats(options.window_length != 0 ? options.window_length : options.fft_size);
   }
@@ -76,14 +77,16 @@ int DrawFraming(Trial& t, Options& options) {
             quern_framing_kaldi_snip_edges, quern_framing_kaldi_keep_edges});
   t.Choose(options.pad_mode, {quern_pad_mode_constant, quern_pad_mode_reflect,
                               quern_pad_mode_symmetric, quern_pad_mode_edge});
+  options.symmetric_window = t.Flag();
   options.i16_scale = t.Real(1e-5f, 1);
   return t.Choose(options.sample_type, {quern_type_f32, quern_type_f16, quern_type_i16});
 }
 
-// The two analyses have calls of one form. `frame_size` is the floats in a frame of the output.
+// The STFT and the log-mel have calls of one form. `frame_size` is the floats in a frame of the
+// output.
 template <typename Op, typename Frames, typename Workspace, typename Run>
-void Analyse(Trial& t, const Op* op, size_t fft_size, int type, size_t frame_size,
-             Frames get_frames, Workspace get_workspace, Run run) {
+void RunOnClip(Trial& t, const Op* op, size_t fft_size, int type, size_t frame_size,
+               Frames get_frames, Workspace get_workspace, Run run) {
   const size_t count = t.Size(0, 12 * fft_size);
   const void* samples = t.Input(Product({count, SizeOf(type)}), type);
   const size_t frames = Trial::Ask(get_frames, op, count);
@@ -107,8 +110,8 @@ void Stft(Trial& t) {
   if (streamed) {
     t.Stream(STREAM_CALLS(stft, op), type, SizeOf(type), frame_size * kFloat, 4 * size, 10 * size);
   } else {
-    Analyse(t, op.get(), size, type, frame_size, quern_get_stft_output_frames,
-            quern_get_stft_workspace_size, quern_run_stft);
+    RunOnClip(t, op.get(), size, type, frame_size, quern_get_stft_output_frames,
+              quern_get_stft_workspace_size, quern_run_stft);
   }
 }
 
@@ -120,7 +123,9 @@ void LogMel(Trial& t) {
   options.mel_count = t.Size(1, 130);
   options.sample_rate = t.Size(8000, 48000);
   options.min_frequency = t.Real(0, 300);
-  options.max_frequency = t.Flag() ? t.Real(-500, 0) : t.Real(400, 4000);
+  options.max_frequency = t.Flag() ? t.Real(-500, 0) : t.Real(400, 9000);
+  options.filters_may_pass_nyquist = t.Flag();
+  options.floor_only_for_logarithm = t.Flag();
   t.Choose(options.mel_scale, {quern_mel_scale_slaney, quern_mel_scale_htk, quern_mel_scale_kaldi});
   t.Choose(options.mel_norm, {quern_mel_norm_area, quern_mel_norm_peak});
   options.remove_mean = t.Flag();
@@ -136,8 +141,8 @@ void LogMel(Trial& t) {
     t.Stream(STREAM_CALLS(log_mel, op), type, SizeOf(type), options.mel_count * kFloat, 4 * size,
              10 * size);
   } else {
-    Analyse(t, op.get(), size, type, options.mel_count, quern_get_log_mel_output_frames,
-            quern_get_log_mel_workspace_size, quern_run_log_mel);
+    RunOnClip(t, op.get(), size, type, options.mel_count, quern_get_log_mel_output_frames,
+              quern_get_log_mel_workspace_size, quern_run_log_mel);
   }
 }
 

@@ -188,7 +188,8 @@ void Preprocess(Trial& t) {
   DrawResize(t, options);
   options.resize_height = t.Flag() ? t.Size(1, 60) : 0;
   options.resize_width = t.Flag() ? t.Size(1, 120) : 0;
-  t.Choose(options.fit, {quern_fit_crop, quern_fit_letterbox, quern_fit_stretch});
+  t.Choose(options.fit,
+           {quern_fit_crop, quern_fit_letterbox, quern_fit_stretch, quern_fit_letterbox_mean});
   const size_t input_channels = DrawOrder(t, options.input_order);
   const size_t channels = DrawOrder(t, options.output_order);
   const bool planar =

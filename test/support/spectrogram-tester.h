@@ -128,7 +128,10 @@ template <typename Calls>
 class SpectrogramTester {
  public:
   explicit SpectrogramTester(const typename Calls::Options& options)
-      : options_(options), op_(CreateOp<Calls>(options)) {}
+      : SpectrogramTester(options, CreateOp<Calls>(options)) {}
+
+  SpectrogramTester(const typename Calls::Options& options, std::shared_ptr<typename Calls::Op> op)
+      : options_(options), op_(std::move(op)) {}
 
   const typename Calls::Op* op() const { return op_.get(); }
 
@@ -184,7 +187,9 @@ Clip RandomizeFraming(Random& random, Options& options, std::vector<float>& wind
   options.hop = random.Between(1, options.fft_size * random.Pick({1, 1, 1, 3}));
   window = random.Floats(options.fft_size, 0.5f, 1);
   options.custom_window = window.data();
-  options.window = static_cast<quern_window>(random.Between(0, 4));
+  options.window = static_cast<quern_window>(random.Between(0, 6));
+  // Two samples of a symmetric window may both be 0.
+  options.symmetric_window = options.fft_size > 2 && options.window_length != 2 && random.Coin();
   options.framing = static_cast<quern_framing>(random.Between(0, 4));
   options.pad_mode = static_cast<quern_pad_mode>(random.Between(0, 3));
   options.sample_type = random.Pick({quern_type_f32, quern_type_f16, quern_type_i16});

@@ -5,11 +5,24 @@
 #include "src/ops/audio/frame-fft.h"
 #include "src/ops/common/arguments.h"
 
+size_t quern_choose_fft_size(size_t fft_size, size_t window_length) {
+  if (fft_size != 0 || window_length == 0) {
+    return fft_size;
+  }
+  size_t size = 2;
+  while (size < window_length && size <= QUERN_MAX_FFT_SIZE) {
+    size *= 2;
+  }
+  return size;
+}
+
 enum quern_status quern_read_stft_options(const struct quern_stft_options* options,
                                           struct quern_stft_options* read) {
   *read = quern_default_stft_options();
-  return quern_read_options(options, QUERN_SIZE_THROUGH(struct quern_stft_options, i16_scale), read,
-                            sizeof *read);
+  QUERN_RETURN_IF_ERROR(quern_read_options(
+      options, QUERN_SIZE_THROUGH(struct quern_stft_options, i16_scale), read, sizeof *read));
+  read->fft_size = quern_choose_fft_size(read->fft_size, read->window_length);
+  return quern_status_success;
 }
 
 static size_t window_length(const struct quern_stft_options* options) {
@@ -17,7 +30,7 @@ static size_t window_length(const struct quern_stft_options* options) {
 }
 
 static enum quern_status check_window(const struct quern_stft_options* options) {
-  if ((unsigned)options->window > quern_window_custom) {
+  if ((unsigned)options->window > quern_window_sine) {
     return quern_status_invalid_enum;
   }
   if (options->window_length > options->fft_size) {
@@ -62,18 +75,29 @@ enum quern_status quern_plan_frames(const struct quern_stft_options* options,
 }
 
 static double window_value(const struct quern_stft_options* options, size_t i, size_t length) {
-  const double turn = 6.283185307179586 * (double)i;
   if (options->window == quern_window_custom) {
     return options->custom_window[i];
   }
   if (options->window == quern_window_rectangular || length == 1) {
     return 1;
   }
-  if (options->window == quern_window_povey) {
-    return pow(0.5 - 0.5 * cos(turn / (double)(length - 1)), 0.85);
+  const bool symmetric = options->symmetric_window || options->window == quern_window_povey;
+  const double period = (double)(symmetric ? length - 1 : length);
+  const double cosine = cos(6.283185307179586 * (double)i / period);
+  // In terms of Hann's window, the others end in exact zeros too.
+  const double hann = 0.5 - 0.5 * cosine;
+  switch (options->window) {
+    case quern_window_hamming:
+      return 0.54 - 0.46 * cosine;
+    case quern_window_povey:
+      return pow(hann, 0.85);
+    case quern_window_blackman:
+      return hann * (0.68 - 0.32 * cosine);
+    case quern_window_sine:
+      return sqrt(hann);
+    default:
+      return hann;
   }
-  const double mean = options->window == quern_window_hann ? 0.5 : 0.54;
-  return mean - (1 - mean) * cos(turn / (double)length);
 }
 
 float* quern_build_window(const struct quern_stft_options* options,

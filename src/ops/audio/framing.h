@@ -30,7 +30,10 @@ static inline int64_t quern_frames_before(const struct quern_frame_grid* grid, i
   return position_max(position - grid->first_start + grid->hop - 1, 0) / grid->hop;
 }
 
-// Lays the caller's options over the defaults.
+// The size that the options stand for, where an fft_size of 0 follows the window. It is unchecked.
+size_t quern_choose_fft_size(size_t fft_size, size_t window_length);
+
+// Lays the caller's options over the defaults, and chooses the FFT's size.
 enum quern_status quern_read_stft_options(const struct quern_stft_options* options,
                                           struct quern_stft_options* read);
 

@@ -1,4 +1,4 @@
-#include "quern/log-mel.h"
+#include "src/ops/audio/log-mel.h"
 
 #include <float.h>
 #include <math.h>
@@ -29,6 +29,7 @@ struct quern_log_mel {
   size_t energies_offset;
   size_t spectrum_offset;
   size_t emphasized_offset;
+  size_t spectrum_stride;
   // 0 if frames go to the FFT as they are.
   size_t emphasized_stride;
 };
@@ -70,27 +71,46 @@ static void compute_lanes(const struct quern_log_mel* op, const struct quern_fra
   }
 }
 
-static void compute_each(const struct quern_log_mel* op, const struct quern_frames* frames,
-                         struct quern_features output, float* scratch) {
-  const struct quern_rfft_plan* plan = &op->spectrogram.fft.plan;
+// `spectrum` has room for a vector after its bins.
+static void filter_spectrum(const struct quern_log_mel* op, float* spectrum, float* values,
+                            size_t value_stride, float* scratch) {
   const size_t count = op->bank.count;
   float* energies = scratch + op->energies_offset;
-  float* spectrum = scratch + op->spectrum_offset;
-  memset(spectrum + plan->size / 2 + 1, 0, float_alignment * sizeof(float));
-  for (size_t i = 0; i < frames->count; i++) {
-    plan->config->forward_one(plan, frames->samples + i * frames->stride, frames->length,
-                              frames->window, op->spectrogram.spectrum, spectrum, scratch);
-    op->mel->filter_one(&op->bank, spectrum, energies);
-    take_log(op, count, energies);
-    float* values = output.data + i * output.frame_stride;
-    if (output.value_stride == 1) {
-      op->spectrogram.signal->multiply(count, energies, op->scales, values);
-    } else {
-      for (size_t j = 0; j < count; j++) {
-        values[j * output.value_stride] = energies[j] * op->scales[j];
-      }
+  memset(spectrum + op->spectrogram.fft.plan.size / 2 + 1, 0, float_alignment * sizeof(float));
+  op->mel->filter_one(&op->bank, spectrum, energies);
+  take_log(op, count, energies);
+  if (value_stride == 1) {
+    op->spectrogram.signal->multiply(count, energies, op->scales, values);
+  } else {
+    for (size_t j = 0; j < count; j++) {
+      values[j * value_stride] = energies[j] * op->scales[j];
     }
   }
+}
+
+// Filters a frame at a time. The FFT takes one at a time too, unless they are enough for its lanes.
+static void compute_each(const struct quern_log_mel* op, const struct quern_frames* frames,
+                         struct quern_features output, float* scratch) {
+  const struct quern_frame_fft* fft = &op->spectrogram.fft;
+  float* spectra = scratch + op->spectrum_offset;
+  struct quern_frames group = *frames;
+  group.count = frames->count >= fft->plan.min_lane_frames ? frames->count : 1;
+  for (size_t first = 0; first < frames->count; first += group.count) {
+    group.samples = frames->samples + first * frames->stride;
+    quern_frame_fft_forward(fft, &group, op->spectrogram.spectrum, spectra, op->spectrum_stride,
+                            scratch);
+    for (size_t i = 0; i < group.count; i++) {
+      filter_spectrum(op, spectra + i * op->spectrum_stride,
+                      output.data + (first + i) * output.frame_stride, output.value_stride,
+                      scratch);
+    }
+  }
+}
+
+// Whether the filters can read the FFT's block where it lies. The two families may come from
+// different ISAs.
+static bool shares_lanes(const struct quern_log_mel* op) {
+  return op->mel->lanes == op->spectrogram.fft.plan.config->lanes;
 }
 
 static void compute_block(const struct quern_spectrogram* spectrogram,
@@ -100,7 +120,7 @@ static void compute_block(const struct quern_spectrogram* spectrogram,
   const struct quern_frames frames = op->emphasized_stride != 0
                                          ? emphasize(op, samples, scratch + op->emphasized_offset)
                                          : *samples;
-  if (frames.count >= spectrogram->fft.plan.min_lane_frames) {
+  if (frames.count >= spectrogram->fft.plan.min_lane_frames && shares_lanes(op)) {
     const size_t step = samples->count * samples->stride * sizeof(float);
     compute_lanes(op, &frames, (uintptr_t)samples->samples + step, output, scratch);
   } else {
@@ -137,6 +157,7 @@ static struct quern_stft_options stft_options_of(const struct quern_log_mel_opti
   stft.spectrum = options->spectrum;
   stft.sample_type = options->sample_type;
   stft.i16_scale = options->i16_scale;
+  stft.symmetric_window = options->symmetric_window;
   return stft;
 }
 
@@ -155,15 +176,15 @@ static void lay_out_scratch(struct quern_log_mel* op) {
   }
   op->energies_offset = size_round_up(fft->plan.scratch_count, float_alignment);
   op->spectrum_offset = op->energies_offset + rows * fft->block_frames;
-  op->emphasized_offset = op->spectrum_offset + float_alignment +
-                          size_round_up(fft->plan.size / 2 + 1, float_alignment);
+  op->spectrum_stride = size_round_up(fft->plan.size / 2 + 1, float_alignment) + float_alignment;
+  op->emphasized_offset =
+      op->spectrum_offset + (shares_lanes(op) ? 1 : fft->block_frames) * op->spectrum_stride;
   op->spectrogram.block_scratch_count =
       op->emphasized_offset + fft->block_frames * op->emphasized_stride;
 }
 
 // Returns false if there is no memory.
 static bool init_log_mel(const struct quern_log_mel_options* options, struct quern_log_mel* op) {
-  op->mel = quern_get_f32_mel_config();
   op->filters = quern_build_mel_filters(options, op->mel->lanes);
   op->scales = quern_allocate_window(options->mel_count);
   if (op->filters == NULL || op->scales == NULL) {
@@ -189,8 +210,9 @@ static bool init_log_mel(const struct quern_log_mel_options* options, struct que
   return true;
 }
 
-enum quern_status quern_create_log_mel(const struct quern_log_mel_options* options,
-                                       struct quern_log_mel** op) {
+enum quern_status quern_create_log_mel_with(const struct quern_f32_mel_config* mel,
+                                            const struct quern_log_mel_options* options,
+                                            struct quern_log_mel** op) {
   if (op == NULL) {
     return quern_status_null_pointer;
   }
@@ -198,16 +220,26 @@ enum quern_status quern_create_log_mel(const struct quern_log_mel_options* optio
   QUERN_RETURN_IF_ERROR(quern_read_options(
       options, QUERN_SIZE_THROUGH(struct quern_log_mel_options, layout), &read, sizeof read));
   QUERN_RETURN_IF_ERROR(check_options(&read));
+  read.fft_size = quern_choose_fft_size(read.fft_size, read.window_length);
+  if (read.floor_only_for_logarithm && read.logarithm == quern_logarithm_none) {
+    read.log_floor = 0;
+  }
   const struct quern_stft_options stft = stft_options_of(&read);
   struct quern_spectrogram* spectrogram = NULL;
   QUERN_RETURN_IF_ERROR(quern_create_spectrogram(&stft, sizeof **op, &spectrogram));
   struct quern_log_mel* created = (struct quern_log_mel*)spectrogram;
+  created->mel = mel;
   if (!init_log_mel(&read, created)) {
     quern_delete_log_mel(created);
     return quern_status_out_of_memory;
   }
   *op = created;
   return quern_status_success;
+}
+
+enum quern_status quern_create_log_mel(const struct quern_log_mel_options* options,
+                                       struct quern_log_mel** op) {
+  return quern_create_log_mel_with(quern_get_f32_mel_config(), options, op);
 }
 
 void quern_delete_log_mel(struct quern_log_mel* op) {
@@ -268,6 +300,11 @@ enum quern_status quern_flush_log_mel_stream(struct quern_log_mel_stream* stream
                                              size_t output_capacity, float* output,
                                              size_t* output_count) {
   return quern_flush_spectrogram_stream((void*)stream, output_capacity, output, output_count);
+}
+
+enum quern_status quern_get_log_mel_stream_dropped_count(const struct quern_log_mel_stream* stream,
+                                                         uint64_t* sample_count) {
+  return quern_get_spectrogram_dropped_count((const void*)stream, sample_count);
 }
 
 enum quern_status quern_reset_log_mel_stream(struct quern_log_mel_stream* stream) {

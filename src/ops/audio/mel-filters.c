@@ -1,5 +1,6 @@
 #include "src/ops/audio/mel-filters.h"
 
+#include <float.h>
 #include <math.h>
 
 #include "src/base/memory.h"
@@ -18,8 +19,9 @@ enum quern_status quern_check_mel_filters(const struct quern_log_mel_options* op
     return quern_status_invalid_sample_rate;
   }
   const double top = top_frequency(options);
-  if (!(options->min_frequency >= 0 && options->min_frequency < top &&
-        top <= (double)options->sample_rate / 2)) {
+  const double highest =
+      options->filters_may_pass_nyquist ? FLT_MAX : (double)options->sample_rate / 2;
+  if (!(options->min_frequency >= 0 && options->min_frequency < top && top <= highest)) {
     return quern_status_invalid_frequency_range;
   }
   if ((unsigned)options->mel_scale > quern_mel_scale_kaldi ||
@@ -59,7 +61,11 @@ static double warp(enum quern_mel_scale scale, double hertz) {
   return scale == quern_mel_scale_kaldi ? mel_of(scale, hertz) : hertz;
 }
 
+// Infinite beyond the last bin, which ends any filter.
 static double bin_frequency(const struct quern_log_mel_options* options, size_t bin) {
+  if (bin > options->fft_size / 2) {
+    return INFINITY;
+  }
   return (double)bin * (double)options->sample_rate / (double)options->fft_size;
 }
 

@@ -14,6 +14,8 @@ struct quern_spectrogram_stream {
   int64_t first_held;
   int64_t received;
   int64_t next_frame;
+  // With the samples beyond clip_length.
+  uint64_t pushed;
   bool ended;
 };
 
@@ -45,6 +47,15 @@ enum quern_status quern_create_spectrogram_stream(const struct quern_spectrogram
   return quern_status_success;
 }
 
+enum quern_status quern_get_spectrogram_dropped_count(const struct quern_spectrogram_stream* stream,
+                                                      uint64_t* sample_count) {
+  if (stream == NULL || sample_count == NULL) {
+    return quern_status_null_pointer;
+  }
+  *sample_count = stream->pushed - (uint64_t)stream->received;
+  return quern_status_success;
+}
+
 enum quern_status quern_reset_spectrogram_stream(struct quern_spectrogram_stream* stream) {
   if (stream == NULL) {
     return quern_status_null_pointer;
@@ -52,6 +63,7 @@ enum quern_status quern_reset_spectrogram_stream(struct quern_spectrogram_stream
   stream->first_held = 0;
   stream->received = 0;
   stream->next_frame = 0;
+  stream->pushed = 0;
   stream->ended = false;
   return quern_status_success;
 }
@@ -162,6 +174,7 @@ enum quern_status quern_push_spectrogram_stream(struct quern_spectrogram_stream*
     }
     features = give_frames(stream, ready, stream->received, features);
   }
+  stream->pushed += input_count;
   *output_count = count;
   return quern_status_success;
 }

@@ -20,6 +20,8 @@ enum quern_status quern_push_spectrogram_stream(struct quern_spectrogram_stream*
 enum quern_status quern_flush_spectrogram_stream(struct quern_spectrogram_stream* stream,
                                                  size_t output_capacity, float* output,
                                                  size_t* output_count);
+enum quern_status quern_get_spectrogram_dropped_count(const struct quern_spectrogram_stream* stream,
+                                                      uint64_t* sample_count);
 enum quern_status quern_reset_spectrogram_stream(struct quern_spectrogram_stream* stream);
 
 #endif

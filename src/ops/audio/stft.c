@@ -87,6 +87,11 @@ enum quern_status quern_flush_stft_stream(struct quern_stft_stream* stream, size
   return quern_flush_spectrogram_stream((void*)stream, output_capacity, output, output_count);
 }
 
+enum quern_status quern_get_stft_stream_dropped_count(const struct quern_stft_stream* stream,
+                                                      uint64_t* sample_count) {
+  return quern_get_spectrogram_dropped_count((const void*)stream, sample_count);
+}
+
 enum quern_status quern_reset_stft_stream(struct quern_stft_stream* stream) {
   return quern_reset_spectrogram_stream((void*)stream);
 }

@@ -4,8 +4,6 @@
 
 #include "src/base/sizes.h"
 
-#include "src/base/sizes.h"
-
 struct task_queue {
   const struct quern_workers* workers;
   quern_work_fn work;

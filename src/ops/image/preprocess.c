@@ -135,6 +135,13 @@ static enum quern_status check_values(const struct quern_preprocess_options* o) 
   return valid && is_positive(o->divisor) ? quern_status_success : quern_status_invalid_scale;
 }
 
+static void fill_with_mean(struct quern_preprocess_options* o) {
+  o->fit = quern_fit_letterbox;
+  for (size_t c = 0; c < channels_of(o->output_order); c++) {
+    o->fill[c] = (uint8_t)fminf(fmaxf(rintf(o->divisor * o->mean[c]), 0), UINT8_MAX);
+  }
+}
+
 static struct quern_resizer resizer_of(const struct quern_preprocess_options* o) {
   return (struct quern_resizer){
       .options =
@@ -177,6 +184,9 @@ enum quern_status quern_create_preprocess(const struct quern_preprocess_options*
     return quern_status_null_pointer;
   }
   QUERN_RETURN_IF_ERROR(check_values(&o));
+  if (o.fit == quern_fit_letterbox_mean) {
+    fill_with_mean(&o);
+  }
   const size_t channels = channels_of(o.output_order);
   const size_t row_size = size_mul(o.output_width, channels * size_of_type(o.type));
   if (!size_fits(o.output_height, row_size)) {

@@ -1,5 +1,5 @@
-// A bank of filters, each over a run of bins. Blocks, rows and slots are those of f32_rfft, whose
-// variant for an ISA has the same lanes.
+// A bank of filters, each over a run of bins. Blocks, rows and slots are those of f32_rfft, so
+// `filter_lanes` needs a variant of it with the same lanes.
 #ifndef QUERN_UKERNELS_F32_MEL_MEL_H
 #define QUERN_UKERNELS_F32_MEL_MEL_H
 
