@@ -14,10 +14,11 @@ elseif(TARGET quern::cpuinfo)
 else()
   message(STATUS "Fetching cpuinfo")
   include(FetchContent)
+  # From the next commit, 7607ca5, cpuinfo_initialize crashes on AArch64 under qemu.
   # SOURCE_SUBDIR names no folder, so that it is added below, without its install rules.
   FetchContent_Declare(cpuinfo
-    URL https://github.com/pytorch/cpuinfo/archive/8ce83db858065145192c97af90cb668ad72a12e9.zip
-    URL_HASH SHA256=fe2aa43254838a2eb5658d1742696473a1d834a57f2a0b38d533346bcd212482
+    GIT_REPOSITORY https://github.com/pytorch/cpuinfo.git
+    GIT_TAG 7364b490b5f78d58efe23ea76e74210fd6c3c76f
     SOURCE_SUBDIR none)
   FetchContent_MakeAvailable(cpuinfo)
   set(CPUINFO_LIBRARY_TYPE static CACHE STRING "")

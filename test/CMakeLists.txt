@@ -8,7 +8,7 @@ include_directories(${PROJECT_SOURCE_DIR})
 find_package(GTest REQUIRED)
 find_library(PTHREADPOOL pthreadpool REQUIRED)
 
-file(GLOB support CONFIGURE_DEPENDS support/*.cc)
+file(GLOB_RECURSE support CONFIGURE_DEPENDS support/*.cc)
 add_library(test_support STATIC ${support})
 target_link_libraries(test_support PUBLIC quern::static GTest::gtest_main ${PTHREADPOOL})
 target_precompile_headers(test_support PRIVATE

@@ -15,6 +15,9 @@ C_OPTIONS = ["-fno-fast-math"] + _COMMON + [
     "-std=c11",
     "-O2",
     "-fno-math-errno",
+    # So that a linker's --gc-sections leaves a program only what it calls.
+    "-ffunction-sections",
+    "-fdata-sections",
     "-Wmissing-prototypes",
     "-Wshadow",
     "-Wvla",

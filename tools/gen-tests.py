@@ -5,17 +5,19 @@ from collections.abc import Callable
 from functools import partial
 
 from codegen import outputs
-from codegen.manifest import Family, Variant, load_families
+from codegen.families import Family, Variant
+from codegen.formatting import format_c
+from codegen.manifest import load_families
+from codegen.targets_file import TARGETS_FILE, load_targets
 from codegen.templates import render
 
 
 def test_case(variant: Variant, condition: str, caller: Callable[[], str]) -> str:
     """What `{% call case("condition") %}` expands to in a tester's cases."""
     suite = f"{variant.family}__{variant.label}".upper().replace("__", "_")
-    needs = " ".join([variant.isa.name, *variant.extensions])
     return (
         f"TEST({suite}, {condition}) {{\n"
-        f'  QUERN_CONFIG_OR_SKIP({variant.family}, "{variant.name}", "{needs}");\n'
+        f'  QUERN_CONFIG_OR_SKIP({variant.family}, "{variant.name}", "{variant.target.needs}");\n'
         f"{caller()}}}\n\n"
     )
 
@@ -30,7 +32,8 @@ def test_file(family: Family) -> str:
 
 
 def generate() -> outputs.Outputs:
-    files = {}
+    listing = render("tools/codegen/test-targets.cc.j2", targets=load_targets())
+    files = format_c({"test/support/gen/targets.cc": outputs.banner(TARGETS_FILE) + listing})
     for family in load_families():
         banner = outputs.banner(family.manifest)
         files[f"test/gen/{family.name}.cc"] = banner + test_file(family)
@@ -41,4 +44,6 @@ def generate() -> outputs.Outputs:
 
 
 if __name__ == "__main__":
-    outputs.run(__doc__, generate, owned=["test/gen/*", "bench/ukernels/gen/*"])
+    outputs.run(
+        __doc__, generate, owned=["test/gen/*", "test/support/gen/*", "bench/ukernels/gen/*"]
+    )

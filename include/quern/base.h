@@ -88,7 +88,8 @@ enum quern_status {
   quern_status_invalid_frequency_range = 25,
   quern_status_unsupported_fft_size = 26,
   quern_status_unsupported_algorithm = 27,
-  quern_status_stream_ended = 28
+  quern_status_stream_ended = 28,
+  quern_status_invalid_extension = 29
 };
 
 enum quern_type {
@@ -106,11 +107,18 @@ enum quern_type {
 /* A static sentence that names the cause. Never NULL. */
 QUERN_API const char* quern_status_string(enum quern_status status);
 
-/* Reads the CPU and picks every family's kernel. It is idempotent and thread-safe, and getters and
- * operators call it on first use. If the CPU cannot be read, the architecture's baseline serves.
+/* Reads the CPU and the environment, which decide every family's kernel. It is idempotent and
+ * thread-safe, and getters and operators call it on first use. The CPU, or the system, has the last
+ * word on what can run, so the choice is the same with any version of cpuinfo, and without /proc.
  *
- * QUERN_MAX_ISA=scalar|sse41|avx2|avx512|neon in the environment lowers the choice. A value that
- * is unknown, or of another architecture, gives quern_status_invalid_max_isa and the baseline. */
+ * QUERN_MAX_ISA=scalar|sse41|avx2|avx512|neon lowers the choice to that instruction set and its
+ * extensions. A value that is unknown, or of another architecture, gives
+ * quern_status_invalid_max_isa and the architecture's baseline.
+ *
+ * QUERN_DISABLE_EXTENSIONS switches off the extensions that it lists, with commas between: avxvnni
+ * (of avx2), avx512vnni (of avx512), dotprod and i8mm (of neon). It may name one that this CPU or
+ * architecture lacks. An unknown name gives quern_status_invalid_extension, and switches all off.
+ */
 QUERN_API enum quern_status quern_initialize(void);
 
 /* The processor's name, or "unknown". */
@@ -118,6 +126,10 @@ QUERN_API const char* quern_get_cpu_name(void);
 
 /* The widest instruction set in use, spelt as in QUERN_MAX_ISA. */
 QUERN_API const char* quern_get_isa_name(void);
+
+/* Each extension that kernels may use, spelt as in QUERN_DISABLE_EXTENSIONS, and then NULL. One
+ * that Quern's compiler could not build for is left out. */
+QUERN_API const char* quern_list_extension_names(size_t index);
 
 struct quern_kernel_choice {
   const char* family;

@@ -12,15 +12,15 @@ struct quern_cpu {
   char name[64];
   // quern_feature bits.
   uint32_t features;
-  // Bytes for one core, with defaults where the system does not say.
-  size_t l1_size;
+  // One core's share, in bytes, or a default where cpuinfo does not say.
   size_t l2_size;
   // Intel's servers have two 512-bit multiply-add pipes, but a core reads their shared cache
   // slowly.
   bool is_intel_server;
 };
 
-// Asks cpuinfo. If that fails, describes the architecture's baseline.
+// Asks cpuinfo, and confirms the features. Without cpuinfo, only the name and the cache are
+// unknown.
 void quern_read_cpu(struct quern_cpu* cpu);
 
 QUERN_END_DECLARATIONS

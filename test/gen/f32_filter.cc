@@ -8,7 +8,7 @@
 namespace quern::test {
 namespace {
 
-#if QUERN_BUILDS_AVX512
+#if QUERN_BUILDS_AVX512 && QUERN_BUILDS_AVX512VNNI
 TEST(F32_FILTER_AVX512_VNNI_4X64, every_mask_size) {
   QUERN_CONFIG_OR_SKIP(f32_filter, "quern_f32_filter_ukernel__avx512_vnni_4x64", "avx512 avx512vnni");
   for (size_t height = 1; height <= 8; height++) {

@@ -8,7 +8,7 @@
 namespace quern::test {
 namespace {
 
-#if QUERN_BUILDS_AVX512
+#if QUERN_BUILDS_AVX512 && QUERN_BUILDS_AVX512VNNI
 TEST(U8_RESIZE_AVX512_VNNI_R16, horizontal_every_width) {
   QUERN_CONFIG_OR_SKIP(u8_resize, "quern_u8_resize_ukernel__avx512_vnni_r16", "avx512 avx512vnni");
   for (size_t channels = 1; channels <= 4; channels++) {

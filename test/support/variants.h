@@ -6,11 +6,11 @@
 
 #include <cstring>
 
-#include "src/ukernels/family.h"
+#include "src/simd/isa.h"
 
 namespace quern::test {
 
-// Skips the test if the CPU or QUERN_MAX_ISA rules out one of `needs`, an ISA and its extensions.
+// Skips the test if the CPU or the environment rules out one of `needs`, an ISA and its extensions.
 // Otherwise the variant should have been listed, and the test fails.
 void ReportMissingVariant(const char* name, const char* needs);
 

@@ -1,154 +1,96 @@
-"""Reads the families' kernel.toml files."""
+"""Reads and checks the families' kernel.toml files."""
 
-import sys
-import tomllib
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
+import itertools
+import re
+from pathlib import PurePosixPath
 
+from codegen.families import Family, Variant
 from codegen.outputs import ROOT
+from codegen.targets import Target
+from codegen.targets_file import load_targets
+from codegen.toml_table import Table
+
+# A variant's other keys are its template's parameters.
+_VARIANT_KEYS = {"isa", "extensions", "template", "tile_name"}
 
 
-@dataclass(frozen=True)
-class Isa:
-    name: str
-    lanes: int
-    registers: int
-    vocabulary: str
-    capabilities: tuple[str, ...]
-
-    @property
-    def guard(self) -> str:
-        return f"QUERN_BUILDS_{self.name.upper()}"
+def _target(table: Table) -> Target:
+    targets = load_targets()
+    isa = table.choose("ISA of targets.toml", table.get("isa", str), targets.isas)
+    extensions = table.choose_each("extensions", "extension of targets.toml", targets.extensions)
+    for extension in extensions:
+        if extension.base not in isa.lineage:
+            table.fail(f"`{extension.name}` extends {extension.base.name}, not {isa.name}")
+    return targets.target(isa, extensions)
 
 
-@dataclass(frozen=True)
-class Variant:
-    family: str
-    isa: Isa
-    tile: str
-    template: str
-    extensions: list[str]
-    parameters: dict[str, Any]
-
-    @property
-    def label(self) -> str:
-        return f"{self.isa.name}_{self.tile}"
-
-    @property
-    def name(self) -> str:
-        return f"quern_{self.family}_ukernel__{self.label}"
-
-    @property
-    def config(self) -> str:
-        return f"quern_{self.family}_config__{self.label}"
-
-    @property
-    def features(self) -> str:
-        extensions = [f"QUERN_FEATURE_{name.upper()}" for name in self.extensions]
-        return " | ".join([f"QUERN_ISA_{self.isa.name.upper()}", *extensions])
-
-    @property
-    def context(self) -> dict[str, Any]:
-        """What a kernel template or a tester's cases can use."""
-        target = "SIMD_TARGET"
-        if self.extensions:
-            target = f'__attribute__((target(SIMD_FEATURES ",{",".join(self.extensions)}")))'
-        targets = _load_targets()
-        added = [targets["extensions"][name].get("capabilities", []) for name in self.extensions]
-        capabilities = set(self.isa.capabilities).union(*added)
-        return {
-            "has": {name: name in capabilities for name in targets["capabilities"]},
-            "vocabulary": self.isa.vocabulary,
-            "family": self.family,
-            "name": self.name,
-            "label": self.label,
-            "config": self.config,
-            "isa": self.isa.name,
-            "lanes": self.isa.lanes,
-            "registers": self.isa.registers,
-            "extensions": self.extensions,
-            "target": target,
-            **self.parameters,
-        }
+def _tile(table: Table, parameters: dict[str, object]) -> str:
+    pattern = table.get("tile_name", str)
+    try:
+        tile = pattern.format(**parameters)
+    except KeyError as error:
+        table.fail(f"`tile_name` uses `{error.args[0]}`, which this variant does not set")
+    except (AttributeError, IndexError, TypeError, ValueError) as error:
+        table.fail(f"`tile_name` is not a format over this variant's keys: {error}")
+    if not re.fullmatch(r"\w+", tile, re.ASCII):
+        table.fail(f"`tile_name` gives `{tile}`, which cannot end a C name")
+    return tile
 
 
-@dataclass(frozen=True)
-class Family:
-    name: str
-    folder: str
-    summary: str
-    header: str
-    tester: str
-    benchmark: str | None
-    variants: list[Variant]
-
-    @property
-    def manifest(self) -> str:
-        return f"{self.folder}/kernel.toml"
-
-    @property
-    def is_public(self) -> bool:
-        return self.header.startswith("quern/")
-
-
-def _load_targets() -> dict[str, Any]:
-    return tomllib.loads((ROOT / "src/simd/targets.toml").read_text("utf-8"))
-
-
-def load_isas() -> dict[str, Isa]:
-    return {
-        name: Isa(
-            name,
-            entry["lanes"],
-            entry["registers"],
-            f"src/simd/{entry['vocabulary']}",
-            tuple(entry.get("capabilities", [])),
-        )
-        for name, entry in _load_targets()["isas"].items()
-    }
-
-
-def _load_family(path: Path, isas: dict[str, Isa]) -> Family:
-    name = path.parent.name
-    folder = path.parent.relative_to(ROOT).as_posix()
-    manifest = tomllib.loads(path.read_text("utf-8"))
-    variants = []
-    for entry in manifest["variants"]:
-        parameters = {**manifest.get("defaults", {}), **entry}
-        isa = isas[parameters.pop("isa")]
-        tile = parameters.pop("tile_name").format(**parameters)
-        template = parameters.pop("template")
-        template = f"src/ukernels/{template}" if "/" in template else f"{folder}/{template}"
-        extensions = parameters.pop("extensions", [])
-        variants.append(Variant(name, isa, tile, template, extensions, parameters))
-
-    if variants[-1].isa.name != "scalar":
-        raise ValueError("the last variant must be scalar")
-    if len({v.label for v in variants}) != len(variants):
-        raise ValueError("two variants have one name")
-    lanes = [v.isa.lanes for v in variants]
-    if lanes != sorted(lanes, reverse=True):
-        raise ValueError("variants must come best first, so wider ISAs before narrower ones")
-    return Family(
-        name,
-        folder,
-        manifest["summary"],
-        manifest["header"],
-        manifest["tester"],
-        manifest.get("benchmark"),
-        variants,
+def _variant(folder: PurePosixPath, config_type: str, table: Table) -> Variant:
+    parameters = {key: value for key, value in table.entries.items() if key not in _VARIANT_KEYS}
+    template = table.get("template", str)
+    path = table.check_file(
+        "template", f"{'src/ukernels' if '/' in template else folder}/{template}"
     )
+    tile = _tile(table, parameters)
+    variant = Variant(str(folder), config_type, _target(table), tile, path, parameters)
+    for key in parameters.keys() & variant.built_ins.keys():
+        table.fail(f"the generator sets `{key}`, so a parameter needs another name")
+    return variant
+
+
+def _check_order(file: Table, variants: list[Variant]) -> None:
+    for earlier, later in itertools.combinations(variants, 2):
+        if earlier.label == later.label:
+            file.fail(f"two variants are named {later.label}: give one a `tile_name` of its own")
+        if later.target != earlier.target and later.target.covers(earlier.target):
+            file.fail(f"the best comes first, so {later.label} must come before {earlier.label}")
+    if not variants or variants[-1].target.name != "scalar":
+        file.fail("the last variant must be scalar, so that every CPU has one")
+
+
+def _family(manifest: str) -> Family:
+    file = Table.read(manifest)
+    file.allow(["summary", "header", "config_type", "tester", "benchmark", "defaults", "variants"])
+    folder = PurePosixPath(manifest).parent
+    config_type = file.get("config_type", str, f"quern_{folder.name}_config")
+    variants = []
+    for number, entry in enumerate(file.get("variants", list), 1):
+        if not isinstance(entry, dict):
+            file.fail(f'variant {number} must be a table, such as {{ isa = "scalar" }}')
+        table = Table(f"{manifest}, variant {number}", file.get("defaults", dict, {}) | entry)
+        variants.append(_variant(folder, config_type, table))
+    _check_order(file, variants)
+
+    summary, header, tester = (file.get(key, str) for key in ("summary", "header", "tester"))
+    benchmark = file.get("benchmark", str, "")
+    family = Family(
+        folder.name, manifest, summary, header, config_type, tester, benchmark, variants
+    )
+    file.check_file("header", f"include/{header}" if family.is_public else header)
+    for suffix in ("h", "cases.j2"):
+        file.check_file("tester", f"test/testers/{tester}.{suffix}")
+    if benchmark:
+        file.check_file("benchmark", f"bench/support/{benchmark}.h")
+    return family
 
 
 def load_families() -> list[Family]:
-    isas = load_isas()
-    families = []
-    for path in sorted(ROOT.glob("src/ukernels/*/*/kernel.toml"), key=lambda path: path.parent.name):
-        try:
-            families.append(_load_family(path, isas))
-        except KeyError as error:
-            sys.exit(f"{path.relative_to(ROOT)}: {error} is missing or unknown")
-        except ValueError as error:
-            sys.exit(f"{path.relative_to(ROOT)}: {error}")
-    return families
+    families: dict[str, Family] = {}
+    for path in sorted(ROOT.glob("src/ukernels/*/*/kernel.toml")):
+        family = _family(path.relative_to(ROOT).as_posix())
+        if family.name in families:
+            Table(family.manifest, {}).fail(f"{families[family.name].folder} has the same name")
+        families[family.name] = family
+    return [families[name] for name in sorted(families)]

@@ -5,6 +5,7 @@ import math
 import re
 import struct
 import sys
+import traceback
 from collections.abc import Iterable
 from typing import Any
 
@@ -58,6 +59,13 @@ _ENVIRONMENT.filters.update(f32=f32, listed=listed)
 
 
 def render(template_path: str, /, **context: Any) -> str:
-    text = _ENVIRONMENT.get_template(template_path).render(context)
+    try:
+        text = _ENVIRONMENT.get_template(template_path).render(context)
+    except jinja2.TemplateError as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        places = [f"{f.filename}:{f.lineno}" for f in frames if f.filename.endswith(".j2")]
+        place = (places or [template_path])[-1].removeprefix(f"{ROOT}/")
+        variant = f", for {context['name']}" if "name" in context else ""
+        sys.exit(f"{place}: {type(error).__name__}: {error}{variant}")
     text = re.sub(r"[ \t]+\n", "\n", text)
     return re.sub(r"\n{3,}", "\n\n", text).strip("\n") + "\n"

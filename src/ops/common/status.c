@@ -1,4 +1,5 @@
 #include "quern/base.h"
+#include "src/init/select.h"
 
 static const char* const messages[] = {
     [quern_status_success] = "success",
@@ -31,6 +32,8 @@ static const char* const messages[] = {
         "the FFT size must be even, with no factor but 2, 3 and 5",
     [quern_status_unsupported_algorithm] = "the forced algorithm cannot compute this shape",
     [quern_status_stream_ended] = "the stream was flushed: reset it first",
+    [quern_status_invalid_extension] =
+        ("QUERN_DISABLE_EXTENSIONS names an unknown extension. It takes: " QUERN_EXTENSION_NAMES),
 };
 
 const char* quern_status_string(enum quern_status status) {

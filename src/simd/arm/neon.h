@@ -6,14 +6,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define SIMD_LANES 4
-#define SIMD_REGISTERS 32
-#define SIMD_TARGET
 #if !defined(__clang__)
 // GCC's first scheduling pass hoists every load of an unrolled loop, then spills what it hoisted.
 #pragma GCC optimize("no-schedule-insns")
 #endif
-#define SIMD_INLINE static inline __attribute__((always_inline))
+#define SIMD_INLINE static inline __attribute__((always_inline)) SIMD_TARGET
 
 typedef float32x4_t vf32;
 typedef uint32x4_t vi32;

@@ -9,9 +9,6 @@
 #include <stdint.h>
 #include <string.h>
 
-#define SIMD_LANES 1
-#define SIMD_REGISTERS 16
-#define SIMD_TARGET
 #define SIMD_INLINE static inline __attribute__((always_inline))
 
 typedef float vf32;

@@ -6,10 +6,6 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define SIMD_LANES 4
-#define SIMD_REGISTERS 16
-#define SIMD_FEATURES "sse4.1"
-#define SIMD_TARGET __attribute__((target(SIMD_FEATURES)))
 #define SIMD_INLINE static inline __attribute__((always_inline)) SIMD_TARGET
 
 typedef __m128 vf32;

@@ -13,12 +13,11 @@ namespace {
 class Trials : public testing::TestWithParam<NamedOperator> {
  protected:
   static Tally Repeat(Trial& trial, size_t count) {
-    const std::vector<const char*> isas = EveryIsaTest::Isas();
     for (size_t seed = 0; seed < count; seed++) {
-      EXPECT_EQ(quern_reinitialize(isas[seed % isas.size()]), quern_status_success);
+      Levels()[seed % Levels().size()].Enter();
       trial.Try(GetParam().op, SeededArguments(seed));
     }
-    quern_reinitialize(std::getenv("QUERN_MAX_ISA"));
+    Level::Leave();
     return trial.tally;
   }
 };
