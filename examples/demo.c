@@ -2,53 +2,24 @@
 //
 //   demo AUDIO IMAGE OUTPUT_FOLDER
 
-// For fork, setenv, clock_gettime and anonymous mappings.
-#define _DEFAULT_SOURCE  // NOLINT(bugprone-reserved-identifier)
-
 #include <math.h>
 #include <quern.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/mman.h>
-#include <sys/wait.h>
-#include <time.h>
-#include <unistd.h>
 
+#include "examples/support/audio.h"
+#include "examples/support/image.h"
+#include "examples/support/spectrogram.h"
 #include "examples/support/support.h"
+#include "examples/support/timing.h"
 
-enum { sample_rate = 16000, longest_clip_seconds = 30, max_steps = 16 };
+enum { sample_rate = 16000, longest_clip_seconds = 30 };
 
-// One trip through all the steps.
-struct pass {
-  // Where the pictures go, or NULL to draw none.
-  const char* folder;
-  size_t step_count;
-  struct step {
-    const char* name;
-    const char* family;
-    double seconds;
-  } steps[max_steps];
+struct inputs {
+  const char* clip_path;
+  struct audio clip;
+  struct image photo;
 };
-
-static double now(void) {
-  struct timespec time;
-  clock_gettime(CLOCK_MONOTONIC, &time);
-  return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
-
-// Repeats a statement for 20 ms, and records its best time. `family` does most of its work.
-#define TIME_STEP(pass, name, family, statement)        \
-  do {                                                  \
-    struct step step = {name, family, INFINITY};        \
-    const double end = now() + 0.02;                    \
-    double start = now();                               \
-    do {                                                \
-      statement;                                        \
-      step.seconds = fmin(step.seconds, now() - start); \
-    } while ((start = now()) < end);                    \
-    (pass)->steps[(pass)->step_count++] = step;         \
-  } while (0)
 
 // The result lasts until the next call.
 static const char* picture_path(const struct pass* pass, const char* name) {
@@ -104,14 +75,14 @@ static struct audio resampled(struct pass* pass, struct audio clip) {
   return result;
 }
 
-enum { window_length = 512, bins = window_length / 2 + 1 };
+enum { window_length = 512, hop = 128, bins = window_length / 2 + 1 };
 
 // Cosines and then sines under a Hann window, in f16, as Silero VAD ships them.
 static uint16_t* fourier_basis(void) {
   float(*basis)[bins][window_length] = allocate(2, sizeof *basis);
   for (size_t bin = 0; bin < bins; bin++) {
     for (size_t k = 0; k < window_length; k++) {
-      const double angle = 2 * M_PI * (double)k / window_length;
+      const double angle = 2 * acos(-1) * (double)k / window_length;
       const double hann = 0.5 - 0.5 * cos(angle);
       basis[0][bin][k] = (float)(hann * cos(angle * (double)bin));
       basis[1][bin][k] = (float)(-hann * sin(angle * (double)bin));
@@ -130,7 +101,7 @@ static float* transform(struct pass* pass, struct audio clip, size_t* frames) {
   struct quern_basis_stft_options options = quern_default_basis_stft_options();
   options.bins = bins;
   options.window_length = window_length;
-  options.stride = 128;
+  options.stride = hop;
   uint16_t* basis = fourier_basis();
   struct quern_basis_stft* op = NULL;
   size_t size = 0;
@@ -157,7 +128,7 @@ static float* transform(struct pass* pass, struct audio clip, size_t* frames) {
   return spectra;
 }
 
-static void draw_spectrogram(struct pass* pass, struct audio clip) {
+static void draw_spectrogram(struct pass* pass, struct audio clip, const char* clip_path) {
   size_t frames = 0;
   float* spectra = transform(pass, clip, &frames);
   const size_t count = frames * bins;
@@ -174,14 +145,22 @@ static void draw_spectrogram(struct pass* pass, struct audio clip) {
   TIME_STEP(pass, "fixed-point log", "u32_vlog", vlog->ukernel(count, magnitudes, logs, 0, 64));
 
   if (pass->folder != NULL) {
-    const float range = 64 * logf(1e4f);  // 80 dB.
-    float peak = range;
     for (size_t i = 0; i < count; i++) {
       values[i] = logs[i];
-      peak = fmaxf(peak, values[i]);
     }
-    write_spectrogram(picture_path(pass, "spectrogram"), values, frames, bins, peak - range, peak,
-                      1);
+    const struct spectrogram picture = {
+        .title = "Spectrogram",
+        .source = clip_path,
+        .levels = values,
+        .frames = frames,
+        .bins = bins,
+        .decibels_per_level = 20 / (64 * logf(10)),
+        .silence = 0,
+        .seconds_per_frame = (double)hop / sample_rate,
+        .hertz_per_bin = (double)sample_rate / window_length,
+        .zoom = 1,
+    };
+    write_spectrogram(picture_path(pass, "spectrogram"), &picture);
   }
   free(logs);
   free(magnitudes);
@@ -189,7 +168,7 @@ static void draw_spectrogram(struct pass* pass, struct audio clip) {
   free(spectra);
 }
 
-static void draw_log_mel(struct pass* pass, struct audio clip) {
+static void draw_log_mel(struct pass* pass, struct audio clip, const char* clip_path) {
   const char* name = "Whisper's log-mel";
   struct quern_log_mel_options options = quern_whisper_log_mel_options(80);
   // The model itself takes 30 s with silence after the clip, as [mel][frame].
@@ -210,13 +189,18 @@ static void draw_log_mel(struct pass* pass, struct audio clip) {
   });
 
   if (pass->folder != NULL) {
-    // The clamp leaves a range of 2, and silence is −1.5.
-    float peak = 0.5f;
-    for (size_t i = 0; i < count; i++) {
-      peak = fmaxf(peak, features[i]);
-    }
-    write_spectrogram(picture_path(pass, "log-mel"), features, frames, options.mel_count, peak - 2,
-                      peak, 2);
+    const struct spectrogram picture = {
+        .title = name,
+        .source = clip_path,
+        .levels = features,
+        .frames = frames,
+        .bins = options.mel_count,
+        .decibels_per_level = 40,
+        .silence = -1.5f,
+        .seconds_per_frame = (double)options.hop / sample_rate,
+        .zoom = 2,
+    };
+    write_spectrogram(picture_path(pass, "log-mel"), &picture);
   }
   free(features);
   free(workspace);
@@ -299,55 +283,16 @@ static void draw_relief(struct pass* pass, struct image photo) {
   free(first);
 }
 
-static void run_steps(struct pass* pass, struct audio clip, struct image photo) {
+static void run_steps(struct pass* pass, const void* opaque) {
+  const struct inputs* inputs = opaque;
+  const struct audio clip = inputs->clip;
   check(quern_initialize(), "Quern");
   const struct audio speech = clip.sample_rate == sample_rate ? clip : resampled(pass, clip);
-  draw_spectrogram(pass, speech);
-  draw_log_mel(pass, speech);
-  draw_relief(pass, photo);
+  draw_spectrogram(pass, speech, inputs->clip_path);
+  draw_log_mel(pass, speech, inputs->clip_path);
+  draw_relief(pass, inputs->photo);
   if (speech.samples != clip.samples) {
     free(speech.samples);
-  }
-}
-
-// A process picks its kernels once, so the scalar pass is a child, forked before that choice.
-static const struct pass* run_scalar_pass(struct audio clip, struct image photo) {
-  struct pass* pass =
-      mmap(NULL, sizeof *pass, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-  const pid_t child = pass == MAP_FAILED ? -1 : fork();
-  if (child < 0) {
-    fail("cannot start the scalar pass");
-  }
-  if (child == 0) {
-    setenv("QUERN_MAX_ISA", "scalar", 1);
-    run_steps(pass, clip, photo);
-    _exit(EXIT_SUCCESS);
-  }
-  int status = 0;
-  if (waitpid(child, &status, 0) != child || status != 0) {
-    fail("the scalar pass failed");
-  }
-  return pass;
-}
-
-static const char* variant_of(const char* family) {
-  const struct quern_kernel_choice* choice = NULL;
-  for (size_t i = 0; (choice = quern_list_kernel_choices(i)) != NULL; i++) {
-    if (strcmp(choice->family, family) == 0) {
-      return choice->variant;
-    }
-  }
-  fail("there is no family %s", family);
-}
-
-static void report(const struct pass* best, const struct pass* scalar) {
-  printf("\nCPU: %s, using %s\n\n", quern_get_cpu_name(), quern_get_isa_name());
-  printf("%-20s %-46s %9s %10s %8s\n", "Step", "Variant", "ms", "Scalar ms", "Speed-up");
-  for (size_t i = 0; i < best->step_count; i++) {
-    const struct step* step = &best->steps[i];
-    const double scalar_seconds = scalar->steps[i].seconds;
-    printf("%-20s %-46s %9.3f %10.3f %7.1fx\n", step->name, variant_of(step->family),
-           1e3 * step->seconds, 1e3 * scalar_seconds, scalar_seconds / step->seconds);
   }
 }
 
@@ -364,14 +309,10 @@ int main(int argc, char** argv) {
     printf(", of which the first %d s are used", longest_clip_seconds);
   }
   printf(". Photo: %zux%zu.\n", photo.width, photo.height);
-  // Otherwise a child that fails would print it again.
-  fflush(stdout);
 
-  const struct pass* scalar = run_scalar_pass(clip, photo);
-  struct pass best = {.folder = argv[3]};
-  run_steps(&best, clip, photo);
-  report(&best, scalar);
+  compare_with_scalar(run_steps, &(struct inputs){argv[1], clip, photo}, argv[3]);
   free(clip.samples);
   free(photo.pixels);
+  close_output(stdout, "the standard output");
   return 0;
 }

@@ -1,9 +1,12 @@
 // Turns an audio file, of any rate and channel count, into a model's features and their picture.
-#include <errno.h>
+#include <float.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
+#include "examples/support/audio.h"
+#include "examples/support/spectrogram.h"
 #include "examples/support/support.h"
 
 static const char usage[] =
@@ -74,30 +77,41 @@ static void write_npy(const char* path, struct features features) {
            "{'descr': '<f4', 'fortran_order': False, 'shape': (%zu, %zu)}",
            features.frame_major ? features.frames : features.mels,
            features.frame_major ? features.mels : features.frames);
-  const size_t count = features.frames * features.mels;
-  FILE* file = fopen(path, "wb");
-  if (file == NULL || fwrite(start, sizeof start, 1, file) != 1 ||
-      fprintf(file, "%-*s\n", (int)sizeof description - 1, description) < 0 ||
-      fwrite(features.values, sizeof(float), count, file) != count || fclose(file) != 0) {
-    fail("%s: %s", path, strerror(errno));
-  }
+  FILE* file = open_file(path, "wb");
+  fwrite(start, sizeof start, 1, file);
+  fprintf(file, "%-*s\n", (int)sizeof description - 1, description);
+  fwrite(features.values, sizeof(float), features.frames * features.mels, file);
+  close_output(file, path);
 }
 
-// Draws the first `frames` frames, over the `range` below their peak.
-static void draw(const char* path, struct features features, size_t frames, bool take_log,
-                 float range) {
+// Draws the frames that hold audio, and not those of the padding after it.
+static void draw(const char* path, const char* source, const struct quern_log_mel_options* options,
+                 struct features features, size_t sample_count) {
+  const size_t unpadded = sample_count / options->hop + 1;
+  const size_t frames = unpadded < features.frames ? unpadded : features.frames;
   float* levels = allocate(frames * features.mels, sizeof(float));
-  float peak = -INFINITY;
   for (size_t frame = 0; frame < frames; frame++) {
     for (size_t mel = 0; mel < features.mels; mel++) {
       const float value = features.values[features.frame_major ? frame * features.mels + mel
                                                                : mel * features.frames + frame];
-      const float level = take_log ? logf(value) : value;
-      levels[frame * features.mels + mel] = level;
-      peak = fmaxf(peak, level);
+      levels[frame * features.mels + mel] =
+          options->logarithm == quern_logarithm_none ? logf(value) : value;
     }
   }
-  write_spectrogram(path, levels, frames, features.mels, peak - range, peak, frames > 3000 ? 1 : 2);
+  // Whisper's features are a quarter of log10 of the power, plus 1. The others' levels are its ln.
+  const bool is_whisper = options->framing == quern_framing_whisper;
+  const struct spectrogram picture = {
+      .title = "Mel spectrogram",
+      .source = source,
+      .levels = levels,
+      .frames = frames,
+      .bins = features.mels,
+      .decibels_per_level = is_whisper ? 40 : 10 / logf(10),
+      .silence = is_whisper ? -1.5f : logf(FLT_EPSILON),
+      .seconds_per_frame = (double)options->hop / (double)options->sample_rate,
+      .zoom = frames > 3000 ? 1 : 2,
+  };
+  write_spectrogram(path, &picture);
   free(levels);
 }
 
@@ -135,20 +149,17 @@ int main(int argc, char** argv) {
   }
 
   const struct features features = log_mel(&options, audio);
-  // Eight decades of power.
-  float range = 8 * logf(10);
   if (options.framing == quern_framing_whisper) {
     check(quern_clamp_whisper_log_mel(features.frames * features.mels, features.values,
                                       features.values),
           "clamp");
-    range = 2;
   }
+  draw(argv[3], argv[1], &options, features, audio.count);
   write_npy(argv[2], features);
-  const size_t unpadded_frames = audio.count / options.hop + 1;
-  draw(argv[3], features, unpadded_frames < features.frames ? unpadded_frames : features.frames,
-       options.logarithm == quern_logarithm_none, range);
   printf("%s: %zu frames of %zu mel bins, from %.2f s of audio\n", argv[2], features.frames,
          features.mels, (double)audio.count / (double)audio.sample_rate);
   free(features.values);
   free(audio.samples);
+  close_output(stdout, "the standard output");
+  return 0;
 }

@@ -20,5 +20,9 @@ int main(void) {
   free(packed_b);
 
   printf("%g %g\n%g %g\nby %s\n", c[0], c[1], c[2], c[3], gemm->name);  // 58 64, 139 154
+  if (fflush(stdout) != 0 || ferror(stdout)) {
+    perror("cannot write the standard output");
+    return 1;
+  }
   return 0;
 }

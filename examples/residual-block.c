@@ -49,5 +49,6 @@ int main(void) {
   free(workspace);
   quern_delete_conv2d(conv1);
   quern_delete_conv2d(conv2);
+  close_output(stdout, "the standard output");
   return 0;
 }

@@ -5,11 +5,14 @@ It needs `pip install pillow safetensors huggingface_hub`.
 
 import argparse
 import math
+import sys
 from pathlib import Path
 
 import numpy as np
 from huggingface_hub import hf_hub_download
-from PIL import Image, ImageOps
+from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL.TiffImagePlugin import BITSPERSAMPLE, TiffImageFile
+from safetensors import SafetensorError
 from safetensors.numpy import load_file
 
 import quern
@@ -17,6 +20,7 @@ from quern.typing import Array
 
 MODEL = "timm/resnet18.a1_in1k"
 LABELS = Path(__file__).parent / "data/imagenet-labels.txt"
+FORMATS = ["JPEG", "PNG", "WEBP", "AVIF", "TIFF", "BMP", "GIF", "PPM", "JPEG2000", "TGA"]
 RELU = (0, math.inf)
 BATCH_NORM_EPSILON = 1e-5
 
@@ -29,13 +33,29 @@ def load_weights(model: str) -> Weights:
     return load_file(Path(model, name) if Path(model).is_dir() else hf_hub_download(model, name))
 
 
+def read_photo(path: Path) -> Image.Image:
+    """The picture as a viewer shows it: upright, on white, in 8-bit RGB."""
+    with Image.open(path, formats=FORMATS) as file:
+        photo = ImageOps.exif_transpose(file)
+        # Pillow's own conversion would clip these to 255. It opens a 16-bit PGM in the mode I.
+        if photo.mode.startswith("I;16") or (photo.mode, file.format) == ("I", "PPM"):
+            bits = file.tag_v2[BITSPERSAMPLE][0] if isinstance(file, TiffImageFile) else 16
+            photo = Image.fromarray((np.asarray(photo) >> (bits - 8)).astype(np.uint8))
+    if photo.mode in ("I", "F"):
+        raise ValueError(f"mode {photo.mode} does not say which value is white. Convert it to PNG")
+    white = Image.new("RGBA", photo.size, "white")
+    return Image.alpha_composite(white, photo.convert("RGBA")).convert("RGB")
+
+
 def load_photo(path: Path) -> Array:
     """The model's input, [224, 224, 3], as timm prepares it for evaluation."""
-    photo = ImageOps.exif_transpose(Image.open(path))
-    if photo.mode.startswith("I;16"):
-        # Pillow would clip these values to 255.
-        photo = Image.fromarray((np.asarray(photo) >> 8).astype(np.uint8))
-    return quern.timm_preprocess(np.asarray(photo.convert("RGB")), 224, 0.95, layout="nhwc")
+    try:
+        photo = read_photo(path)
+    except UnidentifiedImageError:
+        raise ValueError(f"{path}: cannot be read as any of {', '.join(FORMATS)}") from None
+    except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
+        raise ValueError(f"{path}: {error}") from error
+    return quern.timm_preprocess(np.asarray(photo), 224, 0.95, layout="nhwc")
 
 
 def fold_batch_norm(weights: Weights, conv: str, norm: str) -> tuple[Array, Array]:
@@ -93,10 +113,16 @@ def main() -> None:
         logits = ResNet18(load_weights(arguments.model))(x, arguments.threads)
     except (OSError, ValueError) as error:
         parser.exit(1, f"{parser.prog}: {error}\n")
+    except (KeyError, SafetensorError) as error:
+        parser.exit(1, f"{parser.prog}: {arguments.model} is not timm's ResNet-18: {error}\n")
     labels = LABELS.read_text(encoding="utf-8").splitlines()
     odds = np.exp(logits - logits.max())
-    for index in np.argsort(-logits)[:5]:
-        print(f"{odds[index] / odds.sum():6.1%}  {labels[index]}")
+    try:
+        for index in np.argsort(-logits)[:5]:
+            print(f"{odds[index] / odds.sum():6.1%}  {labels[index]}", flush=True)
+    except OSError as error:
+        sys.stdout = None  # Or Python would try again as it exits.
+        parser.exit(1, f"{parser.prog}: cannot write the standard output: {error}\n")
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "examples/support/audio.h"
 #include "examples/support/support.h"
 
 enum { mels = 80, chunk = 160, capacity = 8 };
@@ -12,7 +13,12 @@ int main(int argc, char** argv) {
     fail("Usage: stream AUDIO");
   }
   const struct audio audio = read_audio(argv[1]);
-  const struct quern_log_mel_options options = quern_kaldi_log_mel_options(audio.sample_rate, mels);
+  for (size_t i = 0; i < audio.count; i++) {
+    audio.samples[i] *= 32768;  // Kaldi's samples have the range of int16.
+  }
+  struct quern_log_mel_options options = quern_kaldi_log_mel_options(audio.sample_rate, mels);
+  // Live audio has no set length. Whisper's preset has 30 s here, and would drop all that follows.
+  options.clip_length = 0;
   struct quern_log_mel* op = NULL;
   check(quern_create_log_mel(&options, &op), "create");
 
@@ -33,5 +39,6 @@ int main(int argc, char** argv) {
   printf("%zu frames\n", total + frames);
   quern_delete_log_mel(op);
   free(audio.samples);
+  close_output(stdout, "the standard output");
   return 0;
 }

@@ -35,5 +35,6 @@ int main(void) {
 
   const uint8_t* row = &output[100 * width + 99];
   printf("%d %d %d\n", row[0], row[1], row[2]);  // 20 40 20
+  close_output(stdout, "the standard output");
   return 0;
 }

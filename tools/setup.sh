@@ -13,7 +13,8 @@ export PIP_DISABLE_PIP_VERSION_CHECK=1 PIP_ROOT_USER_ACTION=ignore
 
 # Each is the Debian package, and then the command, file or <header> that shows it is there.
 BUILD_NEEDS=(g++:c++ bazel-bootstrap:bazel 'libcpuinfo-dev:<cpuinfo.h>')
-EXAMPLE_NEEDS=('libsndfile1-dev:<sndfile.h>' 'libstb-dev:<stb/stb_image.h>')
+EXAMPLE_NEEDS=('libsndfile1-dev:<sndfile.h>' 'libstb-dev:<stb/stb_image.h>'
+  'libexif-dev:<libexif/exif-data.h>')
 PYTHON_NEEDS=(python3-dev:python3 python3-venv:python3 cmake:cmake ninja-build:ninja)
 TEST_NEEDS=("${BUILD_NEEDS[@]}" "${EXAMPLE_NEEDS[@]}" "${PYTHON_NEEDS[@]}"
   'libgtest-dev:<gtest/gtest.h>' 'libbenchmark-dev:<benchmark/benchmark.h>'

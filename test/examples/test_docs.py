@@ -3,7 +3,9 @@
 import re
 from pathlib import Path
 
+import numpy as np
 import pytest
+from files import wav
 
 ROOT = Path(__file__).parents[2]
 
@@ -36,3 +38,8 @@ def test_threads(example):
 
 def test_stream(example, samples):
     assert example("stream", samples / "speech.wav") == f"{1 + (113600 - 400) // 160} frames\n"
+
+
+def test_a_stream_goes_on_after_30_seconds(example, tmp_path):
+    (tmp_path / "in.wav").write_bytes(wav(np.zeros(640000, np.int16)))
+    assert example("stream", tmp_path / "in.wav") == f"{1 + (640000 - 400) // 160} frames\n"

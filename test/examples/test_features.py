@@ -1,38 +1,10 @@
-import struct
-
 import numpy as np
 import pytest
 import soundfile
-from PIL import Image
+from files import Plot, wav
 from scipy.signal import resample_poly
 
 import quern
-
-
-@pytest.fixture
-def speech(samples):
-    """Two seconds at 16 kHz, as int16."""
-    return soundfile.read(samples / "speech.wav", frames=32000, dtype="int16")[0]
-
-
-@pytest.fixture
-def features(example, tmp_path):
-    def run(audio, *preset):
-        example("features", audio, tmp_path / "out.npy", tmp_path / "out.png", *preset)
-        return np.load(tmp_path / "out.npy")
-
-    return run
-
-
-def wav(samples, rate=16000, format_size=16, before_data=b"", size=None):
-    """Mono int16, with a `fmt ` chunk of 16, 18 or 40 bytes."""
-    pcm_guid = bytes.fromhex("0100000000001000800000aa00389b71")
-    extension = {16: b"", 18: bytes(2), 40: struct.pack("<HHI", 22, 16, 4) + pcm_guid}[format_size]
-    tag = 0xFFFE if format_size == 40 else 1
-    body = b"WAVEfmt " + struct.pack("<IHHIIHH", format_size, tag, 1, rate, 2 * rate, 2, 16)
-    body += extension + before_data + b"data" + struct.pack("<I", size or samples.nbytes)
-    body += samples.tobytes()
-    return b"RIFF" + struct.pack("<I", size or len(body)) + body
 
 
 def test_each_preset(features, speech, tmp_path):
@@ -46,38 +18,9 @@ def test_each_preset(features, speech, tmp_path):
         (["librosa"], quern.LogMel("librosa")(at_22050), (174, 256)),
     ]:
         np.testing.assert_array_equal(features(path, *preset), expected, strict=True)
-        with Image.open(tmp_path / "out.png") as picture:
-            assert picture.size == picture_size
-            assert len(picture.getcolors(1 << 24)) > 100
-
-
-@pytest.mark.parametrize(
-    "header",
-    [
-        {"size": 0xFFFFFFFF},
-        {"format_size": 18},
-        {"format_size": 40},
-        {"before_data": b"LIST" + struct.pack("<I4s4sI6s", 18, b"INFO", b"ISFT", 6, b"Quern")},
-    ],
-    ids=["sizes from a pipe", "fmt of 18", "fmt of 40", "LIST"],
-)
-def test_a_header_changes_nothing(features, speech, tmp_path, header):
-    (tmp_path / "in.wav").write_bytes(wav(speech, **header))
-    np.testing.assert_array_equal(features(tmp_path / "in.wav"), quern.whisper_log_mel(speech))
-
-
-@pytest.mark.parametrize(
-    ("name", "subtype", "gains"),
-    [
-        ("stereo.wav", "FLOAT", [1.5, 0.5]),
-        ("six.wav", "PCM_16", [1] * 6),
-        ("deep.wav", "PCM_24", [1]),
-        ("packed.flac", "PCM_16", [1]),
-    ],
-)
-def test_an_encoding_changes_nothing(features, speech, tmp_path, name, subtype, gains):
-    soundfile.write(tmp_path / name, np.outer(speech / 32768, gains), 16000, subtype)
-    np.testing.assert_array_equal(features(tmp_path / name), quern.whisper_log_mel(speech))
+        plot = Plot(tmp_path / "out.png").pixels
+        assert plot.shape[1::-1] == picture_size
+        assert len(np.unique(plot.reshape(-1, 3), axis=0)) > 100
 
 
 @pytest.mark.parametrize("rate", [8000, 44100, 48000])

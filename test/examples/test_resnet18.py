@@ -1,13 +1,14 @@
 """examples/resnet18.py with the real weights, which it downloads, and the C residual block."""
 
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
 from huggingface_hub import hf_hub_download
-from PIL import Image
+from safetensors.numpy import save_file
 
 ROOT = Path(__file__).parents[2]
 sys.path += [str(ROOT / "examples"), str(ROOT / "bench/peers")]
@@ -35,26 +36,30 @@ def test_a_model_in_a_folder_sees_a_cat(samples, tmp_path, monkeypatch, capsys):
     assert [line.split("%  ")[1] for line in lines[:2]] == ["Egyptian cat", "tabby"]
 
 
-def test_a_photo_is_the_same_however_it_was_saved(samples, tmp_path):
-    def load(image, **options):
-        image.save(tmp_path / "photo.png", **options)
-        return resnet18.load_photo(tmp_path / "photo.png")
-
-    photo = Image.open(samples / "cat.png")
-    turned = Image.Exif()
-    turned[0x0112] = 6
-    np.testing.assert_array_equal(load(photo.rotate(90, expand=True), exif=turned), load(photo))
-    np.testing.assert_array_equal(load(photo.convert("RGBA")), load(photo))
-    grey = photo.convert("L")
-    sixteen_bits = Image.fromarray(np.asarray(grey) * np.uint16(257))
-    np.testing.assert_array_equal(load(sixteen_bits), load(grey))
-
-
 def test_a_missing_photo_is_named(monkeypatch, capsys):
     monkeypatch.setattr(sys, "argv", ["resnet18.py", "absent.jpg"])
     with pytest.raises(SystemExit, match="1"):
         resnet18.main()
     assert "absent.jpg" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("cut", [0, 1])
+def test_another_model_is_named(samples, tmp_path, monkeypatch, capsys, cut):
+    path = tmp_path / "model.safetensors"
+    save_file({"other": np.ones(4)}, path)
+    path.write_bytes(path.read_bytes()[: -cut or None])
+    monkeypatch.setattr(sys, "argv", ["resnet18.py", f"{samples}/cat.png", f"--model={tmp_path}"])
+    with pytest.raises(SystemExit, match="1"):
+        resnet18.main()
+    assert f"{tmp_path} is not timm's ResNet-18" in capsys.readouterr().err
+
+
+def test_a_failed_write_is_reported(samples):
+    with open("/dev/full", "w") as full:
+        command = [sys.executable, resnet18.__file__, samples / "cat.png"]
+        result = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True)
+    assert result.returncode == 1
+    assert result.stderr.endswith("standard output: [Errno 28] No space left on device\n")
 
 
 def test_residual_block(example):
