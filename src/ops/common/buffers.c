@@ -1,7 +1,5 @@
 #include "src/ops/common/buffers.h"
 
-#include "src/ops/common/scratch.h"
-
 // From an axis's first copy to its last.
 static size_t reach(const struct quern_span* span, size_t axis) {
   return span->axes[axis].stride * (span->axes[axis].count - 1);
@@ -45,71 +43,6 @@ static bool take_turns(const struct quern_span* strided, const struct quern_span
   return false;
 }
 
-static bool are_same(const struct quern_span* a, const struct quern_span* b) {
-  return a->start == b->start && a->size == b->size && a->axis_count == b->axis_count &&
-         memcmp(a->axes, b->axes, a->axis_count * sizeof a->axes[0]) == 0;
-}
-
-// False only if the two share no byte.
-static inline bool meet(const struct quern_span* a, const struct quern_span* b) {
-  return (a->start - b->start < b->size || b->start - a->start < a->size) && a->size != 0 &&
-         b->size != 0 && !take_turns(a, b) && !take_turns(b, a);
-}
-
-static bool clash(const struct quern_span* a, const struct quern_span* b) {
-  return (a->is_written || b->is_written) && meet(a, b) &&
-         !((a->may_be_output || b->may_be_output) && are_same(a, b));
-}
-
-enum quern_status quern_check_spans(size_t count, const struct quern_span* spans) {
-  bool overlap = false;
-  for (size_t i = 0; i < count; i++) {
-    if (!size_fits(spans[i].size, 1)) {
-      return quern_status_size_overflow;
-    }
-    if (spans[i].is_null && spans[i].size != 0) {
-      return quern_status_null_pointer;
-    }
-    for (size_t earlier = 0; earlier < i; earlier++) {
-      overlap |= clash(&spans[earlier], &spans[i]);
-    }
-  }
-  return overlap ? quern_status_buffers_overlap : quern_status_success;
-}
-
-enum quern_status quern_check_run(size_t count, const struct quern_span* spans, size_t scratch_size,
-                                  void* workspace, size_t workspace_size,
-                                  const struct quern_threads* threads,
-                                  struct quern_workers* workers) {
-  QUERN_RETURN_IF_ERROR(quern_check_spans(count, spans));
-  if (threads != NULL && threads->parallel_for == NULL) {
-    return quern_status_invalid_threads;
-  }
-  const size_t thread_count = quern_count_threads(threads);
-  size_t needed = 0;
-  QUERN_RETURN_IF_ERROR(quern_size_workspace(scratch_size, thread_count, &needed));
-  if (workspace_size < needed) {
-    return quern_status_workspace_too_small;
-  }
-  if (workspace == NULL && needed != 0) {
-    return quern_status_null_pointer;
-  }
-
-  const struct quern_span used = quern_output_span(workspace, needed);
-  bool writes = false;
-  bool overlap = false;
-  for (size_t i = 0; i < count; i++) {
-    writes |= spans[i].is_written && spans[i].size != 0;
-    overlap |= meet(&spans[i], &used);
-  }
-  if (writes && overlap) {
-    return quern_status_buffers_overlap;
-  }
-  *workers = (struct quern_workers){
-      .threads = threads,
-      .count = thread_count,
-      .scratch = needed == 0 ? NULL : quern_align_scratch(workspace),
-      .scratch_stride = quern_scratch_stride(scratch_size),
-  };
-  return quern_status_success;
+bool quern_strided_spans_meet(struct quern_span a, struct quern_span b) {
+  return !take_turns(&a, &b) && !take_turns(&b, &a);
 }

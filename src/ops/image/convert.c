@@ -32,7 +32,7 @@ struct job {
   size_t height;
   size_t width;
   // The input, and then the outputs.
-  struct quern_view views[1 + QUERN_MAX_CONVERT_OUTPUTS];
+  struct quern_view* views;
   bool planar;
   size_t block_width;
   size_t row_blocks;
@@ -388,11 +388,13 @@ enum quern_status quern_run_convert(const struct quern_convert* op, size_t heigh
   if (too_large(op, height, width)) {
     return quern_status_size_overflow;
   }
-  struct job job = {.op = op, .height = height, .width = width, .views = {*input}};
-  struct quern_span spans[QUERN_COUNT_OF(job.views)];
+  struct quern_view views[1 + QUERN_MAX_CONVERT_OUTPUTS];
+  struct quern_span spans[QUERN_COUNT_OF(views)];
+  struct job job = {.op = op, .height = height, .width = width, .views = views};
   const size_t span_count = height == 0 || width == 0 ? 0 : 1 + op->output_count;
   if (span_count != 0) {
-    memcpy(job.views + 1, outputs, op->output_count * sizeof *outputs);
+    views[0] = *input;
+    memcpy(views + 1, outputs, op->output_count * sizeof *outputs);
     QUERN_RETURN_IF_ERROR(list_spans(&job, spans));
   }
   struct quern_workers workers;

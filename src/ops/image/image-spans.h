@@ -16,6 +16,7 @@ static inline struct quern_span quern_span_of_view(const struct quern_view* view
   const size_t counts[] = {height, width, channels};
   const ptrdiff_t strides[] = {view->row_stride, view->column_stride, view->channel_stride};
   struct quern_span span = quern_input_span(view->data, element_size);
+#pragma GCC unroll 3
   for (size_t axis = 0; axis < QUERN_COUNT_OF(counts); axis++) {
     const size_t stride = size_mul(stride_magnitude(strides[axis]), element_size);
     quern_repeat_span(&span, counts[axis], stride);
