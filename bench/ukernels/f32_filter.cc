@@ -19,7 +19,7 @@ void Filter(benchmark::State& state, quern_filter_ukernel_fn ukernel, quern_type
   for (size_t start = 0; start < input.size(); start += kStride) {
     rows.push_back(&input[start]);
   }
-  const quern_filter_mask mask = {height, width, 1, weights.data(), 0x1p-16f, 0, 0};
+  const quern_filter_mask mask = {height, width, 1, weights.data(), 0x1p-16f, 0, 0, 0};
   for ([[maybe_unused]] auto _ : state) {
     ukernel(row_count, kCount, rows.data(), 0, &mask, type, output.data(), kCount);
   }

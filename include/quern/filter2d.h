@@ -10,9 +10,12 @@
  * trunc(s + 0.5f), saturated, and NaN gives 0.
  *
  * u8, u16 and f32 images may differ between ISAs. A sum of n terms is off by at most about n·2^−24
- * of the sum of their magnitudes, and for u8 by up to 1/8 more. Integers then round to nearest-even
- * and saturate, and NaN gives 0. So they are within 1 of the exact result, unless terms cancel that
- * are thousands of times the type's range. */
+ * of the sum of their magnitudes, and for u8 by up to 1/8 more. A long sum does not drift, since it
+ * is taken in parts, whose total is compensated: for f32, n counts as at most 240.
+ *
+ * Integers then round to nearest-even and saturate, and NaN gives 0. With a mask of any size they
+ * are within 1 of the exact result, unless large terms cancel. Even at worst, that takes weights
+ * whose magnitudes add up to more than 2 for u16, or 256 for u8. */
 #ifndef QUERN_FILTER2D_H
 #define QUERN_FILTER2D_H
 

@@ -18,6 +18,13 @@ TEST(F32_FILTER_AVX512_VNNI_4X64, every_mask_size) {
   }
 }
 
+TEST(F32_FILTER_AVX512_VNNI_4X64, tall_masks) {
+  QUERN_CONFIG_OR_SKIP(f32_filter, "quern_f32_filter_ukernel__avx512_vnni_4x64", "avx512 avx512vnni");
+  for (size_t height : {9, 17}) {
+    FilterMicrokernelTester().count(64).rows(5).mask_height(height).mask_width(2).Test(*config);
+  }
+}
+
 TEST(F32_FILTER_AVX512_VNNI_4X64, every_row_count) {
   QUERN_CONFIG_OR_SKIP(f32_filter, "quern_f32_filter_ukernel__avx512_vnni_4x64", "avx512 avx512vnni");
   for (size_t rows = 1; rows <= 9; rows++) {
@@ -47,6 +54,13 @@ TEST(F32_FILTER_AVX512_4X64, every_mask_size) {
     for (size_t width = 1; width <= 4; width++) {
       FilterMicrokernelTester().count(64).rows(5).mask_height(height).mask_width(width).Test(*config);
     }
+  }
+}
+
+TEST(F32_FILTER_AVX512_4X64, tall_masks) {
+  QUERN_CONFIG_OR_SKIP(f32_filter, "quern_f32_filter_ukernel__avx512_4x64", "avx512");
+  for (size_t height : {9, 17}) {
+    FilterMicrokernelTester().count(64).rows(5).mask_height(height).mask_width(2).Test(*config);
   }
 }
 
@@ -82,6 +96,13 @@ TEST(F32_FILTER_AVX2_3X32, every_mask_size) {
   }
 }
 
+TEST(F32_FILTER_AVX2_3X32, tall_masks) {
+  QUERN_CONFIG_OR_SKIP(f32_filter, "quern_f32_filter_ukernel__avx2_3x32", "avx2");
+  for (size_t height : {9, 17}) {
+    FilterMicrokernelTester().count(32).rows(4).mask_height(height).mask_width(2).Test(*config);
+  }
+}
+
 TEST(F32_FILTER_AVX2_3X32, every_row_count) {
   QUERN_CONFIG_OR_SKIP(f32_filter, "quern_f32_filter_ukernel__avx2_3x32", "avx2");
   for (size_t rows = 1; rows <= 7; rows++) {
@@ -111,6 +132,13 @@ TEST(F32_FILTER_SSE41_2X16, every_mask_size) {
     for (size_t width = 1; width <= 4; width++) {
       FilterMicrokernelTester().count(16).rows(3).mask_height(height).mask_width(width).Test(*config);
     }
+  }
+}
+
+TEST(F32_FILTER_SSE41_2X16, tall_masks) {
+  QUERN_CONFIG_OR_SKIP(f32_filter, "quern_f32_filter_ukernel__sse41_2x16", "sse41");
+  for (size_t height : {9, 17}) {
+    FilterMicrokernelTester().count(16).rows(3).mask_height(height).mask_width(2).Test(*config);
   }
 }
 
@@ -146,6 +174,13 @@ TEST(F32_FILTER_NEON_4X16, every_mask_size) {
   }
 }
 
+TEST(F32_FILTER_NEON_4X16, tall_masks) {
+  QUERN_CONFIG_OR_SKIP(f32_filter, "quern_f32_filter_ukernel__neon_4x16", "neon");
+  for (size_t height : {9, 17}) {
+    FilterMicrokernelTester().count(16).rows(5).mask_height(height).mask_width(2).Test(*config);
+  }
+}
+
 TEST(F32_FILTER_NEON_4X16, every_row_count) {
   QUERN_CONFIG_OR_SKIP(f32_filter, "quern_f32_filter_ukernel__neon_4x16", "neon");
   for (size_t rows = 1; rows <= 9; rows++) {
@@ -175,6 +210,13 @@ TEST(F32_FILTER_SCALAR_2X4, every_mask_size) {
     for (size_t width = 1; width <= 4; width++) {
       FilterMicrokernelTester().count(4).rows(3).mask_height(height).mask_width(width).Test(*config);
     }
+  }
+}
+
+TEST(F32_FILTER_SCALAR_2X4, tall_masks) {
+  QUERN_CONFIG_OR_SKIP(f32_filter, "quern_f32_filter_ukernel__scalar_2x4", "scalar");
+  for (size_t height : {9, 17}) {
+    FilterMicrokernelTester().count(4).rows(3).mask_height(height).mask_width(2).Test(*config);
   }
 }
 

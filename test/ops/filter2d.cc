@@ -186,6 +186,55 @@ TEST_P(Filter2d, PlusSignAveragesFiveTaps) {
   }
 }
 
+// Every term of a box over a flat image rounds the same way.
+void CheckFlatImage(quern_type type, double pixel, size_t mask_height, size_t mask_width,
+                    bool separable) {
+  const auto box = [](size_t count) {
+    return std::vector<float>(count, 1 / static_cast<float>(count));
+  };
+  Problem p = Square(type, 4, box(separable ? mask_width : mask_height * mask_width), mask_width);
+  p.options.mask_height = mask_height;
+  p.options.border = quern_border_replicate;
+  p.vertical = separable ? box(mask_height) : std::vector<float>();
+  p.pixels.assign(p.pixels.size(), pixel);
+  for (const double result : Filter(p)) {
+    ASSERT_NEAR(result, pixel, type == quern_type_f32 ? 240 * 0x1p-24 * pixel : 0)
+        << "type " << type << ", mask " << mask_height << " x " << mask_width << ", " << separable;
+  }
+}
+
+TEST_P(Filter2d, LongSumDoesNotDrift) { CheckFlatImage(quern_type_u16, 65000, 63, 63, false); }
+
+TEST_P(Filter2dLarge, NoLongSumDrifts) {
+  for (const quern_type type : {quern_type_u16, quern_type_f32}) {
+    for (const double pixel : {65000, 43211}) {
+      for (const size_t side : {15, 17, 31, 63, 301}) {
+        CheckFlatImage(type, pixel, side, side, false);
+        CheckFlatImage(type, pixel, side, side, true);
+      }
+      for (const bool separable : {false, true}) {
+        CheckFlatImage(type, pixel, 1, 16001, separable);
+        CheckFlatImage(type, pixel, 16001, 1, separable);
+      }
+    }
+  }
+  CheckFlatImage(quern_type_u8, 250, 1001, 1001, false);
+}
+
+TEST_P(Filter2dLarge, LongMasksMatchTheReference) {
+  Random random;
+  for (int i = 0; i < 12; i++) {
+    const Problem p = RandomProblem(random, 7, 19, i % 2 == 0 ? 40 : 130);
+    Check(p, Filter(p, 1, 2));
+  }
+}
+
+TEST_P(Filter2d, LongSumKeepsAnInfinity) {
+  Problem p = Square(quern_type_f32, 1, std::vector<float>(301, 1), 301);
+  p.pixels = {INFINITY};
+  EXPECT_EQ(Filter(p), p.pixels);
+}
+
 TEST_P(Filter2d, BordersAndAnchorAreAsDocumented) {
   const std::vector<std::vector<double>> shifted = {
       {0, 0, 0, 1}, {1, 1, 1, 1}, {3, 2, 1, 1}, {4, 3, 2, 1}};

@@ -26,6 +26,7 @@ class FilterMicrokernelTester {
                  << rows_ << " x " << count_ << ", mask " << mask_height_ << " x " << mask_width_);
     for (const quern_type type : {quern_type_f32, quern_type_u16, quern_type_u8}) {
       Check<float>(config.ukernel, type);
+      Check<float>(config.long_ukernel, type);
     }
     Check<float>(config.u32_ukernel, quern_type_u32);
     if (config.u8_ukernel != nullptr) {
@@ -57,7 +58,7 @@ class FilterMicrokernelTester {
       }
     }
     quern_filter_mask mask = {mask_height_, mask_width_, step_, weights.data(),
-                              0x1p-15f,     4096,        4096};
+                              0x1p-15f,     4096,        4096,  8};
     if (sizeof(Pixel) == 1) {
       mask.weights = pairs.data();
     }

@@ -8,6 +8,13 @@
 // The most that rounding the weights to integers may move a u8 result.
 static const double max_integer_error = 1.0 / 8;
 
+// The most that f32 sums may move an integer result. With its rounding, that keeps it within 1.
+static const double max_sum_error = 0.47;
+
+// A sum of up to the first of these many terms is never split, since the parts would cost too much.
+// The second is the longest for f32 images, whose range is unknown.
+enum { min_plain_terms = 64, f32_plain_terms = 240 };
+
 static enum quern_status read_options(const struct quern_filter2d_options* options,
                                       struct quern_filter2d_options* o) {
   *o = quern_default_filter2d_options();
@@ -75,6 +82,27 @@ static void pack_mask(const float* mask, size_t height, size_t width, double sca
   }
 }
 
+// The most terms that a pass may sum plainly. Each costs up to half a unit in the last place of the
+// largest sum, which is `magnitude` times the largest pixel. That error grows by `gain` afterwards.
+static size_t plain_terms(enum quern_type type, double magnitude, double gain) {
+  if (type == quern_type_f32) {
+    return f32_plain_terms;
+  }
+  const bool is_u8 = type == quern_type_u8;
+  const double budget = max_sum_error - (is_u8 ? max_integer_error : 0);
+  const double half_unit = exp2(logb(magnitude * (is_u8 ? UINT8_MAX : UINT16_MAX)) - 24);
+  return (size_t)fmin(fmax(budget / (half_unit * gain), min_plain_terms), INT32_MAX);
+}
+
+// The half-units of all the parts add up to as much as twice the whole sum's, so for an integer
+// image they are half as long.
+static quern_filter_ukernel_fn choose_f32_kernel(const struct quern_filter2d* op, double magnitude,
+                                                 double gain, struct quern_filter_mask* mask) {
+  const size_t terms = plain_terms(op->options.type, magnitude, gain);
+  mask->part_size = op->options.type == quern_type_f32 ? terms : terms / 2;
+  return mask->height * mask->width > terms ? op->kernels->long_ukernel : op->kernels->ukernel;
+}
+
 // `vertical` is NULL if `mask` is the whole mask.
 static enum quern_status create(const struct quern_filter2d_options* o, const float* mask,
                                 const float* vertical, struct quern_filter2d** op) {
@@ -95,13 +123,22 @@ static enum quern_status create(const struct quern_filter2d_options* o, const fl
   const double scale = o->type == quern_type_u8 && height <= kernels->u8_max_height
                            ? integer_scale(mask, count, gain)
                            : 0;
+  const double magnitude = sum_of_magnitudes(mask, count);
+  // Two passes share the error between them.
+  const double passes = vertical != NULL ? 2 : 1;
   *made = (struct quern_filter2d){
       .options = *o,
       .kernels = kernels,
-      .ukernel = o->type == quern_type_u32 ? kernels->u32_ukernel : kernels->ukernel,
-      .mask = {height, o->mask_width, o->channels, made->weights, 1, 0, 0},
-      .vertical = {vertical_height, 1, 0, made->weights + count, 1, 0, 0},
+      .mask = {.height = height,
+               .width = o->mask_width,
+               .step = o->channels,
+               .weights = made->weights},
+      .vertical = {.height = vertical_height, .width = 1, .weights = made->weights + count},
   };
+  made->ukernel = o->type == quern_type_u32
+                      ? kernels->u32_ukernel
+                      : choose_f32_kernel(made, magnitude, passes * gain, &made->mask);
+  made->vertical_ukernel = choose_f32_kernel(made, magnitude * gain, passes, &made->vertical);
   if (scale != 0) {
     made->ukernel = kernels->u8_ukernel;
     made->mask.unit = (float)(1 / scale);

@@ -238,7 +238,7 @@ static void write_rows(const struct strip* strip, size_t y, size_t row_count) {
   const size_t result_stride = narrow ? count : job->output_stride;
   if (is_separable(op)) {
     const size_t start = newest(&strip->sums, op->kernels->rows + op->vertical.height - 1);
-    op->kernels->ukernel(row_count, count, strip->sums.rows + start, 0, &job->vertical,
+    op->vertical_ukernel(row_count, count, strip->sums.rows + start, 0, &job->vertical,
                          op->options.type, result, result_stride);
   } else {
     filter_lines(strip, row_count, op->options.type, result, result_stride);

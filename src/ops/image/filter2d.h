@@ -16,6 +16,7 @@ struct quern_filter2d {
   quern_f32_convert_ukernel_fn widen;
   // The second pass. Its height is 0 if there is none.
   struct quern_filter_mask vertical;
+  quern_filter_ukernel_fn vertical_ukernel;
   float weights[];
 };
 

@@ -24,6 +24,8 @@ struct quern_filter_mask {
   // reads, and that it writes.
   size_t input_ahead;
   size_t output_ahead;
+  // For the long kernel, the most terms in a part: at least 8.
+  size_t part_size;
 };
 
 // `count` is at least the config's tile. The output overlaps no input.
@@ -37,6 +39,8 @@ struct quern_f32_filter_config {
   // From f32 to f32, u16 or u8, fused where the ISA can. Integers round to nearest-even and
   // saturate, and NaN gives 0.
   quern_filter_ukernel_fn ukernel;
+  // The same for a long sum, which would drift: it adds up parts, and keeps what each loses.
+  quern_filter_ukernel_fn long_ukernel;
   // From f32 to u32, never fused. The output is trunc(sum + 0.5), saturated.
   quern_filter_ukernel_fn u32_ukernel;
   // From u8 to f32 or u8, in integers. NULL on the ISAs with no dot product, where f32 is faster.

@@ -8,6 +8,7 @@
 
 #include <string.h>
 
+#include "src/base/sizes.h"
 #include "src/simd/x86/x86-bytes.h"
 
 SIMD_INLINE void prefetch_row(const struct quern_filter_mask* mask, const float* input,
@@ -31,6 +32,20 @@ SIMD_INLINE void prefetch_row(const struct quern_filter_mask* mask, const float*
 SIMD_INLINE vf32 pin(vf32 x) {
   __asm__("" : "+v"(x));
   return x;
+}
+
+// Kahan's summation: adds a part's sum to the total, and returns what rounding left out, for the
+// next part to start from. That is 0 once the total is not finite.
+SIMD_INLINE vf32 carry(vf32* total, vf32 sum) {
+  const vf32 before = *total;
+  *total = vf32_add(before, sum);
+  const vf32 rest = vf32_add(vf32_sub(before, *total), sum);
+  return vf32_select(vf32_is_nan(vf32_sub(rest, rest)), vf32_splat(0), rest);
+}
+
+// The rows of a column's next part, when `left` remain. It leaves the last part a block's height.
+static size_t part_height(size_t left, size_t part_size) {
+  return left <= part_size ? left : size_min(part_size, left - 4);
 }
 
 SIMD_INLINE void store_as_f32(float* output, vf32 a, vf32 b, vf32 c, vf32 d) {
@@ -863,6 +878,361 @@ static void filter_f32(size_t row_count, size_t count, const void* const* rows, 
                        const struct quern_filter_mask* mask, enum quern_type output_type,
                        void* output, size_t output_stride) {
   run_rows(filter_f32_block, filter_f32_row, 4, row_count, count, rows, first, mask, output_type,
+           output, output_stride);
+}
+
+SIMD_TARGET static void filter_long_block(size_t count, const void* const* all_rows, size_t first,
+                                          const struct quern_filter_mask* mask,
+                                          enum quern_type output_type, void* output,
+                                          size_t output_stride) {
+  const size_t part_width = size_max(mask->part_size / mask->height, 1);
+  const size_t step = mask->step;
+  for (size_t next = 0; next < count; next += 64) {
+    // The last tile goes back over elements that are already done.
+    const size_t i = next + 64 <= count ? next : count - 64;
+    vf32 sum0_0 = {0}, sum0_1 = {0}, sum0_2 = {0}, sum0_3 = {0};
+    vf32 sum1_0 = {0}, sum1_1 = {0}, sum1_2 = {0}, sum1_3 = {0};
+    vf32 sum2_0 = {0}, sum2_1 = {0}, sum2_2 = {0}, sum2_3 = {0};
+    vf32 sum3_0 = {0}, sum3_1 = {0}, sum3_2 = {0}, sum3_3 = {0};
+    vf32 totals[4][4];
+    totals[0][0] = totals[0][1] = totals[0][2] = totals[0][3] = vf32_splat(0);
+    totals[1][0] = totals[1][1] = totals[1][2] = totals[1][3] = vf32_splat(0);
+    totals[2][0] = totals[2][1] = totals[2][2] = totals[2][3] = vf32_splat(0);
+    totals[3][0] = totals[3][1] = totals[3][2] = totals[3][3] = vf32_splat(0);
+    for (size_t column = 0; column < mask->width; column += part_width) {
+      const size_t width = size_min(part_width, mask->width - column);
+      for (size_t top = 0, height; top < mask->height; top += height) {
+        height = part_height(mask->height - top, mask->part_size);
+        const void* const* rows = all_rows + top;
+        const float* weights = (const float*)mask->weights + column * mask->height + top;
+        size_t at = first + i + column * step;
+        size_t a = 0;
+        if (height == 1) {
+          do {
+            const vf32 weight0 = vf32_splat(weights[0]);
+            {
+              const float* input = rows[0];
+              const vf32 x0 = (vf32_load(input + at + 0));
+              sum0_0 = pin(vf32_madd(x0, weight0, sum0_0));
+              const vf32 x1 = (vf32_load(input + at + 16));
+              sum0_1 = pin(vf32_madd(x1, weight0, sum0_1));
+              const vf32 x2 = (vf32_load(input + at + 32));
+              sum0_2 = pin(vf32_madd(x2, weight0, sum0_2));
+              const vf32 x3 = (vf32_load(input + at + 48));
+              sum0_3 = pin(vf32_madd(x3, weight0, sum0_3));
+            }
+            {
+              const float* input = rows[1];
+              const vf32 x0 = (vf32_load(input + at + 0));
+              sum1_0 = pin(vf32_madd(x0, weight0, sum1_0));
+              const vf32 x1 = (vf32_load(input + at + 16));
+              sum1_1 = pin(vf32_madd(x1, weight0, sum1_1));
+              const vf32 x2 = (vf32_load(input + at + 32));
+              sum1_2 = pin(vf32_madd(x2, weight0, sum1_2));
+              const vf32 x3 = (vf32_load(input + at + 48));
+              sum1_3 = pin(vf32_madd(x3, weight0, sum1_3));
+            }
+            {
+              const float* input = rows[2];
+              const vf32 x0 = (vf32_load(input + at + 0));
+              sum2_0 = pin(vf32_madd(x0, weight0, sum2_0));
+              const vf32 x1 = (vf32_load(input + at + 16));
+              sum2_1 = pin(vf32_madd(x1, weight0, sum2_1));
+              const vf32 x2 = (vf32_load(input + at + 32));
+              sum2_2 = pin(vf32_madd(x2, weight0, sum2_2));
+              const vf32 x3 = (vf32_load(input + at + 48));
+              sum2_3 = pin(vf32_madd(x3, weight0, sum2_3));
+            }
+            {
+              const float* input = rows[3];
+              const vf32 x0 = (vf32_load(input + at + 0));
+              sum3_0 = pin(vf32_madd(x0, weight0, sum3_0));
+              const vf32 x1 = (vf32_load(input + at + 16));
+              sum3_1 = pin(vf32_madd(x1, weight0, sum3_1));
+              const vf32 x2 = (vf32_load(input + at + 32));
+              sum3_2 = pin(vf32_madd(x2, weight0, sum3_2));
+              const vf32 x3 = (vf32_load(input + at + 48));
+              sum3_3 = pin(vf32_madd(x3, weight0, sum3_3));
+            }
+            a += 1;
+            at += 1 * step;
+            weights += 1 * height;
+          } while (a < width);
+        } else {
+          do {
+            {
+              const vf32 weight0 = vf32_splat(weights[0]);
+              {
+                const float* input = rows[0];
+                const vf32 x0 = (vf32_load(input + at + 0));
+                sum0_0 = pin(vf32_madd(x0, weight0, sum0_0));
+                const vf32 x1 = (vf32_load(input + at + 16));
+                sum0_1 = pin(vf32_madd(x1, weight0, sum0_1));
+                const vf32 x2 = (vf32_load(input + at + 32));
+                sum0_2 = pin(vf32_madd(x2, weight0, sum0_2));
+                const vf32 x3 = (vf32_load(input + at + 48));
+                sum0_3 = pin(vf32_madd(x3, weight0, sum0_3));
+              }
+            }
+            {
+              const vf32 weight0 = vf32_splat(weights[1]);
+              const vf32 weight1 = vf32_splat(weights[0]);
+              {
+                const float* input = rows[1];
+                const vf32 x0 = pin(vf32_load(input + at + 0));
+                sum0_0 = pin(vf32_madd(x0, weight0, sum0_0));
+                sum1_0 = pin(vf32_madd(x0, weight1, sum1_0));
+                const vf32 x1 = pin(vf32_load(input + at + 16));
+                sum0_1 = pin(vf32_madd(x1, weight0, sum0_1));
+                sum1_1 = pin(vf32_madd(x1, weight1, sum1_1));
+                const vf32 x2 = pin(vf32_load(input + at + 32));
+                sum0_2 = pin(vf32_madd(x2, weight0, sum0_2));
+                sum1_2 = pin(vf32_madd(x2, weight1, sum1_2));
+                const vf32 x3 = pin(vf32_load(input + at + 48));
+                sum0_3 = pin(vf32_madd(x3, weight0, sum0_3));
+                sum1_3 = pin(vf32_madd(x3, weight1, sum1_3));
+              }
+            }
+            {
+              const vf32 weight0 = vf32_splat(weights[2]);
+              const vf32 weight1 = vf32_splat(weights[1]);
+              const vf32 weight2 = vf32_splat(weights[0]);
+              {
+                const float* input = rows[2];
+                const vf32 x0 = pin(vf32_load(input + at + 0));
+                sum0_0 = pin(vf32_madd(x0, weight0, sum0_0));
+                sum1_0 = pin(vf32_madd(x0, weight1, sum1_0));
+                sum2_0 = pin(vf32_madd(x0, weight2, sum2_0));
+                const vf32 x1 = pin(vf32_load(input + at + 16));
+                sum0_1 = pin(vf32_madd(x1, weight0, sum0_1));
+                sum1_1 = pin(vf32_madd(x1, weight1, sum1_1));
+                sum2_1 = pin(vf32_madd(x1, weight2, sum2_1));
+                const vf32 x2 = pin(vf32_load(input + at + 32));
+                sum0_2 = pin(vf32_madd(x2, weight0, sum0_2));
+                sum1_2 = pin(vf32_madd(x2, weight1, sum1_2));
+                sum2_2 = pin(vf32_madd(x2, weight2, sum2_2));
+                const vf32 x3 = pin(vf32_load(input + at + 48));
+                sum0_3 = pin(vf32_madd(x3, weight0, sum0_3));
+                sum1_3 = pin(vf32_madd(x3, weight1, sum1_3));
+                sum2_3 = pin(vf32_madd(x3, weight2, sum2_3));
+              }
+            }
+            for (size_t b = 3; b < height; b++) {
+              // Otherwise GCC carries the weights over as scalars, and broadcasts them with
+              // shuffles.
+              __asm__("" : "+r"(weights));
+              const vf32 weight0 = vf32_splat(weights[b - 0]);
+              const vf32 weight1 = vf32_splat(weights[b - 1]);
+              const vf32 weight2 = vf32_splat(weights[b - 2]);
+              const vf32 weight3 = vf32_splat(weights[b - 3]);
+              {
+                const float* input = rows[b];
+                const vf32 x0 = pin(vf32_load(input + at + 0));
+                sum0_0 = pin(vf32_madd(x0, weight0, sum0_0));
+                sum1_0 = pin(vf32_madd(x0, weight1, sum1_0));
+                sum2_0 = pin(vf32_madd(x0, weight2, sum2_0));
+                sum3_0 = pin(vf32_madd(x0, weight3, sum3_0));
+                const vf32 x1 = pin(vf32_load(input + at + 16));
+                sum0_1 = pin(vf32_madd(x1, weight0, sum0_1));
+                sum1_1 = pin(vf32_madd(x1, weight1, sum1_1));
+                sum2_1 = pin(vf32_madd(x1, weight2, sum2_1));
+                sum3_1 = pin(vf32_madd(x1, weight3, sum3_1));
+                const vf32 x2 = pin(vf32_load(input + at + 32));
+                sum0_2 = pin(vf32_madd(x2, weight0, sum0_2));
+                sum1_2 = pin(vf32_madd(x2, weight1, sum1_2));
+                sum2_2 = pin(vf32_madd(x2, weight2, sum2_2));
+                sum3_2 = pin(vf32_madd(x2, weight3, sum3_2));
+                const vf32 x3 = pin(vf32_load(input + at + 48));
+                sum0_3 = pin(vf32_madd(x3, weight0, sum0_3));
+                sum1_3 = pin(vf32_madd(x3, weight1, sum1_3));
+                sum2_3 = pin(vf32_madd(x3, weight2, sum2_3));
+                sum3_3 = pin(vf32_madd(x3, weight3, sum3_3));
+              }
+            }
+            {
+              const vf32 weight1 = vf32_splat(weights[height + 0 - 1]);
+              const vf32 weight2 = vf32_splat(weights[height + 0 - 2]);
+              const vf32 weight3 = vf32_splat(weights[height + 0 - 3]);
+              {
+                const float* input = rows[height + 0];
+                const vf32 x0 = pin(vf32_load(input + at + 0));
+                sum1_0 = pin(vf32_madd(x0, weight1, sum1_0));
+                sum2_0 = pin(vf32_madd(x0, weight2, sum2_0));
+                sum3_0 = pin(vf32_madd(x0, weight3, sum3_0));
+                const vf32 x1 = pin(vf32_load(input + at + 16));
+                sum1_1 = pin(vf32_madd(x1, weight1, sum1_1));
+                sum2_1 = pin(vf32_madd(x1, weight2, sum2_1));
+                sum3_1 = pin(vf32_madd(x1, weight3, sum3_1));
+                const vf32 x2 = pin(vf32_load(input + at + 32));
+                sum1_2 = pin(vf32_madd(x2, weight1, sum1_2));
+                sum2_2 = pin(vf32_madd(x2, weight2, sum2_2));
+                sum3_2 = pin(vf32_madd(x2, weight3, sum3_2));
+                const vf32 x3 = pin(vf32_load(input + at + 48));
+                sum1_3 = pin(vf32_madd(x3, weight1, sum1_3));
+                sum2_3 = pin(vf32_madd(x3, weight2, sum2_3));
+                sum3_3 = pin(vf32_madd(x3, weight3, sum3_3));
+              }
+            }
+            {
+              const vf32 weight2 = vf32_splat(weights[height + 1 - 2]);
+              const vf32 weight3 = vf32_splat(weights[height + 1 - 3]);
+              {
+                const float* input = rows[height + 1];
+                const vf32 x0 = pin(vf32_load(input + at + 0));
+                sum2_0 = pin(vf32_madd(x0, weight2, sum2_0));
+                sum3_0 = pin(vf32_madd(x0, weight3, sum3_0));
+                const vf32 x1 = pin(vf32_load(input + at + 16));
+                sum2_1 = pin(vf32_madd(x1, weight2, sum2_1));
+                sum3_1 = pin(vf32_madd(x1, weight3, sum3_1));
+                const vf32 x2 = pin(vf32_load(input + at + 32));
+                sum2_2 = pin(vf32_madd(x2, weight2, sum2_2));
+                sum3_2 = pin(vf32_madd(x2, weight3, sum3_2));
+                const vf32 x3 = pin(vf32_load(input + at + 48));
+                sum2_3 = pin(vf32_madd(x3, weight2, sum2_3));
+                sum3_3 = pin(vf32_madd(x3, weight3, sum3_3));
+              }
+            }
+            {
+              const vf32 weight3 = vf32_splat(weights[height + 2 - 3]);
+              {
+                const float* input = rows[height + 2];
+                const vf32 x0 = (vf32_load(input + at + 0));
+                sum3_0 = pin(vf32_madd(x0, weight3, sum3_0));
+                const vf32 x1 = (vf32_load(input + at + 16));
+                sum3_1 = pin(vf32_madd(x1, weight3, sum3_1));
+                const vf32 x2 = (vf32_load(input + at + 32));
+                sum3_2 = pin(vf32_madd(x2, weight3, sum3_2));
+                const vf32 x3 = (vf32_load(input + at + 48));
+                sum3_3 = pin(vf32_madd(x3, weight3, sum3_3));
+              }
+            }
+            a += 1;
+            at += 1 * step;
+            weights += 1 * height;
+          } while (a < width);
+        }
+        // The totals stay in memory, and leave the registers to the sums.
+        __asm__("" : "+m"(totals));
+        sum0_0 = carry(&totals[0][0], sum0_0);
+        sum0_1 = carry(&totals[0][1], sum0_1);
+        sum0_2 = carry(&totals[0][2], sum0_2);
+        sum0_3 = carry(&totals[0][3], sum0_3);
+        sum1_0 = carry(&totals[1][0], sum1_0);
+        sum1_1 = carry(&totals[1][1], sum1_1);
+        sum1_2 = carry(&totals[1][2], sum1_2);
+        sum1_3 = carry(&totals[1][3], sum1_3);
+        sum2_0 = carry(&totals[2][0], sum2_0);
+        sum2_1 = carry(&totals[2][1], sum2_1);
+        sum2_2 = carry(&totals[2][2], sum2_2);
+        sum2_3 = carry(&totals[2][3], sum2_3);
+        sum3_0 = carry(&totals[3][0], sum3_0);
+        sum3_1 = carry(&totals[3][1], sum3_1);
+        sum3_2 = carry(&totals[3][2], sum3_2);
+        sum3_3 = carry(&totals[3][3], sum3_3);
+      }
+    }
+    sum0_0 = totals[0][0];
+    sum0_1 = totals[0][1];
+    sum0_2 = totals[0][2];
+    sum0_3 = totals[0][3];
+    sum1_0 = totals[1][0];
+    sum1_1 = totals[1][1];
+    sum1_2 = totals[1][2];
+    sum1_3 = totals[1][3];
+    sum2_0 = totals[2][0];
+    sum2_1 = totals[2][1];
+    sum2_2 = totals[2][2];
+    sum2_3 = totals[2][3];
+    sum3_0 = totals[3][0];
+    sum3_1 = totals[3][1];
+    sum3_2 = totals[3][2];
+    sum3_3 = totals[3][3];
+    if (output_type == quern_type_f32) {
+      store_as_f32((float*)output + 0 * output_stride + i, sum0_0, sum0_1, sum0_2, sum0_3);
+      store_as_f32((float*)output + 1 * output_stride + i, sum1_0, sum1_1, sum1_2, sum1_3);
+      store_as_f32((float*)output + 2 * output_stride + i, sum2_0, sum2_1, sum2_2, sum2_3);
+      store_as_f32((float*)output + 3 * output_stride + i, sum3_0, sum3_1, sum3_2, sum3_3);
+    } else if (output_type == quern_type_u8) {
+      store_as_u8((uint8_t*)output + 0 * output_stride + i, sum0_0, sum0_1, sum0_2, sum0_3);
+      store_as_u8((uint8_t*)output + 1 * output_stride + i, sum1_0, sum1_1, sum1_2, sum1_3);
+      store_as_u8((uint8_t*)output + 2 * output_stride + i, sum2_0, sum2_1, sum2_2, sum2_3);
+      store_as_u8((uint8_t*)output + 3 * output_stride + i, sum3_0, sum3_1, sum3_2, sum3_3);
+    } else {
+      store_as_u16((uint16_t*)output + 0 * output_stride + i, sum0_0, sum0_1, sum0_2, sum0_3);
+      store_as_u16((uint16_t*)output + 1 * output_stride + i, sum1_0, sum1_1, sum1_2, sum1_3);
+      store_as_u16((uint16_t*)output + 2 * output_stride + i, sum2_0, sum2_1, sum2_2, sum2_3);
+      store_as_u16((uint16_t*)output + 3 * output_stride + i, sum3_0, sum3_1, sum3_2, sum3_3);
+    }
+  }
+}
+
+SIMD_TARGET static void filter_long_row(size_t count, const void* const* all_rows, size_t first,
+                                        const struct quern_filter_mask* mask,
+                                        enum quern_type output_type, void* output,
+                                        size_t output_stride) {
+  const size_t part_width = size_max(mask->part_size / mask->height, 1);
+  const size_t step = mask->step;
+  for (size_t next = 0; next < count; next += 64) {
+    // The last tile goes back over elements that are already done.
+    const size_t i = next + 64 <= count ? next : count - 64;
+    vf32 sum0_0 = {0}, sum0_1 = {0}, sum0_2 = {0}, sum0_3 = {0};
+    vf32 totals[1][4];
+    totals[0][0] = totals[0][1] = totals[0][2] = totals[0][3] = vf32_splat(0);
+    for (size_t column = 0; column < mask->width; column += part_width) {
+      const size_t width = size_min(part_width, mask->width - column);
+      for (size_t top = 0, height; top < mask->height; top += height) {
+        height = part_height(mask->height - top, mask->part_size);
+        const void* const* rows = all_rows + top;
+        const float* weights = (const float*)mask->weights + column * mask->height + top;
+        size_t at = first + i + column * step;
+        size_t a = 0;
+        {
+          do {
+            for (size_t b = 0; b < height; b++) {
+              const vf32 weight0 = vf32_splat(weights[b - 0]);
+              {
+                const float* input = rows[b];
+                const vf32 x0 = (vf32_load(input + at + 0));
+                sum0_0 = pin(vf32_madd(x0, weight0, sum0_0));
+                const vf32 x1 = (vf32_load(input + at + 16));
+                sum0_1 = pin(vf32_madd(x1, weight0, sum0_1));
+                const vf32 x2 = (vf32_load(input + at + 32));
+                sum0_2 = pin(vf32_madd(x2, weight0, sum0_2));
+                const vf32 x3 = (vf32_load(input + at + 48));
+                sum0_3 = pin(vf32_madd(x3, weight0, sum0_3));
+              }
+            }
+            a += 1;
+            at += 1 * step;
+            weights += 1 * height;
+          } while (a < width);
+        }
+        // The totals stay in memory, and leave the registers to the sums.
+        __asm__("" : "+m"(totals));
+        sum0_0 = carry(&totals[0][0], sum0_0);
+        sum0_1 = carry(&totals[0][1], sum0_1);
+        sum0_2 = carry(&totals[0][2], sum0_2);
+        sum0_3 = carry(&totals[0][3], sum0_3);
+      }
+    }
+    sum0_0 = totals[0][0];
+    sum0_1 = totals[0][1];
+    sum0_2 = totals[0][2];
+    sum0_3 = totals[0][3];
+    if (output_type == quern_type_f32) {
+      store_as_f32((float*)output + 0 * output_stride + i, sum0_0, sum0_1, sum0_2, sum0_3);
+    } else if (output_type == quern_type_u8) {
+      store_as_u8((uint8_t*)output + 0 * output_stride + i, sum0_0, sum0_1, sum0_2, sum0_3);
+    } else {
+      store_as_u16((uint16_t*)output + 0 * output_stride + i, sum0_0, sum0_1, sum0_2, sum0_3);
+    }
+  }
+}
+
+static void filter_long(size_t row_count, size_t count, const void* const* rows, size_t first,
+                        const struct quern_filter_mask* mask, enum quern_type output_type,
+                        void* output, size_t output_stride) {
+  run_rows(filter_long_block, filter_long_row, 4, row_count, count, rows, first, mask, output_type,
            output, output_stride);
 }
 
@@ -1829,6 +2199,7 @@ static void filter_u8_avx512_4x64(size_t row_count, size_t count, const void* co
 const struct quern_f32_filter_config quern_f32_filter_config__avx512_4x64 = {
     .name = "quern_f32_filter_ukernel__avx512_4x64",
     .ukernel = filter_f32,
+    .long_ukernel = filter_long,
     .u32_ukernel = filter_u32,
     .u8_ukernel = filter_u8_avx512_4x64,
     .u8_max_height = 3,
