@@ -36,6 +36,12 @@ class Layout {
   int type() const { return type_; }
   size_t size() const { return size_; }
 
+  bool HasElementsOf(const Layout& other) const {
+    return SizeOf(type_) == SizeOf(other.type_) && view_.row_stride == other.view_.row_stride &&
+           view_.column_stride == other.view_.column_stride &&
+           view_.channel_stride == other.view_.channel_stride;
+  }
+
   quern_view In(void* buffer, size_t offset = 0) const {
     quern_view view = view_;
     const bool real = size_ != 0 && size_ <= QUERN_MAX_BUFFER_SIZE;
@@ -65,15 +71,19 @@ void Convert(Trial& t) {
   const size_t height = t.Size(0, 8);
   const size_t width = t.Size(0, 200);
   const Layout from(t, height, width, options.channels, true);
-  const quern_view input = from.In(t.Input(from.size(), from.type()));
+  void* input_buffer = t.Input(from.size(), from.type());
+  const quern_view input = from.In(input_buffer);
   // The outputs follow each other in one buffer.
   std::vector<std::pair<Layout, size_t>> placed;
   size_t size = 0;
   while (placed.size() < options.output_count) {
-    const Layout to(t, height, width, options.channels, false);
+    const Layout to = t.Flag() ? from : Layout(t, height, width, options.channels, false);
     size = Sum(size, -size % SizeOf(to.type()));
     placed.emplace_back(to, size);
     size = Sum(size, to.size());
+  }
+  if (placed.size() == 1 && placed[0].first.HasElementsOf(from)) {
+    t.MayBeOutput(input_buffer);
   }
   // Outputs that are too large only together are valid, and cannot be tried.
   const auto too_large = [](const auto& output) {
@@ -220,7 +230,7 @@ void Preprocess(Trial& t) {
 }  // namespace
 
 std::vector<NamedOperator> ImageOperators() {
-  return {{"convert", Convert},
+  return {{"convert", Convert, true},
           {"filter2d", Filter2d<false>},
           {"separable_filter2d", Filter2d<true>},
           {"resize", Resize},

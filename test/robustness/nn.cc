@@ -33,6 +33,12 @@ void DrawClamp(Trial& t, Options& options) {
   }
 }
 
+const float* DrawResidual(Trial& t, size_t count) {
+  const float* residual = t.Flag() ? t.Floats(count) : nullptr;
+  t.MayBeOutput(residual);
+  return residual;
+}
+
 struct Images {
   size_t batch;
   size_t height;
@@ -84,7 +90,7 @@ void Conv2d(Trial& t) {
   const Images x(t, options.input_channels);
   const size_t pixels = x.OutputPixels(quern_get_conv2d_output_size, op.get());
   const size_t count = Product({pixels, options.output_channels});
-  const float* residual = t.Flag() ? t.Floats(count) : nullptr;
+  const float* residual = DrawResidual(t, count);
   t.Costs(Product({pixels, weight_count}));
   t.Run(Product({count, kFloat}),
         Trial::Workspace(quern_get_conv2d_workspace_size, op.get(), x.batch, x.height, x.width),
@@ -133,7 +139,7 @@ void FullyConnected(Trial& t) {
   const size_t batch = t.Size(0, 20);
   const size_t count = Product({batch, options.output_channels});
   const float* input = t.Floats(Product({batch, options.input_channels}));
-  const float* residual = t.Flag() ? t.Floats(count) : nullptr;
+  const float* residual = DrawResidual(t, count);
   t.Costs(Product({count, options.input_channels}));
   t.Run(Product({count, kFloat}), nullptr, [&](const Call& call) {
     return quern_run_fully_connected(op.get(), batch, input, residual, call.floats(), call.threads);
@@ -179,10 +185,10 @@ void Gemm(Trial& t) {
 }  // namespace
 
 std::vector<NamedOperator> NetworkOperators() {
-  return {{"conv2d", Conv2d},
+  return {{"conv2d", Conv2d, true},
           {"max_pool2d", MaxPool2d},
           {"global_average_pool2d", GlobalAveragePool2d},
-          {"fully_connected", FullyConnected},
+          {"fully_connected", FullyConnected, true},
           {"gemm", Gemm}};
 }
 

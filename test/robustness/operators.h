@@ -9,6 +9,7 @@ namespace quern::test {
 struct NamedOperator {
   const char* name;
   Trial::Operator op;
+  bool works_in_place = false;
 };
 
 std::vector<NamedOperator> NetworkOperators();

@@ -1,11 +1,10 @@
 #include "test/robustness/trial.h"
 
-#include <cstdio>
-#include <cstdlib>
 #include <limits>
 #include <thread>
 
 #include "test/robustness/allocations.h"
+#include "test/robustness/rules.h"
 #include "test/support/random.h"
 #include "test/support/threads.h"
 
@@ -15,16 +14,8 @@ namespace {
 constexpr size_t kLargestBuffer = 256 << 10;
 constexpr size_t kLargestWorkspace = 16 << 20;
 constexpr size_t kMostSteps = 4'000'000;
-constexpr uint8_t kUnwritten = 0xA5;
 
 struct Abandoned {};
-
-void Require(bool condition, const char* rule) {
-  if (!condition) {
-    std::fprintf(stderr, "Broken rule: %s\n", rule);
-    std::abort();
-  }
-}
 
 void InReverse(void*, quern_task_fn task, void* context, size_t count) {
   while (count > 0) {
@@ -84,6 +75,7 @@ void Trial::Try(Operator op, Bytes arguments) {
   arguments_ = std::move(arguments);
   position_ = 0;
   inputs_.clear();
+  run_inputs_.clear();
   has_oversize_buffer_ = has_empty_input_ = false;
   wild_ = Plain(0, 3) == 3;
   try {
@@ -149,9 +141,28 @@ size_t Trial::Allocatable(size_t size) {
   return size;
 }
 
+// It ends where the other does, so that AddressSanitizer still sees a read past its end.
+uint8_t* Trial::WithinEarlierInput(size_t size, int type) {
+  for (RunInput& earlier : run_inputs_) {
+    if (size != 0 && size <= earlier.size && type == earlier.type && Plain(0, 3) == 0) {
+      earlier.shares_memory = true;
+      uint8_t* data = earlier.data + (earlier.size - size);
+      run_inputs_.push_back({data, size, type, true});
+      return data;
+    }
+  }
+  return nullptr;
+}
+
 void* Trial::Input(size_t size, int type) {
+  if (uint8_t* shared = WithinEarlierInput(size, type)) {
+    return shared;
+  }
   has_empty_input_ |= size == 0;
   Bytes& input = inputs_.emplace_back(Allocatable(size));
+  if (size != 0 && size == input.size()) {
+    run_inputs_.push_back({input.data(), size, type});
+  }
   Random random(Byte());
   const bool is_float = type >= quern_type_f16 && type <= quern_type_f32;
   const size_t element_size = SizeOf(type);
@@ -168,6 +179,8 @@ void* Trial::Input(size_t size, int type) {
 void Trial::Record(quern_status status) {
   const bool oversize = has_oversize_buffer_ && !has_empty_input_;
   Require(!oversize || status != quern_status_success, "a buffer beyond the limit is refused");
+  Require(status != quern_status_buffers_overlap || has_oversize_buffer_,
+          "inputs may overlap each other");
   tally.refusals += status != quern_status_success;
   tally.oversize_refusals += oversize && status == quern_status_size_overflow;
 }
@@ -191,6 +204,7 @@ void* Trial::Created(const std::function<quern_status(void**)>& create) {
     if (op == nullptr) {
       throw Abandoned();
     }
+    run_inputs_.clear();
     return op;
   }
 }
@@ -208,7 +222,7 @@ void Trial::ForEachCaller(const std::function<void(size_t)>& job) const {
 }
 
 void Trial::Run(size_t output_size, const std::function<size_t(size_t)>& workspace_size,
-                const std::function<quern_status(const Call&)>& run) {
+                const RunCall& run) {
   const size_t size = Allocatable(output_size);
   const size_t thread_count = callers > 1 ? Plain(1, 3) : Size(1, 5);
   const size_t misalignment = Plain(0, 63);
@@ -236,9 +250,10 @@ void Trial::Run(size_t output_size, const std::function<size_t(size_t)>& workspa
   }
   const quern_threads threads =
       callers > 1 ? Threads(thread_count) : quern_threads{thread_count, InReverse, nullptr};
+  const bool has_valid_threads = thread_count != 0 && thread_count <= QUERN_MAX_THREADS;
   ForEachCaller([&](size_t) {
     const Outcome shared = attempt(sizes[1], &threads, 0xFF);
-    if (thread_count == 0 || thread_count > QUERN_MAX_THREADS) {
+    if (!has_valid_threads) {
       Require(shared.status == quern_status_invalid_threads, "a bad thread count is refused");
     } else {
       // The payloads of NaNs are free.
@@ -246,6 +261,11 @@ void Trial::Run(size_t output_size, const std::function<size_t(size_t)>& workspa
               "neither threads nor what the workspace held change a bit");
     }
   });
+  if (has_valid_threads) {
+    TryOverlaps(run, size, sizes[1], &threads);
+    TryNeighbours(run, alone.output, sizes[1], &threads);
+    TryInPlace(run, alone.output, sizes[1], &threads);
+  }
 }
 
 void Trial::Stream(const StreamCalls& calls, int type, size_t input_size, size_t output_size,
@@ -256,6 +276,7 @@ void Trial::Stream(const StreamCalls& calls, int type, size_t input_size, size_t
   }
   for (size_t step = Plain(1, 6); step > 0; step--) {
     has_oversize_buffer_ = has_empty_input_ = false;
+    run_inputs_.clear();
     const size_t action = Plain(0, 7);
     const bool pushes = action < 6;
     const size_t count = pushes ? Size(0, longest_chunk) : 0;
@@ -265,6 +286,16 @@ void Trial::Stream(const StreamCalls& calls, int type, size_t input_size, size_t
     const size_t capacity = due != 0 && Extreme() ? due - 1 : due;
     const size_t size = Allocatable(Product({capacity, output_size}));
     Costs(Product({capacity, cost}));
+
+    if (pushes && due != 0 && capacity == due && !has_oversize_buffer_) {
+      size_t given = SIZE_MAX;
+      TryPushOverlaps(
+          [&](void* output) {
+            return calls.push(streams[0].get(), count, input, capacity, output, &given);
+          },
+          size);
+      Require(given == SIZE_MAX, "a push that fails gives no count");
+    }
 
     std::vector<Outcome> outcomes(callers);
     ForEachCaller([&](size_t caller) {

@@ -58,11 +58,14 @@ struct Tally {
   size_t refusals = 0;
   size_t oversize_refusals = 0;
   size_t failed_allocations = 0;
+  size_t overlaps = 0;
+  size_t runs_in_place = 0;
 };
 
 class Trial {
  public:
   using Operator = void (*)(Trial&);
+  using RunCall = std::function<quern_status(const Call&)>;
 
   // Makes each allocation of each create fail in turn, before the create that succeeds.
   bool fail_allocations = false;
@@ -91,11 +94,15 @@ class Trial {
   }
 
   // A buffer of made-up values, which lasts as long as the trial. One beyond QUERN_MAX_BUFFER_SIZE
-  // is a single byte, which the call must refuse without reading.
+  // is a single byte, which the call must refuse without reading. Those drawn after the create are
+  // the run's inputs, and now and then one lies within another.
   void* Input(size_t size, int type);
   const float* Floats(size_t count) {
     return static_cast<const float*>(Input(Product({count, sizeof(float)}), quern_type_f32));
   }
+
+  // Says that the run works in place if its output is exactly this input, which may be NULL.
+  void MayBeOutput(const void* input);
 
   // Ends the trial if it would take more than a few million steps.
   void Costs(size_t steps) const;
@@ -120,10 +127,11 @@ class Trial {
     return [=](size_t thread_count) { return Ask(query, arguments..., thread_count); };
   }
 
-  // Runs on one thread, then with several tasks from each caller, and compares the bits.
+  // Runs on one thread, then with several tasks from each caller, and compares the bits. Then
+  // lays the output and the workspace over each other and over each input, which must be refused.
   // `workspace_size` takes a thread count, and is empty for an operator that needs no workspace.
   void Run(size_t output_size, const std::function<size_t(size_t)>& workspace_size,
-           const std::function<quern_status(const Call&)>& run);
+           const RunCall& run);
 
   // Gives each caller a stream, and feeds them the same chunks, flushes and resets. The sizes are
   // the bytes of one unit of input and of output, and `cost` is the steps in a unit of output.
@@ -131,16 +139,39 @@ class Trial {
               size_t longest_chunk, size_t cost);
 
  private:
+  // An input of the run that is neither empty nor beyond the limit.
+  struct RunInput {
+    uint8_t* data;
+    size_t size;
+    int type;
+    bool shares_memory = false;
+    bool may_be_output = false;
+
+    bool WorksInPlace() const { return may_be_output && !shares_memory; }
+  };
+
   uint8_t Byte();
   bool Extreme();
   size_t Allocatable(size_t size);
   void* Created(const std::function<quern_status(void**)>& create);
   void Record(quern_status status);
   void ForEachCaller(const std::function<void(size_t)>& job) const;
+  uint8_t* WithinEarlierInput(size_t size, int type);
+
+  // In overlaps.cc. Each takes a call that succeeds with separate buffers.
+  void RequireOverlap(quern_status status);
+  void TryOverlaps(const RunCall& run, size_t output_size, size_t workspace_size,
+                   const quern_threads* threads);
+  void TryNeighbours(const RunCall& run, const Bytes& expected, size_t workspace_size,
+                     const quern_threads* threads) const;
+  void TryInPlace(const RunCall& run, const Bytes& expected, size_t workspace_size,
+                  const quern_threads* threads);
+  void TryPushOverlaps(const std::function<quern_status(void* output)>& push, size_t output_size);
 
   Bytes arguments_;
   size_t position_ = 0;
   std::vector<Bytes> inputs_;
+  std::vector<RunInput> run_inputs_;
   // The values of the inputs are any bits at all, NaNs included.
   bool wild_ = false;
   bool has_oversize_buffer_ = false;

@@ -31,6 +31,8 @@ TEST_P(Trials, any_arguments_run_or_are_refused) {
   EXPECT_GE(tally.runs, 30);
   EXPECT_GE(tally.refusals, 10);
   EXPECT_GE(tally.oversize_refusals, 1);
+  EXPECT_GE(tally.overlaps, 90);
+  EXPECT_EQ(tally.runs_in_place != 0, GetParam().works_in_place);
 }
 
 TEST_P(Trials, each_allocation_of_create_may_fail) {
