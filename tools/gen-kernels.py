@@ -33,7 +33,7 @@ def family_files(family: Family) -> outputs.Outputs:
     for variant in family.variants:
         body = render(variant.template, first=True, **variant.context)
         text = render("tools/codegen/kernel.c.j2", family=family, target=variant.target, body=body)
-        files[f"{family.folder}/gen/{family.name}-{variant.label}.c"] = text
+        files[family.source_of(variant)] = text
     return {path: outputs.banner(family.manifest) + text for path, text in files.items()}
 
 

@@ -14,9 +14,8 @@ from codegen.templates import render
 
 def test_case(variant: Variant, condition: str, caller: Callable[[], str]) -> str:
     """What `{% call case("condition") %}` expands to in a tester's cases."""
-    suite = f"{variant.family}__{variant.label}".upper().replace("__", "_")
     return (
-        f"TEST({suite}, {condition}) {{\n"
+        f"TEST({variant.suite}, {condition}) {{\n"
         f'  QUERN_CONFIG_OR_SKIP({variant.family}, "{variant.name}", "{variant.target.needs}");\n'
         f"{caller()}}}\n\n"
     )

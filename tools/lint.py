@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -12,9 +13,11 @@ from pathlib import Path
 import nanobind
 import numpy
 
+from codegen.targets import Isa
+from codegen.targets_file import load_targets
+
 Command = list[str]
 
-ARCHITECTURE_OF_ISA = {"sse41": "x86_64", "avx2": "x86_64", "avx512": "x86_64", "neon": "aarch64"}
 # The headers that each folder's C++ files share.
 FRAMEWORKS = {
     "bench": ["benchmark/benchmark.h", "chrono", "random"],
@@ -27,6 +30,21 @@ def files(*patterns: str) -> list[str]:
     command = ["git", "ls-files", "--cached", "--others", "--exclude-standard", *patterns]
     names = subprocess.check_output(command, text=True).splitlines()
     return [name for name in names if Path(name).exists()]
+
+
+def isa_of(source: str) -> Isa | None:
+    """What a generated C file is compiled for. The ISA is a word of its name."""
+    words = re.split("[-_]", Path(source).stem) if "/gen/" in source else []
+    return next((isa for name, isa in load_targets().isas.items() if name in words), None)
+
+
+def is_repeat(source: str) -> bool:
+    """An ISA that is not its architecture's widest shares that one's templates, so a few files are
+    enough for its vocabulary."""
+    isa, samples = isa_of(source), ("test/simd/", "/u8_resize/")
+    if isa is None or isa.architecture is None or any(part in source for part in samples):
+        return False
+    return any(wider.base is isa for wider in load_targets().isas.values())
 
 
 def flags_of(source: str, peers: Path) -> list[str]:
@@ -57,9 +75,9 @@ def clang_tidy(source: str, peers: Path, llvm: str) -> Command:
         off = ["clang-analyzer-*", "clang-diagnostic-unused-function", "misc-redundant-expression"]
         options.append("--checks=" + ",".join(f"-{check}" for check in off))
         # Another architecture's kernels are empty files, unless its C library is here.
-        architecture = ARCHITECTURE_OF_ISA.get(Path(source).stem.rpartition("-")[2])
-        if shutil.which(f"{architecture}-linux-gnu-gcc"):
-            flags.append(f"--target={architecture}-linux-gnu")
+        isa = isa_of(source)
+        if isa and isa.architecture and shutil.which(f"{isa.architecture.name}-linux-gnu-gcc"):
+            flags.append(f"--target={isa.architecture.name}-linux-gnu")
     else:
         # At its default depth, the analyzer takes 15 s over one operator.
         flags += ["-Xclang", "-analyzer-config", "-Xclang", "max-nodes=20000"]
@@ -71,12 +89,10 @@ def commands(peers: Path, llvm: str, paths: list[str]) -> list[Command]:
     # The package is checked where it is built, beside the stub of its extension module.
     typed = ["build/site/quern", *files("*.py", ":!python", ":!test")]
     starlark = files("*.bazel", "*.bzl", "WORKSPACE", ":!third_party/stand_ins")
-    # These two ISAs share the others' templates, so two families are enough for their vocabulary.
-    repeats = {*files("*-sse41.c", "*-avx2.c")} - {*files("*/u8_resize-*.c", "*/i16_micro_*.c")}
     sources = [
         name
         for name in files("*.cc") + files("*.c")
-        if name.startswith(tuple(paths or [""])) and name not in repeats
+        if name.startswith(tuple(paths or [""])) and not is_repeat(name)
     ]
     return [
         [*python, "-m", "mypy", "--strict", *typed],
@@ -85,7 +101,12 @@ def commands(peers: Path, llvm: str, paths: list[str]) -> list[Command]:
         *([*python, generator, "--check"] for generator in files("tools/gen-*.py")),
         [f"{peers}/bin/buildifier", "-mode=check", "-lint=warn", *starlark],
         ["shellcheck", "--external-sources", "tools/dev", ".ci/run", *files("*.sh")],
-        ["clang-format", "--dry-run", "--Werror", *files("*.c", "*.cc", "*.h", ":!*/gen/*")],
+        [
+            f"{sysconfig.get_path('scripts')}/clang-format",
+            "--dry-run",
+            "--Werror",
+            *files("*.c", "*.cc", "*.h", ":!*/gen/*"),
+        ],
         *(clang_tidy(source, peers, llvm) for source in sources),
     ]
 

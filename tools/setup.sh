@@ -11,7 +11,7 @@ LLVM=22
 APT_WAIT=1200
 export PIP_DISABLE_PIP_VERSION_CHECK=1 PIP_ROOT_USER_ACTION=ignore
 
-# Each is the Debian package, and then the command, file or <header> that shows it is there.
+# Each is the Debian package, and then the command or <header> that shows it on other systems.
 BUILD_NEEDS=(g++:c++ bazel-bootstrap:bazel 'libcpuinfo-dev:<cpuinfo.h>')
 EXAMPLE_NEEDS=('libsndfile1-dev:<sndfile.h>' 'libstb-dev:<stb/stb_image.h>'
   'libexif-dev:<libexif/exif-data.h>')
@@ -19,14 +19,13 @@ PYTHON_NEEDS=(python3-dev:python3 python3-venv:python3 cmake:cmake ninja-build:n
 TEST_NEEDS=("${BUILD_NEEDS[@]}" "${EXAMPLE_NEEDS[@]}" "${PYTHON_NEEDS[@]}"
   'libgtest-dev:<gtest/gtest.h>' 'libbenchmark-dev:<benchmark/benchmark.h>'
   'libpthreadpool-dev:<pthreadpool.h>')
-LINT_NEEDS=("${TEST_NEEDS[@]}" git:git clang-format:clang-format shellcheck:shellcheck
+LINT_NEEDS=("${TEST_NEEDS[@]}" git:git shellcheck:shellcheck
   "clang-$LLVM:clang-$LLVM" "clang-tidy-$LLVM:clang-tidy-$LLVM")
 SANITIZER_NEEDS=("${TEST_NEEDS[@]}" clang:clang 'libclang-rt-dev:<sanitizer/asan_interface.h>')
 ABI_NEEDS=("${BUILD_NEEDS[@]}" abigail-tools:abidiff)
-BOCHS_NEEDS=(python3:python3 binutils:strip cpio:cpio genisoimage:genisoimage bochs:bochs
-  bochs-term:/usr/lib/x86_64-linux-gnu/bochs/plugins/libbx_term_gui.so
-  bochsbios:/usr/share/bochs/BIOS-bochs-latest vgabios:/usr/share/bochs/VGABIOS-lgpl-latest
-  isolinux:/usr/lib/ISOLINUX/isolinux.bin syslinux-common:/usr/lib/syslinux/modules/bios/ldlinux.c32)
+NEON_MODEL_NEEDS=(python3:python3 "llvm-$LLVM:llvm-mca-$LLVM"
+  g++-aarch64-linux-gnu:aarch64-linux-gnu-gcc)
+BOCHS_NEEDS=(python3:python3 binutils:strip cpio:cpio genisoimage:genisoimage)
 
 say() { echo "==> $*" >&2; }
 die() {
@@ -35,12 +34,11 @@ die() {
 }
 
 is_debian() { [[ -f /etc/debian_version ]] && command -v apt-get >/dev/null; }
+debian_release() { sed -n s/^VERSION_CODENAME=//p /etc/os-release; }
 
 has() {
   local package=${1%%:*} sign=${1#*:}
-  if [[ $sign == /* ]]; then
-    [[ -e $sign ]]
-  elif [[ $sign != '<'* && $sign != python3 ]]; then
+  if [[ $sign != '<'* && $sign != python3 ]]; then
     command -v "$sign" >/dev/null
   elif is_debian; then
     [[ $(dpkg-query -Wf '${db:Status-Status}\n' "$package" 2>/dev/null) =~ (^|$'\n')installed ]]
@@ -85,20 +83,26 @@ need_packages() {
   patient_apt "${apt[@]}" install -y --no-install-recommends "${missing[@]%%:*}"
 }
 
-# need_unpacked FOLDER ARCHITECTURE PACKAGE... unpacks Debian's packages, and installs nothing. It
-# has package lists of its own, so it needs no privilege. A PACKAGE may be one of apt's patterns.
+# need_unpacked FOLDER RELEASE ARCHITECTURE APT_ARGUMENT... unpacks what apt-get downloads, from the
+# machine's own mirror of Debian. It installs nothing, and needs no privilege.
 need_unpacked() {
-  local folder=$1 wanted=${*:3} work package
+  local folder=$1 wanted=${*:2} work mirror package
   [[ -f $folder/wanted && $(<"$folder/wanted") == "$wanted" ]] && return
   is_debian || die "This needs Debian, to unpack its packages: $wanted"
-  say "Unpacking Debian's $2 packages in $folder: $wanted"
+  say "Unpacking Debian's packages in $folder: $wanted"
   mkdir -p "$cache"
   work=$(mktemp -d -p "$cache")
-  local apt=(apt-get -o "APT::Architecture=$2" -o "APT::Architectures=$2"
+  # shellcheck disable=SC2016
+  mirror=$(apt-get indextargets --no-release-info --format '$(REPO_URI)' \
+    "Release: $(debian_release)" 'Component: main' | sed -n 1p)
+  echo "deb $mirror $2 main" >"$work/sources.list"
+  local apt=(apt-get -o "APT::Architecture=$3" -o "APT::Architectures=$3"
     -o "APT::Sandbox::User=$(id -un)" -o Dir::State::status=/dev/null
-    -o "Dir::State::Lists=$work" -o "Dir::Cache=$work")
+    -o "Dir::Etc::SourceList=$work/sources.list" -o Dir::Etc::SourceParts=-
+    -o "Dir::State::Lists=$work/lists" -o "Dir::Cache=$work" -o "Dir::Cache::Archives=$work")
+  mkdir "$work/lists"
   patient_apt "${apt[@]}" update
-  (cd "$work" && patient_apt "${apt[@]}" download "${@:3}")
+  (cd "$work" && patient_apt "${apt[@]}" "${@:4}")
   for package in "$work"/*.deb; do
     dpkg-deb --extract "$package" "$work/root"
   done
@@ -108,12 +112,14 @@ need_unpacked() {
   rm -rf "$work"
 }
 
-# The kernel's package is named for its version, so it is found through the one that depends on it.
+# Debian 12's Bochs 2.7 rounds some conversions to f16 and from u32 wrongly, and lacks AVX-VNNI. So
+# this is Debian 13's, with every library that it needs, and a kernel for it to boot.
 need_bochs() {
   [[ $(uname -m) == x86_64 ]] || die "Bochs is given this machine's libraries, so it must be x86-64"
   need_packages "${BOCHS_NEEDS[@]}"
-  need_unpacked "$cache/bochs" amd64 busybox-static \
-    '?reverse-depends(?exact-name(linux-image-cloud-amd64))'
+  need_unpacked "$cache/bochs3" trixie amd64 install --download-only -y --no-install-recommends \
+    bochs bochs-term bochsbios vgabios isolinux syslinux-common busybox-static \
+    linux-image-cloud-amd64
 }
 
 # need_python LIST [PIP_OPTION...] installs tools/requirements/LIST.txt, unless it already has.

@@ -1,4 +1,4 @@
-"""Runs googletest programs under Bochs, on an emulated CPU that has AVX-512 and VNNI.
+"""Runs googletest programs under Bochs, on an emulated CPU that has AVX-512 and both VNNIs.
 
 It boots Linux from a CD image that holds the programs, unchanged, and the libraries that they
 link. They inherit the variables QUERN_* and GTEST_*. `tools/dev bochs` installs what this needs.
@@ -15,7 +15,7 @@ import tempfile
 from pathlib import Path
 
 HERE = Path(__file__).parent
-BOOT_LOADER = ["/usr/lib/ISOLINUX/isolinux.bin", "/usr/lib/syslinux/modules/bios/ldlinux.c32"]
+BOOT_LOADER = ["usr/lib/ISOLINUX/isolinux.bin", "usr/lib/syslinux/modules/bios/ldlinux.c32"]
 
 
 def libraries_of(programs: list[Path]) -> set[Path]:
@@ -26,7 +26,7 @@ def libraries_of(programs: list[Path]) -> set[Path]:
 def lay_out_files(root: Path, system: Path, programs: list[Path], test_filter: str) -> None:
     for folder in ("bin", "dev", "lib64", "proc", "programs", "reports", "sys", "tmp"):
         (root / folder).mkdir(parents=True)
-    shutil.copy(system / "bin/busybox", root / "bin")
+    shutil.copy(system / "usr/bin/busybox", root / "bin")
     shutil.copy(HERE / "init.sh", root / "init")
     for program in programs:
         # The emulated BIOS reads slowly.
@@ -42,9 +42,9 @@ def lay_out_files(root: Path, system: Path, programs: list[Path], test_filter: s
 def make_cd(work: Path, system: Path, root: Path) -> None:
     disc = work / "disc"
     disc.mkdir()
-    for file in (*BOOT_LOADER, HERE / "isolinux.cfg"):
+    for file in (*(system / name for name in BOOT_LOADER), HERE / "isolinux.cfg"):
         shutil.copy(file, disc)
-    shutil.copy(max(system.glob("boot/vmlinuz-*")), disc / "vmlinuz")
+    shutil.copy(next(system.glob("boot/vmlinuz-*")), disc / "vmlinuz")
     names = b"\0".join(bytes(path.relative_to(root)) for path in sorted(root.rglob("*")))
     archive = ["cpio", "--quiet", "--create", "--null", "--format=newc", "-O", disc / "initrd"]
     subprocess.run(list(map(str, archive)), input=names, cwd=root, check=True)
@@ -52,16 +52,26 @@ def make_cd(work: Path, system: Path, root: Path) -> None:
     subprocess.run(["genisoimage", "-quiet", *bootable, "-o", work / "boot.iso", disc], check=True)
 
 
-def boot(work: Path, seconds: int) -> None:
+def boot(work: Path, system: Path, seconds: int) -> None:
     """Shows the console as it comes, until the machine stops or has had `seconds` of CPU time."""
-    # Debian's Bochs starts in its debugger.
-    (work / "commands").write_text("continue\nquit\n")
     (work / "console.txt").touch()
-    command = ["bochs", "-q", "-f", str(HERE.resolve() / "bochsrc"), "-rc", "commands"]
+    # It is not installed, so it is told where its own libraries are.
+    libraries = system / "usr/lib/x86_64-linux-gnu"
+    loader = [
+        libraries / "ld-linux-x86-64.so.2",
+        "--library-path",
+        f"{libraries}:{libraries}/pulseaudio",
+    ]
+    command = [*loader, system / "usr/bin/bochs-bin", "-q", "-f", HERE.resolve() / "bochsrc"]
+    variables = {
+        "BXSHARE": f"{system}/usr/share/bochs",
+        "LTDL_LIBRARY_PATH": f"{libraries}/bochs/plugins",
+        "TERM": "xterm",
+    }
     with subprocess.Popen(
-        ["prlimit", f"--cpu={seconds}", *command],
+        ["prlimit", f"--cpu={seconds}", *map(str, command)],
         cwd=work,
-        env=os.environ | {"TERM": "xterm"},
+        env=os.environ | variables,
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
@@ -90,7 +100,7 @@ def main() -> int:
         work = Path(folder)
         lay_out_files(work / "root", arguments.system, programs, arguments.filter)
         make_cd(work, arguments.system, work / "root")
-        boot(work, arguments.seconds)
+        boot(work, arguments.system, arguments.seconds)
         # Bochs exits with 1 whatever happened, so only the reports tell.
         archive, reports = work / "reports.tar.gz", work / "reports"
         if not archive.exists():

@@ -32,6 +32,11 @@ class Variant:
         return f"quern_{self.family}_config__{self.label}"
 
     @property
+    def suite(self) -> str:
+        """The googletest suite of its generated cases."""
+        return f"{self.family}_{self.label}".upper()
+
+    @property
     def built_ins(self) -> dict[str, Any]:
         names = ["family", "folder", "name", "label", "config", "config_type"]
         return {name: getattr(self, name) for name in names} | self.target.context
@@ -60,3 +65,6 @@ class Family:
     @property
     def is_public(self) -> bool:
         return self.header.startswith("quern/")
+
+    def source_of(self, variant: Variant) -> str:
+        return f"{self.folder}/gen/{self.name}-{variant.label}.c"

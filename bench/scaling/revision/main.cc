@@ -13,11 +13,12 @@ namespace quern::bench {
 namespace {
 
 constexpr double kMostSlowdown = 1.05;
-constexpr double kSecondsARound = 0.06;
-// Where an operator's weights happen to lie can move its time by several percent. So a case that
-// looks slower than this is created anew, and judged by the median of kMostRounds.
+constexpr double kSecondsARound = 0.03;
+// Where an operator's weights happen to lie can move its time by a tenth or more. So each round
+// creates it anew, and a case that looks slower than kSuspectSlowdown is given more rounds.
 constexpr double kSuspectSlowdown = 1.025;
-constexpr size_t kMostRounds = 11;
+constexpr size_t kFewestRounds = 3;
+constexpr size_t kMostRounds = 15;
 
 struct Libraries {
   Library before, after;
@@ -83,7 +84,7 @@ Timing TimeRound(const Calls& calls) {
   const size_t repeats = static_cast<size_t>(1e-3 / once) + 1;
   const auto turns = static_cast<size_t>(kSecondsARound / once) / (repeats + 1);
   std::vector<Timing> timings;
-  for (size_t turn = 0; turn < std::max<size_t>(turns, 5); turn++) {
+  for (size_t turn = 0; turn < std::max<size_t>(turns, 3); turn++) {
     std::array<double, 2> seconds{};
     for (const size_t side : {turn % 2, 1 - turn % 2}) {
       calls[side]();
@@ -98,7 +99,7 @@ Timing Time(const Case& c, const Libraries& libraries) {
   // Earlier operators are kept, or each round would be given the same memory.
   std::vector<Calls> kept;
   std::vector<Timing> rounds;
-  while (rounds.size() % 2 == 0 ||
+  while (rounds.size() < kFewestRounds || rounds.size() % 2 == 0 ||
          (rounds.size() < kMostRounds && Median(rounds).slowdown > kSuspectSlowdown)) {
     kept.push_back(Prepare(c, libraries, rounds.size() % 2));
     rounds.push_back(TimeRound(kept.back()));
