@@ -8,6 +8,7 @@ from codegen import outputs
 from codegen.families import Family, Variant
 from codegen.formatting import format_c
 from codegen.manifest import load_families
+from codegen.probes import probe_files
 from codegen.targets_file import TARGETS_FILE, load_targets
 from codegen.templates import render
 
@@ -33,6 +34,7 @@ def test_file(family: Family) -> str:
 def generate() -> outputs.Outputs:
     listing = render("tools/codegen/test-targets.cc.j2", targets=load_targets())
     files = format_c({"test/support/gen/targets.cc": outputs.banner(TARGETS_FILE) + listing})
+    files |= format_c(probe_files(load_targets()))
     for family in load_families():
         banner = outputs.banner(family.manifest)
         files[f"test/gen/{family.name}.cc"] = banner + test_file(family)
@@ -44,5 +46,5 @@ def generate() -> outputs.Outputs:
 
 if __name__ == "__main__":
     outputs.run(
-        __doc__, generate, owned=["test/gen/*", "test/support/gen/*", "bench/ukernels/gen/*"]
+        __doc__, generate, owned=["test/**/gen/*", "bench/ukernels/gen/*"]
     )

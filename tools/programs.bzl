@@ -2,9 +2,13 @@
 
 # Each former name, and the programs that now hold its cases.
 FORMER_TESTS = {
+    "f32_frame_io": ["f32_transpose", "f32_widen"],
+    "f32_signal": ["f32_preemphasis", "f32_reduce", "f32_rescale", "f32_vbinary", "f32_widen"],
 }
 
 FORMER_BENCHMARKS = {
+    "f32_frame_io": ["f32_transpose", "f32_widen"],
+    "f32_signal": ["f32_preemphasis", "f32_reduce", "f32_rescale", "f32_vbinary", "f32_widen"],
     "layers": ["matmul", "pool2d"],
 }
 

@@ -31,6 +31,20 @@ SIMD_INLINE vf32 vf32_clamp(vf32 a, vf32 low, vf32 high) {
   return vf32_min(high, vf32_max(low, a));
 }
 
+// These change nothing, but hold a value in a register at this point. Where instructions can take
+// an operand from memory, compilers otherwise repeat a load in each one that uses it.
+#ifndef SIMD_PIN
+#define SIMD_PIN(vector) (void)(vector)
+#endif
+SIMD_INLINE vf32 vf32_pin(vf32 a) {
+  SIMD_PIN(a);
+  return a;
+}
+SIMD_INLINE vi32 vi32_pin(vi32 a) {
+  SIMD_PIN(a);
+  return a;
+}
+
 // Takes an integer because the address may lie beyond every object: a prefetch never faults.
 SIMD_INLINE void simd_prefetch_to_l2(uintptr_t address) {
   __builtin_prefetch((const void*)address, 0, 2);  // NOLINT(performance-no-int-to-ptr)

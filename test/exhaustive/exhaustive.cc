@@ -2,6 +2,7 @@
 // that the CPU has, and prints the worst errors. Arguments, if any, name the families to sweep.
 #include <array>
 #include <cstdio>
+#include <list>
 #include <numeric>
 #include <set>
 #include <string>
@@ -11,6 +12,7 @@
 #include "test/references/convert.h"
 #include "test/references/unary.h"
 #include "test/references/vlog.h"
+#include "test/simd/operation.h"
 
 namespace quern::test {
 namespace {
@@ -54,7 +56,9 @@ template <typename Config>
 bool Report(const std::string& work, const std::vector<Variant<Config>>& variants) {
   bool passed = true;
   for (const auto& variant : variants) {
-    std::printf("%-28s %-12s %s wrong", work.c_str(), std::strstr(variant.config->name, "__") + 2,
+    const char* label = std::strstr(variant.config->name, "__");
+    std::printf("%-28s %-12s %s wrong", work.c_str(),
+                label != nullptr ? label + 2 : variant.config->name,
                 std::to_string(variant.wrong).c_str());
     if (variant.worst_ulp != 0) {
       std::printf(", worst %.3f ULP at %.9g", variant.worst_ulp, variant.worst_input);
@@ -109,8 +113,8 @@ bool MayBeWorse(const UnaryContract& contract, const Block<float>& y, const Bloc
 }
 
 template <typename Config>
-bool SweepUnary(const char* family, const Config* (*list)(size_t), const UnaryContract& contract) {
-  auto variants = VariantsOf(list);
+bool SweepUnary(const char* family, std::vector<Variant<Config>> variants,
+                const UnaryContract& contract) {
   Block<double> exact;
   Block<float> y;
   ForEachBlock<float>([&](const Block<float>& x) {
@@ -134,6 +138,29 @@ bool SweepUnary(const char* family, const Config* (*list)(size_t), const UnaryCo
     }
   });
   return Report(family, variants);
+}
+
+// A function of src/simd/math.h on one ISA, in the shape of a unary family's config.
+struct MathConfig {
+  void ukernel(size_t count, const float* x, float* y) const {
+    operation(x, y, count / operation.lanes);
+  }
+
+  const char* name;
+  Operation operation;
+};
+
+bool SweepMath(const char* function, const UnaryContract& contract) {
+  std::list<MathConfig> configs;
+  std::vector<Variant<MathConfig>> variants;
+  for (const quern_vocabulary* const* each = quern_vocabularies; *each != nullptr; each++) {
+    const bool has_extension = (*each)->needs[1] != nullptr;
+    if (!has_extension && FirstMissing(**each) == nullptr) {
+      configs.push_back({(*each)->name, Operation(**each, function)});
+      variants.push_back({&configs.back()});
+    }
+  }
+  return SweepUnary(function, variants, contract);
 }
 
 template <typename Config>
@@ -225,12 +252,13 @@ bool SweepConversions() {
 int main(int argc, char** argv) {
   using namespace quern::test;
   using Sweep = bool (*)(const char*);
-#define UNARY(family)                                                            \
-  {#family, [](const char* name) {                                               \
-     return SweepUnary(name, quern_list_##family##_config, contracts::family()); \
+#define UNARY(family)                                                                        \
+  {#family, [](const char* name) {                                                           \
+     return SweepUnary(name, VariantsOf(quern_list_##family##_config), contracts::family()); \
    }},
   const std::vector<std::pair<std::string, Sweep>> sweeps = {
       QUERN_FOR_EACH_UNARY_FAMILY(UNARY)  //
+      {"vf32_erf", [](const char* name) { return SweepMath(name, contracts::vf32_erf()); }},
       {"u32_vlog",
        [](const char* name) { return SweepVLog(name, quern_list_u32_vlog_config, true); }},
       {"u32_vlog_xnn2022",

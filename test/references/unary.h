@@ -63,6 +63,18 @@ inline UnaryContract f32_vsigmoid() {
           {0.0f, -0.0f, INFINITY, -INFINITY, -104, -1000, 18, 1000}};
 }
 
+// Of src/simd/math.h.
+inline UnaryContract vf32_erf() {
+  return {[](double x) { return std::erf(x); },
+          2,
+          -4.5f,
+          4.5f,
+          -1,
+          1,
+          true,
+          {0.0f, -0.0f, INFINITY, -INFINITY, 4, -100, 0x1p-149f}};
+}
+
 }  // namespace contracts
 }  // namespace quern::test
 

@@ -11,7 +11,8 @@
 #include "src/ops/common/buffers.h"
 #include "src/ops/common/parallel.h"
 #include "src/ops/common/scratch.h"
-#include "src/ukernels/audio/f32_frame_io/frame-io.h"
+#include "src/ukernels/elementwise/f32_transpose/transpose.h"
+#include "src/ukernels/elementwise/f32_widen/widen.h"
 
 // A task's frames, its sums and one panel of the basis share the L2 cache.
 enum { max_block_rows = 96, max_block_columns = 512, max_slice_depth = 512 };
@@ -20,7 +21,8 @@ enum { line_floats = QUERN_CACHE_LINE / sizeof(float) };
 struct quern_basis_stft {
   struct quern_basis_stft_options options;
   const struct quern_f32_gemm_config* gemm;
-  const struct quern_f32_frame_io_config* io;
+  const struct quern_f32_widen_config* widen;
+  const struct quern_f32_transpose_config* transpose;
   size_t columns;
   size_t block_columns;
   // A frame's samples over all channels, which are multiplied a slice at a time.
@@ -52,7 +54,7 @@ static size_t row_stride(size_t count) {
 static void read_floats(const struct quern_basis_stft* op, const void* source, size_t first,
                         size_t count, float* floats) {
   if (op->options.type == quern_type_f16) {
-    op->io->widen_f16(count, (const uint16_t*)source + first, floats);
+    op->widen->from_f16(count, (const uint16_t*)source + first, floats);
   } else {
     memcpy(floats, (const float*)source + first, count * sizeof(float));
   }
@@ -118,7 +120,8 @@ enum quern_status quern_create_basis_stft(const struct quern_basis_stft_options*
     return quern_status_null_pointer;
   }
   plan.gemm = quern_get_f32_gemm_config();
-  plan.io = quern_get_f32_frame_io_config();
+  plan.widen = quern_get_f32_widen_config();
+  plan.transpose = quern_get_f32_transpose_config();
   plan.columns = 2 * plan.options.bins;
   plan.block_columns = size_round_up(even_part(plan.columns, max_block_columns), plan.gemm->nr);
   plan.depth = plan.options.channels * plan.options.window_length;
@@ -243,9 +246,9 @@ static void compute_block(const void* context, size_t task, void* scratch) {
   for (size_t i = 0; i < rows;) {
     const size_t count = size_min(rows - i, job->frames - place.frame);
     const size_t index = (place.signal * op->columns + column) * job->frames + place.frame;
-    op->io->transpose(count, columns, sums + i * sum_stride, sum_stride,
-                      job->output + index * size_of_type(op->options.type), job->frames,
-                      op->options.type == quern_type_f16);
+    op->transpose->ukernel(count, columns, sums + i * sum_stride, sum_stride,
+                           job->output + index * size_of_type(op->options.type), job->frames,
+                           op->options.type == quern_type_f16);
     i += count;
     place = advance(job, place, count);
   }

@@ -10,7 +10,7 @@
 #include "src/ops/common/buffers.h"
 #include "src/ops/common/parallel.h"
 #include "src/ops/common/scratch.h"
-#include "src/ukernels/audio/f32_signal/signal.h"
+#include "src/ukernels/elementwise/f32_vbinary/binary.h"
 
 // The gains run on this far past a hop, so that a short hop still fills vectors.
 enum { extra_gains = 256 };
@@ -18,7 +18,7 @@ enum { extra_gains = 256 };
 struct quern_istft {
   struct quern_frame_grid grid;
   struct quern_frame_fft fft;
-  const struct quern_f32_signal_config* signal;
+  const struct quern_f32_vbinary_config* binary;
   float* window;
   // Away from the clip's ends, the reciprocal of the squared windows' sum, from a frame's start.
   float* gains;
@@ -91,7 +91,7 @@ enum quern_status quern_create_istft(const struct quern_stft_options* options,
   if (created == NULL) {
     return quern_status_out_of_memory;
   }
-  *created = (struct quern_istft){.grid = grid, .signal = quern_get_f32_signal_config()};
+  *created = (struct quern_istft){.grid = grid, .binary = quern_get_f32_vbinary_config()};
   const enum quern_status status = init_istft(&read, created);
   if (status != quern_status_success) {
     quern_delete_istft(created);
@@ -133,7 +133,7 @@ static void add_frames(const struct quern_istft* op, int64_t first, int64_t end,
       const int64_t high = position_min(start + op->grid.length, stretch.end);
       if (low < high) {
         float* sums = stretch.sums + (low - stretch.start);
-        op->signal->add((size_t)(high - low), sums, frames + i * size + (low - start), sums);
+        op->binary->add((size_t)(high - low), sums, frames + i * size + (low - start), sums);
       }
     }
   }
@@ -149,7 +149,7 @@ static void normalize(const struct quern_istft* op, int64_t frames, struct stret
     if (position >= steady_start && position < steady_end) {
       const int64_t phase = (position - grid->first_start) % grid->hop;
       const int64_t count = position_min(steady_end - position, grid->hop + extra_gains - phase);
-      op->signal->multiply((size_t)count, stretch.sums + i, op->gains + phase, output + i);
+      op->binary->multiply((size_t)count, stretch.sums + i, op->gains + phase, output + i);
       position += count;
     } else {
       const double sum = envelope(op, frames, position++);

@@ -10,6 +10,10 @@
 #include "src/ops/audio/spectrogram-stream.h"
 #include "src/ops/common/arguments.h"
 #include "src/ops/common/buffers.h"
+#include "src/ukernels/audio/f32_preemphasis/preemphasis.h"
+#include "src/ukernels/elementwise/f32_reduce/reduce.h"
+#include "src/ukernels/elementwise/f32_rescale/rescale.h"
+#include "src/ukernels/elementwise/f32_vbinary/binary.h"
 
 // Whole vectors, and whole cache lines, on every ISA.
 enum { float_alignment = QUERN_CACHE_LINE / sizeof(float) };
@@ -17,6 +21,9 @@ enum { float_alignment = QUERN_CACHE_LINE / sizeof(float) };
 struct quern_log_mel {
   struct quern_spectrogram spectrogram;
   const struct quern_f32_mel_config* mel;
+  const struct quern_f32_reduce_config* reduce;
+  const struct quern_f32_preemphasis_config* emphasis;
+  const struct quern_f32_vbinary_config* binary;
   // NULL for no logarithm.
   quern_f32_vlog_ukernel_fn log;
   struct quern_filter_bank bank;
@@ -36,12 +43,11 @@ struct quern_log_mel {
 
 static struct quern_frames emphasize(const struct quern_log_mel* op,
                                      const struct quern_frames* frames, float* output) {
-  const struct quern_f32_signal_config* signal = op->spectrogram.signal;
   const size_t length = frames->length;
   for (size_t i = 0; i < frames->count; i++) {
     const float* frame = frames->samples + i * frames->stride;
-    const float mean = op->remove_mean ? signal->sum(length, frame) / (float)length : 0;
-    signal->emphasize(length, frame, mean, op->preemphasis, output + i * op->emphasized_stride);
+    const float mean = op->remove_mean ? op->reduce->sum(length, frame) / (float)length : 0;
+    op->emphasis->ukernel(length, frame, mean, op->preemphasis, output + i * op->emphasized_stride);
   }
   return (struct quern_frames){frames->count, output, op->emphasized_stride, length,
                                frames->window};
@@ -80,7 +86,7 @@ static void filter_spectrum(const struct quern_log_mel* op, float* spectrum, flo
   op->mel->filter_one(&op->bank, spectrum, energies);
   take_log(op, count, energies);
   if (value_stride == 1) {
-    op->spectrogram.signal->multiply(count, energies, op->scales, values);
+    op->binary->multiply(count, energies, op->scales, values);
   } else {
     for (size_t j = 0; j < count; j++) {
       values[j * value_stride] = energies[j] * op->scales[j];
@@ -185,6 +191,9 @@ static void lay_out_scratch(struct quern_log_mel* op) {
 
 // Returns false if there is no memory.
 static bool init_log_mel(const struct quern_log_mel_options* options, struct quern_log_mel* op) {
+  op->reduce = quern_get_f32_reduce_config();
+  op->emphasis = quern_get_f32_preemphasis_config();
+  op->binary = quern_get_f32_vbinary_config();
   op->filters = quern_build_mel_filters(options, op->mel->lanes);
   op->scales = quern_allocate_window(options->mel_count);
   if (op->filters == NULL || op->scales == NULL) {
@@ -322,8 +331,8 @@ static enum quern_status clamp(size_t count, const float* input, float range, fl
   if (!is_between(range, 0, INFINITY)) {
     return quern_status_invalid_parameter;
   }
-  const struct quern_f32_signal_config* signal = quern_get_f32_signal_config();
-  signal->clamp(count, input, signal->peak(count, input) - range, offset, scale, output);
+  const float peak = quern_get_f32_reduce_config()->peak(count, input);
+  quern_get_f32_rescale_config()->ukernel(count, input, peak - range, offset, scale, output);
   return quern_status_success;
 }
 

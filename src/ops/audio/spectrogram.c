@@ -46,7 +46,7 @@ enum quern_status quern_create_spectrogram(const struct quern_stft_options* opti
   memset(created, 0, op_size);
   *created = (struct quern_spectrogram){
       .grid = grid,
-      .signal = quern_get_f32_signal_config(),
+      .widen = quern_get_f32_widen_config(),
       .window = quern_build_window(options, &grid, 1),
       .spectrum = options->spectrum,
       .pad_mode = options->pad_mode,
@@ -75,9 +75,9 @@ void quern_delete_spectrogram(struct quern_spectrogram* spectrogram) {
 void quern_convert_samples(const struct quern_spectrogram* spectrogram, enum quern_type type,
                            size_t count, const void* samples, float* output) {
   if (type == quern_type_i16) {
-    spectrogram->signal->from_i16(count, samples, spectrogram->i16_scale, output);
+    spectrogram->widen->from_i16(count, samples, spectrogram->i16_scale, output);
   } else if (type == quern_type_f16) {
-    spectrogram->signal->from_f16(count, samples, output);
+    spectrogram->widen->from_f16(count, samples, output);
   } else {
     memcpy(output, samples, count * sizeof(float));
   }

@@ -5,7 +5,7 @@
 
 #include "src/ops/audio/frame-fft.h"
 #include "src/ops/audio/framing.h"
-#include "src/ukernels/audio/f32_signal/signal.h"
+#include "src/ukernels/elementwise/f32_widen/widen.h"
 
 // Value v of frame t goes to data[t·frame_stride + v·value_stride]. One of the strides is 1.
 struct quern_features {
@@ -22,7 +22,7 @@ typedef void (*quern_block_fn)(const struct quern_spectrogram* spectrogram,
 struct quern_spectrogram {
   struct quern_frame_grid grid;
   struct quern_frame_fft fft;
-  const struct quern_f32_signal_config* signal;
+  const struct quern_f32_widen_config* widen;
   float* window;
   enum quern_spectrum spectrum;
   enum quern_pad_mode pad_mode;

@@ -1,8 +1,6 @@
 // Vectors of bytes on NEON. scalar-bytes.h defines each name.
-#ifndef QUERN_SIMD_NEON_BYTES_H
-#define QUERN_SIMD_NEON_BYTES_H
-
-#include "src/simd/saturate.h"
+#ifndef QUERN_SIMD_ARM_NEON_BYTES_H
+#define QUERN_SIMD_ARM_NEON_BYTES_H
 
 typedef uint8x16_t vu8;
 
@@ -18,6 +16,11 @@ SIMD_INLINE void vu8_scatter_parts(uint8_t* const* rows, size_t at, vu8 v) {
   vst1q_u8(*rows + at, v);
 }
 
+#include "src/simd/strided-parts.h"
+
+SIMD_INLINE vu8 vu8_zero(void) { return vdupq_n_u8(0); }
+SIMD_INLINE vu8 vu8_or(vu8 a, vu8 b) { return vorrq_u8(a, b); }
+SIMD_INLINE vi32 vu8_words(vu8 v) { return vreinterpretq_u32_u8(v); }
 SIMD_INLINE vu8 vu8_shuffle(vu8 v, vu8 index) { return vqtbl1q_u8(v, index); }
 
 SIMD_INLINE void vu8_transpose_words(vu8 quad[4]) {
@@ -44,6 +47,39 @@ SIMD_INLINE vu8 vu8_from_i32(vi32 a, vi32 b, vi32 c, vi32 d) {
 SIMD_INLINE vu8 vu8_from_f32(vf32 a, vf32 b, vf32 c, vf32 d) {
   return vu8_from_i32(vf32_round_to_i32(a), vf32_round_to_i32(b), vf32_round_to_i32(c),
                       vf32_round_to_i32(d));
+}
+
+// Runs move(channels, bits, lanes), since each shape of element has its own intrinsic and type.
+#define SIMD_BY_SIZE(move, channels) \
+  if (size == 1) {                   \
+    move(channels, 8, 16)            \
+  } else if (size == 2) {            \
+    move(channels, 16, 8)            \
+  } else {                           \
+    move(channels, 32, 4)            \
+  }
+#define SIMD_BY_SHAPE(move)   \
+  if (channels == 2) {        \
+    SIMD_BY_SIZE(move, 2)     \
+  } else if (channels == 3) { \
+    SIMD_BY_SIZE(move, 3)     \
+  } else {                    \
+    SIMD_BY_SIZE(move, 4)     \
+  }
+#define SIMD_LOAD_GROUP(channels, bits, lanes)                                                  \
+  const uint##bits##x##lanes##x##channels##_t group = vld##channels##q_u##bits((const void*)p); \
+  _Pragma("GCC unroll 4") for (int c = 0; c < (channels); c++) { planes[c] = (vu8)group.val[c]; }
+#define SIMD_STORE_GROUP(channels, bits, lanes)                  \
+  uint##bits##x##lanes##x##channels##_t group;                   \
+  _Pragma("GCC unroll 4") for (int c = 0; c < (channels); c++) { \
+    group.val[c] = (uint##bits##x##lanes##_t)planes[c];          \
+  }                                                              \
+  vst##channels##q_u##bits((void*)p, group);
+
+SIMD_INLINE void vu8_load_interleaved(const uint8_t* p, int channels, int size,
+                                      vu8* planes){SIMD_BY_SHAPE(SIMD_LOAD_GROUP)} SIMD_INLINE
+    void vu8_store_interleaved(uint8_t* p, int channels, int size, const vu8* planes) {
+  SIMD_BY_SHAPE(SIMD_STORE_GROUP)
 }
 
 #endif

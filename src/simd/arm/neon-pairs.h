@@ -1,8 +1,6 @@
 // 16-bit pairs on NEON. scalar-pairs.h defines each name.
-#ifndef QUERN_SIMD_NEON_PAIRS_H
-#define QUERN_SIMD_NEON_PAIRS_H
-
-#include "src/simd/arm/neon.h"
+#ifndef QUERN_SIMD_ARM_NEON_PAIRS_H
+#define QUERN_SIMD_ARM_NEON_PAIRS_H
 
 SIMD_INLINE int16x8_t simd_halves(vi32 a) { return vreinterpretq_s16_u32(a); }
 SIMD_INLINE int32x4_t simd_widening_mul_low(vi32 a, vi32 b) {

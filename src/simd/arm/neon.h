@@ -1,6 +1,6 @@
 // The vector vocabulary on AArch64 NEON. scalar.h defines each name.
-#ifndef QUERN_SIMD_NEON_H
-#define QUERN_SIMD_NEON_H
+#ifndef QUERN_SIMD_ARM_NEON_H
+#define QUERN_SIMD_ARM_NEON_H
 
 #include <arm_neon.h>
 #include <stddef.h>
@@ -10,7 +10,6 @@
 // GCC's first scheduling pass hoists every load of an unrolled loop, then spills what it hoisted.
 #pragma GCC optimize("no-schedule-insns")
 #endif
-#define SIMD_INLINE static inline __attribute__((always_inline)) SIMD_TARGET
 
 typedef float32x4_t vf32;
 typedef uint32x4_t vi32;
@@ -77,8 +76,6 @@ SIMD_INLINE vf32 vf32_sqrt(vf32 a) { return vsqrtq_f32(a); }
 SIMD_INLINE vf32 vf32_madd(vf32 a, vf32 b, vf32 c) { return vfmaq_f32(c, a, b); }
 SIMD_INLINE vf32 vf32_nmadd(vf32 a, vf32 b, vf32 c) { return vfmsq_f32(c, a, b); }
 SIMD_INLINE vf32 vf32_msub(vf32 a, vf32 b, vf32 c) { return vfmaq_f32(vnegq_f32(c), a, b); }
-// A macro, because the intrinsic needs a constant.
-#define vf32_madd_lane(b, quad, lane, sum) vfmaq_laneq_f32(sum, b, quad, lane)
 
 SIMD_INLINE vi32 vi32_splat(uint32_t x) { return vdupq_n_u32(x); }
 SIMD_INLINE vi32 vi32_add(vi32 a, vi32 b) { return vaddq_u32(a, b); }
@@ -131,6 +128,12 @@ SIMD_INLINE void vf32_transpose(vf32 rows[SIMD_LANES]) {
   vf32_zip(even[0], odd[0], rows);
   vf32_zip(even[1], odd[1], rows + 2);
 }
+
+typedef uint32x2_t vi32x2;
+SIMD_INLINE vi32x2 vi32x2_load(const uint32_t* p) { return vld1_u32(p); }
+// Macros, because the intrinsics need a constant.
+#define vf32_madd_lane(b, quad, lane, sum) vfmaq_laneq_f32(sum, b, quad, lane)
+#define vi32_madd_lane(b, both, lane, sum) vmlaq_lane_u32(sum, b, both, lane)
 
 #include "src/simd/derived.h"
 

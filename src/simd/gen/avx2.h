@@ -21,6 +21,7 @@
 #define SIMD_HAS_FUSED_DOT_PAIRS 0
 
 #define SIMD_TARGET __attribute__((target("sse4.1,avx2,fma,f16c")))
+#define SIMD_INLINE static inline __attribute__((always_inline)) SIMD_TARGET
 
 #include "src/simd/x86/avx2.h"
 

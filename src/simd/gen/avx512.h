@@ -22,6 +22,7 @@
 
 #define SIMD_TARGET \
   __attribute__((target("sse4.1,avx2,fma,f16c,avx512f,avx512cd,avx512bw,avx512dq,avx512vl")))
+#define SIMD_INLINE static inline __attribute__((always_inline)) SIMD_TARGET
 
 #include "src/simd/x86/avx512.h"
 

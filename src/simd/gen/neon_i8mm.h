@@ -21,6 +21,7 @@
 #define SIMD_HAS_FUSED_DOT_PAIRS 0
 
 #define SIMD_TARGET __attribute__((target("arch=armv8.2-a+i8mm")))
+#define SIMD_INLINE static inline __attribute__((always_inline)) SIMD_TARGET
 #if !defined(__clang__)
 // `arch=` replaces a user's -march, and GCC could then not inline the C library's own functions.
 #pragma GCC target("arch=armv8.2-a+i8mm")

@@ -1,6 +1,6 @@
 // Vectors of bytes, with one lane of four. This file defines the names for every ISA.
-#ifndef QUERN_SIMD_SCALAR_BYTES_H
-#define QUERN_SIMD_SCALAR_BYTES_H
+#ifndef QUERN_SIMD_SCALAR_SCALAR_BYTES_H
+#define QUERN_SIMD_SCALAR_SCALAR_BYTES_H
 
 #include "src/simd/saturate.h"
 
@@ -41,12 +41,32 @@ SIMD_INLINE vu8 vu8_from_f32(vf32 a, vf32 b, vf32 c, vf32 d) {
   return (vu8){{simd_round_byte(a), simd_round_byte(b), simd_round_byte(c), simd_round_byte(d)}};
 }
 
-// Wider ISAs see a vector as parts of 16 bytes, and also have:
-//   vu8_splat_part(p)               every part comes from p
-//   vu8_gather_parts(rows, at)      part i comes from rows[i] + at
-//   vu8_scatter_parts(rows, at, v)  and goes there
-//   vu8_shuffle(v, index)           picks bytes within each part; an index of 128 gives 0
-//   vu8_transpose_words(quad)       within each part, word j of quad[i] trades with word i of
-//   quad[j]
+// An ISA with one of these capabilities in targets.toml also has its names.
+//
+// byte_shuffles, which sees a vector as parts of 16 bytes:
+//   vu8_zero(), vu8_or(a, b)
+//   vu8_words(v)                     the same bytes as a vi32, the first one lowest
+//   vu8_splat_part(p)                every part comes from p
+//   vu8_gather_parts(rows, at)       part i comes from rows[i] + at
+//   vu8_scatter_parts(rows, at, v)   and goes there
+//   vu8_load_parts(p, stride)        the same at p + i·stride, from strided-parts.h
+//   vu8_store_parts(p, stride, v)
+//   vu8_shuffle(v, index)            picks bytes within each part; an index of 128 gives 0
+//   vu8_transpose_words(quad)        within each part, word j of quad[i] trades with word i of
+//                                    quad[j]
+// interleaved_memory, for 2 to 4 channels whose elements have 1, 2 or 4 bytes, both constants:
+//   vu8_load_interleaved(p, channels, size, planes)   planes[c] gets a vector of channel c
+//   vu8_store_interleaved(p, channels, size, planes)
+// dot_pairs, where a pair is the two 16-bit halves of a lane:
+//   vu8_even_pairs(v)                bytes 0 and 2 of each word
+//   vu8_odd_pairs(v)                 bytes 1 and 3
+//   vu8_pair(a, b, quad)             each byte of a with the same one of b, in "paired order":
+//                                    word j of part p of quad[i] has byte 16p + 4i + j
+//   vu8_from_paired_order(a, b, c, d)  vu8_from_i32 of lanes in that order
+//   vi32_order_quad(quad)            from that order to the natural one
+//   vsum                             the type of a running sum: unsigned lanes, which take C's
+//                                    operators and casts to and from vi32
+//   vsum_dot_pairs(sum, a, b)        sum + a.low·b.low + a.high·b.high, with signed halves
+//   vsum_pin(sum)                    keeps compilers from reordering a run of such additions
 
 #endif

@@ -1,9 +1,7 @@
 // Vocabulary for 16-bit integers, two to a lane of vi32. As a complex number, the low one is the
 // real part. Like scalar.h, this file is the definition.
-#ifndef QUERN_SIMD_SCALAR_PAIRS_H
-#define QUERN_SIMD_SCALAR_PAIRS_H
-
-#include "src/simd/scalar/scalar.h"
+#ifndef QUERN_SIMD_SCALAR_SCALAR_PAIRS_H
+#define QUERN_SIMD_SCALAR_SCALAR_PAIRS_H
 
 SIMD_INLINE int32_t simd_low(vi32 a) { return (int16_t)a; }
 SIMD_INLINE int32_t simd_high(vi32 a) { return (int32_t)a >> 16; }
@@ -20,20 +18,19 @@ SIMD_INLINE void vi16_store(int16_t* p, vi32 v) {
 }
 
 // Each works on both signed halves, and wraps.
-#define SIMD_EACH_HALF(name, expression)                                              \
-  SIMD_INLINE int32_t simd_half_##name(int32_t a, int32_t b) { return (expression); } \
-  SIMD_INLINE vi32 vi16_##name(vi32 a, vi32 b) {                                      \
-    return simd_pair(simd_half_##name(simd_low(a), simd_low(b)),                      \
-                     simd_half_##name(simd_high(a), simd_high(b)));                   \
-  }
-SIMD_EACH_HALF(add, a + b)
-SIMD_EACH_HALF(sub, a - b)
-SIMD_EACH_HALF(mul, (a * b))
-SIMD_EACH_HALF(halving_add, (a + b) >> 1)
-SIMD_EACH_HALF(halving_sub, (a - b) >> 1)
-SIMD_EACH_HALF(mul_q12, (a * b) >> 12)
-// b is not −32768.
-SIMD_EACH_HALF(mul_q15, (a * b + 16384) >> 15)
+#define SIMD_EACH_HALF(expression)          \
+  int32_t x = simd_low(a), y = simd_low(b); \
+  const int32_t low = (expression);         \
+  x = simd_high(a), y = simd_high(b);       \
+  return simd_pair(low, (expression))
+SIMD_INLINE vi32 vi16_add(vi32 a, vi32 b) { SIMD_EACH_HALF(x + y); }
+SIMD_INLINE vi32 vi16_sub(vi32 a, vi32 b) { SIMD_EACH_HALF(x - y); }
+SIMD_INLINE vi32 vi16_mul(vi32 a, vi32 b) { SIMD_EACH_HALF((x * y)); }
+SIMD_INLINE vi32 vi16_halving_add(vi32 a, vi32 b) { SIMD_EACH_HALF((x + y) >> 1); }
+SIMD_INLINE vi32 vi16_halving_sub(vi32 a, vi32 b) { SIMD_EACH_HALF((x - y) >> 1); }
+SIMD_INLINE vi32 vi16_mul_q12(vi32 a, vi32 b) { SIMD_EACH_HALF((x * y) >> 12); }
+// No half of b is −32768.
+SIMD_INLINE vi32 vi16_mul_q15(vi32 a, vi32 b) { SIMD_EACH_HALF((x * y + 16384) >> 15); }
 
 // −32768 stays.
 SIMD_INLINE vi32 vi16_abs(vi32 a) {

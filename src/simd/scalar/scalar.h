@@ -1,15 +1,13 @@
 // The vector vocabulary with one lane. This file is its definition: every other ISA has the same
 // names and gives the same results lane by lane, except where a comment here leaves room.
-#ifndef QUERN_SIMD_SCALAR_H
-#define QUERN_SIMD_SCALAR_H
+#ifndef QUERN_SIMD_SCALAR_SCALAR_H
+#define QUERN_SIMD_SCALAR_SCALAR_H
 
 #include <math.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
-
-#define SIMD_INLINE static inline __attribute__((always_inline))
 
 typedef float vf32;
 // 32 bits a lane. An operation's name or comment says where they count as signed.
@@ -33,21 +31,35 @@ SIMD_INLINE void vi32_store_u16(uint16_t* p, vi32 v) { *p = (uint16_t)v; }
 SIMD_INLINE void vi32_store_i16(int16_t* p, vi32 v) { *p = (int16_t)v; }
 SIMD_INLINE vi32 vi32_gather(const uint32_t* table, vi32 index) { return table[index]; }
 
-#define SIMD_COUNTED(vector, suffix, element)                                    \
-  SIMD_INLINE vector vector##_load##suffix##_n(const element p[], size_t n) {    \
-    (void)n;                                                                     \
-    return vector##_load##suffix(p);                                             \
-  }                                                                              \
-  SIMD_INLINE void vector##_store##suffix##_n(element p[], vector v, size_t n) { \
-    (void)n;                                                                     \
-    vector##_store##suffix(p, v);                                                \
-  }
-SIMD_COUNTED(vf32, , float)
-SIMD_COUNTED(vi32, , uint32_t)
-SIMD_COUNTED(vi32, _u8, uint8_t)
-SIMD_COUNTED(vi32, _i8, int8_t)
-SIMD_COUNTED(vi32, _u16, uint16_t)
-SIMD_COUNTED(vi32, _i16, int16_t)
+#define SIMD_ONE_LANE(access) ((void)n, access)
+SIMD_INLINE vf32 vf32_load_n(const float* p, size_t n) { return SIMD_ONE_LANE(vf32_load(p)); }
+SIMD_INLINE void vf32_store_n(float* p, vf32 v, size_t n) { SIMD_ONE_LANE(vf32_store(p, v)); }
+SIMD_INLINE vi32 vi32_load_n(const uint32_t* p, size_t n) { return SIMD_ONE_LANE(vi32_load(p)); }
+SIMD_INLINE void vi32_store_n(uint32_t* p, vi32 v, size_t n) { SIMD_ONE_LANE(vi32_store(p, v)); }
+SIMD_INLINE vi32 vi32_load_u8_n(const uint8_t* p, size_t n) {
+  return SIMD_ONE_LANE(vi32_load_u8(p));
+}
+SIMD_INLINE void vi32_store_u8_n(uint8_t* p, vi32 v, size_t n) {
+  SIMD_ONE_LANE(vi32_store_u8(p, v));
+}
+SIMD_INLINE vi32 vi32_load_i8_n(const int8_t* p, size_t n) {
+  return SIMD_ONE_LANE(vi32_load_i8(p));
+}
+SIMD_INLINE void vi32_store_i8_n(int8_t* p, vi32 v, size_t n) {
+  SIMD_ONE_LANE(vi32_store_i8(p, v));
+}
+SIMD_INLINE vi32 vi32_load_u16_n(const uint16_t* p, size_t n) {
+  return SIMD_ONE_LANE(vi32_load_u16(p));
+}
+SIMD_INLINE void vi32_store_u16_n(uint16_t* p, vi32 v, size_t n) {
+  SIMD_ONE_LANE(vi32_store_u16(p, v));
+}
+SIMD_INLINE vi32 vi32_load_i16_n(const int16_t* p, size_t n) {
+  return SIMD_ONE_LANE(vi32_load_i16(p));
+}
+SIMD_INLINE void vi32_store_i16_n(int16_t* p, vi32 v, size_t n) {
+  SIMD_ONE_LANE(vi32_store_i16(p, v));
+}
 
 // Floats.
 SIMD_INLINE vf32 vf32_splat(float x) { return x; }
@@ -126,5 +138,19 @@ SIMD_INLINE void vf32_transpose(vf32 rows[SIMD_LANES]) { rows[0] = vf32_reverse(
 #include "src/simd/derived.h"
 // vf32_load_f16 is exact. vf32_store_f16 rounds to nearest-even, and NaN stays NaN.
 #include "src/simd/software-f16.h"
+
+// An ISA with one of these capabilities in targets.toml also has its names.
+//
+// lane_multiply, where `lane` is a literal:
+//   vf32_madd_lane(b, quad, lane, sum)  vf32_madd of b and one of the first four lanes of quad
+//   vi32x2_load(p)                      two integers, in the type vi32x2
+//   vi32_madd_lane(b, both, lane, sum)  sum + b times one of those two
+// float_exponents, which all take subnormals:
+//   vf32_scale(a, n)                    a·2^n for a whole n, rounded once
+//   vf32_exponent(a)                    floor(log2|a|): −Inf for 0, and Inf for an infinity
+//   vf32_mantissa(a)                    a scaled by a power of two into [3/4, 3/2). It is 1 for
+//                                       zeros and Inf, and NaN below zero
+// register_look_up:
+//   vf32_look_up32(table, index)        table[index % 32]
 
 #endif

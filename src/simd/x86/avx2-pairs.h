@@ -1,10 +1,6 @@
 // 16-bit pairs on AVX2. scalar-pairs.h defines each name.
-#ifndef QUERN_SIMD_AVX2_PAIRS_H
-#define QUERN_SIMD_AVX2_PAIRS_H
-
-#include "src/simd/x86/avx2.h"
-
-#define SIMD_X86(name) _mm256_##name
+#ifndef QUERN_SIMD_X86_AVX2_PAIRS_H
+#define QUERN_SIMD_X86_AVX2_PAIRS_H
 
 SIMD_INLINE vi32 simd_blend_halves(vi32 low, vi32 high) {
   return _mm256_blend_epi16(low, high, 0xAA);
@@ -32,6 +28,6 @@ SIMD_INLINE void vi32_deal_quads(vi32 v[4]) {
   v[3] = _mm256_permute2x128_si256(second, v[3], 0x31);
 }
 
-#include "src/simd/x86/x86-pairs.h"
+#include "src/simd/x86/shared-pairs.h"
 
 #endif

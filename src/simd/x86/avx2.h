@@ -1,18 +1,18 @@
 // The vector vocabulary on AVX2 with FMA and F16C. scalar.h defines each name.
-#ifndef QUERN_SIMD_AVX2_H
-#define QUERN_SIMD_AVX2_H
+#ifndef QUERN_SIMD_X86_AVX2_H
+#define QUERN_SIMD_X86_AVX2_H
 
 #include <immintrin.h>
 #include <stddef.h>
 #include <stdint.h>
 
-#define SIMD_INLINE static inline __attribute__((always_inline)) SIMD_TARGET
-
 typedef __m256 vf32;
 typedef __m256i vi32;
 typedef __m256i vmask;
 
+#define SIMD_X86(name) _mm256_##name
 #include "src/simd/partial.h"
+#include "src/simd/x86/shared.h"
 
 SIMD_INLINE vf32 vf32_load(const float* p) { return _mm256_loadu_ps(p); }
 SIMD_INLINE void vf32_store(float* p, vf32 v) { _mm256_storeu_ps(p, v); }
@@ -43,7 +43,7 @@ SIMD_INLINE void vf32_store_n(float* p, vf32 v, size_t n) {
   vi32_store_n((uint32_t*)p, (vi32)v, n);
 }
 // Two entries, in the even and the odd lanes.
-SIMD_INLINE vi32 avx2_look_up_pair(const uint32_t* table, uint64_t indices) {
+SIMD_INLINE vi32 simd_look_up_pair(const uint32_t* table, uint64_t indices) {
   return _mm256_blend_epi32(_mm256_set1_epi32((int)table[(uint32_t)indices]),
                             _mm256_set1_epi32((int)table[indices >> 32]), 0xAA);
 }
@@ -51,11 +51,11 @@ SIMD_INLINE vi32 avx2_look_up_pair(const uint32_t* table, uint64_t indices) {
 // cores.
 SIMD_INLINE vi32 vi32_gather(const uint32_t* table, vi32 index) {
   const vi32 low =
-      _mm256_blend_epi32(avx2_look_up_pair(table, _mm256_extract_epi64(index, 0)),
-                         avx2_look_up_pair(table, _mm256_extract_epi64(index, 1)), 0x0C);
+      _mm256_blend_epi32(simd_look_up_pair(table, _mm256_extract_epi64(index, 0)),
+                         simd_look_up_pair(table, _mm256_extract_epi64(index, 1)), 0x0C);
   const vi32 high =
-      _mm256_blend_epi32(avx2_look_up_pair(table, _mm256_extract_epi64(index, 2)),
-                         avx2_look_up_pair(table, _mm256_extract_epi64(index, 3)), 0xC0);
+      _mm256_blend_epi32(simd_look_up_pair(table, _mm256_extract_epi64(index, 2)),
+                         simd_look_up_pair(table, _mm256_extract_epi64(index, 3)), 0xC0);
   return _mm256_blend_epi32(low, high, 0xF0);
 }
 
@@ -150,17 +150,6 @@ SIMD_INLINE void vf32_unzip(vf32 low, vf32 high, vf32 even_odd[2]) {
   const vf32 second = _mm256_permute2f128_ps(low, high, 0x31);
   even_odd[0] = _mm256_shuffle_ps(first, second, 0x88);
   even_odd[1] = _mm256_shuffle_ps(first, second, 0xDD);
-}
-// Transposes the 4×4 block in each 128-bit part of four rows.
-SIMD_INLINE void simd_transpose_quads(vf32 rows[4]) {
-  const vf32 low01 = _mm256_unpacklo_ps(rows[0], rows[1]);
-  const vf32 high01 = _mm256_unpackhi_ps(rows[0], rows[1]);
-  const vf32 low23 = _mm256_unpacklo_ps(rows[2], rows[3]);
-  const vf32 high23 = _mm256_unpackhi_ps(rows[2], rows[3]);
-  rows[0] = _mm256_shuffle_ps(low01, low23, 0x44);
-  rows[1] = _mm256_shuffle_ps(low01, low23, 0xEE);
-  rows[2] = _mm256_shuffle_ps(high01, high23, 0x44);
-  rows[3] = _mm256_shuffle_ps(high01, high23, 0xEE);
 }
 SIMD_INLINE void vf32_transpose(vf32 rows[SIMD_LANES]) {
   simd_transpose_quads(rows);

@@ -1,16 +1,17 @@
 // The vector vocabulary on AVX-512 F, CD, BW, DQ and VL. scalar.h defines each name.
-#ifndef QUERN_SIMD_AVX512_H
-#define QUERN_SIMD_AVX512_H
+#ifndef QUERN_SIMD_X86_AVX512_H
+#define QUERN_SIMD_X86_AVX512_H
 
 #include <immintrin.h>
 #include <stddef.h>
 #include <stdint.h>
 
-#define SIMD_INLINE static inline __attribute__((always_inline)) SIMD_TARGET
-
 typedef __m512 vf32;
 typedef __m512i vi32;
 typedef __mmask16 vmask;
+
+#define SIMD_X86(name) _mm512_##name
+#include "src/simd/x86/shared.h"
 
 SIMD_INLINE vmask simd_first_lanes(size_t n) { return (vmask)((1U << n) - 1); }
 
@@ -118,16 +119,16 @@ SIMD_INLINE void vf32_unzip(vf32 low, vf32 high, vf32 even_odd[2]) {
   even_odd[0] = _mm512_permutex2var_ps(low, even, high);
   even_odd[1] = _mm512_permutex2var_ps(low, vi32_add(even, vi32_splat(1)), high);
 }
-// Transposes the 4×4 block in each 128-bit part of four rows.
-SIMD_INLINE void simd_transpose_quads(vf32 rows[4]) {
-  const vf32 low01 = _mm512_unpacklo_ps(rows[0], rows[1]);
-  const vf32 high01 = _mm512_unpackhi_ps(rows[0], rows[1]);
-  const vf32 low23 = _mm512_unpacklo_ps(rows[2], rows[3]);
-  const vf32 high23 = _mm512_unpackhi_ps(rows[2], rows[3]);
-  rows[0] = _mm512_shuffle_ps(low01, low23, 0x44);
-  rows[1] = _mm512_shuffle_ps(low01, low23, 0xEE);
-  rows[2] = _mm512_shuffle_ps(high01, high23, 0x44);
-  rows[3] = _mm512_shuffle_ps(high01, high23, 0xEE);
+// Part j of v[i] trades places with part i of v[j].
+SIMD_INLINE void simd_transpose_parts(vi32 v[4]) {
+  const vi32 even01 = _mm512_shuffle_i32x4(v[0], v[1], 0x88);
+  const vi32 odd01 = _mm512_shuffle_i32x4(v[0], v[1], 0xDD);
+  const vi32 even23 = _mm512_shuffle_i32x4(v[2], v[3], 0x88);
+  const vi32 odd23 = _mm512_shuffle_i32x4(v[2], v[3], 0xDD);
+  v[0] = _mm512_shuffle_i32x4(even01, even23, 0x88);
+  v[1] = _mm512_shuffle_i32x4(odd01, odd23, 0x88);
+  v[2] = _mm512_shuffle_i32x4(even01, even23, 0xDD);
+  v[3] = _mm512_shuffle_i32x4(odd01, odd23, 0xDD);
 }
 SIMD_INLINE void vf32_transpose(vf32 rows[SIMD_LANES]) {
 #pragma GCC unroll 4
@@ -145,6 +146,14 @@ SIMD_INLINE void vf32_transpose(vf32 rows[SIMD_LANES]) {
     rows[i + 8] = _mm512_shuffle_f32x4(even01, even23, 0xDD);
     rows[i + 12] = _mm512_shuffle_f32x4(odd01, odd23, 0xDD);
   }
+}
+
+SIMD_INLINE vf32 vf32_scale(vf32 a, vf32 exponent) { return _mm512_scalef_ps(a, exponent); }
+SIMD_INLINE vf32 vf32_exponent(vf32 a) { return _mm512_getexp_ps(a); }
+// Control 3 gives NaN below zero.
+SIMD_INLINE vf32 vf32_mantissa(vf32 a) { return _mm512_getmant_ps(a, _MM_MANT_NORM_p75_1p5, 3); }
+SIMD_INLINE vf32 vf32_look_up32(const float table[32], vi32 index) {
+  return _mm512_permutex2var_ps(vf32_load(table), index, vf32_load(table + 16));
 }
 
 #include "src/simd/derived.h"

@@ -1,10 +1,6 @@
 // 16-bit pairs on SSE4.1. scalar-pairs.h defines each name.
-#ifndef QUERN_SIMD_SSE41_PAIRS_H
-#define QUERN_SIMD_SSE41_PAIRS_H
-
-#include "src/simd/x86/sse41.h"
-
-#define SIMD_X86(name) _mm_##name
+#ifndef QUERN_SIMD_X86_SSE41_PAIRS_H
+#define QUERN_SIMD_X86_SSE41_PAIRS_H
 
 SIMD_INLINE vi32 simd_blend_halves(vi32 low, vi32 high) { return _mm_blend_epi16(low, high, 0xAA); }
 SIMD_INLINE vi32 vi16_swap(vi32 a) {
@@ -14,6 +10,6 @@ SIMD_INLINE vi32 vi32_look_up32(const uint32_t table[32], vi32 index) {
   return vi32_gather(table, index);
 }
 
-#include "src/simd/x86/x86-pairs.h"
+#include "src/simd/x86/shared-pairs.h"
 
 #endif

@@ -1,18 +1,18 @@
 // The vector vocabulary on SSE4.1. scalar.h defines each name.
-#ifndef QUERN_SIMD_SSE41_H
-#define QUERN_SIMD_SSE41_H
+#ifndef QUERN_SIMD_X86_SSE41_H
+#define QUERN_SIMD_X86_SSE41_H
 
 #include <smmintrin.h>
 #include <stddef.h>
 #include <stdint.h>
 
-#define SIMD_INLINE static inline __attribute__((always_inline)) SIMD_TARGET
-
 typedef __m128 vf32;
 typedef __m128i vi32;
 typedef __m128i vmask;
 
+#define SIMD_X86(name) _mm_##name
 #include "src/simd/partial.h"
+#include "src/simd/x86/shared.h"
 
 SIMD_INLINE vf32 vf32_load(const float* p) { return _mm_loadu_ps(p); }
 SIMD_INLINE void vf32_store(float* p, vf32 v) { _mm_storeu_ps(p, v); }

@@ -5,13 +5,17 @@
 #include "quern/gemm-ukernel.h"
 #include "quern/unary.h"
 #include "quern/vlog.h"
-#include "src/ukernels/audio/f32_frame_io/frame-io.h"
 #include "src/ukernels/audio/f32_mel/mel.h"
 #include "src/ukernels/audio/f32_polyphase/polyphase.h"
+#include "src/ukernels/audio/f32_preemphasis/preemphasis.h"
 #include "src/ukernels/audio/f32_rfft/rfft.h"
-#include "src/ukernels/audio/f32_signal/signal.h"
 #include "src/ukernels/audio/i16_micro_frontend/stages.h"
 #include "src/ukernels/elementwise/f32_convert/convert.h"
+#include "src/ukernels/elementwise/f32_reduce/reduce.h"
+#include "src/ukernels/elementwise/f32_rescale/rescale.h"
+#include "src/ukernels/elementwise/f32_transpose/transpose.h"
+#include "src/ukernels/elementwise/f32_vbinary/binary.h"
+#include "src/ukernels/elementwise/f32_widen/widen.h"
 #include "src/ukernels/image/f32_filter/filter.h"
 #include "src/ukernels/image/interleave/interleave.h"
 #include "src/ukernels/image/u8_normalize/normalize.h"
@@ -25,18 +29,22 @@
   X(f32_convert) \
   X(f32_dwconv) \
   X(f32_filter) \
-  X(f32_frame_io) \
   X(f32_gemm) \
   X(f32_igemm) \
   X(f32_maxpool) \
   X(f32_mel) \
   X(f32_polyphase) \
+  X(f32_preemphasis) \
+  X(f32_reduce) \
+  X(f32_rescale) \
   X(f32_rfft) \
-  X(f32_signal) \
+  X(f32_transpose) \
+  X(f32_vbinary) \
   X(f32_vexp) \
   X(f32_vlog) \
   X(f32_vsigmoid) \
   X(f32_vtanh) \
+  X(f32_widen) \
   X(f32_winograd) \
   X(f32_winograd_product) \
   X(i16_micro_frontend) \

@@ -46,19 +46,6 @@ SIMD_INLINE void spread(vc32 a, float k, vc32 b, vc32* minus, vc32* plus) {
   *plus = (vc32){vf32_nmadd(vf32_splat(k), b.im, a.re), vf32_madd(vf32_splat(k), b.re, a.im)};
 }
 
-// Fetches as many bytes as `rows` rows have, and returns what follows them. 0 fetches nothing.
-SIMD_INLINE uintptr_t fetch_rows(uintptr_t ahead, size_t rows) {
-  if (SIMD_LANES == 1 || ahead == 0) {
-    return 0;
-  }
-  const size_t size = rows * SIMD_LANES * sizeof(float);
-#pragma GCC unroll 20
-  for (size_t i = 0; i < size; i += 64) {
-    simd_prefetch_to_l2(ahead + i);
-  }
-  return ahead + size;
-}
-
 SIMD_INLINE void dft2(vc32* x0, vc32* x1) {
   const vc32 total = sum(*x0, *x1);
   *x1 = difference(*x0, *x1);
@@ -95,6 +82,19 @@ SIMD_INLINE void dft5(vc32* x0, vc32* x1, vc32* x2, vc32* x3, vc32* x4) {
   const vc32 odd2 = subtract_scaled(*x3, 0.618034f, *x4);
   spread(even1, 0.95105654f, odd1, x1, x4);
   spread(even2, 0.95105654f, odd2, x3, x2);
+}
+
+// Fetches as many bytes as `rows` rows have, and returns what follows them. 0 fetches nothing.
+SIMD_INLINE uintptr_t fetch_rows(uintptr_t ahead, size_t rows) {
+  if (!SIMD_HAS_GAINS_FROM_PREFETCH || ahead == 0) {
+    return 0;
+  }
+  const size_t size = rows * SIMD_LANES * sizeof(float);
+#pragma GCC unroll 20
+  for (size_t i = 0; i < size; i += 64) {
+    simd_prefetch_to_l2(ahead + i);
+  }
+  return ahead + size;
 }
 
 // Joins transforms of `stride` floats, 8 at a time.

@@ -139,7 +139,7 @@ SIMD_INLINE void later_pass(size_t points, size_t count, const int16_t* twiddles
       unzip(v[0], v[2], &v[0], &v[2]);
       unzip(v[1], v[3], &v[1], &v[3]);
     }
-    butterfly(v[0], rotate(v[1], twiddles + 0), rotate(v[2], twiddles + 16),
+    butterfly(v[0], rotate(v[1], twiddles), rotate(v[2], twiddles + 16),
               rotate(v[3], twiddles + 32), output + i, points / 2);
   }
 }
@@ -154,8 +154,8 @@ SIMD_INLINE void unpack_energy(size_t points, const int16_t* twiddles, const int
     const vi32 even = vi16_add(a, b);
     const vi32 odd = rotate(vi16_sub(a, b), twiddles);
     vi32_store(energy + k, vi16_norm(vi16_halving_add(even, odd)));
-    // The mirror's imaginary part is (odd − even) >> 1, whose negative is (even − odd)/2 rounded
-    // up.
+    // The mirror's imaginary part is (odd − even) >> 1, whose negative is (even − odd)/2,
+    // rounded up.
     const vi32 round_up = vi32_and(vi32_xor(even, odd), vi32_splat(0x10000));
     vi32_store(energy + mirror,
                reverse(vi16_norm(vi16_add(vi16_halving_sub(even, odd), round_up))));

@@ -51,7 +51,7 @@ SIMD_INLINE vi32 splat_halves(uint32_t x) { return vi32_splat(x * 0x10001); }
 SIMD_INLINE vi32 half(vi32 z) { return vi16_mul_q15(z, splat_halves(16383)); }
 SIMD_INLINE vi32 quarter(vi32 z) { return vi16_mul_q15(z, splat_halves(8191)); }
 SIMD_INLINE vi32 conjugate(vi32 z) { return vi16_mul(z, vi32_splat(0xFFFF0001)); }
-SIMD_INLINE vi32 reverse(vi32 z) { return z; }
+SIMD_INLINE vi32 reverse(vi32 z) { return vf32_bits(vf32_reverse(vf32_from_bits(z))); }
 SIMD_INLINE vi32 rotate(vi32 z, const int16_t* factor) {
   return vi16_complex_mul(z, vi16_load(factor), vi16_load(factor + 2));
 }
@@ -120,8 +120,8 @@ SIMD_INLINE void later_pass(size_t points, size_t count, const int16_t* twiddles
     const int16_t* source = input + 4 * i - 3 * (i & (run - 1));
     vi32 v[4] = {quarter(vi16_load(source + 0 * run)), quarter(vi16_load(source + 1 * run)),
                  quarter(vi16_load(source + 2 * run)), quarter(vi16_load(source + 3 * run))};
-    butterfly(v[0], rotate(v[1], twiddles + 0), rotate(v[2], twiddles + 4),
-              rotate(v[3], twiddles + 8), output + i, points / 2);
+    butterfly(v[0], rotate(v[1], twiddles), rotate(v[2], twiddles + 4), rotate(v[3], twiddles + 8),
+              output + i, points / 2);
   }
 }
 
@@ -135,8 +135,8 @@ SIMD_INLINE void unpack_energy(size_t points, const int16_t* twiddles, const int
     const vi32 even = vi16_add(a, b);
     const vi32 odd = rotate(vi16_sub(a, b), twiddles);
     vi32_store(energy + k, vi16_norm(vi16_halving_add(even, odd)));
-    // The mirror's imaginary part is (odd − even) >> 1, whose negative is (even − odd)/2 rounded
-    // up.
+    // The mirror's imaginary part is (odd − even) >> 1, whose negative is (even − odd)/2,
+    // rounded up.
     const vi32 round_up = vi32_and(vi32_xor(even, odd), vi32_splat(0x10000));
     vi32_store(energy + mirror,
                reverse(vi16_norm(vi16_add(vi16_halving_sub(even, odd), round_up))));

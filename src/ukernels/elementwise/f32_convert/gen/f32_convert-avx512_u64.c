@@ -7,7 +7,8 @@
 
 #include "src/ukernels/elementwise/f32_convert/convert.h"
 
-#include "src/simd/x86/x86-bytes.h"
+#include "src/simd/saturate.h"
+#include "src/simd/x86/avx512-bytes.h"
 
 SIMD_INLINE vf32 scaled(vf32 x, vf32 scale, vf32 offset) {
   return vf32_add(vf32_mul(x, scale), offset);
@@ -650,30 +651,24 @@ SIMD_TARGET static void f32_to_f32(size_t count, const void* source, void* desti
 
 const struct quern_f32_convert_config quern_f32_convert_config__avx512_u64 = {
     .name = "quern_f32_convert_ukernel__avx512_u64",
-    .to_f32 =
-        {
-            [quern_type_u8] = u8_to_f32,
-            [quern_type_i8] = i8_to_f32,
-            [quern_type_u16] = u16_to_f32,
-            [quern_type_i16] = i16_to_f32,
-            [quern_type_u32] = u32_to_f32,
-            [quern_type_i32] = i32_to_f32,
-            [quern_type_f16] = f16_to_f32,
-            [quern_type_bf16] = bf16_to_f32,
-            [quern_type_f32] = f32_to_f32,
-        },
-    .from_f32 =
-        {
-            [quern_type_u8] = f32_to_u8,
-            [quern_type_i8] = f32_to_i8,
-            [quern_type_u16] = f32_to_u16,
-            [quern_type_i16] = f32_to_i16,
-            [quern_type_u32] = f32_to_u32,
-            [quern_type_i32] = f32_to_i32,
-            [quern_type_f16] = f32_to_f16,
-            [quern_type_bf16] = f32_to_bf16,
-            [quern_type_f32] = f32_to_f32,
-        },
+    .to_f32 = {[quern_type_u8] = u8_to_f32,
+               [quern_type_i8] = i8_to_f32,
+               [quern_type_u16] = u16_to_f32,
+               [quern_type_i16] = i16_to_f32,
+               [quern_type_u32] = u32_to_f32,
+               [quern_type_i32] = i32_to_f32,
+               [quern_type_f16] = f16_to_f32,
+               [quern_type_bf16] = bf16_to_f32,
+               [quern_type_f32] = f32_to_f32},
+    .from_f32 = {[quern_type_u8] = f32_to_u8,
+                 [quern_type_i8] = f32_to_i8,
+                 [quern_type_u16] = f32_to_u16,
+                 [quern_type_i16] = f32_to_i16,
+                 [quern_type_u32] = f32_to_u32,
+                 [quern_type_i32] = f32_to_i32,
+                 [quern_type_f16] = f32_to_f16,
+                 [quern_type_bf16] = f32_to_bf16,
+                 [quern_type_f32] = f32_to_f32},
 };
 
 #endif

@@ -7,44 +7,17 @@
 
 #include "quern/unary.h"
 
-#include "src/tables/gen/exp.h"
-
-// exp(x), for x up to 89.
-SIMD_INLINE vf32 bounded_exp(vf32 x) {
-  // What would round to zero is made zero, because many CPUs underflow slowly.
-  const vmask vanishes = vf32_less(x, vf32_splat(-104.0f));
-  x = vf32_select(vanishes, vf32_zero(), x);
-  // x = n·ln 2 + r. The sum rounds n to an integer, and leaves n + 2·127 in its low bits.
-  const vf32 rounder = vf32_splat(0x1.8p23f + 254);
-  const vf32 biased = vf32_madd(x, vf32_splat(1.442695f), rounder);
-  const vf32 n = vf32_sub(biased, rounder);
-  vf32 r = vf32_nmadd(n, vf32_splat(0.69314575f), x);
-  r = vf32_nmadd(n, vf32_splat(1.4286068e-06f), r);
-  vf32 p = vf32_splat(quern_exp_polynomial[4]);
-  p = vf32_madd(p, r, vf32_splat(quern_exp_polynomial[3]));
-  p = vf32_madd(p, r, vf32_splat(quern_exp_polynomial[2]));
-  p = vf32_madd(p, r, vf32_splat(quern_exp_polynomial[1]));
-  p = vf32_madd(p, r, vf32_splat(quern_exp_polynomial[0]));
-  p = vf32_madd(vf32_madd(p, r, vf32_splat(1.0f)), r, vf32_splat(1.0f));
-  p = vf32_select(vanishes, vf32_zero(), p);
-  // 2^n may be beyond the normal range, but its halves are not.
-  const vi32 half = vi32_shl(vi32_shr(vf32_bits(biased), 1), 23);
-  const vi32 rest = vi32_sub(vi32_shl(vf32_bits(biased), 23), half);
-  return vf32_mul(vf32_mul(p, vf32_from_bits(half)), vf32_from_bits(rest));
-}
-
-SIMD_INLINE vf32 vector_exp(vf32 x) { return bounded_exp(vf32_min(vf32_splat(89.0f), x)); }
+#include "src/simd/math.h"
 
 SIMD_TARGET static void quern_f32_vexp_ukernel__scalar_u2(size_t count, const float* input,
                                                           float* output) {
   for (; count >= 2; count -= 2, input += 2, output += 2) {
-    const vf32 x0 = vf32_load(input + 0);
-    const vf32 x1 = vf32_load(input + 1);
-    vf32_store(output + 0, vector_exp(x0));
-    vf32_store(output + 1, vector_exp(x1));
+    vf32 x[] = {vf32_load(input + 0), vf32_load(input + 1)};
+    vf32_store(output + 0, vf32_exp(x[0]));
+    vf32_store(output + 1, vf32_exp(x[1]));
   }
   for (; count >= 1; count -= 1, input += 1, output += 1) {
-    vf32_store(output, vector_exp(vf32_load(input)));
+    vf32_store(output, vf32_exp(vf32_load(input)));
   }
 }
 

@@ -7,50 +7,23 @@
 
 #include "quern/unary.h"
 
-#include <float.h>
-#include <math.h>
-
-#include "src/tables/gen/log.h"
-
-// ln(2^exponent · mantissa), for a mantissa from 3/4 to 3/2.
-SIMD_INLINE vf32 log_of_parts(vf32 exponent, vf32 mantissa) {
-  const vf32 r = vf32_sub(mantissa, vf32_splat(1.0f));
-  vf32 p = vf32_splat(quern_log_polynomial[8]);
-  p = vf32_madd(p, r, vf32_splat(quern_log_polynomial[7]));
-  p = vf32_madd(p, r, vf32_splat(quern_log_polynomial[6]));
-  p = vf32_madd(p, r, vf32_splat(quern_log_polynomial[5]));
-  p = vf32_madd(p, r, vf32_splat(quern_log_polynomial[4]));
-  p = vf32_madd(p, r, vf32_splat(quern_log_polynomial[3]));
-  p = vf32_madd(p, r, vf32_splat(quern_log_polynomial[2]));
-  p = vf32_madd(p, r, vf32_splat(quern_log_polynomial[1]));
-  p = vf32_madd(p, r, vf32_splat(quern_log_polynomial[0]));
-  p = vf32_madd(vf32_mul(r, r), p, r);
-  return vf32_madd(exponent, vf32_splat(0.6931472f), p);
-}
-
-SIMD_INLINE vf32 vector_log(vf32 x) {
-  // These two instructions see to subnormals, zeros and infinities. Control 3 gives NaN below zero.
-  const vf32 mantissa = _mm512_getmant_ps(x, _MM_MANT_NORM_p75_1p5, 3);
-  return log_of_parts(vf32_sub(_mm512_getexp_ps(x), _mm512_getexp_ps(mantissa)), mantissa);
-}
+#include "src/simd/math.h"
 
 SIMD_TARGET static void quern_f32_vlog_ukernel__avx512_u64(size_t count, const float* input,
                                                            float* output) {
   for (; count >= 64; count -= 64, input += 64, output += 64) {
-    const vf32 x0 = vf32_load(input + 0);
-    const vf32 x1 = vf32_load(input + 16);
-    const vf32 x2 = vf32_load(input + 32);
-    const vf32 x3 = vf32_load(input + 48);
-    vf32_store(output + 0, vector_log(x0));
-    vf32_store(output + 16, vector_log(x1));
-    vf32_store(output + 32, vector_log(x2));
-    vf32_store(output + 48, vector_log(x3));
+    vf32 x[] = {vf32_load(input + 0), vf32_load(input + 16), vf32_load(input + 32),
+                vf32_load(input + 48)};
+    vf32_store(output + 0, vf32_log(x[0]));
+    vf32_store(output + 16, vf32_log(x[1]));
+    vf32_store(output + 32, vf32_log(x[2]));
+    vf32_store(output + 48, vf32_log(x[3]));
   }
   for (; count >= 16; count -= 16, input += 16, output += 16) {
-    vf32_store(output, vector_log(vf32_load(input)));
+    vf32_store(output, vf32_log(vf32_load(input)));
   }
   if (count != 0) {
-    vf32_store_n(output, vector_log(vf32_load_n(input, count)), count);
+    vf32_store_n(output, vf32_log(vf32_load_n(input, count)), count);
   }
 }
 

@@ -7,55 +7,20 @@
 
 #include "quern/unary.h"
 
-#include <float.h>
-#include <math.h>
-
-#include "src/tables/gen/log.h"
-
-// ln(2^exponent · mantissa), for a mantissa from 3/4 to 3/2.
-SIMD_INLINE vf32 log_of_parts(vf32 exponent, vf32 mantissa) {
-  const vf32 r = vf32_sub(mantissa, vf32_splat(1.0f));
-  vf32 p = vf32_splat(quern_log_polynomial[8]);
-  p = vf32_madd(p, r, vf32_splat(quern_log_polynomial[7]));
-  p = vf32_madd(p, r, vf32_splat(quern_log_polynomial[6]));
-  p = vf32_madd(p, r, vf32_splat(quern_log_polynomial[5]));
-  p = vf32_madd(p, r, vf32_splat(quern_log_polynomial[4]));
-  p = vf32_madd(p, r, vf32_splat(quern_log_polynomial[3]));
-  p = vf32_madd(p, r, vf32_splat(quern_log_polynomial[2]));
-  p = vf32_madd(p, r, vf32_splat(quern_log_polynomial[1]));
-  p = vf32_madd(p, r, vf32_splat(quern_log_polynomial[0]));
-  p = vf32_madd(vf32_mul(r, r), p, r);
-  // Without fusing, the product is exact only if ln 2 comes in two parts.
-  p = vf32_madd(exponent, vf32_splat(1.4286068e-06f), p);
-  return vf32_madd(exponent, vf32_splat(0.69314575f), p);
-}
-
-SIMD_INLINE vf32 vector_log(vf32 x) {
-  const vmask is_small = vf32_less(x, vf32_splat(FLT_MIN));
-  const vi32 bits = vf32_bits(vf32_select(is_small, vf32_mul(x, vf32_splat(0x1p23f)), x));
-  const vi32 shift = vi32_sar(vi32_sub(bits, vf32_bits(vf32_splat(0.75f))), 23);
-  const vf32 mantissa = vf32_from_bits(vi32_sub(bits, vi32_shl(shift, 23)));
-  // Special results ride on the exponent.
-  vf32 bias = vf32_select(is_small, vf32_splat(-23.0f), vf32_zero());
-  bias = vf32_select(vf32_less(x, vf32_splat(INFINITY)), bias, x);
-  bias = vf32_select(vf32_equal(x, vf32_zero()), vf32_splat(-INFINITY), bias);
-  bias = vf32_select(vf32_less(x, vf32_zero()), vf32_splat(NAN), bias);
-  return log_of_parts(vf32_add(vf32_from_i32(shift), bias), mantissa);
-}
+#include "src/simd/math.h"
 
 SIMD_TARGET static void quern_f32_vlog_ukernel__sse41_u8(size_t count, const float* input,
                                                          float* output) {
   for (; count >= 8; count -= 8, input += 8, output += 8) {
-    const vf32 x0 = vf32_load(input + 0);
-    const vf32 x1 = vf32_load(input + 4);
-    vf32_store(output + 0, vector_log(x0));
-    vf32_store(output + 4, vector_log(x1));
+    vf32 x[] = {vf32_load(input + 0), vf32_load(input + 4)};
+    vf32_store(output + 0, vf32_log(x[0]));
+    vf32_store(output + 4, vf32_log(x[1]));
   }
   for (; count >= 4; count -= 4, input += 4, output += 4) {
-    vf32_store(output, vector_log(vf32_load(input)));
+    vf32_store(output, vf32_log(vf32_load(input)));
   }
   if (count != 0) {
-    vf32_store_n(output, vector_log(vf32_load_n(input, count)), count);
+    vf32_store_n(output, vf32_log(vf32_load_n(input, count)), count);
   }
 }
 

@@ -7,51 +7,20 @@
 
 #include "quern/unary.h"
 
-#include "src/tables/gen/exp.h"
-
-// exp(x), for x up to 89.
-SIMD_INLINE vf32 bounded_exp(vf32 x) {
-  // What would round to zero is made zero, because many CPUs underflow slowly.
-  const vmask vanishes = vf32_less(x, vf32_splat(-104.0f));
-  x = vf32_select(vanishes, vf32_zero(), x);
-  // x = n·ln 2 + r. The sum rounds n to an integer, and leaves n + 2·127 in its low bits.
-  const vf32 rounder = vf32_splat(0x1.8p23f + 254);
-  const vf32 biased = vf32_madd(x, vf32_splat(1.442695f), rounder);
-  const vf32 n = vf32_sub(biased, rounder);
-  vf32 r = vf32_nmadd(n, vf32_splat(0.69314575f), x);
-  r = vf32_nmadd(n, vf32_splat(1.4286068e-06f), r);
-  vf32 p = vf32_splat(quern_exp_polynomial[4]);
-  p = vf32_madd(p, r, vf32_splat(quern_exp_polynomial[3]));
-  p = vf32_madd(p, r, vf32_splat(quern_exp_polynomial[2]));
-  p = vf32_madd(p, r, vf32_splat(quern_exp_polynomial[1]));
-  p = vf32_madd(p, r, vf32_splat(quern_exp_polynomial[0]));
-  p = vf32_madd(vf32_madd(p, r, vf32_splat(1.0f)), r, vf32_splat(1.0f));
-  p = vf32_select(vanishes, vf32_zero(), p);
-  // 2^n may be beyond the normal range, but its halves are not.
-  const vi32 half = vi32_shl(vi32_shr(vf32_bits(biased), 1), 23);
-  const vi32 rest = vi32_sub(vi32_shl(vf32_bits(biased), 23), half);
-  return vf32_mul(vf32_mul(p, vf32_from_bits(half)), vf32_from_bits(rest));
-}
-
-// e/(e + 1) with e = exp(x). The quotient cannot pass 1, and is 1 from 17.4.
-SIMD_INLINE vf32 vector_sigmoid(vf32 x) {
-  const vf32 e = bounded_exp(vf32_min(vf32_splat(20.0f), x));
-  return vf32_div(e, vf32_add(e, vf32_splat(1.0f)));
-}
+#include "src/simd/math.h"
 
 SIMD_TARGET static void quern_f32_vsigmoid_ukernel__neon_u8(size_t count, const float* input,
                                                             float* output) {
   for (; count >= 8; count -= 8, input += 8, output += 8) {
-    const vf32 x0 = vf32_load(input + 0);
-    const vf32 x1 = vf32_load(input + 4);
-    vf32_store(output + 0, vector_sigmoid(x0));
-    vf32_store(output + 4, vector_sigmoid(x1));
+    vf32 x[] = {vf32_load(input + 0), vf32_load(input + 4)};
+    vf32_store(output + 0, vf32_sigmoid(x[0]));
+    vf32_store(output + 4, vf32_sigmoid(x[1]));
   }
   for (; count >= 4; count -= 4, input += 4, output += 4) {
-    vf32_store(output, vector_sigmoid(vf32_load(input)));
+    vf32_store(output, vf32_sigmoid(vf32_load(input)));
   }
   if (count != 0) {
-    vf32_store_n(output, vector_sigmoid(vf32_load_n(input, count)), count);
+    vf32_store_n(output, vf32_sigmoid(vf32_load_n(input, count)), count);
   }
 }
 

@@ -7,71 +7,24 @@
 
 #include "quern/unary.h"
 
-#include "src/tables/gen/tanh.h"
-
-SIMD_INLINE vf32 coefficient(size_t power, vi32 piece) {
-  const float* row = quern_tanh_pieces + 32 * power;
-  return _mm512_permutex2var_ps(vf32_load(row), piece, vf32_load(row + 16));
-}
+#include "src/simd/math.h"
 
 SIMD_TARGET static void quern_f32_vtanh_ukernel__avx512_u64(size_t count, const float* input,
                                                             float* output) {
   for (; count >= 64; count -= 64, input += 64, output += 64) {
-    const vf32 x0 = vf32_load(input + 16 * 0);
-    const vf32 x1 = vf32_load(input + 16 * 1);
-    const vf32 x2 = vf32_load(input + 16 * 2);
-    const vf32 x3 = vf32_load(input + 16 * 3);
-    const vf32 magnitude0 = vf32_min(vf32_splat(8.9f), vf32_abs(x0));
-    const vf32 magnitude1 = vf32_min(vf32_splat(8.9f), vf32_abs(x1));
-    const vf32 magnitude2 = vf32_min(vf32_splat(8.9f), vf32_abs(x2));
-    const vf32 magnitude3 = vf32_min(vf32_splat(8.9f), vf32_abs(x3));
-    // This lies in [2, 32), so two bits of its exponent and three of its fraction number the piece.
-    const vf32 position0 = vf32_madd(magnitude0, vf32_splat(2 / 0.6f), vf32_splat(2.0f));
-    const vf32 position1 = vf32_madd(magnitude1, vf32_splat(2 / 0.6f), vf32_splat(2.0f));
-    const vf32 position2 = vf32_madd(magnitude2, vf32_splat(2 / 0.6f), vf32_splat(2.0f));
-    const vf32 position3 = vf32_madd(magnitude3, vf32_splat(2 / 0.6f), vf32_splat(2.0f));
-    const vi32 piece0 = vi32_shr(vf32_bits(position0), 20);
-    const vi32 piece1 = vi32_shr(vf32_bits(position1), 20);
-    const vi32 piece2 = vi32_shr(vf32_bits(position2), 20);
-    const vi32 piece3 = vi32_shr(vf32_bits(position3), 20);
-    vf32 p0 = coefficient(4, piece0);
-    vf32 p1 = coefficient(4, piece1);
-    vf32 p2 = coefficient(4, piece2);
-    vf32 p3 = coefficient(4, piece3);
-    p0 = vf32_madd(p0, magnitude0, coefficient(3, piece0));
-    p1 = vf32_madd(p1, magnitude1, coefficient(3, piece1));
-    p2 = vf32_madd(p2, magnitude2, coefficient(3, piece2));
-    p3 = vf32_madd(p3, magnitude3, coefficient(3, piece3));
-    p0 = vf32_madd(p0, magnitude0, coefficient(2, piece0));
-    p1 = vf32_madd(p1, magnitude1, coefficient(2, piece1));
-    p2 = vf32_madd(p2, magnitude2, coefficient(2, piece2));
-    p3 = vf32_madd(p3, magnitude3, coefficient(2, piece3));
-    p0 = vf32_madd(p0, magnitude0, coefficient(1, piece0));
-    p1 = vf32_madd(p1, magnitude1, coefficient(1, piece1));
-    p2 = vf32_madd(p2, magnitude2, coefficient(1, piece2));
-    p3 = vf32_madd(p3, magnitude3, coefficient(1, piece3));
-    p0 = vf32_madd(p0, magnitude0, coefficient(0, piece0));
-    p1 = vf32_madd(p1, magnitude1, coefficient(0, piece1));
-    p2 = vf32_madd(p2, magnitude2, coefficient(0, piece2));
-    p3 = vf32_madd(p3, magnitude3, coefficient(0, piece3));
-    vf32_store(output + 16 * 0, vf32_flip_sign(p0, x0));
-    vf32_store(output + 16 * 1, vf32_flip_sign(p1, x1));
-    vf32_store(output + 16 * 2, vf32_flip_sign(p2, x2));
-    vf32_store(output + 16 * 3, vf32_flip_sign(p3, x3));
+    vf32 x[] = {vf32_load(input + 0), vf32_load(input + 16), vf32_load(input + 32),
+                vf32_load(input + 48)};
+    vf32_tanh_each(x, 4);
+    vf32_store(output + 0, x[0]);
+    vf32_store(output + 16, x[1]);
+    vf32_store(output + 32, x[2]);
+    vf32_store(output + 48, x[3]);
   }
-  for (size_t i = 0; i < count; i += 16) {
-    const size_t n = count - i < 16 ? count - i : 16;
-    const vf32 x0 = vf32_load_n(input + i, n);
-    const vf32 magnitude0 = vf32_min(vf32_splat(8.9f), vf32_abs(x0));
-    // This lies in [2, 32), so two bits of its exponent and three of its fraction number the piece.
-    const vf32 position0 = vf32_madd(magnitude0, vf32_splat(2 / 0.6f), vf32_splat(2.0f));
-    const vi32 piece0 = vi32_shr(vf32_bits(position0), 20);
-    vf32 p0 = coefficient(4, piece0);
-    p0 = vf32_madd(p0, magnitude0, coefficient(3, piece0));
-    p0 = vf32_madd(p0, magnitude0, coefficient(2, piece0));
-    p0 = vf32_madd(p0, magnitude0, coefficient(1, piece0));
-    p0 = vf32_madd(p0, magnitude0, coefficient(0, piece0));
-    vf32_store_n(output + i, vf32_flip_sign(p0, x0), n);
+  for (; count >= 16; count -= 16, input += 16, output += 16) {
+    vf32_store(output, vf32_tanh(vf32_load(input)));
+  }
+  if (count != 0) {
+    vf32_store_n(output, vf32_tanh(vf32_load_n(input, count)), count);
   }
 }
 

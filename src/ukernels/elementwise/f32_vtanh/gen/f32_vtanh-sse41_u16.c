@@ -7,44 +7,23 @@
 
 #include "quern/unary.h"
 
-#include "src/tables/gen/exp.h"
-
-// tanh|x| = m / (m + 2), where m = exp(2|x|) − 1. The quotient cannot pass 1, and is 1 from 9.1.
-SIMD_INLINE vf32 vector_tanh(vf32 x) {
-  const vf32 magnitude = vf32_min(vf32_splat(9.1f), vf32_abs(x));
-  const vf32 t = vf32_add(magnitude, magnitude);
-  // t = n·ln 2 + r. The sum rounds n to an integer, and leaves n + 127 in its low bits.
-  const vf32 rounder = vf32_splat(0x1.8p23f + 127);
-  const vf32 biased = vf32_madd(t, vf32_splat(1.442695f), rounder);
-  const vf32 power = vf32_from_bits(vi32_shl(vf32_bits(biased), 23));
-  const vf32 r = vf32_nmadd(vf32_sub(biased, rounder), vf32_splat(0.6931472f), t);
-  vf32 p = vf32_splat(quern_exp_polynomial[4]);
-  p = vf32_madd(p, r, vf32_splat(quern_exp_polynomial[3]));
-  p = vf32_madd(p, r, vf32_splat(quern_exp_polynomial[2]));
-  p = vf32_madd(p, r, vf32_splat(quern_exp_polynomial[1]));
-  p = vf32_madd(p, r, vf32_splat(quern_exp_polynomial[0]));
-  p = vf32_madd(vf32_mul(p, r), r, r);
-  const vf32 m = vf32_madd(p, power, vf32_sub(power, vf32_splat(1.0f)));
-  return vf32_flip_sign(vf32_div(m, vf32_add(m, vf32_splat(2.0f))), x);
-}
+#include "src/simd/math.h"
 
 SIMD_TARGET static void quern_f32_vtanh_ukernel__sse41_u16(size_t count, const float* input,
                                                            float* output) {
   for (; count >= 16; count -= 16, input += 16, output += 16) {
-    const vf32 x0 = vf32_load(input + 0);
-    const vf32 x1 = vf32_load(input + 4);
-    const vf32 x2 = vf32_load(input + 8);
-    const vf32 x3 = vf32_load(input + 12);
-    vf32_store(output + 0, vector_tanh(x0));
-    vf32_store(output + 4, vector_tanh(x1));
-    vf32_store(output + 8, vector_tanh(x2));
-    vf32_store(output + 12, vector_tanh(x3));
+    vf32 x[] = {vf32_load(input + 0), vf32_load(input + 4), vf32_load(input + 8),
+                vf32_load(input + 12)};
+    vf32_store(output + 0, vf32_tanh(x[0]));
+    vf32_store(output + 4, vf32_tanh(x[1]));
+    vf32_store(output + 8, vf32_tanh(x[2]));
+    vf32_store(output + 12, vf32_tanh(x[3]));
   }
   for (; count >= 4; count -= 4, input += 4, output += 4) {
-    vf32_store(output, vector_tanh(vf32_load(input)));
+    vf32_store(output, vf32_tanh(vf32_load(input)));
   }
   if (count != 0) {
-    vf32_store_n(output, vector_tanh(vf32_load_n(input, count)), count);
+    vf32_store_n(output, vf32_tanh(vf32_load_n(input, count)), count);
   }
 }
 

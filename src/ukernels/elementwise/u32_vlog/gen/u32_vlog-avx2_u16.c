@@ -17,8 +17,8 @@ SIMD_TARGET static void quern_u32_vlog_ukernel__avx2_u16(size_t count, const uin
   const vi32 ln_of_two = vi32_splat(45426);
   const vi32 half = vi32_splat(32768);
   for (; count >= 16; count -= 16, input += 16, output += 16) {
-    const vi32 x0 = vi32_shl(vi32_load(input + 8 * 0), (int)input_lshift);
-    const vi32 x1 = vi32_shl(vi32_load(input + 8 * 1), (int)input_lshift);
+    const vi32 x0 = vi32_shl(vi32_load(input + SIMD_LANES * 0), (int)input_lshift);
+    const vi32 x1 = vi32_shl(vi32_load(input + SIMD_LANES * 1), (int)input_lshift);
     // Up to 2^24 a conversion is exact, and the float's fields are e and f. So x converts once
     // without its high byte, and once without its low one. The larger is right, and 0 counts as 1.
     const vi32 top0 = vi32_shr(x0, 8);
@@ -48,8 +48,8 @@ SIMD_TARGET static void quern_u32_vlog_ukernel__avx2_u16(size_t count, const uin
                               vi32_shr(vi32_add(vi32_mul(fraction1, ln_of_two), half), 16));
     const vi32 y0 = vi32_min(vi32_shr(vi32_add(vi32_mul(ln0, scale), half), 16), vi32_splat(32767));
     const vi32 y1 = vi32_min(vi32_shr(vi32_add(vi32_mul(ln1, scale), half), 16), vi32_splat(32767));
-    vi32_store_u16(output + 8 * 0, y0);
-    vi32_store_u16(output + 8 * 1, y1);
+    vi32_store_u16(output + SIMD_LANES * 0, y0);
+    vi32_store_u16(output + SIMD_LANES * 1, y1);
   }
   for (size_t at = 0; at < count; at += 8) {
     const size_t n = count - at < 8 ? count - at : 8;

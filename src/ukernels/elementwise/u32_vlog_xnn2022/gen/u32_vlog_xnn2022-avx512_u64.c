@@ -19,8 +19,8 @@ SIMD_INLINE __m512i look_up(const uint16_t* table, __m512i index, __mmask32 uppe
 
 // (127 + e)·65536 + f: the fields of x as a float, rounded down. 0 for x = 0.
 SIMD_INLINE vi32 exponent_and_fraction(vi32 x) {
-  return vi32_shr(vf32_bits(_mm512_cvt_roundepu32_ps(x, _MM_FROUND_TO_ZERO | _MM_FROUND_NO_EXC)),
-                  7);
+  const vf32 rounded = _mm512_cvt_roundepu32_ps(x, _MM_FROUND_TO_ZERO | _MM_FROUND_NO_EXC);
+  return vi32_shr(vf32_bits(rounded), 7);
 }
 
 SIMD_TARGET static void quern_u32_vlog_xnn2022_ukernel__avx512_u64(size_t count,

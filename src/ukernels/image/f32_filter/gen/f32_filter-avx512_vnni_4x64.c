@@ -9,7 +9,8 @@
 #include <string.h>
 
 #include "src/base/sizes.h"
-#include "src/simd/x86/x86-bytes.h"
+#include "src/simd/saturate.h"
+#include "src/simd/x86/avx512-bytes.h"
 
 SIMD_INLINE void prefetch_row(const struct quern_filter_mask* mask, const float* input,
                               uintptr_t output) {
@@ -98,7 +99,7 @@ SIMD_INLINE void store_integers_as_u8(uint8_t* output, vsum a, vsum b, vsum c, v
 
 SIMD_INLINE void store_integers_as_f32(float* output, vsum a, vsum b, vsum c, vsum d, float unit) {
   vi32 sums[4] = {(vi32)a, (vi32)b, (vi32)c, (vi32)d};
-  simd_order_quad(sums);
+  vi32_order_quad(sums);
   store_as_f32(output, in_units(sums[0], unit), in_units(sums[1], unit), in_units(sums[2], unit),
                in_units(sums[3], unit));
 }
@@ -1551,37 +1552,37 @@ SIMD_TARGET static void filter_u8_avx512_vnni_4x64_block(size_t count, const voi
           const uint8_t* input = rows[0];
           vi32 x[4];
           vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-          sum0_0 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum0_0, x[0], weight0));
-          sum0_1 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum0_1, x[1], weight0));
-          sum0_2 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum0_2, x[2], weight0));
-          sum0_3 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum0_3, x[3], weight0));
+          sum0_0 = pin_sum(vsum_dot_pairs(sum0_0, x[0], weight0));
+          sum0_1 = pin_sum(vsum_dot_pairs(sum0_1, x[1], weight0));
+          sum0_2 = pin_sum(vsum_dot_pairs(sum0_2, x[2], weight0));
+          sum0_3 = pin_sum(vsum_dot_pairs(sum0_3, x[3], weight0));
         }
         {
           const uint8_t* input = rows[1];
           vi32 x[4];
           vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-          sum1_0 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum1_0, x[0], weight0));
-          sum1_1 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum1_1, x[1], weight0));
-          sum1_2 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum1_2, x[2], weight0));
-          sum1_3 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum1_3, x[3], weight0));
+          sum1_0 = pin_sum(vsum_dot_pairs(sum1_0, x[0], weight0));
+          sum1_1 = pin_sum(vsum_dot_pairs(sum1_1, x[1], weight0));
+          sum1_2 = pin_sum(vsum_dot_pairs(sum1_2, x[2], weight0));
+          sum1_3 = pin_sum(vsum_dot_pairs(sum1_3, x[3], weight0));
         }
         {
           const uint8_t* input = rows[2];
           vi32 x[4];
           vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-          sum2_0 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum2_0, x[0], weight0));
-          sum2_1 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum2_1, x[1], weight0));
-          sum2_2 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum2_2, x[2], weight0));
-          sum2_3 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum2_3, x[3], weight0));
+          sum2_0 = pin_sum(vsum_dot_pairs(sum2_0, x[0], weight0));
+          sum2_1 = pin_sum(vsum_dot_pairs(sum2_1, x[1], weight0));
+          sum2_2 = pin_sum(vsum_dot_pairs(sum2_2, x[2], weight0));
+          sum2_3 = pin_sum(vsum_dot_pairs(sum2_3, x[3], weight0));
         }
         {
           const uint8_t* input = rows[3];
           vi32 x[4];
           vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-          sum3_0 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum3_0, x[0], weight0));
-          sum3_1 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum3_1, x[1], weight0));
-          sum3_2 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum3_2, x[2], weight0));
-          sum3_3 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum3_3, x[3], weight0));
+          sum3_0 = pin_sum(vsum_dot_pairs(sum3_0, x[0], weight0));
+          sum3_1 = pin_sum(vsum_dot_pairs(sum3_1, x[1], weight0));
+          sum3_2 = pin_sum(vsum_dot_pairs(sum3_2, x[2], weight0));
+          sum3_3 = pin_sum(vsum_dot_pairs(sum3_3, x[3], weight0));
         }
         a += 2;
         at += 2 * step;
@@ -1595,81 +1596,81 @@ SIMD_TARGET static void filter_u8_avx512_vnni_4x64_block(size_t count, const voi
           const uint8_t* input = rows[0];
           vi32 x[4];
           vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-          sum0_0 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum0_0, x[0], weight0));
-          sum0_1 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum0_1, x[1], weight0));
-          sum0_2 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum0_2, x[2], weight0));
-          sum0_3 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum0_3, x[3], weight0));
+          sum0_0 = pin_sum(vsum_dot_pairs(sum0_0, x[0], weight0));
+          sum0_1 = pin_sum(vsum_dot_pairs(sum0_1, x[1], weight0));
+          sum0_2 = pin_sum(vsum_dot_pairs(sum0_2, x[2], weight0));
+          sum0_3 = pin_sum(vsum_dot_pairs(sum0_3, x[3], weight0));
         }
         const vi32 weight1 = splat_pair(weights + 2 * (1));
         {
           const uint8_t* input = rows[1];
           vi32 x[4];
           vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-          sum0_0 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum0_0, x[0], weight1));
-          sum0_1 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum0_1, x[1], weight1));
-          sum0_2 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum0_2, x[2], weight1));
-          sum0_3 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum0_3, x[3], weight1));
-          sum1_0 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum1_0, x[0], weight0));
-          sum1_1 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum1_1, x[1], weight0));
-          sum1_2 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum1_2, x[2], weight0));
-          sum1_3 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum1_3, x[3], weight0));
+          sum0_0 = pin_sum(vsum_dot_pairs(sum0_0, x[0], weight1));
+          sum0_1 = pin_sum(vsum_dot_pairs(sum0_1, x[1], weight1));
+          sum0_2 = pin_sum(vsum_dot_pairs(sum0_2, x[2], weight1));
+          sum0_3 = pin_sum(vsum_dot_pairs(sum0_3, x[3], weight1));
+          sum1_0 = pin_sum(vsum_dot_pairs(sum1_0, x[0], weight0));
+          sum1_1 = pin_sum(vsum_dot_pairs(sum1_1, x[1], weight0));
+          sum1_2 = pin_sum(vsum_dot_pairs(sum1_2, x[2], weight0));
+          sum1_3 = pin_sum(vsum_dot_pairs(sum1_3, x[3], weight0));
         }
         const vi32 weight2 = splat_pair(weights + 2 * (2));
         {
           const uint8_t* input = rows[2];
           vi32 x[4];
           vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-          sum0_0 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum0_0, x[0], weight2));
-          sum0_1 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum0_1, x[1], weight2));
-          sum0_2 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum0_2, x[2], weight2));
-          sum0_3 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum0_3, x[3], weight2));
-          sum1_0 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum1_0, x[0], weight1));
-          sum1_1 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum1_1, x[1], weight1));
-          sum1_2 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum1_2, x[2], weight1));
-          sum1_3 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum1_3, x[3], weight1));
-          sum2_0 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum2_0, x[0], weight0));
-          sum2_1 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum2_1, x[1], weight0));
-          sum2_2 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum2_2, x[2], weight0));
-          sum2_3 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum2_3, x[3], weight0));
+          sum0_0 = pin_sum(vsum_dot_pairs(sum0_0, x[0], weight2));
+          sum0_1 = pin_sum(vsum_dot_pairs(sum0_1, x[1], weight2));
+          sum0_2 = pin_sum(vsum_dot_pairs(sum0_2, x[2], weight2));
+          sum0_3 = pin_sum(vsum_dot_pairs(sum0_3, x[3], weight2));
+          sum1_0 = pin_sum(vsum_dot_pairs(sum1_0, x[0], weight1));
+          sum1_1 = pin_sum(vsum_dot_pairs(sum1_1, x[1], weight1));
+          sum1_2 = pin_sum(vsum_dot_pairs(sum1_2, x[2], weight1));
+          sum1_3 = pin_sum(vsum_dot_pairs(sum1_3, x[3], weight1));
+          sum2_0 = pin_sum(vsum_dot_pairs(sum2_0, x[0], weight0));
+          sum2_1 = pin_sum(vsum_dot_pairs(sum2_1, x[1], weight0));
+          sum2_2 = pin_sum(vsum_dot_pairs(sum2_2, x[2], weight0));
+          sum2_3 = pin_sum(vsum_dot_pairs(sum2_3, x[3], weight0));
         }
         {
           const uint8_t* input = rows[3];
           vi32 x[4];
           vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-          sum1_0 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum1_0, x[0], weight2));
-          sum1_1 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum1_1, x[1], weight2));
-          sum1_2 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum1_2, x[2], weight2));
-          sum1_3 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum1_3, x[3], weight2));
-          sum2_0 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum2_0, x[0], weight1));
-          sum2_1 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum2_1, x[1], weight1));
-          sum2_2 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum2_2, x[2], weight1));
-          sum2_3 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum2_3, x[3], weight1));
-          sum3_0 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum3_0, x[0], weight0));
-          sum3_1 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum3_1, x[1], weight0));
-          sum3_2 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum3_2, x[2], weight0));
-          sum3_3 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum3_3, x[3], weight0));
+          sum1_0 = pin_sum(vsum_dot_pairs(sum1_0, x[0], weight2));
+          sum1_1 = pin_sum(vsum_dot_pairs(sum1_1, x[1], weight2));
+          sum1_2 = pin_sum(vsum_dot_pairs(sum1_2, x[2], weight2));
+          sum1_3 = pin_sum(vsum_dot_pairs(sum1_3, x[3], weight2));
+          sum2_0 = pin_sum(vsum_dot_pairs(sum2_0, x[0], weight1));
+          sum2_1 = pin_sum(vsum_dot_pairs(sum2_1, x[1], weight1));
+          sum2_2 = pin_sum(vsum_dot_pairs(sum2_2, x[2], weight1));
+          sum2_3 = pin_sum(vsum_dot_pairs(sum2_3, x[3], weight1));
+          sum3_0 = pin_sum(vsum_dot_pairs(sum3_0, x[0], weight0));
+          sum3_1 = pin_sum(vsum_dot_pairs(sum3_1, x[1], weight0));
+          sum3_2 = pin_sum(vsum_dot_pairs(sum3_2, x[2], weight0));
+          sum3_3 = pin_sum(vsum_dot_pairs(sum3_3, x[3], weight0));
         }
         {
           const uint8_t* input = rows[4];
           vi32 x[4];
           vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-          sum2_0 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum2_0, x[0], weight2));
-          sum2_1 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum2_1, x[1], weight2));
-          sum2_2 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum2_2, x[2], weight2));
-          sum2_3 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum2_3, x[3], weight2));
-          sum3_0 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum3_0, x[0], weight1));
-          sum3_1 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum3_1, x[1], weight1));
-          sum3_2 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum3_2, x[2], weight1));
-          sum3_3 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum3_3, x[3], weight1));
+          sum2_0 = pin_sum(vsum_dot_pairs(sum2_0, x[0], weight2));
+          sum2_1 = pin_sum(vsum_dot_pairs(sum2_1, x[1], weight2));
+          sum2_2 = pin_sum(vsum_dot_pairs(sum2_2, x[2], weight2));
+          sum2_3 = pin_sum(vsum_dot_pairs(sum2_3, x[3], weight2));
+          sum3_0 = pin_sum(vsum_dot_pairs(sum3_0, x[0], weight1));
+          sum3_1 = pin_sum(vsum_dot_pairs(sum3_1, x[1], weight1));
+          sum3_2 = pin_sum(vsum_dot_pairs(sum3_2, x[2], weight1));
+          sum3_3 = pin_sum(vsum_dot_pairs(sum3_3, x[3], weight1));
         }
         {
           const uint8_t* input = rows[5];
           vi32 x[4];
           vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-          sum3_0 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum3_0, x[0], weight2));
-          sum3_1 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum3_1, x[1], weight2));
-          sum3_2 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum3_2, x[2], weight2));
-          sum3_3 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum3_3, x[3], weight2));
+          sum3_0 = pin_sum(vsum_dot_pairs(sum3_0, x[0], weight2));
+          sum3_1 = pin_sum(vsum_dot_pairs(sum3_1, x[1], weight2));
+          sum3_2 = pin_sum(vsum_dot_pairs(sum3_2, x[2], weight2));
+          sum3_3 = pin_sum(vsum_dot_pairs(sum3_3, x[3], weight2));
         }
         a += 2;
         at += 2 * step;
@@ -1683,125 +1684,125 @@ SIMD_TARGET static void filter_u8_avx512_vnni_4x64_block(size_t count, const voi
           const uint8_t* input = rows[0];
           vi32 x[4];
           vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-          sum0_0 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum0_0, x[0], weight0));
-          sum0_1 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum0_1, x[1], weight0));
-          sum0_2 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum0_2, x[2], weight0));
-          sum0_3 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum0_3, x[3], weight0));
+          sum0_0 = pin_sum(vsum_dot_pairs(sum0_0, x[0], weight0));
+          sum0_1 = pin_sum(vsum_dot_pairs(sum0_1, x[1], weight0));
+          sum0_2 = pin_sum(vsum_dot_pairs(sum0_2, x[2], weight0));
+          sum0_3 = pin_sum(vsum_dot_pairs(sum0_3, x[3], weight0));
         }
         const vi32 weight1 = splat_pair(weights + 2 * (1));
         {
           const uint8_t* input = rows[1];
           vi32 x[4];
           vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-          sum0_0 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum0_0, x[0], weight1));
-          sum0_1 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum0_1, x[1], weight1));
-          sum0_2 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum0_2, x[2], weight1));
-          sum0_3 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum0_3, x[3], weight1));
-          sum1_0 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum1_0, x[0], weight0));
-          sum1_1 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum1_1, x[1], weight0));
-          sum1_2 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum1_2, x[2], weight0));
-          sum1_3 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum1_3, x[3], weight0));
+          sum0_0 = pin_sum(vsum_dot_pairs(sum0_0, x[0], weight1));
+          sum0_1 = pin_sum(vsum_dot_pairs(sum0_1, x[1], weight1));
+          sum0_2 = pin_sum(vsum_dot_pairs(sum0_2, x[2], weight1));
+          sum0_3 = pin_sum(vsum_dot_pairs(sum0_3, x[3], weight1));
+          sum1_0 = pin_sum(vsum_dot_pairs(sum1_0, x[0], weight0));
+          sum1_1 = pin_sum(vsum_dot_pairs(sum1_1, x[1], weight0));
+          sum1_2 = pin_sum(vsum_dot_pairs(sum1_2, x[2], weight0));
+          sum1_3 = pin_sum(vsum_dot_pairs(sum1_3, x[3], weight0));
         }
         const vi32 weight2 = splat_pair(weights + 2 * (2));
         {
           const uint8_t* input = rows[2];
           vi32 x[4];
           vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-          sum0_0 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum0_0, x[0], weight2));
-          sum0_1 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum0_1, x[1], weight2));
-          sum0_2 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum0_2, x[2], weight2));
-          sum0_3 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum0_3, x[3], weight2));
-          sum1_0 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum1_0, x[0], weight1));
-          sum1_1 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum1_1, x[1], weight1));
-          sum1_2 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum1_2, x[2], weight1));
-          sum1_3 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum1_3, x[3], weight1));
-          sum2_0 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum2_0, x[0], weight0));
-          sum2_1 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum2_1, x[1], weight0));
-          sum2_2 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum2_2, x[2], weight0));
-          sum2_3 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum2_3, x[3], weight0));
+          sum0_0 = pin_sum(vsum_dot_pairs(sum0_0, x[0], weight2));
+          sum0_1 = pin_sum(vsum_dot_pairs(sum0_1, x[1], weight2));
+          sum0_2 = pin_sum(vsum_dot_pairs(sum0_2, x[2], weight2));
+          sum0_3 = pin_sum(vsum_dot_pairs(sum0_3, x[3], weight2));
+          sum1_0 = pin_sum(vsum_dot_pairs(sum1_0, x[0], weight1));
+          sum1_1 = pin_sum(vsum_dot_pairs(sum1_1, x[1], weight1));
+          sum1_2 = pin_sum(vsum_dot_pairs(sum1_2, x[2], weight1));
+          sum1_3 = pin_sum(vsum_dot_pairs(sum1_3, x[3], weight1));
+          sum2_0 = pin_sum(vsum_dot_pairs(sum2_0, x[0], weight0));
+          sum2_1 = pin_sum(vsum_dot_pairs(sum2_1, x[1], weight0));
+          sum2_2 = pin_sum(vsum_dot_pairs(sum2_2, x[2], weight0));
+          sum2_3 = pin_sum(vsum_dot_pairs(sum2_3, x[3], weight0));
         }
         const vi32 weight3 = splat_pair(weights + 2 * (3));
         {
           const uint8_t* input = rows[3];
           vi32 x[4];
           vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-          sum0_0 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum0_0, x[0], weight3));
-          sum0_1 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum0_1, x[1], weight3));
-          sum0_2 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum0_2, x[2], weight3));
-          sum0_3 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum0_3, x[3], weight3));
-          sum1_0 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum1_0, x[0], weight2));
-          sum1_1 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum1_1, x[1], weight2));
-          sum1_2 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum1_2, x[2], weight2));
-          sum1_3 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum1_3, x[3], weight2));
-          sum2_0 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum2_0, x[0], weight1));
-          sum2_1 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum2_1, x[1], weight1));
-          sum2_2 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum2_2, x[2], weight1));
-          sum2_3 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum2_3, x[3], weight1));
-          sum3_0 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum3_0, x[0], weight0));
-          sum3_1 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum3_1, x[1], weight0));
-          sum3_2 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum3_2, x[2], weight0));
-          sum3_3 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum3_3, x[3], weight0));
+          sum0_0 = pin_sum(vsum_dot_pairs(sum0_0, x[0], weight3));
+          sum0_1 = pin_sum(vsum_dot_pairs(sum0_1, x[1], weight3));
+          sum0_2 = pin_sum(vsum_dot_pairs(sum0_2, x[2], weight3));
+          sum0_3 = pin_sum(vsum_dot_pairs(sum0_3, x[3], weight3));
+          sum1_0 = pin_sum(vsum_dot_pairs(sum1_0, x[0], weight2));
+          sum1_1 = pin_sum(vsum_dot_pairs(sum1_1, x[1], weight2));
+          sum1_2 = pin_sum(vsum_dot_pairs(sum1_2, x[2], weight2));
+          sum1_3 = pin_sum(vsum_dot_pairs(sum1_3, x[3], weight2));
+          sum2_0 = pin_sum(vsum_dot_pairs(sum2_0, x[0], weight1));
+          sum2_1 = pin_sum(vsum_dot_pairs(sum2_1, x[1], weight1));
+          sum2_2 = pin_sum(vsum_dot_pairs(sum2_2, x[2], weight1));
+          sum2_3 = pin_sum(vsum_dot_pairs(sum2_3, x[3], weight1));
+          sum3_0 = pin_sum(vsum_dot_pairs(sum3_0, x[0], weight0));
+          sum3_1 = pin_sum(vsum_dot_pairs(sum3_1, x[1], weight0));
+          sum3_2 = pin_sum(vsum_dot_pairs(sum3_2, x[2], weight0));
+          sum3_3 = pin_sum(vsum_dot_pairs(sum3_3, x[3], weight0));
         }
         const vi32 weight4 = splat_pair(weights + 2 * (4));
         {
           const uint8_t* input = rows[4];
           vi32 x[4];
           vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-          sum0_0 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum0_0, x[0], weight4));
-          sum0_1 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum0_1, x[1], weight4));
-          sum0_2 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum0_2, x[2], weight4));
-          sum0_3 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum0_3, x[3], weight4));
-          sum1_0 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum1_0, x[0], weight3));
-          sum1_1 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum1_1, x[1], weight3));
-          sum1_2 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum1_2, x[2], weight3));
-          sum1_3 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum1_3, x[3], weight3));
-          sum2_0 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum2_0, x[0], weight2));
-          sum2_1 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum2_1, x[1], weight2));
-          sum2_2 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum2_2, x[2], weight2));
-          sum2_3 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum2_3, x[3], weight2));
-          sum3_0 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum3_0, x[0], weight1));
-          sum3_1 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum3_1, x[1], weight1));
-          sum3_2 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum3_2, x[2], weight1));
-          sum3_3 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum3_3, x[3], weight1));
+          sum0_0 = pin_sum(vsum_dot_pairs(sum0_0, x[0], weight4));
+          sum0_1 = pin_sum(vsum_dot_pairs(sum0_1, x[1], weight4));
+          sum0_2 = pin_sum(vsum_dot_pairs(sum0_2, x[2], weight4));
+          sum0_3 = pin_sum(vsum_dot_pairs(sum0_3, x[3], weight4));
+          sum1_0 = pin_sum(vsum_dot_pairs(sum1_0, x[0], weight3));
+          sum1_1 = pin_sum(vsum_dot_pairs(sum1_1, x[1], weight3));
+          sum1_2 = pin_sum(vsum_dot_pairs(sum1_2, x[2], weight3));
+          sum1_3 = pin_sum(vsum_dot_pairs(sum1_3, x[3], weight3));
+          sum2_0 = pin_sum(vsum_dot_pairs(sum2_0, x[0], weight2));
+          sum2_1 = pin_sum(vsum_dot_pairs(sum2_1, x[1], weight2));
+          sum2_2 = pin_sum(vsum_dot_pairs(sum2_2, x[2], weight2));
+          sum2_3 = pin_sum(vsum_dot_pairs(sum2_3, x[3], weight2));
+          sum3_0 = pin_sum(vsum_dot_pairs(sum3_0, x[0], weight1));
+          sum3_1 = pin_sum(vsum_dot_pairs(sum3_1, x[1], weight1));
+          sum3_2 = pin_sum(vsum_dot_pairs(sum3_2, x[2], weight1));
+          sum3_3 = pin_sum(vsum_dot_pairs(sum3_3, x[3], weight1));
         }
         {
           const uint8_t* input = rows[5];
           vi32 x[4];
           vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-          sum1_0 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum1_0, x[0], weight4));
-          sum1_1 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum1_1, x[1], weight4));
-          sum1_2 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum1_2, x[2], weight4));
-          sum1_3 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum1_3, x[3], weight4));
-          sum2_0 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum2_0, x[0], weight3));
-          sum2_1 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum2_1, x[1], weight3));
-          sum2_2 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum2_2, x[2], weight3));
-          sum2_3 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum2_3, x[3], weight3));
-          sum3_0 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum3_0, x[0], weight2));
-          sum3_1 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum3_1, x[1], weight2));
-          sum3_2 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum3_2, x[2], weight2));
-          sum3_3 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum3_3, x[3], weight2));
+          sum1_0 = pin_sum(vsum_dot_pairs(sum1_0, x[0], weight4));
+          sum1_1 = pin_sum(vsum_dot_pairs(sum1_1, x[1], weight4));
+          sum1_2 = pin_sum(vsum_dot_pairs(sum1_2, x[2], weight4));
+          sum1_3 = pin_sum(vsum_dot_pairs(sum1_3, x[3], weight4));
+          sum2_0 = pin_sum(vsum_dot_pairs(sum2_0, x[0], weight3));
+          sum2_1 = pin_sum(vsum_dot_pairs(sum2_1, x[1], weight3));
+          sum2_2 = pin_sum(vsum_dot_pairs(sum2_2, x[2], weight3));
+          sum2_3 = pin_sum(vsum_dot_pairs(sum2_3, x[3], weight3));
+          sum3_0 = pin_sum(vsum_dot_pairs(sum3_0, x[0], weight2));
+          sum3_1 = pin_sum(vsum_dot_pairs(sum3_1, x[1], weight2));
+          sum3_2 = pin_sum(vsum_dot_pairs(sum3_2, x[2], weight2));
+          sum3_3 = pin_sum(vsum_dot_pairs(sum3_3, x[3], weight2));
         }
         {
           const uint8_t* input = rows[6];
           vi32 x[4];
           vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-          sum2_0 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum2_0, x[0], weight4));
-          sum2_1 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum2_1, x[1], weight4));
-          sum2_2 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum2_2, x[2], weight4));
-          sum2_3 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum2_3, x[3], weight4));
-          sum3_0 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum3_0, x[0], weight3));
-          sum3_1 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum3_1, x[1], weight3));
-          sum3_2 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum3_2, x[2], weight3));
-          sum3_3 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum3_3, x[3], weight3));
+          sum2_0 = pin_sum(vsum_dot_pairs(sum2_0, x[0], weight4));
+          sum2_1 = pin_sum(vsum_dot_pairs(sum2_1, x[1], weight4));
+          sum2_2 = pin_sum(vsum_dot_pairs(sum2_2, x[2], weight4));
+          sum2_3 = pin_sum(vsum_dot_pairs(sum2_3, x[3], weight4));
+          sum3_0 = pin_sum(vsum_dot_pairs(sum3_0, x[0], weight3));
+          sum3_1 = pin_sum(vsum_dot_pairs(sum3_1, x[1], weight3));
+          sum3_2 = pin_sum(vsum_dot_pairs(sum3_2, x[2], weight3));
+          sum3_3 = pin_sum(vsum_dot_pairs(sum3_3, x[3], weight3));
         }
         {
           const uint8_t* input = rows[7];
           vi32 x[4];
           vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-          sum3_0 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum3_0, x[0], weight4));
-          sum3_1 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum3_1, x[1], weight4));
-          sum3_2 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum3_2, x[2], weight4));
-          sum3_3 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum3_3, x[3], weight4));
+          sum3_0 = pin_sum(vsum_dot_pairs(sum3_0, x[0], weight4));
+          sum3_1 = pin_sum(vsum_dot_pairs(sum3_1, x[1], weight4));
+          sum3_2 = pin_sum(vsum_dot_pairs(sum3_2, x[2], weight4));
+          sum3_3 = pin_sum(vsum_dot_pairs(sum3_3, x[3], weight4));
         }
         a += 2;
         at += 2 * step;
@@ -1815,169 +1816,169 @@ SIMD_TARGET static void filter_u8_avx512_vnni_4x64_block(size_t count, const voi
           const uint8_t* input = rows[0];
           vi32 x[4];
           vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-          sum0_0 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum0_0, x[0], weight0));
-          sum0_1 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum0_1, x[1], weight0));
-          sum0_2 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum0_2, x[2], weight0));
-          sum0_3 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum0_3, x[3], weight0));
+          sum0_0 = pin_sum(vsum_dot_pairs(sum0_0, x[0], weight0));
+          sum0_1 = pin_sum(vsum_dot_pairs(sum0_1, x[1], weight0));
+          sum0_2 = pin_sum(vsum_dot_pairs(sum0_2, x[2], weight0));
+          sum0_3 = pin_sum(vsum_dot_pairs(sum0_3, x[3], weight0));
         }
         const vi32 weight1 = splat_pair(weights + 2 * (1));
         {
           const uint8_t* input = rows[1];
           vi32 x[4];
           vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-          sum0_0 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum0_0, x[0], weight1));
-          sum0_1 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum0_1, x[1], weight1));
-          sum0_2 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum0_2, x[2], weight1));
-          sum0_3 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum0_3, x[3], weight1));
-          sum1_0 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum1_0, x[0], weight0));
-          sum1_1 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum1_1, x[1], weight0));
-          sum1_2 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum1_2, x[2], weight0));
-          sum1_3 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum1_3, x[3], weight0));
+          sum0_0 = pin_sum(vsum_dot_pairs(sum0_0, x[0], weight1));
+          sum0_1 = pin_sum(vsum_dot_pairs(sum0_1, x[1], weight1));
+          sum0_2 = pin_sum(vsum_dot_pairs(sum0_2, x[2], weight1));
+          sum0_3 = pin_sum(vsum_dot_pairs(sum0_3, x[3], weight1));
+          sum1_0 = pin_sum(vsum_dot_pairs(sum1_0, x[0], weight0));
+          sum1_1 = pin_sum(vsum_dot_pairs(sum1_1, x[1], weight0));
+          sum1_2 = pin_sum(vsum_dot_pairs(sum1_2, x[2], weight0));
+          sum1_3 = pin_sum(vsum_dot_pairs(sum1_3, x[3], weight0));
         }
         const vi32 weight2 = splat_pair(weights + 2 * (2));
         {
           const uint8_t* input = rows[2];
           vi32 x[4];
           vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-          sum0_0 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum0_0, x[0], weight2));
-          sum0_1 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum0_1, x[1], weight2));
-          sum0_2 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum0_2, x[2], weight2));
-          sum0_3 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum0_3, x[3], weight2));
-          sum1_0 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum1_0, x[0], weight1));
-          sum1_1 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum1_1, x[1], weight1));
-          sum1_2 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum1_2, x[2], weight1));
-          sum1_3 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum1_3, x[3], weight1));
-          sum2_0 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum2_0, x[0], weight0));
-          sum2_1 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum2_1, x[1], weight0));
-          sum2_2 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum2_2, x[2], weight0));
-          sum2_3 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum2_3, x[3], weight0));
+          sum0_0 = pin_sum(vsum_dot_pairs(sum0_0, x[0], weight2));
+          sum0_1 = pin_sum(vsum_dot_pairs(sum0_1, x[1], weight2));
+          sum0_2 = pin_sum(vsum_dot_pairs(sum0_2, x[2], weight2));
+          sum0_3 = pin_sum(vsum_dot_pairs(sum0_3, x[3], weight2));
+          sum1_0 = pin_sum(vsum_dot_pairs(sum1_0, x[0], weight1));
+          sum1_1 = pin_sum(vsum_dot_pairs(sum1_1, x[1], weight1));
+          sum1_2 = pin_sum(vsum_dot_pairs(sum1_2, x[2], weight1));
+          sum1_3 = pin_sum(vsum_dot_pairs(sum1_3, x[3], weight1));
+          sum2_0 = pin_sum(vsum_dot_pairs(sum2_0, x[0], weight0));
+          sum2_1 = pin_sum(vsum_dot_pairs(sum2_1, x[1], weight0));
+          sum2_2 = pin_sum(vsum_dot_pairs(sum2_2, x[2], weight0));
+          sum2_3 = pin_sum(vsum_dot_pairs(sum2_3, x[3], weight0));
         }
         const vi32 weight3 = splat_pair(weights + 2 * (3));
         {
           const uint8_t* input = rows[3];
           vi32 x[4];
           vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-          sum0_0 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum0_0, x[0], weight3));
-          sum0_1 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum0_1, x[1], weight3));
-          sum0_2 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum0_2, x[2], weight3));
-          sum0_3 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum0_3, x[3], weight3));
-          sum1_0 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum1_0, x[0], weight2));
-          sum1_1 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum1_1, x[1], weight2));
-          sum1_2 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum1_2, x[2], weight2));
-          sum1_3 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum1_3, x[3], weight2));
-          sum2_0 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum2_0, x[0], weight1));
-          sum2_1 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum2_1, x[1], weight1));
-          sum2_2 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum2_2, x[2], weight1));
-          sum2_3 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum2_3, x[3], weight1));
-          sum3_0 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum3_0, x[0], weight0));
-          sum3_1 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum3_1, x[1], weight0));
-          sum3_2 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum3_2, x[2], weight0));
-          sum3_3 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum3_3, x[3], weight0));
+          sum0_0 = pin_sum(vsum_dot_pairs(sum0_0, x[0], weight3));
+          sum0_1 = pin_sum(vsum_dot_pairs(sum0_1, x[1], weight3));
+          sum0_2 = pin_sum(vsum_dot_pairs(sum0_2, x[2], weight3));
+          sum0_3 = pin_sum(vsum_dot_pairs(sum0_3, x[3], weight3));
+          sum1_0 = pin_sum(vsum_dot_pairs(sum1_0, x[0], weight2));
+          sum1_1 = pin_sum(vsum_dot_pairs(sum1_1, x[1], weight2));
+          sum1_2 = pin_sum(vsum_dot_pairs(sum1_2, x[2], weight2));
+          sum1_3 = pin_sum(vsum_dot_pairs(sum1_3, x[3], weight2));
+          sum2_0 = pin_sum(vsum_dot_pairs(sum2_0, x[0], weight1));
+          sum2_1 = pin_sum(vsum_dot_pairs(sum2_1, x[1], weight1));
+          sum2_2 = pin_sum(vsum_dot_pairs(sum2_2, x[2], weight1));
+          sum2_3 = pin_sum(vsum_dot_pairs(sum2_3, x[3], weight1));
+          sum3_0 = pin_sum(vsum_dot_pairs(sum3_0, x[0], weight0));
+          sum3_1 = pin_sum(vsum_dot_pairs(sum3_1, x[1], weight0));
+          sum3_2 = pin_sum(vsum_dot_pairs(sum3_2, x[2], weight0));
+          sum3_3 = pin_sum(vsum_dot_pairs(sum3_3, x[3], weight0));
         }
         const vi32 weight4 = splat_pair(weights + 2 * (4));
         {
           const uint8_t* input = rows[4];
           vi32 x[4];
           vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-          sum0_0 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum0_0, x[0], weight4));
-          sum0_1 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum0_1, x[1], weight4));
-          sum0_2 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum0_2, x[2], weight4));
-          sum0_3 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum0_3, x[3], weight4));
-          sum1_0 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum1_0, x[0], weight3));
-          sum1_1 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum1_1, x[1], weight3));
-          sum1_2 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum1_2, x[2], weight3));
-          sum1_3 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum1_3, x[3], weight3));
-          sum2_0 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum2_0, x[0], weight2));
-          sum2_1 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum2_1, x[1], weight2));
-          sum2_2 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum2_2, x[2], weight2));
-          sum2_3 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum2_3, x[3], weight2));
-          sum3_0 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum3_0, x[0], weight1));
-          sum3_1 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum3_1, x[1], weight1));
-          sum3_2 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum3_2, x[2], weight1));
-          sum3_3 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum3_3, x[3], weight1));
+          sum0_0 = pin_sum(vsum_dot_pairs(sum0_0, x[0], weight4));
+          sum0_1 = pin_sum(vsum_dot_pairs(sum0_1, x[1], weight4));
+          sum0_2 = pin_sum(vsum_dot_pairs(sum0_2, x[2], weight4));
+          sum0_3 = pin_sum(vsum_dot_pairs(sum0_3, x[3], weight4));
+          sum1_0 = pin_sum(vsum_dot_pairs(sum1_0, x[0], weight3));
+          sum1_1 = pin_sum(vsum_dot_pairs(sum1_1, x[1], weight3));
+          sum1_2 = pin_sum(vsum_dot_pairs(sum1_2, x[2], weight3));
+          sum1_3 = pin_sum(vsum_dot_pairs(sum1_3, x[3], weight3));
+          sum2_0 = pin_sum(vsum_dot_pairs(sum2_0, x[0], weight2));
+          sum2_1 = pin_sum(vsum_dot_pairs(sum2_1, x[1], weight2));
+          sum2_2 = pin_sum(vsum_dot_pairs(sum2_2, x[2], weight2));
+          sum2_3 = pin_sum(vsum_dot_pairs(sum2_3, x[3], weight2));
+          sum3_0 = pin_sum(vsum_dot_pairs(sum3_0, x[0], weight1));
+          sum3_1 = pin_sum(vsum_dot_pairs(sum3_1, x[1], weight1));
+          sum3_2 = pin_sum(vsum_dot_pairs(sum3_2, x[2], weight1));
+          sum3_3 = pin_sum(vsum_dot_pairs(sum3_3, x[3], weight1));
         }
         const vi32 weight5 = splat_pair(weights + 2 * (5));
         {
           const uint8_t* input = rows[5];
           vi32 x[4];
           vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-          sum0_0 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum0_0, x[0], weight5));
-          sum0_1 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum0_1, x[1], weight5));
-          sum0_2 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum0_2, x[2], weight5));
-          sum0_3 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum0_3, x[3], weight5));
-          sum1_0 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum1_0, x[0], weight4));
-          sum1_1 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum1_1, x[1], weight4));
-          sum1_2 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum1_2, x[2], weight4));
-          sum1_3 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum1_3, x[3], weight4));
-          sum2_0 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum2_0, x[0], weight3));
-          sum2_1 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum2_1, x[1], weight3));
-          sum2_2 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum2_2, x[2], weight3));
-          sum2_3 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum2_3, x[3], weight3));
-          sum3_0 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum3_0, x[0], weight2));
-          sum3_1 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum3_1, x[1], weight2));
-          sum3_2 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum3_2, x[2], weight2));
-          sum3_3 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum3_3, x[3], weight2));
+          sum0_0 = pin_sum(vsum_dot_pairs(sum0_0, x[0], weight5));
+          sum0_1 = pin_sum(vsum_dot_pairs(sum0_1, x[1], weight5));
+          sum0_2 = pin_sum(vsum_dot_pairs(sum0_2, x[2], weight5));
+          sum0_3 = pin_sum(vsum_dot_pairs(sum0_3, x[3], weight5));
+          sum1_0 = pin_sum(vsum_dot_pairs(sum1_0, x[0], weight4));
+          sum1_1 = pin_sum(vsum_dot_pairs(sum1_1, x[1], weight4));
+          sum1_2 = pin_sum(vsum_dot_pairs(sum1_2, x[2], weight4));
+          sum1_3 = pin_sum(vsum_dot_pairs(sum1_3, x[3], weight4));
+          sum2_0 = pin_sum(vsum_dot_pairs(sum2_0, x[0], weight3));
+          sum2_1 = pin_sum(vsum_dot_pairs(sum2_1, x[1], weight3));
+          sum2_2 = pin_sum(vsum_dot_pairs(sum2_2, x[2], weight3));
+          sum2_3 = pin_sum(vsum_dot_pairs(sum2_3, x[3], weight3));
+          sum3_0 = pin_sum(vsum_dot_pairs(sum3_0, x[0], weight2));
+          sum3_1 = pin_sum(vsum_dot_pairs(sum3_1, x[1], weight2));
+          sum3_2 = pin_sum(vsum_dot_pairs(sum3_2, x[2], weight2));
+          sum3_3 = pin_sum(vsum_dot_pairs(sum3_3, x[3], weight2));
         }
         const vi32 weight6 = splat_pair(weights + 2 * (6));
         {
           const uint8_t* input = rows[6];
           vi32 x[4];
           vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-          sum0_0 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum0_0, x[0], weight6));
-          sum0_1 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum0_1, x[1], weight6));
-          sum0_2 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum0_2, x[2], weight6));
-          sum0_3 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum0_3, x[3], weight6));
-          sum1_0 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum1_0, x[0], weight5));
-          sum1_1 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum1_1, x[1], weight5));
-          sum1_2 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum1_2, x[2], weight5));
-          sum1_3 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum1_3, x[3], weight5));
-          sum2_0 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum2_0, x[0], weight4));
-          sum2_1 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum2_1, x[1], weight4));
-          sum2_2 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum2_2, x[2], weight4));
-          sum2_3 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum2_3, x[3], weight4));
-          sum3_0 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum3_0, x[0], weight3));
-          sum3_1 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum3_1, x[1], weight3));
-          sum3_2 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum3_2, x[2], weight3));
-          sum3_3 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum3_3, x[3], weight3));
+          sum0_0 = pin_sum(vsum_dot_pairs(sum0_0, x[0], weight6));
+          sum0_1 = pin_sum(vsum_dot_pairs(sum0_1, x[1], weight6));
+          sum0_2 = pin_sum(vsum_dot_pairs(sum0_2, x[2], weight6));
+          sum0_3 = pin_sum(vsum_dot_pairs(sum0_3, x[3], weight6));
+          sum1_0 = pin_sum(vsum_dot_pairs(sum1_0, x[0], weight5));
+          sum1_1 = pin_sum(vsum_dot_pairs(sum1_1, x[1], weight5));
+          sum1_2 = pin_sum(vsum_dot_pairs(sum1_2, x[2], weight5));
+          sum1_3 = pin_sum(vsum_dot_pairs(sum1_3, x[3], weight5));
+          sum2_0 = pin_sum(vsum_dot_pairs(sum2_0, x[0], weight4));
+          sum2_1 = pin_sum(vsum_dot_pairs(sum2_1, x[1], weight4));
+          sum2_2 = pin_sum(vsum_dot_pairs(sum2_2, x[2], weight4));
+          sum2_3 = pin_sum(vsum_dot_pairs(sum2_3, x[3], weight4));
+          sum3_0 = pin_sum(vsum_dot_pairs(sum3_0, x[0], weight3));
+          sum3_1 = pin_sum(vsum_dot_pairs(sum3_1, x[1], weight3));
+          sum3_2 = pin_sum(vsum_dot_pairs(sum3_2, x[2], weight3));
+          sum3_3 = pin_sum(vsum_dot_pairs(sum3_3, x[3], weight3));
         }
         {
           const uint8_t* input = rows[7];
           vi32 x[4];
           vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-          sum1_0 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum1_0, x[0], weight6));
-          sum1_1 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum1_1, x[1], weight6));
-          sum1_2 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum1_2, x[2], weight6));
-          sum1_3 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum1_3, x[3], weight6));
-          sum2_0 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum2_0, x[0], weight5));
-          sum2_1 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum2_1, x[1], weight5));
-          sum2_2 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum2_2, x[2], weight5));
-          sum2_3 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum2_3, x[3], weight5));
-          sum3_0 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum3_0, x[0], weight4));
-          sum3_1 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum3_1, x[1], weight4));
-          sum3_2 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum3_2, x[2], weight4));
-          sum3_3 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum3_3, x[3], weight4));
+          sum1_0 = pin_sum(vsum_dot_pairs(sum1_0, x[0], weight6));
+          sum1_1 = pin_sum(vsum_dot_pairs(sum1_1, x[1], weight6));
+          sum1_2 = pin_sum(vsum_dot_pairs(sum1_2, x[2], weight6));
+          sum1_3 = pin_sum(vsum_dot_pairs(sum1_3, x[3], weight6));
+          sum2_0 = pin_sum(vsum_dot_pairs(sum2_0, x[0], weight5));
+          sum2_1 = pin_sum(vsum_dot_pairs(sum2_1, x[1], weight5));
+          sum2_2 = pin_sum(vsum_dot_pairs(sum2_2, x[2], weight5));
+          sum2_3 = pin_sum(vsum_dot_pairs(sum2_3, x[3], weight5));
+          sum3_0 = pin_sum(vsum_dot_pairs(sum3_0, x[0], weight4));
+          sum3_1 = pin_sum(vsum_dot_pairs(sum3_1, x[1], weight4));
+          sum3_2 = pin_sum(vsum_dot_pairs(sum3_2, x[2], weight4));
+          sum3_3 = pin_sum(vsum_dot_pairs(sum3_3, x[3], weight4));
         }
         {
           const uint8_t* input = rows[8];
           vi32 x[4];
           vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-          sum2_0 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum2_0, x[0], weight6));
-          sum2_1 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum2_1, x[1], weight6));
-          sum2_2 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum2_2, x[2], weight6));
-          sum2_3 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum2_3, x[3], weight6));
-          sum3_0 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum3_0, x[0], weight5));
-          sum3_1 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum3_1, x[1], weight5));
-          sum3_2 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum3_2, x[2], weight5));
-          sum3_3 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum3_3, x[3], weight5));
+          sum2_0 = pin_sum(vsum_dot_pairs(sum2_0, x[0], weight6));
+          sum2_1 = pin_sum(vsum_dot_pairs(sum2_1, x[1], weight6));
+          sum2_2 = pin_sum(vsum_dot_pairs(sum2_2, x[2], weight6));
+          sum2_3 = pin_sum(vsum_dot_pairs(sum2_3, x[3], weight6));
+          sum3_0 = pin_sum(vsum_dot_pairs(sum3_0, x[0], weight5));
+          sum3_1 = pin_sum(vsum_dot_pairs(sum3_1, x[1], weight5));
+          sum3_2 = pin_sum(vsum_dot_pairs(sum3_2, x[2], weight5));
+          sum3_3 = pin_sum(vsum_dot_pairs(sum3_3, x[3], weight5));
         }
         {
           const uint8_t* input = rows[9];
           vi32 x[4];
           vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-          sum3_0 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum3_0, x[0], weight6));
-          sum3_1 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum3_1, x[1], weight6));
-          sum3_2 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum3_2, x[2], weight6));
-          sum3_3 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum3_3, x[3], weight6));
+          sum3_0 = pin_sum(vsum_dot_pairs(sum3_0, x[0], weight6));
+          sum3_1 = pin_sum(vsum_dot_pairs(sum3_1, x[1], weight6));
+          sum3_2 = pin_sum(vsum_dot_pairs(sum3_2, x[2], weight6));
+          sum3_3 = pin_sum(vsum_dot_pairs(sum3_3, x[3], weight6));
         }
         a += 2;
         at += 2 * step;
@@ -1992,10 +1993,10 @@ SIMD_TARGET static void filter_u8_avx512_vnni_4x64_block(size_t count, const voi
             const uint8_t* input = rows[0];
             vi32 x[4];
             vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-            sum0_0 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum0_0, x[0], weight0));
-            sum0_1 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum0_1, x[1], weight0));
-            sum0_2 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum0_2, x[2], weight0));
-            sum0_3 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum0_3, x[3], weight0));
+            sum0_0 = pin_sum(vsum_dot_pairs(sum0_0, x[0], weight0));
+            sum0_1 = pin_sum(vsum_dot_pairs(sum0_1, x[1], weight0));
+            sum0_2 = pin_sum(vsum_dot_pairs(sum0_2, x[2], weight0));
+            sum0_3 = pin_sum(vsum_dot_pairs(sum0_3, x[3], weight0));
           }
         }
         {
@@ -2005,14 +2006,14 @@ SIMD_TARGET static void filter_u8_avx512_vnni_4x64_block(size_t count, const voi
             const uint8_t* input = rows[1];
             vi32 x[4];
             vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-            sum0_0 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum0_0, x[0], weight0));
-            sum0_1 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum0_1, x[1], weight0));
-            sum0_2 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum0_2, x[2], weight0));
-            sum0_3 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum0_3, x[3], weight0));
-            sum1_0 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum1_0, x[0], weight1));
-            sum1_1 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum1_1, x[1], weight1));
-            sum1_2 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum1_2, x[2], weight1));
-            sum1_3 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum1_3, x[3], weight1));
+            sum0_0 = pin_sum(vsum_dot_pairs(sum0_0, x[0], weight0));
+            sum0_1 = pin_sum(vsum_dot_pairs(sum0_1, x[1], weight0));
+            sum0_2 = pin_sum(vsum_dot_pairs(sum0_2, x[2], weight0));
+            sum0_3 = pin_sum(vsum_dot_pairs(sum0_3, x[3], weight0));
+            sum1_0 = pin_sum(vsum_dot_pairs(sum1_0, x[0], weight1));
+            sum1_1 = pin_sum(vsum_dot_pairs(sum1_1, x[1], weight1));
+            sum1_2 = pin_sum(vsum_dot_pairs(sum1_2, x[2], weight1));
+            sum1_3 = pin_sum(vsum_dot_pairs(sum1_3, x[3], weight1));
           }
         }
         {
@@ -2023,18 +2024,18 @@ SIMD_TARGET static void filter_u8_avx512_vnni_4x64_block(size_t count, const voi
             const uint8_t* input = rows[2];
             vi32 x[4];
             vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-            sum0_0 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum0_0, x[0], weight0));
-            sum0_1 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum0_1, x[1], weight0));
-            sum0_2 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum0_2, x[2], weight0));
-            sum0_3 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum0_3, x[3], weight0));
-            sum1_0 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum1_0, x[0], weight1));
-            sum1_1 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum1_1, x[1], weight1));
-            sum1_2 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum1_2, x[2], weight1));
-            sum1_3 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum1_3, x[3], weight1));
-            sum2_0 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum2_0, x[0], weight2));
-            sum2_1 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum2_1, x[1], weight2));
-            sum2_2 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum2_2, x[2], weight2));
-            sum2_3 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum2_3, x[3], weight2));
+            sum0_0 = pin_sum(vsum_dot_pairs(sum0_0, x[0], weight0));
+            sum0_1 = pin_sum(vsum_dot_pairs(sum0_1, x[1], weight0));
+            sum0_2 = pin_sum(vsum_dot_pairs(sum0_2, x[2], weight0));
+            sum0_3 = pin_sum(vsum_dot_pairs(sum0_3, x[3], weight0));
+            sum1_0 = pin_sum(vsum_dot_pairs(sum1_0, x[0], weight1));
+            sum1_1 = pin_sum(vsum_dot_pairs(sum1_1, x[1], weight1));
+            sum1_2 = pin_sum(vsum_dot_pairs(sum1_2, x[2], weight1));
+            sum1_3 = pin_sum(vsum_dot_pairs(sum1_3, x[3], weight1));
+            sum2_0 = pin_sum(vsum_dot_pairs(sum2_0, x[0], weight2));
+            sum2_1 = pin_sum(vsum_dot_pairs(sum2_1, x[1], weight2));
+            sum2_2 = pin_sum(vsum_dot_pairs(sum2_2, x[2], weight2));
+            sum2_3 = pin_sum(vsum_dot_pairs(sum2_3, x[3], weight2));
           }
         }
         for (size_t b = 3; b < height; b++) {
@@ -2048,22 +2049,22 @@ SIMD_TARGET static void filter_u8_avx512_vnni_4x64_block(size_t count, const voi
             const uint8_t* input = rows[b];
             vi32 x[4];
             vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-            sum0_0 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum0_0, x[0], weight0));
-            sum0_1 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum0_1, x[1], weight0));
-            sum0_2 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum0_2, x[2], weight0));
-            sum0_3 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum0_3, x[3], weight0));
-            sum1_0 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum1_0, x[0], weight1));
-            sum1_1 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum1_1, x[1], weight1));
-            sum1_2 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum1_2, x[2], weight1));
-            sum1_3 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum1_3, x[3], weight1));
-            sum2_0 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum2_0, x[0], weight2));
-            sum2_1 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum2_1, x[1], weight2));
-            sum2_2 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum2_2, x[2], weight2));
-            sum2_3 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum2_3, x[3], weight2));
-            sum3_0 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum3_0, x[0], weight3));
-            sum3_1 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum3_1, x[1], weight3));
-            sum3_2 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum3_2, x[2], weight3));
-            sum3_3 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum3_3, x[3], weight3));
+            sum0_0 = pin_sum(vsum_dot_pairs(sum0_0, x[0], weight0));
+            sum0_1 = pin_sum(vsum_dot_pairs(sum0_1, x[1], weight0));
+            sum0_2 = pin_sum(vsum_dot_pairs(sum0_2, x[2], weight0));
+            sum0_3 = pin_sum(vsum_dot_pairs(sum0_3, x[3], weight0));
+            sum1_0 = pin_sum(vsum_dot_pairs(sum1_0, x[0], weight1));
+            sum1_1 = pin_sum(vsum_dot_pairs(sum1_1, x[1], weight1));
+            sum1_2 = pin_sum(vsum_dot_pairs(sum1_2, x[2], weight1));
+            sum1_3 = pin_sum(vsum_dot_pairs(sum1_3, x[3], weight1));
+            sum2_0 = pin_sum(vsum_dot_pairs(sum2_0, x[0], weight2));
+            sum2_1 = pin_sum(vsum_dot_pairs(sum2_1, x[1], weight2));
+            sum2_2 = pin_sum(vsum_dot_pairs(sum2_2, x[2], weight2));
+            sum2_3 = pin_sum(vsum_dot_pairs(sum2_3, x[3], weight2));
+            sum3_0 = pin_sum(vsum_dot_pairs(sum3_0, x[0], weight3));
+            sum3_1 = pin_sum(vsum_dot_pairs(sum3_1, x[1], weight3));
+            sum3_2 = pin_sum(vsum_dot_pairs(sum3_2, x[2], weight3));
+            sum3_3 = pin_sum(vsum_dot_pairs(sum3_3, x[3], weight3));
           }
         }
         {
@@ -2074,18 +2075,18 @@ SIMD_TARGET static void filter_u8_avx512_vnni_4x64_block(size_t count, const voi
             const uint8_t* input = rows[height + 0];
             vi32 x[4];
             vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-            sum1_0 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum1_0, x[0], weight1));
-            sum1_1 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum1_1, x[1], weight1));
-            sum1_2 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum1_2, x[2], weight1));
-            sum1_3 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum1_3, x[3], weight1));
-            sum2_0 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum2_0, x[0], weight2));
-            sum2_1 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum2_1, x[1], weight2));
-            sum2_2 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum2_2, x[2], weight2));
-            sum2_3 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum2_3, x[3], weight2));
-            sum3_0 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum3_0, x[0], weight3));
-            sum3_1 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum3_1, x[1], weight3));
-            sum3_2 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum3_2, x[2], weight3));
-            sum3_3 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum3_3, x[3], weight3));
+            sum1_0 = pin_sum(vsum_dot_pairs(sum1_0, x[0], weight1));
+            sum1_1 = pin_sum(vsum_dot_pairs(sum1_1, x[1], weight1));
+            sum1_2 = pin_sum(vsum_dot_pairs(sum1_2, x[2], weight1));
+            sum1_3 = pin_sum(vsum_dot_pairs(sum1_3, x[3], weight1));
+            sum2_0 = pin_sum(vsum_dot_pairs(sum2_0, x[0], weight2));
+            sum2_1 = pin_sum(vsum_dot_pairs(sum2_1, x[1], weight2));
+            sum2_2 = pin_sum(vsum_dot_pairs(sum2_2, x[2], weight2));
+            sum2_3 = pin_sum(vsum_dot_pairs(sum2_3, x[3], weight2));
+            sum3_0 = pin_sum(vsum_dot_pairs(sum3_0, x[0], weight3));
+            sum3_1 = pin_sum(vsum_dot_pairs(sum3_1, x[1], weight3));
+            sum3_2 = pin_sum(vsum_dot_pairs(sum3_2, x[2], weight3));
+            sum3_3 = pin_sum(vsum_dot_pairs(sum3_3, x[3], weight3));
           }
         }
         {
@@ -2095,14 +2096,14 @@ SIMD_TARGET static void filter_u8_avx512_vnni_4x64_block(size_t count, const voi
             const uint8_t* input = rows[height + 1];
             vi32 x[4];
             vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-            sum2_0 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum2_0, x[0], weight2));
-            sum2_1 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum2_1, x[1], weight2));
-            sum2_2 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum2_2, x[2], weight2));
-            sum2_3 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum2_3, x[3], weight2));
-            sum3_0 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum3_0, x[0], weight3));
-            sum3_1 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum3_1, x[1], weight3));
-            sum3_2 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum3_2, x[2], weight3));
-            sum3_3 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum3_3, x[3], weight3));
+            sum2_0 = pin_sum(vsum_dot_pairs(sum2_0, x[0], weight2));
+            sum2_1 = pin_sum(vsum_dot_pairs(sum2_1, x[1], weight2));
+            sum2_2 = pin_sum(vsum_dot_pairs(sum2_2, x[2], weight2));
+            sum2_3 = pin_sum(vsum_dot_pairs(sum2_3, x[3], weight2));
+            sum3_0 = pin_sum(vsum_dot_pairs(sum3_0, x[0], weight3));
+            sum3_1 = pin_sum(vsum_dot_pairs(sum3_1, x[1], weight3));
+            sum3_2 = pin_sum(vsum_dot_pairs(sum3_2, x[2], weight3));
+            sum3_3 = pin_sum(vsum_dot_pairs(sum3_3, x[3], weight3));
           }
         }
         {
@@ -2111,10 +2112,10 @@ SIMD_TARGET static void filter_u8_avx512_vnni_4x64_block(size_t count, const voi
             const uint8_t* input = rows[height + 2];
             vi32 x[4];
             vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-            sum3_0 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum3_0, x[0], weight3));
-            sum3_1 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum3_1, x[1], weight3));
-            sum3_2 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum3_2, x[2], weight3));
-            sum3_3 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum3_3, x[3], weight3));
+            sum3_0 = pin_sum(vsum_dot_pairs(sum3_0, x[0], weight3));
+            sum3_1 = pin_sum(vsum_dot_pairs(sum3_1, x[1], weight3));
+            sum3_2 = pin_sum(vsum_dot_pairs(sum3_2, x[2], weight3));
+            sum3_3 = pin_sum(vsum_dot_pairs(sum3_3, x[3], weight3));
           }
         }
         a += 2;
@@ -2168,10 +2169,10 @@ SIMD_TARGET static void filter_u8_avx512_vnni_4x64_row(size_t count, const void*
             const uint8_t* input = rows[b];
             vi32 x[4];
             vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-            sum0_0 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum0_0, x[0], weight0));
-            sum0_1 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum0_1, x[1], weight0));
-            sum0_2 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum0_2, x[2], weight0));
-            sum0_3 = pin_sum(SIMD_DOT_PAIRS_VNNI(sum0_3, x[3], weight0));
+            sum0_0 = pin_sum(vsum_dot_pairs(sum0_0, x[0], weight0));
+            sum0_1 = pin_sum(vsum_dot_pairs(sum0_1, x[1], weight0));
+            sum0_2 = pin_sum(vsum_dot_pairs(sum0_2, x[2], weight0));
+            sum0_3 = pin_sum(vsum_dot_pairs(sum0_3, x[3], weight0));
           }
         }
         a += 2;

@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include "src/base/sizes.h"
+#include "src/simd/saturate.h"
 #include "src/simd/arm/neon-bytes.h"
 
 SIMD_INLINE void prefetch_row(const struct quern_filter_mask* mask, const float* input,

@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include "src/base/sizes.h"
+#include "src/simd/saturate.h"
 #include "src/simd/scalar/scalar-bytes.h"
 
 // Left alone, compilers repeat an unaligned load in each multiplication that uses it, and GCC

@@ -9,7 +9,8 @@
 #include <string.h>
 
 #include "src/base/sizes.h"
-#include "src/simd/x86/x86-bytes.h"
+#include "src/simd/saturate.h"
+#include "src/simd/x86/sse41-bytes.h"
 
 SIMD_INLINE void prefetch_row(const struct quern_filter_mask* mask, const float* input,
                               uintptr_t output) {
@@ -92,7 +93,7 @@ SIMD_INLINE void store_integers_as_u8(uint8_t* output, vsum a, vsum b, vsum c, v
 
 SIMD_INLINE void store_integers_as_f32(float* output, vsum a, vsum b, vsum c, vsum d, float unit) {
   vi32 sums[4] = {(vi32)a, (vi32)b, (vi32)c, (vi32)d};
-  simd_order_quad(sums);
+  vi32_order_quad(sums);
   store_as_f32(output, in_units(sums[0], unit), in_units(sums[1], unit), in_units(sums[2], unit),
                in_units(sums[3], unit));
 }

@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-#include "src/simd/x86/x86-bytes.h"
+#include "src/simd/x86/avx512-bytes.h"
 
 static void split_elements(size_t plane_size, size_t channels, size_t element_size,
                            const uint8_t* pixels, uint8_t* planes, ptrdiff_t plane_stride) {
@@ -59,10 +59,10 @@ SIMD_TARGET static void split_2(size_t plane_size, size_t element_size, const ui
     const vu8 x0 = vu8_load_parts(pixels + at * 2 + 0, 32);
     const vu8 x1 = vu8_load_parts(pixels + at * 2 + 16, 32);
     vu8 y0 = vu8_shuffle(x0, shuffle0);
-    y0 = vi32_or(y0, vu8_shuffle(x1, shuffle1));
+    y0 = vu8_or(y0, vu8_shuffle(x1, shuffle1));
     vu8_store(planes + 0 * plane_stride + at, y0);
     vu8 y1 = vu8_shuffle(x0, shuffle2);
-    y1 = vi32_or(y1, vu8_shuffle(x1, shuffle3));
+    y1 = vu8_or(y1, vu8_shuffle(x1, shuffle3));
     vu8_store(planes + 1 * plane_stride + at, y1);
   }
 }
@@ -122,16 +122,16 @@ SIMD_TARGET static void split_3(size_t plane_size, size_t element_size, const ui
     const vu8 x1 = vu8_load_parts(pixels + at * 3 + 16, 48);
     const vu8 x2 = vu8_load_parts(pixels + at * 3 + 32, 48);
     vu8 y0 = vu8_shuffle(x0, shuffle0);
-    y0 = vi32_or(y0, vu8_shuffle(x1, shuffle1));
-    y0 = vi32_or(y0, vu8_shuffle(x2, shuffle2));
+    y0 = vu8_or(y0, vu8_shuffle(x1, shuffle1));
+    y0 = vu8_or(y0, vu8_shuffle(x2, shuffle2));
     vu8_store(planes + 0 * plane_stride + at, y0);
     vu8 y1 = vu8_shuffle(x0, shuffle3);
-    y1 = vi32_or(y1, vu8_shuffle(x1, shuffle4));
-    y1 = vi32_or(y1, vu8_shuffle(x2, shuffle5));
+    y1 = vu8_or(y1, vu8_shuffle(x1, shuffle4));
+    y1 = vu8_or(y1, vu8_shuffle(x2, shuffle5));
     vu8_store(planes + 1 * plane_stride + at, y1);
     vu8 y2 = vu8_shuffle(x0, shuffle6);
-    y2 = vi32_or(y2, vu8_shuffle(x1, shuffle7));
-    y2 = vi32_or(y2, vu8_shuffle(x2, shuffle8));
+    y2 = vu8_or(y2, vu8_shuffle(x1, shuffle7));
+    y2 = vu8_or(y2, vu8_shuffle(x2, shuffle8));
     vu8_store(planes + 2 * plane_stride + at, y2);
   }
 }
@@ -221,24 +221,24 @@ SIMD_TARGET static void split_4(size_t plane_size, size_t element_size, const ui
     const vu8 x2 = vu8_load_parts(pixels + at * 4 + 32, 64);
     const vu8 x3 = vu8_load_parts(pixels + at * 4 + 48, 64);
     vu8 y0 = vu8_shuffle(x0, shuffle0);
-    y0 = vi32_or(y0, vu8_shuffle(x1, shuffle1));
-    y0 = vi32_or(y0, vu8_shuffle(x2, shuffle2));
-    y0 = vi32_or(y0, vu8_shuffle(x3, shuffle3));
+    y0 = vu8_or(y0, vu8_shuffle(x1, shuffle1));
+    y0 = vu8_or(y0, vu8_shuffle(x2, shuffle2));
+    y0 = vu8_or(y0, vu8_shuffle(x3, shuffle3));
     vu8_store(planes + 0 * plane_stride + at, y0);
     vu8 y1 = vu8_shuffle(x0, shuffle4);
-    y1 = vi32_or(y1, vu8_shuffle(x1, shuffle5));
-    y1 = vi32_or(y1, vu8_shuffle(x2, shuffle6));
-    y1 = vi32_or(y1, vu8_shuffle(x3, shuffle7));
+    y1 = vu8_or(y1, vu8_shuffle(x1, shuffle5));
+    y1 = vu8_or(y1, vu8_shuffle(x2, shuffle6));
+    y1 = vu8_or(y1, vu8_shuffle(x3, shuffle7));
     vu8_store(planes + 1 * plane_stride + at, y1);
     vu8 y2 = vu8_shuffle(x0, shuffle8);
-    y2 = vi32_or(y2, vu8_shuffle(x1, shuffle9));
-    y2 = vi32_or(y2, vu8_shuffle(x2, shuffle10));
-    y2 = vi32_or(y2, vu8_shuffle(x3, shuffle11));
+    y2 = vu8_or(y2, vu8_shuffle(x1, shuffle9));
+    y2 = vu8_or(y2, vu8_shuffle(x2, shuffle10));
+    y2 = vu8_or(y2, vu8_shuffle(x3, shuffle11));
     vu8_store(planes + 2 * plane_stride + at, y2);
     vu8 y3 = vu8_shuffle(x0, shuffle12);
-    y3 = vi32_or(y3, vu8_shuffle(x1, shuffle13));
-    y3 = vi32_or(y3, vu8_shuffle(x2, shuffle14));
-    y3 = vi32_or(y3, vu8_shuffle(x3, shuffle15));
+    y3 = vu8_or(y3, vu8_shuffle(x1, shuffle13));
+    y3 = vu8_or(y3, vu8_shuffle(x2, shuffle14));
+    y3 = vu8_or(y3, vu8_shuffle(x3, shuffle15));
     vu8_store(planes + 3 * plane_stride + at, y3);
   }
 }
@@ -304,10 +304,10 @@ SIMD_TARGET static void merge_2(size_t plane_size, size_t element_size, uint8_t*
     const vu8 x0 = vu8_load(planes + 0 * plane_stride + at);
     const vu8 x1 = vu8_load(planes + 1 * plane_stride + at);
     vu8 y0 = vu8_shuffle(x0, shuffle0);
-    y0 = vi32_or(y0, vu8_shuffle(x1, shuffle1));
+    y0 = vu8_or(y0, vu8_shuffle(x1, shuffle1));
     vu8_store_parts(pixels + at * 2 + 0, 32, y0);
     vu8 y1 = vu8_shuffle(x0, shuffle2);
-    y1 = vi32_or(y1, vu8_shuffle(x1, shuffle3));
+    y1 = vu8_or(y1, vu8_shuffle(x1, shuffle3));
     vu8_store_parts(pixels + at * 2 + 16, 32, y1);
   }
 }
@@ -367,16 +367,16 @@ SIMD_TARGET static void merge_3(size_t plane_size, size_t element_size, uint8_t*
     const vu8 x1 = vu8_load(planes + 1 * plane_stride + at);
     const vu8 x2 = vu8_load(planes + 2 * plane_stride + at);
     vu8 y0 = vu8_shuffle(x0, shuffle0);
-    y0 = vi32_or(y0, vu8_shuffle(x1, shuffle1));
-    y0 = vi32_or(y0, vu8_shuffle(x2, shuffle2));
+    y0 = vu8_or(y0, vu8_shuffle(x1, shuffle1));
+    y0 = vu8_or(y0, vu8_shuffle(x2, shuffle2));
     vu8_store_parts(pixels + at * 3 + 0, 48, y0);
     vu8 y1 = vu8_shuffle(x0, shuffle3);
-    y1 = vi32_or(y1, vu8_shuffle(x1, shuffle4));
-    y1 = vi32_or(y1, vu8_shuffle(x2, shuffle5));
+    y1 = vu8_or(y1, vu8_shuffle(x1, shuffle4));
+    y1 = vu8_or(y1, vu8_shuffle(x2, shuffle5));
     vu8_store_parts(pixels + at * 3 + 16, 48, y1);
     vu8 y2 = vu8_shuffle(x0, shuffle6);
-    y2 = vi32_or(y2, vu8_shuffle(x1, shuffle7));
-    y2 = vi32_or(y2, vu8_shuffle(x2, shuffle8));
+    y2 = vu8_or(y2, vu8_shuffle(x1, shuffle7));
+    y2 = vu8_or(y2, vu8_shuffle(x2, shuffle8));
     vu8_store_parts(pixels + at * 3 + 32, 48, y2);
   }
 }
@@ -466,24 +466,24 @@ SIMD_TARGET static void merge_4(size_t plane_size, size_t element_size, uint8_t*
     const vu8 x2 = vu8_load(planes + 2 * plane_stride + at);
     const vu8 x3 = vu8_load(planes + 3 * plane_stride + at);
     vu8 y0 = vu8_shuffle(x0, shuffle0);
-    y0 = vi32_or(y0, vu8_shuffle(x1, shuffle1));
-    y0 = vi32_or(y0, vu8_shuffle(x2, shuffle2));
-    y0 = vi32_or(y0, vu8_shuffle(x3, shuffle3));
+    y0 = vu8_or(y0, vu8_shuffle(x1, shuffle1));
+    y0 = vu8_or(y0, vu8_shuffle(x2, shuffle2));
+    y0 = vu8_or(y0, vu8_shuffle(x3, shuffle3));
     vu8_store_parts(pixels + at * 4 + 0, 64, y0);
     vu8 y1 = vu8_shuffle(x0, shuffle4);
-    y1 = vi32_or(y1, vu8_shuffle(x1, shuffle5));
-    y1 = vi32_or(y1, vu8_shuffle(x2, shuffle6));
-    y1 = vi32_or(y1, vu8_shuffle(x3, shuffle7));
+    y1 = vu8_or(y1, vu8_shuffle(x1, shuffle5));
+    y1 = vu8_or(y1, vu8_shuffle(x2, shuffle6));
+    y1 = vu8_or(y1, vu8_shuffle(x3, shuffle7));
     vu8_store_parts(pixels + at * 4 + 16, 64, y1);
     vu8 y2 = vu8_shuffle(x0, shuffle8);
-    y2 = vi32_or(y2, vu8_shuffle(x1, shuffle9));
-    y2 = vi32_or(y2, vu8_shuffle(x2, shuffle10));
-    y2 = vi32_or(y2, vu8_shuffle(x3, shuffle11));
+    y2 = vu8_or(y2, vu8_shuffle(x1, shuffle9));
+    y2 = vu8_or(y2, vu8_shuffle(x2, shuffle10));
+    y2 = vu8_or(y2, vu8_shuffle(x3, shuffle11));
     vu8_store_parts(pixels + at * 4 + 32, 64, y2);
     vu8 y3 = vu8_shuffle(x0, shuffle12);
-    y3 = vi32_or(y3, vu8_shuffle(x1, shuffle13));
-    y3 = vi32_or(y3, vu8_shuffle(x2, shuffle14));
-    y3 = vi32_or(y3, vu8_shuffle(x3, shuffle15));
+    y3 = vu8_or(y3, vu8_shuffle(x1, shuffle13));
+    y3 = vu8_or(y3, vu8_shuffle(x2, shuffle14));
+    y3 = vu8_or(y3, vu8_shuffle(x3, shuffle15));
     vu8_store_parts(pixels + at * 4 + 48, 64, y3);
   }
 }

@@ -32,27 +32,30 @@ SIMD_TARGET static void split_2(size_t plane_size, size_t element_size, const ui
     for (size_t next = 0; next < plane_size; next += 16) {
       const size_t at = next + 16 <= plane_size ? next : plane_size - 16;
       simd_prefetch_to_l1((uintptr_t)(pixels + at * 2) + 2048 + 0);
-      const uint8x16x2_t x = vld2q_u8((const void*)(pixels + at * 2));
-      vu8_store(planes + 0 * plane_stride + at, (vu8)x.val[0]);
-      vu8_store(planes + 1 * plane_stride + at, (vu8)x.val[1]);
+      vu8 x[2];
+      vu8_load_interleaved(pixels + at * 2, 2, 1, x);
+      vu8_store(planes + 0 * plane_stride + at, x[0]);
+      vu8_store(planes + 1 * plane_stride + at, x[1]);
     }
   }
   if (element_size == 2) {
     for (size_t next = 0; next < plane_size; next += 16) {
       const size_t at = next + 16 <= plane_size ? next : plane_size - 16;
       simd_prefetch_to_l1((uintptr_t)(pixels + at * 2) + 2048 + 0);
-      const uint16x8x2_t x = vld2q_u16((const void*)(pixels + at * 2));
-      vu8_store(planes + 0 * plane_stride + at, (vu8)x.val[0]);
-      vu8_store(planes + 1 * plane_stride + at, (vu8)x.val[1]);
+      vu8 x[2];
+      vu8_load_interleaved(pixels + at * 2, 2, 2, x);
+      vu8_store(planes + 0 * plane_stride + at, x[0]);
+      vu8_store(planes + 1 * plane_stride + at, x[1]);
     }
   }
   if (element_size == 4) {
     for (size_t next = 0; next < plane_size; next += 16) {
       const size_t at = next + 16 <= plane_size ? next : plane_size - 16;
       simd_prefetch_to_l1((uintptr_t)(pixels + at * 2) + 2048 + 0);
-      const uint32x4x2_t x = vld2q_u32((const void*)(pixels + at * 2));
-      vu8_store(planes + 0 * plane_stride + at, (vu8)x.val[0]);
-      vu8_store(planes + 1 * plane_stride + at, (vu8)x.val[1]);
+      vu8 x[2];
+      vu8_load_interleaved(pixels + at * 2, 2, 4, x);
+      vu8_store(planes + 0 * plane_stride + at, x[0]);
+      vu8_store(planes + 1 * plane_stride + at, x[1]);
     }
   }
 }
@@ -63,30 +66,33 @@ SIMD_TARGET static void split_3(size_t plane_size, size_t element_size, const ui
     for (size_t next = 0; next < plane_size; next += 16) {
       const size_t at = next + 16 <= plane_size ? next : plane_size - 16;
       simd_prefetch_to_l1((uintptr_t)(pixels + at * 3) + 2048 + 0);
-      const uint8x16x3_t x = vld3q_u8((const void*)(pixels + at * 3));
-      vu8_store(planes + 0 * plane_stride + at, (vu8)x.val[0]);
-      vu8_store(planes + 1 * plane_stride + at, (vu8)x.val[1]);
-      vu8_store(planes + 2 * plane_stride + at, (vu8)x.val[2]);
+      vu8 x[3];
+      vu8_load_interleaved(pixels + at * 3, 3, 1, x);
+      vu8_store(planes + 0 * plane_stride + at, x[0]);
+      vu8_store(planes + 1 * plane_stride + at, x[1]);
+      vu8_store(planes + 2 * plane_stride + at, x[2]);
     }
   }
   if (element_size == 2) {
     for (size_t next = 0; next < plane_size; next += 16) {
       const size_t at = next + 16 <= plane_size ? next : plane_size - 16;
       simd_prefetch_to_l1((uintptr_t)(pixels + at * 3) + 2048 + 0);
-      const uint16x8x3_t x = vld3q_u16((const void*)(pixels + at * 3));
-      vu8_store(planes + 0 * plane_stride + at, (vu8)x.val[0]);
-      vu8_store(planes + 1 * plane_stride + at, (vu8)x.val[1]);
-      vu8_store(planes + 2 * plane_stride + at, (vu8)x.val[2]);
+      vu8 x[3];
+      vu8_load_interleaved(pixels + at * 3, 3, 2, x);
+      vu8_store(planes + 0 * plane_stride + at, x[0]);
+      vu8_store(planes + 1 * plane_stride + at, x[1]);
+      vu8_store(planes + 2 * plane_stride + at, x[2]);
     }
   }
   if (element_size == 4) {
     for (size_t next = 0; next < plane_size; next += 16) {
       const size_t at = next + 16 <= plane_size ? next : plane_size - 16;
       simd_prefetch_to_l1((uintptr_t)(pixels + at * 3) + 2048 + 0);
-      const uint32x4x3_t x = vld3q_u32((const void*)(pixels + at * 3));
-      vu8_store(planes + 0 * plane_stride + at, (vu8)x.val[0]);
-      vu8_store(planes + 1 * plane_stride + at, (vu8)x.val[1]);
-      vu8_store(planes + 2 * plane_stride + at, (vu8)x.val[2]);
+      vu8 x[3];
+      vu8_load_interleaved(pixels + at * 3, 3, 4, x);
+      vu8_store(planes + 0 * plane_stride + at, x[0]);
+      vu8_store(planes + 1 * plane_stride + at, x[1]);
+      vu8_store(planes + 2 * plane_stride + at, x[2]);
     }
   }
 }
@@ -97,33 +103,36 @@ SIMD_TARGET static void split_4(size_t plane_size, size_t element_size, const ui
     for (size_t next = 0; next < plane_size; next += 16) {
       const size_t at = next + 16 <= plane_size ? next : plane_size - 16;
       simd_prefetch_to_l1((uintptr_t)(pixels + at * 4) + 2048 + 0);
-      const uint8x16x4_t x = vld4q_u8((const void*)(pixels + at * 4));
-      vu8_store(planes + 0 * plane_stride + at, (vu8)x.val[0]);
-      vu8_store(planes + 1 * plane_stride + at, (vu8)x.val[1]);
-      vu8_store(planes + 2 * plane_stride + at, (vu8)x.val[2]);
-      vu8_store(planes + 3 * plane_stride + at, (vu8)x.val[3]);
+      vu8 x[4];
+      vu8_load_interleaved(pixels + at * 4, 4, 1, x);
+      vu8_store(planes + 0 * plane_stride + at, x[0]);
+      vu8_store(planes + 1 * plane_stride + at, x[1]);
+      vu8_store(planes + 2 * plane_stride + at, x[2]);
+      vu8_store(planes + 3 * plane_stride + at, x[3]);
     }
   }
   if (element_size == 2) {
     for (size_t next = 0; next < plane_size; next += 16) {
       const size_t at = next + 16 <= plane_size ? next : plane_size - 16;
       simd_prefetch_to_l1((uintptr_t)(pixels + at * 4) + 2048 + 0);
-      const uint16x8x4_t x = vld4q_u16((const void*)(pixels + at * 4));
-      vu8_store(planes + 0 * plane_stride + at, (vu8)x.val[0]);
-      vu8_store(planes + 1 * plane_stride + at, (vu8)x.val[1]);
-      vu8_store(planes + 2 * plane_stride + at, (vu8)x.val[2]);
-      vu8_store(planes + 3 * plane_stride + at, (vu8)x.val[3]);
+      vu8 x[4];
+      vu8_load_interleaved(pixels + at * 4, 4, 2, x);
+      vu8_store(planes + 0 * plane_stride + at, x[0]);
+      vu8_store(planes + 1 * plane_stride + at, x[1]);
+      vu8_store(planes + 2 * plane_stride + at, x[2]);
+      vu8_store(planes + 3 * plane_stride + at, x[3]);
     }
   }
   if (element_size == 4) {
     for (size_t next = 0; next < plane_size; next += 16) {
       const size_t at = next + 16 <= plane_size ? next : plane_size - 16;
       simd_prefetch_to_l1((uintptr_t)(pixels + at * 4) + 2048 + 0);
-      const uint32x4x4_t x = vld4q_u32((const void*)(pixels + at * 4));
-      vu8_store(planes + 0 * plane_stride + at, (vu8)x.val[0]);
-      vu8_store(planes + 1 * plane_stride + at, (vu8)x.val[1]);
-      vu8_store(planes + 2 * plane_stride + at, (vu8)x.val[2]);
-      vu8_store(planes + 3 * plane_stride + at, (vu8)x.val[3]);
+      vu8 x[4];
+      vu8_load_interleaved(pixels + at * 4, 4, 4, x);
+      vu8_store(planes + 0 * plane_stride + at, x[0]);
+      vu8_store(planes + 1 * plane_stride + at, x[1]);
+      vu8_store(planes + 2 * plane_stride + at, x[2]);
+      vu8_store(planes + 3 * plane_stride + at, x[3]);
     }
   }
 }
@@ -162,30 +171,30 @@ SIMD_TARGET static void merge_2(size_t plane_size, size_t element_size, uint8_t*
     for (size_t next = 0; next < plane_size; next += 16) {
       const size_t at = next + 16 <= plane_size ? next : plane_size - 16;
       simd_prefetch_to_l1((uintptr_t)(pixels + at * 2) + 2048 + 0);
-      uint8x16x2_t x;
-      x.val[0] = vld1q_u8((const void*)(planes + 0 * plane_stride + at));
-      x.val[1] = vld1q_u8((const void*)(planes + 1 * plane_stride + at));
-      vst2q_u8((void*)(pixels + at * 2), x);
+      vu8 x[2];
+      x[0] = vu8_load(planes + 0 * plane_stride + at);
+      x[1] = vu8_load(planes + 1 * plane_stride + at);
+      vu8_store_interleaved(pixels + at * 2, 2, 1, x);
     }
   }
   if (element_size == 2) {
     for (size_t next = 0; next < plane_size; next += 16) {
       const size_t at = next + 16 <= plane_size ? next : plane_size - 16;
       simd_prefetch_to_l1((uintptr_t)(pixels + at * 2) + 2048 + 0);
-      uint16x8x2_t x;
-      x.val[0] = vld1q_u16((const void*)(planes + 0 * plane_stride + at));
-      x.val[1] = vld1q_u16((const void*)(planes + 1 * plane_stride + at));
-      vst2q_u16((void*)(pixels + at * 2), x);
+      vu8 x[2];
+      x[0] = vu8_load(planes + 0 * plane_stride + at);
+      x[1] = vu8_load(planes + 1 * plane_stride + at);
+      vu8_store_interleaved(pixels + at * 2, 2, 2, x);
     }
   }
   if (element_size == 4) {
     for (size_t next = 0; next < plane_size; next += 16) {
       const size_t at = next + 16 <= plane_size ? next : plane_size - 16;
       simd_prefetch_to_l1((uintptr_t)(pixels + at * 2) + 2048 + 0);
-      uint32x4x2_t x;
-      x.val[0] = vld1q_u32((const void*)(planes + 0 * plane_stride + at));
-      x.val[1] = vld1q_u32((const void*)(planes + 1 * plane_stride + at));
-      vst2q_u32((void*)(pixels + at * 2), x);
+      vu8 x[2];
+      x[0] = vu8_load(planes + 0 * plane_stride + at);
+      x[1] = vu8_load(planes + 1 * plane_stride + at);
+      vu8_store_interleaved(pixels + at * 2, 2, 4, x);
     }
   }
 }
@@ -196,33 +205,33 @@ SIMD_TARGET static void merge_3(size_t plane_size, size_t element_size, uint8_t*
     for (size_t next = 0; next < plane_size; next += 16) {
       const size_t at = next + 16 <= plane_size ? next : plane_size - 16;
       simd_prefetch_to_l1((uintptr_t)(pixels + at * 3) + 2048 + 0);
-      uint8x16x3_t x;
-      x.val[0] = vld1q_u8((const void*)(planes + 0 * plane_stride + at));
-      x.val[1] = vld1q_u8((const void*)(planes + 1 * plane_stride + at));
-      x.val[2] = vld1q_u8((const void*)(planes + 2 * plane_stride + at));
-      vst3q_u8((void*)(pixels + at * 3), x);
+      vu8 x[3];
+      x[0] = vu8_load(planes + 0 * plane_stride + at);
+      x[1] = vu8_load(planes + 1 * plane_stride + at);
+      x[2] = vu8_load(planes + 2 * plane_stride + at);
+      vu8_store_interleaved(pixels + at * 3, 3, 1, x);
     }
   }
   if (element_size == 2) {
     for (size_t next = 0; next < plane_size; next += 16) {
       const size_t at = next + 16 <= plane_size ? next : plane_size - 16;
       simd_prefetch_to_l1((uintptr_t)(pixels + at * 3) + 2048 + 0);
-      uint16x8x3_t x;
-      x.val[0] = vld1q_u16((const void*)(planes + 0 * plane_stride + at));
-      x.val[1] = vld1q_u16((const void*)(planes + 1 * plane_stride + at));
-      x.val[2] = vld1q_u16((const void*)(planes + 2 * plane_stride + at));
-      vst3q_u16((void*)(pixels + at * 3), x);
+      vu8 x[3];
+      x[0] = vu8_load(planes + 0 * plane_stride + at);
+      x[1] = vu8_load(planes + 1 * plane_stride + at);
+      x[2] = vu8_load(planes + 2 * plane_stride + at);
+      vu8_store_interleaved(pixels + at * 3, 3, 2, x);
     }
   }
   if (element_size == 4) {
     for (size_t next = 0; next < plane_size; next += 16) {
       const size_t at = next + 16 <= plane_size ? next : plane_size - 16;
       simd_prefetch_to_l1((uintptr_t)(pixels + at * 3) + 2048 + 0);
-      uint32x4x3_t x;
-      x.val[0] = vld1q_u32((const void*)(planes + 0 * plane_stride + at));
-      x.val[1] = vld1q_u32((const void*)(planes + 1 * plane_stride + at));
-      x.val[2] = vld1q_u32((const void*)(planes + 2 * plane_stride + at));
-      vst3q_u32((void*)(pixels + at * 3), x);
+      vu8 x[3];
+      x[0] = vu8_load(planes + 0 * plane_stride + at);
+      x[1] = vu8_load(planes + 1 * plane_stride + at);
+      x[2] = vu8_load(planes + 2 * plane_stride + at);
+      vu8_store_interleaved(pixels + at * 3, 3, 4, x);
     }
   }
 }
@@ -233,36 +242,36 @@ SIMD_TARGET static void merge_4(size_t plane_size, size_t element_size, uint8_t*
     for (size_t next = 0; next < plane_size; next += 16) {
       const size_t at = next + 16 <= plane_size ? next : plane_size - 16;
       simd_prefetch_to_l1((uintptr_t)(pixels + at * 4) + 2048 + 0);
-      uint8x16x4_t x;
-      x.val[0] = vld1q_u8((const void*)(planes + 0 * plane_stride + at));
-      x.val[1] = vld1q_u8((const void*)(planes + 1 * plane_stride + at));
-      x.val[2] = vld1q_u8((const void*)(planes + 2 * plane_stride + at));
-      x.val[3] = vld1q_u8((const void*)(planes + 3 * plane_stride + at));
-      vst4q_u8((void*)(pixels + at * 4), x);
+      vu8 x[4];
+      x[0] = vu8_load(planes + 0 * plane_stride + at);
+      x[1] = vu8_load(planes + 1 * plane_stride + at);
+      x[2] = vu8_load(planes + 2 * plane_stride + at);
+      x[3] = vu8_load(planes + 3 * plane_stride + at);
+      vu8_store_interleaved(pixels + at * 4, 4, 1, x);
     }
   }
   if (element_size == 2) {
     for (size_t next = 0; next < plane_size; next += 16) {
       const size_t at = next + 16 <= plane_size ? next : plane_size - 16;
       simd_prefetch_to_l1((uintptr_t)(pixels + at * 4) + 2048 + 0);
-      uint16x8x4_t x;
-      x.val[0] = vld1q_u16((const void*)(planes + 0 * plane_stride + at));
-      x.val[1] = vld1q_u16((const void*)(planes + 1 * plane_stride + at));
-      x.val[2] = vld1q_u16((const void*)(planes + 2 * plane_stride + at));
-      x.val[3] = vld1q_u16((const void*)(planes + 3 * plane_stride + at));
-      vst4q_u16((void*)(pixels + at * 4), x);
+      vu8 x[4];
+      x[0] = vu8_load(planes + 0 * plane_stride + at);
+      x[1] = vu8_load(planes + 1 * plane_stride + at);
+      x[2] = vu8_load(planes + 2 * plane_stride + at);
+      x[3] = vu8_load(planes + 3 * plane_stride + at);
+      vu8_store_interleaved(pixels + at * 4, 4, 2, x);
     }
   }
   if (element_size == 4) {
     for (size_t next = 0; next < plane_size; next += 16) {
       const size_t at = next + 16 <= plane_size ? next : plane_size - 16;
       simd_prefetch_to_l1((uintptr_t)(pixels + at * 4) + 2048 + 0);
-      uint32x4x4_t x;
-      x.val[0] = vld1q_u32((const void*)(planes + 0 * plane_stride + at));
-      x.val[1] = vld1q_u32((const void*)(planes + 1 * plane_stride + at));
-      x.val[2] = vld1q_u32((const void*)(planes + 2 * plane_stride + at));
-      x.val[3] = vld1q_u32((const void*)(planes + 3 * plane_stride + at));
-      vst4q_u32((void*)(pixels + at * 4), x);
+      vu8 x[4];
+      x[0] = vu8_load(planes + 0 * plane_stride + at);
+      x[1] = vu8_load(planes + 1 * plane_stride + at);
+      x[2] = vu8_load(planes + 2 * plane_stride + at);
+      x[3] = vu8_load(planes + 3 * plane_stride + at);
+      vu8_store_interleaved(pixels + at * 4, 4, 4, x);
     }
   }
 }

@@ -8,8 +8,6 @@
 
 #include <string.h>
 
-#include "src/simd/scalar/scalar-bytes.h"
-
 static void split_elements(size_t plane_size, size_t channels, size_t element_size,
                            const uint8_t* pixels, uint8_t* planes, ptrdiff_t plane_stride) {
   for (size_t c = 0; c < channels; c++) {

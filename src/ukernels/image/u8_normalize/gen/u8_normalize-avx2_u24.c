@@ -9,8 +9,8 @@
 // The constants for one vector of a tile.
 struct constants {
   vf32 mean;
-  vf32 high;
-  vf32 low;
+  vf32 deviation_high;
+  vf32 deviation_low;
 };
 
 SIMD_INLINE struct constants constants_at(const struct quern_normalization* n, size_t i) {
@@ -20,9 +20,9 @@ SIMD_INLINE struct constants constants_at(const struct quern_normalization* n, s
 
 SIMD_INLINE vf32 normalized(vi32 pixels, const struct quern_normalization* n, struct constants c) {
   const vf32 x = vf32_from_i32(pixels);
-  const vf32 centred = vf32_sub(
-      vf32_madd(x, vf32_splat(n->divisor_high), vf32_mul(x, vf32_splat(n->divisor_low))), c.mean);
-  return vf32_madd(centred, c.high, vf32_mul(centred, c.low));
+  const vf32 low = vf32_mul(x, vf32_splat(n->divisor_low));
+  const vf32 centred = vf32_sub(vf32_madd(x, vf32_splat(n->divisor_high), low), c.mean);
+  return vf32_madd(centred, c.deviation_high, vf32_mul(centred, c.deviation_low));
 }
 
 SIMD_TARGET static void normalize(size_t count, const uint8_t* input, float* restrict output,
@@ -46,8 +46,8 @@ SIMD_TARGET static void normalize(size_t count, const uint8_t* input, float* res
 
 SIMD_INLINE vi32 luma(vi32 red, vi32 green, vi32 blue) {
   const vi32 warm = vi32_add(vi32_mul(red, vi32_splat(19595)), vi32_mul(green, vi32_splat(38470)));
-  return vi32_shr(vi32_add(warm, vi32_add(vi32_mul(blue, vi32_splat(7471)), vi32_splat(32768))),
-                  16);
+  const vi32 rest = vi32_add(vi32_mul(blue, vi32_splat(7471)), vi32_splat(32768));
+  return vi32_shr(vi32_add(warm, rest), 16);
 }
 
 SIMD_TARGET static void to_grey(size_t count, const uint8_t* red, const uint8_t* green,
@@ -59,10 +59,9 @@ SIMD_TARGET static void to_grey(size_t count, const uint8_t* red, const uint8_t*
   }
   if (i < count) {
     const size_t n = count - i;
-    vi32_store_u8_n(
-        grey + i,
-        luma(vi32_load_u8_n(red + i, n), vi32_load_u8_n(green + i, n), vi32_load_u8_n(blue + i, n)),
-        n);
+    const vi32 y =
+        luma(vi32_load_u8_n(red + i, n), vi32_load_u8_n(green + i, n), vi32_load_u8_n(blue + i, n));
+    vi32_store_u8_n(grey + i, y, n);
   }
 }
 

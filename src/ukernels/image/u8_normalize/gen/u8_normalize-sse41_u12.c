@@ -41,8 +41,8 @@ SIMD_TARGET static void normalize(size_t count, const uint8_t* input, float* res
 
 SIMD_INLINE vi32 luma(vi32 red, vi32 green, vi32 blue) {
   const vi32 warm = vi32_add(vi32_mul(red, vi32_splat(19595)), vi32_mul(green, vi32_splat(38470)));
-  return vi32_shr(vi32_add(warm, vi32_add(vi32_mul(blue, vi32_splat(7471)), vi32_splat(32768))),
-                  16);
+  const vi32 rest = vi32_add(vi32_mul(blue, vi32_splat(7471)), vi32_splat(32768));
+  return vi32_shr(vi32_add(warm, rest), 16);
 }
 
 SIMD_TARGET static void to_grey(size_t count, const uint8_t* red, const uint8_t* green,
@@ -54,10 +54,9 @@ SIMD_TARGET static void to_grey(size_t count, const uint8_t* red, const uint8_t*
   }
   if (i < count) {
     const size_t n = count - i;
-    vi32_store_u8_n(
-        grey + i,
-        luma(vi32_load_u8_n(red + i, n), vi32_load_u8_n(green + i, n), vi32_load_u8_n(blue + i, n)),
-        n);
+    const vi32 y =
+        luma(vi32_load_u8_n(red + i, n), vi32_load_u8_n(green + i, n), vi32_load_u8_n(blue + i, n));
+    vi32_store_u8_n(grey + i, y, n);
   }
 }
 

@@ -10,14 +10,11 @@
 
 #include "src/simd/arm/neon-bytes.h"
 
-// Columns are made this many pixels further than a window needs, so that it happens in bursts.
-enum { pixels_ahead = 32 };
-
 // Copies the last bytes of each row, from `at`, to where 16 can be read.
 SIMD_TARGET static void copy_ends(const uint8_t* const* inputs, size_t at, size_t size, vu8* ends,
                                   const uint8_t** rows) {
   for (size_t r = 0; r < 4; r++) {
-    ends[r] = at < size ? vu8_load_n(inputs[r] + at, size - at) : (vu8)vi32_zero();
+    ends[r] = at < size ? vu8_load_n(inputs[r] + at, size - at) : vu8_zero();
     rows[r] = (const uint8_t*)(ends + r);
   }
 }
@@ -27,7 +24,6 @@ SIMD_TARGET static size_t make_columns_1(const uint8_t* const* inputs, size_t in
                                          size_t first, size_t last, vi32* columns) {
   static const uint8_t pairing[16] = {0, 2, 1, 3, 4, 6, 5, 7, 8, 10, 9, 11, 12, 14, 13, 15};
   const vu8 order = vu8_splat_part(pairing);
-  const vi32 mask = vi32_splat(0xFF);
   vu8 ends[4];
   const uint8_t* end_rows[4];
   for (; first < last; first += 16, columns += 16) {
@@ -38,27 +34,33 @@ SIMD_TARGET static size_t make_columns_1(const uint8_t* const* inputs, size_t in
       rows = end_rows;
       at = 0;
     }
-    vu8 quad[4] = {vu8_shuffle(vu8_gather_parts(rows + 0, at), order),
-                   vu8_shuffle(vu8_gather_parts(rows + 1, at), order),
-                   vu8_shuffle(vu8_gather_parts(rows + 2, at), order),
-                   vu8_shuffle(vu8_gather_parts(rows + 3, at), order)};
+    vu8 quad[4] = {
+        vu8_shuffle(vu8_gather_parts(rows + 0, at), order),
+        vu8_shuffle(vu8_gather_parts(rows + 1, at), order),
+        vu8_shuffle(vu8_gather_parts(rows + 2, at), order),
+        vu8_shuffle(vu8_gather_parts(rows + 3, at), order),
+    };
     vu8_transpose_words(quad);
-    columns[0] = vi32_and((vi32)quad[0], mask);
-    columns[1] = vi32_and(vi32_shr((vi32)quad[0], 16), mask);
-    columns[2] = vi32_and(vi32_shr((vi32)quad[0], 8), mask);
-    columns[3] = vi32_shr((vi32)quad[0], 24);
-    columns[4] = vi32_and((vi32)quad[1], mask);
-    columns[5] = vi32_and(vi32_shr((vi32)quad[1], 16), mask);
-    columns[6] = vi32_and(vi32_shr((vi32)quad[1], 8), mask);
-    columns[7] = vi32_shr((vi32)quad[1], 24);
-    columns[8] = vi32_and((vi32)quad[2], mask);
-    columns[9] = vi32_and(vi32_shr((vi32)quad[2], 16), mask);
-    columns[10] = vi32_and(vi32_shr((vi32)quad[2], 8), mask);
-    columns[11] = vi32_shr((vi32)quad[2], 24);
-    columns[12] = vi32_and((vi32)quad[3], mask);
-    columns[13] = vi32_and(vi32_shr((vi32)quad[3], 16), mask);
-    columns[14] = vi32_and(vi32_shr((vi32)quad[3], 8), mask);
-    columns[15] = vi32_shr((vi32)quad[3], 24);
+    const vi32 words0 = vu8_words(quad[0]);
+    columns[0] = vi32_and(words0, vi32_splat(0xFF));
+    columns[1] = vi32_and(vi32_shr(words0, 16), vi32_splat(0xFF));
+    columns[2] = vi32_and(vi32_shr(words0, 8), vi32_splat(0xFF));
+    columns[3] = vi32_shr(words0, 24);
+    const vi32 words1 = vu8_words(quad[1]);
+    columns[4] = vi32_and(words1, vi32_splat(0xFF));
+    columns[5] = vi32_and(vi32_shr(words1, 16), vi32_splat(0xFF));
+    columns[6] = vi32_and(vi32_shr(words1, 8), vi32_splat(0xFF));
+    columns[7] = vi32_shr(words1, 24);
+    const vi32 words2 = vu8_words(quad[2]);
+    columns[8] = vi32_and(words2, vi32_splat(0xFF));
+    columns[9] = vi32_and(vi32_shr(words2, 16), vi32_splat(0xFF));
+    columns[10] = vi32_and(vi32_shr(words2, 8), vi32_splat(0xFF));
+    columns[11] = vi32_shr(words2, 24);
+    const vi32 words3 = vu8_words(quad[3]);
+    columns[12] = vi32_and(words3, vi32_splat(0xFF));
+    columns[13] = vi32_and(vi32_shr(words3, 16), vi32_splat(0xFF));
+    columns[14] = vi32_and(vi32_shr(words3, 8), vi32_splat(0xFF));
+    columns[15] = vi32_shr(words3, 24);
   }
   return first;
 }
@@ -68,7 +70,6 @@ SIMD_TARGET static size_t make_columns_2(const uint8_t* const* inputs, size_t in
                                          size_t first, size_t last, vi32* columns) {
   static const uint8_t pairing[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
   const vu8 order = vu8_splat_part(pairing);
-  const vi32 mask = vi32_splat(0xFF);
   vu8 ends[4];
   const uint8_t* end_rows[4];
   for (; first < last; first += 8, columns += 16) {
@@ -79,27 +80,33 @@ SIMD_TARGET static size_t make_columns_2(const uint8_t* const* inputs, size_t in
       rows = end_rows;
       at = 0;
     }
-    vu8 quad[4] = {vu8_shuffle(vu8_gather_parts(rows + 0, at), order),
-                   vu8_shuffle(vu8_gather_parts(rows + 1, at), order),
-                   vu8_shuffle(vu8_gather_parts(rows + 2, at), order),
-                   vu8_shuffle(vu8_gather_parts(rows + 3, at), order)};
+    vu8 quad[4] = {
+        vu8_shuffle(vu8_gather_parts(rows + 0, at), order),
+        vu8_shuffle(vu8_gather_parts(rows + 1, at), order),
+        vu8_shuffle(vu8_gather_parts(rows + 2, at), order),
+        vu8_shuffle(vu8_gather_parts(rows + 3, at), order),
+    };
     vu8_transpose_words(quad);
-    columns[0] = vi32_and((vi32)quad[0], mask);
-    columns[1] = vi32_and(vi32_shr((vi32)quad[0], 16), mask);
-    columns[2] = vi32_and(vi32_shr((vi32)quad[0], 8), mask);
-    columns[3] = vi32_shr((vi32)quad[0], 24);
-    columns[4] = vi32_and((vi32)quad[1], mask);
-    columns[5] = vi32_and(vi32_shr((vi32)quad[1], 16), mask);
-    columns[6] = vi32_and(vi32_shr((vi32)quad[1], 8), mask);
-    columns[7] = vi32_shr((vi32)quad[1], 24);
-    columns[8] = vi32_and((vi32)quad[2], mask);
-    columns[9] = vi32_and(vi32_shr((vi32)quad[2], 16), mask);
-    columns[10] = vi32_and(vi32_shr((vi32)quad[2], 8), mask);
-    columns[11] = vi32_shr((vi32)quad[2], 24);
-    columns[12] = vi32_and((vi32)quad[3], mask);
-    columns[13] = vi32_and(vi32_shr((vi32)quad[3], 16), mask);
-    columns[14] = vi32_and(vi32_shr((vi32)quad[3], 8), mask);
-    columns[15] = vi32_shr((vi32)quad[3], 24);
+    const vi32 words0 = vu8_words(quad[0]);
+    columns[0] = vi32_and(words0, vi32_splat(0xFF));
+    columns[1] = vi32_and(vi32_shr(words0, 16), vi32_splat(0xFF));
+    columns[2] = vi32_and(vi32_shr(words0, 8), vi32_splat(0xFF));
+    columns[3] = vi32_shr(words0, 24);
+    const vi32 words1 = vu8_words(quad[1]);
+    columns[4] = vi32_and(words1, vi32_splat(0xFF));
+    columns[5] = vi32_and(vi32_shr(words1, 16), vi32_splat(0xFF));
+    columns[6] = vi32_and(vi32_shr(words1, 8), vi32_splat(0xFF));
+    columns[7] = vi32_shr(words1, 24);
+    const vi32 words2 = vu8_words(quad[2]);
+    columns[8] = vi32_and(words2, vi32_splat(0xFF));
+    columns[9] = vi32_and(vi32_shr(words2, 16), vi32_splat(0xFF));
+    columns[10] = vi32_and(vi32_shr(words2, 8), vi32_splat(0xFF));
+    columns[11] = vi32_shr(words2, 24);
+    const vi32 words3 = vu8_words(quad[3]);
+    columns[12] = vi32_and(words3, vi32_splat(0xFF));
+    columns[13] = vi32_and(vi32_shr(words3, 16), vi32_splat(0xFF));
+    columns[14] = vi32_and(vi32_shr(words3, 8), vi32_splat(0xFF));
+    columns[15] = vi32_shr(words3, 24);
   }
   return first;
 }
@@ -109,7 +116,6 @@ SIMD_TARGET static size_t make_columns_3(const uint8_t* const* inputs, size_t in
                                          size_t first, size_t last, vi32* columns) {
   static const uint8_t pairing[16] = {0, 1, 3, 4, 2, 6, 5, 9, 7, 8, 10, 11, 128, 128, 128, 128};
   const vu8 order = vu8_splat_part(pairing);
-  const vi32 mask = vi32_splat(0xFF);
   vu8 ends[4];
   const uint8_t* end_rows[4];
   for (; first < last; first += 4, columns += 12) {
@@ -120,23 +126,28 @@ SIMD_TARGET static size_t make_columns_3(const uint8_t* const* inputs, size_t in
       rows = end_rows;
       at = 0;
     }
-    vu8 quad[4] = {vu8_shuffle(vu8_gather_parts(rows + 0, at), order),
-                   vu8_shuffle(vu8_gather_parts(rows + 1, at), order),
-                   vu8_shuffle(vu8_gather_parts(rows + 2, at), order),
-                   vu8_shuffle(vu8_gather_parts(rows + 3, at), order)};
+    vu8 quad[4] = {
+        vu8_shuffle(vu8_gather_parts(rows + 0, at), order),
+        vu8_shuffle(vu8_gather_parts(rows + 1, at), order),
+        vu8_shuffle(vu8_gather_parts(rows + 2, at), order),
+        vu8_shuffle(vu8_gather_parts(rows + 3, at), order),
+    };
     vu8_transpose_words(quad);
-    columns[0] = vi32_and((vi32)quad[0], mask);
-    columns[1] = vi32_and(vi32_shr((vi32)quad[0], 16), mask);
-    columns[2] = vi32_and(vi32_shr((vi32)quad[0], 8), mask);
-    columns[3] = vi32_shr((vi32)quad[0], 24);
-    columns[4] = vi32_and((vi32)quad[1], mask);
-    columns[5] = vi32_and(vi32_shr((vi32)quad[1], 16), mask);
-    columns[6] = vi32_and(vi32_shr((vi32)quad[1], 8), mask);
-    columns[7] = vi32_shr((vi32)quad[1], 24);
-    columns[8] = vi32_and((vi32)quad[2], mask);
-    columns[9] = vi32_and(vi32_shr((vi32)quad[2], 16), mask);
-    columns[10] = vi32_and(vi32_shr((vi32)quad[2], 8), mask);
-    columns[11] = vi32_shr((vi32)quad[2], 24);
+    const vi32 words0 = vu8_words(quad[0]);
+    columns[0] = vi32_and(words0, vi32_splat(0xFF));
+    columns[1] = vi32_and(vi32_shr(words0, 16), vi32_splat(0xFF));
+    columns[2] = vi32_and(vi32_shr(words0, 8), vi32_splat(0xFF));
+    columns[3] = vi32_shr(words0, 24);
+    const vi32 words1 = vu8_words(quad[1]);
+    columns[4] = vi32_and(words1, vi32_splat(0xFF));
+    columns[5] = vi32_and(vi32_shr(words1, 16), vi32_splat(0xFF));
+    columns[6] = vi32_and(vi32_shr(words1, 8), vi32_splat(0xFF));
+    columns[7] = vi32_shr(words1, 24);
+    const vi32 words2 = vu8_words(quad[2]);
+    columns[8] = vi32_and(words2, vi32_splat(0xFF));
+    columns[9] = vi32_and(vi32_shr(words2, 16), vi32_splat(0xFF));
+    columns[10] = vi32_and(vi32_shr(words2, 8), vi32_splat(0xFF));
+    columns[11] = vi32_shr(words2, 24);
   }
   return first;
 }
@@ -146,7 +157,6 @@ SIMD_TARGET static size_t make_columns_4(const uint8_t* const* inputs, size_t in
                                          size_t first, size_t last, vi32* columns) {
   static const uint8_t pairing[16] = {0, 1, 4, 5, 2, 3, 6, 7, 8, 9, 12, 13, 10, 11, 14, 15};
   const vu8 order = vu8_splat_part(pairing);
-  const vi32 mask = vi32_splat(0xFF);
   vu8 ends[4];
   const uint8_t* end_rows[4];
   for (; first < last; first += 4, columns += 16) {
@@ -157,27 +167,33 @@ SIMD_TARGET static size_t make_columns_4(const uint8_t* const* inputs, size_t in
       rows = end_rows;
       at = 0;
     }
-    vu8 quad[4] = {vu8_shuffle(vu8_gather_parts(rows + 0, at), order),
-                   vu8_shuffle(vu8_gather_parts(rows + 1, at), order),
-                   vu8_shuffle(vu8_gather_parts(rows + 2, at), order),
-                   vu8_shuffle(vu8_gather_parts(rows + 3, at), order)};
+    vu8 quad[4] = {
+        vu8_shuffle(vu8_gather_parts(rows + 0, at), order),
+        vu8_shuffle(vu8_gather_parts(rows + 1, at), order),
+        vu8_shuffle(vu8_gather_parts(rows + 2, at), order),
+        vu8_shuffle(vu8_gather_parts(rows + 3, at), order),
+    };
     vu8_transpose_words(quad);
-    columns[0] = vi32_and((vi32)quad[0], mask);
-    columns[1] = vi32_and(vi32_shr((vi32)quad[0], 16), mask);
-    columns[2] = vi32_and(vi32_shr((vi32)quad[0], 8), mask);
-    columns[3] = vi32_shr((vi32)quad[0], 24);
-    columns[4] = vi32_and((vi32)quad[1], mask);
-    columns[5] = vi32_and(vi32_shr((vi32)quad[1], 16), mask);
-    columns[6] = vi32_and(vi32_shr((vi32)quad[1], 8), mask);
-    columns[7] = vi32_shr((vi32)quad[1], 24);
-    columns[8] = vi32_and((vi32)quad[2], mask);
-    columns[9] = vi32_and(vi32_shr((vi32)quad[2], 16), mask);
-    columns[10] = vi32_and(vi32_shr((vi32)quad[2], 8), mask);
-    columns[11] = vi32_shr((vi32)quad[2], 24);
-    columns[12] = vi32_and((vi32)quad[3], mask);
-    columns[13] = vi32_and(vi32_shr((vi32)quad[3], 16), mask);
-    columns[14] = vi32_and(vi32_shr((vi32)quad[3], 8), mask);
-    columns[15] = vi32_shr((vi32)quad[3], 24);
+    const vi32 words0 = vu8_words(quad[0]);
+    columns[0] = vi32_and(words0, vi32_splat(0xFF));
+    columns[1] = vi32_and(vi32_shr(words0, 16), vi32_splat(0xFF));
+    columns[2] = vi32_and(vi32_shr(words0, 8), vi32_splat(0xFF));
+    columns[3] = vi32_shr(words0, 24);
+    const vi32 words1 = vu8_words(quad[1]);
+    columns[4] = vi32_and(words1, vi32_splat(0xFF));
+    columns[5] = vi32_and(vi32_shr(words1, 16), vi32_splat(0xFF));
+    columns[6] = vi32_and(vi32_shr(words1, 8), vi32_splat(0xFF));
+    columns[7] = vi32_shr(words1, 24);
+    const vi32 words2 = vu8_words(quad[2]);
+    columns[8] = vi32_and(words2, vi32_splat(0xFF));
+    columns[9] = vi32_and(vi32_shr(words2, 16), vi32_splat(0xFF));
+    columns[10] = vi32_and(vi32_shr(words2, 8), vi32_splat(0xFF));
+    columns[11] = vi32_shr(words2, 24);
+    const vi32 words3 = vu8_words(quad[3]);
+    columns[12] = vi32_and(words3, vi32_splat(0xFF));
+    columns[13] = vi32_and(vi32_shr(words3, 16), vi32_splat(0xFF));
+    columns[14] = vi32_and(vi32_shr(words3, 8), vi32_splat(0xFF));
+    columns[15] = vi32_shr(words3, 24);
   }
   return first;
 }
@@ -213,9 +229,12 @@ SIMD_TARGET static void store_results(const vi32* results, size_t count, uint8_t
   }
 }
 
-SIMD_TARGET static void horizontal_1_neon_r4(const struct quern_resize_windows* windows,
-                                             const uint8_t* const* inputs, uint8_t* const* outputs,
-                                             vi32* results) {
+// Columns are made this many pixels further than a window needs, so that it happens in bursts.
+enum { pixels_ahead = 32 };
+
+SIMD_TARGET static void horizontal_1(const struct quern_resize_windows* windows,
+                                     const uint8_t* const* inputs, uint8_t* const* outputs,
+                                     vi32* results) {
   const size_t taps = windows->taps;
   const uint32_t* weights = windows->weights;
   // The columns hold pixels [oldest, made).
@@ -240,12 +259,13 @@ SIMD_TARGET static void horizontal_1_neon_r4(const struct quern_resize_windows* 
                               columns + (made - oldest) / 2 * 2);
       }
       const vi32* pair = columns + (start - oldest) / 2 * 2;
-      vi32 first0 = {0}, second0 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+      vi32 first0 = (vi32)vi32_zero();
+      vi32 second0 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
       size_t tap = 0;
       do {
-        const uint32x2_t weight = vld1_u32(weights + tap);
-        first0 = vmlaq_lane_u32(first0, pair[0], weight, 0);
-        second0 = vmlaq_lane_u32(second0, pair[1], weight, 1);
+        const vi32x2 both = vi32x2_load(weights + tap);
+        first0 = vi32_madd_lane(pair[0], both, 0, first0);
+        second0 = vi32_madd_lane(pair[1], both, 1, second0);
         pair += 2;
         tap += 2;
       } while (tap < taps);
@@ -255,9 +275,9 @@ SIMD_TARGET static void horizontal_1_neon_r4(const struct quern_resize_windows* 
   }
 }
 
-SIMD_TARGET static void horizontal_2_neon_r4(const struct quern_resize_windows* windows,
-                                             const uint8_t* const* inputs, uint8_t* const* outputs,
-                                             vi32* results) {
+SIMD_TARGET static void horizontal_2(const struct quern_resize_windows* windows,
+                                     const uint8_t* const* inputs, uint8_t* const* outputs,
+                                     vi32* results) {
   const size_t taps = windows->taps;
   const uint32_t* weights = windows->weights;
   // The columns hold pixels [oldest, made).
@@ -282,15 +302,17 @@ SIMD_TARGET static void horizontal_2_neon_r4(const struct quern_resize_windows* 
                               columns + (made - oldest) / 2 * 4);
       }
       const vi32* pair = columns + (start - oldest) / 2 * 4;
-      vi32 first0 = {0}, second0 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-      vi32 first1 = {0}, second1 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+      vi32 first0 = (vi32)vi32_zero();
+      vi32 second0 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+      vi32 first1 = (vi32)vi32_zero();
+      vi32 second1 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
       size_t tap = 0;
       do {
-        const uint32x2_t weight = vld1_u32(weights + tap);
-        first0 = vmlaq_lane_u32(first0, pair[0], weight, 0);
-        first1 = vmlaq_lane_u32(first1, pair[2], weight, 0);
-        second0 = vmlaq_lane_u32(second0, pair[1], weight, 1);
-        second1 = vmlaq_lane_u32(second1, pair[3], weight, 1);
+        const vi32x2 both = vi32x2_load(weights + tap);
+        first0 = vi32_madd_lane(pair[0], both, 0, first0);
+        first1 = vi32_madd_lane(pair[2], both, 0, first1);
+        second0 = vi32_madd_lane(pair[1], both, 1, second0);
+        second1 = vi32_madd_lane(pair[3], both, 1, second1);
         pair += 4;
         tap += 2;
       } while (tap < taps);
@@ -301,9 +323,9 @@ SIMD_TARGET static void horizontal_2_neon_r4(const struct quern_resize_windows* 
   }
 }
 
-SIMD_TARGET static void horizontal_3_neon_r4(const struct quern_resize_windows* windows,
-                                             const uint8_t* const* inputs, uint8_t* const* outputs,
-                                             vi32* results) {
+SIMD_TARGET static void horizontal_3(const struct quern_resize_windows* windows,
+                                     const uint8_t* const* inputs, uint8_t* const* outputs,
+                                     vi32* results) {
   const size_t taps = windows->taps;
   const uint32_t* weights = windows->weights;
   // The columns hold pixels [oldest, made).
@@ -328,18 +350,21 @@ SIMD_TARGET static void horizontal_3_neon_r4(const struct quern_resize_windows* 
                               columns + (made - oldest) / 2 * 6);
       }
       const vi32* pair = columns + (start - oldest) / 2 * 6;
-      vi32 first0 = {0}, second0 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-      vi32 first1 = {0}, second1 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-      vi32 first2 = {0}, second2 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+      vi32 first0 = (vi32)vi32_zero();
+      vi32 second0 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+      vi32 first1 = (vi32)vi32_zero();
+      vi32 second1 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+      vi32 first2 = (vi32)vi32_zero();
+      vi32 second2 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
       size_t tap = 0;
       do {
-        const uint32x2_t weight = vld1_u32(weights + tap);
-        first0 = vmlaq_lane_u32(first0, pair[0], weight, 0);
-        first1 = vmlaq_lane_u32(first1, pair[2], weight, 0);
-        first2 = vmlaq_lane_u32(first2, pair[4], weight, 0);
-        second0 = vmlaq_lane_u32(second0, pair[1], weight, 1);
-        second1 = vmlaq_lane_u32(second1, pair[3], weight, 1);
-        second2 = vmlaq_lane_u32(second2, pair[5], weight, 1);
+        const vi32x2 both = vi32x2_load(weights + tap);
+        first0 = vi32_madd_lane(pair[0], both, 0, first0);
+        first1 = vi32_madd_lane(pair[2], both, 0, first1);
+        first2 = vi32_madd_lane(pair[4], both, 0, first2);
+        second0 = vi32_madd_lane(pair[1], both, 1, second0);
+        second1 = vi32_madd_lane(pair[3], both, 1, second1);
+        second2 = vi32_madd_lane(pair[5], both, 1, second2);
         pair += 6;
         tap += 2;
       } while (tap < taps);
@@ -351,9 +376,9 @@ SIMD_TARGET static void horizontal_3_neon_r4(const struct quern_resize_windows* 
   }
 }
 
-SIMD_TARGET static void horizontal_4_neon_r4(const struct quern_resize_windows* windows,
-                                             const uint8_t* const* inputs, uint8_t* const* outputs,
-                                             vi32* results) {
+SIMD_TARGET static void horizontal_4(const struct quern_resize_windows* windows,
+                                     const uint8_t* const* inputs, uint8_t* const* outputs,
+                                     vi32* results) {
   const size_t taps = windows->taps;
   const uint32_t* weights = windows->weights;
   // The columns hold pixels [oldest, made).
@@ -378,21 +403,25 @@ SIMD_TARGET static void horizontal_4_neon_r4(const struct quern_resize_windows* 
                               columns + (made - oldest) / 2 * 8);
       }
       const vi32* pair = columns + (start - oldest) / 2 * 8;
-      vi32 first0 = {0}, second0 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-      vi32 first1 = {0}, second1 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-      vi32 first2 = {0}, second2 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-      vi32 first3 = {0}, second3 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+      vi32 first0 = (vi32)vi32_zero();
+      vi32 second0 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+      vi32 first1 = (vi32)vi32_zero();
+      vi32 second1 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+      vi32 first2 = (vi32)vi32_zero();
+      vi32 second2 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+      vi32 first3 = (vi32)vi32_zero();
+      vi32 second3 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
       size_t tap = 0;
       do {
-        const uint32x2_t weight = vld1_u32(weights + tap);
-        first0 = vmlaq_lane_u32(first0, pair[0], weight, 0);
-        first1 = vmlaq_lane_u32(first1, pair[2], weight, 0);
-        first2 = vmlaq_lane_u32(first2, pair[4], weight, 0);
-        first3 = vmlaq_lane_u32(first3, pair[6], weight, 0);
-        second0 = vmlaq_lane_u32(second0, pair[1], weight, 1);
-        second1 = vmlaq_lane_u32(second1, pair[3], weight, 1);
-        second2 = vmlaq_lane_u32(second2, pair[5], weight, 1);
-        second3 = vmlaq_lane_u32(second3, pair[7], weight, 1);
+        const vi32x2 both = vi32x2_load(weights + tap);
+        first0 = vi32_madd_lane(pair[0], both, 0, first0);
+        first1 = vi32_madd_lane(pair[2], both, 0, first1);
+        first2 = vi32_madd_lane(pair[4], both, 0, first2);
+        first3 = vi32_madd_lane(pair[6], both, 0, first3);
+        second0 = vi32_madd_lane(pair[1], both, 1, second0);
+        second1 = vi32_madd_lane(pair[3], both, 1, second1);
+        second2 = vi32_madd_lane(pair[5], both, 1, second2);
+        second3 = vi32_madd_lane(pair[7], both, 1, second3);
         pair += 8;
         tap += 2;
       } while (tap < taps);
@@ -405,36 +434,39 @@ SIMD_TARGET static void horizontal_4_neon_r4(const struct quern_resize_windows* 
   }
 }
 
-static void horizontal_neon_r4(const struct quern_resize_windows* windows, size_t channels,
-                               const uint8_t* const* inputs, uint8_t* const* outputs,
-                               void* scratch) {
-  (channels == 1   ? horizontal_1_neon_r4
-   : channels == 2 ? horizontal_2_neon_r4
-   : channels == 3 ? horizontal_3_neon_r4
-                   : horizontal_4_neon_r4)(windows, inputs, outputs, scratch);
+static void horizontal(const struct quern_resize_windows* windows, size_t channels,
+                       const uint8_t* const* inputs, uint8_t* const* outputs, void* scratch) {
+  (channels == 1   ? horizontal_1
+   : channels == 2 ? horizontal_2
+   : channels == 3 ? horizontal_3
+                   : horizontal_4)(windows, inputs, outputs, scratch);
 }
 
-SIMD_TARGET static void vertical_neon_r4(size_t count, size_t taps, const uint8_t* const* inputs,
-                                         const uint32_t* weights, uint8_t* output) {
+SIMD_TARGET static void vertical(size_t count, size_t taps, const uint8_t* const* inputs,
+                                 const uint32_t* weights, uint8_t* output) {
   for (size_t next = 0; count >= 16 && next < count; next += 16) {
     // The last tile goes back over bytes that are already done.
     const size_t at = next + 16 <= count ? next : count - 16;
-    vi32 first0 = {0}, second0 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-    vi32 first1 = {0}, second1 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-    vi32 first2 = {0}, second2 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-    vi32 first3 = {0}, second3 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+    vi32 first0 = (vi32)vi32_zero();
+    vi32 second0 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+    vi32 first1 = (vi32)vi32_zero();
+    vi32 second1 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+    vi32 first2 = (vi32)vi32_zero();
+    vi32 second2 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+    vi32 first3 = (vi32)vi32_zero();
+    vi32 second3 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
     for (size_t tap = 0; tap < taps; tap += 2) {
       const vu8 upper = vu8_load(inputs[tap] + at);
       const vu8 lower = vu8_load(inputs[tap + 1] + at);
-      const uint32x2_t weight = vld1_u32(weights + tap);
-      first0 = vmlaq_lane_u32(first0, vu8_quarter(upper, 0), weight, 0);
-      first1 = vmlaq_lane_u32(first1, vu8_quarter(upper, 1), weight, 0);
-      first2 = vmlaq_lane_u32(first2, vu8_quarter(upper, 2), weight, 0);
-      first3 = vmlaq_lane_u32(first3, vu8_quarter(upper, 3), weight, 0);
-      second0 = vmlaq_lane_u32(second0, vu8_quarter(lower, 0), weight, 1);
-      second1 = vmlaq_lane_u32(second1, vu8_quarter(lower, 1), weight, 1);
-      second2 = vmlaq_lane_u32(second2, vu8_quarter(lower, 2), weight, 1);
-      second3 = vmlaq_lane_u32(second3, vu8_quarter(lower, 3), weight, 1);
+      const vi32x2 both = vi32x2_load(weights + tap);
+      first0 = vi32_madd_lane(vu8_quarter(upper, 0), both, 0, first0);
+      first1 = vi32_madd_lane(vu8_quarter(upper, 1), both, 0, first1);
+      first2 = vi32_madd_lane(vu8_quarter(upper, 2), both, 0, first2);
+      first3 = vi32_madd_lane(vu8_quarter(upper, 3), both, 0, first3);
+      second0 = vi32_madd_lane(vu8_quarter(lower, 0), both, 1, second0);
+      second1 = vi32_madd_lane(vu8_quarter(lower, 1), both, 1, second1);
+      second2 = vi32_madd_lane(vu8_quarter(lower, 2), both, 1, second2);
+      second3 = vi32_madd_lane(vu8_quarter(lower, 3), both, 1, second3);
     }
     vu8_store(output + at,
               vu8_from_i32(vi32_sar(vi32_add(first0, second0), QUERN_RESIZE_FRACTION_BITS),
@@ -444,22 +476,26 @@ SIMD_TARGET static void vertical_neon_r4(size_t count, size_t taps, const uint8_
   }
   if (count > 0 && count < 16) {
     const size_t at = 0;
-    vi32 first0 = {0}, second0 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-    vi32 first1 = {0}, second1 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-    vi32 first2 = {0}, second2 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-    vi32 first3 = {0}, second3 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+    vi32 first0 = (vi32)vi32_zero();
+    vi32 second0 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+    vi32 first1 = (vi32)vi32_zero();
+    vi32 second1 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+    vi32 first2 = (vi32)vi32_zero();
+    vi32 second2 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+    vi32 first3 = (vi32)vi32_zero();
+    vi32 second3 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
     for (size_t tap = 0; tap < taps; tap += 2) {
       const vu8 upper = vu8_load_n(inputs[tap] + at, count);
       const vu8 lower = vu8_load_n(inputs[tap + 1] + at, count);
-      const uint32x2_t weight = vld1_u32(weights + tap);
-      first0 = vmlaq_lane_u32(first0, vu8_quarter(upper, 0), weight, 0);
-      first1 = vmlaq_lane_u32(first1, vu8_quarter(upper, 1), weight, 0);
-      first2 = vmlaq_lane_u32(first2, vu8_quarter(upper, 2), weight, 0);
-      first3 = vmlaq_lane_u32(first3, vu8_quarter(upper, 3), weight, 0);
-      second0 = vmlaq_lane_u32(second0, vu8_quarter(lower, 0), weight, 1);
-      second1 = vmlaq_lane_u32(second1, vu8_quarter(lower, 1), weight, 1);
-      second2 = vmlaq_lane_u32(second2, vu8_quarter(lower, 2), weight, 1);
-      second3 = vmlaq_lane_u32(second3, vu8_quarter(lower, 3), weight, 1);
+      const vi32x2 both = vi32x2_load(weights + tap);
+      first0 = vi32_madd_lane(vu8_quarter(upper, 0), both, 0, first0);
+      first1 = vi32_madd_lane(vu8_quarter(upper, 1), both, 0, first1);
+      first2 = vi32_madd_lane(vu8_quarter(upper, 2), both, 0, first2);
+      first3 = vi32_madd_lane(vu8_quarter(upper, 3), both, 0, first3);
+      second0 = vi32_madd_lane(vu8_quarter(lower, 0), both, 1, second0);
+      second1 = vi32_madd_lane(vu8_quarter(lower, 1), both, 1, second1);
+      second2 = vi32_madd_lane(vu8_quarter(lower, 2), both, 1, second2);
+      second3 = vi32_madd_lane(vu8_quarter(lower, 3), both, 1, second3);
     }
     vu8_store_n(output + at,
                 vu8_from_i32(vi32_sar(vi32_add(first0, second0), QUERN_RESIZE_FRACTION_BITS),
@@ -472,8 +508,8 @@ SIMD_TARGET static void vertical_neon_r4(size_t count, size_t taps, const uint8_
 
 const struct quern_u8_resize_config quern_u8_resize_config__neon_r4 = {
     .name = "quern_u8_resize_ukernel__neon_r4",
-    .horizontal = horizontal_neon_r4,
-    .vertical = vertical_neon_r4,
+    .horizontal = horizontal,
+    .vertical = vertical,
     .rows = 4,
     .splits_weights = false,
 };

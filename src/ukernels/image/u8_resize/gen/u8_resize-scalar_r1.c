@@ -21,7 +21,8 @@ static void horizontal_1(const struct quern_resize_windows* windows, const uint8
     for (size_t tap = 0; tap < taps; tap++) {
       sum0 += pixels[tap * 1 + 0] * weights[tap];
     }
-    output[x * 1 + 0] = simd_saturate_byte(vi32_sar(sum0, QUERN_RESIZE_FRACTION_BITS));
+    output[x * 1 + 0] =
+        (uint8_t)vi32_min(vi32_max(vi32_sar(sum0, QUERN_RESIZE_FRACTION_BITS), 0), 255);
   }
 }
 
@@ -38,8 +39,10 @@ static void horizontal_2(const struct quern_resize_windows* windows, const uint8
       sum0 += pixels[tap * 2 + 0] * weights[tap];
       sum1 += pixels[tap * 2 + 1] * weights[tap];
     }
-    output[x * 2 + 0] = simd_saturate_byte(vi32_sar(sum0, QUERN_RESIZE_FRACTION_BITS));
-    output[x * 2 + 1] = simd_saturate_byte(vi32_sar(sum1, QUERN_RESIZE_FRACTION_BITS));
+    output[x * 2 + 0] =
+        (uint8_t)vi32_min(vi32_max(vi32_sar(sum0, QUERN_RESIZE_FRACTION_BITS), 0), 255);
+    output[x * 2 + 1] =
+        (uint8_t)vi32_min(vi32_max(vi32_sar(sum1, QUERN_RESIZE_FRACTION_BITS), 0), 255);
   }
 }
 
@@ -58,9 +61,12 @@ static void horizontal_3(const struct quern_resize_windows* windows, const uint8
       sum1 += pixels[tap * 3 + 1] * weights[tap];
       sum2 += pixels[tap * 3 + 2] * weights[tap];
     }
-    output[x * 3 + 0] = simd_saturate_byte(vi32_sar(sum0, QUERN_RESIZE_FRACTION_BITS));
-    output[x * 3 + 1] = simd_saturate_byte(vi32_sar(sum1, QUERN_RESIZE_FRACTION_BITS));
-    output[x * 3 + 2] = simd_saturate_byte(vi32_sar(sum2, QUERN_RESIZE_FRACTION_BITS));
+    output[x * 3 + 0] =
+        (uint8_t)vi32_min(vi32_max(vi32_sar(sum0, QUERN_RESIZE_FRACTION_BITS), 0), 255);
+    output[x * 3 + 1] =
+        (uint8_t)vi32_min(vi32_max(vi32_sar(sum1, QUERN_RESIZE_FRACTION_BITS), 0), 255);
+    output[x * 3 + 2] =
+        (uint8_t)vi32_min(vi32_max(vi32_sar(sum2, QUERN_RESIZE_FRACTION_BITS), 0), 255);
   }
 }
 
@@ -81,16 +87,19 @@ static void horizontal_4(const struct quern_resize_windows* windows, const uint8
       sum2 += pixels[tap * 4 + 2] * weights[tap];
       sum3 += pixels[tap * 4 + 3] * weights[tap];
     }
-    output[x * 4 + 0] = simd_saturate_byte(vi32_sar(sum0, QUERN_RESIZE_FRACTION_BITS));
-    output[x * 4 + 1] = simd_saturate_byte(vi32_sar(sum1, QUERN_RESIZE_FRACTION_BITS));
-    output[x * 4 + 2] = simd_saturate_byte(vi32_sar(sum2, QUERN_RESIZE_FRACTION_BITS));
-    output[x * 4 + 3] = simd_saturate_byte(vi32_sar(sum3, QUERN_RESIZE_FRACTION_BITS));
+    output[x * 4 + 0] =
+        (uint8_t)vi32_min(vi32_max(vi32_sar(sum0, QUERN_RESIZE_FRACTION_BITS), 0), 255);
+    output[x * 4 + 1] =
+        (uint8_t)vi32_min(vi32_max(vi32_sar(sum1, QUERN_RESIZE_FRACTION_BITS), 0), 255);
+    output[x * 4 + 2] =
+        (uint8_t)vi32_min(vi32_max(vi32_sar(sum2, QUERN_RESIZE_FRACTION_BITS), 0), 255);
+    output[x * 4 + 3] =
+        (uint8_t)vi32_min(vi32_max(vi32_sar(sum3, QUERN_RESIZE_FRACTION_BITS), 0), 255);
   }
 }
 
-static void horizontal_scalar_r1(const struct quern_resize_windows* windows, size_t channels,
-                                 const uint8_t* const* inputs, uint8_t* const* outputs,
-                                 void* scratch) {
+static void horizontal(const struct quern_resize_windows* windows, size_t channels,
+                       const uint8_t* const* inputs, uint8_t* const* outputs, void* scratch) {
   (void)scratch;
   (channels == 1   ? horizontal_1
    : channels == 2 ? horizontal_2
@@ -98,28 +107,32 @@ static void horizontal_scalar_r1(const struct quern_resize_windows* windows, siz
                    : horizontal_4)(windows, *inputs, *outputs);
 }
 
-SIMD_TARGET static void vertical_scalar_r1(size_t count, size_t taps, const uint8_t* const* inputs,
-                                           const uint32_t* weights, uint8_t* output) {
+SIMD_TARGET static void vertical(size_t count, size_t taps, const uint8_t* const* inputs,
+                                 const uint32_t* weights, uint8_t* output) {
   for (size_t next = 0; count >= 4 && next < count; next += 4) {
     // The last tile goes back over bytes that are already done.
     const size_t at = next + 4 <= count ? next : count - 4;
-    vi32 first0 = {0}, second0 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-    vi32 first1 = {0}, second1 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-    vi32 first2 = {0}, second2 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-    vi32 first3 = {0}, second3 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+    vi32 first0 = (vi32)vi32_zero();
+    vi32 second0 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+    vi32 first1 = (vi32)vi32_zero();
+    vi32 second1 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+    vi32 first2 = (vi32)vi32_zero();
+    vi32 second2 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+    vi32 first3 = (vi32)vi32_zero();
+    vi32 second3 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
     for (size_t tap = 0; tap < taps; tap += 2) {
       const vu8 upper = vu8_load(inputs[tap] + at);
       const vu8 lower = vu8_load(inputs[tap + 1] + at);
       const vi32 weight0 = vi32_splat(weights[tap + 0]);
-      first0 += vu8_quarter(upper, 0) * weight0;
-      first1 += vu8_quarter(upper, 1) * weight0;
-      first2 += vu8_quarter(upper, 2) * weight0;
-      first3 += vu8_quarter(upper, 3) * weight0;
+      first0 = vi32_add(first0, vi32_mul(vu8_quarter(upper, 0), weight0));
+      first1 = vi32_add(first1, vi32_mul(vu8_quarter(upper, 1), weight0));
+      first2 = vi32_add(first2, vi32_mul(vu8_quarter(upper, 2), weight0));
+      first3 = vi32_add(first3, vi32_mul(vu8_quarter(upper, 3), weight0));
       const vi32 weight1 = vi32_splat(weights[tap + 1]);
-      second0 += vu8_quarter(lower, 0) * weight1;
-      second1 += vu8_quarter(lower, 1) * weight1;
-      second2 += vu8_quarter(lower, 2) * weight1;
-      second3 += vu8_quarter(lower, 3) * weight1;
+      second0 = vi32_add(second0, vi32_mul(vu8_quarter(lower, 0), weight1));
+      second1 = vi32_add(second1, vi32_mul(vu8_quarter(lower, 1), weight1));
+      second2 = vi32_add(second2, vi32_mul(vu8_quarter(lower, 2), weight1));
+      second3 = vi32_add(second3, vi32_mul(vu8_quarter(lower, 3), weight1));
     }
     vu8_store(output + at,
               vu8_from_i32(vi32_sar(vi32_add(first0, second0), QUERN_RESIZE_FRACTION_BITS),
@@ -129,23 +142,27 @@ SIMD_TARGET static void vertical_scalar_r1(size_t count, size_t taps, const uint
   }
   if (count > 0 && count < 4) {
     const size_t at = 0;
-    vi32 first0 = {0}, second0 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-    vi32 first1 = {0}, second1 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-    vi32 first2 = {0}, second2 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-    vi32 first3 = {0}, second3 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+    vi32 first0 = (vi32)vi32_zero();
+    vi32 second0 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+    vi32 first1 = (vi32)vi32_zero();
+    vi32 second1 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+    vi32 first2 = (vi32)vi32_zero();
+    vi32 second2 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+    vi32 first3 = (vi32)vi32_zero();
+    vi32 second3 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
     for (size_t tap = 0; tap < taps; tap += 2) {
       const vu8 upper = vu8_load_n(inputs[tap] + at, count);
       const vu8 lower = vu8_load_n(inputs[tap + 1] + at, count);
       const vi32 weight0 = vi32_splat(weights[tap + 0]);
-      first0 += vu8_quarter(upper, 0) * weight0;
-      first1 += vu8_quarter(upper, 1) * weight0;
-      first2 += vu8_quarter(upper, 2) * weight0;
-      first3 += vu8_quarter(upper, 3) * weight0;
+      first0 = vi32_add(first0, vi32_mul(vu8_quarter(upper, 0), weight0));
+      first1 = vi32_add(first1, vi32_mul(vu8_quarter(upper, 1), weight0));
+      first2 = vi32_add(first2, vi32_mul(vu8_quarter(upper, 2), weight0));
+      first3 = vi32_add(first3, vi32_mul(vu8_quarter(upper, 3), weight0));
       const vi32 weight1 = vi32_splat(weights[tap + 1]);
-      second0 += vu8_quarter(lower, 0) * weight1;
-      second1 += vu8_quarter(lower, 1) * weight1;
-      second2 += vu8_quarter(lower, 2) * weight1;
-      second3 += vu8_quarter(lower, 3) * weight1;
+      second0 = vi32_add(second0, vi32_mul(vu8_quarter(lower, 0), weight1));
+      second1 = vi32_add(second1, vi32_mul(vu8_quarter(lower, 1), weight1));
+      second2 = vi32_add(second2, vi32_mul(vu8_quarter(lower, 2), weight1));
+      second3 = vi32_add(second3, vi32_mul(vu8_quarter(lower, 3), weight1));
     }
     vu8_store_n(output + at,
                 vu8_from_i32(vi32_sar(vi32_add(first0, second0), QUERN_RESIZE_FRACTION_BITS),
@@ -158,8 +175,8 @@ SIMD_TARGET static void vertical_scalar_r1(size_t count, size_t taps, const uint
 
 const struct quern_u8_resize_config quern_u8_resize_config__scalar_r1 = {
     .name = "quern_u8_resize_ukernel__scalar_r1",
-    .horizontal = horizontal_scalar_r1,
-    .vertical = vertical_scalar_r1,
+    .horizontal = horizontal,
+    .vertical = vertical,
     .rows = 1,
     .splits_weights = false,
 };

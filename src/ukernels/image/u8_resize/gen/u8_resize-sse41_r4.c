@@ -8,16 +8,13 @@
 
 #include <string.h>
 
-#include "src/simd/x86/x86-bytes.h"
-
-// Columns are made this many pixels further than a window needs, so that it happens in bursts.
-enum { pixels_ahead = 32 };
+#include "src/simd/x86/sse41-bytes.h"
 
 // Copies the last bytes of each row, from `at`, to where 16 can be read.
 SIMD_TARGET static void copy_ends(const uint8_t* const* inputs, size_t at, size_t size, vu8* ends,
                                   const uint8_t** rows) {
   for (size_t r = 0; r < 4; r++) {
-    ends[r] = at < size ? vu8_load_n(inputs[r] + at, size - at) : (vu8)vi32_zero();
+    ends[r] = at < size ? vu8_load_n(inputs[r] + at, size - at) : vu8_zero();
     rows[r] = (const uint8_t*)(ends + r);
   }
 }
@@ -27,7 +24,6 @@ SIMD_TARGET static size_t make_columns_1(const uint8_t* const* inputs, size_t in
                                          size_t first, size_t last, vi32* columns) {
   static const uint8_t pairing[16] = {0, 2, 1, 3, 4, 6, 5, 7, 8, 10, 9, 11, 12, 14, 13, 15};
   const vu8 order = vu8_splat_part(pairing);
-  const vi32 mask = vi32_splat(0x00FF00FF);
   vu8 ends[4];
   const uint8_t* end_rows[4];
   for (; first < last; first += 16, columns += 8) {
@@ -38,19 +34,21 @@ SIMD_TARGET static size_t make_columns_1(const uint8_t* const* inputs, size_t in
       rows = end_rows;
       at = 0;
     }
-    vu8 quad[4] = {vu8_shuffle(vu8_gather_parts(rows + 0, at), order),
-                   vu8_shuffle(vu8_gather_parts(rows + 1, at), order),
-                   vu8_shuffle(vu8_gather_parts(rows + 2, at), order),
-                   vu8_shuffle(vu8_gather_parts(rows + 3, at), order)};
+    vu8 quad[4] = {
+        vu8_shuffle(vu8_gather_parts(rows + 0, at), order),
+        vu8_shuffle(vu8_gather_parts(rows + 1, at), order),
+        vu8_shuffle(vu8_gather_parts(rows + 2, at), order),
+        vu8_shuffle(vu8_gather_parts(rows + 3, at), order),
+    };
     vu8_transpose_words(quad);
-    columns[0] = vi32_and(quad[0], mask);
-    columns[1] = SIMD_X86(srli_epi16)(quad[0], 8);
-    columns[2] = vi32_and(quad[1], mask);
-    columns[3] = SIMD_X86(srli_epi16)(quad[1], 8);
-    columns[4] = vi32_and(quad[2], mask);
-    columns[5] = SIMD_X86(srli_epi16)(quad[2], 8);
-    columns[6] = vi32_and(quad[3], mask);
-    columns[7] = SIMD_X86(srli_epi16)(quad[3], 8);
+    columns[0] = vu8_even_pairs(quad[0]);
+    columns[1] = vu8_odd_pairs(quad[0]);
+    columns[2] = vu8_even_pairs(quad[1]);
+    columns[3] = vu8_odd_pairs(quad[1]);
+    columns[4] = vu8_even_pairs(quad[2]);
+    columns[5] = vu8_odd_pairs(quad[2]);
+    columns[6] = vu8_even_pairs(quad[3]);
+    columns[7] = vu8_odd_pairs(quad[3]);
   }
   return first;
 }
@@ -60,7 +58,6 @@ SIMD_TARGET static size_t make_columns_2(const uint8_t* const* inputs, size_t in
                                          size_t first, size_t last, vi32* columns) {
   static const uint8_t pairing[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
   const vu8 order = vu8_splat_part(pairing);
-  const vi32 mask = vi32_splat(0x00FF00FF);
   vu8 ends[4];
   const uint8_t* end_rows[4];
   for (; first < last; first += 8, columns += 8) {
@@ -71,19 +68,21 @@ SIMD_TARGET static size_t make_columns_2(const uint8_t* const* inputs, size_t in
       rows = end_rows;
       at = 0;
     }
-    vu8 quad[4] = {vu8_shuffle(vu8_gather_parts(rows + 0, at), order),
-                   vu8_shuffle(vu8_gather_parts(rows + 1, at), order),
-                   vu8_shuffle(vu8_gather_parts(rows + 2, at), order),
-                   vu8_shuffle(vu8_gather_parts(rows + 3, at), order)};
+    vu8 quad[4] = {
+        vu8_shuffle(vu8_gather_parts(rows + 0, at), order),
+        vu8_shuffle(vu8_gather_parts(rows + 1, at), order),
+        vu8_shuffle(vu8_gather_parts(rows + 2, at), order),
+        vu8_shuffle(vu8_gather_parts(rows + 3, at), order),
+    };
     vu8_transpose_words(quad);
-    columns[0] = vi32_and(quad[0], mask);
-    columns[1] = SIMD_X86(srli_epi16)(quad[0], 8);
-    columns[2] = vi32_and(quad[1], mask);
-    columns[3] = SIMD_X86(srli_epi16)(quad[1], 8);
-    columns[4] = vi32_and(quad[2], mask);
-    columns[5] = SIMD_X86(srli_epi16)(quad[2], 8);
-    columns[6] = vi32_and(quad[3], mask);
-    columns[7] = SIMD_X86(srli_epi16)(quad[3], 8);
+    columns[0] = vu8_even_pairs(quad[0]);
+    columns[1] = vu8_odd_pairs(quad[0]);
+    columns[2] = vu8_even_pairs(quad[1]);
+    columns[3] = vu8_odd_pairs(quad[1]);
+    columns[4] = vu8_even_pairs(quad[2]);
+    columns[5] = vu8_odd_pairs(quad[2]);
+    columns[6] = vu8_even_pairs(quad[3]);
+    columns[7] = vu8_odd_pairs(quad[3]);
   }
   return first;
 }
@@ -93,7 +92,6 @@ SIMD_TARGET static size_t make_columns_3(const uint8_t* const* inputs, size_t in
                                          size_t first, size_t last, vi32* columns) {
   static const uint8_t pairing[16] = {0, 1, 3, 4, 2, 6, 5, 9, 7, 8, 10, 11, 128, 128, 128, 128};
   const vu8 order = vu8_splat_part(pairing);
-  const vi32 mask = vi32_splat(0x00FF00FF);
   vu8 ends[4];
   const uint8_t* end_rows[4];
   for (; first < last; first += 4, columns += 6) {
@@ -104,17 +102,19 @@ SIMD_TARGET static size_t make_columns_3(const uint8_t* const* inputs, size_t in
       rows = end_rows;
       at = 0;
     }
-    vu8 quad[4] = {vu8_shuffle(vu8_gather_parts(rows + 0, at), order),
-                   vu8_shuffle(vu8_gather_parts(rows + 1, at), order),
-                   vu8_shuffle(vu8_gather_parts(rows + 2, at), order),
-                   vu8_shuffle(vu8_gather_parts(rows + 3, at), order)};
+    vu8 quad[4] = {
+        vu8_shuffle(vu8_gather_parts(rows + 0, at), order),
+        vu8_shuffle(vu8_gather_parts(rows + 1, at), order),
+        vu8_shuffle(vu8_gather_parts(rows + 2, at), order),
+        vu8_shuffle(vu8_gather_parts(rows + 3, at), order),
+    };
     vu8_transpose_words(quad);
-    columns[0] = vi32_and(quad[0], mask);
-    columns[1] = SIMD_X86(srli_epi16)(quad[0], 8);
-    columns[2] = vi32_and(quad[1], mask);
-    columns[3] = SIMD_X86(srli_epi16)(quad[1], 8);
-    columns[4] = vi32_and(quad[2], mask);
-    columns[5] = SIMD_X86(srli_epi16)(quad[2], 8);
+    columns[0] = vu8_even_pairs(quad[0]);
+    columns[1] = vu8_odd_pairs(quad[0]);
+    columns[2] = vu8_even_pairs(quad[1]);
+    columns[3] = vu8_odd_pairs(quad[1]);
+    columns[4] = vu8_even_pairs(quad[2]);
+    columns[5] = vu8_odd_pairs(quad[2]);
   }
   return first;
 }
@@ -124,7 +124,6 @@ SIMD_TARGET static size_t make_columns_4(const uint8_t* const* inputs, size_t in
                                          size_t first, size_t last, vi32* columns) {
   static const uint8_t pairing[16] = {0, 1, 4, 5, 2, 3, 6, 7, 8, 9, 12, 13, 10, 11, 14, 15};
   const vu8 order = vu8_splat_part(pairing);
-  const vi32 mask = vi32_splat(0x00FF00FF);
   vu8 ends[4];
   const uint8_t* end_rows[4];
   for (; first < last; first += 4, columns += 8) {
@@ -135,19 +134,21 @@ SIMD_TARGET static size_t make_columns_4(const uint8_t* const* inputs, size_t in
       rows = end_rows;
       at = 0;
     }
-    vu8 quad[4] = {vu8_shuffle(vu8_gather_parts(rows + 0, at), order),
-                   vu8_shuffle(vu8_gather_parts(rows + 1, at), order),
-                   vu8_shuffle(vu8_gather_parts(rows + 2, at), order),
-                   vu8_shuffle(vu8_gather_parts(rows + 3, at), order)};
+    vu8 quad[4] = {
+        vu8_shuffle(vu8_gather_parts(rows + 0, at), order),
+        vu8_shuffle(vu8_gather_parts(rows + 1, at), order),
+        vu8_shuffle(vu8_gather_parts(rows + 2, at), order),
+        vu8_shuffle(vu8_gather_parts(rows + 3, at), order),
+    };
     vu8_transpose_words(quad);
-    columns[0] = vi32_and(quad[0], mask);
-    columns[1] = SIMD_X86(srli_epi16)(quad[0], 8);
-    columns[2] = vi32_and(quad[1], mask);
-    columns[3] = SIMD_X86(srli_epi16)(quad[1], 8);
-    columns[4] = vi32_and(quad[2], mask);
-    columns[5] = SIMD_X86(srli_epi16)(quad[2], 8);
-    columns[6] = vi32_and(quad[3], mask);
-    columns[7] = SIMD_X86(srli_epi16)(quad[3], 8);
+    columns[0] = vu8_even_pairs(quad[0]);
+    columns[1] = vu8_odd_pairs(quad[0]);
+    columns[2] = vu8_even_pairs(quad[1]);
+    columns[3] = vu8_odd_pairs(quad[1]);
+    columns[4] = vu8_even_pairs(quad[2]);
+    columns[5] = vu8_odd_pairs(quad[2]);
+    columns[6] = vu8_even_pairs(quad[3]);
+    columns[7] = vu8_odd_pairs(quad[3]);
   }
   return first;
 }
@@ -184,9 +185,12 @@ SIMD_TARGET static void store_results(const vi32* results, size_t count, uint8_t
   }
 }
 
-SIMD_TARGET static void horizontal_1_sse41_r4(const struct quern_resize_windows* windows,
-                                              const uint8_t* const* inputs, uint8_t* const* outputs,
-                                              vi32* results) {
+// Columns are made this many pixels further than a window needs, so that it happens in bursts.
+enum { pixels_ahead = 32 };
+
+SIMD_TARGET static void horizontal_1(const struct quern_resize_windows* windows,
+                                     const uint8_t* const* inputs, uint8_t* const* outputs,
+                                     vi32* results) {
   const size_t taps = windows->taps;
   const uint32_t* weights = windows->weights;
   // The columns hold pixels [oldest, made).
@@ -211,10 +215,11 @@ SIMD_TARGET static void horizontal_1_sse41_r4(const struct quern_resize_windows*
                               columns + (made - oldest) / 2 * 1);
       }
       const vi32* pair = columns + (start - oldest) / 2 * 1;
-      vsum first0 = {0}, second0 = (vsum)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+      vsum first0 = (vsum)vi32_zero();
+      vsum second0 = (vsum)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
       size_t tap = 0;
       do {
-        const vi32 x0 = simd_pin(pair[0]);
+        const vi32 x0 = vi32_pin(pair[0]);
         const vi32 weight0 = vi32_splat(weights[tap + 0]);
         first0 = vsum_dot_pairs(first0, x0, weight0);
         const vi32 weight1 = vi32_splat(weights[tap + 1]);
@@ -229,9 +234,9 @@ SIMD_TARGET static void horizontal_1_sse41_r4(const struct quern_resize_windows*
   }
 }
 
-SIMD_TARGET static void horizontal_2_sse41_r4(const struct quern_resize_windows* windows,
-                                              const uint8_t* const* inputs, uint8_t* const* outputs,
-                                              vi32* results) {
+SIMD_TARGET static void horizontal_2(const struct quern_resize_windows* windows,
+                                     const uint8_t* const* inputs, uint8_t* const* outputs,
+                                     vi32* results) {
   const size_t taps = windows->taps;
   const uint32_t* weights = windows->weights;
   // The columns hold pixels [oldest, made).
@@ -256,12 +261,14 @@ SIMD_TARGET static void horizontal_2_sse41_r4(const struct quern_resize_windows*
                               columns + (made - oldest) / 2 * 2);
       }
       const vi32* pair = columns + (start - oldest) / 2 * 2;
-      vsum first0 = {0}, second0 = (vsum)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-      vsum first1 = {0}, second1 = (vsum)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+      vsum first0 = (vsum)vi32_zero();
+      vsum second0 = (vsum)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+      vsum first1 = (vsum)vi32_zero();
+      vsum second1 = (vsum)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
       size_t tap = 0;
       do {
-        const vi32 x0 = simd_pin(pair[0]);
-        const vi32 x1 = simd_pin(pair[1]);
+        const vi32 x0 = vi32_pin(pair[0]);
+        const vi32 x1 = vi32_pin(pair[1]);
         const vi32 weight0 = vi32_splat(weights[tap + 0]);
         first0 = vsum_dot_pairs(first0, x0, weight0);
         first1 = vsum_dot_pairs(first1, x1, weight0);
@@ -280,9 +287,9 @@ SIMD_TARGET static void horizontal_2_sse41_r4(const struct quern_resize_windows*
   }
 }
 
-SIMD_TARGET static void horizontal_3_sse41_r4(const struct quern_resize_windows* windows,
-                                              const uint8_t* const* inputs, uint8_t* const* outputs,
-                                              vi32* results) {
+SIMD_TARGET static void horizontal_3(const struct quern_resize_windows* windows,
+                                     const uint8_t* const* inputs, uint8_t* const* outputs,
+                                     vi32* results) {
   const size_t taps = windows->taps;
   const uint32_t* weights = windows->weights;
   // The columns hold pixels [oldest, made).
@@ -307,14 +314,17 @@ SIMD_TARGET static void horizontal_3_sse41_r4(const struct quern_resize_windows*
                               columns + (made - oldest) / 2 * 3);
       }
       const vi32* pair = columns + (start - oldest) / 2 * 3;
-      vsum first0 = {0}, second0 = (vsum)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-      vsum first1 = {0}, second1 = (vsum)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-      vsum first2 = {0}, second2 = (vsum)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+      vsum first0 = (vsum)vi32_zero();
+      vsum second0 = (vsum)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+      vsum first1 = (vsum)vi32_zero();
+      vsum second1 = (vsum)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+      vsum first2 = (vsum)vi32_zero();
+      vsum second2 = (vsum)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
       size_t tap = 0;
       do {
-        const vi32 x0 = simd_pin(pair[0]);
-        const vi32 x1 = simd_pin(pair[1]);
-        const vi32 x2 = simd_pin(pair[2]);
+        const vi32 x0 = vi32_pin(pair[0]);
+        const vi32 x1 = vi32_pin(pair[1]);
+        const vi32 x2 = vi32_pin(pair[2]);
         const vi32 weight0 = vi32_splat(weights[tap + 0]);
         first0 = vsum_dot_pairs(first0, x0, weight0);
         first1 = vsum_dot_pairs(first1, x1, weight0);
@@ -337,9 +347,9 @@ SIMD_TARGET static void horizontal_3_sse41_r4(const struct quern_resize_windows*
   }
 }
 
-SIMD_TARGET static void horizontal_4_sse41_r4(const struct quern_resize_windows* windows,
-                                              const uint8_t* const* inputs, uint8_t* const* outputs,
-                                              vi32* results) {
+SIMD_TARGET static void horizontal_4(const struct quern_resize_windows* windows,
+                                     const uint8_t* const* inputs, uint8_t* const* outputs,
+                                     vi32* results) {
   const size_t taps = windows->taps;
   const uint32_t* weights = windows->weights;
   // The columns hold pixels [oldest, made).
@@ -364,16 +374,20 @@ SIMD_TARGET static void horizontal_4_sse41_r4(const struct quern_resize_windows*
                               columns + (made - oldest) / 2 * 4);
       }
       const vi32* pair = columns + (start - oldest) / 2 * 4;
-      vsum first0 = {0}, second0 = (vsum)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-      vsum first1 = {0}, second1 = (vsum)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-      vsum first2 = {0}, second2 = (vsum)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-      vsum first3 = {0}, second3 = (vsum)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+      vsum first0 = (vsum)vi32_zero();
+      vsum second0 = (vsum)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+      vsum first1 = (vsum)vi32_zero();
+      vsum second1 = (vsum)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+      vsum first2 = (vsum)vi32_zero();
+      vsum second2 = (vsum)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+      vsum first3 = (vsum)vi32_zero();
+      vsum second3 = (vsum)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
       size_t tap = 0;
       do {
-        const vi32 x0 = simd_pin(pair[0]);
-        const vi32 x1 = simd_pin(pair[1]);
-        const vi32 x2 = simd_pin(pair[2]);
-        const vi32 x3 = simd_pin(pair[3]);
+        const vi32 x0 = vi32_pin(pair[0]);
+        const vi32 x1 = vi32_pin(pair[1]);
+        const vi32 x2 = vi32_pin(pair[2]);
+        const vi32 x3 = vi32_pin(pair[3]);
         const vi32 weight0 = vi32_splat(weights[tap + 0]);
         first0 = vsum_dot_pairs(first0, x0, weight0);
         first1 = vsum_dot_pairs(first1, x1, weight0);
@@ -400,24 +414,27 @@ SIMD_TARGET static void horizontal_4_sse41_r4(const struct quern_resize_windows*
   }
 }
 
-static void horizontal_sse41_r4(const struct quern_resize_windows* windows, size_t channels,
-                                const uint8_t* const* inputs, uint8_t* const* outputs,
-                                void* scratch) {
-  (channels == 1   ? horizontal_1_sse41_r4
-   : channels == 2 ? horizontal_2_sse41_r4
-   : channels == 3 ? horizontal_3_sse41_r4
-                   : horizontal_4_sse41_r4)(windows, inputs, outputs, scratch);
+static void horizontal(const struct quern_resize_windows* windows, size_t channels,
+                       const uint8_t* const* inputs, uint8_t* const* outputs, void* scratch) {
+  (channels == 1   ? horizontal_1
+   : channels == 2 ? horizontal_2
+   : channels == 3 ? horizontal_3
+                   : horizontal_4)(windows, inputs, outputs, scratch);
 }
 
-SIMD_TARGET static void vertical_sse41_r4(size_t count, size_t taps, const uint8_t* const* inputs,
-                                          const uint32_t* weights, uint8_t* output) {
+SIMD_TARGET static void vertical(size_t count, size_t taps, const uint8_t* const* inputs,
+                                 const uint32_t* weights, uint8_t* output) {
   for (size_t next = 0; count >= 16 && next < count; next += 16) {
     // The last tile goes back over bytes that are already done.
     const size_t at = next + 16 <= count ? next : count - 16;
-    vsum first0 = {0}, second0 = (vsum)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-    vsum first1 = {0}, second1 = (vsum)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-    vsum first2 = {0}, second2 = (vsum)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-    vsum first3 = {0}, second3 = (vsum)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+    vsum first0 = (vsum)vi32_zero();
+    vsum second0 = (vsum)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+    vsum first1 = (vsum)vi32_zero();
+    vsum second1 = (vsum)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+    vsum first2 = (vsum)vi32_zero();
+    vsum second2 = (vsum)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+    vsum first3 = (vsum)vi32_zero();
+    vsum second3 = (vsum)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
     for (size_t tap = 0; tap < taps; tap += 2) {
       const vu8 upper = vu8_load(inputs[tap] + at);
       const vu8 lower = vu8_load(inputs[tap + 1] + at);
@@ -446,10 +463,14 @@ SIMD_TARGET static void vertical_sse41_r4(size_t count, size_t taps, const uint8
   }
   if (count > 0 && count < 16) {
     const size_t at = 0;
-    vsum first0 = {0}, second0 = (vsum)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-    vsum first1 = {0}, second1 = (vsum)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-    vsum first2 = {0}, second2 = (vsum)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-    vsum first3 = {0}, second3 = (vsum)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+    vsum first0 = (vsum)vi32_zero();
+    vsum second0 = (vsum)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+    vsum first1 = (vsum)vi32_zero();
+    vsum second1 = (vsum)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+    vsum first2 = (vsum)vi32_zero();
+    vsum second2 = (vsum)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+    vsum first3 = (vsum)vi32_zero();
+    vsum second3 = (vsum)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
     for (size_t tap = 0; tap < taps; tap += 2) {
       const vu8 upper = vu8_load_n(inputs[tap] + at, count);
       const vu8 lower = vu8_load_n(inputs[tap + 1] + at, count);
@@ -481,8 +502,8 @@ SIMD_TARGET static void vertical_sse41_r4(size_t count, size_t taps, const uint8
 
 const struct quern_u8_resize_config quern_u8_resize_config__sse41_r4 = {
     .name = "quern_u8_resize_ukernel__sse41_r4",
-    .horizontal = horizontal_sse41_r4,
-    .vertical = vertical_sse41_r4,
+    .horizontal = horizontal,
+    .vertical = vertical,
     .rows = 4,
     .splits_weights = true,
 };

@@ -1,0 +1,79 @@
+// The part of scalar-bytes.h that x86 has at every width, since its instructions do the same to
+// each 16-byte part.
+#ifndef QUERN_SIMD_X86_SHARED_BYTES_H
+#define QUERN_SIMD_X86_SHARED_BYTES_H
+
+#include "src/simd/strided-parts.h"
+
+SIMD_INLINE vu8 vu8_load(const uint8_t* p) { return vi32_load((const void*)p); }
+SIMD_INLINE void vu8_store(uint8_t* p, vu8 v) { vi32_store((void*)p, v); }
+SIMD_INLINE vu8 vu8_zero(void) { return vi32_zero(); }
+SIMD_INLINE vu8 vu8_or(vu8 a, vu8 b) { return vi32_or(a, b); }
+SIMD_INLINE vi32 vu8_words(vu8 v) { return v; }
+SIMD_INLINE vi32 vu8_quarter(vu8 v, int index) {
+  uint8_t bytes[4 * SIMD_LANES];
+  vu8_store(bytes, v);
+  return vi32_load_u8(bytes + index * SIMD_LANES);
+}
+
+SIMD_INLINE void simd_zip_bytes(vu8 a, vu8 b, vu8 pair[2]) {
+  pair[0] = SIMD_X86(unpacklo_epi8)(a, b);
+  pair[1] = SIMD_X86(unpackhi_epi8)(a, b);
+}
+
+SIMD_INLINE void vu8_transpose_words(vu8 quad[4]) {
+  const vu8 low01 = SIMD_X86(unpacklo_epi32)(quad[0], quad[1]);
+  const vu8 high01 = SIMD_X86(unpackhi_epi32)(quad[0], quad[1]);
+  const vu8 low23 = SIMD_X86(unpacklo_epi32)(quad[2], quad[3]);
+  const vu8 high23 = SIMD_X86(unpackhi_epi32)(quad[2], quad[3]);
+  quad[0] = SIMD_X86(unpacklo_epi64)(low01, low23);
+  quad[1] = SIMD_X86(unpackhi_epi64)(low01, low23);
+  quad[2] = SIMD_X86(unpacklo_epi64)(high01, high23);
+  quad[3] = SIMD_X86(unpackhi_epi64)(high01, high23);
+}
+
+SIMD_INLINE vu8 vu8_shuffle(vu8 v, vu8 index) { return SIMD_X86(shuffle_epi8)(v, index); }
+
+SIMD_INLINE vu8 vu8_from_paired_order(vi32 a, vi32 b, vi32 c, vi32 d) {
+  return SIMD_X86(packus_epi16)(SIMD_X86(packs_epi32)(a, b), SIMD_X86(packs_epi32)(c, d));
+}
+
+// Packing deals the parts of its four vectors out in turn.
+SIMD_INLINE vu8 vu8_from_i32(vi32 a, vi32 b, vi32 c, vi32 d) {
+  return simd_order_packed(vu8_from_paired_order(a, b, c, d));
+}
+
+// NaN and large negative values convert to INT32_MIN, which then saturates to 0.
+SIMD_INLINE vi32 simd_round_byte(vf32 a) { return vf32_round_to_i32(vf32_min(vf32_splat(255), a)); }
+SIMD_INLINE vu8 vu8_from_f32(vf32 a, vf32 b, vf32 c, vf32 d) {
+  return vu8_from_i32(simd_round_byte(a), simd_round_byte(b), simd_round_byte(c),
+                      simd_round_byte(d));
+}
+
+SIMD_INLINE void vu8_pair(vu8 a, vu8 b, vi32 quad[4]) {
+  vu8 halves[2];
+  simd_zip_bytes(a, b, halves);
+  simd_zip_bytes(halves[0], vi32_zero(), quad);
+  simd_zip_bytes(halves[1], vi32_zero(), quad + 2);
+}
+
+SIMD_INLINE vi32 vu8_even_pairs(vu8 v) { return vi32_and(v, vi32_splat(0x00FF00FF)); }
+SIMD_INLINE vi32 vu8_odd_pairs(vu8 v) { return SIMD_X86(srli_epi16)(v, 8); }
+
+// To GCC, vi32 has 64-bit lanes, and it would copy a sum from one type to the other in every turn.
+typedef uint32_t vsum __attribute__((vector_size(sizeof(vi32))));
+
+SIMD_INLINE vsum vsum_pin(vsum sum) {
+  SIMD_PIN(sum);
+  return sum;
+}
+
+SIMD_INLINE vsum vsum_dot_pairs(vsum sum, vi32 a, vi32 b) {
+#if SIMD_HAS_FUSED_DOT_PAIRS
+  return (vsum)SIMD_X86(dpwssd_epi32)((vi32)sum, a, b);
+#else
+  return sum + (vsum)SIMD_X86(madd_epi16)(a, b);
+#endif
+}
+
+#endif
