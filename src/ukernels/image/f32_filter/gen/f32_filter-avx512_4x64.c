@@ -28,11 +28,10 @@ SIMD_INLINE void prefetch_row(const struct quern_filter_mask* mask, const float*
   }
 }
 
-// Left alone, compilers repeat an unaligned load in each multiplication that uses it, and GCC
-// moves sums from one register to another.
-SIMD_INLINE vf32 pin(vf32 x) {
-  __asm__("" : "+v"(x));
-  return x;
+SIMD_INLINE vi32 splat_pair(const int16_t* pair) {
+  uint32_t both;
+  memcpy(&both, pair, sizeof both);
+  return vi32_splat(both);
 }
 
 // Kahan's summation: adds a part's sum to the total, and returns what rounding left out, for the
@@ -72,18 +71,6 @@ SIMD_INLINE void store_as_u32(uint32_t* output, vf32 a, vf32 b, vf32 c, vf32 d) 
 
 SIMD_INLINE void store_as_u8(uint8_t* output, vf32 a, vf32 b, vf32 c, vf32 d) {
   vu8_store(output, vu8_from_f32(a, b, c, d));
-}
-
-// Left alone, compilers reorder a run of additions, and hold all of its products at once.
-SIMD_INLINE vsum pin_sum(vsum sum) {
-  __asm__("" : "+v"(sum));
-  return sum;
-}
-
-SIMD_INLINE vi32 splat_pair(const int16_t* pair) {
-  uint32_t both;
-  memcpy(&both, pair, sizeof both);
-  return vi32_splat(both);
 }
 
 SIMD_INLINE vf32 in_units(vi32 sum, float unit) {
@@ -153,46 +140,46 @@ SIMD_TARGET static void filter_f32_block(size_t count, const void* const* rows, 
         {
           const float* input = rows[0];
           const vf32 x0 = (vf32_load(input + at + 0));
-          sum0_0 = pin(vf32_madd(x0, weight0, sum0_0));
+          sum0_0 = vf32_pin(vf32_madd(x0, weight0, sum0_0));
           const vf32 x1 = (vf32_load(input + at + 16));
-          sum0_1 = pin(vf32_madd(x1, weight0, sum0_1));
+          sum0_1 = vf32_pin(vf32_madd(x1, weight0, sum0_1));
           const vf32 x2 = (vf32_load(input + at + 32));
-          sum0_2 = pin(vf32_madd(x2, weight0, sum0_2));
+          sum0_2 = vf32_pin(vf32_madd(x2, weight0, sum0_2));
           const vf32 x3 = (vf32_load(input + at + 48));
-          sum0_3 = pin(vf32_madd(x3, weight0, sum0_3));
+          sum0_3 = vf32_pin(vf32_madd(x3, weight0, sum0_3));
         }
         {
           const float* input = rows[1];
           const vf32 x0 = (vf32_load(input + at + 0));
-          sum1_0 = pin(vf32_madd(x0, weight0, sum1_0));
+          sum1_0 = vf32_pin(vf32_madd(x0, weight0, sum1_0));
           const vf32 x1 = (vf32_load(input + at + 16));
-          sum1_1 = pin(vf32_madd(x1, weight0, sum1_1));
+          sum1_1 = vf32_pin(vf32_madd(x1, weight0, sum1_1));
           const vf32 x2 = (vf32_load(input + at + 32));
-          sum1_2 = pin(vf32_madd(x2, weight0, sum1_2));
+          sum1_2 = vf32_pin(vf32_madd(x2, weight0, sum1_2));
           const vf32 x3 = (vf32_load(input + at + 48));
-          sum1_3 = pin(vf32_madd(x3, weight0, sum1_3));
+          sum1_3 = vf32_pin(vf32_madd(x3, weight0, sum1_3));
         }
         {
           const float* input = rows[2];
           const vf32 x0 = (vf32_load(input + at + 0));
-          sum2_0 = pin(vf32_madd(x0, weight0, sum2_0));
+          sum2_0 = vf32_pin(vf32_madd(x0, weight0, sum2_0));
           const vf32 x1 = (vf32_load(input + at + 16));
-          sum2_1 = pin(vf32_madd(x1, weight0, sum2_1));
+          sum2_1 = vf32_pin(vf32_madd(x1, weight0, sum2_1));
           const vf32 x2 = (vf32_load(input + at + 32));
-          sum2_2 = pin(vf32_madd(x2, weight0, sum2_2));
+          sum2_2 = vf32_pin(vf32_madd(x2, weight0, sum2_2));
           const vf32 x3 = (vf32_load(input + at + 48));
-          sum2_3 = pin(vf32_madd(x3, weight0, sum2_3));
+          sum2_3 = vf32_pin(vf32_madd(x3, weight0, sum2_3));
         }
         {
           const float* input = rows[3];
           const vf32 x0 = (vf32_load(input + at + 0));
-          sum3_0 = pin(vf32_madd(x0, weight0, sum3_0));
+          sum3_0 = vf32_pin(vf32_madd(x0, weight0, sum3_0));
           const vf32 x1 = (vf32_load(input + at + 16));
-          sum3_1 = pin(vf32_madd(x1, weight0, sum3_1));
+          sum3_1 = vf32_pin(vf32_madd(x1, weight0, sum3_1));
           const vf32 x2 = (vf32_load(input + at + 32));
-          sum3_2 = pin(vf32_madd(x2, weight0, sum3_2));
+          sum3_2 = vf32_pin(vf32_madd(x2, weight0, sum3_2));
           const vf32 x3 = (vf32_load(input + at + 48));
-          sum3_3 = pin(vf32_madd(x3, weight0, sum3_3));
+          sum3_3 = vf32_pin(vf32_madd(x3, weight0, sum3_3));
         }
         a += 1;
         at += 1 * step;
@@ -208,94 +195,94 @@ SIMD_TARGET static void filter_f32_block(size_t count, const void* const* rows, 
         {
           const float* input = rows[0];
           const vf32 x0 = (vf32_load(input + at + 0));
-          sum0_0 = pin(vf32_madd(x0, weight0, sum0_0));
+          sum0_0 = vf32_pin(vf32_madd(x0, weight0, sum0_0));
           const vf32 x1 = (vf32_load(input + at + 16));
-          sum0_1 = pin(vf32_madd(x1, weight0, sum0_1));
+          sum0_1 = vf32_pin(vf32_madd(x1, weight0, sum0_1));
           const vf32 x2 = (vf32_load(input + at + 32));
-          sum0_2 = pin(vf32_madd(x2, weight0, sum0_2));
+          sum0_2 = vf32_pin(vf32_madd(x2, weight0, sum0_2));
           const vf32 x3 = (vf32_load(input + at + 48));
-          sum0_3 = pin(vf32_madd(x3, weight0, sum0_3));
+          sum0_3 = vf32_pin(vf32_madd(x3, weight0, sum0_3));
         }
         const vf32 weight1 = vf32_splat(weights[1]);
         {
           const float* input = rows[1];
-          const vf32 x0 = pin(vf32_load(input + at + 0));
-          sum0_0 = pin(vf32_madd(x0, weight1, sum0_0));
-          sum1_0 = pin(vf32_madd(x0, weight0, sum1_0));
-          const vf32 x1 = pin(vf32_load(input + at + 16));
-          sum0_1 = pin(vf32_madd(x1, weight1, sum0_1));
-          sum1_1 = pin(vf32_madd(x1, weight0, sum1_1));
-          const vf32 x2 = pin(vf32_load(input + at + 32));
-          sum0_2 = pin(vf32_madd(x2, weight1, sum0_2));
-          sum1_2 = pin(vf32_madd(x2, weight0, sum1_2));
-          const vf32 x3 = pin(vf32_load(input + at + 48));
-          sum0_3 = pin(vf32_madd(x3, weight1, sum0_3));
-          sum1_3 = pin(vf32_madd(x3, weight0, sum1_3));
+          const vf32 x0 = vf32_pin(vf32_load(input + at + 0));
+          sum0_0 = vf32_pin(vf32_madd(x0, weight1, sum0_0));
+          sum1_0 = vf32_pin(vf32_madd(x0, weight0, sum1_0));
+          const vf32 x1 = vf32_pin(vf32_load(input + at + 16));
+          sum0_1 = vf32_pin(vf32_madd(x1, weight1, sum0_1));
+          sum1_1 = vf32_pin(vf32_madd(x1, weight0, sum1_1));
+          const vf32 x2 = vf32_pin(vf32_load(input + at + 32));
+          sum0_2 = vf32_pin(vf32_madd(x2, weight1, sum0_2));
+          sum1_2 = vf32_pin(vf32_madd(x2, weight0, sum1_2));
+          const vf32 x3 = vf32_pin(vf32_load(input + at + 48));
+          sum0_3 = vf32_pin(vf32_madd(x3, weight1, sum0_3));
+          sum1_3 = vf32_pin(vf32_madd(x3, weight0, sum1_3));
         }
         const vf32 weight2 = vf32_splat(weights[2]);
         {
           const float* input = rows[2];
-          const vf32 x0 = pin(vf32_load(input + at + 0));
-          sum0_0 = pin(vf32_madd(x0, weight2, sum0_0));
-          sum1_0 = pin(vf32_madd(x0, weight1, sum1_0));
-          sum2_0 = pin(vf32_madd(x0, weight0, sum2_0));
-          const vf32 x1 = pin(vf32_load(input + at + 16));
-          sum0_1 = pin(vf32_madd(x1, weight2, sum0_1));
-          sum1_1 = pin(vf32_madd(x1, weight1, sum1_1));
-          sum2_1 = pin(vf32_madd(x1, weight0, sum2_1));
-          const vf32 x2 = pin(vf32_load(input + at + 32));
-          sum0_2 = pin(vf32_madd(x2, weight2, sum0_2));
-          sum1_2 = pin(vf32_madd(x2, weight1, sum1_2));
-          sum2_2 = pin(vf32_madd(x2, weight0, sum2_2));
-          const vf32 x3 = pin(vf32_load(input + at + 48));
-          sum0_3 = pin(vf32_madd(x3, weight2, sum0_3));
-          sum1_3 = pin(vf32_madd(x3, weight1, sum1_3));
-          sum2_3 = pin(vf32_madd(x3, weight0, sum2_3));
+          const vf32 x0 = vf32_pin(vf32_load(input + at + 0));
+          sum0_0 = vf32_pin(vf32_madd(x0, weight2, sum0_0));
+          sum1_0 = vf32_pin(vf32_madd(x0, weight1, sum1_0));
+          sum2_0 = vf32_pin(vf32_madd(x0, weight0, sum2_0));
+          const vf32 x1 = vf32_pin(vf32_load(input + at + 16));
+          sum0_1 = vf32_pin(vf32_madd(x1, weight2, sum0_1));
+          sum1_1 = vf32_pin(vf32_madd(x1, weight1, sum1_1));
+          sum2_1 = vf32_pin(vf32_madd(x1, weight0, sum2_1));
+          const vf32 x2 = vf32_pin(vf32_load(input + at + 32));
+          sum0_2 = vf32_pin(vf32_madd(x2, weight2, sum0_2));
+          sum1_2 = vf32_pin(vf32_madd(x2, weight1, sum1_2));
+          sum2_2 = vf32_pin(vf32_madd(x2, weight0, sum2_2));
+          const vf32 x3 = vf32_pin(vf32_load(input + at + 48));
+          sum0_3 = vf32_pin(vf32_madd(x3, weight2, sum0_3));
+          sum1_3 = vf32_pin(vf32_madd(x3, weight1, sum1_3));
+          sum2_3 = vf32_pin(vf32_madd(x3, weight0, sum2_3));
         }
         {
           const float* input = rows[3];
-          const vf32 x0 = pin(vf32_load(input + at + 0));
-          sum1_0 = pin(vf32_madd(x0, weight2, sum1_0));
-          sum2_0 = pin(vf32_madd(x0, weight1, sum2_0));
-          sum3_0 = pin(vf32_madd(x0, weight0, sum3_0));
-          const vf32 x1 = pin(vf32_load(input + at + 16));
-          sum1_1 = pin(vf32_madd(x1, weight2, sum1_1));
-          sum2_1 = pin(vf32_madd(x1, weight1, sum2_1));
-          sum3_1 = pin(vf32_madd(x1, weight0, sum3_1));
-          const vf32 x2 = pin(vf32_load(input + at + 32));
-          sum1_2 = pin(vf32_madd(x2, weight2, sum1_2));
-          sum2_2 = pin(vf32_madd(x2, weight1, sum2_2));
-          sum3_2 = pin(vf32_madd(x2, weight0, sum3_2));
-          const vf32 x3 = pin(vf32_load(input + at + 48));
-          sum1_3 = pin(vf32_madd(x3, weight2, sum1_3));
-          sum2_3 = pin(vf32_madd(x3, weight1, sum2_3));
-          sum3_3 = pin(vf32_madd(x3, weight0, sum3_3));
+          const vf32 x0 = vf32_pin(vf32_load(input + at + 0));
+          sum1_0 = vf32_pin(vf32_madd(x0, weight2, sum1_0));
+          sum2_0 = vf32_pin(vf32_madd(x0, weight1, sum2_0));
+          sum3_0 = vf32_pin(vf32_madd(x0, weight0, sum3_0));
+          const vf32 x1 = vf32_pin(vf32_load(input + at + 16));
+          sum1_1 = vf32_pin(vf32_madd(x1, weight2, sum1_1));
+          sum2_1 = vf32_pin(vf32_madd(x1, weight1, sum2_1));
+          sum3_1 = vf32_pin(vf32_madd(x1, weight0, sum3_1));
+          const vf32 x2 = vf32_pin(vf32_load(input + at + 32));
+          sum1_2 = vf32_pin(vf32_madd(x2, weight2, sum1_2));
+          sum2_2 = vf32_pin(vf32_madd(x2, weight1, sum2_2));
+          sum3_2 = vf32_pin(vf32_madd(x2, weight0, sum3_2));
+          const vf32 x3 = vf32_pin(vf32_load(input + at + 48));
+          sum1_3 = vf32_pin(vf32_madd(x3, weight2, sum1_3));
+          sum2_3 = vf32_pin(vf32_madd(x3, weight1, sum2_3));
+          sum3_3 = vf32_pin(vf32_madd(x3, weight0, sum3_3));
         }
         {
           const float* input = rows[4];
-          const vf32 x0 = pin(vf32_load(input + at + 0));
-          sum2_0 = pin(vf32_madd(x0, weight2, sum2_0));
-          sum3_0 = pin(vf32_madd(x0, weight1, sum3_0));
-          const vf32 x1 = pin(vf32_load(input + at + 16));
-          sum2_1 = pin(vf32_madd(x1, weight2, sum2_1));
-          sum3_1 = pin(vf32_madd(x1, weight1, sum3_1));
-          const vf32 x2 = pin(vf32_load(input + at + 32));
-          sum2_2 = pin(vf32_madd(x2, weight2, sum2_2));
-          sum3_2 = pin(vf32_madd(x2, weight1, sum3_2));
-          const vf32 x3 = pin(vf32_load(input + at + 48));
-          sum2_3 = pin(vf32_madd(x3, weight2, sum2_3));
-          sum3_3 = pin(vf32_madd(x3, weight1, sum3_3));
+          const vf32 x0 = vf32_pin(vf32_load(input + at + 0));
+          sum2_0 = vf32_pin(vf32_madd(x0, weight2, sum2_0));
+          sum3_0 = vf32_pin(vf32_madd(x0, weight1, sum3_0));
+          const vf32 x1 = vf32_pin(vf32_load(input + at + 16));
+          sum2_1 = vf32_pin(vf32_madd(x1, weight2, sum2_1));
+          sum3_1 = vf32_pin(vf32_madd(x1, weight1, sum3_1));
+          const vf32 x2 = vf32_pin(vf32_load(input + at + 32));
+          sum2_2 = vf32_pin(vf32_madd(x2, weight2, sum2_2));
+          sum3_2 = vf32_pin(vf32_madd(x2, weight1, sum3_2));
+          const vf32 x3 = vf32_pin(vf32_load(input + at + 48));
+          sum2_3 = vf32_pin(vf32_madd(x3, weight2, sum2_3));
+          sum3_3 = vf32_pin(vf32_madd(x3, weight1, sum3_3));
         }
         {
           const float* input = rows[5];
           const vf32 x0 = (vf32_load(input + at + 0));
-          sum3_0 = pin(vf32_madd(x0, weight2, sum3_0));
+          sum3_0 = vf32_pin(vf32_madd(x0, weight2, sum3_0));
           const vf32 x1 = (vf32_load(input + at + 16));
-          sum3_1 = pin(vf32_madd(x1, weight2, sum3_1));
+          sum3_1 = vf32_pin(vf32_madd(x1, weight2, sum3_1));
           const vf32 x2 = (vf32_load(input + at + 32));
-          sum3_2 = pin(vf32_madd(x2, weight2, sum3_2));
+          sum3_2 = vf32_pin(vf32_madd(x2, weight2, sum3_2));
           const vf32 x3 = (vf32_load(input + at + 48));
-          sum3_3 = pin(vf32_madd(x3, weight2, sum3_3));
+          sum3_3 = vf32_pin(vf32_madd(x3, weight2, sum3_3));
         }
         a += 1;
         at += 1 * step;
@@ -311,142 +298,142 @@ SIMD_TARGET static void filter_f32_block(size_t count, const void* const* rows, 
         {
           const float* input = rows[0];
           const vf32 x0 = (vf32_load(input + at + 0));
-          sum0_0 = pin(vf32_madd(x0, weight0, sum0_0));
+          sum0_0 = vf32_pin(vf32_madd(x0, weight0, sum0_0));
           const vf32 x1 = (vf32_load(input + at + 16));
-          sum0_1 = pin(vf32_madd(x1, weight0, sum0_1));
+          sum0_1 = vf32_pin(vf32_madd(x1, weight0, sum0_1));
           const vf32 x2 = (vf32_load(input + at + 32));
-          sum0_2 = pin(vf32_madd(x2, weight0, sum0_2));
+          sum0_2 = vf32_pin(vf32_madd(x2, weight0, sum0_2));
           const vf32 x3 = (vf32_load(input + at + 48));
-          sum0_3 = pin(vf32_madd(x3, weight0, sum0_3));
+          sum0_3 = vf32_pin(vf32_madd(x3, weight0, sum0_3));
         }
         const vf32 weight1 = vf32_splat(weights[1]);
         {
           const float* input = rows[1];
-          const vf32 x0 = pin(vf32_load(input + at + 0));
-          sum0_0 = pin(vf32_madd(x0, weight1, sum0_0));
-          sum1_0 = pin(vf32_madd(x0, weight0, sum1_0));
-          const vf32 x1 = pin(vf32_load(input + at + 16));
-          sum0_1 = pin(vf32_madd(x1, weight1, sum0_1));
-          sum1_1 = pin(vf32_madd(x1, weight0, sum1_1));
-          const vf32 x2 = pin(vf32_load(input + at + 32));
-          sum0_2 = pin(vf32_madd(x2, weight1, sum0_2));
-          sum1_2 = pin(vf32_madd(x2, weight0, sum1_2));
-          const vf32 x3 = pin(vf32_load(input + at + 48));
-          sum0_3 = pin(vf32_madd(x3, weight1, sum0_3));
-          sum1_3 = pin(vf32_madd(x3, weight0, sum1_3));
+          const vf32 x0 = vf32_pin(vf32_load(input + at + 0));
+          sum0_0 = vf32_pin(vf32_madd(x0, weight1, sum0_0));
+          sum1_0 = vf32_pin(vf32_madd(x0, weight0, sum1_0));
+          const vf32 x1 = vf32_pin(vf32_load(input + at + 16));
+          sum0_1 = vf32_pin(vf32_madd(x1, weight1, sum0_1));
+          sum1_1 = vf32_pin(vf32_madd(x1, weight0, sum1_1));
+          const vf32 x2 = vf32_pin(vf32_load(input + at + 32));
+          sum0_2 = vf32_pin(vf32_madd(x2, weight1, sum0_2));
+          sum1_2 = vf32_pin(vf32_madd(x2, weight0, sum1_2));
+          const vf32 x3 = vf32_pin(vf32_load(input + at + 48));
+          sum0_3 = vf32_pin(vf32_madd(x3, weight1, sum0_3));
+          sum1_3 = vf32_pin(vf32_madd(x3, weight0, sum1_3));
         }
         const vf32 weight2 = vf32_splat(weights[2]);
         {
           const float* input = rows[2];
-          const vf32 x0 = pin(vf32_load(input + at + 0));
-          sum0_0 = pin(vf32_madd(x0, weight2, sum0_0));
-          sum1_0 = pin(vf32_madd(x0, weight1, sum1_0));
-          sum2_0 = pin(vf32_madd(x0, weight0, sum2_0));
-          const vf32 x1 = pin(vf32_load(input + at + 16));
-          sum0_1 = pin(vf32_madd(x1, weight2, sum0_1));
-          sum1_1 = pin(vf32_madd(x1, weight1, sum1_1));
-          sum2_1 = pin(vf32_madd(x1, weight0, sum2_1));
-          const vf32 x2 = pin(vf32_load(input + at + 32));
-          sum0_2 = pin(vf32_madd(x2, weight2, sum0_2));
-          sum1_2 = pin(vf32_madd(x2, weight1, sum1_2));
-          sum2_2 = pin(vf32_madd(x2, weight0, sum2_2));
-          const vf32 x3 = pin(vf32_load(input + at + 48));
-          sum0_3 = pin(vf32_madd(x3, weight2, sum0_3));
-          sum1_3 = pin(vf32_madd(x3, weight1, sum1_3));
-          sum2_3 = pin(vf32_madd(x3, weight0, sum2_3));
+          const vf32 x0 = vf32_pin(vf32_load(input + at + 0));
+          sum0_0 = vf32_pin(vf32_madd(x0, weight2, sum0_0));
+          sum1_0 = vf32_pin(vf32_madd(x0, weight1, sum1_0));
+          sum2_0 = vf32_pin(vf32_madd(x0, weight0, sum2_0));
+          const vf32 x1 = vf32_pin(vf32_load(input + at + 16));
+          sum0_1 = vf32_pin(vf32_madd(x1, weight2, sum0_1));
+          sum1_1 = vf32_pin(vf32_madd(x1, weight1, sum1_1));
+          sum2_1 = vf32_pin(vf32_madd(x1, weight0, sum2_1));
+          const vf32 x2 = vf32_pin(vf32_load(input + at + 32));
+          sum0_2 = vf32_pin(vf32_madd(x2, weight2, sum0_2));
+          sum1_2 = vf32_pin(vf32_madd(x2, weight1, sum1_2));
+          sum2_2 = vf32_pin(vf32_madd(x2, weight0, sum2_2));
+          const vf32 x3 = vf32_pin(vf32_load(input + at + 48));
+          sum0_3 = vf32_pin(vf32_madd(x3, weight2, sum0_3));
+          sum1_3 = vf32_pin(vf32_madd(x3, weight1, sum1_3));
+          sum2_3 = vf32_pin(vf32_madd(x3, weight0, sum2_3));
         }
         const vf32 weight3 = vf32_splat(weights[3]);
         {
           const float* input = rows[3];
-          const vf32 x0 = pin(vf32_load(input + at + 0));
-          sum0_0 = pin(vf32_madd(x0, weight3, sum0_0));
-          sum1_0 = pin(vf32_madd(x0, weight2, sum1_0));
-          sum2_0 = pin(vf32_madd(x0, weight1, sum2_0));
-          sum3_0 = pin(vf32_madd(x0, weight0, sum3_0));
-          const vf32 x1 = pin(vf32_load(input + at + 16));
-          sum0_1 = pin(vf32_madd(x1, weight3, sum0_1));
-          sum1_1 = pin(vf32_madd(x1, weight2, sum1_1));
-          sum2_1 = pin(vf32_madd(x1, weight1, sum2_1));
-          sum3_1 = pin(vf32_madd(x1, weight0, sum3_1));
-          const vf32 x2 = pin(vf32_load(input + at + 32));
-          sum0_2 = pin(vf32_madd(x2, weight3, sum0_2));
-          sum1_2 = pin(vf32_madd(x2, weight2, sum1_2));
-          sum2_2 = pin(vf32_madd(x2, weight1, sum2_2));
-          sum3_2 = pin(vf32_madd(x2, weight0, sum3_2));
-          const vf32 x3 = pin(vf32_load(input + at + 48));
-          sum0_3 = pin(vf32_madd(x3, weight3, sum0_3));
-          sum1_3 = pin(vf32_madd(x3, weight2, sum1_3));
-          sum2_3 = pin(vf32_madd(x3, weight1, sum2_3));
-          sum3_3 = pin(vf32_madd(x3, weight0, sum3_3));
+          const vf32 x0 = vf32_pin(vf32_load(input + at + 0));
+          sum0_0 = vf32_pin(vf32_madd(x0, weight3, sum0_0));
+          sum1_0 = vf32_pin(vf32_madd(x0, weight2, sum1_0));
+          sum2_0 = vf32_pin(vf32_madd(x0, weight1, sum2_0));
+          sum3_0 = vf32_pin(vf32_madd(x0, weight0, sum3_0));
+          const vf32 x1 = vf32_pin(vf32_load(input + at + 16));
+          sum0_1 = vf32_pin(vf32_madd(x1, weight3, sum0_1));
+          sum1_1 = vf32_pin(vf32_madd(x1, weight2, sum1_1));
+          sum2_1 = vf32_pin(vf32_madd(x1, weight1, sum2_1));
+          sum3_1 = vf32_pin(vf32_madd(x1, weight0, sum3_1));
+          const vf32 x2 = vf32_pin(vf32_load(input + at + 32));
+          sum0_2 = vf32_pin(vf32_madd(x2, weight3, sum0_2));
+          sum1_2 = vf32_pin(vf32_madd(x2, weight2, sum1_2));
+          sum2_2 = vf32_pin(vf32_madd(x2, weight1, sum2_2));
+          sum3_2 = vf32_pin(vf32_madd(x2, weight0, sum3_2));
+          const vf32 x3 = vf32_pin(vf32_load(input + at + 48));
+          sum0_3 = vf32_pin(vf32_madd(x3, weight3, sum0_3));
+          sum1_3 = vf32_pin(vf32_madd(x3, weight2, sum1_3));
+          sum2_3 = vf32_pin(vf32_madd(x3, weight1, sum2_3));
+          sum3_3 = vf32_pin(vf32_madd(x3, weight0, sum3_3));
         }
         const vf32 weight4 = vf32_splat(weights[4]);
         {
           const float* input = rows[4];
-          const vf32 x0 = pin(vf32_load(input + at + 0));
-          sum0_0 = pin(vf32_madd(x0, weight4, sum0_0));
-          sum1_0 = pin(vf32_madd(x0, weight3, sum1_0));
-          sum2_0 = pin(vf32_madd(x0, weight2, sum2_0));
-          sum3_0 = pin(vf32_madd(x0, weight1, sum3_0));
-          const vf32 x1 = pin(vf32_load(input + at + 16));
-          sum0_1 = pin(vf32_madd(x1, weight4, sum0_1));
-          sum1_1 = pin(vf32_madd(x1, weight3, sum1_1));
-          sum2_1 = pin(vf32_madd(x1, weight2, sum2_1));
-          sum3_1 = pin(vf32_madd(x1, weight1, sum3_1));
-          const vf32 x2 = pin(vf32_load(input + at + 32));
-          sum0_2 = pin(vf32_madd(x2, weight4, sum0_2));
-          sum1_2 = pin(vf32_madd(x2, weight3, sum1_2));
-          sum2_2 = pin(vf32_madd(x2, weight2, sum2_2));
-          sum3_2 = pin(vf32_madd(x2, weight1, sum3_2));
-          const vf32 x3 = pin(vf32_load(input + at + 48));
-          sum0_3 = pin(vf32_madd(x3, weight4, sum0_3));
-          sum1_3 = pin(vf32_madd(x3, weight3, sum1_3));
-          sum2_3 = pin(vf32_madd(x3, weight2, sum2_3));
-          sum3_3 = pin(vf32_madd(x3, weight1, sum3_3));
+          const vf32 x0 = vf32_pin(vf32_load(input + at + 0));
+          sum0_0 = vf32_pin(vf32_madd(x0, weight4, sum0_0));
+          sum1_0 = vf32_pin(vf32_madd(x0, weight3, sum1_0));
+          sum2_0 = vf32_pin(vf32_madd(x0, weight2, sum2_0));
+          sum3_0 = vf32_pin(vf32_madd(x0, weight1, sum3_0));
+          const vf32 x1 = vf32_pin(vf32_load(input + at + 16));
+          sum0_1 = vf32_pin(vf32_madd(x1, weight4, sum0_1));
+          sum1_1 = vf32_pin(vf32_madd(x1, weight3, sum1_1));
+          sum2_1 = vf32_pin(vf32_madd(x1, weight2, sum2_1));
+          sum3_1 = vf32_pin(vf32_madd(x1, weight1, sum3_1));
+          const vf32 x2 = vf32_pin(vf32_load(input + at + 32));
+          sum0_2 = vf32_pin(vf32_madd(x2, weight4, sum0_2));
+          sum1_2 = vf32_pin(vf32_madd(x2, weight3, sum1_2));
+          sum2_2 = vf32_pin(vf32_madd(x2, weight2, sum2_2));
+          sum3_2 = vf32_pin(vf32_madd(x2, weight1, sum3_2));
+          const vf32 x3 = vf32_pin(vf32_load(input + at + 48));
+          sum0_3 = vf32_pin(vf32_madd(x3, weight4, sum0_3));
+          sum1_3 = vf32_pin(vf32_madd(x3, weight3, sum1_3));
+          sum2_3 = vf32_pin(vf32_madd(x3, weight2, sum2_3));
+          sum3_3 = vf32_pin(vf32_madd(x3, weight1, sum3_3));
         }
         {
           const float* input = rows[5];
-          const vf32 x0 = pin(vf32_load(input + at + 0));
-          sum1_0 = pin(vf32_madd(x0, weight4, sum1_0));
-          sum2_0 = pin(vf32_madd(x0, weight3, sum2_0));
-          sum3_0 = pin(vf32_madd(x0, weight2, sum3_0));
-          const vf32 x1 = pin(vf32_load(input + at + 16));
-          sum1_1 = pin(vf32_madd(x1, weight4, sum1_1));
-          sum2_1 = pin(vf32_madd(x1, weight3, sum2_1));
-          sum3_1 = pin(vf32_madd(x1, weight2, sum3_1));
-          const vf32 x2 = pin(vf32_load(input + at + 32));
-          sum1_2 = pin(vf32_madd(x2, weight4, sum1_2));
-          sum2_2 = pin(vf32_madd(x2, weight3, sum2_2));
-          sum3_2 = pin(vf32_madd(x2, weight2, sum3_2));
-          const vf32 x3 = pin(vf32_load(input + at + 48));
-          sum1_3 = pin(vf32_madd(x3, weight4, sum1_3));
-          sum2_3 = pin(vf32_madd(x3, weight3, sum2_3));
-          sum3_3 = pin(vf32_madd(x3, weight2, sum3_3));
+          const vf32 x0 = vf32_pin(vf32_load(input + at + 0));
+          sum1_0 = vf32_pin(vf32_madd(x0, weight4, sum1_0));
+          sum2_0 = vf32_pin(vf32_madd(x0, weight3, sum2_0));
+          sum3_0 = vf32_pin(vf32_madd(x0, weight2, sum3_0));
+          const vf32 x1 = vf32_pin(vf32_load(input + at + 16));
+          sum1_1 = vf32_pin(vf32_madd(x1, weight4, sum1_1));
+          sum2_1 = vf32_pin(vf32_madd(x1, weight3, sum2_1));
+          sum3_1 = vf32_pin(vf32_madd(x1, weight2, sum3_1));
+          const vf32 x2 = vf32_pin(vf32_load(input + at + 32));
+          sum1_2 = vf32_pin(vf32_madd(x2, weight4, sum1_2));
+          sum2_2 = vf32_pin(vf32_madd(x2, weight3, sum2_2));
+          sum3_2 = vf32_pin(vf32_madd(x2, weight2, sum3_2));
+          const vf32 x3 = vf32_pin(vf32_load(input + at + 48));
+          sum1_3 = vf32_pin(vf32_madd(x3, weight4, sum1_3));
+          sum2_3 = vf32_pin(vf32_madd(x3, weight3, sum2_3));
+          sum3_3 = vf32_pin(vf32_madd(x3, weight2, sum3_3));
         }
         {
           const float* input = rows[6];
-          const vf32 x0 = pin(vf32_load(input + at + 0));
-          sum2_0 = pin(vf32_madd(x0, weight4, sum2_0));
-          sum3_0 = pin(vf32_madd(x0, weight3, sum3_0));
-          const vf32 x1 = pin(vf32_load(input + at + 16));
-          sum2_1 = pin(vf32_madd(x1, weight4, sum2_1));
-          sum3_1 = pin(vf32_madd(x1, weight3, sum3_1));
-          const vf32 x2 = pin(vf32_load(input + at + 32));
-          sum2_2 = pin(vf32_madd(x2, weight4, sum2_2));
-          sum3_2 = pin(vf32_madd(x2, weight3, sum3_2));
-          const vf32 x3 = pin(vf32_load(input + at + 48));
-          sum2_3 = pin(vf32_madd(x3, weight4, sum2_3));
-          sum3_3 = pin(vf32_madd(x3, weight3, sum3_3));
+          const vf32 x0 = vf32_pin(vf32_load(input + at + 0));
+          sum2_0 = vf32_pin(vf32_madd(x0, weight4, sum2_0));
+          sum3_0 = vf32_pin(vf32_madd(x0, weight3, sum3_0));
+          const vf32 x1 = vf32_pin(vf32_load(input + at + 16));
+          sum2_1 = vf32_pin(vf32_madd(x1, weight4, sum2_1));
+          sum3_1 = vf32_pin(vf32_madd(x1, weight3, sum3_1));
+          const vf32 x2 = vf32_pin(vf32_load(input + at + 32));
+          sum2_2 = vf32_pin(vf32_madd(x2, weight4, sum2_2));
+          sum3_2 = vf32_pin(vf32_madd(x2, weight3, sum3_2));
+          const vf32 x3 = vf32_pin(vf32_load(input + at + 48));
+          sum2_3 = vf32_pin(vf32_madd(x3, weight4, sum2_3));
+          sum3_3 = vf32_pin(vf32_madd(x3, weight3, sum3_3));
         }
         {
           const float* input = rows[7];
           const vf32 x0 = (vf32_load(input + at + 0));
-          sum3_0 = pin(vf32_madd(x0, weight4, sum3_0));
+          sum3_0 = vf32_pin(vf32_madd(x0, weight4, sum3_0));
           const vf32 x1 = (vf32_load(input + at + 16));
-          sum3_1 = pin(vf32_madd(x1, weight4, sum3_1));
+          sum3_1 = vf32_pin(vf32_madd(x1, weight4, sum3_1));
           const vf32 x2 = (vf32_load(input + at + 32));
-          sum3_2 = pin(vf32_madd(x2, weight4, sum3_2));
+          sum3_2 = vf32_pin(vf32_madd(x2, weight4, sum3_2));
           const vf32 x3 = (vf32_load(input + at + 48));
-          sum3_3 = pin(vf32_madd(x3, weight4, sum3_3));
+          sum3_3 = vf32_pin(vf32_madd(x3, weight4, sum3_3));
         }
         a += 1;
         at += 1 * step;
@@ -462,190 +449,190 @@ SIMD_TARGET static void filter_f32_block(size_t count, const void* const* rows, 
         {
           const float* input = rows[0];
           const vf32 x0 = (vf32_load(input + at + 0));
-          sum0_0 = pin(vf32_madd(x0, weight0, sum0_0));
+          sum0_0 = vf32_pin(vf32_madd(x0, weight0, sum0_0));
           const vf32 x1 = (vf32_load(input + at + 16));
-          sum0_1 = pin(vf32_madd(x1, weight0, sum0_1));
+          sum0_1 = vf32_pin(vf32_madd(x1, weight0, sum0_1));
           const vf32 x2 = (vf32_load(input + at + 32));
-          sum0_2 = pin(vf32_madd(x2, weight0, sum0_2));
+          sum0_2 = vf32_pin(vf32_madd(x2, weight0, sum0_2));
           const vf32 x3 = (vf32_load(input + at + 48));
-          sum0_3 = pin(vf32_madd(x3, weight0, sum0_3));
+          sum0_3 = vf32_pin(vf32_madd(x3, weight0, sum0_3));
         }
         const vf32 weight1 = vf32_splat(weights[1]);
         {
           const float* input = rows[1];
-          const vf32 x0 = pin(vf32_load(input + at + 0));
-          sum0_0 = pin(vf32_madd(x0, weight1, sum0_0));
-          sum1_0 = pin(vf32_madd(x0, weight0, sum1_0));
-          const vf32 x1 = pin(vf32_load(input + at + 16));
-          sum0_1 = pin(vf32_madd(x1, weight1, sum0_1));
-          sum1_1 = pin(vf32_madd(x1, weight0, sum1_1));
-          const vf32 x2 = pin(vf32_load(input + at + 32));
-          sum0_2 = pin(vf32_madd(x2, weight1, sum0_2));
-          sum1_2 = pin(vf32_madd(x2, weight0, sum1_2));
-          const vf32 x3 = pin(vf32_load(input + at + 48));
-          sum0_3 = pin(vf32_madd(x3, weight1, sum0_3));
-          sum1_3 = pin(vf32_madd(x3, weight0, sum1_3));
+          const vf32 x0 = vf32_pin(vf32_load(input + at + 0));
+          sum0_0 = vf32_pin(vf32_madd(x0, weight1, sum0_0));
+          sum1_0 = vf32_pin(vf32_madd(x0, weight0, sum1_0));
+          const vf32 x1 = vf32_pin(vf32_load(input + at + 16));
+          sum0_1 = vf32_pin(vf32_madd(x1, weight1, sum0_1));
+          sum1_1 = vf32_pin(vf32_madd(x1, weight0, sum1_1));
+          const vf32 x2 = vf32_pin(vf32_load(input + at + 32));
+          sum0_2 = vf32_pin(vf32_madd(x2, weight1, sum0_2));
+          sum1_2 = vf32_pin(vf32_madd(x2, weight0, sum1_2));
+          const vf32 x3 = vf32_pin(vf32_load(input + at + 48));
+          sum0_3 = vf32_pin(vf32_madd(x3, weight1, sum0_3));
+          sum1_3 = vf32_pin(vf32_madd(x3, weight0, sum1_3));
         }
         const vf32 weight2 = vf32_splat(weights[2]);
         {
           const float* input = rows[2];
-          const vf32 x0 = pin(vf32_load(input + at + 0));
-          sum0_0 = pin(vf32_madd(x0, weight2, sum0_0));
-          sum1_0 = pin(vf32_madd(x0, weight1, sum1_0));
-          sum2_0 = pin(vf32_madd(x0, weight0, sum2_0));
-          const vf32 x1 = pin(vf32_load(input + at + 16));
-          sum0_1 = pin(vf32_madd(x1, weight2, sum0_1));
-          sum1_1 = pin(vf32_madd(x1, weight1, sum1_1));
-          sum2_1 = pin(vf32_madd(x1, weight0, sum2_1));
-          const vf32 x2 = pin(vf32_load(input + at + 32));
-          sum0_2 = pin(vf32_madd(x2, weight2, sum0_2));
-          sum1_2 = pin(vf32_madd(x2, weight1, sum1_2));
-          sum2_2 = pin(vf32_madd(x2, weight0, sum2_2));
-          const vf32 x3 = pin(vf32_load(input + at + 48));
-          sum0_3 = pin(vf32_madd(x3, weight2, sum0_3));
-          sum1_3 = pin(vf32_madd(x3, weight1, sum1_3));
-          sum2_3 = pin(vf32_madd(x3, weight0, sum2_3));
+          const vf32 x0 = vf32_pin(vf32_load(input + at + 0));
+          sum0_0 = vf32_pin(vf32_madd(x0, weight2, sum0_0));
+          sum1_0 = vf32_pin(vf32_madd(x0, weight1, sum1_0));
+          sum2_0 = vf32_pin(vf32_madd(x0, weight0, sum2_0));
+          const vf32 x1 = vf32_pin(vf32_load(input + at + 16));
+          sum0_1 = vf32_pin(vf32_madd(x1, weight2, sum0_1));
+          sum1_1 = vf32_pin(vf32_madd(x1, weight1, sum1_1));
+          sum2_1 = vf32_pin(vf32_madd(x1, weight0, sum2_1));
+          const vf32 x2 = vf32_pin(vf32_load(input + at + 32));
+          sum0_2 = vf32_pin(vf32_madd(x2, weight2, sum0_2));
+          sum1_2 = vf32_pin(vf32_madd(x2, weight1, sum1_2));
+          sum2_2 = vf32_pin(vf32_madd(x2, weight0, sum2_2));
+          const vf32 x3 = vf32_pin(vf32_load(input + at + 48));
+          sum0_3 = vf32_pin(vf32_madd(x3, weight2, sum0_3));
+          sum1_3 = vf32_pin(vf32_madd(x3, weight1, sum1_3));
+          sum2_3 = vf32_pin(vf32_madd(x3, weight0, sum2_3));
         }
         const vf32 weight3 = vf32_splat(weights[3]);
         {
           const float* input = rows[3];
-          const vf32 x0 = pin(vf32_load(input + at + 0));
-          sum0_0 = pin(vf32_madd(x0, weight3, sum0_0));
-          sum1_0 = pin(vf32_madd(x0, weight2, sum1_0));
-          sum2_0 = pin(vf32_madd(x0, weight1, sum2_0));
-          sum3_0 = pin(vf32_madd(x0, weight0, sum3_0));
-          const vf32 x1 = pin(vf32_load(input + at + 16));
-          sum0_1 = pin(vf32_madd(x1, weight3, sum0_1));
-          sum1_1 = pin(vf32_madd(x1, weight2, sum1_1));
-          sum2_1 = pin(vf32_madd(x1, weight1, sum2_1));
-          sum3_1 = pin(vf32_madd(x1, weight0, sum3_1));
-          const vf32 x2 = pin(vf32_load(input + at + 32));
-          sum0_2 = pin(vf32_madd(x2, weight3, sum0_2));
-          sum1_2 = pin(vf32_madd(x2, weight2, sum1_2));
-          sum2_2 = pin(vf32_madd(x2, weight1, sum2_2));
-          sum3_2 = pin(vf32_madd(x2, weight0, sum3_2));
-          const vf32 x3 = pin(vf32_load(input + at + 48));
-          sum0_3 = pin(vf32_madd(x3, weight3, sum0_3));
-          sum1_3 = pin(vf32_madd(x3, weight2, sum1_3));
-          sum2_3 = pin(vf32_madd(x3, weight1, sum2_3));
-          sum3_3 = pin(vf32_madd(x3, weight0, sum3_3));
+          const vf32 x0 = vf32_pin(vf32_load(input + at + 0));
+          sum0_0 = vf32_pin(vf32_madd(x0, weight3, sum0_0));
+          sum1_0 = vf32_pin(vf32_madd(x0, weight2, sum1_0));
+          sum2_0 = vf32_pin(vf32_madd(x0, weight1, sum2_0));
+          sum3_0 = vf32_pin(vf32_madd(x0, weight0, sum3_0));
+          const vf32 x1 = vf32_pin(vf32_load(input + at + 16));
+          sum0_1 = vf32_pin(vf32_madd(x1, weight3, sum0_1));
+          sum1_1 = vf32_pin(vf32_madd(x1, weight2, sum1_1));
+          sum2_1 = vf32_pin(vf32_madd(x1, weight1, sum2_1));
+          sum3_1 = vf32_pin(vf32_madd(x1, weight0, sum3_1));
+          const vf32 x2 = vf32_pin(vf32_load(input + at + 32));
+          sum0_2 = vf32_pin(vf32_madd(x2, weight3, sum0_2));
+          sum1_2 = vf32_pin(vf32_madd(x2, weight2, sum1_2));
+          sum2_2 = vf32_pin(vf32_madd(x2, weight1, sum2_2));
+          sum3_2 = vf32_pin(vf32_madd(x2, weight0, sum3_2));
+          const vf32 x3 = vf32_pin(vf32_load(input + at + 48));
+          sum0_3 = vf32_pin(vf32_madd(x3, weight3, sum0_3));
+          sum1_3 = vf32_pin(vf32_madd(x3, weight2, sum1_3));
+          sum2_3 = vf32_pin(vf32_madd(x3, weight1, sum2_3));
+          sum3_3 = vf32_pin(vf32_madd(x3, weight0, sum3_3));
         }
         const vf32 weight4 = vf32_splat(weights[4]);
         {
           const float* input = rows[4];
-          const vf32 x0 = pin(vf32_load(input + at + 0));
-          sum0_0 = pin(vf32_madd(x0, weight4, sum0_0));
-          sum1_0 = pin(vf32_madd(x0, weight3, sum1_0));
-          sum2_0 = pin(vf32_madd(x0, weight2, sum2_0));
-          sum3_0 = pin(vf32_madd(x0, weight1, sum3_0));
-          const vf32 x1 = pin(vf32_load(input + at + 16));
-          sum0_1 = pin(vf32_madd(x1, weight4, sum0_1));
-          sum1_1 = pin(vf32_madd(x1, weight3, sum1_1));
-          sum2_1 = pin(vf32_madd(x1, weight2, sum2_1));
-          sum3_1 = pin(vf32_madd(x1, weight1, sum3_1));
-          const vf32 x2 = pin(vf32_load(input + at + 32));
-          sum0_2 = pin(vf32_madd(x2, weight4, sum0_2));
-          sum1_2 = pin(vf32_madd(x2, weight3, sum1_2));
-          sum2_2 = pin(vf32_madd(x2, weight2, sum2_2));
-          sum3_2 = pin(vf32_madd(x2, weight1, sum3_2));
-          const vf32 x3 = pin(vf32_load(input + at + 48));
-          sum0_3 = pin(vf32_madd(x3, weight4, sum0_3));
-          sum1_3 = pin(vf32_madd(x3, weight3, sum1_3));
-          sum2_3 = pin(vf32_madd(x3, weight2, sum2_3));
-          sum3_3 = pin(vf32_madd(x3, weight1, sum3_3));
+          const vf32 x0 = vf32_pin(vf32_load(input + at + 0));
+          sum0_0 = vf32_pin(vf32_madd(x0, weight4, sum0_0));
+          sum1_0 = vf32_pin(vf32_madd(x0, weight3, sum1_0));
+          sum2_0 = vf32_pin(vf32_madd(x0, weight2, sum2_0));
+          sum3_0 = vf32_pin(vf32_madd(x0, weight1, sum3_0));
+          const vf32 x1 = vf32_pin(vf32_load(input + at + 16));
+          sum0_1 = vf32_pin(vf32_madd(x1, weight4, sum0_1));
+          sum1_1 = vf32_pin(vf32_madd(x1, weight3, sum1_1));
+          sum2_1 = vf32_pin(vf32_madd(x1, weight2, sum2_1));
+          sum3_1 = vf32_pin(vf32_madd(x1, weight1, sum3_1));
+          const vf32 x2 = vf32_pin(vf32_load(input + at + 32));
+          sum0_2 = vf32_pin(vf32_madd(x2, weight4, sum0_2));
+          sum1_2 = vf32_pin(vf32_madd(x2, weight3, sum1_2));
+          sum2_2 = vf32_pin(vf32_madd(x2, weight2, sum2_2));
+          sum3_2 = vf32_pin(vf32_madd(x2, weight1, sum3_2));
+          const vf32 x3 = vf32_pin(vf32_load(input + at + 48));
+          sum0_3 = vf32_pin(vf32_madd(x3, weight4, sum0_3));
+          sum1_3 = vf32_pin(vf32_madd(x3, weight3, sum1_3));
+          sum2_3 = vf32_pin(vf32_madd(x3, weight2, sum2_3));
+          sum3_3 = vf32_pin(vf32_madd(x3, weight1, sum3_3));
         }
         const vf32 weight5 = vf32_splat(weights[5]);
         {
           const float* input = rows[5];
-          const vf32 x0 = pin(vf32_load(input + at + 0));
-          sum0_0 = pin(vf32_madd(x0, weight5, sum0_0));
-          sum1_0 = pin(vf32_madd(x0, weight4, sum1_0));
-          sum2_0 = pin(vf32_madd(x0, weight3, sum2_0));
-          sum3_0 = pin(vf32_madd(x0, weight2, sum3_0));
-          const vf32 x1 = pin(vf32_load(input + at + 16));
-          sum0_1 = pin(vf32_madd(x1, weight5, sum0_1));
-          sum1_1 = pin(vf32_madd(x1, weight4, sum1_1));
-          sum2_1 = pin(vf32_madd(x1, weight3, sum2_1));
-          sum3_1 = pin(vf32_madd(x1, weight2, sum3_1));
-          const vf32 x2 = pin(vf32_load(input + at + 32));
-          sum0_2 = pin(vf32_madd(x2, weight5, sum0_2));
-          sum1_2 = pin(vf32_madd(x2, weight4, sum1_2));
-          sum2_2 = pin(vf32_madd(x2, weight3, sum2_2));
-          sum3_2 = pin(vf32_madd(x2, weight2, sum3_2));
-          const vf32 x3 = pin(vf32_load(input + at + 48));
-          sum0_3 = pin(vf32_madd(x3, weight5, sum0_3));
-          sum1_3 = pin(vf32_madd(x3, weight4, sum1_3));
-          sum2_3 = pin(vf32_madd(x3, weight3, sum2_3));
-          sum3_3 = pin(vf32_madd(x3, weight2, sum3_3));
+          const vf32 x0 = vf32_pin(vf32_load(input + at + 0));
+          sum0_0 = vf32_pin(vf32_madd(x0, weight5, sum0_0));
+          sum1_0 = vf32_pin(vf32_madd(x0, weight4, sum1_0));
+          sum2_0 = vf32_pin(vf32_madd(x0, weight3, sum2_0));
+          sum3_0 = vf32_pin(vf32_madd(x0, weight2, sum3_0));
+          const vf32 x1 = vf32_pin(vf32_load(input + at + 16));
+          sum0_1 = vf32_pin(vf32_madd(x1, weight5, sum0_1));
+          sum1_1 = vf32_pin(vf32_madd(x1, weight4, sum1_1));
+          sum2_1 = vf32_pin(vf32_madd(x1, weight3, sum2_1));
+          sum3_1 = vf32_pin(vf32_madd(x1, weight2, sum3_1));
+          const vf32 x2 = vf32_pin(vf32_load(input + at + 32));
+          sum0_2 = vf32_pin(vf32_madd(x2, weight5, sum0_2));
+          sum1_2 = vf32_pin(vf32_madd(x2, weight4, sum1_2));
+          sum2_2 = vf32_pin(vf32_madd(x2, weight3, sum2_2));
+          sum3_2 = vf32_pin(vf32_madd(x2, weight2, sum3_2));
+          const vf32 x3 = vf32_pin(vf32_load(input + at + 48));
+          sum0_3 = vf32_pin(vf32_madd(x3, weight5, sum0_3));
+          sum1_3 = vf32_pin(vf32_madd(x3, weight4, sum1_3));
+          sum2_3 = vf32_pin(vf32_madd(x3, weight3, sum2_3));
+          sum3_3 = vf32_pin(vf32_madd(x3, weight2, sum3_3));
         }
         const vf32 weight6 = vf32_splat(weights[6]);
         {
           const float* input = rows[6];
-          const vf32 x0 = pin(vf32_load(input + at + 0));
-          sum0_0 = pin(vf32_madd(x0, weight6, sum0_0));
-          sum1_0 = pin(vf32_madd(x0, weight5, sum1_0));
-          sum2_0 = pin(vf32_madd(x0, weight4, sum2_0));
-          sum3_0 = pin(vf32_madd(x0, weight3, sum3_0));
-          const vf32 x1 = pin(vf32_load(input + at + 16));
-          sum0_1 = pin(vf32_madd(x1, weight6, sum0_1));
-          sum1_1 = pin(vf32_madd(x1, weight5, sum1_1));
-          sum2_1 = pin(vf32_madd(x1, weight4, sum2_1));
-          sum3_1 = pin(vf32_madd(x1, weight3, sum3_1));
-          const vf32 x2 = pin(vf32_load(input + at + 32));
-          sum0_2 = pin(vf32_madd(x2, weight6, sum0_2));
-          sum1_2 = pin(vf32_madd(x2, weight5, sum1_2));
-          sum2_2 = pin(vf32_madd(x2, weight4, sum2_2));
-          sum3_2 = pin(vf32_madd(x2, weight3, sum3_2));
-          const vf32 x3 = pin(vf32_load(input + at + 48));
-          sum0_3 = pin(vf32_madd(x3, weight6, sum0_3));
-          sum1_3 = pin(vf32_madd(x3, weight5, sum1_3));
-          sum2_3 = pin(vf32_madd(x3, weight4, sum2_3));
-          sum3_3 = pin(vf32_madd(x3, weight3, sum3_3));
+          const vf32 x0 = vf32_pin(vf32_load(input + at + 0));
+          sum0_0 = vf32_pin(vf32_madd(x0, weight6, sum0_0));
+          sum1_0 = vf32_pin(vf32_madd(x0, weight5, sum1_0));
+          sum2_0 = vf32_pin(vf32_madd(x0, weight4, sum2_0));
+          sum3_0 = vf32_pin(vf32_madd(x0, weight3, sum3_0));
+          const vf32 x1 = vf32_pin(vf32_load(input + at + 16));
+          sum0_1 = vf32_pin(vf32_madd(x1, weight6, sum0_1));
+          sum1_1 = vf32_pin(vf32_madd(x1, weight5, sum1_1));
+          sum2_1 = vf32_pin(vf32_madd(x1, weight4, sum2_1));
+          sum3_1 = vf32_pin(vf32_madd(x1, weight3, sum3_1));
+          const vf32 x2 = vf32_pin(vf32_load(input + at + 32));
+          sum0_2 = vf32_pin(vf32_madd(x2, weight6, sum0_2));
+          sum1_2 = vf32_pin(vf32_madd(x2, weight5, sum1_2));
+          sum2_2 = vf32_pin(vf32_madd(x2, weight4, sum2_2));
+          sum3_2 = vf32_pin(vf32_madd(x2, weight3, sum3_2));
+          const vf32 x3 = vf32_pin(vf32_load(input + at + 48));
+          sum0_3 = vf32_pin(vf32_madd(x3, weight6, sum0_3));
+          sum1_3 = vf32_pin(vf32_madd(x3, weight5, sum1_3));
+          sum2_3 = vf32_pin(vf32_madd(x3, weight4, sum2_3));
+          sum3_3 = vf32_pin(vf32_madd(x3, weight3, sum3_3));
         }
         {
           const float* input = rows[7];
-          const vf32 x0 = pin(vf32_load(input + at + 0));
-          sum1_0 = pin(vf32_madd(x0, weight6, sum1_0));
-          sum2_0 = pin(vf32_madd(x0, weight5, sum2_0));
-          sum3_0 = pin(vf32_madd(x0, weight4, sum3_0));
-          const vf32 x1 = pin(vf32_load(input + at + 16));
-          sum1_1 = pin(vf32_madd(x1, weight6, sum1_1));
-          sum2_1 = pin(vf32_madd(x1, weight5, sum2_1));
-          sum3_1 = pin(vf32_madd(x1, weight4, sum3_1));
-          const vf32 x2 = pin(vf32_load(input + at + 32));
-          sum1_2 = pin(vf32_madd(x2, weight6, sum1_2));
-          sum2_2 = pin(vf32_madd(x2, weight5, sum2_2));
-          sum3_2 = pin(vf32_madd(x2, weight4, sum3_2));
-          const vf32 x3 = pin(vf32_load(input + at + 48));
-          sum1_3 = pin(vf32_madd(x3, weight6, sum1_3));
-          sum2_3 = pin(vf32_madd(x3, weight5, sum2_3));
-          sum3_3 = pin(vf32_madd(x3, weight4, sum3_3));
+          const vf32 x0 = vf32_pin(vf32_load(input + at + 0));
+          sum1_0 = vf32_pin(vf32_madd(x0, weight6, sum1_0));
+          sum2_0 = vf32_pin(vf32_madd(x0, weight5, sum2_0));
+          sum3_0 = vf32_pin(vf32_madd(x0, weight4, sum3_0));
+          const vf32 x1 = vf32_pin(vf32_load(input + at + 16));
+          sum1_1 = vf32_pin(vf32_madd(x1, weight6, sum1_1));
+          sum2_1 = vf32_pin(vf32_madd(x1, weight5, sum2_1));
+          sum3_1 = vf32_pin(vf32_madd(x1, weight4, sum3_1));
+          const vf32 x2 = vf32_pin(vf32_load(input + at + 32));
+          sum1_2 = vf32_pin(vf32_madd(x2, weight6, sum1_2));
+          sum2_2 = vf32_pin(vf32_madd(x2, weight5, sum2_2));
+          sum3_2 = vf32_pin(vf32_madd(x2, weight4, sum3_2));
+          const vf32 x3 = vf32_pin(vf32_load(input + at + 48));
+          sum1_3 = vf32_pin(vf32_madd(x3, weight6, sum1_3));
+          sum2_3 = vf32_pin(vf32_madd(x3, weight5, sum2_3));
+          sum3_3 = vf32_pin(vf32_madd(x3, weight4, sum3_3));
         }
         {
           const float* input = rows[8];
-          const vf32 x0 = pin(vf32_load(input + at + 0));
-          sum2_0 = pin(vf32_madd(x0, weight6, sum2_0));
-          sum3_0 = pin(vf32_madd(x0, weight5, sum3_0));
-          const vf32 x1 = pin(vf32_load(input + at + 16));
-          sum2_1 = pin(vf32_madd(x1, weight6, sum2_1));
-          sum3_1 = pin(vf32_madd(x1, weight5, sum3_1));
-          const vf32 x2 = pin(vf32_load(input + at + 32));
-          sum2_2 = pin(vf32_madd(x2, weight6, sum2_2));
-          sum3_2 = pin(vf32_madd(x2, weight5, sum3_2));
-          const vf32 x3 = pin(vf32_load(input + at + 48));
-          sum2_3 = pin(vf32_madd(x3, weight6, sum2_3));
-          sum3_3 = pin(vf32_madd(x3, weight5, sum3_3));
+          const vf32 x0 = vf32_pin(vf32_load(input + at + 0));
+          sum2_0 = vf32_pin(vf32_madd(x0, weight6, sum2_0));
+          sum3_0 = vf32_pin(vf32_madd(x0, weight5, sum3_0));
+          const vf32 x1 = vf32_pin(vf32_load(input + at + 16));
+          sum2_1 = vf32_pin(vf32_madd(x1, weight6, sum2_1));
+          sum3_1 = vf32_pin(vf32_madd(x1, weight5, sum3_1));
+          const vf32 x2 = vf32_pin(vf32_load(input + at + 32));
+          sum2_2 = vf32_pin(vf32_madd(x2, weight6, sum2_2));
+          sum3_2 = vf32_pin(vf32_madd(x2, weight5, sum3_2));
+          const vf32 x3 = vf32_pin(vf32_load(input + at + 48));
+          sum2_3 = vf32_pin(vf32_madd(x3, weight6, sum2_3));
+          sum3_3 = vf32_pin(vf32_madd(x3, weight5, sum3_3));
         }
         {
           const float* input = rows[9];
           const vf32 x0 = (vf32_load(input + at + 0));
-          sum3_0 = pin(vf32_madd(x0, weight6, sum3_0));
+          sum3_0 = vf32_pin(vf32_madd(x0, weight6, sum3_0));
           const vf32 x1 = (vf32_load(input + at + 16));
-          sum3_1 = pin(vf32_madd(x1, weight6, sum3_1));
+          sum3_1 = vf32_pin(vf32_madd(x1, weight6, sum3_1));
           const vf32 x2 = (vf32_load(input + at + 32));
-          sum3_2 = pin(vf32_madd(x2, weight6, sum3_2));
+          sum3_2 = vf32_pin(vf32_madd(x2, weight6, sum3_2));
           const vf32 x3 = (vf32_load(input + at + 48));
-          sum3_3 = pin(vf32_madd(x3, weight6, sum3_3));
+          sum3_3 = vf32_pin(vf32_madd(x3, weight6, sum3_3));
         }
         a += 1;
         at += 1 * step;
@@ -662,13 +649,13 @@ SIMD_TARGET static void filter_f32_block(size_t count, const void* const* rows, 
           {
             const float* input = rows[0];
             const vf32 x0 = (vf32_load(input + at + 0));
-            sum0_0 = pin(vf32_madd(x0, weight0, sum0_0));
+            sum0_0 = vf32_pin(vf32_madd(x0, weight0, sum0_0));
             const vf32 x1 = (vf32_load(input + at + 16));
-            sum0_1 = pin(vf32_madd(x1, weight0, sum0_1));
+            sum0_1 = vf32_pin(vf32_madd(x1, weight0, sum0_1));
             const vf32 x2 = (vf32_load(input + at + 32));
-            sum0_2 = pin(vf32_madd(x2, weight0, sum0_2));
+            sum0_2 = vf32_pin(vf32_madd(x2, weight0, sum0_2));
             const vf32 x3 = (vf32_load(input + at + 48));
-            sum0_3 = pin(vf32_madd(x3, weight0, sum0_3));
+            sum0_3 = vf32_pin(vf32_madd(x3, weight0, sum0_3));
           }
         }
         {
@@ -676,18 +663,18 @@ SIMD_TARGET static void filter_f32_block(size_t count, const void* const* rows, 
           const vf32 weight1 = vf32_splat(weights[0]);
           {
             const float* input = rows[1];
-            const vf32 x0 = pin(vf32_load(input + at + 0));
-            sum0_0 = pin(vf32_madd(x0, weight0, sum0_0));
-            sum1_0 = pin(vf32_madd(x0, weight1, sum1_0));
-            const vf32 x1 = pin(vf32_load(input + at + 16));
-            sum0_1 = pin(vf32_madd(x1, weight0, sum0_1));
-            sum1_1 = pin(vf32_madd(x1, weight1, sum1_1));
-            const vf32 x2 = pin(vf32_load(input + at + 32));
-            sum0_2 = pin(vf32_madd(x2, weight0, sum0_2));
-            sum1_2 = pin(vf32_madd(x2, weight1, sum1_2));
-            const vf32 x3 = pin(vf32_load(input + at + 48));
-            sum0_3 = pin(vf32_madd(x3, weight0, sum0_3));
-            sum1_3 = pin(vf32_madd(x3, weight1, sum1_3));
+            const vf32 x0 = vf32_pin(vf32_load(input + at + 0));
+            sum0_0 = vf32_pin(vf32_madd(x0, weight0, sum0_0));
+            sum1_0 = vf32_pin(vf32_madd(x0, weight1, sum1_0));
+            const vf32 x1 = vf32_pin(vf32_load(input + at + 16));
+            sum0_1 = vf32_pin(vf32_madd(x1, weight0, sum0_1));
+            sum1_1 = vf32_pin(vf32_madd(x1, weight1, sum1_1));
+            const vf32 x2 = vf32_pin(vf32_load(input + at + 32));
+            sum0_2 = vf32_pin(vf32_madd(x2, weight0, sum0_2));
+            sum1_2 = vf32_pin(vf32_madd(x2, weight1, sum1_2));
+            const vf32 x3 = vf32_pin(vf32_load(input + at + 48));
+            sum0_3 = vf32_pin(vf32_madd(x3, weight0, sum0_3));
+            sum1_3 = vf32_pin(vf32_madd(x3, weight1, sum1_3));
           }
         }
         {
@@ -696,22 +683,22 @@ SIMD_TARGET static void filter_f32_block(size_t count, const void* const* rows, 
           const vf32 weight2 = vf32_splat(weights[0]);
           {
             const float* input = rows[2];
-            const vf32 x0 = pin(vf32_load(input + at + 0));
-            sum0_0 = pin(vf32_madd(x0, weight0, sum0_0));
-            sum1_0 = pin(vf32_madd(x0, weight1, sum1_0));
-            sum2_0 = pin(vf32_madd(x0, weight2, sum2_0));
-            const vf32 x1 = pin(vf32_load(input + at + 16));
-            sum0_1 = pin(vf32_madd(x1, weight0, sum0_1));
-            sum1_1 = pin(vf32_madd(x1, weight1, sum1_1));
-            sum2_1 = pin(vf32_madd(x1, weight2, sum2_1));
-            const vf32 x2 = pin(vf32_load(input + at + 32));
-            sum0_2 = pin(vf32_madd(x2, weight0, sum0_2));
-            sum1_2 = pin(vf32_madd(x2, weight1, sum1_2));
-            sum2_2 = pin(vf32_madd(x2, weight2, sum2_2));
-            const vf32 x3 = pin(vf32_load(input + at + 48));
-            sum0_3 = pin(vf32_madd(x3, weight0, sum0_3));
-            sum1_3 = pin(vf32_madd(x3, weight1, sum1_3));
-            sum2_3 = pin(vf32_madd(x3, weight2, sum2_3));
+            const vf32 x0 = vf32_pin(vf32_load(input + at + 0));
+            sum0_0 = vf32_pin(vf32_madd(x0, weight0, sum0_0));
+            sum1_0 = vf32_pin(vf32_madd(x0, weight1, sum1_0));
+            sum2_0 = vf32_pin(vf32_madd(x0, weight2, sum2_0));
+            const vf32 x1 = vf32_pin(vf32_load(input + at + 16));
+            sum0_1 = vf32_pin(vf32_madd(x1, weight0, sum0_1));
+            sum1_1 = vf32_pin(vf32_madd(x1, weight1, sum1_1));
+            sum2_1 = vf32_pin(vf32_madd(x1, weight2, sum2_1));
+            const vf32 x2 = vf32_pin(vf32_load(input + at + 32));
+            sum0_2 = vf32_pin(vf32_madd(x2, weight0, sum0_2));
+            sum1_2 = vf32_pin(vf32_madd(x2, weight1, sum1_2));
+            sum2_2 = vf32_pin(vf32_madd(x2, weight2, sum2_2));
+            const vf32 x3 = vf32_pin(vf32_load(input + at + 48));
+            sum0_3 = vf32_pin(vf32_madd(x3, weight0, sum0_3));
+            sum1_3 = vf32_pin(vf32_madd(x3, weight1, sum1_3));
+            sum2_3 = vf32_pin(vf32_madd(x3, weight2, sum2_3));
           }
         }
         for (size_t b = 3; b < height; b++) {
@@ -723,26 +710,26 @@ SIMD_TARGET static void filter_f32_block(size_t count, const void* const* rows, 
           const vf32 weight3 = vf32_splat(weights[b - 3]);
           {
             const float* input = rows[b];
-            const vf32 x0 = pin(vf32_load(input + at + 0));
-            sum0_0 = pin(vf32_madd(x0, weight0, sum0_0));
-            sum1_0 = pin(vf32_madd(x0, weight1, sum1_0));
-            sum2_0 = pin(vf32_madd(x0, weight2, sum2_0));
-            sum3_0 = pin(vf32_madd(x0, weight3, sum3_0));
-            const vf32 x1 = pin(vf32_load(input + at + 16));
-            sum0_1 = pin(vf32_madd(x1, weight0, sum0_1));
-            sum1_1 = pin(vf32_madd(x1, weight1, sum1_1));
-            sum2_1 = pin(vf32_madd(x1, weight2, sum2_1));
-            sum3_1 = pin(vf32_madd(x1, weight3, sum3_1));
-            const vf32 x2 = pin(vf32_load(input + at + 32));
-            sum0_2 = pin(vf32_madd(x2, weight0, sum0_2));
-            sum1_2 = pin(vf32_madd(x2, weight1, sum1_2));
-            sum2_2 = pin(vf32_madd(x2, weight2, sum2_2));
-            sum3_2 = pin(vf32_madd(x2, weight3, sum3_2));
-            const vf32 x3 = pin(vf32_load(input + at + 48));
-            sum0_3 = pin(vf32_madd(x3, weight0, sum0_3));
-            sum1_3 = pin(vf32_madd(x3, weight1, sum1_3));
-            sum2_3 = pin(vf32_madd(x3, weight2, sum2_3));
-            sum3_3 = pin(vf32_madd(x3, weight3, sum3_3));
+            const vf32 x0 = vf32_pin(vf32_load(input + at + 0));
+            sum0_0 = vf32_pin(vf32_madd(x0, weight0, sum0_0));
+            sum1_0 = vf32_pin(vf32_madd(x0, weight1, sum1_0));
+            sum2_0 = vf32_pin(vf32_madd(x0, weight2, sum2_0));
+            sum3_0 = vf32_pin(vf32_madd(x0, weight3, sum3_0));
+            const vf32 x1 = vf32_pin(vf32_load(input + at + 16));
+            sum0_1 = vf32_pin(vf32_madd(x1, weight0, sum0_1));
+            sum1_1 = vf32_pin(vf32_madd(x1, weight1, sum1_1));
+            sum2_1 = vf32_pin(vf32_madd(x1, weight2, sum2_1));
+            sum3_1 = vf32_pin(vf32_madd(x1, weight3, sum3_1));
+            const vf32 x2 = vf32_pin(vf32_load(input + at + 32));
+            sum0_2 = vf32_pin(vf32_madd(x2, weight0, sum0_2));
+            sum1_2 = vf32_pin(vf32_madd(x2, weight1, sum1_2));
+            sum2_2 = vf32_pin(vf32_madd(x2, weight2, sum2_2));
+            sum3_2 = vf32_pin(vf32_madd(x2, weight3, sum3_2));
+            const vf32 x3 = vf32_pin(vf32_load(input + at + 48));
+            sum0_3 = vf32_pin(vf32_madd(x3, weight0, sum0_3));
+            sum1_3 = vf32_pin(vf32_madd(x3, weight1, sum1_3));
+            sum2_3 = vf32_pin(vf32_madd(x3, weight2, sum2_3));
+            sum3_3 = vf32_pin(vf32_madd(x3, weight3, sum3_3));
           }
         }
         {
@@ -751,22 +738,22 @@ SIMD_TARGET static void filter_f32_block(size_t count, const void* const* rows, 
           const vf32 weight3 = vf32_splat(weights[height + 0 - 3]);
           {
             const float* input = rows[height + 0];
-            const vf32 x0 = pin(vf32_load(input + at + 0));
-            sum1_0 = pin(vf32_madd(x0, weight1, sum1_0));
-            sum2_0 = pin(vf32_madd(x0, weight2, sum2_0));
-            sum3_0 = pin(vf32_madd(x0, weight3, sum3_0));
-            const vf32 x1 = pin(vf32_load(input + at + 16));
-            sum1_1 = pin(vf32_madd(x1, weight1, sum1_1));
-            sum2_1 = pin(vf32_madd(x1, weight2, sum2_1));
-            sum3_1 = pin(vf32_madd(x1, weight3, sum3_1));
-            const vf32 x2 = pin(vf32_load(input + at + 32));
-            sum1_2 = pin(vf32_madd(x2, weight1, sum1_2));
-            sum2_2 = pin(vf32_madd(x2, weight2, sum2_2));
-            sum3_2 = pin(vf32_madd(x2, weight3, sum3_2));
-            const vf32 x3 = pin(vf32_load(input + at + 48));
-            sum1_3 = pin(vf32_madd(x3, weight1, sum1_3));
-            sum2_3 = pin(vf32_madd(x3, weight2, sum2_3));
-            sum3_3 = pin(vf32_madd(x3, weight3, sum3_3));
+            const vf32 x0 = vf32_pin(vf32_load(input + at + 0));
+            sum1_0 = vf32_pin(vf32_madd(x0, weight1, sum1_0));
+            sum2_0 = vf32_pin(vf32_madd(x0, weight2, sum2_0));
+            sum3_0 = vf32_pin(vf32_madd(x0, weight3, sum3_0));
+            const vf32 x1 = vf32_pin(vf32_load(input + at + 16));
+            sum1_1 = vf32_pin(vf32_madd(x1, weight1, sum1_1));
+            sum2_1 = vf32_pin(vf32_madd(x1, weight2, sum2_1));
+            sum3_1 = vf32_pin(vf32_madd(x1, weight3, sum3_1));
+            const vf32 x2 = vf32_pin(vf32_load(input + at + 32));
+            sum1_2 = vf32_pin(vf32_madd(x2, weight1, sum1_2));
+            sum2_2 = vf32_pin(vf32_madd(x2, weight2, sum2_2));
+            sum3_2 = vf32_pin(vf32_madd(x2, weight3, sum3_2));
+            const vf32 x3 = vf32_pin(vf32_load(input + at + 48));
+            sum1_3 = vf32_pin(vf32_madd(x3, weight1, sum1_3));
+            sum2_3 = vf32_pin(vf32_madd(x3, weight2, sum2_3));
+            sum3_3 = vf32_pin(vf32_madd(x3, weight3, sum3_3));
           }
         }
         {
@@ -774,18 +761,18 @@ SIMD_TARGET static void filter_f32_block(size_t count, const void* const* rows, 
           const vf32 weight3 = vf32_splat(weights[height + 1 - 3]);
           {
             const float* input = rows[height + 1];
-            const vf32 x0 = pin(vf32_load(input + at + 0));
-            sum2_0 = pin(vf32_madd(x0, weight2, sum2_0));
-            sum3_0 = pin(vf32_madd(x0, weight3, sum3_0));
-            const vf32 x1 = pin(vf32_load(input + at + 16));
-            sum2_1 = pin(vf32_madd(x1, weight2, sum2_1));
-            sum3_1 = pin(vf32_madd(x1, weight3, sum3_1));
-            const vf32 x2 = pin(vf32_load(input + at + 32));
-            sum2_2 = pin(vf32_madd(x2, weight2, sum2_2));
-            sum3_2 = pin(vf32_madd(x2, weight3, sum3_2));
-            const vf32 x3 = pin(vf32_load(input + at + 48));
-            sum2_3 = pin(vf32_madd(x3, weight2, sum2_3));
-            sum3_3 = pin(vf32_madd(x3, weight3, sum3_3));
+            const vf32 x0 = vf32_pin(vf32_load(input + at + 0));
+            sum2_0 = vf32_pin(vf32_madd(x0, weight2, sum2_0));
+            sum3_0 = vf32_pin(vf32_madd(x0, weight3, sum3_0));
+            const vf32 x1 = vf32_pin(vf32_load(input + at + 16));
+            sum2_1 = vf32_pin(vf32_madd(x1, weight2, sum2_1));
+            sum3_1 = vf32_pin(vf32_madd(x1, weight3, sum3_1));
+            const vf32 x2 = vf32_pin(vf32_load(input + at + 32));
+            sum2_2 = vf32_pin(vf32_madd(x2, weight2, sum2_2));
+            sum3_2 = vf32_pin(vf32_madd(x2, weight3, sum3_2));
+            const vf32 x3 = vf32_pin(vf32_load(input + at + 48));
+            sum2_3 = vf32_pin(vf32_madd(x3, weight2, sum2_3));
+            sum3_3 = vf32_pin(vf32_madd(x3, weight3, sum3_3));
           }
         }
         {
@@ -793,13 +780,13 @@ SIMD_TARGET static void filter_f32_block(size_t count, const void* const* rows, 
           {
             const float* input = rows[height + 2];
             const vf32 x0 = (vf32_load(input + at + 0));
-            sum3_0 = pin(vf32_madd(x0, weight3, sum3_0));
+            sum3_0 = vf32_pin(vf32_madd(x0, weight3, sum3_0));
             const vf32 x1 = (vf32_load(input + at + 16));
-            sum3_1 = pin(vf32_madd(x1, weight3, sum3_1));
+            sum3_1 = vf32_pin(vf32_madd(x1, weight3, sum3_1));
             const vf32 x2 = (vf32_load(input + at + 32));
-            sum3_2 = pin(vf32_madd(x2, weight3, sum3_2));
+            sum3_2 = vf32_pin(vf32_madd(x2, weight3, sum3_2));
             const vf32 x3 = (vf32_load(input + at + 48));
-            sum3_3 = pin(vf32_madd(x3, weight3, sum3_3));
+            sum3_3 = vf32_pin(vf32_madd(x3, weight3, sum3_3));
           }
         }
         a += 1;
@@ -851,13 +838,13 @@ SIMD_TARGET static void filter_f32_row(size_t count, const void* const* rows, si
           {
             const float* input = rows[b];
             const vf32 x0 = (vf32_load(input + at + 0));
-            sum0_0 = pin(vf32_madd(x0, weight0, sum0_0));
+            sum0_0 = vf32_pin(vf32_madd(x0, weight0, sum0_0));
             const vf32 x1 = (vf32_load(input + at + 16));
-            sum0_1 = pin(vf32_madd(x1, weight0, sum0_1));
+            sum0_1 = vf32_pin(vf32_madd(x1, weight0, sum0_1));
             const vf32 x2 = (vf32_load(input + at + 32));
-            sum0_2 = pin(vf32_madd(x2, weight0, sum0_2));
+            sum0_2 = vf32_pin(vf32_madd(x2, weight0, sum0_2));
             const vf32 x3 = (vf32_load(input + at + 48));
-            sum0_3 = pin(vf32_madd(x3, weight0, sum0_3));
+            sum0_3 = vf32_pin(vf32_madd(x3, weight0, sum0_3));
           }
         }
         a += 1;
@@ -914,46 +901,46 @@ SIMD_TARGET static void filter_long_block(size_t count, const void* const* all_r
             {
               const float* input = rows[0];
               const vf32 x0 = (vf32_load(input + at + 0));
-              sum0_0 = pin(vf32_madd(x0, weight0, sum0_0));
+              sum0_0 = vf32_pin(vf32_madd(x0, weight0, sum0_0));
               const vf32 x1 = (vf32_load(input + at + 16));
-              sum0_1 = pin(vf32_madd(x1, weight0, sum0_1));
+              sum0_1 = vf32_pin(vf32_madd(x1, weight0, sum0_1));
               const vf32 x2 = (vf32_load(input + at + 32));
-              sum0_2 = pin(vf32_madd(x2, weight0, sum0_2));
+              sum0_2 = vf32_pin(vf32_madd(x2, weight0, sum0_2));
               const vf32 x3 = (vf32_load(input + at + 48));
-              sum0_3 = pin(vf32_madd(x3, weight0, sum0_3));
+              sum0_3 = vf32_pin(vf32_madd(x3, weight0, sum0_3));
             }
             {
               const float* input = rows[1];
               const vf32 x0 = (vf32_load(input + at + 0));
-              sum1_0 = pin(vf32_madd(x0, weight0, sum1_0));
+              sum1_0 = vf32_pin(vf32_madd(x0, weight0, sum1_0));
               const vf32 x1 = (vf32_load(input + at + 16));
-              sum1_1 = pin(vf32_madd(x1, weight0, sum1_1));
+              sum1_1 = vf32_pin(vf32_madd(x1, weight0, sum1_1));
               const vf32 x2 = (vf32_load(input + at + 32));
-              sum1_2 = pin(vf32_madd(x2, weight0, sum1_2));
+              sum1_2 = vf32_pin(vf32_madd(x2, weight0, sum1_2));
               const vf32 x3 = (vf32_load(input + at + 48));
-              sum1_3 = pin(vf32_madd(x3, weight0, sum1_3));
+              sum1_3 = vf32_pin(vf32_madd(x3, weight0, sum1_3));
             }
             {
               const float* input = rows[2];
               const vf32 x0 = (vf32_load(input + at + 0));
-              sum2_0 = pin(vf32_madd(x0, weight0, sum2_0));
+              sum2_0 = vf32_pin(vf32_madd(x0, weight0, sum2_0));
               const vf32 x1 = (vf32_load(input + at + 16));
-              sum2_1 = pin(vf32_madd(x1, weight0, sum2_1));
+              sum2_1 = vf32_pin(vf32_madd(x1, weight0, sum2_1));
               const vf32 x2 = (vf32_load(input + at + 32));
-              sum2_2 = pin(vf32_madd(x2, weight0, sum2_2));
+              sum2_2 = vf32_pin(vf32_madd(x2, weight0, sum2_2));
               const vf32 x3 = (vf32_load(input + at + 48));
-              sum2_3 = pin(vf32_madd(x3, weight0, sum2_3));
+              sum2_3 = vf32_pin(vf32_madd(x3, weight0, sum2_3));
             }
             {
               const float* input = rows[3];
               const vf32 x0 = (vf32_load(input + at + 0));
-              sum3_0 = pin(vf32_madd(x0, weight0, sum3_0));
+              sum3_0 = vf32_pin(vf32_madd(x0, weight0, sum3_0));
               const vf32 x1 = (vf32_load(input + at + 16));
-              sum3_1 = pin(vf32_madd(x1, weight0, sum3_1));
+              sum3_1 = vf32_pin(vf32_madd(x1, weight0, sum3_1));
               const vf32 x2 = (vf32_load(input + at + 32));
-              sum3_2 = pin(vf32_madd(x2, weight0, sum3_2));
+              sum3_2 = vf32_pin(vf32_madd(x2, weight0, sum3_2));
               const vf32 x3 = (vf32_load(input + at + 48));
-              sum3_3 = pin(vf32_madd(x3, weight0, sum3_3));
+              sum3_3 = vf32_pin(vf32_madd(x3, weight0, sum3_3));
             }
             a += 1;
             at += 1 * step;
@@ -966,13 +953,13 @@ SIMD_TARGET static void filter_long_block(size_t count, const void* const* all_r
               {
                 const float* input = rows[0];
                 const vf32 x0 = (vf32_load(input + at + 0));
-                sum0_0 = pin(vf32_madd(x0, weight0, sum0_0));
+                sum0_0 = vf32_pin(vf32_madd(x0, weight0, sum0_0));
                 const vf32 x1 = (vf32_load(input + at + 16));
-                sum0_1 = pin(vf32_madd(x1, weight0, sum0_1));
+                sum0_1 = vf32_pin(vf32_madd(x1, weight0, sum0_1));
                 const vf32 x2 = (vf32_load(input + at + 32));
-                sum0_2 = pin(vf32_madd(x2, weight0, sum0_2));
+                sum0_2 = vf32_pin(vf32_madd(x2, weight0, sum0_2));
                 const vf32 x3 = (vf32_load(input + at + 48));
-                sum0_3 = pin(vf32_madd(x3, weight0, sum0_3));
+                sum0_3 = vf32_pin(vf32_madd(x3, weight0, sum0_3));
               }
             }
             {
@@ -980,18 +967,18 @@ SIMD_TARGET static void filter_long_block(size_t count, const void* const* all_r
               const vf32 weight1 = vf32_splat(weights[0]);
               {
                 const float* input = rows[1];
-                const vf32 x0 = pin(vf32_load(input + at + 0));
-                sum0_0 = pin(vf32_madd(x0, weight0, sum0_0));
-                sum1_0 = pin(vf32_madd(x0, weight1, sum1_0));
-                const vf32 x1 = pin(vf32_load(input + at + 16));
-                sum0_1 = pin(vf32_madd(x1, weight0, sum0_1));
-                sum1_1 = pin(vf32_madd(x1, weight1, sum1_1));
-                const vf32 x2 = pin(vf32_load(input + at + 32));
-                sum0_2 = pin(vf32_madd(x2, weight0, sum0_2));
-                sum1_2 = pin(vf32_madd(x2, weight1, sum1_2));
-                const vf32 x3 = pin(vf32_load(input + at + 48));
-                sum0_3 = pin(vf32_madd(x3, weight0, sum0_3));
-                sum1_3 = pin(vf32_madd(x3, weight1, sum1_3));
+                const vf32 x0 = vf32_pin(vf32_load(input + at + 0));
+                sum0_0 = vf32_pin(vf32_madd(x0, weight0, sum0_0));
+                sum1_0 = vf32_pin(vf32_madd(x0, weight1, sum1_0));
+                const vf32 x1 = vf32_pin(vf32_load(input + at + 16));
+                sum0_1 = vf32_pin(vf32_madd(x1, weight0, sum0_1));
+                sum1_1 = vf32_pin(vf32_madd(x1, weight1, sum1_1));
+                const vf32 x2 = vf32_pin(vf32_load(input + at + 32));
+                sum0_2 = vf32_pin(vf32_madd(x2, weight0, sum0_2));
+                sum1_2 = vf32_pin(vf32_madd(x2, weight1, sum1_2));
+                const vf32 x3 = vf32_pin(vf32_load(input + at + 48));
+                sum0_3 = vf32_pin(vf32_madd(x3, weight0, sum0_3));
+                sum1_3 = vf32_pin(vf32_madd(x3, weight1, sum1_3));
               }
             }
             {
@@ -1000,22 +987,22 @@ SIMD_TARGET static void filter_long_block(size_t count, const void* const* all_r
               const vf32 weight2 = vf32_splat(weights[0]);
               {
                 const float* input = rows[2];
-                const vf32 x0 = pin(vf32_load(input + at + 0));
-                sum0_0 = pin(vf32_madd(x0, weight0, sum0_0));
-                sum1_0 = pin(vf32_madd(x0, weight1, sum1_0));
-                sum2_0 = pin(vf32_madd(x0, weight2, sum2_0));
-                const vf32 x1 = pin(vf32_load(input + at + 16));
-                sum0_1 = pin(vf32_madd(x1, weight0, sum0_1));
-                sum1_1 = pin(vf32_madd(x1, weight1, sum1_1));
-                sum2_1 = pin(vf32_madd(x1, weight2, sum2_1));
-                const vf32 x2 = pin(vf32_load(input + at + 32));
-                sum0_2 = pin(vf32_madd(x2, weight0, sum0_2));
-                sum1_2 = pin(vf32_madd(x2, weight1, sum1_2));
-                sum2_2 = pin(vf32_madd(x2, weight2, sum2_2));
-                const vf32 x3 = pin(vf32_load(input + at + 48));
-                sum0_3 = pin(vf32_madd(x3, weight0, sum0_3));
-                sum1_3 = pin(vf32_madd(x3, weight1, sum1_3));
-                sum2_3 = pin(vf32_madd(x3, weight2, sum2_3));
+                const vf32 x0 = vf32_pin(vf32_load(input + at + 0));
+                sum0_0 = vf32_pin(vf32_madd(x0, weight0, sum0_0));
+                sum1_0 = vf32_pin(vf32_madd(x0, weight1, sum1_0));
+                sum2_0 = vf32_pin(vf32_madd(x0, weight2, sum2_0));
+                const vf32 x1 = vf32_pin(vf32_load(input + at + 16));
+                sum0_1 = vf32_pin(vf32_madd(x1, weight0, sum0_1));
+                sum1_1 = vf32_pin(vf32_madd(x1, weight1, sum1_1));
+                sum2_1 = vf32_pin(vf32_madd(x1, weight2, sum2_1));
+                const vf32 x2 = vf32_pin(vf32_load(input + at + 32));
+                sum0_2 = vf32_pin(vf32_madd(x2, weight0, sum0_2));
+                sum1_2 = vf32_pin(vf32_madd(x2, weight1, sum1_2));
+                sum2_2 = vf32_pin(vf32_madd(x2, weight2, sum2_2));
+                const vf32 x3 = vf32_pin(vf32_load(input + at + 48));
+                sum0_3 = vf32_pin(vf32_madd(x3, weight0, sum0_3));
+                sum1_3 = vf32_pin(vf32_madd(x3, weight1, sum1_3));
+                sum2_3 = vf32_pin(vf32_madd(x3, weight2, sum2_3));
               }
             }
             for (size_t b = 3; b < height; b++) {
@@ -1028,26 +1015,26 @@ SIMD_TARGET static void filter_long_block(size_t count, const void* const* all_r
               const vf32 weight3 = vf32_splat(weights[b - 3]);
               {
                 const float* input = rows[b];
-                const vf32 x0 = pin(vf32_load(input + at + 0));
-                sum0_0 = pin(vf32_madd(x0, weight0, sum0_0));
-                sum1_0 = pin(vf32_madd(x0, weight1, sum1_0));
-                sum2_0 = pin(vf32_madd(x0, weight2, sum2_0));
-                sum3_0 = pin(vf32_madd(x0, weight3, sum3_0));
-                const vf32 x1 = pin(vf32_load(input + at + 16));
-                sum0_1 = pin(vf32_madd(x1, weight0, sum0_1));
-                sum1_1 = pin(vf32_madd(x1, weight1, sum1_1));
-                sum2_1 = pin(vf32_madd(x1, weight2, sum2_1));
-                sum3_1 = pin(vf32_madd(x1, weight3, sum3_1));
-                const vf32 x2 = pin(vf32_load(input + at + 32));
-                sum0_2 = pin(vf32_madd(x2, weight0, sum0_2));
-                sum1_2 = pin(vf32_madd(x2, weight1, sum1_2));
-                sum2_2 = pin(vf32_madd(x2, weight2, sum2_2));
-                sum3_2 = pin(vf32_madd(x2, weight3, sum3_2));
-                const vf32 x3 = pin(vf32_load(input + at + 48));
-                sum0_3 = pin(vf32_madd(x3, weight0, sum0_3));
-                sum1_3 = pin(vf32_madd(x3, weight1, sum1_3));
-                sum2_3 = pin(vf32_madd(x3, weight2, sum2_3));
-                sum3_3 = pin(vf32_madd(x3, weight3, sum3_3));
+                const vf32 x0 = vf32_pin(vf32_load(input + at + 0));
+                sum0_0 = vf32_pin(vf32_madd(x0, weight0, sum0_0));
+                sum1_0 = vf32_pin(vf32_madd(x0, weight1, sum1_0));
+                sum2_0 = vf32_pin(vf32_madd(x0, weight2, sum2_0));
+                sum3_0 = vf32_pin(vf32_madd(x0, weight3, sum3_0));
+                const vf32 x1 = vf32_pin(vf32_load(input + at + 16));
+                sum0_1 = vf32_pin(vf32_madd(x1, weight0, sum0_1));
+                sum1_1 = vf32_pin(vf32_madd(x1, weight1, sum1_1));
+                sum2_1 = vf32_pin(vf32_madd(x1, weight2, sum2_1));
+                sum3_1 = vf32_pin(vf32_madd(x1, weight3, sum3_1));
+                const vf32 x2 = vf32_pin(vf32_load(input + at + 32));
+                sum0_2 = vf32_pin(vf32_madd(x2, weight0, sum0_2));
+                sum1_2 = vf32_pin(vf32_madd(x2, weight1, sum1_2));
+                sum2_2 = vf32_pin(vf32_madd(x2, weight2, sum2_2));
+                sum3_2 = vf32_pin(vf32_madd(x2, weight3, sum3_2));
+                const vf32 x3 = vf32_pin(vf32_load(input + at + 48));
+                sum0_3 = vf32_pin(vf32_madd(x3, weight0, sum0_3));
+                sum1_3 = vf32_pin(vf32_madd(x3, weight1, sum1_3));
+                sum2_3 = vf32_pin(vf32_madd(x3, weight2, sum2_3));
+                sum3_3 = vf32_pin(vf32_madd(x3, weight3, sum3_3));
               }
             }
             {
@@ -1056,22 +1043,22 @@ SIMD_TARGET static void filter_long_block(size_t count, const void* const* all_r
               const vf32 weight3 = vf32_splat(weights[height + 0 - 3]);
               {
                 const float* input = rows[height + 0];
-                const vf32 x0 = pin(vf32_load(input + at + 0));
-                sum1_0 = pin(vf32_madd(x0, weight1, sum1_0));
-                sum2_0 = pin(vf32_madd(x0, weight2, sum2_0));
-                sum3_0 = pin(vf32_madd(x0, weight3, sum3_0));
-                const vf32 x1 = pin(vf32_load(input + at + 16));
-                sum1_1 = pin(vf32_madd(x1, weight1, sum1_1));
-                sum2_1 = pin(vf32_madd(x1, weight2, sum2_1));
-                sum3_1 = pin(vf32_madd(x1, weight3, sum3_1));
-                const vf32 x2 = pin(vf32_load(input + at + 32));
-                sum1_2 = pin(vf32_madd(x2, weight1, sum1_2));
-                sum2_2 = pin(vf32_madd(x2, weight2, sum2_2));
-                sum3_2 = pin(vf32_madd(x2, weight3, sum3_2));
-                const vf32 x3 = pin(vf32_load(input + at + 48));
-                sum1_3 = pin(vf32_madd(x3, weight1, sum1_3));
-                sum2_3 = pin(vf32_madd(x3, weight2, sum2_3));
-                sum3_3 = pin(vf32_madd(x3, weight3, sum3_3));
+                const vf32 x0 = vf32_pin(vf32_load(input + at + 0));
+                sum1_0 = vf32_pin(vf32_madd(x0, weight1, sum1_0));
+                sum2_0 = vf32_pin(vf32_madd(x0, weight2, sum2_0));
+                sum3_0 = vf32_pin(vf32_madd(x0, weight3, sum3_0));
+                const vf32 x1 = vf32_pin(vf32_load(input + at + 16));
+                sum1_1 = vf32_pin(vf32_madd(x1, weight1, sum1_1));
+                sum2_1 = vf32_pin(vf32_madd(x1, weight2, sum2_1));
+                sum3_1 = vf32_pin(vf32_madd(x1, weight3, sum3_1));
+                const vf32 x2 = vf32_pin(vf32_load(input + at + 32));
+                sum1_2 = vf32_pin(vf32_madd(x2, weight1, sum1_2));
+                sum2_2 = vf32_pin(vf32_madd(x2, weight2, sum2_2));
+                sum3_2 = vf32_pin(vf32_madd(x2, weight3, sum3_2));
+                const vf32 x3 = vf32_pin(vf32_load(input + at + 48));
+                sum1_3 = vf32_pin(vf32_madd(x3, weight1, sum1_3));
+                sum2_3 = vf32_pin(vf32_madd(x3, weight2, sum2_3));
+                sum3_3 = vf32_pin(vf32_madd(x3, weight3, sum3_3));
               }
             }
             {
@@ -1079,18 +1066,18 @@ SIMD_TARGET static void filter_long_block(size_t count, const void* const* all_r
               const vf32 weight3 = vf32_splat(weights[height + 1 - 3]);
               {
                 const float* input = rows[height + 1];
-                const vf32 x0 = pin(vf32_load(input + at + 0));
-                sum2_0 = pin(vf32_madd(x0, weight2, sum2_0));
-                sum3_0 = pin(vf32_madd(x0, weight3, sum3_0));
-                const vf32 x1 = pin(vf32_load(input + at + 16));
-                sum2_1 = pin(vf32_madd(x1, weight2, sum2_1));
-                sum3_1 = pin(vf32_madd(x1, weight3, sum3_1));
-                const vf32 x2 = pin(vf32_load(input + at + 32));
-                sum2_2 = pin(vf32_madd(x2, weight2, sum2_2));
-                sum3_2 = pin(vf32_madd(x2, weight3, sum3_2));
-                const vf32 x3 = pin(vf32_load(input + at + 48));
-                sum2_3 = pin(vf32_madd(x3, weight2, sum2_3));
-                sum3_3 = pin(vf32_madd(x3, weight3, sum3_3));
+                const vf32 x0 = vf32_pin(vf32_load(input + at + 0));
+                sum2_0 = vf32_pin(vf32_madd(x0, weight2, sum2_0));
+                sum3_0 = vf32_pin(vf32_madd(x0, weight3, sum3_0));
+                const vf32 x1 = vf32_pin(vf32_load(input + at + 16));
+                sum2_1 = vf32_pin(vf32_madd(x1, weight2, sum2_1));
+                sum3_1 = vf32_pin(vf32_madd(x1, weight3, sum3_1));
+                const vf32 x2 = vf32_pin(vf32_load(input + at + 32));
+                sum2_2 = vf32_pin(vf32_madd(x2, weight2, sum2_2));
+                sum3_2 = vf32_pin(vf32_madd(x2, weight3, sum3_2));
+                const vf32 x3 = vf32_pin(vf32_load(input + at + 48));
+                sum2_3 = vf32_pin(vf32_madd(x3, weight2, sum2_3));
+                sum3_3 = vf32_pin(vf32_madd(x3, weight3, sum3_3));
               }
             }
             {
@@ -1098,13 +1085,13 @@ SIMD_TARGET static void filter_long_block(size_t count, const void* const* all_r
               {
                 const float* input = rows[height + 2];
                 const vf32 x0 = (vf32_load(input + at + 0));
-                sum3_0 = pin(vf32_madd(x0, weight3, sum3_0));
+                sum3_0 = vf32_pin(vf32_madd(x0, weight3, sum3_0));
                 const vf32 x1 = (vf32_load(input + at + 16));
-                sum3_1 = pin(vf32_madd(x1, weight3, sum3_1));
+                sum3_1 = vf32_pin(vf32_madd(x1, weight3, sum3_1));
                 const vf32 x2 = (vf32_load(input + at + 32));
-                sum3_2 = pin(vf32_madd(x2, weight3, sum3_2));
+                sum3_2 = vf32_pin(vf32_madd(x2, weight3, sum3_2));
                 const vf32 x3 = (vf32_load(input + at + 48));
-                sum3_3 = pin(vf32_madd(x3, weight3, sum3_3));
+                sum3_3 = vf32_pin(vf32_madd(x3, weight3, sum3_3));
               }
             }
             a += 1;
@@ -1194,13 +1181,13 @@ SIMD_TARGET static void filter_long_row(size_t count, const void* const* all_row
               {
                 const float* input = rows[b];
                 const vf32 x0 = (vf32_load(input + at + 0));
-                sum0_0 = pin(vf32_madd(x0, weight0, sum0_0));
+                sum0_0 = vf32_pin(vf32_madd(x0, weight0, sum0_0));
                 const vf32 x1 = (vf32_load(input + at + 16));
-                sum0_1 = pin(vf32_madd(x1, weight0, sum0_1));
+                sum0_1 = vf32_pin(vf32_madd(x1, weight0, sum0_1));
                 const vf32 x2 = (vf32_load(input + at + 32));
-                sum0_2 = pin(vf32_madd(x2, weight0, sum0_2));
+                sum0_2 = vf32_pin(vf32_madd(x2, weight0, sum0_2));
                 const vf32 x3 = (vf32_load(input + at + 48));
-                sum0_3 = pin(vf32_madd(x3, weight0, sum0_3));
+                sum0_3 = vf32_pin(vf32_madd(x3, weight0, sum0_3));
               }
             }
             a += 1;
@@ -1335,16 +1322,16 @@ SIMD_TARGET static void filter_u32_block(size_t count, const void* const* rows, 
           const vf32 weight1 = vf32_splat(weights[0]);
           {
             const float* input = rows[1];
-            const vf32 x0 = pin(vf32_load(input + at + 0));
+            const vf32 x0 = vf32_pin(vf32_load(input + at + 0));
             sum0_0 = vf32_add(sum0_0, vf32_mul(x0, weight0));
             sum1_0 = vf32_add(sum1_0, vf32_mul(x0, weight1));
-            const vf32 x1 = pin(vf32_load(input + at + 16));
+            const vf32 x1 = vf32_pin(vf32_load(input + at + 16));
             sum0_1 = vf32_add(sum0_1, vf32_mul(x1, weight0));
             sum1_1 = vf32_add(sum1_1, vf32_mul(x1, weight1));
-            const vf32 x2 = pin(vf32_load(input + at + 32));
+            const vf32 x2 = vf32_pin(vf32_load(input + at + 32));
             sum0_2 = vf32_add(sum0_2, vf32_mul(x2, weight0));
             sum1_2 = vf32_add(sum1_2, vf32_mul(x2, weight1));
-            const vf32 x3 = pin(vf32_load(input + at + 48));
+            const vf32 x3 = vf32_pin(vf32_load(input + at + 48));
             sum0_3 = vf32_add(sum0_3, vf32_mul(x3, weight0));
             sum1_3 = vf32_add(sum1_3, vf32_mul(x3, weight1));
           }
@@ -1355,19 +1342,19 @@ SIMD_TARGET static void filter_u32_block(size_t count, const void* const* rows, 
           const vf32 weight2 = vf32_splat(weights[0]);
           {
             const float* input = rows[2];
-            const vf32 x0 = pin(vf32_load(input + at + 0));
+            const vf32 x0 = vf32_pin(vf32_load(input + at + 0));
             sum0_0 = vf32_add(sum0_0, vf32_mul(x0, weight0));
             sum1_0 = vf32_add(sum1_0, vf32_mul(x0, weight1));
             sum2_0 = vf32_add(sum2_0, vf32_mul(x0, weight2));
-            const vf32 x1 = pin(vf32_load(input + at + 16));
+            const vf32 x1 = vf32_pin(vf32_load(input + at + 16));
             sum0_1 = vf32_add(sum0_1, vf32_mul(x1, weight0));
             sum1_1 = vf32_add(sum1_1, vf32_mul(x1, weight1));
             sum2_1 = vf32_add(sum2_1, vf32_mul(x1, weight2));
-            const vf32 x2 = pin(vf32_load(input + at + 32));
+            const vf32 x2 = vf32_pin(vf32_load(input + at + 32));
             sum0_2 = vf32_add(sum0_2, vf32_mul(x2, weight0));
             sum1_2 = vf32_add(sum1_2, vf32_mul(x2, weight1));
             sum2_2 = vf32_add(sum2_2, vf32_mul(x2, weight2));
-            const vf32 x3 = pin(vf32_load(input + at + 48));
+            const vf32 x3 = vf32_pin(vf32_load(input + at + 48));
             sum0_3 = vf32_add(sum0_3, vf32_mul(x3, weight0));
             sum1_3 = vf32_add(sum1_3, vf32_mul(x3, weight1));
             sum2_3 = vf32_add(sum2_3, vf32_mul(x3, weight2));
@@ -1382,22 +1369,22 @@ SIMD_TARGET static void filter_u32_block(size_t count, const void* const* rows, 
           const vf32 weight3 = vf32_splat(weights[b - 3]);
           {
             const float* input = rows[b];
-            const vf32 x0 = pin(vf32_load(input + at + 0));
+            const vf32 x0 = vf32_pin(vf32_load(input + at + 0));
             sum0_0 = vf32_add(sum0_0, vf32_mul(x0, weight0));
             sum1_0 = vf32_add(sum1_0, vf32_mul(x0, weight1));
             sum2_0 = vf32_add(sum2_0, vf32_mul(x0, weight2));
             sum3_0 = vf32_add(sum3_0, vf32_mul(x0, weight3));
-            const vf32 x1 = pin(vf32_load(input + at + 16));
+            const vf32 x1 = vf32_pin(vf32_load(input + at + 16));
             sum0_1 = vf32_add(sum0_1, vf32_mul(x1, weight0));
             sum1_1 = vf32_add(sum1_1, vf32_mul(x1, weight1));
             sum2_1 = vf32_add(sum2_1, vf32_mul(x1, weight2));
             sum3_1 = vf32_add(sum3_1, vf32_mul(x1, weight3));
-            const vf32 x2 = pin(vf32_load(input + at + 32));
+            const vf32 x2 = vf32_pin(vf32_load(input + at + 32));
             sum0_2 = vf32_add(sum0_2, vf32_mul(x2, weight0));
             sum1_2 = vf32_add(sum1_2, vf32_mul(x2, weight1));
             sum2_2 = vf32_add(sum2_2, vf32_mul(x2, weight2));
             sum3_2 = vf32_add(sum3_2, vf32_mul(x2, weight3));
-            const vf32 x3 = pin(vf32_load(input + at + 48));
+            const vf32 x3 = vf32_pin(vf32_load(input + at + 48));
             sum0_3 = vf32_add(sum0_3, vf32_mul(x3, weight0));
             sum1_3 = vf32_add(sum1_3, vf32_mul(x3, weight1));
             sum2_3 = vf32_add(sum2_3, vf32_mul(x3, weight2));
@@ -1410,19 +1397,19 @@ SIMD_TARGET static void filter_u32_block(size_t count, const void* const* rows, 
           const vf32 weight3 = vf32_splat(weights[height + 0 - 3]);
           {
             const float* input = rows[height + 0];
-            const vf32 x0 = pin(vf32_load(input + at + 0));
+            const vf32 x0 = vf32_pin(vf32_load(input + at + 0));
             sum1_0 = vf32_add(sum1_0, vf32_mul(x0, weight1));
             sum2_0 = vf32_add(sum2_0, vf32_mul(x0, weight2));
             sum3_0 = vf32_add(sum3_0, vf32_mul(x0, weight3));
-            const vf32 x1 = pin(vf32_load(input + at + 16));
+            const vf32 x1 = vf32_pin(vf32_load(input + at + 16));
             sum1_1 = vf32_add(sum1_1, vf32_mul(x1, weight1));
             sum2_1 = vf32_add(sum2_1, vf32_mul(x1, weight2));
             sum3_1 = vf32_add(sum3_1, vf32_mul(x1, weight3));
-            const vf32 x2 = pin(vf32_load(input + at + 32));
+            const vf32 x2 = vf32_pin(vf32_load(input + at + 32));
             sum1_2 = vf32_add(sum1_2, vf32_mul(x2, weight1));
             sum2_2 = vf32_add(sum2_2, vf32_mul(x2, weight2));
             sum3_2 = vf32_add(sum3_2, vf32_mul(x2, weight3));
-            const vf32 x3 = pin(vf32_load(input + at + 48));
+            const vf32 x3 = vf32_pin(vf32_load(input + at + 48));
             sum1_3 = vf32_add(sum1_3, vf32_mul(x3, weight1));
             sum2_3 = vf32_add(sum2_3, vf32_mul(x3, weight2));
             sum3_3 = vf32_add(sum3_3, vf32_mul(x3, weight3));
@@ -1433,16 +1420,16 @@ SIMD_TARGET static void filter_u32_block(size_t count, const void* const* rows, 
           const vf32 weight3 = vf32_splat(weights[height + 1 - 3]);
           {
             const float* input = rows[height + 1];
-            const vf32 x0 = pin(vf32_load(input + at + 0));
+            const vf32 x0 = vf32_pin(vf32_load(input + at + 0));
             sum2_0 = vf32_add(sum2_0, vf32_mul(x0, weight2));
             sum3_0 = vf32_add(sum3_0, vf32_mul(x0, weight3));
-            const vf32 x1 = pin(vf32_load(input + at + 16));
+            const vf32 x1 = vf32_pin(vf32_load(input + at + 16));
             sum2_1 = vf32_add(sum2_1, vf32_mul(x1, weight2));
             sum3_1 = vf32_add(sum3_1, vf32_mul(x1, weight3));
-            const vf32 x2 = pin(vf32_load(input + at + 32));
+            const vf32 x2 = vf32_pin(vf32_load(input + at + 32));
             sum2_2 = vf32_add(sum2_2, vf32_mul(x2, weight2));
             sum3_2 = vf32_add(sum3_2, vf32_mul(x2, weight3));
-            const vf32 x3 = pin(vf32_load(input + at + 48));
+            const vf32 x3 = vf32_pin(vf32_load(input + at + 48));
             sum2_3 = vf32_add(sum2_3, vf32_mul(x3, weight2));
             sum3_3 = vf32_add(sum3_3, vf32_mul(x3, weight3));
           }
@@ -1526,11 +1513,10 @@ static void filter_u32(size_t row_count, size_t count, const void* const* rows, 
            output, output_stride);
 }
 
-SIMD_TARGET static void filter_u8_avx512_4x64_block(size_t count, const void* const* rows,
-                                                    size_t first,
-                                                    const struct quern_filter_mask* mask,
-                                                    enum quern_type output_type, void* output,
-                                                    size_t output_stride) {
+SIMD_TARGET static void filter_u8_block(size_t count, const void* const* rows, size_t first,
+                                        const struct quern_filter_mask* mask,
+                                        enum quern_type output_type, void* output,
+                                        size_t output_stride) {
   const size_t height = mask->height;
   const size_t width = mask->width;
   const size_t step = mask->step;
@@ -1552,37 +1538,37 @@ SIMD_TARGET static void filter_u8_avx512_4x64_block(size_t count, const void* co
           const uint8_t* input = rows[0];
           vi32 x[4];
           vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-          sum0_0 = pin_sum(vsum_dot_pairs(sum0_0, x[0], weight0));
-          sum0_1 = pin_sum(vsum_dot_pairs(sum0_1, x[1], weight0));
-          sum0_2 = pin_sum(vsum_dot_pairs(sum0_2, x[2], weight0));
-          sum0_3 = pin_sum(vsum_dot_pairs(sum0_3, x[3], weight0));
+          sum0_0 = vsum_pin(vsum_dot_pairs(sum0_0, x[0], weight0));
+          sum0_1 = vsum_pin(vsum_dot_pairs(sum0_1, x[1], weight0));
+          sum0_2 = vsum_pin(vsum_dot_pairs(sum0_2, x[2], weight0));
+          sum0_3 = vsum_pin(vsum_dot_pairs(sum0_3, x[3], weight0));
         }
         {
           const uint8_t* input = rows[1];
           vi32 x[4];
           vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-          sum1_0 = pin_sum(vsum_dot_pairs(sum1_0, x[0], weight0));
-          sum1_1 = pin_sum(vsum_dot_pairs(sum1_1, x[1], weight0));
-          sum1_2 = pin_sum(vsum_dot_pairs(sum1_2, x[2], weight0));
-          sum1_3 = pin_sum(vsum_dot_pairs(sum1_3, x[3], weight0));
+          sum1_0 = vsum_pin(vsum_dot_pairs(sum1_0, x[0], weight0));
+          sum1_1 = vsum_pin(vsum_dot_pairs(sum1_1, x[1], weight0));
+          sum1_2 = vsum_pin(vsum_dot_pairs(sum1_2, x[2], weight0));
+          sum1_3 = vsum_pin(vsum_dot_pairs(sum1_3, x[3], weight0));
         }
         {
           const uint8_t* input = rows[2];
           vi32 x[4];
           vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-          sum2_0 = pin_sum(vsum_dot_pairs(sum2_0, x[0], weight0));
-          sum2_1 = pin_sum(vsum_dot_pairs(sum2_1, x[1], weight0));
-          sum2_2 = pin_sum(vsum_dot_pairs(sum2_2, x[2], weight0));
-          sum2_3 = pin_sum(vsum_dot_pairs(sum2_3, x[3], weight0));
+          sum2_0 = vsum_pin(vsum_dot_pairs(sum2_0, x[0], weight0));
+          sum2_1 = vsum_pin(vsum_dot_pairs(sum2_1, x[1], weight0));
+          sum2_2 = vsum_pin(vsum_dot_pairs(sum2_2, x[2], weight0));
+          sum2_3 = vsum_pin(vsum_dot_pairs(sum2_3, x[3], weight0));
         }
         {
           const uint8_t* input = rows[3];
           vi32 x[4];
           vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-          sum3_0 = pin_sum(vsum_dot_pairs(sum3_0, x[0], weight0));
-          sum3_1 = pin_sum(vsum_dot_pairs(sum3_1, x[1], weight0));
-          sum3_2 = pin_sum(vsum_dot_pairs(sum3_2, x[2], weight0));
-          sum3_3 = pin_sum(vsum_dot_pairs(sum3_3, x[3], weight0));
+          sum3_0 = vsum_pin(vsum_dot_pairs(sum3_0, x[0], weight0));
+          sum3_1 = vsum_pin(vsum_dot_pairs(sum3_1, x[1], weight0));
+          sum3_2 = vsum_pin(vsum_dot_pairs(sum3_2, x[2], weight0));
+          sum3_3 = vsum_pin(vsum_dot_pairs(sum3_3, x[3], weight0));
         }
         a += 2;
         at += 2 * step;
@@ -1596,81 +1582,81 @@ SIMD_TARGET static void filter_u8_avx512_4x64_block(size_t count, const void* co
           const uint8_t* input = rows[0];
           vi32 x[4];
           vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-          sum0_0 = pin_sum(vsum_dot_pairs(sum0_0, x[0], weight0));
-          sum0_1 = pin_sum(vsum_dot_pairs(sum0_1, x[1], weight0));
-          sum0_2 = pin_sum(vsum_dot_pairs(sum0_2, x[2], weight0));
-          sum0_3 = pin_sum(vsum_dot_pairs(sum0_3, x[3], weight0));
+          sum0_0 = vsum_pin(vsum_dot_pairs(sum0_0, x[0], weight0));
+          sum0_1 = vsum_pin(vsum_dot_pairs(sum0_1, x[1], weight0));
+          sum0_2 = vsum_pin(vsum_dot_pairs(sum0_2, x[2], weight0));
+          sum0_3 = vsum_pin(vsum_dot_pairs(sum0_3, x[3], weight0));
         }
         const vi32 weight1 = splat_pair(weights + 2 * (1));
         {
           const uint8_t* input = rows[1];
           vi32 x[4];
           vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-          sum0_0 = pin_sum(vsum_dot_pairs(sum0_0, x[0], weight1));
-          sum0_1 = pin_sum(vsum_dot_pairs(sum0_1, x[1], weight1));
-          sum0_2 = pin_sum(vsum_dot_pairs(sum0_2, x[2], weight1));
-          sum0_3 = pin_sum(vsum_dot_pairs(sum0_3, x[3], weight1));
-          sum1_0 = pin_sum(vsum_dot_pairs(sum1_0, x[0], weight0));
-          sum1_1 = pin_sum(vsum_dot_pairs(sum1_1, x[1], weight0));
-          sum1_2 = pin_sum(vsum_dot_pairs(sum1_2, x[2], weight0));
-          sum1_3 = pin_sum(vsum_dot_pairs(sum1_3, x[3], weight0));
+          sum0_0 = vsum_pin(vsum_dot_pairs(sum0_0, x[0], weight1));
+          sum0_1 = vsum_pin(vsum_dot_pairs(sum0_1, x[1], weight1));
+          sum0_2 = vsum_pin(vsum_dot_pairs(sum0_2, x[2], weight1));
+          sum0_3 = vsum_pin(vsum_dot_pairs(sum0_3, x[3], weight1));
+          sum1_0 = vsum_pin(vsum_dot_pairs(sum1_0, x[0], weight0));
+          sum1_1 = vsum_pin(vsum_dot_pairs(sum1_1, x[1], weight0));
+          sum1_2 = vsum_pin(vsum_dot_pairs(sum1_2, x[2], weight0));
+          sum1_3 = vsum_pin(vsum_dot_pairs(sum1_3, x[3], weight0));
         }
         const vi32 weight2 = splat_pair(weights + 2 * (2));
         {
           const uint8_t* input = rows[2];
           vi32 x[4];
           vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-          sum0_0 = pin_sum(vsum_dot_pairs(sum0_0, x[0], weight2));
-          sum0_1 = pin_sum(vsum_dot_pairs(sum0_1, x[1], weight2));
-          sum0_2 = pin_sum(vsum_dot_pairs(sum0_2, x[2], weight2));
-          sum0_3 = pin_sum(vsum_dot_pairs(sum0_3, x[3], weight2));
-          sum1_0 = pin_sum(vsum_dot_pairs(sum1_0, x[0], weight1));
-          sum1_1 = pin_sum(vsum_dot_pairs(sum1_1, x[1], weight1));
-          sum1_2 = pin_sum(vsum_dot_pairs(sum1_2, x[2], weight1));
-          sum1_3 = pin_sum(vsum_dot_pairs(sum1_3, x[3], weight1));
-          sum2_0 = pin_sum(vsum_dot_pairs(sum2_0, x[0], weight0));
-          sum2_1 = pin_sum(vsum_dot_pairs(sum2_1, x[1], weight0));
-          sum2_2 = pin_sum(vsum_dot_pairs(sum2_2, x[2], weight0));
-          sum2_3 = pin_sum(vsum_dot_pairs(sum2_3, x[3], weight0));
+          sum0_0 = vsum_pin(vsum_dot_pairs(sum0_0, x[0], weight2));
+          sum0_1 = vsum_pin(vsum_dot_pairs(sum0_1, x[1], weight2));
+          sum0_2 = vsum_pin(vsum_dot_pairs(sum0_2, x[2], weight2));
+          sum0_3 = vsum_pin(vsum_dot_pairs(sum0_3, x[3], weight2));
+          sum1_0 = vsum_pin(vsum_dot_pairs(sum1_0, x[0], weight1));
+          sum1_1 = vsum_pin(vsum_dot_pairs(sum1_1, x[1], weight1));
+          sum1_2 = vsum_pin(vsum_dot_pairs(sum1_2, x[2], weight1));
+          sum1_3 = vsum_pin(vsum_dot_pairs(sum1_3, x[3], weight1));
+          sum2_0 = vsum_pin(vsum_dot_pairs(sum2_0, x[0], weight0));
+          sum2_1 = vsum_pin(vsum_dot_pairs(sum2_1, x[1], weight0));
+          sum2_2 = vsum_pin(vsum_dot_pairs(sum2_2, x[2], weight0));
+          sum2_3 = vsum_pin(vsum_dot_pairs(sum2_3, x[3], weight0));
         }
         {
           const uint8_t* input = rows[3];
           vi32 x[4];
           vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-          sum1_0 = pin_sum(vsum_dot_pairs(sum1_0, x[0], weight2));
-          sum1_1 = pin_sum(vsum_dot_pairs(sum1_1, x[1], weight2));
-          sum1_2 = pin_sum(vsum_dot_pairs(sum1_2, x[2], weight2));
-          sum1_3 = pin_sum(vsum_dot_pairs(sum1_3, x[3], weight2));
-          sum2_0 = pin_sum(vsum_dot_pairs(sum2_0, x[0], weight1));
-          sum2_1 = pin_sum(vsum_dot_pairs(sum2_1, x[1], weight1));
-          sum2_2 = pin_sum(vsum_dot_pairs(sum2_2, x[2], weight1));
-          sum2_3 = pin_sum(vsum_dot_pairs(sum2_3, x[3], weight1));
-          sum3_0 = pin_sum(vsum_dot_pairs(sum3_0, x[0], weight0));
-          sum3_1 = pin_sum(vsum_dot_pairs(sum3_1, x[1], weight0));
-          sum3_2 = pin_sum(vsum_dot_pairs(sum3_2, x[2], weight0));
-          sum3_3 = pin_sum(vsum_dot_pairs(sum3_3, x[3], weight0));
+          sum1_0 = vsum_pin(vsum_dot_pairs(sum1_0, x[0], weight2));
+          sum1_1 = vsum_pin(vsum_dot_pairs(sum1_1, x[1], weight2));
+          sum1_2 = vsum_pin(vsum_dot_pairs(sum1_2, x[2], weight2));
+          sum1_3 = vsum_pin(vsum_dot_pairs(sum1_3, x[3], weight2));
+          sum2_0 = vsum_pin(vsum_dot_pairs(sum2_0, x[0], weight1));
+          sum2_1 = vsum_pin(vsum_dot_pairs(sum2_1, x[1], weight1));
+          sum2_2 = vsum_pin(vsum_dot_pairs(sum2_2, x[2], weight1));
+          sum2_3 = vsum_pin(vsum_dot_pairs(sum2_3, x[3], weight1));
+          sum3_0 = vsum_pin(vsum_dot_pairs(sum3_0, x[0], weight0));
+          sum3_1 = vsum_pin(vsum_dot_pairs(sum3_1, x[1], weight0));
+          sum3_2 = vsum_pin(vsum_dot_pairs(sum3_2, x[2], weight0));
+          sum3_3 = vsum_pin(vsum_dot_pairs(sum3_3, x[3], weight0));
         }
         {
           const uint8_t* input = rows[4];
           vi32 x[4];
           vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-          sum2_0 = pin_sum(vsum_dot_pairs(sum2_0, x[0], weight2));
-          sum2_1 = pin_sum(vsum_dot_pairs(sum2_1, x[1], weight2));
-          sum2_2 = pin_sum(vsum_dot_pairs(sum2_2, x[2], weight2));
-          sum2_3 = pin_sum(vsum_dot_pairs(sum2_3, x[3], weight2));
-          sum3_0 = pin_sum(vsum_dot_pairs(sum3_0, x[0], weight1));
-          sum3_1 = pin_sum(vsum_dot_pairs(sum3_1, x[1], weight1));
-          sum3_2 = pin_sum(vsum_dot_pairs(sum3_2, x[2], weight1));
-          sum3_3 = pin_sum(vsum_dot_pairs(sum3_3, x[3], weight1));
+          sum2_0 = vsum_pin(vsum_dot_pairs(sum2_0, x[0], weight2));
+          sum2_1 = vsum_pin(vsum_dot_pairs(sum2_1, x[1], weight2));
+          sum2_2 = vsum_pin(vsum_dot_pairs(sum2_2, x[2], weight2));
+          sum2_3 = vsum_pin(vsum_dot_pairs(sum2_3, x[3], weight2));
+          sum3_0 = vsum_pin(vsum_dot_pairs(sum3_0, x[0], weight1));
+          sum3_1 = vsum_pin(vsum_dot_pairs(sum3_1, x[1], weight1));
+          sum3_2 = vsum_pin(vsum_dot_pairs(sum3_2, x[2], weight1));
+          sum3_3 = vsum_pin(vsum_dot_pairs(sum3_3, x[3], weight1));
         }
         {
           const uint8_t* input = rows[5];
           vi32 x[4];
           vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-          sum3_0 = pin_sum(vsum_dot_pairs(sum3_0, x[0], weight2));
-          sum3_1 = pin_sum(vsum_dot_pairs(sum3_1, x[1], weight2));
-          sum3_2 = pin_sum(vsum_dot_pairs(sum3_2, x[2], weight2));
-          sum3_3 = pin_sum(vsum_dot_pairs(sum3_3, x[3], weight2));
+          sum3_0 = vsum_pin(vsum_dot_pairs(sum3_0, x[0], weight2));
+          sum3_1 = vsum_pin(vsum_dot_pairs(sum3_1, x[1], weight2));
+          sum3_2 = vsum_pin(vsum_dot_pairs(sum3_2, x[2], weight2));
+          sum3_3 = vsum_pin(vsum_dot_pairs(sum3_3, x[3], weight2));
         }
         a += 2;
         at += 2 * step;
@@ -1684,125 +1670,125 @@ SIMD_TARGET static void filter_u8_avx512_4x64_block(size_t count, const void* co
           const uint8_t* input = rows[0];
           vi32 x[4];
           vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-          sum0_0 = pin_sum(vsum_dot_pairs(sum0_0, x[0], weight0));
-          sum0_1 = pin_sum(vsum_dot_pairs(sum0_1, x[1], weight0));
-          sum0_2 = pin_sum(vsum_dot_pairs(sum0_2, x[2], weight0));
-          sum0_3 = pin_sum(vsum_dot_pairs(sum0_3, x[3], weight0));
+          sum0_0 = vsum_pin(vsum_dot_pairs(sum0_0, x[0], weight0));
+          sum0_1 = vsum_pin(vsum_dot_pairs(sum0_1, x[1], weight0));
+          sum0_2 = vsum_pin(vsum_dot_pairs(sum0_2, x[2], weight0));
+          sum0_3 = vsum_pin(vsum_dot_pairs(sum0_3, x[3], weight0));
         }
         const vi32 weight1 = splat_pair(weights + 2 * (1));
         {
           const uint8_t* input = rows[1];
           vi32 x[4];
           vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-          sum0_0 = pin_sum(vsum_dot_pairs(sum0_0, x[0], weight1));
-          sum0_1 = pin_sum(vsum_dot_pairs(sum0_1, x[1], weight1));
-          sum0_2 = pin_sum(vsum_dot_pairs(sum0_2, x[2], weight1));
-          sum0_3 = pin_sum(vsum_dot_pairs(sum0_3, x[3], weight1));
-          sum1_0 = pin_sum(vsum_dot_pairs(sum1_0, x[0], weight0));
-          sum1_1 = pin_sum(vsum_dot_pairs(sum1_1, x[1], weight0));
-          sum1_2 = pin_sum(vsum_dot_pairs(sum1_2, x[2], weight0));
-          sum1_3 = pin_sum(vsum_dot_pairs(sum1_3, x[3], weight0));
+          sum0_0 = vsum_pin(vsum_dot_pairs(sum0_0, x[0], weight1));
+          sum0_1 = vsum_pin(vsum_dot_pairs(sum0_1, x[1], weight1));
+          sum0_2 = vsum_pin(vsum_dot_pairs(sum0_2, x[2], weight1));
+          sum0_3 = vsum_pin(vsum_dot_pairs(sum0_3, x[3], weight1));
+          sum1_0 = vsum_pin(vsum_dot_pairs(sum1_0, x[0], weight0));
+          sum1_1 = vsum_pin(vsum_dot_pairs(sum1_1, x[1], weight0));
+          sum1_2 = vsum_pin(vsum_dot_pairs(sum1_2, x[2], weight0));
+          sum1_3 = vsum_pin(vsum_dot_pairs(sum1_3, x[3], weight0));
         }
         const vi32 weight2 = splat_pair(weights + 2 * (2));
         {
           const uint8_t* input = rows[2];
           vi32 x[4];
           vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-          sum0_0 = pin_sum(vsum_dot_pairs(sum0_0, x[0], weight2));
-          sum0_1 = pin_sum(vsum_dot_pairs(sum0_1, x[1], weight2));
-          sum0_2 = pin_sum(vsum_dot_pairs(sum0_2, x[2], weight2));
-          sum0_3 = pin_sum(vsum_dot_pairs(sum0_3, x[3], weight2));
-          sum1_0 = pin_sum(vsum_dot_pairs(sum1_0, x[0], weight1));
-          sum1_1 = pin_sum(vsum_dot_pairs(sum1_1, x[1], weight1));
-          sum1_2 = pin_sum(vsum_dot_pairs(sum1_2, x[2], weight1));
-          sum1_3 = pin_sum(vsum_dot_pairs(sum1_3, x[3], weight1));
-          sum2_0 = pin_sum(vsum_dot_pairs(sum2_0, x[0], weight0));
-          sum2_1 = pin_sum(vsum_dot_pairs(sum2_1, x[1], weight0));
-          sum2_2 = pin_sum(vsum_dot_pairs(sum2_2, x[2], weight0));
-          sum2_3 = pin_sum(vsum_dot_pairs(sum2_3, x[3], weight0));
+          sum0_0 = vsum_pin(vsum_dot_pairs(sum0_0, x[0], weight2));
+          sum0_1 = vsum_pin(vsum_dot_pairs(sum0_1, x[1], weight2));
+          sum0_2 = vsum_pin(vsum_dot_pairs(sum0_2, x[2], weight2));
+          sum0_3 = vsum_pin(vsum_dot_pairs(sum0_3, x[3], weight2));
+          sum1_0 = vsum_pin(vsum_dot_pairs(sum1_0, x[0], weight1));
+          sum1_1 = vsum_pin(vsum_dot_pairs(sum1_1, x[1], weight1));
+          sum1_2 = vsum_pin(vsum_dot_pairs(sum1_2, x[2], weight1));
+          sum1_3 = vsum_pin(vsum_dot_pairs(sum1_3, x[3], weight1));
+          sum2_0 = vsum_pin(vsum_dot_pairs(sum2_0, x[0], weight0));
+          sum2_1 = vsum_pin(vsum_dot_pairs(sum2_1, x[1], weight0));
+          sum2_2 = vsum_pin(vsum_dot_pairs(sum2_2, x[2], weight0));
+          sum2_3 = vsum_pin(vsum_dot_pairs(sum2_3, x[3], weight0));
         }
         const vi32 weight3 = splat_pair(weights + 2 * (3));
         {
           const uint8_t* input = rows[3];
           vi32 x[4];
           vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-          sum0_0 = pin_sum(vsum_dot_pairs(sum0_0, x[0], weight3));
-          sum0_1 = pin_sum(vsum_dot_pairs(sum0_1, x[1], weight3));
-          sum0_2 = pin_sum(vsum_dot_pairs(sum0_2, x[2], weight3));
-          sum0_3 = pin_sum(vsum_dot_pairs(sum0_3, x[3], weight3));
-          sum1_0 = pin_sum(vsum_dot_pairs(sum1_0, x[0], weight2));
-          sum1_1 = pin_sum(vsum_dot_pairs(sum1_1, x[1], weight2));
-          sum1_2 = pin_sum(vsum_dot_pairs(sum1_2, x[2], weight2));
-          sum1_3 = pin_sum(vsum_dot_pairs(sum1_3, x[3], weight2));
-          sum2_0 = pin_sum(vsum_dot_pairs(sum2_0, x[0], weight1));
-          sum2_1 = pin_sum(vsum_dot_pairs(sum2_1, x[1], weight1));
-          sum2_2 = pin_sum(vsum_dot_pairs(sum2_2, x[2], weight1));
-          sum2_3 = pin_sum(vsum_dot_pairs(sum2_3, x[3], weight1));
-          sum3_0 = pin_sum(vsum_dot_pairs(sum3_0, x[0], weight0));
-          sum3_1 = pin_sum(vsum_dot_pairs(sum3_1, x[1], weight0));
-          sum3_2 = pin_sum(vsum_dot_pairs(sum3_2, x[2], weight0));
-          sum3_3 = pin_sum(vsum_dot_pairs(sum3_3, x[3], weight0));
+          sum0_0 = vsum_pin(vsum_dot_pairs(sum0_0, x[0], weight3));
+          sum0_1 = vsum_pin(vsum_dot_pairs(sum0_1, x[1], weight3));
+          sum0_2 = vsum_pin(vsum_dot_pairs(sum0_2, x[2], weight3));
+          sum0_3 = vsum_pin(vsum_dot_pairs(sum0_3, x[3], weight3));
+          sum1_0 = vsum_pin(vsum_dot_pairs(sum1_0, x[0], weight2));
+          sum1_1 = vsum_pin(vsum_dot_pairs(sum1_1, x[1], weight2));
+          sum1_2 = vsum_pin(vsum_dot_pairs(sum1_2, x[2], weight2));
+          sum1_3 = vsum_pin(vsum_dot_pairs(sum1_3, x[3], weight2));
+          sum2_0 = vsum_pin(vsum_dot_pairs(sum2_0, x[0], weight1));
+          sum2_1 = vsum_pin(vsum_dot_pairs(sum2_1, x[1], weight1));
+          sum2_2 = vsum_pin(vsum_dot_pairs(sum2_2, x[2], weight1));
+          sum2_3 = vsum_pin(vsum_dot_pairs(sum2_3, x[3], weight1));
+          sum3_0 = vsum_pin(vsum_dot_pairs(sum3_0, x[0], weight0));
+          sum3_1 = vsum_pin(vsum_dot_pairs(sum3_1, x[1], weight0));
+          sum3_2 = vsum_pin(vsum_dot_pairs(sum3_2, x[2], weight0));
+          sum3_3 = vsum_pin(vsum_dot_pairs(sum3_3, x[3], weight0));
         }
         const vi32 weight4 = splat_pair(weights + 2 * (4));
         {
           const uint8_t* input = rows[4];
           vi32 x[4];
           vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-          sum0_0 = pin_sum(vsum_dot_pairs(sum0_0, x[0], weight4));
-          sum0_1 = pin_sum(vsum_dot_pairs(sum0_1, x[1], weight4));
-          sum0_2 = pin_sum(vsum_dot_pairs(sum0_2, x[2], weight4));
-          sum0_3 = pin_sum(vsum_dot_pairs(sum0_3, x[3], weight4));
-          sum1_0 = pin_sum(vsum_dot_pairs(sum1_0, x[0], weight3));
-          sum1_1 = pin_sum(vsum_dot_pairs(sum1_1, x[1], weight3));
-          sum1_2 = pin_sum(vsum_dot_pairs(sum1_2, x[2], weight3));
-          sum1_3 = pin_sum(vsum_dot_pairs(sum1_3, x[3], weight3));
-          sum2_0 = pin_sum(vsum_dot_pairs(sum2_0, x[0], weight2));
-          sum2_1 = pin_sum(vsum_dot_pairs(sum2_1, x[1], weight2));
-          sum2_2 = pin_sum(vsum_dot_pairs(sum2_2, x[2], weight2));
-          sum2_3 = pin_sum(vsum_dot_pairs(sum2_3, x[3], weight2));
-          sum3_0 = pin_sum(vsum_dot_pairs(sum3_0, x[0], weight1));
-          sum3_1 = pin_sum(vsum_dot_pairs(sum3_1, x[1], weight1));
-          sum3_2 = pin_sum(vsum_dot_pairs(sum3_2, x[2], weight1));
-          sum3_3 = pin_sum(vsum_dot_pairs(sum3_3, x[3], weight1));
+          sum0_0 = vsum_pin(vsum_dot_pairs(sum0_0, x[0], weight4));
+          sum0_1 = vsum_pin(vsum_dot_pairs(sum0_1, x[1], weight4));
+          sum0_2 = vsum_pin(vsum_dot_pairs(sum0_2, x[2], weight4));
+          sum0_3 = vsum_pin(vsum_dot_pairs(sum0_3, x[3], weight4));
+          sum1_0 = vsum_pin(vsum_dot_pairs(sum1_0, x[0], weight3));
+          sum1_1 = vsum_pin(vsum_dot_pairs(sum1_1, x[1], weight3));
+          sum1_2 = vsum_pin(vsum_dot_pairs(sum1_2, x[2], weight3));
+          sum1_3 = vsum_pin(vsum_dot_pairs(sum1_3, x[3], weight3));
+          sum2_0 = vsum_pin(vsum_dot_pairs(sum2_0, x[0], weight2));
+          sum2_1 = vsum_pin(vsum_dot_pairs(sum2_1, x[1], weight2));
+          sum2_2 = vsum_pin(vsum_dot_pairs(sum2_2, x[2], weight2));
+          sum2_3 = vsum_pin(vsum_dot_pairs(sum2_3, x[3], weight2));
+          sum3_0 = vsum_pin(vsum_dot_pairs(sum3_0, x[0], weight1));
+          sum3_1 = vsum_pin(vsum_dot_pairs(sum3_1, x[1], weight1));
+          sum3_2 = vsum_pin(vsum_dot_pairs(sum3_2, x[2], weight1));
+          sum3_3 = vsum_pin(vsum_dot_pairs(sum3_3, x[3], weight1));
         }
         {
           const uint8_t* input = rows[5];
           vi32 x[4];
           vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-          sum1_0 = pin_sum(vsum_dot_pairs(sum1_0, x[0], weight4));
-          sum1_1 = pin_sum(vsum_dot_pairs(sum1_1, x[1], weight4));
-          sum1_2 = pin_sum(vsum_dot_pairs(sum1_2, x[2], weight4));
-          sum1_3 = pin_sum(vsum_dot_pairs(sum1_3, x[3], weight4));
-          sum2_0 = pin_sum(vsum_dot_pairs(sum2_0, x[0], weight3));
-          sum2_1 = pin_sum(vsum_dot_pairs(sum2_1, x[1], weight3));
-          sum2_2 = pin_sum(vsum_dot_pairs(sum2_2, x[2], weight3));
-          sum2_3 = pin_sum(vsum_dot_pairs(sum2_3, x[3], weight3));
-          sum3_0 = pin_sum(vsum_dot_pairs(sum3_0, x[0], weight2));
-          sum3_1 = pin_sum(vsum_dot_pairs(sum3_1, x[1], weight2));
-          sum3_2 = pin_sum(vsum_dot_pairs(sum3_2, x[2], weight2));
-          sum3_3 = pin_sum(vsum_dot_pairs(sum3_3, x[3], weight2));
+          sum1_0 = vsum_pin(vsum_dot_pairs(sum1_0, x[0], weight4));
+          sum1_1 = vsum_pin(vsum_dot_pairs(sum1_1, x[1], weight4));
+          sum1_2 = vsum_pin(vsum_dot_pairs(sum1_2, x[2], weight4));
+          sum1_3 = vsum_pin(vsum_dot_pairs(sum1_3, x[3], weight4));
+          sum2_0 = vsum_pin(vsum_dot_pairs(sum2_0, x[0], weight3));
+          sum2_1 = vsum_pin(vsum_dot_pairs(sum2_1, x[1], weight3));
+          sum2_2 = vsum_pin(vsum_dot_pairs(sum2_2, x[2], weight3));
+          sum2_3 = vsum_pin(vsum_dot_pairs(sum2_3, x[3], weight3));
+          sum3_0 = vsum_pin(vsum_dot_pairs(sum3_0, x[0], weight2));
+          sum3_1 = vsum_pin(vsum_dot_pairs(sum3_1, x[1], weight2));
+          sum3_2 = vsum_pin(vsum_dot_pairs(sum3_2, x[2], weight2));
+          sum3_3 = vsum_pin(vsum_dot_pairs(sum3_3, x[3], weight2));
         }
         {
           const uint8_t* input = rows[6];
           vi32 x[4];
           vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-          sum2_0 = pin_sum(vsum_dot_pairs(sum2_0, x[0], weight4));
-          sum2_1 = pin_sum(vsum_dot_pairs(sum2_1, x[1], weight4));
-          sum2_2 = pin_sum(vsum_dot_pairs(sum2_2, x[2], weight4));
-          sum2_3 = pin_sum(vsum_dot_pairs(sum2_3, x[3], weight4));
-          sum3_0 = pin_sum(vsum_dot_pairs(sum3_0, x[0], weight3));
-          sum3_1 = pin_sum(vsum_dot_pairs(sum3_1, x[1], weight3));
-          sum3_2 = pin_sum(vsum_dot_pairs(sum3_2, x[2], weight3));
-          sum3_3 = pin_sum(vsum_dot_pairs(sum3_3, x[3], weight3));
+          sum2_0 = vsum_pin(vsum_dot_pairs(sum2_0, x[0], weight4));
+          sum2_1 = vsum_pin(vsum_dot_pairs(sum2_1, x[1], weight4));
+          sum2_2 = vsum_pin(vsum_dot_pairs(sum2_2, x[2], weight4));
+          sum2_3 = vsum_pin(vsum_dot_pairs(sum2_3, x[3], weight4));
+          sum3_0 = vsum_pin(vsum_dot_pairs(sum3_0, x[0], weight3));
+          sum3_1 = vsum_pin(vsum_dot_pairs(sum3_1, x[1], weight3));
+          sum3_2 = vsum_pin(vsum_dot_pairs(sum3_2, x[2], weight3));
+          sum3_3 = vsum_pin(vsum_dot_pairs(sum3_3, x[3], weight3));
         }
         {
           const uint8_t* input = rows[7];
           vi32 x[4];
           vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-          sum3_0 = pin_sum(vsum_dot_pairs(sum3_0, x[0], weight4));
-          sum3_1 = pin_sum(vsum_dot_pairs(sum3_1, x[1], weight4));
-          sum3_2 = pin_sum(vsum_dot_pairs(sum3_2, x[2], weight4));
-          sum3_3 = pin_sum(vsum_dot_pairs(sum3_3, x[3], weight4));
+          sum3_0 = vsum_pin(vsum_dot_pairs(sum3_0, x[0], weight4));
+          sum3_1 = vsum_pin(vsum_dot_pairs(sum3_1, x[1], weight4));
+          sum3_2 = vsum_pin(vsum_dot_pairs(sum3_2, x[2], weight4));
+          sum3_3 = vsum_pin(vsum_dot_pairs(sum3_3, x[3], weight4));
         }
         a += 2;
         at += 2 * step;
@@ -1816,169 +1802,169 @@ SIMD_TARGET static void filter_u8_avx512_4x64_block(size_t count, const void* co
           const uint8_t* input = rows[0];
           vi32 x[4];
           vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-          sum0_0 = pin_sum(vsum_dot_pairs(sum0_0, x[0], weight0));
-          sum0_1 = pin_sum(vsum_dot_pairs(sum0_1, x[1], weight0));
-          sum0_2 = pin_sum(vsum_dot_pairs(sum0_2, x[2], weight0));
-          sum0_3 = pin_sum(vsum_dot_pairs(sum0_3, x[3], weight0));
+          sum0_0 = vsum_pin(vsum_dot_pairs(sum0_0, x[0], weight0));
+          sum0_1 = vsum_pin(vsum_dot_pairs(sum0_1, x[1], weight0));
+          sum0_2 = vsum_pin(vsum_dot_pairs(sum0_2, x[2], weight0));
+          sum0_3 = vsum_pin(vsum_dot_pairs(sum0_3, x[3], weight0));
         }
         const vi32 weight1 = splat_pair(weights + 2 * (1));
         {
           const uint8_t* input = rows[1];
           vi32 x[4];
           vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-          sum0_0 = pin_sum(vsum_dot_pairs(sum0_0, x[0], weight1));
-          sum0_1 = pin_sum(vsum_dot_pairs(sum0_1, x[1], weight1));
-          sum0_2 = pin_sum(vsum_dot_pairs(sum0_2, x[2], weight1));
-          sum0_3 = pin_sum(vsum_dot_pairs(sum0_3, x[3], weight1));
-          sum1_0 = pin_sum(vsum_dot_pairs(sum1_0, x[0], weight0));
-          sum1_1 = pin_sum(vsum_dot_pairs(sum1_1, x[1], weight0));
-          sum1_2 = pin_sum(vsum_dot_pairs(sum1_2, x[2], weight0));
-          sum1_3 = pin_sum(vsum_dot_pairs(sum1_3, x[3], weight0));
+          sum0_0 = vsum_pin(vsum_dot_pairs(sum0_0, x[0], weight1));
+          sum0_1 = vsum_pin(vsum_dot_pairs(sum0_1, x[1], weight1));
+          sum0_2 = vsum_pin(vsum_dot_pairs(sum0_2, x[2], weight1));
+          sum0_3 = vsum_pin(vsum_dot_pairs(sum0_3, x[3], weight1));
+          sum1_0 = vsum_pin(vsum_dot_pairs(sum1_0, x[0], weight0));
+          sum1_1 = vsum_pin(vsum_dot_pairs(sum1_1, x[1], weight0));
+          sum1_2 = vsum_pin(vsum_dot_pairs(sum1_2, x[2], weight0));
+          sum1_3 = vsum_pin(vsum_dot_pairs(sum1_3, x[3], weight0));
         }
         const vi32 weight2 = splat_pair(weights + 2 * (2));
         {
           const uint8_t* input = rows[2];
           vi32 x[4];
           vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-          sum0_0 = pin_sum(vsum_dot_pairs(sum0_0, x[0], weight2));
-          sum0_1 = pin_sum(vsum_dot_pairs(sum0_1, x[1], weight2));
-          sum0_2 = pin_sum(vsum_dot_pairs(sum0_2, x[2], weight2));
-          sum0_3 = pin_sum(vsum_dot_pairs(sum0_3, x[3], weight2));
-          sum1_0 = pin_sum(vsum_dot_pairs(sum1_0, x[0], weight1));
-          sum1_1 = pin_sum(vsum_dot_pairs(sum1_1, x[1], weight1));
-          sum1_2 = pin_sum(vsum_dot_pairs(sum1_2, x[2], weight1));
-          sum1_3 = pin_sum(vsum_dot_pairs(sum1_3, x[3], weight1));
-          sum2_0 = pin_sum(vsum_dot_pairs(sum2_0, x[0], weight0));
-          sum2_1 = pin_sum(vsum_dot_pairs(sum2_1, x[1], weight0));
-          sum2_2 = pin_sum(vsum_dot_pairs(sum2_2, x[2], weight0));
-          sum2_3 = pin_sum(vsum_dot_pairs(sum2_3, x[3], weight0));
+          sum0_0 = vsum_pin(vsum_dot_pairs(sum0_0, x[0], weight2));
+          sum0_1 = vsum_pin(vsum_dot_pairs(sum0_1, x[1], weight2));
+          sum0_2 = vsum_pin(vsum_dot_pairs(sum0_2, x[2], weight2));
+          sum0_3 = vsum_pin(vsum_dot_pairs(sum0_3, x[3], weight2));
+          sum1_0 = vsum_pin(vsum_dot_pairs(sum1_0, x[0], weight1));
+          sum1_1 = vsum_pin(vsum_dot_pairs(sum1_1, x[1], weight1));
+          sum1_2 = vsum_pin(vsum_dot_pairs(sum1_2, x[2], weight1));
+          sum1_3 = vsum_pin(vsum_dot_pairs(sum1_3, x[3], weight1));
+          sum2_0 = vsum_pin(vsum_dot_pairs(sum2_0, x[0], weight0));
+          sum2_1 = vsum_pin(vsum_dot_pairs(sum2_1, x[1], weight0));
+          sum2_2 = vsum_pin(vsum_dot_pairs(sum2_2, x[2], weight0));
+          sum2_3 = vsum_pin(vsum_dot_pairs(sum2_3, x[3], weight0));
         }
         const vi32 weight3 = splat_pair(weights + 2 * (3));
         {
           const uint8_t* input = rows[3];
           vi32 x[4];
           vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-          sum0_0 = pin_sum(vsum_dot_pairs(sum0_0, x[0], weight3));
-          sum0_1 = pin_sum(vsum_dot_pairs(sum0_1, x[1], weight3));
-          sum0_2 = pin_sum(vsum_dot_pairs(sum0_2, x[2], weight3));
-          sum0_3 = pin_sum(vsum_dot_pairs(sum0_3, x[3], weight3));
-          sum1_0 = pin_sum(vsum_dot_pairs(sum1_0, x[0], weight2));
-          sum1_1 = pin_sum(vsum_dot_pairs(sum1_1, x[1], weight2));
-          sum1_2 = pin_sum(vsum_dot_pairs(sum1_2, x[2], weight2));
-          sum1_3 = pin_sum(vsum_dot_pairs(sum1_3, x[3], weight2));
-          sum2_0 = pin_sum(vsum_dot_pairs(sum2_0, x[0], weight1));
-          sum2_1 = pin_sum(vsum_dot_pairs(sum2_1, x[1], weight1));
-          sum2_2 = pin_sum(vsum_dot_pairs(sum2_2, x[2], weight1));
-          sum2_3 = pin_sum(vsum_dot_pairs(sum2_3, x[3], weight1));
-          sum3_0 = pin_sum(vsum_dot_pairs(sum3_0, x[0], weight0));
-          sum3_1 = pin_sum(vsum_dot_pairs(sum3_1, x[1], weight0));
-          sum3_2 = pin_sum(vsum_dot_pairs(sum3_2, x[2], weight0));
-          sum3_3 = pin_sum(vsum_dot_pairs(sum3_3, x[3], weight0));
+          sum0_0 = vsum_pin(vsum_dot_pairs(sum0_0, x[0], weight3));
+          sum0_1 = vsum_pin(vsum_dot_pairs(sum0_1, x[1], weight3));
+          sum0_2 = vsum_pin(vsum_dot_pairs(sum0_2, x[2], weight3));
+          sum0_3 = vsum_pin(vsum_dot_pairs(sum0_3, x[3], weight3));
+          sum1_0 = vsum_pin(vsum_dot_pairs(sum1_0, x[0], weight2));
+          sum1_1 = vsum_pin(vsum_dot_pairs(sum1_1, x[1], weight2));
+          sum1_2 = vsum_pin(vsum_dot_pairs(sum1_2, x[2], weight2));
+          sum1_3 = vsum_pin(vsum_dot_pairs(sum1_3, x[3], weight2));
+          sum2_0 = vsum_pin(vsum_dot_pairs(sum2_0, x[0], weight1));
+          sum2_1 = vsum_pin(vsum_dot_pairs(sum2_1, x[1], weight1));
+          sum2_2 = vsum_pin(vsum_dot_pairs(sum2_2, x[2], weight1));
+          sum2_3 = vsum_pin(vsum_dot_pairs(sum2_3, x[3], weight1));
+          sum3_0 = vsum_pin(vsum_dot_pairs(sum3_0, x[0], weight0));
+          sum3_1 = vsum_pin(vsum_dot_pairs(sum3_1, x[1], weight0));
+          sum3_2 = vsum_pin(vsum_dot_pairs(sum3_2, x[2], weight0));
+          sum3_3 = vsum_pin(vsum_dot_pairs(sum3_3, x[3], weight0));
         }
         const vi32 weight4 = splat_pair(weights + 2 * (4));
         {
           const uint8_t* input = rows[4];
           vi32 x[4];
           vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-          sum0_0 = pin_sum(vsum_dot_pairs(sum0_0, x[0], weight4));
-          sum0_1 = pin_sum(vsum_dot_pairs(sum0_1, x[1], weight4));
-          sum0_2 = pin_sum(vsum_dot_pairs(sum0_2, x[2], weight4));
-          sum0_3 = pin_sum(vsum_dot_pairs(sum0_3, x[3], weight4));
-          sum1_0 = pin_sum(vsum_dot_pairs(sum1_0, x[0], weight3));
-          sum1_1 = pin_sum(vsum_dot_pairs(sum1_1, x[1], weight3));
-          sum1_2 = pin_sum(vsum_dot_pairs(sum1_2, x[2], weight3));
-          sum1_3 = pin_sum(vsum_dot_pairs(sum1_3, x[3], weight3));
-          sum2_0 = pin_sum(vsum_dot_pairs(sum2_0, x[0], weight2));
-          sum2_1 = pin_sum(vsum_dot_pairs(sum2_1, x[1], weight2));
-          sum2_2 = pin_sum(vsum_dot_pairs(sum2_2, x[2], weight2));
-          sum2_3 = pin_sum(vsum_dot_pairs(sum2_3, x[3], weight2));
-          sum3_0 = pin_sum(vsum_dot_pairs(sum3_0, x[0], weight1));
-          sum3_1 = pin_sum(vsum_dot_pairs(sum3_1, x[1], weight1));
-          sum3_2 = pin_sum(vsum_dot_pairs(sum3_2, x[2], weight1));
-          sum3_3 = pin_sum(vsum_dot_pairs(sum3_3, x[3], weight1));
+          sum0_0 = vsum_pin(vsum_dot_pairs(sum0_0, x[0], weight4));
+          sum0_1 = vsum_pin(vsum_dot_pairs(sum0_1, x[1], weight4));
+          sum0_2 = vsum_pin(vsum_dot_pairs(sum0_2, x[2], weight4));
+          sum0_3 = vsum_pin(vsum_dot_pairs(sum0_3, x[3], weight4));
+          sum1_0 = vsum_pin(vsum_dot_pairs(sum1_0, x[0], weight3));
+          sum1_1 = vsum_pin(vsum_dot_pairs(sum1_1, x[1], weight3));
+          sum1_2 = vsum_pin(vsum_dot_pairs(sum1_2, x[2], weight3));
+          sum1_3 = vsum_pin(vsum_dot_pairs(sum1_3, x[3], weight3));
+          sum2_0 = vsum_pin(vsum_dot_pairs(sum2_0, x[0], weight2));
+          sum2_1 = vsum_pin(vsum_dot_pairs(sum2_1, x[1], weight2));
+          sum2_2 = vsum_pin(vsum_dot_pairs(sum2_2, x[2], weight2));
+          sum2_3 = vsum_pin(vsum_dot_pairs(sum2_3, x[3], weight2));
+          sum3_0 = vsum_pin(vsum_dot_pairs(sum3_0, x[0], weight1));
+          sum3_1 = vsum_pin(vsum_dot_pairs(sum3_1, x[1], weight1));
+          sum3_2 = vsum_pin(vsum_dot_pairs(sum3_2, x[2], weight1));
+          sum3_3 = vsum_pin(vsum_dot_pairs(sum3_3, x[3], weight1));
         }
         const vi32 weight5 = splat_pair(weights + 2 * (5));
         {
           const uint8_t* input = rows[5];
           vi32 x[4];
           vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-          sum0_0 = pin_sum(vsum_dot_pairs(sum0_0, x[0], weight5));
-          sum0_1 = pin_sum(vsum_dot_pairs(sum0_1, x[1], weight5));
-          sum0_2 = pin_sum(vsum_dot_pairs(sum0_2, x[2], weight5));
-          sum0_3 = pin_sum(vsum_dot_pairs(sum0_3, x[3], weight5));
-          sum1_0 = pin_sum(vsum_dot_pairs(sum1_0, x[0], weight4));
-          sum1_1 = pin_sum(vsum_dot_pairs(sum1_1, x[1], weight4));
-          sum1_2 = pin_sum(vsum_dot_pairs(sum1_2, x[2], weight4));
-          sum1_3 = pin_sum(vsum_dot_pairs(sum1_3, x[3], weight4));
-          sum2_0 = pin_sum(vsum_dot_pairs(sum2_0, x[0], weight3));
-          sum2_1 = pin_sum(vsum_dot_pairs(sum2_1, x[1], weight3));
-          sum2_2 = pin_sum(vsum_dot_pairs(sum2_2, x[2], weight3));
-          sum2_3 = pin_sum(vsum_dot_pairs(sum2_3, x[3], weight3));
-          sum3_0 = pin_sum(vsum_dot_pairs(sum3_0, x[0], weight2));
-          sum3_1 = pin_sum(vsum_dot_pairs(sum3_1, x[1], weight2));
-          sum3_2 = pin_sum(vsum_dot_pairs(sum3_2, x[2], weight2));
-          sum3_3 = pin_sum(vsum_dot_pairs(sum3_3, x[3], weight2));
+          sum0_0 = vsum_pin(vsum_dot_pairs(sum0_0, x[0], weight5));
+          sum0_1 = vsum_pin(vsum_dot_pairs(sum0_1, x[1], weight5));
+          sum0_2 = vsum_pin(vsum_dot_pairs(sum0_2, x[2], weight5));
+          sum0_3 = vsum_pin(vsum_dot_pairs(sum0_3, x[3], weight5));
+          sum1_0 = vsum_pin(vsum_dot_pairs(sum1_0, x[0], weight4));
+          sum1_1 = vsum_pin(vsum_dot_pairs(sum1_1, x[1], weight4));
+          sum1_2 = vsum_pin(vsum_dot_pairs(sum1_2, x[2], weight4));
+          sum1_3 = vsum_pin(vsum_dot_pairs(sum1_3, x[3], weight4));
+          sum2_0 = vsum_pin(vsum_dot_pairs(sum2_0, x[0], weight3));
+          sum2_1 = vsum_pin(vsum_dot_pairs(sum2_1, x[1], weight3));
+          sum2_2 = vsum_pin(vsum_dot_pairs(sum2_2, x[2], weight3));
+          sum2_3 = vsum_pin(vsum_dot_pairs(sum2_3, x[3], weight3));
+          sum3_0 = vsum_pin(vsum_dot_pairs(sum3_0, x[0], weight2));
+          sum3_1 = vsum_pin(vsum_dot_pairs(sum3_1, x[1], weight2));
+          sum3_2 = vsum_pin(vsum_dot_pairs(sum3_2, x[2], weight2));
+          sum3_3 = vsum_pin(vsum_dot_pairs(sum3_3, x[3], weight2));
         }
         const vi32 weight6 = splat_pair(weights + 2 * (6));
         {
           const uint8_t* input = rows[6];
           vi32 x[4];
           vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-          sum0_0 = pin_sum(vsum_dot_pairs(sum0_0, x[0], weight6));
-          sum0_1 = pin_sum(vsum_dot_pairs(sum0_1, x[1], weight6));
-          sum0_2 = pin_sum(vsum_dot_pairs(sum0_2, x[2], weight6));
-          sum0_3 = pin_sum(vsum_dot_pairs(sum0_3, x[3], weight6));
-          sum1_0 = pin_sum(vsum_dot_pairs(sum1_0, x[0], weight5));
-          sum1_1 = pin_sum(vsum_dot_pairs(sum1_1, x[1], weight5));
-          sum1_2 = pin_sum(vsum_dot_pairs(sum1_2, x[2], weight5));
-          sum1_3 = pin_sum(vsum_dot_pairs(sum1_3, x[3], weight5));
-          sum2_0 = pin_sum(vsum_dot_pairs(sum2_0, x[0], weight4));
-          sum2_1 = pin_sum(vsum_dot_pairs(sum2_1, x[1], weight4));
-          sum2_2 = pin_sum(vsum_dot_pairs(sum2_2, x[2], weight4));
-          sum2_3 = pin_sum(vsum_dot_pairs(sum2_3, x[3], weight4));
-          sum3_0 = pin_sum(vsum_dot_pairs(sum3_0, x[0], weight3));
-          sum3_1 = pin_sum(vsum_dot_pairs(sum3_1, x[1], weight3));
-          sum3_2 = pin_sum(vsum_dot_pairs(sum3_2, x[2], weight3));
-          sum3_3 = pin_sum(vsum_dot_pairs(sum3_3, x[3], weight3));
+          sum0_0 = vsum_pin(vsum_dot_pairs(sum0_0, x[0], weight6));
+          sum0_1 = vsum_pin(vsum_dot_pairs(sum0_1, x[1], weight6));
+          sum0_2 = vsum_pin(vsum_dot_pairs(sum0_2, x[2], weight6));
+          sum0_3 = vsum_pin(vsum_dot_pairs(sum0_3, x[3], weight6));
+          sum1_0 = vsum_pin(vsum_dot_pairs(sum1_0, x[0], weight5));
+          sum1_1 = vsum_pin(vsum_dot_pairs(sum1_1, x[1], weight5));
+          sum1_2 = vsum_pin(vsum_dot_pairs(sum1_2, x[2], weight5));
+          sum1_3 = vsum_pin(vsum_dot_pairs(sum1_3, x[3], weight5));
+          sum2_0 = vsum_pin(vsum_dot_pairs(sum2_0, x[0], weight4));
+          sum2_1 = vsum_pin(vsum_dot_pairs(sum2_1, x[1], weight4));
+          sum2_2 = vsum_pin(vsum_dot_pairs(sum2_2, x[2], weight4));
+          sum2_3 = vsum_pin(vsum_dot_pairs(sum2_3, x[3], weight4));
+          sum3_0 = vsum_pin(vsum_dot_pairs(sum3_0, x[0], weight3));
+          sum3_1 = vsum_pin(vsum_dot_pairs(sum3_1, x[1], weight3));
+          sum3_2 = vsum_pin(vsum_dot_pairs(sum3_2, x[2], weight3));
+          sum3_3 = vsum_pin(vsum_dot_pairs(sum3_3, x[3], weight3));
         }
         {
           const uint8_t* input = rows[7];
           vi32 x[4];
           vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-          sum1_0 = pin_sum(vsum_dot_pairs(sum1_0, x[0], weight6));
-          sum1_1 = pin_sum(vsum_dot_pairs(sum1_1, x[1], weight6));
-          sum1_2 = pin_sum(vsum_dot_pairs(sum1_2, x[2], weight6));
-          sum1_3 = pin_sum(vsum_dot_pairs(sum1_3, x[3], weight6));
-          sum2_0 = pin_sum(vsum_dot_pairs(sum2_0, x[0], weight5));
-          sum2_1 = pin_sum(vsum_dot_pairs(sum2_1, x[1], weight5));
-          sum2_2 = pin_sum(vsum_dot_pairs(sum2_2, x[2], weight5));
-          sum2_3 = pin_sum(vsum_dot_pairs(sum2_3, x[3], weight5));
-          sum3_0 = pin_sum(vsum_dot_pairs(sum3_0, x[0], weight4));
-          sum3_1 = pin_sum(vsum_dot_pairs(sum3_1, x[1], weight4));
-          sum3_2 = pin_sum(vsum_dot_pairs(sum3_2, x[2], weight4));
-          sum3_3 = pin_sum(vsum_dot_pairs(sum3_3, x[3], weight4));
+          sum1_0 = vsum_pin(vsum_dot_pairs(sum1_0, x[0], weight6));
+          sum1_1 = vsum_pin(vsum_dot_pairs(sum1_1, x[1], weight6));
+          sum1_2 = vsum_pin(vsum_dot_pairs(sum1_2, x[2], weight6));
+          sum1_3 = vsum_pin(vsum_dot_pairs(sum1_3, x[3], weight6));
+          sum2_0 = vsum_pin(vsum_dot_pairs(sum2_0, x[0], weight5));
+          sum2_1 = vsum_pin(vsum_dot_pairs(sum2_1, x[1], weight5));
+          sum2_2 = vsum_pin(vsum_dot_pairs(sum2_2, x[2], weight5));
+          sum2_3 = vsum_pin(vsum_dot_pairs(sum2_3, x[3], weight5));
+          sum3_0 = vsum_pin(vsum_dot_pairs(sum3_0, x[0], weight4));
+          sum3_1 = vsum_pin(vsum_dot_pairs(sum3_1, x[1], weight4));
+          sum3_2 = vsum_pin(vsum_dot_pairs(sum3_2, x[2], weight4));
+          sum3_3 = vsum_pin(vsum_dot_pairs(sum3_3, x[3], weight4));
         }
         {
           const uint8_t* input = rows[8];
           vi32 x[4];
           vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-          sum2_0 = pin_sum(vsum_dot_pairs(sum2_0, x[0], weight6));
-          sum2_1 = pin_sum(vsum_dot_pairs(sum2_1, x[1], weight6));
-          sum2_2 = pin_sum(vsum_dot_pairs(sum2_2, x[2], weight6));
-          sum2_3 = pin_sum(vsum_dot_pairs(sum2_3, x[3], weight6));
-          sum3_0 = pin_sum(vsum_dot_pairs(sum3_0, x[0], weight5));
-          sum3_1 = pin_sum(vsum_dot_pairs(sum3_1, x[1], weight5));
-          sum3_2 = pin_sum(vsum_dot_pairs(sum3_2, x[2], weight5));
-          sum3_3 = pin_sum(vsum_dot_pairs(sum3_3, x[3], weight5));
+          sum2_0 = vsum_pin(vsum_dot_pairs(sum2_0, x[0], weight6));
+          sum2_1 = vsum_pin(vsum_dot_pairs(sum2_1, x[1], weight6));
+          sum2_2 = vsum_pin(vsum_dot_pairs(sum2_2, x[2], weight6));
+          sum2_3 = vsum_pin(vsum_dot_pairs(sum2_3, x[3], weight6));
+          sum3_0 = vsum_pin(vsum_dot_pairs(sum3_0, x[0], weight5));
+          sum3_1 = vsum_pin(vsum_dot_pairs(sum3_1, x[1], weight5));
+          sum3_2 = vsum_pin(vsum_dot_pairs(sum3_2, x[2], weight5));
+          sum3_3 = vsum_pin(vsum_dot_pairs(sum3_3, x[3], weight5));
         }
         {
           const uint8_t* input = rows[9];
           vi32 x[4];
           vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-          sum3_0 = pin_sum(vsum_dot_pairs(sum3_0, x[0], weight6));
-          sum3_1 = pin_sum(vsum_dot_pairs(sum3_1, x[1], weight6));
-          sum3_2 = pin_sum(vsum_dot_pairs(sum3_2, x[2], weight6));
-          sum3_3 = pin_sum(vsum_dot_pairs(sum3_3, x[3], weight6));
+          sum3_0 = vsum_pin(vsum_dot_pairs(sum3_0, x[0], weight6));
+          sum3_1 = vsum_pin(vsum_dot_pairs(sum3_1, x[1], weight6));
+          sum3_2 = vsum_pin(vsum_dot_pairs(sum3_2, x[2], weight6));
+          sum3_3 = vsum_pin(vsum_dot_pairs(sum3_3, x[3], weight6));
         }
         a += 2;
         at += 2 * step;
@@ -1993,10 +1979,10 @@ SIMD_TARGET static void filter_u8_avx512_4x64_block(size_t count, const void* co
             const uint8_t* input = rows[0];
             vi32 x[4];
             vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-            sum0_0 = pin_sum(vsum_dot_pairs(sum0_0, x[0], weight0));
-            sum0_1 = pin_sum(vsum_dot_pairs(sum0_1, x[1], weight0));
-            sum0_2 = pin_sum(vsum_dot_pairs(sum0_2, x[2], weight0));
-            sum0_3 = pin_sum(vsum_dot_pairs(sum0_3, x[3], weight0));
+            sum0_0 = vsum_pin(vsum_dot_pairs(sum0_0, x[0], weight0));
+            sum0_1 = vsum_pin(vsum_dot_pairs(sum0_1, x[1], weight0));
+            sum0_2 = vsum_pin(vsum_dot_pairs(sum0_2, x[2], weight0));
+            sum0_3 = vsum_pin(vsum_dot_pairs(sum0_3, x[3], weight0));
           }
         }
         {
@@ -2006,14 +1992,14 @@ SIMD_TARGET static void filter_u8_avx512_4x64_block(size_t count, const void* co
             const uint8_t* input = rows[1];
             vi32 x[4];
             vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-            sum0_0 = pin_sum(vsum_dot_pairs(sum0_0, x[0], weight0));
-            sum0_1 = pin_sum(vsum_dot_pairs(sum0_1, x[1], weight0));
-            sum0_2 = pin_sum(vsum_dot_pairs(sum0_2, x[2], weight0));
-            sum0_3 = pin_sum(vsum_dot_pairs(sum0_3, x[3], weight0));
-            sum1_0 = pin_sum(vsum_dot_pairs(sum1_0, x[0], weight1));
-            sum1_1 = pin_sum(vsum_dot_pairs(sum1_1, x[1], weight1));
-            sum1_2 = pin_sum(vsum_dot_pairs(sum1_2, x[2], weight1));
-            sum1_3 = pin_sum(vsum_dot_pairs(sum1_3, x[3], weight1));
+            sum0_0 = vsum_pin(vsum_dot_pairs(sum0_0, x[0], weight0));
+            sum0_1 = vsum_pin(vsum_dot_pairs(sum0_1, x[1], weight0));
+            sum0_2 = vsum_pin(vsum_dot_pairs(sum0_2, x[2], weight0));
+            sum0_3 = vsum_pin(vsum_dot_pairs(sum0_3, x[3], weight0));
+            sum1_0 = vsum_pin(vsum_dot_pairs(sum1_0, x[0], weight1));
+            sum1_1 = vsum_pin(vsum_dot_pairs(sum1_1, x[1], weight1));
+            sum1_2 = vsum_pin(vsum_dot_pairs(sum1_2, x[2], weight1));
+            sum1_3 = vsum_pin(vsum_dot_pairs(sum1_3, x[3], weight1));
           }
         }
         {
@@ -2024,18 +2010,18 @@ SIMD_TARGET static void filter_u8_avx512_4x64_block(size_t count, const void* co
             const uint8_t* input = rows[2];
             vi32 x[4];
             vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-            sum0_0 = pin_sum(vsum_dot_pairs(sum0_0, x[0], weight0));
-            sum0_1 = pin_sum(vsum_dot_pairs(sum0_1, x[1], weight0));
-            sum0_2 = pin_sum(vsum_dot_pairs(sum0_2, x[2], weight0));
-            sum0_3 = pin_sum(vsum_dot_pairs(sum0_3, x[3], weight0));
-            sum1_0 = pin_sum(vsum_dot_pairs(sum1_0, x[0], weight1));
-            sum1_1 = pin_sum(vsum_dot_pairs(sum1_1, x[1], weight1));
-            sum1_2 = pin_sum(vsum_dot_pairs(sum1_2, x[2], weight1));
-            sum1_3 = pin_sum(vsum_dot_pairs(sum1_3, x[3], weight1));
-            sum2_0 = pin_sum(vsum_dot_pairs(sum2_0, x[0], weight2));
-            sum2_1 = pin_sum(vsum_dot_pairs(sum2_1, x[1], weight2));
-            sum2_2 = pin_sum(vsum_dot_pairs(sum2_2, x[2], weight2));
-            sum2_3 = pin_sum(vsum_dot_pairs(sum2_3, x[3], weight2));
+            sum0_0 = vsum_pin(vsum_dot_pairs(sum0_0, x[0], weight0));
+            sum0_1 = vsum_pin(vsum_dot_pairs(sum0_1, x[1], weight0));
+            sum0_2 = vsum_pin(vsum_dot_pairs(sum0_2, x[2], weight0));
+            sum0_3 = vsum_pin(vsum_dot_pairs(sum0_3, x[3], weight0));
+            sum1_0 = vsum_pin(vsum_dot_pairs(sum1_0, x[0], weight1));
+            sum1_1 = vsum_pin(vsum_dot_pairs(sum1_1, x[1], weight1));
+            sum1_2 = vsum_pin(vsum_dot_pairs(sum1_2, x[2], weight1));
+            sum1_3 = vsum_pin(vsum_dot_pairs(sum1_3, x[3], weight1));
+            sum2_0 = vsum_pin(vsum_dot_pairs(sum2_0, x[0], weight2));
+            sum2_1 = vsum_pin(vsum_dot_pairs(sum2_1, x[1], weight2));
+            sum2_2 = vsum_pin(vsum_dot_pairs(sum2_2, x[2], weight2));
+            sum2_3 = vsum_pin(vsum_dot_pairs(sum2_3, x[3], weight2));
           }
         }
         for (size_t b = 3; b < height; b++) {
@@ -2049,22 +2035,22 @@ SIMD_TARGET static void filter_u8_avx512_4x64_block(size_t count, const void* co
             const uint8_t* input = rows[b];
             vi32 x[4];
             vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-            sum0_0 = pin_sum(vsum_dot_pairs(sum0_0, x[0], weight0));
-            sum0_1 = pin_sum(vsum_dot_pairs(sum0_1, x[1], weight0));
-            sum0_2 = pin_sum(vsum_dot_pairs(sum0_2, x[2], weight0));
-            sum0_3 = pin_sum(vsum_dot_pairs(sum0_3, x[3], weight0));
-            sum1_0 = pin_sum(vsum_dot_pairs(sum1_0, x[0], weight1));
-            sum1_1 = pin_sum(vsum_dot_pairs(sum1_1, x[1], weight1));
-            sum1_2 = pin_sum(vsum_dot_pairs(sum1_2, x[2], weight1));
-            sum1_3 = pin_sum(vsum_dot_pairs(sum1_3, x[3], weight1));
-            sum2_0 = pin_sum(vsum_dot_pairs(sum2_0, x[0], weight2));
-            sum2_1 = pin_sum(vsum_dot_pairs(sum2_1, x[1], weight2));
-            sum2_2 = pin_sum(vsum_dot_pairs(sum2_2, x[2], weight2));
-            sum2_3 = pin_sum(vsum_dot_pairs(sum2_3, x[3], weight2));
-            sum3_0 = pin_sum(vsum_dot_pairs(sum3_0, x[0], weight3));
-            sum3_1 = pin_sum(vsum_dot_pairs(sum3_1, x[1], weight3));
-            sum3_2 = pin_sum(vsum_dot_pairs(sum3_2, x[2], weight3));
-            sum3_3 = pin_sum(vsum_dot_pairs(sum3_3, x[3], weight3));
+            sum0_0 = vsum_pin(vsum_dot_pairs(sum0_0, x[0], weight0));
+            sum0_1 = vsum_pin(vsum_dot_pairs(sum0_1, x[1], weight0));
+            sum0_2 = vsum_pin(vsum_dot_pairs(sum0_2, x[2], weight0));
+            sum0_3 = vsum_pin(vsum_dot_pairs(sum0_3, x[3], weight0));
+            sum1_0 = vsum_pin(vsum_dot_pairs(sum1_0, x[0], weight1));
+            sum1_1 = vsum_pin(vsum_dot_pairs(sum1_1, x[1], weight1));
+            sum1_2 = vsum_pin(vsum_dot_pairs(sum1_2, x[2], weight1));
+            sum1_3 = vsum_pin(vsum_dot_pairs(sum1_3, x[3], weight1));
+            sum2_0 = vsum_pin(vsum_dot_pairs(sum2_0, x[0], weight2));
+            sum2_1 = vsum_pin(vsum_dot_pairs(sum2_1, x[1], weight2));
+            sum2_2 = vsum_pin(vsum_dot_pairs(sum2_2, x[2], weight2));
+            sum2_3 = vsum_pin(vsum_dot_pairs(sum2_3, x[3], weight2));
+            sum3_0 = vsum_pin(vsum_dot_pairs(sum3_0, x[0], weight3));
+            sum3_1 = vsum_pin(vsum_dot_pairs(sum3_1, x[1], weight3));
+            sum3_2 = vsum_pin(vsum_dot_pairs(sum3_2, x[2], weight3));
+            sum3_3 = vsum_pin(vsum_dot_pairs(sum3_3, x[3], weight3));
           }
         }
         {
@@ -2075,18 +2061,18 @@ SIMD_TARGET static void filter_u8_avx512_4x64_block(size_t count, const void* co
             const uint8_t* input = rows[height + 0];
             vi32 x[4];
             vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-            sum1_0 = pin_sum(vsum_dot_pairs(sum1_0, x[0], weight1));
-            sum1_1 = pin_sum(vsum_dot_pairs(sum1_1, x[1], weight1));
-            sum1_2 = pin_sum(vsum_dot_pairs(sum1_2, x[2], weight1));
-            sum1_3 = pin_sum(vsum_dot_pairs(sum1_3, x[3], weight1));
-            sum2_0 = pin_sum(vsum_dot_pairs(sum2_0, x[0], weight2));
-            sum2_1 = pin_sum(vsum_dot_pairs(sum2_1, x[1], weight2));
-            sum2_2 = pin_sum(vsum_dot_pairs(sum2_2, x[2], weight2));
-            sum2_3 = pin_sum(vsum_dot_pairs(sum2_3, x[3], weight2));
-            sum3_0 = pin_sum(vsum_dot_pairs(sum3_0, x[0], weight3));
-            sum3_1 = pin_sum(vsum_dot_pairs(sum3_1, x[1], weight3));
-            sum3_2 = pin_sum(vsum_dot_pairs(sum3_2, x[2], weight3));
-            sum3_3 = pin_sum(vsum_dot_pairs(sum3_3, x[3], weight3));
+            sum1_0 = vsum_pin(vsum_dot_pairs(sum1_0, x[0], weight1));
+            sum1_1 = vsum_pin(vsum_dot_pairs(sum1_1, x[1], weight1));
+            sum1_2 = vsum_pin(vsum_dot_pairs(sum1_2, x[2], weight1));
+            sum1_3 = vsum_pin(vsum_dot_pairs(sum1_3, x[3], weight1));
+            sum2_0 = vsum_pin(vsum_dot_pairs(sum2_0, x[0], weight2));
+            sum2_1 = vsum_pin(vsum_dot_pairs(sum2_1, x[1], weight2));
+            sum2_2 = vsum_pin(vsum_dot_pairs(sum2_2, x[2], weight2));
+            sum2_3 = vsum_pin(vsum_dot_pairs(sum2_3, x[3], weight2));
+            sum3_0 = vsum_pin(vsum_dot_pairs(sum3_0, x[0], weight3));
+            sum3_1 = vsum_pin(vsum_dot_pairs(sum3_1, x[1], weight3));
+            sum3_2 = vsum_pin(vsum_dot_pairs(sum3_2, x[2], weight3));
+            sum3_3 = vsum_pin(vsum_dot_pairs(sum3_3, x[3], weight3));
           }
         }
         {
@@ -2096,14 +2082,14 @@ SIMD_TARGET static void filter_u8_avx512_4x64_block(size_t count, const void* co
             const uint8_t* input = rows[height + 1];
             vi32 x[4];
             vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-            sum2_0 = pin_sum(vsum_dot_pairs(sum2_0, x[0], weight2));
-            sum2_1 = pin_sum(vsum_dot_pairs(sum2_1, x[1], weight2));
-            sum2_2 = pin_sum(vsum_dot_pairs(sum2_2, x[2], weight2));
-            sum2_3 = pin_sum(vsum_dot_pairs(sum2_3, x[3], weight2));
-            sum3_0 = pin_sum(vsum_dot_pairs(sum3_0, x[0], weight3));
-            sum3_1 = pin_sum(vsum_dot_pairs(sum3_1, x[1], weight3));
-            sum3_2 = pin_sum(vsum_dot_pairs(sum3_2, x[2], weight3));
-            sum3_3 = pin_sum(vsum_dot_pairs(sum3_3, x[3], weight3));
+            sum2_0 = vsum_pin(vsum_dot_pairs(sum2_0, x[0], weight2));
+            sum2_1 = vsum_pin(vsum_dot_pairs(sum2_1, x[1], weight2));
+            sum2_2 = vsum_pin(vsum_dot_pairs(sum2_2, x[2], weight2));
+            sum2_3 = vsum_pin(vsum_dot_pairs(sum2_3, x[3], weight2));
+            sum3_0 = vsum_pin(vsum_dot_pairs(sum3_0, x[0], weight3));
+            sum3_1 = vsum_pin(vsum_dot_pairs(sum3_1, x[1], weight3));
+            sum3_2 = vsum_pin(vsum_dot_pairs(sum3_2, x[2], weight3));
+            sum3_3 = vsum_pin(vsum_dot_pairs(sum3_3, x[3], weight3));
           }
         }
         {
@@ -2112,10 +2098,10 @@ SIMD_TARGET static void filter_u8_avx512_4x64_block(size_t count, const void* co
             const uint8_t* input = rows[height + 2];
             vi32 x[4];
             vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-            sum3_0 = pin_sum(vsum_dot_pairs(sum3_0, x[0], weight3));
-            sum3_1 = pin_sum(vsum_dot_pairs(sum3_1, x[1], weight3));
-            sum3_2 = pin_sum(vsum_dot_pairs(sum3_2, x[2], weight3));
-            sum3_3 = pin_sum(vsum_dot_pairs(sum3_3, x[3], weight3));
+            sum3_0 = vsum_pin(vsum_dot_pairs(sum3_0, x[0], weight3));
+            sum3_1 = vsum_pin(vsum_dot_pairs(sum3_1, x[1], weight3));
+            sum3_2 = vsum_pin(vsum_dot_pairs(sum3_2, x[2], weight3));
+            sum3_3 = vsum_pin(vsum_dot_pairs(sum3_3, x[3], weight3));
           }
         }
         a += 2;
@@ -2145,11 +2131,10 @@ SIMD_TARGET static void filter_u8_avx512_4x64_block(size_t count, const void* co
   }
 }
 
-SIMD_TARGET static void filter_u8_avx512_4x64_row(size_t count, const void* const* rows,
-                                                  size_t first,
-                                                  const struct quern_filter_mask* mask,
-                                                  enum quern_type output_type, void* output,
-                                                  size_t output_stride) {
+SIMD_TARGET static void filter_u8_row(size_t count, const void* const* rows, size_t first,
+                                      const struct quern_filter_mask* mask,
+                                      enum quern_type output_type, void* output,
+                                      size_t output_stride) {
   const size_t height = mask->height;
   const size_t width = mask->width;
   const size_t step = mask->step;
@@ -2169,10 +2154,10 @@ SIMD_TARGET static void filter_u8_avx512_4x64_row(size_t count, const void* cons
             const uint8_t* input = rows[b];
             vi32 x[4];
             vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-            sum0_0 = pin_sum(vsum_dot_pairs(sum0_0, x[0], weight0));
-            sum0_1 = pin_sum(vsum_dot_pairs(sum0_1, x[1], weight0));
-            sum0_2 = pin_sum(vsum_dot_pairs(sum0_2, x[2], weight0));
-            sum0_3 = pin_sum(vsum_dot_pairs(sum0_3, x[3], weight0));
+            sum0_0 = vsum_pin(vsum_dot_pairs(sum0_0, x[0], weight0));
+            sum0_1 = vsum_pin(vsum_dot_pairs(sum0_1, x[1], weight0));
+            sum0_2 = vsum_pin(vsum_dot_pairs(sum0_2, x[2], weight0));
+            sum0_3 = vsum_pin(vsum_dot_pairs(sum0_3, x[3], weight0));
           }
         }
         a += 2;
@@ -2190,11 +2175,11 @@ SIMD_TARGET static void filter_u8_avx512_4x64_row(size_t count, const void* cons
   }
 }
 
-static void filter_u8_avx512_4x64(size_t row_count, size_t count, const void* const* rows,
-                                  size_t first, const struct quern_filter_mask* mask,
-                                  enum quern_type output_type, void* output, size_t output_stride) {
-  run_rows(filter_u8_avx512_4x64_block, filter_u8_avx512_4x64_row, 4, row_count, count, rows, first,
-           mask, output_type, output, output_stride);
+static void filter_u8(size_t row_count, size_t count, const void* const* rows, size_t first,
+                      const struct quern_filter_mask* mask, enum quern_type output_type,
+                      void* output, size_t output_stride) {
+  run_rows(filter_u8_block, filter_u8_row, 4, row_count, count, rows, first, mask, output_type,
+           output, output_stride);
 }
 
 const struct quern_f32_filter_config quern_f32_filter_config__avx512_4x64 = {
@@ -2202,7 +2187,7 @@ const struct quern_f32_filter_config quern_f32_filter_config__avx512_4x64 = {
     .ukernel = filter_f32,
     .long_ukernel = filter_long,
     .u32_ukernel = filter_u32,
-    .u8_ukernel = filter_u8_avx512_4x64,
+    .u8_ukernel = filter_u8,
     .u8_max_height = 3,
     .rows = 4,
     .tile = 64,

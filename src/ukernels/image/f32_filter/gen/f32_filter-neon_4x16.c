@@ -22,10 +22,6 @@ SIMD_INLINE void prefetch_row(const struct quern_filter_mask* mask, const float*
   }
 }
 
-// Left alone, compilers repeat an unaligned load in each multiplication that uses it, and GCC
-// moves sums from one register to another.
-SIMD_INLINE vf32 pin(vf32 x) { return x; }
-
 // Kahan's summation: adds a part's sum to the total, and returns what rounding left out, for the
 // next part to start from. That is 0 once the total is not finite.
 SIMD_INLINE vf32 carry(vf32* total, vf32 sum) {
@@ -110,46 +106,46 @@ SIMD_TARGET static void filter_f32_block(size_t count, const void* const* rows, 
         {
           const float* input = rows[0];
           const vf32 x0 = (vf32_load(input + at + 0));
-          sum0_0 = pin(vf32_madd(x0, weight0, sum0_0));
+          sum0_0 = vf32_pin(vf32_madd(x0, weight0, sum0_0));
           const vf32 x1 = (vf32_load(input + at + 4));
-          sum0_1 = pin(vf32_madd(x1, weight0, sum0_1));
+          sum0_1 = vf32_pin(vf32_madd(x1, weight0, sum0_1));
           const vf32 x2 = (vf32_load(input + at + 8));
-          sum0_2 = pin(vf32_madd(x2, weight0, sum0_2));
+          sum0_2 = vf32_pin(vf32_madd(x2, weight0, sum0_2));
           const vf32 x3 = (vf32_load(input + at + 12));
-          sum0_3 = pin(vf32_madd(x3, weight0, sum0_3));
+          sum0_3 = vf32_pin(vf32_madd(x3, weight0, sum0_3));
         }
         {
           const float* input = rows[1];
           const vf32 x0 = (vf32_load(input + at + 0));
-          sum1_0 = pin(vf32_madd(x0, weight0, sum1_0));
+          sum1_0 = vf32_pin(vf32_madd(x0, weight0, sum1_0));
           const vf32 x1 = (vf32_load(input + at + 4));
-          sum1_1 = pin(vf32_madd(x1, weight0, sum1_1));
+          sum1_1 = vf32_pin(vf32_madd(x1, weight0, sum1_1));
           const vf32 x2 = (vf32_load(input + at + 8));
-          sum1_2 = pin(vf32_madd(x2, weight0, sum1_2));
+          sum1_2 = vf32_pin(vf32_madd(x2, weight0, sum1_2));
           const vf32 x3 = (vf32_load(input + at + 12));
-          sum1_3 = pin(vf32_madd(x3, weight0, sum1_3));
+          sum1_3 = vf32_pin(vf32_madd(x3, weight0, sum1_3));
         }
         {
           const float* input = rows[2];
           const vf32 x0 = (vf32_load(input + at + 0));
-          sum2_0 = pin(vf32_madd(x0, weight0, sum2_0));
+          sum2_0 = vf32_pin(vf32_madd(x0, weight0, sum2_0));
           const vf32 x1 = (vf32_load(input + at + 4));
-          sum2_1 = pin(vf32_madd(x1, weight0, sum2_1));
+          sum2_1 = vf32_pin(vf32_madd(x1, weight0, sum2_1));
           const vf32 x2 = (vf32_load(input + at + 8));
-          sum2_2 = pin(vf32_madd(x2, weight0, sum2_2));
+          sum2_2 = vf32_pin(vf32_madd(x2, weight0, sum2_2));
           const vf32 x3 = (vf32_load(input + at + 12));
-          sum2_3 = pin(vf32_madd(x3, weight0, sum2_3));
+          sum2_3 = vf32_pin(vf32_madd(x3, weight0, sum2_3));
         }
         {
           const float* input = rows[3];
           const vf32 x0 = (vf32_load(input + at + 0));
-          sum3_0 = pin(vf32_madd(x0, weight0, sum3_0));
+          sum3_0 = vf32_pin(vf32_madd(x0, weight0, sum3_0));
           const vf32 x1 = (vf32_load(input + at + 4));
-          sum3_1 = pin(vf32_madd(x1, weight0, sum3_1));
+          sum3_1 = vf32_pin(vf32_madd(x1, weight0, sum3_1));
           const vf32 x2 = (vf32_load(input + at + 8));
-          sum3_2 = pin(vf32_madd(x2, weight0, sum3_2));
+          sum3_2 = vf32_pin(vf32_madd(x2, weight0, sum3_2));
           const vf32 x3 = (vf32_load(input + at + 12));
-          sum3_3 = pin(vf32_madd(x3, weight0, sum3_3));
+          sum3_3 = vf32_pin(vf32_madd(x3, weight0, sum3_3));
         }
         a += 1;
         at += 1 * step;
@@ -161,94 +157,94 @@ SIMD_TARGET static void filter_f32_block(size_t count, const void* const* rows, 
         {
           const float* input = rows[0];
           const vf32 x0 = (vf32_load(input + at + 0));
-          sum0_0 = pin(vf32_madd(x0, weight0, sum0_0));
+          sum0_0 = vf32_pin(vf32_madd(x0, weight0, sum0_0));
           const vf32 x1 = (vf32_load(input + at + 4));
-          sum0_1 = pin(vf32_madd(x1, weight0, sum0_1));
+          sum0_1 = vf32_pin(vf32_madd(x1, weight0, sum0_1));
           const vf32 x2 = (vf32_load(input + at + 8));
-          sum0_2 = pin(vf32_madd(x2, weight0, sum0_2));
+          sum0_2 = vf32_pin(vf32_madd(x2, weight0, sum0_2));
           const vf32 x3 = (vf32_load(input + at + 12));
-          sum0_3 = pin(vf32_madd(x3, weight0, sum0_3));
+          sum0_3 = vf32_pin(vf32_madd(x3, weight0, sum0_3));
         }
         const vf32 weight1 = vf32_splat(weights[1]);
         {
           const float* input = rows[1];
-          const vf32 x0 = pin(vf32_load(input + at + 0));
-          sum0_0 = pin(vf32_madd(x0, weight1, sum0_0));
-          sum1_0 = pin(vf32_madd(x0, weight0, sum1_0));
-          const vf32 x1 = pin(vf32_load(input + at + 4));
-          sum0_1 = pin(vf32_madd(x1, weight1, sum0_1));
-          sum1_1 = pin(vf32_madd(x1, weight0, sum1_1));
-          const vf32 x2 = pin(vf32_load(input + at + 8));
-          sum0_2 = pin(vf32_madd(x2, weight1, sum0_2));
-          sum1_2 = pin(vf32_madd(x2, weight0, sum1_2));
-          const vf32 x3 = pin(vf32_load(input + at + 12));
-          sum0_3 = pin(vf32_madd(x3, weight1, sum0_3));
-          sum1_3 = pin(vf32_madd(x3, weight0, sum1_3));
+          const vf32 x0 = vf32_pin(vf32_load(input + at + 0));
+          sum0_0 = vf32_pin(vf32_madd(x0, weight1, sum0_0));
+          sum1_0 = vf32_pin(vf32_madd(x0, weight0, sum1_0));
+          const vf32 x1 = vf32_pin(vf32_load(input + at + 4));
+          sum0_1 = vf32_pin(vf32_madd(x1, weight1, sum0_1));
+          sum1_1 = vf32_pin(vf32_madd(x1, weight0, sum1_1));
+          const vf32 x2 = vf32_pin(vf32_load(input + at + 8));
+          sum0_2 = vf32_pin(vf32_madd(x2, weight1, sum0_2));
+          sum1_2 = vf32_pin(vf32_madd(x2, weight0, sum1_2));
+          const vf32 x3 = vf32_pin(vf32_load(input + at + 12));
+          sum0_3 = vf32_pin(vf32_madd(x3, weight1, sum0_3));
+          sum1_3 = vf32_pin(vf32_madd(x3, weight0, sum1_3));
         }
         const vf32 weight2 = vf32_splat(weights[2]);
         {
           const float* input = rows[2];
-          const vf32 x0 = pin(vf32_load(input + at + 0));
-          sum0_0 = pin(vf32_madd(x0, weight2, sum0_0));
-          sum1_0 = pin(vf32_madd(x0, weight1, sum1_0));
-          sum2_0 = pin(vf32_madd(x0, weight0, sum2_0));
-          const vf32 x1 = pin(vf32_load(input + at + 4));
-          sum0_1 = pin(vf32_madd(x1, weight2, sum0_1));
-          sum1_1 = pin(vf32_madd(x1, weight1, sum1_1));
-          sum2_1 = pin(vf32_madd(x1, weight0, sum2_1));
-          const vf32 x2 = pin(vf32_load(input + at + 8));
-          sum0_2 = pin(vf32_madd(x2, weight2, sum0_2));
-          sum1_2 = pin(vf32_madd(x2, weight1, sum1_2));
-          sum2_2 = pin(vf32_madd(x2, weight0, sum2_2));
-          const vf32 x3 = pin(vf32_load(input + at + 12));
-          sum0_3 = pin(vf32_madd(x3, weight2, sum0_3));
-          sum1_3 = pin(vf32_madd(x3, weight1, sum1_3));
-          sum2_3 = pin(vf32_madd(x3, weight0, sum2_3));
+          const vf32 x0 = vf32_pin(vf32_load(input + at + 0));
+          sum0_0 = vf32_pin(vf32_madd(x0, weight2, sum0_0));
+          sum1_0 = vf32_pin(vf32_madd(x0, weight1, sum1_0));
+          sum2_0 = vf32_pin(vf32_madd(x0, weight0, sum2_0));
+          const vf32 x1 = vf32_pin(vf32_load(input + at + 4));
+          sum0_1 = vf32_pin(vf32_madd(x1, weight2, sum0_1));
+          sum1_1 = vf32_pin(vf32_madd(x1, weight1, sum1_1));
+          sum2_1 = vf32_pin(vf32_madd(x1, weight0, sum2_1));
+          const vf32 x2 = vf32_pin(vf32_load(input + at + 8));
+          sum0_2 = vf32_pin(vf32_madd(x2, weight2, sum0_2));
+          sum1_2 = vf32_pin(vf32_madd(x2, weight1, sum1_2));
+          sum2_2 = vf32_pin(vf32_madd(x2, weight0, sum2_2));
+          const vf32 x3 = vf32_pin(vf32_load(input + at + 12));
+          sum0_3 = vf32_pin(vf32_madd(x3, weight2, sum0_3));
+          sum1_3 = vf32_pin(vf32_madd(x3, weight1, sum1_3));
+          sum2_3 = vf32_pin(vf32_madd(x3, weight0, sum2_3));
         }
         {
           const float* input = rows[3];
-          const vf32 x0 = pin(vf32_load(input + at + 0));
-          sum1_0 = pin(vf32_madd(x0, weight2, sum1_0));
-          sum2_0 = pin(vf32_madd(x0, weight1, sum2_0));
-          sum3_0 = pin(vf32_madd(x0, weight0, sum3_0));
-          const vf32 x1 = pin(vf32_load(input + at + 4));
-          sum1_1 = pin(vf32_madd(x1, weight2, sum1_1));
-          sum2_1 = pin(vf32_madd(x1, weight1, sum2_1));
-          sum3_1 = pin(vf32_madd(x1, weight0, sum3_1));
-          const vf32 x2 = pin(vf32_load(input + at + 8));
-          sum1_2 = pin(vf32_madd(x2, weight2, sum1_2));
-          sum2_2 = pin(vf32_madd(x2, weight1, sum2_2));
-          sum3_2 = pin(vf32_madd(x2, weight0, sum3_2));
-          const vf32 x3 = pin(vf32_load(input + at + 12));
-          sum1_3 = pin(vf32_madd(x3, weight2, sum1_3));
-          sum2_3 = pin(vf32_madd(x3, weight1, sum2_3));
-          sum3_3 = pin(vf32_madd(x3, weight0, sum3_3));
+          const vf32 x0 = vf32_pin(vf32_load(input + at + 0));
+          sum1_0 = vf32_pin(vf32_madd(x0, weight2, sum1_0));
+          sum2_0 = vf32_pin(vf32_madd(x0, weight1, sum2_0));
+          sum3_0 = vf32_pin(vf32_madd(x0, weight0, sum3_0));
+          const vf32 x1 = vf32_pin(vf32_load(input + at + 4));
+          sum1_1 = vf32_pin(vf32_madd(x1, weight2, sum1_1));
+          sum2_1 = vf32_pin(vf32_madd(x1, weight1, sum2_1));
+          sum3_1 = vf32_pin(vf32_madd(x1, weight0, sum3_1));
+          const vf32 x2 = vf32_pin(vf32_load(input + at + 8));
+          sum1_2 = vf32_pin(vf32_madd(x2, weight2, sum1_2));
+          sum2_2 = vf32_pin(vf32_madd(x2, weight1, sum2_2));
+          sum3_2 = vf32_pin(vf32_madd(x2, weight0, sum3_2));
+          const vf32 x3 = vf32_pin(vf32_load(input + at + 12));
+          sum1_3 = vf32_pin(vf32_madd(x3, weight2, sum1_3));
+          sum2_3 = vf32_pin(vf32_madd(x3, weight1, sum2_3));
+          sum3_3 = vf32_pin(vf32_madd(x3, weight0, sum3_3));
         }
         {
           const float* input = rows[4];
-          const vf32 x0 = pin(vf32_load(input + at + 0));
-          sum2_0 = pin(vf32_madd(x0, weight2, sum2_0));
-          sum3_0 = pin(vf32_madd(x0, weight1, sum3_0));
-          const vf32 x1 = pin(vf32_load(input + at + 4));
-          sum2_1 = pin(vf32_madd(x1, weight2, sum2_1));
-          sum3_1 = pin(vf32_madd(x1, weight1, sum3_1));
-          const vf32 x2 = pin(vf32_load(input + at + 8));
-          sum2_2 = pin(vf32_madd(x2, weight2, sum2_2));
-          sum3_2 = pin(vf32_madd(x2, weight1, sum3_2));
-          const vf32 x3 = pin(vf32_load(input + at + 12));
-          sum2_3 = pin(vf32_madd(x3, weight2, sum2_3));
-          sum3_3 = pin(vf32_madd(x3, weight1, sum3_3));
+          const vf32 x0 = vf32_pin(vf32_load(input + at + 0));
+          sum2_0 = vf32_pin(vf32_madd(x0, weight2, sum2_0));
+          sum3_0 = vf32_pin(vf32_madd(x0, weight1, sum3_0));
+          const vf32 x1 = vf32_pin(vf32_load(input + at + 4));
+          sum2_1 = vf32_pin(vf32_madd(x1, weight2, sum2_1));
+          sum3_1 = vf32_pin(vf32_madd(x1, weight1, sum3_1));
+          const vf32 x2 = vf32_pin(vf32_load(input + at + 8));
+          sum2_2 = vf32_pin(vf32_madd(x2, weight2, sum2_2));
+          sum3_2 = vf32_pin(vf32_madd(x2, weight1, sum3_2));
+          const vf32 x3 = vf32_pin(vf32_load(input + at + 12));
+          sum2_3 = vf32_pin(vf32_madd(x3, weight2, sum2_3));
+          sum3_3 = vf32_pin(vf32_madd(x3, weight1, sum3_3));
         }
         {
           const float* input = rows[5];
           const vf32 x0 = (vf32_load(input + at + 0));
-          sum3_0 = pin(vf32_madd(x0, weight2, sum3_0));
+          sum3_0 = vf32_pin(vf32_madd(x0, weight2, sum3_0));
           const vf32 x1 = (vf32_load(input + at + 4));
-          sum3_1 = pin(vf32_madd(x1, weight2, sum3_1));
+          sum3_1 = vf32_pin(vf32_madd(x1, weight2, sum3_1));
           const vf32 x2 = (vf32_load(input + at + 8));
-          sum3_2 = pin(vf32_madd(x2, weight2, sum3_2));
+          sum3_2 = vf32_pin(vf32_madd(x2, weight2, sum3_2));
           const vf32 x3 = (vf32_load(input + at + 12));
-          sum3_3 = pin(vf32_madd(x3, weight2, sum3_3));
+          sum3_3 = vf32_pin(vf32_madd(x3, weight2, sum3_3));
         }
         a += 1;
         at += 1 * step;
@@ -260,142 +256,142 @@ SIMD_TARGET static void filter_f32_block(size_t count, const void* const* rows, 
         {
           const float* input = rows[0];
           const vf32 x0 = (vf32_load(input + at + 0));
-          sum0_0 = pin(vf32_madd(x0, weight0, sum0_0));
+          sum0_0 = vf32_pin(vf32_madd(x0, weight0, sum0_0));
           const vf32 x1 = (vf32_load(input + at + 4));
-          sum0_1 = pin(vf32_madd(x1, weight0, sum0_1));
+          sum0_1 = vf32_pin(vf32_madd(x1, weight0, sum0_1));
           const vf32 x2 = (vf32_load(input + at + 8));
-          sum0_2 = pin(vf32_madd(x2, weight0, sum0_2));
+          sum0_2 = vf32_pin(vf32_madd(x2, weight0, sum0_2));
           const vf32 x3 = (vf32_load(input + at + 12));
-          sum0_3 = pin(vf32_madd(x3, weight0, sum0_3));
+          sum0_3 = vf32_pin(vf32_madd(x3, weight0, sum0_3));
         }
         const vf32 weight1 = vf32_splat(weights[1]);
         {
           const float* input = rows[1];
-          const vf32 x0 = pin(vf32_load(input + at + 0));
-          sum0_0 = pin(vf32_madd(x0, weight1, sum0_0));
-          sum1_0 = pin(vf32_madd(x0, weight0, sum1_0));
-          const vf32 x1 = pin(vf32_load(input + at + 4));
-          sum0_1 = pin(vf32_madd(x1, weight1, sum0_1));
-          sum1_1 = pin(vf32_madd(x1, weight0, sum1_1));
-          const vf32 x2 = pin(vf32_load(input + at + 8));
-          sum0_2 = pin(vf32_madd(x2, weight1, sum0_2));
-          sum1_2 = pin(vf32_madd(x2, weight0, sum1_2));
-          const vf32 x3 = pin(vf32_load(input + at + 12));
-          sum0_3 = pin(vf32_madd(x3, weight1, sum0_3));
-          sum1_3 = pin(vf32_madd(x3, weight0, sum1_3));
+          const vf32 x0 = vf32_pin(vf32_load(input + at + 0));
+          sum0_0 = vf32_pin(vf32_madd(x0, weight1, sum0_0));
+          sum1_0 = vf32_pin(vf32_madd(x0, weight0, sum1_0));
+          const vf32 x1 = vf32_pin(vf32_load(input + at + 4));
+          sum0_1 = vf32_pin(vf32_madd(x1, weight1, sum0_1));
+          sum1_1 = vf32_pin(vf32_madd(x1, weight0, sum1_1));
+          const vf32 x2 = vf32_pin(vf32_load(input + at + 8));
+          sum0_2 = vf32_pin(vf32_madd(x2, weight1, sum0_2));
+          sum1_2 = vf32_pin(vf32_madd(x2, weight0, sum1_2));
+          const vf32 x3 = vf32_pin(vf32_load(input + at + 12));
+          sum0_3 = vf32_pin(vf32_madd(x3, weight1, sum0_3));
+          sum1_3 = vf32_pin(vf32_madd(x3, weight0, sum1_3));
         }
         const vf32 weight2 = vf32_splat(weights[2]);
         {
           const float* input = rows[2];
-          const vf32 x0 = pin(vf32_load(input + at + 0));
-          sum0_0 = pin(vf32_madd(x0, weight2, sum0_0));
-          sum1_0 = pin(vf32_madd(x0, weight1, sum1_0));
-          sum2_0 = pin(vf32_madd(x0, weight0, sum2_0));
-          const vf32 x1 = pin(vf32_load(input + at + 4));
-          sum0_1 = pin(vf32_madd(x1, weight2, sum0_1));
-          sum1_1 = pin(vf32_madd(x1, weight1, sum1_1));
-          sum2_1 = pin(vf32_madd(x1, weight0, sum2_1));
-          const vf32 x2 = pin(vf32_load(input + at + 8));
-          sum0_2 = pin(vf32_madd(x2, weight2, sum0_2));
-          sum1_2 = pin(vf32_madd(x2, weight1, sum1_2));
-          sum2_2 = pin(vf32_madd(x2, weight0, sum2_2));
-          const vf32 x3 = pin(vf32_load(input + at + 12));
-          sum0_3 = pin(vf32_madd(x3, weight2, sum0_3));
-          sum1_3 = pin(vf32_madd(x3, weight1, sum1_3));
-          sum2_3 = pin(vf32_madd(x3, weight0, sum2_3));
+          const vf32 x0 = vf32_pin(vf32_load(input + at + 0));
+          sum0_0 = vf32_pin(vf32_madd(x0, weight2, sum0_0));
+          sum1_0 = vf32_pin(vf32_madd(x0, weight1, sum1_0));
+          sum2_0 = vf32_pin(vf32_madd(x0, weight0, sum2_0));
+          const vf32 x1 = vf32_pin(vf32_load(input + at + 4));
+          sum0_1 = vf32_pin(vf32_madd(x1, weight2, sum0_1));
+          sum1_1 = vf32_pin(vf32_madd(x1, weight1, sum1_1));
+          sum2_1 = vf32_pin(vf32_madd(x1, weight0, sum2_1));
+          const vf32 x2 = vf32_pin(vf32_load(input + at + 8));
+          sum0_2 = vf32_pin(vf32_madd(x2, weight2, sum0_2));
+          sum1_2 = vf32_pin(vf32_madd(x2, weight1, sum1_2));
+          sum2_2 = vf32_pin(vf32_madd(x2, weight0, sum2_2));
+          const vf32 x3 = vf32_pin(vf32_load(input + at + 12));
+          sum0_3 = vf32_pin(vf32_madd(x3, weight2, sum0_3));
+          sum1_3 = vf32_pin(vf32_madd(x3, weight1, sum1_3));
+          sum2_3 = vf32_pin(vf32_madd(x3, weight0, sum2_3));
         }
         const vf32 weight3 = vf32_splat(weights[3]);
         {
           const float* input = rows[3];
-          const vf32 x0 = pin(vf32_load(input + at + 0));
-          sum0_0 = pin(vf32_madd(x0, weight3, sum0_0));
-          sum1_0 = pin(vf32_madd(x0, weight2, sum1_0));
-          sum2_0 = pin(vf32_madd(x0, weight1, sum2_0));
-          sum3_0 = pin(vf32_madd(x0, weight0, sum3_0));
-          const vf32 x1 = pin(vf32_load(input + at + 4));
-          sum0_1 = pin(vf32_madd(x1, weight3, sum0_1));
-          sum1_1 = pin(vf32_madd(x1, weight2, sum1_1));
-          sum2_1 = pin(vf32_madd(x1, weight1, sum2_1));
-          sum3_1 = pin(vf32_madd(x1, weight0, sum3_1));
-          const vf32 x2 = pin(vf32_load(input + at + 8));
-          sum0_2 = pin(vf32_madd(x2, weight3, sum0_2));
-          sum1_2 = pin(vf32_madd(x2, weight2, sum1_2));
-          sum2_2 = pin(vf32_madd(x2, weight1, sum2_2));
-          sum3_2 = pin(vf32_madd(x2, weight0, sum3_2));
-          const vf32 x3 = pin(vf32_load(input + at + 12));
-          sum0_3 = pin(vf32_madd(x3, weight3, sum0_3));
-          sum1_3 = pin(vf32_madd(x3, weight2, sum1_3));
-          sum2_3 = pin(vf32_madd(x3, weight1, sum2_3));
-          sum3_3 = pin(vf32_madd(x3, weight0, sum3_3));
+          const vf32 x0 = vf32_pin(vf32_load(input + at + 0));
+          sum0_0 = vf32_pin(vf32_madd(x0, weight3, sum0_0));
+          sum1_0 = vf32_pin(vf32_madd(x0, weight2, sum1_0));
+          sum2_0 = vf32_pin(vf32_madd(x0, weight1, sum2_0));
+          sum3_0 = vf32_pin(vf32_madd(x0, weight0, sum3_0));
+          const vf32 x1 = vf32_pin(vf32_load(input + at + 4));
+          sum0_1 = vf32_pin(vf32_madd(x1, weight3, sum0_1));
+          sum1_1 = vf32_pin(vf32_madd(x1, weight2, sum1_1));
+          sum2_1 = vf32_pin(vf32_madd(x1, weight1, sum2_1));
+          sum3_1 = vf32_pin(vf32_madd(x1, weight0, sum3_1));
+          const vf32 x2 = vf32_pin(vf32_load(input + at + 8));
+          sum0_2 = vf32_pin(vf32_madd(x2, weight3, sum0_2));
+          sum1_2 = vf32_pin(vf32_madd(x2, weight2, sum1_2));
+          sum2_2 = vf32_pin(vf32_madd(x2, weight1, sum2_2));
+          sum3_2 = vf32_pin(vf32_madd(x2, weight0, sum3_2));
+          const vf32 x3 = vf32_pin(vf32_load(input + at + 12));
+          sum0_3 = vf32_pin(vf32_madd(x3, weight3, sum0_3));
+          sum1_3 = vf32_pin(vf32_madd(x3, weight2, sum1_3));
+          sum2_3 = vf32_pin(vf32_madd(x3, weight1, sum2_3));
+          sum3_3 = vf32_pin(vf32_madd(x3, weight0, sum3_3));
         }
         const vf32 weight4 = vf32_splat(weights[4]);
         {
           const float* input = rows[4];
-          const vf32 x0 = pin(vf32_load(input + at + 0));
-          sum0_0 = pin(vf32_madd(x0, weight4, sum0_0));
-          sum1_0 = pin(vf32_madd(x0, weight3, sum1_0));
-          sum2_0 = pin(vf32_madd(x0, weight2, sum2_0));
-          sum3_0 = pin(vf32_madd(x0, weight1, sum3_0));
-          const vf32 x1 = pin(vf32_load(input + at + 4));
-          sum0_1 = pin(vf32_madd(x1, weight4, sum0_1));
-          sum1_1 = pin(vf32_madd(x1, weight3, sum1_1));
-          sum2_1 = pin(vf32_madd(x1, weight2, sum2_1));
-          sum3_1 = pin(vf32_madd(x1, weight1, sum3_1));
-          const vf32 x2 = pin(vf32_load(input + at + 8));
-          sum0_2 = pin(vf32_madd(x2, weight4, sum0_2));
-          sum1_2 = pin(vf32_madd(x2, weight3, sum1_2));
-          sum2_2 = pin(vf32_madd(x2, weight2, sum2_2));
-          sum3_2 = pin(vf32_madd(x2, weight1, sum3_2));
-          const vf32 x3 = pin(vf32_load(input + at + 12));
-          sum0_3 = pin(vf32_madd(x3, weight4, sum0_3));
-          sum1_3 = pin(vf32_madd(x3, weight3, sum1_3));
-          sum2_3 = pin(vf32_madd(x3, weight2, sum2_3));
-          sum3_3 = pin(vf32_madd(x3, weight1, sum3_3));
+          const vf32 x0 = vf32_pin(vf32_load(input + at + 0));
+          sum0_0 = vf32_pin(vf32_madd(x0, weight4, sum0_0));
+          sum1_0 = vf32_pin(vf32_madd(x0, weight3, sum1_0));
+          sum2_0 = vf32_pin(vf32_madd(x0, weight2, sum2_0));
+          sum3_0 = vf32_pin(vf32_madd(x0, weight1, sum3_0));
+          const vf32 x1 = vf32_pin(vf32_load(input + at + 4));
+          sum0_1 = vf32_pin(vf32_madd(x1, weight4, sum0_1));
+          sum1_1 = vf32_pin(vf32_madd(x1, weight3, sum1_1));
+          sum2_1 = vf32_pin(vf32_madd(x1, weight2, sum2_1));
+          sum3_1 = vf32_pin(vf32_madd(x1, weight1, sum3_1));
+          const vf32 x2 = vf32_pin(vf32_load(input + at + 8));
+          sum0_2 = vf32_pin(vf32_madd(x2, weight4, sum0_2));
+          sum1_2 = vf32_pin(vf32_madd(x2, weight3, sum1_2));
+          sum2_2 = vf32_pin(vf32_madd(x2, weight2, sum2_2));
+          sum3_2 = vf32_pin(vf32_madd(x2, weight1, sum3_2));
+          const vf32 x3 = vf32_pin(vf32_load(input + at + 12));
+          sum0_3 = vf32_pin(vf32_madd(x3, weight4, sum0_3));
+          sum1_3 = vf32_pin(vf32_madd(x3, weight3, sum1_3));
+          sum2_3 = vf32_pin(vf32_madd(x3, weight2, sum2_3));
+          sum3_3 = vf32_pin(vf32_madd(x3, weight1, sum3_3));
         }
         {
           const float* input = rows[5];
-          const vf32 x0 = pin(vf32_load(input + at + 0));
-          sum1_0 = pin(vf32_madd(x0, weight4, sum1_0));
-          sum2_0 = pin(vf32_madd(x0, weight3, sum2_0));
-          sum3_0 = pin(vf32_madd(x0, weight2, sum3_0));
-          const vf32 x1 = pin(vf32_load(input + at + 4));
-          sum1_1 = pin(vf32_madd(x1, weight4, sum1_1));
-          sum2_1 = pin(vf32_madd(x1, weight3, sum2_1));
-          sum3_1 = pin(vf32_madd(x1, weight2, sum3_1));
-          const vf32 x2 = pin(vf32_load(input + at + 8));
-          sum1_2 = pin(vf32_madd(x2, weight4, sum1_2));
-          sum2_2 = pin(vf32_madd(x2, weight3, sum2_2));
-          sum3_2 = pin(vf32_madd(x2, weight2, sum3_2));
-          const vf32 x3 = pin(vf32_load(input + at + 12));
-          sum1_3 = pin(vf32_madd(x3, weight4, sum1_3));
-          sum2_3 = pin(vf32_madd(x3, weight3, sum2_3));
-          sum3_3 = pin(vf32_madd(x3, weight2, sum3_3));
+          const vf32 x0 = vf32_pin(vf32_load(input + at + 0));
+          sum1_0 = vf32_pin(vf32_madd(x0, weight4, sum1_0));
+          sum2_0 = vf32_pin(vf32_madd(x0, weight3, sum2_0));
+          sum3_0 = vf32_pin(vf32_madd(x0, weight2, sum3_0));
+          const vf32 x1 = vf32_pin(vf32_load(input + at + 4));
+          sum1_1 = vf32_pin(vf32_madd(x1, weight4, sum1_1));
+          sum2_1 = vf32_pin(vf32_madd(x1, weight3, sum2_1));
+          sum3_1 = vf32_pin(vf32_madd(x1, weight2, sum3_1));
+          const vf32 x2 = vf32_pin(vf32_load(input + at + 8));
+          sum1_2 = vf32_pin(vf32_madd(x2, weight4, sum1_2));
+          sum2_2 = vf32_pin(vf32_madd(x2, weight3, sum2_2));
+          sum3_2 = vf32_pin(vf32_madd(x2, weight2, sum3_2));
+          const vf32 x3 = vf32_pin(vf32_load(input + at + 12));
+          sum1_3 = vf32_pin(vf32_madd(x3, weight4, sum1_3));
+          sum2_3 = vf32_pin(vf32_madd(x3, weight3, sum2_3));
+          sum3_3 = vf32_pin(vf32_madd(x3, weight2, sum3_3));
         }
         {
           const float* input = rows[6];
-          const vf32 x0 = pin(vf32_load(input + at + 0));
-          sum2_0 = pin(vf32_madd(x0, weight4, sum2_0));
-          sum3_0 = pin(vf32_madd(x0, weight3, sum3_0));
-          const vf32 x1 = pin(vf32_load(input + at + 4));
-          sum2_1 = pin(vf32_madd(x1, weight4, sum2_1));
-          sum3_1 = pin(vf32_madd(x1, weight3, sum3_1));
-          const vf32 x2 = pin(vf32_load(input + at + 8));
-          sum2_2 = pin(vf32_madd(x2, weight4, sum2_2));
-          sum3_2 = pin(vf32_madd(x2, weight3, sum3_2));
-          const vf32 x3 = pin(vf32_load(input + at + 12));
-          sum2_3 = pin(vf32_madd(x3, weight4, sum2_3));
-          sum3_3 = pin(vf32_madd(x3, weight3, sum3_3));
+          const vf32 x0 = vf32_pin(vf32_load(input + at + 0));
+          sum2_0 = vf32_pin(vf32_madd(x0, weight4, sum2_0));
+          sum3_0 = vf32_pin(vf32_madd(x0, weight3, sum3_0));
+          const vf32 x1 = vf32_pin(vf32_load(input + at + 4));
+          sum2_1 = vf32_pin(vf32_madd(x1, weight4, sum2_1));
+          sum3_1 = vf32_pin(vf32_madd(x1, weight3, sum3_1));
+          const vf32 x2 = vf32_pin(vf32_load(input + at + 8));
+          sum2_2 = vf32_pin(vf32_madd(x2, weight4, sum2_2));
+          sum3_2 = vf32_pin(vf32_madd(x2, weight3, sum3_2));
+          const vf32 x3 = vf32_pin(vf32_load(input + at + 12));
+          sum2_3 = vf32_pin(vf32_madd(x3, weight4, sum2_3));
+          sum3_3 = vf32_pin(vf32_madd(x3, weight3, sum3_3));
         }
         {
           const float* input = rows[7];
           const vf32 x0 = (vf32_load(input + at + 0));
-          sum3_0 = pin(vf32_madd(x0, weight4, sum3_0));
+          sum3_0 = vf32_pin(vf32_madd(x0, weight4, sum3_0));
           const vf32 x1 = (vf32_load(input + at + 4));
-          sum3_1 = pin(vf32_madd(x1, weight4, sum3_1));
+          sum3_1 = vf32_pin(vf32_madd(x1, weight4, sum3_1));
           const vf32 x2 = (vf32_load(input + at + 8));
-          sum3_2 = pin(vf32_madd(x2, weight4, sum3_2));
+          sum3_2 = vf32_pin(vf32_madd(x2, weight4, sum3_2));
           const vf32 x3 = (vf32_load(input + at + 12));
-          sum3_3 = pin(vf32_madd(x3, weight4, sum3_3));
+          sum3_3 = vf32_pin(vf32_madd(x3, weight4, sum3_3));
         }
         a += 1;
         at += 1 * step;
@@ -407,190 +403,190 @@ SIMD_TARGET static void filter_f32_block(size_t count, const void* const* rows, 
         {
           const float* input = rows[0];
           const vf32 x0 = (vf32_load(input + at + 0));
-          sum0_0 = pin(vf32_madd(x0, weight0, sum0_0));
+          sum0_0 = vf32_pin(vf32_madd(x0, weight0, sum0_0));
           const vf32 x1 = (vf32_load(input + at + 4));
-          sum0_1 = pin(vf32_madd(x1, weight0, sum0_1));
+          sum0_1 = vf32_pin(vf32_madd(x1, weight0, sum0_1));
           const vf32 x2 = (vf32_load(input + at + 8));
-          sum0_2 = pin(vf32_madd(x2, weight0, sum0_2));
+          sum0_2 = vf32_pin(vf32_madd(x2, weight0, sum0_2));
           const vf32 x3 = (vf32_load(input + at + 12));
-          sum0_3 = pin(vf32_madd(x3, weight0, sum0_3));
+          sum0_3 = vf32_pin(vf32_madd(x3, weight0, sum0_3));
         }
         const vf32 weight1 = vf32_splat(weights[1]);
         {
           const float* input = rows[1];
-          const vf32 x0 = pin(vf32_load(input + at + 0));
-          sum0_0 = pin(vf32_madd(x0, weight1, sum0_0));
-          sum1_0 = pin(vf32_madd(x0, weight0, sum1_0));
-          const vf32 x1 = pin(vf32_load(input + at + 4));
-          sum0_1 = pin(vf32_madd(x1, weight1, sum0_1));
-          sum1_1 = pin(vf32_madd(x1, weight0, sum1_1));
-          const vf32 x2 = pin(vf32_load(input + at + 8));
-          sum0_2 = pin(vf32_madd(x2, weight1, sum0_2));
-          sum1_2 = pin(vf32_madd(x2, weight0, sum1_2));
-          const vf32 x3 = pin(vf32_load(input + at + 12));
-          sum0_3 = pin(vf32_madd(x3, weight1, sum0_3));
-          sum1_3 = pin(vf32_madd(x3, weight0, sum1_3));
+          const vf32 x0 = vf32_pin(vf32_load(input + at + 0));
+          sum0_0 = vf32_pin(vf32_madd(x0, weight1, sum0_0));
+          sum1_0 = vf32_pin(vf32_madd(x0, weight0, sum1_0));
+          const vf32 x1 = vf32_pin(vf32_load(input + at + 4));
+          sum0_1 = vf32_pin(vf32_madd(x1, weight1, sum0_1));
+          sum1_1 = vf32_pin(vf32_madd(x1, weight0, sum1_1));
+          const vf32 x2 = vf32_pin(vf32_load(input + at + 8));
+          sum0_2 = vf32_pin(vf32_madd(x2, weight1, sum0_2));
+          sum1_2 = vf32_pin(vf32_madd(x2, weight0, sum1_2));
+          const vf32 x3 = vf32_pin(vf32_load(input + at + 12));
+          sum0_3 = vf32_pin(vf32_madd(x3, weight1, sum0_3));
+          sum1_3 = vf32_pin(vf32_madd(x3, weight0, sum1_3));
         }
         const vf32 weight2 = vf32_splat(weights[2]);
         {
           const float* input = rows[2];
-          const vf32 x0 = pin(vf32_load(input + at + 0));
-          sum0_0 = pin(vf32_madd(x0, weight2, sum0_0));
-          sum1_0 = pin(vf32_madd(x0, weight1, sum1_0));
-          sum2_0 = pin(vf32_madd(x0, weight0, sum2_0));
-          const vf32 x1 = pin(vf32_load(input + at + 4));
-          sum0_1 = pin(vf32_madd(x1, weight2, sum0_1));
-          sum1_1 = pin(vf32_madd(x1, weight1, sum1_1));
-          sum2_1 = pin(vf32_madd(x1, weight0, sum2_1));
-          const vf32 x2 = pin(vf32_load(input + at + 8));
-          sum0_2 = pin(vf32_madd(x2, weight2, sum0_2));
-          sum1_2 = pin(vf32_madd(x2, weight1, sum1_2));
-          sum2_2 = pin(vf32_madd(x2, weight0, sum2_2));
-          const vf32 x3 = pin(vf32_load(input + at + 12));
-          sum0_3 = pin(vf32_madd(x3, weight2, sum0_3));
-          sum1_3 = pin(vf32_madd(x3, weight1, sum1_3));
-          sum2_3 = pin(vf32_madd(x3, weight0, sum2_3));
+          const vf32 x0 = vf32_pin(vf32_load(input + at + 0));
+          sum0_0 = vf32_pin(vf32_madd(x0, weight2, sum0_0));
+          sum1_0 = vf32_pin(vf32_madd(x0, weight1, sum1_0));
+          sum2_0 = vf32_pin(vf32_madd(x0, weight0, sum2_0));
+          const vf32 x1 = vf32_pin(vf32_load(input + at + 4));
+          sum0_1 = vf32_pin(vf32_madd(x1, weight2, sum0_1));
+          sum1_1 = vf32_pin(vf32_madd(x1, weight1, sum1_1));
+          sum2_1 = vf32_pin(vf32_madd(x1, weight0, sum2_1));
+          const vf32 x2 = vf32_pin(vf32_load(input + at + 8));
+          sum0_2 = vf32_pin(vf32_madd(x2, weight2, sum0_2));
+          sum1_2 = vf32_pin(vf32_madd(x2, weight1, sum1_2));
+          sum2_2 = vf32_pin(vf32_madd(x2, weight0, sum2_2));
+          const vf32 x3 = vf32_pin(vf32_load(input + at + 12));
+          sum0_3 = vf32_pin(vf32_madd(x3, weight2, sum0_3));
+          sum1_3 = vf32_pin(vf32_madd(x3, weight1, sum1_3));
+          sum2_3 = vf32_pin(vf32_madd(x3, weight0, sum2_3));
         }
         const vf32 weight3 = vf32_splat(weights[3]);
         {
           const float* input = rows[3];
-          const vf32 x0 = pin(vf32_load(input + at + 0));
-          sum0_0 = pin(vf32_madd(x0, weight3, sum0_0));
-          sum1_0 = pin(vf32_madd(x0, weight2, sum1_0));
-          sum2_0 = pin(vf32_madd(x0, weight1, sum2_0));
-          sum3_0 = pin(vf32_madd(x0, weight0, sum3_0));
-          const vf32 x1 = pin(vf32_load(input + at + 4));
-          sum0_1 = pin(vf32_madd(x1, weight3, sum0_1));
-          sum1_1 = pin(vf32_madd(x1, weight2, sum1_1));
-          sum2_1 = pin(vf32_madd(x1, weight1, sum2_1));
-          sum3_1 = pin(vf32_madd(x1, weight0, sum3_1));
-          const vf32 x2 = pin(vf32_load(input + at + 8));
-          sum0_2 = pin(vf32_madd(x2, weight3, sum0_2));
-          sum1_2 = pin(vf32_madd(x2, weight2, sum1_2));
-          sum2_2 = pin(vf32_madd(x2, weight1, sum2_2));
-          sum3_2 = pin(vf32_madd(x2, weight0, sum3_2));
-          const vf32 x3 = pin(vf32_load(input + at + 12));
-          sum0_3 = pin(vf32_madd(x3, weight3, sum0_3));
-          sum1_3 = pin(vf32_madd(x3, weight2, sum1_3));
-          sum2_3 = pin(vf32_madd(x3, weight1, sum2_3));
-          sum3_3 = pin(vf32_madd(x3, weight0, sum3_3));
+          const vf32 x0 = vf32_pin(vf32_load(input + at + 0));
+          sum0_0 = vf32_pin(vf32_madd(x0, weight3, sum0_0));
+          sum1_0 = vf32_pin(vf32_madd(x0, weight2, sum1_0));
+          sum2_0 = vf32_pin(vf32_madd(x0, weight1, sum2_0));
+          sum3_0 = vf32_pin(vf32_madd(x0, weight0, sum3_0));
+          const vf32 x1 = vf32_pin(vf32_load(input + at + 4));
+          sum0_1 = vf32_pin(vf32_madd(x1, weight3, sum0_1));
+          sum1_1 = vf32_pin(vf32_madd(x1, weight2, sum1_1));
+          sum2_1 = vf32_pin(vf32_madd(x1, weight1, sum2_1));
+          sum3_1 = vf32_pin(vf32_madd(x1, weight0, sum3_1));
+          const vf32 x2 = vf32_pin(vf32_load(input + at + 8));
+          sum0_2 = vf32_pin(vf32_madd(x2, weight3, sum0_2));
+          sum1_2 = vf32_pin(vf32_madd(x2, weight2, sum1_2));
+          sum2_2 = vf32_pin(vf32_madd(x2, weight1, sum2_2));
+          sum3_2 = vf32_pin(vf32_madd(x2, weight0, sum3_2));
+          const vf32 x3 = vf32_pin(vf32_load(input + at + 12));
+          sum0_3 = vf32_pin(vf32_madd(x3, weight3, sum0_3));
+          sum1_3 = vf32_pin(vf32_madd(x3, weight2, sum1_3));
+          sum2_3 = vf32_pin(vf32_madd(x3, weight1, sum2_3));
+          sum3_3 = vf32_pin(vf32_madd(x3, weight0, sum3_3));
         }
         const vf32 weight4 = vf32_splat(weights[4]);
         {
           const float* input = rows[4];
-          const vf32 x0 = pin(vf32_load(input + at + 0));
-          sum0_0 = pin(vf32_madd(x0, weight4, sum0_0));
-          sum1_0 = pin(vf32_madd(x0, weight3, sum1_0));
-          sum2_0 = pin(vf32_madd(x0, weight2, sum2_0));
-          sum3_0 = pin(vf32_madd(x0, weight1, sum3_0));
-          const vf32 x1 = pin(vf32_load(input + at + 4));
-          sum0_1 = pin(vf32_madd(x1, weight4, sum0_1));
-          sum1_1 = pin(vf32_madd(x1, weight3, sum1_1));
-          sum2_1 = pin(vf32_madd(x1, weight2, sum2_1));
-          sum3_1 = pin(vf32_madd(x1, weight1, sum3_1));
-          const vf32 x2 = pin(vf32_load(input + at + 8));
-          sum0_2 = pin(vf32_madd(x2, weight4, sum0_2));
-          sum1_2 = pin(vf32_madd(x2, weight3, sum1_2));
-          sum2_2 = pin(vf32_madd(x2, weight2, sum2_2));
-          sum3_2 = pin(vf32_madd(x2, weight1, sum3_2));
-          const vf32 x3 = pin(vf32_load(input + at + 12));
-          sum0_3 = pin(vf32_madd(x3, weight4, sum0_3));
-          sum1_3 = pin(vf32_madd(x3, weight3, sum1_3));
-          sum2_3 = pin(vf32_madd(x3, weight2, sum2_3));
-          sum3_3 = pin(vf32_madd(x3, weight1, sum3_3));
+          const vf32 x0 = vf32_pin(vf32_load(input + at + 0));
+          sum0_0 = vf32_pin(vf32_madd(x0, weight4, sum0_0));
+          sum1_0 = vf32_pin(vf32_madd(x0, weight3, sum1_0));
+          sum2_0 = vf32_pin(vf32_madd(x0, weight2, sum2_0));
+          sum3_0 = vf32_pin(vf32_madd(x0, weight1, sum3_0));
+          const vf32 x1 = vf32_pin(vf32_load(input + at + 4));
+          sum0_1 = vf32_pin(vf32_madd(x1, weight4, sum0_1));
+          sum1_1 = vf32_pin(vf32_madd(x1, weight3, sum1_1));
+          sum2_1 = vf32_pin(vf32_madd(x1, weight2, sum2_1));
+          sum3_1 = vf32_pin(vf32_madd(x1, weight1, sum3_1));
+          const vf32 x2 = vf32_pin(vf32_load(input + at + 8));
+          sum0_2 = vf32_pin(vf32_madd(x2, weight4, sum0_2));
+          sum1_2 = vf32_pin(vf32_madd(x2, weight3, sum1_2));
+          sum2_2 = vf32_pin(vf32_madd(x2, weight2, sum2_2));
+          sum3_2 = vf32_pin(vf32_madd(x2, weight1, sum3_2));
+          const vf32 x3 = vf32_pin(vf32_load(input + at + 12));
+          sum0_3 = vf32_pin(vf32_madd(x3, weight4, sum0_3));
+          sum1_3 = vf32_pin(vf32_madd(x3, weight3, sum1_3));
+          sum2_3 = vf32_pin(vf32_madd(x3, weight2, sum2_3));
+          sum3_3 = vf32_pin(vf32_madd(x3, weight1, sum3_3));
         }
         const vf32 weight5 = vf32_splat(weights[5]);
         {
           const float* input = rows[5];
-          const vf32 x0 = pin(vf32_load(input + at + 0));
-          sum0_0 = pin(vf32_madd(x0, weight5, sum0_0));
-          sum1_0 = pin(vf32_madd(x0, weight4, sum1_0));
-          sum2_0 = pin(vf32_madd(x0, weight3, sum2_0));
-          sum3_0 = pin(vf32_madd(x0, weight2, sum3_0));
-          const vf32 x1 = pin(vf32_load(input + at + 4));
-          sum0_1 = pin(vf32_madd(x1, weight5, sum0_1));
-          sum1_1 = pin(vf32_madd(x1, weight4, sum1_1));
-          sum2_1 = pin(vf32_madd(x1, weight3, sum2_1));
-          sum3_1 = pin(vf32_madd(x1, weight2, sum3_1));
-          const vf32 x2 = pin(vf32_load(input + at + 8));
-          sum0_2 = pin(vf32_madd(x2, weight5, sum0_2));
-          sum1_2 = pin(vf32_madd(x2, weight4, sum1_2));
-          sum2_2 = pin(vf32_madd(x2, weight3, sum2_2));
-          sum3_2 = pin(vf32_madd(x2, weight2, sum3_2));
-          const vf32 x3 = pin(vf32_load(input + at + 12));
-          sum0_3 = pin(vf32_madd(x3, weight5, sum0_3));
-          sum1_3 = pin(vf32_madd(x3, weight4, sum1_3));
-          sum2_3 = pin(vf32_madd(x3, weight3, sum2_3));
-          sum3_3 = pin(vf32_madd(x3, weight2, sum3_3));
+          const vf32 x0 = vf32_pin(vf32_load(input + at + 0));
+          sum0_0 = vf32_pin(vf32_madd(x0, weight5, sum0_0));
+          sum1_0 = vf32_pin(vf32_madd(x0, weight4, sum1_0));
+          sum2_0 = vf32_pin(vf32_madd(x0, weight3, sum2_0));
+          sum3_0 = vf32_pin(vf32_madd(x0, weight2, sum3_0));
+          const vf32 x1 = vf32_pin(vf32_load(input + at + 4));
+          sum0_1 = vf32_pin(vf32_madd(x1, weight5, sum0_1));
+          sum1_1 = vf32_pin(vf32_madd(x1, weight4, sum1_1));
+          sum2_1 = vf32_pin(vf32_madd(x1, weight3, sum2_1));
+          sum3_1 = vf32_pin(vf32_madd(x1, weight2, sum3_1));
+          const vf32 x2 = vf32_pin(vf32_load(input + at + 8));
+          sum0_2 = vf32_pin(vf32_madd(x2, weight5, sum0_2));
+          sum1_2 = vf32_pin(vf32_madd(x2, weight4, sum1_2));
+          sum2_2 = vf32_pin(vf32_madd(x2, weight3, sum2_2));
+          sum3_2 = vf32_pin(vf32_madd(x2, weight2, sum3_2));
+          const vf32 x3 = vf32_pin(vf32_load(input + at + 12));
+          sum0_3 = vf32_pin(vf32_madd(x3, weight5, sum0_3));
+          sum1_3 = vf32_pin(vf32_madd(x3, weight4, sum1_3));
+          sum2_3 = vf32_pin(vf32_madd(x3, weight3, sum2_3));
+          sum3_3 = vf32_pin(vf32_madd(x3, weight2, sum3_3));
         }
         const vf32 weight6 = vf32_splat(weights[6]);
         {
           const float* input = rows[6];
-          const vf32 x0 = pin(vf32_load(input + at + 0));
-          sum0_0 = pin(vf32_madd(x0, weight6, sum0_0));
-          sum1_0 = pin(vf32_madd(x0, weight5, sum1_0));
-          sum2_0 = pin(vf32_madd(x0, weight4, sum2_0));
-          sum3_0 = pin(vf32_madd(x0, weight3, sum3_0));
-          const vf32 x1 = pin(vf32_load(input + at + 4));
-          sum0_1 = pin(vf32_madd(x1, weight6, sum0_1));
-          sum1_1 = pin(vf32_madd(x1, weight5, sum1_1));
-          sum2_1 = pin(vf32_madd(x1, weight4, sum2_1));
-          sum3_1 = pin(vf32_madd(x1, weight3, sum3_1));
-          const vf32 x2 = pin(vf32_load(input + at + 8));
-          sum0_2 = pin(vf32_madd(x2, weight6, sum0_2));
-          sum1_2 = pin(vf32_madd(x2, weight5, sum1_2));
-          sum2_2 = pin(vf32_madd(x2, weight4, sum2_2));
-          sum3_2 = pin(vf32_madd(x2, weight3, sum3_2));
-          const vf32 x3 = pin(vf32_load(input + at + 12));
-          sum0_3 = pin(vf32_madd(x3, weight6, sum0_3));
-          sum1_3 = pin(vf32_madd(x3, weight5, sum1_3));
-          sum2_3 = pin(vf32_madd(x3, weight4, sum2_3));
-          sum3_3 = pin(vf32_madd(x3, weight3, sum3_3));
+          const vf32 x0 = vf32_pin(vf32_load(input + at + 0));
+          sum0_0 = vf32_pin(vf32_madd(x0, weight6, sum0_0));
+          sum1_0 = vf32_pin(vf32_madd(x0, weight5, sum1_0));
+          sum2_0 = vf32_pin(vf32_madd(x0, weight4, sum2_0));
+          sum3_0 = vf32_pin(vf32_madd(x0, weight3, sum3_0));
+          const vf32 x1 = vf32_pin(vf32_load(input + at + 4));
+          sum0_1 = vf32_pin(vf32_madd(x1, weight6, sum0_1));
+          sum1_1 = vf32_pin(vf32_madd(x1, weight5, sum1_1));
+          sum2_1 = vf32_pin(vf32_madd(x1, weight4, sum2_1));
+          sum3_1 = vf32_pin(vf32_madd(x1, weight3, sum3_1));
+          const vf32 x2 = vf32_pin(vf32_load(input + at + 8));
+          sum0_2 = vf32_pin(vf32_madd(x2, weight6, sum0_2));
+          sum1_2 = vf32_pin(vf32_madd(x2, weight5, sum1_2));
+          sum2_2 = vf32_pin(vf32_madd(x2, weight4, sum2_2));
+          sum3_2 = vf32_pin(vf32_madd(x2, weight3, sum3_2));
+          const vf32 x3 = vf32_pin(vf32_load(input + at + 12));
+          sum0_3 = vf32_pin(vf32_madd(x3, weight6, sum0_3));
+          sum1_3 = vf32_pin(vf32_madd(x3, weight5, sum1_3));
+          sum2_3 = vf32_pin(vf32_madd(x3, weight4, sum2_3));
+          sum3_3 = vf32_pin(vf32_madd(x3, weight3, sum3_3));
         }
         {
           const float* input = rows[7];
-          const vf32 x0 = pin(vf32_load(input + at + 0));
-          sum1_0 = pin(vf32_madd(x0, weight6, sum1_0));
-          sum2_0 = pin(vf32_madd(x0, weight5, sum2_0));
-          sum3_0 = pin(vf32_madd(x0, weight4, sum3_0));
-          const vf32 x1 = pin(vf32_load(input + at + 4));
-          sum1_1 = pin(vf32_madd(x1, weight6, sum1_1));
-          sum2_1 = pin(vf32_madd(x1, weight5, sum2_1));
-          sum3_1 = pin(vf32_madd(x1, weight4, sum3_1));
-          const vf32 x2 = pin(vf32_load(input + at + 8));
-          sum1_2 = pin(vf32_madd(x2, weight6, sum1_2));
-          sum2_2 = pin(vf32_madd(x2, weight5, sum2_2));
-          sum3_2 = pin(vf32_madd(x2, weight4, sum3_2));
-          const vf32 x3 = pin(vf32_load(input + at + 12));
-          sum1_3 = pin(vf32_madd(x3, weight6, sum1_3));
-          sum2_3 = pin(vf32_madd(x3, weight5, sum2_3));
-          sum3_3 = pin(vf32_madd(x3, weight4, sum3_3));
+          const vf32 x0 = vf32_pin(vf32_load(input + at + 0));
+          sum1_0 = vf32_pin(vf32_madd(x0, weight6, sum1_0));
+          sum2_0 = vf32_pin(vf32_madd(x0, weight5, sum2_0));
+          sum3_0 = vf32_pin(vf32_madd(x0, weight4, sum3_0));
+          const vf32 x1 = vf32_pin(vf32_load(input + at + 4));
+          sum1_1 = vf32_pin(vf32_madd(x1, weight6, sum1_1));
+          sum2_1 = vf32_pin(vf32_madd(x1, weight5, sum2_1));
+          sum3_1 = vf32_pin(vf32_madd(x1, weight4, sum3_1));
+          const vf32 x2 = vf32_pin(vf32_load(input + at + 8));
+          sum1_2 = vf32_pin(vf32_madd(x2, weight6, sum1_2));
+          sum2_2 = vf32_pin(vf32_madd(x2, weight5, sum2_2));
+          sum3_2 = vf32_pin(vf32_madd(x2, weight4, sum3_2));
+          const vf32 x3 = vf32_pin(vf32_load(input + at + 12));
+          sum1_3 = vf32_pin(vf32_madd(x3, weight6, sum1_3));
+          sum2_3 = vf32_pin(vf32_madd(x3, weight5, sum2_3));
+          sum3_3 = vf32_pin(vf32_madd(x3, weight4, sum3_3));
         }
         {
           const float* input = rows[8];
-          const vf32 x0 = pin(vf32_load(input + at + 0));
-          sum2_0 = pin(vf32_madd(x0, weight6, sum2_0));
-          sum3_0 = pin(vf32_madd(x0, weight5, sum3_0));
-          const vf32 x1 = pin(vf32_load(input + at + 4));
-          sum2_1 = pin(vf32_madd(x1, weight6, sum2_1));
-          sum3_1 = pin(vf32_madd(x1, weight5, sum3_1));
-          const vf32 x2 = pin(vf32_load(input + at + 8));
-          sum2_2 = pin(vf32_madd(x2, weight6, sum2_2));
-          sum3_2 = pin(vf32_madd(x2, weight5, sum3_2));
-          const vf32 x3 = pin(vf32_load(input + at + 12));
-          sum2_3 = pin(vf32_madd(x3, weight6, sum2_3));
-          sum3_3 = pin(vf32_madd(x3, weight5, sum3_3));
+          const vf32 x0 = vf32_pin(vf32_load(input + at + 0));
+          sum2_0 = vf32_pin(vf32_madd(x0, weight6, sum2_0));
+          sum3_0 = vf32_pin(vf32_madd(x0, weight5, sum3_0));
+          const vf32 x1 = vf32_pin(vf32_load(input + at + 4));
+          sum2_1 = vf32_pin(vf32_madd(x1, weight6, sum2_1));
+          sum3_1 = vf32_pin(vf32_madd(x1, weight5, sum3_1));
+          const vf32 x2 = vf32_pin(vf32_load(input + at + 8));
+          sum2_2 = vf32_pin(vf32_madd(x2, weight6, sum2_2));
+          sum3_2 = vf32_pin(vf32_madd(x2, weight5, sum3_2));
+          const vf32 x3 = vf32_pin(vf32_load(input + at + 12));
+          sum2_3 = vf32_pin(vf32_madd(x3, weight6, sum2_3));
+          sum3_3 = vf32_pin(vf32_madd(x3, weight5, sum3_3));
         }
         {
           const float* input = rows[9];
           const vf32 x0 = (vf32_load(input + at + 0));
-          sum3_0 = pin(vf32_madd(x0, weight6, sum3_0));
+          sum3_0 = vf32_pin(vf32_madd(x0, weight6, sum3_0));
           const vf32 x1 = (vf32_load(input + at + 4));
-          sum3_1 = pin(vf32_madd(x1, weight6, sum3_1));
+          sum3_1 = vf32_pin(vf32_madd(x1, weight6, sum3_1));
           const vf32 x2 = (vf32_load(input + at + 8));
-          sum3_2 = pin(vf32_madd(x2, weight6, sum3_2));
+          sum3_2 = vf32_pin(vf32_madd(x2, weight6, sum3_2));
           const vf32 x3 = (vf32_load(input + at + 12));
-          sum3_3 = pin(vf32_madd(x3, weight6, sum3_3));
+          sum3_3 = vf32_pin(vf32_madd(x3, weight6, sum3_3));
         }
         a += 1;
         at += 1 * step;
@@ -603,13 +599,13 @@ SIMD_TARGET static void filter_f32_block(size_t count, const void* const* rows, 
           {
             const float* input = rows[0];
             const vf32 x0 = (vf32_load(input + at + 0));
-            sum0_0 = pin(vf32_madd(x0, weight0, sum0_0));
+            sum0_0 = vf32_pin(vf32_madd(x0, weight0, sum0_0));
             const vf32 x1 = (vf32_load(input + at + 4));
-            sum0_1 = pin(vf32_madd(x1, weight0, sum0_1));
+            sum0_1 = vf32_pin(vf32_madd(x1, weight0, sum0_1));
             const vf32 x2 = (vf32_load(input + at + 8));
-            sum0_2 = pin(vf32_madd(x2, weight0, sum0_2));
+            sum0_2 = vf32_pin(vf32_madd(x2, weight0, sum0_2));
             const vf32 x3 = (vf32_load(input + at + 12));
-            sum0_3 = pin(vf32_madd(x3, weight0, sum0_3));
+            sum0_3 = vf32_pin(vf32_madd(x3, weight0, sum0_3));
           }
         }
         {
@@ -617,18 +613,18 @@ SIMD_TARGET static void filter_f32_block(size_t count, const void* const* rows, 
           const vf32 weight1 = vf32_splat(weights[0]);
           {
             const float* input = rows[1];
-            const vf32 x0 = pin(vf32_load(input + at + 0));
-            sum0_0 = pin(vf32_madd(x0, weight0, sum0_0));
-            sum1_0 = pin(vf32_madd(x0, weight1, sum1_0));
-            const vf32 x1 = pin(vf32_load(input + at + 4));
-            sum0_1 = pin(vf32_madd(x1, weight0, sum0_1));
-            sum1_1 = pin(vf32_madd(x1, weight1, sum1_1));
-            const vf32 x2 = pin(vf32_load(input + at + 8));
-            sum0_2 = pin(vf32_madd(x2, weight0, sum0_2));
-            sum1_2 = pin(vf32_madd(x2, weight1, sum1_2));
-            const vf32 x3 = pin(vf32_load(input + at + 12));
-            sum0_3 = pin(vf32_madd(x3, weight0, sum0_3));
-            sum1_3 = pin(vf32_madd(x3, weight1, sum1_3));
+            const vf32 x0 = vf32_pin(vf32_load(input + at + 0));
+            sum0_0 = vf32_pin(vf32_madd(x0, weight0, sum0_0));
+            sum1_0 = vf32_pin(vf32_madd(x0, weight1, sum1_0));
+            const vf32 x1 = vf32_pin(vf32_load(input + at + 4));
+            sum0_1 = vf32_pin(vf32_madd(x1, weight0, sum0_1));
+            sum1_1 = vf32_pin(vf32_madd(x1, weight1, sum1_1));
+            const vf32 x2 = vf32_pin(vf32_load(input + at + 8));
+            sum0_2 = vf32_pin(vf32_madd(x2, weight0, sum0_2));
+            sum1_2 = vf32_pin(vf32_madd(x2, weight1, sum1_2));
+            const vf32 x3 = vf32_pin(vf32_load(input + at + 12));
+            sum0_3 = vf32_pin(vf32_madd(x3, weight0, sum0_3));
+            sum1_3 = vf32_pin(vf32_madd(x3, weight1, sum1_3));
           }
         }
         {
@@ -637,22 +633,22 @@ SIMD_TARGET static void filter_f32_block(size_t count, const void* const* rows, 
           const vf32 weight2 = vf32_splat(weights[0]);
           {
             const float* input = rows[2];
-            const vf32 x0 = pin(vf32_load(input + at + 0));
-            sum0_0 = pin(vf32_madd(x0, weight0, sum0_0));
-            sum1_0 = pin(vf32_madd(x0, weight1, sum1_0));
-            sum2_0 = pin(vf32_madd(x0, weight2, sum2_0));
-            const vf32 x1 = pin(vf32_load(input + at + 4));
-            sum0_1 = pin(vf32_madd(x1, weight0, sum0_1));
-            sum1_1 = pin(vf32_madd(x1, weight1, sum1_1));
-            sum2_1 = pin(vf32_madd(x1, weight2, sum2_1));
-            const vf32 x2 = pin(vf32_load(input + at + 8));
-            sum0_2 = pin(vf32_madd(x2, weight0, sum0_2));
-            sum1_2 = pin(vf32_madd(x2, weight1, sum1_2));
-            sum2_2 = pin(vf32_madd(x2, weight2, sum2_2));
-            const vf32 x3 = pin(vf32_load(input + at + 12));
-            sum0_3 = pin(vf32_madd(x3, weight0, sum0_3));
-            sum1_3 = pin(vf32_madd(x3, weight1, sum1_3));
-            sum2_3 = pin(vf32_madd(x3, weight2, sum2_3));
+            const vf32 x0 = vf32_pin(vf32_load(input + at + 0));
+            sum0_0 = vf32_pin(vf32_madd(x0, weight0, sum0_0));
+            sum1_0 = vf32_pin(vf32_madd(x0, weight1, sum1_0));
+            sum2_0 = vf32_pin(vf32_madd(x0, weight2, sum2_0));
+            const vf32 x1 = vf32_pin(vf32_load(input + at + 4));
+            sum0_1 = vf32_pin(vf32_madd(x1, weight0, sum0_1));
+            sum1_1 = vf32_pin(vf32_madd(x1, weight1, sum1_1));
+            sum2_1 = vf32_pin(vf32_madd(x1, weight2, sum2_1));
+            const vf32 x2 = vf32_pin(vf32_load(input + at + 8));
+            sum0_2 = vf32_pin(vf32_madd(x2, weight0, sum0_2));
+            sum1_2 = vf32_pin(vf32_madd(x2, weight1, sum1_2));
+            sum2_2 = vf32_pin(vf32_madd(x2, weight2, sum2_2));
+            const vf32 x3 = vf32_pin(vf32_load(input + at + 12));
+            sum0_3 = vf32_pin(vf32_madd(x3, weight0, sum0_3));
+            sum1_3 = vf32_pin(vf32_madd(x3, weight1, sum1_3));
+            sum2_3 = vf32_pin(vf32_madd(x3, weight2, sum2_3));
           }
         }
         for (size_t b = 3; b < height; b++) {
@@ -664,26 +660,26 @@ SIMD_TARGET static void filter_f32_block(size_t count, const void* const* rows, 
           const vf32 weight3 = vf32_splat(weights[b - 3]);
           {
             const float* input = rows[b];
-            const vf32 x0 = pin(vf32_load(input + at + 0));
-            sum0_0 = pin(vf32_madd(x0, weight0, sum0_0));
-            sum1_0 = pin(vf32_madd(x0, weight1, sum1_0));
-            sum2_0 = pin(vf32_madd(x0, weight2, sum2_0));
-            sum3_0 = pin(vf32_madd(x0, weight3, sum3_0));
-            const vf32 x1 = pin(vf32_load(input + at + 4));
-            sum0_1 = pin(vf32_madd(x1, weight0, sum0_1));
-            sum1_1 = pin(vf32_madd(x1, weight1, sum1_1));
-            sum2_1 = pin(vf32_madd(x1, weight2, sum2_1));
-            sum3_1 = pin(vf32_madd(x1, weight3, sum3_1));
-            const vf32 x2 = pin(vf32_load(input + at + 8));
-            sum0_2 = pin(vf32_madd(x2, weight0, sum0_2));
-            sum1_2 = pin(vf32_madd(x2, weight1, sum1_2));
-            sum2_2 = pin(vf32_madd(x2, weight2, sum2_2));
-            sum3_2 = pin(vf32_madd(x2, weight3, sum3_2));
-            const vf32 x3 = pin(vf32_load(input + at + 12));
-            sum0_3 = pin(vf32_madd(x3, weight0, sum0_3));
-            sum1_3 = pin(vf32_madd(x3, weight1, sum1_3));
-            sum2_3 = pin(vf32_madd(x3, weight2, sum2_3));
-            sum3_3 = pin(vf32_madd(x3, weight3, sum3_3));
+            const vf32 x0 = vf32_pin(vf32_load(input + at + 0));
+            sum0_0 = vf32_pin(vf32_madd(x0, weight0, sum0_0));
+            sum1_0 = vf32_pin(vf32_madd(x0, weight1, sum1_0));
+            sum2_0 = vf32_pin(vf32_madd(x0, weight2, sum2_0));
+            sum3_0 = vf32_pin(vf32_madd(x0, weight3, sum3_0));
+            const vf32 x1 = vf32_pin(vf32_load(input + at + 4));
+            sum0_1 = vf32_pin(vf32_madd(x1, weight0, sum0_1));
+            sum1_1 = vf32_pin(vf32_madd(x1, weight1, sum1_1));
+            sum2_1 = vf32_pin(vf32_madd(x1, weight2, sum2_1));
+            sum3_1 = vf32_pin(vf32_madd(x1, weight3, sum3_1));
+            const vf32 x2 = vf32_pin(vf32_load(input + at + 8));
+            sum0_2 = vf32_pin(vf32_madd(x2, weight0, sum0_2));
+            sum1_2 = vf32_pin(vf32_madd(x2, weight1, sum1_2));
+            sum2_2 = vf32_pin(vf32_madd(x2, weight2, sum2_2));
+            sum3_2 = vf32_pin(vf32_madd(x2, weight3, sum3_2));
+            const vf32 x3 = vf32_pin(vf32_load(input + at + 12));
+            sum0_3 = vf32_pin(vf32_madd(x3, weight0, sum0_3));
+            sum1_3 = vf32_pin(vf32_madd(x3, weight1, sum1_3));
+            sum2_3 = vf32_pin(vf32_madd(x3, weight2, sum2_3));
+            sum3_3 = vf32_pin(vf32_madd(x3, weight3, sum3_3));
           }
         }
         {
@@ -692,22 +688,22 @@ SIMD_TARGET static void filter_f32_block(size_t count, const void* const* rows, 
           const vf32 weight3 = vf32_splat(weights[height + 0 - 3]);
           {
             const float* input = rows[height + 0];
-            const vf32 x0 = pin(vf32_load(input + at + 0));
-            sum1_0 = pin(vf32_madd(x0, weight1, sum1_0));
-            sum2_0 = pin(vf32_madd(x0, weight2, sum2_0));
-            sum3_0 = pin(vf32_madd(x0, weight3, sum3_0));
-            const vf32 x1 = pin(vf32_load(input + at + 4));
-            sum1_1 = pin(vf32_madd(x1, weight1, sum1_1));
-            sum2_1 = pin(vf32_madd(x1, weight2, sum2_1));
-            sum3_1 = pin(vf32_madd(x1, weight3, sum3_1));
-            const vf32 x2 = pin(vf32_load(input + at + 8));
-            sum1_2 = pin(vf32_madd(x2, weight1, sum1_2));
-            sum2_2 = pin(vf32_madd(x2, weight2, sum2_2));
-            sum3_2 = pin(vf32_madd(x2, weight3, sum3_2));
-            const vf32 x3 = pin(vf32_load(input + at + 12));
-            sum1_3 = pin(vf32_madd(x3, weight1, sum1_3));
-            sum2_3 = pin(vf32_madd(x3, weight2, sum2_3));
-            sum3_3 = pin(vf32_madd(x3, weight3, sum3_3));
+            const vf32 x0 = vf32_pin(vf32_load(input + at + 0));
+            sum1_0 = vf32_pin(vf32_madd(x0, weight1, sum1_0));
+            sum2_0 = vf32_pin(vf32_madd(x0, weight2, sum2_0));
+            sum3_0 = vf32_pin(vf32_madd(x0, weight3, sum3_0));
+            const vf32 x1 = vf32_pin(vf32_load(input + at + 4));
+            sum1_1 = vf32_pin(vf32_madd(x1, weight1, sum1_1));
+            sum2_1 = vf32_pin(vf32_madd(x1, weight2, sum2_1));
+            sum3_1 = vf32_pin(vf32_madd(x1, weight3, sum3_1));
+            const vf32 x2 = vf32_pin(vf32_load(input + at + 8));
+            sum1_2 = vf32_pin(vf32_madd(x2, weight1, sum1_2));
+            sum2_2 = vf32_pin(vf32_madd(x2, weight2, sum2_2));
+            sum3_2 = vf32_pin(vf32_madd(x2, weight3, sum3_2));
+            const vf32 x3 = vf32_pin(vf32_load(input + at + 12));
+            sum1_3 = vf32_pin(vf32_madd(x3, weight1, sum1_3));
+            sum2_3 = vf32_pin(vf32_madd(x3, weight2, sum2_3));
+            sum3_3 = vf32_pin(vf32_madd(x3, weight3, sum3_3));
           }
         }
         {
@@ -715,18 +711,18 @@ SIMD_TARGET static void filter_f32_block(size_t count, const void* const* rows, 
           const vf32 weight3 = vf32_splat(weights[height + 1 - 3]);
           {
             const float* input = rows[height + 1];
-            const vf32 x0 = pin(vf32_load(input + at + 0));
-            sum2_0 = pin(vf32_madd(x0, weight2, sum2_0));
-            sum3_0 = pin(vf32_madd(x0, weight3, sum3_0));
-            const vf32 x1 = pin(vf32_load(input + at + 4));
-            sum2_1 = pin(vf32_madd(x1, weight2, sum2_1));
-            sum3_1 = pin(vf32_madd(x1, weight3, sum3_1));
-            const vf32 x2 = pin(vf32_load(input + at + 8));
-            sum2_2 = pin(vf32_madd(x2, weight2, sum2_2));
-            sum3_2 = pin(vf32_madd(x2, weight3, sum3_2));
-            const vf32 x3 = pin(vf32_load(input + at + 12));
-            sum2_3 = pin(vf32_madd(x3, weight2, sum2_3));
-            sum3_3 = pin(vf32_madd(x3, weight3, sum3_3));
+            const vf32 x0 = vf32_pin(vf32_load(input + at + 0));
+            sum2_0 = vf32_pin(vf32_madd(x0, weight2, sum2_0));
+            sum3_0 = vf32_pin(vf32_madd(x0, weight3, sum3_0));
+            const vf32 x1 = vf32_pin(vf32_load(input + at + 4));
+            sum2_1 = vf32_pin(vf32_madd(x1, weight2, sum2_1));
+            sum3_1 = vf32_pin(vf32_madd(x1, weight3, sum3_1));
+            const vf32 x2 = vf32_pin(vf32_load(input + at + 8));
+            sum2_2 = vf32_pin(vf32_madd(x2, weight2, sum2_2));
+            sum3_2 = vf32_pin(vf32_madd(x2, weight3, sum3_2));
+            const vf32 x3 = vf32_pin(vf32_load(input + at + 12));
+            sum2_3 = vf32_pin(vf32_madd(x3, weight2, sum2_3));
+            sum3_3 = vf32_pin(vf32_madd(x3, weight3, sum3_3));
           }
         }
         {
@@ -734,13 +730,13 @@ SIMD_TARGET static void filter_f32_block(size_t count, const void* const* rows, 
           {
             const float* input = rows[height + 2];
             const vf32 x0 = (vf32_load(input + at + 0));
-            sum3_0 = pin(vf32_madd(x0, weight3, sum3_0));
+            sum3_0 = vf32_pin(vf32_madd(x0, weight3, sum3_0));
             const vf32 x1 = (vf32_load(input + at + 4));
-            sum3_1 = pin(vf32_madd(x1, weight3, sum3_1));
+            sum3_1 = vf32_pin(vf32_madd(x1, weight3, sum3_1));
             const vf32 x2 = (vf32_load(input + at + 8));
-            sum3_2 = pin(vf32_madd(x2, weight3, sum3_2));
+            sum3_2 = vf32_pin(vf32_madd(x2, weight3, sum3_2));
             const vf32 x3 = (vf32_load(input + at + 12));
-            sum3_3 = pin(vf32_madd(x3, weight3, sum3_3));
+            sum3_3 = vf32_pin(vf32_madd(x3, weight3, sum3_3));
           }
         }
         a += 1;
@@ -792,13 +788,13 @@ SIMD_TARGET static void filter_f32_row(size_t count, const void* const* rows, si
           {
             const float* input = rows[b];
             const vf32 x0 = (vf32_load(input + at + 0));
-            sum0_0 = pin(vf32_madd(x0, weight0, sum0_0));
+            sum0_0 = vf32_pin(vf32_madd(x0, weight0, sum0_0));
             const vf32 x1 = (vf32_load(input + at + 4));
-            sum0_1 = pin(vf32_madd(x1, weight0, sum0_1));
+            sum0_1 = vf32_pin(vf32_madd(x1, weight0, sum0_1));
             const vf32 x2 = (vf32_load(input + at + 8));
-            sum0_2 = pin(vf32_madd(x2, weight0, sum0_2));
+            sum0_2 = vf32_pin(vf32_madd(x2, weight0, sum0_2));
             const vf32 x3 = (vf32_load(input + at + 12));
-            sum0_3 = pin(vf32_madd(x3, weight0, sum0_3));
+            sum0_3 = vf32_pin(vf32_madd(x3, weight0, sum0_3));
           }
         }
         a += 1;
@@ -855,46 +851,46 @@ SIMD_TARGET static void filter_long_block(size_t count, const void* const* all_r
             {
               const float* input = rows[0];
               const vf32 x0 = (vf32_load(input + at + 0));
-              sum0_0 = pin(vf32_madd(x0, weight0, sum0_0));
+              sum0_0 = vf32_pin(vf32_madd(x0, weight0, sum0_0));
               const vf32 x1 = (vf32_load(input + at + 4));
-              sum0_1 = pin(vf32_madd(x1, weight0, sum0_1));
+              sum0_1 = vf32_pin(vf32_madd(x1, weight0, sum0_1));
               const vf32 x2 = (vf32_load(input + at + 8));
-              sum0_2 = pin(vf32_madd(x2, weight0, sum0_2));
+              sum0_2 = vf32_pin(vf32_madd(x2, weight0, sum0_2));
               const vf32 x3 = (vf32_load(input + at + 12));
-              sum0_3 = pin(vf32_madd(x3, weight0, sum0_3));
+              sum0_3 = vf32_pin(vf32_madd(x3, weight0, sum0_3));
             }
             {
               const float* input = rows[1];
               const vf32 x0 = (vf32_load(input + at + 0));
-              sum1_0 = pin(vf32_madd(x0, weight0, sum1_0));
+              sum1_0 = vf32_pin(vf32_madd(x0, weight0, sum1_0));
               const vf32 x1 = (vf32_load(input + at + 4));
-              sum1_1 = pin(vf32_madd(x1, weight0, sum1_1));
+              sum1_1 = vf32_pin(vf32_madd(x1, weight0, sum1_1));
               const vf32 x2 = (vf32_load(input + at + 8));
-              sum1_2 = pin(vf32_madd(x2, weight0, sum1_2));
+              sum1_2 = vf32_pin(vf32_madd(x2, weight0, sum1_2));
               const vf32 x3 = (vf32_load(input + at + 12));
-              sum1_3 = pin(vf32_madd(x3, weight0, sum1_3));
+              sum1_3 = vf32_pin(vf32_madd(x3, weight0, sum1_3));
             }
             {
               const float* input = rows[2];
               const vf32 x0 = (vf32_load(input + at + 0));
-              sum2_0 = pin(vf32_madd(x0, weight0, sum2_0));
+              sum2_0 = vf32_pin(vf32_madd(x0, weight0, sum2_0));
               const vf32 x1 = (vf32_load(input + at + 4));
-              sum2_1 = pin(vf32_madd(x1, weight0, sum2_1));
+              sum2_1 = vf32_pin(vf32_madd(x1, weight0, sum2_1));
               const vf32 x2 = (vf32_load(input + at + 8));
-              sum2_2 = pin(vf32_madd(x2, weight0, sum2_2));
+              sum2_2 = vf32_pin(vf32_madd(x2, weight0, sum2_2));
               const vf32 x3 = (vf32_load(input + at + 12));
-              sum2_3 = pin(vf32_madd(x3, weight0, sum2_3));
+              sum2_3 = vf32_pin(vf32_madd(x3, weight0, sum2_3));
             }
             {
               const float* input = rows[3];
               const vf32 x0 = (vf32_load(input + at + 0));
-              sum3_0 = pin(vf32_madd(x0, weight0, sum3_0));
+              sum3_0 = vf32_pin(vf32_madd(x0, weight0, sum3_0));
               const vf32 x1 = (vf32_load(input + at + 4));
-              sum3_1 = pin(vf32_madd(x1, weight0, sum3_1));
+              sum3_1 = vf32_pin(vf32_madd(x1, weight0, sum3_1));
               const vf32 x2 = (vf32_load(input + at + 8));
-              sum3_2 = pin(vf32_madd(x2, weight0, sum3_2));
+              sum3_2 = vf32_pin(vf32_madd(x2, weight0, sum3_2));
               const vf32 x3 = (vf32_load(input + at + 12));
-              sum3_3 = pin(vf32_madd(x3, weight0, sum3_3));
+              sum3_3 = vf32_pin(vf32_madd(x3, weight0, sum3_3));
             }
             a += 1;
             at += 1 * step;
@@ -907,13 +903,13 @@ SIMD_TARGET static void filter_long_block(size_t count, const void* const* all_r
               {
                 const float* input = rows[0];
                 const vf32 x0 = (vf32_load(input + at + 0));
-                sum0_0 = pin(vf32_madd(x0, weight0, sum0_0));
+                sum0_0 = vf32_pin(vf32_madd(x0, weight0, sum0_0));
                 const vf32 x1 = (vf32_load(input + at + 4));
-                sum0_1 = pin(vf32_madd(x1, weight0, sum0_1));
+                sum0_1 = vf32_pin(vf32_madd(x1, weight0, sum0_1));
                 const vf32 x2 = (vf32_load(input + at + 8));
-                sum0_2 = pin(vf32_madd(x2, weight0, sum0_2));
+                sum0_2 = vf32_pin(vf32_madd(x2, weight0, sum0_2));
                 const vf32 x3 = (vf32_load(input + at + 12));
-                sum0_3 = pin(vf32_madd(x3, weight0, sum0_3));
+                sum0_3 = vf32_pin(vf32_madd(x3, weight0, sum0_3));
               }
             }
             {
@@ -921,18 +917,18 @@ SIMD_TARGET static void filter_long_block(size_t count, const void* const* all_r
               const vf32 weight1 = vf32_splat(weights[0]);
               {
                 const float* input = rows[1];
-                const vf32 x0 = pin(vf32_load(input + at + 0));
-                sum0_0 = pin(vf32_madd(x0, weight0, sum0_0));
-                sum1_0 = pin(vf32_madd(x0, weight1, sum1_0));
-                const vf32 x1 = pin(vf32_load(input + at + 4));
-                sum0_1 = pin(vf32_madd(x1, weight0, sum0_1));
-                sum1_1 = pin(vf32_madd(x1, weight1, sum1_1));
-                const vf32 x2 = pin(vf32_load(input + at + 8));
-                sum0_2 = pin(vf32_madd(x2, weight0, sum0_2));
-                sum1_2 = pin(vf32_madd(x2, weight1, sum1_2));
-                const vf32 x3 = pin(vf32_load(input + at + 12));
-                sum0_3 = pin(vf32_madd(x3, weight0, sum0_3));
-                sum1_3 = pin(vf32_madd(x3, weight1, sum1_3));
+                const vf32 x0 = vf32_pin(vf32_load(input + at + 0));
+                sum0_0 = vf32_pin(vf32_madd(x0, weight0, sum0_0));
+                sum1_0 = vf32_pin(vf32_madd(x0, weight1, sum1_0));
+                const vf32 x1 = vf32_pin(vf32_load(input + at + 4));
+                sum0_1 = vf32_pin(vf32_madd(x1, weight0, sum0_1));
+                sum1_1 = vf32_pin(vf32_madd(x1, weight1, sum1_1));
+                const vf32 x2 = vf32_pin(vf32_load(input + at + 8));
+                sum0_2 = vf32_pin(vf32_madd(x2, weight0, sum0_2));
+                sum1_2 = vf32_pin(vf32_madd(x2, weight1, sum1_2));
+                const vf32 x3 = vf32_pin(vf32_load(input + at + 12));
+                sum0_3 = vf32_pin(vf32_madd(x3, weight0, sum0_3));
+                sum1_3 = vf32_pin(vf32_madd(x3, weight1, sum1_3));
               }
             }
             {
@@ -941,22 +937,22 @@ SIMD_TARGET static void filter_long_block(size_t count, const void* const* all_r
               const vf32 weight2 = vf32_splat(weights[0]);
               {
                 const float* input = rows[2];
-                const vf32 x0 = pin(vf32_load(input + at + 0));
-                sum0_0 = pin(vf32_madd(x0, weight0, sum0_0));
-                sum1_0 = pin(vf32_madd(x0, weight1, sum1_0));
-                sum2_0 = pin(vf32_madd(x0, weight2, sum2_0));
-                const vf32 x1 = pin(vf32_load(input + at + 4));
-                sum0_1 = pin(vf32_madd(x1, weight0, sum0_1));
-                sum1_1 = pin(vf32_madd(x1, weight1, sum1_1));
-                sum2_1 = pin(vf32_madd(x1, weight2, sum2_1));
-                const vf32 x2 = pin(vf32_load(input + at + 8));
-                sum0_2 = pin(vf32_madd(x2, weight0, sum0_2));
-                sum1_2 = pin(vf32_madd(x2, weight1, sum1_2));
-                sum2_2 = pin(vf32_madd(x2, weight2, sum2_2));
-                const vf32 x3 = pin(vf32_load(input + at + 12));
-                sum0_3 = pin(vf32_madd(x3, weight0, sum0_3));
-                sum1_3 = pin(vf32_madd(x3, weight1, sum1_3));
-                sum2_3 = pin(vf32_madd(x3, weight2, sum2_3));
+                const vf32 x0 = vf32_pin(vf32_load(input + at + 0));
+                sum0_0 = vf32_pin(vf32_madd(x0, weight0, sum0_0));
+                sum1_0 = vf32_pin(vf32_madd(x0, weight1, sum1_0));
+                sum2_0 = vf32_pin(vf32_madd(x0, weight2, sum2_0));
+                const vf32 x1 = vf32_pin(vf32_load(input + at + 4));
+                sum0_1 = vf32_pin(vf32_madd(x1, weight0, sum0_1));
+                sum1_1 = vf32_pin(vf32_madd(x1, weight1, sum1_1));
+                sum2_1 = vf32_pin(vf32_madd(x1, weight2, sum2_1));
+                const vf32 x2 = vf32_pin(vf32_load(input + at + 8));
+                sum0_2 = vf32_pin(vf32_madd(x2, weight0, sum0_2));
+                sum1_2 = vf32_pin(vf32_madd(x2, weight1, sum1_2));
+                sum2_2 = vf32_pin(vf32_madd(x2, weight2, sum2_2));
+                const vf32 x3 = vf32_pin(vf32_load(input + at + 12));
+                sum0_3 = vf32_pin(vf32_madd(x3, weight0, sum0_3));
+                sum1_3 = vf32_pin(vf32_madd(x3, weight1, sum1_3));
+                sum2_3 = vf32_pin(vf32_madd(x3, weight2, sum2_3));
               }
             }
             for (size_t b = 3; b < height; b++) {
@@ -969,26 +965,26 @@ SIMD_TARGET static void filter_long_block(size_t count, const void* const* all_r
               const vf32 weight3 = vf32_splat(weights[b - 3]);
               {
                 const float* input = rows[b];
-                const vf32 x0 = pin(vf32_load(input + at + 0));
-                sum0_0 = pin(vf32_madd(x0, weight0, sum0_0));
-                sum1_0 = pin(vf32_madd(x0, weight1, sum1_0));
-                sum2_0 = pin(vf32_madd(x0, weight2, sum2_0));
-                sum3_0 = pin(vf32_madd(x0, weight3, sum3_0));
-                const vf32 x1 = pin(vf32_load(input + at + 4));
-                sum0_1 = pin(vf32_madd(x1, weight0, sum0_1));
-                sum1_1 = pin(vf32_madd(x1, weight1, sum1_1));
-                sum2_1 = pin(vf32_madd(x1, weight2, sum2_1));
-                sum3_1 = pin(vf32_madd(x1, weight3, sum3_1));
-                const vf32 x2 = pin(vf32_load(input + at + 8));
-                sum0_2 = pin(vf32_madd(x2, weight0, sum0_2));
-                sum1_2 = pin(vf32_madd(x2, weight1, sum1_2));
-                sum2_2 = pin(vf32_madd(x2, weight2, sum2_2));
-                sum3_2 = pin(vf32_madd(x2, weight3, sum3_2));
-                const vf32 x3 = pin(vf32_load(input + at + 12));
-                sum0_3 = pin(vf32_madd(x3, weight0, sum0_3));
-                sum1_3 = pin(vf32_madd(x3, weight1, sum1_3));
-                sum2_3 = pin(vf32_madd(x3, weight2, sum2_3));
-                sum3_3 = pin(vf32_madd(x3, weight3, sum3_3));
+                const vf32 x0 = vf32_pin(vf32_load(input + at + 0));
+                sum0_0 = vf32_pin(vf32_madd(x0, weight0, sum0_0));
+                sum1_0 = vf32_pin(vf32_madd(x0, weight1, sum1_0));
+                sum2_0 = vf32_pin(vf32_madd(x0, weight2, sum2_0));
+                sum3_0 = vf32_pin(vf32_madd(x0, weight3, sum3_0));
+                const vf32 x1 = vf32_pin(vf32_load(input + at + 4));
+                sum0_1 = vf32_pin(vf32_madd(x1, weight0, sum0_1));
+                sum1_1 = vf32_pin(vf32_madd(x1, weight1, sum1_1));
+                sum2_1 = vf32_pin(vf32_madd(x1, weight2, sum2_1));
+                sum3_1 = vf32_pin(vf32_madd(x1, weight3, sum3_1));
+                const vf32 x2 = vf32_pin(vf32_load(input + at + 8));
+                sum0_2 = vf32_pin(vf32_madd(x2, weight0, sum0_2));
+                sum1_2 = vf32_pin(vf32_madd(x2, weight1, sum1_2));
+                sum2_2 = vf32_pin(vf32_madd(x2, weight2, sum2_2));
+                sum3_2 = vf32_pin(vf32_madd(x2, weight3, sum3_2));
+                const vf32 x3 = vf32_pin(vf32_load(input + at + 12));
+                sum0_3 = vf32_pin(vf32_madd(x3, weight0, sum0_3));
+                sum1_3 = vf32_pin(vf32_madd(x3, weight1, sum1_3));
+                sum2_3 = vf32_pin(vf32_madd(x3, weight2, sum2_3));
+                sum3_3 = vf32_pin(vf32_madd(x3, weight3, sum3_3));
               }
             }
             {
@@ -997,22 +993,22 @@ SIMD_TARGET static void filter_long_block(size_t count, const void* const* all_r
               const vf32 weight3 = vf32_splat(weights[height + 0 - 3]);
               {
                 const float* input = rows[height + 0];
-                const vf32 x0 = pin(vf32_load(input + at + 0));
-                sum1_0 = pin(vf32_madd(x0, weight1, sum1_0));
-                sum2_0 = pin(vf32_madd(x0, weight2, sum2_0));
-                sum3_0 = pin(vf32_madd(x0, weight3, sum3_0));
-                const vf32 x1 = pin(vf32_load(input + at + 4));
-                sum1_1 = pin(vf32_madd(x1, weight1, sum1_1));
-                sum2_1 = pin(vf32_madd(x1, weight2, sum2_1));
-                sum3_1 = pin(vf32_madd(x1, weight3, sum3_1));
-                const vf32 x2 = pin(vf32_load(input + at + 8));
-                sum1_2 = pin(vf32_madd(x2, weight1, sum1_2));
-                sum2_2 = pin(vf32_madd(x2, weight2, sum2_2));
-                sum3_2 = pin(vf32_madd(x2, weight3, sum3_2));
-                const vf32 x3 = pin(vf32_load(input + at + 12));
-                sum1_3 = pin(vf32_madd(x3, weight1, sum1_3));
-                sum2_3 = pin(vf32_madd(x3, weight2, sum2_3));
-                sum3_3 = pin(vf32_madd(x3, weight3, sum3_3));
+                const vf32 x0 = vf32_pin(vf32_load(input + at + 0));
+                sum1_0 = vf32_pin(vf32_madd(x0, weight1, sum1_0));
+                sum2_0 = vf32_pin(vf32_madd(x0, weight2, sum2_0));
+                sum3_0 = vf32_pin(vf32_madd(x0, weight3, sum3_0));
+                const vf32 x1 = vf32_pin(vf32_load(input + at + 4));
+                sum1_1 = vf32_pin(vf32_madd(x1, weight1, sum1_1));
+                sum2_1 = vf32_pin(vf32_madd(x1, weight2, sum2_1));
+                sum3_1 = vf32_pin(vf32_madd(x1, weight3, sum3_1));
+                const vf32 x2 = vf32_pin(vf32_load(input + at + 8));
+                sum1_2 = vf32_pin(vf32_madd(x2, weight1, sum1_2));
+                sum2_2 = vf32_pin(vf32_madd(x2, weight2, sum2_2));
+                sum3_2 = vf32_pin(vf32_madd(x2, weight3, sum3_2));
+                const vf32 x3 = vf32_pin(vf32_load(input + at + 12));
+                sum1_3 = vf32_pin(vf32_madd(x3, weight1, sum1_3));
+                sum2_3 = vf32_pin(vf32_madd(x3, weight2, sum2_3));
+                sum3_3 = vf32_pin(vf32_madd(x3, weight3, sum3_3));
               }
             }
             {
@@ -1020,18 +1016,18 @@ SIMD_TARGET static void filter_long_block(size_t count, const void* const* all_r
               const vf32 weight3 = vf32_splat(weights[height + 1 - 3]);
               {
                 const float* input = rows[height + 1];
-                const vf32 x0 = pin(vf32_load(input + at + 0));
-                sum2_0 = pin(vf32_madd(x0, weight2, sum2_0));
-                sum3_0 = pin(vf32_madd(x0, weight3, sum3_0));
-                const vf32 x1 = pin(vf32_load(input + at + 4));
-                sum2_1 = pin(vf32_madd(x1, weight2, sum2_1));
-                sum3_1 = pin(vf32_madd(x1, weight3, sum3_1));
-                const vf32 x2 = pin(vf32_load(input + at + 8));
-                sum2_2 = pin(vf32_madd(x2, weight2, sum2_2));
-                sum3_2 = pin(vf32_madd(x2, weight3, sum3_2));
-                const vf32 x3 = pin(vf32_load(input + at + 12));
-                sum2_3 = pin(vf32_madd(x3, weight2, sum2_3));
-                sum3_3 = pin(vf32_madd(x3, weight3, sum3_3));
+                const vf32 x0 = vf32_pin(vf32_load(input + at + 0));
+                sum2_0 = vf32_pin(vf32_madd(x0, weight2, sum2_0));
+                sum3_0 = vf32_pin(vf32_madd(x0, weight3, sum3_0));
+                const vf32 x1 = vf32_pin(vf32_load(input + at + 4));
+                sum2_1 = vf32_pin(vf32_madd(x1, weight2, sum2_1));
+                sum3_1 = vf32_pin(vf32_madd(x1, weight3, sum3_1));
+                const vf32 x2 = vf32_pin(vf32_load(input + at + 8));
+                sum2_2 = vf32_pin(vf32_madd(x2, weight2, sum2_2));
+                sum3_2 = vf32_pin(vf32_madd(x2, weight3, sum3_2));
+                const vf32 x3 = vf32_pin(vf32_load(input + at + 12));
+                sum2_3 = vf32_pin(vf32_madd(x3, weight2, sum2_3));
+                sum3_3 = vf32_pin(vf32_madd(x3, weight3, sum3_3));
               }
             }
             {
@@ -1039,13 +1035,13 @@ SIMD_TARGET static void filter_long_block(size_t count, const void* const* all_r
               {
                 const float* input = rows[height + 2];
                 const vf32 x0 = (vf32_load(input + at + 0));
-                sum3_0 = pin(vf32_madd(x0, weight3, sum3_0));
+                sum3_0 = vf32_pin(vf32_madd(x0, weight3, sum3_0));
                 const vf32 x1 = (vf32_load(input + at + 4));
-                sum3_1 = pin(vf32_madd(x1, weight3, sum3_1));
+                sum3_1 = vf32_pin(vf32_madd(x1, weight3, sum3_1));
                 const vf32 x2 = (vf32_load(input + at + 8));
-                sum3_2 = pin(vf32_madd(x2, weight3, sum3_2));
+                sum3_2 = vf32_pin(vf32_madd(x2, weight3, sum3_2));
                 const vf32 x3 = (vf32_load(input + at + 12));
-                sum3_3 = pin(vf32_madd(x3, weight3, sum3_3));
+                sum3_3 = vf32_pin(vf32_madd(x3, weight3, sum3_3));
               }
             }
             a += 1;
@@ -1135,13 +1131,13 @@ SIMD_TARGET static void filter_long_row(size_t count, const void* const* all_row
               {
                 const float* input = rows[b];
                 const vf32 x0 = (vf32_load(input + at + 0));
-                sum0_0 = pin(vf32_madd(x0, weight0, sum0_0));
+                sum0_0 = vf32_pin(vf32_madd(x0, weight0, sum0_0));
                 const vf32 x1 = (vf32_load(input + at + 4));
-                sum0_1 = pin(vf32_madd(x1, weight0, sum0_1));
+                sum0_1 = vf32_pin(vf32_madd(x1, weight0, sum0_1));
                 const vf32 x2 = (vf32_load(input + at + 8));
-                sum0_2 = pin(vf32_madd(x2, weight0, sum0_2));
+                sum0_2 = vf32_pin(vf32_madd(x2, weight0, sum0_2));
                 const vf32 x3 = (vf32_load(input + at + 12));
-                sum0_3 = pin(vf32_madd(x3, weight0, sum0_3));
+                sum0_3 = vf32_pin(vf32_madd(x3, weight0, sum0_3));
               }
             }
             a += 1;
@@ -1268,16 +1264,16 @@ SIMD_TARGET static void filter_u32_block(size_t count, const void* const* rows, 
           const vf32 weight1 = vf32_splat(weights[0]);
           {
             const float* input = rows[1];
-            const vf32 x0 = pin(vf32_load(input + at + 0));
+            const vf32 x0 = vf32_pin(vf32_load(input + at + 0));
             sum0_0 = vf32_add(sum0_0, vf32_mul(x0, weight0));
             sum1_0 = vf32_add(sum1_0, vf32_mul(x0, weight1));
-            const vf32 x1 = pin(vf32_load(input + at + 4));
+            const vf32 x1 = vf32_pin(vf32_load(input + at + 4));
             sum0_1 = vf32_add(sum0_1, vf32_mul(x1, weight0));
             sum1_1 = vf32_add(sum1_1, vf32_mul(x1, weight1));
-            const vf32 x2 = pin(vf32_load(input + at + 8));
+            const vf32 x2 = vf32_pin(vf32_load(input + at + 8));
             sum0_2 = vf32_add(sum0_2, vf32_mul(x2, weight0));
             sum1_2 = vf32_add(sum1_2, vf32_mul(x2, weight1));
-            const vf32 x3 = pin(vf32_load(input + at + 12));
+            const vf32 x3 = vf32_pin(vf32_load(input + at + 12));
             sum0_3 = vf32_add(sum0_3, vf32_mul(x3, weight0));
             sum1_3 = vf32_add(sum1_3, vf32_mul(x3, weight1));
           }
@@ -1288,19 +1284,19 @@ SIMD_TARGET static void filter_u32_block(size_t count, const void* const* rows, 
           const vf32 weight2 = vf32_splat(weights[0]);
           {
             const float* input = rows[2];
-            const vf32 x0 = pin(vf32_load(input + at + 0));
+            const vf32 x0 = vf32_pin(vf32_load(input + at + 0));
             sum0_0 = vf32_add(sum0_0, vf32_mul(x0, weight0));
             sum1_0 = vf32_add(sum1_0, vf32_mul(x0, weight1));
             sum2_0 = vf32_add(sum2_0, vf32_mul(x0, weight2));
-            const vf32 x1 = pin(vf32_load(input + at + 4));
+            const vf32 x1 = vf32_pin(vf32_load(input + at + 4));
             sum0_1 = vf32_add(sum0_1, vf32_mul(x1, weight0));
             sum1_1 = vf32_add(sum1_1, vf32_mul(x1, weight1));
             sum2_1 = vf32_add(sum2_1, vf32_mul(x1, weight2));
-            const vf32 x2 = pin(vf32_load(input + at + 8));
+            const vf32 x2 = vf32_pin(vf32_load(input + at + 8));
             sum0_2 = vf32_add(sum0_2, vf32_mul(x2, weight0));
             sum1_2 = vf32_add(sum1_2, vf32_mul(x2, weight1));
             sum2_2 = vf32_add(sum2_2, vf32_mul(x2, weight2));
-            const vf32 x3 = pin(vf32_load(input + at + 12));
+            const vf32 x3 = vf32_pin(vf32_load(input + at + 12));
             sum0_3 = vf32_add(sum0_3, vf32_mul(x3, weight0));
             sum1_3 = vf32_add(sum1_3, vf32_mul(x3, weight1));
             sum2_3 = vf32_add(sum2_3, vf32_mul(x3, weight2));
@@ -1315,22 +1311,22 @@ SIMD_TARGET static void filter_u32_block(size_t count, const void* const* rows, 
           const vf32 weight3 = vf32_splat(weights[b - 3]);
           {
             const float* input = rows[b];
-            const vf32 x0 = pin(vf32_load(input + at + 0));
+            const vf32 x0 = vf32_pin(vf32_load(input + at + 0));
             sum0_0 = vf32_add(sum0_0, vf32_mul(x0, weight0));
             sum1_0 = vf32_add(sum1_0, vf32_mul(x0, weight1));
             sum2_0 = vf32_add(sum2_0, vf32_mul(x0, weight2));
             sum3_0 = vf32_add(sum3_0, vf32_mul(x0, weight3));
-            const vf32 x1 = pin(vf32_load(input + at + 4));
+            const vf32 x1 = vf32_pin(vf32_load(input + at + 4));
             sum0_1 = vf32_add(sum0_1, vf32_mul(x1, weight0));
             sum1_1 = vf32_add(sum1_1, vf32_mul(x1, weight1));
             sum2_1 = vf32_add(sum2_1, vf32_mul(x1, weight2));
             sum3_1 = vf32_add(sum3_1, vf32_mul(x1, weight3));
-            const vf32 x2 = pin(vf32_load(input + at + 8));
+            const vf32 x2 = vf32_pin(vf32_load(input + at + 8));
             sum0_2 = vf32_add(sum0_2, vf32_mul(x2, weight0));
             sum1_2 = vf32_add(sum1_2, vf32_mul(x2, weight1));
             sum2_2 = vf32_add(sum2_2, vf32_mul(x2, weight2));
             sum3_2 = vf32_add(sum3_2, vf32_mul(x2, weight3));
-            const vf32 x3 = pin(vf32_load(input + at + 12));
+            const vf32 x3 = vf32_pin(vf32_load(input + at + 12));
             sum0_3 = vf32_add(sum0_3, vf32_mul(x3, weight0));
             sum1_3 = vf32_add(sum1_3, vf32_mul(x3, weight1));
             sum2_3 = vf32_add(sum2_3, vf32_mul(x3, weight2));
@@ -1343,19 +1339,19 @@ SIMD_TARGET static void filter_u32_block(size_t count, const void* const* rows, 
           const vf32 weight3 = vf32_splat(weights[height + 0 - 3]);
           {
             const float* input = rows[height + 0];
-            const vf32 x0 = pin(vf32_load(input + at + 0));
+            const vf32 x0 = vf32_pin(vf32_load(input + at + 0));
             sum1_0 = vf32_add(sum1_0, vf32_mul(x0, weight1));
             sum2_0 = vf32_add(sum2_0, vf32_mul(x0, weight2));
             sum3_0 = vf32_add(sum3_0, vf32_mul(x0, weight3));
-            const vf32 x1 = pin(vf32_load(input + at + 4));
+            const vf32 x1 = vf32_pin(vf32_load(input + at + 4));
             sum1_1 = vf32_add(sum1_1, vf32_mul(x1, weight1));
             sum2_1 = vf32_add(sum2_1, vf32_mul(x1, weight2));
             sum3_1 = vf32_add(sum3_1, vf32_mul(x1, weight3));
-            const vf32 x2 = pin(vf32_load(input + at + 8));
+            const vf32 x2 = vf32_pin(vf32_load(input + at + 8));
             sum1_2 = vf32_add(sum1_2, vf32_mul(x2, weight1));
             sum2_2 = vf32_add(sum2_2, vf32_mul(x2, weight2));
             sum3_2 = vf32_add(sum3_2, vf32_mul(x2, weight3));
-            const vf32 x3 = pin(vf32_load(input + at + 12));
+            const vf32 x3 = vf32_pin(vf32_load(input + at + 12));
             sum1_3 = vf32_add(sum1_3, vf32_mul(x3, weight1));
             sum2_3 = vf32_add(sum2_3, vf32_mul(x3, weight2));
             sum3_3 = vf32_add(sum3_3, vf32_mul(x3, weight3));
@@ -1366,16 +1362,16 @@ SIMD_TARGET static void filter_u32_block(size_t count, const void* const* rows, 
           const vf32 weight3 = vf32_splat(weights[height + 1 - 3]);
           {
             const float* input = rows[height + 1];
-            const vf32 x0 = pin(vf32_load(input + at + 0));
+            const vf32 x0 = vf32_pin(vf32_load(input + at + 0));
             sum2_0 = vf32_add(sum2_0, vf32_mul(x0, weight2));
             sum3_0 = vf32_add(sum3_0, vf32_mul(x0, weight3));
-            const vf32 x1 = pin(vf32_load(input + at + 4));
+            const vf32 x1 = vf32_pin(vf32_load(input + at + 4));
             sum2_1 = vf32_add(sum2_1, vf32_mul(x1, weight2));
             sum3_1 = vf32_add(sum3_1, vf32_mul(x1, weight3));
-            const vf32 x2 = pin(vf32_load(input + at + 8));
+            const vf32 x2 = vf32_pin(vf32_load(input + at + 8));
             sum2_2 = vf32_add(sum2_2, vf32_mul(x2, weight2));
             sum3_2 = vf32_add(sum3_2, vf32_mul(x2, weight3));
-            const vf32 x3 = pin(vf32_load(input + at + 12));
+            const vf32 x3 = vf32_pin(vf32_load(input + at + 12));
             sum2_3 = vf32_add(sum2_3, vf32_mul(x3, weight2));
             sum3_3 = vf32_add(sum3_3, vf32_mul(x3, weight3));
           }

@@ -12,10 +12,6 @@
 #include "src/simd/saturate.h"
 #include "src/simd/scalar/scalar-bytes.h"
 
-// Left alone, compilers repeat an unaligned load in each multiplication that uses it, and GCC
-// moves sums from one register to another.
-SIMD_INLINE vf32 pin(vf32 x) { return x; }
-
 // Kahan's summation: adds a part's sum to the total, and returns what rounding left out, for the
 // next part to start from. That is 0 once the total is not finite.
 SIMD_INLINE vf32 carry(vf32* total, vf32 sum) {
@@ -98,24 +94,24 @@ SIMD_TARGET static void filter_f32_block(size_t count, const void* const* rows, 
         {
           const float* input = rows[0];
           const vf32 x0 = (vf32_load(input + at + 0));
-          sum0_0 = pin(vf32_madd(x0, weight0, sum0_0));
+          sum0_0 = vf32_pin(vf32_madd(x0, weight0, sum0_0));
           const vf32 x1 = (vf32_load(input + at + 1));
-          sum0_1 = pin(vf32_madd(x1, weight0, sum0_1));
+          sum0_1 = vf32_pin(vf32_madd(x1, weight0, sum0_1));
           const vf32 x2 = (vf32_load(input + at + 2));
-          sum0_2 = pin(vf32_madd(x2, weight0, sum0_2));
+          sum0_2 = vf32_pin(vf32_madd(x2, weight0, sum0_2));
           const vf32 x3 = (vf32_load(input + at + 3));
-          sum0_3 = pin(vf32_madd(x3, weight0, sum0_3));
+          sum0_3 = vf32_pin(vf32_madd(x3, weight0, sum0_3));
         }
         {
           const float* input = rows[1];
           const vf32 x0 = (vf32_load(input + at + 0));
-          sum1_0 = pin(vf32_madd(x0, weight0, sum1_0));
+          sum1_0 = vf32_pin(vf32_madd(x0, weight0, sum1_0));
           const vf32 x1 = (vf32_load(input + at + 1));
-          sum1_1 = pin(vf32_madd(x1, weight0, sum1_1));
+          sum1_1 = vf32_pin(vf32_madd(x1, weight0, sum1_1));
           const vf32 x2 = (vf32_load(input + at + 2));
-          sum1_2 = pin(vf32_madd(x2, weight0, sum1_2));
+          sum1_2 = vf32_pin(vf32_madd(x2, weight0, sum1_2));
           const vf32 x3 = (vf32_load(input + at + 3));
-          sum1_3 = pin(vf32_madd(x3, weight0, sum1_3));
+          sum1_3 = vf32_pin(vf32_madd(x3, weight0, sum1_3));
         }
         a += 1;
         at += 1 * step;
@@ -128,13 +124,13 @@ SIMD_TARGET static void filter_f32_block(size_t count, const void* const* rows, 
           {
             const float* input = rows[0];
             const vf32 x0 = (vf32_load(input + at + 0));
-            sum0_0 = pin(vf32_madd(x0, weight0, sum0_0));
+            sum0_0 = vf32_pin(vf32_madd(x0, weight0, sum0_0));
             const vf32 x1 = (vf32_load(input + at + 1));
-            sum0_1 = pin(vf32_madd(x1, weight0, sum0_1));
+            sum0_1 = vf32_pin(vf32_madd(x1, weight0, sum0_1));
             const vf32 x2 = (vf32_load(input + at + 2));
-            sum0_2 = pin(vf32_madd(x2, weight0, sum0_2));
+            sum0_2 = vf32_pin(vf32_madd(x2, weight0, sum0_2));
             const vf32 x3 = (vf32_load(input + at + 3));
-            sum0_3 = pin(vf32_madd(x3, weight0, sum0_3));
+            sum0_3 = vf32_pin(vf32_madd(x3, weight0, sum0_3));
           }
         }
         for (size_t b = 1; b < height; b++) {
@@ -144,18 +140,18 @@ SIMD_TARGET static void filter_f32_block(size_t count, const void* const* rows, 
           const vf32 weight1 = vf32_splat(weights[b - 1]);
           {
             const float* input = rows[b];
-            const vf32 x0 = pin(vf32_load(input + at + 0));
-            sum0_0 = pin(vf32_madd(x0, weight0, sum0_0));
-            sum1_0 = pin(vf32_madd(x0, weight1, sum1_0));
-            const vf32 x1 = pin(vf32_load(input + at + 1));
-            sum0_1 = pin(vf32_madd(x1, weight0, sum0_1));
-            sum1_1 = pin(vf32_madd(x1, weight1, sum1_1));
-            const vf32 x2 = pin(vf32_load(input + at + 2));
-            sum0_2 = pin(vf32_madd(x2, weight0, sum0_2));
-            sum1_2 = pin(vf32_madd(x2, weight1, sum1_2));
-            const vf32 x3 = pin(vf32_load(input + at + 3));
-            sum0_3 = pin(vf32_madd(x3, weight0, sum0_3));
-            sum1_3 = pin(vf32_madd(x3, weight1, sum1_3));
+            const vf32 x0 = vf32_pin(vf32_load(input + at + 0));
+            sum0_0 = vf32_pin(vf32_madd(x0, weight0, sum0_0));
+            sum1_0 = vf32_pin(vf32_madd(x0, weight1, sum1_0));
+            const vf32 x1 = vf32_pin(vf32_load(input + at + 1));
+            sum0_1 = vf32_pin(vf32_madd(x1, weight0, sum0_1));
+            sum1_1 = vf32_pin(vf32_madd(x1, weight1, sum1_1));
+            const vf32 x2 = vf32_pin(vf32_load(input + at + 2));
+            sum0_2 = vf32_pin(vf32_madd(x2, weight0, sum0_2));
+            sum1_2 = vf32_pin(vf32_madd(x2, weight1, sum1_2));
+            const vf32 x3 = vf32_pin(vf32_load(input + at + 3));
+            sum0_3 = vf32_pin(vf32_madd(x3, weight0, sum0_3));
+            sum1_3 = vf32_pin(vf32_madd(x3, weight1, sum1_3));
           }
         }
         {
@@ -163,13 +159,13 @@ SIMD_TARGET static void filter_f32_block(size_t count, const void* const* rows, 
           {
             const float* input = rows[height + 0];
             const vf32 x0 = (vf32_load(input + at + 0));
-            sum1_0 = pin(vf32_madd(x0, weight1, sum1_0));
+            sum1_0 = vf32_pin(vf32_madd(x0, weight1, sum1_0));
             const vf32 x1 = (vf32_load(input + at + 1));
-            sum1_1 = pin(vf32_madd(x1, weight1, sum1_1));
+            sum1_1 = vf32_pin(vf32_madd(x1, weight1, sum1_1));
             const vf32 x2 = (vf32_load(input + at + 2));
-            sum1_2 = pin(vf32_madd(x2, weight1, sum1_2));
+            sum1_2 = vf32_pin(vf32_madd(x2, weight1, sum1_2));
             const vf32 x3 = (vf32_load(input + at + 3));
-            sum1_3 = pin(vf32_madd(x3, weight1, sum1_3));
+            sum1_3 = vf32_pin(vf32_madd(x3, weight1, sum1_3));
           }
         }
         a += 1;
@@ -211,13 +207,13 @@ SIMD_TARGET static void filter_f32_row(size_t count, const void* const* rows, si
           {
             const float* input = rows[b];
             const vf32 x0 = (vf32_load(input + at + 0));
-            sum0_0 = pin(vf32_madd(x0, weight0, sum0_0));
+            sum0_0 = vf32_pin(vf32_madd(x0, weight0, sum0_0));
             const vf32 x1 = (vf32_load(input + at + 1));
-            sum0_1 = pin(vf32_madd(x1, weight0, sum0_1));
+            sum0_1 = vf32_pin(vf32_madd(x1, weight0, sum0_1));
             const vf32 x2 = (vf32_load(input + at + 2));
-            sum0_2 = pin(vf32_madd(x2, weight0, sum0_2));
+            sum0_2 = vf32_pin(vf32_madd(x2, weight0, sum0_2));
             const vf32 x3 = (vf32_load(input + at + 3));
-            sum0_3 = pin(vf32_madd(x3, weight0, sum0_3));
+            sum0_3 = vf32_pin(vf32_madd(x3, weight0, sum0_3));
           }
         }
         a += 1;
@@ -270,24 +266,24 @@ SIMD_TARGET static void filter_long_block(size_t count, const void* const* all_r
             {
               const float* input = rows[0];
               const vf32 x0 = (vf32_load(input + at + 0));
-              sum0_0 = pin(vf32_madd(x0, weight0, sum0_0));
+              sum0_0 = vf32_pin(vf32_madd(x0, weight0, sum0_0));
               const vf32 x1 = (vf32_load(input + at + 1));
-              sum0_1 = pin(vf32_madd(x1, weight0, sum0_1));
+              sum0_1 = vf32_pin(vf32_madd(x1, weight0, sum0_1));
               const vf32 x2 = (vf32_load(input + at + 2));
-              sum0_2 = pin(vf32_madd(x2, weight0, sum0_2));
+              sum0_2 = vf32_pin(vf32_madd(x2, weight0, sum0_2));
               const vf32 x3 = (vf32_load(input + at + 3));
-              sum0_3 = pin(vf32_madd(x3, weight0, sum0_3));
+              sum0_3 = vf32_pin(vf32_madd(x3, weight0, sum0_3));
             }
             {
               const float* input = rows[1];
               const vf32 x0 = (vf32_load(input + at + 0));
-              sum1_0 = pin(vf32_madd(x0, weight0, sum1_0));
+              sum1_0 = vf32_pin(vf32_madd(x0, weight0, sum1_0));
               const vf32 x1 = (vf32_load(input + at + 1));
-              sum1_1 = pin(vf32_madd(x1, weight0, sum1_1));
+              sum1_1 = vf32_pin(vf32_madd(x1, weight0, sum1_1));
               const vf32 x2 = (vf32_load(input + at + 2));
-              sum1_2 = pin(vf32_madd(x2, weight0, sum1_2));
+              sum1_2 = vf32_pin(vf32_madd(x2, weight0, sum1_2));
               const vf32 x3 = (vf32_load(input + at + 3));
-              sum1_3 = pin(vf32_madd(x3, weight0, sum1_3));
+              sum1_3 = vf32_pin(vf32_madd(x3, weight0, sum1_3));
             }
             a += 1;
             at += 1 * step;
@@ -300,13 +296,13 @@ SIMD_TARGET static void filter_long_block(size_t count, const void* const* all_r
               {
                 const float* input = rows[0];
                 const vf32 x0 = (vf32_load(input + at + 0));
-                sum0_0 = pin(vf32_madd(x0, weight0, sum0_0));
+                sum0_0 = vf32_pin(vf32_madd(x0, weight0, sum0_0));
                 const vf32 x1 = (vf32_load(input + at + 1));
-                sum0_1 = pin(vf32_madd(x1, weight0, sum0_1));
+                sum0_1 = vf32_pin(vf32_madd(x1, weight0, sum0_1));
                 const vf32 x2 = (vf32_load(input + at + 2));
-                sum0_2 = pin(vf32_madd(x2, weight0, sum0_2));
+                sum0_2 = vf32_pin(vf32_madd(x2, weight0, sum0_2));
                 const vf32 x3 = (vf32_load(input + at + 3));
-                sum0_3 = pin(vf32_madd(x3, weight0, sum0_3));
+                sum0_3 = vf32_pin(vf32_madd(x3, weight0, sum0_3));
               }
             }
             for (size_t b = 1; b < height; b++) {
@@ -317,18 +313,18 @@ SIMD_TARGET static void filter_long_block(size_t count, const void* const* all_r
               const vf32 weight1 = vf32_splat(weights[b - 1]);
               {
                 const float* input = rows[b];
-                const vf32 x0 = pin(vf32_load(input + at + 0));
-                sum0_0 = pin(vf32_madd(x0, weight0, sum0_0));
-                sum1_0 = pin(vf32_madd(x0, weight1, sum1_0));
-                const vf32 x1 = pin(vf32_load(input + at + 1));
-                sum0_1 = pin(vf32_madd(x1, weight0, sum0_1));
-                sum1_1 = pin(vf32_madd(x1, weight1, sum1_1));
-                const vf32 x2 = pin(vf32_load(input + at + 2));
-                sum0_2 = pin(vf32_madd(x2, weight0, sum0_2));
-                sum1_2 = pin(vf32_madd(x2, weight1, sum1_2));
-                const vf32 x3 = pin(vf32_load(input + at + 3));
-                sum0_3 = pin(vf32_madd(x3, weight0, sum0_3));
-                sum1_3 = pin(vf32_madd(x3, weight1, sum1_3));
+                const vf32 x0 = vf32_pin(vf32_load(input + at + 0));
+                sum0_0 = vf32_pin(vf32_madd(x0, weight0, sum0_0));
+                sum1_0 = vf32_pin(vf32_madd(x0, weight1, sum1_0));
+                const vf32 x1 = vf32_pin(vf32_load(input + at + 1));
+                sum0_1 = vf32_pin(vf32_madd(x1, weight0, sum0_1));
+                sum1_1 = vf32_pin(vf32_madd(x1, weight1, sum1_1));
+                const vf32 x2 = vf32_pin(vf32_load(input + at + 2));
+                sum0_2 = vf32_pin(vf32_madd(x2, weight0, sum0_2));
+                sum1_2 = vf32_pin(vf32_madd(x2, weight1, sum1_2));
+                const vf32 x3 = vf32_pin(vf32_load(input + at + 3));
+                sum0_3 = vf32_pin(vf32_madd(x3, weight0, sum0_3));
+                sum1_3 = vf32_pin(vf32_madd(x3, weight1, sum1_3));
               }
             }
             {
@@ -336,13 +332,13 @@ SIMD_TARGET static void filter_long_block(size_t count, const void* const* all_r
               {
                 const float* input = rows[height + 0];
                 const vf32 x0 = (vf32_load(input + at + 0));
-                sum1_0 = pin(vf32_madd(x0, weight1, sum1_0));
+                sum1_0 = vf32_pin(vf32_madd(x0, weight1, sum1_0));
                 const vf32 x1 = (vf32_load(input + at + 1));
-                sum1_1 = pin(vf32_madd(x1, weight1, sum1_1));
+                sum1_1 = vf32_pin(vf32_madd(x1, weight1, sum1_1));
                 const vf32 x2 = (vf32_load(input + at + 2));
-                sum1_2 = pin(vf32_madd(x2, weight1, sum1_2));
+                sum1_2 = vf32_pin(vf32_madd(x2, weight1, sum1_2));
                 const vf32 x3 = (vf32_load(input + at + 3));
-                sum1_3 = pin(vf32_madd(x3, weight1, sum1_3));
+                sum1_3 = vf32_pin(vf32_madd(x3, weight1, sum1_3));
               }
             }
             a += 1;
@@ -410,13 +406,13 @@ SIMD_TARGET static void filter_long_row(size_t count, const void* const* all_row
               {
                 const float* input = rows[b];
                 const vf32 x0 = (vf32_load(input + at + 0));
-                sum0_0 = pin(vf32_madd(x0, weight0, sum0_0));
+                sum0_0 = vf32_pin(vf32_madd(x0, weight0, sum0_0));
                 const vf32 x1 = (vf32_load(input + at + 1));
-                sum0_1 = pin(vf32_madd(x1, weight0, sum0_1));
+                sum0_1 = vf32_pin(vf32_madd(x1, weight0, sum0_1));
                 const vf32 x2 = (vf32_load(input + at + 2));
-                sum0_2 = pin(vf32_madd(x2, weight0, sum0_2));
+                sum0_2 = vf32_pin(vf32_madd(x2, weight0, sum0_2));
                 const vf32 x3 = (vf32_load(input + at + 3));
-                sum0_3 = pin(vf32_madd(x3, weight0, sum0_3));
+                sum0_3 = vf32_pin(vf32_madd(x3, weight0, sum0_3));
               }
             }
             a += 1;
@@ -521,16 +517,16 @@ SIMD_TARGET static void filter_u32_block(size_t count, const void* const* rows, 
           const vf32 weight1 = vf32_splat(weights[b - 1]);
           {
             const float* input = rows[b];
-            const vf32 x0 = pin(vf32_load(input + at + 0));
+            const vf32 x0 = vf32_pin(vf32_load(input + at + 0));
             sum0_0 = vf32_add(sum0_0, vf32_mul(x0, weight0));
             sum1_0 = vf32_add(sum1_0, vf32_mul(x0, weight1));
-            const vf32 x1 = pin(vf32_load(input + at + 1));
+            const vf32 x1 = vf32_pin(vf32_load(input + at + 1));
             sum0_1 = vf32_add(sum0_1, vf32_mul(x1, weight0));
             sum1_1 = vf32_add(sum1_1, vf32_mul(x1, weight1));
-            const vf32 x2 = pin(vf32_load(input + at + 2));
+            const vf32 x2 = vf32_pin(vf32_load(input + at + 2));
             sum0_2 = vf32_add(sum0_2, vf32_mul(x2, weight0));
             sum1_2 = vf32_add(sum1_2, vf32_mul(x2, weight1));
-            const vf32 x3 = pin(vf32_load(input + at + 3));
+            const vf32 x3 = vf32_pin(vf32_load(input + at + 3));
             sum0_3 = vf32_add(sum0_3, vf32_mul(x3, weight0));
             sum1_3 = vf32_add(sum1_3, vf32_mul(x3, weight1));
           }

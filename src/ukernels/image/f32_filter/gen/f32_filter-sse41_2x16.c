@@ -22,11 +22,10 @@ SIMD_INLINE void prefetch_row(const struct quern_filter_mask* mask, const float*
   }
 }
 
-// Left alone, compilers repeat an unaligned load in each multiplication that uses it, and GCC
-// moves sums from one register to another.
-SIMD_INLINE vf32 pin(vf32 x) {
-  __asm__("" : "+v"(x));
-  return x;
+SIMD_INLINE vi32 splat_pair(const int16_t* pair) {
+  uint32_t both;
+  memcpy(&both, pair, sizeof both);
+  return vi32_splat(both);
 }
 
 // Kahan's summation: adds a part's sum to the total, and returns what rounding left out, for the
@@ -66,18 +65,6 @@ SIMD_INLINE void store_as_u32(uint32_t* output, vf32 a, vf32 b, vf32 c, vf32 d) 
 
 SIMD_INLINE void store_as_u8(uint8_t* output, vf32 a, vf32 b, vf32 c, vf32 d) {
   vu8_store(output, vu8_from_f32(a, b, c, d));
-}
-
-// Left alone, compilers reorder a run of additions, and hold all of its products at once.
-SIMD_INLINE vsum pin_sum(vsum sum) {
-  __asm__("" : "+v"(sum));
-  return sum;
-}
-
-SIMD_INLINE vi32 splat_pair(const int16_t* pair) {
-  uint32_t both;
-  memcpy(&both, pair, sizeof both);
-  return vi32_splat(both);
 }
 
 SIMD_INLINE vf32 in_units(vi32 sum, float unit) {
@@ -141,24 +128,24 @@ SIMD_TARGET static void filter_f32_block(size_t count, const void* const* rows, 
         {
           const float* input = rows[0];
           const vf32 x0 = (vf32_load(input + at + 0));
-          sum0_0 = pin(vf32_madd(x0, weight0, sum0_0));
+          sum0_0 = vf32_pin(vf32_madd(x0, weight0, sum0_0));
           const vf32 x1 = (vf32_load(input + at + 4));
-          sum0_1 = pin(vf32_madd(x1, weight0, sum0_1));
+          sum0_1 = vf32_pin(vf32_madd(x1, weight0, sum0_1));
           const vf32 x2 = (vf32_load(input + at + 8));
-          sum0_2 = pin(vf32_madd(x2, weight0, sum0_2));
+          sum0_2 = vf32_pin(vf32_madd(x2, weight0, sum0_2));
           const vf32 x3 = (vf32_load(input + at + 12));
-          sum0_3 = pin(vf32_madd(x3, weight0, sum0_3));
+          sum0_3 = vf32_pin(vf32_madd(x3, weight0, sum0_3));
         }
         {
           const float* input = rows[1];
           const vf32 x0 = (vf32_load(input + at + 0));
-          sum1_0 = pin(vf32_madd(x0, weight0, sum1_0));
+          sum1_0 = vf32_pin(vf32_madd(x0, weight0, sum1_0));
           const vf32 x1 = (vf32_load(input + at + 4));
-          sum1_1 = pin(vf32_madd(x1, weight0, sum1_1));
+          sum1_1 = vf32_pin(vf32_madd(x1, weight0, sum1_1));
           const vf32 x2 = (vf32_load(input + at + 8));
-          sum1_2 = pin(vf32_madd(x2, weight0, sum1_2));
+          sum1_2 = vf32_pin(vf32_madd(x2, weight0, sum1_2));
           const vf32 x3 = (vf32_load(input + at + 12));
-          sum1_3 = pin(vf32_madd(x3, weight0, sum1_3));
+          sum1_3 = vf32_pin(vf32_madd(x3, weight0, sum1_3));
         }
         a += 1;
         at += 1 * step;
@@ -170,56 +157,56 @@ SIMD_TARGET static void filter_f32_block(size_t count, const void* const* rows, 
         {
           const float* input = rows[0];
           const vf32 x0 = (vf32_load(input + at + 0));
-          sum0_0 = pin(vf32_madd(x0, weight0, sum0_0));
+          sum0_0 = vf32_pin(vf32_madd(x0, weight0, sum0_0));
           const vf32 x1 = (vf32_load(input + at + 4));
-          sum0_1 = pin(vf32_madd(x1, weight0, sum0_1));
+          sum0_1 = vf32_pin(vf32_madd(x1, weight0, sum0_1));
           const vf32 x2 = (vf32_load(input + at + 8));
-          sum0_2 = pin(vf32_madd(x2, weight0, sum0_2));
+          sum0_2 = vf32_pin(vf32_madd(x2, weight0, sum0_2));
           const vf32 x3 = (vf32_load(input + at + 12));
-          sum0_3 = pin(vf32_madd(x3, weight0, sum0_3));
+          sum0_3 = vf32_pin(vf32_madd(x3, weight0, sum0_3));
         }
         const vf32 weight1 = vf32_splat(weights[1]);
         {
           const float* input = rows[1];
-          const vf32 x0 = pin(vf32_load(input + at + 0));
-          sum0_0 = pin(vf32_madd(x0, weight1, sum0_0));
-          sum1_0 = pin(vf32_madd(x0, weight0, sum1_0));
-          const vf32 x1 = pin(vf32_load(input + at + 4));
-          sum0_1 = pin(vf32_madd(x1, weight1, sum0_1));
-          sum1_1 = pin(vf32_madd(x1, weight0, sum1_1));
-          const vf32 x2 = pin(vf32_load(input + at + 8));
-          sum0_2 = pin(vf32_madd(x2, weight1, sum0_2));
-          sum1_2 = pin(vf32_madd(x2, weight0, sum1_2));
-          const vf32 x3 = pin(vf32_load(input + at + 12));
-          sum0_3 = pin(vf32_madd(x3, weight1, sum0_3));
-          sum1_3 = pin(vf32_madd(x3, weight0, sum1_3));
+          const vf32 x0 = vf32_pin(vf32_load(input + at + 0));
+          sum0_0 = vf32_pin(vf32_madd(x0, weight1, sum0_0));
+          sum1_0 = vf32_pin(vf32_madd(x0, weight0, sum1_0));
+          const vf32 x1 = vf32_pin(vf32_load(input + at + 4));
+          sum0_1 = vf32_pin(vf32_madd(x1, weight1, sum0_1));
+          sum1_1 = vf32_pin(vf32_madd(x1, weight0, sum1_1));
+          const vf32 x2 = vf32_pin(vf32_load(input + at + 8));
+          sum0_2 = vf32_pin(vf32_madd(x2, weight1, sum0_2));
+          sum1_2 = vf32_pin(vf32_madd(x2, weight0, sum1_2));
+          const vf32 x3 = vf32_pin(vf32_load(input + at + 12));
+          sum0_3 = vf32_pin(vf32_madd(x3, weight1, sum0_3));
+          sum1_3 = vf32_pin(vf32_madd(x3, weight0, sum1_3));
         }
         const vf32 weight2 = vf32_splat(weights[2]);
         {
           const float* input = rows[2];
-          const vf32 x0 = pin(vf32_load(input + at + 0));
-          sum0_0 = pin(vf32_madd(x0, weight2, sum0_0));
-          sum1_0 = pin(vf32_madd(x0, weight1, sum1_0));
-          const vf32 x1 = pin(vf32_load(input + at + 4));
-          sum0_1 = pin(vf32_madd(x1, weight2, sum0_1));
-          sum1_1 = pin(vf32_madd(x1, weight1, sum1_1));
-          const vf32 x2 = pin(vf32_load(input + at + 8));
-          sum0_2 = pin(vf32_madd(x2, weight2, sum0_2));
-          sum1_2 = pin(vf32_madd(x2, weight1, sum1_2));
-          const vf32 x3 = pin(vf32_load(input + at + 12));
-          sum0_3 = pin(vf32_madd(x3, weight2, sum0_3));
-          sum1_3 = pin(vf32_madd(x3, weight1, sum1_3));
+          const vf32 x0 = vf32_pin(vf32_load(input + at + 0));
+          sum0_0 = vf32_pin(vf32_madd(x0, weight2, sum0_0));
+          sum1_0 = vf32_pin(vf32_madd(x0, weight1, sum1_0));
+          const vf32 x1 = vf32_pin(vf32_load(input + at + 4));
+          sum0_1 = vf32_pin(vf32_madd(x1, weight2, sum0_1));
+          sum1_1 = vf32_pin(vf32_madd(x1, weight1, sum1_1));
+          const vf32 x2 = vf32_pin(vf32_load(input + at + 8));
+          sum0_2 = vf32_pin(vf32_madd(x2, weight2, sum0_2));
+          sum1_2 = vf32_pin(vf32_madd(x2, weight1, sum1_2));
+          const vf32 x3 = vf32_pin(vf32_load(input + at + 12));
+          sum0_3 = vf32_pin(vf32_madd(x3, weight2, sum0_3));
+          sum1_3 = vf32_pin(vf32_madd(x3, weight1, sum1_3));
         }
         {
           const float* input = rows[3];
           const vf32 x0 = (vf32_load(input + at + 0));
-          sum1_0 = pin(vf32_madd(x0, weight2, sum1_0));
+          sum1_0 = vf32_pin(vf32_madd(x0, weight2, sum1_0));
           const vf32 x1 = (vf32_load(input + at + 4));
-          sum1_1 = pin(vf32_madd(x1, weight2, sum1_1));
+          sum1_1 = vf32_pin(vf32_madd(x1, weight2, sum1_1));
           const vf32 x2 = (vf32_load(input + at + 8));
-          sum1_2 = pin(vf32_madd(x2, weight2, sum1_2));
+          sum1_2 = vf32_pin(vf32_madd(x2, weight2, sum1_2));
           const vf32 x3 = (vf32_load(input + at + 12));
-          sum1_3 = pin(vf32_madd(x3, weight2, sum1_3));
+          sum1_3 = vf32_pin(vf32_madd(x3, weight2, sum1_3));
         }
         a += 1;
         at += 1 * step;
@@ -231,88 +218,88 @@ SIMD_TARGET static void filter_f32_block(size_t count, const void* const* rows, 
         {
           const float* input = rows[0];
           const vf32 x0 = (vf32_load(input + at + 0));
-          sum0_0 = pin(vf32_madd(x0, weight0, sum0_0));
+          sum0_0 = vf32_pin(vf32_madd(x0, weight0, sum0_0));
           const vf32 x1 = (vf32_load(input + at + 4));
-          sum0_1 = pin(vf32_madd(x1, weight0, sum0_1));
+          sum0_1 = vf32_pin(vf32_madd(x1, weight0, sum0_1));
           const vf32 x2 = (vf32_load(input + at + 8));
-          sum0_2 = pin(vf32_madd(x2, weight0, sum0_2));
+          sum0_2 = vf32_pin(vf32_madd(x2, weight0, sum0_2));
           const vf32 x3 = (vf32_load(input + at + 12));
-          sum0_3 = pin(vf32_madd(x3, weight0, sum0_3));
+          sum0_3 = vf32_pin(vf32_madd(x3, weight0, sum0_3));
         }
         const vf32 weight1 = vf32_splat(weights[1]);
         {
           const float* input = rows[1];
-          const vf32 x0 = pin(vf32_load(input + at + 0));
-          sum0_0 = pin(vf32_madd(x0, weight1, sum0_0));
-          sum1_0 = pin(vf32_madd(x0, weight0, sum1_0));
-          const vf32 x1 = pin(vf32_load(input + at + 4));
-          sum0_1 = pin(vf32_madd(x1, weight1, sum0_1));
-          sum1_1 = pin(vf32_madd(x1, weight0, sum1_1));
-          const vf32 x2 = pin(vf32_load(input + at + 8));
-          sum0_2 = pin(vf32_madd(x2, weight1, sum0_2));
-          sum1_2 = pin(vf32_madd(x2, weight0, sum1_2));
-          const vf32 x3 = pin(vf32_load(input + at + 12));
-          sum0_3 = pin(vf32_madd(x3, weight1, sum0_3));
-          sum1_3 = pin(vf32_madd(x3, weight0, sum1_3));
+          const vf32 x0 = vf32_pin(vf32_load(input + at + 0));
+          sum0_0 = vf32_pin(vf32_madd(x0, weight1, sum0_0));
+          sum1_0 = vf32_pin(vf32_madd(x0, weight0, sum1_0));
+          const vf32 x1 = vf32_pin(vf32_load(input + at + 4));
+          sum0_1 = vf32_pin(vf32_madd(x1, weight1, sum0_1));
+          sum1_1 = vf32_pin(vf32_madd(x1, weight0, sum1_1));
+          const vf32 x2 = vf32_pin(vf32_load(input + at + 8));
+          sum0_2 = vf32_pin(vf32_madd(x2, weight1, sum0_2));
+          sum1_2 = vf32_pin(vf32_madd(x2, weight0, sum1_2));
+          const vf32 x3 = vf32_pin(vf32_load(input + at + 12));
+          sum0_3 = vf32_pin(vf32_madd(x3, weight1, sum0_3));
+          sum1_3 = vf32_pin(vf32_madd(x3, weight0, sum1_3));
         }
         const vf32 weight2 = vf32_splat(weights[2]);
         {
           const float* input = rows[2];
-          const vf32 x0 = pin(vf32_load(input + at + 0));
-          sum0_0 = pin(vf32_madd(x0, weight2, sum0_0));
-          sum1_0 = pin(vf32_madd(x0, weight1, sum1_0));
-          const vf32 x1 = pin(vf32_load(input + at + 4));
-          sum0_1 = pin(vf32_madd(x1, weight2, sum0_1));
-          sum1_1 = pin(vf32_madd(x1, weight1, sum1_1));
-          const vf32 x2 = pin(vf32_load(input + at + 8));
-          sum0_2 = pin(vf32_madd(x2, weight2, sum0_2));
-          sum1_2 = pin(vf32_madd(x2, weight1, sum1_2));
-          const vf32 x3 = pin(vf32_load(input + at + 12));
-          sum0_3 = pin(vf32_madd(x3, weight2, sum0_3));
-          sum1_3 = pin(vf32_madd(x3, weight1, sum1_3));
+          const vf32 x0 = vf32_pin(vf32_load(input + at + 0));
+          sum0_0 = vf32_pin(vf32_madd(x0, weight2, sum0_0));
+          sum1_0 = vf32_pin(vf32_madd(x0, weight1, sum1_0));
+          const vf32 x1 = vf32_pin(vf32_load(input + at + 4));
+          sum0_1 = vf32_pin(vf32_madd(x1, weight2, sum0_1));
+          sum1_1 = vf32_pin(vf32_madd(x1, weight1, sum1_1));
+          const vf32 x2 = vf32_pin(vf32_load(input + at + 8));
+          sum0_2 = vf32_pin(vf32_madd(x2, weight2, sum0_2));
+          sum1_2 = vf32_pin(vf32_madd(x2, weight1, sum1_2));
+          const vf32 x3 = vf32_pin(vf32_load(input + at + 12));
+          sum0_3 = vf32_pin(vf32_madd(x3, weight2, sum0_3));
+          sum1_3 = vf32_pin(vf32_madd(x3, weight1, sum1_3));
         }
         const vf32 weight3 = vf32_splat(weights[3]);
         {
           const float* input = rows[3];
-          const vf32 x0 = pin(vf32_load(input + at + 0));
-          sum0_0 = pin(vf32_madd(x0, weight3, sum0_0));
-          sum1_0 = pin(vf32_madd(x0, weight2, sum1_0));
-          const vf32 x1 = pin(vf32_load(input + at + 4));
-          sum0_1 = pin(vf32_madd(x1, weight3, sum0_1));
-          sum1_1 = pin(vf32_madd(x1, weight2, sum1_1));
-          const vf32 x2 = pin(vf32_load(input + at + 8));
-          sum0_2 = pin(vf32_madd(x2, weight3, sum0_2));
-          sum1_2 = pin(vf32_madd(x2, weight2, sum1_2));
-          const vf32 x3 = pin(vf32_load(input + at + 12));
-          sum0_3 = pin(vf32_madd(x3, weight3, sum0_3));
-          sum1_3 = pin(vf32_madd(x3, weight2, sum1_3));
+          const vf32 x0 = vf32_pin(vf32_load(input + at + 0));
+          sum0_0 = vf32_pin(vf32_madd(x0, weight3, sum0_0));
+          sum1_0 = vf32_pin(vf32_madd(x0, weight2, sum1_0));
+          const vf32 x1 = vf32_pin(vf32_load(input + at + 4));
+          sum0_1 = vf32_pin(vf32_madd(x1, weight3, sum0_1));
+          sum1_1 = vf32_pin(vf32_madd(x1, weight2, sum1_1));
+          const vf32 x2 = vf32_pin(vf32_load(input + at + 8));
+          sum0_2 = vf32_pin(vf32_madd(x2, weight3, sum0_2));
+          sum1_2 = vf32_pin(vf32_madd(x2, weight2, sum1_2));
+          const vf32 x3 = vf32_pin(vf32_load(input + at + 12));
+          sum0_3 = vf32_pin(vf32_madd(x3, weight3, sum0_3));
+          sum1_3 = vf32_pin(vf32_madd(x3, weight2, sum1_3));
         }
         const vf32 weight4 = vf32_splat(weights[4]);
         {
           const float* input = rows[4];
-          const vf32 x0 = pin(vf32_load(input + at + 0));
-          sum0_0 = pin(vf32_madd(x0, weight4, sum0_0));
-          sum1_0 = pin(vf32_madd(x0, weight3, sum1_0));
-          const vf32 x1 = pin(vf32_load(input + at + 4));
-          sum0_1 = pin(vf32_madd(x1, weight4, sum0_1));
-          sum1_1 = pin(vf32_madd(x1, weight3, sum1_1));
-          const vf32 x2 = pin(vf32_load(input + at + 8));
-          sum0_2 = pin(vf32_madd(x2, weight4, sum0_2));
-          sum1_2 = pin(vf32_madd(x2, weight3, sum1_2));
-          const vf32 x3 = pin(vf32_load(input + at + 12));
-          sum0_3 = pin(vf32_madd(x3, weight4, sum0_3));
-          sum1_3 = pin(vf32_madd(x3, weight3, sum1_3));
+          const vf32 x0 = vf32_pin(vf32_load(input + at + 0));
+          sum0_0 = vf32_pin(vf32_madd(x0, weight4, sum0_0));
+          sum1_0 = vf32_pin(vf32_madd(x0, weight3, sum1_0));
+          const vf32 x1 = vf32_pin(vf32_load(input + at + 4));
+          sum0_1 = vf32_pin(vf32_madd(x1, weight4, sum0_1));
+          sum1_1 = vf32_pin(vf32_madd(x1, weight3, sum1_1));
+          const vf32 x2 = vf32_pin(vf32_load(input + at + 8));
+          sum0_2 = vf32_pin(vf32_madd(x2, weight4, sum0_2));
+          sum1_2 = vf32_pin(vf32_madd(x2, weight3, sum1_2));
+          const vf32 x3 = vf32_pin(vf32_load(input + at + 12));
+          sum0_3 = vf32_pin(vf32_madd(x3, weight4, sum0_3));
+          sum1_3 = vf32_pin(vf32_madd(x3, weight3, sum1_3));
         }
         {
           const float* input = rows[5];
           const vf32 x0 = (vf32_load(input + at + 0));
-          sum1_0 = pin(vf32_madd(x0, weight4, sum1_0));
+          sum1_0 = vf32_pin(vf32_madd(x0, weight4, sum1_0));
           const vf32 x1 = (vf32_load(input + at + 4));
-          sum1_1 = pin(vf32_madd(x1, weight4, sum1_1));
+          sum1_1 = vf32_pin(vf32_madd(x1, weight4, sum1_1));
           const vf32 x2 = (vf32_load(input + at + 8));
-          sum1_2 = pin(vf32_madd(x2, weight4, sum1_2));
+          sum1_2 = vf32_pin(vf32_madd(x2, weight4, sum1_2));
           const vf32 x3 = (vf32_load(input + at + 12));
-          sum1_3 = pin(vf32_madd(x3, weight4, sum1_3));
+          sum1_3 = vf32_pin(vf32_madd(x3, weight4, sum1_3));
         }
         a += 1;
         at += 1 * step;
@@ -324,120 +311,120 @@ SIMD_TARGET static void filter_f32_block(size_t count, const void* const* rows, 
         {
           const float* input = rows[0];
           const vf32 x0 = (vf32_load(input + at + 0));
-          sum0_0 = pin(vf32_madd(x0, weight0, sum0_0));
+          sum0_0 = vf32_pin(vf32_madd(x0, weight0, sum0_0));
           const vf32 x1 = (vf32_load(input + at + 4));
-          sum0_1 = pin(vf32_madd(x1, weight0, sum0_1));
+          sum0_1 = vf32_pin(vf32_madd(x1, weight0, sum0_1));
           const vf32 x2 = (vf32_load(input + at + 8));
-          sum0_2 = pin(vf32_madd(x2, weight0, sum0_2));
+          sum0_2 = vf32_pin(vf32_madd(x2, weight0, sum0_2));
           const vf32 x3 = (vf32_load(input + at + 12));
-          sum0_3 = pin(vf32_madd(x3, weight0, sum0_3));
+          sum0_3 = vf32_pin(vf32_madd(x3, weight0, sum0_3));
         }
         const vf32 weight1 = vf32_splat(weights[1]);
         {
           const float* input = rows[1];
-          const vf32 x0 = pin(vf32_load(input + at + 0));
-          sum0_0 = pin(vf32_madd(x0, weight1, sum0_0));
-          sum1_0 = pin(vf32_madd(x0, weight0, sum1_0));
-          const vf32 x1 = pin(vf32_load(input + at + 4));
-          sum0_1 = pin(vf32_madd(x1, weight1, sum0_1));
-          sum1_1 = pin(vf32_madd(x1, weight0, sum1_1));
-          const vf32 x2 = pin(vf32_load(input + at + 8));
-          sum0_2 = pin(vf32_madd(x2, weight1, sum0_2));
-          sum1_2 = pin(vf32_madd(x2, weight0, sum1_2));
-          const vf32 x3 = pin(vf32_load(input + at + 12));
-          sum0_3 = pin(vf32_madd(x3, weight1, sum0_3));
-          sum1_3 = pin(vf32_madd(x3, weight0, sum1_3));
+          const vf32 x0 = vf32_pin(vf32_load(input + at + 0));
+          sum0_0 = vf32_pin(vf32_madd(x0, weight1, sum0_0));
+          sum1_0 = vf32_pin(vf32_madd(x0, weight0, sum1_0));
+          const vf32 x1 = vf32_pin(vf32_load(input + at + 4));
+          sum0_1 = vf32_pin(vf32_madd(x1, weight1, sum0_1));
+          sum1_1 = vf32_pin(vf32_madd(x1, weight0, sum1_1));
+          const vf32 x2 = vf32_pin(vf32_load(input + at + 8));
+          sum0_2 = vf32_pin(vf32_madd(x2, weight1, sum0_2));
+          sum1_2 = vf32_pin(vf32_madd(x2, weight0, sum1_2));
+          const vf32 x3 = vf32_pin(vf32_load(input + at + 12));
+          sum0_3 = vf32_pin(vf32_madd(x3, weight1, sum0_3));
+          sum1_3 = vf32_pin(vf32_madd(x3, weight0, sum1_3));
         }
         const vf32 weight2 = vf32_splat(weights[2]);
         {
           const float* input = rows[2];
-          const vf32 x0 = pin(vf32_load(input + at + 0));
-          sum0_0 = pin(vf32_madd(x0, weight2, sum0_0));
-          sum1_0 = pin(vf32_madd(x0, weight1, sum1_0));
-          const vf32 x1 = pin(vf32_load(input + at + 4));
-          sum0_1 = pin(vf32_madd(x1, weight2, sum0_1));
-          sum1_1 = pin(vf32_madd(x1, weight1, sum1_1));
-          const vf32 x2 = pin(vf32_load(input + at + 8));
-          sum0_2 = pin(vf32_madd(x2, weight2, sum0_2));
-          sum1_2 = pin(vf32_madd(x2, weight1, sum1_2));
-          const vf32 x3 = pin(vf32_load(input + at + 12));
-          sum0_3 = pin(vf32_madd(x3, weight2, sum0_3));
-          sum1_3 = pin(vf32_madd(x3, weight1, sum1_3));
+          const vf32 x0 = vf32_pin(vf32_load(input + at + 0));
+          sum0_0 = vf32_pin(vf32_madd(x0, weight2, sum0_0));
+          sum1_0 = vf32_pin(vf32_madd(x0, weight1, sum1_0));
+          const vf32 x1 = vf32_pin(vf32_load(input + at + 4));
+          sum0_1 = vf32_pin(vf32_madd(x1, weight2, sum0_1));
+          sum1_1 = vf32_pin(vf32_madd(x1, weight1, sum1_1));
+          const vf32 x2 = vf32_pin(vf32_load(input + at + 8));
+          sum0_2 = vf32_pin(vf32_madd(x2, weight2, sum0_2));
+          sum1_2 = vf32_pin(vf32_madd(x2, weight1, sum1_2));
+          const vf32 x3 = vf32_pin(vf32_load(input + at + 12));
+          sum0_3 = vf32_pin(vf32_madd(x3, weight2, sum0_3));
+          sum1_3 = vf32_pin(vf32_madd(x3, weight1, sum1_3));
         }
         const vf32 weight3 = vf32_splat(weights[3]);
         {
           const float* input = rows[3];
-          const vf32 x0 = pin(vf32_load(input + at + 0));
-          sum0_0 = pin(vf32_madd(x0, weight3, sum0_0));
-          sum1_0 = pin(vf32_madd(x0, weight2, sum1_0));
-          const vf32 x1 = pin(vf32_load(input + at + 4));
-          sum0_1 = pin(vf32_madd(x1, weight3, sum0_1));
-          sum1_1 = pin(vf32_madd(x1, weight2, sum1_1));
-          const vf32 x2 = pin(vf32_load(input + at + 8));
-          sum0_2 = pin(vf32_madd(x2, weight3, sum0_2));
-          sum1_2 = pin(vf32_madd(x2, weight2, sum1_2));
-          const vf32 x3 = pin(vf32_load(input + at + 12));
-          sum0_3 = pin(vf32_madd(x3, weight3, sum0_3));
-          sum1_3 = pin(vf32_madd(x3, weight2, sum1_3));
+          const vf32 x0 = vf32_pin(vf32_load(input + at + 0));
+          sum0_0 = vf32_pin(vf32_madd(x0, weight3, sum0_0));
+          sum1_0 = vf32_pin(vf32_madd(x0, weight2, sum1_0));
+          const vf32 x1 = vf32_pin(vf32_load(input + at + 4));
+          sum0_1 = vf32_pin(vf32_madd(x1, weight3, sum0_1));
+          sum1_1 = vf32_pin(vf32_madd(x1, weight2, sum1_1));
+          const vf32 x2 = vf32_pin(vf32_load(input + at + 8));
+          sum0_2 = vf32_pin(vf32_madd(x2, weight3, sum0_2));
+          sum1_2 = vf32_pin(vf32_madd(x2, weight2, sum1_2));
+          const vf32 x3 = vf32_pin(vf32_load(input + at + 12));
+          sum0_3 = vf32_pin(vf32_madd(x3, weight3, sum0_3));
+          sum1_3 = vf32_pin(vf32_madd(x3, weight2, sum1_3));
         }
         const vf32 weight4 = vf32_splat(weights[4]);
         {
           const float* input = rows[4];
-          const vf32 x0 = pin(vf32_load(input + at + 0));
-          sum0_0 = pin(vf32_madd(x0, weight4, sum0_0));
-          sum1_0 = pin(vf32_madd(x0, weight3, sum1_0));
-          const vf32 x1 = pin(vf32_load(input + at + 4));
-          sum0_1 = pin(vf32_madd(x1, weight4, sum0_1));
-          sum1_1 = pin(vf32_madd(x1, weight3, sum1_1));
-          const vf32 x2 = pin(vf32_load(input + at + 8));
-          sum0_2 = pin(vf32_madd(x2, weight4, sum0_2));
-          sum1_2 = pin(vf32_madd(x2, weight3, sum1_2));
-          const vf32 x3 = pin(vf32_load(input + at + 12));
-          sum0_3 = pin(vf32_madd(x3, weight4, sum0_3));
-          sum1_3 = pin(vf32_madd(x3, weight3, sum1_3));
+          const vf32 x0 = vf32_pin(vf32_load(input + at + 0));
+          sum0_0 = vf32_pin(vf32_madd(x0, weight4, sum0_0));
+          sum1_0 = vf32_pin(vf32_madd(x0, weight3, sum1_0));
+          const vf32 x1 = vf32_pin(vf32_load(input + at + 4));
+          sum0_1 = vf32_pin(vf32_madd(x1, weight4, sum0_1));
+          sum1_1 = vf32_pin(vf32_madd(x1, weight3, sum1_1));
+          const vf32 x2 = vf32_pin(vf32_load(input + at + 8));
+          sum0_2 = vf32_pin(vf32_madd(x2, weight4, sum0_2));
+          sum1_2 = vf32_pin(vf32_madd(x2, weight3, sum1_2));
+          const vf32 x3 = vf32_pin(vf32_load(input + at + 12));
+          sum0_3 = vf32_pin(vf32_madd(x3, weight4, sum0_3));
+          sum1_3 = vf32_pin(vf32_madd(x3, weight3, sum1_3));
         }
         const vf32 weight5 = vf32_splat(weights[5]);
         {
           const float* input = rows[5];
-          const vf32 x0 = pin(vf32_load(input + at + 0));
-          sum0_0 = pin(vf32_madd(x0, weight5, sum0_0));
-          sum1_0 = pin(vf32_madd(x0, weight4, sum1_0));
-          const vf32 x1 = pin(vf32_load(input + at + 4));
-          sum0_1 = pin(vf32_madd(x1, weight5, sum0_1));
-          sum1_1 = pin(vf32_madd(x1, weight4, sum1_1));
-          const vf32 x2 = pin(vf32_load(input + at + 8));
-          sum0_2 = pin(vf32_madd(x2, weight5, sum0_2));
-          sum1_2 = pin(vf32_madd(x2, weight4, sum1_2));
-          const vf32 x3 = pin(vf32_load(input + at + 12));
-          sum0_3 = pin(vf32_madd(x3, weight5, sum0_3));
-          sum1_3 = pin(vf32_madd(x3, weight4, sum1_3));
+          const vf32 x0 = vf32_pin(vf32_load(input + at + 0));
+          sum0_0 = vf32_pin(vf32_madd(x0, weight5, sum0_0));
+          sum1_0 = vf32_pin(vf32_madd(x0, weight4, sum1_0));
+          const vf32 x1 = vf32_pin(vf32_load(input + at + 4));
+          sum0_1 = vf32_pin(vf32_madd(x1, weight5, sum0_1));
+          sum1_1 = vf32_pin(vf32_madd(x1, weight4, sum1_1));
+          const vf32 x2 = vf32_pin(vf32_load(input + at + 8));
+          sum0_2 = vf32_pin(vf32_madd(x2, weight5, sum0_2));
+          sum1_2 = vf32_pin(vf32_madd(x2, weight4, sum1_2));
+          const vf32 x3 = vf32_pin(vf32_load(input + at + 12));
+          sum0_3 = vf32_pin(vf32_madd(x3, weight5, sum0_3));
+          sum1_3 = vf32_pin(vf32_madd(x3, weight4, sum1_3));
         }
         const vf32 weight6 = vf32_splat(weights[6]);
         {
           const float* input = rows[6];
-          const vf32 x0 = pin(vf32_load(input + at + 0));
-          sum0_0 = pin(vf32_madd(x0, weight6, sum0_0));
-          sum1_0 = pin(vf32_madd(x0, weight5, sum1_0));
-          const vf32 x1 = pin(vf32_load(input + at + 4));
-          sum0_1 = pin(vf32_madd(x1, weight6, sum0_1));
-          sum1_1 = pin(vf32_madd(x1, weight5, sum1_1));
-          const vf32 x2 = pin(vf32_load(input + at + 8));
-          sum0_2 = pin(vf32_madd(x2, weight6, sum0_2));
-          sum1_2 = pin(vf32_madd(x2, weight5, sum1_2));
-          const vf32 x3 = pin(vf32_load(input + at + 12));
-          sum0_3 = pin(vf32_madd(x3, weight6, sum0_3));
-          sum1_3 = pin(vf32_madd(x3, weight5, sum1_3));
+          const vf32 x0 = vf32_pin(vf32_load(input + at + 0));
+          sum0_0 = vf32_pin(vf32_madd(x0, weight6, sum0_0));
+          sum1_0 = vf32_pin(vf32_madd(x0, weight5, sum1_0));
+          const vf32 x1 = vf32_pin(vf32_load(input + at + 4));
+          sum0_1 = vf32_pin(vf32_madd(x1, weight6, sum0_1));
+          sum1_1 = vf32_pin(vf32_madd(x1, weight5, sum1_1));
+          const vf32 x2 = vf32_pin(vf32_load(input + at + 8));
+          sum0_2 = vf32_pin(vf32_madd(x2, weight6, sum0_2));
+          sum1_2 = vf32_pin(vf32_madd(x2, weight5, sum1_2));
+          const vf32 x3 = vf32_pin(vf32_load(input + at + 12));
+          sum0_3 = vf32_pin(vf32_madd(x3, weight6, sum0_3));
+          sum1_3 = vf32_pin(vf32_madd(x3, weight5, sum1_3));
         }
         {
           const float* input = rows[7];
           const vf32 x0 = (vf32_load(input + at + 0));
-          sum1_0 = pin(vf32_madd(x0, weight6, sum1_0));
+          sum1_0 = vf32_pin(vf32_madd(x0, weight6, sum1_0));
           const vf32 x1 = (vf32_load(input + at + 4));
-          sum1_1 = pin(vf32_madd(x1, weight6, sum1_1));
+          sum1_1 = vf32_pin(vf32_madd(x1, weight6, sum1_1));
           const vf32 x2 = (vf32_load(input + at + 8));
-          sum1_2 = pin(vf32_madd(x2, weight6, sum1_2));
+          sum1_2 = vf32_pin(vf32_madd(x2, weight6, sum1_2));
           const vf32 x3 = (vf32_load(input + at + 12));
-          sum1_3 = pin(vf32_madd(x3, weight6, sum1_3));
+          sum1_3 = vf32_pin(vf32_madd(x3, weight6, sum1_3));
         }
         a += 1;
         at += 1 * step;
@@ -450,13 +437,13 @@ SIMD_TARGET static void filter_f32_block(size_t count, const void* const* rows, 
           {
             const float* input = rows[0];
             const vf32 x0 = (vf32_load(input + at + 0));
-            sum0_0 = pin(vf32_madd(x0, weight0, sum0_0));
+            sum0_0 = vf32_pin(vf32_madd(x0, weight0, sum0_0));
             const vf32 x1 = (vf32_load(input + at + 4));
-            sum0_1 = pin(vf32_madd(x1, weight0, sum0_1));
+            sum0_1 = vf32_pin(vf32_madd(x1, weight0, sum0_1));
             const vf32 x2 = (vf32_load(input + at + 8));
-            sum0_2 = pin(vf32_madd(x2, weight0, sum0_2));
+            sum0_2 = vf32_pin(vf32_madd(x2, weight0, sum0_2));
             const vf32 x3 = (vf32_load(input + at + 12));
-            sum0_3 = pin(vf32_madd(x3, weight0, sum0_3));
+            sum0_3 = vf32_pin(vf32_madd(x3, weight0, sum0_3));
           }
         }
         for (size_t b = 1; b < height; b++) {
@@ -466,18 +453,18 @@ SIMD_TARGET static void filter_f32_block(size_t count, const void* const* rows, 
           const vf32 weight1 = vf32_splat(weights[b - 1]);
           {
             const float* input = rows[b];
-            const vf32 x0 = pin(vf32_load(input + at + 0));
-            sum0_0 = pin(vf32_madd(x0, weight0, sum0_0));
-            sum1_0 = pin(vf32_madd(x0, weight1, sum1_0));
-            const vf32 x1 = pin(vf32_load(input + at + 4));
-            sum0_1 = pin(vf32_madd(x1, weight0, sum0_1));
-            sum1_1 = pin(vf32_madd(x1, weight1, sum1_1));
-            const vf32 x2 = pin(vf32_load(input + at + 8));
-            sum0_2 = pin(vf32_madd(x2, weight0, sum0_2));
-            sum1_2 = pin(vf32_madd(x2, weight1, sum1_2));
-            const vf32 x3 = pin(vf32_load(input + at + 12));
-            sum0_3 = pin(vf32_madd(x3, weight0, sum0_3));
-            sum1_3 = pin(vf32_madd(x3, weight1, sum1_3));
+            const vf32 x0 = vf32_pin(vf32_load(input + at + 0));
+            sum0_0 = vf32_pin(vf32_madd(x0, weight0, sum0_0));
+            sum1_0 = vf32_pin(vf32_madd(x0, weight1, sum1_0));
+            const vf32 x1 = vf32_pin(vf32_load(input + at + 4));
+            sum0_1 = vf32_pin(vf32_madd(x1, weight0, sum0_1));
+            sum1_1 = vf32_pin(vf32_madd(x1, weight1, sum1_1));
+            const vf32 x2 = vf32_pin(vf32_load(input + at + 8));
+            sum0_2 = vf32_pin(vf32_madd(x2, weight0, sum0_2));
+            sum1_2 = vf32_pin(vf32_madd(x2, weight1, sum1_2));
+            const vf32 x3 = vf32_pin(vf32_load(input + at + 12));
+            sum0_3 = vf32_pin(vf32_madd(x3, weight0, sum0_3));
+            sum1_3 = vf32_pin(vf32_madd(x3, weight1, sum1_3));
           }
         }
         {
@@ -485,13 +472,13 @@ SIMD_TARGET static void filter_f32_block(size_t count, const void* const* rows, 
           {
             const float* input = rows[height + 0];
             const vf32 x0 = (vf32_load(input + at + 0));
-            sum1_0 = pin(vf32_madd(x0, weight1, sum1_0));
+            sum1_0 = vf32_pin(vf32_madd(x0, weight1, sum1_0));
             const vf32 x1 = (vf32_load(input + at + 4));
-            sum1_1 = pin(vf32_madd(x1, weight1, sum1_1));
+            sum1_1 = vf32_pin(vf32_madd(x1, weight1, sum1_1));
             const vf32 x2 = (vf32_load(input + at + 8));
-            sum1_2 = pin(vf32_madd(x2, weight1, sum1_2));
+            sum1_2 = vf32_pin(vf32_madd(x2, weight1, sum1_2));
             const vf32 x3 = (vf32_load(input + at + 12));
-            sum1_3 = pin(vf32_madd(x3, weight1, sum1_3));
+            sum1_3 = vf32_pin(vf32_madd(x3, weight1, sum1_3));
           }
         }
         a += 1;
@@ -537,13 +524,13 @@ SIMD_TARGET static void filter_f32_row(size_t count, const void* const* rows, si
           {
             const float* input = rows[b];
             const vf32 x0 = (vf32_load(input + at + 0));
-            sum0_0 = pin(vf32_madd(x0, weight0, sum0_0));
+            sum0_0 = vf32_pin(vf32_madd(x0, weight0, sum0_0));
             const vf32 x1 = (vf32_load(input + at + 4));
-            sum0_1 = pin(vf32_madd(x1, weight0, sum0_1));
+            sum0_1 = vf32_pin(vf32_madd(x1, weight0, sum0_1));
             const vf32 x2 = (vf32_load(input + at + 8));
-            sum0_2 = pin(vf32_madd(x2, weight0, sum0_2));
+            sum0_2 = vf32_pin(vf32_madd(x2, weight0, sum0_2));
             const vf32 x3 = (vf32_load(input + at + 12));
-            sum0_3 = pin(vf32_madd(x3, weight0, sum0_3));
+            sum0_3 = vf32_pin(vf32_madd(x3, weight0, sum0_3));
           }
         }
         a += 1;
@@ -596,24 +583,24 @@ SIMD_TARGET static void filter_long_block(size_t count, const void* const* all_r
             {
               const float* input = rows[0];
               const vf32 x0 = (vf32_load(input + at + 0));
-              sum0_0 = pin(vf32_madd(x0, weight0, sum0_0));
+              sum0_0 = vf32_pin(vf32_madd(x0, weight0, sum0_0));
               const vf32 x1 = (vf32_load(input + at + 4));
-              sum0_1 = pin(vf32_madd(x1, weight0, sum0_1));
+              sum0_1 = vf32_pin(vf32_madd(x1, weight0, sum0_1));
               const vf32 x2 = (vf32_load(input + at + 8));
-              sum0_2 = pin(vf32_madd(x2, weight0, sum0_2));
+              sum0_2 = vf32_pin(vf32_madd(x2, weight0, sum0_2));
               const vf32 x3 = (vf32_load(input + at + 12));
-              sum0_3 = pin(vf32_madd(x3, weight0, sum0_3));
+              sum0_3 = vf32_pin(vf32_madd(x3, weight0, sum0_3));
             }
             {
               const float* input = rows[1];
               const vf32 x0 = (vf32_load(input + at + 0));
-              sum1_0 = pin(vf32_madd(x0, weight0, sum1_0));
+              sum1_0 = vf32_pin(vf32_madd(x0, weight0, sum1_0));
               const vf32 x1 = (vf32_load(input + at + 4));
-              sum1_1 = pin(vf32_madd(x1, weight0, sum1_1));
+              sum1_1 = vf32_pin(vf32_madd(x1, weight0, sum1_1));
               const vf32 x2 = (vf32_load(input + at + 8));
-              sum1_2 = pin(vf32_madd(x2, weight0, sum1_2));
+              sum1_2 = vf32_pin(vf32_madd(x2, weight0, sum1_2));
               const vf32 x3 = (vf32_load(input + at + 12));
-              sum1_3 = pin(vf32_madd(x3, weight0, sum1_3));
+              sum1_3 = vf32_pin(vf32_madd(x3, weight0, sum1_3));
             }
             a += 1;
             at += 1 * step;
@@ -626,13 +613,13 @@ SIMD_TARGET static void filter_long_block(size_t count, const void* const* all_r
               {
                 const float* input = rows[0];
                 const vf32 x0 = (vf32_load(input + at + 0));
-                sum0_0 = pin(vf32_madd(x0, weight0, sum0_0));
+                sum0_0 = vf32_pin(vf32_madd(x0, weight0, sum0_0));
                 const vf32 x1 = (vf32_load(input + at + 4));
-                sum0_1 = pin(vf32_madd(x1, weight0, sum0_1));
+                sum0_1 = vf32_pin(vf32_madd(x1, weight0, sum0_1));
                 const vf32 x2 = (vf32_load(input + at + 8));
-                sum0_2 = pin(vf32_madd(x2, weight0, sum0_2));
+                sum0_2 = vf32_pin(vf32_madd(x2, weight0, sum0_2));
                 const vf32 x3 = (vf32_load(input + at + 12));
-                sum0_3 = pin(vf32_madd(x3, weight0, sum0_3));
+                sum0_3 = vf32_pin(vf32_madd(x3, weight0, sum0_3));
               }
             }
             for (size_t b = 1; b < height; b++) {
@@ -643,18 +630,18 @@ SIMD_TARGET static void filter_long_block(size_t count, const void* const* all_r
               const vf32 weight1 = vf32_splat(weights[b - 1]);
               {
                 const float* input = rows[b];
-                const vf32 x0 = pin(vf32_load(input + at + 0));
-                sum0_0 = pin(vf32_madd(x0, weight0, sum0_0));
-                sum1_0 = pin(vf32_madd(x0, weight1, sum1_0));
-                const vf32 x1 = pin(vf32_load(input + at + 4));
-                sum0_1 = pin(vf32_madd(x1, weight0, sum0_1));
-                sum1_1 = pin(vf32_madd(x1, weight1, sum1_1));
-                const vf32 x2 = pin(vf32_load(input + at + 8));
-                sum0_2 = pin(vf32_madd(x2, weight0, sum0_2));
-                sum1_2 = pin(vf32_madd(x2, weight1, sum1_2));
-                const vf32 x3 = pin(vf32_load(input + at + 12));
-                sum0_3 = pin(vf32_madd(x3, weight0, sum0_3));
-                sum1_3 = pin(vf32_madd(x3, weight1, sum1_3));
+                const vf32 x0 = vf32_pin(vf32_load(input + at + 0));
+                sum0_0 = vf32_pin(vf32_madd(x0, weight0, sum0_0));
+                sum1_0 = vf32_pin(vf32_madd(x0, weight1, sum1_0));
+                const vf32 x1 = vf32_pin(vf32_load(input + at + 4));
+                sum0_1 = vf32_pin(vf32_madd(x1, weight0, sum0_1));
+                sum1_1 = vf32_pin(vf32_madd(x1, weight1, sum1_1));
+                const vf32 x2 = vf32_pin(vf32_load(input + at + 8));
+                sum0_2 = vf32_pin(vf32_madd(x2, weight0, sum0_2));
+                sum1_2 = vf32_pin(vf32_madd(x2, weight1, sum1_2));
+                const vf32 x3 = vf32_pin(vf32_load(input + at + 12));
+                sum0_3 = vf32_pin(vf32_madd(x3, weight0, sum0_3));
+                sum1_3 = vf32_pin(vf32_madd(x3, weight1, sum1_3));
               }
             }
             {
@@ -662,13 +649,13 @@ SIMD_TARGET static void filter_long_block(size_t count, const void* const* all_r
               {
                 const float* input = rows[height + 0];
                 const vf32 x0 = (vf32_load(input + at + 0));
-                sum1_0 = pin(vf32_madd(x0, weight1, sum1_0));
+                sum1_0 = vf32_pin(vf32_madd(x0, weight1, sum1_0));
                 const vf32 x1 = (vf32_load(input + at + 4));
-                sum1_1 = pin(vf32_madd(x1, weight1, sum1_1));
+                sum1_1 = vf32_pin(vf32_madd(x1, weight1, sum1_1));
                 const vf32 x2 = (vf32_load(input + at + 8));
-                sum1_2 = pin(vf32_madd(x2, weight1, sum1_2));
+                sum1_2 = vf32_pin(vf32_madd(x2, weight1, sum1_2));
                 const vf32 x3 = (vf32_load(input + at + 12));
-                sum1_3 = pin(vf32_madd(x3, weight1, sum1_3));
+                sum1_3 = vf32_pin(vf32_madd(x3, weight1, sum1_3));
               }
             }
             a += 1;
@@ -736,13 +723,13 @@ SIMD_TARGET static void filter_long_row(size_t count, const void* const* all_row
               {
                 const float* input = rows[b];
                 const vf32 x0 = (vf32_load(input + at + 0));
-                sum0_0 = pin(vf32_madd(x0, weight0, sum0_0));
+                sum0_0 = vf32_pin(vf32_madd(x0, weight0, sum0_0));
                 const vf32 x1 = (vf32_load(input + at + 4));
-                sum0_1 = pin(vf32_madd(x1, weight0, sum0_1));
+                sum0_1 = vf32_pin(vf32_madd(x1, weight0, sum0_1));
                 const vf32 x2 = (vf32_load(input + at + 8));
-                sum0_2 = pin(vf32_madd(x2, weight0, sum0_2));
+                sum0_2 = vf32_pin(vf32_madd(x2, weight0, sum0_2));
                 const vf32 x3 = (vf32_load(input + at + 12));
-                sum0_3 = pin(vf32_madd(x3, weight0, sum0_3));
+                sum0_3 = vf32_pin(vf32_madd(x3, weight0, sum0_3));
               }
             }
             a += 1;
@@ -847,16 +834,16 @@ SIMD_TARGET static void filter_u32_block(size_t count, const void* const* rows, 
           const vf32 weight1 = vf32_splat(weights[b - 1]);
           {
             const float* input = rows[b];
-            const vf32 x0 = pin(vf32_load(input + at + 0));
+            const vf32 x0 = vf32_pin(vf32_load(input + at + 0));
             sum0_0 = vf32_add(sum0_0, vf32_mul(x0, weight0));
             sum1_0 = vf32_add(sum1_0, vf32_mul(x0, weight1));
-            const vf32 x1 = pin(vf32_load(input + at + 4));
+            const vf32 x1 = vf32_pin(vf32_load(input + at + 4));
             sum0_1 = vf32_add(sum0_1, vf32_mul(x1, weight0));
             sum1_1 = vf32_add(sum1_1, vf32_mul(x1, weight1));
-            const vf32 x2 = pin(vf32_load(input + at + 8));
+            const vf32 x2 = vf32_pin(vf32_load(input + at + 8));
             sum0_2 = vf32_add(sum0_2, vf32_mul(x2, weight0));
             sum1_2 = vf32_add(sum1_2, vf32_mul(x2, weight1));
-            const vf32 x3 = pin(vf32_load(input + at + 12));
+            const vf32 x3 = vf32_pin(vf32_load(input + at + 12));
             sum0_3 = vf32_add(sum0_3, vf32_mul(x3, weight0));
             sum1_3 = vf32_add(sum1_3, vf32_mul(x3, weight1));
           }
@@ -938,11 +925,10 @@ static void filter_u32(size_t row_count, size_t count, const void* const* rows, 
            output, output_stride);
 }
 
-SIMD_TARGET static void filter_u8_sse41_2x16_block(size_t count, const void* const* rows,
-                                                   size_t first,
-                                                   const struct quern_filter_mask* mask,
-                                                   enum quern_type output_type, void* output,
-                                                   size_t output_stride) {
+SIMD_TARGET static void filter_u8_block(size_t count, const void* const* rows, size_t first,
+                                        const struct quern_filter_mask* mask,
+                                        enum quern_type output_type, void* output,
+                                        size_t output_stride) {
   const size_t height = mask->height;
   const size_t width = mask->width;
   const size_t step = mask->step;
@@ -962,19 +948,19 @@ SIMD_TARGET static void filter_u8_sse41_2x16_block(size_t count, const void* con
           const uint8_t* input = rows[0];
           vi32 x[4];
           vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-          sum0_0 = pin_sum(vsum_dot_pairs(sum0_0, x[0], weight0));
-          sum0_1 = pin_sum(vsum_dot_pairs(sum0_1, x[1], weight0));
-          sum0_2 = pin_sum(vsum_dot_pairs(sum0_2, x[2], weight0));
-          sum0_3 = pin_sum(vsum_dot_pairs(sum0_3, x[3], weight0));
+          sum0_0 = vsum_pin(vsum_dot_pairs(sum0_0, x[0], weight0));
+          sum0_1 = vsum_pin(vsum_dot_pairs(sum0_1, x[1], weight0));
+          sum0_2 = vsum_pin(vsum_dot_pairs(sum0_2, x[2], weight0));
+          sum0_3 = vsum_pin(vsum_dot_pairs(sum0_3, x[3], weight0));
         }
         {
           const uint8_t* input = rows[1];
           vi32 x[4];
           vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-          sum1_0 = pin_sum(vsum_dot_pairs(sum1_0, x[0], weight0));
-          sum1_1 = pin_sum(vsum_dot_pairs(sum1_1, x[1], weight0));
-          sum1_2 = pin_sum(vsum_dot_pairs(sum1_2, x[2], weight0));
-          sum1_3 = pin_sum(vsum_dot_pairs(sum1_3, x[3], weight0));
+          sum1_0 = vsum_pin(vsum_dot_pairs(sum1_0, x[0], weight0));
+          sum1_1 = vsum_pin(vsum_dot_pairs(sum1_1, x[1], weight0));
+          sum1_2 = vsum_pin(vsum_dot_pairs(sum1_2, x[2], weight0));
+          sum1_3 = vsum_pin(vsum_dot_pairs(sum1_3, x[3], weight0));
         }
         a += 2;
         at += 2 * step;
@@ -988,47 +974,47 @@ SIMD_TARGET static void filter_u8_sse41_2x16_block(size_t count, const void* con
           const uint8_t* input = rows[0];
           vi32 x[4];
           vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-          sum0_0 = pin_sum(vsum_dot_pairs(sum0_0, x[0], weight0));
-          sum0_1 = pin_sum(vsum_dot_pairs(sum0_1, x[1], weight0));
-          sum0_2 = pin_sum(vsum_dot_pairs(sum0_2, x[2], weight0));
-          sum0_3 = pin_sum(vsum_dot_pairs(sum0_3, x[3], weight0));
+          sum0_0 = vsum_pin(vsum_dot_pairs(sum0_0, x[0], weight0));
+          sum0_1 = vsum_pin(vsum_dot_pairs(sum0_1, x[1], weight0));
+          sum0_2 = vsum_pin(vsum_dot_pairs(sum0_2, x[2], weight0));
+          sum0_3 = vsum_pin(vsum_dot_pairs(sum0_3, x[3], weight0));
         }
         const vi32 weight1 = splat_pair(weights + 2 * (1));
         {
           const uint8_t* input = rows[1];
           vi32 x[4];
           vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-          sum0_0 = pin_sum(vsum_dot_pairs(sum0_0, x[0], weight1));
-          sum0_1 = pin_sum(vsum_dot_pairs(sum0_1, x[1], weight1));
-          sum0_2 = pin_sum(vsum_dot_pairs(sum0_2, x[2], weight1));
-          sum0_3 = pin_sum(vsum_dot_pairs(sum0_3, x[3], weight1));
-          sum1_0 = pin_sum(vsum_dot_pairs(sum1_0, x[0], weight0));
-          sum1_1 = pin_sum(vsum_dot_pairs(sum1_1, x[1], weight0));
-          sum1_2 = pin_sum(vsum_dot_pairs(sum1_2, x[2], weight0));
-          sum1_3 = pin_sum(vsum_dot_pairs(sum1_3, x[3], weight0));
+          sum0_0 = vsum_pin(vsum_dot_pairs(sum0_0, x[0], weight1));
+          sum0_1 = vsum_pin(vsum_dot_pairs(sum0_1, x[1], weight1));
+          sum0_2 = vsum_pin(vsum_dot_pairs(sum0_2, x[2], weight1));
+          sum0_3 = vsum_pin(vsum_dot_pairs(sum0_3, x[3], weight1));
+          sum1_0 = vsum_pin(vsum_dot_pairs(sum1_0, x[0], weight0));
+          sum1_1 = vsum_pin(vsum_dot_pairs(sum1_1, x[1], weight0));
+          sum1_2 = vsum_pin(vsum_dot_pairs(sum1_2, x[2], weight0));
+          sum1_3 = vsum_pin(vsum_dot_pairs(sum1_3, x[3], weight0));
         }
         const vi32 weight2 = splat_pair(weights + 2 * (2));
         {
           const uint8_t* input = rows[2];
           vi32 x[4];
           vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-          sum0_0 = pin_sum(vsum_dot_pairs(sum0_0, x[0], weight2));
-          sum0_1 = pin_sum(vsum_dot_pairs(sum0_1, x[1], weight2));
-          sum0_2 = pin_sum(vsum_dot_pairs(sum0_2, x[2], weight2));
-          sum0_3 = pin_sum(vsum_dot_pairs(sum0_3, x[3], weight2));
-          sum1_0 = pin_sum(vsum_dot_pairs(sum1_0, x[0], weight1));
-          sum1_1 = pin_sum(vsum_dot_pairs(sum1_1, x[1], weight1));
-          sum1_2 = pin_sum(vsum_dot_pairs(sum1_2, x[2], weight1));
-          sum1_3 = pin_sum(vsum_dot_pairs(sum1_3, x[3], weight1));
+          sum0_0 = vsum_pin(vsum_dot_pairs(sum0_0, x[0], weight2));
+          sum0_1 = vsum_pin(vsum_dot_pairs(sum0_1, x[1], weight2));
+          sum0_2 = vsum_pin(vsum_dot_pairs(sum0_2, x[2], weight2));
+          sum0_3 = vsum_pin(vsum_dot_pairs(sum0_3, x[3], weight2));
+          sum1_0 = vsum_pin(vsum_dot_pairs(sum1_0, x[0], weight1));
+          sum1_1 = vsum_pin(vsum_dot_pairs(sum1_1, x[1], weight1));
+          sum1_2 = vsum_pin(vsum_dot_pairs(sum1_2, x[2], weight1));
+          sum1_3 = vsum_pin(vsum_dot_pairs(sum1_3, x[3], weight1));
         }
         {
           const uint8_t* input = rows[3];
           vi32 x[4];
           vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-          sum1_0 = pin_sum(vsum_dot_pairs(sum1_0, x[0], weight2));
-          sum1_1 = pin_sum(vsum_dot_pairs(sum1_1, x[1], weight2));
-          sum1_2 = pin_sum(vsum_dot_pairs(sum1_2, x[2], weight2));
-          sum1_3 = pin_sum(vsum_dot_pairs(sum1_3, x[3], weight2));
+          sum1_0 = vsum_pin(vsum_dot_pairs(sum1_0, x[0], weight2));
+          sum1_1 = vsum_pin(vsum_dot_pairs(sum1_1, x[1], weight2));
+          sum1_2 = vsum_pin(vsum_dot_pairs(sum1_2, x[2], weight2));
+          sum1_3 = vsum_pin(vsum_dot_pairs(sum1_3, x[3], weight2));
         }
         a += 2;
         at += 2 * step;
@@ -1042,75 +1028,75 @@ SIMD_TARGET static void filter_u8_sse41_2x16_block(size_t count, const void* con
           const uint8_t* input = rows[0];
           vi32 x[4];
           vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-          sum0_0 = pin_sum(vsum_dot_pairs(sum0_0, x[0], weight0));
-          sum0_1 = pin_sum(vsum_dot_pairs(sum0_1, x[1], weight0));
-          sum0_2 = pin_sum(vsum_dot_pairs(sum0_2, x[2], weight0));
-          sum0_3 = pin_sum(vsum_dot_pairs(sum0_3, x[3], weight0));
+          sum0_0 = vsum_pin(vsum_dot_pairs(sum0_0, x[0], weight0));
+          sum0_1 = vsum_pin(vsum_dot_pairs(sum0_1, x[1], weight0));
+          sum0_2 = vsum_pin(vsum_dot_pairs(sum0_2, x[2], weight0));
+          sum0_3 = vsum_pin(vsum_dot_pairs(sum0_3, x[3], weight0));
         }
         const vi32 weight1 = splat_pair(weights + 2 * (1));
         {
           const uint8_t* input = rows[1];
           vi32 x[4];
           vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-          sum0_0 = pin_sum(vsum_dot_pairs(sum0_0, x[0], weight1));
-          sum0_1 = pin_sum(vsum_dot_pairs(sum0_1, x[1], weight1));
-          sum0_2 = pin_sum(vsum_dot_pairs(sum0_2, x[2], weight1));
-          sum0_3 = pin_sum(vsum_dot_pairs(sum0_3, x[3], weight1));
-          sum1_0 = pin_sum(vsum_dot_pairs(sum1_0, x[0], weight0));
-          sum1_1 = pin_sum(vsum_dot_pairs(sum1_1, x[1], weight0));
-          sum1_2 = pin_sum(vsum_dot_pairs(sum1_2, x[2], weight0));
-          sum1_3 = pin_sum(vsum_dot_pairs(sum1_3, x[3], weight0));
+          sum0_0 = vsum_pin(vsum_dot_pairs(sum0_0, x[0], weight1));
+          sum0_1 = vsum_pin(vsum_dot_pairs(sum0_1, x[1], weight1));
+          sum0_2 = vsum_pin(vsum_dot_pairs(sum0_2, x[2], weight1));
+          sum0_3 = vsum_pin(vsum_dot_pairs(sum0_3, x[3], weight1));
+          sum1_0 = vsum_pin(vsum_dot_pairs(sum1_0, x[0], weight0));
+          sum1_1 = vsum_pin(vsum_dot_pairs(sum1_1, x[1], weight0));
+          sum1_2 = vsum_pin(vsum_dot_pairs(sum1_2, x[2], weight0));
+          sum1_3 = vsum_pin(vsum_dot_pairs(sum1_3, x[3], weight0));
         }
         const vi32 weight2 = splat_pair(weights + 2 * (2));
         {
           const uint8_t* input = rows[2];
           vi32 x[4];
           vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-          sum0_0 = pin_sum(vsum_dot_pairs(sum0_0, x[0], weight2));
-          sum0_1 = pin_sum(vsum_dot_pairs(sum0_1, x[1], weight2));
-          sum0_2 = pin_sum(vsum_dot_pairs(sum0_2, x[2], weight2));
-          sum0_3 = pin_sum(vsum_dot_pairs(sum0_3, x[3], weight2));
-          sum1_0 = pin_sum(vsum_dot_pairs(sum1_0, x[0], weight1));
-          sum1_1 = pin_sum(vsum_dot_pairs(sum1_1, x[1], weight1));
-          sum1_2 = pin_sum(vsum_dot_pairs(sum1_2, x[2], weight1));
-          sum1_3 = pin_sum(vsum_dot_pairs(sum1_3, x[3], weight1));
+          sum0_0 = vsum_pin(vsum_dot_pairs(sum0_0, x[0], weight2));
+          sum0_1 = vsum_pin(vsum_dot_pairs(sum0_1, x[1], weight2));
+          sum0_2 = vsum_pin(vsum_dot_pairs(sum0_2, x[2], weight2));
+          sum0_3 = vsum_pin(vsum_dot_pairs(sum0_3, x[3], weight2));
+          sum1_0 = vsum_pin(vsum_dot_pairs(sum1_0, x[0], weight1));
+          sum1_1 = vsum_pin(vsum_dot_pairs(sum1_1, x[1], weight1));
+          sum1_2 = vsum_pin(vsum_dot_pairs(sum1_2, x[2], weight1));
+          sum1_3 = vsum_pin(vsum_dot_pairs(sum1_3, x[3], weight1));
         }
         const vi32 weight3 = splat_pair(weights + 2 * (3));
         {
           const uint8_t* input = rows[3];
           vi32 x[4];
           vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-          sum0_0 = pin_sum(vsum_dot_pairs(sum0_0, x[0], weight3));
-          sum0_1 = pin_sum(vsum_dot_pairs(sum0_1, x[1], weight3));
-          sum0_2 = pin_sum(vsum_dot_pairs(sum0_2, x[2], weight3));
-          sum0_3 = pin_sum(vsum_dot_pairs(sum0_3, x[3], weight3));
-          sum1_0 = pin_sum(vsum_dot_pairs(sum1_0, x[0], weight2));
-          sum1_1 = pin_sum(vsum_dot_pairs(sum1_1, x[1], weight2));
-          sum1_2 = pin_sum(vsum_dot_pairs(sum1_2, x[2], weight2));
-          sum1_3 = pin_sum(vsum_dot_pairs(sum1_3, x[3], weight2));
+          sum0_0 = vsum_pin(vsum_dot_pairs(sum0_0, x[0], weight3));
+          sum0_1 = vsum_pin(vsum_dot_pairs(sum0_1, x[1], weight3));
+          sum0_2 = vsum_pin(vsum_dot_pairs(sum0_2, x[2], weight3));
+          sum0_3 = vsum_pin(vsum_dot_pairs(sum0_3, x[3], weight3));
+          sum1_0 = vsum_pin(vsum_dot_pairs(sum1_0, x[0], weight2));
+          sum1_1 = vsum_pin(vsum_dot_pairs(sum1_1, x[1], weight2));
+          sum1_2 = vsum_pin(vsum_dot_pairs(sum1_2, x[2], weight2));
+          sum1_3 = vsum_pin(vsum_dot_pairs(sum1_3, x[3], weight2));
         }
         const vi32 weight4 = splat_pair(weights + 2 * (4));
         {
           const uint8_t* input = rows[4];
           vi32 x[4];
           vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-          sum0_0 = pin_sum(vsum_dot_pairs(sum0_0, x[0], weight4));
-          sum0_1 = pin_sum(vsum_dot_pairs(sum0_1, x[1], weight4));
-          sum0_2 = pin_sum(vsum_dot_pairs(sum0_2, x[2], weight4));
-          sum0_3 = pin_sum(vsum_dot_pairs(sum0_3, x[3], weight4));
-          sum1_0 = pin_sum(vsum_dot_pairs(sum1_0, x[0], weight3));
-          sum1_1 = pin_sum(vsum_dot_pairs(sum1_1, x[1], weight3));
-          sum1_2 = pin_sum(vsum_dot_pairs(sum1_2, x[2], weight3));
-          sum1_3 = pin_sum(vsum_dot_pairs(sum1_3, x[3], weight3));
+          sum0_0 = vsum_pin(vsum_dot_pairs(sum0_0, x[0], weight4));
+          sum0_1 = vsum_pin(vsum_dot_pairs(sum0_1, x[1], weight4));
+          sum0_2 = vsum_pin(vsum_dot_pairs(sum0_2, x[2], weight4));
+          sum0_3 = vsum_pin(vsum_dot_pairs(sum0_3, x[3], weight4));
+          sum1_0 = vsum_pin(vsum_dot_pairs(sum1_0, x[0], weight3));
+          sum1_1 = vsum_pin(vsum_dot_pairs(sum1_1, x[1], weight3));
+          sum1_2 = vsum_pin(vsum_dot_pairs(sum1_2, x[2], weight3));
+          sum1_3 = vsum_pin(vsum_dot_pairs(sum1_3, x[3], weight3));
         }
         {
           const uint8_t* input = rows[5];
           vi32 x[4];
           vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-          sum1_0 = pin_sum(vsum_dot_pairs(sum1_0, x[0], weight4));
-          sum1_1 = pin_sum(vsum_dot_pairs(sum1_1, x[1], weight4));
-          sum1_2 = pin_sum(vsum_dot_pairs(sum1_2, x[2], weight4));
-          sum1_3 = pin_sum(vsum_dot_pairs(sum1_3, x[3], weight4));
+          sum1_0 = vsum_pin(vsum_dot_pairs(sum1_0, x[0], weight4));
+          sum1_1 = vsum_pin(vsum_dot_pairs(sum1_1, x[1], weight4));
+          sum1_2 = vsum_pin(vsum_dot_pairs(sum1_2, x[2], weight4));
+          sum1_3 = vsum_pin(vsum_dot_pairs(sum1_3, x[3], weight4));
         }
         a += 2;
         at += 2 * step;
@@ -1124,103 +1110,103 @@ SIMD_TARGET static void filter_u8_sse41_2x16_block(size_t count, const void* con
           const uint8_t* input = rows[0];
           vi32 x[4];
           vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-          sum0_0 = pin_sum(vsum_dot_pairs(sum0_0, x[0], weight0));
-          sum0_1 = pin_sum(vsum_dot_pairs(sum0_1, x[1], weight0));
-          sum0_2 = pin_sum(vsum_dot_pairs(sum0_2, x[2], weight0));
-          sum0_3 = pin_sum(vsum_dot_pairs(sum0_3, x[3], weight0));
+          sum0_0 = vsum_pin(vsum_dot_pairs(sum0_0, x[0], weight0));
+          sum0_1 = vsum_pin(vsum_dot_pairs(sum0_1, x[1], weight0));
+          sum0_2 = vsum_pin(vsum_dot_pairs(sum0_2, x[2], weight0));
+          sum0_3 = vsum_pin(vsum_dot_pairs(sum0_3, x[3], weight0));
         }
         const vi32 weight1 = splat_pair(weights + 2 * (1));
         {
           const uint8_t* input = rows[1];
           vi32 x[4];
           vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-          sum0_0 = pin_sum(vsum_dot_pairs(sum0_0, x[0], weight1));
-          sum0_1 = pin_sum(vsum_dot_pairs(sum0_1, x[1], weight1));
-          sum0_2 = pin_sum(vsum_dot_pairs(sum0_2, x[2], weight1));
-          sum0_3 = pin_sum(vsum_dot_pairs(sum0_3, x[3], weight1));
-          sum1_0 = pin_sum(vsum_dot_pairs(sum1_0, x[0], weight0));
-          sum1_1 = pin_sum(vsum_dot_pairs(sum1_1, x[1], weight0));
-          sum1_2 = pin_sum(vsum_dot_pairs(sum1_2, x[2], weight0));
-          sum1_3 = pin_sum(vsum_dot_pairs(sum1_3, x[3], weight0));
+          sum0_0 = vsum_pin(vsum_dot_pairs(sum0_0, x[0], weight1));
+          sum0_1 = vsum_pin(vsum_dot_pairs(sum0_1, x[1], weight1));
+          sum0_2 = vsum_pin(vsum_dot_pairs(sum0_2, x[2], weight1));
+          sum0_3 = vsum_pin(vsum_dot_pairs(sum0_3, x[3], weight1));
+          sum1_0 = vsum_pin(vsum_dot_pairs(sum1_0, x[0], weight0));
+          sum1_1 = vsum_pin(vsum_dot_pairs(sum1_1, x[1], weight0));
+          sum1_2 = vsum_pin(vsum_dot_pairs(sum1_2, x[2], weight0));
+          sum1_3 = vsum_pin(vsum_dot_pairs(sum1_3, x[3], weight0));
         }
         const vi32 weight2 = splat_pair(weights + 2 * (2));
         {
           const uint8_t* input = rows[2];
           vi32 x[4];
           vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-          sum0_0 = pin_sum(vsum_dot_pairs(sum0_0, x[0], weight2));
-          sum0_1 = pin_sum(vsum_dot_pairs(sum0_1, x[1], weight2));
-          sum0_2 = pin_sum(vsum_dot_pairs(sum0_2, x[2], weight2));
-          sum0_3 = pin_sum(vsum_dot_pairs(sum0_3, x[3], weight2));
-          sum1_0 = pin_sum(vsum_dot_pairs(sum1_0, x[0], weight1));
-          sum1_1 = pin_sum(vsum_dot_pairs(sum1_1, x[1], weight1));
-          sum1_2 = pin_sum(vsum_dot_pairs(sum1_2, x[2], weight1));
-          sum1_3 = pin_sum(vsum_dot_pairs(sum1_3, x[3], weight1));
+          sum0_0 = vsum_pin(vsum_dot_pairs(sum0_0, x[0], weight2));
+          sum0_1 = vsum_pin(vsum_dot_pairs(sum0_1, x[1], weight2));
+          sum0_2 = vsum_pin(vsum_dot_pairs(sum0_2, x[2], weight2));
+          sum0_3 = vsum_pin(vsum_dot_pairs(sum0_3, x[3], weight2));
+          sum1_0 = vsum_pin(vsum_dot_pairs(sum1_0, x[0], weight1));
+          sum1_1 = vsum_pin(vsum_dot_pairs(sum1_1, x[1], weight1));
+          sum1_2 = vsum_pin(vsum_dot_pairs(sum1_2, x[2], weight1));
+          sum1_3 = vsum_pin(vsum_dot_pairs(sum1_3, x[3], weight1));
         }
         const vi32 weight3 = splat_pair(weights + 2 * (3));
         {
           const uint8_t* input = rows[3];
           vi32 x[4];
           vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-          sum0_0 = pin_sum(vsum_dot_pairs(sum0_0, x[0], weight3));
-          sum0_1 = pin_sum(vsum_dot_pairs(sum0_1, x[1], weight3));
-          sum0_2 = pin_sum(vsum_dot_pairs(sum0_2, x[2], weight3));
-          sum0_3 = pin_sum(vsum_dot_pairs(sum0_3, x[3], weight3));
-          sum1_0 = pin_sum(vsum_dot_pairs(sum1_0, x[0], weight2));
-          sum1_1 = pin_sum(vsum_dot_pairs(sum1_1, x[1], weight2));
-          sum1_2 = pin_sum(vsum_dot_pairs(sum1_2, x[2], weight2));
-          sum1_3 = pin_sum(vsum_dot_pairs(sum1_3, x[3], weight2));
+          sum0_0 = vsum_pin(vsum_dot_pairs(sum0_0, x[0], weight3));
+          sum0_1 = vsum_pin(vsum_dot_pairs(sum0_1, x[1], weight3));
+          sum0_2 = vsum_pin(vsum_dot_pairs(sum0_2, x[2], weight3));
+          sum0_3 = vsum_pin(vsum_dot_pairs(sum0_3, x[3], weight3));
+          sum1_0 = vsum_pin(vsum_dot_pairs(sum1_0, x[0], weight2));
+          sum1_1 = vsum_pin(vsum_dot_pairs(sum1_1, x[1], weight2));
+          sum1_2 = vsum_pin(vsum_dot_pairs(sum1_2, x[2], weight2));
+          sum1_3 = vsum_pin(vsum_dot_pairs(sum1_3, x[3], weight2));
         }
         const vi32 weight4 = splat_pair(weights + 2 * (4));
         {
           const uint8_t* input = rows[4];
           vi32 x[4];
           vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-          sum0_0 = pin_sum(vsum_dot_pairs(sum0_0, x[0], weight4));
-          sum0_1 = pin_sum(vsum_dot_pairs(sum0_1, x[1], weight4));
-          sum0_2 = pin_sum(vsum_dot_pairs(sum0_2, x[2], weight4));
-          sum0_3 = pin_sum(vsum_dot_pairs(sum0_3, x[3], weight4));
-          sum1_0 = pin_sum(vsum_dot_pairs(sum1_0, x[0], weight3));
-          sum1_1 = pin_sum(vsum_dot_pairs(sum1_1, x[1], weight3));
-          sum1_2 = pin_sum(vsum_dot_pairs(sum1_2, x[2], weight3));
-          sum1_3 = pin_sum(vsum_dot_pairs(sum1_3, x[3], weight3));
+          sum0_0 = vsum_pin(vsum_dot_pairs(sum0_0, x[0], weight4));
+          sum0_1 = vsum_pin(vsum_dot_pairs(sum0_1, x[1], weight4));
+          sum0_2 = vsum_pin(vsum_dot_pairs(sum0_2, x[2], weight4));
+          sum0_3 = vsum_pin(vsum_dot_pairs(sum0_3, x[3], weight4));
+          sum1_0 = vsum_pin(vsum_dot_pairs(sum1_0, x[0], weight3));
+          sum1_1 = vsum_pin(vsum_dot_pairs(sum1_1, x[1], weight3));
+          sum1_2 = vsum_pin(vsum_dot_pairs(sum1_2, x[2], weight3));
+          sum1_3 = vsum_pin(vsum_dot_pairs(sum1_3, x[3], weight3));
         }
         const vi32 weight5 = splat_pair(weights + 2 * (5));
         {
           const uint8_t* input = rows[5];
           vi32 x[4];
           vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-          sum0_0 = pin_sum(vsum_dot_pairs(sum0_0, x[0], weight5));
-          sum0_1 = pin_sum(vsum_dot_pairs(sum0_1, x[1], weight5));
-          sum0_2 = pin_sum(vsum_dot_pairs(sum0_2, x[2], weight5));
-          sum0_3 = pin_sum(vsum_dot_pairs(sum0_3, x[3], weight5));
-          sum1_0 = pin_sum(vsum_dot_pairs(sum1_0, x[0], weight4));
-          sum1_1 = pin_sum(vsum_dot_pairs(sum1_1, x[1], weight4));
-          sum1_2 = pin_sum(vsum_dot_pairs(sum1_2, x[2], weight4));
-          sum1_3 = pin_sum(vsum_dot_pairs(sum1_3, x[3], weight4));
+          sum0_0 = vsum_pin(vsum_dot_pairs(sum0_0, x[0], weight5));
+          sum0_1 = vsum_pin(vsum_dot_pairs(sum0_1, x[1], weight5));
+          sum0_2 = vsum_pin(vsum_dot_pairs(sum0_2, x[2], weight5));
+          sum0_3 = vsum_pin(vsum_dot_pairs(sum0_3, x[3], weight5));
+          sum1_0 = vsum_pin(vsum_dot_pairs(sum1_0, x[0], weight4));
+          sum1_1 = vsum_pin(vsum_dot_pairs(sum1_1, x[1], weight4));
+          sum1_2 = vsum_pin(vsum_dot_pairs(sum1_2, x[2], weight4));
+          sum1_3 = vsum_pin(vsum_dot_pairs(sum1_3, x[3], weight4));
         }
         const vi32 weight6 = splat_pair(weights + 2 * (6));
         {
           const uint8_t* input = rows[6];
           vi32 x[4];
           vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-          sum0_0 = pin_sum(vsum_dot_pairs(sum0_0, x[0], weight6));
-          sum0_1 = pin_sum(vsum_dot_pairs(sum0_1, x[1], weight6));
-          sum0_2 = pin_sum(vsum_dot_pairs(sum0_2, x[2], weight6));
-          sum0_3 = pin_sum(vsum_dot_pairs(sum0_3, x[3], weight6));
-          sum1_0 = pin_sum(vsum_dot_pairs(sum1_0, x[0], weight5));
-          sum1_1 = pin_sum(vsum_dot_pairs(sum1_1, x[1], weight5));
-          sum1_2 = pin_sum(vsum_dot_pairs(sum1_2, x[2], weight5));
-          sum1_3 = pin_sum(vsum_dot_pairs(sum1_3, x[3], weight5));
+          sum0_0 = vsum_pin(vsum_dot_pairs(sum0_0, x[0], weight6));
+          sum0_1 = vsum_pin(vsum_dot_pairs(sum0_1, x[1], weight6));
+          sum0_2 = vsum_pin(vsum_dot_pairs(sum0_2, x[2], weight6));
+          sum0_3 = vsum_pin(vsum_dot_pairs(sum0_3, x[3], weight6));
+          sum1_0 = vsum_pin(vsum_dot_pairs(sum1_0, x[0], weight5));
+          sum1_1 = vsum_pin(vsum_dot_pairs(sum1_1, x[1], weight5));
+          sum1_2 = vsum_pin(vsum_dot_pairs(sum1_2, x[2], weight5));
+          sum1_3 = vsum_pin(vsum_dot_pairs(sum1_3, x[3], weight5));
         }
         {
           const uint8_t* input = rows[7];
           vi32 x[4];
           vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-          sum1_0 = pin_sum(vsum_dot_pairs(sum1_0, x[0], weight6));
-          sum1_1 = pin_sum(vsum_dot_pairs(sum1_1, x[1], weight6));
-          sum1_2 = pin_sum(vsum_dot_pairs(sum1_2, x[2], weight6));
-          sum1_3 = pin_sum(vsum_dot_pairs(sum1_3, x[3], weight6));
+          sum1_0 = vsum_pin(vsum_dot_pairs(sum1_0, x[0], weight6));
+          sum1_1 = vsum_pin(vsum_dot_pairs(sum1_1, x[1], weight6));
+          sum1_2 = vsum_pin(vsum_dot_pairs(sum1_2, x[2], weight6));
+          sum1_3 = vsum_pin(vsum_dot_pairs(sum1_3, x[3], weight6));
         }
         a += 2;
         at += 2 * step;
@@ -1235,10 +1221,10 @@ SIMD_TARGET static void filter_u8_sse41_2x16_block(size_t count, const void* con
             const uint8_t* input = rows[0];
             vi32 x[4];
             vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-            sum0_0 = pin_sum(vsum_dot_pairs(sum0_0, x[0], weight0));
-            sum0_1 = pin_sum(vsum_dot_pairs(sum0_1, x[1], weight0));
-            sum0_2 = pin_sum(vsum_dot_pairs(sum0_2, x[2], weight0));
-            sum0_3 = pin_sum(vsum_dot_pairs(sum0_3, x[3], weight0));
+            sum0_0 = vsum_pin(vsum_dot_pairs(sum0_0, x[0], weight0));
+            sum0_1 = vsum_pin(vsum_dot_pairs(sum0_1, x[1], weight0));
+            sum0_2 = vsum_pin(vsum_dot_pairs(sum0_2, x[2], weight0));
+            sum0_3 = vsum_pin(vsum_dot_pairs(sum0_3, x[3], weight0));
           }
         }
         for (size_t b = 1; b < height; b++) {
@@ -1250,14 +1236,14 @@ SIMD_TARGET static void filter_u8_sse41_2x16_block(size_t count, const void* con
             const uint8_t* input = rows[b];
             vi32 x[4];
             vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-            sum0_0 = pin_sum(vsum_dot_pairs(sum0_0, x[0], weight0));
-            sum0_1 = pin_sum(vsum_dot_pairs(sum0_1, x[1], weight0));
-            sum0_2 = pin_sum(vsum_dot_pairs(sum0_2, x[2], weight0));
-            sum0_3 = pin_sum(vsum_dot_pairs(sum0_3, x[3], weight0));
-            sum1_0 = pin_sum(vsum_dot_pairs(sum1_0, x[0], weight1));
-            sum1_1 = pin_sum(vsum_dot_pairs(sum1_1, x[1], weight1));
-            sum1_2 = pin_sum(vsum_dot_pairs(sum1_2, x[2], weight1));
-            sum1_3 = pin_sum(vsum_dot_pairs(sum1_3, x[3], weight1));
+            sum0_0 = vsum_pin(vsum_dot_pairs(sum0_0, x[0], weight0));
+            sum0_1 = vsum_pin(vsum_dot_pairs(sum0_1, x[1], weight0));
+            sum0_2 = vsum_pin(vsum_dot_pairs(sum0_2, x[2], weight0));
+            sum0_3 = vsum_pin(vsum_dot_pairs(sum0_3, x[3], weight0));
+            sum1_0 = vsum_pin(vsum_dot_pairs(sum1_0, x[0], weight1));
+            sum1_1 = vsum_pin(vsum_dot_pairs(sum1_1, x[1], weight1));
+            sum1_2 = vsum_pin(vsum_dot_pairs(sum1_2, x[2], weight1));
+            sum1_3 = vsum_pin(vsum_dot_pairs(sum1_3, x[3], weight1));
           }
         }
         {
@@ -1266,10 +1252,10 @@ SIMD_TARGET static void filter_u8_sse41_2x16_block(size_t count, const void* con
             const uint8_t* input = rows[height + 0];
             vi32 x[4];
             vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-            sum1_0 = pin_sum(vsum_dot_pairs(sum1_0, x[0], weight1));
-            sum1_1 = pin_sum(vsum_dot_pairs(sum1_1, x[1], weight1));
-            sum1_2 = pin_sum(vsum_dot_pairs(sum1_2, x[2], weight1));
-            sum1_3 = pin_sum(vsum_dot_pairs(sum1_3, x[3], weight1));
+            sum1_0 = vsum_pin(vsum_dot_pairs(sum1_0, x[0], weight1));
+            sum1_1 = vsum_pin(vsum_dot_pairs(sum1_1, x[1], weight1));
+            sum1_2 = vsum_pin(vsum_dot_pairs(sum1_2, x[2], weight1));
+            sum1_3 = vsum_pin(vsum_dot_pairs(sum1_3, x[3], weight1));
           }
         }
         a += 2;
@@ -1291,10 +1277,10 @@ SIMD_TARGET static void filter_u8_sse41_2x16_block(size_t count, const void* con
   }
 }
 
-SIMD_TARGET static void filter_u8_sse41_2x16_row(size_t count, const void* const* rows,
-                                                 size_t first, const struct quern_filter_mask* mask,
-                                                 enum quern_type output_type, void* output,
-                                                 size_t output_stride) {
+SIMD_TARGET static void filter_u8_row(size_t count, const void* const* rows, size_t first,
+                                      const struct quern_filter_mask* mask,
+                                      enum quern_type output_type, void* output,
+                                      size_t output_stride) {
   const size_t height = mask->height;
   const size_t width = mask->width;
   const size_t step = mask->step;
@@ -1314,10 +1300,10 @@ SIMD_TARGET static void filter_u8_sse41_2x16_row(size_t count, const void* const
             const uint8_t* input = rows[b];
             vi32 x[4];
             vu8_pair(vu8_load(input + at), vu8_load(input + partner), x);
-            sum0_0 = pin_sum(vsum_dot_pairs(sum0_0, x[0], weight0));
-            sum0_1 = pin_sum(vsum_dot_pairs(sum0_1, x[1], weight0));
-            sum0_2 = pin_sum(vsum_dot_pairs(sum0_2, x[2], weight0));
-            sum0_3 = pin_sum(vsum_dot_pairs(sum0_3, x[3], weight0));
+            sum0_0 = vsum_pin(vsum_dot_pairs(sum0_0, x[0], weight0));
+            sum0_1 = vsum_pin(vsum_dot_pairs(sum0_1, x[1], weight0));
+            sum0_2 = vsum_pin(vsum_dot_pairs(sum0_2, x[2], weight0));
+            sum0_3 = vsum_pin(vsum_dot_pairs(sum0_3, x[3], weight0));
           }
         }
         a += 2;
@@ -1335,11 +1321,11 @@ SIMD_TARGET static void filter_u8_sse41_2x16_row(size_t count, const void* const
   }
 }
 
-static void filter_u8_sse41_2x16(size_t row_count, size_t count, const void* const* rows,
-                                 size_t first, const struct quern_filter_mask* mask,
-                                 enum quern_type output_type, void* output, size_t output_stride) {
-  run_rows(filter_u8_sse41_2x16_block, filter_u8_sse41_2x16_row, 2, row_count, count, rows, first,
-           mask, output_type, output, output_stride);
+static void filter_u8(size_t row_count, size_t count, const void* const* rows, size_t first,
+                      const struct quern_filter_mask* mask, enum quern_type output_type,
+                      void* output, size_t output_stride) {
+  run_rows(filter_u8_block, filter_u8_row, 2, row_count, count, rows, first, mask, output_type,
+           output, output_stride);
 }
 
 const struct quern_f32_filter_config quern_f32_filter_config__sse41_2x16 = {
@@ -1347,7 +1333,7 @@ const struct quern_f32_filter_config quern_f32_filter_config__sse41_2x16 = {
     .ukernel = filter_f32,
     .long_ukernel = filter_long,
     .u32_ukernel = filter_u32,
-    .u8_ukernel = filter_u8_sse41_2x16,
+    .u8_ukernel = filter_u8,
     .u8_max_height = SIZE_MAX,
     .rows = 2,
     .tile = 16,
