@@ -45,6 +45,4 @@ def generate() -> outputs.Outputs:
 
 
 if __name__ == "__main__":
-    outputs.run(
-        __doc__, generate, owned=["test/**/gen/*", "bench/ukernels/gen/*"]
-    )
+    outputs.run(__doc__, generate, owned=["test/**/gen/*", "bench/ukernels/gen/*"])

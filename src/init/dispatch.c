@@ -1,9 +1,11 @@
-// Names no family, so that a program links only those whose getters it calls. A getter chooses
-// among a few variants on each call, which leaves nothing to cache or to reset.
+// Names no family, so that a program links only those whose getters it calls.
 #include "src/init/dispatch.h"
 
 #include "src/base/platform.h"
+#include "src/init/getter.h"
 #include "src/init/select.h"
+
+_Atomic uint32_t quern_features_in_use;
 
 static struct quern_cpu cpu;
 static uint32_t detected_features;
@@ -14,6 +16,7 @@ static void limit_features(const char* max_isa, const char* disabled_extensions)
   const enum quern_status capped = quern_cap_features(max_isa, &cpu.features);
   const enum quern_status disabled = quern_disable_extensions(disabled_extensions, &cpu.features);
   status = capped != quern_status_success ? capped : disabled;
+  atomic_store(&quern_features_in_use, cpu.features | QUERN_FEATURES_ARE_READ);
 }
 
 static const char* disabled_by_environment(void) {
@@ -56,10 +59,4 @@ const char* quern_list_extension_names(size_t index) {
   const struct quern_extension* extension =
       quern_select_extension(quern_get_cpu()->features, index);
   return extension != NULL ? extension->name : NULL;
-}
-
-const void* quern_list_config(const struct quern_family* family, size_t index) {
-  const struct quern_variant* variant =
-      quern_select_variant(family, quern_get_cpu()->features, index);
-  return variant != NULL ? variant->config : NULL;
 }

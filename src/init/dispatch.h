@@ -1,4 +1,4 @@
-// The dispatch state, for getters, operators and tests.
+// The dispatch state, for operators and tests.
 #ifndef QUERN_INIT_DISPATCH_H
 #define QUERN_INIT_DISPATCH_H
 
@@ -9,9 +9,6 @@ QUERN_BEGIN_DECLARATIONS
 
 // The CPU, less the features that the environment rules out.
 const struct quern_cpu* quern_get_cpu(void);
-
-// The family's configs that this CPU can run, best first, and then NULL.
-const void* quern_list_config(const struct quern_family* family, size_t index);
 
 // Every family, and then NULL. A program that calls this links them all.
 const struct quern_family* quern_list_families(size_t index);

@@ -1,13 +1,10 @@
 #include "src/init/select.h"
 
-#include <stdbool.h>
 #include <string.h>
-
-static bool has_all(uint32_t features, uint32_t needed) { return (features & needed) == needed; }
 
 const struct quern_isa* quern_select_isa(uint32_t features, size_t index) {
   for (const struct quern_isa* isa = quern_isas; isa->name != NULL; isa++) {
-    if (has_all(features, isa->features) && index-- == 0) {
+    if (quern_has_all(features, isa->features) && index-- == 0) {
       return isa;
     }
   }
@@ -16,18 +13,8 @@ const struct quern_isa* quern_select_isa(uint32_t features, size_t index) {
 
 const struct quern_extension* quern_select_extension(uint32_t features, size_t index) {
   for (const struct quern_extension* each = quern_extensions; each->name != NULL; each++) {
-    if (has_all(features, each->isa_features | each->own_features) && index-- == 0) {
+    if (quern_has_all(features, each->isa_features | each->own_features) && index-- == 0) {
       return each;
-    }
-  }
-  return NULL;
-}
-
-const struct quern_variant* quern_select_variant(const struct quern_family* family,
-                                                 uint32_t features, size_t index) {
-  for (size_t i = 0; i < family->variant_count; i++) {
-    if (has_all(features, family->variants[i].features) && index-- == 0) {
-      return &family->variants[i];
     }
   }
   return NULL;
@@ -37,7 +24,7 @@ const struct quern_variant* quern_select_variant(const struct quern_family* fami
 static uint32_t extension_features(uint32_t features) {
   uint32_t added = 0;
   for (const struct quern_extension* each = quern_extensions; each->name != NULL; each++) {
-    added |= has_all(features, each->isa_features) ? each->own_features : 0;
+    added |= quern_has_all(features, each->isa_features) ? each->own_features : 0;
   }
   return added;
 }

@@ -2,6 +2,8 @@
 #ifndef QUERN_INIT_SELECT_H
 #define QUERN_INIT_SELECT_H
 
+#include <stdbool.h>
+
 #include "src/init/family.h"
 
 QUERN_BEGIN_DECLARATIONS
@@ -22,6 +24,10 @@ struct quern_extension {
 extern const struct quern_isa quern_isas[];
 extern const struct quern_extension quern_extensions[];
 
+static inline bool quern_has_all(uint32_t features, uint32_t needed) {
+  return (features & needed) == needed;
+}
+
 // The ISAs that `features` can run, widest first, and then NULL.
 const struct quern_isa* quern_select_isa(uint32_t features, size_t index);
 
@@ -29,8 +35,15 @@ const struct quern_isa* quern_select_isa(uint32_t features, size_t index);
 const struct quern_extension* quern_select_extension(uint32_t features, size_t index);
 
 // The family's variants that `features` can run, best first, and then NULL.
-const struct quern_variant* quern_select_variant(const struct quern_family* family,
-                                                 uint32_t features, size_t index);
+static inline const struct quern_variant* quern_select_variant(const struct quern_family* family,
+                                                               uint32_t features, size_t index) {
+  for (size_t i = 0; i < family->variant_count; i++) {
+    if (quern_has_all(features, family->variants[i].features) && index-- == 0) {
+      return &family->variants[i];
+    }
+  }
+  return NULL;
+}
 
 // Lowers `features` to the ISA named, with the extensions that it can have. NULL and "" name no
 // cap; a bad name leaves the baseline.

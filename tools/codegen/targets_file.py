@@ -9,7 +9,7 @@ from codegen.toml_table import Table
 TARGETS_FILE = "src/simd/targets.toml"
 
 _SHARED_KEYS = ["builds_if", "features", "capabilities"]
-# They are the values of a C enum.
+# A mask has 32 bits, and the getters keep one.
 _MAX_FEATURES = 31
 
 

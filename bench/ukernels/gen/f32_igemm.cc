@@ -3,4 +3,5 @@
 #include "bench/support/variants.h"
 #include "src/ukernels/window.h"
 
-QUERN_BENCHMARK_VARIANTS(f32_igemm, quern::bench::RegisterWindow);
+QUERN_BENCHMARK_VARIANTS(f32_igemm,
+                         quern::bench::RegisterWindow);

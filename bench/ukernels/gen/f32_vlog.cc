@@ -3,4 +3,5 @@
 #include "bench/support/variants.h"
 #include "quern/unary.h"
 
-QUERN_BENCHMARK_VARIANTS(f32_vlog, quern::bench::RegisterUnary);
+QUERN_BENCHMARK_VARIANTS(f32_vlog,
+                         quern::bench::RegisterUnary);

@@ -3,4 +3,5 @@
 #include "bench/support/variants.h"
 #include "quern/vlog.h"
 
-QUERN_BENCHMARK_VARIANTS(u32_vlog, quern::bench::RegisterVlog);
+QUERN_BENCHMARK_VARIANTS(u32_vlog,
+                         quern::bench::RegisterVlog);

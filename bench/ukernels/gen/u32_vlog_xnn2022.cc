@@ -3,4 +3,5 @@
 #include "bench/support/variants.h"
 #include "quern/vlog.h"
 
-QUERN_BENCHMARK_VARIANTS(u32_vlog_xnn2022, quern::bench::RegisterVlog);
+QUERN_BENCHMARK_VARIANTS(u32_vlog_xnn2022,
+                         quern::bench::RegisterVlog);
