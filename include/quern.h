@@ -3,6 +3,7 @@
 #ifndef QUERN_H
 #define QUERN_H
 
+#include "quern/activation.h"
 #include "quern/base.h"
 #include "quern/basis-stft.h"
 #include "quern/conv2d.h"

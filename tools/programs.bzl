@@ -4,6 +4,7 @@
 FORMER_TESTS = {
     "f32_frame_io": ["f32_transpose", "f32_widen"],
     "f32_signal": ["f32_preemphasis", "f32_reduce", "f32_rescale", "f32_vbinary", "f32_widen"],
+    "layers": ["fully_connected", "gemm", "pooling"],
 }
 
 FORMER_BENCHMARKS = {

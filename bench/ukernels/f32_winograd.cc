@@ -21,9 +21,16 @@ void Transform(benchmark::State& state, const quern_f32_winograd_config& config,
   for (size_t y = 0; y < side; y++) {
     input.rows[y] = &image[y * side * kChannels];
   }
-  const quern_winograd_output output = {size,    size,    kChannels,    points.data(),    layout,
-                                        nullptr, nullptr, image.data(), side * kChannels, kChannels,
-                                        0,       INFINITY};
+  quern_winograd_output output = {size,
+                                  size,
+                                  kChannels,
+                                  points.data(),
+                                  layout,
+                                  image.data(),
+                                  side * kChannels,
+                                  kChannels,
+                                  quern_no_epilogue()};
+  output.epilogue.min = 0;
   for ([[maybe_unused]] auto _ : state) {
     is_input ? config.transform_input(&input) : config.transform_output(&output);
   }

@@ -1,6 +1,6 @@
 /* 2-D convolution of f32 NHWC images, as neural networks use it:
  *
- *   output = clamp(input ⋆ weights + bias + residual, output_min, output_max)
+ *   output = clamp(activation(input ⋆ weights + bias + residual), output_min, output_max)
  *
  * Padding is zeros. An axis of n inputs gives
  * (n + both paddings − (kernel − 1)·dilation − 1) / stride + 1 outputs. */
@@ -10,6 +10,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "quern/activation.h"
 #include "quern/threads.h"
 
 /* The limit on each size in a convolution's or a pooling's options, and on a batch, a height and a
@@ -61,9 +62,12 @@ struct quern_conv2d_options {
   float output_min;
   float output_max;
   enum quern_conv2d_algorithm algorithm;
+  /* Unused: it covers what was padding in 1.0. */
+  uint32_t reserved;
+  enum quern_activation activation;
 };
 
-/* A 1×1 kernel in one group, with stride 1, no padding and no clamp. */
+/* A 1×1 kernel in one group, with stride 1, no padding, no activation and no clamp. */
 static inline struct quern_conv2d_options quern_default_conv2d_options(void) {
   struct quern_conv2d_options options;
   memset(&options, 0, sizeof options);

@@ -1,14 +1,16 @@
-/* A fully connected layer in f32, with its weights packed once:
+/* A fully connected layer with f32 inputs and outputs, and its weights packed once:
  *
- *   output = clamp(input · weightsᵀ + bias + residual, output_min, output_max)
+ *   output = clamp(activation(input · weightsᵀ + bias + residual), output_min, output_max)
  *
- * It is a direct 1×1 convolution, with the same limits and error bound, and needs no workspace. */
+ * It has the limits and the error bound of a direct 1×1 convolution, and needs no workspace. A
+ * row's bits do not depend on the batch. */
 #ifndef QUERN_FULLY_CONNECTED_H
 #define QUERN_FULLY_CONNECTED_H
 
 #include <math.h>
 #include <string.h>
 
+#include "quern/activation.h"
 #include "quern/threads.h"
 
 QUERN_BEGIN_DECLARATIONS
@@ -21,9 +23,10 @@ struct quern_fully_connected_options {
   /* NaN stays NaN. */
   float output_min;
   float output_max;
+  enum quern_activation activation;
 };
 
-/* No clamp. */
+/* No activation and no clamp. */
 static inline struct quern_fully_connected_options quern_default_fully_connected_options(void) {
   struct quern_fully_connected_options options;
   memset(&options, 0, sizeof options);
@@ -39,6 +42,18 @@ struct quern_fully_connected;
 QUERN_API enum quern_status quern_create_fully_connected(
     const struct quern_fully_connected_options* options, const float* weights, const float* bias,
     struct quern_fully_connected** op);
+
+/* The same for weights of f32, f16 or bf16, which stay in that type: 16 bits halve the memory, and
+ * the time of a few rows where it goes in reading weights. The sums are f32, so the result has the
+ * bits that the same values give as f32 weights. */
+QUERN_API enum quern_status quern_create_typed_fully_connected(
+    const struct quern_fully_connected_options* options, enum quern_type weight_type,
+    const void* weights, const float* bias, struct quern_fully_connected** op);
+
+/* Writes the weights that create was given, in their type, so that a caller who must store the
+ * layer need keep no copy. */
+QUERN_API enum quern_status quern_get_fully_connected_weights(
+    const struct quern_fully_connected* op, void* weights);
 
 /* `input` is [batch][input_channels], and a batch of 0 does nothing. `residual` has the output's
  * shape, or is NULL. It may be the output itself; nothing else may overlap the output. */

@@ -6,11 +6,14 @@
 #ifndef QUERN_GEMM_UKERNEL_H
 #define QUERN_GEMM_UKERNEL_H
 
+#include <math.h>
+
 #include "quern/base.h"
 
 QUERN_BEGIN_DECLARATIONS
 
-/* What is fused into the store. */
+/* What is fused into the store. Start from quern_default_f32_gemm_epilogue(): a zeroed one clamps
+ * every result to 0. */
 struct quern_f32_gemm_epilogue {
   /* n values, one for each column, or NULL. */
   const float* bias;
@@ -21,6 +24,12 @@ struct quern_f32_gemm_epilogue {
   float min;
   float max;
 };
+
+/* No bias, no addend and no clamp. */
+static inline struct quern_f32_gemm_epilogue quern_default_f32_gemm_epilogue(void) {
+  const struct quern_f32_gemm_epilogue epilogue = {NULL, NULL, 0, -INFINITY, INFINITY};
+  return epilogue;
+}
 
 /* Any m, n and k work; k = 0 stores the epilogue alone. Strides lead from one row to the next, and
  * the rows of A may overlap. C must not overlap A or B. The epilogue may be NULL. */

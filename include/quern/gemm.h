@@ -1,6 +1,7 @@
 /* The f32 product of two matrices that both change from call to call: C = A·B, or C += A·B. For a
  * constant B, quern/fully-connected.h packs it once and is faster. The error bound is that of
- * quern/gemm-ukernel.h. */
+ * quern/gemm-ukernel.h. With few rows or few columns, the larger matrix is read once, where it is.
+ * The order of the sums follows the shapes and the layout, so the last bits may too. */
 #ifndef QUERN_GEMM_H
 #define QUERN_GEMM_H
 

@@ -24,6 +24,10 @@ static inline size_t size_max(size_t a, size_t b) { return a > b ? a : b; }
 static inline size_t size_sub(size_t a, size_t b) { return a > b ? a - b : 0; }
 static inline size_t size_divide_up(size_t a, size_t b) { return a / b + (a % b != 0); }
 static inline size_t size_round_up(size_t a, size_t b) { return size_mul(size_divide_up(a, b), b); }
+// The size of each of the fewest even parts of `size` that are at most `most`. `size` is not 0.
+static inline size_t size_even_part(size_t size, size_t most) {
+  return size_divide_up(size, size_divide_up(size, size_max(most, 1)));
+}
 
 // Whether `count` elements stay within QUERN_MAX_BUFFER_SIZE.
 static inline bool size_fits(size_t count, size_t element_size) {

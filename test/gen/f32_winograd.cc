@@ -13,7 +13,8 @@ TEST(F32_WINOGRAD_AVX512_C64, every_size) {
   QUERN_CONFIG_OR_SKIP(f32_winograd, "quern_f32_winograd_ukernel__avx512_c64", "avx512");
   for (size_t height = 1; height <= QUERN_WINOGRAD_MAX_SIZE; height++) {
     for (size_t width = 1; width <= QUERN_WINOGRAD_MAX_SIZE; width++) {
-      WinogradMicrokernelTester().height(height).width(width).channels(17).Test(*config);
+      WinogradMicrokernelTester().height(height).width(width)
+          .channels(17).Test(*config);
     }
   }
 }
@@ -22,7 +23,8 @@ TEST(F32_WINOGRAD_AVX512_C64, fused) {
   QUERN_CONFIG_OR_SKIP(f32_winograd, "quern_f32_winograd_ukernel__avx512_c64", "avx512");
   for (size_t height = 1; height <= QUERN_WINOGRAD_MAX_SIZE; height++) {
     for (size_t width = 1; width <= QUERN_WINOGRAD_MAX_SIZE; width++) {
-      WinogradMicrokernelTester().height(height).width(width).channels(17).fused(true).Test(*config);
+      WinogradMicrokernelTester().height(height).width(width)
+          .channels(17).fused(true).Test(*config);
     }
   }
 }
@@ -31,7 +33,8 @@ TEST(F32_WINOGRAD_AVX512_C64, padded) {
   QUERN_CONFIG_OR_SKIP(f32_winograd, "quern_f32_winograd_ukernel__avx512_c64", "avx512");
   for (size_t height = 1; height <= QUERN_WINOGRAD_MAX_SIZE; height++) {
     for (size_t width = 1; width <= QUERN_WINOGRAD_MAX_SIZE; width++) {
-      WinogradMicrokernelTester().height(height).width(width).channels(17).padding(1).Test(*config);
+      WinogradMicrokernelTester().height(height).width(width)
+          .channels(17).padding(1).Test(*config);
     }
   }
 }
@@ -54,6 +57,14 @@ TEST(F32_WINOGRAD_AVX512_C64, channels_around_chunk) {
     WinogradMicrokernelTester().channels(channels).padding(1).fused(true).Test(*config);
   }
 }
+
+TEST(F32_WINOGRAD_AVX512_C64, activation) {
+  QUERN_CONFIG_OR_SKIP(f32_winograd, "quern_f32_winograd_ukernel__avx512_c64", "avx512");
+  auto tester = WinogradMicrokernelTester().channels(81).fused(true);
+  for (size_t width = 1; width <= 6; width++) {
+    tester.height(2).width(width).activation(quern_activation_tanh).Test(*config);
+  }
+}
 #endif
 
 #if QUERN_BUILDS_AVX2
@@ -61,7 +72,8 @@ TEST(F32_WINOGRAD_AVX2_C64, every_size) {
   QUERN_CONFIG_OR_SKIP(f32_winograd, "quern_f32_winograd_ukernel__avx2_c64", "avx2");
   for (size_t height = 1; height <= QUERN_WINOGRAD_MAX_SIZE; height++) {
     for (size_t width = 1; width <= QUERN_WINOGRAD_MAX_SIZE; width++) {
-      WinogradMicrokernelTester().height(height).width(width).channels(9).Test(*config);
+      WinogradMicrokernelTester().height(height).width(width)
+          .channels(9).Test(*config);
     }
   }
 }
@@ -70,7 +82,8 @@ TEST(F32_WINOGRAD_AVX2_C64, fused) {
   QUERN_CONFIG_OR_SKIP(f32_winograd, "quern_f32_winograd_ukernel__avx2_c64", "avx2");
   for (size_t height = 1; height <= QUERN_WINOGRAD_MAX_SIZE; height++) {
     for (size_t width = 1; width <= QUERN_WINOGRAD_MAX_SIZE; width++) {
-      WinogradMicrokernelTester().height(height).width(width).channels(9).fused(true).Test(*config);
+      WinogradMicrokernelTester().height(height).width(width)
+          .channels(9).fused(true).Test(*config);
     }
   }
 }
@@ -79,7 +92,8 @@ TEST(F32_WINOGRAD_AVX2_C64, padded) {
   QUERN_CONFIG_OR_SKIP(f32_winograd, "quern_f32_winograd_ukernel__avx2_c64", "avx2");
   for (size_t height = 1; height <= QUERN_WINOGRAD_MAX_SIZE; height++) {
     for (size_t width = 1; width <= QUERN_WINOGRAD_MAX_SIZE; width++) {
-      WinogradMicrokernelTester().height(height).width(width).channels(9).padding(1).Test(*config);
+      WinogradMicrokernelTester().height(height).width(width)
+          .channels(9).padding(1).Test(*config);
     }
   }
 }
@@ -102,6 +116,14 @@ TEST(F32_WINOGRAD_AVX2_C64, channels_around_chunk) {
     WinogradMicrokernelTester().channels(channels).padding(1).fused(true).Test(*config);
   }
 }
+
+TEST(F32_WINOGRAD_AVX2_C64, activation) {
+  QUERN_CONFIG_OR_SKIP(f32_winograd, "quern_f32_winograd_ukernel__avx2_c64", "avx2");
+  auto tester = WinogradMicrokernelTester().channels(73).fused(true);
+  for (size_t width = 1; width <= 6; width++) {
+    tester.height(2).width(width).activation(quern_activation_tanh).Test(*config);
+  }
+}
 #endif
 
 #if QUERN_BUILDS_SSE41
@@ -109,7 +131,8 @@ TEST(F32_WINOGRAD_SSE41_C32, every_size) {
   QUERN_CONFIG_OR_SKIP(f32_winograd, "quern_f32_winograd_ukernel__sse41_c32", "sse41");
   for (size_t height = 1; height <= QUERN_WINOGRAD_MAX_SIZE; height++) {
     for (size_t width = 1; width <= QUERN_WINOGRAD_MAX_SIZE; width++) {
-      WinogradMicrokernelTester().height(height).width(width).channels(5).Test(*config);
+      WinogradMicrokernelTester().height(height).width(width)
+          .channels(5).Test(*config);
     }
   }
 }
@@ -118,7 +141,8 @@ TEST(F32_WINOGRAD_SSE41_C32, fused) {
   QUERN_CONFIG_OR_SKIP(f32_winograd, "quern_f32_winograd_ukernel__sse41_c32", "sse41");
   for (size_t height = 1; height <= QUERN_WINOGRAD_MAX_SIZE; height++) {
     for (size_t width = 1; width <= QUERN_WINOGRAD_MAX_SIZE; width++) {
-      WinogradMicrokernelTester().height(height).width(width).channels(5).fused(true).Test(*config);
+      WinogradMicrokernelTester().height(height).width(width)
+          .channels(5).fused(true).Test(*config);
     }
   }
 }
@@ -127,7 +151,8 @@ TEST(F32_WINOGRAD_SSE41_C32, padded) {
   QUERN_CONFIG_OR_SKIP(f32_winograd, "quern_f32_winograd_ukernel__sse41_c32", "sse41");
   for (size_t height = 1; height <= QUERN_WINOGRAD_MAX_SIZE; height++) {
     for (size_t width = 1; width <= QUERN_WINOGRAD_MAX_SIZE; width++) {
-      WinogradMicrokernelTester().height(height).width(width).channels(5).padding(1).Test(*config);
+      WinogradMicrokernelTester().height(height).width(width)
+          .channels(5).padding(1).Test(*config);
     }
   }
 }
@@ -150,6 +175,14 @@ TEST(F32_WINOGRAD_SSE41_C32, channels_around_chunk) {
     WinogradMicrokernelTester().channels(channels).padding(1).fused(true).Test(*config);
   }
 }
+
+TEST(F32_WINOGRAD_SSE41_C32, activation) {
+  QUERN_CONFIG_OR_SKIP(f32_winograd, "quern_f32_winograd_ukernel__sse41_c32", "sse41");
+  auto tester = WinogradMicrokernelTester().channels(37).fused(true);
+  for (size_t width = 1; width <= 6; width++) {
+    tester.height(2).width(width).activation(quern_activation_tanh).Test(*config);
+  }
+}
 #endif
 
 #if QUERN_BUILDS_NEON
@@ -157,7 +190,8 @@ TEST(F32_WINOGRAD_NEON_C32, every_size) {
   QUERN_CONFIG_OR_SKIP(f32_winograd, "quern_f32_winograd_ukernel__neon_c32", "neon");
   for (size_t height = 1; height <= QUERN_WINOGRAD_MAX_SIZE; height++) {
     for (size_t width = 1; width <= QUERN_WINOGRAD_MAX_SIZE; width++) {
-      WinogradMicrokernelTester().height(height).width(width).channels(5).Test(*config);
+      WinogradMicrokernelTester().height(height).width(width)
+          .channels(5).Test(*config);
     }
   }
 }
@@ -166,7 +200,8 @@ TEST(F32_WINOGRAD_NEON_C32, fused) {
   QUERN_CONFIG_OR_SKIP(f32_winograd, "quern_f32_winograd_ukernel__neon_c32", "neon");
   for (size_t height = 1; height <= QUERN_WINOGRAD_MAX_SIZE; height++) {
     for (size_t width = 1; width <= QUERN_WINOGRAD_MAX_SIZE; width++) {
-      WinogradMicrokernelTester().height(height).width(width).channels(5).fused(true).Test(*config);
+      WinogradMicrokernelTester().height(height).width(width)
+          .channels(5).fused(true).Test(*config);
     }
   }
 }
@@ -175,7 +210,8 @@ TEST(F32_WINOGRAD_NEON_C32, padded) {
   QUERN_CONFIG_OR_SKIP(f32_winograd, "quern_f32_winograd_ukernel__neon_c32", "neon");
   for (size_t height = 1; height <= QUERN_WINOGRAD_MAX_SIZE; height++) {
     for (size_t width = 1; width <= QUERN_WINOGRAD_MAX_SIZE; width++) {
-      WinogradMicrokernelTester().height(height).width(width).channels(5).padding(1).Test(*config);
+      WinogradMicrokernelTester().height(height).width(width)
+          .channels(5).padding(1).Test(*config);
     }
   }
 }
@@ -198,6 +234,14 @@ TEST(F32_WINOGRAD_NEON_C32, channels_around_chunk) {
     WinogradMicrokernelTester().channels(channels).padding(1).fused(true).Test(*config);
   }
 }
+
+TEST(F32_WINOGRAD_NEON_C32, activation) {
+  QUERN_CONFIG_OR_SKIP(f32_winograd, "quern_f32_winograd_ukernel__neon_c32", "neon");
+  auto tester = WinogradMicrokernelTester().channels(37).fused(true);
+  for (size_t width = 1; width <= 6; width++) {
+    tester.height(2).width(width).activation(quern_activation_tanh).Test(*config);
+  }
+}
 #endif
 
 #if QUERN_BUILDS_SCALAR
@@ -205,7 +249,8 @@ TEST(F32_WINOGRAD_SCALAR_C16, every_size) {
   QUERN_CONFIG_OR_SKIP(f32_winograd, "quern_f32_winograd_ukernel__scalar_c16", "scalar");
   for (size_t height = 1; height <= QUERN_WINOGRAD_MAX_SIZE; height++) {
     for (size_t width = 1; width <= QUERN_WINOGRAD_MAX_SIZE; width++) {
-      WinogradMicrokernelTester().height(height).width(width).channels(2).Test(*config);
+      WinogradMicrokernelTester().height(height).width(width)
+          .channels(2).Test(*config);
     }
   }
 }
@@ -214,7 +259,8 @@ TEST(F32_WINOGRAD_SCALAR_C16, fused) {
   QUERN_CONFIG_OR_SKIP(f32_winograd, "quern_f32_winograd_ukernel__scalar_c16", "scalar");
   for (size_t height = 1; height <= QUERN_WINOGRAD_MAX_SIZE; height++) {
     for (size_t width = 1; width <= QUERN_WINOGRAD_MAX_SIZE; width++) {
-      WinogradMicrokernelTester().height(height).width(width).channels(2).fused(true).Test(*config);
+      WinogradMicrokernelTester().height(height).width(width)
+          .channels(2).fused(true).Test(*config);
     }
   }
 }
@@ -223,7 +269,8 @@ TEST(F32_WINOGRAD_SCALAR_C16, padded) {
   QUERN_CONFIG_OR_SKIP(f32_winograd, "quern_f32_winograd_ukernel__scalar_c16", "scalar");
   for (size_t height = 1; height <= QUERN_WINOGRAD_MAX_SIZE; height++) {
     for (size_t width = 1; width <= QUERN_WINOGRAD_MAX_SIZE; width++) {
-      WinogradMicrokernelTester().height(height).width(width).channels(2).padding(1).Test(*config);
+      WinogradMicrokernelTester().height(height).width(width)
+          .channels(2).padding(1).Test(*config);
     }
   }
 }
@@ -244,6 +291,14 @@ TEST(F32_WINOGRAD_SCALAR_C16, channels_around_chunk) {
   QUERN_CONFIG_OR_SKIP(f32_winograd, "quern_f32_winograd_ukernel__scalar_c16", "scalar");
   for (size_t channels : {15, 16, 17, 33}) {
     WinogradMicrokernelTester().channels(channels).padding(1).fused(true).Test(*config);
+  }
+}
+
+TEST(F32_WINOGRAD_SCALAR_C16, activation) {
+  QUERN_CONFIG_OR_SKIP(f32_winograd, "quern_f32_winograd_ukernel__scalar_c16", "scalar");
+  auto tester = WinogradMicrokernelTester().channels(18).fused(true);
+  for (size_t width = 1; width <= 6; width++) {
+    tester.height(2).width(width).activation(quern_activation_tanh).Test(*config);
   }
 }
 #endif

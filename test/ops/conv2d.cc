@@ -23,13 +23,15 @@ constexpr std::array<size_t, 3> kTenShapes[] = {
 QUERN_EVERY_ISA_SUITE(Conv2dTest);
 QUERN_EVERY_ISA_SUITE(Conv2dLargeTest);
 
-// Draws the padding, the clamp, the bias and the residual, and a size that the window fits.
+// Draws the padding, the activation, the clamp, the bias and the residual, and a size that the
+// window fits.
 Conv2dTester RandomCase(Random& random, quern_conv2d_options o, size_t largest) {
   for (size_t* side : {&o.padding_top, &o.padding_left, &o.padding_bottom, &o.padding_right}) {
     *side = random.Pick<size_t>({0, 0, 1, 1, 1, 2, 5});
   }
   o.output_min = random.Pick({-INFINITY, 0.0f});
   o.output_max = random.Pick({INFINITY, 2.0f});
+  o.activation = random.Pick({quern_activation_none, quern_activation_none, quern_activation_tanh});
   const auto size = [&](size_t reach, size_t padding) {
     return std::max(random.Between(1, largest) + padding, reach + 1) - padding;
   };
@@ -79,8 +81,8 @@ void TestRandom3x3(int cases, size_t channels, size_t largest) {
     quern_conv2d_options o = Options3x3(groups * inputs, groups * random.Between(1, channels));
     o.groups = groups;
     const Conv2dTester tester = RandomCase(random, o, largest);
-    for (const quern_conv2d_method& method : quern_conv2d_methods) {
-      TestWithThreads(random, tester, tester.Create(method));
+    for (const Conv2d& conv : tester.CreateByEveryMethod()) {
+      TestWithThreads(random, tester, conv);
     }
   }
 }
@@ -93,17 +95,46 @@ TEST_P(Conv2dLargeTest, RandomDeepShapes) { TestRandom3x3(8, 200, 9); }
 
 TEST_P(Conv2dTest, DeepChannelsOnASmallImage) {
   quern_conv2d_options o = Options3x3(130, 17);
-  o.output_min = 0;
-  const Conv2dTester tester(o, 1, 3, 5, true, Conv2dTester::Residual::kInPlace);
-  for (const quern_conv2d_method& method : quern_conv2d_methods) {
-    tester.Test(tester.Create(method));
+  for (const quern_activation activation : {quern_activation_none, quern_activation_sigmoid}) {
+    o.activation = activation;
+    o.output_min = activation == quern_activation_none ? 0 : -INFINITY;
+    const Conv2dTester tester(o, 1, 3, 5, true, Conv2dTester::Residual::kInPlace);
+    for (const Conv2d& conv : tester.CreateByEveryMethod()) {
+      tester.Test(conv);
+    }
   }
+}
+
+TEST_P(Conv2dTest, PointwiseInGroups) {
+  Random random;
+  quern_conv2d_options o = quern_default_conv2d_options();
+  o.groups = 3;
+  o.input_channels = 15;
+  o.output_channels = 3 * 83;
+  for (const size_t side : {1, 5}) {
+    const Conv2dTester tester(o, 2, side, side, true, Conv2dTester::Residual::kSeparate);
+    TestWithThreads(random, tester, tester.Create(kAuto));
+  }
+}
+
+TEST(Conv2d, OptionsOfTheFirstReleaseHaveNoActivation) {
+  quern_conv2d_options o = quern_default_conv2d_options();
+  o.input_channels = o.output_channels = 1;
+  o.struct_size = offsetof(quern_conv2d_options, activation);
+  o.reserved = 0xFFFFFFFF;
+  o.activation = quern_activation_tanh;
+  const float three = 3;
+  float output = 0;
+  EXPECT_EQ(quern_run_conv2d(CreateConv2d(o, &three).get(), 1, 1, 1, &three, nullptr, &output,
+                             nullptr, 0, nullptr),
+            quern_status_success);
+  EXPECT_EQ(output, 9);
 }
 
 TEST_P(Conv2dTest, LastTilesWithoutPadding) {
   const Conv2dTester tester(Options3x3(8, 8, 0), 1, 22, 6);
-  for (const quern_conv2d_method& method : quern_conv2d_methods) {
-    tester.Test(tester.Create(method));
+  for (const Conv2d& conv : tester.CreateByEveryMethod()) {
+    tester.Test(conv);
   }
 }
 
@@ -112,8 +143,8 @@ TEST_P(Conv2dLargeTest, EveryHeightAndWidthTo26) {
     for (size_t width = 1; width <= 26; width++) {
       const size_t padding = std::min(height, width) < 3 ? 1 : (height + width) % 2;
       const Conv2dTester tester(Options3x3(8, 3, padding), 1, height, width);
-      for (const quern_conv2d_method& method : quern_conv2d_methods) {
-        tester.Test(tester.Create(method));
+      for (const Conv2d& conv : tester.CreateByEveryMethod()) {
+        tester.Test(conv);
       }
     }
   }
@@ -123,17 +154,16 @@ TEST_P(Conv2dLargeTest, EveryHeightAndWidthTo26) {
 TEST(Conv2dLargeShapes, TenShapesByEveryAlgorithmOnEveryIsa) {
   for (const auto& [inputs, outputs, side] : kTenShapes) {
     const Conv2dTester tester(Options3x3(inputs, outputs), 1, side, side);
-    const std::vector<const char*> isas = EveryIsaTest::Isas();
-    for (const char* isa : isas) {
-      SCOPED_TRACE(isa);
-      quern_reinitialize(isa);
+    for (const Level& level : Levels()) {
+      level.Enter();
+      SCOPED_TRACE(quern_get_isa_name());
       for (const quern_conv2d_algorithm algorithm : kAlgorithms) {
-        if (algorithm == kWinograd43 || isa == isas.front()) {
+        if (algorithm == kWinograd43 || &level == &Levels().front()) {
           tester.Test(tester.Create(algorithm));
         }
       }
     }
-    quern_reinitialize(std::getenv("QUERN_MAX_ISA"));
+    Level::Leave();
   }
 }
 
@@ -222,6 +252,7 @@ TEST(Conv2d, CreateRefusesBadOptions) {
       {[](Options& o) { o.output_min = NAN; }, quern_status_invalid_clamp},
       {[](Options& o) { o.output_min = 1, o.output_max = 0; }, quern_status_invalid_clamp},
       {[](Options& o) { o.algorithm = quern_conv2d_algorithm(7); }, quern_status_invalid_enum},
+      {[](Options& o) { std::memset(&o.activation, 1, 4); }, quern_status_invalid_enum},
       {[](Options& o) { o.stride_width = 2, o.algorithm = kWinograd43; },
        quern_status_unsupported_algorithm},
       {[](Options& o) { o.padding_top = SIZE_MAX; }, quern_status_size_overflow},

@@ -6,8 +6,9 @@
 #include <memory>
 #include <vector>
 
-#include "src/ops/nn/conv2d-method.h"
+#include "src/ops/nn/conv2d/method.h"
 #include "test/references/conv2d.h"
+#include "test/references/epilogue.h"
 #include "test/support/floats.h"
 #include "test/support/guarded-buffer.h"
 #include "test/support/random.h"
@@ -52,7 +53,7 @@ class Conv2dTester {
       expected_[i] += (has_bias ? bias_[i % o.output_channels] : 0.0) +
                       (residual_.empty() ? 0.0 : residual_[i]);
       peak_ = std::max(peak_, std::abs(expected_[i]));
-      expected_[i] = std::clamp<double>(expected_[i], o.output_min, o.output_max);
+      expected_[i] = ReferenceEpilogue(expected_[i], o.activation, o.output_min, o.output_max);
     }
   }
 
@@ -70,13 +71,20 @@ class Conv2dTester {
     return CreateConv2d(o, weights.data(), bias_.empty() ? nullptr : bias.data());
   }
 
-  Conv2d Create(const quern_conv2d_method& method) const {
+  // One for each method that takes the layer, which Winograd must suit.
+  std::vector<Conv2d> CreateByEveryMethod() const {
     const GuardedBuffer<float> weights(weights_);
-    quern_conv2d* conv = nullptr;
-    EXPECT_EQ(quern_create_conv2d_by(&method, &options_, weights.data(),
-                                     bias_.empty() ? nullptr : bias_.data(), &conv),
-              quern_status_success);
-    return {conv, quern_delete_conv2d};
+    std::vector<Conv2d> convs;
+    for (size_t i = 0; const quern_conv2d_method* method = quern_list_conv2d_methods(i); i++) {
+      quern_conv2d* conv = nullptr;
+      if (quern_create_conv2d_by(method, &options_, weights.data(),
+                                 bias_.empty() ? nullptr : bias_.data(),
+                                 &conv) == quern_status_success) {
+        convs.emplace_back(conv, quern_delete_conv2d);
+      }
+    }
+    EXPECT_EQ(convs.size(), 7U);
+    return convs;
   }
 
   // The workspace and the output start as NaN.

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "src/ukernels/matmul/f32_winograd/winograd.h"
+#include "test/references/epilogue.h"
 #include "test/references/winograd.h"
 #include "test/support/guarded-buffer.h"
 #include "test/support/random.h"
@@ -24,6 +25,7 @@ class WinogradMicrokernelTester {
   QUERN_SETTER(size_t, padding, 0)
   // Adds a bias, adds the output to itself, and clamps.
   QUERN_SETTER(bool, fused, false)
+  QUERN_SETTER(quern_activation, activation, quern_activation_none)
 
   void Test(const quern_f32_winograd_config& config) const {
     SCOPED_TRACE(testing::Message() << height_ << " x " << width_ << " x " << channels_);
@@ -66,18 +68,15 @@ class WinogradMicrokernelTester {
     const std::vector<float> before = random.Floats(height_ * width_ * channels_);
     const GuardedBuffer<float> output(before, guard);
     const float limit = fused_ ? 1.0f : INFINITY;
-    const quern_winograd_output out = {height_,
-                                       width_,
-                                       channels_,
-                                       points.data(),
-                                       layout,
-                                       fused_ ? bias.data() : nullptr,
-                                       fused_ ? output.data() : nullptr,
-                                       output.data(),
-                                       width_ * channels_,
-                                       channels_,
-                                       -limit,
-                                       limit};
+    const quern_epilogue epilogue = {fused_ ? bias.data() : nullptr,
+                                     0,
+                                     fused_ ? output.data() : nullptr,
+                                     activation_,
+                                     -limit,
+                                     limit};
+    const quern_winograd_output out = {height_, width_,        channels_,          points.data(),
+                                       layout,  output.data(), width_ * channels_, channels_,
+                                       epilogue};
     config.transform_output(&out);
 
     for (size_t i = 0; i < output.size(); i++) {
@@ -88,7 +87,8 @@ class WinogradMicrokernelTester {
         const size_t x = i / channels_ % width_ + tap % 3 - padding_;
         sum += x < columns ? double{filter[tap]} * input[(y * columns + x) * channels_ + c] : 0;
       }
-      ASSERT_NEAR(output[i], std::clamp<double>(sum, -limit, limit), 1e-4) << "at " << i;
+      ASSERT_NEAR(output[i], ReferenceEpilogue(sum, activation_, -limit, limit), 1e-4)
+          << "at " << i;
     }
   }
 };

@@ -1,36 +1,95 @@
-// A struct quern_fully_connected is a 1×1 struct quern_conv2d under another name.
 #include "quern/fully-connected.h"
 
 #include "quern/conv2d.h"
-#include "src/ops/common/arguments.h"
+#include "src/base/memory.h"
+#include "src/ops/common/buffers.h"
+#include "src/ops/nn/epilogue.h"
+#include "src/ops/nn/layer-memory.h"
+#include "src/ops/nn/matmul.h"
+
+// The packed weights and the bias follow it, in the same allocation.
+struct quern_fully_connected {
+  struct quern_weights weights;
+  struct quern_epilogue epilogue;
+};
+
+static enum quern_status create(const struct quern_fully_connected_options* options,
+                                const struct quern_matmul_config* config, const void* weights,
+                                const float* bias, struct quern_fully_connected** op) {
+  struct quern_fully_connected_options o = quern_default_fully_connected_options();
+  QUERN_RETURN_IF_ERROR(quern_read_options(
+      options, QUERN_SIZE_THROUGH(struct quern_fully_connected_options, output_max), &o, sizeof o));
+  if (weights == NULL || op == NULL) {
+    return quern_status_null_pointer;
+  }
+  QUERN_RETURN_IF_ERROR(quern_check_channels(o.input_channels, o.output_channels));
+  struct quern_fully_connected layer = {
+      .weights = quern_plan_weights(config, 1, o.output_channels, o.input_channels, 1)};
+  QUERN_RETURN_IF_ERROR(
+      quern_make_epilogue(o.activation, o.output_min, o.output_max, &layer.epilogue));
+  struct quern_layer_memory memory;
+  QUERN_RETURN_IF_ERROR(quern_allocate_layer(sizeof layer, layer.weights.size, bias,
+                                             o.output_channels * sizeof *bias, &memory));
+  layer.weights.packed = memory.weights;
+  layer.epilogue.bias = memory.bias;
+  quern_pack_weights(&layer.weights, weights);
+  *op = memcpy(memory.layer, &layer, sizeof layer);
+  return quern_status_success;
+}
 
 enum quern_status quern_create_fully_connected(const struct quern_fully_connected_options* options,
                                                const float* weights, const float* bias,
                                                struct quern_fully_connected** op) {
-  struct quern_fully_connected_options o = quern_default_fully_connected_options();
-  QUERN_RETURN_IF_ERROR(quern_read_options(
-      options, QUERN_SIZE_THROUGH(struct quern_fully_connected_options, output_max), &o, sizeof o));
-  if (op == NULL) {
+  return create(options, quern_get_f32_matmul_config(), weights, bias, op);
+}
+
+enum quern_status quern_create_typed_fully_connected(
+    const struct quern_fully_connected_options* options, enum quern_type weight_type,
+    const void* weights, const float* bias, struct quern_fully_connected** op) {
+  switch (weight_type) {
+    case quern_type_f32:
+      return create(options, quern_get_f32_matmul_config(), weights, bias, op);
+    case quern_type_f16:
+      return create(options, quern_get_f16_matmul_config(), weights, bias, op);
+    case quern_type_bf16:
+      return create(options, quern_get_bf16_matmul_config(), weights, bias, op);
+    default:
+      return quern_status_invalid_type;
+  }
+}
+
+enum quern_status quern_get_fully_connected_weights(const struct quern_fully_connected* op,
+                                                    void* weights) {
+  if (op == NULL || weights == NULL) {
     return quern_status_null_pointer;
   }
-  struct quern_conv2d_options conv_options = quern_default_conv2d_options();
-  conv_options.input_channels = o.input_channels;
-  conv_options.output_channels = o.output_channels;
-  conv_options.output_min = o.output_min;
-  conv_options.output_max = o.output_max;
-  struct quern_conv2d* conv = NULL;
-  QUERN_RETURN_IF_ERROR(quern_create_conv2d(&conv_options, weights, bias, &conv));
-  *op = (struct quern_fully_connected*)conv;
+  quern_unpack_weights(&op->weights, weights);
   return quern_status_success;
 }
 
 enum quern_status quern_run_fully_connected(const struct quern_fully_connected* op, size_t batch,
                                             const float* input, const float* residual,
                                             float* output, const struct quern_threads* threads) {
-  return quern_run_conv2d((const struct quern_conv2d*)op, batch, 1, 1, input, residual, output,
-                          NULL, 0, threads);
+  if (op == NULL) {
+    return quern_status_null_pointer;
+  }
+  if (batch > QUERN_MAX_NN_DIMENSION) {
+    return quern_status_size_overflow;
+  }
+  struct quern_matmul matmul = quern_dense_matmul(&op->weights, batch, input, output, op->epilogue);
+  matmul.epilogue.addend = residual;
+  const struct quern_span spans[] = {
+      quern_input_span(input, size_mul(batch, matmul.input_step)),
+      quern_residual_span(residual, size_mul(batch, matmul.output_step)),
+      quern_output_span(output, size_mul(batch, matmul.output_step)),
+  };
+  struct quern_workers workers;
+  QUERN_RETURN_IF_ERROR(
+      quern_check_run(QUERN_COUNT_OF(spans), spans, 0, NULL, 0, threads, &workers));
+  if (batch != 0) {
+    quern_run_matmul(&matmul, &workers);
+  }
+  return quern_status_success;
 }
 
-void quern_delete_fully_connected(struct quern_fully_connected* op) {
-  quern_delete_conv2d((struct quern_conv2d*)op);
-}
+void quern_delete_fully_connected(struct quern_fully_connected* op) { quern_free(op); }

@@ -19,13 +19,15 @@ static enum quern_status check_axis(const struct quern_window_axis* axis) {
   return all > QUERN_MAX_NN_DIMENSION ? quern_status_size_overflow : quern_status_success;
 }
 
-enum quern_status quern_check_window(const struct quern_window* window) {
-  if (window->input_channels == 0 || window->output_channels == 0) {
+enum quern_status quern_check_channels(size_t input_channels, size_t output_channels) {
+  if (input_channels == 0 || output_channels == 0) {
     return quern_status_invalid_channels;
   }
-  if ((window->input_channels | window->output_channels) > QUERN_MAX_NN_DIMENSION) {
-    return quern_status_size_overflow;
-  }
+  return (input_channels | output_channels) > QUERN_MAX_NN_DIMENSION ? quern_status_size_overflow
+                                                                     : quern_status_success;
+}
+
+enum quern_status quern_check_window(const struct quern_window* window) {
   QUERN_RETURN_IF_ERROR(check_axis(&window->y));
   return check_axis(&window->x);
 }
@@ -37,12 +39,12 @@ static size_t count_outputs(const struct quern_window_axis* axis, size_t size) {
   return padded > reach ? (padded - reach - 1) / axis->stride + 1 : 0;
 }
 
-static size_t input_count(const struct quern_geometry* g, size_t batch) {
-  return size_mul(size_mul3(batch, g->height, g->width), g->window.input_channels);
+static size_t input_bytes(const struct quern_geometry* g, size_t batch) {
+  return size_mul(size_mul3(batch, g->height, g->width), g->window.input_pixel_size);
 }
 
-static size_t output_count(const struct quern_geometry* g, size_t batch) {
-  return size_mul(size_mul3(batch, g->output_height, g->output_width), g->window.output_channels);
+static size_t output_bytes(const struct quern_geometry* g, size_t batch) {
+  return size_mul(size_mul3(batch, g->output_height, g->output_width), g->window.output_pixel_size);
 }
 
 enum quern_status quern_make_geometry(const struct quern_window* window, size_t batch,
@@ -64,8 +66,8 @@ enum quern_status quern_make_geometry(const struct quern_window* window, size_t 
     return quern_status_input_too_small;
   }
   const size_t images = size_max(batch, 1);
-  const size_t largest = size_max(input_count(geometry, images), output_count(geometry, images));
-  return size_fits(largest, sizeof(float)) ? quern_status_success : quern_status_size_overflow;
+  const size_t largest = size_max(input_bytes(geometry, images), output_bytes(geometry, images));
+  return size_fits(largest, 1) ? quern_status_success : quern_status_size_overflow;
 }
 
 enum quern_status quern_get_window_output_size(const struct quern_window* window, size_t height,
@@ -81,12 +83,12 @@ enum quern_status quern_get_window_output_size(const struct quern_window* window
   return quern_status_success;
 }
 
-size_t quern_count_inputs(const struct quern_geometry* geometry) {
-  return input_count(geometry, geometry->batch);
+size_t quern_input_size(const struct quern_geometry* geometry) {
+  return input_bytes(geometry, geometry->batch);
 }
 
-size_t quern_count_outputs(const struct quern_geometry* geometry) {
-  return output_count(geometry, geometry->batch);
+size_t quern_output_size(const struct quern_geometry* geometry) {
+  return output_bytes(geometry, geometry->batch);
 }
 
 // The i for which start + i·step falls inside the input, where start counts from the padding's
@@ -119,37 +121,28 @@ static struct quern_range next_run(const struct quern_window_axis* axis, size_t 
   return outputs;
 }
 
-// The size of each of the fewest even parts of `size` that are at most `most`.
-static size_t even_part(size_t size, size_t most) {
-  return size_divide_up(size, size_divide_up(size, size_max(most, 1)));
-}
-
 struct quern_block_grid quern_make_block_grid(const struct quern_geometry* geometry,
                                               size_t pixels) {
   // A few rows at least, so that neighbouring windows share what they read.
   const size_t least_rows = size_min(geometry->output_height, 6);
   struct quern_block_grid grid;
-  grid.columns = even_part(geometry->output_width, size_max(pixels / least_rows, 16));
-  grid.rows = even_part(geometry->output_height, pixels / grid.columns);
+  grid.columns = size_even_part(geometry->output_width, size_max(pixels / least_rows, 16));
+  grid.rows = size_even_part(geometry->output_height, pixels / grid.columns);
   grid.images =
-      even_part(geometry->batch, pixels / (geometry->output_height * geometry->output_width));
+      size_even_part(geometry->batch, pixels / (geometry->output_height * geometry->output_width));
   grid.image_blocks = size_divide_up(geometry->batch, grid.images);
   grid.row_blocks = size_divide_up(geometry->output_height, grid.rows);
   grid.column_blocks = size_divide_up(geometry->output_width, grid.columns);
   return grid;
 }
 
-static struct quern_range part_of(size_t size, size_t part, size_t index) {
-  return (struct quern_range){index * part, size_min((index + 1) * part, size)};
-}
-
 struct quern_block quern_get_block(const struct quern_geometry* geometry,
                                    const struct quern_block_grid* grid, size_t index) {
   const size_t strip = index / grid->column_blocks;
   return (struct quern_block){
-      part_of(geometry->batch, grid->images, strip / grid->row_blocks),
-      part_of(geometry->output_height, grid->rows, strip % grid->row_blocks),
-      part_of(geometry->output_width, grid->columns, index % grid->column_blocks),
+      range_part(geometry->batch, grid->images, strip / grid->row_blocks),
+      range_part(geometry->output_height, grid->rows, strip % grid->row_blocks),
+      range_part(geometry->output_width, grid->columns, index % grid->column_blocks),
   };
 }
 
@@ -157,53 +150,49 @@ static size_t input_position(const struct quern_window_axis* axis, size_t output
   return output * axis->stride + tap * axis->dilation - axis->padding_before;
 }
 
-void quern_run_region(const struct quern_geometry* geometry, quern_window_ukernel_fn ukernel,
-                      const struct quern_window_region* whole, const struct quern_block* block,
+void quern_run_region(const struct quern_geometry* geometry, quern_region_ukernel_fn ukernel,
+                      const struct quern_region* whole, const struct quern_block* block,
                       struct quern_range tap_rows, struct quern_range tap_columns) {
   const struct quern_window* window = &geometry->window;
-  const size_t output_row = geometry->output_width * window->output_channels;
+  const size_t output_row = geometry->output_width * window->output_pixel_size;
   const size_t output_image = geometry->output_height * output_row;
-  struct quern_window_region region = *whole;
-  region.images = (struct quern_pixel_axis){range_count(block->images), 0, output_image};
-  region.rows = (struct quern_pixel_axis){range_count(block->rows), 0, output_row};
-  region.columns =
-      (struct quern_pixel_axis){range_count(block->columns), 0, window->output_channels};
+  struct quern_region region = *whole;
+  const size_t pixel = window->output_pixel_size;
+  region.images =
+      (struct quern_pixel_axis){range_count(block->images), 0, output_image, output_image};
+  region.rows = (struct quern_pixel_axis){range_count(block->rows), 0, output_row, output_row};
+  region.columns = (struct quern_pixel_axis){range_count(block->columns), 0, pixel, pixel};
   if (region.rows.count == 0 || region.columns.count == 0) {
     return;
   }
   const size_t output = block->images.first * output_image + block->rows.first * output_row +
-                        block->columns.first * window->output_channels;
-  region.output += output;
-  region.addend = region.addend != NULL ? region.addend + output : NULL;
+                        block->columns.first * pixel;
+  region.output = (char*)region.output + output;
+  quern_advance_epilogue(&region.epilogue, 0, output);
 
   if (range_count(tap_rows) != 0 && range_count(tap_columns) != 0) {
-    const size_t input_row = geometry->width * window->input_channels;
+    const size_t input_row = geometry->width * window->input_pixel_size;
     region.images.input_step = geometry->height * input_row;
     region.rows.input_step = window->y.stride * input_row;
-    region.columns.input_step = window->x.stride * window->input_channels;
+    region.columns.input_step = window->x.stride * window->input_pixel_size;
     region.tap_rows.count = range_count(tap_rows);
     region.tap_rows.input_step = window->y.dilation * input_row;
     region.tap_columns.count = range_count(tap_columns);
-    region.tap_columns.input_step = window->x.dilation * window->input_channels;
-    region.input += block->images.first * region.images.input_step +
-                    input_position(&window->y, block->rows.first, tap_rows.first) * input_row +
-                    input_position(&window->x, block->columns.first, tap_columns.first) *
-                        window->input_channels;
+    region.tap_columns.input_step = window->x.dilation * window->input_pixel_size;
+    region.input = (const char*)region.input + block->images.first * region.images.input_step +
+                   input_position(&window->y, block->rows.first, tap_rows.first) * input_row +
+                   input_position(&window->x, block->columns.first, tap_columns.first) *
+                       window->input_pixel_size;
     if (region.weights != NULL) {
-      region.weights += tap_rows.first * region.tap_rows.weight_step +
-                        tap_columns.first * region.tap_columns.weight_step;
-    }
-    // Taps that follow each other in memory are one deeper tap.
-    if (region.depth == region.tap_columns.input_step) {
-      region.depth *= region.tap_columns.count;
-      region.tap_columns.count = 1;
+      region.weights = (const char*)region.weights + tap_rows.first * region.tap_rows.weight_step +
+                       tap_columns.first * region.tap_columns.weight_step;
     }
   }
   ukernel(&region);
 }
 
-void quern_run_block(const struct quern_geometry* geometry, quern_window_ukernel_fn ukernel,
-                     const struct quern_window_region* whole, const struct quern_block* block) {
+void quern_run_block(const struct quern_geometry* geometry, quern_region_ukernel_fn ukernel,
+                     const struct quern_region* whole, const struct quern_block* block) {
   struct quern_block part = *block;
   struct quern_range tap_rows;
   struct quern_range tap_columns;
@@ -219,8 +208,8 @@ void quern_run_block(const struct quern_geometry* geometry, quern_window_ukernel
 
 struct channelwise_job {
   const struct quern_geometry* geometry;
-  quern_window_ukernel_fn ukernel;
-  const struct quern_window_region* whole;
+  quern_region_ukernel_fn ukernel;
+  const struct quern_region* whole;
   struct quern_block_grid grid;
 };
 
@@ -231,13 +220,12 @@ static void run_channelwise_task(const void* context, size_t task, void* scratch
   quern_run_block(job->geometry, job->ukernel, job->whole, &block);
 }
 
-void quern_run_channelwise(const struct quern_geometry* geometry, quern_window_ukernel_fn ukernel,
-                           const struct quern_window_region* whole,
-                           const struct quern_workers* workers) {
+void quern_run_channelwise(const struct quern_geometry* geometry, quern_region_ukernel_fn ukernel,
+                           const struct quern_region* whole, const struct quern_workers* workers) {
   // Blocks are small so that their side columns find the input still in the cache.
   const size_t pixels = geometry->batch * geometry->output_height * geometry->output_width;
   const size_t cached =
-      size_max(65536 / geometry->window.input_channels, 6 * geometry->output_width);
+      size_max(262144 / geometry->window.input_pixel_size, 6 * geometry->output_width);
   const struct channelwise_job job = {
       geometry, ukernel, whole,
       quern_make_block_grid(geometry, size_min(cached, size_divide_up(pixels, workers->count)))};

@@ -6,8 +6,9 @@
 #include <stdbool.h>
 
 #include "quern/base.h"
+#include "src/base/sizes.h"
 #include "src/ops/common/parallel.h"
-#include "src/ukernels/window.h"
+#include "src/ukernels/region.h"
 
 struct quern_window_axis {
   size_t kernel, stride, dilation, padding_before, padding_after;
@@ -15,18 +16,19 @@ struct quern_window_axis {
 
 struct quern_window {
   struct quern_window_axis y, x;
-  size_t input_channels, output_channels;
+  // In bytes, so that nothing here knows the element type.
+  size_t input_pixel_size, output_pixel_size;
 };
 
 // From any options struct that has a convolution's names for the kernel, stride, dilation and
 // padding.
-#define QUERN_WINDOW_OF(o, input_channels, output_channels)                            \
+#define QUERN_WINDOW_OF(o, input_pixel_size, output_pixel_size)                        \
   (struct quern_window) {                                                              \
     {(o)->kernel_height, (o)->stride_height, (o)->dilation_height, (o)->padding_top,   \
      (o)->padding_bottom},                                                             \
         {(o)->kernel_width, (o)->stride_width, (o)->dilation_width, (o)->padding_left, \
          (o)->padding_right},                                                          \
-        input_channels, output_channels                                                \
+        input_pixel_size, output_pixel_size                                            \
   }
 
 // A window laid over one input.
@@ -44,10 +46,17 @@ static inline size_t range_count(struct quern_range range) {
   return range.end > range.first ? range.end - range.first : 0;
 }
 
+// The index-th of the parts of `size`, each but the last `part` long.
+static inline struct quern_range range_part(size_t size, size_t part, size_t index) {
+  return (struct quern_range){index * part, size_min((index + 1) * part, size)};
+}
+
 // Output pixels.
 struct quern_block {
   struct quern_range images, rows, columns;
 };
+
+enum quern_status quern_check_channels(size_t input_channels, size_t output_channels);
 
 enum quern_status quern_check_window(const struct quern_window* window);
 
@@ -58,9 +67,9 @@ enum quern_status quern_get_window_output_size(const struct quern_window* window
                                                size_t width, size_t* output_height,
                                                size_t* output_width);
 
-// In elements, over the whole batch.
-size_t quern_count_inputs(const struct quern_geometry* geometry);
-size_t quern_count_outputs(const struct quern_geometry* geometry);
+// In bytes, over the whole batch.
+size_t quern_input_size(const struct quern_geometry* geometry);
+size_t quern_output_size(const struct quern_geometry* geometry);
 
 // The outputs for which `tap` falls inside an input of `size`.
 struct quern_range quern_outputs_of_tap(const struct quern_window_axis* axis, size_t size,
@@ -80,17 +89,16 @@ struct quern_block quern_get_block(const struct quern_geometry* geometry,
 
 // Runs `ukernel` over one region. `whole` describes the channels, the pointers at the first pixel
 // and tap of the tensors, and the weights' steps.
-void quern_run_region(const struct quern_geometry* geometry, quern_window_ukernel_fn ukernel,
-                      const struct quern_window_region* whole, const struct quern_block* block,
+void quern_run_region(const struct quern_geometry* geometry, quern_region_ukernel_fn ukernel,
+                      const struct quern_region* whole, const struct quern_block* block,
                       struct quern_range tap_rows, struct quern_range tap_columns);
 
 // Runs it over a whole block, cut so that no tap falls on the padding.
-void quern_run_block(const struct quern_geometry* geometry, quern_window_ukernel_fn ukernel,
-                     const struct quern_window_region* whole, const struct quern_block* block);
+void quern_run_block(const struct quern_geometry* geometry, quern_region_ukernel_fn ukernel,
+                     const struct quern_region* whole, const struct quern_block* block);
 
 // Runs a kernel whose channels do not mix over the whole output. The batch is not 0.
-void quern_run_channelwise(const struct quern_geometry* geometry, quern_window_ukernel_fn ukernel,
-                           const struct quern_window_region* whole,
-                           const struct quern_workers* workers);
+void quern_run_channelwise(const struct quern_geometry* geometry, quern_region_ukernel_fn ukernel,
+                           const struct quern_region* whole, const struct quern_workers* workers);
 
 #endif

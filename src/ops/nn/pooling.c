@@ -4,10 +4,12 @@
 #include "src/ops/common/arguments.h"
 #include "src/ops/common/buffers.h"
 #include "src/ops/nn/geometry.h"
+#include "src/ukernels/channelwise/channelwise.h"
 
 struct pool {
   struct quern_window window;
-  quern_window_ukernel_fn ukernel;
+  size_t channels;
+  quern_region_ukernel_fn ukernel;
 };
 
 struct quern_max_pool2d {
@@ -25,19 +27,18 @@ static enum quern_status run_pool(const struct pool* pool, size_t batch, size_t 
   struct quern_geometry geometry;
   QUERN_RETURN_IF_ERROR(quern_make_geometry(&pool->window, batch, height, width, &geometry));
   const struct quern_span spans[] = {
-      quern_input_span(input, quern_count_inputs(&geometry) * sizeof(float)),
-      quern_output_span(output, quern_count_outputs(&geometry) * sizeof(float)),
+      quern_input_span(input, quern_input_size(&geometry)),
+      quern_output_span(output, quern_output_size(&geometry)),
   };
   struct quern_workers workers;
   QUERN_RETURN_IF_ERROR(
       quern_check_run(QUERN_COUNT_OF(spans), spans, 0, NULL, 0, threads, &workers));
   if (batch != 0) {
-    const struct quern_window_region whole = {
-        .channels = pool->window.input_channels,
+    const struct quern_region whole = {
+        .channels = pool->channels,
         .input = input,
         .output = output,
-        .min = -INFINITY,
-        .max = INFINITY,
+        .epilogue = quern_no_epilogue(),
     };
     quern_run_channelwise(&geometry, pool->ukernel, &whole, &workers);
   }
@@ -52,13 +53,15 @@ enum quern_status quern_create_max_pool2d(const struct quern_max_pool2d_options*
   if (op == NULL) {
     return quern_status_null_pointer;
   }
-  const struct quern_window window = QUERN_WINDOW_OF(&o, o.channels, o.channels);
+  QUERN_RETURN_IF_ERROR(quern_check_channels(o.channels, o.channels));
+  const size_t pixel_size = size_mul(o.channels, sizeof(float));
+  const struct quern_window window = QUERN_WINDOW_OF(&o, pixel_size, pixel_size);
   QUERN_RETURN_IF_ERROR(quern_check_window(&window));
   struct quern_max_pool2d* created = quern_allocate(1, sizeof *created);
   if (created == NULL) {
     return quern_status_out_of_memory;
   }
-  created->pool = (struct pool){window, quern_get_f32_maxpool_config()->ukernel};
+  created->pool = (struct pool){window, o.channels, quern_get_f32_maxpool_config()->ukernel};
   *op = created;
   return quern_status_success;
 }
@@ -93,13 +96,14 @@ enum quern_status quern_create_global_average_pool2d(
   if (op == NULL) {
     return quern_status_null_pointer;
   }
-  const struct quern_window window = {{1, 1, 1, 0, 0}, {1, 1, 1, 0, 0}, o.channels, o.channels};
-  QUERN_RETURN_IF_ERROR(quern_check_window(&window));
+  QUERN_RETURN_IF_ERROR(quern_check_channels(o.channels, o.channels));
+  const size_t pixel_size = size_mul(o.channels, sizeof(float));
+  const struct quern_window window = {{1, 1, 1, 0, 0}, {1, 1, 1, 0, 0}, pixel_size, pixel_size};
   struct quern_global_average_pool2d* created = quern_allocate(1, sizeof *created);
   if (created == NULL) {
     return quern_status_out_of_memory;
   }
-  created->pool = (struct pool){window, quern_get_f32_avgpool_config()->ukernel};
+  created->pool = (struct pool){window, o.channels, quern_get_f32_avgpool_config()->ukernel};
   *op = created;
   return quern_status_success;
 }

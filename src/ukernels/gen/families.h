@@ -10,6 +10,7 @@
 #include "src/ukernels/audio/f32_preemphasis/preemphasis.h"
 #include "src/ukernels/audio/f32_rfft/rfft.h"
 #include "src/ukernels/audio/i16_micro_frontend/stages.h"
+#include "src/ukernels/channelwise/channelwise.h"
 #include "src/ukernels/elementwise/f32_convert/convert.h"
 #include "src/ukernels/elementwise/f32_reduce/reduce.h"
 #include "src/ukernels/elementwise/f32_rescale/rescale.h"
@@ -22,15 +23,19 @@
 #include "src/ukernels/image/u8_resize/resize.h"
 #include "src/ukernels/matmul/f32_winograd/winograd.h"
 #include "src/ukernels/matmul/f32_winograd_product/product.h"
-#include "src/ukernels/window.h"
+#include "src/ukernels/matmul/matmul.h"
 
 #define QUERN_FOR_EACH_FAMILY(X) \
+  X(bf16_matmul) \
+  X(f16_matmul) \
   X(f32_avgpool) \
   X(f32_convert) \
   X(f32_dwconv) \
   X(f32_filter) \
   X(f32_gemm) \
   X(f32_igemm) \
+  X(f32_inner_product) \
+  X(f32_matmul) \
   X(f32_maxpool) \
   X(f32_mel) \
   X(f32_polyphase) \

@@ -7,6 +7,7 @@
 #define QUERN_UKERNELS_F32_WINOGRAD_WINOGRAD_H
 
 #include "quern/base.h"
+#include "src/ukernels/epilogue.h"
 
 #define QUERN_WINOGRAD_MAX_SIZE 6
 #define QUERN_WINOGRAD_MAX_POINTS (QUERN_WINOGRAD_MAX_SIZE + 2)
@@ -33,18 +34,15 @@ struct quern_winograd_input {
   struct quern_winograd_layout layout;
 };
 
-// Stores clamp(result + bias + addend). The bias and the addend may be NULL, and the addend may be
-// the output.
+// The epilogue's addend is laid out as the output is.
 struct quern_winograd_output {
   size_t height, width;
   size_t channels;
   const float* points;
   struct quern_winograd_layout layout;
-  const float* bias;
-  const float* addend;
   float* output;
   size_t row_step, pixel_step;
-  float min, max;
+  struct quern_epilogue epilogue;
 };
 
 struct quern_f32_winograd_config {

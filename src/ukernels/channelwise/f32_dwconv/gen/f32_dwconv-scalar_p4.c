@@ -5,350 +5,658 @@
 #if QUERN_BUILDS_SCALAR
 #include "src/simd/gen/scalar.h"
 
-#include "src/ukernels/window.h"
+#include "src/ukernels/channelwise/channelwise.h"
 
-#include <math.h>
+#include <stdbool.h>
+
+#include "src/simd/math.h"
+
+static inline const float* floats_at(const void* base, size_t offset) {
+  return (const float*)((const char*)base + offset);
+}
+
+static inline bool finishes_in_registers(const struct quern_epilogue* epilogue) {
+  return epilogue->activation == quern_activation_none;
+}
+
+// Whether such an epilogue leaves the sums as they are.
+static inline bool stores_sums(const struct quern_epilogue* epilogue) {
+  return epilogue->bias == NULL && epilogue->addend == NULL && epilogue->min == -INFINITY &&
+         epilogue->max == INFINITY;
+}
+
+SIMD_INLINE vf32 activate(enum quern_activation activation, vf32 x) {
+#define ACTIVATE(name)          \
+  case quern_activation_##name: \
+    return vf32_##name(x);
+  switch (activation) {
+    QUERN_FOR_EACH_ACTIVATION(ACTIVATE)
+    case quern_activation_none:
+      break;
+  }
+#undef ACTIVATE
+  return x;
+}
+
+// Finishes one pixel's channels from `first` up to `end`. Their sums start at `sums`, and fill
+// whole vectors. `addend` is the pixel's offset in bytes.
+SIMD_TARGET static void finish_pixel(const struct quern_epilogue* epilogue, size_t first,
+                                     size_t end, const float* sums, size_t addend, void* output) {
+  for (size_t c = first; c < end; c += 1, sums += 1) {
+    const size_t n = end - c < 1 ? end - c : 1;
+    vf32 sum0_0 = vf32_load(sums);
+    if (epilogue->bias != NULL) {
+      const float* bias = (const float*)epilogue->bias + epilogue->channel + c;
+      const vf32 bias0 = vf32_load_n(bias + 0, n);
+      sum0_0 = vf32_add(sum0_0, bias0);
+    }
+    if (epilogue->addend != NULL) {
+      const float* addend0 = floats_at(epilogue->addend, addend + 0) + c;
+      sum0_0 = vf32_add(sum0_0, vf32_load_n(addend0 + 0, n));
+    }
+    sum0_0 = activate(epilogue->activation, sum0_0);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+    }
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+    }
+    vf32_store_n((float*)output + c, sum0_0, n);
+  }
+}
+
+// A pixel's offsets in bytes.
+struct pixel {
+  size_t input, output, addend;
+};
 
 SIMD_INLINE vf32 load_tail(const float* p, size_t n) { return vf32_load_n(p, n); }
 SIMD_INLINE void store_tail(float* p, vf32 v, size_t n) { vf32_store_n(p, v, n); }
 
-typedef void (*tile_fn)(const struct quern_window_region* region, const size_t* inputs,
-                        const size_t* outputs);
-
-SIMD_TARGET static void tile_1x1(const struct quern_window_region* region, const size_t* inputs,
-                                 const size_t* outputs) {
+SIMD_TARGET static void tile_1(const struct quern_region* region, const struct pixel* pixels) {
   const struct quern_tap_axis tap_rows = region->tap_rows, tap_columns = region->tap_columns;
-  float* output = region->output;
-  const float* in0 = region->input + inputs[0];
-  const size_t whole = region->channels / 1 * 1;
-  for (size_t c = 0; c < whole; c += 1) {
+  const struct quern_epilogue* epilogue = &region->epilogue;
+  char* output = region->output;
+  const float* input0 = floats_at(region->input, pixels[0].input);
+  const size_t channels = region->channels;
+  const size_t whole = finishes_in_registers(epilogue) ? channels / 1 * 1 : 0;
+  size_t c = 0;
+  for (; c < whole; c += 1) {
     vf32 sum0_0 = vf32_zero();
     for (size_t y = 0; y < tap_rows.count; y++) {
-      size_t tap = c + y * tap_rows.input_step;
-      const float* weight = region->weights + c + y * tap_rows.weight_step;
+      size_t tap = c * sizeof(float) + y * tap_rows.input_step;
+      const float* weight = floats_at(region->weights, y * tap_rows.weight_step) + c;
       for (size_t x = 0; x < tap_columns.count; x++, tap += tap_columns.input_step) {
-        const vf32 w = vf32_load(weight + x * tap_columns.weight_step);
-        sum0_0 = vf32_madd(vf32_load(in0 + tap), w, sum0_0);
+        const vf32 w = vf32_load(floats_at(weight, x * tap_columns.weight_step));
+        sum0_0 = vf32_madd(vf32_load(floats_at(input0, tap)), w, sum0_0);
       }
     }
-    if (region->bias != NULL) {
-      const vf32 bias0 = vf32_load(region->bias + c + 0);
+    if (epilogue->bias != NULL) {
+      const float* bias = (const float*)epilogue->bias + epilogue->channel + c;
+      const vf32 bias0 = vf32_load(bias + 0);
       sum0_0 = vf32_add(sum0_0, bias0);
     }
-    if (region->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + c + 0));
+    if (epilogue->addend != NULL) {
+      const float* addend0 = floats_at(epilogue->addend, pixels[0].addend) + c;
+      sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
     }
-    if (region->min != -INFINITY) {
-      const vf32 bound = vf32_splat(region->min);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
       sum0_0 = vf32_max(bound, sum0_0);
     }
-    if (region->max != INFINITY) {
-      const vf32 bound = vf32_splat(region->max);
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
       sum0_0 = vf32_min(bound, sum0_0);
     }
-    vf32_store(output + outputs[0] + c + 0, sum0_0);
+    float* output0 = (float*)(output + pixels[0].output);
+    vf32_store(output0 + c + 0, sum0_0);
+  }
+  for (; c < channels; c += 1) {
+    const size_t n = channels - c < 1 ? channels - c : 1;
+    vf32 sum0_0 = vf32_zero();
+    for (size_t y = 0; y < tap_rows.count; y++) {
+      size_t tap = c * sizeof(float) + y * tap_rows.input_step;
+      const float* weight = floats_at(region->weights, y * tap_rows.weight_step) + c;
+      for (size_t x = 0; x < tap_columns.count; x++, tap += tap_columns.input_step) {
+        const vf32 w = vf32_load(floats_at(weight, x * tap_columns.weight_step));
+        sum0_0 = vf32_madd(load_tail(floats_at(input0, tap), n), w, sum0_0);
+      }
+    }
+    if (finishes_in_registers(epilogue)) {
+      if (epilogue->bias != NULL) {
+        const float* bias = (const float*)epilogue->bias + epilogue->channel + c;
+        const vf32 bias0 = load_tail(bias + 0, n);
+        sum0_0 = vf32_add(sum0_0, bias0);
+      }
+      if (epilogue->addend != NULL) {
+        const float* addend0 = floats_at(epilogue->addend, pixels[0].addend) + c;
+        sum0_0 = vf32_add(sum0_0, load_tail(addend0 + 0, n));
+      }
+      if (epilogue->min != -INFINITY) {
+        const vf32 bound = vf32_splat(epilogue->min);
+        sum0_0 = vf32_max(bound, sum0_0);
+      }
+      if (epilogue->max != INFINITY) {
+        const vf32 bound = vf32_splat(epilogue->max);
+        sum0_0 = vf32_min(bound, sum0_0);
+      }
+      float* output0 = (float*)(output + pixels[0].output);
+      store_tail(output0 + c + 0, sum0_0, n);
+      break;
+    }
+    float bare[1];
+    vf32_store(bare + 0, sum0_0);
+    for (size_t i = 0; i < 1; i++) {
+      finish_pixel(epilogue, c, c + n, bare + i * 1, pixels[i].addend, output + pixels[i].output);
+    }
   }
 }
 
-SIMD_TARGET static void tile_2x1(const struct quern_window_region* region, const size_t* inputs,
-                                 const size_t* outputs) {
+SIMD_TARGET static void tile_2(const struct quern_region* region, const struct pixel* pixels) {
   const struct quern_tap_axis tap_rows = region->tap_rows, tap_columns = region->tap_columns;
-  float* output = region->output;
-  const float* in0 = region->input + inputs[0];
-  const float* in1 = region->input + inputs[1];
-  const size_t whole = region->channels / 1 * 1;
-  for (size_t c = 0; c < whole; c += 1) {
+  const struct quern_epilogue* epilogue = &region->epilogue;
+  char* output = region->output;
+  const float* input0 = floats_at(region->input, pixels[0].input);
+  const float* input1 = floats_at(region->input, pixels[1].input);
+  const size_t channels = region->channels;
+  const size_t whole = finishes_in_registers(epilogue) ? channels / 1 * 1 : 0;
+  size_t c = 0;
+  for (; c < whole; c += 1) {
     vf32 sum0_0 = vf32_zero();
     vf32 sum1_0 = vf32_zero();
     for (size_t y = 0; y < tap_rows.count; y++) {
-      size_t tap = c + y * tap_rows.input_step;
-      const float* weight = region->weights + c + y * tap_rows.weight_step;
+      size_t tap = c * sizeof(float) + y * tap_rows.input_step;
+      const float* weight = floats_at(region->weights, y * tap_rows.weight_step) + c;
       for (size_t x = 0; x < tap_columns.count; x++, tap += tap_columns.input_step) {
-        const vf32 w = vf32_load(weight + x * tap_columns.weight_step);
-        sum0_0 = vf32_madd(vf32_load(in0 + tap), w, sum0_0);
-        sum1_0 = vf32_madd(vf32_load(in1 + tap), w, sum1_0);
+        const vf32 w = vf32_load(floats_at(weight, x * tap_columns.weight_step));
+        sum0_0 = vf32_madd(vf32_load(floats_at(input0, tap)), w, sum0_0);
+        sum1_0 = vf32_madd(vf32_load(floats_at(input1, tap)), w, sum1_0);
       }
     }
-    if (region->bias != NULL) {
-      const vf32 bias0 = vf32_load(region->bias + c + 0);
+    if (epilogue->bias != NULL) {
+      const float* bias = (const float*)epilogue->bias + epilogue->channel + c;
+      const vf32 bias0 = vf32_load(bias + 0);
       sum0_0 = vf32_add(sum0_0, bias0);
       sum1_0 = vf32_add(sum1_0, bias0);
     }
-    if (region->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + c + 0));
-      sum1_0 = vf32_add(sum1_0, vf32_load(region->addend + outputs[1] + c + 0));
+    if (epilogue->addend != NULL) {
+      const float* addend0 = floats_at(epilogue->addend, pixels[0].addend) + c;
+      sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
+      const float* addend1 = floats_at(epilogue->addend, pixels[1].addend) + c;
+      sum1_0 = vf32_add(sum1_0, vf32_load(addend1 + 0));
     }
-    if (region->min != -INFINITY) {
-      const vf32 bound = vf32_splat(region->min);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
       sum0_0 = vf32_max(bound, sum0_0);
       sum1_0 = vf32_max(bound, sum1_0);
     }
-    if (region->max != INFINITY) {
-      const vf32 bound = vf32_splat(region->max);
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
       sum0_0 = vf32_min(bound, sum0_0);
       sum1_0 = vf32_min(bound, sum1_0);
     }
-    vf32_store(output + outputs[0] + c + 0, sum0_0);
-    vf32_store(output + outputs[1] + c + 0, sum1_0);
+    float* output0 = (float*)(output + pixels[0].output);
+    float* output1 = (float*)(output + pixels[1].output);
+    vf32_store(output0 + c + 0, sum0_0);
+    vf32_store(output1 + c + 0, sum1_0);
+  }
+  for (; c < channels; c += 1) {
+    const size_t n = channels - c < 1 ? channels - c : 1;
+    vf32 sum0_0 = vf32_zero();
+    vf32 sum1_0 = vf32_zero();
+    for (size_t y = 0; y < tap_rows.count; y++) {
+      size_t tap = c * sizeof(float) + y * tap_rows.input_step;
+      const float* weight = floats_at(region->weights, y * tap_rows.weight_step) + c;
+      for (size_t x = 0; x < tap_columns.count; x++, tap += tap_columns.input_step) {
+        const vf32 w = vf32_load(floats_at(weight, x * tap_columns.weight_step));
+        sum0_0 = vf32_madd(load_tail(floats_at(input0, tap), n), w, sum0_0);
+        sum1_0 = vf32_madd(load_tail(floats_at(input1, tap), n), w, sum1_0);
+      }
+    }
+    if (finishes_in_registers(epilogue)) {
+      if (epilogue->bias != NULL) {
+        const float* bias = (const float*)epilogue->bias + epilogue->channel + c;
+        const vf32 bias0 = load_tail(bias + 0, n);
+        sum0_0 = vf32_add(sum0_0, bias0);
+        sum1_0 = vf32_add(sum1_0, bias0);
+      }
+      if (epilogue->addend != NULL) {
+        const float* addend0 = floats_at(epilogue->addend, pixels[0].addend) + c;
+        sum0_0 = vf32_add(sum0_0, load_tail(addend0 + 0, n));
+        const float* addend1 = floats_at(epilogue->addend, pixels[1].addend) + c;
+        sum1_0 = vf32_add(sum1_0, load_tail(addend1 + 0, n));
+      }
+      if (epilogue->min != -INFINITY) {
+        const vf32 bound = vf32_splat(epilogue->min);
+        sum0_0 = vf32_max(bound, sum0_0);
+        sum1_0 = vf32_max(bound, sum1_0);
+      }
+      if (epilogue->max != INFINITY) {
+        const vf32 bound = vf32_splat(epilogue->max);
+        sum0_0 = vf32_min(bound, sum0_0);
+        sum1_0 = vf32_min(bound, sum1_0);
+      }
+      float* output0 = (float*)(output + pixels[0].output);
+      float* output1 = (float*)(output + pixels[1].output);
+      store_tail(output0 + c + 0, sum0_0, n);
+      store_tail(output1 + c + 0, sum1_0, n);
+      break;
+    }
+    float bare[2];
+    vf32_store(bare + 0, sum0_0);
+    vf32_store(bare + 1, sum1_0);
+    for (size_t i = 0; i < 2; i++) {
+      finish_pixel(epilogue, c, c + n, bare + i * 1, pixels[i].addend, output + pixels[i].output);
+    }
   }
 }
 
-SIMD_TARGET static void tile_3x1(const struct quern_window_region* region, const size_t* inputs,
-                                 const size_t* outputs) {
+SIMD_TARGET static void tile_3(const struct quern_region* region, const struct pixel* pixels) {
   const struct quern_tap_axis tap_rows = region->tap_rows, tap_columns = region->tap_columns;
-  float* output = region->output;
-  const float* in0 = region->input + inputs[0];
-  const float* in1 = region->input + inputs[1];
-  const float* in2 = region->input + inputs[2];
-  const size_t whole = region->channels / 1 * 1;
-  for (size_t c = 0; c < whole; c += 1) {
+  const struct quern_epilogue* epilogue = &region->epilogue;
+  char* output = region->output;
+  const float* input0 = floats_at(region->input, pixels[0].input);
+  const float* input1 = floats_at(region->input, pixels[1].input);
+  const float* input2 = floats_at(region->input, pixels[2].input);
+  const size_t channels = region->channels;
+  const size_t whole = finishes_in_registers(epilogue) ? channels / 1 * 1 : 0;
+  size_t c = 0;
+  for (; c < whole; c += 1) {
     vf32 sum0_0 = vf32_zero();
     vf32 sum1_0 = vf32_zero();
     vf32 sum2_0 = vf32_zero();
     for (size_t y = 0; y < tap_rows.count; y++) {
-      size_t tap = c + y * tap_rows.input_step;
-      const float* weight = region->weights + c + y * tap_rows.weight_step;
+      size_t tap = c * sizeof(float) + y * tap_rows.input_step;
+      const float* weight = floats_at(region->weights, y * tap_rows.weight_step) + c;
       for (size_t x = 0; x < tap_columns.count; x++, tap += tap_columns.input_step) {
-        const vf32 w = vf32_load(weight + x * tap_columns.weight_step);
-        sum0_0 = vf32_madd(vf32_load(in0 + tap), w, sum0_0);
-        sum1_0 = vf32_madd(vf32_load(in1 + tap), w, sum1_0);
-        sum2_0 = vf32_madd(vf32_load(in2 + tap), w, sum2_0);
+        const vf32 w = vf32_load(floats_at(weight, x * tap_columns.weight_step));
+        sum0_0 = vf32_madd(vf32_load(floats_at(input0, tap)), w, sum0_0);
+        sum1_0 = vf32_madd(vf32_load(floats_at(input1, tap)), w, sum1_0);
+        sum2_0 = vf32_madd(vf32_load(floats_at(input2, tap)), w, sum2_0);
       }
     }
-    if (region->bias != NULL) {
-      const vf32 bias0 = vf32_load(region->bias + c + 0);
+    if (epilogue->bias != NULL) {
+      const float* bias = (const float*)epilogue->bias + epilogue->channel + c;
+      const vf32 bias0 = vf32_load(bias + 0);
       sum0_0 = vf32_add(sum0_0, bias0);
       sum1_0 = vf32_add(sum1_0, bias0);
       sum2_0 = vf32_add(sum2_0, bias0);
     }
-    if (region->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + c + 0));
-      sum1_0 = vf32_add(sum1_0, vf32_load(region->addend + outputs[1] + c + 0));
-      sum2_0 = vf32_add(sum2_0, vf32_load(region->addend + outputs[2] + c + 0));
+    if (epilogue->addend != NULL) {
+      const float* addend0 = floats_at(epilogue->addend, pixels[0].addend) + c;
+      sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
+      const float* addend1 = floats_at(epilogue->addend, pixels[1].addend) + c;
+      sum1_0 = vf32_add(sum1_0, vf32_load(addend1 + 0));
+      const float* addend2 = floats_at(epilogue->addend, pixels[2].addend) + c;
+      sum2_0 = vf32_add(sum2_0, vf32_load(addend2 + 0));
     }
-    if (region->min != -INFINITY) {
-      const vf32 bound = vf32_splat(region->min);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
       sum0_0 = vf32_max(bound, sum0_0);
       sum1_0 = vf32_max(bound, sum1_0);
       sum2_0 = vf32_max(bound, sum2_0);
     }
-    if (region->max != INFINITY) {
-      const vf32 bound = vf32_splat(region->max);
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
       sum0_0 = vf32_min(bound, sum0_0);
       sum1_0 = vf32_min(bound, sum1_0);
       sum2_0 = vf32_min(bound, sum2_0);
     }
-    vf32_store(output + outputs[0] + c + 0, sum0_0);
-    vf32_store(output + outputs[1] + c + 0, sum1_0);
-    vf32_store(output + outputs[2] + c + 0, sum2_0);
+    float* output0 = (float*)(output + pixels[0].output);
+    float* output1 = (float*)(output + pixels[1].output);
+    float* output2 = (float*)(output + pixels[2].output);
+    vf32_store(output0 + c + 0, sum0_0);
+    vf32_store(output1 + c + 0, sum1_0);
+    vf32_store(output2 + c + 0, sum2_0);
+  }
+  for (; c < channels; c += 1) {
+    const size_t n = channels - c < 1 ? channels - c : 1;
+    vf32 sum0_0 = vf32_zero();
+    vf32 sum1_0 = vf32_zero();
+    vf32 sum2_0 = vf32_zero();
+    for (size_t y = 0; y < tap_rows.count; y++) {
+      size_t tap = c * sizeof(float) + y * tap_rows.input_step;
+      const float* weight = floats_at(region->weights, y * tap_rows.weight_step) + c;
+      for (size_t x = 0; x < tap_columns.count; x++, tap += tap_columns.input_step) {
+        const vf32 w = vf32_load(floats_at(weight, x * tap_columns.weight_step));
+        sum0_0 = vf32_madd(load_tail(floats_at(input0, tap), n), w, sum0_0);
+        sum1_0 = vf32_madd(load_tail(floats_at(input1, tap), n), w, sum1_0);
+        sum2_0 = vf32_madd(load_tail(floats_at(input2, tap), n), w, sum2_0);
+      }
+    }
+    if (finishes_in_registers(epilogue)) {
+      if (epilogue->bias != NULL) {
+        const float* bias = (const float*)epilogue->bias + epilogue->channel + c;
+        const vf32 bias0 = load_tail(bias + 0, n);
+        sum0_0 = vf32_add(sum0_0, bias0);
+        sum1_0 = vf32_add(sum1_0, bias0);
+        sum2_0 = vf32_add(sum2_0, bias0);
+      }
+      if (epilogue->addend != NULL) {
+        const float* addend0 = floats_at(epilogue->addend, pixels[0].addend) + c;
+        sum0_0 = vf32_add(sum0_0, load_tail(addend0 + 0, n));
+        const float* addend1 = floats_at(epilogue->addend, pixels[1].addend) + c;
+        sum1_0 = vf32_add(sum1_0, load_tail(addend1 + 0, n));
+        const float* addend2 = floats_at(epilogue->addend, pixels[2].addend) + c;
+        sum2_0 = vf32_add(sum2_0, load_tail(addend2 + 0, n));
+      }
+      if (epilogue->min != -INFINITY) {
+        const vf32 bound = vf32_splat(epilogue->min);
+        sum0_0 = vf32_max(bound, sum0_0);
+        sum1_0 = vf32_max(bound, sum1_0);
+        sum2_0 = vf32_max(bound, sum2_0);
+      }
+      if (epilogue->max != INFINITY) {
+        const vf32 bound = vf32_splat(epilogue->max);
+        sum0_0 = vf32_min(bound, sum0_0);
+        sum1_0 = vf32_min(bound, sum1_0);
+        sum2_0 = vf32_min(bound, sum2_0);
+      }
+      float* output0 = (float*)(output + pixels[0].output);
+      float* output1 = (float*)(output + pixels[1].output);
+      float* output2 = (float*)(output + pixels[2].output);
+      store_tail(output0 + c + 0, sum0_0, n);
+      store_tail(output1 + c + 0, sum1_0, n);
+      store_tail(output2 + c + 0, sum2_0, n);
+      break;
+    }
+    float bare[3];
+    vf32_store(bare + 0, sum0_0);
+    vf32_store(bare + 1, sum1_0);
+    vf32_store(bare + 2, sum2_0);
+    for (size_t i = 0; i < 3; i++) {
+      finish_pixel(epilogue, c, c + n, bare + i * 1, pixels[i].addend, output + pixels[i].output);
+    }
   }
 }
 
-SIMD_TARGET static void tile_4x1(const struct quern_window_region* region, const size_t* inputs,
-                                 const size_t* outputs) {
+SIMD_TARGET static void tile_4(const struct quern_region* region, const struct pixel* pixels) {
   const struct quern_tap_axis tap_rows = region->tap_rows, tap_columns = region->tap_columns;
-  float* output = region->output;
-  const float* in0 = region->input + inputs[0];
-  const float* in1 = region->input + inputs[1];
-  const float* in2 = region->input + inputs[2];
-  const float* in3 = region->input + inputs[3];
-  const size_t whole = region->channels / 1 * 1;
-  for (size_t c = 0; c < whole; c += 1) {
+  const struct quern_epilogue* epilogue = &region->epilogue;
+  char* output = region->output;
+  const float* input0 = floats_at(region->input, pixels[0].input);
+  const float* input1 = floats_at(region->input, pixels[1].input);
+  const float* input2 = floats_at(region->input, pixels[2].input);
+  const float* input3 = floats_at(region->input, pixels[3].input);
+  const size_t channels = region->channels;
+  const size_t whole = finishes_in_registers(epilogue) ? channels / 1 * 1 : 0;
+  size_t c = 0;
+  for (; c < whole; c += 1) {
     vf32 sum0_0 = vf32_zero();
     vf32 sum1_0 = vf32_zero();
     vf32 sum2_0 = vf32_zero();
     vf32 sum3_0 = vf32_zero();
     for (size_t y = 0; y < tap_rows.count; y++) {
-      size_t tap = c + y * tap_rows.input_step;
-      const float* weight = region->weights + c + y * tap_rows.weight_step;
+      size_t tap = c * sizeof(float) + y * tap_rows.input_step;
+      const float* weight = floats_at(region->weights, y * tap_rows.weight_step) + c;
       for (size_t x = 0; x < tap_columns.count; x++, tap += tap_columns.input_step) {
-        const vf32 w = vf32_load(weight + x * tap_columns.weight_step);
-        sum0_0 = vf32_madd(vf32_load(in0 + tap), w, sum0_0);
-        sum1_0 = vf32_madd(vf32_load(in1 + tap), w, sum1_0);
-        sum2_0 = vf32_madd(vf32_load(in2 + tap), w, sum2_0);
-        sum3_0 = vf32_madd(vf32_load(in3 + tap), w, sum3_0);
+        const vf32 w = vf32_load(floats_at(weight, x * tap_columns.weight_step));
+        sum0_0 = vf32_madd(vf32_load(floats_at(input0, tap)), w, sum0_0);
+        sum1_0 = vf32_madd(vf32_load(floats_at(input1, tap)), w, sum1_0);
+        sum2_0 = vf32_madd(vf32_load(floats_at(input2, tap)), w, sum2_0);
+        sum3_0 = vf32_madd(vf32_load(floats_at(input3, tap)), w, sum3_0);
       }
     }
-    if (region->bias != NULL) {
-      const vf32 bias0 = vf32_load(region->bias + c + 0);
+    if (epilogue->bias != NULL) {
+      const float* bias = (const float*)epilogue->bias + epilogue->channel + c;
+      const vf32 bias0 = vf32_load(bias + 0);
       sum0_0 = vf32_add(sum0_0, bias0);
       sum1_0 = vf32_add(sum1_0, bias0);
       sum2_0 = vf32_add(sum2_0, bias0);
       sum3_0 = vf32_add(sum3_0, bias0);
     }
-    if (region->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + c + 0));
-      sum1_0 = vf32_add(sum1_0, vf32_load(region->addend + outputs[1] + c + 0));
-      sum2_0 = vf32_add(sum2_0, vf32_load(region->addend + outputs[2] + c + 0));
-      sum3_0 = vf32_add(sum3_0, vf32_load(region->addend + outputs[3] + c + 0));
+    if (epilogue->addend != NULL) {
+      const float* addend0 = floats_at(epilogue->addend, pixels[0].addend) + c;
+      sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
+      const float* addend1 = floats_at(epilogue->addend, pixels[1].addend) + c;
+      sum1_0 = vf32_add(sum1_0, vf32_load(addend1 + 0));
+      const float* addend2 = floats_at(epilogue->addend, pixels[2].addend) + c;
+      sum2_0 = vf32_add(sum2_0, vf32_load(addend2 + 0));
+      const float* addend3 = floats_at(epilogue->addend, pixels[3].addend) + c;
+      sum3_0 = vf32_add(sum3_0, vf32_load(addend3 + 0));
     }
-    if (region->min != -INFINITY) {
-      const vf32 bound = vf32_splat(region->min);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
       sum0_0 = vf32_max(bound, sum0_0);
       sum1_0 = vf32_max(bound, sum1_0);
       sum2_0 = vf32_max(bound, sum2_0);
       sum3_0 = vf32_max(bound, sum3_0);
     }
-    if (region->max != INFINITY) {
-      const vf32 bound = vf32_splat(region->max);
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
       sum0_0 = vf32_min(bound, sum0_0);
       sum1_0 = vf32_min(bound, sum1_0);
       sum2_0 = vf32_min(bound, sum2_0);
       sum3_0 = vf32_min(bound, sum3_0);
     }
-    vf32_store(output + outputs[0] + c + 0, sum0_0);
-    vf32_store(output + outputs[1] + c + 0, sum1_0);
-    vf32_store(output + outputs[2] + c + 0, sum2_0);
-    vf32_store(output + outputs[3] + c + 0, sum3_0);
+    float* output0 = (float*)(output + pixels[0].output);
+    float* output1 = (float*)(output + pixels[1].output);
+    float* output2 = (float*)(output + pixels[2].output);
+    float* output3 = (float*)(output + pixels[3].output);
+    vf32_store(output0 + c + 0, sum0_0);
+    vf32_store(output1 + c + 0, sum1_0);
+    vf32_store(output2 + c + 0, sum2_0);
+    vf32_store(output3 + c + 0, sum3_0);
+  }
+  for (; c < channels; c += 1) {
+    const size_t n = channels - c < 1 ? channels - c : 1;
+    vf32 sum0_0 = vf32_zero();
+    vf32 sum1_0 = vf32_zero();
+    vf32 sum2_0 = vf32_zero();
+    vf32 sum3_0 = vf32_zero();
+    for (size_t y = 0; y < tap_rows.count; y++) {
+      size_t tap = c * sizeof(float) + y * tap_rows.input_step;
+      const float* weight = floats_at(region->weights, y * tap_rows.weight_step) + c;
+      for (size_t x = 0; x < tap_columns.count; x++, tap += tap_columns.input_step) {
+        const vf32 w = vf32_load(floats_at(weight, x * tap_columns.weight_step));
+        sum0_0 = vf32_madd(load_tail(floats_at(input0, tap), n), w, sum0_0);
+        sum1_0 = vf32_madd(load_tail(floats_at(input1, tap), n), w, sum1_0);
+        sum2_0 = vf32_madd(load_tail(floats_at(input2, tap), n), w, sum2_0);
+        sum3_0 = vf32_madd(load_tail(floats_at(input3, tap), n), w, sum3_0);
+      }
+    }
+    if (finishes_in_registers(epilogue)) {
+      if (epilogue->bias != NULL) {
+        const float* bias = (const float*)epilogue->bias + epilogue->channel + c;
+        const vf32 bias0 = load_tail(bias + 0, n);
+        sum0_0 = vf32_add(sum0_0, bias0);
+        sum1_0 = vf32_add(sum1_0, bias0);
+        sum2_0 = vf32_add(sum2_0, bias0);
+        sum3_0 = vf32_add(sum3_0, bias0);
+      }
+      if (epilogue->addend != NULL) {
+        const float* addend0 = floats_at(epilogue->addend, pixels[0].addend) + c;
+        sum0_0 = vf32_add(sum0_0, load_tail(addend0 + 0, n));
+        const float* addend1 = floats_at(epilogue->addend, pixels[1].addend) + c;
+        sum1_0 = vf32_add(sum1_0, load_tail(addend1 + 0, n));
+        const float* addend2 = floats_at(epilogue->addend, pixels[2].addend) + c;
+        sum2_0 = vf32_add(sum2_0, load_tail(addend2 + 0, n));
+        const float* addend3 = floats_at(epilogue->addend, pixels[3].addend) + c;
+        sum3_0 = vf32_add(sum3_0, load_tail(addend3 + 0, n));
+      }
+      if (epilogue->min != -INFINITY) {
+        const vf32 bound = vf32_splat(epilogue->min);
+        sum0_0 = vf32_max(bound, sum0_0);
+        sum1_0 = vf32_max(bound, sum1_0);
+        sum2_0 = vf32_max(bound, sum2_0);
+        sum3_0 = vf32_max(bound, sum3_0);
+      }
+      if (epilogue->max != INFINITY) {
+        const vf32 bound = vf32_splat(epilogue->max);
+        sum0_0 = vf32_min(bound, sum0_0);
+        sum1_0 = vf32_min(bound, sum1_0);
+        sum2_0 = vf32_min(bound, sum2_0);
+        sum3_0 = vf32_min(bound, sum3_0);
+      }
+      float* output0 = (float*)(output + pixels[0].output);
+      float* output1 = (float*)(output + pixels[1].output);
+      float* output2 = (float*)(output + pixels[2].output);
+      float* output3 = (float*)(output + pixels[3].output);
+      store_tail(output0 + c + 0, sum0_0, n);
+      store_tail(output1 + c + 0, sum1_0, n);
+      store_tail(output2 + c + 0, sum2_0, n);
+      store_tail(output3 + c + 0, sum3_0, n);
+      break;
+    }
+    float bare[4];
+    vf32_store(bare + 0, sum0_0);
+    vf32_store(bare + 1, sum1_0);
+    vf32_store(bare + 2, sum2_0);
+    vf32_store(bare + 3, sum3_0);
+    for (size_t i = 0; i < 4; i++) {
+      finish_pixel(epilogue, c, c + n, bare + i * 1, pixels[i].addend, output + pixels[i].output);
+    }
   }
 }
-
-static const tile_fn tiles[4][1] = {
-    {tile_1x1},
-    {tile_2x1},
-    {tile_3x1},
-    {tile_4x1},
-};
 
 // The last two tiles share their rows evenly: a very short tile would wait on its own sums.
 static inline size_t next_tile_rows(size_t left) {
   return left <= 4 ? left : left < 8 ? (left + 1) / 2 : 4;
 }
 
-static void run_anywhere(const struct quern_window_region* region) {
-  const size_t pixel_count = region->images.count * region->rows.count * region->columns.count;
-  size_t row = 0, column = 0, image = 0, input = 0, output = 0;
-  for (size_t left = pixel_count, pixels; left != 0; left -= pixels) {
-    pixels = next_tile_rows(left);
-    size_t inputs[4], outputs[4];
-    for (size_t i = 0; i < pixels; i++) {
-      inputs[i] = input;
-      outputs[i] = output;
-      input += region->columns.input_step;
-      output += region->columns.output_step;
-      if (++column == region->columns.count) {
+static void run_anywhere(const struct quern_region* region) {
+  static void (*const tiles[])(const struct quern_region*, const struct pixel*) = {
+      tile_1,
+      tile_2,
+      tile_3,
+      tile_4,
+  };
+  const struct quern_pixel_axis columns = region->columns;
+  struct pixel next = {0, 0, 0};
+  size_t image = 0, row = 0, column = 0;
+  for (size_t left = region->images.count * region->rows.count * columns.count, count; left != 0;
+       left -= count) {
+    count = next_tile_rows(left);
+    struct pixel pixels[4];
+    for (size_t i = 0; i < count; i++) {
+      pixels[i] = next;
+      next.input += columns.input_step;
+      next.output += columns.output_step;
+      next.addend += columns.addend_step;
+      if (++column == columns.count) {
         column = 0;
         if (++row == region->rows.count) {
           row = 0;
           image++;
         }
-        input = image * region->images.input_step + row * region->rows.input_step;
-        output = image * region->images.output_step + row * region->rows.output_step;
+        next.input = image * region->images.input_step + row * region->rows.input_step;
+        next.output = image * region->images.output_step + row * region->rows.output_step;
+        next.addend = image * region->images.addend_step + row * region->rows.addend_step;
       }
     }
-    tiles[pixels - 1][0](region, inputs, outputs);
+    tiles[count - 1](region, pixels);
   }
 }
 
-#include <stdbool.h>
+typedef void (*slide_fn)(const struct quern_region* region, const struct pixel* first,
+                         size_t count);
 
-SIMD_TARGET static void slide_2x1(const struct quern_window_region* region, size_t input,
-                                  size_t output, size_t pixels) {
+SIMD_TARGET static void slide_2x1(const struct quern_region* region, const struct pixel* first,
+                                  size_t count) {
   const size_t step = region->tap_columns.input_step, row_step = region->tap_rows.input_step;
-  const size_t output_step = region->columns.output_step,
-               output_row_step = region->rows.output_step;
-  const float* addend = region->addend;
-  const bool clamped = region->min != -INFINITY || region->max != INFINITY;
-  const vf32 min = vf32_splat(region->min), max = vf32_splat(region->max);
+  const struct quern_pixel_axis along = region->columns, down = region->rows;
+  const struct quern_epilogue* epilogue = &region->epilogue;
+  const float* biases = epilogue->bias;
+  const char* addend = epilogue->addend;
+  const bool clamped = epilogue->min != -INFINITY || epilogue->max != INFINITY;
+  const vf32 min = vf32_splat(epilogue->min), max = vf32_splat(epilogue->max);
   for (size_t c = 0; c + 1 <= region->channels; c += 1) {
-    const vf32 w00 = vf32_load(region->weights + 0 * region->tap_rows.weight_step +
-                               0 * region->tap_columns.weight_step + c);
-    const vf32 w01 = vf32_load(region->weights + 0 * region->tap_rows.weight_step +
-                               1 * region->tap_columns.weight_step + c);
-    const vf32 w02 = vf32_load(region->weights + 0 * region->tap_rows.weight_step +
-                               2 * region->tap_columns.weight_step + c);
-    const vf32 w10 = vf32_load(region->weights + 1 * region->tap_rows.weight_step +
-                               0 * region->tap_columns.weight_step + c);
-    const vf32 w11 = vf32_load(region->weights + 1 * region->tap_rows.weight_step +
-                               1 * region->tap_columns.weight_step + c);
-    const vf32 w12 = vf32_load(region->weights + 1 * region->tap_rows.weight_step +
-                               2 * region->tap_columns.weight_step + c);
-    const vf32 bias = region->bias != NULL ? vf32_load(region->bias + c) : vf32_zero();
-    const float* in = region->input + input + c;
-    float* out = region->output;
+    const float* weights0 = floats_at(region->weights, 0 * region->tap_rows.weight_step);
+    const vf32 w00 = vf32_load(floats_at(weights0, 0 * region->tap_columns.weight_step) + c);
+    const vf32 w01 = vf32_load(floats_at(weights0, 1 * region->tap_columns.weight_step) + c);
+    const vf32 w02 = vf32_load(floats_at(weights0, 2 * region->tap_columns.weight_step) + c);
+    const float* weights1 = floats_at(region->weights, 1 * region->tap_rows.weight_step);
+    const vf32 w10 = vf32_load(floats_at(weights1, 0 * region->tap_columns.weight_step) + c);
+    const vf32 w11 = vf32_load(floats_at(weights1, 1 * region->tap_columns.weight_step) + c);
+    const vf32 w12 = vf32_load(floats_at(weights1, 2 * region->tap_columns.weight_step) + c);
+    const vf32 bias = biases != NULL ? vf32_load(biases + epilogue->channel + c) : vf32_zero();
+    const float* in = floats_at(region->input, first->input) + c;
+    char* out = (char*)region->output + first->output + c * sizeof(float);
+    size_t added = first->addend + c * sizeof(float);
     vf32 fresh0, middle0, ripe0;
-    const vf32 first0 = vf32_load(in + 0 * row_step);
-    const vf32 first1 = vf32_load(in + 1 * row_step);
-    fresh0 = vf32_madd(first0, w00, bias);
-    fresh0 = vf32_madd(first1, w10, fresh0);
-    in += step;
-    const vf32 second0 = vf32_load(in + 0 * row_step);
-    const vf32 second1 = vf32_load(in + 1 * row_step);
+    const vf32 leading0 = vf32_load(floats_at(in, 0 * row_step));
+    const vf32 leading1 = vf32_load(floats_at(in, 1 * row_step));
+    fresh0 = vf32_madd(leading0, w00, bias);
+    fresh0 = vf32_madd(leading1, w10, fresh0);
+    in = floats_at(in, step);
+    const vf32 second0 = vf32_load(floats_at(in, 0 * row_step));
+    const vf32 second1 = vf32_load(floats_at(in, 1 * row_step));
     middle0 = vf32_madd(second0, w01, fresh0);
     fresh0 = vf32_madd(second0, w00, bias);
     middle0 = vf32_madd(second1, w11, middle0);
     fresh0 = vf32_madd(second1, w10, fresh0);
-    in += step;
-    for (size_t left = pixels, at = output + c; left != 0; left--, at += output_step) {
-      const vf32 next0 = vf32_load(in + 0 * row_step);
-      const vf32 next1 = vf32_load(in + 1 * row_step);
+    in = floats_at(in, step);
+    for (size_t left = count; left != 0; left--, out += along.output_step) {
+      const vf32 next0 = vf32_load(floats_at(in, 0 * row_step));
+      const vf32 next1 = vf32_load(floats_at(in, 1 * row_step));
       ripe0 = vf32_madd(next0, w02, middle0);
       middle0 = vf32_madd(next0, w01, fresh0);
       fresh0 = vf32_madd(next0, w00, bias);
       ripe0 = vf32_madd(next1, w12, ripe0);
       middle0 = vf32_madd(next1, w11, middle0);
       fresh0 = vf32_madd(next1, w10, fresh0);
-      in += step;
+      in = floats_at(in, step);
       if (addend != NULL) {
-        ripe0 = vf32_add(ripe0, vf32_load(addend + at + 0 * output_row_step));
+        const float* addend0 = floats_at(addend, added + 0 * down.addend_step);
+        ripe0 = vf32_add(ripe0, vf32_load(addend0));
+        added += along.addend_step;
       }
-      vf32_store(out + at + 0 * output_row_step, clamped ? vf32_clamp(ripe0, min, max) : ripe0);
+      vf32_store((float*)(out + 0 * down.output_step),
+                 clamped ? vf32_clamp(ripe0, min, max) : ripe0);
     }
   }
 }
 
-SIMD_TARGET static void slide_3x1(const struct quern_window_region* region, size_t input,
-                                  size_t output, size_t pixels) {
+SIMD_TARGET static void slide_3x1(const struct quern_region* region, const struct pixel* first,
+                                  size_t count) {
   const size_t step = region->tap_columns.input_step, row_step = region->tap_rows.input_step;
-  const size_t output_step = region->columns.output_step,
-               output_row_step = region->rows.output_step;
-  const float* addend = region->addend;
-  const bool clamped = region->min != -INFINITY || region->max != INFINITY;
-  const vf32 min = vf32_splat(region->min), max = vf32_splat(region->max);
+  const struct quern_pixel_axis along = region->columns, down = region->rows;
+  const struct quern_epilogue* epilogue = &region->epilogue;
+  const float* biases = epilogue->bias;
+  const char* addend = epilogue->addend;
+  const bool clamped = epilogue->min != -INFINITY || epilogue->max != INFINITY;
+  const vf32 min = vf32_splat(epilogue->min), max = vf32_splat(epilogue->max);
   for (size_t c = 0; c + 1 <= region->channels; c += 1) {
-    const vf32 w00 = vf32_load(region->weights + 0 * region->tap_rows.weight_step +
-                               0 * region->tap_columns.weight_step + c);
-    const vf32 w01 = vf32_load(region->weights + 0 * region->tap_rows.weight_step +
-                               1 * region->tap_columns.weight_step + c);
-    const vf32 w02 = vf32_load(region->weights + 0 * region->tap_rows.weight_step +
-                               2 * region->tap_columns.weight_step + c);
-    const vf32 w10 = vf32_load(region->weights + 1 * region->tap_rows.weight_step +
-                               0 * region->tap_columns.weight_step + c);
-    const vf32 w11 = vf32_load(region->weights + 1 * region->tap_rows.weight_step +
-                               1 * region->tap_columns.weight_step + c);
-    const vf32 w12 = vf32_load(region->weights + 1 * region->tap_rows.weight_step +
-                               2 * region->tap_columns.weight_step + c);
-    const vf32 w20 = vf32_load(region->weights + 2 * region->tap_rows.weight_step +
-                               0 * region->tap_columns.weight_step + c);
-    const vf32 w21 = vf32_load(region->weights + 2 * region->tap_rows.weight_step +
-                               1 * region->tap_columns.weight_step + c);
-    const vf32 w22 = vf32_load(region->weights + 2 * region->tap_rows.weight_step +
-                               2 * region->tap_columns.weight_step + c);
-    const vf32 bias = region->bias != NULL ? vf32_load(region->bias + c) : vf32_zero();
-    const float* in = region->input + input + c;
-    float* out = region->output;
+    const float* weights0 = floats_at(region->weights, 0 * region->tap_rows.weight_step);
+    const vf32 w00 = vf32_load(floats_at(weights0, 0 * region->tap_columns.weight_step) + c);
+    const vf32 w01 = vf32_load(floats_at(weights0, 1 * region->tap_columns.weight_step) + c);
+    const vf32 w02 = vf32_load(floats_at(weights0, 2 * region->tap_columns.weight_step) + c);
+    const float* weights1 = floats_at(region->weights, 1 * region->tap_rows.weight_step);
+    const vf32 w10 = vf32_load(floats_at(weights1, 0 * region->tap_columns.weight_step) + c);
+    const vf32 w11 = vf32_load(floats_at(weights1, 1 * region->tap_columns.weight_step) + c);
+    const vf32 w12 = vf32_load(floats_at(weights1, 2 * region->tap_columns.weight_step) + c);
+    const float* weights2 = floats_at(region->weights, 2 * region->tap_rows.weight_step);
+    const vf32 w20 = vf32_load(floats_at(weights2, 0 * region->tap_columns.weight_step) + c);
+    const vf32 w21 = vf32_load(floats_at(weights2, 1 * region->tap_columns.weight_step) + c);
+    const vf32 w22 = vf32_load(floats_at(weights2, 2 * region->tap_columns.weight_step) + c);
+    const vf32 bias = biases != NULL ? vf32_load(biases + epilogue->channel + c) : vf32_zero();
+    const float* in = floats_at(region->input, first->input) + c;
+    char* out = (char*)region->output + first->output + c * sizeof(float);
+    size_t added = first->addend + c * sizeof(float);
     vf32 fresh0, middle0, ripe0;
-    const vf32 first0 = vf32_load(in + 0 * row_step);
-    const vf32 first1 = vf32_load(in + 1 * row_step);
-    const vf32 first2 = vf32_load(in + 2 * row_step);
-    fresh0 = vf32_madd(first0, w00, bias);
-    fresh0 = vf32_madd(first1, w10, fresh0);
-    fresh0 = vf32_madd(first2, w20, fresh0);
-    in += step;
-    const vf32 second0 = vf32_load(in + 0 * row_step);
-    const vf32 second1 = vf32_load(in + 1 * row_step);
-    const vf32 second2 = vf32_load(in + 2 * row_step);
+    const vf32 leading0 = vf32_load(floats_at(in, 0 * row_step));
+    const vf32 leading1 = vf32_load(floats_at(in, 1 * row_step));
+    const vf32 leading2 = vf32_load(floats_at(in, 2 * row_step));
+    fresh0 = vf32_madd(leading0, w00, bias);
+    fresh0 = vf32_madd(leading1, w10, fresh0);
+    fresh0 = vf32_madd(leading2, w20, fresh0);
+    in = floats_at(in, step);
+    const vf32 second0 = vf32_load(floats_at(in, 0 * row_step));
+    const vf32 second1 = vf32_load(floats_at(in, 1 * row_step));
+    const vf32 second2 = vf32_load(floats_at(in, 2 * row_step));
     middle0 = vf32_madd(second0, w01, fresh0);
     fresh0 = vf32_madd(second0, w00, bias);
     middle0 = vf32_madd(second1, w11, middle0);
     fresh0 = vf32_madd(second1, w10, fresh0);
     middle0 = vf32_madd(second2, w21, middle0);
     fresh0 = vf32_madd(second2, w20, fresh0);
-    in += step;
-    for (size_t left = pixels, at = output + c; left != 0; left--, at += output_step) {
-      const vf32 next0 = vf32_load(in + 0 * row_step);
-      const vf32 next1 = vf32_load(in + 1 * row_step);
-      const vf32 next2 = vf32_load(in + 2 * row_step);
+    in = floats_at(in, step);
+    for (size_t left = count; left != 0; left--, out += along.output_step) {
+      const vf32 next0 = vf32_load(floats_at(in, 0 * row_step));
+      const vf32 next1 = vf32_load(floats_at(in, 1 * row_step));
+      const vf32 next2 = vf32_load(floats_at(in, 2 * row_step));
       ripe0 = vf32_madd(next0, w02, middle0);
       middle0 = vf32_madd(next0, w01, fresh0);
       fresh0 = vf32_madd(next0, w00, bias);
@@ -358,133 +666,182 @@ SIMD_TARGET static void slide_3x1(const struct quern_window_region* region, size
       ripe0 = vf32_madd(next2, w22, ripe0);
       middle0 = vf32_madd(next2, w21, middle0);
       fresh0 = vf32_madd(next2, w20, fresh0);
-      in += step;
+      in = floats_at(in, step);
       if (addend != NULL) {
-        ripe0 = vf32_add(ripe0, vf32_load(addend + at + 0 * output_row_step));
+        const float* addend0 = floats_at(addend, added + 0 * down.addend_step);
+        ripe0 = vf32_add(ripe0, vf32_load(addend0));
+        added += along.addend_step;
       }
-      vf32_store(out + at + 0 * output_row_step, clamped ? vf32_clamp(ripe0, min, max) : ripe0);
+      vf32_store((float*)(out + 0 * down.output_step),
+                 clamped ? vf32_clamp(ripe0, min, max) : ripe0);
     }
   }
 }
 
-SIMD_TARGET static void stride_2x1(const struct quern_window_region* region, size_t input,
-                                   size_t output, size_t pixels) {
+SIMD_TARGET static void stride_2x1(const struct quern_region* region, const struct pixel* first,
+                                   size_t count) {
   const size_t step = region->tap_columns.input_step, row_step = region->tap_rows.input_step;
-  const size_t output_step = region->columns.output_step,
-               output_row_step = region->rows.output_step;
-  const float* addend = region->addend;
-  const bool clamped = region->min != -INFINITY || region->max != INFINITY;
-  const vf32 min = vf32_splat(region->min), max = vf32_splat(region->max);
+  const struct quern_pixel_axis along = region->columns, down = region->rows;
+  const struct quern_epilogue* epilogue = &region->epilogue;
+  const float* biases = epilogue->bias;
+  const char* addend = epilogue->addend;
+  const bool clamped = epilogue->min != -INFINITY || epilogue->max != INFINITY;
+  const vf32 min = vf32_splat(epilogue->min), max = vf32_splat(epilogue->max);
   for (size_t c = 0; c + 1 <= region->channels; c += 1) {
-    const vf32 w00 = vf32_load(region->weights + 0 * region->tap_rows.weight_step +
-                               0 * region->tap_columns.weight_step + c);
-    const vf32 w01 = vf32_load(region->weights + 0 * region->tap_rows.weight_step +
-                               1 * region->tap_columns.weight_step + c);
-    const vf32 w02 = vf32_load(region->weights + 0 * region->tap_rows.weight_step +
-                               2 * region->tap_columns.weight_step + c);
-    const vf32 w10 = vf32_load(region->weights + 1 * region->tap_rows.weight_step +
-                               0 * region->tap_columns.weight_step + c);
-    const vf32 w11 = vf32_load(region->weights + 1 * region->tap_rows.weight_step +
-                               1 * region->tap_columns.weight_step + c);
-    const vf32 w12 = vf32_load(region->weights + 1 * region->tap_rows.weight_step +
-                               2 * region->tap_columns.weight_step + c);
-    const vf32 bias = region->bias != NULL ? vf32_load(region->bias + c) : vf32_zero();
-    const float* in = region->input + input + c;
-    float* out = region->output;
+    const float* weights0 = floats_at(region->weights, 0 * region->tap_rows.weight_step);
+    const vf32 w00 = vf32_load(floats_at(weights0, 0 * region->tap_columns.weight_step) + c);
+    const vf32 w01 = vf32_load(floats_at(weights0, 1 * region->tap_columns.weight_step) + c);
+    const vf32 w02 = vf32_load(floats_at(weights0, 2 * region->tap_columns.weight_step) + c);
+    const float* weights1 = floats_at(region->weights, 1 * region->tap_rows.weight_step);
+    const vf32 w10 = vf32_load(floats_at(weights1, 0 * region->tap_columns.weight_step) + c);
+    const vf32 w11 = vf32_load(floats_at(weights1, 1 * region->tap_columns.weight_step) + c);
+    const vf32 w12 = vf32_load(floats_at(weights1, 2 * region->tap_columns.weight_step) + c);
+    const vf32 bias = biases != NULL ? vf32_load(biases + epilogue->channel + c) : vf32_zero();
+    const float* in = floats_at(region->input, first->input) + c;
+    char* out = (char*)region->output + first->output + c * sizeof(float);
+    size_t added = first->addend + c * sizeof(float);
     vf32 fresh0, middle0, ripe0;
-    const vf32 first0 = vf32_load(in + 0 * row_step);
-    const vf32 first1 = vf32_load(in + 1 * row_step);
-    fresh0 = vf32_madd(first0, w00, bias);
-    fresh0 = vf32_madd(first1, w10, fresh0);
-    in += step;
-    for (size_t left = pixels, at = output + c; left != 0; left--, at += output_step) {
-      const vf32 between0 = vf32_load(in + 0 * row_step);
-      const vf32 between1 = vf32_load(in + 1 * row_step);
+    const vf32 leading0 = vf32_load(floats_at(in, 0 * row_step));
+    const vf32 leading1 = vf32_load(floats_at(in, 1 * row_step));
+    fresh0 = vf32_madd(leading0, w00, bias);
+    fresh0 = vf32_madd(leading1, w10, fresh0);
+    in = floats_at(in, step);
+    for (size_t left = count; left != 0; left--, out += along.output_step) {
+      const vf32 between0 = vf32_load(floats_at(in, 0 * row_step));
+      const vf32 between1 = vf32_load(floats_at(in, 1 * row_step));
       middle0 = vf32_madd(between0, w01, fresh0);
       middle0 = vf32_madd(between1, w11, middle0);
-      in += step;
-      const vf32 next0 = vf32_load(in + 0 * row_step);
-      const vf32 next1 = vf32_load(in + 1 * row_step);
+      in = floats_at(in, step);
+      const vf32 next0 = vf32_load(floats_at(in, 0 * row_step));
+      const vf32 next1 = vf32_load(floats_at(in, 1 * row_step));
       ripe0 = vf32_madd(next0, w02, middle0);
       fresh0 = vf32_madd(next0, w00, bias);
       ripe0 = vf32_madd(next1, w12, ripe0);
       fresh0 = vf32_madd(next1, w10, fresh0);
-      in += step;
+      in = floats_at(in, step);
       if (addend != NULL) {
-        ripe0 = vf32_add(ripe0, vf32_load(addend + at + 0 * output_row_step));
+        const float* addend0 = floats_at(addend, added + 0 * down.addend_step);
+        ripe0 = vf32_add(ripe0, vf32_load(addend0));
+        added += along.addend_step;
       }
-      vf32_store(out + at + 0 * output_row_step, clamped ? vf32_clamp(ripe0, min, max) : ripe0);
+      vf32_store((float*)(out + 0 * down.output_step),
+                 clamped ? vf32_clamp(ripe0, min, max) : ripe0);
     }
   }
 }
 
-SIMD_TARGET static void stride_3x1(const struct quern_window_region* region, size_t input,
-                                   size_t output, size_t pixels) {
+SIMD_TARGET static void stride_3x1(const struct quern_region* region, const struct pixel* first,
+                                   size_t count) {
   const size_t step = region->tap_columns.input_step, row_step = region->tap_rows.input_step;
-  const size_t output_step = region->columns.output_step,
-               output_row_step = region->rows.output_step;
-  const float* addend = region->addend;
-  const bool clamped = region->min != -INFINITY || region->max != INFINITY;
-  const vf32 min = vf32_splat(region->min), max = vf32_splat(region->max);
+  const struct quern_pixel_axis along = region->columns, down = region->rows;
+  const struct quern_epilogue* epilogue = &region->epilogue;
+  const float* biases = epilogue->bias;
+  const char* addend = epilogue->addend;
+  const bool clamped = epilogue->min != -INFINITY || epilogue->max != INFINITY;
+  const vf32 min = vf32_splat(epilogue->min), max = vf32_splat(epilogue->max);
   for (size_t c = 0; c + 1 <= region->channels; c += 1) {
-    const vf32 w00 = vf32_load(region->weights + 0 * region->tap_rows.weight_step +
-                               0 * region->tap_columns.weight_step + c);
-    const vf32 w01 = vf32_load(region->weights + 0 * region->tap_rows.weight_step +
-                               1 * region->tap_columns.weight_step + c);
-    const vf32 w02 = vf32_load(region->weights + 0 * region->tap_rows.weight_step +
-                               2 * region->tap_columns.weight_step + c);
-    const vf32 w10 = vf32_load(region->weights + 1 * region->tap_rows.weight_step +
-                               0 * region->tap_columns.weight_step + c);
-    const vf32 w11 = vf32_load(region->weights + 1 * region->tap_rows.weight_step +
-                               1 * region->tap_columns.weight_step + c);
-    const vf32 w12 = vf32_load(region->weights + 1 * region->tap_rows.weight_step +
-                               2 * region->tap_columns.weight_step + c);
-    const vf32 w20 = vf32_load(region->weights + 2 * region->tap_rows.weight_step +
-                               0 * region->tap_columns.weight_step + c);
-    const vf32 w21 = vf32_load(region->weights + 2 * region->tap_rows.weight_step +
-                               1 * region->tap_columns.weight_step + c);
-    const vf32 w22 = vf32_load(region->weights + 2 * region->tap_rows.weight_step +
-                               2 * region->tap_columns.weight_step + c);
-    const vf32 bias = region->bias != NULL ? vf32_load(region->bias + c) : vf32_zero();
-    const float* in = region->input + input + c;
-    float* out = region->output;
+    const float* weights0 = floats_at(region->weights, 0 * region->tap_rows.weight_step);
+    const vf32 w00 = vf32_load(floats_at(weights0, 0 * region->tap_columns.weight_step) + c);
+    const vf32 w01 = vf32_load(floats_at(weights0, 1 * region->tap_columns.weight_step) + c);
+    const vf32 w02 = vf32_load(floats_at(weights0, 2 * region->tap_columns.weight_step) + c);
+    const float* weights1 = floats_at(region->weights, 1 * region->tap_rows.weight_step);
+    const vf32 w10 = vf32_load(floats_at(weights1, 0 * region->tap_columns.weight_step) + c);
+    const vf32 w11 = vf32_load(floats_at(weights1, 1 * region->tap_columns.weight_step) + c);
+    const vf32 w12 = vf32_load(floats_at(weights1, 2 * region->tap_columns.weight_step) + c);
+    const float* weights2 = floats_at(region->weights, 2 * region->tap_rows.weight_step);
+    const vf32 w20 = vf32_load(floats_at(weights2, 0 * region->tap_columns.weight_step) + c);
+    const vf32 w21 = vf32_load(floats_at(weights2, 1 * region->tap_columns.weight_step) + c);
+    const vf32 w22 = vf32_load(floats_at(weights2, 2 * region->tap_columns.weight_step) + c);
+    const vf32 bias = biases != NULL ? vf32_load(biases + epilogue->channel + c) : vf32_zero();
+    const float* in = floats_at(region->input, first->input) + c;
+    char* out = (char*)region->output + first->output + c * sizeof(float);
+    size_t added = first->addend + c * sizeof(float);
     vf32 fresh0, middle0, ripe0;
-    const vf32 first0 = vf32_load(in + 0 * row_step);
-    const vf32 first1 = vf32_load(in + 1 * row_step);
-    const vf32 first2 = vf32_load(in + 2 * row_step);
-    fresh0 = vf32_madd(first0, w00, bias);
-    fresh0 = vf32_madd(first1, w10, fresh0);
-    fresh0 = vf32_madd(first2, w20, fresh0);
-    in += step;
-    for (size_t left = pixels, at = output + c; left != 0; left--, at += output_step) {
-      const vf32 between0 = vf32_load(in + 0 * row_step);
-      const vf32 between1 = vf32_load(in + 1 * row_step);
-      const vf32 between2 = vf32_load(in + 2 * row_step);
+    const vf32 leading0 = vf32_load(floats_at(in, 0 * row_step));
+    const vf32 leading1 = vf32_load(floats_at(in, 1 * row_step));
+    const vf32 leading2 = vf32_load(floats_at(in, 2 * row_step));
+    fresh0 = vf32_madd(leading0, w00, bias);
+    fresh0 = vf32_madd(leading1, w10, fresh0);
+    fresh0 = vf32_madd(leading2, w20, fresh0);
+    in = floats_at(in, step);
+    for (size_t left = count; left != 0; left--, out += along.output_step) {
+      const vf32 between0 = vf32_load(floats_at(in, 0 * row_step));
+      const vf32 between1 = vf32_load(floats_at(in, 1 * row_step));
+      const vf32 between2 = vf32_load(floats_at(in, 2 * row_step));
       middle0 = vf32_madd(between0, w01, fresh0);
       middle0 = vf32_madd(between1, w11, middle0);
       middle0 = vf32_madd(between2, w21, middle0);
-      in += step;
-      const vf32 next0 = vf32_load(in + 0 * row_step);
-      const vf32 next1 = vf32_load(in + 1 * row_step);
-      const vf32 next2 = vf32_load(in + 2 * row_step);
+      in = floats_at(in, step);
+      const vf32 next0 = vf32_load(floats_at(in, 0 * row_step));
+      const vf32 next1 = vf32_load(floats_at(in, 1 * row_step));
+      const vf32 next2 = vf32_load(floats_at(in, 2 * row_step));
       ripe0 = vf32_madd(next0, w02, middle0);
       fresh0 = vf32_madd(next0, w00, bias);
       ripe0 = vf32_madd(next1, w12, ripe0);
       fresh0 = vf32_madd(next1, w10, fresh0);
       ripe0 = vf32_madd(next2, w22, ripe0);
       fresh0 = vf32_madd(next2, w20, fresh0);
-      in += step;
+      in = floats_at(in, step);
       if (addend != NULL) {
-        ripe0 = vf32_add(ripe0, vf32_load(addend + at + 0 * output_row_step));
+        const float* addend0 = floats_at(addend, added + 0 * down.addend_step);
+        ripe0 = vf32_add(ripe0, vf32_load(addend0));
+        added += along.addend_step;
       }
-      vf32_store(out + at + 0 * output_row_step, clamped ? vf32_clamp(ripe0, min, max) : ripe0);
+      vf32_store((float*)(out + 0 * down.output_step),
+                 clamped ? vf32_clamp(ripe0, min, max) : ripe0);
     }
   }
 }
 
-static void quern_f32_dwconv_ukernel__scalar_p4(const struct quern_window_region* region) {
+// Slides along one row, or two, in short runs. Those leave their cache lines in L1 for the next
+// vector of channels. `rest` is the part of the epilogue that is still to do after a run, or NULL.
+static void slide_in_runs(const struct quern_region* region, slide_fn slide, size_t rows,
+                          struct pixel at, const struct quern_epilogue* rest) {
+  const size_t channels = region->channels / 1 * 1;
+  for (size_t x = 0; x < region->columns.count; x += 14) {
+    const size_t left = region->columns.count - x, count = left < 14 ? left : 14;
+    slide(region, &at, count);
+    for (size_t y = 0; rest != NULL && y < rows; y++) {
+      char* output = (char*)region->output + at.output + y * region->rows.output_step;
+      for (size_t i = 0; i < count; i++, output += region->columns.output_step) {
+        finish_pixel(rest, 0, channels, (const float*)output, 0, output);
+      }
+    }
+    at.input += 14 * region->columns.input_step;
+    at.output += 14 * region->columns.output_step;
+    at.addend += 14 * region->columns.addend_step;
+  }
+}
+
+static void slide_everywhere(const struct quern_region* region, bool strided) {
+  // An activation, and the clamp after it, take a second pass over the stored outputs.
+  struct quern_region first_pass;
+  struct quern_epilogue rest = region->epilogue;
+  const bool two_passes = !finishes_in_registers(&rest);
+  if (two_passes) {
+    first_pass = *region;
+    first_pass.epilogue.min = -INFINITY;
+    first_pass.epilogue.max = INFINITY;
+    region = &first_pass;
+    rest.bias = rest.addend = NULL;
+  }
+  const bool tall = region->tap_rows.count == 3;
+  for (size_t image = 0; image < region->images.count; image++) {
+    for (size_t row = 0, rows = 1; row < region->rows.count; row += rows) {
+      slide_fn slide = strided ? (tall ? stride_3x1 : stride_2x1) : (tall ? slide_3x1 : slide_2x1);
+      const struct pixel at = {
+          image * region->images.input_step + row * region->rows.input_step,
+          image * region->images.output_step + row * region->rows.output_step,
+          image * region->images.addend_step + row * region->rows.addend_step,
+      };
+      slide_in_runs(region, slide, rows, at, two_passes ? &rest : NULL);
+    }
+  }
+}
+
+static void quern_f32_dwconv_ukernel__scalar_p4(const struct quern_region* region) {
   // The columns at an image's sides have two columns of taps, and slide downwards instead.
-  struct quern_window_region turned;
+  struct quern_region turned;
   if (region->tap_columns.count == 2 && region->tap_rows.count == 3) {
     turned = *region;
     turned.rows = region->columns;
@@ -493,35 +850,20 @@ static void quern_f32_dwconv_ukernel__scalar_p4(const struct quern_window_region
     turned.tap_columns = region->tap_rows;
     region = &turned;
   }
-  const size_t tap_rows = region->tap_rows.count;
-  const bool strided = region->columns.input_step != region->tap_columns.input_step;
+  const size_t tap_rows = region->tap_rows.count, tap_step = region->tap_columns.input_step;
+  const bool strided = region->columns.input_step != tap_step;
   if (region->tap_columns.count != 3 || (tap_rows != 2 && tap_rows != 3) ||
-      (strided && region->columns.input_step != 2 * region->tap_columns.input_step)) {
+      (strided && region->columns.input_step != 2 * tap_step)) {
     run_anywhere(region);
     return;
   }
-  for (size_t image = 0; image < region->images.count; image++) {
-    for (size_t row = 0, rows = 1; row < region->rows.count; row += rows) {
-      void (*slide)(const struct quern_window_region*, size_t, size_t, size_t) =
-          strided ? (tap_rows == 2 ? stride_2x1 : stride_3x1)
-                  : (tap_rows == 2 ? slide_2x1 : slide_3x1);
-      const size_t input = image * region->images.input_step + row * region->rows.input_step;
-      const size_t output = image * region->images.output_step + row * region->rows.output_step;
-      // Short runs leave their cache lines in L1 for the next vector of channels.
-      for (size_t x = 0; x < region->columns.count; x += 14) {
-        const size_t left = region->columns.count - x;
-        slide(region, input + x * region->columns.input_step,
-              output + x * region->columns.output_step, left < 14 ? left : 14);
-      }
-    }
-  }
+  slide_everywhere(region, strided);
 }
 
-const struct quern_f32_dwconv_config quern_f32_dwconv_config__scalar_p4 = {
+const struct quern_channelwise_config quern_f32_dwconv_config__scalar_p4 = {
     .name = "quern_f32_dwconv_ukernel__scalar_p4",
     .ukernel = quern_f32_dwconv_ukernel__scalar_p4,
     .pixels = 4,
-    .channels = 1,
     .lanes = 1,
 };
 

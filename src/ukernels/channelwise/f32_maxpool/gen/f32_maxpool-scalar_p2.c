@@ -5,130 +5,293 @@
 #if QUERN_BUILDS_SCALAR
 #include "src/simd/gen/scalar.h"
 
-#include "src/ukernels/window.h"
+#include "src/ukernels/channelwise/channelwise.h"
 
-#include <math.h>
+#include <stdbool.h>
+
+#include "src/simd/math.h"
+
+static inline const float* floats_at(const void* base, size_t offset) {
+  return (const float*)((const char*)base + offset);
+}
+
+static inline bool finishes_in_registers(const struct quern_epilogue* epilogue) {
+  return epilogue->activation == quern_activation_none;
+}
+
+// Whether such an epilogue leaves the sums as they are.
+static inline bool stores_sums(const struct quern_epilogue* epilogue) {
+  return epilogue->bias == NULL && epilogue->addend == NULL && epilogue->min == -INFINITY &&
+         epilogue->max == INFINITY;
+}
+
+SIMD_INLINE vf32 activate(enum quern_activation activation, vf32 x) {
+#define ACTIVATE(name)          \
+  case quern_activation_##name: \
+    return vf32_##name(x);
+  switch (activation) {
+    QUERN_FOR_EACH_ACTIVATION(ACTIVATE)
+    case quern_activation_none:
+      break;
+  }
+#undef ACTIVATE
+  return x;
+}
+
+// Finishes one pixel's channels from `first` up to `end`. Their sums start at `sums`, and fill
+// whole vectors. `addend` is the pixel's offset in bytes.
+SIMD_TARGET static void finish_pixel(const struct quern_epilogue* epilogue, size_t first,
+                                     size_t end, const float* sums, size_t addend, void* output) {
+  for (size_t c = first; c < end; c += 1, sums += 1) {
+    const size_t n = end - c < 1 ? end - c : 1;
+    vf32 sum0_0 = vf32_load(sums);
+    if (epilogue->bias != NULL) {
+      const float* bias = (const float*)epilogue->bias + epilogue->channel + c;
+      const vf32 bias0 = vf32_load_n(bias + 0, n);
+      sum0_0 = vf32_add(sum0_0, bias0);
+    }
+    if (epilogue->addend != NULL) {
+      const float* addend0 = floats_at(epilogue->addend, addend + 0) + c;
+      sum0_0 = vf32_add(sum0_0, vf32_load_n(addend0 + 0, n));
+    }
+    sum0_0 = activate(epilogue->activation, sum0_0);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+    }
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+    }
+    vf32_store_n((float*)output + c, sum0_0, n);
+  }
+}
+
+// A pixel's offsets in bytes.
+struct pixel {
+  size_t input, output, addend;
+};
 
 SIMD_INLINE vf32 load_tail(const float* p, size_t n) { return vf32_load_n(p, n); }
 SIMD_INLINE void store_tail(float* p, vf32 v, size_t n) { vf32_store_n(p, v, n); }
 
-typedef void (*tile_fn)(const struct quern_window_region* region, const size_t* inputs,
-                        const size_t* outputs);
-
-SIMD_TARGET static void tile_1x1(const struct quern_window_region* region, const size_t* inputs,
-                                 const size_t* outputs) {
+SIMD_TARGET static void tile_1(const struct quern_region* region, const struct pixel* pixels) {
   const struct quern_tap_axis tap_rows = region->tap_rows, tap_columns = region->tap_columns;
-  float* output = region->output;
-  const float* in0 = region->input + inputs[0];
-  const size_t whole = region->channels / 1 * 1;
-  for (size_t c = 0; c < whole; c += 1) {
+  const struct quern_epilogue* epilogue = &region->epilogue;
+  char* output = region->output;
+  const float* input0 = floats_at(region->input, pixels[0].input);
+  const size_t channels = region->channels;
+  const size_t whole = finishes_in_registers(epilogue) ? channels / 1 * 1 : 0;
+  size_t c = 0;
+  for (; c < whole; c += 1) {
     vf32 sum0_0 = vf32_splat(-INFINITY);
     for (size_t y = 0; y < tap_rows.count; y++) {
-      size_t tap = c + y * tap_rows.input_step;
+      size_t tap = c * sizeof(float) + y * tap_rows.input_step;
       for (size_t x = 0; x < tap_columns.count; x++, tap += tap_columns.input_step) {
-        sum0_0 = vf32_select(vf32_is_nan(sum0_0), sum0_0, vf32_max(sum0_0, vf32_load(in0 + tap)));
+        sum0_0 = vf32_select(vf32_is_nan(sum0_0), sum0_0,
+                             vf32_max(sum0_0, vf32_load(floats_at(input0, tap))));
       }
     }
-    if (region->bias != NULL) {
-      const vf32 bias0 = vf32_load(region->bias + c + 0);
+    if (epilogue->bias != NULL) {
+      const float* bias = (const float*)epilogue->bias + epilogue->channel + c;
+      const vf32 bias0 = vf32_load(bias + 0);
       sum0_0 = vf32_add(sum0_0, bias0);
     }
-    if (region->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + c + 0));
+    if (epilogue->addend != NULL) {
+      const float* addend0 = floats_at(epilogue->addend, pixels[0].addend) + c;
+      sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
     }
-    if (region->min != -INFINITY) {
-      const vf32 bound = vf32_splat(region->min);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
       sum0_0 = vf32_max(bound, sum0_0);
     }
-    if (region->max != INFINITY) {
-      const vf32 bound = vf32_splat(region->max);
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
       sum0_0 = vf32_min(bound, sum0_0);
     }
-    vf32_store(output + outputs[0] + c + 0, sum0_0);
+    float* output0 = (float*)(output + pixels[0].output);
+    vf32_store(output0 + c + 0, sum0_0);
+  }
+  for (; c < channels; c += 1) {
+    const size_t n = channels - c < 1 ? channels - c : 1;
+    vf32 sum0_0 = vf32_splat(-INFINITY);
+    for (size_t y = 0; y < tap_rows.count; y++) {
+      size_t tap = c * sizeof(float) + y * tap_rows.input_step;
+      for (size_t x = 0; x < tap_columns.count; x++, tap += tap_columns.input_step) {
+        sum0_0 = vf32_select(vf32_is_nan(sum0_0), sum0_0,
+                             vf32_max(sum0_0, load_tail(floats_at(input0, tap), n)));
+      }
+    }
+    if (finishes_in_registers(epilogue)) {
+      if (epilogue->bias != NULL) {
+        const float* bias = (const float*)epilogue->bias + epilogue->channel + c;
+        const vf32 bias0 = load_tail(bias + 0, n);
+        sum0_0 = vf32_add(sum0_0, bias0);
+      }
+      if (epilogue->addend != NULL) {
+        const float* addend0 = floats_at(epilogue->addend, pixels[0].addend) + c;
+        sum0_0 = vf32_add(sum0_0, load_tail(addend0 + 0, n));
+      }
+      if (epilogue->min != -INFINITY) {
+        const vf32 bound = vf32_splat(epilogue->min);
+        sum0_0 = vf32_max(bound, sum0_0);
+      }
+      if (epilogue->max != INFINITY) {
+        const vf32 bound = vf32_splat(epilogue->max);
+        sum0_0 = vf32_min(bound, sum0_0);
+      }
+      float* output0 = (float*)(output + pixels[0].output);
+      store_tail(output0 + c + 0, sum0_0, n);
+      break;
+    }
+    float bare[1];
+    vf32_store(bare + 0, sum0_0);
+    for (size_t i = 0; i < 1; i++) {
+      finish_pixel(epilogue, c, c + n, bare + i * 1, pixels[i].addend, output + pixels[i].output);
+    }
   }
 }
 
-SIMD_TARGET static void tile_2x1(const struct quern_window_region* region, const size_t* inputs,
-                                 const size_t* outputs) {
+SIMD_TARGET static void tile_2(const struct quern_region* region, const struct pixel* pixels) {
   const struct quern_tap_axis tap_rows = region->tap_rows, tap_columns = region->tap_columns;
-  float* output = region->output;
-  const float* in0 = region->input + inputs[0];
-  const float* in1 = region->input + inputs[1];
-  const size_t whole = region->channels / 1 * 1;
-  for (size_t c = 0; c < whole; c += 1) {
+  const struct quern_epilogue* epilogue = &region->epilogue;
+  char* output = region->output;
+  const float* input0 = floats_at(region->input, pixels[0].input);
+  const float* input1 = floats_at(region->input, pixels[1].input);
+  const size_t channels = region->channels;
+  const size_t whole = finishes_in_registers(epilogue) ? channels / 1 * 1 : 0;
+  size_t c = 0;
+  for (; c < whole; c += 1) {
     vf32 sum0_0 = vf32_splat(-INFINITY);
     vf32 sum1_0 = vf32_splat(-INFINITY);
     for (size_t y = 0; y < tap_rows.count; y++) {
-      size_t tap = c + y * tap_rows.input_step;
+      size_t tap = c * sizeof(float) + y * tap_rows.input_step;
       for (size_t x = 0; x < tap_columns.count; x++, tap += tap_columns.input_step) {
-        sum0_0 = vf32_select(vf32_is_nan(sum0_0), sum0_0, vf32_max(sum0_0, vf32_load(in0 + tap)));
-        sum1_0 = vf32_select(vf32_is_nan(sum1_0), sum1_0, vf32_max(sum1_0, vf32_load(in1 + tap)));
+        sum0_0 = vf32_select(vf32_is_nan(sum0_0), sum0_0,
+                             vf32_max(sum0_0, vf32_load(floats_at(input0, tap))));
+        sum1_0 = vf32_select(vf32_is_nan(sum1_0), sum1_0,
+                             vf32_max(sum1_0, vf32_load(floats_at(input1, tap))));
       }
     }
-    if (region->bias != NULL) {
-      const vf32 bias0 = vf32_load(region->bias + c + 0);
+    if (epilogue->bias != NULL) {
+      const float* bias = (const float*)epilogue->bias + epilogue->channel + c;
+      const vf32 bias0 = vf32_load(bias + 0);
       sum0_0 = vf32_add(sum0_0, bias0);
       sum1_0 = vf32_add(sum1_0, bias0);
     }
-    if (region->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + c + 0));
-      sum1_0 = vf32_add(sum1_0, vf32_load(region->addend + outputs[1] + c + 0));
+    if (epilogue->addend != NULL) {
+      const float* addend0 = floats_at(epilogue->addend, pixels[0].addend) + c;
+      sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
+      const float* addend1 = floats_at(epilogue->addend, pixels[1].addend) + c;
+      sum1_0 = vf32_add(sum1_0, vf32_load(addend1 + 0));
     }
-    if (region->min != -INFINITY) {
-      const vf32 bound = vf32_splat(region->min);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
       sum0_0 = vf32_max(bound, sum0_0);
       sum1_0 = vf32_max(bound, sum1_0);
     }
-    if (region->max != INFINITY) {
-      const vf32 bound = vf32_splat(region->max);
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
       sum0_0 = vf32_min(bound, sum0_0);
       sum1_0 = vf32_min(bound, sum1_0);
     }
-    vf32_store(output + outputs[0] + c + 0, sum0_0);
-    vf32_store(output + outputs[1] + c + 0, sum1_0);
+    float* output0 = (float*)(output + pixels[0].output);
+    float* output1 = (float*)(output + pixels[1].output);
+    vf32_store(output0 + c + 0, sum0_0);
+    vf32_store(output1 + c + 0, sum1_0);
+  }
+  for (; c < channels; c += 1) {
+    const size_t n = channels - c < 1 ? channels - c : 1;
+    vf32 sum0_0 = vf32_splat(-INFINITY);
+    vf32 sum1_0 = vf32_splat(-INFINITY);
+    for (size_t y = 0; y < tap_rows.count; y++) {
+      size_t tap = c * sizeof(float) + y * tap_rows.input_step;
+      for (size_t x = 0; x < tap_columns.count; x++, tap += tap_columns.input_step) {
+        sum0_0 = vf32_select(vf32_is_nan(sum0_0), sum0_0,
+                             vf32_max(sum0_0, load_tail(floats_at(input0, tap), n)));
+        sum1_0 = vf32_select(vf32_is_nan(sum1_0), sum1_0,
+                             vf32_max(sum1_0, load_tail(floats_at(input1, tap), n)));
+      }
+    }
+    if (finishes_in_registers(epilogue)) {
+      if (epilogue->bias != NULL) {
+        const float* bias = (const float*)epilogue->bias + epilogue->channel + c;
+        const vf32 bias0 = load_tail(bias + 0, n);
+        sum0_0 = vf32_add(sum0_0, bias0);
+        sum1_0 = vf32_add(sum1_0, bias0);
+      }
+      if (epilogue->addend != NULL) {
+        const float* addend0 = floats_at(epilogue->addend, pixels[0].addend) + c;
+        sum0_0 = vf32_add(sum0_0, load_tail(addend0 + 0, n));
+        const float* addend1 = floats_at(epilogue->addend, pixels[1].addend) + c;
+        sum1_0 = vf32_add(sum1_0, load_tail(addend1 + 0, n));
+      }
+      if (epilogue->min != -INFINITY) {
+        const vf32 bound = vf32_splat(epilogue->min);
+        sum0_0 = vf32_max(bound, sum0_0);
+        sum1_0 = vf32_max(bound, sum1_0);
+      }
+      if (epilogue->max != INFINITY) {
+        const vf32 bound = vf32_splat(epilogue->max);
+        sum0_0 = vf32_min(bound, sum0_0);
+        sum1_0 = vf32_min(bound, sum1_0);
+      }
+      float* output0 = (float*)(output + pixels[0].output);
+      float* output1 = (float*)(output + pixels[1].output);
+      store_tail(output0 + c + 0, sum0_0, n);
+      store_tail(output1 + c + 0, sum1_0, n);
+      break;
+    }
+    float bare[2];
+    vf32_store(bare + 0, sum0_0);
+    vf32_store(bare + 1, sum1_0);
+    for (size_t i = 0; i < 2; i++) {
+      finish_pixel(epilogue, c, c + n, bare + i * 1, pixels[i].addend, output + pixels[i].output);
+    }
   }
 }
-
-static const tile_fn tiles[2][1] = {
-    {tile_1x1},
-    {tile_2x1},
-};
 
 // The last two tiles share their rows evenly: a very short tile would wait on its own sums.
 static inline size_t next_tile_rows(size_t left) {
   return left <= 2 ? left : left < 4 ? (left + 1) / 2 : 2;
 }
 
-static void quern_f32_maxpool_ukernel__scalar_p2(const struct quern_window_region* region) {
-  const size_t pixel_count = region->images.count * region->rows.count * region->columns.count;
-  size_t row = 0, column = 0, image = 0, input = 0, output = 0;
-  for (size_t left = pixel_count, pixels; left != 0; left -= pixels) {
-    pixels = next_tile_rows(left);
-    size_t inputs[2], outputs[2];
-    for (size_t i = 0; i < pixels; i++) {
-      inputs[i] = input;
-      outputs[i] = output;
-      input += region->columns.input_step;
-      output += region->columns.output_step;
-      if (++column == region->columns.count) {
+static void quern_f32_maxpool_ukernel__scalar_p2(const struct quern_region* region) {
+  static void (*const tiles[])(const struct quern_region*, const struct pixel*) = {
+      tile_1,
+      tile_2,
+  };
+  const struct quern_pixel_axis columns = region->columns;
+  struct pixel next = {0, 0, 0};
+  size_t image = 0, row = 0, column = 0;
+  for (size_t left = region->images.count * region->rows.count * columns.count, count; left != 0;
+       left -= count) {
+    count = next_tile_rows(left);
+    struct pixel pixels[2];
+    for (size_t i = 0; i < count; i++) {
+      pixels[i] = next;
+      next.input += columns.input_step;
+      next.output += columns.output_step;
+      next.addend += columns.addend_step;
+      if (++column == columns.count) {
         column = 0;
         if (++row == region->rows.count) {
           row = 0;
           image++;
         }
-        input = image * region->images.input_step + row * region->rows.input_step;
-        output = image * region->images.output_step + row * region->rows.output_step;
+        next.input = image * region->images.input_step + row * region->rows.input_step;
+        next.output = image * region->images.output_step + row * region->rows.output_step;
+        next.addend = image * region->images.addend_step + row * region->rows.addend_step;
       }
     }
-    tiles[pixels - 1][0](region, inputs, outputs);
+    tiles[count - 1](region, pixels);
   }
 }
 
-const struct quern_f32_maxpool_config quern_f32_maxpool_config__scalar_p2 = {
+const struct quern_channelwise_config quern_f32_maxpool_config__scalar_p2 = {
     .name = "quern_f32_maxpool_ukernel__scalar_p2",
     .ukernel = quern_f32_maxpool_ukernel__scalar_p2,
     .pixels = 2,
-    .channels = 1,
     .lanes = 1,
 };
 

@@ -4,312 +4,578 @@
 #if QUERN_BUILDS_AVX512
 #include "src/simd/gen/avx512.h"
 
-#include "src/ukernels/window.h"
+#include "src/ukernels/matmul/matmul.h"
 
-#include <math.h>
+#include <string.h>
+
+#include "src/base/sizes.h"
+
+typedef float dot_input;
+typedef float dot_weight;
+typedef float dot_sum;
+typedef float dot_output;
+
+// stores_sums(), finishes_in_registers() and finish_pixel().
 #include <stdbool.h>
 
-// `inputs` and `outputs` hold the offsets of the tile's pixels. With `sums`, the bare sums go
-// there.
-typedef void (*tile_fn)(const struct quern_window_region* region, const size_t* inputs,
-                        const size_t* outputs, float* sums, uintptr_t ahead, size_t ahead_step);
+#include "src/simd/math.h"
 
-SIMD_TARGET static void tile_1x1(const struct quern_window_region* region, const size_t* inputs,
-                                 const size_t* outputs, float* sums, uintptr_t ahead,
-                                 size_t ahead_step) {
-  const size_t depth = region->depth;
-  vf32 sum0_0 = vf32_zero();
-  for (size_t y = 0; y < region->tap_rows.count; y++) {
-    for (size_t x = 0; x < region->tap_columns.count; x++) {
-      const float* tap =
-          region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-      const float* b =
-          region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-      const float* a0 = tap + inputs[0];
-      size_t i = 0;
-      for (; i < depth; i++, b += 16, ahead += ahead_step) {
-        simd_prefetch_to_l2(ahead);
-        const vf32 b0 = vf32_load(b + 0);
-        simd_prefetch_to_l1((uintptr_t)b + 1024);
-        const vf32 splat0 = vf32_splat(a0[i]);
-        sum0_0 = vf32_madd(splat0, b0, sum0_0);
+static inline const float* floats_at(const void* base, size_t offset) {
+  return (const float*)((const char*)base + offset);
+}
+
+static inline bool finishes_in_registers(const struct quern_epilogue* epilogue) {
+  return epilogue->activation == quern_activation_none;
+}
+
+// Whether such an epilogue leaves the sums as they are.
+static inline bool stores_sums(const struct quern_epilogue* epilogue) {
+  return epilogue->bias == NULL && epilogue->addend == NULL && epilogue->min == -INFINITY &&
+         epilogue->max == INFINITY;
+}
+
+SIMD_INLINE vf32 activate(enum quern_activation activation, vf32 x) {
+#define ACTIVATE(name)          \
+  case quern_activation_##name: \
+    return vf32_##name(x);
+  switch (activation) {
+    QUERN_FOR_EACH_ACTIVATION(ACTIVATE)
+    case quern_activation_none:
+      break;
+  }
+#undef ACTIVATE
+  return x;
+}
+
+// Finishes one pixel's channels from `first` up to `end`. Their sums start at `sums`, and fill
+// whole vectors. `addend` is the pixel's offset in bytes.
+SIMD_TARGET static void finish_pixel(const struct quern_epilogue* epilogue, size_t first,
+                                     size_t end, const float* sums, size_t addend, void* output) {
+  for (size_t c = first; c < end; c += 16, sums += 16) {
+    const size_t n = end - c < 16 ? end - c : 16;
+    vf32 sum0_0 = vf32_load(sums);
+    if (epilogue->bias != NULL) {
+      const float* bias = (const float*)epilogue->bias + epilogue->channel + c;
+      const vf32 bias0 = vf32_load_n(bias + 0, n);
+      sum0_0 = vf32_add(sum0_0, bias0);
+    }
+    if (epilogue->addend != NULL) {
+      const float* addend0 = floats_at(epilogue->addend, addend + 0) + c;
+      sum0_0 = vf32_add(sum0_0, vf32_load_n(addend0 + 0, n));
+    }
+    sum0_0 = activate(epilogue->activation, sum0_0);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+    }
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+    }
+    vf32_store_n((float*)output + c, sum0_0, n);
+  }
+}
+
+// packed_size(), pack() and unpack().
+// A panel has a row for each input. It is as many vectors wide as it needs, and padded with zeros.
+static size_t round_to_vectors(size_t channels) { return size_round_up(channels, 16); }
+
+static size_t packed_size(size_t channels, size_t depth) {
+  return size_mul3(round_to_vectors(channels), depth, sizeof(dot_weight));
+}
+
+SIMD_INLINE vf32 load_bits(const char* p, size_t n) {
+  return vf32_from_bits(vi32_load_n((const void*)p, n));
+}
+
+SIMD_INLINE void store_bits(dot_weight* p, vf32 bits) { vi32_store((void*)p, vf32_bits(bits)); }
+
+SIMD_TARGET static void pack_panel(const struct quern_plain_weights* shape, size_t channels,
+                                   const char* weights, dot_weight* panel) {
+  const size_t depth = shape->depth;
+  const size_t channel_step = shape->channel_step, depth_step = shape->depth_step;
+  const size_t width = round_to_vectors(channels);
+  const size_t whole = channels / 16 * 16;
+  // Where each channel's weights are consecutive, they go through registers in squares.
+  const size_t square_rows = depth_step == sizeof *panel ? depth / 16 * 16 : 0;
+  for (size_t j = 0; j < whole; j += 16) {
+    for (size_t i = 0; i < square_rows; i += 16) {
+      const char* corner = weights + j * channel_step + i * sizeof *panel;
+      vf32 square[16];
+      square[0] = load_bits(corner + 0 * channel_step, 16);
+      square[1] = load_bits(corner + 1 * channel_step, 16);
+      square[2] = load_bits(corner + 2 * channel_step, 16);
+      square[3] = load_bits(corner + 3 * channel_step, 16);
+      square[4] = load_bits(corner + 4 * channel_step, 16);
+      square[5] = load_bits(corner + 5 * channel_step, 16);
+      square[6] = load_bits(corner + 6 * channel_step, 16);
+      square[7] = load_bits(corner + 7 * channel_step, 16);
+      square[8] = load_bits(corner + 8 * channel_step, 16);
+      square[9] = load_bits(corner + 9 * channel_step, 16);
+      square[10] = load_bits(corner + 10 * channel_step, 16);
+      square[11] = load_bits(corner + 11 * channel_step, 16);
+      square[12] = load_bits(corner + 12 * channel_step, 16);
+      square[13] = load_bits(corner + 13 * channel_step, 16);
+      square[14] = load_bits(corner + 14 * channel_step, 16);
+      square[15] = load_bits(corner + 15 * channel_step, 16);
+      vf32_transpose(square);
+      store_bits(panel + (i + 0) * width + j, square[0]);
+      store_bits(panel + (i + 1) * width + j, square[1]);
+      store_bits(panel + (i + 2) * width + j, square[2]);
+      store_bits(panel + (i + 3) * width + j, square[3]);
+      store_bits(panel + (i + 4) * width + j, square[4]);
+      store_bits(panel + (i + 5) * width + j, square[5]);
+      store_bits(panel + (i + 6) * width + j, square[6]);
+      store_bits(panel + (i + 7) * width + j, square[7]);
+      store_bits(panel + (i + 8) * width + j, square[8]);
+      store_bits(panel + (i + 9) * width + j, square[9]);
+      store_bits(panel + (i + 10) * width + j, square[10]);
+      store_bits(panel + (i + 11) * width + j, square[11]);
+      store_bits(panel + (i + 12) * width + j, square[12]);
+      store_bits(panel + (i + 13) * width + j, square[13]);
+      store_bits(panel + (i + 14) * width + j, square[14]);
+      store_bits(panel + (i + 15) * width + j, square[15]);
+    }
+  }
+  for (size_t i = 0; i < depth; i++, panel += width, weights += depth_step) {
+    size_t j = i < square_rows ? whole : 0;
+    if (channel_step == sizeof *panel) {
+      for (; j < whole; j += 16) {
+        store_bits(panel + j, load_bits(weights + j * sizeof *panel, 16));
+      }
+      if (j < width) {
+        store_bits(panel + j, load_bits(weights + j * sizeof *panel, channels - j));
+      }
+    } else if (j < width) {
+      store_bits(panel + width - 16, vf32_zero());
+      for (; j < channels; j++) {
+        memcpy(panel + j, weights + j * channel_step, sizeof *panel);
       }
     }
   }
-  if (sums == NULL) {
-    if (region->bias != NULL) {
-      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
+}
+
+static void pack(const struct quern_plain_weights* shape, const void* weights, void* packed) {
+  for (size_t first = 0; first < shape->channels; first += 64) {
+    pack_panel(shape, size_min(shape->channels - first, 64),
+               (const char*)weights + first * shape->channel_step,
+               (dot_weight*)packed + first * shape->depth);
+  }
+}
+
+static void unpack(const struct quern_plain_weights* shape, const void* packed, void* weights) {
+  for (size_t j = 0; j < shape->channels; j++) {
+    const size_t first = j - j % 64;
+    const size_t width = round_to_vectors(size_min(shape->channels - first, 64));
+    const dot_weight* column = (const dot_weight*)packed + first * shape->depth + (j - first);
+    for (size_t i = 0; i < shape->depth; i++) {
+      memcpy((char*)weights + j * shape->channel_step + i * shape->depth_step, column + i * width,
+             sizeof *column);
+    }
+  }
+}
+
+// A pixel's offsets in bytes.
+struct pixel {
+  size_t input, output, addend;
+};
+
+// What the tiles have in common in one pass over the pixels.
+struct pass {
+  const struct quern_region* region;
+  size_t depth, tap_columns;
+  // These are for the pass's own channels.
+  size_t channels;
+  const char* weights;
+  char* output;
+  struct quern_epilogue epilogue;
+  bool has_epilogue;
+};
+
+typedef void (*tile_fn)(const struct pass* pass, const struct pixel* pixels, dot_sum* bare,
+                        uintptr_t ahead, size_t ahead_step);
+
+SIMD_TARGET static void tile_1x1(const struct pass* pass, const struct pixel* pixels, dot_sum* bare,
+                                 uintptr_t ahead, size_t ahead_step) {
+  const struct quern_region* region = pass->region;
+  const size_t depth = pass->depth;
+  (void)ahead;
+  vf32 sum0_0 = vf32_zero();
+  const size_t depth_step = 64;
+  for (size_t y = 0; y < region->tap_rows.count; y++) {
+    for (size_t x = 0; x < pass->tap_columns; x++) {
+      const char* input = (const char*)region->input + y * region->tap_rows.input_step +
+                          x * region->tap_columns.input_step;
+      const char* weights =
+          pass->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
+      const dot_input* a0 = (const dot_input*)(input + pixels[0].input);
+      const char* b0 = weights + 0 * region->panel_step;
+      size_t i = 0;
+      for (; i < depth; i += 1) {
+        simd_prefetch_to_l2(ahead);
+        const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+        simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
+        const vf32 input0 = vf32_splat(*(a0 + i));
+        sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+        b0 += 1 * depth_step;
+        ahead += 1 * ahead_step;
+      }
+    }
+  }
+  if (bare != NULL) {
+    vf32_store(bare + 0, sum0_0);
+    return;
+  }
+  dot_output* output0 = (dot_output*)(pass->output + pixels[0].output);
+  if (pass->has_epilogue) {
+    const struct quern_epilogue* epilogue = &pass->epilogue;
+    if (epilogue->bias != NULL) {
+      const float* bias = (const float*)epilogue->bias + epilogue->channel + 0;
+      const vf32 bias0 = vf32_load(bias + 0);
       sum0_0 = vf32_add(sum0_0, bias0);
     }
-    if (region->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
+    if (epilogue->addend != NULL) {
+      const float* addend0 = floats_at(epilogue->addend, pixels[0].addend) + 0;
+      sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
     }
-    if (region->min != -INFINITY) {
-      const vf32 bound = vf32_splat(region->min);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
       sum0_0 = vf32_max(bound, sum0_0);
     }
-    if (region->max != INFINITY) {
-      const vf32 bound = vf32_splat(region->max);
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
       sum0_0 = vf32_min(bound, sum0_0);
     }
   }
-  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
-  vf32_store(c0 + 0, sum0_0);
+  vf32_store(output0 + 0 + 0, sum0_0);
 }
 
-SIMD_TARGET static void tile_2x1(const struct quern_window_region* region, const size_t* inputs,
-                                 const size_t* outputs, float* sums, uintptr_t ahead,
-                                 size_t ahead_step) {
-  const size_t depth = region->depth;
+SIMD_TARGET static void tile_2x1(const struct pass* pass, const struct pixel* pixels, dot_sum* bare,
+                                 uintptr_t ahead, size_t ahead_step) {
+  const struct quern_region* region = pass->region;
+  const size_t depth = pass->depth;
+  (void)ahead;
   vf32 sum0_0 = vf32_zero();
   vf32 sum1_0 = vf32_zero();
+  const size_t depth_step = 64;
   for (size_t y = 0; y < region->tap_rows.count; y++) {
-    for (size_t x = 0; x < region->tap_columns.count; x++) {
-      const float* tap =
-          region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-      const float* b =
-          region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-      const float* a0 = tap + inputs[0];
-      const float* a1 = tap + inputs[1];
+    for (size_t x = 0; x < pass->tap_columns; x++) {
+      const char* input = (const char*)region->input + y * region->tap_rows.input_step +
+                          x * region->tap_columns.input_step;
+      const char* weights =
+          pass->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
+      const dot_input* a0 = (const dot_input*)(input + pixels[0].input);
+      const dot_input* a1 = (const dot_input*)(input + pixels[1].input);
+      const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (; i < depth; i++, b += 16, ahead += ahead_step) {
+      for (; i < depth; i += 1) {
         simd_prefetch_to_l2(ahead);
-        const vf32 b0 = vf32_load(b + 0);
-        simd_prefetch_to_l1((uintptr_t)b + 1024);
-        const vf32 splat0 = vf32_splat(a0[i]);
-        sum0_0 = vf32_madd(splat0, b0, sum0_0);
-        const vf32 splat1 = vf32_splat(a1[i]);
-        sum1_0 = vf32_madd(splat1, b0, sum1_0);
+        const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+        simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
+        const vf32 input0 = vf32_splat(*(a0 + i));
+        sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+        const vf32 input1 = vf32_splat(*(a1 + i));
+        sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+        b0 += 1 * depth_step;
+        ahead += 1 * ahead_step;
       }
     }
   }
-  if (sums == NULL) {
-    if (region->bias != NULL) {
-      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
+  if (bare != NULL) {
+    vf32_store(bare + 0, sum0_0);
+    vf32_store(bare + 64, sum1_0);
+    return;
+  }
+  dot_output* output0 = (dot_output*)(pass->output + pixels[0].output);
+  dot_output* output1 = (dot_output*)(pass->output + pixels[1].output);
+  if (pass->has_epilogue) {
+    const struct quern_epilogue* epilogue = &pass->epilogue;
+    if (epilogue->bias != NULL) {
+      const float* bias = (const float*)epilogue->bias + epilogue->channel + 0;
+      const vf32 bias0 = vf32_load(bias + 0);
       sum0_0 = vf32_add(sum0_0, bias0);
       sum1_0 = vf32_add(sum1_0, bias0);
     }
-    if (region->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
-      sum1_0 = vf32_add(sum1_0, vf32_load(region->addend + outputs[1] + 0 + 0));
+    if (epilogue->addend != NULL) {
+      const float* addend0 = floats_at(epilogue->addend, pixels[0].addend) + 0;
+      sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
+      const float* addend1 = floats_at(epilogue->addend, pixels[1].addend) + 0;
+      sum1_0 = vf32_add(sum1_0, vf32_load(addend1 + 0));
     }
-    if (region->min != -INFINITY) {
-      const vf32 bound = vf32_splat(region->min);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
       sum0_0 = vf32_max(bound, sum0_0);
       sum1_0 = vf32_max(bound, sum1_0);
     }
-    if (region->max != INFINITY) {
-      const vf32 bound = vf32_splat(region->max);
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
       sum0_0 = vf32_min(bound, sum0_0);
       sum1_0 = vf32_min(bound, sum1_0);
     }
   }
-  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
-  float* c1 = sums != NULL ? sums + 64 : region->output + outputs[1];
-  vf32_store(c0 + 0, sum0_0);
-  vf32_store(c1 + 0, sum1_0);
+  vf32_store(output0 + 0 + 0, sum0_0);
+  vf32_store(output1 + 0 + 0, sum1_0);
 }
 
-SIMD_TARGET static void tile_3x1(const struct quern_window_region* region, const size_t* inputs,
-                                 const size_t* outputs, float* sums, uintptr_t ahead,
-                                 size_t ahead_step) {
-  const size_t depth = region->depth;
+SIMD_TARGET static void tile_3x1(const struct pass* pass, const struct pixel* pixels, dot_sum* bare,
+                                 uintptr_t ahead, size_t ahead_step) {
+  const struct quern_region* region = pass->region;
+  const size_t depth = pass->depth;
+  (void)ahead;
   vf32 sum0_0 = vf32_zero();
   vf32 sum1_0 = vf32_zero();
   vf32 sum2_0 = vf32_zero();
+  const size_t depth_step = 64;
   for (size_t y = 0; y < region->tap_rows.count; y++) {
-    for (size_t x = 0; x < region->tap_columns.count; x++) {
-      const float* tap =
-          region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-      const float* b =
-          region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-      const float* a0 = tap + inputs[0];
-      const float* a1 = tap + inputs[1];
-      const float* a2 = tap + inputs[2];
+    for (size_t x = 0; x < pass->tap_columns; x++) {
+      const char* input = (const char*)region->input + y * region->tap_rows.input_step +
+                          x * region->tap_columns.input_step;
+      const char* weights =
+          pass->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
+      const dot_input* a0 = (const dot_input*)(input + pixels[0].input);
+      const dot_input* a1 = (const dot_input*)(input + pixels[1].input);
+      const dot_input* a2 = (const dot_input*)(input + pixels[2].input);
+      const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (; i < depth; i++, b += 16, ahead += ahead_step) {
+      for (; i < depth; i += 1) {
         simd_prefetch_to_l2(ahead);
-        const vf32 b0 = vf32_load(b + 0);
-        simd_prefetch_to_l1((uintptr_t)b + 1024);
-        const vf32 splat0 = vf32_splat(a0[i]);
-        sum0_0 = vf32_madd(splat0, b0, sum0_0);
-        const vf32 splat1 = vf32_splat(a1[i]);
-        sum1_0 = vf32_madd(splat1, b0, sum1_0);
-        const vf32 splat2 = vf32_splat(a2[i]);
-        sum2_0 = vf32_madd(splat2, b0, sum2_0);
+        const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+        simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
+        const vf32 input0 = vf32_splat(*(a0 + i));
+        sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+        const vf32 input1 = vf32_splat(*(a1 + i));
+        sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+        const vf32 input2 = vf32_splat(*(a2 + i));
+        sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
+        b0 += 1 * depth_step;
+        ahead += 1 * ahead_step;
       }
     }
   }
-  if (sums == NULL) {
-    if (region->bias != NULL) {
-      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
+  if (bare != NULL) {
+    vf32_store(bare + 0, sum0_0);
+    vf32_store(bare + 64, sum1_0);
+    vf32_store(bare + 128, sum2_0);
+    return;
+  }
+  dot_output* output0 = (dot_output*)(pass->output + pixels[0].output);
+  dot_output* output1 = (dot_output*)(pass->output + pixels[1].output);
+  dot_output* output2 = (dot_output*)(pass->output + pixels[2].output);
+  if (pass->has_epilogue) {
+    const struct quern_epilogue* epilogue = &pass->epilogue;
+    if (epilogue->bias != NULL) {
+      const float* bias = (const float*)epilogue->bias + epilogue->channel + 0;
+      const vf32 bias0 = vf32_load(bias + 0);
       sum0_0 = vf32_add(sum0_0, bias0);
       sum1_0 = vf32_add(sum1_0, bias0);
       sum2_0 = vf32_add(sum2_0, bias0);
     }
-    if (region->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
-      sum1_0 = vf32_add(sum1_0, vf32_load(region->addend + outputs[1] + 0 + 0));
-      sum2_0 = vf32_add(sum2_0, vf32_load(region->addend + outputs[2] + 0 + 0));
+    if (epilogue->addend != NULL) {
+      const float* addend0 = floats_at(epilogue->addend, pixels[0].addend) + 0;
+      sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
+      const float* addend1 = floats_at(epilogue->addend, pixels[1].addend) + 0;
+      sum1_0 = vf32_add(sum1_0, vf32_load(addend1 + 0));
+      const float* addend2 = floats_at(epilogue->addend, pixels[2].addend) + 0;
+      sum2_0 = vf32_add(sum2_0, vf32_load(addend2 + 0));
     }
-    if (region->min != -INFINITY) {
-      const vf32 bound = vf32_splat(region->min);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
       sum0_0 = vf32_max(bound, sum0_0);
       sum1_0 = vf32_max(bound, sum1_0);
       sum2_0 = vf32_max(bound, sum2_0);
     }
-    if (region->max != INFINITY) {
-      const vf32 bound = vf32_splat(region->max);
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
       sum0_0 = vf32_min(bound, sum0_0);
       sum1_0 = vf32_min(bound, sum1_0);
       sum2_0 = vf32_min(bound, sum2_0);
     }
   }
-  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
-  float* c1 = sums != NULL ? sums + 64 : region->output + outputs[1];
-  float* c2 = sums != NULL ? sums + 128 : region->output + outputs[2];
-  vf32_store(c0 + 0, sum0_0);
-  vf32_store(c1 + 0, sum1_0);
-  vf32_store(c2 + 0, sum2_0);
+  vf32_store(output0 + 0 + 0, sum0_0);
+  vf32_store(output1 + 0 + 0, sum1_0);
+  vf32_store(output2 + 0 + 0, sum2_0);
 }
 
-SIMD_TARGET static void tile_4x1(const struct quern_window_region* region, const size_t* inputs,
-                                 const size_t* outputs, float* sums, uintptr_t ahead,
-                                 size_t ahead_step) {
-  const size_t depth = region->depth;
+SIMD_TARGET static void tile_4x1(const struct pass* pass, const struct pixel* pixels, dot_sum* bare,
+                                 uintptr_t ahead, size_t ahead_step) {
+  const struct quern_region* region = pass->region;
+  const size_t depth = pass->depth;
+  (void)ahead;
   vf32 sum0_0 = vf32_zero();
   vf32 sum1_0 = vf32_zero();
   vf32 sum2_0 = vf32_zero();
   vf32 sum3_0 = vf32_zero();
+  const size_t depth_step = 64;
   for (size_t y = 0; y < region->tap_rows.count; y++) {
-    for (size_t x = 0; x < region->tap_columns.count; x++) {
-      const float* tap =
-          region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-      const float* b =
-          region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-      const float* a0 = tap + inputs[0];
-      const float* a1 = tap + inputs[1];
-      const float* a2 = tap + inputs[2];
-      const float* a3 = tap + inputs[3];
+    for (size_t x = 0; x < pass->tap_columns; x++) {
+      const char* input = (const char*)region->input + y * region->tap_rows.input_step +
+                          x * region->tap_columns.input_step;
+      const char* weights =
+          pass->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
+      const dot_input* a0 = (const dot_input*)(input + pixels[0].input);
+      const dot_input* a1 = (const dot_input*)(input + pixels[1].input);
+      const dot_input* a2 = (const dot_input*)(input + pixels[2].input);
+      const dot_input* a3 = (const dot_input*)(input + pixels[3].input);
+      const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (; i < depth; i++, b += 16, ahead += ahead_step) {
+      for (; i < depth; i += 1) {
         simd_prefetch_to_l2(ahead);
-        const vf32 b0 = vf32_load(b + 0);
-        simd_prefetch_to_l1((uintptr_t)b + 1024);
-        const vf32 splat0 = vf32_splat(a0[i]);
-        sum0_0 = vf32_madd(splat0, b0, sum0_0);
-        const vf32 splat1 = vf32_splat(a1[i]);
-        sum1_0 = vf32_madd(splat1, b0, sum1_0);
-        const vf32 splat2 = vf32_splat(a2[i]);
-        sum2_0 = vf32_madd(splat2, b0, sum2_0);
-        const vf32 splat3 = vf32_splat(a3[i]);
-        sum3_0 = vf32_madd(splat3, b0, sum3_0);
+        const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+        simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
+        const vf32 input0 = vf32_splat(*(a0 + i));
+        sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+        const vf32 input1 = vf32_splat(*(a1 + i));
+        sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+        const vf32 input2 = vf32_splat(*(a2 + i));
+        sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
+        const vf32 input3 = vf32_splat(*(a3 + i));
+        sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
+        b0 += 1 * depth_step;
+        ahead += 1 * ahead_step;
       }
     }
   }
-  if (sums == NULL) {
-    if (region->bias != NULL) {
-      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
+  if (bare != NULL) {
+    vf32_store(bare + 0, sum0_0);
+    vf32_store(bare + 64, sum1_0);
+    vf32_store(bare + 128, sum2_0);
+    vf32_store(bare + 192, sum3_0);
+    return;
+  }
+  dot_output* output0 = (dot_output*)(pass->output + pixels[0].output);
+  dot_output* output1 = (dot_output*)(pass->output + pixels[1].output);
+  dot_output* output2 = (dot_output*)(pass->output + pixels[2].output);
+  dot_output* output3 = (dot_output*)(pass->output + pixels[3].output);
+  if (pass->has_epilogue) {
+    const struct quern_epilogue* epilogue = &pass->epilogue;
+    if (epilogue->bias != NULL) {
+      const float* bias = (const float*)epilogue->bias + epilogue->channel + 0;
+      const vf32 bias0 = vf32_load(bias + 0);
       sum0_0 = vf32_add(sum0_0, bias0);
       sum1_0 = vf32_add(sum1_0, bias0);
       sum2_0 = vf32_add(sum2_0, bias0);
       sum3_0 = vf32_add(sum3_0, bias0);
     }
-    if (region->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
-      sum1_0 = vf32_add(sum1_0, vf32_load(region->addend + outputs[1] + 0 + 0));
-      sum2_0 = vf32_add(sum2_0, vf32_load(region->addend + outputs[2] + 0 + 0));
-      sum3_0 = vf32_add(sum3_0, vf32_load(region->addend + outputs[3] + 0 + 0));
+    if (epilogue->addend != NULL) {
+      const float* addend0 = floats_at(epilogue->addend, pixels[0].addend) + 0;
+      sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
+      const float* addend1 = floats_at(epilogue->addend, pixels[1].addend) + 0;
+      sum1_0 = vf32_add(sum1_0, vf32_load(addend1 + 0));
+      const float* addend2 = floats_at(epilogue->addend, pixels[2].addend) + 0;
+      sum2_0 = vf32_add(sum2_0, vf32_load(addend2 + 0));
+      const float* addend3 = floats_at(epilogue->addend, pixels[3].addend) + 0;
+      sum3_0 = vf32_add(sum3_0, vf32_load(addend3 + 0));
     }
-    if (region->min != -INFINITY) {
-      const vf32 bound = vf32_splat(region->min);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
       sum0_0 = vf32_max(bound, sum0_0);
       sum1_0 = vf32_max(bound, sum1_0);
       sum2_0 = vf32_max(bound, sum2_0);
       sum3_0 = vf32_max(bound, sum3_0);
     }
-    if (region->max != INFINITY) {
-      const vf32 bound = vf32_splat(region->max);
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
       sum0_0 = vf32_min(bound, sum0_0);
       sum1_0 = vf32_min(bound, sum1_0);
       sum2_0 = vf32_min(bound, sum2_0);
       sum3_0 = vf32_min(bound, sum3_0);
     }
   }
-  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
-  float* c1 = sums != NULL ? sums + 64 : region->output + outputs[1];
-  float* c2 = sums != NULL ? sums + 128 : region->output + outputs[2];
-  float* c3 = sums != NULL ? sums + 192 : region->output + outputs[3];
-  vf32_store(c0 + 0, sum0_0);
-  vf32_store(c1 + 0, sum1_0);
-  vf32_store(c2 + 0, sum2_0);
-  vf32_store(c3 + 0, sum3_0);
+  vf32_store(output0 + 0 + 0, sum0_0);
+  vf32_store(output1 + 0 + 0, sum1_0);
+  vf32_store(output2 + 0 + 0, sum2_0);
+  vf32_store(output3 + 0 + 0, sum3_0);
 }
 
-SIMD_TARGET static void tile_5x1(const struct quern_window_region* region, const size_t* inputs,
-                                 const size_t* outputs, float* sums, uintptr_t ahead,
-                                 size_t ahead_step) {
-  const size_t depth = region->depth;
+SIMD_TARGET static void tile_5x1(const struct pass* pass, const struct pixel* pixels, dot_sum* bare,
+                                 uintptr_t ahead, size_t ahead_step) {
+  const struct quern_region* region = pass->region;
+  const size_t depth = pass->depth;
+  (void)ahead;
   vf32 sum0_0 = vf32_zero();
   vf32 sum1_0 = vf32_zero();
   vf32 sum2_0 = vf32_zero();
   vf32 sum3_0 = vf32_zero();
   vf32 sum4_0 = vf32_zero();
+  const size_t depth_step = 64;
   for (size_t y = 0; y < region->tap_rows.count; y++) {
-    for (size_t x = 0; x < region->tap_columns.count; x++) {
-      const float* tap =
-          region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-      const float* b =
-          region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-      const float* a0 = tap + inputs[0];
-      const float* a1 = tap + inputs[1];
-      const float* a2 = tap + inputs[2];
-      const float* a3 = tap + inputs[3];
-      const float* a4 = tap + inputs[4];
+    for (size_t x = 0; x < pass->tap_columns; x++) {
+      const char* input = (const char*)region->input + y * region->tap_rows.input_step +
+                          x * region->tap_columns.input_step;
+      const char* weights =
+          pass->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
+      const dot_input* a0 = (const dot_input*)(input + pixels[0].input);
+      const dot_input* a1 = (const dot_input*)(input + pixels[1].input);
+      const dot_input* a2 = (const dot_input*)(input + pixels[2].input);
+      const dot_input* a3 = (const dot_input*)(input + pixels[3].input);
+      const dot_input* a4 = (const dot_input*)(input + pixels[4].input);
+      const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (; i < depth; i++, b += 16, ahead += ahead_step) {
+      for (; i < depth; i += 1) {
         simd_prefetch_to_l2(ahead);
-        const vf32 b0 = vf32_load(b + 0);
-        simd_prefetch_to_l1((uintptr_t)b + 1024);
-        const vf32 splat0 = vf32_splat(a0[i]);
-        sum0_0 = vf32_madd(splat0, b0, sum0_0);
-        const vf32 splat1 = vf32_splat(a1[i]);
-        sum1_0 = vf32_madd(splat1, b0, sum1_0);
-        const vf32 splat2 = vf32_splat(a2[i]);
-        sum2_0 = vf32_madd(splat2, b0, sum2_0);
-        const vf32 splat3 = vf32_splat(a3[i]);
-        sum3_0 = vf32_madd(splat3, b0, sum3_0);
-        const vf32 splat4 = vf32_splat(a4[i]);
-        sum4_0 = vf32_madd(splat4, b0, sum4_0);
+        const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+        simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
+        const vf32 input0 = vf32_splat(*(a0 + i));
+        sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+        const vf32 input1 = vf32_splat(*(a1 + i));
+        sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+        const vf32 input2 = vf32_splat(*(a2 + i));
+        sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
+        const vf32 input3 = vf32_splat(*(a3 + i));
+        sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
+        const vf32 input4 = vf32_splat(*(a4 + i));
+        sum4_0 = vf32_madd(input4, weights0_0, sum4_0);
+        b0 += 1 * depth_step;
+        ahead += 1 * ahead_step;
       }
     }
   }
-  if (sums == NULL) {
-    if (region->bias != NULL) {
-      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
+  if (bare != NULL) {
+    vf32_store(bare + 0, sum0_0);
+    vf32_store(bare + 64, sum1_0);
+    vf32_store(bare + 128, sum2_0);
+    vf32_store(bare + 192, sum3_0);
+    vf32_store(bare + 256, sum4_0);
+    return;
+  }
+  dot_output* output0 = (dot_output*)(pass->output + pixels[0].output);
+  dot_output* output1 = (dot_output*)(pass->output + pixels[1].output);
+  dot_output* output2 = (dot_output*)(pass->output + pixels[2].output);
+  dot_output* output3 = (dot_output*)(pass->output + pixels[3].output);
+  dot_output* output4 = (dot_output*)(pass->output + pixels[4].output);
+  if (pass->has_epilogue) {
+    const struct quern_epilogue* epilogue = &pass->epilogue;
+    if (epilogue->bias != NULL) {
+      const float* bias = (const float*)epilogue->bias + epilogue->channel + 0;
+      const vf32 bias0 = vf32_load(bias + 0);
       sum0_0 = vf32_add(sum0_0, bias0);
       sum1_0 = vf32_add(sum1_0, bias0);
       sum2_0 = vf32_add(sum2_0, bias0);
       sum3_0 = vf32_add(sum3_0, bias0);
       sum4_0 = vf32_add(sum4_0, bias0);
     }
-    if (region->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
-      sum1_0 = vf32_add(sum1_0, vf32_load(region->addend + outputs[1] + 0 + 0));
-      sum2_0 = vf32_add(sum2_0, vf32_load(region->addend + outputs[2] + 0 + 0));
-      sum3_0 = vf32_add(sum3_0, vf32_load(region->addend + outputs[3] + 0 + 0));
-      sum4_0 = vf32_add(sum4_0, vf32_load(region->addend + outputs[4] + 0 + 0));
+    if (epilogue->addend != NULL) {
+      const float* addend0 = floats_at(epilogue->addend, pixels[0].addend) + 0;
+      sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
+      const float* addend1 = floats_at(epilogue->addend, pixels[1].addend) + 0;
+      sum1_0 = vf32_add(sum1_0, vf32_load(addend1 + 0));
+      const float* addend2 = floats_at(epilogue->addend, pixels[2].addend) + 0;
+      sum2_0 = vf32_add(sum2_0, vf32_load(addend2 + 0));
+      const float* addend3 = floats_at(epilogue->addend, pixels[3].addend) + 0;
+      sum3_0 = vf32_add(sum3_0, vf32_load(addend3 + 0));
+      const float* addend4 = floats_at(epilogue->addend, pixels[4].addend) + 0;
+      sum4_0 = vf32_add(sum4_0, vf32_load(addend4 + 0));
     }
-    if (region->min != -INFINITY) {
-      const vf32 bound = vf32_splat(region->min);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
       sum0_0 = vf32_max(bound, sum0_0);
       sum1_0 = vf32_max(bound, sum1_0);
       sum2_0 = vf32_max(bound, sum2_0);
       sum3_0 = vf32_max(bound, sum3_0);
       sum4_0 = vf32_max(bound, sum4_0);
     }
-    if (region->max != INFINITY) {
-      const vf32 bound = vf32_splat(region->max);
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
       sum0_0 = vf32_min(bound, sum0_0);
       sum1_0 = vf32_min(bound, sum1_0);
       sum2_0 = vf32_min(bound, sum2_0);
@@ -317,63 +583,80 @@ SIMD_TARGET static void tile_5x1(const struct quern_window_region* region, const
       sum4_0 = vf32_min(bound, sum4_0);
     }
   }
-  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
-  float* c1 = sums != NULL ? sums + 64 : region->output + outputs[1];
-  float* c2 = sums != NULL ? sums + 128 : region->output + outputs[2];
-  float* c3 = sums != NULL ? sums + 192 : region->output + outputs[3];
-  float* c4 = sums != NULL ? sums + 256 : region->output + outputs[4];
-  vf32_store(c0 + 0, sum0_0);
-  vf32_store(c1 + 0, sum1_0);
-  vf32_store(c2 + 0, sum2_0);
-  vf32_store(c3 + 0, sum3_0);
-  vf32_store(c4 + 0, sum4_0);
+  vf32_store(output0 + 0 + 0, sum0_0);
+  vf32_store(output1 + 0 + 0, sum1_0);
+  vf32_store(output2 + 0 + 0, sum2_0);
+  vf32_store(output3 + 0 + 0, sum3_0);
+  vf32_store(output4 + 0 + 0, sum4_0);
 }
 
-SIMD_TARGET static void tile_6x1(const struct quern_window_region* region, const size_t* inputs,
-                                 const size_t* outputs, float* sums, uintptr_t ahead,
-                                 size_t ahead_step) {
-  const size_t depth = region->depth;
+SIMD_TARGET static void tile_6x1(const struct pass* pass, const struct pixel* pixels, dot_sum* bare,
+                                 uintptr_t ahead, size_t ahead_step) {
+  const struct quern_region* region = pass->region;
+  const size_t depth = pass->depth;
+  (void)ahead;
   vf32 sum0_0 = vf32_zero();
   vf32 sum1_0 = vf32_zero();
   vf32 sum2_0 = vf32_zero();
   vf32 sum3_0 = vf32_zero();
   vf32 sum4_0 = vf32_zero();
   vf32 sum5_0 = vf32_zero();
+  const size_t depth_step = 64;
   for (size_t y = 0; y < region->tap_rows.count; y++) {
-    for (size_t x = 0; x < region->tap_columns.count; x++) {
-      const float* tap =
-          region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-      const float* b =
-          region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-      const float* a0 = tap + inputs[0];
-      const float* a1 = tap + inputs[1];
-      const float* a2 = tap + inputs[2];
-      const float* a3 = tap + inputs[3];
-      const float* a4 = tap + inputs[4];
-      const float* a5 = tap + inputs[5];
+    for (size_t x = 0; x < pass->tap_columns; x++) {
+      const char* input = (const char*)region->input + y * region->tap_rows.input_step +
+                          x * region->tap_columns.input_step;
+      const char* weights =
+          pass->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
+      const dot_input* a0 = (const dot_input*)(input + pixels[0].input);
+      const dot_input* a1 = (const dot_input*)(input + pixels[1].input);
+      const dot_input* a2 = (const dot_input*)(input + pixels[2].input);
+      const dot_input* a3 = (const dot_input*)(input + pixels[3].input);
+      const dot_input* a4 = (const dot_input*)(input + pixels[4].input);
+      const dot_input* a5 = (const dot_input*)(input + pixels[5].input);
+      const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (; i < depth; i++, b += 16, ahead += ahead_step) {
+      for (; i < depth; i += 1) {
         simd_prefetch_to_l2(ahead);
-        const vf32 b0 = vf32_load(b + 0);
-        simd_prefetch_to_l1((uintptr_t)b + 1024);
-        const vf32 splat0 = vf32_splat(a0[i]);
-        sum0_0 = vf32_madd(splat0, b0, sum0_0);
-        const vf32 splat1 = vf32_splat(a1[i]);
-        sum1_0 = vf32_madd(splat1, b0, sum1_0);
-        const vf32 splat2 = vf32_splat(a2[i]);
-        sum2_0 = vf32_madd(splat2, b0, sum2_0);
-        const vf32 splat3 = vf32_splat(a3[i]);
-        sum3_0 = vf32_madd(splat3, b0, sum3_0);
-        const vf32 splat4 = vf32_splat(a4[i]);
-        sum4_0 = vf32_madd(splat4, b0, sum4_0);
-        const vf32 splat5 = vf32_splat(a5[i]);
-        sum5_0 = vf32_madd(splat5, b0, sum5_0);
+        const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+        simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
+        const vf32 input0 = vf32_splat(*(a0 + i));
+        sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+        const vf32 input1 = vf32_splat(*(a1 + i));
+        sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+        const vf32 input2 = vf32_splat(*(a2 + i));
+        sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
+        const vf32 input3 = vf32_splat(*(a3 + i));
+        sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
+        const vf32 input4 = vf32_splat(*(a4 + i));
+        sum4_0 = vf32_madd(input4, weights0_0, sum4_0);
+        const vf32 input5 = vf32_splat(*(a5 + i));
+        sum5_0 = vf32_madd(input5, weights0_0, sum5_0);
+        b0 += 1 * depth_step;
+        ahead += 1 * ahead_step;
       }
     }
   }
-  if (sums == NULL) {
-    if (region->bias != NULL) {
-      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
+  if (bare != NULL) {
+    vf32_store(bare + 0, sum0_0);
+    vf32_store(bare + 64, sum1_0);
+    vf32_store(bare + 128, sum2_0);
+    vf32_store(bare + 192, sum3_0);
+    vf32_store(bare + 256, sum4_0);
+    vf32_store(bare + 320, sum5_0);
+    return;
+  }
+  dot_output* output0 = (dot_output*)(pass->output + pixels[0].output);
+  dot_output* output1 = (dot_output*)(pass->output + pixels[1].output);
+  dot_output* output2 = (dot_output*)(pass->output + pixels[2].output);
+  dot_output* output3 = (dot_output*)(pass->output + pixels[3].output);
+  dot_output* output4 = (dot_output*)(pass->output + pixels[4].output);
+  dot_output* output5 = (dot_output*)(pass->output + pixels[5].output);
+  if (pass->has_epilogue) {
+    const struct quern_epilogue* epilogue = &pass->epilogue;
+    if (epilogue->bias != NULL) {
+      const float* bias = (const float*)epilogue->bias + epilogue->channel + 0;
+      const vf32 bias0 = vf32_load(bias + 0);
       sum0_0 = vf32_add(sum0_0, bias0);
       sum1_0 = vf32_add(sum1_0, bias0);
       sum2_0 = vf32_add(sum2_0, bias0);
@@ -381,16 +664,22 @@ SIMD_TARGET static void tile_6x1(const struct quern_window_region* region, const
       sum4_0 = vf32_add(sum4_0, bias0);
       sum5_0 = vf32_add(sum5_0, bias0);
     }
-    if (region->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
-      sum1_0 = vf32_add(sum1_0, vf32_load(region->addend + outputs[1] + 0 + 0));
-      sum2_0 = vf32_add(sum2_0, vf32_load(region->addend + outputs[2] + 0 + 0));
-      sum3_0 = vf32_add(sum3_0, vf32_load(region->addend + outputs[3] + 0 + 0));
-      sum4_0 = vf32_add(sum4_0, vf32_load(region->addend + outputs[4] + 0 + 0));
-      sum5_0 = vf32_add(sum5_0, vf32_load(region->addend + outputs[5] + 0 + 0));
+    if (epilogue->addend != NULL) {
+      const float* addend0 = floats_at(epilogue->addend, pixels[0].addend) + 0;
+      sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
+      const float* addend1 = floats_at(epilogue->addend, pixels[1].addend) + 0;
+      sum1_0 = vf32_add(sum1_0, vf32_load(addend1 + 0));
+      const float* addend2 = floats_at(epilogue->addend, pixels[2].addend) + 0;
+      sum2_0 = vf32_add(sum2_0, vf32_load(addend2 + 0));
+      const float* addend3 = floats_at(epilogue->addend, pixels[3].addend) + 0;
+      sum3_0 = vf32_add(sum3_0, vf32_load(addend3 + 0));
+      const float* addend4 = floats_at(epilogue->addend, pixels[4].addend) + 0;
+      sum4_0 = vf32_add(sum4_0, vf32_load(addend4 + 0));
+      const float* addend5 = floats_at(epilogue->addend, pixels[5].addend) + 0;
+      sum5_0 = vf32_add(sum5_0, vf32_load(addend5 + 0));
     }
-    if (region->min != -INFINITY) {
-      const vf32 bound = vf32_splat(region->min);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
       sum0_0 = vf32_max(bound, sum0_0);
       sum1_0 = vf32_max(bound, sum1_0);
       sum2_0 = vf32_max(bound, sum2_0);
@@ -398,8 +687,8 @@ SIMD_TARGET static void tile_6x1(const struct quern_window_region* region, const
       sum4_0 = vf32_max(bound, sum4_0);
       sum5_0 = vf32_max(bound, sum5_0);
     }
-    if (region->max != INFINITY) {
-      const vf32 bound = vf32_splat(region->max);
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
       sum0_0 = vf32_min(bound, sum0_0);
       sum1_0 = vf32_min(bound, sum1_0);
       sum2_0 = vf32_min(bound, sum2_0);
@@ -408,65 +697,81 @@ SIMD_TARGET static void tile_6x1(const struct quern_window_region* region, const
       sum5_0 = vf32_min(bound, sum5_0);
     }
   }
-  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
-  float* c1 = sums != NULL ? sums + 64 : region->output + outputs[1];
-  float* c2 = sums != NULL ? sums + 128 : region->output + outputs[2];
-  float* c3 = sums != NULL ? sums + 192 : region->output + outputs[3];
-  float* c4 = sums != NULL ? sums + 256 : region->output + outputs[4];
-  float* c5 = sums != NULL ? sums + 320 : region->output + outputs[5];
-  vf32_store(c0 + 0, sum0_0);
-  vf32_store(c1 + 0, sum1_0);
-  vf32_store(c2 + 0, sum2_0);
-  vf32_store(c3 + 0, sum3_0);
-  vf32_store(c4 + 0, sum4_0);
-  vf32_store(c5 + 0, sum5_0);
+  vf32_store(output0 + 0 + 0, sum0_0);
+  vf32_store(output1 + 0 + 0, sum1_0);
+  vf32_store(output2 + 0 + 0, sum2_0);
+  vf32_store(output3 + 0 + 0, sum3_0);
+  vf32_store(output4 + 0 + 0, sum4_0);
+  vf32_store(output5 + 0 + 0, sum5_0);
 }
 
-SIMD_TARGET static void steady_tile_1(const struct quern_window_region* region,
-                                      const size_t* inputs, const size_t* outputs, float* sums,
-                                      uintptr_t ahead, size_t ahead_step) {
-  const size_t depth = region->depth;
+SIMD_TARGET static void steady_tile_1(const struct pass* pass, const struct pixel* pixels,
+                                      dot_sum* bare, uintptr_t ahead, size_t ahead_step) {
+  const struct quern_region* region = pass->region;
+  const size_t depth = pass->depth;
+  (void)ahead;
   vf32 sum0_0 = vf32_zero();
   vf32 sum1_0 = vf32_zero();
   vf32 sum2_0 = vf32_zero();
   vf32 sum3_0 = vf32_zero();
   vf32 sum4_0 = vf32_zero();
   vf32 sum5_0 = vf32_zero();
+  const size_t depth_step = 64;
   for (size_t y = 0; y < region->tap_rows.count; y++) {
-    for (size_t x = 0; x < region->tap_columns.count; x++) {
-      const float* tap =
-          region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-      const float* b =
-          region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-      const float* a0 = tap + inputs[0];
-      const float* a1 = tap + inputs[1];
-      const float* a2 = tap + inputs[2];
-      const float* a3 = tap + inputs[3];
-      const float* a4 = tap + inputs[4];
-      const float* a5 = tap + inputs[5];
+    for (size_t x = 0; x < pass->tap_columns; x++) {
+      const char* input = (const char*)region->input + y * region->tap_rows.input_step +
+                          x * region->tap_columns.input_step;
+      const char* weights =
+          pass->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
+      const dot_input* a0 = (const dot_input*)(input + pixels[0].input);
+      const dot_input* a1 = (const dot_input*)(input + pixels[1].input);
+      const dot_input* a2 = (const dot_input*)(input + pixels[2].input);
+      const dot_input* a3 = (const dot_input*)(input + pixels[3].input);
+      const dot_input* a4 = (const dot_input*)(input + pixels[4].input);
+      const dot_input* a5 = (const dot_input*)(input + pixels[5].input);
+      const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (; i < depth; i++, b += 16, ahead += ahead_step) {
+      for (; i < depth; i += 1) {
         simd_prefetch_to_l1(ahead);
-        const vf32 b0 = vf32_load(b + 0);
-        simd_prefetch_to_l1((uintptr_t)b + 1024);
-        const vf32 splat0 = vf32_splat(a0[i]);
-        sum0_0 = vf32_madd(splat0, b0, sum0_0);
-        const vf32 splat1 = vf32_splat(a1[i]);
-        sum1_0 = vf32_madd(splat1, b0, sum1_0);
-        const vf32 splat2 = vf32_splat(a2[i]);
-        sum2_0 = vf32_madd(splat2, b0, sum2_0);
-        const vf32 splat3 = vf32_splat(a3[i]);
-        sum3_0 = vf32_madd(splat3, b0, sum3_0);
-        const vf32 splat4 = vf32_splat(a4[i]);
-        sum4_0 = vf32_madd(splat4, b0, sum4_0);
-        const vf32 splat5 = vf32_splat(a5[i]);
-        sum5_0 = vf32_madd(splat5, b0, sum5_0);
+        const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+        simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
+        const vf32 input0 = vf32_splat(*(a0 + i));
+        sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+        const vf32 input1 = vf32_splat(*(a1 + i));
+        sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+        const vf32 input2 = vf32_splat(*(a2 + i));
+        sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
+        const vf32 input3 = vf32_splat(*(a3 + i));
+        sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
+        const vf32 input4 = vf32_splat(*(a4 + i));
+        sum4_0 = vf32_madd(input4, weights0_0, sum4_0);
+        const vf32 input5 = vf32_splat(*(a5 + i));
+        sum5_0 = vf32_madd(input5, weights0_0, sum5_0);
+        b0 += 1 * depth_step;
+        ahead += 1 * ahead_step;
       }
     }
   }
-  if (sums == NULL) {
-    if (region->bias != NULL) {
-      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
+  if (bare != NULL) {
+    vf32_store(bare + 0, sum0_0);
+    vf32_store(bare + 64, sum1_0);
+    vf32_store(bare + 128, sum2_0);
+    vf32_store(bare + 192, sum3_0);
+    vf32_store(bare + 256, sum4_0);
+    vf32_store(bare + 320, sum5_0);
+    return;
+  }
+  dot_output* output0 = (dot_output*)(pass->output + pixels[0].output);
+  dot_output* output1 = (dot_output*)(pass->output + pixels[1].output);
+  dot_output* output2 = (dot_output*)(pass->output + pixels[2].output);
+  dot_output* output3 = (dot_output*)(pass->output + pixels[3].output);
+  dot_output* output4 = (dot_output*)(pass->output + pixels[4].output);
+  dot_output* output5 = (dot_output*)(pass->output + pixels[5].output);
+  if (pass->has_epilogue) {
+    const struct quern_epilogue* epilogue = &pass->epilogue;
+    if (epilogue->bias != NULL) {
+      const float* bias = (const float*)epilogue->bias + epilogue->channel + 0;
+      const vf32 bias0 = vf32_load(bias + 0);
       sum0_0 = vf32_add(sum0_0, bias0);
       sum1_0 = vf32_add(sum1_0, bias0);
       sum2_0 = vf32_add(sum2_0, bias0);
@@ -474,16 +779,22 @@ SIMD_TARGET static void steady_tile_1(const struct quern_window_region* region,
       sum4_0 = vf32_add(sum4_0, bias0);
       sum5_0 = vf32_add(sum5_0, bias0);
     }
-    if (region->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
-      sum1_0 = vf32_add(sum1_0, vf32_load(region->addend + outputs[1] + 0 + 0));
-      sum2_0 = vf32_add(sum2_0, vf32_load(region->addend + outputs[2] + 0 + 0));
-      sum3_0 = vf32_add(sum3_0, vf32_load(region->addend + outputs[3] + 0 + 0));
-      sum4_0 = vf32_add(sum4_0, vf32_load(region->addend + outputs[4] + 0 + 0));
-      sum5_0 = vf32_add(sum5_0, vf32_load(region->addend + outputs[5] + 0 + 0));
+    if (epilogue->addend != NULL) {
+      const float* addend0 = floats_at(epilogue->addend, pixels[0].addend) + 0;
+      sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
+      const float* addend1 = floats_at(epilogue->addend, pixels[1].addend) + 0;
+      sum1_0 = vf32_add(sum1_0, vf32_load(addend1 + 0));
+      const float* addend2 = floats_at(epilogue->addend, pixels[2].addend) + 0;
+      sum2_0 = vf32_add(sum2_0, vf32_load(addend2 + 0));
+      const float* addend3 = floats_at(epilogue->addend, pixels[3].addend) + 0;
+      sum3_0 = vf32_add(sum3_0, vf32_load(addend3 + 0));
+      const float* addend4 = floats_at(epilogue->addend, pixels[4].addend) + 0;
+      sum4_0 = vf32_add(sum4_0, vf32_load(addend4 + 0));
+      const float* addend5 = floats_at(epilogue->addend, pixels[5].addend) + 0;
+      sum5_0 = vf32_add(sum5_0, vf32_load(addend5 + 0));
     }
-    if (region->min != -INFINITY) {
-      const vf32 bound = vf32_splat(region->min);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
       sum0_0 = vf32_max(bound, sum0_0);
       sum1_0 = vf32_max(bound, sum1_0);
       sum2_0 = vf32_max(bound, sum2_0);
@@ -491,8 +802,8 @@ SIMD_TARGET static void steady_tile_1(const struct quern_window_region* region,
       sum4_0 = vf32_max(bound, sum4_0);
       sum5_0 = vf32_max(bound, sum5_0);
     }
-    if (region->max != INFINITY) {
-      const vf32 bound = vf32_splat(region->max);
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
       sum0_0 = vf32_min(bound, sum0_0);
       sum1_0 = vf32_min(bound, sum1_0);
       sum2_0 = vf32_min(bound, sum2_0);
@@ -501,196 +812,247 @@ SIMD_TARGET static void steady_tile_1(const struct quern_window_region* region,
       sum5_0 = vf32_min(bound, sum5_0);
     }
   }
-  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
-  float* c1 = sums != NULL ? sums + 64 : region->output + outputs[1];
-  float* c2 = sums != NULL ? sums + 128 : region->output + outputs[2];
-  float* c3 = sums != NULL ? sums + 192 : region->output + outputs[3];
-  float* c4 = sums != NULL ? sums + 256 : region->output + outputs[4];
-  float* c5 = sums != NULL ? sums + 320 : region->output + outputs[5];
-  vf32_store(c0 + 0, sum0_0);
-  vf32_store(c1 + 0, sum1_0);
-  vf32_store(c2 + 0, sum2_0);
-  vf32_store(c3 + 0, sum3_0);
-  vf32_store(c4 + 0, sum4_0);
-  vf32_store(c5 + 0, sum5_0);
+  vf32_store(output0 + 0 + 0, sum0_0);
+  vf32_store(output1 + 0 + 0, sum1_0);
+  vf32_store(output2 + 0 + 0, sum2_0);
+  vf32_store(output3 + 0 + 0, sum3_0);
+  vf32_store(output4 + 0 + 0, sum4_0);
+  vf32_store(output5 + 0 + 0, sum5_0);
 }
 
-SIMD_TARGET static void tile_1x2(const struct quern_window_region* region, const size_t* inputs,
-                                 const size_t* outputs, float* sums, uintptr_t ahead,
-                                 size_t ahead_step) {
-  const size_t depth = region->depth;
-  vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero();
+SIMD_TARGET static void tile_1x2(const struct pass* pass, const struct pixel* pixels, dot_sum* bare,
+                                 uintptr_t ahead, size_t ahead_step) {
+  const struct quern_region* region = pass->region;
+  const size_t depth = pass->depth;
+  (void)ahead;
+  vf32 sum0_0 = vf32_zero();
+  vf32 sum0_1 = vf32_zero();
+  const size_t depth_step = 128;
   for (size_t y = 0; y < region->tap_rows.count; y++) {
-    for (size_t x = 0; x < region->tap_columns.count; x++) {
-      const float* tap =
-          region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-      const float* b =
-          region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-      const float* a0 = tap + inputs[0];
+    for (size_t x = 0; x < pass->tap_columns; x++) {
+      const char* input = (const char*)region->input + y * region->tap_rows.input_step +
+                          x * region->tap_columns.input_step;
+      const char* weights =
+          pass->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
+      const dot_input* a0 = (const dot_input*)(input + pixels[0].input);
+      const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (; i < depth; i++, b += 32, ahead += ahead_step) {
+      for (; i < depth; i += 1) {
         simd_prefetch_to_l2(ahead);
-        const vf32 b0 = vf32_load(b + 0);
-        simd_prefetch_to_l1((uintptr_t)b + 1024);
-        const vf32 b1 = vf32_load(b + 16);
-        simd_prefetch_to_l1((uintptr_t)b + 1088);
-        const vf32 splat0 = vf32_splat(a0[i]);
-        sum0_0 = vf32_madd(splat0, b0, sum0_0);
-        sum0_1 = vf32_madd(splat0, b1, sum0_1);
+        const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+        simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
+        const vf32 weights0_1 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 64));
+        simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
+        const vf32 input0 = vf32_splat(*(a0 + i));
+        sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+        sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+        b0 += 1 * depth_step;
+        ahead += 1 * ahead_step;
       }
     }
   }
-  if (sums == NULL) {
-    if (region->bias != NULL) {
-      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
+  if (bare != NULL) {
+    vf32_store(bare + 0, sum0_0);
+    vf32_store(bare + 16, sum0_1);
+    return;
+  }
+  dot_output* output0 = (dot_output*)(pass->output + pixels[0].output);
+  if (pass->has_epilogue) {
+    const struct quern_epilogue* epilogue = &pass->epilogue;
+    if (epilogue->bias != NULL) {
+      const float* bias = (const float*)epilogue->bias + epilogue->channel + 0;
+      const vf32 bias0 = vf32_load(bias + 0);
       sum0_0 = vf32_add(sum0_0, bias0);
-      const vf32 bias1 = vf32_load(region->bias + 0 + 16);
+      const vf32 bias1 = vf32_load(bias + 16);
       sum0_1 = vf32_add(sum0_1, bias1);
     }
-    if (region->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(region->addend + outputs[0] + 0 + 16));
+    if (epilogue->addend != NULL) {
+      const float* addend0 = floats_at(epilogue->addend, pixels[0].addend) + 0;
+      sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
+      sum0_1 = vf32_add(sum0_1, vf32_load(addend0 + 16));
     }
-    if (region->min != -INFINITY) {
-      const vf32 bound = vf32_splat(region->min);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
       sum0_0 = vf32_max(bound, sum0_0);
       sum0_1 = vf32_max(bound, sum0_1);
     }
-    if (region->max != INFINITY) {
-      const vf32 bound = vf32_splat(region->max);
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
       sum0_0 = vf32_min(bound, sum0_0);
       sum0_1 = vf32_min(bound, sum0_1);
     }
   }
-  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
-  vf32_store(c0 + 0, sum0_0);
-  vf32_store(c0 + 16, sum0_1);
+  vf32_store(output0 + 0 + 0, sum0_0);
+  vf32_store(output0 + 0 + 16, sum0_1);
 }
 
-SIMD_TARGET static void tile_2x2(const struct quern_window_region* region, const size_t* inputs,
-                                 const size_t* outputs, float* sums, uintptr_t ahead,
-                                 size_t ahead_step) {
-  const size_t depth = region->depth;
-  vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero();
-  vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero();
+SIMD_TARGET static void tile_2x2(const struct pass* pass, const struct pixel* pixels, dot_sum* bare,
+                                 uintptr_t ahead, size_t ahead_step) {
+  const struct quern_region* region = pass->region;
+  const size_t depth = pass->depth;
+  (void)ahead;
+  vf32 sum0_0 = vf32_zero();
+  vf32 sum0_1 = vf32_zero();
+  vf32 sum1_0 = vf32_zero();
+  vf32 sum1_1 = vf32_zero();
+  const size_t depth_step = 128;
   for (size_t y = 0; y < region->tap_rows.count; y++) {
-    for (size_t x = 0; x < region->tap_columns.count; x++) {
-      const float* tap =
-          region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-      const float* b =
-          region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-      const float* a0 = tap + inputs[0];
-      const float* a1 = tap + inputs[1];
+    for (size_t x = 0; x < pass->tap_columns; x++) {
+      const char* input = (const char*)region->input + y * region->tap_rows.input_step +
+                          x * region->tap_columns.input_step;
+      const char* weights =
+          pass->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
+      const dot_input* a0 = (const dot_input*)(input + pixels[0].input);
+      const dot_input* a1 = (const dot_input*)(input + pixels[1].input);
+      const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (; i < depth; i++, b += 32, ahead += ahead_step) {
+      for (; i < depth; i += 1) {
         simd_prefetch_to_l2(ahead);
-        const vf32 b0 = vf32_load(b + 0);
-        simd_prefetch_to_l1((uintptr_t)b + 1024);
-        const vf32 b1 = vf32_load(b + 16);
-        simd_prefetch_to_l1((uintptr_t)b + 1088);
-        const vf32 splat0 = vf32_splat(a0[i]);
-        sum0_0 = vf32_madd(splat0, b0, sum0_0);
-        sum0_1 = vf32_madd(splat0, b1, sum0_1);
-        const vf32 splat1 = vf32_splat(a1[i]);
-        sum1_0 = vf32_madd(splat1, b0, sum1_0);
-        sum1_1 = vf32_madd(splat1, b1, sum1_1);
+        const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+        simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
+        const vf32 weights0_1 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 64));
+        simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
+        const vf32 input0 = vf32_splat(*(a0 + i));
+        sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+        sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+        const vf32 input1 = vf32_splat(*(a1 + i));
+        sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+        sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
+        b0 += 1 * depth_step;
+        ahead += 1 * ahead_step;
       }
     }
   }
-  if (sums == NULL) {
-    if (region->bias != NULL) {
-      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
+  if (bare != NULL) {
+    vf32_store(bare + 0, sum0_0);
+    vf32_store(bare + 16, sum0_1);
+    vf32_store(bare + 64, sum1_0);
+    vf32_store(bare + 80, sum1_1);
+    return;
+  }
+  dot_output* output0 = (dot_output*)(pass->output + pixels[0].output);
+  dot_output* output1 = (dot_output*)(pass->output + pixels[1].output);
+  if (pass->has_epilogue) {
+    const struct quern_epilogue* epilogue = &pass->epilogue;
+    if (epilogue->bias != NULL) {
+      const float* bias = (const float*)epilogue->bias + epilogue->channel + 0;
+      const vf32 bias0 = vf32_load(bias + 0);
       sum0_0 = vf32_add(sum0_0, bias0);
       sum1_0 = vf32_add(sum1_0, bias0);
-      const vf32 bias1 = vf32_load(region->bias + 0 + 16);
+      const vf32 bias1 = vf32_load(bias + 16);
       sum0_1 = vf32_add(sum0_1, bias1);
       sum1_1 = vf32_add(sum1_1, bias1);
     }
-    if (region->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(region->addend + outputs[0] + 0 + 16));
-      sum1_0 = vf32_add(sum1_0, vf32_load(region->addend + outputs[1] + 0 + 0));
-      sum1_1 = vf32_add(sum1_1, vf32_load(region->addend + outputs[1] + 0 + 16));
+    if (epilogue->addend != NULL) {
+      const float* addend0 = floats_at(epilogue->addend, pixels[0].addend) + 0;
+      sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
+      sum0_1 = vf32_add(sum0_1, vf32_load(addend0 + 16));
+      const float* addend1 = floats_at(epilogue->addend, pixels[1].addend) + 0;
+      sum1_0 = vf32_add(sum1_0, vf32_load(addend1 + 0));
+      sum1_1 = vf32_add(sum1_1, vf32_load(addend1 + 16));
     }
-    if (region->min != -INFINITY) {
-      const vf32 bound = vf32_splat(region->min);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
       sum0_0 = vf32_max(bound, sum0_0);
       sum0_1 = vf32_max(bound, sum0_1);
       sum1_0 = vf32_max(bound, sum1_0);
       sum1_1 = vf32_max(bound, sum1_1);
     }
-    if (region->max != INFINITY) {
-      const vf32 bound = vf32_splat(region->max);
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
       sum0_0 = vf32_min(bound, sum0_0);
       sum0_1 = vf32_min(bound, sum0_1);
       sum1_0 = vf32_min(bound, sum1_0);
       sum1_1 = vf32_min(bound, sum1_1);
     }
   }
-  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
-  float* c1 = sums != NULL ? sums + 64 : region->output + outputs[1];
-  vf32_store(c0 + 0, sum0_0);
-  vf32_store(c0 + 16, sum0_1);
-  vf32_store(c1 + 0, sum1_0);
-  vf32_store(c1 + 16, sum1_1);
+  vf32_store(output0 + 0 + 0, sum0_0);
+  vf32_store(output0 + 0 + 16, sum0_1);
+  vf32_store(output1 + 0 + 0, sum1_0);
+  vf32_store(output1 + 0 + 16, sum1_1);
 }
 
-SIMD_TARGET static void tile_3x2(const struct quern_window_region* region, const size_t* inputs,
-                                 const size_t* outputs, float* sums, uintptr_t ahead,
-                                 size_t ahead_step) {
-  const size_t depth = region->depth;
-  vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero();
-  vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero();
-  vf32 sum2_0 = vf32_zero(), sum2_1 = vf32_zero();
+SIMD_TARGET static void tile_3x2(const struct pass* pass, const struct pixel* pixels, dot_sum* bare,
+                                 uintptr_t ahead, size_t ahead_step) {
+  const struct quern_region* region = pass->region;
+  const size_t depth = pass->depth;
+  (void)ahead;
+  vf32 sum0_0 = vf32_zero();
+  vf32 sum0_1 = vf32_zero();
+  vf32 sum1_0 = vf32_zero();
+  vf32 sum1_1 = vf32_zero();
+  vf32 sum2_0 = vf32_zero();
+  vf32 sum2_1 = vf32_zero();
+  const size_t depth_step = 128;
   for (size_t y = 0; y < region->tap_rows.count; y++) {
-    for (size_t x = 0; x < region->tap_columns.count; x++) {
-      const float* tap =
-          region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-      const float* b =
-          region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-      const float* a0 = tap + inputs[0];
-      const float* a1 = tap + inputs[1];
-      const float* a2 = tap + inputs[2];
+    for (size_t x = 0; x < pass->tap_columns; x++) {
+      const char* input = (const char*)region->input + y * region->tap_rows.input_step +
+                          x * region->tap_columns.input_step;
+      const char* weights =
+          pass->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
+      const dot_input* a0 = (const dot_input*)(input + pixels[0].input);
+      const dot_input* a1 = (const dot_input*)(input + pixels[1].input);
+      const dot_input* a2 = (const dot_input*)(input + pixels[2].input);
+      const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (; i < depth; i++, b += 32, ahead += ahead_step) {
+      for (; i < depth; i += 1) {
         simd_prefetch_to_l2(ahead);
-        const vf32 b0 = vf32_load(b + 0);
-        simd_prefetch_to_l1((uintptr_t)b + 1024);
-        const vf32 b1 = vf32_load(b + 16);
-        simd_prefetch_to_l1((uintptr_t)b + 1088);
-        const vf32 splat0 = vf32_splat(a0[i]);
-        sum0_0 = vf32_madd(splat0, b0, sum0_0);
-        sum0_1 = vf32_madd(splat0, b1, sum0_1);
-        const vf32 splat1 = vf32_splat(a1[i]);
-        sum1_0 = vf32_madd(splat1, b0, sum1_0);
-        sum1_1 = vf32_madd(splat1, b1, sum1_1);
-        const vf32 splat2 = vf32_splat(a2[i]);
-        sum2_0 = vf32_madd(splat2, b0, sum2_0);
-        sum2_1 = vf32_madd(splat2, b1, sum2_1);
+        const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+        simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
+        const vf32 weights0_1 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 64));
+        simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
+        const vf32 input0 = vf32_splat(*(a0 + i));
+        sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+        sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+        const vf32 input1 = vf32_splat(*(a1 + i));
+        sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+        sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
+        const vf32 input2 = vf32_splat(*(a2 + i));
+        sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
+        sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
+        b0 += 1 * depth_step;
+        ahead += 1 * ahead_step;
       }
     }
   }
-  if (sums == NULL) {
-    if (region->bias != NULL) {
-      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
+  if (bare != NULL) {
+    vf32_store(bare + 0, sum0_0);
+    vf32_store(bare + 16, sum0_1);
+    vf32_store(bare + 64, sum1_0);
+    vf32_store(bare + 80, sum1_1);
+    vf32_store(bare + 128, sum2_0);
+    vf32_store(bare + 144, sum2_1);
+    return;
+  }
+  dot_output* output0 = (dot_output*)(pass->output + pixels[0].output);
+  dot_output* output1 = (dot_output*)(pass->output + pixels[1].output);
+  dot_output* output2 = (dot_output*)(pass->output + pixels[2].output);
+  if (pass->has_epilogue) {
+    const struct quern_epilogue* epilogue = &pass->epilogue;
+    if (epilogue->bias != NULL) {
+      const float* bias = (const float*)epilogue->bias + epilogue->channel + 0;
+      const vf32 bias0 = vf32_load(bias + 0);
       sum0_0 = vf32_add(sum0_0, bias0);
       sum1_0 = vf32_add(sum1_0, bias0);
       sum2_0 = vf32_add(sum2_0, bias0);
-      const vf32 bias1 = vf32_load(region->bias + 0 + 16);
+      const vf32 bias1 = vf32_load(bias + 16);
       sum0_1 = vf32_add(sum0_1, bias1);
       sum1_1 = vf32_add(sum1_1, bias1);
       sum2_1 = vf32_add(sum2_1, bias1);
     }
-    if (region->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(region->addend + outputs[0] + 0 + 16));
-      sum1_0 = vf32_add(sum1_0, vf32_load(region->addend + outputs[1] + 0 + 0));
-      sum1_1 = vf32_add(sum1_1, vf32_load(region->addend + outputs[1] + 0 + 16));
-      sum2_0 = vf32_add(sum2_0, vf32_load(region->addend + outputs[2] + 0 + 0));
-      sum2_1 = vf32_add(sum2_1, vf32_load(region->addend + outputs[2] + 0 + 16));
+    if (epilogue->addend != NULL) {
+      const float* addend0 = floats_at(epilogue->addend, pixels[0].addend) + 0;
+      sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
+      sum0_1 = vf32_add(sum0_1, vf32_load(addend0 + 16));
+      const float* addend1 = floats_at(epilogue->addend, pixels[1].addend) + 0;
+      sum1_0 = vf32_add(sum1_0, vf32_load(addend1 + 0));
+      sum1_1 = vf32_add(sum1_1, vf32_load(addend1 + 16));
+      const float* addend2 = floats_at(epilogue->addend, pixels[2].addend) + 0;
+      sum2_0 = vf32_add(sum2_0, vf32_load(addend2 + 0));
+      sum2_1 = vf32_add(sum2_1, vf32_load(addend2 + 16));
     }
-    if (region->min != -INFINITY) {
-      const vf32 bound = vf32_splat(region->min);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
       sum0_0 = vf32_max(bound, sum0_0);
       sum0_1 = vf32_max(bound, sum0_1);
       sum1_0 = vf32_max(bound, sum1_0);
@@ -698,8 +1060,8 @@ SIMD_TARGET static void tile_3x2(const struct quern_window_region* region, const
       sum2_0 = vf32_max(bound, sum2_0);
       sum2_1 = vf32_max(bound, sum2_1);
     }
-    if (region->max != INFINITY) {
-      const vf32 bound = vf32_splat(region->max);
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
       sum0_0 = vf32_min(bound, sum0_0);
       sum0_1 = vf32_min(bound, sum0_1);
       sum1_0 = vf32_min(bound, sum1_0);
@@ -708,82 +1070,109 @@ SIMD_TARGET static void tile_3x2(const struct quern_window_region* region, const
       sum2_1 = vf32_min(bound, sum2_1);
     }
   }
-  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
-  float* c1 = sums != NULL ? sums + 64 : region->output + outputs[1];
-  float* c2 = sums != NULL ? sums + 128 : region->output + outputs[2];
-  vf32_store(c0 + 0, sum0_0);
-  vf32_store(c0 + 16, sum0_1);
-  vf32_store(c1 + 0, sum1_0);
-  vf32_store(c1 + 16, sum1_1);
-  vf32_store(c2 + 0, sum2_0);
-  vf32_store(c2 + 16, sum2_1);
+  vf32_store(output0 + 0 + 0, sum0_0);
+  vf32_store(output0 + 0 + 16, sum0_1);
+  vf32_store(output1 + 0 + 0, sum1_0);
+  vf32_store(output1 + 0 + 16, sum1_1);
+  vf32_store(output2 + 0 + 0, sum2_0);
+  vf32_store(output2 + 0 + 16, sum2_1);
 }
 
-SIMD_TARGET static void tile_4x2(const struct quern_window_region* region, const size_t* inputs,
-                                 const size_t* outputs, float* sums, uintptr_t ahead,
-                                 size_t ahead_step) {
-  const size_t depth = region->depth;
-  vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero();
-  vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero();
-  vf32 sum2_0 = vf32_zero(), sum2_1 = vf32_zero();
-  vf32 sum3_0 = vf32_zero(), sum3_1 = vf32_zero();
+SIMD_TARGET static void tile_4x2(const struct pass* pass, const struct pixel* pixels, dot_sum* bare,
+                                 uintptr_t ahead, size_t ahead_step) {
+  const struct quern_region* region = pass->region;
+  const size_t depth = pass->depth;
+  (void)ahead;
+  vf32 sum0_0 = vf32_zero();
+  vf32 sum0_1 = vf32_zero();
+  vf32 sum1_0 = vf32_zero();
+  vf32 sum1_1 = vf32_zero();
+  vf32 sum2_0 = vf32_zero();
+  vf32 sum2_1 = vf32_zero();
+  vf32 sum3_0 = vf32_zero();
+  vf32 sum3_1 = vf32_zero();
+  const size_t depth_step = 128;
   for (size_t y = 0; y < region->tap_rows.count; y++) {
-    for (size_t x = 0; x < region->tap_columns.count; x++) {
-      const float* tap =
-          region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-      const float* b =
-          region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-      const float* a0 = tap + inputs[0];
-      const float* a1 = tap + inputs[1];
-      const float* a2 = tap + inputs[2];
-      const float* a3 = tap + inputs[3];
+    for (size_t x = 0; x < pass->tap_columns; x++) {
+      const char* input = (const char*)region->input + y * region->tap_rows.input_step +
+                          x * region->tap_columns.input_step;
+      const char* weights =
+          pass->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
+      const dot_input* a0 = (const dot_input*)(input + pixels[0].input);
+      const dot_input* a1 = (const dot_input*)(input + pixels[1].input);
+      const dot_input* a2 = (const dot_input*)(input + pixels[2].input);
+      const dot_input* a3 = (const dot_input*)(input + pixels[3].input);
+      const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (; i < depth; i++, b += 32, ahead += ahead_step) {
+      for (; i < depth; i += 1) {
         simd_prefetch_to_l2(ahead);
-        const vf32 b0 = vf32_load(b + 0);
-        simd_prefetch_to_l1((uintptr_t)b + 1024);
-        const vf32 b1 = vf32_load(b + 16);
-        simd_prefetch_to_l1((uintptr_t)b + 1088);
-        const vf32 splat0 = vf32_splat(a0[i]);
-        sum0_0 = vf32_madd(splat0, b0, sum0_0);
-        sum0_1 = vf32_madd(splat0, b1, sum0_1);
-        const vf32 splat1 = vf32_splat(a1[i]);
-        sum1_0 = vf32_madd(splat1, b0, sum1_0);
-        sum1_1 = vf32_madd(splat1, b1, sum1_1);
-        const vf32 splat2 = vf32_splat(a2[i]);
-        sum2_0 = vf32_madd(splat2, b0, sum2_0);
-        sum2_1 = vf32_madd(splat2, b1, sum2_1);
-        const vf32 splat3 = vf32_splat(a3[i]);
-        sum3_0 = vf32_madd(splat3, b0, sum3_0);
-        sum3_1 = vf32_madd(splat3, b1, sum3_1);
+        const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+        simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
+        const vf32 weights0_1 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 64));
+        simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
+        const vf32 input0 = vf32_splat(*(a0 + i));
+        sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+        sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+        const vf32 input1 = vf32_splat(*(a1 + i));
+        sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+        sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
+        const vf32 input2 = vf32_splat(*(a2 + i));
+        sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
+        sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
+        const vf32 input3 = vf32_splat(*(a3 + i));
+        sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
+        sum3_1 = vf32_madd(input3, weights0_1, sum3_1);
+        b0 += 1 * depth_step;
+        ahead += 1 * ahead_step;
       }
     }
   }
-  if (sums == NULL) {
-    if (region->bias != NULL) {
-      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
+  if (bare != NULL) {
+    vf32_store(bare + 0, sum0_0);
+    vf32_store(bare + 16, sum0_1);
+    vf32_store(bare + 64, sum1_0);
+    vf32_store(bare + 80, sum1_1);
+    vf32_store(bare + 128, sum2_0);
+    vf32_store(bare + 144, sum2_1);
+    vf32_store(bare + 192, sum3_0);
+    vf32_store(bare + 208, sum3_1);
+    return;
+  }
+  dot_output* output0 = (dot_output*)(pass->output + pixels[0].output);
+  dot_output* output1 = (dot_output*)(pass->output + pixels[1].output);
+  dot_output* output2 = (dot_output*)(pass->output + pixels[2].output);
+  dot_output* output3 = (dot_output*)(pass->output + pixels[3].output);
+  if (pass->has_epilogue) {
+    const struct quern_epilogue* epilogue = &pass->epilogue;
+    if (epilogue->bias != NULL) {
+      const float* bias = (const float*)epilogue->bias + epilogue->channel + 0;
+      const vf32 bias0 = vf32_load(bias + 0);
       sum0_0 = vf32_add(sum0_0, bias0);
       sum1_0 = vf32_add(sum1_0, bias0);
       sum2_0 = vf32_add(sum2_0, bias0);
       sum3_0 = vf32_add(sum3_0, bias0);
-      const vf32 bias1 = vf32_load(region->bias + 0 + 16);
+      const vf32 bias1 = vf32_load(bias + 16);
       sum0_1 = vf32_add(sum0_1, bias1);
       sum1_1 = vf32_add(sum1_1, bias1);
       sum2_1 = vf32_add(sum2_1, bias1);
       sum3_1 = vf32_add(sum3_1, bias1);
     }
-    if (region->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(region->addend + outputs[0] + 0 + 16));
-      sum1_0 = vf32_add(sum1_0, vf32_load(region->addend + outputs[1] + 0 + 0));
-      sum1_1 = vf32_add(sum1_1, vf32_load(region->addend + outputs[1] + 0 + 16));
-      sum2_0 = vf32_add(sum2_0, vf32_load(region->addend + outputs[2] + 0 + 0));
-      sum2_1 = vf32_add(sum2_1, vf32_load(region->addend + outputs[2] + 0 + 16));
-      sum3_0 = vf32_add(sum3_0, vf32_load(region->addend + outputs[3] + 0 + 0));
-      sum3_1 = vf32_add(sum3_1, vf32_load(region->addend + outputs[3] + 0 + 16));
+    if (epilogue->addend != NULL) {
+      const float* addend0 = floats_at(epilogue->addend, pixels[0].addend) + 0;
+      sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
+      sum0_1 = vf32_add(sum0_1, vf32_load(addend0 + 16));
+      const float* addend1 = floats_at(epilogue->addend, pixels[1].addend) + 0;
+      sum1_0 = vf32_add(sum1_0, vf32_load(addend1 + 0));
+      sum1_1 = vf32_add(sum1_1, vf32_load(addend1 + 16));
+      const float* addend2 = floats_at(epilogue->addend, pixels[2].addend) + 0;
+      sum2_0 = vf32_add(sum2_0, vf32_load(addend2 + 0));
+      sum2_1 = vf32_add(sum2_1, vf32_load(addend2 + 16));
+      const float* addend3 = floats_at(epilogue->addend, pixels[3].addend) + 0;
+      sum3_0 = vf32_add(sum3_0, vf32_load(addend3 + 0));
+      sum3_1 = vf32_add(sum3_1, vf32_load(addend3 + 16));
     }
-    if (region->min != -INFINITY) {
-      const vf32 bound = vf32_splat(region->min);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
       sum0_0 = vf32_max(bound, sum0_0);
       sum0_1 = vf32_max(bound, sum0_1);
       sum1_0 = vf32_max(bound, sum1_0);
@@ -793,8 +1182,8 @@ SIMD_TARGET static void tile_4x2(const struct quern_window_region* region, const
       sum3_0 = vf32_max(bound, sum3_0);
       sum3_1 = vf32_max(bound, sum3_1);
     }
-    if (region->max != INFINITY) {
-      const vf32 bound = vf32_splat(region->max);
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
       sum0_0 = vf32_min(bound, sum0_0);
       sum0_1 = vf32_min(bound, sum0_1);
       sum1_0 = vf32_min(bound, sum1_0);
@@ -805,94 +1194,125 @@ SIMD_TARGET static void tile_4x2(const struct quern_window_region* region, const
       sum3_1 = vf32_min(bound, sum3_1);
     }
   }
-  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
-  float* c1 = sums != NULL ? sums + 64 : region->output + outputs[1];
-  float* c2 = sums != NULL ? sums + 128 : region->output + outputs[2];
-  float* c3 = sums != NULL ? sums + 192 : region->output + outputs[3];
-  vf32_store(c0 + 0, sum0_0);
-  vf32_store(c0 + 16, sum0_1);
-  vf32_store(c1 + 0, sum1_0);
-  vf32_store(c1 + 16, sum1_1);
-  vf32_store(c2 + 0, sum2_0);
-  vf32_store(c2 + 16, sum2_1);
-  vf32_store(c3 + 0, sum3_0);
-  vf32_store(c3 + 16, sum3_1);
+  vf32_store(output0 + 0 + 0, sum0_0);
+  vf32_store(output0 + 0 + 16, sum0_1);
+  vf32_store(output1 + 0 + 0, sum1_0);
+  vf32_store(output1 + 0 + 16, sum1_1);
+  vf32_store(output2 + 0 + 0, sum2_0);
+  vf32_store(output2 + 0 + 16, sum2_1);
+  vf32_store(output3 + 0 + 0, sum3_0);
+  vf32_store(output3 + 0 + 16, sum3_1);
 }
 
-SIMD_TARGET static void tile_5x2(const struct quern_window_region* region, const size_t* inputs,
-                                 const size_t* outputs, float* sums, uintptr_t ahead,
-                                 size_t ahead_step) {
-  const size_t depth = region->depth;
-  vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero();
-  vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero();
-  vf32 sum2_0 = vf32_zero(), sum2_1 = vf32_zero();
-  vf32 sum3_0 = vf32_zero(), sum3_1 = vf32_zero();
-  vf32 sum4_0 = vf32_zero(), sum4_1 = vf32_zero();
+SIMD_TARGET static void tile_5x2(const struct pass* pass, const struct pixel* pixels, dot_sum* bare,
+                                 uintptr_t ahead, size_t ahead_step) {
+  const struct quern_region* region = pass->region;
+  const size_t depth = pass->depth;
+  (void)ahead;
+  vf32 sum0_0 = vf32_zero();
+  vf32 sum0_1 = vf32_zero();
+  vf32 sum1_0 = vf32_zero();
+  vf32 sum1_1 = vf32_zero();
+  vf32 sum2_0 = vf32_zero();
+  vf32 sum2_1 = vf32_zero();
+  vf32 sum3_0 = vf32_zero();
+  vf32 sum3_1 = vf32_zero();
+  vf32 sum4_0 = vf32_zero();
+  vf32 sum4_1 = vf32_zero();
+  const size_t depth_step = 128;
   for (size_t y = 0; y < region->tap_rows.count; y++) {
-    for (size_t x = 0; x < region->tap_columns.count; x++) {
-      const float* tap =
-          region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-      const float* b =
-          region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-      const float* a0 = tap + inputs[0];
-      const float* a1 = tap + inputs[1];
-      const float* a2 = tap + inputs[2];
-      const float* a3 = tap + inputs[3];
-      const float* a4 = tap + inputs[4];
+    for (size_t x = 0; x < pass->tap_columns; x++) {
+      const char* input = (const char*)region->input + y * region->tap_rows.input_step +
+                          x * region->tap_columns.input_step;
+      const char* weights =
+          pass->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
+      const dot_input* a0 = (const dot_input*)(input + pixels[0].input);
+      const dot_input* a1 = (const dot_input*)(input + pixels[1].input);
+      const dot_input* a2 = (const dot_input*)(input + pixels[2].input);
+      const dot_input* a3 = (const dot_input*)(input + pixels[3].input);
+      const dot_input* a4 = (const dot_input*)(input + pixels[4].input);
+      const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (; i < depth; i++, b += 32, ahead += ahead_step) {
+      for (; i < depth; i += 1) {
         simd_prefetch_to_l2(ahead);
-        const vf32 b0 = vf32_load(b + 0);
-        simd_prefetch_to_l1((uintptr_t)b + 1024);
-        const vf32 b1 = vf32_load(b + 16);
-        simd_prefetch_to_l1((uintptr_t)b + 1088);
-        const vf32 splat0 = vf32_splat(a0[i]);
-        sum0_0 = vf32_madd(splat0, b0, sum0_0);
-        sum0_1 = vf32_madd(splat0, b1, sum0_1);
-        const vf32 splat1 = vf32_splat(a1[i]);
-        sum1_0 = vf32_madd(splat1, b0, sum1_0);
-        sum1_1 = vf32_madd(splat1, b1, sum1_1);
-        const vf32 splat2 = vf32_splat(a2[i]);
-        sum2_0 = vf32_madd(splat2, b0, sum2_0);
-        sum2_1 = vf32_madd(splat2, b1, sum2_1);
-        const vf32 splat3 = vf32_splat(a3[i]);
-        sum3_0 = vf32_madd(splat3, b0, sum3_0);
-        sum3_1 = vf32_madd(splat3, b1, sum3_1);
-        const vf32 splat4 = vf32_splat(a4[i]);
-        sum4_0 = vf32_madd(splat4, b0, sum4_0);
-        sum4_1 = vf32_madd(splat4, b1, sum4_1);
+        const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+        simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
+        const vf32 weights0_1 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 64));
+        simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
+        const vf32 input0 = vf32_splat(*(a0 + i));
+        sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+        sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+        const vf32 input1 = vf32_splat(*(a1 + i));
+        sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+        sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
+        const vf32 input2 = vf32_splat(*(a2 + i));
+        sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
+        sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
+        const vf32 input3 = vf32_splat(*(a3 + i));
+        sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
+        sum3_1 = vf32_madd(input3, weights0_1, sum3_1);
+        const vf32 input4 = vf32_splat(*(a4 + i));
+        sum4_0 = vf32_madd(input4, weights0_0, sum4_0);
+        sum4_1 = vf32_madd(input4, weights0_1, sum4_1);
+        b0 += 1 * depth_step;
+        ahead += 1 * ahead_step;
       }
     }
   }
-  if (sums == NULL) {
-    if (region->bias != NULL) {
-      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
+  if (bare != NULL) {
+    vf32_store(bare + 0, sum0_0);
+    vf32_store(bare + 16, sum0_1);
+    vf32_store(bare + 64, sum1_0);
+    vf32_store(bare + 80, sum1_1);
+    vf32_store(bare + 128, sum2_0);
+    vf32_store(bare + 144, sum2_1);
+    vf32_store(bare + 192, sum3_0);
+    vf32_store(bare + 208, sum3_1);
+    vf32_store(bare + 256, sum4_0);
+    vf32_store(bare + 272, sum4_1);
+    return;
+  }
+  dot_output* output0 = (dot_output*)(pass->output + pixels[0].output);
+  dot_output* output1 = (dot_output*)(pass->output + pixels[1].output);
+  dot_output* output2 = (dot_output*)(pass->output + pixels[2].output);
+  dot_output* output3 = (dot_output*)(pass->output + pixels[3].output);
+  dot_output* output4 = (dot_output*)(pass->output + pixels[4].output);
+  if (pass->has_epilogue) {
+    const struct quern_epilogue* epilogue = &pass->epilogue;
+    if (epilogue->bias != NULL) {
+      const float* bias = (const float*)epilogue->bias + epilogue->channel + 0;
+      const vf32 bias0 = vf32_load(bias + 0);
       sum0_0 = vf32_add(sum0_0, bias0);
       sum1_0 = vf32_add(sum1_0, bias0);
       sum2_0 = vf32_add(sum2_0, bias0);
       sum3_0 = vf32_add(sum3_0, bias0);
       sum4_0 = vf32_add(sum4_0, bias0);
-      const vf32 bias1 = vf32_load(region->bias + 0 + 16);
+      const vf32 bias1 = vf32_load(bias + 16);
       sum0_1 = vf32_add(sum0_1, bias1);
       sum1_1 = vf32_add(sum1_1, bias1);
       sum2_1 = vf32_add(sum2_1, bias1);
       sum3_1 = vf32_add(sum3_1, bias1);
       sum4_1 = vf32_add(sum4_1, bias1);
     }
-    if (region->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(region->addend + outputs[0] + 0 + 16));
-      sum1_0 = vf32_add(sum1_0, vf32_load(region->addend + outputs[1] + 0 + 0));
-      sum1_1 = vf32_add(sum1_1, vf32_load(region->addend + outputs[1] + 0 + 16));
-      sum2_0 = vf32_add(sum2_0, vf32_load(region->addend + outputs[2] + 0 + 0));
-      sum2_1 = vf32_add(sum2_1, vf32_load(region->addend + outputs[2] + 0 + 16));
-      sum3_0 = vf32_add(sum3_0, vf32_load(region->addend + outputs[3] + 0 + 0));
-      sum3_1 = vf32_add(sum3_1, vf32_load(region->addend + outputs[3] + 0 + 16));
-      sum4_0 = vf32_add(sum4_0, vf32_load(region->addend + outputs[4] + 0 + 0));
-      sum4_1 = vf32_add(sum4_1, vf32_load(region->addend + outputs[4] + 0 + 16));
+    if (epilogue->addend != NULL) {
+      const float* addend0 = floats_at(epilogue->addend, pixels[0].addend) + 0;
+      sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
+      sum0_1 = vf32_add(sum0_1, vf32_load(addend0 + 16));
+      const float* addend1 = floats_at(epilogue->addend, pixels[1].addend) + 0;
+      sum1_0 = vf32_add(sum1_0, vf32_load(addend1 + 0));
+      sum1_1 = vf32_add(sum1_1, vf32_load(addend1 + 16));
+      const float* addend2 = floats_at(epilogue->addend, pixels[2].addend) + 0;
+      sum2_0 = vf32_add(sum2_0, vf32_load(addend2 + 0));
+      sum2_1 = vf32_add(sum2_1, vf32_load(addend2 + 16));
+      const float* addend3 = floats_at(epilogue->addend, pixels[3].addend) + 0;
+      sum3_0 = vf32_add(sum3_0, vf32_load(addend3 + 0));
+      sum3_1 = vf32_add(sum3_1, vf32_load(addend3 + 16));
+      const float* addend4 = floats_at(epilogue->addend, pixels[4].addend) + 0;
+      sum4_0 = vf32_add(sum4_0, vf32_load(addend4 + 0));
+      sum4_1 = vf32_add(sum4_1, vf32_load(addend4 + 16));
     }
-    if (region->min != -INFINITY) {
-      const vf32 bound = vf32_splat(region->min);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
       sum0_0 = vf32_max(bound, sum0_0);
       sum0_1 = vf32_max(bound, sum0_1);
       sum1_0 = vf32_max(bound, sum1_0);
@@ -904,8 +1324,8 @@ SIMD_TARGET static void tile_5x2(const struct quern_window_region* region, const
       sum4_0 = vf32_max(bound, sum4_0);
       sum4_1 = vf32_max(bound, sum4_1);
     }
-    if (region->max != INFINITY) {
-      const vf32 bound = vf32_splat(region->max);
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
       sum0_0 = vf32_min(bound, sum0_0);
       sum0_1 = vf32_min(bound, sum0_1);
       sum1_0 = vf32_min(bound, sum1_0);
@@ -918,83 +1338,112 @@ SIMD_TARGET static void tile_5x2(const struct quern_window_region* region, const
       sum4_1 = vf32_min(bound, sum4_1);
     }
   }
-  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
-  float* c1 = sums != NULL ? sums + 64 : region->output + outputs[1];
-  float* c2 = sums != NULL ? sums + 128 : region->output + outputs[2];
-  float* c3 = sums != NULL ? sums + 192 : region->output + outputs[3];
-  float* c4 = sums != NULL ? sums + 256 : region->output + outputs[4];
-  vf32_store(c0 + 0, sum0_0);
-  vf32_store(c0 + 16, sum0_1);
-  vf32_store(c1 + 0, sum1_0);
-  vf32_store(c1 + 16, sum1_1);
-  vf32_store(c2 + 0, sum2_0);
-  vf32_store(c2 + 16, sum2_1);
-  vf32_store(c3 + 0, sum3_0);
-  vf32_store(c3 + 16, sum3_1);
-  vf32_store(c4 + 0, sum4_0);
-  vf32_store(c4 + 16, sum4_1);
+  vf32_store(output0 + 0 + 0, sum0_0);
+  vf32_store(output0 + 0 + 16, sum0_1);
+  vf32_store(output1 + 0 + 0, sum1_0);
+  vf32_store(output1 + 0 + 16, sum1_1);
+  vf32_store(output2 + 0 + 0, sum2_0);
+  vf32_store(output2 + 0 + 16, sum2_1);
+  vf32_store(output3 + 0 + 0, sum3_0);
+  vf32_store(output3 + 0 + 16, sum3_1);
+  vf32_store(output4 + 0 + 0, sum4_0);
+  vf32_store(output4 + 0 + 16, sum4_1);
 }
 
-SIMD_TARGET static void tile_6x2(const struct quern_window_region* region, const size_t* inputs,
-                                 const size_t* outputs, float* sums, uintptr_t ahead,
-                                 size_t ahead_step) {
-  const size_t depth = region->depth;
-  vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero();
-  vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero();
-  vf32 sum2_0 = vf32_zero(), sum2_1 = vf32_zero();
-  vf32 sum3_0 = vf32_zero(), sum3_1 = vf32_zero();
-  vf32 sum4_0 = vf32_zero(), sum4_1 = vf32_zero();
-  vf32 sum5_0 = vf32_zero(), sum5_1 = vf32_zero();
+SIMD_TARGET static void tile_6x2(const struct pass* pass, const struct pixel* pixels, dot_sum* bare,
+                                 uintptr_t ahead, size_t ahead_step) {
+  const struct quern_region* region = pass->region;
+  const size_t depth = pass->depth;
+  (void)ahead;
+  vf32 sum0_0 = vf32_zero();
+  vf32 sum0_1 = vf32_zero();
+  vf32 sum1_0 = vf32_zero();
+  vf32 sum1_1 = vf32_zero();
+  vf32 sum2_0 = vf32_zero();
+  vf32 sum2_1 = vf32_zero();
+  vf32 sum3_0 = vf32_zero();
+  vf32 sum3_1 = vf32_zero();
+  vf32 sum4_0 = vf32_zero();
+  vf32 sum4_1 = vf32_zero();
+  vf32 sum5_0 = vf32_zero();
+  vf32 sum5_1 = vf32_zero();
+  const size_t depth_step = 128;
   for (size_t y = 0; y < region->tap_rows.count; y++) {
-    for (size_t x = 0; x < region->tap_columns.count; x++) {
-      const float* tap =
-          region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-      const float* b =
-          region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-      const float* a0 = tap + inputs[0];
-      const float* a1 = tap + inputs[1];
-      const float* a2 = tap + inputs[2];
-      const float* a3 = tap + inputs[3];
-      const float* a4 = tap + inputs[4];
-      const float* a5 = tap + inputs[5];
+    for (size_t x = 0; x < pass->tap_columns; x++) {
+      const char* input = (const char*)region->input + y * region->tap_rows.input_step +
+                          x * region->tap_columns.input_step;
+      const char* weights =
+          pass->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
+      const dot_input* a0 = (const dot_input*)(input + pixels[0].input);
+      const dot_input* a1 = (const dot_input*)(input + pixels[1].input);
+      const dot_input* a2 = (const dot_input*)(input + pixels[2].input);
+      const dot_input* a3 = (const dot_input*)(input + pixels[3].input);
+      const dot_input* a4 = (const dot_input*)(input + pixels[4].input);
+      const dot_input* a5 = (const dot_input*)(input + pixels[5].input);
+      const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (; i < depth; i++, b += 32, ahead += ahead_step) {
+      for (; i < depth; i += 1) {
         simd_prefetch_to_l2(ahead);
-        const vf32 b0 = vf32_load(b + 0);
-        simd_prefetch_to_l1((uintptr_t)b + 1024);
-        const vf32 b1 = vf32_load(b + 16);
-        simd_prefetch_to_l1((uintptr_t)b + 1088);
-        const vf32 splat0 = vf32_splat(a0[i]);
-        sum0_0 = vf32_madd(splat0, b0, sum0_0);
-        sum0_1 = vf32_madd(splat0, b1, sum0_1);
-        const vf32 splat1 = vf32_splat(a1[i]);
-        sum1_0 = vf32_madd(splat1, b0, sum1_0);
-        sum1_1 = vf32_madd(splat1, b1, sum1_1);
-        const vf32 splat2 = vf32_splat(a2[i]);
-        sum2_0 = vf32_madd(splat2, b0, sum2_0);
-        sum2_1 = vf32_madd(splat2, b1, sum2_1);
-        const vf32 splat3 = vf32_splat(a3[i]);
-        sum3_0 = vf32_madd(splat3, b0, sum3_0);
-        sum3_1 = vf32_madd(splat3, b1, sum3_1);
-        const vf32 splat4 = vf32_splat(a4[i]);
-        sum4_0 = vf32_madd(splat4, b0, sum4_0);
-        sum4_1 = vf32_madd(splat4, b1, sum4_1);
-        const vf32 splat5 = vf32_splat(a5[i]);
-        sum5_0 = vf32_madd(splat5, b0, sum5_0);
-        sum5_1 = vf32_madd(splat5, b1, sum5_1);
+        const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+        simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
+        const vf32 weights0_1 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 64));
+        simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
+        const vf32 input0 = vf32_splat(*(a0 + i));
+        sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+        sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+        const vf32 input1 = vf32_splat(*(a1 + i));
+        sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+        sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
+        const vf32 input2 = vf32_splat(*(a2 + i));
+        sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
+        sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
+        const vf32 input3 = vf32_splat(*(a3 + i));
+        sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
+        sum3_1 = vf32_madd(input3, weights0_1, sum3_1);
+        const vf32 input4 = vf32_splat(*(a4 + i));
+        sum4_0 = vf32_madd(input4, weights0_0, sum4_0);
+        sum4_1 = vf32_madd(input4, weights0_1, sum4_1);
+        const vf32 input5 = vf32_splat(*(a5 + i));
+        sum5_0 = vf32_madd(input5, weights0_0, sum5_0);
+        sum5_1 = vf32_madd(input5, weights0_1, sum5_1);
+        b0 += 1 * depth_step;
+        ahead += 1 * ahead_step;
       }
     }
   }
-  if (sums == NULL) {
-    if (region->bias != NULL) {
-      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
+  if (bare != NULL) {
+    vf32_store(bare + 0, sum0_0);
+    vf32_store(bare + 16, sum0_1);
+    vf32_store(bare + 64, sum1_0);
+    vf32_store(bare + 80, sum1_1);
+    vf32_store(bare + 128, sum2_0);
+    vf32_store(bare + 144, sum2_1);
+    vf32_store(bare + 192, sum3_0);
+    vf32_store(bare + 208, sum3_1);
+    vf32_store(bare + 256, sum4_0);
+    vf32_store(bare + 272, sum4_1);
+    vf32_store(bare + 320, sum5_0);
+    vf32_store(bare + 336, sum5_1);
+    return;
+  }
+  dot_output* output0 = (dot_output*)(pass->output + pixels[0].output);
+  dot_output* output1 = (dot_output*)(pass->output + pixels[1].output);
+  dot_output* output2 = (dot_output*)(pass->output + pixels[2].output);
+  dot_output* output3 = (dot_output*)(pass->output + pixels[3].output);
+  dot_output* output4 = (dot_output*)(pass->output + pixels[4].output);
+  dot_output* output5 = (dot_output*)(pass->output + pixels[5].output);
+  if (pass->has_epilogue) {
+    const struct quern_epilogue* epilogue = &pass->epilogue;
+    if (epilogue->bias != NULL) {
+      const float* bias = (const float*)epilogue->bias + epilogue->channel + 0;
+      const vf32 bias0 = vf32_load(bias + 0);
       sum0_0 = vf32_add(sum0_0, bias0);
       sum1_0 = vf32_add(sum1_0, bias0);
       sum2_0 = vf32_add(sum2_0, bias0);
       sum3_0 = vf32_add(sum3_0, bias0);
       sum4_0 = vf32_add(sum4_0, bias0);
       sum5_0 = vf32_add(sum5_0, bias0);
-      const vf32 bias1 = vf32_load(region->bias + 0 + 16);
+      const vf32 bias1 = vf32_load(bias + 16);
       sum0_1 = vf32_add(sum0_1, bias1);
       sum1_1 = vf32_add(sum1_1, bias1);
       sum2_1 = vf32_add(sum2_1, bias1);
@@ -1002,22 +1451,28 @@ SIMD_TARGET static void tile_6x2(const struct quern_window_region* region, const
       sum4_1 = vf32_add(sum4_1, bias1);
       sum5_1 = vf32_add(sum5_1, bias1);
     }
-    if (region->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(region->addend + outputs[0] + 0 + 16));
-      sum1_0 = vf32_add(sum1_0, vf32_load(region->addend + outputs[1] + 0 + 0));
-      sum1_1 = vf32_add(sum1_1, vf32_load(region->addend + outputs[1] + 0 + 16));
-      sum2_0 = vf32_add(sum2_0, vf32_load(region->addend + outputs[2] + 0 + 0));
-      sum2_1 = vf32_add(sum2_1, vf32_load(region->addend + outputs[2] + 0 + 16));
-      sum3_0 = vf32_add(sum3_0, vf32_load(region->addend + outputs[3] + 0 + 0));
-      sum3_1 = vf32_add(sum3_1, vf32_load(region->addend + outputs[3] + 0 + 16));
-      sum4_0 = vf32_add(sum4_0, vf32_load(region->addend + outputs[4] + 0 + 0));
-      sum4_1 = vf32_add(sum4_1, vf32_load(region->addend + outputs[4] + 0 + 16));
-      sum5_0 = vf32_add(sum5_0, vf32_load(region->addend + outputs[5] + 0 + 0));
-      sum5_1 = vf32_add(sum5_1, vf32_load(region->addend + outputs[5] + 0 + 16));
+    if (epilogue->addend != NULL) {
+      const float* addend0 = floats_at(epilogue->addend, pixels[0].addend) + 0;
+      sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
+      sum0_1 = vf32_add(sum0_1, vf32_load(addend0 + 16));
+      const float* addend1 = floats_at(epilogue->addend, pixels[1].addend) + 0;
+      sum1_0 = vf32_add(sum1_0, vf32_load(addend1 + 0));
+      sum1_1 = vf32_add(sum1_1, vf32_load(addend1 + 16));
+      const float* addend2 = floats_at(epilogue->addend, pixels[2].addend) + 0;
+      sum2_0 = vf32_add(sum2_0, vf32_load(addend2 + 0));
+      sum2_1 = vf32_add(sum2_1, vf32_load(addend2 + 16));
+      const float* addend3 = floats_at(epilogue->addend, pixels[3].addend) + 0;
+      sum3_0 = vf32_add(sum3_0, vf32_load(addend3 + 0));
+      sum3_1 = vf32_add(sum3_1, vf32_load(addend3 + 16));
+      const float* addend4 = floats_at(epilogue->addend, pixels[4].addend) + 0;
+      sum4_0 = vf32_add(sum4_0, vf32_load(addend4 + 0));
+      sum4_1 = vf32_add(sum4_1, vf32_load(addend4 + 16));
+      const float* addend5 = floats_at(epilogue->addend, pixels[5].addend) + 0;
+      sum5_0 = vf32_add(sum5_0, vf32_load(addend5 + 0));
+      sum5_1 = vf32_add(sum5_1, vf32_load(addend5 + 16));
     }
-    if (region->min != -INFINITY) {
-      const vf32 bound = vf32_splat(region->min);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
       sum0_0 = vf32_max(bound, sum0_0);
       sum0_1 = vf32_max(bound, sum0_1);
       sum1_0 = vf32_max(bound, sum1_0);
@@ -1031,8 +1486,8 @@ SIMD_TARGET static void tile_6x2(const struct quern_window_region* region, const
       sum5_0 = vf32_max(bound, sum5_0);
       sum5_1 = vf32_max(bound, sum5_1);
     }
-    if (region->max != INFINITY) {
-      const vf32 bound = vf32_splat(region->max);
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
       sum0_0 = vf32_min(bound, sum0_0);
       sum0_1 = vf32_min(bound, sum0_1);
       sum1_0 = vf32_min(bound, sum1_0);
@@ -1047,86 +1502,114 @@ SIMD_TARGET static void tile_6x2(const struct quern_window_region* region, const
       sum5_1 = vf32_min(bound, sum5_1);
     }
   }
-  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
-  float* c1 = sums != NULL ? sums + 64 : region->output + outputs[1];
-  float* c2 = sums != NULL ? sums + 128 : region->output + outputs[2];
-  float* c3 = sums != NULL ? sums + 192 : region->output + outputs[3];
-  float* c4 = sums != NULL ? sums + 256 : region->output + outputs[4];
-  float* c5 = sums != NULL ? sums + 320 : region->output + outputs[5];
-  vf32_store(c0 + 0, sum0_0);
-  vf32_store(c0 + 16, sum0_1);
-  vf32_store(c1 + 0, sum1_0);
-  vf32_store(c1 + 16, sum1_1);
-  vf32_store(c2 + 0, sum2_0);
-  vf32_store(c2 + 16, sum2_1);
-  vf32_store(c3 + 0, sum3_0);
-  vf32_store(c3 + 16, sum3_1);
-  vf32_store(c4 + 0, sum4_0);
-  vf32_store(c4 + 16, sum4_1);
-  vf32_store(c5 + 0, sum5_0);
-  vf32_store(c5 + 16, sum5_1);
+  vf32_store(output0 + 0 + 0, sum0_0);
+  vf32_store(output0 + 0 + 16, sum0_1);
+  vf32_store(output1 + 0 + 0, sum1_0);
+  vf32_store(output1 + 0 + 16, sum1_1);
+  vf32_store(output2 + 0 + 0, sum2_0);
+  vf32_store(output2 + 0 + 16, sum2_1);
+  vf32_store(output3 + 0 + 0, sum3_0);
+  vf32_store(output3 + 0 + 16, sum3_1);
+  vf32_store(output4 + 0 + 0, sum4_0);
+  vf32_store(output4 + 0 + 16, sum4_1);
+  vf32_store(output5 + 0 + 0, sum5_0);
+  vf32_store(output5 + 0 + 16, sum5_1);
 }
 
-SIMD_TARGET static void steady_tile_2(const struct quern_window_region* region,
-                                      const size_t* inputs, const size_t* outputs, float* sums,
-                                      uintptr_t ahead, size_t ahead_step) {
-  const size_t depth = region->depth;
-  vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero();
-  vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero();
-  vf32 sum2_0 = vf32_zero(), sum2_1 = vf32_zero();
-  vf32 sum3_0 = vf32_zero(), sum3_1 = vf32_zero();
-  vf32 sum4_0 = vf32_zero(), sum4_1 = vf32_zero();
-  vf32 sum5_0 = vf32_zero(), sum5_1 = vf32_zero();
+SIMD_TARGET static void steady_tile_2(const struct pass* pass, const struct pixel* pixels,
+                                      dot_sum* bare, uintptr_t ahead, size_t ahead_step) {
+  const struct quern_region* region = pass->region;
+  const size_t depth = pass->depth;
+  (void)ahead;
+  vf32 sum0_0 = vf32_zero();
+  vf32 sum0_1 = vf32_zero();
+  vf32 sum1_0 = vf32_zero();
+  vf32 sum1_1 = vf32_zero();
+  vf32 sum2_0 = vf32_zero();
+  vf32 sum2_1 = vf32_zero();
+  vf32 sum3_0 = vf32_zero();
+  vf32 sum3_1 = vf32_zero();
+  vf32 sum4_0 = vf32_zero();
+  vf32 sum4_1 = vf32_zero();
+  vf32 sum5_0 = vf32_zero();
+  vf32 sum5_1 = vf32_zero();
+  const size_t depth_step = 128;
   for (size_t y = 0; y < region->tap_rows.count; y++) {
-    for (size_t x = 0; x < region->tap_columns.count; x++) {
-      const float* tap =
-          region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-      const float* b =
-          region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-      const float* a0 = tap + inputs[0];
-      const float* a1 = tap + inputs[1];
-      const float* a2 = tap + inputs[2];
-      const float* a3 = tap + inputs[3];
-      const float* a4 = tap + inputs[4];
-      const float* a5 = tap + inputs[5];
+    for (size_t x = 0; x < pass->tap_columns; x++) {
+      const char* input = (const char*)region->input + y * region->tap_rows.input_step +
+                          x * region->tap_columns.input_step;
+      const char* weights =
+          pass->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
+      const dot_input* a0 = (const dot_input*)(input + pixels[0].input);
+      const dot_input* a1 = (const dot_input*)(input + pixels[1].input);
+      const dot_input* a2 = (const dot_input*)(input + pixels[2].input);
+      const dot_input* a3 = (const dot_input*)(input + pixels[3].input);
+      const dot_input* a4 = (const dot_input*)(input + pixels[4].input);
+      const dot_input* a5 = (const dot_input*)(input + pixels[5].input);
+      const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (; i < depth; i++, b += 32, ahead += ahead_step) {
+      for (; i < depth; i += 1) {
         simd_prefetch_to_l1(ahead);
-        const vf32 b0 = vf32_load(b + 0);
-        simd_prefetch_to_l1((uintptr_t)b + 1024);
-        const vf32 b1 = vf32_load(b + 16);
-        simd_prefetch_to_l1((uintptr_t)b + 1088);
-        const vf32 splat0 = vf32_splat(a0[i]);
-        sum0_0 = vf32_madd(splat0, b0, sum0_0);
-        sum0_1 = vf32_madd(splat0, b1, sum0_1);
-        const vf32 splat1 = vf32_splat(a1[i]);
-        sum1_0 = vf32_madd(splat1, b0, sum1_0);
-        sum1_1 = vf32_madd(splat1, b1, sum1_1);
-        const vf32 splat2 = vf32_splat(a2[i]);
-        sum2_0 = vf32_madd(splat2, b0, sum2_0);
-        sum2_1 = vf32_madd(splat2, b1, sum2_1);
-        const vf32 splat3 = vf32_splat(a3[i]);
-        sum3_0 = vf32_madd(splat3, b0, sum3_0);
-        sum3_1 = vf32_madd(splat3, b1, sum3_1);
-        const vf32 splat4 = vf32_splat(a4[i]);
-        sum4_0 = vf32_madd(splat4, b0, sum4_0);
-        sum4_1 = vf32_madd(splat4, b1, sum4_1);
-        const vf32 splat5 = vf32_splat(a5[i]);
-        sum5_0 = vf32_madd(splat5, b0, sum5_0);
-        sum5_1 = vf32_madd(splat5, b1, sum5_1);
+        const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+        simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
+        const vf32 weights0_1 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 64));
+        simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
+        const vf32 input0 = vf32_splat(*(a0 + i));
+        sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+        sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+        const vf32 input1 = vf32_splat(*(a1 + i));
+        sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+        sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
+        const vf32 input2 = vf32_splat(*(a2 + i));
+        sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
+        sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
+        const vf32 input3 = vf32_splat(*(a3 + i));
+        sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
+        sum3_1 = vf32_madd(input3, weights0_1, sum3_1);
+        const vf32 input4 = vf32_splat(*(a4 + i));
+        sum4_0 = vf32_madd(input4, weights0_0, sum4_0);
+        sum4_1 = vf32_madd(input4, weights0_1, sum4_1);
+        const vf32 input5 = vf32_splat(*(a5 + i));
+        sum5_0 = vf32_madd(input5, weights0_0, sum5_0);
+        sum5_1 = vf32_madd(input5, weights0_1, sum5_1);
+        b0 += 1 * depth_step;
+        ahead += 1 * ahead_step;
       }
     }
   }
-  if (sums == NULL) {
-    if (region->bias != NULL) {
-      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
+  if (bare != NULL) {
+    vf32_store(bare + 0, sum0_0);
+    vf32_store(bare + 16, sum0_1);
+    vf32_store(bare + 64, sum1_0);
+    vf32_store(bare + 80, sum1_1);
+    vf32_store(bare + 128, sum2_0);
+    vf32_store(bare + 144, sum2_1);
+    vf32_store(bare + 192, sum3_0);
+    vf32_store(bare + 208, sum3_1);
+    vf32_store(bare + 256, sum4_0);
+    vf32_store(bare + 272, sum4_1);
+    vf32_store(bare + 320, sum5_0);
+    vf32_store(bare + 336, sum5_1);
+    return;
+  }
+  dot_output* output0 = (dot_output*)(pass->output + pixels[0].output);
+  dot_output* output1 = (dot_output*)(pass->output + pixels[1].output);
+  dot_output* output2 = (dot_output*)(pass->output + pixels[2].output);
+  dot_output* output3 = (dot_output*)(pass->output + pixels[3].output);
+  dot_output* output4 = (dot_output*)(pass->output + pixels[4].output);
+  dot_output* output5 = (dot_output*)(pass->output + pixels[5].output);
+  if (pass->has_epilogue) {
+    const struct quern_epilogue* epilogue = &pass->epilogue;
+    if (epilogue->bias != NULL) {
+      const float* bias = (const float*)epilogue->bias + epilogue->channel + 0;
+      const vf32 bias0 = vf32_load(bias + 0);
       sum0_0 = vf32_add(sum0_0, bias0);
       sum1_0 = vf32_add(sum1_0, bias0);
       sum2_0 = vf32_add(sum2_0, bias0);
       sum3_0 = vf32_add(sum3_0, bias0);
       sum4_0 = vf32_add(sum4_0, bias0);
       sum5_0 = vf32_add(sum5_0, bias0);
-      const vf32 bias1 = vf32_load(region->bias + 0 + 16);
+      const vf32 bias1 = vf32_load(bias + 16);
       sum0_1 = vf32_add(sum0_1, bias1);
       sum1_1 = vf32_add(sum1_1, bias1);
       sum2_1 = vf32_add(sum2_1, bias1);
@@ -1134,22 +1617,28 @@ SIMD_TARGET static void steady_tile_2(const struct quern_window_region* region,
       sum4_1 = vf32_add(sum4_1, bias1);
       sum5_1 = vf32_add(sum5_1, bias1);
     }
-    if (region->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(region->addend + outputs[0] + 0 + 16));
-      sum1_0 = vf32_add(sum1_0, vf32_load(region->addend + outputs[1] + 0 + 0));
-      sum1_1 = vf32_add(sum1_1, vf32_load(region->addend + outputs[1] + 0 + 16));
-      sum2_0 = vf32_add(sum2_0, vf32_load(region->addend + outputs[2] + 0 + 0));
-      sum2_1 = vf32_add(sum2_1, vf32_load(region->addend + outputs[2] + 0 + 16));
-      sum3_0 = vf32_add(sum3_0, vf32_load(region->addend + outputs[3] + 0 + 0));
-      sum3_1 = vf32_add(sum3_1, vf32_load(region->addend + outputs[3] + 0 + 16));
-      sum4_0 = vf32_add(sum4_0, vf32_load(region->addend + outputs[4] + 0 + 0));
-      sum4_1 = vf32_add(sum4_1, vf32_load(region->addend + outputs[4] + 0 + 16));
-      sum5_0 = vf32_add(sum5_0, vf32_load(region->addend + outputs[5] + 0 + 0));
-      sum5_1 = vf32_add(sum5_1, vf32_load(region->addend + outputs[5] + 0 + 16));
+    if (epilogue->addend != NULL) {
+      const float* addend0 = floats_at(epilogue->addend, pixels[0].addend) + 0;
+      sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
+      sum0_1 = vf32_add(sum0_1, vf32_load(addend0 + 16));
+      const float* addend1 = floats_at(epilogue->addend, pixels[1].addend) + 0;
+      sum1_0 = vf32_add(sum1_0, vf32_load(addend1 + 0));
+      sum1_1 = vf32_add(sum1_1, vf32_load(addend1 + 16));
+      const float* addend2 = floats_at(epilogue->addend, pixels[2].addend) + 0;
+      sum2_0 = vf32_add(sum2_0, vf32_load(addend2 + 0));
+      sum2_1 = vf32_add(sum2_1, vf32_load(addend2 + 16));
+      const float* addend3 = floats_at(epilogue->addend, pixels[3].addend) + 0;
+      sum3_0 = vf32_add(sum3_0, vf32_load(addend3 + 0));
+      sum3_1 = vf32_add(sum3_1, vf32_load(addend3 + 16));
+      const float* addend4 = floats_at(epilogue->addend, pixels[4].addend) + 0;
+      sum4_0 = vf32_add(sum4_0, vf32_load(addend4 + 0));
+      sum4_1 = vf32_add(sum4_1, vf32_load(addend4 + 16));
+      const float* addend5 = floats_at(epilogue->addend, pixels[5].addend) + 0;
+      sum5_0 = vf32_add(sum5_0, vf32_load(addend5 + 0));
+      sum5_1 = vf32_add(sum5_1, vf32_load(addend5 + 16));
     }
-    if (region->min != -INFINITY) {
-      const vf32 bound = vf32_splat(region->min);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
       sum0_0 = vf32_max(bound, sum0_0);
       sum0_1 = vf32_max(bound, sum0_1);
       sum1_0 = vf32_max(bound, sum1_0);
@@ -1163,8 +1652,8 @@ SIMD_TARGET static void steady_tile_2(const struct quern_window_region* region,
       sum5_0 = vf32_max(bound, sum5_0);
       sum5_1 = vf32_max(bound, sum5_1);
     }
-    if (region->max != INFINITY) {
-      const vf32 bound = vf32_splat(region->max);
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
       sum0_0 = vf32_min(bound, sum0_0);
       sum0_1 = vf32_min(bound, sum0_1);
       sum1_0 = vf32_min(bound, sum1_0);
@@ -1179,145 +1668,179 @@ SIMD_TARGET static void steady_tile_2(const struct quern_window_region* region,
       sum5_1 = vf32_min(bound, sum5_1);
     }
   }
-  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
-  float* c1 = sums != NULL ? sums + 64 : region->output + outputs[1];
-  float* c2 = sums != NULL ? sums + 128 : region->output + outputs[2];
-  float* c3 = sums != NULL ? sums + 192 : region->output + outputs[3];
-  float* c4 = sums != NULL ? sums + 256 : region->output + outputs[4];
-  float* c5 = sums != NULL ? sums + 320 : region->output + outputs[5];
-  vf32_store(c0 + 0, sum0_0);
-  vf32_store(c0 + 16, sum0_1);
-  vf32_store(c1 + 0, sum1_0);
-  vf32_store(c1 + 16, sum1_1);
-  vf32_store(c2 + 0, sum2_0);
-  vf32_store(c2 + 16, sum2_1);
-  vf32_store(c3 + 0, sum3_0);
-  vf32_store(c3 + 16, sum3_1);
-  vf32_store(c4 + 0, sum4_0);
-  vf32_store(c4 + 16, sum4_1);
-  vf32_store(c5 + 0, sum5_0);
-  vf32_store(c5 + 16, sum5_1);
+  vf32_store(output0 + 0 + 0, sum0_0);
+  vf32_store(output0 + 0 + 16, sum0_1);
+  vf32_store(output1 + 0 + 0, sum1_0);
+  vf32_store(output1 + 0 + 16, sum1_1);
+  vf32_store(output2 + 0 + 0, sum2_0);
+  vf32_store(output2 + 0 + 16, sum2_1);
+  vf32_store(output3 + 0 + 0, sum3_0);
+  vf32_store(output3 + 0 + 16, sum3_1);
+  vf32_store(output4 + 0 + 0, sum4_0);
+  vf32_store(output4 + 0 + 16, sum4_1);
+  vf32_store(output5 + 0 + 0, sum5_0);
+  vf32_store(output5 + 0 + 16, sum5_1);
 }
 
-SIMD_TARGET static void tile_1x3(const struct quern_window_region* region, const size_t* inputs,
-                                 const size_t* outputs, float* sums, uintptr_t ahead,
-                                 size_t ahead_step) {
-  const size_t depth = region->depth;
-  vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero();
+SIMD_TARGET static void tile_1x3(const struct pass* pass, const struct pixel* pixels, dot_sum* bare,
+                                 uintptr_t ahead, size_t ahead_step) {
+  const struct quern_region* region = pass->region;
+  const size_t depth = pass->depth;
+  (void)ahead;
+  vf32 sum0_0 = vf32_zero();
+  vf32 sum0_1 = vf32_zero();
+  vf32 sum0_2 = vf32_zero();
+  const size_t depth_step = 192;
   for (size_t y = 0; y < region->tap_rows.count; y++) {
-    for (size_t x = 0; x < region->tap_columns.count; x++) {
-      const float* tap =
-          region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-      const float* b =
-          region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-      const float* a0 = tap + inputs[0];
+    for (size_t x = 0; x < pass->tap_columns; x++) {
+      const char* input = (const char*)region->input + y * region->tap_rows.input_step +
+                          x * region->tap_columns.input_step;
+      const char* weights =
+          pass->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
+      const dot_input* a0 = (const dot_input*)(input + pixels[0].input);
+      const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (; i < depth; i++, b += 48, ahead += ahead_step) {
+      for (; i < depth; i += 1) {
         simd_prefetch_to_l2(ahead);
         simd_prefetch_to_l2(ahead + 64);
-        const vf32 b0 = vf32_load(b + 0);
-        simd_prefetch_to_l1((uintptr_t)b + 1024);
-        const vf32 b1 = vf32_load(b + 16);
-        simd_prefetch_to_l1((uintptr_t)b + 1088);
-        const vf32 b2 = vf32_load(b + 32);
-        simd_prefetch_to_l1((uintptr_t)b + 1152);
-        const vf32 splat0 = vf32_splat(a0[i]);
-        sum0_0 = vf32_madd(splat0, b0, sum0_0);
-        sum0_1 = vf32_madd(splat0, b1, sum0_1);
-        sum0_2 = vf32_madd(splat0, b2, sum0_2);
+        const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+        simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
+        const vf32 weights0_1 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 64));
+        simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
+        const vf32 weights0_2 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 128));
+        simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 128) + 1024);
+        const vf32 input0 = vf32_splat(*(a0 + i));
+        sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+        sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+        sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
+        b0 += 1 * depth_step;
+        ahead += 1 * ahead_step;
       }
     }
   }
-  if (sums == NULL) {
-    if (region->bias != NULL) {
-      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
+  if (bare != NULL) {
+    vf32_store(bare + 0, sum0_0);
+    vf32_store(bare + 16, sum0_1);
+    vf32_store(bare + 32, sum0_2);
+    return;
+  }
+  dot_output* output0 = (dot_output*)(pass->output + pixels[0].output);
+  if (pass->has_epilogue) {
+    const struct quern_epilogue* epilogue = &pass->epilogue;
+    if (epilogue->bias != NULL) {
+      const float* bias = (const float*)epilogue->bias + epilogue->channel + 0;
+      const vf32 bias0 = vf32_load(bias + 0);
       sum0_0 = vf32_add(sum0_0, bias0);
-      const vf32 bias1 = vf32_load(region->bias + 0 + 16);
+      const vf32 bias1 = vf32_load(bias + 16);
       sum0_1 = vf32_add(sum0_1, bias1);
-      const vf32 bias2 = vf32_load(region->bias + 0 + 32);
+      const vf32 bias2 = vf32_load(bias + 32);
       sum0_2 = vf32_add(sum0_2, bias2);
     }
-    if (region->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(region->addend + outputs[0] + 0 + 16));
-      sum0_2 = vf32_add(sum0_2, vf32_load(region->addend + outputs[0] + 0 + 32));
+    if (epilogue->addend != NULL) {
+      const float* addend0 = floats_at(epilogue->addend, pixels[0].addend) + 0;
+      sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
+      sum0_1 = vf32_add(sum0_1, vf32_load(addend0 + 16));
+      sum0_2 = vf32_add(sum0_2, vf32_load(addend0 + 32));
     }
-    if (region->min != -INFINITY) {
-      const vf32 bound = vf32_splat(region->min);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
       sum0_0 = vf32_max(bound, sum0_0);
       sum0_1 = vf32_max(bound, sum0_1);
       sum0_2 = vf32_max(bound, sum0_2);
     }
-    if (region->max != INFINITY) {
-      const vf32 bound = vf32_splat(region->max);
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
       sum0_0 = vf32_min(bound, sum0_0);
       sum0_1 = vf32_min(bound, sum0_1);
       sum0_2 = vf32_min(bound, sum0_2);
     }
   }
-  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
-  vf32_store(c0 + 0, sum0_0);
-  vf32_store(c0 + 16, sum0_1);
-  vf32_store(c0 + 32, sum0_2);
+  vf32_store(output0 + 0 + 0, sum0_0);
+  vf32_store(output0 + 0 + 16, sum0_1);
+  vf32_store(output0 + 0 + 32, sum0_2);
 }
 
-SIMD_TARGET static void tile_2x3(const struct quern_window_region* region, const size_t* inputs,
-                                 const size_t* outputs, float* sums, uintptr_t ahead,
-                                 size_t ahead_step) {
-  const size_t depth = region->depth;
-  vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero();
-  vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero(), sum1_2 = vf32_zero();
+SIMD_TARGET static void tile_2x3(const struct pass* pass, const struct pixel* pixels, dot_sum* bare,
+                                 uintptr_t ahead, size_t ahead_step) {
+  const struct quern_region* region = pass->region;
+  const size_t depth = pass->depth;
+  (void)ahead;
+  vf32 sum0_0 = vf32_zero();
+  vf32 sum0_1 = vf32_zero();
+  vf32 sum0_2 = vf32_zero();
+  vf32 sum1_0 = vf32_zero();
+  vf32 sum1_1 = vf32_zero();
+  vf32 sum1_2 = vf32_zero();
+  const size_t depth_step = 192;
   for (size_t y = 0; y < region->tap_rows.count; y++) {
-    for (size_t x = 0; x < region->tap_columns.count; x++) {
-      const float* tap =
-          region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-      const float* b =
-          region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-      const float* a0 = tap + inputs[0];
-      const float* a1 = tap + inputs[1];
+    for (size_t x = 0; x < pass->tap_columns; x++) {
+      const char* input = (const char*)region->input + y * region->tap_rows.input_step +
+                          x * region->tap_columns.input_step;
+      const char* weights =
+          pass->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
+      const dot_input* a0 = (const dot_input*)(input + pixels[0].input);
+      const dot_input* a1 = (const dot_input*)(input + pixels[1].input);
+      const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (; i < depth; i++, b += 48, ahead += ahead_step) {
+      for (; i < depth; i += 1) {
         simd_prefetch_to_l2(ahead);
         simd_prefetch_to_l2(ahead + 64);
-        const vf32 b0 = vf32_load(b + 0);
-        simd_prefetch_to_l1((uintptr_t)b + 1024);
-        const vf32 b1 = vf32_load(b + 16);
-        simd_prefetch_to_l1((uintptr_t)b + 1088);
-        const vf32 b2 = vf32_load(b + 32);
-        simd_prefetch_to_l1((uintptr_t)b + 1152);
-        const vf32 splat0 = vf32_splat(a0[i]);
-        sum0_0 = vf32_madd(splat0, b0, sum0_0);
-        sum0_1 = vf32_madd(splat0, b1, sum0_1);
-        sum0_2 = vf32_madd(splat0, b2, sum0_2);
-        const vf32 splat1 = vf32_splat(a1[i]);
-        sum1_0 = vf32_madd(splat1, b0, sum1_0);
-        sum1_1 = vf32_madd(splat1, b1, sum1_1);
-        sum1_2 = vf32_madd(splat1, b2, sum1_2);
+        const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+        simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
+        const vf32 weights0_1 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 64));
+        simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
+        const vf32 weights0_2 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 128));
+        simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 128) + 1024);
+        const vf32 input0 = vf32_splat(*(a0 + i));
+        sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+        sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+        sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
+        const vf32 input1 = vf32_splat(*(a1 + i));
+        sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+        sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
+        sum1_2 = vf32_madd(input1, weights0_2, sum1_2);
+        b0 += 1 * depth_step;
+        ahead += 1 * ahead_step;
       }
     }
   }
-  if (sums == NULL) {
-    if (region->bias != NULL) {
-      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
+  if (bare != NULL) {
+    vf32_store(bare + 0, sum0_0);
+    vf32_store(bare + 16, sum0_1);
+    vf32_store(bare + 32, sum0_2);
+    vf32_store(bare + 64, sum1_0);
+    vf32_store(bare + 80, sum1_1);
+    vf32_store(bare + 96, sum1_2);
+    return;
+  }
+  dot_output* output0 = (dot_output*)(pass->output + pixels[0].output);
+  dot_output* output1 = (dot_output*)(pass->output + pixels[1].output);
+  if (pass->has_epilogue) {
+    const struct quern_epilogue* epilogue = &pass->epilogue;
+    if (epilogue->bias != NULL) {
+      const float* bias = (const float*)epilogue->bias + epilogue->channel + 0;
+      const vf32 bias0 = vf32_load(bias + 0);
       sum0_0 = vf32_add(sum0_0, bias0);
       sum1_0 = vf32_add(sum1_0, bias0);
-      const vf32 bias1 = vf32_load(region->bias + 0 + 16);
+      const vf32 bias1 = vf32_load(bias + 16);
       sum0_1 = vf32_add(sum0_1, bias1);
       sum1_1 = vf32_add(sum1_1, bias1);
-      const vf32 bias2 = vf32_load(region->bias + 0 + 32);
+      const vf32 bias2 = vf32_load(bias + 32);
       sum0_2 = vf32_add(sum0_2, bias2);
       sum1_2 = vf32_add(sum1_2, bias2);
     }
-    if (region->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(region->addend + outputs[0] + 0 + 16));
-      sum0_2 = vf32_add(sum0_2, vf32_load(region->addend + outputs[0] + 0 + 32));
-      sum1_0 = vf32_add(sum1_0, vf32_load(region->addend + outputs[1] + 0 + 0));
-      sum1_1 = vf32_add(sum1_1, vf32_load(region->addend + outputs[1] + 0 + 16));
-      sum1_2 = vf32_add(sum1_2, vf32_load(region->addend + outputs[1] + 0 + 32));
+    if (epilogue->addend != NULL) {
+      const float* addend0 = floats_at(epilogue->addend, pixels[0].addend) + 0;
+      sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
+      sum0_1 = vf32_add(sum0_1, vf32_load(addend0 + 16));
+      sum0_2 = vf32_add(sum0_2, vf32_load(addend0 + 32));
+      const float* addend1 = floats_at(epilogue->addend, pixels[1].addend) + 0;
+      sum1_0 = vf32_add(sum1_0, vf32_load(addend1 + 0));
+      sum1_1 = vf32_add(sum1_1, vf32_load(addend1 + 16));
+      sum1_2 = vf32_add(sum1_2, vf32_load(addend1 + 32));
     }
-    if (region->min != -INFINITY) {
-      const vf32 bound = vf32_splat(region->min);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
       sum0_0 = vf32_max(bound, sum0_0);
       sum0_1 = vf32_max(bound, sum0_1);
       sum0_2 = vf32_max(bound, sum0_2);
@@ -1325,8 +1848,8 @@ SIMD_TARGET static void tile_2x3(const struct quern_window_region* region, const
       sum1_1 = vf32_max(bound, sum1_1);
       sum1_2 = vf32_max(bound, sum1_2);
     }
-    if (region->max != INFINITY) {
-      const vf32 bound = vf32_splat(region->max);
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
       sum0_0 = vf32_min(bound, sum0_0);
       sum0_1 = vf32_min(bound, sum0_1);
       sum0_2 = vf32_min(bound, sum0_2);
@@ -1335,85 +1858,114 @@ SIMD_TARGET static void tile_2x3(const struct quern_window_region* region, const
       sum1_2 = vf32_min(bound, sum1_2);
     }
   }
-  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
-  float* c1 = sums != NULL ? sums + 64 : region->output + outputs[1];
-  vf32_store(c0 + 0, sum0_0);
-  vf32_store(c0 + 16, sum0_1);
-  vf32_store(c0 + 32, sum0_2);
-  vf32_store(c1 + 0, sum1_0);
-  vf32_store(c1 + 16, sum1_1);
-  vf32_store(c1 + 32, sum1_2);
+  vf32_store(output0 + 0 + 0, sum0_0);
+  vf32_store(output0 + 0 + 16, sum0_1);
+  vf32_store(output0 + 0 + 32, sum0_2);
+  vf32_store(output1 + 0 + 0, sum1_0);
+  vf32_store(output1 + 0 + 16, sum1_1);
+  vf32_store(output1 + 0 + 32, sum1_2);
 }
 
-SIMD_TARGET static void tile_3x3(const struct quern_window_region* region, const size_t* inputs,
-                                 const size_t* outputs, float* sums, uintptr_t ahead,
-                                 size_t ahead_step) {
-  const size_t depth = region->depth;
-  vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero();
-  vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero(), sum1_2 = vf32_zero();
-  vf32 sum2_0 = vf32_zero(), sum2_1 = vf32_zero(), sum2_2 = vf32_zero();
+SIMD_TARGET static void tile_3x3(const struct pass* pass, const struct pixel* pixels, dot_sum* bare,
+                                 uintptr_t ahead, size_t ahead_step) {
+  const struct quern_region* region = pass->region;
+  const size_t depth = pass->depth;
+  (void)ahead;
+  vf32 sum0_0 = vf32_zero();
+  vf32 sum0_1 = vf32_zero();
+  vf32 sum0_2 = vf32_zero();
+  vf32 sum1_0 = vf32_zero();
+  vf32 sum1_1 = vf32_zero();
+  vf32 sum1_2 = vf32_zero();
+  vf32 sum2_0 = vf32_zero();
+  vf32 sum2_1 = vf32_zero();
+  vf32 sum2_2 = vf32_zero();
+  const size_t depth_step = 192;
   for (size_t y = 0; y < region->tap_rows.count; y++) {
-    for (size_t x = 0; x < region->tap_columns.count; x++) {
-      const float* tap =
-          region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-      const float* b =
-          region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-      const float* a0 = tap + inputs[0];
-      const float* a1 = tap + inputs[1];
-      const float* a2 = tap + inputs[2];
+    for (size_t x = 0; x < pass->tap_columns; x++) {
+      const char* input = (const char*)region->input + y * region->tap_rows.input_step +
+                          x * region->tap_columns.input_step;
+      const char* weights =
+          pass->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
+      const dot_input* a0 = (const dot_input*)(input + pixels[0].input);
+      const dot_input* a1 = (const dot_input*)(input + pixels[1].input);
+      const dot_input* a2 = (const dot_input*)(input + pixels[2].input);
+      const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (; i < depth; i++, b += 48, ahead += ahead_step) {
+      for (; i < depth; i += 1) {
         simd_prefetch_to_l2(ahead);
         simd_prefetch_to_l2(ahead + 64);
-        const vf32 b0 = vf32_load(b + 0);
-        simd_prefetch_to_l1((uintptr_t)b + 1024);
-        const vf32 b1 = vf32_load(b + 16);
-        simd_prefetch_to_l1((uintptr_t)b + 1088);
-        const vf32 b2 = vf32_load(b + 32);
-        simd_prefetch_to_l1((uintptr_t)b + 1152);
-        const vf32 splat0 = vf32_splat(a0[i]);
-        sum0_0 = vf32_madd(splat0, b0, sum0_0);
-        sum0_1 = vf32_madd(splat0, b1, sum0_1);
-        sum0_2 = vf32_madd(splat0, b2, sum0_2);
-        const vf32 splat1 = vf32_splat(a1[i]);
-        sum1_0 = vf32_madd(splat1, b0, sum1_0);
-        sum1_1 = vf32_madd(splat1, b1, sum1_1);
-        sum1_2 = vf32_madd(splat1, b2, sum1_2);
-        const vf32 splat2 = vf32_splat(a2[i]);
-        sum2_0 = vf32_madd(splat2, b0, sum2_0);
-        sum2_1 = vf32_madd(splat2, b1, sum2_1);
-        sum2_2 = vf32_madd(splat2, b2, sum2_2);
+        const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+        simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
+        const vf32 weights0_1 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 64));
+        simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
+        const vf32 weights0_2 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 128));
+        simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 128) + 1024);
+        const vf32 input0 = vf32_splat(*(a0 + i));
+        sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+        sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+        sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
+        const vf32 input1 = vf32_splat(*(a1 + i));
+        sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+        sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
+        sum1_2 = vf32_madd(input1, weights0_2, sum1_2);
+        const vf32 input2 = vf32_splat(*(a2 + i));
+        sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
+        sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
+        sum2_2 = vf32_madd(input2, weights0_2, sum2_2);
+        b0 += 1 * depth_step;
+        ahead += 1 * ahead_step;
       }
     }
   }
-  if (sums == NULL) {
-    if (region->bias != NULL) {
-      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
+  if (bare != NULL) {
+    vf32_store(bare + 0, sum0_0);
+    vf32_store(bare + 16, sum0_1);
+    vf32_store(bare + 32, sum0_2);
+    vf32_store(bare + 64, sum1_0);
+    vf32_store(bare + 80, sum1_1);
+    vf32_store(bare + 96, sum1_2);
+    vf32_store(bare + 128, sum2_0);
+    vf32_store(bare + 144, sum2_1);
+    vf32_store(bare + 160, sum2_2);
+    return;
+  }
+  dot_output* output0 = (dot_output*)(pass->output + pixels[0].output);
+  dot_output* output1 = (dot_output*)(pass->output + pixels[1].output);
+  dot_output* output2 = (dot_output*)(pass->output + pixels[2].output);
+  if (pass->has_epilogue) {
+    const struct quern_epilogue* epilogue = &pass->epilogue;
+    if (epilogue->bias != NULL) {
+      const float* bias = (const float*)epilogue->bias + epilogue->channel + 0;
+      const vf32 bias0 = vf32_load(bias + 0);
       sum0_0 = vf32_add(sum0_0, bias0);
       sum1_0 = vf32_add(sum1_0, bias0);
       sum2_0 = vf32_add(sum2_0, bias0);
-      const vf32 bias1 = vf32_load(region->bias + 0 + 16);
+      const vf32 bias1 = vf32_load(bias + 16);
       sum0_1 = vf32_add(sum0_1, bias1);
       sum1_1 = vf32_add(sum1_1, bias1);
       sum2_1 = vf32_add(sum2_1, bias1);
-      const vf32 bias2 = vf32_load(region->bias + 0 + 32);
+      const vf32 bias2 = vf32_load(bias + 32);
       sum0_2 = vf32_add(sum0_2, bias2);
       sum1_2 = vf32_add(sum1_2, bias2);
       sum2_2 = vf32_add(sum2_2, bias2);
     }
-    if (region->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(region->addend + outputs[0] + 0 + 16));
-      sum0_2 = vf32_add(sum0_2, vf32_load(region->addend + outputs[0] + 0 + 32));
-      sum1_0 = vf32_add(sum1_0, vf32_load(region->addend + outputs[1] + 0 + 0));
-      sum1_1 = vf32_add(sum1_1, vf32_load(region->addend + outputs[1] + 0 + 16));
-      sum1_2 = vf32_add(sum1_2, vf32_load(region->addend + outputs[1] + 0 + 32));
-      sum2_0 = vf32_add(sum2_0, vf32_load(region->addend + outputs[2] + 0 + 0));
-      sum2_1 = vf32_add(sum2_1, vf32_load(region->addend + outputs[2] + 0 + 16));
-      sum2_2 = vf32_add(sum2_2, vf32_load(region->addend + outputs[2] + 0 + 32));
+    if (epilogue->addend != NULL) {
+      const float* addend0 = floats_at(epilogue->addend, pixels[0].addend) + 0;
+      sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
+      sum0_1 = vf32_add(sum0_1, vf32_load(addend0 + 16));
+      sum0_2 = vf32_add(sum0_2, vf32_load(addend0 + 32));
+      const float* addend1 = floats_at(epilogue->addend, pixels[1].addend) + 0;
+      sum1_0 = vf32_add(sum1_0, vf32_load(addend1 + 0));
+      sum1_1 = vf32_add(sum1_1, vf32_load(addend1 + 16));
+      sum1_2 = vf32_add(sum1_2, vf32_load(addend1 + 32));
+      const float* addend2 = floats_at(epilogue->addend, pixels[2].addend) + 0;
+      sum2_0 = vf32_add(sum2_0, vf32_load(addend2 + 0));
+      sum2_1 = vf32_add(sum2_1, vf32_load(addend2 + 16));
+      sum2_2 = vf32_add(sum2_2, vf32_load(addend2 + 32));
     }
-    if (region->min != -INFINITY) {
-      const vf32 bound = vf32_splat(region->min);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
       sum0_0 = vf32_max(bound, sum0_0);
       sum0_1 = vf32_max(bound, sum0_1);
       sum0_2 = vf32_max(bound, sum0_2);
@@ -1424,8 +1976,8 @@ SIMD_TARGET static void tile_3x3(const struct quern_window_region* region, const
       sum2_1 = vf32_max(bound, sum2_1);
       sum2_2 = vf32_max(bound, sum2_2);
     }
-    if (region->max != INFINITY) {
-      const vf32 bound = vf32_splat(region->max);
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
       sum0_0 = vf32_min(bound, sum0_0);
       sum0_1 = vf32_min(bound, sum0_1);
       sum0_2 = vf32_min(bound, sum0_2);
@@ -1437,101 +1989,136 @@ SIMD_TARGET static void tile_3x3(const struct quern_window_region* region, const
       sum2_2 = vf32_min(bound, sum2_2);
     }
   }
-  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
-  float* c1 = sums != NULL ? sums + 64 : region->output + outputs[1];
-  float* c2 = sums != NULL ? sums + 128 : region->output + outputs[2];
-  vf32_store(c0 + 0, sum0_0);
-  vf32_store(c0 + 16, sum0_1);
-  vf32_store(c0 + 32, sum0_2);
-  vf32_store(c1 + 0, sum1_0);
-  vf32_store(c1 + 16, sum1_1);
-  vf32_store(c1 + 32, sum1_2);
-  vf32_store(c2 + 0, sum2_0);
-  vf32_store(c2 + 16, sum2_1);
-  vf32_store(c2 + 32, sum2_2);
+  vf32_store(output0 + 0 + 0, sum0_0);
+  vf32_store(output0 + 0 + 16, sum0_1);
+  vf32_store(output0 + 0 + 32, sum0_2);
+  vf32_store(output1 + 0 + 0, sum1_0);
+  vf32_store(output1 + 0 + 16, sum1_1);
+  vf32_store(output1 + 0 + 32, sum1_2);
+  vf32_store(output2 + 0 + 0, sum2_0);
+  vf32_store(output2 + 0 + 16, sum2_1);
+  vf32_store(output2 + 0 + 32, sum2_2);
 }
 
-SIMD_TARGET static void tile_4x3(const struct quern_window_region* region, const size_t* inputs,
-                                 const size_t* outputs, float* sums, uintptr_t ahead,
-                                 size_t ahead_step) {
-  const size_t depth = region->depth;
-  vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero();
-  vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero(), sum1_2 = vf32_zero();
-  vf32 sum2_0 = vf32_zero(), sum2_1 = vf32_zero(), sum2_2 = vf32_zero();
-  vf32 sum3_0 = vf32_zero(), sum3_1 = vf32_zero(), sum3_2 = vf32_zero();
+SIMD_TARGET static void tile_4x3(const struct pass* pass, const struct pixel* pixels, dot_sum* bare,
+                                 uintptr_t ahead, size_t ahead_step) {
+  const struct quern_region* region = pass->region;
+  const size_t depth = pass->depth;
+  (void)ahead;
+  vf32 sum0_0 = vf32_zero();
+  vf32 sum0_1 = vf32_zero();
+  vf32 sum0_2 = vf32_zero();
+  vf32 sum1_0 = vf32_zero();
+  vf32 sum1_1 = vf32_zero();
+  vf32 sum1_2 = vf32_zero();
+  vf32 sum2_0 = vf32_zero();
+  vf32 sum2_1 = vf32_zero();
+  vf32 sum2_2 = vf32_zero();
+  vf32 sum3_0 = vf32_zero();
+  vf32 sum3_1 = vf32_zero();
+  vf32 sum3_2 = vf32_zero();
+  const size_t depth_step = 192;
   for (size_t y = 0; y < region->tap_rows.count; y++) {
-    for (size_t x = 0; x < region->tap_columns.count; x++) {
-      const float* tap =
-          region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-      const float* b =
-          region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-      const float* a0 = tap + inputs[0];
-      const float* a1 = tap + inputs[1];
-      const float* a2 = tap + inputs[2];
-      const float* a3 = tap + inputs[3];
+    for (size_t x = 0; x < pass->tap_columns; x++) {
+      const char* input = (const char*)region->input + y * region->tap_rows.input_step +
+                          x * region->tap_columns.input_step;
+      const char* weights =
+          pass->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
+      const dot_input* a0 = (const dot_input*)(input + pixels[0].input);
+      const dot_input* a1 = (const dot_input*)(input + pixels[1].input);
+      const dot_input* a2 = (const dot_input*)(input + pixels[2].input);
+      const dot_input* a3 = (const dot_input*)(input + pixels[3].input);
+      const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (; i < depth; i++, b += 48, ahead += ahead_step) {
+      for (; i < depth; i += 1) {
         simd_prefetch_to_l2(ahead);
         simd_prefetch_to_l2(ahead + 64);
-        const vf32 b0 = vf32_load(b + 0);
-        simd_prefetch_to_l1((uintptr_t)b + 1024);
-        const vf32 b1 = vf32_load(b + 16);
-        simd_prefetch_to_l1((uintptr_t)b + 1088);
-        const vf32 b2 = vf32_load(b + 32);
-        simd_prefetch_to_l1((uintptr_t)b + 1152);
-        const vf32 splat0 = vf32_splat(a0[i]);
-        sum0_0 = vf32_madd(splat0, b0, sum0_0);
-        sum0_1 = vf32_madd(splat0, b1, sum0_1);
-        sum0_2 = vf32_madd(splat0, b2, sum0_2);
-        const vf32 splat1 = vf32_splat(a1[i]);
-        sum1_0 = vf32_madd(splat1, b0, sum1_0);
-        sum1_1 = vf32_madd(splat1, b1, sum1_1);
-        sum1_2 = vf32_madd(splat1, b2, sum1_2);
-        const vf32 splat2 = vf32_splat(a2[i]);
-        sum2_0 = vf32_madd(splat2, b0, sum2_0);
-        sum2_1 = vf32_madd(splat2, b1, sum2_1);
-        sum2_2 = vf32_madd(splat2, b2, sum2_2);
-        const vf32 splat3 = vf32_splat(a3[i]);
-        sum3_0 = vf32_madd(splat3, b0, sum3_0);
-        sum3_1 = vf32_madd(splat3, b1, sum3_1);
-        sum3_2 = vf32_madd(splat3, b2, sum3_2);
+        const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+        simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
+        const vf32 weights0_1 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 64));
+        simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
+        const vf32 weights0_2 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 128));
+        simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 128) + 1024);
+        const vf32 input0 = vf32_splat(*(a0 + i));
+        sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+        sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+        sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
+        const vf32 input1 = vf32_splat(*(a1 + i));
+        sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+        sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
+        sum1_2 = vf32_madd(input1, weights0_2, sum1_2);
+        const vf32 input2 = vf32_splat(*(a2 + i));
+        sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
+        sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
+        sum2_2 = vf32_madd(input2, weights0_2, sum2_2);
+        const vf32 input3 = vf32_splat(*(a3 + i));
+        sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
+        sum3_1 = vf32_madd(input3, weights0_1, sum3_1);
+        sum3_2 = vf32_madd(input3, weights0_2, sum3_2);
+        b0 += 1 * depth_step;
+        ahead += 1 * ahead_step;
       }
     }
   }
-  if (sums == NULL) {
-    if (region->bias != NULL) {
-      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
+  if (bare != NULL) {
+    vf32_store(bare + 0, sum0_0);
+    vf32_store(bare + 16, sum0_1);
+    vf32_store(bare + 32, sum0_2);
+    vf32_store(bare + 64, sum1_0);
+    vf32_store(bare + 80, sum1_1);
+    vf32_store(bare + 96, sum1_2);
+    vf32_store(bare + 128, sum2_0);
+    vf32_store(bare + 144, sum2_1);
+    vf32_store(bare + 160, sum2_2);
+    vf32_store(bare + 192, sum3_0);
+    vf32_store(bare + 208, sum3_1);
+    vf32_store(bare + 224, sum3_2);
+    return;
+  }
+  dot_output* output0 = (dot_output*)(pass->output + pixels[0].output);
+  dot_output* output1 = (dot_output*)(pass->output + pixels[1].output);
+  dot_output* output2 = (dot_output*)(pass->output + pixels[2].output);
+  dot_output* output3 = (dot_output*)(pass->output + pixels[3].output);
+  if (pass->has_epilogue) {
+    const struct quern_epilogue* epilogue = &pass->epilogue;
+    if (epilogue->bias != NULL) {
+      const float* bias = (const float*)epilogue->bias + epilogue->channel + 0;
+      const vf32 bias0 = vf32_load(bias + 0);
       sum0_0 = vf32_add(sum0_0, bias0);
       sum1_0 = vf32_add(sum1_0, bias0);
       sum2_0 = vf32_add(sum2_0, bias0);
       sum3_0 = vf32_add(sum3_0, bias0);
-      const vf32 bias1 = vf32_load(region->bias + 0 + 16);
+      const vf32 bias1 = vf32_load(bias + 16);
       sum0_1 = vf32_add(sum0_1, bias1);
       sum1_1 = vf32_add(sum1_1, bias1);
       sum2_1 = vf32_add(sum2_1, bias1);
       sum3_1 = vf32_add(sum3_1, bias1);
-      const vf32 bias2 = vf32_load(region->bias + 0 + 32);
+      const vf32 bias2 = vf32_load(bias + 32);
       sum0_2 = vf32_add(sum0_2, bias2);
       sum1_2 = vf32_add(sum1_2, bias2);
       sum2_2 = vf32_add(sum2_2, bias2);
       sum3_2 = vf32_add(sum3_2, bias2);
     }
-    if (region->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(region->addend + outputs[0] + 0 + 16));
-      sum0_2 = vf32_add(sum0_2, vf32_load(region->addend + outputs[0] + 0 + 32));
-      sum1_0 = vf32_add(sum1_0, vf32_load(region->addend + outputs[1] + 0 + 0));
-      sum1_1 = vf32_add(sum1_1, vf32_load(region->addend + outputs[1] + 0 + 16));
-      sum1_2 = vf32_add(sum1_2, vf32_load(region->addend + outputs[1] + 0 + 32));
-      sum2_0 = vf32_add(sum2_0, vf32_load(region->addend + outputs[2] + 0 + 0));
-      sum2_1 = vf32_add(sum2_1, vf32_load(region->addend + outputs[2] + 0 + 16));
-      sum2_2 = vf32_add(sum2_2, vf32_load(region->addend + outputs[2] + 0 + 32));
-      sum3_0 = vf32_add(sum3_0, vf32_load(region->addend + outputs[3] + 0 + 0));
-      sum3_1 = vf32_add(sum3_1, vf32_load(region->addend + outputs[3] + 0 + 16));
-      sum3_2 = vf32_add(sum3_2, vf32_load(region->addend + outputs[3] + 0 + 32));
+    if (epilogue->addend != NULL) {
+      const float* addend0 = floats_at(epilogue->addend, pixels[0].addend) + 0;
+      sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
+      sum0_1 = vf32_add(sum0_1, vf32_load(addend0 + 16));
+      sum0_2 = vf32_add(sum0_2, vf32_load(addend0 + 32));
+      const float* addend1 = floats_at(epilogue->addend, pixels[1].addend) + 0;
+      sum1_0 = vf32_add(sum1_0, vf32_load(addend1 + 0));
+      sum1_1 = vf32_add(sum1_1, vf32_load(addend1 + 16));
+      sum1_2 = vf32_add(sum1_2, vf32_load(addend1 + 32));
+      const float* addend2 = floats_at(epilogue->addend, pixels[2].addend) + 0;
+      sum2_0 = vf32_add(sum2_0, vf32_load(addend2 + 0));
+      sum2_1 = vf32_add(sum2_1, vf32_load(addend2 + 16));
+      sum2_2 = vf32_add(sum2_2, vf32_load(addend2 + 32));
+      const float* addend3 = floats_at(epilogue->addend, pixels[3].addend) + 0;
+      sum3_0 = vf32_add(sum3_0, vf32_load(addend3 + 0));
+      sum3_1 = vf32_add(sum3_1, vf32_load(addend3 + 16));
+      sum3_2 = vf32_add(sum3_2, vf32_load(addend3 + 32));
     }
-    if (region->min != -INFINITY) {
-      const vf32 bound = vf32_splat(region->min);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
       sum0_0 = vf32_max(bound, sum0_0);
       sum0_1 = vf32_max(bound, sum0_1);
       sum0_2 = vf32_max(bound, sum0_2);
@@ -1545,8 +2132,8 @@ SIMD_TARGET static void tile_4x3(const struct quern_window_region* region, const
       sum3_1 = vf32_max(bound, sum3_1);
       sum3_2 = vf32_max(bound, sum3_2);
     }
-    if (region->max != INFINITY) {
-      const vf32 bound = vf32_splat(region->max);
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
       sum0_0 = vf32_min(bound, sum0_0);
       sum0_1 = vf32_min(bound, sum0_1);
       sum0_2 = vf32_min(bound, sum0_2);
@@ -1561,117 +2148,158 @@ SIMD_TARGET static void tile_4x3(const struct quern_window_region* region, const
       sum3_2 = vf32_min(bound, sum3_2);
     }
   }
-  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
-  float* c1 = sums != NULL ? sums + 64 : region->output + outputs[1];
-  float* c2 = sums != NULL ? sums + 128 : region->output + outputs[2];
-  float* c3 = sums != NULL ? sums + 192 : region->output + outputs[3];
-  vf32_store(c0 + 0, sum0_0);
-  vf32_store(c0 + 16, sum0_1);
-  vf32_store(c0 + 32, sum0_2);
-  vf32_store(c1 + 0, sum1_0);
-  vf32_store(c1 + 16, sum1_1);
-  vf32_store(c1 + 32, sum1_2);
-  vf32_store(c2 + 0, sum2_0);
-  vf32_store(c2 + 16, sum2_1);
-  vf32_store(c2 + 32, sum2_2);
-  vf32_store(c3 + 0, sum3_0);
-  vf32_store(c3 + 16, sum3_1);
-  vf32_store(c3 + 32, sum3_2);
+  vf32_store(output0 + 0 + 0, sum0_0);
+  vf32_store(output0 + 0 + 16, sum0_1);
+  vf32_store(output0 + 0 + 32, sum0_2);
+  vf32_store(output1 + 0 + 0, sum1_0);
+  vf32_store(output1 + 0 + 16, sum1_1);
+  vf32_store(output1 + 0 + 32, sum1_2);
+  vf32_store(output2 + 0 + 0, sum2_0);
+  vf32_store(output2 + 0 + 16, sum2_1);
+  vf32_store(output2 + 0 + 32, sum2_2);
+  vf32_store(output3 + 0 + 0, sum3_0);
+  vf32_store(output3 + 0 + 16, sum3_1);
+  vf32_store(output3 + 0 + 32, sum3_2);
 }
 
-SIMD_TARGET static void tile_5x3(const struct quern_window_region* region, const size_t* inputs,
-                                 const size_t* outputs, float* sums, uintptr_t ahead,
-                                 size_t ahead_step) {
-  const size_t depth = region->depth;
-  vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero();
-  vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero(), sum1_2 = vf32_zero();
-  vf32 sum2_0 = vf32_zero(), sum2_1 = vf32_zero(), sum2_2 = vf32_zero();
-  vf32 sum3_0 = vf32_zero(), sum3_1 = vf32_zero(), sum3_2 = vf32_zero();
-  vf32 sum4_0 = vf32_zero(), sum4_1 = vf32_zero(), sum4_2 = vf32_zero();
+SIMD_TARGET static void tile_5x3(const struct pass* pass, const struct pixel* pixels, dot_sum* bare,
+                                 uintptr_t ahead, size_t ahead_step) {
+  const struct quern_region* region = pass->region;
+  const size_t depth = pass->depth;
+  (void)ahead;
+  vf32 sum0_0 = vf32_zero();
+  vf32 sum0_1 = vf32_zero();
+  vf32 sum0_2 = vf32_zero();
+  vf32 sum1_0 = vf32_zero();
+  vf32 sum1_1 = vf32_zero();
+  vf32 sum1_2 = vf32_zero();
+  vf32 sum2_0 = vf32_zero();
+  vf32 sum2_1 = vf32_zero();
+  vf32 sum2_2 = vf32_zero();
+  vf32 sum3_0 = vf32_zero();
+  vf32 sum3_1 = vf32_zero();
+  vf32 sum3_2 = vf32_zero();
+  vf32 sum4_0 = vf32_zero();
+  vf32 sum4_1 = vf32_zero();
+  vf32 sum4_2 = vf32_zero();
+  const size_t depth_step = 192;
   for (size_t y = 0; y < region->tap_rows.count; y++) {
-    for (size_t x = 0; x < region->tap_columns.count; x++) {
-      const float* tap =
-          region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-      const float* b =
-          region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-      const float* a0 = tap + inputs[0];
-      const float* a1 = tap + inputs[1];
-      const float* a2 = tap + inputs[2];
-      const float* a3 = tap + inputs[3];
-      const float* a4 = tap + inputs[4];
+    for (size_t x = 0; x < pass->tap_columns; x++) {
+      const char* input = (const char*)region->input + y * region->tap_rows.input_step +
+                          x * region->tap_columns.input_step;
+      const char* weights =
+          pass->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
+      const dot_input* a0 = (const dot_input*)(input + pixels[0].input);
+      const dot_input* a1 = (const dot_input*)(input + pixels[1].input);
+      const dot_input* a2 = (const dot_input*)(input + pixels[2].input);
+      const dot_input* a3 = (const dot_input*)(input + pixels[3].input);
+      const dot_input* a4 = (const dot_input*)(input + pixels[4].input);
+      const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (; i < depth; i++, b += 48, ahead += ahead_step) {
+      for (; i < depth; i += 1) {
         simd_prefetch_to_l2(ahead);
         simd_prefetch_to_l2(ahead + 64);
-        const vf32 b0 = vf32_load(b + 0);
-        simd_prefetch_to_l1((uintptr_t)b + 1024);
-        const vf32 b1 = vf32_load(b + 16);
-        simd_prefetch_to_l1((uintptr_t)b + 1088);
-        const vf32 b2 = vf32_load(b + 32);
-        simd_prefetch_to_l1((uintptr_t)b + 1152);
-        const vf32 splat0 = vf32_splat(a0[i]);
-        sum0_0 = vf32_madd(splat0, b0, sum0_0);
-        sum0_1 = vf32_madd(splat0, b1, sum0_1);
-        sum0_2 = vf32_madd(splat0, b2, sum0_2);
-        const vf32 splat1 = vf32_splat(a1[i]);
-        sum1_0 = vf32_madd(splat1, b0, sum1_0);
-        sum1_1 = vf32_madd(splat1, b1, sum1_1);
-        sum1_2 = vf32_madd(splat1, b2, sum1_2);
-        const vf32 splat2 = vf32_splat(a2[i]);
-        sum2_0 = vf32_madd(splat2, b0, sum2_0);
-        sum2_1 = vf32_madd(splat2, b1, sum2_1);
-        sum2_2 = vf32_madd(splat2, b2, sum2_2);
-        const vf32 splat3 = vf32_splat(a3[i]);
-        sum3_0 = vf32_madd(splat3, b0, sum3_0);
-        sum3_1 = vf32_madd(splat3, b1, sum3_1);
-        sum3_2 = vf32_madd(splat3, b2, sum3_2);
-        const vf32 splat4 = vf32_splat(a4[i]);
-        sum4_0 = vf32_madd(splat4, b0, sum4_0);
-        sum4_1 = vf32_madd(splat4, b1, sum4_1);
-        sum4_2 = vf32_madd(splat4, b2, sum4_2);
+        const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+        simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
+        const vf32 weights0_1 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 64));
+        simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
+        const vf32 weights0_2 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 128));
+        simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 128) + 1024);
+        const vf32 input0 = vf32_splat(*(a0 + i));
+        sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+        sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+        sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
+        const vf32 input1 = vf32_splat(*(a1 + i));
+        sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+        sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
+        sum1_2 = vf32_madd(input1, weights0_2, sum1_2);
+        const vf32 input2 = vf32_splat(*(a2 + i));
+        sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
+        sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
+        sum2_2 = vf32_madd(input2, weights0_2, sum2_2);
+        const vf32 input3 = vf32_splat(*(a3 + i));
+        sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
+        sum3_1 = vf32_madd(input3, weights0_1, sum3_1);
+        sum3_2 = vf32_madd(input3, weights0_2, sum3_2);
+        const vf32 input4 = vf32_splat(*(a4 + i));
+        sum4_0 = vf32_madd(input4, weights0_0, sum4_0);
+        sum4_1 = vf32_madd(input4, weights0_1, sum4_1);
+        sum4_2 = vf32_madd(input4, weights0_2, sum4_2);
+        b0 += 1 * depth_step;
+        ahead += 1 * ahead_step;
       }
     }
   }
-  if (sums == NULL) {
-    if (region->bias != NULL) {
-      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
+  if (bare != NULL) {
+    vf32_store(bare + 0, sum0_0);
+    vf32_store(bare + 16, sum0_1);
+    vf32_store(bare + 32, sum0_2);
+    vf32_store(bare + 64, sum1_0);
+    vf32_store(bare + 80, sum1_1);
+    vf32_store(bare + 96, sum1_2);
+    vf32_store(bare + 128, sum2_0);
+    vf32_store(bare + 144, sum2_1);
+    vf32_store(bare + 160, sum2_2);
+    vf32_store(bare + 192, sum3_0);
+    vf32_store(bare + 208, sum3_1);
+    vf32_store(bare + 224, sum3_2);
+    vf32_store(bare + 256, sum4_0);
+    vf32_store(bare + 272, sum4_1);
+    vf32_store(bare + 288, sum4_2);
+    return;
+  }
+  dot_output* output0 = (dot_output*)(pass->output + pixels[0].output);
+  dot_output* output1 = (dot_output*)(pass->output + pixels[1].output);
+  dot_output* output2 = (dot_output*)(pass->output + pixels[2].output);
+  dot_output* output3 = (dot_output*)(pass->output + pixels[3].output);
+  dot_output* output4 = (dot_output*)(pass->output + pixels[4].output);
+  if (pass->has_epilogue) {
+    const struct quern_epilogue* epilogue = &pass->epilogue;
+    if (epilogue->bias != NULL) {
+      const float* bias = (const float*)epilogue->bias + epilogue->channel + 0;
+      const vf32 bias0 = vf32_load(bias + 0);
       sum0_0 = vf32_add(sum0_0, bias0);
       sum1_0 = vf32_add(sum1_0, bias0);
       sum2_0 = vf32_add(sum2_0, bias0);
       sum3_0 = vf32_add(sum3_0, bias0);
       sum4_0 = vf32_add(sum4_0, bias0);
-      const vf32 bias1 = vf32_load(region->bias + 0 + 16);
+      const vf32 bias1 = vf32_load(bias + 16);
       sum0_1 = vf32_add(sum0_1, bias1);
       sum1_1 = vf32_add(sum1_1, bias1);
       sum2_1 = vf32_add(sum2_1, bias1);
       sum3_1 = vf32_add(sum3_1, bias1);
       sum4_1 = vf32_add(sum4_1, bias1);
-      const vf32 bias2 = vf32_load(region->bias + 0 + 32);
+      const vf32 bias2 = vf32_load(bias + 32);
       sum0_2 = vf32_add(sum0_2, bias2);
       sum1_2 = vf32_add(sum1_2, bias2);
       sum2_2 = vf32_add(sum2_2, bias2);
       sum3_2 = vf32_add(sum3_2, bias2);
       sum4_2 = vf32_add(sum4_2, bias2);
     }
-    if (region->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(region->addend + outputs[0] + 0 + 16));
-      sum0_2 = vf32_add(sum0_2, vf32_load(region->addend + outputs[0] + 0 + 32));
-      sum1_0 = vf32_add(sum1_0, vf32_load(region->addend + outputs[1] + 0 + 0));
-      sum1_1 = vf32_add(sum1_1, vf32_load(region->addend + outputs[1] + 0 + 16));
-      sum1_2 = vf32_add(sum1_2, vf32_load(region->addend + outputs[1] + 0 + 32));
-      sum2_0 = vf32_add(sum2_0, vf32_load(region->addend + outputs[2] + 0 + 0));
-      sum2_1 = vf32_add(sum2_1, vf32_load(region->addend + outputs[2] + 0 + 16));
-      sum2_2 = vf32_add(sum2_2, vf32_load(region->addend + outputs[2] + 0 + 32));
-      sum3_0 = vf32_add(sum3_0, vf32_load(region->addend + outputs[3] + 0 + 0));
-      sum3_1 = vf32_add(sum3_1, vf32_load(region->addend + outputs[3] + 0 + 16));
-      sum3_2 = vf32_add(sum3_2, vf32_load(region->addend + outputs[3] + 0 + 32));
-      sum4_0 = vf32_add(sum4_0, vf32_load(region->addend + outputs[4] + 0 + 0));
-      sum4_1 = vf32_add(sum4_1, vf32_load(region->addend + outputs[4] + 0 + 16));
-      sum4_2 = vf32_add(sum4_2, vf32_load(region->addend + outputs[4] + 0 + 32));
+    if (epilogue->addend != NULL) {
+      const float* addend0 = floats_at(epilogue->addend, pixels[0].addend) + 0;
+      sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
+      sum0_1 = vf32_add(sum0_1, vf32_load(addend0 + 16));
+      sum0_2 = vf32_add(sum0_2, vf32_load(addend0 + 32));
+      const float* addend1 = floats_at(epilogue->addend, pixels[1].addend) + 0;
+      sum1_0 = vf32_add(sum1_0, vf32_load(addend1 + 0));
+      sum1_1 = vf32_add(sum1_1, vf32_load(addend1 + 16));
+      sum1_2 = vf32_add(sum1_2, vf32_load(addend1 + 32));
+      const float* addend2 = floats_at(epilogue->addend, pixels[2].addend) + 0;
+      sum2_0 = vf32_add(sum2_0, vf32_load(addend2 + 0));
+      sum2_1 = vf32_add(sum2_1, vf32_load(addend2 + 16));
+      sum2_2 = vf32_add(sum2_2, vf32_load(addend2 + 32));
+      const float* addend3 = floats_at(epilogue->addend, pixels[3].addend) + 0;
+      sum3_0 = vf32_add(sum3_0, vf32_load(addend3 + 0));
+      sum3_1 = vf32_add(sum3_1, vf32_load(addend3 + 16));
+      sum3_2 = vf32_add(sum3_2, vf32_load(addend3 + 32));
+      const float* addend4 = floats_at(epilogue->addend, pixels[4].addend) + 0;
+      sum4_0 = vf32_add(sum4_0, vf32_load(addend4 + 0));
+      sum4_1 = vf32_add(sum4_1, vf32_load(addend4 + 16));
+      sum4_2 = vf32_add(sum4_2, vf32_load(addend4 + 32));
     }
-    if (region->min != -INFINITY) {
-      const vf32 bound = vf32_splat(region->min);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
       sum0_0 = vf32_max(bound, sum0_0);
       sum0_1 = vf32_max(bound, sum0_1);
       sum0_2 = vf32_max(bound, sum0_2);
@@ -1688,8 +2316,8 @@ SIMD_TARGET static void tile_5x3(const struct quern_window_region* region, const
       sum4_1 = vf32_max(bound, sum4_1);
       sum4_2 = vf32_max(bound, sum4_2);
     }
-    if (region->max != INFINITY) {
-      const vf32 bound = vf32_splat(region->max);
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
       sum0_0 = vf32_min(bound, sum0_0);
       sum0_1 = vf32_min(bound, sum0_1);
       sum0_2 = vf32_min(bound, sum0_2);
@@ -1707,104 +2335,145 @@ SIMD_TARGET static void tile_5x3(const struct quern_window_region* region, const
       sum4_2 = vf32_min(bound, sum4_2);
     }
   }
-  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
-  float* c1 = sums != NULL ? sums + 64 : region->output + outputs[1];
-  float* c2 = sums != NULL ? sums + 128 : region->output + outputs[2];
-  float* c3 = sums != NULL ? sums + 192 : region->output + outputs[3];
-  float* c4 = sums != NULL ? sums + 256 : region->output + outputs[4];
-  vf32_store(c0 + 0, sum0_0);
-  vf32_store(c0 + 16, sum0_1);
-  vf32_store(c0 + 32, sum0_2);
-  vf32_store(c1 + 0, sum1_0);
-  vf32_store(c1 + 16, sum1_1);
-  vf32_store(c1 + 32, sum1_2);
-  vf32_store(c2 + 0, sum2_0);
-  vf32_store(c2 + 16, sum2_1);
-  vf32_store(c2 + 32, sum2_2);
-  vf32_store(c3 + 0, sum3_0);
-  vf32_store(c3 + 16, sum3_1);
-  vf32_store(c3 + 32, sum3_2);
-  vf32_store(c4 + 0, sum4_0);
-  vf32_store(c4 + 16, sum4_1);
-  vf32_store(c4 + 32, sum4_2);
+  vf32_store(output0 + 0 + 0, sum0_0);
+  vf32_store(output0 + 0 + 16, sum0_1);
+  vf32_store(output0 + 0 + 32, sum0_2);
+  vf32_store(output1 + 0 + 0, sum1_0);
+  vf32_store(output1 + 0 + 16, sum1_1);
+  vf32_store(output1 + 0 + 32, sum1_2);
+  vf32_store(output2 + 0 + 0, sum2_0);
+  vf32_store(output2 + 0 + 16, sum2_1);
+  vf32_store(output2 + 0 + 32, sum2_2);
+  vf32_store(output3 + 0 + 0, sum3_0);
+  vf32_store(output3 + 0 + 16, sum3_1);
+  vf32_store(output3 + 0 + 32, sum3_2);
+  vf32_store(output4 + 0 + 0, sum4_0);
+  vf32_store(output4 + 0 + 16, sum4_1);
+  vf32_store(output4 + 0 + 32, sum4_2);
 }
 
-SIMD_TARGET static void tile_6x3(const struct quern_window_region* region, const size_t* inputs,
-                                 const size_t* outputs, float* sums, uintptr_t ahead,
-                                 size_t ahead_step) {
-  const size_t depth = region->depth;
-  vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero();
-  vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero(), sum1_2 = vf32_zero();
-  vf32 sum2_0 = vf32_zero(), sum2_1 = vf32_zero(), sum2_2 = vf32_zero();
-  vf32 sum3_0 = vf32_zero(), sum3_1 = vf32_zero(), sum3_2 = vf32_zero();
-  vf32 sum4_0 = vf32_zero(), sum4_1 = vf32_zero(), sum4_2 = vf32_zero();
-  vf32 sum5_0 = vf32_zero(), sum5_1 = vf32_zero(), sum5_2 = vf32_zero();
+SIMD_TARGET static void tile_6x3(const struct pass* pass, const struct pixel* pixels, dot_sum* bare,
+                                 uintptr_t ahead, size_t ahead_step) {
+  const struct quern_region* region = pass->region;
+  const size_t depth = pass->depth;
+  (void)ahead;
+  vf32 sum0_0 = vf32_zero();
+  vf32 sum0_1 = vf32_zero();
+  vf32 sum0_2 = vf32_zero();
+  vf32 sum1_0 = vf32_zero();
+  vf32 sum1_1 = vf32_zero();
+  vf32 sum1_2 = vf32_zero();
+  vf32 sum2_0 = vf32_zero();
+  vf32 sum2_1 = vf32_zero();
+  vf32 sum2_2 = vf32_zero();
+  vf32 sum3_0 = vf32_zero();
+  vf32 sum3_1 = vf32_zero();
+  vf32 sum3_2 = vf32_zero();
+  vf32 sum4_0 = vf32_zero();
+  vf32 sum4_1 = vf32_zero();
+  vf32 sum4_2 = vf32_zero();
+  vf32 sum5_0 = vf32_zero();
+  vf32 sum5_1 = vf32_zero();
+  vf32 sum5_2 = vf32_zero();
+  const size_t depth_step = 192;
   for (size_t y = 0; y < region->tap_rows.count; y++) {
-    for (size_t x = 0; x < region->tap_columns.count; x++) {
-      const float* tap =
-          region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-      const float* b =
-          region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-      const float* a0 = tap + inputs[0];
-      const float* a1 = tap + inputs[1];
-      const float* a2 = tap + inputs[2];
-      const float* a3 = tap + inputs[3];
-      const float* a4 = tap + inputs[4];
-      const float* a5 = tap + inputs[5];
+    for (size_t x = 0; x < pass->tap_columns; x++) {
+      const char* input = (const char*)region->input + y * region->tap_rows.input_step +
+                          x * region->tap_columns.input_step;
+      const char* weights =
+          pass->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
+      const dot_input* a0 = (const dot_input*)(input + pixels[0].input);
+      const dot_input* a1 = (const dot_input*)(input + pixels[1].input);
+      const dot_input* a2 = (const dot_input*)(input + pixels[2].input);
+      const dot_input* a3 = (const dot_input*)(input + pixels[3].input);
+      const dot_input* a4 = (const dot_input*)(input + pixels[4].input);
+      const dot_input* a5 = (const dot_input*)(input + pixels[5].input);
+      const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (; i < depth; i++, b += 48, ahead += ahead_step) {
+      for (; i < depth; i += 1) {
         simd_prefetch_to_l2(ahead);
         simd_prefetch_to_l2(ahead + 64);
-        const vf32 b0 = vf32_load(b + 0);
-        simd_prefetch_to_l1((uintptr_t)b + 1024);
-        const vf32 b1 = vf32_load(b + 16);
-        simd_prefetch_to_l1((uintptr_t)b + 1088);
-        const vf32 b2 = vf32_load(b + 32);
-        simd_prefetch_to_l1((uintptr_t)b + 1152);
-        const vf32 splat0 = vf32_splat(a0[i]);
-        sum0_0 = vf32_madd(splat0, b0, sum0_0);
-        sum0_1 = vf32_madd(splat0, b1, sum0_1);
-        sum0_2 = vf32_madd(splat0, b2, sum0_2);
-        const vf32 splat1 = vf32_splat(a1[i]);
-        sum1_0 = vf32_madd(splat1, b0, sum1_0);
-        sum1_1 = vf32_madd(splat1, b1, sum1_1);
-        sum1_2 = vf32_madd(splat1, b2, sum1_2);
-        const vf32 splat2 = vf32_splat(a2[i]);
-        sum2_0 = vf32_madd(splat2, b0, sum2_0);
-        sum2_1 = vf32_madd(splat2, b1, sum2_1);
-        sum2_2 = vf32_madd(splat2, b2, sum2_2);
-        const vf32 splat3 = vf32_splat(a3[i]);
-        sum3_0 = vf32_madd(splat3, b0, sum3_0);
-        sum3_1 = vf32_madd(splat3, b1, sum3_1);
-        sum3_2 = vf32_madd(splat3, b2, sum3_2);
-        const vf32 splat4 = vf32_splat(a4[i]);
-        sum4_0 = vf32_madd(splat4, b0, sum4_0);
-        sum4_1 = vf32_madd(splat4, b1, sum4_1);
-        sum4_2 = vf32_madd(splat4, b2, sum4_2);
-        const vf32 splat5 = vf32_splat(a5[i]);
-        sum5_0 = vf32_madd(splat5, b0, sum5_0);
-        sum5_1 = vf32_madd(splat5, b1, sum5_1);
-        sum5_2 = vf32_madd(splat5, b2, sum5_2);
+        const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+        simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
+        const vf32 weights0_1 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 64));
+        simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
+        const vf32 weights0_2 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 128));
+        simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 128) + 1024);
+        const vf32 input0 = vf32_splat(*(a0 + i));
+        sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+        sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+        sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
+        const vf32 input1 = vf32_splat(*(a1 + i));
+        sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+        sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
+        sum1_2 = vf32_madd(input1, weights0_2, sum1_2);
+        const vf32 input2 = vf32_splat(*(a2 + i));
+        sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
+        sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
+        sum2_2 = vf32_madd(input2, weights0_2, sum2_2);
+        const vf32 input3 = vf32_splat(*(a3 + i));
+        sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
+        sum3_1 = vf32_madd(input3, weights0_1, sum3_1);
+        sum3_2 = vf32_madd(input3, weights0_2, sum3_2);
+        const vf32 input4 = vf32_splat(*(a4 + i));
+        sum4_0 = vf32_madd(input4, weights0_0, sum4_0);
+        sum4_1 = vf32_madd(input4, weights0_1, sum4_1);
+        sum4_2 = vf32_madd(input4, weights0_2, sum4_2);
+        const vf32 input5 = vf32_splat(*(a5 + i));
+        sum5_0 = vf32_madd(input5, weights0_0, sum5_0);
+        sum5_1 = vf32_madd(input5, weights0_1, sum5_1);
+        sum5_2 = vf32_madd(input5, weights0_2, sum5_2);
+        b0 += 1 * depth_step;
+        ahead += 1 * ahead_step;
       }
     }
   }
-  if (sums == NULL) {
-    if (region->bias != NULL) {
-      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
+  if (bare != NULL) {
+    vf32_store(bare + 0, sum0_0);
+    vf32_store(bare + 16, sum0_1);
+    vf32_store(bare + 32, sum0_2);
+    vf32_store(bare + 64, sum1_0);
+    vf32_store(bare + 80, sum1_1);
+    vf32_store(bare + 96, sum1_2);
+    vf32_store(bare + 128, sum2_0);
+    vf32_store(bare + 144, sum2_1);
+    vf32_store(bare + 160, sum2_2);
+    vf32_store(bare + 192, sum3_0);
+    vf32_store(bare + 208, sum3_1);
+    vf32_store(bare + 224, sum3_2);
+    vf32_store(bare + 256, sum4_0);
+    vf32_store(bare + 272, sum4_1);
+    vf32_store(bare + 288, sum4_2);
+    vf32_store(bare + 320, sum5_0);
+    vf32_store(bare + 336, sum5_1);
+    vf32_store(bare + 352, sum5_2);
+    return;
+  }
+  dot_output* output0 = (dot_output*)(pass->output + pixels[0].output);
+  dot_output* output1 = (dot_output*)(pass->output + pixels[1].output);
+  dot_output* output2 = (dot_output*)(pass->output + pixels[2].output);
+  dot_output* output3 = (dot_output*)(pass->output + pixels[3].output);
+  dot_output* output4 = (dot_output*)(pass->output + pixels[4].output);
+  dot_output* output5 = (dot_output*)(pass->output + pixels[5].output);
+  if (pass->has_epilogue) {
+    const struct quern_epilogue* epilogue = &pass->epilogue;
+    if (epilogue->bias != NULL) {
+      const float* bias = (const float*)epilogue->bias + epilogue->channel + 0;
+      const vf32 bias0 = vf32_load(bias + 0);
       sum0_0 = vf32_add(sum0_0, bias0);
       sum1_0 = vf32_add(sum1_0, bias0);
       sum2_0 = vf32_add(sum2_0, bias0);
       sum3_0 = vf32_add(sum3_0, bias0);
       sum4_0 = vf32_add(sum4_0, bias0);
       sum5_0 = vf32_add(sum5_0, bias0);
-      const vf32 bias1 = vf32_load(region->bias + 0 + 16);
+      const vf32 bias1 = vf32_load(bias + 16);
       sum0_1 = vf32_add(sum0_1, bias1);
       sum1_1 = vf32_add(sum1_1, bias1);
       sum2_1 = vf32_add(sum2_1, bias1);
       sum3_1 = vf32_add(sum3_1, bias1);
       sum4_1 = vf32_add(sum4_1, bias1);
       sum5_1 = vf32_add(sum5_1, bias1);
-      const vf32 bias2 = vf32_load(region->bias + 0 + 32);
+      const vf32 bias2 = vf32_load(bias + 32);
       sum0_2 = vf32_add(sum0_2, bias2);
       sum1_2 = vf32_add(sum1_2, bias2);
       sum2_2 = vf32_add(sum2_2, bias2);
@@ -1812,28 +2481,34 @@ SIMD_TARGET static void tile_6x3(const struct quern_window_region* region, const
       sum4_2 = vf32_add(sum4_2, bias2);
       sum5_2 = vf32_add(sum5_2, bias2);
     }
-    if (region->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(region->addend + outputs[0] + 0 + 16));
-      sum0_2 = vf32_add(sum0_2, vf32_load(region->addend + outputs[0] + 0 + 32));
-      sum1_0 = vf32_add(sum1_0, vf32_load(region->addend + outputs[1] + 0 + 0));
-      sum1_1 = vf32_add(sum1_1, vf32_load(region->addend + outputs[1] + 0 + 16));
-      sum1_2 = vf32_add(sum1_2, vf32_load(region->addend + outputs[1] + 0 + 32));
-      sum2_0 = vf32_add(sum2_0, vf32_load(region->addend + outputs[2] + 0 + 0));
-      sum2_1 = vf32_add(sum2_1, vf32_load(region->addend + outputs[2] + 0 + 16));
-      sum2_2 = vf32_add(sum2_2, vf32_load(region->addend + outputs[2] + 0 + 32));
-      sum3_0 = vf32_add(sum3_0, vf32_load(region->addend + outputs[3] + 0 + 0));
-      sum3_1 = vf32_add(sum3_1, vf32_load(region->addend + outputs[3] + 0 + 16));
-      sum3_2 = vf32_add(sum3_2, vf32_load(region->addend + outputs[3] + 0 + 32));
-      sum4_0 = vf32_add(sum4_0, vf32_load(region->addend + outputs[4] + 0 + 0));
-      sum4_1 = vf32_add(sum4_1, vf32_load(region->addend + outputs[4] + 0 + 16));
-      sum4_2 = vf32_add(sum4_2, vf32_load(region->addend + outputs[4] + 0 + 32));
-      sum5_0 = vf32_add(sum5_0, vf32_load(region->addend + outputs[5] + 0 + 0));
-      sum5_1 = vf32_add(sum5_1, vf32_load(region->addend + outputs[5] + 0 + 16));
-      sum5_2 = vf32_add(sum5_2, vf32_load(region->addend + outputs[5] + 0 + 32));
+    if (epilogue->addend != NULL) {
+      const float* addend0 = floats_at(epilogue->addend, pixels[0].addend) + 0;
+      sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
+      sum0_1 = vf32_add(sum0_1, vf32_load(addend0 + 16));
+      sum0_2 = vf32_add(sum0_2, vf32_load(addend0 + 32));
+      const float* addend1 = floats_at(epilogue->addend, pixels[1].addend) + 0;
+      sum1_0 = vf32_add(sum1_0, vf32_load(addend1 + 0));
+      sum1_1 = vf32_add(sum1_1, vf32_load(addend1 + 16));
+      sum1_2 = vf32_add(sum1_2, vf32_load(addend1 + 32));
+      const float* addend2 = floats_at(epilogue->addend, pixels[2].addend) + 0;
+      sum2_0 = vf32_add(sum2_0, vf32_load(addend2 + 0));
+      sum2_1 = vf32_add(sum2_1, vf32_load(addend2 + 16));
+      sum2_2 = vf32_add(sum2_2, vf32_load(addend2 + 32));
+      const float* addend3 = floats_at(epilogue->addend, pixels[3].addend) + 0;
+      sum3_0 = vf32_add(sum3_0, vf32_load(addend3 + 0));
+      sum3_1 = vf32_add(sum3_1, vf32_load(addend3 + 16));
+      sum3_2 = vf32_add(sum3_2, vf32_load(addend3 + 32));
+      const float* addend4 = floats_at(epilogue->addend, pixels[4].addend) + 0;
+      sum4_0 = vf32_add(sum4_0, vf32_load(addend4 + 0));
+      sum4_1 = vf32_add(sum4_1, vf32_load(addend4 + 16));
+      sum4_2 = vf32_add(sum4_2, vf32_load(addend4 + 32));
+      const float* addend5 = floats_at(epilogue->addend, pixels[5].addend) + 0;
+      sum5_0 = vf32_add(sum5_0, vf32_load(addend5 + 0));
+      sum5_1 = vf32_add(sum5_1, vf32_load(addend5 + 16));
+      sum5_2 = vf32_add(sum5_2, vf32_load(addend5 + 32));
     }
-    if (region->min != -INFINITY) {
-      const vf32 bound = vf32_splat(region->min);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
       sum0_0 = vf32_max(bound, sum0_0);
       sum0_1 = vf32_max(bound, sum0_1);
       sum0_2 = vf32_max(bound, sum0_2);
@@ -1853,8 +2528,8 @@ SIMD_TARGET static void tile_6x3(const struct quern_window_region* region, const
       sum5_1 = vf32_max(bound, sum5_1);
       sum5_2 = vf32_max(bound, sum5_2);
     }
-    if (region->max != INFINITY) {
-      const vf32 bound = vf32_splat(region->max);
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
       sum0_0 = vf32_min(bound, sum0_0);
       sum0_1 = vf32_min(bound, sum0_1);
       sum0_2 = vf32_min(bound, sum0_2);
@@ -1875,107 +2550,147 @@ SIMD_TARGET static void tile_6x3(const struct quern_window_region* region, const
       sum5_2 = vf32_min(bound, sum5_2);
     }
   }
-  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
-  float* c1 = sums != NULL ? sums + 64 : region->output + outputs[1];
-  float* c2 = sums != NULL ? sums + 128 : region->output + outputs[2];
-  float* c3 = sums != NULL ? sums + 192 : region->output + outputs[3];
-  float* c4 = sums != NULL ? sums + 256 : region->output + outputs[4];
-  float* c5 = sums != NULL ? sums + 320 : region->output + outputs[5];
-  vf32_store(c0 + 0, sum0_0);
-  vf32_store(c0 + 16, sum0_1);
-  vf32_store(c0 + 32, sum0_2);
-  vf32_store(c1 + 0, sum1_0);
-  vf32_store(c1 + 16, sum1_1);
-  vf32_store(c1 + 32, sum1_2);
-  vf32_store(c2 + 0, sum2_0);
-  vf32_store(c2 + 16, sum2_1);
-  vf32_store(c2 + 32, sum2_2);
-  vf32_store(c3 + 0, sum3_0);
-  vf32_store(c3 + 16, sum3_1);
-  vf32_store(c3 + 32, sum3_2);
-  vf32_store(c4 + 0, sum4_0);
-  vf32_store(c4 + 16, sum4_1);
-  vf32_store(c4 + 32, sum4_2);
-  vf32_store(c5 + 0, sum5_0);
-  vf32_store(c5 + 16, sum5_1);
-  vf32_store(c5 + 32, sum5_2);
+  vf32_store(output0 + 0 + 0, sum0_0);
+  vf32_store(output0 + 0 + 16, sum0_1);
+  vf32_store(output0 + 0 + 32, sum0_2);
+  vf32_store(output1 + 0 + 0, sum1_0);
+  vf32_store(output1 + 0 + 16, sum1_1);
+  vf32_store(output1 + 0 + 32, sum1_2);
+  vf32_store(output2 + 0 + 0, sum2_0);
+  vf32_store(output2 + 0 + 16, sum2_1);
+  vf32_store(output2 + 0 + 32, sum2_2);
+  vf32_store(output3 + 0 + 0, sum3_0);
+  vf32_store(output3 + 0 + 16, sum3_1);
+  vf32_store(output3 + 0 + 32, sum3_2);
+  vf32_store(output4 + 0 + 0, sum4_0);
+  vf32_store(output4 + 0 + 16, sum4_1);
+  vf32_store(output4 + 0 + 32, sum4_2);
+  vf32_store(output5 + 0 + 0, sum5_0);
+  vf32_store(output5 + 0 + 16, sum5_1);
+  vf32_store(output5 + 0 + 32, sum5_2);
 }
 
-SIMD_TARGET static void steady_tile_3(const struct quern_window_region* region,
-                                      const size_t* inputs, const size_t* outputs, float* sums,
-                                      uintptr_t ahead, size_t ahead_step) {
-  const size_t depth = region->depth;
-  vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero();
-  vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero(), sum1_2 = vf32_zero();
-  vf32 sum2_0 = vf32_zero(), sum2_1 = vf32_zero(), sum2_2 = vf32_zero();
-  vf32 sum3_0 = vf32_zero(), sum3_1 = vf32_zero(), sum3_2 = vf32_zero();
-  vf32 sum4_0 = vf32_zero(), sum4_1 = vf32_zero(), sum4_2 = vf32_zero();
-  vf32 sum5_0 = vf32_zero(), sum5_1 = vf32_zero(), sum5_2 = vf32_zero();
+SIMD_TARGET static void steady_tile_3(const struct pass* pass, const struct pixel* pixels,
+                                      dot_sum* bare, uintptr_t ahead, size_t ahead_step) {
+  const struct quern_region* region = pass->region;
+  const size_t depth = pass->depth;
+  (void)ahead;
+  vf32 sum0_0 = vf32_zero();
+  vf32 sum0_1 = vf32_zero();
+  vf32 sum0_2 = vf32_zero();
+  vf32 sum1_0 = vf32_zero();
+  vf32 sum1_1 = vf32_zero();
+  vf32 sum1_2 = vf32_zero();
+  vf32 sum2_0 = vf32_zero();
+  vf32 sum2_1 = vf32_zero();
+  vf32 sum2_2 = vf32_zero();
+  vf32 sum3_0 = vf32_zero();
+  vf32 sum3_1 = vf32_zero();
+  vf32 sum3_2 = vf32_zero();
+  vf32 sum4_0 = vf32_zero();
+  vf32 sum4_1 = vf32_zero();
+  vf32 sum4_2 = vf32_zero();
+  vf32 sum5_0 = vf32_zero();
+  vf32 sum5_1 = vf32_zero();
+  vf32 sum5_2 = vf32_zero();
+  const size_t depth_step = 192;
   for (size_t y = 0; y < region->tap_rows.count; y++) {
-    for (size_t x = 0; x < region->tap_columns.count; x++) {
-      const float* tap =
-          region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-      const float* b =
-          region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-      const float* a0 = tap + inputs[0];
-      const float* a1 = tap + inputs[1];
-      const float* a2 = tap + inputs[2];
-      const float* a3 = tap + inputs[3];
-      const float* a4 = tap + inputs[4];
-      const float* a5 = tap + inputs[5];
+    for (size_t x = 0; x < pass->tap_columns; x++) {
+      const char* input = (const char*)region->input + y * region->tap_rows.input_step +
+                          x * region->tap_columns.input_step;
+      const char* weights =
+          pass->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
+      const dot_input* a0 = (const dot_input*)(input + pixels[0].input);
+      const dot_input* a1 = (const dot_input*)(input + pixels[1].input);
+      const dot_input* a2 = (const dot_input*)(input + pixels[2].input);
+      const dot_input* a3 = (const dot_input*)(input + pixels[3].input);
+      const dot_input* a4 = (const dot_input*)(input + pixels[4].input);
+      const dot_input* a5 = (const dot_input*)(input + pixels[5].input);
+      const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (; i < depth; i++, b += 48, ahead += ahead_step) {
+      for (; i < depth; i += 1) {
         simd_prefetch_to_l1(ahead);
-        const vf32 b0 = vf32_load(b + 0);
-        simd_prefetch_to_l1((uintptr_t)b + 1024);
-        const vf32 b1 = vf32_load(b + 16);
-        simd_prefetch_to_l1((uintptr_t)b + 1088);
-        const vf32 b2 = vf32_load(b + 32);
-        simd_prefetch_to_l1((uintptr_t)b + 1152);
-        const vf32 splat0 = vf32_splat(a0[i]);
-        sum0_0 = vf32_madd(splat0, b0, sum0_0);
-        sum0_1 = vf32_madd(splat0, b1, sum0_1);
-        sum0_2 = vf32_madd(splat0, b2, sum0_2);
-        const vf32 splat1 = vf32_splat(a1[i]);
-        sum1_0 = vf32_madd(splat1, b0, sum1_0);
-        sum1_1 = vf32_madd(splat1, b1, sum1_1);
-        sum1_2 = vf32_madd(splat1, b2, sum1_2);
-        const vf32 splat2 = vf32_splat(a2[i]);
-        sum2_0 = vf32_madd(splat2, b0, sum2_0);
-        sum2_1 = vf32_madd(splat2, b1, sum2_1);
-        sum2_2 = vf32_madd(splat2, b2, sum2_2);
-        const vf32 splat3 = vf32_splat(a3[i]);
-        sum3_0 = vf32_madd(splat3, b0, sum3_0);
-        sum3_1 = vf32_madd(splat3, b1, sum3_1);
-        sum3_2 = vf32_madd(splat3, b2, sum3_2);
-        const vf32 splat4 = vf32_splat(a4[i]);
-        sum4_0 = vf32_madd(splat4, b0, sum4_0);
-        sum4_1 = vf32_madd(splat4, b1, sum4_1);
-        sum4_2 = vf32_madd(splat4, b2, sum4_2);
-        const vf32 splat5 = vf32_splat(a5[i]);
-        sum5_0 = vf32_madd(splat5, b0, sum5_0);
-        sum5_1 = vf32_madd(splat5, b1, sum5_1);
-        sum5_2 = vf32_madd(splat5, b2, sum5_2);
+        const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+        simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
+        const vf32 weights0_1 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 64));
+        simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
+        const vf32 weights0_2 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 128));
+        simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 128) + 1024);
+        const vf32 input0 = vf32_splat(*(a0 + i));
+        sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+        sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+        sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
+        const vf32 input1 = vf32_splat(*(a1 + i));
+        sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+        sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
+        sum1_2 = vf32_madd(input1, weights0_2, sum1_2);
+        const vf32 input2 = vf32_splat(*(a2 + i));
+        sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
+        sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
+        sum2_2 = vf32_madd(input2, weights0_2, sum2_2);
+        const vf32 input3 = vf32_splat(*(a3 + i));
+        sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
+        sum3_1 = vf32_madd(input3, weights0_1, sum3_1);
+        sum3_2 = vf32_madd(input3, weights0_2, sum3_2);
+        const vf32 input4 = vf32_splat(*(a4 + i));
+        sum4_0 = vf32_madd(input4, weights0_0, sum4_0);
+        sum4_1 = vf32_madd(input4, weights0_1, sum4_1);
+        sum4_2 = vf32_madd(input4, weights0_2, sum4_2);
+        const vf32 input5 = vf32_splat(*(a5 + i));
+        sum5_0 = vf32_madd(input5, weights0_0, sum5_0);
+        sum5_1 = vf32_madd(input5, weights0_1, sum5_1);
+        sum5_2 = vf32_madd(input5, weights0_2, sum5_2);
+        b0 += 1 * depth_step;
+        ahead += 1 * ahead_step;
       }
     }
   }
-  if (sums == NULL) {
-    if (region->bias != NULL) {
-      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
+  if (bare != NULL) {
+    vf32_store(bare + 0, sum0_0);
+    vf32_store(bare + 16, sum0_1);
+    vf32_store(bare + 32, sum0_2);
+    vf32_store(bare + 64, sum1_0);
+    vf32_store(bare + 80, sum1_1);
+    vf32_store(bare + 96, sum1_2);
+    vf32_store(bare + 128, sum2_0);
+    vf32_store(bare + 144, sum2_1);
+    vf32_store(bare + 160, sum2_2);
+    vf32_store(bare + 192, sum3_0);
+    vf32_store(bare + 208, sum3_1);
+    vf32_store(bare + 224, sum3_2);
+    vf32_store(bare + 256, sum4_0);
+    vf32_store(bare + 272, sum4_1);
+    vf32_store(bare + 288, sum4_2);
+    vf32_store(bare + 320, sum5_0);
+    vf32_store(bare + 336, sum5_1);
+    vf32_store(bare + 352, sum5_2);
+    return;
+  }
+  dot_output* output0 = (dot_output*)(pass->output + pixels[0].output);
+  dot_output* output1 = (dot_output*)(pass->output + pixels[1].output);
+  dot_output* output2 = (dot_output*)(pass->output + pixels[2].output);
+  dot_output* output3 = (dot_output*)(pass->output + pixels[3].output);
+  dot_output* output4 = (dot_output*)(pass->output + pixels[4].output);
+  dot_output* output5 = (dot_output*)(pass->output + pixels[5].output);
+  if (pass->has_epilogue) {
+    const struct quern_epilogue* epilogue = &pass->epilogue;
+    if (epilogue->bias != NULL) {
+      const float* bias = (const float*)epilogue->bias + epilogue->channel + 0;
+      const vf32 bias0 = vf32_load(bias + 0);
       sum0_0 = vf32_add(sum0_0, bias0);
       sum1_0 = vf32_add(sum1_0, bias0);
       sum2_0 = vf32_add(sum2_0, bias0);
       sum3_0 = vf32_add(sum3_0, bias0);
       sum4_0 = vf32_add(sum4_0, bias0);
       sum5_0 = vf32_add(sum5_0, bias0);
-      const vf32 bias1 = vf32_load(region->bias + 0 + 16);
+      const vf32 bias1 = vf32_load(bias + 16);
       sum0_1 = vf32_add(sum0_1, bias1);
       sum1_1 = vf32_add(sum1_1, bias1);
       sum2_1 = vf32_add(sum2_1, bias1);
       sum3_1 = vf32_add(sum3_1, bias1);
       sum4_1 = vf32_add(sum4_1, bias1);
       sum5_1 = vf32_add(sum5_1, bias1);
-      const vf32 bias2 = vf32_load(region->bias + 0 + 32);
+      const vf32 bias2 = vf32_load(bias + 32);
       sum0_2 = vf32_add(sum0_2, bias2);
       sum1_2 = vf32_add(sum1_2, bias2);
       sum2_2 = vf32_add(sum2_2, bias2);
@@ -1983,28 +2698,34 @@ SIMD_TARGET static void steady_tile_3(const struct quern_window_region* region,
       sum4_2 = vf32_add(sum4_2, bias2);
       sum5_2 = vf32_add(sum5_2, bias2);
     }
-    if (region->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(region->addend + outputs[0] + 0 + 16));
-      sum0_2 = vf32_add(sum0_2, vf32_load(region->addend + outputs[0] + 0 + 32));
-      sum1_0 = vf32_add(sum1_0, vf32_load(region->addend + outputs[1] + 0 + 0));
-      sum1_1 = vf32_add(sum1_1, vf32_load(region->addend + outputs[1] + 0 + 16));
-      sum1_2 = vf32_add(sum1_2, vf32_load(region->addend + outputs[1] + 0 + 32));
-      sum2_0 = vf32_add(sum2_0, vf32_load(region->addend + outputs[2] + 0 + 0));
-      sum2_1 = vf32_add(sum2_1, vf32_load(region->addend + outputs[2] + 0 + 16));
-      sum2_2 = vf32_add(sum2_2, vf32_load(region->addend + outputs[2] + 0 + 32));
-      sum3_0 = vf32_add(sum3_0, vf32_load(region->addend + outputs[3] + 0 + 0));
-      sum3_1 = vf32_add(sum3_1, vf32_load(region->addend + outputs[3] + 0 + 16));
-      sum3_2 = vf32_add(sum3_2, vf32_load(region->addend + outputs[3] + 0 + 32));
-      sum4_0 = vf32_add(sum4_0, vf32_load(region->addend + outputs[4] + 0 + 0));
-      sum4_1 = vf32_add(sum4_1, vf32_load(region->addend + outputs[4] + 0 + 16));
-      sum4_2 = vf32_add(sum4_2, vf32_load(region->addend + outputs[4] + 0 + 32));
-      sum5_0 = vf32_add(sum5_0, vf32_load(region->addend + outputs[5] + 0 + 0));
-      sum5_1 = vf32_add(sum5_1, vf32_load(region->addend + outputs[5] + 0 + 16));
-      sum5_2 = vf32_add(sum5_2, vf32_load(region->addend + outputs[5] + 0 + 32));
+    if (epilogue->addend != NULL) {
+      const float* addend0 = floats_at(epilogue->addend, pixels[0].addend) + 0;
+      sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
+      sum0_1 = vf32_add(sum0_1, vf32_load(addend0 + 16));
+      sum0_2 = vf32_add(sum0_2, vf32_load(addend0 + 32));
+      const float* addend1 = floats_at(epilogue->addend, pixels[1].addend) + 0;
+      sum1_0 = vf32_add(sum1_0, vf32_load(addend1 + 0));
+      sum1_1 = vf32_add(sum1_1, vf32_load(addend1 + 16));
+      sum1_2 = vf32_add(sum1_2, vf32_load(addend1 + 32));
+      const float* addend2 = floats_at(epilogue->addend, pixels[2].addend) + 0;
+      sum2_0 = vf32_add(sum2_0, vf32_load(addend2 + 0));
+      sum2_1 = vf32_add(sum2_1, vf32_load(addend2 + 16));
+      sum2_2 = vf32_add(sum2_2, vf32_load(addend2 + 32));
+      const float* addend3 = floats_at(epilogue->addend, pixels[3].addend) + 0;
+      sum3_0 = vf32_add(sum3_0, vf32_load(addend3 + 0));
+      sum3_1 = vf32_add(sum3_1, vf32_load(addend3 + 16));
+      sum3_2 = vf32_add(sum3_2, vf32_load(addend3 + 32));
+      const float* addend4 = floats_at(epilogue->addend, pixels[4].addend) + 0;
+      sum4_0 = vf32_add(sum4_0, vf32_load(addend4 + 0));
+      sum4_1 = vf32_add(sum4_1, vf32_load(addend4 + 16));
+      sum4_2 = vf32_add(sum4_2, vf32_load(addend4 + 32));
+      const float* addend5 = floats_at(epilogue->addend, pixels[5].addend) + 0;
+      sum5_0 = vf32_add(sum5_0, vf32_load(addend5 + 0));
+      sum5_1 = vf32_add(sum5_1, vf32_load(addend5 + 16));
+      sum5_2 = vf32_add(sum5_2, vf32_load(addend5 + 32));
     }
-    if (region->min != -INFINITY) {
-      const vf32 bound = vf32_splat(region->min);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
       sum0_0 = vf32_max(bound, sum0_0);
       sum0_1 = vf32_max(bound, sum0_1);
       sum0_2 = vf32_max(bound, sum0_2);
@@ -2024,8 +2745,8 @@ SIMD_TARGET static void steady_tile_3(const struct quern_window_region* region,
       sum5_1 = vf32_max(bound, sum5_1);
       sum5_2 = vf32_max(bound, sum5_2);
     }
-    if (region->max != INFINITY) {
-      const vf32 bound = vf32_splat(region->max);
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
       sum0_0 = vf32_min(bound, sum0_0);
       sum0_1 = vf32_min(bound, sum0_1);
       sum0_2 = vf32_min(bound, sum0_2);
@@ -2046,169 +2767,209 @@ SIMD_TARGET static void steady_tile_3(const struct quern_window_region* region,
       sum5_2 = vf32_min(bound, sum5_2);
     }
   }
-  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
-  float* c1 = sums != NULL ? sums + 64 : region->output + outputs[1];
-  float* c2 = sums != NULL ? sums + 128 : region->output + outputs[2];
-  float* c3 = sums != NULL ? sums + 192 : region->output + outputs[3];
-  float* c4 = sums != NULL ? sums + 256 : region->output + outputs[4];
-  float* c5 = sums != NULL ? sums + 320 : region->output + outputs[5];
-  vf32_store(c0 + 0, sum0_0);
-  vf32_store(c0 + 16, sum0_1);
-  vf32_store(c0 + 32, sum0_2);
-  vf32_store(c1 + 0, sum1_0);
-  vf32_store(c1 + 16, sum1_1);
-  vf32_store(c1 + 32, sum1_2);
-  vf32_store(c2 + 0, sum2_0);
-  vf32_store(c2 + 16, sum2_1);
-  vf32_store(c2 + 32, sum2_2);
-  vf32_store(c3 + 0, sum3_0);
-  vf32_store(c3 + 16, sum3_1);
-  vf32_store(c3 + 32, sum3_2);
-  vf32_store(c4 + 0, sum4_0);
-  vf32_store(c4 + 16, sum4_1);
-  vf32_store(c4 + 32, sum4_2);
-  vf32_store(c5 + 0, sum5_0);
-  vf32_store(c5 + 16, sum5_1);
-  vf32_store(c5 + 32, sum5_2);
+  vf32_store(output0 + 0 + 0, sum0_0);
+  vf32_store(output0 + 0 + 16, sum0_1);
+  vf32_store(output0 + 0 + 32, sum0_2);
+  vf32_store(output1 + 0 + 0, sum1_0);
+  vf32_store(output1 + 0 + 16, sum1_1);
+  vf32_store(output1 + 0 + 32, sum1_2);
+  vf32_store(output2 + 0 + 0, sum2_0);
+  vf32_store(output2 + 0 + 16, sum2_1);
+  vf32_store(output2 + 0 + 32, sum2_2);
+  vf32_store(output3 + 0 + 0, sum3_0);
+  vf32_store(output3 + 0 + 16, sum3_1);
+  vf32_store(output3 + 0 + 32, sum3_2);
+  vf32_store(output4 + 0 + 0, sum4_0);
+  vf32_store(output4 + 0 + 16, sum4_1);
+  vf32_store(output4 + 0 + 32, sum4_2);
+  vf32_store(output5 + 0 + 0, sum5_0);
+  vf32_store(output5 + 0 + 16, sum5_1);
+  vf32_store(output5 + 0 + 32, sum5_2);
 }
 
-SIMD_TARGET static void tile_1x4(const struct quern_window_region* region, const size_t* inputs,
-                                 const size_t* outputs, float* sums, uintptr_t ahead,
-                                 size_t ahead_step) {
-  const size_t depth = region->depth;
-  vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero(), sum0_3 = vf32_zero();
+SIMD_TARGET static void tile_1x4(const struct pass* pass, const struct pixel* pixels, dot_sum* bare,
+                                 uintptr_t ahead, size_t ahead_step) {
+  const struct quern_region* region = pass->region;
+  const size_t depth = pass->depth;
+  (void)ahead;
+  vf32 sum0_0 = vf32_zero();
+  vf32 sum0_1 = vf32_zero();
+  vf32 sum0_2 = vf32_zero();
+  vf32 sum0_3 = vf32_zero();
+  const size_t depth_step = 256;
   for (size_t y = 0; y < region->tap_rows.count; y++) {
-    for (size_t x = 0; x < region->tap_columns.count; x++) {
-      const float* tap =
-          region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-      const float* b =
-          region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-      const float* a0 = tap + inputs[0];
+    for (size_t x = 0; x < pass->tap_columns; x++) {
+      const char* input = (const char*)region->input + y * region->tap_rows.input_step +
+                          x * region->tap_columns.input_step;
+      const char* weights =
+          pass->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
+      const dot_input* a0 = (const dot_input*)(input + pixels[0].input);
+      const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (; i < depth; i++, b += 64, ahead += ahead_step) {
+      for (; i < depth; i += 1) {
         simd_prefetch_to_l2(ahead);
         simd_prefetch_to_l2(ahead + 64);
-        const vf32 b0 = vf32_load(b + 0);
-        simd_prefetch_to_l1((uintptr_t)b + 1024);
-        const vf32 b1 = vf32_load(b + 16);
-        simd_prefetch_to_l1((uintptr_t)b + 1088);
-        const vf32 b2 = vf32_load(b + 32);
-        simd_prefetch_to_l1((uintptr_t)b + 1152);
-        const vf32 b3 = vf32_load(b + 48);
-        simd_prefetch_to_l1((uintptr_t)b + 1216);
-        const vf32 splat0 = vf32_splat(a0[i]);
-        sum0_0 = vf32_madd(splat0, b0, sum0_0);
-        sum0_1 = vf32_madd(splat0, b1, sum0_1);
-        sum0_2 = vf32_madd(splat0, b2, sum0_2);
-        sum0_3 = vf32_madd(splat0, b3, sum0_3);
+        const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+        simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
+        const vf32 weights0_1 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 64));
+        simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
+        const vf32 weights0_2 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 128));
+        simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 128) + 1024);
+        const vf32 weights0_3 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 192));
+        simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 192) + 1024);
+        const vf32 input0 = vf32_splat(*(a0 + i));
+        sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+        sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+        sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
+        sum0_3 = vf32_madd(input0, weights0_3, sum0_3);
+        b0 += 1 * depth_step;
+        ahead += 1 * ahead_step;
       }
     }
   }
-  if (sums == NULL) {
-    if (region->bias != NULL) {
-      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
+  if (bare != NULL) {
+    vf32_store(bare + 0, sum0_0);
+    vf32_store(bare + 16, sum0_1);
+    vf32_store(bare + 32, sum0_2);
+    vf32_store(bare + 48, sum0_3);
+    return;
+  }
+  dot_output* output0 = (dot_output*)(pass->output + pixels[0].output);
+  if (pass->has_epilogue) {
+    const struct quern_epilogue* epilogue = &pass->epilogue;
+    if (epilogue->bias != NULL) {
+      const float* bias = (const float*)epilogue->bias + epilogue->channel + 0;
+      const vf32 bias0 = vf32_load(bias + 0);
       sum0_0 = vf32_add(sum0_0, bias0);
-      const vf32 bias1 = vf32_load(region->bias + 0 + 16);
+      const vf32 bias1 = vf32_load(bias + 16);
       sum0_1 = vf32_add(sum0_1, bias1);
-      const vf32 bias2 = vf32_load(region->bias + 0 + 32);
+      const vf32 bias2 = vf32_load(bias + 32);
       sum0_2 = vf32_add(sum0_2, bias2);
-      const vf32 bias3 = vf32_load(region->bias + 0 + 48);
+      const vf32 bias3 = vf32_load(bias + 48);
       sum0_3 = vf32_add(sum0_3, bias3);
     }
-    if (region->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(region->addend + outputs[0] + 0 + 16));
-      sum0_2 = vf32_add(sum0_2, vf32_load(region->addend + outputs[0] + 0 + 32));
-      sum0_3 = vf32_add(sum0_3, vf32_load(region->addend + outputs[0] + 0 + 48));
+    if (epilogue->addend != NULL) {
+      const float* addend0 = floats_at(epilogue->addend, pixels[0].addend) + 0;
+      sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
+      sum0_1 = vf32_add(sum0_1, vf32_load(addend0 + 16));
+      sum0_2 = vf32_add(sum0_2, vf32_load(addend0 + 32));
+      sum0_3 = vf32_add(sum0_3, vf32_load(addend0 + 48));
     }
-    if (region->min != -INFINITY) {
-      const vf32 bound = vf32_splat(region->min);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
       sum0_0 = vf32_max(bound, sum0_0);
       sum0_1 = vf32_max(bound, sum0_1);
       sum0_2 = vf32_max(bound, sum0_2);
       sum0_3 = vf32_max(bound, sum0_3);
     }
-    if (region->max != INFINITY) {
-      const vf32 bound = vf32_splat(region->max);
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
       sum0_0 = vf32_min(bound, sum0_0);
       sum0_1 = vf32_min(bound, sum0_1);
       sum0_2 = vf32_min(bound, sum0_2);
       sum0_3 = vf32_min(bound, sum0_3);
     }
   }
-  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
-  vf32_store(c0 + 0, sum0_0);
-  vf32_store(c0 + 16, sum0_1);
-  vf32_store(c0 + 32, sum0_2);
-  vf32_store(c0 + 48, sum0_3);
+  vf32_store(output0 + 0 + 0, sum0_0);
+  vf32_store(output0 + 0 + 16, sum0_1);
+  vf32_store(output0 + 0 + 32, sum0_2);
+  vf32_store(output0 + 0 + 48, sum0_3);
 }
 
-SIMD_TARGET static void tile_2x4(const struct quern_window_region* region, const size_t* inputs,
-                                 const size_t* outputs, float* sums, uintptr_t ahead,
-                                 size_t ahead_step) {
-  const size_t depth = region->depth;
-  vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero(), sum0_3 = vf32_zero();
-  vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero(), sum1_2 = vf32_zero(), sum1_3 = vf32_zero();
+SIMD_TARGET static void tile_2x4(const struct pass* pass, const struct pixel* pixels, dot_sum* bare,
+                                 uintptr_t ahead, size_t ahead_step) {
+  const struct quern_region* region = pass->region;
+  const size_t depth = pass->depth;
+  (void)ahead;
+  vf32 sum0_0 = vf32_zero();
+  vf32 sum0_1 = vf32_zero();
+  vf32 sum0_2 = vf32_zero();
+  vf32 sum0_3 = vf32_zero();
+  vf32 sum1_0 = vf32_zero();
+  vf32 sum1_1 = vf32_zero();
+  vf32 sum1_2 = vf32_zero();
+  vf32 sum1_3 = vf32_zero();
+  const size_t depth_step = 256;
   for (size_t y = 0; y < region->tap_rows.count; y++) {
-    for (size_t x = 0; x < region->tap_columns.count; x++) {
-      const float* tap =
-          region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-      const float* b =
-          region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-      const float* a0 = tap + inputs[0];
-      const float* a1 = tap + inputs[1];
+    for (size_t x = 0; x < pass->tap_columns; x++) {
+      const char* input = (const char*)region->input + y * region->tap_rows.input_step +
+                          x * region->tap_columns.input_step;
+      const char* weights =
+          pass->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
+      const dot_input* a0 = (const dot_input*)(input + pixels[0].input);
+      const dot_input* a1 = (const dot_input*)(input + pixels[1].input);
+      const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (; i < depth; i++, b += 64, ahead += ahead_step) {
+      for (; i < depth; i += 1) {
         simd_prefetch_to_l2(ahead);
         simd_prefetch_to_l2(ahead + 64);
-        const vf32 b0 = vf32_load(b + 0);
-        simd_prefetch_to_l1((uintptr_t)b + 1024);
-        const vf32 b1 = vf32_load(b + 16);
-        simd_prefetch_to_l1((uintptr_t)b + 1088);
-        const vf32 b2 = vf32_load(b + 32);
-        simd_prefetch_to_l1((uintptr_t)b + 1152);
-        const vf32 b3 = vf32_load(b + 48);
-        simd_prefetch_to_l1((uintptr_t)b + 1216);
-        const vf32 splat0 = vf32_splat(a0[i]);
-        sum0_0 = vf32_madd(splat0, b0, sum0_0);
-        sum0_1 = vf32_madd(splat0, b1, sum0_1);
-        sum0_2 = vf32_madd(splat0, b2, sum0_2);
-        sum0_3 = vf32_madd(splat0, b3, sum0_3);
-        const vf32 splat1 = vf32_splat(a1[i]);
-        sum1_0 = vf32_madd(splat1, b0, sum1_0);
-        sum1_1 = vf32_madd(splat1, b1, sum1_1);
-        sum1_2 = vf32_madd(splat1, b2, sum1_2);
-        sum1_3 = vf32_madd(splat1, b3, sum1_3);
+        const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+        simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
+        const vf32 weights0_1 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 64));
+        simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
+        const vf32 weights0_2 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 128));
+        simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 128) + 1024);
+        const vf32 weights0_3 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 192));
+        simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 192) + 1024);
+        const vf32 input0 = vf32_splat(*(a0 + i));
+        sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+        sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+        sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
+        sum0_3 = vf32_madd(input0, weights0_3, sum0_3);
+        const vf32 input1 = vf32_splat(*(a1 + i));
+        sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+        sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
+        sum1_2 = vf32_madd(input1, weights0_2, sum1_2);
+        sum1_3 = vf32_madd(input1, weights0_3, sum1_3);
+        b0 += 1 * depth_step;
+        ahead += 1 * ahead_step;
       }
     }
   }
-  if (sums == NULL) {
-    if (region->bias != NULL) {
-      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
+  if (bare != NULL) {
+    vf32_store(bare + 0, sum0_0);
+    vf32_store(bare + 16, sum0_1);
+    vf32_store(bare + 32, sum0_2);
+    vf32_store(bare + 48, sum0_3);
+    vf32_store(bare + 64, sum1_0);
+    vf32_store(bare + 80, sum1_1);
+    vf32_store(bare + 96, sum1_2);
+    vf32_store(bare + 112, sum1_3);
+    return;
+  }
+  dot_output* output0 = (dot_output*)(pass->output + pixels[0].output);
+  dot_output* output1 = (dot_output*)(pass->output + pixels[1].output);
+  if (pass->has_epilogue) {
+    const struct quern_epilogue* epilogue = &pass->epilogue;
+    if (epilogue->bias != NULL) {
+      const float* bias = (const float*)epilogue->bias + epilogue->channel + 0;
+      const vf32 bias0 = vf32_load(bias + 0);
       sum0_0 = vf32_add(sum0_0, bias0);
       sum1_0 = vf32_add(sum1_0, bias0);
-      const vf32 bias1 = vf32_load(region->bias + 0 + 16);
+      const vf32 bias1 = vf32_load(bias + 16);
       sum0_1 = vf32_add(sum0_1, bias1);
       sum1_1 = vf32_add(sum1_1, bias1);
-      const vf32 bias2 = vf32_load(region->bias + 0 + 32);
+      const vf32 bias2 = vf32_load(bias + 32);
       sum0_2 = vf32_add(sum0_2, bias2);
       sum1_2 = vf32_add(sum1_2, bias2);
-      const vf32 bias3 = vf32_load(region->bias + 0 + 48);
+      const vf32 bias3 = vf32_load(bias + 48);
       sum0_3 = vf32_add(sum0_3, bias3);
       sum1_3 = vf32_add(sum1_3, bias3);
     }
-    if (region->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(region->addend + outputs[0] + 0 + 16));
-      sum0_2 = vf32_add(sum0_2, vf32_load(region->addend + outputs[0] + 0 + 32));
-      sum0_3 = vf32_add(sum0_3, vf32_load(region->addend + outputs[0] + 0 + 48));
-      sum1_0 = vf32_add(sum1_0, vf32_load(region->addend + outputs[1] + 0 + 0));
-      sum1_1 = vf32_add(sum1_1, vf32_load(region->addend + outputs[1] + 0 + 16));
-      sum1_2 = vf32_add(sum1_2, vf32_load(region->addend + outputs[1] + 0 + 32));
-      sum1_3 = vf32_add(sum1_3, vf32_load(region->addend + outputs[1] + 0 + 48));
+    if (epilogue->addend != NULL) {
+      const float* addend0 = floats_at(epilogue->addend, pixels[0].addend) + 0;
+      sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
+      sum0_1 = vf32_add(sum0_1, vf32_load(addend0 + 16));
+      sum0_2 = vf32_add(sum0_2, vf32_load(addend0 + 32));
+      sum0_3 = vf32_add(sum0_3, vf32_load(addend0 + 48));
+      const float* addend1 = floats_at(epilogue->addend, pixels[1].addend) + 0;
+      sum1_0 = vf32_add(sum1_0, vf32_load(addend1 + 0));
+      sum1_1 = vf32_add(sum1_1, vf32_load(addend1 + 16));
+      sum1_2 = vf32_add(sum1_2, vf32_load(addend1 + 32));
+      sum1_3 = vf32_add(sum1_3, vf32_load(addend1 + 48));
     }
-    if (region->min != -INFINITY) {
-      const vf32 bound = vf32_splat(region->min);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
       sum0_0 = vf32_max(bound, sum0_0);
       sum0_1 = vf32_max(bound, sum0_1);
       sum0_2 = vf32_max(bound, sum0_2);
@@ -2218,8 +2979,8 @@ SIMD_TARGET static void tile_2x4(const struct quern_window_region* region, const
       sum1_2 = vf32_max(bound, sum1_2);
       sum1_3 = vf32_max(bound, sum1_3);
     }
-    if (region->max != INFINITY) {
-      const vf32 bound = vf32_splat(region->max);
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
       sum0_0 = vf32_min(bound, sum0_0);
       sum0_1 = vf32_min(bound, sum0_1);
       sum0_2 = vf32_min(bound, sum0_2);
@@ -2230,99 +2991,134 @@ SIMD_TARGET static void tile_2x4(const struct quern_window_region* region, const
       sum1_3 = vf32_min(bound, sum1_3);
     }
   }
-  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
-  float* c1 = sums != NULL ? sums + 64 : region->output + outputs[1];
-  vf32_store(c0 + 0, sum0_0);
-  vf32_store(c0 + 16, sum0_1);
-  vf32_store(c0 + 32, sum0_2);
-  vf32_store(c0 + 48, sum0_3);
-  vf32_store(c1 + 0, sum1_0);
-  vf32_store(c1 + 16, sum1_1);
-  vf32_store(c1 + 32, sum1_2);
-  vf32_store(c1 + 48, sum1_3);
+  vf32_store(output0 + 0 + 0, sum0_0);
+  vf32_store(output0 + 0 + 16, sum0_1);
+  vf32_store(output0 + 0 + 32, sum0_2);
+  vf32_store(output0 + 0 + 48, sum0_3);
+  vf32_store(output1 + 0 + 0, sum1_0);
+  vf32_store(output1 + 0 + 16, sum1_1);
+  vf32_store(output1 + 0 + 32, sum1_2);
+  vf32_store(output1 + 0 + 48, sum1_3);
 }
 
-SIMD_TARGET static void tile_3x4(const struct quern_window_region* region, const size_t* inputs,
-                                 const size_t* outputs, float* sums, uintptr_t ahead,
-                                 size_t ahead_step) {
-  const size_t depth = region->depth;
-  vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero(), sum0_3 = vf32_zero();
-  vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero(), sum1_2 = vf32_zero(), sum1_3 = vf32_zero();
-  vf32 sum2_0 = vf32_zero(), sum2_1 = vf32_zero(), sum2_2 = vf32_zero(), sum2_3 = vf32_zero();
+SIMD_TARGET static void tile_3x4(const struct pass* pass, const struct pixel* pixels, dot_sum* bare,
+                                 uintptr_t ahead, size_t ahead_step) {
+  const struct quern_region* region = pass->region;
+  const size_t depth = pass->depth;
+  (void)ahead;
+  vf32 sum0_0 = vf32_zero();
+  vf32 sum0_1 = vf32_zero();
+  vf32 sum0_2 = vf32_zero();
+  vf32 sum0_3 = vf32_zero();
+  vf32 sum1_0 = vf32_zero();
+  vf32 sum1_1 = vf32_zero();
+  vf32 sum1_2 = vf32_zero();
+  vf32 sum1_3 = vf32_zero();
+  vf32 sum2_0 = vf32_zero();
+  vf32 sum2_1 = vf32_zero();
+  vf32 sum2_2 = vf32_zero();
+  vf32 sum2_3 = vf32_zero();
+  const size_t depth_step = 256;
   for (size_t y = 0; y < region->tap_rows.count; y++) {
-    for (size_t x = 0; x < region->tap_columns.count; x++) {
-      const float* tap =
-          region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-      const float* b =
-          region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-      const float* a0 = tap + inputs[0];
-      const float* a1 = tap + inputs[1];
-      const float* a2 = tap + inputs[2];
+    for (size_t x = 0; x < pass->tap_columns; x++) {
+      const char* input = (const char*)region->input + y * region->tap_rows.input_step +
+                          x * region->tap_columns.input_step;
+      const char* weights =
+          pass->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
+      const dot_input* a0 = (const dot_input*)(input + pixels[0].input);
+      const dot_input* a1 = (const dot_input*)(input + pixels[1].input);
+      const dot_input* a2 = (const dot_input*)(input + pixels[2].input);
+      const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (; i < depth; i++, b += 64, ahead += ahead_step) {
+      for (; i < depth; i += 1) {
         simd_prefetch_to_l2(ahead);
         simd_prefetch_to_l2(ahead + 64);
-        const vf32 b0 = vf32_load(b + 0);
-        simd_prefetch_to_l1((uintptr_t)b + 1024);
-        const vf32 b1 = vf32_load(b + 16);
-        simd_prefetch_to_l1((uintptr_t)b + 1088);
-        const vf32 b2 = vf32_load(b + 32);
-        simd_prefetch_to_l1((uintptr_t)b + 1152);
-        const vf32 b3 = vf32_load(b + 48);
-        simd_prefetch_to_l1((uintptr_t)b + 1216);
-        const vf32 splat0 = vf32_splat(a0[i]);
-        sum0_0 = vf32_madd(splat0, b0, sum0_0);
-        sum0_1 = vf32_madd(splat0, b1, sum0_1);
-        sum0_2 = vf32_madd(splat0, b2, sum0_2);
-        sum0_3 = vf32_madd(splat0, b3, sum0_3);
-        const vf32 splat1 = vf32_splat(a1[i]);
-        sum1_0 = vf32_madd(splat1, b0, sum1_0);
-        sum1_1 = vf32_madd(splat1, b1, sum1_1);
-        sum1_2 = vf32_madd(splat1, b2, sum1_2);
-        sum1_3 = vf32_madd(splat1, b3, sum1_3);
-        const vf32 splat2 = vf32_splat(a2[i]);
-        sum2_0 = vf32_madd(splat2, b0, sum2_0);
-        sum2_1 = vf32_madd(splat2, b1, sum2_1);
-        sum2_2 = vf32_madd(splat2, b2, sum2_2);
-        sum2_3 = vf32_madd(splat2, b3, sum2_3);
+        const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+        simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
+        const vf32 weights0_1 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 64));
+        simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
+        const vf32 weights0_2 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 128));
+        simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 128) + 1024);
+        const vf32 weights0_3 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 192));
+        simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 192) + 1024);
+        const vf32 input0 = vf32_splat(*(a0 + i));
+        sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+        sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+        sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
+        sum0_3 = vf32_madd(input0, weights0_3, sum0_3);
+        const vf32 input1 = vf32_splat(*(a1 + i));
+        sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+        sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
+        sum1_2 = vf32_madd(input1, weights0_2, sum1_2);
+        sum1_3 = vf32_madd(input1, weights0_3, sum1_3);
+        const vf32 input2 = vf32_splat(*(a2 + i));
+        sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
+        sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
+        sum2_2 = vf32_madd(input2, weights0_2, sum2_2);
+        sum2_3 = vf32_madd(input2, weights0_3, sum2_3);
+        b0 += 1 * depth_step;
+        ahead += 1 * ahead_step;
       }
     }
   }
-  if (sums == NULL) {
-    if (region->bias != NULL) {
-      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
+  if (bare != NULL) {
+    vf32_store(bare + 0, sum0_0);
+    vf32_store(bare + 16, sum0_1);
+    vf32_store(bare + 32, sum0_2);
+    vf32_store(bare + 48, sum0_3);
+    vf32_store(bare + 64, sum1_0);
+    vf32_store(bare + 80, sum1_1);
+    vf32_store(bare + 96, sum1_2);
+    vf32_store(bare + 112, sum1_3);
+    vf32_store(bare + 128, sum2_0);
+    vf32_store(bare + 144, sum2_1);
+    vf32_store(bare + 160, sum2_2);
+    vf32_store(bare + 176, sum2_3);
+    return;
+  }
+  dot_output* output0 = (dot_output*)(pass->output + pixels[0].output);
+  dot_output* output1 = (dot_output*)(pass->output + pixels[1].output);
+  dot_output* output2 = (dot_output*)(pass->output + pixels[2].output);
+  if (pass->has_epilogue) {
+    const struct quern_epilogue* epilogue = &pass->epilogue;
+    if (epilogue->bias != NULL) {
+      const float* bias = (const float*)epilogue->bias + epilogue->channel + 0;
+      const vf32 bias0 = vf32_load(bias + 0);
       sum0_0 = vf32_add(sum0_0, bias0);
       sum1_0 = vf32_add(sum1_0, bias0);
       sum2_0 = vf32_add(sum2_0, bias0);
-      const vf32 bias1 = vf32_load(region->bias + 0 + 16);
+      const vf32 bias1 = vf32_load(bias + 16);
       sum0_1 = vf32_add(sum0_1, bias1);
       sum1_1 = vf32_add(sum1_1, bias1);
       sum2_1 = vf32_add(sum2_1, bias1);
-      const vf32 bias2 = vf32_load(region->bias + 0 + 32);
+      const vf32 bias2 = vf32_load(bias + 32);
       sum0_2 = vf32_add(sum0_2, bias2);
       sum1_2 = vf32_add(sum1_2, bias2);
       sum2_2 = vf32_add(sum2_2, bias2);
-      const vf32 bias3 = vf32_load(region->bias + 0 + 48);
+      const vf32 bias3 = vf32_load(bias + 48);
       sum0_3 = vf32_add(sum0_3, bias3);
       sum1_3 = vf32_add(sum1_3, bias3);
       sum2_3 = vf32_add(sum2_3, bias3);
     }
-    if (region->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(region->addend + outputs[0] + 0 + 16));
-      sum0_2 = vf32_add(sum0_2, vf32_load(region->addend + outputs[0] + 0 + 32));
-      sum0_3 = vf32_add(sum0_3, vf32_load(region->addend + outputs[0] + 0 + 48));
-      sum1_0 = vf32_add(sum1_0, vf32_load(region->addend + outputs[1] + 0 + 0));
-      sum1_1 = vf32_add(sum1_1, vf32_load(region->addend + outputs[1] + 0 + 16));
-      sum1_2 = vf32_add(sum1_2, vf32_load(region->addend + outputs[1] + 0 + 32));
-      sum1_3 = vf32_add(sum1_3, vf32_load(region->addend + outputs[1] + 0 + 48));
-      sum2_0 = vf32_add(sum2_0, vf32_load(region->addend + outputs[2] + 0 + 0));
-      sum2_1 = vf32_add(sum2_1, vf32_load(region->addend + outputs[2] + 0 + 16));
-      sum2_2 = vf32_add(sum2_2, vf32_load(region->addend + outputs[2] + 0 + 32));
-      sum2_3 = vf32_add(sum2_3, vf32_load(region->addend + outputs[2] + 0 + 48));
+    if (epilogue->addend != NULL) {
+      const float* addend0 = floats_at(epilogue->addend, pixels[0].addend) + 0;
+      sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
+      sum0_1 = vf32_add(sum0_1, vf32_load(addend0 + 16));
+      sum0_2 = vf32_add(sum0_2, vf32_load(addend0 + 32));
+      sum0_3 = vf32_add(sum0_3, vf32_load(addend0 + 48));
+      const float* addend1 = floats_at(epilogue->addend, pixels[1].addend) + 0;
+      sum1_0 = vf32_add(sum1_0, vf32_load(addend1 + 0));
+      sum1_1 = vf32_add(sum1_1, vf32_load(addend1 + 16));
+      sum1_2 = vf32_add(sum1_2, vf32_load(addend1 + 32));
+      sum1_3 = vf32_add(sum1_3, vf32_load(addend1 + 48));
+      const float* addend2 = floats_at(epilogue->addend, pixels[2].addend) + 0;
+      sum2_0 = vf32_add(sum2_0, vf32_load(addend2 + 0));
+      sum2_1 = vf32_add(sum2_1, vf32_load(addend2 + 16));
+      sum2_2 = vf32_add(sum2_2, vf32_load(addend2 + 32));
+      sum2_3 = vf32_add(sum2_3, vf32_load(addend2 + 48));
     }
-    if (region->min != -INFINITY) {
-      const vf32 bound = vf32_splat(region->min);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
       sum0_0 = vf32_max(bound, sum0_0);
       sum0_1 = vf32_max(bound, sum0_1);
       sum0_2 = vf32_max(bound, sum0_2);
@@ -2336,8 +3132,8 @@ SIMD_TARGET static void tile_3x4(const struct quern_window_region* region, const
       sum2_2 = vf32_max(bound, sum2_2);
       sum2_3 = vf32_max(bound, sum2_3);
     }
-    if (region->max != INFINITY) {
-      const vf32 bound = vf32_splat(region->max);
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
       sum0_0 = vf32_min(bound, sum0_0);
       sum0_1 = vf32_min(bound, sum0_1);
       sum0_2 = vf32_min(bound, sum0_2);
@@ -2352,119 +3148,162 @@ SIMD_TARGET static void tile_3x4(const struct quern_window_region* region, const
       sum2_3 = vf32_min(bound, sum2_3);
     }
   }
-  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
-  float* c1 = sums != NULL ? sums + 64 : region->output + outputs[1];
-  float* c2 = sums != NULL ? sums + 128 : region->output + outputs[2];
-  vf32_store(c0 + 0, sum0_0);
-  vf32_store(c0 + 16, sum0_1);
-  vf32_store(c0 + 32, sum0_2);
-  vf32_store(c0 + 48, sum0_3);
-  vf32_store(c1 + 0, sum1_0);
-  vf32_store(c1 + 16, sum1_1);
-  vf32_store(c1 + 32, sum1_2);
-  vf32_store(c1 + 48, sum1_3);
-  vf32_store(c2 + 0, sum2_0);
-  vf32_store(c2 + 16, sum2_1);
-  vf32_store(c2 + 32, sum2_2);
-  vf32_store(c2 + 48, sum2_3);
+  vf32_store(output0 + 0 + 0, sum0_0);
+  vf32_store(output0 + 0 + 16, sum0_1);
+  vf32_store(output0 + 0 + 32, sum0_2);
+  vf32_store(output0 + 0 + 48, sum0_3);
+  vf32_store(output1 + 0 + 0, sum1_0);
+  vf32_store(output1 + 0 + 16, sum1_1);
+  vf32_store(output1 + 0 + 32, sum1_2);
+  vf32_store(output1 + 0 + 48, sum1_3);
+  vf32_store(output2 + 0 + 0, sum2_0);
+  vf32_store(output2 + 0 + 16, sum2_1);
+  vf32_store(output2 + 0 + 32, sum2_2);
+  vf32_store(output2 + 0 + 48, sum2_3);
 }
 
-SIMD_TARGET static void tile_4x4(const struct quern_window_region* region, const size_t* inputs,
-                                 const size_t* outputs, float* sums, uintptr_t ahead,
-                                 size_t ahead_step) {
-  const size_t depth = region->depth;
-  vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero(), sum0_3 = vf32_zero();
-  vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero(), sum1_2 = vf32_zero(), sum1_3 = vf32_zero();
-  vf32 sum2_0 = vf32_zero(), sum2_1 = vf32_zero(), sum2_2 = vf32_zero(), sum2_3 = vf32_zero();
-  vf32 sum3_0 = vf32_zero(), sum3_1 = vf32_zero(), sum3_2 = vf32_zero(), sum3_3 = vf32_zero();
+SIMD_TARGET static void tile_4x4(const struct pass* pass, const struct pixel* pixels, dot_sum* bare,
+                                 uintptr_t ahead, size_t ahead_step) {
+  const struct quern_region* region = pass->region;
+  const size_t depth = pass->depth;
+  (void)ahead;
+  vf32 sum0_0 = vf32_zero();
+  vf32 sum0_1 = vf32_zero();
+  vf32 sum0_2 = vf32_zero();
+  vf32 sum0_3 = vf32_zero();
+  vf32 sum1_0 = vf32_zero();
+  vf32 sum1_1 = vf32_zero();
+  vf32 sum1_2 = vf32_zero();
+  vf32 sum1_3 = vf32_zero();
+  vf32 sum2_0 = vf32_zero();
+  vf32 sum2_1 = vf32_zero();
+  vf32 sum2_2 = vf32_zero();
+  vf32 sum2_3 = vf32_zero();
+  vf32 sum3_0 = vf32_zero();
+  vf32 sum3_1 = vf32_zero();
+  vf32 sum3_2 = vf32_zero();
+  vf32 sum3_3 = vf32_zero();
+  const size_t depth_step = 256;
   for (size_t y = 0; y < region->tap_rows.count; y++) {
-    for (size_t x = 0; x < region->tap_columns.count; x++) {
-      const float* tap =
-          region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-      const float* b =
-          region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-      const float* a0 = tap + inputs[0];
-      const float* a1 = tap + inputs[1];
-      const float* a2 = tap + inputs[2];
-      const float* a3 = tap + inputs[3];
+    for (size_t x = 0; x < pass->tap_columns; x++) {
+      const char* input = (const char*)region->input + y * region->tap_rows.input_step +
+                          x * region->tap_columns.input_step;
+      const char* weights =
+          pass->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
+      const dot_input* a0 = (const dot_input*)(input + pixels[0].input);
+      const dot_input* a1 = (const dot_input*)(input + pixels[1].input);
+      const dot_input* a2 = (const dot_input*)(input + pixels[2].input);
+      const dot_input* a3 = (const dot_input*)(input + pixels[3].input);
+      const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (; i < depth; i++, b += 64, ahead += ahead_step) {
+      for (; i < depth; i += 1) {
         simd_prefetch_to_l2(ahead);
         simd_prefetch_to_l2(ahead + 64);
-        const vf32 b0 = vf32_load(b + 0);
-        simd_prefetch_to_l1((uintptr_t)b + 1024);
-        const vf32 b1 = vf32_load(b + 16);
-        simd_prefetch_to_l1((uintptr_t)b + 1088);
-        const vf32 b2 = vf32_load(b + 32);
-        simd_prefetch_to_l1((uintptr_t)b + 1152);
-        const vf32 b3 = vf32_load(b + 48);
-        simd_prefetch_to_l1((uintptr_t)b + 1216);
-        const vf32 splat0 = vf32_splat(a0[i]);
-        sum0_0 = vf32_madd(splat0, b0, sum0_0);
-        sum0_1 = vf32_madd(splat0, b1, sum0_1);
-        sum0_2 = vf32_madd(splat0, b2, sum0_2);
-        sum0_3 = vf32_madd(splat0, b3, sum0_3);
-        const vf32 splat1 = vf32_splat(a1[i]);
-        sum1_0 = vf32_madd(splat1, b0, sum1_0);
-        sum1_1 = vf32_madd(splat1, b1, sum1_1);
-        sum1_2 = vf32_madd(splat1, b2, sum1_2);
-        sum1_3 = vf32_madd(splat1, b3, sum1_3);
-        const vf32 splat2 = vf32_splat(a2[i]);
-        sum2_0 = vf32_madd(splat2, b0, sum2_0);
-        sum2_1 = vf32_madd(splat2, b1, sum2_1);
-        sum2_2 = vf32_madd(splat2, b2, sum2_2);
-        sum2_3 = vf32_madd(splat2, b3, sum2_3);
-        const vf32 splat3 = vf32_splat(a3[i]);
-        sum3_0 = vf32_madd(splat3, b0, sum3_0);
-        sum3_1 = vf32_madd(splat3, b1, sum3_1);
-        sum3_2 = vf32_madd(splat3, b2, sum3_2);
-        sum3_3 = vf32_madd(splat3, b3, sum3_3);
+        const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+        simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
+        const vf32 weights0_1 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 64));
+        simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
+        const vf32 weights0_2 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 128));
+        simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 128) + 1024);
+        const vf32 weights0_3 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 192));
+        simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 192) + 1024);
+        const vf32 input0 = vf32_splat(*(a0 + i));
+        sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+        sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+        sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
+        sum0_3 = vf32_madd(input0, weights0_3, sum0_3);
+        const vf32 input1 = vf32_splat(*(a1 + i));
+        sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+        sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
+        sum1_2 = vf32_madd(input1, weights0_2, sum1_2);
+        sum1_3 = vf32_madd(input1, weights0_3, sum1_3);
+        const vf32 input2 = vf32_splat(*(a2 + i));
+        sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
+        sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
+        sum2_2 = vf32_madd(input2, weights0_2, sum2_2);
+        sum2_3 = vf32_madd(input2, weights0_3, sum2_3);
+        const vf32 input3 = vf32_splat(*(a3 + i));
+        sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
+        sum3_1 = vf32_madd(input3, weights0_1, sum3_1);
+        sum3_2 = vf32_madd(input3, weights0_2, sum3_2);
+        sum3_3 = vf32_madd(input3, weights0_3, sum3_3);
+        b0 += 1 * depth_step;
+        ahead += 1 * ahead_step;
       }
     }
   }
-  if (sums == NULL) {
-    if (region->bias != NULL) {
-      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
+  if (bare != NULL) {
+    vf32_store(bare + 0, sum0_0);
+    vf32_store(bare + 16, sum0_1);
+    vf32_store(bare + 32, sum0_2);
+    vf32_store(bare + 48, sum0_3);
+    vf32_store(bare + 64, sum1_0);
+    vf32_store(bare + 80, sum1_1);
+    vf32_store(bare + 96, sum1_2);
+    vf32_store(bare + 112, sum1_3);
+    vf32_store(bare + 128, sum2_0);
+    vf32_store(bare + 144, sum2_1);
+    vf32_store(bare + 160, sum2_2);
+    vf32_store(bare + 176, sum2_3);
+    vf32_store(bare + 192, sum3_0);
+    vf32_store(bare + 208, sum3_1);
+    vf32_store(bare + 224, sum3_2);
+    vf32_store(bare + 240, sum3_3);
+    return;
+  }
+  dot_output* output0 = (dot_output*)(pass->output + pixels[0].output);
+  dot_output* output1 = (dot_output*)(pass->output + pixels[1].output);
+  dot_output* output2 = (dot_output*)(pass->output + pixels[2].output);
+  dot_output* output3 = (dot_output*)(pass->output + pixels[3].output);
+  if (pass->has_epilogue) {
+    const struct quern_epilogue* epilogue = &pass->epilogue;
+    if (epilogue->bias != NULL) {
+      const float* bias = (const float*)epilogue->bias + epilogue->channel + 0;
+      const vf32 bias0 = vf32_load(bias + 0);
       sum0_0 = vf32_add(sum0_0, bias0);
       sum1_0 = vf32_add(sum1_0, bias0);
       sum2_0 = vf32_add(sum2_0, bias0);
       sum3_0 = vf32_add(sum3_0, bias0);
-      const vf32 bias1 = vf32_load(region->bias + 0 + 16);
+      const vf32 bias1 = vf32_load(bias + 16);
       sum0_1 = vf32_add(sum0_1, bias1);
       sum1_1 = vf32_add(sum1_1, bias1);
       sum2_1 = vf32_add(sum2_1, bias1);
       sum3_1 = vf32_add(sum3_1, bias1);
-      const vf32 bias2 = vf32_load(region->bias + 0 + 32);
+      const vf32 bias2 = vf32_load(bias + 32);
       sum0_2 = vf32_add(sum0_2, bias2);
       sum1_2 = vf32_add(sum1_2, bias2);
       sum2_2 = vf32_add(sum2_2, bias2);
       sum3_2 = vf32_add(sum3_2, bias2);
-      const vf32 bias3 = vf32_load(region->bias + 0 + 48);
+      const vf32 bias3 = vf32_load(bias + 48);
       sum0_3 = vf32_add(sum0_3, bias3);
       sum1_3 = vf32_add(sum1_3, bias3);
       sum2_3 = vf32_add(sum2_3, bias3);
       sum3_3 = vf32_add(sum3_3, bias3);
     }
-    if (region->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(region->addend + outputs[0] + 0 + 16));
-      sum0_2 = vf32_add(sum0_2, vf32_load(region->addend + outputs[0] + 0 + 32));
-      sum0_3 = vf32_add(sum0_3, vf32_load(region->addend + outputs[0] + 0 + 48));
-      sum1_0 = vf32_add(sum1_0, vf32_load(region->addend + outputs[1] + 0 + 0));
-      sum1_1 = vf32_add(sum1_1, vf32_load(region->addend + outputs[1] + 0 + 16));
-      sum1_2 = vf32_add(sum1_2, vf32_load(region->addend + outputs[1] + 0 + 32));
-      sum1_3 = vf32_add(sum1_3, vf32_load(region->addend + outputs[1] + 0 + 48));
-      sum2_0 = vf32_add(sum2_0, vf32_load(region->addend + outputs[2] + 0 + 0));
-      sum2_1 = vf32_add(sum2_1, vf32_load(region->addend + outputs[2] + 0 + 16));
-      sum2_2 = vf32_add(sum2_2, vf32_load(region->addend + outputs[2] + 0 + 32));
-      sum2_3 = vf32_add(sum2_3, vf32_load(region->addend + outputs[2] + 0 + 48));
-      sum3_0 = vf32_add(sum3_0, vf32_load(region->addend + outputs[3] + 0 + 0));
-      sum3_1 = vf32_add(sum3_1, vf32_load(region->addend + outputs[3] + 0 + 16));
-      sum3_2 = vf32_add(sum3_2, vf32_load(region->addend + outputs[3] + 0 + 32));
-      sum3_3 = vf32_add(sum3_3, vf32_load(region->addend + outputs[3] + 0 + 48));
+    if (epilogue->addend != NULL) {
+      const float* addend0 = floats_at(epilogue->addend, pixels[0].addend) + 0;
+      sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
+      sum0_1 = vf32_add(sum0_1, vf32_load(addend0 + 16));
+      sum0_2 = vf32_add(sum0_2, vf32_load(addend0 + 32));
+      sum0_3 = vf32_add(sum0_3, vf32_load(addend0 + 48));
+      const float* addend1 = floats_at(epilogue->addend, pixels[1].addend) + 0;
+      sum1_0 = vf32_add(sum1_0, vf32_load(addend1 + 0));
+      sum1_1 = vf32_add(sum1_1, vf32_load(addend1 + 16));
+      sum1_2 = vf32_add(sum1_2, vf32_load(addend1 + 32));
+      sum1_3 = vf32_add(sum1_3, vf32_load(addend1 + 48));
+      const float* addend2 = floats_at(epilogue->addend, pixels[2].addend) + 0;
+      sum2_0 = vf32_add(sum2_0, vf32_load(addend2 + 0));
+      sum2_1 = vf32_add(sum2_1, vf32_load(addend2 + 16));
+      sum2_2 = vf32_add(sum2_2, vf32_load(addend2 + 32));
+      sum2_3 = vf32_add(sum2_3, vf32_load(addend2 + 48));
+      const float* addend3 = floats_at(epilogue->addend, pixels[3].addend) + 0;
+      sum3_0 = vf32_add(sum3_0, vf32_load(addend3 + 0));
+      sum3_1 = vf32_add(sum3_1, vf32_load(addend3 + 16));
+      sum3_2 = vf32_add(sum3_2, vf32_load(addend3 + 32));
+      sum3_3 = vf32_add(sum3_3, vf32_load(addend3 + 48));
     }
-    if (region->min != -INFINITY) {
-      const vf32 bound = vf32_splat(region->min);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
       sum0_0 = vf32_max(bound, sum0_0);
       sum0_1 = vf32_max(bound, sum0_1);
       sum0_2 = vf32_max(bound, sum0_2);
@@ -2482,8 +3321,8 @@ SIMD_TARGET static void tile_4x4(const struct quern_window_region* region, const
       sum3_2 = vf32_max(bound, sum3_2);
       sum3_3 = vf32_max(bound, sum3_3);
     }
-    if (region->max != INFINITY) {
-      const vf32 bound = vf32_splat(region->max);
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
       sum0_0 = vf32_min(bound, sum0_0);
       sum0_1 = vf32_min(bound, sum0_1);
       sum0_2 = vf32_min(bound, sum0_2);
@@ -2502,139 +3341,190 @@ SIMD_TARGET static void tile_4x4(const struct quern_window_region* region, const
       sum3_3 = vf32_min(bound, sum3_3);
     }
   }
-  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
-  float* c1 = sums != NULL ? sums + 64 : region->output + outputs[1];
-  float* c2 = sums != NULL ? sums + 128 : region->output + outputs[2];
-  float* c3 = sums != NULL ? sums + 192 : region->output + outputs[3];
-  vf32_store(c0 + 0, sum0_0);
-  vf32_store(c0 + 16, sum0_1);
-  vf32_store(c0 + 32, sum0_2);
-  vf32_store(c0 + 48, sum0_3);
-  vf32_store(c1 + 0, sum1_0);
-  vf32_store(c1 + 16, sum1_1);
-  vf32_store(c1 + 32, sum1_2);
-  vf32_store(c1 + 48, sum1_3);
-  vf32_store(c2 + 0, sum2_0);
-  vf32_store(c2 + 16, sum2_1);
-  vf32_store(c2 + 32, sum2_2);
-  vf32_store(c2 + 48, sum2_3);
-  vf32_store(c3 + 0, sum3_0);
-  vf32_store(c3 + 16, sum3_1);
-  vf32_store(c3 + 32, sum3_2);
-  vf32_store(c3 + 48, sum3_3);
+  vf32_store(output0 + 0 + 0, sum0_0);
+  vf32_store(output0 + 0 + 16, sum0_1);
+  vf32_store(output0 + 0 + 32, sum0_2);
+  vf32_store(output0 + 0 + 48, sum0_3);
+  vf32_store(output1 + 0 + 0, sum1_0);
+  vf32_store(output1 + 0 + 16, sum1_1);
+  vf32_store(output1 + 0 + 32, sum1_2);
+  vf32_store(output1 + 0 + 48, sum1_3);
+  vf32_store(output2 + 0 + 0, sum2_0);
+  vf32_store(output2 + 0 + 16, sum2_1);
+  vf32_store(output2 + 0 + 32, sum2_2);
+  vf32_store(output2 + 0 + 48, sum2_3);
+  vf32_store(output3 + 0 + 0, sum3_0);
+  vf32_store(output3 + 0 + 16, sum3_1);
+  vf32_store(output3 + 0 + 32, sum3_2);
+  vf32_store(output3 + 0 + 48, sum3_3);
 }
 
-SIMD_TARGET static void tile_5x4(const struct quern_window_region* region, const size_t* inputs,
-                                 const size_t* outputs, float* sums, uintptr_t ahead,
-                                 size_t ahead_step) {
-  const size_t depth = region->depth;
-  vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero(), sum0_3 = vf32_zero();
-  vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero(), sum1_2 = vf32_zero(), sum1_3 = vf32_zero();
-  vf32 sum2_0 = vf32_zero(), sum2_1 = vf32_zero(), sum2_2 = vf32_zero(), sum2_3 = vf32_zero();
-  vf32 sum3_0 = vf32_zero(), sum3_1 = vf32_zero(), sum3_2 = vf32_zero(), sum3_3 = vf32_zero();
-  vf32 sum4_0 = vf32_zero(), sum4_1 = vf32_zero(), sum4_2 = vf32_zero(), sum4_3 = vf32_zero();
+SIMD_TARGET static void tile_5x4(const struct pass* pass, const struct pixel* pixels, dot_sum* bare,
+                                 uintptr_t ahead, size_t ahead_step) {
+  const struct quern_region* region = pass->region;
+  const size_t depth = pass->depth;
+  (void)ahead;
+  vf32 sum0_0 = vf32_zero();
+  vf32 sum0_1 = vf32_zero();
+  vf32 sum0_2 = vf32_zero();
+  vf32 sum0_3 = vf32_zero();
+  vf32 sum1_0 = vf32_zero();
+  vf32 sum1_1 = vf32_zero();
+  vf32 sum1_2 = vf32_zero();
+  vf32 sum1_3 = vf32_zero();
+  vf32 sum2_0 = vf32_zero();
+  vf32 sum2_1 = vf32_zero();
+  vf32 sum2_2 = vf32_zero();
+  vf32 sum2_3 = vf32_zero();
+  vf32 sum3_0 = vf32_zero();
+  vf32 sum3_1 = vf32_zero();
+  vf32 sum3_2 = vf32_zero();
+  vf32 sum3_3 = vf32_zero();
+  vf32 sum4_0 = vf32_zero();
+  vf32 sum4_1 = vf32_zero();
+  vf32 sum4_2 = vf32_zero();
+  vf32 sum4_3 = vf32_zero();
+  const size_t depth_step = 256;
   for (size_t y = 0; y < region->tap_rows.count; y++) {
-    for (size_t x = 0; x < region->tap_columns.count; x++) {
-      const float* tap =
-          region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-      const float* b =
-          region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-      const float* a0 = tap + inputs[0];
-      const float* a1 = tap + inputs[1];
-      const float* a2 = tap + inputs[2];
-      const float* a3 = tap + inputs[3];
-      const float* a4 = tap + inputs[4];
+    for (size_t x = 0; x < pass->tap_columns; x++) {
+      const char* input = (const char*)region->input + y * region->tap_rows.input_step +
+                          x * region->tap_columns.input_step;
+      const char* weights =
+          pass->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
+      const dot_input* a0 = (const dot_input*)(input + pixels[0].input);
+      const dot_input* a1 = (const dot_input*)(input + pixels[1].input);
+      const dot_input* a2 = (const dot_input*)(input + pixels[2].input);
+      const dot_input* a3 = (const dot_input*)(input + pixels[3].input);
+      const dot_input* a4 = (const dot_input*)(input + pixels[4].input);
+      const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (; i < depth; i++, b += 64, ahead += ahead_step) {
+      for (; i < depth; i += 1) {
         simd_prefetch_to_l2(ahead);
         simd_prefetch_to_l2(ahead + 64);
-        const vf32 b0 = vf32_load(b + 0);
-        simd_prefetch_to_l1((uintptr_t)b + 1024);
-        const vf32 b1 = vf32_load(b + 16);
-        simd_prefetch_to_l1((uintptr_t)b + 1088);
-        const vf32 b2 = vf32_load(b + 32);
-        simd_prefetch_to_l1((uintptr_t)b + 1152);
-        const vf32 b3 = vf32_load(b + 48);
-        simd_prefetch_to_l1((uintptr_t)b + 1216);
-        const vf32 splat0 = vf32_splat(a0[i]);
-        sum0_0 = vf32_madd(splat0, b0, sum0_0);
-        sum0_1 = vf32_madd(splat0, b1, sum0_1);
-        sum0_2 = vf32_madd(splat0, b2, sum0_2);
-        sum0_3 = vf32_madd(splat0, b3, sum0_3);
-        const vf32 splat1 = vf32_splat(a1[i]);
-        sum1_0 = vf32_madd(splat1, b0, sum1_0);
-        sum1_1 = vf32_madd(splat1, b1, sum1_1);
-        sum1_2 = vf32_madd(splat1, b2, sum1_2);
-        sum1_3 = vf32_madd(splat1, b3, sum1_3);
-        const vf32 splat2 = vf32_splat(a2[i]);
-        sum2_0 = vf32_madd(splat2, b0, sum2_0);
-        sum2_1 = vf32_madd(splat2, b1, sum2_1);
-        sum2_2 = vf32_madd(splat2, b2, sum2_2);
-        sum2_3 = vf32_madd(splat2, b3, sum2_3);
-        const vf32 splat3 = vf32_splat(a3[i]);
-        sum3_0 = vf32_madd(splat3, b0, sum3_0);
-        sum3_1 = vf32_madd(splat3, b1, sum3_1);
-        sum3_2 = vf32_madd(splat3, b2, sum3_2);
-        sum3_3 = vf32_madd(splat3, b3, sum3_3);
-        const vf32 splat4 = vf32_splat(a4[i]);
-        sum4_0 = vf32_madd(splat4, b0, sum4_0);
-        sum4_1 = vf32_madd(splat4, b1, sum4_1);
-        sum4_2 = vf32_madd(splat4, b2, sum4_2);
-        sum4_3 = vf32_madd(splat4, b3, sum4_3);
+        const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+        simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
+        const vf32 weights0_1 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 64));
+        simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
+        const vf32 weights0_2 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 128));
+        simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 128) + 1024);
+        const vf32 weights0_3 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 192));
+        simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 192) + 1024);
+        const vf32 input0 = vf32_splat(*(a0 + i));
+        sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+        sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+        sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
+        sum0_3 = vf32_madd(input0, weights0_3, sum0_3);
+        const vf32 input1 = vf32_splat(*(a1 + i));
+        sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+        sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
+        sum1_2 = vf32_madd(input1, weights0_2, sum1_2);
+        sum1_3 = vf32_madd(input1, weights0_3, sum1_3);
+        const vf32 input2 = vf32_splat(*(a2 + i));
+        sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
+        sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
+        sum2_2 = vf32_madd(input2, weights0_2, sum2_2);
+        sum2_3 = vf32_madd(input2, weights0_3, sum2_3);
+        const vf32 input3 = vf32_splat(*(a3 + i));
+        sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
+        sum3_1 = vf32_madd(input3, weights0_1, sum3_1);
+        sum3_2 = vf32_madd(input3, weights0_2, sum3_2);
+        sum3_3 = vf32_madd(input3, weights0_3, sum3_3);
+        const vf32 input4 = vf32_splat(*(a4 + i));
+        sum4_0 = vf32_madd(input4, weights0_0, sum4_0);
+        sum4_1 = vf32_madd(input4, weights0_1, sum4_1);
+        sum4_2 = vf32_madd(input4, weights0_2, sum4_2);
+        sum4_3 = vf32_madd(input4, weights0_3, sum4_3);
+        b0 += 1 * depth_step;
+        ahead += 1 * ahead_step;
       }
     }
   }
-  if (sums == NULL) {
-    if (region->bias != NULL) {
-      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
+  if (bare != NULL) {
+    vf32_store(bare + 0, sum0_0);
+    vf32_store(bare + 16, sum0_1);
+    vf32_store(bare + 32, sum0_2);
+    vf32_store(bare + 48, sum0_3);
+    vf32_store(bare + 64, sum1_0);
+    vf32_store(bare + 80, sum1_1);
+    vf32_store(bare + 96, sum1_2);
+    vf32_store(bare + 112, sum1_3);
+    vf32_store(bare + 128, sum2_0);
+    vf32_store(bare + 144, sum2_1);
+    vf32_store(bare + 160, sum2_2);
+    vf32_store(bare + 176, sum2_3);
+    vf32_store(bare + 192, sum3_0);
+    vf32_store(bare + 208, sum3_1);
+    vf32_store(bare + 224, sum3_2);
+    vf32_store(bare + 240, sum3_3);
+    vf32_store(bare + 256, sum4_0);
+    vf32_store(bare + 272, sum4_1);
+    vf32_store(bare + 288, sum4_2);
+    vf32_store(bare + 304, sum4_3);
+    return;
+  }
+  dot_output* output0 = (dot_output*)(pass->output + pixels[0].output);
+  dot_output* output1 = (dot_output*)(pass->output + pixels[1].output);
+  dot_output* output2 = (dot_output*)(pass->output + pixels[2].output);
+  dot_output* output3 = (dot_output*)(pass->output + pixels[3].output);
+  dot_output* output4 = (dot_output*)(pass->output + pixels[4].output);
+  if (pass->has_epilogue) {
+    const struct quern_epilogue* epilogue = &pass->epilogue;
+    if (epilogue->bias != NULL) {
+      const float* bias = (const float*)epilogue->bias + epilogue->channel + 0;
+      const vf32 bias0 = vf32_load(bias + 0);
       sum0_0 = vf32_add(sum0_0, bias0);
       sum1_0 = vf32_add(sum1_0, bias0);
       sum2_0 = vf32_add(sum2_0, bias0);
       sum3_0 = vf32_add(sum3_0, bias0);
       sum4_0 = vf32_add(sum4_0, bias0);
-      const vf32 bias1 = vf32_load(region->bias + 0 + 16);
+      const vf32 bias1 = vf32_load(bias + 16);
       sum0_1 = vf32_add(sum0_1, bias1);
       sum1_1 = vf32_add(sum1_1, bias1);
       sum2_1 = vf32_add(sum2_1, bias1);
       sum3_1 = vf32_add(sum3_1, bias1);
       sum4_1 = vf32_add(sum4_1, bias1);
-      const vf32 bias2 = vf32_load(region->bias + 0 + 32);
+      const vf32 bias2 = vf32_load(bias + 32);
       sum0_2 = vf32_add(sum0_2, bias2);
       sum1_2 = vf32_add(sum1_2, bias2);
       sum2_2 = vf32_add(sum2_2, bias2);
       sum3_2 = vf32_add(sum3_2, bias2);
       sum4_2 = vf32_add(sum4_2, bias2);
-      const vf32 bias3 = vf32_load(region->bias + 0 + 48);
+      const vf32 bias3 = vf32_load(bias + 48);
       sum0_3 = vf32_add(sum0_3, bias3);
       sum1_3 = vf32_add(sum1_3, bias3);
       sum2_3 = vf32_add(sum2_3, bias3);
       sum3_3 = vf32_add(sum3_3, bias3);
       sum4_3 = vf32_add(sum4_3, bias3);
     }
-    if (region->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(region->addend + outputs[0] + 0 + 16));
-      sum0_2 = vf32_add(sum0_2, vf32_load(region->addend + outputs[0] + 0 + 32));
-      sum0_3 = vf32_add(sum0_3, vf32_load(region->addend + outputs[0] + 0 + 48));
-      sum1_0 = vf32_add(sum1_0, vf32_load(region->addend + outputs[1] + 0 + 0));
-      sum1_1 = vf32_add(sum1_1, vf32_load(region->addend + outputs[1] + 0 + 16));
-      sum1_2 = vf32_add(sum1_2, vf32_load(region->addend + outputs[1] + 0 + 32));
-      sum1_3 = vf32_add(sum1_3, vf32_load(region->addend + outputs[1] + 0 + 48));
-      sum2_0 = vf32_add(sum2_0, vf32_load(region->addend + outputs[2] + 0 + 0));
-      sum2_1 = vf32_add(sum2_1, vf32_load(region->addend + outputs[2] + 0 + 16));
-      sum2_2 = vf32_add(sum2_2, vf32_load(region->addend + outputs[2] + 0 + 32));
-      sum2_3 = vf32_add(sum2_3, vf32_load(region->addend + outputs[2] + 0 + 48));
-      sum3_0 = vf32_add(sum3_0, vf32_load(region->addend + outputs[3] + 0 + 0));
-      sum3_1 = vf32_add(sum3_1, vf32_load(region->addend + outputs[3] + 0 + 16));
-      sum3_2 = vf32_add(sum3_2, vf32_load(region->addend + outputs[3] + 0 + 32));
-      sum3_3 = vf32_add(sum3_3, vf32_load(region->addend + outputs[3] + 0 + 48));
-      sum4_0 = vf32_add(sum4_0, vf32_load(region->addend + outputs[4] + 0 + 0));
-      sum4_1 = vf32_add(sum4_1, vf32_load(region->addend + outputs[4] + 0 + 16));
-      sum4_2 = vf32_add(sum4_2, vf32_load(region->addend + outputs[4] + 0 + 32));
-      sum4_3 = vf32_add(sum4_3, vf32_load(region->addend + outputs[4] + 0 + 48));
+    if (epilogue->addend != NULL) {
+      const float* addend0 = floats_at(epilogue->addend, pixels[0].addend) + 0;
+      sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
+      sum0_1 = vf32_add(sum0_1, vf32_load(addend0 + 16));
+      sum0_2 = vf32_add(sum0_2, vf32_load(addend0 + 32));
+      sum0_3 = vf32_add(sum0_3, vf32_load(addend0 + 48));
+      const float* addend1 = floats_at(epilogue->addend, pixels[1].addend) + 0;
+      sum1_0 = vf32_add(sum1_0, vf32_load(addend1 + 0));
+      sum1_1 = vf32_add(sum1_1, vf32_load(addend1 + 16));
+      sum1_2 = vf32_add(sum1_2, vf32_load(addend1 + 32));
+      sum1_3 = vf32_add(sum1_3, vf32_load(addend1 + 48));
+      const float* addend2 = floats_at(epilogue->addend, pixels[2].addend) + 0;
+      sum2_0 = vf32_add(sum2_0, vf32_load(addend2 + 0));
+      sum2_1 = vf32_add(sum2_1, vf32_load(addend2 + 16));
+      sum2_2 = vf32_add(sum2_2, vf32_load(addend2 + 32));
+      sum2_3 = vf32_add(sum2_3, vf32_load(addend2 + 48));
+      const float* addend3 = floats_at(epilogue->addend, pixels[3].addend) + 0;
+      sum3_0 = vf32_add(sum3_0, vf32_load(addend3 + 0));
+      sum3_1 = vf32_add(sum3_1, vf32_load(addend3 + 16));
+      sum3_2 = vf32_add(sum3_2, vf32_load(addend3 + 32));
+      sum3_3 = vf32_add(sum3_3, vf32_load(addend3 + 48));
+      const float* addend4 = floats_at(epilogue->addend, pixels[4].addend) + 0;
+      sum4_0 = vf32_add(sum4_0, vf32_load(addend4 + 0));
+      sum4_1 = vf32_add(sum4_1, vf32_load(addend4 + 16));
+      sum4_2 = vf32_add(sum4_2, vf32_load(addend4 + 32));
+      sum4_3 = vf32_add(sum4_3, vf32_load(addend4 + 48));
     }
-    if (region->min != -INFINITY) {
-      const vf32 bound = vf32_splat(region->min);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
       sum0_0 = vf32_max(bound, sum0_0);
       sum0_1 = vf32_max(bound, sum0_1);
       sum0_2 = vf32_max(bound, sum0_2);
@@ -2656,8 +3546,8 @@ SIMD_TARGET static void tile_5x4(const struct quern_window_region* region, const
       sum4_2 = vf32_max(bound, sum4_2);
       sum4_3 = vf32_max(bound, sum4_3);
     }
-    if (region->max != INFINITY) {
-      const vf32 bound = vf32_splat(region->max);
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
       sum0_0 = vf32_min(bound, sum0_0);
       sum0_1 = vf32_min(bound, sum0_1);
       sum0_2 = vf32_min(bound, sum0_2);
@@ -2680,124 +3570,177 @@ SIMD_TARGET static void tile_5x4(const struct quern_window_region* region, const
       sum4_3 = vf32_min(bound, sum4_3);
     }
   }
-  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
-  float* c1 = sums != NULL ? sums + 64 : region->output + outputs[1];
-  float* c2 = sums != NULL ? sums + 128 : region->output + outputs[2];
-  float* c3 = sums != NULL ? sums + 192 : region->output + outputs[3];
-  float* c4 = sums != NULL ? sums + 256 : region->output + outputs[4];
-  vf32_store(c0 + 0, sum0_0);
-  vf32_store(c0 + 16, sum0_1);
-  vf32_store(c0 + 32, sum0_2);
-  vf32_store(c0 + 48, sum0_3);
-  vf32_store(c1 + 0, sum1_0);
-  vf32_store(c1 + 16, sum1_1);
-  vf32_store(c1 + 32, sum1_2);
-  vf32_store(c1 + 48, sum1_3);
-  vf32_store(c2 + 0, sum2_0);
-  vf32_store(c2 + 16, sum2_1);
-  vf32_store(c2 + 32, sum2_2);
-  vf32_store(c2 + 48, sum2_3);
-  vf32_store(c3 + 0, sum3_0);
-  vf32_store(c3 + 16, sum3_1);
-  vf32_store(c3 + 32, sum3_2);
-  vf32_store(c3 + 48, sum3_3);
-  vf32_store(c4 + 0, sum4_0);
-  vf32_store(c4 + 16, sum4_1);
-  vf32_store(c4 + 32, sum4_2);
-  vf32_store(c4 + 48, sum4_3);
+  vf32_store(output0 + 0 + 0, sum0_0);
+  vf32_store(output0 + 0 + 16, sum0_1);
+  vf32_store(output0 + 0 + 32, sum0_2);
+  vf32_store(output0 + 0 + 48, sum0_3);
+  vf32_store(output1 + 0 + 0, sum1_0);
+  vf32_store(output1 + 0 + 16, sum1_1);
+  vf32_store(output1 + 0 + 32, sum1_2);
+  vf32_store(output1 + 0 + 48, sum1_3);
+  vf32_store(output2 + 0 + 0, sum2_0);
+  vf32_store(output2 + 0 + 16, sum2_1);
+  vf32_store(output2 + 0 + 32, sum2_2);
+  vf32_store(output2 + 0 + 48, sum2_3);
+  vf32_store(output3 + 0 + 0, sum3_0);
+  vf32_store(output3 + 0 + 16, sum3_1);
+  vf32_store(output3 + 0 + 32, sum3_2);
+  vf32_store(output3 + 0 + 48, sum3_3);
+  vf32_store(output4 + 0 + 0, sum4_0);
+  vf32_store(output4 + 0 + 16, sum4_1);
+  vf32_store(output4 + 0 + 32, sum4_2);
+  vf32_store(output4 + 0 + 48, sum4_3);
 }
 
-SIMD_TARGET static void tile_6x4(const struct quern_window_region* region, const size_t* inputs,
-                                 const size_t* outputs, float* sums, uintptr_t ahead,
-                                 size_t ahead_step) {
-  const size_t depth = region->depth;
-  vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero(), sum0_3 = vf32_zero();
-  vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero(), sum1_2 = vf32_zero(), sum1_3 = vf32_zero();
-  vf32 sum2_0 = vf32_zero(), sum2_1 = vf32_zero(), sum2_2 = vf32_zero(), sum2_3 = vf32_zero();
-  vf32 sum3_0 = vf32_zero(), sum3_1 = vf32_zero(), sum3_2 = vf32_zero(), sum3_3 = vf32_zero();
-  vf32 sum4_0 = vf32_zero(), sum4_1 = vf32_zero(), sum4_2 = vf32_zero(), sum4_3 = vf32_zero();
-  vf32 sum5_0 = vf32_zero(), sum5_1 = vf32_zero(), sum5_2 = vf32_zero(), sum5_3 = vf32_zero();
+SIMD_TARGET static void tile_6x4(const struct pass* pass, const struct pixel* pixels, dot_sum* bare,
+                                 uintptr_t ahead, size_t ahead_step) {
+  const struct quern_region* region = pass->region;
+  const size_t depth = pass->depth;
+  (void)ahead;
+  vf32 sum0_0 = vf32_zero();
+  vf32 sum0_1 = vf32_zero();
+  vf32 sum0_2 = vf32_zero();
+  vf32 sum0_3 = vf32_zero();
+  vf32 sum1_0 = vf32_zero();
+  vf32 sum1_1 = vf32_zero();
+  vf32 sum1_2 = vf32_zero();
+  vf32 sum1_3 = vf32_zero();
+  vf32 sum2_0 = vf32_zero();
+  vf32 sum2_1 = vf32_zero();
+  vf32 sum2_2 = vf32_zero();
+  vf32 sum2_3 = vf32_zero();
+  vf32 sum3_0 = vf32_zero();
+  vf32 sum3_1 = vf32_zero();
+  vf32 sum3_2 = vf32_zero();
+  vf32 sum3_3 = vf32_zero();
+  vf32 sum4_0 = vf32_zero();
+  vf32 sum4_1 = vf32_zero();
+  vf32 sum4_2 = vf32_zero();
+  vf32 sum4_3 = vf32_zero();
+  vf32 sum5_0 = vf32_zero();
+  vf32 sum5_1 = vf32_zero();
+  vf32 sum5_2 = vf32_zero();
+  vf32 sum5_3 = vf32_zero();
+  const size_t depth_step = 256;
   for (size_t y = 0; y < region->tap_rows.count; y++) {
-    for (size_t x = 0; x < region->tap_columns.count; x++) {
-      const float* tap =
-          region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-      const float* b =
-          region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-      const float* a0 = tap + inputs[0];
-      const float* a1 = tap + inputs[1];
-      const float* a2 = tap + inputs[2];
-      const float* a3 = tap + inputs[3];
-      const float* a4 = tap + inputs[4];
-      const float* a5 = tap + inputs[5];
+    for (size_t x = 0; x < pass->tap_columns; x++) {
+      const char* input = (const char*)region->input + y * region->tap_rows.input_step +
+                          x * region->tap_columns.input_step;
+      const char* weights =
+          pass->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
+      const dot_input* a0 = (const dot_input*)(input + pixels[0].input);
+      const dot_input* a1 = (const dot_input*)(input + pixels[1].input);
+      const dot_input* a2 = (const dot_input*)(input + pixels[2].input);
+      const dot_input* a3 = (const dot_input*)(input + pixels[3].input);
+      const dot_input* a4 = (const dot_input*)(input + pixels[4].input);
+      const dot_input* a5 = (const dot_input*)(input + pixels[5].input);
+      const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (; i < depth; i++, b += 64, ahead += ahead_step) {
+      for (; i < depth; i += 1) {
         simd_prefetch_to_l2(ahead);
         simd_prefetch_to_l2(ahead + 64);
-        const vf32 b0 = vf32_load(b + 0);
-        simd_prefetch_to_l1((uintptr_t)b + 1024);
-        const vf32 b1 = vf32_load(b + 16);
-        simd_prefetch_to_l1((uintptr_t)b + 1088);
-        const vf32 b2 = vf32_load(b + 32);
-        simd_prefetch_to_l1((uintptr_t)b + 1152);
-        const vf32 b3 = vf32_load(b + 48);
-        simd_prefetch_to_l1((uintptr_t)b + 1216);
-        const vf32 splat0 = vf32_splat(a0[i]);
-        sum0_0 = vf32_madd(splat0, b0, sum0_0);
-        sum0_1 = vf32_madd(splat0, b1, sum0_1);
-        sum0_2 = vf32_madd(splat0, b2, sum0_2);
-        sum0_3 = vf32_madd(splat0, b3, sum0_3);
-        const vf32 splat1 = vf32_splat(a1[i]);
-        sum1_0 = vf32_madd(splat1, b0, sum1_0);
-        sum1_1 = vf32_madd(splat1, b1, sum1_1);
-        sum1_2 = vf32_madd(splat1, b2, sum1_2);
-        sum1_3 = vf32_madd(splat1, b3, sum1_3);
-        const vf32 splat2 = vf32_splat(a2[i]);
-        sum2_0 = vf32_madd(splat2, b0, sum2_0);
-        sum2_1 = vf32_madd(splat2, b1, sum2_1);
-        sum2_2 = vf32_madd(splat2, b2, sum2_2);
-        sum2_3 = vf32_madd(splat2, b3, sum2_3);
-        const vf32 splat3 = vf32_splat(a3[i]);
-        sum3_0 = vf32_madd(splat3, b0, sum3_0);
-        sum3_1 = vf32_madd(splat3, b1, sum3_1);
-        sum3_2 = vf32_madd(splat3, b2, sum3_2);
-        sum3_3 = vf32_madd(splat3, b3, sum3_3);
-        const vf32 splat4 = vf32_splat(a4[i]);
-        sum4_0 = vf32_madd(splat4, b0, sum4_0);
-        sum4_1 = vf32_madd(splat4, b1, sum4_1);
-        sum4_2 = vf32_madd(splat4, b2, sum4_2);
-        sum4_3 = vf32_madd(splat4, b3, sum4_3);
-        const vf32 splat5 = vf32_splat(a5[i]);
-        sum5_0 = vf32_madd(splat5, b0, sum5_0);
-        sum5_1 = vf32_madd(splat5, b1, sum5_1);
-        sum5_2 = vf32_madd(splat5, b2, sum5_2);
-        sum5_3 = vf32_madd(splat5, b3, sum5_3);
+        const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+        simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
+        const vf32 weights0_1 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 64));
+        simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
+        const vf32 weights0_2 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 128));
+        simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 128) + 1024);
+        const vf32 weights0_3 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 192));
+        simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 192) + 1024);
+        const vf32 input0 = vf32_splat(*(a0 + i));
+        sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+        sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+        sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
+        sum0_3 = vf32_madd(input0, weights0_3, sum0_3);
+        const vf32 input1 = vf32_splat(*(a1 + i));
+        sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+        sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
+        sum1_2 = vf32_madd(input1, weights0_2, sum1_2);
+        sum1_3 = vf32_madd(input1, weights0_3, sum1_3);
+        const vf32 input2 = vf32_splat(*(a2 + i));
+        sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
+        sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
+        sum2_2 = vf32_madd(input2, weights0_2, sum2_2);
+        sum2_3 = vf32_madd(input2, weights0_3, sum2_3);
+        const vf32 input3 = vf32_splat(*(a3 + i));
+        sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
+        sum3_1 = vf32_madd(input3, weights0_1, sum3_1);
+        sum3_2 = vf32_madd(input3, weights0_2, sum3_2);
+        sum3_3 = vf32_madd(input3, weights0_3, sum3_3);
+        const vf32 input4 = vf32_splat(*(a4 + i));
+        sum4_0 = vf32_madd(input4, weights0_0, sum4_0);
+        sum4_1 = vf32_madd(input4, weights0_1, sum4_1);
+        sum4_2 = vf32_madd(input4, weights0_2, sum4_2);
+        sum4_3 = vf32_madd(input4, weights0_3, sum4_3);
+        const vf32 input5 = vf32_splat(*(a5 + i));
+        sum5_0 = vf32_madd(input5, weights0_0, sum5_0);
+        sum5_1 = vf32_madd(input5, weights0_1, sum5_1);
+        sum5_2 = vf32_madd(input5, weights0_2, sum5_2);
+        sum5_3 = vf32_madd(input5, weights0_3, sum5_3);
+        b0 += 1 * depth_step;
+        ahead += 1 * ahead_step;
       }
     }
   }
-  if (sums == NULL) {
-    if (region->bias != NULL) {
-      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
+  if (bare != NULL) {
+    vf32_store(bare + 0, sum0_0);
+    vf32_store(bare + 16, sum0_1);
+    vf32_store(bare + 32, sum0_2);
+    vf32_store(bare + 48, sum0_3);
+    vf32_store(bare + 64, sum1_0);
+    vf32_store(bare + 80, sum1_1);
+    vf32_store(bare + 96, sum1_2);
+    vf32_store(bare + 112, sum1_3);
+    vf32_store(bare + 128, sum2_0);
+    vf32_store(bare + 144, sum2_1);
+    vf32_store(bare + 160, sum2_2);
+    vf32_store(bare + 176, sum2_3);
+    vf32_store(bare + 192, sum3_0);
+    vf32_store(bare + 208, sum3_1);
+    vf32_store(bare + 224, sum3_2);
+    vf32_store(bare + 240, sum3_3);
+    vf32_store(bare + 256, sum4_0);
+    vf32_store(bare + 272, sum4_1);
+    vf32_store(bare + 288, sum4_2);
+    vf32_store(bare + 304, sum4_3);
+    vf32_store(bare + 320, sum5_0);
+    vf32_store(bare + 336, sum5_1);
+    vf32_store(bare + 352, sum5_2);
+    vf32_store(bare + 368, sum5_3);
+    return;
+  }
+  dot_output* output0 = (dot_output*)(pass->output + pixels[0].output);
+  dot_output* output1 = (dot_output*)(pass->output + pixels[1].output);
+  dot_output* output2 = (dot_output*)(pass->output + pixels[2].output);
+  dot_output* output3 = (dot_output*)(pass->output + pixels[3].output);
+  dot_output* output4 = (dot_output*)(pass->output + pixels[4].output);
+  dot_output* output5 = (dot_output*)(pass->output + pixels[5].output);
+  if (pass->has_epilogue) {
+    const struct quern_epilogue* epilogue = &pass->epilogue;
+    if (epilogue->bias != NULL) {
+      const float* bias = (const float*)epilogue->bias + epilogue->channel + 0;
+      const vf32 bias0 = vf32_load(bias + 0);
       sum0_0 = vf32_add(sum0_0, bias0);
       sum1_0 = vf32_add(sum1_0, bias0);
       sum2_0 = vf32_add(sum2_0, bias0);
       sum3_0 = vf32_add(sum3_0, bias0);
       sum4_0 = vf32_add(sum4_0, bias0);
       sum5_0 = vf32_add(sum5_0, bias0);
-      const vf32 bias1 = vf32_load(region->bias + 0 + 16);
+      const vf32 bias1 = vf32_load(bias + 16);
       sum0_1 = vf32_add(sum0_1, bias1);
       sum1_1 = vf32_add(sum1_1, bias1);
       sum2_1 = vf32_add(sum2_1, bias1);
       sum3_1 = vf32_add(sum3_1, bias1);
       sum4_1 = vf32_add(sum4_1, bias1);
       sum5_1 = vf32_add(sum5_1, bias1);
-      const vf32 bias2 = vf32_load(region->bias + 0 + 32);
+      const vf32 bias2 = vf32_load(bias + 32);
       sum0_2 = vf32_add(sum0_2, bias2);
       sum1_2 = vf32_add(sum1_2, bias2);
       sum2_2 = vf32_add(sum2_2, bias2);
       sum3_2 = vf32_add(sum3_2, bias2);
       sum4_2 = vf32_add(sum4_2, bias2);
       sum5_2 = vf32_add(sum5_2, bias2);
-      const vf32 bias3 = vf32_load(region->bias + 0 + 48);
+      const vf32 bias3 = vf32_load(bias + 48);
       sum0_3 = vf32_add(sum0_3, bias3);
       sum1_3 = vf32_add(sum1_3, bias3);
       sum2_3 = vf32_add(sum2_3, bias3);
@@ -2805,34 +3748,40 @@ SIMD_TARGET static void tile_6x4(const struct quern_window_region* region, const
       sum4_3 = vf32_add(sum4_3, bias3);
       sum5_3 = vf32_add(sum5_3, bias3);
     }
-    if (region->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(region->addend + outputs[0] + 0 + 16));
-      sum0_2 = vf32_add(sum0_2, vf32_load(region->addend + outputs[0] + 0 + 32));
-      sum0_3 = vf32_add(sum0_3, vf32_load(region->addend + outputs[0] + 0 + 48));
-      sum1_0 = vf32_add(sum1_0, vf32_load(region->addend + outputs[1] + 0 + 0));
-      sum1_1 = vf32_add(sum1_1, vf32_load(region->addend + outputs[1] + 0 + 16));
-      sum1_2 = vf32_add(sum1_2, vf32_load(region->addend + outputs[1] + 0 + 32));
-      sum1_3 = vf32_add(sum1_3, vf32_load(region->addend + outputs[1] + 0 + 48));
-      sum2_0 = vf32_add(sum2_0, vf32_load(region->addend + outputs[2] + 0 + 0));
-      sum2_1 = vf32_add(sum2_1, vf32_load(region->addend + outputs[2] + 0 + 16));
-      sum2_2 = vf32_add(sum2_2, vf32_load(region->addend + outputs[2] + 0 + 32));
-      sum2_3 = vf32_add(sum2_3, vf32_load(region->addend + outputs[2] + 0 + 48));
-      sum3_0 = vf32_add(sum3_0, vf32_load(region->addend + outputs[3] + 0 + 0));
-      sum3_1 = vf32_add(sum3_1, vf32_load(region->addend + outputs[3] + 0 + 16));
-      sum3_2 = vf32_add(sum3_2, vf32_load(region->addend + outputs[3] + 0 + 32));
-      sum3_3 = vf32_add(sum3_3, vf32_load(region->addend + outputs[3] + 0 + 48));
-      sum4_0 = vf32_add(sum4_0, vf32_load(region->addend + outputs[4] + 0 + 0));
-      sum4_1 = vf32_add(sum4_1, vf32_load(region->addend + outputs[4] + 0 + 16));
-      sum4_2 = vf32_add(sum4_2, vf32_load(region->addend + outputs[4] + 0 + 32));
-      sum4_3 = vf32_add(sum4_3, vf32_load(region->addend + outputs[4] + 0 + 48));
-      sum5_0 = vf32_add(sum5_0, vf32_load(region->addend + outputs[5] + 0 + 0));
-      sum5_1 = vf32_add(sum5_1, vf32_load(region->addend + outputs[5] + 0 + 16));
-      sum5_2 = vf32_add(sum5_2, vf32_load(region->addend + outputs[5] + 0 + 32));
-      sum5_3 = vf32_add(sum5_3, vf32_load(region->addend + outputs[5] + 0 + 48));
+    if (epilogue->addend != NULL) {
+      const float* addend0 = floats_at(epilogue->addend, pixels[0].addend) + 0;
+      sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
+      sum0_1 = vf32_add(sum0_1, vf32_load(addend0 + 16));
+      sum0_2 = vf32_add(sum0_2, vf32_load(addend0 + 32));
+      sum0_3 = vf32_add(sum0_3, vf32_load(addend0 + 48));
+      const float* addend1 = floats_at(epilogue->addend, pixels[1].addend) + 0;
+      sum1_0 = vf32_add(sum1_0, vf32_load(addend1 + 0));
+      sum1_1 = vf32_add(sum1_1, vf32_load(addend1 + 16));
+      sum1_2 = vf32_add(sum1_2, vf32_load(addend1 + 32));
+      sum1_3 = vf32_add(sum1_3, vf32_load(addend1 + 48));
+      const float* addend2 = floats_at(epilogue->addend, pixels[2].addend) + 0;
+      sum2_0 = vf32_add(sum2_0, vf32_load(addend2 + 0));
+      sum2_1 = vf32_add(sum2_1, vf32_load(addend2 + 16));
+      sum2_2 = vf32_add(sum2_2, vf32_load(addend2 + 32));
+      sum2_3 = vf32_add(sum2_3, vf32_load(addend2 + 48));
+      const float* addend3 = floats_at(epilogue->addend, pixels[3].addend) + 0;
+      sum3_0 = vf32_add(sum3_0, vf32_load(addend3 + 0));
+      sum3_1 = vf32_add(sum3_1, vf32_load(addend3 + 16));
+      sum3_2 = vf32_add(sum3_2, vf32_load(addend3 + 32));
+      sum3_3 = vf32_add(sum3_3, vf32_load(addend3 + 48));
+      const float* addend4 = floats_at(epilogue->addend, pixels[4].addend) + 0;
+      sum4_0 = vf32_add(sum4_0, vf32_load(addend4 + 0));
+      sum4_1 = vf32_add(sum4_1, vf32_load(addend4 + 16));
+      sum4_2 = vf32_add(sum4_2, vf32_load(addend4 + 32));
+      sum4_3 = vf32_add(sum4_3, vf32_load(addend4 + 48));
+      const float* addend5 = floats_at(epilogue->addend, pixels[5].addend) + 0;
+      sum5_0 = vf32_add(sum5_0, vf32_load(addend5 + 0));
+      sum5_1 = vf32_add(sum5_1, vf32_load(addend5 + 16));
+      sum5_2 = vf32_add(sum5_2, vf32_load(addend5 + 32));
+      sum5_3 = vf32_add(sum5_3, vf32_load(addend5 + 48));
     }
-    if (region->min != -INFINITY) {
-      const vf32 bound = vf32_splat(region->min);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
       sum0_0 = vf32_max(bound, sum0_0);
       sum0_1 = vf32_max(bound, sum0_1);
       sum0_2 = vf32_max(bound, sum0_2);
@@ -2858,8 +3807,8 @@ SIMD_TARGET static void tile_6x4(const struct quern_window_region* region, const
       sum5_2 = vf32_max(bound, sum5_2);
       sum5_3 = vf32_max(bound, sum5_3);
     }
-    if (region->max != INFINITY) {
-      const vf32 bound = vf32_splat(region->max);
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
       sum0_0 = vf32_min(bound, sum0_0);
       sum0_1 = vf32_min(bound, sum0_1);
       sum0_2 = vf32_min(bound, sum0_2);
@@ -2886,128 +3835,180 @@ SIMD_TARGET static void tile_6x4(const struct quern_window_region* region, const
       sum5_3 = vf32_min(bound, sum5_3);
     }
   }
-  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
-  float* c1 = sums != NULL ? sums + 64 : region->output + outputs[1];
-  float* c2 = sums != NULL ? sums + 128 : region->output + outputs[2];
-  float* c3 = sums != NULL ? sums + 192 : region->output + outputs[3];
-  float* c4 = sums != NULL ? sums + 256 : region->output + outputs[4];
-  float* c5 = sums != NULL ? sums + 320 : region->output + outputs[5];
-  vf32_store(c0 + 0, sum0_0);
-  vf32_store(c0 + 16, sum0_1);
-  vf32_store(c0 + 32, sum0_2);
-  vf32_store(c0 + 48, sum0_3);
-  vf32_store(c1 + 0, sum1_0);
-  vf32_store(c1 + 16, sum1_1);
-  vf32_store(c1 + 32, sum1_2);
-  vf32_store(c1 + 48, sum1_3);
-  vf32_store(c2 + 0, sum2_0);
-  vf32_store(c2 + 16, sum2_1);
-  vf32_store(c2 + 32, sum2_2);
-  vf32_store(c2 + 48, sum2_3);
-  vf32_store(c3 + 0, sum3_0);
-  vf32_store(c3 + 16, sum3_1);
-  vf32_store(c3 + 32, sum3_2);
-  vf32_store(c3 + 48, sum3_3);
-  vf32_store(c4 + 0, sum4_0);
-  vf32_store(c4 + 16, sum4_1);
-  vf32_store(c4 + 32, sum4_2);
-  vf32_store(c4 + 48, sum4_3);
-  vf32_store(c5 + 0, sum5_0);
-  vf32_store(c5 + 16, sum5_1);
-  vf32_store(c5 + 32, sum5_2);
-  vf32_store(c5 + 48, sum5_3);
+  vf32_store(output0 + 0 + 0, sum0_0);
+  vf32_store(output0 + 0 + 16, sum0_1);
+  vf32_store(output0 + 0 + 32, sum0_2);
+  vf32_store(output0 + 0 + 48, sum0_3);
+  vf32_store(output1 + 0 + 0, sum1_0);
+  vf32_store(output1 + 0 + 16, sum1_1);
+  vf32_store(output1 + 0 + 32, sum1_2);
+  vf32_store(output1 + 0 + 48, sum1_3);
+  vf32_store(output2 + 0 + 0, sum2_0);
+  vf32_store(output2 + 0 + 16, sum2_1);
+  vf32_store(output2 + 0 + 32, sum2_2);
+  vf32_store(output2 + 0 + 48, sum2_3);
+  vf32_store(output3 + 0 + 0, sum3_0);
+  vf32_store(output3 + 0 + 16, sum3_1);
+  vf32_store(output3 + 0 + 32, sum3_2);
+  vf32_store(output3 + 0 + 48, sum3_3);
+  vf32_store(output4 + 0 + 0, sum4_0);
+  vf32_store(output4 + 0 + 16, sum4_1);
+  vf32_store(output4 + 0 + 32, sum4_2);
+  vf32_store(output4 + 0 + 48, sum4_3);
+  vf32_store(output5 + 0 + 0, sum5_0);
+  vf32_store(output5 + 0 + 16, sum5_1);
+  vf32_store(output5 + 0 + 32, sum5_2);
+  vf32_store(output5 + 0 + 48, sum5_3);
 }
 
-SIMD_TARGET static void steady_tile_4(const struct quern_window_region* region,
-                                      const size_t* inputs, const size_t* outputs, float* sums,
-                                      uintptr_t ahead, size_t ahead_step) {
-  const size_t depth = region->depth;
-  vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero(), sum0_3 = vf32_zero();
-  vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero(), sum1_2 = vf32_zero(), sum1_3 = vf32_zero();
-  vf32 sum2_0 = vf32_zero(), sum2_1 = vf32_zero(), sum2_2 = vf32_zero(), sum2_3 = vf32_zero();
-  vf32 sum3_0 = vf32_zero(), sum3_1 = vf32_zero(), sum3_2 = vf32_zero(), sum3_3 = vf32_zero();
-  vf32 sum4_0 = vf32_zero(), sum4_1 = vf32_zero(), sum4_2 = vf32_zero(), sum4_3 = vf32_zero();
-  vf32 sum5_0 = vf32_zero(), sum5_1 = vf32_zero(), sum5_2 = vf32_zero(), sum5_3 = vf32_zero();
+SIMD_TARGET static void steady_tile_4(const struct pass* pass, const struct pixel* pixels,
+                                      dot_sum* bare, uintptr_t ahead, size_t ahead_step) {
+  const struct quern_region* region = pass->region;
+  const size_t depth = pass->depth;
+  (void)ahead;
+  vf32 sum0_0 = vf32_zero();
+  vf32 sum0_1 = vf32_zero();
+  vf32 sum0_2 = vf32_zero();
+  vf32 sum0_3 = vf32_zero();
+  vf32 sum1_0 = vf32_zero();
+  vf32 sum1_1 = vf32_zero();
+  vf32 sum1_2 = vf32_zero();
+  vf32 sum1_3 = vf32_zero();
+  vf32 sum2_0 = vf32_zero();
+  vf32 sum2_1 = vf32_zero();
+  vf32 sum2_2 = vf32_zero();
+  vf32 sum2_3 = vf32_zero();
+  vf32 sum3_0 = vf32_zero();
+  vf32 sum3_1 = vf32_zero();
+  vf32 sum3_2 = vf32_zero();
+  vf32 sum3_3 = vf32_zero();
+  vf32 sum4_0 = vf32_zero();
+  vf32 sum4_1 = vf32_zero();
+  vf32 sum4_2 = vf32_zero();
+  vf32 sum4_3 = vf32_zero();
+  vf32 sum5_0 = vf32_zero();
+  vf32 sum5_1 = vf32_zero();
+  vf32 sum5_2 = vf32_zero();
+  vf32 sum5_3 = vf32_zero();
+  const size_t depth_step = 256;
   for (size_t y = 0; y < region->tap_rows.count; y++) {
-    for (size_t x = 0; x < region->tap_columns.count; x++) {
-      const float* tap =
-          region->input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-      const float* b =
-          region->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-      const float* a0 = tap + inputs[0];
-      const float* a1 = tap + inputs[1];
-      const float* a2 = tap + inputs[2];
-      const float* a3 = tap + inputs[3];
-      const float* a4 = tap + inputs[4];
-      const float* a5 = tap + inputs[5];
+    for (size_t x = 0; x < pass->tap_columns; x++) {
+      const char* input = (const char*)region->input + y * region->tap_rows.input_step +
+                          x * region->tap_columns.input_step;
+      const char* weights =
+          pass->weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
+      const dot_input* a0 = (const dot_input*)(input + pixels[0].input);
+      const dot_input* a1 = (const dot_input*)(input + pixels[1].input);
+      const dot_input* a2 = (const dot_input*)(input + pixels[2].input);
+      const dot_input* a3 = (const dot_input*)(input + pixels[3].input);
+      const dot_input* a4 = (const dot_input*)(input + pixels[4].input);
+      const dot_input* a5 = (const dot_input*)(input + pixels[5].input);
+      const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (; i < depth; i++, b += 64, ahead += ahead_step) {
+      for (; i < depth; i += 1) {
         simd_prefetch_to_l1(ahead);
-        const vf32 b0 = vf32_load(b + 0);
-        simd_prefetch_to_l1((uintptr_t)b + 1024);
-        const vf32 b1 = vf32_load(b + 16);
-        simd_prefetch_to_l1((uintptr_t)b + 1088);
-        const vf32 b2 = vf32_load(b + 32);
-        simd_prefetch_to_l1((uintptr_t)b + 1152);
-        const vf32 b3 = vf32_load(b + 48);
-        simd_prefetch_to_l1((uintptr_t)b + 1216);
-        const vf32 splat0 = vf32_splat(a0[i]);
-        sum0_0 = vf32_madd(splat0, b0, sum0_0);
-        sum0_1 = vf32_madd(splat0, b1, sum0_1);
-        sum0_2 = vf32_madd(splat0, b2, sum0_2);
-        sum0_3 = vf32_madd(splat0, b3, sum0_3);
-        const vf32 splat1 = vf32_splat(a1[i]);
-        sum1_0 = vf32_madd(splat1, b0, sum1_0);
-        sum1_1 = vf32_madd(splat1, b1, sum1_1);
-        sum1_2 = vf32_madd(splat1, b2, sum1_2);
-        sum1_3 = vf32_madd(splat1, b3, sum1_3);
-        const vf32 splat2 = vf32_splat(a2[i]);
-        sum2_0 = vf32_madd(splat2, b0, sum2_0);
-        sum2_1 = vf32_madd(splat2, b1, sum2_1);
-        sum2_2 = vf32_madd(splat2, b2, sum2_2);
-        sum2_3 = vf32_madd(splat2, b3, sum2_3);
-        const vf32 splat3 = vf32_splat(a3[i]);
-        sum3_0 = vf32_madd(splat3, b0, sum3_0);
-        sum3_1 = vf32_madd(splat3, b1, sum3_1);
-        sum3_2 = vf32_madd(splat3, b2, sum3_2);
-        sum3_3 = vf32_madd(splat3, b3, sum3_3);
-        const vf32 splat4 = vf32_splat(a4[i]);
-        sum4_0 = vf32_madd(splat4, b0, sum4_0);
-        sum4_1 = vf32_madd(splat4, b1, sum4_1);
-        sum4_2 = vf32_madd(splat4, b2, sum4_2);
-        sum4_3 = vf32_madd(splat4, b3, sum4_3);
-        const vf32 splat5 = vf32_splat(a5[i]);
-        sum5_0 = vf32_madd(splat5, b0, sum5_0);
-        sum5_1 = vf32_madd(splat5, b1, sum5_1);
-        sum5_2 = vf32_madd(splat5, b2, sum5_2);
-        sum5_3 = vf32_madd(splat5, b3, sum5_3);
+        const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+        simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
+        const vf32 weights0_1 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 64));
+        simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
+        const vf32 weights0_2 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 128));
+        simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 128) + 1024);
+        const vf32 weights0_3 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 192));
+        simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 192) + 1024);
+        const vf32 input0 = vf32_splat(*(a0 + i));
+        sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+        sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+        sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
+        sum0_3 = vf32_madd(input0, weights0_3, sum0_3);
+        const vf32 input1 = vf32_splat(*(a1 + i));
+        sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+        sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
+        sum1_2 = vf32_madd(input1, weights0_2, sum1_2);
+        sum1_3 = vf32_madd(input1, weights0_3, sum1_3);
+        const vf32 input2 = vf32_splat(*(a2 + i));
+        sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
+        sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
+        sum2_2 = vf32_madd(input2, weights0_2, sum2_2);
+        sum2_3 = vf32_madd(input2, weights0_3, sum2_3);
+        const vf32 input3 = vf32_splat(*(a3 + i));
+        sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
+        sum3_1 = vf32_madd(input3, weights0_1, sum3_1);
+        sum3_2 = vf32_madd(input3, weights0_2, sum3_2);
+        sum3_3 = vf32_madd(input3, weights0_3, sum3_3);
+        const vf32 input4 = vf32_splat(*(a4 + i));
+        sum4_0 = vf32_madd(input4, weights0_0, sum4_0);
+        sum4_1 = vf32_madd(input4, weights0_1, sum4_1);
+        sum4_2 = vf32_madd(input4, weights0_2, sum4_2);
+        sum4_3 = vf32_madd(input4, weights0_3, sum4_3);
+        const vf32 input5 = vf32_splat(*(a5 + i));
+        sum5_0 = vf32_madd(input5, weights0_0, sum5_0);
+        sum5_1 = vf32_madd(input5, weights0_1, sum5_1);
+        sum5_2 = vf32_madd(input5, weights0_2, sum5_2);
+        sum5_3 = vf32_madd(input5, weights0_3, sum5_3);
+        b0 += 1 * depth_step;
+        ahead += 1 * ahead_step;
       }
     }
   }
-  if (sums == NULL) {
-    if (region->bias != NULL) {
-      const vf32 bias0 = vf32_load(region->bias + 0 + 0);
+  if (bare != NULL) {
+    vf32_store(bare + 0, sum0_0);
+    vf32_store(bare + 16, sum0_1);
+    vf32_store(bare + 32, sum0_2);
+    vf32_store(bare + 48, sum0_3);
+    vf32_store(bare + 64, sum1_0);
+    vf32_store(bare + 80, sum1_1);
+    vf32_store(bare + 96, sum1_2);
+    vf32_store(bare + 112, sum1_3);
+    vf32_store(bare + 128, sum2_0);
+    vf32_store(bare + 144, sum2_1);
+    vf32_store(bare + 160, sum2_2);
+    vf32_store(bare + 176, sum2_3);
+    vf32_store(bare + 192, sum3_0);
+    vf32_store(bare + 208, sum3_1);
+    vf32_store(bare + 224, sum3_2);
+    vf32_store(bare + 240, sum3_3);
+    vf32_store(bare + 256, sum4_0);
+    vf32_store(bare + 272, sum4_1);
+    vf32_store(bare + 288, sum4_2);
+    vf32_store(bare + 304, sum4_3);
+    vf32_store(bare + 320, sum5_0);
+    vf32_store(bare + 336, sum5_1);
+    vf32_store(bare + 352, sum5_2);
+    vf32_store(bare + 368, sum5_3);
+    return;
+  }
+  dot_output* output0 = (dot_output*)(pass->output + pixels[0].output);
+  dot_output* output1 = (dot_output*)(pass->output + pixels[1].output);
+  dot_output* output2 = (dot_output*)(pass->output + pixels[2].output);
+  dot_output* output3 = (dot_output*)(pass->output + pixels[3].output);
+  dot_output* output4 = (dot_output*)(pass->output + pixels[4].output);
+  dot_output* output5 = (dot_output*)(pass->output + pixels[5].output);
+  if (pass->has_epilogue) {
+    const struct quern_epilogue* epilogue = &pass->epilogue;
+    if (epilogue->bias != NULL) {
+      const float* bias = (const float*)epilogue->bias + epilogue->channel + 0;
+      const vf32 bias0 = vf32_load(bias + 0);
       sum0_0 = vf32_add(sum0_0, bias0);
       sum1_0 = vf32_add(sum1_0, bias0);
       sum2_0 = vf32_add(sum2_0, bias0);
       sum3_0 = vf32_add(sum3_0, bias0);
       sum4_0 = vf32_add(sum4_0, bias0);
       sum5_0 = vf32_add(sum5_0, bias0);
-      const vf32 bias1 = vf32_load(region->bias + 0 + 16);
+      const vf32 bias1 = vf32_load(bias + 16);
       sum0_1 = vf32_add(sum0_1, bias1);
       sum1_1 = vf32_add(sum1_1, bias1);
       sum2_1 = vf32_add(sum2_1, bias1);
       sum3_1 = vf32_add(sum3_1, bias1);
       sum4_1 = vf32_add(sum4_1, bias1);
       sum5_1 = vf32_add(sum5_1, bias1);
-      const vf32 bias2 = vf32_load(region->bias + 0 + 32);
+      const vf32 bias2 = vf32_load(bias + 32);
       sum0_2 = vf32_add(sum0_2, bias2);
       sum1_2 = vf32_add(sum1_2, bias2);
       sum2_2 = vf32_add(sum2_2, bias2);
       sum3_2 = vf32_add(sum3_2, bias2);
       sum4_2 = vf32_add(sum4_2, bias2);
       sum5_2 = vf32_add(sum5_2, bias2);
-      const vf32 bias3 = vf32_load(region->bias + 0 + 48);
+      const vf32 bias3 = vf32_load(bias + 48);
       sum0_3 = vf32_add(sum0_3, bias3);
       sum1_3 = vf32_add(sum1_3, bias3);
       sum2_3 = vf32_add(sum2_3, bias3);
@@ -3015,34 +4016,40 @@ SIMD_TARGET static void steady_tile_4(const struct quern_window_region* region,
       sum4_3 = vf32_add(sum4_3, bias3);
       sum5_3 = vf32_add(sum5_3, bias3);
     }
-    if (region->addend != NULL) {
-      sum0_0 = vf32_add(sum0_0, vf32_load(region->addend + outputs[0] + 0 + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(region->addend + outputs[0] + 0 + 16));
-      sum0_2 = vf32_add(sum0_2, vf32_load(region->addend + outputs[0] + 0 + 32));
-      sum0_3 = vf32_add(sum0_3, vf32_load(region->addend + outputs[0] + 0 + 48));
-      sum1_0 = vf32_add(sum1_0, vf32_load(region->addend + outputs[1] + 0 + 0));
-      sum1_1 = vf32_add(sum1_1, vf32_load(region->addend + outputs[1] + 0 + 16));
-      sum1_2 = vf32_add(sum1_2, vf32_load(region->addend + outputs[1] + 0 + 32));
-      sum1_3 = vf32_add(sum1_3, vf32_load(region->addend + outputs[1] + 0 + 48));
-      sum2_0 = vf32_add(sum2_0, vf32_load(region->addend + outputs[2] + 0 + 0));
-      sum2_1 = vf32_add(sum2_1, vf32_load(region->addend + outputs[2] + 0 + 16));
-      sum2_2 = vf32_add(sum2_2, vf32_load(region->addend + outputs[2] + 0 + 32));
-      sum2_3 = vf32_add(sum2_3, vf32_load(region->addend + outputs[2] + 0 + 48));
-      sum3_0 = vf32_add(sum3_0, vf32_load(region->addend + outputs[3] + 0 + 0));
-      sum3_1 = vf32_add(sum3_1, vf32_load(region->addend + outputs[3] + 0 + 16));
-      sum3_2 = vf32_add(sum3_2, vf32_load(region->addend + outputs[3] + 0 + 32));
-      sum3_3 = vf32_add(sum3_3, vf32_load(region->addend + outputs[3] + 0 + 48));
-      sum4_0 = vf32_add(sum4_0, vf32_load(region->addend + outputs[4] + 0 + 0));
-      sum4_1 = vf32_add(sum4_1, vf32_load(region->addend + outputs[4] + 0 + 16));
-      sum4_2 = vf32_add(sum4_2, vf32_load(region->addend + outputs[4] + 0 + 32));
-      sum4_3 = vf32_add(sum4_3, vf32_load(region->addend + outputs[4] + 0 + 48));
-      sum5_0 = vf32_add(sum5_0, vf32_load(region->addend + outputs[5] + 0 + 0));
-      sum5_1 = vf32_add(sum5_1, vf32_load(region->addend + outputs[5] + 0 + 16));
-      sum5_2 = vf32_add(sum5_2, vf32_load(region->addend + outputs[5] + 0 + 32));
-      sum5_3 = vf32_add(sum5_3, vf32_load(region->addend + outputs[5] + 0 + 48));
+    if (epilogue->addend != NULL) {
+      const float* addend0 = floats_at(epilogue->addend, pixels[0].addend) + 0;
+      sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
+      sum0_1 = vf32_add(sum0_1, vf32_load(addend0 + 16));
+      sum0_2 = vf32_add(sum0_2, vf32_load(addend0 + 32));
+      sum0_3 = vf32_add(sum0_3, vf32_load(addend0 + 48));
+      const float* addend1 = floats_at(epilogue->addend, pixels[1].addend) + 0;
+      sum1_0 = vf32_add(sum1_0, vf32_load(addend1 + 0));
+      sum1_1 = vf32_add(sum1_1, vf32_load(addend1 + 16));
+      sum1_2 = vf32_add(sum1_2, vf32_load(addend1 + 32));
+      sum1_3 = vf32_add(sum1_3, vf32_load(addend1 + 48));
+      const float* addend2 = floats_at(epilogue->addend, pixels[2].addend) + 0;
+      sum2_0 = vf32_add(sum2_0, vf32_load(addend2 + 0));
+      sum2_1 = vf32_add(sum2_1, vf32_load(addend2 + 16));
+      sum2_2 = vf32_add(sum2_2, vf32_load(addend2 + 32));
+      sum2_3 = vf32_add(sum2_3, vf32_load(addend2 + 48));
+      const float* addend3 = floats_at(epilogue->addend, pixels[3].addend) + 0;
+      sum3_0 = vf32_add(sum3_0, vf32_load(addend3 + 0));
+      sum3_1 = vf32_add(sum3_1, vf32_load(addend3 + 16));
+      sum3_2 = vf32_add(sum3_2, vf32_load(addend3 + 32));
+      sum3_3 = vf32_add(sum3_3, vf32_load(addend3 + 48));
+      const float* addend4 = floats_at(epilogue->addend, pixels[4].addend) + 0;
+      sum4_0 = vf32_add(sum4_0, vf32_load(addend4 + 0));
+      sum4_1 = vf32_add(sum4_1, vf32_load(addend4 + 16));
+      sum4_2 = vf32_add(sum4_2, vf32_load(addend4 + 32));
+      sum4_3 = vf32_add(sum4_3, vf32_load(addend4 + 48));
+      const float* addend5 = floats_at(epilogue->addend, pixels[5].addend) + 0;
+      sum5_0 = vf32_add(sum5_0, vf32_load(addend5 + 0));
+      sum5_1 = vf32_add(sum5_1, vf32_load(addend5 + 16));
+      sum5_2 = vf32_add(sum5_2, vf32_load(addend5 + 32));
+      sum5_3 = vf32_add(sum5_3, vf32_load(addend5 + 48));
     }
-    if (region->min != -INFINITY) {
-      const vf32 bound = vf32_splat(region->min);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
       sum0_0 = vf32_max(bound, sum0_0);
       sum0_1 = vf32_max(bound, sum0_1);
       sum0_2 = vf32_max(bound, sum0_2);
@@ -3068,8 +4075,8 @@ SIMD_TARGET static void steady_tile_4(const struct quern_window_region* region,
       sum5_2 = vf32_max(bound, sum5_2);
       sum5_3 = vf32_max(bound, sum5_3);
     }
-    if (region->max != INFINITY) {
-      const vf32 bound = vf32_splat(region->max);
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
       sum0_0 = vf32_min(bound, sum0_0);
       sum0_1 = vf32_min(bound, sum0_1);
       sum0_2 = vf32_min(bound, sum0_2);
@@ -3096,143 +4103,199 @@ SIMD_TARGET static void steady_tile_4(const struct quern_window_region* region,
       sum5_3 = vf32_min(bound, sum5_3);
     }
   }
-  float* c0 = sums != NULL ? sums + 0 : region->output + outputs[0];
-  float* c1 = sums != NULL ? sums + 64 : region->output + outputs[1];
-  float* c2 = sums != NULL ? sums + 128 : region->output + outputs[2];
-  float* c3 = sums != NULL ? sums + 192 : region->output + outputs[3];
-  float* c4 = sums != NULL ? sums + 256 : region->output + outputs[4];
-  float* c5 = sums != NULL ? sums + 320 : region->output + outputs[5];
-  vf32_store(c0 + 0, sum0_0);
-  vf32_store(c0 + 16, sum0_1);
-  vf32_store(c0 + 32, sum0_2);
-  vf32_store(c0 + 48, sum0_3);
-  vf32_store(c1 + 0, sum1_0);
-  vf32_store(c1 + 16, sum1_1);
-  vf32_store(c1 + 32, sum1_2);
-  vf32_store(c1 + 48, sum1_3);
-  vf32_store(c2 + 0, sum2_0);
-  vf32_store(c2 + 16, sum2_1);
-  vf32_store(c2 + 32, sum2_2);
-  vf32_store(c2 + 48, sum2_3);
-  vf32_store(c3 + 0, sum3_0);
-  vf32_store(c3 + 16, sum3_1);
-  vf32_store(c3 + 32, sum3_2);
-  vf32_store(c3 + 48, sum3_3);
-  vf32_store(c4 + 0, sum4_0);
-  vf32_store(c4 + 16, sum4_1);
-  vf32_store(c4 + 32, sum4_2);
-  vf32_store(c4 + 48, sum4_3);
-  vf32_store(c5 + 0, sum5_0);
-  vf32_store(c5 + 16, sum5_1);
-  vf32_store(c5 + 32, sum5_2);
-  vf32_store(c5 + 48, sum5_3);
+  vf32_store(output0 + 0 + 0, sum0_0);
+  vf32_store(output0 + 0 + 16, sum0_1);
+  vf32_store(output0 + 0 + 32, sum0_2);
+  vf32_store(output0 + 0 + 48, sum0_3);
+  vf32_store(output1 + 0 + 0, sum1_0);
+  vf32_store(output1 + 0 + 16, sum1_1);
+  vf32_store(output1 + 0 + 32, sum1_2);
+  vf32_store(output1 + 0 + 48, sum1_3);
+  vf32_store(output2 + 0 + 0, sum2_0);
+  vf32_store(output2 + 0 + 16, sum2_1);
+  vf32_store(output2 + 0 + 32, sum2_2);
+  vf32_store(output2 + 0 + 48, sum2_3);
+  vf32_store(output3 + 0 + 0, sum3_0);
+  vf32_store(output3 + 0 + 16, sum3_1);
+  vf32_store(output3 + 0 + 32, sum3_2);
+  vf32_store(output3 + 0 + 48, sum3_3);
+  vf32_store(output4 + 0 + 0, sum4_0);
+  vf32_store(output4 + 0 + 16, sum4_1);
+  vf32_store(output4 + 0 + 32, sum4_2);
+  vf32_store(output4 + 0 + 48, sum4_3);
+  vf32_store(output5 + 0 + 0, sum5_0);
+  vf32_store(output5 + 0 + 16, sum5_1);
+  vf32_store(output5 + 0 + 32, sum5_2);
+  vf32_store(output5 + 0 + 48, sum5_3);
 }
 
 static const tile_fn tiles[6][4] = {
-    {tile_1x1, tile_1x2, tile_1x3, tile_1x4}, {tile_2x1, tile_2x2, tile_2x3, tile_2x4},
-    {tile_3x1, tile_3x2, tile_3x3, tile_3x4}, {tile_4x1, tile_4x2, tile_4x3, tile_4x4},
-    {tile_5x1, tile_5x2, tile_5x3, tile_5x4}, {tile_6x1, tile_6x2, tile_6x3, tile_6x4},
+    {
+        tile_1x1,
+        tile_1x2,
+        tile_1x3,
+        tile_1x4,
+    },
+    {
+        tile_2x1,
+        tile_2x2,
+        tile_2x3,
+        tile_2x4,
+    },
+    {
+        tile_3x1,
+        tile_3x2,
+        tile_3x3,
+        tile_3x4,
+    },
+    {
+        tile_4x1,
+        tile_4x2,
+        tile_4x3,
+        tile_4x4,
+    },
+    {
+        tile_5x1,
+        tile_5x2,
+        tile_5x3,
+        tile_5x4,
+    },
+    {
+        tile_6x1,
+        tile_6x2,
+        tile_6x3,
+        tile_6x4,
+    },
 };
 
-static const tile_fn steady_tiles[] = {steady_tile_1, steady_tile_2, steady_tile_3, steady_tile_4};
+static const tile_fn steady_tiles[] = {
+    steady_tile_1,
+    steady_tile_2,
+    steady_tile_3,
+    steady_tile_4,
+};
 
 // The last two tiles share their rows evenly: a very short tile would wait on its own sums.
 static inline size_t next_tile_rows(size_t left) {
   return left <= 6 ? left : left < 12 ? (left + 1) / 2 : 6;
 }
 
-// Finishes a tile that ends inside a vector, from its bare sums.
-SIMD_TARGET static void store_ragged(const struct quern_window_region* region, size_t pixels,
-                                     const size_t* outputs, const float* sums) {
-  for (size_t j = 0; j < region->channels; j += 16) {
-    const size_t n = region->channels - j < 16 ? region->channels - j : 16;
-    for (size_t r = 0; r < pixels; r++) {
-      vf32 sum0_0 = vf32_load(sums + r * 64 + j);
-      if (region->bias != NULL) {
-        const vf32 bias0 = vf32_load_n(region->bias + j + 0, n);
-        sum0_0 = vf32_add(sum0_0, bias0);
-      }
-      if (region->addend != NULL) {
-        sum0_0 = vf32_add(sum0_0, vf32_load_n(region->addend + outputs[r + 0] + j + 0, n));
-      }
-      if (region->min != -INFINITY) {
-        const vf32 bound = vf32_splat(region->min);
-        sum0_0 = vf32_max(bound, sum0_0);
-      }
-      if (region->max != INFINITY) {
-        const vf32 bound = vf32_splat(region->max);
-        sum0_0 = vf32_min(bound, sum0_0);
-      }
-      vf32_store_n(region->output + outputs[r] + j, sum0_0, n);
-    }
-  }
+// Moves on to the channels after the pass's, which were in `panels` panels.
+static inline void advance(struct pass* pass, size_t panels) {
+  pass->weights += panels * pass->region->panel_step;
+  pass->output += pass->channels * sizeof(dot_output);
+  quern_advance_epilogue(&pass->epilogue, pass->channels, pass->channels * sizeof(dot_output));
 }
 
-SIMD_TARGET static void quern_f32_igemm_ukernel__avx512_6x64(
-    const struct quern_window_region* region) {
-  const size_t passes = (region->images.count * region->rows.count * region->columns.count + 5) / 6;
-  if (passes == 0 || region->channels == 0) {
+// Takes one panel at a time over all the pixels, for as many of `channels` as make panels of the
+// pass's width, and gives those left. If `fetches`, a pass's last few tiles each fetch a share of
+// the next panel. The earlier, steady ones fetch the next tile's outputs instead.
+SIMD_INLINE size_t run_passes(struct pass* pass, size_t channels, size_t pixel_count, size_t steps,
+                              bool fetches) {
+  const struct quern_region* region = pass->region;
+  const size_t width = pass->channels, pixel_size = width * sizeof(dot_output);
+  const size_t vectors = (width + 15) / 16;
+  const unsigned row_size = (unsigned)vectors * 64;
+  const size_t fetching_tiles = size_min((pixel_count + 5) / 6, 8);
+  const size_t ahead_step = fetches ? row_size / (unsigned)fetching_tiles : 0;
+  const bool cold = region->output_is_cold;
+  const bool dense = cold && region->columns.output_step == pixel_size && steps != 0;
+  const size_t output_size = dense ? 6 * pixel_size : 0;
+  const size_t output_step = dense ? output_size / steps : 0;
+  const tile_fn steady_tile = steady_tiles[vectors - 1];
+  dot_sum buffer[384];
+  dot_sum* bare = width % 16 == 0 && finishes_in_registers(&pass->epilogue) ? NULL : buffer;
+  for (; channels >= width; channels -= width, advance(pass, 1)) {
+    uintptr_t ahead =
+        fetches ? (uintptr_t)pass->weights + steps * row_size : (uintptr_t)region->input;
+    const struct quern_pixel_axis columns = region->columns;
+    struct pixel next = {0, 0, 0};
+    size_t image = 0, row = 0, column = 0;
+    for (size_t left = region->images.count * region->rows.count * columns.count, count; left != 0;
+         left -= count) {
+      count = next_tile_rows(left);
+      struct pixel pixels[6];
+      for (size_t i = 0; i < count; i++) {
+        pixels[i] = next;
+        next.input += columns.input_step;
+        next.output += columns.output_step;
+        next.addend += columns.addend_step;
+        if (++column == columns.count) {
+          column = 0;
+          if (++row == region->rows.count) {
+            row = 0;
+            image++;
+          }
+          next.input = image * region->images.input_step + row * region->rows.input_step;
+          next.output = image * region->images.output_step + row * region->rows.output_step;
+          next.addend = image * region->images.addend_step + row * region->rows.addend_step;
+        }
+      }
+      const bool steady = left > fetching_tiles * 6;
+      // The stores come all at once, and would otherwise wait for their lines.
+      for (size_t i = 0; cold && !(steady && dense) && i < count; i++) {
+        for (size_t line = 0; line < pixel_size; line += 64) {
+          simd_prefetch_to_l1((uintptr_t)pass->output + pixels[i].output + line);
+        }
+      }
+      if (steady) {
+        const uintptr_t here = (uintptr_t)pass->output + pixels[0].output;
+        steady_tile(pass, pixels, bare, here + output_size, output_step);
+      } else {
+        tiles[count - 1][vectors - 1](pass, pixels, bare, ahead, ahead_step);
+        ahead += steps * ahead_step;
+      }
+      for (size_t i = 0; bare != NULL && i < count; i++) {
+        finish_pixel(&pass->epilogue, 0, pass->channels, bare + i * 64, pixels[i].addend,
+                     pass->output + pixels[i].output);
+      }
+    }
+  }
+  return channels;
+}
+
+SIMD_TARGET static void quern_f32_igemm_ukernel__avx512_6x64(const struct quern_region* region) {
+  struct pass pass = {
+      .region = region,
+      .depth = region->depth,
+      .weights = region->weights,
+      .output = region->output,
+      .epilogue = region->epilogue,
+      .has_epilogue = !stores_sums(&region->epilogue),
+  };
+  const size_t pixel_count = region->images.count * region->rows.count * region->columns.count;
+  const size_t steps = region->tap_rows.count * region->tap_columns.count * region->depth;
+  if (pixel_count == 0) {
     return;
   }
-  // The last few passes over the weights each fetch a share of as many that follow, if L2 can hold
-  // both. The earlier, steady ones fetch the next tile's outputs instead.
-  const size_t vectors = (region->channels + 15) / 16;
-  const size_t steps = region->tap_rows.count * region->tap_columns.count * region->depth;
-  const size_t last_passes = passes < 8 ? passes : 8;
-  const size_t ahead_step = steps <= 1024 ? vectors * sizeof(vf32) / last_passes : 0;
-  uintptr_t ahead = (uintptr_t)region->weights + steps * vectors * sizeof(vf32);
-  const bool dense = region->columns.output_step == region->channels && steps != 0;
-  const size_t output_size = dense ? 6 * region->channels * sizeof(float) : 0;
-  const size_t output_step = dense ? output_size / steps : 0;
-  float buffer[384];
-  float* sums = region->channels % 16 != 0 ? buffer : NULL;
-  const size_t pixel_count = region->images.count * region->rows.count * region->columns.count;
-  size_t row = 0, column = 0, image = 0, input = 0, output = 0;
-  for (size_t left = pixel_count, pixels; left != 0; left -= pixels) {
-    pixels = next_tile_rows(left);
-    size_t inputs[6], outputs[6];
-    for (size_t i = 0; i < pixels; i++) {
-      inputs[i] = input;
-      outputs[i] = output;
-      input += region->columns.input_step;
-      output += region->columns.output_step;
-      if (++column == region->columns.count) {
-        column = 0;
-        if (++row == region->rows.count) {
-          row = 0;
-          image++;
-        }
-        input = image * region->images.input_step + row * region->rows.input_step;
-        output = image * region->images.output_step + row * region->rows.output_step;
-      }
-    }
-    const bool steady = left > last_passes * 6;
-    // The stores come all at once, and would otherwise wait for their lines.
-    for (size_t i = 0; i < pixels && !(steady && dense); i++) {
-      for (size_t line = 0; line < vectors * sizeof(vf32); line += 64) {
-        simd_prefetch_to_l1((uintptr_t)(region->output + outputs[i]) + line);
-      }
-    }
-    if (steady) {
-      steady_tiles[vectors - 1](region, inputs, outputs, sums,
-                                (uintptr_t)(region->output + outputs[0]) + output_size,
-                                output_step);
-    } else {
-      tiles[pixels - 1][vectors - 1](region, inputs, outputs, sums, ahead, ahead_step);
-      ahead += steps * ahead_step;
-    }
-    if (sums != NULL) {
-      store_ragged(region, pixels, outputs, sums);
-    }
+  // Fetching the next panel needs L2 to hold two.
+  bool fetches = steps <= 1024;
+  size_t channels = region->channels;
+  while (channels != 0) {
+    pass.channels = size_min(channels, region->panel_channels);
+    const size_t row_size = (pass.channels + 15) / 16 * 64;
+    // Taps whose inputs and weights both follow each other in memory are one deeper tap.
+    const bool merges = region->tap_columns.input_step == region->depth * sizeof(dot_input) &&
+                        region->tap_columns.weight_step == region->depth * row_size;
+    pass.depth = merges ? region->depth * region->tap_columns.count : region->depth;
+    pass.tap_columns = merges ? 1 : region->tap_columns.count;
+    channels = run_passes(&pass, channels, pixel_count, steps, fetches);
   }
 }
 
-const struct quern_f32_igemm_config quern_f32_igemm_config__avx512_6x64 = {
+const struct quern_matmul_config quern_f32_igemm_config__avx512_6x64 = {
     .name = "quern_f32_igemm_ukernel__avx512_6x64",
     .ukernel = quern_f32_igemm_ukernel__avx512_6x64,
+    .packed_size = packed_size,
+    .pack = pack,
+    .unpack = unpack,
     .pixels = 6,
     .channels = 64,
     .lanes = 16,
+    .input_size = sizeof(dot_input),
+    .weight_size = sizeof(dot_weight),
+    .output_size = sizeof(dot_output),
+    .output_holds_sums = true,
 };
 
 #endif

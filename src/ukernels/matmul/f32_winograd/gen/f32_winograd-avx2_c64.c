@@ -6,8 +6,65 @@
 
 #include "src/ukernels/matmul/f32_winograd/winograd.h"
 
-#include <math.h>
-#include <string.h>
+#include <stdbool.h>
+
+#include "src/simd/math.h"
+
+static inline const float* floats_at(const void* base, size_t offset) {
+  return (const float*)((const char*)base + offset);
+}
+
+static inline bool finishes_in_registers(const struct quern_epilogue* epilogue) {
+  return epilogue->activation == quern_activation_none;
+}
+
+// Whether such an epilogue leaves the sums as they are.
+static inline bool stores_sums(const struct quern_epilogue* epilogue) {
+  return epilogue->bias == NULL && epilogue->addend == NULL && epilogue->min == -INFINITY &&
+         epilogue->max == INFINITY;
+}
+
+SIMD_INLINE vf32 activate(enum quern_activation activation, vf32 x) {
+#define ACTIVATE(name)          \
+  case quern_activation_##name: \
+    return vf32_##name(x);
+  switch (activation) {
+    QUERN_FOR_EACH_ACTIVATION(ACTIVATE)
+    case quern_activation_none:
+      break;
+  }
+#undef ACTIVATE
+  return x;
+}
+
+// Finishes one pixel's channels from `first` up to `end`. Their sums start at `sums`, and fill
+// whole vectors. `addend` is the pixel's offset in bytes.
+SIMD_TARGET static void finish_pixel(const struct quern_epilogue* epilogue, size_t first,
+                                     size_t end, const float* sums, size_t addend, void* output) {
+  for (size_t c = first; c < end; c += 8, sums += 8) {
+    const size_t n = end - c < 8 ? end - c : 8;
+    vf32 sum0_0 = vf32_load(sums);
+    if (epilogue->bias != NULL) {
+      const float* bias = (const float*)epilogue->bias + epilogue->channel + c;
+      const vf32 bias0 = vf32_load_n(bias + 0, n);
+      sum0_0 = vf32_add(sum0_0, bias0);
+    }
+    if (epilogue->addend != NULL) {
+      const float* addend0 = floats_at(epilogue->addend, addend + 0) + c;
+      sum0_0 = vf32_add(sum0_0, vf32_load_n(addend0 + 0, n));
+    }
+    sum0_0 = activate(epilogue->activation, sum0_0);
+    if (epilogue->min != -INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->min);
+      sum0_0 = vf32_max(bound, sum0_0);
+    }
+    if (epilogue->max != INFINITY) {
+      const vf32 bound = vf32_splat(epilogue->max);
+      sum0_0 = vf32_min(bound, sum0_0);
+    }
+    vf32_store_n((float*)output + c, sum0_0, n);
+  }
+}
 
 SIMD_TARGET __attribute__((noinline, unused)) static vf32 load_tail(const float* p, size_t n) {
   return vf32_load_n(p, n);
@@ -114,17 +171,18 @@ SIMD_TARGET static void output_down1(const struct quern_winograd_output* tile, s
   }
 }
 
-SIMD_TARGET static void output_along1(const struct quern_winograd_output* original, size_t first,
+SIMD_TARGET static void output_along1(const struct quern_winograd_output* tile, size_t first,
                                       size_t count, const float* buffer) {
-  // The stores cannot alias a copy, so its fields stay in registers.
-  const struct quern_winograd_output copy = *original, *tile = &copy;
-  for (size_t y = 0; y < tile->height; y++, buffer += 528) {
-    const size_t row = y * tile->row_step;
-    size_t c = 0;
-    for (; c + 8 <= count; c += 8) {
+  // The stores cannot alias copies, so these stay in registers.
+  const struct quern_epilogue copy = tile->epilogue, *epilogue = &copy;
+  const size_t height = tile->height, row_step = tile->row_step, pixel_step = tile->pixel_step;
+  float* output = tile->output;
+  const size_t whole = finishes_in_registers(epilogue) ? count / 8 * 8 : 0;
+  for (size_t y = 0, row = 0; y < height; y++, row += row_step, buffer += 528) {
+    for (size_t c = 0; c < whole; c += 8) {
+      float* output0 = output + row + 0 * pixel_step;
       if (c % 16 == 0) {
-        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 0 * tile->pixel_step + first + c) +
-                            1 * tile->pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(output0 + first + c) + 1 * pixel_step * sizeof(float));
       }
       const vf32 in[3] = {
           vf32_load(buffer + c + 0 * 64),
@@ -134,55 +192,42 @@ SIMD_TARGET static void output_along1(const struct quern_winograd_output* origin
       vf32 out[1];
       output_transform1(in, out);
       vf32 sum0_0 = out[0];
-      if (tile->bias != NULL) {
-        const vf32 bias0 = vf32_load(tile->bias + first + c + 0);
+      if (epilogue->bias != NULL) {
+        const float* bias = (const float*)epilogue->bias + epilogue->channel + first + c;
+        const vf32 bias0 = vf32_load(bias + 0);
         sum0_0 = vf32_add(sum0_0, bias0);
       }
-      if (tile->addend != NULL) {
-        sum0_0 =
-            vf32_add(sum0_0, vf32_load(tile->addend + row + 0 * tile->pixel_step + first + c + 0));
+      if (epilogue->addend != NULL) {
+        const float* addend0 =
+            floats_at(epilogue->addend, (row + 0 * pixel_step) * sizeof(float)) + first + c;
+        sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
       }
-      if (tile->min != -INFINITY) {
-        const vf32 bound = vf32_splat(tile->min);
+      if (epilogue->min != -INFINITY) {
+        const vf32 bound = vf32_splat(epilogue->min);
         sum0_0 = vf32_max(bound, sum0_0);
       }
-      if (tile->max != INFINITY) {
-        const vf32 bound = vf32_splat(tile->max);
+      if (epilogue->max != INFINITY) {
+        const vf32 bound = vf32_splat(epilogue->max);
         sum0_0 = vf32_min(bound, sum0_0);
       }
-      vf32_store(tile->output + row + 0 * tile->pixel_step + first + c + 0, sum0_0);
+      vf32_store(output0 + first + c + 0, sum0_0);
     }
-    if (c < count) {
-      if (c % 16 == 0) {
-        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 0 * tile->pixel_step + first + c) +
-                            1 * tile->pixel_step * sizeof(float));
+    if (whole != count) {
+      float bare[64];
+      for (size_t c = whole; c < count; c += 8) {
+        const vf32 in[3] = {
+            vf32_load(buffer + c + 0 * 64),
+            vf32_load(buffer + c + 1 * 64),
+            vf32_load(buffer + c + 2 * 64),
+        };
+        vf32 out[1];
+        output_transform1(in, out);
+        vf32_store(bare + c + 0 * 64, out[0]);
       }
-      const vf32 in[3] = {
-          vf32_load(buffer + c + 0 * 64),
-          vf32_load(buffer + c + 1 * 64),
-          vf32_load(buffer + c + 2 * 64),
-      };
-      vf32 out[1];
-      output_transform1(in, out);
-      vf32 sum0_0 = out[0];
-      if (tile->bias != NULL) {
-        const vf32 bias0 = load_tail(tile->bias + first + c + 0, count - c);
-        sum0_0 = vf32_add(sum0_0, bias0);
+      for (size_t x = 0, pixel = row; x < 1; x++, pixel += pixel_step) {
+        finish_pixel(&tile->epilogue, first + whole, first + count, bare + x * 64 + whole,
+                     pixel * sizeof(float), output + pixel);
       }
-      if (tile->addend != NULL) {
-        sum0_0 = vf32_add(
-            sum0_0,
-            load_tail(tile->addend + row + 0 * tile->pixel_step + first + c + 0, count - c));
-      }
-      if (tile->min != -INFINITY) {
-        const vf32 bound = vf32_splat(tile->min);
-        sum0_0 = vf32_max(bound, sum0_0);
-      }
-      if (tile->max != INFINITY) {
-        const vf32 bound = vf32_splat(tile->max);
-        sum0_0 = vf32_min(bound, sum0_0);
-      }
-      store_tail(tile->output + row + 0 * tile->pixel_step + first + c + 0, sum0_0, count - c);
     }
   }
 }
@@ -302,19 +347,20 @@ SIMD_TARGET static void output_down2(const struct quern_winograd_output* tile, s
   }
 }
 
-SIMD_TARGET static void output_along2(const struct quern_winograd_output* original, size_t first,
+SIMD_TARGET static void output_along2(const struct quern_winograd_output* tile, size_t first,
                                       size_t count, const float* buffer) {
-  // The stores cannot alias a copy, so its fields stay in registers.
-  const struct quern_winograd_output copy = *original, *tile = &copy;
-  for (size_t y = 0; y < tile->height; y++, buffer += 528) {
-    const size_t row = y * tile->row_step;
-    size_t c = 0;
-    for (; c + 8 <= count; c += 8) {
+  // The stores cannot alias copies, so these stay in registers.
+  const struct quern_epilogue copy = tile->epilogue, *epilogue = &copy;
+  const size_t height = tile->height, row_step = tile->row_step, pixel_step = tile->pixel_step;
+  float* output = tile->output;
+  const size_t whole = finishes_in_registers(epilogue) ? count / 8 * 8 : 0;
+  for (size_t y = 0, row = 0; y < height; y++, row += row_step, buffer += 528) {
+    for (size_t c = 0; c < whole; c += 8) {
+      float* output0 = output + row + 0 * pixel_step;
+      float* output1 = output + row + 1 * pixel_step;
       if (c % 16 == 0) {
-        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 0 * tile->pixel_step + first + c) +
-                            2 * tile->pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 1 * tile->pixel_step + first + c) +
-                            2 * tile->pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(output0 + first + c) + 2 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(output1 + first + c) + 2 * pixel_step * sizeof(float));
       }
       const vf32 in[4] = {
           vf32_load(buffer + c + 0 * 64),
@@ -326,72 +372,51 @@ SIMD_TARGET static void output_along2(const struct quern_winograd_output* origin
       output_transform2(in, out);
       vf32 sum0_0 = out[0];
       vf32 sum1_0 = out[1];
-      if (tile->bias != NULL) {
-        const vf32 bias0 = vf32_load(tile->bias + first + c + 0);
+      if (epilogue->bias != NULL) {
+        const float* bias = (const float*)epilogue->bias + epilogue->channel + first + c;
+        const vf32 bias0 = vf32_load(bias + 0);
         sum0_0 = vf32_add(sum0_0, bias0);
         sum1_0 = vf32_add(sum1_0, bias0);
       }
-      if (tile->addend != NULL) {
-        sum0_0 =
-            vf32_add(sum0_0, vf32_load(tile->addend + row + 0 * tile->pixel_step + first + c + 0));
-        sum1_0 =
-            vf32_add(sum1_0, vf32_load(tile->addend + row + 1 * tile->pixel_step + first + c + 0));
+      if (epilogue->addend != NULL) {
+        const float* addend0 =
+            floats_at(epilogue->addend, (row + 0 * pixel_step) * sizeof(float)) + first + c;
+        sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
+        const float* addend1 =
+            floats_at(epilogue->addend, (row + 1 * pixel_step) * sizeof(float)) + first + c;
+        sum1_0 = vf32_add(sum1_0, vf32_load(addend1 + 0));
       }
-      if (tile->min != -INFINITY) {
-        const vf32 bound = vf32_splat(tile->min);
+      if (epilogue->min != -INFINITY) {
+        const vf32 bound = vf32_splat(epilogue->min);
         sum0_0 = vf32_max(bound, sum0_0);
         sum1_0 = vf32_max(bound, sum1_0);
       }
-      if (tile->max != INFINITY) {
-        const vf32 bound = vf32_splat(tile->max);
+      if (epilogue->max != INFINITY) {
+        const vf32 bound = vf32_splat(epilogue->max);
         sum0_0 = vf32_min(bound, sum0_0);
         sum1_0 = vf32_min(bound, sum1_0);
       }
-      vf32_store(tile->output + row + 0 * tile->pixel_step + first + c + 0, sum0_0);
-      vf32_store(tile->output + row + 1 * tile->pixel_step + first + c + 0, sum1_0);
+      vf32_store(output0 + first + c + 0, sum0_0);
+      vf32_store(output1 + first + c + 0, sum1_0);
     }
-    if (c < count) {
-      if (c % 16 == 0) {
-        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 0 * tile->pixel_step + first + c) +
-                            2 * tile->pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 1 * tile->pixel_step + first + c) +
-                            2 * tile->pixel_step * sizeof(float));
+    if (whole != count) {
+      float bare[128];
+      for (size_t c = whole; c < count; c += 8) {
+        const vf32 in[4] = {
+            vf32_load(buffer + c + 0 * 64),
+            vf32_load(buffer + c + 1 * 64),
+            vf32_load(buffer + c + 2 * 64),
+            vf32_load(buffer + c + 3 * 64),
+        };
+        vf32 out[2];
+        output_transform2(in, out);
+        vf32_store(bare + c + 0 * 64, out[0]);
+        vf32_store(bare + c + 1 * 64, out[1]);
       }
-      const vf32 in[4] = {
-          vf32_load(buffer + c + 0 * 64),
-          vf32_load(buffer + c + 1 * 64),
-          vf32_load(buffer + c + 2 * 64),
-          vf32_load(buffer + c + 3 * 64),
-      };
-      vf32 out[2];
-      output_transform2(in, out);
-      vf32 sum0_0 = out[0];
-      vf32 sum1_0 = out[1];
-      if (tile->bias != NULL) {
-        const vf32 bias0 = load_tail(tile->bias + first + c + 0, count - c);
-        sum0_0 = vf32_add(sum0_0, bias0);
-        sum1_0 = vf32_add(sum1_0, bias0);
+      for (size_t x = 0, pixel = row; x < 2; x++, pixel += pixel_step) {
+        finish_pixel(&tile->epilogue, first + whole, first + count, bare + x * 64 + whole,
+                     pixel * sizeof(float), output + pixel);
       }
-      if (tile->addend != NULL) {
-        sum0_0 = vf32_add(
-            sum0_0,
-            load_tail(tile->addend + row + 0 * tile->pixel_step + first + c + 0, count - c));
-        sum1_0 = vf32_add(
-            sum1_0,
-            load_tail(tile->addend + row + 1 * tile->pixel_step + first + c + 0, count - c));
-      }
-      if (tile->min != -INFINITY) {
-        const vf32 bound = vf32_splat(tile->min);
-        sum0_0 = vf32_max(bound, sum0_0);
-        sum1_0 = vf32_max(bound, sum1_0);
-      }
-      if (tile->max != INFINITY) {
-        const vf32 bound = vf32_splat(tile->max);
-        sum0_0 = vf32_min(bound, sum0_0);
-        sum1_0 = vf32_min(bound, sum1_0);
-      }
-      store_tail(tile->output + row + 0 * tile->pixel_step + first + c + 0, sum0_0, count - c);
-      store_tail(tile->output + row + 1 * tile->pixel_step + first + c + 0, sum1_0, count - c);
     }
   }
 }
@@ -521,21 +546,22 @@ SIMD_TARGET static void output_down3(const struct quern_winograd_output* tile, s
   }
 }
 
-SIMD_TARGET static void output_along3(const struct quern_winograd_output* original, size_t first,
+SIMD_TARGET static void output_along3(const struct quern_winograd_output* tile, size_t first,
                                       size_t count, const float* buffer) {
-  // The stores cannot alias a copy, so its fields stay in registers.
-  const struct quern_winograd_output copy = *original, *tile = &copy;
-  for (size_t y = 0; y < tile->height; y++, buffer += 528) {
-    const size_t row = y * tile->row_step;
-    size_t c = 0;
-    for (; c + 8 <= count; c += 8) {
+  // The stores cannot alias copies, so these stay in registers.
+  const struct quern_epilogue copy = tile->epilogue, *epilogue = &copy;
+  const size_t height = tile->height, row_step = tile->row_step, pixel_step = tile->pixel_step;
+  float* output = tile->output;
+  const size_t whole = finishes_in_registers(epilogue) ? count / 8 * 8 : 0;
+  for (size_t y = 0, row = 0; y < height; y++, row += row_step, buffer += 528) {
+    for (size_t c = 0; c < whole; c += 8) {
+      float* output0 = output + row + 0 * pixel_step;
+      float* output1 = output + row + 1 * pixel_step;
+      float* output2 = output + row + 2 * pixel_step;
       if (c % 16 == 0) {
-        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 0 * tile->pixel_step + first + c) +
-                            3 * tile->pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 1 * tile->pixel_step + first + c) +
-                            3 * tile->pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 2 * tile->pixel_step + first + c) +
-                            3 * tile->pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(output0 + first + c) + 3 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(output1 + first + c) + 3 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(output2 + first + c) + 3 * pixel_step * sizeof(float));
       }
       const vf32 in[5] = {
           vf32_load(buffer + c + 0 * 64), vf32_load(buffer + c + 1 * 64),
@@ -547,87 +573,58 @@ SIMD_TARGET static void output_along3(const struct quern_winograd_output* origin
       vf32 sum0_0 = out[0];
       vf32 sum1_0 = out[1];
       vf32 sum2_0 = out[2];
-      if (tile->bias != NULL) {
-        const vf32 bias0 = vf32_load(tile->bias + first + c + 0);
+      if (epilogue->bias != NULL) {
+        const float* bias = (const float*)epilogue->bias + epilogue->channel + first + c;
+        const vf32 bias0 = vf32_load(bias + 0);
         sum0_0 = vf32_add(sum0_0, bias0);
         sum1_0 = vf32_add(sum1_0, bias0);
         sum2_0 = vf32_add(sum2_0, bias0);
       }
-      if (tile->addend != NULL) {
-        sum0_0 =
-            vf32_add(sum0_0, vf32_load(tile->addend + row + 0 * tile->pixel_step + first + c + 0));
-        sum1_0 =
-            vf32_add(sum1_0, vf32_load(tile->addend + row + 1 * tile->pixel_step + first + c + 0));
-        sum2_0 =
-            vf32_add(sum2_0, vf32_load(tile->addend + row + 2 * tile->pixel_step + first + c + 0));
+      if (epilogue->addend != NULL) {
+        const float* addend0 =
+            floats_at(epilogue->addend, (row + 0 * pixel_step) * sizeof(float)) + first + c;
+        sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
+        const float* addend1 =
+            floats_at(epilogue->addend, (row + 1 * pixel_step) * sizeof(float)) + first + c;
+        sum1_0 = vf32_add(sum1_0, vf32_load(addend1 + 0));
+        const float* addend2 =
+            floats_at(epilogue->addend, (row + 2 * pixel_step) * sizeof(float)) + first + c;
+        sum2_0 = vf32_add(sum2_0, vf32_load(addend2 + 0));
       }
-      if (tile->min != -INFINITY) {
-        const vf32 bound = vf32_splat(tile->min);
+      if (epilogue->min != -INFINITY) {
+        const vf32 bound = vf32_splat(epilogue->min);
         sum0_0 = vf32_max(bound, sum0_0);
         sum1_0 = vf32_max(bound, sum1_0);
         sum2_0 = vf32_max(bound, sum2_0);
       }
-      if (tile->max != INFINITY) {
-        const vf32 bound = vf32_splat(tile->max);
+      if (epilogue->max != INFINITY) {
+        const vf32 bound = vf32_splat(epilogue->max);
         sum0_0 = vf32_min(bound, sum0_0);
         sum1_0 = vf32_min(bound, sum1_0);
         sum2_0 = vf32_min(bound, sum2_0);
       }
-      vf32_store(tile->output + row + 0 * tile->pixel_step + first + c + 0, sum0_0);
-      vf32_store(tile->output + row + 1 * tile->pixel_step + first + c + 0, sum1_0);
-      vf32_store(tile->output + row + 2 * tile->pixel_step + first + c + 0, sum2_0);
+      vf32_store(output0 + first + c + 0, sum0_0);
+      vf32_store(output1 + first + c + 0, sum1_0);
+      vf32_store(output2 + first + c + 0, sum2_0);
     }
-    if (c < count) {
-      if (c % 16 == 0) {
-        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 0 * tile->pixel_step + first + c) +
-                            3 * tile->pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 1 * tile->pixel_step + first + c) +
-                            3 * tile->pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 2 * tile->pixel_step + first + c) +
-                            3 * tile->pixel_step * sizeof(float));
+    if (whole != count) {
+      float bare[192];
+      for (size_t c = whole; c < count; c += 8) {
+        const vf32 in[5] = {
+            vf32_load(buffer + c + 0 * 64), vf32_load(buffer + c + 1 * 64),
+            vf32_load(buffer + c + 2 * 64), vf32_load(buffer + c + 3 * 64),
+            vf32_load(buffer + c + 4 * 64),
+        };
+        vf32 out[3];
+        output_transform3(in, out);
+        vf32_store(bare + c + 0 * 64, out[0]);
+        vf32_store(bare + c + 1 * 64, out[1]);
+        vf32_store(bare + c + 2 * 64, out[2]);
       }
-      const vf32 in[5] = {
-          vf32_load(buffer + c + 0 * 64), vf32_load(buffer + c + 1 * 64),
-          vf32_load(buffer + c + 2 * 64), vf32_load(buffer + c + 3 * 64),
-          vf32_load(buffer + c + 4 * 64),
-      };
-      vf32 out[3];
-      output_transform3(in, out);
-      vf32 sum0_0 = out[0];
-      vf32 sum1_0 = out[1];
-      vf32 sum2_0 = out[2];
-      if (tile->bias != NULL) {
-        const vf32 bias0 = load_tail(tile->bias + first + c + 0, count - c);
-        sum0_0 = vf32_add(sum0_0, bias0);
-        sum1_0 = vf32_add(sum1_0, bias0);
-        sum2_0 = vf32_add(sum2_0, bias0);
+      for (size_t x = 0, pixel = row; x < 3; x++, pixel += pixel_step) {
+        finish_pixel(&tile->epilogue, first + whole, first + count, bare + x * 64 + whole,
+                     pixel * sizeof(float), output + pixel);
       }
-      if (tile->addend != NULL) {
-        sum0_0 = vf32_add(
-            sum0_0,
-            load_tail(tile->addend + row + 0 * tile->pixel_step + first + c + 0, count - c));
-        sum1_0 = vf32_add(
-            sum1_0,
-            load_tail(tile->addend + row + 1 * tile->pixel_step + first + c + 0, count - c));
-        sum2_0 = vf32_add(
-            sum2_0,
-            load_tail(tile->addend + row + 2 * tile->pixel_step + first + c + 0, count - c));
-      }
-      if (tile->min != -INFINITY) {
-        const vf32 bound = vf32_splat(tile->min);
-        sum0_0 = vf32_max(bound, sum0_0);
-        sum1_0 = vf32_max(bound, sum1_0);
-        sum2_0 = vf32_max(bound, sum2_0);
-      }
-      if (tile->max != INFINITY) {
-        const vf32 bound = vf32_splat(tile->max);
-        sum0_0 = vf32_min(bound, sum0_0);
-        sum1_0 = vf32_min(bound, sum1_0);
-        sum2_0 = vf32_min(bound, sum2_0);
-      }
-      store_tail(tile->output + row + 0 * tile->pixel_step + first + c + 0, sum0_0, count - c);
-      store_tail(tile->output + row + 1 * tile->pixel_step + first + c + 0, sum1_0, count - c);
-      store_tail(tile->output + row + 2 * tile->pixel_step + first + c + 0, sum2_0, count - c);
     }
   }
 }
@@ -767,23 +764,24 @@ SIMD_TARGET static void output_down4(const struct quern_winograd_output* tile, s
   }
 }
 
-SIMD_TARGET static void output_along4(const struct quern_winograd_output* original, size_t first,
+SIMD_TARGET static void output_along4(const struct quern_winograd_output* tile, size_t first,
                                       size_t count, const float* buffer) {
-  // The stores cannot alias a copy, so its fields stay in registers.
-  const struct quern_winograd_output copy = *original, *tile = &copy;
-  for (size_t y = 0; y < tile->height; y++, buffer += 528) {
-    const size_t row = y * tile->row_step;
-    size_t c = 0;
-    for (; c + 8 <= count; c += 8) {
+  // The stores cannot alias copies, so these stay in registers.
+  const struct quern_epilogue copy = tile->epilogue, *epilogue = &copy;
+  const size_t height = tile->height, row_step = tile->row_step, pixel_step = tile->pixel_step;
+  float* output = tile->output;
+  const size_t whole = finishes_in_registers(epilogue) ? count / 8 * 8 : 0;
+  for (size_t y = 0, row = 0; y < height; y++, row += row_step, buffer += 528) {
+    for (size_t c = 0; c < whole; c += 8) {
+      float* output0 = output + row + 0 * pixel_step;
+      float* output1 = output + row + 1 * pixel_step;
+      float* output2 = output + row + 2 * pixel_step;
+      float* output3 = output + row + 3 * pixel_step;
       if (c % 16 == 0) {
-        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 0 * tile->pixel_step + first + c) +
-                            4 * tile->pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 1 * tile->pixel_step + first + c) +
-                            4 * tile->pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 2 * tile->pixel_step + first + c) +
-                            4 * tile->pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 3 * tile->pixel_step + first + c) +
-                            4 * tile->pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(output0 + first + c) + 4 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(output1 + first + c) + 4 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(output2 + first + c) + 4 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(output3 + first + c) + 4 * pixel_step * sizeof(float));
       }
       const vf32 in[6] = {
           vf32_load(buffer + c + 0 * 64), vf32_load(buffer + c + 1 * 64),
@@ -796,103 +794,66 @@ SIMD_TARGET static void output_along4(const struct quern_winograd_output* origin
       vf32 sum1_0 = out[1];
       vf32 sum2_0 = out[2];
       vf32 sum3_0 = out[3];
-      if (tile->bias != NULL) {
-        const vf32 bias0 = vf32_load(tile->bias + first + c + 0);
+      if (epilogue->bias != NULL) {
+        const float* bias = (const float*)epilogue->bias + epilogue->channel + first + c;
+        const vf32 bias0 = vf32_load(bias + 0);
         sum0_0 = vf32_add(sum0_0, bias0);
         sum1_0 = vf32_add(sum1_0, bias0);
         sum2_0 = vf32_add(sum2_0, bias0);
         sum3_0 = vf32_add(sum3_0, bias0);
       }
-      if (tile->addend != NULL) {
-        sum0_0 =
-            vf32_add(sum0_0, vf32_load(tile->addend + row + 0 * tile->pixel_step + first + c + 0));
-        sum1_0 =
-            vf32_add(sum1_0, vf32_load(tile->addend + row + 1 * tile->pixel_step + first + c + 0));
-        sum2_0 =
-            vf32_add(sum2_0, vf32_load(tile->addend + row + 2 * tile->pixel_step + first + c + 0));
-        sum3_0 =
-            vf32_add(sum3_0, vf32_load(tile->addend + row + 3 * tile->pixel_step + first + c + 0));
+      if (epilogue->addend != NULL) {
+        const float* addend0 =
+            floats_at(epilogue->addend, (row + 0 * pixel_step) * sizeof(float)) + first + c;
+        sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
+        const float* addend1 =
+            floats_at(epilogue->addend, (row + 1 * pixel_step) * sizeof(float)) + first + c;
+        sum1_0 = vf32_add(sum1_0, vf32_load(addend1 + 0));
+        const float* addend2 =
+            floats_at(epilogue->addend, (row + 2 * pixel_step) * sizeof(float)) + first + c;
+        sum2_0 = vf32_add(sum2_0, vf32_load(addend2 + 0));
+        const float* addend3 =
+            floats_at(epilogue->addend, (row + 3 * pixel_step) * sizeof(float)) + first + c;
+        sum3_0 = vf32_add(sum3_0, vf32_load(addend3 + 0));
       }
-      if (tile->min != -INFINITY) {
-        const vf32 bound = vf32_splat(tile->min);
+      if (epilogue->min != -INFINITY) {
+        const vf32 bound = vf32_splat(epilogue->min);
         sum0_0 = vf32_max(bound, sum0_0);
         sum1_0 = vf32_max(bound, sum1_0);
         sum2_0 = vf32_max(bound, sum2_0);
         sum3_0 = vf32_max(bound, sum3_0);
       }
-      if (tile->max != INFINITY) {
-        const vf32 bound = vf32_splat(tile->max);
+      if (epilogue->max != INFINITY) {
+        const vf32 bound = vf32_splat(epilogue->max);
         sum0_0 = vf32_min(bound, sum0_0);
         sum1_0 = vf32_min(bound, sum1_0);
         sum2_0 = vf32_min(bound, sum2_0);
         sum3_0 = vf32_min(bound, sum3_0);
       }
-      vf32_store(tile->output + row + 0 * tile->pixel_step + first + c + 0, sum0_0);
-      vf32_store(tile->output + row + 1 * tile->pixel_step + first + c + 0, sum1_0);
-      vf32_store(tile->output + row + 2 * tile->pixel_step + first + c + 0, sum2_0);
-      vf32_store(tile->output + row + 3 * tile->pixel_step + first + c + 0, sum3_0);
+      vf32_store(output0 + first + c + 0, sum0_0);
+      vf32_store(output1 + first + c + 0, sum1_0);
+      vf32_store(output2 + first + c + 0, sum2_0);
+      vf32_store(output3 + first + c + 0, sum3_0);
     }
-    if (c < count) {
-      if (c % 16 == 0) {
-        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 0 * tile->pixel_step + first + c) +
-                            4 * tile->pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 1 * tile->pixel_step + first + c) +
-                            4 * tile->pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 2 * tile->pixel_step + first + c) +
-                            4 * tile->pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 3 * tile->pixel_step + first + c) +
-                            4 * tile->pixel_step * sizeof(float));
+    if (whole != count) {
+      float bare[256];
+      for (size_t c = whole; c < count; c += 8) {
+        const vf32 in[6] = {
+            vf32_load(buffer + c + 0 * 64), vf32_load(buffer + c + 1 * 64),
+            vf32_load(buffer + c + 2 * 64), vf32_load(buffer + c + 3 * 64),
+            vf32_load(buffer + c + 4 * 64), vf32_load(buffer + c + 5 * 64),
+        };
+        vf32 out[4];
+        output_transform4(in, out);
+        vf32_store(bare + c + 0 * 64, out[0]);
+        vf32_store(bare + c + 1 * 64, out[1]);
+        vf32_store(bare + c + 2 * 64, out[2]);
+        vf32_store(bare + c + 3 * 64, out[3]);
       }
-      const vf32 in[6] = {
-          vf32_load(buffer + c + 0 * 64), vf32_load(buffer + c + 1 * 64),
-          vf32_load(buffer + c + 2 * 64), vf32_load(buffer + c + 3 * 64),
-          vf32_load(buffer + c + 4 * 64), vf32_load(buffer + c + 5 * 64),
-      };
-      vf32 out[4];
-      output_transform4(in, out);
-      vf32 sum0_0 = out[0];
-      vf32 sum1_0 = out[1];
-      vf32 sum2_0 = out[2];
-      vf32 sum3_0 = out[3];
-      if (tile->bias != NULL) {
-        const vf32 bias0 = load_tail(tile->bias + first + c + 0, count - c);
-        sum0_0 = vf32_add(sum0_0, bias0);
-        sum1_0 = vf32_add(sum1_0, bias0);
-        sum2_0 = vf32_add(sum2_0, bias0);
-        sum3_0 = vf32_add(sum3_0, bias0);
+      for (size_t x = 0, pixel = row; x < 4; x++, pixel += pixel_step) {
+        finish_pixel(&tile->epilogue, first + whole, first + count, bare + x * 64 + whole,
+                     pixel * sizeof(float), output + pixel);
       }
-      if (tile->addend != NULL) {
-        sum0_0 = vf32_add(
-            sum0_0,
-            load_tail(tile->addend + row + 0 * tile->pixel_step + first + c + 0, count - c));
-        sum1_0 = vf32_add(
-            sum1_0,
-            load_tail(tile->addend + row + 1 * tile->pixel_step + first + c + 0, count - c));
-        sum2_0 = vf32_add(
-            sum2_0,
-            load_tail(tile->addend + row + 2 * tile->pixel_step + first + c + 0, count - c));
-        sum3_0 = vf32_add(
-            sum3_0,
-            load_tail(tile->addend + row + 3 * tile->pixel_step + first + c + 0, count - c));
-      }
-      if (tile->min != -INFINITY) {
-        const vf32 bound = vf32_splat(tile->min);
-        sum0_0 = vf32_max(bound, sum0_0);
-        sum1_0 = vf32_max(bound, sum1_0);
-        sum2_0 = vf32_max(bound, sum2_0);
-        sum3_0 = vf32_max(bound, sum3_0);
-      }
-      if (tile->max != INFINITY) {
-        const vf32 bound = vf32_splat(tile->max);
-        sum0_0 = vf32_min(bound, sum0_0);
-        sum1_0 = vf32_min(bound, sum1_0);
-        sum2_0 = vf32_min(bound, sum2_0);
-        sum3_0 = vf32_min(bound, sum3_0);
-      }
-      store_tail(tile->output + row + 0 * tile->pixel_step + first + c + 0, sum0_0, count - c);
-      store_tail(tile->output + row + 1 * tile->pixel_step + first + c + 0, sum1_0, count - c);
-      store_tail(tile->output + row + 2 * tile->pixel_step + first + c + 0, sum2_0, count - c);
-      store_tail(tile->output + row + 3 * tile->pixel_step + first + c + 0, sum3_0, count - c);
     }
   }
 }
@@ -1075,25 +1036,26 @@ SIMD_TARGET static void output_down5(const struct quern_winograd_output* tile, s
   }
 }
 
-SIMD_TARGET static void output_along5(const struct quern_winograd_output* original, size_t first,
+SIMD_TARGET static void output_along5(const struct quern_winograd_output* tile, size_t first,
                                       size_t count, const float* buffer) {
-  // The stores cannot alias a copy, so its fields stay in registers.
-  const struct quern_winograd_output copy = *original, *tile = &copy;
-  for (size_t y = 0; y < tile->height; y++, buffer += 528) {
-    const size_t row = y * tile->row_step;
-    size_t c = 0;
-    for (; c + 8 <= count; c += 8) {
+  // The stores cannot alias copies, so these stay in registers.
+  const struct quern_epilogue copy = tile->epilogue, *epilogue = &copy;
+  const size_t height = tile->height, row_step = tile->row_step, pixel_step = tile->pixel_step;
+  float* output = tile->output;
+  const size_t whole = finishes_in_registers(epilogue) ? count / 8 * 8 : 0;
+  for (size_t y = 0, row = 0; y < height; y++, row += row_step, buffer += 528) {
+    for (size_t c = 0; c < whole; c += 8) {
+      float* output0 = output + row + 0 * pixel_step;
+      float* output1 = output + row + 1 * pixel_step;
+      float* output2 = output + row + 2 * pixel_step;
+      float* output3 = output + row + 3 * pixel_step;
+      float* output4 = output + row + 4 * pixel_step;
       if (c % 16 == 0) {
-        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 0 * tile->pixel_step + first + c) +
-                            5 * tile->pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 1 * tile->pixel_step + first + c) +
-                            5 * tile->pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 2 * tile->pixel_step + first + c) +
-                            5 * tile->pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 3 * tile->pixel_step + first + c) +
-                            5 * tile->pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 4 * tile->pixel_step + first + c) +
-                            5 * tile->pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(output0 + first + c) + 5 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(output1 + first + c) + 5 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(output2 + first + c) + 5 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(output3 + first + c) + 5 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(output4 + first + c) + 5 * pixel_step * sizeof(float));
       }
       const vf32 in[7] = {
           vf32_load(buffer + c + 0 * 64), vf32_load(buffer + c + 1 * 64),
@@ -1108,120 +1070,75 @@ SIMD_TARGET static void output_along5(const struct quern_winograd_output* origin
       vf32 sum2_0 = out[2];
       vf32 sum3_0 = out[3];
       vf32 sum4_0 = out[4];
-      if (tile->bias != NULL) {
-        const vf32 bias0 = vf32_load(tile->bias + first + c + 0);
+      if (epilogue->bias != NULL) {
+        const float* bias = (const float*)epilogue->bias + epilogue->channel + first + c;
+        const vf32 bias0 = vf32_load(bias + 0);
         sum0_0 = vf32_add(sum0_0, bias0);
         sum1_0 = vf32_add(sum1_0, bias0);
         sum2_0 = vf32_add(sum2_0, bias0);
         sum3_0 = vf32_add(sum3_0, bias0);
         sum4_0 = vf32_add(sum4_0, bias0);
       }
-      if (tile->addend != NULL) {
-        sum0_0 =
-            vf32_add(sum0_0, vf32_load(tile->addend + row + 0 * tile->pixel_step + first + c + 0));
-        sum1_0 =
-            vf32_add(sum1_0, vf32_load(tile->addend + row + 1 * tile->pixel_step + first + c + 0));
-        sum2_0 =
-            vf32_add(sum2_0, vf32_load(tile->addend + row + 2 * tile->pixel_step + first + c + 0));
-        sum3_0 =
-            vf32_add(sum3_0, vf32_load(tile->addend + row + 3 * tile->pixel_step + first + c + 0));
-        sum4_0 =
-            vf32_add(sum4_0, vf32_load(tile->addend + row + 4 * tile->pixel_step + first + c + 0));
+      if (epilogue->addend != NULL) {
+        const float* addend0 =
+            floats_at(epilogue->addend, (row + 0 * pixel_step) * sizeof(float)) + first + c;
+        sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
+        const float* addend1 =
+            floats_at(epilogue->addend, (row + 1 * pixel_step) * sizeof(float)) + first + c;
+        sum1_0 = vf32_add(sum1_0, vf32_load(addend1 + 0));
+        const float* addend2 =
+            floats_at(epilogue->addend, (row + 2 * pixel_step) * sizeof(float)) + first + c;
+        sum2_0 = vf32_add(sum2_0, vf32_load(addend2 + 0));
+        const float* addend3 =
+            floats_at(epilogue->addend, (row + 3 * pixel_step) * sizeof(float)) + first + c;
+        sum3_0 = vf32_add(sum3_0, vf32_load(addend3 + 0));
+        const float* addend4 =
+            floats_at(epilogue->addend, (row + 4 * pixel_step) * sizeof(float)) + first + c;
+        sum4_0 = vf32_add(sum4_0, vf32_load(addend4 + 0));
       }
-      if (tile->min != -INFINITY) {
-        const vf32 bound = vf32_splat(tile->min);
+      if (epilogue->min != -INFINITY) {
+        const vf32 bound = vf32_splat(epilogue->min);
         sum0_0 = vf32_max(bound, sum0_0);
         sum1_0 = vf32_max(bound, sum1_0);
         sum2_0 = vf32_max(bound, sum2_0);
         sum3_0 = vf32_max(bound, sum3_0);
         sum4_0 = vf32_max(bound, sum4_0);
       }
-      if (tile->max != INFINITY) {
-        const vf32 bound = vf32_splat(tile->max);
+      if (epilogue->max != INFINITY) {
+        const vf32 bound = vf32_splat(epilogue->max);
         sum0_0 = vf32_min(bound, sum0_0);
         sum1_0 = vf32_min(bound, sum1_0);
         sum2_0 = vf32_min(bound, sum2_0);
         sum3_0 = vf32_min(bound, sum3_0);
         sum4_0 = vf32_min(bound, sum4_0);
       }
-      vf32_store(tile->output + row + 0 * tile->pixel_step + first + c + 0, sum0_0);
-      vf32_store(tile->output + row + 1 * tile->pixel_step + first + c + 0, sum1_0);
-      vf32_store(tile->output + row + 2 * tile->pixel_step + first + c + 0, sum2_0);
-      vf32_store(tile->output + row + 3 * tile->pixel_step + first + c + 0, sum3_0);
-      vf32_store(tile->output + row + 4 * tile->pixel_step + first + c + 0, sum4_0);
+      vf32_store(output0 + first + c + 0, sum0_0);
+      vf32_store(output1 + first + c + 0, sum1_0);
+      vf32_store(output2 + first + c + 0, sum2_0);
+      vf32_store(output3 + first + c + 0, sum3_0);
+      vf32_store(output4 + first + c + 0, sum4_0);
     }
-    if (c < count) {
-      if (c % 16 == 0) {
-        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 0 * tile->pixel_step + first + c) +
-                            5 * tile->pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 1 * tile->pixel_step + first + c) +
-                            5 * tile->pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 2 * tile->pixel_step + first + c) +
-                            5 * tile->pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 3 * tile->pixel_step + first + c) +
-                            5 * tile->pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 4 * tile->pixel_step + first + c) +
-                            5 * tile->pixel_step * sizeof(float));
+    if (whole != count) {
+      float bare[320];
+      for (size_t c = whole; c < count; c += 8) {
+        const vf32 in[7] = {
+            vf32_load(buffer + c + 0 * 64), vf32_load(buffer + c + 1 * 64),
+            vf32_load(buffer + c + 2 * 64), vf32_load(buffer + c + 3 * 64),
+            vf32_load(buffer + c + 4 * 64), vf32_load(buffer + c + 5 * 64),
+            vf32_load(buffer + c + 6 * 64),
+        };
+        vf32 out[5];
+        output_transform5(in, out);
+        vf32_store(bare + c + 0 * 64, out[0]);
+        vf32_store(bare + c + 1 * 64, out[1]);
+        vf32_store(bare + c + 2 * 64, out[2]);
+        vf32_store(bare + c + 3 * 64, out[3]);
+        vf32_store(bare + c + 4 * 64, out[4]);
       }
-      const vf32 in[7] = {
-          vf32_load(buffer + c + 0 * 64), vf32_load(buffer + c + 1 * 64),
-          vf32_load(buffer + c + 2 * 64), vf32_load(buffer + c + 3 * 64),
-          vf32_load(buffer + c + 4 * 64), vf32_load(buffer + c + 5 * 64),
-          vf32_load(buffer + c + 6 * 64),
-      };
-      vf32 out[5];
-      output_transform5(in, out);
-      vf32 sum0_0 = out[0];
-      vf32 sum1_0 = out[1];
-      vf32 sum2_0 = out[2];
-      vf32 sum3_0 = out[3];
-      vf32 sum4_0 = out[4];
-      if (tile->bias != NULL) {
-        const vf32 bias0 = load_tail(tile->bias + first + c + 0, count - c);
-        sum0_0 = vf32_add(sum0_0, bias0);
-        sum1_0 = vf32_add(sum1_0, bias0);
-        sum2_0 = vf32_add(sum2_0, bias0);
-        sum3_0 = vf32_add(sum3_0, bias0);
-        sum4_0 = vf32_add(sum4_0, bias0);
+      for (size_t x = 0, pixel = row; x < 5; x++, pixel += pixel_step) {
+        finish_pixel(&tile->epilogue, first + whole, first + count, bare + x * 64 + whole,
+                     pixel * sizeof(float), output + pixel);
       }
-      if (tile->addend != NULL) {
-        sum0_0 = vf32_add(
-            sum0_0,
-            load_tail(tile->addend + row + 0 * tile->pixel_step + first + c + 0, count - c));
-        sum1_0 = vf32_add(
-            sum1_0,
-            load_tail(tile->addend + row + 1 * tile->pixel_step + first + c + 0, count - c));
-        sum2_0 = vf32_add(
-            sum2_0,
-            load_tail(tile->addend + row + 2 * tile->pixel_step + first + c + 0, count - c));
-        sum3_0 = vf32_add(
-            sum3_0,
-            load_tail(tile->addend + row + 3 * tile->pixel_step + first + c + 0, count - c));
-        sum4_0 = vf32_add(
-            sum4_0,
-            load_tail(tile->addend + row + 4 * tile->pixel_step + first + c + 0, count - c));
-      }
-      if (tile->min != -INFINITY) {
-        const vf32 bound = vf32_splat(tile->min);
-        sum0_0 = vf32_max(bound, sum0_0);
-        sum1_0 = vf32_max(bound, sum1_0);
-        sum2_0 = vf32_max(bound, sum2_0);
-        sum3_0 = vf32_max(bound, sum3_0);
-        sum4_0 = vf32_max(bound, sum4_0);
-      }
-      if (tile->max != INFINITY) {
-        const vf32 bound = vf32_splat(tile->max);
-        sum0_0 = vf32_min(bound, sum0_0);
-        sum1_0 = vf32_min(bound, sum1_0);
-        sum2_0 = vf32_min(bound, sum2_0);
-        sum3_0 = vf32_min(bound, sum3_0);
-        sum4_0 = vf32_min(bound, sum4_0);
-      }
-      store_tail(tile->output + row + 0 * tile->pixel_step + first + c + 0, sum0_0, count - c);
-      store_tail(tile->output + row + 1 * tile->pixel_step + first + c + 0, sum1_0, count - c);
-      store_tail(tile->output + row + 2 * tile->pixel_step + first + c + 0, sum2_0, count - c);
-      store_tail(tile->output + row + 3 * tile->pixel_step + first + c + 0, sum3_0, count - c);
-      store_tail(tile->output + row + 4 * tile->pixel_step + first + c + 0, sum4_0, count - c);
     }
   }
 }
@@ -1401,27 +1318,28 @@ SIMD_TARGET static void output_down6(const struct quern_winograd_output* tile, s
   }
 }
 
-SIMD_TARGET static void output_along6(const struct quern_winograd_output* original, size_t first,
+SIMD_TARGET static void output_along6(const struct quern_winograd_output* tile, size_t first,
                                       size_t count, const float* buffer) {
-  // The stores cannot alias a copy, so its fields stay in registers.
-  const struct quern_winograd_output copy = *original, *tile = &copy;
-  for (size_t y = 0; y < tile->height; y++, buffer += 528) {
-    const size_t row = y * tile->row_step;
-    size_t c = 0;
-    for (; c + 8 <= count; c += 8) {
+  // The stores cannot alias copies, so these stay in registers.
+  const struct quern_epilogue copy = tile->epilogue, *epilogue = &copy;
+  const size_t height = tile->height, row_step = tile->row_step, pixel_step = tile->pixel_step;
+  float* output = tile->output;
+  const size_t whole = finishes_in_registers(epilogue) ? count / 8 * 8 : 0;
+  for (size_t y = 0, row = 0; y < height; y++, row += row_step, buffer += 528) {
+    for (size_t c = 0; c < whole; c += 8) {
+      float* output0 = output + row + 0 * pixel_step;
+      float* output1 = output + row + 1 * pixel_step;
+      float* output2 = output + row + 2 * pixel_step;
+      float* output3 = output + row + 3 * pixel_step;
+      float* output4 = output + row + 4 * pixel_step;
+      float* output5 = output + row + 5 * pixel_step;
       if (c % 16 == 0) {
-        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 0 * tile->pixel_step + first + c) +
-                            6 * tile->pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 1 * tile->pixel_step + first + c) +
-                            6 * tile->pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 2 * tile->pixel_step + first + c) +
-                            6 * tile->pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 3 * tile->pixel_step + first + c) +
-                            6 * tile->pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 4 * tile->pixel_step + first + c) +
-                            6 * tile->pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 5 * tile->pixel_step + first + c) +
-                            6 * tile->pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(output0 + first + c) + 6 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(output1 + first + c) + 6 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(output2 + first + c) + 6 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(output3 + first + c) + 6 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(output4 + first + c) + 6 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(output5 + first + c) + 6 * pixel_step * sizeof(float));
       }
       const vf32 in[8] = {
           vf32_load(buffer + c + 0 * 64), vf32_load(buffer + c + 1 * 64),
@@ -1437,8 +1355,9 @@ SIMD_TARGET static void output_along6(const struct quern_winograd_output* origin
       vf32 sum3_0 = out[3];
       vf32 sum4_0 = out[4];
       vf32 sum5_0 = out[5];
-      if (tile->bias != NULL) {
-        const vf32 bias0 = vf32_load(tile->bias + first + c + 0);
+      if (epilogue->bias != NULL) {
+        const float* bias = (const float*)epilogue->bias + epilogue->channel + first + c;
+        const vf32 bias0 = vf32_load(bias + 0);
         sum0_0 = vf32_add(sum0_0, bias0);
         sum1_0 = vf32_add(sum1_0, bias0);
         sum2_0 = vf32_add(sum2_0, bias0);
@@ -1446,22 +1365,28 @@ SIMD_TARGET static void output_along6(const struct quern_winograd_output* origin
         sum4_0 = vf32_add(sum4_0, bias0);
         sum5_0 = vf32_add(sum5_0, bias0);
       }
-      if (tile->addend != NULL) {
-        sum0_0 =
-            vf32_add(sum0_0, vf32_load(tile->addend + row + 0 * tile->pixel_step + first + c + 0));
-        sum1_0 =
-            vf32_add(sum1_0, vf32_load(tile->addend + row + 1 * tile->pixel_step + first + c + 0));
-        sum2_0 =
-            vf32_add(sum2_0, vf32_load(tile->addend + row + 2 * tile->pixel_step + first + c + 0));
-        sum3_0 =
-            vf32_add(sum3_0, vf32_load(tile->addend + row + 3 * tile->pixel_step + first + c + 0));
-        sum4_0 =
-            vf32_add(sum4_0, vf32_load(tile->addend + row + 4 * tile->pixel_step + first + c + 0));
-        sum5_0 =
-            vf32_add(sum5_0, vf32_load(tile->addend + row + 5 * tile->pixel_step + first + c + 0));
+      if (epilogue->addend != NULL) {
+        const float* addend0 =
+            floats_at(epilogue->addend, (row + 0 * pixel_step) * sizeof(float)) + first + c;
+        sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
+        const float* addend1 =
+            floats_at(epilogue->addend, (row + 1 * pixel_step) * sizeof(float)) + first + c;
+        sum1_0 = vf32_add(sum1_0, vf32_load(addend1 + 0));
+        const float* addend2 =
+            floats_at(epilogue->addend, (row + 2 * pixel_step) * sizeof(float)) + first + c;
+        sum2_0 = vf32_add(sum2_0, vf32_load(addend2 + 0));
+        const float* addend3 =
+            floats_at(epilogue->addend, (row + 3 * pixel_step) * sizeof(float)) + first + c;
+        sum3_0 = vf32_add(sum3_0, vf32_load(addend3 + 0));
+        const float* addend4 =
+            floats_at(epilogue->addend, (row + 4 * pixel_step) * sizeof(float)) + first + c;
+        sum4_0 = vf32_add(sum4_0, vf32_load(addend4 + 0));
+        const float* addend5 =
+            floats_at(epilogue->addend, (row + 5 * pixel_step) * sizeof(float)) + first + c;
+        sum5_0 = vf32_add(sum5_0, vf32_load(addend5 + 0));
       }
-      if (tile->min != -INFINITY) {
-        const vf32 bound = vf32_splat(tile->min);
+      if (epilogue->min != -INFINITY) {
+        const vf32 bound = vf32_splat(epilogue->min);
         sum0_0 = vf32_max(bound, sum0_0);
         sum1_0 = vf32_max(bound, sum1_0);
         sum2_0 = vf32_max(bound, sum2_0);
@@ -1469,8 +1394,8 @@ SIMD_TARGET static void output_along6(const struct quern_winograd_output* origin
         sum4_0 = vf32_max(bound, sum4_0);
         sum5_0 = vf32_max(bound, sum5_0);
       }
-      if (tile->max != INFINITY) {
-        const vf32 bound = vf32_splat(tile->max);
+      if (epilogue->max != INFINITY) {
+        const vf32 bound = vf32_splat(epilogue->max);
         sum0_0 = vf32_min(bound, sum0_0);
         sum1_0 = vf32_min(bound, sum1_0);
         sum2_0 = vf32_min(bound, sum2_0);
@@ -1478,95 +1403,35 @@ SIMD_TARGET static void output_along6(const struct quern_winograd_output* origin
         sum4_0 = vf32_min(bound, sum4_0);
         sum5_0 = vf32_min(bound, sum5_0);
       }
-      vf32_store(tile->output + row + 0 * tile->pixel_step + first + c + 0, sum0_0);
-      vf32_store(tile->output + row + 1 * tile->pixel_step + first + c + 0, sum1_0);
-      vf32_store(tile->output + row + 2 * tile->pixel_step + first + c + 0, sum2_0);
-      vf32_store(tile->output + row + 3 * tile->pixel_step + first + c + 0, sum3_0);
-      vf32_store(tile->output + row + 4 * tile->pixel_step + first + c + 0, sum4_0);
-      vf32_store(tile->output + row + 5 * tile->pixel_step + first + c + 0, sum5_0);
+      vf32_store(output0 + first + c + 0, sum0_0);
+      vf32_store(output1 + first + c + 0, sum1_0);
+      vf32_store(output2 + first + c + 0, sum2_0);
+      vf32_store(output3 + first + c + 0, sum3_0);
+      vf32_store(output4 + first + c + 0, sum4_0);
+      vf32_store(output5 + first + c + 0, sum5_0);
     }
-    if (c < count) {
-      if (c % 16 == 0) {
-        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 0 * tile->pixel_step + first + c) +
-                            6 * tile->pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 1 * tile->pixel_step + first + c) +
-                            6 * tile->pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 2 * tile->pixel_step + first + c) +
-                            6 * tile->pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 3 * tile->pixel_step + first + c) +
-                            6 * tile->pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 4 * tile->pixel_step + first + c) +
-                            6 * tile->pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(tile->output + row + 5 * tile->pixel_step + first + c) +
-                            6 * tile->pixel_step * sizeof(float));
+    if (whole != count) {
+      float bare[384];
+      for (size_t c = whole; c < count; c += 8) {
+        const vf32 in[8] = {
+            vf32_load(buffer + c + 0 * 64), vf32_load(buffer + c + 1 * 64),
+            vf32_load(buffer + c + 2 * 64), vf32_load(buffer + c + 3 * 64),
+            vf32_load(buffer + c + 4 * 64), vf32_load(buffer + c + 5 * 64),
+            vf32_load(buffer + c + 6 * 64), vf32_load(buffer + c + 7 * 64),
+        };
+        vf32 out[6];
+        output_transform6(in, out);
+        vf32_store(bare + c + 0 * 64, out[0]);
+        vf32_store(bare + c + 1 * 64, out[1]);
+        vf32_store(bare + c + 2 * 64, out[2]);
+        vf32_store(bare + c + 3 * 64, out[3]);
+        vf32_store(bare + c + 4 * 64, out[4]);
+        vf32_store(bare + c + 5 * 64, out[5]);
       }
-      const vf32 in[8] = {
-          vf32_load(buffer + c + 0 * 64), vf32_load(buffer + c + 1 * 64),
-          vf32_load(buffer + c + 2 * 64), vf32_load(buffer + c + 3 * 64),
-          vf32_load(buffer + c + 4 * 64), vf32_load(buffer + c + 5 * 64),
-          vf32_load(buffer + c + 6 * 64), vf32_load(buffer + c + 7 * 64),
-      };
-      vf32 out[6];
-      output_transform6(in, out);
-      vf32 sum0_0 = out[0];
-      vf32 sum1_0 = out[1];
-      vf32 sum2_0 = out[2];
-      vf32 sum3_0 = out[3];
-      vf32 sum4_0 = out[4];
-      vf32 sum5_0 = out[5];
-      if (tile->bias != NULL) {
-        const vf32 bias0 = load_tail(tile->bias + first + c + 0, count - c);
-        sum0_0 = vf32_add(sum0_0, bias0);
-        sum1_0 = vf32_add(sum1_0, bias0);
-        sum2_0 = vf32_add(sum2_0, bias0);
-        sum3_0 = vf32_add(sum3_0, bias0);
-        sum4_0 = vf32_add(sum4_0, bias0);
-        sum5_0 = vf32_add(sum5_0, bias0);
+      for (size_t x = 0, pixel = row; x < 6; x++, pixel += pixel_step) {
+        finish_pixel(&tile->epilogue, first + whole, first + count, bare + x * 64 + whole,
+                     pixel * sizeof(float), output + pixel);
       }
-      if (tile->addend != NULL) {
-        sum0_0 = vf32_add(
-            sum0_0,
-            load_tail(tile->addend + row + 0 * tile->pixel_step + first + c + 0, count - c));
-        sum1_0 = vf32_add(
-            sum1_0,
-            load_tail(tile->addend + row + 1 * tile->pixel_step + first + c + 0, count - c));
-        sum2_0 = vf32_add(
-            sum2_0,
-            load_tail(tile->addend + row + 2 * tile->pixel_step + first + c + 0, count - c));
-        sum3_0 = vf32_add(
-            sum3_0,
-            load_tail(tile->addend + row + 3 * tile->pixel_step + first + c + 0, count - c));
-        sum4_0 = vf32_add(
-            sum4_0,
-            load_tail(tile->addend + row + 4 * tile->pixel_step + first + c + 0, count - c));
-        sum5_0 = vf32_add(
-            sum5_0,
-            load_tail(tile->addend + row + 5 * tile->pixel_step + first + c + 0, count - c));
-      }
-      if (tile->min != -INFINITY) {
-        const vf32 bound = vf32_splat(tile->min);
-        sum0_0 = vf32_max(bound, sum0_0);
-        sum1_0 = vf32_max(bound, sum1_0);
-        sum2_0 = vf32_max(bound, sum2_0);
-        sum3_0 = vf32_max(bound, sum3_0);
-        sum4_0 = vf32_max(bound, sum4_0);
-        sum5_0 = vf32_max(bound, sum5_0);
-      }
-      if (tile->max != INFINITY) {
-        const vf32 bound = vf32_splat(tile->max);
-        sum0_0 = vf32_min(bound, sum0_0);
-        sum1_0 = vf32_min(bound, sum1_0);
-        sum2_0 = vf32_min(bound, sum2_0);
-        sum3_0 = vf32_min(bound, sum3_0);
-        sum4_0 = vf32_min(bound, sum4_0);
-        sum5_0 = vf32_min(bound, sum5_0);
-      }
-      store_tail(tile->output + row + 0 * tile->pixel_step + first + c + 0, sum0_0, count - c);
-      store_tail(tile->output + row + 1 * tile->pixel_step + first + c + 0, sum1_0, count - c);
-      store_tail(tile->output + row + 2 * tile->pixel_step + first + c + 0, sum2_0, count - c);
-      store_tail(tile->output + row + 3 * tile->pixel_step + first + c + 0, sum3_0, count - c);
-      store_tail(tile->output + row + 4 * tile->pixel_step + first + c + 0, sum4_0, count - c);
-      store_tail(tile->output + row + 5 * tile->pixel_step + first + c + 0, sum5_0, count - c);
     }
   }
 }
@@ -1574,9 +1439,11 @@ SIMD_TARGET static void output_along6(const struct quern_winograd_output* origin
 SIMD_TARGET static void quern_f32_winograd_ukernel__avx2_c64_input(
     const struct quern_winograd_input* tile) {
   static void (*const down[])(const struct quern_winograd_input*, size_t, size_t, float*) = {
-      input_down1, input_down2, input_down3, input_down4, input_down5, input_down6};
+      input_down1, input_down2, input_down3, input_down4, input_down5, input_down6,
+  };
   static void (*const along[])(const struct quern_winograd_input*, size_t, size_t, const float*) = {
-      input_along1, input_along2, input_along3, input_along4, input_along5, input_along6};
+      input_along1, input_along2, input_along3, input_along4, input_along5, input_along6,
+  };
   _Alignas(64) float buffer[8 * 528];
   const size_t used = tile->channels < 64 ? tile->channels : 64;
   for (size_t x = 0; x < tile->width + 2; x++) {
@@ -1589,7 +1456,7 @@ SIMD_TARGET static void quern_f32_winograd_ukernel__avx2_c64_input(
     }
   }
   for (size_t first = 0; first < tile->channels; first += 64) {
-    const size_t count = tile->channels - first < 64 ? tile->channels - first : 64;
+    const size_t left = tile->channels - first, count = left < 64 ? left : 64;
     down[tile->height - 1](tile, first, count, buffer);
     along[tile->width - 1](tile, first, count, buffer);
   }
@@ -1598,13 +1465,15 @@ SIMD_TARGET static void quern_f32_winograd_ukernel__avx2_c64_input(
 SIMD_TARGET static void quern_f32_winograd_ukernel__avx2_c64_output(
     const struct quern_winograd_output* tile) {
   static void (*const down[])(const struct quern_winograd_output*, size_t, size_t, float*) = {
-      output_down1, output_down2, output_down3, output_down4, output_down5, output_down6};
+      output_down1, output_down2, output_down3, output_down4, output_down5, output_down6,
+  };
   static void (*const along[])(const struct quern_winograd_output*, size_t, size_t,
-                               const float*) = {output_along1, output_along2, output_along3,
-                                                output_along4, output_along5, output_along6};
+                               const float*) = {
+      output_along1, output_along2, output_along3, output_along4, output_along5, output_along6,
+  };
   _Alignas(64) float buffer[8 * 528];
   for (size_t first = 0; first < tile->channels; first += 64) {
-    const size_t count = tile->channels - first < 64 ? tile->channels - first : 64;
+    const size_t left = tile->channels - first, count = left < 64 ? left : 64;
     down[tile->height - 1](tile, first, count, buffer);
     along[tile->width - 1](tile, first, count, buffer);
   }

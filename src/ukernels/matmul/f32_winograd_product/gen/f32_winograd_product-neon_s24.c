@@ -7,7 +7,7 @@
 
 #include "src/ukernels/matmul/f32_winograd_product/product.h"
 
-#include <stdbool.h>
+#include "src/base/sizes.h"
 
 enum { step_floats = 12 };
 
@@ -27,7 +27,10 @@ SIMD_TARGET static void tile_1x4(const struct pass* pass, const float* input, fl
   const size_t vector_step = pass->input_vector_step, ahead_step = pass->ahead_step;
   const float* weights = pass->weights;
   uintptr_t ahead = pass->ahead;
-  vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero(), sum0_3 = vf32_zero();
+  vf32 sum0_0 = vf32_zero();
+  vf32 sum0_1 = vf32_zero();
+  vf32 sum0_2 = vf32_zero();
+  vf32 sum0_3 = vf32_zero();
   if (pass->accumulate) {
     sum0_0 = vf32_load(output + 0);
     sum0_1 = vf32_load(output + 4);
@@ -63,8 +66,14 @@ SIMD_TARGET static void tile_2x4(const struct pass* pass, const float* input, fl
   const size_t vector_step = pass->input_vector_step, ahead_step = pass->ahead_step;
   const float* weights = pass->weights;
   uintptr_t ahead = pass->ahead;
-  vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero(), sum0_3 = vf32_zero();
-  vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero(), sum1_2 = vf32_zero(), sum1_3 = vf32_zero();
+  vf32 sum0_0 = vf32_zero();
+  vf32 sum0_1 = vf32_zero();
+  vf32 sum0_2 = vf32_zero();
+  vf32 sum0_3 = vf32_zero();
+  vf32 sum1_0 = vf32_zero();
+  vf32 sum1_1 = vf32_zero();
+  vf32 sum1_2 = vf32_zero();
+  vf32 sum1_3 = vf32_zero();
   if (pass->accumulate) {
     sum0_0 = vf32_load(output + 0);
     sum0_1 = vf32_load(output + 4);
@@ -112,9 +121,18 @@ SIMD_TARGET static void tile_3x4(const struct pass* pass, const float* input, fl
   const size_t vector_step = pass->input_vector_step, ahead_step = pass->ahead_step;
   const float* weights = pass->weights;
   uintptr_t ahead = pass->ahead;
-  vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero(), sum0_3 = vf32_zero();
-  vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero(), sum1_2 = vf32_zero(), sum1_3 = vf32_zero();
-  vf32 sum2_0 = vf32_zero(), sum2_1 = vf32_zero(), sum2_2 = vf32_zero(), sum2_3 = vf32_zero();
+  vf32 sum0_0 = vf32_zero();
+  vf32 sum0_1 = vf32_zero();
+  vf32 sum0_2 = vf32_zero();
+  vf32 sum0_3 = vf32_zero();
+  vf32 sum1_0 = vf32_zero();
+  vf32 sum1_1 = vf32_zero();
+  vf32 sum1_2 = vf32_zero();
+  vf32 sum1_3 = vf32_zero();
+  vf32 sum2_0 = vf32_zero();
+  vf32 sum2_1 = vf32_zero();
+  vf32 sum2_2 = vf32_zero();
+  vf32 sum2_3 = vf32_zero();
   if (pass->accumulate) {
     sum0_0 = vf32_load(output + 0);
     sum0_1 = vf32_load(output + 4);
@@ -174,10 +192,22 @@ SIMD_TARGET static void tile_4x4(const struct pass* pass, const float* input, fl
   const size_t vector_step = pass->input_vector_step, ahead_step = pass->ahead_step;
   const float* weights = pass->weights;
   uintptr_t ahead = pass->ahead;
-  vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero(), sum0_3 = vf32_zero();
-  vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero(), sum1_2 = vf32_zero(), sum1_3 = vf32_zero();
-  vf32 sum2_0 = vf32_zero(), sum2_1 = vf32_zero(), sum2_2 = vf32_zero(), sum2_3 = vf32_zero();
-  vf32 sum3_0 = vf32_zero(), sum3_1 = vf32_zero(), sum3_2 = vf32_zero(), sum3_3 = vf32_zero();
+  vf32 sum0_0 = vf32_zero();
+  vf32 sum0_1 = vf32_zero();
+  vf32 sum0_2 = vf32_zero();
+  vf32 sum0_3 = vf32_zero();
+  vf32 sum1_0 = vf32_zero();
+  vf32 sum1_1 = vf32_zero();
+  vf32 sum1_2 = vf32_zero();
+  vf32 sum1_3 = vf32_zero();
+  vf32 sum2_0 = vf32_zero();
+  vf32 sum2_1 = vf32_zero();
+  vf32 sum2_2 = vf32_zero();
+  vf32 sum2_3 = vf32_zero();
+  vf32 sum3_0 = vf32_zero();
+  vf32 sum3_1 = vf32_zero();
+  vf32 sum3_2 = vf32_zero();
+  vf32 sum3_3 = vf32_zero();
   if (pass->accumulate) {
     sum0_0 = vf32_load(output + 0);
     sum0_1 = vf32_load(output + 4);
@@ -249,11 +279,26 @@ SIMD_TARGET static void tile_5x4(const struct pass* pass, const float* input, fl
   const size_t vector_step = pass->input_vector_step, ahead_step = pass->ahead_step;
   const float* weights = pass->weights;
   uintptr_t ahead = pass->ahead;
-  vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero(), sum0_3 = vf32_zero();
-  vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero(), sum1_2 = vf32_zero(), sum1_3 = vf32_zero();
-  vf32 sum2_0 = vf32_zero(), sum2_1 = vf32_zero(), sum2_2 = vf32_zero(), sum2_3 = vf32_zero();
-  vf32 sum3_0 = vf32_zero(), sum3_1 = vf32_zero(), sum3_2 = vf32_zero(), sum3_3 = vf32_zero();
-  vf32 sum4_0 = vf32_zero(), sum4_1 = vf32_zero(), sum4_2 = vf32_zero(), sum4_3 = vf32_zero();
+  vf32 sum0_0 = vf32_zero();
+  vf32 sum0_1 = vf32_zero();
+  vf32 sum0_2 = vf32_zero();
+  vf32 sum0_3 = vf32_zero();
+  vf32 sum1_0 = vf32_zero();
+  vf32 sum1_1 = vf32_zero();
+  vf32 sum1_2 = vf32_zero();
+  vf32 sum1_3 = vf32_zero();
+  vf32 sum2_0 = vf32_zero();
+  vf32 sum2_1 = vf32_zero();
+  vf32 sum2_2 = vf32_zero();
+  vf32 sum2_3 = vf32_zero();
+  vf32 sum3_0 = vf32_zero();
+  vf32 sum3_1 = vf32_zero();
+  vf32 sum3_2 = vf32_zero();
+  vf32 sum3_3 = vf32_zero();
+  vf32 sum4_0 = vf32_zero();
+  vf32 sum4_1 = vf32_zero();
+  vf32 sum4_2 = vf32_zero();
+  vf32 sum4_3 = vf32_zero();
   if (pass->accumulate) {
     sum0_0 = vf32_load(output + 0);
     sum0_1 = vf32_load(output + 4);
@@ -337,12 +382,30 @@ SIMD_TARGET static void tile_6x4(const struct pass* pass, const float* input, fl
   const size_t vector_step = pass->input_vector_step, ahead_step = pass->ahead_step;
   const float* weights = pass->weights;
   uintptr_t ahead = pass->ahead;
-  vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero(), sum0_3 = vf32_zero();
-  vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero(), sum1_2 = vf32_zero(), sum1_3 = vf32_zero();
-  vf32 sum2_0 = vf32_zero(), sum2_1 = vf32_zero(), sum2_2 = vf32_zero(), sum2_3 = vf32_zero();
-  vf32 sum3_0 = vf32_zero(), sum3_1 = vf32_zero(), sum3_2 = vf32_zero(), sum3_3 = vf32_zero();
-  vf32 sum4_0 = vf32_zero(), sum4_1 = vf32_zero(), sum4_2 = vf32_zero(), sum4_3 = vf32_zero();
-  vf32 sum5_0 = vf32_zero(), sum5_1 = vf32_zero(), sum5_2 = vf32_zero(), sum5_3 = vf32_zero();
+  vf32 sum0_0 = vf32_zero();
+  vf32 sum0_1 = vf32_zero();
+  vf32 sum0_2 = vf32_zero();
+  vf32 sum0_3 = vf32_zero();
+  vf32 sum1_0 = vf32_zero();
+  vf32 sum1_1 = vf32_zero();
+  vf32 sum1_2 = vf32_zero();
+  vf32 sum1_3 = vf32_zero();
+  vf32 sum2_0 = vf32_zero();
+  vf32 sum2_1 = vf32_zero();
+  vf32 sum2_2 = vf32_zero();
+  vf32 sum2_3 = vf32_zero();
+  vf32 sum3_0 = vf32_zero();
+  vf32 sum3_1 = vf32_zero();
+  vf32 sum3_2 = vf32_zero();
+  vf32 sum3_3 = vf32_zero();
+  vf32 sum4_0 = vf32_zero();
+  vf32 sum4_1 = vf32_zero();
+  vf32 sum4_2 = vf32_zero();
+  vf32 sum4_3 = vf32_zero();
+  vf32 sum5_0 = vf32_zero();
+  vf32 sum5_1 = vf32_zero();
+  vf32 sum5_2 = vf32_zero();
+  vf32 sum5_3 = vf32_zero();
   if (pass->accumulate) {
     sum0_0 = vf32_load(output + 0);
     sum0_1 = vf32_load(output + 4);
@@ -434,14 +497,20 @@ SIMD_TARGET static void tile_6x4(const struct pass* pass, const float* input, fl
   vf32_store(output + 92, sum5_3);
 }
 
-static const tile_fn tiles_of_4[] = {tile_1x4, tile_2x4, tile_3x4, tile_4x4, tile_5x4, tile_6x4};
+static const tile_fn tiles_of_4[] = {
+    tile_1x4, tile_2x4, tile_3x4, tile_4x4, tile_5x4, tile_6x4,
+};
 
 SIMD_TARGET static void tile_1x6(const struct pass* pass, const float* input, float* output) {
   const size_t vector_step = pass->input_vector_step, ahead_step = pass->ahead_step;
   const float* weights = pass->weights;
   uintptr_t ahead = pass->ahead;
-  vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero(), sum0_3 = vf32_zero(),
-       sum0_4 = vf32_zero(), sum0_5 = vf32_zero();
+  vf32 sum0_0 = vf32_zero();
+  vf32 sum0_1 = vf32_zero();
+  vf32 sum0_2 = vf32_zero();
+  vf32 sum0_3 = vf32_zero();
+  vf32 sum0_4 = vf32_zero();
+  vf32 sum0_5 = vf32_zero();
   if (pass->accumulate) {
     sum0_0 = vf32_load(output + 0);
     sum0_1 = vf32_load(output + 4);
@@ -487,10 +556,18 @@ SIMD_TARGET static void tile_2x6(const struct pass* pass, const float* input, fl
   const size_t vector_step = pass->input_vector_step, ahead_step = pass->ahead_step;
   const float* weights = pass->weights;
   uintptr_t ahead = pass->ahead;
-  vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero(), sum0_3 = vf32_zero(),
-       sum0_4 = vf32_zero(), sum0_5 = vf32_zero();
-  vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero(), sum1_2 = vf32_zero(), sum1_3 = vf32_zero(),
-       sum1_4 = vf32_zero(), sum1_5 = vf32_zero();
+  vf32 sum0_0 = vf32_zero();
+  vf32 sum0_1 = vf32_zero();
+  vf32 sum0_2 = vf32_zero();
+  vf32 sum0_3 = vf32_zero();
+  vf32 sum0_4 = vf32_zero();
+  vf32 sum0_5 = vf32_zero();
+  vf32 sum1_0 = vf32_zero();
+  vf32 sum1_1 = vf32_zero();
+  vf32 sum1_2 = vf32_zero();
+  vf32 sum1_3 = vf32_zero();
+  vf32 sum1_4 = vf32_zero();
+  vf32 sum1_5 = vf32_zero();
   if (pass->accumulate) {
     sum0_0 = vf32_load(output + 0);
     sum0_1 = vf32_load(output + 4);
@@ -554,12 +631,24 @@ SIMD_TARGET static void tile_3x6(const struct pass* pass, const float* input, fl
   const size_t vector_step = pass->input_vector_step, ahead_step = pass->ahead_step;
   const float* weights = pass->weights;
   uintptr_t ahead = pass->ahead;
-  vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero(), sum0_3 = vf32_zero(),
-       sum0_4 = vf32_zero(), sum0_5 = vf32_zero();
-  vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero(), sum1_2 = vf32_zero(), sum1_3 = vf32_zero(),
-       sum1_4 = vf32_zero(), sum1_5 = vf32_zero();
-  vf32 sum2_0 = vf32_zero(), sum2_1 = vf32_zero(), sum2_2 = vf32_zero(), sum2_3 = vf32_zero(),
-       sum2_4 = vf32_zero(), sum2_5 = vf32_zero();
+  vf32 sum0_0 = vf32_zero();
+  vf32 sum0_1 = vf32_zero();
+  vf32 sum0_2 = vf32_zero();
+  vf32 sum0_3 = vf32_zero();
+  vf32 sum0_4 = vf32_zero();
+  vf32 sum0_5 = vf32_zero();
+  vf32 sum1_0 = vf32_zero();
+  vf32 sum1_1 = vf32_zero();
+  vf32 sum1_2 = vf32_zero();
+  vf32 sum1_3 = vf32_zero();
+  vf32 sum1_4 = vf32_zero();
+  vf32 sum1_5 = vf32_zero();
+  vf32 sum2_0 = vf32_zero();
+  vf32 sum2_1 = vf32_zero();
+  vf32 sum2_2 = vf32_zero();
+  vf32 sum2_3 = vf32_zero();
+  vf32 sum2_4 = vf32_zero();
+  vf32 sum2_5 = vf32_zero();
   if (pass->accumulate) {
     sum0_0 = vf32_load(output + 0);
     sum0_1 = vf32_load(output + 4);
@@ -641,14 +730,30 @@ SIMD_TARGET static void tile_4x6(const struct pass* pass, const float* input, fl
   const size_t vector_step = pass->input_vector_step, ahead_step = pass->ahead_step;
   const float* weights = pass->weights;
   uintptr_t ahead = pass->ahead;
-  vf32 sum0_0 = vf32_zero(), sum0_1 = vf32_zero(), sum0_2 = vf32_zero(), sum0_3 = vf32_zero(),
-       sum0_4 = vf32_zero(), sum0_5 = vf32_zero();
-  vf32 sum1_0 = vf32_zero(), sum1_1 = vf32_zero(), sum1_2 = vf32_zero(), sum1_3 = vf32_zero(),
-       sum1_4 = vf32_zero(), sum1_5 = vf32_zero();
-  vf32 sum2_0 = vf32_zero(), sum2_1 = vf32_zero(), sum2_2 = vf32_zero(), sum2_3 = vf32_zero(),
-       sum2_4 = vf32_zero(), sum2_5 = vf32_zero();
-  vf32 sum3_0 = vf32_zero(), sum3_1 = vf32_zero(), sum3_2 = vf32_zero(), sum3_3 = vf32_zero(),
-       sum3_4 = vf32_zero(), sum3_5 = vf32_zero();
+  vf32 sum0_0 = vf32_zero();
+  vf32 sum0_1 = vf32_zero();
+  vf32 sum0_2 = vf32_zero();
+  vf32 sum0_3 = vf32_zero();
+  vf32 sum0_4 = vf32_zero();
+  vf32 sum0_5 = vf32_zero();
+  vf32 sum1_0 = vf32_zero();
+  vf32 sum1_1 = vf32_zero();
+  vf32 sum1_2 = vf32_zero();
+  vf32 sum1_3 = vf32_zero();
+  vf32 sum1_4 = vf32_zero();
+  vf32 sum1_5 = vf32_zero();
+  vf32 sum2_0 = vf32_zero();
+  vf32 sum2_1 = vf32_zero();
+  vf32 sum2_2 = vf32_zero();
+  vf32 sum2_3 = vf32_zero();
+  vf32 sum2_4 = vf32_zero();
+  vf32 sum2_5 = vf32_zero();
+  vf32 sum3_0 = vf32_zero();
+  vf32 sum3_1 = vf32_zero();
+  vf32 sum3_2 = vf32_zero();
+  vf32 sum3_3 = vf32_zero();
+  vf32 sum3_4 = vf32_zero();
+  vf32 sum3_5 = vf32_zero();
   if (pass->accumulate) {
     sum0_0 = vf32_load(output + 0);
     sum0_1 = vf32_load(output + 4);
@@ -744,7 +849,12 @@ SIMD_TARGET static void tile_4x6(const struct pass* pass, const float* input, fl
   vf32_store(output + 92, sum3_5);
 }
 
-static const tile_fn tiles_of_6[] = {tile_1x6, tile_2x6, tile_3x6, tile_4x6};
+static const tile_fn tiles_of_6[] = {
+    tile_1x6,
+    tile_2x6,
+    tile_3x6,
+    tile_4x6,
+};
 
 // Row y of a slice of plain weights, transformed down its columns. The rows at infinity and at 0
 // are there already; the others go in `buffer`.
@@ -756,15 +866,15 @@ SIMD_TARGET static const float* transform_down(const float* plain, size_t count,
   }
   const vf32 point = vf32_splat(points[y - 2]);
   for (size_t i = 0; i < count; i += step_floats) {
-    const vf32 upper0 =
-        vf32_madd(vf32_load(plain + 2 * count + i + 0), point, vf32_load(plain + count + i + 0));
-    vf32_store(buffer + i + 0, vf32_madd(upper0, point, vf32_load(plain + i + 0)));
-    const vf32 upper1 =
-        vf32_madd(vf32_load(plain + 2 * count + i + 4), point, vf32_load(plain + count + i + 4));
-    vf32_store(buffer + i + 4, vf32_madd(upper1, point, vf32_load(plain + i + 4)));
-    const vf32 upper2 =
-        vf32_madd(vf32_load(plain + 2 * count + i + 8), point, vf32_load(plain + count + i + 8));
-    vf32_store(buffer + i + 8, vf32_madd(upper2, point, vf32_load(plain + i + 8)));
+    const float* top0 = plain + i + 0;
+    const vf32 upper0 = vf32_madd(vf32_load(top0 + 2 * count), point, vf32_load(top0 + count));
+    vf32_store(buffer + i + 0, vf32_madd(upper0, point, vf32_load(top0)));
+    const float* top4 = plain + i + 4;
+    const vf32 upper4 = vf32_madd(vf32_load(top4 + 2 * count), point, vf32_load(top4 + count));
+    vf32_store(buffer + i + 4, vf32_madd(upper4, point, vf32_load(top4)));
+    const float* top8 = plain + i + 8;
+    const vf32 upper8 = vf32_madd(vf32_load(top8 + 2 * count), point, vf32_load(top8 + count));
+    vf32_store(buffer + i + 8, vf32_madd(upper8, point, vf32_load(top8)));
   }
   return buffer;
 }
@@ -782,16 +892,18 @@ SIMD_TARGET static void quern_f32_winograd_product_ukernel__neon_s24(
     return;
   }
   _Alignas(64) float buffer[QUERN_WINOGRAD_SLICE_DEPTH * step_floats];
-  struct pass pass = {.input_vector_step = product->input_vector_step,
-                      .ahead_step = product->weight_rows * step_floats * sizeof(float) / passes};
+  struct pass pass = {
+      .input_vector_step = product->input_vector_step,
+      .ahead_step = product->weight_rows * step_floats * sizeof(float) / passes,
+  };
   const float* weights = product->weights;
   for (size_t k = 0; k < product->depth; k += pass.depth) {
-    pass.depth = product->depth - k < QUERN_WINOGRAD_SLICE_DEPTH ? product->depth - k
-                                                                 : QUERN_WINOGRAD_SLICE_DEPTH;
+    pass.depth = size_min(product->depth - k, QUERN_WINOGRAD_SLICE_DEPTH);
     pass.accumulate = k != 0;
     const size_t row_floats = pass.depth * step_floats;
     const float* input = product->input + k / 4 * product->input_vector_step;
     for (size_t v = 0; v < product->vectors; v++, weights += product->weight_rows * row_floats) {
+      float* output = product->output + v * product->output_vector_step;
       pass.ahead = (uintptr_t)weights + 2 * product->weight_rows * row_floats * sizeof(float);
       for (size_t y = 0; y < points; y++) {
         const size_t first = product->tiles[y].first, end = product->tiles[y].end;
@@ -800,10 +912,9 @@ SIMD_TARGET static void quern_f32_winograd_product_ukernel__neon_s24(
                                                    : weights + y * row_floats;
         }
         for (size_t t = first; t < end; t += most, pass.ahead += pass.depth * pass.ahead_step) {
-          functions[(end - t < most ? end - t : most) - 1](
-              &pass, input + y * product->input_row_step + t * points * 4,
-              product->output + y * product->output_row_step + v * product->output_vector_step +
-                  t * points * 4);
+          const size_t tile = t * points * 4;
+          functions[size_min(end - t, most) - 1](&pass, input + y * product->input_row_step + tile,
+                                                 output + y * product->output_row_step + tile);
         }
       }
     }

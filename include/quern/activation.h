@@ -1,0 +1,16 @@
+/* Functions that a layer can apply to its outputs as it stores them. */
+#ifndef QUERN_ACTIVATION_H
+#define QUERN_ACTIVATION_H
+
+/* Each is the function of that name in quern/unary.h, and adds the error stated there to the
+ * layer's. Later releases may add values. */
+enum quern_activation {
+  quern_activation_none = 0,
+  quern_activation_sigmoid = 1,
+  quern_activation_tanh = 2
+};
+
+/* X(name) for each of them but the first, for programs that name them. */
+#define QUERN_FOR_EACH_ACTIVATION(X) X(sigmoid) X(tanh)
+
+#endif

@@ -1,0 +1,67 @@
+// Direct convolution: a matrix product that reads the image in place, and skips taps on the
+// padding.
+#include "src/ops/nn/conv2d/cost.h"
+#include "src/ops/nn/conv2d/driver.h"
+#include "src/ops/nn/matmul.h"
+
+// Each output pixel sees its own input pixel alone, so the image is a matrix.
+static bool is_pointwise(const struct quern_window* window) {
+  const struct quern_window_axis *y = &window->y, *x = &window->x;
+  return (y->kernel | y->stride | x->kernel | x->stride) == 1 &&
+         (y->padding_before | y->padding_after | x->padding_before | x->padding_after) == 0;
+}
+
+static struct quern_weights plan_weights(const struct quern_conv2d_layer* layer) {
+  return quern_plan_weights(
+      is_pointwise(&layer->window) ? quern_get_f32_matmul_config() : quern_get_f32_igemm_config(),
+      layer->groups, layer->group_outputs, layer->group_inputs, quern_count_taps(layer));
+}
+
+static bool supports(const struct quern_conv2d_layer* layer) { return !quern_is_depthwise(layer); }
+
+static double count_taps_inside(const struct quern_window_axis* axis, size_t size, size_t outputs) {
+  double count = 0;
+  for (size_t tap = 0; tap < axis->kernel; tap++) {
+    count += (double)range_count(
+        quern_outputs_of_tap(axis, size, tap, (struct quern_range){0, outputs}));
+  }
+  return count;
+}
+
+static double cost(const struct quern_conv2d_layer* layer, const struct quern_geometry* g) {
+  const struct quern_weights weights = plan_weights(layer);
+  const size_t lanes = weights.config->lanes;
+  const double taps = (double)g->batch *
+                      count_taps_inside(&g->window.y, g->height, g->output_height) *
+                      count_taps_inside(&g->window.x, g->width, g->output_width);
+  const double pixels = (double)(g->batch * g->output_height * g->output_width);
+  const double step =
+      cost_count_vectors(layer->group_outputs, lanes) * cost_of_vector(lanes) + 0.15;
+  const double borders = 2000;
+  return cost_of_both((taps * (double)layer->group_inputs + 4 * pixels) * step + borders,
+                      cost_of_reading((double)weights.group_size, 0));
+}
+
+static size_t packed_size(const struct quern_conv2d_layer* layer) {
+  return plan_weights(layer).size;
+}
+
+static void pack(const struct quern_conv2d_layer* layer, const void* weights, void* packed,
+                 void* plan) {
+  struct quern_weights* planned = plan;
+  *planned = plan_weights(layer);
+  planned->packed = packed;
+  quern_pack_weights(planned, weights);
+}
+
+static void run(const void* plan, const struct quern_conv2d_job* job,
+                const struct quern_workers* workers) {
+  const struct quern_geometry* g = &job->geometry;
+  struct quern_matmul matmul = quern_dense_matmul(
+      plan, g->batch * g->output_height * g->output_width, job->input, job->output, job->epilogue);
+  matmul.geometry = is_pointwise(&g->window) ? NULL : g;
+  quern_run_matmul(&matmul, workers);
+}
+
+const struct quern_conv2d_driver quern_direct_driver = {
+    supports, cost, sizeof(struct quern_weights), packed_size, pack, NULL, run};

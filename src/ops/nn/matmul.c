@@ -1,0 +1,294 @@
+// A task is a span of channels over a block of pixels. How it finds its weights and its pixels is
+// all that differs between the products.
+#include "src/ops/nn/matmul.h"
+
+#include "src/base/sizes.h"
+#include "src/init/dispatch.h"
+#include "src/ops/common/scratch.h"
+
+// Changing weights are taken a slice of the depth at a time, and their partial sums rest in the
+// output. So the slices decide the order of the sums, and depend on the shape alone.
+enum {
+  // A slice of a span is packed, then met by strips of the input. Both stay in L2.
+  packed_slice_depth = 256,
+  packed_span = 256,
+  strip_rows = 60,
+  // Weights that are read in place are as many streams as a slice is deep, unless their rows are so
+  // short as to make one.
+  streams = 8,
+  short_row_size = 512,
+  // Inner products keep a slice of their narrow operand in L1.
+  inner_slice_depth = 4096,
+};
+
+struct job {
+  const struct quern_matmul* matmul;
+  const struct quern_matmul_config* config;
+  // Of one group.
+  size_t channels, span_channels, spans;
+  size_t groups;
+  // The blocks of windows, or else of rows.
+  struct quern_block_grid grid;
+  size_t block_rows;
+  bool by_tap;
+};
+
+// The region of `rows`, still without its weights.
+static struct quern_region matrix_region(const struct job* job, struct quern_range rows,
+                                         size_t first_channel, size_t channels) {
+  const struct quern_matmul* matmul = job->matmul;
+  const size_t output = rows.first * matmul->output_step + first_channel * job->config->output_size;
+  struct quern_region region = {
+      .columns = {range_count(rows), matmul->input_step, matmul->output_step, matmul->output_step},
+      .channels = channels,
+      .input = (const char*)matmul->input + rows.first * matmul->input_step,
+      .output = (char*)matmul->output + output,
+      .epilogue = matmul->epilogue,
+  };
+  quern_advance_epilogue(&region.epilogue, first_channel, output);
+  return region;
+}
+
+static bool is_inner_product(const struct quern_matmul_config* config) {
+  return config->channels == 1;
+}
+
+// The leading channels whose weights the kernel can read where they are, and gains by it.
+static size_t channels_in_place(const struct quern_matmul* matmul) {
+  const struct quern_matmul_config* config = matmul->changing.config;
+  const struct quern_plain_weights* shape = &matmul->changing.shape;
+  if (is_inner_product(config)) {
+    return shape->depth_step == config->weight_size ? shape->channels : 0;
+  }
+  const bool suits = shape->channel_step == config->weight_size && matmul->rows <= config->pixels;
+  return suits ? shape->channels - shape->channels % config->lanes : 0;
+}
+
+static size_t slice_depth(const struct quern_matmul* matmul, bool in_place) {
+  const struct quern_changing_operands* operands = &matmul->changing;
+  size_t most = packed_slice_depth;
+  if (is_inner_product(operands->config)) {
+    most = inner_slice_depth;
+  } else if (in_place &&
+             operands->shape.channels * operands->config->weight_size > short_row_size) {
+    most = streams * matmul->rows;
+  }
+  return size_min(operands->shape.depth, most);
+}
+
+struct scratch {
+  char *weights, *strip;
+  size_t size;
+};
+
+static struct scratch lay_out_scratch(const struct quern_matmul* matmul, void* memory) {
+  const struct quern_changing_operands* operands = &matmul->changing;
+  const struct quern_matmul_config* config = operands->config;
+  const size_t depth = slice_depth(matmul, false);
+  const size_t packed = size_min(operands->shape.channels - channels_in_place(matmul), packed_span);
+  const bool copies = operands->input_depth_step != config->input_size;
+  struct quern_scratch carved = {memory, 0};
+  struct scratch scratch;
+  scratch.weights = quern_carve(&carved, config->packed_size(packed, depth), 1);
+  scratch.strip = quern_carve(&carved, copies ? size_min(matmul->rows, strip_rows) * depth : 0,
+                              config->input_size);
+  scratch.size = carved.size;
+  return scratch;
+}
+
+size_t quern_matmul_scratch_size(const struct quern_matmul* matmul) {
+  return matmul->packed != NULL ? 0 : lay_out_scratch(matmul, NULL).size;
+}
+
+static void multiply_changing(const struct job* job, struct quern_range rows,
+                              struct quern_range channels, bool in_place, void* memory) {
+  const struct quern_changing_operands* operands = &job->matmul->changing;
+  const struct quern_matmul_config* config = job->config;
+  const struct scratch scratch = lay_out_scratch(job->matmul, memory);
+  const bool copies = operands->input_depth_step != config->input_size;
+  const size_t strip = copies || !is_inner_product(config) ? strip_rows : range_count(rows);
+  const size_t most = slice_depth(job->matmul, in_place);
+  struct quern_plain_weights slice = operands->shape;
+  slice.channels = range_count(channels);
+  for (size_t start = 0; start < operands->shape.depth; start += slice.depth) {
+    slice.depth = size_min(operands->shape.depth - start, most);
+    const char* weights = (const char*)operands->weights + channels.first * slice.channel_step +
+                          start * slice.depth_step;
+    if (!in_place) {
+      config->pack(&slice, weights, scratch.weights);
+    }
+    for (size_t row = rows.first; row < rows.end; row += strip) {
+      struct quern_region region =
+          matrix_region(job, (struct quern_range){row, size_min(row + strip, rows.end)},
+                        channels.first, slice.channels);
+      region.depth = slice.depth;
+      region.weights = in_place ? weights : scratch.weights;
+      region.panel_channels = config->channels;
+      region.panel_step = in_place ? config->channels * slice.channel_step
+                                   : config->packed_size(config->channels, slice.depth);
+      region.depth_step = in_place ? slice.depth_step : 0;
+      region.input = (const char*)region.input + start * operands->input_depth_step;
+      if (copies) {
+        const struct quern_plain_weights part = {region.columns.count, slice.depth,
+                                                 region.columns.input_step,
+                                                 operands->input_depth_step};
+        operands->copier->pack(&part, region.input, scratch.strip);
+        region.input = scratch.strip;
+        region.columns.input_step = slice.depth * config->input_size;
+      }
+      if (start != 0) {
+        region.epilogue.addend = region.output;
+      }
+      config->ukernel(&region);
+    }
+  }
+}
+
+// Sums into the output, one tap at a time. Each tap's weights are then read once, for all the
+// pixels that see it, where cutting a small image by its borders would leave tiles of one or two
+// pixels.
+static void multiply_by_tap(const struct job* job, struct quern_region region,
+                            const struct quern_block* block) {
+  const struct quern_geometry* geometry = job->matmul->geometry;
+  const quern_region_ukernel_fn ukernel = job->config->ukernel;
+  const struct quern_range none = {0, 0};
+  struct quern_epilogue last = region.epilogue;
+  region.epilogue = quern_no_epilogue();
+  region.epilogue.bias = last.bias;
+  region.epilogue.channel = last.channel;
+  region.epilogue.addend = last.addend;
+  quern_run_region(geometry, ukernel, &region, block, none, none);
+  region.epilogue.bias = last.bias = NULL;
+  region.epilogue.addend = last.addend = region.output;
+  struct quern_block part = *block;
+  for (size_t y = 0; y < geometry->window.y.kernel; y++) {
+    part.rows = quern_outputs_of_tap(&geometry->window.y, geometry->height, y, block->rows);
+    for (size_t x = 0; x < geometry->window.x.kernel; x++) {
+      part.columns = quern_outputs_of_tap(&geometry->window.x, geometry->width, x, block->columns);
+      quern_run_region(geometry, ukernel, &region, &part, (struct quern_range){y, y + 1},
+                       (struct quern_range){x, x + 1});
+    }
+  }
+  if (last.activation != quern_activation_none || last.min != -INFINITY || last.max != INFINITY) {
+    region.epilogue = last;
+    quern_run_region(geometry, ukernel, &region, block, none, none);
+  }
+}
+
+static void multiply_packed(const struct job* job, size_t block_index, struct quern_range rows,
+                            size_t group, struct quern_range channels) {
+  const struct quern_weights* weights = job->matmul->packed;
+  const struct quern_geometry* geometry = job->matmul->geometry;
+  struct quern_region region =
+      matrix_region(job, rows, group * job->channels + channels.first, range_count(channels));
+  region.input = (const char*)region.input + group * weights->depth * job->config->input_size;
+  region.depth = weights->depth;
+  region.weights = (const char*)weights->packed + group * weights->group_size +
+                   channels.first / weights->panel_channels * weights->panel_size;
+  region.panel_channels = weights->panel_channels;
+  region.panel_step = weights->panel_size;
+  region.output_is_cold = true;
+  if (geometry == NULL) {
+    job->config->ukernel(&region);
+    return;
+  }
+  region.tap_columns.weight_step = job->config->packed_size(region.channels, weights->depth);
+  region.tap_rows.weight_step = geometry->window.x.kernel * region.tap_columns.weight_step;
+  const struct quern_block block = quern_get_block(geometry, &job->grid, block_index);
+  if (job->by_tap) {
+    multiply_by_tap(job, region, &block);
+  } else {
+    quern_run_block(geometry, job->config->ukernel, &region, &block);
+  }
+}
+
+static void run_task(const void* context, size_t task, void* scratch) {
+  const struct job* job = context;
+  const size_t block = task / job->spans / job->groups;
+  const struct quern_range rows = range_part(job->matmul->rows, job->block_rows, block);
+  const struct quern_range channels =
+      range_part(job->channels, job->span_channels, task % job->spans);
+  if (job->matmul->packed != NULL) {
+    multiply_packed(job, block, rows, task / job->spans % job->groups, channels);
+    return;
+  }
+  const size_t split =
+      size_max(channels.first, size_min(channels_in_place(job->matmul), channels.end));
+  if (split != channels.first) {
+    multiply_changing(job, rows, (struct quern_range){channels.first, split}, true, scratch);
+  }
+  if (split != channels.end) {
+    multiply_changing(job, rows, (struct quern_range){split, channels.end}, false, scratch);
+  }
+}
+
+// Every thread gets a few tasks, so that a slow one can take fewer.
+static size_t wanted_tasks(size_t threads) { return threads > 1 ? 4 * threads : 1; }
+
+// The pixels of a block whose input stays in L2 while the panels pass over it.
+static size_t block_pixels(const struct job* job, size_t pixels, size_t bytes_a_pixel,
+                           size_t threads) {
+  const size_t cached = size_max(quern_get_cpu()->l2_size / 2 / bytes_a_pixel, 96);
+  const size_t blocks = size_divide_up(wanted_tasks(threads), job->spans * job->groups);
+  return size_min(cached, size_divide_up(pixels, blocks));
+}
+
+// These three set the spans and the blocks, and give the count of blocks.
+static size_t plan_windows(struct job* job, size_t threads) {
+  const struct quern_weights* weights = job->matmul->packed;
+  const struct quern_geometry* geometry = job->matmul->geometry;
+  const struct quern_window* window = &geometry->window;
+  job->span_channels = weights->panel_channels;
+  job->spans = size_divide_up(job->channels, job->span_channels);
+  // Going by tap costs a load and a store of the sums, which only a deep tap repays.
+  const size_t image_pixels = geometry->output_height * geometry->output_width;
+  job->by_tap = job->config->output_holds_sums && weights->taps > 1 && weights->depth >= 128 &&
+                (image_pixels <= 64 || weights->panel_size > quern_get_cpu()->l2_size / 4);
+  const size_t read_pixels =
+      size_min(window->y.stride, window->y.kernel) * size_min(window->x.stride, window->x.kernel);
+  job->grid = quern_make_block_grid(
+      geometry, block_pixels(job, geometry->batch * image_pixels,
+                             size_mul(read_pixels, window->input_pixel_size), threads));
+  return quern_count_blocks(&job->grid);
+}
+
+static size_t plan_packed_rows(struct job* job, size_t threads) {
+  const struct quern_matmul* matmul = job->matmul;
+  // The tiles of few rows cross up to four panels.
+  const size_t unit =
+      matmul->packed->panel_channels * (matmul->rows <= job->config->pixels ? 4 : 1);
+  job->span_channels = size_round_up(size_divide_up(job->channels, wanted_tasks(threads)), unit);
+  job->spans = size_divide_up(job->channels, job->span_channels);
+  const size_t most = block_pixels(job, matmul->rows, matmul->input_step, threads);
+  job->block_rows = size_round_up(size_even_part(matmul->rows, most), job->config->pixels);
+  return size_divide_up(matmul->rows, job->block_rows);
+}
+
+static size_t plan_changing_rows(struct job* job, size_t threads) {
+  const struct quern_matmul* matmul = job->matmul;
+  job->span_channels = packed_span;
+  if (channels_in_place(matmul) != 0) {
+    // Long rows stream best.
+    job->span_channels = size_round_up(size_divide_up(job->channels, threads), packed_span);
+  }
+  job->spans = size_divide_up(job->channels, job->span_channels);
+  // Each task packs for itself, so rows are split only as far as keeps every thread busy.
+  const size_t blocks =
+      job->spans % threads == 0 ? 1 : size_min(threads, size_divide_up(4 * threads, job->spans));
+  job->block_rows = size_round_up(size_divide_up(matmul->rows, blocks), job->config->pixels);
+  return size_divide_up(matmul->rows, job->block_rows);
+}
+
+void quern_run_matmul(const struct quern_matmul* matmul, const struct quern_workers* workers) {
+  const struct quern_weights* packed = matmul->packed;
+  struct job job = {
+      .matmul = matmul,
+      .config = packed != NULL ? packed->config : matmul->changing.config,
+      .channels = packed != NULL ? packed->channels : matmul->changing.shape.channels,
+      .groups = packed != NULL ? packed->groups : 1,
+  };
+  const size_t blocks = packed == NULL             ? plan_changing_rows(&job, workers->count)
+                        : matmul->geometry == NULL ? plan_packed_rows(&job, workers->count)
+                                                   : plan_windows(&job, workers->count);
+  quern_run_tasks(workers, run_task, &job, blocks * job.groups * job.spans);
+}

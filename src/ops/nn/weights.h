@@ -1,0 +1,31 @@
+// Constant weights, packed once for a matrix product of any number format.
+#ifndef QUERN_OPS_NN_WEIGHTS_H
+#define QUERN_OPS_NN_WEIGHTS_H
+
+#include "src/ukernels/matmul/matmul.h"
+
+// They are [group][panel of channels][tap][the config's own layout].
+struct quern_weights {
+  const struct quern_matmul_config* config;
+  size_t groups, taps;
+  // In one group.
+  size_t channels, depth;
+  size_t panel_channels;
+  // In bytes, saturating.
+  size_t panel_size, group_size, size;
+  void* packed;
+};
+
+// The width of the fewest even panels that are no wider than the tile. A last panel of one vector
+// would run at half speed.
+size_t quern_even_panel(const struct quern_matmul_config* config, size_t channels);
+
+// Fills in all but `packed`, which the caller points at `size` bytes.
+struct quern_weights quern_plan_weights(const struct quern_matmul_config* config, size_t groups,
+                                        size_t channels, size_t depth, size_t taps);
+
+// `plain` is [group][channel][depth][tap].
+void quern_pack_weights(const struct quern_weights* weights, const void* plain);
+void quern_unpack_weights(const struct quern_weights* weights, void* plain);
+
+#endif

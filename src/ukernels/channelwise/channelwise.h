@@ -1,0 +1,25 @@
+// The kernels over a region whose channels do not mix. All are f32.
+#ifndef QUERN_UKERNELS_CHANNELWISE_CHANNELWISE_H
+#define QUERN_UKERNELS_CHANNELWISE_CHANNELWISE_H
+
+#include "src/ukernels/region.h"
+
+QUERN_BEGIN_DECLARATIONS
+
+struct quern_channelwise_config {
+  const char* name;
+  quern_region_ukernel_fn ukernel;
+  // The register tile.
+  size_t pixels, lanes;
+};
+
+// Each channel times its own weight. A tap's weights are one row, padded to whole vectors.
+QUERN_DECLARE_FAMILY(f32_dwconv, quern_channelwise_config);
+// The largest tap, or NaN if any is. No taps give −Inf.
+QUERN_DECLARE_FAMILY(f32_maxpool, quern_channelwise_config);
+// The mean of the taps, summed row by row.
+QUERN_DECLARE_FAMILY(f32_avgpool, quern_channelwise_config);
+
+QUERN_END_DECLARATIONS
+
+#endif

@@ -1,0 +1,52 @@
+// The matrix products: each output is the sum, over a region's taps and their depth, of an input
+// times a weight. Every number format has this config, so that one driver serves them all.
+//
+// An output's bits do not depend on the region's size or on its place there.
+#ifndef QUERN_UKERNELS_MATMUL_MATMUL_H
+#define QUERN_UKERNELS_MATMUL_MATMUL_H
+
+#include "src/ukernels/region.h"
+
+QUERN_BEGIN_DECLARATIONS
+
+// Weights as the caller has them. Steps are in bytes.
+struct quern_plain_weights {
+  size_t channels, depth;
+  size_t channel_step, depth_step;
+};
+
+struct quern_matmul_config {
+  const char* name;
+  quern_region_ukernel_fn ukernel;
+  // The bytes that the panels of one tap take, saturating.
+  size_t (*packed_size)(size_t channels, size_t depth);
+  // Makes a panel of each `channels` outputs. The last may be narrower.
+  void (*pack)(const struct quern_plain_weights* shape, const void* weights, void* packed);
+  // The inverse, exactly.
+  void (*unpack)(const struct quern_plain_weights* shape, const void* packed, void* weights);
+  // The register tile. A region's panels may be narrower than it, by whole `lanes`.
+  size_t pixels, channels, lanes;
+  // The bytes of one element. A weight's are those before it is packed.
+  size_t input_size, weight_size, output_size;
+  // Whether an output can hold a partial sum, to come back as the addend of a later call.
+  bool output_holds_sums;
+};
+
+// These take a matrix: only `columns` counts the pixels, and there is one tap. Each sum goes in
+// order of depth, in f32. f32_matmul can also read weights in place, where each input's are
+// consecutive and make whole vectors.
+QUERN_DECLARE_FAMILY(f32_matmul, quern_matmul_config);
+QUERN_DECLARE_FAMILY(f16_matmul, quern_matmul_config);
+QUERN_DECLARE_FAMILY(bf16_matmul, quern_matmul_config);
+
+// f32_matmul over any region. A tap's weights are a packed panel.
+QUERN_DECLARE_FAMILY(f32_igemm, quern_matmul_config);
+
+// For a matrix of few pixels or few channels. The lanes run along the depth, so a panel is one
+// channel's weights in order, and those of a transposed matrix need no packing. Of the epilogue,
+// it takes only the addend.
+QUERN_DECLARE_FAMILY(f32_inner_product, quern_matmul_config);
+
+QUERN_END_DECLARATIONS
+
+#endif
