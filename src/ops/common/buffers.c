@@ -6,10 +6,13 @@ static size_t reach(const struct quern_span* span, size_t axis) {
 }
 
 bool quern_span_axes_nest(const struct quern_span* span) {
+  // An unused axis has a stride of 0, and so no reach.
+  const size_t reaches[] = {reach(span, 0), reach(span, 1), reach(span, 2)};
   for (size_t axis = 0; axis < span->axis_count; axis++) {
-    size_t inner = span->size - reach(span, axis);
-    for (size_t other = 0; other < span->axis_count; other++) {
-      inner -= span->axes[other].stride > span->axes[axis].stride ? reach(span, other) : 0;
+    size_t inner = span->size - reaches[axis];
+#pragma GCC unroll 3
+    for (size_t other = 0; other < QUERN_COUNT_OF(reaches); other++) {
+      inner -= span->axes[other].stride > span->axes[axis].stride ? reaches[other] : 0;
     }
     if (span->axes[axis].stride < inner) {
       return false;

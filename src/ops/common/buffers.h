@@ -41,16 +41,14 @@ static inline struct quern_span quern_input_span(const void* data, size_t size) 
 }
 
 static inline struct quern_span quern_output_span(const void* data, size_t size) {
-  struct quern_span span = quern_input_span(data, size);
-  span.is_written = true;
-  return span;
+  return (struct quern_span){
+      .start = (uintptr_t)data, .size = size, .is_null = data == NULL, .is_written = true};
 }
 
 // The input of a call that can work in place.
 static inline struct quern_span quern_in_place_span(const void* data, size_t size) {
-  struct quern_span span = quern_input_span(data, size);
-  span.may_be_output = true;
-  return span;
+  return (struct quern_span){
+      .start = (uintptr_t)data, .size = size, .is_null = data == NULL, .may_be_output = true};
 }
 
 // An input that is added to the output. It may be NULL, or the output itself.

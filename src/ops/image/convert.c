@@ -368,8 +368,8 @@ static enum quern_status list_spans(const struct job* job, struct quern_span* sp
     if (size_of_type(job->views[i].type) == 0) {
       return quern_status_invalid_type;
     }
-    spans[i] = quern_span_of_view(&job->views[i], job->height, job->width, job->op->channels);
-    spans[i].is_written = i > 0;
+    spans[i] =
+        quern_span_of_view(&job->views[i], job->height, job->width, job->op->channels, i > 0);
     if (i > 0 && !quern_span_axes_nest(&spans[i])) {
       return size_fits(spans[i].size, 1) ? quern_status_invalid_stride : quern_status_size_overflow;
     }

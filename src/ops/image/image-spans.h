@@ -9,13 +9,15 @@ static inline size_t stride_magnitude(ptrdiff_t stride) {
   return stride < 0 ? -(size_t)stride : (size_t)stride;
 }
 
-// As an input, for a view of a valid type that is not empty.
-static inline struct quern_span quern_span_of_view(const struct quern_view* view, size_t height,
-                                                   size_t width, size_t channels) {
+// For a view of a valid type that is not empty.
+QUERN_CHECK_INLINE struct quern_span quern_span_of_view(const struct quern_view* view,
+                                                        size_t height, size_t width,
+                                                        size_t channels, bool is_written) {
   const size_t element_size = size_of_type(view->type);
   const size_t counts[] = {height, width, channels};
   const ptrdiff_t strides[] = {view->row_stride, view->column_stride, view->channel_stride};
   struct quern_span span = quern_input_span(view->data, element_size);
+  span.is_written = is_written;
 #pragma GCC unroll 3
   for (size_t axis = 0; axis < QUERN_COUNT_OF(counts); axis++) {
     const size_t stride = size_mul(stride_magnitude(strides[axis]), element_size);
