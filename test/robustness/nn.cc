@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "test/robustness/operators.h"
+#include "test/robustness/rules.h"
 
 namespace quern::test {
 namespace {
@@ -26,7 +27,10 @@ void DrawWindow(Trial& t, Options& options, bool suits_winograd) {
 }
 
 template <typename Options>
-void DrawClamp(Trial& t, Options& options) {
+void DrawEpilogue(Trial& t, Options& options) {
+#define ACTIVATION(name) quern_activation_##name,
+  t.Choose(options.activation, {QUERN_FOR_EACH_ACTIVATION(ACTIVATION) quern_activation_none});
+#undef ACTIVATION
   if (t.Flag()) {
     options.output_min = t.Real(-2, 0);
     options.output_max = t.Real(0, 6);
@@ -68,7 +72,7 @@ void Conv2d(Trial& t) {
   options.output_channels = options.groups * (depthwise ? 1 : t.Size(1, 70));
   const bool winograd = t.Flag();
   DrawWindow(t, options, winograd);
-  DrawClamp(t, options);
+  DrawEpilogue(t, options);
   if (winograd) {
     t.Choose(options.algorithm,
              {quern_conv2d_algorithm_auto, quern_conv2d_algorithm_direct,
@@ -131,11 +135,23 @@ void FullyConnected(Trial& t) {
   quern_fully_connected_options options = quern_default_fully_connected_options();
   options.input_channels = t.Size(1, 100);
   options.output_channels = t.Size(1, 140);
-  DrawClamp(t, options);
-  const float* weights = t.Floats(Product({options.input_channels, options.output_channels}));
+  DrawEpilogue(t, options);
+  // The create takes the type by value, so it is always one that C++ can hold.
+  const auto type = static_cast<quern_type>(
+      t.Plain(0, 11) == 0 ? t.Plain(0, 15) : t.Plain(quern_type_f16, quern_type_f32));
+  const size_t size = Product({options.input_channels, options.output_channels, SizeOf(type)});
+  const void* weights = t.Input(size, type);
   const float* bias = t.Flag() ? t.Floats(options.output_channels) : nullptr;
-  const auto op =
-      t.Make(quern_delete_fully_connected, quern_create_fully_connected, &options, weights, bias);
+  const auto op = type == quern_type_f32 && t.Flag()
+                      ? t.Make(quern_delete_fully_connected, quern_create_fully_connected, &options,
+                               static_cast<const float*>(weights), bias)
+                      : t.Make(quern_delete_fully_connected, quern_create_typed_fully_connected,
+                               &options, type, weights, bias);
+  Bytes copy(size);
+  Require(quern_get_fully_connected_weights(op.get(), copy.data()) == quern_status_success &&
+              std::memcmp(copy.data(), weights, size) == 0,
+          "a layer gives back the weights that it was given");
+
   const size_t batch = t.Size(0, 20);
   const size_t count = Product({batch, options.output_channels});
   const float* input = t.Floats(Product({batch, options.input_channels}));

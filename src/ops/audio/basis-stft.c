@@ -3,8 +3,6 @@
 // strides and short signals one case.
 #include "quern/basis-stft.h"
 
-#include <math.h>
-
 #include "quern/gemm-ukernel.h"
 #include "src/base/memory.h"
 #include "src/base/sizes.h"
@@ -233,8 +231,9 @@ static void compute_block(const void* context, size_t task, void* scratch) {
   float* frames = scratch;
   float* sums = frames + rows * frame_stride;
 
-  const struct quern_f32_gemm_epilogue accumulate = {
-      .addend = sums, .addend_stride = sum_stride, .min = -INFINITY, .max = INFINITY};
+  struct quern_f32_gemm_epilogue accumulate = quern_default_f32_gemm_epilogue();
+  accumulate.addend = sums;
+  accumulate.addend_stride = sum_stride;
   for (size_t first = 0; first < op->depth; first += op->slice_depth) {
     const size_t depth = size_min(op->slice_depth, op->depth - first);
     gather_frames(job, place, rows, first, depth, frames, frame_stride);
