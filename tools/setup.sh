@@ -53,7 +53,7 @@ has() {
 # the package lists or of the downloads taken, it fails at once, and is run again.
 patient_apt() {
   local deadline=$((SECONDS + APT_WAIT)) errors waiting=
-  until errors=$("$@" -qq -o "DPkg::Lock::Timeout=$APT_WAIT" 2>&1 >/dev/null); do
+  until errors=$(LC_ALL=C "$@" -qq -o "DPkg::Lock::Timeout=$APT_WAIT" 2>&1 >/dev/null); do
     if [[ $errors != *'Could not get lock'* ]] || ((SECONDS > deadline)); then
       die "$errors"
     fi
@@ -112,7 +112,7 @@ need_unpacked() {
   rm -rf "$work"
 }
 
-# Debian 12's Bochs 2.7 rounds some conversions to f16 and from u32 wrongly, and lacks AVX-VNNI. So
+# Debian 12's Bochs 2.7 rounds ties wrongly when it converts to f16, and lacks AVX-VNNI. So
 # this is Debian 13's, with every library that it needs, and a kernel for it to boot.
 need_bochs() {
   [[ $(uname -m) == x86_64 ]] || die "Bochs is given this machine's libraries, so it must be x86-64"
