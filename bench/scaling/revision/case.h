@@ -82,7 +82,7 @@ using Cases = std::vector<Case>;
 
 // For an output of f32, which `prepare` takes as such.
 template <typename Prepare>
-Case FloatCase(const std::string& name, size_t count, double tolerance, Prepare prepare) {
+Case FloatCase(const std::string& name, size_t count, double tolerance, const Prepare& prepare) {
   return {name, quern_type_f32, count, tolerance, [=](const Library& library, void* output) {
             return Call(prepare(library, static_cast<float*>(output)));
           }};
