@@ -1,4 +1,5 @@
 #include "bench/support/buffer.h"
+#include "bench/support/gemm.h"
 #include "bench/support/variants.h"
 #include "quern/gemm-ukernel.h"
 
@@ -20,14 +21,10 @@ void Gemm(benchmark::State& state, const quern_f32_gemm_config& config) {
 }
 
 void Register(const quern_f32_gemm_config& config) {
-  benchmark::RegisterBenchmark(config.name, Gemm, config)
-      ->ArgNames({"m", "n", "k"})
-      ->Args({256, 256, 256})
-      ->Args({258, 1000, 256})
-      ->Args({48, 64, 64})
-      ->Args({100, 24, 96})
-      ->Args({4, 258, 256})
-      ->Args({1, 1000, 512});
+  auto* cases = benchmark::RegisterBenchmark(config.name, Gemm, config)->ArgNames({"m", "n", "k"});
+  for (const auto& [m, n, k] : kGemmShapes) {
+    cases->Args({static_cast<int64_t>(m), static_cast<int64_t>(n), static_cast<int64_t>(k)});
+  }
 }
 
 QUERN_BENCHMARK_VARIANTS(f32_gemm, Register);
