@@ -123,7 +123,7 @@ static struct quern_log_mel_options options_of(const char* preset) {
     return quern_whisper_log_mel_options(128);
   }
   if (strcmp(preset, "kaldi") == 0) {
-    return quern_kaldi_log_mel_options(16000, 80);
+    return quern_kaldi_fbank_log_mel_options(16000, 80);
   }
   if (strcmp(preset, "librosa") == 0) {
     return quern_librosa_log_mel_options(22050);

@@ -16,7 +16,7 @@ int main(int argc, char** argv) {
   for (size_t i = 0; i < audio.count; i++) {
     audio.samples[i] *= 32768;  // Kaldi's samples have the range of int16.
   }
-  struct quern_log_mel_options options = quern_kaldi_log_mel_options(audio.sample_rate, mels);
+  struct quern_log_mel_options options = quern_kaldi_fbank_log_mel_options(audio.sample_rate, mels);
   // Live audio has no set length. Whisper's preset has 30 s here, and would drop all that follows.
   options.clip_length = 0;
   struct quern_log_mel* op = NULL;
