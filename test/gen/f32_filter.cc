@@ -34,7 +34,7 @@ TEST(F32_FILTER_AVX512_VNNI_4X64, every_row_count) {
 
 TEST(F32_FILTER_AVX512_VNNI_4X64, ragged_rows) {
   QUERN_CONFIG_OR_SKIP(f32_filter, "quern_f32_filter_ukernel__avx512_vnni_4x64", "avx512 avx512vnni");
-  for (size_t count : {65, 127, 128, 144}) {
+  for (size_t count : { 65, 127, 128, 144 }) {
     FilterMicrokernelTester().count(64).rows(5).count(count).Test(*config);
   }
 }
@@ -73,7 +73,7 @@ TEST(F32_FILTER_AVX512_4X64, every_row_count) {
 
 TEST(F32_FILTER_AVX512_4X64, ragged_rows) {
   QUERN_CONFIG_OR_SKIP(f32_filter, "quern_f32_filter_ukernel__avx512_4x64", "avx512");
-  for (size_t count : {65, 127, 128, 144}) {
+  for (size_t count : { 65, 127, 128, 144 }) {
     FilterMicrokernelTester().count(64).rows(5).count(count).Test(*config);
   }
 }
@@ -112,7 +112,7 @@ TEST(F32_FILTER_AVX2_3X32, every_row_count) {
 
 TEST(F32_FILTER_AVX2_3X32, ragged_rows) {
   QUERN_CONFIG_OR_SKIP(f32_filter, "quern_f32_filter_ukernel__avx2_3x32", "avx2");
-  for (size_t count : {33, 63, 64, 72}) {
+  for (size_t count : { 33, 63, 64, 72 }) {
     FilterMicrokernelTester().count(32).rows(4).count(count).Test(*config);
   }
 }
@@ -151,7 +151,7 @@ TEST(F32_FILTER_SSE41_2X16, every_row_count) {
 
 TEST(F32_FILTER_SSE41_2X16, ragged_rows) {
   QUERN_CONFIG_OR_SKIP(f32_filter, "quern_f32_filter_ukernel__sse41_2x16", "sse41");
-  for (size_t count : {17, 31, 32, 36}) {
+  for (size_t count : { 17, 31, 32, 36 }) {
     FilterMicrokernelTester().count(16).rows(3).count(count).Test(*config);
   }
 }
@@ -190,7 +190,7 @@ TEST(F32_FILTER_NEON_4X16, every_row_count) {
 
 TEST(F32_FILTER_NEON_4X16, ragged_rows) {
   QUERN_CONFIG_OR_SKIP(f32_filter, "quern_f32_filter_ukernel__neon_4x16", "neon");
-  for (size_t count : {17, 31, 32, 36}) {
+  for (size_t count : { 17, 31, 32, 36 }) {
     FilterMicrokernelTester().count(16).rows(5).count(count).Test(*config);
   }
 }
@@ -229,7 +229,7 @@ TEST(F32_FILTER_SCALAR_2X4, every_row_count) {
 
 TEST(F32_FILTER_SCALAR_2X4, ragged_rows) {
   QUERN_CONFIG_OR_SKIP(f32_filter, "quern_f32_filter_ukernel__scalar_2x4", "scalar");
-  for (size_t count : {5, 7, 8, 9}) {
+  for (size_t count : { 5, 7, 8, 9 }) {
     FilterMicrokernelTester().count(4).rows(3).count(count).Test(*config);
   }
 }

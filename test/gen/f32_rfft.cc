@@ -41,14 +41,16 @@ TEST(F32_RFFT_AVX512_R20, short_frames) {
 TEST(F32_RFFT_AVX512_R20, magnitude) {
   QUERN_CONFIG_OR_SKIP(f32_rfft, "quern_f32_rfft_ukernel__avx512_r20", "avx512");
   for (size_t size : {2, 30, 64, 100}) {
-    RfftMicrokernelTester().size(size).frames(3).form(quern_spectrum_magnitude).Test(*config);
+    RfftMicrokernelTester().size(size).frames(3)
+        .form(quern_spectrum_magnitude).Test(*config);
   }
 }
 
 TEST(F32_RFFT_AVX512_R20, power) {
   QUERN_CONFIG_OR_SKIP(f32_rfft, "quern_f32_rfft_ukernel__avx512_r20", "avx512");
   for (size_t size : {2, 30, 64, 100}) {
-    RfftMicrokernelTester().size(size).frames(3).form(quern_spectrum_power).Test(*config);
+    RfftMicrokernelTester().size(size).frames(3)
+        .form(quern_spectrum_power).Test(*config);
   }
 }
 #endif
@@ -86,14 +88,16 @@ TEST(F32_RFFT_AVX2_R16, short_frames) {
 TEST(F32_RFFT_AVX2_R16, magnitude) {
   QUERN_CONFIG_OR_SKIP(f32_rfft, "quern_f32_rfft_ukernel__avx2_r16", "avx2");
   for (size_t size : {2, 30, 64, 100}) {
-    RfftMicrokernelTester().size(size).frames(3).form(quern_spectrum_magnitude).Test(*config);
+    RfftMicrokernelTester().size(size).frames(3)
+        .form(quern_spectrum_magnitude).Test(*config);
   }
 }
 
 TEST(F32_RFFT_AVX2_R16, power) {
   QUERN_CONFIG_OR_SKIP(f32_rfft, "quern_f32_rfft_ukernel__avx2_r16", "avx2");
   for (size_t size : {2, 30, 64, 100}) {
-    RfftMicrokernelTester().size(size).frames(3).form(quern_spectrum_power).Test(*config);
+    RfftMicrokernelTester().size(size).frames(3)
+        .form(quern_spectrum_power).Test(*config);
   }
 }
 #endif
@@ -131,14 +135,16 @@ TEST(F32_RFFT_SSE41_R8, short_frames) {
 TEST(F32_RFFT_SSE41_R8, magnitude) {
   QUERN_CONFIG_OR_SKIP(f32_rfft, "quern_f32_rfft_ukernel__sse41_r8", "sse41");
   for (size_t size : {2, 30, 64, 100}) {
-    RfftMicrokernelTester().size(size).frames(3).form(quern_spectrum_magnitude).Test(*config);
+    RfftMicrokernelTester().size(size).frames(3)
+        .form(quern_spectrum_magnitude).Test(*config);
   }
 }
 
 TEST(F32_RFFT_SSE41_R8, power) {
   QUERN_CONFIG_OR_SKIP(f32_rfft, "quern_f32_rfft_ukernel__sse41_r8", "sse41");
   for (size_t size : {2, 30, 64, 100}) {
-    RfftMicrokernelTester().size(size).frames(3).form(quern_spectrum_power).Test(*config);
+    RfftMicrokernelTester().size(size).frames(3)
+        .form(quern_spectrum_power).Test(*config);
   }
 }
 #endif
@@ -176,14 +182,16 @@ TEST(F32_RFFT_NEON_R10, short_frames) {
 TEST(F32_RFFT_NEON_R10, magnitude) {
   QUERN_CONFIG_OR_SKIP(f32_rfft, "quern_f32_rfft_ukernel__neon_r10", "neon");
   for (size_t size : {2, 30, 64, 100}) {
-    RfftMicrokernelTester().size(size).frames(3).form(quern_spectrum_magnitude).Test(*config);
+    RfftMicrokernelTester().size(size).frames(3)
+        .form(quern_spectrum_magnitude).Test(*config);
   }
 }
 
 TEST(F32_RFFT_NEON_R10, power) {
   QUERN_CONFIG_OR_SKIP(f32_rfft, "quern_f32_rfft_ukernel__neon_r10", "neon");
   for (size_t size : {2, 30, 64, 100}) {
-    RfftMicrokernelTester().size(size).frames(3).form(quern_spectrum_power).Test(*config);
+    RfftMicrokernelTester().size(size).frames(3)
+        .form(quern_spectrum_power).Test(*config);
   }
 }
 #endif
@@ -221,14 +229,16 @@ TEST(F32_RFFT_SCALAR_R8, short_frames) {
 TEST(F32_RFFT_SCALAR_R8, magnitude) {
   QUERN_CONFIG_OR_SKIP(f32_rfft, "quern_f32_rfft_ukernel__scalar_r8", "scalar");
   for (size_t size : {2, 30, 64, 100}) {
-    RfftMicrokernelTester().size(size).frames(1).form(quern_spectrum_magnitude).Test(*config);
+    RfftMicrokernelTester().size(size).frames(1)
+        .form(quern_spectrum_magnitude).Test(*config);
   }
 }
 
 TEST(F32_RFFT_SCALAR_R8, power) {
   QUERN_CONFIG_OR_SKIP(f32_rfft, "quern_f32_rfft_ukernel__scalar_r8", "scalar");
   for (size_t size : {2, 30, 64, 100}) {
-    RfftMicrokernelTester().size(size).frames(1).form(quern_spectrum_power).Test(*config);
+    RfftMicrokernelTester().size(size).frames(1)
+        .form(quern_spectrum_power).Test(*config);
   }
 }
 #endif

@@ -13,7 +13,8 @@ TEST(INTERLEAVE_AVX512_B64, elements_of_1_bytes) {
   QUERN_CONFIG_OR_SKIP(interleave, "quern_interleave_ukernel__avx512_b64", "avx512");
   for (size_t batch = 0; batch <= 129; batch++) {
     InterleaveMicrokernelTester().batch(batch).element_size(1).Test(*config);
-    InterleaveMicrokernelTester().batch(batch).element_size(1).reversed(true).Test(*config);
+    InterleaveMicrokernelTester().batch(batch).element_size(1).reversed(true)
+        .Test(*config);
   }
 }
 
@@ -21,7 +22,8 @@ TEST(INTERLEAVE_AVX512_B64, elements_of_2_bytes) {
   QUERN_CONFIG_OR_SKIP(interleave, "quern_interleave_ukernel__avx512_b64", "avx512");
   for (size_t batch = 0; batch <= 65; batch++) {
     InterleaveMicrokernelTester().batch(batch).element_size(2).Test(*config);
-    InterleaveMicrokernelTester().batch(batch).element_size(2).reversed(true).Test(*config);
+    InterleaveMicrokernelTester().batch(batch).element_size(2).reversed(true)
+        .Test(*config);
   }
 }
 
@@ -29,7 +31,8 @@ TEST(INTERLEAVE_AVX512_B64, elements_of_4_bytes) {
   QUERN_CONFIG_OR_SKIP(interleave, "quern_interleave_ukernel__avx512_b64", "avx512");
   for (size_t batch = 0; batch <= 33; batch++) {
     InterleaveMicrokernelTester().batch(batch).element_size(4).Test(*config);
-    InterleaveMicrokernelTester().batch(batch).element_size(4).reversed(true).Test(*config);
+    InterleaveMicrokernelTester().batch(batch).element_size(4).reversed(true)
+        .Test(*config);
   }
 }
 #endif
@@ -39,7 +42,8 @@ TEST(INTERLEAVE_AVX2_B32, elements_of_1_bytes) {
   QUERN_CONFIG_OR_SKIP(interleave, "quern_interleave_ukernel__avx2_b32", "avx2");
   for (size_t batch = 0; batch <= 65; batch++) {
     InterleaveMicrokernelTester().batch(batch).element_size(1).Test(*config);
-    InterleaveMicrokernelTester().batch(batch).element_size(1).reversed(true).Test(*config);
+    InterleaveMicrokernelTester().batch(batch).element_size(1).reversed(true)
+        .Test(*config);
   }
 }
 
@@ -47,7 +51,8 @@ TEST(INTERLEAVE_AVX2_B32, elements_of_2_bytes) {
   QUERN_CONFIG_OR_SKIP(interleave, "quern_interleave_ukernel__avx2_b32", "avx2");
   for (size_t batch = 0; batch <= 33; batch++) {
     InterleaveMicrokernelTester().batch(batch).element_size(2).Test(*config);
-    InterleaveMicrokernelTester().batch(batch).element_size(2).reversed(true).Test(*config);
+    InterleaveMicrokernelTester().batch(batch).element_size(2).reversed(true)
+        .Test(*config);
   }
 }
 
@@ -55,7 +60,8 @@ TEST(INTERLEAVE_AVX2_B32, elements_of_4_bytes) {
   QUERN_CONFIG_OR_SKIP(interleave, "quern_interleave_ukernel__avx2_b32", "avx2");
   for (size_t batch = 0; batch <= 17; batch++) {
     InterleaveMicrokernelTester().batch(batch).element_size(4).Test(*config);
-    InterleaveMicrokernelTester().batch(batch).element_size(4).reversed(true).Test(*config);
+    InterleaveMicrokernelTester().batch(batch).element_size(4).reversed(true)
+        .Test(*config);
   }
 }
 #endif
@@ -65,7 +71,8 @@ TEST(INTERLEAVE_SSE41_B16, elements_of_1_bytes) {
   QUERN_CONFIG_OR_SKIP(interleave, "quern_interleave_ukernel__sse41_b16", "sse41");
   for (size_t batch = 0; batch <= 33; batch++) {
     InterleaveMicrokernelTester().batch(batch).element_size(1).Test(*config);
-    InterleaveMicrokernelTester().batch(batch).element_size(1).reversed(true).Test(*config);
+    InterleaveMicrokernelTester().batch(batch).element_size(1).reversed(true)
+        .Test(*config);
   }
 }
 
@@ -73,7 +80,8 @@ TEST(INTERLEAVE_SSE41_B16, elements_of_2_bytes) {
   QUERN_CONFIG_OR_SKIP(interleave, "quern_interleave_ukernel__sse41_b16", "sse41");
   for (size_t batch = 0; batch <= 17; batch++) {
     InterleaveMicrokernelTester().batch(batch).element_size(2).Test(*config);
-    InterleaveMicrokernelTester().batch(batch).element_size(2).reversed(true).Test(*config);
+    InterleaveMicrokernelTester().batch(batch).element_size(2).reversed(true)
+        .Test(*config);
   }
 }
 
@@ -81,7 +89,8 @@ TEST(INTERLEAVE_SSE41_B16, elements_of_4_bytes) {
   QUERN_CONFIG_OR_SKIP(interleave, "quern_interleave_ukernel__sse41_b16", "sse41");
   for (size_t batch = 0; batch <= 9; batch++) {
     InterleaveMicrokernelTester().batch(batch).element_size(4).Test(*config);
-    InterleaveMicrokernelTester().batch(batch).element_size(4).reversed(true).Test(*config);
+    InterleaveMicrokernelTester().batch(batch).element_size(4).reversed(true)
+        .Test(*config);
   }
 }
 #endif
@@ -91,7 +100,8 @@ TEST(INTERLEAVE_NEON_B16, elements_of_1_bytes) {
   QUERN_CONFIG_OR_SKIP(interleave, "quern_interleave_ukernel__neon_b16", "neon");
   for (size_t batch = 0; batch <= 33; batch++) {
     InterleaveMicrokernelTester().batch(batch).element_size(1).Test(*config);
-    InterleaveMicrokernelTester().batch(batch).element_size(1).reversed(true).Test(*config);
+    InterleaveMicrokernelTester().batch(batch).element_size(1).reversed(true)
+        .Test(*config);
   }
 }
 
@@ -99,7 +109,8 @@ TEST(INTERLEAVE_NEON_B16, elements_of_2_bytes) {
   QUERN_CONFIG_OR_SKIP(interleave, "quern_interleave_ukernel__neon_b16", "neon");
   for (size_t batch = 0; batch <= 17; batch++) {
     InterleaveMicrokernelTester().batch(batch).element_size(2).Test(*config);
-    InterleaveMicrokernelTester().batch(batch).element_size(2).reversed(true).Test(*config);
+    InterleaveMicrokernelTester().batch(batch).element_size(2).reversed(true)
+        .Test(*config);
   }
 }
 
@@ -107,7 +118,8 @@ TEST(INTERLEAVE_NEON_B16, elements_of_4_bytes) {
   QUERN_CONFIG_OR_SKIP(interleave, "quern_interleave_ukernel__neon_b16", "neon");
   for (size_t batch = 0; batch <= 9; batch++) {
     InterleaveMicrokernelTester().batch(batch).element_size(4).Test(*config);
-    InterleaveMicrokernelTester().batch(batch).element_size(4).reversed(true).Test(*config);
+    InterleaveMicrokernelTester().batch(batch).element_size(4).reversed(true)
+        .Test(*config);
   }
 }
 #endif
@@ -117,7 +129,8 @@ TEST(INTERLEAVE_SCALAR_B4, elements_of_1_bytes) {
   QUERN_CONFIG_OR_SKIP(interleave, "quern_interleave_ukernel__scalar_b4", "scalar");
   for (size_t batch = 0; batch <= 9; batch++) {
     InterleaveMicrokernelTester().batch(batch).element_size(1).Test(*config);
-    InterleaveMicrokernelTester().batch(batch).element_size(1).reversed(true).Test(*config);
+    InterleaveMicrokernelTester().batch(batch).element_size(1).reversed(true)
+        .Test(*config);
   }
 }
 
@@ -125,7 +138,8 @@ TEST(INTERLEAVE_SCALAR_B4, elements_of_2_bytes) {
   QUERN_CONFIG_OR_SKIP(interleave, "quern_interleave_ukernel__scalar_b4", "scalar");
   for (size_t batch = 0; batch <= 5; batch++) {
     InterleaveMicrokernelTester().batch(batch).element_size(2).Test(*config);
-    InterleaveMicrokernelTester().batch(batch).element_size(2).reversed(true).Test(*config);
+    InterleaveMicrokernelTester().batch(batch).element_size(2).reversed(true)
+        .Test(*config);
   }
 }
 
@@ -133,7 +147,8 @@ TEST(INTERLEAVE_SCALAR_B4, elements_of_4_bytes) {
   QUERN_CONFIG_OR_SKIP(interleave, "quern_interleave_ukernel__scalar_b4", "scalar");
   for (size_t batch = 0; batch <= 3; batch++) {
     InterleaveMicrokernelTester().batch(batch).element_size(4).Test(*config);
-    InterleaveMicrokernelTester().batch(batch).element_size(4).reversed(true).Test(*config);
+    InterleaveMicrokernelTester().batch(batch).element_size(4).reversed(true)
+        .Test(*config);
   }
 }
 #endif

@@ -22,7 +22,8 @@ TEST(U8_RESIZE_AVX512_VNNI_R16, horizontal_rows_longer_than_the_scratch) {
   QUERN_CONFIG_OR_SKIP(u8_resize, "quern_u8_resize_ukernel__avx512_vnni_r16", "avx512 avx512vnni");
   for (size_t channels = 1; channels <= 4; channels++) {
     for (size_t taps : {2, 6, 20, 130, 402}) {
-      ResizeMicrokernelTester().channels(channels).taps(taps).outputs(600 / taps + 9).TestHorizontal(*config);
+      ResizeMicrokernelTester().channels(channels).taps(taps).outputs(600 / taps + 9)
+          .TestHorizontal(*config);
     }
   }
 }
@@ -51,7 +52,8 @@ TEST(U8_RESIZE_AVX512_R16, horizontal_rows_longer_than_the_scratch) {
   QUERN_CONFIG_OR_SKIP(u8_resize, "quern_u8_resize_ukernel__avx512_r16", "avx512");
   for (size_t channels = 1; channels <= 4; channels++) {
     for (size_t taps : {2, 6, 20, 130, 402}) {
-      ResizeMicrokernelTester().channels(channels).taps(taps).outputs(600 / taps + 9).TestHorizontal(*config);
+      ResizeMicrokernelTester().channels(channels).taps(taps).outputs(600 / taps + 9)
+          .TestHorizontal(*config);
     }
   }
 }
@@ -80,7 +82,8 @@ TEST(U8_RESIZE_AVX2_R8, horizontal_rows_longer_than_the_scratch) {
   QUERN_CONFIG_OR_SKIP(u8_resize, "quern_u8_resize_ukernel__avx2_r8", "avx2");
   for (size_t channels = 1; channels <= 4; channels++) {
     for (size_t taps : {2, 6, 20, 130, 402}) {
-      ResizeMicrokernelTester().channels(channels).taps(taps).outputs(600 / taps + 9).TestHorizontal(*config);
+      ResizeMicrokernelTester().channels(channels).taps(taps).outputs(600 / taps + 9)
+          .TestHorizontal(*config);
     }
   }
 }
@@ -109,7 +112,8 @@ TEST(U8_RESIZE_SSE41_R4, horizontal_rows_longer_than_the_scratch) {
   QUERN_CONFIG_OR_SKIP(u8_resize, "quern_u8_resize_ukernel__sse41_r4", "sse41");
   for (size_t channels = 1; channels <= 4; channels++) {
     for (size_t taps : {2, 6, 20, 130, 402}) {
-      ResizeMicrokernelTester().channels(channels).taps(taps).outputs(600 / taps + 9).TestHorizontal(*config);
+      ResizeMicrokernelTester().channels(channels).taps(taps).outputs(600 / taps + 9)
+          .TestHorizontal(*config);
     }
   }
 }
@@ -138,7 +142,8 @@ TEST(U8_RESIZE_NEON_R4, horizontal_rows_longer_than_the_scratch) {
   QUERN_CONFIG_OR_SKIP(u8_resize, "quern_u8_resize_ukernel__neon_r4", "neon");
   for (size_t channels = 1; channels <= 4; channels++) {
     for (size_t taps : {2, 6, 20, 130, 402}) {
-      ResizeMicrokernelTester().channels(channels).taps(taps).outputs(600 / taps + 9).TestHorizontal(*config);
+      ResizeMicrokernelTester().channels(channels).taps(taps).outputs(600 / taps + 9)
+          .TestHorizontal(*config);
     }
   }
 }
@@ -167,7 +172,8 @@ TEST(U8_RESIZE_SCALAR_R1, horizontal_rows_longer_than_the_scratch) {
   QUERN_CONFIG_OR_SKIP(u8_resize, "quern_u8_resize_ukernel__scalar_r1", "scalar");
   for (size_t channels = 1; channels <= 4; channels++) {
     for (size_t taps : {2, 6, 20, 130, 402}) {
-      ResizeMicrokernelTester().channels(channels).taps(taps).outputs(600 / taps + 9).TestHorizontal(*config);
+      ResizeMicrokernelTester().channels(channels).taps(taps).outputs(600 / taps + 9)
+          .TestHorizontal(*config);
     }
   }
 }

@@ -165,6 +165,10 @@ inline void AddIntegerChecks(Checks& checks) {
   checks["vi16_mul_q15"] = Lanewise(integers).allows(
       [](Lane l) { return Low(l.b) != INT16_MIN && High(l.b) != INT16_MIN; });
   checks["vi16_complex_mul"] = Lanewise(integers).second([](Lane l) {
+    if (l.b % 4 == 1) {
+      // Its real part is one half, which makes ties.
+      return 16384U | 28377U << 16;
+    }
     const double angle = l.b % 256 * std::acos(-1) / 128;
     const auto q15 = [](double x) { return static_cast<Word>(std::lround(32767 * x)) & 0xFFFF; };
     return q15(std::cos(angle)) | q15(std::sin(angle)) << 16;
