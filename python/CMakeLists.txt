@@ -13,7 +13,8 @@ foreach(file ${python_files})
 endforeach()
 
 file(GLOB_RECURSE bindings CONFIGURE_DEPENDS src/*.cc)
-nanobind_add_module(_core NB_SUPPRESS_WARNINGS ${bindings})
+# With a domain, the types of functions that quern/_pickling.py registers are no other module's.
+nanobind_add_module(_core NB_DOMAIN quern NB_SUPPRESS_WARNINGS ${bindings})
 target_include_directories(_core PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_options(_core PRIVATE -Wall -Wextra -ffp-contract=off)
 target_link_libraries(_core PRIVATE quern::static Python::NumPy Threads::Threads)

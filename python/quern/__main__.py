@@ -5,7 +5,8 @@ import quern
 
 def main() -> None:
     info = quern.info()
-    print(f"Quern {quern.__version__} on {info['cpu']}, using {info['isa']}")
+    extensions = f" with {', '.join(info['extensions'])}" if info["extensions"] else ""
+    print(f"Quern {quern.__version__} on {info['cpu']}, using {info['isa']}{extensions}")
     width = max(map(len, info["kernels"]))
     for family, variant in info["kernels"].items():
         print(f"  {family:{width}}  {variant}")

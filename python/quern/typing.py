@@ -1,6 +1,7 @@
 """The types that Quern's signatures name."""
 
-from typing import Any, Protocol, TypeAlias, TypedDict
+from collections.abc import Sequence
+from typing import Any, Protocol, SupportsFloat, SupportsIndex, TypeAlias, TypedDict
 
 import numpy.typing
 
@@ -13,6 +14,12 @@ class SupportsDLPack(Protocol):
 
 Array: TypeAlias = numpy.typing.NDArray[Any]
 ArrayLike: TypeAlias = numpy.typing.ArrayLike | SupportsDLPack
+# A float must be whole, as 16000.0 is.
+Integer: TypeAlias = SupportsIndex | SupportsFloat
+Integers: TypeAlias = Integer | Sequence[Integer]
+Flag: TypeAlias = bool | numpy.bool_ | int
+# (min, max), where None is no bound.
+Clamp: TypeAlias = Sequence[SupportsFloat | None] | Array
 
 
 class Info(TypedDict):
@@ -21,4 +28,5 @@ class Info(TypedDict):
     version: str
     cpu: str
     isa: str
+    extensions: list[str]
     kernels: dict[str, str]

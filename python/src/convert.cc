@@ -30,20 +30,30 @@ std::vector<Axis> MergeAxes(const Array& x, const Array& y, size_t count) {
   return axes;
 }
 
+// NumPy would broadcast (3, 1, 1) along another axis than the last.
+bool VariesByChannel(const ArrayLike& value, const char* name) {
+  const Array numbers = Floats(value, name);
+  if (numbers.ndim() > 1 && numbers.size() != numbers.shape(-1)) {
+    RefuseValue(name, "a number, or run along the last axis",
+                "of shape " + Describe(numbers.shape()) + ": transpose x to put its channels last");
+  }
+  return numbers.size() != 1;
+}
+
 Result Convert(const ArrayLike& values, const DTypeLike& dtype, const ArrayLike& scale,
-               const ArrayLike& offset, const std::string& rounding, const Out& out,
-               Threads threads) {
+               const ArrayLike& offset, const Word& rounding, const Out& out, Threads threads) {
   const Types types = {quern_type_u8,  quern_type_i8,   quern_type_u16,
                        quern_type_i16, quern_type_u32,  quern_type_i32,
                        quern_type_f16, quern_type_bf16, quern_type_f32};
-  const Array x = Input(values, "x", types, {}, Layout::kStrided);
+  const Array x = InputOrFloats(WithPlainBands(values, "x"), "x", types);
   const quern_type type = TypeArgument(dtype, "dtype", types);
   const auto mode = Choice<quern_rounding>(
       rounding, "rounding",
       {{"nearest", quern_rounding_nearest_even}, {"truncate", quern_rounding_truncate}});
+  const bool scale_varies = VariesByChannel(scale, "scale");
+  const bool offset_varies = VariesByChannel(offset, "offset");
   // A short last axis is channels even if they are scaled alike, for the sake of the layout paths.
-  const bool by_channel = x.ndim() > 0 && (x.shape(-1) <= 4 || Floats(scale, "scale").size() != 1 ||
-                                           Floats(offset, "offset").size() != 1);
+  const bool by_channel = x.ndim() > 0 && (x.shape(-1) <= 4 || scale_varies || offset_varies);
   const size_t channels = by_channel ? x.shape(-1) : 1;
   const std::vector<float> scales = PerChannel(scale, "scale", channels);
   const std::vector<float> offsets = PerChannel(offset, "offset", channels);
@@ -88,8 +98,10 @@ QUERN_BINDINGS(module) {
       "rounding"_a = "nearest", nb::kw_only(), OutArgument(), ThreadsArgument(),
       "float32(x)*scale + offset, cast to dtype. A sequence of either goes by the last axis.\n\n"
       "Both types are any of uint8, int8, uint16, int16, uint32, int32, float16, bfloat16 and\n"
-      "float32. Casts to integers round to 'nearest' (ties to even) or 'truncate', saturate, and\n"
-      "give 0 for NaN. A transposed x or out changes the layout in the same pass.");
+      "float32, and x may also be float64, a list or any other real numbers. Casts to integers\n"
+      "round to 'nearest' (ties to even) or 'truncate', saturate, and give 0 for NaN. A "
+      "transposed\n"
+      "x or out changes the layout in the same pass.");
 }
 
 }  // namespace

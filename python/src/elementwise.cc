@@ -17,14 +17,14 @@ void BindUnary(nb::module_& module, const char* name, void (*ukernel)(size_t, co
 
 namespace {
 
-Result VLog(const ArrayLike& values, int64_t input_lshift, int64_t output_scale, bool xnn2022,
-            const Out& out) {
+Result VLog(const ArrayLike& values, const Integer& input_lshift, const Integer& output_scale,
+            const Flag& xnn2022, const Out& out) {
   const Array x = Input(values, "x", {quern_type_u32});
   const size_t shift = Count(input_lshift, "input_lshift", 0, 31);
   const size_t scale = Count(output_scale, "output_scale", 0, UINT32_MAX);
   const Output y(out, quern_type_u16, x.shape(), {&x});
-  const auto ukernel =
-      xnn2022 ? quern_get_u32_vlog_xnn2022_config()->ukernel : quern_get_u32_vlog_config()->ukernel;
+  const auto ukernel = Truth(xnn2022, "xnn2022") ? quern_get_u32_vlog_xnn2022_config()->ukernel
+                                                 : quern_get_u32_vlog_config()->ukernel;
   WithoutGil([&] { ukernel(x.size(), x.data<uint32_t>(), y.data<uint16_t>(), shift, scale); });
   return y.Finish();
 }

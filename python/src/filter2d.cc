@@ -7,7 +7,7 @@ namespace quern::python {
 namespace {
 
 Array Weights(const ArrayLike& values, const char* name, size_t rank) {
-  Array weights = Floats(values, name, rank);
+  Array weights = rank == 1 ? FloatVector(values, name) : Floats(values, name, rank);
   for (const size_t side : weights.shape()) {
     if (side == 0 || side > QUERN_MAX_MASK_SIDE) {
       RefuseValue(name, "1 to " + std::to_string(QUERN_MAX_MASK_SIDE) + " long on each axis",
@@ -18,7 +18,7 @@ Array Weights(const ArrayLike& values, const char* name, size_t rank) {
 }
 
 quern_filter2d_options Options(const Array& image, size_t mask_height, size_t mask_width,
-                               const std::string& border) {
+                               const Word& border) {
   quern_filter2d_options options = quern_default_filter2d_options();
   options.type = image.type();
   options.channels = ChannelsOf(image);
@@ -39,8 +39,8 @@ Result Apply(const quern_filter2d* op, const Array& x, const Out& out, Threads t
   return y.Finish();
 }
 
-Result Filter(const ArrayLike& image, const ArrayLike& weights, const std::string& border,
-              const Out& out, Threads threads) {
+Result Filter(const ArrayLike& image, const ArrayLike& weights, const Word& border, const Out& out,
+              Threads threads) {
   const Array x =
       InputImage(image, {quern_type_u8, quern_type_u16, quern_type_u32, quern_type_f32});
   const Array mask = Weights(weights, "mask", 2);
@@ -51,7 +51,7 @@ Result Filter(const ArrayLike& image, const ArrayLike& weights, const std::strin
 }
 
 Result SeparableFilter(const ArrayLike& image, const ArrayLike& down, const ArrayLike& across,
-                       const std::string& border, const Out& out, Threads threads) {
+                       const Word& border, const Out& out, Threads threads) {
   const Array x = InputImage(image, {quern_type_u8, quern_type_u16, quern_type_f32});
   const Array vertical = Weights(down, "vertical", 1);
   const Array horizontal = Weights(across, "horizontal", 1);

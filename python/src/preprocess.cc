@@ -1,32 +1,22 @@
 #include "quern/preprocess.h"
 
-#include <nanobind/stl/optional.h>
 #include <nanobind/stl/tuple.h>
 
-#include <cstring>
-
 #include "python/src/support/binding.h"
+#include "python/src/support/cache.h"
 #include "python/src/support/images.h"
 
 namespace quern::python {
 namespace {
 
-// Keeps the last operator, so that frames of one size share their weights. The GIL guards it.
+// Frames of one size share their weights.
 template <typename Options, typename Op>
 std::shared_ptr<Op> Reuse(quern_status (*create)(const Options*, Op**), void (*destroy)(Op*),
                           const Options& options) {
-  static unsigned char last_options[sizeof options];
-  static std::shared_ptr<Op> last;
-  unsigned char bytes[sizeof options];
-  std::memcpy(bytes, &options, sizeof bytes);
-  if (std::memcmp(bytes, last_options, sizeof bytes) != 0) {
-    last = Create(create, destroy, &options);
-    std::memcpy(last_options, bytes, sizeof bytes);
-  }
-  return last;
+  return Cached(BytesOf(options), [&] { return Create(create, destroy, &options); });
 }
 
-Array Photo(const ArrayLike& image) {
+Array Photo(nb::handle image) {
   Array x = InputImage(image, {quern_type_u8});
   if (x.size() == 0) {
     RefuseValue("image", "at least 1 by 1", "of shape " + Describe(x.shape()));
@@ -34,12 +24,27 @@ Array Photo(const ArrayLike& image) {
   return x;
 }
 
+// (height, width), from that, from one side for both, or from timm's (channels, height, width).
+// `channels` is 0 where it is not known.
+Shape OutputSize(const Integers& size, size_t channels) {
+  const Shape sides = CountList(size, "size", 1, QUERN_MAX_IMAGE_SIDE);
+  if (sides.size() == 3 && (channels == 0 ? sides[0] <= 4 : sides[0] == channels)) {
+    return {sides[1], sides[2]};
+  }
+  if (sides.size() != 1 && sides.size() != 2) {
+    RefuseValue("size",
+                "an int, (height, width) or (" +
+                    (channels == 0 ? "channels" : std::to_string(channels)) + ", height, width)",
+                nb::repr(size).c_str());
+  }
+  return {sides[0], sides.back()};
+}
+
 template <typename Options>
-void SetResize(Options& options, const IntOrInts& size, const std::string& interpolation,
-               const std::string& pass_order) {
-  const Shape sides = Counts(size, "size", 2, 1);
-  options.output_height = sides[0];
-  options.output_width = sides[1];
+void SetResize(Options& options, const Shape& size, nb::handle interpolation,
+               nb::handle pass_order) {
+  options.output_height = size[0];
+  options.output_width = size[1];
   options.interpolation = Choice<quern_interpolation>(
       interpolation, "interpolation",
       {{"bilinear", quern_interpolation_bilinear}, {"bicubic", quern_interpolation_bicubic}});
@@ -50,11 +55,11 @@ void SetResize(Options& options, const IntOrInts& size, const std::string& inter
                                 {"vertical_first", quern_pass_order_vertical_first}});
 }
 
-Result Resize(const ArrayLike& image, const IntOrInts& size, const std::string& interpolation,
-              const std::string& pass_order, const Out& out, Threads threads) {
+Result Resize(const ArrayLike& image, const Integers& size, const Word& interpolation,
+              const Word& pass_order, const Out& out, Threads threads) {
   const Array x = Photo(image);
   quern_resize_options options = quern_default_resize_options();
-  SetResize(options, size, interpolation, pass_order);
+  SetResize(options, OutputSize(size, ChannelsOf(x)), interpolation, pass_order);
   options.channels = ChannelsOf(x);
   options.expected_height = x.shape(0);
   options.expected_width = x.shape(1);
@@ -75,44 +80,53 @@ struct Order {
   size_t channels;
 };
 
-Order OrderOf(const std::string& word, const char* name) {
+Order OrderOf(nb::handle word, const char* name) {
   return Choice<Order>(word, name,
                        {{"rgb", {quern_channel_order_rgb, 3}},
                         {"bgr", {quern_channel_order_bgr, 3}},
                         {"rgba", {quern_channel_order_rgba, 4}},
                         {"bgra", {quern_channel_order_bgra, 4}},
-                        {"grey", {quern_channel_order_grey, 1}}});
+                        {"grey", {quern_channel_order_grey, 1}},
+                        {"gray", {quern_channel_order_grey, 1}}});
 }
 
-quern_channel_order InputOrder(const Array& x, const std::optional<std::string>& word) {
+quern_channel_order InputOrder(const Array& x, const Word& word) {
   const size_t channels = ChannelsOf(x);
-  const std::string name = word.value_or(channels == 1 ? "grey" : channels == 4 ? "rgba" : "rgb");
-  const Order order = OrderOf(name, "input_order");
+  if (word.is_none()) {
+    if (channels == 2) {
+      RefuseValue("image", "of 1, 3 or 4 channels", "of shape " + Describe(x.shape()));
+    }
+    return channels == 1   ? quern_channel_order_grey
+           : channels == 3 ? quern_channel_order_rgb
+                           : quern_channel_order_rgba;
+  }
+  const Order order = OrderOf(word, "input_order");
   if (order.channels != channels) {
     RefuseValue("image",
-                word ? "of " + std::to_string(order.channels) + " channels for '" + name + "'"
-                     : "of 1, 3 or 4 channels",
+                "of " + std::to_string(order.channels) + " channels for " + nb::repr(word).c_str(),
                 "of shape " + Describe(x.shape()));
   }
   return order.value;
 }
 
-void SetFit(quern_preprocess_options& options, const std::string& fit, const IntOrInts& resize) {
+void SetFit(quern_preprocess_options& options, const Word& fit, const Integers& resize) {
   options.fit = Choice<quern_fit>(fit, "fit",
                                   {{"crop", quern_fit_crop},
                                    {"letterbox", quern_fit_letterbox},
+                                   {"letterbox_mean", quern_fit_letterbox_mean},
                                    {"stretch", quern_fit_stretch}});
   if (!resize.is_none()) {
-    const Shape sides = Counts(resize, "resize", 2, 1);
+    const Shape sides = Counts(resize, "resize", 2, 1, QUERN_MAX_IMAGE_SIDE);
     options.resize_height = sides[0];
     options.resize_width = sides[1];
   }
 }
 
 Result Apply(quern_preprocess_options options, size_t channels, const ArrayLike& image,
-             const std::optional<std::string>& input_order, const std::string& layout,
-             const Out& out, Threads threads) {
-  const Array x = Photo(image);
+             const Word& input_order, const Word& layout, const Out& out, Threads threads) {
+  const size_t wanted =
+      input_order.is_none() ? channels : OrderOf(input_order, "input_order").channels;
+  const Array x = Photo(WithPlainColours(image, wanted == 4));
   options.input_order = InputOrder(x, input_order);
   options.layout = Choice<quern_image_layout>(
       layout, "layout", {{"nhwc", quern_image_layout_nhwc}, {"nchw", quern_image_layout_nchw}});
@@ -131,56 +145,67 @@ Result Apply(quern_preprocess_options options, size_t channels, const ArrayLike&
   return y.Finish();
 }
 
-Result Preprocess(const ArrayLike& image, const IntOrInts& size, const std::string& fit,
-                  const IntOrInts& resize, const std::string& interpolation,
-                  const std::string& pass_order, const IntOrInts& fill,
-                  const std::optional<std::string>& input_order, const std::string& output_order,
-                  float divisor, const ArrayLike& mean, const ArrayLike& deviation,
-                  const std::string& layout, const DTypeLike& dtype, float scale,
-                  int64_t zero_point, const Out& out, Threads threads) {
+Result Preprocess(const ArrayLike& image, const Integers& size, const Word& fit,
+                  const Integers& resize, const Word& interpolation, const Word& pass_order,
+                  const Integers& fill, const Word& input_order, const Word& output_order,
+                  const Real& divisor, const ArrayLike& mean, const ArrayLike& deviation,
+                  const Word& layout, const DTypeLike& dtype, const Real& scale,
+                  const Integer& zero_point, const Out& out, Threads threads) {
   quern_preprocess_options options = quern_default_preprocess_options();
-  SetResize(options, size, interpolation, pass_order);
-  SetFit(options, fit, resize);
   const Order order = OrderOf(output_order, "output_order");
+  SetResize(options, OutputSize(size, order.channels), interpolation, pass_order);
+  SetFit(options, fit, resize);
   options.output_order = order.value;
   options.type =
       TypeArgument(dtype, "dtype",
                    {quern_type_f32, quern_type_f16, quern_type_bf16, quern_type_u8, quern_type_i8});
-  options.divisor = divisor;
-  options.scale = scale;
+  options.divisor = static_cast<float>(Number(divisor, "divisor", kPositive));
+  const bool is_quantized = options.type == quern_type_u8 || options.type == quern_type_i8;
+  options.scale =
+      static_cast<float>(is_quantized ? Number(scale, "scale", kPositive) : Number(scale, "scale"));
   const int64_t lowest = options.type == quern_type_i8 ? INT8_MIN : 0;
-  Count(zero_point, "zero_point", lowest, lowest + UINT8_MAX);
-  options.zero_point = static_cast<int32_t>(zero_point);
-  const Shape fills = Counts(fill, "fill", order.channels);
+  options.zero_point =
+      static_cast<int32_t>(WholeNumber(zero_point, "zero_point", lowest, lowest + UINT8_MAX));
+  const Shape fills = Counts(fill, "fill", order.channels, 0, UINT8_MAX);
   const std::vector<float> means = PerChannel(mean, "mean", order.channels);
   const std::vector<float> deviations = PerChannel(deviation, "deviation", order.channels);
   for (size_t c = 0; c < order.channels; c++) {
-    options.fill[c] = Count(static_cast<int64_t>(fills[c]), "fill", 0, UINT8_MAX);
-    options.mean[c] = means[c];
-    options.deviation[c] = deviations[c];
+    options.fill[c] = fills[c];
+    options.mean[c] = static_cast<float>(InRange(means[c], "mean", kFinite));
+    options.deviation[c] = static_cast<float>(InRange(deviations[c], "deviation", kPositive));
   }
   return Apply(options, order.channels, image, input_order, layout, out, threads);
 }
 
-Result TimmPreprocess(const ArrayLike& image, int64_t size, double crop_pct,
-                      const std::optional<std::string>& input_order, const std::string& layout,
-                      const Out& out, Threads threads) {
-  const quern_preprocess_options options =
-      quern_timm_preprocess_options(Count(size, "size", 1, QUERN_MAX_IMAGE_SIDE), crop_pct);
-  if (options.resize_height > QUERN_MAX_IMAGE_SIDE) {
+Result TimmPreprocess(const ArrayLike& image, const Integers& size, const Real& crop_pct,
+                      const Word& input_order, const Word& layout, const Out& out,
+                      Threads threads) {
+  const Shape sides = OutputSize(size, 3);
+  const double share = Number(crop_pct, "crop_pct", kPositive);
+  quern_preprocess_options options = quern_timm_preprocess_options(sides[0], share);
+  options.output_width = sides[1];
+  options.resize_width = quern_timm_preprocess_options(sides[1], share).resize_width;
+  if (options.resize_height != options.resize_width) {
+    // timm hands its interpolation on only for a square.
+    options.interpolation = quern_interpolation_bilinear;
+  }
+  if (std::max(options.resize_height, options.resize_width) > QUERN_MAX_IMAGE_SIDE) {
     RefuseValue("size/crop_pct", "from 1 to " + std::to_string(QUERN_MAX_IMAGE_SIDE),
-                std::to_string(size) + "/" + std::to_string(crop_pct));
+                Describe(sides) + "/" + Describe(share));
   }
   return Apply(options, 3, image, input_order, layout, out, threads);
 }
 
-std::tuple<ptrdiff_t, ptrdiff_t, size_t, size_t> Placement(const IntOrInts& image_size,
-                                                           const IntOrInts& size,
-                                                           const std::string& fit,
-                                                           const IntOrInts& resize) {
-  const Shape sides = Counts(image_size, "image_size", 2, 1);
+std::tuple<ptrdiff_t, ptrdiff_t, size_t, size_t> Placement(const Integers& image_size,
+                                                           const Integers& size, const Word& fit,
+                                                           const Integers& resize) {
+  Shape sides = CountList(image_size, "image_size", 1, QUERN_MAX_IMAGE_SIDE);
+  // An image's whole shape ends with its channels.
+  if (sides.size() != 3 || sides[2] > 4) {
+    sides = Counts(image_size, "image_size", 2, 1, QUERN_MAX_IMAGE_SIDE);
+  }
   quern_preprocess_options options = quern_default_preprocess_options();
-  SetResize(options, size, "bicubic", "auto");
+  SetResize(options, OutputSize(size, 0), nb::str("bicubic"), nb::str("auto"));
   SetFit(options, fit, resize);
   const auto op = Create(quern_create_preprocess, quern_delete_preprocess, &options);
   quern_placement placement = {};
@@ -193,8 +218,8 @@ QUERN_BINDINGS(module) {
   const auto interpolation = "interpolation"_a = "bicubic";
   const auto pass_order = "pass_order"_a = "auto";
   const auto fit = "fit"_a = "crop";
-  const auto resize = "resize"_a.none() = nb::none();
-  const auto input_order = "input_order"_a.none() = nb::none();
+  const auto resize = OptionalArgument("resize");
+  const auto input_order = OptionalArgument("input_order");
   module.def("resize", Resize, "image"_a, "size"_a, interpolation, nb::kw_only(), pass_order,
              OutArgument(), ThreadsArgument(),
              "Resizes a uint8 image, [H, W] or [H, W, 1 to 4], to size = (height, width).\n\n"
@@ -210,9 +235,9 @@ QUERN_BINDINGS(module) {
       "From a uint8 photo to a model's input of size = (height, width), in one pass.\n\n"
       "1. As resize() does, fits the image to the box `resize`, by default `size`: 'crop' covers\n"
       "   it, 'letterbox' stays inside it, and 'stretch' takes its shape.\n"
-      "2. Crops the centre, or pads with the pixel `fill`.\n"
+      "2. Crops the centre, or pads with the pixel `fill`. 'letterbox_mean' pads with the mean.\n"
       "3. Changes the order: 'rgb', 'bgr', 'rgba', 'bgra' or 'grey'. The input's default is\n"
-      "   'grey', 'rgb' or 'rgba', by its channels.\n"
+      "   'grey', 'rgb' or 'rgba', by its channels. A Pillow image is converted by its mode.\n"
       "4. v = (pixel/divisor - mean)/deviation in float32, for each of the output's channels.\n"
       "5. Gives [H, W, C] for 'nhwc' or [C, H, W] for 'nchw', as float32, float16 or bfloat16, or\n"
       "   as round(v/scale) + zero_point in uint8 or int8.");
@@ -220,7 +245,10 @@ QUERN_BINDINGS(module) {
       "timm_preprocess", TimmPreprocess, "image"_a, "size"_a, "crop_pct"_a, nb::kw_only(),
       input_order, "layout"_a = "nchw", OutArgument(), ThreadsArgument(),
       "timm's evaluation transform, exactly: bicubic, with ImageNet's mean and deviation.\n\n"
-      "size and crop_pct are in a model's config.json: 224 and 0.95 for resnet18.a1_in1k.");
+      "size and crop_pct are in a model's config.json: 224 and 0.95 for resnet18.a1_in1k.\n"
+      "size may be its input_size as it stands, such as [3, 224, 224]. As in timm, one that is "
+      "not\n"
+      "square is resized with 'bilinear'.");
   module.def("preprocess_placement", Placement, "image_size"_a, "size"_a, nb::kw_only(), fit,
              resize,
              "Where preprocess() puts an image of (height, width) on its output.\n\n"

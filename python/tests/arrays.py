@@ -1,5 +1,8 @@
 """The same values in each awkward form that a caller might hand over."""
 
+import ctypes
+import tracemalloc
+
 import numpy as np
 
 
@@ -14,6 +17,27 @@ class DLPackOnly:
 
     def __dlpack_device__(self):
         return self._array.__dlpack_device__()
+
+
+class DLPackBfloat16(DLPackOnly):
+    """NumPy exports no bfloat16, so this exports uint16 and changes the type's code."""
+
+    def __dlpack__(self, stream=None):
+        capsule = self._array.view(np.uint16).__dlpack__()
+        pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
+            ("PyCapsule_GetPointer", ctypes.pythonapi)
+        )(capsule, b"dltensor")
+        # After the data's address, the device and the rank. 4 is kDLBfloat.
+        ctypes.c_uint8.from_address(pointer + ctypes.sizeof(ctypes.c_void_p) + 12).value = 4
+        return capsule
+
+
+def peak_memory(call):
+    tracemalloc.start()
+    call()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak
 
 
 def _filled(view, values):

@@ -76,6 +76,32 @@ def test_a_clamped_stream_gives_whispers_features(sizes):
     np.testing.assert_allclose(quern.clamp_whisper_log_mel(features), expected, 0, 1e-4)
 
 
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    ("stream", "kept"), [(quern.LogMel("whisper"), 30), (quern.Stft(400, clip_length=32000), 2)]
+)
+def test_a_stream_tells_when_it_drops_audio(stream, kept):
+    second = SPEECH[:16000]
+    for _ in range(2):
+        for _ in range(kept):
+            stream.process(second)
+        with pytest.raises(RuntimeWarning):
+            stream.process(second)
+        assert stream.dropped_count == 0
+        with pytest.warns(RuntimeWarning, match=f"first {kept * 16000}: pass clip_length=0"):
+            stream.process(second)
+        stream.process(second)
+        stream.flush()
+        assert stream.dropped_count == 32000
+        stream.reset()
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_stream_without_a_clip_length_drops_nothing():
+    stream = quern.LogMel("whisper", clip_length=0)
+    assert streamed(stream, np.zeros(40 * 16000, np.int16), [16000], axis=1).shape == (80, 4000)
+
+
 def test_a_signal_keeps_its_type_until_a_reset():
     stream = quern.LogMel("kaldi")
     first = stream.process(CLIP)

@@ -4,6 +4,7 @@ Parity was established with NumPy 2.4.6, librosa 0.11.0, transformers 5.27.1 and
 kaldi-native-fbank 1.23.0. The slow imports wait for the tests that need them.
 """
 
+import random
 import sys
 from types import SimpleNamespace
 
@@ -82,38 +83,162 @@ def test_whisper_cuts_and_clamps_each_clip_of_a_batch(whisper_extractor):
     np.testing.assert_allclose(quern.whisper_log_mel(clips), expected, 0, 1e-4)
 
 
-def kaldi(audio, num_mel_bins=80, snip_edges=True, sample_rate=16000, high_freq=0):
+# transformers' name for each option, and values for it.
+WHISPER_OPTIONS = {
+    "mel_count": ("feature_size", [2, 40, 128]),
+    "sample_rate": ("sampling_rate", [8000, 11025, 22050, 48000]),
+    "hop": ("hop_length", [100, 161, 320, 500]),
+    "fft_size": ("n_fft", [256, 480, 1024]),
+    "clip_length": ("chunk_length", [1, 10]),
+}
+
+
+def sweep(table, mixtures):
+    """Each value of each option alone, and then seeded mixtures of them."""
+    cases = [{name: value} for name, (_, values) in table.items() for value in values]
+    rng = random.Random(0)
+    for _ in range(mixtures):
+        cases.append({name: rng.choice(table[name][1]) for name in rng.sample(list(table), 3)})
+    return pytest.mark.parametrize("changes", cases, ids=str)
+
+
+@pytest.mark.filterwarnings("ignore:At least one mel filter")
+@sweep(WHISPER_OPTIONS, 4)
+def test_each_option_of_whisper_matches_transformers(whisper_extractor, changes):
+    extract = whisper_extractor(**{WHISPER_OPTIONS[name][0]: v for name, v in changes.items()})
+    audio = floats(SPEECH)
+    expected = extract(audio, sampling_rate=extract.sampling_rate).input_features[0]
+    if "clip_length" in changes:
+        changes = changes | {"clip_length": extract.n_samples}
+    features = quern.clamp_whisper_log_mel(quern.LogMel("whisper", **changes)(audio))
+    np.testing.assert_allclose(features, expected, 0, 1e-4)
+
+
+def sets(group, field, value=lambda ours: ours):
+    """Sets one of kaldi-native-fbank's options from one of ours."""
+    return lambda options, ours: setattr(getattr(options, group, options), field, value(ours))
+
+
+def sets_samples(field):
+    def set_milliseconds(options, count):
+        frames = options.frame_opts
+        setattr(frames, field, (count + 0.5) * 1000 / frames.samp_freq)
+
+    return set_milliseconds
+
+
+# The rate comes first, as lengths in samples depend on it.
+KALDI_OPTIONS = {
+    "sample_rate": (sets("frame_opts", "samp_freq"), [8000, 11025, 22050, 32000, 44100, 48000]),
+    "window_length": (sets_samples("frame_length_ms"), [128, 256, 257, 320, 512, 513, 1600]),
+    "hop": (sets_samples("frame_shift_ms"), [80, 161, 400, 700]),
+    "window": (
+        sets("frame_opts", "window_type", lambda ours: {"hann": "hanning"}.get(ours, ours)),
+        ["hann", "hanning", "hamming", "blackman", "sine", "rectangular", "povey"],
+    ),
+    "framing": (
+        sets("frame_opts", "snip_edges", lambda ours: ours == "kaldi_snip_edges"),
+        ["kaldi_keep_edges"],
+    ),
+    "preemphasis": (sets("frame_opts", "preemph_coeff"), [0, 0.5, 1]),
+    "remove_mean": (sets("frame_opts", "remove_dc_offset"), [False]),
+    "mel_count": (sets("mel_opts", "num_bins"), [3, 40, 80]),
+    "min_frequency": (sets("mel_opts", "low_freq"), [0, 300]),
+    "max_frequency": (sets("mel_opts", "high_freq"), [-400, 3700]),
+    "spectrum": (sets("", "use_power", lambda ours: ours == "power"), ["magnitude"]),
+    "logarithm": (sets("", "use_log_fbank", lambda ours: ours != "none"), ["none"]),
+    "log_floor": (sets("", "eps"), [1e5]),
+}
+
+
+def kaldi_options(**changes):
     options = kaldi_native_fbank.FbankOptions()
     options.frame_opts.dither = 0
-    options.frame_opts.samp_freq = sample_rate
-    options.frame_opts.snip_edges = snip_edges
-    options.mel_opts.num_bins = num_mel_bins
-    options.mel_opts.high_freq = high_freq
+    options.mel_opts.num_bins = 80
+    for name, (apply, _) in KALDI_OPTIONS.items():
+        if name in changes:
+            apply(options, changes[name])
+    return options
+
+
+def kaldi(audio, options):
     fbank = kaldi_native_fbank.OnlineFbank(options)
-    fbank.accept_waveform(sample_rate, audio.tolist())
+    fbank.accept_waveform(options.frame_opts.samp_freq, audio.tolist())
     fbank.input_finished()
     frames = [fbank.get_frame(i) for i in range(fbank.num_frames_ready)]
-    return np.float32(frames).reshape(-1, num_mel_bins)
+    return np.float32(frames).reshape(-1, options.mel_opts.num_bins)
 
 
 @signals(0, 1, 79, 80, 399, 400, 560)
 @pytest.mark.parametrize("snip_edges", [True, False])
 def test_fbank_matches_kaldi(samples, snip_edges):
+    framing = "kaldi_snip_edges" if snip_edges else "kaldi_keep_edges"
     for audio in (samples, floats(samples)):
-        expected = kaldi(audio, snip_edges=snip_edges)
+        expected = kaldi(audio, kaldi_options(framing=framing))
         np.testing.assert_allclose(quern.kaldi_fbank(audio, 80, snip_edges), expected, 0, 2e-3)
 
 
 @pytest.mark.parametrize(("rate", "bins"), [(8000, 23), (16000, 40), (22050, 40), (44100, 80)])
 def test_fbank_matches_kaldi_at_other_rates(rate, bins):
-    expected = kaldi(SPEECH, bins, sample_rate=rate)
+    expected = kaldi(SPEECH, kaldi_options(mel_count=bins, sample_rate=rate))
     np.testing.assert_allclose(quern.kaldi_fbank(SPEECH, bins, sample_rate=rate), expected, 0, 2e-3)
 
 
 def test_streamed_fbank_matches_kaldi_with_the_options_of_sherpa_onnx():
     stream = quern.LogMel("kaldi", framing="kaldi_keep_edges", max_frequency=-400)
-    expected = kaldi(floats(SPEECH), snip_edges=False, high_freq=-400)
+    expected = kaldi(floats(SPEECH), kaldi_options(framing="kaldi_keep_edges", max_frequency=-400))
     np.testing.assert_allclose(streamed(stream, floats(SPEECH), [1, 160, 4000]), expected, 0, 2e-3)
+
+
+def assert_matches_kaldi(ours, options):
+    expected = kaldi(SPEECH[16000:32000], options)
+    if options.use_log_fbank:
+        np.testing.assert_allclose(ours(SPEECH[16000:32000]), expected, 0, 2e-3)
+    else:
+        np.testing.assert_allclose(ours(SPEECH[16000:32000]), expected, 2e-3)
+
+
+@sweep(KALDI_OPTIONS, 60)
+def test_each_option_of_fbank_matches_kaldi(changes):
+    # Kaldi's own default. It refuses more filters than a short window has bins for.
+    changes = {"mel_count": 23} | changes
+    if changes.get("logarithm") == "none":
+        # Kaldi has a floor only under its logarithm.
+        changes = {name: value for name, value in changes.items() if name != "log_floor"}
+    assert_matches_kaldi(quern.LogMel("kaldi", **changes), kaldi_options(**changes))
+
+
+@pytest.mark.parametrize(
+    ("ours", "group", "theirs"),
+    [
+        ({"fft_size": 400}, "frame_opts", {"round_to_power_of_two": False}),
+        ({"window": "hann", "symmetric_window": False}, "frame_opts", {"window_type": "hann"}),
+        ({"mel_scale": "slaney", "mel_norm": "area"}, "mel_opts", {"is_librosa": True}),
+        ({"mel_scale": "slaney"}, "mel_opts", {"is_librosa": True, "norm": ""}),
+        (
+            {"mel_scale": "htk", "mel_norm": "area"},
+            "mel_opts",
+            {"is_librosa": True, "use_slaney_mel_scale": False},
+        ),
+    ],
+)
+def test_options_that_kaldi_spells_otherwise(ours, group, theirs):
+    options = kaldi_options()
+    for field, value in theirs.items():
+        setattr(getattr(options, group), field, value)
+    assert_matches_kaldi(quern.LogMel("kaldi", **ours), options)
+
+
+def test_kaldis_hamming_window_is_symmetric():
+    tone = np.float32(1e4 * np.sin(0.3 * np.arange(400)))
+    for symmetric, expected in (None, 15.587), (False, 15.384):
+        features = quern.LogMel("kaldi", window="hamming", symmetric_window=symmetric)(tone)
+        assert features[0, 20] == pytest.approx(expected, abs=2e-3)
+
+
+def test_kaldis_fft_follows_a_custom_window():
+    ours = quern.LogMel("kaldi", window=np.hamming(1000))
+    assert_matches_kaldi(ours, kaldi_options(window="hamming", window_length=1000))
 
 
 @pytest.mark.filterwarnings("ignore:n_fft=2048 is too large")
@@ -149,6 +274,40 @@ def test_stft_options_match_librosa(librosa, ours, theirs):
     ours, theirs = ({k: v for k, v in o.items() if k != "pad_mode"} for o in (ours, theirs))
     restored = librosa.istft(spectra, n_fft=480, **theirs)
     assert_near_peak(quern.Istft(480, **ours)(spectra.T), restored, 1e-5)
+
+
+# librosa's name for each option, and values for it.
+LIBROSA_OPTIONS = {
+    "sample_rate": ("sr", [8000, 11025, 48000]),
+    "fft_size": ("n_fft", [1200, 4096]),
+    "hop": ("hop_length", [161, 3000]),
+    "window_length": ("win_length", [400, 1001]),
+    "window": ("window", ["hamming", "blackman", "boxcar"]),
+    "framing": ("center", ["uncentered"]),
+    "pad_mode": ("pad_mode", ["reflect", "symmetric", "edge"]),
+    "spectrum": ("power", ["magnitude"]),
+    "mel_count": ("n_mels", [1, 40, 300]),
+    "min_frequency": ("fmin", [300]),
+    "max_frequency": ("fmax", [3000, 12000]),
+    "mel_scale": ("htk", ["htk"]),
+    "mel_norm": ("norm", ["peak"]),
+}
+LIBROSA_VALUES = {"uncentered": False, "magnitude": 1, "htk": True, "peak": None}
+
+
+@pytest.mark.filterwarnings("ignore:Empty filters")
+@sweep(LIBROSA_OPTIONS, 30)
+def test_each_option_of_the_mel_spectrogram_matches_librosa(librosa, changes):
+    audio = floats(SPEECH[20000:30000])
+    theirs = {LIBROSA_OPTIONS[name][0]: LIBROSA_VALUES.get(v, v) for name, v in changes.items()}
+    expected = librosa.feature.melspectrogram(y=audio, **theirs)
+    assert_near_peak(quern.LogMel("librosa", **changes)(audio), expected, 1e-5)
+
+
+def test_silence_has_librosas_decibels(librosa):
+    for spectrum, to_db in ("power", librosa.power_to_db), ("magnitude", librosa.amplitude_to_db):
+        ours = quern.LogMel("librosa", spectrum=spectrum, logarithm="decibels")(np.zeros(9, "f"))
+        np.testing.assert_allclose(ours, to_db(np.zeros((128, 1))), 0, 1e-4)
 
 
 def test_mel_options_match_librosa(librosa):

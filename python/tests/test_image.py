@@ -125,7 +125,7 @@ BYTES = np.zeros((4, 5, 3), np.uint8)
 @pytest.mark.parametrize(
     ("call", "error", "message"),
     [
-        (lambda: quern.convert(np.zeros(3), np.uint8), TypeError, "float32, not float64"),
+        (lambda: quern.convert(np.zeros(3, "F"), np.uint8), TypeError, "not complex64"),
         (lambda: quern.convert(BYTES, np.int64), TypeError, "dtype must be"),
         (lambda: quern.convert(BYTES, np.uint8, [1, 2]), ValueError, "3 of them"),
         (lambda: quern.convert(BYTES, np.uint8, rounding="up"), ValueError, "'truncate'"),

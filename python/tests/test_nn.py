@@ -2,9 +2,10 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
+import ml_dtypes
 import numpy as np
 import pytest
-from arrays import INPUT_FORMS, check_forms
+from arrays import INPUT_FORMS, OUTPUT_FORMS, DLPackBfloat16, check_forms, peak_memory
 from numpy.lib.stride_tricks import sliding_window_view
 
 import quern
@@ -81,6 +82,57 @@ def test_the_first_call_picks_the_algorithm_from_copied_weights():
     assert_near(conv(x[:, :5, :4]), expected, 6e-5)
 
 
+def test_an_expected_shape_picks_instead_of_the_first_call():
+    x, weight = uniform(1, 56, 56, 64), uniform(64, 64, 3, 3)
+    used = quern.Conv2d(weight, padding=1)
+    expected = used(x)
+    for shape in x.shape, x.shape[1:], (56, 56):
+        conv = quern.Conv2d(weight, padding=1, expected_shape=shape)
+        assert conv.algorithm == used.algorithm
+        conv(x[:, :1, :1])
+        np.testing.assert_array_equal(conv(x), expected)
+    assert quern.Conv2d(weight, padding=1, expected_shape=(1, 1)).algorithm != used.algorithm
+
+
+def test_an_empty_or_refused_call_picks_nothing():
+    conv = quern.Conv2d(WEIGHT)
+    assert conv(IMAGE[:0]).shape == (0, 3, 3, 4)
+    for x in IMAGE[:, :0], IMAGE[:, :2]:
+        with pytest.raises(ValueError):
+            conv(x)
+    for options in {"out": IMAGE}, {"residual": IMAGE}, {"threads": 0}:
+        with pytest.raises(ValueError):
+            conv(IMAGE, **options)
+    assert conv.algorithm == "auto"
+
+
+@pytest.mark.parametrize("kernel", [(1, 1), (3, 3), (2, 5)])
+@pytest.mark.parametrize(("stride", "dilation"), [((1, 1), (1, 2)), ((2, 3), (1, 1))])
+def test_padding_by_name(kernel, stride, dilation):
+    weight, options = uniform(4, 2, *kernel), {"stride": stride, "dilation": dilation}
+    conv = quern.Conv2d(weight, padding="same", **options)
+    for sides in (9, 9), (10, 11), (1, 1), (9, 10):
+        x = uniform(1, *sides, 2)
+        reach = (np.array(kernel) - 1) * dilation + 1
+        total = np.maximum((-(-np.array(sides) // stride) - 1) * stride + reach - sides, 0)
+        padding = (*total // 2, *total - total // 2)
+        assert_near(conv(x), convolve(x, weight, padding=padding, **options))
+        expected = windows(x, kernel, stride, padding, dilation, -np.inf).max((4, 5))
+        assert_near(quern.max_pool2d(x, kernel, padding="same", **options), expected)
+    valid = quern.Conv2d(weight, padding="valid", **options)
+    assert_near(valid(x), convolve(x, weight, **options))
+
+
+@pytest.mark.parametrize(
+    ("name", "function"), [("tanh", np.tanh), ("sigmoid", lambda x: 1 / (1 + np.exp(-x)))]
+)
+def test_an_activation_comes_before_the_clamp(name, function):
+    x, weight, bias, residual = uniform(4, 3, 7), uniform(5, 7), uniform(5), uniform(4, 3, 5)
+    expected = function(x @ weight.T.astype(float) + bias + residual).clip(None, 0.6)
+    for layer, weights in (quern.FullyConnected, weight), (quern.Conv2d, weight[..., None, None]):
+        assert_near(layer(weights, bias, activation=name, clamp=(None, 0.6))(x, residual), expected)
+
+
 @pytest.mark.parametrize("out", ["x", "residual", "both"])
 def test_the_output_may_be_an_input(out):
     conv = quern.Conv2d(uniform(8, 8, 3, 3), padding=1)
@@ -96,6 +148,18 @@ def test_fully_connected():
     assert_near(layer(x, residual), np.maximum(x @ weight.T.astype(float) + bias + residual, 0))
 
 
+@pytest.mark.parametrize("dtype", [np.float16, ml_dtypes.bfloat16])
+@pytest.mark.parametrize("rows", [1, 3, 20])
+def test_weights_of_16_bits_are_summed_in_float32(dtype, rows):
+    x, weight, bias = uniform(rows, 301), uniform(37, 301).astype(dtype), uniform(37).astype(dtype)
+    y = quern.FullyConnected(weight, bias)(x)
+    assert_near(y, x @ weight.T.astype(float) + bias.astype(float))
+    for form in [*INPUT_FORMS, *([] if dtype == np.float16 else [DLPackBfloat16])]:
+        np.testing.assert_array_equal(quern.FullyConnected(form(weight), form(bias))(x), y)
+    with pytest.raises(TypeError, match="x must be float32"):
+        quern.FullyConnected(weight)(x.astype(dtype))
+
+
 @pytest.mark.parametrize("transpose_a", [False, True])
 @pytest.mark.parametrize("transpose_b", [False, True])
 def test_gemm(transpose_a, transpose_b):
@@ -103,6 +167,24 @@ def test_gemm(transpose_a, transpose_b):
     operands = a.T if transpose_a else a, b.T if transpose_b else b
     actual = quern.gemm(*operands, transpose_a=transpose_a, transpose_b=transpose_b)
     assert_near(actual, a.astype(float) @ b)
+
+
+def test_gemm_copies_no_transposed_view():
+    a, b, out = uniform(300, 210)[:, :200], uniform(250, 300), uniform(200, 250)
+    assert peak_memory(lambda: quern.gemm(a.T, b.T, out=out)) < a.nbytes / 10
+    np.testing.assert_array_equal(out, quern.gemm(a, b, transpose_a=True, transpose_b=True))
+    np.testing.assert_array_equal(quern.gemm(b.T, a, transpose_a=True), quern.gemm(b, a))
+
+
+@pytest.mark.parametrize("form", OUTPUT_FORMS)
+def test_gemm_accumulates(form):
+    a, b = uniform(6, 6), uniform(6, 7)
+    out = form(b)
+    assert quern.gemm(a, b, accumulate=True, out=out) is out
+    assert_near(out.astype("f"), a.astype(float) @ b + b)
+    out = form(b)
+    assert_near(quern.gemm(a, out, accumulate=True, out=out).astype("f"), a.astype(float) @ b + b)
+    np.testing.assert_array_equal(quern.gemm(a[:, :0], b[:0], accumulate=True, out=form(b)), b)
 
 
 def test_an_empty_sum_is_zero():
@@ -152,6 +234,9 @@ IMAGE = uniform(1, 5, 5, 2)
         (ValueError, "input", lambda: quern.Conv2d(WEIGHT)(IMAGE[:, :2])),
         (ValueError, r"residual .*\(1, 3, 3, 4\)", lambda: quern.Conv2d(WEIGHT)(IMAGE, IMAGE)),
         (ValueError, r"b .*\(3, 5\)", lambda: quern.gemm(uniform(2, 3), uniform(4, 5))),
+        (ValueError, "out .*accumulate", lambda: quern.gemm(*[uniform(2, 2)] * 2, accumulate=True)),
+        (ValueError, "expected_shape", lambda: quern.Conv2d(WEIGHT, expected_shape=(1, 2, 5, 5))),
+        (ValueError, "'sigmoid'", lambda: quern.Conv2d(WEIGHT, activation="cosine")),
         (ValueError, "kernel_size", lambda: quern.max_pool2d(IMAGE, 0)),
     ],
 )

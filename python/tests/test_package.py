@@ -5,14 +5,14 @@ import os
 import subprocess
 import sys
 import threading
-import tracemalloc
+import timeit
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import ml_dtypes
 import numpy as np
 import pytest
-from arrays import DLPackOnly, read_only, sliced
+from arrays import DLPackOnly, peak_memory, read_only, sliced
 
 import quern
 
@@ -25,14 +25,6 @@ def python(*arguments, **environment):
     return subprocess.run(
         command, env=os.environ | environment, capture_output=True, text=True, timeout=60
     )
-
-
-def peak_memory(call):
-    tracemalloc.start()
-    call()
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return peak
 
 
 @pytest.mark.parametrize("wrap", [np.asarray, DLPackOnly, memoryview])
@@ -85,7 +77,7 @@ class OnAnotherDevice:
         (np.zeros(3), "x must be float32, not float64"),
         (np.zeros(3, ml_dtypes.bfloat16), "x must be float32, not bfloat16"),
         (DLPackOnly(np.zeros(3, np.int64)), "x must be float32, not int64"),
-        ([1.0], "x must be float32, not float64"),
+        ([1.0], "x must be float32, not float64, as NumPy reads this list: pass numpy.asarray"),
         ("text", "x must be float32"),
         (object(), "x must be float32, not object"),
         (None, "tanh"),
@@ -168,11 +160,34 @@ time.sleep(0.05)
     assert (result.returncode, result.stderr) == (0, "")
 
 
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda n: quern.rfft(np.zeros(2048 * n, "f")),
+        lambda n: quern.resample(X[:9], 1000 + n, 1009),
+        lambda n: quern.kaldi_fbank(X[:9], sample_rate=48000 * n),
+        lambda n: quern.whisper_log_mel(X[:0].reshape(0, 400), 1000 * n),
+    ],
+)
+def test_a_few_settings_in_turn_reuse_their_operators(call):
+    def best(settings):
+        return min(timeit.repeat(lambda: [call(n) for n in settings], number=3, repeat=15))
+
+    assert best([1, 2, 3, 4]) < 3 * sum(best([n]) for n in (1, 2, 3, 4))
+
+
+def test_more_settings_than_are_cached_stay_right():
+    for size in [2**n for n in range(1, 13)] * 2:
+        assert quern.rfft(np.ones(size, "f")).tolist() == [size] + [0] * (size // 2)
+
+
 def test_main_prints_the_cpu_and_the_variants():
     info = quern.info()
     assert f"__{info['isa']}_" in info["kernels"]["f32_vtanh"]
     printed = python("-m", "quern").stdout
-    assert all(word in printed for word in [info["cpu"], *info["kernels"].values()])
+    assert all(
+        word in printed for word in [info["cpu"], *info["extensions"], *info["kernels"].values()]
+    )
 
 
 def test_max_isa_lowers_the_choice():
@@ -181,6 +196,13 @@ def test_max_isa_lowers_the_choice():
 
 def test_an_unknown_max_isa_fails_the_import():
     assert "ImportError: QUERN_MAX_ISA names no" in python("-m", "quern", QUERN_MAX_ISA="x").stderr
+
+
+def test_extensions_can_be_switched_off():
+    names = ",".join(quern.info()["extensions"])
+    script = "import quern; print(quern.info()['extensions'])"
+    assert python("-c", script, QUERN_DISABLE_EXTENSIONS=names).stdout == "[]\n"
+    assert "ImportError: QUERN_DISABLE" in python("-c", script, QUERN_DISABLE_EXTENSIONS="x").stderr
 
 
 def test_every_name_has_a_stub_and_a_docstring():

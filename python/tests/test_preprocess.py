@@ -121,6 +121,28 @@ def test_timm_preprocess_is_exact(size, crop_pct):
         assert_same(actual, expected)
 
 
+@pytest.mark.parametrize("crop_pct", [0.5, 0.875, 0.9, 0.96, 1, 1.15])
+@pytest.mark.parametrize("size", [(32, 32), (33, 33), (24, 40), (41, 24)])
+def test_timms_input_sizes_and_crops(size, crop_pct):
+    box = tuple(math.floor(n / crop_pct) for n in size)
+    # timm passes no interpolation to its ResizeKeepRatio, which serves a box that is not square.
+    interpolation = "bicubic" if box[0] == box[1] else "bilinear"
+    for photo in CAT[:90, :131], CAT[:131, :90], CAT[:20, :21]:
+        pixels, _ = timm_transform(photo, size, box, interpolation=interpolation)
+        expected = normalised(pixels).transpose(2, 0, 1)
+        assert_same(quern.timm_preprocess(photo, [3, *size], crop_pct), expected)
+
+
+@pytest.mark.parametrize("interpolation", ["bilinear", "bicubic"])
+def test_timms_border_mode_pads_with_the_mean(interpolation):
+    fill = tuple(round(255 * float(value)) for value in MEAN)
+    expected = normalised(
+        timm_transform(CAT, (40, 40), (42, 42), "letterbox", interpolation, fill)[0]
+    )
+    options = {"resize": 42, "interpolation": interpolation, "mean": MEAN, "deviation": DEVIATION}
+    assert_same(quern.preprocess(CAT, 40, fit="letterbox_mean", **options), expected)
+
+
 @pytest.mark.parametrize("fit", ["crop", "letterbox", "stretch"])
 def test_fits_equal_timm_on_random_sizes(fit):
     rng = np.random.default_rng(len(fit))

@@ -1,14 +1,14 @@
 #include "python/src/support/arrays.h"
 
-#include <nanobind/ndarray.h>
-
 #define NPY_NO_DEPRECATED_API NPY_1_23_API_VERSION
 #include <numpy/arrayobject.h>
 
 #include <algorithm>
 #include <memory>
+#include <optional>
 
 #include "python/src/support/calls.h"
+#include "python/src/support/tensors.h"
 
 namespace quern::python {
 namespace {
@@ -70,21 +70,69 @@ bool IsType(PyArray_Descr* dtype, quern_type type) {
   if (type == quern_type_bf16 && !PyDataType_ISUSERDEF(dtype)) {
     return false;
   }
-  return PyArray_EquivTypenums(dtype->type_num, RawDtype(DtypeOf(type))->type_num) != 0;
+  const int wanted = RawDtype(DtypeOf(type))->type_num;
+  return dtype->type_num == wanted || PyArray_EquivTypenums(dtype->type_num, wanted) != 0;
 }
 
-quern_type FindType(PyArray_Descr* dtype, const char* name, Types types) {
+std::optional<quern_type> MatchType(PyArray_Descr* dtype, Types types) {
   for (const quern_type type : types) {
     if (IsType(dtype, type)) {
       return type;
     }
   }
+  return std::nullopt;
+}
+
+bool IsReal(PyArray_Descr* dtype) {
+  return PyArray_CanCastTypeTo(dtype, RawDtype(DtypeOf(quern_type_f32)), NPY_SAME_KIND_CASTING) !=
+         0;
+}
+
+std::string NameOfDtype(PyArray_Descr* dtype) {
+  return nb::str(nb::handle(reinterpret_cast<PyObject*>(dtype))).c_str();
+}
+
+[[noreturn]] void RefuseDtype(PyArray_Descr* dtype, const char* name, Types types,
+                              const std::string& advice = "") {
   std::vector<std::string> names;
   for (const quern_type type : types) {
-    names.emplace_back(InfoOf(type).name);
+    names.emplace_back(NameOf(type));
   }
-  RefuseType(name, Alternatives(names),
-             nb::str(nb::handle(reinterpret_cast<PyObject*>(dtype))).c_str());
+  RefuseType(name, Alternatives(names), NameOfDtype(dtype) + advice);
+}
+
+quern_type FindType(PyArray_Descr* dtype, const char* name, Types types) {
+  const auto type = MatchType(dtype, types);
+  if (!type) {
+    RefuseDtype(dtype, name, types);
+  }
+  return *type;
+}
+
+// The call that turns a `value` of `dtype` into one of `types`, for the end of a message.
+std::string Cure(nb::handle value, PyArray_Descr* dtype, const std::string& name, Types types) {
+  const bool takes_f32 = std::find(types.begin(), types.end(), quern_type_f32) != types.end();
+  const quern_type type = takes_f32 ? quern_type_f32 : *types.begin();
+  if (!IsReal(dtype) && !(type == kComplex64 && PyDataType_ISCOMPLEX(dtype))) {
+    return "";
+  }
+  const bool is_builtin = PyList_Check(value.ptr()) || PyTuple_Check(value.ptr()) ||
+                          PyFloat_CheckExact(value.ptr()) || PyLong_CheckExact(value.ptr());
+  const std::string start =
+      is_builtin ? std::string(", as NumPy reads this ") + Py_TYPE(value.ptr())->tp_name : "";
+  const std::string arguments = "(" + name + ", '" + NameOf(type) + "'";
+  const bool is_whole = PyDataType_ISINTEGER(dtype) || PyDataType_ISBOOL(dtype);
+  if (!is_whole && (type == quern_type_i16 || type == quern_type_u8)) {
+    return start + ": pass quern.convert" + arguments +
+           (type == quern_type_i16 ? ", 32768) if it runs from -1 to 1"
+                                   : ", 255) if it runs from 0 to 1");
+  }
+  // convert() has no complex types, and rounds large integers.
+  if (is_builtin || type == kComplex64 || type == quern_type_u32) {
+    return start + ": pass numpy.asarray" + arguments + ")";
+  }
+  return ": pass quern.convert" + arguments + ")" +
+         (is_whole ? ", with a scale= if its range must change" : "");
 }
 
 // A new array, or with `data` a view of memory that `owner` keeps alive.
@@ -128,9 +176,9 @@ void Copy(nb::handle from, nb::handle to) {
 
 // numpy.from_dlpack has no bfloat16, so nanobind reads the tensor. `Tensor` says if it is writable.
 template <typename Tensor>
-nb::object ViewOfTensor(nb::handle value) {
+nb::object ViewOfTensor(nb::handle capsule) {
   auto tensor = std::make_unique<Tensor>();
-  if (!nb::try_cast(value, *tensor, false)) {
+  if (!nb::try_cast(capsule, *tensor, false)) {
     return {};
   }
   const auto* info = std::find_if(std::begin(kTypes), std::end(kTypes), [&](const TypeInfo& known) {
@@ -155,24 +203,29 @@ nb::object ViewOfTensor(nb::handle value) {
 
 bool HasDLPack(nb::handle value) { return nb::hasattr(value, "__dlpack__"); }
 
-nb::object AsNumPy(nb::handle value, const char* name) {
+nb::object AsNumPy(nb::handle value, const char* name, Access access = Access::kRead) {
   if (PyArray_Check(value.ptr())) {
     return nb::borrow(value);
   }
   if (!HasDLPack(value)) {
     return Own(PyArray_FROM_O(value.ptr()));
   }
-  if (nb::object view = ViewOfTensor<nb::ndarray<nb::device::cpu>>(value)) {
-    return view;
-  }
-  if (nb::object view = ViewOfTensor<nb::ndarray<nb::device::cpu, nb::ro>>(value)) {
-    return view;
-  }
-  // Another dtype, for the caller to name or convert, or a tensor that cannot be exported.
+  const nb::object tensor = PlainTensor(value, name, access);
   try {
-    return nb::module_::import_("numpy").attr("from_dlpack")(value);
+    const nb::object capsule = ExportTensor(tensor);
+    if (nb::object view = ViewOfTensor<nb::ndarray<nb::device::cpu>>(capsule)) {
+      return view;
+    }
+    if (nb::object view = ViewOfTensor<nb::ndarray<nb::device::cpu, nb::ro>>(capsule)) {
+      return view;
+    }
+    // Another dtype, for the caller to name or convert, or another device.
+    return nb::module_::import_("numpy").attr("from_dlpack")(tensor);
   } catch (nb::python_error& error) {
-    nb::raise_from(error, PyExc_TypeError, "%s must be an array in the CPU's memory", name);
+    const nb::str reason(error.value());
+    nb::raise_from(error, PyExc_TypeError,
+                   "%s must be an array in the CPU's memory that DLPack can export: %s", name,
+                   reason.c_str());
   }
 }
 
@@ -190,6 +243,13 @@ void CheckRank(nb::handle array, const char* name, Rank rank) {
     expected += rank.max == SIZE_MAX ? " or more" : " to " + std::to_string(rank.max) + "-D";
   }
   RefuseValue(name, expected, "of shape " + Describe(ShapeOf(array)));
+}
+
+template <typename T>
+void MoveItem(std::vector<T>& items, size_t from, size_t to) {
+  const T item = items[from];
+  items.erase(items.begin() + from);
+  items.insert(items.begin() + to, item);
 }
 
 // Whether C can address the elements as they are.
@@ -237,22 +297,59 @@ Array Conform(nb::handle array, quern_type type, Layout layout) {
   return {std::move(copy), type};
 }
 
+Array Array::As(Layout layout) && {
+  return Has(layout) ? std::move(*this) : Conform(MoveAxis(0, 0).object_, type_, layout);
+}
+
+Array Array::MoveAxis(int from, int to) const {
+  Shape shape = shape_;
+  std::vector<npy_intp> strides(strides_.begin(), strides_.end());
+  for (npy_intp& stride : strides) {
+    stride *= static_cast<npy_intp>(item_size_);
+  }
+  MoveItem(shape, Index(from), Index(to));
+  MoveItem(strides, Index(from), Index(to));
+  return {MakeArray(DtypeOf(type_), shape, strides.data(), data_,
+                    PyArray_FLAGS(Raw(object_)) & NPY_ARRAY_WRITEABLE, object_),
+          type_};
+}
+
 Array Input(nb::handle value, const char* name, Types types, Rank rank, Layout layout) {
   nb::object array = AsNumPy(value, name);
-  const quern_type type = FindType(PyArray_DESCR(Raw(array)), name, types);
+  PyArray_Descr* dtype = PyArray_DESCR(Raw(array));
+  const auto type = MatchType(dtype, types);
+  if (!type) {
+    RefuseDtype(dtype, name, types, Cure(value, dtype, name, types));
+  }
   CheckRank(array, name, rank);
-  return Conform(array, type, layout);
+  return Conform(array, *type, layout);
+}
+
+Array InputOrFloats(nb::handle value, const char* name, Types types) {
+  const nb::object array = AsNumPy(value, name);
+  const auto type = MatchType(PyArray_DESCR(Raw(array)), types);
+  return type ? Conform(array, *type, Layout::kStrided) : Floats(array, name);
 }
 
 Array Floats(nb::handle value, const char* name, Rank rank) {
   nb::object array = AsNumPy(value, name);
-  if (PyArray_CanCastTypeTo(PyArray_DESCR(Raw(array)), RawDtype(DtypeOf(quern_type_f32)),
-                            NPY_SAME_KIND_CASTING) == 0) {
-    RefuseType(name, "real numbers", nb::str(array.attr("dtype")).c_str());
+  if (!IsReal(PyArray_DESCR(Raw(array)))) {
+    RefuseType(name, "real numbers", NameOfDtype(PyArray_DESCR(Raw(array))));
   }
   CheckRank(array, name, rank);
   return Conform(array, quern_type_f32, Layout::kContiguous);
 }
+
+Array FloatVector(nb::handle value, const char* name, Rank rank) {
+  Array vector = Floats(value, name, rank);
+  const Shape& shape = vector.shape();
+  if (std::count_if(shape.begin(), shape.end(), [](size_t extent) { return extent != 1; }) > 1) {
+    RefuseValue(name, "1-D", "of shape " + Describe(shape));
+  }
+  return vector;
+}
+
+const char* NameOf(quern_type type) { return InfoOf(type).name; }
 
 quern_type TypeArgument(nb::handle dtype, const char* name, Types types) {
   // NumPy knows this name only once ml_dtypes is loaded.
@@ -260,15 +357,15 @@ quern_type TypeArgument(nb::handle dtype, const char* name, Types types) {
   return FindType(RawDtype(ParseDtype(names_bf16 ? DtypeOf(quern_type_bf16) : dtype)), name, types);
 }
 
-Output::Output(nb::handle out, quern_type type, const Shape& shape,
-               const std::vector<const Array*>& others, Layout layout, InPlace in_place) {
+Output::Output(nb::handle out, quern_type type, const Shape& shape, Others others, Layout layout,
+               InPlace in_place) {
   Array& self = *this;
   if (!out.is_none()) {
     if (!PyArray_Check(out.ptr()) && !HasDLPack(out)) {
       RefuseType("out", "an array", nb::inst_name(out).c_str());
     }
     out_ = nb::borrow(out);
-    target_ = AsNumPy(out, "out");
+    target_ = AsNumPy(out, "out", Access::kWrite);
     FindType(PyArray_DESCR(Raw(target_)), "out", {type});
     if (ShapeOf(target_) != shape) {
       RefuseValue("out", "of shape " + Describe(shape), Describe(ShapeOf(target_)));
@@ -289,6 +386,29 @@ Output::Output(nb::handle out, quern_type type, const Shape& shape,
     }
   }
   self = Array(Allocate(type, shape), type);
+}
+
+Output Output::Along(int axis, nb::handle out, quern_type type, const Shape& shape, Others others) {
+  if (axis == -1) {
+    return {out, type, shape, others};
+  }
+  Shape seen = shape;
+  MoveItem(seen, shape.size() - 1, shape.size() + axis);
+  Output y(out, type, seen, {}, Layout::kStrided);
+  if (!y.out_.is_valid()) {
+    y.out_ = y.target_ = y.object_;
+  }
+  Array& written = y;
+  written = Array(Allocate(type, shape), type);
+  // Finish() copies from a view that has the caller's order of axes.
+  y.object_ = written.MoveAxis(-1, axis).object_;
+  return y;
+}
+
+void Output::Load() const {
+  if (!target_.is(object_)) {
+    Copy(target_, object_);
+  }
 }
 
 Result Output::Finish() const {

@@ -68,6 +68,13 @@ class Array {
   // In elements. An axis of one element, or of an empty array, has its contiguous stride.
   ptrdiff_t stride(int axis) const { return strides_[Index(axis)]; }
 
+  size_t bytes() const { return size_ * item_size_; }
+  bool Has(Layout layout) const;
+  // This array if it has `layout`, and otherwise a copy.
+  Array As(Layout layout) &&;
+  // A view, as numpy.moveaxis gives.
+  Array MoveAxis(int from, int to) const;
+
   // For leading axes that are a batch: the product of all but the last `trailing` dimensions, and
   // the shape with those replaced by `tail`.
   size_t Batch(size_t trailing) const;
@@ -79,7 +86,6 @@ class Array {
 
   Array(nb::object array, quern_type type);
   size_t Index(int axis) const { return axis < 0 ? ndim() + axis : axis; }
-  bool Has(Layout layout) const;
   bool OverlapsItself() const;
   bool Overlaps(const Array& other) const;
 
@@ -99,8 +105,19 @@ Array Input(nb::handle value, const char* name, Types types, Rank rank = {},
 // Coefficients, such as a mask, a window or scales: any real numbers, as contiguous f32.
 Array Floats(nb::handle value, const char* name, Rank rank = {});
 
+// Coefficients along one axis, beside any number of axes of 1.
+Array FloatVector(nb::handle value, const char* name, Rank rank = AtLeast(1));
+
+// A strided argument of one of `types`, or any other real numbers as f32.
+Array InputOrFloats(nb::handle value, const char* name, Types types);
+
+// NumPy's name for it.
+const char* NameOf(quern_type type);
+
 // The type that a `dtype=` argument names, which must be one of `types`.
 quern_type TypeArgument(nb::handle dtype, const char* name, Types types);
+
+size_t Product(const Shape& shape);
 
 // "(2, 3)", for messages.
 std::string Describe(const Shape& shape);
@@ -108,14 +125,21 @@ std::string Describe(const Shape& shape);
 // Whether the C call allows its output to be exactly an input.
 enum class InPlace { kNo, kYes };
 
+using Others = std::initializer_list<const Array*>;
+
 // Where a result goes: a new array if `out` is None, `out` itself if it has `layout` and overlaps
 // none of `others`, and otherwise a temporary that Finish() copies to `out`. So the result is as if
 // every input were read first, and `out` is untouched if the call fails.
 class Output : public Array {
  public:
-  Output(nb::handle out, quern_type type, const Shape& shape,
-         const std::vector<const Array*>& others, Layout layout = Layout::kContiguous,
-         InPlace in_place = InPlace::kNo);
+  Output(nb::handle out, quern_type type, const Shape& shape, Others others,
+         Layout layout = Layout::kContiguous, InPlace in_place = InPlace::kNo);
+
+  // For a call that writes a contiguous `shape`, whose last axis the caller sees at `axis`.
+  static Output Along(int axis, nb::handle out, quern_type type, const Shape& shape, Others others);
+
+  // Brings in what `out` holds, for a call that adds to it.
+  void Load() const;
 
   // What to return to Python, once the elements are written.
   Result Finish() const;

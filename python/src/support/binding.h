@@ -1,7 +1,7 @@
 // All that a binding needs. To add one, add python/src/<topic>.cc: it is found by a glob, and its
 // names, docstrings and type stubs appear in `quern`.
 //
-//   Result Blur(const ArrayLike& image, const std::string& edge, const Out& out, Threads threads) {
+//   Result Blur(const ArrayLike& image, const Word& edge, const Out& out, Threads threads) {
 //     const Array x = Input(image, "image", {quern_type_u8, quern_type_f32}, 2, Layout::kRows);
 //     quern_blur_options options = quern_default_blur_options();
 //     options.border = Choice<quern_border>(edge, "edge", {{"zero", quern_border_zero}});
@@ -18,12 +18,10 @@
 //                ThreadsArgument(), "The docstring.");
 //   }
 //
-// Keep everything in an unnamed namespace within quern::python.
+// A class keeps a Recipe, so that it pickles. Keep everything in an unnamed namespace within
+// quern::python.
 #ifndef QUERN_PYTHON_SUPPORT_BINDING_H
 #define QUERN_PYTHON_SUPPORT_BINDING_H
-
-#include <nanobind/nanobind.h>
-#include <nanobind/stl/string.h>
 
 #include "python/src/support/arguments.h"
 #include "python/src/support/arrays.h"
@@ -36,7 +34,8 @@ using namespace nb::literals;
 using Binder = void (*)(nb::module_&);
 bool Register(Binder binder) noexcept;
 
-inline auto OutArgument() { return "out"_a.none() = nb::none(); }
+inline auto OptionalArgument(const char* name) { return nb::arg(name).none() = nb::none(); }
+inline auto OutArgument() { return OptionalArgument("out"); }
 inline auto ThreadsArgument() { return "threads"_a = 1; }
 
 // Binds name(x, *, out=None) to the kernel of an element-wise f32 family.

@@ -17,11 +17,8 @@ void Check(quern_status status) {
       throw std::bad_alloc();
     case quern_status_invalid_type:
       throw nb::type_error(quern_status_string(status));
-    case quern_status_invalid_threads:
-      throw nb::value_error(
-          ("threads must be from 1 to " + std::to_string(QUERN_MAX_THREADS)).c_str());
     default:
-      throw nb::value_error(quern_status_string(status));
+      throw StatusError(status);
   }
 }
 
@@ -52,9 +49,6 @@ std::vector<std::unique_ptr<Resources::Kit>>& Resources::Idle() {
 }
 
 Resources::Resources(Threads threads, size_t workspace_size) {
-  if (threads.count < 1 || threads.count > QUERN_MAX_THREADS) {
-    Check(quern_status_invalid_threads);
-  }
   if (Idle().empty()) {
     Idle().push_back(std::make_unique<Kit>());
   }
@@ -78,13 +72,5 @@ Resources::~Resources() {
 }
 
 void* Resources::workspace() const { return kit_->workspace.get(); }
-
-std::unique_lock<std::mutex> Lock(std::mutex& mutex) {
-  std::unique_lock lock(mutex, std::try_to_lock);
-  if (!lock.owns_lock()) {
-    WithoutGil([&] { lock.lock(); });
-  }
-  return lock;
-}
 
 }  // namespace quern::python

@@ -3,15 +3,34 @@
 #define QUERN_PYTHON_SUPPORT_CALLS_H
 
 #include <memory>
-#include <mutex>
+#include <stdexcept>
 
 #include "python/src/support/arguments.h"
 #include "quern/threads.h"
 
 namespace quern::python {
 
+// A ValueError that came from the library.
+struct StatusError : std::invalid_argument {
+  explicit StatusError(quern_status cause)
+      : std::invalid_argument(quern_status_string(cause)), status(cause) {}
+  quern_status status;
+};
+
 // Raises MemoryError, TypeError or ValueError for any status but success.
 void Check(quern_status status);
+
+// Calls `function`. A status cannot name an argument, so one that it raises is followed by what
+// explain(status) gives, unless that is empty.
+template <typename Function, typename Explain>
+auto Explained(Function function, Explain explain) {
+  try {
+    return function();
+  } catch (const StatusError& error) {
+    const std::string detail = explain(error.status);
+    throw nb::value_error((error.what() + (detail.empty() ? "" : ": " + detail)).c_str());
+  }
+}
 
 [[noreturn]] void Park();
 
@@ -61,7 +80,7 @@ std::shared_ptr<Op> Create(Function create, void (*destroy)(Op*), Arguments... a
   return {op, destroy};
 }
 
-// The `threads=` argument. Ask() and Run() refuse a count that is out of range.
+// The `threads=` argument.
 struct Threads {
   size_t count = 1;
 };
@@ -92,22 +111,29 @@ void Run(Threads threads, size_t workspace_size, Function run, Arguments... argu
   Call(run, arguments..., resources.workspace(), workspace_size, resources.threads());
 }
 
-// Locks a stream's mutex, and lets its holder have the GIL meanwhile. Hold it from asking for the
-// output's size until the push returns.
-[[nodiscard]] std::unique_lock<std::mutex> Lock(std::mutex& mutex);
-
 }  // namespace quern::python
 
+// It takes any object, and reads it only as the call is made, where an error can name the argument.
 template <>
 struct nanobind::detail::type_caster<quern::python::Threads> {
-  NB_TYPE_CASTER(quern::python::Threads, const_name("int"))
+  using Value = quern::python::Threads;
+  static constexpr auto Name = const_name("quern.typing.Integer");
+  template <typename T>
+  using Cast = Value;
+  template <typename T>
+  static constexpr bool can_cast() {
+    return true;
+  }
 
   bool from_python(handle source, uint32_t /*flags*/, cleanup_list* /*cleanup*/) noexcept {
-    int64_t count = 0;
-    const bool is_int = try_cast(source, count);
-    value.count = static_cast<size_t>(count);
-    return is_int;
+    count = source;
+    return true;
   }
+  explicit operator Value() const {
+    return {quern::python::Count(count, "threads", 1, QUERN_MAX_THREADS)};
+  }
+
+  handle count;
 };
 
 #endif

@@ -64,6 +64,10 @@ bool Array::Overlaps(const Array& other) const {
   return size_ != 0 && other.size_ != 0 && first < other_end && other_first < end;
 }
 
+size_t Product(const Shape& shape) {
+  return std::accumulate(shape.begin(), shape.end(), size_t{1}, std::multiplies<>());
+}
+
 std::string Describe(const Shape& shape) {
   std::string text;
   for (const size_t extent : shape) {

@@ -1,0 +1,78 @@
+// Arguments that the layers of a network share.
+#ifndef QUERN_PYTHON_NN_ARGUMENTS_H
+#define QUERN_PYTHON_NN_ARGUMENTS_H
+
+#include "python/src/support/binding.h"
+#include "python/src/support/recipe.h"
+#include "quern/activation.h"
+
+namespace quern::python {
+
+QUERN_HINTED_OBJECT(Padding, "quern.typing.Integers | str");
+QUERN_HINTED_OBJECT(Clamp, "quern.typing.Clamp");
+
+// One size for both axes, or (height, width).
+Shape Sides(nb::handle value, const char* name);
+
+// How a convolution's or a pooling's kernel slides over an image.
+class Sliding {
+ public:
+  Sliding(Shape kernel, nb::handle stride, nb::handle padding, nb::handle dilation);
+
+  // (top, left, bottom, right), which for 'same' depends on the image.
+  Shape PaddingFor(size_t height, size_t width) const;
+
+  template <typename Options>
+  void Set(Options& options, const Shape& padding) const {
+    options.kernel_height = kernel_[0];
+    options.kernel_width = kernel_[1];
+    options.stride_height = stride_[0];
+    options.stride_width = stride_[1];
+    options.dilation_height = dilation_[0];
+    options.dilation_width = dilation_[1];
+    options.padding_top = padding[0];
+    options.padding_left = padding[1];
+    options.padding_bottom = padding[2];
+    options.padding_right = padding[3];
+  }
+
+  template <typename Function, typename Op>
+  static Shape OutputShape(Function get_output_size, const Op* op, const Array& x,
+                           size_t channels) {
+    size_t height = 0;
+    const size_t width = Ask(get_output_size, op, x.shape(-3), x.shape(-2), &height);
+    return x.WithTail(3, {height, width, channels});
+  }
+
+  void KeepIn(Recipe& recipe) const;
+
+ private:
+  Shape kernel_, stride_, dilation_;
+  // Empty for 'same'.
+  Shape padding_;
+};
+
+void SetClamp(Recipe& recipe, float& min, float& max, nb::handle clamp);
+void SetActivation(Recipe& recipe, quern_activation& field, nb::handle activation);
+
+Array Weights(nb::handle weight, Types types, size_t rank);
+// These two give an absent array for None.
+Array Bias(nb::handle bias, size_t outputs);
+Array Residual(nb::handle residual, const Shape& shape);
+
+Array InputOfChannels(nb::handle value, Rank rank, size_t channels);
+
+// The output may be the residual itself, unless that is also the input.
+Output OutputWithResidual(const Out& out, const Shape& shape, const Array& x,
+                          const Array& residual);
+
+// For the operators that take threads and no workspace.
+template <typename Function, typename... Arguments>
+void RunOnThreads(Threads threads, Function run, Arguments... arguments) {
+  const Resources resources(threads, 0);
+  Call(run, arguments..., resources.threads());
+}
+
+}  // namespace quern::python
+
+#endif

@@ -1,0 +1,95 @@
+"""An operator of each class, with every argument away from its default, and an input for it.
+
+Run this file to store those that have no pickle in the present format. Stored ones never change.
+"""
+
+import pickle
+from pathlib import Path
+
+import ml_dtypes
+import numpy as np
+from signals import SPEECH, floats
+
+import quern
+
+STORE = Path(__file__).with_name("pickles")
+CLIP = SPEECH[20000:20800]
+
+
+def wave(*shape):
+    return np.sin(np.arange(np.prod(shape)) ** 2).reshape(shape).astype(np.float32)
+
+
+FRAMES = {"window_length": 24, "window": "hamming", "symmetric_window": True, "framing": "whisper"}
+SAMPLES = {"pad_mode": "edge", "spectrum": "magnitude", "clip_length": 400, "i16_scale": 0.001}
+MEL = {
+    "sample_rate": 8000,
+    "mel_count": 5,
+    "min_frequency": 100,
+    "max_frequency": -300,
+    "mel_scale": "htk",
+    "mel_norm": "peak",
+    "remove_mean": True,
+    "preemphasis": 0.5,
+    "logarithm": "base10",
+    "log_offset": 0.001,
+    "log_floor": 0.002,
+    "layout": "frame_by_mel",
+}
+MICRO = {
+    "sample_rate": 8000,
+    "window_ms": 20,
+    "hop_ms": 15,
+    "channels": 6,
+    "min_frequency": 200,
+    "max_frequency": 3500,
+    "smoothing_bits": 8,
+    "even_smoothing": 0.1,
+    "odd_smoothing": 0.2,
+    "min_signal_remaining": 0.3,
+    "pcan": True,
+    "pcan_strength": 0.8,
+    "pcan_offset": 60,
+    "pcan_gain_bits": 20,
+    "log": True,
+    "log_scale_shift": 7,
+}
+LAYER = {"activation": "tanh", "clamp": (-0.5, None)}
+
+
+def _layer(dtype):
+    return lambda: quern.FullyConnected(wave(3, 5).astype(dtype), wave(3), **LAYER), wave(2, 5)
+
+
+CASES = {
+    "BasisStft": (lambda: quern.BasisStft(wave(4, 2, 6), 3), wave(1, 2, 20)),
+    "Conv2d": (
+        lambda: quern.Conv2d(
+            wave(4, 1, 2, 3), wave(4), (2, 1), (0, 1, 2, 3), dilation=(1, 2), groups=2, **LAYER
+        ),
+        wave(5, 6, 2),
+    ),
+    "Conv2d-same": (
+        lambda: quern.Conv2d(
+            wave(2, 2, 3, 3), padding="same", algorithm="winograd23", expected_shape=(5, 6)
+        ),
+        wave(5, 6, 2),
+    ),
+    "FullyConnected": _layer(np.float32),
+    "FullyConnected-float16": _layer(np.float16),
+    "FullyConnected-bfloat16": _layer(ml_dtypes.bfloat16),
+    "Istft": (lambda: quern.Istft(32, 10, **FRAMES), wave(6, 34).view(np.complex64)),
+    "LogMel": (lambda: quern.LogMel(fft_size=32, hop=50, **FRAMES, **SAMPLES, **MEL), CLIP),
+    "LogMel-kaldi": (lambda: quern.LogMel("kaldi", mel_count=5, window=wave(200)), CLIP),
+    "MicroFrontend": (lambda: quern.MicroFrontend("micro_speech", **MICRO), CLIP),
+    "Resampler": (lambda: quern.Resampler(9, 2, zero_crossings=4, kaiser_beta=7), floats(CLIP)),
+    "Stft": (lambda: quern.Stft(32, 50, **FRAMES, **SAMPLES), CLIP),
+}
+
+if __name__ == "__main__":
+    folder = STORE / f"format{quern._pickling.FORMAT}"
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, (make, x) in CASES.items():
+        if not (folder / f"{name}.pickle").exists():
+            (folder / f"{name}.pickle").write_bytes(pickle.dumps(make(), 4))
+            np.savez(folder / f"{name}.npz", x=x, y=make()(x))
