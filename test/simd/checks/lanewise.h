@@ -4,6 +4,7 @@
 #define QUERN_TEST_SIMD_CHECKS_LANEWISE_H
 
 #include <cmath>
+#include <utility>
 
 #include "test/simd/checks/check.h"
 #include "test/support/setter.h"
@@ -22,16 +23,21 @@ struct Lane {
 };
 
 class Lanewise {
-  using Allows = std::function<bool(Lane)>;
+  using Allows = bool (*)(Lane);
+  using Operand = Word (*)(Lane);
   using Reference = std::function<Word(Lane)>;
 
   // n runs from 0 to this.
   QUERN_SETTER(size_t, last_n, 0)
   // Makes the second operand one that the operation takes.
-  QUERN_SETTER(Reference, second, nullptr)
+  QUERN_SETTER(Operand, second, nullptr)
   // Operands outside the contract are replaced by ones.
   QUERN_SETTER(Allows, allows, nullptr)
-  QUERN_SETTER(Reference, reference, nullptr)
+
+  Lanewise& reference(Reference value) {
+    reference_ = std::move(value);
+    return *this;
+  }
 
   Lanewise(Kind in, Kind out) : in_(in), out_(out) {}
 
@@ -97,6 +103,7 @@ class Lanewise {
 
   Kind in_;
   Kind out_;
+  Reference reference_;
 };
 
 inline int32_t Low(Word pair) { return static_cast<int16_t>(pair); }
