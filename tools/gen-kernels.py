@@ -6,6 +6,7 @@ from codegen.families import Family
 from codegen.formatting import format_c
 from codegen.manifest import load_families
 from codegen.targets_file import TARGETS_FILE, load_targets
+from codegen.template_style import check_templates
 from codegen.templates import render
 
 # Adapters need a library that Quern does not.
@@ -31,7 +32,7 @@ def family_files(family: Family) -> outputs.Outputs:
     getters = render("tools/codegen/init-family.c.j2", family=family)
     files = {f"src/init/gen/{family.name}-getters.c": getters}
     for variant in family.variants:
-        body = render(variant.template, first=True, **variant.context)
+        body = render(variant.template, **variant.context)
         text = render("tools/codegen/kernel.c.j2", family=family, target=variant.target, body=body)
         files[family.source_of(variant)] = text
     return {path: outputs.banner(family.manifest) + text for path, text in files.items()}
@@ -52,6 +53,10 @@ def generate() -> outputs.Outputs:
     return files
 
 
+def check_sources() -> list[str]:
+    return check_templates("src") + check_templates("tools", may_name_targets=True)
+
+
 if __name__ == "__main__":
     owned = ["src/ukernels/**/gen/*", "src/simd/gen/*", "src/init/gen/*"]
-    outputs.run(__doc__, generate, owned)
+    outputs.run(__doc__, generate, owned, check_sources)

@@ -10,6 +10,7 @@ from codegen.formatting import format_c
 from codegen.manifest import load_families
 from codegen.probes import probe_files
 from codegen.targets_file import TARGETS_FILE, load_targets
+from codegen.template_style import check_templates
 from codegen.templates import render
 
 
@@ -44,5 +45,10 @@ def generate() -> outputs.Outputs:
     return files
 
 
+def check_sources() -> list[str]:
+    return check_templates("test")
+
+
 if __name__ == "__main__":
-    outputs.run(__doc__, generate, owned=["test/**/gen/*", "bench/ukernels/gen/*"])
+    owned = ["test/**/gen/*", "bench/ukernels/gen/*"]
+    outputs.run(__doc__, generate, owned, check_sources)

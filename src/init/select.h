@@ -42,7 +42,7 @@ static inline const struct quern_variant* quern_select_variant(const struct quer
       return &family->variants[i];
     }
   }
-  return NULL;
+  return NULL;  // NOLINT(modernize-use-nullptr): tests include this as C++.
 }
 
 // Lowers `features` to the ISA named, with the extensions that it can have. NULL and "" name no

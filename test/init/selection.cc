@@ -57,8 +57,8 @@ TEST(Selection, AnExtensionNeedsItsIsa) {
   EXPECT_EQ(Extensions(QUERN_ISA_NEON | QUERN_EXTENSION_I8MM), "i8mm");
 }
 
-// Otherwise no operator's test would reach it.
-TEST(Selection, SomeLevelPicksEachVariantWithAnExtension) {
+// Otherwise no operator's test would reach that ISA or extension.
+TEST(Selection, SomeLevelPicksAVariantForEachTarget) {
   for (size_t i = 0; const quern_family* family = quern_list_families(i); i++) {
     for (size_t j = 0; j < family->variant_count; j++) {
       const uint32_t needed = family->variants[j].features;
@@ -77,16 +77,20 @@ TEST(Selection, SomeLevelPicksEachVariantWithAnExtension) {
 #if QUERN_ARCH_X86_64
 constexpr uint32_t kBothVnnis = QUERN_EXTENSION_AVXVNNI | QUERN_EXTENSION_AVX512VNNI;
 
-TEST(Selection, OneMissingFeatureRulesOutItsIsa) {
-  const std::pair<uint32_t, const char*> cases[] = {
-      {kBothVnnis, "avx512"},           {QUERN_FEATURE_AVX512F, "avx2"},
-      {QUERN_FEATURE_AVX512CD, "avx2"}, {QUERN_FEATURE_AVX512BW, "avx2"},
-      {QUERN_FEATURE_AVX512DQ, "avx2"}, {QUERN_FEATURE_AVX512VL, "avx2"},
-      {QUERN_FEATURE_AVX2, "sse41"},    {QUERN_FEATURE_FMA, "sse41"},
-      {QUERN_FEATURE_F16C, "sse41"},    {QUERN_FEATURE_SSE41, "scalar"},
+// Whatever the compilers may emit for an ISA, the CPU must have.
+TEST(Selection, OneMissingFeatureRulesOutItsIsaAndTheWiderOnes) {
+  const std::pair<uint32_t, std::vector<uint32_t>> cases[] = {
+      {QUERN_ISA_SSE41, {QUERN_FEATURE_SSE41}},
+      {QUERN_ISA_AVX2, {QUERN_FEATURE_AVX2, QUERN_FEATURE_FMA, QUERN_FEATURE_F16C}},
+      {QUERN_ISA_AVX512,
+       {QUERN_FEATURE_AVX512F, QUERN_FEATURE_AVX512CD, QUERN_FEATURE_AVX512BW,
+        QUERN_FEATURE_AVX512DQ, QUERN_FEATURE_AVX512VL}},
   };
-  for (const auto& [missing, isa] : cases) {
-    EXPECT_STREQ(quern_select_isa((QUERN_ISA_AVX512 | kBothVnnis) & ~missing, 0)->name, isa);
+  for (const auto& [isa_features, needs] : cases) {
+    const quern_isa* next_narrower = quern_select_isa(isa_features, 1);
+    for (const uint32_t missing : needs) {
+      EXPECT_STREQ(quern_select_isa(kAll & ~missing, 0)->name, next_narrower->name);
+    }
   }
 }
 

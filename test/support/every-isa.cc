@@ -1,6 +1,6 @@
 #include "test/support/every-isa.h"
 
-#include <algorithm>
+#include <cstdlib>
 #include <set>
 
 namespace quern::test {

@@ -5,7 +5,6 @@
 
 #include <gtest/gtest.h>
 
-#include <cstdlib>
 #include <ostream>
 #include <string>
 #include <vector>
@@ -38,15 +37,6 @@ std::vector<Level> LevelsOf(uint32_t features);
 const std::vector<Level>& Levels();
 
 class EveryIsaTest : public testing::TestWithParam<Level> {
- public:
-  static std::vector<const char*> Isas() {
-    std::vector<const char*> names;
-    while (const quern_isa* isa = quern_select_isa(quern_get_cpu()->features, names.size())) {
-      names.push_back(isa->name);
-    }
-    return names;
-  }
-
  protected:
   void SetUp() override { GetParam().Enter(); }
   void TearDown() override { Level::Leave(); }

@@ -132,8 +132,6 @@ class Target:
             "lanes": self.isa.lanes,
             "registers": self.isa.registers,
             "target": "SIMD_TARGET",
-            "isa": self.isa.name,
-            "extensions": [extension.name for extension in self.extensions],
         }
 
     def covers(self, other: "Target") -> bool:
