@@ -46,6 +46,18 @@ struct quern_region {
   bool output_is_cold;
 };
 
+// Starts the region of a matrix, with no epilogue and weights in packed panels. What a matrix lacks
+// stays unset: clearing the whole struct would show in small products.
+static inline void quern_start_matrix(struct quern_region* region, struct quern_pixel_axis rows,
+                                      size_t channels, size_t depth) {
+  region->columns = rows;
+  region->channels = channels;
+  region->epilogue = quern_no_epilogue();
+  region->depth = depth;
+  region->depth_step = 0;
+  region->output_is_cold = false;
+}
+
 typedef void (*quern_region_ukernel_fn)(const struct quern_region* region);
 
 // Declares a family whose manifest names a shared `config_type`.

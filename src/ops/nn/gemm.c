@@ -46,48 +46,16 @@ static struct matrix matrix_of(const float* data, size_t stride, bool transposed
 
 // Inner products read the larger operand in place if it runs along the depth. They end by adding
 // across the lanes, which only enough depth repays.
-static bool suits_inner_products(const struct quern_gemm_options* o, size_t m, size_t n, size_t k) {
-  const bool few_rows = m <= 8 && (o->transpose_b || n == 1) && k >= 8 * m;
-  const bool few_columns = n <= 4 && !o->transpose_a && k >= 8 * n;
-  return k >= 16 && (few_rows || few_columns);
+static const struct quern_matmul_config* choose_config(const struct quern_gemm* op, size_t m,
+                                                       size_t n, size_t k) {
+  const struct quern_gemm_options* o = &op->options;
+  const bool few_rows = m <= quern_few_rows && (o->transpose_b || n == 1) && k >= 16 * m;
+  const bool few_columns = n <= 4 && !o->transpose_a && k >= 16 * (n - 1);
+  return few_rows || few_columns ? op->inner_product : op->matmul;
 }
 
-// The product, still without its output's address. The strides can only lessen its scratch, but for
-// `c_stride`.
-static struct quern_matmul describe(const struct quern_gemm* op, size_t m, size_t n, size_t k,
-                                    struct matrix a, struct matrix b, size_t c_stride) {
-  const bool inner = suits_inner_products(&op->options, m, n, k);
-  // A dense column is also a row: Cᵀ = Bᵀ·Aᵀ then reads a transposed A in place.
-  const bool flips = !inner && n == 1 && c_stride == 1;
-  const struct matrix input = flips ? transpose(b) : a;
-  const struct matrix weights = flips ? transpose(a) : b;
-  return (struct quern_matmul){
-      .input = input.data,
-      .epilogue = quern_no_epilogue(),
-      .rows = flips ? 1 : m,
-      .input_step = input.row_step,
-      .output_step = c_stride * sizeof(float),
-      .changing =
-          {
-              .config = inner ? op->inner_product : op->matmul,
-              .shape = {flips ? m : n, k, weights.column_step, weights.row_step},
-              .weights = weights.data,
-              .input_depth_step = input.column_step,
-              .copier = op->inner_product,
-          },
-  };
-}
-
-// Enough for any strides.
 static size_t scratch_size(const struct quern_gemm* op, size_t m, size_t n, size_t k) {
-  const struct matrix a = matrix_of(NULL, 2, op->options.transpose_a);
-  const struct matrix b = matrix_of(NULL, 2, op->options.transpose_b);
-  size_t size = 0;
-  for (size_t c_stride = n == 1 ? 1 : 2; c_stride <= 2; c_stride++) {
-    const struct quern_matmul matmul = describe(op, m, n, k, a, b, c_stride);
-    size = size_max(size, quern_matmul_scratch_size(&matmul));
-  }
-  return size;
+  return quern_matmul_scratch_size(choose_config(op, m, n, k), m, n, k, op->options.transpose_a);
 }
 
 enum quern_status quern_get_gemm_workspace_size(const struct quern_gemm* op, size_t m, size_t n,
@@ -136,10 +104,34 @@ enum quern_status quern_run_gemm(const struct quern_gemm* op, size_t m, size_t n
     }
     return quern_status_success;
   }
-  struct quern_matmul matmul = describe(op, m, n, k, matrix_of(a, a_stride, o->transpose_a),
-                                        matrix_of(b, b_stride, o->transpose_b), c_stride);
-  matmul.output = c;
-  matmul.epilogue.addend = o->accumulate ? c : NULL;
+
+  const struct quern_matmul_config* config = choose_config(op, m, n, k);
+  const struct matrix left = matrix_of(a, a_stride, o->transpose_a);
+  const struct matrix right = matrix_of(b, b_stride, o->transpose_b);
+  // A dense column is also a row: Cᵀ = Bᵀ·Aᵀ then reads a transposed A in place.
+  const bool flips = config == op->matmul && o->transpose_a && n == 1 && c_stride == 1;
+  const struct matrix input = flips ? transpose(right) : left;
+  const struct matrix weights = flips ? transpose(left) : right;
+  const struct quern_changing_operands operands = {
+      .config = config,
+      .shape = {flips ? m : n, k, weights.column_step, weights.row_step},
+      .weights = weights.data,
+      .input_depth_step = input.column_step,
+      .copier = op->inner_product,
+  };
+  struct quern_epilogue epilogue = quern_no_epilogue();
+  epilogue.addend = o->accumulate ? c : NULL;
+  const struct quern_matmul matmul = {
+      .input = input.data,
+      .output = c,
+      .epilogue = epilogue,
+      .geometry = NULL,
+      .rows = flips ? 1 : m,
+      .input_step = input.row_step,
+      .output_step = c_stride * sizeof(float),
+      .packed = NULL,
+      .changing = &operands,
+  };
   quern_run_matmul(&matmul, &workers);
   return quern_status_success;
 }

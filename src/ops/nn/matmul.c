@@ -2,9 +2,9 @@
 // all that differs between the products.
 #include "src/ops/nn/matmul.h"
 
+#include "src/base/memory.h"
 #include "src/base/sizes.h"
 #include "src/init/dispatch.h"
-#include "src/ops/common/scratch.h"
 
 // Changing weights are taken a slice of the depth at a time, and their partial sums rest in the
 // output. So the slices decide the order of the sums, and depend on the shape alone.
@@ -15,7 +15,7 @@ enum {
   strip_rows = 60,
   // Weights that are read in place are as many streams as a slice is deep, unless their rows are so
   // short as to make one.
-  streams = 8,
+  streams_a_row = 8,
   short_row_size = 512,
   // Inner products keep a slice of their narrow operand in L1.
   inner_slice_depth = 4096,
@@ -31,22 +31,22 @@ struct job {
   struct quern_block_grid grid;
   size_t block_rows;
   bool by_tap;
+  size_t channels_in_place;
 };
 
 // The region of `rows`, still without its weights.
-static struct quern_region matrix_region(const struct job* job, struct quern_range rows,
-                                         size_t first_channel, size_t channels) {
+static void start_region(const struct job* job, struct quern_range rows, size_t first_channel,
+                         size_t channels, size_t depth, struct quern_region* region) {
   const struct quern_matmul* matmul = job->matmul;
-  const size_t output = rows.first * matmul->output_step + first_channel * job->config->output_size;
-  struct quern_region region = {
-      .columns = {range_count(rows), matmul->input_step, matmul->output_step, matmul->output_step},
-      .channels = channels,
-      .input = (const char*)matmul->input + rows.first * matmul->input_step,
-      .output = (char*)matmul->output + output,
-      .epilogue = matmul->epilogue,
-  };
-  quern_advance_epilogue(&region.epilogue, first_channel, output);
-  return region;
+  const size_t step = matmul->output_step;
+  const size_t output = rows.first * step + first_channel * job->config->output_size;
+  quern_start_matrix(region,
+                     (struct quern_pixel_axis){range_count(rows), matmul->input_step, step, step},
+                     channels, depth);
+  region->input = (const char*)matmul->input + rows.first * matmul->input_step;
+  region->output = (char*)matmul->output + output;
+  region->epilogue = matmul->epilogue;
+  quern_advance_epilogue(&region->epilogue, first_channel, output);
 }
 
 static bool is_inner_product(const struct quern_matmul_config* config) {
@@ -55,59 +55,45 @@ static bool is_inner_product(const struct quern_matmul_config* config) {
 
 // The leading channels whose weights the kernel can read where they are, and gains by it.
 static size_t channels_in_place(const struct quern_matmul* matmul) {
-  const struct quern_matmul_config* config = matmul->changing.config;
-  const struct quern_plain_weights* shape = &matmul->changing.shape;
+  const struct quern_matmul_config* config = matmul->changing->config;
+  const struct quern_plain_weights* shape = &matmul->changing->shape;
   if (is_inner_product(config)) {
     return shape->depth_step == config->weight_size ? shape->channels : 0;
   }
   const bool suits = shape->channel_step == config->weight_size && matmul->rows <= config->pixels;
-  return suits ? shape->channels - shape->channels % config->lanes : 0;
+  return suits ? shape->channels & ~(config->lanes - 1) : 0;
 }
 
-static size_t slice_depth(const struct quern_matmul* matmul, bool in_place) {
-  const struct quern_changing_operands* operands = &matmul->changing;
-  size_t most = packed_slice_depth;
-  if (is_inner_product(operands->config)) {
-    most = inner_slice_depth;
-  } else if (in_place &&
-             operands->shape.channels * operands->config->weight_size > short_row_size) {
-    most = streams * matmul->rows;
-  }
-  return size_min(operands->shape.depth, most);
+static size_t deepest_slice(const struct quern_matmul_config* config) {
+  return is_inner_product(config) ? inner_slice_depth : packed_slice_depth;
 }
 
-struct scratch {
-  char *weights, *strip;
-  size_t size;
-};
-
-static struct scratch lay_out_scratch(const struct quern_matmul* matmul, void* memory) {
-  const struct quern_changing_operands* operands = &matmul->changing;
-  const struct quern_matmul_config* config = operands->config;
-  const size_t depth = slice_depth(matmul, false);
-  const size_t packed = size_min(operands->shape.channels - channels_in_place(matmul), packed_span);
-  const bool copies = operands->input_depth_step != config->input_size;
-  struct quern_scratch carved = {memory, 0};
-  struct scratch scratch;
-  scratch.weights = quern_carve(&carved, config->packed_size(packed, depth), 1);
-  scratch.strip = quern_carve(&carved, copies ? size_min(matmul->rows, strip_rows) * depth : 0,
-                              config->input_size);
-  scratch.size = carved.size;
-  return scratch;
+// The scratch holds a strip of the input, and then a slice of packed weights.
+static size_t strip_size(const struct quern_matmul_config* config, size_t rows, size_t depth) {
+  const size_t most = is_inner_product(config) ? quern_few_rows : strip_rows;
+  return size_round_up(
+      size_min(rows, most) * size_min(depth, deepest_slice(config)) * config->input_size,
+      QUERN_CACHE_LINE);
 }
 
-size_t quern_matmul_scratch_size(const struct quern_matmul* matmul) {
-  return matmul->packed != NULL ? 0 : lay_out_scratch(matmul, NULL).size;
+size_t quern_matmul_scratch_size(const struct quern_matmul_config* config, size_t rows,
+                                 size_t channels, size_t depth, bool copies_input) {
+  const size_t span = size_min(channels, is_inner_product(config) ? quern_few_rows : packed_span);
+  return (copies_input ? strip_size(config, rows, depth) : 0) +
+         config->packed_size(span, size_min(depth, deepest_slice(config)));
 }
 
 static void multiply_changing(const struct job* job, struct quern_range rows,
-                              struct quern_range channels, bool in_place, void* memory) {
-  const struct quern_changing_operands* operands = &job->matmul->changing;
+                              struct quern_range channels, bool in_place, char* scratch) {
+  const struct quern_changing_operands* operands = job->matmul->changing;
   const struct quern_matmul_config* config = job->config;
-  const struct scratch scratch = lay_out_scratch(job->matmul, memory);
   const bool copies = operands->input_depth_step != config->input_size;
   const size_t strip = copies || !is_inner_product(config) ? strip_rows : range_count(rows);
-  const size_t most = slice_depth(job->matmul, in_place);
+  char* packed =
+      scratch + (copies ? strip_size(config, job->matmul->rows, operands->shape.depth) : 0);
+  const bool streams = in_place && !is_inner_product(config) &&
+                       operands->shape.channels * config->weight_size > short_row_size;
+  const size_t most = streams ? streams_a_row * job->matmul->rows : deepest_slice(config);
   struct quern_plain_weights slice = operands->shape;
   slice.channels = range_count(channels);
   for (size_t start = 0; start < operands->shape.depth; start += slice.depth) {
@@ -115,14 +101,13 @@ static void multiply_changing(const struct job* job, struct quern_range rows,
     const char* weights = (const char*)operands->weights + channels.first * slice.channel_step +
                           start * slice.depth_step;
     if (!in_place) {
-      config->pack(&slice, weights, scratch.weights);
+      config->pack(&slice, weights, packed);
     }
     for (size_t row = rows.first; row < rows.end; row += strip) {
-      struct quern_region region =
-          matrix_region(job, (struct quern_range){row, size_min(row + strip, rows.end)},
-                        channels.first, slice.channels);
-      region.depth = slice.depth;
-      region.weights = in_place ? weights : scratch.weights;
+      struct quern_region region;
+      start_region(job, (struct quern_range){row, size_min(row + strip, rows.end)}, channels.first,
+                   slice.channels, slice.depth, &region);
+      region.weights = in_place ? weights : packed;
       region.panel_channels = config->channels;
       region.panel_step = in_place ? config->channels * slice.channel_step
                                    : config->packed_size(config->channels, slice.depth);
@@ -132,8 +117,8 @@ static void multiply_changing(const struct job* job, struct quern_range rows,
         const struct quern_plain_weights part = {region.columns.count, slice.depth,
                                                  region.columns.input_step,
                                                  operands->input_depth_step};
-        operands->copier->pack(&part, region.input, scratch.strip);
-        region.input = scratch.strip;
+        operands->copier->pack(&part, region.input, scratch);
+        region.input = scratch;
         region.columns.input_step = slice.depth * config->input_size;
       }
       if (start != 0) {
@@ -179,10 +164,10 @@ static void multiply_packed(const struct job* job, size_t block_index, struct qu
                             size_t group, struct quern_range channels) {
   const struct quern_weights* weights = job->matmul->packed;
   const struct quern_geometry* geometry = job->matmul->geometry;
-  struct quern_region region =
-      matrix_region(job, rows, group * job->channels + channels.first, range_count(channels));
+  struct quern_region region;
+  start_region(job, rows, group * job->channels + channels.first, range_count(channels),
+               weights->depth, &region);
   region.input = (const char*)region.input + group * weights->depth * job->config->input_size;
-  region.depth = weights->depth;
   region.weights = (const char*)weights->packed + group * weights->group_size +
                    channels.first / weights->panel_channels * weights->panel_size;
   region.panel_channels = weights->panel_channels;
@@ -192,8 +177,9 @@ static void multiply_packed(const struct job* job, size_t block_index, struct qu
     job->config->ukernel(&region);
     return;
   }
-  region.tap_columns.weight_step = job->config->packed_size(region.channels, weights->depth);
-  region.tap_rows.weight_step = geometry->window.x.kernel * region.tap_columns.weight_step;
+  const size_t tap_size = job->config->packed_size(region.channels, weights->depth);
+  region.tap_columns = (struct quern_tap_axis){0, 0, tap_size};
+  region.tap_rows = (struct quern_tap_axis){0, 0, geometry->window.x.kernel * tap_size};
   const struct quern_block block = quern_get_block(geometry, &job->grid, block_index);
   if (job->by_tap) {
     multiply_by_tap(job, region, &block);
@@ -202,24 +188,27 @@ static void multiply_packed(const struct job* job, size_t block_index, struct qu
   }
 }
 
-static void run_task(const void* context, size_t task, void* scratch) {
-  const struct job* job = context;
-  const size_t block = task / job->spans / job->groups;
+static void multiply(const struct job* job, size_t block, size_t group, size_t span,
+                     void* scratch) {
   const struct quern_range rows = range_part(job->matmul->rows, job->block_rows, block);
-  const struct quern_range channels =
-      range_part(job->channels, job->span_channels, task % job->spans);
+  const struct quern_range channels = range_part(job->channels, job->span_channels, span);
   if (job->matmul->packed != NULL) {
-    multiply_packed(job, block, rows, task / job->spans % job->groups, channels);
+    multiply_packed(job, block, rows, group, channels);
     return;
   }
-  const size_t split =
-      size_max(channels.first, size_min(channels_in_place(job->matmul), channels.end));
+  const size_t split = size_max(channels.first, size_min(job->channels_in_place, channels.end));
   if (split != channels.first) {
     multiply_changing(job, rows, (struct quern_range){channels.first, split}, true, scratch);
   }
   if (split != channels.end) {
     multiply_changing(job, rows, (struct quern_range){split, channels.end}, false, scratch);
   }
+}
+
+static void run_task(const void* context, size_t task, void* scratch) {
+  const struct job* job = context;
+  const size_t strip = task / job->spans;
+  multiply(job, strip / job->groups, strip % job->groups, task % job->spans, scratch);
 }
 
 // Every thread gets a few tasks, so that a slow one can take fewer.
@@ -266,29 +255,41 @@ static size_t plan_packed_rows(struct job* job, size_t threads) {
 
 static size_t plan_changing_rows(struct job* job, size_t threads) {
   const struct quern_matmul* matmul = job->matmul;
+  job->channels_in_place = channels_in_place(matmul);
   job->span_channels = packed_span;
-  if (channels_in_place(matmul) != 0) {
-    // Long rows stream best.
-    job->span_channels = size_round_up(size_divide_up(job->channels, threads), packed_span);
+  job->spans = size_divide_up(job->channels, packed_span);
+  // In place, long rows stream best.
+  if (job->channels_in_place != 0 && job->spans > threads) {
+    job->span_channels *= size_divide_up(job->spans, threads);
+    job->spans = size_divide_up(job->channels, job->span_channels);
   }
-  job->spans = size_divide_up(job->channels, job->span_channels);
   // Each task packs for itself, so rows are split only as far as keeps every thread busy.
-  const size_t blocks =
-      job->spans % threads == 0 ? 1 : size_min(threads, size_divide_up(4 * threads, job->spans));
+  const size_t blocks = threads == 1 || job->spans % threads == 0
+                            ? 1
+                            : size_min(threads, size_divide_up(4 * threads, job->spans));
+  if (blocks == 1) {
+    return 1;
+  }
   job->block_rows = size_round_up(size_divide_up(matmul->rows, blocks), job->config->pixels);
   return size_divide_up(matmul->rows, job->block_rows);
 }
 
 void quern_run_matmul(const struct quern_matmul* matmul, const struct quern_workers* workers) {
   const struct quern_weights* packed = matmul->packed;
-  struct job job = {
-      .matmul = matmul,
-      .config = packed != NULL ? packed->config : matmul->changing.config,
-      .channels = packed != NULL ? packed->channels : matmul->changing.shape.channels,
-      .groups = packed != NULL ? packed->groups : 1,
-  };
+  struct job job;
+  job.matmul = matmul;
+  job.config = packed != NULL ? packed->config : matmul->changing->config;
+  job.channels = packed != NULL ? packed->channels : matmul->changing->shape.channels;
+  job.groups = packed != NULL ? packed->groups : 1;
+  job.block_rows = matmul->geometry == NULL ? matmul->rows : 0;
   const size_t blocks = packed == NULL             ? plan_changing_rows(&job, workers->count)
                         : matmul->geometry == NULL ? plan_packed_rows(&job, workers->count)
                                                    : plan_windows(&job, workers->count);
-  quern_run_tasks(workers, run_task, &job, blocks * job.groups * job.spans);
+  const size_t tasks = blocks * job.groups * job.spans;
+  if (tasks == 1) {
+    // The divisions would show in a small product.
+    multiply(&job, 0, 0, 0, workers->scratch);
+  } else {
+    quern_run_tasks(workers, run_task, &job, tasks);
+  }
 }

@@ -7,6 +7,21 @@
 #include "src/ops/nn/geometry.h"
 #include "src/ops/nn/weights.h"
 
+// For inner products, an operand that must be packed or copied has at most this many rows.
+enum { quern_few_rows = 8 };
+
+// Weights that change from call to call. The epilogue may then have an addend alone.
+struct quern_changing_operands {
+  // Its outputs must hold sums.
+  const struct quern_matmul_config* config;
+  struct quern_plain_weights shape;
+  const void* weights;
+  // From one value of an input's row to the next. Unless they are consecutive, strips of the input
+  // are copied by `copier`'s pack.
+  size_t input_depth_step;
+  const struct quern_matmul_config* copier;
+};
+
 // output = epilogue(input · weights). A row of the input and of the output is a pixel, and a column
 // of the weights and of the output is a channel. Steps are in bytes, and no size is 0.
 struct quern_matmul {
@@ -19,22 +34,14 @@ struct quern_matmul {
   const struct quern_geometry* geometry;
   size_t rows, input_step, output_step;
 
-  // The weights are `packed`, or else they change from call to call.
+  // One of these two is NULL.
   const struct quern_weights* packed;
-  struct quern_changing_operands {
-    // Its outputs must hold sums, and the epilogue may have an addend alone.
-    const struct quern_matmul_config* config;
-    struct quern_plain_weights shape;
-    const void* weights;
-    // From one value of an input's row to the next. Unless they are consecutive, strips of the
-    // input are copied by `copier`'s pack.
-    size_t input_depth_step;
-    const struct quern_matmul_config* copier;
-  } changing;
+  const struct quern_changing_operands* changing;
 };
 
-// The bytes for each thread. Packed weights need none.
-size_t quern_matmul_scratch_size(const struct quern_matmul* matmul);
+// The bytes for each thread, whatever the steps. Packed weights need none.
+size_t quern_matmul_scratch_size(const struct quern_matmul_config* config, size_t rows,
+                                 size_t channels, size_t depth, bool copies_input);
 
 // The thread count changes no bit.
 void quern_run_matmul(const struct quern_matmul* matmul, const struct quern_workers* workers);
@@ -47,10 +54,12 @@ static inline struct quern_matmul quern_dense_matmul(const struct quern_weights*
       .input = input,
       .output = output,
       .epilogue = epilogue,
+      .geometry = NULL,
       .rows = rows,
       .input_step = weights->groups * weights->depth * weights->config->input_size,
       .output_step = weights->groups * weights->channels * weights->config->output_size,
       .packed = weights,
+      .changing = NULL,
   };
 }
 

@@ -211,15 +211,12 @@ static void multiply_by_point(const struct block* block, const float* weights, s
   const struct quern_winograd* plan = block->job->plan;
   const size_t points = quern_winograd_points(plan);
   const size_t depth = plan->layer.group_inputs;
-  struct quern_region region = {
-      .columns = {0, block->inputs.slot_step * sizeof(float),
-                  block->products.slot_step * sizeof(float), 0},
-      .channels = width,
-      .epilogue = quern_no_epilogue(),
-      .depth = depth,
-      .panel_channels = plan->matmul->channels,
-      .panel_step = plan->matmul->channels * depth * sizeof(float),
-  };
+  const struct quern_pixel_axis rows = {0, block->inputs.slot_step * sizeof(float),
+                                        block->products.slot_step * sizeof(float), 0};
+  struct quern_region region;
+  quern_start_matrix(&region, rows, width, depth);
+  region.panel_channels = plan->matmul->channels;
+  region.panel_step = plan->matmul->channels * depth * sizeof(float);
   for (size_t y = 0; y < points; y++) {
     for (size_t x = 0; x < points; x++, weights += depth * width) {
       const struct quern_range slots = slots_of_point(block, y, x);

@@ -1096,8 +1096,12 @@ SIMD_TARGET static void slide_2x1(const struct quern_region* region, const struc
   const size_t step = region->tap_columns.input_step, row_step = region->tap_rows.input_step;
   const struct quern_pixel_axis along = region->columns, down = region->rows;
   const struct quern_epilogue* epilogue = &region->epilogue;
-  const float* biases = epilogue->bias;
-  const char* addend = epilogue->addend;
+  const float* biases =
+      epilogue->bias != NULL ? (const float*)epilogue->bias + epilogue->channel : NULL;
+  const char* addend =
+      epilogue->addend != NULL ? (const char*)epilogue->addend + first->addend : NULL;
+  const float* input = floats_at(region->input, first->input);
+  char* output = (char*)region->output + first->output;
   const bool clamped = epilogue->min != -INFINITY || epilogue->max != INFINITY;
   const vf32 min = vf32_splat(epilogue->min), max = vf32_splat(epilogue->max);
   for (size_t c = 0; c + 8 <= region->channels; c += 8) {
@@ -1109,10 +1113,10 @@ SIMD_TARGET static void slide_2x1(const struct quern_region* region, const struc
     const vf32 w10 = vf32_load(floats_at(weights1, 0 * region->tap_columns.weight_step) + c);
     const vf32 w11 = vf32_load(floats_at(weights1, 1 * region->tap_columns.weight_step) + c);
     const vf32 w12 = vf32_load(floats_at(weights1, 2 * region->tap_columns.weight_step) + c);
-    const vf32 bias = biases != NULL ? vf32_load(biases + epilogue->channel + c) : vf32_zero();
-    const float* in = floats_at(region->input, first->input) + c;
-    char* out = (char*)region->output + first->output + c * sizeof(float);
-    size_t added = first->addend + c * sizeof(float);
+    const vf32 bias = biases != NULL ? vf32_load(biases + c) : vf32_zero();
+    const float* in = input + c;
+    char* out = output + c * sizeof(float);
+    size_t added = c * sizeof(float);
     vf32 fresh0, middle0, ripe0;
     const vf32 leading0 = vf32_load(floats_at(in, 0 * row_step));
     const vf32 leading1 = vf32_load(floats_at(in, 1 * row_step));
@@ -1152,8 +1156,12 @@ SIMD_TARGET static void slide_3x1(const struct quern_region* region, const struc
   const size_t step = region->tap_columns.input_step, row_step = region->tap_rows.input_step;
   const struct quern_pixel_axis along = region->columns, down = region->rows;
   const struct quern_epilogue* epilogue = &region->epilogue;
-  const float* biases = epilogue->bias;
-  const char* addend = epilogue->addend;
+  const float* biases =
+      epilogue->bias != NULL ? (const float*)epilogue->bias + epilogue->channel : NULL;
+  const char* addend =
+      epilogue->addend != NULL ? (const char*)epilogue->addend + first->addend : NULL;
+  const float* input = floats_at(region->input, first->input);
+  char* output = (char*)region->output + first->output;
   const bool clamped = epilogue->min != -INFINITY || epilogue->max != INFINITY;
   const vf32 min = vf32_splat(epilogue->min), max = vf32_splat(epilogue->max);
   for (size_t c = 0; c + 8 <= region->channels; c += 8) {
@@ -1169,10 +1177,10 @@ SIMD_TARGET static void slide_3x1(const struct quern_region* region, const struc
     const vf32 w20 = vf32_load(floats_at(weights2, 0 * region->tap_columns.weight_step) + c);
     const vf32 w21 = vf32_load(floats_at(weights2, 1 * region->tap_columns.weight_step) + c);
     const vf32 w22 = vf32_load(floats_at(weights2, 2 * region->tap_columns.weight_step) + c);
-    const vf32 bias = biases != NULL ? vf32_load(biases + epilogue->channel + c) : vf32_zero();
-    const float* in = floats_at(region->input, first->input) + c;
-    char* out = (char*)region->output + first->output + c * sizeof(float);
-    size_t added = first->addend + c * sizeof(float);
+    const vf32 bias = biases != NULL ? vf32_load(biases + c) : vf32_zero();
+    const float* in = input + c;
+    char* out = output + c * sizeof(float);
+    size_t added = c * sizeof(float);
     vf32 fresh0, middle0, ripe0;
     const vf32 leading0 = vf32_load(floats_at(in, 0 * row_step));
     const vf32 leading1 = vf32_load(floats_at(in, 1 * row_step));
@@ -1221,8 +1229,12 @@ SIMD_TARGET static void stride_2x1(const struct quern_region* region, const stru
   const size_t step = region->tap_columns.input_step, row_step = region->tap_rows.input_step;
   const struct quern_pixel_axis along = region->columns, down = region->rows;
   const struct quern_epilogue* epilogue = &region->epilogue;
-  const float* biases = epilogue->bias;
-  const char* addend = epilogue->addend;
+  const float* biases =
+      epilogue->bias != NULL ? (const float*)epilogue->bias + epilogue->channel : NULL;
+  const char* addend =
+      epilogue->addend != NULL ? (const char*)epilogue->addend + first->addend : NULL;
+  const float* input = floats_at(region->input, first->input);
+  char* output = (char*)region->output + first->output;
   const bool clamped = epilogue->min != -INFINITY || epilogue->max != INFINITY;
   const vf32 min = vf32_splat(epilogue->min), max = vf32_splat(epilogue->max);
   for (size_t c = 0; c + 8 <= region->channels; c += 8) {
@@ -1234,10 +1246,10 @@ SIMD_TARGET static void stride_2x1(const struct quern_region* region, const stru
     const vf32 w10 = vf32_load(floats_at(weights1, 0 * region->tap_columns.weight_step) + c);
     const vf32 w11 = vf32_load(floats_at(weights1, 1 * region->tap_columns.weight_step) + c);
     const vf32 w12 = vf32_load(floats_at(weights1, 2 * region->tap_columns.weight_step) + c);
-    const vf32 bias = biases != NULL ? vf32_load(biases + epilogue->channel + c) : vf32_zero();
-    const float* in = floats_at(region->input, first->input) + c;
-    char* out = (char*)region->output + first->output + c * sizeof(float);
-    size_t added = first->addend + c * sizeof(float);
+    const vf32 bias = biases != NULL ? vf32_load(biases + c) : vf32_zero();
+    const float* in = input + c;
+    char* out = output + c * sizeof(float);
+    size_t added = c * sizeof(float);
     vf32 fresh0, middle0, ripe0;
     const vf32 leading0 = vf32_load(floats_at(in, 0 * row_step));
     const vf32 leading1 = vf32_load(floats_at(in, 1 * row_step));
@@ -1273,8 +1285,12 @@ SIMD_TARGET static void stride_3x1(const struct quern_region* region, const stru
   const size_t step = region->tap_columns.input_step, row_step = region->tap_rows.input_step;
   const struct quern_pixel_axis along = region->columns, down = region->rows;
   const struct quern_epilogue* epilogue = &region->epilogue;
-  const float* biases = epilogue->bias;
-  const char* addend = epilogue->addend;
+  const float* biases =
+      epilogue->bias != NULL ? (const float*)epilogue->bias + epilogue->channel : NULL;
+  const char* addend =
+      epilogue->addend != NULL ? (const char*)epilogue->addend + first->addend : NULL;
+  const float* input = floats_at(region->input, first->input);
+  char* output = (char*)region->output + first->output;
   const bool clamped = epilogue->min != -INFINITY || epilogue->max != INFINITY;
   const vf32 min = vf32_splat(epilogue->min), max = vf32_splat(epilogue->max);
   for (size_t c = 0; c + 8 <= region->channels; c += 8) {
@@ -1290,10 +1306,10 @@ SIMD_TARGET static void stride_3x1(const struct quern_region* region, const stru
     const vf32 w20 = vf32_load(floats_at(weights2, 0 * region->tap_columns.weight_step) + c);
     const vf32 w21 = vf32_load(floats_at(weights2, 1 * region->tap_columns.weight_step) + c);
     const vf32 w22 = vf32_load(floats_at(weights2, 2 * region->tap_columns.weight_step) + c);
-    const vf32 bias = biases != NULL ? vf32_load(biases + epilogue->channel + c) : vf32_zero();
-    const float* in = floats_at(region->input, first->input) + c;
-    char* out = (char*)region->output + first->output + c * sizeof(float);
-    size_t added = first->addend + c * sizeof(float);
+    const vf32 bias = biases != NULL ? vf32_load(biases + c) : vf32_zero();
+    const float* in = input + c;
+    char* out = output + c * sizeof(float);
+    size_t added = c * sizeof(float);
     vf32 fresh0, middle0, ripe0;
     const vf32 leading0 = vf32_load(floats_at(in, 0 * row_step));
     const vf32 leading1 = vf32_load(floats_at(in, 1 * row_step));

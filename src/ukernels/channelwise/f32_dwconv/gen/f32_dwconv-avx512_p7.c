@@ -1092,8 +1092,12 @@ SIMD_TARGET static void slide_2x1(const struct quern_region* region, const struc
   const size_t step = region->tap_columns.input_step, row_step = region->tap_rows.input_step;
   const struct quern_pixel_axis along = region->columns, down = region->rows;
   const struct quern_epilogue* epilogue = &region->epilogue;
-  const float* biases = epilogue->bias;
-  const char* addend = epilogue->addend;
+  const float* biases =
+      epilogue->bias != NULL ? (const float*)epilogue->bias + epilogue->channel : NULL;
+  const char* addend =
+      epilogue->addend != NULL ? (const char*)epilogue->addend + first->addend : NULL;
+  const float* input = floats_at(region->input, first->input);
+  char* output = (char*)region->output + first->output;
   const bool clamped = epilogue->min != -INFINITY || epilogue->max != INFINITY;
   const vf32 min = vf32_splat(epilogue->min), max = vf32_splat(epilogue->max);
   for (size_t c = 0; c + 16 <= region->channels; c += 16) {
@@ -1105,10 +1109,10 @@ SIMD_TARGET static void slide_2x1(const struct quern_region* region, const struc
     const vf32 w10 = vf32_load(floats_at(weights1, 0 * region->tap_columns.weight_step) + c);
     const vf32 w11 = vf32_load(floats_at(weights1, 1 * region->tap_columns.weight_step) + c);
     const vf32 w12 = vf32_load(floats_at(weights1, 2 * region->tap_columns.weight_step) + c);
-    const vf32 bias = biases != NULL ? vf32_load(biases + epilogue->channel + c) : vf32_zero();
-    const float* in = floats_at(region->input, first->input) + c;
-    char* out = (char*)region->output + first->output + c * sizeof(float);
-    size_t added = first->addend + c * sizeof(float);
+    const vf32 bias = biases != NULL ? vf32_load(biases + c) : vf32_zero();
+    const float* in = input + c;
+    char* out = output + c * sizeof(float);
+    size_t added = c * sizeof(float);
     vf32 fresh0, middle0, ripe0;
     const vf32 leading0 = vf32_load(floats_at(in, 0 * row_step));
     const vf32 leading1 = vf32_load(floats_at(in, 1 * row_step));
@@ -1149,8 +1153,12 @@ SIMD_TARGET static void slide_3x1(const struct quern_region* region, const struc
   const size_t step = region->tap_columns.input_step, row_step = region->tap_rows.input_step;
   const struct quern_pixel_axis along = region->columns, down = region->rows;
   const struct quern_epilogue* epilogue = &region->epilogue;
-  const float* biases = epilogue->bias;
-  const char* addend = epilogue->addend;
+  const float* biases =
+      epilogue->bias != NULL ? (const float*)epilogue->bias + epilogue->channel : NULL;
+  const char* addend =
+      epilogue->addend != NULL ? (const char*)epilogue->addend + first->addend : NULL;
+  const float* input = floats_at(region->input, first->input);
+  char* output = (char*)region->output + first->output;
   const bool clamped = epilogue->min != -INFINITY || epilogue->max != INFINITY;
   const vf32 min = vf32_splat(epilogue->min), max = vf32_splat(epilogue->max);
   for (size_t c = 0; c + 16 <= region->channels; c += 16) {
@@ -1166,10 +1174,10 @@ SIMD_TARGET static void slide_3x1(const struct quern_region* region, const struc
     const vf32 w20 = vf32_load(floats_at(weights2, 0 * region->tap_columns.weight_step) + c);
     const vf32 w21 = vf32_load(floats_at(weights2, 1 * region->tap_columns.weight_step) + c);
     const vf32 w22 = vf32_load(floats_at(weights2, 2 * region->tap_columns.weight_step) + c);
-    const vf32 bias = biases != NULL ? vf32_load(biases + epilogue->channel + c) : vf32_zero();
-    const float* in = floats_at(region->input, first->input) + c;
-    char* out = (char*)region->output + first->output + c * sizeof(float);
-    size_t added = first->addend + c * sizeof(float);
+    const vf32 bias = biases != NULL ? vf32_load(biases + c) : vf32_zero();
+    const float* in = input + c;
+    char* out = output + c * sizeof(float);
+    size_t added = c * sizeof(float);
     vf32 fresh0, middle0, ripe0;
     const vf32 leading0 = vf32_load(floats_at(in, 0 * row_step));
     const vf32 leading1 = vf32_load(floats_at(in, 1 * row_step));
@@ -1219,8 +1227,12 @@ SIMD_TARGET static void stride_2x1(const struct quern_region* region, const stru
   const size_t step = region->tap_columns.input_step, row_step = region->tap_rows.input_step;
   const struct quern_pixel_axis along = region->columns, down = region->rows;
   const struct quern_epilogue* epilogue = &region->epilogue;
-  const float* biases = epilogue->bias;
-  const char* addend = epilogue->addend;
+  const float* biases =
+      epilogue->bias != NULL ? (const float*)epilogue->bias + epilogue->channel : NULL;
+  const char* addend =
+      epilogue->addend != NULL ? (const char*)epilogue->addend + first->addend : NULL;
+  const float* input = floats_at(region->input, first->input);
+  char* output = (char*)region->output + first->output;
   const bool clamped = epilogue->min != -INFINITY || epilogue->max != INFINITY;
   const vf32 min = vf32_splat(epilogue->min), max = vf32_splat(epilogue->max);
   for (size_t c = 0; c + 16 <= region->channels; c += 16) {
@@ -1232,10 +1244,10 @@ SIMD_TARGET static void stride_2x1(const struct quern_region* region, const stru
     const vf32 w10 = vf32_load(floats_at(weights1, 0 * region->tap_columns.weight_step) + c);
     const vf32 w11 = vf32_load(floats_at(weights1, 1 * region->tap_columns.weight_step) + c);
     const vf32 w12 = vf32_load(floats_at(weights1, 2 * region->tap_columns.weight_step) + c);
-    const vf32 bias = biases != NULL ? vf32_load(biases + epilogue->channel + c) : vf32_zero();
-    const float* in = floats_at(region->input, first->input) + c;
-    char* out = (char*)region->output + first->output + c * sizeof(float);
-    size_t added = first->addend + c * sizeof(float);
+    const vf32 bias = biases != NULL ? vf32_load(biases + c) : vf32_zero();
+    const float* in = input + c;
+    char* out = output + c * sizeof(float);
+    size_t added = c * sizeof(float);
     vf32 fresh0, middle0, ripe0;
     const vf32 leading0 = vf32_load(floats_at(in, 0 * row_step));
     const vf32 leading1 = vf32_load(floats_at(in, 1 * row_step));
@@ -1271,8 +1283,12 @@ SIMD_TARGET static void stride_3x1(const struct quern_region* region, const stru
   const size_t step = region->tap_columns.input_step, row_step = region->tap_rows.input_step;
   const struct quern_pixel_axis along = region->columns, down = region->rows;
   const struct quern_epilogue* epilogue = &region->epilogue;
-  const float* biases = epilogue->bias;
-  const char* addend = epilogue->addend;
+  const float* biases =
+      epilogue->bias != NULL ? (const float*)epilogue->bias + epilogue->channel : NULL;
+  const char* addend =
+      epilogue->addend != NULL ? (const char*)epilogue->addend + first->addend : NULL;
+  const float* input = floats_at(region->input, first->input);
+  char* output = (char*)region->output + first->output;
   const bool clamped = epilogue->min != -INFINITY || epilogue->max != INFINITY;
   const vf32 min = vf32_splat(epilogue->min), max = vf32_splat(epilogue->max);
   for (size_t c = 0; c + 16 <= region->channels; c += 16) {
@@ -1288,10 +1304,10 @@ SIMD_TARGET static void stride_3x1(const struct quern_region* region, const stru
     const vf32 w20 = vf32_load(floats_at(weights2, 0 * region->tap_columns.weight_step) + c);
     const vf32 w21 = vf32_load(floats_at(weights2, 1 * region->tap_columns.weight_step) + c);
     const vf32 w22 = vf32_load(floats_at(weights2, 2 * region->tap_columns.weight_step) + c);
-    const vf32 bias = biases != NULL ? vf32_load(biases + epilogue->channel + c) : vf32_zero();
-    const float* in = floats_at(region->input, first->input) + c;
-    char* out = (char*)region->output + first->output + c * sizeof(float);
-    size_t added = first->addend + c * sizeof(float);
+    const vf32 bias = biases != NULL ? vf32_load(biases + c) : vf32_zero();
+    const float* in = input + c;
+    char* out = output + c * sizeof(float);
+    size_t added = c * sizeof(float);
     vf32 fresh0, middle0, ripe0;
     const vf32 leading0 = vf32_load(floats_at(in, 0 * row_step));
     const vf32 leading1 = vf32_load(floats_at(in, 1 * row_step));
@@ -1334,8 +1350,12 @@ SIMD_TARGET static void slide_3x2(const struct quern_region* region, const struc
   const size_t step = region->tap_columns.input_step, row_step = region->tap_rows.input_step;
   const struct quern_pixel_axis along = region->columns, down = region->rows;
   const struct quern_epilogue* epilogue = &region->epilogue;
-  const float* biases = epilogue->bias;
-  const char* addend = epilogue->addend;
+  const float* biases =
+      epilogue->bias != NULL ? (const float*)epilogue->bias + epilogue->channel : NULL;
+  const char* addend =
+      epilogue->addend != NULL ? (const char*)epilogue->addend + first->addend : NULL;
+  const float* input = floats_at(region->input, first->input);
+  char* output = (char*)region->output + first->output;
   const bool clamped = epilogue->min != -INFINITY || epilogue->max != INFINITY;
   const vf32 min = vf32_splat(epilogue->min), max = vf32_splat(epilogue->max);
   for (size_t c = 0; c + 16 <= region->channels; c += 16) {
@@ -1351,10 +1371,10 @@ SIMD_TARGET static void slide_3x2(const struct quern_region* region, const struc
     const vf32 w20 = vf32_load(floats_at(weights2, 0 * region->tap_columns.weight_step) + c);
     const vf32 w21 = vf32_load(floats_at(weights2, 1 * region->tap_columns.weight_step) + c);
     const vf32 w22 = vf32_load(floats_at(weights2, 2 * region->tap_columns.weight_step) + c);
-    const vf32 bias = biases != NULL ? vf32_load(biases + epilogue->channel + c) : vf32_zero();
-    const float* in = floats_at(region->input, first->input) + c;
-    char* out = (char*)region->output + first->output + c * sizeof(float);
-    size_t added = first->addend + c * sizeof(float);
+    const vf32 bias = biases != NULL ? vf32_load(biases + c) : vf32_zero();
+    const float* in = input + c;
+    char* out = output + c * sizeof(float);
+    size_t added = c * sizeof(float);
     vf32 fresh0, middle0, ripe0;
     vf32 fresh1, middle1, ripe1;
     const vf32 leading0 = vf32_load(floats_at(in, 0 * row_step));

@@ -2291,15 +2291,14 @@ SIMD_TARGET static void crossing_tile_3(const struct pass* pass, size_t first, d
   vf32_store(output2 + 0 + 24, sum2_3);
 }
 
-// Takes a matrix of `count` pixels over its whole crossings, and gives the channels left.
-SIMD_INLINE size_t cross_panels(struct pass* pass, size_t count) {
+// Takes a matrix that is one tile tall over its whole panels, and gives the channels left.
+SIMD_INLINE size_t cross_panels(struct pass* pass, size_t count, bool fetches) {
   static const struct {
     tile_fn tile;
     size_t panels;
-  } crossings[] = {
-      {crossing_tile_1, 4},
-      {crossing_tile_2, 2},
-      {crossing_tile_3, 2},
+  } crossings[6] = {
+      {crossing_tile_1, 4}, {crossing_tile_2, 2}, {crossing_tile_3, 2},
+      {tile_4x2, 1},        {tile_5x2, 1},        {tile_6x2, 1},
   };
   const struct quern_region* region = pass->region;
   const size_t first = 0, panels = crossings[count - 1].panels;
@@ -2307,27 +2306,27 @@ SIMD_INLINE size_t cross_panels(struct pass* pass, size_t count) {
   dot_sum* bare = finishes_in_registers(&pass->epilogue) ? NULL : buffer;
   pass->channels = panels * 16;
   size_t channels = region->channels;
-  for (; channels >= pass->channels; channels -= pass->channels) {
-    crossings[count - 1].tile(pass, first, bare, 0, 0);
+  for (; channels >= pass->channels; channels -= pass->channels, advance(pass, panels)) {
+    const uintptr_t ahead =
+        fetches ? (uintptr_t)pass->weights + region->panel_step : (uintptr_t)region->input;
+    crossings[count - 1].tile(pass, first, bare, ahead, fetches ? 32 : 0);
     for (size_t i = 0; bare != NULL && i < count; i++) {
       finish_pixel(&pass->epilogue, 0, pass->channels, bare + i * pass->channels,
                    (first + i) * region->columns.addend_step,
                    pass->output + (first + i) * region->columns.output_step);
     }
-    advance(pass, panels);
   }
   return channels;
 }
 
 SIMD_TARGET static void quern_f16_matmul_ukernel__avx2_6x16(const struct quern_region* region) {
-  struct pass pass = {
-      .region = region,
-      .depth = region->depth,
-      .weights = region->weights,
-      .output = region->output,
-      .epilogue = region->epilogue,
-      .has_epilogue = !stores_sums(&region->epilogue),
-  };
+  struct pass pass;
+  pass.region = region;
+  pass.depth = region->depth;
+  pass.weights = region->weights;
+  pass.output = region->output;
+  pass.epilogue = region->epilogue;
+  pass.has_epilogue = !stores_sums(&region->epilogue);
   const size_t pixel_count = region->columns.count;
   const size_t steps = region->depth;
   if (pixel_count == 0) {
@@ -2341,9 +2340,9 @@ SIMD_TARGET static void quern_f16_matmul_ukernel__avx2_6x16(const struct quern_r
   const bool resident =
       pixel_count <= 6 && region->channels > 128 && steps * region->channels <= 196608;
   fetches = fetches && !resident && region->depth_step == 0;
-  if (pixel_count <= 3 && region->panel_channels == 16) {
+  if (pixel_count <= 6 && region->panel_channels == 16) {
     pass.depth_step = region->depth_step != 0 ? region->depth_step : 32;
-    channels = cross_panels(&pass, pixel_count);
+    channels = cross_panels(&pass, pixel_count, fetches);
   }
   while (channels != 0) {
     pass.channels = size_min(channels, region->panel_channels);

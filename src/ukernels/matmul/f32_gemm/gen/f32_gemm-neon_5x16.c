@@ -25,19 +25,14 @@ static void quern_f32_gemm_ukernel__neon_5x16(size_t m, size_t n, size_t k, cons
                                               size_t a_stride, const float* packed_b, float* c,
                                               size_t c_stride,
                                               const struct quern_f32_gemm_epilogue* epilogue) {
-  // The axes that a matrix lacks are left unset, since clearing them would show in small products.
+  const struct quern_pixel_axis rows = {m, a_stride * sizeof *a, c_stride * sizeof *c, 0};
   struct quern_region region;
-  region.columns = (struct quern_pixel_axis){m, a_stride * sizeof *a, c_stride * sizeof *c, 0};
-  region.channels = n;
+  quern_start_matrix(&region, rows, n, k);
   region.input = a;
   region.weights = packed_b;
   region.output = c;
-  region.epilogue = quern_no_epilogue();
-  region.depth = k;
   region.panel_channels = 16;
   region.panel_step = 16 * k * sizeof *packed_b;
-  region.depth_step = 0;
-  region.output_is_cold = false;
   if (epilogue != NULL) {
     region.columns.addend_step = epilogue->addend_stride * sizeof *c;
     region.epilogue.bias = epilogue->bias;

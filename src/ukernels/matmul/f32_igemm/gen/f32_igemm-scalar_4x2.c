@@ -1137,14 +1137,13 @@ SIMD_INLINE size_t run_passes(struct pass* pass, size_t channels, size_t pixel_c
 }
 
 SIMD_TARGET static void quern_f32_igemm_ukernel__scalar_4x2(const struct quern_region* region) {
-  struct pass pass = {
-      .region = region,
-      .depth = region->depth,
-      .weights = region->weights,
-      .output = region->output,
-      .epilogue = region->epilogue,
-      .has_epilogue = !stores_sums(&region->epilogue),
-  };
+  struct pass pass;
+  pass.region = region;
+  pass.depth = region->depth;
+  pass.weights = region->weights;
+  pass.output = region->output;
+  pass.epilogue = region->epilogue;
+  pass.has_epilogue = !stores_sums(&region->epilogue);
   const size_t pixel_count = region->images.count * region->rows.count * region->columns.count;
   const size_t steps = region->tap_rows.count * region->tap_columns.count * region->depth;
   if (pixel_count == 0) {

@@ -1451,14 +1451,16 @@ SIMD_TARGET static void crossing_tile_2(const struct pass* pass, size_t first, d
   vf32_store(output1 + 0 + 3, sum1_3);
 }
 
-// Takes a matrix of `count` pixels over its whole crossings, and gives the channels left.
-SIMD_INLINE size_t cross_panels(struct pass* pass, size_t count) {
+// Takes a matrix that is one tile tall over its whole panels, and gives the channels left.
+SIMD_INLINE size_t cross_panels(struct pass* pass, size_t count, bool fetches) {
   static const struct {
     tile_fn tile;
     size_t panels;
-  } crossings[] = {
+  } crossings[4] = {
       {crossing_tile_1, 4},
       {crossing_tile_2, 2},
+      {tile_3x2, 1},
+      {tile_4x2, 1},
   };
   const struct quern_region* region = pass->region;
   const size_t first = 0, panels = crossings[count - 1].panels;
@@ -1466,27 +1468,27 @@ SIMD_INLINE size_t cross_panels(struct pass* pass, size_t count) {
   dot_sum* bare = finishes_in_registers(&pass->epilogue) ? NULL : buffer;
   pass->channels = panels * 2;
   size_t channels = region->channels;
-  for (; channels >= pass->channels; channels -= pass->channels) {
-    crossings[count - 1].tile(pass, first, bare, 0, 0);
+  for (; channels >= pass->channels; channels -= pass->channels, advance(pass, panels)) {
+    const uintptr_t ahead =
+        fetches ? (uintptr_t)pass->weights + region->panel_step : (uintptr_t)region->input;
+    crossings[count - 1].tile(pass, first, bare, ahead, fetches ? 8 : 0);
     for (size_t i = 0; bare != NULL && i < count; i++) {
       finish_pixel(&pass->epilogue, 0, pass->channels, bare + i * pass->channels,
                    (first + i) * region->columns.addend_step,
                    pass->output + (first + i) * region->columns.output_step);
     }
-    advance(pass, panels);
   }
   return channels;
 }
 
 SIMD_TARGET static void quern_f32_matmul_ukernel__scalar_4x2(const struct quern_region* region) {
-  struct pass pass = {
-      .region = region,
-      .depth = region->depth,
-      .weights = region->weights,
-      .output = region->output,
-      .epilogue = region->epilogue,
-      .has_epilogue = !stores_sums(&region->epilogue),
-  };
+  struct pass pass;
+  pass.region = region;
+  pass.depth = region->depth;
+  pass.weights = region->weights;
+  pass.output = region->output;
+  pass.epilogue = region->epilogue;
+  pass.has_epilogue = !stores_sums(&region->epilogue);
   const size_t pixel_count = region->columns.count;
   const size_t steps = region->depth;
   if (pixel_count == 0) {
@@ -1500,9 +1502,9 @@ SIMD_TARGET static void quern_f32_matmul_ukernel__scalar_4x2(const struct quern_
   const bool resident =
       pixel_count <= 4 && region->channels > 128 && steps * region->channels <= 98304;
   fetches = fetches && !resident && region->depth_step == 0;
-  if (pixel_count <= 2 && region->panel_channels == 2) {
+  if (pixel_count <= 4 && region->panel_channels == 2) {
     pass.depth_step = region->depth_step != 0 ? region->depth_step : 8;
-    channels = cross_panels(&pass, pixel_count);
+    channels = cross_panels(&pass, pixel_count, fetches);
   }
   while (channels != 0) {
     pass.channels = size_min(channels, region->panel_channels);
