@@ -25,7 +25,8 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
 add_library(quern_objects OBJECT ${sources})
 target_include_directories(quern_objects PRIVATE . include)
 target_compile_options(quern_objects PRIVATE
-  -O2 -fno-fast-math -fno-math-errno -ffp-contract=off -ffunction-sections -fdata-sections
+  -O2 -fno-fast-math -fno-math-errno -ffp-contract=off
+  -falign-loops=32 -ffunction-sections -fdata-sections
   -Wall -Wextra -Wmissing-prototypes -Wshadow -Wvla)
 # A template's inline helpers are not all used by every variant, and only Clang minds.
 list(FILTER sources INCLUDE REGEX /gen/)

@@ -15,6 +15,8 @@ C_OPTIONS = ["-fno-fast-math"] + _COMMON + [
     "-std=c11",
     "-O2",
     "-fno-math-errno",
+    # A short loop that straddles a fetch window loses a tenth, by the luck of the link.
+    "-falign-loops=32",
     # So that a linker's --gc-sections leaves a program only what it calls.
     "-ffunction-sections",
     "-fdata-sections",

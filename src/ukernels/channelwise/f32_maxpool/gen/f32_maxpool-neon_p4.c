@@ -38,10 +38,9 @@ SIMD_INLINE vf32 activate(enum quern_activation activation, vf32 x) {
   return x;
 }
 
-// Finishes one pixel's channels from `first` up to `end`. Their sums start at `sums`, and fill
-// whole vectors. `addend` is the pixel's offset in bytes.
-SIMD_TARGET static void finish_pixel(const struct quern_epilogue* epilogue, size_t first,
-                                     size_t end, const float* sums, size_t addend, void* output) {
+SIMD_INLINE void finish_channels(const struct quern_epilogue* epilogue, size_t first, size_t end,
+                                 const float* sums, size_t addend, void* output,
+                                 enum quern_activation activation) {
   for (size_t c = first; c < end; c += 4, sums += 4) {
     const size_t n = end - c < 4 ? end - c : 4;
     vf32 sum0_0 = vf32_load(sums);
@@ -54,7 +53,7 @@ SIMD_TARGET static void finish_pixel(const struct quern_epilogue* epilogue, size
       const float* addend0 = floats_at(epilogue->addend, addend + 0) + c;
       sum0_0 = vf32_add(sum0_0, vf32_load_n(addend0 + 0, n));
     }
-    sum0_0 = activate(epilogue->activation, sum0_0);
+    sum0_0 = activate(activation, sum0_0);
     if (epilogue->min != -INFINITY) {
       const vf32 bound = vf32_splat(epilogue->min);
       sum0_0 = vf32_max(bound, sum0_0);
@@ -64,6 +63,24 @@ SIMD_TARGET static void finish_pixel(const struct quern_epilogue* epilogue, size
       sum0_0 = vf32_min(bound, sum0_0);
     }
     vf32_store_n((float*)output + c, sum0_0, n);
+  }
+}
+
+// Finishes one pixel's channels from `first` up to `end`. Their sums start at `sums`, and fill
+// whole vectors. `addend` is the pixel's offset in bytes.
+SIMD_TARGET __attribute__((noinline)) static void finish_pixel(
+    const struct quern_epilogue* epilogue, size_t first, size_t end, const float* sums,
+    size_t addend, void* output) {
+  finish_channels(epilogue, first, end, sums, addend, output, epilogue->activation);
+}
+
+// The same for loops over narrow pixels, where a call would cost more than the work.
+SIMD_INLINE void finish_pixel_inline(const struct quern_epilogue* epilogue, size_t first,
+                                     size_t end, const float* sums, size_t addend, void* output) {
+  if (finishes_in_registers(epilogue)) {
+    finish_channels(epilogue, first, end, sums, addend, output, quern_activation_none);
+  } else {
+    finish_pixel(epilogue, first, end, sums, addend, output);
   }
 }
 

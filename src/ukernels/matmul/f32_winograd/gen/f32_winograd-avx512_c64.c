@@ -37,10 +37,9 @@ SIMD_INLINE vf32 activate(enum quern_activation activation, vf32 x) {
   return x;
 }
 
-// Finishes one pixel's channels from `first` up to `end`. Their sums start at `sums`, and fill
-// whole vectors. `addend` is the pixel's offset in bytes.
-SIMD_TARGET static void finish_pixel(const struct quern_epilogue* epilogue, size_t first,
-                                     size_t end, const float* sums, size_t addend, void* output) {
+SIMD_INLINE void finish_channels(const struct quern_epilogue* epilogue, size_t first, size_t end,
+                                 const float* sums, size_t addend, void* output,
+                                 enum quern_activation activation) {
   for (size_t c = first; c < end; c += 16, sums += 16) {
     const size_t n = end - c < 16 ? end - c : 16;
     vf32 sum0_0 = vf32_load(sums);
@@ -53,7 +52,7 @@ SIMD_TARGET static void finish_pixel(const struct quern_epilogue* epilogue, size
       const float* addend0 = floats_at(epilogue->addend, addend + 0) + c;
       sum0_0 = vf32_add(sum0_0, vf32_load_n(addend0 + 0, n));
     }
-    sum0_0 = activate(epilogue->activation, sum0_0);
+    sum0_0 = activate(activation, sum0_0);
     if (epilogue->min != -INFINITY) {
       const vf32 bound = vf32_splat(epilogue->min);
       sum0_0 = vf32_max(bound, sum0_0);
@@ -63,6 +62,24 @@ SIMD_TARGET static void finish_pixel(const struct quern_epilogue* epilogue, size
       sum0_0 = vf32_min(bound, sum0_0);
     }
     vf32_store_n((float*)output + c, sum0_0, n);
+  }
+}
+
+// Finishes one pixel's channels from `first` up to `end`. Their sums start at `sums`, and fill
+// whole vectors. `addend` is the pixel's offset in bytes.
+SIMD_TARGET __attribute__((noinline)) static void finish_pixel(
+    const struct quern_epilogue* epilogue, size_t first, size_t end, const float* sums,
+    size_t addend, void* output) {
+  finish_channels(epilogue, first, end, sums, addend, output, epilogue->activation);
+}
+
+// The same for loops over narrow pixels, where a call would cost more than the work.
+SIMD_INLINE void finish_pixel_inline(const struct quern_epilogue* epilogue, size_t first,
+                                     size_t end, const float* sums, size_t addend, void* output) {
+  if (finishes_in_registers(epilogue)) {
+    finish_channels(epilogue, first, end, sums, addend, output, quern_activation_none);
+  } else {
+    finish_pixel(epilogue, first, end, sums, addend, output);
   }
 }
 
@@ -221,8 +238,8 @@ SIMD_TARGET static void output_along1(const struct quern_winograd_output* tile, 
         vf32_store(bare + c + 0 * 64, out[0]);
       }
       for (size_t x = 0, pixel = row; x < 1; x++, pixel += pixel_step) {
-        finish_pixel(&tile->epilogue, first + whole, first + count, bare + x * 64 + whole,
-                     pixel * sizeof(float), output + pixel);
+        finish_pixel_inline(epilogue, first + whole, first + count, bare + x * 64 + whole,
+                            pixel * sizeof(float), output + pixel);
       }
     }
   }
@@ -410,8 +427,8 @@ SIMD_TARGET static void output_along2(const struct quern_winograd_output* tile, 
         vf32_store(bare + c + 1 * 64, out[1]);
       }
       for (size_t x = 0, pixel = row; x < 2; x++, pixel += pixel_step) {
-        finish_pixel(&tile->epilogue, first + whole, first + count, bare + x * 64 + whole,
-                     pixel * sizeof(float), output + pixel);
+        finish_pixel_inline(epilogue, first + whole, first + count, bare + x * 64 + whole,
+                            pixel * sizeof(float), output + pixel);
       }
     }
   }
@@ -618,8 +635,8 @@ SIMD_TARGET static void output_along3(const struct quern_winograd_output* tile, 
         vf32_store(bare + c + 2 * 64, out[2]);
       }
       for (size_t x = 0, pixel = row; x < 3; x++, pixel += pixel_step) {
-        finish_pixel(&tile->epilogue, first + whole, first + count, bare + x * 64 + whole,
-                     pixel * sizeof(float), output + pixel);
+        finish_pixel_inline(epilogue, first + whole, first + count, bare + x * 64 + whole,
+                            pixel * sizeof(float), output + pixel);
       }
     }
   }
@@ -847,8 +864,8 @@ SIMD_TARGET static void output_along4(const struct quern_winograd_output* tile, 
         vf32_store(bare + c + 3 * 64, out[3]);
       }
       for (size_t x = 0, pixel = row; x < 4; x++, pixel += pixel_step) {
-        finish_pixel(&tile->epilogue, first + whole, first + count, bare + x * 64 + whole,
-                     pixel * sizeof(float), output + pixel);
+        finish_pixel_inline(epilogue, first + whole, first + count, bare + x * 64 + whole,
+                            pixel * sizeof(float), output + pixel);
       }
     }
   }
@@ -1132,8 +1149,8 @@ SIMD_TARGET static void output_along5(const struct quern_winograd_output* tile, 
         vf32_store(bare + c + 4 * 64, out[4]);
       }
       for (size_t x = 0, pixel = row; x < 5; x++, pixel += pixel_step) {
-        finish_pixel(&tile->epilogue, first + whole, first + count, bare + x * 64 + whole,
-                     pixel * sizeof(float), output + pixel);
+        finish_pixel_inline(epilogue, first + whole, first + count, bare + x * 64 + whole,
+                            pixel * sizeof(float), output + pixel);
       }
     }
   }
@@ -1425,8 +1442,8 @@ SIMD_TARGET static void output_along6(const struct quern_winograd_output* tile, 
         vf32_store(bare + c + 5 * 64, out[5]);
       }
       for (size_t x = 0, pixel = row; x < 6; x++, pixel += pixel_step) {
-        finish_pixel(&tile->epilogue, first + whole, first + count, bare + x * 64 + whole,
-                     pixel * sizeof(float), output + pixel);
+        finish_pixel_inline(epilogue, first + whole, first + count, bare + x * 64 + whole,
+                            pixel * sizeof(float), output + pixel);
       }
     }
   }
