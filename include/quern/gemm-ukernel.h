@@ -7,6 +7,7 @@
 #define QUERN_GEMM_UKERNEL_H
 
 #include <math.h>
+#include <string.h>
 
 #include "quern/base.h"
 
@@ -27,7 +28,10 @@ struct quern_f32_gemm_epilogue {
 
 /* No bias, no addend and no clamp. */
 static inline struct quern_f32_gemm_epilogue quern_default_f32_gemm_epilogue(void) {
-  const struct quern_f32_gemm_epilogue epilogue = {NULL, NULL, 0, -INFINITY, INFINITY};
+  struct quern_f32_gemm_epilogue epilogue;
+  memset(&epilogue, 0, sizeof epilogue);
+  epilogue.min = -INFINITY;
+  epilogue.max = INFINITY;
   return epilogue;
 }
 

@@ -7,7 +7,7 @@
 #define QUERN_UKERNELS_EPILOGUE_H
 
 #include <math.h>
-#include <stddef.h>
+#include <string.h>
 
 #include "quern/activation.h"
 
@@ -24,7 +24,10 @@ struct quern_epilogue {
 
 // Stores the sums as they are.
 static inline struct quern_epilogue quern_no_epilogue(void) {
-  const struct quern_epilogue none = {NULL, 0, NULL, quern_activation_none, -INFINITY, INFINITY};
+  struct quern_epilogue none;
+  memset(&none, 0, sizeof none);
+  none.min = -INFINITY;
+  none.max = INFINITY;
   return none;
 }
 
@@ -32,7 +35,7 @@ static inline struct quern_epilogue quern_no_epilogue(void) {
 static inline void quern_advance_epilogue(struct quern_epilogue* epilogue, size_t channels,
                                           size_t offset) {
   epilogue->channel += channels;
-  if (epilogue->addend != NULL) {
+  if (epilogue->addend) {
     epilogue->addend = (const char*)epilogue->addend + offset;
   }
 }

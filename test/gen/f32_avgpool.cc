@@ -16,7 +16,7 @@ TEST(F32_AVGPOOL_AVX512_P1, every_subtile) {
   t.tap_columns = 2;
 
   for (const size_t columns : {0, 1, 2, 3}) {
-    for (const size_t channels : {16, 32, 17}) {
+    for (const size_t channels : {16, 32, 48, 64, 80, 17}) {
       t.columns = columns;
       t.channels = channels;
       tester.Test(t);
@@ -32,7 +32,7 @@ TEST(F32_AVGPOOL_AVX512_P1, fused) {
 
   t.Fuse();
   for (const size_t columns : {0, 1, 2, 3}) {
-    for (const size_t channels : {16, 32, 17}) {
+    for (const size_t channels : {16, 32, 48, 64, 80, 17}) {
       t.columns = columns;
       t.channels = channels;
       tester.Test(t);
@@ -48,7 +48,7 @@ TEST(F32_AVGPOOL_AVX512_P1, every_channel_count) {
 
   t.Fuse(Addend::kSeparate);
   t.columns = 2;
-  for (t.channels = 0; t.channels <= 33; t.channels++) {
+  for (t.channels = 0; t.channels <= 81; t.channels++) {
     tester.Test(t);
   }
 }
@@ -61,7 +61,7 @@ TEST(F32_AVGPOOL_AVX512_P1, many_tiles) {
 
   t.Fuse(Addend::kSeparate);
   t.columns = 11;
-  for (const size_t channels : {16, 17, 33}) {
+  for (const size_t channels : {16, 17, 81}) {
     t.channels = channels;
     tester.Test(t);
   }
@@ -128,7 +128,7 @@ TEST(F32_AVGPOOL_AVX2_P1, every_subtile) {
   t.tap_columns = 2;
 
   for (const size_t columns : {0, 1, 2, 3}) {
-    for (const size_t channels : {8, 16, 9}) {
+    for (const size_t channels : {8, 16, 24, 32, 40, 9}) {
       t.columns = columns;
       t.channels = channels;
       tester.Test(t);
@@ -144,7 +144,7 @@ TEST(F32_AVGPOOL_AVX2_P1, fused) {
 
   t.Fuse();
   for (const size_t columns : {0, 1, 2, 3}) {
-    for (const size_t channels : {8, 16, 9}) {
+    for (const size_t channels : {8, 16, 24, 32, 40, 9}) {
       t.columns = columns;
       t.channels = channels;
       tester.Test(t);
@@ -160,7 +160,7 @@ TEST(F32_AVGPOOL_AVX2_P1, every_channel_count) {
 
   t.Fuse(Addend::kSeparate);
   t.columns = 2;
-  for (t.channels = 0; t.channels <= 17; t.channels++) {
+  for (t.channels = 0; t.channels <= 41; t.channels++) {
     tester.Test(t);
   }
 }
@@ -173,7 +173,7 @@ TEST(F32_AVGPOOL_AVX2_P1, many_tiles) {
 
   t.Fuse(Addend::kSeparate);
   t.columns = 11;
-  for (const size_t channels : {8, 9, 17}) {
+  for (const size_t channels : {8, 9, 41}) {
     t.channels = channels;
     tester.Test(t);
   }
@@ -240,7 +240,7 @@ TEST(F32_AVGPOOL_SSE41_P1, every_subtile) {
   t.tap_columns = 2;
 
   for (const size_t columns : {0, 1, 2, 3}) {
-    for (const size_t channels : {4, 8, 5}) {
+    for (const size_t channels : {4, 8, 12, 16, 20, 5}) {
       t.columns = columns;
       t.channels = channels;
       tester.Test(t);
@@ -256,7 +256,7 @@ TEST(F32_AVGPOOL_SSE41_P1, fused) {
 
   t.Fuse();
   for (const size_t columns : {0, 1, 2, 3}) {
-    for (const size_t channels : {4, 8, 5}) {
+    for (const size_t channels : {4, 8, 12, 16, 20, 5}) {
       t.columns = columns;
       t.channels = channels;
       tester.Test(t);
@@ -272,7 +272,7 @@ TEST(F32_AVGPOOL_SSE41_P1, every_channel_count) {
 
   t.Fuse(Addend::kSeparate);
   t.columns = 2;
-  for (t.channels = 0; t.channels <= 9; t.channels++) {
+  for (t.channels = 0; t.channels <= 21; t.channels++) {
     tester.Test(t);
   }
 }
@@ -285,7 +285,7 @@ TEST(F32_AVGPOOL_SSE41_P1, many_tiles) {
 
   t.Fuse(Addend::kSeparate);
   t.columns = 11;
-  for (const size_t channels : {4, 5, 9}) {
+  for (const size_t channels : {4, 5, 21}) {
     t.channels = channels;
     tester.Test(t);
   }
@@ -352,7 +352,7 @@ TEST(F32_AVGPOOL_NEON_P1, every_subtile) {
   t.tap_columns = 2;
 
   for (const size_t columns : {0, 1, 2, 3}) {
-    for (const size_t channels : {4, 8, 5}) {
+    for (const size_t channels : {4, 8, 12, 16, 20, 5}) {
       t.columns = columns;
       t.channels = channels;
       tester.Test(t);
@@ -368,7 +368,7 @@ TEST(F32_AVGPOOL_NEON_P1, fused) {
 
   t.Fuse();
   for (const size_t columns : {0, 1, 2, 3}) {
-    for (const size_t channels : {4, 8, 5}) {
+    for (const size_t channels : {4, 8, 12, 16, 20, 5}) {
       t.columns = columns;
       t.channels = channels;
       tester.Test(t);
@@ -384,7 +384,7 @@ TEST(F32_AVGPOOL_NEON_P1, every_channel_count) {
 
   t.Fuse(Addend::kSeparate);
   t.columns = 2;
-  for (t.channels = 0; t.channels <= 9; t.channels++) {
+  for (t.channels = 0; t.channels <= 21; t.channels++) {
     tester.Test(t);
   }
 }
@@ -397,7 +397,7 @@ TEST(F32_AVGPOOL_NEON_P1, many_tiles) {
 
   t.Fuse(Addend::kSeparate);
   t.columns = 11;
-  for (const size_t channels : {4, 5, 9}) {
+  for (const size_t channels : {4, 5, 21}) {
     t.channels = channels;
     tester.Test(t);
   }
@@ -464,7 +464,7 @@ TEST(F32_AVGPOOL_SCALAR_P1, every_subtile) {
   t.tap_columns = 2;
 
   for (const size_t columns : {0, 1, 2, 3}) {
-    for (const size_t channels : {1, 2, 3, 2}) {
+    for (const size_t channels : {1, 2, 3, 4, 5, 6, 2}) {
       t.columns = columns;
       t.channels = channels;
       tester.Test(t);
@@ -480,7 +480,7 @@ TEST(F32_AVGPOOL_SCALAR_P1, fused) {
 
   t.Fuse();
   for (const size_t columns : {0, 1, 2, 3}) {
-    for (const size_t channels : {1, 2, 3, 2}) {
+    for (const size_t channels : {1, 2, 3, 4, 5, 6, 2}) {
       t.columns = columns;
       t.channels = channels;
       tester.Test(t);
@@ -496,7 +496,7 @@ TEST(F32_AVGPOOL_SCALAR_P1, every_channel_count) {
 
   t.Fuse(Addend::kSeparate);
   t.columns = 2;
-  for (t.channels = 0; t.channels <= 3; t.channels++) {
+  for (t.channels = 0; t.channels <= 6; t.channels++) {
     tester.Test(t);
   }
 }
@@ -509,7 +509,7 @@ TEST(F32_AVGPOOL_SCALAR_P1, many_tiles) {
 
   t.Fuse(Addend::kSeparate);
   t.columns = 11;
-  for (const size_t channels : {1, 2, 3}) {
+  for (const size_t channels : {1, 2, 6}) {
     t.channels = channels;
     tester.Test(t);
   }

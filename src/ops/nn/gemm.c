@@ -68,8 +68,9 @@ enum quern_status quern_get_gemm_workspace_size(const struct quern_gemm* op, siz
 }
 
 // The bytes of a matrix that is `rows` × `columns` once it is transposed.
-static enum quern_status span_matrix(const float* data, size_t rows, size_t columns, size_t stride,
-                                     bool transposed, struct quern_span* span) {
+static inline enum quern_status span_matrix(const float* data, size_t rows, size_t columns,
+                                            size_t stride, bool transposed,
+                                            struct quern_span* span) {
   const size_t length = transposed ? rows : columns;
   *span = quern_input_span(data, size_mul(length, sizeof(float)));
   quern_repeat_span(span, transposed ? columns : rows, size_mul(stride, sizeof(float)));

@@ -92,41 +92,111 @@ struct pixel {
 SIMD_INLINE vf32 load_tail(const float* p, size_t n) { return vf32_load_n(p, n); }
 SIMD_INLINE void store_tail(float* p, vf32 v, size_t n) { vf32_store_n(p, v, n); }
 
-SIMD_TARGET static void tile_1(const struct quern_region* region, const struct pixel* pixels) {
+SIMD_TARGET static void tile_1(const struct quern_region* region, const struct pixel* pixels,
+                               bool has_epilogue) {
   const struct quern_tap_axis tap_rows = region->tap_rows, tap_columns = region->tap_columns;
+  const size_t row_size = tap_columns.count * tap_columns.input_step;
   const struct quern_epilogue* epilogue = &region->epilogue;
   char* output = region->output;
   const float* input0 = floats_at(region->input, pixels[0].input);
   const size_t channels = region->channels;
-  const size_t whole = finishes_in_registers(epilogue) ? channels / 16 * 16 : 0;
+  const size_t whole = finishes_in_registers(epilogue) ? channels : 0;
   size_t c = 0;
-  for (; c < whole; c += 16) {
+  for (; c + 64 <= whole; c += 64) {
+    vf32 sum0_0 = vf32_zero();
+    vf32 sum0_1 = vf32_zero();
+    vf32 sum0_2 = vf32_zero();
+    vf32 sum0_3 = vf32_zero();
+    for (size_t y = 0; y < tap_rows.count; y++) {
+      size_t tap = c * sizeof(float) + y * tap_rows.input_step;
+      vf32 row_sum0_0 = vf32_zero();
+      vf32 row_sum0_1 = vf32_zero();
+      vf32 row_sum0_2 = vf32_zero();
+      vf32 row_sum0_3 = vf32_zero();
+      for (const size_t end = tap + row_size; tap != end; tap += tap_columns.input_step) {
+        row_sum0_0 = vf32_add(row_sum0_0, vf32_load(floats_at(input0, tap) + 0));
+        row_sum0_1 = vf32_add(row_sum0_1, vf32_load(floats_at(input0, tap) + 16));
+        row_sum0_2 = vf32_add(row_sum0_2, vf32_load(floats_at(input0, tap) + 32));
+        row_sum0_3 = vf32_add(row_sum0_3, vf32_load(floats_at(input0, tap) + 48));
+      }
+      sum0_0 = vf32_add(sum0_0, row_sum0_0);
+      sum0_1 = vf32_add(sum0_1, row_sum0_1);
+      sum0_2 = vf32_add(sum0_2, row_sum0_2);
+      sum0_3 = vf32_add(sum0_3, row_sum0_3);
+    }
+    sum0_0 = vf32_div(sum0_0, vf32_splat((float)(tap_rows.count * tap_columns.count)));
+    sum0_1 = vf32_div(sum0_1, vf32_splat((float)(tap_rows.count * tap_columns.count)));
+    sum0_2 = vf32_div(sum0_2, vf32_splat((float)(tap_rows.count * tap_columns.count)));
+    sum0_3 = vf32_div(sum0_3, vf32_splat((float)(tap_rows.count * tap_columns.count)));
+    if (has_epilogue) {
+      if (epilogue->bias != NULL) {
+        const float* bias = (const float*)epilogue->bias + epilogue->channel + c;
+        const vf32 bias0 = vf32_load(bias + 0);
+        sum0_0 = vf32_add(sum0_0, bias0);
+        const vf32 bias1 = vf32_load(bias + 16);
+        sum0_1 = vf32_add(sum0_1, bias1);
+        const vf32 bias2 = vf32_load(bias + 32);
+        sum0_2 = vf32_add(sum0_2, bias2);
+        const vf32 bias3 = vf32_load(bias + 48);
+        sum0_3 = vf32_add(sum0_3, bias3);
+      }
+      if (epilogue->addend != NULL) {
+        const float* addend0 = floats_at(epilogue->addend, pixels[0].addend) + c;
+        sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
+        sum0_1 = vf32_add(sum0_1, vf32_load(addend0 + 16));
+        sum0_2 = vf32_add(sum0_2, vf32_load(addend0 + 32));
+        sum0_3 = vf32_add(sum0_3, vf32_load(addend0 + 48));
+      }
+      if (epilogue->min != -INFINITY) {
+        const vf32 bound = vf32_splat(epilogue->min);
+        sum0_0 = vf32_max(bound, sum0_0);
+        sum0_1 = vf32_max(bound, sum0_1);
+        sum0_2 = vf32_max(bound, sum0_2);
+        sum0_3 = vf32_max(bound, sum0_3);
+      }
+      if (epilogue->max != INFINITY) {
+        const vf32 bound = vf32_splat(epilogue->max);
+        sum0_0 = vf32_min(bound, sum0_0);
+        sum0_1 = vf32_min(bound, sum0_1);
+        sum0_2 = vf32_min(bound, sum0_2);
+        sum0_3 = vf32_min(bound, sum0_3);
+      }
+    }
+    float* output0 = (float*)(output + pixels[0].output);
+    vf32_store(output0 + c + 0, sum0_0);
+    vf32_store(output0 + c + 16, sum0_1);
+    vf32_store(output0 + c + 32, sum0_2);
+    vf32_store(output0 + c + 48, sum0_3);
+  }
+  for (; c + 16 <= whole; c += 16) {
     vf32 sum0_0 = vf32_zero();
     for (size_t y = 0; y < tap_rows.count; y++) {
       size_t tap = c * sizeof(float) + y * tap_rows.input_step;
-      vf32 row_sum0 = vf32_zero();
-      for (size_t x = 0; x < tap_columns.count; x++, tap += tap_columns.input_step) {
-        row_sum0 = vf32_add(row_sum0, vf32_load(floats_at(input0, tap)));
+      vf32 row_sum0_0 = vf32_zero();
+      for (const size_t end = tap + row_size; tap != end; tap += tap_columns.input_step) {
+        row_sum0_0 = vf32_add(row_sum0_0, vf32_load(floats_at(input0, tap) + 0));
       }
-      sum0_0 = vf32_add(sum0_0, row_sum0);
+      sum0_0 = vf32_add(sum0_0, row_sum0_0);
     }
     sum0_0 = vf32_div(sum0_0, vf32_splat((float)(tap_rows.count * tap_columns.count)));
-    if (epilogue->bias != NULL) {
-      const float* bias = (const float*)epilogue->bias + epilogue->channel + c;
-      const vf32 bias0 = vf32_load(bias + 0);
-      sum0_0 = vf32_add(sum0_0, bias0);
-    }
-    if (epilogue->addend != NULL) {
-      const float* addend0 = floats_at(epilogue->addend, pixels[0].addend) + c;
-      sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
-    }
-    if (epilogue->min != -INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->min);
-      sum0_0 = vf32_max(bound, sum0_0);
-    }
-    if (epilogue->max != INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->max);
-      sum0_0 = vf32_min(bound, sum0_0);
+    if (has_epilogue) {
+      if (epilogue->bias != NULL) {
+        const float* bias = (const float*)epilogue->bias + epilogue->channel + c;
+        const vf32 bias0 = vf32_load(bias + 0);
+        sum0_0 = vf32_add(sum0_0, bias0);
+      }
+      if (epilogue->addend != NULL) {
+        const float* addend0 = floats_at(epilogue->addend, pixels[0].addend) + c;
+        sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
+      }
+      if (epilogue->min != -INFINITY) {
+        const vf32 bound = vf32_splat(epilogue->min);
+        sum0_0 = vf32_max(bound, sum0_0);
+      }
+      if (epilogue->max != INFINITY) {
+        const vf32 bound = vf32_splat(epilogue->max);
+        sum0_0 = vf32_min(bound, sum0_0);
+      }
     }
     float* output0 = (float*)(output + pixels[0].output);
     vf32_store(output0 + c + 0, sum0_0);
@@ -136,30 +206,32 @@ SIMD_TARGET static void tile_1(const struct quern_region* region, const struct p
     vf32 sum0_0 = vf32_zero();
     for (size_t y = 0; y < tap_rows.count; y++) {
       size_t tap = c * sizeof(float) + y * tap_rows.input_step;
-      vf32 row_sum0 = vf32_zero();
-      for (size_t x = 0; x < tap_columns.count; x++, tap += tap_columns.input_step) {
-        row_sum0 = vf32_add(row_sum0, load_tail(floats_at(input0, tap), n));
+      vf32 row_sum0_0 = vf32_zero();
+      for (const size_t end = tap + row_size; tap != end; tap += tap_columns.input_step) {
+        row_sum0_0 = vf32_add(row_sum0_0, load_tail(floats_at(input0, tap) + 0, n));
       }
-      sum0_0 = vf32_add(sum0_0, row_sum0);
+      sum0_0 = vf32_add(sum0_0, row_sum0_0);
     }
     sum0_0 = vf32_div(sum0_0, vf32_splat((float)(tap_rows.count * tap_columns.count)));
-    if (finishes_in_registers(epilogue)) {
-      if (epilogue->bias != NULL) {
-        const float* bias = (const float*)epilogue->bias + epilogue->channel + c;
-        const vf32 bias0 = load_tail(bias + 0, n);
-        sum0_0 = vf32_add(sum0_0, bias0);
-      }
-      if (epilogue->addend != NULL) {
-        const float* addend0 = floats_at(epilogue->addend, pixels[0].addend) + c;
-        sum0_0 = vf32_add(sum0_0, load_tail(addend0 + 0, n));
-      }
-      if (epilogue->min != -INFINITY) {
-        const vf32 bound = vf32_splat(epilogue->min);
-        sum0_0 = vf32_max(bound, sum0_0);
-      }
-      if (epilogue->max != INFINITY) {
-        const vf32 bound = vf32_splat(epilogue->max);
-        sum0_0 = vf32_min(bound, sum0_0);
+    if (whole != 0) {
+      if (has_epilogue) {
+        if (epilogue->bias != NULL) {
+          const float* bias = (const float*)epilogue->bias + epilogue->channel + c;
+          const vf32 bias0 = load_tail(bias + 0, n);
+          sum0_0 = vf32_add(sum0_0, bias0);
+        }
+        if (epilogue->addend != NULL) {
+          const float* addend0 = floats_at(epilogue->addend, pixels[0].addend) + c;
+          sum0_0 = vf32_add(sum0_0, load_tail(addend0 + 0, n));
+        }
+        if (epilogue->min != -INFINITY) {
+          const vf32 bound = vf32_splat(epilogue->min);
+          sum0_0 = vf32_max(bound, sum0_0);
+        }
+        if (epilogue->max != INFINITY) {
+          const vf32 bound = vf32_splat(epilogue->max);
+          sum0_0 = vf32_min(bound, sum0_0);
+        }
       }
       float* output0 = (float*)(output + pixels[0].output);
       store_tail(output0 + c + 0, sum0_0, n);
@@ -179,9 +251,10 @@ static inline size_t next_tile_rows(size_t left) {
 }
 
 static void quern_f32_avgpool_ukernel__avx512_p1(const struct quern_region* region) {
-  static void (*const tiles[])(const struct quern_region*, const struct pixel*) = {
+  static void (*const tiles[])(const struct quern_region*, const struct pixel*, bool) = {
       tile_1,
   };
+  const bool has_epilogue = !stores_sums(&region->epilogue);
   const struct quern_pixel_axis columns = region->columns;
   struct pixel next = {0, 0, 0};
   size_t image = 0, row = 0, column = 0;
@@ -205,7 +278,7 @@ static void quern_f32_avgpool_ukernel__avx512_p1(const struct quern_region* regi
         next.addend = image * region->images.addend_step + row * region->rows.addend_step;
       }
     }
-    tiles[count - 1](region, pixels);
+    tiles[count - 1](region, pixels, has_epilogue);
   }
 }
 

@@ -96,40 +96,45 @@ SIMD_TARGET __attribute__((noinline, unused)) static void store_tail(float* p, v
   vf32_store_n(p, v, n);
 }
 
-SIMD_TARGET static void tile_1(const struct quern_region* region, const struct pixel* pixels) {
+SIMD_TARGET static void tile_1(const struct quern_region* region, const struct pixel* pixels,
+                               bool has_epilogue) {
   const struct quern_tap_axis tap_rows = region->tap_rows, tap_columns = region->tap_columns;
+  const size_t row_size = tap_columns.count * tap_columns.input_step;
   const struct quern_epilogue* epilogue = &region->epilogue;
   char* output = region->output;
   const float* input0 = floats_at(region->input, pixels[0].input);
   const size_t channels = region->channels;
-  const size_t whole = finishes_in_registers(epilogue) ? channels / 4 * 4 : 0;
+  const size_t whole = finishes_in_registers(epilogue) ? channels : 0;
   size_t c = 0;
-  for (; c < whole; c += 4) {
+  for (; c + 4 <= whole; c += 4) {
     vf32 sum0_0 = vf32_zero();
     for (size_t y = 0; y < tap_rows.count; y++) {
       size_t tap = c * sizeof(float) + y * tap_rows.input_step;
-      const float* weight = floats_at(region->weights, y * tap_rows.weight_step) + c;
-      for (size_t x = 0; x < tap_columns.count; x++, tap += tap_columns.input_step) {
-        const vf32 w = vf32_load(floats_at(weight, x * tap_columns.weight_step));
-        sum0_0 = vf32_madd(vf32_load(floats_at(input0, tap)), w, sum0_0);
+      const float* weights = floats_at(region->weights, y * tap_rows.weight_step) + c;
+      for (const size_t end = tap + row_size; tap != end; tap += tap_columns.input_step) {
+        const vf32 w0 = vf32_load(weights + 0);
+        sum0_0 = vf32_madd(vf32_load(floats_at(input0, tap) + 0), w0, sum0_0);
+        weights = floats_at(weights, tap_columns.weight_step);
       }
     }
-    if (epilogue->bias != NULL) {
-      const float* bias = (const float*)epilogue->bias + epilogue->channel + c;
-      const vf32 bias0 = vf32_load(bias + 0);
-      sum0_0 = vf32_add(sum0_0, bias0);
-    }
-    if (epilogue->addend != NULL) {
-      const float* addend0 = floats_at(epilogue->addend, pixels[0].addend) + c;
-      sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
-    }
-    if (epilogue->min != -INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->min);
-      sum0_0 = vf32_max(bound, sum0_0);
-    }
-    if (epilogue->max != INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->max);
-      sum0_0 = vf32_min(bound, sum0_0);
+    if (has_epilogue) {
+      if (epilogue->bias != NULL) {
+        const float* bias = (const float*)epilogue->bias + epilogue->channel + c;
+        const vf32 bias0 = vf32_load(bias + 0);
+        sum0_0 = vf32_add(sum0_0, bias0);
+      }
+      if (epilogue->addend != NULL) {
+        const float* addend0 = floats_at(epilogue->addend, pixels[0].addend) + c;
+        sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
+      }
+      if (epilogue->min != -INFINITY) {
+        const vf32 bound = vf32_splat(epilogue->min);
+        sum0_0 = vf32_max(bound, sum0_0);
+      }
+      if (epilogue->max != INFINITY) {
+        const vf32 bound = vf32_splat(epilogue->max);
+        sum0_0 = vf32_min(bound, sum0_0);
+      }
     }
     float* output0 = (float*)(output + pixels[0].output);
     vf32_store(output0 + c + 0, sum0_0);
@@ -139,29 +144,32 @@ SIMD_TARGET static void tile_1(const struct quern_region* region, const struct p
     vf32 sum0_0 = vf32_zero();
     for (size_t y = 0; y < tap_rows.count; y++) {
       size_t tap = c * sizeof(float) + y * tap_rows.input_step;
-      const float* weight = floats_at(region->weights, y * tap_rows.weight_step) + c;
-      for (size_t x = 0; x < tap_columns.count; x++, tap += tap_columns.input_step) {
-        const vf32 w = vf32_load(floats_at(weight, x * tap_columns.weight_step));
-        sum0_0 = vf32_madd(load_tail(floats_at(input0, tap), n), w, sum0_0);
+      const float* weights = floats_at(region->weights, y * tap_rows.weight_step) + c;
+      for (const size_t end = tap + row_size; tap != end; tap += tap_columns.input_step) {
+        const vf32 w0 = vf32_load(weights + 0);
+        sum0_0 = vf32_madd(load_tail(floats_at(input0, tap) + 0, n), w0, sum0_0);
+        weights = floats_at(weights, tap_columns.weight_step);
       }
     }
-    if (finishes_in_registers(epilogue)) {
-      if (epilogue->bias != NULL) {
-        const float* bias = (const float*)epilogue->bias + epilogue->channel + c;
-        const vf32 bias0 = load_tail(bias + 0, n);
-        sum0_0 = vf32_add(sum0_0, bias0);
-      }
-      if (epilogue->addend != NULL) {
-        const float* addend0 = floats_at(epilogue->addend, pixels[0].addend) + c;
-        sum0_0 = vf32_add(sum0_0, load_tail(addend0 + 0, n));
-      }
-      if (epilogue->min != -INFINITY) {
-        const vf32 bound = vf32_splat(epilogue->min);
-        sum0_0 = vf32_max(bound, sum0_0);
-      }
-      if (epilogue->max != INFINITY) {
-        const vf32 bound = vf32_splat(epilogue->max);
-        sum0_0 = vf32_min(bound, sum0_0);
+    if (whole != 0) {
+      if (has_epilogue) {
+        if (epilogue->bias != NULL) {
+          const float* bias = (const float*)epilogue->bias + epilogue->channel + c;
+          const vf32 bias0 = load_tail(bias + 0, n);
+          sum0_0 = vf32_add(sum0_0, bias0);
+        }
+        if (epilogue->addend != NULL) {
+          const float* addend0 = floats_at(epilogue->addend, pixels[0].addend) + c;
+          sum0_0 = vf32_add(sum0_0, load_tail(addend0 + 0, n));
+        }
+        if (epilogue->min != -INFINITY) {
+          const vf32 bound = vf32_splat(epilogue->min);
+          sum0_0 = vf32_max(bound, sum0_0);
+        }
+        if (epilogue->max != INFINITY) {
+          const vf32 bound = vf32_splat(epilogue->max);
+          sum0_0 = vf32_min(bound, sum0_0);
+        }
       }
       float* output0 = (float*)(output + pixels[0].output);
       store_tail(output0 + c + 0, sum0_0, n);
@@ -175,48 +183,53 @@ SIMD_TARGET static void tile_1(const struct quern_region* region, const struct p
   }
 }
 
-SIMD_TARGET static void tile_2(const struct quern_region* region, const struct pixel* pixels) {
+SIMD_TARGET static void tile_2(const struct quern_region* region, const struct pixel* pixels,
+                               bool has_epilogue) {
   const struct quern_tap_axis tap_rows = region->tap_rows, tap_columns = region->tap_columns;
+  const size_t row_size = tap_columns.count * tap_columns.input_step;
   const struct quern_epilogue* epilogue = &region->epilogue;
   char* output = region->output;
   const float* input0 = floats_at(region->input, pixels[0].input);
   const float* input1 = floats_at(region->input, pixels[1].input);
   const size_t channels = region->channels;
-  const size_t whole = finishes_in_registers(epilogue) ? channels / 4 * 4 : 0;
+  const size_t whole = finishes_in_registers(epilogue) ? channels : 0;
   size_t c = 0;
-  for (; c < whole; c += 4) {
+  for (; c + 4 <= whole; c += 4) {
     vf32 sum0_0 = vf32_zero();
     vf32 sum1_0 = vf32_zero();
     for (size_t y = 0; y < tap_rows.count; y++) {
       size_t tap = c * sizeof(float) + y * tap_rows.input_step;
-      const float* weight = floats_at(region->weights, y * tap_rows.weight_step) + c;
-      for (size_t x = 0; x < tap_columns.count; x++, tap += tap_columns.input_step) {
-        const vf32 w = vf32_load(floats_at(weight, x * tap_columns.weight_step));
-        sum0_0 = vf32_madd(vf32_load(floats_at(input0, tap)), w, sum0_0);
-        sum1_0 = vf32_madd(vf32_load(floats_at(input1, tap)), w, sum1_0);
+      const float* weights = floats_at(region->weights, y * tap_rows.weight_step) + c;
+      for (const size_t end = tap + row_size; tap != end; tap += tap_columns.input_step) {
+        const vf32 w0 = vf32_load(weights + 0);
+        sum0_0 = vf32_madd(vf32_load(floats_at(input0, tap) + 0), w0, sum0_0);
+        sum1_0 = vf32_madd(vf32_load(floats_at(input1, tap) + 0), w0, sum1_0);
+        weights = floats_at(weights, tap_columns.weight_step);
       }
     }
-    if (epilogue->bias != NULL) {
-      const float* bias = (const float*)epilogue->bias + epilogue->channel + c;
-      const vf32 bias0 = vf32_load(bias + 0);
-      sum0_0 = vf32_add(sum0_0, bias0);
-      sum1_0 = vf32_add(sum1_0, bias0);
-    }
-    if (epilogue->addend != NULL) {
-      const float* addend0 = floats_at(epilogue->addend, pixels[0].addend) + c;
-      sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
-      const float* addend1 = floats_at(epilogue->addend, pixels[1].addend) + c;
-      sum1_0 = vf32_add(sum1_0, vf32_load(addend1 + 0));
-    }
-    if (epilogue->min != -INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->min);
-      sum0_0 = vf32_max(bound, sum0_0);
-      sum1_0 = vf32_max(bound, sum1_0);
-    }
-    if (epilogue->max != INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->max);
-      sum0_0 = vf32_min(bound, sum0_0);
-      sum1_0 = vf32_min(bound, sum1_0);
+    if (has_epilogue) {
+      if (epilogue->bias != NULL) {
+        const float* bias = (const float*)epilogue->bias + epilogue->channel + c;
+        const vf32 bias0 = vf32_load(bias + 0);
+        sum0_0 = vf32_add(sum0_0, bias0);
+        sum1_0 = vf32_add(sum1_0, bias0);
+      }
+      if (epilogue->addend != NULL) {
+        const float* addend0 = floats_at(epilogue->addend, pixels[0].addend) + c;
+        sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
+        const float* addend1 = floats_at(epilogue->addend, pixels[1].addend) + c;
+        sum1_0 = vf32_add(sum1_0, vf32_load(addend1 + 0));
+      }
+      if (epilogue->min != -INFINITY) {
+        const vf32 bound = vf32_splat(epilogue->min);
+        sum0_0 = vf32_max(bound, sum0_0);
+        sum1_0 = vf32_max(bound, sum1_0);
+      }
+      if (epilogue->max != INFINITY) {
+        const vf32 bound = vf32_splat(epilogue->max);
+        sum0_0 = vf32_min(bound, sum0_0);
+        sum1_0 = vf32_min(bound, sum1_0);
+      }
     }
     float* output0 = (float*)(output + pixels[0].output);
     float* output1 = (float*)(output + pixels[1].output);
@@ -229,35 +242,38 @@ SIMD_TARGET static void tile_2(const struct quern_region* region, const struct p
     vf32 sum1_0 = vf32_zero();
     for (size_t y = 0; y < tap_rows.count; y++) {
       size_t tap = c * sizeof(float) + y * tap_rows.input_step;
-      const float* weight = floats_at(region->weights, y * tap_rows.weight_step) + c;
-      for (size_t x = 0; x < tap_columns.count; x++, tap += tap_columns.input_step) {
-        const vf32 w = vf32_load(floats_at(weight, x * tap_columns.weight_step));
-        sum0_0 = vf32_madd(load_tail(floats_at(input0, tap), n), w, sum0_0);
-        sum1_0 = vf32_madd(load_tail(floats_at(input1, tap), n), w, sum1_0);
+      const float* weights = floats_at(region->weights, y * tap_rows.weight_step) + c;
+      for (const size_t end = tap + row_size; tap != end; tap += tap_columns.input_step) {
+        const vf32 w0 = vf32_load(weights + 0);
+        sum0_0 = vf32_madd(load_tail(floats_at(input0, tap) + 0, n), w0, sum0_0);
+        sum1_0 = vf32_madd(load_tail(floats_at(input1, tap) + 0, n), w0, sum1_0);
+        weights = floats_at(weights, tap_columns.weight_step);
       }
     }
-    if (finishes_in_registers(epilogue)) {
-      if (epilogue->bias != NULL) {
-        const float* bias = (const float*)epilogue->bias + epilogue->channel + c;
-        const vf32 bias0 = load_tail(bias + 0, n);
-        sum0_0 = vf32_add(sum0_0, bias0);
-        sum1_0 = vf32_add(sum1_0, bias0);
-      }
-      if (epilogue->addend != NULL) {
-        const float* addend0 = floats_at(epilogue->addend, pixels[0].addend) + c;
-        sum0_0 = vf32_add(sum0_0, load_tail(addend0 + 0, n));
-        const float* addend1 = floats_at(epilogue->addend, pixels[1].addend) + c;
-        sum1_0 = vf32_add(sum1_0, load_tail(addend1 + 0, n));
-      }
-      if (epilogue->min != -INFINITY) {
-        const vf32 bound = vf32_splat(epilogue->min);
-        sum0_0 = vf32_max(bound, sum0_0);
-        sum1_0 = vf32_max(bound, sum1_0);
-      }
-      if (epilogue->max != INFINITY) {
-        const vf32 bound = vf32_splat(epilogue->max);
-        sum0_0 = vf32_min(bound, sum0_0);
-        sum1_0 = vf32_min(bound, sum1_0);
+    if (whole != 0) {
+      if (has_epilogue) {
+        if (epilogue->bias != NULL) {
+          const float* bias = (const float*)epilogue->bias + epilogue->channel + c;
+          const vf32 bias0 = load_tail(bias + 0, n);
+          sum0_0 = vf32_add(sum0_0, bias0);
+          sum1_0 = vf32_add(sum1_0, bias0);
+        }
+        if (epilogue->addend != NULL) {
+          const float* addend0 = floats_at(epilogue->addend, pixels[0].addend) + c;
+          sum0_0 = vf32_add(sum0_0, load_tail(addend0 + 0, n));
+          const float* addend1 = floats_at(epilogue->addend, pixels[1].addend) + c;
+          sum1_0 = vf32_add(sum1_0, load_tail(addend1 + 0, n));
+        }
+        if (epilogue->min != -INFINITY) {
+          const vf32 bound = vf32_splat(epilogue->min);
+          sum0_0 = vf32_max(bound, sum0_0);
+          sum1_0 = vf32_max(bound, sum1_0);
+        }
+        if (epilogue->max != INFINITY) {
+          const vf32 bound = vf32_splat(epilogue->max);
+          sum0_0 = vf32_min(bound, sum0_0);
+          sum1_0 = vf32_min(bound, sum1_0);
+        }
       }
       float* output0 = (float*)(output + pixels[0].output);
       float* output1 = (float*)(output + pixels[1].output);
@@ -274,56 +290,61 @@ SIMD_TARGET static void tile_2(const struct quern_region* region, const struct p
   }
 }
 
-SIMD_TARGET static void tile_3(const struct quern_region* region, const struct pixel* pixels) {
+SIMD_TARGET static void tile_3(const struct quern_region* region, const struct pixel* pixels,
+                               bool has_epilogue) {
   const struct quern_tap_axis tap_rows = region->tap_rows, tap_columns = region->tap_columns;
+  const size_t row_size = tap_columns.count * tap_columns.input_step;
   const struct quern_epilogue* epilogue = &region->epilogue;
   char* output = region->output;
   const float* input0 = floats_at(region->input, pixels[0].input);
   const float* input1 = floats_at(region->input, pixels[1].input);
   const float* input2 = floats_at(region->input, pixels[2].input);
   const size_t channels = region->channels;
-  const size_t whole = finishes_in_registers(epilogue) ? channels / 4 * 4 : 0;
+  const size_t whole = finishes_in_registers(epilogue) ? channels : 0;
   size_t c = 0;
-  for (; c < whole; c += 4) {
+  for (; c + 4 <= whole; c += 4) {
     vf32 sum0_0 = vf32_zero();
     vf32 sum1_0 = vf32_zero();
     vf32 sum2_0 = vf32_zero();
     for (size_t y = 0; y < tap_rows.count; y++) {
       size_t tap = c * sizeof(float) + y * tap_rows.input_step;
-      const float* weight = floats_at(region->weights, y * tap_rows.weight_step) + c;
-      for (size_t x = 0; x < tap_columns.count; x++, tap += tap_columns.input_step) {
-        const vf32 w = vf32_load(floats_at(weight, x * tap_columns.weight_step));
-        sum0_0 = vf32_madd(vf32_load(floats_at(input0, tap)), w, sum0_0);
-        sum1_0 = vf32_madd(vf32_load(floats_at(input1, tap)), w, sum1_0);
-        sum2_0 = vf32_madd(vf32_load(floats_at(input2, tap)), w, sum2_0);
+      const float* weights = floats_at(region->weights, y * tap_rows.weight_step) + c;
+      for (const size_t end = tap + row_size; tap != end; tap += tap_columns.input_step) {
+        const vf32 w0 = vf32_load(weights + 0);
+        sum0_0 = vf32_madd(vf32_load(floats_at(input0, tap) + 0), w0, sum0_0);
+        sum1_0 = vf32_madd(vf32_load(floats_at(input1, tap) + 0), w0, sum1_0);
+        sum2_0 = vf32_madd(vf32_load(floats_at(input2, tap) + 0), w0, sum2_0);
+        weights = floats_at(weights, tap_columns.weight_step);
       }
     }
-    if (epilogue->bias != NULL) {
-      const float* bias = (const float*)epilogue->bias + epilogue->channel + c;
-      const vf32 bias0 = vf32_load(bias + 0);
-      sum0_0 = vf32_add(sum0_0, bias0);
-      sum1_0 = vf32_add(sum1_0, bias0);
-      sum2_0 = vf32_add(sum2_0, bias0);
-    }
-    if (epilogue->addend != NULL) {
-      const float* addend0 = floats_at(epilogue->addend, pixels[0].addend) + c;
-      sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
-      const float* addend1 = floats_at(epilogue->addend, pixels[1].addend) + c;
-      sum1_0 = vf32_add(sum1_0, vf32_load(addend1 + 0));
-      const float* addend2 = floats_at(epilogue->addend, pixels[2].addend) + c;
-      sum2_0 = vf32_add(sum2_0, vf32_load(addend2 + 0));
-    }
-    if (epilogue->min != -INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->min);
-      sum0_0 = vf32_max(bound, sum0_0);
-      sum1_0 = vf32_max(bound, sum1_0);
-      sum2_0 = vf32_max(bound, sum2_0);
-    }
-    if (epilogue->max != INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->max);
-      sum0_0 = vf32_min(bound, sum0_0);
-      sum1_0 = vf32_min(bound, sum1_0);
-      sum2_0 = vf32_min(bound, sum2_0);
+    if (has_epilogue) {
+      if (epilogue->bias != NULL) {
+        const float* bias = (const float*)epilogue->bias + epilogue->channel + c;
+        const vf32 bias0 = vf32_load(bias + 0);
+        sum0_0 = vf32_add(sum0_0, bias0);
+        sum1_0 = vf32_add(sum1_0, bias0);
+        sum2_0 = vf32_add(sum2_0, bias0);
+      }
+      if (epilogue->addend != NULL) {
+        const float* addend0 = floats_at(epilogue->addend, pixels[0].addend) + c;
+        sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
+        const float* addend1 = floats_at(epilogue->addend, pixels[1].addend) + c;
+        sum1_0 = vf32_add(sum1_0, vf32_load(addend1 + 0));
+        const float* addend2 = floats_at(epilogue->addend, pixels[2].addend) + c;
+        sum2_0 = vf32_add(sum2_0, vf32_load(addend2 + 0));
+      }
+      if (epilogue->min != -INFINITY) {
+        const vf32 bound = vf32_splat(epilogue->min);
+        sum0_0 = vf32_max(bound, sum0_0);
+        sum1_0 = vf32_max(bound, sum1_0);
+        sum2_0 = vf32_max(bound, sum2_0);
+      }
+      if (epilogue->max != INFINITY) {
+        const vf32 bound = vf32_splat(epilogue->max);
+        sum0_0 = vf32_min(bound, sum0_0);
+        sum1_0 = vf32_min(bound, sum1_0);
+        sum2_0 = vf32_min(bound, sum2_0);
+      }
     }
     float* output0 = (float*)(output + pixels[0].output);
     float* output1 = (float*)(output + pixels[1].output);
@@ -339,41 +360,44 @@ SIMD_TARGET static void tile_3(const struct quern_region* region, const struct p
     vf32 sum2_0 = vf32_zero();
     for (size_t y = 0; y < tap_rows.count; y++) {
       size_t tap = c * sizeof(float) + y * tap_rows.input_step;
-      const float* weight = floats_at(region->weights, y * tap_rows.weight_step) + c;
-      for (size_t x = 0; x < tap_columns.count; x++, tap += tap_columns.input_step) {
-        const vf32 w = vf32_load(floats_at(weight, x * tap_columns.weight_step));
-        sum0_0 = vf32_madd(load_tail(floats_at(input0, tap), n), w, sum0_0);
-        sum1_0 = vf32_madd(load_tail(floats_at(input1, tap), n), w, sum1_0);
-        sum2_0 = vf32_madd(load_tail(floats_at(input2, tap), n), w, sum2_0);
+      const float* weights = floats_at(region->weights, y * tap_rows.weight_step) + c;
+      for (const size_t end = tap + row_size; tap != end; tap += tap_columns.input_step) {
+        const vf32 w0 = vf32_load(weights + 0);
+        sum0_0 = vf32_madd(load_tail(floats_at(input0, tap) + 0, n), w0, sum0_0);
+        sum1_0 = vf32_madd(load_tail(floats_at(input1, tap) + 0, n), w0, sum1_0);
+        sum2_0 = vf32_madd(load_tail(floats_at(input2, tap) + 0, n), w0, sum2_0);
+        weights = floats_at(weights, tap_columns.weight_step);
       }
     }
-    if (finishes_in_registers(epilogue)) {
-      if (epilogue->bias != NULL) {
-        const float* bias = (const float*)epilogue->bias + epilogue->channel + c;
-        const vf32 bias0 = load_tail(bias + 0, n);
-        sum0_0 = vf32_add(sum0_0, bias0);
-        sum1_0 = vf32_add(sum1_0, bias0);
-        sum2_0 = vf32_add(sum2_0, bias0);
-      }
-      if (epilogue->addend != NULL) {
-        const float* addend0 = floats_at(epilogue->addend, pixels[0].addend) + c;
-        sum0_0 = vf32_add(sum0_0, load_tail(addend0 + 0, n));
-        const float* addend1 = floats_at(epilogue->addend, pixels[1].addend) + c;
-        sum1_0 = vf32_add(sum1_0, load_tail(addend1 + 0, n));
-        const float* addend2 = floats_at(epilogue->addend, pixels[2].addend) + c;
-        sum2_0 = vf32_add(sum2_0, load_tail(addend2 + 0, n));
-      }
-      if (epilogue->min != -INFINITY) {
-        const vf32 bound = vf32_splat(epilogue->min);
-        sum0_0 = vf32_max(bound, sum0_0);
-        sum1_0 = vf32_max(bound, sum1_0);
-        sum2_0 = vf32_max(bound, sum2_0);
-      }
-      if (epilogue->max != INFINITY) {
-        const vf32 bound = vf32_splat(epilogue->max);
-        sum0_0 = vf32_min(bound, sum0_0);
-        sum1_0 = vf32_min(bound, sum1_0);
-        sum2_0 = vf32_min(bound, sum2_0);
+    if (whole != 0) {
+      if (has_epilogue) {
+        if (epilogue->bias != NULL) {
+          const float* bias = (const float*)epilogue->bias + epilogue->channel + c;
+          const vf32 bias0 = load_tail(bias + 0, n);
+          sum0_0 = vf32_add(sum0_0, bias0);
+          sum1_0 = vf32_add(sum1_0, bias0);
+          sum2_0 = vf32_add(sum2_0, bias0);
+        }
+        if (epilogue->addend != NULL) {
+          const float* addend0 = floats_at(epilogue->addend, pixels[0].addend) + c;
+          sum0_0 = vf32_add(sum0_0, load_tail(addend0 + 0, n));
+          const float* addend1 = floats_at(epilogue->addend, pixels[1].addend) + c;
+          sum1_0 = vf32_add(sum1_0, load_tail(addend1 + 0, n));
+          const float* addend2 = floats_at(epilogue->addend, pixels[2].addend) + c;
+          sum2_0 = vf32_add(sum2_0, load_tail(addend2 + 0, n));
+        }
+        if (epilogue->min != -INFINITY) {
+          const vf32 bound = vf32_splat(epilogue->min);
+          sum0_0 = vf32_max(bound, sum0_0);
+          sum1_0 = vf32_max(bound, sum1_0);
+          sum2_0 = vf32_max(bound, sum2_0);
+        }
+        if (epilogue->max != INFINITY) {
+          const vf32 bound = vf32_splat(epilogue->max);
+          sum0_0 = vf32_min(bound, sum0_0);
+          sum1_0 = vf32_min(bound, sum1_0);
+          sum2_0 = vf32_min(bound, sum2_0);
+        }
       }
       float* output0 = (float*)(output + pixels[0].output);
       float* output1 = (float*)(output + pixels[1].output);
@@ -393,8 +417,10 @@ SIMD_TARGET static void tile_3(const struct quern_region* region, const struct p
   }
 }
 
-SIMD_TARGET static void tile_4(const struct quern_region* region, const struct pixel* pixels) {
+SIMD_TARGET static void tile_4(const struct quern_region* region, const struct pixel* pixels,
+                               bool has_epilogue) {
   const struct quern_tap_axis tap_rows = region->tap_rows, tap_columns = region->tap_columns;
+  const size_t row_size = tap_columns.count * tap_columns.input_step;
   const struct quern_epilogue* epilogue = &region->epilogue;
   char* output = region->output;
   const float* input0 = floats_at(region->input, pixels[0].input);
@@ -402,55 +428,58 @@ SIMD_TARGET static void tile_4(const struct quern_region* region, const struct p
   const float* input2 = floats_at(region->input, pixels[2].input);
   const float* input3 = floats_at(region->input, pixels[3].input);
   const size_t channels = region->channels;
-  const size_t whole = finishes_in_registers(epilogue) ? channels / 4 * 4 : 0;
+  const size_t whole = finishes_in_registers(epilogue) ? channels : 0;
   size_t c = 0;
-  for (; c < whole; c += 4) {
+  for (; c + 4 <= whole; c += 4) {
     vf32 sum0_0 = vf32_zero();
     vf32 sum1_0 = vf32_zero();
     vf32 sum2_0 = vf32_zero();
     vf32 sum3_0 = vf32_zero();
     for (size_t y = 0; y < tap_rows.count; y++) {
       size_t tap = c * sizeof(float) + y * tap_rows.input_step;
-      const float* weight = floats_at(region->weights, y * tap_rows.weight_step) + c;
-      for (size_t x = 0; x < tap_columns.count; x++, tap += tap_columns.input_step) {
-        const vf32 w = vf32_load(floats_at(weight, x * tap_columns.weight_step));
-        sum0_0 = vf32_madd(vf32_load(floats_at(input0, tap)), w, sum0_0);
-        sum1_0 = vf32_madd(vf32_load(floats_at(input1, tap)), w, sum1_0);
-        sum2_0 = vf32_madd(vf32_load(floats_at(input2, tap)), w, sum2_0);
-        sum3_0 = vf32_madd(vf32_load(floats_at(input3, tap)), w, sum3_0);
+      const float* weights = floats_at(region->weights, y * tap_rows.weight_step) + c;
+      for (const size_t end = tap + row_size; tap != end; tap += tap_columns.input_step) {
+        const vf32 w0 = vf32_load(weights + 0);
+        sum0_0 = vf32_madd(vf32_load(floats_at(input0, tap) + 0), w0, sum0_0);
+        sum1_0 = vf32_madd(vf32_load(floats_at(input1, tap) + 0), w0, sum1_0);
+        sum2_0 = vf32_madd(vf32_load(floats_at(input2, tap) + 0), w0, sum2_0);
+        sum3_0 = vf32_madd(vf32_load(floats_at(input3, tap) + 0), w0, sum3_0);
+        weights = floats_at(weights, tap_columns.weight_step);
       }
     }
-    if (epilogue->bias != NULL) {
-      const float* bias = (const float*)epilogue->bias + epilogue->channel + c;
-      const vf32 bias0 = vf32_load(bias + 0);
-      sum0_0 = vf32_add(sum0_0, bias0);
-      sum1_0 = vf32_add(sum1_0, bias0);
-      sum2_0 = vf32_add(sum2_0, bias0);
-      sum3_0 = vf32_add(sum3_0, bias0);
-    }
-    if (epilogue->addend != NULL) {
-      const float* addend0 = floats_at(epilogue->addend, pixels[0].addend) + c;
-      sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
-      const float* addend1 = floats_at(epilogue->addend, pixels[1].addend) + c;
-      sum1_0 = vf32_add(sum1_0, vf32_load(addend1 + 0));
-      const float* addend2 = floats_at(epilogue->addend, pixels[2].addend) + c;
-      sum2_0 = vf32_add(sum2_0, vf32_load(addend2 + 0));
-      const float* addend3 = floats_at(epilogue->addend, pixels[3].addend) + c;
-      sum3_0 = vf32_add(sum3_0, vf32_load(addend3 + 0));
-    }
-    if (epilogue->min != -INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->min);
-      sum0_0 = vf32_max(bound, sum0_0);
-      sum1_0 = vf32_max(bound, sum1_0);
-      sum2_0 = vf32_max(bound, sum2_0);
-      sum3_0 = vf32_max(bound, sum3_0);
-    }
-    if (epilogue->max != INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->max);
-      sum0_0 = vf32_min(bound, sum0_0);
-      sum1_0 = vf32_min(bound, sum1_0);
-      sum2_0 = vf32_min(bound, sum2_0);
-      sum3_0 = vf32_min(bound, sum3_0);
+    if (has_epilogue) {
+      if (epilogue->bias != NULL) {
+        const float* bias = (const float*)epilogue->bias + epilogue->channel + c;
+        const vf32 bias0 = vf32_load(bias + 0);
+        sum0_0 = vf32_add(sum0_0, bias0);
+        sum1_0 = vf32_add(sum1_0, bias0);
+        sum2_0 = vf32_add(sum2_0, bias0);
+        sum3_0 = vf32_add(sum3_0, bias0);
+      }
+      if (epilogue->addend != NULL) {
+        const float* addend0 = floats_at(epilogue->addend, pixels[0].addend) + c;
+        sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
+        const float* addend1 = floats_at(epilogue->addend, pixels[1].addend) + c;
+        sum1_0 = vf32_add(sum1_0, vf32_load(addend1 + 0));
+        const float* addend2 = floats_at(epilogue->addend, pixels[2].addend) + c;
+        sum2_0 = vf32_add(sum2_0, vf32_load(addend2 + 0));
+        const float* addend3 = floats_at(epilogue->addend, pixels[3].addend) + c;
+        sum3_0 = vf32_add(sum3_0, vf32_load(addend3 + 0));
+      }
+      if (epilogue->min != -INFINITY) {
+        const vf32 bound = vf32_splat(epilogue->min);
+        sum0_0 = vf32_max(bound, sum0_0);
+        sum1_0 = vf32_max(bound, sum1_0);
+        sum2_0 = vf32_max(bound, sum2_0);
+        sum3_0 = vf32_max(bound, sum3_0);
+      }
+      if (epilogue->max != INFINITY) {
+        const vf32 bound = vf32_splat(epilogue->max);
+        sum0_0 = vf32_min(bound, sum0_0);
+        sum1_0 = vf32_min(bound, sum1_0);
+        sum2_0 = vf32_min(bound, sum2_0);
+        sum3_0 = vf32_min(bound, sum3_0);
+      }
     }
     float* output0 = (float*)(output + pixels[0].output);
     float* output1 = (float*)(output + pixels[1].output);
@@ -469,47 +498,50 @@ SIMD_TARGET static void tile_4(const struct quern_region* region, const struct p
     vf32 sum3_0 = vf32_zero();
     for (size_t y = 0; y < tap_rows.count; y++) {
       size_t tap = c * sizeof(float) + y * tap_rows.input_step;
-      const float* weight = floats_at(region->weights, y * tap_rows.weight_step) + c;
-      for (size_t x = 0; x < tap_columns.count; x++, tap += tap_columns.input_step) {
-        const vf32 w = vf32_load(floats_at(weight, x * tap_columns.weight_step));
-        sum0_0 = vf32_madd(load_tail(floats_at(input0, tap), n), w, sum0_0);
-        sum1_0 = vf32_madd(load_tail(floats_at(input1, tap), n), w, sum1_0);
-        sum2_0 = vf32_madd(load_tail(floats_at(input2, tap), n), w, sum2_0);
-        sum3_0 = vf32_madd(load_tail(floats_at(input3, tap), n), w, sum3_0);
+      const float* weights = floats_at(region->weights, y * tap_rows.weight_step) + c;
+      for (const size_t end = tap + row_size; tap != end; tap += tap_columns.input_step) {
+        const vf32 w0 = vf32_load(weights + 0);
+        sum0_0 = vf32_madd(load_tail(floats_at(input0, tap) + 0, n), w0, sum0_0);
+        sum1_0 = vf32_madd(load_tail(floats_at(input1, tap) + 0, n), w0, sum1_0);
+        sum2_0 = vf32_madd(load_tail(floats_at(input2, tap) + 0, n), w0, sum2_0);
+        sum3_0 = vf32_madd(load_tail(floats_at(input3, tap) + 0, n), w0, sum3_0);
+        weights = floats_at(weights, tap_columns.weight_step);
       }
     }
-    if (finishes_in_registers(epilogue)) {
-      if (epilogue->bias != NULL) {
-        const float* bias = (const float*)epilogue->bias + epilogue->channel + c;
-        const vf32 bias0 = load_tail(bias + 0, n);
-        sum0_0 = vf32_add(sum0_0, bias0);
-        sum1_0 = vf32_add(sum1_0, bias0);
-        sum2_0 = vf32_add(sum2_0, bias0);
-        sum3_0 = vf32_add(sum3_0, bias0);
-      }
-      if (epilogue->addend != NULL) {
-        const float* addend0 = floats_at(epilogue->addend, pixels[0].addend) + c;
-        sum0_0 = vf32_add(sum0_0, load_tail(addend0 + 0, n));
-        const float* addend1 = floats_at(epilogue->addend, pixels[1].addend) + c;
-        sum1_0 = vf32_add(sum1_0, load_tail(addend1 + 0, n));
-        const float* addend2 = floats_at(epilogue->addend, pixels[2].addend) + c;
-        sum2_0 = vf32_add(sum2_0, load_tail(addend2 + 0, n));
-        const float* addend3 = floats_at(epilogue->addend, pixels[3].addend) + c;
-        sum3_0 = vf32_add(sum3_0, load_tail(addend3 + 0, n));
-      }
-      if (epilogue->min != -INFINITY) {
-        const vf32 bound = vf32_splat(epilogue->min);
-        sum0_0 = vf32_max(bound, sum0_0);
-        sum1_0 = vf32_max(bound, sum1_0);
-        sum2_0 = vf32_max(bound, sum2_0);
-        sum3_0 = vf32_max(bound, sum3_0);
-      }
-      if (epilogue->max != INFINITY) {
-        const vf32 bound = vf32_splat(epilogue->max);
-        sum0_0 = vf32_min(bound, sum0_0);
-        sum1_0 = vf32_min(bound, sum1_0);
-        sum2_0 = vf32_min(bound, sum2_0);
-        sum3_0 = vf32_min(bound, sum3_0);
+    if (whole != 0) {
+      if (has_epilogue) {
+        if (epilogue->bias != NULL) {
+          const float* bias = (const float*)epilogue->bias + epilogue->channel + c;
+          const vf32 bias0 = load_tail(bias + 0, n);
+          sum0_0 = vf32_add(sum0_0, bias0);
+          sum1_0 = vf32_add(sum1_0, bias0);
+          sum2_0 = vf32_add(sum2_0, bias0);
+          sum3_0 = vf32_add(sum3_0, bias0);
+        }
+        if (epilogue->addend != NULL) {
+          const float* addend0 = floats_at(epilogue->addend, pixels[0].addend) + c;
+          sum0_0 = vf32_add(sum0_0, load_tail(addend0 + 0, n));
+          const float* addend1 = floats_at(epilogue->addend, pixels[1].addend) + c;
+          sum1_0 = vf32_add(sum1_0, load_tail(addend1 + 0, n));
+          const float* addend2 = floats_at(epilogue->addend, pixels[2].addend) + c;
+          sum2_0 = vf32_add(sum2_0, load_tail(addend2 + 0, n));
+          const float* addend3 = floats_at(epilogue->addend, pixels[3].addend) + c;
+          sum3_0 = vf32_add(sum3_0, load_tail(addend3 + 0, n));
+        }
+        if (epilogue->min != -INFINITY) {
+          const vf32 bound = vf32_splat(epilogue->min);
+          sum0_0 = vf32_max(bound, sum0_0);
+          sum1_0 = vf32_max(bound, sum1_0);
+          sum2_0 = vf32_max(bound, sum2_0);
+          sum3_0 = vf32_max(bound, sum3_0);
+        }
+        if (epilogue->max != INFINITY) {
+          const vf32 bound = vf32_splat(epilogue->max);
+          sum0_0 = vf32_min(bound, sum0_0);
+          sum1_0 = vf32_min(bound, sum1_0);
+          sum2_0 = vf32_min(bound, sum2_0);
+          sum3_0 = vf32_min(bound, sum3_0);
+        }
       }
       float* output0 = (float*)(output + pixels[0].output);
       float* output1 = (float*)(output + pixels[1].output);
@@ -538,12 +570,13 @@ static inline size_t next_tile_rows(size_t left) {
 }
 
 static void run_anywhere(const struct quern_region* region) {
-  static void (*const tiles[])(const struct quern_region*, const struct pixel*) = {
+  static void (*const tiles[])(const struct quern_region*, const struct pixel*, bool) = {
       tile_1,
       tile_2,
       tile_3,
       tile_4,
   };
+  const bool has_epilogue = !stores_sums(&region->epilogue);
   const struct quern_pixel_axis columns = region->columns;
   struct pixel next = {0, 0, 0};
   size_t image = 0, row = 0, column = 0;
@@ -567,7 +600,7 @@ static void run_anywhere(const struct quern_region* region) {
         next.addend = image * region->images.addend_step + row * region->rows.addend_step;
       }
     }
-    tiles[count - 1](region, pixels);
+    tiles[count - 1](region, pixels, has_epilogue);
   }
 }
 
