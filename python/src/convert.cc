@@ -31,13 +31,13 @@ std::vector<Axis> MergeAxes(const Array& x, const Array& y, size_t count) {
 }
 
 // NumPy would broadcast (3, 1, 1) along another axis than the last.
-bool VariesByChannel(const ArrayLike& value, const char* name) {
-  const Array numbers = Floats(value, name);
+Array AlongLastAxis(const ArrayLike& value, const char* name) {
+  Array numbers = Floats(value, name);
   if (numbers.ndim() > 1 && numbers.size() != numbers.shape(-1)) {
     RefuseValue(name, "a number, or run along the last axis",
                 "of shape " + Describe(numbers.shape()) + ": transpose x to put its channels last");
   }
-  return numbers.size() != 1;
+  return numbers;
 }
 
 Result Convert(const ArrayLike& values, const DTypeLike& dtype, const ArrayLike& scale,
@@ -50,13 +50,14 @@ Result Convert(const ArrayLike& values, const DTypeLike& dtype, const ArrayLike&
   const auto mode = Choice<quern_rounding>(
       rounding, "rounding",
       {{"nearest", quern_rounding_nearest_even}, {"truncate", quern_rounding_truncate}});
-  const bool scale_varies = VariesByChannel(scale, "scale");
-  const bool offset_varies = VariesByChannel(offset, "offset");
+  const Array given_scale = AlongLastAxis(scale, "scale");
+  const Array given_offset = AlongLastAxis(offset, "offset");
   // A short last axis is channels even if they are scaled alike, for the sake of the layout paths.
-  const bool by_channel = x.ndim() > 0 && (x.shape(-1) <= 4 || scale_varies || offset_varies);
+  const bool by_channel =
+      x.ndim() > 0 && (x.shape(-1) <= 4 || given_scale.size() != 1 || given_offset.size() != 1);
   const size_t channels = by_channel ? x.shape(-1) : 1;
-  const std::vector<float> scales = PerChannel(scale, "scale", channels);
-  const std::vector<float> offsets = PerChannel(offset, "offset", channels);
+  const std::vector<float> scales = PerChannel(given_scale, "scale", channels);
+  const std::vector<float> offsets = PerChannel(given_offset, "offset", channels);
   const Output y(out, type, x.shape(), {&x}, Layout::kStrided, InPlace::kYes);
   if (x.size() == 0) {
     return y.Finish();

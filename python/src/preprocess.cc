@@ -167,8 +167,10 @@ Result Preprocess(const ArrayLike& image, const Integers& size, const Word& fit,
   options.zero_point =
       static_cast<int32_t>(WholeNumber(zero_point, "zero_point", lowest, lowest + UINT8_MAX));
   const Shape fills = Counts(fill, "fill", order.channels, 0, UINT8_MAX);
-  const std::vector<float> means = PerChannel(mean, "mean", order.channels);
-  const std::vector<float> deviations = PerChannel(deviation, "deviation", order.channels);
+  const std::vector<float> means =
+      PerChannel(FloatVector(mean, "mean", {}), "mean", order.channels);
+  const std::vector<float> deviations =
+      PerChannel(FloatVector(deviation, "deviation", {}), "deviation", order.channels);
   for (size_t c = 0; c < order.channels; c++) {
     options.fill[c] = fills[c];
     options.mean[c] = static_cast<float>(InRange(means[c], "mean", kFinite));

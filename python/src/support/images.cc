@@ -7,7 +7,9 @@ namespace {
 
 // Empty for anything but a Pillow image.
 std::string ModeOf(nb::handle image) {
-  return nb::hasattr(image, "getbands") ? nb::cast<std::string>(image.attr("mode")) : "";
+  // Looked up by a C string, a missing attribute would cost an exception.
+  static const nb::handle getbands = nb::str("getbands").release();
+  return nb::hasattr(image, getbands) ? nb::cast<std::string>(image.attr("mode")) : "";
 }
 
 bool HasTransparency(nb::handle image) {
@@ -69,8 +71,7 @@ Array InputImage(nb::handle value, Types types) {
   return image;
 }
 
-std::vector<float> PerChannel(nb::handle value, const char* name, size_t channels) {
-  const Array numbers = FloatVector(value, name, {});
+std::vector<float> PerChannel(const Array& numbers, const char* name, size_t channels) {
   const float* first = numbers.data<float>();
   if (numbers.size() != 1 && numbers.size() != channels) {
     RefuseValue(name, "a number or " + std::to_string(channels) + " of them",

@@ -21,7 +21,7 @@ inline size_t ChannelsOf(const Array& image) { return image.ndim() == 3 ? image.
 Array InputImage(nb::handle value, Types types);
 
 // A number for each channel, from one number or from that many.
-std::vector<float> PerChannel(nb::handle value, const char* name, size_t channels);
+std::vector<float> PerChannel(const Array& numbers, const char* name, size_t channels);
 
 }  // namespace quern::python
 

@@ -2,18 +2,14 @@
 
 #include <pthread.h>
 
-#include <atomic>
 #include <chrono>
 #include <thread>
-
-#include "python/src/support/calls.h"
 
 namespace quern::python {
 namespace {
 
 // How many forks led to this process.
 size_t fork_count = 0;
-std::atomic<size_t> undivided_calls{0};
 
 // The forking thread holds the GIL, so no more of them start.
 void AwaitUndividedCalls() {
@@ -40,15 +36,6 @@ std::unique_lock<std::mutex> Turns::Take() {
     WithoutGil([&] { lock.lock(); });
   }
   return lock;
-}
-
-void CallUndivided(const std::function<quern_status()>& function) {
-  undivided_calls++;
-  Call([&] {
-    const quern_status status = function();
-    undivided_calls--;
-    return status;
-  });
 }
 
 }  // namespace quern::python

@@ -1,10 +1,10 @@
 #ifndef QUERN_PYTHON_SUPPORT_TURNS_H
 #define QUERN_PYTHON_SUPPORT_TURNS_H
 
-#include <functional>
+#include <atomic>
 #include <mutex>
 
-#include "quern/base.h"
+#include "python/src/support/calls.h"
 
 namespace quern::python {
 
@@ -21,9 +21,19 @@ class Turns {
   size_t fork_count_;
 };
 
+inline std::atomic<size_t> undivided_calls{0};
+
 // As Call(), for a function that changes a stream. A fork waits for it to end, so that the child's
 // copy of the stream is whole.
-void CallUndivided(const std::function<quern_status()>& function);
+template <typename Function>
+void CallUndivided(Function function) {
+  undivided_calls++;
+  Call([&] {
+    const quern_status status = function();
+    undivided_calls--;
+    return status;
+  });
+}
 
 }  // namespace quern::python
 
