@@ -16,7 +16,10 @@ int main(void) {
     return 1;
   }
   gemm->pack(n, k, b, /*k_stride=*/n, /*n_stride=*/1, packed_b);
-  gemm->ukernel(m, n, k, a, /*a_stride=*/k, packed_b, c, /*c_stride=*/n, /*epilogue=*/NULL);
+  // Start from the default: a zeroed epilogue would clamp every result to 0.
+  struct quern_f32_gemm_epilogue epilogue = quern_default_f32_gemm_epilogue();
+  epilogue.min = 0;  // ReLU
+  gemm->ukernel(m, n, k, a, /*a_stride=*/k, packed_b, c, /*c_stride=*/n, &epilogue);
   free(packed_b);
 
   printf("%g %g\n%g %g\nby %s\n", c[0], c[1], c[2], c[3], gemm->name);  // 58 64, 139 154
