@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -6,6 +7,13 @@ HERE = Path(__file__).parent
 ROOT = HERE.parent.parent
 # What consumer/main.c and consumer/main.py print.
 SUMS = "45 54 81 90\n"
+
+
+def shown(start):
+    """The one code block of the install manual that starts so."""
+    blocks = re.findall(r"^```\w+\n(.*?)^```", (ROOT / "docs/install.md").read_text(), re.S | re.M)
+    (block,) = (block for block in blocks if block.startswith(start))
+    return block
 
 
 def run(*command, cwd=None, stdin="", **environment):

@@ -3,12 +3,8 @@
 import shutil
 from pathlib import Path
 
-from commands import SUMS, run
-
-BUILD = """
-load("@rules_cc//cc:defs.bzl", "cc_binary")
-cc_binary(name = "main", srcs = ["main.c"], deps = ["@quern"])
-"""
+import pytest
+from commands import SUMS, run, shown
 
 # These tests are of the build's wiring, so they leave out the vector kernels, which take most of
 # its time, and the JVM need not optimise.
@@ -40,15 +36,19 @@ def write(path, text=""):
     path.write_text(text)
 
 
+@pytest.fixture(autouse=True)
+def layout(source, consumer):
+    """As the manual has it: the checkout is beside the user's project."""
+    (consumer.parent / "quern").symlink_to(source)
+    write(consumer / "BUILD", shown("# BUILD"))
+
+
 def test_workspace(source, consumer, tmp_path):
-    folders = [source, *(source / "third_party/stand_ins").iterdir()]
-    names = ["quern", *(folder.name for folder in folders[1:])]
-    rules = [
-        f'local_repository(name = "{name}", path = "{folder}")\n'
-        for name, folder in zip(names, folders, strict=True)
+    stand_ins = [
+        f'local_repository(name = "{folder.name}", path = "{folder}")\n'
+        for folder in (source / "third_party/stand_ins").iterdir()
     ]
-    write(consumer / "WORKSPACE", "".join(rules))
-    write(consumer / "BUILD", BUILD)
+    write(consumer / "WORKSPACE", shown("# WORKSPACE") + "".join(stand_ins))
     bazel = ["bazel", *STARTUP, f"--output_base={tmp_path}/output"]
     assert run(*bazel, "run", QUICK, "//:main", cwd=consumer) == SUMS
 
@@ -59,13 +59,7 @@ def test_module(source, consumer, tmp_path, bazel7):
         command = [bazel7 / "bin/bazel", *startup, *arguments]
         return run(*command, cwd=consumer, JAVA_HOME=bazel7 / "lib/jvm")
 
-    write(consumer / "BUILD", BUILD)
-    write(
-        consumer / "MODULE.bazel",
-        'bazel_dep(name = "quern", version = "1.0.0")\n'
-        'bazel_dep(name = "rules_cc", version = "0.0.17")\n'
-        f'local_path_override(module_name = "quern", path = "{source}")\n',
-    )
+    write(consumer / "MODULE.bazel", shown("# MODULE.bazel"))
 
     modules = tmp_path / "modules"
     write(modules / "registry/empty")
@@ -85,4 +79,12 @@ def test_module(source, consumer, tmp_path, bazel7):
         (modules / name / "BUILD").touch()
         offline.append(f"--override_module={name}={modules / name}")
 
-    assert bazel("run", *offline, QUICK, "//:main") == SUMS
+    # Bazel 8 refuses an empty glob.
+    assert bazel("run", *offline, "--incompatible_disallow_empty_glob", QUICK, "//:main") == SUMS
+
+    write(
+        consumer / "own/BUILD", 'cc_library(name = "cpuinfo", visibility = ["//visibility:public"])'
+    )
+    flag = "--@quern//third_party:cpuinfo=//own:cpuinfo"
+    libraries = bazel("cquery", *offline, flag, "filter(cpuinfo, kind(cc_library, deps(//:main)))")
+    assert [line.split()[0] for line in libraries.splitlines()] == ["//own:cpuinfo"]

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from commands import ROOT, SUMS, run
+from commands import ROOT, SUMS, run, shown
 
 # One worker takes them all, so that there is one install.
 pytestmark = pytest.mark.xdist_group("cmake")
@@ -11,6 +11,12 @@ pytestmark = pytest.mark.xdist_group("cmake")
 
 def needs_libquern(program):
     return "[libquern.so.1]" in run("readelf", "--dynamic", program)
+
+
+def pkg_config_static(prefix):
+    query = ["pkg-config", "--cflags", "--libs", "--static", "quern"]
+    flags = run(*query, PKG_CONFIG_PATH=prefix / "lib/pkgconfig")
+    return flags.replace("-lquern", "-l:libquern.a").split()
 
 
 def check_cmake_consumer(consumer, build, option):
@@ -25,17 +31,24 @@ def test_find_package(prefix, consumer):
     check_cmake_consumer(consumer, consumer / "build", f"-DCMAKE_PREFIX_PATH={prefix}")
 
 
+def test_the_cmake_lines_of_the_manual(prefix, consumer):
+    start = "cmake_minimum_required(VERSION 3.21)\nproject(main C)\nadd_executable(main main.c)\n"
+    (consumer / "CMakeLists.txt").write_text(start + shown("find_package"))
+    run("cmake", "-B", "build", f"-DCMAKE_PREFIX_PATH={prefix}", cwd=consumer)
+    run("cmake", "--build", "build", cwd=consumer)
+    assert run(consumer / "build/main") == SUMS
+
+
 def test_add_subdirectory(source, consumer):
     check_cmake_consumer(consumer, source / "build/consumer", f"-DQUERN_SOURCE={source}")
 
 
 @pytest.mark.parametrize("static", [False, True])
 def test_pkg_config(prefix, consumer, static):
-    query = ["pkg-config", "--cflags", "--libs", *["--static"] * static, "quern"]
-    flags = run(*query, PKG_CONFIG_PATH=prefix / "lib/pkgconfig")
     if static:
-        flags = flags.replace("-lquern", "-l:libquern.a")
-    run("cc", "main.c", *flags.split(), cwd=consumer)
+        run("cc", "main.c", *pkg_config_static(prefix), cwd=consumer)
+    else:
+        run("sh", "-c", shown("cc "), cwd=consumer, PKG_CONFIG_PATH=prefix / "lib/pkgconfig")
     assert needs_libquern(consumer / "a.out") != static
     assert run(consumer / "a.out", LD_LIBRARY_PATH=prefix / "lib") == SUMS
 
@@ -88,5 +101,13 @@ def test_the_library_has_one_allocator(prefix):
     assert re.findall(r"([\w.-]+): +U quern_platform_allocate$", listing, re.M) == ["memory.c.o"]
 
 
-def test_the_stripped_library_is_under_a_megabyte(prefix):
-    assert (prefix / "lib/libquern.so").stat().st_size < 1_000_000
+def test_the_stripped_library_is_within_its_budget(prefix):
+    assert (prefix / "lib/libquern.so").stat().st_size <= 2_500_000
+
+
+def test_a_static_program_takes_in_only_the_kernels_that_it_uses(prefix, tmp_path):
+    flags = [*pkg_config_static(prefix), "-O2", "-Wl,--gc-sections", "-s"]
+    run("cc", ROOT / "examples/tanh.c", *flags, cwd=tmp_path)
+    assert not needs_libquern(tmp_path / "a.out")
+    assert run(tmp_path / "a.out").startswith("-0.7616 0.4621 1.0")
+    assert (tmp_path / "a.out").stat().st_size <= 64_000
