@@ -10,12 +10,12 @@
 
 #include "src/base/sizes.h"
 
+// One element of each.
 typedef float dot_input;
 typedef uint16_t dot_weight;
 typedef float dot_sum;
 typedef float dot_output;
 
-// stores_sums(), finishes_in_registers() and finish_pixel_inline().
 #include <stdbool.h>
 
 #include "src/simd/math.h"
@@ -93,7 +93,6 @@ SIMD_INLINE void finish_pixel_inline(const struct quern_epilogue* epilogue, size
   }
 }
 
-// packed_size(), pack() and unpack().
 // A panel has a row for each input. It is as many vectors wide as it needs, and padded with zeros.
 static size_t round_to_vectors(size_t channels) { return size_round_up(channels, 4); }
 
@@ -195,7 +194,7 @@ SIMD_TARGET static void tile_1x1(const struct pass* pass, size_t first, dot_sum*
   const char* b0 = pass->weights + 0 * region->panel_step;
   size_t i = 0;
   for (; i < depth; i += 1) {
-    const vf32 weights0_0 = vf32_load_bf16((const dot_weight*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_0 = vf32_load_bf16((const void*)(b0 + 0 * depth_step + 0));
     const vf32 input0 = vf32_splat(*(a0 + i));
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
     b0 += 1 * depth_step;
@@ -245,7 +244,7 @@ SIMD_TARGET static void tile_2x1(const struct pass* pass, size_t first, dot_sum*
   const char* b0 = pass->weights + 0 * region->panel_step;
   size_t i = 0;
   for (; i < depth; i += 1) {
-    const vf32 weights0_0 = vf32_load_bf16((const dot_weight*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_0 = vf32_load_bf16((const void*)(b0 + 0 * depth_step + 0));
     const vf32 input0 = vf32_splat(*(a0 + i));
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
     const vf32 input1 = vf32_splat(*(a1 + i));
@@ -309,7 +308,7 @@ SIMD_TARGET static void tile_3x1(const struct pass* pass, size_t first, dot_sum*
   const char* b0 = pass->weights + 0 * region->panel_step;
   size_t i = 0;
   for (; i < depth; i += 1) {
-    const vf32 weights0_0 = vf32_load_bf16((const dot_weight*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_0 = vf32_load_bf16((const void*)(b0 + 0 * depth_step + 0));
     const vf32 input0 = vf32_splat(*(a0 + i));
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
     const vf32 input1 = vf32_splat(*(a1 + i));
@@ -387,7 +386,7 @@ SIMD_TARGET static void tile_4x1(const struct pass* pass, size_t first, dot_sum*
   const char* b0 = pass->weights + 0 * region->panel_step;
   size_t i = 0;
   for (; i < depth; i += 1) {
-    const vf32 weights0_0 = vf32_load_bf16((const dot_weight*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_0 = vf32_load_bf16((const void*)(b0 + 0 * depth_step + 0));
     const vf32 input0 = vf32_splat(*(a0 + i));
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
     const vf32 input1 = vf32_splat(*(a1 + i));
@@ -476,7 +475,7 @@ SIMD_TARGET static void steady_tile_1(const struct pass* pass, size_t first, dot
   const char* b0 = pass->weights + 0 * region->panel_step;
   size_t i = 0;
   for (; i < depth; i += 1) {
-    const vf32 weights0_0 = vf32_load_bf16((const dot_weight*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_0 = vf32_load_bf16((const void*)(b0 + 0 * depth_step + 0));
     const vf32 input0 = vf32_splat(*(a0 + i));
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
     const vf32 input1 = vf32_splat(*(a1 + i));
@@ -557,8 +556,8 @@ SIMD_TARGET static void tile_1x2(const struct pass* pass, size_t first, dot_sum*
   const char* b0 = pass->weights + 0 * region->panel_step;
   size_t i = 0;
   for (; i < depth; i += 1) {
-    const vf32 weights0_0 = vf32_load_bf16((const dot_weight*)(b0 + 0 * depth_step + 0));
-    const vf32 weights0_1 = vf32_load_bf16((const dot_weight*)(b0 + 0 * depth_step + 8));
+    const vf32 weights0_0 = vf32_load_bf16((const void*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_1 = vf32_load_bf16((const void*)(b0 + 0 * depth_step + 8));
     const vf32 input0 = vf32_splat(*(a0 + i));
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
     sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
@@ -618,8 +617,8 @@ SIMD_TARGET static void tile_2x2(const struct pass* pass, size_t first, dot_sum*
   const char* b0 = pass->weights + 0 * region->panel_step;
   size_t i = 0;
   for (; i < depth; i += 1) {
-    const vf32 weights0_0 = vf32_load_bf16((const dot_weight*)(b0 + 0 * depth_step + 0));
-    const vf32 weights0_1 = vf32_load_bf16((const dot_weight*)(b0 + 0 * depth_step + 8));
+    const vf32 weights0_0 = vf32_load_bf16((const void*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_1 = vf32_load_bf16((const void*)(b0 + 0 * depth_step + 8));
     const vf32 input0 = vf32_splat(*(a0 + i));
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
     sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
@@ -701,8 +700,8 @@ SIMD_TARGET static void tile_3x2(const struct pass* pass, size_t first, dot_sum*
   const char* b0 = pass->weights + 0 * region->panel_step;
   size_t i = 0;
   for (; i < depth; i += 1) {
-    const vf32 weights0_0 = vf32_load_bf16((const dot_weight*)(b0 + 0 * depth_step + 0));
-    const vf32 weights0_1 = vf32_load_bf16((const dot_weight*)(b0 + 0 * depth_step + 8));
+    const vf32 weights0_0 = vf32_load_bf16((const void*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_1 = vf32_load_bf16((const void*)(b0 + 0 * depth_step + 8));
     const vf32 input0 = vf32_splat(*(a0 + i));
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
     sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
@@ -806,8 +805,8 @@ SIMD_TARGET static void tile_4x2(const struct pass* pass, size_t first, dot_sum*
   const char* b0 = pass->weights + 0 * region->panel_step;
   size_t i = 0;
   for (; i < depth; i += 1) {
-    const vf32 weights0_0 = vf32_load_bf16((const dot_weight*)(b0 + 0 * depth_step + 0));
-    const vf32 weights0_1 = vf32_load_bf16((const dot_weight*)(b0 + 0 * depth_step + 8));
+    const vf32 weights0_0 = vf32_load_bf16((const void*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_1 = vf32_load_bf16((const void*)(b0 + 0 * depth_step + 8));
     const vf32 input0 = vf32_splat(*(a0 + i));
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
     sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
@@ -929,8 +928,8 @@ SIMD_TARGET static void steady_tile_2(const struct pass* pass, size_t first, dot
   const char* b0 = pass->weights + 0 * region->panel_step;
   size_t i = 0;
   for (; i < depth; i += 1) {
-    const vf32 weights0_0 = vf32_load_bf16((const dot_weight*)(b0 + 0 * depth_step + 0));
-    const vf32 weights0_1 = vf32_load_bf16((const dot_weight*)(b0 + 0 * depth_step + 8));
+    const vf32 weights0_0 = vf32_load_bf16((const void*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_1 = vf32_load_bf16((const void*)(b0 + 0 * depth_step + 8));
     const vf32 input0 = vf32_splat(*(a0 + i));
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
     sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
@@ -1052,8 +1051,8 @@ SIMD_TARGET static void quiet_tile(const struct pass* pass, size_t first, dot_su
   const char* b0 = pass->weights + 0 * region->panel_step;
   size_t i = 0;
   for (; i < depth; i += 1) {
-    const vf32 weights0_0 = vf32_load_bf16((const dot_weight*)(b0 + 0 * depth_step + 0));
-    const vf32 weights0_1 = vf32_load_bf16((const dot_weight*)(b0 + 0 * depth_step + 8));
+    const vf32 weights0_0 = vf32_load_bf16((const void*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_1 = vf32_load_bf16((const void*)(b0 + 0 * depth_step + 8));
     const vf32 input0 = vf32_splat(*(a0 + i));
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
     sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
@@ -1257,25 +1256,25 @@ SIMD_TARGET static void crossing_tile_1(const struct pass* pass, size_t first, d
   size_t i = 0;
   for (; i < depth; i += 1) {
     const vf32 input0 = vf32_splat(*(a0 + i));
-    const vf32 weights0_0 = vf32_load_bf16((const dot_weight*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_0 = vf32_load_bf16((const void*)(b0 + 0 * depth_step + 0));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 512);
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-    const vf32 weights0_1 = vf32_load_bf16((const dot_weight*)(b0 + 0 * depth_step + 8));
+    const vf32 weights0_1 = vf32_load_bf16((const void*)(b0 + 0 * depth_step + 8));
     sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
-    const vf32 weights0_2 = vf32_load_bf16((const dot_weight*)(b1 + 0 * depth_step + 0));
+    const vf32 weights0_2 = vf32_load_bf16((const void*)(b1 + 0 * depth_step + 0));
     simd_prefetch_to_l1((uintptr_t)(b1 + 0 * depth_step + 0) + 512);
     sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
-    const vf32 weights0_3 = vf32_load_bf16((const dot_weight*)(b1 + 0 * depth_step + 8));
+    const vf32 weights0_3 = vf32_load_bf16((const void*)(b1 + 0 * depth_step + 8));
     sum0_3 = vf32_madd(input0, weights0_3, sum0_3);
-    const vf32 weights0_4 = vf32_load_bf16((const dot_weight*)(b2 + 0 * depth_step + 0));
+    const vf32 weights0_4 = vf32_load_bf16((const void*)(b2 + 0 * depth_step + 0));
     simd_prefetch_to_l1((uintptr_t)(b2 + 0 * depth_step + 0) + 512);
     sum0_4 = vf32_madd(input0, weights0_4, sum0_4);
-    const vf32 weights0_5 = vf32_load_bf16((const dot_weight*)(b2 + 0 * depth_step + 8));
+    const vf32 weights0_5 = vf32_load_bf16((const void*)(b2 + 0 * depth_step + 8));
     sum0_5 = vf32_madd(input0, weights0_5, sum0_5);
-    const vf32 weights0_6 = vf32_load_bf16((const dot_weight*)(b3 + 0 * depth_step + 0));
+    const vf32 weights0_6 = vf32_load_bf16((const void*)(b3 + 0 * depth_step + 0));
     simd_prefetch_to_l1((uintptr_t)(b3 + 0 * depth_step + 0) + 512);
     sum0_6 = vf32_madd(input0, weights0_6, sum0_6);
-    const vf32 weights0_7 = vf32_load_bf16((const dot_weight*)(b3 + 0 * depth_step + 8));
+    const vf32 weights0_7 = vf32_load_bf16((const void*)(b3 + 0 * depth_step + 8));
     sum0_7 = vf32_madd(input0, weights0_7, sum0_7);
     b0 += 1 * depth_step;
     b1 += 1 * depth_step;
@@ -1385,18 +1384,18 @@ SIMD_TARGET static void crossing_tile_2(const struct pass* pass, size_t first, d
   for (; i < depth; i += 1) {
     const vf32 input0 = vf32_splat(*(a0 + i));
     const vf32 input1 = vf32_splat(*(a1 + i));
-    const vf32 weights0_0 = vf32_load_bf16((const dot_weight*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_0 = vf32_load_bf16((const void*)(b0 + 0 * depth_step + 0));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 512);
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
     sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-    const vf32 weights0_1 = vf32_load_bf16((const dot_weight*)(b0 + 0 * depth_step + 8));
+    const vf32 weights0_1 = vf32_load_bf16((const void*)(b0 + 0 * depth_step + 8));
     sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
     sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
-    const vf32 weights0_2 = vf32_load_bf16((const dot_weight*)(b1 + 0 * depth_step + 0));
+    const vf32 weights0_2 = vf32_load_bf16((const void*)(b1 + 0 * depth_step + 0));
     simd_prefetch_to_l1((uintptr_t)(b1 + 0 * depth_step + 0) + 512);
     sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
     sum1_2 = vf32_madd(input1, weights0_2, sum1_2);
-    const vf32 weights0_3 = vf32_load_bf16((const dot_weight*)(b1 + 0 * depth_step + 8));
+    const vf32 weights0_3 = vf32_load_bf16((const void*)(b1 + 0 * depth_step + 8));
     sum0_3 = vf32_madd(input0, weights0_3, sum0_3);
     sum1_3 = vf32_madd(input1, weights0_3, sum1_3);
     b0 += 1 * depth_step;

@@ -10,12 +10,12 @@
 
 #include "src/base/sizes.h"
 
+// One element of each.
 typedef float dot_input;
 typedef uint16_t dot_weight;
 typedef float dot_sum;
 typedef float dot_output;
 
-// stores_sums(), finishes_in_registers() and finish_pixel_inline().
 #include <stdbool.h>
 
 #include "src/simd/math.h"
@@ -93,7 +93,6 @@ SIMD_INLINE void finish_pixel_inline(const struct quern_epilogue* epilogue, size
   }
 }
 
-// packed_size(), pack() and unpack().
 // A panel has a row for each input. It is as many vectors wide as it needs, and padded with zeros.
 static size_t round_to_vectors(size_t channels) { return size_round_up(channels, 8); }
 
@@ -203,7 +202,7 @@ SIMD_TARGET static void tile_1x1(const struct pass* pass, size_t first, dot_sum*
   const char* b0 = pass->weights + 0 * region->panel_step;
   size_t i = 0;
   for (; i < depth; i += 1) {
-    const vf32 weights0_0 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
     const vf32 input0 = vf32_splat(*(a0 + i));
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
     b0 += 1 * depth_step;
@@ -253,7 +252,7 @@ SIMD_TARGET static void tile_2x1(const struct pass* pass, size_t first, dot_sum*
   const char* b0 = pass->weights + 0 * region->panel_step;
   size_t i = 0;
   for (; i < depth; i += 1) {
-    const vf32 weights0_0 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
     const vf32 input0 = vf32_splat(*(a0 + i));
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
     const vf32 input1 = vf32_splat(*(a1 + i));
@@ -317,7 +316,7 @@ SIMD_TARGET static void tile_3x1(const struct pass* pass, size_t first, dot_sum*
   const char* b0 = pass->weights + 0 * region->panel_step;
   size_t i = 0;
   for (; i < depth; i += 1) {
-    const vf32 weights0_0 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
     const vf32 input0 = vf32_splat(*(a0 + i));
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
     const vf32 input1 = vf32_splat(*(a1 + i));
@@ -395,7 +394,7 @@ SIMD_TARGET static void tile_4x1(const struct pass* pass, size_t first, dot_sum*
   const char* b0 = pass->weights + 0 * region->panel_step;
   size_t i = 0;
   for (; i < depth; i += 1) {
-    const vf32 weights0_0 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
     const vf32 input0 = vf32_splat(*(a0 + i));
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
     const vf32 input1 = vf32_splat(*(a1 + i));
@@ -487,7 +486,7 @@ SIMD_TARGET static void tile_5x1(const struct pass* pass, size_t first, dot_sum*
   const char* b0 = pass->weights + 0 * region->panel_step;
   size_t i = 0;
   for (; i < depth; i += 1) {
-    const vf32 weights0_0 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
     const vf32 input0 = vf32_splat(*(a0 + i));
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
     const vf32 input1 = vf32_splat(*(a1 + i));
@@ -593,7 +592,7 @@ SIMD_TARGET static void tile_6x1(const struct pass* pass, size_t first, dot_sum*
   const char* b0 = pass->weights + 0 * region->panel_step;
   size_t i = 0;
   for (; i < depth; i += 1) {
-    const vf32 weights0_0 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
     const vf32 input0 = vf32_splat(*(a0 + i));
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
     const vf32 input1 = vf32_splat(*(a1 + i));
@@ -710,7 +709,7 @@ SIMD_TARGET static void steady_tile_1(const struct pass* pass, size_t first, dot
   const char* b0 = pass->weights + 0 * region->panel_step;
   size_t i = 0;
   for (; i < depth; i += 1) {
-    const vf32 weights0_0 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
     const vf32 input0 = vf32_splat(*(a0 + i));
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
     const vf32 input1 = vf32_splat(*(a1 + i));
@@ -814,8 +813,8 @@ SIMD_TARGET static void tile_1x2(const struct pass* pass, size_t first, dot_sum*
   size_t i = 0;
   for (; i < depth; i += 1) {
     simd_prefetch_to_l2(ahead);
-    const vf32 weights0_0 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 0));
-    const vf32 weights0_1 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 16));
+    const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_1 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 16));
     const vf32 input0 = vf32_splat(*(a0 + i));
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
     sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
@@ -876,8 +875,8 @@ SIMD_TARGET static void tile_2x2(const struct pass* pass, size_t first, dot_sum*
   size_t i = 0;
   for (; i < depth; i += 1) {
     simd_prefetch_to_l2(ahead);
-    const vf32 weights0_0 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 0));
-    const vf32 weights0_1 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 16));
+    const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_1 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 16));
     const vf32 input0 = vf32_splat(*(a0 + i));
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
     sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
@@ -960,8 +959,8 @@ SIMD_TARGET static void tile_3x2(const struct pass* pass, size_t first, dot_sum*
   size_t i = 0;
   for (; i < depth; i += 1) {
     simd_prefetch_to_l2(ahead);
-    const vf32 weights0_0 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 0));
-    const vf32 weights0_1 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 16));
+    const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_1 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 16));
     const vf32 input0 = vf32_splat(*(a0 + i));
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
     sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
@@ -1066,8 +1065,8 @@ SIMD_TARGET static void tile_4x2(const struct pass* pass, size_t first, dot_sum*
   size_t i = 0;
   for (; i < depth; i += 1) {
     simd_prefetch_to_l2(ahead);
-    const vf32 weights0_0 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 0));
-    const vf32 weights0_1 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 16));
+    const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_1 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 16));
     const vf32 input0 = vf32_splat(*(a0 + i));
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
     sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
@@ -1194,8 +1193,8 @@ SIMD_TARGET static void tile_5x2(const struct pass* pass, size_t first, dot_sum*
   size_t i = 0;
   for (; i < depth; i += 1) {
     simd_prefetch_to_l2(ahead);
-    const vf32 weights0_0 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 0));
-    const vf32 weights0_1 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 16));
+    const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_1 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 16));
     const vf32 input0 = vf32_splat(*(a0 + i));
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
     sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
@@ -1344,8 +1343,8 @@ SIMD_TARGET static void tile_6x2(const struct pass* pass, size_t first, dot_sum*
   size_t i = 0;
   for (; i < depth; i += 1) {
     simd_prefetch_to_l2(ahead);
-    const vf32 weights0_0 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 0));
-    const vf32 weights0_1 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 16));
+    const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_1 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 16));
     const vf32 input0 = vf32_splat(*(a0 + i));
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
     sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
@@ -1512,8 +1511,8 @@ SIMD_TARGET static void steady_tile_2(const struct pass* pass, size_t first, dot
   size_t i = 0;
   for (; i < depth; i += 1) {
     simd_prefetch_to_l1(ahead);
-    const vf32 weights0_0 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 0));
-    const vf32 weights0_1 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 16));
+    const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_1 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 16));
     const vf32 input0 = vf32_splat(*(a0 + i));
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
     sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
@@ -1679,8 +1678,8 @@ SIMD_TARGET static void quiet_tile(const struct pass* pass, size_t first, dot_su
   const char* b0 = pass->weights + 0 * region->panel_step;
   size_t i = 0;
   for (; i < depth; i += 1) {
-    const vf32 weights0_0 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 0));
-    const vf32 weights0_1 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 16));
+    const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_1 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 16));
     const vf32 input0 = vf32_splat(*(a0 + i));
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
     sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
@@ -1928,25 +1927,25 @@ SIMD_TARGET static void crossing_tile_1(const struct pass* pass, size_t first, d
   size_t i = 0;
   for (; i < depth; i += 1) {
     const vf32 input0 = vf32_splat(*(a0 + i));
-    const vf32 weights0_0 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 512);
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-    const vf32 weights0_1 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 16));
+    const vf32 weights0_1 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 16));
     sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
-    const vf32 weights0_2 = vf32_load_f16((const dot_weight*)(b1 + 0 * depth_step + 0));
+    const vf32 weights0_2 = vf32_load_f16((const void*)(b1 + 0 * depth_step + 0));
     simd_prefetch_to_l1((uintptr_t)(b1 + 0 * depth_step + 0) + 512);
     sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
-    const vf32 weights0_3 = vf32_load_f16((const dot_weight*)(b1 + 0 * depth_step + 16));
+    const vf32 weights0_3 = vf32_load_f16((const void*)(b1 + 0 * depth_step + 16));
     sum0_3 = vf32_madd(input0, weights0_3, sum0_3);
-    const vf32 weights0_4 = vf32_load_f16((const dot_weight*)(b2 + 0 * depth_step + 0));
+    const vf32 weights0_4 = vf32_load_f16((const void*)(b2 + 0 * depth_step + 0));
     simd_prefetch_to_l1((uintptr_t)(b2 + 0 * depth_step + 0) + 512);
     sum0_4 = vf32_madd(input0, weights0_4, sum0_4);
-    const vf32 weights0_5 = vf32_load_f16((const dot_weight*)(b2 + 0 * depth_step + 16));
+    const vf32 weights0_5 = vf32_load_f16((const void*)(b2 + 0 * depth_step + 16));
     sum0_5 = vf32_madd(input0, weights0_5, sum0_5);
-    const vf32 weights0_6 = vf32_load_f16((const dot_weight*)(b3 + 0 * depth_step + 0));
+    const vf32 weights0_6 = vf32_load_f16((const void*)(b3 + 0 * depth_step + 0));
     simd_prefetch_to_l1((uintptr_t)(b3 + 0 * depth_step + 0) + 512);
     sum0_6 = vf32_madd(input0, weights0_6, sum0_6);
-    const vf32 weights0_7 = vf32_load_f16((const dot_weight*)(b3 + 0 * depth_step + 16));
+    const vf32 weights0_7 = vf32_load_f16((const void*)(b3 + 0 * depth_step + 16));
     sum0_7 = vf32_madd(input0, weights0_7, sum0_7);
     b0 += 1 * depth_step;
     b1 += 1 * depth_step;
@@ -2056,18 +2055,18 @@ SIMD_TARGET static void crossing_tile_2(const struct pass* pass, size_t first, d
   for (; i < depth; i += 1) {
     const vf32 input0 = vf32_splat(*(a0 + i));
     const vf32 input1 = vf32_splat(*(a1 + i));
-    const vf32 weights0_0 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 512);
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
     sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-    const vf32 weights0_1 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 16));
+    const vf32 weights0_1 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 16));
     sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
     sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
-    const vf32 weights0_2 = vf32_load_f16((const dot_weight*)(b1 + 0 * depth_step + 0));
+    const vf32 weights0_2 = vf32_load_f16((const void*)(b1 + 0 * depth_step + 0));
     simd_prefetch_to_l1((uintptr_t)(b1 + 0 * depth_step + 0) + 512);
     sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
     sum1_2 = vf32_madd(input1, weights0_2, sum1_2);
-    const vf32 weights0_3 = vf32_load_f16((const dot_weight*)(b1 + 0 * depth_step + 16));
+    const vf32 weights0_3 = vf32_load_f16((const void*)(b1 + 0 * depth_step + 16));
     sum0_3 = vf32_madd(input0, weights0_3, sum0_3);
     sum1_3 = vf32_madd(input1, weights0_3, sum1_3);
     b0 += 1 * depth_step;
@@ -2182,21 +2181,21 @@ SIMD_TARGET static void crossing_tile_3(const struct pass* pass, size_t first, d
     const vf32 input0 = vf32_splat(*(a0 + i));
     const vf32 input1 = vf32_splat(*(a1 + i));
     const vf32 input2 = vf32_splat(*(a2 + i));
-    const vf32 weights0_0 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 512);
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
     sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
     sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
-    const vf32 weights0_1 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 16));
+    const vf32 weights0_1 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 16));
     sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
     sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
     sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
-    const vf32 weights0_2 = vf32_load_f16((const dot_weight*)(b1 + 0 * depth_step + 0));
+    const vf32 weights0_2 = vf32_load_f16((const void*)(b1 + 0 * depth_step + 0));
     simd_prefetch_to_l1((uintptr_t)(b1 + 0 * depth_step + 0) + 512);
     sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
     sum1_2 = vf32_madd(input1, weights0_2, sum1_2);
     sum2_2 = vf32_madd(input2, weights0_2, sum2_2);
-    const vf32 weights0_3 = vf32_load_f16((const dot_weight*)(b1 + 0 * depth_step + 16));
+    const vf32 weights0_3 = vf32_load_f16((const void*)(b1 + 0 * depth_step + 16));
     sum0_3 = vf32_madd(input0, weights0_3, sum0_3);
     sum1_3 = vf32_madd(input1, weights0_3, sum1_3);
     sum2_3 = vf32_madd(input2, weights0_3, sum2_3);

@@ -10,12 +10,12 @@
 
 #include "src/base/sizes.h"
 
+// One element of each.
 typedef float dot_input;
 typedef uint16_t dot_weight;
 typedef float dot_sum;
 typedef float dot_output;
 
-// stores_sums(), finishes_in_registers() and finish_pixel_inline().
 #include <stdbool.h>
 
 #include "src/simd/math.h"
@@ -93,7 +93,6 @@ SIMD_INLINE void finish_pixel_inline(const struct quern_epilogue* epilogue, size
   }
 }
 
-// packed_size(), pack() and unpack().
 // A panel has a row for each input. It is as many vectors wide as it needs, and padded with zeros.
 static size_t round_to_vectors(size_t channels) { return size_round_up(channels, 16); }
 
@@ -220,7 +219,7 @@ SIMD_TARGET static void tile_1x1(const struct pass* pass, size_t first, dot_sum*
   size_t i = 0;
   for (; i < depth; i += 1) {
     simd_prefetch_to_l2(ahead);
-    const vf32 weights0_0 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
     const vf32 input0 = vf32_splat(*(a0 + i));
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
@@ -272,7 +271,7 @@ SIMD_TARGET static void tile_2x1(const struct pass* pass, size_t first, dot_sum*
   size_t i = 0;
   for (; i < depth; i += 1) {
     simd_prefetch_to_l2(ahead);
-    const vf32 weights0_0 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
     const vf32 input0 = vf32_splat(*(a0 + i));
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
@@ -338,7 +337,7 @@ SIMD_TARGET static void tile_3x1(const struct pass* pass, size_t first, dot_sum*
   size_t i = 0;
   for (; i < depth; i += 1) {
     simd_prefetch_to_l2(ahead);
-    const vf32 weights0_0 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
     const vf32 input0 = vf32_splat(*(a0 + i));
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
@@ -418,7 +417,7 @@ SIMD_TARGET static void tile_4x1(const struct pass* pass, size_t first, dot_sum*
   size_t i = 0;
   for (; i < depth; i += 1) {
     simd_prefetch_to_l2(ahead);
-    const vf32 weights0_0 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
     const vf32 input0 = vf32_splat(*(a0 + i));
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
@@ -512,7 +511,7 @@ SIMD_TARGET static void tile_5x1(const struct pass* pass, size_t first, dot_sum*
   size_t i = 0;
   for (; i < depth; i += 1) {
     simd_prefetch_to_l2(ahead);
-    const vf32 weights0_0 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
     const vf32 input0 = vf32_splat(*(a0 + i));
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
@@ -620,7 +619,7 @@ SIMD_TARGET static void tile_6x1(const struct pass* pass, size_t first, dot_sum*
   size_t i = 0;
   for (; i < depth; i += 1) {
     simd_prefetch_to_l2(ahead);
-    const vf32 weights0_0 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
     const vf32 input0 = vf32_splat(*(a0 + i));
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
@@ -739,7 +738,7 @@ SIMD_TARGET static void steady_tile_1(const struct pass* pass, size_t first, dot
   size_t i = 0;
   for (; i < depth; i += 1) {
     simd_prefetch_to_l1(ahead);
-    const vf32 weights0_0 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
     const vf32 input0 = vf32_splat(*(a0 + i));
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
@@ -844,9 +843,9 @@ SIMD_TARGET static void tile_1x2(const struct pass* pass, size_t first, dot_sum*
   size_t i = 0;
   for (; i < depth; i += 1) {
     simd_prefetch_to_l2(ahead);
-    const vf32 weights0_0 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-    const vf32 weights0_1 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 32));
+    const vf32 weights0_1 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 32));
     const vf32 input0 = vf32_splat(*(a0 + i));
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
     sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
@@ -907,9 +906,9 @@ SIMD_TARGET static void tile_2x2(const struct pass* pass, size_t first, dot_sum*
   size_t i = 0;
   for (; i < depth; i += 1) {
     simd_prefetch_to_l2(ahead);
-    const vf32 weights0_0 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-    const vf32 weights0_1 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 32));
+    const vf32 weights0_1 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 32));
     const vf32 input0 = vf32_splat(*(a0 + i));
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
     sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
@@ -992,9 +991,9 @@ SIMD_TARGET static void tile_3x2(const struct pass* pass, size_t first, dot_sum*
   size_t i = 0;
   for (; i < depth; i += 1) {
     simd_prefetch_to_l2(ahead);
-    const vf32 weights0_0 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-    const vf32 weights0_1 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 32));
+    const vf32 weights0_1 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 32));
     const vf32 input0 = vf32_splat(*(a0 + i));
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
     sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
@@ -1099,9 +1098,9 @@ SIMD_TARGET static void tile_4x2(const struct pass* pass, size_t first, dot_sum*
   size_t i = 0;
   for (; i < depth; i += 1) {
     simd_prefetch_to_l2(ahead);
-    const vf32 weights0_0 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-    const vf32 weights0_1 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 32));
+    const vf32 weights0_1 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 32));
     const vf32 input0 = vf32_splat(*(a0 + i));
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
     sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
@@ -1228,9 +1227,9 @@ SIMD_TARGET static void tile_5x2(const struct pass* pass, size_t first, dot_sum*
   size_t i = 0;
   for (; i < depth; i += 1) {
     simd_prefetch_to_l2(ahead);
-    const vf32 weights0_0 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-    const vf32 weights0_1 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 32));
+    const vf32 weights0_1 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 32));
     const vf32 input0 = vf32_splat(*(a0 + i));
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
     sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
@@ -1379,9 +1378,9 @@ SIMD_TARGET static void tile_6x2(const struct pass* pass, size_t first, dot_sum*
   size_t i = 0;
   for (; i < depth; i += 1) {
     simd_prefetch_to_l2(ahead);
-    const vf32 weights0_0 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-    const vf32 weights0_1 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 32));
+    const vf32 weights0_1 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 32));
     const vf32 input0 = vf32_splat(*(a0 + i));
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
     sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
@@ -1548,9 +1547,9 @@ SIMD_TARGET static void steady_tile_2(const struct pass* pass, size_t first, dot
   size_t i = 0;
   for (; i < depth; i += 1) {
     simd_prefetch_to_l1(ahead);
-    const vf32 weights0_0 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-    const vf32 weights0_1 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 32));
+    const vf32 weights0_1 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 32));
     const vf32 input0 = vf32_splat(*(a0 + i));
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
     sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
@@ -1698,10 +1697,10 @@ SIMD_TARGET static void tile_1x3(const struct pass* pass, size_t first, dot_sum*
   size_t i = 0;
   for (; i < depth; i += 1) {
     simd_prefetch_to_l2(ahead);
-    const vf32 weights0_0 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-    const vf32 weights0_1 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 32));
-    const vf32 weights0_2 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 64));
+    const vf32 weights0_1 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 32));
+    const vf32 weights0_2 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 64));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
     const vf32 input0 = vf32_splat(*(a0 + i));
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
@@ -1773,10 +1772,10 @@ SIMD_TARGET static void tile_2x3(const struct pass* pass, size_t first, dot_sum*
   size_t i = 0;
   for (; i < depth; i += 1) {
     simd_prefetch_to_l2(ahead);
-    const vf32 weights0_0 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-    const vf32 weights0_1 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 32));
-    const vf32 weights0_2 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 64));
+    const vf32 weights0_1 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 32));
+    const vf32 weights0_2 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 64));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
     const vf32 input0 = vf32_splat(*(a0 + i));
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
@@ -1878,10 +1877,10 @@ SIMD_TARGET static void tile_3x3(const struct pass* pass, size_t first, dot_sum*
   size_t i = 0;
   for (; i < depth; i += 1) {
     simd_prefetch_to_l2(ahead);
-    const vf32 weights0_0 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-    const vf32 weights0_1 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 32));
-    const vf32 weights0_2 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 64));
+    const vf32 weights0_1 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 32));
+    const vf32 weights0_2 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 64));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
     const vf32 input0 = vf32_splat(*(a0 + i));
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
@@ -2013,10 +2012,10 @@ SIMD_TARGET static void tile_4x3(const struct pass* pass, size_t first, dot_sum*
   size_t i = 0;
   for (; i < depth; i += 1) {
     simd_prefetch_to_l2(ahead);
-    const vf32 weights0_0 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-    const vf32 weights0_1 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 32));
-    const vf32 weights0_2 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 64));
+    const vf32 weights0_1 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 32));
+    const vf32 weights0_2 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 64));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
     const vf32 input0 = vf32_splat(*(a0 + i));
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
@@ -2178,10 +2177,10 @@ SIMD_TARGET static void tile_5x3(const struct pass* pass, size_t first, dot_sum*
   size_t i = 0;
   for (; i < depth; i += 1) {
     simd_prefetch_to_l2(ahead);
-    const vf32 weights0_0 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-    const vf32 weights0_1 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 32));
-    const vf32 weights0_2 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 64));
+    const vf32 weights0_1 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 32));
+    const vf32 weights0_2 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 64));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
     const vf32 input0 = vf32_splat(*(a0 + i));
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
@@ -2373,10 +2372,10 @@ SIMD_TARGET static void tile_6x3(const struct pass* pass, size_t first, dot_sum*
   size_t i = 0;
   for (; i < depth; i += 1) {
     simd_prefetch_to_l2(ahead);
-    const vf32 weights0_0 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-    const vf32 weights0_1 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 32));
-    const vf32 weights0_2 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 64));
+    const vf32 weights0_1 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 32));
+    const vf32 weights0_2 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 64));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
     const vf32 input0 = vf32_splat(*(a0 + i));
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
@@ -2593,10 +2592,10 @@ SIMD_TARGET static void steady_tile_3(const struct pass* pass, size_t first, dot
   size_t i = 0;
   for (; i < depth; i += 1) {
     simd_prefetch_to_l1(ahead);
-    const vf32 weights0_0 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-    const vf32 weights0_1 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 32));
-    const vf32 weights0_2 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 64));
+    const vf32 weights0_1 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 32));
+    const vf32 weights0_2 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 64));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
     const vf32 input0 = vf32_splat(*(a0 + i));
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
@@ -2789,12 +2788,12 @@ SIMD_TARGET static void tile_1x4(const struct pass* pass, size_t first, dot_sum*
   size_t i = 0;
   for (; i < depth; i += 1) {
     simd_prefetch_to_l2(ahead);
-    const vf32 weights0_0 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-    const vf32 weights0_1 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 32));
-    const vf32 weights0_2 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 64));
+    const vf32 weights0_1 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 32));
+    const vf32 weights0_2 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 64));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
-    const vf32 weights0_3 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 96));
+    const vf32 weights0_3 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 96));
     const vf32 input0 = vf32_splat(*(a0 + i));
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
     sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
@@ -2875,12 +2874,12 @@ SIMD_TARGET static void tile_2x4(const struct pass* pass, size_t first, dot_sum*
   size_t i = 0;
   for (; i < depth; i += 1) {
     simd_prefetch_to_l2(ahead);
-    const vf32 weights0_0 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-    const vf32 weights0_1 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 32));
-    const vf32 weights0_2 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 64));
+    const vf32 weights0_1 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 32));
+    const vf32 weights0_2 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 64));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
-    const vf32 weights0_3 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 96));
+    const vf32 weights0_3 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 96));
     const vf32 input0 = vf32_splat(*(a0 + i));
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
     sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
@@ -2999,12 +2998,12 @@ SIMD_TARGET static void tile_3x4(const struct pass* pass, size_t first, dot_sum*
   size_t i = 0;
   for (; i < depth; i += 1) {
     simd_prefetch_to_l2(ahead);
-    const vf32 weights0_0 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-    const vf32 weights0_1 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 32));
-    const vf32 weights0_2 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 64));
+    const vf32 weights0_1 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 32));
+    const vf32 weights0_2 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 64));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
-    const vf32 weights0_3 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 96));
+    const vf32 weights0_3 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 96));
     const vf32 input0 = vf32_splat(*(a0 + i));
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
     sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
@@ -3161,12 +3160,12 @@ SIMD_TARGET static void tile_4x4(const struct pass* pass, size_t first, dot_sum*
   size_t i = 0;
   for (; i < depth; i += 1) {
     simd_prefetch_to_l2(ahead);
-    const vf32 weights0_0 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-    const vf32 weights0_1 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 32));
-    const vf32 weights0_2 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 64));
+    const vf32 weights0_1 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 32));
+    const vf32 weights0_2 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 64));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
-    const vf32 weights0_3 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 96));
+    const vf32 weights0_3 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 96));
     const vf32 input0 = vf32_splat(*(a0 + i));
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
     sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
@@ -3361,12 +3360,12 @@ SIMD_TARGET static void tile_5x4(const struct pass* pass, size_t first, dot_sum*
   size_t i = 0;
   for (; i < depth; i += 1) {
     simd_prefetch_to_l2(ahead);
-    const vf32 weights0_0 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-    const vf32 weights0_1 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 32));
-    const vf32 weights0_2 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 64));
+    const vf32 weights0_1 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 32));
+    const vf32 weights0_2 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 64));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
-    const vf32 weights0_3 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 96));
+    const vf32 weights0_3 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 96));
     const vf32 input0 = vf32_splat(*(a0 + i));
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
     sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
@@ -3599,12 +3598,12 @@ SIMD_TARGET static void tile_6x4(const struct pass* pass, size_t first, dot_sum*
   size_t i = 0;
   for (; i < depth; i += 1) {
     simd_prefetch_to_l2(ahead);
-    const vf32 weights0_0 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-    const vf32 weights0_1 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 32));
-    const vf32 weights0_2 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 64));
+    const vf32 weights0_1 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 32));
+    const vf32 weights0_2 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 64));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
-    const vf32 weights0_3 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 96));
+    const vf32 weights0_3 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 96));
     const vf32 input0 = vf32_splat(*(a0 + i));
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
     sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
@@ -3869,12 +3868,12 @@ SIMD_TARGET static void steady_tile_4(const struct pass* pass, size_t first, dot
   size_t i = 0;
   for (; i < depth; i += 1) {
     simd_prefetch_to_l1(ahead);
-    const vf32 weights0_0 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-    const vf32 weights0_1 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 32));
-    const vf32 weights0_2 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 64));
+    const vf32 weights0_1 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 32));
+    const vf32 weights0_2 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 64));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
-    const vf32 weights0_3 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 96));
+    const vf32 weights0_3 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 96));
     const vf32 input0 = vf32_splat(*(a0 + i));
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
     sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
@@ -4138,12 +4137,12 @@ SIMD_TARGET static void quiet_tile(const struct pass* pass, size_t first, dot_su
   const char* b0 = pass->weights + 0 * region->panel_step;
   size_t i = 0;
   for (; i < depth; i += 1) {
-    const vf32 weights0_0 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-    const vf32 weights0_1 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 32));
-    const vf32 weights0_2 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 64));
+    const vf32 weights0_1 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 32));
+    const vf32 weights0_2 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 64));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
-    const vf32 weights0_3 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 96));
+    const vf32 weights0_3 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 96));
     const vf32 input0 = vf32_splat(*(a0 + i));
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
     sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
@@ -4489,25 +4488,25 @@ SIMD_TARGET static void crossing_tile_1(const struct pass* pass, size_t first, d
   size_t i = 0;
   for (; i < depth; i += 1) {
     const vf32 input0 = vf32_splat(*(a0 + i));
-    const vf32 weights0_0 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 512);
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-    const vf32 weights0_1 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 32));
+    const vf32 weights0_1 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 32));
     sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
-    const vf32 weights0_2 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 64));
+    const vf32 weights0_2 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 64));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 512);
     sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
-    const vf32 weights0_3 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 96));
+    const vf32 weights0_3 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 96));
     sum0_3 = vf32_madd(input0, weights0_3, sum0_3);
-    const vf32 weights0_4 = vf32_load_f16((const dot_weight*)(b1 + 0 * depth_step + 0));
+    const vf32 weights0_4 = vf32_load_f16((const void*)(b1 + 0 * depth_step + 0));
     simd_prefetch_to_l1((uintptr_t)(b1 + 0 * depth_step + 0) + 512);
     sum0_4 = vf32_madd(input0, weights0_4, sum0_4);
-    const vf32 weights0_5 = vf32_load_f16((const dot_weight*)(b1 + 0 * depth_step + 32));
+    const vf32 weights0_5 = vf32_load_f16((const void*)(b1 + 0 * depth_step + 32));
     sum0_5 = vf32_madd(input0, weights0_5, sum0_5);
-    const vf32 weights0_6 = vf32_load_f16((const dot_weight*)(b1 + 0 * depth_step + 64));
+    const vf32 weights0_6 = vf32_load_f16((const void*)(b1 + 0 * depth_step + 64));
     simd_prefetch_to_l1((uintptr_t)(b1 + 0 * depth_step + 64) + 512);
     sum0_6 = vf32_madd(input0, weights0_6, sum0_6);
-    const vf32 weights0_7 = vf32_load_f16((const dot_weight*)(b1 + 0 * depth_step + 96));
+    const vf32 weights0_7 = vf32_load_f16((const void*)(b1 + 0 * depth_step + 96));
     sum0_7 = vf32_madd(input0, weights0_7, sum0_7);
     b0 += 1 * depth_step;
     b1 += 1 * depth_step;
@@ -4623,32 +4622,32 @@ SIMD_TARGET static void crossing_tile_2(const struct pass* pass, size_t first, d
   for (; i < depth; i += 1) {
     const vf32 input0 = vf32_splat(*(a0 + i));
     const vf32 input1 = vf32_splat(*(a1 + i));
-    const vf32 weights0_0 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 512);
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
     sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-    const vf32 weights0_1 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 32));
+    const vf32 weights0_1 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 32));
     sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
     sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
-    const vf32 weights0_2 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 64));
+    const vf32 weights0_2 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 64));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 512);
     sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
     sum1_2 = vf32_madd(input1, weights0_2, sum1_2);
-    const vf32 weights0_3 = vf32_load_f16((const dot_weight*)(b0 + 0 * depth_step + 96));
+    const vf32 weights0_3 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 96));
     sum0_3 = vf32_madd(input0, weights0_3, sum0_3);
     sum1_3 = vf32_madd(input1, weights0_3, sum1_3);
-    const vf32 weights0_4 = vf32_load_f16((const dot_weight*)(b1 + 0 * depth_step + 0));
+    const vf32 weights0_4 = vf32_load_f16((const void*)(b1 + 0 * depth_step + 0));
     simd_prefetch_to_l1((uintptr_t)(b1 + 0 * depth_step + 0) + 512);
     sum0_4 = vf32_madd(input0, weights0_4, sum0_4);
     sum1_4 = vf32_madd(input1, weights0_4, sum1_4);
-    const vf32 weights0_5 = vf32_load_f16((const dot_weight*)(b1 + 0 * depth_step + 32));
+    const vf32 weights0_5 = vf32_load_f16((const void*)(b1 + 0 * depth_step + 32));
     sum0_5 = vf32_madd(input0, weights0_5, sum0_5);
     sum1_5 = vf32_madd(input1, weights0_5, sum1_5);
-    const vf32 weights0_6 = vf32_load_f16((const dot_weight*)(b1 + 0 * depth_step + 64));
+    const vf32 weights0_6 = vf32_load_f16((const void*)(b1 + 0 * depth_step + 64));
     simd_prefetch_to_l1((uintptr_t)(b1 + 0 * depth_step + 64) + 512);
     sum0_6 = vf32_madd(input0, weights0_6, sum0_6);
     sum1_6 = vf32_madd(input1, weights0_6, sum1_6);
-    const vf32 weights0_7 = vf32_load_f16((const dot_weight*)(b1 + 0 * depth_step + 96));
+    const vf32 weights0_7 = vf32_load_f16((const void*)(b1 + 0 * depth_step + 96));
     sum0_7 = vf32_madd(input0, weights0_7, sum0_7);
     sum1_7 = vf32_madd(input1, weights0_7, sum1_7);
     b0 += 1 * depth_step;

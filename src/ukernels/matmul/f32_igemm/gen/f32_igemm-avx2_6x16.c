@@ -10,12 +10,12 @@
 
 #include "src/base/sizes.h"
 
+// One element of each.
 typedef float dot_input;
-typedef float dot_weight;
+typedef uint32_t dot_weight;
 typedef float dot_sum;
 typedef float dot_output;
 
-// stores_sums(), finishes_in_registers() and finish_pixel_inline().
 #include <stdbool.h>
 
 #include "src/simd/math.h"
@@ -93,7 +93,6 @@ SIMD_INLINE void finish_pixel_inline(const struct quern_epilogue* epilogue, size
   }
 }
 
-// packed_size(), pack() and unpack().
 // A panel has a row for each input. It is as many vectors wide as it needs, and padded with zeros.
 static size_t round_to_vectors(size_t channels) { return size_round_up(channels, 8); }
 
@@ -213,7 +212,7 @@ SIMD_TARGET static void tile_1x1(const struct pass* pass, const struct pixel* pi
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
       for (; i < depth; i += 1) {
-        const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+        const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
         const vf32 input0 = vf32_splat(*(a0 + i));
         sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
         b0 += 1 * depth_step;
@@ -268,7 +267,7 @@ SIMD_TARGET static void tile_2x1(const struct pass* pass, const struct pixel* pi
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
       for (; i < depth; i += 1) {
-        const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+        const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
         const vf32 input0 = vf32_splat(*(a0 + i));
         sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
         const vf32 input1 = vf32_splat(*(a1 + i));
@@ -335,7 +334,7 @@ SIMD_TARGET static void tile_3x1(const struct pass* pass, const struct pixel* pi
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
       for (; i < depth; i += 1) {
-        const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+        const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
         const vf32 input0 = vf32_splat(*(a0 + i));
         sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
         const vf32 input1 = vf32_splat(*(a1 + i));
@@ -414,7 +413,7 @@ SIMD_TARGET static void tile_4x1(const struct pass* pass, const struct pixel* pi
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
       for (; i < depth; i += 1) {
-        const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+        const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
         const vf32 input0 = vf32_splat(*(a0 + i));
         sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
         const vf32 input1 = vf32_splat(*(a1 + i));
@@ -505,7 +504,7 @@ SIMD_TARGET static void tile_5x1(const struct pass* pass, const struct pixel* pi
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
       for (; i < depth; i += 1) {
-        const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+        const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
         const vf32 input0 = vf32_splat(*(a0 + i));
         sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
         const vf32 input1 = vf32_splat(*(a1 + i));
@@ -608,7 +607,7 @@ SIMD_TARGET static void tile_6x1(const struct pass* pass, const struct pixel* pi
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
       for (; i < depth; i += 1) {
-        const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+        const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
         const vf32 input0 = vf32_splat(*(a0 + i));
         sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
         const vf32 input1 = vf32_splat(*(a1 + i));
@@ -721,7 +720,7 @@ SIMD_TARGET static void steady_tile_1(const struct pass* pass, const struct pixe
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
       for (; i < depth; i += 1) {
-        const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+        const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
         const vf32 input0 = vf32_splat(*(a0 + i));
         sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
         const vf32 input1 = vf32_splat(*(a1 + i));
@@ -826,8 +825,8 @@ SIMD_TARGET static void tile_1x2(const struct pass* pass, const struct pixel* pi
       size_t i = 0;
       for (; i < depth; i += 1) {
         simd_prefetch_to_l2(ahead);
-        const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
-        const vf32 weights0_1 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 32));
+        const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+        const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 32));
         const vf32 input0 = vf32_splat(*(a0 + i));
         sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
         sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
@@ -893,8 +892,8 @@ SIMD_TARGET static void tile_2x2(const struct pass* pass, const struct pixel* pi
       size_t i = 0;
       for (; i < depth; i += 1) {
         simd_prefetch_to_l2(ahead);
-        const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
-        const vf32 weights0_1 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 32));
+        const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+        const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 32));
         const vf32 input0 = vf32_splat(*(a0 + i));
         sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
         sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
@@ -980,8 +979,8 @@ SIMD_TARGET static void tile_3x2(const struct pass* pass, const struct pixel* pi
       size_t i = 0;
       for (; i < depth; i += 1) {
         simd_prefetch_to_l2(ahead);
-        const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
-        const vf32 weights0_1 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 32));
+        const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+        const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 32));
         const vf32 input0 = vf32_splat(*(a0 + i));
         sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
         sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
@@ -1087,8 +1086,8 @@ SIMD_TARGET static void tile_4x2(const struct pass* pass, const struct pixel* pi
       size_t i = 0;
       for (; i < depth; i += 1) {
         simd_prefetch_to_l2(ahead);
-        const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
-        const vf32 weights0_1 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 32));
+        const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+        const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 32));
         const vf32 input0 = vf32_splat(*(a0 + i));
         sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
         sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
@@ -1214,8 +1213,8 @@ SIMD_TARGET static void tile_5x2(const struct pass* pass, const struct pixel* pi
       size_t i = 0;
       for (; i < depth; i += 1) {
         simd_prefetch_to_l2(ahead);
-        const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
-        const vf32 weights0_1 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 32));
+        const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+        const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 32));
         const vf32 input0 = vf32_splat(*(a0 + i));
         sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
         sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
@@ -1361,8 +1360,8 @@ SIMD_TARGET static void tile_6x2(const struct pass* pass, const struct pixel* pi
       size_t i = 0;
       for (; i < depth; i += 1) {
         simd_prefetch_to_l2(ahead);
-        const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
-        const vf32 weights0_1 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 32));
+        const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+        const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 32));
         const vf32 input0 = vf32_splat(*(a0 + i));
         sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
         sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
@@ -1525,8 +1524,8 @@ SIMD_TARGET static void steady_tile_2(const struct pass* pass, const struct pixe
       size_t i = 0;
       for (; i < depth; i += 1) {
         simd_prefetch_to_l1(ahead);
-        const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
-        const vf32 weights0_1 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 32));
+        const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+        const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 32));
         const vf32 input0 = vf32_splat(*(a0 + i));
         sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
         sum0_1 = vf32_madd(input0, weights0_1, sum0_1);

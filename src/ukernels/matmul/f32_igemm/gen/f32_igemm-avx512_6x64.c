@@ -10,12 +10,12 @@
 
 #include "src/base/sizes.h"
 
+// One element of each.
 typedef float dot_input;
-typedef float dot_weight;
+typedef uint32_t dot_weight;
 typedef float dot_sum;
 typedef float dot_output;
 
-// stores_sums(), finishes_in_registers() and finish_pixel_inline().
 #include <stdbool.h>
 
 #include "src/simd/math.h"
@@ -93,7 +93,6 @@ SIMD_INLINE void finish_pixel_inline(const struct quern_epilogue* epilogue, size
   }
 }
 
-// packed_size(), pack() and unpack().
 // A panel has a row for each input. It is as many vectors wide as it needs, and padded with zeros.
 static size_t round_to_vectors(size_t channels) { return size_round_up(channels, 16); }
 
@@ -230,7 +229,7 @@ SIMD_TARGET static void tile_1x1(const struct pass* pass, const struct pixel* pi
       size_t i = 0;
       for (; i < depth; i += 1) {
         simd_prefetch_to_l2(ahead);
-        const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+        const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
         simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
         const vf32 input0 = vf32_splat(*(a0 + i));
         sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
@@ -287,7 +286,7 @@ SIMD_TARGET static void tile_2x1(const struct pass* pass, const struct pixel* pi
       size_t i = 0;
       for (; i < depth; i += 1) {
         simd_prefetch_to_l2(ahead);
-        const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+        const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
         simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
         const vf32 input0 = vf32_splat(*(a0 + i));
         sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
@@ -356,7 +355,7 @@ SIMD_TARGET static void tile_3x1(const struct pass* pass, const struct pixel* pi
       size_t i = 0;
       for (; i < depth; i += 1) {
         simd_prefetch_to_l2(ahead);
-        const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+        const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
         simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
         const vf32 input0 = vf32_splat(*(a0 + i));
         sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
@@ -437,7 +436,7 @@ SIMD_TARGET static void tile_4x1(const struct pass* pass, const struct pixel* pi
       size_t i = 0;
       for (; i < depth; i += 1) {
         simd_prefetch_to_l2(ahead);
-        const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+        const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
         simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
         const vf32 input0 = vf32_splat(*(a0 + i));
         sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
@@ -530,7 +529,7 @@ SIMD_TARGET static void tile_5x1(const struct pass* pass, const struct pixel* pi
       size_t i = 0;
       for (; i < depth; i += 1) {
         simd_prefetch_to_l2(ahead);
-        const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+        const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
         simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
         const vf32 input0 = vf32_splat(*(a0 + i));
         sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
@@ -635,7 +634,7 @@ SIMD_TARGET static void tile_6x1(const struct pass* pass, const struct pixel* pi
       size_t i = 0;
       for (; i < depth; i += 1) {
         simd_prefetch_to_l2(ahead);
-        const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+        const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
         simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
         const vf32 input0 = vf32_splat(*(a0 + i));
         sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
@@ -750,7 +749,7 @@ SIMD_TARGET static void steady_tile_1(const struct pass* pass, const struct pixe
       size_t i = 0;
       for (; i < depth; i += 1) {
         simd_prefetch_to_l1(ahead);
-        const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+        const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
         simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
         const vf32 input0 = vf32_splat(*(a0 + i));
         sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
@@ -856,9 +855,9 @@ SIMD_TARGET static void tile_1x2(const struct pass* pass, const struct pixel* pi
       size_t i = 0;
       for (; i < depth; i += 1) {
         simd_prefetch_to_l2(ahead);
-        const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+        const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
         simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-        const vf32 weights0_1 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 64));
+        const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
         simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
         const vf32 input0 = vf32_splat(*(a0 + i));
         sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
@@ -925,9 +924,9 @@ SIMD_TARGET static void tile_2x2(const struct pass* pass, const struct pixel* pi
       size_t i = 0;
       for (; i < depth; i += 1) {
         simd_prefetch_to_l2(ahead);
-        const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+        const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
         simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-        const vf32 weights0_1 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 64));
+        const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
         simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
         const vf32 input0 = vf32_splat(*(a0 + i));
         sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
@@ -1014,9 +1013,9 @@ SIMD_TARGET static void tile_3x2(const struct pass* pass, const struct pixel* pi
       size_t i = 0;
       for (; i < depth; i += 1) {
         simd_prefetch_to_l2(ahead);
-        const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+        const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
         simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-        const vf32 weights0_1 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 64));
+        const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
         simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
         const vf32 input0 = vf32_splat(*(a0 + i));
         sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
@@ -1123,9 +1122,9 @@ SIMD_TARGET static void tile_4x2(const struct pass* pass, const struct pixel* pi
       size_t i = 0;
       for (; i < depth; i += 1) {
         simd_prefetch_to_l2(ahead);
-        const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+        const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
         simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-        const vf32 weights0_1 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 64));
+        const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
         simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
         const vf32 input0 = vf32_splat(*(a0 + i));
         sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
@@ -1252,9 +1251,9 @@ SIMD_TARGET static void tile_5x2(const struct pass* pass, const struct pixel* pi
       size_t i = 0;
       for (; i < depth; i += 1) {
         simd_prefetch_to_l2(ahead);
-        const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+        const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
         simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-        const vf32 weights0_1 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 64));
+        const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
         simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
         const vf32 input0 = vf32_splat(*(a0 + i));
         sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
@@ -1401,9 +1400,9 @@ SIMD_TARGET static void tile_6x2(const struct pass* pass, const struct pixel* pi
       size_t i = 0;
       for (; i < depth; i += 1) {
         simd_prefetch_to_l2(ahead);
-        const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+        const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
         simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-        const vf32 weights0_1 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 64));
+        const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
         simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
         const vf32 input0 = vf32_splat(*(a0 + i));
         sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
@@ -1567,9 +1566,9 @@ SIMD_TARGET static void steady_tile_2(const struct pass* pass, const struct pixe
       size_t i = 0;
       for (; i < depth; i += 1) {
         simd_prefetch_to_l1(ahead);
-        const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+        const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
         simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-        const vf32 weights0_1 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 64));
+        const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
         simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
         const vf32 input0 = vf32_splat(*(a0 + i));
         sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
@@ -1720,11 +1719,11 @@ SIMD_TARGET static void tile_1x3(const struct pass* pass, const struct pixel* pi
       for (; i < depth; i += 1) {
         simd_prefetch_to_l2(ahead);
         simd_prefetch_to_l2(ahead + 64);
-        const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+        const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
         simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-        const vf32 weights0_1 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 64));
+        const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
         simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
-        const vf32 weights0_2 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 128));
+        const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 128));
         simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 128) + 1024);
         const vf32 input0 = vf32_splat(*(a0 + i));
         sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
@@ -1802,11 +1801,11 @@ SIMD_TARGET static void tile_2x3(const struct pass* pass, const struct pixel* pi
       for (; i < depth; i += 1) {
         simd_prefetch_to_l2(ahead);
         simd_prefetch_to_l2(ahead + 64);
-        const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+        const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
         simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-        const vf32 weights0_1 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 64));
+        const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
         simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
-        const vf32 weights0_2 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 128));
+        const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 128));
         simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 128) + 1024);
         const vf32 input0 = vf32_splat(*(a0 + i));
         sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
@@ -1912,11 +1911,11 @@ SIMD_TARGET static void tile_3x3(const struct pass* pass, const struct pixel* pi
       for (; i < depth; i += 1) {
         simd_prefetch_to_l2(ahead);
         simd_prefetch_to_l2(ahead + 64);
-        const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+        const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
         simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-        const vf32 weights0_1 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 64));
+        const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
         simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
-        const vf32 weights0_2 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 128));
+        const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 128));
         simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 128) + 1024);
         const vf32 input0 = vf32_splat(*(a0 + i));
         sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
@@ -2050,11 +2049,11 @@ SIMD_TARGET static void tile_4x3(const struct pass* pass, const struct pixel* pi
       for (; i < depth; i += 1) {
         simd_prefetch_to_l2(ahead);
         simd_prefetch_to_l2(ahead + 64);
-        const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+        const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
         simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-        const vf32 weights0_1 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 64));
+        const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
         simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
-        const vf32 weights0_2 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 128));
+        const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 128));
         simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 128) + 1024);
         const vf32 input0 = vf32_splat(*(a0 + i));
         sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
@@ -2216,11 +2215,11 @@ SIMD_TARGET static void tile_5x3(const struct pass* pass, const struct pixel* pi
       for (; i < depth; i += 1) {
         simd_prefetch_to_l2(ahead);
         simd_prefetch_to_l2(ahead + 64);
-        const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+        const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
         simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-        const vf32 weights0_1 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 64));
+        const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
         simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
-        const vf32 weights0_2 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 128));
+        const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 128));
         simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 128) + 1024);
         const vf32 input0 = vf32_splat(*(a0 + i));
         sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
@@ -2410,11 +2409,11 @@ SIMD_TARGET static void tile_6x3(const struct pass* pass, const struct pixel* pi
       for (; i < depth; i += 1) {
         simd_prefetch_to_l2(ahead);
         simd_prefetch_to_l2(ahead + 64);
-        const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+        const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
         simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-        const vf32 weights0_1 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 64));
+        const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
         simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
-        const vf32 weights0_2 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 128));
+        const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 128));
         simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 128) + 1024);
         const vf32 input0 = vf32_splat(*(a0 + i));
         sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
@@ -2627,11 +2626,11 @@ SIMD_TARGET static void steady_tile_3(const struct pass* pass, const struct pixe
       size_t i = 0;
       for (; i < depth; i += 1) {
         simd_prefetch_to_l1(ahead);
-        const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+        const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
         simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-        const vf32 weights0_1 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 64));
+        const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
         simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
-        const vf32 weights0_2 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 128));
+        const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 128));
         simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 128) + 1024);
         const vf32 input0 = vf32_splat(*(a0 + i));
         sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
@@ -2826,13 +2825,13 @@ SIMD_TARGET static void tile_1x4(const struct pass* pass, const struct pixel* pi
       for (; i < depth; i += 1) {
         simd_prefetch_to_l2(ahead);
         simd_prefetch_to_l2(ahead + 64);
-        const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+        const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
         simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-        const vf32 weights0_1 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 64));
+        const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
         simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
-        const vf32 weights0_2 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 128));
+        const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 128));
         simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 128) + 1024);
-        const vf32 weights0_3 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 192));
+        const vf32 weights0_3 = vf32_load((const void*)(b0 + 0 * depth_step + 192));
         simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 192) + 1024);
         const vf32 input0 = vf32_splat(*(a0 + i));
         sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
@@ -2920,13 +2919,13 @@ SIMD_TARGET static void tile_2x4(const struct pass* pass, const struct pixel* pi
       for (; i < depth; i += 1) {
         simd_prefetch_to_l2(ahead);
         simd_prefetch_to_l2(ahead + 64);
-        const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+        const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
         simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-        const vf32 weights0_1 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 64));
+        const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
         simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
-        const vf32 weights0_2 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 128));
+        const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 128));
         simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 128) + 1024);
-        const vf32 weights0_3 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 192));
+        const vf32 weights0_3 = vf32_load((const void*)(b0 + 0 * depth_step + 192));
         simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 192) + 1024);
         const vf32 input0 = vf32_splat(*(a0 + i));
         sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
@@ -3050,13 +3049,13 @@ SIMD_TARGET static void tile_3x4(const struct pass* pass, const struct pixel* pi
       for (; i < depth; i += 1) {
         simd_prefetch_to_l2(ahead);
         simd_prefetch_to_l2(ahead + 64);
-        const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+        const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
         simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-        const vf32 weights0_1 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 64));
+        const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
         simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
-        const vf32 weights0_2 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 128));
+        const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 128));
         simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 128) + 1024);
-        const vf32 weights0_3 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 192));
+        const vf32 weights0_3 = vf32_load((const void*)(b0 + 0 * depth_step + 192));
         simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 192) + 1024);
         const vf32 input0 = vf32_splat(*(a0 + i));
         sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
@@ -3216,13 +3215,13 @@ SIMD_TARGET static void tile_4x4(const struct pass* pass, const struct pixel* pi
       for (; i < depth; i += 1) {
         simd_prefetch_to_l2(ahead);
         simd_prefetch_to_l2(ahead + 64);
-        const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+        const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
         simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-        const vf32 weights0_1 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 64));
+        const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
         simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
-        const vf32 weights0_2 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 128));
+        const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 128));
         simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 128) + 1024);
-        const vf32 weights0_3 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 192));
+        const vf32 weights0_3 = vf32_load((const void*)(b0 + 0 * depth_step + 192));
         simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 192) + 1024);
         const vf32 input0 = vf32_splat(*(a0 + i));
         sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
@@ -3418,13 +3417,13 @@ SIMD_TARGET static void tile_5x4(const struct pass* pass, const struct pixel* pi
       for (; i < depth; i += 1) {
         simd_prefetch_to_l2(ahead);
         simd_prefetch_to_l2(ahead + 64);
-        const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+        const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
         simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-        const vf32 weights0_1 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 64));
+        const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
         simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
-        const vf32 weights0_2 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 128));
+        const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 128));
         simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 128) + 1024);
-        const vf32 weights0_3 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 192));
+        const vf32 weights0_3 = vf32_load((const void*)(b0 + 0 * depth_step + 192));
         simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 192) + 1024);
         const vf32 input0 = vf32_splat(*(a0 + i));
         sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
@@ -3656,13 +3655,13 @@ SIMD_TARGET static void tile_6x4(const struct pass* pass, const struct pixel* pi
       for (; i < depth; i += 1) {
         simd_prefetch_to_l2(ahead);
         simd_prefetch_to_l2(ahead + 64);
-        const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+        const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
         simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-        const vf32 weights0_1 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 64));
+        const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
         simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
-        const vf32 weights0_2 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 128));
+        const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 128));
         simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 128) + 1024);
-        const vf32 weights0_3 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 192));
+        const vf32 weights0_3 = vf32_load((const void*)(b0 + 0 * depth_step + 192));
         simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 192) + 1024);
         const vf32 input0 = vf32_splat(*(a0 + i));
         sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
@@ -3924,13 +3923,13 @@ SIMD_TARGET static void steady_tile_4(const struct pass* pass, const struct pixe
       size_t i = 0;
       for (; i < depth; i += 1) {
         simd_prefetch_to_l1(ahead);
-        const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+        const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
         simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-        const vf32 weights0_1 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 64));
+        const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
         simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
-        const vf32 weights0_2 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 128));
+        const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 128));
         simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 128) + 1024);
-        const vf32 weights0_3 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 192));
+        const vf32 weights0_3 = vf32_load((const void*)(b0 + 0 * depth_step + 192));
         simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 192) + 1024);
         const vf32 input0 = vf32_splat(*(a0 + i));
         sum0_0 = vf32_madd(input0, weights0_0, sum0_0);

@@ -10,12 +10,12 @@
 
 #include "src/base/sizes.h"
 
+// One element of each.
 typedef float dot_input;
-typedef float dot_weight;
+typedef uint32_t dot_weight;
 typedef float dot_sum;
 typedef float dot_output;
 
-// stores_sums(), finishes_in_registers() and finish_pixel_inline().
 #include <stdbool.h>
 
 #include "src/simd/math.h"
@@ -93,7 +93,6 @@ SIMD_INLINE void finish_pixel_inline(const struct quern_epilogue* epilogue, size
   }
 }
 
-// packed_size(), pack() and unpack().
 // A panel has a row for each input. It is as many vectors wide as it needs, and padded with zeros.
 static size_t round_to_vectors(size_t channels) { return size_round_up(channels, 1); }
 
@@ -199,7 +198,7 @@ SIMD_TARGET static void tile_1x1(const struct pass* pass, const struct pixel* pi
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
       for (; i < depth; i += 1) {
-        const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+        const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
         const vf32 input0 = vf32_splat(*(a0 + i));
         sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
         b0 += 1 * depth_step;
@@ -254,7 +253,7 @@ SIMD_TARGET static void tile_2x1(const struct pass* pass, const struct pixel* pi
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
       for (; i < depth; i += 1) {
-        const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+        const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
         const vf32 input0 = vf32_splat(*(a0 + i));
         sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
         const vf32 input1 = vf32_splat(*(a1 + i));
@@ -321,7 +320,7 @@ SIMD_TARGET static void tile_3x1(const struct pass* pass, const struct pixel* pi
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
       for (; i < depth; i += 1) {
-        const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+        const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
         const vf32 input0 = vf32_splat(*(a0 + i));
         sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
         const vf32 input1 = vf32_splat(*(a1 + i));
@@ -400,7 +399,7 @@ SIMD_TARGET static void tile_4x1(const struct pass* pass, const struct pixel* pi
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
       for (; i < depth; i += 1) {
-        const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+        const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
         const vf32 input0 = vf32_splat(*(a0 + i));
         sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
         const vf32 input1 = vf32_splat(*(a1 + i));
@@ -489,7 +488,7 @@ SIMD_TARGET static void steady_tile_1(const struct pass* pass, const struct pixe
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
       for (; i < depth; i += 1) {
-        const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+        const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
         const vf32 input0 = vf32_splat(*(a0 + i));
         sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
         const vf32 input1 = vf32_splat(*(a1 + i));
@@ -573,8 +572,8 @@ SIMD_TARGET static void tile_1x2(const struct pass* pass, const struct pixel* pi
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
       for (; i < depth; i += 1) {
-        const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
-        const vf32 weights0_1 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 4));
+        const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+        const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 4));
         const vf32 input0 = vf32_splat(*(a0 + i));
         sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
         sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
@@ -639,8 +638,8 @@ SIMD_TARGET static void tile_2x2(const struct pass* pass, const struct pixel* pi
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
       for (; i < depth; i += 1) {
-        const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
-        const vf32 weights0_1 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 4));
+        const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+        const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 4));
         const vf32 input0 = vf32_splat(*(a0 + i));
         sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
         sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
@@ -725,8 +724,8 @@ SIMD_TARGET static void tile_3x2(const struct pass* pass, const struct pixel* pi
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
       for (; i < depth; i += 1) {
-        const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
-        const vf32 weights0_1 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 4));
+        const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+        const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 4));
         const vf32 input0 = vf32_splat(*(a0 + i));
         sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
         sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
@@ -831,8 +830,8 @@ SIMD_TARGET static void tile_4x2(const struct pass* pass, const struct pixel* pi
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
       for (; i < depth; i += 1) {
-        const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
-        const vf32 weights0_1 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 4));
+        const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+        const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 4));
         const vf32 input0 = vf32_splat(*(a0 + i));
         sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
         sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
@@ -954,8 +953,8 @@ SIMD_TARGET static void steady_tile_2(const struct pass* pass, const struct pixe
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
       for (; i < depth; i += 1) {
-        const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
-        const vf32 weights0_1 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 4));
+        const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+        const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 4));
         const vf32 input0 = vf32_splat(*(a0 + i));
         sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
         sum0_1 = vf32_madd(input0, weights0_1, sum0_1);

@@ -10,12 +10,12 @@
 
 #include "src/base/sizes.h"
 
+// One element of each.
 typedef float dot_input;
-typedef float dot_weight;
+typedef uint32_t dot_weight;
 typedef float dot_sum;
 typedef float dot_output;
 
-// stores_sums(), finishes_in_registers() and finish_pixel_inline().
 #include <stdbool.h>
 
 #include "src/simd/math.h"
@@ -93,7 +93,6 @@ SIMD_INLINE void finish_pixel_inline(const struct quern_epilogue* epilogue, size
   }
 }
 
-// packed_size(), pack() and unpack().
 // A panel has a row for each input. It is as many vectors wide as it needs, and padded with zeros.
 static size_t round_to_vectors(size_t channels) { return size_round_up(channels, 16); }
 
@@ -220,7 +219,7 @@ SIMD_TARGET static void tile_1x1(const struct pass* pass, size_t first, dot_sum*
   size_t i = 0;
   for (; i < depth; i += 1) {
     simd_prefetch_to_l2(ahead);
-    const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
     const vf32 input0 = vf32_splat(*(a0 + i));
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
@@ -272,7 +271,7 @@ SIMD_TARGET static void tile_2x1(const struct pass* pass, size_t first, dot_sum*
   size_t i = 0;
   for (; i < depth; i += 1) {
     simd_prefetch_to_l2(ahead);
-    const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
     const vf32 input0 = vf32_splat(*(a0 + i));
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
@@ -338,7 +337,7 @@ SIMD_TARGET static void tile_3x1(const struct pass* pass, size_t first, dot_sum*
   size_t i = 0;
   for (; i < depth; i += 1) {
     simd_prefetch_to_l2(ahead);
-    const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
     const vf32 input0 = vf32_splat(*(a0 + i));
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
@@ -418,7 +417,7 @@ SIMD_TARGET static void tile_4x1(const struct pass* pass, size_t first, dot_sum*
   size_t i = 0;
   for (; i < depth; i += 1) {
     simd_prefetch_to_l2(ahead);
-    const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
     const vf32 input0 = vf32_splat(*(a0 + i));
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
@@ -512,7 +511,7 @@ SIMD_TARGET static void tile_5x1(const struct pass* pass, size_t first, dot_sum*
   size_t i = 0;
   for (; i < depth; i += 1) {
     simd_prefetch_to_l2(ahead);
-    const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
     const vf32 input0 = vf32_splat(*(a0 + i));
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
@@ -620,7 +619,7 @@ SIMD_TARGET static void tile_6x1(const struct pass* pass, size_t first, dot_sum*
   size_t i = 0;
   for (; i < depth; i += 1) {
     simd_prefetch_to_l2(ahead);
-    const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
     const vf32 input0 = vf32_splat(*(a0 + i));
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
@@ -739,7 +738,7 @@ SIMD_TARGET static void steady_tile_1(const struct pass* pass, size_t first, dot
   size_t i = 0;
   for (; i < depth; i += 1) {
     simd_prefetch_to_l1(ahead);
-    const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
     const vf32 input0 = vf32_splat(*(a0 + i));
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
@@ -844,9 +843,9 @@ SIMD_TARGET static void tile_1x2(const struct pass* pass, size_t first, dot_sum*
   size_t i = 0;
   for (; i < depth; i += 1) {
     simd_prefetch_to_l2(ahead);
-    const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-    const vf32 weights0_1 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 64));
+    const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
     const vf32 input0 = vf32_splat(*(a0 + i));
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
@@ -908,9 +907,9 @@ SIMD_TARGET static void tile_2x2(const struct pass* pass, size_t first, dot_sum*
   size_t i = 0;
   for (; i < depth; i += 1) {
     simd_prefetch_to_l2(ahead);
-    const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-    const vf32 weights0_1 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 64));
+    const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
     const vf32 input0 = vf32_splat(*(a0 + i));
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
@@ -994,9 +993,9 @@ SIMD_TARGET static void tile_3x2(const struct pass* pass, size_t first, dot_sum*
   size_t i = 0;
   for (; i < depth; i += 1) {
     simd_prefetch_to_l2(ahead);
-    const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-    const vf32 weights0_1 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 64));
+    const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
     const vf32 input0 = vf32_splat(*(a0 + i));
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
@@ -1102,9 +1101,9 @@ SIMD_TARGET static void tile_4x2(const struct pass* pass, size_t first, dot_sum*
   size_t i = 0;
   for (; i < depth; i += 1) {
     simd_prefetch_to_l2(ahead);
-    const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-    const vf32 weights0_1 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 64));
+    const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
     const vf32 input0 = vf32_splat(*(a0 + i));
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
@@ -1232,9 +1231,9 @@ SIMD_TARGET static void tile_5x2(const struct pass* pass, size_t first, dot_sum*
   size_t i = 0;
   for (; i < depth; i += 1) {
     simd_prefetch_to_l2(ahead);
-    const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-    const vf32 weights0_1 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 64));
+    const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
     const vf32 input0 = vf32_splat(*(a0 + i));
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
@@ -1384,9 +1383,9 @@ SIMD_TARGET static void tile_6x2(const struct pass* pass, size_t first, dot_sum*
   size_t i = 0;
   for (; i < depth; i += 1) {
     simd_prefetch_to_l2(ahead);
-    const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-    const vf32 weights0_1 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 64));
+    const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
     const vf32 input0 = vf32_splat(*(a0 + i));
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
@@ -1554,9 +1553,9 @@ SIMD_TARGET static void steady_tile_2(const struct pass* pass, size_t first, dot
   size_t i = 0;
   for (; i < depth; i += 1) {
     simd_prefetch_to_l1(ahead);
-    const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-    const vf32 weights0_1 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 64));
+    const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
     const vf32 input0 = vf32_splat(*(a0 + i));
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
@@ -1706,11 +1705,11 @@ SIMD_TARGET static void tile_1x3(const struct pass* pass, size_t first, dot_sum*
   for (; i < depth; i += 1) {
     simd_prefetch_to_l2(ahead);
     simd_prefetch_to_l2(ahead + 64);
-    const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-    const vf32 weights0_1 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 64));
+    const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
-    const vf32 weights0_2 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 128));
+    const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 128));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 128) + 1024);
     const vf32 input0 = vf32_splat(*(a0 + i));
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
@@ -1783,11 +1782,11 @@ SIMD_TARGET static void tile_2x3(const struct pass* pass, size_t first, dot_sum*
   for (; i < depth; i += 1) {
     simd_prefetch_to_l2(ahead);
     simd_prefetch_to_l2(ahead + 64);
-    const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-    const vf32 weights0_1 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 64));
+    const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
-    const vf32 weights0_2 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 128));
+    const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 128));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 128) + 1024);
     const vf32 input0 = vf32_splat(*(a0 + i));
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
@@ -1890,11 +1889,11 @@ SIMD_TARGET static void tile_3x3(const struct pass* pass, size_t first, dot_sum*
   for (; i < depth; i += 1) {
     simd_prefetch_to_l2(ahead);
     simd_prefetch_to_l2(ahead + 64);
-    const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-    const vf32 weights0_1 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 64));
+    const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
-    const vf32 weights0_2 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 128));
+    const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 128));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 128) + 1024);
     const vf32 input0 = vf32_splat(*(a0 + i));
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
@@ -2027,11 +2026,11 @@ SIMD_TARGET static void tile_4x3(const struct pass* pass, size_t first, dot_sum*
   for (; i < depth; i += 1) {
     simd_prefetch_to_l2(ahead);
     simd_prefetch_to_l2(ahead + 64);
-    const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-    const vf32 weights0_1 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 64));
+    const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
-    const vf32 weights0_2 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 128));
+    const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 128));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 128) + 1024);
     const vf32 input0 = vf32_splat(*(a0 + i));
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
@@ -2194,11 +2193,11 @@ SIMD_TARGET static void tile_5x3(const struct pass* pass, size_t first, dot_sum*
   for (; i < depth; i += 1) {
     simd_prefetch_to_l2(ahead);
     simd_prefetch_to_l2(ahead + 64);
-    const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-    const vf32 weights0_1 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 64));
+    const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
-    const vf32 weights0_2 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 128));
+    const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 128));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 128) + 1024);
     const vf32 input0 = vf32_splat(*(a0 + i));
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
@@ -2391,11 +2390,11 @@ SIMD_TARGET static void tile_6x3(const struct pass* pass, size_t first, dot_sum*
   for (; i < depth; i += 1) {
     simd_prefetch_to_l2(ahead);
     simd_prefetch_to_l2(ahead + 64);
-    const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-    const vf32 weights0_1 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 64));
+    const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
-    const vf32 weights0_2 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 128));
+    const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 128));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 128) + 1024);
     const vf32 input0 = vf32_splat(*(a0 + i));
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
@@ -2612,11 +2611,11 @@ SIMD_TARGET static void steady_tile_3(const struct pass* pass, size_t first, dot
   size_t i = 0;
   for (; i < depth; i += 1) {
     simd_prefetch_to_l1(ahead);
-    const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-    const vf32 weights0_1 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 64));
+    const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
-    const vf32 weights0_2 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 128));
+    const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 128));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 128) + 1024);
     const vf32 input0 = vf32_splat(*(a0 + i));
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
@@ -2810,13 +2809,13 @@ SIMD_TARGET static void tile_1x4(const struct pass* pass, size_t first, dot_sum*
   for (; i < depth; i += 1) {
     simd_prefetch_to_l2(ahead);
     simd_prefetch_to_l2(ahead + 64);
-    const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-    const vf32 weights0_1 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 64));
+    const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
-    const vf32 weights0_2 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 128));
+    const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 128));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 128) + 1024);
-    const vf32 weights0_3 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 192));
+    const vf32 weights0_3 = vf32_load((const void*)(b0 + 0 * depth_step + 192));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 192) + 1024);
     const vf32 input0 = vf32_splat(*(a0 + i));
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
@@ -2899,13 +2898,13 @@ SIMD_TARGET static void tile_2x4(const struct pass* pass, size_t first, dot_sum*
   for (; i < depth; i += 1) {
     simd_prefetch_to_l2(ahead);
     simd_prefetch_to_l2(ahead + 64);
-    const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-    const vf32 weights0_1 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 64));
+    const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
-    const vf32 weights0_2 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 128));
+    const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 128));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 128) + 1024);
-    const vf32 weights0_3 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 192));
+    const vf32 weights0_3 = vf32_load((const void*)(b0 + 0 * depth_step + 192));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 192) + 1024);
     const vf32 input0 = vf32_splat(*(a0 + i));
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
@@ -3026,13 +3025,13 @@ SIMD_TARGET static void tile_3x4(const struct pass* pass, size_t first, dot_sum*
   for (; i < depth; i += 1) {
     simd_prefetch_to_l2(ahead);
     simd_prefetch_to_l2(ahead + 64);
-    const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-    const vf32 weights0_1 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 64));
+    const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
-    const vf32 weights0_2 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 128));
+    const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 128));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 128) + 1024);
-    const vf32 weights0_3 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 192));
+    const vf32 weights0_3 = vf32_load((const void*)(b0 + 0 * depth_step + 192));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 192) + 1024);
     const vf32 input0 = vf32_splat(*(a0 + i));
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
@@ -3191,13 +3190,13 @@ SIMD_TARGET static void tile_4x4(const struct pass* pass, size_t first, dot_sum*
   for (; i < depth; i += 1) {
     simd_prefetch_to_l2(ahead);
     simd_prefetch_to_l2(ahead + 64);
-    const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-    const vf32 weights0_1 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 64));
+    const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
-    const vf32 weights0_2 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 128));
+    const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 128));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 128) + 1024);
-    const vf32 weights0_3 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 192));
+    const vf32 weights0_3 = vf32_load((const void*)(b0 + 0 * depth_step + 192));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 192) + 1024);
     const vf32 input0 = vf32_splat(*(a0 + i));
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
@@ -3394,13 +3393,13 @@ SIMD_TARGET static void tile_5x4(const struct pass* pass, size_t first, dot_sum*
   for (; i < depth; i += 1) {
     simd_prefetch_to_l2(ahead);
     simd_prefetch_to_l2(ahead + 64);
-    const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-    const vf32 weights0_1 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 64));
+    const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
-    const vf32 weights0_2 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 128));
+    const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 128));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 128) + 1024);
-    const vf32 weights0_3 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 192));
+    const vf32 weights0_3 = vf32_load((const void*)(b0 + 0 * depth_step + 192));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 192) + 1024);
     const vf32 input0 = vf32_splat(*(a0 + i));
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
@@ -3635,13 +3634,13 @@ SIMD_TARGET static void tile_6x4(const struct pass* pass, size_t first, dot_sum*
   for (; i < depth; i += 1) {
     simd_prefetch_to_l2(ahead);
     simd_prefetch_to_l2(ahead + 64);
-    const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-    const vf32 weights0_1 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 64));
+    const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
-    const vf32 weights0_2 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 128));
+    const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 128));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 128) + 1024);
-    const vf32 weights0_3 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 192));
+    const vf32 weights0_3 = vf32_load((const void*)(b0 + 0 * depth_step + 192));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 192) + 1024);
     const vf32 input0 = vf32_splat(*(a0 + i));
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
@@ -3907,13 +3906,13 @@ SIMD_TARGET static void steady_tile_4(const struct pass* pass, size_t first, dot
   size_t i = 0;
   for (; i < depth; i += 1) {
     simd_prefetch_to_l1(ahead);
-    const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-    const vf32 weights0_1 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 64));
+    const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
-    const vf32 weights0_2 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 128));
+    const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 128));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 128) + 1024);
-    const vf32 weights0_3 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 192));
+    const vf32 weights0_3 = vf32_load((const void*)(b0 + 0 * depth_step + 192));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 192) + 1024);
     const vf32 input0 = vf32_splat(*(a0 + i));
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
@@ -4178,13 +4177,13 @@ SIMD_TARGET static void quiet_tile(const struct pass* pass, size_t first, dot_su
   const char* b0 = pass->weights + 0 * region->panel_step;
   size_t i = 0;
   for (; i < depth; i += 1) {
-    const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-    const vf32 weights0_1 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 64));
+    const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
-    const vf32 weights0_2 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 128));
+    const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 128));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 128) + 1024);
-    const vf32 weights0_3 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 192));
+    const vf32 weights0_3 = vf32_load((const void*)(b0 + 0 * depth_step + 192));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 192) + 1024);
     const vf32 input0 = vf32_splat(*(a0 + i));
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
@@ -4531,28 +4530,28 @@ SIMD_TARGET static void crossing_tile_1(const struct pass* pass, size_t first, d
   size_t i = 0;
   for (; i < depth; i += 1) {
     const vf32 input0 = vf32_splat(*(a0 + i));
-    const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 512);
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-    const vf32 weights0_1 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 64));
+    const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 512);
     sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
-    const vf32 weights0_2 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 128));
+    const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 128));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 128) + 512);
     sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
-    const vf32 weights0_3 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 192));
+    const vf32 weights0_3 = vf32_load((const void*)(b0 + 0 * depth_step + 192));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 192) + 512);
     sum0_3 = vf32_madd(input0, weights0_3, sum0_3);
-    const vf32 weights0_4 = vf32_load((const dot_weight*)(b1 + 0 * depth_step + 0));
+    const vf32 weights0_4 = vf32_load((const void*)(b1 + 0 * depth_step + 0));
     simd_prefetch_to_l1((uintptr_t)(b1 + 0 * depth_step + 0) + 512);
     sum0_4 = vf32_madd(input0, weights0_4, sum0_4);
-    const vf32 weights0_5 = vf32_load((const dot_weight*)(b1 + 0 * depth_step + 64));
+    const vf32 weights0_5 = vf32_load((const void*)(b1 + 0 * depth_step + 64));
     simd_prefetch_to_l1((uintptr_t)(b1 + 0 * depth_step + 64) + 512);
     sum0_5 = vf32_madd(input0, weights0_5, sum0_5);
-    const vf32 weights0_6 = vf32_load((const dot_weight*)(b1 + 0 * depth_step + 128));
+    const vf32 weights0_6 = vf32_load((const void*)(b1 + 0 * depth_step + 128));
     simd_prefetch_to_l1((uintptr_t)(b1 + 0 * depth_step + 128) + 512);
     sum0_6 = vf32_madd(input0, weights0_6, sum0_6);
-    const vf32 weights0_7 = vf32_load((const dot_weight*)(b1 + 0 * depth_step + 192));
+    const vf32 weights0_7 = vf32_load((const void*)(b1 + 0 * depth_step + 192));
     simd_prefetch_to_l1((uintptr_t)(b1 + 0 * depth_step + 192) + 512);
     sum0_7 = vf32_madd(input0, weights0_7, sum0_7);
     b0 += 1 * depth_step;
@@ -4669,35 +4668,35 @@ SIMD_TARGET static void crossing_tile_2(const struct pass* pass, size_t first, d
   for (; i < depth; i += 1) {
     const vf32 input0 = vf32_splat(*(a0 + i));
     const vf32 input1 = vf32_splat(*(a1 + i));
-    const vf32 weights0_0 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 0));
+    const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 512);
     sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
     sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-    const vf32 weights0_1 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 64));
+    const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 512);
     sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
     sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
-    const vf32 weights0_2 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 128));
+    const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 128));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 128) + 512);
     sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
     sum1_2 = vf32_madd(input1, weights0_2, sum1_2);
-    const vf32 weights0_3 = vf32_load((const dot_weight*)(b0 + 0 * depth_step + 192));
+    const vf32 weights0_3 = vf32_load((const void*)(b0 + 0 * depth_step + 192));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 192) + 512);
     sum0_3 = vf32_madd(input0, weights0_3, sum0_3);
     sum1_3 = vf32_madd(input1, weights0_3, sum1_3);
-    const vf32 weights0_4 = vf32_load((const dot_weight*)(b1 + 0 * depth_step + 0));
+    const vf32 weights0_4 = vf32_load((const void*)(b1 + 0 * depth_step + 0));
     simd_prefetch_to_l1((uintptr_t)(b1 + 0 * depth_step + 0) + 512);
     sum0_4 = vf32_madd(input0, weights0_4, sum0_4);
     sum1_4 = vf32_madd(input1, weights0_4, sum1_4);
-    const vf32 weights0_5 = vf32_load((const dot_weight*)(b1 + 0 * depth_step + 64));
+    const vf32 weights0_5 = vf32_load((const void*)(b1 + 0 * depth_step + 64));
     simd_prefetch_to_l1((uintptr_t)(b1 + 0 * depth_step + 64) + 512);
     sum0_5 = vf32_madd(input0, weights0_5, sum0_5);
     sum1_5 = vf32_madd(input1, weights0_5, sum1_5);
-    const vf32 weights0_6 = vf32_load((const dot_weight*)(b1 + 0 * depth_step + 128));
+    const vf32 weights0_6 = vf32_load((const void*)(b1 + 0 * depth_step + 128));
     simd_prefetch_to_l1((uintptr_t)(b1 + 0 * depth_step + 128) + 512);
     sum0_6 = vf32_madd(input0, weights0_6, sum0_6);
     sum1_6 = vf32_madd(input1, weights0_6, sum1_6);
-    const vf32 weights0_7 = vf32_load((const dot_weight*)(b1 + 0 * depth_step + 192));
+    const vf32 weights0_7 = vf32_load((const void*)(b1 + 0 * depth_step + 192));
     simd_prefetch_to_l1((uintptr_t)(b1 + 0 * depth_step + 192) + 512);
     sum0_7 = vf32_madd(input0, weights0_7, sum0_7);
     sum1_7 = vf32_madd(input1, weights0_7, sum1_7);
