@@ -139,6 +139,20 @@ TEST(F32_MATMUL_AVX512_6X64, weights_in_place) {
     tester.Test(t, Tester::Layout::kNextChannel, true);
   }
 }
+
+TEST(F32_MATMUL_AVX512_6X64, wide_weights_in_place) {
+  QUERN_CONFIG_OR_SKIP(f32_matmul, "quern_f32_matmul_ukernel__avx512_6x64", "avx512");
+  using Tester = MatmulMicrokernelTester;
+  const Tester tester(*config, quern_type_f32);
+  RegionCase t;
+
+  t.Fuse(Addend::kSeparate);
+  t.depth = 6;
+  for (t.columns = 1; t.columns <= 6; t.columns++) {
+    t.channels = (t.columns == 6 ? 672 : 128) + 16;
+    tester.Test(t, Tester::Layout::kNextChannel, true);
+  }
+}
 #endif
 
 #if QUERN_BUILDS_AVX2
@@ -269,6 +283,20 @@ TEST(F32_MATMUL_AVX2_6X16, weights_in_place) {
 
   t.channels = 88;
   for (t.columns = 1; t.columns <= 7; t.columns++) {
+    tester.Test(t, Tester::Layout::kNextChannel, true);
+  }
+}
+
+TEST(F32_MATMUL_AVX2_6X16, wide_weights_in_place) {
+  QUERN_CONFIG_OR_SKIP(f32_matmul, "quern_f32_matmul_ukernel__avx2_6x16", "avx2");
+  using Tester = MatmulMicrokernelTester;
+  const Tester tester(*config, quern_type_f32);
+  RegionCase t;
+
+  t.Fuse(Addend::kSeparate);
+  t.depth = 6;
+  for (t.columns = 1; t.columns <= 6; t.columns++) {
+    t.channels = (t.columns == 6 ? 672 : 128) + 8;
     tester.Test(t, Tester::Layout::kNextChannel, true);
   }
 }
@@ -405,6 +433,20 @@ TEST(F32_MATMUL_SSE41_4X8, weights_in_place) {
     tester.Test(t, Tester::Layout::kNextChannel, true);
   }
 }
+
+TEST(F32_MATMUL_SSE41_4X8, wide_weights_in_place) {
+  QUERN_CONFIG_OR_SKIP(f32_matmul, "quern_f32_matmul_ukernel__sse41_4x8", "sse41");
+  using Tester = MatmulMicrokernelTester;
+  const Tester tester(*config, quern_type_f32);
+  RegionCase t;
+
+  t.Fuse(Addend::kSeparate);
+  t.depth = 6;
+  for (t.columns = 1; t.columns <= 4; t.columns++) {
+    t.channels = (t.columns == 4 ? 1024 : 128) + 4;
+    tester.Test(t, Tester::Layout::kNextChannel, true);
+  }
+}
 #endif
 
 #if QUERN_BUILDS_NEON
@@ -538,6 +580,20 @@ TEST(F32_MATMUL_NEON_5X16, weights_in_place) {
     tester.Test(t, Tester::Layout::kNextChannel, true);
   }
 }
+
+TEST(F32_MATMUL_NEON_5X16, wide_weights_in_place) {
+  QUERN_CONFIG_OR_SKIP(f32_matmul, "quern_f32_matmul_ukernel__neon_5x16", "neon");
+  using Tester = MatmulMicrokernelTester;
+  const Tester tester(*config, quern_type_f32);
+  RegionCase t;
+
+  t.Fuse(Addend::kSeparate);
+  t.depth = 6;
+  for (t.columns = 1; t.columns <= 5; t.columns++) {
+    t.channels = (t.columns == 5 ? 816 : 128) + 4;
+    tester.Test(t, Tester::Layout::kNextChannel, true);
+  }
+}
 #endif
 
 #if QUERN_BUILDS_SCALAR
@@ -668,6 +724,20 @@ TEST(F32_MATMUL_SCALAR_4X2, weights_in_place) {
 
   t.channels = 11;
   for (t.columns = 1; t.columns <= 5; t.columns++) {
+    tester.Test(t, Tester::Layout::kNextChannel, true);
+  }
+}
+
+TEST(F32_MATMUL_SCALAR_4X2, wide_weights_in_place) {
+  QUERN_CONFIG_OR_SKIP(f32_matmul, "quern_f32_matmul_ukernel__scalar_4x2", "scalar");
+  using Tester = MatmulMicrokernelTester;
+  const Tester tester(*config, quern_type_f32);
+  RegionCase t;
+
+  t.Fuse(Addend::kSeparate);
+  t.depth = 6;
+  for (t.columns = 1; t.columns <= 4; t.columns++) {
+    t.channels = (t.columns == 4 ? 1024 : 128) + 1;
     tester.Test(t, Tester::Layout::kNextChannel, true);
   }
 }

@@ -13,10 +13,6 @@ enum {
   packed_slice_depth = 256,
   packed_span = 256,
   strip_rows = 60,
-  // Weights that are read in place are as many streams as a slice is deep, unless their rows are so
-  // short as to make one.
-  streams_a_row = 8,
-  short_row_size = 512,
   // Inner products keep a slice of their narrow operand in L1.
   inner_slice_depth = 4096,
 };
@@ -91,13 +87,10 @@ static void multiply_changing(const struct job* job, struct quern_range rows,
   const size_t strip = copies || !is_inner_product(config) ? strip_rows : range_count(rows);
   char* packed =
       scratch + (copies ? strip_size(config, job->matmul->rows, operands->shape.depth) : 0);
-  const bool streams = in_place && !is_inner_product(config) &&
-                       operands->shape.channels * config->weight_size > short_row_size;
-  const size_t most = streams ? streams_a_row * job->matmul->rows : deepest_slice(config);
   struct quern_plain_weights slice = operands->shape;
   slice.channels = range_count(channels);
   for (size_t start = 0; start < operands->shape.depth; start += slice.depth) {
-    slice.depth = size_min(operands->shape.depth - start, most);
+    slice.depth = size_min(operands->shape.depth - start, deepest_slice(config));
     const char* weights = (const char*)operands->weights + channels.first * slice.channel_step +
                           start * slice.depth_step;
     if (!in_place) {

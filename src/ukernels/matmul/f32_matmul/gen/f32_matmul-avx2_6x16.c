@@ -2335,6 +2335,204 @@ SIMD_INLINE size_t cross_panels(struct pass* pass, size_t count, bool fetches) {
   return channels;
 }
 
+enum { sweep_floats = 4096, sweep_gap = 16 };
+
+typedef void (*sweep_fn)(const struct quern_region* region, const char* input, const char* weights,
+                         size_t width, float* sums);
+
+SIMD_TARGET static void sweep_1x1(const struct quern_region* region, const char* input,
+                                  const char* weights, size_t width, float* sums) {
+  const size_t stride = width + sweep_gap;
+  const float* b0 = floats_at(weights, 0 * region->depth_step);
+  const vf32 input0_0 = vf32_splat(floats_at(input, 0 * region->columns.input_step)[0]);
+#pragma GCC unroll 2
+  for (size_t j = 0; j < width; j += 8) {
+    vf32 sum0 = vf32_load(sums + 0 * stride + j);
+    const vf32 weights0 = vf32_load(b0 + j);
+    sum0 = vf32_madd(input0_0, weights0, sum0);
+    vf32_store(sums + 0 * stride + j, sum0);
+  }
+}
+
+SIMD_TARGET static void sweep_1x4(const struct quern_region* region, const char* input,
+                                  const char* weights, size_t width, float* sums) {
+  const size_t stride = width + sweep_gap;
+  const float* b0 = floats_at(weights, 0 * region->depth_step);
+  const vf32 input0_0 = vf32_splat(floats_at(input, 0 * region->columns.input_step)[0]);
+  const float* b1 = floats_at(weights, 1 * region->depth_step);
+  const vf32 input0_1 = vf32_splat(floats_at(input, 0 * region->columns.input_step)[1]);
+  const float* b2 = floats_at(weights, 2 * region->depth_step);
+  const vf32 input0_2 = vf32_splat(floats_at(input, 0 * region->columns.input_step)[2]);
+  const float* b3 = floats_at(weights, 3 * region->depth_step);
+  const vf32 input0_3 = vf32_splat(floats_at(input, 0 * region->columns.input_step)[3]);
+#pragma GCC unroll 2
+  for (size_t j = 0; j < width; j += 8) {
+    vf32 sum0 = vf32_load(sums + 0 * stride + j);
+    const vf32 weights0 = vf32_load(b0 + j);
+    sum0 = vf32_madd(input0_0, weights0, sum0);
+    const vf32 weights1 = vf32_load(b1 + j);
+    sum0 = vf32_madd(input0_1, weights1, sum0);
+    const vf32 weights2 = vf32_load(b2 + j);
+    sum0 = vf32_madd(input0_2, weights2, sum0);
+    const vf32 weights3 = vf32_load(b3 + j);
+    sum0 = vf32_madd(input0_3, weights3, sum0);
+    vf32_store(sums + 0 * stride + j, sum0);
+  }
+}
+
+SIMD_TARGET static void sweep_2x1(const struct quern_region* region, const char* input,
+                                  const char* weights, size_t width, float* sums) {
+  const size_t stride = width + sweep_gap;
+  const float* b0 = floats_at(weights, 0 * region->depth_step);
+  const vf32 input0_0 = vf32_splat(floats_at(input, 0 * region->columns.input_step)[0]);
+  const vf32 input1_0 = vf32_splat(floats_at(input, 1 * region->columns.input_step)[0]);
+  for (size_t j = 0; j < width; j += 8) {
+    vf32 sum0 = vf32_load(sums + 0 * stride + j);
+    vf32 sum1 = vf32_load(sums + 1 * stride + j);
+    const vf32 weights0 = vf32_load(b0 + j);
+    sum0 = vf32_madd(input0_0, weights0, sum0);
+    sum1 = vf32_madd(input1_0, weights0, sum1);
+    vf32_store(sums + 0 * stride + j, sum0);
+    vf32_store(sums + 1 * stride + j, sum1);
+  }
+}
+
+SIMD_TARGET static void sweep_2x4(const struct quern_region* region, const char* input,
+                                  const char* weights, size_t width, float* sums) {
+  const size_t stride = width + sweep_gap;
+  const float* b0 = floats_at(weights, 0 * region->depth_step);
+  const vf32 input0_0 = vf32_splat(floats_at(input, 0 * region->columns.input_step)[0]);
+  const vf32 input1_0 = vf32_splat(floats_at(input, 1 * region->columns.input_step)[0]);
+  const float* b1 = floats_at(weights, 1 * region->depth_step);
+  const vf32 input0_1 = vf32_splat(floats_at(input, 0 * region->columns.input_step)[1]);
+  const vf32 input1_1 = vf32_splat(floats_at(input, 1 * region->columns.input_step)[1]);
+  const float* b2 = floats_at(weights, 2 * region->depth_step);
+  const vf32 input0_2 = vf32_splat(floats_at(input, 0 * region->columns.input_step)[2]);
+  const vf32 input1_2 = vf32_splat(floats_at(input, 1 * region->columns.input_step)[2]);
+  const float* b3 = floats_at(weights, 3 * region->depth_step);
+  const vf32 input0_3 = vf32_splat(floats_at(input, 0 * region->columns.input_step)[3]);
+  const vf32 input1_3 = vf32_splat(floats_at(input, 1 * region->columns.input_step)[3]);
+  for (size_t j = 0; j < width; j += 8) {
+    vf32 sum0 = vf32_load(sums + 0 * stride + j);
+    vf32 sum1 = vf32_load(sums + 1 * stride + j);
+    const vf32 weights0 = vf32_load(b0 + j);
+    sum0 = vf32_madd(input0_0, weights0, sum0);
+    sum1 = vf32_madd(input1_0, weights0, sum1);
+    const vf32 weights1 = vf32_load(b1 + j);
+    sum0 = vf32_madd(input0_1, weights1, sum0);
+    sum1 = vf32_madd(input1_1, weights1, sum1);
+    const vf32 weights2 = vf32_load(b2 + j);
+    sum0 = vf32_madd(input0_2, weights2, sum0);
+    sum1 = vf32_madd(input1_2, weights2, sum1);
+    const vf32 weights3 = vf32_load(b3 + j);
+    sum0 = vf32_madd(input0_3, weights3, sum0);
+    sum1 = vf32_madd(input1_3, weights3, sum1);
+    vf32_store(sums + 0 * stride + j, sum0);
+    vf32_store(sums + 1 * stride + j, sum1);
+  }
+}
+
+SIMD_TARGET static void sweep_3x1(const struct quern_region* region, const char* input,
+                                  const char* weights, size_t width, float* sums) {
+  const size_t stride = width + sweep_gap;
+  const float* b0 = floats_at(weights, 0 * region->depth_step);
+  const vf32 input0_0 = vf32_splat(floats_at(input, 0 * region->columns.input_step)[0]);
+  const vf32 input1_0 = vf32_splat(floats_at(input, 1 * region->columns.input_step)[0]);
+  const vf32 input2_0 = vf32_splat(floats_at(input, 2 * region->columns.input_step)[0]);
+  for (size_t j = 0; j < width; j += 8) {
+    vf32 sum0 = vf32_load(sums + 0 * stride + j);
+    vf32 sum1 = vf32_load(sums + 1 * stride + j);
+    vf32 sum2 = vf32_load(sums + 2 * stride + j);
+    const vf32 weights0 = vf32_load(b0 + j);
+    sum0 = vf32_madd(input0_0, weights0, sum0);
+    sum1 = vf32_madd(input1_0, weights0, sum1);
+    sum2 = vf32_madd(input2_0, weights0, sum2);
+    vf32_store(sums + 0 * stride + j, sum0);
+    vf32_store(sums + 1 * stride + j, sum1);
+    vf32_store(sums + 2 * stride + j, sum2);
+  }
+}
+
+SIMD_TARGET static void sweep_3x4(const struct quern_region* region, const char* input,
+                                  const char* weights, size_t width, float* sums) {
+  const size_t stride = width + sweep_gap;
+  const float* b0 = floats_at(weights, 0 * region->depth_step);
+  const vf32 input0_0 = vf32_splat(floats_at(input, 0 * region->columns.input_step)[0]);
+  const vf32 input1_0 = vf32_splat(floats_at(input, 1 * region->columns.input_step)[0]);
+  const vf32 input2_0 = vf32_splat(floats_at(input, 2 * region->columns.input_step)[0]);
+  const float* b1 = floats_at(weights, 1 * region->depth_step);
+  const vf32 input0_1 = vf32_splat(floats_at(input, 0 * region->columns.input_step)[1]);
+  const vf32 input1_1 = vf32_splat(floats_at(input, 1 * region->columns.input_step)[1]);
+  const vf32 input2_1 = vf32_splat(floats_at(input, 2 * region->columns.input_step)[1]);
+  const float* b2 = floats_at(weights, 2 * region->depth_step);
+  const vf32 input0_2 = vf32_splat(floats_at(input, 0 * region->columns.input_step)[2]);
+  const vf32 input1_2 = vf32_splat(floats_at(input, 1 * region->columns.input_step)[2]);
+  const vf32 input2_2 = vf32_splat(floats_at(input, 2 * region->columns.input_step)[2]);
+  const float* b3 = floats_at(weights, 3 * region->depth_step);
+  const vf32 input0_3 = vf32_splat(floats_at(input, 0 * region->columns.input_step)[3]);
+  const vf32 input1_3 = vf32_splat(floats_at(input, 1 * region->columns.input_step)[3]);
+  const vf32 input2_3 = vf32_splat(floats_at(input, 2 * region->columns.input_step)[3]);
+  for (size_t j = 0; j < width; j += 8) {
+    vf32 sum0 = vf32_load(sums + 0 * stride + j);
+    vf32 sum1 = vf32_load(sums + 1 * stride + j);
+    vf32 sum2 = vf32_load(sums + 2 * stride + j);
+    const vf32 weights0 = vf32_load(b0 + j);
+    sum0 = vf32_madd(input0_0, weights0, sum0);
+    sum1 = vf32_madd(input1_0, weights0, sum1);
+    sum2 = vf32_madd(input2_0, weights0, sum2);
+    const vf32 weights1 = vf32_load(b1 + j);
+    sum0 = vf32_madd(input0_1, weights1, sum0);
+    sum1 = vf32_madd(input1_1, weights1, sum1);
+    sum2 = vf32_madd(input2_1, weights1, sum2);
+    const vf32 weights2 = vf32_load(b2 + j);
+    sum0 = vf32_madd(input0_2, weights2, sum0);
+    sum1 = vf32_madd(input1_2, weights2, sum1);
+    sum2 = vf32_madd(input2_2, weights2, sum2);
+    const vf32 weights3 = vf32_load(b3 + j);
+    sum0 = vf32_madd(input0_3, weights3, sum0);
+    sum1 = vf32_madd(input1_3, weights3, sum1);
+    sum2 = vf32_madd(input2_3, weights3, sum2);
+    vf32_store(sums + 0 * stride + j, sum0);
+    vf32_store(sums + 1 * stride + j, sum1);
+    vf32_store(sums + 2 * stride + j, sum2);
+  }
+}
+
+// Narrow weights are one stream anyway, and shallow ones few.
+static bool suits_sweep(const struct quern_region* region) {
+  return region->depth_step > 512 && region->depth > 4 && region->columns.count <= 6;
+}
+
+// Apart, so that other calls do not pay for its stack.
+SIMD_TARGET __attribute__((noinline)) static void sweep(const struct quern_region* region) {
+  static const sweep_fn sweeps[][2] = {
+      {sweep_1x1, sweep_1x4},
+      {sweep_2x1, sweep_2x4},
+      {sweep_3x1, sweep_3x4},
+  };
+  const struct quern_pixel_axis pixels = region->columns;
+  const size_t widest = sweep_floats / pixels.count / 16 * 16;
+  _Alignas(64) float sums[sweep_floats + 6 * sweep_gap];
+  for (size_t first = 0; first < region->channels; first += widest) {
+    const size_t width = size_min(region->channels - first, widest), stride = width + sweep_gap;
+    memset(sums, 0, pixels.count * stride * sizeof(float));
+    for (size_t i = 0, steps; i < region->depth; i += steps) {
+      steps = region->depth - i >= 4 ? 4 : 1;
+      const char* weights =
+          (const char*)region->weights + i * region->depth_step + first * sizeof(float);
+      for (size_t r = 0; r < pixels.count; r += 3) {
+        const char* input = (const char*)region->input + r * pixels.input_step + i * sizeof(float);
+        sweeps[size_min(pixels.count - r, 3) - 1][steps / 4](region, input, weights, width,
+                                                             sums + r * stride);
+      }
+    }
+    for (size_t r = 0; r < pixels.count; r++) {
+      finish_pixel_inline(&region->epilogue, first, first + width, sums + r * stride,
+                          r * pixels.addend_step, (char*)region->output + r * pixels.output_step);
+    }
+  }
+}
+
 SIMD_TARGET static void quern_f32_matmul_ukernel__avx2_6x16(const struct quern_region* region) {
   struct pass pass;
   pass.region = region;
@@ -2346,6 +2544,10 @@ SIMD_TARGET static void quern_f32_matmul_ukernel__avx2_6x16(const struct quern_r
   const size_t pixel_count = region->columns.count;
   const size_t steps = region->depth;
   if (pixel_count == 0) {
+    return;
+  }
+  if (suits_sweep(region)) {
+    sweep(region);
     return;
   }
   // Fetching the next panel needs L2 to hold two.
