@@ -2,10 +2,10 @@
 #ifndef QUERN_ACTIVATION_H
 #define QUERN_ACTIVATION_H
 
-/* Each is the function of that name in quern/unary.h, and adds the error stated there to the
- * layer's. Later releases may add values. */
+/* Each adds its own error to the layer's. Later releases may add values. */
 enum quern_activation {
   quern_activation_none = 0,
+  /* These two are as in quern/unary.h. */
   quern_activation_sigmoid = 1,
   quern_activation_tanh = 2
 };

@@ -2,9 +2,9 @@
  *
  *   output = cast(f32(input)·scale + offset)
  *
- * The product and the sum are rounded separately, so every ISA gives NumPy's bits. Any quern_type
- * converts to any other. Casts to integers saturate, and NaN gives 0. Casts to f16 and bf16 round
- * to nearest-even. Between float types NaN stays NaN, though its sign and payload may change.
+ * The product and the sum are rounded separately, so every ISA gives NumPy's bits. Any type from u8
+ * to f32 converts to any other. Casts to integers saturate, and NaN gives 0. Casts to f16 and bf16
+ * round to nearest-even. Between float types NaN stays NaN, though its sign and payload may change.
  * 32-bit integers beyond 2^24 are rounded on their way through f32. */
 #ifndef QUERN_CONVERT_H
 #define QUERN_CONVERT_H

@@ -6,9 +6,11 @@ SIMD_INLINE vf32 vf32_zero(void) { return vf32_splat(0.0f); }
 SIMD_INLINE vi32 vi32_zero(void) { return vi32_splat(0); }
 
 // A bf16 is the upper half of a float.
+#ifndef SIMD_HAS_OWN_BF16_LOAD
 SIMD_INLINE vf32 vf32_load_bf16(const uint16_t* p) {
   return vf32_from_bits(vi32_shl(vi32_load_u16(p), 16));
 }
+#endif
 SIMD_INLINE vf32 vf32_load_bf16_n(const uint16_t* p, size_t n) {
   return vf32_from_bits(vi32_shl(vi32_load_u16_n(p, n), 16));
 }

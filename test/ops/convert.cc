@@ -260,6 +260,8 @@ TEST(ConvertRefusal, Views) {
   EXPECT_EQ(Apply(op, 4, 4, at(0, PTRDIFF_MIN), {at(32)}), quern_status_size_overflow);
   EXPECT_EQ(Apply(op, 4, 4, at(0), {{quern_type{}, &buffer[32], 8, 1, 1}}),
             quern_status_invalid_type);
+  EXPECT_EQ(Apply(op, 4, 4, at(0), {{quern_type(quern_type_f32 + 1), &buffer[32], 8, 1, 1}}),
+            quern_status_invalid_type);
   EXPECT_EQ(Apply(op, 4, 4, at(0), {{quern_type_u8, nullptr, 8, 1, 1}}), quern_status_null_pointer);
 
   size_t size = 0;

@@ -365,7 +365,7 @@ static bool same_elements(const struct quern_view* a, const struct quern_view* b
 // The input's span, and then the outputs'.
 static enum quern_status list_spans(const struct job* job, struct quern_span* spans) {
   for (size_t i = 0; i <= job->op->output_count; i++) {
-    if (size_of_type(job->views[i].type) == 0) {
+    if (job->views[i].type < quern_type_u8 || job->views[i].type > quern_type_f32) {
       return quern_status_invalid_type;
     }
     spans[i] =

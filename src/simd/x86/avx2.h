@@ -85,6 +85,15 @@ SIMD_NARROW(vi32, u16, uint16_t, simd_widen_u16, simd_narrow_u16)
 SIMD_NARROW(vi32, i16, int16_t, simd_widen_i16, simd_narrow_i16)
 SIMD_NARROW(vf32, f16, uint16_t, simd_widen_f16, simd_narrow_f16)
 
+// One shuffle, where widening and shifting would take two turns from the multipliers' pipes.
+#define SIMD_HAS_OWN_BF16_LOAD 1
+SIMD_INLINE vf32 vf32_load_bf16(const uint16_t* p) {
+  const vi32 upper_halves = _mm256_setr_epi32(0x01008080, 0x03028080, 0x05048080, 0x07068080,
+                                              0x09088080, 0x0B0A8080, 0x0D0C8080, 0x0F0E8080);
+  return (vf32)_mm256_shuffle_epi8(_mm256_broadcastsi128_si256(_mm_loadu_si128((const void*)p)),
+                                   upper_halves);
+}
+
 SIMD_INLINE vf32 vf32_splat(float x) { return _mm256_set1_ps(x); }
 SIMD_INLINE vf32 vf32_add(vf32 a, vf32 b) { return _mm256_add_ps(a, b); }
 SIMD_INLINE vf32 vf32_sub(vf32 a, vf32 b) { return _mm256_sub_ps(a, b); }

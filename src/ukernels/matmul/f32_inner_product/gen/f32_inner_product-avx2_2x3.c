@@ -25,213 +25,276 @@ struct product {
   const char* addend;
 };
 
-SIMD_INLINE void store_sum(const struct product* product, size_t r, size_t c, vf32 sums) {
-  const struct operand *few = &product->few, *many = &product->many;
-  float sum = vf32_sum(sums);
-  if (product->addend != NULL) {
-    sum += *(const float*)(product->addend + r * few->addend_step + c * many->addend_step);
+// Covers the columns from `column` up to `end`.
+SIMD_TARGET static void tiles_1x1(const struct product* product, size_t row, size_t column,
+                                  size_t end) {
+  const struct operand few = product->few, many = product->many;
+  const size_t depth = product->depth;
+  const float* a0 = (const float*)(few.values + (row + 0) * few.step);
+  for (; column < end; column += 1) {
+    const float* b0 = (const float*)(many.values + (column + 0) * many.step);
+    vf32 even0_0 = vf32_zero(), odd0_0 = vf32_zero();
+    size_t i = 0;
+    for (; i + 16 <= depth; i += 16) {
+      const vf32 even_a0 = vf32_load(a0 + i);
+      const vf32 even_b0 = vf32_load(b0 + i);
+      even0_0 = vf32_madd(even_a0, even_b0, even0_0);
+      const vf32 odd_a0 = vf32_load(a0 + i + 8);
+      const vf32 odd_b0 = vf32_load(b0 + i + 8);
+      odd0_0 = vf32_madd(odd_a0, odd_b0, odd0_0);
+    }
+    if (i + 8 <= depth) {
+      const vf32 even_a0 = vf32_load(a0 + i);
+      const vf32 even_b0 = vf32_load(b0 + i);
+      even0_0 = vf32_madd(even_a0, even_b0, even0_0);
+      i += 8;
+    }
+    if (i < depth) {
+      const vf32 odd_a0 = vf32_load_n(a0 + i, depth - i);
+      const vf32 odd_b0 = vf32_load_n(b0 + i, depth - i);
+      odd0_0 = vf32_madd(odd_a0, odd_b0, odd0_0);
+    }
+    float sum0_0 = vf32_sum(vf32_add(even0_0, odd0_0));
+    if (product->addend != NULL) {
+      sum0_0 += *(const float*)(product->addend + (row + 0) * few.addend_step +
+                                (column + 0) * many.addend_step);
+    }
+    *(float*)(product->output + (row + 0) * few.output_step + (column + 0) * many.output_step) =
+        sum0_0;
   }
-  *(float*)(product->output + r * few->output_step + c * many->output_step) = sum;
 }
 
-SIMD_TARGET static void tile_1x1(const struct product* product, size_t row, size_t column) {
-  const struct operand *few = &product->few, *many = &product->many;
+// Covers the columns from `column` up to `end`.
+SIMD_TARGET static void tiles_1x3(const struct product* product, size_t row, size_t column,
+                                  size_t end) {
+  const struct operand few = product->few, many = product->many;
   const size_t depth = product->depth;
-  const float* a0 = (const float*)(few->values + (row + 0) * few->step);
-  vf32 even0_0 = vf32_zero(), odd0_0 = vf32_zero();
-  const float* b0 = (const float*)(many->values + (column + 0) * many->step);
-  size_t i = 0;
-  for (; i + 16 <= depth; i += 16) {
-    const vf32 even_a0 = vf32_load(a0 + i);
-    const vf32 even_b0 = vf32_load(b0 + i);
-    even0_0 = vf32_madd(even_a0, even_b0, even0_0);
-    const vf32 odd_a0 = vf32_load(a0 + i + 8);
-    const vf32 odd_b0 = vf32_load(b0 + i + 8);
-    odd0_0 = vf32_madd(odd_a0, odd_b0, odd0_0);
+  const float* a0 = (const float*)(few.values + (row + 0) * few.step);
+  for (; column < end; column += 3) {
+    const float* b0 = (const float*)(many.values + (column + 0) * many.step);
+    vf32 even0_0 = vf32_zero(), odd0_0 = vf32_zero();
+    const float* b1 = (const float*)(many.values + (column + 1) * many.step);
+    vf32 even0_1 = vf32_zero(), odd0_1 = vf32_zero();
+    const float* b2 = (const float*)(many.values + (column + 2) * many.step);
+    vf32 even0_2 = vf32_zero(), odd0_2 = vf32_zero();
+    size_t i = 0;
+    for (; i + 16 <= depth; i += 16) {
+      const vf32 even_a0 = vf32_load(a0 + i);
+      const vf32 even_b0 = vf32_load(b0 + i);
+      even0_0 = vf32_madd(even_a0, even_b0, even0_0);
+      const vf32 even_b1 = vf32_load(b1 + i);
+      even0_1 = vf32_madd(even_a0, even_b1, even0_1);
+      const vf32 even_b2 = vf32_load(b2 + i);
+      even0_2 = vf32_madd(even_a0, even_b2, even0_2);
+      const vf32 odd_a0 = vf32_load(a0 + i + 8);
+      const vf32 odd_b0 = vf32_load(b0 + i + 8);
+      odd0_0 = vf32_madd(odd_a0, odd_b0, odd0_0);
+      const vf32 odd_b1 = vf32_load(b1 + i + 8);
+      odd0_1 = vf32_madd(odd_a0, odd_b1, odd0_1);
+      const vf32 odd_b2 = vf32_load(b2 + i + 8);
+      odd0_2 = vf32_madd(odd_a0, odd_b2, odd0_2);
+    }
+    if (i + 8 <= depth) {
+      const vf32 even_a0 = vf32_load(a0 + i);
+      const vf32 even_b0 = vf32_load(b0 + i);
+      even0_0 = vf32_madd(even_a0, even_b0, even0_0);
+      const vf32 even_b1 = vf32_load(b1 + i);
+      even0_1 = vf32_madd(even_a0, even_b1, even0_1);
+      const vf32 even_b2 = vf32_load(b2 + i);
+      even0_2 = vf32_madd(even_a0, even_b2, even0_2);
+      i += 8;
+    }
+    if (i < depth) {
+      const vf32 odd_a0 = vf32_load_n(a0 + i, depth - i);
+      const vf32 odd_b0 = vf32_load_n(b0 + i, depth - i);
+      odd0_0 = vf32_madd(odd_a0, odd_b0, odd0_0);
+      const vf32 odd_b1 = vf32_load_n(b1 + i, depth - i);
+      odd0_1 = vf32_madd(odd_a0, odd_b1, odd0_1);
+      const vf32 odd_b2 = vf32_load_n(b2 + i, depth - i);
+      odd0_2 = vf32_madd(odd_a0, odd_b2, odd0_2);
+    }
+    float sum0_0 = vf32_sum(vf32_add(even0_0, odd0_0));
+    float sum0_1 = vf32_sum(vf32_add(even0_1, odd0_1));
+    float sum0_2 = vf32_sum(vf32_add(even0_2, odd0_2));
+    if (product->addend != NULL) {
+      sum0_0 += *(const float*)(product->addend + (row + 0) * few.addend_step +
+                                (column + 0) * many.addend_step);
+      sum0_1 += *(const float*)(product->addend + (row + 0) * few.addend_step +
+                                (column + 1) * many.addend_step);
+      sum0_2 += *(const float*)(product->addend + (row + 0) * few.addend_step +
+                                (column + 2) * many.addend_step);
+    }
+    *(float*)(product->output + (row + 0) * few.output_step + (column + 0) * many.output_step) =
+        sum0_0;
+    *(float*)(product->output + (row + 0) * few.output_step + (column + 1) * many.output_step) =
+        sum0_1;
+    *(float*)(product->output + (row + 0) * few.output_step + (column + 2) * many.output_step) =
+        sum0_2;
   }
-  if (i + 8 <= depth) {
-    const vf32 even_a0 = vf32_load(a0 + i);
-    const vf32 even_b0 = vf32_load(b0 + i);
-    even0_0 = vf32_madd(even_a0, even_b0, even0_0);
-    i += 8;
-  }
-  if (i < depth) {
-    const vf32 odd_a0 = vf32_load_n(a0 + i, depth - i);
-    const vf32 odd_b0 = vf32_load_n(b0 + i, depth - i);
-    odd0_0 = vf32_madd(odd_a0, odd_b0, odd0_0);
-  }
-  store_sum(product, row + 0, column + 0, vf32_add(even0_0, odd0_0));
 }
 
-SIMD_TARGET static void tile_1x3(const struct product* product, size_t row, size_t column) {
-  const struct operand *few = &product->few, *many = &product->many;
+// Covers the columns from `column` up to `end`.
+SIMD_TARGET static void tiles_2x1(const struct product* product, size_t row, size_t column,
+                                  size_t end) {
+  const struct operand few = product->few, many = product->many;
   const size_t depth = product->depth;
-  const float* a0 = (const float*)(few->values + (row + 0) * few->step);
-  vf32 even0_0 = vf32_zero(), odd0_0 = vf32_zero();
-  vf32 even0_1 = vf32_zero(), odd0_1 = vf32_zero();
-  vf32 even0_2 = vf32_zero(), odd0_2 = vf32_zero();
-  const float* b0 = (const float*)(many->values + (column + 0) * many->step);
-  const float* b1 = (const float*)(many->values + (column + 1) * many->step);
-  const float* b2 = (const float*)(many->values + (column + 2) * many->step);
-  size_t i = 0;
-  for (; i + 16 <= depth; i += 16) {
-    const vf32 even_a0 = vf32_load(a0 + i);
-    const vf32 even_b0 = vf32_load(b0 + i);
-    even0_0 = vf32_madd(even_a0, even_b0, even0_0);
-    const vf32 even_b1 = vf32_load(b1 + i);
-    even0_1 = vf32_madd(even_a0, even_b1, even0_1);
-    const vf32 even_b2 = vf32_load(b2 + i);
-    even0_2 = vf32_madd(even_a0, even_b2, even0_2);
-    const vf32 odd_a0 = vf32_load(a0 + i + 8);
-    const vf32 odd_b0 = vf32_load(b0 + i + 8);
-    odd0_0 = vf32_madd(odd_a0, odd_b0, odd0_0);
-    const vf32 odd_b1 = vf32_load(b1 + i + 8);
-    odd0_1 = vf32_madd(odd_a0, odd_b1, odd0_1);
-    const vf32 odd_b2 = vf32_load(b2 + i + 8);
-    odd0_2 = vf32_madd(odd_a0, odd_b2, odd0_2);
+  const float* a0 = (const float*)(few.values + (row + 0) * few.step);
+  const float* a1 = (const float*)(few.values + (row + 1) * few.step);
+  for (; column < end; column += 1) {
+    const float* b0 = (const float*)(many.values + (column + 0) * many.step);
+    vf32 even0_0 = vf32_zero(), odd0_0 = vf32_zero();
+    vf32 even1_0 = vf32_zero(), odd1_0 = vf32_zero();
+    size_t i = 0;
+    for (; i + 16 <= depth; i += 16) {
+      const vf32 even_a0 = vf32_load(a0 + i);
+      const vf32 even_a1 = vf32_load(a1 + i);
+      const vf32 even_b0 = vf32_load(b0 + i);
+      even0_0 = vf32_madd(even_a0, even_b0, even0_0);
+      even1_0 = vf32_madd(even_a1, even_b0, even1_0);
+      const vf32 odd_a0 = vf32_load(a0 + i + 8);
+      const vf32 odd_a1 = vf32_load(a1 + i + 8);
+      const vf32 odd_b0 = vf32_load(b0 + i + 8);
+      odd0_0 = vf32_madd(odd_a0, odd_b0, odd0_0);
+      odd1_0 = vf32_madd(odd_a1, odd_b0, odd1_0);
+    }
+    if (i + 8 <= depth) {
+      const vf32 even_a0 = vf32_load(a0 + i);
+      const vf32 even_a1 = vf32_load(a1 + i);
+      const vf32 even_b0 = vf32_load(b0 + i);
+      even0_0 = vf32_madd(even_a0, even_b0, even0_0);
+      even1_0 = vf32_madd(even_a1, even_b0, even1_0);
+      i += 8;
+    }
+    if (i < depth) {
+      const vf32 odd_a0 = vf32_load_n(a0 + i, depth - i);
+      const vf32 odd_a1 = vf32_load_n(a1 + i, depth - i);
+      const vf32 odd_b0 = vf32_load_n(b0 + i, depth - i);
+      odd0_0 = vf32_madd(odd_a0, odd_b0, odd0_0);
+      odd1_0 = vf32_madd(odd_a1, odd_b0, odd1_0);
+    }
+    float sum0_0 = vf32_sum(vf32_add(even0_0, odd0_0));
+    float sum1_0 = vf32_sum(vf32_add(even1_0, odd1_0));
+    if (product->addend != NULL) {
+      sum0_0 += *(const float*)(product->addend + (row + 0) * few.addend_step +
+                                (column + 0) * many.addend_step);
+      sum1_0 += *(const float*)(product->addend + (row + 1) * few.addend_step +
+                                (column + 0) * many.addend_step);
+    }
+    *(float*)(product->output + (row + 0) * few.output_step + (column + 0) * many.output_step) =
+        sum0_0;
+    *(float*)(product->output + (row + 1) * few.output_step + (column + 0) * many.output_step) =
+        sum1_0;
   }
-  if (i + 8 <= depth) {
-    const vf32 even_a0 = vf32_load(a0 + i);
-    const vf32 even_b0 = vf32_load(b0 + i);
-    even0_0 = vf32_madd(even_a0, even_b0, even0_0);
-    const vf32 even_b1 = vf32_load(b1 + i);
-    even0_1 = vf32_madd(even_a0, even_b1, even0_1);
-    const vf32 even_b2 = vf32_load(b2 + i);
-    even0_2 = vf32_madd(even_a0, even_b2, even0_2);
-    i += 8;
-  }
-  if (i < depth) {
-    const vf32 odd_a0 = vf32_load_n(a0 + i, depth - i);
-    const vf32 odd_b0 = vf32_load_n(b0 + i, depth - i);
-    odd0_0 = vf32_madd(odd_a0, odd_b0, odd0_0);
-    const vf32 odd_b1 = vf32_load_n(b1 + i, depth - i);
-    odd0_1 = vf32_madd(odd_a0, odd_b1, odd0_1);
-    const vf32 odd_b2 = vf32_load_n(b2 + i, depth - i);
-    odd0_2 = vf32_madd(odd_a0, odd_b2, odd0_2);
-  }
-  store_sum(product, row + 0, column + 0, vf32_add(even0_0, odd0_0));
-  store_sum(product, row + 0, column + 1, vf32_add(even0_1, odd0_1));
-  store_sum(product, row + 0, column + 2, vf32_add(even0_2, odd0_2));
 }
 
-SIMD_TARGET static void tile_2x1(const struct product* product, size_t row, size_t column) {
-  const struct operand *few = &product->few, *many = &product->many;
+// Covers the columns from `column` up to `end`.
+SIMD_TARGET static void tiles_2x3(const struct product* product, size_t row, size_t column,
+                                  size_t end) {
+  const struct operand few = product->few, many = product->many;
   const size_t depth = product->depth;
-  const float* a0 = (const float*)(few->values + (row + 0) * few->step);
-  vf32 even0_0 = vf32_zero(), odd0_0 = vf32_zero();
-  const float* a1 = (const float*)(few->values + (row + 1) * few->step);
-  vf32 even1_0 = vf32_zero(), odd1_0 = vf32_zero();
-  const float* b0 = (const float*)(many->values + (column + 0) * many->step);
-  size_t i = 0;
-  for (; i + 16 <= depth; i += 16) {
-    const vf32 even_a0 = vf32_load(a0 + i);
-    const vf32 even_a1 = vf32_load(a1 + i);
-    const vf32 even_b0 = vf32_load(b0 + i);
-    even0_0 = vf32_madd(even_a0, even_b0, even0_0);
-    even1_0 = vf32_madd(even_a1, even_b0, even1_0);
-    const vf32 odd_a0 = vf32_load(a0 + i + 8);
-    const vf32 odd_a1 = vf32_load(a1 + i + 8);
-    const vf32 odd_b0 = vf32_load(b0 + i + 8);
-    odd0_0 = vf32_madd(odd_a0, odd_b0, odd0_0);
-    odd1_0 = vf32_madd(odd_a1, odd_b0, odd1_0);
+  const float* a0 = (const float*)(few.values + (row + 0) * few.step);
+  const float* a1 = (const float*)(few.values + (row + 1) * few.step);
+  for (; column < end; column += 3) {
+    const float* b0 = (const float*)(many.values + (column + 0) * many.step);
+    vf32 even0_0 = vf32_zero(), odd0_0 = vf32_zero();
+    vf32 even1_0 = vf32_zero(), odd1_0 = vf32_zero();
+    const float* b1 = (const float*)(many.values + (column + 1) * many.step);
+    vf32 even0_1 = vf32_zero(), odd0_1 = vf32_zero();
+    vf32 even1_1 = vf32_zero(), odd1_1 = vf32_zero();
+    const float* b2 = (const float*)(many.values + (column + 2) * many.step);
+    vf32 even0_2 = vf32_zero(), odd0_2 = vf32_zero();
+    vf32 even1_2 = vf32_zero(), odd1_2 = vf32_zero();
+    size_t i = 0;
+    for (; i + 16 <= depth; i += 16) {
+      const vf32 even_a0 = vf32_load(a0 + i);
+      const vf32 even_a1 = vf32_load(a1 + i);
+      const vf32 even_b0 = vf32_load(b0 + i);
+      even0_0 = vf32_madd(even_a0, even_b0, even0_0);
+      even1_0 = vf32_madd(even_a1, even_b0, even1_0);
+      const vf32 even_b1 = vf32_load(b1 + i);
+      even0_1 = vf32_madd(even_a0, even_b1, even0_1);
+      even1_1 = vf32_madd(even_a1, even_b1, even1_1);
+      const vf32 even_b2 = vf32_load(b2 + i);
+      even0_2 = vf32_madd(even_a0, even_b2, even0_2);
+      even1_2 = vf32_madd(even_a1, even_b2, even1_2);
+      const vf32 odd_a0 = vf32_load(a0 + i + 8);
+      const vf32 odd_a1 = vf32_load(a1 + i + 8);
+      const vf32 odd_b0 = vf32_load(b0 + i + 8);
+      odd0_0 = vf32_madd(odd_a0, odd_b0, odd0_0);
+      odd1_0 = vf32_madd(odd_a1, odd_b0, odd1_0);
+      const vf32 odd_b1 = vf32_load(b1 + i + 8);
+      odd0_1 = vf32_madd(odd_a0, odd_b1, odd0_1);
+      odd1_1 = vf32_madd(odd_a1, odd_b1, odd1_1);
+      const vf32 odd_b2 = vf32_load(b2 + i + 8);
+      odd0_2 = vf32_madd(odd_a0, odd_b2, odd0_2);
+      odd1_2 = vf32_madd(odd_a1, odd_b2, odd1_2);
+    }
+    if (i + 8 <= depth) {
+      const vf32 even_a0 = vf32_load(a0 + i);
+      const vf32 even_a1 = vf32_load(a1 + i);
+      const vf32 even_b0 = vf32_load(b0 + i);
+      even0_0 = vf32_madd(even_a0, even_b0, even0_0);
+      even1_0 = vf32_madd(even_a1, even_b0, even1_0);
+      const vf32 even_b1 = vf32_load(b1 + i);
+      even0_1 = vf32_madd(even_a0, even_b1, even0_1);
+      even1_1 = vf32_madd(even_a1, even_b1, even1_1);
+      const vf32 even_b2 = vf32_load(b2 + i);
+      even0_2 = vf32_madd(even_a0, even_b2, even0_2);
+      even1_2 = vf32_madd(even_a1, even_b2, even1_2);
+      i += 8;
+    }
+    if (i < depth) {
+      const vf32 odd_a0 = vf32_load_n(a0 + i, depth - i);
+      const vf32 odd_a1 = vf32_load_n(a1 + i, depth - i);
+      const vf32 odd_b0 = vf32_load_n(b0 + i, depth - i);
+      odd0_0 = vf32_madd(odd_a0, odd_b0, odd0_0);
+      odd1_0 = vf32_madd(odd_a1, odd_b0, odd1_0);
+      const vf32 odd_b1 = vf32_load_n(b1 + i, depth - i);
+      odd0_1 = vf32_madd(odd_a0, odd_b1, odd0_1);
+      odd1_1 = vf32_madd(odd_a1, odd_b1, odd1_1);
+      const vf32 odd_b2 = vf32_load_n(b2 + i, depth - i);
+      odd0_2 = vf32_madd(odd_a0, odd_b2, odd0_2);
+      odd1_2 = vf32_madd(odd_a1, odd_b2, odd1_2);
+    }
+    float sum0_0 = vf32_sum(vf32_add(even0_0, odd0_0));
+    float sum0_1 = vf32_sum(vf32_add(even0_1, odd0_1));
+    float sum0_2 = vf32_sum(vf32_add(even0_2, odd0_2));
+    float sum1_0 = vf32_sum(vf32_add(even1_0, odd1_0));
+    float sum1_1 = vf32_sum(vf32_add(even1_1, odd1_1));
+    float sum1_2 = vf32_sum(vf32_add(even1_2, odd1_2));
+    if (product->addend != NULL) {
+      sum0_0 += *(const float*)(product->addend + (row + 0) * few.addend_step +
+                                (column + 0) * many.addend_step);
+      sum0_1 += *(const float*)(product->addend + (row + 0) * few.addend_step +
+                                (column + 1) * many.addend_step);
+      sum0_2 += *(const float*)(product->addend + (row + 0) * few.addend_step +
+                                (column + 2) * many.addend_step);
+      sum1_0 += *(const float*)(product->addend + (row + 1) * few.addend_step +
+                                (column + 0) * many.addend_step);
+      sum1_1 += *(const float*)(product->addend + (row + 1) * few.addend_step +
+                                (column + 1) * many.addend_step);
+      sum1_2 += *(const float*)(product->addend + (row + 1) * few.addend_step +
+                                (column + 2) * many.addend_step);
+    }
+    *(float*)(product->output + (row + 0) * few.output_step + (column + 0) * many.output_step) =
+        sum0_0;
+    *(float*)(product->output + (row + 0) * few.output_step + (column + 1) * many.output_step) =
+        sum0_1;
+    *(float*)(product->output + (row + 0) * few.output_step + (column + 2) * many.output_step) =
+        sum0_2;
+    *(float*)(product->output + (row + 1) * few.output_step + (column + 0) * many.output_step) =
+        sum1_0;
+    *(float*)(product->output + (row + 1) * few.output_step + (column + 1) * many.output_step) =
+        sum1_1;
+    *(float*)(product->output + (row + 1) * few.output_step + (column + 2) * many.output_step) =
+        sum1_2;
   }
-  if (i + 8 <= depth) {
-    const vf32 even_a0 = vf32_load(a0 + i);
-    const vf32 even_a1 = vf32_load(a1 + i);
-    const vf32 even_b0 = vf32_load(b0 + i);
-    even0_0 = vf32_madd(even_a0, even_b0, even0_0);
-    even1_0 = vf32_madd(even_a1, even_b0, even1_0);
-    i += 8;
-  }
-  if (i < depth) {
-    const vf32 odd_a0 = vf32_load_n(a0 + i, depth - i);
-    const vf32 odd_a1 = vf32_load_n(a1 + i, depth - i);
-    const vf32 odd_b0 = vf32_load_n(b0 + i, depth - i);
-    odd0_0 = vf32_madd(odd_a0, odd_b0, odd0_0);
-    odd1_0 = vf32_madd(odd_a1, odd_b0, odd1_0);
-  }
-  store_sum(product, row + 0, column + 0, vf32_add(even0_0, odd0_0));
-  store_sum(product, row + 1, column + 0, vf32_add(even1_0, odd1_0));
-}
-
-SIMD_TARGET static void tile_2x3(const struct product* product, size_t row, size_t column) {
-  const struct operand *few = &product->few, *many = &product->many;
-  const size_t depth = product->depth;
-  const float* a0 = (const float*)(few->values + (row + 0) * few->step);
-  vf32 even0_0 = vf32_zero(), odd0_0 = vf32_zero();
-  vf32 even0_1 = vf32_zero(), odd0_1 = vf32_zero();
-  vf32 even0_2 = vf32_zero(), odd0_2 = vf32_zero();
-  const float* a1 = (const float*)(few->values + (row + 1) * few->step);
-  vf32 even1_0 = vf32_zero(), odd1_0 = vf32_zero();
-  vf32 even1_1 = vf32_zero(), odd1_1 = vf32_zero();
-  vf32 even1_2 = vf32_zero(), odd1_2 = vf32_zero();
-  const float* b0 = (const float*)(many->values + (column + 0) * many->step);
-  const float* b1 = (const float*)(many->values + (column + 1) * many->step);
-  const float* b2 = (const float*)(many->values + (column + 2) * many->step);
-  size_t i = 0;
-  for (; i + 16 <= depth; i += 16) {
-    const vf32 even_a0 = vf32_load(a0 + i);
-    const vf32 even_a1 = vf32_load(a1 + i);
-    const vf32 even_b0 = vf32_load(b0 + i);
-    even0_0 = vf32_madd(even_a0, even_b0, even0_0);
-    even1_0 = vf32_madd(even_a1, even_b0, even1_0);
-    const vf32 even_b1 = vf32_load(b1 + i);
-    even0_1 = vf32_madd(even_a0, even_b1, even0_1);
-    even1_1 = vf32_madd(even_a1, even_b1, even1_1);
-    const vf32 even_b2 = vf32_load(b2 + i);
-    even0_2 = vf32_madd(even_a0, even_b2, even0_2);
-    even1_2 = vf32_madd(even_a1, even_b2, even1_2);
-    const vf32 odd_a0 = vf32_load(a0 + i + 8);
-    const vf32 odd_a1 = vf32_load(a1 + i + 8);
-    const vf32 odd_b0 = vf32_load(b0 + i + 8);
-    odd0_0 = vf32_madd(odd_a0, odd_b0, odd0_0);
-    odd1_0 = vf32_madd(odd_a1, odd_b0, odd1_0);
-    const vf32 odd_b1 = vf32_load(b1 + i + 8);
-    odd0_1 = vf32_madd(odd_a0, odd_b1, odd0_1);
-    odd1_1 = vf32_madd(odd_a1, odd_b1, odd1_1);
-    const vf32 odd_b2 = vf32_load(b2 + i + 8);
-    odd0_2 = vf32_madd(odd_a0, odd_b2, odd0_2);
-    odd1_2 = vf32_madd(odd_a1, odd_b2, odd1_2);
-  }
-  if (i + 8 <= depth) {
-    const vf32 even_a0 = vf32_load(a0 + i);
-    const vf32 even_a1 = vf32_load(a1 + i);
-    const vf32 even_b0 = vf32_load(b0 + i);
-    even0_0 = vf32_madd(even_a0, even_b0, even0_0);
-    even1_0 = vf32_madd(even_a1, even_b0, even1_0);
-    const vf32 even_b1 = vf32_load(b1 + i);
-    even0_1 = vf32_madd(even_a0, even_b1, even0_1);
-    even1_1 = vf32_madd(even_a1, even_b1, even1_1);
-    const vf32 even_b2 = vf32_load(b2 + i);
-    even0_2 = vf32_madd(even_a0, even_b2, even0_2);
-    even1_2 = vf32_madd(even_a1, even_b2, even1_2);
-    i += 8;
-  }
-  if (i < depth) {
-    const vf32 odd_a0 = vf32_load_n(a0 + i, depth - i);
-    const vf32 odd_a1 = vf32_load_n(a1 + i, depth - i);
-    const vf32 odd_b0 = vf32_load_n(b0 + i, depth - i);
-    odd0_0 = vf32_madd(odd_a0, odd_b0, odd0_0);
-    odd1_0 = vf32_madd(odd_a1, odd_b0, odd1_0);
-    const vf32 odd_b1 = vf32_load_n(b1 + i, depth - i);
-    odd0_1 = vf32_madd(odd_a0, odd_b1, odd0_1);
-    odd1_1 = vf32_madd(odd_a1, odd_b1, odd1_1);
-    const vf32 odd_b2 = vf32_load_n(b2 + i, depth - i);
-    odd0_2 = vf32_madd(odd_a0, odd_b2, odd0_2);
-    odd1_2 = vf32_madd(odd_a1, odd_b2, odd1_2);
-  }
-  store_sum(product, row + 0, column + 0, vf32_add(even0_0, odd0_0));
-  store_sum(product, row + 0, column + 1, vf32_add(even0_1, odd0_1));
-  store_sum(product, row + 0, column + 2, vf32_add(even0_2, odd0_2));
-  store_sum(product, row + 1, column + 0, vf32_add(even1_0, odd1_0));
-  store_sum(product, row + 1, column + 1, vf32_add(even1_1, odd1_1));
-  store_sum(product, row + 1, column + 2, vf32_add(even1_2, odd1_2));
 }
 
 static void quern_f32_inner_product_ukernel__avx2_2x3(const struct quern_region* region) {
-  static void (*const tiles[][2])(const struct product*, size_t, size_t) = {
-      {tile_1x1, tile_1x3},
-      {tile_2x1, tile_2x3},
+  static void (*const tiles[][2])(const struct product*, size_t, size_t, size_t) = {
+      {tiles_1x1, tiles_1x3},
+      {tiles_2x1, tiles_2x3},
   };
   const struct quern_pixel_axis* axis = &region->columns;
   const struct operand pixels = {axis->count, region->input, axis->input_step, axis->output_step,
@@ -241,12 +304,13 @@ static void quern_f32_inner_product_ukernel__avx2_2x3(const struct quern_region*
   const bool few_pixels = pixels.count <= channels.count;
   const struct product product = {few_pixels ? pixels : channels, few_pixels ? channels : pixels,
                                   region->depth, region->output, region->epilogue.addend};
-  for (size_t column = 0; column < product.many.count;) {
-    const bool wide = column + 3 <= product.many.count;
-    for (size_t row = 0; row < product.few.count; row += 2) {
-      tiles[size_min(product.few.count - row, 2) - 1][wide](&product, row, column);
+  const size_t rows = product.few.count, whole = product.many.count / 3 * 3;
+  for (size_t column = 0, end; column < product.many.count; column = end) {
+    // Rows that take several tiles share a few columns while those are in L1.
+    end = column == whole ? product.many.count : rows <= 2 ? whole : column + 3;
+    for (size_t row = 0; row < rows; row += 2) {
+      tiles[size_min(rows - row, 2) - 1][column != whole](&product, row, column, end);
     }
-    column += wide ? 3 : 1;
   }
 }
 

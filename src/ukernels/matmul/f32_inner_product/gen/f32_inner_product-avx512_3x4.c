@@ -25,413 +25,560 @@ struct product {
   const char* addend;
 };
 
-SIMD_INLINE void store_sum(const struct product* product, size_t r, size_t c, vf32 sums) {
-  const struct operand *few = &product->few, *many = &product->many;
-  float sum = vf32_sum(sums);
-  if (product->addend != NULL) {
-    sum += *(const float*)(product->addend + r * few->addend_step + c * many->addend_step);
+// Covers the columns from `column` up to `end`.
+SIMD_TARGET static void tiles_1x1(const struct product* product, size_t row, size_t column,
+                                  size_t end) {
+  const struct operand few = product->few, many = product->many;
+  const size_t depth = product->depth;
+  const float* a0 = (const float*)(few.values + (row + 0) * few.step);
+  for (; column < end; column += 1) {
+    const float* b0 = (const float*)(many.values + (column + 0) * many.step);
+    vf32 even0_0 = vf32_zero(), odd0_0 = vf32_zero();
+    size_t i = 0;
+    for (; i + 32 <= depth; i += 32) {
+      const vf32 even_a0 = vf32_load(a0 + i);
+      const vf32 even_b0 = vf32_load(b0 + i);
+      even0_0 = vf32_madd(even_a0, even_b0, even0_0);
+      const vf32 odd_a0 = vf32_load(a0 + i + 16);
+      const vf32 odd_b0 = vf32_load(b0 + i + 16);
+      odd0_0 = vf32_madd(odd_a0, odd_b0, odd0_0);
+    }
+    if (i + 16 <= depth) {
+      const vf32 even_a0 = vf32_load(a0 + i);
+      const vf32 even_b0 = vf32_load(b0 + i);
+      even0_0 = vf32_madd(even_a0, even_b0, even0_0);
+      i += 16;
+    }
+    if (i < depth) {
+      const vf32 odd_a0 = vf32_load_n(a0 + i, depth - i);
+      const vf32 odd_b0 = vf32_load_n(b0 + i, depth - i);
+      odd0_0 = vf32_madd(odd_a0, odd_b0, odd0_0);
+    }
+    float sum0_0 = vf32_sum(vf32_add(even0_0, odd0_0));
+    if (product->addend != NULL) {
+      sum0_0 += *(const float*)(product->addend + (row + 0) * few.addend_step +
+                                (column + 0) * many.addend_step);
+    }
+    *(float*)(product->output + (row + 0) * few.output_step + (column + 0) * many.output_step) =
+        sum0_0;
   }
-  *(float*)(product->output + r * few->output_step + c * many->output_step) = sum;
 }
 
-SIMD_TARGET static void tile_1x1(const struct product* product, size_t row, size_t column) {
-  const struct operand *few = &product->few, *many = &product->many;
+// Covers the columns from `column` up to `end`.
+SIMD_TARGET static void tiles_1x4(const struct product* product, size_t row, size_t column,
+                                  size_t end) {
+  const struct operand few = product->few, many = product->many;
   const size_t depth = product->depth;
-  const float* a0 = (const float*)(few->values + (row + 0) * few->step);
-  vf32 even0_0 = vf32_zero(), odd0_0 = vf32_zero();
-  const float* b0 = (const float*)(many->values + (column + 0) * many->step);
-  size_t i = 0;
-  for (; i + 32 <= depth; i += 32) {
-    const vf32 even_a0 = vf32_load(a0 + i);
-    const vf32 even_b0 = vf32_load(b0 + i);
-    even0_0 = vf32_madd(even_a0, even_b0, even0_0);
-    const vf32 odd_a0 = vf32_load(a0 + i + 16);
-    const vf32 odd_b0 = vf32_load(b0 + i + 16);
-    odd0_0 = vf32_madd(odd_a0, odd_b0, odd0_0);
+  const float* a0 = (const float*)(few.values + (row + 0) * few.step);
+  for (; column < end; column += 4) {
+    const float* b0 = (const float*)(many.values + (column + 0) * many.step);
+    vf32 even0_0 = vf32_zero(), odd0_0 = vf32_zero();
+    const float* b1 = (const float*)(many.values + (column + 1) * many.step);
+    vf32 even0_1 = vf32_zero(), odd0_1 = vf32_zero();
+    const float* b2 = (const float*)(many.values + (column + 2) * many.step);
+    vf32 even0_2 = vf32_zero(), odd0_2 = vf32_zero();
+    const float* b3 = (const float*)(many.values + (column + 3) * many.step);
+    vf32 even0_3 = vf32_zero(), odd0_3 = vf32_zero();
+    size_t i = 0;
+    for (; i + 32 <= depth; i += 32) {
+      const vf32 even_a0 = vf32_load(a0 + i);
+      const vf32 even_b0 = vf32_load(b0 + i);
+      even0_0 = vf32_madd(even_a0, even_b0, even0_0);
+      const vf32 even_b1 = vf32_load(b1 + i);
+      even0_1 = vf32_madd(even_a0, even_b1, even0_1);
+      const vf32 even_b2 = vf32_load(b2 + i);
+      even0_2 = vf32_madd(even_a0, even_b2, even0_2);
+      const vf32 even_b3 = vf32_load(b3 + i);
+      even0_3 = vf32_madd(even_a0, even_b3, even0_3);
+      const vf32 odd_a0 = vf32_load(a0 + i + 16);
+      const vf32 odd_b0 = vf32_load(b0 + i + 16);
+      odd0_0 = vf32_madd(odd_a0, odd_b0, odd0_0);
+      const vf32 odd_b1 = vf32_load(b1 + i + 16);
+      odd0_1 = vf32_madd(odd_a0, odd_b1, odd0_1);
+      const vf32 odd_b2 = vf32_load(b2 + i + 16);
+      odd0_2 = vf32_madd(odd_a0, odd_b2, odd0_2);
+      const vf32 odd_b3 = vf32_load(b3 + i + 16);
+      odd0_3 = vf32_madd(odd_a0, odd_b3, odd0_3);
+    }
+    if (i + 16 <= depth) {
+      const vf32 even_a0 = vf32_load(a0 + i);
+      const vf32 even_b0 = vf32_load(b0 + i);
+      even0_0 = vf32_madd(even_a0, even_b0, even0_0);
+      const vf32 even_b1 = vf32_load(b1 + i);
+      even0_1 = vf32_madd(even_a0, even_b1, even0_1);
+      const vf32 even_b2 = vf32_load(b2 + i);
+      even0_2 = vf32_madd(even_a0, even_b2, even0_2);
+      const vf32 even_b3 = vf32_load(b3 + i);
+      even0_3 = vf32_madd(even_a0, even_b3, even0_3);
+      i += 16;
+    }
+    if (i < depth) {
+      const vf32 odd_a0 = vf32_load_n(a0 + i, depth - i);
+      const vf32 odd_b0 = vf32_load_n(b0 + i, depth - i);
+      odd0_0 = vf32_madd(odd_a0, odd_b0, odd0_0);
+      const vf32 odd_b1 = vf32_load_n(b1 + i, depth - i);
+      odd0_1 = vf32_madd(odd_a0, odd_b1, odd0_1);
+      const vf32 odd_b2 = vf32_load_n(b2 + i, depth - i);
+      odd0_2 = vf32_madd(odd_a0, odd_b2, odd0_2);
+      const vf32 odd_b3 = vf32_load_n(b3 + i, depth - i);
+      odd0_3 = vf32_madd(odd_a0, odd_b3, odd0_3);
+    }
+    float sum0_0 = vf32_sum(vf32_add(even0_0, odd0_0));
+    float sum0_1 = vf32_sum(vf32_add(even0_1, odd0_1));
+    float sum0_2 = vf32_sum(vf32_add(even0_2, odd0_2));
+    float sum0_3 = vf32_sum(vf32_add(even0_3, odd0_3));
+    if (product->addend != NULL) {
+      sum0_0 += *(const float*)(product->addend + (row + 0) * few.addend_step +
+                                (column + 0) * many.addend_step);
+      sum0_1 += *(const float*)(product->addend + (row + 0) * few.addend_step +
+                                (column + 1) * many.addend_step);
+      sum0_2 += *(const float*)(product->addend + (row + 0) * few.addend_step +
+                                (column + 2) * many.addend_step);
+      sum0_3 += *(const float*)(product->addend + (row + 0) * few.addend_step +
+                                (column + 3) * many.addend_step);
+    }
+    *(float*)(product->output + (row + 0) * few.output_step + (column + 0) * many.output_step) =
+        sum0_0;
+    *(float*)(product->output + (row + 0) * few.output_step + (column + 1) * many.output_step) =
+        sum0_1;
+    *(float*)(product->output + (row + 0) * few.output_step + (column + 2) * many.output_step) =
+        sum0_2;
+    *(float*)(product->output + (row + 0) * few.output_step + (column + 3) * many.output_step) =
+        sum0_3;
   }
-  if (i + 16 <= depth) {
-    const vf32 even_a0 = vf32_load(a0 + i);
-    const vf32 even_b0 = vf32_load(b0 + i);
-    even0_0 = vf32_madd(even_a0, even_b0, even0_0);
-    i += 16;
-  }
-  if (i < depth) {
-    const vf32 odd_a0 = vf32_load_n(a0 + i, depth - i);
-    const vf32 odd_b0 = vf32_load_n(b0 + i, depth - i);
-    odd0_0 = vf32_madd(odd_a0, odd_b0, odd0_0);
-  }
-  store_sum(product, row + 0, column + 0, vf32_add(even0_0, odd0_0));
 }
 
-SIMD_TARGET static void tile_1x4(const struct product* product, size_t row, size_t column) {
-  const struct operand *few = &product->few, *many = &product->many;
+// Covers the columns from `column` up to `end`.
+SIMD_TARGET static void tiles_2x1(const struct product* product, size_t row, size_t column,
+                                  size_t end) {
+  const struct operand few = product->few, many = product->many;
   const size_t depth = product->depth;
-  const float* a0 = (const float*)(few->values + (row + 0) * few->step);
-  vf32 even0_0 = vf32_zero(), odd0_0 = vf32_zero();
-  vf32 even0_1 = vf32_zero(), odd0_1 = vf32_zero();
-  vf32 even0_2 = vf32_zero(), odd0_2 = vf32_zero();
-  vf32 even0_3 = vf32_zero(), odd0_3 = vf32_zero();
-  const float* b0 = (const float*)(many->values + (column + 0) * many->step);
-  const float* b1 = (const float*)(many->values + (column + 1) * many->step);
-  const float* b2 = (const float*)(many->values + (column + 2) * many->step);
-  const float* b3 = (const float*)(many->values + (column + 3) * many->step);
-  size_t i = 0;
-  for (; i + 32 <= depth; i += 32) {
-    const vf32 even_a0 = vf32_load(a0 + i);
-    const vf32 even_b0 = vf32_load(b0 + i);
-    even0_0 = vf32_madd(even_a0, even_b0, even0_0);
-    const vf32 even_b1 = vf32_load(b1 + i);
-    even0_1 = vf32_madd(even_a0, even_b1, even0_1);
-    const vf32 even_b2 = vf32_load(b2 + i);
-    even0_2 = vf32_madd(even_a0, even_b2, even0_2);
-    const vf32 even_b3 = vf32_load(b3 + i);
-    even0_3 = vf32_madd(even_a0, even_b3, even0_3);
-    const vf32 odd_a0 = vf32_load(a0 + i + 16);
-    const vf32 odd_b0 = vf32_load(b0 + i + 16);
-    odd0_0 = vf32_madd(odd_a0, odd_b0, odd0_0);
-    const vf32 odd_b1 = vf32_load(b1 + i + 16);
-    odd0_1 = vf32_madd(odd_a0, odd_b1, odd0_1);
-    const vf32 odd_b2 = vf32_load(b2 + i + 16);
-    odd0_2 = vf32_madd(odd_a0, odd_b2, odd0_2);
-    const vf32 odd_b3 = vf32_load(b3 + i + 16);
-    odd0_3 = vf32_madd(odd_a0, odd_b3, odd0_3);
+  const float* a0 = (const float*)(few.values + (row + 0) * few.step);
+  const float* a1 = (const float*)(few.values + (row + 1) * few.step);
+  for (; column < end; column += 1) {
+    const float* b0 = (const float*)(many.values + (column + 0) * many.step);
+    vf32 even0_0 = vf32_zero(), odd0_0 = vf32_zero();
+    vf32 even1_0 = vf32_zero(), odd1_0 = vf32_zero();
+    size_t i = 0;
+    for (; i + 32 <= depth; i += 32) {
+      const vf32 even_a0 = vf32_load(a0 + i);
+      const vf32 even_a1 = vf32_load(a1 + i);
+      const vf32 even_b0 = vf32_load(b0 + i);
+      even0_0 = vf32_madd(even_a0, even_b0, even0_0);
+      even1_0 = vf32_madd(even_a1, even_b0, even1_0);
+      const vf32 odd_a0 = vf32_load(a0 + i + 16);
+      const vf32 odd_a1 = vf32_load(a1 + i + 16);
+      const vf32 odd_b0 = vf32_load(b0 + i + 16);
+      odd0_0 = vf32_madd(odd_a0, odd_b0, odd0_0);
+      odd1_0 = vf32_madd(odd_a1, odd_b0, odd1_0);
+    }
+    if (i + 16 <= depth) {
+      const vf32 even_a0 = vf32_load(a0 + i);
+      const vf32 even_a1 = vf32_load(a1 + i);
+      const vf32 even_b0 = vf32_load(b0 + i);
+      even0_0 = vf32_madd(even_a0, even_b0, even0_0);
+      even1_0 = vf32_madd(even_a1, even_b0, even1_0);
+      i += 16;
+    }
+    if (i < depth) {
+      const vf32 odd_a0 = vf32_load_n(a0 + i, depth - i);
+      const vf32 odd_a1 = vf32_load_n(a1 + i, depth - i);
+      const vf32 odd_b0 = vf32_load_n(b0 + i, depth - i);
+      odd0_0 = vf32_madd(odd_a0, odd_b0, odd0_0);
+      odd1_0 = vf32_madd(odd_a1, odd_b0, odd1_0);
+    }
+    float sum0_0 = vf32_sum(vf32_add(even0_0, odd0_0));
+    float sum1_0 = vf32_sum(vf32_add(even1_0, odd1_0));
+    if (product->addend != NULL) {
+      sum0_0 += *(const float*)(product->addend + (row + 0) * few.addend_step +
+                                (column + 0) * many.addend_step);
+      sum1_0 += *(const float*)(product->addend + (row + 1) * few.addend_step +
+                                (column + 0) * many.addend_step);
+    }
+    *(float*)(product->output + (row + 0) * few.output_step + (column + 0) * many.output_step) =
+        sum0_0;
+    *(float*)(product->output + (row + 1) * few.output_step + (column + 0) * many.output_step) =
+        sum1_0;
   }
-  if (i + 16 <= depth) {
-    const vf32 even_a0 = vf32_load(a0 + i);
-    const vf32 even_b0 = vf32_load(b0 + i);
-    even0_0 = vf32_madd(even_a0, even_b0, even0_0);
-    const vf32 even_b1 = vf32_load(b1 + i);
-    even0_1 = vf32_madd(even_a0, even_b1, even0_1);
-    const vf32 even_b2 = vf32_load(b2 + i);
-    even0_2 = vf32_madd(even_a0, even_b2, even0_2);
-    const vf32 even_b3 = vf32_load(b3 + i);
-    even0_3 = vf32_madd(even_a0, even_b3, even0_3);
-    i += 16;
-  }
-  if (i < depth) {
-    const vf32 odd_a0 = vf32_load_n(a0 + i, depth - i);
-    const vf32 odd_b0 = vf32_load_n(b0 + i, depth - i);
-    odd0_0 = vf32_madd(odd_a0, odd_b0, odd0_0);
-    const vf32 odd_b1 = vf32_load_n(b1 + i, depth - i);
-    odd0_1 = vf32_madd(odd_a0, odd_b1, odd0_1);
-    const vf32 odd_b2 = vf32_load_n(b2 + i, depth - i);
-    odd0_2 = vf32_madd(odd_a0, odd_b2, odd0_2);
-    const vf32 odd_b3 = vf32_load_n(b3 + i, depth - i);
-    odd0_3 = vf32_madd(odd_a0, odd_b3, odd0_3);
-  }
-  store_sum(product, row + 0, column + 0, vf32_add(even0_0, odd0_0));
-  store_sum(product, row + 0, column + 1, vf32_add(even0_1, odd0_1));
-  store_sum(product, row + 0, column + 2, vf32_add(even0_2, odd0_2));
-  store_sum(product, row + 0, column + 3, vf32_add(even0_3, odd0_3));
 }
 
-SIMD_TARGET static void tile_2x1(const struct product* product, size_t row, size_t column) {
-  const struct operand *few = &product->few, *many = &product->many;
+// Covers the columns from `column` up to `end`.
+SIMD_TARGET static void tiles_2x4(const struct product* product, size_t row, size_t column,
+                                  size_t end) {
+  const struct operand few = product->few, many = product->many;
   const size_t depth = product->depth;
-  const float* a0 = (const float*)(few->values + (row + 0) * few->step);
-  vf32 even0_0 = vf32_zero(), odd0_0 = vf32_zero();
-  const float* a1 = (const float*)(few->values + (row + 1) * few->step);
-  vf32 even1_0 = vf32_zero(), odd1_0 = vf32_zero();
-  const float* b0 = (const float*)(many->values + (column + 0) * many->step);
-  size_t i = 0;
-  for (; i + 32 <= depth; i += 32) {
-    const vf32 even_a0 = vf32_load(a0 + i);
-    const vf32 even_a1 = vf32_load(a1 + i);
-    const vf32 even_b0 = vf32_load(b0 + i);
-    even0_0 = vf32_madd(even_a0, even_b0, even0_0);
-    even1_0 = vf32_madd(even_a1, even_b0, even1_0);
-    const vf32 odd_a0 = vf32_load(a0 + i + 16);
-    const vf32 odd_a1 = vf32_load(a1 + i + 16);
-    const vf32 odd_b0 = vf32_load(b0 + i + 16);
-    odd0_0 = vf32_madd(odd_a0, odd_b0, odd0_0);
-    odd1_0 = vf32_madd(odd_a1, odd_b0, odd1_0);
+  const float* a0 = (const float*)(few.values + (row + 0) * few.step);
+  const float* a1 = (const float*)(few.values + (row + 1) * few.step);
+  for (; column < end; column += 4) {
+    const float* b0 = (const float*)(many.values + (column + 0) * many.step);
+    vf32 even0_0 = vf32_zero(), odd0_0 = vf32_zero();
+    vf32 even1_0 = vf32_zero(), odd1_0 = vf32_zero();
+    const float* b1 = (const float*)(many.values + (column + 1) * many.step);
+    vf32 even0_1 = vf32_zero(), odd0_1 = vf32_zero();
+    vf32 even1_1 = vf32_zero(), odd1_1 = vf32_zero();
+    const float* b2 = (const float*)(many.values + (column + 2) * many.step);
+    vf32 even0_2 = vf32_zero(), odd0_2 = vf32_zero();
+    vf32 even1_2 = vf32_zero(), odd1_2 = vf32_zero();
+    const float* b3 = (const float*)(many.values + (column + 3) * many.step);
+    vf32 even0_3 = vf32_zero(), odd0_3 = vf32_zero();
+    vf32 even1_3 = vf32_zero(), odd1_3 = vf32_zero();
+    size_t i = 0;
+    for (; i + 32 <= depth; i += 32) {
+      const vf32 even_a0 = vf32_load(a0 + i);
+      const vf32 even_a1 = vf32_load(a1 + i);
+      const vf32 even_b0 = vf32_load(b0 + i);
+      even0_0 = vf32_madd(even_a0, even_b0, even0_0);
+      even1_0 = vf32_madd(even_a1, even_b0, even1_0);
+      const vf32 even_b1 = vf32_load(b1 + i);
+      even0_1 = vf32_madd(even_a0, even_b1, even0_1);
+      even1_1 = vf32_madd(even_a1, even_b1, even1_1);
+      const vf32 even_b2 = vf32_load(b2 + i);
+      even0_2 = vf32_madd(even_a0, even_b2, even0_2);
+      even1_2 = vf32_madd(even_a1, even_b2, even1_2);
+      const vf32 even_b3 = vf32_load(b3 + i);
+      even0_3 = vf32_madd(even_a0, even_b3, even0_3);
+      even1_3 = vf32_madd(even_a1, even_b3, even1_3);
+      const vf32 odd_a0 = vf32_load(a0 + i + 16);
+      const vf32 odd_a1 = vf32_load(a1 + i + 16);
+      const vf32 odd_b0 = vf32_load(b0 + i + 16);
+      odd0_0 = vf32_madd(odd_a0, odd_b0, odd0_0);
+      odd1_0 = vf32_madd(odd_a1, odd_b0, odd1_0);
+      const vf32 odd_b1 = vf32_load(b1 + i + 16);
+      odd0_1 = vf32_madd(odd_a0, odd_b1, odd0_1);
+      odd1_1 = vf32_madd(odd_a1, odd_b1, odd1_1);
+      const vf32 odd_b2 = vf32_load(b2 + i + 16);
+      odd0_2 = vf32_madd(odd_a0, odd_b2, odd0_2);
+      odd1_2 = vf32_madd(odd_a1, odd_b2, odd1_2);
+      const vf32 odd_b3 = vf32_load(b3 + i + 16);
+      odd0_3 = vf32_madd(odd_a0, odd_b3, odd0_3);
+      odd1_3 = vf32_madd(odd_a1, odd_b3, odd1_3);
+    }
+    if (i + 16 <= depth) {
+      const vf32 even_a0 = vf32_load(a0 + i);
+      const vf32 even_a1 = vf32_load(a1 + i);
+      const vf32 even_b0 = vf32_load(b0 + i);
+      even0_0 = vf32_madd(even_a0, even_b0, even0_0);
+      even1_0 = vf32_madd(even_a1, even_b0, even1_0);
+      const vf32 even_b1 = vf32_load(b1 + i);
+      even0_1 = vf32_madd(even_a0, even_b1, even0_1);
+      even1_1 = vf32_madd(even_a1, even_b1, even1_1);
+      const vf32 even_b2 = vf32_load(b2 + i);
+      even0_2 = vf32_madd(even_a0, even_b2, even0_2);
+      even1_2 = vf32_madd(even_a1, even_b2, even1_2);
+      const vf32 even_b3 = vf32_load(b3 + i);
+      even0_3 = vf32_madd(even_a0, even_b3, even0_3);
+      even1_3 = vf32_madd(even_a1, even_b3, even1_3);
+      i += 16;
+    }
+    if (i < depth) {
+      const vf32 odd_a0 = vf32_load_n(a0 + i, depth - i);
+      const vf32 odd_a1 = vf32_load_n(a1 + i, depth - i);
+      const vf32 odd_b0 = vf32_load_n(b0 + i, depth - i);
+      odd0_0 = vf32_madd(odd_a0, odd_b0, odd0_0);
+      odd1_0 = vf32_madd(odd_a1, odd_b0, odd1_0);
+      const vf32 odd_b1 = vf32_load_n(b1 + i, depth - i);
+      odd0_1 = vf32_madd(odd_a0, odd_b1, odd0_1);
+      odd1_1 = vf32_madd(odd_a1, odd_b1, odd1_1);
+      const vf32 odd_b2 = vf32_load_n(b2 + i, depth - i);
+      odd0_2 = vf32_madd(odd_a0, odd_b2, odd0_2);
+      odd1_2 = vf32_madd(odd_a1, odd_b2, odd1_2);
+      const vf32 odd_b3 = vf32_load_n(b3 + i, depth - i);
+      odd0_3 = vf32_madd(odd_a0, odd_b3, odd0_3);
+      odd1_3 = vf32_madd(odd_a1, odd_b3, odd1_3);
+    }
+    float sum0_0 = vf32_sum(vf32_add(even0_0, odd0_0));
+    float sum0_1 = vf32_sum(vf32_add(even0_1, odd0_1));
+    float sum0_2 = vf32_sum(vf32_add(even0_2, odd0_2));
+    float sum0_3 = vf32_sum(vf32_add(even0_3, odd0_3));
+    float sum1_0 = vf32_sum(vf32_add(even1_0, odd1_0));
+    float sum1_1 = vf32_sum(vf32_add(even1_1, odd1_1));
+    float sum1_2 = vf32_sum(vf32_add(even1_2, odd1_2));
+    float sum1_3 = vf32_sum(vf32_add(even1_3, odd1_3));
+    if (product->addend != NULL) {
+      sum0_0 += *(const float*)(product->addend + (row + 0) * few.addend_step +
+                                (column + 0) * many.addend_step);
+      sum0_1 += *(const float*)(product->addend + (row + 0) * few.addend_step +
+                                (column + 1) * many.addend_step);
+      sum0_2 += *(const float*)(product->addend + (row + 0) * few.addend_step +
+                                (column + 2) * many.addend_step);
+      sum0_3 += *(const float*)(product->addend + (row + 0) * few.addend_step +
+                                (column + 3) * many.addend_step);
+      sum1_0 += *(const float*)(product->addend + (row + 1) * few.addend_step +
+                                (column + 0) * many.addend_step);
+      sum1_1 += *(const float*)(product->addend + (row + 1) * few.addend_step +
+                                (column + 1) * many.addend_step);
+      sum1_2 += *(const float*)(product->addend + (row + 1) * few.addend_step +
+                                (column + 2) * many.addend_step);
+      sum1_3 += *(const float*)(product->addend + (row + 1) * few.addend_step +
+                                (column + 3) * many.addend_step);
+    }
+    *(float*)(product->output + (row + 0) * few.output_step + (column + 0) * many.output_step) =
+        sum0_0;
+    *(float*)(product->output + (row + 0) * few.output_step + (column + 1) * many.output_step) =
+        sum0_1;
+    *(float*)(product->output + (row + 0) * few.output_step + (column + 2) * many.output_step) =
+        sum0_2;
+    *(float*)(product->output + (row + 0) * few.output_step + (column + 3) * many.output_step) =
+        sum0_3;
+    *(float*)(product->output + (row + 1) * few.output_step + (column + 0) * many.output_step) =
+        sum1_0;
+    *(float*)(product->output + (row + 1) * few.output_step + (column + 1) * many.output_step) =
+        sum1_1;
+    *(float*)(product->output + (row + 1) * few.output_step + (column + 2) * many.output_step) =
+        sum1_2;
+    *(float*)(product->output + (row + 1) * few.output_step + (column + 3) * many.output_step) =
+        sum1_3;
   }
-  if (i + 16 <= depth) {
-    const vf32 even_a0 = vf32_load(a0 + i);
-    const vf32 even_a1 = vf32_load(a1 + i);
-    const vf32 even_b0 = vf32_load(b0 + i);
-    even0_0 = vf32_madd(even_a0, even_b0, even0_0);
-    even1_0 = vf32_madd(even_a1, even_b0, even1_0);
-    i += 16;
-  }
-  if (i < depth) {
-    const vf32 odd_a0 = vf32_load_n(a0 + i, depth - i);
-    const vf32 odd_a1 = vf32_load_n(a1 + i, depth - i);
-    const vf32 odd_b0 = vf32_load_n(b0 + i, depth - i);
-    odd0_0 = vf32_madd(odd_a0, odd_b0, odd0_0);
-    odd1_0 = vf32_madd(odd_a1, odd_b0, odd1_0);
-  }
-  store_sum(product, row + 0, column + 0, vf32_add(even0_0, odd0_0));
-  store_sum(product, row + 1, column + 0, vf32_add(even1_0, odd1_0));
 }
 
-SIMD_TARGET static void tile_2x4(const struct product* product, size_t row, size_t column) {
-  const struct operand *few = &product->few, *many = &product->many;
+// Covers the columns from `column` up to `end`.
+SIMD_TARGET static void tiles_3x1(const struct product* product, size_t row, size_t column,
+                                  size_t end) {
+  const struct operand few = product->few, many = product->many;
   const size_t depth = product->depth;
-  const float* a0 = (const float*)(few->values + (row + 0) * few->step);
-  vf32 even0_0 = vf32_zero(), odd0_0 = vf32_zero();
-  vf32 even0_1 = vf32_zero(), odd0_1 = vf32_zero();
-  vf32 even0_2 = vf32_zero(), odd0_2 = vf32_zero();
-  vf32 even0_3 = vf32_zero(), odd0_3 = vf32_zero();
-  const float* a1 = (const float*)(few->values + (row + 1) * few->step);
-  vf32 even1_0 = vf32_zero(), odd1_0 = vf32_zero();
-  vf32 even1_1 = vf32_zero(), odd1_1 = vf32_zero();
-  vf32 even1_2 = vf32_zero(), odd1_2 = vf32_zero();
-  vf32 even1_3 = vf32_zero(), odd1_3 = vf32_zero();
-  const float* b0 = (const float*)(many->values + (column + 0) * many->step);
-  const float* b1 = (const float*)(many->values + (column + 1) * many->step);
-  const float* b2 = (const float*)(many->values + (column + 2) * many->step);
-  const float* b3 = (const float*)(many->values + (column + 3) * many->step);
-  size_t i = 0;
-  for (; i + 32 <= depth; i += 32) {
-    const vf32 even_a0 = vf32_load(a0 + i);
-    const vf32 even_a1 = vf32_load(a1 + i);
-    const vf32 even_b0 = vf32_load(b0 + i);
-    even0_0 = vf32_madd(even_a0, even_b0, even0_0);
-    even1_0 = vf32_madd(even_a1, even_b0, even1_0);
-    const vf32 even_b1 = vf32_load(b1 + i);
-    even0_1 = vf32_madd(even_a0, even_b1, even0_1);
-    even1_1 = vf32_madd(even_a1, even_b1, even1_1);
-    const vf32 even_b2 = vf32_load(b2 + i);
-    even0_2 = vf32_madd(even_a0, even_b2, even0_2);
-    even1_2 = vf32_madd(even_a1, even_b2, even1_2);
-    const vf32 even_b3 = vf32_load(b3 + i);
-    even0_3 = vf32_madd(even_a0, even_b3, even0_3);
-    even1_3 = vf32_madd(even_a1, even_b3, even1_3);
-    const vf32 odd_a0 = vf32_load(a0 + i + 16);
-    const vf32 odd_a1 = vf32_load(a1 + i + 16);
-    const vf32 odd_b0 = vf32_load(b0 + i + 16);
-    odd0_0 = vf32_madd(odd_a0, odd_b0, odd0_0);
-    odd1_0 = vf32_madd(odd_a1, odd_b0, odd1_0);
-    const vf32 odd_b1 = vf32_load(b1 + i + 16);
-    odd0_1 = vf32_madd(odd_a0, odd_b1, odd0_1);
-    odd1_1 = vf32_madd(odd_a1, odd_b1, odd1_1);
-    const vf32 odd_b2 = vf32_load(b2 + i + 16);
-    odd0_2 = vf32_madd(odd_a0, odd_b2, odd0_2);
-    odd1_2 = vf32_madd(odd_a1, odd_b2, odd1_2);
-    const vf32 odd_b3 = vf32_load(b3 + i + 16);
-    odd0_3 = vf32_madd(odd_a0, odd_b3, odd0_3);
-    odd1_3 = vf32_madd(odd_a1, odd_b3, odd1_3);
+  const float* a0 = (const float*)(few.values + (row + 0) * few.step);
+  const float* a1 = (const float*)(few.values + (row + 1) * few.step);
+  const float* a2 = (const float*)(few.values + (row + 2) * few.step);
+  for (; column < end; column += 1) {
+    const float* b0 = (const float*)(many.values + (column + 0) * many.step);
+    vf32 even0_0 = vf32_zero(), odd0_0 = vf32_zero();
+    vf32 even1_0 = vf32_zero(), odd1_0 = vf32_zero();
+    vf32 even2_0 = vf32_zero(), odd2_0 = vf32_zero();
+    size_t i = 0;
+    for (; i + 32 <= depth; i += 32) {
+      const vf32 even_a0 = vf32_load(a0 + i);
+      const vf32 even_a1 = vf32_load(a1 + i);
+      const vf32 even_a2 = vf32_load(a2 + i);
+      const vf32 even_b0 = vf32_load(b0 + i);
+      even0_0 = vf32_madd(even_a0, even_b0, even0_0);
+      even1_0 = vf32_madd(even_a1, even_b0, even1_0);
+      even2_0 = vf32_madd(even_a2, even_b0, even2_0);
+      const vf32 odd_a0 = vf32_load(a0 + i + 16);
+      const vf32 odd_a1 = vf32_load(a1 + i + 16);
+      const vf32 odd_a2 = vf32_load(a2 + i + 16);
+      const vf32 odd_b0 = vf32_load(b0 + i + 16);
+      odd0_0 = vf32_madd(odd_a0, odd_b0, odd0_0);
+      odd1_0 = vf32_madd(odd_a1, odd_b0, odd1_0);
+      odd2_0 = vf32_madd(odd_a2, odd_b0, odd2_0);
+    }
+    if (i + 16 <= depth) {
+      const vf32 even_a0 = vf32_load(a0 + i);
+      const vf32 even_a1 = vf32_load(a1 + i);
+      const vf32 even_a2 = vf32_load(a2 + i);
+      const vf32 even_b0 = vf32_load(b0 + i);
+      even0_0 = vf32_madd(even_a0, even_b0, even0_0);
+      even1_0 = vf32_madd(even_a1, even_b0, even1_0);
+      even2_0 = vf32_madd(even_a2, even_b0, even2_0);
+      i += 16;
+    }
+    if (i < depth) {
+      const vf32 odd_a0 = vf32_load_n(a0 + i, depth - i);
+      const vf32 odd_a1 = vf32_load_n(a1 + i, depth - i);
+      const vf32 odd_a2 = vf32_load_n(a2 + i, depth - i);
+      const vf32 odd_b0 = vf32_load_n(b0 + i, depth - i);
+      odd0_0 = vf32_madd(odd_a0, odd_b0, odd0_0);
+      odd1_0 = vf32_madd(odd_a1, odd_b0, odd1_0);
+      odd2_0 = vf32_madd(odd_a2, odd_b0, odd2_0);
+    }
+    float sum0_0 = vf32_sum(vf32_add(even0_0, odd0_0));
+    float sum1_0 = vf32_sum(vf32_add(even1_0, odd1_0));
+    float sum2_0 = vf32_sum(vf32_add(even2_0, odd2_0));
+    if (product->addend != NULL) {
+      sum0_0 += *(const float*)(product->addend + (row + 0) * few.addend_step +
+                                (column + 0) * many.addend_step);
+      sum1_0 += *(const float*)(product->addend + (row + 1) * few.addend_step +
+                                (column + 0) * many.addend_step);
+      sum2_0 += *(const float*)(product->addend + (row + 2) * few.addend_step +
+                                (column + 0) * many.addend_step);
+    }
+    *(float*)(product->output + (row + 0) * few.output_step + (column + 0) * many.output_step) =
+        sum0_0;
+    *(float*)(product->output + (row + 1) * few.output_step + (column + 0) * many.output_step) =
+        sum1_0;
+    *(float*)(product->output + (row + 2) * few.output_step + (column + 0) * many.output_step) =
+        sum2_0;
   }
-  if (i + 16 <= depth) {
-    const vf32 even_a0 = vf32_load(a0 + i);
-    const vf32 even_a1 = vf32_load(a1 + i);
-    const vf32 even_b0 = vf32_load(b0 + i);
-    even0_0 = vf32_madd(even_a0, even_b0, even0_0);
-    even1_0 = vf32_madd(even_a1, even_b0, even1_0);
-    const vf32 even_b1 = vf32_load(b1 + i);
-    even0_1 = vf32_madd(even_a0, even_b1, even0_1);
-    even1_1 = vf32_madd(even_a1, even_b1, even1_1);
-    const vf32 even_b2 = vf32_load(b2 + i);
-    even0_2 = vf32_madd(even_a0, even_b2, even0_2);
-    even1_2 = vf32_madd(even_a1, even_b2, even1_2);
-    const vf32 even_b3 = vf32_load(b3 + i);
-    even0_3 = vf32_madd(even_a0, even_b3, even0_3);
-    even1_3 = vf32_madd(even_a1, even_b3, even1_3);
-    i += 16;
-  }
-  if (i < depth) {
-    const vf32 odd_a0 = vf32_load_n(a0 + i, depth - i);
-    const vf32 odd_a1 = vf32_load_n(a1 + i, depth - i);
-    const vf32 odd_b0 = vf32_load_n(b0 + i, depth - i);
-    odd0_0 = vf32_madd(odd_a0, odd_b0, odd0_0);
-    odd1_0 = vf32_madd(odd_a1, odd_b0, odd1_0);
-    const vf32 odd_b1 = vf32_load_n(b1 + i, depth - i);
-    odd0_1 = vf32_madd(odd_a0, odd_b1, odd0_1);
-    odd1_1 = vf32_madd(odd_a1, odd_b1, odd1_1);
-    const vf32 odd_b2 = vf32_load_n(b2 + i, depth - i);
-    odd0_2 = vf32_madd(odd_a0, odd_b2, odd0_2);
-    odd1_2 = vf32_madd(odd_a1, odd_b2, odd1_2);
-    const vf32 odd_b3 = vf32_load_n(b3 + i, depth - i);
-    odd0_3 = vf32_madd(odd_a0, odd_b3, odd0_3);
-    odd1_3 = vf32_madd(odd_a1, odd_b3, odd1_3);
-  }
-  store_sum(product, row + 0, column + 0, vf32_add(even0_0, odd0_0));
-  store_sum(product, row + 0, column + 1, vf32_add(even0_1, odd0_1));
-  store_sum(product, row + 0, column + 2, vf32_add(even0_2, odd0_2));
-  store_sum(product, row + 0, column + 3, vf32_add(even0_3, odd0_3));
-  store_sum(product, row + 1, column + 0, vf32_add(even1_0, odd1_0));
-  store_sum(product, row + 1, column + 1, vf32_add(even1_1, odd1_1));
-  store_sum(product, row + 1, column + 2, vf32_add(even1_2, odd1_2));
-  store_sum(product, row + 1, column + 3, vf32_add(even1_3, odd1_3));
 }
 
-SIMD_TARGET static void tile_3x1(const struct product* product, size_t row, size_t column) {
-  const struct operand *few = &product->few, *many = &product->many;
+// Covers the columns from `column` up to `end`.
+SIMD_TARGET static void tiles_3x4(const struct product* product, size_t row, size_t column,
+                                  size_t end) {
+  const struct operand few = product->few, many = product->many;
   const size_t depth = product->depth;
-  const float* a0 = (const float*)(few->values + (row + 0) * few->step);
-  vf32 even0_0 = vf32_zero(), odd0_0 = vf32_zero();
-  const float* a1 = (const float*)(few->values + (row + 1) * few->step);
-  vf32 even1_0 = vf32_zero(), odd1_0 = vf32_zero();
-  const float* a2 = (const float*)(few->values + (row + 2) * few->step);
-  vf32 even2_0 = vf32_zero(), odd2_0 = vf32_zero();
-  const float* b0 = (const float*)(many->values + (column + 0) * many->step);
-  size_t i = 0;
-  for (; i + 32 <= depth; i += 32) {
-    const vf32 even_a0 = vf32_load(a0 + i);
-    const vf32 even_a1 = vf32_load(a1 + i);
-    const vf32 even_a2 = vf32_load(a2 + i);
-    const vf32 even_b0 = vf32_load(b0 + i);
-    even0_0 = vf32_madd(even_a0, even_b0, even0_0);
-    even1_0 = vf32_madd(even_a1, even_b0, even1_0);
-    even2_0 = vf32_madd(even_a2, even_b0, even2_0);
-    const vf32 odd_a0 = vf32_load(a0 + i + 16);
-    const vf32 odd_a1 = vf32_load(a1 + i + 16);
-    const vf32 odd_a2 = vf32_load(a2 + i + 16);
-    const vf32 odd_b0 = vf32_load(b0 + i + 16);
-    odd0_0 = vf32_madd(odd_a0, odd_b0, odd0_0);
-    odd1_0 = vf32_madd(odd_a1, odd_b0, odd1_0);
-    odd2_0 = vf32_madd(odd_a2, odd_b0, odd2_0);
+  const float* a0 = (const float*)(few.values + (row + 0) * few.step);
+  const float* a1 = (const float*)(few.values + (row + 1) * few.step);
+  const float* a2 = (const float*)(few.values + (row + 2) * few.step);
+  for (; column < end; column += 4) {
+    const float* b0 = (const float*)(many.values + (column + 0) * many.step);
+    vf32 even0_0 = vf32_zero(), odd0_0 = vf32_zero();
+    vf32 even1_0 = vf32_zero(), odd1_0 = vf32_zero();
+    vf32 even2_0 = vf32_zero(), odd2_0 = vf32_zero();
+    const float* b1 = (const float*)(many.values + (column + 1) * many.step);
+    vf32 even0_1 = vf32_zero(), odd0_1 = vf32_zero();
+    vf32 even1_1 = vf32_zero(), odd1_1 = vf32_zero();
+    vf32 even2_1 = vf32_zero(), odd2_1 = vf32_zero();
+    const float* b2 = (const float*)(many.values + (column + 2) * many.step);
+    vf32 even0_2 = vf32_zero(), odd0_2 = vf32_zero();
+    vf32 even1_2 = vf32_zero(), odd1_2 = vf32_zero();
+    vf32 even2_2 = vf32_zero(), odd2_2 = vf32_zero();
+    const float* b3 = (const float*)(many.values + (column + 3) * many.step);
+    vf32 even0_3 = vf32_zero(), odd0_3 = vf32_zero();
+    vf32 even1_3 = vf32_zero(), odd1_3 = vf32_zero();
+    vf32 even2_3 = vf32_zero(), odd2_3 = vf32_zero();
+    size_t i = 0;
+    for (; i + 32 <= depth; i += 32) {
+      const vf32 even_a0 = vf32_load(a0 + i);
+      const vf32 even_a1 = vf32_load(a1 + i);
+      const vf32 even_a2 = vf32_load(a2 + i);
+      const vf32 even_b0 = vf32_load(b0 + i);
+      even0_0 = vf32_madd(even_a0, even_b0, even0_0);
+      even1_0 = vf32_madd(even_a1, even_b0, even1_0);
+      even2_0 = vf32_madd(even_a2, even_b0, even2_0);
+      const vf32 even_b1 = vf32_load(b1 + i);
+      even0_1 = vf32_madd(even_a0, even_b1, even0_1);
+      even1_1 = vf32_madd(even_a1, even_b1, even1_1);
+      even2_1 = vf32_madd(even_a2, even_b1, even2_1);
+      const vf32 even_b2 = vf32_load(b2 + i);
+      even0_2 = vf32_madd(even_a0, even_b2, even0_2);
+      even1_2 = vf32_madd(even_a1, even_b2, even1_2);
+      even2_2 = vf32_madd(even_a2, even_b2, even2_2);
+      const vf32 even_b3 = vf32_load(b3 + i);
+      even0_3 = vf32_madd(even_a0, even_b3, even0_3);
+      even1_3 = vf32_madd(even_a1, even_b3, even1_3);
+      even2_3 = vf32_madd(even_a2, even_b3, even2_3);
+      const vf32 odd_a0 = vf32_load(a0 + i + 16);
+      const vf32 odd_a1 = vf32_load(a1 + i + 16);
+      const vf32 odd_a2 = vf32_load(a2 + i + 16);
+      const vf32 odd_b0 = vf32_load(b0 + i + 16);
+      odd0_0 = vf32_madd(odd_a0, odd_b0, odd0_0);
+      odd1_0 = vf32_madd(odd_a1, odd_b0, odd1_0);
+      odd2_0 = vf32_madd(odd_a2, odd_b0, odd2_0);
+      const vf32 odd_b1 = vf32_load(b1 + i + 16);
+      odd0_1 = vf32_madd(odd_a0, odd_b1, odd0_1);
+      odd1_1 = vf32_madd(odd_a1, odd_b1, odd1_1);
+      odd2_1 = vf32_madd(odd_a2, odd_b1, odd2_1);
+      const vf32 odd_b2 = vf32_load(b2 + i + 16);
+      odd0_2 = vf32_madd(odd_a0, odd_b2, odd0_2);
+      odd1_2 = vf32_madd(odd_a1, odd_b2, odd1_2);
+      odd2_2 = vf32_madd(odd_a2, odd_b2, odd2_2);
+      const vf32 odd_b3 = vf32_load(b3 + i + 16);
+      odd0_3 = vf32_madd(odd_a0, odd_b3, odd0_3);
+      odd1_3 = vf32_madd(odd_a1, odd_b3, odd1_3);
+      odd2_3 = vf32_madd(odd_a2, odd_b3, odd2_3);
+    }
+    if (i + 16 <= depth) {
+      const vf32 even_a0 = vf32_load(a0 + i);
+      const vf32 even_a1 = vf32_load(a1 + i);
+      const vf32 even_a2 = vf32_load(a2 + i);
+      const vf32 even_b0 = vf32_load(b0 + i);
+      even0_0 = vf32_madd(even_a0, even_b0, even0_0);
+      even1_0 = vf32_madd(even_a1, even_b0, even1_0);
+      even2_0 = vf32_madd(even_a2, even_b0, even2_0);
+      const vf32 even_b1 = vf32_load(b1 + i);
+      even0_1 = vf32_madd(even_a0, even_b1, even0_1);
+      even1_1 = vf32_madd(even_a1, even_b1, even1_1);
+      even2_1 = vf32_madd(even_a2, even_b1, even2_1);
+      const vf32 even_b2 = vf32_load(b2 + i);
+      even0_2 = vf32_madd(even_a0, even_b2, even0_2);
+      even1_2 = vf32_madd(even_a1, even_b2, even1_2);
+      even2_2 = vf32_madd(even_a2, even_b2, even2_2);
+      const vf32 even_b3 = vf32_load(b3 + i);
+      even0_3 = vf32_madd(even_a0, even_b3, even0_3);
+      even1_3 = vf32_madd(even_a1, even_b3, even1_3);
+      even2_3 = vf32_madd(even_a2, even_b3, even2_3);
+      i += 16;
+    }
+    if (i < depth) {
+      const vf32 odd_a0 = vf32_load_n(a0 + i, depth - i);
+      const vf32 odd_a1 = vf32_load_n(a1 + i, depth - i);
+      const vf32 odd_a2 = vf32_load_n(a2 + i, depth - i);
+      const vf32 odd_b0 = vf32_load_n(b0 + i, depth - i);
+      odd0_0 = vf32_madd(odd_a0, odd_b0, odd0_0);
+      odd1_0 = vf32_madd(odd_a1, odd_b0, odd1_0);
+      odd2_0 = vf32_madd(odd_a2, odd_b0, odd2_0);
+      const vf32 odd_b1 = vf32_load_n(b1 + i, depth - i);
+      odd0_1 = vf32_madd(odd_a0, odd_b1, odd0_1);
+      odd1_1 = vf32_madd(odd_a1, odd_b1, odd1_1);
+      odd2_1 = vf32_madd(odd_a2, odd_b1, odd2_1);
+      const vf32 odd_b2 = vf32_load_n(b2 + i, depth - i);
+      odd0_2 = vf32_madd(odd_a0, odd_b2, odd0_2);
+      odd1_2 = vf32_madd(odd_a1, odd_b2, odd1_2);
+      odd2_2 = vf32_madd(odd_a2, odd_b2, odd2_2);
+      const vf32 odd_b3 = vf32_load_n(b3 + i, depth - i);
+      odd0_3 = vf32_madd(odd_a0, odd_b3, odd0_3);
+      odd1_3 = vf32_madd(odd_a1, odd_b3, odd1_3);
+      odd2_3 = vf32_madd(odd_a2, odd_b3, odd2_3);
+    }
+    float sum0_0 = vf32_sum(vf32_add(even0_0, odd0_0));
+    float sum0_1 = vf32_sum(vf32_add(even0_1, odd0_1));
+    float sum0_2 = vf32_sum(vf32_add(even0_2, odd0_2));
+    float sum0_3 = vf32_sum(vf32_add(even0_3, odd0_3));
+    float sum1_0 = vf32_sum(vf32_add(even1_0, odd1_0));
+    float sum1_1 = vf32_sum(vf32_add(even1_1, odd1_1));
+    float sum1_2 = vf32_sum(vf32_add(even1_2, odd1_2));
+    float sum1_3 = vf32_sum(vf32_add(even1_3, odd1_3));
+    float sum2_0 = vf32_sum(vf32_add(even2_0, odd2_0));
+    float sum2_1 = vf32_sum(vf32_add(even2_1, odd2_1));
+    float sum2_2 = vf32_sum(vf32_add(even2_2, odd2_2));
+    float sum2_3 = vf32_sum(vf32_add(even2_3, odd2_3));
+    if (product->addend != NULL) {
+      sum0_0 += *(const float*)(product->addend + (row + 0) * few.addend_step +
+                                (column + 0) * many.addend_step);
+      sum0_1 += *(const float*)(product->addend + (row + 0) * few.addend_step +
+                                (column + 1) * many.addend_step);
+      sum0_2 += *(const float*)(product->addend + (row + 0) * few.addend_step +
+                                (column + 2) * many.addend_step);
+      sum0_3 += *(const float*)(product->addend + (row + 0) * few.addend_step +
+                                (column + 3) * many.addend_step);
+      sum1_0 += *(const float*)(product->addend + (row + 1) * few.addend_step +
+                                (column + 0) * many.addend_step);
+      sum1_1 += *(const float*)(product->addend + (row + 1) * few.addend_step +
+                                (column + 1) * many.addend_step);
+      sum1_2 += *(const float*)(product->addend + (row + 1) * few.addend_step +
+                                (column + 2) * many.addend_step);
+      sum1_3 += *(const float*)(product->addend + (row + 1) * few.addend_step +
+                                (column + 3) * many.addend_step);
+      sum2_0 += *(const float*)(product->addend + (row + 2) * few.addend_step +
+                                (column + 0) * many.addend_step);
+      sum2_1 += *(const float*)(product->addend + (row + 2) * few.addend_step +
+                                (column + 1) * many.addend_step);
+      sum2_2 += *(const float*)(product->addend + (row + 2) * few.addend_step +
+                                (column + 2) * many.addend_step);
+      sum2_3 += *(const float*)(product->addend + (row + 2) * few.addend_step +
+                                (column + 3) * many.addend_step);
+    }
+    *(float*)(product->output + (row + 0) * few.output_step + (column + 0) * many.output_step) =
+        sum0_0;
+    *(float*)(product->output + (row + 0) * few.output_step + (column + 1) * many.output_step) =
+        sum0_1;
+    *(float*)(product->output + (row + 0) * few.output_step + (column + 2) * many.output_step) =
+        sum0_2;
+    *(float*)(product->output + (row + 0) * few.output_step + (column + 3) * many.output_step) =
+        sum0_3;
+    *(float*)(product->output + (row + 1) * few.output_step + (column + 0) * many.output_step) =
+        sum1_0;
+    *(float*)(product->output + (row + 1) * few.output_step + (column + 1) * many.output_step) =
+        sum1_1;
+    *(float*)(product->output + (row + 1) * few.output_step + (column + 2) * many.output_step) =
+        sum1_2;
+    *(float*)(product->output + (row + 1) * few.output_step + (column + 3) * many.output_step) =
+        sum1_3;
+    *(float*)(product->output + (row + 2) * few.output_step + (column + 0) * many.output_step) =
+        sum2_0;
+    *(float*)(product->output + (row + 2) * few.output_step + (column + 1) * many.output_step) =
+        sum2_1;
+    *(float*)(product->output + (row + 2) * few.output_step + (column + 2) * many.output_step) =
+        sum2_2;
+    *(float*)(product->output + (row + 2) * few.output_step + (column + 3) * many.output_step) =
+        sum2_3;
   }
-  if (i + 16 <= depth) {
-    const vf32 even_a0 = vf32_load(a0 + i);
-    const vf32 even_a1 = vf32_load(a1 + i);
-    const vf32 even_a2 = vf32_load(a2 + i);
-    const vf32 even_b0 = vf32_load(b0 + i);
-    even0_0 = vf32_madd(even_a0, even_b0, even0_0);
-    even1_0 = vf32_madd(even_a1, even_b0, even1_0);
-    even2_0 = vf32_madd(even_a2, even_b0, even2_0);
-    i += 16;
-  }
-  if (i < depth) {
-    const vf32 odd_a0 = vf32_load_n(a0 + i, depth - i);
-    const vf32 odd_a1 = vf32_load_n(a1 + i, depth - i);
-    const vf32 odd_a2 = vf32_load_n(a2 + i, depth - i);
-    const vf32 odd_b0 = vf32_load_n(b0 + i, depth - i);
-    odd0_0 = vf32_madd(odd_a0, odd_b0, odd0_0);
-    odd1_0 = vf32_madd(odd_a1, odd_b0, odd1_0);
-    odd2_0 = vf32_madd(odd_a2, odd_b0, odd2_0);
-  }
-  store_sum(product, row + 0, column + 0, vf32_add(even0_0, odd0_0));
-  store_sum(product, row + 1, column + 0, vf32_add(even1_0, odd1_0));
-  store_sum(product, row + 2, column + 0, vf32_add(even2_0, odd2_0));
-}
-
-SIMD_TARGET static void tile_3x4(const struct product* product, size_t row, size_t column) {
-  const struct operand *few = &product->few, *many = &product->many;
-  const size_t depth = product->depth;
-  const float* a0 = (const float*)(few->values + (row + 0) * few->step);
-  vf32 even0_0 = vf32_zero(), odd0_0 = vf32_zero();
-  vf32 even0_1 = vf32_zero(), odd0_1 = vf32_zero();
-  vf32 even0_2 = vf32_zero(), odd0_2 = vf32_zero();
-  vf32 even0_3 = vf32_zero(), odd0_3 = vf32_zero();
-  const float* a1 = (const float*)(few->values + (row + 1) * few->step);
-  vf32 even1_0 = vf32_zero(), odd1_0 = vf32_zero();
-  vf32 even1_1 = vf32_zero(), odd1_1 = vf32_zero();
-  vf32 even1_2 = vf32_zero(), odd1_2 = vf32_zero();
-  vf32 even1_3 = vf32_zero(), odd1_3 = vf32_zero();
-  const float* a2 = (const float*)(few->values + (row + 2) * few->step);
-  vf32 even2_0 = vf32_zero(), odd2_0 = vf32_zero();
-  vf32 even2_1 = vf32_zero(), odd2_1 = vf32_zero();
-  vf32 even2_2 = vf32_zero(), odd2_2 = vf32_zero();
-  vf32 even2_3 = vf32_zero(), odd2_3 = vf32_zero();
-  const float* b0 = (const float*)(many->values + (column + 0) * many->step);
-  const float* b1 = (const float*)(many->values + (column + 1) * many->step);
-  const float* b2 = (const float*)(many->values + (column + 2) * many->step);
-  const float* b3 = (const float*)(many->values + (column + 3) * many->step);
-  size_t i = 0;
-  for (; i + 32 <= depth; i += 32) {
-    const vf32 even_a0 = vf32_load(a0 + i);
-    const vf32 even_a1 = vf32_load(a1 + i);
-    const vf32 even_a2 = vf32_load(a2 + i);
-    const vf32 even_b0 = vf32_load(b0 + i);
-    even0_0 = vf32_madd(even_a0, even_b0, even0_0);
-    even1_0 = vf32_madd(even_a1, even_b0, even1_0);
-    even2_0 = vf32_madd(even_a2, even_b0, even2_0);
-    const vf32 even_b1 = vf32_load(b1 + i);
-    even0_1 = vf32_madd(even_a0, even_b1, even0_1);
-    even1_1 = vf32_madd(even_a1, even_b1, even1_1);
-    even2_1 = vf32_madd(even_a2, even_b1, even2_1);
-    const vf32 even_b2 = vf32_load(b2 + i);
-    even0_2 = vf32_madd(even_a0, even_b2, even0_2);
-    even1_2 = vf32_madd(even_a1, even_b2, even1_2);
-    even2_2 = vf32_madd(even_a2, even_b2, even2_2);
-    const vf32 even_b3 = vf32_load(b3 + i);
-    even0_3 = vf32_madd(even_a0, even_b3, even0_3);
-    even1_3 = vf32_madd(even_a1, even_b3, even1_3);
-    even2_3 = vf32_madd(even_a2, even_b3, even2_3);
-    const vf32 odd_a0 = vf32_load(a0 + i + 16);
-    const vf32 odd_a1 = vf32_load(a1 + i + 16);
-    const vf32 odd_a2 = vf32_load(a2 + i + 16);
-    const vf32 odd_b0 = vf32_load(b0 + i + 16);
-    odd0_0 = vf32_madd(odd_a0, odd_b0, odd0_0);
-    odd1_0 = vf32_madd(odd_a1, odd_b0, odd1_0);
-    odd2_0 = vf32_madd(odd_a2, odd_b0, odd2_0);
-    const vf32 odd_b1 = vf32_load(b1 + i + 16);
-    odd0_1 = vf32_madd(odd_a0, odd_b1, odd0_1);
-    odd1_1 = vf32_madd(odd_a1, odd_b1, odd1_1);
-    odd2_1 = vf32_madd(odd_a2, odd_b1, odd2_1);
-    const vf32 odd_b2 = vf32_load(b2 + i + 16);
-    odd0_2 = vf32_madd(odd_a0, odd_b2, odd0_2);
-    odd1_2 = vf32_madd(odd_a1, odd_b2, odd1_2);
-    odd2_2 = vf32_madd(odd_a2, odd_b2, odd2_2);
-    const vf32 odd_b3 = vf32_load(b3 + i + 16);
-    odd0_3 = vf32_madd(odd_a0, odd_b3, odd0_3);
-    odd1_3 = vf32_madd(odd_a1, odd_b3, odd1_3);
-    odd2_3 = vf32_madd(odd_a2, odd_b3, odd2_3);
-  }
-  if (i + 16 <= depth) {
-    const vf32 even_a0 = vf32_load(a0 + i);
-    const vf32 even_a1 = vf32_load(a1 + i);
-    const vf32 even_a2 = vf32_load(a2 + i);
-    const vf32 even_b0 = vf32_load(b0 + i);
-    even0_0 = vf32_madd(even_a0, even_b0, even0_0);
-    even1_0 = vf32_madd(even_a1, even_b0, even1_0);
-    even2_0 = vf32_madd(even_a2, even_b0, even2_0);
-    const vf32 even_b1 = vf32_load(b1 + i);
-    even0_1 = vf32_madd(even_a0, even_b1, even0_1);
-    even1_1 = vf32_madd(even_a1, even_b1, even1_1);
-    even2_1 = vf32_madd(even_a2, even_b1, even2_1);
-    const vf32 even_b2 = vf32_load(b2 + i);
-    even0_2 = vf32_madd(even_a0, even_b2, even0_2);
-    even1_2 = vf32_madd(even_a1, even_b2, even1_2);
-    even2_2 = vf32_madd(even_a2, even_b2, even2_2);
-    const vf32 even_b3 = vf32_load(b3 + i);
-    even0_3 = vf32_madd(even_a0, even_b3, even0_3);
-    even1_3 = vf32_madd(even_a1, even_b3, even1_3);
-    even2_3 = vf32_madd(even_a2, even_b3, even2_3);
-    i += 16;
-  }
-  if (i < depth) {
-    const vf32 odd_a0 = vf32_load_n(a0 + i, depth - i);
-    const vf32 odd_a1 = vf32_load_n(a1 + i, depth - i);
-    const vf32 odd_a2 = vf32_load_n(a2 + i, depth - i);
-    const vf32 odd_b0 = vf32_load_n(b0 + i, depth - i);
-    odd0_0 = vf32_madd(odd_a0, odd_b0, odd0_0);
-    odd1_0 = vf32_madd(odd_a1, odd_b0, odd1_0);
-    odd2_0 = vf32_madd(odd_a2, odd_b0, odd2_0);
-    const vf32 odd_b1 = vf32_load_n(b1 + i, depth - i);
-    odd0_1 = vf32_madd(odd_a0, odd_b1, odd0_1);
-    odd1_1 = vf32_madd(odd_a1, odd_b1, odd1_1);
-    odd2_1 = vf32_madd(odd_a2, odd_b1, odd2_1);
-    const vf32 odd_b2 = vf32_load_n(b2 + i, depth - i);
-    odd0_2 = vf32_madd(odd_a0, odd_b2, odd0_2);
-    odd1_2 = vf32_madd(odd_a1, odd_b2, odd1_2);
-    odd2_2 = vf32_madd(odd_a2, odd_b2, odd2_2);
-    const vf32 odd_b3 = vf32_load_n(b3 + i, depth - i);
-    odd0_3 = vf32_madd(odd_a0, odd_b3, odd0_3);
-    odd1_3 = vf32_madd(odd_a1, odd_b3, odd1_3);
-    odd2_3 = vf32_madd(odd_a2, odd_b3, odd2_3);
-  }
-  store_sum(product, row + 0, column + 0, vf32_add(even0_0, odd0_0));
-  store_sum(product, row + 0, column + 1, vf32_add(even0_1, odd0_1));
-  store_sum(product, row + 0, column + 2, vf32_add(even0_2, odd0_2));
-  store_sum(product, row + 0, column + 3, vf32_add(even0_3, odd0_3));
-  store_sum(product, row + 1, column + 0, vf32_add(even1_0, odd1_0));
-  store_sum(product, row + 1, column + 1, vf32_add(even1_1, odd1_1));
-  store_sum(product, row + 1, column + 2, vf32_add(even1_2, odd1_2));
-  store_sum(product, row + 1, column + 3, vf32_add(even1_3, odd1_3));
-  store_sum(product, row + 2, column + 0, vf32_add(even2_0, odd2_0));
-  store_sum(product, row + 2, column + 1, vf32_add(even2_1, odd2_1));
-  store_sum(product, row + 2, column + 2, vf32_add(even2_2, odd2_2));
-  store_sum(product, row + 2, column + 3, vf32_add(even2_3, odd2_3));
 }
 
 static void quern_f32_inner_product_ukernel__avx512_3x4(const struct quern_region* region) {
-  static void (*const tiles[][2])(const struct product*, size_t, size_t) = {
-      {tile_1x1, tile_1x4},
-      {tile_2x1, tile_2x4},
-      {tile_3x1, tile_3x4},
+  static void (*const tiles[][2])(const struct product*, size_t, size_t, size_t) = {
+      {tiles_1x1, tiles_1x4},
+      {tiles_2x1, tiles_2x4},
+      {tiles_3x1, tiles_3x4},
   };
   const struct quern_pixel_axis* axis = &region->columns;
   const struct operand pixels = {axis->count, region->input, axis->input_step, axis->output_step,
@@ -441,12 +588,13 @@ static void quern_f32_inner_product_ukernel__avx512_3x4(const struct quern_regio
   const bool few_pixels = pixels.count <= channels.count;
   const struct product product = {few_pixels ? pixels : channels, few_pixels ? channels : pixels,
                                   region->depth, region->output, region->epilogue.addend};
-  for (size_t column = 0; column < product.many.count;) {
-    const bool wide = column + 4 <= product.many.count;
-    for (size_t row = 0; row < product.few.count; row += 3) {
-      tiles[size_min(product.few.count - row, 3) - 1][wide](&product, row, column);
+  const size_t rows = product.few.count, whole = product.many.count / 4 * 4;
+  for (size_t column = 0, end; column < product.many.count; column = end) {
+    // Rows that take several tiles share a few columns while those are in L1.
+    end = column == whole ? product.many.count : rows <= 3 ? whole : column + 4;
+    for (size_t row = 0; row < rows; row += 3) {
+      tiles[size_min(rows - row, 3) - 1][column != whole](&product, row, column, end);
     }
-    column += wide ? 4 : 1;
   }
 }
 
