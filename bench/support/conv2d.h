@@ -32,9 +32,11 @@ struct ConvShape {
   }
   std::string Name() const {
     const auto square = [](size_t n) { return std::to_string(n) + "×" + std::to_string(n); };
-    return (groups > 1 ? "Depthwise " : "Conv ") + square(kernel) +
-           (stride > 1 ? " stride " + std::to_string(stride) : "") + ", " + std::to_string(inputs) +
-           "→" + std::to_string(outputs) + " at " + square(side) +
+    return (groups == 1        ? "Conv "
+            : groups == inputs ? "Depthwise "
+                               : "Grouped ") +
+           square(kernel) + (stride > 1 ? " stride " + std::to_string(stride) : "") + ", " +
+           std::to_string(inputs) + "→" + std::to_string(outputs) + " at " + square(side) +
            (batch > 1 ? ", batch " + std::to_string(batch) : "");
   }
 };
