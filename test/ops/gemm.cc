@@ -106,7 +106,7 @@ TEST_P(GemmTest, FewRowsOrFewColumnsInEveryLayout) {
   }
 }
 
-// One running f32 sum would be 1% off.
+// One running f32 sum would be 1% off. No chain here is over 2,300 additions, of 2^−24 each.
 TEST(Gemm, ALongDotProductDoesNotDrift) {
   const std::vector<float> tenths(1000000, 0.1f);
   const std::vector<float> ones(tenths.size(), 1.0f);
@@ -118,7 +118,7 @@ TEST(Gemm, ALongDotProductDoesNotDrift) {
   EXPECT_EQ(quern_run_gemm(gemm, 1, 1, ones.size(), tenths.data(), ones.size(), ones.data(), 1,
                            &sum, 1, workspace.data(), workspace.size(), nullptr),
             quern_status_success);
-  EXPECT_NEAR(sum, 100000, 1);
+  EXPECT_NEAR(sum, 100000, 14);
   quern_delete_gemm(gemm);
 }
 

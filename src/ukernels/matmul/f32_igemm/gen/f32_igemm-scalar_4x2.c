@@ -265,7 +265,7 @@ SIMD_TARGET static void tile_2x1(const struct pass* pass, const struct pixel* pi
   }
   if (bare != NULL) {
     vf32_store(bare + 0, sum0_0);
-    vf32_store(bare + 2, sum1_0);
+    vf32_store(bare + 3, sum1_0);
     return;
   }
   dot_output* output0 = (dot_output*)(pass->output + pixels[0].output);
@@ -334,8 +334,8 @@ SIMD_TARGET static void tile_3x1(const struct pass* pass, const struct pixel* pi
   }
   if (bare != NULL) {
     vf32_store(bare + 0, sum0_0);
-    vf32_store(bare + 2, sum1_0);
-    vf32_store(bare + 4, sum2_0);
+    vf32_store(bare + 3, sum1_0);
+    vf32_store(bare + 6, sum2_0);
     return;
   }
   dot_output* output0 = (dot_output*)(pass->output + pixels[0].output);
@@ -415,9 +415,9 @@ SIMD_TARGET static void tile_4x1(const struct pass* pass, const struct pixel* pi
   }
   if (bare != NULL) {
     vf32_store(bare + 0, sum0_0);
-    vf32_store(bare + 2, sum1_0);
-    vf32_store(bare + 4, sum2_0);
-    vf32_store(bare + 6, sum3_0);
+    vf32_store(bare + 3, sum1_0);
+    vf32_store(bare + 6, sum2_0);
+    vf32_store(bare + 9, sum3_0);
     return;
   }
   dot_output* output0 = (dot_output*)(pass->output + pixels[0].output);
@@ -504,9 +504,9 @@ SIMD_TARGET static void steady_tile_1(const struct pass* pass, const struct pixe
   }
   if (bare != NULL) {
     vf32_store(bare + 0, sum0_0);
-    vf32_store(bare + 2, sum1_0);
-    vf32_store(bare + 4, sum2_0);
-    vf32_store(bare + 6, sum3_0);
+    vf32_store(bare + 3, sum1_0);
+    vf32_store(bare + 6, sum2_0);
+    vf32_store(bare + 9, sum3_0);
     return;
   }
   dot_output* output0 = (dot_output*)(pass->output + pixels[0].output);
@@ -654,8 +654,8 @@ SIMD_TARGET static void tile_2x2(const struct pass* pass, const struct pixel* pi
   if (bare != NULL) {
     vf32_store(bare + 0, sum0_0);
     vf32_store(bare + 1, sum0_1);
-    vf32_store(bare + 2, sum1_0);
-    vf32_store(bare + 3, sum1_1);
+    vf32_store(bare + 3, sum1_0);
+    vf32_store(bare + 4, sum1_1);
     return;
   }
   dot_output* output0 = (dot_output*)(pass->output + pixels[0].output);
@@ -743,10 +743,10 @@ SIMD_TARGET static void tile_3x2(const struct pass* pass, const struct pixel* pi
   if (bare != NULL) {
     vf32_store(bare + 0, sum0_0);
     vf32_store(bare + 1, sum0_1);
-    vf32_store(bare + 2, sum1_0);
-    vf32_store(bare + 3, sum1_1);
-    vf32_store(bare + 4, sum2_0);
-    vf32_store(bare + 5, sum2_1);
+    vf32_store(bare + 3, sum1_0);
+    vf32_store(bare + 4, sum1_1);
+    vf32_store(bare + 6, sum2_0);
+    vf32_store(bare + 7, sum2_1);
     return;
   }
   dot_output* output0 = (dot_output*)(pass->output + pixels[0].output);
@@ -852,12 +852,12 @@ SIMD_TARGET static void tile_4x2(const struct pass* pass, const struct pixel* pi
   if (bare != NULL) {
     vf32_store(bare + 0, sum0_0);
     vf32_store(bare + 1, sum0_1);
-    vf32_store(bare + 2, sum1_0);
-    vf32_store(bare + 3, sum1_1);
-    vf32_store(bare + 4, sum2_0);
-    vf32_store(bare + 5, sum2_1);
-    vf32_store(bare + 6, sum3_0);
-    vf32_store(bare + 7, sum3_1);
+    vf32_store(bare + 3, sum1_0);
+    vf32_store(bare + 4, sum1_1);
+    vf32_store(bare + 6, sum2_0);
+    vf32_store(bare + 7, sum2_1);
+    vf32_store(bare + 9, sum3_0);
+    vf32_store(bare + 10, sum3_1);
     return;
   }
   dot_output* output0 = (dot_output*)(pass->output + pixels[0].output);
@@ -975,12 +975,12 @@ SIMD_TARGET static void steady_tile_2(const struct pass* pass, const struct pixe
   if (bare != NULL) {
     vf32_store(bare + 0, sum0_0);
     vf32_store(bare + 1, sum0_1);
-    vf32_store(bare + 2, sum1_0);
-    vf32_store(bare + 3, sum1_1);
-    vf32_store(bare + 4, sum2_0);
-    vf32_store(bare + 5, sum2_1);
-    vf32_store(bare + 6, sum3_0);
-    vf32_store(bare + 7, sum3_1);
+    vf32_store(bare + 3, sum1_0);
+    vf32_store(bare + 4, sum1_1);
+    vf32_store(bare + 6, sum2_0);
+    vf32_store(bare + 7, sum2_1);
+    vf32_store(bare + 9, sum3_0);
+    vf32_store(bare + 10, sum3_1);
     return;
   }
   dot_output* output0 = (dot_output*)(pass->output + pixels[0].output);
@@ -1101,7 +1101,7 @@ SIMD_INLINE size_t run_passes(struct pass* pass, size_t channels, size_t pixel_c
   const size_t output_size = dense ? 4 * pixel_size : 0;
   const size_t output_step = dense ? output_size / steps : 0;
   const tile_fn steady_tile = steady_tiles[vectors - 1];
-  dot_sum buffer[8];
+  dot_sum buffer[12];
   dot_sum* bare = width % 1 == 0 && finishes_in_registers(&pass->epilogue) ? NULL : buffer;
   for (; channels >= width; channels -= width, advance(pass, 1)) {
     uintptr_t ahead =
@@ -1144,8 +1144,8 @@ SIMD_INLINE size_t run_passes(struct pass* pass, size_t channels, size_t pixel_c
         ahead += steps * ahead_step;
       }
       for (size_t i = 0; bare != NULL && i < count; i++) {
-        finish_pixel_inline(&pass->epilogue, 0, pass->channels, bare + i * 2, pixels[i].addend,
-                            pass->output + pixels[i].output);
+        finish_pixel_inline(&pass->epilogue, 0, pass->channels, bare + i * (2 + 1),
+                            pixels[i].addend, pass->output + pixels[i].output);
       }
     }
   }

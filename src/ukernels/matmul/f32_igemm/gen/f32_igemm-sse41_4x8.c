@@ -1150,8 +1150,8 @@ SIMD_INLINE size_t run_passes(struct pass* pass, size_t channels, size_t pixel_c
         ahead += steps * ahead_step;
       }
       for (size_t i = 0; bare != NULL && i < count; i++) {
-        finish_pixel_inline(&pass->epilogue, 0, pass->channels, bare + i * 8, pixels[i].addend,
-                            pass->output + pixels[i].output);
+        finish_pixel_inline(&pass->epilogue, 0, pass->channels, bare + i * (8 + 0),
+                            pixels[i].addend, pass->output + pixels[i].output);
       }
     }
   }
