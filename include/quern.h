@@ -13,6 +13,7 @@
 #include "quern/fully-connected.h"
 #include "quern/gemm-ukernel.h"
 #include "quern/gemm.h"
+#include "quern/int8.h"
 #include "quern/log-mel.h"
 #include "quern/micro-frontend.h"
 #include "quern/pooling.h"
