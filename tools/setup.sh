@@ -191,6 +191,7 @@ build_sanitized() {
 # Installs this checkout's package in build/site, and puts it on PYTHONPATH.
 build_package() {
   need_python test
+  need_python litert --no-deps
   say "Building the Python package"
   rm -rf build/site
   "$python" -m pip install --quiet --no-build-isolation --no-deps --target build/site \

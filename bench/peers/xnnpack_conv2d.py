@@ -1,9 +1,10 @@
 """3×3, 1×1 and depthwise convolutions of ResNets and MobileNets."""
 
-import litert_model
 import quern
 from compare import is_chosen
+from litert_model import LiteRT, Model
 from samples import random_tensor
+from xnnpack_timing import Pair, compare
 
 # The kernel's side, the stride, the inputs, the outputs and the image's side.
 DENSE = [
@@ -28,7 +29,7 @@ DEPTHWISE = [
 
 def prepare(
     kernel: int, stride: int, inputs: int, outputs: int, side: int, depthwise: bool
-) -> litert_model.Pair:
+) -> Pair:
     groups = inputs if depthwise else 1
     x, bias = random_tensor(1, side, side, inputs), random_tensor(outputs)
     weight = random_tensor(outputs, inputs // groups, kernel, kernel)
@@ -36,18 +37,20 @@ def prepare(
     before, after = total // 2, total - total // 2
     conv = quern.Conv2d(weight, bias, stride, (before, before, after, after), groups=groups)
     y = conv(x)
-    return lambda: conv(x, out=y), litert_model.convolution(x, weight, bias, stride, depthwise)
+    model = Model()
+    output = model.convolution(model.input(x), weight, bias, stride=stride)
+    return lambda: conv(x, out=y), LiteRT(model, [output])
 
 
 def main() -> None:
     for kind, shapes in (("Conv", DENSE), ("Depthwise", DEPTHWISE)):
-        tiny = prepare(1, 1, 1, 1, 1, shapes is DEPTHWISE)
+        tiny = prepare(1, 1, 2, 2, 1, shapes is DEPTHWISE)
         for kernel, stride, inputs, outputs, side in shapes:
             window = f"{kernel}×{kernel}" + (f" stride {stride}" if stride > 1 else "")
             work = f"{kind} {window}, {inputs}→{outputs} at {side}×{side}"
             if is_chosen(work):
                 pair = prepare(kernel, stride, inputs, outputs, side, shapes is DEPTHWISE)
-                litert_model.compare(work, pair, tiny, 6e-5, None)
+                compare(work, pair, tiny, 6e-5, None)
 
 
 if __name__ == "__main__":

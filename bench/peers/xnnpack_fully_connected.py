@@ -1,9 +1,10 @@
 """Fully connected layers of 1 to 8 rows, with weights from the L1 cache out to memory."""
 
-import litert_model
 import quern
 from compare import is_chosen
+from litert_model import LiteRT, Model
 from samples import random_tensor
+from xnnpack_timing import Pair, compare
 
 # Inputs, outputs, and the counts of rows.
 LAYERS = [
@@ -17,12 +18,14 @@ LAYERS = [
 ]
 
 
-def prepare(rows: int, inputs: int, outputs: int) -> litert_model.Pair:
+def prepare(rows: int, inputs: int, outputs: int) -> Pair:
     x, bias = random_tensor(rows, inputs), random_tensor(outputs)
     weight = random_tensor(outputs, inputs)
     layer = quern.FullyConnected(weight, bias)
     y = layer(x)
-    return lambda: layer(x, out=y), litert_model.fully_connected(x, weight, bias)
+    model = Model()
+    output = model.fully_connected(model.input(x), weight, bias)
+    return lambda: layer(x, out=y), LiteRT(model, [output])
 
 
 def main() -> None:
@@ -32,7 +35,7 @@ def main() -> None:
             size = f"{4 * inputs * outputs / 1e6:.2g} MB"
             work = f"Fully connected, {inputs}→{outputs} ({size}), batch {rows}"
             if is_chosen(work):
-                litert_model.compare(work, prepare(rows, inputs, outputs), tiny, 1e-5, 1)
+                compare(work, prepare(rows, inputs, outputs), tiny, 1e-5, 1)
 
 
 if __name__ == "__main__":
