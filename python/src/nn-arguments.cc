@@ -56,19 +56,8 @@ void Sliding::KeepIn(Recipe& recipe) const {
 }
 
 void SetClamp(Recipe& recipe, float& min, float& max, nb::handle clamp) {
-  if (clamp.is_none()) {
-    return;
-  }
-  const std::vector<nb::object> bounds = Items(clamp, "clamp");
-  if (bounds.size() != 2) {
-    RefuseType("clamp", "(min, max), where None is no bound", nb::repr(clamp).c_str());
-  }
-  min = bounds[0].is_none() ? min : static_cast<float>(Number(bounds[0], "clamp's min"));
-  max = bounds[1].is_none() ? max : static_cast<float>(Number(bounds[1], "clamp's max"));
-  if (!(min <= max)) {
-    RefuseValue("clamp", "(min, max) with min at most max", nb::repr(clamp).c_str());
-  }
-  recipe.Keep("clamp", nb::make_tuple(min, max));
+  SetBounds(recipe, min, max, clamp,
+            [](nb::handle bound, const char* name) { return Number(bound, name); });
 }
 
 void SetActivation(Recipe& recipe, quern_activation& field, nb::handle activation) {
@@ -107,8 +96,8 @@ Array Residual(nb::handle residual, const Shape& shape) {
   return values;
 }
 
-Array InputOfChannels(nb::handle value, Rank rank, size_t channels) {
-  Array x = Input(value, "x", {quern_type_f32}, rank);
+Array InputOfChannels(nb::handle value, Rank rank, size_t channels, quern_type type) {
+  Array x = Input(value, "x", {type}, rank);
   if (x.shape(-1) != channels) {
     RefuseValue("x", "of " + std::to_string(channels) + " channels on its last axis",
                 Describe(x.shape()));

@@ -52,6 +52,24 @@ class Sliding {
   Shape padding_;
 };
 
+// Sets `clamp`, whose bounds read(bound, name) turns into numbers. None changes nothing.
+template <typename T, typename Read>
+void SetBounds(Recipe& recipe, T& min, T& max, nb::handle clamp, Read read) {
+  if (clamp.is_none()) {
+    return;
+  }
+  const std::vector<nb::object> bounds = Items(clamp, "clamp");
+  if (bounds.size() != 2) {
+    RefuseType("clamp", "(min, max), where None is no bound", nb::repr(clamp).c_str());
+  }
+  min = bounds[0].is_none() ? min : static_cast<T>(read(bounds[0], "clamp's min"));
+  max = bounds[1].is_none() ? max : static_cast<T>(read(bounds[1], "clamp's max"));
+  if (!(min <= max)) {
+    RefuseValue("clamp", "(min, max) with min at most max", nb::repr(clamp).c_str());
+  }
+  recipe.Keep("clamp", nb::make_tuple(min, max));
+}
+
 void SetClamp(Recipe& recipe, float& min, float& max, nb::handle clamp);
 void SetActivation(Recipe& recipe, quern_activation& field, nb::handle activation);
 
@@ -60,7 +78,8 @@ Array Weights(nb::handle weight, Types types, size_t rank);
 Array Bias(nb::handle bias, size_t outputs);
 Array Residual(nb::handle residual, const Shape& shape);
 
-Array InputOfChannels(nb::handle value, Rank rank, size_t channels);
+Array InputOfChannels(nb::handle value, Rank rank, size_t channels,
+                      quern_type type = quern_type_f32);
 
 // The output may be the residual itself, unless that is also the input.
 Output OutputWithResidual(const Out& out, const Shape& shape, const Array& x,

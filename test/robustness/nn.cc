@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "test/robustness/layers.h"
 #include "test/robustness/operators.h"
 #include "test/robustness/rules.h"
 
@@ -7,24 +8,6 @@ namespace quern::test {
 namespace {
 
 constexpr size_t kFloat = sizeof(float);
-
-// The fields that a convolution and a pooling share.
-template <typename Options>
-void DrawWindow(Trial& t, Options& options, bool suits_winograd) {
-  const auto draw = [&](size_t high, size_t plain) {
-    return suits_winograd ? plain : t.Size(1, high);
-  };
-  options.kernel_height = draw(5, 3);
-  options.kernel_width = draw(5, 3);
-  options.stride_height = draw(3, 1);
-  options.stride_width = draw(3, 1);
-  options.dilation_height = draw(2, 1);
-  options.dilation_width = draw(2, 1);
-  options.padding_top = t.Size(0, 3);
-  options.padding_left = t.Size(0, 3);
-  options.padding_bottom = t.Size(0, 3);
-  options.padding_right = t.Size(0, 3);
-}
 
 template <typename Options>
 void DrawEpilogue(Trial& t, Options& options) {
@@ -43,33 +26,9 @@ const float* DrawResidual(Trial& t, size_t count) {
   return residual;
 }
 
-struct Images {
-  size_t batch;
-  size_t height;
-  size_t width;
-  const float* data;
-
-  Images(Trial& t, size_t channels)
-      : batch(t.Size(1, 2)),
-        height(t.Size(1, 16)),
-        width(t.Size(1, 24)),
-        data(t.Floats(Product({batch, height, width, channels}))) {}
-
-  template <typename Query, typename Op>
-  size_t OutputPixels(Query query, const Op* op) const {
-    size_t rows = 0;
-    size_t columns = 0;
-    query(op, height, width, &rows, &columns);
-    return Product({batch, rows, columns});
-  }
-};
-
 void Conv2d(Trial& t) {
   quern_conv2d_options options = quern_default_conv2d_options();
-  const bool depthwise = t.Plain(0, 3) == 0;
-  options.groups = depthwise ? t.Size(1, 70) : t.Among({1, 1, 2, 3});
-  options.input_channels = options.groups * (depthwise ? 1 : t.Size(1, 20));
-  options.output_channels = options.groups * (depthwise ? 1 : t.Size(1, 70));
+  DrawChannels(t, options);
   const bool winograd = t.Flag();
   DrawWindow(t, options, winograd);
   DrawEpilogue(t, options);
@@ -84,14 +43,12 @@ void Conv2d(Trial& t) {
     options.expected_height = t.Size(0, 60);
     options.expected_width = t.Size(0, 60);
   }
-  const size_t depth = options.groups == 0 ? 0 : options.input_channels / options.groups;
-  const size_t weight_count =
-      Product({options.output_channels, depth, options.kernel_height, options.kernel_width});
+  const size_t weight_count = WeightCount(options);
   const float* weights = t.Floats(weight_count);
   const float* bias = t.Flag() ? t.Floats(options.output_channels) : nullptr;
   const auto op = t.Make(quern_delete_conv2d, quern_create_conv2d, &options, weights, bias);
 
-  const Images x(t, options.input_channels);
+  const Images<float> x(t, options.input_channels);
   const size_t pixels = x.OutputPixels(quern_get_conv2d_output_size, op.get());
   const size_t count = Product({pixels, options.output_channels});
   const float* residual = DrawResidual(t, count);
@@ -109,7 +66,7 @@ void MaxPool2d(Trial& t) {
   options.channels = t.Size(1, 70);
   DrawWindow(t, options, false);
   const auto op = t.Make(quern_delete_max_pool2d, quern_create_max_pool2d, &options);
-  const Images x(t, options.channels);
+  const Images<float> x(t, options.channels);
   const size_t pixels = x.OutputPixels(quern_get_max_pool2d_output_size, op.get());
   t.Costs(Product({pixels, options.channels, std::min(x.height, options.kernel_height),
                    std::min(x.width, options.kernel_width)}));
@@ -124,7 +81,7 @@ void GlobalAveragePool2d(Trial& t) {
   options.channels = t.Size(1, 140);
   const auto op =
       t.Make(quern_delete_global_average_pool2d, quern_create_global_average_pool2d, &options);
-  const Images x(t, options.channels);
+  const Images<float> x(t, options.channels);
   t.Run(Product({x.batch, options.channels, kFloat}), nullptr, [&](const Call& call) {
     return quern_run_global_average_pool2d(op.get(), x.batch, x.height, x.width, x.data,
                                            call.floats(), call.threads);

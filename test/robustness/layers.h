@@ -1,0 +1,90 @@
+// Arguments that the trials of f32 and int8 layers share.
+#ifndef QUERN_TEST_ROBUSTNESS_LAYERS_H
+#define QUERN_TEST_ROBUSTNESS_LAYERS_H
+
+#include <type_traits>
+
+#include "test/robustness/trial.h"
+
+namespace quern::test {
+
+// T is float or int8_t.
+template <typename T>
+const T* DrawValues(Trial& t, size_t count) {
+  const quern_type type = std::is_same_v<T, float> ? quern_type_f32 : quern_type_i8;
+  return static_cast<const T*>(t.Input(Product({count, sizeof(T)}), type));
+}
+
+// The fields that a convolution and a pooling share.
+template <typename Options>
+void DrawWindow(Trial& t, Options& options, bool suits_winograd) {
+  const auto draw = [&](size_t high, size_t plain) {
+    return suits_winograd ? plain : t.Size(1, high);
+  };
+  options.kernel_height = draw(5, 3);
+  options.kernel_width = draw(5, 3);
+  options.stride_height = draw(3, 1);
+  options.stride_width = draw(3, 1);
+  options.dilation_height = draw(2, 1);
+  options.dilation_width = draw(2, 1);
+  options.padding_top = t.Size(0, 3);
+  options.padding_left = t.Size(0, 3);
+  options.padding_bottom = t.Size(0, 3);
+  options.padding_right = t.Size(0, 3);
+}
+
+// A convolution's groups and channels.
+template <typename Options>
+void DrawChannels(Trial& t, Options& options) {
+  const bool depthwise = t.Plain(0, 3) == 0;
+  options.groups = depthwise ? t.Size(1, 70) : t.Among({1, 1, 2, 3});
+  options.input_channels = options.groups * (depthwise ? 1 : t.Size(1, 20));
+  options.output_channels = options.groups * (depthwise ? 1 : t.Size(1, 70));
+}
+
+template <typename Options>
+size_t WeightCount(const Options& options) {
+  const size_t depth = options.groups == 0 ? 0 : options.input_channels / options.groups;
+  return Product({options.output_channels, depth, options.kernel_height, options.kernel_width});
+}
+
+inline quern_quantization DrawQuantization(Trial& t) {
+  return {t.Real(0.01F, 0.1F), static_cast<int32_t>(t.Size(0, 255) - 128)};
+}
+
+// An int8 layer's output, clamp and rounding.
+template <typename Options>
+void DrawInt8Output(Trial& t, Options& options) {
+  options.output = DrawQuantization(t);
+  t.Choose(options.rounding, {quern_int8_rounding_float, quern_int8_rounding_fixed});
+  if (t.Flag()) {
+    options.output_min = static_cast<int32_t>(t.Size(0, 128) - 128);
+    options.output_max = static_cast<int32_t>(t.Size(0, 127));
+  }
+}
+
+template <typename T>
+struct Images {
+  size_t batch;
+  size_t height;
+  size_t width;
+  const T* data;
+
+  Images(Trial& t, size_t channels)
+      : batch(t.Size(1, 2)),
+        height(t.Size(1, 16)),
+        width(t.Size(1, 24)),
+        data(DrawValues<T>(t, Product({batch, height, width, channels}))) {}
+
+  template <typename Query, typename Op>
+  size_t OutputPixels(Query query, const Op* op) const {
+    size_t rows = 0;
+    size_t columns = 0;
+    query(op, height, width, &rows, &columns);
+    return Product({batch, rows, columns});
+  }
+};
+
+}  // namespace quern::test
+
+#endif
