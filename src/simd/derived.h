@@ -15,6 +15,14 @@ SIMD_INLINE vf32 vf32_load_bf16_n(const uint16_t* p, size_t n) {
   return vf32_from_bits(vi32_shl(vi32_load_u16_n(p, n), 16));
 }
 
+// vi32_store_i8 of a, and then of b.
+#ifndef SIMD_HAS_OWN_PAIR_STORE
+SIMD_INLINE void vi32_store_i8_pair(int8_t* p, vi32 a, vi32 b) {
+  vi32_store_i8(p, a);
+  vi32_store_i8(p + SIMD_LANES, b);
+}
+#endif
+
 SIMD_INLINE vf32 vf32_abs(vf32 a) {
   return vf32_from_bits(vi32_and(vf32_bits(a), vi32_splat(0x7FFFFFFF)));
 }

@@ -10,6 +10,7 @@
 #include <string.h>
 
 #include "quern/activation.h"
+#include "quern/int8.h"
 
 struct quern_epilogue {
   // One value for each of the layer's channels, or NULL.
@@ -20,6 +21,10 @@ struct quern_epilogue {
   const void* addend;
   enum quern_activation activation;
   float min, max;
+  // int8 outputs have these in place of the first four, and bounds that lack the zero point. Their
+  // bias is packed with their scales: see requantize.h.
+  int32_t zero_point;
+  enum quern_int8_rounding rounding;
 };
 
 // Stores the sums as they are.

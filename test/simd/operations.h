@@ -19,6 +19,7 @@ CALL(PUT_I, vi32_load_i8, in)
 CALL(PUT_I, vi32_load_i8_n, in, n)
 STORE(vi32_store_i8, out, I(0))
 STORE(vi32_store_i8_n, out, I(0), n)
+STORE(vi32_store_i8_pair, out, I(0), I(1))
 CALL(PUT_I, vi32_load_u16, in)
 CALL(PUT_I, vi32_load_u16_n, in, n)
 STORE(vi32_store_u16, out, I(0))
@@ -75,6 +76,8 @@ CALL(PUT_I, vi32_max_unsigned, I(0), I(1))
 CALL(PUT_I, vi32_shl, I(0), (int)n)
 CALL(PUT_I, vi32_shr, I(0), (int)n)
 CALL(PUT_I, vi32_sar, I(0), (int)n)
+CALL(PUT_I, vi32_sar_each, I(0), I(1))
+CALL(PUT_I, vi32_mul_q31, I(0), I(1))
 CALL(PUT_MASK, vi32_less, I(0), I(1))
 CALL(PUT_MASK, vi32_equal, I(0), I(1))
 CALL(PUT_I, vi32_select, vi32_less(I(0), I(1)), I(1), I(2))
@@ -189,4 +192,25 @@ CALL(PUT_B, vu8_from_paired_order, I(0), I(1), I(2), I(3))
 CHANGE(PUT_I, I, vi32, 4, vi32_order_quad, v)
 PROBE(vsum_dot_pairs, PUT_I(0, (vi32)vsum_dot_pairs((vsum)I(2), I(0), I(1))))
 PROBE(vsum_pin, PUT_I(0, (vi32)vsum_pin((vsum)I(0))))
+CALL(PUT_I, vi16_load_i8, in)
+#endif
+
+#if SIMD_HAS_DOT_BYTE_PAIRS
+CALL(PUT_I, vsum_dot_byte_pairs, I(2), I(0), I(1))
+#endif
+
+#if SIMD_HAS_DOT_QUADS
+// a's bytes come signed, so an unsigned form gets 128 more, and then gives that back.
+PROBE(vsum_dot_quads, const vi32 offset = vi32_splat(SIMD_HAS_UNSIGNED_QUADS ? 0x80808080 : 0);
+      PUT_I(0, vi32_sub((vi32)vsum_dot_quads((vsum)I(2), vi32_xor(I(0), offset), I(1)),
+                        (vi32)vsum_dot_quads((vsum)vi32_zero(), offset, I(1)))))
+#if SIMD_HAS_LANE_MULTIPLY
+PROBE(vsum_dot_quads_lane, PUT_I(0, vsum_dot_quads_lane(I(2), I(0), 2, I(1))))
+#endif
+#endif
+
+#if SIMD_HAS_DOT_OCTS
+CALL(PUT_I, vsum_dot_octs, I(2), I(0), I(1))
+CALL(PUT_I, vi32_low_halves, I(0), I(1))
+CALL(PUT_I, vi32_high_halves, I(0), I(1))
 #endif

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "test/simd/checks/across-lanes.h"
+#include "test/simd/checks/int8.h"
 #include "test/simd/checks/lanewise.h"
 #include "test/simd/checks/math.h"
 #include "test/simd/checks/memory.h"
@@ -37,7 +38,7 @@ bool RegisterAll() {
   Checks checks;
   for (const auto add : {AddFloatChecks, AddIntegerChecks, AddConversionChecks, AddMemoryChecks,
                          AddLaneMoveChecks, AddByteMoveChecks, AddReductionChecks, AddLookUpChecks,
-                         AddNarrowingChecks, AddLaneMultiplyChecks, AddMathChecks}) {
+                         AddNarrowingChecks, AddLaneMultiplyChecks, AddMathChecks, AddInt8Checks}) {
     add(checks);
   }
   for (const quern_vocabulary* const* each = quern_vocabularies; *each != nullptr; each++) {

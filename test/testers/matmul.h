@@ -54,8 +54,8 @@ class MatmulMicrokernelTester {
       const size_t run = t.panel_width != 0 ? panel : t.channels;
       for (size_t tap = 0; tap < t.Taps(); tap++) {
         for (size_t first = 0; first < t.channels; first += run) {
-          const quern_plain_weights shape = {std::min(run, t.channels - first), t.depth,
-                                             channel_step * size, depth_step * size};
+          const quern_plain_weights shape = quern_plain_matrix(
+              std::min(run, t.channels - first), t.depth, channel_step * size, depth_step * size);
           const size_t at = (tap * tap_step + first * channel_step) * size;
           char* panels = packed.data() + tap * tap_size + first / panel * region.panel_step;
           config_.pack(&shape, plain.data() + at, panels);

@@ -89,7 +89,9 @@ inline void TestRegion(const RegionCase& t, quern_region_ukernel_fn ukernel, que
                      addends[static_cast<int>(t.addend)],
                      t.activation,
                      -t.limit,
-                     t.limit};
+                     t.limit,
+                     0,
+                     quern_int8_rounding_float};
   ukernel(&region);
 
   std::vector<const float*> taps(t.Taps());

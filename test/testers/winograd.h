@@ -73,7 +73,9 @@ class WinogradMicrokernelTester {
                                      fused_ ? output.data() : nullptr,
                                      activation_,
                                      -limit,
-                                     limit};
+                                     limit,
+                                     0,
+                                     quern_int8_rounding_float};
     const quern_winograd_output out = {height_, width_,        channels_,          points.data(),
                                        layout,  output.data(), width_ * channels_, channels_,
                                        epilogue};

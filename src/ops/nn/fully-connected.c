@@ -1,11 +1,10 @@
 #include "quern/fully-connected.h"
 
-#include "quern/conv2d.h"
 #include "src/base/memory.h"
-#include "src/ops/common/buffers.h"
+#include "src/ops/common/arguments.h"
 #include "src/ops/nn/epilogue.h"
 #include "src/ops/nn/layer-memory.h"
-#include "src/ops/nn/matmul.h"
+#include "src/ops/nn/rows.h"
 
 // The packed weights and the bias follow it, in the same allocation.
 struct quern_fully_connected {
@@ -32,7 +31,7 @@ static enum quern_status create(const struct quern_fully_connected_options* opti
                                              o.output_channels * sizeof *bias, &memory));
   layer.weights.packed = memory.weights;
   layer.epilogue.bias = memory.bias;
-  quern_pack_weights(&layer.weights, weights);
+  quern_pack_weights(&layer.weights, weights, NULL);
   *op = memcpy(memory.layer, &layer, sizeof layer);
   return quern_status_success;
 }
@@ -73,23 +72,8 @@ enum quern_status quern_run_fully_connected(const struct quern_fully_connected* 
   if (op == NULL) {
     return quern_status_null_pointer;
   }
-  if (batch > QUERN_MAX_NN_DIMENSION) {
-    return quern_status_size_overflow;
-  }
-  struct quern_matmul matmul = quern_dense_matmul(&op->weights, batch, input, output, op->epilogue);
-  matmul.epilogue.addend = residual;
-  const struct quern_span spans[] = {
-      quern_input_span(input, size_mul(batch, matmul.input_step)),
-      quern_residual_span(residual, size_mul(batch, matmul.output_step)),
-      quern_output_span(output, size_mul(batch, matmul.output_step)),
-  };
-  struct quern_workers workers;
-  QUERN_RETURN_IF_ERROR(
-      quern_check_run(QUERN_COUNT_OF(spans), spans, 0, NULL, 0, threads, &workers));
-  if (batch != 0) {
-    quern_run_matmul(&matmul, &workers);
-  }
-  return quern_status_success;
+  return quern_check_and_run_rows(&op->weights, op->epilogue, batch, input, residual, output, NULL,
+                                  0, threads);
 }
 
 void quern_delete_fully_connected(struct quern_fully_connected* op) { quern_free(op); }

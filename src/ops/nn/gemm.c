@@ -115,7 +115,7 @@ enum quern_status quern_run_gemm(const struct quern_gemm* op, size_t m, size_t n
   const struct matrix weights = flips ? transpose(left) : right;
   const struct quern_changing_operands operands = {
       .config = config,
-      .shape = {flips ? m : n, k, weights.column_step, weights.row_step},
+      .shape = quern_plain_matrix(flips ? m : n, k, weights.column_step, weights.row_step),
       .weights = weights.data,
       .input_depth_step = input.column_step,
       .copier = op->inner_product,

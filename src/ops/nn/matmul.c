@@ -5,6 +5,7 @@
 #include "src/base/memory.h"
 #include "src/base/sizes.h"
 #include "src/init/dispatch.h"
+#include "src/ops/nn/prepared-input.h"
 
 // Changing weights are taken a slice of the depth at a time, and their partial sums rest in the
 // output. So the slices decide the order of the sums, and depend on the shape alone.
@@ -39,7 +40,8 @@ static void start_region(const struct job* job, struct quern_range rows, size_t 
   quern_start_matrix(region,
                      (struct quern_pixel_axis){range_count(rows), matmul->input_step, step, step},
                      channels, depth);
-  region->input = (const char*)matmul->input + rows.first * matmul->input_step;
+  region->input =
+      (const char*)matmul->input + (matmul->geometry == NULL ? rows.first * matmul->input_step : 0);
   region->output = (char*)matmul->output + output;
   region->epilogue = matmul->epilogue;
   quern_advance_epilogue(&region->epilogue, first_channel, output);
@@ -107,9 +109,9 @@ static void multiply_changing(const struct job* job, struct quern_range rows,
       region.depth_step = in_place ? slice.depth_step : 0;
       region.input = (const char*)region.input + start * operands->input_depth_step;
       if (copies) {
-        const struct quern_plain_weights part = {region.columns.count, slice.depth,
-                                                 region.columns.input_step,
-                                                 operands->input_depth_step};
+        const struct quern_plain_weights part =
+            quern_plain_matrix(region.columns.count, slice.depth, region.columns.input_step,
+                               operands->input_depth_step);
         operands->copier->pack(&part, region.input, scratch);
         region.input = scratch;
         region.columns.input_step = slice.depth * config->input_size;
@@ -154,18 +156,24 @@ static void multiply_by_tap(const struct job* job, struct quern_region region,
 }
 
 static void multiply_packed(const struct job* job, size_t block_index, struct quern_range rows,
-                            size_t group, struct quern_range channels) {
+                            size_t group, struct quern_range channels, char* scratch) {
   const struct quern_weights* weights = job->matmul->packed;
   const struct quern_geometry* geometry = job->matmul->geometry;
   struct quern_region region;
   start_region(job, rows, group * job->channels + channels.first, range_count(channels),
                weights->depth, &region);
-  region.input = (const char*)region.input + group * weights->depth * job->config->input_size;
   region.weights = (const char*)weights->packed + group * weights->group_size +
                    channels.first / weights->panel_channels * weights->panel_size;
   region.panel_channels = weights->panel_channels;
   region.panel_step = weights->panel_size;
-  region.output_is_cold = true;
+  if (job->config->prepare != NULL) {
+    region.input = scratch;
+    region.columns.input_step = quern_prepare_input(job->matmul, rows, group, scratch);
+    geometry = NULL;
+  } else {
+    region.input = (const char*)region.input + group * weights->depth * job->config->input_size;
+  }
+  region.output_is_cold = job->config->output_size > 1;
   if (geometry == NULL) {
     job->config->ukernel(&region);
     return;
@@ -186,7 +194,7 @@ static void multiply(const struct job* job, size_t block, size_t group, size_t s
   const struct quern_range rows = range_part(job->matmul->rows, job->block_rows, block);
   const struct quern_range channels = range_part(job->channels, job->span_channels, span);
   if (job->matmul->packed != NULL) {
-    multiply_packed(job, block, rows, group, channels);
+    multiply_packed(job, block, rows, group, channels, scratch);
     return;
   }
   const size_t split = size_max(channels.first, size_min(job->channels_in_place, channels.end));
@@ -215,7 +223,7 @@ static size_t block_pixels(const struct job* job, size_t pixels, size_t bytes_a_
   return size_min(cached, size_divide_up(pixels, blocks));
 }
 
-// These three set the spans and the blocks, and give the count of blocks.
+// These set the spans and the blocks, and give the count of blocks.
 static size_t plan_windows(struct job* job, size_t threads) {
   const struct quern_weights* weights = job->matmul->packed;
   const struct quern_geometry* geometry = job->matmul->geometry;
@@ -234,16 +242,33 @@ static size_t plan_windows(struct job* job, size_t threads) {
   return quern_count_blocks(&job->grid);
 }
 
-static size_t plan_packed_rows(struct job* job, size_t threads) {
-  const struct quern_matmul* matmul = job->matmul;
+static void split_channels(struct job* job, size_t spans) {
   // The tiles of few rows cross up to four panels.
   const size_t unit =
-      matmul->packed->panel_channels * (matmul->rows <= job->config->pixels ? 4 : 1);
-  job->span_channels = size_round_up(size_divide_up(job->channels, wanted_tasks(threads)), unit);
+      job->matmul->packed->panel_channels * (job->matmul->rows <= job->config->pixels ? 4 : 1);
+  job->span_channels = size_round_up(size_divide_up(job->channels, spans), unit);
   job->spans = size_divide_up(job->channels, job->span_channels);
+}
+
+static size_t plan_packed_rows(struct job* job, size_t threads) {
+  const struct quern_matmul* matmul = job->matmul;
+  split_channels(job, wanted_tasks(threads));
   const size_t most = block_pixels(job, matmul->rows, matmul->input_step, threads);
   job->block_rows = size_round_up(size_even_part(matmul->rows, most), job->config->pixels);
   return size_divide_up(matmul->rows, job->block_rows);
+}
+
+// Each task prepares its own rows, so channels are split only where the rows are too few.
+static size_t plan_prepared_rows(struct job* job, size_t threads) {
+  const struct quern_matmul* matmul = job->matmul;
+  const size_t tasks = size_divide_up(wanted_tasks(threads), job->groups);
+  const size_t most = size_min(quern_most_prepared_rows(matmul->packed),
+                               size_max(size_divide_up(matmul->rows, tasks), 48));
+  const size_t even = size_round_up(size_even_part(matmul->rows, most), job->config->pixels);
+  job->block_rows = size_min(even, most);
+  const size_t blocks = size_divide_up(matmul->rows, job->block_rows);
+  split_channels(job, size_divide_up(tasks, blocks));
+  return blocks;
 }
 
 static size_t plan_changing_rows(struct job* job, size_t threads) {
@@ -275,9 +300,10 @@ void quern_run_matmul(const struct quern_matmul* matmul, const struct quern_work
   job.channels = packed != NULL ? packed->channels : matmul->changing->shape.channels;
   job.groups = packed != NULL ? packed->groups : 1;
   job.block_rows = matmul->geometry == NULL ? matmul->rows : 0;
-  const size_t blocks = packed == NULL             ? plan_changing_rows(&job, workers->count)
-                        : matmul->geometry == NULL ? plan_packed_rows(&job, workers->count)
-                                                   : plan_windows(&job, workers->count);
+  const size_t blocks = packed == NULL                ? plan_changing_rows(&job, workers->count)
+                        : job.config->prepare != NULL ? plan_prepared_rows(&job, workers->count)
+                        : matmul->geometry == NULL    ? plan_packed_rows(&job, workers->count)
+                                                      : plan_windows(&job, workers->count);
   const size_t tasks = blocks * job.groups * job.spans;
   if (tasks == 1) {
     // The divisions would show in a small product.

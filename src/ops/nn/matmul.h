@@ -33,15 +33,20 @@ struct quern_matmul {
   // The pixels are the windows of `geometry`, or else `rows` of a matrix.
   const struct quern_geometry* geometry;
   size_t rows, input_step, output_step;
+  // Where windows are gathered, the byte that the padding holds. Elsewhere its taps are skipped.
+  unsigned char padding;
 
   // One of these two is NULL.
   const struct quern_weights* packed;
   const struct quern_changing_operands* changing;
 };
 
-// The bytes for each thread, whatever the steps. Packed weights need none.
+// The bytes for each thread, whatever the steps, with changing weights.
 size_t quern_matmul_scratch_size(const struct quern_matmul_config* config, size_t rows,
                                  size_t channels, size_t depth, bool copies_input);
+
+// The same with packed weights: 0, unless their format prepares its input.
+size_t quern_packed_scratch_size(const struct quern_weights* weights, size_t rows);
 
 // The thread count changes no bit.
 void quern_run_matmul(const struct quern_matmul* matmul, const struct quern_workers* workers);

@@ -5,7 +5,9 @@
 #include <float.h>
 #include <stdbool.h>
 
-#include "quern/int8.h"
+#include "src/base/sizes.h"
+#include "src/ops/common/arguments.h"
+#include "src/ukernels/requantize.h"
 
 static inline bool quern_is_scale(float scale) { return scale > 0 && scale <= FLT_MAX; }
 
@@ -18,6 +20,33 @@ static inline enum quern_status quern_check_quantization(struct quern_quantizati
 static inline enum quern_status quern_check_int8_clamp(int32_t min, int32_t max) {
   return INT8_MIN <= min && min <= max && max <= INT8_MAX ? quern_status_success
                                                           : quern_status_invalid_clamp;
+}
+
+// From the options of a layer with weights.
+#define QUERN_REQUANTIZATION_OF(o, weight_scales, bias)                                           \
+  (struct quern_requantization) {                                                                 \
+    bias, weight_scales, (o)->input, (o)->output, (o)->output_min, (o)->output_max, (o)->rounding \
+  }
+
+// `depth` is the products in one sum.
+static inline enum quern_status quern_check_requantization(const struct quern_requantization* r,
+                                                           size_t channels, size_t depth) {
+  if (depth > QUERN_MAX_INT8_DEPTH || !size_fits(channels, depth + 16)) {
+    return quern_status_size_overflow;
+  }
+  QUERN_RETURN_IF_ERROR(quern_check_quantization(r->input));
+  QUERN_RETURN_IF_ERROR(quern_check_quantization(r->output));
+  QUERN_RETURN_IF_ERROR(quern_check_int8_clamp(r->output_min, r->output_max));
+  if ((unsigned)r->rounding > quern_int8_rounding_fixed) {
+    return quern_status_invalid_enum;
+  }
+  for (size_t c = 0; c < channels; c++) {
+    if (!quern_is_scale(r->weight_scales[c]) ||
+        (r->rounding == quern_int8_rounding_float && quern_float_multiplier(r, c) > FLT_MAX)) {
+      return quern_status_invalid_scale;
+    }
+  }
+  return quern_status_success;
 }
 
 #endif

@@ -14,6 +14,8 @@ struct quern_weights {
   // In bytes, saturating.
   size_t panel_size, group_size, size;
   void* packed;
+  // Nonzero if this many taps are gathered into the depth, one after another, and `taps` is 1.
+  size_t gathered_taps;
 };
 
 // The width of the fewest even panels that are no wider than the tile. A last panel of one vector
@@ -24,8 +26,9 @@ size_t quern_even_panel(const struct quern_matmul_config* config, size_t channel
 struct quern_weights quern_plan_weights(const struct quern_matmul_config* config, size_t groups,
                                         size_t channels, size_t depth, size_t taps);
 
-// `plain` is [group][channel][depth][tap].
-void quern_pack_weights(const struct quern_weights* weights, const void* plain);
+// `plain` is [group][channel][depth][tap]. Only int8 weights need `requantization`.
+void quern_pack_weights(const struct quern_weights* weights, const void* plain,
+                        const struct quern_requantization* requantization);
 void quern_unpack_weights(const struct quern_weights* weights, void* plain);
 
 #endif

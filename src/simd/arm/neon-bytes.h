@@ -82,4 +82,31 @@ SIMD_INLINE void vu8_load_interleaved(const uint8_t* p, int channels, int size,
   SIMD_BY_SHAPE(SIMD_STORE_GROUP)
 }
 
+typedef vi32 vsum;
+
+SIMD_INLINE vsum vsum_dot_byte_pairs(vsum sum, vi32 a, vi32 b) {
+  const int16x8_t products = vmull_s8(vget_low_s8((int8x16_t)a), vget_low_s8((int8x16_t)b));
+  return simd_unsigned(vpadalq_s16(simd_signed(sum), products));
+}
+
+#if SIMD_HAS_DOT_QUADS
+SIMD_INLINE vsum vsum_dot_quads(vsum sum, vi32 a, vi32 b) {
+  return simd_unsigned(vdotq_s32(simd_signed(sum), (int8x16_t)a, (int8x16_t)b));
+}
+#define vsum_dot_quads_lane(sum, a, lane, b) \
+  simd_unsigned(vdotq_laneq_s32(simd_signed(sum), (int8x16_t)(b), (int8x16_t)(a), lane))
+#endif
+
+#if SIMD_HAS_DOT_OCTS
+SIMD_INLINE vsum vsum_dot_octs(vsum sum, vi32 a, vi32 b) {
+  return simd_unsigned(vmmlaq_s32(simd_signed(sum), (int8x16_t)a, (int8x16_t)b));
+}
+SIMD_INLINE vi32 vi32_low_halves(vi32 a, vi32 b) {
+  return (vi32)vzip1q_u64((uint64x2_t)a, (uint64x2_t)b);
+}
+SIMD_INLINE vi32 vi32_high_halves(vi32 a, vi32 b) {
+  return (vi32)vzip2q_u64((uint64x2_t)a, (uint64x2_t)b);
+}
+#endif
+
 #endif

@@ -95,6 +95,18 @@ SIMD_INLINE vi32 vi32_shl(vi32 a, int count) { return a << count; }
 SIMD_INLINE vi32 vi32_shr(vi32 a, int count) { return a >> count; }
 SIMD_INLINE vi32 vi32_sar(vi32 a, int count) { return simd_unsigned(simd_signed(a) >> count); }
 
+SIMD_INLINE vi32 vi32_sar_each(vi32 a, vi32 counts) {
+  return simd_unsigned(vshlq_s32(simd_signed(a), vnegq_s32(simd_signed(counts))));
+}
+SIMD_INLINE vi32 vi32_mul_q31(vi32 a, vi32 b) {
+  return simd_unsigned(vqrdmulhq_s32(simd_signed(a), simd_signed(b)));
+}
+
+#define SIMD_HAS_OWN_PAIR_STORE 1
+SIMD_INLINE void vi32_store_i8_pair(int8_t* p, vi32 a, vi32 b) {
+  vst1_s8(p, vmovn_s16(vuzp1q_s16((int16x8_t)a, (int16x8_t)b)));
+}
+
 SIMD_INLINE vi32 vf32_bits(vf32 a) { return vreinterpretq_u32_f32(a); }
 SIMD_INLINE vf32 vf32_from_bits(vi32 bits) { return vreinterpretq_f32_u32(bits); }
 SIMD_INLINE vf32 vf32_from_i32(vi32 a) { return vcvtq_f32_s32(simd_signed(a)); }

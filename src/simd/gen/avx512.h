@@ -19,6 +19,10 @@
 #define SIMD_HAS_INTERLEAVED_MEMORY 0
 #define SIMD_HAS_DOT_PAIRS 1
 #define SIMD_HAS_FUSED_DOT_PAIRS 0
+#define SIMD_HAS_DOT_BYTE_PAIRS 0
+#define SIMD_HAS_DOT_QUADS 0
+#define SIMD_HAS_UNSIGNED_QUADS 0
+#define SIMD_HAS_DOT_OCTS 0
 
 #define SIMD_TARGET \
   __attribute__((target("sse4.1,avx2,fma,f16c,avx512f,avx512cd,avx512bw,avx512dq,avx512vl")))

@@ -19,6 +19,10 @@
 #define SIMD_HAS_INTERLEAVED_MEMORY 0
 #define SIMD_HAS_DOT_PAIRS 0
 #define SIMD_HAS_FUSED_DOT_PAIRS 0
+#define SIMD_HAS_DOT_BYTE_PAIRS 0
+#define SIMD_HAS_DOT_QUADS 0
+#define SIMD_HAS_UNSIGNED_QUADS 0
+#define SIMD_HAS_DOT_OCTS 0
 
 #define SIMD_TARGET
 #define SIMD_INLINE static inline __attribute__((always_inline)) SIMD_TARGET

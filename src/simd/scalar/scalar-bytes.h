@@ -68,5 +68,17 @@ SIMD_INLINE vu8 vu8_from_f32(vf32 a, vf32 b, vf32 c, vf32 d) {
 //                                    operators and casts to and from vi32
 //   vsum_dot_pairs(sum, a, b)        sum + a.low·b.low + a.high·b.high, with signed halves
 //   vsum_pin(sum)                    keeps compilers from reordering a run of such additions
+//   vi16_load_i8(p)                  2·SIMD_LANES bytes, each widened to a half
+// These three also have vsum, take the bytes of a vi32, and are exact:
+// dot_byte_pairs:
+//   vsum_dot_byte_pairs(sum, a, b)   lane i adds the products of signed bytes 2i and 2i + 1
+// dot_quads:
+//   vsum_dot_quads(sum, a, b)        a lane adds the products of its four bytes. b's are signed,
+//   and
+//                                    so are a's, unless the ISA has unsigned_quads
+//   vsum_dot_quads_lane(sum, a, lane, b)  with lane_multiply: one lane of a stands for all
+// dot_octs, on four lanes:
+//   vsum_dot_octs(sum, a, b)         lane 2i + j adds the products of a's half i and b's half j
+//   vi32_low_halves(a, b), vi32_high_halves(a, b)  that half of a, and then that of b
 
 #endif

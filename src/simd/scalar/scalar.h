@@ -92,10 +92,15 @@ SIMD_INLINE vi32 vi32_or(vi32 a, vi32 b) { return a | b; }
 SIMD_INLINE vi32 vi32_xor(vi32 a, vi32 b) { return a ^ b; }
 SIMD_INLINE vi32 vi32_shl(vi32 a, int count) { return a << count; }
 SIMD_INLINE vi32 vi32_shr(vi32 a, int count) { return a >> count; }
-// These four are signed.
+// From here to vi32_less, they are signed.
 SIMD_INLINE vi32 vi32_sar(vi32 a, int count) { return (vi32)((int32_t)a >> count); }
 SIMD_INLINE vi32 vi32_min(vi32 a, vi32 b) { return (int32_t)a < (int32_t)b ? a : b; }
 SIMD_INLINE vi32 vi32_max(vi32 a, vi32 b) { return (int32_t)a > (int32_t)b ? a : b; }
+SIMD_INLINE vi32 vi32_sar_each(vi32 a, vi32 counts) { return vi32_sar(a, (int)counts); }
+// (a·b + 2^30) >> 31, where b is not negative.
+SIMD_INLINE vi32 vi32_mul_q31(vi32 a, vi32 b) {
+  return (vi32)(((int64_t)(int32_t)a * b + (1 << 30)) >> 31);
+}
 SIMD_INLINE vmask vi32_less(vi32 a, vi32 b) { return (int32_t)a < (int32_t)b; }
 SIMD_INLINE vi32 vi32_max_unsigned(vi32 a, vi32 b) { return a > b ? a : b; }
 SIMD_INLINE vmask vi32_equal(vi32 a, vi32 b) { return a == b; }

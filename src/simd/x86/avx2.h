@@ -85,6 +85,14 @@ SIMD_NARROW(vi32, u16, uint16_t, simd_widen_u16, simd_narrow_u16)
 SIMD_NARROW(vi32, i16, int16_t, simd_widen_i16, simd_narrow_i16)
 SIMD_NARROW(vf32, f16, uint16_t, simd_widen_f16, simd_narrow_f16)
 
+#define SIMD_HAS_OWN_PAIR_STORE 1
+SIMD_INLINE void vi32_store_i8_pair(int8_t* p, vi32 a, vi32 b) {
+  const vi32 halves = _mm256_packs_epi32(a, b);
+  const __m128i bytes =
+      _mm_packs_epi16(_mm256_castsi256_si128(halves), _mm256_extracti128_si256(halves, 1));
+  _mm_storeu_si128((void*)p, _mm_shuffle_epi32(bytes, 0xD8));
+}
+
 // One shuffle, where widening and shifting would take two turns from the multipliers' pipes.
 #define SIMD_HAS_OWN_BF16_LOAD 1
 SIMD_INLINE vf32 vf32_load_bf16(const uint16_t* p) {

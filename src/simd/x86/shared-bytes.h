@@ -68,6 +68,24 @@ SIMD_INLINE vsum vsum_pin(vsum sum) {
   return sum;
 }
 
+SIMD_INLINE vi32 vi16_load_i8(const int8_t* p) {
+#if SIMD_LANES == 16
+  return _mm512_cvtepi8_epi16(_mm256_loadu_si256((const void*)p));
+#else
+  return SIMD_X86(cvtepi8_epi16)((__m128i)simd_load_bytes(p, 2 * SIMD_LANES));
+#endif
+}
+
+#if SIMD_HAS_DOT_QUADS
+SIMD_INLINE vsum vsum_dot_quads(vsum sum, vi32 a, vi32 b) {
+#if SIMD_LANES == 16
+  return (vsum)_mm512_dpbusd_epi32((vi32)sum, a, b);
+#else
+  return (vsum)_mm256_dpbusd_avx_epi32((vi32)sum, a, b);
+#endif
+}
+#endif
+
 SIMD_INLINE vsum vsum_dot_pairs(vsum sum, vi32 a, vi32 b) {
 #if SIMD_HAS_FUSED_DOT_PAIRS
   return (vsum)SIMD_X86(dpwssd_epi32)((vi32)sum, a, b);

@@ -8,7 +8,18 @@
 SIMD_INLINE __m128i simd_load_part(const uint8_t* p) { return _mm_loadu_si128((const void*)p); }
 SIMD_INLINE void simd_store_part(uint8_t* p, __m128i v) { _mm_storeu_si128((void*)p, v); }
 
+SIMD_INLINE vi32 vi32_mul_q31(vi32 a, vi32 b) {
+  const vi32 half = SIMD_X86(srli_epi64)(SIMD_X86(set1_epi32)(1 << 30), 32);
+  const vi32 even = SIMD_X86(add_epi64)(SIMD_X86(mul_epi32)(a, b), half);
+  const vi32 odd = SIMD_X86(add_epi64)(
+      SIMD_X86(mul_epi32)(SIMD_X86(srli_epi64)(a, 32), SIMD_X86(srli_epi64)(b, 32)), half);
+  return (SIMD_X86(srli_epi64)(even, 31) & 0xFFFFFFFF) |
+         (SIMD_X86(slli_epi64)(odd, 1) & -0x100000000);
+}
+
 #if SIMD_LANES > 4
+SIMD_INLINE vi32 vi32_sar_each(vi32 a, vi32 counts) { return SIMD_X86(srav_epi32)(a, counts); }
+
 // Transposes the 4×4 block in each 128-bit part of four rows.
 SIMD_INLINE void simd_transpose_quads(vf32 rows[4]) {
   const vf32 low01 = SIMD_X86(unpacklo_ps)(rows[0], rows[1]);

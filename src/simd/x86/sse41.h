@@ -77,6 +77,17 @@ SIMD_INLINE vi32 vi32_shl(vi32 a, int count) { return _mm_slli_epi32(a, count); 
 SIMD_INLINE vi32 vi32_shr(vi32 a, int count) { return _mm_srli_epi32(a, count); }
 SIMD_INLINE vi32 vi32_sar(vi32 a, int count) { return _mm_srai_epi32(a, count); }
 
+SIMD_INLINE vi32 vi32_sar_each(vi32 a, vi32 counts) {
+  typedef int32_t signed_lanes __attribute__((vector_size(16)));
+  return (vi32)((signed_lanes)a >> (signed_lanes)counts);
+}
+
+#define SIMD_HAS_OWN_PAIR_STORE 1
+SIMD_INLINE void vi32_store_i8_pair(int8_t* p, vi32 a, vi32 b) {
+  const vi32 halves = _mm_packs_epi32(a, b);
+  simd_store_bytes(p, (simd_bytes)_mm_packs_epi16(halves, halves), 8);
+}
+
 SIMD_INLINE vi32 vf32_bits(vf32 a) { return _mm_castps_si128(a); }
 SIMD_INLINE vf32 vf32_from_bits(vi32 bits) { return _mm_castsi128_ps(bits); }
 SIMD_INLINE vf32 vf32_from_i32(vi32 a) { return _mm_cvtepi32_ps(a); }

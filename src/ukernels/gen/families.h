@@ -3,6 +3,7 @@
 #define QUERN_UKERNELS_FAMILIES_H
 
 #include "quern/gemm-ukernel.h"
+#include "quern/int8-gemm-ukernel.h"
 #include "quern/unary.h"
 #include "quern/vlog.h"
 #include "src/ukernels/audio/f32_mel/mel.h"
@@ -53,7 +54,10 @@
   X(f32_winograd) \
   X(f32_winograd_product) \
   X(i16_micro_frontend) \
+  X(i8_gemm) \
+  X(i8_matmul) \
   X(interleave) \
+  X(qi8_matmul) \
   X(u32_vlog) \
   X(u32_vlog_xnn2022) \
   X(u8_normalize) \

@@ -5,6 +5,7 @@
 #ifndef QUERN_UKERNELS_MATMUL_MATMUL_H
 #define QUERN_UKERNELS_MATMUL_MATMUL_H
 
+#include "quern/int8-gemm-ukernel.h"
 #include "src/ukernels/region.h"
 
 QUERN_BEGIN_DECLARATIONS
@@ -13,7 +14,25 @@ QUERN_BEGIN_DECLARATIONS
 struct quern_plain_weights {
   size_t channels, depth;
   size_t channel_step, depth_step;
+  // Only int8 reads the rest. The depth is [input][tap] here, and [tap][input] once packed.
+  size_t taps;
+  // The first of these weights belongs to its channel `channel`.
+  const struct quern_requantization* requantization;
+  size_t channel;
 };
+
+static inline struct quern_plain_weights quern_plain_matrix(size_t channels, size_t depth,
+                                                            size_t channel_step,
+                                                            size_t depth_step) {
+  struct quern_plain_weights shape;
+  memset(&shape, 0, sizeof shape);
+  shape.channels = channels;
+  shape.depth = depth;
+  shape.channel_step = channel_step;
+  shape.depth_step = depth_step;
+  shape.taps = 1;
+  return shape;
+}
 
 struct quern_matmul_config {
   const char* name;
@@ -24,10 +43,14 @@ struct quern_matmul_config {
   void (*pack)(const struct quern_plain_weights* shape, const void* weights, void* packed);
   // The inverse, exactly.
   void (*unpack)(const struct quern_plain_weights* shape, const void* packed, void* weights);
+  // Unless these are NULL, the kernel reads rows that `prepare` made, each `prepared_size` bytes.
+  size_t (*prepared_size)(size_t depth);
+  void (*prepare)(size_t rows, size_t depth, const void* input, size_t input_step, void* prepared);
   // The register tile. A region's panels may be narrower than it, by whole `lanes`.
   size_t pixels, channels, lanes;
-  // The bytes of one element. A weight's are those before it is packed.
-  size_t input_size, weight_size, output_size;
+  // The bytes of one element. An input's and a weight's are those that the caller has, and a
+  // weight's hold `block_depth` of them.
+  size_t input_size, weight_size, output_size, block_depth;
   // Whether an output can hold a partial sum, to come back as the addend of a later call.
   bool output_holds_sums;
 };
@@ -38,6 +61,14 @@ struct quern_matmul_config {
 QUERN_DECLARE_FAMILY(f32_matmul, quern_matmul_config);
 QUERN_DECLARE_FAMILY(f16_matmul, quern_matmul_config);
 QUERN_DECLARE_FAMILY(bf16_matmul, quern_matmul_config);
+
+// int8 inputs, weights and outputs, by quern/int8.h.
+QUERN_DECLARE_FAMILY(i8_matmul, quern_matmul_config);
+// f32 inputs and outputs over int8 weights. Of the requantization, packing takes the weights'
+// scales, and the rest must be the default. With s = max|x| / 127 over a row, and q = x·(127 /
+// max|x|) rounded to nearest-even, an output is (f32(Σ q·w)·weight scale)·s. So every ISA gives the
+// same bits. A NaN or an infinity makes its whole row NaN.
+QUERN_DECLARE_FAMILY(qi8_matmul, quern_matmul_config);
 
 // f32_matmul over any region. A tap's weights are a packed panel.
 QUERN_DECLARE_FAMILY(f32_igemm, quern_matmul_config);

@@ -7,7 +7,10 @@ extern const struct quern_vocabulary quern_vocabulary_sse41;
 extern const struct quern_vocabulary quern_vocabulary_avx2;
 extern const struct quern_vocabulary quern_vocabulary_avx512;
 extern const struct quern_vocabulary quern_vocabulary_neon;
+extern const struct quern_vocabulary quern_vocabulary_avx2_avxvnni;
 extern const struct quern_vocabulary quern_vocabulary_avx512_avx512vnni;
+extern const struct quern_vocabulary quern_vocabulary_neon_dotprod;
+extern const struct quern_vocabulary quern_vocabulary_neon_i8mm;
 
 const struct quern_vocabulary* const quern_vocabularies[] = {
 #if QUERN_BUILDS_SCALAR
@@ -25,7 +28,16 @@ const struct quern_vocabulary* const quern_vocabularies[] = {
 #if QUERN_BUILDS_NEON
     &quern_vocabulary_neon,
 #endif
+#if QUERN_BUILDS_AVX2 && QUERN_BUILDS_AVXVNNI
+    &quern_vocabulary_avx2_avxvnni,
+#endif
 #if QUERN_BUILDS_AVX512 && QUERN_BUILDS_AVX512VNNI
     &quern_vocabulary_avx512_avx512vnni,
+#endif
+#if QUERN_BUILDS_NEON && QUERN_BUILDS_DOTPROD
+    &quern_vocabulary_neon_dotprod,
+#endif
+#if QUERN_BUILDS_NEON && QUERN_BUILDS_I8MM
+    &quern_vocabulary_neon_i8mm,
 #endif
     NULL};

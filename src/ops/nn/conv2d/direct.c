@@ -4,17 +4,11 @@
 #include "src/ops/nn/conv2d/driver.h"
 #include "src/ops/nn/matmul.h"
 
-// Each output pixel sees its own input pixel alone, so the image is a matrix.
-static bool is_pointwise(const struct quern_window* window) {
-  const struct quern_window_axis *y = &window->y, *x = &window->x;
-  return (y->kernel | y->stride | x->kernel | x->stride) == 1 &&
-         (y->padding_before | y->padding_after | x->padding_before | x->padding_after) == 0;
-}
-
 static struct quern_weights plan_weights(const struct quern_conv2d_layer* layer) {
-  return quern_plan_weights(
-      is_pointwise(&layer->window) ? quern_get_f32_matmul_config() : quern_get_f32_igemm_config(),
-      layer->groups, layer->group_outputs, layer->group_inputs, quern_count_taps(layer));
+  return quern_plan_weights(quern_is_pointwise(&layer->window) ? quern_get_f32_matmul_config()
+                                                               : quern_get_f32_igemm_config(),
+                            layer->groups, layer->group_outputs, layer->group_inputs,
+                            quern_count_taps(layer));
 }
 
 static bool supports(const struct quern_conv2d_layer* layer) { return !quern_is_depthwise(layer); }
@@ -51,7 +45,7 @@ static void pack(const struct quern_conv2d_layer* layer, const void* weights, vo
   struct quern_weights* planned = plan;
   *planned = plan_weights(layer);
   planned->packed = packed;
-  quern_pack_weights(planned, weights);
+  quern_pack_weights(planned, weights, NULL);
 }
 
 static void run(const void* plan, const struct quern_conv2d_job* job,
@@ -59,7 +53,7 @@ static void run(const void* plan, const struct quern_conv2d_job* job,
   const struct quern_geometry* g = &job->geometry;
   struct quern_matmul matmul = quern_dense_matmul(
       plan, g->batch * g->output_height * g->output_width, job->input, job->output, job->epilogue);
-  matmul.geometry = is_pointwise(&g->window) ? NULL : g;
+  matmul.geometry = quern_is_pointwise(&g->window) ? NULL : g;
   quern_run_matmul(&matmul, workers);
 }
 

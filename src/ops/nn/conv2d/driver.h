@@ -13,6 +13,8 @@ struct quern_conv2d_layer {
   size_t group_inputs, group_outputs;
   // The driver's own, from the table of methods.
   const void* setting;
+  // For int8, and only until the weights are packed.
+  const struct quern_requantization* requantization;
 };
 
 struct quern_conv2d_job {
@@ -43,9 +45,17 @@ struct quern_conv2d_driver {
 extern const struct quern_conv2d_driver quern_direct_driver;
 extern const struct quern_conv2d_driver quern_depthwise_driver;
 extern const struct quern_conv2d_driver quern_winograd_driver;
+extern const struct quern_conv2d_driver quern_int8_direct_driver;
 
 static inline bool quern_is_depthwise(const struct quern_conv2d_layer* layer) {
   return layer->group_inputs == 1 && layer->group_outputs == 1;
+}
+
+// Each output pixel sees its own input pixel alone, so the image is a matrix.
+static inline bool quern_is_pointwise(const struct quern_window* window) {
+  const struct quern_window_axis *y = &window->y, *x = &window->x;
+  return (y->kernel | y->stride | x->kernel | x->stride) == 1 &&
+         (y->padding_before | y->padding_after | x->padding_before | x->padding_after) == 0;
 }
 
 static inline size_t quern_count_taps(const struct quern_conv2d_layer* layer) {

@@ -17,7 +17,8 @@ static size_t packed_count(size_t n, size_t k) {
 
 static void pack(size_t n, size_t k, const float* b, size_t k_stride, size_t n_stride,
                  float* packed_b) {
-  const struct quern_plain_weights shape = {n, k, n_stride * sizeof *b, k_stride * sizeof *b};
+  const struct quern_plain_weights shape =
+      quern_plain_matrix(n, k, n_stride * sizeof *b, k_stride * sizeof *b);
   quern_f32_matmul_config__scalar_4x2.pack(&shape, b, packed_b);
 }
 

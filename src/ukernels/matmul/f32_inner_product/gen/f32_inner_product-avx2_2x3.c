@@ -360,8 +360,8 @@ static void pack(const struct quern_plain_weights* shape, const void* weights, v
 }
 
 static void unpack(const struct quern_plain_weights* shape, const void* packed, void* weights) {
-  const struct quern_plain_weights dense = {shape->channels, shape->depth,
-                                            shape->depth * sizeof(float), sizeof(float)};
+  const struct quern_plain_weights dense = quern_plain_matrix(
+      shape->channels, shape->depth, shape->depth * sizeof(float), sizeof(float));
   copy(&dense, packed, shape->channel_step, shape->depth_step, weights);
 }
 
@@ -377,6 +377,7 @@ const struct quern_matmul_config quern_f32_inner_product_config__avx2_2x3 = {
     .input_size = sizeof(float),
     .weight_size = sizeof(float),
     .output_size = sizeof(float),
+    .block_depth = 1,
     .output_holds_sums = true,
 };
 
