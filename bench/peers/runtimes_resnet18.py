@@ -12,14 +12,15 @@ from ncnn_graph import Blob, Graph
 EXAMPLES = Path(__file__).parents[2] / "examples"
 sys.path.append(str(EXAMPLES))
 
+import classifier  # noqa: E402
 import resnet18  # noqa: E402
 
 
-def add_ncnn_layers(graph: Graph, weights: resnet18.Weights) -> Blob:
+def add_ncnn_layers(graph: Graph, weights: classifier.Weights) -> Blob:
     """With the batch norms folded and the ReLUs fused, as ncnn's own optimiser leaves them."""
 
     def conv(x: Blob, name: str, norm: str, stride: int, relu: bool) -> Blob:
-        return graph.conv(x, resnet18.fold_batch_norm(weights, name, norm), stride, relu)
+        return graph.conv(x, classifier.fold_batch_norm(weights, name, norm), stride, relu)
 
     x = conv(graph.input, "conv1", "bn1", 2, True)
     x = graph.layer("Pooling", [x], "0=0 1=3 2=2 3=1 5=1", (56, 64))
@@ -33,12 +34,12 @@ def add_ncnn_layers(graph: Graph, weights: resnet18.Weights) -> Blob:
             x = conv(x, f"{name}.downsample.0", f"{name}.downsample.1", 2, False)
         x = graph.layer("ReLU", [graph.layer("BinaryOp", [y, x], "0=0")])
     x = graph.layer("Pooling", [x], "0=1 4=1", (1, 512))
-    classifier = weights["fc.weight"], weights["fc.bias"]
-    return graph.layer("InnerProduct", [x], "0=1000 1=1 2=512000", (1, 1000), classifier)
+    last = weights["fc.weight"], weights["fc.bias"]
+    return graph.layer("InnerProduct", [x], "0=1000 1=1 2=512000", (1, 1000), last)
 
 
 def main() -> None:
-    weights = resnet18.load_weights(resnet18.MODEL)
+    weights = classifier.load_weights(resnet18.MODEL)
     x = resnet18.load_photo(EXAMPLES / "data/cat.png")
     network = resnet18.ResNet18(weights)
     onnx_runtime = onnx_resnet18.runner(weights, x)

@@ -13,9 +13,8 @@ from safetensors.numpy import save_file
 ROOT = Path(__file__).parents[2]
 sys.path += [str(ROOT / "examples"), str(ROOT / "bench/peers")]
 
-import resnet18  # noqa: E402
-
 import onnx_resnet18  # noqa: E402
+import resnet18  # noqa: E402
 
 
 def test_logits_match_onnx_runtime(samples):
