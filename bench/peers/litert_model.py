@@ -45,6 +45,9 @@ class Quantization(NamedTuple):
     zero_point: int
 
 
+ScaleAndZero = tuple[float, int]
+
+
 @dataclass(frozen=True)
 class Tensor:
     index: int
@@ -63,7 +66,7 @@ class Model:
         self._kinds: list[str] = []
         self._nodes: list[Any] = []
 
-    def input(self, values: Array, quantization: Quantization | None = None) -> Tensor:
+    def input(self, values: Array, quantization: ScaleAndZero | None = None) -> Tensor:
         tensor = self._activation(values.shape, values.dtype, quantization)
         self.inputs[tensor.index] = values
         return tensor
@@ -85,7 +88,7 @@ class Model:
         kind: str,
         inputs: Sequence[Tensor],
         shape: Sequence[int],
-        quantization: Quantization | None = None,
+        quantization: ScaleAndZero | None = None,
         **options: Any,
     ) -> Tensor:
         """The kind and options are spelt as in the schema. The output is int8, or else f32."""
@@ -105,14 +108,17 @@ class Model:
         weight: Array,
         bias: Array,
         weight_scale: ArrayLike | None = None,
-        output: Quantization | None = None,
+        output: ScaleAndZero | None = None,
         *,
         stride: int = 1,
         dilation: int = 1,
-        padding: Literal["same", "valid"] | int = "same",
+        padding: str | int = "same",
         activation: str = "NONE",
     ) -> Tensor:
-        """The weight is OIHW. With one input in each of several groups, it is depthwise."""
+        """The weight is OIHW. With one input in each of several groups, it is depthwise.
+
+        The padding is "same", "valid", or a width for all four sides.
+        """
         if isinstance(padding, int):
             x, padding = self.pad(x, padding) if padding else x, "valid"
         batch, *sides, channels = x.shape
@@ -141,7 +147,7 @@ class Model:
         weight: Array,
         bias: Array,
         weight_scale: ArrayLike | None = None,
-        output: Quantization | None = None,
+        output: ScaleAndZero | None = None,
         **options: Any,
     ) -> Tensor:
         """From [rows, inputs]. An f32 input with int8 weights is quantised on the fly."""
@@ -172,12 +178,12 @@ class Model:
         return bytes(builder.Output())
 
     def _activation(
-        self, shape: Sequence[int], dtype: DTypeLike, quantization: Quantization | None
+        self, shape: Sequence[int], dtype: DTypeLike, quantization: ScaleAndZero | None
     ) -> Tensor:
         element = getattr(schema.TensorType, np.dtype(dtype).name.upper())
         self._tensors.append(schema.TensorT(shape=list(shape), type=element))
+        quantization = Quantization(*quantization) if quantization else None
         if quantization:
-            quantization = Quantization(*quantization)
             self._tensors[-1].quantization = schema.QuantizationParametersT(
                 scale=[quantization.scale], zeroPoint=[quantization.zero_point]
             )

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from typing import Any
 
 import onnx
-import onnxruntime
 from onnx import helper, numpy_helper
 
+from onnx_session import one_thread_session
 from quern.typing import Array
 
 
@@ -48,11 +48,7 @@ def _model(weights: dict[str, Array]) -> onnx.ModelProto:
 
 
 def runner(weights: dict[str, Array], image: Array) -> Callable[[], Array]:
-    """A call that gives the logits of one HWC image, on one thread, with every optimisation on."""
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = options.inter_op_num_threads = 1
-    session = onnxruntime.InferenceSession(
-        _model(weights).SerializeToString(), options, providers=["CPUExecutionProvider"]
-    )
+    """A call that gives the logits of one HWC image."""
+    session = one_thread_session(_model(weights))
     inputs = {"x": image.transpose(2, 0, 1)[None].copy()}
     return lambda: session.run(None, inputs)[0][0]

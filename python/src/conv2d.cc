@@ -1,8 +1,6 @@
 #include "quern/conv2d.h"
 
-#include <map>
-
-#include "python/src/nn-arguments.h"
+#include "python/src/convolution.h"
 
 namespace quern::python {
 namespace {
@@ -15,134 +13,53 @@ const Choices<quern_conv2d_algorithm> kAlgorithms = {
     {"winograd63", quern_conv2d_algorithm_winograd63},
 };
 
-// The GIL guards its members. It has no lock that a fork could leave held: threads that make the
-// first call together each pack the weights, and all go on with the first to finish.
-class Conv2d {
+class Conv2d final
+    : public Convolution<quern_conv2d, quern_conv2d_options, quern_get_conv2d_output_size> {
  public:
   Conv2d(const Array& weights, const ArrayLike& bias, const Integers& stride,
          const Padding& padding, const Word& algorithm, const Integers& dilation,
          const Integer& groups, const Word& activation, const Clamp& clamp,
          const Integers& expected_shape)
-      : sliding_({weights.shape(2), weights.shape(3)}, stride, padding, dilation) {
-    sliding_.KeepIn(recipe_);
+      : Convolution(quern_default_conv2d_options(), weights, stride, padding, dilation, groups) {
     recipe_.SetChoice(options_.algorithm, algorithm, "algorithm", kAlgorithms);
-    recipe_.SetCount(options_.groups, groups, "groups", 1, QUERN_MAX_NN_DIMENSION);
     SetActivation(recipe_, options_.activation, activation);
     SetClamp(recipe_, options_.output_min, options_.output_max, clamp);
-    if (weights.shape(0) % options_.groups != 0) {
-      RefuseValue("groups", "a divisor of the " + std::to_string(weights.shape(0)) + " outputs",
-                  std::to_string(options_.groups));
-    }
-    options_.output_channels = weights.shape(0);
-    options_.input_channels = weights.shape(1) * options_.groups;
     bias_ = recipe_.KeepArray<float>("bias", Bias(bias, weights.shape(0)));
     weights_ = recipe_.KeepArray<float>("weight", weights);
-    Explained([&] { return Probe(sliding_.PaddingFor(1, 1)); },
-              [](quern_status status) {
-                return status == quern_status_unsupported_algorithm
-                           ? "Winograd's need a 3 by 3 kernel, with a stride and a dilation of 1"
-                           : "";
-              });
-    if (!expected_shape.is_none()) {
-      const Shape size = ExpectedSize(expected_shape);
-      Pack(sliding_.PaddingFor(size[1], size[2]), size);
-    }
+    Prepare(expected_shape, [](quern_status status) {
+      return status == quern_status_unsupported_algorithm
+                 ? "Winograd's need a 3 by 3 kernel, with a stride and a dilation of 1"
+                 : "";
+    });
   }
 
   Result Apply(const ArrayLike& images, const ArrayLike& residual, const Out& out,
                Threads threads) {
     const Array x = InputOfChannels(images, AtLeast(3), options_.input_channels);
-    const size_t batch = x.Batch(3);
-    const size_t height = x.shape(-3);
-    const size_t width = x.shape(-2);
-    const Shape padding = sliding_.PaddingFor(height, width);
-    const auto found = operators_.find(padding);
-    Operator op = found != operators_.end() ? found->second : nullptr;
-    const Shape shape =
-        Sliding::OutputShape(quern_get_conv2d_output_size, (op ? op : Probe(padding)).get(), x,
-                             options_.output_channels);
-    const Array addend = Residual(residual, shape);
-    const Output y = OutputWithResidual(out, shape, x, addend);
-    if (batch == 0) {
-      return y.Finish();
-    }
-    if (!op) {
-      const Shape size = {batch, height, width};
-      op = x.size() == 0 ? Make(padding, size) : Pack(padding, size);
-    }
-    Run(threads,
-        Ask(quern_get_conv2d_workspace_size, op.get(), batch, height, width, threads.count),
-        quern_run_conv2d, op.get(), batch, height, width, x.data<float>(), addend.data<float>(),
-        y.data<float>());
+    const Plan plan = PlanFor(x);
+    const Array addend = Residual(residual, plan.output_shape);
+    const Output y = OutputWithResidual(out, plan.output_shape, x, addend);
+    RunOn(x, plan, threads, quern_get_conv2d_workspace_size, quern_run_conv2d, x.data<float>(),
+          addend.data<float>(), y.data<float>());
     return y.Finish();
   }
 
   std::string Algorithm() const {
     quern_conv2d_algorithm algorithm = options_.algorithm;
-    if (!operators_.empty()) {
-      Check(quern_get_conv2d_algorithm(operators_.begin()->second.get(), &algorithm));
+    if (const quern_conv2d* op = AnyOperator()) {
+      Check(quern_get_conv2d_algorithm(op, &algorithm));
     }
     return std::data(kAlgorithms)[algorithm].first;
   }
 
-  nb::dict Arguments() const { return recipe_.Arguments(); }
-
  private:
-  using Operator = std::shared_ptr<quern_conv2d>;
-
-  // (batch, height, width).
-  Shape ExpectedSize(const Integers& expected_shape) const {
-    Shape sides = CountList(expected_shape, "expected_shape", 1, QUERN_MAX_NN_DIMENSION);
-    if (sides.size() > 2 && sides.back() == options_.input_channels) {
-      sides.pop_back();
-    } else if (sides.size() != 2) {
-      RefuseValue("expected_shape",
-                  "(height, width) or (..., height, width, " +
-                      std::to_string(options_.input_channels) + ")",
-                  nb::repr(expected_shape).c_str());
-    }
-    size_t batch = 1;
-    for (size_t i = 0; i + 2 < sides.size(); i++) {
-      batch = std::min<uint64_t>(uint64_t{batch} * sides[i], QUERN_MAX_NN_DIMENSION);
-    }
-    return {batch, sides.end()[-2], sides.back()};
-  }
-
-  // An operator of one channel: it refuses what the whole would, and gives the same sizes.
-  Operator Probe(const Shape& padding) const {
-    quern_conv2d_options options = options_;
-    sliding_.Set(options, padding);
-    options.input_channels = options.output_channels = options.groups = 1;
-    return Create(quern_create_conv2d, quern_delete_conv2d, &options, weights_, nullptr);
-  }
-
-  Operator Make(const Shape& padding, const Shape& size) const {
-    quern_conv2d_options options = options_;
-    sliding_.Set(options, padding);
-    options.expected_batch = size[0];
-    options.expected_height = size[1];
-    options.expected_width = size[2];
+  Operator CreateWith(const quern_conv2d_options& options) const override {
     return Create(quern_create_conv2d, quern_delete_conv2d, &options, weights_, bias_);
   }
 
-  // Makes the operator that all later calls with this padding use. A copy picks as the first did.
-  Operator Pack(const Shape& padding, const Shape& size) {
-    const Operator made = Make(padding, size);
-    if (operators_.empty()) {
-      recipe_.KeepCounts("expected_shape", {std::min<size_t>(size[0], QUERN_MAX_NN_DIMENSION),
-                                            size[1], size[2], options_.input_channels});
-    }
-    return operators_.emplace(padding, made).first->second;
-  }
-
-  Recipe recipe_;
-  Sliding sliding_;
-  quern_conv2d_options options_ = quern_default_conv2d_options();
   // Both are in the recipe.
   const float* weights_;
   const float* bias_;
-  // By padding. Only 'same' with a stride has more than one.
-  std::map<Shape, Operator> operators_;
 };
 
 void InitConv2d(Conv2d* self, const ArrayLike& weight, const ArrayLike& bias,

@@ -74,11 +74,11 @@ Array Weights(nb::handle weight, Types types, size_t rank) {
   return weights;
 }
 
-Array Bias(nb::handle bias, size_t outputs) {
+Array Bias(nb::handle bias, size_t outputs, quern_type type) {
   if (bias.is_none()) {
     return {};
   }
-  Array values = FloatVector(bias, "bias");
+  Array values = type == quern_type_i32 ? IntegerVector(bias, "bias") : FloatVector(bias, "bias");
   if (values.size() != outputs) {
     RefuseValue("bias", "of shape " + Describe(Shape{outputs}), Describe(values.shape()));
   }

@@ -74,8 +74,8 @@ void SetClamp(Recipe& recipe, float& min, float& max, nb::handle clamp);
 void SetActivation(Recipe& recipe, quern_activation& field, nb::handle activation);
 
 Array Weights(nb::handle weight, Types types, size_t rank);
-// These two give an absent array for None.
-Array Bias(nb::handle bias, size_t outputs);
+// These two give an absent array for None. A bias is f32 or i32.
+Array Bias(nb::handle bias, size_t outputs, quern_type type = quern_type_f32);
 Array Residual(nb::handle residual, const Shape& shape);
 
 Array InputOfChannels(nb::handle value, Rank rank, size_t channels,

@@ -20,6 +20,10 @@ def wave(*shape):
     return np.sin(np.arange(np.prod(shape)) ** 2).reshape(shape).astype(np.float32)
 
 
+def levels(*shape):
+    return (wave(*shape) * 127).astype(np.int8)
+
+
 FRAMES = {"window_length": 24, "window": "hamming", "symmetric_window": True, "framing": "whisper"}
 SAMPLES = {"pad_mode": "edge", "spectrum": "magnitude", "clip_length": 400, "i16_scale": 0.001}
 MEL = {
@@ -55,6 +59,20 @@ MICRO = {
     "log_scale_shift": 7,
 }
 LAYER = {"activation": "tanh", "clamp": (-0.5, None)}
+INT8_LAYER = {
+    "input_scale": 0.05,
+    "input_zero_point": -7,
+    "weight_scale": 0.01,
+    "output_scale": 0.5,
+    "output_zero_point": 3,
+}
+# With a scale for each of four outputs.
+INT8_OPTIONS = INT8_LAYER | {
+    "bias": [900, -70, 5, -3000],
+    "weight_scale": [0.04, 0.05, 0.03, 0.02],
+    "clamp": (-30, 40),
+    "rounding": "fixed",
+}
 
 
 def _layer(dtype):
@@ -78,6 +96,21 @@ CASES = {
     "FullyConnected": _layer(np.float32),
     "FullyConnected-float16": _layer(np.float16),
     "FullyConnected-bfloat16": _layer(ml_dtypes.bfloat16),
+    "Int8Conv2d": (
+        lambda: quern.Int8Conv2d(
+            levels(4, 1, 2, 3),
+            stride=(2, 1),
+            padding="same",
+            dilation=(1, 2),
+            groups=2,
+            **INT8_OPTIONS,
+        ),
+        levels(5, 6, 2),
+    ),
+    "Int8FullyConnected": (
+        lambda: quern.Int8FullyConnected(levels(4, 5), **INT8_OPTIONS),
+        levels(9, 5),
+    ),
     "Istft": (lambda: quern.Istft(32, 10, **FRAMES), wave(6, 34).view(np.complex64)),
     "LogMel": (lambda: quern.LogMel(fft_size=32, hop=50, **FRAMES, **SAMPLES, **MEL), CLIP),
     "LogMel-kaldi": (lambda: quern.LogMel("kaldi", mel_count=5, window=wave(200)), CLIP),

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 import pytest
-from operators import CLIP, FRAMES, MEL, MICRO, SAMPLES, wave
+from operators import CLIP, FRAMES, INT8_LAYER, MEL, MICRO, SAMPLES, levels, wave
 from signals import floats
 
 import quern
@@ -52,6 +52,14 @@ CALLS = {
         applied(partial(quern.Conv2d, wave(4, 1, 2, 2)), X),
         {**SLIDING, "groups": 2, "algorithm": "direct", "expected_shape": X.shape, "threads": 2},
     ),
+    "Int8Conv2d": (
+        applied(partial(quern.Int8Conv2d, levels(4, 1, 2, 2)), levels(*X.shape)),
+        {**INT8_LAYER, **SLIDING, "groups": 2, "clamp": (-9, 9), "expected_shape": X.shape},
+    ),
+    "Int8FullyConnected": (
+        applied(partial(quern.Int8FullyConnected, levels(4, 2)), levels(*X.shape)),
+        {**INT8_LAYER, "rounding": "fixed", "threads": 2},
+    ),
     "max_pool2d": (partial(quern.max_pool2d, X), {"kernel_size": (3, 2), **SLIDING}),
     "gemm": (
         partial(quern.gemm, wave(3, 3), wave(3, 3)),
@@ -94,6 +102,7 @@ def test_every_spelling_of_every_option(call, options):
 
 
 @every_call
+@pytest.mark.filterwarnings("ignore:overflow encountered in cast")
 def test_a_bad_value_of_any_option_names_it(call, options):
     for name, value in options.items():
         bad = [object(), "nonsense", np.nan, -1e300, 2j]

@@ -122,6 +122,9 @@ std::string Cure(nb::handle value, PyArray_Descr* dtype, const std::string& name
       is_builtin ? std::string(", as NumPy reads this ") + Py_TYPE(value.ptr())->tp_name : "";
   const std::string arguments = "(" + name + ", '" + NameOf(type) + "'";
   const bool is_whole = PyDataType_ISINTEGER(dtype) || PyDataType_ISBOOL(dtype);
+  if (!is_whole && type == quern_type_i8) {
+    return start + ": pass quern.quantize(" + name + ", scale, zero_point)";
+  }
   if (!is_whole && (type == quern_type_i16 || type == quern_type_u8)) {
     return start + ": pass quern.convert" + arguments +
            (type == quern_type_i16 ? ", 32768) if it runs from -1 to 1"
@@ -245,6 +248,14 @@ void CheckRank(nb::handle array, const char* name, Rank rank) {
   RefuseValue(name, expected, "of shape " + Describe(ShapeOf(array)));
 }
 
+Array CheckVector(Array vector, const char* name) {
+  const Shape& shape = vector.shape();
+  if (std::count_if(shape.begin(), shape.end(), [](size_t extent) { return extent != 1; }) > 1) {
+    RefuseValue(name, "1-D", "of shape " + Describe(shape));
+  }
+  return vector;
+}
+
 template <typename T>
 void MoveItem(std::vector<T>& items, size_t from, size_t to) {
   const T item = items[from];
@@ -341,12 +352,20 @@ Array Floats(nb::handle value, const char* name, Rank rank) {
 }
 
 Array FloatVector(nb::handle value, const char* name, Rank rank) {
-  Array vector = Floats(value, name, rank);
-  const Shape& shape = vector.shape();
-  if (std::count_if(shape.begin(), shape.end(), [](size_t extent) { return extent != 1; }) > 1) {
-    RefuseValue(name, "1-D", "of shape " + Describe(shape));
+  return CheckVector(Floats(value, name, rank), name);
+}
+
+Array IntegerVector(nb::handle value, const char* name) {
+  const nb::object array = AsNumPy(value, name);
+  if (!PyArray_ISINTEGER(Raw(array))) {
+    RefuseType(name, "integers", NameOfDtype(PyArray_DESCR(Raw(array))));
   }
-  return vector;
+  CheckRank(array, name, AtLeast(1));
+  if (PyArray_SIZE(Raw(array)) != 0) {
+    WholeNumber(array.attr("min")(), name, INT32_MIN, INT32_MAX);
+    WholeNumber(array.attr("max")(), name, INT32_MIN, INT32_MAX);
+  }
+  return CheckVector(Conform(array, quern_type_i32, Layout::kContiguous), name);
 }
 
 const char* NameOf(quern_type type) { return InfoOf(type).name; }

@@ -107,6 +107,8 @@ Array Floats(nb::handle value, const char* name, Rank rank = {});
 
 // Coefficients along one axis, beside any number of axes of 1.
 Array FloatVector(nb::handle value, const char* name, Rank rank = AtLeast(1));
+// The same for integers of any type whose values fit, as i32.
+Array IntegerVector(nb::handle value, const char* name);
 
 // A strided argument of one of `types`, or any other real numbers as f32.
 Array InputOrFloats(nb::handle value, const char* name, Types types);
