@@ -43,13 +43,22 @@ void DrawChannels(Trial& t, Options& options) {
 }
 
 template <typename Options>
+void DrawExpectedSize(Trial& t, Options& options) {
+  if (t.Flag()) {
+    options.expected_batch = t.Size(0, 2);
+    options.expected_height = t.Size(0, 60);
+    options.expected_width = t.Size(0, 60);
+  }
+}
+
+template <typename Options>
 size_t WeightCount(const Options& options) {
   const size_t depth = options.groups == 0 ? 0 : options.input_channels / options.groups;
   return Product({options.output_channels, depth, options.kernel_height, options.kernel_width});
 }
 
 inline quern_quantization DrawQuantization(Trial& t) {
-  return {t.Real(0.01F, 0.1F), static_cast<int32_t>(t.Size(0, 255) - 128)};
+  return {t.Real(0.01f, 0.1f), static_cast<int32_t>(t.Size(0, 255) - 128)};
 }
 
 // An int8 layer's output, clamp and rounding.

@@ -38,11 +38,7 @@ void Conv2d(Trial& t) {
               quern_conv2d_algorithm_winograd23, quern_conv2d_algorithm_winograd43,
               quern_conv2d_algorithm_winograd63});
   }
-  if (t.Flag()) {
-    options.expected_batch = t.Size(0, 2);
-    options.expected_height = t.Size(0, 60);
-    options.expected_width = t.Size(0, 60);
-  }
+  DrawExpectedSize(t, options);
   const size_t weight_count = WeightCount(options);
   const float* weights = t.Floats(weight_count);
   const float* bias = t.Flag() ? t.Floats(options.output_channels) : nullptr;
