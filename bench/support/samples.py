@@ -1,6 +1,5 @@
 """Inputs for the comparisons."""
 
-import math
 import wave
 from pathlib import Path
 
@@ -17,8 +16,14 @@ def read_speech() -> Array:
         return np.frombuffer(file.readframes(file.getnframes()), "<i2")
 
 
+def on_cache_line(values: Array) -> Array:
+    """A copy that starts on one, as a runtime's tensors do."""
+    memory = np.empty(values.nbytes + 64, np.uint8)
+    copy = memory[-memory.ctypes.data % 64 :][: values.nbytes].view(values.dtype)
+    copy[:] = values.ravel()
+    return copy.reshape(values.shape)
+
+
 def random_tensor(*shape: int) -> Array:
-    """f32 from −1 to 1. It starts on a cache line, as a runtime's tensors do."""
-    count = math.prod(shape)
-    values = RANDOM.random(count + 16, np.float32) * 2 - 1
-    return values[-values.ctypes.data % 64 // 4 :][:count].reshape(shape)
+    """f32 from −1 to 1."""
+    return on_cache_line(RANDOM.random(shape, np.float32) * 2 - 1)

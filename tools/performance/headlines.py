@@ -13,6 +13,7 @@ HEADLINES = [
     ("Fully connected, 1 to 8 rows", "xnnpack_fully_connected", r"^Fully connected"),
     ("GEMM with one row or one column", "numpy_gemm", r"^GEMM"),
     ("ResNet-18 at 224×224", "runtimes_resnet18", r"224 \| "),
+    ("int8 3×3, 1×1, depthwise and fully connected", "runtimes_int8_layers", r"geometric mean"),
     ("Real FFT of 400 and 512, 3,000 frames", "fftw_rfft", r"^Real FFT of (400|512), 3000"),
     ("Whisper's whole log-mel of 30 s", "fftw_rfft", r"^Whisper.* 80 bins"),
     ("Kaldi's fbank", "kaldi_fbank", r"in one call"),
