@@ -1,6 +1,7 @@
-"""Reads the NEON kernels' assembly: the spills in their inner loops, and a model's GEMM speed.
+"""Reads the NEON kernels' assembly: the spills in their inner loops, and their speed in a model.
 
-It fails on a spill, or a GEMM loop under 80% of peak. `tools/dev neon` installs what it needs.
+It fails on a spill, or a matrix product's loop under its target. `tools/dev neon` installs what it
+needs.
 """
 
 import argparse
@@ -9,6 +10,7 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from codegen.families import Variant
 from codegen.manifest import load_families
@@ -25,13 +27,32 @@ COMPILE = [
     "-o",
     "-",
 ]
-MODEL = [f"-mtriple={ARCHITECTURE}", "-mcpu=neoverse-n1", "-iterations=100"]
-FMA_PIPES = 2
 # GCC annotates an access to a spill slot with %sfp.
 VECTOR_SPILL = re.compile(r"^\t(?:ldr|ldp|ldur|str|stp|stur)\tq.*%sfp", re.MULTILINE)
 # From a label to a branch back to it, with no label between.
 INNER_LOOP = re.compile(r"^(\.L\d+):\n((?:(?!\.L\d+:).*\n)*?)\t\w.*\1\b.*$", re.MULTILINE)
 FUNCTION = re.compile(r"^([\w.]+):\n\.LFB(.*?)^\t\.size", re.MULTILINE | re.DOTALL)
+ITERATIONS = 100
+
+
+class Peak(NamedTuple):
+    """A core that starts `pipes` of an instruction in a cycle, and the share a loop must reach."""
+
+    instruction: str
+    core: str
+    pipes: int
+    target: float
+
+    def count_in(self, loop: str) -> int:
+        return loop.count(f"\t{self.instruction}\t")
+
+
+# By a family, and the extension that its variant uses.
+PEAKS: dict[tuple[str, ...], Peak] = {
+    ("f32_gemm",): Peak("fmla", "neoverse-n1", 2, 0.8),
+    ("i8_matmul", "dotprod"): Peak("sdot", "neoverse-n1", 2, 0.9),
+    ("i8_matmul", "i8mm"): Peak("smmla", "neoverse-n2", 2, 0.9),
+}
 
 
 def inner_loops(source: Path) -> Iterator[tuple[str, str]]:
@@ -42,21 +63,29 @@ def inner_loops(source: Path) -> Iterator[tuple[str, str]]:
             yield function, loop[0]
 
 
-def share_of_peak(loop: str, llvm: str) -> float:
-    report = subprocess.check_output([f"llvm-mca-{llvm}", *MODEL], input=loop, text=True)
-    cycles = int(re.findall(r"Total Cycles: +(\d+)", report)[0]) / 100
-    return loop.count("\tfmla\t") / FMA_PIPES / cycles
+def share_of_peak(loop: str, peak: Peak, llvm: str) -> float:
+    model = [f"-mtriple={ARCHITECTURE}", f"-mcpu={peak.core}", f"-iterations={ITERATIONS}"]
+    report = subprocess.check_output([f"llvm-mca-{llvm}", *model], input=loop, text=True)
+    cycles = int(re.findall(r"Total Cycles: +(\d+)", report)[0]) / ITERATIONS
+    return peak.count_in(loop) / peak.pipes / cycles
 
 
 def passes(variant: Variant, source: Path, llvm: str) -> bool:
     loops = list(inner_loops(source))
     spilling = sorted({name for name, loop in loops if VECTOR_SPILL.search(loop)})
     print(f"{source.name}: {len(loops)} loops, spills in {', '.join(spilling) or 'none'}")
-    if variant.family != "f32_gemm":
+    extensions = [extension.name for extension in variant.target.extensions]
+    peak = PEAKS.get((variant.family, *extensions[-1:]))
+    if peak is None:
         return not spilling
-    share = share_of_peak(max((loop for _, loop in loops), key=lambda s: s.count("fmla")), llvm)
-    print(f"  {share:.0%} of Neoverse N1's FMA peak, by llvm-mca's estimate")
-    return not spilling and share >= 0.8
+    # The loop of the whole tile. Smaller tiles serve the edges.
+    loop = max((loop for _, loop in loops), key=peak.count_in)
+    share = share_of_peak(loop, peak, llvm)
+    print(
+        f"  {share:.0%} of {peak.core}'s peak of {peak.instruction}, by llvm-mca's estimate;"
+        f" the target is {peak.target:.0%}"
+    )
+    return not spilling and share >= peak.target
 
 
 def main() -> int:
