@@ -51,7 +51,7 @@ void TestRandom3x3(int cases, size_t channels, size_t largest) {
     DrawPadding(random, o);
     const size_t height = random.Between(3, largest);
     const size_t width = random.Between(3, largest);
-    EXPECT_GE(Int8Conv2dTester(random, o, 1 + i % 2, height, width).TestEveryMethod(), 1U);
+    EXPECT_GE(Int8Conv2dTester(random, o, 1 + i % 2, height, width).TestEveryMethod(), 2U);
   }
 }
 
@@ -63,7 +63,7 @@ TEST_P(Int8Conv2dLargeTest, RandomDeep3x3) { TestRandom3x3(6, 150, 9); }
 
 // Every product is 255·128, and the scale of 2^−25 shows the sum's upper bits.
 TEST_P(Int8Conv2dLargeTest, TheLargestSumsAreExact) {
-  for (const size_t inputs : {1800, 1900, QUERN_MAX_INT8_DEPTH / 9}) {
+  for (const size_t inputs : {3640, 3641, QUERN_MAX_INT8_DEPTH / 9}) {
     Random random;
     Int8Conv2dTester tester(random, Options3x3(inputs, 2, 0), 1, 4, 4);
     std::fill(tester.input.begin(), tester.input.end(), -128);

@@ -3,6 +3,8 @@
 
 #include <gtest/gtest.h>
 
+#include <cstring>
+
 #include "src/ops/nn/conv2d/method.h"
 #include "test/references/conv2d.h"
 #include "test/references/int8.h"

@@ -24,6 +24,7 @@
 #include "src/ukernels/image/u8_resize/resize.h"
 #include "src/ukernels/matmul/f32_winograd/winograd.h"
 #include "src/ukernels/matmul/f32_winograd_product/product.h"
+#include "src/ukernels/matmul/i8_winograd/winograd.h"
 #include "src/ukernels/matmul/matmul.h"
 
 #define QUERN_FOR_EACH_FAMILY(X) \
@@ -53,9 +54,11 @@
   X(f32_widen) \
   X(f32_winograd) \
   X(f32_winograd_product) \
+  X(i16_matmul) \
   X(i16_micro_frontend) \
   X(i8_gemm) \
   X(i8_matmul) \
+  X(i8_winograd) \
   X(interleave) \
   X(qi8_matmul) \
   X(u32_vlog) \

@@ -70,6 +70,10 @@ QUERN_DECLARE_FAMILY(i8_matmul, quern_matmul_config);
 // same bits. A NaN or an infinity makes its whole row NaN.
 QUERN_DECLARE_FAMILY(qi8_matmul, quern_matmul_config);
 
+// int16 inputs and weights, and int32 outputs that wrap, with no epilogue. A row of inputs starts
+// on 4 bytes, and is read up to an even depth.
+QUERN_DECLARE_FAMILY(i16_matmul, quern_matmul_config);
+
 // f32_matmul over any region. A tap's weights are a packed panel.
 QUERN_DECLARE_FAMILY(f32_igemm, quern_matmul_config);
 

@@ -46,6 +46,7 @@ extern const struct quern_conv2d_driver quern_direct_driver;
 extern const struct quern_conv2d_driver quern_depthwise_driver;
 extern const struct quern_conv2d_driver quern_winograd_driver;
 extern const struct quern_conv2d_driver quern_int8_direct_driver;
+extern const struct quern_conv2d_driver quern_int8_winograd_driver;
 
 static inline bool quern_is_depthwise(const struct quern_conv2d_layer* layer) {
   return layer->group_inputs == 1 && layer->group_outputs == 1;
@@ -56,6 +57,12 @@ static inline bool quern_is_pointwise(const struct quern_window* window) {
   const struct quern_window_axis *y = &window->y, *x = &window->x;
   return (y->kernel | y->stride | x->kernel | x->stride) == 1 &&
          (y->padding_before | y->padding_after | x->padding_before | x->padding_after) == 0;
+}
+
+static inline bool quern_suits_winograd(const struct quern_window* window) {
+  const struct quern_window_axis *y = &window->y, *x = &window->x;
+  return y->kernel == 3 && x->kernel == 3 &&
+         (y->stride | y->dilation | x->stride | x->dilation) == 1;
 }
 
 static inline size_t quern_count_taps(const struct quern_conv2d_layer* layer) {

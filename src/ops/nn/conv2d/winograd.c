@@ -331,12 +331,8 @@ static void run(const void* context, const struct quern_conv2d_job* tensors,
   quern_run_tasks(workers, run_task, &job, blocks * plan->layer.groups * job.output_parts);
 }
 
-static bool suits(const struct quern_window_axis* axis) {
-  return axis->kernel == 3 && axis->stride == 1 && axis->dilation == 1;
-}
-
 static bool supports(const struct quern_conv2d_layer* layer) {
-  return suits(&layer->window.y) && suits(&layer->window.x);
+  return quern_suits_winograd(&layer->window);
 }
 
 const struct quern_conv2d_driver quern_winograd_driver = {supports,

@@ -77,7 +77,6 @@ SIMD_TARGET __attribute__((noinline)) static void requantize_panel_fixed(
   }
 }
 
-// The sums that reach these are outputs already.
 static inline bool finishes_in_registers(const struct quern_epilogue* epilogue) {
   (void)epilogue;
   return true;
@@ -89,7 +88,7 @@ SIMD_INLINE void finish_pixel_inline(const struct quern_epilogue* epilogue, size
   (void)epilogue;
   (void)addend;
   for (size_t c = first; c < end; c += 8, sums += 8) {
-    vi32_store_i8_n((int8_t*)output + c, vi32_load(sums), size_min(end - c, 8));
+    vi32_store_i8_n((dot_output*)output + c, vi32_load(sums), size_min(end - c, 8));
   }
 }
 
