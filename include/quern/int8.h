@@ -16,6 +16,10 @@
  * quern_status_size_overflow. */
 #define QUERN_MAX_INT8_DEPTH 65536
 
+/* In a sum of two tensors or a mean, the most that an input's scale may be over the output's.
+ * Beyond it, create gives quern_status_invalid_scale. */
+#define QUERN_MAX_INT8_SCALE_RATIO 16384
+
 QUERN_BEGIN_DECLARATIONS
 
 /* A scale is positive and finite, and a zero point is −128 to 127. Anything else gives

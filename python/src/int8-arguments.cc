@@ -2,15 +2,18 @@
 
 namespace quern::python {
 
+quern_quantization ReadQuantization(const std::string& prefix, nb::handle scale,
+                                    nb::handle zero_point) {
+  return {static_cast<float>(Number(scale, (prefix + "scale").c_str(), kPositive)),
+          static_cast<int32_t>(
+              WholeNumber(zero_point, (prefix + "zero_point").c_str(), INT8_MIN, INT8_MAX))};
+}
+
 void SetQuantization(Recipe& recipe, quern_quantization& field, const std::string& tensor,
                      nb::handle scale, nb::handle zero_point) {
-  const std::string scale_name = tensor + "_scale";
-  const std::string zero_name = tensor + "_zero_point";
-  field.scale = static_cast<float>(Number(scale, scale_name.c_str(), kPositive));
-  field.zero_point =
-      static_cast<int32_t>(WholeNumber(zero_point, zero_name.c_str(), INT8_MIN, INT8_MAX));
-  recipe.Keep(scale_name.c_str(), field.scale);
-  recipe.Keep(zero_name.c_str(), field.zero_point);
+  field = ReadQuantization(tensor + "_", scale, zero_point);
+  recipe.Keep((tensor + "_scale").c_str(), field.scale);
+  recipe.Keep((tensor + "_zero_point").c_str(), field.zero_point);
 }
 
 void SetClamp(Recipe& recipe, int32_t& min, int32_t& max, nb::handle clamp) {

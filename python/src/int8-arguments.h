@@ -7,6 +7,9 @@
 
 namespace quern::python {
 
+// The arguments are named `prefix`scale and `prefix`zero_point.
+quern_quantization ReadQuantization(const std::string& prefix, nb::handle scale,
+                                    nb::handle zero_point);
 // The arguments are named `tensor`_scale and `tensor`_zero_point.
 void SetQuantization(Recipe& recipe, quern_quantization& field, const std::string& tensor,
                      nb::handle scale, nb::handle zero_point);

@@ -122,6 +122,19 @@ void SetFit(quern_preprocess_options& options, const Word& fit, const Integers& 
   }
 }
 
+void SetOutputType(quern_preprocess_options& options, const DTypeLike& dtype, const Real& scale,
+                   const Integer& zero_point) {
+  options.type =
+      TypeArgument(dtype, "dtype",
+                   {quern_type_f32, quern_type_f16, quern_type_bf16, quern_type_u8, quern_type_i8});
+  const bool is_quantized = options.type == quern_type_u8 || options.type == quern_type_i8;
+  options.scale =
+      static_cast<float>(is_quantized ? Number(scale, "scale", kPositive) : Number(scale, "scale"));
+  const int64_t lowest = options.type == quern_type_i8 ? INT8_MIN : 0;
+  options.zero_point =
+      static_cast<int32_t>(WholeNumber(zero_point, "zero_point", lowest, lowest + UINT8_MAX));
+}
+
 Result Apply(quern_preprocess_options options, size_t channels, const ArrayLike& image,
              const Word& input_order, const Word& layout, const Out& out, Threads threads) {
   const size_t wanted =
@@ -156,16 +169,8 @@ Result Preprocess(const ArrayLike& image, const Integers& size, const Word& fit,
   SetResize(options, OutputSize(size, order.channels), interpolation, pass_order);
   SetFit(options, fit, resize);
   options.output_order = order.value;
-  options.type =
-      TypeArgument(dtype, "dtype",
-                   {quern_type_f32, quern_type_f16, quern_type_bf16, quern_type_u8, quern_type_i8});
+  SetOutputType(options, dtype, scale, zero_point);
   options.divisor = static_cast<float>(Number(divisor, "divisor", kPositive));
-  const bool is_quantized = options.type == quern_type_u8 || options.type == quern_type_i8;
-  options.scale =
-      static_cast<float>(is_quantized ? Number(scale, "scale", kPositive) : Number(scale, "scale"));
-  const int64_t lowest = options.type == quern_type_i8 ? INT8_MIN : 0;
-  options.zero_point =
-      static_cast<int32_t>(WholeNumber(zero_point, "zero_point", lowest, lowest + UINT8_MAX));
   const Shape fills = Counts(fill, "fill", order.channels, 0, UINT8_MAX);
   const std::vector<float> means =
       PerChannel(FloatVector(mean, "mean", {}), "mean", order.channels);
@@ -180,7 +185,8 @@ Result Preprocess(const ArrayLike& image, const Integers& size, const Word& fit,
 }
 
 Result TimmPreprocess(const ArrayLike& image, const Integers& size, const Real& crop_pct,
-                      const Word& input_order, const Word& layout, const Out& out,
+                      const Word& input_order, const Word& layout, const DTypeLike& dtype,
+                      const Real& scale, const Integer& zero_point, const Out& out,
                       Threads threads) {
   const Shape sides = OutputSize(size, 3);
   const double share = Number(crop_pct, "crop_pct", kPositive);
@@ -195,6 +201,7 @@ Result TimmPreprocess(const ArrayLike& image, const Integers& size, const Real& 
     RefuseValue("size/crop_pct", "from 1 to " + std::to_string(QUERN_MAX_IMAGE_SIDE),
                 Describe(sides) + "/" + Describe(share));
   }
+  SetOutputType(options, dtype, scale, zero_point);
   return Apply(options, 3, image, input_order, layout, out, threads);
 }
 
@@ -245,12 +252,13 @@ QUERN_BINDINGS(module) {
       "   as round(v/scale) + zero_point in uint8 or int8.");
   module.def(
       "timm_preprocess", TimmPreprocess, "image"_a, "size"_a, "crop_pct"_a, nb::kw_only(),
-      input_order, "layout"_a = "nchw", OutArgument(), ThreadsArgument(),
+      input_order, "layout"_a = "nchw", "dtype"_a = "float32", "scale"_a = defaults.scale,
+      "zero_point"_a = 0, OutArgument(), ThreadsArgument(),
       "timm's evaluation transform, exactly: bicubic, with ImageNet's mean and deviation.\n\n"
       "size and crop_pct are in a model's config.json: 224 and 0.95 for resnet18.a1_in1k.\n"
       "size may be its input_size as it stands, such as [3, 224, 224]. As in timm, one that is "
       "not\n"
-      "square is resized with 'bilinear'.");
+      "square is resized with 'bilinear'. dtype, scale and zero_point are as in preprocess().");
   module.def("preprocess_placement", Placement, "image_size"_a, "size"_a, nb::kw_only(), fit,
              resize,
              "Where preprocess() puts an image of (height, width) on its output.\n\n"

@@ -73,6 +73,18 @@ INT8_OPTIONS = INT8_LAYER | {
     "clamp": (-30, 40),
     "rounding": "fixed",
 }
+INT8_RESCALE = {name: value for name, value in INT8_LAYER.items() if name != "weight_scale"}
+INT8_MEAN = INT8_RESCALE | {"output_scale": 0.04, "clamp": (-30, 40), "rounding": "fixed"}
+INT8_PAIR = {name.replace("input", "a"): value for name, value in INT8_MEAN.items()} | {
+    "b_scale": 0.01,
+    "b_zero_point": 9,
+}
+WINDOW = {"kernel_size": (3, 2), "stride": (2, 1), "padding": (1, 0, 1, 2), "dilation": (1, 2)}
+
+
+def apply(name, op, x):
+    """The input of an operator with two operands holds both."""
+    return op(*x) if name in ("Int8Add", "Int8Multiply") else op(x)
 
 
 def _layer(dtype):
@@ -96,6 +108,11 @@ CASES = {
     "FullyConnected": _layer(np.float32),
     "FullyConnected-float16": _layer(np.float16),
     "FullyConnected-bfloat16": _layer(ml_dtypes.bfloat16),
+    "Int8Add": (lambda: quern.Int8Add(**INT8_PAIR), levels(2, 40)),
+    "Int8AveragePool2d": (
+        lambda: quern.Int8AveragePool2d(**WINDOW, **INT8_MEAN, count_padding=True),
+        levels(5, 6, 2),
+    ),
     "Int8Conv2d": (
         lambda: quern.Int8Conv2d(
             levels(4, 1, 2, 3),
@@ -111,6 +128,17 @@ CASES = {
         lambda: quern.Int8FullyConnected(levels(4, 5), **INT8_OPTIONS),
         levels(9, 5),
     ),
+    "Int8GlobalAveragePool2d": (
+        lambda: quern.Int8GlobalAveragePool2d(**INT8_MEAN),
+        levels(2, 2, 30),
+    ),
+    "Int8MaxPool2d": (lambda: quern.Int8MaxPool2d(**WINDOW, clamp=(0, 120)), levels(5, 6, 2)),
+    "Int8Multiply": (lambda: quern.Int8Multiply(**INT8_PAIR), levels(2, 40)),
+    "Int8Softmax": (
+        lambda: quern.Int8Softmax(**INT8_RESCALE | {"output_scale": 0.005}),
+        levels(4, 9),
+    ),
+    "Int8Table": (lambda: quern.Int8Table(levels(256)), levels(40)),
     "Istft": (lambda: quern.Istft(32, 10, **FRAMES), wave(6, 34).view(np.complex64)),
     "LogMel": (lambda: quern.LogMel(fft_size=32, hop=50, **FRAMES, **SAMPLES, **MEL), CLIP),
     "LogMel-kaldi": (lambda: quern.LogMel("kaldi", mel_count=5, window=wave(200)), CLIP),
@@ -125,4 +153,4 @@ if __name__ == "__main__":
     for name, (make, x) in CASES.items():
         if not (folder / f"{name}.pickle").exists():
             (folder / f"{name}.pickle").write_bytes(pickle.dumps(make(), 4))
-            np.savez(folder / f"{name}.npz", x=x, y=make()(x))
+            np.savez(folder / f"{name}.npz", x=x, y=apply(name, make(), x))

@@ -5,7 +5,19 @@ from functools import partial
 
 import numpy as np
 import pytest
-from operators import CLIP, FRAMES, INT8_LAYER, MEL, MICRO, SAMPLES, levels, wave
+from operators import (
+    CLIP,
+    FRAMES,
+    INT8_LAYER,
+    INT8_MEAN,
+    INT8_PAIR,
+    INT8_RESCALE,
+    MEL,
+    MICRO,
+    SAMPLES,
+    levels,
+    wave,
+)
 from signals import floats
 
 import quern
@@ -60,6 +72,17 @@ CALLS = {
         applied(partial(quern.Int8FullyConnected, levels(4, 2)), levels(*X.shape)),
         {**INT8_LAYER, "rounding": "fixed", "threads": 2},
     ),
+    "Int8Add": (lambda **options: quern.Int8Add(**options)(levels(9), levels(9)), INT8_PAIR),
+    "Int8AveragePool2d": (
+        applied(quern.Int8AveragePool2d, levels(*X.shape)),
+        {"kernel_size": (3, 2), **SLIDING, **INT8_MEAN, "count_padding": True},
+    ),
+    "Int8GlobalAveragePool2d": (
+        applied(quern.Int8GlobalAveragePool2d, levels(*X.shape)),
+        INT8_MEAN,
+    ),
+    "Int8Softmax": (applied(quern.Int8Softmax, levels(3, 4)), INT8_RESCALE),
+    "quantize": (partial(quern.quantize, X), {"scale": 0.1, "zero_point": 3, "rounding": "fixed"}),
     "max_pool2d": (partial(quern.max_pool2d, X), {"kernel_size": (3, 2), **SLIDING}),
     "gemm": (
         partial(quern.gemm, wave(3, 3), wave(3, 3)),

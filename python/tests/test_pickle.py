@@ -9,7 +9,7 @@ from functools import partial
 import ml_dtypes
 import numpy as np
 import pytest
-from operators import CASES, CLIP, STORE, wave
+from operators import CASES, CLIP, STORE, apply, wave
 from signals import assert_near_peak, streamed
 
 import quern
@@ -40,15 +40,15 @@ def test_a_copy_gives_the_same_bits(name):
     make, x = CASES[name]
     op = make()
     unused = copies(op)
-    expected = op(x)
+    expected = apply(name, op, x)
     for other in [*unused, *copies(op), *copies(unused[-1]), *copies(op.__call__)]:
-        np.testing.assert_array_equal(other(x), expected, strict=True)
+        np.testing.assert_array_equal(apply(name, other, x), expected, strict=True)
 
 
 @pytest.mark.parametrize("path", STORED, ids=lambda path: f"{path.parent.name}/{path.stem}")
 def test_a_stored_pickle_gives_its_stored_result(path):
     stored = np.load(path.with_suffix(".npz"))
-    y = pickle.loads(path.read_bytes())(stored["x"])
+    y = apply(path.stem, pickle.loads(path.read_bytes()), stored["x"])
     assert y.dtype == stored["y"].dtype
     assert_near_peak(y.astype(float), stored["y"], 1e-5)
 

@@ -15,6 +15,13 @@ struct quern_channel_scaling {
   uint32_t shifts;
 };
 
+// M, as `fixed` rounding has it: q·2^(exponent − 31). Both are 0 where the result always is.
+struct quern_fixed_multiplier {
+  uint32_t q;
+  int exponent;
+};
+struct quern_fixed_multiplier quern_split_multiplier(double multiplier);
+
 // M, as `float` rounding has it.
 static inline float quern_float_multiplier(const struct quern_requantization* r, size_t channel) {
   return r->input.scale * r->weight_scales[channel] / r->output.scale;

@@ -9,7 +9,12 @@ from codegen.manifest import load_families
 from codegen.outputs import ROOT
 from codegen.templates import render
 
-NEEDS = {"interleave": "bytes", "u8_resize": "bytes", "i16_micro_frontend": "pairs"}
+NEEDS = {
+    "interleave": "bytes",
+    "u8_resize": "bytes",
+    "i16_micro_frontend": "pairs",
+    "i8_table": "byte_shuffles",
+}
 
 
 def bare_variants():

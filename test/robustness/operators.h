@@ -14,13 +14,14 @@ struct NamedOperator {
 
 std::vector<NamedOperator> NetworkOperators();
 std::vector<NamedOperator> Int8WeightOperators();
+std::vector<NamedOperator> Int8LayerOperators();
 std::vector<NamedOperator> AudioOperators();
 std::vector<NamedOperator> ImageOperators();
 
 inline std::vector<NamedOperator> Operators() {
   std::vector<NamedOperator> all;
-  for (const auto& group :
-       {NetworkOperators(), Int8WeightOperators(), AudioOperators(), ImageOperators()}) {
+  for (const auto& group : {NetworkOperators(), Int8WeightOperators(), Int8LayerOperators(),
+                            AudioOperators(), ImageOperators()}) {
     all.insert(all.end(), group.begin(), group.end());
   }
   return all;

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "test/simd/checks/across-lanes.h"
+#include "test/simd/checks/bytes.h"
 #include "test/simd/checks/int8.h"
 #include "test/simd/checks/lanewise.h"
 #include "test/simd/checks/math.h"
@@ -38,7 +39,8 @@ bool RegisterAll() {
   Checks checks;
   for (const auto add : {AddFloatChecks, AddIntegerChecks, AddConversionChecks, AddMemoryChecks,
                          AddLaneMoveChecks, AddByteMoveChecks, AddReductionChecks, AddLookUpChecks,
-                         AddNarrowingChecks, AddLaneMultiplyChecks, AddMathChecks, AddInt8Checks}) {
+                         AddNarrowingChecks, AddLaneMultiplyChecks, AddMathChecks, AddInt8Checks,
+                         AddSignedByteChecks, AddByteTableChecks}) {
     add(checks);
   }
   for (const quern_vocabulary* const* each = quern_vocabularies; *each != nullptr; each++) {

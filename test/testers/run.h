@@ -19,6 +19,8 @@ class RunTester {
   RunTester(size_t count, Guard guard) : count_(count), guard_(guard) {}
 
  protected:
+  uint64_t Seed() const { return 2 * count_ + (guard_ == Guard::kAfter ? 1 : 0); }
+
   GuardedBuffer<float> Floats(uint64_t seed) const {
     return GuardedBuffer<float>(Random(seed).Floats(count_), guard_);
   }

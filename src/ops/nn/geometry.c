@@ -2,7 +2,7 @@
 
 #include "quern/conv2d.h"
 #include "src/base/sizes.h"
-#include "src/ops/common/arguments.h"
+#include "src/ops/common/buffers.h"
 
 static enum quern_status check_axis(const struct quern_window_axis* axis) {
   if (axis->kernel == 0) {
@@ -230,4 +230,23 @@ void quern_run_channelwise(const struct quern_geometry* geometry, quern_region_u
       geometry, ukernel, whole,
       quern_make_block_grid(geometry, size_min(cached, size_divide_up(pixels, workers->count)))};
   quern_run_tasks(workers, run_channelwise_task, &job, quern_count_blocks(&job.grid));
+}
+
+enum quern_status quern_run_pooling(const struct quern_window* window, size_t batch, size_t height,
+                                    size_t width, quern_region_ukernel_fn ukernel,
+                                    const struct quern_region* whole,
+                                    const struct quern_threads* threads) {
+  struct quern_geometry geometry;
+  QUERN_RETURN_IF_ERROR(quern_make_geometry(window, batch, height, width, &geometry));
+  const struct quern_span spans[] = {
+      quern_input_span(whole->input, quern_input_size(&geometry)),
+      quern_output_span(whole->output, quern_output_size(&geometry)),
+  };
+  struct quern_workers workers;
+  QUERN_RETURN_IF_ERROR(
+      quern_check_run(QUERN_COUNT_OF(spans), spans, 0, NULL, 0, threads, &workers));
+  if (batch != 0) {
+    quern_run_channelwise(&geometry, ukernel, whole, &workers);
+  }
+  return quern_status_success;
 }

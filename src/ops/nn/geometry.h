@@ -101,4 +101,10 @@ void quern_run_block(const struct quern_geometry* geometry, quern_region_ukernel
 void quern_run_channelwise(const struct quern_geometry* geometry, quern_region_ukernel_fn ukernel,
                            const struct quern_region* whole, const struct quern_workers* workers);
 
+// A pooling's whole run call: it checks the shape, the buffers in `whole` and the threads first.
+enum quern_status quern_run_pooling(const struct quern_window* window, size_t batch, size_t height,
+                                    size_t width, quern_region_ukernel_fn ukernel,
+                                    const struct quern_region* whole,
+                                    const struct quern_threads* threads);
+
 #endif

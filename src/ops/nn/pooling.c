@@ -2,7 +2,6 @@
 
 #include "src/base/memory.h"
 #include "src/ops/common/arguments.h"
-#include "src/ops/common/buffers.h"
 #include "src/ops/nn/geometry.h"
 #include "src/ukernels/channelwise/channelwise.h"
 
@@ -24,25 +23,13 @@ struct quern_global_average_pool2d {
 static enum quern_status run_pool(const struct pool* pool, size_t batch, size_t height,
                                   size_t width, const float* input, float* output,
                                   const struct quern_threads* threads) {
-  struct quern_geometry geometry;
-  QUERN_RETURN_IF_ERROR(quern_make_geometry(&pool->window, batch, height, width, &geometry));
-  const struct quern_span spans[] = {
-      quern_input_span(input, quern_input_size(&geometry)),
-      quern_output_span(output, quern_output_size(&geometry)),
+  const struct quern_region whole = {
+      .channels = pool->channels,
+      .input = input,
+      .output = output,
+      .epilogue = quern_no_epilogue(),
   };
-  struct quern_workers workers;
-  QUERN_RETURN_IF_ERROR(
-      quern_check_run(QUERN_COUNT_OF(spans), spans, 0, NULL, 0, threads, &workers));
-  if (batch != 0) {
-    const struct quern_region whole = {
-        .channels = pool->channels,
-        .input = input,
-        .output = output,
-        .epilogue = quern_no_epilogue(),
-    };
-    quern_run_channelwise(&geometry, pool->ukernel, &whole, &workers);
-  }
-  return quern_status_success;
+  return quern_run_pooling(&pool->window, batch, height, width, pool->ukernel, &whole, threads);
 }
 
 enum quern_status quern_create_max_pool2d(const struct quern_max_pool2d_options* options,

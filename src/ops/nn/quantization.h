@@ -22,6 +22,30 @@ static inline enum quern_status quern_check_int8_clamp(int32_t min, int32_t max)
                                                           : quern_status_invalid_clamp;
 }
 
+static inline enum quern_status quern_check_int8_rounding(enum quern_int8_rounding rounding) {
+  return (unsigned)rounding > quern_int8_rounding_fixed ? quern_status_invalid_enum
+                                                        : quern_status_success;
+}
+
+// For an input that is added to others.
+static inline enum quern_status quern_check_rescale(struct quern_quantization input,
+                                                    struct quern_quantization output) {
+  QUERN_RETURN_IF_ERROR(quern_check_quantization(input));
+  QUERN_RETURN_IF_ERROR(quern_check_quantization(output));
+  return input.scale / output.scale > QUERN_MAX_INT8_SCALE_RATIO ? quern_status_invalid_scale
+                                                                 : quern_status_success;
+}
+
+// For an output that is made from floats.
+static inline enum quern_status quern_check_quantize(struct quern_quantization output,
+                                                     enum quern_int8_rounding rounding) {
+  QUERN_RETURN_IF_ERROR(quern_check_quantization(output));
+  QUERN_RETURN_IF_ERROR(quern_check_int8_rounding(rounding));
+  return rounding == quern_int8_rounding_float && 1 / output.scale > FLT_MAX
+             ? quern_status_invalid_scale
+             : quern_status_success;
+}
+
 // From the options of a layer with weights.
 #define QUERN_REQUANTIZATION_OF(o, weight_scales, bias)                                           \
   (struct quern_requantization) {                                                                 \
@@ -37,9 +61,7 @@ static inline enum quern_status quern_check_requantization(const struct quern_re
   QUERN_RETURN_IF_ERROR(quern_check_quantization(r->input));
   QUERN_RETURN_IF_ERROR(quern_check_quantization(r->output));
   QUERN_RETURN_IF_ERROR(quern_check_int8_clamp(r->output_min, r->output_max));
-  if ((unsigned)r->rounding > quern_int8_rounding_fixed) {
-    return quern_status_invalid_enum;
-  }
+  QUERN_RETURN_IF_ERROR(quern_check_int8_rounding(r->rounding));
   for (size_t c = 0; c < channels; c++) {
     if (!quern_is_scale(r->weight_scales[c]) ||
         (r->rounding == quern_int8_rounding_float && quern_float_multiplier(r, c) > FLT_MAX)) {

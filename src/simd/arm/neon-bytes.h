@@ -43,6 +43,37 @@ SIMD_INLINE vu8 vu8_from_i32(vi32 a, vi32 b, vi32 c, vi32 d) {
   return vqmovn_high_u16(vqmovn_u16(low), high);
 }
 
+SIMD_INLINE vu8 vi8_splat(int8_t x) { return (vu8)vdupq_n_s8(x); }
+SIMD_INLINE vu8 vi8_min(vu8 a, vu8 b) { return (vu8)vminq_s8((int8x16_t)a, (int8x16_t)b); }
+SIMD_INLINE vu8 vi8_max(vu8 a, vu8 b) { return (vu8)vmaxq_s8((int8x16_t)a, (int8x16_t)b); }
+SIMD_INLINE vi32 vi8_quarter(vu8 v, int index) {
+  const int8x16_t bytes = (int8x16_t)v;
+  const int16x8_t half = index < 2 ? vmovl_s8(vget_low_s8(bytes)) : vmovl_high_s8(bytes);
+  return simd_unsigned(index % 2 == 0 ? vmovl_s16(vget_low_s16(half)) : vmovl_high_s16(half));
+}
+SIMD_INLINE vu8 vi8_from_i32(vi32 a, vi32 b, vi32 c, vi32 d) {
+  const int16x8_t low = vqmovn_high_s32(vqmovn_s32(simd_signed(a)), simd_signed(b));
+  const int16x8_t high = vqmovn_high_s32(vqmovn_s32(simd_signed(c)), simd_signed(d));
+  return (vu8)vqmovn_high_s16(vqmovn_s16(low), high);
+}
+
+typedef struct {
+  uint8x16x4_t quarters[4];
+} vu8_table;
+
+SIMD_INLINE vu8_table vu8_load_table(const uint8_t* p) {
+  return (vu8_table){
+      {vld1q_u8_x4(p), vld1q_u8_x4(p + 64), vld1q_u8_x4(p + 128), vld1q_u8_x4(p + 192)}};
+}
+
+// An index beyond a quarter leaves its byte as it was.
+SIMD_INLINE vu8 vu8_look_up(const vu8_table* table, vu8 index) {
+  vu8 found = vqtbl4q_u8(table->quarters[0], index);
+  found = vqtbx4q_u8(found, table->quarters[1], vsubq_u8(index, vdupq_n_u8(64)));
+  found = vqtbx4q_u8(found, table->quarters[2], vsubq_u8(index, vdupq_n_u8(128)));
+  return vqtbx4q_u8(found, table->quarters[3], vsubq_u8(index, vdupq_n_u8(192)));
+}
+
 // NEON's conversion saturates, and gives 0 for NaN.
 SIMD_INLINE vu8 vu8_from_f32(vf32 a, vf32 b, vf32 c, vf32 d) {
   return vu8_from_i32(vf32_round_to_i32(a), vf32_round_to_i32(b), vf32_round_to_i32(c),

@@ -41,6 +41,31 @@ SIMD_INLINE vu8 vu8_from_f32(vf32 a, vf32 b, vf32 c, vf32 d) {
   return (vu8){{simd_round_byte(a), simd_round_byte(b), simd_round_byte(c), simd_round_byte(d)}};
 }
 
+// The vi8 forms take the bytes as signed.
+SIMD_INLINE vu8 vi8_splat(int8_t x) {
+  return (vu8){{(uint8_t)x, (uint8_t)x, (uint8_t)x, (uint8_t)x}};
+}
+SIMD_INLINE vi32 vi8_quarter(vu8 v, int index) { return (vi32)(int32_t)(int8_t)v.bytes[index]; }
+SIMD_INLINE vu8 vi8_min(vu8 a, vu8 b) {
+  for (int i = 0; i < 4; i++) {
+    a.bytes[i] = (uint8_t)vi32_min(vi8_quarter(a, i), vi8_quarter(b, i));
+  }
+  return a;
+}
+SIMD_INLINE vu8 vi8_max(vu8 a, vu8 b) {
+  for (int i = 0; i < 4; i++) {
+    a.bytes[i] = (uint8_t)vi32_max(vi8_quarter(a, i), vi8_quarter(b, i));
+  }
+  return a;
+}
+SIMD_INLINE uint8_t simd_saturate_signed(vi32 a) {
+  return (uint8_t)vi32_min(vi32_max(a, (vi32)INT8_MIN), INT8_MAX);
+}
+SIMD_INLINE vu8 vi8_from_i32(vi32 a, vi32 b, vi32 c, vi32 d) {
+  return (vu8){{simd_saturate_signed(a), simd_saturate_signed(b), simd_saturate_signed(c),
+                simd_saturate_signed(d)}};
+}
+
 // An ISA with one of these capabilities in targets.toml also has its names.
 //
 // byte_shuffles, which sees a vector as parts of 16 bytes:
@@ -54,6 +79,8 @@ SIMD_INLINE vu8 vu8_from_f32(vf32 a, vf32 b, vf32 c, vf32 d) {
 //   vu8_shuffle(v, index)            picks bytes within each part; an index of 128 gives 0
 //   vu8_transpose_words(quad)        within each part, word j of quad[i] trades with word i of
 //                                    quad[j]
+//   vu8_load_table(p)                256 bytes, in the type vu8_table
+//   vu8_look_up(&table, index)       each byte picks one of them
 // interleaved_memory, for 2 to 4 channels whose elements have 1, 2 or 4 bytes, both constants:
 //   vu8_load_interleaved(p, channels, size, planes)   planes[c] gets a vector of channel c
 //   vu8_store_interleaved(p, channels, size, planes)

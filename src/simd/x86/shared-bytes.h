@@ -43,6 +43,46 @@ SIMD_INLINE vu8 vu8_from_i32(vi32 a, vi32 b, vi32 c, vi32 d) {
   return simd_order_packed(vu8_from_paired_order(a, b, c, d));
 }
 
+SIMD_INLINE vu8 vi8_splat(int8_t x) { return SIMD_X86(set1_epi8)(x); }
+SIMD_INLINE vu8 vi8_min(vu8 a, vu8 b) { return SIMD_X86(min_epi8)(a, b); }
+SIMD_INLINE vu8 vi8_max(vu8 a, vu8 b) { return SIMD_X86(max_epi8)(a, b); }
+SIMD_INLINE vi32 vi8_quarter(vu8 v, int index) {
+  int8_t bytes[4 * SIMD_LANES];
+  vu8_store((uint8_t*)bytes, v);
+  return vi32_load_i8(bytes + index * SIMD_LANES);
+}
+SIMD_INLINE vu8 vi8_from_i32(vi32 a, vi32 b, vi32 c, vi32 d) {
+  return simd_order_packed(
+      SIMD_X86(packs_epi16)(SIMD_X86(packs_epi32)(a, b), SIMD_X86(packs_epi32)(c, d)));
+}
+
+// Each half of the table is 8 parts, and each part is kept as its XOR with the one before. A
+// shuffle gives 0 for a negative index, so the parts up to an index's own XOR to its entry.
+typedef struct {
+  vu8 parts[16];
+} vu8_table;
+
+SIMD_INLINE vu8_table vu8_load_table(const uint8_t* p) {
+  vu8_table table;
+  for (size_t i = 0; i < 16; i++) {
+    const vu8 before = i % 8 == 0 ? vu8_zero() : vu8_splat_part(p + 16 * (i - 1));
+    table.parts[i] = vi32_xor(vu8_splat_part(p + 16 * i), before);
+  }
+  return table;
+}
+
+SIMD_INLINE vu8 vu8_look_up(const vu8_table* table, vu8 index) {
+  vu8 rest = vi32_and(index, vi8_splat(127));
+  vu8 low = vu8_zero(), high = vu8_zero();
+#pragma GCC unroll 8
+  for (int i = 0; i < 8; i++) {
+    low = vi32_pin(vi32_xor(low, vu8_shuffle(table->parts[i], rest)));
+    high = vi32_pin(vi32_xor(high, vu8_shuffle(table->parts[8 + i], rest)));
+    rest = vi32_pin(SIMD_X86(sub_epi8)(rest, vi8_splat(16)));
+  }
+  return vi32_xor(high, vi32_and(vi32_xor(low, high), vu8_shuffle(vi8_splat(-1), index)));
+}
+
 // NaN and large negative values convert to INT32_MIN, which then saturates to 0.
 SIMD_INLINE vi32 simd_round_byte(vf32 a) { return vf32_round_to_i32(vf32_min(vf32_splat(255), a)); }
 SIMD_INLINE vu8 vu8_from_f32(vf32 a, vf32 b, vf32 c, vf32 d) {

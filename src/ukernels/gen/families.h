@@ -12,12 +12,17 @@
 #include "src/ukernels/audio/f32_rfft/rfft.h"
 #include "src/ukernels/audio/i16_micro_frontend/stages.h"
 #include "src/ukernels/channelwise/channelwise.h"
+#include "src/ukernels/channelwise/i8_pool/pool.h"
 #include "src/ukernels/elementwise/f32_convert/convert.h"
 #include "src/ukernels/elementwise/f32_reduce/reduce.h"
 #include "src/ukernels/elementwise/f32_rescale/rescale.h"
 #include "src/ukernels/elementwise/f32_transpose/transpose.h"
 #include "src/ukernels/elementwise/f32_vbinary/binary.h"
 #include "src/ukernels/elementwise/f32_widen/widen.h"
+#include "src/ukernels/elementwise/i8_quantize/quantize.h"
+#include "src/ukernels/elementwise/i8_softmax/softmax.h"
+#include "src/ukernels/elementwise/i8_table/table.h"
+#include "src/ukernels/elementwise/i8_vbinary/binary.h"
 #include "src/ukernels/image/f32_filter/filter.h"
 #include "src/ukernels/image/interleave/interleave.h"
 #include "src/ukernels/image/u8_normalize/normalize.h"
@@ -58,6 +63,11 @@
   X(i16_micro_frontend) \
   X(i8_gemm) \
   X(i8_matmul) \
+  X(i8_pool) \
+  X(i8_quantize) \
+  X(i8_softmax) \
+  X(i8_table) \
+  X(i8_vbinary) \
   X(i8_winograd) \
   X(interleave) \
   X(qi8_matmul) \
