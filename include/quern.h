@@ -26,11 +26,14 @@
 #include "quern/micro-frontend.h"
 #include "quern/pooling.h"
 #include "quern/preprocess.h"
+#include "quern/quantized-fully-connected.h"
+#include "quern/quantized-gemm-ukernel.h"
 #include "quern/resample.h"
 #include "quern/resize.h"
 #include "quern/stft.h"
 #include "quern/threads.h"
 #include "quern/unary.h"
 #include "quern/vlog.h"
+#include "quern/weight-formats.h"
 
 #endif

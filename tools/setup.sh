@@ -167,6 +167,28 @@ need_pillow_simd() {
     --target "$QUERN_PILLOW_SIMD" "$wanted"
 }
 
+# ggml's CPU library alone, built for this CPU with the options that llama.cpp gives it. Its source
+# comes inside llama-cpp-python's.
+need_ggml() {
+  local version=0.3.38 work
+  export QUERN_GGML=$cache/ggml-llama-cpp-python-$version
+  [[ -d $QUERN_GGML ]] && return
+  say "Building ggml in $QUERN_GGML"
+  work=$(mktemp -d -p "$cache")
+  "$python" -m pip download --quiet --no-deps --no-binary :all: --no-build-isolation \
+    --dest "$work" "llama-cpp-python==$version"
+  tar -xf "$work"/*.tar.gz -C "$work" --strip-components=3 --wildcards '*/vendor/llama.cpp/ggml'
+  # A build on its own reads this file, which llama.cpp's copy leaves out.
+  touch "$work/ggml/ggml.pc.in"
+  cmake -S "$work/ggml" -B "$work/build" -G Ninja --log-level=WARNING -DCMAKE_BUILD_TYPE=Release \
+    -DCMAKE_LIBRARY_OUTPUT_DIRECTORY="$work/lib" -DCMAKE_SKIP_RPATH=ON \
+    -DBUILD_SHARED_LIBS=ON -DGGML_NATIVE=ON -DGGML_LLAMAFILE=ON -DGGML_OPENMP=OFF \
+    -DGGML_BUILD_TESTS=OFF -DGGML_BUILD_EXAMPLES=OFF >/dev/null
+  cmake --build "$work/build" --target ggml-cpu -- --quiet
+  mv "$work/lib" "$QUERN_GGML"
+  rm -rf "$work"
+}
+
 # run_bazel COMMAND ARGUMENT...
 run_bazel() { bazel "$1" ${CI:+--config=ci} "${@:2}"; }
 

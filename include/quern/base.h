@@ -89,7 +89,8 @@ enum quern_status {
   quern_status_unsupported_fft_size = 26,
   quern_status_unsupported_algorithm = 27,
   quern_status_stream_ended = 28,
-  quern_status_invalid_extension = 29
+  quern_status_invalid_extension = 29,
+  quern_status_partial_block = 30
 };
 
 enum quern_type {

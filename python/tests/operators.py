@@ -91,6 +91,17 @@ def _layer(dtype):
     return lambda: quern.FullyConnected(wave(3, 5).astype(dtype), wave(3), **LAYER), wave(2, 5)
 
 
+def _quantized(name):
+    options = {"format": name, **LAYER}
+    return lambda: quern.QuantizedFullyConnected(wave(3, 64) / 8, wave(3), **options), wave(2, 64)
+
+
+def _from_blocks(name, size):
+    """No byte is above 15, so the scales are small."""
+    blocks = (8 + 7 * wave(2, size)).astype(np.uint8)
+    return lambda: quern.QuantizedFullyConnected.from_blocks(blocks, name), wave(2, 256)
+
+
 CASES = {
     "BasisStft": (lambda: quern.BasisStft(wave(4, 2, 6), 3), wave(1, 2, 20)),
     "Conv2d": (
@@ -143,6 +154,11 @@ CASES = {
     "LogMel": (lambda: quern.LogMel(fft_size=32, hop=50, **FRAMES, **SAMPLES, **MEL), CLIP),
     "LogMel-kaldi": (lambda: quern.LogMel("kaldi", mel_count=5, window=wave(200)), CLIP),
     "MicroFrontend": (lambda: quern.MicroFrontend("micro_speech", **MICRO), CLIP),
+    "QuantizedFullyConnected": _quantized("int8"),
+    "QuantizedFullyConnected-q8_0": _quantized("q8_0"),
+    "QuantizedFullyConnected-q4_0": _quantized("q4_0"),
+    "QuantizedFullyConnected-q4_k": _from_blocks("q4_k", 144),
+    "QuantizedFullyConnected-q6_k": _from_blocks("q6_k", 210),
     "Resampler": (lambda: quern.Resampler(9, 2, zero_crossings=4, kaiser_beta=7), floats(CLIP)),
     "Stft": (lambda: quern.Stft(32, 50, **FRAMES, **SAMPLES), CLIP),
 }

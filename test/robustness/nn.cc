@@ -115,6 +115,63 @@ void FullyConnected(Trial& t) {
   });
 }
 
+// A matrix of quantised weights. One of no format, or of partial blocks, has bytes all the same.
+struct BlockMatrix {
+  quern_weight_format format;
+  size_t inputs, outputs, size;
+
+  // Calls take the format by value, so it is always one that C++ can hold.
+  explicit BlockMatrix(Trial& t)
+      : format(
+            static_cast<quern_weight_format>(t.Plain(0, 11) == 0 ? t.Plain(0, 7) : t.Plain(1, 5))) {
+    size_t depth = 1, block_size = 1;
+    quern_get_weight_block(format, &depth, &block_size);
+    inputs = t.Plain(0, 19) == 0 ? t.Size(1, 300) : Product({t.Size(1, 100 / depth + 2), depth});
+    outputs = t.Size(1, 70);
+    size = Product({outputs, inputs / depth, block_size});
+  }
+};
+
+void QuantizedFullyConnected(Trial& t) {
+  const BlockMatrix w(t);
+  auto options = quern_default_quantized_fully_connected_options();
+  options.format = w.format;
+  options.input_channels = w.inputs;
+  options.output_channels = w.outputs;
+  DrawEpilogue(t, options);
+  auto* blocks = static_cast<uint8_t*>(t.Input(w.size, quern_type_u8));
+  auto* scales = static_cast<float*>(t.Input(Product({w.outputs, kFloat}), quern_type_f32));
+  // Most trials get past the check of the scales.
+  if (t.Plain(0, 7) != 0 && std::max(w.size, Product({w.outputs, kFloat})) < 1 << 20) {
+    for (size_t i = 1; i < w.size; i += 2) {
+      blocks[i] &= 0xBF;
+    }
+    std::transform(scales, scales + w.outputs, scales, [](float x) { return std::abs(x); });
+  }
+  const float* bias = t.Flag() ? t.Floats(w.outputs) : nullptr;
+  const auto op = t.Make(quern_delete_quantized_fully_connected,
+                         quern_create_quantized_fully_connected, &options, blocks, scales, bias);
+  Bytes copy(w.size);
+  std::vector<float> scales_copy(w.outputs);
+  Require(quern_get_quantized_fully_connected_weights(op.get(), copy.data(), scales_copy.data()) ==
+                  quern_status_success &&
+              std::memcmp(copy.data(), blocks, w.size) == 0,
+          "a layer gives back the blocks that it was given");
+
+  const size_t batch = t.Size(0, 20);
+  const size_t count = Product({batch, w.outputs});
+  const float* input = t.Floats(Product({batch, w.inputs}));
+  const float* residual = DrawResidual(t, count);
+  t.Costs(Product({count, w.inputs}));
+  t.Run(Product({count, kFloat}),
+        Trial::Workspace(quern_get_quantized_fully_connected_workspace_size, op.get(), batch),
+        [&](const Call& call) {
+          return quern_run_quantized_fully_connected(op.get(), batch, input, residual,
+                                                     call.floats(), call.workspace,
+                                                     call.workspace_size, call.threads);
+        });
+}
+
 struct Matrix {
   size_t stride;
   size_t size;
@@ -158,6 +215,7 @@ std::vector<NamedOperator> NetworkOperators() {
           {"max_pool2d", MaxPool2d},
           {"global_average_pool2d", GlobalAveragePool2d},
           {"fully_connected", FullyConnected, true},
+          {"quantized_fully_connected", QuantizedFullyConnected, true},
           {"gemm", Gemm}};
 }
 

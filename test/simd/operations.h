@@ -202,6 +202,24 @@ PROBE(vsum_pin, PUT_I(0, (vi32)vsum_pin((vsum)I(0))))
 CALL(PUT_I, vi16_load_i8, in)
 #endif
 
+#if SIMD_HAS_BLOCKS
+// The weights come signed, so a form that stores them with an offset gives that back.
+#define INPUTS IN(int8_t, 1)
+PROBE(vi32_dot_bytes, const vi32 offset = vi32_splat(SIMD_WEIGHT_OFFSET * 0x01010101U);
+      PUT_I(0, vi32_sub(vi32_dot_bytes(I(0), vi32_xor(simd_load_words(INPUTS + 16), offset), INPUTS, 2),
+                        vi32_dot_bytes(vi32_zero(), offset, INPUTS, 2))))
+// n times the same quads, from a seed whose parts are words 4 and 5 of the inputs.
+#define DOT vdot dot = vdot_start(simd_dot_seed(IN(int32_t, 1)[4], IN(int32_t, 1)[5])); \
+            EACH(i, n) dot = vdot_add(dot, I(0), INPUTS, 1)
+PROBE(vdot_start, DOT; PUT_I(0, vdot_total(dot)))
+PROBE(vdot_add, DOT; PUT_I(0, vdot_total(dot)))
+PROBE(vdot_total, DOT; PUT_I(0, vdot_total(dot)))
+PROBE(vdot_scale, DOT; PUT_I(0, vdot_scale(vi32_splat(7), dot, vdot_load_scales(INPUTS + 24))))
+PROBE(vdot_load_scales, DOT; PUT_I(0, vdot_scale(vi32_splat(7), dot, vdot_load_scales(INPUTS + 24))))
+#undef DOT
+#undef INPUTS
+#endif
+
 #if SIMD_HAS_DOT_BYTE_PAIRS
 CALL(PUT_I, vsum_dot_byte_pairs, I(2), I(0), I(1))
 #endif

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "test/simd/checks/across-lanes.h"
+#include "test/simd/checks/blocks.h"
 #include "test/simd/checks/bytes.h"
 #include "test/simd/checks/int8.h"
 #include "test/simd/checks/lanewise.h"
@@ -40,7 +41,7 @@ bool RegisterAll() {
   for (const auto add : {AddFloatChecks, AddIntegerChecks, AddConversionChecks, AddMemoryChecks,
                          AddLaneMoveChecks, AddByteMoveChecks, AddReductionChecks, AddLookUpChecks,
                          AddNarrowingChecks, AddLaneMultiplyChecks, AddMathChecks, AddInt8Checks,
-                         AddSignedByteChecks, AddByteTableChecks}) {
+                         AddSignedByteChecks, AddByteTableChecks, AddBlockChecks}) {
     add(checks);
   }
   for (const quern_vocabulary* const* each = quern_vocabularies; *each != nullptr; each++) {

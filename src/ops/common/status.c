@@ -34,6 +34,7 @@ static const char* const messages[] = {
     [quern_status_stream_ended] = "the stream was flushed: reset it first",
     [quern_status_invalid_extension] =
         ("QUERN_DISABLE_EXTENSIONS names an unknown extension. It takes: " QUERN_EXTENSION_NAMES),
+    [quern_status_partial_block] = "a row of weights is not whole blocks of its format",
 };
 
 const char* quern_status_string(enum quern_status status) {

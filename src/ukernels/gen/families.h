@@ -70,6 +70,10 @@
   X(i8_vbinary) \
   X(i8_winograd) \
   X(interleave) \
+  X(q4_0_matmul) \
+  X(q4_k_matmul) \
+  X(q6_k_matmul) \
+  X(q8_0_matmul) \
   X(qi8_matmul) \
   X(u32_vlog) \
   X(u32_vlog_xnn2022) \

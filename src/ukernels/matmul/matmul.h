@@ -6,6 +6,7 @@
 #define QUERN_UKERNELS_MATMUL_MATMUL_H
 
 #include "quern/int8-gemm-ukernel.h"
+#include "quern/quantized-gemm-ukernel.h"
 #include "src/ukernels/region.h"
 
 QUERN_BEGIN_DECLARATIONS
@@ -53,7 +54,21 @@ struct quern_matmul_config {
   size_t input_size, weight_size, output_size, block_depth;
   // Whether an output can hold a partial sum, to come back as the addend of a later call.
   bool output_holds_sums;
+  // The same kernel as a public microkernel, for the families that quantise an f32 input.
+  const struct quern_quantized_gemm_config* face;
 };
+
+// For a matrix that was just started. `epilogue` may be NULL.
+static inline void quern_set_gemm_epilogue(struct quern_region* region,
+                                           const struct quern_f32_gemm_epilogue* epilogue) {
+  if (epilogue != NULL) {
+    region->columns.addend_step = epilogue->addend_stride * sizeof(float);
+    region->epilogue.bias = epilogue->bias;
+    region->epilogue.addend = epilogue->addend;
+    region->epilogue.min = epilogue->min;
+    region->epilogue.max = epilogue->max;
+  }
+}
 
 // These take a matrix: only `columns` counts the pixels, and there is one tap. Each sum goes in
 // order of depth, in f32. f32_matmul can also read weights in place, where each input's are
@@ -69,6 +84,11 @@ QUERN_DECLARE_FAMILY(i8_matmul, quern_matmul_config);
 // max|x|) rounded to nearest-even, an output is (f32(Σ q·w)·weight scale)·s. So every ISA gives the
 // same bits. A NaN or an infinity makes its whole row NaN.
 QUERN_DECLARE_FAMILY(qi8_matmul, quern_matmul_config);
+// The same over GGUF's blocks, each of which meets inputs with a scale of their own.
+QUERN_DECLARE_FAMILY(q8_0_matmul, quern_matmul_config);
+QUERN_DECLARE_FAMILY(q4_0_matmul, quern_matmul_config);
+QUERN_DECLARE_FAMILY(q4_k_matmul, quern_matmul_config);
+QUERN_DECLARE_FAMILY(q6_k_matmul, quern_matmul_config);
 
 // int16 inputs and weights, and int32 outputs that wrap, with no epilogue. A row of inputs starts
 // on 4 bytes, and is read up to an even depth.

@@ -5,6 +5,7 @@
 #include "src/simd/gen/avx2_avxvnni.h"
 #include "src/simd/x86/avx2-pairs.h"
 #include "src/simd/x86/avx2-bytes.h"
+#include "src/simd/x86/avx2-blocks.h"
 #include "test/simd/probes.h"
 
 const struct quern_vocabulary quern_vocabulary_avx2_avxvnni = {

@@ -5,6 +5,7 @@
 #include "src/simd/gen/avx512_avx512vnni.h"
 #include "src/simd/x86/avx512-pairs.h"
 #include "src/simd/x86/avx512-bytes.h"
+#include "src/simd/x86/avx512-blocks.h"
 #include "test/simd/probes.h"
 
 const struct quern_vocabulary quern_vocabulary_avx512_avx512vnni = {

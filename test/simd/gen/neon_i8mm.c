@@ -5,6 +5,7 @@
 #include "src/simd/gen/neon_i8mm.h"
 #include "src/simd/arm/neon-pairs.h"
 #include "src/simd/arm/neon-bytes.h"
+#include "src/simd/arm/neon-blocks.h"
 #include "test/simd/probes.h"
 
 const struct quern_vocabulary quern_vocabulary_neon_i8mm = {

@@ -5,6 +5,7 @@
 #include "src/simd/gen/scalar.h"
 #include "src/simd/scalar/scalar-pairs.h"
 #include "src/simd/scalar/scalar-bytes.h"
+#include "src/simd/scalar/scalar-blocks.h"
 #include "test/simd/probes.h"
 
 const struct quern_vocabulary quern_vocabulary_scalar = {

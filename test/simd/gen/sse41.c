@@ -5,6 +5,7 @@
 #include "src/simd/gen/sse41.h"
 #include "src/simd/x86/sse41-pairs.h"
 #include "src/simd/x86/sse41-bytes.h"
+#include "src/simd/x86/sse41-blocks.h"
 #include "test/simd/probes.h"
 
 const struct quern_vocabulary quern_vocabulary_sse41 = {

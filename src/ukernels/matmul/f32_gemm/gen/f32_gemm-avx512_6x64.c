@@ -34,13 +34,7 @@ static void quern_f32_gemm_ukernel__avx512_6x64(size_t m, size_t n, size_t k, co
   region.output = c;
   region.panel_channels = 64;
   region.panel_step = 64 * k * sizeof *packed_b;
-  if (epilogue != NULL) {
-    region.columns.addend_step = epilogue->addend_stride * sizeof *c;
-    region.epilogue.bias = epilogue->bias;
-    region.epilogue.addend = epilogue->addend;
-    region.epilogue.min = epilogue->min;
-    region.epilogue.max = epilogue->max;
-  }
+  quern_set_gemm_epilogue(&region, epilogue);
   quern_f32_matmul_config__avx512_6x64.ukernel(&region);
 }
 

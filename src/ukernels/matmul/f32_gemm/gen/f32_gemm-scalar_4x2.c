@@ -34,13 +34,7 @@ static void quern_f32_gemm_ukernel__scalar_4x2(size_t m, size_t n, size_t k, con
   region.output = c;
   region.panel_channels = 2;
   region.panel_step = 2 * k * sizeof *packed_b;
-  if (epilogue != NULL) {
-    region.columns.addend_step = epilogue->addend_stride * sizeof *c;
-    region.epilogue.bias = epilogue->bias;
-    region.epilogue.addend = epilogue->addend;
-    region.epilogue.min = epilogue->min;
-    region.epilogue.max = epilogue->max;
-  }
+  quern_set_gemm_epilogue(&region, epilogue);
   quern_f32_matmul_config__scalar_4x2.ukernel(&region);
 }
 

@@ -126,6 +126,7 @@ static size_t prepared_size(size_t depth) { return (count_units(depth) + 1) * si
 SIMD_INLINE float largest_magnitude(const float* row, size_t depth) {
   vi32 largest = vi32_zero();
   size_t i = 0;
+#pragma GCC unroll 4
   for (; i + 8 <= depth; i += 8) {
     largest = vi32_max(largest, vf32_bits(vf32_abs(vf32_load(row + i))));
   }
@@ -135,38 +136,52 @@ SIMD_INLINE float largest_magnitude(const float* row, size_t depth) {
   return vf32_largest(vf32_from_bits(vi32_min(largest, vi32_splat(0x7F800000))));
 }
 
-SIMD_INLINE vi32 quantize(vf32 x, vf32 boost, vf32 factor) {
-  return vf32_round_to_i32(vf32_mul(vf32_mul(x, boost), factor));
+// The largest magnitude becomes 127. A NaN or an infinity gives a scale of NaN.
+struct quantizer {
+  float scale;
+  // False for such inputs, and for zeros. Their values are all 0.
+  bool has_values;
+  vf32 boost, factor;
+};
+
+SIMD_INLINE struct quantizer find_quantizer(const float* inputs, size_t count) {
+  const float largest = largest_magnitude(inputs, count);
+  if (largest == 0 || largest == INFINITY) {
+    return (struct quantizer){largest == 0 ? 0 : NAN, false, vf32_zero(), vf32_zero()};
+  }
+  // The reciprocal of a tiny value would overflow.
+  const float boost = largest < 0x1p-60f ? 0x1p64f : 1;
+  return (struct quantizer){largest / 127, true, vf32_splat(boost),
+                            vf32_splat(127 / (largest * boost))};
 }
 
-// The largest magnitude becomes 127. A row with a NaN or an infinity gets a scale of NaN.
+SIMD_INLINE vi32 quantize(const struct quantizer* quantizer, vf32 x) {
+  return vf32_round_to_i32(vf32_mul(vf32_mul(x, quantizer->boost), quantizer->factor));
+}
+
 SIMD_TARGET static void prepare(size_t rows, size_t depth, const void* input, size_t input_step,
                                 void* prepared) {
   for (size_t r = 0; r < rows; r++) {
     const float* row = floats_at(input, r * input_step);
     dot_input* units = (dot_input*)((char*)prepared + r * prepared_size(depth));
-    const float largest = largest_magnitude(row, depth);
-    const float scale = largest < INFINITY ? largest / 127 : NAN;
-    memcpy(units + count_units(depth), &scale, sizeof scale);
-    if (largest == 0 || largest == INFINITY) {
+    const struct quantizer quantizer = find_quantizer(row, depth);
+    memcpy(units + count_units(depth), &quantizer.scale, sizeof quantizer.scale);
+    if (!quantizer.has_values) {
       memset(units, 128, count_units(depth) * sizeof *units);
       continue;
     }
-    // The reciprocal of a tiny value would overflow.
-    const float boost = largest < 0x1p-60f ? 0x1p64f : 1;
-    const vf32 boosts = vf32_splat(boost), factors = vf32_splat(127 / (largest * boost));
     for (size_t first = 0; first < depth; first += 256) {
       _Alignas(4) int8_t bytes[256];
       const size_t count = size_min(depth - first, 256);
       const float* x = row + first;
       size_t i = 0;
       for (; i + 16 <= count; i += 16) {
-        vi32_store_i8_pair(bytes + i, quantize(vf32_load(x + i), boosts, factors),
-                           quantize(vf32_load(x + i + 8), boosts, factors));
+        vi32_store_i8_pair(bytes + i, quantize(&quantizer, vf32_load(x + i)),
+                           quantize(&quantizer, vf32_load(x + i + 8)));
       }
       for (; i < count; i += 8) {
         const vf32 last = vf32_load_n(x + i, size_min(count - i, 8));
-        vi32_store_i8(bytes + i, quantize(last, boosts, factors));
+        vi32_store_i8(bytes + i, quantize(&quantizer, last));
       }
       prepare_run(count, bytes, units + first / 4);
     }
@@ -2222,6 +2237,44 @@ SIMD_TARGET static void quern_qi8_matmul_ukernel__avx2_vnni_6x16(
   }
 }
 
+static void pack_rows(size_t n, size_t k, const void* b, size_t b_stride, const float* scales,
+                      void* packed_b) {
+  const struct quern_requantization requantization = quern_default_requantization(scales);
+  struct quern_plain_weights shape = quern_plain_matrix(n, k, b_stride, sizeof(dot_weight));
+  shape.requantization = &requantization;
+  pack(&shape, b, packed_b);
+}
+
+static void prepare_rows(size_t m, size_t k, const float* a, size_t a_stride, void* prepared_a) {
+  prepare(m, k, a, a_stride * sizeof *a, prepared_a);
+}
+
+static void multiply_rows(size_t m, size_t n, size_t k, const void* prepared_a,
+                          const void* packed_b, float* c, size_t c_stride,
+                          const struct quern_f32_gemm_epilogue* epilogue) {
+  const struct quern_pixel_axis rows = {m, prepared_size(k), c_stride * sizeof *c, 0};
+  struct quern_region region;
+  quern_start_matrix(&region, rows, n, k);
+  quern_set_gemm_epilogue(&region, epilogue);
+  region.input = prepared_a;
+  region.weights = packed_b;
+  region.output = c;
+  region.panel_channels = 16;
+  region.panel_step = packed_size(16, k);
+  quern_qi8_matmul_ukernel__avx2_vnni_6x16(&region);
+}
+
+static const struct quern_quantized_gemm_config face = {
+    .name = "quern_qi8_matmul_ukernel__avx2_vnni_6x16",
+    .ukernel = multiply_rows,
+    .packed_size = packed_size,
+    .pack = pack_rows,
+    .prepared_size = prepared_size,
+    .prepare = prepare_rows,
+    .mr = 6,
+    .nr = 16,
+};
+
 const struct quern_matmul_config quern_qi8_matmul_config__avx2_vnni_6x16 = {
     .name = "quern_qi8_matmul_ukernel__avx2_vnni_6x16",
     .ukernel = quern_qi8_matmul_ukernel__avx2_vnni_6x16,
@@ -2238,6 +2291,7 @@ const struct quern_matmul_config quern_qi8_matmul_config__avx2_vnni_6x16 = {
     .output_size = sizeof(dot_output),
     .block_depth = 1,
     .output_holds_sums = false,
+    .face = &face,
 };
 
 #endif
