@@ -129,6 +129,7 @@ SIMD_INLINE vsum vsum_dot_quads(vsum sum, vi32 a, vi32 b) {
 #endif
 
 #if SIMD_HAS_DOT_OCTS
+#define SIMD_KEEP(a, b, c) __asm__ volatile("" : : "w"(a), "w"(b), "w"(c))
 SIMD_INLINE vsum vsum_dot_octs(vsum sum, vi32 a, vi32 b) {
   return simd_unsigned(vmmlaq_s32(simd_signed(sum), (int8x16_t)a, (int8x16_t)b));
 }

@@ -107,5 +107,6 @@ SIMD_INLINE vu8 vi8_from_i32(vi32 a, vi32 b, vi32 c, vi32 d) {
 // dot_octs, on four lanes:
 //   vsum_dot_octs(sum, a, b)         lane 2i + j adds the products of a's half i and b's half j
 //   vi32_low_halves(a, b), vi32_high_halves(a, b)  that half of a, and then that of b
+//   SIMD_KEEP(a, b, c)               holds three vectors in registers up to this point
 
 #endif

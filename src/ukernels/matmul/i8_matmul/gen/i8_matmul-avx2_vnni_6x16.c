@@ -181,7 +181,7 @@ SIMD_TARGET static void tile_1x1(const struct pass* pass, size_t first, dot_sum*
     ahead += 1 * ahead_step;
   }
   vi32 sum0_0 = (vi32)acc0_0;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 8);
@@ -226,7 +226,7 @@ SIMD_TARGET static void tile_2x1(const struct pass* pass, size_t first, dot_sum*
   }
   vi32 sum0_0 = (vi32)acc0_0;
   vi32 sum1_0 = (vi32)acc1_0;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 8);
@@ -283,7 +283,7 @@ SIMD_TARGET static void tile_3x1(const struct pass* pass, size_t first, dot_sum*
   vi32 sum0_0 = (vi32)acc0_0;
   vi32 sum1_0 = (vi32)acc1_0;
   vi32 sum2_0 = (vi32)acc2_0;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 8);
@@ -352,7 +352,7 @@ SIMD_TARGET static void tile_4x1(const struct pass* pass, size_t first, dot_sum*
   vi32 sum1_0 = (vi32)acc1_0;
   vi32 sum2_0 = (vi32)acc2_0;
   vi32 sum3_0 = (vi32)acc3_0;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 8);
@@ -433,7 +433,7 @@ SIMD_TARGET static void tile_5x1(const struct pass* pass, size_t first, dot_sum*
   vi32 sum2_0 = (vi32)acc2_0;
   vi32 sum3_0 = (vi32)acc3_0;
   vi32 sum4_0 = (vi32)acc4_0;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 8);
@@ -526,7 +526,7 @@ SIMD_TARGET static void tile_6x1(const struct pass* pass, size_t first, dot_sum*
   vi32 sum3_0 = (vi32)acc3_0;
   vi32 sum4_0 = (vi32)acc4_0;
   vi32 sum5_0 = (vi32)acc5_0;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 8);
@@ -601,7 +601,7 @@ SIMD_TARGET static void tile_1x2(const struct pass* pass, size_t first, dot_sum*
   }
   vi32 sum0_0 = (vi32)acc0_0;
   vi32 sum0_1 = (vi32)acc0_1;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 16);
@@ -662,7 +662,7 @@ SIMD_TARGET static void tile_2x2(const struct pass* pass, size_t first, dot_sum*
   vi32 sum0_1 = (vi32)acc0_1;
   vi32 sum1_0 = (vi32)acc1_0;
   vi32 sum1_1 = (vi32)acc1_1;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 16);
@@ -742,7 +742,7 @@ SIMD_TARGET static void tile_3x2(const struct pass* pass, size_t first, dot_sum*
   vi32 sum1_1 = (vi32)acc1_1;
   vi32 sum2_0 = (vi32)acc2_0;
   vi32 sum2_1 = (vi32)acc2_1;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 16);
@@ -841,7 +841,7 @@ SIMD_TARGET static void tile_4x2(const struct pass* pass, size_t first, dot_sum*
   vi32 sum2_1 = (vi32)acc2_1;
   vi32 sum3_0 = (vi32)acc3_0;
   vi32 sum3_1 = (vi32)acc3_1;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 16);
@@ -959,7 +959,7 @@ SIMD_TARGET static void tile_5x2(const struct pass* pass, size_t first, dot_sum*
   vi32 sum3_1 = (vi32)acc3_1;
   vi32 sum4_0 = (vi32)acc4_0;
   vi32 sum4_1 = (vi32)acc4_1;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 16);
@@ -1096,7 +1096,7 @@ SIMD_TARGET static void tile_6x2(const struct pass* pass, size_t first, dot_sum*
   vi32 sum4_1 = (vi32)acc4_1;
   vi32 sum5_0 = (vi32)acc5_0;
   vi32 sum5_1 = (vi32)acc5_1;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 16);
@@ -1242,7 +1242,7 @@ SIMD_TARGET static void quiet_tile(const struct pass* pass, size_t first, dot_su
   vi32 sum4_1 = (vi32)acc4_1;
   vi32 sum5_0 = (vi32)acc5_0;
   vi32 sum5_1 = (vi32)acc5_1;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 16);
@@ -1475,7 +1475,7 @@ SIMD_TARGET static void crossing_tile_1(const struct pass* pass, size_t first, d
   vi32 sum0_5 = (vi32)acc0_5;
   vi32 sum0_6 = (vi32)acc0_6;
   vi32 sum0_7 = (vi32)acc0_7;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 16);
@@ -1600,7 +1600,7 @@ SIMD_TARGET static void crossing_tile_2(const struct pass* pass, size_t first, d
   vi32 sum1_1 = (vi32)acc1_1;
   vi32 sum1_2 = (vi32)acc1_2;
   vi32 sum1_3 = (vi32)acc1_3;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 16);

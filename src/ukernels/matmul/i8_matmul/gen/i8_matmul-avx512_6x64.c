@@ -183,7 +183,7 @@ SIMD_TARGET static void tile_1x1(const struct pass* pass, size_t first, dot_sum*
     ahead += 1 * ahead_step;
   }
   vi32 sum0_0 = (vi32)acc0_0;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 16);
@@ -231,7 +231,7 @@ SIMD_TARGET static void tile_2x1(const struct pass* pass, size_t first, dot_sum*
   }
   vi32 sum0_0 = (vi32)acc0_0;
   vi32 sum1_0 = (vi32)acc1_0;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 16);
@@ -291,7 +291,7 @@ SIMD_TARGET static void tile_3x1(const struct pass* pass, size_t first, dot_sum*
   vi32 sum0_0 = (vi32)acc0_0;
   vi32 sum1_0 = (vi32)acc1_0;
   vi32 sum2_0 = (vi32)acc2_0;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 16);
@@ -363,7 +363,7 @@ SIMD_TARGET static void tile_4x1(const struct pass* pass, size_t first, dot_sum*
   vi32 sum1_0 = (vi32)acc1_0;
   vi32 sum2_0 = (vi32)acc2_0;
   vi32 sum3_0 = (vi32)acc3_0;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 16);
@@ -447,7 +447,7 @@ SIMD_TARGET static void tile_5x1(const struct pass* pass, size_t first, dot_sum*
   vi32 sum2_0 = (vi32)acc2_0;
   vi32 sum3_0 = (vi32)acc3_0;
   vi32 sum4_0 = (vi32)acc4_0;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 16);
@@ -543,7 +543,7 @@ SIMD_TARGET static void tile_6x1(const struct pass* pass, size_t first, dot_sum*
   vi32 sum3_0 = (vi32)acc3_0;
   vi32 sum4_0 = (vi32)acc4_0;
   vi32 sum5_0 = (vi32)acc5_0;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 16);
@@ -620,7 +620,7 @@ SIMD_TARGET static void tile_1x2(const struct pass* pass, size_t first, dot_sum*
   }
   vi32 sum0_0 = (vi32)acc0_0;
   vi32 sum0_1 = (vi32)acc0_1;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 32);
@@ -682,7 +682,7 @@ SIMD_TARGET static void tile_2x2(const struct pass* pass, size_t first, dot_sum*
   vi32 sum0_1 = (vi32)acc0_1;
   vi32 sum1_0 = (vi32)acc1_0;
   vi32 sum1_1 = (vi32)acc1_1;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 32);
@@ -763,7 +763,7 @@ SIMD_TARGET static void tile_3x2(const struct pass* pass, size_t first, dot_sum*
   vi32 sum1_1 = (vi32)acc1_1;
   vi32 sum2_0 = (vi32)acc2_0;
   vi32 sum2_1 = (vi32)acc2_1;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 32);
@@ -863,7 +863,7 @@ SIMD_TARGET static void tile_4x2(const struct pass* pass, size_t first, dot_sum*
   vi32 sum2_1 = (vi32)acc2_1;
   vi32 sum3_0 = (vi32)acc3_0;
   vi32 sum3_1 = (vi32)acc3_1;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 32);
@@ -982,7 +982,7 @@ SIMD_TARGET static void tile_5x2(const struct pass* pass, size_t first, dot_sum*
   vi32 sum3_1 = (vi32)acc3_1;
   vi32 sum4_0 = (vi32)acc4_0;
   vi32 sum4_1 = (vi32)acc4_1;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 32);
@@ -1120,7 +1120,7 @@ SIMD_TARGET static void tile_6x2(const struct pass* pass, size_t first, dot_sum*
   vi32 sum4_1 = (vi32)acc4_1;
   vi32 sum5_0 = (vi32)acc5_0;
   vi32 sum5_1 = (vi32)acc5_1;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 32);
@@ -1229,7 +1229,7 @@ SIMD_TARGET static void tile_1x3(const struct pass* pass, size_t first, dot_sum*
   vi32 sum0_0 = (vi32)acc0_0;
   vi32 sum0_1 = (vi32)acc0_1;
   vi32 sum0_2 = (vi32)acc0_2;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 48);
@@ -1307,7 +1307,7 @@ SIMD_TARGET static void tile_2x3(const struct pass* pass, size_t first, dot_sum*
   vi32 sum1_0 = (vi32)acc1_0;
   vi32 sum1_1 = (vi32)acc1_1;
   vi32 sum1_2 = (vi32)acc1_2;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 48);
@@ -1412,7 +1412,7 @@ SIMD_TARGET static void tile_3x3(const struct pass* pass, size_t first, dot_sum*
   vi32 sum2_0 = (vi32)acc2_0;
   vi32 sum2_1 = (vi32)acc2_1;
   vi32 sum2_2 = (vi32)acc2_2;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 48);
@@ -1544,7 +1544,7 @@ SIMD_TARGET static void tile_4x3(const struct pass* pass, size_t first, dot_sum*
   vi32 sum3_0 = (vi32)acc3_0;
   vi32 sum3_1 = (vi32)acc3_1;
   vi32 sum3_2 = (vi32)acc3_2;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 48);
@@ -1703,7 +1703,7 @@ SIMD_TARGET static void tile_5x3(const struct pass* pass, size_t first, dot_sum*
   vi32 sum4_0 = (vi32)acc4_0;
   vi32 sum4_1 = (vi32)acc4_1;
   vi32 sum4_2 = (vi32)acc4_2;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 48);
@@ -1889,7 +1889,7 @@ SIMD_TARGET static void tile_6x3(const struct pass* pass, size_t first, dot_sum*
   vi32 sum5_0 = (vi32)acc5_0;
   vi32 sum5_1 = (vi32)acc5_1;
   vi32 sum5_2 = (vi32)acc5_2;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 48);
@@ -2035,7 +2035,7 @@ SIMD_TARGET static void tile_1x4(const struct pass* pass, size_t first, dot_sum*
   vi32 sum0_1 = (vi32)acc0_1;
   vi32 sum0_2 = (vi32)acc0_2;
   vi32 sum0_3 = (vi32)acc0_3;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 64);
@@ -2127,7 +2127,7 @@ SIMD_TARGET static void tile_2x4(const struct pass* pass, size_t first, dot_sum*
   vi32 sum1_1 = (vi32)acc1_1;
   vi32 sum1_2 = (vi32)acc1_2;
   vi32 sum1_3 = (vi32)acc1_3;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 64);
@@ -2253,7 +2253,7 @@ SIMD_TARGET static void tile_3x4(const struct pass* pass, size_t first, dot_sum*
   vi32 sum2_1 = (vi32)acc2_1;
   vi32 sum2_2 = (vi32)acc2_2;
   vi32 sum2_3 = (vi32)acc2_3;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 64);
@@ -2413,7 +2413,7 @@ SIMD_TARGET static void tile_4x4(const struct pass* pass, size_t first, dot_sum*
   vi32 sum3_1 = (vi32)acc3_1;
   vi32 sum3_2 = (vi32)acc3_2;
   vi32 sum3_3 = (vi32)acc3_3;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 64);
@@ -2607,7 +2607,7 @@ SIMD_TARGET static void tile_5x4(const struct pass* pass, size_t first, dot_sum*
   vi32 sum4_1 = (vi32)acc4_1;
   vi32 sum4_2 = (vi32)acc4_2;
   vi32 sum4_3 = (vi32)acc4_3;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 64);
@@ -2835,7 +2835,7 @@ SIMD_TARGET static void tile_6x4(const struct pass* pass, size_t first, dot_sum*
   vi32 sum5_1 = (vi32)acc5_1;
   vi32 sum5_2 = (vi32)acc5_2;
   vi32 sum5_3 = (vi32)acc5_3;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 64);
@@ -3081,7 +3081,7 @@ SIMD_TARGET static void quiet_tile(const struct pass* pass, size_t first, dot_su
   vi32 sum5_1 = (vi32)acc5_1;
   vi32 sum5_2 = (vi32)acc5_2;
   vi32 sum5_3 = (vi32)acc5_3;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 64);
@@ -3382,7 +3382,7 @@ SIMD_TARGET static void crossing_tile_1(const struct pass* pass, size_t first, d
   vi32 sum0_5 = (vi32)acc0_5;
   vi32 sum0_6 = (vi32)acc0_6;
   vi32 sum0_7 = (vi32)acc0_7;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 64);

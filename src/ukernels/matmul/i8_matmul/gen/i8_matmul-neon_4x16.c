@@ -182,7 +182,7 @@ SIMD_TARGET static void tile_1x1(const struct pass* pass, size_t first, dot_sum*
     ahead += 1 * ahead_step;
   }
   vi32 sum0_0 = (vi32)acc0_0;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 4);
@@ -227,7 +227,7 @@ SIMD_TARGET static void tile_2x1(const struct pass* pass, size_t first, dot_sum*
   }
   vi32 sum0_0 = (vi32)acc0_0;
   vi32 sum1_0 = (vi32)acc1_0;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 4);
@@ -284,7 +284,7 @@ SIMD_TARGET static void tile_3x1(const struct pass* pass, size_t first, dot_sum*
   vi32 sum0_0 = (vi32)acc0_0;
   vi32 sum1_0 = (vi32)acc1_0;
   vi32 sum2_0 = (vi32)acc2_0;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 4);
@@ -353,7 +353,7 @@ SIMD_TARGET static void tile_4x1(const struct pass* pass, size_t first, dot_sum*
   vi32 sum1_0 = (vi32)acc1_0;
   vi32 sum2_0 = (vi32)acc2_0;
   vi32 sum3_0 = (vi32)acc3_0;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 4);
@@ -415,7 +415,7 @@ SIMD_TARGET static void tile_1x2(const struct pass* pass, size_t first, dot_sum*
   }
   vi32 sum0_0 = (vi32)acc0_0;
   vi32 sum0_1 = (vi32)acc0_1;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 8);
@@ -474,7 +474,7 @@ SIMD_TARGET static void tile_2x2(const struct pass* pass, size_t first, dot_sum*
   vi32 sum0_1 = (vi32)acc0_1;
   vi32 sum1_0 = (vi32)acc1_0;
   vi32 sum1_1 = (vi32)acc1_1;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 8);
@@ -552,7 +552,7 @@ SIMD_TARGET static void tile_3x2(const struct pass* pass, size_t first, dot_sum*
   vi32 sum1_1 = (vi32)acc1_1;
   vi32 sum2_0 = (vi32)acc2_0;
   vi32 sum2_1 = (vi32)acc2_1;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 8);
@@ -649,7 +649,7 @@ SIMD_TARGET static void tile_4x2(const struct pass* pass, size_t first, dot_sum*
   vi32 sum2_1 = (vi32)acc2_1;
   vi32 sum3_0 = (vi32)acc3_0;
   vi32 sum3_1 = (vi32)acc3_1;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 8);
@@ -734,7 +734,7 @@ SIMD_TARGET static void tile_1x3(const struct pass* pass, size_t first, dot_sum*
   vi32 sum0_0 = (vi32)acc0_0;
   vi32 sum0_1 = (vi32)acc0_1;
   vi32 sum0_2 = (vi32)acc0_2;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 12);
@@ -809,7 +809,7 @@ SIMD_TARGET static void tile_2x3(const struct pass* pass, size_t first, dot_sum*
   vi32 sum1_0 = (vi32)acc1_0;
   vi32 sum1_1 = (vi32)acc1_1;
   vi32 sum1_2 = (vi32)acc1_2;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 12);
@@ -911,7 +911,7 @@ SIMD_TARGET static void tile_3x3(const struct pass* pass, size_t first, dot_sum*
   vi32 sum2_0 = (vi32)acc2_0;
   vi32 sum2_1 = (vi32)acc2_1;
   vi32 sum2_2 = (vi32)acc2_2;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 12);
@@ -1040,7 +1040,7 @@ SIMD_TARGET static void tile_4x3(const struct pass* pass, size_t first, dot_sum*
   vi32 sum3_0 = (vi32)acc3_0;
   vi32 sum3_1 = (vi32)acc3_1;
   vi32 sum3_2 = (vi32)acc3_2;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 12);
@@ -1154,7 +1154,7 @@ SIMD_TARGET static void tile_1x4(const struct pass* pass, size_t first, dot_sum*
   vi32 sum0_1 = (vi32)acc0_1;
   vi32 sum0_2 = (vi32)acc0_2;
   vi32 sum0_3 = (vi32)acc0_3;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 16);
@@ -1244,7 +1244,7 @@ SIMD_TARGET static void tile_2x4(const struct pass* pass, size_t first, dot_sum*
   vi32 sum1_1 = (vi32)acc1_1;
   vi32 sum1_2 = (vi32)acc1_2;
   vi32 sum1_3 = (vi32)acc1_3;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 16);
@@ -1368,7 +1368,7 @@ SIMD_TARGET static void tile_3x4(const struct pass* pass, size_t first, dot_sum*
   vi32 sum2_1 = (vi32)acc2_1;
   vi32 sum2_2 = (vi32)acc2_2;
   vi32 sum2_3 = (vi32)acc2_3;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 16);
@@ -1526,7 +1526,7 @@ SIMD_TARGET static void tile_4x4(const struct pass* pass, size_t first, dot_sum*
   vi32 sum3_1 = (vi32)acc3_1;
   vi32 sum3_2 = (vi32)acc3_2;
   vi32 sum3_3 = (vi32)acc3_3;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 16);
@@ -1702,7 +1702,7 @@ SIMD_TARGET static void quiet_tile(const struct pass* pass, size_t first, dot_su
   vi32 sum3_1 = (vi32)acc3_1;
   vi32 sum3_2 = (vi32)acc3_2;
   vi32 sum3_3 = (vi32)acc3_3;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 16);
@@ -1951,7 +1951,7 @@ SIMD_TARGET static void crossing_tile_1(const struct pass* pass, size_t first, d
   vi32 sum0_5 = (vi32)acc0_5;
   vi32 sum0_6 = (vi32)acc0_6;
   vi32 sum0_7 = (vi32)acc0_7;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 16);

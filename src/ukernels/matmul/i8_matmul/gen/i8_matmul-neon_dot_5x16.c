@@ -196,7 +196,7 @@ SIMD_TARGET static void tile_1x1(const struct pass* pass, size_t first, dot_sum*
     ahead += 1 * ahead_step;
   }
   vi32 sum0_0 = (vi32)acc0_0;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 4);
@@ -261,7 +261,7 @@ SIMD_TARGET static void tile_2x1(const struct pass* pass, size_t first, dot_sum*
   }
   vi32 sum0_0 = (vi32)acc0_0;
   vi32 sum1_0 = (vi32)acc1_0;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 4);
@@ -343,7 +343,7 @@ SIMD_TARGET static void tile_3x1(const struct pass* pass, size_t first, dot_sum*
   vi32 sum0_0 = (vi32)acc0_0;
   vi32 sum1_0 = (vi32)acc1_0;
   vi32 sum2_0 = (vi32)acc2_0;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 4);
@@ -442,7 +442,7 @@ SIMD_TARGET static void tile_4x1(const struct pass* pass, size_t first, dot_sum*
   vi32 sum1_0 = (vi32)acc1_0;
   vi32 sum2_0 = (vi32)acc2_0;
   vi32 sum3_0 = (vi32)acc3_0;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 4);
@@ -558,7 +558,7 @@ SIMD_TARGET static void tile_5x1(const struct pass* pass, size_t first, dot_sum*
   vi32 sum2_0 = (vi32)acc2_0;
   vi32 sum3_0 = (vi32)acc3_0;
   vi32 sum4_0 = (vi32)acc4_0;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 4);
@@ -649,7 +649,7 @@ SIMD_TARGET static void tile_1x2(const struct pass* pass, size_t first, dot_sum*
   }
   vi32 sum0_0 = (vi32)acc0_0;
   vi32 sum0_1 = (vi32)acc0_1;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 8);
@@ -740,7 +740,7 @@ SIMD_TARGET static void tile_2x2(const struct pass* pass, size_t first, dot_sum*
   vi32 sum0_1 = (vi32)acc0_1;
   vi32 sum1_0 = (vi32)acc1_0;
   vi32 sum1_1 = (vi32)acc1_1;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 8);
@@ -859,7 +859,7 @@ SIMD_TARGET static void tile_3x2(const struct pass* pass, size_t first, dot_sum*
   vi32 sum1_1 = (vi32)acc1_1;
   vi32 sum2_0 = (vi32)acc2_0;
   vi32 sum2_1 = (vi32)acc2_1;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 8);
@@ -1006,7 +1006,7 @@ SIMD_TARGET static void tile_4x2(const struct pass* pass, size_t first, dot_sum*
   vi32 sum2_1 = (vi32)acc2_1;
   vi32 sum3_0 = (vi32)acc3_0;
   vi32 sum3_1 = (vi32)acc3_1;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 8);
@@ -1181,7 +1181,7 @@ SIMD_TARGET static void tile_5x2(const struct pass* pass, size_t first, dot_sum*
   vi32 sum3_1 = (vi32)acc3_1;
   vi32 sum4_0 = (vi32)acc4_0;
   vi32 sum4_1 = (vi32)acc4_1;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 8);
@@ -1307,7 +1307,7 @@ SIMD_TARGET static void tile_1x3(const struct pass* pass, size_t first, dot_sum*
   vi32 sum0_0 = (vi32)acc0_0;
   vi32 sum0_1 = (vi32)acc0_1;
   vi32 sum0_2 = (vi32)acc0_2;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 12);
@@ -1426,7 +1426,7 @@ SIMD_TARGET static void tile_2x3(const struct pass* pass, size_t first, dot_sum*
   vi32 sum1_0 = (vi32)acc1_0;
   vi32 sum1_1 = (vi32)acc1_1;
   vi32 sum1_2 = (vi32)acc1_2;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 12);
@@ -1585,7 +1585,7 @@ SIMD_TARGET static void tile_3x3(const struct pass* pass, size_t first, dot_sum*
   vi32 sum2_0 = (vi32)acc2_0;
   vi32 sum2_1 = (vi32)acc2_1;
   vi32 sum2_2 = (vi32)acc2_2;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 12);
@@ -1784,7 +1784,7 @@ SIMD_TARGET static void tile_4x3(const struct pass* pass, size_t first, dot_sum*
   vi32 sum3_0 = (vi32)acc3_0;
   vi32 sum3_1 = (vi32)acc3_1;
   vi32 sum3_2 = (vi32)acc3_2;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 12);
@@ -2023,7 +2023,7 @@ SIMD_TARGET static void tile_5x3(const struct pass* pass, size_t first, dot_sum*
   vi32 sum4_0 = (vi32)acc4_0;
   vi32 sum4_1 = (vi32)acc4_1;
   vi32 sum4_2 = (vi32)acc4_2;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 12);
@@ -2190,7 +2190,7 @@ SIMD_TARGET static void tile_1x4(const struct pass* pass, size_t first, dot_sum*
   vi32 sum0_1 = (vi32)acc0_1;
   vi32 sum0_2 = (vi32)acc0_2;
   vi32 sum0_3 = (vi32)acc0_3;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 16);
@@ -2335,7 +2335,7 @@ SIMD_TARGET static void tile_2x4(const struct pass* pass, size_t first, dot_sum*
   vi32 sum1_1 = (vi32)acc1_1;
   vi32 sum1_2 = (vi32)acc1_2;
   vi32 sum1_3 = (vi32)acc1_3;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 16);
@@ -2531,7 +2531,7 @@ SIMD_TARGET static void tile_3x4(const struct pass* pass, size_t first, dot_sum*
   vi32 sum2_1 = (vi32)acc2_1;
   vi32 sum2_2 = (vi32)acc2_2;
   vi32 sum2_3 = (vi32)acc2_3;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 16);
@@ -2778,7 +2778,7 @@ SIMD_TARGET static void tile_4x4(const struct pass* pass, size_t first, dot_sum*
   vi32 sum3_1 = (vi32)acc3_1;
   vi32 sum3_2 = (vi32)acc3_2;
   vi32 sum3_3 = (vi32)acc3_3;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 16);
@@ -3076,7 +3076,7 @@ SIMD_TARGET static void tile_5x4(const struct pass* pass, size_t first, dot_sum*
   vi32 sum4_1 = (vi32)acc4_1;
   vi32 sum4_2 = (vi32)acc4_2;
   vi32 sum4_3 = (vi32)acc4_3;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 16);
@@ -3391,7 +3391,7 @@ SIMD_TARGET static void quiet_tile(const struct pass* pass, size_t first, dot_su
   vi32 sum4_1 = (vi32)acc4_1;
   vi32 sum4_2 = (vi32)acc4_2;
   vi32 sum4_3 = (vi32)acc4_3;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 16);
@@ -3743,7 +3743,7 @@ SIMD_TARGET static void crossing_tile_1(const struct pass* pass, size_t first, d
   vi32 sum0_5 = (vi32)acc0_5;
   vi32 sum0_6 = (vi32)acc0_6;
   vi32 sum0_7 = (vi32)acc0_7;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 16);

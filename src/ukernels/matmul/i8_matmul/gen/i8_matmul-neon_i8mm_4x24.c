@@ -183,16 +183,18 @@ SIMD_TARGET static void tile_1x1(const struct pass* pass, size_t first, dot_sum*
     acc0_0 = vsum_dot_octs(acc0_0, low0, low_weights0_0);
     const vi32 low_weights0_1 = vi32_load((const void*)(b0 + 16));
     acc1_0 = vsum_dot_octs(acc1_0, low0, low_weights0_1);
+    SIMD_KEEP(low0, acc0_0, acc1_0);
     const vi32 high0 = vi32_high_halves(input0, input0);
     const vi32 high_weights0_0 = vi32_load((const void*)(b0 + 32));
     acc0_0 = vsum_dot_octs(acc0_0, high0, high_weights0_0);
     const vi32 high_weights0_1 = vi32_load((const void*)(b0 + 48));
     acc1_0 = vsum_dot_octs(acc1_0, high0, high_weights0_1);
+    SIMD_KEEP(high0, acc0_0, acc1_0);
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
   vi32 sum0_0 = vi32_low_halves(acc0_0, acc1_0);
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 4);
@@ -234,17 +236,19 @@ SIMD_TARGET static void tile_2x1(const struct pass* pass, size_t first, dot_sum*
     acc0_0 = vsum_dot_octs(acc0_0, low0, low_weights0_0);
     const vi32 low_weights0_1 = vi32_load((const void*)(b0 + 16));
     acc1_0 = vsum_dot_octs(acc1_0, low0, low_weights0_1);
+    SIMD_KEEP(low0, acc0_0, acc1_0);
     const vi32 high0 = vi32_high_halves(input0, input1);
     const vi32 high_weights0_0 = vi32_load((const void*)(b0 + 32));
     acc0_0 = vsum_dot_octs(acc0_0, high0, high_weights0_0);
     const vi32 high_weights0_1 = vi32_load((const void*)(b0 + 48));
     acc1_0 = vsum_dot_octs(acc1_0, high0, high_weights0_1);
+    SIMD_KEEP(high0, acc0_0, acc1_0);
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
   vi32 sum0_0 = vi32_low_halves(acc0_0, acc1_0);
   vi32 sum1_0 = vi32_high_halves(acc0_0, acc1_0);
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 4);
@@ -300,6 +304,8 @@ SIMD_TARGET static void tile_3x1(const struct pass* pass, size_t first, dot_sum*
     const vi32 low_weights0_1 = vi32_load((const void*)(b0 + 16));
     acc1_0 = vsum_dot_octs(acc1_0, low0, low_weights0_1);
     acc3_0 = vsum_dot_octs(acc3_0, low2, low_weights0_1);
+    SIMD_KEEP(low0, acc0_0, acc1_0);
+    SIMD_KEEP(low2, acc2_0, acc3_0);
     const vi32 high0 = vi32_high_halves(input0, input1);
     const vi32 high2 = vi32_high_halves(input2, input2);
     const vi32 high_weights0_0 = vi32_load((const void*)(b0 + 32));
@@ -308,13 +314,15 @@ SIMD_TARGET static void tile_3x1(const struct pass* pass, size_t first, dot_sum*
     const vi32 high_weights0_1 = vi32_load((const void*)(b0 + 48));
     acc1_0 = vsum_dot_octs(acc1_0, high0, high_weights0_1);
     acc3_0 = vsum_dot_octs(acc3_0, high2, high_weights0_1);
+    SIMD_KEEP(high0, acc0_0, acc1_0);
+    SIMD_KEEP(high2, acc2_0, acc3_0);
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
   vi32 sum0_0 = vi32_low_halves(acc0_0, acc1_0);
   vi32 sum1_0 = vi32_high_halves(acc0_0, acc1_0);
   vi32 sum2_0 = vi32_low_halves(acc2_0, acc3_0);
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 4);
@@ -379,6 +387,8 @@ SIMD_TARGET static void tile_4x1(const struct pass* pass, size_t first, dot_sum*
     const vi32 low_weights0_1 = vi32_load((const void*)(b0 + 16));
     acc1_0 = vsum_dot_octs(acc1_0, low0, low_weights0_1);
     acc3_0 = vsum_dot_octs(acc3_0, low2, low_weights0_1);
+    SIMD_KEEP(low0, acc0_0, acc1_0);
+    SIMD_KEEP(low2, acc2_0, acc3_0);
     const vi32 high0 = vi32_high_halves(input0, input1);
     const vi32 high2 = vi32_high_halves(input2, input3);
     const vi32 high_weights0_0 = vi32_load((const void*)(b0 + 32));
@@ -387,6 +397,8 @@ SIMD_TARGET static void tile_4x1(const struct pass* pass, size_t first, dot_sum*
     const vi32 high_weights0_1 = vi32_load((const void*)(b0 + 48));
     acc1_0 = vsum_dot_octs(acc1_0, high0, high_weights0_1);
     acc3_0 = vsum_dot_octs(acc3_0, high2, high_weights0_1);
+    SIMD_KEEP(high0, acc0_0, acc1_0);
+    SIMD_KEEP(high2, acc2_0, acc3_0);
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
@@ -394,7 +406,7 @@ SIMD_TARGET static void tile_4x1(const struct pass* pass, size_t first, dot_sum*
   vi32 sum1_0 = vi32_high_halves(acc0_0, acc1_0);
   vi32 sum2_0 = vi32_low_halves(acc2_0, acc3_0);
   vi32 sum3_0 = vi32_high_halves(acc2_0, acc3_0);
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 4);
@@ -458,6 +470,7 @@ SIMD_TARGET static void tile_1x2(const struct pass* pass, size_t first, dot_sum*
     acc0_1 = vsum_dot_octs(acc0_1, low0, low_weights1_0);
     const vi32 low_weights1_1 = vi32_load((const void*)(b0 + 80));
     acc1_1 = vsum_dot_octs(acc1_1, low0, low_weights1_1);
+    SIMD_KEEP(low0, acc0_1, acc1_1);
     const vi32 high0 = vi32_high_halves(input0, input0);
     const vi32 high_weights0_0 = vi32_load((const void*)(b0 + 32));
     acc0_0 = vsum_dot_octs(acc0_0, high0, high_weights0_0);
@@ -467,12 +480,13 @@ SIMD_TARGET static void tile_1x2(const struct pass* pass, size_t first, dot_sum*
     acc0_1 = vsum_dot_octs(acc0_1, high0, high_weights1_0);
     const vi32 high_weights1_1 = vi32_load((const void*)(b0 + 112));
     acc1_1 = vsum_dot_octs(acc1_1, high0, high_weights1_1);
+    SIMD_KEEP(high0, acc0_1, acc1_1);
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
   vi32 sum0_0 = vi32_low_halves(acc0_0, acc1_0);
   vi32 sum0_1 = vi32_low_halves(acc0_1, acc1_1);
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 8);
@@ -527,6 +541,7 @@ SIMD_TARGET static void tile_2x2(const struct pass* pass, size_t first, dot_sum*
     acc0_1 = vsum_dot_octs(acc0_1, low0, low_weights1_0);
     const vi32 low_weights1_1 = vi32_load((const void*)(b0 + 80));
     acc1_1 = vsum_dot_octs(acc1_1, low0, low_weights1_1);
+    SIMD_KEEP(low0, acc0_1, acc1_1);
     const vi32 high0 = vi32_high_halves(input0, input1);
     const vi32 high_weights0_0 = vi32_load((const void*)(b0 + 32));
     acc0_0 = vsum_dot_octs(acc0_0, high0, high_weights0_0);
@@ -536,6 +551,7 @@ SIMD_TARGET static void tile_2x2(const struct pass* pass, size_t first, dot_sum*
     acc0_1 = vsum_dot_octs(acc0_1, high0, high_weights1_0);
     const vi32 high_weights1_1 = vi32_load((const void*)(b0 + 112));
     acc1_1 = vsum_dot_octs(acc1_1, high0, high_weights1_1);
+    SIMD_KEEP(high0, acc0_1, acc1_1);
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
@@ -543,7 +559,7 @@ SIMD_TARGET static void tile_2x2(const struct pass* pass, size_t first, dot_sum*
   vi32 sum0_1 = vi32_low_halves(acc0_1, acc1_1);
   vi32 sum1_0 = vi32_high_halves(acc0_0, acc1_0);
   vi32 sum1_1 = vi32_high_halves(acc0_1, acc1_1);
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 8);
@@ -620,6 +636,8 @@ SIMD_TARGET static void tile_3x2(const struct pass* pass, size_t first, dot_sum*
     const vi32 low_weights1_1 = vi32_load((const void*)(b0 + 80));
     acc1_1 = vsum_dot_octs(acc1_1, low0, low_weights1_1);
     acc3_1 = vsum_dot_octs(acc3_1, low2, low_weights1_1);
+    SIMD_KEEP(low0, acc0_1, acc1_1);
+    SIMD_KEEP(low2, acc2_1, acc3_1);
     const vi32 high0 = vi32_high_halves(input0, input1);
     const vi32 high2 = vi32_high_halves(input2, input2);
     const vi32 high_weights0_0 = vi32_load((const void*)(b0 + 32));
@@ -634,6 +652,8 @@ SIMD_TARGET static void tile_3x2(const struct pass* pass, size_t first, dot_sum*
     const vi32 high_weights1_1 = vi32_load((const void*)(b0 + 112));
     acc1_1 = vsum_dot_octs(acc1_1, high0, high_weights1_1);
     acc3_1 = vsum_dot_octs(acc3_1, high2, high_weights1_1);
+    SIMD_KEEP(high0, acc0_1, acc1_1);
+    SIMD_KEEP(high2, acc2_1, acc3_1);
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
@@ -643,7 +663,7 @@ SIMD_TARGET static void tile_3x2(const struct pass* pass, size_t first, dot_sum*
   vi32 sum1_1 = vi32_high_halves(acc0_1, acc1_1);
   vi32 sum2_0 = vi32_low_halves(acc2_0, acc3_0);
   vi32 sum2_1 = vi32_low_halves(acc2_1, acc3_1);
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 8);
@@ -733,6 +753,8 @@ SIMD_TARGET static void tile_4x2(const struct pass* pass, size_t first, dot_sum*
     const vi32 low_weights1_1 = vi32_load((const void*)(b0 + 80));
     acc1_1 = vsum_dot_octs(acc1_1, low0, low_weights1_1);
     acc3_1 = vsum_dot_octs(acc3_1, low2, low_weights1_1);
+    SIMD_KEEP(low0, acc0_1, acc1_1);
+    SIMD_KEEP(low2, acc2_1, acc3_1);
     const vi32 high0 = vi32_high_halves(input0, input1);
     const vi32 high2 = vi32_high_halves(input2, input3);
     const vi32 high_weights0_0 = vi32_load((const void*)(b0 + 32));
@@ -747,6 +769,8 @@ SIMD_TARGET static void tile_4x2(const struct pass* pass, size_t first, dot_sum*
     const vi32 high_weights1_1 = vi32_load((const void*)(b0 + 112));
     acc1_1 = vsum_dot_octs(acc1_1, high0, high_weights1_1);
     acc3_1 = vsum_dot_octs(acc3_1, high2, high_weights1_1);
+    SIMD_KEEP(high0, acc0_1, acc1_1);
+    SIMD_KEEP(high2, acc2_1, acc3_1);
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
@@ -758,7 +782,7 @@ SIMD_TARGET static void tile_4x2(const struct pass* pass, size_t first, dot_sum*
   vi32 sum2_1 = vi32_low_halves(acc2_1, acc3_1);
   vi32 sum3_0 = vi32_high_halves(acc2_0, acc3_0);
   vi32 sum3_1 = vi32_high_halves(acc2_1, acc3_1);
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 8);
@@ -847,6 +871,7 @@ SIMD_TARGET static void tile_1x3(const struct pass* pass, size_t first, dot_sum*
     acc0_2 = vsum_dot_octs(acc0_2, low0, low_weights2_0);
     const vi32 low_weights2_1 = vi32_load((const void*)(b0 + 144));
     acc1_2 = vsum_dot_octs(acc1_2, low0, low_weights2_1);
+    SIMD_KEEP(low0, acc0_2, acc1_2);
     const vi32 high0 = vi32_high_halves(input0, input0);
     const vi32 high_weights0_0 = vi32_load((const void*)(b0 + 32));
     acc0_0 = vsum_dot_octs(acc0_0, high0, high_weights0_0);
@@ -860,13 +885,14 @@ SIMD_TARGET static void tile_1x3(const struct pass* pass, size_t first, dot_sum*
     acc0_2 = vsum_dot_octs(acc0_2, high0, high_weights2_0);
     const vi32 high_weights2_1 = vi32_load((const void*)(b0 + 176));
     acc1_2 = vsum_dot_octs(acc1_2, high0, high_weights2_1);
+    SIMD_KEEP(high0, acc0_2, acc1_2);
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
   vi32 sum0_0 = vi32_low_halves(acc0_0, acc1_0);
   vi32 sum0_1 = vi32_low_halves(acc0_1, acc1_1);
   vi32 sum0_2 = vi32_low_halves(acc0_2, acc1_2);
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 12);
@@ -936,6 +962,7 @@ SIMD_TARGET static void tile_2x3(const struct pass* pass, size_t first, dot_sum*
     acc0_2 = vsum_dot_octs(acc0_2, low0, low_weights2_0);
     const vi32 low_weights2_1 = vi32_load((const void*)(b0 + 144));
     acc1_2 = vsum_dot_octs(acc1_2, low0, low_weights2_1);
+    SIMD_KEEP(low0, acc0_2, acc1_2);
     const vi32 high0 = vi32_high_halves(input0, input1);
     const vi32 high_weights0_0 = vi32_load((const void*)(b0 + 32));
     acc0_0 = vsum_dot_octs(acc0_0, high0, high_weights0_0);
@@ -949,6 +976,7 @@ SIMD_TARGET static void tile_2x3(const struct pass* pass, size_t first, dot_sum*
     acc0_2 = vsum_dot_octs(acc0_2, high0, high_weights2_0);
     const vi32 high_weights2_1 = vi32_load((const void*)(b0 + 176));
     acc1_2 = vsum_dot_octs(acc1_2, high0, high_weights2_1);
+    SIMD_KEEP(high0, acc0_2, acc1_2);
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
@@ -958,7 +986,7 @@ SIMD_TARGET static void tile_2x3(const struct pass* pass, size_t first, dot_sum*
   vi32 sum1_0 = vi32_high_halves(acc0_0, acc1_0);
   vi32 sum1_1 = vi32_high_halves(acc0_1, acc1_1);
   vi32 sum1_2 = vi32_high_halves(acc0_2, acc1_2);
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 12);
@@ -1059,6 +1087,8 @@ SIMD_TARGET static void tile_3x3(const struct pass* pass, size_t first, dot_sum*
     const vi32 low_weights2_1 = vi32_load((const void*)(b0 + 144));
     acc1_2 = vsum_dot_octs(acc1_2, low0, low_weights2_1);
     acc3_2 = vsum_dot_octs(acc3_2, low2, low_weights2_1);
+    SIMD_KEEP(low0, acc0_2, acc1_2);
+    SIMD_KEEP(low2, acc2_2, acc3_2);
     const vi32 high0 = vi32_high_halves(input0, input1);
     const vi32 high2 = vi32_high_halves(input2, input2);
     const vi32 high_weights0_0 = vi32_load((const void*)(b0 + 32));
@@ -1079,6 +1109,8 @@ SIMD_TARGET static void tile_3x3(const struct pass* pass, size_t first, dot_sum*
     const vi32 high_weights2_1 = vi32_load((const void*)(b0 + 176));
     acc1_2 = vsum_dot_octs(acc1_2, high0, high_weights2_1);
     acc3_2 = vsum_dot_octs(acc3_2, high2, high_weights2_1);
+    SIMD_KEEP(high0, acc0_2, acc1_2);
+    SIMD_KEEP(high2, acc2_2, acc3_2);
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
@@ -1091,7 +1123,7 @@ SIMD_TARGET static void tile_3x3(const struct pass* pass, size_t first, dot_sum*
   vi32 sum2_0 = vi32_low_halves(acc2_0, acc3_0);
   vi32 sum2_1 = vi32_low_halves(acc2_1, acc3_1);
   vi32 sum2_2 = vi32_low_halves(acc2_2, acc3_2);
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 12);
@@ -1210,6 +1242,8 @@ SIMD_TARGET static void tile_4x3(const struct pass* pass, size_t first, dot_sum*
     const vi32 low_weights2_1 = vi32_load((const void*)(b0 + 144));
     acc1_2 = vsum_dot_octs(acc1_2, low0, low_weights2_1);
     acc3_2 = vsum_dot_octs(acc3_2, low2, low_weights2_1);
+    SIMD_KEEP(low0, acc0_2, acc1_2);
+    SIMD_KEEP(low2, acc2_2, acc3_2);
     const vi32 high0 = vi32_high_halves(input0, input1);
     const vi32 high2 = vi32_high_halves(input2, input3);
     const vi32 high_weights0_0 = vi32_load((const void*)(b0 + 32));
@@ -1230,6 +1264,8 @@ SIMD_TARGET static void tile_4x3(const struct pass* pass, size_t first, dot_sum*
     const vi32 high_weights2_1 = vi32_load((const void*)(b0 + 176));
     acc1_2 = vsum_dot_octs(acc1_2, high0, high_weights2_1);
     acc3_2 = vsum_dot_octs(acc3_2, high2, high_weights2_1);
+    SIMD_KEEP(high0, acc0_2, acc1_2);
+    SIMD_KEEP(high2, acc2_2, acc3_2);
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
@@ -1245,7 +1281,7 @@ SIMD_TARGET static void tile_4x3(const struct pass* pass, size_t first, dot_sum*
   vi32 sum3_0 = vi32_high_halves(acc2_0, acc3_0);
   vi32 sum3_1 = vi32_high_halves(acc2_1, acc3_1);
   vi32 sum3_2 = vi32_high_halves(acc2_2, acc3_2);
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 12);
@@ -1366,6 +1402,7 @@ SIMD_TARGET static void tile_1x4(const struct pass* pass, size_t first, dot_sum*
     acc0_3 = vsum_dot_octs(acc0_3, low0, low_weights3_0);
     const vi32 low_weights3_1 = vi32_load((const void*)(b0 + 208));
     acc1_3 = vsum_dot_octs(acc1_3, low0, low_weights3_1);
+    SIMD_KEEP(low0, acc0_3, acc1_3);
     const vi32 high0 = vi32_high_halves(input0, input0);
     const vi32 high_weights0_0 = vi32_load((const void*)(b0 + 32));
     acc0_0 = vsum_dot_octs(acc0_0, high0, high_weights0_0);
@@ -1383,6 +1420,7 @@ SIMD_TARGET static void tile_1x4(const struct pass* pass, size_t first, dot_sum*
     acc0_3 = vsum_dot_octs(acc0_3, high0, high_weights3_0);
     const vi32 high_weights3_1 = vi32_load((const void*)(b0 + 240));
     acc1_3 = vsum_dot_octs(acc1_3, high0, high_weights3_1);
+    SIMD_KEEP(high0, acc0_3, acc1_3);
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
@@ -1390,7 +1428,7 @@ SIMD_TARGET static void tile_1x4(const struct pass* pass, size_t first, dot_sum*
   vi32 sum0_1 = vi32_low_halves(acc0_1, acc1_1);
   vi32 sum0_2 = vi32_low_halves(acc0_2, acc1_2);
   vi32 sum0_3 = vi32_low_halves(acc0_3, acc1_3);
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 16);
@@ -1475,6 +1513,7 @@ SIMD_TARGET static void tile_2x4(const struct pass* pass, size_t first, dot_sum*
     acc0_3 = vsum_dot_octs(acc0_3, low0, low_weights3_0);
     const vi32 low_weights3_1 = vi32_load((const void*)(b0 + 208));
     acc1_3 = vsum_dot_octs(acc1_3, low0, low_weights3_1);
+    SIMD_KEEP(low0, acc0_3, acc1_3);
     const vi32 high0 = vi32_high_halves(input0, input1);
     const vi32 high_weights0_0 = vi32_load((const void*)(b0 + 32));
     acc0_0 = vsum_dot_octs(acc0_0, high0, high_weights0_0);
@@ -1492,6 +1531,7 @@ SIMD_TARGET static void tile_2x4(const struct pass* pass, size_t first, dot_sum*
     acc0_3 = vsum_dot_octs(acc0_3, high0, high_weights3_0);
     const vi32 high_weights3_1 = vi32_load((const void*)(b0 + 240));
     acc1_3 = vsum_dot_octs(acc1_3, high0, high_weights3_1);
+    SIMD_KEEP(high0, acc0_3, acc1_3);
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
@@ -1503,7 +1543,7 @@ SIMD_TARGET static void tile_2x4(const struct pass* pass, size_t first, dot_sum*
   vi32 sum1_1 = vi32_high_halves(acc0_1, acc1_1);
   vi32 sum1_2 = vi32_high_halves(acc0_2, acc1_2);
   vi32 sum1_3 = vi32_high_halves(acc0_3, acc1_3);
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 16);
@@ -1627,6 +1667,8 @@ SIMD_TARGET static void tile_3x4(const struct pass* pass, size_t first, dot_sum*
     const vi32 low_weights3_1 = vi32_load((const void*)(b0 + 208));
     acc1_3 = vsum_dot_octs(acc1_3, low0, low_weights3_1);
     acc3_3 = vsum_dot_octs(acc3_3, low2, low_weights3_1);
+    SIMD_KEEP(low0, acc0_3, acc1_3);
+    SIMD_KEEP(low2, acc2_3, acc3_3);
     const vi32 high0 = vi32_high_halves(input0, input1);
     const vi32 high2 = vi32_high_halves(input2, input2);
     const vi32 high_weights0_0 = vi32_load((const void*)(b0 + 32));
@@ -1653,6 +1695,8 @@ SIMD_TARGET static void tile_3x4(const struct pass* pass, size_t first, dot_sum*
     const vi32 high_weights3_1 = vi32_load((const void*)(b0 + 240));
     acc1_3 = vsum_dot_octs(acc1_3, high0, high_weights3_1);
     acc3_3 = vsum_dot_octs(acc3_3, high2, high_weights3_1);
+    SIMD_KEEP(high0, acc0_3, acc1_3);
+    SIMD_KEEP(high2, acc2_3, acc3_3);
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
@@ -1668,7 +1712,7 @@ SIMD_TARGET static void tile_3x4(const struct pass* pass, size_t first, dot_sum*
   vi32 sum2_1 = vi32_low_halves(acc2_1, acc3_1);
   vi32 sum2_2 = vi32_low_halves(acc2_2, acc3_2);
   vi32 sum2_3 = vi32_low_halves(acc2_3, acc3_3);
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 16);
@@ -1814,6 +1858,8 @@ SIMD_TARGET static void tile_4x4(const struct pass* pass, size_t first, dot_sum*
     const vi32 low_weights3_1 = vi32_load((const void*)(b0 + 208));
     acc1_3 = vsum_dot_octs(acc1_3, low0, low_weights3_1);
     acc3_3 = vsum_dot_octs(acc3_3, low2, low_weights3_1);
+    SIMD_KEEP(low0, acc0_3, acc1_3);
+    SIMD_KEEP(low2, acc2_3, acc3_3);
     const vi32 high0 = vi32_high_halves(input0, input1);
     const vi32 high2 = vi32_high_halves(input2, input3);
     const vi32 high_weights0_0 = vi32_load((const void*)(b0 + 32));
@@ -1840,6 +1886,8 @@ SIMD_TARGET static void tile_4x4(const struct pass* pass, size_t first, dot_sum*
     const vi32 high_weights3_1 = vi32_load((const void*)(b0 + 240));
     acc1_3 = vsum_dot_octs(acc1_3, high0, high_weights3_1);
     acc3_3 = vsum_dot_octs(acc3_3, high2, high_weights3_1);
+    SIMD_KEEP(high0, acc0_3, acc1_3);
+    SIMD_KEEP(high2, acc2_3, acc3_3);
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
@@ -1859,7 +1907,7 @@ SIMD_TARGET static void tile_4x4(const struct pass* pass, size_t first, dot_sum*
   vi32 sum3_1 = vi32_high_halves(acc2_1, acc3_1);
   vi32 sum3_2 = vi32_high_halves(acc2_2, acc3_2);
   vi32 sum3_3 = vi32_high_halves(acc2_3, acc3_3);
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 16);
@@ -2005,6 +2053,7 @@ SIMD_TARGET static void tile_1x5(const struct pass* pass, size_t first, dot_sum*
     acc0_4 = vsum_dot_octs(acc0_4, low0, low_weights4_0);
     const vi32 low_weights4_1 = vi32_load((const void*)(b0 + 272));
     acc1_4 = vsum_dot_octs(acc1_4, low0, low_weights4_1);
+    SIMD_KEEP(low0, acc0_4, acc1_4);
     const vi32 high0 = vi32_high_halves(input0, input0);
     const vi32 high_weights0_0 = vi32_load((const void*)(b0 + 32));
     acc0_0 = vsum_dot_octs(acc0_0, high0, high_weights0_0);
@@ -2026,6 +2075,7 @@ SIMD_TARGET static void tile_1x5(const struct pass* pass, size_t first, dot_sum*
     acc0_4 = vsum_dot_octs(acc0_4, high0, high_weights4_0);
     const vi32 high_weights4_1 = vi32_load((const void*)(b0 + 304));
     acc1_4 = vsum_dot_octs(acc1_4, high0, high_weights4_1);
+    SIMD_KEEP(high0, acc0_4, acc1_4);
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
@@ -2034,7 +2084,7 @@ SIMD_TARGET static void tile_1x5(const struct pass* pass, size_t first, dot_sum*
   vi32 sum0_2 = vi32_low_halves(acc0_2, acc1_2);
   vi32 sum0_3 = vi32_low_halves(acc0_3, acc1_3);
   vi32 sum0_4 = vi32_low_halves(acc0_4, acc1_4);
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 20);
@@ -2133,6 +2183,7 @@ SIMD_TARGET static void tile_2x5(const struct pass* pass, size_t first, dot_sum*
     acc0_4 = vsum_dot_octs(acc0_4, low0, low_weights4_0);
     const vi32 low_weights4_1 = vi32_load((const void*)(b0 + 272));
     acc1_4 = vsum_dot_octs(acc1_4, low0, low_weights4_1);
+    SIMD_KEEP(low0, acc0_4, acc1_4);
     const vi32 high0 = vi32_high_halves(input0, input1);
     const vi32 high_weights0_0 = vi32_load((const void*)(b0 + 32));
     acc0_0 = vsum_dot_octs(acc0_0, high0, high_weights0_0);
@@ -2154,6 +2205,7 @@ SIMD_TARGET static void tile_2x5(const struct pass* pass, size_t first, dot_sum*
     acc0_4 = vsum_dot_octs(acc0_4, high0, high_weights4_0);
     const vi32 high_weights4_1 = vi32_load((const void*)(b0 + 304));
     acc1_4 = vsum_dot_octs(acc1_4, high0, high_weights4_1);
+    SIMD_KEEP(high0, acc0_4, acc1_4);
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
@@ -2167,7 +2219,7 @@ SIMD_TARGET static void tile_2x5(const struct pass* pass, size_t first, dot_sum*
   vi32 sum1_2 = vi32_high_halves(acc0_2, acc1_2);
   vi32 sum1_3 = vi32_high_halves(acc0_3, acc1_3);
   vi32 sum1_4 = vi32_high_halves(acc0_4, acc1_4);
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 20);
@@ -2314,6 +2366,8 @@ SIMD_TARGET static void tile_3x5(const struct pass* pass, size_t first, dot_sum*
     const vi32 low_weights4_1 = vi32_load((const void*)(b0 + 272));
     acc1_4 = vsum_dot_octs(acc1_4, low0, low_weights4_1);
     acc3_4 = vsum_dot_octs(acc3_4, low2, low_weights4_1);
+    SIMD_KEEP(low0, acc0_4, acc1_4);
+    SIMD_KEEP(low2, acc2_4, acc3_4);
     const vi32 high0 = vi32_high_halves(input0, input1);
     const vi32 high2 = vi32_high_halves(input2, input2);
     const vi32 high_weights0_0 = vi32_load((const void*)(b0 + 32));
@@ -2346,6 +2400,8 @@ SIMD_TARGET static void tile_3x5(const struct pass* pass, size_t first, dot_sum*
     const vi32 high_weights4_1 = vi32_load((const void*)(b0 + 304));
     acc1_4 = vsum_dot_octs(acc1_4, high0, high_weights4_1);
     acc3_4 = vsum_dot_octs(acc3_4, high2, high_weights4_1);
+    SIMD_KEEP(high0, acc0_4, acc1_4);
+    SIMD_KEEP(high2, acc2_4, acc3_4);
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
@@ -2364,7 +2420,7 @@ SIMD_TARGET static void tile_3x5(const struct pass* pass, size_t first, dot_sum*
   vi32 sum2_2 = vi32_low_halves(acc2_2, acc3_2);
   vi32 sum2_3 = vi32_low_halves(acc2_3, acc3_3);
   vi32 sum2_4 = vi32_low_halves(acc2_4, acc3_4);
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 20);
@@ -2538,6 +2594,8 @@ SIMD_TARGET static void tile_4x5(const struct pass* pass, size_t first, dot_sum*
     const vi32 low_weights4_1 = vi32_load((const void*)(b0 + 272));
     acc1_4 = vsum_dot_octs(acc1_4, low0, low_weights4_1);
     acc3_4 = vsum_dot_octs(acc3_4, low2, low_weights4_1);
+    SIMD_KEEP(low0, acc0_4, acc1_4);
+    SIMD_KEEP(low2, acc2_4, acc3_4);
     const vi32 high0 = vi32_high_halves(input0, input1);
     const vi32 high2 = vi32_high_halves(input2, input3);
     const vi32 high_weights0_0 = vi32_load((const void*)(b0 + 32));
@@ -2570,6 +2628,8 @@ SIMD_TARGET static void tile_4x5(const struct pass* pass, size_t first, dot_sum*
     const vi32 high_weights4_1 = vi32_load((const void*)(b0 + 304));
     acc1_4 = vsum_dot_octs(acc1_4, high0, high_weights4_1);
     acc3_4 = vsum_dot_octs(acc3_4, high2, high_weights4_1);
+    SIMD_KEEP(high0, acc0_4, acc1_4);
+    SIMD_KEEP(high2, acc2_4, acc3_4);
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
@@ -2593,7 +2653,7 @@ SIMD_TARGET static void tile_4x5(const struct pass* pass, size_t first, dot_sum*
   vi32 sum3_2 = vi32_high_halves(acc2_2, acc3_2);
   vi32 sum3_3 = vi32_high_halves(acc2_3, acc3_3);
   vi32 sum3_4 = vi32_high_halves(acc2_4, acc3_4);
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 20);
@@ -2768,6 +2828,7 @@ SIMD_TARGET static void tile_1x6(const struct pass* pass, size_t first, dot_sum*
     acc0_5 = vsum_dot_octs(acc0_5, low0, low_weights5_0);
     const vi32 low_weights5_1 = vi32_load((const void*)(b0 + 336));
     acc1_5 = vsum_dot_octs(acc1_5, low0, low_weights5_1);
+    SIMD_KEEP(low0, acc0_5, acc1_5);
     const vi32 high0 = vi32_high_halves(input0, input0);
     const vi32 high_weights0_0 = vi32_load((const void*)(b0 + 32));
     acc0_0 = vsum_dot_octs(acc0_0, high0, high_weights0_0);
@@ -2793,6 +2854,7 @@ SIMD_TARGET static void tile_1x6(const struct pass* pass, size_t first, dot_sum*
     acc0_5 = vsum_dot_octs(acc0_5, high0, high_weights5_0);
     const vi32 high_weights5_1 = vi32_load((const void*)(b0 + 368));
     acc1_5 = vsum_dot_octs(acc1_5, high0, high_weights5_1);
+    SIMD_KEEP(high0, acc0_5, acc1_5);
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
@@ -2802,7 +2864,7 @@ SIMD_TARGET static void tile_1x6(const struct pass* pass, size_t first, dot_sum*
   vi32 sum0_3 = vi32_low_halves(acc0_3, acc1_3);
   vi32 sum0_4 = vi32_low_halves(acc0_4, acc1_4);
   vi32 sum0_5 = vi32_low_halves(acc0_5, acc1_5);
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 24);
@@ -2914,6 +2976,7 @@ SIMD_TARGET static void tile_2x6(const struct pass* pass, size_t first, dot_sum*
     acc0_5 = vsum_dot_octs(acc0_5, low0, low_weights5_0);
     const vi32 low_weights5_1 = vi32_load((const void*)(b0 + 336));
     acc1_5 = vsum_dot_octs(acc1_5, low0, low_weights5_1);
+    SIMD_KEEP(low0, acc0_5, acc1_5);
     const vi32 high0 = vi32_high_halves(input0, input1);
     const vi32 high_weights0_0 = vi32_load((const void*)(b0 + 32));
     acc0_0 = vsum_dot_octs(acc0_0, high0, high_weights0_0);
@@ -2939,6 +3002,7 @@ SIMD_TARGET static void tile_2x6(const struct pass* pass, size_t first, dot_sum*
     acc0_5 = vsum_dot_octs(acc0_5, high0, high_weights5_0);
     const vi32 high_weights5_1 = vi32_load((const void*)(b0 + 368));
     acc1_5 = vsum_dot_octs(acc1_5, high0, high_weights5_1);
+    SIMD_KEEP(high0, acc0_5, acc1_5);
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
@@ -2954,7 +3018,7 @@ SIMD_TARGET static void tile_2x6(const struct pass* pass, size_t first, dot_sum*
   vi32 sum1_3 = vi32_high_halves(acc0_3, acc1_3);
   vi32 sum1_4 = vi32_high_halves(acc0_4, acc1_4);
   vi32 sum1_5 = vi32_high_halves(acc0_5, acc1_5);
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 24);
@@ -3122,6 +3186,8 @@ SIMD_TARGET static void tile_3x6(const struct pass* pass, size_t first, dot_sum*
     const vi32 low_weights5_1 = vi32_load((const void*)(b0 + 336));
     acc1_5 = vsum_dot_octs(acc1_5, low0, low_weights5_1);
     acc3_5 = vsum_dot_octs(acc3_5, low2, low_weights5_1);
+    SIMD_KEEP(low0, acc0_5, acc1_5);
+    SIMD_KEEP(low2, acc2_5, acc3_5);
     const vi32 high0 = vi32_high_halves(input0, input1);
     const vi32 high2 = vi32_high_halves(input2, input2);
     const vi32 high_weights0_0 = vi32_load((const void*)(b0 + 32));
@@ -3160,6 +3226,8 @@ SIMD_TARGET static void tile_3x6(const struct pass* pass, size_t first, dot_sum*
     const vi32 high_weights5_1 = vi32_load((const void*)(b0 + 368));
     acc1_5 = vsum_dot_octs(acc1_5, high0, high_weights5_1);
     acc3_5 = vsum_dot_octs(acc3_5, high2, high_weights5_1);
+    SIMD_KEEP(high0, acc0_5, acc1_5);
+    SIMD_KEEP(high2, acc2_5, acc3_5);
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
@@ -3181,7 +3249,7 @@ SIMD_TARGET static void tile_3x6(const struct pass* pass, size_t first, dot_sum*
   vi32 sum2_3 = vi32_low_halves(acc2_3, acc3_3);
   vi32 sum2_4 = vi32_low_halves(acc2_4, acc3_4);
   vi32 sum2_5 = vi32_low_halves(acc2_5, acc3_5);
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 24);
@@ -3380,6 +3448,8 @@ SIMD_TARGET static void tile_4x6(const struct pass* pass, size_t first, dot_sum*
     const vi32 low_weights5_1 = vi32_load((const void*)(b0 + 336));
     acc1_5 = vsum_dot_octs(acc1_5, low0, low_weights5_1);
     acc3_5 = vsum_dot_octs(acc3_5, low2, low_weights5_1);
+    SIMD_KEEP(low0, acc0_5, acc1_5);
+    SIMD_KEEP(low2, acc2_5, acc3_5);
     const vi32 high0 = vi32_high_halves(input0, input1);
     const vi32 high2 = vi32_high_halves(input2, input3);
     const vi32 high_weights0_0 = vi32_load((const void*)(b0 + 32));
@@ -3418,6 +3488,8 @@ SIMD_TARGET static void tile_4x6(const struct pass* pass, size_t first, dot_sum*
     const vi32 high_weights5_1 = vi32_load((const void*)(b0 + 368));
     acc1_5 = vsum_dot_octs(acc1_5, high0, high_weights5_1);
     acc3_5 = vsum_dot_octs(acc3_5, high2, high_weights5_1);
+    SIMD_KEEP(high0, acc0_5, acc1_5);
+    SIMD_KEEP(high2, acc2_5, acc3_5);
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
@@ -3445,7 +3517,7 @@ SIMD_TARGET static void tile_4x6(const struct pass* pass, size_t first, dot_sum*
   vi32 sum3_3 = vi32_high_halves(acc2_3, acc3_3);
   vi32 sum3_4 = vi32_high_halves(acc2_4, acc3_4);
   vi32 sum3_5 = vi32_high_halves(acc2_5, acc3_5);
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 24);
@@ -3670,6 +3742,8 @@ SIMD_TARGET static void quiet_tile(const struct pass* pass, size_t first, dot_su
     const vi32 low_weights5_1 = vi32_load((const void*)(b0 + 336));
     acc1_5 = vsum_dot_octs(acc1_5, low0, low_weights5_1);
     acc3_5 = vsum_dot_octs(acc3_5, low2, low_weights5_1);
+    SIMD_KEEP(low0, acc0_5, acc1_5);
+    SIMD_KEEP(low2, acc2_5, acc3_5);
     const vi32 high0 = vi32_high_halves(input0, input1);
     const vi32 high2 = vi32_high_halves(input2, input3);
     const vi32 high_weights0_0 = vi32_load((const void*)(b0 + 32));
@@ -3708,6 +3782,8 @@ SIMD_TARGET static void quiet_tile(const struct pass* pass, size_t first, dot_su
     const vi32 high_weights5_1 = vi32_load((const void*)(b0 + 368));
     acc1_5 = vsum_dot_octs(acc1_5, high0, high_weights5_1);
     acc3_5 = vsum_dot_octs(acc3_5, high2, high_weights5_1);
+    SIMD_KEEP(high0, acc0_5, acc1_5);
+    SIMD_KEEP(high2, acc2_5, acc3_5);
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
@@ -3735,7 +3811,7 @@ SIMD_TARGET static void quiet_tile(const struct pass* pass, size_t first, dot_su
   vi32 sum3_3 = vi32_high_halves(acc2_3, acc3_3);
   vi32 sum3_4 = vi32_high_halves(acc2_4, acc3_4);
   vi32 sum3_5 = vi32_high_halves(acc2_5, acc3_5);
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 24);
@@ -4025,6 +4101,7 @@ SIMD_TARGET static void crossing_tile_1(const struct pass* pass, size_t first, d
     acc0_5 = vsum_dot_octs(acc0_5, low0, low_weights5_0);
     const vi32 low_weights5_1 = vi32_load((const void*)(b0 + 336));
     acc1_5 = vsum_dot_octs(acc1_5, low0, low_weights5_1);
+    SIMD_KEEP(low0, acc0_5, acc1_5);
     const vi32 high0 = vi32_high_halves(input0, input0);
     const vi32 high_weights0_0 = vi32_load((const void*)(b0 + 32));
     acc0_0 = vsum_dot_octs(acc0_0, high0, high_weights0_0);
@@ -4050,6 +4127,7 @@ SIMD_TARGET static void crossing_tile_1(const struct pass* pass, size_t first, d
     acc0_5 = vsum_dot_octs(acc0_5, high0, high_weights5_0);
     const vi32 high_weights5_1 = vi32_load((const void*)(b0 + 368));
     acc1_5 = vsum_dot_octs(acc1_5, high0, high_weights5_1);
+    SIMD_KEEP(high0, acc0_5, acc1_5);
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
@@ -4059,7 +4137,7 @@ SIMD_TARGET static void crossing_tile_1(const struct pass* pass, size_t first, d
   vi32 sum0_3 = vi32_low_halves(acc0_3, acc1_3);
   vi32 sum0_4 = vi32_low_halves(acc0_4, acc1_4);
   vi32 sum0_5 = vi32_low_halves(acc0_5, acc1_5);
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 24);

@@ -180,7 +180,7 @@ SIMD_TARGET static void tile_1x1(const struct pass* pass, size_t first, dot_sum*
     ahead += 1 * ahead_step;
   }
   vi32 sum0_0 = (vi32)acc0_0;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 1);
@@ -225,7 +225,7 @@ SIMD_TARGET static void tile_2x1(const struct pass* pass, size_t first, dot_sum*
   }
   vi32 sum0_0 = (vi32)acc0_0;
   vi32 sum1_0 = (vi32)acc1_0;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 1);
@@ -282,7 +282,7 @@ SIMD_TARGET static void tile_3x1(const struct pass* pass, size_t first, dot_sum*
   vi32 sum0_0 = (vi32)acc0_0;
   vi32 sum1_0 = (vi32)acc1_0;
   vi32 sum2_0 = (vi32)acc2_0;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 1);
@@ -351,7 +351,7 @@ SIMD_TARGET static void tile_4x1(const struct pass* pass, size_t first, dot_sum*
   vi32 sum1_0 = (vi32)acc1_0;
   vi32 sum2_0 = (vi32)acc2_0;
   vi32 sum3_0 = (vi32)acc3_0;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 1);
@@ -413,7 +413,7 @@ SIMD_TARGET static void tile_1x2(const struct pass* pass, size_t first, dot_sum*
   }
   vi32 sum0_0 = (vi32)acc0_0;
   vi32 sum0_1 = (vi32)acc0_1;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 2);
@@ -472,7 +472,7 @@ SIMD_TARGET static void tile_2x2(const struct pass* pass, size_t first, dot_sum*
   vi32 sum0_1 = (vi32)acc0_1;
   vi32 sum1_0 = (vi32)acc1_0;
   vi32 sum1_1 = (vi32)acc1_1;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 2);
@@ -550,7 +550,7 @@ SIMD_TARGET static void tile_3x2(const struct pass* pass, size_t first, dot_sum*
   vi32 sum1_1 = (vi32)acc1_1;
   vi32 sum2_0 = (vi32)acc2_0;
   vi32 sum2_1 = (vi32)acc2_1;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 2);
@@ -647,7 +647,7 @@ SIMD_TARGET static void tile_4x2(const struct pass* pass, size_t first, dot_sum*
   vi32 sum2_1 = (vi32)acc2_1;
   vi32 sum3_0 = (vi32)acc3_0;
   vi32 sum3_1 = (vi32)acc3_1;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 2);
@@ -754,7 +754,7 @@ SIMD_TARGET static void quiet_tile(const struct pass* pass, size_t first, dot_su
   vi32 sum2_1 = (vi32)acc2_1;
   vi32 sum3_0 = (vi32)acc3_0;
   vi32 sum3_1 = (vi32)acc3_1;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 2);
@@ -930,7 +930,7 @@ SIMD_TARGET static void crossing_tile_1(const struct pass* pass, size_t first, d
   vi32 sum0_1 = (vi32)acc0_1;
   vi32 sum0_2 = (vi32)acc0_2;
   vi32 sum0_3 = (vi32)acc0_3;
-  if (pass->epilogue.rounding == quern_int8_rounding_float) {
+  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
     const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
     const vi32 multiplier0 =
         vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 2);
