@@ -408,7 +408,7 @@ SIMD_TARGET static void tile_2x1(const struct pass* pass, size_t first, dot_sum*
   }
   if (bare != NULL) {
     vf32_store(bare + 0, sum0_0);
-    vf32_store(bare + 2, sum1_0);
+    vf32_store(bare + 3, sum1_0);
     return;
   }
   dot_output* output0 = (dot_output*)(pass->output + (first + 0) * region->columns.output_step);
@@ -743,8 +743,8 @@ SIMD_TARGET static void tile_2x2(const struct pass* pass, size_t first, dot_sum*
   if (bare != NULL) {
     vf32_store(bare + 0, sum0_0);
     vf32_store(bare + 1, sum0_1);
-    vf32_store(bare + 2, sum1_0);
-    vf32_store(bare + 3, sum1_1);
+    vf32_store(bare + 3, sum1_0);
+    vf32_store(bare + 4, sum1_1);
     return;
   }
   dot_output* output0 = (dot_output*)(pass->output + (first + 0) * region->columns.output_step);
@@ -948,8 +948,8 @@ SIMD_TARGET static void quiet_tile(const struct pass* pass, size_t first, dot_su
   if (bare != NULL) {
     vf32_store(bare + 0, sum0_0);
     vf32_store(bare + 1, sum0_1);
-    vf32_store(bare + 2, sum1_0);
-    vf32_store(bare + 3, sum1_1);
+    vf32_store(bare + 3, sum1_0);
+    vf32_store(bare + 4, sum1_1);
     return;
   }
   dot_output* output0 = (dot_output*)(pass->output + (first + 0) * region->columns.output_step);
@@ -1040,7 +1040,7 @@ SIMD_INLINE size_t run_passes(struct pass* pass, size_t channels, size_t pixel_c
   const size_t output_size = dense ? 2 * pixel_size : 0;
   const size_t output_step = dense ? output_size / steps : 0;
   const tile_fn steady_tile = !dense && vectors == 2 ? quiet_tile : steady_tiles[vectors - 1];
-  dot_sum buffer[4];
+  dot_sum buffer[6];
   dot_sum* bare = width % 1 == 0 && finishes_in_registers(&pass->epilogue) ? NULL : buffer;
   for (; channels >= width; channels -= width, advance(pass, 1)) {
     uintptr_t ahead = fetches ? (uintptr_t)pass->weights + steps * row_size + vectors * 0
@@ -1063,7 +1063,7 @@ SIMD_INLINE size_t run_passes(struct pass* pass, size_t channels, size_t pixel_c
         ahead += steps * ahead_step;
       }
       for (size_t i = 0; bare != NULL && i < count; i++) {
-        finish_pixel_inline(&pass->epilogue, 0, pass->channels, bare + i * 2,
+        finish_pixel_inline(&pass->epilogue, 0, pass->channels, bare + i * (2 + 1),
                             (first + i) * region->columns.addend_step,
                             pass->output + (first + i) * region->columns.output_step);
       }
@@ -1225,7 +1225,7 @@ SIMD_INLINE size_t cross_panels(struct pass* pass, size_t count, bool fetches) {
   };
   const struct quern_region* region = pass->region;
   const size_t first = 0, panels = crossings[count - 1].panels;
-  dot_sum buffer[4];
+  dot_sum buffer[6];
   dot_sum* bare = finishes_in_registers(&pass->epilogue) ? NULL : buffer;
   pass->channels = panels * 2;
   size_t channels = region->channels;
@@ -1234,7 +1234,7 @@ SIMD_INLINE size_t cross_panels(struct pass* pass, size_t count, bool fetches) {
         fetches ? (uintptr_t)pass->weights + region->panel_step : (uintptr_t)region->input;
     crossings[count - 1].tile(pass, first, bare, ahead, fetches ? 296 : 0);
     for (size_t i = 0; bare != NULL && i < count; i++) {
-      finish_pixel_inline(&pass->epilogue, 0, pass->channels, bare + i * pass->channels,
+      finish_pixel_inline(&pass->epilogue, 0, pass->channels, bare + i * (pass->channels + 1),
                           (first + i) * region->columns.addend_step,
                           pass->output + (first + i) * region->columns.output_step);
     }

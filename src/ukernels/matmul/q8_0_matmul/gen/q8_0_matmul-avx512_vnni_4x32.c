@@ -1659,7 +1659,7 @@ SIMD_INLINE size_t run_passes(struct pass* pass, size_t channels, size_t pixel_c
         ahead += steps * ahead_step;
       }
       for (size_t i = 0; bare != NULL && i < count; i++) {
-        finish_pixel_inline(&pass->epilogue, 0, pass->channels, bare + i * 32,
+        finish_pixel_inline(&pass->epilogue, 0, pass->channels, bare + i * (32 + 0),
                             (first + i) * region->columns.addend_step,
                             pass->output + (first + i) * region->columns.output_step);
       }
@@ -1880,7 +1880,7 @@ SIMD_INLINE size_t cross_panels(struct pass* pass, size_t count, bool fetches) {
         fetches ? (uintptr_t)pass->weights + region->panel_step : (uintptr_t)region->input;
     crossings[count - 1].tile(pass, first, bare, ahead, fetches ? 1088 : 0);
     for (size_t i = 0; bare != NULL && i < count; i++) {
-      finish_pixel_inline(&pass->epilogue, 0, pass->channels, bare + i * pass->channels,
+      finish_pixel_inline(&pass->epilogue, 0, pass->channels, bare + i * (pass->channels + 0),
                           (first + i) * region->columns.addend_step,
                           pass->output + (first + i) * region->columns.output_step);
     }

@@ -284,11 +284,13 @@ SIMD_TARGET static void tile_1x1(const struct pass* pass, size_t first, dot_sum*
     acc0_0 = vsum_dot_octs(acc0_0, low0, low_weights0_0);
     const vi32 low_weights0_1 = vi32_load((const void*)(b0 + 16));
     acc1_0 = vsum_dot_octs(acc1_0, low0, low_weights0_1);
+    SIMD_KEEP(low0, acc0_0, acc1_0);
     const vi32 high0 = vi32_high_halves(input0, input0);
     const vi32 high_weights0_0 = vi32_load((const void*)(b0 + 32));
     acc0_0 = vsum_dot_octs(acc0_0, high0, high_weights0_0);
     const vi32 high_weights0_1 = vi32_load((const void*)(b0 + 48));
     acc1_0 = vsum_dot_octs(acc1_0, high0, high_weights0_1);
+    SIMD_KEEP(high0, acc0_0, acc1_0);
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
@@ -349,11 +351,13 @@ SIMD_TARGET static void tile_2x1(const struct pass* pass, size_t first, dot_sum*
     acc0_0 = vsum_dot_octs(acc0_0, low0, low_weights0_0);
     const vi32 low_weights0_1 = vi32_load((const void*)(b0 + 16));
     acc1_0 = vsum_dot_octs(acc1_0, low0, low_weights0_1);
+    SIMD_KEEP(low0, acc0_0, acc1_0);
     const vi32 high0 = vi32_high_halves(input0, input1);
     const vi32 high_weights0_0 = vi32_load((const void*)(b0 + 32));
     acc0_0 = vsum_dot_octs(acc0_0, high0, high_weights0_0);
     const vi32 high_weights0_1 = vi32_load((const void*)(b0 + 48));
     acc1_0 = vsum_dot_octs(acc1_0, high0, high_weights0_1);
+    SIMD_KEEP(high0, acc0_0, acc1_0);
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
@@ -434,6 +438,8 @@ SIMD_TARGET static void tile_3x1(const struct pass* pass, size_t first, dot_sum*
     const vi32 low_weights0_1 = vi32_load((const void*)(b0 + 16));
     acc1_0 = vsum_dot_octs(acc1_0, low0, low_weights0_1);
     acc3_0 = vsum_dot_octs(acc3_0, low2, low_weights0_1);
+    SIMD_KEEP(low0, acc0_0, acc1_0);
+    SIMD_KEEP(low2, acc2_0, acc3_0);
     const vi32 high0 = vi32_high_halves(input0, input1);
     const vi32 high2 = vi32_high_halves(input2, input2);
     const vi32 high_weights0_0 = vi32_load((const void*)(b0 + 32));
@@ -442,6 +448,8 @@ SIMD_TARGET static void tile_3x1(const struct pass* pass, size_t first, dot_sum*
     const vi32 high_weights0_1 = vi32_load((const void*)(b0 + 48));
     acc1_0 = vsum_dot_octs(acc1_0, high0, high_weights0_1);
     acc3_0 = vsum_dot_octs(acc3_0, high2, high_weights0_1);
+    SIMD_KEEP(high0, acc0_0, acc1_0);
+    SIMD_KEEP(high2, acc2_0, acc3_0);
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
@@ -537,6 +545,8 @@ SIMD_TARGET static void tile_4x1(const struct pass* pass, size_t first, dot_sum*
     const vi32 low_weights0_1 = vi32_load((const void*)(b0 + 16));
     acc1_0 = vsum_dot_octs(acc1_0, low0, low_weights0_1);
     acc3_0 = vsum_dot_octs(acc3_0, low2, low_weights0_1);
+    SIMD_KEEP(low0, acc0_0, acc1_0);
+    SIMD_KEEP(low2, acc2_0, acc3_0);
     const vi32 high0 = vi32_high_halves(input0, input1);
     const vi32 high2 = vi32_high_halves(input2, input3);
     const vi32 high_weights0_0 = vi32_load((const void*)(b0 + 32));
@@ -545,6 +555,8 @@ SIMD_TARGET static void tile_4x1(const struct pass* pass, size_t first, dot_sum*
     const vi32 high_weights0_1 = vi32_load((const void*)(b0 + 48));
     acc1_0 = vsum_dot_octs(acc1_0, high0, high_weights0_1);
     acc3_0 = vsum_dot_octs(acc3_0, high2, high_weights0_1);
+    SIMD_KEEP(high0, acc0_0, acc1_0);
+    SIMD_KEEP(high2, acc2_0, acc3_0);
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
@@ -645,6 +657,7 @@ SIMD_TARGET static void tile_1x2(const struct pass* pass, size_t first, dot_sum*
     acc0_1 = vsum_dot_octs(acc0_1, low0, low_weights1_0);
     const vi32 low_weights1_1 = vi32_load((const void*)(b0 + 80));
     acc1_1 = vsum_dot_octs(acc1_1, low0, low_weights1_1);
+    SIMD_KEEP(low0, acc0_1, acc1_1);
     const vi32 high0 = vi32_high_halves(input0, input0);
     const vi32 high_weights0_0 = vi32_load((const void*)(b0 + 32));
     acc0_0 = vsum_dot_octs(acc0_0, high0, high_weights0_0);
@@ -654,6 +667,7 @@ SIMD_TARGET static void tile_1x2(const struct pass* pass, size_t first, dot_sum*
     acc0_1 = vsum_dot_octs(acc0_1, high0, high_weights1_0);
     const vi32 high_weights1_1 = vi32_load((const void*)(b0 + 112));
     acc1_1 = vsum_dot_octs(acc1_1, high0, high_weights1_1);
+    SIMD_KEEP(high0, acc0_1, acc1_1);
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
@@ -732,6 +746,7 @@ SIMD_TARGET static void tile_2x2(const struct pass* pass, size_t first, dot_sum*
     acc0_1 = vsum_dot_octs(acc0_1, low0, low_weights1_0);
     const vi32 low_weights1_1 = vi32_load((const void*)(b0 + 80));
     acc1_1 = vsum_dot_octs(acc1_1, low0, low_weights1_1);
+    SIMD_KEEP(low0, acc0_1, acc1_1);
     const vi32 high0 = vi32_high_halves(input0, input1);
     const vi32 high_weights0_0 = vi32_load((const void*)(b0 + 32));
     acc0_0 = vsum_dot_octs(acc0_0, high0, high_weights0_0);
@@ -741,6 +756,7 @@ SIMD_TARGET static void tile_2x2(const struct pass* pass, size_t first, dot_sum*
     acc0_1 = vsum_dot_octs(acc0_1, high0, high_weights1_0);
     const vi32 high_weights1_1 = vi32_load((const void*)(b0 + 112));
     acc1_1 = vsum_dot_octs(acc1_1, high0, high_weights1_1);
+    SIMD_KEEP(high0, acc0_1, acc1_1);
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
@@ -851,6 +867,8 @@ SIMD_TARGET static void tile_3x2(const struct pass* pass, size_t first, dot_sum*
     const vi32 low_weights1_1 = vi32_load((const void*)(b0 + 80));
     acc1_1 = vsum_dot_octs(acc1_1, low0, low_weights1_1);
     acc3_1 = vsum_dot_octs(acc3_1, low2, low_weights1_1);
+    SIMD_KEEP(low0, acc0_1, acc1_1);
+    SIMD_KEEP(low2, acc2_1, acc3_1);
     const vi32 high0 = vi32_high_halves(input0, input1);
     const vi32 high2 = vi32_high_halves(input2, input2);
     const vi32 high_weights0_0 = vi32_load((const void*)(b0 + 32));
@@ -865,6 +883,8 @@ SIMD_TARGET static void tile_3x2(const struct pass* pass, size_t first, dot_sum*
     const vi32 high_weights1_1 = vi32_load((const void*)(b0 + 112));
     acc1_1 = vsum_dot_octs(acc1_1, high0, high_weights1_1);
     acc3_1 = vsum_dot_octs(acc3_1, high2, high_weights1_1);
+    SIMD_KEEP(high0, acc0_1, acc1_1);
+    SIMD_KEEP(high2, acc2_1, acc3_1);
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
@@ -998,6 +1018,8 @@ SIMD_TARGET static void tile_4x2(const struct pass* pass, size_t first, dot_sum*
     const vi32 low_weights1_1 = vi32_load((const void*)(b0 + 80));
     acc1_1 = vsum_dot_octs(acc1_1, low0, low_weights1_1);
     acc3_1 = vsum_dot_octs(acc3_1, low2, low_weights1_1);
+    SIMD_KEEP(low0, acc0_1, acc1_1);
+    SIMD_KEEP(low2, acc2_1, acc3_1);
     const vi32 high0 = vi32_high_halves(input0, input1);
     const vi32 high2 = vi32_high_halves(input2, input3);
     const vi32 high_weights0_0 = vi32_load((const void*)(b0 + 32));
@@ -1012,6 +1034,8 @@ SIMD_TARGET static void tile_4x2(const struct pass* pass, size_t first, dot_sum*
     const vi32 high_weights1_1 = vi32_load((const void*)(b0 + 112));
     acc1_1 = vsum_dot_octs(acc1_1, high0, high_weights1_1);
     acc3_1 = vsum_dot_octs(acc3_1, high2, high_weights1_1);
+    SIMD_KEEP(high0, acc0_1, acc1_1);
+    SIMD_KEEP(high2, acc2_1, acc3_1);
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
@@ -1154,6 +1178,7 @@ SIMD_TARGET static void tile_1x3(const struct pass* pass, size_t first, dot_sum*
     acc0_2 = vsum_dot_octs(acc0_2, low0, low_weights2_0);
     const vi32 low_weights2_1 = vi32_load((const void*)(b0 + 144));
     acc1_2 = vsum_dot_octs(acc1_2, low0, low_weights2_1);
+    SIMD_KEEP(low0, acc0_2, acc1_2);
     const vi32 high0 = vi32_high_halves(input0, input0);
     const vi32 high_weights0_0 = vi32_load((const void*)(b0 + 32));
     acc0_0 = vsum_dot_octs(acc0_0, high0, high_weights0_0);
@@ -1167,6 +1192,7 @@ SIMD_TARGET static void tile_1x3(const struct pass* pass, size_t first, dot_sum*
     acc0_2 = vsum_dot_octs(acc0_2, high0, high_weights2_0);
     const vi32 high_weights2_1 = vi32_load((const void*)(b0 + 176));
     acc1_2 = vsum_dot_octs(acc1_2, high0, high_weights2_1);
+    SIMD_KEEP(high0, acc0_2, acc1_2);
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
@@ -1263,6 +1289,7 @@ SIMD_TARGET static void tile_2x3(const struct pass* pass, size_t first, dot_sum*
     acc0_2 = vsum_dot_octs(acc0_2, low0, low_weights2_0);
     const vi32 low_weights2_1 = vi32_load((const void*)(b0 + 144));
     acc1_2 = vsum_dot_octs(acc1_2, low0, low_weights2_1);
+    SIMD_KEEP(low0, acc0_2, acc1_2);
     const vi32 high0 = vi32_high_halves(input0, input1);
     const vi32 high_weights0_0 = vi32_load((const void*)(b0 + 32));
     acc0_0 = vsum_dot_octs(acc0_0, high0, high_weights0_0);
@@ -1276,6 +1303,7 @@ SIMD_TARGET static void tile_2x3(const struct pass* pass, size_t first, dot_sum*
     acc0_2 = vsum_dot_octs(acc0_2, high0, high_weights2_0);
     const vi32 high_weights2_1 = vi32_load((const void*)(b0 + 176));
     acc1_2 = vsum_dot_octs(acc1_2, high0, high_weights2_1);
+    SIMD_KEEP(high0, acc0_2, acc1_2);
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
@@ -1416,6 +1444,8 @@ SIMD_TARGET static void tile_3x3(const struct pass* pass, size_t first, dot_sum*
     const vi32 low_weights2_1 = vi32_load((const void*)(b0 + 144));
     acc1_2 = vsum_dot_octs(acc1_2, low0, low_weights2_1);
     acc3_2 = vsum_dot_octs(acc3_2, low2, low_weights2_1);
+    SIMD_KEEP(low0, acc0_2, acc1_2);
+    SIMD_KEEP(low2, acc2_2, acc3_2);
     const vi32 high0 = vi32_high_halves(input0, input1);
     const vi32 high2 = vi32_high_halves(input2, input2);
     const vi32 high_weights0_0 = vi32_load((const void*)(b0 + 32));
@@ -1436,6 +1466,8 @@ SIMD_TARGET static void tile_3x3(const struct pass* pass, size_t first, dot_sum*
     const vi32 high_weights2_1 = vi32_load((const void*)(b0 + 176));
     acc1_2 = vsum_dot_octs(acc1_2, high0, high_weights2_1);
     acc3_2 = vsum_dot_octs(acc3_2, high2, high_weights2_1);
+    SIMD_KEEP(high0, acc0_2, acc1_2);
+    SIMD_KEEP(high2, acc2_2, acc3_2);
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
@@ -1607,6 +1639,8 @@ SIMD_TARGET static void tile_4x3(const struct pass* pass, size_t first, dot_sum*
     const vi32 low_weights2_1 = vi32_load((const void*)(b0 + 144));
     acc1_2 = vsum_dot_octs(acc1_2, low0, low_weights2_1);
     acc3_2 = vsum_dot_octs(acc3_2, low2, low_weights2_1);
+    SIMD_KEEP(low0, acc0_2, acc1_2);
+    SIMD_KEEP(low2, acc2_2, acc3_2);
     const vi32 high0 = vi32_high_halves(input0, input1);
     const vi32 high2 = vi32_high_halves(input2, input3);
     const vi32 high_weights0_0 = vi32_load((const void*)(b0 + 32));
@@ -1627,6 +1661,8 @@ SIMD_TARGET static void tile_4x3(const struct pass* pass, size_t first, dot_sum*
     const vi32 high_weights2_1 = vi32_load((const void*)(b0 + 176));
     acc1_2 = vsum_dot_octs(acc1_2, high0, high_weights2_1);
     acc3_2 = vsum_dot_octs(acc3_2, high2, high_weights2_1);
+    SIMD_KEEP(high0, acc0_2, acc1_2);
+    SIMD_KEEP(high2, acc2_2, acc3_2);
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
@@ -1813,6 +1849,7 @@ SIMD_TARGET static void tile_1x4(const struct pass* pass, size_t first, dot_sum*
     acc0_3 = vsum_dot_octs(acc0_3, low0, low_weights3_0);
     const vi32 low_weights3_1 = vi32_load((const void*)(b0 + 208));
     acc1_3 = vsum_dot_octs(acc1_3, low0, low_weights3_1);
+    SIMD_KEEP(low0, acc0_3, acc1_3);
     const vi32 high0 = vi32_high_halves(input0, input0);
     const vi32 high_weights0_0 = vi32_load((const void*)(b0 + 32));
     acc0_0 = vsum_dot_octs(acc0_0, high0, high_weights0_0);
@@ -1830,6 +1867,7 @@ SIMD_TARGET static void tile_1x4(const struct pass* pass, size_t first, dot_sum*
     acc0_3 = vsum_dot_octs(acc0_3, high0, high_weights3_0);
     const vi32 high_weights3_1 = vi32_load((const void*)(b0 + 240));
     acc1_3 = vsum_dot_octs(acc1_3, high0, high_weights3_1);
+    SIMD_KEEP(high0, acc0_3, acc1_3);
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
@@ -1946,6 +1984,7 @@ SIMD_TARGET static void tile_2x4(const struct pass* pass, size_t first, dot_sum*
     acc0_3 = vsum_dot_octs(acc0_3, low0, low_weights3_0);
     const vi32 low_weights3_1 = vi32_load((const void*)(b0 + 208));
     acc1_3 = vsum_dot_octs(acc1_3, low0, low_weights3_1);
+    SIMD_KEEP(low0, acc0_3, acc1_3);
     const vi32 high0 = vi32_high_halves(input0, input1);
     const vi32 high_weights0_0 = vi32_load((const void*)(b0 + 32));
     acc0_0 = vsum_dot_octs(acc0_0, high0, high_weights0_0);
@@ -1963,6 +2002,7 @@ SIMD_TARGET static void tile_2x4(const struct pass* pass, size_t first, dot_sum*
     acc0_3 = vsum_dot_octs(acc0_3, high0, high_weights3_0);
     const vi32 high_weights3_1 = vi32_load((const void*)(b0 + 240));
     acc1_3 = vsum_dot_octs(acc1_3, high0, high_weights3_1);
+    SIMD_KEEP(high0, acc0_3, acc1_3);
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
@@ -2135,6 +2175,8 @@ SIMD_TARGET static void tile_3x4(const struct pass* pass, size_t first, dot_sum*
     const vi32 low_weights3_1 = vi32_load((const void*)(b0 + 208));
     acc1_3 = vsum_dot_octs(acc1_3, low0, low_weights3_1);
     acc3_3 = vsum_dot_octs(acc3_3, low2, low_weights3_1);
+    SIMD_KEEP(low0, acc0_3, acc1_3);
+    SIMD_KEEP(low2, acc2_3, acc3_3);
     const vi32 high0 = vi32_high_halves(input0, input1);
     const vi32 high2 = vi32_high_halves(input2, input2);
     const vi32 high_weights0_0 = vi32_load((const void*)(b0 + 32));
@@ -2161,6 +2203,8 @@ SIMD_TARGET static void tile_3x4(const struct pass* pass, size_t first, dot_sum*
     const vi32 high_weights3_1 = vi32_load((const void*)(b0 + 240));
     acc1_3 = vsum_dot_octs(acc1_3, high0, high_weights3_1);
     acc3_3 = vsum_dot_octs(acc3_3, high2, high_weights3_1);
+    SIMD_KEEP(high0, acc0_3, acc1_3);
+    SIMD_KEEP(high2, acc2_3, acc3_3);
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
@@ -2372,6 +2416,8 @@ SIMD_TARGET static void tile_4x4(const struct pass* pass, size_t first, dot_sum*
     const vi32 low_weights3_1 = vi32_load((const void*)(b0 + 208));
     acc1_3 = vsum_dot_octs(acc1_3, low0, low_weights3_1);
     acc3_3 = vsum_dot_octs(acc3_3, low2, low_weights3_1);
+    SIMD_KEEP(low0, acc0_3, acc1_3);
+    SIMD_KEEP(low2, acc2_3, acc3_3);
     const vi32 high0 = vi32_high_halves(input0, input1);
     const vi32 high2 = vi32_high_halves(input2, input3);
     const vi32 high_weights0_0 = vi32_load((const void*)(b0 + 32));
@@ -2398,6 +2444,8 @@ SIMD_TARGET static void tile_4x4(const struct pass* pass, size_t first, dot_sum*
     const vi32 high_weights3_1 = vi32_load((const void*)(b0 + 240));
     acc1_3 = vsum_dot_octs(acc1_3, high0, high_weights3_1);
     acc3_3 = vsum_dot_octs(acc3_3, high2, high_weights3_1);
+    SIMD_KEEP(high0, acc0_3, acc1_3);
+    SIMD_KEEP(high2, acc2_3, acc3_3);
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
@@ -2626,6 +2674,7 @@ SIMD_TARGET static void tile_1x5(const struct pass* pass, size_t first, dot_sum*
     acc0_4 = vsum_dot_octs(acc0_4, low0, low_weights4_0);
     const vi32 low_weights4_1 = vi32_load((const void*)(b0 + 272));
     acc1_4 = vsum_dot_octs(acc1_4, low0, low_weights4_1);
+    SIMD_KEEP(low0, acc0_4, acc1_4);
     const vi32 high0 = vi32_high_halves(input0, input0);
     const vi32 high_weights0_0 = vi32_load((const void*)(b0 + 32));
     acc0_0 = vsum_dot_octs(acc0_0, high0, high_weights0_0);
@@ -2647,6 +2696,7 @@ SIMD_TARGET static void tile_1x5(const struct pass* pass, size_t first, dot_sum*
     acc0_4 = vsum_dot_octs(acc0_4, high0, high_weights4_0);
     const vi32 high_weights4_1 = vi32_load((const void*)(b0 + 304));
     acc1_4 = vsum_dot_octs(acc1_4, high0, high_weights4_1);
+    SIMD_KEEP(high0, acc0_4, acc1_4);
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
@@ -2781,6 +2831,7 @@ SIMD_TARGET static void tile_2x5(const struct pass* pass, size_t first, dot_sum*
     acc0_4 = vsum_dot_octs(acc0_4, low0, low_weights4_0);
     const vi32 low_weights4_1 = vi32_load((const void*)(b0 + 272));
     acc1_4 = vsum_dot_octs(acc1_4, low0, low_weights4_1);
+    SIMD_KEEP(low0, acc0_4, acc1_4);
     const vi32 high0 = vi32_high_halves(input0, input1);
     const vi32 high_weights0_0 = vi32_load((const void*)(b0 + 32));
     acc0_0 = vsum_dot_octs(acc0_0, high0, high_weights0_0);
@@ -2802,6 +2853,7 @@ SIMD_TARGET static void tile_2x5(const struct pass* pass, size_t first, dot_sum*
     acc0_4 = vsum_dot_octs(acc0_4, high0, high_weights4_0);
     const vi32 high_weights4_1 = vi32_load((const void*)(b0 + 304));
     acc1_4 = vsum_dot_octs(acc1_4, high0, high_weights4_1);
+    SIMD_KEEP(high0, acc0_4, acc1_4);
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
@@ -3004,6 +3056,8 @@ SIMD_TARGET static void tile_3x5(const struct pass* pass, size_t first, dot_sum*
     const vi32 low_weights4_1 = vi32_load((const void*)(b0 + 272));
     acc1_4 = vsum_dot_octs(acc1_4, low0, low_weights4_1);
     acc3_4 = vsum_dot_octs(acc3_4, low2, low_weights4_1);
+    SIMD_KEEP(low0, acc0_4, acc1_4);
+    SIMD_KEEP(low2, acc2_4, acc3_4);
     const vi32 high0 = vi32_high_halves(input0, input1);
     const vi32 high2 = vi32_high_halves(input2, input2);
     const vi32 high_weights0_0 = vi32_load((const void*)(b0 + 32));
@@ -3036,6 +3090,8 @@ SIMD_TARGET static void tile_3x5(const struct pass* pass, size_t first, dot_sum*
     const vi32 high_weights4_1 = vi32_load((const void*)(b0 + 304));
     acc1_4 = vsum_dot_octs(acc1_4, high0, high_weights4_1);
     acc3_4 = vsum_dot_octs(acc3_4, high2, high_weights4_1);
+    SIMD_KEEP(high0, acc0_4, acc1_4);
+    SIMD_KEEP(high2, acc2_4, acc3_4);
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
@@ -3285,6 +3341,8 @@ SIMD_TARGET static void tile_4x5(const struct pass* pass, size_t first, dot_sum*
     const vi32 low_weights4_1 = vi32_load((const void*)(b0 + 272));
     acc1_4 = vsum_dot_octs(acc1_4, low0, low_weights4_1);
     acc3_4 = vsum_dot_octs(acc3_4, low2, low_weights4_1);
+    SIMD_KEEP(low0, acc0_4, acc1_4);
+    SIMD_KEEP(low2, acc2_4, acc3_4);
     const vi32 high0 = vi32_high_halves(input0, input1);
     const vi32 high2 = vi32_high_halves(input2, input3);
     const vi32 high_weights0_0 = vi32_load((const void*)(b0 + 32));
@@ -3317,6 +3375,8 @@ SIMD_TARGET static void tile_4x5(const struct pass* pass, size_t first, dot_sum*
     const vi32 high_weights4_1 = vi32_load((const void*)(b0 + 304));
     acc1_4 = vsum_dot_octs(acc1_4, high0, high_weights4_1);
     acc3_4 = vsum_dot_octs(acc3_4, high2, high_weights4_1);
+    SIMD_KEEP(high0, acc0_4, acc1_4);
+    SIMD_KEEP(high2, acc2_4, acc3_4);
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
@@ -3587,6 +3647,7 @@ SIMD_TARGET static void tile_1x6(const struct pass* pass, size_t first, dot_sum*
     acc0_5 = vsum_dot_octs(acc0_5, low0, low_weights5_0);
     const vi32 low_weights5_1 = vi32_load((const void*)(b0 + 336));
     acc1_5 = vsum_dot_octs(acc1_5, low0, low_weights5_1);
+    SIMD_KEEP(low0, acc0_5, acc1_5);
     const vi32 high0 = vi32_high_halves(input0, input0);
     const vi32 high_weights0_0 = vi32_load((const void*)(b0 + 32));
     acc0_0 = vsum_dot_octs(acc0_0, high0, high_weights0_0);
@@ -3612,6 +3673,7 @@ SIMD_TARGET static void tile_1x6(const struct pass* pass, size_t first, dot_sum*
     acc0_5 = vsum_dot_octs(acc0_5, high0, high_weights5_0);
     const vi32 high_weights5_1 = vi32_load((const void*)(b0 + 368));
     acc1_5 = vsum_dot_octs(acc1_5, high0, high_weights5_1);
+    SIMD_KEEP(high0, acc0_5, acc1_5);
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
@@ -3764,6 +3826,7 @@ SIMD_TARGET static void tile_2x6(const struct pass* pass, size_t first, dot_sum*
     acc0_5 = vsum_dot_octs(acc0_5, low0, low_weights5_0);
     const vi32 low_weights5_1 = vi32_load((const void*)(b0 + 336));
     acc1_5 = vsum_dot_octs(acc1_5, low0, low_weights5_1);
+    SIMD_KEEP(low0, acc0_5, acc1_5);
     const vi32 high0 = vi32_high_halves(input0, input1);
     const vi32 high_weights0_0 = vi32_load((const void*)(b0 + 32));
     acc0_0 = vsum_dot_octs(acc0_0, high0, high_weights0_0);
@@ -3789,6 +3852,7 @@ SIMD_TARGET static void tile_2x6(const struct pass* pass, size_t first, dot_sum*
     acc0_5 = vsum_dot_octs(acc0_5, high0, high_weights5_0);
     const vi32 high_weights5_1 = vi32_load((const void*)(b0 + 368));
     acc1_5 = vsum_dot_octs(acc1_5, high0, high_weights5_1);
+    SIMD_KEEP(high0, acc0_5, acc1_5);
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
@@ -4021,6 +4085,8 @@ SIMD_TARGET static void tile_3x6(const struct pass* pass, size_t first, dot_sum*
     const vi32 low_weights5_1 = vi32_load((const void*)(b0 + 336));
     acc1_5 = vsum_dot_octs(acc1_5, low0, low_weights5_1);
     acc3_5 = vsum_dot_octs(acc3_5, low2, low_weights5_1);
+    SIMD_KEEP(low0, acc0_5, acc1_5);
+    SIMD_KEEP(low2, acc2_5, acc3_5);
     const vi32 high0 = vi32_high_halves(input0, input1);
     const vi32 high2 = vi32_high_halves(input2, input2);
     const vi32 high_weights0_0 = vi32_load((const void*)(b0 + 32));
@@ -4059,6 +4125,8 @@ SIMD_TARGET static void tile_3x6(const struct pass* pass, size_t first, dot_sum*
     const vi32 high_weights5_1 = vi32_load((const void*)(b0 + 368));
     acc1_5 = vsum_dot_octs(acc1_5, high0, high_weights5_1);
     acc3_5 = vsum_dot_octs(acc3_5, high2, high_weights5_1);
+    SIMD_KEEP(high0, acc0_5, acc1_5);
+    SIMD_KEEP(high2, acc2_5, acc3_5);
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
@@ -4346,6 +4414,8 @@ SIMD_TARGET static void tile_4x6(const struct pass* pass, size_t first, dot_sum*
     const vi32 low_weights5_1 = vi32_load((const void*)(b0 + 336));
     acc1_5 = vsum_dot_octs(acc1_5, low0, low_weights5_1);
     acc3_5 = vsum_dot_octs(acc3_5, low2, low_weights5_1);
+    SIMD_KEEP(low0, acc0_5, acc1_5);
+    SIMD_KEEP(low2, acc2_5, acc3_5);
     const vi32 high0 = vi32_high_halves(input0, input1);
     const vi32 high2 = vi32_high_halves(input2, input3);
     const vi32 high_weights0_0 = vi32_load((const void*)(b0 + 32));
@@ -4384,6 +4454,8 @@ SIMD_TARGET static void tile_4x6(const struct pass* pass, size_t first, dot_sum*
     const vi32 high_weights5_1 = vi32_load((const void*)(b0 + 368));
     acc1_5 = vsum_dot_octs(acc1_5, high0, high_weights5_1);
     acc3_5 = vsum_dot_octs(acc3_5, high2, high_weights5_1);
+    SIMD_KEEP(high0, acc0_5, acc1_5);
+    SIMD_KEEP(high2, acc2_5, acc3_5);
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
@@ -4721,6 +4793,8 @@ SIMD_TARGET static void quiet_tile(const struct pass* pass, size_t first, dot_su
     const vi32 low_weights5_1 = vi32_load((const void*)(b0 + 336));
     acc1_5 = vsum_dot_octs(acc1_5, low0, low_weights5_1);
     acc3_5 = vsum_dot_octs(acc3_5, low2, low_weights5_1);
+    SIMD_KEEP(low0, acc0_5, acc1_5);
+    SIMD_KEEP(low2, acc2_5, acc3_5);
     const vi32 high0 = vi32_high_halves(input0, input1);
     const vi32 high2 = vi32_high_halves(input2, input3);
     const vi32 high_weights0_0 = vi32_load((const void*)(b0 + 32));
@@ -4759,6 +4833,8 @@ SIMD_TARGET static void quiet_tile(const struct pass* pass, size_t first, dot_su
     const vi32 high_weights5_1 = vi32_load((const void*)(b0 + 368));
     acc1_5 = vsum_dot_octs(acc1_5, high0, high_weights5_1);
     acc3_5 = vsum_dot_octs(acc3_5, high2, high_weights5_1);
+    SIMD_KEEP(high0, acc0_5, acc1_5);
+    SIMD_KEEP(high2, acc2_5, acc3_5);
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
@@ -5097,7 +5173,7 @@ SIMD_INLINE size_t run_passes(struct pass* pass, size_t channels, size_t pixel_c
         ahead += steps * ahead_step;
       }
       for (size_t i = 0; bare != NULL && i < count; i++) {
-        finish_pixel_inline(&pass->epilogue, 0, pass->channels, bare + i * 24,
+        finish_pixel_inline(&pass->epilogue, 0, pass->channels, bare + i * (24 + 0),
                             (first + i) * region->columns.addend_step,
                             pass->output + (first + i) * region->columns.output_step);
       }
@@ -5161,6 +5237,7 @@ SIMD_TARGET static void crossing_tile_1(const struct pass* pass, size_t first, d
     acc0_5 = vsum_dot_octs(acc0_5, low0, low_weights5_0);
     const vi32 low_weights5_1 = vi32_load((const void*)(b0 + 336));
     acc1_5 = vsum_dot_octs(acc1_5, low0, low_weights5_1);
+    SIMD_KEEP(low0, acc0_5, acc1_5);
     const vi32 high0 = vi32_high_halves(input0, input0);
     const vi32 high_weights0_0 = vi32_load((const void*)(b0 + 32));
     acc0_0 = vsum_dot_octs(acc0_0, high0, high_weights0_0);
@@ -5186,6 +5263,7 @@ SIMD_TARGET static void crossing_tile_1(const struct pass* pass, size_t first, d
     acc0_5 = vsum_dot_octs(acc0_5, high0, high_weights5_0);
     const vi32 high_weights5_1 = vi32_load((const void*)(b0 + 368));
     acc1_5 = vsum_dot_octs(acc1_5, high0, high_weights5_1);
+    SIMD_KEEP(high0, acc0_5, acc1_5);
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
@@ -5300,7 +5378,7 @@ SIMD_INLINE size_t cross_panels(struct pass* pass, size_t count, bool fetches) {
         fetches ? (uintptr_t)pass->weights + region->panel_step : (uintptr_t)region->input;
     crossings[count - 1].tile(pass, first, bare, ahead, fetches ? 384 : 0);
     for (size_t i = 0; bare != NULL && i < count; i++) {
-      finish_pixel_inline(&pass->epilogue, 0, pass->channels, bare + i * pass->channels,
+      finish_pixel_inline(&pass->epilogue, 0, pass->channels, bare + i * (pass->channels + 0),
                           (first + i) * region->columns.addend_step,
                           pass->output + (first + i) * region->columns.output_step);
     }
