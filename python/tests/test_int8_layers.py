@@ -64,7 +64,7 @@ def test_a_sum_at_the_ends_of_xnnpacks_range(scale):
     a, b = np.meshgrid(EVERY, EVERY)
     qa, qb, qy = Quantization(scale, 3), Quantization(0.5, -7), Quantization(1, 5)
     model, y = binary_model("ADD", a, b, qa, qb, qy)
-    expected = LiteRT(model, [y], "xnnpack" if 2**-10 <= scale < 256 else "optimised").output()
+    expected = peer(model, y, "float" if 2**-10 <= scale < 256 else "fixed")
     assert_array_equal(quern.Int8Add(**keywords(a=qa, b=qb, output=qy))(a, b), expected)
 
 

@@ -166,6 +166,7 @@ CALL(PUT_B, vi8_min, B(0), B(1))
 CALL(PUT_B, vi8_max, B(0), B(1))
 PROBE(vi8_quarter, EACH(i, 4) PUT_I(i, vi8_quarter(B(0), (int)i)))
 CALL(PUT_B, vi8_from_i32, I(0), I(1), I(2), I(3))
+CALL(PUT_B, vi8_from_f32, F(0), F(1), F(2), F(3), *IN(int8_t, 4))
 #endif
 
 #if SIMD_HAS_BYTE_SHUFFLES

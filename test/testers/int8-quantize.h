@@ -18,9 +18,10 @@ class Int8QuantizeTester : public RunTester {
     const GuardedBuffer<float> x(count_, guard_);
     for (float& value : x) {
       const float tie = (std::floor(random.Float(-260, 260)) + 0.5f) * q.scale;
-      value = random.Between(0, 7) != 0
+      value = random.Between(0, count_) != 0
                   ? random.Pick({tie, std::nextafter(tie, 0.0f), random.Float(-9, 9)})
-                  : random.Pick({NAN, INFINITY, -INFINITY, 1e20f, -3e38f, 0.49999997f * q.scale});
+                  : random.Pick({NAN, INFINITY, -INFINITY, -NAN, 1e20f, -3e38f,
+                                 random.Float(-3e7f, 3e7f) * q.scale, 0.49999997f * q.scale});
     }
     const GuardedBuffer<int8_t> y(count_, guard_);
     for (const auto rounding : {quern_int8_rounding_float, quern_int8_rounding_fixed}) {

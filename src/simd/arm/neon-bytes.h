@@ -56,6 +56,12 @@ SIMD_INLINE vu8 vi8_from_i32(vi32 a, vi32 b, vi32 c, vi32 d) {
   const int16x8_t high = vqmovn_high_s32(vqmovn_s32(simd_signed(c)), simd_signed(d));
   return (vu8)vqmovn_high_s16(vqmovn_s16(low), high);
 }
+SIMD_INLINE vu8 vi8_from_f32(vf32 a, vf32 b, vf32 c, vf32 d, int8_t offset) {
+  const int16x8_t low = vqmovn_high_s32(vqmovn_s32(vcvtnq_s32_f32(a)), vcvtnq_s32_f32(b));
+  const int16x8_t high = vqmovn_high_s32(vqmovn_s32(vcvtnq_s32_f32(c)), vcvtnq_s32_f32(d));
+  const int16x8_t offsets = vdupq_n_s16(offset);
+  return (vu8)vqmovn_high_s16(vqmovn_s16(vqaddq_s16(low, offsets)), vqaddq_s16(high, offsets));
+}
 
 typedef struct {
   uint8x16x4_t quarters[4];

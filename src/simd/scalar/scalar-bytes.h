@@ -65,6 +65,12 @@ SIMD_INLINE vu8 vi8_from_i32(vi32 a, vi32 b, vi32 c, vi32 d) {
   return (vu8){{simd_saturate_signed(a), simd_saturate_signed(b), simd_saturate_signed(c),
                 simd_saturate_signed(d)}};
 }
+// Rounds to nearest-even, adds the offset and saturates. NaN counts as 0.
+SIMD_INLINE vu8 vi8_from_f32(vf32 a, vf32 b, vf32 c, vf32 d, int8_t offset) {
+  return vi8_from_i32(
+      vf32_saturate_to_i16(a, true) + offset, vf32_saturate_to_i16(b, true) + offset,
+      vf32_saturate_to_i16(c, true) + offset, vf32_saturate_to_i16(d, true) + offset);
+}
 
 // An ISA with one of these capabilities in targets.toml also has its names.
 //

@@ -3,6 +3,7 @@
 #ifndef QUERN_SIMD_X86_SHARED_BYTES_H
 #define QUERN_SIMD_X86_SHARED_BYTES_H
 
+#include "src/simd/saturate.h"
 #include "src/simd/strided-parts.h"
 
 SIMD_INLINE vu8 vu8_load(const uint8_t* p) { return vi32_load((const void*)p); }
@@ -54,6 +55,27 @@ SIMD_INLINE vi32 vi8_quarter(vu8 v, int index) {
 SIMD_INLINE vu8 vi8_from_i32(vi32 a, vi32 b, vi32 c, vi32 d) {
   return simd_order_packed(
       SIMD_X86(packs_epi16)(SIMD_X86(packs_epi32)(a, b), SIMD_X86(packs_epi32)(c, d)));
+}
+
+SIMD_INLINE bool simd_has_lowest_half(vi32 v) {
+#if SIMD_LANES == 16
+  return _mm512_cmpeq_epi16_mask(v, _mm512_set1_epi16(INT16_MIN)) != 0;
+#else
+  return SIMD_X86(movemask_epi8)(SIMD_X86(cmpeq_epi16)(v, SIMD_X86(set1_epi16)(INT16_MIN))) != 0;
+#endif
+}
+
+// NaN and overflow convert to the lowest integer. They are rare, so only then is more care taken.
+SIMD_INLINE vu8 vi8_from_f32(vf32 a, vf32 b, vf32 c, vf32 d, int8_t offset) {
+  vi32 low = SIMD_X86(packs_epi32)(vf32_round_to_i32(a), vf32_round_to_i32(b));
+  vi32 high = SIMD_X86(packs_epi32)(vf32_round_to_i32(c), vf32_round_to_i32(d));
+  if (__builtin_expect(simd_has_lowest_half(SIMD_X86(min_epi16)(low, high)), 0)) {
+    low = SIMD_X86(packs_epi32)(vf32_saturate_to_i16(a, true), vf32_saturate_to_i16(b, true));
+    high = SIMD_X86(packs_epi32)(vf32_saturate_to_i16(c, true), vf32_saturate_to_i16(d, true));
+  }
+  const vi32 offsets = SIMD_X86(set1_epi16)(offset);
+  return simd_order_packed(SIMD_X86(packs_epi16)(SIMD_X86(adds_epi16)(low, offsets),
+                                                 SIMD_X86(adds_epi16)(high, offsets)));
 }
 
 // Each half of the table is 8 parts, and each part is kept as its XOR with the one before. A

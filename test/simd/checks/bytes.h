@@ -25,6 +25,15 @@ inline void AddSignedByteChecks(Checks& checks) {
   checks["vi8_from_i32"] = GivesBytes([](const Words& in, size_t i, size_t) {
     return std::clamp(static_cast<int32_t>(in[i]), -128, 127);
   });
+  checks["vi8_from_f32"] = Computes(kFloat, kInteger, [](Words& in, const Operation& operation) {
+    // Half of the trials have only everyday values, which may take a path of their own.
+    const bool is_plain = in.back() % 2 == 0;
+    return Pack(operation.lanes, [&](size_t i) {
+      in[i] = is_plain && !(std::abs(FloatOf(in[i])) < 1000) ? BitsOf(2.5f) : in[i];
+      const auto rounded = static_cast<int32_t>(Cast(quern_type_i16, FloatOf(in[i]), true));
+      return std::clamp(rounded + SignedByte(in, 16 * operation.lanes), -128, 127) & 255;
+    });
+  });
   checks["vi8_quarter"] = Computes(kInteger, kInteger, [](Words& in, const Operation& operation) {
     Words out;
     for (size_t i = 0; i < 4 * operation.lanes; i++) {

@@ -27,51 +27,47 @@ SIMD_INLINE vf32 limited(vf32 x) {
   return vf32_clamp(vf32_select(vf32_is_nan(x), vf32_zero(), x), vf32_splat(-256), vf32_splat(256));
 }
 
-// A whole half would also carry the float just below one half up to 1.
-SIMD_INLINE vi32 round_ties_away(vf32 x) {
-  return vf32_truncate_to_i32(vf32_add(x, vf32_flip_sign(vf32_splat(0x1.fffffep-2f), x)));
-}
-
 SIMD_TARGET static void quantize_float(size_t count, const float* input, int8_t* output,
                                        struct quern_quantization q) {
   const vf32 factor = vf32_splat(1 / q.scale);
-  const vi32 zero_point = vi32_splat(q.zero_point);
   size_t i = 0;
   for (; i + 16 <= count; i += 16) {
-    const vi32 y0 = vi32_add(vf32_round_to_i32(limited(vf32_mul(vf32_load(input + i + 0), factor))),
-                             zero_point);
-    const vi32 y1 = vi32_add(vf32_round_to_i32(limited(vf32_mul(vf32_load(input + i + 4), factor))),
-                             zero_point);
-    const vi32 y2 = vi32_add(vf32_round_to_i32(limited(vf32_mul(vf32_load(input + i + 8), factor))),
-                             zero_point);
-    const vi32 y3 = vi32_add(
-        vf32_round_to_i32(limited(vf32_mul(vf32_load(input + i + 12), factor))), zero_point);
-    const vu8 bytes = vi8_from_i32(y0, y1, y2, y3);
-    vu8_store((uint8_t*)output + i, bytes);
+    const vf32 x0 = vf32_mul(vf32_load(input + i + 0), factor);
+    const vf32 x1 = vf32_mul(vf32_load(input + i + 4), factor);
+    const vf32 x2 = vf32_mul(vf32_load(input + i + 8), factor);
+    const vf32 x3 = vf32_mul(vf32_load(input + i + 12), factor);
+    vu8_store((uint8_t*)output + i, vi8_from_f32(x0, x1, x2, x3, (int8_t)q.zero_point));
   }
   for (; i < count; i += SIMD_LANES) {
     const size_t n = count - i < SIMD_LANES ? count - i : SIMD_LANES;
     store_rest(output + i,
                vi32_add(vf32_round_to_i32(limited(vf32_mul(vf32_load_n(input + i, n), factor))),
-                        zero_point),
+                        vi32_splat(q.zero_point)),
                INT8_MIN, INT8_MAX, n);
   }
 }
 
+// A whole half would also carry the float just below one half up to 1.
+SIMD_INLINE vi32 round_ties_away(vf32 x) {
+  return vf32_truncate_to_i32(vf32_add(x, vf32_flip_sign(vf32_splat(0x1.fffffep-2f), x)));
+}
+
 SIMD_TARGET static void quantize_fixed(size_t count, const float* input, int8_t* output,
                                        struct quern_quantization q) {
-  const vf32 factor = vf32_splat(q.scale);
-  const vi32 zero_point = vi32_splat(q.zero_point);
   size_t i = 0;
   for (; i + 16 <= count; i += 16) {
     const vi32 y0 =
-        vi32_add(round_ties_away(limited(vf32_div(vf32_load(input + i + 0), factor))), zero_point);
+        vi32_add(round_ties_away(limited(vf32_div(vf32_load(input + i + 0), vf32_splat(q.scale)))),
+                 vi32_splat(q.zero_point));
     const vi32 y1 =
-        vi32_add(round_ties_away(limited(vf32_div(vf32_load(input + i + 4), factor))), zero_point);
+        vi32_add(round_ties_away(limited(vf32_div(vf32_load(input + i + 4), vf32_splat(q.scale)))),
+                 vi32_splat(q.zero_point));
     const vi32 y2 =
-        vi32_add(round_ties_away(limited(vf32_div(vf32_load(input + i + 8), factor))), zero_point);
+        vi32_add(round_ties_away(limited(vf32_div(vf32_load(input + i + 8), vf32_splat(q.scale)))),
+                 vi32_splat(q.zero_point));
     const vi32 y3 =
-        vi32_add(round_ties_away(limited(vf32_div(vf32_load(input + i + 12), factor))), zero_point);
+        vi32_add(round_ties_away(limited(vf32_div(vf32_load(input + i + 12), vf32_splat(q.scale)))),
+                 vi32_splat(q.zero_point));
     const vu8 bytes = vi8_from_i32(y0, y1, y2, y3);
     vu8_store((uint8_t*)output + i, bytes);
   }
@@ -79,7 +75,8 @@ SIMD_TARGET static void quantize_fixed(size_t count, const float* input, int8_t*
     const size_t n = count - i < SIMD_LANES ? count - i : SIMD_LANES;
     store_rest(
         output + i,
-        vi32_add(round_ties_away(limited(vf32_div(vf32_load_n(input + i, n), factor))), zero_point),
+        vi32_add(round_ties_away(limited(vf32_div(vf32_load_n(input + i, n), vf32_splat(q.scale)))),
+                 vi32_splat(q.zero_point)),
         INT8_MIN, INT8_MAX, n);
   }
 }
