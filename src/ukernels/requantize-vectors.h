@@ -25,6 +25,15 @@ SIMD_INLINE vi32 requantize_float(vi32 sum, vi32 multiplier, struct int8_bounds 
   return round_into_bounds(vf32_mul(vf32_from_i32(sum), vf32_from_bits(multiplier)), bounds);
 }
 
+// By the lowest five bits of `right`, which are not 0. Ties go away from zero: it rounds all but
+// the last bit of the shift down, and then that one up.
+SIMD_INLINE vi32 shift_to_nearest(vi32 value, vi32 right) {
+  const vi32 one = vi32_splat(1);
+  const vi32 lowered = vi32_add(value, vi32_sar(value, 31));
+  const vi32 doubled = vi32_sar_each(lowered, vi32_and(vi32_sub(right, one), vi32_splat(31)));
+  return vi32_sar(vi32_add(doubled, one), 1);
+}
+
 SIMD_INLINE vi32 requantize_fixed(vi32 sum, vi32 multiplier, vi32 shifts,
                                   struct int8_bounds bounds) {
   const vi32 one = vi32_splat(1);
@@ -33,10 +42,7 @@ SIMD_INLINE vi32 requantize_fixed(vi32 sum, vi32 multiplier, vi32 shifts,
   const vi32 small = vi32_min(vi32_max(sum, vi32_splat(-(1U << 20))), vi32_splat(1U << 20));
   const vi32 shifted = vi32_select(vi32_equal(factor, one), sum, vi32_mul(small, factor));
   const vi32 high = vi32_mul_q31(shifted, multiplier);
-  // Ties go away from zero: round all but the last bit of the shift down, then that one up.
-  const vi32 lowered = vi32_add(high, vi32_sar(high, 31));
-  const vi32 doubled = vi32_sar_each(lowered, vi32_and(vi32_sub(right, one), vi32_splat(31)));
-  const vi32 rounded = vi32_sar(vi32_add(doubled, one), 1);
+  const vi32 rounded = shift_to_nearest(high, right);
   const vi32 result = vi32_select(vi32_equal(right, vi32_zero()), high, rounded);
   return round_into_bounds(vf32_from_i32(result), bounds);
 }

@@ -184,6 +184,19 @@ CALL(PUT_B, vu8_shuffle, B(0), B(1))
 CHANGE(PUT_B, B, vu8, 4, vu8_transpose_words, v)
 #endif
 
+#if SIMD_HAS_NARROW_LANES
+CALL(PUT_I, vi16_load_i8_n, in, n)
+CALL(PUT_I, vi8_load_zipped_n, in, (const int8_t*)in + n, n)
+FILL(PUT_I, vi32, 2, vi16_zip_parts, I(0), I(1), v)
+CALL(PUT_I, vi16_narrow_parts, I(0), I(1))
+CALL(PUT_I, vi8_narrow, I(0), I(1))
+CALL(PUT_I, vi16_saturating_add, I(0), I(1))
+PROBE(vi8_narrow_half, vi8_store_half(out, vi8_narrow_half(I(0)));
+      vi8_store_half((int8_t*)out + 2 * SIMD_LANES, vi8_narrow_half(I(1))))
+STORE(vi8_store_half, out, I(0))
+STORE(vi8_store_halves, (int8_t*)out + 2 * SIMD_LANES, out, I(0))
+#endif
+
 #if SIMD_HAS_INTERLEAVED_MEMORY
 // n is 10 times the channels, plus the size.
 PROBE(vu8_load_interleaved, vu8 v[4] = {0}; vu8_load_interleaved(in, (int)n / 10, (int)n % 10, v);
@@ -223,6 +236,7 @@ PROBE(vdot_load_scales, DOT; PUT_I(0, vdot_scale(vi32_splat(7), dot, vdot_load_s
 
 #if SIMD_HAS_DOT_BYTE_PAIRS
 CALL(PUT_I, vsum_dot_byte_pairs, I(2), I(0), I(1))
+CALL(PUT_I, vsum_dot_high_byte_pairs, I(2), I(0), I(1))
 #endif
 
 #if SIMD_HAS_DOT_QUADS

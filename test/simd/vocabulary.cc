@@ -14,6 +14,7 @@
 #include "test/simd/checks/math.h"
 #include "test/simd/checks/memory.h"
 #include "test/simd/checks/moves.h"
+#include "test/simd/checks/narrow-lanes.h"
 
 namespace quern::test {
 namespace {
@@ -38,10 +39,11 @@ class OperationTest : public testing::Test {
 
 bool RegisterAll() {
   Checks checks;
-  for (const auto add : {AddFloatChecks, AddIntegerChecks, AddConversionChecks, AddMemoryChecks,
-                         AddLaneMoveChecks, AddByteMoveChecks, AddReductionChecks, AddLookUpChecks,
-                         AddNarrowingChecks, AddLaneMultiplyChecks, AddMathChecks, AddInt8Checks,
-                         AddSignedByteChecks, AddByteTableChecks, AddBlockChecks}) {
+  for (const auto add :
+       {AddFloatChecks, AddIntegerChecks, AddConversionChecks, AddMemoryChecks, AddLaneMoveChecks,
+        AddByteMoveChecks, AddReductionChecks, AddLookUpChecks, AddNarrowingChecks,
+        AddLaneMultiplyChecks, AddMathChecks, AddInt8Checks, AddSignedByteChecks,
+        AddByteTableChecks, AddBlockChecks, AddNarrowLaneChecks}) {
     add(checks);
   }
   for (const quern_vocabulary* const* each = quern_vocabularies; *each != nullptr; each++) {

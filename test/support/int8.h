@@ -46,6 +46,14 @@ struct RandomRequantization : quern_requantization {
   RandomRequantization(const RandomRequantization&) = delete;
   RandomRequantization& operator=(const RandomRequantization&) = delete;
 
+  // Keeps every multiplier below 1, or for `fixed` below 1/2.
+  void Shrink() {
+    const float most = rounding == quern_int8_rounding_float ? 0.999f : 0.499f;
+    for (float& scale : scales) {
+      scale = std::min(scale, most * output.scale / input.scale);
+    }
+  }
+
   template <typename Options>
   void CopyTo(Options& options) const {
     options.input = input;

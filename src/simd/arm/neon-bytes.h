@@ -2,6 +2,8 @@
 #ifndef QUERN_SIMD_ARM_NEON_BYTES_H
 #define QUERN_SIMD_ARM_NEON_BYTES_H
 
+#include "src/simd/arm/neon-narrow-lanes.h"
+
 typedef uint8x16_t vu8;
 
 SIMD_INLINE vu8 vu8_load(const uint8_t* p) { return vld1q_u8(p); }
@@ -124,6 +126,10 @@ typedef vi32 vsum;
 SIMD_INLINE vsum vsum_dot_byte_pairs(vsum sum, vi32 a, vi32 b) {
   const int16x8_t products = vmull_s8(vget_low_s8((int8x16_t)a), vget_low_s8((int8x16_t)b));
   return simd_unsigned(vpadalq_s16(simd_signed(sum), products));
+}
+
+SIMD_INLINE vsum vsum_dot_high_byte_pairs(vsum sum, vi32 a, vi32 b) {
+  return simd_unsigned(vpadalq_s16(simd_signed(sum), vmull_high_s8((int8x16_t)a, (int8x16_t)b)));
 }
 
 #if SIMD_HAS_DOT_QUADS

@@ -87,6 +87,17 @@ SIMD_INLINE vu8 vi8_from_f32(vf32 a, vf32 b, vf32 c, vf32 d, int8_t offset) {
 //                                    quad[j]
 //   vu8_load_table(p)                256 bytes, in the type vu8_table
 //   vu8_look_up(&table, index)       each byte picks one of them
+// narrow_lanes, which sees a vi32 as signed bytes or 16-bit halves. Narrowing saturates, and n is 1
+// to 2·SIMD_LANES:
+//   vi16_load_i8_n(p, n)             n bytes, each widened to a half, and then zeros
+//   vi8_load_zipped_n(p, q, n)       p[0], q[0], p[1], q[1] and so on, and then zeros
+//   vi16_zip_parts(a, b, pair)       within each part of 16 bytes, pair = a0 b0 a1 b1 ...
+//   vi16_narrow_parts(a, b)          each part has that part's lanes of a, and then those of b
+//   vi8_narrow(a, b)                 all the halves of a, and then those of b
+//   vi8_narrow_half(a)               those of a, and then anything
+//   vi16_saturating_add(a, b)
+//   vi8_store_half(p, v)             the first 2·SIMD_LANES bytes
+//   vi8_store_halves(p, q, v)        and also the others, to q
 // interleaved_memory, for 2 to 4 channels whose elements have 1, 2 or 4 bytes, both constants:
 //   vu8_load_interleaved(p, channels, size, planes)   planes[c] gets a vector of channel c
 //   vu8_store_interleaved(p, channels, size, planes)
@@ -105,6 +116,7 @@ SIMD_INLINE vu8 vi8_from_f32(vf32 a, vf32 b, vf32 c, vf32 d, int8_t offset) {
 // These three also have vsum, take the bytes of a vi32, and are exact:
 // dot_byte_pairs:
 //   vsum_dot_byte_pairs(sum, a, b)   lane i adds the products of signed bytes 2i and 2i + 1
+//   vsum_dot_high_byte_pairs(sum, a, b)  the same of the second half of the bytes
 // dot_quads:
 //   vsum_dot_quads(sum, a, b)        a lane adds the products of its four bytes. b's are signed,
 //   and

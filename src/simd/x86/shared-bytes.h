@@ -5,6 +5,7 @@
 
 #include "src/simd/saturate.h"
 #include "src/simd/strided-parts.h"
+#include "src/simd/x86/shared-narrow-lanes.h"
 
 SIMD_INLINE vu8 vu8_load(const uint8_t* p) { return vi32_load((const void*)p); }
 SIMD_INLINE void vu8_store(uint8_t* p, vu8 v) { vi32_store((void*)p, v); }

@@ -12,6 +12,7 @@
 #include "src/ukernels/audio/f32_rfft/rfft.h"
 #include "src/ukernels/audio/i16_micro_frontend/stages.h"
 #include "src/ukernels/channelwise/channelwise.h"
+#include "src/ukernels/channelwise/i8_dwconv/dwconv.h"
 #include "src/ukernels/channelwise/i8_pool/pool.h"
 #include "src/ukernels/elementwise/f32_convert/convert.h"
 #include "src/ukernels/elementwise/f32_reduce/reduce.h"
@@ -61,6 +62,7 @@
   X(f32_winograd_product) \
   X(i16_matmul) \
   X(i16_micro_frontend) \
+  X(i8_dwconv) \
   X(i8_gemm) \
   X(i8_matmul) \
   X(i8_pool) \

@@ -29,6 +29,8 @@ inline void AddInt8Checks(Checks& checks) {
   const auto pair = [](size_t i) { return 2 * i; };
   const auto quad = [](size_t i) { return 4 * i; };
   checks["vsum_dot_byte_pairs"] = DotsBytes(2, pair, pair);
+  const auto high_pair = [](size_t i) { return 8 + 2 * i; };
+  checks["vsum_dot_high_byte_pairs"] = DotsBytes(2, high_pair, high_pair);
   checks["vsum_dot_quads"] = DotsBytes(4, quad, quad);
   checks["vsum_dot_quads_lane"] = DotsBytes(
       4, [](size_t) { return size_t{8}; }, quad);

@@ -8,13 +8,6 @@ struct plan {
   struct quern_region whole;
 };
 
-// No other method comes near it.
-static double cost(const struct quern_conv2d_layer* layer, const struct quern_geometry* geometry) {
-  (void)layer;
-  (void)geometry;
-  return 0;
-}
-
 static size_t padded_channels(const struct quern_conv2d_layer* layer) {
   return size_round_up(layer->groups, quern_get_f32_dwconv_config()->lanes);
 }
@@ -57,4 +50,4 @@ static void run(const void* context, const struct quern_conv2d_job* job,
 }
 
 const struct quern_conv2d_driver quern_depthwise_driver = {
-    quern_is_depthwise, cost, sizeof(struct plan), packed_size, pack, NULL, run};
+    quern_is_depthwise, quern_unrivalled_cost, sizeof(struct plan), packed_size, pack, NULL, run};

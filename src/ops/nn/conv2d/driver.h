@@ -47,6 +47,16 @@ extern const struct quern_conv2d_driver quern_depthwise_driver;
 extern const struct quern_conv2d_driver quern_winograd_driver;
 extern const struct quern_conv2d_driver quern_int8_direct_driver;
 extern const struct quern_conv2d_driver quern_int8_winograd_driver;
+extern const struct quern_conv2d_driver quern_int8_depthwise_driver;
+extern const struct quern_conv2d_driver quern_int8_depthwise3x3_driver;
+
+// For a driver that no later one in its table comes near.
+static inline double quern_unrivalled_cost(const struct quern_conv2d_layer* layer,
+                                           const struct quern_geometry* geometry) {
+  (void)layer;
+  (void)geometry;
+  return 0;
+}
 
 static inline bool quern_is_depthwise(const struct quern_conv2d_layer* layer) {
   return layer->group_inputs == 1 && layer->group_outputs == 1;

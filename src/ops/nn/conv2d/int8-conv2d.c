@@ -10,6 +10,8 @@ struct quern_int8_conv2d {
 };
 
 static const struct quern_conv2d_method methods[] = {
+    {quern_conv2d_algorithm_direct, &quern_int8_depthwise3x3_driver, NULL},
+    {quern_conv2d_algorithm_direct, &quern_int8_depthwise_driver, NULL},
     {quern_conv2d_algorithm_direct, &quern_int8_direct_driver, NULL},
     {quern_conv2d_algorithm_winograd23, &quern_int8_winograd_driver, NULL},
 };
