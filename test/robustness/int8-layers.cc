@@ -21,8 +21,11 @@ void Binary(Trial& t) {
   const size_t total = Product({batch, repeats, count});
   const auto* a = DrawValues<int8_t>(t, total);
   const auto* b = DrawValues<int8_t>(t, Product({batch, count}));
-  t.MayBeOutput(a);
-  t.MayBeOutput(repeats == 1 ? b : nullptr);
+  if (repeats == 1) {
+    t.EitherMayBeOutput(a, b);
+  } else {
+    t.MayBeOutput(a);
+  }
   t.Run(total, nullptr, [&](const Call& call) {
     return quern_run_int8_binary(op.get(), batch, repeats, count, a, b, Int8Output(call),
                                  call.threads);

@@ -33,6 +33,13 @@ void Trial::MayBeOutput(const void* input) {
   }
 }
 
+void Trial::EitherMayBeOutput(const void* a, const void* b) {
+  for (RunInput& drawn : run_inputs_) {
+    drawn.may_be_output = true;
+    drawn.shares_memory &= a != b;
+  }
+}
+
 void Trial::RequireOverlap(quern_status status) {
   Require(status == quern_status_buffers_overlap, "a buffer over another is refused");
   tally.overlaps++;

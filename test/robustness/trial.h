@@ -103,6 +103,8 @@ class Trial {
 
   // Says that the run works in place if its output is exactly this input, which may be NULL.
   void MayBeOutput(const void* input);
+  // The same for each of a run's two inputs, which have one size, and for both if they are one.
+  void EitherMayBeOutput(const void* a, const void* b);
 
   // Ends the trial if it would take more than a few million steps.
   void Costs(size_t steps) const;
