@@ -93,6 +93,8 @@ SIMD_INLINE void finish_pixel_inline(const struct quern_epilogue* epilogue, size
 
 // A panel is its header, then a row for each unit, in which each channel has that unit's weights.
 static size_t packed_size(size_t channels, size_t depth) {
+  // The next panel's header is words.
+  depth = size_round_up(depth, 4);
   return size_mul(size_round_up(channels, 1), size_add(12, size_mul(count_units(depth), 1)));
 }
 
