@@ -5,7 +5,7 @@ import statistics
 import numpy as np
 
 import quern
-from compare import is_chosen
+from compare import is_chosen, report
 from litert_model import LiteRT, Model
 from samples import random_tensor
 from xnnpack_timing import Pair, compare
@@ -35,14 +35,15 @@ def prepare(rows: int, inputs: int, outputs: int) -> Pair:
 
 def main() -> None:
     tiny = prepare(1, 2, 2)
-    ratios = []
+    times = []
     for inputs, outputs, counts in LAYERS:
         for rows in counts:
             work = f"Fully connected, dynamic int8, {inputs}→{outputs}, batch {rows}"
             if is_chosen(work):
                 # The two round their inputs to different grids.
-                ratios.append(compare(work, prepare(rows, inputs, outputs), tiny, 3e-2, None))
-    print(f"Geometric mean {statistics.geometric_mean(ratios):.2f}, for a target of 1.15")
+                times.append(compare(work, prepare(rows, inputs, outputs), tiny, 3e-2, None))
+    ours, theirs = map(statistics.geometric_mean, zip(*times, strict=True))
+    report(f"Dynamic int8, geometric mean of {len(times)}", "XNNPACK", ours, theirs, 1.15)
 
 
 if __name__ == "__main__":

@@ -10,10 +10,12 @@ from quern.typing import Array
 Pair = tuple[Callable[[], Array], LiteRT]
 
 
-def compare(work: str, pair: Pair, tiny: Pair, tolerance: float, target: float | None) -> float:
-    """Returns the ratio. Their Python differs, so each is timed less its call on `tiny`."""
+def compare(
+    work: str, pair: Pair, tiny: Pair, tolerance: float, target: float | None
+) -> tuple[float, float]:
+    """Returns both times. Their Python differs, so each is timed less its call on `tiny`."""
     calls = [call for ours, model in (pair, tiny) for call in (ours, model.invoke)]
     ours, theirs, our_call, their_call = time_in_turns(calls, 21)
     require_same(pair[0](), pair[1].output(), tolerance)
     report(work, "XNNPACK", ours - our_call, theirs - their_call, target)
-    return (theirs - their_call) / (ours - our_call)
+    return ours - our_call, theirs - their_call

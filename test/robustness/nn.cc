@@ -148,6 +148,10 @@ void QuantizedFullyConnected(Trial& t) {
     }
     std::transform(scales, scales + w.outputs, scales, [](float x) { return std::abs(x); });
   }
+  if (t.Flag()) {
+    const float* floats = t.Floats(Product({w.outputs, w.inputs}));
+    quern_quantize_weights(w.format, w.outputs, w.inputs, floats, blocks, scales);
+  }
   const float* bias = t.Flag() ? t.Floats(w.outputs) : nullptr;
   const auto op = t.Make(quern_delete_quantized_fully_connected,
                          quern_create_quantized_fully_connected, &options, blocks, scales, bias);

@@ -73,10 +73,10 @@ enum quern_status quern_get_quantized_fully_connected_weights(
   if (op == NULL || blocks == NULL || (scales == NULL && op->scale_count != 0)) {
     return quern_status_null_pointer;
   }
-  quern_unpack_weights(&op->weights, blocks);
   if (op->scale_count != 0) {
     memcpy(scales, op->scales, op->scale_count * sizeof *scales);
   }
+  quern_unpack_weights(&op->weights, blocks);
   return quern_status_success;
 }
 

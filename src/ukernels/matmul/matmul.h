@@ -61,7 +61,7 @@ struct quern_matmul_config {
 // For a matrix that was just started. `epilogue` may be NULL.
 static inline void quern_set_gemm_epilogue(struct quern_region* region,
                                            const struct quern_f32_gemm_epilogue* epilogue) {
-  if (epilogue != NULL) {
+  if (epilogue) {
     region->columns.addend_step = epilogue->addend_stride * sizeof(float);
     region->epilogue.bias = epilogue->bias;
     region->epilogue.addend = epilogue->addend;
