@@ -10,7 +10,7 @@ namespace quern::bench {
 
 // Times `run(count, input, output)` on about a frame of audio, which fits L1.
 template <typename Input, typename Output = float, typename Run>
-void RegisterRun(const std::string& name, Run run, double low = 1024, double high = 30000) {
+void RegisterRun(const std::string& name, const Run& run, double low = 1024, double high = 30000) {
   benchmark::RegisterBenchmark(name.c_str(), [=](benchmark::State& state) {
     constexpr size_t kCount = 2048;
     const Buffer<Input> input = RandomBuffer<Input>(kCount, low, high);
@@ -23,7 +23,7 @@ void RegisterRun(const std::string& name, Run run, double low = 1024, double hig
 }
 
 template <typename Output = int8_t, typename Run>
-void RegisterInt8Run(const std::string& name, Run run) {
+void RegisterInt8Run(const std::string& name, const Run& run) {
   RegisterRun<int8_t, Output>(name, run, INT8_MIN, INT8_MAX);
 }
 

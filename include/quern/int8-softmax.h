@@ -4,7 +4,8 @@
  *   output = min(round(f32(e)·f32(1/(Σe·output scale))) + output zero point, 127)
  *
  * The sum is exact, and ties go to even. A probability of 1 saturates. For an output scale of at
- * least 2^−24, the result is within 0.7 of the exact one, and so within 1 of LiteRT's and TFLM's.
+ * least 2^−24, the result is within 0.7 of the exact one. It is not LiteRT's or TFLM's bits,
+ * and may differ from them by 1.
  */
 #ifndef QUERN_INT8_SOFTMAX_H
 #define QUERN_INT8_SOFTMAX_H
