@@ -36,23 +36,31 @@ ITERATIONS = 100
 
 
 class Peak(NamedTuple):
-    """A core that starts `pipes` of an instruction in a cycle, and the share a loop must reach."""
+    """A core that starts `pipes` of an instruction in a cycle."""
 
     instruction: str
     core: str
     pipes: int
-    target: float
 
     def count_in(self, loop: str) -> int:
         return loop.count(f"\t{self.instruction}\t")
 
 
-# By a family, and the extension that its variant uses.
-PEAKS: dict[tuple[str, ...], Peak] = {
-    ("f32_gemm",): Peak("fmla", "neoverse-n1", 2, 0.8),
-    ("i8_matmul", "dotprod"): Peak("sdot", "neoverse-n1", 2, 0.9),
-    ("i8_matmul", "i8mm"): Peak("smmla", "neoverse-n2", 2, 0.9),
+FMA_PEAK = Peak("fmla", "neoverse-n1", 2)
+EXTENSION_PEAKS = {
+    "dotprod": Peak("sdot", "neoverse-n1", 2),
+    "i8mm": Peak("smmla", "neoverse-n2", 2),
 }
+# The share that a family must reach. The products over blocks also unpack and scale in their loops.
+TARGETS = {"f32_matmul": 0.8, "i8_matmul": 0.9, "qi8_matmul": 0.9}
+
+
+def peak_of(variant: Variant) -> Peak | None:
+    if variant.family == "f32_matmul":
+        return FMA_PEAK
+    if variant.family.endswith("_matmul") and variant.target.extensions:
+        return EXTENSION_PEAKS.get(variant.target.extensions[-1].name)
+    return None
 
 
 def inner_loops(source: Path) -> Iterator[tuple[str, str]]:
@@ -74,18 +82,16 @@ def passes(variant: Variant, source: Path, llvm: str) -> bool:
     loops = list(inner_loops(source))
     spilling = sorted({name for name, loop in loops if VECTOR_SPILL.search(loop)})
     print(f"{source.name}: {len(loops)} loops, spills in {', '.join(spilling) or 'none'}")
-    extensions = [extension.name for extension in variant.target.extensions]
-    peak = PEAKS.get((variant.family, *extensions[-1:]))
+    peak = peak_of(variant)
     if peak is None:
         return not spilling
-    # The loop of the whole tile. Smaller tiles serve the edges.
-    loop = max((loop for _, loop in loops), key=peak.count_in)
-    share = share_of_peak(loop, peak, llvm)
-    print(
-        f"  {share:.0%} of {peak.core}'s peak of {peak.instruction}, by llvm-mca's estimate;"
-        f" the target is {peak.target:.0%}"
-    )
-    return not spilling and share >= peak.target
+    # The slowest loop over a whole tile. Smaller tiles serve the edges.
+    most = max(peak.count_in(loop) for _, loop in loops)
+    share = min(share_of_peak(loop, peak, llvm) for _, loop in loops if peak.count_in(loop) == most)
+    target = TARGETS.get(variant.family, 0)
+    verdict = f": under its target of {target:.0%}" if share < target else ""
+    print(f"  {share:.0%} of {peak.core}'s {peak.instruction} peak, by llvm-mca{verdict}")
+    return not spilling and share >= target
 
 
 def main() -> int:
