@@ -105,6 +105,20 @@ TEST_P(Int8DepthwiseTest, MultipliersNearAHalfAndOne) {
   }
 }
 
+TEST_P(Int8DepthwiseLargeTest, SignalsDownOneColumn) {
+  Random random;
+  for (const size_t stride : {1, 2, 3}) {
+    quern_conv2d_options o = Depthwise(19, 5, stride, random.Between(1, 2));
+    o.kernel_width = 1;
+    o.padding_left = o.padding_right = 0;
+    o.padding_bottom = 0;
+    o.output_channels *= stride;
+    for (const size_t width : {1, 2}) {
+      ExpectExact(random, o, 2, 130, width);
+    }
+  }
+}
+
 // A strip then starts among the copies of one input channel.
 TEST_P(Int8DepthwiseLargeTest, AMultiplierCrossesStrips) {
   Random random;

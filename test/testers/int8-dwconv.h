@@ -67,7 +67,8 @@ class Int8DwconvMicrokernelTester {
     const std::vector<uint32_t> headers = PackHeaders(true);
     const size_t inside = size_sub((columns_ - 1) * stride + 3, before + after);
     const auto zero = static_cast<int8_t>(requantization_.input.zero_point);
-    const GuardedBuffer input(FullRangeInt8(random_, 3 * inside * channels_), guard_);
+    const size_t slack = random_.Coin() ? config_.panel_channels : 0;
+    const GuardedBuffer input(FullRangeInt8(random_, 3 * inside * channels_ + slack), guard_);
     const GuardedBuffer padding(std::vector<int8_t>(config_.panel_channels, zero), guard_);
     std::vector<char> packed(panels_ * quern_count_i8_dwconv_slide_cells(&config_) *
                              config_.cell_size);
@@ -77,6 +78,7 @@ class Int8DwconvMicrokernelTester {
     const quern_i8_dwconv_slide slide = {{row(0), row(1), row(2)},
                                          before,
                                          inside,
+                                         slack != 0,
                                          padding.data(),
                                          stride,
                                          columns_,

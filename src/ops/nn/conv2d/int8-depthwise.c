@@ -43,6 +43,11 @@ struct plan {
   int8_t padding;
 };
 
+struct plans {
+  struct plan upright, turned;
+  bool turns;
+};
+
 // How the output is cut, and how a strip's cells lie. A slot of the ring is [panel][plane][column].
 // Taps whose inputs coincide, at some shift, share a plane, in which outputs are one cell apart.
 struct layout {
@@ -100,8 +105,8 @@ static size_t count_panels(const struct plan* plan, size_t channels) {
   return size_divide_up(channels, plan->config->panel_channels);
 }
 
-static struct plan make_plan(const struct quern_conv2d_layer* layer) {
-  const struct quern_window* window = &layer->window;
+static struct plan make_plan(const struct quern_conv2d_layer* layer,
+                             const struct quern_window* window) {
   struct plan plan = {quern_get_i8_dwconv_config(), *window, reduce_axis(&window->y),
                       reduce_axis(&window->x), .multiplier = layer->group_outputs};
   const size_t unit = plan.config->unit;
@@ -125,34 +130,73 @@ static size_t window_size(const struct plan* plan) {
 }
 
 static bool supports(const struct quern_conv2d_layer* layer) {
-  const struct plan plan = make_plan(layer);
+  const struct plan plan = make_plan(layer, &layer->window);
   return layer->group_inputs == 1 && window_size(&plan) <= largest_ring;
 }
 
+// A signal whose samples are the rows of an image one pixel wide would fill one column of each
+// tile. It has the same bytes as one row, so a window that may meet it is also planned on its side.
+static bool may_turn(const struct quern_conv2d_layer* layer) {
+  const struct quern_window_axis* x = &layer->window.x;
+  return x->kernel == 1 && x->padding_before == 0 && x->padding_after == 0;
+}
+
+static struct quern_window turn(struct quern_window window) {
+  // The one row then has one phase.
+  const struct quern_window_axis row = {1, quern_i8_dwconv_max_unit, 1, 0, 0};
+  return (struct quern_window){row, window.y, window.input_pixel_size, window.output_pixel_size};
+}
+
+static struct plans make_plans(const struct quern_conv2d_layer* layer) {
+  const struct quern_window turned = turn(layer->window);
+  struct plans plans = {make_plan(layer, &layer->window), make_plan(layer, &turned), false};
+  plans.turns = may_turn(layer) && window_size(&plans.turned) <= largest_ring;
+  return plans;
+}
+
 static size_t packed_size(const struct quern_conv2d_layer* layer) {
-  const struct plan plan = make_plan(layer);
-  return size_add(plan.weights_size,
-                  quern_i8_dwconv_headers_size(plan.config, plan.window.output_pixel_size));
+  const struct plans plans = make_plans(layer);
+  return size_add(
+      size_add(plans.upright.weights_size, plans.turns ? plans.turned.weights_size : 0),
+      quern_i8_dwconv_headers_size(plans.upright.config, layer->window.output_pixel_size));
+}
+
+static struct quern_i8_dwconv_filters filters_of(const struct plan* plan, const void* weights) {
+  return (struct quern_i8_dwconv_filters){weights, plan->window.output_pixel_size,
+                                          plan->window.y.kernel, plan->window.x.kernel};
 }
 
 static void pack(const struct quern_conv2d_layer* layer, const void* weights, void* packed,
                  void* context) {
-  struct plan* plan = context;
-  *plan = make_plan(layer);
-  const struct quern_i8_dwconv_filters filters = {weights, plan->window.output_pixel_size,
-                                                  plan->window.y.kernel, plan->window.x.kernel};
-  char* cells = packed;
-  for (size_t i = 0; i < plan->config->unit; i++) {
-    if (plan->phases[i].units != 0) {
-      quern_pack_i8_dwconv_weights(plan->config, &filters, i, cells + plan->phases[i].offset);
+  struct plans* plans = context;
+  *plans = make_plans(layer);
+  const struct quern_i8_dwconv_config* config = plans->upright.config;
+  const struct quern_i8_dwconv_filters upright = filters_of(&plans->upright, weights);
+  quern_pack_i8_dwconv_headers(config, &upright, layer->requantization, packed);
+  char* cells = (char*)packed + quern_i8_dwconv_headers_size(config, upright.channels);
+  for (int turned = 0; turned <= plans->turns; turned++) {
+    struct plan* plan = turned ? &plans->turned : &plans->upright;
+    const struct quern_i8_dwconv_filters filters = filters_of(plan, weights);
+    for (size_t i = 0; i < config->unit; i++) {
+      if (plan->phases[i].units != 0) {
+        quern_pack_i8_dwconv_weights(config, &filters, i, cells + plan->phases[i].offset);
+      }
     }
+    plan->weights = cells;
+    plan->headers = packed;
+    plan->shrinks = quern_i8_dwconv_shrinks(layer->requantization, filters.channels);
+    plan->padding = (int8_t)layer->requantization->input.zero_point;
+    cells += plan->weights_size;
   }
-  uint32_t* headers = (uint32_t*)(cells + plan->weights_size);
-  quern_pack_i8_dwconv_headers(plan->config, &filters, layer->requantization, headers);
-  plan->shrinks = quern_i8_dwconv_shrinks(layer->requantization, filters.channels);
-  plan->weights = cells;
-  plan->headers = headers;
-  plan->padding = (int8_t)layer->requantization->input.zero_point;
+}
+
+// Turns the geometry too, if the plan is the turned one.
+static const struct plan* choose_plan(const struct plans* plans, struct quern_geometry* g) {
+  if (!plans->turns || g->width != 1) {
+    return &plans->upright;
+  }
+  *g = (struct quern_geometry){plans->turned.window, g->batch, 1, g->height, 1, g->output_height};
+  return &plans->turned;
 }
 
 // The cells that a plane needs beyond one for each output.
@@ -178,7 +222,9 @@ static struct layout lay_out(const struct plan* plan, const struct quern_geometr
   const size_t pixels = plan->config->pixels, channels = plan->window.output_pixel_size;
   // A strip gets narrower, rather than take less than a cache line of each pixel.
   const size_t line = size_min(channels, QUERN_CACHE_LINE);
-  size_t tiles = strip_tiles * size_min(QUERN_CACHE_LINE / line, 4);
+  // Few channels, or one row, take a wider strip to repay starting it.
+  size_t tiles =
+      strip_tiles * (geometry->output_height == 1 ? 4 : size_min(QUERN_CACHE_LINE / line, 4));
   struct layout layout;
   do {
     layout = lay_out_columns(plan, size_min(geometry->output_width, tiles * pixels));
@@ -213,8 +259,10 @@ static struct strip_scratch carve(const struct plan* plan, const struct layout* 
   return carved;
 }
 
-static size_t scratch_size(const void* plan, const struct quern_geometry* geometry) {
-  const struct layout layout = lay_out(plan, geometry);
+static size_t scratch_size(const void* plans, const struct quern_geometry* geometry) {
+  struct quern_geometry g = *geometry;
+  const struct plan* plan = choose_plan(plans, &g);
+  const struct layout layout = lay_out(plan, &g);
   struct quern_scratch scratch = {NULL, 0};
   carve(plan, &layout, &scratch);
   return scratch.size;
@@ -360,7 +408,7 @@ static size_t take_index(size_t* task, size_t count) {
   return index;
 }
 
-static void run_task(const void* context, size_t task, void* memory) {
+__attribute__((nonnull)) static void run_task(const void* context, size_t task, void* memory) {
   const struct work* work = context;
   const struct plan* plan = work->plan;
   const struct quern_geometry* g = &work->job->geometry;
@@ -383,9 +431,10 @@ static void run_task(const void* context, size_t task, void* memory) {
 
 static void run(const void* context, const struct quern_conv2d_job* job,
                 const struct quern_workers* workers) {
-  const struct plan* plan = context;
-  const struct quern_geometry* g = &job->geometry;
-  struct work work = {plan, job, .layout = lay_out(plan, g)};
+  struct quern_conv2d_job chosen = *job;
+  const struct plan* plan = choose_plan(context, &chosen.geometry);
+  const struct quern_geometry* g = &chosen.geometry;
+  struct work work = {plan, &chosen, .layout = lay_out(plan, g)};
   work.channel_blocks = size_divide_up(plan->window.output_pixel_size, work.layout.channels);
   work.column_blocks = size_divide_up(g->output_width, work.layout.columns);
   work.row_classes = size_min(plan->y.dilation, g->output_height);
@@ -399,4 +448,4 @@ static void run(const void* context, const struct quern_conv2d_job* job,
 }
 
 const struct quern_conv2d_driver quern_int8_depthwise_driver = {
-    supports, quern_unrivalled_cost, sizeof(struct plan), packed_size, pack, scratch_size, run};
+    supports, quern_unrivalled_cost, sizeof(struct plans), packed_size, pack, scratch_size, run};

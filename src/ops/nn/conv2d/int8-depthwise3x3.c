@@ -64,7 +64,7 @@ static size_t scratch_size(const void* plan, const struct quern_geometry* g) {
   (void)plan;
   const bool pads_rows = g->window.y.padding_before != 0 || g->window.y.padding_after != 0;
   const size_t pixels = pads_rows ? size_min(g->width, longest_slide + 2) : 0;
-  return size_max(pixels * g->window.input_pixel_size, quern_i8_dwconv_max_panel);
+  return pixels * g->window.input_pixel_size + quern_i8_dwconv_max_panel;
 }
 
 static void slide_along(const struct work* work, size_t image, size_t row,
@@ -77,14 +77,19 @@ static void slide_along(const struct work* work, size_t image, size_t row,
   slide->before = size_min(size_sub(x->padding_before, start), end - start);
   slide->inside = range_count(inside);
   slide->columns = range_count(columns);
+  const size_t input_size = g->batch * g->height * g->width * slide->channels;
+  size_t reach = 0;
   for (size_t tap = 0; tap < 3; tap++) {
     // Above the image, it wraps.
     const size_t input_row = row * y->stride + tap * y->dilation - y->padding_before;
-    const size_t pixel = (image * g->height + input_row) * g->width + inside.first;
-    slide->rows[tap] = input_row < g->height && slide->inside != 0
-                           ? (const int8_t*)work->job->input + pixel * slide->channels
-                           : slide->padding;
+    slide->rows[tap] = slide->padding;
+    if (input_row < g->height && slide->inside != 0) {
+      const size_t pixel = (image * g->height + input_row) * g->width + inside.first;
+      slide->rows[tap] = (const int8_t*)work->job->input + pixel * slide->channels;
+      reach = (pixel + slide->inside) * slide->channels;
+    }
   }
+  slide->has_slack = input_size - reach >= quern_i8_dwconv_max_panel;
   const size_t pixel = (image * g->output_height + row) * g->output_width + columns.first;
   slide->output = (int8_t*)work->job->output + pixel * slide->channels;
   work->plan->config->slide(slide);

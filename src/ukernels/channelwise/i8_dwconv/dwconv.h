@@ -45,6 +45,8 @@ struct quern_i8_dwconv_slide {
   const int8_t* rows[3];
   // The rows have `before` pixels of padding, then `inside` of their own, and then padding again.
   size_t before, inside;
+  // Whether a panel of bytes after each row may be read, to no effect. That spares copying its end.
+  bool has_slack;
   // A panel of it.
   const int8_t* padding;
   // 1 or 2.

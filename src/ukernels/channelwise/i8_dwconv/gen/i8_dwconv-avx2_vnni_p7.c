@@ -335,12 +335,12 @@ SIMD_TARGET static void quern_i8_dwconv_ukernel__avx2_vnni_p7(
 }
 
 // The pixel at byte `at` of each row. A short panel is read whole, with some of the next pixel, but
-// for the rows' last bytes, which come from `copies`.
+// for the rows' last bytes if there are `copies` of them.
 SIMD_INLINE void find_column(const int8_t* const rows[3], size_t size, size_t at,
                              const int8_t* copies, const int8_t* padding, const int8_t* pixels[3]) {
   if (at >= size) {
     pixels[0] = pixels[1] = pixels[2] = padding;
-  } else if (__builtin_expect(size - at >= panel, 1)) {
+  } else if (__builtin_expect(copies == NULL || size - at >= panel, 1)) {
     pixels[0] = rows[0] + at;
     pixels[1] = rows[1] + at;
     pixels[2] = rows[2] + at;
@@ -489,14 +489,16 @@ SIMD_INLINE void slide_row(const struct quern_i8_dwconv_slide* row, size_t strid
   const size_t channels = row->channels, whole = channels / panel * panel;
   const size_t clear = size_sub(row->inside, stride - 1) * channels;
   int8_t copies[4 * panel];
-  if (channels != whole) {
+  const bool copied = channels != whole && !row->has_slack;
+  if (copied) {
     copy_row_ends(row, copies);
   }
   // A short panel goes first, so that the others overwrite what it stores beyond each pixel.
   size_t first = channels != whole ? whole : 0;
   for (size_t left = size_divide_up(channels, panel); left != 0; left--) {
     const size_t margin = first == whole ? stride * size_max(panel, channels) : 0;
-    slide_panel(row, first, size_sub(clear, margin), copies, &bounds, stride, fixed);
+    slide_panel(row, first, size_sub(clear, margin), copied ? copies : NULL, &bounds, stride,
+                fixed);
     first = first != whole ? first + panel : 0;
   }
 }
