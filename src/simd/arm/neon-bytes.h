@@ -123,6 +123,11 @@ SIMD_INLINE void vu8_load_interleaved(const uint8_t* p, int channels, int size,
 
 typedef vi32 vsum;
 
+SIMD_INLINE vsum vsum_pin(vsum sum) {
+  __asm__ volatile("" : "+w"(sum));
+  return sum;
+}
+
 SIMD_INLINE vsum vsum_dot_byte_pairs(vsum sum, vi32 a, vi32 b) {
   const int16x8_t products = vmull_s8(vget_low_s8((int8x16_t)a), vget_low_s8((int8x16_t)b));
   return simd_unsigned(vpadalq_s16(simd_signed(sum), products));

@@ -113,7 +113,7 @@ SIMD_INLINE vu8 vi8_from_f32(vf32 a, vf32 b, vf32 c, vf32 d, int8_t offset) {
 //   vsum_dot_pairs(sum, a, b)        sum + a.low·b.low + a.high·b.high, with signed halves
 //   vsum_pin(sum)                    keeps compilers from reordering a run of such additions
 //   vi16_load_i8(p)                  2·SIMD_LANES bytes, each widened to a half
-// These three also have vsum, take the bytes of a vi32, and are exact:
+// These three also have vsum and vsum_pin, take the bytes of a vi32, and are exact:
 // dot_byte_pairs:
 //   vsum_dot_byte_pairs(sum, a, b)   lane i adds the products of signed bytes 2i and 2i + 1
 //   vsum_dot_high_byte_pairs(sum, a, b)  the same of the second half of the bytes

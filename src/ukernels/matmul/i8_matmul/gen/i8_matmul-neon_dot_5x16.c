@@ -173,7 +173,7 @@ SIMD_TARGET static void tile_1x1(const struct pass* pass, size_t first, dot_sum*
       (const dot_input*)((const char*)region->input + (first + 0) * region->columns.input_step);
   const char* b0 = pass->weights + 0 * region->panel_step + 48;
   size_t i = 0;
-  for (; i + 4 <= depth; i += 4) {
+  for (; depth_step == 16 && i + 4 <= depth; i += 4) {
     simd_prefetch_to_l2(ahead + 0 * ahead_step);
     simd_prefetch_to_l2(ahead + 2 * ahead_step);
     const vi32 input0 = vi32_load(a0 + i);
@@ -230,7 +230,7 @@ SIMD_TARGET static void tile_2x1(const struct pass* pass, size_t first, dot_sum*
       (const dot_input*)((const char*)region->input + (first + 1) * region->columns.input_step);
   const char* b0 = pass->weights + 0 * region->panel_step + 48;
   size_t i = 0;
-  for (; i + 4 <= depth; i += 4) {
+  for (; depth_step == 16 && i + 4 <= depth; i += 4) {
     simd_prefetch_to_l2(ahead + 0 * ahead_step);
     simd_prefetch_to_l2(ahead + 2 * ahead_step);
     const vi32 input0 = vi32_load(a0 + i);
@@ -304,7 +304,7 @@ SIMD_TARGET static void tile_3x1(const struct pass* pass, size_t first, dot_sum*
       (const dot_input*)((const char*)region->input + (first + 2) * region->columns.input_step);
   const char* b0 = pass->weights + 0 * region->panel_step + 48;
   size_t i = 0;
-  for (; i + 4 <= depth; i += 4) {
+  for (; depth_step == 16 && i + 4 <= depth; i += 4) {
     simd_prefetch_to_l2(ahead + 0 * ahead_step);
     simd_prefetch_to_l2(ahead + 2 * ahead_step);
     const vi32 input0 = vi32_load(a0 + i);
@@ -395,7 +395,7 @@ SIMD_TARGET static void tile_4x1(const struct pass* pass, size_t first, dot_sum*
       (const dot_input*)((const char*)region->input + (first + 3) * region->columns.input_step);
   const char* b0 = pass->weights + 0 * region->panel_step + 48;
   size_t i = 0;
-  for (; i + 4 <= depth; i += 4) {
+  for (; depth_step == 16 && i + 4 <= depth; i += 4) {
     simd_prefetch_to_l2(ahead + 0 * ahead_step);
     simd_prefetch_to_l2(ahead + 2 * ahead_step);
     const vi32 input0 = vi32_load(a0 + i);
@@ -503,7 +503,7 @@ SIMD_TARGET static void tile_5x1(const struct pass* pass, size_t first, dot_sum*
       (const dot_input*)((const char*)region->input + (first + 4) * region->columns.input_step);
   const char* b0 = pass->weights + 0 * region->panel_step + 48;
   size_t i = 0;
-  for (; i + 4 <= depth; i += 4) {
+  for (; depth_step == 16 && i + 4 <= depth; i += 4) {
     simd_prefetch_to_l2(ahead + 0 * ahead_step);
     simd_prefetch_to_l2(ahead + 2 * ahead_step);
     const vi32 input0 = vi32_load(a0 + i);
@@ -615,7 +615,7 @@ SIMD_TARGET static void tile_1x2(const struct pass* pass, size_t first, dot_sum*
       (const dot_input*)((const char*)region->input + (first + 0) * region->columns.input_step);
   const char* b0 = pass->weights + 0 * region->panel_step + 96;
   size_t i = 0;
-  for (; i + 4 <= depth; i += 4) {
+  for (; depth_step == 32 && i + 4 <= depth; i += 4) {
     simd_prefetch_to_l2(ahead + 0 * ahead_step);
     simd_prefetch_to_l2(ahead + 2 * ahead_step);
     const vi32 input0 = vi32_load(a0 + i);
@@ -692,7 +692,7 @@ SIMD_TARGET static void tile_2x2(const struct pass* pass, size_t first, dot_sum*
       (const dot_input*)((const char*)region->input + (first + 1) * region->columns.input_step);
   const char* b0 = pass->weights + 0 * region->panel_step + 96;
   size_t i = 0;
-  for (; i + 4 <= depth; i += 4) {
+  for (; depth_step == 32 && i + 4 <= depth; i += 4) {
     simd_prefetch_to_l2(ahead + 0 * ahead_step);
     simd_prefetch_to_l2(ahead + 2 * ahead_step);
     const vi32 input0 = vi32_load(a0 + i);
@@ -797,7 +797,7 @@ SIMD_TARGET static void tile_3x2(const struct pass* pass, size_t first, dot_sum*
       (const dot_input*)((const char*)region->input + (first + 2) * region->columns.input_step);
   const char* b0 = pass->weights + 0 * region->panel_step + 96;
   size_t i = 0;
-  for (; i + 4 <= depth; i += 4) {
+  for (; depth_step == 32 && i + 4 <= depth; i += 4) {
     simd_prefetch_to_l2(ahead + 0 * ahead_step);
     simd_prefetch_to_l2(ahead + 2 * ahead_step);
     const vi32 input0 = vi32_load(a0 + i);
@@ -930,7 +930,7 @@ SIMD_TARGET static void tile_4x2(const struct pass* pass, size_t first, dot_sum*
       (const dot_input*)((const char*)region->input + (first + 3) * region->columns.input_step);
   const char* b0 = pass->weights + 0 * region->panel_step + 96;
   size_t i = 0;
-  for (; i + 4 <= depth; i += 4) {
+  for (; depth_step == 32 && i + 4 <= depth; i += 4) {
     simd_prefetch_to_l2(ahead + 0 * ahead_step);
     simd_prefetch_to_l2(ahead + 2 * ahead_step);
     const vi32 input0 = vi32_load(a0 + i);
@@ -1091,7 +1091,7 @@ SIMD_TARGET static void tile_5x2(const struct pass* pass, size_t first, dot_sum*
       (const dot_input*)((const char*)region->input + (first + 4) * region->columns.input_step);
   const char* b0 = pass->weights + 0 * region->panel_step + 96;
   size_t i = 0;
-  for (; i + 4 <= depth; i += 4) {
+  for (; depth_step == 32 && i + 4 <= depth; i += 4) {
     simd_prefetch_to_l2(ahead + 0 * ahead_step);
     simd_prefetch_to_l2(ahead + 2 * ahead_step);
     const vi32 input0 = vi32_load(a0 + i);
@@ -1262,7 +1262,7 @@ SIMD_TARGET static void tile_1x3(const struct pass* pass, size_t first, dot_sum*
       (const dot_input*)((const char*)region->input + (first + 0) * region->columns.input_step);
   const char* b0 = pass->weights + 0 * region->panel_step + 144;
   size_t i = 0;
-  for (; i + 4 <= depth; i += 4) {
+  for (; depth_step == 48 && i + 4 <= depth; i += 4) {
     simd_prefetch_to_l2(ahead + 0 * ahead_step);
     simd_prefetch_to_l2(ahead + 2 * ahead_step);
     const vi32 input0 = vi32_load(a0 + i);
@@ -1361,7 +1361,7 @@ SIMD_TARGET static void tile_2x3(const struct pass* pass, size_t first, dot_sum*
       (const dot_input*)((const char*)region->input + (first + 1) * region->columns.input_step);
   const char* b0 = pass->weights + 0 * region->panel_step + 144;
   size_t i = 0;
-  for (; i + 4 <= depth; i += 4) {
+  for (; depth_step == 48 && i + 4 <= depth; i += 4) {
     simd_prefetch_to_l2(ahead + 0 * ahead_step);
     simd_prefetch_to_l2(ahead + 2 * ahead_step);
     const vi32 input0 = vi32_load(a0 + i);
@@ -1500,7 +1500,7 @@ SIMD_TARGET static void tile_3x3(const struct pass* pass, size_t first, dot_sum*
       (const dot_input*)((const char*)region->input + (first + 2) * region->columns.input_step);
   const char* b0 = pass->weights + 0 * region->panel_step + 144;
   size_t i = 0;
-  for (; i + 4 <= depth; i += 4) {
+  for (; depth_step == 48 && i + 4 <= depth; i += 4) {
     simd_prefetch_to_l2(ahead + 0 * ahead_step);
     simd_prefetch_to_l2(ahead + 2 * ahead_step);
     const vi32 input0 = vi32_load(a0 + i);
@@ -1679,7 +1679,7 @@ SIMD_TARGET static void tile_4x3(const struct pass* pass, size_t first, dot_sum*
       (const dot_input*)((const char*)region->input + (first + 3) * region->columns.input_step);
   const char* b0 = pass->weights + 0 * region->panel_step + 144;
   size_t i = 0;
-  for (; i + 4 <= depth; i += 4) {
+  for (; depth_step == 48 && i + 4 <= depth; i += 4) {
     simd_prefetch_to_l2(ahead + 0 * ahead_step);
     simd_prefetch_to_l2(ahead + 2 * ahead_step);
     const vi32 input0 = vi32_load(a0 + i);
@@ -1898,7 +1898,7 @@ SIMD_TARGET static void tile_5x3(const struct pass* pass, size_t first, dot_sum*
       (const dot_input*)((const char*)region->input + (first + 4) * region->columns.input_step);
   const char* b0 = pass->weights + 0 * region->panel_step + 144;
   size_t i = 0;
-  for (; i + 4 <= depth; i += 4) {
+  for (; depth_step == 48 && i + 4 <= depth; i += 4) {
     simd_prefetch_to_l2(ahead + 0 * ahead_step);
     simd_prefetch_to_l2(ahead + 2 * ahead_step);
     const vi32 input0 = vi32_load(a0 + i);
@@ -2134,7 +2134,7 @@ SIMD_TARGET static void tile_1x4(const struct pass* pass, size_t first, dot_sum*
       (const dot_input*)((const char*)region->input + (first + 0) * region->columns.input_step);
   const char* b0 = pass->weights + 0 * region->panel_step + 192;
   size_t i = 0;
-  for (; i + 4 <= depth; i += 4) {
+  for (; depth_step == 64 && i + 4 <= depth; i += 4) {
     simd_prefetch_to_l2(ahead + 0 * ahead_step);
     simd_prefetch_to_l2(ahead + 2 * ahead_step);
     const vi32 input0 = vi32_load(a0 + i);
@@ -2253,7 +2253,7 @@ SIMD_TARGET static void tile_2x4(const struct pass* pass, size_t first, dot_sum*
       (const dot_input*)((const char*)region->input + (first + 1) * region->columns.input_step);
   const char* b0 = pass->weights + 0 * region->panel_step + 192;
   size_t i = 0;
-  for (; i + 4 <= depth; i += 4) {
+  for (; depth_step == 64 && i + 4 <= depth; i += 4) {
     simd_prefetch_to_l2(ahead + 0 * ahead_step);
     simd_prefetch_to_l2(ahead + 2 * ahead_step);
     const vi32 input0 = vi32_load(a0 + i);
@@ -2423,7 +2423,7 @@ SIMD_TARGET static void tile_3x4(const struct pass* pass, size_t first, dot_sum*
       (const dot_input*)((const char*)region->input + (first + 2) * region->columns.input_step);
   const char* b0 = pass->weights + 0 * region->panel_step + 192;
   size_t i = 0;
-  for (; i + 4 <= depth; i += 4) {
+  for (; depth_step == 64 && i + 4 <= depth; i += 4) {
     simd_prefetch_to_l2(ahead + 0 * ahead_step);
     simd_prefetch_to_l2(ahead + 2 * ahead_step);
     const vi32 input0 = vi32_load(a0 + i);
@@ -2644,7 +2644,7 @@ SIMD_TARGET static void tile_4x4(const struct pass* pass, size_t first, dot_sum*
       (const dot_input*)((const char*)region->input + (first + 3) * region->columns.input_step);
   const char* b0 = pass->weights + 0 * region->panel_step + 192;
   size_t i = 0;
-  for (; i + 4 <= depth; i += 4) {
+  for (; depth_step == 64 && i + 4 <= depth; i += 4) {
     simd_prefetch_to_l2(ahead + 0 * ahead_step);
     simd_prefetch_to_l2(ahead + 2 * ahead_step);
     const vi32 input0 = vi32_load(a0 + i);
@@ -2916,7 +2916,7 @@ SIMD_TARGET static void tile_5x4(const struct pass* pass, size_t first, dot_sum*
       (const dot_input*)((const char*)region->input + (first + 4) * region->columns.input_step);
   const char* b0 = pass->weights + 0 * region->panel_step + 192;
   size_t i = 0;
-  for (; i + 4 <= depth; i += 4) {
+  for (; depth_step == 64 && i + 4 <= depth; i += 4) {
     simd_prefetch_to_l2(ahead + 0 * ahead_step);
     simd_prefetch_to_l2(ahead + 2 * ahead_step);
     const vi32 input0 = vi32_load(a0 + i);
@@ -3233,7 +3233,7 @@ SIMD_TARGET static void quiet_tile(const struct pass* pass, size_t first, dot_su
       (const dot_input*)((const char*)region->input + (first + 4) * region->columns.input_step);
   const char* b0 = pass->weights + 0 * region->panel_step + 192;
   size_t i = 0;
-  for (; i + 4 <= depth; i += 4) {
+  for (; depth_step == 64 && i + 4 <= depth; i += 4) {
     const vi32 input0 = vi32_load(a0 + i);
     const vi32 input1 = vi32_load(a1 + i);
     const vi32 input2 = vi32_load(a2 + i);
@@ -3633,7 +3633,7 @@ SIMD_TARGET static void crossing_tile_1(const struct pass* pass, size_t first, d
   const char* b0 = pass->weights + 0 * region->panel_step + 192;
   const char* b1 = pass->weights + 1 * region->panel_step + 192;
   size_t i = 0;
-  for (; i + 4 <= depth; i += 4) {
+  for (; depth_step == 64 && i + 4 <= depth; i += 4) {
     const vi32 input0 = vi32_load(a0 + i);
     const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 512);

@@ -282,6 +282,7 @@ SIMD_TARGET static void tile_1x1(const struct pass* pass, size_t first, dot_sum*
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
+  acc0_0 = vsum_pin(acc0_0);
   const vf32 scale0 =
       vf32_from_bits(vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 4));
   const vf32 row_scale0 = vf32_from_bits(vi32_splat(*(const uint32_t*)(a0 + depth)));
@@ -339,6 +340,8 @@ SIMD_TARGET static void tile_2x1(const struct pass* pass, size_t first, dot_sum*
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
+  acc0_0 = vsum_pin(acc0_0);
+  acc1_0 = vsum_pin(acc1_0);
   const vf32 scale0 =
       vf32_from_bits(vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 4));
   const vf32 row_scale0 = vf32_from_bits(vi32_splat(*(const uint32_t*)(a0 + depth)));
@@ -412,6 +415,9 @@ SIMD_TARGET static void tile_3x1(const struct pass* pass, size_t first, dot_sum*
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
+  acc0_0 = vsum_pin(acc0_0);
+  acc1_0 = vsum_pin(acc1_0);
+  acc2_0 = vsum_pin(acc2_0);
   const vf32 scale0 =
       vf32_from_bits(vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 4));
   const vf32 row_scale0 = vf32_from_bits(vi32_splat(*(const uint32_t*)(a0 + depth)));
@@ -501,6 +507,10 @@ SIMD_TARGET static void tile_4x1(const struct pass* pass, size_t first, dot_sum*
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
+  acc0_0 = vsum_pin(acc0_0);
+  acc1_0 = vsum_pin(acc1_0);
+  acc2_0 = vsum_pin(acc2_0);
+  acc3_0 = vsum_pin(acc3_0);
   const vf32 scale0 =
       vf32_from_bits(vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 4));
   const vf32 row_scale0 = vf32_from_bits(vi32_splat(*(const uint32_t*)(a0 + depth)));
@@ -590,6 +600,8 @@ SIMD_TARGET static void tile_1x2(const struct pass* pass, size_t first, dot_sum*
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
+  acc0_0 = vsum_pin(acc0_0);
+  acc0_1 = vsum_pin(acc0_1);
   const vf32 scale0 =
       vf32_from_bits(vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 8));
   const vf32 scale1 =
@@ -663,6 +675,10 @@ SIMD_TARGET static void tile_2x2(const struct pass* pass, size_t first, dot_sum*
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
+  acc0_0 = vsum_pin(acc0_0);
+  acc0_1 = vsum_pin(acc0_1);
+  acc1_0 = vsum_pin(acc1_0);
+  acc1_1 = vsum_pin(acc1_1);
   const vf32 scale0 =
       vf32_from_bits(vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 8));
   const vf32 scale1 =
@@ -761,6 +777,12 @@ SIMD_TARGET static void tile_3x2(const struct pass* pass, size_t first, dot_sum*
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
+  acc0_0 = vsum_pin(acc0_0);
+  acc0_1 = vsum_pin(acc0_1);
+  acc1_0 = vsum_pin(acc1_0);
+  acc1_1 = vsum_pin(acc1_1);
+  acc2_0 = vsum_pin(acc2_0);
+  acc2_1 = vsum_pin(acc2_1);
   const vf32 scale0 =
       vf32_from_bits(vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 8));
   const vf32 scale1 =
@@ -884,6 +906,14 @@ SIMD_TARGET static void tile_4x2(const struct pass* pass, size_t first, dot_sum*
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
+  acc0_0 = vsum_pin(acc0_0);
+  acc0_1 = vsum_pin(acc0_1);
+  acc1_0 = vsum_pin(acc1_0);
+  acc1_1 = vsum_pin(acc1_1);
+  acc2_0 = vsum_pin(acc2_0);
+  acc2_1 = vsum_pin(acc2_1);
+  acc3_0 = vsum_pin(acc3_0);
+  acc3_1 = vsum_pin(acc3_1);
   const vf32 scale0 =
       vf32_from_bits(vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 8));
   const vf32 scale1 =
@@ -1008,6 +1038,9 @@ SIMD_TARGET static void tile_1x3(const struct pass* pass, size_t first, dot_sum*
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
+  acc0_0 = vsum_pin(acc0_0);
+  acc0_1 = vsum_pin(acc0_1);
+  acc0_2 = vsum_pin(acc0_2);
   const vf32 scale0 =
       vf32_from_bits(vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 12));
   const vf32 scale1 =
@@ -1097,6 +1130,12 @@ SIMD_TARGET static void tile_2x3(const struct pass* pass, size_t first, dot_sum*
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
+  acc0_0 = vsum_pin(acc0_0);
+  acc0_1 = vsum_pin(acc0_1);
+  acc0_2 = vsum_pin(acc0_2);
+  acc1_0 = vsum_pin(acc1_0);
+  acc1_1 = vsum_pin(acc1_1);
+  acc1_2 = vsum_pin(acc1_2);
   const vf32 scale0 =
       vf32_from_bits(vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 12));
   const vf32 scale1 =
@@ -1220,6 +1259,15 @@ SIMD_TARGET static void tile_3x3(const struct pass* pass, size_t first, dot_sum*
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
+  acc0_0 = vsum_pin(acc0_0);
+  acc0_1 = vsum_pin(acc0_1);
+  acc0_2 = vsum_pin(acc0_2);
+  acc1_0 = vsum_pin(acc1_0);
+  acc1_1 = vsum_pin(acc1_1);
+  acc1_2 = vsum_pin(acc1_2);
+  acc2_0 = vsum_pin(acc2_0);
+  acc2_1 = vsum_pin(acc2_1);
+  acc2_2 = vsum_pin(acc2_2);
   const vf32 scale0 =
       vf32_from_bits(vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 12));
   const vf32 scale1 =
@@ -1377,6 +1425,18 @@ SIMD_TARGET static void tile_4x3(const struct pass* pass, size_t first, dot_sum*
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
+  acc0_0 = vsum_pin(acc0_0);
+  acc0_1 = vsum_pin(acc0_1);
+  acc0_2 = vsum_pin(acc0_2);
+  acc1_0 = vsum_pin(acc1_0);
+  acc1_1 = vsum_pin(acc1_1);
+  acc1_2 = vsum_pin(acc1_2);
+  acc2_0 = vsum_pin(acc2_0);
+  acc2_1 = vsum_pin(acc2_1);
+  acc2_2 = vsum_pin(acc2_2);
+  acc3_0 = vsum_pin(acc3_0);
+  acc3_1 = vsum_pin(acc3_1);
+  acc3_2 = vsum_pin(acc3_2);
   const vf32 scale0 =
       vf32_from_bits(vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 12));
   const vf32 scale1 =
@@ -1537,6 +1597,10 @@ SIMD_TARGET static void tile_1x4(const struct pass* pass, size_t first, dot_sum*
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
+  acc0_0 = vsum_pin(acc0_0);
+  acc0_1 = vsum_pin(acc0_1);
+  acc0_2 = vsum_pin(acc0_2);
+  acc0_3 = vsum_pin(acc0_3);
   const vf32 scale0 =
       vf32_from_bits(vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 16));
   const vf32 scale1 =
@@ -1643,6 +1707,14 @@ SIMD_TARGET static void tile_2x4(const struct pass* pass, size_t first, dot_sum*
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
+  acc0_0 = vsum_pin(acc0_0);
+  acc0_1 = vsum_pin(acc0_1);
+  acc0_2 = vsum_pin(acc0_2);
+  acc0_3 = vsum_pin(acc0_3);
+  acc1_0 = vsum_pin(acc1_0);
+  acc1_1 = vsum_pin(acc1_1);
+  acc1_2 = vsum_pin(acc1_2);
+  acc1_3 = vsum_pin(acc1_3);
   const vf32 scale0 =
       vf32_from_bits(vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 16));
   const vf32 scale1 =
@@ -1792,6 +1864,18 @@ SIMD_TARGET static void tile_3x4(const struct pass* pass, size_t first, dot_sum*
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
+  acc0_0 = vsum_pin(acc0_0);
+  acc0_1 = vsum_pin(acc0_1);
+  acc0_2 = vsum_pin(acc0_2);
+  acc0_3 = vsum_pin(acc0_3);
+  acc1_0 = vsum_pin(acc1_0);
+  acc1_1 = vsum_pin(acc1_1);
+  acc1_2 = vsum_pin(acc1_2);
+  acc1_3 = vsum_pin(acc1_3);
+  acc2_0 = vsum_pin(acc2_0);
+  acc2_1 = vsum_pin(acc2_1);
+  acc2_2 = vsum_pin(acc2_2);
+  acc2_3 = vsum_pin(acc2_3);
   const vf32 scale0 =
       vf32_from_bits(vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 16));
   const vf32 scale1 =
@@ -1984,6 +2068,22 @@ SIMD_TARGET static void tile_4x4(const struct pass* pass, size_t first, dot_sum*
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
+  acc0_0 = vsum_pin(acc0_0);
+  acc0_1 = vsum_pin(acc0_1);
+  acc0_2 = vsum_pin(acc0_2);
+  acc0_3 = vsum_pin(acc0_3);
+  acc1_0 = vsum_pin(acc1_0);
+  acc1_1 = vsum_pin(acc1_1);
+  acc1_2 = vsum_pin(acc1_2);
+  acc1_3 = vsum_pin(acc1_3);
+  acc2_0 = vsum_pin(acc2_0);
+  acc2_1 = vsum_pin(acc2_1);
+  acc2_2 = vsum_pin(acc2_2);
+  acc2_3 = vsum_pin(acc2_3);
+  acc3_0 = vsum_pin(acc3_0);
+  acc3_1 = vsum_pin(acc3_1);
+  acc3_2 = vsum_pin(acc3_2);
+  acc3_3 = vsum_pin(acc3_3);
   const vf32 scale0 =
       vf32_from_bits(vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 16));
   const vf32 scale1 =
@@ -2207,6 +2307,22 @@ SIMD_TARGET static void quiet_tile(const struct pass* pass, size_t first, dot_su
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
+  acc0_0 = vsum_pin(acc0_0);
+  acc0_1 = vsum_pin(acc0_1);
+  acc0_2 = vsum_pin(acc0_2);
+  acc0_3 = vsum_pin(acc0_3);
+  acc1_0 = vsum_pin(acc1_0);
+  acc1_1 = vsum_pin(acc1_1);
+  acc1_2 = vsum_pin(acc1_2);
+  acc1_3 = vsum_pin(acc1_3);
+  acc2_0 = vsum_pin(acc2_0);
+  acc2_1 = vsum_pin(acc2_1);
+  acc2_2 = vsum_pin(acc2_2);
+  acc2_3 = vsum_pin(acc2_3);
+  acc3_0 = vsum_pin(acc3_0);
+  acc3_1 = vsum_pin(acc3_1);
+  acc3_2 = vsum_pin(acc3_2);
+  acc3_3 = vsum_pin(acc3_3);
   const vf32 scale0 =
       vf32_from_bits(vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 16));
   const vf32 scale1 =
@@ -2511,6 +2627,14 @@ SIMD_TARGET static void crossing_tile_1(const struct pass* pass, size_t first, d
     b1 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
+  acc0_0 = vsum_pin(acc0_0);
+  acc0_1 = vsum_pin(acc0_1);
+  acc0_2 = vsum_pin(acc0_2);
+  acc0_3 = vsum_pin(acc0_3);
+  acc0_4 = vsum_pin(acc0_4);
+  acc0_5 = vsum_pin(acc0_5);
+  acc0_6 = vsum_pin(acc0_6);
+  acc0_7 = vsum_pin(acc0_7);
   const vf32 scale0 =
       vf32_from_bits(vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 16));
   const vf32 scale1 =

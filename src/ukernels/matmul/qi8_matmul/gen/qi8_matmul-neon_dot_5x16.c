@@ -274,7 +274,7 @@ SIMD_TARGET static void tile_1x1(const struct pass* pass, size_t first, dot_sum*
       (const dot_input*)((const char*)region->input + (first + 0) * region->columns.input_step);
   const char* b0 = pass->weights + 0 * region->panel_step + 32;
   size_t i = 0;
-  for (; i + 4 <= depth; i += 4) {
+  for (; depth_step == 16 && i + 4 <= depth; i += 4) {
     simd_prefetch_to_l2(ahead + 0 * ahead_step);
     simd_prefetch_to_l2(ahead + 2 * ahead_step);
     const vi32 input0 = vi32_load(a0 + i);
@@ -296,6 +296,7 @@ SIMD_TARGET static void tile_1x1(const struct pass* pass, size_t first, dot_sum*
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
+  acc0_0 = vsum_pin(acc0_0);
   const vf32 scale0 =
       vf32_from_bits(vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 4));
   const vf32 row_scale0 = vf32_from_bits(vi32_splat(*(const uint32_t*)(a0 + depth)));
@@ -344,7 +345,7 @@ SIMD_TARGET static void tile_2x1(const struct pass* pass, size_t first, dot_sum*
       (const dot_input*)((const char*)region->input + (first + 1) * region->columns.input_step);
   const char* b0 = pass->weights + 0 * region->panel_step + 32;
   size_t i = 0;
-  for (; i + 4 <= depth; i += 4) {
+  for (; depth_step == 16 && i + 4 <= depth; i += 4) {
     simd_prefetch_to_l2(ahead + 0 * ahead_step);
     simd_prefetch_to_l2(ahead + 2 * ahead_step);
     const vi32 input0 = vi32_load(a0 + i);
@@ -373,6 +374,8 @@ SIMD_TARGET static void tile_2x1(const struct pass* pass, size_t first, dot_sum*
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
+  acc0_0 = vsum_pin(acc0_0);
+  acc1_0 = vsum_pin(acc1_0);
   const vf32 scale0 =
       vf32_from_bits(vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 4));
   const vf32 row_scale0 = vf32_from_bits(vi32_splat(*(const uint32_t*)(a0 + depth)));
@@ -435,7 +438,7 @@ SIMD_TARGET static void tile_3x1(const struct pass* pass, size_t first, dot_sum*
       (const dot_input*)((const char*)region->input + (first + 2) * region->columns.input_step);
   const char* b0 = pass->weights + 0 * region->panel_step + 32;
   size_t i = 0;
-  for (; i + 4 <= depth; i += 4) {
+  for (; depth_step == 16 && i + 4 <= depth; i += 4) {
     simd_prefetch_to_l2(ahead + 0 * ahead_step);
     simd_prefetch_to_l2(ahead + 2 * ahead_step);
     const vi32 input0 = vi32_load(a0 + i);
@@ -471,6 +474,9 @@ SIMD_TARGET static void tile_3x1(const struct pass* pass, size_t first, dot_sum*
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
+  acc0_0 = vsum_pin(acc0_0);
+  acc1_0 = vsum_pin(acc1_0);
+  acc2_0 = vsum_pin(acc2_0);
   const vf32 scale0 =
       vf32_from_bits(vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 4));
   const vf32 row_scale0 = vf32_from_bits(vi32_splat(*(const uint32_t*)(a0 + depth)));
@@ -547,7 +553,7 @@ SIMD_TARGET static void tile_4x1(const struct pass* pass, size_t first, dot_sum*
       (const dot_input*)((const char*)region->input + (first + 3) * region->columns.input_step);
   const char* b0 = pass->weights + 0 * region->panel_step + 32;
   size_t i = 0;
-  for (; i + 4 <= depth; i += 4) {
+  for (; depth_step == 16 && i + 4 <= depth; i += 4) {
     simd_prefetch_to_l2(ahead + 0 * ahead_step);
     simd_prefetch_to_l2(ahead + 2 * ahead_step);
     const vi32 input0 = vi32_load(a0 + i);
@@ -590,6 +596,10 @@ SIMD_TARGET static void tile_4x1(const struct pass* pass, size_t first, dot_sum*
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
+  acc0_0 = vsum_pin(acc0_0);
+  acc1_0 = vsum_pin(acc1_0);
+  acc2_0 = vsum_pin(acc2_0);
+  acc3_0 = vsum_pin(acc3_0);
   const vf32 scale0 =
       vf32_from_bits(vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 4));
   const vf32 row_scale0 = vf32_from_bits(vi32_splat(*(const uint32_t*)(a0 + depth)));
@@ -680,7 +690,7 @@ SIMD_TARGET static void tile_5x1(const struct pass* pass, size_t first, dot_sum*
       (const dot_input*)((const char*)region->input + (first + 4) * region->columns.input_step);
   const char* b0 = pass->weights + 0 * region->panel_step + 32;
   size_t i = 0;
-  for (; i + 4 <= depth; i += 4) {
+  for (; depth_step == 16 && i + 4 <= depth; i += 4) {
     simd_prefetch_to_l2(ahead + 0 * ahead_step);
     simd_prefetch_to_l2(ahead + 2 * ahead_step);
     const vi32 input0 = vi32_load(a0 + i);
@@ -730,6 +740,11 @@ SIMD_TARGET static void tile_5x1(const struct pass* pass, size_t first, dot_sum*
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
+  acc0_0 = vsum_pin(acc0_0);
+  acc1_0 = vsum_pin(acc1_0);
+  acc2_0 = vsum_pin(acc2_0);
+  acc3_0 = vsum_pin(acc3_0);
+  acc4_0 = vsum_pin(acc4_0);
   const vf32 scale0 =
       vf32_from_bits(vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 4));
   const vf32 row_scale0 = vf32_from_bits(vi32_splat(*(const uint32_t*)(a0 + depth)));
@@ -821,7 +836,7 @@ SIMD_TARGET static void tile_1x2(const struct pass* pass, size_t first, dot_sum*
       (const dot_input*)((const char*)region->input + (first + 0) * region->columns.input_step);
   const char* b0 = pass->weights + 0 * region->panel_step + 64;
   size_t i = 0;
-  for (; i + 4 <= depth; i += 4) {
+  for (; depth_step == 32 && i + 4 <= depth; i += 4) {
     simd_prefetch_to_l2(ahead + 0 * ahead_step);
     simd_prefetch_to_l2(ahead + 2 * ahead_step);
     const vi32 input0 = vi32_load(a0 + i);
@@ -853,6 +868,8 @@ SIMD_TARGET static void tile_1x2(const struct pass* pass, size_t first, dot_sum*
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
+  acc0_0 = vsum_pin(acc0_0);
+  acc0_1 = vsum_pin(acc0_1);
   const vf32 scale0 =
       vf32_from_bits(vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 8));
   const vf32 scale1 =
@@ -914,7 +931,7 @@ SIMD_TARGET static void tile_2x2(const struct pass* pass, size_t first, dot_sum*
       (const dot_input*)((const char*)region->input + (first + 1) * region->columns.input_step);
   const char* b0 = pass->weights + 0 * region->panel_step + 64;
   size_t i = 0;
-  for (; i + 4 <= depth; i += 4) {
+  for (; depth_step == 32 && i + 4 <= depth; i += 4) {
     simd_prefetch_to_l2(ahead + 0 * ahead_step);
     simd_prefetch_to_l2(ahead + 2 * ahead_step);
     const vi32 input0 = vi32_load(a0 + i);
@@ -958,6 +975,10 @@ SIMD_TARGET static void tile_2x2(const struct pass* pass, size_t first, dot_sum*
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
+  acc0_0 = vsum_pin(acc0_0);
+  acc0_1 = vsum_pin(acc0_1);
+  acc1_0 = vsum_pin(acc1_0);
+  acc1_1 = vsum_pin(acc1_1);
   const vf32 scale0 =
       vf32_from_bits(vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 8));
   const vf32 scale1 =
@@ -1041,7 +1062,7 @@ SIMD_TARGET static void tile_3x2(const struct pass* pass, size_t first, dot_sum*
       (const dot_input*)((const char*)region->input + (first + 2) * region->columns.input_step);
   const char* b0 = pass->weights + 0 * region->panel_step + 64;
   size_t i = 0;
-  for (; i + 4 <= depth; i += 4) {
+  for (; depth_step == 32 && i + 4 <= depth; i += 4) {
     simd_prefetch_to_l2(ahead + 0 * ahead_step);
     simd_prefetch_to_l2(ahead + 2 * ahead_step);
     const vi32 input0 = vi32_load(a0 + i);
@@ -1097,6 +1118,12 @@ SIMD_TARGET static void tile_3x2(const struct pass* pass, size_t first, dot_sum*
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
+  acc0_0 = vsum_pin(acc0_0);
+  acc0_1 = vsum_pin(acc0_1);
+  acc1_0 = vsum_pin(acc1_0);
+  acc1_1 = vsum_pin(acc1_1);
+  acc2_0 = vsum_pin(acc2_0);
+  acc2_1 = vsum_pin(acc2_1);
   const vf32 scale0 =
       vf32_from_bits(vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 8));
   const vf32 scale1 =
@@ -1202,7 +1229,7 @@ SIMD_TARGET static void tile_4x2(const struct pass* pass, size_t first, dot_sum*
       (const dot_input*)((const char*)region->input + (first + 3) * region->columns.input_step);
   const char* b0 = pass->weights + 0 * region->panel_step + 64;
   size_t i = 0;
-  for (; i + 4 <= depth; i += 4) {
+  for (; depth_step == 32 && i + 4 <= depth; i += 4) {
     simd_prefetch_to_l2(ahead + 0 * ahead_step);
     simd_prefetch_to_l2(ahead + 2 * ahead_step);
     const vi32 input0 = vi32_load(a0 + i);
@@ -1270,6 +1297,14 @@ SIMD_TARGET static void tile_4x2(const struct pass* pass, size_t first, dot_sum*
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
+  acc0_0 = vsum_pin(acc0_0);
+  acc0_1 = vsum_pin(acc0_1);
+  acc1_0 = vsum_pin(acc1_0);
+  acc1_1 = vsum_pin(acc1_1);
+  acc2_0 = vsum_pin(acc2_0);
+  acc2_1 = vsum_pin(acc2_1);
+  acc3_0 = vsum_pin(acc3_0);
+  acc3_1 = vsum_pin(acc3_1);
   const vf32 scale0 =
       vf32_from_bits(vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 8));
   const vf32 scale1 =
@@ -1397,7 +1432,7 @@ SIMD_TARGET static void tile_5x2(const struct pass* pass, size_t first, dot_sum*
       (const dot_input*)((const char*)region->input + (first + 4) * region->columns.input_step);
   const char* b0 = pass->weights + 0 * region->panel_step + 64;
   size_t i = 0;
-  for (; i + 4 <= depth; i += 4) {
+  for (; depth_step == 32 && i + 4 <= depth; i += 4) {
     simd_prefetch_to_l2(ahead + 0 * ahead_step);
     simd_prefetch_to_l2(ahead + 2 * ahead_step);
     const vi32 input0 = vi32_load(a0 + i);
@@ -1477,6 +1512,16 @@ SIMD_TARGET static void tile_5x2(const struct pass* pass, size_t first, dot_sum*
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
+  acc0_0 = vsum_pin(acc0_0);
+  acc0_1 = vsum_pin(acc0_1);
+  acc1_0 = vsum_pin(acc1_0);
+  acc1_1 = vsum_pin(acc1_1);
+  acc2_0 = vsum_pin(acc2_0);
+  acc2_1 = vsum_pin(acc2_1);
+  acc3_0 = vsum_pin(acc3_0);
+  acc3_1 = vsum_pin(acc3_1);
+  acc4_0 = vsum_pin(acc4_0);
+  acc4_1 = vsum_pin(acc4_1);
   const vf32 scale0 =
       vf32_from_bits(vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 8));
   const vf32 scale1 =
@@ -1608,7 +1653,7 @@ SIMD_TARGET static void tile_1x3(const struct pass* pass, size_t first, dot_sum*
       (const dot_input*)((const char*)region->input + (first + 0) * region->columns.input_step);
   const char* b0 = pass->weights + 0 * region->panel_step + 96;
   size_t i = 0;
-  for (; i + 4 <= depth; i += 4) {
+  for (; depth_step == 48 && i + 4 <= depth; i += 4) {
     simd_prefetch_to_l2(ahead + 0 * ahead_step);
     simd_prefetch_to_l2(ahead + 2 * ahead_step);
     const vi32 input0 = vi32_load(a0 + i);
@@ -1650,6 +1695,9 @@ SIMD_TARGET static void tile_1x3(const struct pass* pass, size_t first, dot_sum*
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
+  acc0_0 = vsum_pin(acc0_0);
+  acc0_1 = vsum_pin(acc0_1);
+  acc0_2 = vsum_pin(acc0_2);
   const vf32 scale0 =
       vf32_from_bits(vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 12));
   const vf32 scale1 =
@@ -1724,7 +1772,7 @@ SIMD_TARGET static void tile_2x3(const struct pass* pass, size_t first, dot_sum*
       (const dot_input*)((const char*)region->input + (first + 1) * region->columns.input_step);
   const char* b0 = pass->weights + 0 * region->panel_step + 96;
   size_t i = 0;
-  for (; i + 4 <= depth; i += 4) {
+  for (; depth_step == 48 && i + 4 <= depth; i += 4) {
     simd_prefetch_to_l2(ahead + 0 * ahead_step);
     simd_prefetch_to_l2(ahead + 2 * ahead_step);
     const vi32 input0 = vi32_load(a0 + i);
@@ -1783,6 +1831,12 @@ SIMD_TARGET static void tile_2x3(const struct pass* pass, size_t first, dot_sum*
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
+  acc0_0 = vsum_pin(acc0_0);
+  acc0_1 = vsum_pin(acc0_1);
+  acc0_2 = vsum_pin(acc0_2);
+  acc1_0 = vsum_pin(acc1_0);
+  acc1_1 = vsum_pin(acc1_1);
+  acc1_2 = vsum_pin(acc1_2);
   const vf32 scale0 =
       vf32_from_bits(vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 12));
   const vf32 scale1 =
@@ -1887,7 +1941,7 @@ SIMD_TARGET static void tile_3x3(const struct pass* pass, size_t first, dot_sum*
       (const dot_input*)((const char*)region->input + (first + 2) * region->columns.input_step);
   const char* b0 = pass->weights + 0 * region->panel_step + 96;
   size_t i = 0;
-  for (; i + 4 <= depth; i += 4) {
+  for (; depth_step == 48 && i + 4 <= depth; i += 4) {
     simd_prefetch_to_l2(ahead + 0 * ahead_step);
     simd_prefetch_to_l2(ahead + 2 * ahead_step);
     const vi32 input0 = vi32_load(a0 + i);
@@ -1963,6 +2017,15 @@ SIMD_TARGET static void tile_3x3(const struct pass* pass, size_t first, dot_sum*
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
+  acc0_0 = vsum_pin(acc0_0);
+  acc0_1 = vsum_pin(acc0_1);
+  acc0_2 = vsum_pin(acc0_2);
+  acc1_0 = vsum_pin(acc1_0);
+  acc1_1 = vsum_pin(acc1_1);
+  acc1_2 = vsum_pin(acc1_2);
+  acc2_0 = vsum_pin(acc2_0);
+  acc2_1 = vsum_pin(acc2_1);
+  acc2_2 = vsum_pin(acc2_2);
   const vf32 scale0 =
       vf32_from_bits(vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 12));
   const vf32 scale1 =
@@ -2097,7 +2160,7 @@ SIMD_TARGET static void tile_4x3(const struct pass* pass, size_t first, dot_sum*
       (const dot_input*)((const char*)region->input + (first + 3) * region->columns.input_step);
   const char* b0 = pass->weights + 0 * region->panel_step + 96;
   size_t i = 0;
-  for (; i + 4 <= depth; i += 4) {
+  for (; depth_step == 48 && i + 4 <= depth; i += 4) {
     simd_prefetch_to_l2(ahead + 0 * ahead_step);
     simd_prefetch_to_l2(ahead + 2 * ahead_step);
     const vi32 input0 = vi32_load(a0 + i);
@@ -2190,6 +2253,18 @@ SIMD_TARGET static void tile_4x3(const struct pass* pass, size_t first, dot_sum*
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
+  acc0_0 = vsum_pin(acc0_0);
+  acc0_1 = vsum_pin(acc0_1);
+  acc0_2 = vsum_pin(acc0_2);
+  acc1_0 = vsum_pin(acc1_0);
+  acc1_1 = vsum_pin(acc1_1);
+  acc1_2 = vsum_pin(acc1_2);
+  acc2_0 = vsum_pin(acc2_0);
+  acc2_1 = vsum_pin(acc2_1);
+  acc2_2 = vsum_pin(acc2_2);
+  acc3_0 = vsum_pin(acc3_0);
+  acc3_1 = vsum_pin(acc3_1);
+  acc3_2 = vsum_pin(acc3_2);
   const vf32 scale0 =
       vf32_from_bits(vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 12));
   const vf32 scale1 =
@@ -2354,7 +2429,7 @@ SIMD_TARGET static void tile_5x3(const struct pass* pass, size_t first, dot_sum*
       (const dot_input*)((const char*)region->input + (first + 4) * region->columns.input_step);
   const char* b0 = pass->weights + 0 * region->panel_step + 96;
   size_t i = 0;
-  for (; i + 4 <= depth; i += 4) {
+  for (; depth_step == 48 && i + 4 <= depth; i += 4) {
     simd_prefetch_to_l2(ahead + 0 * ahead_step);
     simd_prefetch_to_l2(ahead + 2 * ahead_step);
     const vi32 input0 = vi32_load(a0 + i);
@@ -2464,6 +2539,21 @@ SIMD_TARGET static void tile_5x3(const struct pass* pass, size_t first, dot_sum*
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
+  acc0_0 = vsum_pin(acc0_0);
+  acc0_1 = vsum_pin(acc0_1);
+  acc0_2 = vsum_pin(acc0_2);
+  acc1_0 = vsum_pin(acc1_0);
+  acc1_1 = vsum_pin(acc1_1);
+  acc1_2 = vsum_pin(acc1_2);
+  acc2_0 = vsum_pin(acc2_0);
+  acc2_1 = vsum_pin(acc2_1);
+  acc2_2 = vsum_pin(acc2_2);
+  acc3_0 = vsum_pin(acc3_0);
+  acc3_1 = vsum_pin(acc3_1);
+  acc3_2 = vsum_pin(acc3_2);
+  acc4_0 = vsum_pin(acc4_0);
+  acc4_1 = vsum_pin(acc4_1);
+  acc4_2 = vsum_pin(acc4_2);
   const vf32 scale0 =
       vf32_from_bits(vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 12));
   const vf32 scale1 =
@@ -2635,7 +2725,7 @@ SIMD_TARGET static void tile_1x4(const struct pass* pass, size_t first, dot_sum*
       (const dot_input*)((const char*)region->input + (first + 0) * region->columns.input_step);
   const char* b0 = pass->weights + 0 * region->panel_step + 128;
   size_t i = 0;
-  for (; i + 4 <= depth; i += 4) {
+  for (; depth_step == 64 && i + 4 <= depth; i += 4) {
     simd_prefetch_to_l2(ahead + 0 * ahead_step);
     simd_prefetch_to_l2(ahead + 2 * ahead_step);
     const vi32 input0 = vi32_load(a0 + i);
@@ -2687,6 +2777,10 @@ SIMD_TARGET static void tile_1x4(const struct pass* pass, size_t first, dot_sum*
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
+  acc0_0 = vsum_pin(acc0_0);
+  acc0_1 = vsum_pin(acc0_1);
+  acc0_2 = vsum_pin(acc0_2);
+  acc0_3 = vsum_pin(acc0_3);
   const vf32 scale0 =
       vf32_from_bits(vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 16));
   const vf32 scale1 =
@@ -2774,7 +2868,7 @@ SIMD_TARGET static void tile_2x4(const struct pass* pass, size_t first, dot_sum*
       (const dot_input*)((const char*)region->input + (first + 1) * region->columns.input_step);
   const char* b0 = pass->weights + 0 * region->panel_step + 128;
   size_t i = 0;
-  for (; i + 4 <= depth; i += 4) {
+  for (; depth_step == 64 && i + 4 <= depth; i += 4) {
     simd_prefetch_to_l2(ahead + 0 * ahead_step);
     simd_prefetch_to_l2(ahead + 2 * ahead_step);
     const vi32 input0 = vi32_load(a0 + i);
@@ -2848,6 +2942,14 @@ SIMD_TARGET static void tile_2x4(const struct pass* pass, size_t first, dot_sum*
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
+  acc0_0 = vsum_pin(acc0_0);
+  acc0_1 = vsum_pin(acc0_1);
+  acc0_2 = vsum_pin(acc0_2);
+  acc0_3 = vsum_pin(acc0_3);
+  acc1_0 = vsum_pin(acc1_0);
+  acc1_1 = vsum_pin(acc1_1);
+  acc1_2 = vsum_pin(acc1_2);
+  acc1_3 = vsum_pin(acc1_3);
   const vf32 scale0 =
       vf32_from_bits(vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 16));
   const vf32 scale1 =
@@ -2973,7 +3075,7 @@ SIMD_TARGET static void tile_3x4(const struct pass* pass, size_t first, dot_sum*
       (const dot_input*)((const char*)region->input + (first + 2) * region->columns.input_step);
   const char* b0 = pass->weights + 0 * region->panel_step + 128;
   size_t i = 0;
-  for (; i + 4 <= depth; i += 4) {
+  for (; depth_step == 64 && i + 4 <= depth; i += 4) {
     simd_prefetch_to_l2(ahead + 0 * ahead_step);
     simd_prefetch_to_l2(ahead + 2 * ahead_step);
     const vi32 input0 = vi32_load(a0 + i);
@@ -3069,6 +3171,18 @@ SIMD_TARGET static void tile_3x4(const struct pass* pass, size_t first, dot_sum*
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
+  acc0_0 = vsum_pin(acc0_0);
+  acc0_1 = vsum_pin(acc0_1);
+  acc0_2 = vsum_pin(acc0_2);
+  acc0_3 = vsum_pin(acc0_3);
+  acc1_0 = vsum_pin(acc1_0);
+  acc1_1 = vsum_pin(acc1_1);
+  acc1_2 = vsum_pin(acc1_2);
+  acc1_3 = vsum_pin(acc1_3);
+  acc2_0 = vsum_pin(acc2_0);
+  acc2_1 = vsum_pin(acc2_1);
+  acc2_2 = vsum_pin(acc2_2);
+  acc2_3 = vsum_pin(acc2_3);
   const vf32 scale0 =
       vf32_from_bits(vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 16));
   const vf32 scale1 =
@@ -3232,7 +3346,7 @@ SIMD_TARGET static void tile_4x4(const struct pass* pass, size_t first, dot_sum*
       (const dot_input*)((const char*)region->input + (first + 3) * region->columns.input_step);
   const char* b0 = pass->weights + 0 * region->panel_step + 128;
   size_t i = 0;
-  for (; i + 4 <= depth; i += 4) {
+  for (; depth_step == 64 && i + 4 <= depth; i += 4) {
     simd_prefetch_to_l2(ahead + 0 * ahead_step);
     simd_prefetch_to_l2(ahead + 2 * ahead_step);
     const vi32 input0 = vi32_load(a0 + i);
@@ -3350,6 +3464,22 @@ SIMD_TARGET static void tile_4x4(const struct pass* pass, size_t first, dot_sum*
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
+  acc0_0 = vsum_pin(acc0_0);
+  acc0_1 = vsum_pin(acc0_1);
+  acc0_2 = vsum_pin(acc0_2);
+  acc0_3 = vsum_pin(acc0_3);
+  acc1_0 = vsum_pin(acc1_0);
+  acc1_1 = vsum_pin(acc1_1);
+  acc1_2 = vsum_pin(acc1_2);
+  acc1_3 = vsum_pin(acc1_3);
+  acc2_0 = vsum_pin(acc2_0);
+  acc2_1 = vsum_pin(acc2_1);
+  acc2_2 = vsum_pin(acc2_2);
+  acc2_3 = vsum_pin(acc2_3);
+  acc3_0 = vsum_pin(acc3_0);
+  acc3_1 = vsum_pin(acc3_1);
+  acc3_2 = vsum_pin(acc3_2);
+  acc3_3 = vsum_pin(acc3_3);
   const vf32 scale0 =
       vf32_from_bits(vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 16));
   const vf32 scale1 =
@@ -3551,7 +3681,7 @@ SIMD_TARGET static void tile_5x4(const struct pass* pass, size_t first, dot_sum*
       (const dot_input*)((const char*)region->input + (first + 4) * region->columns.input_step);
   const char* b0 = pass->weights + 0 * region->panel_step + 128;
   size_t i = 0;
-  for (; i + 4 <= depth; i += 4) {
+  for (; depth_step == 64 && i + 4 <= depth; i += 4) {
     simd_prefetch_to_l2(ahead + 0 * ahead_step);
     simd_prefetch_to_l2(ahead + 2 * ahead_step);
     const vi32 input0 = vi32_load(a0 + i);
@@ -3691,6 +3821,26 @@ SIMD_TARGET static void tile_5x4(const struct pass* pass, size_t first, dot_sum*
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
+  acc0_0 = vsum_pin(acc0_0);
+  acc0_1 = vsum_pin(acc0_1);
+  acc0_2 = vsum_pin(acc0_2);
+  acc0_3 = vsum_pin(acc0_3);
+  acc1_0 = vsum_pin(acc1_0);
+  acc1_1 = vsum_pin(acc1_1);
+  acc1_2 = vsum_pin(acc1_2);
+  acc1_3 = vsum_pin(acc1_3);
+  acc2_0 = vsum_pin(acc2_0);
+  acc2_1 = vsum_pin(acc2_1);
+  acc2_2 = vsum_pin(acc2_2);
+  acc2_3 = vsum_pin(acc2_3);
+  acc3_0 = vsum_pin(acc3_0);
+  acc3_1 = vsum_pin(acc3_1);
+  acc3_2 = vsum_pin(acc3_2);
+  acc3_3 = vsum_pin(acc3_3);
+  acc4_0 = vsum_pin(acc4_0);
+  acc4_1 = vsum_pin(acc4_1);
+  acc4_2 = vsum_pin(acc4_2);
+  acc4_3 = vsum_pin(acc4_3);
   const vf32 scale0 =
       vf32_from_bits(vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 16));
   const vf32 scale1 =
@@ -3924,7 +4074,7 @@ SIMD_TARGET static void quiet_tile(const struct pass* pass, size_t first, dot_su
       (const dot_input*)((const char*)region->input + (first + 4) * region->columns.input_step);
   const char* b0 = pass->weights + 0 * region->panel_step + 128;
   size_t i = 0;
-  for (; i + 4 <= depth; i += 4) {
+  for (; depth_step == 64 && i + 4 <= depth; i += 4) {
     const vi32 input0 = vi32_load(a0 + i);
     const vi32 input1 = vi32_load(a1 + i);
     const vi32 input2 = vi32_load(a2 + i);
@@ -4062,6 +4212,26 @@ SIMD_TARGET static void quiet_tile(const struct pass* pass, size_t first, dot_su
     b0 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
+  acc0_0 = vsum_pin(acc0_0);
+  acc0_1 = vsum_pin(acc0_1);
+  acc0_2 = vsum_pin(acc0_2);
+  acc0_3 = vsum_pin(acc0_3);
+  acc1_0 = vsum_pin(acc1_0);
+  acc1_1 = vsum_pin(acc1_1);
+  acc1_2 = vsum_pin(acc1_2);
+  acc1_3 = vsum_pin(acc1_3);
+  acc2_0 = vsum_pin(acc2_0);
+  acc2_1 = vsum_pin(acc2_1);
+  acc2_2 = vsum_pin(acc2_2);
+  acc2_3 = vsum_pin(acc2_3);
+  acc3_0 = vsum_pin(acc3_0);
+  acc3_1 = vsum_pin(acc3_1);
+  acc3_2 = vsum_pin(acc3_2);
+  acc3_3 = vsum_pin(acc3_3);
+  acc4_0 = vsum_pin(acc4_0);
+  acc4_1 = vsum_pin(acc4_1);
+  acc4_2 = vsum_pin(acc4_2);
+  acc4_3 = vsum_pin(acc4_3);
   const vf32 scale0 =
       vf32_from_bits(vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 16));
   const vf32 scale1 =
@@ -4380,7 +4550,7 @@ SIMD_TARGET static void crossing_tile_1(const struct pass* pass, size_t first, d
   const char* b0 = pass->weights + 0 * region->panel_step + 128;
   const char* b1 = pass->weights + 1 * region->panel_step + 128;
   size_t i = 0;
-  for (; i + 4 <= depth; i += 4) {
+  for (; depth_step == 64 && i + 4 <= depth; i += 4) {
     const vi32 input0 = vi32_load(a0 + i);
     const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 512);
@@ -4482,6 +4652,14 @@ SIMD_TARGET static void crossing_tile_1(const struct pass* pass, size_t first, d
     b1 += 1 * depth_step;
     ahead += 1 * ahead_step;
   }
+  acc0_0 = vsum_pin(acc0_0);
+  acc0_1 = vsum_pin(acc0_1);
+  acc0_2 = vsum_pin(acc0_2);
+  acc0_3 = vsum_pin(acc0_3);
+  acc0_4 = vsum_pin(acc0_4);
+  acc0_5 = vsum_pin(acc0_5);
+  acc0_6 = vsum_pin(acc0_6);
+  acc0_7 = vsum_pin(acc0_7);
   const vf32 scale0 =
       vf32_from_bits(vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 16));
   const vf32 scale1 =
