@@ -193,7 +193,7 @@ SIMD_TARGET static void tile_1x1(const struct pass* pass, size_t first, dot_sum*
       (const dot_input*)((const char*)region->input + (first + 0) * region->columns.input_step);
   const char* b0 = pass->weights + 0 * region->panel_step;
   size_t i = 0;
-  for (; i + 4 <= depth; i += 4) {
+  for (; depth_step == 8 && i + 4 <= depth; i += 4) {
     simd_prefetch_to_l2(ahead + 0 * ahead_step);
     simd_prefetch_to_l2(ahead + 2 * ahead_step);
     const vf32 input0 = vf32_load(a0 + i);
@@ -258,7 +258,7 @@ SIMD_TARGET static void tile_2x1(const struct pass* pass, size_t first, dot_sum*
       (const dot_input*)((const char*)region->input + (first + 1) * region->columns.input_step);
   const char* b0 = pass->weights + 0 * region->panel_step;
   size_t i = 0;
-  for (; i + 4 <= depth; i += 4) {
+  for (; depth_step == 8 && i + 4 <= depth; i += 4) {
     simd_prefetch_to_l2(ahead + 0 * ahead_step);
     simd_prefetch_to_l2(ahead + 2 * ahead_step);
     const vf32 input0 = vf32_load(a0 + i);
@@ -342,7 +342,7 @@ SIMD_TARGET static void tile_3x1(const struct pass* pass, size_t first, dot_sum*
       (const dot_input*)((const char*)region->input + (first + 2) * region->columns.input_step);
   const char* b0 = pass->weights + 0 * region->panel_step;
   size_t i = 0;
-  for (; i + 4 <= depth; i += 4) {
+  for (; depth_step == 8 && i + 4 <= depth; i += 4) {
     simd_prefetch_to_l2(ahead + 0 * ahead_step);
     simd_prefetch_to_l2(ahead + 2 * ahead_step);
     const vf32 input0 = vf32_load(a0 + i);
@@ -445,7 +445,7 @@ SIMD_TARGET static void tile_4x1(const struct pass* pass, size_t first, dot_sum*
       (const dot_input*)((const char*)region->input + (first + 3) * region->columns.input_step);
   const char* b0 = pass->weights + 0 * region->panel_step;
   size_t i = 0;
-  for (; i + 4 <= depth; i += 4) {
+  for (; depth_step == 8 && i + 4 <= depth; i += 4) {
     simd_prefetch_to_l2(ahead + 0 * ahead_step);
     simd_prefetch_to_l2(ahead + 2 * ahead_step);
     const vf32 input0 = vf32_load(a0 + i);
@@ -567,7 +567,7 @@ SIMD_TARGET static void tile_5x1(const struct pass* pass, size_t first, dot_sum*
       (const dot_input*)((const char*)region->input + (first + 4) * region->columns.input_step);
   const char* b0 = pass->weights + 0 * region->panel_step;
   size_t i = 0;
-  for (; i + 4 <= depth; i += 4) {
+  for (; depth_step == 8 && i + 4 <= depth; i += 4) {
     simd_prefetch_to_l2(ahead + 0 * ahead_step);
     simd_prefetch_to_l2(ahead + 2 * ahead_step);
     const vf32 input0 = vf32_load(a0 + i);
@@ -705,7 +705,7 @@ SIMD_TARGET static void steady_tile_1(const struct pass* pass, size_t first, dot
       (const dot_input*)((const char*)region->input + (first + 4) * region->columns.input_step);
   const char* b0 = pass->weights + 0 * region->panel_step;
   size_t i = 0;
-  for (; i + 4 <= depth; i += 4) {
+  for (; depth_step == 8 && i + 4 <= depth; i += 4) {
     simd_prefetch_to_l1(ahead + 0 * ahead_step);
     simd_prefetch_to_l1(ahead + 2 * ahead_step);
     const vf32 input0 = vf32_load(a0 + i);
@@ -832,7 +832,7 @@ SIMD_TARGET static void tile_1x2(const struct pass* pass, size_t first, dot_sum*
       (const dot_input*)((const char*)region->input + (first + 0) * region->columns.input_step);
   const char* b0 = pass->weights + 0 * region->panel_step;
   size_t i = 0;
-  for (; i + 4 <= depth; i += 4) {
+  for (; depth_step == 16 && i + 4 <= depth; i += 4) {
     simd_prefetch_to_l2(ahead + 0 * ahead_step);
     simd_prefetch_to_l2(ahead + 2 * ahead_step);
     const vf32 input0 = vf32_load(a0 + i);
@@ -916,7 +916,7 @@ SIMD_TARGET static void tile_2x2(const struct pass* pass, size_t first, dot_sum*
       (const dot_input*)((const char*)region->input + (first + 1) * region->columns.input_step);
   const char* b0 = pass->weights + 0 * region->panel_step;
   size_t i = 0;
-  for (; i + 4 <= depth; i += 4) {
+  for (; depth_step == 16 && i + 4 <= depth; i += 4) {
     simd_prefetch_to_l2(ahead + 0 * ahead_step);
     simd_prefetch_to_l2(ahead + 2 * ahead_step);
     const vf32 input0 = vf32_load(a0 + i);
@@ -1031,7 +1031,7 @@ SIMD_TARGET static void tile_3x2(const struct pass* pass, size_t first, dot_sum*
       (const dot_input*)((const char*)region->input + (first + 2) * region->columns.input_step);
   const char* b0 = pass->weights + 0 * region->panel_step;
   size_t i = 0;
-  for (; i + 4 <= depth; i += 4) {
+  for (; depth_step == 16 && i + 4 <= depth; i += 4) {
     simd_prefetch_to_l2(ahead + 0 * ahead_step);
     simd_prefetch_to_l2(ahead + 2 * ahead_step);
     const vf32 input0 = vf32_load(a0 + i);
@@ -1177,7 +1177,7 @@ SIMD_TARGET static void tile_4x2(const struct pass* pass, size_t first, dot_sum*
       (const dot_input*)((const char*)region->input + (first + 3) * region->columns.input_step);
   const char* b0 = pass->weights + 0 * region->panel_step;
   size_t i = 0;
-  for (; i + 4 <= depth; i += 4) {
+  for (; depth_step == 16 && i + 4 <= depth; i += 4) {
     simd_prefetch_to_l2(ahead + 0 * ahead_step);
     simd_prefetch_to_l2(ahead + 2 * ahead_step);
     const vf32 input0 = vf32_load(a0 + i);
@@ -1354,7 +1354,7 @@ SIMD_TARGET static void tile_5x2(const struct pass* pass, size_t first, dot_sum*
       (const dot_input*)((const char*)region->input + (first + 4) * region->columns.input_step);
   const char* b0 = pass->weights + 0 * region->panel_step;
   size_t i = 0;
-  for (; i + 4 <= depth; i += 4) {
+  for (; depth_step == 16 && i + 4 <= depth; i += 4) {
     simd_prefetch_to_l2(ahead + 0 * ahead_step);
     simd_prefetch_to_l2(ahead + 2 * ahead_step);
     const vf32 input0 = vf32_load(a0 + i);
@@ -1558,7 +1558,7 @@ SIMD_TARGET static void steady_tile_2(const struct pass* pass, size_t first, dot
       (const dot_input*)((const char*)region->input + (first + 4) * region->columns.input_step);
   const char* b0 = pass->weights + 0 * region->panel_step;
   size_t i = 0;
-  for (; i + 4 <= depth; i += 4) {
+  for (; depth_step == 16 && i + 4 <= depth; i += 4) {
     simd_prefetch_to_l1(ahead + 0 * ahead_step);
     simd_prefetch_to_l1(ahead + 2 * ahead_step);
     const vf32 input0 = vf32_load(a0 + i);
@@ -1747,7 +1747,7 @@ SIMD_TARGET static void tile_1x3(const struct pass* pass, size_t first, dot_sum*
       (const dot_input*)((const char*)region->input + (first + 0) * region->columns.input_step);
   const char* b0 = pass->weights + 0 * region->panel_step;
   size_t i = 0;
-  for (; i + 4 <= depth; i += 4) {
+  for (; depth_step == 24 && i + 4 <= depth; i += 4) {
     simd_prefetch_to_l2(ahead + 0 * ahead_step);
     simd_prefetch_to_l2(ahead + 2 * ahead_step);
     const vf32 input0 = vf32_load(a0 + i);
@@ -1850,7 +1850,7 @@ SIMD_TARGET static void tile_2x3(const struct pass* pass, size_t first, dot_sum*
       (const dot_input*)((const char*)region->input + (first + 1) * region->columns.input_step);
   const char* b0 = pass->weights + 0 * region->panel_step;
   size_t i = 0;
-  for (; i + 4 <= depth; i += 4) {
+  for (; depth_step == 24 && i + 4 <= depth; i += 4) {
     simd_prefetch_to_l2(ahead + 0 * ahead_step);
     simd_prefetch_to_l2(ahead + 2 * ahead_step);
     const vf32 input0 = vf32_load(a0 + i);
@@ -1996,7 +1996,7 @@ SIMD_TARGET static void tile_3x3(const struct pass* pass, size_t first, dot_sum*
       (const dot_input*)((const char*)region->input + (first + 2) * region->columns.input_step);
   const char* b0 = pass->weights + 0 * region->panel_step;
   size_t i = 0;
-  for (; i + 4 <= depth; i += 4) {
+  for (; depth_step == 24 && i + 4 <= depth; i += 4) {
     simd_prefetch_to_l2(ahead + 0 * ahead_step);
     simd_prefetch_to_l2(ahead + 2 * ahead_step);
     const vf32 input0 = vf32_load(a0 + i);
@@ -2185,7 +2185,7 @@ SIMD_TARGET static void tile_4x3(const struct pass* pass, size_t first, dot_sum*
       (const dot_input*)((const char*)region->input + (first + 3) * region->columns.input_step);
   const char* b0 = pass->weights + 0 * region->panel_step;
   size_t i = 0;
-  for (; i + 4 <= depth; i += 4) {
+  for (; depth_step == 24 && i + 4 <= depth; i += 4) {
     simd_prefetch_to_l2(ahead + 0 * ahead_step);
     simd_prefetch_to_l2(ahead + 2 * ahead_step);
     const vf32 input0 = vf32_load(a0 + i);
@@ -2417,7 +2417,7 @@ SIMD_TARGET static void tile_5x3(const struct pass* pass, size_t first, dot_sum*
       (const dot_input*)((const char*)region->input + (first + 4) * region->columns.input_step);
   const char* b0 = pass->weights + 0 * region->panel_step;
   size_t i = 0;
-  for (; i + 4 <= depth; i += 4) {
+  for (; depth_step == 24 && i + 4 <= depth; i += 4) {
     simd_prefetch_to_l2(ahead + 0 * ahead_step);
     simd_prefetch_to_l2(ahead + 2 * ahead_step);
     const vf32 input0 = vf32_load(a0 + i);
@@ -2687,7 +2687,7 @@ SIMD_TARGET static void steady_tile_3(const struct pass* pass, size_t first, dot
       (const dot_input*)((const char*)region->input + (first + 4) * region->columns.input_step);
   const char* b0 = pass->weights + 0 * region->panel_step;
   size_t i = 0;
-  for (; i + 4 <= depth; i += 4) {
+  for (; depth_step == 24 && i + 4 <= depth; i += 4) {
     simd_prefetch_to_l1(ahead + 0 * ahead_step);
     simd_prefetch_to_l1(ahead + 2 * ahead_step);
     const vf32 input0 = vf32_load(a0 + i);
@@ -2938,7 +2938,7 @@ SIMD_TARGET static void tile_1x4(const struct pass* pass, size_t first, dot_sum*
       (const dot_input*)((const char*)region->input + (first + 0) * region->columns.input_step);
   const char* b0 = pass->weights + 0 * region->panel_step;
   size_t i = 0;
-  for (; i + 4 <= depth; i += 4) {
+  for (; depth_step == 32 && i + 4 <= depth; i += 4) {
     simd_prefetch_to_l2(ahead + 0 * ahead_step);
     simd_prefetch_to_l2(ahead + 2 * ahead_step);
     const vf32 input0 = vf32_load(a0 + i);
@@ -3060,7 +3060,7 @@ SIMD_TARGET static void tile_2x4(const struct pass* pass, size_t first, dot_sum*
       (const dot_input*)((const char*)region->input + (first + 1) * region->columns.input_step);
   const char* b0 = pass->weights + 0 * region->panel_step;
   size_t i = 0;
-  for (; i + 4 <= depth; i += 4) {
+  for (; depth_step == 32 && i + 4 <= depth; i += 4) {
     simd_prefetch_to_l2(ahead + 0 * ahead_step);
     simd_prefetch_to_l2(ahead + 2 * ahead_step);
     const vf32 input0 = vf32_load(a0 + i);
@@ -3237,7 +3237,7 @@ SIMD_TARGET static void tile_3x4(const struct pass* pass, size_t first, dot_sum*
       (const dot_input*)((const char*)region->input + (first + 2) * region->columns.input_step);
   const char* b0 = pass->weights + 0 * region->panel_step;
   size_t i = 0;
-  for (; i + 4 <= depth; i += 4) {
+  for (; depth_step == 32 && i + 4 <= depth; i += 4) {
     simd_prefetch_to_l2(ahead + 0 * ahead_step);
     simd_prefetch_to_l2(ahead + 2 * ahead_step);
     const vf32 input0 = vf32_load(a0 + i);
@@ -3469,7 +3469,7 @@ SIMD_TARGET static void tile_4x4(const struct pass* pass, size_t first, dot_sum*
       (const dot_input*)((const char*)region->input + (first + 3) * region->columns.input_step);
   const char* b0 = pass->weights + 0 * region->panel_step;
   size_t i = 0;
-  for (; i + 4 <= depth; i += 4) {
+  for (; depth_step == 32 && i + 4 <= depth; i += 4) {
     simd_prefetch_to_l2(ahead + 0 * ahead_step);
     simd_prefetch_to_l2(ahead + 2 * ahead_step);
     const vf32 input0 = vf32_load(a0 + i);
@@ -3756,7 +3756,7 @@ SIMD_TARGET static void tile_5x4(const struct pass* pass, size_t first, dot_sum*
       (const dot_input*)((const char*)region->input + (first + 4) * region->columns.input_step);
   const char* b0 = pass->weights + 0 * region->panel_step;
   size_t i = 0;
-  for (; i + 4 <= depth; i += 4) {
+  for (; depth_step == 32 && i + 4 <= depth; i += 4) {
     simd_prefetch_to_l2(ahead + 0 * ahead_step);
     simd_prefetch_to_l2(ahead + 2 * ahead_step);
     const vf32 input0 = vf32_load(a0 + i);
@@ -4092,7 +4092,7 @@ SIMD_TARGET static void steady_tile_4(const struct pass* pass, size_t first, dot
       (const dot_input*)((const char*)region->input + (first + 4) * region->columns.input_step);
   const char* b0 = pass->weights + 0 * region->panel_step;
   size_t i = 0;
-  for (; i + 4 <= depth; i += 4) {
+  for (; depth_step == 32 && i + 4 <= depth; i += 4) {
     simd_prefetch_to_l1(ahead + 0 * ahead_step);
     simd_prefetch_to_l1(ahead + 2 * ahead_step);
     const vf32 input0 = vf32_load(a0 + i);
@@ -4428,7 +4428,7 @@ SIMD_TARGET static void quiet_tile(const struct pass* pass, size_t first, dot_su
       (const dot_input*)((const char*)region->input + (first + 4) * region->columns.input_step);
   const char* b0 = pass->weights + 0 * region->panel_step;
   size_t i = 0;
-  for (; i + 4 <= depth; i += 4) {
+  for (; depth_step == 32 && i + 4 <= depth; i += 4) {
     const vf32 input0 = vf32_load(a0 + i);
     const vf32 input1 = vf32_load(a1 + i);
     const vf32 input2 = vf32_load(a2 + i);
@@ -4795,8 +4795,8 @@ SIMD_INLINE size_t run_passes(struct pass* pass, size_t channels, size_t pixel_c
   dot_sum buffer[80];
   dot_sum* bare = width % 4 == 0 && finishes_in_registers(&pass->epilogue) ? NULL : buffer;
   for (; channels >= width; channels -= width, advance(pass, 1)) {
-    uintptr_t ahead =
-        fetches ? (uintptr_t)pass->weights + steps * row_size : (uintptr_t)region->input;
+    uintptr_t ahead = fetches ? (uintptr_t)pass->weights + steps * row_size + vectors * 0
+                              : (uintptr_t)region->input;
     for (size_t first = 0, left = pixel_count, count; left != 0; first += count, left -= count) {
       count = next_tile_rows(left);
       const bool steady = left > fetching_tiles * 5;
@@ -4853,7 +4853,7 @@ SIMD_TARGET static void crossing_tile_1(const struct pass* pass, size_t first, d
   const char* b2 = pass->weights + 2 * region->panel_step;
   const char* b3 = pass->weights + 3 * region->panel_step;
   size_t i = 0;
-  for (; i + 4 <= depth; i += 4) {
+  for (; depth_step == 32 && i + 4 <= depth; i += 4) {
     const vf32 input0 = vf32_load(a0 + i);
     const vf32 weights0_0 = vf32_load_bf16((const void*)(b0 + 0 * depth_step + 0));
     simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 512);
@@ -5212,7 +5212,7 @@ SIMD_TARGET static void crossing_tile_2(const struct pass* pass, size_t first, d
   const char* b0 = pass->weights + 0 * region->panel_step;
   const char* b1 = pass->weights + 1 * region->panel_step;
   size_t i = 0;
-  for (; i + 4 <= depth; i += 4) {
+  for (; depth_step == 32 && i + 4 <= depth; i += 4) {
     const vf32 input0 = vf32_load(a0 + i);
     const vf32 input1 = vf32_load(a1 + i);
     const vf32 weights0_0 = vf32_load_bf16((const void*)(b0 + 0 * depth_step + 0));
@@ -5515,13 +5515,13 @@ SIMD_INLINE size_t cross_panels(struct pass* pass, size_t count, bool fetches) {
 SIMD_TARGET static void quern_bf16_matmul_ukernel__neon_5x16(const struct quern_region* region) {
   struct pass pass;
   pass.region = region;
-  pass.depth = region->depth;
+  pass.depth = size_divide_up(region->depth, 1);
   pass.weights = region->weights;
   pass.output = region->output;
   pass.epilogue = region->epilogue;
   pass.has_epilogue = !stores_sums(&region->epilogue);
   const size_t pixel_count = region->columns.count;
-  const size_t steps = region->depth;
+  const size_t steps = pass.depth;
   if (pixel_count == 0) {
     return;
   }
@@ -5554,9 +5554,10 @@ const struct quern_matmul_config quern_bf16_matmul_config__neon_5x16 = {
     .pixels = 5,
     .channels = 16,
     .lanes = 4,
-    .input_size = sizeof(dot_input),
+    .input_size = 4,
     .weight_size = sizeof(dot_weight),
     .output_size = sizeof(dot_output),
+    .block_depth = 1,
     .output_holds_sums = true,
 };
 

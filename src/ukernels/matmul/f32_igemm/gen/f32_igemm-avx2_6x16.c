@@ -1717,8 +1717,8 @@ SIMD_INLINE size_t run_passes(struct pass* pass, size_t channels, size_t pixel_c
   dot_sum buffer[96];
   dot_sum* bare = width % 8 == 0 && finishes_in_registers(&pass->epilogue) ? NULL : buffer;
   for (; channels >= width; channels -= width, advance(pass, 1)) {
-    uintptr_t ahead =
-        fetches ? (uintptr_t)pass->weights + steps * row_size : (uintptr_t)region->input;
+    uintptr_t ahead = fetches ? (uintptr_t)pass->weights + steps * row_size + vectors * 0
+                              : (uintptr_t)region->input;
     const struct quern_pixel_axis columns = region->columns;
     struct pixel next = {0, 0, 0};
     size_t image = 0, row = 0, column = 0;
@@ -1768,7 +1768,7 @@ SIMD_INLINE size_t run_passes(struct pass* pass, size_t channels, size_t pixel_c
 SIMD_TARGET static void quern_f32_igemm_ukernel__avx2_6x16(const struct quern_region* region) {
   struct pass pass;
   pass.region = region;
-  pass.depth = region->depth;
+  pass.depth = size_divide_up(region->depth, 1);
   pass.weights = region->weights;
   pass.output = region->output;
   pass.epilogue = region->epilogue;
@@ -1802,9 +1802,10 @@ const struct quern_matmul_config quern_f32_igemm_config__avx2_6x16 = {
     .pixels = 6,
     .channels = 16,
     .lanes = 8,
-    .input_size = sizeof(dot_input),
+    .input_size = 4,
     .weight_size = sizeof(dot_weight),
     .output_size = sizeof(dot_output),
+    .block_depth = 1,
     .output_holds_sums = true,
 };
 

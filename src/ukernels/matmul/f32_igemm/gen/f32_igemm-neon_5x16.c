@@ -203,7 +203,7 @@ SIMD_TARGET static void tile_1x1(const struct pass* pass, const struct pixel* pi
       const dot_input* a0 = (const dot_input*)(input + pixels[0].input);
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (; i + 4 <= depth; i += 4) {
+      for (; depth_step == 16 && i + 4 <= depth; i += 4) {
         simd_prefetch_to_l2(ahead + 0 * ahead_step);
         simd_prefetch_to_l2(ahead + 2 * ahead_step);
         const vf32 input0 = vf32_load(a0 + i);
@@ -273,7 +273,7 @@ SIMD_TARGET static void tile_2x1(const struct pass* pass, const struct pixel* pi
       const dot_input* a1 = (const dot_input*)(input + pixels[1].input);
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (; i + 4 <= depth; i += 4) {
+      for (; depth_step == 16 && i + 4 <= depth; i += 4) {
         simd_prefetch_to_l2(ahead + 0 * ahead_step);
         simd_prefetch_to_l2(ahead + 2 * ahead_step);
         const vf32 input0 = vf32_load(a0 + i);
@@ -360,7 +360,7 @@ SIMD_TARGET static void tile_3x1(const struct pass* pass, const struct pixel* pi
       const dot_input* a2 = (const dot_input*)(input + pixels[2].input);
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (; i + 4 <= depth; i += 4) {
+      for (; depth_step == 16 && i + 4 <= depth; i += 4) {
         simd_prefetch_to_l2(ahead + 0 * ahead_step);
         simd_prefetch_to_l2(ahead + 2 * ahead_step);
         const vf32 input0 = vf32_load(a0 + i);
@@ -464,7 +464,7 @@ SIMD_TARGET static void tile_4x1(const struct pass* pass, const struct pixel* pi
       const dot_input* a3 = (const dot_input*)(input + pixels[3].input);
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (; i + 4 <= depth; i += 4) {
+      for (; depth_step == 16 && i + 4 <= depth; i += 4) {
         simd_prefetch_to_l2(ahead + 0 * ahead_step);
         simd_prefetch_to_l2(ahead + 2 * ahead_step);
         const vf32 input0 = vf32_load(a0 + i);
@@ -585,7 +585,7 @@ SIMD_TARGET static void tile_5x1(const struct pass* pass, const struct pixel* pi
       const dot_input* a4 = (const dot_input*)(input + pixels[4].input);
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (; i + 4 <= depth; i += 4) {
+      for (; depth_step == 16 && i + 4 <= depth; i += 4) {
         simd_prefetch_to_l2(ahead + 0 * ahead_step);
         simd_prefetch_to_l2(ahead + 2 * ahead_step);
         const vf32 input0 = vf32_load(a0 + i);
@@ -721,7 +721,7 @@ SIMD_TARGET static void steady_tile_1(const struct pass* pass, const struct pixe
       const dot_input* a4 = (const dot_input*)(input + pixels[4].input);
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (; i + 4 <= depth; i += 4) {
+      for (; depth_step == 16 && i + 4 <= depth; i += 4) {
         simd_prefetch_to_l1(ahead + 0 * ahead_step);
         simd_prefetch_to_l1(ahead + 2 * ahead_step);
         const vf32 input0 = vf32_load(a0 + i);
@@ -850,7 +850,7 @@ SIMD_TARGET static void tile_1x2(const struct pass* pass, const struct pixel* pi
       const dot_input* a0 = (const dot_input*)(input + pixels[0].input);
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (; i + 4 <= depth; i += 4) {
+      for (; depth_step == 32 && i + 4 <= depth; i += 4) {
         simd_prefetch_to_l2(ahead + 0 * ahead_step);
         simd_prefetch_to_l2(ahead + 2 * ahead_step);
         const vf32 input0 = vf32_load(a0 + i);
@@ -939,7 +939,7 @@ SIMD_TARGET static void tile_2x2(const struct pass* pass, const struct pixel* pi
       const dot_input* a1 = (const dot_input*)(input + pixels[1].input);
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (; i + 4 <= depth; i += 4) {
+      for (; depth_step == 32 && i + 4 <= depth; i += 4) {
         simd_prefetch_to_l2(ahead + 0 * ahead_step);
         simd_prefetch_to_l2(ahead + 2 * ahead_step);
         const vf32 input0 = vf32_load(a0 + i);
@@ -1057,7 +1057,7 @@ SIMD_TARGET static void tile_3x2(const struct pass* pass, const struct pixel* pi
       const dot_input* a2 = (const dot_input*)(input + pixels[2].input);
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (; i + 4 <= depth; i += 4) {
+      for (; depth_step == 32 && i + 4 <= depth; i += 4) {
         simd_prefetch_to_l2(ahead + 0 * ahead_step);
         simd_prefetch_to_l2(ahead + 2 * ahead_step);
         const vf32 input0 = vf32_load(a0 + i);
@@ -1204,7 +1204,7 @@ SIMD_TARGET static void tile_4x2(const struct pass* pass, const struct pixel* pi
       const dot_input* a3 = (const dot_input*)(input + pixels[3].input);
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (; i + 4 <= depth; i += 4) {
+      for (; depth_step == 32 && i + 4 <= depth; i += 4) {
         simd_prefetch_to_l2(ahead + 0 * ahead_step);
         simd_prefetch_to_l2(ahead + 2 * ahead_step);
         const vf32 input0 = vf32_load(a0 + i);
@@ -1380,7 +1380,7 @@ SIMD_TARGET static void tile_5x2(const struct pass* pass, const struct pixel* pi
       const dot_input* a4 = (const dot_input*)(input + pixels[4].input);
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (; i + 4 <= depth; i += 4) {
+      for (; depth_step == 32 && i + 4 <= depth; i += 4) {
         simd_prefetch_to_l2(ahead + 0 * ahead_step);
         simd_prefetch_to_l2(ahead + 2 * ahead_step);
         const vf32 input0 = vf32_load(a0 + i);
@@ -1582,7 +1582,7 @@ SIMD_TARGET static void steady_tile_2(const struct pass* pass, const struct pixe
       const dot_input* a4 = (const dot_input*)(input + pixels[4].input);
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (; i + 4 <= depth; i += 4) {
+      for (; depth_step == 32 && i + 4 <= depth; i += 4) {
         simd_prefetch_to_l1(ahead + 0 * ahead_step);
         simd_prefetch_to_l1(ahead + 2 * ahead_step);
         const vf32 input0 = vf32_load(a0 + i);
@@ -1773,7 +1773,7 @@ SIMD_TARGET static void tile_1x3(const struct pass* pass, const struct pixel* pi
       const dot_input* a0 = (const dot_input*)(input + pixels[0].input);
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (; i + 4 <= depth; i += 4) {
+      for (; depth_step == 48 && i + 4 <= depth; i += 4) {
         simd_prefetch_to_l2(ahead + 0 * ahead_step);
         simd_prefetch_to_l2(ahead + 2 * ahead_step);
         const vf32 input0 = vf32_load(a0 + i);
@@ -1881,7 +1881,7 @@ SIMD_TARGET static void tile_2x3(const struct pass* pass, const struct pixel* pi
       const dot_input* a1 = (const dot_input*)(input + pixels[1].input);
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (; i + 4 <= depth; i += 4) {
+      for (; depth_step == 48 && i + 4 <= depth; i += 4) {
         simd_prefetch_to_l2(ahead + 0 * ahead_step);
         simd_prefetch_to_l2(ahead + 2 * ahead_step);
         const vf32 input0 = vf32_load(a0 + i);
@@ -2030,7 +2030,7 @@ SIMD_TARGET static void tile_3x3(const struct pass* pass, const struct pixel* pi
       const dot_input* a2 = (const dot_input*)(input + pixels[2].input);
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (; i + 4 <= depth; i += 4) {
+      for (; depth_step == 48 && i + 4 <= depth; i += 4) {
         simd_prefetch_to_l2(ahead + 0 * ahead_step);
         simd_prefetch_to_l2(ahead + 2 * ahead_step);
         const vf32 input0 = vf32_load(a0 + i);
@@ -2220,7 +2220,7 @@ SIMD_TARGET static void tile_4x3(const struct pass* pass, const struct pixel* pi
       const dot_input* a3 = (const dot_input*)(input + pixels[3].input);
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (; i + 4 <= depth; i += 4) {
+      for (; depth_step == 48 && i + 4 <= depth; i += 4) {
         simd_prefetch_to_l2(ahead + 0 * ahead_step);
         simd_prefetch_to_l2(ahead + 2 * ahead_step);
         const vf32 input0 = vf32_load(a0 + i);
@@ -2451,7 +2451,7 @@ SIMD_TARGET static void tile_5x3(const struct pass* pass, const struct pixel* pi
       const dot_input* a4 = (const dot_input*)(input + pixels[4].input);
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (; i + 4 <= depth; i += 4) {
+      for (; depth_step == 48 && i + 4 <= depth; i += 4) {
         simd_prefetch_to_l2(ahead + 0 * ahead_step);
         simd_prefetch_to_l2(ahead + 2 * ahead_step);
         const vf32 input0 = vf32_load(a0 + i);
@@ -2719,7 +2719,7 @@ SIMD_TARGET static void steady_tile_3(const struct pass* pass, const struct pixe
       const dot_input* a4 = (const dot_input*)(input + pixels[4].input);
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (; i + 4 <= depth; i += 4) {
+      for (; depth_step == 48 && i + 4 <= depth; i += 4) {
         simd_prefetch_to_l1(ahead + 0 * ahead_step);
         simd_prefetch_to_l1(ahead + 2 * ahead_step);
         const vf32 input0 = vf32_load(a0 + i);
@@ -2972,7 +2972,7 @@ SIMD_TARGET static void tile_1x4(const struct pass* pass, const struct pixel* pi
       const dot_input* a0 = (const dot_input*)(input + pixels[0].input);
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (; i + 4 <= depth; i += 4) {
+      for (; depth_step == 64 && i + 4 <= depth; i += 4) {
         simd_prefetch_to_l2(ahead + 0 * ahead_step);
         simd_prefetch_to_l2(ahead + 2 * ahead_step);
         const vf32 input0 = vf32_load(a0 + i);
@@ -3099,7 +3099,7 @@ SIMD_TARGET static void tile_2x4(const struct pass* pass, const struct pixel* pi
       const dot_input* a1 = (const dot_input*)(input + pixels[1].input);
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (; i + 4 <= depth; i += 4) {
+      for (; depth_step == 64 && i + 4 <= depth; i += 4) {
         simd_prefetch_to_l2(ahead + 0 * ahead_step);
         simd_prefetch_to_l2(ahead + 2 * ahead_step);
         const vf32 input0 = vf32_load(a0 + i);
@@ -3279,7 +3279,7 @@ SIMD_TARGET static void tile_3x4(const struct pass* pass, const struct pixel* pi
       const dot_input* a2 = (const dot_input*)(input + pixels[2].input);
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (; i + 4 <= depth; i += 4) {
+      for (; depth_step == 64 && i + 4 <= depth; i += 4) {
         simd_prefetch_to_l2(ahead + 0 * ahead_step);
         simd_prefetch_to_l2(ahead + 2 * ahead_step);
         const vf32 input0 = vf32_load(a0 + i);
@@ -3512,7 +3512,7 @@ SIMD_TARGET static void tile_4x4(const struct pass* pass, const struct pixel* pi
       const dot_input* a3 = (const dot_input*)(input + pixels[3].input);
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (; i + 4 <= depth; i += 4) {
+      for (; depth_step == 64 && i + 4 <= depth; i += 4) {
         simd_prefetch_to_l2(ahead + 0 * ahead_step);
         simd_prefetch_to_l2(ahead + 2 * ahead_step);
         const vf32 input0 = vf32_load(a0 + i);
@@ -3798,7 +3798,7 @@ SIMD_TARGET static void tile_5x4(const struct pass* pass, const struct pixel* pi
       const dot_input* a4 = (const dot_input*)(input + pixels[4].input);
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (; i + 4 <= depth; i += 4) {
+      for (; depth_step == 64 && i + 4 <= depth; i += 4) {
         simd_prefetch_to_l2(ahead + 0 * ahead_step);
         simd_prefetch_to_l2(ahead + 2 * ahead_step);
         const vf32 input0 = vf32_load(a0 + i);
@@ -4132,7 +4132,7 @@ SIMD_TARGET static void steady_tile_4(const struct pass* pass, const struct pixe
       const dot_input* a4 = (const dot_input*)(input + pixels[4].input);
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (; i + 4 <= depth; i += 4) {
+      for (; depth_step == 64 && i + 4 <= depth; i += 4) {
         simd_prefetch_to_l1(ahead + 0 * ahead_step);
         simd_prefetch_to_l1(ahead + 2 * ahead_step);
         const vf32 input0 = vf32_load(a0 + i);
@@ -4498,8 +4498,8 @@ SIMD_INLINE size_t run_passes(struct pass* pass, size_t channels, size_t pixel_c
   dot_sum buffer[80];
   dot_sum* bare = width % 4 == 0 && finishes_in_registers(&pass->epilogue) ? NULL : buffer;
   for (; channels >= width; channels -= width, advance(pass, 1)) {
-    uintptr_t ahead =
-        fetches ? (uintptr_t)pass->weights + steps * row_size : (uintptr_t)region->input;
+    uintptr_t ahead = fetches ? (uintptr_t)pass->weights + steps * row_size + vectors * 0
+                              : (uintptr_t)region->input;
     const struct quern_pixel_axis columns = region->columns;
     struct pixel next = {0, 0, 0};
     size_t image = 0, row = 0, column = 0;
@@ -4549,7 +4549,7 @@ SIMD_INLINE size_t run_passes(struct pass* pass, size_t channels, size_t pixel_c
 SIMD_TARGET static void quern_f32_igemm_ukernel__neon_5x16(const struct quern_region* region) {
   struct pass pass;
   pass.region = region;
-  pass.depth = region->depth;
+  pass.depth = size_divide_up(region->depth, 1);
   pass.weights = region->weights;
   pass.output = region->output;
   pass.epilogue = region->epilogue;
@@ -4583,9 +4583,10 @@ const struct quern_matmul_config quern_f32_igemm_config__neon_5x16 = {
     .pixels = 5,
     .channels = 16,
     .lanes = 4,
-    .input_size = sizeof(dot_input),
+    .input_size = 4,
     .weight_size = sizeof(dot_weight),
     .output_size = sizeof(dot_output),
+    .block_depth = 1,
     .output_holds_sums = true,
 };
 

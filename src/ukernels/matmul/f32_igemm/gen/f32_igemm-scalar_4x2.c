@@ -1104,8 +1104,8 @@ SIMD_INLINE size_t run_passes(struct pass* pass, size_t channels, size_t pixel_c
   dot_sum buffer[12];
   dot_sum* bare = width % 1 == 0 && finishes_in_registers(&pass->epilogue) ? NULL : buffer;
   for (; channels >= width; channels -= width, advance(pass, 1)) {
-    uintptr_t ahead =
-        fetches ? (uintptr_t)pass->weights + steps * row_size : (uintptr_t)region->input;
+    uintptr_t ahead = fetches ? (uintptr_t)pass->weights + steps * row_size + vectors * 0
+                              : (uintptr_t)region->input;
     const struct quern_pixel_axis columns = region->columns;
     struct pixel next = {0, 0, 0};
     size_t image = 0, row = 0, column = 0;
@@ -1155,7 +1155,7 @@ SIMD_INLINE size_t run_passes(struct pass* pass, size_t channels, size_t pixel_c
 SIMD_TARGET static void quern_f32_igemm_ukernel__scalar_4x2(const struct quern_region* region) {
   struct pass pass;
   pass.region = region;
-  pass.depth = region->depth;
+  pass.depth = size_divide_up(region->depth, 1);
   pass.weights = region->weights;
   pass.output = region->output;
   pass.epilogue = region->epilogue;
@@ -1189,9 +1189,10 @@ const struct quern_matmul_config quern_f32_igemm_config__scalar_4x2 = {
     .pixels = 4,
     .channels = 2,
     .lanes = 1,
-    .input_size = sizeof(dot_input),
+    .input_size = 4,
     .weight_size = sizeof(dot_weight),
     .output_size = sizeof(dot_output),
+    .block_depth = 1,
     .output_holds_sums = true,
 };
 

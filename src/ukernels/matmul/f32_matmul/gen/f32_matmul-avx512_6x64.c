@@ -4480,8 +4480,8 @@ SIMD_INLINE size_t run_passes(struct pass* pass, size_t channels, size_t pixel_c
   dot_sum buffer[384];
   dot_sum* bare = width % 16 == 0 && finishes_in_registers(&pass->epilogue) ? NULL : buffer;
   for (; channels >= width; channels -= width, advance(pass, 1)) {
-    uintptr_t ahead =
-        fetches ? (uintptr_t)pass->weights + steps * row_size : (uintptr_t)region->input;
+    uintptr_t ahead = fetches ? (uintptr_t)pass->weights + steps * row_size + vectors * 0
+                              : (uintptr_t)region->input;
     for (size_t first = 0, left = pixel_count, count; left != 0; first += count, left -= count) {
       count = next_tile_rows(left);
       const bool steady = left > fetching_tiles * 6;
@@ -5343,13 +5343,13 @@ SIMD_TARGET __attribute__((noinline)) static void sweep(const struct quern_regio
 SIMD_TARGET static void quern_f32_matmul_ukernel__avx512_6x64(const struct quern_region* region) {
   struct pass pass;
   pass.region = region;
-  pass.depth = region->depth;
+  pass.depth = size_divide_up(region->depth, 1);
   pass.weights = region->weights;
   pass.output = region->output;
   pass.epilogue = region->epilogue;
   pass.has_epilogue = !stores_sums(&region->epilogue);
   const size_t pixel_count = region->columns.count;
-  const size_t steps = region->depth;
+  const size_t steps = pass.depth;
   if (pixel_count == 0) {
     return;
   }
@@ -5386,9 +5386,10 @@ const struct quern_matmul_config quern_f32_matmul_config__avx512_6x64 = {
     .pixels = 6,
     .channels = 64,
     .lanes = 16,
-    .input_size = sizeof(dot_input),
+    .input_size = 4,
     .weight_size = sizeof(dot_weight),
     .output_size = sizeof(dot_output),
+    .block_depth = 1,
     .output_holds_sums = true,
 };
 
