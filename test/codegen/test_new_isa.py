@@ -15,6 +15,7 @@ NEEDS = {
     "i16_micro_frontend": "pairs",
     "i8_table": "byte_shuffles",
 }
+NEEDS |= {f"{name}_matmul": "blocks" for name in ("q8_0", "q4_0", "q4_k", "q6_k")}
 
 
 def bare_variants():
