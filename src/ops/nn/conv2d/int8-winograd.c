@@ -39,11 +39,11 @@ static struct plan lay_out(const struct quern_conv2d_layer* layer, void* packed)
       size_mul(points, plan.matmul->packed_size(layer->group_outputs, layer->group_inputs));
   const size_t channels = size_mul(layer->groups, pad(layer->group_outputs));
   struct quern_scratch memory = {packed, 0};
+  plan.padding = quern_carve(&memory, layer->group_inputs, 1);
   plan.weights = quern_carve(&memory, layer->groups, plan.group_size);
   plan.starts = quern_carve(&memory, channels, sizeof(uint32_t));
   plan.multipliers = quern_carve(&memory, channels, sizeof(uint32_t));
   plan.shifts = quern_carve(&memory, channels, sizeof(uint32_t));
-  plan.padding = quern_carve(&memory, layer->group_inputs, 1);
   plan.size = memory.size;
   return plan;
 }
@@ -116,12 +116,13 @@ static size_t packed_size(const struct quern_conv2d_layer* layer) {
 static void pack(const struct quern_conv2d_layer* layer, const void* weights, void* packed,
                  void* context) {
   struct plan* plan = context;
+  // The pixel of padding comes first.
+  memset(packed, layer->requantization->input.zero_point, layer->group_inputs);
   *plan = lay_out(layer, packed);
   for (size_t group = 0; group < layer->groups; group++) {
     pack_group(plan, group,
                (const int8_t*)weights + group * layer->group_outputs * layer->group_inputs * 9);
   }
-  memset(plan->padding, layer->requantization->input.zero_point, layer->group_inputs);
   plan->layer.requantization = NULL;
 }
 
