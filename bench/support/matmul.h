@@ -1,6 +1,8 @@
 #ifndef QUERN_BENCH_SUPPORT_MATMUL_H
 #define QUERN_BENCH_SUPPORT_MATMUL_H
 
+#include <algorithm>
+
 #include "bench/support/buffer.h"
 #include "bench/support/variants.h"
 #include "src/ukernels/matmul/matmul.h"
@@ -12,7 +14,7 @@ namespace quern::bench {
 inline void Matmul(benchmark::State& state, const quern_matmul_config& config) {
   const auto m = static_cast<size_t>(state.range(0));
   const auto n = static_cast<size_t>(state.range(1));
-  const auto k = static_cast<size_t>(state.range(2));
+  const size_t k = std::max(static_cast<size_t>(state.range(2)), config.block_depth);
   const Buffer<char> input(m * k * config.input_size, 0x3C);
   const size_t row_size = k / config.block_depth * config.weight_size;
   const Buffer<char> plain(n * row_size, 0x3C);
