@@ -130,6 +130,7 @@ enum quern_status quern_run_gemm(const struct quern_gemm* op, size_t m, size_t n
       .rows = flips ? 1 : m,
       .input_step = input.row_step,
       .output_step = c_stride * sizeof(float),
+      .padding = 0,
       .packed = NULL,
       .changing = &operands,
   };

@@ -156,7 +156,10 @@ void quern_run_region(const struct quern_geometry* geometry, quern_region_ukerne
   const struct quern_window* window = &geometry->window;
   const size_t output_row = geometry->output_width * window->output_pixel_size;
   const size_t output_image = geometry->output_height * output_row;
-  struct quern_region region = *whole;
+  // The pixels' axes are set below. Copying them too would take a slow string instruction.
+  struct quern_region region;
+  const size_t axes_size = offsetof(struct quern_region, tap_rows);
+  memcpy((char*)&region + axes_size, (const char*)whole + axes_size, sizeof region - axes_size);
   const size_t pixel = window->output_pixel_size;
   region.images =
       (struct quern_pixel_axis){range_count(block->images), 0, output_image, output_image};

@@ -63,6 +63,7 @@ static inline struct quern_matmul quern_dense_matmul(const struct quern_weights*
       .rows = rows,
       .input_step = weights->groups * weights->depth * weights->config->input_size,
       .output_step = weights->groups * weights->channels * weights->config->output_size,
+      .padding = 0,
       .packed = weights,
       .changing = NULL,
   };
