@@ -36,6 +36,11 @@ SIMD_INLINE vf32 vf32_flip_sign(vf32 a, vf32 sign) {
   return vf32_from_bits(vi32_xor(vf32_bits(a), vi32_and(vf32_bits(sign), vi32_splat(0x80000000))));
 }
 
+// +0 where the mask is set, and a elsewhere.
+#ifndef SIMD_HAS_OWN_ZERO_IF
+SIMD_INLINE vf32 vf32_zero_if(vmask m, vf32 a) { return vf32_select(m, vf32_zero(), a); }
+#endif
+
 // NaN stays NaN.
 SIMD_INLINE vf32 vf32_clamp(vf32 a, vf32 low, vf32 high) {
   return vf32_min(high, vf32_max(low, a));

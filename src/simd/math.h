@@ -8,6 +8,7 @@
 
 #include "src/tables/gen/erf.h"
 #include "src/tables/gen/exp.h"
+#include "src/tables/gen/gelu.h"
 #include "src/tables/gen/log.h"
 #include "src/tables/gen/tanh.h"
 
@@ -27,6 +28,23 @@ SIMD_INLINE vf32 simd_horner(const float* coefficients, size_t count, vf32 x) {
     p = vf32_madd(p, x, vf32_splat(coefficients[k - 1]));
   }
   return p;
+}
+
+// The functions that end in _each work in place on several vectors, a step at a time: long chains
+// that come one after another would fill the core's scheduler. This is the loop of one step.
+#define SIMD_MOST_IN_STEP 8
+#define SIMD_EACH(v, count) _Pragma("GCC unroll 8") for (size_t v = 0; v < (count); v++)
+
+// SIMD_POLYNOMIAL of each of x, into p.
+#define SIMD_POLYNOMIAL_EACH(coefficients, x, p, count) \
+  simd_horner_each(coefficients, sizeof(coefficients) / sizeof(float), x, p, count)
+SIMD_INLINE void simd_horner_each(const float* coefficients, size_t terms, const vf32* x, vf32* p,
+                                  size_t count) {
+  SIMD_EACH(v, count) { p[v] = vf32_splat(coefficients[terms - 1]); }
+#pragma GCC unroll 16
+  for (size_t k = terms - 1; k != 0; k--) {
+    SIMD_EACH(v, count) { p[v] = vf32_madd(p[v], x[v], vf32_splat(coefficients[k - 1])); }
+  }
 }
 
 // exp(x), for x up to 89.
@@ -98,34 +116,25 @@ SIMD_INLINE vf32 vf32_log(vf32 x) {
 }
 
 #if SIMD_HAS_REGISTER_LOOK_UP
-// vf32_tanh of 1 to 4 vectors in place, a step at a time: long chains that come one after another
-// would fill the core's scheduler. It is 32 quartics, whose coefficients stay in registers.
+// vf32_tanh of 1 to 4 vectors. It is 32 quartics, whose coefficients stay in registers.
 SIMD_INLINE void vf32_tanh_each(vf32* x, size_t count) {
   vf32 magnitude[4];
   vi32 piece[4];
   vf32 p[4];
-#pragma GCC unroll 4
-  for (size_t v = 0; v < count; v++) {
-    magnitude[v] = vf32_min(vf32_splat(8.9f), vf32_abs(x[v]));
-  }
-#pragma GCC unroll 4
-  for (size_t v = 0; v < count; v++) {
+  SIMD_EACH(v, count) { magnitude[v] = vf32_min(vf32_splat(8.9f), vf32_abs(x[v])); }
+  SIMD_EACH(v, count) {
     // This lies in [2, 32), so two bits of its exponent and three of its fraction number the piece.
     const vf32 position = vf32_madd(magnitude[v], vf32_splat(2 / 0.6f), vf32_splat(2.0f));
     piece[v] = vi32_shr(vf32_bits(position), 20);
   }
 #pragma GCC unroll 5
   for (int power = 4; power >= 0; power--) {
-#pragma GCC unroll 4
-    for (size_t v = 0; v < count; v++) {
+    SIMD_EACH(v, count) {
       const vf32 coefficient = vf32_look_up32(quern_tanh_pieces + 32 * power, piece[v]);
       p[v] = power == 4 ? coefficient : vf32_madd(p[v], magnitude[v], coefficient);
     }
   }
-#pragma GCC unroll 4
-  for (size_t v = 0; v < count; v++) {
-    x[v] = vf32_flip_sign(p[v], x[v]);
-  }
+  SIMD_EACH(v, count) { x[v] = vf32_flip_sign(p[v], x[v]); }
 }
 #endif
 
@@ -162,6 +171,83 @@ SIMD_INLINE vf32 vf32_erf(vf32 x) {
   const vf32 y = vf32_select(vf32_less(magnitude, one), vf32_madd(magnitude, p, magnitude),
                              vf32_nmadd(root, root, one));
   return vf32_flip_sign(y, x);
+}
+
+// x/(1 + e^t), for t up to 88. It overwrites t.
+SIMD_INLINE void simd_gate_each(vf32* x, vf32* t, size_t count) {
+  // t = n·ln 2 + r. The sum rounds n to an integer, and leaves n + 127 in its low bits.
+  const vf32 rounder = vf32_splat(0x1.8p23f + 127);
+  const vf32 one = vf32_splat(1.0f);
+  vf32 biased[SIMD_MOST_IN_STEP];
+  vf32 p[SIMD_MOST_IN_STEP];
+  SIMD_EACH(v, count) { t[v] = vf32_max(vf32_splat(-20.0f), t[v]); }
+  SIMD_EACH(v, count) { biased[v] = vf32_madd(t[v], vf32_splat(SIMD_LOG2_E), rounder); }
+  SIMD_EACH(v, count) {
+    const vf32 n = vf32_sub(biased[v], rounder);
+    t[v] = vf32_nmadd(n, vf32_splat(SIMD_LN2_LOW), vf32_nmadd(n, vf32_splat(SIMD_LN2_HIGH), t[v]));
+  }
+  SIMD_POLYNOMIAL_EACH(quern_exp_polynomial, t, p, count);
+  SIMD_EACH(v, count) { p[v] = vf32_madd(vf32_madd(p[v], t[v], one), t[v], one); }
+  SIMD_EACH(v, count) {
+    const vf32 power = vf32_from_bits(vi32_shl(vf32_bits(biased[v]), 23));
+    x[v] = vf32_div(x[v], vf32_madd(p[v], power, one));
+  }
+}
+
+// x·sigmoid(x), within 4 ULP. Below −87, where that is under 2e-36, it is 0.
+SIMD_INLINE void vf32_silu_each(vf32* x, size_t count) {
+  vf32 t[SIMD_MOST_IN_STEP];
+  SIMD_EACH(v, count) {
+    x[v] = vf32_zero_if(vf32_less(x[v], vf32_splat(-87.0f)), x[v]);
+    t[v] = vf32_negate(x[v]);
+  }
+  simd_gate_each(x, t, count);
+}
+SIMD_INLINE vf32 vf32_silu(vf32 x) {
+  vf32_silu_each(&x, 1);
+  return x;
+}
+
+// x/2·(1 + tanh u), with u = √(2/π)·(x + 0.044715x³), which is x·sigmoid(2u). It is within 4 ULP
+// from −1 up and within 2^-23 below that, and 0 below −10.
+SIMD_INLINE void vf32_gelu_tanh_each(vf32* x, size_t count) {
+  vf32 t[SIMD_MOST_IN_STEP];
+  SIMD_EACH(v, count) {
+    x[v] = vf32_zero_if(vf32_less(x[v], vf32_splat(-10.0f)), x[v]);
+    t[v] = vf32_madd(vf32_mul(x[v], x[v]), vf32_splat(-0.071354816f), vf32_splat(-1.5957691f));
+    t[v] = vf32_mul(t[v], x[v]);
+  }
+  simd_gate_each(x, t, count);
+}
+SIMD_INLINE vf32 vf32_gelu_tanh(vf32 x) {
+  vf32_gelu_tanh_each(&x, 1);
+  return x;
+}
+
+// x·Φ(x), which is max(x, 0) − |x|·Φ(−|x|). It is within 7 ULP from −1 up and within 2^-23 below
+// that, and 0 below −6.
+SIMD_INLINE void vf32_gelu_each(vf32* x, size_t count) {
+  vf32 a[SIMD_MOST_IN_STEP];
+  vf32 p[SIMD_MOST_IN_STEP];
+  SIMD_EACH(v, count) {
+    // Compared as integers, which leaves the floating-point pipes free. The max carries a NaN.
+    a[v] = vf32_abs(x[v]);
+    a[v] = vf32_zero_if(vi32_less(vf32_bits(vf32_splat(6.0f)), vf32_bits(a[v])), a[v]);
+  }
+  SIMD_POLYNOMIAL_EACH(quern_gelu_polynomial, a, p, count);
+  SIMD_EACH(v, count) { p[v] = vf32_mul(p[v], a[v]); }
+  // (c + p)² as c² + p·(p + 2c): the eighth power would magnify the rounding of c + p.
+  SIMD_EACH(v, count) {
+    p[v] = vf32_madd(p[v], vf32_add(p[v], vf32_splat(1.8340081f)), vf32_splat(0.8408964f));
+  }
+  SIMD_EACH(v, count) { p[v] = vf32_mul(p[v], p[v]); }
+  SIMD_EACH(v, count) {
+    x[v] = vf32_nmadd(a[v], vf32_mul(p[v], p[v]), vf32_max(vf32_zero(), x[v]));
+  }
+}
+SIMD_INLINE vf32 vf32_gelu(vf32 x) {
+  vf32_gelu_each(&x, 1);
+  return x;
 }
 
 // The largest lane. None may be NaN. The other reduction, vf32_sum, is in the base vocabulary.

@@ -120,14 +120,16 @@ bool SweepUnary(const char* family, std::vector<Variant<Config>> variants,
   ForEachBlock<float>([&](const Block<float>& x) {
     FillExact(contract.exact, x, exact);
     const double least = std::fmin(std::abs(exact.front()), std::abs(exact.back()));
-    const double ulp = std::ldexp(1, std::clamp(std::ilogb(least), -126, 127) - 23);
+    const double ulp = x.front() < contract.tail_start
+                           ? contract.tail_error / contract.max_ulp
+                           : std::ldexp(1, std::clamp(std::ilogb(least), -126, 127) - 23);
     for (auto& variant : variants) {
       variant.config->ukernel(kBlock, x.data(), y.data());
       if (!MayBeWorse(contract, y, exact, ulp, variant.worst_ulp)) {
         continue;
       }
       for (size_t i = 0; i < kBlock; i++) {
-        const double error = UlpError(y[i], exact[i]);
+        const double error = contract.Error(x[i], y[i], exact[i]);
         variant.wrong +=
             error > contract.max_ulp || y[i] < contract.min_output || y[i] > contract.max_output;
         if (error > variant.worst_ulp) {

@@ -5,6 +5,8 @@
 #include <cmath>
 #include <vector>
 
+#include "test/support/floats.h"
+
 namespace quern::test {
 
 struct UnaryContract {
@@ -19,6 +21,15 @@ struct UnaryContract {
   bool odd;
   // Inputs whose result is exactly the rounded true one, sign included.
   std::vector<float> exact_inputs;
+  // Below this input the bound is absolute, and `max_ulp` stands for `tail_error`.
+  float tail_start = -INFINITY;
+  double tail_error = 0;
+
+  // In ULPs, to be held against `max_ulp`.
+  double Error(float x, float y, double truth) const {
+    return x < tail_start && std::isfinite(y) ? std::abs(y - truth) / tail_error * max_ulp
+                                              : UlpError(y, truth);
+  }
 };
 
 namespace contracts {
@@ -61,6 +72,34 @@ inline UnaryContract f32_vexp() {
 inline UnaryContract f32_vsigmoid() {
   return {[](double x) { return 1 / (1 + std::exp(-x)); },          4, -105, 20, 0, 1, false,
           {0.0f, -0.0f, INFINITY, -INFINITY, -104, -1000, 18, 1000}};
+}
+
+// x times a weight that vanishes faster than x grows.
+inline double Gated(double x, double weight) { return weight == 0 ? 0 : x * weight; }
+
+inline UnaryContract f32_vsilu() {
+  const auto exact = [](double x) { return Gated(x, 1 / (1 + std::exp(-x))); };
+  return {exact,    4,        -90,   20,
+          -0.2785f, INFINITY, false, {0.0f, INFINITY, -INFINITY, 18, 1e30f, -1e30f},
+          -87,      2e-36};
+}
+
+inline UnaryContract f32_vgelu() {
+  const auto exact = [](double x) { return Gated(x, std::erfc(-x / std::sqrt(2.0)) / 2); };
+  return {exact,  10,       -7,    7,
+          -0.17f, INFINITY, false, {0.0f, INFINITY, -INFINITY, 6, 1e30f, -1e30f},
+          -1,     0x1p-23};
+}
+
+inline UnaryContract f32_vgelu_tanh() {
+  // (1 + tanh u)/2 is 1/(1 + e^−2u), which does not cancel.
+  const auto exact = [](double x) {
+    const double u = std::sqrt(2 / M_PI) * (x + 0.044715 * x * x * x);
+    return Gated(x, 1 / (1 + std::exp(-2 * u)));
+  };
+  return {exact,    6,        -11,   7,
+          -0.1701f, INFINITY, false, {0.0f, INFINITY, -INFINITY, 6, 1e30f, -1e30f},
+          -1,       0x1p-23};
 }
 
 // Of src/simd/math.h.

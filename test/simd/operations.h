@@ -58,6 +58,7 @@ CALL(PUT_MASK, vf32_less, F(0), F(1))
 CALL(PUT_MASK, vf32_equal, F(0), F(1))
 CALL(PUT_MASK, vf32_is_nan, F(0))
 CALL(PUT_F, vf32_select, vf32_less(F(0), F(1)), F(1), F(2))
+CALL(PUT_F, vf32_zero_if, vf32_less(F(0), F(1)), F(2))
 CALL(PUT_FLOAT, vf32_sum, F(0))
 
 // Integers.
@@ -109,6 +110,12 @@ MAP(vf32_log)
 MAP(vf32_sigmoid)
 MAP(vf32_tanh)
 MAP(vf32_erf)
+MAP(vf32_silu)
+CHANGE(PUT_F, F, vf32, 4, vf32_silu_each, v, 4)
+MAP(vf32_gelu)
+CHANGE(PUT_F, F, vf32, 4, vf32_gelu_each, v, 4)
+MAP(vf32_gelu_tanh)
+CHANGE(PUT_F, F, vf32, 4, vf32_gelu_tanh_each, v, 4)
 CALL(PUT_FLOAT, vf32_largest, F(0))
 
 #if SIMD_HAS_LANE_MULTIPLY

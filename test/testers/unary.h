@@ -70,7 +70,8 @@ class VUnaryMicrokernelTester {
     for (size_t i = 0; i < values.size(); i++) {
       const float x = values[i];
       const float y = output[i];
-      ASSERT_LE(UlpError(y, contract_.exact(x)), contract_.max_ulp) << "x = " << x << ", y = " << y;
+      ASSERT_LE(contract_.Error(x, y, contract_.exact(x)), contract_.max_ulp)
+          << "x = " << x << ", y = " << y;
       ASSERT_FALSE(y < contract_.min_output || y > contract_.max_output) << "x = " << x;
       // Alone, and mirrored if the function is odd, the element must give the same bits.
       const float sign = contract_.odd ? -1.0f : 1.0f;

@@ -23,6 +23,12 @@ def fit_polynomial(
     """Interpolates at Chebyshev's nodes, which is close to minimax. The constant comes first."""
     angles = (math.pi * (i + 0.5) / (degree + 1) for i in range(degree + 1))
     nodes = [(low + high + (high - low) * Decimal(f"{math.cos(a):.6f}")) / 2 for a in angles]
+    return interpolate(function, nodes)
+
+
+def interpolate(function: Callable[[Decimal], Decimal], nodes: list[Decimal]) -> list[float]:
+    """The polynomial that meets the function at the nodes. The constant comes first."""
+    degree = len(nodes) - 1
     differences = [function(x) for x in nodes]
     for order in range(1, degree + 1):
         for i in range(degree, order - 1, -1):

@@ -7,7 +7,7 @@ from codegen.templates import f32
 from tables import Array, fit_polynomial
 
 
-def _erf_over_x(square: Decimal) -> Decimal:
+def erf_over_x(square: Decimal) -> Decimal:
     """Maclaurin's series, in x²."""
     terms = ((-square) ** n / (math.factorial(n) * (2 * n + 1)) for n in range(1, 100))
     return (1 + sum(terms)) * 2 / Decimal(math.pi).sqrt()
@@ -15,11 +15,11 @@ def _erf_over_x(square: Decimal) -> Decimal:
 
 def _root_of_tail(t: Decimal) -> Decimal:
     x = t + 1
-    return (1 - x * _erf_over_x(x * x)).sqrt().sqrt()
+    return (1 - x * erf_over_x(x * x)).sqrt().sqrt()
 
 
 def arrays() -> list[Array]:
-    near = fit_polynomial(lambda square: _erf_over_x(square) - 1, Decimal(0), Decimal(1), 6)
+    near = fit_polynomial(lambda square: erf_over_x(square) - 1, Decimal(0), Decimal(1), 6)
     far = fit_polynomial(_root_of_tail, Decimal(0), Decimal(3), 10)
     return [
         Array(

@@ -106,6 +106,8 @@ SIMD_INLINE vmask vi32_equal(vi32 a, vi32 b) { return _mm_cmpeq_epi32(a, b); }
 SIMD_INLINE vf32 vf32_select(vmask m, vf32 yes, vf32 no) {
   return _mm_blendv_ps(no, yes, vf32_from_bits(m));
 }
+#define SIMD_HAS_OWN_ZERO_IF 1
+SIMD_INLINE vf32 vf32_zero_if(vmask m, vf32 a) { return _mm_andnot_ps(vf32_from_bits(m), a); }
 SIMD_INLINE vi32 vi32_select(vmask m, vi32 yes, vi32 no) { return _mm_blendv_epi8(no, yes, m); }
 
 SIMD_INLINE float vf32_sum(vf32 a) {

@@ -118,7 +118,8 @@ inline void AddFloatChecks(Checks& checks) {
   for (const char* name : {"vf32_add", "vf32_sub", "vf32_mul", "vf32_div", "vf32_sqrt"}) {
     checks[name] = floats;
   }
-  for (const char* name : {"vf32_less", "vf32_equal", "vf32_is_nan", "vf32_select", "vf32_bits"}) {
+  for (const char* name :
+       {"vf32_less", "vf32_equal", "vf32_is_nan", "vf32_select", "vf32_zero_if", "vf32_bits"}) {
     checks[name] = Lanewise(kFloat, kInteger);
   }
   checks["vf32_min"] = checks["vf32_max"] = Lanewise(floats).allows(

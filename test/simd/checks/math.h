@@ -28,7 +28,7 @@ inline Check Approximates(const UnaryContract& contract) {
     const std::vector<float> mirrored = apply(negated);
     for (size_t i = 0; i < x.size(); i++) {
       const double exact = contract.exact(x[i]);
-      ASSERT_LE(UlpError(y[i], exact), contract.max_ulp) << "x = " << x[i];
+      ASSERT_LE(contract.Error(x[i], y[i], exact), contract.max_ulp) << "x = " << x[i];
       ASSERT_FALSE(y[i] < contract.min_output || y[i] > contract.max_output) << "x = " << x[i];
       ASSERT_TRUE(!contract.odd || SameValue(mirrored[i], -y[i])) << "x = " << x[i];
       ASSERT_TRUE(i >= contract.exact_inputs.size() || SameValue(y[i], static_cast<float>(exact)))
@@ -43,11 +43,17 @@ inline void AddMathChecks(Checks& checks) {
   checks["vf32_sigmoid"] = Approximates(contracts::f32_vsigmoid());
   checks["vf32_tanh"] = Approximates(contracts::f32_vtanh());
   checks["vf32_erf"] = Approximates(contracts::vf32_erf());
-  checks["vf32_tanh_each"] = Computes(kFloat, kFloat, [](Words& in, const Operation& operation) {
-    Words out(4 * operation.lanes);
-    Operation(operation.vocabulary, "vf32_tanh")(in.data(), out.data(), 4);
-    return out;
-  });
+  checks["vf32_silu"] = Approximates(contracts::f32_vsilu());
+  checks["vf32_gelu"] = Approximates(contracts::f32_vgelu());
+  checks["vf32_gelu_tanh"] = Approximates(contracts::f32_vgelu_tanh());
+  for (const char* single : {"vf32_tanh", "vf32_silu", "vf32_gelu", "vf32_gelu_tanh"}) {
+    checks[std::string(single) + "_each"] =
+        Computes(kFloat, kFloat, [=](Words& in, const Operation& operation) {
+          Words out(4 * operation.lanes);
+          Operation(operation.vocabulary, single)(in.data(), out.data(), 4);
+          return out;
+        });
+  }
 }
 
 }  // namespace quern::test
