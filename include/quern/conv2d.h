@@ -8,6 +8,7 @@
 #define QUERN_CONV2D_H
 
 #include <math.h>
+#include <stdbool.h>
 #include <string.h>
 
 #include "quern/activation.h"
@@ -64,7 +65,11 @@ struct quern_conv2d_options {
   enum quern_conv2d_algorithm algorithm;
   /* Unused: it covers what was padding in 1.0. */
   uint32_t reserved;
+  /* quern/activation.h explains these four. */
   enum quern_activation activation;
+  bool residual_last;
+  const float* activation_parameters;
+  size_t activation_parameter_count;
 };
 
 /* A 1×1 kernel in one group, with stride 1, no padding, no activation and no clamp. */

@@ -8,6 +8,7 @@
 #define QUERN_FULLY_CONNECTED_H
 
 #include <math.h>
+#include <stdbool.h>
 #include <string.h>
 
 #include "quern/activation.h"
@@ -23,7 +24,11 @@ struct quern_fully_connected_options {
   /* NaN stays NaN. */
   float output_min;
   float output_max;
+  /* quern/activation.h explains these four. */
   enum quern_activation activation;
+  bool residual_last;
+  const float* activation_parameters;
+  size_t activation_parameter_count;
 };
 
 /* No activation and no clamp. */

@@ -9,6 +9,7 @@
 #define QUERN_QUANTIZED_FULLY_CONNECTED_H
 
 #include <math.h>
+#include <stdbool.h>
 #include <string.h>
 
 #include "quern/activation.h"
@@ -24,10 +25,14 @@ struct quern_quantized_fully_connected_options {
   size_t input_channels;
   size_t output_channels;
   enum quern_weight_format format;
-  enum quern_activation activation;
   /* NaN stays NaN. */
   float output_min;
   float output_max;
+  /* quern/activation.h explains these four. */
+  enum quern_activation activation;
+  bool residual_last;
+  const float* activation_parameters;
+  size_t activation_parameter_count;
 };
 
 /* No activation and no clamp. */

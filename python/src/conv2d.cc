@@ -18,12 +18,10 @@ class Conv2d final
  public:
   Conv2d(const Array& weights, const ArrayLike& bias, const Integers& stride,
          const Padding& padding, const Word& algorithm, const Integers& dilation,
-         const Integer& groups, const Word& activation, const Clamp& clamp,
-         const Integers& expected_shape)
+         const Integer& groups, const EpilogueArguments& epilogue, const Integers& expected_shape)
       : Convolution(quern_default_conv2d_options(), weights, stride, padding, dilation, groups) {
     recipe_.SetChoice(options_.algorithm, algorithm, "algorithm", kAlgorithms);
-    SetActivation(recipe_, options_.activation, activation);
-    SetClamp(recipe_, options_.output_min, options_.output_max, clamp);
+    Epilogue(recipe_, epilogue, weights.shape(0)).Set(options_);
     bias_ = recipe_.KeepArray<float>("bias", Bias(bias, weights.shape(0)));
     weights_ = recipe_.KeepArray<float>("weight", weights);
     Prepare(expected_shape, [](quern_status status) {
@@ -53,7 +51,13 @@ class Conv2d final
   }
 
  private:
-  Operator CreateWith(const quern_conv2d_options& options) const override {
+  Operator CreateWith(const quern_conv2d_options& given) const override {
+    quern_conv2d_options options = given;
+    if (options.activation == quern_activation_prelu) {
+      // A probe has fewer channels than the layer.
+      options.activation_parameter_count =
+          std::min(options.activation_parameter_count, options.output_channels);
+    }
     return Create(quern_create_conv2d, quern_delete_conv2d, &options, weights_, bias_);
   }
 
@@ -65,25 +69,31 @@ class Conv2d final
 void InitConv2d(Conv2d* self, const ArrayLike& weight, const ArrayLike& bias,
                 const Integers& stride, const Padding& padding, const Word& algorithm,
                 const Integers& dilation, const Integer& groups, const Word& activation,
-                const Clamp& clamp, const Integers& expected_shape) {
-  new (self) Conv2d(Weights(weight, {quern_type_f32}, 4), bias, stride, padding, algorithm,
-                    dilation, groups, activation, clamp, expected_shape);
+                const ArrayLike& activation_parameters, const Clamp& clamp,
+                const Flag& residual_last, const Integers& expected_shape) {
+  new (self)
+      Conv2d(Weights(weight, {quern_type_f32}, 4), bias, stride, padding, algorithm, dilation,
+             groups, {activation, activation_parameters, clamp, residual_last}, expected_shape);
 }
 
 QUERN_BINDINGS(module) {
   BindOperator<Conv2d>(module, "Conv2d",
                        "clamp(activation(x ⋆ weight + bias + residual)), over float32 NHWC images.")
-      .def("__init__", InitConv2d, "weight"_a, OptionalArgument("bias"), "stride"_a = 1,
-           "padding"_a = 0, "algorithm"_a = "auto", nb::kw_only(), "dilation"_a = 1, "groups"_a = 1,
-           OptionalArgument("activation"), OptionalArgument("clamp"),
-           OptionalArgument("expected_shape"),
-           "The weight is float32 OIHW, as in PyTorch.\n\n"
-           "`padding` is one number, (height, width), (top, left, bottom, right), 'valid' or\n"
-           "'same', which gives ceil(side/stride) outputs. `activation` is a name from\n"
-           "<quern/activation.h>, such as 'sigmoid'. `clamp` is (min, max): (0, None) is ReLU.\n"
-           "`algorithm` is 'auto', 'direct', 'winograd23', 'winograd43' or 'winograd63'.\n"
-           "Winograd's spread a NaN or an Inf over its tile. 'auto' picks for `expected_shape`,\n"
-           "which is the shape of x or its (height, width), or else for the first call.")
+      .def(
+          "__init__", InitConv2d, "weight"_a, OptionalArgument("bias"), "stride"_a = 1,
+          "padding"_a = 0, "algorithm"_a = "auto", nb::kw_only(), "dilation"_a = 1, "groups"_a = 1,
+          OptionalArgument("activation"), OptionalArgument("activation_parameters"),
+          OptionalArgument("clamp"), "residual_last"_a = false, OptionalArgument("expected_shape"),
+          "The weight is float32 OIHW, as in PyTorch.\n\n"
+          "`padding` is one number, (height, width), (top, left, bottom, right), 'valid' or\n"
+          "'same', which gives ceil(side/stride) outputs.\n\n"
+          "`activation` is 'relu', 'relu6', or a name from <quern/activation.h>, such as 'silu'.\n"
+          "`activation_parameters` is the slope of 'leaky_relu' (0.01), the slopes of 'prelu', or\n"
+          "the slope and offset of 'hardsigmoid' (1/6, 1/2). `clamp` is (min, max), where None is\n"
+          "no bound. With `residual_last`, the residual is added after both.\n\n"
+          "`algorithm` is 'auto', 'direct', 'winograd23', 'winograd43' or 'winograd63'.\n"
+          "Winograd's spread a NaN or an Inf over its tile. 'auto' picks for `expected_shape`,\n"
+          "which is the shape of x or its (height, width), or else for the first call.")
       .def("__call__", &Conv2d::Apply, "x"_a, OptionalArgument("residual"), nb::kw_only(),
            OutArgument(), ThreadsArgument(),
            "From [..., H, W, C] to [..., H', W', O]. `residual` has the result's shape.\n\n"

@@ -8,14 +8,15 @@ namespace {
 class FullyConnected {
  public:
   FullyConnected(const ArrayLike& weight, const ArrayLike& bias, const Word& activation,
-                 const Clamp& clamp) {
+                 const ArrayLike& activation_parameters, const Clamp& clamp,
+                 const Flag& residual_last) {
     const Array weights = Weights(weight, {quern_type_f32, quern_type_f16, quern_type_bf16}, 2);
     weight_type_ = weights.type();
     weight_bytes_ = weights.bytes();
     options_.output_channels = weights.shape(0);
     options_.input_channels = weights.shape(1);
-    SetActivation(recipe_, options_.activation, activation);
-    SetClamp(recipe_, options_.output_min, options_.output_max, clamp);
+    Epilogue(recipe_, {activation, activation_parameters, clamp, residual_last}, weights.shape(0))
+        .Set(options_);
     const auto* biases = recipe_.KeepArray<float>("bias", Bias(bias, weights.shape(0)));
     op_ = Create(quern_create_typed_fully_connected, quern_delete_fully_connected, &options_,
                  weight_type_, weights.data(), biases);
@@ -53,13 +54,14 @@ class FullyConnected {
 QUERN_BINDINGS(module) {
   BindOperator<FullyConnected>(module, "FullyConnected",
                                "clamp(activation(x @ weight.T + bias + residual)), in float32.")
-      .def(
-          nb::init<const ArrayLike&, const ArrayLike&, const Word&, const Clamp&>(), "weight"_a,
-          OptionalArgument("bias"), nb::kw_only(), OptionalArgument("activation"),
-          OptionalArgument("clamp"),
-          "The weight is [outputs, inputs], and is packed once.\n\n"
-          "It is float32, or float16 or bfloat16, which stay 16-bit. `activation` and `clamp` are\n"
-          "as in Conv2d.")
+      .def(nb::init<const ArrayLike&, const ArrayLike&, const Word&, const ArrayLike&, const Clamp&,
+                    const Flag&>(),
+           "weight"_a, OptionalArgument("bias"), nb::kw_only(), OptionalArgument("activation"),
+           OptionalArgument("activation_parameters"), OptionalArgument("clamp"),
+           "residual_last"_a = false,
+           "The weight is [outputs, inputs], and is packed once.\n\n"
+           "It is float32, or float16 or bfloat16, which stay 16-bit. The other arguments are\n"
+           "as in Conv2d.")
       .def("__call__", &FullyConnected::Apply, "x"_a, OptionalArgument("residual"), nb::kw_only(),
            OutArgument(), ThreadsArgument(),
            "From [..., inputs] to [..., outputs]. `residual` has the result's shape.");

@@ -1,5 +1,8 @@
 #include "python/src/nn-arguments.h"
 
+#include <algorithm>
+#include <tuple>
+
 #include "quern/conv2d.h"
 
 namespace quern::python {
@@ -15,6 +18,40 @@ Shape ReadPadding(nb::handle padding) {
     RefuseValue("padding", "an int, 2 or 4 of them, 'same' or 'valid'", nb::repr(padding).c_str());
   }
   return {given[0], given[1 % count], given[2 % count], given[3 % count]};
+}
+
+// What a name means: ReLU is only a clamp.
+struct Activation {
+  quern_activation function;
+  float min = -INFINITY, max = INFINITY;
+};
+
+// An absent array for None.
+Array ActivationParameters(nb::handle value, quern_activation activation, size_t channels) {
+  const char* name = "activation_parameters";
+  Array values = value.is_none() ? Array() : FloatVector(value, name, {});
+  const size_t count = values ? values.size() : 0;
+  const auto require = [&](bool holds, const std::string& expected) {
+    if (!holds) {
+      RefuseValue(name, expected, values ? "of shape " + Describe(values.shape()) : "None");
+    }
+  };
+  if (activation == quern_activation_prelu) {
+    require(count == 1 || count == channels,
+            "one slope or " + std::to_string(channels) + " for 'prelu'");
+  } else if (activation == quern_activation_hardsigmoid) {
+    require(count <= 2, "a slope, or (slope, offset), for 'hardsigmoid'");
+  } else if (activation == quern_activation_leaky_relu) {
+    require(count <= 1, "one slope for 'leaky_relu'");
+  } else {
+    require(count == 0, "None for an activation that has none");
+  }
+  for (size_t i = 0; i < count; i++) {
+    if (const float parameter = values.data<float>()[i]; !std::isfinite(parameter)) {
+      RefuseValue(name, "finite", std::to_string(parameter));
+    }
+  }
+  return values;
 }
 
 }  // namespace
@@ -55,15 +92,23 @@ void Sliding::KeepIn(Recipe& recipe) const {
   }
 }
 
-void SetClamp(Recipe& recipe, float& min, float& max, nb::handle clamp) {
-  SetBounds(recipe, min, max, clamp,
-            [](nb::handle bound, const char* name) { return Number(bound, name); });
-}
-
-void SetActivation(Recipe& recipe, quern_activation& field, nb::handle activation) {
-#define QUERN_CHOICE(name) {#name, quern_activation_##name},
-  recipe.SetChoice(field, activation, "activation", {QUERN_FOR_EACH_ACTIVATION(QUERN_CHOICE)});
+Epilogue::Epilogue(Recipe& recipe, const EpilogueArguments& arguments, size_t channels) {
+  Activation named = {quern_activation_none};
+#define QUERN_CHOICE(name) {#name, {quern_activation_##name}},
+  recipe.SetChoice(named, arguments.activation, "activation",
+                   {{"relu", {quern_activation_none, 0}},
+                    {"relu6", {quern_activation_none, 0, 6}},
+                    QUERN_FOR_EACH_ACTIVATION(QUERN_CHOICE)});
 #undef QUERN_CHOICE
+  activation = named.function;
+  SetBounds(recipe, min, max, arguments.clamp,
+            [](nb::handle bound, const char* name) { return Number(bound, name); });
+  // One clamp does the work of both.
+  std::tie(min, max) = std::pair(std::clamp(named.min, min, max), std::clamp(named.max, min, max));
+  const Array values = ActivationParameters(arguments.parameters, activation, channels);
+  parameters = recipe.KeepArray<float>("activation_parameters", values);
+  parameter_count = values ? values.size() : 0;
+  recipe.SetFlag(residual_last, arguments.residual_last, "residual_last");
 }
 
 Array Weights(nb::handle weight, Types types, size_t rank) {

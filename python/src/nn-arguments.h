@@ -2,6 +2,8 @@
 #ifndef QUERN_PYTHON_NN_ARGUMENTS_H
 #define QUERN_PYTHON_NN_ARGUMENTS_H
 
+#include <cmath>
+
 #include "python/src/support/binding.h"
 #include "python/src/support/recipe.h"
 #include "quern/activation.h"
@@ -70,8 +72,31 @@ void SetBounds(Recipe& recipe, T& min, T& max, nb::handle clamp, Read read) {
   recipe.Keep("clamp", nb::make_tuple(min, max));
 }
 
-void SetClamp(Recipe& recipe, float& min, float& max, nb::handle clamp);
-void SetActivation(Recipe& recipe, quern_activation& field, nb::handle activation);
+// The four arguments that say what an f32 layer does to its sums.
+struct EpilogueArguments {
+  nb::handle activation, parameters, clamp, residual_last;
+};
+
+// `parameters` lasts as long as the recipe.
+struct Epilogue {
+  Epilogue(Recipe& recipe, const EpilogueArguments& arguments, size_t channels);
+
+  template <typename Options>
+  void Set(Options& options) const {
+    options.activation = activation;
+    options.activation_parameters = parameters;
+    options.activation_parameter_count = parameter_count;
+    options.output_min = min;
+    options.output_max = max;
+    options.residual_last = residual_last;
+  }
+
+  quern_activation activation = quern_activation_none;
+  const float* parameters = nullptr;
+  size_t parameter_count = 0;
+  float min = -INFINITY, max = INFINITY;
+  bool residual_last = false;
+};
 
 Array Weights(nb::handle weight, Types types, size_t rank);
 // These two give an absent array for None. A bias is f32 or i32.

@@ -95,7 +95,8 @@ class QuantizedFullyConnected {
  public:
   QuantizedFullyConnected(const ArrayLike& weight, const ArrayLike& bias, const Word& format,
                           const ArrayLike& weight_scale, const Word& activation,
-                          const Clamp& clamp) {
+                          const ArrayLike& activation_parameters, const Clamp& clamp,
+                          const Flag& residual_last) {
     const std::string name = LowerCase(format, "format");
     recipe_.SetChoice(options_.format, format, "format",
                       {{"int8", quern_weight_format_int8},
@@ -103,9 +104,9 @@ class QuantizedFullyConnected {
                        {"q4_0", quern_weight_format_q4_0},
                        {"q4_k", quern_weight_format_q4_k},
                        {"q6_k", quern_weight_format_q6_k}});
-    SetActivation(recipe_, options_.activation, activation);
-    SetClamp(recipe_, options_.output_min, options_.output_max, clamp);
     const Blocks blocks(weight, weight_scale, options_.format, name);
+    Epilogue(recipe_, {activation, activation_parameters, clamp, residual_last}, blocks.outputs())
+        .Set(options_);
     options_.output_channels = blocks.outputs();
     options_.input_channels = blocks.inputs();
     row_size_ = blocks.row_size();
@@ -125,10 +126,13 @@ class QuantizedFullyConnected {
 
   static QuantizedFullyConnected FromBlocks(const ArrayLike& blocks, const Word& format,
                                             const ArrayLike& bias, const ArrayLike& weight_scale,
-                                            const Word& activation, const Clamp& clamp) {
+                                            const Word& activation,
+                                            const ArrayLike& activation_parameters,
+                                            const Clamp& clamp, const Flag& residual_last) {
     const bool is_int8 = LowerCase(format, "format") == "int8";
     Input(blocks, "blocks", {is_int8 ? quern_type_i8 : quern_type_u8}, 2, Layout::kStrided);
-    return {blocks, bias, format, weight_scale, activation, clamp};
+    return {blocks, bias,         format, weight_scale, activation, activation_parameters,
+            clamp,  residual_last};
   }
 
   Result Apply(const ArrayLike& rows, const ArrayLike& residual, const Out& out,
@@ -174,16 +178,18 @@ QUERN_BINDINGS(module) {
       module, "QuantizedFullyConnected",
       "FullyConnected over quantised weights. x is float32, and is quantised to 8 bits on the fly.")
       .def(nb::init<const ArrayLike&, const ArrayLike&, const Word&, const ArrayLike&, const Word&,
-                    const Clamp&>(),
+                    const ArrayLike&, const Clamp&, const Flag&>(),
            "weight"_a, OptionalArgument("bias"), "format"_a = "int8", nb::kw_only(),
            OptionalArgument("weight_scale"), OptionalArgument("activation"),
-           OptionalArgument("clamp"),
+           OptionalArgument("activation_parameters"), OptionalArgument("clamp"),
+           "residual_last"_a = false,
            "Quantises a weight of [outputs, inputs] to 'int8', 'q8_0' or 'q4_0'.\n\n"
            "It is float32, float16 or bfloat16. One that is quantised already is taken as\n"
-           "from_blocks takes it. `activation` and `clamp` are as in Conv2d.")
+           "from_blocks takes it. The last four arguments are as in Conv2d.")
       .def_static("from_blocks", &QuantizedFullyConnected::FromBlocks, "blocks"_a, "format"_a,
                   OptionalArgument("bias"), nb::kw_only(), OptionalArgument("weight_scale"),
-                  OptionalArgument("activation"), OptionalArgument("clamp"),
+                  OptionalArgument("activation"), OptionalArgument("activation_parameters"),
+                  OptionalArgument("clamp"), "residual_last"_a = false,
                   "From uint8 [outputs, bytes in a row], as a GGUF file holds it.\n\n"
                   "The format is 'q8_0', 'q4_0', 'q4_k' or 'q6_k'. With 'int8', the blocks are\n"
                   "int8 [outputs, inputs], and `weight_scale` is one value or one for each output.")

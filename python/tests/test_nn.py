@@ -1,5 +1,7 @@
 """Convolution, fully connected, GEMM and pooling, against NumPy in double."""
 
+import math
+import pickle
 from concurrent.futures import ThreadPoolExecutor
 
 import ml_dtypes
@@ -123,14 +125,67 @@ def test_padding_by_name(kernel, stride, dilation):
     assert_near(valid(x), convolve(x, weight, **options))
 
 
+SLOPES = np.array([0.1, -0.5, 2, 0, 0.25])
+ACTIVATIONS = [
+    ("relu", None, lambda x: x.clip(0)),
+    ("relu6", None, lambda x: x.clip(0, 6)),
+    ("tanh", None, np.tanh),
+    ("sigmoid", None, lambda x: 1 / (1 + np.exp(-x))),
+    ("gelu", None, lambda x: x / 2 * np.vectorize(math.erfc)(-x / 2**0.5)),
+    (
+        "gelu_tanh",
+        None,
+        lambda x: x / 2 * (1 + np.tanh((2 / np.pi) ** 0.5 * (x + 0.044715 * x**3))),
+    ),
+    ("silu", None, lambda x: x / (1 + np.exp(-x))),
+    ("hardswish", None, lambda x: x * (x + 3).clip(0, 6) / 6),
+    ("hardsigmoid", None, lambda x: (x + 3).clip(0, 6) / 6),
+    ("hardsigmoid", (0.2, 0.6), lambda x: (0.2 * x + 0.6).clip(0, 1)),
+    ("leaky_relu", None, lambda x: np.where(x < 0, 0.01 * x, x)),
+    ("leaky_relu", 0.2, lambda x: np.where(x < 0, 0.2 * x, x)),
+    ("prelu", SLOPES, lambda x: np.where(x < 0, SLOPES * x, x)),
+    ("prelu", SLOPES.reshape(5, 1, 1), lambda x: np.where(x < 0, SLOPES * x, x)),
+    ("prelu", [0.25], lambda x: np.where(x < 0, 0.25 * x, x)),
+]
+
+
+@pytest.mark.parametrize(("name", "parameters", "function"), ACTIVATIONS)
+@pytest.mark.parametrize("last", [False, True])
+@pytest.mark.parametrize("high", [None, 0.6])
+def test_the_order_of_activation_clamp_and_residual(name, parameters, function, last, high):
+    x, weight, bias, residual = 5 * uniform(4, 3, 7), uniform(5, 7), uniform(5), uniform(4, 3, 5)
+    sums = x @ weight.T.astype(float) + bias
+    expected = function(sums + residual * (not last)).clip(-np.inf, high) + residual * last
+    for kind, weights in (quern.FullyConnected, weight), (quern.Conv2d, weight[..., None, None]):
+        layer = kind(
+            weights,
+            bias,
+            activation=name,
+            activation_parameters=parameters,
+            clamp=(None, high),
+            residual_last=last,
+        )
+        assert_near(layer(x, residual), expected)
+        in_place = residual.copy()
+        pickle.loads(pickle.dumps(layer))(x, in_place, out=in_place)
+        np.testing.assert_array_equal(in_place, layer(x, residual))
+
+
 @pytest.mark.parametrize(
-    ("name", "function"), [("tanh", np.tanh), ("sigmoid", lambda x: 1 / (1 + np.exp(-x)))]
+    ("name", "parameters"),
+    [
+        (None, 1),
+        ("silu", 1),
+        ("leaky_relu", (1, 2)),
+        ("leaky_relu", np.nan),
+        ("hardsigmoid", (1, 2, 3)),
+        ("prelu", None),
+        ("prelu", (1, 2)),
+    ],
 )
-def test_an_activation_comes_before_the_clamp(name, function):
-    x, weight, bias, residual = uniform(4, 3, 7), uniform(5, 7), uniform(5), uniform(4, 3, 5)
-    expected = function(x @ weight.T.astype(float) + bias + residual).clip(None, 0.6)
-    for layer, weights in (quern.FullyConnected, weight), (quern.Conv2d, weight[..., None, None]):
-        assert_near(layer(weights, bias, activation=name, clamp=(None, 0.6))(x, residual), expected)
+def test_an_activation_takes_only_its_own_parameters(name, parameters):
+    with pytest.raises(ValueError, match="activation_parameters"):
+        quern.Conv2d(uniform(5, 2, 1, 1), activation=name, activation_parameters=parameters)
 
 
 @pytest.mark.parametrize("out", ["x", "residual", "both"])

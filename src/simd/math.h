@@ -250,6 +250,13 @@ SIMD_INLINE vf32 vf32_gelu(vf32 x) {
   return x;
 }
 
+// x·clamp(x/6 + 1/2, 0, 1), within 4 ULP.
+SIMD_INLINE vf32 vf32_hardswish(vf32 x) {
+  x = vf32_max(vf32_splat(-3.0f), x);
+  const vf32 gate = vf32_mul(vf32_add(x, vf32_splat(3.0f)), vf32_splat(1.0f / 6));
+  return vf32_mul(x, vf32_min(vf32_splat(1.0f), gate));
+}
+
 // The largest lane. None may be NaN. The other reduction, vf32_sum, is in the base vocabulary.
 SIMD_INLINE float vf32_largest(vf32 a) {
 #pragma GCC unroll 4

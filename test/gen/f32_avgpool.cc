@@ -78,8 +78,10 @@ TEST(F32_AVGPOOL_AVX512_P1, activations_and_nan) {
   t.channels = 17;
   t.nans = 0.02f;
   tester.Test(t);
-  for (const quern_activation activation : kActivations) {
+  for (const quern_activation activation : {quern_activation_prelu, quern_activation_none}) {
     t.activation = activation;
+    tester.Test(t);
+    t.addend_last = true;
     tester.Test(t);
   }
 }
@@ -190,8 +192,10 @@ TEST(F32_AVGPOOL_AVX2_P1, activations_and_nan) {
   t.channels = 9;
   t.nans = 0.02f;
   tester.Test(t);
-  for (const quern_activation activation : kActivations) {
+  for (const quern_activation activation : {quern_activation_prelu, quern_activation_none}) {
     t.activation = activation;
+    tester.Test(t);
+    t.addend_last = true;
     tester.Test(t);
   }
 }
@@ -302,8 +306,10 @@ TEST(F32_AVGPOOL_SSE41_P1, activations_and_nan) {
   t.channels = 5;
   t.nans = 0.02f;
   tester.Test(t);
-  for (const quern_activation activation : kActivations) {
+  for (const quern_activation activation : {quern_activation_prelu, quern_activation_none}) {
     t.activation = activation;
+    tester.Test(t);
+    t.addend_last = true;
     tester.Test(t);
   }
 }
@@ -414,8 +420,10 @@ TEST(F32_AVGPOOL_NEON_P1, activations_and_nan) {
   t.channels = 5;
   t.nans = 0.02f;
   tester.Test(t);
-  for (const quern_activation activation : kActivations) {
+  for (const quern_activation activation : {quern_activation_prelu, quern_activation_none}) {
     t.activation = activation;
+    tester.Test(t);
+    t.addend_last = true;
     tester.Test(t);
   }
 }
@@ -526,8 +534,10 @@ TEST(F32_AVGPOOL_SCALAR_P1, activations_and_nan) {
   t.channels = 2;
   t.nans = 0.02f;
   tester.Test(t);
-  for (const quern_activation activation : kActivations) {
+  for (const quern_activation activation : {quern_activation_prelu, quern_activation_none}) {
     t.activation = activation;
+    tester.Test(t);
+    t.addend_last = true;
     tester.Test(t);
   }
 }

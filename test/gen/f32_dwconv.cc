@@ -78,8 +78,10 @@ TEST(F32_DWCONV_AVX512_P7, activations_and_nan) {
   t.channels = 17;
   t.nans = 0.02f;
   tester.Test(t);
-  for (const quern_activation activation : kActivations) {
+  for (const quern_activation activation : {quern_activation_prelu, quern_activation_none}) {
     t.activation = activation;
+    tester.Test(t);
+    t.addend_last = true;
     tester.Test(t);
   }
 }
@@ -138,7 +140,8 @@ TEST(F32_DWCONV_AVX512_P7, sliding) {
         RegionCase fused = t;
         fused.Fuse(t.stride == 1 ? Addend::kOutput : Addend::kSeparate);
         fused.nans = 0.01f;
-        fused.activation = columns % 2 == 0 ? quern_activation_none : quern_activation_tanh;
+        fused.activation = columns % 2 == 0 ? quern_activation_none : quern_activation_prelu;
+        fused.addend_last = columns % 3 == 0;
         tester.Test(fused);
       }
     }
@@ -216,8 +219,10 @@ TEST(F32_DWCONV_AVX2_P7, activations_and_nan) {
   t.channels = 9;
   t.nans = 0.02f;
   tester.Test(t);
-  for (const quern_activation activation : kActivations) {
+  for (const quern_activation activation : {quern_activation_prelu, quern_activation_none}) {
     t.activation = activation;
+    tester.Test(t);
+    t.addend_last = true;
     tester.Test(t);
   }
 }
@@ -276,7 +281,8 @@ TEST(F32_DWCONV_AVX2_P7, sliding) {
         RegionCase fused = t;
         fused.Fuse(t.stride == 1 ? Addend::kOutput : Addend::kSeparate);
         fused.nans = 0.01f;
-        fused.activation = columns % 2 == 0 ? quern_activation_none : quern_activation_tanh;
+        fused.activation = columns % 2 == 0 ? quern_activation_none : quern_activation_prelu;
+        fused.addend_last = columns % 3 == 0;
         tester.Test(fused);
       }
     }
@@ -354,8 +360,10 @@ TEST(F32_DWCONV_SSE41_P4, activations_and_nan) {
   t.channels = 5;
   t.nans = 0.02f;
   tester.Test(t);
-  for (const quern_activation activation : kActivations) {
+  for (const quern_activation activation : {quern_activation_prelu, quern_activation_none}) {
     t.activation = activation;
+    tester.Test(t);
+    t.addend_last = true;
     tester.Test(t);
   }
 }
@@ -414,7 +422,8 @@ TEST(F32_DWCONV_SSE41_P4, sliding) {
         RegionCase fused = t;
         fused.Fuse(t.stride == 1 ? Addend::kOutput : Addend::kSeparate);
         fused.nans = 0.01f;
-        fused.activation = columns % 2 == 0 ? quern_activation_none : quern_activation_tanh;
+        fused.activation = columns % 2 == 0 ? quern_activation_none : quern_activation_prelu;
+        fused.addend_last = columns % 3 == 0;
         tester.Test(fused);
       }
     }
@@ -492,8 +501,10 @@ TEST(F32_DWCONV_NEON_P7, activations_and_nan) {
   t.channels = 5;
   t.nans = 0.02f;
   tester.Test(t);
-  for (const quern_activation activation : kActivations) {
+  for (const quern_activation activation : {quern_activation_prelu, quern_activation_none}) {
     t.activation = activation;
+    tester.Test(t);
+    t.addend_last = true;
     tester.Test(t);
   }
 }
@@ -552,7 +563,8 @@ TEST(F32_DWCONV_NEON_P7, sliding) {
         RegionCase fused = t;
         fused.Fuse(t.stride == 1 ? Addend::kOutput : Addend::kSeparate);
         fused.nans = 0.01f;
-        fused.activation = columns % 2 == 0 ? quern_activation_none : quern_activation_tanh;
+        fused.activation = columns % 2 == 0 ? quern_activation_none : quern_activation_prelu;
+        fused.addend_last = columns % 3 == 0;
         tester.Test(fused);
       }
     }
@@ -630,8 +642,10 @@ TEST(F32_DWCONV_SCALAR_P4, activations_and_nan) {
   t.channels = 2;
   t.nans = 0.02f;
   tester.Test(t);
-  for (const quern_activation activation : kActivations) {
+  for (const quern_activation activation : {quern_activation_prelu, quern_activation_none}) {
     t.activation = activation;
+    tester.Test(t);
+    t.addend_last = true;
     tester.Test(t);
   }
 }
@@ -690,7 +704,8 @@ TEST(F32_DWCONV_SCALAR_P4, sliding) {
         RegionCase fused = t;
         fused.Fuse(t.stride == 1 ? Addend::kOutput : Addend::kSeparate);
         fused.nans = 0.01f;
-        fused.activation = columns % 2 == 0 ? quern_activation_none : quern_activation_tanh;
+        fused.activation = columns % 2 == 0 ? quern_activation_none : quern_activation_prelu;
+        fused.addend_last = columns % 3 == 0;
         tester.Test(fused);
       }
     }

@@ -78,8 +78,10 @@ TEST(F32_MATMUL_AVX512_6X64, activations_and_nan) {
   t.channels = 17;
   t.nans = 0.02f;
   tester.Test(t);
-  for (const quern_activation activation : kActivations) {
+  for (const quern_activation activation : {quern_activation_prelu, quern_activation_none}) {
     t.activation = activation;
+    tester.Test(t);
+    t.addend_last = true;
     tester.Test(t);
   }
 }
@@ -225,8 +227,10 @@ TEST(F32_MATMUL_AVX2_6X16, activations_and_nan) {
   t.channels = 9;
   t.nans = 0.02f;
   tester.Test(t);
-  for (const quern_activation activation : kActivations) {
+  for (const quern_activation activation : {quern_activation_prelu, quern_activation_none}) {
     t.activation = activation;
+    tester.Test(t);
+    t.addend_last = true;
     tester.Test(t);
   }
 }
@@ -372,8 +376,10 @@ TEST(F32_MATMUL_SSE41_4X8, activations_and_nan) {
   t.channels = 5;
   t.nans = 0.02f;
   tester.Test(t);
-  for (const quern_activation activation : kActivations) {
+  for (const quern_activation activation : {quern_activation_prelu, quern_activation_none}) {
     t.activation = activation;
+    tester.Test(t);
+    t.addend_last = true;
     tester.Test(t);
   }
 }
@@ -519,8 +525,10 @@ TEST(F32_MATMUL_NEON_5X16, activations_and_nan) {
   t.channels = 5;
   t.nans = 0.02f;
   tester.Test(t);
-  for (const quern_activation activation : kActivations) {
+  for (const quern_activation activation : {quern_activation_prelu, quern_activation_none}) {
     t.activation = activation;
+    tester.Test(t);
+    t.addend_last = true;
     tester.Test(t);
   }
 }
@@ -666,8 +674,10 @@ TEST(F32_MATMUL_SCALAR_4X2, activations_and_nan) {
   t.channels = 2;
   t.nans = 0.02f;
   tester.Test(t);
-  for (const quern_activation activation : kActivations) {
+  for (const quern_activation activation : {quern_activation_prelu, quern_activation_none}) {
     t.activation = activation;
+    tester.Test(t);
+    t.addend_last = true;
     tester.Test(t);
   }
 }

@@ -31,7 +31,7 @@ Conv2dTester RandomCase(Random& random, quern_conv2d_options o, size_t largest) 
   }
   o.output_min = random.Pick({-INFINITY, 0.0f});
   o.output_max = random.Pick({INFINITY, 2.0f});
-  o.activation = random.Pick({quern_activation_none, quern_activation_none, quern_activation_tanh});
+  DrawActivation(random, o);
   const auto size = [&](size_t reach, size_t padding) {
     return std::max(random.Between(1, largest) + padding, reach + 1) - padding;
   };
@@ -95,9 +95,10 @@ TEST_P(Conv2dLargeTest, RandomDeepShapes) { TestRandom3x3(8, 200, 9); }
 
 TEST_P(Conv2dTest, DeepChannelsOnASmallImage) {
   quern_conv2d_options o = Options3x3(130, 17);
-  for (const quern_activation activation : {quern_activation_none, quern_activation_sigmoid}) {
-    o.activation = activation;
-    o.output_min = activation == quern_activation_none ? 0 : -INFINITY;
+  for (const int form : {0, 1, 2}) {
+    o.activation = form == 1 ? quern_activation_sigmoid : quern_activation_none;
+    o.output_min = form == 1 ? -INFINITY : 0;
+    o.residual_last = form == 2;
     const Conv2dTester tester(o, 1, 3, 5, true, Conv2dTester::Residual::kInPlace);
     for (const Conv2d& conv : tester.CreateByEveryMethod()) {
       tester.Test(conv);

@@ -8,7 +8,7 @@
 #include <numeric>
 #include <vector>
 
-#include "test/references/epilogue.h"
+#include "test/support/epilogue.h"
 #include "test/support/every-isa.h"
 #include "test/support/floats.h"
 #include "test/support/guarded-buffer.h"
@@ -37,7 +37,7 @@ void TestRandomLayer(Random& random, quern_type type, size_t most_rows, size_t m
   const size_t depth = o.input_channels = random.Between(1, 40);
   const size_t width = o.output_channels = random.Between(1, most_outputs);
   o.output_min = random.Pick({-INFINITY, 0.0f});
-  o.activation = random.Pick({quern_activation_none, quern_activation_none, quern_activation_tanh});
+  DrawActivation(random, o);
   const size_t batch = random.Between(0, most_rows);
   const TypedWeights weights(random, type, width * depth);
   const GuardedBuffer<float> bias(random.Floats(width));
@@ -56,8 +56,8 @@ void TestRandomLayer(Random& random, quern_type type, size_t most_rows, size_t m
   for (size_t at = 0; at < output.size(); at++) {
     const float* row = &input[at / width * depth];
     const double sum = std::inner_product(row, row + depth, &weights.values[at % width * depth],
-                                          double{bias[at % width]} + residual[at]);
-    ASSERT_NEAR(output[at], ReferenceEpilogue(sum, o.activation, o.output_min, INFINITY), 1e-5);
+                                          double{bias[at % width]});
+    ASSERT_NEAR(output[at], ReferenceEpilogue(o, sum, residual[at], at % width), 1e-5);
   }
 
   // Neither the type, the threads nor the batch changes a bit.
@@ -127,6 +127,36 @@ TEST(FullyConnected, CreateRefusesBadOptions) {
   EXPECT_EQ(create(quern_type_f16, [](Options& o) { std::memset(&o.activation, 1, 4); }),
             quern_status_invalid_enum);
   EXPECT_EQ(layer, nullptr);
+}
+
+TEST(FullyConnected, AnActivationTakesOnlyItsOwnParameters) {
+  const std::vector<float> weights(3);
+  const auto create = [&](quern_activation activation, const float* parameters, size_t count) {
+    quern_fully_connected_options o = quern_default_fully_connected_options();
+    o.input_channels = 1;
+    o.output_channels = weights.size();
+    o.activation = activation;
+    o.activation_parameters = parameters;
+    o.activation_parameter_count = count;
+    quern_fully_connected* layer = nullptr;
+    const quern_status status = quern_create_fully_connected(&o, weights.data(), nullptr, &layer);
+    quern_delete_fully_connected(layer);
+    return status;
+  };
+  const float values[] = {1, 2, 3, NAN, INFINITY};
+  EXPECT_EQ(create(quern_activation_prelu, values, 3), quern_status_success);
+  EXPECT_EQ(create(quern_activation_prelu, nullptr, 3), quern_status_null_pointer);
+  for (const quern_status status : {
+           create(quern_activation_silu, values, 1),
+           create(quern_activation_leaky_relu, values, 2),
+           create(quern_activation_leaky_relu, values + 4, 1),
+           create(quern_activation_hardsigmoid, values, 3),
+           create(quern_activation_prelu, values, 0),
+           create(quern_activation_prelu, values, 2),
+           create(quern_activation_prelu, values + 1, 3),
+       }) {
+    EXPECT_EQ(status, quern_status_invalid_parameter);
+  }
 }
 
 }  // namespace

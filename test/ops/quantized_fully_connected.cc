@@ -70,7 +70,7 @@ void TestLayer(const QuantizedWeights& w, size_t batch, quern_activation activat
   const std::vector<float> sums = w.Multiply(batch, input.data(), w.depth);
   for (size_t i = 0; i < y.size(); i++) {
     const float sum = sums[i] + bias[i % w.channels] + residual[i];
-    ASSERT_NEAR(y[i], ReferenceEpilogue(sum, activation, options.output_min, INFINITY),
+    ASSERT_NEAR(y[i], ReferenceEpilogue(options, sum, 0, 0),
                 activation == quern_activation_none ? 0 : 1e-6);
   }
 

@@ -2,6 +2,7 @@
 #ifndef QUERN_TEST_REFERENCES_UNARY_H
 #define QUERN_TEST_REFERENCES_UNARY_H
 
+#include <algorithm>
 #include <cmath>
 #include <vector>
 
@@ -112,6 +113,17 @@ inline UnaryContract vf32_erf() {
           1,
           true,
           {0.0f, -0.0f, INFINITY, -INFINITY, 4, -100, 0x1p-149f}};
+}
+
+inline UnaryContract vf32_hardswish() {
+  return {[](double x) { return x <= -3 ? -0.0 : x * std::min(x + 3, 6.0) / 6; },
+          4,
+          -4,
+          4,
+          -0.3750001f,
+          INFINITY,
+          false,
+          {0.0f, -0.0f, INFINITY, -INFINITY, -3, 3, 100}};
 }
 
 }  // namespace contracts

@@ -116,6 +116,7 @@ MAP(vf32_gelu)
 CHANGE(PUT_F, F, vf32, 4, vf32_gelu_each, v, 4)
 MAP(vf32_gelu_tanh)
 CHANGE(PUT_F, F, vf32, 4, vf32_gelu_tanh_each, v, 4)
+MAP(vf32_hardswish)
 CALL(PUT_FLOAT, vf32_largest, F(0))
 
 #if SIMD_HAS_LANE_MULTIPLY

@@ -8,7 +8,7 @@
 
 #include "src/ops/nn/conv2d/method.h"
 #include "test/references/conv2d.h"
-#include "test/references/epilogue.h"
+#include "test/support/epilogue.h"
 #include "test/support/floats.h"
 #include "test/support/guarded-buffer.h"
 #include "test/support/random.h"
@@ -50,10 +50,11 @@ class Conv2dTester {
     expected_ = ReferenceConv2d(o, batch, height, width, input_.data(), weights_.data());
     residual_ = random.Floats(residual != Residual::kNone ? expected_.size() : 0);
     for (size_t i = 0; i < expected_.size(); i++) {
-      expected_[i] += (has_bias ? bias_[i % o.output_channels] : 0.0) +
-                      (residual_.empty() ? 0.0 : residual_[i]);
-      peak_ = std::max(peak_, std::abs(expected_[i]));
-      expected_[i] = ReferenceEpilogue(expected_[i], o.activation, o.output_min, o.output_max);
+      const size_t channel = i % o.output_channels;
+      const double sum = expected_[i] + (has_bias ? bias_[channel] : 0.0);
+      const double added = residual_.empty() ? 0.0 : residual_[i];
+      peak_ = std::max({peak_, std::abs(sum), std::abs(sum + added)});
+      expected_[i] = ReferenceEpilogue(o, sum, added, channel);
     }
   }
 

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "src/ukernels/region.h"
-#include "test/references/epilogue.h"
+#include "test/support/epilogue.h"
 #include "test/support/guarded-buffer.h"
 #include "test/support/random.h"
 
@@ -30,6 +30,7 @@ struct RegionCase {
   Addend addend = Addend::kNone;
   quern_activation activation = quern_activation_none;
   float limit = INFINITY;
+  bool addend_last = false;
   // The share of the inputs that are NaN.
   float nans = 0;
 
@@ -84,14 +85,9 @@ inline void TestRegion(const RegionCase& t, quern_region_ukernel_fn ukernel, que
   region.input = input.data();
   region.output = output.data();
   const float* addends[] = {nullptr, addend.data(), output.data()};
-  region.epilogue = {t.bias ? bias.data() : nullptr,
-                     kChannel,
-                     addends[static_cast<int>(t.addend)],
-                     t.activation,
-                     -t.limit,
-                     t.limit,
-                     0,
-                     quern_int8_rounding_float};
+  const KernelEpilogue epilogue(t.activation, t.limit, t.addend_last, bias.size(), guard);
+  region.epilogue =
+      epilogue.Make(t.bias ? bias.data() : nullptr, kChannel, addends[static_cast<int>(t.addend)]);
   ukernel(&region);
 
   std::vector<const float*> taps(t.Taps());
@@ -102,9 +98,9 @@ inline void TestRegion(const RegionCase& t, quern_region_ukernel_fn ukernel, que
                   (p % t.columns * t.stride + tap % t.tap_columns) * step;
     }
     for (size_t c = 0; c < t.channels; c++) {
-      const double sum = reference(taps, c) + (t.bias ? bias[kChannel + c] : 0.0) +
-                         (t.addend != Addend::kNone ? addend[p * addend_step + c] : 0.0);
-      const double expected = ReferenceEpilogue(sum, t.activation, -t.limit, t.limit);
+      const double sum = reference(taps, c) + (t.bias ? bias[kChannel + c] : 0.0);
+      const double added = t.addend != Addend::kNone ? addend[p * addend_step + c] : 0.0;
+      const double expected = epilogue.Reference(sum, added, kChannel + c);
       const float actual = output[p * output_step + c];
       if (!(actual == expected || std::abs(actual - expected) < 1e-5 ||
             (std::isnan(actual) && std::isnan(expected)))) {

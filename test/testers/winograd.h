@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "src/ukernels/matmul/f32_winograd/winograd.h"
-#include "test/references/epilogue.h"
 #include "test/references/winograd.h"
+#include "test/support/epilogue.h"
 #include "test/support/guarded-buffer.h"
 #include "test/support/random.h"
 #include "test/support/setter.h"
@@ -68,14 +68,9 @@ class WinogradMicrokernelTester {
     const std::vector<float> before = random.Floats(height_ * width_ * channels_);
     const GuardedBuffer<float> output(before, guard);
     const float limit = fused_ ? 1.0f : INFINITY;
-    const quern_epilogue epilogue = {fused_ ? bias.data() : nullptr,
-                                     0,
-                                     fused_ ? output.data() : nullptr,
-                                     activation_,
-                                     -limit,
-                                     limit,
-                                     0,
-                                     quern_int8_rounding_float};
+    const KernelEpilogue fused(activation_, limit, false, channels_, guard);
+    const quern_epilogue epilogue =
+        fused.Make(fused_ ? bias.data() : nullptr, 0, fused_ ? output.data() : nullptr);
     const quern_winograd_output out = {height_, width_,        channels_,          points.data(),
                                        layout,  output.data(), width_ * channels_, channels_,
                                        epilogue};
@@ -89,8 +84,7 @@ class WinogradMicrokernelTester {
         const size_t x = i / channels_ % width_ + tap % 3 - padding_;
         sum += x < columns ? double{filter[tap]} * input[(y * columns + x) * channels_ + c] : 0;
       }
-      ASSERT_NEAR(output[i], ReferenceEpilogue(sum, activation_, -limit, limit), 1e-4)
-          << "at " << i;
+      ASSERT_NEAR(output[i], fused.Reference(sum, 0, c), 1e-4) << "at " << i;
     }
   }
 };

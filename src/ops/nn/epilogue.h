@@ -5,19 +5,27 @@
 #include "quern/base.h"
 #include "src/ukernels/epilogue.h"
 
-// With no bias and no addend yet.
-static inline enum quern_status quern_make_epilogue(enum quern_activation activation, float min,
-                                                    float max, struct quern_epilogue* epilogue) {
-  if (!(min <= max)) {
-    return quern_status_invalid_clamp;
+QUERN_BEGIN_DECLARATIONS
+
+// What the options of every f32 layer say of it.
+struct quern_epilogue_options {
+  float min, max;
+  enum quern_activation activation;
+  bool residual_last;
+  const float* parameters;
+  size_t parameter_count;
+};
+
+#define QUERN_EPILOGUE_OPTIONS_OF(o)                                       \
+  (struct quern_epilogue_options) {                                        \
+    (o)->output_min, (o)->output_max, (o)->activation, (o)->residual_last, \
+        (o)->activation_parameters, (o)->activation_parameter_count        \
   }
-#define QUERN_OR_IS(name) || activation == quern_activation_##name
-  if (!(activation == quern_activation_none QUERN_FOR_EACH_ACTIVATION(QUERN_OR_IS))) {
-    return quern_status_invalid_enum;
-  }
-#undef QUERN_OR_IS
-  *epilogue = (struct quern_epilogue){.activation = activation, .min = min, .max = max};
-  return quern_status_success;
-}
+
+// With no bias and no addend yet. PReLU's slopes are still the caller's.
+enum quern_status quern_make_epilogue(struct quern_epilogue_options options, size_t channels,
+                                      struct quern_epilogue* epilogue);
+
+QUERN_END_DECLARATIONS
 
 #endif

@@ -25,12 +25,12 @@ static enum quern_status create(const struct quern_fully_connected_options* opti
   struct quern_fully_connected layer = {
       .weights = quern_plan_weights(config, 1, o.output_channels, o.input_channels, 1)};
   QUERN_RETURN_IF_ERROR(
-      quern_make_epilogue(o.activation, o.output_min, o.output_max, &layer.epilogue));
+      quern_make_epilogue(QUERN_EPILOGUE_OPTIONS_OF(&o), o.output_channels, &layer.epilogue));
+  layer.epilogue.bias = bias;
   struct quern_layer_memory memory;
-  QUERN_RETURN_IF_ERROR(quern_allocate_layer(sizeof layer, layer.weights.size, bias,
-                                             o.output_channels * sizeof *bias, &memory));
+  QUERN_RETURN_IF_ERROR(quern_allocate_layer(sizeof layer, layer.weights.size, &layer.epilogue,
+                                             o.output_channels, &memory));
   layer.weights.packed = memory.weights;
-  layer.epilogue.bias = memory.bias;
   quern_pack_weights(&layer.weights, weights, NULL);
   *op = memcpy(memory.layer, &layer, sizeof layer);
   return quern_status_success;

@@ -32,7 +32,8 @@ enum quern_status quern_create_int8_fully_connected(
       quern_plan_weights(quern_get_i8_matmul_config(), 1, o.output_channels, o.input_channels, 1),
       quern_int8_epilogue(&requantization)};
   struct quern_layer_memory memory;
-  QUERN_RETURN_IF_ERROR(quern_allocate_layer(sizeof layer, layer.weights.size, NULL, 0, &memory));
+  QUERN_RETURN_IF_ERROR(quern_allocate_layer(sizeof layer, layer.weights.size, &layer.epilogue,
+                                             o.output_channels, &memory));
   layer.weights.packed = memory.weights;
   quern_pack_weights(&layer.weights, weights, &requantization);
   *op = memcpy(memory.layer, &layer, sizeof layer);

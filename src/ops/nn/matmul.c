@@ -149,7 +149,8 @@ static void multiply_by_tap(const struct job* job, struct quern_region region,
                        (struct quern_range){x, x + 1});
     }
   }
-  if (last.activation != quern_activation_none || last.min != -INFINITY || last.max != INFINITY) {
+  last.addend_last = false;
+  if (last.activation != quern_activation_none || quern_clamps(&last)) {
     region.epilogue = last;
     quern_run_region(geometry, ukernel, &region, block, none, none);
   }
@@ -232,7 +233,8 @@ static size_t plan_windows(struct job* job, size_t threads) {
   job->spans = size_divide_up(job->channels, job->span_channels);
   // Going by tap costs a load and a store of the sums, which only a deep tap repays.
   const size_t image_pixels = geometry->output_height * geometry->output_width;
-  job->by_tap = job->config->output_holds_sums && weights->taps > 1 && weights->depth >= 128 &&
+  job->by_tap = job->config->output_holds_sums && !quern_adds_last(&job->matmul->epilogue) &&
+                weights->taps > 1 && weights->depth >= 128 &&
                 (image_pixels <= 64 || weights->panel_size > quern_get_cpu()->l2_size / 4);
   const size_t read_pixels =
       size_min(window->y.stride, window->y.kernel) * size_min(window->x.stride, window->x.kernel);

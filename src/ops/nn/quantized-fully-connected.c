@@ -35,9 +35,11 @@ enum quern_status quern_create_quantized_fully_connected(
     const float* scales, const float* bias, struct quern_quantized_fully_connected** op) {
   struct quern_quantized_fully_connected_options o =
       quern_default_quantized_fully_connected_options();
-  QUERN_RETURN_IF_ERROR(quern_read_options(
-      options, QUERN_SIZE_THROUGH(struct quern_quantized_fully_connected_options, output_max), &o,
-      sizeof o));
+  QUERN_RETURN_IF_ERROR(
+      quern_read_options(options,
+                         QUERN_SIZE_THROUGH(struct quern_quantized_fully_connected_options,
+                                            activation_parameter_count),
+                         &o, sizeof o));
   if (blocks == NULL || op == NULL) {
     return quern_status_null_pointer;
   }
@@ -45,7 +47,8 @@ enum quern_status quern_create_quantized_fully_connected(
   size_t size = 0;
   QUERN_RETURN_IF_ERROR(quern_measure_blocks(o.format, outputs, o.input_channels, &size));
   struct quern_epilogue epilogue;
-  QUERN_RETURN_IF_ERROR(quern_make_epilogue(o.activation, o.output_min, o.output_max, &epilogue));
+  QUERN_RETURN_IF_ERROR(quern_make_epilogue(QUERN_EPILOGUE_OPTIONS_OF(&o), outputs, &epilogue));
+  epilogue.bias = bias;
   QUERN_RETURN_IF_ERROR(quern_check_weight_scales(o.format, outputs, size, blocks, scales));
 
   struct quern_weights weights =
@@ -54,9 +57,8 @@ enum quern_status quern_create_quantized_fully_connected(
   struct quern_layer_memory memory;
   QUERN_RETURN_IF_ERROR(
       quern_allocate_layer(size_add(sizeof **op, size_mul(scale_count, sizeof *scales)),
-                           weights.size, bias, size_mul(outputs, sizeof *bias), &memory));
+                           weights.size, &epilogue, outputs, &memory));
   weights.packed = memory.weights;
-  epilogue.bias = memory.bias;
   const struct quern_requantization requantization = quern_default_requantization(scales);
   quern_pack_weights(&weights, blocks, &requantization);
   struct quern_quantized_fully_connected* layer = memory.layer;

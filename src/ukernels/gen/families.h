@@ -14,6 +14,7 @@
 #include "src/ukernels/channelwise/channelwise.h"
 #include "src/ukernels/channelwise/i8_dwconv/dwconv.h"
 #include "src/ukernels/channelwise/i8_pool/pool.h"
+#include "src/ukernels/elementwise/f32_activation/activation.h"
 #include "src/ukernels/elementwise/f32_convert/convert.h"
 #include "src/ukernels/elementwise/f32_reduce/reduce.h"
 #include "src/ukernels/elementwise/f32_rescale/rescale.h"
@@ -36,6 +37,7 @@
 #define QUERN_FOR_EACH_FAMILY(X) \
   X(bf16_matmul) \
   X(f16_matmul) \
+  X(f32_activation) \
   X(f32_avgpool) \
   X(f32_convert) \
   X(f32_dwconv) \

@@ -54,6 +54,7 @@ inline void AddMathChecks(Checks& checks) {
           return out;
         });
   }
+  checks["vf32_hardswish"] = Approximates(contracts::vf32_hardswish());
 }
 
 }  // namespace quern::test

@@ -69,12 +69,11 @@ enum quern_status quern_create_convolution(const struct quern_conv2d_shape* shap
   layer.setting = method->setting;
   const struct quern_conv2d_driver* driver = method->driver;
   const size_t plan_at = size_round_up(sizeof **convolution, _Alignof(max_align_t));
-  const size_t bias_size = epilogue.bias != NULL ? layer.window.output_pixel_size : 0;
   struct quern_layer_memory memory;
-  QUERN_RETURN_IF_ERROR(quern_allocate_layer(
-      plan_at + driver->plan_size, driver->packed_size(&layer), epilogue.bias, bias_size, &memory));
+  QUERN_RETURN_IF_ERROR(quern_allocate_layer(plan_at + driver->plan_size,
+                                             driver->packed_size(&layer), &epilogue,
+                                             shape->output_channels, &memory));
   struct quern_convolution* created = memory.layer;
-  epilogue.bias = memory.bias;
   *created = (struct quern_convolution){layer.window, epilogue, method, (char*)created + plan_at};
   driver->pack(&layer, weights, memory.weights, created->plan);
   *convolution = created;

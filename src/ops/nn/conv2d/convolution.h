@@ -40,7 +40,7 @@ struct quern_conv2d_candidates {
   const struct quern_conv2d_method* only;
 };
 
-// Takes the cheapest candidate. The epilogue's bias, if any, is copied.
+// Takes the cheapest candidate. The epilogue's arrays are copied.
 enum quern_status quern_create_convolution(const struct quern_conv2d_shape* shape,
                                            struct quern_conv2d_layer layer,
                                            struct quern_conv2d_candidates candidates,

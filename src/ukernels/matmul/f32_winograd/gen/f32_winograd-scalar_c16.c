@@ -6,40 +6,21 @@
 
 #include "src/ukernels/matmul/f32_winograd/winograd.h"
 
-#include <stdbool.h>
-
-#include "src/simd/math.h"
-
 static inline const float* floats_at(const void* base, size_t offset) {
   return (const float*)((const char*)base + offset);
 }
 
 static inline bool finishes_in_registers(const struct quern_epilogue* epilogue) {
-  return epilogue->activation == quern_activation_none;
+  return !quern_needs_activate(epilogue);
 }
 
 // Whether such an epilogue leaves the sums as they are.
 static inline bool stores_sums(const struct quern_epilogue* epilogue) {
-  return epilogue->bias == NULL && epilogue->addend == NULL && epilogue->min == -INFINITY &&
-         epilogue->max == INFINITY;
-}
-
-SIMD_INLINE vf32 activate(enum quern_activation activation, vf32 x) {
-#define ACTIVATE(name)          \
-  case quern_activation_##name: \
-    return vf32_##name(x);
-  switch (activation) {
-    QUERN_FOR_EACH_ACTIVATION(ACTIVATE)
-    case quern_activation_none:
-      break;
-  }
-#undef ACTIVATE
-  return x;
+  return epilogue->bias == NULL && epilogue->addend == NULL && !quern_clamps(epilogue);
 }
 
 SIMD_INLINE void finish_channels(const struct quern_epilogue* epilogue, size_t first, size_t end,
-                                 const float* sums, size_t addend, void* output,
-                                 enum quern_activation activation) {
+                                 const float* sums, size_t addend, void* output) {
   for (size_t c = first; c < end; c += 1, sums += 1) {
     const size_t n = end - c < 1 ? end - c : 1;
     vf32 sum0_0 = vf32_load(sums);
@@ -52,7 +33,6 @@ SIMD_INLINE void finish_channels(const struct quern_epilogue* epilogue, size_t f
       const float* addend0 = floats_at(epilogue->addend, addend + 0) + c;
       sum0_0 = vf32_add(sum0_0, vf32_load_n(addend0 + 0, n));
     }
-    sum0_0 = activate(activation, sum0_0);
     if (epilogue->min != -INFINITY) {
       const vf32 bound = vf32_splat(epilogue->min);
       sum0_0 = vf32_max(bound, sum0_0);
@@ -65,19 +45,31 @@ SIMD_INLINE void finish_channels(const struct quern_epilogue* epilogue, size_t f
   }
 }
 
-// Finishes one pixel's channels from `first` up to `end`. Their sums start at `sums`, and fill
-// whole vectors. `addend` is the pixel's offset in bytes.
-SIMD_TARGET __attribute__((noinline)) static void finish_pixel(
-    const struct quern_epilogue* epilogue, size_t first, size_t end, const float* sums,
-    size_t addend, void* output) {
-  finish_channels(epilogue, first, end, sums, addend, output, epilogue->activation);
+// Does the whole epilogue. Unless it has an activation, each pixel's sums fill whole vectors.
+SIMD_TARGET __attribute__((noinline, unused)) static void finish_block(
+    const struct quern_epilogue* epilogue, const struct quern_sums* block) {
+  if (!finishes_in_registers(epilogue)) {
+    epilogue->activate(epilogue, block);
+    return;
+  }
+  for (size_t i = 0; i < block->pixels; i++) {
+    finish_channels(
+        epilogue, block->first, block->end, floats_at(block->sums, i * block->sums_step),
+        block->addend + i * block->addend_step, (char*)block->output + i * block->output_step);
+  }
+}
+
+// The same for one pixel.
+static inline void finish_pixel(const struct quern_epilogue* epilogue, size_t first, size_t end,
+                                const float* sums, size_t addend, void* output) {
+  finish_block(epilogue, &(struct quern_sums){1, first, end, sums, 0, output, 0, addend, 0});
 }
 
 // The same for loops over narrow pixels, where a call would cost more than the work.
 SIMD_INLINE void finish_pixel_inline(const struct quern_epilogue* epilogue, size_t first,
                                      size_t end, const float* sums, size_t addend, void* output) {
   if (finishes_in_registers(epilogue)) {
-    finish_channels(epilogue, first, end, sums, addend, output, quern_activation_none);
+    finish_channels(epilogue, first, end, sums, addend, output);
   } else {
     finish_pixel(epilogue, first, end, sums, addend, output);
   }

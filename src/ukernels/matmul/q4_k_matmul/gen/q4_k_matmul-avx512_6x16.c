@@ -18,40 +18,21 @@ typedef uint8_t dot_weight[144];
 typedef float dot_sum;
 typedef float dot_output;
 
-#include <stdbool.h>
-
-#include "src/simd/math.h"
-
 static inline const float* floats_at(const void* base, size_t offset) {
   return (const float*)((const char*)base + offset);
 }
 
 static inline bool finishes_in_registers(const struct quern_epilogue* epilogue) {
-  return epilogue->activation == quern_activation_none;
+  return !quern_needs_activate(epilogue);
 }
 
 // Whether such an epilogue leaves the sums as they are.
 static inline bool stores_sums(const struct quern_epilogue* epilogue) {
-  return epilogue->bias == NULL && epilogue->addend == NULL && epilogue->min == -INFINITY &&
-         epilogue->max == INFINITY;
-}
-
-SIMD_INLINE vf32 activate(enum quern_activation activation, vf32 x) {
-#define ACTIVATE(name)          \
-  case quern_activation_##name: \
-    return vf32_##name(x);
-  switch (activation) {
-    QUERN_FOR_EACH_ACTIVATION(ACTIVATE)
-    case quern_activation_none:
-      break;
-  }
-#undef ACTIVATE
-  return x;
+  return epilogue->bias == NULL && epilogue->addend == NULL && !quern_clamps(epilogue);
 }
 
 SIMD_INLINE void finish_channels(const struct quern_epilogue* epilogue, size_t first, size_t end,
-                                 const float* sums, size_t addend, void* output,
-                                 enum quern_activation activation) {
+                                 const float* sums, size_t addend, void* output) {
   for (size_t c = first; c < end; c += 16, sums += 16) {
     const size_t n = end - c < 16 ? end - c : 16;
     vf32 sum0_0 = vf32_load(sums);
@@ -64,7 +45,6 @@ SIMD_INLINE void finish_channels(const struct quern_epilogue* epilogue, size_t f
       const float* addend0 = floats_at(epilogue->addend, addend + 0) + c;
       sum0_0 = vf32_add(sum0_0, vf32_load_n(addend0 + 0, n));
     }
-    sum0_0 = activate(activation, sum0_0);
     if (epilogue->min != -INFINITY) {
       const vf32 bound = vf32_splat(epilogue->min);
       sum0_0 = vf32_max(bound, sum0_0);
@@ -77,23 +57,37 @@ SIMD_INLINE void finish_channels(const struct quern_epilogue* epilogue, size_t f
   }
 }
 
-// Finishes one pixel's channels from `first` up to `end`. Their sums start at `sums`, and fill
-// whole vectors. `addend` is the pixel's offset in bytes.
-SIMD_TARGET __attribute__((noinline)) static void finish_pixel(
-    const struct quern_epilogue* epilogue, size_t first, size_t end, const float* sums,
-    size_t addend, void* output) {
-  finish_channels(epilogue, first, end, sums, addend, output, epilogue->activation);
+// Does the whole epilogue. Unless it has an activation, each pixel's sums fill whole vectors.
+SIMD_TARGET __attribute__((noinline, unused)) static void finish_block(
+    const struct quern_epilogue* epilogue, const struct quern_sums* block) {
+  if (!finishes_in_registers(epilogue)) {
+    epilogue->activate(epilogue, block);
+    return;
+  }
+  for (size_t i = 0; i < block->pixels; i++) {
+    finish_channels(
+        epilogue, block->first, block->end, floats_at(block->sums, i * block->sums_step),
+        block->addend + i * block->addend_step, (char*)block->output + i * block->output_step);
+  }
+}
+
+// The same for one pixel.
+static inline void finish_pixel(const struct quern_epilogue* epilogue, size_t first, size_t end,
+                                const float* sums, size_t addend, void* output) {
+  finish_block(epilogue, &(struct quern_sums){1, first, end, sums, 0, output, 0, addend, 0});
 }
 
 // The same for loops over narrow pixels, where a call would cost more than the work.
 SIMD_INLINE void finish_pixel_inline(const struct quern_epilogue* epilogue, size_t first,
                                      size_t end, const float* sums, size_t addend, void* output) {
   if (finishes_in_registers(epilogue)) {
-    finish_channels(epilogue, first, end, sums, addend, output, quern_activation_none);
+    finish_channels(epilogue, first, end, sums, addend, output);
   } else {
     finish_pixel(epilogue, first, end, sums, addend, output);
   }
 }
+
+#include "src/simd/math.h"
 
 // Compared as integers, NaN is above infinity.
 SIMD_INLINE float largest_magnitude(const float* row, size_t depth) {
@@ -1669,10 +1663,13 @@ SIMD_INLINE size_t run_passes(struct pass* pass, size_t channels, size_t pixel_c
         tiles[count - 1][vectors - 1](pass, first, bare, ahead, ahead_step);
         ahead += steps * ahead_step;
       }
-      for (size_t i = 0; bare != NULL && i < count; i++) {
-        finish_pixel_inline(&pass->epilogue, 0, pass->channels, bare + i * (16 + 0),
-                            (first + i) * region->columns.addend_step,
-                            pass->output + (first + i) * region->columns.output_step);
+      if (bare != NULL) {
+        const struct quern_pixel_axis* columns = &region->columns;
+        finish_block(
+            &pass->epilogue,
+            &(struct quern_sums){count, 0, pass->channels, bare, (16 + 0) * sizeof *bare,
+                                 pass->output + first * columns->output_step, columns->output_step,
+                                 first * columns->addend_step, columns->addend_step});
       }
     }
   }
@@ -1852,10 +1849,13 @@ SIMD_INLINE size_t cross_panels(struct pass* pass, size_t count, bool fetches) {
     const uintptr_t ahead =
         fetches ? (uintptr_t)pass->weights + region->panel_step : (uintptr_t)region->input;
     crossings[count - 1].tile(pass, first, bare, ahead, fetches ? 2368 : 0);
-    for (size_t i = 0; bare != NULL && i < count; i++) {
-      finish_pixel_inline(&pass->epilogue, 0, pass->channels, bare + i * (pass->channels + 0),
-                          (first + i) * region->columns.addend_step,
-                          pass->output + (first + i) * region->columns.output_step);
+    if (bare != NULL) {
+      const struct quern_pixel_axis* columns = &region->columns;
+      finish_block(
+          &pass->epilogue,
+          &(struct quern_sums){count, 0, pass->channels, bare, (pass->channels + 0) * sizeof *bare,
+                               pass->output + first * columns->output_step, columns->output_step,
+                               first * columns->addend_step, columns->addend_step});
     }
   }
   return channels;
