@@ -19,7 +19,9 @@ static inline size_t quern_count_threads(const struct quern_threads* threads) {
   return threads != NULL ? threads->count : 1;
 }
 
-// Calls `work` once for each task below `task_count`, and returns when all are done.
+// Calls `work` once for each task below `task_count`, and returns when all are done. Each worker
+// starts on its own run of consecutive tasks. So number them in the order of their data: a core
+// then reads what it wrote in the call before, and not what lies in another's cache.
 void quern_run_tasks(const struct quern_workers* workers, quern_work_fn work, const void* job,
                      size_t task_count);
 
