@@ -16,20 +16,15 @@ void Transform(benchmark::State& state, const quern_f32_winograd_config& config,
   Buffer<float> image = RandomBuffer(side * side * kChannels);
   Buffer<float> points = RandomBuffer(side * side * kChannels);
   const quern_winograd_layout layout = {side * kChannels, kChannels, config.lanes};
-  quern_winograd_input input = {size,      size, kChannels,     0,     side,
-                                kChannels, {},   points.data(), layout};
+  quern_winograd_input input = {size, size, kChannels,     0,     side, kChannels,
+                                {},   {},   points.data(), layout};
   for (size_t y = 0; y < side; y++) {
     input.rows[y] = &image[y * side * kChannels];
+    input.steps[y] = kChannels;
   }
-  quern_winograd_output output = {size,
-                                  size,
-                                  kChannels,
-                                  points.data(),
-                                  layout,
-                                  image.data(),
-                                  side * kChannels,
-                                  kChannels,
-                                  quern_no_epilogue()};
+  quern_winograd_output output = {
+      size,         size, kChannels, points.data(), layout,
+      image.data(), side, kChannels, kChannels,     quern_no_epilogue()};
   output.epilogue.min = 0;
   for ([[maybe_unused]] auto _ : state) {
     is_input ? config.transform_input(&input) : config.transform_output(&output);

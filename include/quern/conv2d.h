@@ -70,6 +70,12 @@ struct quern_conv2d_options {
   bool residual_last;
   const float* activation_parameters;
   size_t activation_parameter_count;
+  /* From one pixel to the next, or 0 if they are dense. A larger stride makes a tensor some of the
+   * channels of a wider one, and the channels between are neither read nor written. It changes no
+   * bit of the result. */
+  size_t input_pixel_stride;
+  size_t residual_pixel_stride;
+  size_t output_pixel_stride;
 };
 
 /* A 1×1 kernel in one group, with stride 1, no padding, no activation and no clamp. */
@@ -111,8 +117,8 @@ QUERN_API enum quern_status quern_get_conv2d_workspace_size(const struct quern_c
                                                             size_t* workspace_size);
 
 /* `input` is [batch][height][width][input_channels], and a batch of 0 does nothing. `residual` has
- * the output's shape, or is NULL. It may be the output itself; nothing else may overlap the output.
- */
+ * the output's shape, or is NULL. It may be the output itself, with the same stride; nothing else
+ * may overlap the output. Different channels of one buffer do not overlap. */
 QUERN_API enum quern_status quern_run_conv2d(const struct quern_conv2d* op, size_t batch,
                                              size_t height, size_t width, const float* input,
                                              const float* residual, float* output, void* workspace,

@@ -1,5 +1,6 @@
 /* Pooling of f32 NHWC images. Sizes are limited by QUERN_MAX_NN_DIMENSION, and a batch of 0 does
- * nothing. The output must not overlap the input. Neither operator needs a workspace. */
+ * nothing. The output must not overlap the input. Neither operator needs a workspace. Pixel strides
+ * are as for a convolution. */
 #ifndef QUERN_POOLING_H
 #define QUERN_POOLING_H
 
@@ -25,6 +26,8 @@ struct quern_max_pool2d_options {
   size_t padding_left;
   size_t padding_bottom;
   size_t padding_right;
+  size_t input_pixel_stride;
+  size_t output_pixel_stride;
 };
 
 /* A 2×2 window with stride 2 and no padding. */
@@ -61,6 +64,9 @@ struct quern_global_average_pool2d_options {
   size_t struct_size;
   /* No default. */
   size_t channels;
+  size_t input_pixel_stride;
+  /* From one image's means to the next's. */
+  size_t output_pixel_stride;
 };
 
 static inline struct quern_global_average_pool2d_options

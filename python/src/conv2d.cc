@@ -33,10 +33,12 @@ class Conv2d final
 
   Result Apply(const ArrayLike& images, const ArrayLike& residual, const Out& out,
                Threads threads) {
-    const Array x = InputOfChannels(images, AtLeast(3), options_.input_channels);
-    const Plan plan = PlanFor(x);
-    const Array addend = Residual(residual, plan.output_shape);
-    const Output y = OutputWithResidual(out, plan.output_shape, x, addend);
+    const Array x = InputOfChannels(images, AtLeast(3), options_.input_channels, quern_type_f32,
+                                    Layout::kPixels);
+    Plan plan = PlanFor(x);
+    const Array addend = Residual(residual, plan.output_shape, Layout::kPixels);
+    const Output y = OutputWithResidual(out, plan.output_shape, x, addend, Layout::kPixels);
+    plan.strides = {x.PixelStride(), addend.PixelStride(), y.PixelStride()};
     RunOn(x, plan, threads, quern_get_conv2d_workspace_size, quern_run_conv2d, x.data<float>(),
           addend.data<float>(), y.data<float>());
     return y.Finish();
@@ -59,6 +61,12 @@ class Conv2d final
           std::min(options.activation_parameter_count, options.output_channels);
     }
     return Create(quern_create_conv2d, quern_delete_conv2d, &options, weights_, bias_);
+  }
+
+  void SetPixelStrides(quern_conv2d_options& options, const PixelStrides& strides) const override {
+    options.input_pixel_stride = strides[0];
+    options.residual_pixel_stride = strides[1];
+    options.output_pixel_stride = strides[2];
   }
 
   // Both are in the recipe.
@@ -97,6 +105,7 @@ QUERN_BINDINGS(module) {
       .def("__call__", &Conv2d::Apply, "x"_a, OptionalArgument("residual"), nb::kw_only(),
            OutArgument(), ThreadsArgument(),
            "From [..., H, W, C] to [..., H', W', O]. `residual` has the result's shape.\n\n"
+           "x, residual and out may each be a slice of a wider array's channels, with no copy.\n"
            "Without expected_shape, the first call that is neither empty nor refused picks the\n"
            "algorithm for its size, and packs the weights.")
       .def_prop_ro("algorithm", &Conv2d::Algorithm,

@@ -2,6 +2,7 @@
 #ifndef QUERN_PYTHON_CONVOLUTION_H
 #define QUERN_PYTHON_CONVOLUTION_H
 
+#include <array>
 #include <map>
 
 #include "python/src/nn-arguments.h"
@@ -18,12 +19,13 @@ class Convolution {
 
  protected:
   using Operator = std::shared_ptr<Op>;
+  // Of the input, the residual and the output, or 0 where one is dense.
+  using PixelStrides = std::array<size_t, 3>;
 
   // One call, before its output is checked.
   struct Plan {
     Shape padding;
-    // Null until weights are packed for this padding.
-    Operator op;
+    PixelStrides strides{};
     Shape output_shape;
   };
 
@@ -45,24 +47,26 @@ class Convolution {
   // Calls the C library's create.
   virtual Operator CreateWith(const Options& options) const = 0;
 
+  // For the types that take them.
+  virtual void SetPixelStrides(Options& /*options*/, const PixelStrides& /*strides*/) const {}
+
   // Ends a constructor. It raises what create would, and packs the weights if the size is known.
   template <typename Explain>
   void Prepare(const Integers& expected_shape, Explain explain) {
     Explained([&] { return Probe(sliding_.PaddingFor(1, 1)); }, explain);
     if (!expected_shape.is_none()) {
       const Shape size = ExpectedSize(expected_shape);
-      Pack(sliding_.PaddingFor(size[1], size[2]), size);
+      Pack({sliding_.PaddingFor(size[1], size[2]), {}}, size);
     }
   }
 
   Plan PlanFor(const Array& x) const {
     Plan plan;
     plan.padding = sliding_.PaddingFor(x.shape(-3), x.shape(-2));
-    const auto found = operators_.find(plan.padding);
-    plan.op = found != operators_.end() ? found->second : nullptr;
-    plan.output_shape =
-        Sliding::OutputShape(kGetOutputSize, (plan.op ? plan.op : Probe(plan.padding)).get(), x,
-                             options_.output_channels);
+    const auto found = operators_.lower_bound({plan.padding, {}});
+    const bool is_packed = found != operators_.end() && found->first.first == plan.padding;
+    const Operator op = is_packed ? found->second : Probe(plan.padding);
+    plan.output_shape = Sliding::OutputShape(kGetOutputSize, op.get(), x, options_.output_channels);
     return plan;
   }
 
@@ -76,10 +80,12 @@ class Convolution {
     if (batch == 0) {
       return;
     }
-    Operator op = plan.op;
+    const Key key = {plan.padding, plan.strides};
+    const auto found = operators_.find(key);
+    Operator op = found != operators_.end() ? found->second : nullptr;
     if (!op) {
       const Shape size = {batch, height, width};
-      op = x.size() == 0 ? Make(plan.padding, size) : Pack(plan.padding, size);
+      op = x.size() == 0 ? Make(key, size) : Pack(key, size);
     }
     Run(threads, Ask(get_workspace_size, op.get(), batch, height, width, threads.count), run,
         op.get(), batch, height, width, buffers...);
@@ -94,6 +100,10 @@ class Convolution {
   Options options_;
 
  private:
+  // The padding and the strides.
+  using Key = std::pair<Shape, PixelStrides>;
+  static constexpr size_t kMostOperators = 16;
+
   // (batch, height, width).
   Shape ExpectedSize(const Integers& expected_shape) const {
     Shape sides = CountList(expected_shape, "expected_shape", 1, QUERN_MAX_NN_DIMENSION);
@@ -120,28 +130,34 @@ class Convolution {
     return CreateWith(options);
   }
 
-  Operator Make(const Shape& padding, const Shape& size) const {
+  Operator Make(const Key& key, const Shape& size) const {
     Options options = options_;
-    sliding_.Set(options, padding);
+    sliding_.Set(options, key.first);
+    SetPixelStrides(options, key.second);
     options.expected_batch = size[0];
     options.expected_height = size[1];
     options.expected_width = size[2];
     return CreateWith(options);
   }
 
-  // Makes the operator that all later calls with this padding use. A copy picks as the first did.
-  Operator Pack(const Shape& padding, const Shape& size) {
-    const Operator made = Make(padding, size);
+  // Makes the operator that later calls with this key use. All pick as the first did, a copy's too.
+  Operator Pack(const Key& key, const Shape& size) {
+    const Operator made = Make(key, operators_.empty() ? size : Shape(first_size_));
+    if (operators_.size() == kMostOperators) {
+      operators_.erase(std::prev(operators_.end()));
+    }
     if (operators_.empty()) {
+      first_size_ = size;
       recipe_.KeepCounts("expected_shape", {std::min<size_t>(size[0], QUERN_MAX_NN_DIMENSION),
                                             size[1], size[2], options_.input_channels});
     }
-    return operators_.emplace(padding, made).first->second;
+    return operators_.emplace(key, made).first->second;
   }
 
   Sliding sliding_;
-  // By padding. Only 'same' with a stride has more than one.
-  std::map<Shape, Operator> operators_;
+  // Most layers have one. 'same' with a stride may have more, and so may slices of channels.
+  std::map<Key, Operator> operators_;
+  Shape first_size_;
 };
 
 }  // namespace quern::python

@@ -130,19 +130,20 @@ Array Bias(nb::handle bias, size_t outputs, quern_type type) {
   return values;
 }
 
-Array Residual(nb::handle residual, const Shape& shape) {
+Array Residual(nb::handle residual, const Shape& shape, Layout layout) {
   if (residual.is_none()) {
     return {};
   }
-  Array values = Input(residual, "residual", {quern_type_f32});
+  Array values = Input(residual, "residual", {quern_type_f32}, {}, layout);
   if (values.shape() != shape) {
     RefuseValue("residual", "of shape " + Describe(shape), Describe(values.shape()));
   }
   return values;
 }
 
-Array InputOfChannels(nb::handle value, Rank rank, size_t channels, quern_type type) {
-  Array x = Input(value, "x", {type}, rank);
+Array InputOfChannels(nb::handle value, Rank rank, size_t channels, quern_type type,
+                      Layout layout) {
+  Array x = Input(value, "x", {type}, rank, layout);
   if (x.shape(-1) != channels) {
     RefuseValue("x", "of " + std::to_string(channels) + " channels on its last axis",
                 Describe(x.shape()));
@@ -150,9 +151,9 @@ Array InputOfChannels(nb::handle value, Rank rank, size_t channels, quern_type t
   return x;
 }
 
-Output OutputWithResidual(const Out& out, const Shape& shape, const Array& x,
-                          const Array& residual) {
-  Output y(out, quern_type_f32, shape, {&x, &residual}, Layout::kContiguous, InPlace::kYes);
+Output OutputWithResidual(const Out& out, const Shape& shape, const Array& x, const Array& residual,
+                          Layout layout) {
+  Output y(out, quern_type_f32, shape, {&x, &residual}, layout, InPlace::kYes);
   return y.data() == x.data() ? Output(out, quern_type_f32, shape, {&x}) : y;
 }
 

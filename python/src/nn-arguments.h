@@ -101,14 +101,22 @@ struct Epilogue {
 Array Weights(nb::handle weight, Types types, size_t rank);
 // These two give an absent array for None. A bias is f32 or i32.
 Array Bias(nb::handle bias, size_t outputs, quern_type type = quern_type_f32);
-Array Residual(nb::handle residual, const Shape& shape);
+Array Residual(nb::handle residual, const Shape& shape, Layout layout = Layout::kContiguous);
 
 Array InputOfChannels(nb::handle value, Rank rank, size_t channels,
-                      quern_type type = quern_type_f32);
+                      quern_type type = quern_type_f32, Layout layout = Layout::kContiguous);
 
 // The output may be the residual itself, unless that is also the input.
-Output OutputWithResidual(const Out& out, const Shape& shape, const Array& x,
-                          const Array& residual);
+Output OutputWithResidual(const Out& out, const Shape& shape, const Array& x, const Array& residual,
+                          Layout layout = Layout::kContiguous);
+
+// From arrays of Layout::kPixels. False if both are dense.
+template <typename Options>
+bool SetPixelStrides(Options& options, const Array& x, const Array& y) {
+  options.input_pixel_stride = x.PixelStride();
+  options.output_pixel_stride = y.PixelStride();
+  return options.input_pixel_stride != 0 || options.output_pixel_stride != 0;
+}
 
 // For the operators that take threads and no workspace.
 template <typename Function, typename... Arguments>

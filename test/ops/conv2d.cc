@@ -23,8 +23,8 @@ constexpr std::array<size_t, 3> kTenShapes[] = {
 QUERN_EVERY_ISA_SUITE(Conv2dTest);
 QUERN_EVERY_ISA_SUITE(Conv2dLargeTest);
 
-// Draws the padding, the activation, the clamp, the bias and the residual, and a size that the
-// window fits.
+// Draws the padding, the activation, the clamp, the bias, the residual, the pixel strides, and a
+// size that the window fits.
 Conv2dTester RandomCase(Random& random, quern_conv2d_options o, size_t largest) {
   for (size_t* side : {&o.padding_top, &o.padding_left, &o.padding_bottom, &o.padding_right}) {
     *side = random.Pick<size_t>({0, 0, 1, 1, 1, 2, 5});
@@ -32,6 +32,12 @@ Conv2dTester RandomCase(Random& random, quern_conv2d_options o, size_t largest) 
   o.output_min = random.Pick({-INFINITY, 0.0f});
   o.output_max = random.Pick({INFINITY, 2.0f});
   DrawActivation(random, o);
+  const auto stride = [&](size_t channels) {
+    return random.Coin() ? 0 : channels + random.Between(0, 9);
+  };
+  o.input_pixel_stride = stride(o.input_channels);
+  o.residual_pixel_stride = stride(o.output_channels);
+  o.output_pixel_stride = stride(o.output_channels);
   const auto size = [&](size_t reach, size_t padding) {
     return std::max(random.Between(1, largest) + padding, reach + 1) - padding;
   };
@@ -104,6 +110,32 @@ TEST_P(Conv2dTest, DeepChannelsOnASmallImage) {
       tester.Test(conv);
     }
   }
+}
+
+TEST_P(Conv2dTest, DeepChannelsWithThreeStrides) {
+  quern_conv2d_options o = Options3x3(130, 9);
+  o.input_pixel_stride = 131;
+  o.residual_pixel_stride = 14;
+  o.output_pixel_stride = 11;
+  const Conv2dTester tester(o, 1, 3, 3, true, Conv2dTester::Residual::kSeparate);
+  tester.Test(tester.Create(kDirect));
+}
+
+TEST(Conv2d, ReadsSomeChannelsOfABufferAndWritesOthers) {
+  quern_conv2d_options o = quern_default_conv2d_options();
+  o.input_channels = 2;
+  o.output_channels = 1;
+  o.input_pixel_stride = o.residual_pixel_stride = o.output_pixel_stride = 4;
+  const float weights[] = {10, 100};
+  const Conv2d conv = CreateConv2d(o, weights);
+  std::vector<float> pixels = {1, 2, 3, 4, 5, 6, 7, 8};
+  const auto run = [&](size_t output) {
+    return quern_run_conv2d(conv.get(), 1, 1, 2, pixels.data(), &pixels[3], &pixels[output],
+                            nullptr, 0, nullptr);
+  };
+  EXPECT_EQ(run(1), quern_status_buffers_overlap);
+  EXPECT_EQ(run(2), quern_status_success);
+  EXPECT_EQ(pixels, std::vector<float>({1, 2, 214, 4, 5, 6, 658, 8}));
 }
 
 TEST_P(Conv2dTest, PointwiseInGroups) {
@@ -249,6 +281,10 @@ TEST(Conv2d, CreateRefusesBadOptions) {
       {[](Options& o) { o.groups = 4; }, quern_status_invalid_groups},
       {[](Options& o) { o.kernel_width = 0; }, quern_status_invalid_kernel_size},
       {[](Options& o) { o.stride_height = 0; }, quern_status_invalid_stride},
+      {[](Options& o) { o.input_pixel_stride = 3; }, quern_status_invalid_stride},
+      {[](Options& o) { o.residual_pixel_stride = 5; }, quern_status_invalid_stride},
+      {[](Options& o) { o.output_pixel_stride = 5; }, quern_status_invalid_stride},
+      {[](Options& o) { o.output_pixel_stride = SIZE_MAX; }, quern_status_size_overflow},
       {[](Options& o) { o.dilation_width = 0; }, quern_status_invalid_dilation},
       {[](Options& o) { o.output_min = NAN; }, quern_status_invalid_clamp},
       {[](Options& o) { o.output_min = 1, o.output_max = 0; }, quern_status_invalid_clamp},

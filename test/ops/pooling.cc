@@ -11,6 +11,7 @@
 #include "test/support/floats.h"
 #include "test/support/guarded-buffer.h"
 #include "test/support/random.h"
+#include "test/support/slices.h"
 #include "test/support/threads.h"
 
 namespace quern::test {
@@ -44,6 +45,9 @@ TEST_P(PoolingTest, MaxPoolOverRandomShapes) {
     for (size_t* side : {&o.padding_top, &o.padding_left, &o.padding_bottom, &o.padding_right}) {
       *side = random.Between(0, 3);
     }
+    for (size_t* stride : {&o.input_pixel_stride, &o.output_pixel_stride}) {
+      *stride = random.Coin() ? 0 : o.channels + random.Between(0, 5);
+    }
     const size_t height = random.Between(7, 10);
     const size_t width = random.Between(7, 12);
     quern_max_pool2d* pool = nullptr;
@@ -57,13 +61,18 @@ TEST_P(PoolingTest, MaxPoolOverRandomShapes) {
     EXPECT_EQ(columns, ReferenceOutputSize(o.padding_left + width + o.padding_right, o.kernel_width,
                                            o.stride_width, o.dilation_width));
     const size_t image_size = height * width * o.channels;
-    const GuardedBuffer<float> input(random.Floats(2 * image_size, -2, 1), kBothGuards[i % 2]);
+    std::vector<float> input = random.Floats(2 * image_size, -2, 1);
     input[random.Between(0, input.size() - 1)] = NAN;
-    const GuardedBuffer<float> output(2 * rows * columns * o.channels, kBothGuards[i % 2]);
+    const GuardedBuffer<float> x(Spread(input, o.channels, o.input_pixel_stride),
+                                 kBothGuards[i % 2]);
+    const GuardedBuffer<float> y(Spread(std::vector<float>(2 * rows * columns * o.channels, NAN),
+                                        o.channels, o.output_pixel_stride),
+                                 kBothGuards[i % 2]);
     const quern_threads threads = Threads(random.Between(1, 4));
-    EXPECT_EQ(quern_run_max_pool2d(pool, 2, height, width, input.data(), output.data(), &threads),
+    EXPECT_EQ(quern_run_max_pool2d(pool, 2, height, width, x.data(), y.data(), &threads),
               quern_status_success);
     quern_delete_max_pool2d(pool);
+    const std::vector<float> output = Gather(y.ToVector(), o.channels, o.output_pixel_stride);
     for (size_t at = 0; at < output.size(); at++) {
       const size_t pixel = at / o.channels;
       const float* image = &input[pixel / columns / rows * image_size + at % o.channels];

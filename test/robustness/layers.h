@@ -72,6 +72,16 @@ void DrawInt8Output(Trial& t, Options& options) {
   }
 }
 
+// An option's pixel stride, which is 0 half of the time.
+inline size_t DrawPixelStride(Trial& t, size_t channels) {
+  return t.Flag() ? channels + t.Size(0, 9) : 0;
+}
+
+// The elements from a tensor's first to its last.
+inline size_t SpanOfPixels(size_t pixels, size_t channels, size_t stride) {
+  return Span(pixels, stride != 0 ? stride : channels, channels, 1);
+}
+
 template <typename T>
 struct Images {
   size_t batch;
@@ -79,11 +89,11 @@ struct Images {
   size_t width;
   const T* data;
 
-  Images(Trial& t, size_t channels)
+  Images(Trial& t, size_t channels, size_t stride = 0)
       : batch(t.Size(1, 2)),
         height(t.Size(1, 16)),
         width(t.Size(1, 24)),
-        data(DrawValues<T>(t, Product({batch, height, width, channels}))) {}
+        data(DrawValues<T>(t, SpanOfPixels(Product({batch, height, width}), channels, stride))) {}
 
   template <typename Query, typename Op>
   size_t OutputPixels(Query query, const Op* op) const {

@@ -45,15 +45,20 @@ void Conv2d(Trial& t) {
               quern_conv2d_algorithm_winograd63});
   }
   DrawExpectedSize(t, options);
+  options.input_pixel_stride = DrawPixelStride(t, options.input_channels);
+  options.output_pixel_stride = DrawPixelStride(t, options.output_channels);
+  options.residual_pixel_stride =
+      t.Flag() ? options.output_pixel_stride : DrawPixelStride(t, options.output_channels);
   const size_t weight_count = WeightCount(options);
   const float* weights = t.Floats(weight_count);
   const float* bias = t.Flag() ? t.Floats(options.output_channels) : nullptr;
   const auto op = t.Make(quern_delete_conv2d, quern_create_conv2d, &options, weights, bias);
 
-  const Images<float> x(t, options.input_channels);
+  const Images<float> x(t, options.input_channels, options.input_pixel_stride);
   const size_t pixels = x.OutputPixels(quern_get_conv2d_output_size, op.get());
-  const size_t count = Product({pixels, options.output_channels});
-  const float* residual = DrawResidual(t, count);
+  const size_t count = SpanOfPixels(pixels, options.output_channels, options.output_pixel_stride);
+  const size_t added = SpanOfPixels(pixels, options.output_channels, options.residual_pixel_stride);
+  const float* residual = added == count ? DrawResidual(t, count) : t.Floats(added);
   t.Costs(Product({pixels, weight_count}));
   t.Run(Product({count, kFloat}),
         Trial::Workspace(quern_get_conv2d_workspace_size, op.get(), x.batch, x.height, x.width),
@@ -63,16 +68,24 @@ void Conv2d(Trial& t) {
         });
 }
 
+template <typename Options>
+void DrawPixelStrides(Trial& t, Options& options) {
+  options.input_pixel_stride = DrawPixelStride(t, options.channels);
+  options.output_pixel_stride = DrawPixelStride(t, options.channels);
+}
+
 void MaxPool2d(Trial& t) {
   quern_max_pool2d_options options = quern_default_max_pool2d_options();
   options.channels = t.Size(1, 70);
   DrawWindow(t, options, false);
+  DrawPixelStrides(t, options);
   const auto op = t.Make(quern_delete_max_pool2d, quern_create_max_pool2d, &options);
-  const Images<float> x(t, options.channels);
+  const Images<float> x(t, options.channels, options.input_pixel_stride);
   const size_t pixels = x.OutputPixels(quern_get_max_pool2d_output_size, op.get());
   t.Costs(Product({pixels, options.channels, std::min(x.height, options.kernel_height),
                    std::min(x.width, options.kernel_width)}));
-  t.Run(Product({pixels, options.channels, kFloat}), nullptr, [&](const Call& call) {
+  const size_t count = SpanOfPixels(pixels, options.channels, options.output_pixel_stride);
+  t.Run(Product({count, kFloat}), nullptr, [&](const Call& call) {
     return quern_run_max_pool2d(op.get(), x.batch, x.height, x.width, x.data, call.floats(),
                                 call.threads);
   });
@@ -81,10 +94,12 @@ void MaxPool2d(Trial& t) {
 void GlobalAveragePool2d(Trial& t) {
   auto options = quern_default_global_average_pool2d_options();
   options.channels = t.Size(1, 140);
+  DrawPixelStrides(t, options);
   const auto op =
       t.Make(quern_delete_global_average_pool2d, quern_create_global_average_pool2d, &options);
-  const Images<float> x(t, options.channels);
-  t.Run(Product({x.batch, options.channels, kFloat}), nullptr, [&](const Call& call) {
+  const Images<float> x(t, options.channels, options.input_pixel_stride);
+  const size_t count = SpanOfPixels(x.batch, options.channels, options.output_pixel_stride);
+  t.Run(Product({count, kFloat}), nullptr, [&](const Call& call) {
     return quern_run_global_average_pool2d(op.get(), x.batch, x.height, x.width, x.data,
                                            call.floats(), call.threads);
   });

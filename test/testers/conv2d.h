@@ -12,6 +12,7 @@
 #include "test/support/floats.h"
 #include "test/support/guarded-buffer.h"
 #include "test/support/random.h"
+#include "test/support/slices.h"
 #include "test/support/threads.h"
 
 namespace quern::test {
@@ -42,6 +43,9 @@ class Conv2dTester {
   Conv2dTester(const quern_conv2d_options& o, size_t batch, size_t height, size_t width,
                bool has_bias = true, Residual residual = Residual::kNone)
       : options_(o), batch_(batch), height_(height), width_(width), residual_kind_(residual) {
+    if (residual == Residual::kInPlace) {
+      options_.residual_pixel_stride = o.output_pixel_stride;
+    }
     Random random(height * 100 + width);
     input_ = random.Floats(batch * height * width * o.input_channels);
     weights_ = random.Floats(o.output_channels * o.input_channels / o.groups * o.kernel_height *
@@ -96,12 +100,16 @@ class Conv2dTester {
         quern_get_conv2d_workspace_size(conv.get(), batch_, height_, width_, thread_count, &size),
         quern_status_success);
     const GuardedBuffer<char> workspace(size, guard);
-    const GuardedBuffer<float> input(input_, guard);
-    const GuardedBuffer<float> separate(residual_, guard);
-    const GuardedBuffer<float> output(expected_.size(), guard);
+    const GuardedBuffer<float> input(
+        Spread(input_, options_.input_channels, options_.input_pixel_stride), guard);
+    const size_t channels = options_.output_channels, stride = options_.output_pixel_stride;
+    const GuardedBuffer<float> separate(Spread(residual_, channels, options_.residual_pixel_stride),
+                                        guard);
+    const GuardedBuffer<float> output(
+        Spread(std::vector<float>(expected_.size(), NAN), channels, stride), guard);
     const float* residual = residual_.empty() ? nullptr : separate.data();
     if (residual_kind_ == Residual::kInPlace) {
-      std::copy(residual_.begin(), residual_.end(), output.begin());
+      std::copy(separate.begin(), separate.end(), output.begin());
       residual = output.data();
     }
     const quern_threads threads = Threads(thread_count);
@@ -109,7 +117,7 @@ class Conv2dTester {
         quern_run_conv2d(conv.get(), batch_, height_, width_, input.data(), residual, output.data(),
                          workspace.data(), size, thread_count > 1 ? &threads : nullptr),
         quern_status_success);
-    return output.ToVector();
+    return Gather(output.ToVector(), channels, stride);
   }
 
   // As a share of the peak before the clamp, or of 1 if that is more. NaN if there is one.

@@ -45,10 +45,11 @@ class WinogradMicrokernelTester {
     const GuardedBuffer<float> points(vectors * point_count * config.lanes, guard);
     const quern_winograd_layout layout = {(width_ + 2) * config.lanes, config.lanes,
                                           point_count * config.lanes};
-    quern_winograd_input in = {height_,   width_, channels_,     padding_, padding_ + columns,
-                               channels_, {},     points.data(), layout};
+    quern_winograd_input in = {height_,   width_, channels_, padding_,      padding_ + columns,
+                               channels_, {},     {},        points.data(), layout};
     for (size_t y = 0; y < height_ + 2; y++) {
       in.rows[y] = input.data() + y * columns * channels_;
+      in.steps[y] = channels_;
     }
     config.transform_input(&in);
 
@@ -71,9 +72,8 @@ class WinogradMicrokernelTester {
     const KernelEpilogue fused(activation_, limit, false, channels_, guard);
     const quern_epilogue epilogue =
         fused.Make(fused_ ? bias.data() : nullptr, 0, fused_ ? output.data() : nullptr);
-    const quern_winograd_output out = {height_, width_,        channels_,          points.data(),
-                                       layout,  output.data(), width_ * channels_, channels_,
-                                       epilogue};
+    const quern_winograd_output out = {height_,       width_, channels_, points.data(), layout,
+                                       output.data(), width_, channels_, channels_,     epilogue};
     config.transform_output(&out);
 
     for (size_t i = 0; i < output.size(); i++) {

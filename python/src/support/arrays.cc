@@ -397,7 +397,8 @@ Output::Output(nb::handle out, quern_type type, const Shape& shape, Others other
       const auto clashes = [&](const Array* other) {
         const bool same_elements = data_ == other->data_ && item_size_ == other->item_size_ &&
                                    shape_ == other->shape_ && strides_ == other->strides_;
-        return Overlaps(*other) && !(in_place == InPlace::kYes && same_elements);
+        return Overlaps(*other) && !(in_place == InPlace::kYes && same_elements) &&
+               !(layout == Layout::kPixels && InterleavesWith(*other));
       };
       if (Has(layout) && !OverlapsItself() && std::none_of(others.begin(), others.end(), clashes)) {
         return;

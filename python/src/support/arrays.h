@@ -39,6 +39,8 @@ enum class Layout {
   kContiguous,
   // Contiguous within the first axis, whose stride is at least a row.
   kRows,
+  // The last axis is contiguous, and its runs are evenly spaced: some channels of a wider image.
+  kPixels,
   // Any strides, negative ones too. An input's may be 0; an output's elements are distinct.
   kStrided,
 };
@@ -68,6 +70,9 @@ class Array {
   // In elements. An axis of one element, or of an empty array, has its contiguous stride.
   ptrdiff_t stride(int axis) const { return strides_[Index(axis)]; }
 
+  // For Layout::kPixels: from one run of the last axis to the next, or 0 if there are no gaps.
+  size_t PixelStride() const;
+
   size_t bytes() const { return size_ * item_size_; }
   bool Has(Layout layout) const;
   // This array if it has `layout`, and otherwise a copy.
@@ -88,6 +93,10 @@ class Array {
   size_t Index(int axis) const { return axis < 0 ? ndim() + axis : axis; }
   bool OverlapsItself() const;
   bool Overlaps(const Array& other) const;
+  // For one whose PixelStride() is not 0.
+  bool HasPixels() const;
+  // Whether the two are different channels of the same pixels.
+  bool InterleavesWith(const Array& other) const;
 
   nb::object object_;
   void* data_ = nullptr;

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "python/src/support/arrays.h"
+#include "quern/conv2d.h"
 
 namespace quern::python {
 
@@ -18,9 +19,46 @@ Shape Array::WithTail(size_t trailing, std::initializer_list<size_t> tail) const
   return shape;
 }
 
+size_t Array::PixelStride() const {
+  for (size_t i = ndim(); i > 1; i--) {
+    if (shape_[i - 2] != 1) {
+      const auto stride = static_cast<size_t>(strides_[i - 2]);
+      return size_ == 0 || stride == shape_.back() ? 0 : stride;
+    }
+  }
+  return 0;
+}
+
+bool Array::HasPixels() const {
+  const size_t stride = PixelStride();
+  size_t expected = stride;
+  for (size_t i = ndim() - 1; i-- > 0; expected *= shape_[i]) {
+    if (shape_[i] != 1 && static_cast<size_t>(strides_[i]) != expected) {
+      return false;
+    }
+  }
+  return strides_.back() == 1 && stride > shape_.back() && stride <= QUERN_MAX_NN_DIMENSION;
+}
+
+bool Array::InterleavesWith(const Array& other) const {
+  const size_t stride = PixelStride();
+  if (stride == 0 || stride != other.PixelStride() || item_size_ != other.item_size_ ||
+      !HasPixels() || !other.HasPixels()) {
+    return false;
+  }
+  const size_t period = stride * item_size_;
+  const auto phase = [&](const void* data) { return reinterpret_cast<uintptr_t>(data) % period; };
+  const size_t distance = (period + phase(other.data_) - phase(data_)) % period;
+  return distance >= shape_.back() * item_size_ &&
+         period - distance >= other.shape_.back() * item_size_;
+}
+
 bool Array::Has(Layout layout) const {
   if (layout == Layout::kStrided || size_ == 0) {
     return true;
+  }
+  if (layout == Layout::kPixels && PixelStride() != 0) {
+    return HasPixels();
   }
   ptrdiff_t contiguous = 1;
   for (size_t i = ndim(); i-- > 0;) {

@@ -2,7 +2,6 @@
 
 #include "quern/conv2d.h"
 #include "src/base/sizes.h"
-#include "src/ops/common/buffers.h"
 
 static enum quern_status check_axis(const struct quern_window_axis* axis) {
   if (axis->kernel == 0) {
@@ -32,6 +31,21 @@ enum quern_status quern_check_window(const struct quern_window* window) {
   return check_axis(&window->x);
 }
 
+static enum quern_status set_step(size_t stride, size_t pixel_size, size_t* step) {
+  if (stride > QUERN_MAX_NN_DIMENSION) {
+    return quern_status_size_overflow;
+  }
+  *step = stride != 0 ? size_mul(stride, sizeof(float)) : pixel_size;
+  return *step < pixel_size ? quern_status_invalid_stride : quern_status_success;
+}
+
+enum quern_status quern_set_pixel_strides(struct quern_window* window, size_t input, size_t addend,
+                                          size_t output) {
+  QUERN_RETURN_IF_ERROR(set_step(input, window->input_pixel_size, &window->input_step));
+  QUERN_RETURN_IF_ERROR(set_step(addend, window->output_pixel_size, &window->addend_step));
+  return set_step(output, window->output_pixel_size, &window->output_step);
+}
+
 // 0 if the window does not fit.
 static size_t count_outputs(const struct quern_window_axis* axis, size_t size) {
   const size_t padded = size_add(size_add(size, axis->padding_before), axis->padding_after);
@@ -40,11 +54,12 @@ static size_t count_outputs(const struct quern_window_axis* axis, size_t size) {
 }
 
 static size_t input_bytes(const struct quern_geometry* g, size_t batch) {
-  return size_mul(size_mul3(batch, g->height, g->width), g->window.input_pixel_size);
+  return size_mul(size_mul3(batch, g->height, g->width), g->window.input_step);
 }
 
 static size_t output_bytes(const struct quern_geometry* g, size_t batch) {
-  return size_mul(size_mul3(batch, g->output_height, g->output_width), g->window.output_pixel_size);
+  return size_mul(size_mul3(batch, g->output_height, g->output_width),
+                  size_max(g->window.output_step, g->window.addend_step));
 }
 
 enum quern_status quern_make_geometry(const struct quern_window* window, size_t batch,
@@ -81,14 +96,6 @@ enum quern_status quern_get_window_output_size(const struct quern_window* window
   *output_height = geometry.output_height;
   *output_width = geometry.output_width;
   return quern_status_success;
-}
-
-size_t quern_input_size(const struct quern_geometry* geometry) {
-  return input_bytes(geometry, geometry->batch);
-}
-
-size_t quern_output_size(const struct quern_geometry* geometry) {
-  return output_bytes(geometry, geometry->batch);
 }
 
 // The i for which start + i·step falls inside the input, where start counts from the padding's
@@ -150,42 +157,44 @@ static size_t input_position(const struct quern_window_axis* axis, size_t output
   return output * axis->stride + tap * axis->dilation - axis->padding_before;
 }
 
+static struct quern_pixel_axis output_axis(const struct quern_window* window,
+                                           struct quern_range range, size_t pixels) {
+  return (struct quern_pixel_axis){range_count(range), 0, pixels * window->output_step,
+                                   pixels * window->addend_step};
+}
+
 void quern_run_region(const struct quern_geometry* geometry, quern_region_ukernel_fn ukernel,
                       const struct quern_region* whole, const struct quern_block* block,
                       struct quern_range tap_rows, struct quern_range tap_columns) {
   const struct quern_window* window = &geometry->window;
-  const size_t output_row = geometry->output_width * window->output_pixel_size;
-  const size_t output_image = geometry->output_height * output_row;
+  const size_t row = geometry->output_width, image = geometry->output_height * row;
   // The pixels' axes are set below. Copying them too would take a slow string instruction.
   struct quern_region region;
   const size_t axes_size = offsetof(struct quern_region, tap_rows);
   memcpy((char*)&region + axes_size, (const char*)whole + axes_size, sizeof region - axes_size);
-  const size_t pixel = window->output_pixel_size;
-  region.images =
-      (struct quern_pixel_axis){range_count(block->images), 0, output_image, output_image};
-  region.rows = (struct quern_pixel_axis){range_count(block->rows), 0, output_row, output_row};
-  region.columns = (struct quern_pixel_axis){range_count(block->columns), 0, pixel, pixel};
+  region.images = output_axis(window, block->images, image);
+  region.rows = output_axis(window, block->rows, row);
+  region.columns = output_axis(window, block->columns, 1);
   if (region.rows.count == 0 || region.columns.count == 0) {
     return;
   }
-  const size_t output = block->images.first * output_image + block->rows.first * output_row +
-                        block->columns.first * pixel;
-  region.output = (char*)region.output + output;
-  quern_advance_epilogue(&region.epilogue, 0, output);
+  const size_t first = block->images.first * image + block->rows.first * row + block->columns.first;
+  region.output = (char*)region.output + first * window->output_step;
+  quern_advance_epilogue(&region.epilogue, 0, first * window->addend_step);
 
   if (range_count(tap_rows) != 0 && range_count(tap_columns) != 0) {
-    const size_t input_row = geometry->width * window->input_pixel_size;
+    const size_t input_row = geometry->width * window->input_step;
     region.images.input_step = geometry->height * input_row;
     region.rows.input_step = window->y.stride * input_row;
-    region.columns.input_step = window->x.stride * window->input_pixel_size;
+    region.columns.input_step = window->x.stride * window->input_step;
     region.tap_rows.count = range_count(tap_rows);
     region.tap_rows.input_step = window->y.dilation * input_row;
     region.tap_columns.count = range_count(tap_columns);
-    region.tap_columns.input_step = window->x.dilation * window->input_pixel_size;
-    region.input = (const char*)region.input + block->images.first * region.images.input_step +
-                   input_position(&window->y, block->rows.first, tap_rows.first) * input_row +
-                   input_position(&window->x, block->columns.first, tap_columns.first) *
-                       window->input_pixel_size;
+    region.tap_columns.input_step = window->x.dilation * window->input_step;
+    region.input =
+        (const char*)region.input + block->images.first * region.images.input_step +
+        input_position(&window->y, block->rows.first, tap_rows.first) * input_row +
+        input_position(&window->x, block->columns.first, tap_columns.first) * window->input_step;
     if (region.weights != NULL) {
       region.weights = (const char*)region.weights + tap_rows.first * region.tap_rows.weight_step +
                        tap_columns.first * region.tap_columns.weight_step;
@@ -226,7 +235,7 @@ static void run_channelwise_task(const void* context, size_t task, void* scratch
 void quern_run_channelwise(const struct quern_geometry* geometry, quern_region_ukernel_fn ukernel,
                            const struct quern_region* whole, const struct quern_workers* workers) {
   // Blocks are small so that their side columns find the input still in the cache.
-  const size_t pixels = geometry->batch * geometry->output_height * geometry->output_width;
+  const size_t pixels = quern_count_output_pixels(geometry);
   const size_t cached =
       size_max(262144 / geometry->window.input_pixel_size, 6 * geometry->output_width);
   const struct channelwise_job job = {
@@ -242,8 +251,10 @@ enum quern_status quern_run_pooling(const struct quern_window* window, size_t ba
   struct quern_geometry geometry;
   QUERN_RETURN_IF_ERROR(quern_make_geometry(window, batch, height, width, &geometry));
   const struct quern_span spans[] = {
-      quern_input_span(whole->input, quern_input_size(&geometry)),
-      quern_output_span(whole->output, quern_output_size(&geometry)),
+      quern_span_of_pixels(quern_input_span(whole->input, window->input_pixel_size),
+                           quern_count_input_pixels(&geometry), window->input_step),
+      quern_span_of_pixels(quern_output_span(whole->output, window->output_pixel_size),
+                           quern_count_output_pixels(&geometry), window->output_step),
   };
   struct quern_workers workers;
   QUERN_RETURN_IF_ERROR(

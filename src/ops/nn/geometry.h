@@ -7,6 +7,7 @@
 
 #include "quern/base.h"
 #include "src/base/sizes.h"
+#include "src/ops/common/buffers.h"
 #include "src/ops/common/parallel.h"
 #include "src/ukernels/region.h"
 
@@ -18,18 +19,28 @@ struct quern_window {
   struct quern_window_axis y, x;
   // In bytes, so that nothing here knows the element type.
   size_t input_pixel_size, output_pixel_size;
+  // From one pixel to the next. In the int8 layers, these are always the sizes.
+  size_t input_step, addend_step, output_step;
 };
+
+// A window over dense pixels.
+static inline struct quern_window quern_make_window(struct quern_window_axis y,
+                                                    struct quern_window_axis x, size_t input_size,
+                                                    size_t output_size) {
+  const struct quern_window window = {y,          x,           input_size, output_size,
+                                      input_size, output_size, output_size};
+  return window;
+}
 
 // From any options struct that has a convolution's names for the kernel, stride, dilation and
 // padding.
-#define QUERN_WINDOW_OF(o, input_pixel_size, output_pixel_size)                        \
-  (struct quern_window) {                                                              \
-    {(o)->kernel_height, (o)->stride_height, (o)->dilation_height, (o)->padding_top,   \
-     (o)->padding_bottom},                                                             \
-        {(o)->kernel_width, (o)->stride_width, (o)->dilation_width, (o)->padding_left, \
-         (o)->padding_right},                                                          \
-        input_pixel_size, output_pixel_size                                            \
-  }
+#define QUERN_WINDOW_OF(o, input_pixel_size, output_pixel_size)                                \
+  quern_make_window(                                                                           \
+      (struct quern_window_axis){(o)->kernel_height, (o)->stride_height, (o)->dilation_height, \
+                                 (o)->padding_top, (o)->padding_bottom},                       \
+      (struct quern_window_axis){(o)->kernel_width, (o)->stride_width, (o)->dilation_width,    \
+                                 (o)->padding_left, (o)->padding_right},                       \
+      input_pixel_size, output_pixel_size)
 
 // A window laid over one input.
 struct quern_geometry {
@@ -60,6 +71,10 @@ enum quern_status quern_check_channels(size_t input_channels, size_t output_chan
 
 enum quern_status quern_check_window(const struct quern_window* window);
 
+// Takes the options' pixel strides, which count floats, and leave a tensor dense if they are 0.
+enum quern_status quern_set_pixel_strides(struct quern_window* window, size_t input, size_t addend,
+                                          size_t output);
+
 enum quern_status quern_make_geometry(const struct quern_window* window, size_t batch,
                                       size_t height, size_t width, struct quern_geometry* geometry);
 
@@ -67,9 +82,29 @@ enum quern_status quern_get_window_output_size(const struct quern_window* window
                                                size_t width, size_t* output_height,
                                                size_t* output_width);
 
-// In bytes, over the whole batch.
-size_t quern_input_size(const struct quern_geometry* geometry);
-size_t quern_output_size(const struct quern_geometry* geometry);
+// These two are over the whole batch.
+static inline size_t quern_count_input_pixels(const struct quern_geometry* g) {
+  return g->batch * g->height * g->width;
+}
+static inline size_t quern_count_output_pixels(const struct quern_geometry* g) {
+  return g->batch * g->output_height * g->output_width;
+}
+
+// From the span of a tensor's first pixel to that of all `count`.
+QUERN_CHECK_INLINE struct quern_span quern_span_of_pixels(struct quern_span pixel, size_t count,
+                                                          size_t step) {
+  if (step == pixel.size) {
+    pixel.size = size_mul(count, step);
+  } else {
+    quern_repeat_span(&pixel, count, step);
+  }
+  return pixel;
+}
+
+// In bytes, for an input that is dense.
+static inline size_t quern_input_size(const struct quern_geometry* geometry) {
+  return quern_count_input_pixels(geometry) * geometry->window.input_pixel_size;
+}
 
 // The outputs for which `tap` falls inside an input of `size`.
 struct quern_range quern_outputs_of_tap(const struct quern_window_axis* axis, size_t size,

@@ -36,15 +36,16 @@ static void start_region(const struct job* job, struct quern_range rows, size_t 
                          size_t channels, size_t depth, struct quern_region* region) {
   const struct quern_matmul* matmul = job->matmul;
   const size_t step = matmul->output_step;
-  const size_t output = rows.first * step + first_channel * job->config->output_size;
-  quern_start_matrix(region,
-                     (struct quern_pixel_axis){range_count(rows), matmul->input_step, step, step},
-                     channels, depth);
+  const size_t addend_step = matmul->addend_step != 0 ? matmul->addend_step : step;
+  const size_t offset = first_channel * job->config->output_size;
+  quern_start_matrix(
+      region, (struct quern_pixel_axis){range_count(rows), matmul->input_step, step, addend_step},
+      channels, depth);
   region->input =
       (const char*)matmul->input + (matmul->geometry == NULL ? rows.first * matmul->input_step : 0);
-  region->output = (char*)matmul->output + output;
+  region->output = (char*)matmul->output + rows.first * step + offset;
   region->epilogue = matmul->epilogue;
-  quern_advance_epilogue(&region->epilogue, first_channel, output);
+  quern_advance_epilogue(&region->epilogue, first_channel, rows.first * addend_step + offset);
 }
 
 static bool is_inner_product(const struct quern_matmul_config* config) {
@@ -129,7 +130,7 @@ static void multiply_changing(const struct job* job, struct quern_range rows,
 // pixels.
 static void multiply_by_tap(const struct job* job, struct quern_region region,
                             const struct quern_block* block) {
-  const struct quern_geometry* geometry = job->matmul->geometry;
+  struct quern_geometry copy = *job->matmul->geometry, *geometry = &copy;
   const quern_region_ukernel_fn ukernel = job->config->ukernel;
   const struct quern_range none = {0, 0};
   struct quern_epilogue last = region.epilogue;
@@ -140,6 +141,7 @@ static void multiply_by_tap(const struct job* job, struct quern_region region,
   quern_run_region(geometry, ukernel, &region, block, none, none);
   region.epilogue.bias = last.bias = NULL;
   region.epilogue.addend = last.addend = region.output;
+  geometry->window.addend_step = geometry->window.output_step;
   struct quern_block part = *block;
   for (size_t y = 0; y < geometry->window.y.kernel; y++) {
     part.rows = quern_outputs_of_tap(&geometry->window.y, geometry->height, y, block->rows);
@@ -255,7 +257,8 @@ static void split_channels(struct job* job, size_t spans) {
 static size_t plan_packed_rows(struct job* job, size_t threads) {
   const struct quern_matmul* matmul = job->matmul;
   split_channels(job, wanted_tasks(threads));
-  const size_t most = block_pixels(job, matmul->rows, matmul->input_step, threads);
+  const size_t most = block_pixels(
+      job, matmul->rows, job->groups * matmul->packed->depth * job->config->input_size, threads);
   job->block_rows = size_round_up(size_even_part(matmul->rows, most), job->config->pixels);
   return size_divide_up(matmul->rows, job->block_rows);
 }

@@ -27,12 +27,13 @@ struct quern_changing_operands {
 struct quern_matmul {
   const void* input;
   void* output;
-  // Its addend is laid out as the output is.
   struct quern_epilogue epilogue;
 
   // The pixels are the windows of `geometry`, or else `rows` of a matrix.
   const struct quern_geometry* geometry;
   size_t rows, input_step, output_step;
+  // 0 if the addend is laid out as the output is, which it must be with changing weights.
+  size_t addend_step;
   // Where windows are gathered, the byte that the padding holds. Elsewhere its taps are skipped.
   unsigned char padding;
 
@@ -63,6 +64,7 @@ static inline struct quern_matmul quern_dense_matmul(const struct quern_weights*
       .rows = rows,
       .input_step = weights->groups * weights->depth * weights->config->input_size,
       .output_step = weights->groups * weights->channels * weights->config->output_size,
+      .addend_step = 0,
       .padding = 0,
       .packed = weights,
       .changing = NULL,

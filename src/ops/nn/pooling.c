@@ -42,8 +42,10 @@ enum quern_status quern_create_max_pool2d(const struct quern_max_pool2d_options*
   }
   QUERN_RETURN_IF_ERROR(quern_check_channels(o.channels, o.channels));
   const size_t pixel_size = size_mul(o.channels, sizeof(float));
-  const struct quern_window window = QUERN_WINDOW_OF(&o, pixel_size, pixel_size);
+  struct quern_window window = QUERN_WINDOW_OF(&o, pixel_size, pixel_size);
   QUERN_RETURN_IF_ERROR(quern_check_window(&window));
+  QUERN_RETURN_IF_ERROR(
+      quern_set_pixel_strides(&window, o.input_pixel_stride, 0, o.output_pixel_stride));
   struct quern_max_pool2d* created = quern_allocate(1, sizeof *created);
   if (created == NULL) {
     return quern_status_out_of_memory;
@@ -85,7 +87,10 @@ enum quern_status quern_create_global_average_pool2d(
   }
   QUERN_RETURN_IF_ERROR(quern_check_channels(o.channels, o.channels));
   const size_t pixel_size = size_mul(o.channels, sizeof(float));
-  const struct quern_window window = {{1, 1, 1, 0, 0}, {1, 1, 1, 0, 0}, pixel_size, pixel_size};
+  const struct quern_window_axis axis = {1, 1, 1, 0, 0};
+  struct quern_window window = quern_make_window(axis, axis, pixel_size, pixel_size);
+  QUERN_RETURN_IF_ERROR(
+      quern_set_pixel_strides(&window, o.input_pixel_stride, 0, o.output_pixel_stride));
   struct quern_global_average_pool2d* created = quern_allocate(1, sizeof *created);
   if (created == NULL) {
     return quern_status_out_of_memory;

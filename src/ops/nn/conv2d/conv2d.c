@@ -23,6 +23,8 @@ enum quern_status quern_create_conv2d_by(const struct quern_conv2d_method* metho
   struct quern_conv2d_layer layer;
   struct quern_epilogue epilogue;
   QUERN_RETURN_IF_ERROR(quern_describe_conv2d(&shape, &layer));
+  QUERN_RETURN_IF_ERROR(quern_set_pixel_strides(&layer.window, o.input_pixel_stride,
+                                                o.residual_pixel_stride, o.output_pixel_stride));
   QUERN_RETURN_IF_ERROR(
       quern_make_epilogue(QUERN_EPILOGUE_OPTIONS_OF(&o), o.output_channels, &epilogue));
   if ((unsigned)o.algorithm > quern_conv2d_algorithm_winograd63) {

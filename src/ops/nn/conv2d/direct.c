@@ -53,6 +53,9 @@ static void run(const void* plan, const struct quern_conv2d_job* job,
   const struct quern_geometry* g = &job->geometry;
   struct quern_matmul matmul = quern_dense_matmul(
       plan, g->batch * g->output_height * g->output_width, job->input, job->output, job->epilogue);
+  matmul.input_step = g->window.input_step;
+  matmul.addend_step = g->window.addend_step;
+  matmul.output_step = g->window.output_step;
   matmul.geometry = quern_is_pointwise(&g->window) ? NULL : g;
   quern_run_matmul(&matmul, workers);
 }

@@ -144,7 +144,7 @@ static bool may_turn(const struct quern_conv2d_layer* layer) {
 static struct quern_window turn(struct quern_window window) {
   // The one row then has one phase.
   const struct quern_window_axis row = {1, quern_i8_dwconv_max_unit, 1, 0, 0};
-  return (struct quern_window){row, window.y, window.input_pixel_size, window.output_pixel_size};
+  return quern_make_window(row, window.y, window.input_pixel_size, window.output_pixel_size);
 }
 
 static struct plans make_plans(const struct quern_conv2d_layer* layer) {

@@ -48,20 +48,17 @@ static void pack(const struct quern_conv2d_layer* layer, const void* weights, vo
   quern_pack_weights(&plan->weights, weights, layer->requantization);
 }
 
-static size_t count_pixels(const struct quern_geometry* g) {
-  return g->batch * g->output_height * g->output_width;
-}
-
 static size_t scratch_size(const void* context, const struct quern_geometry* geometry) {
   const struct plan* plan = context;
-  return quern_packed_scratch_size(&plan->weights, count_pixels(geometry));
+  return quern_packed_scratch_size(&plan->weights, quern_count_output_pixels(geometry));
 }
 
 static void run(const void* context, const struct quern_conv2d_job* job,
                 const struct quern_workers* workers) {
   const struct plan* plan = context;
-  struct quern_matmul matmul = quern_dense_matmul(&plan->weights, count_pixels(&job->geometry),
-                                                  job->input, job->output, job->epilogue);
+  struct quern_matmul matmul =
+      quern_dense_matmul(&plan->weights, quern_count_output_pixels(&job->geometry), job->input,
+                         job->output, job->epilogue);
   matmul.geometry = plan->weights.gathered_taps != 0 ? &job->geometry : NULL;
   matmul.padding = plan->padding;
   quern_run_matmul(&matmul, workers);

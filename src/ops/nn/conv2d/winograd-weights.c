@@ -3,10 +3,6 @@
 
 #include "src/ops/nn/conv2d/winograd.h"
 
-static size_t zero_count(const struct quern_winograd* plan) {
-  return size_mul(quern_winograd_points(plan), quern_winograd_input_channels(plan));
-}
-
 // The best variants that agree in their lanes. The scalar ones always do.
 struct quern_winograd quern_plan_winograd(const struct quern_conv2d_layer* layer) {
   struct quern_winograd plan = {.layer = *layer,
@@ -31,7 +27,7 @@ struct quern_winograd quern_plan_winograd(const struct quern_conv2d_layer* layer
 
 size_t quern_winograd_packed_size(const struct quern_conv2d_layer* layer) {
   const struct quern_winograd plan = quern_plan_winograd(layer);
-  return size_mul(size_add(quern_winograd_weight_count(&plan), zero_count(&plan)), sizeof(float));
+  return size_mul(size_add(quern_winograd_weight_count(&plan), layer->group_inputs), sizeof(float));
 }
 
 // g0 + g1·p + g2·p² at f32_winograd's points, the first of which is infinity.
@@ -105,7 +101,7 @@ static void pack(const struct quern_winograd* plan, const float* weights) {
       packed += quern_winograd_whole_vectors(plan, count) * quern_winograd_filter_size(plan);
     }
   }
-  memset(packed, 0, zero_count(plan) * sizeof(float));
+  memset(packed, 0, plan->layer.group_inputs * sizeof(float));
 }
 
 void quern_pack_winograd(const struct quern_conv2d_layer* layer, const void* weights, void* packed,

@@ -172,7 +172,7 @@ static void transform_inputs(const struct block* block) {
   const size_t left = plan->layer.window.x.padding_before;
   const float* zeros = plan->weights + quern_winograd_weight_count(plan);
   struct quern_winograd_input input = {.channels = plan->layer.group_inputs,
-                                       .pixel_step = quern_winograd_input_channels(plan),
+                                       .pixel_step = geometry->window.input_step / sizeof(float),
                                        .layout = block->inputs.layout};
   for (size_t t = 0; t < block->tile_count; t++) {
     const struct tile tile = block->tiles[t];
@@ -189,6 +189,7 @@ static void transform_inputs(const struct block* block) {
       input.rows[i] = inside ? (const float*)tensors->input + pixel * input.pixel_step +
                                    block->group * plan->layer.group_inputs
                              : zeros;
+      input.steps[i] = inside ? input.pixel_step : 0;
     }
     input.points = address_of(&block->inputs, slot_of(block, &tile), 0, 0);
     plan->transforms->transform_input(&input);
@@ -260,19 +261,21 @@ static void transform_outputs(const struct block* block, size_t channel, size_t 
   struct quern_winograd_output output = {
       .channels = count,
       .layout = block->products.layout,
-      .row_step = geometry->output_width * plan->layer.groups * plan->layer.group_outputs,
-      .pixel_step = plan->layer.groups * plan->layer.group_outputs,
+      .image_width = geometry->output_width,
+      .pixel_step = geometry->window.output_step / sizeof(float),
+      .addend_step = geometry->window.addend_step / sizeof(float),
   };
   for (size_t t = 0; t < block->tile_count; t++) {
     const struct tile tile = block->tiles[t];
-    const size_t offset = (tile.image * geometry->output_height + tile.y) * output.row_step +
-                          tile.x * output.pixel_step + channel;
+    const size_t pixel =
+        (tile.image * geometry->output_height + tile.y) * output.image_width + tile.x;
     output.height = tile.height;
     output.width = tile.width;
     output.points = address_of(&block->products, slot_of(block, &tile), 0, 0);
     output.epilogue = tensors->epilogue;
-    quern_advance_epilogue(&output.epilogue, channel, offset * sizeof(float));
-    output.output = (float*)tensors->output + offset;
+    quern_advance_epilogue(&output.epilogue, channel,
+                           (pixel * output.addend_step + channel) * sizeof(float));
+    output.output = (float*)tensors->output + pixel * output.pixel_step + channel;
     plan->transforms->transform_output(&output);
   }
 }

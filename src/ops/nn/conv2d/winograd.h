@@ -37,10 +37,6 @@ static inline size_t quern_winograd_whole_vectors(const struct quern_winograd* p
   return (channels + plan->lanes - 1) & ~(plan->lanes - 1);
 }
 
-static inline size_t quern_winograd_input_channels(const struct quern_winograd* plan) {
-  return plan->layer.groups * plan->layer.group_inputs;
-}
-
 // Along one side of a full tile.
 static inline size_t quern_winograd_points(const struct quern_winograd* plan) {
   return plan->setting.tile + 2;
@@ -82,7 +78,8 @@ static inline size_t quern_winograd_weight_count(const struct quern_winograd* pl
                    quern_winograd_filter_size(plan));
 }
 
-// These three are the driver's. After the weights come zeros, which stand in for a row of padding.
+// These three are the driver's. After the weights come zeros, which stand in for a pixel of
+// padding.
 size_t quern_winograd_packed_size(const struct quern_conv2d_layer* layer);
 void quern_pack_winograd(const struct quern_conv2d_layer* layer, const void* weights, void* packed,
                          void* plan);

@@ -30,18 +30,20 @@ struct quern_winograd_input {
   size_t pixel_step;
   // height + 2 rows, each from its first_column.
   const float* rows[QUERN_WINOGRAD_MAX_POINTS];
+  // Along each row: `pixel_step`, or 0 to repeat a pixel of padding.
+  size_t steps[QUERN_WINOGRAD_MAX_POINTS];
   float* points;
   struct quern_winograd_layout layout;
 };
 
-// The epilogue's addend is laid out as the output is.
 struct quern_winograd_output {
   size_t height, width;
   size_t channels;
   const float* points;
   struct quern_winograd_layout layout;
   float* output;
-  size_t row_step, pixel_step;
+  // The pixels in a row of the output and of the addend, and the floats between them in each.
+  size_t image_width, pixel_step, addend_step;
   struct quern_epilogue epilogue;
 };
 

@@ -90,23 +90,23 @@ SIMD_INLINE void output_transform1(const vf32 in[3], vf32 out[1]) {
 
 SIMD_TARGET static void input_down1(const struct quern_winograd_input* tile, size_t first,
                                     size_t count, float* buffer) {
-  const float* row0 = tile->rows[0];
-  const float* row1 = tile->rows[1];
-  const float* row2 = tile->rows[2];
+  const float* row0 = tile->rows[0] + first;
+  const float* row1 = tile->rows[1] + first;
+  const float* row2 = tile->rows[2] + first;
   const size_t end = tile->end_column, pixel_step = tile->pixel_step;
-  for (size_t x = tile->first_column, pixel = first; x < end; x++, pixel += pixel_step) {
+  for (size_t x = tile->first_column; x < end; x++) {
     float* column = buffer + x * 64;
     size_t c = 0;
     for (; c + 16 <= count; c += 16) {
       if (c % 16 == 0) {
-        simd_prefetch_to_l2((uintptr_t)(row0 + pixel + c) + 1 * pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(row1 + pixel + c) + 1 * pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(row2 + pixel + c) + 1 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row0 + c) + 1 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row1 + c) + 1 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row2 + c) + 1 * pixel_step * sizeof(float));
       }
       const vf32 in[3] = {
-          vf32_load(row0 + pixel + c),
-          vf32_load(row1 + pixel + c),
-          vf32_load(row2 + pixel + c),
+          vf32_load(row0 + c),
+          vf32_load(row1 + c),
+          vf32_load(row2 + c),
       };
       vf32 out[3];
       input_transform1(in, out);
@@ -116,14 +116,14 @@ SIMD_TARGET static void input_down1(const struct quern_winograd_input* tile, siz
     }
     if (c < count) {
       if (c % 16 == 0) {
-        simd_prefetch_to_l2((uintptr_t)(row0 + pixel + c) + 1 * pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(row1 + pixel + c) + 1 * pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(row2 + pixel + c) + 1 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row0 + c) + 1 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row1 + c) + 1 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row2 + c) + 1 * pixel_step * sizeof(float));
       }
       const vf32 in[3] = {
-          load_tail(row0 + pixel + c, count - c),
-          load_tail(row1 + pixel + c, count - c),
-          load_tail(row2 + pixel + c, count - c),
+          load_tail(row0 + c, count - c),
+          load_tail(row1 + c, count - c),
+          load_tail(row2 + c, count - c),
       };
       vf32 out[3];
       input_transform1(in, out);
@@ -131,6 +131,9 @@ SIMD_TARGET static void input_down1(const struct quern_winograd_input* tile, siz
       vf32_store(column + c + 1 * 528, out[1]);
       vf32_store(column + c + 2 * 528, out[2]);
     }
+    row0 += tile->steps[0];
+    row1 += tile->steps[1];
+    row2 += tile->steps[2];
   }
 }
 
@@ -180,12 +183,13 @@ SIMD_TARGET static void output_along1(const struct quern_winograd_output* tile, 
                                       size_t count, const float* buffer) {
   // The stores cannot alias copies, so these stay in registers.
   const struct quern_epilogue copy = tile->epilogue, *epilogue = &copy;
-  const size_t height = tile->height, row_step = tile->row_step, pixel_step = tile->pixel_step;
+  const size_t height = tile->height, width = tile->image_width, pixel_step = tile->pixel_step;
+  const size_t addend_step = tile->addend_step * sizeof(float);
   float* output = tile->output;
   const size_t whole = finishes_in_registers(epilogue) ? count / 16 * 16 : 0;
-  for (size_t y = 0, row = 0; y < height; y++, row += row_step, buffer += 528) {
+  for (size_t y = 0, row = 0; y < height; y++, row += width, buffer += 528) {
     for (size_t c = 0; c < whole; c += 16) {
-      float* output0 = output + row + 0 * pixel_step;
+      float* output0 = output + (row + 0) * pixel_step;
       if (c % 16 == 0) {
         simd_prefetch_to_l2((uintptr_t)(output0 + first + c) + 1 * pixel_step * sizeof(float));
       }
@@ -203,8 +207,7 @@ SIMD_TARGET static void output_along1(const struct quern_winograd_output* tile, 
         sum0_0 = vf32_add(sum0_0, bias0);
       }
       if (epilogue->addend != NULL) {
-        const float* addend0 =
-            floats_at(epilogue->addend, (row + 0 * pixel_step) * sizeof(float)) + first + c;
+        const float* addend0 = floats_at(epilogue->addend, (row + 0) * addend_step) + first + c;
         sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
       }
       if (epilogue->min != -INFINITY) {
@@ -229,9 +232,9 @@ SIMD_TARGET static void output_along1(const struct quern_winograd_output* tile, 
         output_transform1(in, out);
         vf32_store(bare + c + 0 * 64, out[0]);
       }
-      for (size_t x = 0, pixel = row; x < 1; x++, pixel += pixel_step) {
+      for (size_t x = 0; x < 1; x++) {
         finish_pixel_inline(epilogue, first + whole, first + count, bare + x * 64 + whole,
-                            pixel * sizeof(float), output + pixel);
+                            (row + x) * addend_step, output + (row + x) * pixel_step);
       }
     }
   }
@@ -255,26 +258,26 @@ SIMD_INLINE void output_transform2(const vf32 in[4], vf32 out[2]) {
 
 SIMD_TARGET static void input_down2(const struct quern_winograd_input* tile, size_t first,
                                     size_t count, float* buffer) {
-  const float* row0 = tile->rows[0];
-  const float* row1 = tile->rows[1];
-  const float* row2 = tile->rows[2];
-  const float* row3 = tile->rows[3];
+  const float* row0 = tile->rows[0] + first;
+  const float* row1 = tile->rows[1] + first;
+  const float* row2 = tile->rows[2] + first;
+  const float* row3 = tile->rows[3] + first;
   const size_t end = tile->end_column, pixel_step = tile->pixel_step;
-  for (size_t x = tile->first_column, pixel = first; x < end; x++, pixel += pixel_step) {
+  for (size_t x = tile->first_column; x < end; x++) {
     float* column = buffer + x * 64;
     size_t c = 0;
     for (; c + 16 <= count; c += 16) {
       if (c % 16 == 0) {
-        simd_prefetch_to_l2((uintptr_t)(row0 + pixel + c) + 2 * pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(row1 + pixel + c) + 2 * pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(row2 + pixel + c) + 2 * pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(row3 + pixel + c) + 2 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row0 + c) + 2 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row1 + c) + 2 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row2 + c) + 2 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row3 + c) + 2 * pixel_step * sizeof(float));
       }
       const vf32 in[4] = {
-          vf32_load(row0 + pixel + c),
-          vf32_load(row1 + pixel + c),
-          vf32_load(row2 + pixel + c),
-          vf32_load(row3 + pixel + c),
+          vf32_load(row0 + c),
+          vf32_load(row1 + c),
+          vf32_load(row2 + c),
+          vf32_load(row3 + c),
       };
       vf32 out[4];
       input_transform2(in, out);
@@ -285,16 +288,16 @@ SIMD_TARGET static void input_down2(const struct quern_winograd_input* tile, siz
     }
     if (c < count) {
       if (c % 16 == 0) {
-        simd_prefetch_to_l2((uintptr_t)(row0 + pixel + c) + 2 * pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(row1 + pixel + c) + 2 * pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(row2 + pixel + c) + 2 * pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(row3 + pixel + c) + 2 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row0 + c) + 2 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row1 + c) + 2 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row2 + c) + 2 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row3 + c) + 2 * pixel_step * sizeof(float));
       }
       const vf32 in[4] = {
-          load_tail(row0 + pixel + c, count - c),
-          load_tail(row1 + pixel + c, count - c),
-          load_tail(row2 + pixel + c, count - c),
-          load_tail(row3 + pixel + c, count - c),
+          load_tail(row0 + c, count - c),
+          load_tail(row1 + c, count - c),
+          load_tail(row2 + c, count - c),
+          load_tail(row3 + c, count - c),
       };
       vf32 out[4];
       input_transform2(in, out);
@@ -303,6 +306,10 @@ SIMD_TARGET static void input_down2(const struct quern_winograd_input* tile, siz
       vf32_store(column + c + 2 * 528, out[2]);
       vf32_store(column + c + 3 * 528, out[3]);
     }
+    row0 += tile->steps[0];
+    row1 += tile->steps[1];
+    row2 += tile->steps[2];
+    row3 += tile->steps[3];
   }
 }
 
@@ -356,13 +363,14 @@ SIMD_TARGET static void output_along2(const struct quern_winograd_output* tile, 
                                       size_t count, const float* buffer) {
   // The stores cannot alias copies, so these stay in registers.
   const struct quern_epilogue copy = tile->epilogue, *epilogue = &copy;
-  const size_t height = tile->height, row_step = tile->row_step, pixel_step = tile->pixel_step;
+  const size_t height = tile->height, width = tile->image_width, pixel_step = tile->pixel_step;
+  const size_t addend_step = tile->addend_step * sizeof(float);
   float* output = tile->output;
   const size_t whole = finishes_in_registers(epilogue) ? count / 16 * 16 : 0;
-  for (size_t y = 0, row = 0; y < height; y++, row += row_step, buffer += 528) {
+  for (size_t y = 0, row = 0; y < height; y++, row += width, buffer += 528) {
     for (size_t c = 0; c < whole; c += 16) {
-      float* output0 = output + row + 0 * pixel_step;
-      float* output1 = output + row + 1 * pixel_step;
+      float* output0 = output + (row + 0) * pixel_step;
+      float* output1 = output + (row + 1) * pixel_step;
       if (c % 16 == 0) {
         simd_prefetch_to_l2((uintptr_t)(output0 + first + c) + 2 * pixel_step * sizeof(float));
         simd_prefetch_to_l2((uintptr_t)(output1 + first + c) + 2 * pixel_step * sizeof(float));
@@ -384,11 +392,9 @@ SIMD_TARGET static void output_along2(const struct quern_winograd_output* tile, 
         sum1_0 = vf32_add(sum1_0, bias0);
       }
       if (epilogue->addend != NULL) {
-        const float* addend0 =
-            floats_at(epilogue->addend, (row + 0 * pixel_step) * sizeof(float)) + first + c;
+        const float* addend0 = floats_at(epilogue->addend, (row + 0) * addend_step) + first + c;
         sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
-        const float* addend1 =
-            floats_at(epilogue->addend, (row + 1 * pixel_step) * sizeof(float)) + first + c;
+        const float* addend1 = floats_at(epilogue->addend, (row + 1) * addend_step) + first + c;
         sum1_0 = vf32_add(sum1_0, vf32_load(addend1 + 0));
       }
       if (epilogue->min != -INFINITY) {
@@ -418,9 +424,9 @@ SIMD_TARGET static void output_along2(const struct quern_winograd_output* tile, 
         vf32_store(bare + c + 0 * 64, out[0]);
         vf32_store(bare + c + 1 * 64, out[1]);
       }
-      for (size_t x = 0, pixel = row; x < 2; x++, pixel += pixel_step) {
+      for (size_t x = 0; x < 2; x++) {
         finish_pixel_inline(epilogue, first + whole, first + count, bare + x * 64 + whole,
-                            pixel * sizeof(float), output + pixel);
+                            (row + x) * addend_step, output + (row + x) * pixel_step);
       }
     }
   }
@@ -452,26 +458,26 @@ SIMD_INLINE void output_transform3(const vf32 in[5], vf32 out[3]) {
 
 SIMD_TARGET static void input_down3(const struct quern_winograd_input* tile, size_t first,
                                     size_t count, float* buffer) {
-  const float* row0 = tile->rows[0];
-  const float* row1 = tile->rows[1];
-  const float* row2 = tile->rows[2];
-  const float* row3 = tile->rows[3];
-  const float* row4 = tile->rows[4];
+  const float* row0 = tile->rows[0] + first;
+  const float* row1 = tile->rows[1] + first;
+  const float* row2 = tile->rows[2] + first;
+  const float* row3 = tile->rows[3] + first;
+  const float* row4 = tile->rows[4] + first;
   const size_t end = tile->end_column, pixel_step = tile->pixel_step;
-  for (size_t x = tile->first_column, pixel = first; x < end; x++, pixel += pixel_step) {
+  for (size_t x = tile->first_column; x < end; x++) {
     float* column = buffer + x * 64;
     size_t c = 0;
     for (; c + 16 <= count; c += 16) {
       if (c % 16 == 0) {
-        simd_prefetch_to_l2((uintptr_t)(row0 + pixel + c) + 3 * pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(row1 + pixel + c) + 3 * pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(row2 + pixel + c) + 3 * pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(row3 + pixel + c) + 3 * pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(row4 + pixel + c) + 3 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row0 + c) + 3 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row1 + c) + 3 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row2 + c) + 3 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row3 + c) + 3 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row4 + c) + 3 * pixel_step * sizeof(float));
       }
       const vf32 in[5] = {
-          vf32_load(row0 + pixel + c), vf32_load(row1 + pixel + c), vf32_load(row2 + pixel + c),
-          vf32_load(row3 + pixel + c), vf32_load(row4 + pixel + c),
+          vf32_load(row0 + c), vf32_load(row1 + c), vf32_load(row2 + c),
+          vf32_load(row3 + c), vf32_load(row4 + c),
       };
       vf32 out[5];
       input_transform3(in, out);
@@ -483,16 +489,16 @@ SIMD_TARGET static void input_down3(const struct quern_winograd_input* tile, siz
     }
     if (c < count) {
       if (c % 16 == 0) {
-        simd_prefetch_to_l2((uintptr_t)(row0 + pixel + c) + 3 * pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(row1 + pixel + c) + 3 * pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(row2 + pixel + c) + 3 * pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(row3 + pixel + c) + 3 * pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(row4 + pixel + c) + 3 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row0 + c) + 3 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row1 + c) + 3 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row2 + c) + 3 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row3 + c) + 3 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row4 + c) + 3 * pixel_step * sizeof(float));
       }
       const vf32 in[5] = {
-          load_tail(row0 + pixel + c, count - c), load_tail(row1 + pixel + c, count - c),
-          load_tail(row2 + pixel + c, count - c), load_tail(row3 + pixel + c, count - c),
-          load_tail(row4 + pixel + c, count - c),
+          load_tail(row0 + c, count - c), load_tail(row1 + c, count - c),
+          load_tail(row2 + c, count - c), load_tail(row3 + c, count - c),
+          load_tail(row4 + c, count - c),
       };
       vf32 out[5];
       input_transform3(in, out);
@@ -502,6 +508,11 @@ SIMD_TARGET static void input_down3(const struct quern_winograd_input* tile, siz
       vf32_store(column + c + 3 * 528, out[3]);
       vf32_store(column + c + 4 * 528, out[4]);
     }
+    row0 += tile->steps[0];
+    row1 += tile->steps[1];
+    row2 += tile->steps[2];
+    row3 += tile->steps[3];
+    row4 += tile->steps[4];
   }
 }
 
@@ -555,14 +566,15 @@ SIMD_TARGET static void output_along3(const struct quern_winograd_output* tile, 
                                       size_t count, const float* buffer) {
   // The stores cannot alias copies, so these stay in registers.
   const struct quern_epilogue copy = tile->epilogue, *epilogue = &copy;
-  const size_t height = tile->height, row_step = tile->row_step, pixel_step = tile->pixel_step;
+  const size_t height = tile->height, width = tile->image_width, pixel_step = tile->pixel_step;
+  const size_t addend_step = tile->addend_step * sizeof(float);
   float* output = tile->output;
   const size_t whole = finishes_in_registers(epilogue) ? count / 16 * 16 : 0;
-  for (size_t y = 0, row = 0; y < height; y++, row += row_step, buffer += 528) {
+  for (size_t y = 0, row = 0; y < height; y++, row += width, buffer += 528) {
     for (size_t c = 0; c < whole; c += 16) {
-      float* output0 = output + row + 0 * pixel_step;
-      float* output1 = output + row + 1 * pixel_step;
-      float* output2 = output + row + 2 * pixel_step;
+      float* output0 = output + (row + 0) * pixel_step;
+      float* output1 = output + (row + 1) * pixel_step;
+      float* output2 = output + (row + 2) * pixel_step;
       if (c % 16 == 0) {
         simd_prefetch_to_l2((uintptr_t)(output0 + first + c) + 3 * pixel_step * sizeof(float));
         simd_prefetch_to_l2((uintptr_t)(output1 + first + c) + 3 * pixel_step * sizeof(float));
@@ -586,14 +598,11 @@ SIMD_TARGET static void output_along3(const struct quern_winograd_output* tile, 
         sum2_0 = vf32_add(sum2_0, bias0);
       }
       if (epilogue->addend != NULL) {
-        const float* addend0 =
-            floats_at(epilogue->addend, (row + 0 * pixel_step) * sizeof(float)) + first + c;
+        const float* addend0 = floats_at(epilogue->addend, (row + 0) * addend_step) + first + c;
         sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
-        const float* addend1 =
-            floats_at(epilogue->addend, (row + 1 * pixel_step) * sizeof(float)) + first + c;
+        const float* addend1 = floats_at(epilogue->addend, (row + 1) * addend_step) + first + c;
         sum1_0 = vf32_add(sum1_0, vf32_load(addend1 + 0));
-        const float* addend2 =
-            floats_at(epilogue->addend, (row + 2 * pixel_step) * sizeof(float)) + first + c;
+        const float* addend2 = floats_at(epilogue->addend, (row + 2) * addend_step) + first + c;
         sum2_0 = vf32_add(sum2_0, vf32_load(addend2 + 0));
       }
       if (epilogue->min != -INFINITY) {
@@ -626,9 +635,9 @@ SIMD_TARGET static void output_along3(const struct quern_winograd_output* tile, 
         vf32_store(bare + c + 1 * 64, out[1]);
         vf32_store(bare + c + 2 * 64, out[2]);
       }
-      for (size_t x = 0, pixel = row; x < 3; x++, pixel += pixel_step) {
+      for (size_t x = 0; x < 3; x++) {
         finish_pixel_inline(epilogue, first + whole, first + count, bare + x * 64 + whole,
-                            pixel * sizeof(float), output + pixel);
+                            (row + x) * addend_step, output + (row + x) * pixel_step);
       }
     }
   }
@@ -663,28 +672,28 @@ SIMD_INLINE void output_transform4(const vf32 in[6], vf32 out[4]) {
 
 SIMD_TARGET static void input_down4(const struct quern_winograd_input* tile, size_t first,
                                     size_t count, float* buffer) {
-  const float* row0 = tile->rows[0];
-  const float* row1 = tile->rows[1];
-  const float* row2 = tile->rows[2];
-  const float* row3 = tile->rows[3];
-  const float* row4 = tile->rows[4];
-  const float* row5 = tile->rows[5];
+  const float* row0 = tile->rows[0] + first;
+  const float* row1 = tile->rows[1] + first;
+  const float* row2 = tile->rows[2] + first;
+  const float* row3 = tile->rows[3] + first;
+  const float* row4 = tile->rows[4] + first;
+  const float* row5 = tile->rows[5] + first;
   const size_t end = tile->end_column, pixel_step = tile->pixel_step;
-  for (size_t x = tile->first_column, pixel = first; x < end; x++, pixel += pixel_step) {
+  for (size_t x = tile->first_column; x < end; x++) {
     float* column = buffer + x * 64;
     size_t c = 0;
     for (; c + 16 <= count; c += 16) {
       if (c % 16 == 0) {
-        simd_prefetch_to_l2((uintptr_t)(row0 + pixel + c) + 4 * pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(row1 + pixel + c) + 4 * pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(row2 + pixel + c) + 4 * pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(row3 + pixel + c) + 4 * pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(row4 + pixel + c) + 4 * pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(row5 + pixel + c) + 4 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row0 + c) + 4 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row1 + c) + 4 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row2 + c) + 4 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row3 + c) + 4 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row4 + c) + 4 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row5 + c) + 4 * pixel_step * sizeof(float));
       }
       const vf32 in[6] = {
-          vf32_load(row0 + pixel + c), vf32_load(row1 + pixel + c), vf32_load(row2 + pixel + c),
-          vf32_load(row3 + pixel + c), vf32_load(row4 + pixel + c), vf32_load(row5 + pixel + c),
+          vf32_load(row0 + c), vf32_load(row1 + c), vf32_load(row2 + c),
+          vf32_load(row3 + c), vf32_load(row4 + c), vf32_load(row5 + c),
       };
       vf32 out[6];
       input_transform4(in, out);
@@ -697,17 +706,17 @@ SIMD_TARGET static void input_down4(const struct quern_winograd_input* tile, siz
     }
     if (c < count) {
       if (c % 16 == 0) {
-        simd_prefetch_to_l2((uintptr_t)(row0 + pixel + c) + 4 * pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(row1 + pixel + c) + 4 * pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(row2 + pixel + c) + 4 * pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(row3 + pixel + c) + 4 * pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(row4 + pixel + c) + 4 * pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(row5 + pixel + c) + 4 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row0 + c) + 4 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row1 + c) + 4 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row2 + c) + 4 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row3 + c) + 4 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row4 + c) + 4 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row5 + c) + 4 * pixel_step * sizeof(float));
       }
       const vf32 in[6] = {
-          load_tail(row0 + pixel + c, count - c), load_tail(row1 + pixel + c, count - c),
-          load_tail(row2 + pixel + c, count - c), load_tail(row3 + pixel + c, count - c),
-          load_tail(row4 + pixel + c, count - c), load_tail(row5 + pixel + c, count - c),
+          load_tail(row0 + c, count - c), load_tail(row1 + c, count - c),
+          load_tail(row2 + c, count - c), load_tail(row3 + c, count - c),
+          load_tail(row4 + c, count - c), load_tail(row5 + c, count - c),
       };
       vf32 out[6];
       input_transform4(in, out);
@@ -718,6 +727,12 @@ SIMD_TARGET static void input_down4(const struct quern_winograd_input* tile, siz
       vf32_store(column + c + 4 * 528, out[4]);
       vf32_store(column + c + 5 * 528, out[5]);
     }
+    row0 += tile->steps[0];
+    row1 += tile->steps[1];
+    row2 += tile->steps[2];
+    row3 += tile->steps[3];
+    row4 += tile->steps[4];
+    row5 += tile->steps[5];
   }
 }
 
@@ -773,15 +788,16 @@ SIMD_TARGET static void output_along4(const struct quern_winograd_output* tile, 
                                       size_t count, const float* buffer) {
   // The stores cannot alias copies, so these stay in registers.
   const struct quern_epilogue copy = tile->epilogue, *epilogue = &copy;
-  const size_t height = tile->height, row_step = tile->row_step, pixel_step = tile->pixel_step;
+  const size_t height = tile->height, width = tile->image_width, pixel_step = tile->pixel_step;
+  const size_t addend_step = tile->addend_step * sizeof(float);
   float* output = tile->output;
   const size_t whole = finishes_in_registers(epilogue) ? count / 16 * 16 : 0;
-  for (size_t y = 0, row = 0; y < height; y++, row += row_step, buffer += 528) {
+  for (size_t y = 0, row = 0; y < height; y++, row += width, buffer += 528) {
     for (size_t c = 0; c < whole; c += 16) {
-      float* output0 = output + row + 0 * pixel_step;
-      float* output1 = output + row + 1 * pixel_step;
-      float* output2 = output + row + 2 * pixel_step;
-      float* output3 = output + row + 3 * pixel_step;
+      float* output0 = output + (row + 0) * pixel_step;
+      float* output1 = output + (row + 1) * pixel_step;
+      float* output2 = output + (row + 2) * pixel_step;
+      float* output3 = output + (row + 3) * pixel_step;
       if (c % 16 == 0) {
         simd_prefetch_to_l2((uintptr_t)(output0 + first + c) + 4 * pixel_step * sizeof(float));
         simd_prefetch_to_l2((uintptr_t)(output1 + first + c) + 4 * pixel_step * sizeof(float));
@@ -808,17 +824,13 @@ SIMD_TARGET static void output_along4(const struct quern_winograd_output* tile, 
         sum3_0 = vf32_add(sum3_0, bias0);
       }
       if (epilogue->addend != NULL) {
-        const float* addend0 =
-            floats_at(epilogue->addend, (row + 0 * pixel_step) * sizeof(float)) + first + c;
+        const float* addend0 = floats_at(epilogue->addend, (row + 0) * addend_step) + first + c;
         sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
-        const float* addend1 =
-            floats_at(epilogue->addend, (row + 1 * pixel_step) * sizeof(float)) + first + c;
+        const float* addend1 = floats_at(epilogue->addend, (row + 1) * addend_step) + first + c;
         sum1_0 = vf32_add(sum1_0, vf32_load(addend1 + 0));
-        const float* addend2 =
-            floats_at(epilogue->addend, (row + 2 * pixel_step) * sizeof(float)) + first + c;
+        const float* addend2 = floats_at(epilogue->addend, (row + 2) * addend_step) + first + c;
         sum2_0 = vf32_add(sum2_0, vf32_load(addend2 + 0));
-        const float* addend3 =
-            floats_at(epilogue->addend, (row + 3 * pixel_step) * sizeof(float)) + first + c;
+        const float* addend3 = floats_at(epilogue->addend, (row + 3) * addend_step) + first + c;
         sum3_0 = vf32_add(sum3_0, vf32_load(addend3 + 0));
       }
       if (epilogue->min != -INFINITY) {
@@ -855,9 +867,9 @@ SIMD_TARGET static void output_along4(const struct quern_winograd_output* tile, 
         vf32_store(bare + c + 2 * 64, out[2]);
         vf32_store(bare + c + 3 * 64, out[3]);
       }
-      for (size_t x = 0, pixel = row; x < 4; x++, pixel += pixel_step) {
+      for (size_t x = 0; x < 4; x++) {
         finish_pixel_inline(epilogue, first + whole, first + count, bare + x * 64 + whole,
-                            pixel * sizeof(float), output + pixel);
+                            (row + x) * addend_step, output + (row + x) * pixel_step);
       }
     }
   }
@@ -924,31 +936,30 @@ SIMD_INLINE void output_transform5(const vf32 in[7], vf32 out[5]) {
 
 SIMD_TARGET static void input_down5(const struct quern_winograd_input* tile, size_t first,
                                     size_t count, float* buffer) {
-  const float* row0 = tile->rows[0];
-  const float* row1 = tile->rows[1];
-  const float* row2 = tile->rows[2];
-  const float* row3 = tile->rows[3];
-  const float* row4 = tile->rows[4];
-  const float* row5 = tile->rows[5];
-  const float* row6 = tile->rows[6];
+  const float* row0 = tile->rows[0] + first;
+  const float* row1 = tile->rows[1] + first;
+  const float* row2 = tile->rows[2] + first;
+  const float* row3 = tile->rows[3] + first;
+  const float* row4 = tile->rows[4] + first;
+  const float* row5 = tile->rows[5] + first;
+  const float* row6 = tile->rows[6] + first;
   const size_t end = tile->end_column, pixel_step = tile->pixel_step;
-  for (size_t x = tile->first_column, pixel = first; x < end; x++, pixel += pixel_step) {
+  for (size_t x = tile->first_column; x < end; x++) {
     float* column = buffer + x * 64;
     size_t c = 0;
     for (; c + 16 <= count; c += 16) {
       if (c % 16 == 0) {
-        simd_prefetch_to_l2((uintptr_t)(row0 + pixel + c) + 5 * pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(row1 + pixel + c) + 5 * pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(row2 + pixel + c) + 5 * pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(row3 + pixel + c) + 5 * pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(row4 + pixel + c) + 5 * pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(row5 + pixel + c) + 5 * pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(row6 + pixel + c) + 5 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row0 + c) + 5 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row1 + c) + 5 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row2 + c) + 5 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row3 + c) + 5 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row4 + c) + 5 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row5 + c) + 5 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row6 + c) + 5 * pixel_step * sizeof(float));
       }
       const vf32 in[7] = {
-          vf32_load(row0 + pixel + c), vf32_load(row1 + pixel + c), vf32_load(row2 + pixel + c),
-          vf32_load(row3 + pixel + c), vf32_load(row4 + pixel + c), vf32_load(row5 + pixel + c),
-          vf32_load(row6 + pixel + c),
+          vf32_load(row0 + c), vf32_load(row1 + c), vf32_load(row2 + c), vf32_load(row3 + c),
+          vf32_load(row4 + c), vf32_load(row5 + c), vf32_load(row6 + c),
       };
       vf32 out[7];
       input_transform5(in, out);
@@ -962,19 +973,19 @@ SIMD_TARGET static void input_down5(const struct quern_winograd_input* tile, siz
     }
     if (c < count) {
       if (c % 16 == 0) {
-        simd_prefetch_to_l2((uintptr_t)(row0 + pixel + c) + 5 * pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(row1 + pixel + c) + 5 * pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(row2 + pixel + c) + 5 * pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(row3 + pixel + c) + 5 * pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(row4 + pixel + c) + 5 * pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(row5 + pixel + c) + 5 * pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(row6 + pixel + c) + 5 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row0 + c) + 5 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row1 + c) + 5 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row2 + c) + 5 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row3 + c) + 5 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row4 + c) + 5 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row5 + c) + 5 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row6 + c) + 5 * pixel_step * sizeof(float));
       }
       const vf32 in[7] = {
-          load_tail(row0 + pixel + c, count - c), load_tail(row1 + pixel + c, count - c),
-          load_tail(row2 + pixel + c, count - c), load_tail(row3 + pixel + c, count - c),
-          load_tail(row4 + pixel + c, count - c), load_tail(row5 + pixel + c, count - c),
-          load_tail(row6 + pixel + c, count - c),
+          load_tail(row0 + c, count - c), load_tail(row1 + c, count - c),
+          load_tail(row2 + c, count - c), load_tail(row3 + c, count - c),
+          load_tail(row4 + c, count - c), load_tail(row5 + c, count - c),
+          load_tail(row6 + c, count - c),
       };
       vf32 out[7];
       input_transform5(in, out);
@@ -986,6 +997,13 @@ SIMD_TARGET static void input_down5(const struct quern_winograd_input* tile, siz
       vf32_store(column + c + 5 * 528, out[5]);
       vf32_store(column + c + 6 * 528, out[6]);
     }
+    row0 += tile->steps[0];
+    row1 += tile->steps[1];
+    row2 += tile->steps[2];
+    row3 += tile->steps[3];
+    row4 += tile->steps[4];
+    row5 += tile->steps[5];
+    row6 += tile->steps[6];
   }
 }
 
@@ -1045,16 +1063,17 @@ SIMD_TARGET static void output_along5(const struct quern_winograd_output* tile, 
                                       size_t count, const float* buffer) {
   // The stores cannot alias copies, so these stay in registers.
   const struct quern_epilogue copy = tile->epilogue, *epilogue = &copy;
-  const size_t height = tile->height, row_step = tile->row_step, pixel_step = tile->pixel_step;
+  const size_t height = tile->height, width = tile->image_width, pixel_step = tile->pixel_step;
+  const size_t addend_step = tile->addend_step * sizeof(float);
   float* output = tile->output;
   const size_t whole = finishes_in_registers(epilogue) ? count / 16 * 16 : 0;
-  for (size_t y = 0, row = 0; y < height; y++, row += row_step, buffer += 528) {
+  for (size_t y = 0, row = 0; y < height; y++, row += width, buffer += 528) {
     for (size_t c = 0; c < whole; c += 16) {
-      float* output0 = output + row + 0 * pixel_step;
-      float* output1 = output + row + 1 * pixel_step;
-      float* output2 = output + row + 2 * pixel_step;
-      float* output3 = output + row + 3 * pixel_step;
-      float* output4 = output + row + 4 * pixel_step;
+      float* output0 = output + (row + 0) * pixel_step;
+      float* output1 = output + (row + 1) * pixel_step;
+      float* output2 = output + (row + 2) * pixel_step;
+      float* output3 = output + (row + 3) * pixel_step;
+      float* output4 = output + (row + 4) * pixel_step;
       if (c % 16 == 0) {
         simd_prefetch_to_l2((uintptr_t)(output0 + first + c) + 5 * pixel_step * sizeof(float));
         simd_prefetch_to_l2((uintptr_t)(output1 + first + c) + 5 * pixel_step * sizeof(float));
@@ -1085,20 +1104,15 @@ SIMD_TARGET static void output_along5(const struct quern_winograd_output* tile, 
         sum4_0 = vf32_add(sum4_0, bias0);
       }
       if (epilogue->addend != NULL) {
-        const float* addend0 =
-            floats_at(epilogue->addend, (row + 0 * pixel_step) * sizeof(float)) + first + c;
+        const float* addend0 = floats_at(epilogue->addend, (row + 0) * addend_step) + first + c;
         sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
-        const float* addend1 =
-            floats_at(epilogue->addend, (row + 1 * pixel_step) * sizeof(float)) + first + c;
+        const float* addend1 = floats_at(epilogue->addend, (row + 1) * addend_step) + first + c;
         sum1_0 = vf32_add(sum1_0, vf32_load(addend1 + 0));
-        const float* addend2 =
-            floats_at(epilogue->addend, (row + 2 * pixel_step) * sizeof(float)) + first + c;
+        const float* addend2 = floats_at(epilogue->addend, (row + 2) * addend_step) + first + c;
         sum2_0 = vf32_add(sum2_0, vf32_load(addend2 + 0));
-        const float* addend3 =
-            floats_at(epilogue->addend, (row + 3 * pixel_step) * sizeof(float)) + first + c;
+        const float* addend3 = floats_at(epilogue->addend, (row + 3) * addend_step) + first + c;
         sum3_0 = vf32_add(sum3_0, vf32_load(addend3 + 0));
-        const float* addend4 =
-            floats_at(epilogue->addend, (row + 4 * pixel_step) * sizeof(float)) + first + c;
+        const float* addend4 = floats_at(epilogue->addend, (row + 4) * addend_step) + first + c;
         sum4_0 = vf32_add(sum4_0, vf32_load(addend4 + 0));
       }
       if (epilogue->min != -INFINITY) {
@@ -1140,9 +1154,9 @@ SIMD_TARGET static void output_along5(const struct quern_winograd_output* tile, 
         vf32_store(bare + c + 3 * 64, out[3]);
         vf32_store(bare + c + 4 * 64, out[4]);
       }
-      for (size_t x = 0, pixel = row; x < 5; x++, pixel += pixel_step) {
+      for (size_t x = 0; x < 5; x++) {
         finish_pixel_inline(epilogue, first + whole, first + count, bare + x * 64 + whole,
-                            pixel * sizeof(float), output + pixel);
+                            (row + x) * addend_step, output + (row + x) * pixel_step);
       }
     }
   }
@@ -1199,33 +1213,32 @@ SIMD_INLINE void output_transform6(const vf32 in[8], vf32 out[6]) {
 
 SIMD_TARGET static void input_down6(const struct quern_winograd_input* tile, size_t first,
                                     size_t count, float* buffer) {
-  const float* row0 = tile->rows[0];
-  const float* row1 = tile->rows[1];
-  const float* row2 = tile->rows[2];
-  const float* row3 = tile->rows[3];
-  const float* row4 = tile->rows[4];
-  const float* row5 = tile->rows[5];
-  const float* row6 = tile->rows[6];
-  const float* row7 = tile->rows[7];
+  const float* row0 = tile->rows[0] + first;
+  const float* row1 = tile->rows[1] + first;
+  const float* row2 = tile->rows[2] + first;
+  const float* row3 = tile->rows[3] + first;
+  const float* row4 = tile->rows[4] + first;
+  const float* row5 = tile->rows[5] + first;
+  const float* row6 = tile->rows[6] + first;
+  const float* row7 = tile->rows[7] + first;
   const size_t end = tile->end_column, pixel_step = tile->pixel_step;
-  for (size_t x = tile->first_column, pixel = first; x < end; x++, pixel += pixel_step) {
+  for (size_t x = tile->first_column; x < end; x++) {
     float* column = buffer + x * 64;
     size_t c = 0;
     for (; c + 16 <= count; c += 16) {
       if (c % 16 == 0) {
-        simd_prefetch_to_l2((uintptr_t)(row0 + pixel + c) + 6 * pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(row1 + pixel + c) + 6 * pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(row2 + pixel + c) + 6 * pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(row3 + pixel + c) + 6 * pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(row4 + pixel + c) + 6 * pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(row5 + pixel + c) + 6 * pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(row6 + pixel + c) + 6 * pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(row7 + pixel + c) + 6 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row0 + c) + 6 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row1 + c) + 6 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row2 + c) + 6 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row3 + c) + 6 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row4 + c) + 6 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row5 + c) + 6 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row6 + c) + 6 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row7 + c) + 6 * pixel_step * sizeof(float));
       }
       const vf32 in[8] = {
-          vf32_load(row0 + pixel + c), vf32_load(row1 + pixel + c), vf32_load(row2 + pixel + c),
-          vf32_load(row3 + pixel + c), vf32_load(row4 + pixel + c), vf32_load(row5 + pixel + c),
-          vf32_load(row6 + pixel + c), vf32_load(row7 + pixel + c),
+          vf32_load(row0 + c), vf32_load(row1 + c), vf32_load(row2 + c), vf32_load(row3 + c),
+          vf32_load(row4 + c), vf32_load(row5 + c), vf32_load(row6 + c), vf32_load(row7 + c),
       };
       vf32 out[8];
       input_transform6(in, out);
@@ -1240,20 +1253,20 @@ SIMD_TARGET static void input_down6(const struct quern_winograd_input* tile, siz
     }
     if (c < count) {
       if (c % 16 == 0) {
-        simd_prefetch_to_l2((uintptr_t)(row0 + pixel + c) + 6 * pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(row1 + pixel + c) + 6 * pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(row2 + pixel + c) + 6 * pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(row3 + pixel + c) + 6 * pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(row4 + pixel + c) + 6 * pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(row5 + pixel + c) + 6 * pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(row6 + pixel + c) + 6 * pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(row7 + pixel + c) + 6 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row0 + c) + 6 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row1 + c) + 6 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row2 + c) + 6 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row3 + c) + 6 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row4 + c) + 6 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row5 + c) + 6 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row6 + c) + 6 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row7 + c) + 6 * pixel_step * sizeof(float));
       }
       const vf32 in[8] = {
-          load_tail(row0 + pixel + c, count - c), load_tail(row1 + pixel + c, count - c),
-          load_tail(row2 + pixel + c, count - c), load_tail(row3 + pixel + c, count - c),
-          load_tail(row4 + pixel + c, count - c), load_tail(row5 + pixel + c, count - c),
-          load_tail(row6 + pixel + c, count - c), load_tail(row7 + pixel + c, count - c),
+          load_tail(row0 + c, count - c), load_tail(row1 + c, count - c),
+          load_tail(row2 + c, count - c), load_tail(row3 + c, count - c),
+          load_tail(row4 + c, count - c), load_tail(row5 + c, count - c),
+          load_tail(row6 + c, count - c), load_tail(row7 + c, count - c),
       };
       vf32 out[8];
       input_transform6(in, out);
@@ -1266,6 +1279,14 @@ SIMD_TARGET static void input_down6(const struct quern_winograd_input* tile, siz
       vf32_store(column + c + 6 * 528, out[6]);
       vf32_store(column + c + 7 * 528, out[7]);
     }
+    row0 += tile->steps[0];
+    row1 += tile->steps[1];
+    row2 += tile->steps[2];
+    row3 += tile->steps[3];
+    row4 += tile->steps[4];
+    row5 += tile->steps[5];
+    row6 += tile->steps[6];
+    row7 += tile->steps[7];
   }
 }
 
@@ -1327,17 +1348,18 @@ SIMD_TARGET static void output_along6(const struct quern_winograd_output* tile, 
                                       size_t count, const float* buffer) {
   // The stores cannot alias copies, so these stay in registers.
   const struct quern_epilogue copy = tile->epilogue, *epilogue = &copy;
-  const size_t height = tile->height, row_step = tile->row_step, pixel_step = tile->pixel_step;
+  const size_t height = tile->height, width = tile->image_width, pixel_step = tile->pixel_step;
+  const size_t addend_step = tile->addend_step * sizeof(float);
   float* output = tile->output;
   const size_t whole = finishes_in_registers(epilogue) ? count / 16 * 16 : 0;
-  for (size_t y = 0, row = 0; y < height; y++, row += row_step, buffer += 528) {
+  for (size_t y = 0, row = 0; y < height; y++, row += width, buffer += 528) {
     for (size_t c = 0; c < whole; c += 16) {
-      float* output0 = output + row + 0 * pixel_step;
-      float* output1 = output + row + 1 * pixel_step;
-      float* output2 = output + row + 2 * pixel_step;
-      float* output3 = output + row + 3 * pixel_step;
-      float* output4 = output + row + 4 * pixel_step;
-      float* output5 = output + row + 5 * pixel_step;
+      float* output0 = output + (row + 0) * pixel_step;
+      float* output1 = output + (row + 1) * pixel_step;
+      float* output2 = output + (row + 2) * pixel_step;
+      float* output3 = output + (row + 3) * pixel_step;
+      float* output4 = output + (row + 4) * pixel_step;
+      float* output5 = output + (row + 5) * pixel_step;
       if (c % 16 == 0) {
         simd_prefetch_to_l2((uintptr_t)(output0 + first + c) + 6 * pixel_step * sizeof(float));
         simd_prefetch_to_l2((uintptr_t)(output1 + first + c) + 6 * pixel_step * sizeof(float));
@@ -1371,23 +1393,17 @@ SIMD_TARGET static void output_along6(const struct quern_winograd_output* tile, 
         sum5_0 = vf32_add(sum5_0, bias0);
       }
       if (epilogue->addend != NULL) {
-        const float* addend0 =
-            floats_at(epilogue->addend, (row + 0 * pixel_step) * sizeof(float)) + first + c;
+        const float* addend0 = floats_at(epilogue->addend, (row + 0) * addend_step) + first + c;
         sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
-        const float* addend1 =
-            floats_at(epilogue->addend, (row + 1 * pixel_step) * sizeof(float)) + first + c;
+        const float* addend1 = floats_at(epilogue->addend, (row + 1) * addend_step) + first + c;
         sum1_0 = vf32_add(sum1_0, vf32_load(addend1 + 0));
-        const float* addend2 =
-            floats_at(epilogue->addend, (row + 2 * pixel_step) * sizeof(float)) + first + c;
+        const float* addend2 = floats_at(epilogue->addend, (row + 2) * addend_step) + first + c;
         sum2_0 = vf32_add(sum2_0, vf32_load(addend2 + 0));
-        const float* addend3 =
-            floats_at(epilogue->addend, (row + 3 * pixel_step) * sizeof(float)) + first + c;
+        const float* addend3 = floats_at(epilogue->addend, (row + 3) * addend_step) + first + c;
         sum3_0 = vf32_add(sum3_0, vf32_load(addend3 + 0));
-        const float* addend4 =
-            floats_at(epilogue->addend, (row + 4 * pixel_step) * sizeof(float)) + first + c;
+        const float* addend4 = floats_at(epilogue->addend, (row + 4) * addend_step) + first + c;
         sum4_0 = vf32_add(sum4_0, vf32_load(addend4 + 0));
-        const float* addend5 =
-            floats_at(epilogue->addend, (row + 5 * pixel_step) * sizeof(float)) + first + c;
+        const float* addend5 = floats_at(epilogue->addend, (row + 5) * addend_step) + first + c;
         sum5_0 = vf32_add(sum5_0, vf32_load(addend5 + 0));
       }
       if (epilogue->min != -INFINITY) {
@@ -1433,9 +1449,9 @@ SIMD_TARGET static void output_along6(const struct quern_winograd_output* tile, 
         vf32_store(bare + c + 4 * 64, out[4]);
         vf32_store(bare + c + 5 * 64, out[5]);
       }
-      for (size_t x = 0, pixel = row; x < 6; x++, pixel += pixel_step) {
+      for (size_t x = 0; x < 6; x++) {
         finish_pixel_inline(epilogue, first + whole, first + count, bare + x * 64 + whole,
-                            pixel * sizeof(float), output + pixel);
+                            (row + x) * addend_step, output + (row + x) * pixel_step);
       }
     }
   }

@@ -90,23 +90,23 @@ SIMD_INLINE void output_transform1(const vf32 in[3], vf32 out[1]) {
 
 SIMD_TARGET static void input_down1(const struct quern_winograd_input* tile, size_t first,
                                     size_t count, float* buffer) {
-  const float* row0 = tile->rows[0];
-  const float* row1 = tile->rows[1];
-  const float* row2 = tile->rows[2];
+  const float* row0 = tile->rows[0] + first;
+  const float* row1 = tile->rows[1] + first;
+  const float* row2 = tile->rows[2] + first;
   const size_t end = tile->end_column, pixel_step = tile->pixel_step;
-  for (size_t x = tile->first_column, pixel = first; x < end; x++, pixel += pixel_step) {
+  for (size_t x = tile->first_column; x < end; x++) {
     float* column = buffer + x * 16;
     size_t c = 0;
     for (; c + 1 <= count; c += 1) {
       if (c % 16 == 0) {
-        simd_prefetch_to_l2((uintptr_t)(row0 + pixel + c) + 1 * pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(row1 + pixel + c) + 1 * pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(row2 + pixel + c) + 1 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row0 + c) + 1 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row1 + c) + 1 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row2 + c) + 1 * pixel_step * sizeof(float));
       }
       const vf32 in[3] = {
-          vf32_load(row0 + pixel + c),
-          vf32_load(row1 + pixel + c),
-          vf32_load(row2 + pixel + c),
+          vf32_load(row0 + c),
+          vf32_load(row1 + c),
+          vf32_load(row2 + c),
       };
       vf32 out[3];
       input_transform1(in, out);
@@ -114,6 +114,9 @@ SIMD_TARGET static void input_down1(const struct quern_winograd_input* tile, siz
       vf32_store(column + c + 1 * 144, out[1]);
       vf32_store(column + c + 2 * 144, out[2]);
     }
+    row0 += tile->steps[0];
+    row1 += tile->steps[1];
+    row2 += tile->steps[2];
   }
 }
 
@@ -163,12 +166,13 @@ SIMD_TARGET static void output_along1(const struct quern_winograd_output* tile, 
                                       size_t count, const float* buffer) {
   // The stores cannot alias copies, so these stay in registers.
   const struct quern_epilogue copy = tile->epilogue, *epilogue = &copy;
-  const size_t height = tile->height, row_step = tile->row_step, pixel_step = tile->pixel_step;
+  const size_t height = tile->height, width = tile->image_width, pixel_step = tile->pixel_step;
+  const size_t addend_step = tile->addend_step * sizeof(float);
   float* output = tile->output;
   const size_t whole = finishes_in_registers(epilogue) ? count / 1 * 1 : 0;
-  for (size_t y = 0, row = 0; y < height; y++, row += row_step, buffer += 144) {
+  for (size_t y = 0, row = 0; y < height; y++, row += width, buffer += 144) {
     for (size_t c = 0; c < whole; c += 1) {
-      float* output0 = output + row + 0 * pixel_step;
+      float* output0 = output + (row + 0) * pixel_step;
       if (c % 16 == 0) {
         simd_prefetch_to_l2((uintptr_t)(output0 + first + c) + 1 * pixel_step * sizeof(float));
       }
@@ -186,8 +190,7 @@ SIMD_TARGET static void output_along1(const struct quern_winograd_output* tile, 
         sum0_0 = vf32_add(sum0_0, bias0);
       }
       if (epilogue->addend != NULL) {
-        const float* addend0 =
-            floats_at(epilogue->addend, (row + 0 * pixel_step) * sizeof(float)) + first + c;
+        const float* addend0 = floats_at(epilogue->addend, (row + 0) * addend_step) + first + c;
         sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
       }
       if (epilogue->min != -INFINITY) {
@@ -212,9 +215,9 @@ SIMD_TARGET static void output_along1(const struct quern_winograd_output* tile, 
         output_transform1(in, out);
         vf32_store(bare + c + 0 * 16, out[0]);
       }
-      for (size_t x = 0, pixel = row; x < 1; x++, pixel += pixel_step) {
+      for (size_t x = 0; x < 1; x++) {
         finish_pixel_inline(epilogue, first + whole, first + count, bare + x * 16 + whole,
-                            pixel * sizeof(float), output + pixel);
+                            (row + x) * addend_step, output + (row + x) * pixel_step);
       }
     }
   }
@@ -238,26 +241,26 @@ SIMD_INLINE void output_transform2(const vf32 in[4], vf32 out[2]) {
 
 SIMD_TARGET static void input_down2(const struct quern_winograd_input* tile, size_t first,
                                     size_t count, float* buffer) {
-  const float* row0 = tile->rows[0];
-  const float* row1 = tile->rows[1];
-  const float* row2 = tile->rows[2];
-  const float* row3 = tile->rows[3];
+  const float* row0 = tile->rows[0] + first;
+  const float* row1 = tile->rows[1] + first;
+  const float* row2 = tile->rows[2] + first;
+  const float* row3 = tile->rows[3] + first;
   const size_t end = tile->end_column, pixel_step = tile->pixel_step;
-  for (size_t x = tile->first_column, pixel = first; x < end; x++, pixel += pixel_step) {
+  for (size_t x = tile->first_column; x < end; x++) {
     float* column = buffer + x * 16;
     size_t c = 0;
     for (; c + 1 <= count; c += 1) {
       if (c % 16 == 0) {
-        simd_prefetch_to_l2((uintptr_t)(row0 + pixel + c) + 2 * pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(row1 + pixel + c) + 2 * pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(row2 + pixel + c) + 2 * pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(row3 + pixel + c) + 2 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row0 + c) + 2 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row1 + c) + 2 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row2 + c) + 2 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row3 + c) + 2 * pixel_step * sizeof(float));
       }
       const vf32 in[4] = {
-          vf32_load(row0 + pixel + c),
-          vf32_load(row1 + pixel + c),
-          vf32_load(row2 + pixel + c),
-          vf32_load(row3 + pixel + c),
+          vf32_load(row0 + c),
+          vf32_load(row1 + c),
+          vf32_load(row2 + c),
+          vf32_load(row3 + c),
       };
       vf32 out[4];
       input_transform2(in, out);
@@ -266,6 +269,10 @@ SIMD_TARGET static void input_down2(const struct quern_winograd_input* tile, siz
       vf32_store(column + c + 2 * 144, out[2]);
       vf32_store(column + c + 3 * 144, out[3]);
     }
+    row0 += tile->steps[0];
+    row1 += tile->steps[1];
+    row2 += tile->steps[2];
+    row3 += tile->steps[3];
   }
 }
 
@@ -319,13 +326,14 @@ SIMD_TARGET static void output_along2(const struct quern_winograd_output* tile, 
                                       size_t count, const float* buffer) {
   // The stores cannot alias copies, so these stay in registers.
   const struct quern_epilogue copy = tile->epilogue, *epilogue = &copy;
-  const size_t height = tile->height, row_step = tile->row_step, pixel_step = tile->pixel_step;
+  const size_t height = tile->height, width = tile->image_width, pixel_step = tile->pixel_step;
+  const size_t addend_step = tile->addend_step * sizeof(float);
   float* output = tile->output;
   const size_t whole = finishes_in_registers(epilogue) ? count / 1 * 1 : 0;
-  for (size_t y = 0, row = 0; y < height; y++, row += row_step, buffer += 144) {
+  for (size_t y = 0, row = 0; y < height; y++, row += width, buffer += 144) {
     for (size_t c = 0; c < whole; c += 1) {
-      float* output0 = output + row + 0 * pixel_step;
-      float* output1 = output + row + 1 * pixel_step;
+      float* output0 = output + (row + 0) * pixel_step;
+      float* output1 = output + (row + 1) * pixel_step;
       if (c % 16 == 0) {
         simd_prefetch_to_l2((uintptr_t)(output0 + first + c) + 2 * pixel_step * sizeof(float));
         simd_prefetch_to_l2((uintptr_t)(output1 + first + c) + 2 * pixel_step * sizeof(float));
@@ -347,11 +355,9 @@ SIMD_TARGET static void output_along2(const struct quern_winograd_output* tile, 
         sum1_0 = vf32_add(sum1_0, bias0);
       }
       if (epilogue->addend != NULL) {
-        const float* addend0 =
-            floats_at(epilogue->addend, (row + 0 * pixel_step) * sizeof(float)) + first + c;
+        const float* addend0 = floats_at(epilogue->addend, (row + 0) * addend_step) + first + c;
         sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
-        const float* addend1 =
-            floats_at(epilogue->addend, (row + 1 * pixel_step) * sizeof(float)) + first + c;
+        const float* addend1 = floats_at(epilogue->addend, (row + 1) * addend_step) + first + c;
         sum1_0 = vf32_add(sum1_0, vf32_load(addend1 + 0));
       }
       if (epilogue->min != -INFINITY) {
@@ -381,9 +387,9 @@ SIMD_TARGET static void output_along2(const struct quern_winograd_output* tile, 
         vf32_store(bare + c + 0 * 16, out[0]);
         vf32_store(bare + c + 1 * 16, out[1]);
       }
-      for (size_t x = 0, pixel = row; x < 2; x++, pixel += pixel_step) {
+      for (size_t x = 0; x < 2; x++) {
         finish_pixel_inline(epilogue, first + whole, first + count, bare + x * 16 + whole,
-                            pixel * sizeof(float), output + pixel);
+                            (row + x) * addend_step, output + (row + x) * pixel_step);
       }
     }
   }
@@ -415,26 +421,26 @@ SIMD_INLINE void output_transform3(const vf32 in[5], vf32 out[3]) {
 
 SIMD_TARGET static void input_down3(const struct quern_winograd_input* tile, size_t first,
                                     size_t count, float* buffer) {
-  const float* row0 = tile->rows[0];
-  const float* row1 = tile->rows[1];
-  const float* row2 = tile->rows[2];
-  const float* row3 = tile->rows[3];
-  const float* row4 = tile->rows[4];
+  const float* row0 = tile->rows[0] + first;
+  const float* row1 = tile->rows[1] + first;
+  const float* row2 = tile->rows[2] + first;
+  const float* row3 = tile->rows[3] + first;
+  const float* row4 = tile->rows[4] + first;
   const size_t end = tile->end_column, pixel_step = tile->pixel_step;
-  for (size_t x = tile->first_column, pixel = first; x < end; x++, pixel += pixel_step) {
+  for (size_t x = tile->first_column; x < end; x++) {
     float* column = buffer + x * 16;
     size_t c = 0;
     for (; c + 1 <= count; c += 1) {
       if (c % 16 == 0) {
-        simd_prefetch_to_l2((uintptr_t)(row0 + pixel + c) + 3 * pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(row1 + pixel + c) + 3 * pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(row2 + pixel + c) + 3 * pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(row3 + pixel + c) + 3 * pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(row4 + pixel + c) + 3 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row0 + c) + 3 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row1 + c) + 3 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row2 + c) + 3 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row3 + c) + 3 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row4 + c) + 3 * pixel_step * sizeof(float));
       }
       const vf32 in[5] = {
-          vf32_load(row0 + pixel + c), vf32_load(row1 + pixel + c), vf32_load(row2 + pixel + c),
-          vf32_load(row3 + pixel + c), vf32_load(row4 + pixel + c),
+          vf32_load(row0 + c), vf32_load(row1 + c), vf32_load(row2 + c),
+          vf32_load(row3 + c), vf32_load(row4 + c),
       };
       vf32 out[5];
       input_transform3(in, out);
@@ -444,6 +450,11 @@ SIMD_TARGET static void input_down3(const struct quern_winograd_input* tile, siz
       vf32_store(column + c + 3 * 144, out[3]);
       vf32_store(column + c + 4 * 144, out[4]);
     }
+    row0 += tile->steps[0];
+    row1 += tile->steps[1];
+    row2 += tile->steps[2];
+    row3 += tile->steps[3];
+    row4 += tile->steps[4];
   }
 }
 
@@ -497,14 +508,15 @@ SIMD_TARGET static void output_along3(const struct quern_winograd_output* tile, 
                                       size_t count, const float* buffer) {
   // The stores cannot alias copies, so these stay in registers.
   const struct quern_epilogue copy = tile->epilogue, *epilogue = &copy;
-  const size_t height = tile->height, row_step = tile->row_step, pixel_step = tile->pixel_step;
+  const size_t height = tile->height, width = tile->image_width, pixel_step = tile->pixel_step;
+  const size_t addend_step = tile->addend_step * sizeof(float);
   float* output = tile->output;
   const size_t whole = finishes_in_registers(epilogue) ? count / 1 * 1 : 0;
-  for (size_t y = 0, row = 0; y < height; y++, row += row_step, buffer += 144) {
+  for (size_t y = 0, row = 0; y < height; y++, row += width, buffer += 144) {
     for (size_t c = 0; c < whole; c += 1) {
-      float* output0 = output + row + 0 * pixel_step;
-      float* output1 = output + row + 1 * pixel_step;
-      float* output2 = output + row + 2 * pixel_step;
+      float* output0 = output + (row + 0) * pixel_step;
+      float* output1 = output + (row + 1) * pixel_step;
+      float* output2 = output + (row + 2) * pixel_step;
       if (c % 16 == 0) {
         simd_prefetch_to_l2((uintptr_t)(output0 + first + c) + 3 * pixel_step * sizeof(float));
         simd_prefetch_to_l2((uintptr_t)(output1 + first + c) + 3 * pixel_step * sizeof(float));
@@ -528,14 +540,11 @@ SIMD_TARGET static void output_along3(const struct quern_winograd_output* tile, 
         sum2_0 = vf32_add(sum2_0, bias0);
       }
       if (epilogue->addend != NULL) {
-        const float* addend0 =
-            floats_at(epilogue->addend, (row + 0 * pixel_step) * sizeof(float)) + first + c;
+        const float* addend0 = floats_at(epilogue->addend, (row + 0) * addend_step) + first + c;
         sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
-        const float* addend1 =
-            floats_at(epilogue->addend, (row + 1 * pixel_step) * sizeof(float)) + first + c;
+        const float* addend1 = floats_at(epilogue->addend, (row + 1) * addend_step) + first + c;
         sum1_0 = vf32_add(sum1_0, vf32_load(addend1 + 0));
-        const float* addend2 =
-            floats_at(epilogue->addend, (row + 2 * pixel_step) * sizeof(float)) + first + c;
+        const float* addend2 = floats_at(epilogue->addend, (row + 2) * addend_step) + first + c;
         sum2_0 = vf32_add(sum2_0, vf32_load(addend2 + 0));
       }
       if (epilogue->min != -INFINITY) {
@@ -568,9 +577,9 @@ SIMD_TARGET static void output_along3(const struct quern_winograd_output* tile, 
         vf32_store(bare + c + 1 * 16, out[1]);
         vf32_store(bare + c + 2 * 16, out[2]);
       }
-      for (size_t x = 0, pixel = row; x < 3; x++, pixel += pixel_step) {
+      for (size_t x = 0; x < 3; x++) {
         finish_pixel_inline(epilogue, first + whole, first + count, bare + x * 16 + whole,
-                            pixel * sizeof(float), output + pixel);
+                            (row + x) * addend_step, output + (row + x) * pixel_step);
       }
     }
   }
@@ -605,28 +614,28 @@ SIMD_INLINE void output_transform4(const vf32 in[6], vf32 out[4]) {
 
 SIMD_TARGET static void input_down4(const struct quern_winograd_input* tile, size_t first,
                                     size_t count, float* buffer) {
-  const float* row0 = tile->rows[0];
-  const float* row1 = tile->rows[1];
-  const float* row2 = tile->rows[2];
-  const float* row3 = tile->rows[3];
-  const float* row4 = tile->rows[4];
-  const float* row5 = tile->rows[5];
+  const float* row0 = tile->rows[0] + first;
+  const float* row1 = tile->rows[1] + first;
+  const float* row2 = tile->rows[2] + first;
+  const float* row3 = tile->rows[3] + first;
+  const float* row4 = tile->rows[4] + first;
+  const float* row5 = tile->rows[5] + first;
   const size_t end = tile->end_column, pixel_step = tile->pixel_step;
-  for (size_t x = tile->first_column, pixel = first; x < end; x++, pixel += pixel_step) {
+  for (size_t x = tile->first_column; x < end; x++) {
     float* column = buffer + x * 16;
     size_t c = 0;
     for (; c + 1 <= count; c += 1) {
       if (c % 16 == 0) {
-        simd_prefetch_to_l2((uintptr_t)(row0 + pixel + c) + 4 * pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(row1 + pixel + c) + 4 * pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(row2 + pixel + c) + 4 * pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(row3 + pixel + c) + 4 * pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(row4 + pixel + c) + 4 * pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(row5 + pixel + c) + 4 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row0 + c) + 4 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row1 + c) + 4 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row2 + c) + 4 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row3 + c) + 4 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row4 + c) + 4 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row5 + c) + 4 * pixel_step * sizeof(float));
       }
       const vf32 in[6] = {
-          vf32_load(row0 + pixel + c), vf32_load(row1 + pixel + c), vf32_load(row2 + pixel + c),
-          vf32_load(row3 + pixel + c), vf32_load(row4 + pixel + c), vf32_load(row5 + pixel + c),
+          vf32_load(row0 + c), vf32_load(row1 + c), vf32_load(row2 + c),
+          vf32_load(row3 + c), vf32_load(row4 + c), vf32_load(row5 + c),
       };
       vf32 out[6];
       input_transform4(in, out);
@@ -637,6 +646,12 @@ SIMD_TARGET static void input_down4(const struct quern_winograd_input* tile, siz
       vf32_store(column + c + 4 * 144, out[4]);
       vf32_store(column + c + 5 * 144, out[5]);
     }
+    row0 += tile->steps[0];
+    row1 += tile->steps[1];
+    row2 += tile->steps[2];
+    row3 += tile->steps[3];
+    row4 += tile->steps[4];
+    row5 += tile->steps[5];
   }
 }
 
@@ -692,15 +707,16 @@ SIMD_TARGET static void output_along4(const struct quern_winograd_output* tile, 
                                       size_t count, const float* buffer) {
   // The stores cannot alias copies, so these stay in registers.
   const struct quern_epilogue copy = tile->epilogue, *epilogue = &copy;
-  const size_t height = tile->height, row_step = tile->row_step, pixel_step = tile->pixel_step;
+  const size_t height = tile->height, width = tile->image_width, pixel_step = tile->pixel_step;
+  const size_t addend_step = tile->addend_step * sizeof(float);
   float* output = tile->output;
   const size_t whole = finishes_in_registers(epilogue) ? count / 1 * 1 : 0;
-  for (size_t y = 0, row = 0; y < height; y++, row += row_step, buffer += 144) {
+  for (size_t y = 0, row = 0; y < height; y++, row += width, buffer += 144) {
     for (size_t c = 0; c < whole; c += 1) {
-      float* output0 = output + row + 0 * pixel_step;
-      float* output1 = output + row + 1 * pixel_step;
-      float* output2 = output + row + 2 * pixel_step;
-      float* output3 = output + row + 3 * pixel_step;
+      float* output0 = output + (row + 0) * pixel_step;
+      float* output1 = output + (row + 1) * pixel_step;
+      float* output2 = output + (row + 2) * pixel_step;
+      float* output3 = output + (row + 3) * pixel_step;
       if (c % 16 == 0) {
         simd_prefetch_to_l2((uintptr_t)(output0 + first + c) + 4 * pixel_step * sizeof(float));
         simd_prefetch_to_l2((uintptr_t)(output1 + first + c) + 4 * pixel_step * sizeof(float));
@@ -727,17 +743,13 @@ SIMD_TARGET static void output_along4(const struct quern_winograd_output* tile, 
         sum3_0 = vf32_add(sum3_0, bias0);
       }
       if (epilogue->addend != NULL) {
-        const float* addend0 =
-            floats_at(epilogue->addend, (row + 0 * pixel_step) * sizeof(float)) + first + c;
+        const float* addend0 = floats_at(epilogue->addend, (row + 0) * addend_step) + first + c;
         sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
-        const float* addend1 =
-            floats_at(epilogue->addend, (row + 1 * pixel_step) * sizeof(float)) + first + c;
+        const float* addend1 = floats_at(epilogue->addend, (row + 1) * addend_step) + first + c;
         sum1_0 = vf32_add(sum1_0, vf32_load(addend1 + 0));
-        const float* addend2 =
-            floats_at(epilogue->addend, (row + 2 * pixel_step) * sizeof(float)) + first + c;
+        const float* addend2 = floats_at(epilogue->addend, (row + 2) * addend_step) + first + c;
         sum2_0 = vf32_add(sum2_0, vf32_load(addend2 + 0));
-        const float* addend3 =
-            floats_at(epilogue->addend, (row + 3 * pixel_step) * sizeof(float)) + first + c;
+        const float* addend3 = floats_at(epilogue->addend, (row + 3) * addend_step) + first + c;
         sum3_0 = vf32_add(sum3_0, vf32_load(addend3 + 0));
       }
       if (epilogue->min != -INFINITY) {
@@ -774,9 +786,9 @@ SIMD_TARGET static void output_along4(const struct quern_winograd_output* tile, 
         vf32_store(bare + c + 2 * 16, out[2]);
         vf32_store(bare + c + 3 * 16, out[3]);
       }
-      for (size_t x = 0, pixel = row; x < 4; x++, pixel += pixel_step) {
+      for (size_t x = 0; x < 4; x++) {
         finish_pixel_inline(epilogue, first + whole, first + count, bare + x * 16 + whole,
-                            pixel * sizeof(float), output + pixel);
+                            (row + x) * addend_step, output + (row + x) * pixel_step);
       }
     }
   }
@@ -843,31 +855,30 @@ SIMD_INLINE void output_transform5(const vf32 in[7], vf32 out[5]) {
 
 SIMD_TARGET static void input_down5(const struct quern_winograd_input* tile, size_t first,
                                     size_t count, float* buffer) {
-  const float* row0 = tile->rows[0];
-  const float* row1 = tile->rows[1];
-  const float* row2 = tile->rows[2];
-  const float* row3 = tile->rows[3];
-  const float* row4 = tile->rows[4];
-  const float* row5 = tile->rows[5];
-  const float* row6 = tile->rows[6];
+  const float* row0 = tile->rows[0] + first;
+  const float* row1 = tile->rows[1] + first;
+  const float* row2 = tile->rows[2] + first;
+  const float* row3 = tile->rows[3] + first;
+  const float* row4 = tile->rows[4] + first;
+  const float* row5 = tile->rows[5] + first;
+  const float* row6 = tile->rows[6] + first;
   const size_t end = tile->end_column, pixel_step = tile->pixel_step;
-  for (size_t x = tile->first_column, pixel = first; x < end; x++, pixel += pixel_step) {
+  for (size_t x = tile->first_column; x < end; x++) {
     float* column = buffer + x * 16;
     size_t c = 0;
     for (; c + 1 <= count; c += 1) {
       if (c % 16 == 0) {
-        simd_prefetch_to_l2((uintptr_t)(row0 + pixel + c) + 5 * pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(row1 + pixel + c) + 5 * pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(row2 + pixel + c) + 5 * pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(row3 + pixel + c) + 5 * pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(row4 + pixel + c) + 5 * pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(row5 + pixel + c) + 5 * pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(row6 + pixel + c) + 5 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row0 + c) + 5 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row1 + c) + 5 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row2 + c) + 5 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row3 + c) + 5 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row4 + c) + 5 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row5 + c) + 5 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row6 + c) + 5 * pixel_step * sizeof(float));
       }
       const vf32 in[7] = {
-          vf32_load(row0 + pixel + c), vf32_load(row1 + pixel + c), vf32_load(row2 + pixel + c),
-          vf32_load(row3 + pixel + c), vf32_load(row4 + pixel + c), vf32_load(row5 + pixel + c),
-          vf32_load(row6 + pixel + c),
+          vf32_load(row0 + c), vf32_load(row1 + c), vf32_load(row2 + c), vf32_load(row3 + c),
+          vf32_load(row4 + c), vf32_load(row5 + c), vf32_load(row6 + c),
       };
       vf32 out[7];
       input_transform5(in, out);
@@ -879,6 +890,13 @@ SIMD_TARGET static void input_down5(const struct quern_winograd_input* tile, siz
       vf32_store(column + c + 5 * 144, out[5]);
       vf32_store(column + c + 6 * 144, out[6]);
     }
+    row0 += tile->steps[0];
+    row1 += tile->steps[1];
+    row2 += tile->steps[2];
+    row3 += tile->steps[3];
+    row4 += tile->steps[4];
+    row5 += tile->steps[5];
+    row6 += tile->steps[6];
   }
 }
 
@@ -938,16 +956,17 @@ SIMD_TARGET static void output_along5(const struct quern_winograd_output* tile, 
                                       size_t count, const float* buffer) {
   // The stores cannot alias copies, so these stay in registers.
   const struct quern_epilogue copy = tile->epilogue, *epilogue = &copy;
-  const size_t height = tile->height, row_step = tile->row_step, pixel_step = tile->pixel_step;
+  const size_t height = tile->height, width = tile->image_width, pixel_step = tile->pixel_step;
+  const size_t addend_step = tile->addend_step * sizeof(float);
   float* output = tile->output;
   const size_t whole = finishes_in_registers(epilogue) ? count / 1 * 1 : 0;
-  for (size_t y = 0, row = 0; y < height; y++, row += row_step, buffer += 144) {
+  for (size_t y = 0, row = 0; y < height; y++, row += width, buffer += 144) {
     for (size_t c = 0; c < whole; c += 1) {
-      float* output0 = output + row + 0 * pixel_step;
-      float* output1 = output + row + 1 * pixel_step;
-      float* output2 = output + row + 2 * pixel_step;
-      float* output3 = output + row + 3 * pixel_step;
-      float* output4 = output + row + 4 * pixel_step;
+      float* output0 = output + (row + 0) * pixel_step;
+      float* output1 = output + (row + 1) * pixel_step;
+      float* output2 = output + (row + 2) * pixel_step;
+      float* output3 = output + (row + 3) * pixel_step;
+      float* output4 = output + (row + 4) * pixel_step;
       if (c % 16 == 0) {
         simd_prefetch_to_l2((uintptr_t)(output0 + first + c) + 5 * pixel_step * sizeof(float));
         simd_prefetch_to_l2((uintptr_t)(output1 + first + c) + 5 * pixel_step * sizeof(float));
@@ -978,20 +997,15 @@ SIMD_TARGET static void output_along5(const struct quern_winograd_output* tile, 
         sum4_0 = vf32_add(sum4_0, bias0);
       }
       if (epilogue->addend != NULL) {
-        const float* addend0 =
-            floats_at(epilogue->addend, (row + 0 * pixel_step) * sizeof(float)) + first + c;
+        const float* addend0 = floats_at(epilogue->addend, (row + 0) * addend_step) + first + c;
         sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
-        const float* addend1 =
-            floats_at(epilogue->addend, (row + 1 * pixel_step) * sizeof(float)) + first + c;
+        const float* addend1 = floats_at(epilogue->addend, (row + 1) * addend_step) + first + c;
         sum1_0 = vf32_add(sum1_0, vf32_load(addend1 + 0));
-        const float* addend2 =
-            floats_at(epilogue->addend, (row + 2 * pixel_step) * sizeof(float)) + first + c;
+        const float* addend2 = floats_at(epilogue->addend, (row + 2) * addend_step) + first + c;
         sum2_0 = vf32_add(sum2_0, vf32_load(addend2 + 0));
-        const float* addend3 =
-            floats_at(epilogue->addend, (row + 3 * pixel_step) * sizeof(float)) + first + c;
+        const float* addend3 = floats_at(epilogue->addend, (row + 3) * addend_step) + first + c;
         sum3_0 = vf32_add(sum3_0, vf32_load(addend3 + 0));
-        const float* addend4 =
-            floats_at(epilogue->addend, (row + 4 * pixel_step) * sizeof(float)) + first + c;
+        const float* addend4 = floats_at(epilogue->addend, (row + 4) * addend_step) + first + c;
         sum4_0 = vf32_add(sum4_0, vf32_load(addend4 + 0));
       }
       if (epilogue->min != -INFINITY) {
@@ -1033,9 +1047,9 @@ SIMD_TARGET static void output_along5(const struct quern_winograd_output* tile, 
         vf32_store(bare + c + 3 * 16, out[3]);
         vf32_store(bare + c + 4 * 16, out[4]);
       }
-      for (size_t x = 0, pixel = row; x < 5; x++, pixel += pixel_step) {
+      for (size_t x = 0; x < 5; x++) {
         finish_pixel_inline(epilogue, first + whole, first + count, bare + x * 16 + whole,
-                            pixel * sizeof(float), output + pixel);
+                            (row + x) * addend_step, output + (row + x) * pixel_step);
       }
     }
   }
@@ -1092,33 +1106,32 @@ SIMD_INLINE void output_transform6(const vf32 in[8], vf32 out[6]) {
 
 SIMD_TARGET static void input_down6(const struct quern_winograd_input* tile, size_t first,
                                     size_t count, float* buffer) {
-  const float* row0 = tile->rows[0];
-  const float* row1 = tile->rows[1];
-  const float* row2 = tile->rows[2];
-  const float* row3 = tile->rows[3];
-  const float* row4 = tile->rows[4];
-  const float* row5 = tile->rows[5];
-  const float* row6 = tile->rows[6];
-  const float* row7 = tile->rows[7];
+  const float* row0 = tile->rows[0] + first;
+  const float* row1 = tile->rows[1] + first;
+  const float* row2 = tile->rows[2] + first;
+  const float* row3 = tile->rows[3] + first;
+  const float* row4 = tile->rows[4] + first;
+  const float* row5 = tile->rows[5] + first;
+  const float* row6 = tile->rows[6] + first;
+  const float* row7 = tile->rows[7] + first;
   const size_t end = tile->end_column, pixel_step = tile->pixel_step;
-  for (size_t x = tile->first_column, pixel = first; x < end; x++, pixel += pixel_step) {
+  for (size_t x = tile->first_column; x < end; x++) {
     float* column = buffer + x * 16;
     size_t c = 0;
     for (; c + 1 <= count; c += 1) {
       if (c % 16 == 0) {
-        simd_prefetch_to_l2((uintptr_t)(row0 + pixel + c) + 6 * pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(row1 + pixel + c) + 6 * pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(row2 + pixel + c) + 6 * pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(row3 + pixel + c) + 6 * pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(row4 + pixel + c) + 6 * pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(row5 + pixel + c) + 6 * pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(row6 + pixel + c) + 6 * pixel_step * sizeof(float));
-        simd_prefetch_to_l2((uintptr_t)(row7 + pixel + c) + 6 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row0 + c) + 6 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row1 + c) + 6 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row2 + c) + 6 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row3 + c) + 6 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row4 + c) + 6 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row5 + c) + 6 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row6 + c) + 6 * pixel_step * sizeof(float));
+        simd_prefetch_to_l2((uintptr_t)(row7 + c) + 6 * pixel_step * sizeof(float));
       }
       const vf32 in[8] = {
-          vf32_load(row0 + pixel + c), vf32_load(row1 + pixel + c), vf32_load(row2 + pixel + c),
-          vf32_load(row3 + pixel + c), vf32_load(row4 + pixel + c), vf32_load(row5 + pixel + c),
-          vf32_load(row6 + pixel + c), vf32_load(row7 + pixel + c),
+          vf32_load(row0 + c), vf32_load(row1 + c), vf32_load(row2 + c), vf32_load(row3 + c),
+          vf32_load(row4 + c), vf32_load(row5 + c), vf32_load(row6 + c), vf32_load(row7 + c),
       };
       vf32 out[8];
       input_transform6(in, out);
@@ -1131,6 +1144,14 @@ SIMD_TARGET static void input_down6(const struct quern_winograd_input* tile, siz
       vf32_store(column + c + 6 * 144, out[6]);
       vf32_store(column + c + 7 * 144, out[7]);
     }
+    row0 += tile->steps[0];
+    row1 += tile->steps[1];
+    row2 += tile->steps[2];
+    row3 += tile->steps[3];
+    row4 += tile->steps[4];
+    row5 += tile->steps[5];
+    row6 += tile->steps[6];
+    row7 += tile->steps[7];
   }
 }
 
@@ -1192,17 +1213,18 @@ SIMD_TARGET static void output_along6(const struct quern_winograd_output* tile, 
                                       size_t count, const float* buffer) {
   // The stores cannot alias copies, so these stay in registers.
   const struct quern_epilogue copy = tile->epilogue, *epilogue = &copy;
-  const size_t height = tile->height, row_step = tile->row_step, pixel_step = tile->pixel_step;
+  const size_t height = tile->height, width = tile->image_width, pixel_step = tile->pixel_step;
+  const size_t addend_step = tile->addend_step * sizeof(float);
   float* output = tile->output;
   const size_t whole = finishes_in_registers(epilogue) ? count / 1 * 1 : 0;
-  for (size_t y = 0, row = 0; y < height; y++, row += row_step, buffer += 144) {
+  for (size_t y = 0, row = 0; y < height; y++, row += width, buffer += 144) {
     for (size_t c = 0; c < whole; c += 1) {
-      float* output0 = output + row + 0 * pixel_step;
-      float* output1 = output + row + 1 * pixel_step;
-      float* output2 = output + row + 2 * pixel_step;
-      float* output3 = output + row + 3 * pixel_step;
-      float* output4 = output + row + 4 * pixel_step;
-      float* output5 = output + row + 5 * pixel_step;
+      float* output0 = output + (row + 0) * pixel_step;
+      float* output1 = output + (row + 1) * pixel_step;
+      float* output2 = output + (row + 2) * pixel_step;
+      float* output3 = output + (row + 3) * pixel_step;
+      float* output4 = output + (row + 4) * pixel_step;
+      float* output5 = output + (row + 5) * pixel_step;
       if (c % 16 == 0) {
         simd_prefetch_to_l2((uintptr_t)(output0 + first + c) + 6 * pixel_step * sizeof(float));
         simd_prefetch_to_l2((uintptr_t)(output1 + first + c) + 6 * pixel_step * sizeof(float));
@@ -1236,23 +1258,17 @@ SIMD_TARGET static void output_along6(const struct quern_winograd_output* tile, 
         sum5_0 = vf32_add(sum5_0, bias0);
       }
       if (epilogue->addend != NULL) {
-        const float* addend0 =
-            floats_at(epilogue->addend, (row + 0 * pixel_step) * sizeof(float)) + first + c;
+        const float* addend0 = floats_at(epilogue->addend, (row + 0) * addend_step) + first + c;
         sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
-        const float* addend1 =
-            floats_at(epilogue->addend, (row + 1 * pixel_step) * sizeof(float)) + first + c;
+        const float* addend1 = floats_at(epilogue->addend, (row + 1) * addend_step) + first + c;
         sum1_0 = vf32_add(sum1_0, vf32_load(addend1 + 0));
-        const float* addend2 =
-            floats_at(epilogue->addend, (row + 2 * pixel_step) * sizeof(float)) + first + c;
+        const float* addend2 = floats_at(epilogue->addend, (row + 2) * addend_step) + first + c;
         sum2_0 = vf32_add(sum2_0, vf32_load(addend2 + 0));
-        const float* addend3 =
-            floats_at(epilogue->addend, (row + 3 * pixel_step) * sizeof(float)) + first + c;
+        const float* addend3 = floats_at(epilogue->addend, (row + 3) * addend_step) + first + c;
         sum3_0 = vf32_add(sum3_0, vf32_load(addend3 + 0));
-        const float* addend4 =
-            floats_at(epilogue->addend, (row + 4 * pixel_step) * sizeof(float)) + first + c;
+        const float* addend4 = floats_at(epilogue->addend, (row + 4) * addend_step) + first + c;
         sum4_0 = vf32_add(sum4_0, vf32_load(addend4 + 0));
-        const float* addend5 =
-            floats_at(epilogue->addend, (row + 5 * pixel_step) * sizeof(float)) + first + c;
+        const float* addend5 = floats_at(epilogue->addend, (row + 5) * addend_step) + first + c;
         sum5_0 = vf32_add(sum5_0, vf32_load(addend5 + 0));
       }
       if (epilogue->min != -INFINITY) {
@@ -1298,9 +1314,9 @@ SIMD_TARGET static void output_along6(const struct quern_winograd_output* tile, 
         vf32_store(bare + c + 4 * 16, out[4]);
         vf32_store(bare + c + 5 * 16, out[5]);
       }
-      for (size_t x = 0, pixel = row; x < 6; x++, pixel += pixel_step) {
+      for (size_t x = 0; x < 6; x++) {
         finish_pixel_inline(epilogue, first + whole, first + count, bare + x * 16 + whole,
-                            pixel * sizeof(float), output + pixel);
+                            (row + x) * addend_step, output + (row + x) * pixel_step);
       }
     }
   }
