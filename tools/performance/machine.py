@@ -13,6 +13,7 @@ from performance.record import Machine
 CONDA_PEERS = ["onednn", "fftw", "libopencv"]
 PYTHON_PEERS = [
     "ai-edge-litert",
+    "ctranslate2",
     "kaldi-native-fbank",
     "librosa",
     "ncnn",
