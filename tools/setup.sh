@@ -167,25 +167,31 @@ need_pillow_simd() {
     --target "$QUERN_PILLOW_SIMD" "$wanted"
 }
 
-# ggml's CPU library alone, built for this CPU with the options that llama.cpp gives it. Its source
-# comes inside llama-cpp-python's.
-need_ggml() {
+# The libraries of llama.cpp and ggml, built for this CPU, with llama-cpp-python's binding of their
+# C API. pip would also build their tools, which takes several times as long.
+need_llama_cpp() {
   local version=0.3.38 work
-  export QUERN_GGML=$cache/ggml-llama-cpp-python-$version
-  [[ -d $QUERN_GGML ]] && return
-  say "Building ggml in $QUERN_GGML"
+  export QUERN_LLAMA_CPP=$cache/llama-cpp-python-$version
+  [[ -d $QUERN_LLAMA_CPP ]] && return
+  say "Building llama.cpp in $QUERN_LLAMA_CPP"
   work=$(mktemp -d -p "$cache")
   "$python" -m pip download --quiet --no-deps --no-binary :all: --no-build-isolation \
     --dest "$work" "llama-cpp-python==$version"
-  tar -xf "$work"/*.tar.gz -C "$work" --strip-components=3 --wildcards '*/vendor/llama.cpp/ggml'
-  # A build on its own reads this file, which llama.cpp's copy leaves out.
-  touch "$work/ggml/ggml.pc.in"
-  cmake -S "$work/ggml" -B "$work/build" -G Ninja --log-level=WARNING -DCMAKE_BUILD_TYPE=Release \
-    -DCMAKE_LIBRARY_OUTPUT_DIRECTORY="$work/lib" -DCMAKE_SKIP_RPATH=ON \
-    -DBUILD_SHARED_LIBS=ON -DGGML_NATIVE=ON -DGGML_LLAMAFILE=ON -DGGML_OPENMP=OFF \
-    -DGGML_BUILD_TESTS=OFF -DGGML_BUILD_EXAMPLES=OFF >/dev/null
-  cmake --build "$work/build" --target ggml-cpu -- --quiet
-  mv "$work/lib" "$QUERN_GGML"
+  tar -xf "$work"/*.tar.gz -C "$work" --strip-components=1
+  # ggml is optimised in full. Of the rest, only these files run for each token.
+  cat >>"$work/vendor/llama.cpp/src/CMakeLists.txt" <<'END'
+target_compile_options(llama PRIVATE -O0)
+set_source_files_properties(llama-batch.cpp llama-context.cpp llama-graph.cpp llama-kv-cache.cpp
+                            PROPERTIES COMPILE_OPTIONS -O2)
+END
+  cmake -S "$work/vendor/llama.cpp" -B "$work/build" -G Ninja --log-level=ERROR \
+    -DCMAKE_BUILD_TYPE=Release -DCMAKE_BUILD_RPATH_USE_ORIGIN=ON -DBUILD_SHARED_LIBS=ON \
+    -DGGML_NATIVE=ON -DGGML_OPENMP=OFF -DLLAMA_BUILD_{COMMON,TESTS,TOOLS,EXAMPLES,APP}=OFF >/dev/null
+  cmake --build "$work/build" --target llama -- --quiet
+  mkdir -p "$work/site/llama_cpp"
+  mv "$work"/llama_cpp/{llama_cpp,_ctypes_extensions}.py "$work/site/llama_cpp"
+  mv "$work/build/bin" "$work/site/llama_cpp/lib"
+  mv "$work/site" "$QUERN_LLAMA_CPP"
   rm -rf "$work"
 }
 

@@ -12,8 +12,9 @@ from gguf import GGMLQuantizationType
 
 from quern.typing import Array
 
+_FOLDER = f"{os.environ['QUERN_LLAMA_CPP']}/llama_cpp/lib"
 # The second links the first, and so has its symbols too.
-_, _LIBRARY = (ctypes.CDLL(f"{os.environ['QUERN_GGML']}/libggml-{n}.so") for n in ("base", "cpu"))
+_, _LIBRARY = (ctypes.CDLL(f"{_FOLDER}/libggml-{n}.so") for n in ("base", "cpu"))
 
 
 class _InitParams(ctypes.Structure):
