@@ -4,6 +4,7 @@
 #define QUERN_H
 
 #include "quern/activation.h"
+#include "quern/attention.h"
 #include "quern/base.h"
 #include "quern/basis-stft.h"
 #include "quern/conv2d.h"

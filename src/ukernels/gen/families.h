@@ -29,6 +29,7 @@
 #include "src/ukernels/image/interleave/interleave.h"
 #include "src/ukernels/image/u8_normalize/normalize.h"
 #include "src/ukernels/image/u8_resize/resize.h"
+#include "src/ukernels/matmul/f32_attention/attention.h"
 #include "src/ukernels/matmul/f32_winograd/winograd.h"
 #include "src/ukernels/matmul/f32_winograd_product/product.h"
 #include "src/ukernels/matmul/i8_winograd/winograd.h"
@@ -38,6 +39,7 @@
   X(bf16_matmul) \
   X(f16_matmul) \
   X(f32_activation) \
+  X(f32_attention) \
   X(f32_avgpool) \
   X(f32_convert) \
   X(f32_dwconv) \
