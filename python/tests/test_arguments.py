@@ -88,6 +88,7 @@ CALLS = {
         partial(quern.gemm, wave(3, 3), wave(3, 3)),
         {"transpose_a": True, "transpose_b": True, "accumulate": False},
     ),
+    "attention": (partial(quern.attention, X, X, X), {"causal": True, "scale": 0.5, "threads": 2}),
     "convert": (partial(quern.convert, X * 9, np.int8), {"rounding": "truncate"}),
     "filter2d": (partial(quern.filter2d, PHOTO, [[0.5, 0.5]]), {"border": "reflect"}),
     "resize": (

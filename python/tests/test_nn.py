@@ -242,6 +242,27 @@ def test_gemm_accumulates(form):
     np.testing.assert_array_equal(quern.gemm(a[:, :0], b[:0], accumulate=True, out=form(b)), b)
 
 
+@pytest.mark.parametrize(
+    ("left", "right"),
+    [((5,), (5,)), ((2, 3), ()), ((), (4,)), ((2, 1, 4), (3, 1)), ((2, 3), (2, 1)), ((0, 2), (1,))],
+)
+@pytest.mark.parametrize("k", [0, 7])
+def test_gemm_broadcasts_a_batch(left, right, k):
+    a, b = uniform(*left, 6, k), uniform(*right, k, 9)
+    c = quern.gemm(a, b)
+    np.testing.assert_allclose(c, a @ b, rtol=0, atol=1e-5, strict=True)
+    np.testing.assert_array_equal(quern.gemm(a, b, threads=3), c)
+    flipped = b.swapaxes(-1, -2).copy()
+    quern.gemm(-a, flipped, transpose_b=True, accumulate=True, out=c)
+    np.testing.assert_allclose(c, 0, atol=1e-5)
+
+
+def test_gemm_copies_no_view_of_heads():
+    q, k, out = (uniform(2, 64, 3, 64).swapaxes(1, 2) for _ in range(3))
+    assert peak_memory(lambda: quern.gemm(q, k.swapaxes(2, 3), out=out)) < q.nbytes / 10
+    assert_near(out, q.astype(float) @ k.swapaxes(2, 3))
+
+
 def test_an_empty_sum_is_zero():
     np.testing.assert_array_equal(quern.gemm(uniform(2, 0), uniform(0, 3)), np.zeros((2, 3)))
 
@@ -262,6 +283,7 @@ def test_awkward_arrays():
     check_forms(lambda residual, **out: conv(x, residual, **out), uniform(2, 4, 5, 4))
     check_forms(quern.FullyConnected(uniform(3, 5)), x)
     check_forms(lambda a, **out: quern.gemm(a, a, **out), uniform(6, 6))
+    check_forms(lambda a, **out: quern.gemm(a, a, **out), uniform(2, 3, 6, 6))
     check_forms(lambda x, **out: quern.max_pool2d(x, 2, **out), x)
     check_forms(quern.global_average_pool2d, x)
     for form in INPUT_FORMS:
@@ -289,6 +311,7 @@ IMAGE = uniform(1, 5, 5, 2)
         (ValueError, "input", lambda: quern.Conv2d(WEIGHT)(IMAGE[:, :2])),
         (ValueError, r"residual .*\(1, 3, 3, 4\)", lambda: quern.Conv2d(WEIGHT)(IMAGE, IMAGE)),
         (ValueError, r"b .*\(3, 5\)", lambda: quern.gemm(uniform(2, 3), uniform(4, 5))),
+        (ValueError, r"b .*batch.*\(2,\)", lambda: quern.gemm(uniform(2, 1, 1), uniform(3, 1, 1))),
         (ValueError, "out .*accumulate", lambda: quern.gemm(*[uniform(2, 2)] * 2, accumulate=True)),
         (ValueError, "expected_shape", lambda: quern.Conv2d(WEIGHT, expected_shape=(1, 2, 5, 5))),
         (ValueError, "'sigmoid'", lambda: quern.Conv2d(WEIGHT, activation="cosine")),

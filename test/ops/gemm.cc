@@ -106,6 +106,59 @@ TEST_P(GemmTest, FewRowsOrFewColumnsInEveryLayout) {
   }
 }
 
+// B repeats, or its matrices overlap. C's lie side by side in each row, or one after another.
+void TestBatch(Random& random, size_t batch, size_t m, size_t n, size_t k) {
+  SCOPED_TRACE(testing::Message() << batch << " of " << m << " x " << n << " x " << k);
+  quern_gemm_options o = quern_default_gemm_options();
+  o.transpose_a = random.Coin();
+  o.transpose_b = random.Coin();
+  o.accumulate = random.Coin();
+  quern_gemm* gemm = nullptr;
+  ASSERT_EQ(quern_create_gemm(&o, &gemm), quern_status_success);
+  const size_t a_stride = o.transpose_a ? m : k, b_stride = o.transpose_b ? k : n;
+  const size_t b_batch_stride = random.Between(0, 2);
+  const bool side_by_side = random.Coin();
+  const size_t c_batch_stride = side_by_side ? n : m * n, c_stride = side_by_side ? batch * n : n;
+  const GuardedBuffer a(random.Floats(batch * m * k));
+  const GuardedBuffer b(random.Floats(k * n + (batch - 1) * b_batch_stride));
+  std::vector<float> expected = random.Floats(batch * m * n);
+  const GuardedBuffer c(expected);
+  size_t size = 0;
+  EXPECT_EQ(quern_get_gemm_workspace_size(gemm, m, n, k, 3, &size), quern_status_success);
+  const GuardedBuffer<char> workspace(size);
+  const quern_threads threads = Threads(3);
+  const auto run = [&](size_t stride) {
+    return quern_run_batched_gemm(gemm, batch, m, n, k, a.data(), m * k, a_stride, b.data(),
+                                  b_batch_stride, b_stride, c.data(), stride, c_stride,
+                                  workspace.data(), size, &threads);
+  };
+  EXPECT_EQ(run(c_batch_stride - 1), quern_status_invalid_stride);
+  EXPECT_EQ(run(SIZE_MAX / 2), quern_status_size_overflow);
+  EXPECT_EQ(run(c_batch_stride), quern_status_success);
+  for (size_t i = 0; i < batch; i++) {
+    EXPECT_EQ(quern_run_gemm(gemm, m, n, k, a.data() + i * m * k, a_stride,
+                             b.data() + i * b_batch_stride, b_stride, &expected[i * c_batch_stride],
+                             c_stride, workspace.data(), size, nullptr),
+              quern_status_success);
+  }
+  quern_delete_gemm(gemm);
+  EXPECT_EQ(c.ToVector(), expected);
+}
+
+TEST_P(GemmTest, ABatchGivesTheBitsOfItsProducts) {
+  Random random;
+  for (size_t k = 0; k < 24; k += 3) {
+    TestBatch(random, 2 + k % 5, 1 + k % 7, 20 - k / 2, k);
+  }
+}
+
+TEST(LargeGemm, ThreadsShareABatchAndWhatIsLeftOfIt) {
+  Random random;
+  TestBatch(random, 700, 8, 9, 10);
+  TestBatch(random, 2, 70, 80, 60);
+  TestBatch(random, 7, 70, 80, 60);
+}
+
 // One running f32 sum would be 1% off. No chain here is over 2,300 additions, of 2^−24 each.
 TEST(Gemm, ALongDotProductDoesNotDrift) {
   const std::vector<float> tenths(1000000, 0.1f);

@@ -233,6 +233,82 @@ void Gemm(Trial& t) {
         });
 }
 
+void BatchedGemm(Trial& t) {
+  quern_gemm_options options = quern_default_gemm_options();
+  options.transpose_a = t.Flag();
+  options.transpose_b = t.Flag();
+  const auto op = t.Make(quern_delete_gemm, quern_create_gemm, &options);
+  const size_t batch = t.Size(0, 5), m = t.Size(0, 30), n = t.Size(0, 70), k = t.Size(0, 40);
+  const Matrix a(t, m, k, options.transpose_a);
+  const Matrix b(t, k, n, options.transpose_b);
+  const Matrix c(t, m, n, false);
+  const size_t a_step = t.Size(0, 900), b_step = t.Size(0, 3);
+  const size_t c_step = c.size / kFloat + t.Size(0, 3);
+  const auto size = [&](const Matrix& matrix, size_t step) {
+    return Span(batch, step, matrix.size / kFloat, kFloat);
+  };
+  const auto* a_data = static_cast<const float*>(t.Input(size(a, a_step), quern_type_f32));
+  const auto* b_data = static_cast<const float*>(t.Input(size(b, b_step), quern_type_f32));
+  t.Costs(Product({batch, m, n, Sum(k, 1)}));
+  t.Run(size(c, c_step), Trial::Workspace(quern_get_gemm_workspace_size, op.get(), m, n, k),
+        [&](const Call& call) {
+          return quern_run_batched_gemm(op.get(), batch, m, n, k, a_data, a_step, a.stride, b_data,
+                                        b_step, b.stride, call.floats(), c_step, c.stride,
+                                        call.workspace, call.workspace_size, call.threads);
+        });
+}
+
+// A tensor of attention, with gaps. An input may repeat along the batch.
+struct Heads {
+  quern_attention_strides strides;
+  size_t size;
+
+  Heads(Trial& t, size_t batch, size_t heads, size_t rows, size_t length, size_t element_size) {
+    strides.row = Sum(length, t.Size(0, 1));
+    const size_t head = Span(rows, strides.row, length, 1);
+    strides.head = Sum(head, t.Plain(0, 1));
+    const size_t item = Span(heads, strides.head, head, 1);
+    strides.batch = t.Plain(0, 15) == 0 ? 0 : item;
+    size = Span(batch, strides.batch, item, element_size);
+  }
+};
+
+void Attention(Trial& t) {
+  quern_attention_options o = quern_default_attention_options();
+  o.key_heads = t.Size(1, 2);
+  o.heads = o.key_heads * t.Size(1, 3);
+  o.depth = t.Size(1, 40);
+  o.value_depth = t.Size(1, 40);
+  const int type = t.Choose(o.key_value_type, {quern_type_f32, quern_type_f16});
+  const int mask = t.Choose(o.mask, {quern_attention_mask_none, quern_attention_mask_boolean,
+                                     quern_attention_mask_additive});
+  o.scale = t.Real(-1, 1);
+  o.causal = t.Flag();
+  const auto op = t.Make(quern_delete_attention, quern_create_attention, &o);
+
+  const size_t key_heads = o.key_heads != 0 ? o.key_heads : o.heads;
+  const size_t value_depth = o.value_depth != 0 ? o.value_depth : o.depth;
+  const int mask_type = mask == quern_attention_mask_boolean ? quern_type_u8 : quern_type_f32;
+  const size_t batch = t.Size(0, 2), queries = t.Size(0, 9), keys = t.Size(0, 140);
+  const Heads q(t, batch, o.heads, queries, o.depth, kFloat);
+  const Heads k(t, batch, key_heads, keys, o.depth, SizeOf(type));
+  const Heads v(t, batch, key_heads, keys, value_depth, SizeOf(type));
+  const Heads m(t, batch, o.heads, queries, keys, SizeOf(mask_type));
+  const Heads y(t, batch, o.heads, queries, value_depth, kFloat);
+  const auto* q_data = static_cast<const float*>(t.Input(q.size, quern_type_f32));
+  const void* k_data = t.Input(k.size, type);
+  const void* v_data = t.Input(v.size, type);
+  const void* m_data = mask != quern_attention_mask_none ? t.Input(m.size, mask_type) : nullptr;
+  t.Costs(Product({batch, o.heads, queries, Sum(keys, 1), o.depth + value_depth}));
+  t.Run(y.size, Trial::Workspace(quern_get_attention_workspace_size, op.get()),
+        [&](const Call& call) {
+          return quern_run_attention(op.get(), batch, queries, keys, q_data, &q.strides, k_data,
+                                     &k.strides, v_data, &v.strides, m_data, &m.strides,
+                                     call.floats(), &y.strides, call.workspace, call.workspace_size,
+                                     call.threads);
+        });
+}
+
 }  // namespace
 
 std::vector<NamedOperator> NetworkOperators() {
@@ -241,7 +317,9 @@ std::vector<NamedOperator> NetworkOperators() {
           {"global_average_pool2d", GlobalAveragePool2d},
           {"fully_connected", FullyConnected, true},
           {"quantized_fully_connected", QuantizedFullyConnected, true},
-          {"gemm", Gemm}};
+          {"gemm", Gemm},
+          {"batched_gemm", BatchedGemm},
+          {"attention", Attention}};
 }
 
 }  // namespace quern::test

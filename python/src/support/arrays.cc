@@ -325,6 +325,15 @@ Array Array::MoveAxis(int from, int to) const {
           type_};
 }
 
+Array Array::Stretch(size_t length) const {
+  std::vector<npy_intp> strides(ndim());
+  for (size_t i = 0; i + 1 < ndim(); i++) {
+    strides[i] = strides_[i] * static_cast<npy_intp>(item_size_);
+  }
+  return {MakeArray(DtypeOf(type_), WithTail(1, {length}), strides.data(), data_, 0, object_),
+          type_};
+}
+
 Array Input(nb::handle value, const char* name, Types types, Rank rank, Layout layout) {
   nb::object array = AsNumPy(value, name);
   PyArray_Descr* dtype = PyArray_DESCR(Raw(array));
@@ -340,6 +349,18 @@ Array InputOrFloats(nb::handle value, const char* name, Types types) {
   const nb::object array = AsNumPy(value, name);
   const auto type = MatchType(PyArray_DESCR(Raw(array)), types);
   return type ? Conform(array, *type, Layout::kStrided) : Floats(array, name);
+}
+
+Array BooleansOrFloats(nb::handle value, const char* name, Rank rank) {
+  const nb::object array = AsNumPy(value, name);
+  PyArray_Descr* dtype = PyArray_DESCR(Raw(array));
+  if (!IsReal(dtype) || PyDataType_ISINTEGER(dtype)) {
+    RefuseType(name, "booleans or floats", NameOfDtype(dtype));
+  }
+  CheckRank(array, name, rank);
+  return PyDataType_ISBOOL(dtype)
+             ? Conform(array.attr("view")(DtypeOf(quern_type_u8)), quern_type_u8, Layout::kStrided)
+             : Conform(array, quern_type_f32, Layout::kStrided);
 }
 
 Array Floats(nb::handle value, const char* name, Rank rank) {

@@ -79,6 +79,8 @@ class Array {
   Array As(Layout layout) &&;
   // A view, as numpy.moveaxis gives.
   Array MoveAxis(int from, int to) const;
+  // A view whose last axis, of one element, is repeated `length` times.
+  Array Stretch(size_t length) const;
 
   // For leading axes that are a batch: the product of all but the last `trailing` dimensions, and
   // the shape with those replaced by `tail`.
@@ -121,6 +123,9 @@ Array IntegerVector(nb::handle value, const char* name);
 
 // A strided argument of one of `types`, or any other real numbers as f32.
 Array InputOrFloats(nb::handle value, const char* name, Types types);
+
+// A strided mask: booleans as u8, or floats of any type as f32. Integers could mean either.
+Array BooleansOrFloats(nb::handle value, const char* name, Rank rank);
 
 // NumPy's name for it.
 const char* NameOf(quern_type type);

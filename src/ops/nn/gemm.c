@@ -11,6 +11,17 @@ struct quern_gemm {
   const struct quern_matmul_config *matmul, *inner_product;
 };
 
+// The multiply-adds that repay a task.
+enum { task_steps = 1 << 16 };
+
+struct product {
+  const struct quern_gemm* op;
+  size_t m, n, k;
+  const float *a, *b;
+  float* c;
+  size_t a_stride, b_stride, c_stride;
+};
+
 // Steps are in bytes.
 struct matrix {
   const void* data;
@@ -80,35 +91,32 @@ static inline enum quern_status span_matrix(const float* data, size_t rows, size
   return span->size != 0 && stride < length ? quern_status_invalid_stride : quern_status_success;
 }
 
-enum quern_status quern_run_gemm(const struct quern_gemm* op, size_t m, size_t n, size_t k,
-                                 const float* a, size_t a_stride, const float* b, size_t b_stride,
-                                 float* c, size_t c_stride, void* workspace, size_t workspace_size,
-                                 const struct quern_threads* threads) {
-  if (op == NULL) {
-    return quern_status_null_pointer;
-  }
-  const struct quern_gemm_options* o = &op->options;
-  struct quern_span spans[3];
-  QUERN_RETURN_IF_ERROR(span_matrix(a, m, k, a_stride, o->transpose_a, &spans[0]));
-  QUERN_RETURN_IF_ERROR(span_matrix(b, k, n, b_stride, o->transpose_b, &spans[1]));
-  QUERN_RETURN_IF_ERROR(span_matrix(c, m, n, c_stride, false, &spans[2]));
+// Of A, B and C.
+static inline enum quern_status span_product(const struct product* p, struct quern_span spans[3]) {
+  const struct quern_gemm_options* o = &p->op->options;
+  QUERN_RETURN_IF_ERROR(span_matrix(p->a, p->m, p->k, p->a_stride, o->transpose_a, &spans[0]));
+  QUERN_RETURN_IF_ERROR(span_matrix(p->b, p->k, p->n, p->b_stride, o->transpose_b, &spans[1]));
+  QUERN_RETURN_IF_ERROR(span_matrix(p->c, p->m, p->n, p->c_stride, false, &spans[2]));
   spans[2].is_written = true;
-  struct quern_workers workers;
-  QUERN_RETURN_IF_ERROR(quern_check_run(QUERN_COUNT_OF(spans), spans, scratch_size(op, m, n, k),
-                                        workspace, workspace_size, threads, &workers));
-  if (m == 0 || n == 0) {
-    return quern_status_success;
-  }
+  return quern_status_success;
+}
+
+// C is not empty.
+static void multiply(const struct product* p, const struct quern_workers* workers) {
+  const struct quern_gemm* op = p->op;
+  const struct quern_gemm_options* o = &op->options;
+  const size_t m = p->m, n = p->n, k = p->k, c_stride = p->c_stride;
+  float* c = p->c;
   if (k == 0) {
     for (size_t i = 0; !o->accumulate && i < m; i++) {
       memset(c + i * c_stride, 0, n * sizeof(float));
     }
-    return quern_status_success;
+    return;
   }
 
   const struct quern_matmul_config* config = choose_config(op, m, n, k);
-  const struct matrix left = matrix_of(a, a_stride, o->transpose_a);
-  const struct matrix right = matrix_of(b, b_stride, o->transpose_b);
+  const struct matrix left = matrix_of(p->a, p->a_stride, o->transpose_a);
+  const struct matrix right = matrix_of(p->b, p->b_stride, o->transpose_b);
   // A dense column is also a row: Cᵀ = Bᵀ·Aᵀ then reads a transposed A in place.
   const bool flips = config == op->matmul && o->transpose_a && n == 1 && c_stride == 1;
   const struct matrix input = flips ? transpose(right) : left;
@@ -134,7 +142,93 @@ enum quern_status quern_run_gemm(const struct quern_gemm* op, size_t m, size_t n
       .packed = NULL,
       .changing = &operands,
   };
-  quern_run_matmul(&matmul, &workers);
+  quern_run_matmul(&matmul, workers);
+}
+
+enum quern_status quern_run_gemm(const struct quern_gemm* op, size_t m, size_t n, size_t k,
+                                 const float* a, size_t a_stride, const float* b, size_t b_stride,
+                                 float* c, size_t c_stride, void* workspace, size_t workspace_size,
+                                 const struct quern_threads* threads) {
+  if (op == NULL) {
+    return quern_status_null_pointer;
+  }
+  const struct product product = {op, m, n, k, a, b, c, a_stride, b_stride, c_stride};
+  struct quern_span spans[3];
+  QUERN_RETURN_IF_ERROR(span_product(&product, spans));
+  struct quern_workers workers;
+  QUERN_RETURN_IF_ERROR(quern_check_run(QUERN_COUNT_OF(spans), spans, scratch_size(op, m, n, k),
+                                        workspace, workspace_size, threads, &workers));
+  if (m != 0 && n != 0) {
+    multiply(&product, &workers);
+  }
+  return quern_status_success;
+}
+
+struct batch {
+  struct product first;
+  // Of A, B and C.
+  size_t strides[3];
+  // Those that each take one thread.
+  size_t whole_products, products_a_task;
+};
+
+static void multiply_item(const struct batch* batch, size_t item,
+                          const struct quern_workers* workers) {
+  struct product product = batch->first;
+  // With no depth, these may be NULL.
+  if (product.k != 0) {
+    product.a += item * batch->strides[0];
+    product.b += item * batch->strides[1];
+  }
+  product.c += item * batch->strides[2];
+  multiply(&product, workers);
+}
+
+static void multiply_whole_products(const void* context, size_t task, void* scratch) {
+  const struct batch* batch = context;
+  const struct quern_workers alone = {.count = 1, .scratch = scratch};
+  const struct quern_range items = range_part(batch->whole_products, batch->products_a_task, task);
+  for (size_t item = items.first; item < items.end; item++) {
+    multiply_item(batch, item, &alone);
+  }
+}
+
+enum quern_status quern_run_batched_gemm(const struct quern_gemm* op, size_t batch, size_t m,
+                                         size_t n, size_t k, const float* a, size_t a_batch_stride,
+                                         size_t a_stride, const float* b, size_t b_batch_stride,
+                                         size_t b_stride, float* c, size_t c_batch_stride,
+                                         size_t c_stride, void* workspace, size_t workspace_size,
+                                         const struct quern_threads* threads) {
+  if (op == NULL) {
+    return quern_status_null_pointer;
+  }
+  struct batch job = {.first = {op, m, n, k, a, b, c, a_stride, b_stride, c_stride},
+                      .strides = {a_batch_stride, b_batch_stride, c_batch_stride}};
+  struct quern_span spans[3];
+  QUERN_RETURN_IF_ERROR(span_product(&job.first, spans));
+  for (size_t i = 0; i < QUERN_COUNT_OF(spans); i++) {
+    quern_repeat_span(&spans[i], batch, size_mul(job.strides[i], sizeof(float)));
+  }
+  struct quern_workers workers;
+  QUERN_RETURN_IF_ERROR(quern_check_run(QUERN_COUNT_OF(spans), spans, scratch_size(op, m, n, k),
+                                        workspace, workspace_size, threads, &workers));
+  if (spans[2].size == 0) {
+    return quern_status_success;
+  }
+  if (!quern_span_axes_nest(&spans[2])) {
+    return quern_status_invalid_stride;
+  }
+
+  // A thread of its own spares a product the repeated packing. Large ones that are left over after
+  // the last full round are shared instead.
+  const size_t steps = size_mul3(m, n, size_max(k, 1));
+  job.whole_products = batch - (steps >= 4 * (size_t)task_steps ? batch % workers.count : 0);
+  job.products_a_task = size_divide_up(task_steps, steps);
+  quern_run_tasks(&workers, multiply_whole_products, &job,
+                  size_divide_up(job.whole_products, job.products_a_task));
+  for (size_t item = job.whole_products; item < batch; item++) {
+    multiply_item(&job, item, &workers);
+  }
   return quern_status_success;
 }
 
