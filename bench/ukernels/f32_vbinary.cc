@@ -9,6 +9,9 @@ void Register(const quern_f32_vbinary_config& config) {
   RegisterRun<float>(name + "/add", [=](size_t n, auto x, auto y) { config.add(n, x, x, y); });
   RegisterRun<float>(name + "/multiply",
                      [=](size_t n, auto x, auto y) { config.multiply(n, x, x, y); });
+  RegisterRun<float>(name + "/divide_rows_of_64", [=](size_t n, auto x, auto y) {
+    config.rows[quern_binary_operation_divide][quern_binary_form_b](n / 64, 64, x, 64, x, 1, y, 64);
+  });
 }
 
 QUERN_BENCHMARK_VARIANTS(f32_vbinary, Register);

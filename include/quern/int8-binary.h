@@ -18,16 +18,15 @@
 
 #include <string.h>
 
+#include "quern/binary.h"
 #include "quern/int8.h"
 #include "quern/threads.h"
 
 QUERN_BEGIN_DECLARATIONS
 
-enum quern_binary_operation { quern_binary_operation_add = 0, quern_binary_operation_multiply = 1 };
-
 struct quern_int8_binary_options {
   size_t struct_size;
-  /* Default add. */
+  /* Add, the default, or multiply. */
   enum quern_binary_operation operation;
   /* No default. A sum's are limited by QUERN_MAX_INT8_SCALE_RATIO. */
   struct quern_quantization a;

@@ -53,6 +53,39 @@ struct quern_f32_vsigmoid_config {
 QUERN_API const struct quern_f32_vsigmoid_config* quern_get_f32_vsigmoid_config(void);
 QUERN_API const struct quern_f32_vsigmoid_config* quern_list_f32_vsigmoid_config(size_t index);
 
+/* GELU, x/2·(1 + erf(x/√2)). It is within 10 ULP from −1 up, and within 2^−23 below that. It gives
+ * x from 6 up, and 0 below −6, infinities included. */
+typedef void (*quern_f32_vgelu_ukernel_fn)(size_t count, const float* input, float* output);
+struct quern_f32_vgelu_config {
+  const char* name;
+  quern_f32_vgelu_ukernel_fn ukernel;
+  size_t tile;
+};
+QUERN_API const struct quern_f32_vgelu_config* quern_get_f32_vgelu_config(void);
+QUERN_API const struct quern_f32_vgelu_config* quern_list_f32_vgelu_config(size_t index);
+
+/* GELU in its tanh form, x/2·(1 + tanh(√(2/π)·(x + 0.044715·x³))). It is within 6 ULP from −1 up,
+ * and within 2^−23 below that. It gives x from 6 up, and 0 below −10, infinities included. */
+typedef void (*quern_f32_vgelu_tanh_ukernel_fn)(size_t count, const float* input, float* output);
+struct quern_f32_vgelu_tanh_config {
+  const char* name;
+  quern_f32_vgelu_tanh_ukernel_fn ukernel;
+  size_t tile;
+};
+QUERN_API const struct quern_f32_vgelu_tanh_config* quern_get_f32_vgelu_tanh_config(void);
+QUERN_API const struct quern_f32_vgelu_tanh_config* quern_list_f32_vgelu_tanh_config(size_t index);
+
+/* SiLU, x/(1 + e^−x), within 4 ULP. It gives x from 18 up. Below −87, where the true result is
+ * under 2e-36, it gives 0. Both include the infinities. */
+typedef void (*quern_f32_vsilu_ukernel_fn)(size_t count, const float* input, float* output);
+struct quern_f32_vsilu_config {
+  const char* name;
+  quern_f32_vsilu_ukernel_fn ukernel;
+  size_t tile;
+};
+QUERN_API const struct quern_f32_vsilu_config* quern_get_f32_vsilu_config(void);
+QUERN_API const struct quern_f32_vsilu_config* quern_list_f32_vsilu_config(size_t index);
+
 QUERN_END_DECLARATIONS
 
 #endif

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "python/src/int8-arguments.h"
+#include "python/src/strided-rows.h"
 
 namespace quern::python {
 namespace {
@@ -12,11 +13,6 @@ struct Broadcast {
   Shape shape;
   size_t batch, repeats, count;
 };
-
-Shape WithRank(Shape shape, size_t rank) {
-  shape.insert(shape.begin(), rank - shape.size(), 1);
-  return shape;
-}
 
 std::optional<Broadcast> BroadcastOnto(const Array& whole, const Array& part) {
   size_t axis = std::max(whole.ndim(), part.ndim());

@@ -84,6 +84,18 @@ CALLS = {
     "Int8Softmax": (applied(quern.Int8Softmax, levels(3, 4)), INT8_RESCALE),
     "quantize": (partial(quern.quantize, X), {"scale": 0.1, "zero_point": 3, "rounding": "fixed"}),
     "max_pool2d": (partial(quern.max_pool2d, X), {"kernel_size": (3, 2), **SLIDING}),
+    "softmax": (partial(quern.softmax, X), {"axis": 1, "threads": 2}),
+    "layer_norm": (partial(quern.layer_norm, X), {"eps": 0.5}),
+    "rms_norm": (partial(quern.rms_norm, X), {"eps": 0.5}),
+    "gelu": (partial(quern.gelu, X), {"approximate": "tanh"}),
+    "hardsigmoid": (partial(quern.hardsigmoid, X), {"slope": 0.25, "offset": 0.75}),
+    "leaky_relu": (partial(quern.leaky_relu, X), {"slope": 0.25}),
+    "gated_activation": (partial(quern.gated_activation, X, X), {"activation": "gelu"}),
+    "rotary_embedding": (
+        partial(quern.rotary_embedding, X, wave(7, 1), wave(7, 1)),
+        {"interleaved": True},
+    ),
+    "rotary_tables": (quern.rotary_tables, {"length": 3, "depth": 4, "base": 100.0, "start": 2}),
     "gemm": (
         partial(quern.gemm, wave(3, 3), wave(3, 3)),
         {"transpose_a": True, "transpose_b": True, "accumulate": False},

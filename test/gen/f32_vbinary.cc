@@ -17,6 +17,24 @@ TEST(F32_VBINARY_AVX512_V1, every_count) {
     }
   }
 }
+
+TEST(F32_VBINARY_AVX512_V1, forms) {
+  QUERN_CONFIG_OR_SKIP(f32_vbinary, "quern_f32_vbinary_ukernel__avx512_v1", "avx512");
+  for (size_t count = 0; count <= 65; count++) {
+    for (const Guard guard : kBothGuards) {
+      BinaryMicrokernelTester(count, guard).TestForms(*config);
+    }
+  }
+}
+
+TEST(F32_VBINARY_AVX512_V1, spread) {
+  QUERN_CONFIG_OR_SKIP(f32_vbinary, "quern_f32_vbinary_ukernel__avx512_v1", "avx512");
+  for (size_t count = 0; count <= 33; count++) {
+    for (const Guard guard : kBothGuards) {
+      BinaryMicrokernelTester(count, guard).TestSpread(*config);
+    }
+  }
+}
 #endif
 
 #if QUERN_BUILDS_AVX2
@@ -25,6 +43,24 @@ TEST(F32_VBINARY_AVX2_V1, every_count) {
   for (size_t count = 0; count <= 33; count++) {
     for (const Guard guard : kBothGuards) {
       BinaryMicrokernelTester(count, guard).Test(*config);
+    }
+  }
+}
+
+TEST(F32_VBINARY_AVX2_V1, forms) {
+  QUERN_CONFIG_OR_SKIP(f32_vbinary, "quern_f32_vbinary_ukernel__avx2_v1", "avx2");
+  for (size_t count = 0; count <= 33; count++) {
+    for (const Guard guard : kBothGuards) {
+      BinaryMicrokernelTester(count, guard).TestForms(*config);
+    }
+  }
+}
+
+TEST(F32_VBINARY_AVX2_V1, spread) {
+  QUERN_CONFIG_OR_SKIP(f32_vbinary, "quern_f32_vbinary_ukernel__avx2_v1", "avx2");
+  for (size_t count = 0; count <= 17; count++) {
+    for (const Guard guard : kBothGuards) {
+      BinaryMicrokernelTester(count, guard).TestSpread(*config);
     }
   }
 }
@@ -39,6 +75,24 @@ TEST(F32_VBINARY_SSE41_V1, every_count) {
     }
   }
 }
+
+TEST(F32_VBINARY_SSE41_V1, forms) {
+  QUERN_CONFIG_OR_SKIP(f32_vbinary, "quern_f32_vbinary_ukernel__sse41_v1", "sse41");
+  for (size_t count = 0; count <= 17; count++) {
+    for (const Guard guard : kBothGuards) {
+      BinaryMicrokernelTester(count, guard).TestForms(*config);
+    }
+  }
+}
+
+TEST(F32_VBINARY_SSE41_V1, spread) {
+  QUERN_CONFIG_OR_SKIP(f32_vbinary, "quern_f32_vbinary_ukernel__sse41_v1", "sse41");
+  for (size_t count = 0; count <= 9; count++) {
+    for (const Guard guard : kBothGuards) {
+      BinaryMicrokernelTester(count, guard).TestSpread(*config);
+    }
+  }
+}
 #endif
 
 #if QUERN_BUILDS_NEON
@@ -50,6 +104,24 @@ TEST(F32_VBINARY_NEON_V1, every_count) {
     }
   }
 }
+
+TEST(F32_VBINARY_NEON_V1, forms) {
+  QUERN_CONFIG_OR_SKIP(f32_vbinary, "quern_f32_vbinary_ukernel__neon_v1", "neon");
+  for (size_t count = 0; count <= 17; count++) {
+    for (const Guard guard : kBothGuards) {
+      BinaryMicrokernelTester(count, guard).TestForms(*config);
+    }
+  }
+}
+
+TEST(F32_VBINARY_NEON_V1, spread) {
+  QUERN_CONFIG_OR_SKIP(f32_vbinary, "quern_f32_vbinary_ukernel__neon_v1", "neon");
+  for (size_t count = 0; count <= 9; count++) {
+    for (const Guard guard : kBothGuards) {
+      BinaryMicrokernelTester(count, guard).TestSpread(*config);
+    }
+  }
+}
 #endif
 
 #if QUERN_BUILDS_SCALAR
@@ -58,6 +130,24 @@ TEST(F32_VBINARY_SCALAR_V1, every_count) {
   for (size_t count = 0; count <= 5; count++) {
     for (const Guard guard : kBothGuards) {
       BinaryMicrokernelTester(count, guard).Test(*config);
+    }
+  }
+}
+
+TEST(F32_VBINARY_SCALAR_V1, forms) {
+  QUERN_CONFIG_OR_SKIP(f32_vbinary, "quern_f32_vbinary_ukernel__scalar_v1", "scalar");
+  for (size_t count = 0; count <= 5; count++) {
+    for (const Guard guard : kBothGuards) {
+      BinaryMicrokernelTester(count, guard).TestForms(*config);
+    }
+  }
+}
+
+TEST(F32_VBINARY_SCALAR_V1, spread) {
+  QUERN_CONFIG_OR_SKIP(f32_vbinary, "quern_f32_vbinary_ukernel__scalar_v1", "scalar");
+  for (size_t count = 0; count <= 3; count++) {
+    for (const Guard guard : kBothGuards) {
+      BinaryMicrokernelTester(count, guard).TestSpread(*config);
     }
   }
 }

@@ -2,8 +2,12 @@
 #ifndef QUERN_UKERNELS_FAMILIES_H
 #define QUERN_UKERNELS_FAMILIES_H
 
+#include "quern/activation-layer.h"
 #include "quern/gemm-ukernel.h"
 #include "quern/int8-gemm-ukernel.h"
+#include "quern/norm.h"
+#include "quern/rotary.h"
+#include "quern/softmax.h"
 #include "quern/unary.h"
 #include "quern/vlog.h"
 #include "src/ukernels/audio/f32_mel/mel.h"
@@ -44,22 +48,29 @@
   X(f32_convert) \
   X(f32_dwconv) \
   X(f32_filter) \
+  X(f32_gated) \
   X(f32_gemm) \
   X(f32_igemm) \
   X(f32_inner_product) \
   X(f32_matmul) \
   X(f32_maxpool) \
   X(f32_mel) \
+  X(f32_norm) \
   X(f32_polyphase) \
   X(f32_preemphasis) \
   X(f32_reduce) \
   X(f32_rescale) \
   X(f32_rfft) \
+  X(f32_rotary) \
+  X(f32_softmax) \
   X(f32_transpose) \
   X(f32_vbinary) \
   X(f32_vexp) \
+  X(f32_vgelu) \
+  X(f32_vgelu_tanh) \
   X(f32_vlog) \
   X(f32_vsigmoid) \
+  X(f32_vsilu) \
   X(f32_vtanh) \
   X(f32_widen) \
   X(f32_winograd) \
@@ -88,8 +99,11 @@
 
 #define QUERN_FOR_EACH_UNARY_FAMILY(X) \
   X(f32_vexp) \
+  X(f32_vgelu) \
+  X(f32_vgelu_tanh) \
   X(f32_vlog) \
   X(f32_vsigmoid) \
+  X(f32_vsilu) \
   X(f32_vtanh)
 
 #endif

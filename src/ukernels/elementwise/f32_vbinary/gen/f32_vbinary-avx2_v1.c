@@ -7,25 +7,358 @@
 
 #include "src/ukernels/elementwise/f32_vbinary/binary.h"
 
-SIMD_TARGET static void add(size_t count, const float* a, const float* b, float* output) {
-  size_t i = 0;
-  for (; i + SIMD_LANES <= count; i += SIMD_LANES) {
-    vf32_store(output + i, vf32_add(vf32_load(a + i), vf32_load(b + i)));
-  }
-  if (i < count) {
-    vf32_store_n(output + i, vf32_add(vf32_load_n(a + i, count - i), vf32_load_n(b + i, count - i)),
-                 count - i);
+SIMD_TARGET __attribute__((noinline)) static void add_arrays(size_t rows, size_t count,
+                                                             const float* a, size_t a_stride,
+                                                             const float* b, size_t b_stride,
+                                                             float* output, size_t output_stride) {
+  for (size_t r = 0; r < rows && count != 0; r++) {
+    const float* x = a + r * a_stride;
+    const float* y = b + r * b_stride;
+    float* z = output + r * output_stride;
+    if (count < 8) {
+      for (size_t i = 0; i < count; i++) {
+        vf32_store_n(z + i, vf32_add(vf32_splat(x[i]), vf32_splat(y[i])), 1);
+      }
+      continue;
+    }
+    // The last vector may go back over others, so it is read before they are written.
+    const size_t end = count - 8;
+    const vf32 last = vf32_add(vf32_load(x + end), vf32_load(y + end));
+    size_t i = 0;
+    for (; i + 8 < end; i += 16) {
+      const vf32 low = vf32_add(vf32_load(x + i), vf32_load(y + i));
+      const vf32 high = vf32_add(vf32_load(x + i + 8), vf32_load(y + i + 8));
+      vf32_store(z + i, low);
+      vf32_store(z + i + 8, high);
+    }
+    if (i < end) {
+      vf32_store(z + i, vf32_add(vf32_load(x + i), vf32_load(y + i)));
+    }
+    vf32_store(z + end, last);
   }
 }
 
-SIMD_TARGET static void multiply(size_t count, const float* a, const float* b, float* output) {
-  size_t i = 0;
-  for (; i + SIMD_LANES <= count; i += SIMD_LANES) {
-    vf32_store(output + i, vf32_mul(vf32_load(a + i), vf32_load(b + i)));
+SIMD_TARGET __attribute__((noinline)) static void add_b(size_t rows, size_t count, const float* a,
+                                                        size_t a_stride, const float* b,
+                                                        size_t b_stride, float* output,
+                                                        size_t output_stride) {
+  for (size_t r = 0; r < rows && count != 0; r++) {
+    const float* x = a + r * a_stride;
+    const float* y = b + r * b_stride;
+    float* z = output + r * output_stride;
+    const vf32 one = vf32_splat(*y);
+    if (count < 8) {
+      for (size_t i = 0; i < count; i++) {
+        vf32_store_n(z + i, vf32_add(vf32_splat(x[i]), one), 1);
+      }
+      continue;
+    }
+    // The last vector may go back over others, so it is read before they are written.
+    const size_t end = count - 8;
+    const vf32 last = vf32_add(vf32_load(x + end), one);
+    size_t i = 0;
+    for (; i + 8 < end; i += 16) {
+      const vf32 low = vf32_add(vf32_load(x + i), one);
+      const vf32 high = vf32_add(vf32_load(x + i + 8), one);
+      vf32_store(z + i, low);
+      vf32_store(z + i + 8, high);
+    }
+    if (i < end) {
+      vf32_store(z + i, vf32_add(vf32_load(x + i), one));
+    }
+    vf32_store(z + end, last);
   }
-  if (i < count) {
-    vf32_store_n(output + i, vf32_mul(vf32_load_n(a + i, count - i), vf32_load_n(b + i, count - i)),
-                 count - i);
+}
+
+SIMD_TARGET __attribute__((noinline)) static void add_a(size_t rows, size_t count, const float* a,
+                                                        size_t a_stride, const float* b,
+                                                        size_t b_stride, float* output,
+                                                        size_t output_stride) {
+  // NOLINTNEXTLINE(readability-suspicious-call-argument): it commutes.
+  add_b(rows, count, b, b_stride, a, a_stride, output, output_stride);
+}
+
+SIMD_TARGET __attribute__((noinline)) static void multiply_arrays(size_t rows, size_t count,
+                                                                  const float* a, size_t a_stride,
+                                                                  const float* b, size_t b_stride,
+                                                                  float* output,
+                                                                  size_t output_stride) {
+  for (size_t r = 0; r < rows && count != 0; r++) {
+    const float* x = a + r * a_stride;
+    const float* y = b + r * b_stride;
+    float* z = output + r * output_stride;
+    if (count < 8) {
+      for (size_t i = 0; i < count; i++) {
+        vf32_store_n(z + i, vf32_mul(vf32_splat(x[i]), vf32_splat(y[i])), 1);
+      }
+      continue;
+    }
+    // The last vector may go back over others, so it is read before they are written.
+    const size_t end = count - 8;
+    const vf32 last = vf32_mul(vf32_load(x + end), vf32_load(y + end));
+    size_t i = 0;
+    for (; i + 8 < end; i += 16) {
+      const vf32 low = vf32_mul(vf32_load(x + i), vf32_load(y + i));
+      const vf32 high = vf32_mul(vf32_load(x + i + 8), vf32_load(y + i + 8));
+      vf32_store(z + i, low);
+      vf32_store(z + i + 8, high);
+    }
+    if (i < end) {
+      vf32_store(z + i, vf32_mul(vf32_load(x + i), vf32_load(y + i)));
+    }
+    vf32_store(z + end, last);
+  }
+}
+
+SIMD_TARGET __attribute__((noinline)) static void multiply_b(size_t rows, size_t count,
+                                                             const float* a, size_t a_stride,
+                                                             const float* b, size_t b_stride,
+                                                             float* output, size_t output_stride) {
+  for (size_t r = 0; r < rows && count != 0; r++) {
+    const float* x = a + r * a_stride;
+    const float* y = b + r * b_stride;
+    float* z = output + r * output_stride;
+    const vf32 one = vf32_splat(*y);
+    if (count < 8) {
+      for (size_t i = 0; i < count; i++) {
+        vf32_store_n(z + i, vf32_mul(vf32_splat(x[i]), one), 1);
+      }
+      continue;
+    }
+    // The last vector may go back over others, so it is read before they are written.
+    const size_t end = count - 8;
+    const vf32 last = vf32_mul(vf32_load(x + end), one);
+    size_t i = 0;
+    for (; i + 8 < end; i += 16) {
+      const vf32 low = vf32_mul(vf32_load(x + i), one);
+      const vf32 high = vf32_mul(vf32_load(x + i + 8), one);
+      vf32_store(z + i, low);
+      vf32_store(z + i + 8, high);
+    }
+    if (i < end) {
+      vf32_store(z + i, vf32_mul(vf32_load(x + i), one));
+    }
+    vf32_store(z + end, last);
+  }
+}
+
+SIMD_TARGET __attribute__((noinline)) static void multiply_a(size_t rows, size_t count,
+                                                             const float* a, size_t a_stride,
+                                                             const float* b, size_t b_stride,
+                                                             float* output, size_t output_stride) {
+  // NOLINTNEXTLINE(readability-suspicious-call-argument): it commutes.
+  multiply_b(rows, count, b, b_stride, a, a_stride, output, output_stride);
+}
+
+SIMD_TARGET __attribute__((noinline)) static void subtract_arrays(size_t rows, size_t count,
+                                                                  const float* a, size_t a_stride,
+                                                                  const float* b, size_t b_stride,
+                                                                  float* output,
+                                                                  size_t output_stride) {
+  for (size_t r = 0; r < rows && count != 0; r++) {
+    const float* x = a + r * a_stride;
+    const float* y = b + r * b_stride;
+    float* z = output + r * output_stride;
+    if (count < 8) {
+      for (size_t i = 0; i < count; i++) {
+        vf32_store_n(z + i, vf32_sub(vf32_splat(x[i]), vf32_splat(y[i])), 1);
+      }
+      continue;
+    }
+    // The last vector may go back over others, so it is read before they are written.
+    const size_t end = count - 8;
+    const vf32 last = vf32_sub(vf32_load(x + end), vf32_load(y + end));
+    size_t i = 0;
+    for (; i + 8 < end; i += 16) {
+      const vf32 low = vf32_sub(vf32_load(x + i), vf32_load(y + i));
+      const vf32 high = vf32_sub(vf32_load(x + i + 8), vf32_load(y + i + 8));
+      vf32_store(z + i, low);
+      vf32_store(z + i + 8, high);
+    }
+    if (i < end) {
+      vf32_store(z + i, vf32_sub(vf32_load(x + i), vf32_load(y + i)));
+    }
+    vf32_store(z + end, last);
+  }
+}
+
+SIMD_TARGET __attribute__((noinline)) static void subtract_b(size_t rows, size_t count,
+                                                             const float* a, size_t a_stride,
+                                                             const float* b, size_t b_stride,
+                                                             float* output, size_t output_stride) {
+  for (size_t r = 0; r < rows && count != 0; r++) {
+    const float* x = a + r * a_stride;
+    const float* y = b + r * b_stride;
+    float* z = output + r * output_stride;
+    const vf32 one = vf32_splat(*y);
+    if (count < 8) {
+      for (size_t i = 0; i < count; i++) {
+        vf32_store_n(z + i, vf32_sub(vf32_splat(x[i]), one), 1);
+      }
+      continue;
+    }
+    // The last vector may go back over others, so it is read before they are written.
+    const size_t end = count - 8;
+    const vf32 last = vf32_sub(vf32_load(x + end), one);
+    size_t i = 0;
+    for (; i + 8 < end; i += 16) {
+      const vf32 low = vf32_sub(vf32_load(x + i), one);
+      const vf32 high = vf32_sub(vf32_load(x + i + 8), one);
+      vf32_store(z + i, low);
+      vf32_store(z + i + 8, high);
+    }
+    if (i < end) {
+      vf32_store(z + i, vf32_sub(vf32_load(x + i), one));
+    }
+    vf32_store(z + end, last);
+  }
+}
+
+SIMD_TARGET __attribute__((noinline)) static void subtract_a(size_t rows, size_t count,
+                                                             const float* a, size_t a_stride,
+                                                             const float* b, size_t b_stride,
+                                                             float* output, size_t output_stride) {
+  for (size_t r = 0; r < rows && count != 0; r++) {
+    const float* x = a + r * a_stride;
+    const float* y = b + r * b_stride;
+    float* z = output + r * output_stride;
+    const vf32 one = vf32_splat(*x);
+    if (count < 8) {
+      for (size_t i = 0; i < count; i++) {
+        vf32_store_n(z + i, vf32_sub(one, vf32_splat(y[i])), 1);
+      }
+      continue;
+    }
+    // The last vector may go back over others, so it is read before they are written.
+    const size_t end = count - 8;
+    const vf32 last = vf32_sub(one, vf32_load(y + end));
+    size_t i = 0;
+    for (; i + 8 < end; i += 16) {
+      const vf32 low = vf32_sub(one, vf32_load(y + i));
+      const vf32 high = vf32_sub(one, vf32_load(y + i + 8));
+      vf32_store(z + i, low);
+      vf32_store(z + i + 8, high);
+    }
+    if (i < end) {
+      vf32_store(z + i, vf32_sub(one, vf32_load(y + i)));
+    }
+    vf32_store(z + end, last);
+  }
+}
+
+SIMD_TARGET __attribute__((noinline)) static void divide_arrays(size_t rows, size_t count,
+                                                                const float* a, size_t a_stride,
+                                                                const float* b, size_t b_stride,
+                                                                float* output,
+                                                                size_t output_stride) {
+  for (size_t r = 0; r < rows && count != 0; r++) {
+    const float* x = a + r * a_stride;
+    const float* y = b + r * b_stride;
+    float* z = output + r * output_stride;
+    if (count < 8) {
+      for (size_t i = 0; i < count; i++) {
+        vf32_store_n(z + i, vf32_div(vf32_splat(x[i]), vf32_splat(y[i])), 1);
+      }
+      continue;
+    }
+    // The last vector may go back over others, so it is read before they are written.
+    const size_t end = count - 8;
+    const vf32 last = vf32_div(vf32_load(x + end), vf32_load(y + end));
+    size_t i = 0;
+    for (; i + 8 < end; i += 16) {
+      const vf32 low = vf32_div(vf32_load(x + i), vf32_load(y + i));
+      const vf32 high = vf32_div(vf32_load(x + i + 8), vf32_load(y + i + 8));
+      vf32_store(z + i, low);
+      vf32_store(z + i + 8, high);
+    }
+    if (i < end) {
+      vf32_store(z + i, vf32_div(vf32_load(x + i), vf32_load(y + i)));
+    }
+    vf32_store(z + end, last);
+  }
+}
+
+SIMD_TARGET __attribute__((noinline)) static void divide_b(size_t rows, size_t count,
+                                                           const float* a, size_t a_stride,
+                                                           const float* b, size_t b_stride,
+                                                           float* output, size_t output_stride) {
+  for (size_t r = 0; r < rows && count != 0; r++) {
+    const float* x = a + r * a_stride;
+    const float* y = b + r * b_stride;
+    float* z = output + r * output_stride;
+    const vf32 one = vf32_splat(*y);
+    if (count < 8) {
+      for (size_t i = 0; i < count; i++) {
+        vf32_store_n(z + i, vf32_div(vf32_splat(x[i]), one), 1);
+      }
+      continue;
+    }
+    // The last vector may go back over others, so it is read before they are written.
+    const size_t end = count - 8;
+    const vf32 last = vf32_div(vf32_load(x + end), one);
+    size_t i = 0;
+    for (; i + 8 < end; i += 16) {
+      const vf32 low = vf32_div(vf32_load(x + i), one);
+      const vf32 high = vf32_div(vf32_load(x + i + 8), one);
+      vf32_store(z + i, low);
+      vf32_store(z + i + 8, high);
+    }
+    if (i < end) {
+      vf32_store(z + i, vf32_div(vf32_load(x + i), one));
+    }
+    vf32_store(z + end, last);
+  }
+}
+
+SIMD_TARGET __attribute__((noinline)) static void divide_a(size_t rows, size_t count,
+                                                           const float* a, size_t a_stride,
+                                                           const float* b, size_t b_stride,
+                                                           float* output, size_t output_stride) {
+  for (size_t r = 0; r < rows && count != 0; r++) {
+    const float* x = a + r * a_stride;
+    const float* y = b + r * b_stride;
+    float* z = output + r * output_stride;
+    const vf32 one = vf32_splat(*x);
+    if (count < 8) {
+      for (size_t i = 0; i < count; i++) {
+        vf32_store_n(z + i, vf32_div(one, vf32_splat(y[i])), 1);
+      }
+      continue;
+    }
+    // The last vector may go back over others, so it is read before they are written.
+    const size_t end = count - 8;
+    const vf32 last = vf32_div(one, vf32_load(y + end));
+    size_t i = 0;
+    for (; i + 8 < end; i += 16) {
+      const vf32 low = vf32_div(one, vf32_load(y + i));
+      const vf32 high = vf32_div(one, vf32_load(y + i + 8));
+      vf32_store(z + i, low);
+      vf32_store(z + i + 8, high);
+    }
+    if (i < end) {
+      vf32_store(z + i, vf32_div(one, vf32_load(y + i)));
+    }
+    vf32_store(z + end, last);
+  }
+}
+
+static void add(size_t count, const float* a, const float* b, float* output) {
+  add_arrays(1, count, a, 0, b, 0, output, 0);
+}
+
+static void multiply(size_t count, const float* a, const float* b, float* output) {
+  multiply_arrays(1, count, a, 0, b, 0, output, 0);
+}
+
+SIMD_TARGET static void spread(size_t rows, size_t count, const float* input, size_t stride,
+                               float* output) {
+  for (size_t r = 0; r < rows && count != 0; r++) {
+    const vf32 value = vf32_splat(input[r * stride]);
+    size_t i = 0;
+    do {
+      vf32_store(output + r * count + i, value);
+      i += 8;
+    } while (i < count);
   }
 }
 
@@ -33,6 +366,14 @@ const struct quern_f32_vbinary_config quern_f32_vbinary_config__avx2_v1 = {
     .name = "quern_f32_vbinary_ukernel__avx2_v1",
     .add = add,
     .multiply = multiply,
+    .rows =
+        {
+            [quern_binary_operation_add] = {add_arrays, add_a, add_b},
+            [quern_binary_operation_multiply] = {multiply_arrays, multiply_a, multiply_b},
+            [quern_binary_operation_subtract] = {subtract_arrays, subtract_a, subtract_b},
+            [quern_binary_operation_divide] = {divide_arrays, divide_a, divide_b},
+        },
+    .spread = spread,
 };
 
 #endif
