@@ -93,6 +93,53 @@ void TestRandom3x3(int cases, size_t channels, size_t largest) {
   }
 }
 
+// Depthwise layers, multipliers and small groups, a third of them with one long axis.
+void TestRandomNarrowGroups(int cases, size_t groups, size_t largest) {
+  Random random(largest);
+  for (int i = 0; i < cases; i++) {
+    SCOPED_TRACE(i);
+    quern_conv2d_options o = quern_default_conv2d_options();
+    o.groups = random.Between(1, i % 2 == 0 ? 3 : groups);
+    o.input_channels = o.groups * random.Pick<size_t>({1, 1, 1, 2, 3, 4});
+    o.output_channels = o.groups * random.Pick<size_t>({1, 1, 1, 2, 3, 5});
+    o.kernel_height = random.Pick<size_t>({1, 3, 5});
+    o.kernel_width = random.Pick<size_t>({1, 3, 3, 5});
+    if (i % 3 == 0) {
+      o.kernel_height = o.kernel_width = 1;
+      (random.Coin() ? o.kernel_height : o.kernel_width) = random.Between(2, largest);
+    }
+    for (size_t* step :
+         {&o.stride_height, &o.stride_width, &o.dilation_height, &o.dilation_width}) {
+      *step = random.Pick<size_t>({1, 1, 1, 2, 2, 3});
+    }
+    const Conv2dTester tester = RandomCase(random, o, largest);
+    for (const Conv2d& conv : tester.CreateByEveryMethod(1)) {
+      TestWithThreads(random, tester, conv);
+    }
+  }
+}
+
+TEST_P(Conv2dTest, RandomNarrowGroups) { TestRandomNarrowGroups(24, 18, 9); }
+TEST_P(Conv2dLargeTest, RandomNarrowGroups) { TestRandomNarrowGroups(45, 20, 60); }
+
+TEST_P(Conv2dLargeTest, LongKernelsAlongEitherAxis) {
+  Random random;
+  for (const size_t channels : {1, 3, 18}) {
+    for (const bool is_column : {false, true}) {
+      quern_conv2d_options o = quern_default_conv2d_options();
+      o.input_channels = o.output_channels = channels;
+      o.groups = channels == 3 ? 1 : channels;
+      (is_column ? o.kernel_height : o.kernel_width) = 101;
+      (is_column ? o.padding_top : o.padding_left) = 100;
+      const size_t length = 9000 / channels;
+      const Conv2dTester tester(o, 1, is_column ? length : 1, is_column ? 1 : length);
+      for (const Conv2d& conv : tester.CreateByEveryMethod(1)) {
+        TestWithThreads(random, tester, conv);
+      }
+    }
+  }
+}
+
 TEST_P(Conv2dTest, RandomWindows) { TestRandomWindows(45, 9, 9); }
 TEST_P(Conv2dTest, RandomShapesByEveryAlgorithm) { TestRandom3x3(6, 18, 13); }
 TEST_P(Conv2dLargeTest, RandomWindows) { TestRandomWindows(90, 150, 12); }

@@ -76,8 +76,8 @@ class Conv2dTester {
     return CreateConv2d(o, weights.data(), bias_.empty() ? nullptr : bias.data());
   }
 
-  // One for each method that takes the layer, which Winograd must suit.
-  std::vector<Conv2d> CreateByEveryMethod() const {
+  // One for each method that takes the layer. The default count is of those that Winograd suits.
+  std::vector<Conv2d> CreateByEveryMethod(size_t fewest = 7) const {
     const GuardedBuffer<float> weights(weights_);
     std::vector<Conv2d> convs;
     for (size_t i = 0; const quern_conv2d_method* method = quern_list_conv2d_methods(i); i++) {
@@ -88,7 +88,7 @@ class Conv2dTester {
         convs.emplace_back(conv, quern_delete_conv2d);
       }
     }
-    EXPECT_EQ(convs.size(), 7U);
+    EXPECT_GE(convs.size(), fewest);
     return convs;
   }
 

@@ -13,8 +13,6 @@ struct quern_channelwise_config {
   size_t pixels, lanes;
 };
 
-// Each channel times its own weight. A tap's weights are one row, padded to whole vectors.
-QUERN_DECLARE_FAMILY(f32_dwconv, quern_channelwise_config);
 // The largest tap, or NaN if any is. No taps give −Inf.
 QUERN_DECLARE_FAMILY(f32_maxpool, quern_channelwise_config);
 // The mean of the taps, summed row by row.

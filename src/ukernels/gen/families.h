@@ -16,6 +16,7 @@
 #include "src/ukernels/audio/f32_rfft/rfft.h"
 #include "src/ukernels/audio/i16_micro_frontend/stages.h"
 #include "src/ukernels/channelwise/channelwise.h"
+#include "src/ukernels/channelwise/f32_dwconv/dwconv.h"
 #include "src/ukernels/channelwise/i8_dwconv/dwconv.h"
 #include "src/ukernels/channelwise/i8_pool/pool.h"
 #include "src/ukernels/elementwise/f32_activation/activation.h"
@@ -34,6 +35,7 @@
 #include "src/ukernels/image/u8_normalize/normalize.h"
 #include "src/ukernels/image/u8_resize/resize.h"
 #include "src/ukernels/matmul/f32_attention/attention.h"
+#include "src/ukernels/matmul/f32_planar/planar.h"
 #include "src/ukernels/matmul/f32_winograd/winograd.h"
 #include "src/ukernels/matmul/f32_winograd_product/product.h"
 #include "src/ukernels/matmul/i8_winograd/winograd.h"
@@ -56,6 +58,7 @@
   X(f32_maxpool) \
   X(f32_mel) \
   X(f32_norm) \
+  X(f32_planar) \
   X(f32_polyphase) \
   X(f32_preemphasis) \
   X(f32_reduce) \

@@ -1,53 +1,80 @@
 // Direct convolution where each channel is a group of its own.
+#include "src/ops/nn/axes.h"
+#include "src/ops/nn/conv2d/cost.h"
 #include "src/ops/nn/conv2d/driver.h"
-#include "src/ukernels/channelwise/channelwise.h"
+#include "src/ukernels/channelwise/f32_dwconv/dwconv.h"
+
+// The rows of a box, whose strips find the columns that they share still in L2.
+enum { band_rows = 14 };
 
 struct plan {
-  quern_region_ukernel_fn ukernel;
-  // All but the tensors and the epilogue.
-  struct quern_region whole;
+  const struct quern_f32_dwconv_config* config;
+  size_t channels, taps;
+  const float* weights;
 };
 
-static size_t padded_channels(const struct quern_conv2d_layer* layer) {
-  return size_round_up(layer->groups, quern_get_f32_dwconv_config()->lanes);
+// The best whose vector the channels fill. The scalar one always does.
+static const struct quern_f32_dwconv_config* choose_config(size_t channels) {
+  size_t index = 0;
+  while (quern_list_f32_dwconv_config(index)->lanes > channels) {
+    index++;
+  }
+  return quern_list_f32_dwconv_config(index);
+}
+
+static double cost(const struct quern_conv2d_layer* layer, const struct quern_geometry* geometry) {
+  const size_t lanes = choose_config(layer->groups)->lanes;
+  const double vector = ((double)quern_count_taps(layer) + 4) * 1.2 * cost_of_vector(lanes);
+  return (double)quern_count_output_pixels(geometry) *
+         (cost_count_vectors(layer->groups, lanes) * vector + 3) / (double)layer->groups;
 }
 
 static size_t packed_size(const struct quern_conv2d_layer* layer) {
-  return size_mul3(quern_count_taps(layer), padded_channels(layer), sizeof(float));
+  const size_t channels = size_round_up(layer->groups, choose_config(layer->groups)->lanes);
+  return size_mul3(quern_count_taps(layer), channels, sizeof(float));
 }
 
-// [tap][channels, padded to vectors].
 static void pack(const struct quern_conv2d_layer* layer, const void* weights, void* packed,
-                 void* plan) {
-  const size_t taps = quern_count_taps(layer);
-  const size_t width = padded_channels(layer);
-  const float* plain = weights;
-  float* rows = packed;
-  for (size_t tap = 0; tap < taps; tap++) {
-    for (size_t c = 0; c < width; c++) {
-      rows[tap * width + c] = c < layer->groups ? plain[c * taps + tap] : 0.0f;
-    }
-  }
-  *(struct plan*)plan = (struct plan){
-      quern_get_f32_dwconv_config()->ukernel,
-      {
-          .tap_rows.weight_step = layer->window.x.kernel * width * sizeof(float),
-          .tap_columns.weight_step = width * sizeof(float),
-          .channels = layer->groups,
-          .weights = packed,
-      },
-  };
+                 void* context) {
+  struct plan* plan = context;
+  *plan =
+      (struct plan){choose_config(layer->groups), layer->groups, quern_count_taps(layer), packed};
+  quern_pack_f32_dwconv(plan->config->lanes, plan->channels, plan->taps, weights, packed);
 }
 
-static void run(const void* context, const struct quern_conv2d_job* job,
+struct job {
+  const struct plan* plan;
+  const struct quern_conv2d_job* tensors;
+  struct quern_box_grid grid;
+};
+
+static void run_task(const void* context, size_t task, void* scratch) {
+  (void)scratch;
+  const struct job* job = context;
+  const struct quern_box part = quern_get_box(&job->grid, task);
+  struct quern_f32_dwconv_box box = {
+      .y = part.axes.y,
+      .x = part.axes.x,
+      .channels = job->plan->channels,
+      .input = (const float*)((const char*)job->tensors->input + part.input),
+      .weights = job->plan->weights,
+      .output = (float*)((char*)job->tensors->output + part.output),
+      .epilogue = job->tensors->epilogue,
+  };
+  quern_advance_epilogue(&box.epilogue, 0, part.addend);
+  job->plan->config->ukernel(&box);
+}
+
+static void run(const void* context, const struct quern_conv2d_job* tensors,
                 const struct quern_workers* workers) {
   const struct plan* plan = context;
-  struct quern_region whole = plan->whole;
-  whole.input = job->input;
-  whole.output = job->output;
-  whole.epilogue = job->epilogue;
-  quern_run_channelwise(&job->geometry, plan->ukernel, &whole, workers);
+  const size_t products =
+      size_mul3(quern_count_output_pixels(&tensors->geometry), plan->channels, plan->taps);
+  const struct job job = {plan, tensors,
+                          quern_make_bands(&tensors->geometry, band_rows,
+                                           quern_wanted_boxes(workers->count, products))};
+  quern_run_tasks(workers, run_task, &job, quern_count_boxes(&job.grid));
 }
 
 const struct quern_conv2d_driver quern_depthwise_driver = {
-    quern_is_depthwise, quern_unrivalled_cost, sizeof(struct plan), packed_size, pack, NULL, run};
+    quern_is_depthwise, cost, sizeof(struct plan), packed_size, pack, NULL, run};

@@ -44,6 +44,7 @@ struct quern_conv2d_driver {
 
 extern const struct quern_conv2d_driver quern_direct_driver;
 extern const struct quern_conv2d_driver quern_depthwise_driver;
+extern const struct quern_conv2d_driver quern_planar_driver;
 extern const struct quern_conv2d_driver quern_winograd_driver;
 extern const struct quern_conv2d_driver quern_int8_direct_driver;
 extern const struct quern_conv2d_driver quern_int8_winograd_driver;

@@ -15,6 +15,7 @@
 static const struct quern_conv2d_method methods[] = {
     {quern_conv2d_algorithm_direct, &quern_depthwise_driver, NULL},
     {quern_conv2d_algorithm_direct, &quern_direct_driver, NULL},
+    {quern_conv2d_algorithm_direct, &quern_planar_driver, NULL},
     WINOGRAD(winograd23, 2, quern_fully_transformed),
     WINOGRAD(winograd23, 2, quern_half_transformed),
     WINOGRAD(winograd43, 4, quern_fully_transformed),

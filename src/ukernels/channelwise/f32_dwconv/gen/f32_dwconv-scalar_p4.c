@@ -5,924 +5,1343 @@
 #if QUERN_BUILDS_SCALAR
 #include "src/simd/gen/scalar.h"
 
-#include "src/ukernels/channelwise/channelwise.h"
+#include "src/ukernels/channelwise/f32_dwconv/dwconv.h"
+
+#include "src/base/sizes.h"
+#include "src/simd/math.h"
+
+struct tile {
+  size_t columns, channels;
+  // The rows of taps inside the image. `offset` is that of their first tap, padding or not.
+  const float* input;
+  size_t tap_rows, offset, step, row_step;
+  // For the sliding tiles: the inputs at each end that are padding.
+  size_t padding_before, padding_after;
+  // For the others: the first tap's position, and the end of the inputs that may be read.
+  const struct quern_sliding_axis* axis;
+  size_t start, end;
+  // `taps` counts the whole window.
+  const float *weights, *bias;
+  size_t taps;
+  bool is_hardswish, clamps;
+  float min, max;
+  // Only this step is in floats.
+  float* output;
+  size_t output_step;
+};
+
+typedef void (*tile_fn)(const struct tile* tile);
 
 static inline const float* floats_at(const void* base, size_t offset) {
   return (const float*)((const char*)base + offset);
 }
 
-static inline bool finishes_in_registers(const struct quern_epilogue* epilogue) {
-  return !quern_needs_activate(epilogue);
-}
-
-// Whether such an epilogue leaves the sums as they are.
-static inline bool stores_sums(const struct quern_epilogue* epilogue) {
-  return epilogue->bias == NULL && epilogue->addend == NULL && !quern_clamps(epilogue);
-}
-
-SIMD_INLINE void finish_channels(const struct quern_epilogue* epilogue, size_t first, size_t end,
-                                 const float* sums, size_t addend, void* output) {
-  for (size_t c = first; c < end; c += 1, sums += 1) {
-    const size_t n = end - c < 1 ? end - c : 1;
-    vf32 sum0_0 = vf32_load(sums);
-    if (epilogue->bias != NULL) {
-      const float* bias = (const float*)epilogue->bias + epilogue->channel + c;
-      const vf32 bias0 = vf32_load_n(bias + 0, n);
-      sum0_0 = vf32_add(sum0_0, bias0);
+SIMD_TARGET static void slide3s1_2x1(const struct tile* tile) {
+  const size_t before = tile->padding_before, after = tile->padding_after;
+  const size_t last = tile->channels - 1, taps = tile->taps, row_step = tile->row_step;
+  const size_t step = tile->step, output_step = tile->output_step;
+  for (size_t c = 0; c < last + 1; c += 1) {
+    const size_t c0 = size_min(c + 0, last);
+    const float* input0 = tile->input + c0;
+    const float* weights0 = tile->weights + c * taps;
+    const vf32 bias0 = tile->bias != NULL ? vf32_load(tile->bias + c0) : vf32_zero();
+    vf32 sum0_0 = bias0, sum1_0 = bias0;
+    for (size_t left = tile->tap_rows, row = tile->offset, tap = 0; left != 0;
+         left--, row += row_step) {
+      {
+        const vf32 w0 = vf32_pin(vf32_load(weights0 + tap + 0));
+        const vf32 w1 = vf32_pin(vf32_load(weights0 + tap + 1));
+        const vf32 w2 = vf32_pin(vf32_load(weights0 + tap + 2));
+        size_t at = row;
+        if (__builtin_expect(before <= 0, 1)) {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum0_0 = vf32_madd(in, w0, sum0_0);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum0_0 = vf32_madd(in, w1, sum0_0);
+          sum1_0 = vf32_madd(in, w0, sum1_0);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum0_0 = vf32_madd(in, w2, sum0_0);
+          sum1_0 = vf32_madd(in, w1, sum1_0);
+        }
+        at += step;
+        if (__builtin_expect(after <= 0, 1)) {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum1_0 = vf32_madd(in, w2, sum1_0);
+        }
+      }
+      tap += 3;
     }
-    if (epilogue->addend != NULL) {
-      const float* addend0 = floats_at(epilogue->addend, addend + 0) + c;
-      sum0_0 = vf32_add(sum0_0, vf32_load_n(addend0 + 0, n));
+    if (__builtin_expect(tile->is_hardswish, 0)) {
+      sum0_0 = vf32_hardswish(sum0_0);
+      sum1_0 = vf32_hardswish(sum1_0);
     }
-    if (epilogue->min != -INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->min);
-      sum0_0 = vf32_max(bound, sum0_0);
+    if (tile->clamps) {
+      const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
+      sum0_0 = vf32_clamp(sum0_0, min, max);
+      sum1_0 = vf32_clamp(sum1_0, min, max);
     }
-    if (epilogue->max != INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->max);
-      sum0_0 = vf32_min(bound, sum0_0);
-    }
-    vf32_store_n((float*)output + c, sum0_0, n);
+    float* output = tile->output;
+    vf32_store(output + c0, sum0_0);
+    output += output_step;
+    vf32_store(output + c0, sum1_0);
   }
 }
 
-// Does the whole epilogue. Unless it has an activation, each pixel's sums fill whole vectors.
-SIMD_TARGET __attribute__((noinline, unused)) static void finish_block(
-    const struct quern_epilogue* epilogue, const struct quern_sums* block) {
-  if (!finishes_in_registers(epilogue)) {
-    epilogue->activate(epilogue, block);
-    return;
-  }
-  for (size_t i = 0; i < block->pixels; i++) {
-    finish_channels(
-        epilogue, block->first, block->end, floats_at(block->sums, i * block->sums_step),
-        block->addend + i * block->addend_step, (char*)block->output + i * block->output_step);
+SIMD_TARGET static void slide3s1_3x1(const struct tile* tile) {
+  const size_t before = tile->padding_before, after = tile->padding_after;
+  const size_t last = tile->channels - 1, taps = tile->taps, row_step = tile->row_step;
+  const size_t step = tile->step, output_step = tile->output_step;
+  for (size_t c = 0; c < last + 1; c += 1) {
+    const size_t c0 = size_min(c + 0, last);
+    const float* input0 = tile->input + c0;
+    const float* weights0 = tile->weights + c * taps;
+    const vf32 bias0 = tile->bias != NULL ? vf32_load(tile->bias + c0) : vf32_zero();
+    vf32 sum0_0 = bias0, sum1_0 = bias0, sum2_0 = bias0;
+    for (size_t left = tile->tap_rows, row = tile->offset, tap = 0; left != 0;
+         left--, row += row_step) {
+      {
+        const vf32 w0 = vf32_pin(vf32_load(weights0 + tap + 0));
+        const vf32 w1 = vf32_pin(vf32_load(weights0 + tap + 1));
+        const vf32 w2 = vf32_pin(vf32_load(weights0 + tap + 2));
+        size_t at = row;
+        if (__builtin_expect(before <= 0, 1)) {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum0_0 = vf32_madd(in, w0, sum0_0);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum0_0 = vf32_madd(in, w1, sum0_0);
+          sum1_0 = vf32_madd(in, w0, sum1_0);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum0_0 = vf32_madd(in, w2, sum0_0);
+          sum1_0 = vf32_madd(in, w1, sum1_0);
+          sum2_0 = vf32_madd(in, w0, sum2_0);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum1_0 = vf32_madd(in, w2, sum1_0);
+          sum2_0 = vf32_madd(in, w1, sum2_0);
+        }
+        at += step;
+        if (__builtin_expect(after <= 0, 1)) {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum2_0 = vf32_madd(in, w2, sum2_0);
+        }
+      }
+      tap += 3;
+    }
+    if (__builtin_expect(tile->is_hardswish, 0)) {
+      sum0_0 = vf32_hardswish(sum0_0);
+      sum1_0 = vf32_hardswish(sum1_0);
+      sum2_0 = vf32_hardswish(sum2_0);
+    }
+    if (tile->clamps) {
+      const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
+      sum0_0 = vf32_clamp(sum0_0, min, max);
+      sum1_0 = vf32_clamp(sum1_0, min, max);
+      sum2_0 = vf32_clamp(sum2_0, min, max);
+    }
+    float* output = tile->output;
+    vf32_store(output + c0, sum0_0);
+    output += output_step;
+    vf32_store(output + c0, sum1_0);
+    output += output_step;
+    vf32_store(output + c0, sum2_0);
   }
 }
 
-// The same for one pixel.
-static inline void finish_pixel(const struct quern_epilogue* epilogue, size_t first, size_t end,
-                                const float* sums, size_t addend, void* output) {
-  finish_block(epilogue, &(struct quern_sums){1, first, end, sums, 0, output, 0, addend, 0});
-}
-
-// The same for loops over narrow pixels, where a call would cost more than the work.
-SIMD_INLINE void finish_pixel_inline(const struct quern_epilogue* epilogue, size_t first,
-                                     size_t end, const float* sums, size_t addend, void* output) {
-  if (finishes_in_registers(epilogue)) {
-    finish_channels(epilogue, first, end, sums, addend, output);
-  } else {
-    finish_pixel(epilogue, first, end, sums, addend, output);
+SIMD_TARGET static void slide3s1_4x1(const struct tile* tile) {
+  const size_t before = tile->padding_before, after = tile->padding_after;
+  const size_t last = tile->channels - 1, taps = tile->taps, row_step = tile->row_step;
+  const size_t step = tile->step, output_step = tile->output_step;
+  for (size_t c = 0; c < last + 1; c += 1) {
+    const size_t c0 = size_min(c + 0, last);
+    const float* input0 = tile->input + c0;
+    const float* weights0 = tile->weights + c * taps;
+    const vf32 bias0 = tile->bias != NULL ? vf32_load(tile->bias + c0) : vf32_zero();
+    vf32 sum0_0 = bias0, sum1_0 = bias0, sum2_0 = bias0, sum3_0 = bias0;
+    for (size_t left = tile->tap_rows, row = tile->offset, tap = 0; left != 0;
+         left--, row += row_step) {
+      {
+        const vf32 w0 = vf32_pin(vf32_load(weights0 + tap + 0));
+        const vf32 w1 = vf32_pin(vf32_load(weights0 + tap + 1));
+        const vf32 w2 = vf32_pin(vf32_load(weights0 + tap + 2));
+        size_t at = row;
+        if (__builtin_expect(before <= 0, 1)) {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum0_0 = vf32_madd(in, w0, sum0_0);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum0_0 = vf32_madd(in, w1, sum0_0);
+          sum1_0 = vf32_madd(in, w0, sum1_0);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum0_0 = vf32_madd(in, w2, sum0_0);
+          sum1_0 = vf32_madd(in, w1, sum1_0);
+          sum2_0 = vf32_madd(in, w0, sum2_0);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum1_0 = vf32_madd(in, w2, sum1_0);
+          sum2_0 = vf32_madd(in, w1, sum2_0);
+          sum3_0 = vf32_madd(in, w0, sum3_0);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum2_0 = vf32_madd(in, w2, sum2_0);
+          sum3_0 = vf32_madd(in, w1, sum3_0);
+        }
+        at += step;
+        if (__builtin_expect(after <= 0, 1)) {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum3_0 = vf32_madd(in, w2, sum3_0);
+        }
+      }
+      tap += 3;
+    }
+    if (__builtin_expect(tile->is_hardswish, 0)) {
+      sum0_0 = vf32_hardswish(sum0_0);
+      sum1_0 = vf32_hardswish(sum1_0);
+      sum2_0 = vf32_hardswish(sum2_0);
+      sum3_0 = vf32_hardswish(sum3_0);
+    }
+    if (tile->clamps) {
+      const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
+      sum0_0 = vf32_clamp(sum0_0, min, max);
+      sum1_0 = vf32_clamp(sum1_0, min, max);
+      sum2_0 = vf32_clamp(sum2_0, min, max);
+      sum3_0 = vf32_clamp(sum3_0, min, max);
+    }
+    float* output = tile->output;
+    vf32_store(output + c0, sum0_0);
+    output += output_step;
+    vf32_store(output + c0, sum1_0);
+    output += output_step;
+    vf32_store(output + c0, sum2_0);
+    output += output_step;
+    vf32_store(output + c0, sum3_0);
   }
 }
 
-// A pixel's offsets in bytes.
-struct pixel {
-  size_t input, output, addend;
+SIMD_TARGET static void slide3s2_2x1(const struct tile* tile) {
+  const size_t before = tile->padding_before, after = tile->padding_after;
+  const size_t last = tile->channels - 1, taps = tile->taps, row_step = tile->row_step;
+  const size_t step = tile->step, output_step = tile->output_step;
+  for (size_t c = 0; c < last + 1; c += 1) {
+    const size_t c0 = size_min(c + 0, last);
+    const float* input0 = tile->input + c0;
+    const float* weights0 = tile->weights + c * taps;
+    const vf32 bias0 = tile->bias != NULL ? vf32_load(tile->bias + c0) : vf32_zero();
+    vf32 sum0_0 = bias0, sum1_0 = bias0;
+    for (size_t left = tile->tap_rows, row = tile->offset, tap = 0; left != 0;
+         left--, row += row_step) {
+      {
+        const vf32 w0 = vf32_pin(vf32_load(weights0 + tap + 0));
+        const vf32 w1 = vf32_pin(vf32_load(weights0 + tap + 1));
+        const vf32 w2 = vf32_pin(vf32_load(weights0 + tap + 2));
+        size_t at = row;
+        if (__builtin_expect(before <= 0, 1)) {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum0_0 = vf32_madd(in, w0, sum0_0);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum0_0 = vf32_madd(in, w1, sum0_0);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum0_0 = vf32_madd(in, w2, sum0_0);
+          sum1_0 = vf32_madd(in, w0, sum1_0);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum1_0 = vf32_madd(in, w1, sum1_0);
+        }
+        at += step;
+        if (__builtin_expect(after <= 0, 1)) {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum1_0 = vf32_madd(in, w2, sum1_0);
+        }
+      }
+      tap += 3;
+    }
+    if (__builtin_expect(tile->is_hardswish, 0)) {
+      sum0_0 = vf32_hardswish(sum0_0);
+      sum1_0 = vf32_hardswish(sum1_0);
+    }
+    if (tile->clamps) {
+      const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
+      sum0_0 = vf32_clamp(sum0_0, min, max);
+      sum1_0 = vf32_clamp(sum1_0, min, max);
+    }
+    float* output = tile->output;
+    vf32_store(output + c0, sum0_0);
+    output += output_step;
+    vf32_store(output + c0, sum1_0);
+  }
+}
+
+SIMD_TARGET static void slide3s2_3x1(const struct tile* tile) {
+  const size_t before = tile->padding_before, after = tile->padding_after;
+  const size_t last = tile->channels - 1, taps = tile->taps, row_step = tile->row_step;
+  const size_t step = tile->step, output_step = tile->output_step;
+  for (size_t c = 0; c < last + 1; c += 1) {
+    const size_t c0 = size_min(c + 0, last);
+    const float* input0 = tile->input + c0;
+    const float* weights0 = tile->weights + c * taps;
+    const vf32 bias0 = tile->bias != NULL ? vf32_load(tile->bias + c0) : vf32_zero();
+    vf32 sum0_0 = bias0, sum1_0 = bias0, sum2_0 = bias0;
+    for (size_t left = tile->tap_rows, row = tile->offset, tap = 0; left != 0;
+         left--, row += row_step) {
+      {
+        const vf32 w0 = vf32_pin(vf32_load(weights0 + tap + 0));
+        const vf32 w1 = vf32_pin(vf32_load(weights0 + tap + 1));
+        const vf32 w2 = vf32_pin(vf32_load(weights0 + tap + 2));
+        size_t at = row;
+        if (__builtin_expect(before <= 0, 1)) {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum0_0 = vf32_madd(in, w0, sum0_0);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum0_0 = vf32_madd(in, w1, sum0_0);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum0_0 = vf32_madd(in, w2, sum0_0);
+          sum1_0 = vf32_madd(in, w0, sum1_0);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum1_0 = vf32_madd(in, w1, sum1_0);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum1_0 = vf32_madd(in, w2, sum1_0);
+          sum2_0 = vf32_madd(in, w0, sum2_0);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum2_0 = vf32_madd(in, w1, sum2_0);
+        }
+        at += step;
+        if (__builtin_expect(after <= 0, 1)) {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum2_0 = vf32_madd(in, w2, sum2_0);
+        }
+      }
+      tap += 3;
+    }
+    if (__builtin_expect(tile->is_hardswish, 0)) {
+      sum0_0 = vf32_hardswish(sum0_0);
+      sum1_0 = vf32_hardswish(sum1_0);
+      sum2_0 = vf32_hardswish(sum2_0);
+    }
+    if (tile->clamps) {
+      const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
+      sum0_0 = vf32_clamp(sum0_0, min, max);
+      sum1_0 = vf32_clamp(sum1_0, min, max);
+      sum2_0 = vf32_clamp(sum2_0, min, max);
+    }
+    float* output = tile->output;
+    vf32_store(output + c0, sum0_0);
+    output += output_step;
+    vf32_store(output + c0, sum1_0);
+    output += output_step;
+    vf32_store(output + c0, sum2_0);
+  }
+}
+
+SIMD_TARGET static void slide3s2_4x1(const struct tile* tile) {
+  const size_t before = tile->padding_before, after = tile->padding_after;
+  const size_t last = tile->channels - 1, taps = tile->taps, row_step = tile->row_step;
+  const size_t step = tile->step, output_step = tile->output_step;
+  for (size_t c = 0; c < last + 1; c += 1) {
+    const size_t c0 = size_min(c + 0, last);
+    const float* input0 = tile->input + c0;
+    const float* weights0 = tile->weights + c * taps;
+    const vf32 bias0 = tile->bias != NULL ? vf32_load(tile->bias + c0) : vf32_zero();
+    vf32 sum0_0 = bias0, sum1_0 = bias0, sum2_0 = bias0, sum3_0 = bias0;
+    for (size_t left = tile->tap_rows, row = tile->offset, tap = 0; left != 0;
+         left--, row += row_step) {
+      {
+        const vf32 w0 = vf32_pin(vf32_load(weights0 + tap + 0));
+        const vf32 w1 = vf32_pin(vf32_load(weights0 + tap + 1));
+        const vf32 w2 = vf32_pin(vf32_load(weights0 + tap + 2));
+        size_t at = row;
+        if (__builtin_expect(before <= 0, 1)) {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum0_0 = vf32_madd(in, w0, sum0_0);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum0_0 = vf32_madd(in, w1, sum0_0);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum0_0 = vf32_madd(in, w2, sum0_0);
+          sum1_0 = vf32_madd(in, w0, sum1_0);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum1_0 = vf32_madd(in, w1, sum1_0);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum1_0 = vf32_madd(in, w2, sum1_0);
+          sum2_0 = vf32_madd(in, w0, sum2_0);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum2_0 = vf32_madd(in, w1, sum2_0);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum2_0 = vf32_madd(in, w2, sum2_0);
+          sum3_0 = vf32_madd(in, w0, sum3_0);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum3_0 = vf32_madd(in, w1, sum3_0);
+        }
+        at += step;
+        if (__builtin_expect(after <= 0, 1)) {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum3_0 = vf32_madd(in, w2, sum3_0);
+        }
+      }
+      tap += 3;
+    }
+    if (__builtin_expect(tile->is_hardswish, 0)) {
+      sum0_0 = vf32_hardswish(sum0_0);
+      sum1_0 = vf32_hardswish(sum1_0);
+      sum2_0 = vf32_hardswish(sum2_0);
+      sum3_0 = vf32_hardswish(sum3_0);
+    }
+    if (tile->clamps) {
+      const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
+      sum0_0 = vf32_clamp(sum0_0, min, max);
+      sum1_0 = vf32_clamp(sum1_0, min, max);
+      sum2_0 = vf32_clamp(sum2_0, min, max);
+      sum3_0 = vf32_clamp(sum3_0, min, max);
+    }
+    float* output = tile->output;
+    vf32_store(output + c0, sum0_0);
+    output += output_step;
+    vf32_store(output + c0, sum1_0);
+    output += output_step;
+    vf32_store(output + c0, sum2_0);
+    output += output_step;
+    vf32_store(output + c0, sum3_0);
+  }
+}
+
+SIMD_TARGET static void slide5s1_2x1(const struct tile* tile) {
+  const size_t before = tile->padding_before, after = tile->padding_after;
+  const size_t last = tile->channels - 1, taps = tile->taps, row_step = tile->row_step;
+  const size_t step = tile->step, output_step = tile->output_step;
+  for (size_t c = 0; c < last + 1; c += 1) {
+    const size_t c0 = size_min(c + 0, last);
+    const float* input0 = tile->input + c0;
+    const float* weights0 = tile->weights + c * taps;
+    const vf32 bias0 = tile->bias != NULL ? vf32_load(tile->bias + c0) : vf32_zero();
+    vf32 sum0_0 = bias0, sum1_0 = bias0;
+    for (size_t left = tile->tap_rows, row = tile->offset, tap = 0; left != 0;
+         left--, row += row_step) {
+      {
+        const vf32 w0 = vf32_pin(vf32_load(weights0 + tap + 0));
+        const vf32 w1 = vf32_pin(vf32_load(weights0 + tap + 1));
+        const vf32 w2 = vf32_pin(vf32_load(weights0 + tap + 2));
+        const vf32 w3 = vf32_pin(vf32_load(weights0 + tap + 3));
+        const vf32 w4 = vf32_pin(vf32_load(weights0 + tap + 4));
+        size_t at = row;
+        if (__builtin_expect(before <= 0, 1)) {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum0_0 = vf32_madd(in, w0, sum0_0);
+        }
+        at += step;
+        if (__builtin_expect(before <= 1, 1)) {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum0_0 = vf32_madd(in, w1, sum0_0);
+          sum1_0 = vf32_madd(in, w0, sum1_0);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum0_0 = vf32_madd(in, w2, sum0_0);
+          sum1_0 = vf32_madd(in, w1, sum1_0);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum0_0 = vf32_madd(in, w3, sum0_0);
+          sum1_0 = vf32_madd(in, w2, sum1_0);
+        }
+        at += step;
+        if (__builtin_expect(after <= 1, 1)) {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum0_0 = vf32_madd(in, w4, sum0_0);
+          sum1_0 = vf32_madd(in, w3, sum1_0);
+        }
+        at += step;
+        if (__builtin_expect(after <= 0, 1)) {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum1_0 = vf32_madd(in, w4, sum1_0);
+        }
+      }
+      tap += 5;
+    }
+    if (__builtin_expect(tile->is_hardswish, 0)) {
+      sum0_0 = vf32_hardswish(sum0_0);
+      sum1_0 = vf32_hardswish(sum1_0);
+    }
+    if (tile->clamps) {
+      const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
+      sum0_0 = vf32_clamp(sum0_0, min, max);
+      sum1_0 = vf32_clamp(sum1_0, min, max);
+    }
+    float* output = tile->output;
+    vf32_store(output + c0, sum0_0);
+    output += output_step;
+    vf32_store(output + c0, sum1_0);
+  }
+}
+
+SIMD_TARGET static void slide5s1_3x1(const struct tile* tile) {
+  const size_t before = tile->padding_before, after = tile->padding_after;
+  const size_t last = tile->channels - 1, taps = tile->taps, row_step = tile->row_step;
+  const size_t step = tile->step, output_step = tile->output_step;
+  for (size_t c = 0; c < last + 1; c += 1) {
+    const size_t c0 = size_min(c + 0, last);
+    const float* input0 = tile->input + c0;
+    const float* weights0 = tile->weights + c * taps;
+    const vf32 bias0 = tile->bias != NULL ? vf32_load(tile->bias + c0) : vf32_zero();
+    vf32 sum0_0 = bias0, sum1_0 = bias0, sum2_0 = bias0;
+    for (size_t left = tile->tap_rows, row = tile->offset, tap = 0; left != 0;
+         left--, row += row_step) {
+      {
+        const vf32 w0 = vf32_pin(vf32_load(weights0 + tap + 0));
+        const vf32 w1 = vf32_pin(vf32_load(weights0 + tap + 1));
+        const vf32 w2 = vf32_pin(vf32_load(weights0 + tap + 2));
+        const vf32 w3 = vf32_pin(vf32_load(weights0 + tap + 3));
+        const vf32 w4 = vf32_pin(vf32_load(weights0 + tap + 4));
+        size_t at = row;
+        if (__builtin_expect(before <= 0, 1)) {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum0_0 = vf32_madd(in, w0, sum0_0);
+        }
+        at += step;
+        if (__builtin_expect(before <= 1, 1)) {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum0_0 = vf32_madd(in, w1, sum0_0);
+          sum1_0 = vf32_madd(in, w0, sum1_0);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum0_0 = vf32_madd(in, w2, sum0_0);
+          sum1_0 = vf32_madd(in, w1, sum1_0);
+          sum2_0 = vf32_madd(in, w0, sum2_0);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum0_0 = vf32_madd(in, w3, sum0_0);
+          sum1_0 = vf32_madd(in, w2, sum1_0);
+          sum2_0 = vf32_madd(in, w1, sum2_0);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum0_0 = vf32_madd(in, w4, sum0_0);
+          sum1_0 = vf32_madd(in, w3, sum1_0);
+          sum2_0 = vf32_madd(in, w2, sum2_0);
+        }
+        at += step;
+        if (__builtin_expect(after <= 1, 1)) {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum1_0 = vf32_madd(in, w4, sum1_0);
+          sum2_0 = vf32_madd(in, w3, sum2_0);
+        }
+        at += step;
+        if (__builtin_expect(after <= 0, 1)) {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum2_0 = vf32_madd(in, w4, sum2_0);
+        }
+      }
+      tap += 5;
+    }
+    if (__builtin_expect(tile->is_hardswish, 0)) {
+      sum0_0 = vf32_hardswish(sum0_0);
+      sum1_0 = vf32_hardswish(sum1_0);
+      sum2_0 = vf32_hardswish(sum2_0);
+    }
+    if (tile->clamps) {
+      const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
+      sum0_0 = vf32_clamp(sum0_0, min, max);
+      sum1_0 = vf32_clamp(sum1_0, min, max);
+      sum2_0 = vf32_clamp(sum2_0, min, max);
+    }
+    float* output = tile->output;
+    vf32_store(output + c0, sum0_0);
+    output += output_step;
+    vf32_store(output + c0, sum1_0);
+    output += output_step;
+    vf32_store(output + c0, sum2_0);
+  }
+}
+
+SIMD_TARGET static void slide5s1_4x1(const struct tile* tile) {
+  const size_t before = tile->padding_before, after = tile->padding_after;
+  const size_t last = tile->channels - 1, taps = tile->taps, row_step = tile->row_step;
+  const size_t step = tile->step, output_step = tile->output_step;
+  for (size_t c = 0; c < last + 1; c += 1) {
+    const size_t c0 = size_min(c + 0, last);
+    const float* input0 = tile->input + c0;
+    const float* weights0 = tile->weights + c * taps;
+    const vf32 bias0 = tile->bias != NULL ? vf32_load(tile->bias + c0) : vf32_zero();
+    vf32 sum0_0 = bias0, sum1_0 = bias0, sum2_0 = bias0, sum3_0 = bias0;
+    for (size_t left = tile->tap_rows, row = tile->offset, tap = 0; left != 0;
+         left--, row += row_step) {
+      {
+        const vf32 w0 = vf32_pin(vf32_load(weights0 + tap + 0));
+        const vf32 w1 = vf32_pin(vf32_load(weights0 + tap + 1));
+        const vf32 w2 = vf32_pin(vf32_load(weights0 + tap + 2));
+        const vf32 w3 = vf32_pin(vf32_load(weights0 + tap + 3));
+        const vf32 w4 = vf32_pin(vf32_load(weights0 + tap + 4));
+        size_t at = row;
+        if (__builtin_expect(before <= 0, 1)) {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum0_0 = vf32_madd(in, w0, sum0_0);
+        }
+        at += step;
+        if (__builtin_expect(before <= 1, 1)) {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum0_0 = vf32_madd(in, w1, sum0_0);
+          sum1_0 = vf32_madd(in, w0, sum1_0);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum0_0 = vf32_madd(in, w2, sum0_0);
+          sum1_0 = vf32_madd(in, w1, sum1_0);
+          sum2_0 = vf32_madd(in, w0, sum2_0);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum0_0 = vf32_madd(in, w3, sum0_0);
+          sum1_0 = vf32_madd(in, w2, sum1_0);
+          sum2_0 = vf32_madd(in, w1, sum2_0);
+          sum3_0 = vf32_madd(in, w0, sum3_0);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum0_0 = vf32_madd(in, w4, sum0_0);
+          sum1_0 = vf32_madd(in, w3, sum1_0);
+          sum2_0 = vf32_madd(in, w2, sum2_0);
+          sum3_0 = vf32_madd(in, w1, sum3_0);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum1_0 = vf32_madd(in, w4, sum1_0);
+          sum2_0 = vf32_madd(in, w3, sum2_0);
+          sum3_0 = vf32_madd(in, w2, sum3_0);
+        }
+        at += step;
+        if (__builtin_expect(after <= 1, 1)) {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum2_0 = vf32_madd(in, w4, sum2_0);
+          sum3_0 = vf32_madd(in, w3, sum3_0);
+        }
+        at += step;
+        if (__builtin_expect(after <= 0, 1)) {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum3_0 = vf32_madd(in, w4, sum3_0);
+        }
+      }
+      tap += 5;
+    }
+    if (__builtin_expect(tile->is_hardswish, 0)) {
+      sum0_0 = vf32_hardswish(sum0_0);
+      sum1_0 = vf32_hardswish(sum1_0);
+      sum2_0 = vf32_hardswish(sum2_0);
+      sum3_0 = vf32_hardswish(sum3_0);
+    }
+    if (tile->clamps) {
+      const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
+      sum0_0 = vf32_clamp(sum0_0, min, max);
+      sum1_0 = vf32_clamp(sum1_0, min, max);
+      sum2_0 = vf32_clamp(sum2_0, min, max);
+      sum3_0 = vf32_clamp(sum3_0, min, max);
+    }
+    float* output = tile->output;
+    vf32_store(output + c0, sum0_0);
+    output += output_step;
+    vf32_store(output + c0, sum1_0);
+    output += output_step;
+    vf32_store(output + c0, sum2_0);
+    output += output_step;
+    vf32_store(output + c0, sum3_0);
+  }
+}
+
+SIMD_TARGET static void slide5s2_2x1(const struct tile* tile) {
+  const size_t before = tile->padding_before, after = tile->padding_after;
+  const size_t last = tile->channels - 1, taps = tile->taps, row_step = tile->row_step;
+  const size_t step = tile->step, output_step = tile->output_step;
+  for (size_t c = 0; c < last + 1; c += 1) {
+    const size_t c0 = size_min(c + 0, last);
+    const float* input0 = tile->input + c0;
+    const float* weights0 = tile->weights + c * taps;
+    const vf32 bias0 = tile->bias != NULL ? vf32_load(tile->bias + c0) : vf32_zero();
+    vf32 sum0_0 = bias0, sum1_0 = bias0;
+    for (size_t left = tile->tap_rows, row = tile->offset, tap = 0; left != 0;
+         left--, row += row_step) {
+      {
+        const vf32 w0 = vf32_pin(vf32_load(weights0 + tap + 0));
+        const vf32 w1 = vf32_pin(vf32_load(weights0 + tap + 1));
+        const vf32 w2 = vf32_pin(vf32_load(weights0 + tap + 2));
+        const vf32 w3 = vf32_pin(vf32_load(weights0 + tap + 3));
+        const vf32 w4 = vf32_pin(vf32_load(weights0 + tap + 4));
+        size_t at = row;
+        if (__builtin_expect(before <= 0, 1)) {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum0_0 = vf32_madd(in, w0, sum0_0);
+        }
+        at += step;
+        if (__builtin_expect(before <= 1, 1)) {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum0_0 = vf32_madd(in, w1, sum0_0);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum0_0 = vf32_madd(in, w2, sum0_0);
+          sum1_0 = vf32_madd(in, w0, sum1_0);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum0_0 = vf32_madd(in, w3, sum0_0);
+          sum1_0 = vf32_madd(in, w1, sum1_0);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum0_0 = vf32_madd(in, w4, sum0_0);
+          sum1_0 = vf32_madd(in, w2, sum1_0);
+        }
+        at += step;
+        if (__builtin_expect(after <= 1, 1)) {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum1_0 = vf32_madd(in, w3, sum1_0);
+        }
+        at += step;
+        if (__builtin_expect(after <= 0, 1)) {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum1_0 = vf32_madd(in, w4, sum1_0);
+        }
+      }
+      tap += 5;
+    }
+    if (__builtin_expect(tile->is_hardswish, 0)) {
+      sum0_0 = vf32_hardswish(sum0_0);
+      sum1_0 = vf32_hardswish(sum1_0);
+    }
+    if (tile->clamps) {
+      const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
+      sum0_0 = vf32_clamp(sum0_0, min, max);
+      sum1_0 = vf32_clamp(sum1_0, min, max);
+    }
+    float* output = tile->output;
+    vf32_store(output + c0, sum0_0);
+    output += output_step;
+    vf32_store(output + c0, sum1_0);
+  }
+}
+
+SIMD_TARGET static void slide5s2_3x1(const struct tile* tile) {
+  const size_t before = tile->padding_before, after = tile->padding_after;
+  const size_t last = tile->channels - 1, taps = tile->taps, row_step = tile->row_step;
+  const size_t step = tile->step, output_step = tile->output_step;
+  for (size_t c = 0; c < last + 1; c += 1) {
+    const size_t c0 = size_min(c + 0, last);
+    const float* input0 = tile->input + c0;
+    const float* weights0 = tile->weights + c * taps;
+    const vf32 bias0 = tile->bias != NULL ? vf32_load(tile->bias + c0) : vf32_zero();
+    vf32 sum0_0 = bias0, sum1_0 = bias0, sum2_0 = bias0;
+    for (size_t left = tile->tap_rows, row = tile->offset, tap = 0; left != 0;
+         left--, row += row_step) {
+      {
+        const vf32 w0 = vf32_pin(vf32_load(weights0 + tap + 0));
+        const vf32 w1 = vf32_pin(vf32_load(weights0 + tap + 1));
+        const vf32 w2 = vf32_pin(vf32_load(weights0 + tap + 2));
+        const vf32 w3 = vf32_pin(vf32_load(weights0 + tap + 3));
+        const vf32 w4 = vf32_pin(vf32_load(weights0 + tap + 4));
+        size_t at = row;
+        if (__builtin_expect(before <= 0, 1)) {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum0_0 = vf32_madd(in, w0, sum0_0);
+        }
+        at += step;
+        if (__builtin_expect(before <= 1, 1)) {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum0_0 = vf32_madd(in, w1, sum0_0);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum0_0 = vf32_madd(in, w2, sum0_0);
+          sum1_0 = vf32_madd(in, w0, sum1_0);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum0_0 = vf32_madd(in, w3, sum0_0);
+          sum1_0 = vf32_madd(in, w1, sum1_0);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum0_0 = vf32_madd(in, w4, sum0_0);
+          sum1_0 = vf32_madd(in, w2, sum1_0);
+          sum2_0 = vf32_madd(in, w0, sum2_0);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum1_0 = vf32_madd(in, w3, sum1_0);
+          sum2_0 = vf32_madd(in, w1, sum2_0);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum1_0 = vf32_madd(in, w4, sum1_0);
+          sum2_0 = vf32_madd(in, w2, sum2_0);
+        }
+        at += step;
+        if (__builtin_expect(after <= 1, 1)) {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum2_0 = vf32_madd(in, w3, sum2_0);
+        }
+        at += step;
+        if (__builtin_expect(after <= 0, 1)) {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum2_0 = vf32_madd(in, w4, sum2_0);
+        }
+      }
+      tap += 5;
+    }
+    if (__builtin_expect(tile->is_hardswish, 0)) {
+      sum0_0 = vf32_hardswish(sum0_0);
+      sum1_0 = vf32_hardswish(sum1_0);
+      sum2_0 = vf32_hardswish(sum2_0);
+    }
+    if (tile->clamps) {
+      const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
+      sum0_0 = vf32_clamp(sum0_0, min, max);
+      sum1_0 = vf32_clamp(sum1_0, min, max);
+      sum2_0 = vf32_clamp(sum2_0, min, max);
+    }
+    float* output = tile->output;
+    vf32_store(output + c0, sum0_0);
+    output += output_step;
+    vf32_store(output + c0, sum1_0);
+    output += output_step;
+    vf32_store(output + c0, sum2_0);
+  }
+}
+
+SIMD_TARGET static void slide5s2_4x1(const struct tile* tile) {
+  const size_t before = tile->padding_before, after = tile->padding_after;
+  const size_t last = tile->channels - 1, taps = tile->taps, row_step = tile->row_step;
+  const size_t step = tile->step, output_step = tile->output_step;
+  for (size_t c = 0; c < last + 1; c += 1) {
+    const size_t c0 = size_min(c + 0, last);
+    const float* input0 = tile->input + c0;
+    const float* weights0 = tile->weights + c * taps;
+    const vf32 bias0 = tile->bias != NULL ? vf32_load(tile->bias + c0) : vf32_zero();
+    vf32 sum0_0 = bias0, sum1_0 = bias0, sum2_0 = bias0, sum3_0 = bias0;
+    for (size_t left = tile->tap_rows, row = tile->offset, tap = 0; left != 0;
+         left--, row += row_step) {
+      {
+        const vf32 w0 = vf32_pin(vf32_load(weights0 + tap + 0));
+        const vf32 w1 = vf32_pin(vf32_load(weights0 + tap + 1));
+        const vf32 w2 = vf32_pin(vf32_load(weights0 + tap + 2));
+        const vf32 w3 = vf32_pin(vf32_load(weights0 + tap + 3));
+        const vf32 w4 = vf32_pin(vf32_load(weights0 + tap + 4));
+        size_t at = row;
+        if (__builtin_expect(before <= 0, 1)) {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum0_0 = vf32_madd(in, w0, sum0_0);
+        }
+        at += step;
+        if (__builtin_expect(before <= 1, 1)) {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum0_0 = vf32_madd(in, w1, sum0_0);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum0_0 = vf32_madd(in, w2, sum0_0);
+          sum1_0 = vf32_madd(in, w0, sum1_0);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum0_0 = vf32_madd(in, w3, sum0_0);
+          sum1_0 = vf32_madd(in, w1, sum1_0);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum0_0 = vf32_madd(in, w4, sum0_0);
+          sum1_0 = vf32_madd(in, w2, sum1_0);
+          sum2_0 = vf32_madd(in, w0, sum2_0);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum1_0 = vf32_madd(in, w3, sum1_0);
+          sum2_0 = vf32_madd(in, w1, sum2_0);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum1_0 = vf32_madd(in, w4, sum1_0);
+          sum2_0 = vf32_madd(in, w2, sum2_0);
+          sum3_0 = vf32_madd(in, w0, sum3_0);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum2_0 = vf32_madd(in, w3, sum2_0);
+          sum3_0 = vf32_madd(in, w1, sum3_0);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum2_0 = vf32_madd(in, w4, sum2_0);
+          sum3_0 = vf32_madd(in, w2, sum3_0);
+        }
+        at += step;
+        if (__builtin_expect(after <= 1, 1)) {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum3_0 = vf32_madd(in, w3, sum3_0);
+        }
+        at += step;
+        if (__builtin_expect(after <= 0, 1)) {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum3_0 = vf32_madd(in, w4, sum3_0);
+        }
+      }
+      tap += 5;
+    }
+    if (__builtin_expect(tile->is_hardswish, 0)) {
+      sum0_0 = vf32_hardswish(sum0_0);
+      sum1_0 = vf32_hardswish(sum1_0);
+      sum2_0 = vf32_hardswish(sum2_0);
+      sum3_0 = vf32_hardswish(sum3_0);
+    }
+    if (tile->clamps) {
+      const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
+      sum0_0 = vf32_clamp(sum0_0, min, max);
+      sum1_0 = vf32_clamp(sum1_0, min, max);
+      sum2_0 = vf32_clamp(sum2_0, min, max);
+      sum3_0 = vf32_clamp(sum3_0, min, max);
+    }
+    float* output = tile->output;
+    vf32_store(output + c0, sum0_0);
+    output += output_step;
+    vf32_store(output + c0, sum1_0);
+    output += output_step;
+    vf32_store(output + c0, sum2_0);
+    output += output_step;
+    vf32_store(output + c0, sum3_0);
+  }
+}
+
+static const tile_fn slides[][3] = {
+    {slide3s1_2x1, slide3s1_3x1, slide3s1_4x1},
+    {slide3s2_2x1, slide3s2_3x1, slide3s2_4x1},
+    {slide5s1_2x1, slide5s1_3x1, slide5s1_4x1},
+    {slide5s2_2x1, slide5s2_3x1, slide5s2_4x1},
 };
 
-SIMD_INLINE vf32 load_tail(const float* p, size_t n) { return vf32_load_n(p, n); }
-SIMD_INLINE void store_tail(float* p, vf32 v, size_t n) { vf32_store_n(p, v, n); }
-
-SIMD_TARGET static void tile_1(const struct quern_region* region, const struct pixel* pixels,
-                               bool has_epilogue) {
-  const struct quern_tap_axis tap_rows = region->tap_rows, tap_columns = region->tap_columns;
-  const size_t row_size = tap_columns.count * tap_columns.input_step;
-  const struct quern_epilogue* epilogue = &region->epilogue;
-  char* output = region->output;
-  const float* input0 = floats_at(region->input, pixels[0].input);
-  const size_t channels = region->channels;
-  const size_t whole = finishes_in_registers(epilogue) ? channels : 0;
-  size_t c = 0;
-  for (; c + 1 <= whole; c += 1) {
-    vf32 sum0_0 = vf32_zero();
-    for (size_t y = 0; y < tap_rows.count; y++) {
-      size_t tap = c * sizeof(float) + y * tap_rows.input_step;
-      const float* weights = floats_at(region->weights, y * tap_rows.weight_step) + c;
-      for (const size_t end = tap + row_size; tap != end; tap += tap_columns.input_step) {
-        const vf32 w0 = vf32_load(weights + 0);
-        sum0_0 = vf32_madd(vf32_load(floats_at(input0, tap) + 0), w0, sum0_0);
-        weights = floats_at(weights, tap_columns.weight_step);
+SIMD_TARGET static void gather_4x1(const struct tile* tile) {
+  const size_t kernel = tile->axis->kernel, dilation = tile->axis->dilation;
+  const size_t stride = tile->axis->stride, tap_step = dilation * tile->axis->input_step;
+  const size_t end = tile->end, inner_end = size_sub(end, 3 * stride);
+  const size_t last = tile->channels - 1, taps = tile->taps, row_step = tile->row_step;
+  const size_t step = tile->step, output_step = tile->output_step;
+  for (size_t c = 0; c < last + 1; c += 1) {
+    const size_t c0 = size_min(c + 0, last);
+    const float* input0 = tile->input + c0;
+    const float* weights0 = tile->weights + c * taps;
+    const vf32 bias0 = tile->bias != NULL ? vf32_load(tile->bias + c0) : vf32_zero();
+    vf32 sum0_0 = bias0, sum1_0 = bias0, sum2_0 = bias0, sum3_0 = bias0;
+    for (size_t left = tile->tap_rows, row = tile->offset, tap = 0; left != 0;
+         left--, row += row_step) {
+      size_t x = tile->start, first = row;
+      for (size_t i = 0; i < kernel; i++, x += dilation, first += tap_step, tap += 1) {
+        const vf32 w0 = vf32_load(weights0 + tap);
+        size_t at = first;
+        if (__builtin_expect(x < inner_end, 1)) {
+          sum0_0 = vf32_madd(vf32_load(floats_at(input0, at)), w0, sum0_0);
+          at += step;
+          sum1_0 = vf32_madd(vf32_load(floats_at(input0, at)), w0, sum1_0);
+          at += step;
+          sum2_0 = vf32_madd(vf32_load(floats_at(input0, at)), w0, sum2_0);
+          at += step;
+          sum3_0 = vf32_madd(vf32_load(floats_at(input0, at)), w0, sum3_0);
+        } else {
+          if (x + 0 * stride < end) {
+            sum0_0 = vf32_madd(vf32_load(floats_at(input0, at)), w0, sum0_0);
+          }
+          at += step;
+          if (x + 1 * stride < end) {
+            sum1_0 = vf32_madd(vf32_load(floats_at(input0, at)), w0, sum1_0);
+          }
+          at += step;
+          if (x + 2 * stride < end) {
+            sum2_0 = vf32_madd(vf32_load(floats_at(input0, at)), w0, sum2_0);
+          }
+          at += step;
+          if (x + 3 * stride < end) {
+            sum3_0 = vf32_madd(vf32_load(floats_at(input0, at)), w0, sum3_0);
+          }
+        }
       }
     }
-    if (has_epilogue) {
-      if (epilogue->bias != NULL) {
-        const float* bias = (const float*)epilogue->bias + epilogue->channel + c;
-        const vf32 bias0 = vf32_load(bias + 0);
-        sum0_0 = vf32_add(sum0_0, bias0);
-      }
-      if (epilogue->addend != NULL) {
-        const float* addend0 = floats_at(epilogue->addend, pixels[0].addend) + c;
-        sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
-      }
-      if (epilogue->min != -INFINITY) {
-        const vf32 bound = vf32_splat(epilogue->min);
-        sum0_0 = vf32_max(bound, sum0_0);
-      }
-      if (epilogue->max != INFINITY) {
-        const vf32 bound = vf32_splat(epilogue->max);
-        sum0_0 = vf32_min(bound, sum0_0);
-      }
+    if (__builtin_expect(tile->is_hardswish, 0)) {
+      sum0_0 = vf32_hardswish(sum0_0);
+      sum1_0 = vf32_hardswish(sum1_0);
+      sum2_0 = vf32_hardswish(sum2_0);
+      sum3_0 = vf32_hardswish(sum3_0);
     }
-    float* output0 = (float*)(output + pixels[0].output);
-    vf32_store(output0 + c + 0, sum0_0);
+    if (tile->clamps) {
+      const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
+      sum0_0 = vf32_clamp(sum0_0, min, max);
+      sum1_0 = vf32_clamp(sum1_0, min, max);
+      sum2_0 = vf32_clamp(sum2_0, min, max);
+      sum3_0 = vf32_clamp(sum3_0, min, max);
+    }
+    float* output = tile->output;
+    vf32_store(output + c0, sum0_0);
+    if (tile->columns == 1) {
+      continue;
+    }
+    output += output_step;
+    vf32_store(output + c0, sum1_0);
+    if (tile->columns == 2) {
+      continue;
+    }
+    output += output_step;
+    vf32_store(output + c0, sum2_0);
+    if (tile->columns == 3) {
+      continue;
+    }
+    output += output_step;
+    vf32_store(output + c0, sum3_0);
   }
-  for (; c < channels; c += 1) {
-    const size_t n = channels - c < 1 ? channels - c : 1;
-    vf32 sum0_0 = vf32_zero();
-    for (size_t y = 0; y < tap_rows.count; y++) {
-      size_t tap = c * sizeof(float) + y * tap_rows.input_step;
-      const float* weights = floats_at(region->weights, y * tap_rows.weight_step) + c;
-      for (const size_t end = tap + row_size; tap != end; tap += tap_columns.input_step) {
-        const vf32 w0 = vf32_load(weights + 0);
-        sum0_0 = vf32_madd(load_tail(floats_at(input0, tap) + 0, n), w0, sum0_0);
-        weights = floats_at(weights, tap_columns.weight_step);
+}
+
+SIMD_TARGET static void gather_2x2(const struct tile* tile) {
+  const size_t kernel = tile->axis->kernel, dilation = tile->axis->dilation;
+  const size_t stride = tile->axis->stride, tap_step = dilation * tile->axis->input_step;
+  const size_t end = tile->end, inner_end = size_sub(end, 1 * stride);
+  const size_t last = tile->channels - 1, taps = tile->taps, row_step = tile->row_step;
+  const size_t step = tile->step, output_step = tile->output_step;
+  for (size_t c = 0; c < last + 1; c += 2) {
+    const size_t c0 = size_min(c + 0, last);
+    const float* input0 = tile->input + c0;
+    const float* weights0 = tile->weights + c * taps;
+    const vf32 bias0 = tile->bias != NULL ? vf32_load(tile->bias + c0) : vf32_zero();
+    vf32 sum0_0 = bias0, sum1_0 = bias0;
+    const size_t c1 = size_min(c + 1, last);
+    const float* input1 = tile->input + c1;
+    const float* weights1 = tile->weights + size_round_up(c1, 1) * taps;
+    const vf32 bias1 = tile->bias != NULL ? vf32_load(tile->bias + c1) : vf32_zero();
+    vf32 sum0_1 = bias1, sum1_1 = bias1;
+    for (size_t left = tile->tap_rows, row = tile->offset, tap = 0; left != 0;
+         left--, row += row_step) {
+      size_t x = tile->start, first = row;
+      for (size_t i = 0; i < kernel; i++, x += dilation, first += tap_step, tap += 1) {
+        const vf32 w0 = vf32_load(weights0 + tap);
+        const vf32 w1 = vf32_load(weights1 + tap);
+        size_t at = first;
+        if (__builtin_expect(x < inner_end, 1)) {
+          sum0_0 = vf32_madd(vf32_load(floats_at(input0, at)), w0, sum0_0);
+          sum0_1 = vf32_madd(vf32_load(floats_at(input1, at)), w1, sum0_1);
+          at += step;
+          sum1_0 = vf32_madd(vf32_load(floats_at(input0, at)), w0, sum1_0);
+          sum1_1 = vf32_madd(vf32_load(floats_at(input1, at)), w1, sum1_1);
+        } else {
+          if (x + 0 * stride < end) {
+            sum0_0 = vf32_madd(vf32_load(floats_at(input0, at)), w0, sum0_0);
+            sum0_1 = vf32_madd(vf32_load(floats_at(input1, at)), w1, sum0_1);
+          }
+          at += step;
+          if (x + 1 * stride < end) {
+            sum1_0 = vf32_madd(vf32_load(floats_at(input0, at)), w0, sum1_0);
+            sum1_1 = vf32_madd(vf32_load(floats_at(input1, at)), w1, sum1_1);
+          }
+        }
       }
     }
-    if (whole != 0) {
-      if (has_epilogue) {
-        if (epilogue->bias != NULL) {
-          const float* bias = (const float*)epilogue->bias + epilogue->channel + c;
-          const vf32 bias0 = load_tail(bias + 0, n);
-          sum0_0 = vf32_add(sum0_0, bias0);
-        }
-        if (epilogue->addend != NULL) {
-          const float* addend0 = floats_at(epilogue->addend, pixels[0].addend) + c;
-          sum0_0 = vf32_add(sum0_0, load_tail(addend0 + 0, n));
-        }
-        if (epilogue->min != -INFINITY) {
-          const vf32 bound = vf32_splat(epilogue->min);
-          sum0_0 = vf32_max(bound, sum0_0);
-        }
-        if (epilogue->max != INFINITY) {
-          const vf32 bound = vf32_splat(epilogue->max);
-          sum0_0 = vf32_min(bound, sum0_0);
+    if (__builtin_expect(tile->is_hardswish, 0)) {
+      sum0_0 = vf32_hardswish(sum0_0);
+      sum0_1 = vf32_hardswish(sum0_1);
+      sum1_0 = vf32_hardswish(sum1_0);
+      sum1_1 = vf32_hardswish(sum1_1);
+    }
+    if (tile->clamps) {
+      const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
+      sum0_0 = vf32_clamp(sum0_0, min, max);
+      sum0_1 = vf32_clamp(sum0_1, min, max);
+      sum1_0 = vf32_clamp(sum1_0, min, max);
+      sum1_1 = vf32_clamp(sum1_1, min, max);
+    }
+    float* output = tile->output;
+    vf32_store(output + c0, sum0_0);
+    vf32_store(output + c1, sum0_1);
+    if (tile->columns == 1) {
+      continue;
+    }
+    output += output_step;
+    vf32_store(output + c0, sum1_0);
+    vf32_store(output + c1, sum1_1);
+  }
+}
+
+SIMD_TARGET static void gather_1x4(const struct tile* tile) {
+  const size_t kernel = tile->axis->kernel, dilation = tile->axis->dilation;
+  const size_t stride = tile->axis->stride, tap_step = dilation * tile->axis->input_step;
+  const size_t end = tile->end, inner_end = size_sub(end, 0 * stride);
+  const size_t last = tile->channels - 1, taps = tile->taps, row_step = tile->row_step;
+  for (size_t c = 0; c < last + 1; c += 4) {
+    const size_t c0 = size_min(c + 0, last);
+    const float* input0 = tile->input + c0;
+    const float* weights0 = tile->weights + c * taps;
+    const vf32 bias0 = tile->bias != NULL ? vf32_load(tile->bias + c0) : vf32_zero();
+    vf32 sum0_0 = bias0;
+    const size_t c1 = size_min(c + 1, last);
+    const float* input1 = tile->input + c1;
+    const float* weights1 = tile->weights + size_round_up(c1, 1) * taps;
+    const vf32 bias1 = tile->bias != NULL ? vf32_load(tile->bias + c1) : vf32_zero();
+    vf32 sum0_1 = bias1;
+    const size_t c2 = size_min(c + 2, last);
+    const float* input2 = tile->input + c2;
+    const float* weights2 = tile->weights + size_round_up(c2, 1) * taps;
+    const vf32 bias2 = tile->bias != NULL ? vf32_load(tile->bias + c2) : vf32_zero();
+    vf32 sum0_2 = bias2;
+    const size_t c3 = size_min(c + 3, last);
+    const float* input3 = tile->input + c3;
+    const float* weights3 = tile->weights + size_round_up(c3, 1) * taps;
+    const vf32 bias3 = tile->bias != NULL ? vf32_load(tile->bias + c3) : vf32_zero();
+    vf32 sum0_3 = bias3;
+    for (size_t left = tile->tap_rows, row = tile->offset, tap = 0; left != 0;
+         left--, row += row_step) {
+      size_t x = tile->start, first = row;
+      for (size_t i = 0; i < kernel; i++, x += dilation, first += tap_step, tap += 1) {
+        const vf32 w0 = vf32_load(weights0 + tap);
+        const vf32 w1 = vf32_load(weights1 + tap);
+        const vf32 w2 = vf32_load(weights2 + tap);
+        const vf32 w3 = vf32_load(weights3 + tap);
+        size_t at = first;
+        if (__builtin_expect(x < inner_end, 1)) {
+          sum0_0 = vf32_madd(vf32_load(floats_at(input0, at)), w0, sum0_0);
+          sum0_1 = vf32_madd(vf32_load(floats_at(input1, at)), w1, sum0_1);
+          sum0_2 = vf32_madd(vf32_load(floats_at(input2, at)), w2, sum0_2);
+          sum0_3 = vf32_madd(vf32_load(floats_at(input3, at)), w3, sum0_3);
+        } else {
+          if (x + 0 * stride < end) {
+            sum0_0 = vf32_madd(vf32_load(floats_at(input0, at)), w0, sum0_0);
+            sum0_1 = vf32_madd(vf32_load(floats_at(input1, at)), w1, sum0_1);
+            sum0_2 = vf32_madd(vf32_load(floats_at(input2, at)), w2, sum0_2);
+            sum0_3 = vf32_madd(vf32_load(floats_at(input3, at)), w3, sum0_3);
+          }
         }
       }
-      float* output0 = (float*)(output + pixels[0].output);
-      store_tail(output0 + c + 0, sum0_0, n);
-      break;
     }
-    float bare[1];
-    vf32_store(bare + 0, sum0_0);
-    for (size_t i = 0; i < 1; i++) {
-      finish_pixel(epilogue, c, c + n, bare + i * 1, pixels[i].addend, output + pixels[i].output);
+    if (__builtin_expect(tile->is_hardswish, 0)) {
+      sum0_0 = vf32_hardswish(sum0_0);
+      sum0_1 = vf32_hardswish(sum0_1);
+      sum0_2 = vf32_hardswish(sum0_2);
+      sum0_3 = vf32_hardswish(sum0_3);
+    }
+    if (tile->clamps) {
+      const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
+      sum0_0 = vf32_clamp(sum0_0, min, max);
+      sum0_1 = vf32_clamp(sum0_1, min, max);
+      sum0_2 = vf32_clamp(sum0_2, min, max);
+      sum0_3 = vf32_clamp(sum0_3, min, max);
+    }
+    float* output = tile->output;
+    vf32_store(output + c0, sum0_0);
+    vf32_store(output + c1, sum0_1);
+    vf32_store(output + c2, sum0_2);
+    vf32_store(output + c3, sum0_3);
+  }
+}
+
+enum { most_channels = 128 };
+
+// The taps at the start of `count`, `step` apart, that are on the padding.
+static inline size_t count_padding(size_t position, size_t step, size_t count, size_t size) {
+  size_t padding = 0;
+  for (; padding < count && position >= size; position += step) {
+    padding++;
+  }
+  return padding;
+}
+
+// `spacing` is the pixels from one of the strip's outputs to the next.
+static void run_strip(const struct quern_f32_dwconv_box* box, struct tile* tile, tile_fn run_tile,
+                      size_t column, size_t spacing) {
+  const struct quern_sliding_axis *y = &box->y, *x = &box->x;
+  // The tile adds the bias. It leaves its sums on the stack if the output may be the addend.
+  struct quern_epilogue rest = box->epilogue;
+  rest.bias = NULL;
+  const bool is_staged = rest.addend != NULL;
+  const bool finishes = !is_staged && (rest.activation == quern_activation_none ||
+                                       rest.activation == quern_activation_hardswish);
+  _Alignas(64) float staged[4 * (most_channels + 1)];
+  tile->is_hardswish = finishes && rest.activation == quern_activation_hardswish;
+  tile->clamps = finishes && quern_clamps(&rest);
+  tile->output_step = is_staged ? most_channels + 1 : spacing * x->output_step / sizeof(float);
+  const float* bias = box->epilogue.bias;
+  const size_t block = y->kernel > 3 ? most_channels / 2 : most_channels;
+  for (size_t c = 0; c < box->channels; c += tile->channels) {
+    tile->channels = box->channels - c < block + 1 ? box->channels - c : block;
+    tile->input = box->input + c;
+    tile->bias = bias != NULL ? bias + rest.channel + c : NULL;
+    for (size_t row = 0, top = y->start; row < y->count; row++, top += y->stride) {
+      const size_t bottom = top + (y->kernel - 1) * y->dilation;
+      const size_t above = count_padding(top, y->dilation, y->kernel, y->size);
+      const size_t below = count_padding(bottom, 0 - y->dilation, y->kernel - above, y->size);
+      tile->tap_rows = y->kernel - above - below;
+      tile->offset = (top + above * y->dilation) * y->input_step + tile->start * x->input_step;
+      tile->weights = box->weights + c * tile->taps + above * x->kernel * 1;
+      char* output = (char*)box->output + row * y->output_step + column * x->output_step;
+      tile->output = is_staged ? staged : (float*)output + c;
+      run_tile(tile);
+      if (!finishes) {
+        const struct quern_sums sums = {tile->columns,
+                                        c,
+                                        c + tile->channels,
+                                        tile->output,
+                                        tile->output_step * sizeof(float),
+                                        output,
+                                        spacing * x->output_step,
+                                        row * y->addend_step + column * x->addend_step,
+                                        spacing * x->addend_step};
+        rest.activate(&rest, &sums);
+      }
     }
   }
 }
 
-SIMD_TARGET static void tile_2(const struct quern_region* region, const struct pixel* pixels,
-                               bool has_epilogue) {
-  const struct quern_tap_axis tap_rows = region->tap_rows, tap_columns = region->tap_columns;
-  const size_t row_size = tap_columns.count * tap_columns.input_step;
-  const struct quern_epilogue* epilogue = &region->epilogue;
-  char* output = region->output;
-  const float* input0 = floats_at(region->input, pixels[0].input);
-  const float* input1 = floats_at(region->input, pixels[1].input);
-  const size_t channels = region->channels;
-  const size_t whole = finishes_in_registers(epilogue) ? channels : 0;
-  size_t c = 0;
-  for (; c + 1 <= whole; c += 1) {
-    vf32 sum0_0 = vf32_zero();
-    vf32 sum1_0 = vf32_zero();
-    for (size_t y = 0; y < tap_rows.count; y++) {
-      size_t tap = c * sizeof(float) + y * tap_rows.input_step;
-      const float* weights = floats_at(region->weights, y * tap_rows.weight_step) + c;
-      for (const size_t end = tap + row_size; tap != end; tap += tap_columns.input_step) {
-        const vf32 w0 = vf32_load(weights + 0);
-        sum0_0 = vf32_madd(vf32_load(floats_at(input0, tap) + 0), w0, sum0_0);
-        sum1_0 = vf32_madd(vf32_load(floats_at(input1, tap) + 0), w0, sum1_0);
-        weights = floats_at(weights, tap_columns.weight_step);
-      }
-    }
-    if (has_epilogue) {
-      if (epilogue->bias != NULL) {
-        const float* bias = (const float*)epilogue->bias + epilogue->channel + c;
-        const vf32 bias0 = vf32_load(bias + 0);
-        sum0_0 = vf32_add(sum0_0, bias0);
-        sum1_0 = vf32_add(sum1_0, bias0);
-      }
-      if (epilogue->addend != NULL) {
-        const float* addend0 = floats_at(epilogue->addend, pixels[0].addend) + c;
-        sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
-        const float* addend1 = floats_at(epilogue->addend, pixels[1].addend) + c;
-        sum1_0 = vf32_add(sum1_0, vf32_load(addend1 + 0));
-      }
-      if (epilogue->min != -INFINITY) {
-        const vf32 bound = vf32_splat(epilogue->min);
-        sum0_0 = vf32_max(bound, sum0_0);
-        sum1_0 = vf32_max(bound, sum1_0);
-      }
-      if (epilogue->max != INFINITY) {
-        const vf32 bound = vf32_splat(epilogue->max);
-        sum0_0 = vf32_min(bound, sum0_0);
-        sum1_0 = vf32_min(bound, sum1_0);
-      }
-    }
-    float* output0 = (float*)(output + pixels[0].output);
-    float* output1 = (float*)(output + pixels[1].output);
-    vf32_store(output0 + c + 0, sum0_0);
-    vf32_store(output1 + c + 0, sum1_0);
+// Slides along `count` outputs from `column` on. It gives false, and does nothing, if the padding
+// is wider than a sliding tile can skip.
+static bool slide_strip(const struct quern_f32_dwconv_box* box, struct tile* tile, tile_fn slide,
+                        size_t column) {
+  const struct quern_sliding_axis* x = &box->x;
+  const size_t last = (tile->columns - 1) * x->stride + x->kernel - 1, most = x->kernel / 2;
+  tile->padding_before = count_padding(tile->start, x->dilation, most + 1, x->size);
+  tile->padding_after =
+      count_padding(tile->start + last * x->dilation, 0 - x->dilation, most + 1, x->size);
+  if (tile->padding_before > most || tile->padding_after > most) {
+    return false;
   }
-  for (; c < channels; c += 1) {
-    const size_t n = channels - c < 1 ? channels - c : 1;
-    vf32 sum0_0 = vf32_zero();
-    vf32 sum1_0 = vf32_zero();
-    for (size_t y = 0; y < tap_rows.count; y++) {
-      size_t tap = c * sizeof(float) + y * tap_rows.input_step;
-      const float* weights = floats_at(region->weights, y * tap_rows.weight_step) + c;
-      for (const size_t end = tap + row_size; tap != end; tap += tap_columns.input_step) {
-        const vf32 w0 = vf32_load(weights + 0);
-        sum0_0 = vf32_madd(load_tail(floats_at(input0, tap) + 0, n), w0, sum0_0);
-        sum1_0 = vf32_madd(load_tail(floats_at(input1, tap) + 0, n), w0, sum1_0);
-        weights = floats_at(weights, tap_columns.weight_step);
+  tile->step = x->dilation * x->input_step;
+  run_strip(box, tile, slide, column, x->dilation);
+  return true;
+}
+
+static void gather_strip(const struct quern_f32_dwconv_box* box, struct tile* tile, size_t column,
+                         size_t spacing) {
+  struct quern_sliding_axis x = box->x;
+  x.stride *= spacing;
+  const size_t reach = (tile->columns - 1) * x.stride + (x.kernel - 1) * x.dilation;
+  tile->axis = &x;
+  tile->end = size_min(tile->start + reach + 1, x.size);
+  tile->step = x.stride * x.input_step;
+  run_strip(box, tile,
+            tile->columns == 1   ? gather_1x4
+            : tile->columns <= 2 ? gather_2x2
+                                 : gather_4x1,
+            column, spacing);
+  tile->axis = NULL;
+}
+
+static void quern_f32_dwconv_ukernel__scalar_p4(const struct quern_f32_dwconv_box* box) {
+  const struct quern_sliding_axis* x = &box->x;
+  struct tile tile;
+  tile.row_step = box->y.dilation * box->y.input_step;
+  tile.taps = box->y.kernel * x->kernel;
+  tile.min = box->epilogue.min;
+  tile.max = box->epilogue.max;
+  // At stride 1, the outputs that are a dilation apart share their inputs.
+  const bool may_slide = (x->kernel == 3 || x->kernel == 5) &&
+                         (x->stride == 1 || (x->stride == 2 && x->dilation == 1));
+  const size_t spacing = may_slide && x->count >= 2 * x->dilation ? x->dilation : 1;
+  const tile_fn* by_columns =
+      may_slide && spacing == x->dilation ? slides[x->kernel + x->stride - 4] : NULL;
+  size_t fewest = 2, most = 4;
+  for (size_t phase = 0; phase < spacing; phase++) {
+    size_t column = phase, left = size_divide_up(x->count - phase, spacing);
+    for (size_t strips = size_divide_up(left, most); strips != 0; strips--) {
+      tile.columns = size_divide_up(left, strips);
+      tile.start = x->start + column * x->stride;
+      if (by_columns == NULL || tile.columns < fewest ||
+          !slide_strip(box, &tile, by_columns[tile.columns - fewest], column)) {
+        gather_strip(box, &tile, column, spacing);
       }
-    }
-    if (whole != 0) {
-      if (has_epilogue) {
-        if (epilogue->bias != NULL) {
-          const float* bias = (const float*)epilogue->bias + epilogue->channel + c;
-          const vf32 bias0 = load_tail(bias + 0, n);
-          sum0_0 = vf32_add(sum0_0, bias0);
-          sum1_0 = vf32_add(sum1_0, bias0);
-        }
-        if (epilogue->addend != NULL) {
-          const float* addend0 = floats_at(epilogue->addend, pixels[0].addend) + c;
-          sum0_0 = vf32_add(sum0_0, load_tail(addend0 + 0, n));
-          const float* addend1 = floats_at(epilogue->addend, pixels[1].addend) + c;
-          sum1_0 = vf32_add(sum1_0, load_tail(addend1 + 0, n));
-        }
-        if (epilogue->min != -INFINITY) {
-          const vf32 bound = vf32_splat(epilogue->min);
-          sum0_0 = vf32_max(bound, sum0_0);
-          sum1_0 = vf32_max(bound, sum1_0);
-        }
-        if (epilogue->max != INFINITY) {
-          const vf32 bound = vf32_splat(epilogue->max);
-          sum0_0 = vf32_min(bound, sum0_0);
-          sum1_0 = vf32_min(bound, sum1_0);
-        }
-      }
-      float* output0 = (float*)(output + pixels[0].output);
-      float* output1 = (float*)(output + pixels[1].output);
-      store_tail(output0 + c + 0, sum0_0, n);
-      store_tail(output1 + c + 0, sum1_0, n);
-      break;
-    }
-    float bare[2];
-    vf32_store(bare + 0, sum0_0);
-    vf32_store(bare + 1, sum1_0);
-    for (size_t i = 0; i < 2; i++) {
-      finish_pixel(epilogue, c, c + n, bare + i * 1, pixels[i].addend, output + pixels[i].output);
+      left -= tile.columns;
+      column += tile.columns * spacing;
     }
   }
 }
 
-SIMD_TARGET static void tile_3(const struct quern_region* region, const struct pixel* pixels,
-                               bool has_epilogue) {
-  const struct quern_tap_axis tap_rows = region->tap_rows, tap_columns = region->tap_columns;
-  const size_t row_size = tap_columns.count * tap_columns.input_step;
-  const struct quern_epilogue* epilogue = &region->epilogue;
-  char* output = region->output;
-  const float* input0 = floats_at(region->input, pixels[0].input);
-  const float* input1 = floats_at(region->input, pixels[1].input);
-  const float* input2 = floats_at(region->input, pixels[2].input);
-  const size_t channels = region->channels;
-  const size_t whole = finishes_in_registers(epilogue) ? channels : 0;
-  size_t c = 0;
-  for (; c + 1 <= whole; c += 1) {
-    vf32 sum0_0 = vf32_zero();
-    vf32 sum1_0 = vf32_zero();
-    vf32 sum2_0 = vf32_zero();
-    for (size_t y = 0; y < tap_rows.count; y++) {
-      size_t tap = c * sizeof(float) + y * tap_rows.input_step;
-      const float* weights = floats_at(region->weights, y * tap_rows.weight_step) + c;
-      for (const size_t end = tap + row_size; tap != end; tap += tap_columns.input_step) {
-        const vf32 w0 = vf32_load(weights + 0);
-        sum0_0 = vf32_madd(vf32_load(floats_at(input0, tap) + 0), w0, sum0_0);
-        sum1_0 = vf32_madd(vf32_load(floats_at(input1, tap) + 0), w0, sum1_0);
-        sum2_0 = vf32_madd(vf32_load(floats_at(input2, tap) + 0), w0, sum2_0);
-        weights = floats_at(weights, tap_columns.weight_step);
-      }
-    }
-    if (has_epilogue) {
-      if (epilogue->bias != NULL) {
-        const float* bias = (const float*)epilogue->bias + epilogue->channel + c;
-        const vf32 bias0 = vf32_load(bias + 0);
-        sum0_0 = vf32_add(sum0_0, bias0);
-        sum1_0 = vf32_add(sum1_0, bias0);
-        sum2_0 = vf32_add(sum2_0, bias0);
-      }
-      if (epilogue->addend != NULL) {
-        const float* addend0 = floats_at(epilogue->addend, pixels[0].addend) + c;
-        sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
-        const float* addend1 = floats_at(epilogue->addend, pixels[1].addend) + c;
-        sum1_0 = vf32_add(sum1_0, vf32_load(addend1 + 0));
-        const float* addend2 = floats_at(epilogue->addend, pixels[2].addend) + c;
-        sum2_0 = vf32_add(sum2_0, vf32_load(addend2 + 0));
-      }
-      if (epilogue->min != -INFINITY) {
-        const vf32 bound = vf32_splat(epilogue->min);
-        sum0_0 = vf32_max(bound, sum0_0);
-        sum1_0 = vf32_max(bound, sum1_0);
-        sum2_0 = vf32_max(bound, sum2_0);
-      }
-      if (epilogue->max != INFINITY) {
-        const vf32 bound = vf32_splat(epilogue->max);
-        sum0_0 = vf32_min(bound, sum0_0);
-        sum1_0 = vf32_min(bound, sum1_0);
-        sum2_0 = vf32_min(bound, sum2_0);
-      }
-    }
-    float* output0 = (float*)(output + pixels[0].output);
-    float* output1 = (float*)(output + pixels[1].output);
-    float* output2 = (float*)(output + pixels[2].output);
-    vf32_store(output0 + c + 0, sum0_0);
-    vf32_store(output1 + c + 0, sum1_0);
-    vf32_store(output2 + c + 0, sum2_0);
-  }
-  for (; c < channels; c += 1) {
-    const size_t n = channels - c < 1 ? channels - c : 1;
-    vf32 sum0_0 = vf32_zero();
-    vf32 sum1_0 = vf32_zero();
-    vf32 sum2_0 = vf32_zero();
-    for (size_t y = 0; y < tap_rows.count; y++) {
-      size_t tap = c * sizeof(float) + y * tap_rows.input_step;
-      const float* weights = floats_at(region->weights, y * tap_rows.weight_step) + c;
-      for (const size_t end = tap + row_size; tap != end; tap += tap_columns.input_step) {
-        const vf32 w0 = vf32_load(weights + 0);
-        sum0_0 = vf32_madd(load_tail(floats_at(input0, tap) + 0, n), w0, sum0_0);
-        sum1_0 = vf32_madd(load_tail(floats_at(input1, tap) + 0, n), w0, sum1_0);
-        sum2_0 = vf32_madd(load_tail(floats_at(input2, tap) + 0, n), w0, sum2_0);
-        weights = floats_at(weights, tap_columns.weight_step);
-      }
-    }
-    if (whole != 0) {
-      if (has_epilogue) {
-        if (epilogue->bias != NULL) {
-          const float* bias = (const float*)epilogue->bias + epilogue->channel + c;
-          const vf32 bias0 = load_tail(bias + 0, n);
-          sum0_0 = vf32_add(sum0_0, bias0);
-          sum1_0 = vf32_add(sum1_0, bias0);
-          sum2_0 = vf32_add(sum2_0, bias0);
-        }
-        if (epilogue->addend != NULL) {
-          const float* addend0 = floats_at(epilogue->addend, pixels[0].addend) + c;
-          sum0_0 = vf32_add(sum0_0, load_tail(addend0 + 0, n));
-          const float* addend1 = floats_at(epilogue->addend, pixels[1].addend) + c;
-          sum1_0 = vf32_add(sum1_0, load_tail(addend1 + 0, n));
-          const float* addend2 = floats_at(epilogue->addend, pixels[2].addend) + c;
-          sum2_0 = vf32_add(sum2_0, load_tail(addend2 + 0, n));
-        }
-        if (epilogue->min != -INFINITY) {
-          const vf32 bound = vf32_splat(epilogue->min);
-          sum0_0 = vf32_max(bound, sum0_0);
-          sum1_0 = vf32_max(bound, sum1_0);
-          sum2_0 = vf32_max(bound, sum2_0);
-        }
-        if (epilogue->max != INFINITY) {
-          const vf32 bound = vf32_splat(epilogue->max);
-          sum0_0 = vf32_min(bound, sum0_0);
-          sum1_0 = vf32_min(bound, sum1_0);
-          sum2_0 = vf32_min(bound, sum2_0);
-        }
-      }
-      float* output0 = (float*)(output + pixels[0].output);
-      float* output1 = (float*)(output + pixels[1].output);
-      float* output2 = (float*)(output + pixels[2].output);
-      store_tail(output0 + c + 0, sum0_0, n);
-      store_tail(output1 + c + 0, sum1_0, n);
-      store_tail(output2 + c + 0, sum2_0, n);
-      break;
-    }
-    float bare[3];
-    vf32_store(bare + 0, sum0_0);
-    vf32_store(bare + 1, sum1_0);
-    vf32_store(bare + 2, sum2_0);
-    for (size_t i = 0; i < 3; i++) {
-      finish_pixel(epilogue, c, c + n, bare + i * 1, pixels[i].addend, output + pixels[i].output);
-    }
-  }
-}
-
-SIMD_TARGET static void tile_4(const struct quern_region* region, const struct pixel* pixels,
-                               bool has_epilogue) {
-  const struct quern_tap_axis tap_rows = region->tap_rows, tap_columns = region->tap_columns;
-  const size_t row_size = tap_columns.count * tap_columns.input_step;
-  const struct quern_epilogue* epilogue = &region->epilogue;
-  char* output = region->output;
-  const float* input0 = floats_at(region->input, pixels[0].input);
-  const float* input1 = floats_at(region->input, pixels[1].input);
-  const float* input2 = floats_at(region->input, pixels[2].input);
-  const float* input3 = floats_at(region->input, pixels[3].input);
-  const size_t channels = region->channels;
-  const size_t whole = finishes_in_registers(epilogue) ? channels : 0;
-  size_t c = 0;
-  for (; c + 1 <= whole; c += 1) {
-    vf32 sum0_0 = vf32_zero();
-    vf32 sum1_0 = vf32_zero();
-    vf32 sum2_0 = vf32_zero();
-    vf32 sum3_0 = vf32_zero();
-    for (size_t y = 0; y < tap_rows.count; y++) {
-      size_t tap = c * sizeof(float) + y * tap_rows.input_step;
-      const float* weights = floats_at(region->weights, y * tap_rows.weight_step) + c;
-      for (const size_t end = tap + row_size; tap != end; tap += tap_columns.input_step) {
-        const vf32 w0 = vf32_load(weights + 0);
-        sum0_0 = vf32_madd(vf32_load(floats_at(input0, tap) + 0), w0, sum0_0);
-        sum1_0 = vf32_madd(vf32_load(floats_at(input1, tap) + 0), w0, sum1_0);
-        sum2_0 = vf32_madd(vf32_load(floats_at(input2, tap) + 0), w0, sum2_0);
-        sum3_0 = vf32_madd(vf32_load(floats_at(input3, tap) + 0), w0, sum3_0);
-        weights = floats_at(weights, tap_columns.weight_step);
-      }
-    }
-    if (has_epilogue) {
-      if (epilogue->bias != NULL) {
-        const float* bias = (const float*)epilogue->bias + epilogue->channel + c;
-        const vf32 bias0 = vf32_load(bias + 0);
-        sum0_0 = vf32_add(sum0_0, bias0);
-        sum1_0 = vf32_add(sum1_0, bias0);
-        sum2_0 = vf32_add(sum2_0, bias0);
-        sum3_0 = vf32_add(sum3_0, bias0);
-      }
-      if (epilogue->addend != NULL) {
-        const float* addend0 = floats_at(epilogue->addend, pixels[0].addend) + c;
-        sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
-        const float* addend1 = floats_at(epilogue->addend, pixels[1].addend) + c;
-        sum1_0 = vf32_add(sum1_0, vf32_load(addend1 + 0));
-        const float* addend2 = floats_at(epilogue->addend, pixels[2].addend) + c;
-        sum2_0 = vf32_add(sum2_0, vf32_load(addend2 + 0));
-        const float* addend3 = floats_at(epilogue->addend, pixels[3].addend) + c;
-        sum3_0 = vf32_add(sum3_0, vf32_load(addend3 + 0));
-      }
-      if (epilogue->min != -INFINITY) {
-        const vf32 bound = vf32_splat(epilogue->min);
-        sum0_0 = vf32_max(bound, sum0_0);
-        sum1_0 = vf32_max(bound, sum1_0);
-        sum2_0 = vf32_max(bound, sum2_0);
-        sum3_0 = vf32_max(bound, sum3_0);
-      }
-      if (epilogue->max != INFINITY) {
-        const vf32 bound = vf32_splat(epilogue->max);
-        sum0_0 = vf32_min(bound, sum0_0);
-        sum1_0 = vf32_min(bound, sum1_0);
-        sum2_0 = vf32_min(bound, sum2_0);
-        sum3_0 = vf32_min(bound, sum3_0);
-      }
-    }
-    float* output0 = (float*)(output + pixels[0].output);
-    float* output1 = (float*)(output + pixels[1].output);
-    float* output2 = (float*)(output + pixels[2].output);
-    float* output3 = (float*)(output + pixels[3].output);
-    vf32_store(output0 + c + 0, sum0_0);
-    vf32_store(output1 + c + 0, sum1_0);
-    vf32_store(output2 + c + 0, sum2_0);
-    vf32_store(output3 + c + 0, sum3_0);
-  }
-  for (; c < channels; c += 1) {
-    const size_t n = channels - c < 1 ? channels - c : 1;
-    vf32 sum0_0 = vf32_zero();
-    vf32 sum1_0 = vf32_zero();
-    vf32 sum2_0 = vf32_zero();
-    vf32 sum3_0 = vf32_zero();
-    for (size_t y = 0; y < tap_rows.count; y++) {
-      size_t tap = c * sizeof(float) + y * tap_rows.input_step;
-      const float* weights = floats_at(region->weights, y * tap_rows.weight_step) + c;
-      for (const size_t end = tap + row_size; tap != end; tap += tap_columns.input_step) {
-        const vf32 w0 = vf32_load(weights + 0);
-        sum0_0 = vf32_madd(load_tail(floats_at(input0, tap) + 0, n), w0, sum0_0);
-        sum1_0 = vf32_madd(load_tail(floats_at(input1, tap) + 0, n), w0, sum1_0);
-        sum2_0 = vf32_madd(load_tail(floats_at(input2, tap) + 0, n), w0, sum2_0);
-        sum3_0 = vf32_madd(load_tail(floats_at(input3, tap) + 0, n), w0, sum3_0);
-        weights = floats_at(weights, tap_columns.weight_step);
-      }
-    }
-    if (whole != 0) {
-      if (has_epilogue) {
-        if (epilogue->bias != NULL) {
-          const float* bias = (const float*)epilogue->bias + epilogue->channel + c;
-          const vf32 bias0 = load_tail(bias + 0, n);
-          sum0_0 = vf32_add(sum0_0, bias0);
-          sum1_0 = vf32_add(sum1_0, bias0);
-          sum2_0 = vf32_add(sum2_0, bias0);
-          sum3_0 = vf32_add(sum3_0, bias0);
-        }
-        if (epilogue->addend != NULL) {
-          const float* addend0 = floats_at(epilogue->addend, pixels[0].addend) + c;
-          sum0_0 = vf32_add(sum0_0, load_tail(addend0 + 0, n));
-          const float* addend1 = floats_at(epilogue->addend, pixels[1].addend) + c;
-          sum1_0 = vf32_add(sum1_0, load_tail(addend1 + 0, n));
-          const float* addend2 = floats_at(epilogue->addend, pixels[2].addend) + c;
-          sum2_0 = vf32_add(sum2_0, load_tail(addend2 + 0, n));
-          const float* addend3 = floats_at(epilogue->addend, pixels[3].addend) + c;
-          sum3_0 = vf32_add(sum3_0, load_tail(addend3 + 0, n));
-        }
-        if (epilogue->min != -INFINITY) {
-          const vf32 bound = vf32_splat(epilogue->min);
-          sum0_0 = vf32_max(bound, sum0_0);
-          sum1_0 = vf32_max(bound, sum1_0);
-          sum2_0 = vf32_max(bound, sum2_0);
-          sum3_0 = vf32_max(bound, sum3_0);
-        }
-        if (epilogue->max != INFINITY) {
-          const vf32 bound = vf32_splat(epilogue->max);
-          sum0_0 = vf32_min(bound, sum0_0);
-          sum1_0 = vf32_min(bound, sum1_0);
-          sum2_0 = vf32_min(bound, sum2_0);
-          sum3_0 = vf32_min(bound, sum3_0);
-        }
-      }
-      float* output0 = (float*)(output + pixels[0].output);
-      float* output1 = (float*)(output + pixels[1].output);
-      float* output2 = (float*)(output + pixels[2].output);
-      float* output3 = (float*)(output + pixels[3].output);
-      store_tail(output0 + c + 0, sum0_0, n);
-      store_tail(output1 + c + 0, sum1_0, n);
-      store_tail(output2 + c + 0, sum2_0, n);
-      store_tail(output3 + c + 0, sum3_0, n);
-      break;
-    }
-    float bare[4];
-    vf32_store(bare + 0, sum0_0);
-    vf32_store(bare + 1, sum1_0);
-    vf32_store(bare + 2, sum2_0);
-    vf32_store(bare + 3, sum3_0);
-    for (size_t i = 0; i < 4; i++) {
-      finish_pixel(epilogue, c, c + n, bare + i * 1, pixels[i].addend, output + pixels[i].output);
-    }
-  }
-}
-
-// The last two tiles share their rows evenly: a very short tile would wait on its own sums.
-static inline size_t next_tile_rows(size_t left) {
-  return left <= 4 ? left : left < 8 ? (left + 1) / 2 : 4;
-}
-
-static void run_anywhere(const struct quern_region* region) {
-  static void (*const tiles[])(const struct quern_region*, const struct pixel*, bool) = {
-      tile_1,
-      tile_2,
-      tile_3,
-      tile_4,
-  };
-  const bool has_epilogue = !stores_sums(&region->epilogue);
-  const struct quern_pixel_axis columns = region->columns;
-  struct pixel next = {0, 0, 0};
-  size_t image = 0, row = 0, column = 0;
-  for (size_t left = region->images.count * region->rows.count * columns.count, count; left != 0;
-       left -= count) {
-    count = next_tile_rows(left);
-    struct pixel pixels[4];
-    for (size_t i = 0; i < count; i++) {
-      pixels[i] = next;
-      next.input += columns.input_step;
-      next.output += columns.output_step;
-      next.addend += columns.addend_step;
-      if (++column == columns.count) {
-        column = 0;
-        if (++row == region->rows.count) {
-          row = 0;
-          image++;
-        }
-        next.input = image * region->images.input_step + row * region->rows.input_step;
-        next.output = image * region->images.output_step + row * region->rows.output_step;
-        next.addend = image * region->images.addend_step + row * region->rows.addend_step;
-      }
-    }
-    tiles[count - 1](region, pixels, has_epilogue);
-  }
-}
-
-typedef void (*slide_fn)(const struct quern_region* region, const struct pixel* first,
-                         size_t count);
-
-SIMD_TARGET static void slide_2x1(const struct quern_region* region, const struct pixel* first,
-                                  size_t count) {
-  const size_t step = region->tap_columns.input_step, row_step = region->tap_rows.input_step;
-  const struct quern_pixel_axis along = region->columns, down = region->rows;
-  const struct quern_epilogue* epilogue = &region->epilogue;
-  const float* biases =
-      epilogue->bias != NULL ? (const float*)epilogue->bias + epilogue->channel : NULL;
-  const char* addend =
-      epilogue->addend != NULL ? (const char*)epilogue->addend + first->addend : NULL;
-  const float* input = floats_at(region->input, first->input);
-  char* output = (char*)region->output + first->output;
-  const bool clamped = epilogue->min != -INFINITY || epilogue->max != INFINITY;
-  const vf32 min = vf32_splat(epilogue->min), max = vf32_splat(epilogue->max);
-  for (size_t c = 0; c + 1 <= region->channels; c += 1) {
-    const float* weights0 = floats_at(region->weights, 0 * region->tap_rows.weight_step);
-    const vf32 w00 = vf32_load(floats_at(weights0, 0 * region->tap_columns.weight_step) + c);
-    const vf32 w01 = vf32_load(floats_at(weights0, 1 * region->tap_columns.weight_step) + c);
-    const vf32 w02 = vf32_load(floats_at(weights0, 2 * region->tap_columns.weight_step) + c);
-    const float* weights1 = floats_at(region->weights, 1 * region->tap_rows.weight_step);
-    const vf32 w10 = vf32_load(floats_at(weights1, 0 * region->tap_columns.weight_step) + c);
-    const vf32 w11 = vf32_load(floats_at(weights1, 1 * region->tap_columns.weight_step) + c);
-    const vf32 w12 = vf32_load(floats_at(weights1, 2 * region->tap_columns.weight_step) + c);
-    const vf32 bias = biases != NULL ? vf32_load(biases + c) : vf32_zero();
-    const float* in = input + c;
-    char* out = output + c * sizeof(float);
-    size_t added = c * sizeof(float);
-    vf32 fresh0, middle0, ripe0;
-    const vf32 leading0 = vf32_load(floats_at(in, 0 * row_step));
-    const vf32 leading1 = vf32_load(floats_at(in, 1 * row_step));
-    fresh0 = vf32_madd(leading0, w00, bias);
-    fresh0 = vf32_madd(leading1, w10, fresh0);
-    in = floats_at(in, step);
-    const vf32 second0 = vf32_load(floats_at(in, 0 * row_step));
-    const vf32 second1 = vf32_load(floats_at(in, 1 * row_step));
-    middle0 = vf32_madd(second0, w01, fresh0);
-    fresh0 = vf32_madd(second0, w00, bias);
-    middle0 = vf32_madd(second1, w11, middle0);
-    fresh0 = vf32_madd(second1, w10, fresh0);
-    in = floats_at(in, step);
-    for (size_t left = count; left != 0; left--, out += along.output_step) {
-      const vf32 next0 = vf32_load(floats_at(in, 0 * row_step));
-      const vf32 next1 = vf32_load(floats_at(in, 1 * row_step));
-      ripe0 = vf32_madd(next0, w02, middle0);
-      middle0 = vf32_madd(next0, w01, fresh0);
-      fresh0 = vf32_madd(next0, w00, bias);
-      ripe0 = vf32_madd(next1, w12, ripe0);
-      middle0 = vf32_madd(next1, w11, middle0);
-      fresh0 = vf32_madd(next1, w10, fresh0);
-      in = floats_at(in, step);
-      if (addend != NULL) {
-        const float* addend0 = floats_at(addend, added + 0 * down.addend_step);
-        ripe0 = vf32_add(ripe0, vf32_load(addend0));
-        added += along.addend_step;
-      }
-      vf32_store((float*)(out + 0 * down.output_step),
-                 clamped ? vf32_clamp(ripe0, min, max) : ripe0);
-    }
-  }
-}
-
-SIMD_TARGET static void slide_3x1(const struct quern_region* region, const struct pixel* first,
-                                  size_t count) {
-  const size_t step = region->tap_columns.input_step, row_step = region->tap_rows.input_step;
-  const struct quern_pixel_axis along = region->columns, down = region->rows;
-  const struct quern_epilogue* epilogue = &region->epilogue;
-  const float* biases =
-      epilogue->bias != NULL ? (const float*)epilogue->bias + epilogue->channel : NULL;
-  const char* addend =
-      epilogue->addend != NULL ? (const char*)epilogue->addend + first->addend : NULL;
-  const float* input = floats_at(region->input, first->input);
-  char* output = (char*)region->output + first->output;
-  const bool clamped = epilogue->min != -INFINITY || epilogue->max != INFINITY;
-  const vf32 min = vf32_splat(epilogue->min), max = vf32_splat(epilogue->max);
-  for (size_t c = 0; c + 1 <= region->channels; c += 1) {
-    const float* weights0 = floats_at(region->weights, 0 * region->tap_rows.weight_step);
-    const vf32 w00 = vf32_load(floats_at(weights0, 0 * region->tap_columns.weight_step) + c);
-    const vf32 w01 = vf32_load(floats_at(weights0, 1 * region->tap_columns.weight_step) + c);
-    const vf32 w02 = vf32_load(floats_at(weights0, 2 * region->tap_columns.weight_step) + c);
-    const float* weights1 = floats_at(region->weights, 1 * region->tap_rows.weight_step);
-    const vf32 w10 = vf32_load(floats_at(weights1, 0 * region->tap_columns.weight_step) + c);
-    const vf32 w11 = vf32_load(floats_at(weights1, 1 * region->tap_columns.weight_step) + c);
-    const vf32 w12 = vf32_load(floats_at(weights1, 2 * region->tap_columns.weight_step) + c);
-    const float* weights2 = floats_at(region->weights, 2 * region->tap_rows.weight_step);
-    const vf32 w20 = vf32_load(floats_at(weights2, 0 * region->tap_columns.weight_step) + c);
-    const vf32 w21 = vf32_load(floats_at(weights2, 1 * region->tap_columns.weight_step) + c);
-    const vf32 w22 = vf32_load(floats_at(weights2, 2 * region->tap_columns.weight_step) + c);
-    const vf32 bias = biases != NULL ? vf32_load(biases + c) : vf32_zero();
-    const float* in = input + c;
-    char* out = output + c * sizeof(float);
-    size_t added = c * sizeof(float);
-    vf32 fresh0, middle0, ripe0;
-    const vf32 leading0 = vf32_load(floats_at(in, 0 * row_step));
-    const vf32 leading1 = vf32_load(floats_at(in, 1 * row_step));
-    const vf32 leading2 = vf32_load(floats_at(in, 2 * row_step));
-    fresh0 = vf32_madd(leading0, w00, bias);
-    fresh0 = vf32_madd(leading1, w10, fresh0);
-    fresh0 = vf32_madd(leading2, w20, fresh0);
-    in = floats_at(in, step);
-    const vf32 second0 = vf32_load(floats_at(in, 0 * row_step));
-    const vf32 second1 = vf32_load(floats_at(in, 1 * row_step));
-    const vf32 second2 = vf32_load(floats_at(in, 2 * row_step));
-    middle0 = vf32_madd(second0, w01, fresh0);
-    fresh0 = vf32_madd(second0, w00, bias);
-    middle0 = vf32_madd(second1, w11, middle0);
-    fresh0 = vf32_madd(second1, w10, fresh0);
-    middle0 = vf32_madd(second2, w21, middle0);
-    fresh0 = vf32_madd(second2, w20, fresh0);
-    in = floats_at(in, step);
-    for (size_t left = count; left != 0; left--, out += along.output_step) {
-      const vf32 next0 = vf32_load(floats_at(in, 0 * row_step));
-      const vf32 next1 = vf32_load(floats_at(in, 1 * row_step));
-      const vf32 next2 = vf32_load(floats_at(in, 2 * row_step));
-      ripe0 = vf32_madd(next0, w02, middle0);
-      middle0 = vf32_madd(next0, w01, fresh0);
-      fresh0 = vf32_madd(next0, w00, bias);
-      ripe0 = vf32_madd(next1, w12, ripe0);
-      middle0 = vf32_madd(next1, w11, middle0);
-      fresh0 = vf32_madd(next1, w10, fresh0);
-      ripe0 = vf32_madd(next2, w22, ripe0);
-      middle0 = vf32_madd(next2, w21, middle0);
-      fresh0 = vf32_madd(next2, w20, fresh0);
-      in = floats_at(in, step);
-      if (addend != NULL) {
-        const float* addend0 = floats_at(addend, added + 0 * down.addend_step);
-        ripe0 = vf32_add(ripe0, vf32_load(addend0));
-        added += along.addend_step;
-      }
-      vf32_store((float*)(out + 0 * down.output_step),
-                 clamped ? vf32_clamp(ripe0, min, max) : ripe0);
-    }
-  }
-}
-
-SIMD_TARGET static void stride_2x1(const struct quern_region* region, const struct pixel* first,
-                                   size_t count) {
-  const size_t step = region->tap_columns.input_step, row_step = region->tap_rows.input_step;
-  const struct quern_pixel_axis along = region->columns, down = region->rows;
-  const struct quern_epilogue* epilogue = &region->epilogue;
-  const float* biases =
-      epilogue->bias != NULL ? (const float*)epilogue->bias + epilogue->channel : NULL;
-  const char* addend =
-      epilogue->addend != NULL ? (const char*)epilogue->addend + first->addend : NULL;
-  const float* input = floats_at(region->input, first->input);
-  char* output = (char*)region->output + first->output;
-  const bool clamped = epilogue->min != -INFINITY || epilogue->max != INFINITY;
-  const vf32 min = vf32_splat(epilogue->min), max = vf32_splat(epilogue->max);
-  for (size_t c = 0; c + 1 <= region->channels; c += 1) {
-    const float* weights0 = floats_at(region->weights, 0 * region->tap_rows.weight_step);
-    const vf32 w00 = vf32_load(floats_at(weights0, 0 * region->tap_columns.weight_step) + c);
-    const vf32 w01 = vf32_load(floats_at(weights0, 1 * region->tap_columns.weight_step) + c);
-    const vf32 w02 = vf32_load(floats_at(weights0, 2 * region->tap_columns.weight_step) + c);
-    const float* weights1 = floats_at(region->weights, 1 * region->tap_rows.weight_step);
-    const vf32 w10 = vf32_load(floats_at(weights1, 0 * region->tap_columns.weight_step) + c);
-    const vf32 w11 = vf32_load(floats_at(weights1, 1 * region->tap_columns.weight_step) + c);
-    const vf32 w12 = vf32_load(floats_at(weights1, 2 * region->tap_columns.weight_step) + c);
-    const vf32 bias = biases != NULL ? vf32_load(biases + c) : vf32_zero();
-    const float* in = input + c;
-    char* out = output + c * sizeof(float);
-    size_t added = c * sizeof(float);
-    vf32 fresh0, middle0, ripe0;
-    const vf32 leading0 = vf32_load(floats_at(in, 0 * row_step));
-    const vf32 leading1 = vf32_load(floats_at(in, 1 * row_step));
-    fresh0 = vf32_madd(leading0, w00, bias);
-    fresh0 = vf32_madd(leading1, w10, fresh0);
-    in = floats_at(in, step);
-    for (size_t left = count; left != 0; left--, out += along.output_step) {
-      const vf32 between0 = vf32_load(floats_at(in, 0 * row_step));
-      const vf32 between1 = vf32_load(floats_at(in, 1 * row_step));
-      middle0 = vf32_madd(between0, w01, fresh0);
-      middle0 = vf32_madd(between1, w11, middle0);
-      in = floats_at(in, step);
-      const vf32 next0 = vf32_load(floats_at(in, 0 * row_step));
-      const vf32 next1 = vf32_load(floats_at(in, 1 * row_step));
-      ripe0 = vf32_madd(next0, w02, middle0);
-      fresh0 = vf32_madd(next0, w00, bias);
-      ripe0 = vf32_madd(next1, w12, ripe0);
-      fresh0 = vf32_madd(next1, w10, fresh0);
-      in = floats_at(in, step);
-      if (addend != NULL) {
-        const float* addend0 = floats_at(addend, added + 0 * down.addend_step);
-        ripe0 = vf32_add(ripe0, vf32_load(addend0));
-        added += along.addend_step;
-      }
-      vf32_store((float*)(out + 0 * down.output_step),
-                 clamped ? vf32_clamp(ripe0, min, max) : ripe0);
-    }
-  }
-}
-
-SIMD_TARGET static void stride_3x1(const struct quern_region* region, const struct pixel* first,
-                                   size_t count) {
-  const size_t step = region->tap_columns.input_step, row_step = region->tap_rows.input_step;
-  const struct quern_pixel_axis along = region->columns, down = region->rows;
-  const struct quern_epilogue* epilogue = &region->epilogue;
-  const float* biases =
-      epilogue->bias != NULL ? (const float*)epilogue->bias + epilogue->channel : NULL;
-  const char* addend =
-      epilogue->addend != NULL ? (const char*)epilogue->addend + first->addend : NULL;
-  const float* input = floats_at(region->input, first->input);
-  char* output = (char*)region->output + first->output;
-  const bool clamped = epilogue->min != -INFINITY || epilogue->max != INFINITY;
-  const vf32 min = vf32_splat(epilogue->min), max = vf32_splat(epilogue->max);
-  for (size_t c = 0; c + 1 <= region->channels; c += 1) {
-    const float* weights0 = floats_at(region->weights, 0 * region->tap_rows.weight_step);
-    const vf32 w00 = vf32_load(floats_at(weights0, 0 * region->tap_columns.weight_step) + c);
-    const vf32 w01 = vf32_load(floats_at(weights0, 1 * region->tap_columns.weight_step) + c);
-    const vf32 w02 = vf32_load(floats_at(weights0, 2 * region->tap_columns.weight_step) + c);
-    const float* weights1 = floats_at(region->weights, 1 * region->tap_rows.weight_step);
-    const vf32 w10 = vf32_load(floats_at(weights1, 0 * region->tap_columns.weight_step) + c);
-    const vf32 w11 = vf32_load(floats_at(weights1, 1 * region->tap_columns.weight_step) + c);
-    const vf32 w12 = vf32_load(floats_at(weights1, 2 * region->tap_columns.weight_step) + c);
-    const float* weights2 = floats_at(region->weights, 2 * region->tap_rows.weight_step);
-    const vf32 w20 = vf32_load(floats_at(weights2, 0 * region->tap_columns.weight_step) + c);
-    const vf32 w21 = vf32_load(floats_at(weights2, 1 * region->tap_columns.weight_step) + c);
-    const vf32 w22 = vf32_load(floats_at(weights2, 2 * region->tap_columns.weight_step) + c);
-    const vf32 bias = biases != NULL ? vf32_load(biases + c) : vf32_zero();
-    const float* in = input + c;
-    char* out = output + c * sizeof(float);
-    size_t added = c * sizeof(float);
-    vf32 fresh0, middle0, ripe0;
-    const vf32 leading0 = vf32_load(floats_at(in, 0 * row_step));
-    const vf32 leading1 = vf32_load(floats_at(in, 1 * row_step));
-    const vf32 leading2 = vf32_load(floats_at(in, 2 * row_step));
-    fresh0 = vf32_madd(leading0, w00, bias);
-    fresh0 = vf32_madd(leading1, w10, fresh0);
-    fresh0 = vf32_madd(leading2, w20, fresh0);
-    in = floats_at(in, step);
-    for (size_t left = count; left != 0; left--, out += along.output_step) {
-      const vf32 between0 = vf32_load(floats_at(in, 0 * row_step));
-      const vf32 between1 = vf32_load(floats_at(in, 1 * row_step));
-      const vf32 between2 = vf32_load(floats_at(in, 2 * row_step));
-      middle0 = vf32_madd(between0, w01, fresh0);
-      middle0 = vf32_madd(between1, w11, middle0);
-      middle0 = vf32_madd(between2, w21, middle0);
-      in = floats_at(in, step);
-      const vf32 next0 = vf32_load(floats_at(in, 0 * row_step));
-      const vf32 next1 = vf32_load(floats_at(in, 1 * row_step));
-      const vf32 next2 = vf32_load(floats_at(in, 2 * row_step));
-      ripe0 = vf32_madd(next0, w02, middle0);
-      fresh0 = vf32_madd(next0, w00, bias);
-      ripe0 = vf32_madd(next1, w12, ripe0);
-      fresh0 = vf32_madd(next1, w10, fresh0);
-      ripe0 = vf32_madd(next2, w22, ripe0);
-      fresh0 = vf32_madd(next2, w20, fresh0);
-      in = floats_at(in, step);
-      if (addend != NULL) {
-        const float* addend0 = floats_at(addend, added + 0 * down.addend_step);
-        ripe0 = vf32_add(ripe0, vf32_load(addend0));
-        added += along.addend_step;
-      }
-      vf32_store((float*)(out + 0 * down.output_step),
-                 clamped ? vf32_clamp(ripe0, min, max) : ripe0);
-    }
-  }
-}
-
-// Slides along one row, or two, in short runs. Those leave their cache lines in L1 for the next
-// vector of channels. `rest` is the part of the epilogue that is still to do after a run, or NULL.
-static void slide_in_runs(const struct quern_region* region, slide_fn slide, size_t rows,
-                          struct pixel at, const struct quern_epilogue* rest) {
-  const size_t channels = region->channels / 1 * 1;
-  for (size_t x = 0; x < region->columns.count; x += 14) {
-    const size_t left = region->columns.count - x, count = left < 14 ? left : 14;
-    slide(region, &at, count);
-    for (size_t y = 0; rest != NULL && y < rows; y++) {
-      char* output = (char*)region->output + at.output + y * region->rows.output_step;
-      for (size_t i = 0; i < count; i++, output += region->columns.output_step) {
-        finish_pixel(rest, 0, channels, (const float*)output, 0, output);
-      }
-    }
-    at.input += 14 * region->columns.input_step;
-    at.output += 14 * region->columns.output_step;
-    at.addend += 14 * region->columns.addend_step;
-  }
-}
-
-static void slide_everywhere(const struct quern_region* region, bool strided) {
-  // An activation, and the clamp after it, take a second pass over the stored outputs.
-  struct quern_region first_pass;
-  struct quern_epilogue rest = region->epilogue;
-  const bool two_passes = !finishes_in_registers(&rest);
-  if (two_passes) {
-    first_pass = *region;
-    first_pass.epilogue.min = -INFINITY;
-    first_pass.epilogue.max = INFINITY;
-    region = &first_pass;
-    rest.bias = rest.addend = NULL;
-  }
-  const bool tall = region->tap_rows.count == 3;
-  for (size_t image = 0; image < region->images.count; image++) {
-    for (size_t row = 0, rows = 1; row < region->rows.count; row += rows) {
-      slide_fn slide = strided ? (tall ? stride_3x1 : stride_2x1) : (tall ? slide_3x1 : slide_2x1);
-      const struct pixel at = {
-          image * region->images.input_step + row * region->rows.input_step,
-          image * region->images.output_step + row * region->rows.output_step,
-          image * region->images.addend_step + row * region->rows.addend_step,
-      };
-      slide_in_runs(region, slide, rows, at, two_passes ? &rest : NULL);
-    }
-  }
-}
-
-static void quern_f32_dwconv_ukernel__scalar_p4(const struct quern_region* region) {
-  // The columns at an image's sides have two columns of taps, and slide downwards instead.
-  struct quern_region turned;
-  if (region->tap_columns.count == 2 && region->tap_rows.count == 3) {
-    turned = *region;
-    turned.rows = region->columns;
-    turned.columns = region->rows;
-    turned.tap_rows = region->tap_columns;
-    turned.tap_columns = region->tap_rows;
-    region = &turned;
-  }
-  const size_t tap_rows = region->tap_rows.count, tap_step = region->tap_columns.input_step;
-  const bool strided = region->columns.input_step != tap_step;
-  if (region->tap_columns.count != 3 || (tap_rows != 2 && tap_rows != 3) ||
-      quern_adds_last(&region->epilogue) ||
-      (strided && region->columns.input_step != 2 * tap_step)) {
-    run_anywhere(region);
-    return;
-  }
-  slide_everywhere(region, strided);
-}
-
-const struct quern_channelwise_config quern_f32_dwconv_config__scalar_p4 = {
+const struct quern_f32_dwconv_config quern_f32_dwconv_config__scalar_p4 = {
     .name = "quern_f32_dwconv_ukernel__scalar_p4",
     .ukernel = quern_f32_dwconv_ukernel__scalar_p4,
-    .pixels = 4,
     .lanes = 1,
 };
 
