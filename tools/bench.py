@@ -37,6 +37,8 @@ def build(names: list[str], sources: dict[str, Path], peers: Path) -> None:
         for name, path in sources.items()
         if path.suffix == ".cc" and (name in names or f"bazel-bin/{BENCH}/{name}" in scripts)
     ]
+    if "import transcriber" in scripts:
+        targets.append("//examples/whisper:transcribe")
     # Bazel refuses an absolute -isystem, but takes the compiler's own search path.
     flags = [f"--{kind}_env=CPLUS_INCLUDE_PATH={peers}/include" for kind in ("repo", "action")]
     flags += [f"--linkopt=-L{peers}/lib", f"--linkopt=-Wl,-rpath,{peers}/lib", "--show_result=0"]
@@ -69,8 +71,8 @@ def measure(source: Path) -> list[Row]:
                 continue
             rows.append(row := Row(**json.loads(line)))
             print(
-                f"{row.ratio:7.2f}× {'missed' * row.is_missed:6} {row.work}: {row.quern_us:g} µs;"
-                f" {row.peer}: {row.peer_us:g} µs",
+                f"{row.ratio:7.2f}× {'missed' * row.is_missed:6} {row.work}:"
+                f" {row.quern_us:g} {row.unit}; {row.peer}: {row.peer_us:g} {row.unit}",
                 flush=True,
             )
     return rows if process.returncode == 0 else []

@@ -15,10 +15,11 @@ export PIP_DISABLE_PIP_VERSION_CHECK=1 PIP_ROOT_USER_ACTION=ignore
 BUILD_NEEDS=(g++:c++ bazel-bootstrap:bazel 'libcpuinfo-dev:<cpuinfo.h>')
 EXAMPLE_NEEDS=('libsndfile1-dev:<sndfile.h>' 'libstb-dev:<stb/stb_image.h>'
   'libexif-dev:<libexif/exif-data.h>')
+WHISPER_NEEDS=("${BUILD_NEEDS[@]}" "${EXAMPLE_NEEDS[@]}" 'libjansson-dev:<jansson.h>'
+  'libunistring-dev:<unistr.h>' 'libpthreadpool-dev:<pthreadpool.h>')
 PYTHON_NEEDS=(python3-dev:python3 python3-venv:python3 cmake:cmake ninja-build:ninja)
-TEST_NEEDS=("${BUILD_NEEDS[@]}" "${EXAMPLE_NEEDS[@]}" "${PYTHON_NEEDS[@]}"
-  'libgtest-dev:<gtest/gtest.h>' 'libbenchmark-dev:<benchmark/benchmark.h>'
-  'libpthreadpool-dev:<pthreadpool.h>')
+TEST_NEEDS=("${WHISPER_NEEDS[@]}" "${PYTHON_NEEDS[@]}"
+  'libgtest-dev:<gtest/gtest.h>' 'libbenchmark-dev:<benchmark/benchmark.h>')
 LINT_NEEDS=("${TEST_NEEDS[@]}" git:git shellcheck:shellcheck
   "clang-$LLVM:clang-$LLVM" "clang-tidy-$LLVM:clang-tidy-$LLVM")
 SANITIZER_NEEDS=("${TEST_NEEDS[@]}" clang:clang 'libclang-rt-dev:<sanitizer/asan_interface.h>')

@@ -44,3 +44,10 @@ def report(work: str, peer: str, ours: float, theirs: float, target: float | Non
         figures["target"] = target
     rounded = {name: float(f"{value:.5g}") for name, value in figures.items()}
     print(json.dumps({"work": work, "peer": peer, **rounded}, ensure_ascii=False), flush=True)
+
+
+def report_memory(work: str, peer: str, ours: int, theirs: int, target: float) -> None:
+    """The same for bytes. A program reports only times, or only these."""
+    sizes = {"quern_us": round(ours / 1e6, 1), "peer_us": round(theirs / 1e6, 1), "unit": "MB"}
+    ratio = round(theirs / ours, 3)
+    print(json.dumps({"work": work, "peer": peer, **sizes, "ratio": ratio, "target": target}))

@@ -21,7 +21,8 @@ def draw(tables: dict[str, list[Row]]) -> str:
     lines: dict[tuple[str, str], list[float]] = defaultdict(list)
     for name, rows in sorted(tables.items()):
         for row in rows:
-            lines[name, row.peer].append(row.ratio)
+            if row.is_time:
+                lines[name, row.peer].append(row.ratio)
     every = [0.5, 2.0, *(ratio for ratios in lines.values() for ratio in ratios)]
     low, high = math.floor(math.log2(min(every))), math.ceil(math.log2(max(every)))
     bottom = TOP + LINE * len(lines)

@@ -8,6 +8,8 @@ START, END = "<!-- Written by tools/dev bench. -->\n", "<!-- End of the headline
 
 # What the README calls it, the comparison that prints it, and a pattern for its work and peer.
 HEADLINES = [
+    ("Transcribing with whisper-tiny and -base in f32", "runtimes_whisper", r" in f32.* \| "),
+    ("Transcribing with whisper-tiny and -base in int8", "runtimes_whisper", r" in int8.* \| "),
     ("3×3 convolution, mean of ten shapes", "onednn_conv2d", r"geometric mean \| oneDNN"),
     ("3×3 convolution, mean of ten shapes", "ncnn_conv2d", r"geometric mean \| ncnn"),
     ("Fully connected, 1 to 8 rows", "xnnpack_fully_connected", r"^Fully connected"),

@@ -22,6 +22,7 @@ PYTHON_PEERS = [
     "opencv-python-headless",
     "pillow",
     "pymicro-features",
+    "pywhispercpp",
     "scipy",
     "transformers",
 ]

@@ -19,6 +19,12 @@ class Row:
     peer_us: float
     ratio: float
     target: float | None = None
+    # Of the two amounts, which are times unless a whole table is of memory.
+    unit: str = "µs"
+
+    @property
+    def is_time(self) -> bool:
+        return self.unit == "µs"
 
     @property
     def is_missed(self) -> bool:
