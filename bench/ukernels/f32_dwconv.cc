@@ -16,8 +16,9 @@ void Time(benchmark::State& state, const quern_f32_dwconv_config& config, size_t
     const size_t step = pixels * kChannels * sizeof(float);
     return quern_sliding_axis{kSide, 0 - kernel / 2, kSide, kernel, 1, 1, step, step, 0};
   };
-  const quern_f32_dwconv_box box = {axis(kSide),    axis(1),       kChannels,          input.data(),
-                                    weights.data(), output.data(), quern_no_epilogue()};
+  const quern_f32_dwconv_box box = {axis(kSide),         axis(1),        kChannels,
+                                    input.data(),        weights.data(), output.data(),
+                                    quern_no_epilogue(), false};
   for ([[maybe_unused]] auto _ : state) {
     config.ukernel(&box);
   }

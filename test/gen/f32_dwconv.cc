@@ -44,6 +44,17 @@ TEST(F32_DWCONV_AVX512_P8, far_pixels) {
   }
 }
 
+TEST(F32_DWCONV_AVX512_P8, many_strips) {
+  QUERN_CONFIG_OR_SKIP(f32_dwconv, "quern_f32_dwconv_ukernel__avx512_p8", "avx512");
+  DwconvMicrokernelTester t;
+  t.channels = 17;
+
+  t.channels = 16;
+  t.kernel = 3;
+  t.width = 264;
+  t.Test(*config);
+}
+
 TEST(F32_DWCONV_AVX512_P8, paddings) {
   QUERN_CONFIG_OR_SKIP(f32_dwconv, "quern_f32_dwconv_ukernel__avx512_p8", "avx512");
   DwconvMicrokernelTester t;
@@ -143,6 +154,17 @@ TEST(F32_DWCONV_AVX2_P8, far_pixels) {
       }
     }
   }
+}
+
+TEST(F32_DWCONV_AVX2_P8, many_strips) {
+  QUERN_CONFIG_OR_SKIP(f32_dwconv, "quern_f32_dwconv_ukernel__avx2_p8", "avx2");
+  DwconvMicrokernelTester t;
+  t.channels = 9;
+
+  t.channels = 8;
+  t.kernel = 3;
+  t.width = 264;
+  t.Test(*config);
 }
 
 TEST(F32_DWCONV_AVX2_P8, paddings) {
@@ -246,6 +268,17 @@ TEST(F32_DWCONV_SSE41_P6, far_pixels) {
   }
 }
 
+TEST(F32_DWCONV_SSE41_P6, many_strips) {
+  QUERN_CONFIG_OR_SKIP(f32_dwconv, "quern_f32_dwconv_ukernel__sse41_p6", "sse41");
+  DwconvMicrokernelTester t;
+  t.channels = 5;
+
+  t.channels = 4;
+  t.kernel = 3;
+  t.width = 198;
+  t.Test(*config);
+}
+
 TEST(F32_DWCONV_SSE41_P6, paddings) {
   QUERN_CONFIG_OR_SKIP(f32_dwconv, "quern_f32_dwconv_ukernel__sse41_p6", "sse41");
   DwconvMicrokernelTester t;
@@ -347,6 +380,17 @@ TEST(F32_DWCONV_NEON_P8, far_pixels) {
   }
 }
 
+TEST(F32_DWCONV_NEON_P8, many_strips) {
+  QUERN_CONFIG_OR_SKIP(f32_dwconv, "quern_f32_dwconv_ukernel__neon_p8", "neon");
+  DwconvMicrokernelTester t;
+  t.channels = 5;
+
+  t.channels = 4;
+  t.kernel = 3;
+  t.width = 264;
+  t.Test(*config);
+}
+
 TEST(F32_DWCONV_NEON_P8, paddings) {
   QUERN_CONFIG_OR_SKIP(f32_dwconv, "quern_f32_dwconv_ukernel__neon_p8", "neon");
   DwconvMicrokernelTester t;
@@ -446,6 +490,17 @@ TEST(F32_DWCONV_SCALAR_P4, far_pixels) {
       }
     }
   }
+}
+
+TEST(F32_DWCONV_SCALAR_P4, many_strips) {
+  QUERN_CONFIG_OR_SKIP(f32_dwconv, "quern_f32_dwconv_ukernel__scalar_p4", "scalar");
+  DwconvMicrokernelTester t;
+  t.channels = 2;
+
+  t.channels = 1;
+  t.kernel = 3;
+  t.width = 132;
+  t.Test(*config);
 }
 
 TEST(F32_DWCONV_SCALAR_P4, paddings) {

@@ -3,577 +3,177 @@
 
 #include "src/ukernels/channelwise/channelwise.h"
 #include "test/support/variants.h"
-#include "test/testers/channelwise.h"
+#include "test/testers/maxpool.h"
 
 namespace quern::test {
 namespace {
 
 #if QUERN_BUILDS_AVX512
-TEST(F32_MAXPOOL_AVX512_P4, every_subtile) {
-  QUERN_CONFIG_OR_SKIP(f32_maxpool, "quern_f32_maxpool_ukernel__avx512_p4", "avx512");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::max);
+TEST(F32_MAXPOOL_AVX512_V4, taps) {
+  QUERN_CONFIG_OR_SKIP(f32_maxpool, "quern_f32_maxpool_ukernel__avx512_v4", "avx512");
   RegionCase t;
-  t.tap_columns = 2;
-
-  for (const size_t columns : {0, 1, 2, 3, 4, 5, 9}) {
-    for (const size_t channels : {16, 32, 48, 17}) {
-      t.columns = columns;
-      t.channels = channels;
-      tester.Test(t);
-    }
-  }
-}
-
-TEST(F32_MAXPOOL_AVX512_P4, fused) {
-  QUERN_CONFIG_OR_SKIP(f32_maxpool, "quern_f32_maxpool_ukernel__avx512_p4", "avx512");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::max);
-  RegionCase t;
-  t.tap_columns = 2;
-
-  t.Fuse();
-  for (const size_t columns : {0, 1, 2, 3, 4, 5, 9}) {
-    for (const size_t channels : {16, 32, 48, 17}) {
-      t.columns = columns;
-      t.channels = channels;
-      tester.Test(t);
-    }
-  }
-}
-
-TEST(F32_MAXPOOL_AVX512_P4, every_channel_count) {
-  QUERN_CONFIG_OR_SKIP(f32_maxpool, "quern_f32_maxpool_ukernel__avx512_p4", "avx512");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::max);
-  RegionCase t;
-  t.tap_columns = 2;
-
-  t.Fuse(Addend::kSeparate);
-  t.columns = 2;
-  for (t.channels = 0; t.channels <= 49; t.channels++) {
-    tester.Test(t);
-  }
-}
-
-TEST(F32_MAXPOOL_AVX512_P4, many_tiles) {
-  QUERN_CONFIG_OR_SKIP(f32_maxpool, "quern_f32_maxpool_ukernel__avx512_p4", "avx512");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::max);
-  RegionCase t;
-  t.tap_columns = 2;
-
-  t.Fuse(Addend::kSeparate);
-  t.columns = 41;
-  for (const size_t channels : {16, 17, 49}) {
-    t.channels = channels;
-    tester.Test(t);
-  }
-}
-
-TEST(F32_MAXPOOL_AVX512_P4, activations_and_nan) {
-  QUERN_CONFIG_OR_SKIP(f32_maxpool, "quern_f32_maxpool_ukernel__avx512_p4", "avx512");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::max);
-  RegionCase t;
-  t.tap_columns = 2;
-
-  t.Fuse();
-  t.columns = 9;
-  t.channels = 17;
+  t.columns = 3;
   t.nans = 0.02f;
-  tester.Test(t);
-  for (const quern_activation activation : {quern_activation_prelu, quern_activation_none}) {
-    t.activation = activation;
-    tester.Test(t);
-    t.addend_last = true;
-    tester.Test(t);
+
+  t.images = t.rows = t.stride = 2;
+  for (t.tap_rows = 0; t.tap_rows <= 3; t.tap_rows++) {
+    for (t.tap_columns = 0; t.tap_columns <= 3; t.tap_columns++) {
+      t.input_gap = t.Taps() % 2;
+      for (const size_t channels : {1, 33}) {
+        t.channels = channels;
+        TestMaxPool(*config, t);
+      }
+    }
   }
 }
 
-TEST(F32_MAXPOOL_AVX512_P4, tiles_across_rows_and_images) {
-  QUERN_CONFIG_OR_SKIP(f32_maxpool, "quern_f32_maxpool_ukernel__avx512_p4", "avx512");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::max);
+TEST(F32_MAXPOOL_AVX512_V4, every_channel_count) {
+  QUERN_CONFIG_OR_SKIP(f32_maxpool, "quern_f32_maxpool_ukernel__avx512_v4", "avx512");
   RegionCase t;
-  t.tap_columns = 2;
+  t.columns = 3;
+  t.nans = 0.02f;
 
-  t.Fuse(Addend::kSeparate);
-  t.images = 3;
-  t.rows = 2;
-  t.channels = 17;
-  for (const size_t columns : {1, 5}) {
-    t.columns = columns;
-    tester.Test(t);
-  }
-}
-
-TEST(F32_MAXPOOL_AVX512_P4, taps) {
-  QUERN_CONFIG_OR_SKIP(f32_maxpool, "quern_f32_maxpool_ukernel__avx512_p4", "avx512");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::max);
-  RegionCase t;
-  t.tap_columns = 2;
-
-  t.columns = 4;
-  t.channels = 17;
-  for (size_t taps = 0; taps <= 5; taps++) {
-    t.depth = taps + 3;
-    t.input_gap = taps % 2;
-    t.tap_rows = 2;
-    t.tap_columns = taps;
-    tester.Test(t);
-    std::swap(t.tap_rows, t.tap_columns);
-    tester.Test(t);
+  for (t.channels = 0; t.channels <= 81; t.channels++) {
+    for (const size_t taps : {2, 4}) {
+      t.tap_columns = taps;
+      TestMaxPool(*config, t);
+    }
   }
 }
 #endif
 
 #if QUERN_BUILDS_AVX2
-TEST(F32_MAXPOOL_AVX2_P4, every_subtile) {
-  QUERN_CONFIG_OR_SKIP(f32_maxpool, "quern_f32_maxpool_ukernel__avx2_p4", "avx2");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::max);
+TEST(F32_MAXPOOL_AVX2_V4, taps) {
+  QUERN_CONFIG_OR_SKIP(f32_maxpool, "quern_f32_maxpool_ukernel__avx2_v4", "avx2");
   RegionCase t;
-  t.tap_columns = 2;
-
-  for (const size_t columns : {0, 1, 2, 3, 4, 5, 9}) {
-    for (const size_t channels : {8, 16, 24, 9}) {
-      t.columns = columns;
-      t.channels = channels;
-      tester.Test(t);
-    }
-  }
-}
-
-TEST(F32_MAXPOOL_AVX2_P4, fused) {
-  QUERN_CONFIG_OR_SKIP(f32_maxpool, "quern_f32_maxpool_ukernel__avx2_p4", "avx2");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::max);
-  RegionCase t;
-  t.tap_columns = 2;
-
-  t.Fuse();
-  for (const size_t columns : {0, 1, 2, 3, 4, 5, 9}) {
-    for (const size_t channels : {8, 16, 24, 9}) {
-      t.columns = columns;
-      t.channels = channels;
-      tester.Test(t);
-    }
-  }
-}
-
-TEST(F32_MAXPOOL_AVX2_P4, every_channel_count) {
-  QUERN_CONFIG_OR_SKIP(f32_maxpool, "quern_f32_maxpool_ukernel__avx2_p4", "avx2");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::max);
-  RegionCase t;
-  t.tap_columns = 2;
-
-  t.Fuse(Addend::kSeparate);
-  t.columns = 2;
-  for (t.channels = 0; t.channels <= 25; t.channels++) {
-    tester.Test(t);
-  }
-}
-
-TEST(F32_MAXPOOL_AVX2_P4, many_tiles) {
-  QUERN_CONFIG_OR_SKIP(f32_maxpool, "quern_f32_maxpool_ukernel__avx2_p4", "avx2");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::max);
-  RegionCase t;
-  t.tap_columns = 2;
-
-  t.Fuse(Addend::kSeparate);
-  t.columns = 41;
-  for (const size_t channels : {8, 9, 25}) {
-    t.channels = channels;
-    tester.Test(t);
-  }
-}
-
-TEST(F32_MAXPOOL_AVX2_P4, activations_and_nan) {
-  QUERN_CONFIG_OR_SKIP(f32_maxpool, "quern_f32_maxpool_ukernel__avx2_p4", "avx2");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::max);
-  RegionCase t;
-  t.tap_columns = 2;
-
-  t.Fuse();
-  t.columns = 9;
-  t.channels = 9;
+  t.columns = 3;
   t.nans = 0.02f;
-  tester.Test(t);
-  for (const quern_activation activation : {quern_activation_prelu, quern_activation_none}) {
-    t.activation = activation;
-    tester.Test(t);
-    t.addend_last = true;
-    tester.Test(t);
+
+  t.images = t.rows = t.stride = 2;
+  for (t.tap_rows = 0; t.tap_rows <= 3; t.tap_rows++) {
+    for (t.tap_columns = 0; t.tap_columns <= 3; t.tap_columns++) {
+      t.input_gap = t.Taps() % 2;
+      for (const size_t channels : {1, 17}) {
+        t.channels = channels;
+        TestMaxPool(*config, t);
+      }
+    }
   }
 }
 
-TEST(F32_MAXPOOL_AVX2_P4, tiles_across_rows_and_images) {
-  QUERN_CONFIG_OR_SKIP(f32_maxpool, "quern_f32_maxpool_ukernel__avx2_p4", "avx2");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::max);
+TEST(F32_MAXPOOL_AVX2_V4, every_channel_count) {
+  QUERN_CONFIG_OR_SKIP(f32_maxpool, "quern_f32_maxpool_ukernel__avx2_v4", "avx2");
   RegionCase t;
-  t.tap_columns = 2;
+  t.columns = 3;
+  t.nans = 0.02f;
 
-  t.Fuse(Addend::kSeparate);
-  t.images = 3;
-  t.rows = 2;
-  t.channels = 9;
-  for (const size_t columns : {1, 5}) {
-    t.columns = columns;
-    tester.Test(t);
-  }
-}
-
-TEST(F32_MAXPOOL_AVX2_P4, taps) {
-  QUERN_CONFIG_OR_SKIP(f32_maxpool, "quern_f32_maxpool_ukernel__avx2_p4", "avx2");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::max);
-  RegionCase t;
-  t.tap_columns = 2;
-
-  t.columns = 4;
-  t.channels = 9;
-  for (size_t taps = 0; taps <= 5; taps++) {
-    t.depth = taps + 3;
-    t.input_gap = taps % 2;
-    t.tap_rows = 2;
-    t.tap_columns = taps;
-    tester.Test(t);
-    std::swap(t.tap_rows, t.tap_columns);
-    tester.Test(t);
+  for (t.channels = 0; t.channels <= 41; t.channels++) {
+    for (const size_t taps : {2, 4}) {
+      t.tap_columns = taps;
+      TestMaxPool(*config, t);
+    }
   }
 }
 #endif
 
 #if QUERN_BUILDS_SSE41
-TEST(F32_MAXPOOL_SSE41_P2, every_subtile) {
-  QUERN_CONFIG_OR_SKIP(f32_maxpool, "quern_f32_maxpool_ukernel__sse41_p2", "sse41");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::max);
+TEST(F32_MAXPOOL_SSE41_V4, taps) {
+  QUERN_CONFIG_OR_SKIP(f32_maxpool, "quern_f32_maxpool_ukernel__sse41_v4", "sse41");
   RegionCase t;
-  t.tap_columns = 2;
-
-  for (const size_t columns : {0, 1, 2, 3, 5}) {
-    for (const size_t channels : {4, 8, 12, 5}) {
-      t.columns = columns;
-      t.channels = channels;
-      tester.Test(t);
-    }
-  }
-}
-
-TEST(F32_MAXPOOL_SSE41_P2, fused) {
-  QUERN_CONFIG_OR_SKIP(f32_maxpool, "quern_f32_maxpool_ukernel__sse41_p2", "sse41");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::max);
-  RegionCase t;
-  t.tap_columns = 2;
-
-  t.Fuse();
-  for (const size_t columns : {0, 1, 2, 3, 5}) {
-    for (const size_t channels : {4, 8, 12, 5}) {
-      t.columns = columns;
-      t.channels = channels;
-      tester.Test(t);
-    }
-  }
-}
-
-TEST(F32_MAXPOOL_SSE41_P2, every_channel_count) {
-  QUERN_CONFIG_OR_SKIP(f32_maxpool, "quern_f32_maxpool_ukernel__sse41_p2", "sse41");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::max);
-  RegionCase t;
-  t.tap_columns = 2;
-
-  t.Fuse(Addend::kSeparate);
-  t.columns = 2;
-  for (t.channels = 0; t.channels <= 13; t.channels++) {
-    tester.Test(t);
-  }
-}
-
-TEST(F32_MAXPOOL_SSE41_P2, many_tiles) {
-  QUERN_CONFIG_OR_SKIP(f32_maxpool, "quern_f32_maxpool_ukernel__sse41_p2", "sse41");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::max);
-  RegionCase t;
-  t.tap_columns = 2;
-
-  t.Fuse(Addend::kSeparate);
-  t.columns = 21;
-  for (const size_t channels : {4, 5, 13}) {
-    t.channels = channels;
-    tester.Test(t);
-  }
-}
-
-TEST(F32_MAXPOOL_SSE41_P2, activations_and_nan) {
-  QUERN_CONFIG_OR_SKIP(f32_maxpool, "quern_f32_maxpool_ukernel__sse41_p2", "sse41");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::max);
-  RegionCase t;
-  t.tap_columns = 2;
-
-  t.Fuse();
-  t.columns = 9;
-  t.channels = 5;
+  t.columns = 3;
   t.nans = 0.02f;
-  tester.Test(t);
-  for (const quern_activation activation : {quern_activation_prelu, quern_activation_none}) {
-    t.activation = activation;
-    tester.Test(t);
-    t.addend_last = true;
-    tester.Test(t);
+
+  t.images = t.rows = t.stride = 2;
+  for (t.tap_rows = 0; t.tap_rows <= 3; t.tap_rows++) {
+    for (t.tap_columns = 0; t.tap_columns <= 3; t.tap_columns++) {
+      t.input_gap = t.Taps() % 2;
+      for (const size_t channels : {1, 9}) {
+        t.channels = channels;
+        TestMaxPool(*config, t);
+      }
+    }
   }
 }
 
-TEST(F32_MAXPOOL_SSE41_P2, tiles_across_rows_and_images) {
-  QUERN_CONFIG_OR_SKIP(f32_maxpool, "quern_f32_maxpool_ukernel__sse41_p2", "sse41");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::max);
+TEST(F32_MAXPOOL_SSE41_V4, every_channel_count) {
+  QUERN_CONFIG_OR_SKIP(f32_maxpool, "quern_f32_maxpool_ukernel__sse41_v4", "sse41");
   RegionCase t;
-  t.tap_columns = 2;
+  t.columns = 3;
+  t.nans = 0.02f;
 
-  t.Fuse(Addend::kSeparate);
-  t.images = 3;
-  t.rows = 2;
-  t.channels = 5;
-  for (const size_t columns : {1, 3}) {
-    t.columns = columns;
-    tester.Test(t);
-  }
-}
-
-TEST(F32_MAXPOOL_SSE41_P2, taps) {
-  QUERN_CONFIG_OR_SKIP(f32_maxpool, "quern_f32_maxpool_ukernel__sse41_p2", "sse41");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::max);
-  RegionCase t;
-  t.tap_columns = 2;
-
-  t.columns = 2;
-  t.channels = 5;
-  for (size_t taps = 0; taps <= 5; taps++) {
-    t.depth = taps + 3;
-    t.input_gap = taps % 2;
-    t.tap_rows = 2;
-    t.tap_columns = taps;
-    tester.Test(t);
-    std::swap(t.tap_rows, t.tap_columns);
-    tester.Test(t);
+  for (t.channels = 0; t.channels <= 21; t.channels++) {
+    for (const size_t taps : {2, 4}) {
+      t.tap_columns = taps;
+      TestMaxPool(*config, t);
+    }
   }
 }
 #endif
 
 #if QUERN_BUILDS_NEON
-TEST(F32_MAXPOOL_NEON_P4, every_subtile) {
-  QUERN_CONFIG_OR_SKIP(f32_maxpool, "quern_f32_maxpool_ukernel__neon_p4", "neon");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::max);
+TEST(F32_MAXPOOL_NEON_V4, taps) {
+  QUERN_CONFIG_OR_SKIP(f32_maxpool, "quern_f32_maxpool_ukernel__neon_v4", "neon");
   RegionCase t;
-  t.tap_columns = 2;
-
-  for (const size_t columns : {0, 1, 2, 3, 4, 5, 9}) {
-    for (const size_t channels : {4, 8, 12, 5}) {
-      t.columns = columns;
-      t.channels = channels;
-      tester.Test(t);
-    }
-  }
-}
-
-TEST(F32_MAXPOOL_NEON_P4, fused) {
-  QUERN_CONFIG_OR_SKIP(f32_maxpool, "quern_f32_maxpool_ukernel__neon_p4", "neon");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::max);
-  RegionCase t;
-  t.tap_columns = 2;
-
-  t.Fuse();
-  for (const size_t columns : {0, 1, 2, 3, 4, 5, 9}) {
-    for (const size_t channels : {4, 8, 12, 5}) {
-      t.columns = columns;
-      t.channels = channels;
-      tester.Test(t);
-    }
-  }
-}
-
-TEST(F32_MAXPOOL_NEON_P4, every_channel_count) {
-  QUERN_CONFIG_OR_SKIP(f32_maxpool, "quern_f32_maxpool_ukernel__neon_p4", "neon");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::max);
-  RegionCase t;
-  t.tap_columns = 2;
-
-  t.Fuse(Addend::kSeparate);
-  t.columns = 2;
-  for (t.channels = 0; t.channels <= 13; t.channels++) {
-    tester.Test(t);
-  }
-}
-
-TEST(F32_MAXPOOL_NEON_P4, many_tiles) {
-  QUERN_CONFIG_OR_SKIP(f32_maxpool, "quern_f32_maxpool_ukernel__neon_p4", "neon");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::max);
-  RegionCase t;
-  t.tap_columns = 2;
-
-  t.Fuse(Addend::kSeparate);
-  t.columns = 41;
-  for (const size_t channels : {4, 5, 13}) {
-    t.channels = channels;
-    tester.Test(t);
-  }
-}
-
-TEST(F32_MAXPOOL_NEON_P4, activations_and_nan) {
-  QUERN_CONFIG_OR_SKIP(f32_maxpool, "quern_f32_maxpool_ukernel__neon_p4", "neon");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::max);
-  RegionCase t;
-  t.tap_columns = 2;
-
-  t.Fuse();
-  t.columns = 9;
-  t.channels = 5;
+  t.columns = 3;
   t.nans = 0.02f;
-  tester.Test(t);
-  for (const quern_activation activation : {quern_activation_prelu, quern_activation_none}) {
-    t.activation = activation;
-    tester.Test(t);
-    t.addend_last = true;
-    tester.Test(t);
+
+  t.images = t.rows = t.stride = 2;
+  for (t.tap_rows = 0; t.tap_rows <= 3; t.tap_rows++) {
+    for (t.tap_columns = 0; t.tap_columns <= 3; t.tap_columns++) {
+      t.input_gap = t.Taps() % 2;
+      for (const size_t channels : {1, 9}) {
+        t.channels = channels;
+        TestMaxPool(*config, t);
+      }
+    }
   }
 }
 
-TEST(F32_MAXPOOL_NEON_P4, tiles_across_rows_and_images) {
-  QUERN_CONFIG_OR_SKIP(f32_maxpool, "quern_f32_maxpool_ukernel__neon_p4", "neon");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::max);
+TEST(F32_MAXPOOL_NEON_V4, every_channel_count) {
+  QUERN_CONFIG_OR_SKIP(f32_maxpool, "quern_f32_maxpool_ukernel__neon_v4", "neon");
   RegionCase t;
-  t.tap_columns = 2;
+  t.columns = 3;
+  t.nans = 0.02f;
 
-  t.Fuse(Addend::kSeparate);
-  t.images = 3;
-  t.rows = 2;
-  t.channels = 5;
-  for (const size_t columns : {1, 5}) {
-    t.columns = columns;
-    tester.Test(t);
-  }
-}
-
-TEST(F32_MAXPOOL_NEON_P4, taps) {
-  QUERN_CONFIG_OR_SKIP(f32_maxpool, "quern_f32_maxpool_ukernel__neon_p4", "neon");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::max);
-  RegionCase t;
-  t.tap_columns = 2;
-
-  t.columns = 4;
-  t.channels = 5;
-  for (size_t taps = 0; taps <= 5; taps++) {
-    t.depth = taps + 3;
-    t.input_gap = taps % 2;
-    t.tap_rows = 2;
-    t.tap_columns = taps;
-    tester.Test(t);
-    std::swap(t.tap_rows, t.tap_columns);
-    tester.Test(t);
+  for (t.channels = 0; t.channels <= 21; t.channels++) {
+    for (const size_t taps : {2, 4}) {
+      t.tap_columns = taps;
+      TestMaxPool(*config, t);
+    }
   }
 }
 #endif
 
 #if QUERN_BUILDS_SCALAR
-TEST(F32_MAXPOOL_SCALAR_P2, every_subtile) {
-  QUERN_CONFIG_OR_SKIP(f32_maxpool, "quern_f32_maxpool_ukernel__scalar_p2", "scalar");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::max);
+TEST(F32_MAXPOOL_SCALAR_V4, taps) {
+  QUERN_CONFIG_OR_SKIP(f32_maxpool, "quern_f32_maxpool_ukernel__scalar_v4", "scalar");
   RegionCase t;
-  t.tap_columns = 2;
-
-  for (const size_t columns : {0, 1, 2, 3, 5}) {
-    for (const size_t channels : {1, 2, 3, 4, 2}) {
-      t.columns = columns;
-      t.channels = channels;
-      tester.Test(t);
-    }
-  }
-}
-
-TEST(F32_MAXPOOL_SCALAR_P2, fused) {
-  QUERN_CONFIG_OR_SKIP(f32_maxpool, "quern_f32_maxpool_ukernel__scalar_p2", "scalar");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::max);
-  RegionCase t;
-  t.tap_columns = 2;
-
-  t.Fuse();
-  for (const size_t columns : {0, 1, 2, 3, 5}) {
-    for (const size_t channels : {1, 2, 3, 4, 2}) {
-      t.columns = columns;
-      t.channels = channels;
-      tester.Test(t);
-    }
-  }
-}
-
-TEST(F32_MAXPOOL_SCALAR_P2, every_channel_count) {
-  QUERN_CONFIG_OR_SKIP(f32_maxpool, "quern_f32_maxpool_ukernel__scalar_p2", "scalar");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::max);
-  RegionCase t;
-  t.tap_columns = 2;
-
-  t.Fuse(Addend::kSeparate);
-  t.columns = 2;
-  for (t.channels = 0; t.channels <= 4; t.channels++) {
-    tester.Test(t);
-  }
-}
-
-TEST(F32_MAXPOOL_SCALAR_P2, many_tiles) {
-  QUERN_CONFIG_OR_SKIP(f32_maxpool, "quern_f32_maxpool_ukernel__scalar_p2", "scalar");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::max);
-  RegionCase t;
-  t.tap_columns = 2;
-
-  t.Fuse(Addend::kSeparate);
-  t.columns = 21;
-  for (const size_t channels : {1, 2, 4}) {
-    t.channels = channels;
-    tester.Test(t);
-  }
-}
-
-TEST(F32_MAXPOOL_SCALAR_P2, activations_and_nan) {
-  QUERN_CONFIG_OR_SKIP(f32_maxpool, "quern_f32_maxpool_ukernel__scalar_p2", "scalar");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::max);
-  RegionCase t;
-  t.tap_columns = 2;
-
-  t.Fuse();
-  t.columns = 9;
-  t.channels = 2;
+  t.columns = 3;
   t.nans = 0.02f;
-  tester.Test(t);
-  for (const quern_activation activation : {quern_activation_prelu, quern_activation_none}) {
-    t.activation = activation;
-    tester.Test(t);
-    t.addend_last = true;
-    tester.Test(t);
+
+  t.images = t.rows = t.stride = 2;
+  for (t.tap_rows = 0; t.tap_rows <= 3; t.tap_rows++) {
+    for (t.tap_columns = 0; t.tap_columns <= 3; t.tap_columns++) {
+      t.input_gap = t.Taps() % 2;
+      for (const size_t channels : {1, 3}) {
+        t.channels = channels;
+        TestMaxPool(*config, t);
+      }
+    }
   }
 }
 
-TEST(F32_MAXPOOL_SCALAR_P2, tiles_across_rows_and_images) {
-  QUERN_CONFIG_OR_SKIP(f32_maxpool, "quern_f32_maxpool_ukernel__scalar_p2", "scalar");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::max);
+TEST(F32_MAXPOOL_SCALAR_V4, every_channel_count) {
+  QUERN_CONFIG_OR_SKIP(f32_maxpool, "quern_f32_maxpool_ukernel__scalar_v4", "scalar");
   RegionCase t;
-  t.tap_columns = 2;
+  t.columns = 3;
+  t.nans = 0.02f;
 
-  t.Fuse(Addend::kSeparate);
-  t.images = 3;
-  t.rows = 2;
-  t.channels = 2;
-  for (const size_t columns : {1, 3}) {
-    t.columns = columns;
-    tester.Test(t);
-  }
-}
-
-TEST(F32_MAXPOOL_SCALAR_P2, taps) {
-  QUERN_CONFIG_OR_SKIP(f32_maxpool, "quern_f32_maxpool_ukernel__scalar_p2", "scalar");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::max);
-  RegionCase t;
-  t.tap_columns = 2;
-
-  t.columns = 2;
-  t.channels = 2;
-  for (size_t taps = 0; taps <= 5; taps++) {
-    t.depth = taps + 3;
-    t.input_gap = taps % 2;
-    t.tap_rows = 2;
-    t.tap_columns = taps;
-    tester.Test(t);
-    std::swap(t.tap_rows, t.tap_columns);
-    tester.Test(t);
+  for (t.channels = 0; t.channels <= 6; t.channels++) {
+    for (const size_t taps : {2, 4}) {
+      t.tap_columns = taps;
+      TestMaxPool(*config, t);
+    }
   }
 }
 #endif

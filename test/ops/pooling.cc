@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 #include <vector>
 
 #include "test/references/conv2d.h"
@@ -18,6 +19,7 @@ namespace quern::test {
 namespace {
 
 QUERN_EVERY_ISA_SUITE(PoolingTest);
+QUERN_EVERY_ISA_SUITE(PoolingLargeTest);
 
 float ReferenceMax(const quern_max_pool2d_options& o, const float* image, size_t height,
                    size_t width, size_t row, size_t column) {
@@ -33,11 +35,12 @@ float ReferenceMax(const quern_max_pool2d_options& o, const float* image, size_t
   return most;
 }
 
-TEST_P(PoolingTest, MaxPoolOverRandomShapes) {
+// Half of the cases have pixels narrower than a vector.
+void TestRandomMaxPools(int cases, size_t channels, size_t longest) {
   Random random;
-  for (int i = 0; i < 40; i++) {
+  for (int i = 0; i < cases; i++) {
     quern_max_pool2d_options o = quern_default_max_pool2d_options();
-    o.channels = random.Between(1, 35);
+    o.channels = random.Between(1, random.Coin() ? 5 : channels);
     for (size_t* size : {&o.kernel_height, &o.kernel_width, &o.stride_height, &o.stride_width,
                          &o.dilation_height, &o.dilation_width}) {
       *size = random.Between(1, 3);
@@ -48,8 +51,12 @@ TEST_P(PoolingTest, MaxPoolOverRandomShapes) {
     for (size_t* stride : {&o.input_pixel_stride, &o.output_pixel_stride}) {
       *stride = random.Coin() ? 0 : o.channels + random.Between(0, 5);
     }
-    const size_t height = random.Between(7, 10);
-    const size_t width = random.Between(7, 12);
+    size_t height = random.Between(7, 10);
+    size_t width = random.Between(7, longest / o.channels + 12);
+    if (i % 8 == 0) {
+      o.kernel_width = 1;
+      height = std::exchange(width, 1);
+    }
     quern_max_pool2d* pool = nullptr;
     ASSERT_EQ(quern_create_max_pool2d(&o, &pool), quern_status_success);
     size_t rows = 0;
@@ -82,6 +89,9 @@ TEST_P(PoolingTest, MaxPoolOverRandomShapes) {
     }
   }
 }
+
+TEST_P(PoolingTest, MaxPoolOverRandomShapes) { TestRandomMaxPools(40, 35, 0); }
+TEST_P(PoolingLargeTest, MaxPoolOverLongRowsAndManyChannels) { TestRandomMaxPools(16, 300, 6000); }
 
 TEST_P(PoolingTest, GlobalAveragePoolOverRandomShapes) {
   Random random;

@@ -64,7 +64,8 @@ struct DwconvMicrokernelTester {
         packed.data(),
         output.data(),
         epilogue.Make(has_bias ? bias.data() : nullptr, kFirstChannel,
-                      adds_output ? output.data() : nullptr)};
+                      adds_output ? output.data() : nullptr),
+        width % 3 == 0};
     config.ukernel(&box);
 
     const std::vector<float> actual = Gather(output.ToVector(), channels, channels + 1);

@@ -3,37 +3,37 @@
 #include "src/ukernels/channelwise/channelwise.h"
 #include "src/init/getter.h"
 
-extern const struct quern_channelwise_config quern_f32_maxpool_config__avx512_p4;
-extern const struct quern_channelwise_config quern_f32_maxpool_config__avx2_p4;
-extern const struct quern_channelwise_config quern_f32_maxpool_config__sse41_p2;
-extern const struct quern_channelwise_config quern_f32_maxpool_config__neon_p4;
-extern const struct quern_channelwise_config quern_f32_maxpool_config__scalar_p2;
+extern const struct quern_channelwise_config quern_f32_maxpool_config__avx512_v4;
+extern const struct quern_channelwise_config quern_f32_maxpool_config__avx2_v4;
+extern const struct quern_channelwise_config quern_f32_maxpool_config__sse41_v4;
+extern const struct quern_channelwise_config quern_f32_maxpool_config__neon_v4;
+extern const struct quern_channelwise_config quern_f32_maxpool_config__scalar_v4;
 
 static const struct quern_variant variants[] = {
 #if QUERN_BUILDS_AVX512
-    {{"f32_maxpool", "quern_f32_maxpool_ukernel__avx512_p4"},
+    {{"f32_maxpool", "quern_f32_maxpool_ukernel__avx512_v4"},
      QUERN_ISA_AVX512,
-     &quern_f32_maxpool_config__avx512_p4},
+     &quern_f32_maxpool_config__avx512_v4},
 #endif
 #if QUERN_BUILDS_AVX2
-    {{"f32_maxpool", "quern_f32_maxpool_ukernel__avx2_p4"},
+    {{"f32_maxpool", "quern_f32_maxpool_ukernel__avx2_v4"},
      QUERN_ISA_AVX2,
-     &quern_f32_maxpool_config__avx2_p4},
+     &quern_f32_maxpool_config__avx2_v4},
 #endif
 #if QUERN_BUILDS_SSE41
-    {{"f32_maxpool", "quern_f32_maxpool_ukernel__sse41_p2"},
+    {{"f32_maxpool", "quern_f32_maxpool_ukernel__sse41_v4"},
      QUERN_ISA_SSE41,
-     &quern_f32_maxpool_config__sse41_p2},
+     &quern_f32_maxpool_config__sse41_v4},
 #endif
 #if QUERN_BUILDS_NEON
-    {{"f32_maxpool", "quern_f32_maxpool_ukernel__neon_p4"},
+    {{"f32_maxpool", "quern_f32_maxpool_ukernel__neon_v4"},
      QUERN_ISA_NEON,
-     &quern_f32_maxpool_config__neon_p4},
+     &quern_f32_maxpool_config__neon_v4},
 #endif
 #if QUERN_BUILDS_SCALAR
-    {{"f32_maxpool", "quern_f32_maxpool_ukernel__scalar_p2"},
+    {{"f32_maxpool", "quern_f32_maxpool_ukernel__scalar_v4"},
      QUERN_ISA_SCALAR,
-     &quern_f32_maxpool_config__scalar_p2},
+     &quern_f32_maxpool_config__scalar_v4},
 #endif
 };
 

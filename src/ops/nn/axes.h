@@ -10,23 +10,40 @@ struct quern_axes {
 };
 
 // Of one whole image. The kernels run along x, so a column of taps over a narrow image is turned
-// into a row, which keeps the taps' order.
+// into a row, which keeps the taps' order, and a pointwise window takes the image as one row.
 static inline struct quern_axes quern_make_axes(const struct quern_geometry* g) {
   const struct quern_window* w = &g->window;
-  const struct quern_sliding_axis y = {g->output_height,
-                                       0 - w->y.padding_before,
-                                       g->height,
-                                       w->y.kernel,
-                                       w->y.stride,
-                                       w->y.dilation,
-                                       g->width * w->input_step,
-                                       g->output_width * w->output_step,
-                                       g->output_width * w->addend_step};
-  const struct quern_sliding_axis x = {
+  struct quern_sliding_axis y = {g->output_height,
+                                 0 - w->y.padding_before,
+                                 g->height,
+                                 w->y.kernel,
+                                 w->y.stride,
+                                 w->y.dilation,
+                                 g->width * w->input_step,
+                                 g->output_width * w->output_step,
+                                 g->output_width * w->addend_step};
+  struct quern_sliding_axis x = {
       g->output_width, 0 - w->x.padding_before, g->width,       w->x.kernel,   w->x.stride,
       w->x.dilation,   w->input_step,           w->output_step, w->addend_step};
+  if (quern_is_pointwise(w)) {
+    x.count = x.size = g->height * g->width;
+    y.count = y.size = 1;
+  }
   const bool turns = x.kernel == 1 && x.count < 4 && y.count > x.count;
   return (struct quern_axes){turns ? x : y, turns ? y : x};
+}
+
+// Of the `count` positions from `start`, `step` apart, those that fall inside the input.
+static inline struct quern_range quern_positions_inside(const struct quern_sliding_axis* axis,
+                                                        size_t start, size_t step, size_t count) {
+  struct quern_range range = {0, count};
+  while (range.first < count && start + range.first * step >= axis->size) {
+    range.first++;
+  }
+  while (range.end > range.first && start + (range.end - 1) * step >= axis->size) {
+    range.end--;
+  }
+  return range;
 }
 
 // Some outputs of one image, and the offsets in bytes of that image's input and of their first.

@@ -244,21 +244,28 @@ void quern_run_channelwise(const struct quern_geometry* geometry, quern_region_u
   quern_run_tasks(workers, run_channelwise_task, &job, quern_count_blocks(&job.grid));
 }
 
+enum quern_status quern_check_pooling(const struct quern_geometry* geometry, const void* input,
+                                      void* output, const struct quern_threads* threads,
+                                      struct quern_workers* workers) {
+  const struct quern_window* window = &geometry->window;
+  const struct quern_span spans[] = {
+      quern_span_of_pixels(quern_input_span(input, window->input_pixel_size),
+                           quern_count_input_pixels(geometry), window->input_step),
+      quern_span_of_pixels(quern_output_span(output, window->output_pixel_size),
+                           quern_count_output_pixels(geometry), window->output_step),
+  };
+  return quern_check_run(QUERN_COUNT_OF(spans), spans, 0, NULL, 0, threads, workers);
+}
+
 enum quern_status quern_run_pooling(const struct quern_window* window, size_t batch, size_t height,
                                     size_t width, quern_region_ukernel_fn ukernel,
                                     const struct quern_region* whole,
                                     const struct quern_threads* threads) {
   struct quern_geometry geometry;
-  QUERN_RETURN_IF_ERROR(quern_make_geometry(window, batch, height, width, &geometry));
-  const struct quern_span spans[] = {
-      quern_span_of_pixels(quern_input_span(whole->input, window->input_pixel_size),
-                           quern_count_input_pixels(&geometry), window->input_step),
-      quern_span_of_pixels(quern_output_span(whole->output, window->output_pixel_size),
-                           quern_count_output_pixels(&geometry), window->output_step),
-  };
   struct quern_workers workers;
+  QUERN_RETURN_IF_ERROR(quern_make_geometry(window, batch, height, width, &geometry));
   QUERN_RETURN_IF_ERROR(
-      quern_check_run(QUERN_COUNT_OF(spans), spans, 0, NULL, 0, threads, &workers));
+      quern_check_pooling(&geometry, whole->input, whole->output, threads, &workers));
   if (batch != 0) {
     quern_run_channelwise(&geometry, ukernel, whole, &workers);
   }

@@ -42,6 +42,13 @@ static inline struct quern_window quern_make_window(struct quern_window_axis y,
                                  (o)->padding_left, (o)->padding_right},                       \
       input_pixel_size, output_pixel_size)
 
+// Each output pixel sees its own input pixel alone, so the image is a matrix.
+static inline bool quern_is_pointwise(const struct quern_window* window) {
+  const struct quern_window_axis *y = &window->y, *x = &window->x;
+  return (y->kernel | y->stride | x->kernel | x->stride) == 1 &&
+         (y->padding_before | y->padding_after | x->padding_before | x->padding_after) == 0;
+}
+
 // A window laid over one input.
 struct quern_geometry {
   struct quern_window window;
@@ -135,6 +142,11 @@ void quern_run_block(const struct quern_geometry* geometry, quern_region_ukernel
 // Runs a kernel whose channels do not mix over the whole output. The batch is not 0.
 void quern_run_channelwise(const struct quern_geometry* geometry, quern_region_ukernel_fn ukernel,
                            const struct quern_region* whole, const struct quern_workers* workers);
+
+// Checks a pooling's buffers and threads.
+enum quern_status quern_check_pooling(const struct quern_geometry* geometry, const void* input,
+                                      void* output, const struct quern_threads* threads,
+                                      struct quern_workers* workers);
 
 // A pooling's whole run call: it checks the shape, the buffers in `whole` and the threads first.
 enum quern_status quern_run_pooling(const struct quern_window* window, size_t batch, size_t height,

@@ -3,6 +3,7 @@
 #include "src/base/memory.h"
 #include "src/ops/common/arguments.h"
 #include "src/ops/nn/geometry.h"
+#include "src/ops/nn/separable-maximum.h"
 #include "src/ukernels/channelwise/channelwise.h"
 
 struct pool {
@@ -13,6 +14,7 @@ struct pool {
 
 struct quern_max_pool2d {
   struct pool pool;
+  const struct quern_channelwise_config* config;
 };
 
 // Its window is the image, so each run sizes it.
@@ -50,7 +52,8 @@ enum quern_status quern_create_max_pool2d(const struct quern_max_pool2d_options*
   if (created == NULL) {
     return quern_status_out_of_memory;
   }
-  created->pool = (struct pool){window, o.channels, quern_get_f32_maxpool_config()->ukernel};
+  created->config = quern_get_f32_maxpool_config();
+  created->pool = (struct pool){window, o.channels, created->config->ukernel};
   *op = created;
   return quern_status_success;
 }
@@ -70,7 +73,17 @@ enum quern_status quern_run_max_pool2d(const struct quern_max_pool2d* op, size_t
   if (op == NULL) {
     return quern_status_null_pointer;
   }
-  return run_pool(&op->pool, batch, height, width, input, output, threads);
+  if (!quern_suits_separable_maximum(op->config, &op->pool.window)) {
+    return run_pool(&op->pool, batch, height, width, input, output, threads);
+  }
+  struct quern_geometry geometry;
+  struct quern_workers workers;
+  QUERN_RETURN_IF_ERROR(quern_make_geometry(&op->pool.window, batch, height, width, &geometry));
+  QUERN_RETURN_IF_ERROR(quern_check_pooling(&geometry, input, output, threads, &workers));
+  if (batch != 0) {
+    quern_run_separable_maximum(op->config, &geometry, input, output, &workers);
+  }
+  return quern_status_success;
 }
 
 void quern_delete_max_pool2d(struct quern_max_pool2d* op) { quern_free(op); }

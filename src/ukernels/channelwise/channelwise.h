@@ -13,7 +13,8 @@ struct quern_channelwise_config {
   size_t pixels, lanes;
 };
 
-// The largest tap, or NaN if any is. No taps give −Inf.
+// The largest tap, or NaN if any is. No taps give −Inf. It ignores the epilogue, and stores its
+// pixels in order, so they may overlap.
 QUERN_DECLARE_FAMILY(f32_maxpool, quern_channelwise_config);
 // The mean of the taps, summed row by row.
 QUERN_DECLARE_FAMILY(f32_avgpool, quern_channelwise_config);

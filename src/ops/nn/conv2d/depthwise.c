@@ -46,6 +46,7 @@ struct job {
   const struct plan* plan;
   const struct quern_conv2d_job* tensors;
   struct quern_box_grid grid;
+  bool streams;
 };
 
 static void run_task(const void* context, size_t task, void* scratch) {
@@ -60,6 +61,7 @@ static void run_task(const void* context, size_t task, void* scratch) {
       .weights = job->plan->weights,
       .output = (float*)((char*)job->tensors->output + part.output),
       .epilogue = job->tensors->epilogue,
+      .streams = job->streams,
   };
   quern_advance_epilogue(&box.epilogue, 0, part.addend);
   job->plan->config->ukernel(&box);
@@ -68,11 +70,10 @@ static void run_task(const void* context, size_t task, void* scratch) {
 static void run(const void* context, const struct quern_conv2d_job* tensors,
                 const struct quern_workers* workers) {
   const struct plan* plan = context;
-  const size_t products =
-      size_mul3(quern_count_output_pixels(&tensors->geometry), plan->channels, plan->taps);
-  const struct job job = {plan, tensors,
-                          quern_make_bands(&tensors->geometry, band_rows,
-                                           quern_wanted_boxes(workers->count, products))};
+  const size_t outputs = quern_count_output_pixels(&tensors->geometry) * plan->channels;
+  const size_t tasks = quern_wanted_boxes(workers->count, size_mul(outputs, plan->taps));
+  const struct job job = {plan, tensors, quern_make_bands(&tensors->geometry, band_rows, tasks),
+                          outputs * sizeof(float) > workers->count * quern_get_cpu()->l2_size};
   quern_run_tasks(workers, run_task, &job, quern_count_boxes(&job.grid));
 }
 

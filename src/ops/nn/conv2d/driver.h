@@ -63,13 +63,6 @@ static inline bool quern_is_depthwise(const struct quern_conv2d_layer* layer) {
   return layer->group_inputs == 1 && layer->group_outputs == 1;
 }
 
-// Each output pixel sees its own input pixel alone, so the image is a matrix.
-static inline bool quern_is_pointwise(const struct quern_window* window) {
-  const struct quern_window_axis *y = &window->y, *x = &window->x;
-  return (y->kernel | y->stride | x->kernel | x->stride) == 1 &&
-         (y->padding_before | y->padding_after | x->padding_before | x->padding_after) == 0;
-}
-
 static inline bool quern_suits_winograd(const struct quern_window* window) {
   const struct quern_window_axis *y = &window->y, *x = &window->x;
   return y->kernel == 3 && x->kernel == 3 &&

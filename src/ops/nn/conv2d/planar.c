@@ -78,7 +78,7 @@ static bool supports(const struct quern_conv2d_layer* layer) {
 // The boxes that fit the pool, and their planes. Steps are in floats.
 struct layout {
   struct quern_box_grid grid;
-  size_t pitch, plane_size, output_step;
+  size_t pitch, plane_size, phase_step, output_step;
 };
 
 static struct layout make_layout(const struct plan* plan, const struct quern_geometry* geometry) {
@@ -101,9 +101,11 @@ static struct layout make_layout(const struct plan* plan, const struct quern_geo
           : size_round_up(size_even_part(axes.x.count, most / lanes * lanes), lanes);
   const size_t pitch = columns + halo;
   rows = size_even_part(axes.y.count, (room / pitch - fixed) / each);
+  const size_t plane_size = (rows + halo_rows) * pitch;
   return (struct layout){{geometry, axes, rows, columns},
                          pitch,
-                         (rows + halo_rows) * pitch,
+                         plane_size,
+                         plan->block_groups * plan->inputs * plane_size,
                          size_round_up(rows * pitch - halo, plan->config->positions)};
 }
 
@@ -141,39 +143,49 @@ struct job {
   uint16_t offsets[most_taps];
 };
 
-// Of the `count` positions from `start`, a stride apart, those that fall inside the input.
-static struct quern_range inside(const struct quern_sliding_axis* axis, size_t start,
-                                 size_t count) {
-  struct quern_range range = {0, count};
-  while (range.first < count && start + range.first * axis->stride >= axis->size) {
-    range.first++;
+// Transposes a part of the planes of `count` channels. `offset` is that of their first position.
+static void split_part(const struct job* job, const struct quern_box* box, size_t offset,
+                       struct quern_range rows, struct quern_range columns, size_t count,
+                       float* planes) {
+  const size_t row_step = box->axes.y.stride * box->axes.y.input_step;
+  const size_t step = box->axes.x.stride * box->axes.x.input_step;
+  for (size_t row = rows.first; row < rows.end && columns.first < columns.end; row++) {
+    const size_t at = box->input + offset + row * row_step + columns.first * step;
+    job->plan->transposer->ukernel(
+        range_count(columns), count, (const float*)((const char*)job->tensors->input + at),
+        step / sizeof(float), planes + row * job->layout.pitch + columns.first,
+        job->layout.plane_size, false);
   }
-  while (range.end > range.first && start + (range.end - 1) * axis->stride >= axis->size) {
-    range.end--;
-  }
-  return range;
 }
 
 // Fills the planes of some channels, but for their padding.
 static void split(const struct job* job, const struct quern_box* box, struct quern_range channels,
                   float* planes) {
   const struct quern_sliding_axis *y = &box->axes.y, *x = &box->axes.x;
-  const struct layout* layout = &job->layout;
-  const size_t across = count_phases(WINDOW_OF(x)), phases = job->plan->phases;
-  const char* image = (const char*)job->tensors->input + box->input;
-  for (size_t phase = 0; phase < phases; phase++, planes += layout->plane_size) {
+  const size_t count = range_count(channels), across = count_phases(WINDOW_OF(x));
+  const size_t height = y->count + count_halo(WINDOW_OF(y));
+  const size_t width = x->count + count_halo(WINDOW_OF(x));
+  // Where the pixels have no other channels, those of a stride are one wider pixel.
+  struct quern_range joined = {0, 0};
+  if (across > 1 && x->input_step == count * sizeof(float)) {
+    joined.first = quern_positions_inside(x, x->start, x->stride, width).first;
+    joined.end = quern_positions_inside(x, x->start + across - 1, x->stride, width).end;
+  }
+  for (size_t phase = 0; phase < job->plan->phases; phase++, planes += job->layout.phase_step) {
     const size_t top = y->start + phase / across, left = x->start + phase % across;
-    const struct quern_range rows = inside(y, top, y->count + count_halo(WINDOW_OF(y)));
-    const struct quern_range columns = inside(x, left, x->count + count_halo(WINDOW_OF(x)));
-    for (size_t row = rows.first; row < rows.end && columns.first < columns.end; row++) {
-      const size_t offset = (top + row * y->stride) * y->input_step +
-                            (left + columns.first * x->stride) * x->input_step;
-      job->plan->transposer->ukernel(range_count(columns), range_count(channels),
-                                     (const float*)(image + offset) + channels.first,
-                                     x->stride * x->input_step / sizeof(float),
-                                     planes + row * layout->pitch + columns.first,
-                                     phases * layout->plane_size, false);
+    const size_t offset =
+        top * y->input_step + left * x->input_step + channels.first * sizeof(float);
+    const struct quern_range rows = quern_positions_inside(y, top, y->stride, height);
+    struct quern_range columns = quern_positions_inside(x, left, x->stride, width);
+    if (joined.first < joined.end) {
+      if (left == x->start) {
+        split_part(job, box, offset, rows, joined, across * count, planes);
+      }
+      split_part(job, box, offset, rows, (struct quern_range){columns.first, joined.first}, count,
+                 planes);
+      columns.first = joined.end;
     }
+    split_part(job, box, offset, rows, columns, count, planes);
   }
 }
 
@@ -225,14 +237,14 @@ static void run_task(const void* context, size_t task, void* scratch) {
       .taps = plan->taps,
       .offsets = job->offsets,
       .input = inputs,
-      .input_step = plan->phases * layout->plane_size,
+      .input_step = layout->plane_size,
       .min = clamps ? rest.min : -INFINITY,
       .max = clamps ? rest.max : INFINITY,
       .output = pool,
       .output_step = layout->output_step,
   };
   // Every block of groups has its padding in the same places.
-  const size_t floats = plan->block_groups * plan->inputs * planes.input_step;
+  const size_t floats = plan->phases * layout->phase_step;
   memset(inputs, 0, (floats + plan->config->positions) * sizeof(float));
   for (size_t group = span.first; group < span.end; group += planes.groups) {
     planes.groups = size_min(span.end - group, plan->block_groups);
@@ -257,9 +269,9 @@ static void list_offsets(const struct layout* layout, uint16_t* offsets) {
   const size_t across = count_phases(WINDOW_OF(x));
   for (size_t row = 0; row < y->kernel * y->dilation; row += y->dilation) {
     const size_t start =
-        row % y->stride * across * layout->plane_size + row / y->stride * layout->pitch;
+        row % y->stride * across * layout->phase_step + row / y->stride * layout->pitch;
     for (size_t column = 0; column < x->kernel * x->dilation; column += x->dilation) {
-      *offsets++ = (uint16_t)(start + column % x->stride * layout->plane_size + column / x->stride);
+      *offsets++ = (uint16_t)(start + column % x->stride * layout->phase_step + column / x->stride);
     }
   }
 }

@@ -3,6 +3,8 @@
 #ifndef QUERN_UKERNELS_F32_DWCONV_DWCONV_H
 #define QUERN_UKERNELS_F32_DWCONV_DWCONV_H
 
+#include <stdbool.h>
+
 #include "quern/base.h"
 #include "src/ukernels/epilogue.h"
 #include "src/ukernels/sliding.h"
@@ -20,6 +22,8 @@ struct quern_f32_dwconv_box {
   // The box's first pixel, as the epilogue's addend is.
   float* output;
   struct quern_epilogue epilogue;
+  // Whether the image is too large to be in a near cache. It changes no bit.
+  bool streams;
 };
 
 struct quern_f32_dwconv_config {

@@ -10,16 +10,33 @@
 #include "src/base/sizes.h"
 #include "src/simd/math.h"
 
-struct tile {
-  size_t columns, channels;
-  // The rows of taps inside the image. `offset` is that of their first tap, padding or not.
-  const float* input;
-  size_t tap_rows, offset, step, row_step;
+struct tile;
+typedef void (*tile_fn)(const struct tile* tile);
+
+struct strip {
+  tile_fn run_tile;
+  // The first output, and the count of them.
+  size_t column, columns;
+  // The first tap's position, and the bytes from one load to the next.
+  size_t start, step;
   // For the sliding tiles: the inputs at each end that are padding.
   size_t padding_before, padding_after;
-  // For the others: the first tap's position, and the end of the inputs that may be read.
-  const struct quern_sliding_axis* axis;
-  size_t start, end;
+  // For the others: the end of the positions that may be read.
+  size_t end;
+};
+
+struct tile {
+  const struct strip* strip;
+  const struct quern_sliding_axis* x;
+  // The pixels from one output to the next.
+  size_t spacing;
+  size_t channels;
+  // The rows of taps inside the image. `offset` is that of their first tap, padding or not.
+  const float* input;
+  size_t tap_rows, offset, row_step;
+  // Where a later tile's new inputs start, and the count of their rows, which may be 0.
+  uintptr_t ahead;
+  size_t rows_ahead;
   // `taps` counts the whole window.
   const float *weights, *bias;
   size_t taps;
@@ -30,16 +47,14 @@ struct tile {
   size_t output_step;
 };
 
-typedef void (*tile_fn)(const struct tile* tile);
-
 static inline const float* floats_at(const void* base, size_t offset) {
   return (const float*)((const char*)base + offset);
 }
 
 SIMD_TARGET static void slide3s1_2x1(const struct tile* tile) {
-  const size_t before = tile->padding_before, after = tile->padding_after;
+  const size_t before = tile->strip->padding_before, after = tile->strip->padding_after;
   const size_t last = tile->channels - 1, taps = tile->taps, row_step = tile->row_step;
-  const size_t step = tile->step, output_step = tile->output_step;
+  const size_t step = tile->strip->step, output_step = tile->output_step;
   for (size_t c = 0; c < last + 1; c += 1) {
     const size_t c0 = size_min(c + 0, last);
     const float* input0 = tile->input + c0;
@@ -94,9 +109,9 @@ SIMD_TARGET static void slide3s1_2x1(const struct tile* tile) {
 }
 
 SIMD_TARGET static void slide3s1_3x1(const struct tile* tile) {
-  const size_t before = tile->padding_before, after = tile->padding_after;
+  const size_t before = tile->strip->padding_before, after = tile->strip->padding_after;
   const size_t last = tile->channels - 1, taps = tile->taps, row_step = tile->row_step;
-  const size_t step = tile->step, output_step = tile->output_step;
+  const size_t step = tile->strip->step, output_step = tile->output_step;
   for (size_t c = 0; c < last + 1; c += 1) {
     const size_t c0 = size_min(c + 0, last);
     const float* input0 = tile->input + c0;
@@ -162,9 +177,9 @@ SIMD_TARGET static void slide3s1_3x1(const struct tile* tile) {
 }
 
 SIMD_TARGET static void slide3s1_4x1(const struct tile* tile) {
-  const size_t before = tile->padding_before, after = tile->padding_after;
+  const size_t before = tile->strip->padding_before, after = tile->strip->padding_after;
   const size_t last = tile->channels - 1, taps = tile->taps, row_step = tile->row_step;
-  const size_t step = tile->step, output_step = tile->output_step;
+  const size_t step = tile->strip->step, output_step = tile->output_step;
   for (size_t c = 0; c < last + 1; c += 1) {
     const size_t c0 = size_min(c + 0, last);
     const float* input0 = tile->input + c0;
@@ -241,9 +256,9 @@ SIMD_TARGET static void slide3s1_4x1(const struct tile* tile) {
 }
 
 SIMD_TARGET static void slide3s2_2x1(const struct tile* tile) {
-  const size_t before = tile->padding_before, after = tile->padding_after;
+  const size_t before = tile->strip->padding_before, after = tile->strip->padding_after;
   const size_t last = tile->channels - 1, taps = tile->taps, row_step = tile->row_step;
-  const size_t step = tile->step, output_step = tile->output_step;
+  const size_t step = tile->strip->step, output_step = tile->output_step;
   for (size_t c = 0; c < last + 1; c += 1) {
     const size_t c0 = size_min(c + 0, last);
     const float* input0 = tile->input + c0;
@@ -302,9 +317,9 @@ SIMD_TARGET static void slide3s2_2x1(const struct tile* tile) {
 }
 
 SIMD_TARGET static void slide3s2_3x1(const struct tile* tile) {
-  const size_t before = tile->padding_before, after = tile->padding_after;
+  const size_t before = tile->strip->padding_before, after = tile->strip->padding_after;
   const size_t last = tile->channels - 1, taps = tile->taps, row_step = tile->row_step;
-  const size_t step = tile->step, output_step = tile->output_step;
+  const size_t step = tile->strip->step, output_step = tile->output_step;
   for (size_t c = 0; c < last + 1; c += 1) {
     const size_t c0 = size_min(c + 0, last);
     const float* input0 = tile->input + c0;
@@ -378,9 +393,9 @@ SIMD_TARGET static void slide3s2_3x1(const struct tile* tile) {
 }
 
 SIMD_TARGET static void slide3s2_4x1(const struct tile* tile) {
-  const size_t before = tile->padding_before, after = tile->padding_after;
+  const size_t before = tile->strip->padding_before, after = tile->strip->padding_after;
   const size_t last = tile->channels - 1, taps = tile->taps, row_step = tile->row_step;
-  const size_t step = tile->step, output_step = tile->output_step;
+  const size_t step = tile->strip->step, output_step = tile->output_step;
   for (size_t c = 0; c < last + 1; c += 1) {
     const size_t c0 = size_min(c + 0, last);
     const float* input0 = tile->input + c0;
@@ -469,9 +484,9 @@ SIMD_TARGET static void slide3s2_4x1(const struct tile* tile) {
 }
 
 SIMD_TARGET static void slide5s1_2x1(const struct tile* tile) {
-  const size_t before = tile->padding_before, after = tile->padding_after;
+  const size_t before = tile->strip->padding_before, after = tile->strip->padding_after;
   const size_t last = tile->channels - 1, taps = tile->taps, row_step = tile->row_step;
-  const size_t step = tile->step, output_step = tile->output_step;
+  const size_t step = tile->strip->step, output_step = tile->output_step;
   for (size_t c = 0; c < last + 1; c += 1) {
     const size_t c0 = size_min(c + 0, last);
     const float* input0 = tile->input + c0;
@@ -540,9 +555,9 @@ SIMD_TARGET static void slide5s1_2x1(const struct tile* tile) {
 }
 
 SIMD_TARGET static void slide5s1_3x1(const struct tile* tile) {
-  const size_t before = tile->padding_before, after = tile->padding_after;
+  const size_t before = tile->strip->padding_before, after = tile->strip->padding_after;
   const size_t last = tile->channels - 1, taps = tile->taps, row_step = tile->row_step;
-  const size_t step = tile->step, output_step = tile->output_step;
+  const size_t step = tile->strip->step, output_step = tile->output_step;
   for (size_t c = 0; c < last + 1; c += 1) {
     const size_t c0 = size_min(c + 0, last);
     const float* input0 = tile->input + c0;
@@ -624,9 +639,9 @@ SIMD_TARGET static void slide5s1_3x1(const struct tile* tile) {
 }
 
 SIMD_TARGET static void slide5s1_4x1(const struct tile* tile) {
-  const size_t before = tile->padding_before, after = tile->padding_after;
+  const size_t before = tile->strip->padding_before, after = tile->strip->padding_after;
   const size_t last = tile->channels - 1, taps = tile->taps, row_step = tile->row_step;
-  const size_t step = tile->step, output_step = tile->output_step;
+  const size_t step = tile->strip->step, output_step = tile->output_step;
   for (size_t c = 0; c < last + 1; c += 1) {
     const size_t c0 = size_min(c + 0, last);
     const float* input0 = tile->input + c0;
@@ -721,9 +736,9 @@ SIMD_TARGET static void slide5s1_4x1(const struct tile* tile) {
 }
 
 SIMD_TARGET static void slide5s2_2x1(const struct tile* tile) {
-  const size_t before = tile->padding_before, after = tile->padding_after;
+  const size_t before = tile->strip->padding_before, after = tile->strip->padding_after;
   const size_t last = tile->channels - 1, taps = tile->taps, row_step = tile->row_step;
-  const size_t step = tile->step, output_step = tile->output_step;
+  const size_t step = tile->strip->step, output_step = tile->output_step;
   for (size_t c = 0; c < last + 1; c += 1) {
     const size_t c0 = size_min(c + 0, last);
     const float* input0 = tile->input + c0;
@@ -796,9 +811,9 @@ SIMD_TARGET static void slide5s2_2x1(const struct tile* tile) {
 }
 
 SIMD_TARGET static void slide5s2_3x1(const struct tile* tile) {
-  const size_t before = tile->padding_before, after = tile->padding_after;
+  const size_t before = tile->strip->padding_before, after = tile->strip->padding_after;
   const size_t last = tile->channels - 1, taps = tile->taps, row_step = tile->row_step;
-  const size_t step = tile->step, output_step = tile->output_step;
+  const size_t step = tile->strip->step, output_step = tile->output_step;
   for (size_t c = 0; c < last + 1; c += 1) {
     const size_t c0 = size_min(c + 0, last);
     const float* input0 = tile->input + c0;
@@ -888,9 +903,9 @@ SIMD_TARGET static void slide5s2_3x1(const struct tile* tile) {
 }
 
 SIMD_TARGET static void slide5s2_4x1(const struct tile* tile) {
-  const size_t before = tile->padding_before, after = tile->padding_after;
+  const size_t before = tile->strip->padding_before, after = tile->strip->padding_after;
   const size_t last = tile->channels - 1, taps = tile->taps, row_step = tile->row_step;
-  const size_t step = tile->step, output_step = tile->output_step;
+  const size_t step = tile->strip->step, output_step = tile->output_step;
   for (size_t c = 0; c < last + 1; c += 1) {
     const size_t c0 = size_min(c + 0, last);
     const float* input0 = tile->input + c0;
@@ -1004,11 +1019,11 @@ static const tile_fn slides[][3] = {
 };
 
 SIMD_TARGET static void gather_4x1(const struct tile* tile) {
-  const size_t kernel = tile->axis->kernel, dilation = tile->axis->dilation;
-  const size_t stride = tile->axis->stride, tap_step = dilation * tile->axis->input_step;
-  const size_t end = tile->end, inner_end = size_sub(end, 3 * stride);
+  const size_t kernel = tile->x->kernel, dilation = tile->x->dilation;
+  const size_t stride = tile->spacing * tile->x->stride, tap_step = dilation * tile->x->input_step;
+  const size_t end = tile->strip->end, inner_end = size_sub(end, 3 * stride);
   const size_t last = tile->channels - 1, taps = tile->taps, row_step = tile->row_step;
-  const size_t step = tile->step, output_step = tile->output_step;
+  const size_t step = tile->strip->step, output_step = tile->output_step;
   for (size_t c = 0; c < last + 1; c += 1) {
     const size_t c0 = size_min(c + 0, last);
     const float* input0 = tile->input + c0;
@@ -1017,7 +1032,7 @@ SIMD_TARGET static void gather_4x1(const struct tile* tile) {
     vf32 sum0_0 = bias0, sum1_0 = bias0, sum2_0 = bias0, sum3_0 = bias0;
     for (size_t left = tile->tap_rows, row = tile->offset, tap = 0; left != 0;
          left--, row += row_step) {
-      size_t x = tile->start, first = row;
+      size_t x = tile->strip->start, first = row;
       for (size_t i = 0; i < kernel; i++, x += dilation, first += tap_step, tap += 1) {
         const vf32 w0 = vf32_load(weights0 + tap);
         size_t at = first;
@@ -1063,17 +1078,17 @@ SIMD_TARGET static void gather_4x1(const struct tile* tile) {
     }
     float* output = tile->output;
     vf32_store(output + c0, sum0_0);
-    if (tile->columns == 1) {
+    if (tile->strip->columns == 1) {
       continue;
     }
     output += output_step;
     vf32_store(output + c0, sum1_0);
-    if (tile->columns == 2) {
+    if (tile->strip->columns == 2) {
       continue;
     }
     output += output_step;
     vf32_store(output + c0, sum2_0);
-    if (tile->columns == 3) {
+    if (tile->strip->columns == 3) {
       continue;
     }
     output += output_step;
@@ -1082,11 +1097,11 @@ SIMD_TARGET static void gather_4x1(const struct tile* tile) {
 }
 
 SIMD_TARGET static void gather_2x2(const struct tile* tile) {
-  const size_t kernel = tile->axis->kernel, dilation = tile->axis->dilation;
-  const size_t stride = tile->axis->stride, tap_step = dilation * tile->axis->input_step;
-  const size_t end = tile->end, inner_end = size_sub(end, 1 * stride);
+  const size_t kernel = tile->x->kernel, dilation = tile->x->dilation;
+  const size_t stride = tile->spacing * tile->x->stride, tap_step = dilation * tile->x->input_step;
+  const size_t end = tile->strip->end, inner_end = size_sub(end, 1 * stride);
   const size_t last = tile->channels - 1, taps = tile->taps, row_step = tile->row_step;
-  const size_t step = tile->step, output_step = tile->output_step;
+  const size_t step = tile->strip->step, output_step = tile->output_step;
   for (size_t c = 0; c < last + 1; c += 2) {
     const size_t c0 = size_min(c + 0, last);
     const float* input0 = tile->input + c0;
@@ -1100,7 +1115,7 @@ SIMD_TARGET static void gather_2x2(const struct tile* tile) {
     vf32 sum0_1 = bias1, sum1_1 = bias1;
     for (size_t left = tile->tap_rows, row = tile->offset, tap = 0; left != 0;
          left--, row += row_step) {
-      size_t x = tile->start, first = row;
+      size_t x = tile->strip->start, first = row;
       for (size_t i = 0; i < kernel; i++, x += dilation, first += tap_step, tap += 1) {
         const vf32 w0 = vf32_load(weights0 + tap);
         const vf32 w1 = vf32_load(weights1 + tap);
@@ -1140,7 +1155,7 @@ SIMD_TARGET static void gather_2x2(const struct tile* tile) {
     float* output = tile->output;
     vf32_store(output + c0, sum0_0);
     vf32_store(output + c1, sum0_1);
-    if (tile->columns == 1) {
+    if (tile->strip->columns == 1) {
       continue;
     }
     output += output_step;
@@ -1150,9 +1165,9 @@ SIMD_TARGET static void gather_2x2(const struct tile* tile) {
 }
 
 SIMD_TARGET static void gather_1x4(const struct tile* tile) {
-  const size_t kernel = tile->axis->kernel, dilation = tile->axis->dilation;
-  const size_t stride = tile->axis->stride, tap_step = dilation * tile->axis->input_step;
-  const size_t end = tile->end, inner_end = size_sub(end, 0 * stride);
+  const size_t kernel = tile->x->kernel, dilation = tile->x->dilation;
+  const size_t stride = tile->spacing * tile->x->stride, tap_step = dilation * tile->x->input_step;
+  const size_t end = tile->strip->end, inner_end = size_sub(end, 0 * stride);
   const size_t last = tile->channels - 1, taps = tile->taps, row_step = tile->row_step;
   for (size_t c = 0; c < last + 1; c += 4) {
     const size_t c0 = size_min(c + 0, last);
@@ -1177,7 +1192,7 @@ SIMD_TARGET static void gather_1x4(const struct tile* tile) {
     vf32 sum0_3 = bias3;
     for (size_t left = tile->tap_rows, row = tile->offset, tap = 0; left != 0;
          left--, row += row_step) {
-      size_t x = tile->start, first = row;
+      size_t x = tile->strip->start, first = row;
       for (size_t i = 0; i < kernel; i++, x += dilation, first += tap_step, tap += 1) {
         const vf32 w0 = vf32_load(weights0 + tap);
         const vf32 w1 = vf32_load(weights1 + tap);
@@ -1220,7 +1235,7 @@ SIMD_TARGET static void gather_1x4(const struct tile* tile) {
   }
 }
 
-enum { most_channels = 128 };
+enum { most_channels = 128, most_strips = 32, staged_step = most_channels + 1 };
 
 // The taps at the start of `count`, `step` apart, that are on the padding.
 static inline size_t count_padding(size_t position, size_t step, size_t count, size_t size) {
@@ -1231,112 +1246,150 @@ static inline size_t count_padding(size_t position, size_t step, size_t count, s
   return padding;
 }
 
-// `spacing` is the pixels from one of the strip's outputs to the next.
-static void run_strip(const struct quern_f32_dwconv_box* box, struct tile* tile, tile_fn run_tile,
-                      size_t column, size_t spacing) {
+// How a box's rows are cut.
+struct cut {
+  // By their columns, from `fewest` up to `most`. NULL if no tile slides along this window.
+  const tile_fn* slides;
+  size_t fewest, most, spacing;
+};
+
+static struct cut choose_cut(const struct quern_sliding_axis* x) {
+  // At stride 1, the outputs that are a dilation apart share their inputs.
+  const bool is_spaced = x->stride == 1 && x->count / 2 >= x->dilation;
+  if ((x->kernel != 3 && x->kernel != 5) || x->stride > 2 || (x->dilation != 1 && !is_spaced)) {
+    return (struct cut){NULL, 0, 4, 1};
+  }
+  return (struct cut){slides[x->kernel + x->stride - 4], 2, 4, x->dilation};
+}
+
+static struct strip make_strip(const struct quern_sliding_axis* x, const struct cut* cut,
+                               size_t column, size_t columns) {
+  const size_t start = x->start + column * x->stride, stride = cut->spacing * x->stride;
+  const size_t last = start + (columns - 1) * stride + (x->kernel - 1) * x->dilation;
+  if (cut->slides != NULL && columns >= cut->fewest) {
+    const size_t most = x->kernel / 2;
+    const size_t before = count_padding(start, x->dilation, most + 1, x->size);
+    const size_t after = count_padding(last, 0 - x->dilation, most + 1, x->size);
+    if (before <= most && after <= most) {
+      return (struct strip){cut->slides[columns - cut->fewest], column, columns, start,
+                            x->dilation * x->input_step,        before, after,   0};
+    }
+  }
+  const tile_fn gather = columns == 1 ? gather_1x4 : columns <= 2 ? gather_2x2 : gather_4x1;
+  return (struct strip){
+      gather, column, columns, start, stride * x->input_step, 0, 0, size_min(last + 1, x->size)};
+}
+
+struct pass {
+  const struct quern_f32_dwconv_box* box;
+  struct tile tile;
+  // What the tiles leave of the epilogue, or NULL.
+  const struct quern_epilogue* rest;
+  // Where the sums wait if the output may be the addend, or else NULL.
+  float* staged;
+  // The channels in a block.
+  size_t block;
+};
+
+static inline void run_strip(struct pass* pass, const struct strip* strip, size_t first_row,
+                             size_t end_row) {
+  const struct quern_f32_dwconv_box* box = pass->box;
   const struct quern_sliding_axis *y = &box->y, *x = &box->x;
-  // The tile adds the bias. It leaves its sums on the stack if the output may be the addend.
-  struct quern_epilogue rest = box->epilogue;
-  rest.bias = NULL;
-  const bool is_staged = rest.addend != NULL;
-  const bool finishes = !is_staged && (rest.activation == quern_activation_none ||
-                                       rest.activation == quern_activation_hardswish);
-  _Alignas(64) float staged[4 * (most_channels + 1)];
-  tile->is_hardswish = finishes && rest.activation == quern_activation_hardswish;
-  tile->clamps = finishes && quern_clamps(&rest);
-  tile->output_step = is_staged ? most_channels + 1 : spacing * x->output_step / sizeof(float);
   const float* bias = box->epilogue.bias;
-  const size_t block = y->kernel > 3 ? most_channels / 2 : most_channels;
+  struct tile* tile = &pass->tile;
+  tile->strip = strip;
+  const size_t span = strip->columns * x->stride;
   for (size_t c = 0; c < box->channels; c += tile->channels) {
-    tile->channels = box->channels - c < block + 1 ? box->channels - c : block;
+    const size_t left = box->channels - c;
+    tile->channels = left < pass->block + 1 ? left : pass->block;
     tile->input = box->input + c;
-    tile->bias = bias != NULL ? bias + rest.channel + c : NULL;
-    for (size_t row = 0, top = y->start; row < y->count; row++, top += y->stride) {
-      const size_t bottom = top + (y->kernel - 1) * y->dilation;
+    tile->bias = bias != NULL ? bias + box->epilogue.channel + c : NULL;
+    for (size_t row = first_row; row < end_row; row++) {
+      const size_t top = y->start + row * y->stride, bottom = top + (y->kernel - 1) * y->dilation;
       const size_t above = count_padding(top, y->dilation, y->kernel, y->size);
       const size_t below = count_padding(bottom, 0 - y->dilation, y->kernel - above, y->size);
       tile->tap_rows = y->kernel - above - below;
-      tile->offset = (top + above * y->dilation) * y->input_step + tile->start * x->input_step;
+      tile->offset = (top + above * y->dilation) * y->input_step + strip->start * x->input_step;
+      tile->ahead = (uintptr_t)box->input + bottom * y->input_step + c * sizeof(float) * span +
+                    (strip->start + x->kernel / 2) * x->input_step +
+                    size_max(span * x->input_step, 2048);
       tile->weights = box->weights + c * tile->taps + above * x->kernel * 1;
-      char* output = (char*)box->output + row * y->output_step + column * x->output_step;
-      tile->output = is_staged ? staged : (float*)output + c;
-      run_tile(tile);
-      if (!finishes) {
-        const struct quern_sums sums = {tile->columns,
+      char* output = (char*)box->output + row * y->output_step + strip->column * x->output_step;
+      tile->output = pass->staged != NULL ? pass->staged : (float*)output + c;
+      strip->run_tile(tile);
+      if (pass->rest != NULL) {
+        const struct quern_sums sums = {strip->columns,
                                         c,
                                         c + tile->channels,
                                         tile->output,
                                         tile->output_step * sizeof(float),
                                         output,
-                                        spacing * x->output_step,
-                                        row * y->addend_step + column * x->addend_step,
-                                        spacing * x->addend_step};
-        rest.activate(&rest, &sums);
+                                        tile->spacing * x->output_step,
+                                        row * y->addend_step + strip->column * x->addend_step,
+                                        tile->spacing * x->addend_step};
+        pass->rest->activate(pass->rest, &sums);
       }
     }
   }
 }
 
-// Slides along `count` outputs from `column` on. It gives false, and does nothing, if the padding
-// is wider than a sliding tile can skip.
-static bool slide_strip(const struct quern_f32_dwconv_box* box, struct tile* tile, tile_fn slide,
-                        size_t column) {
-  const struct quern_sliding_axis* x = &box->x;
-  const size_t last = (tile->columns - 1) * x->stride + x->kernel - 1, most = x->kernel / 2;
-  tile->padding_before = count_padding(tile->start, x->dilation, most + 1, x->size);
-  tile->padding_after =
-      count_padding(tile->start + last * x->dilation, 0 - x->dilation, most + 1, x->size);
-  if (tile->padding_before > most || tile->padding_after > most) {
-    return false;
+static void run_strips(struct pass* pass, const struct strip* strips, size_t count) {
+  const size_t rows = pass->box->y.count, band = pass->box->streams ? 1 : rows;
+  for (size_t row = 0; row < rows; row += band) {
+    for (size_t i = 0; i < count; i++) {
+      run_strip(pass, strips + i, row, row + band);
+    }
   }
-  tile->step = x->dilation * x->input_step;
-  run_strip(box, tile, slide, column, x->dilation);
-  return true;
-}
-
-static void gather_strip(const struct quern_f32_dwconv_box* box, struct tile* tile, size_t column,
-                         size_t spacing) {
-  struct quern_sliding_axis x = box->x;
-  x.stride *= spacing;
-  const size_t reach = (tile->columns - 1) * x.stride + (x.kernel - 1) * x.dilation;
-  tile->axis = &x;
-  tile->end = size_min(tile->start + reach + 1, x.size);
-  tile->step = x.stride * x.input_step;
-  run_strip(box, tile,
-            tile->columns == 1   ? gather_1x4
-            : tile->columns <= 2 ? gather_2x2
-                                 : gather_4x1,
-            column, spacing);
-  tile->axis = NULL;
 }
 
 static void quern_f32_dwconv_ukernel__scalar_p4(const struct quern_f32_dwconv_box* box) {
-  const struct quern_sliding_axis* x = &box->x;
-  struct tile tile;
-  tile.row_step = box->y.dilation * box->y.input_step;
-  tile.taps = box->y.kernel * x->kernel;
-  tile.min = box->epilogue.min;
-  tile.max = box->epilogue.max;
-  // At stride 1, the outputs that are a dilation apart share their inputs.
-  const bool may_slide = (x->kernel == 3 || x->kernel == 5) &&
-                         (x->stride == 1 || (x->stride == 2 && x->dilation == 1));
-  const size_t spacing = may_slide && x->count >= 2 * x->dilation ? x->dilation : 1;
-  const tile_fn* by_columns =
-      may_slide && spacing == x->dilation ? slides[x->kernel + x->stride - 4] : NULL;
-  size_t fewest = 2, most = 4;
-  for (size_t phase = 0; phase < spacing; phase++) {
-    size_t column = phase, left = size_divide_up(x->count - phase, spacing);
-    for (size_t strips = size_divide_up(left, most); strips != 0; strips--) {
-      tile.columns = size_divide_up(left, strips);
-      tile.start = x->start + column * x->stride;
-      if (by_columns == NULL || tile.columns < fewest ||
-          !slide_strip(box, &tile, by_columns[tile.columns - fewest], column)) {
-        gather_strip(box, &tile, column, spacing);
+  const struct quern_sliding_axis *y = &box->y, *x = &box->x;
+  const struct cut cut = choose_cut(x);
+  struct quern_epilogue rest = box->epilogue;
+  rest.bias = NULL;
+  const bool is_hardswish = rest.activation == quern_activation_hardswish;
+  const bool finishes =
+      rest.addend == NULL && (rest.activation == quern_activation_none || is_hardswish);
+  const bool is_dense = cut.spacing == 1 && x->input_step == box->channels * sizeof(float);
+  _Alignas(64) float staged[4 * staged_step];
+  struct pass pass = {
+      .box = box,
+      .tile =
+          {
+              .x = x,
+              .spacing = cut.spacing,
+              .row_step = y->dilation * y->input_step,
+              .rows_ahead = box->streams && is_dense ? size_min(y->stride, y->kernel) : 0,
+              .taps = y->kernel * x->kernel,
+              .is_hardswish = finishes && is_hardswish,
+              .clamps = finishes && quern_clamps(&rest),
+              .min = rest.min,
+              .max = rest.max,
+              .output_step =
+                  rest.addend != NULL ? staged_step : cut.spacing * x->output_step / sizeof(float),
+          },
+      .rest = finishes ? NULL : &rest,
+      .staged = rest.addend != NULL ? staged : NULL,
+      .block = box->streams && finishes ? box->channels
+               : y->kernel > 3          ? most_channels / 2
+                                        : most_channels,
+  };
+  struct strip strips[most_strips];
+  size_t count = 0;
+  for (size_t phase = 0; phase < cut.spacing; phase++) {
+    size_t column = phase, left = size_divide_up(x->count - phase, cut.spacing);
+    for (size_t parts = size_divide_up(left, cut.most); parts != 0; parts--) {
+      const size_t columns = size_divide_up(left, parts);
+      strips[count++] = make_strip(x, &cut, column, columns);
+      left -= columns;
+      column += columns * cut.spacing;
+      if (count == most_strips) {
+        run_strips(&pass, strips, count);
+        count = 0;
       }
-      left -= tile.columns;
-      column += tile.columns * spacing;
     }
   }
+  run_strips(&pass, strips, count);
 }
 
 const struct quern_f32_dwconv_config quern_f32_dwconv_config__scalar_p4 = {

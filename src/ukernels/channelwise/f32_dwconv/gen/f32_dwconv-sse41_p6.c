@@ -10,16 +10,33 @@
 #include "src/base/sizes.h"
 #include "src/simd/math.h"
 
-struct tile {
-  size_t columns, channels;
-  // The rows of taps inside the image. `offset` is that of their first tap, padding or not.
-  const float* input;
-  size_t tap_rows, offset, step, row_step;
+struct tile;
+typedef void (*tile_fn)(const struct tile* tile);
+
+struct strip {
+  tile_fn run_tile;
+  // The first output, and the count of them.
+  size_t column, columns;
+  // The first tap's position, and the bytes from one load to the next.
+  size_t start, step;
   // For the sliding tiles: the inputs at each end that are padding.
   size_t padding_before, padding_after;
-  // For the others: the first tap's position, and the end of the inputs that may be read.
-  const struct quern_sliding_axis* axis;
-  size_t start, end;
+  // For the others: the end of the positions that may be read.
+  size_t end;
+};
+
+struct tile {
+  const struct strip* strip;
+  const struct quern_sliding_axis* x;
+  // The pixels from one output to the next.
+  size_t spacing;
+  size_t channels;
+  // The rows of taps inside the image. `offset` is that of their first tap, padding or not.
+  const float* input;
+  size_t tap_rows, offset, row_step;
+  // Where a later tile's new inputs start, and the count of their rows, which may be 0.
+  uintptr_t ahead;
+  size_t rows_ahead;
   // `taps` counts the whole window.
   const float *weights, *bias;
   size_t taps;
@@ -30,17 +47,19 @@ struct tile {
   size_t output_step;
 };
 
-typedef void (*tile_fn)(const struct tile* tile);
-
 static inline const float* floats_at(const void* base, size_t offset) {
   return (const float*)((const char*)base + offset);
 }
 
 SIMD_TARGET static void slide3s1_3x1(const struct tile* tile) {
-  const size_t before = tile->padding_before, after = tile->padding_after;
+  const size_t before = tile->strip->padding_before, after = tile->strip->padding_after;
   const size_t last = tile->channels - 4, taps = tile->taps, row_step = tile->row_step;
-  const size_t step = tile->step, output_step = tile->output_step;
+  const size_t step = tile->strip->step, output_step = tile->output_step;
   for (size_t c = 0; c < last + 4; c += 4) {
+    for (size_t r = 0; __builtin_expect(r < tile->rows_ahead, 0); r++) {
+      const uintptr_t ahead = tile->ahead + c * 12 - r * row_step;
+      simd_prefetch_to_l1(ahead + 0);
+    }
     const size_t c0 = size_min(c + 0, last);
     const float* input0 = tile->input + c0;
     const float* weights0 = tile->weights + c * taps;
@@ -105,10 +124,14 @@ SIMD_TARGET static void slide3s1_3x1(const struct tile* tile) {
 }
 
 SIMD_TARGET static void slide3s1_4x1(const struct tile* tile) {
-  const size_t before = tile->padding_before, after = tile->padding_after;
+  const size_t before = tile->strip->padding_before, after = tile->strip->padding_after;
   const size_t last = tile->channels - 4, taps = tile->taps, row_step = tile->row_step;
-  const size_t step = tile->step, output_step = tile->output_step;
+  const size_t step = tile->strip->step, output_step = tile->output_step;
   for (size_t c = 0; c < last + 4; c += 4) {
+    for (size_t r = 0; __builtin_expect(r < tile->rows_ahead, 0); r++) {
+      const uintptr_t ahead = tile->ahead + c * 16 - r * row_step;
+      simd_prefetch_to_l1(ahead + 0);
+    }
     const size_t c0 = size_min(c + 0, last);
     const float* input0 = tile->input + c0;
     const float* weights0 = tile->weights + c * taps;
@@ -184,10 +207,15 @@ SIMD_TARGET static void slide3s1_4x1(const struct tile* tile) {
 }
 
 SIMD_TARGET static void slide3s1_5x1(const struct tile* tile) {
-  const size_t before = tile->padding_before, after = tile->padding_after;
+  const size_t before = tile->strip->padding_before, after = tile->strip->padding_after;
   const size_t last = tile->channels - 4, taps = tile->taps, row_step = tile->row_step;
-  const size_t step = tile->step, output_step = tile->output_step;
+  const size_t step = tile->strip->step, output_step = tile->output_step;
   for (size_t c = 0; c < last + 4; c += 4) {
+    for (size_t r = 0; __builtin_expect(r < tile->rows_ahead, 0); r++) {
+      const uintptr_t ahead = tile->ahead + c * 20 - r * row_step;
+      simd_prefetch_to_l1(ahead + 0);
+      simd_prefetch_to_l1(ahead + 64);
+    }
     const size_t c0 = size_min(c + 0, last);
     const float* input0 = tile->input + c0;
     const float* weights0 = tile->weights + c * taps;
@@ -274,10 +302,15 @@ SIMD_TARGET static void slide3s1_5x1(const struct tile* tile) {
 }
 
 SIMD_TARGET static void slide3s1_6x1(const struct tile* tile) {
-  const size_t before = tile->padding_before, after = tile->padding_after;
+  const size_t before = tile->strip->padding_before, after = tile->strip->padding_after;
   const size_t last = tile->channels - 4, taps = tile->taps, row_step = tile->row_step;
-  const size_t step = tile->step, output_step = tile->output_step;
+  const size_t step = tile->strip->step, output_step = tile->output_step;
   for (size_t c = 0; c < last + 4; c += 4) {
+    for (size_t r = 0; __builtin_expect(r < tile->rows_ahead, 0); r++) {
+      const uintptr_t ahead = tile->ahead + c * 24 - r * row_step;
+      simd_prefetch_to_l1(ahead + 0);
+      simd_prefetch_to_l1(ahead + 64);
+    }
     const size_t c0 = size_min(c + 0, last);
     const float* input0 = tile->input + c0;
     const float* weights0 = tile->weights + c * taps;
@@ -376,10 +409,15 @@ SIMD_TARGET static void slide3s1_6x1(const struct tile* tile) {
 }
 
 SIMD_TARGET static void slide3s2_3x1(const struct tile* tile) {
-  const size_t before = tile->padding_before, after = tile->padding_after;
+  const size_t before = tile->strip->padding_before, after = tile->strip->padding_after;
   const size_t last = tile->channels - 4, taps = tile->taps, row_step = tile->row_step;
-  const size_t step = tile->step, output_step = tile->output_step;
+  const size_t step = tile->strip->step, output_step = tile->output_step;
   for (size_t c = 0; c < last + 4; c += 4) {
+    for (size_t r = 0; __builtin_expect(r < tile->rows_ahead, 0); r++) {
+      const uintptr_t ahead = tile->ahead + c * 24 - r * row_step;
+      simd_prefetch_to_l1(ahead + 0);
+      simd_prefetch_to_l1(ahead + 64);
+    }
     const size_t c0 = size_min(c + 0, last);
     const float* input0 = tile->input + c0;
     const float* weights0 = tile->weights + c * taps;
@@ -452,10 +490,15 @@ SIMD_TARGET static void slide3s2_3x1(const struct tile* tile) {
 }
 
 SIMD_TARGET static void slide3s2_4x1(const struct tile* tile) {
-  const size_t before = tile->padding_before, after = tile->padding_after;
+  const size_t before = tile->strip->padding_before, after = tile->strip->padding_after;
   const size_t last = tile->channels - 4, taps = tile->taps, row_step = tile->row_step;
-  const size_t step = tile->step, output_step = tile->output_step;
+  const size_t step = tile->strip->step, output_step = tile->output_step;
   for (size_t c = 0; c < last + 4; c += 4) {
+    for (size_t r = 0; __builtin_expect(r < tile->rows_ahead, 0); r++) {
+      const uintptr_t ahead = tile->ahead + c * 32 - r * row_step;
+      simd_prefetch_to_l1(ahead + 0);
+      simd_prefetch_to_l1(ahead + 64);
+    }
     const size_t c0 = size_min(c + 0, last);
     const float* input0 = tile->input + c0;
     const float* weights0 = tile->weights + c * taps;
@@ -543,10 +586,16 @@ SIMD_TARGET static void slide3s2_4x1(const struct tile* tile) {
 }
 
 SIMD_TARGET static void slide3s2_5x1(const struct tile* tile) {
-  const size_t before = tile->padding_before, after = tile->padding_after;
+  const size_t before = tile->strip->padding_before, after = tile->strip->padding_after;
   const size_t last = tile->channels - 4, taps = tile->taps, row_step = tile->row_step;
-  const size_t step = tile->step, output_step = tile->output_step;
+  const size_t step = tile->strip->step, output_step = tile->output_step;
   for (size_t c = 0; c < last + 4; c += 4) {
+    for (size_t r = 0; __builtin_expect(r < tile->rows_ahead, 0); r++) {
+      const uintptr_t ahead = tile->ahead + c * 40 - r * row_step;
+      simd_prefetch_to_l1(ahead + 0);
+      simd_prefetch_to_l1(ahead + 64);
+      simd_prefetch_to_l1(ahead + 128);
+    }
     const size_t c0 = size_min(c + 0, last);
     const float* input0 = tile->input + c0;
     const float* weights0 = tile->weights + c * taps;
@@ -649,10 +698,16 @@ SIMD_TARGET static void slide3s2_5x1(const struct tile* tile) {
 }
 
 SIMD_TARGET static void slide3s2_6x1(const struct tile* tile) {
-  const size_t before = tile->padding_before, after = tile->padding_after;
+  const size_t before = tile->strip->padding_before, after = tile->strip->padding_after;
   const size_t last = tile->channels - 4, taps = tile->taps, row_step = tile->row_step;
-  const size_t step = tile->step, output_step = tile->output_step;
+  const size_t step = tile->strip->step, output_step = tile->output_step;
   for (size_t c = 0; c < last + 4; c += 4) {
+    for (size_t r = 0; __builtin_expect(r < tile->rows_ahead, 0); r++) {
+      const uintptr_t ahead = tile->ahead + c * 48 - r * row_step;
+      simd_prefetch_to_l1(ahead + 0);
+      simd_prefetch_to_l1(ahead + 64);
+      simd_prefetch_to_l1(ahead + 128);
+    }
     const size_t c0 = size_min(c + 0, last);
     const float* input0 = tile->input + c0;
     const float* weights0 = tile->weights + c * taps;
@@ -771,10 +826,14 @@ SIMD_TARGET static void slide3s2_6x1(const struct tile* tile) {
 }
 
 SIMD_TARGET static void slide5s1_3x1(const struct tile* tile) {
-  const size_t before = tile->padding_before, after = tile->padding_after;
+  const size_t before = tile->strip->padding_before, after = tile->strip->padding_after;
   const size_t last = tile->channels - 4, taps = tile->taps, row_step = tile->row_step;
-  const size_t step = tile->step, output_step = tile->output_step;
+  const size_t step = tile->strip->step, output_step = tile->output_step;
   for (size_t c = 0; c < last + 4; c += 4) {
+    for (size_t r = 0; __builtin_expect(r < tile->rows_ahead, 0); r++) {
+      const uintptr_t ahead = tile->ahead + c * 12 - r * row_step;
+      simd_prefetch_to_l1(ahead + 0);
+    }
     const size_t c0 = size_min(c + 0, last);
     const float* input0 = tile->input + c0;
     const float* weights0 = tile->weights + c * taps;
@@ -855,10 +914,14 @@ SIMD_TARGET static void slide5s1_3x1(const struct tile* tile) {
 }
 
 SIMD_TARGET static void slide5s1_4x1(const struct tile* tile) {
-  const size_t before = tile->padding_before, after = tile->padding_after;
+  const size_t before = tile->strip->padding_before, after = tile->strip->padding_after;
   const size_t last = tile->channels - 4, taps = tile->taps, row_step = tile->row_step;
-  const size_t step = tile->step, output_step = tile->output_step;
+  const size_t step = tile->strip->step, output_step = tile->output_step;
   for (size_t c = 0; c < last + 4; c += 4) {
+    for (size_t r = 0; __builtin_expect(r < tile->rows_ahead, 0); r++) {
+      const uintptr_t ahead = tile->ahead + c * 16 - r * row_step;
+      simd_prefetch_to_l1(ahead + 0);
+    }
     const size_t c0 = size_min(c + 0, last);
     const float* input0 = tile->input + c0;
     const float* weights0 = tile->weights + c * taps;
@@ -952,10 +1015,15 @@ SIMD_TARGET static void slide5s1_4x1(const struct tile* tile) {
 }
 
 SIMD_TARGET static void slide5s1_5x1(const struct tile* tile) {
-  const size_t before = tile->padding_before, after = tile->padding_after;
+  const size_t before = tile->strip->padding_before, after = tile->strip->padding_after;
   const size_t last = tile->channels - 4, taps = tile->taps, row_step = tile->row_step;
-  const size_t step = tile->step, output_step = tile->output_step;
+  const size_t step = tile->strip->step, output_step = tile->output_step;
   for (size_t c = 0; c < last + 4; c += 4) {
+    for (size_t r = 0; __builtin_expect(r < tile->rows_ahead, 0); r++) {
+      const uintptr_t ahead = tile->ahead + c * 20 - r * row_step;
+      simd_prefetch_to_l1(ahead + 0);
+      simd_prefetch_to_l1(ahead + 64);
+    }
     const size_t c0 = size_min(c + 0, last);
     const float* input0 = tile->input + c0;
     const float* weights0 = tile->weights + c * taps;
@@ -1062,10 +1130,15 @@ SIMD_TARGET static void slide5s1_5x1(const struct tile* tile) {
 }
 
 SIMD_TARGET static void slide5s1_6x1(const struct tile* tile) {
-  const size_t before = tile->padding_before, after = tile->padding_after;
+  const size_t before = tile->strip->padding_before, after = tile->strip->padding_after;
   const size_t last = tile->channels - 4, taps = tile->taps, row_step = tile->row_step;
-  const size_t step = tile->step, output_step = tile->output_step;
+  const size_t step = tile->strip->step, output_step = tile->output_step;
   for (size_t c = 0; c < last + 4; c += 4) {
+    for (size_t r = 0; __builtin_expect(r < tile->rows_ahead, 0); r++) {
+      const uintptr_t ahead = tile->ahead + c * 24 - r * row_step;
+      simd_prefetch_to_l1(ahead + 0);
+      simd_prefetch_to_l1(ahead + 64);
+    }
     const size_t c0 = size_min(c + 0, last);
     const float* input0 = tile->input + c0;
     const float* weights0 = tile->weights + c * taps;
@@ -1186,10 +1259,15 @@ SIMD_TARGET static void slide5s1_6x1(const struct tile* tile) {
 }
 
 SIMD_TARGET static void slide5s2_3x1(const struct tile* tile) {
-  const size_t before = tile->padding_before, after = tile->padding_after;
+  const size_t before = tile->strip->padding_before, after = tile->strip->padding_after;
   const size_t last = tile->channels - 4, taps = tile->taps, row_step = tile->row_step;
-  const size_t step = tile->step, output_step = tile->output_step;
+  const size_t step = tile->strip->step, output_step = tile->output_step;
   for (size_t c = 0; c < last + 4; c += 4) {
+    for (size_t r = 0; __builtin_expect(r < tile->rows_ahead, 0); r++) {
+      const uintptr_t ahead = tile->ahead + c * 24 - r * row_step;
+      simd_prefetch_to_l1(ahead + 0);
+      simd_prefetch_to_l1(ahead + 64);
+    }
     const size_t c0 = size_min(c + 0, last);
     const float* input0 = tile->input + c0;
     const float* weights0 = tile->weights + c * taps;
@@ -1278,10 +1356,15 @@ SIMD_TARGET static void slide5s2_3x1(const struct tile* tile) {
 }
 
 SIMD_TARGET static void slide5s2_4x1(const struct tile* tile) {
-  const size_t before = tile->padding_before, after = tile->padding_after;
+  const size_t before = tile->strip->padding_before, after = tile->strip->padding_after;
   const size_t last = tile->channels - 4, taps = tile->taps, row_step = tile->row_step;
-  const size_t step = tile->step, output_step = tile->output_step;
+  const size_t step = tile->strip->step, output_step = tile->output_step;
   for (size_t c = 0; c < last + 4; c += 4) {
+    for (size_t r = 0; __builtin_expect(r < tile->rows_ahead, 0); r++) {
+      const uintptr_t ahead = tile->ahead + c * 32 - r * row_step;
+      simd_prefetch_to_l1(ahead + 0);
+      simd_prefetch_to_l1(ahead + 64);
+    }
     const size_t c0 = size_min(c + 0, last);
     const float* input0 = tile->input + c0;
     const float* weights0 = tile->weights + c * taps;
@@ -1387,10 +1470,16 @@ SIMD_TARGET static void slide5s2_4x1(const struct tile* tile) {
 }
 
 SIMD_TARGET static void slide5s2_5x1(const struct tile* tile) {
-  const size_t before = tile->padding_before, after = tile->padding_after;
+  const size_t before = tile->strip->padding_before, after = tile->strip->padding_after;
   const size_t last = tile->channels - 4, taps = tile->taps, row_step = tile->row_step;
-  const size_t step = tile->step, output_step = tile->output_step;
+  const size_t step = tile->strip->step, output_step = tile->output_step;
   for (size_t c = 0; c < last + 4; c += 4) {
+    for (size_t r = 0; __builtin_expect(r < tile->rows_ahead, 0); r++) {
+      const uintptr_t ahead = tile->ahead + c * 40 - r * row_step;
+      simd_prefetch_to_l1(ahead + 0);
+      simd_prefetch_to_l1(ahead + 64);
+      simd_prefetch_to_l1(ahead + 128);
+    }
     const size_t c0 = size_min(c + 0, last);
     const float* input0 = tile->input + c0;
     const float* weights0 = tile->weights + c * taps;
@@ -1513,10 +1602,16 @@ SIMD_TARGET static void slide5s2_5x1(const struct tile* tile) {
 }
 
 SIMD_TARGET static void slide5s2_6x1(const struct tile* tile) {
-  const size_t before = tile->padding_before, after = tile->padding_after;
+  const size_t before = tile->strip->padding_before, after = tile->strip->padding_after;
   const size_t last = tile->channels - 4, taps = tile->taps, row_step = tile->row_step;
-  const size_t step = tile->step, output_step = tile->output_step;
+  const size_t step = tile->strip->step, output_step = tile->output_step;
   for (size_t c = 0; c < last + 4; c += 4) {
+    for (size_t r = 0; __builtin_expect(r < tile->rows_ahead, 0); r++) {
+      const uintptr_t ahead = tile->ahead + c * 48 - r * row_step;
+      simd_prefetch_to_l1(ahead + 0);
+      simd_prefetch_to_l1(ahead + 64);
+      simd_prefetch_to_l1(ahead + 128);
+    }
     const size_t c0 = size_min(c + 0, last);
     const float* input0 = tile->input + c0;
     const float* weights0 = tile->weights + c * taps;
@@ -1664,11 +1759,11 @@ static const tile_fn slides[][4] = {
 };
 
 SIMD_TARGET static void gather_6x1(const struct tile* tile) {
-  const size_t kernel = tile->axis->kernel, dilation = tile->axis->dilation;
-  const size_t stride = tile->axis->stride, tap_step = dilation * tile->axis->input_step;
-  const size_t end = tile->end, inner_end = size_sub(end, 5 * stride);
+  const size_t kernel = tile->x->kernel, dilation = tile->x->dilation;
+  const size_t stride = tile->spacing * tile->x->stride, tap_step = dilation * tile->x->input_step;
+  const size_t end = tile->strip->end, inner_end = size_sub(end, 5 * stride);
   const size_t last = tile->channels - 4, taps = tile->taps, row_step = tile->row_step;
-  const size_t step = tile->step, output_step = tile->output_step;
+  const size_t step = tile->strip->step, output_step = tile->output_step;
   for (size_t c = 0; c < last + 4; c += 4) {
     const size_t c0 = size_min(c + 0, last);
     const float* input0 = tile->input + c0;
@@ -1678,7 +1773,7 @@ SIMD_TARGET static void gather_6x1(const struct tile* tile) {
          sum5_0 = bias0;
     for (size_t left = tile->tap_rows, row = tile->offset, tap = 0; left != 0;
          left--, row += row_step) {
-      size_t x = tile->start, first = row;
+      size_t x = tile->strip->start, first = row;
       for (size_t i = 0; i < kernel; i++, x += dilation, first += tap_step, tap += 4) {
         const vf32 w0 = vf32_load(weights0 + tap);
         size_t at = first;
@@ -1740,27 +1835,27 @@ SIMD_TARGET static void gather_6x1(const struct tile* tile) {
     }
     float* output = tile->output;
     vf32_store(output + c0, sum0_0);
-    if (tile->columns == 1) {
+    if (tile->strip->columns == 1) {
       continue;
     }
     output += output_step;
     vf32_store(output + c0, sum1_0);
-    if (tile->columns == 2) {
+    if (tile->strip->columns == 2) {
       continue;
     }
     output += output_step;
     vf32_store(output + c0, sum2_0);
-    if (tile->columns == 3) {
+    if (tile->strip->columns == 3) {
       continue;
     }
     output += output_step;
     vf32_store(output + c0, sum3_0);
-    if (tile->columns == 4) {
+    if (tile->strip->columns == 4) {
       continue;
     }
     output += output_step;
     vf32_store(output + c0, sum4_0);
-    if (tile->columns == 5) {
+    if (tile->strip->columns == 5) {
       continue;
     }
     output += output_step;
@@ -1769,11 +1864,11 @@ SIMD_TARGET static void gather_6x1(const struct tile* tile) {
 }
 
 SIMD_TARGET static void gather_3x2(const struct tile* tile) {
-  const size_t kernel = tile->axis->kernel, dilation = tile->axis->dilation;
-  const size_t stride = tile->axis->stride, tap_step = dilation * tile->axis->input_step;
-  const size_t end = tile->end, inner_end = size_sub(end, 2 * stride);
+  const size_t kernel = tile->x->kernel, dilation = tile->x->dilation;
+  const size_t stride = tile->spacing * tile->x->stride, tap_step = dilation * tile->x->input_step;
+  const size_t end = tile->strip->end, inner_end = size_sub(end, 2 * stride);
   const size_t last = tile->channels - 4, taps = tile->taps, row_step = tile->row_step;
-  const size_t step = tile->step, output_step = tile->output_step;
+  const size_t step = tile->strip->step, output_step = tile->output_step;
   for (size_t c = 0; c < last + 4; c += 8) {
     const size_t c0 = size_min(c + 0, last);
     const float* input0 = tile->input + c0;
@@ -1787,7 +1882,7 @@ SIMD_TARGET static void gather_3x2(const struct tile* tile) {
     vf32 sum0_1 = bias1, sum1_1 = bias1, sum2_1 = bias1;
     for (size_t left = tile->tap_rows, row = tile->offset, tap = 0; left != 0;
          left--, row += row_step) {
-      size_t x = tile->start, first = row;
+      size_t x = tile->strip->start, first = row;
       for (size_t i = 0; i < kernel; i++, x += dilation, first += tap_step, tap += 4) {
         const vf32 w0 = vf32_load(weights0 + tap);
         const vf32 w1 = vf32_load(weights1 + tap);
@@ -1839,13 +1934,13 @@ SIMD_TARGET static void gather_3x2(const struct tile* tile) {
     float* output = tile->output;
     vf32_store(output + c0, sum0_0);
     vf32_store(output + c1, sum0_1);
-    if (tile->columns == 1) {
+    if (tile->strip->columns == 1) {
       continue;
     }
     output += output_step;
     vf32_store(output + c0, sum1_0);
     vf32_store(output + c1, sum1_1);
-    if (tile->columns == 2) {
+    if (tile->strip->columns == 2) {
       continue;
     }
     output += output_step;
@@ -1855,9 +1950,9 @@ SIMD_TARGET static void gather_3x2(const struct tile* tile) {
 }
 
 SIMD_TARGET static void gather_1x4(const struct tile* tile) {
-  const size_t kernel = tile->axis->kernel, dilation = tile->axis->dilation;
-  const size_t stride = tile->axis->stride, tap_step = dilation * tile->axis->input_step;
-  const size_t end = tile->end, inner_end = size_sub(end, 0 * stride);
+  const size_t kernel = tile->x->kernel, dilation = tile->x->dilation;
+  const size_t stride = tile->spacing * tile->x->stride, tap_step = dilation * tile->x->input_step;
+  const size_t end = tile->strip->end, inner_end = size_sub(end, 0 * stride);
   const size_t last = tile->channels - 4, taps = tile->taps, row_step = tile->row_step;
   for (size_t c = 0; c < last + 4; c += 16) {
     const size_t c0 = size_min(c + 0, last);
@@ -1882,7 +1977,7 @@ SIMD_TARGET static void gather_1x4(const struct tile* tile) {
     vf32 sum0_3 = bias3;
     for (size_t left = tile->tap_rows, row = tile->offset, tap = 0; left != 0;
          left--, row += row_step) {
-      size_t x = tile->start, first = row;
+      size_t x = tile->strip->start, first = row;
       for (size_t i = 0; i < kernel; i++, x += dilation, first += tap_step, tap += 4) {
         const vf32 w0 = vf32_load(weights0 + tap);
         const vf32 w1 = vf32_load(weights1 + tap);
@@ -1925,7 +2020,7 @@ SIMD_TARGET static void gather_1x4(const struct tile* tile) {
   }
 }
 
-enum { most_channels = 128 };
+enum { most_channels = 128, most_strips = 32, staged_step = most_channels + 4 };
 
 // The taps at the start of `count`, `step` apart, that are on the padding.
 static inline size_t count_padding(size_t position, size_t step, size_t count, size_t size) {
@@ -1936,112 +2031,150 @@ static inline size_t count_padding(size_t position, size_t step, size_t count, s
   return padding;
 }
 
-// `spacing` is the pixels from one of the strip's outputs to the next.
-static void run_strip(const struct quern_f32_dwconv_box* box, struct tile* tile, tile_fn run_tile,
-                      size_t column, size_t spacing) {
+// How a box's rows are cut.
+struct cut {
+  // By their columns, from `fewest` up to `most`. NULL if no tile slides along this window.
+  const tile_fn* slides;
+  size_t fewest, most, spacing;
+};
+
+static struct cut choose_cut(const struct quern_sliding_axis* x) {
+  // At stride 1, the outputs that are a dilation apart share their inputs.
+  const bool is_spaced = x->stride == 1 && x->count / 3 >= x->dilation;
+  if ((x->kernel != 3 && x->kernel != 5) || x->stride > 2 || (x->dilation != 1 && !is_spaced)) {
+    return (struct cut){NULL, 0, 6, 1};
+  }
+  return (struct cut){slides[x->kernel + x->stride - 4], 3, 6, x->dilation};
+}
+
+static struct strip make_strip(const struct quern_sliding_axis* x, const struct cut* cut,
+                               size_t column, size_t columns) {
+  const size_t start = x->start + column * x->stride, stride = cut->spacing * x->stride;
+  const size_t last = start + (columns - 1) * stride + (x->kernel - 1) * x->dilation;
+  if (cut->slides != NULL && columns >= cut->fewest) {
+    const size_t most = x->kernel / 2;
+    const size_t before = count_padding(start, x->dilation, most + 1, x->size);
+    const size_t after = count_padding(last, 0 - x->dilation, most + 1, x->size);
+    if (before <= most && after <= most) {
+      return (struct strip){cut->slides[columns - cut->fewest], column, columns, start,
+                            x->dilation * x->input_step,        before, after,   0};
+    }
+  }
+  const tile_fn gather = columns == 1 ? gather_1x4 : columns <= 3 ? gather_3x2 : gather_6x1;
+  return (struct strip){
+      gather, column, columns, start, stride * x->input_step, 0, 0, size_min(last + 1, x->size)};
+}
+
+struct pass {
+  const struct quern_f32_dwconv_box* box;
+  struct tile tile;
+  // What the tiles leave of the epilogue, or NULL.
+  const struct quern_epilogue* rest;
+  // Where the sums wait if the output may be the addend, or else NULL.
+  float* staged;
+  // The channels in a block.
+  size_t block;
+};
+
+static inline void run_strip(struct pass* pass, const struct strip* strip, size_t first_row,
+                             size_t end_row) {
+  const struct quern_f32_dwconv_box* box = pass->box;
   const struct quern_sliding_axis *y = &box->y, *x = &box->x;
-  // The tile adds the bias. It leaves its sums on the stack if the output may be the addend.
-  struct quern_epilogue rest = box->epilogue;
-  rest.bias = NULL;
-  const bool is_staged = rest.addend != NULL;
-  const bool finishes = !is_staged && (rest.activation == quern_activation_none ||
-                                       rest.activation == quern_activation_hardswish);
-  _Alignas(64) float staged[6 * (most_channels + 4)];
-  tile->is_hardswish = finishes && rest.activation == quern_activation_hardswish;
-  tile->clamps = finishes && quern_clamps(&rest);
-  tile->output_step = is_staged ? most_channels + 4 : spacing * x->output_step / sizeof(float);
   const float* bias = box->epilogue.bias;
-  const size_t block = y->kernel > 3 ? most_channels / 2 : most_channels;
+  struct tile* tile = &pass->tile;
+  tile->strip = strip;
+  const size_t span = strip->columns * x->stride;
   for (size_t c = 0; c < box->channels; c += tile->channels) {
-    tile->channels = box->channels - c < block + 4 ? box->channels - c : block;
+    const size_t left = box->channels - c;
+    tile->channels = left < pass->block + 4 ? left : pass->block;
     tile->input = box->input + c;
-    tile->bias = bias != NULL ? bias + rest.channel + c : NULL;
-    for (size_t row = 0, top = y->start; row < y->count; row++, top += y->stride) {
-      const size_t bottom = top + (y->kernel - 1) * y->dilation;
+    tile->bias = bias != NULL ? bias + box->epilogue.channel + c : NULL;
+    for (size_t row = first_row; row < end_row; row++) {
+      const size_t top = y->start + row * y->stride, bottom = top + (y->kernel - 1) * y->dilation;
       const size_t above = count_padding(top, y->dilation, y->kernel, y->size);
       const size_t below = count_padding(bottom, 0 - y->dilation, y->kernel - above, y->size);
       tile->tap_rows = y->kernel - above - below;
-      tile->offset = (top + above * y->dilation) * y->input_step + tile->start * x->input_step;
+      tile->offset = (top + above * y->dilation) * y->input_step + strip->start * x->input_step;
+      tile->ahead = (uintptr_t)box->input + bottom * y->input_step + c * sizeof(float) * span +
+                    (strip->start + x->kernel / 2) * x->input_step +
+                    size_max(span * x->input_step, 2048);
       tile->weights = box->weights + c * tile->taps + above * x->kernel * 4;
-      char* output = (char*)box->output + row * y->output_step + column * x->output_step;
-      tile->output = is_staged ? staged : (float*)output + c;
-      run_tile(tile);
-      if (!finishes) {
-        const struct quern_sums sums = {tile->columns,
+      char* output = (char*)box->output + row * y->output_step + strip->column * x->output_step;
+      tile->output = pass->staged != NULL ? pass->staged : (float*)output + c;
+      strip->run_tile(tile);
+      if (pass->rest != NULL) {
+        const struct quern_sums sums = {strip->columns,
                                         c,
                                         c + tile->channels,
                                         tile->output,
                                         tile->output_step * sizeof(float),
                                         output,
-                                        spacing * x->output_step,
-                                        row * y->addend_step + column * x->addend_step,
-                                        spacing * x->addend_step};
-        rest.activate(&rest, &sums);
+                                        tile->spacing * x->output_step,
+                                        row * y->addend_step + strip->column * x->addend_step,
+                                        tile->spacing * x->addend_step};
+        pass->rest->activate(pass->rest, &sums);
       }
     }
   }
 }
 
-// Slides along `count` outputs from `column` on. It gives false, and does nothing, if the padding
-// is wider than a sliding tile can skip.
-static bool slide_strip(const struct quern_f32_dwconv_box* box, struct tile* tile, tile_fn slide,
-                        size_t column) {
-  const struct quern_sliding_axis* x = &box->x;
-  const size_t last = (tile->columns - 1) * x->stride + x->kernel - 1, most = x->kernel / 2;
-  tile->padding_before = count_padding(tile->start, x->dilation, most + 1, x->size);
-  tile->padding_after =
-      count_padding(tile->start + last * x->dilation, 0 - x->dilation, most + 1, x->size);
-  if (tile->padding_before > most || tile->padding_after > most) {
-    return false;
+static void run_strips(struct pass* pass, const struct strip* strips, size_t count) {
+  const size_t rows = pass->box->y.count, band = pass->box->streams ? 1 : rows;
+  for (size_t row = 0; row < rows; row += band) {
+    for (size_t i = 0; i < count; i++) {
+      run_strip(pass, strips + i, row, row + band);
+    }
   }
-  tile->step = x->dilation * x->input_step;
-  run_strip(box, tile, slide, column, x->dilation);
-  return true;
-}
-
-static void gather_strip(const struct quern_f32_dwconv_box* box, struct tile* tile, size_t column,
-                         size_t spacing) {
-  struct quern_sliding_axis x = box->x;
-  x.stride *= spacing;
-  const size_t reach = (tile->columns - 1) * x.stride + (x.kernel - 1) * x.dilation;
-  tile->axis = &x;
-  tile->end = size_min(tile->start + reach + 1, x.size);
-  tile->step = x.stride * x.input_step;
-  run_strip(box, tile,
-            tile->columns == 1   ? gather_1x4
-            : tile->columns <= 3 ? gather_3x2
-                                 : gather_6x1,
-            column, spacing);
-  tile->axis = NULL;
 }
 
 static void quern_f32_dwconv_ukernel__sse41_p6(const struct quern_f32_dwconv_box* box) {
-  const struct quern_sliding_axis* x = &box->x;
-  struct tile tile;
-  tile.row_step = box->y.dilation * box->y.input_step;
-  tile.taps = box->y.kernel * x->kernel;
-  tile.min = box->epilogue.min;
-  tile.max = box->epilogue.max;
-  // At stride 1, the outputs that are a dilation apart share their inputs.
-  const bool may_slide = (x->kernel == 3 || x->kernel == 5) &&
-                         (x->stride == 1 || (x->stride == 2 && x->dilation == 1));
-  const size_t spacing = may_slide && x->count >= 3 * x->dilation ? x->dilation : 1;
-  const tile_fn* by_columns =
-      may_slide && spacing == x->dilation ? slides[x->kernel + x->stride - 4] : NULL;
-  size_t fewest = 3, most = 6;
-  for (size_t phase = 0; phase < spacing; phase++) {
-    size_t column = phase, left = size_divide_up(x->count - phase, spacing);
-    for (size_t strips = size_divide_up(left, most); strips != 0; strips--) {
-      tile.columns = size_divide_up(left, strips);
-      tile.start = x->start + column * x->stride;
-      if (by_columns == NULL || tile.columns < fewest ||
-          !slide_strip(box, &tile, by_columns[tile.columns - fewest], column)) {
-        gather_strip(box, &tile, column, spacing);
+  const struct quern_sliding_axis *y = &box->y, *x = &box->x;
+  const struct cut cut = choose_cut(x);
+  struct quern_epilogue rest = box->epilogue;
+  rest.bias = NULL;
+  const bool is_hardswish = rest.activation == quern_activation_hardswish;
+  const bool finishes =
+      rest.addend == NULL && (rest.activation == quern_activation_none || is_hardswish);
+  const bool is_dense = cut.spacing == 1 && x->input_step == box->channels * sizeof(float);
+  _Alignas(64) float staged[6 * staged_step];
+  struct pass pass = {
+      .box = box,
+      .tile =
+          {
+              .x = x,
+              .spacing = cut.spacing,
+              .row_step = y->dilation * y->input_step,
+              .rows_ahead = box->streams && is_dense ? size_min(y->stride, y->kernel) : 0,
+              .taps = y->kernel * x->kernel,
+              .is_hardswish = finishes && is_hardswish,
+              .clamps = finishes && quern_clamps(&rest),
+              .min = rest.min,
+              .max = rest.max,
+              .output_step =
+                  rest.addend != NULL ? staged_step : cut.spacing * x->output_step / sizeof(float),
+          },
+      .rest = finishes ? NULL : &rest,
+      .staged = rest.addend != NULL ? staged : NULL,
+      .block = box->streams && finishes ? box->channels
+               : y->kernel > 3          ? most_channels / 2
+                                        : most_channels,
+  };
+  struct strip strips[most_strips];
+  size_t count = 0;
+  for (size_t phase = 0; phase < cut.spacing; phase++) {
+    size_t column = phase, left = size_divide_up(x->count - phase, cut.spacing);
+    for (size_t parts = size_divide_up(left, cut.most); parts != 0; parts--) {
+      const size_t columns = size_divide_up(left, parts);
+      strips[count++] = make_strip(x, &cut, column, columns);
+      left -= columns;
+      column += columns * cut.spacing;
+      if (count == most_strips) {
+        run_strips(&pass, strips, count);
+        count = 0;
       }
-      left -= tile.columns;
-      column += tile.columns * spacing;
     }
   }
+  run_strips(&pass, strips, count);
 }
 
 const struct quern_f32_dwconv_config quern_f32_dwconv_config__sse41_p6 = {
