@@ -42,8 +42,6 @@ struct quern_region {
   size_t panel_channels, panel_step;
   // From the weights of one input to those of the next, or 0 for packed panels.
   size_t depth_step;
-  // Whether the output is unlikely to be in the cache, so that fetching it early pays.
-  bool output_is_cold;
 };
 
 // Starts the region of a matrix, with no epilogue and weights in packed panels. What a matrix lacks
@@ -55,7 +53,6 @@ static inline void quern_start_matrix(struct quern_region* region, struct quern_
   region->epilogue = quern_no_epilogue();
   region->depth = depth;
   region->depth_step = 0;
-  region->output_is_cold = false;
 }
 
 typedef void (*quern_region_ukernel_fn)(const struct quern_region* region);

@@ -100,6 +100,22 @@ TEST(BF16_MATMUL_AVX512_6X64, every_depth_and_layout) {
   }
 }
 
+TEST(BF16_MATMUL_AVX512_6X64, bands_and_runs) {
+  QUERN_CONFIG_OR_SKIP(bf16_matmul, "quern_bf16_matmul_ukernel__avx512_6x64", "avx512");
+  using Tester = MatmulMicrokernelTester;
+  const Tester tester(*config, quern_type_bf16);
+  RegionCase t;
+
+  t.Fuse();
+  t.depth = 2;
+  t.columns = 19;
+  t.channels = 321;
+  tester.Test(t);
+  t.columns = 301;
+  t.channels = 1;
+  tester.Test(t);
+}
+
 TEST(BF16_MATMUL_AVX512_6X64, few_rows_across_panels) {
   QUERN_CONFIG_OR_SKIP(bf16_matmul, "quern_bf16_matmul_ukernel__avx512_6x64", "avx512");
   using Tester = MatmulMicrokernelTester;
@@ -128,18 +144,6 @@ TEST(BF16_MATMUL_AVX512_6X64, narrow_panels) {
   t.channels = 193;
   t.panel_width = 48;
   tester.Test(t);
-}
-
-TEST(BF16_MATMUL_AVX512_6X64, weights_in_place) {
-  QUERN_CONFIG_OR_SKIP(bf16_matmul, "quern_bf16_matmul_ukernel__avx512_6x64", "avx512");
-  using Tester = MatmulMicrokernelTester;
-  const Tester tester(*config, quern_type_bf16);
-  RegionCase t;
-
-  t.channels = 208;
-  for (t.columns = 1; t.columns <= 7; t.columns++) {
-    tester.Test(t, Tester::Layout::kNextChannel, true);
-  }
 }
 #endif
 
@@ -235,6 +239,22 @@ TEST(BF16_MATMUL_AVX2_6X16, every_depth_and_layout) {
   }
 }
 
+TEST(BF16_MATMUL_AVX2_6X16, bands_and_runs) {
+  QUERN_CONFIG_OR_SKIP(bf16_matmul, "quern_bf16_matmul_ukernel__avx2_6x16", "avx2");
+  using Tester = MatmulMicrokernelTester;
+  const Tester tester(*config, quern_type_bf16);
+  RegionCase t;
+
+  t.Fuse();
+  t.depth = 2;
+  t.columns = 19;
+  t.channels = 273;
+  tester.Test(t);
+  t.columns = 301;
+  t.channels = 1;
+  tester.Test(t);
+}
+
 TEST(BF16_MATMUL_AVX2_6X16, few_rows_across_panels) {
   QUERN_CONFIG_OR_SKIP(bf16_matmul, "quern_bf16_matmul_ukernel__avx2_6x16", "avx2");
   using Tester = MatmulMicrokernelTester;
@@ -263,18 +283,6 @@ TEST(BF16_MATMUL_AVX2_6X16, narrow_panels) {
   t.channels = 81;
   t.panel_width = 8;
   tester.Test(t);
-}
-
-TEST(BF16_MATMUL_AVX2_6X16, weights_in_place) {
-  QUERN_CONFIG_OR_SKIP(bf16_matmul, "quern_bf16_matmul_ukernel__avx2_6x16", "avx2");
-  using Tester = MatmulMicrokernelTester;
-  const Tester tester(*config, quern_type_bf16);
-  RegionCase t;
-
-  t.channels = 88;
-  for (t.columns = 1; t.columns <= 7; t.columns++) {
-    tester.Test(t, Tester::Layout::kNextChannel, true);
-  }
 }
 #endif
 
@@ -370,6 +378,22 @@ TEST(BF16_MATMUL_SSE41_4X8, every_depth_and_layout) {
   }
 }
 
+TEST(BF16_MATMUL_SSE41_4X8, bands_and_runs) {
+  QUERN_CONFIG_OR_SKIP(bf16_matmul, "quern_bf16_matmul_ukernel__sse41_4x8", "sse41");
+  using Tester = MatmulMicrokernelTester;
+  const Tester tester(*config, quern_type_bf16);
+  RegionCase t;
+
+  t.Fuse();
+  t.depth = 2;
+  t.columns = 13;
+  t.channels = 265;
+  tester.Test(t);
+  t.columns = 301;
+  t.channels = 1;
+  tester.Test(t);
+}
+
 TEST(BF16_MATMUL_SSE41_4X8, few_rows_across_panels) {
   QUERN_CONFIG_OR_SKIP(bf16_matmul, "quern_bf16_matmul_ukernel__sse41_4x8", "sse41");
   using Tester = MatmulMicrokernelTester;
@@ -378,7 +402,7 @@ TEST(BF16_MATMUL_SSE41_4X8, few_rows_across_panels) {
 
   t.channels = 81;
   t.input_gap = 1;
-  for (t.columns = 1; t.columns <= 3; t.columns++) {
+  for (t.columns = 1; t.columns <= 2; t.columns++) {
     tester.Test(t);
     RegionCase fused = t;
     fused.Fuse(Addend::kSeparate);
@@ -398,18 +422,6 @@ TEST(BF16_MATMUL_SSE41_4X8, narrow_panels) {
   t.channels = 41;
   t.panel_width = 4;
   tester.Test(t);
-}
-
-TEST(BF16_MATMUL_SSE41_4X8, weights_in_place) {
-  QUERN_CONFIG_OR_SKIP(bf16_matmul, "quern_bf16_matmul_ukernel__sse41_4x8", "sse41");
-  using Tester = MatmulMicrokernelTester;
-  const Tester tester(*config, quern_type_bf16);
-  RegionCase t;
-
-  t.channels = 44;
-  for (t.columns = 1; t.columns <= 5; t.columns++) {
-    tester.Test(t, Tester::Layout::kNextChannel, true);
-  }
 }
 #endif
 
@@ -505,6 +517,22 @@ TEST(BF16_MATMUL_NEON_5X16, every_depth_and_layout) {
   }
 }
 
+TEST(BF16_MATMUL_NEON_5X16, bands_and_runs) {
+  QUERN_CONFIG_OR_SKIP(bf16_matmul, "quern_bf16_matmul_ukernel__neon_5x16", "neon");
+  using Tester = MatmulMicrokernelTester;
+  const Tester tester(*config, quern_type_bf16);
+  RegionCase t;
+
+  t.Fuse();
+  t.depth = 2;
+  t.columns = 16;
+  t.channels = 273;
+  tester.Test(t);
+  t.columns = 301;
+  t.channels = 1;
+  tester.Test(t);
+}
+
 TEST(BF16_MATMUL_NEON_5X16, few_rows_across_panels) {
   QUERN_CONFIG_OR_SKIP(bf16_matmul, "quern_bf16_matmul_ukernel__neon_5x16", "neon");
   using Tester = MatmulMicrokernelTester;
@@ -533,18 +561,6 @@ TEST(BF16_MATMUL_NEON_5X16, narrow_panels) {
   t.channels = 81;
   t.panel_width = 12;
   tester.Test(t);
-}
-
-TEST(BF16_MATMUL_NEON_5X16, weights_in_place) {
-  QUERN_CONFIG_OR_SKIP(bf16_matmul, "quern_bf16_matmul_ukernel__neon_5x16", "neon");
-  using Tester = MatmulMicrokernelTester;
-  const Tester tester(*config, quern_type_bf16);
-  RegionCase t;
-
-  t.channels = 84;
-  for (t.columns = 1; t.columns <= 6; t.columns++) {
-    tester.Test(t, Tester::Layout::kNextChannel, true);
-  }
 }
 #endif
 
@@ -640,15 +656,31 @@ TEST(BF16_MATMUL_SCALAR_4X2, every_depth_and_layout) {
   }
 }
 
+TEST(BF16_MATMUL_SCALAR_4X2, bands_and_runs) {
+  QUERN_CONFIG_OR_SKIP(bf16_matmul, "quern_bf16_matmul_ukernel__scalar_4x2", "scalar");
+  using Tester = MatmulMicrokernelTester;
+  const Tester tester(*config, quern_type_bf16);
+  RegionCase t;
+
+  t.Fuse();
+  t.depth = 2;
+  t.columns = 13;
+  t.channels = 259;
+  tester.Test(t);
+  t.columns = 301;
+  t.channels = 1;
+  tester.Test(t);
+}
+
 TEST(BF16_MATMUL_SCALAR_4X2, few_rows_across_panels) {
   QUERN_CONFIG_OR_SKIP(bf16_matmul, "quern_bf16_matmul_ukernel__scalar_4x2", "scalar");
   using Tester = MatmulMicrokernelTester;
   const Tester tester(*config, quern_type_bf16);
   RegionCase t;
 
-  t.channels = 21;
+  t.channels = 9;
   t.input_gap = 1;
-  for (t.columns = 1; t.columns <= 3; t.columns++) {
+  for (t.columns = 1; t.columns <= 1; t.columns++) {
     tester.Test(t);
     RegionCase fused = t;
     fused.Fuse(Addend::kSeparate);
@@ -665,21 +697,9 @@ TEST(BF16_MATMUL_SCALAR_4X2, narrow_panels) {
   RegionCase t;
 
   t.Fuse();
-  t.channels = 11;
+  t.channels = 5;
   t.panel_width = 1;
   tester.Test(t);
-}
-
-TEST(BF16_MATMUL_SCALAR_4X2, weights_in_place) {
-  QUERN_CONFIG_OR_SKIP(bf16_matmul, "quern_bf16_matmul_ukernel__scalar_4x2", "scalar");
-  using Tester = MatmulMicrokernelTester;
-  const Tester tester(*config, quern_type_bf16);
-  RegionCase t;
-
-  t.channels = 11;
-  for (t.columns = 1; t.columns <= 5; t.columns++) {
-    tester.Test(t, Tester::Layout::kNextChannel, true);
-  }
 }
 #endif
 

@@ -100,6 +100,22 @@ TEST(F32_IGEMM_AVX512_6X64, every_depth_and_layout) {
   }
 }
 
+TEST(F32_IGEMM_AVX512_6X64, bands_and_runs) {
+  QUERN_CONFIG_OR_SKIP(f32_igemm, "quern_f32_igemm_ukernel__avx512_6x64", "avx512");
+  using Tester = MatmulMicrokernelTester;
+  const Tester tester(*config, quern_type_f32);
+  RegionCase t;
+
+  t.Fuse();
+  t.depth = 2;
+  t.columns = 19;
+  t.channels = 321;
+  tester.Test(t);
+  t.columns = 301;
+  t.channels = 1;
+  tester.Test(t);
+}
+
 TEST(F32_IGEMM_AVX512_6X64, tiles_across_rows_and_images) {
   QUERN_CONFIG_OR_SKIP(f32_igemm, "quern_f32_igemm_ukernel__avx512_6x64", "avx512");
   using Tester = MatmulMicrokernelTester;
@@ -237,6 +253,22 @@ TEST(F32_IGEMM_AVX2_6X16, every_depth_and_layout) {
     tester.Test(t, Tester::Layout::kNextInput);
     tester.Test(t, Tester::Layout::kNextChannel);
   }
+}
+
+TEST(F32_IGEMM_AVX2_6X16, bands_and_runs) {
+  QUERN_CONFIG_OR_SKIP(f32_igemm, "quern_f32_igemm_ukernel__avx2_6x16", "avx2");
+  using Tester = MatmulMicrokernelTester;
+  const Tester tester(*config, quern_type_f32);
+  RegionCase t;
+
+  t.Fuse();
+  t.depth = 2;
+  t.columns = 19;
+  t.channels = 273;
+  tester.Test(t);
+  t.columns = 301;
+  t.channels = 1;
+  tester.Test(t);
 }
 
 TEST(F32_IGEMM_AVX2_6X16, tiles_across_rows_and_images) {
@@ -378,6 +410,22 @@ TEST(F32_IGEMM_SSE41_4X8, every_depth_and_layout) {
   }
 }
 
+TEST(F32_IGEMM_SSE41_4X8, bands_and_runs) {
+  QUERN_CONFIG_OR_SKIP(f32_igemm, "quern_f32_igemm_ukernel__sse41_4x8", "sse41");
+  using Tester = MatmulMicrokernelTester;
+  const Tester tester(*config, quern_type_f32);
+  RegionCase t;
+
+  t.Fuse();
+  t.depth = 2;
+  t.columns = 13;
+  t.channels = 265;
+  tester.Test(t);
+  t.columns = 301;
+  t.channels = 1;
+  tester.Test(t);
+}
+
 TEST(F32_IGEMM_SSE41_4X8, tiles_across_rows_and_images) {
   QUERN_CONFIG_OR_SKIP(f32_igemm, "quern_f32_igemm_ukernel__sse41_4x8", "sse41");
   using Tester = MatmulMicrokernelTester;
@@ -517,6 +565,22 @@ TEST(F32_IGEMM_NEON_5X16, every_depth_and_layout) {
   }
 }
 
+TEST(F32_IGEMM_NEON_5X16, bands_and_runs) {
+  QUERN_CONFIG_OR_SKIP(f32_igemm, "quern_f32_igemm_ukernel__neon_5x16", "neon");
+  using Tester = MatmulMicrokernelTester;
+  const Tester tester(*config, quern_type_f32);
+  RegionCase t;
+
+  t.Fuse();
+  t.depth = 2;
+  t.columns = 16;
+  t.channels = 273;
+  tester.Test(t);
+  t.columns = 301;
+  t.channels = 1;
+  tester.Test(t);
+}
+
 TEST(F32_IGEMM_NEON_5X16, tiles_across_rows_and_images) {
   QUERN_CONFIG_OR_SKIP(f32_igemm, "quern_f32_igemm_ukernel__neon_5x16", "neon");
   using Tester = MatmulMicrokernelTester;
@@ -654,6 +718,22 @@ TEST(F32_IGEMM_SCALAR_4X2, every_depth_and_layout) {
     tester.Test(t, Tester::Layout::kNextInput);
     tester.Test(t, Tester::Layout::kNextChannel);
   }
+}
+
+TEST(F32_IGEMM_SCALAR_4X2, bands_and_runs) {
+  QUERN_CONFIG_OR_SKIP(f32_igemm, "quern_f32_igemm_ukernel__scalar_4x2", "scalar");
+  using Tester = MatmulMicrokernelTester;
+  const Tester tester(*config, quern_type_f32);
+  RegionCase t;
+
+  t.Fuse();
+  t.depth = 2;
+  t.columns = 13;
+  t.channels = 259;
+  tester.Test(t);
+  t.columns = 301;
+  t.channels = 1;
+  tester.Test(t);
 }
 
 TEST(F32_IGEMM_SCALAR_4X2, tiles_across_rows_and_images) {

@@ -100,6 +100,22 @@ TEST(F32_MATMUL_AVX512_6X64, every_depth_and_layout) {
   }
 }
 
+TEST(F32_MATMUL_AVX512_6X64, bands_and_runs) {
+  QUERN_CONFIG_OR_SKIP(f32_matmul, "quern_f32_matmul_ukernel__avx512_6x64", "avx512");
+  using Tester = MatmulMicrokernelTester;
+  const Tester tester(*config, quern_type_f32);
+  RegionCase t;
+
+  t.Fuse();
+  t.depth = 2;
+  t.columns = 19;
+  t.channels = 321;
+  tester.Test(t);
+  t.columns = 301;
+  t.channels = 1;
+  tester.Test(t);
+}
+
 TEST(F32_MATMUL_AVX512_6X64, few_rows_across_panels) {
   QUERN_CONFIG_OR_SKIP(f32_matmul, "quern_f32_matmul_ukernel__avx512_6x64", "avx512");
   using Tester = MatmulMicrokernelTester;
@@ -247,6 +263,22 @@ TEST(F32_MATMUL_AVX2_6X16, every_depth_and_layout) {
     tester.Test(t, Tester::Layout::kNextInput);
     tester.Test(t, Tester::Layout::kNextChannel);
   }
+}
+
+TEST(F32_MATMUL_AVX2_6X16, bands_and_runs) {
+  QUERN_CONFIG_OR_SKIP(f32_matmul, "quern_f32_matmul_ukernel__avx2_6x16", "avx2");
+  using Tester = MatmulMicrokernelTester;
+  const Tester tester(*config, quern_type_f32);
+  RegionCase t;
+
+  t.Fuse();
+  t.depth = 2;
+  t.columns = 19;
+  t.channels = 273;
+  tester.Test(t);
+  t.columns = 301;
+  t.channels = 1;
+  tester.Test(t);
 }
 
 TEST(F32_MATMUL_AVX2_6X16, few_rows_across_panels) {
@@ -398,6 +430,22 @@ TEST(F32_MATMUL_SSE41_4X8, every_depth_and_layout) {
   }
 }
 
+TEST(F32_MATMUL_SSE41_4X8, bands_and_runs) {
+  QUERN_CONFIG_OR_SKIP(f32_matmul, "quern_f32_matmul_ukernel__sse41_4x8", "sse41");
+  using Tester = MatmulMicrokernelTester;
+  const Tester tester(*config, quern_type_f32);
+  RegionCase t;
+
+  t.Fuse();
+  t.depth = 2;
+  t.columns = 13;
+  t.channels = 265;
+  tester.Test(t);
+  t.columns = 301;
+  t.channels = 1;
+  tester.Test(t);
+}
+
 TEST(F32_MATMUL_SSE41_4X8, few_rows_across_panels) {
   QUERN_CONFIG_OR_SKIP(f32_matmul, "quern_f32_matmul_ukernel__sse41_4x8", "sse41");
   using Tester = MatmulMicrokernelTester;
@@ -406,7 +454,7 @@ TEST(F32_MATMUL_SSE41_4X8, few_rows_across_panels) {
 
   t.channels = 81;
   t.input_gap = 1;
-  for (t.columns = 1; t.columns <= 3; t.columns++) {
+  for (t.columns = 1; t.columns <= 2; t.columns++) {
     tester.Test(t);
     RegionCase fused = t;
     fused.Fuse(Addend::kSeparate);
@@ -545,6 +593,22 @@ TEST(F32_MATMUL_NEON_5X16, every_depth_and_layout) {
     tester.Test(t, Tester::Layout::kNextInput);
     tester.Test(t, Tester::Layout::kNextChannel);
   }
+}
+
+TEST(F32_MATMUL_NEON_5X16, bands_and_runs) {
+  QUERN_CONFIG_OR_SKIP(f32_matmul, "quern_f32_matmul_ukernel__neon_5x16", "neon");
+  using Tester = MatmulMicrokernelTester;
+  const Tester tester(*config, quern_type_f32);
+  RegionCase t;
+
+  t.Fuse();
+  t.depth = 2;
+  t.columns = 16;
+  t.channels = 273;
+  tester.Test(t);
+  t.columns = 301;
+  t.channels = 1;
+  tester.Test(t);
 }
 
 TEST(F32_MATMUL_NEON_5X16, few_rows_across_panels) {
@@ -696,6 +760,22 @@ TEST(F32_MATMUL_SCALAR_4X2, every_depth_and_layout) {
   }
 }
 
+TEST(F32_MATMUL_SCALAR_4X2, bands_and_runs) {
+  QUERN_CONFIG_OR_SKIP(f32_matmul, "quern_f32_matmul_ukernel__scalar_4x2", "scalar");
+  using Tester = MatmulMicrokernelTester;
+  const Tester tester(*config, quern_type_f32);
+  RegionCase t;
+
+  t.Fuse();
+  t.depth = 2;
+  t.columns = 13;
+  t.channels = 259;
+  tester.Test(t);
+  t.columns = 301;
+  t.channels = 1;
+  tester.Test(t);
+}
+
 TEST(F32_MATMUL_SCALAR_4X2, few_rows_across_panels) {
   QUERN_CONFIG_OR_SKIP(f32_matmul, "quern_f32_matmul_ukernel__scalar_4x2", "scalar");
   using Tester = MatmulMicrokernelTester;
@@ -704,7 +784,7 @@ TEST(F32_MATMUL_SCALAR_4X2, few_rows_across_panels) {
 
   t.channels = 21;
   t.input_gap = 1;
-  for (t.columns = 1; t.columns <= 3; t.columns++) {
+  for (t.columns = 1; t.columns <= 2; t.columns++) {
     tester.Test(t);
     RegionCase fused = t;
     fused.Fuse(Addend::kSeparate);

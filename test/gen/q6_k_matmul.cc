@@ -201,47 +201,47 @@ TEST(Q6_K_MATMUL_AVX2_6X8, packed_size) {
 #endif
 
 #if QUERN_BUILDS_SSE41
-TEST(Q6_K_MATMUL_SSE41_4X4, every_tile) {
-  QUERN_CONFIG_OR_SKIP(q6_k_matmul, "quern_q6_k_matmul_ukernel__sse41_4x4", "sse41");
+TEST(Q6_K_MATMUL_SSE41_3X4, every_tile) {
+  QUERN_CONFIG_OR_SKIP(q6_k_matmul, "quern_q6_k_matmul_ukernel__sse41_3x4", "sse41");
   for (size_t n = 4; n <= 4; n += 4) {
     const QuantizedWeights b(quern_weight_format_q6_k, n, ShapeOf(quern_weight_format_q6_k).depth);
-    for (size_t m = 0; m <= 4; m++) {
+    for (size_t m = 0; m <= 3; m++) {
       TestQuantizedGemm(*config->face, b, m);
     }
   }
 }
 
-TEST(Q6_K_MATMUL_SSE41_4X4, many_tiles_and_blocks) {
-  QUERN_CONFIG_OR_SKIP(q6_k_matmul, "quern_q6_k_matmul_ukernel__sse41_4x4", "sse41");
-  const QuantizedWeights b(quern_weight_format_q6_k, 13, 2 * ShapeOf(quern_weight_format_q6_k).depth);
+TEST(Q6_K_MATMUL_SSE41_3X4, many_tiles_and_blocks) {
+  QUERN_CONFIG_OR_SKIP(q6_k_matmul, "quern_q6_k_matmul_ukernel__sse41_3x4", "sse41");
+  const QuantizedWeights b(quern_weight_format_q6_k, 9, 2 * ShapeOf(quern_weight_format_q6_k).depth);
   TestQuantizedGemm(*config->face, b, 1);
-  TestQuantizedGemm(*config->face, b, 5);
+  TestQuantizedGemm(*config->face, b, 4);
   TestUnpacking(*config, b);
 }
 
-TEST(Q6_K_MATMUL_SSE41_4X4, many_rows) {
-  QUERN_CONFIG_OR_SKIP(q6_k_matmul, "quern_q6_k_matmul_ukernel__sse41_4x4", "sse41");
-  TestQuantizedGemm(*config->face, { quern_weight_format_q6_k, 4, ShapeOf(quern_weight_format_q6_k).depth }, 33);
+TEST(Q6_K_MATMUL_SSE41_3X4, many_rows) {
+  QUERN_CONFIG_OR_SKIP(q6_k_matmul, "quern_q6_k_matmul_ukernel__sse41_3x4", "sse41");
+  TestQuantizedGemm(*config->face, { quern_weight_format_q6_k, 4, ShapeOf(quern_weight_format_q6_k).depth }, 25);
 }
 
-TEST(Q6_K_MATMUL_SSE41_4X4, nothing_to_sum) {
-  QUERN_CONFIG_OR_SKIP(q6_k_matmul, "quern_q6_k_matmul_ukernel__sse41_4x4", "sse41");
+TEST(Q6_K_MATMUL_SSE41_3X4, nothing_to_sum) {
+  QUERN_CONFIG_OR_SKIP(q6_k_matmul, "quern_q6_k_matmul_ukernel__sse41_3x4", "sse41");
   TestQuantizedGemm(*config->face, { quern_weight_format_q6_k, 5, 0 }, 3);
   TestQuantizedGemm(*config->face, { quern_weight_format_q6_k, 0, ShapeOf(quern_weight_format_q6_k).depth }, 3);
 }
 
-TEST(Q6_K_MATMUL_SSE41_4X4, extreme_blocks) {
-  QUERN_CONFIG_OR_SKIP(q6_k_matmul, "quern_q6_k_matmul_ukernel__sse41_4x4", "sse41");
+TEST(Q6_K_MATMUL_SSE41_3X4, extreme_blocks) {
+  QUERN_CONFIG_OR_SKIP(q6_k_matmul, "quern_q6_k_matmul_ukernel__sse41_3x4", "sse41");
   TestExtremeBlocks(*config->face, quern_weight_format_q6_k);
 }
 
-TEST(Q6_K_MATMUL_SSE41_4X4, unusual_inputs) {
-  QUERN_CONFIG_OR_SKIP(q6_k_matmul, "quern_q6_k_matmul_ukernel__sse41_4x4", "sse41");
+TEST(Q6_K_MATMUL_SSE41_3X4, unusual_inputs) {
+  QUERN_CONFIG_OR_SKIP(q6_k_matmul, "quern_q6_k_matmul_ukernel__sse41_3x4", "sse41");
   TestUnusualInputs(*config->face, quern_weight_format_q6_k);
 }
 
-TEST(Q6_K_MATMUL_SSE41_4X4, packed_size) {
-  QUERN_CONFIG_OR_SKIP(q6_k_matmul, "quern_q6_k_matmul_ukernel__sse41_4x4", "sse41");
+TEST(Q6_K_MATMUL_SSE41_3X4, packed_size) {
+  QUERN_CONFIG_OR_SKIP(q6_k_matmul, "quern_q6_k_matmul_ukernel__sse41_3x4", "sse41");
   const BlockShape shape = ShapeOf(quern_weight_format_q6_k);
   EXPECT_LE(config->packed_size(225, shape.depth), 225 * shape.size * 11 / 10);
   EXPECT_EQ(config->packed_size(SIZE_MAX / 2, 4096), SIZE_MAX);
@@ -393,9 +393,9 @@ TEST(Q6_K_MATMUL_NEON_4X4, packed_size) {
 #endif
 
 #if QUERN_BUILDS_SCALAR
-TEST(Q6_K_MATMUL_SCALAR_2X2, every_tile) {
-  QUERN_CONFIG_OR_SKIP(q6_k_matmul, "quern_q6_k_matmul_ukernel__scalar_2x2", "scalar");
-  for (size_t n = 1; n <= 2; n += 1) {
+TEST(Q6_K_MATMUL_SCALAR_2X1, every_tile) {
+  QUERN_CONFIG_OR_SKIP(q6_k_matmul, "quern_q6_k_matmul_ukernel__scalar_2x1", "scalar");
+  for (size_t n = 1; n <= 1; n += 1) {
     const QuantizedWeights b(quern_weight_format_q6_k, n, ShapeOf(quern_weight_format_q6_k).depth);
     for (size_t m = 0; m <= 2; m++) {
       TestQuantizedGemm(*config->face, b, m);
@@ -403,37 +403,37 @@ TEST(Q6_K_MATMUL_SCALAR_2X2, every_tile) {
   }
 }
 
-TEST(Q6_K_MATMUL_SCALAR_2X2, many_tiles_and_blocks) {
-  QUERN_CONFIG_OR_SKIP(q6_k_matmul, "quern_q6_k_matmul_ukernel__scalar_2x2", "scalar");
-  const QuantizedWeights b(quern_weight_format_q6_k, 5, 2 * ShapeOf(quern_weight_format_q6_k).depth);
+TEST(Q6_K_MATMUL_SCALAR_2X1, many_tiles_and_blocks) {
+  QUERN_CONFIG_OR_SKIP(q6_k_matmul, "quern_q6_k_matmul_ukernel__scalar_2x1", "scalar");
+  const QuantizedWeights b(quern_weight_format_q6_k, 3, 2 * ShapeOf(quern_weight_format_q6_k).depth);
   TestQuantizedGemm(*config->face, b, 1);
   TestQuantizedGemm(*config->face, b, 3);
   TestUnpacking(*config, b);
 }
 
-TEST(Q6_K_MATMUL_SCALAR_2X2, many_rows) {
-  QUERN_CONFIG_OR_SKIP(q6_k_matmul, "quern_q6_k_matmul_ukernel__scalar_2x2", "scalar");
-  TestQuantizedGemm(*config->face, { quern_weight_format_q6_k, 2, ShapeOf(quern_weight_format_q6_k).depth }, 17);
+TEST(Q6_K_MATMUL_SCALAR_2X1, many_rows) {
+  QUERN_CONFIG_OR_SKIP(q6_k_matmul, "quern_q6_k_matmul_ukernel__scalar_2x1", "scalar");
+  TestQuantizedGemm(*config->face, { quern_weight_format_q6_k, 1, ShapeOf(quern_weight_format_q6_k).depth }, 17);
 }
 
-TEST(Q6_K_MATMUL_SCALAR_2X2, nothing_to_sum) {
-  QUERN_CONFIG_OR_SKIP(q6_k_matmul, "quern_q6_k_matmul_ukernel__scalar_2x2", "scalar");
-  TestQuantizedGemm(*config->face, { quern_weight_format_q6_k, 3, 0 }, 3);
+TEST(Q6_K_MATMUL_SCALAR_2X1, nothing_to_sum) {
+  QUERN_CONFIG_OR_SKIP(q6_k_matmul, "quern_q6_k_matmul_ukernel__scalar_2x1", "scalar");
+  TestQuantizedGemm(*config->face, { quern_weight_format_q6_k, 2, 0 }, 3);
   TestQuantizedGemm(*config->face, { quern_weight_format_q6_k, 0, ShapeOf(quern_weight_format_q6_k).depth }, 3);
 }
 
-TEST(Q6_K_MATMUL_SCALAR_2X2, extreme_blocks) {
-  QUERN_CONFIG_OR_SKIP(q6_k_matmul, "quern_q6_k_matmul_ukernel__scalar_2x2", "scalar");
+TEST(Q6_K_MATMUL_SCALAR_2X1, extreme_blocks) {
+  QUERN_CONFIG_OR_SKIP(q6_k_matmul, "quern_q6_k_matmul_ukernel__scalar_2x1", "scalar");
   TestExtremeBlocks(*config->face, quern_weight_format_q6_k);
 }
 
-TEST(Q6_K_MATMUL_SCALAR_2X2, unusual_inputs) {
-  QUERN_CONFIG_OR_SKIP(q6_k_matmul, "quern_q6_k_matmul_ukernel__scalar_2x2", "scalar");
+TEST(Q6_K_MATMUL_SCALAR_2X1, unusual_inputs) {
+  QUERN_CONFIG_OR_SKIP(q6_k_matmul, "quern_q6_k_matmul_ukernel__scalar_2x1", "scalar");
   TestUnusualInputs(*config->face, quern_weight_format_q6_k);
 }
 
-TEST(Q6_K_MATMUL_SCALAR_2X2, packed_size) {
-  QUERN_CONFIG_OR_SKIP(q6_k_matmul, "quern_q6_k_matmul_ukernel__scalar_2x2", "scalar");
+TEST(Q6_K_MATMUL_SCALAR_2X1, packed_size) {
+  QUERN_CONFIG_OR_SKIP(q6_k_matmul, "quern_q6_k_matmul_ukernel__scalar_2x1", "scalar");
   const BlockShape shape = ShapeOf(quern_weight_format_q6_k);
   EXPECT_LE(config->packed_size(225, shape.depth), 225 * shape.size * 11 / 10);
   EXPECT_EQ(config->packed_size(SIZE_MAX / 2, 4096), SIZE_MAX);

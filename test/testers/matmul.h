@@ -49,7 +49,6 @@ class MatmulMicrokernelTester {
       region.panel_step =
           in_place ? panel * channel_step * size : config_.packed_size(panel, t.depth);
       region.depth_step = in_place ? depth_step * size : 0;
-      region.output_is_cold = guard == Guard::kAfter;
       // Narrow panels are packed one by one.
       const size_t run = t.panel_width != 0 ? panel : t.channels;
       for (size_t tap = 0; tap < t.Taps(); tap++) {

@@ -6,11 +6,11 @@ extern const struct quern_matmul_config quern_q4_0_matmul_config__avx512_vnni_4x
 extern const struct quern_matmul_config quern_q4_0_matmul_config__avx512_6x16;
 extern const struct quern_matmul_config quern_q4_0_matmul_config__avx2_vnni_4x16;
 extern const struct quern_matmul_config quern_q4_0_matmul_config__avx2_4x8;
-extern const struct quern_matmul_config quern_q4_0_matmul_config__sse41_4x4;
+extern const struct quern_matmul_config quern_q4_0_matmul_config__sse41_3x4;
 extern const struct quern_matmul_config quern_q4_0_matmul_config__neon_i8mm_4x8;
 extern const struct quern_matmul_config quern_q4_0_matmul_config__neon_dot_4x8;
 extern const struct quern_matmul_config quern_q4_0_matmul_config__neon_4x4;
-extern const struct quern_matmul_config quern_q4_0_matmul_config__scalar_2x2;
+extern const struct quern_matmul_config quern_q4_0_matmul_config__scalar_2x1;
 
 static const struct quern_variant variants[] = {
 #if QUERN_BUILDS_AVX512 && QUERN_BUILDS_AVX512VNNI
@@ -34,9 +34,9 @@ static const struct quern_variant variants[] = {
      &quern_q4_0_matmul_config__avx2_4x8},
 #endif
 #if QUERN_BUILDS_SSE41
-    {{"q4_0_matmul", "quern_q4_0_matmul_ukernel__sse41_4x4"},
+    {{"q4_0_matmul", "quern_q4_0_matmul_ukernel__sse41_3x4"},
      QUERN_ISA_SSE41,
-     &quern_q4_0_matmul_config__sse41_4x4},
+     &quern_q4_0_matmul_config__sse41_3x4},
 #endif
 #if QUERN_BUILDS_NEON && QUERN_BUILDS_I8MM
     {{"q4_0_matmul", "quern_q4_0_matmul_ukernel__neon_i8mm_4x8"},
@@ -54,9 +54,9 @@ static const struct quern_variant variants[] = {
      &quern_q4_0_matmul_config__neon_4x4},
 #endif
 #if QUERN_BUILDS_SCALAR
-    {{"q4_0_matmul", "quern_q4_0_matmul_ukernel__scalar_2x2"},
+    {{"q4_0_matmul", "quern_q4_0_matmul_ukernel__scalar_2x1"},
      QUERN_ISA_SCALAR,
-     &quern_q4_0_matmul_config__scalar_2x2},
+     &quern_q4_0_matmul_config__scalar_2x1},
 #endif
 };
 

@@ -176,12 +176,12 @@ static void multiply_packed(const struct job* job, size_t block_index, struct qu
   } else {
     region.input = (const char*)region.input + group * weights->depth * job->config->input_size;
   }
-  region.output_is_cold = job->config->output_size > 1;
   if (geometry == NULL) {
     job->config->ukernel(&region);
     return;
   }
-  const size_t tap_size = job->config->packed_size(region.channels, weights->depth);
+  const size_t tap_size =
+      job->config->packed_size(size_min(region.channels, weights->panel_channels), weights->depth);
   region.tap_columns = (struct quern_tap_axis){0, 0, tap_size};
   region.tap_rows = (struct quern_tap_axis){0, 0, geometry->window.x.kernel * tap_size};
   const struct quern_block block = quern_get_block(geometry, &job->grid, block_index);
@@ -215,23 +215,30 @@ static void run_task(const void* context, size_t task, void* scratch) {
   multiply(job, strip / job->groups, strip % job->groups, task % job->spans, scratch);
 }
 
-// Every thread gets a few tasks, so that a slow one can take fewer.
-static size_t wanted_tasks(size_t threads) { return threads > 1 ? 4 * threads : 1; }
+// Every thread gets a few tasks, so that a slow one can take fewer. But a task should be worth what
+// it costs to hand out, and to start on its weights.
+static size_t wanted_tasks(const struct quern_matmul* matmul, size_t threads) {
+  if (threads == 1) {
+    return 1;
+  }
+  const size_t cycles = size_mul(matmul->packed->size, matmul->rows + 2) / 64;
+  return cycles < 5000 ? 1 : threads * size_min(size_divide_up(cycles / threads + 1, 40000), 4);
+}
 
 // The pixels of a block whose input stays in L2 while the panels pass over it.
-static size_t block_pixels(const struct job* job, size_t pixels, size_t bytes_a_pixel,
-                           size_t threads) {
-  const size_t cached = size_max(quern_get_cpu()->l2_size / 2 / bytes_a_pixel, 96);
-  const size_t blocks = size_divide_up(wanted_tasks(threads), job->spans * job->groups);
-  return size_min(cached, size_divide_up(pixels, blocks));
+static size_t cached_pixels(size_t bytes_a_pixel) {
+  return size_max(quern_get_cpu()->l2_size / 2 / bytes_a_pixel, 96);
 }
 
 // These set the spans and the blocks, and give the count of blocks.
 static size_t plan_windows(struct job* job, size_t threads) {
+  job->block_rows = 0;
   const struct quern_weights* weights = job->matmul->packed;
   const struct quern_geometry* geometry = job->matmul->geometry;
   const struct quern_window* window = &geometry->window;
-  job->span_channels = weights->panel_channels;
+  // Only panels of one width share the steps between their taps.
+  const bool joins = job->channels % weights->panel_channels == 0 && weights->group_size <= 32768;
+  job->span_channels = joins ? job->channels : weights->panel_channels;
   job->spans = size_divide_up(job->channels, job->span_channels);
   // Going by tap costs a load and a store of the sums, which only a deep tap repays.
   const size_t image_pixels = geometry->output_height * geometry->output_width;
@@ -240,39 +247,48 @@ static size_t plan_windows(struct job* job, size_t threads) {
                 (image_pixels <= 64 || weights->panel_size > quern_get_cpu()->l2_size / 4);
   const size_t read_pixels =
       size_min(window->y.stride, window->y.kernel) * size_min(window->x.stride, window->x.kernel);
+  const size_t cached = cached_pixels(size_mul(read_pixels, window->input_pixel_size));
+  const size_t blocks =
+      size_divide_up(wanted_tasks(job->matmul, threads), job->spans * job->groups);
   job->grid = quern_make_block_grid(
-      geometry, block_pixels(job, geometry->batch * image_pixels,
-                             size_mul(read_pixels, window->input_pixel_size), threads));
+      geometry, size_min(cached, size_divide_up(geometry->batch * image_pixels, blocks)));
   return quern_count_blocks(&job->grid);
 }
 
 static void split_channels(struct job* job, size_t spans) {
-  // The tiles of few rows cross up to four panels.
-  const size_t unit =
-      job->matmul->packed->panel_channels * (job->matmul->rows <= job->config->pixels ? 4 : 1);
-  job->span_channels = size_round_up(size_divide_up(job->channels, spans), unit);
-  job->spans = size_divide_up(job->channels, job->span_channels);
+  job->span_channels = job->channels;
+  job->spans = 1;
+  if (spans > 1) {
+    // The tiles of few rows cross up to four panels.
+    const size_t unit =
+        job->matmul->packed->panel_channels * (job->matmul->rows <= job->config->pixels ? 4 : 1);
+    job->span_channels = size_round_up(size_divide_up(job->channels, spans), unit);
+    job->spans = size_divide_up(job->channels, job->span_channels);
+  }
 }
 
+// Rows are split first: a thread then keeps its pixels from layer to layer, and prepares no
+// other's. Each block reads all the weights, so channels are split instead where rows are few.
 static size_t plan_packed_rows(struct job* job, size_t threads) {
-  const struct quern_matmul* matmul = job->matmul;
-  split_channels(job, wanted_tasks(threads));
-  const size_t most = block_pixels(
-      job, matmul->rows, job->groups * matmul->packed->depth * job->config->input_size, threads);
-  job->block_rows = size_round_up(size_even_part(matmul->rows, most), job->config->pixels);
-  return size_divide_up(matmul->rows, job->block_rows);
-}
-
-// Each task prepares its own rows, so channels are split only where the rows are too few.
-static size_t plan_prepared_rows(struct job* job, size_t threads) {
-  const struct quern_matmul* matmul = job->matmul;
-  const size_t tasks = size_divide_up(wanted_tasks(threads), job->groups);
-  const size_t most = size_min(quern_most_prepared_rows(matmul->packed),
-                               size_max(size_divide_up(matmul->rows, tasks), 48));
-  const size_t even = size_round_up(size_even_part(matmul->rows, most), job->config->pixels);
-  job->block_rows = size_min(even, most);
-  const size_t blocks = size_divide_up(matmul->rows, job->block_rows);
-  split_channels(job, size_divide_up(tasks, blocks));
+  const struct quern_weights* weights = job->matmul->packed;
+  const size_t rows = job->matmul->rows, tile = job->config->pixels;
+  const size_t most = job->config->prepare != NULL
+                          ? quern_most_prepared_rows(weights)
+                          : cached_pixels(job->groups * weights->depth * job->config->input_size);
+  const size_t tasks = wanted_tasks(job->matmul, threads);
+  if (tasks == 1 && rows <= most) {
+    split_channels(job, 1);
+    return 1;
+  }
+  const size_t group_tasks = size_divide_up(tasks, job->groups);
+  size_t blocks = size_max(size_divide_up(rows, most), size_min(group_tasks, rows / 48));
+  blocks = blocks > threads ? size_round_up(blocks, threads) : blocks;
+  // A few small blocks are better even than made of whole tiles.
+  const size_t even = size_divide_up(rows, blocks);
+  const bool rounds = blocks > tasks || even > 16 * tile;
+  job->block_rows = size_min(rounds ? size_round_up(even, tile) : even, most);
+  blocks = size_divide_up(rows, job->block_rows);
+  split_channels(job, blocks % threads == 0 ? 1 : size_divide_up(group_tasks, blocks));
   return blocks;
 }
 
@@ -304,11 +320,11 @@ void quern_run_matmul(const struct quern_matmul* matmul, const struct quern_work
   job.config = packed != NULL ? packed->config : matmul->changing->config;
   job.channels = packed != NULL ? packed->channels : matmul->changing->shape.channels;
   job.groups = packed != NULL ? packed->groups : 1;
-  job.block_rows = matmul->geometry == NULL ? matmul->rows : 0;
-  const size_t blocks = packed == NULL                ? plan_changing_rows(&job, workers->count)
-                        : job.config->prepare != NULL ? plan_prepared_rows(&job, workers->count)
-                        : matmul->geometry == NULL    ? plan_packed_rows(&job, workers->count)
-                                                      : plan_windows(&job, workers->count);
+  job.block_rows = matmul->rows;
+  const bool takes_windows = matmul->geometry != NULL && job.config->prepare == NULL;
+  const size_t blocks = packed == NULL  ? plan_changing_rows(&job, workers->count)
+                        : takes_windows ? plan_windows(&job, workers->count)
+                                        : plan_packed_rows(&job, workers->count);
   const size_t tasks = blocks * job.groups * job.spans;
   if (tasks == 1) {
     // The divisions would show in a small product.

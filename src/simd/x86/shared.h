@@ -5,6 +5,12 @@
 
 #define SIMD_PIN(vector) __asm__("" : "+v"(vector))
 
+// Pins a result while its operands still live, so that it cannot take the register of one.
+SIMD_INLINE vf32 simd_pin_after(vf32 result, vf32 a, vf32 b) {
+  __asm__("" : "+v"(result) : "v"(a), "v"(b));
+  return result;
+}
+
 SIMD_INLINE __m128i simd_load_part(const uint8_t* p) { return _mm_loadu_si128((const void*)p); }
 SIMD_INLINE void simd_store_part(uint8_t* p, __m128i v) { _mm_storeu_si128((void*)p, v); }
 

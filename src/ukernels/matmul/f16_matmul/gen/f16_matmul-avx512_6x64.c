@@ -9,6 +9,9 @@
 #include <string.h>
 
 #include "src/base/sizes.h"
+#include "src/ukernels/matmul/tiles.h"
+
+_Static_assert(6 <= quern_tallest_tile, "The walk lists a tile's rows");
 
 // One element of each.
 typedef float dot_input;
@@ -55,6 +58,26 @@ SIMD_INLINE void finish_channels(const struct quern_epilogue* epilogue, size_t f
   }
 }
 
+// The `n` channels from `c` on, in every pixel.
+SIMD_INLINE void finish_column(const struct quern_epilogue* epilogue, struct quern_sums block,
+                               size_t c, size_t n) {
+  const vf32 min = vf32_splat(epilogue->min), max = vf32_splat(epilogue->max);
+  const float *biases = epilogue->bias, *addends = epilogue->addend;
+  // Adding −0 changes nothing.
+  const vf32 bias =
+      biases != NULL ? vf32_load_n(biases + epilogue->channel + c, n) : vf32_splat(-0.0f);
+  for (size_t i = 0; i < block.pixels; i++) {
+    vf32 sum = vf32_load(floats_at(block.sums, i * block.sums_step) + (c - block.first));
+    sum = vf32_add(sum, bias);
+    if (addends != NULL) {
+      const float* addend = floats_at(addends, block.addend + i * block.addend_step);
+      sum = vf32_add(sum, vf32_load_n(addend + c, n));
+    }
+    float* output = (float*)((char*)block.output + i * block.output_step);
+    vf32_store_n(output + c, vf32_clamp(sum, min, max), n);
+  }
+}
+
 // Does the whole epilogue. Unless it has an activation, each pixel's sums fill whole vectors.
 SIMD_TARGET __attribute__((noinline, unused)) static void finish_block(
     const struct quern_epilogue* epilogue, const struct quern_sums* block) {
@@ -62,10 +85,13 @@ SIMD_TARGET __attribute__((noinline, unused)) static void finish_block(
     epilogue->activate(epilogue, block);
     return;
   }
-  for (size_t i = 0; i < block->pixels; i++) {
-    finish_channels(
-        epilogue, block->first, block->end, floats_at(block->sums, i * block->sums_step),
-        block->addend + i * block->addend_step, (char*)block->output + i * block->output_step);
+  const struct quern_sums b = *block;
+  size_t c = b.first;
+  for (; c + 16 <= b.end; c += 16) {
+    finish_column(epilogue, b, c, 16);
+  }
+  if (c < b.end) {
+    finish_column(epilogue, b, c, (b.end - c) % 16);
   }
 }
 
@@ -83,6 +109,16 @@ SIMD_INLINE void finish_pixel_inline(const struct quern_epilogue* epilogue, size
   } else {
     finish_pixel(epilogue, first, end, sums, addend, output);
   }
+}
+
+static enum quern_finishing finishing(const struct quern_epilogue* epilogue) {
+  return !finishes_in_registers(epilogue) ? quern_finish_afterwards
+         : stores_sums(epilogue)          ? quern_finish_nothing
+                                          : quern_finish_in_registers;
+}
+
+static void finish_sums(const struct quern_tile_work* work, const struct quern_sums* block) {
+  finish_block(&work->region->epilogue, block);
 }
 
 // A panel has a row for each input. It is as many vectors wide as it needs, and padded with zeros.
@@ -183,4663 +219,1635 @@ static void unpack(const struct quern_plain_weights* shape, const void* packed, 
   }
 }
 
-// What the tiles have in common in one pass over the pixels.
-struct pass {
-  const struct quern_region* region;
-  size_t depth, depth_step;
-  // These are for the pass's own channels.
-  size_t channels;
-  const char* weights;
-  char* output;
-  struct quern_epilogue epilogue;
-  bool has_epilogue;
-};
-
-typedef void (*tile_fn)(const struct pass* pass, size_t first, dot_sum* bare, uintptr_t ahead,
-                        size_t ahead_step);
-
-SIMD_TARGET static void tile_1x1(const struct pass* pass, size_t first, dot_sum* bare,
-                                 uintptr_t ahead, size_t ahead_step) {
-  const struct quern_region* region = pass->region;
-  const size_t depth = pass->depth;
-  (void)ahead;
-  vf32 sum0_0 = vf32_zero();
-  const size_t depth_step = pass->depth_step;
-  const dot_input* a0 =
-      (const dot_input*)((const char*)region->input + (first + 0) * region->columns.input_step);
-  const char* b0 = pass->weights + 0 * region->panel_step;
-  size_t i = 0;
-  for (; i < depth; i += 1) {
-    simd_prefetch_to_l2(ahead);
-    const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-    const vf32 input0 = vf32_splat(*(a0 + i));
-    sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-    b0 += 1 * depth_step;
-    ahead += 1 * ahead_step;
-  }
-  if (bare != NULL) {
-    vf32_store(bare + 0, sum0_0);
-    return;
-  }
-  dot_output* output0 = (dot_output*)(pass->output + (first + 0) * region->columns.output_step);
-  if (pass->has_epilogue) {
-    const struct quern_epilogue* epilogue = &pass->epilogue;
-    if (epilogue->bias != NULL) {
-      const float* bias = (const float*)epilogue->bias + epilogue->channel + 0;
-      const vf32 bias0 = vf32_load(bias + 0);
-      sum0_0 = vf32_add(sum0_0, bias0);
-    }
-    if (epilogue->addend != NULL) {
-      const float* addend0 =
-          floats_at(epilogue->addend, (first + 0) * region->columns.addend_step) + 0;
-      sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
-    }
-    if (epilogue->min != -INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->min);
-      sum0_0 = vf32_max(bound, sum0_0);
-    }
-    if (epilogue->max != INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->max);
-      sum0_0 = vf32_min(bound, sum0_0);
-    }
-  }
-  vf32_store(output0 + 0 + 0, sum0_0);
+SIMD_TARGET static void tile_1x1(const struct quern_tile_work* work) {
+  size_t first = 0;
+  do {
+    const char* weights = (const char*)work->region->weights + work->weights;
+    size_t c = 0;
+    do {
+      __asm__ volatile("" : "+r"(work));
+      const struct quern_region* region = work->region;
+      const size_t depth = work->depth;
+      const size_t depth_step = 32;
+      const size_t ahead_step = work->ahead_step;
+      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
+      const char* input =
+          (const char*)region->input + work->input + first * region->columns.input_step;
+      vf32 sum0_0 = vf32_zero();
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const char* b0 = weights + 0 * region->panel_step;
+      size_t i = 0;
+      for (const size_t end = depth; i < end;) {
+        simd_prefetch_to_l2(ahead);
+        ahead += 1 * ahead_step;
+        {
+          const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
+          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
+          const vf32 input0 = vf32_splat(*(a0 + i));
+          sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+        }
+        b0 += depth_step;
+        i += 1;
+      }
+      const size_t output_step = work->output_step;
+      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
+      vf32_store(output0 + 0, sum0_0);
+    } while (weights += 1 * work->region->panel_step, (c += 16) < work->channels);
+  } while (false);
 }
 
-SIMD_TARGET static void tile_2x1(const struct pass* pass, size_t first, dot_sum* bare,
-                                 uintptr_t ahead, size_t ahead_step) {
-  const struct quern_region* region = pass->region;
-  const size_t depth = pass->depth;
-  (void)ahead;
-  vf32 sum0_0 = vf32_zero();
-  vf32 sum1_0 = vf32_zero();
-  const size_t depth_step = pass->depth_step;
-  const dot_input* a0 =
-      (const dot_input*)((const char*)region->input + (first + 0) * region->columns.input_step);
-  const dot_input* a1 =
-      (const dot_input*)((const char*)region->input + (first + 1) * region->columns.input_step);
-  const char* b0 = pass->weights + 0 * region->panel_step;
-  size_t i = 0;
-  for (; i < depth; i += 1) {
-    simd_prefetch_to_l2(ahead);
-    const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-    const vf32 input0 = vf32_splat(*(a0 + i));
-    sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-    const vf32 input1 = vf32_splat(*(a1 + i));
-    sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-    b0 += 1 * depth_step;
-    ahead += 1 * ahead_step;
-  }
-  if (bare != NULL) {
-    vf32_store(bare + 0, sum0_0);
-    vf32_store(bare + 64, sum1_0);
-    return;
-  }
-  dot_output* output0 = (dot_output*)(pass->output + (first + 0) * region->columns.output_step);
-  dot_output* output1 = (dot_output*)(pass->output + (first + 1) * region->columns.output_step);
-  if (pass->has_epilogue) {
-    const struct quern_epilogue* epilogue = &pass->epilogue;
-    if (epilogue->bias != NULL) {
-      const float* bias = (const float*)epilogue->bias + epilogue->channel + 0;
-      const vf32 bias0 = vf32_load(bias + 0);
-      sum0_0 = vf32_add(sum0_0, bias0);
-      sum1_0 = vf32_add(sum1_0, bias0);
-    }
-    if (epilogue->addend != NULL) {
-      const float* addend0 =
-          floats_at(epilogue->addend, (first + 0) * region->columns.addend_step) + 0;
-      sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
-      const float* addend1 =
-          floats_at(epilogue->addend, (first + 1) * region->columns.addend_step) + 0;
-      sum1_0 = vf32_add(sum1_0, vf32_load(addend1 + 0));
-    }
-    if (epilogue->min != -INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->min);
-      sum0_0 = vf32_max(bound, sum0_0);
-      sum1_0 = vf32_max(bound, sum1_0);
-    }
-    if (epilogue->max != INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->max);
-      sum0_0 = vf32_min(bound, sum0_0);
-      sum1_0 = vf32_min(bound, sum1_0);
-    }
-  }
-  vf32_store(output0 + 0 + 0, sum0_0);
-  vf32_store(output1 + 0 + 0, sum1_0);
+SIMD_TARGET static void tile_2x1(const struct quern_tile_work* work) {
+  size_t first = 0;
+  do {
+    const char* weights = (const char*)work->region->weights + work->weights;
+    size_t c = 0;
+    do {
+      __asm__ volatile("" : "+r"(work));
+      const struct quern_region* region = work->region;
+      const size_t depth = work->depth;
+      const size_t depth_step = 32;
+      const size_t ahead_step = work->ahead_step;
+      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
+      const char* input =
+          (const char*)region->input + work->input + first * region->columns.input_step;
+      vf32 sum0_0 = vf32_zero();
+      vf32 sum1_0 = vf32_zero();
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const char* b0 = weights + 0 * region->panel_step;
+      size_t i = 0;
+      for (const size_t end = depth; i < end;) {
+        simd_prefetch_to_l2(ahead);
+        ahead += 1 * ahead_step;
+        {
+          const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
+          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
+          const vf32 input0 = vf32_splat(*(a0 + i));
+          sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+          const vf32 input1 = vf32_splat(*(a1 + i));
+          sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+        }
+        b0 += depth_step;
+        i += 1;
+      }
+      const size_t output_step = work->output_step;
+      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
+      dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
+      vf32_store(output0 + 0, sum0_0);
+      vf32_store(output1 + 0, sum1_0);
+    } while (weights += 1 * work->region->panel_step, (c += 16) < work->channels);
+  } while (false);
 }
 
-SIMD_TARGET static void tile_3x1(const struct pass* pass, size_t first, dot_sum* bare,
-                                 uintptr_t ahead, size_t ahead_step) {
-  const struct quern_region* region = pass->region;
-  const size_t depth = pass->depth;
-  (void)ahead;
-  vf32 sum0_0 = vf32_zero();
-  vf32 sum1_0 = vf32_zero();
-  vf32 sum2_0 = vf32_zero();
-  const size_t depth_step = pass->depth_step;
-  const dot_input* a0 =
-      (const dot_input*)((const char*)region->input + (first + 0) * region->columns.input_step);
-  const dot_input* a1 =
-      (const dot_input*)((const char*)region->input + (first + 1) * region->columns.input_step);
-  const dot_input* a2 =
-      (const dot_input*)((const char*)region->input + (first + 2) * region->columns.input_step);
-  const char* b0 = pass->weights + 0 * region->panel_step;
-  size_t i = 0;
-  for (; i < depth; i += 1) {
-    simd_prefetch_to_l2(ahead);
-    const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-    const vf32 input0 = vf32_splat(*(a0 + i));
-    sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-    const vf32 input1 = vf32_splat(*(a1 + i));
-    sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-    const vf32 input2 = vf32_splat(*(a2 + i));
-    sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
-    b0 += 1 * depth_step;
-    ahead += 1 * ahead_step;
-  }
-  if (bare != NULL) {
-    vf32_store(bare + 0, sum0_0);
-    vf32_store(bare + 64, sum1_0);
-    vf32_store(bare + 128, sum2_0);
-    return;
-  }
-  dot_output* output0 = (dot_output*)(pass->output + (first + 0) * region->columns.output_step);
-  dot_output* output1 = (dot_output*)(pass->output + (first + 1) * region->columns.output_step);
-  dot_output* output2 = (dot_output*)(pass->output + (first + 2) * region->columns.output_step);
-  if (pass->has_epilogue) {
-    const struct quern_epilogue* epilogue = &pass->epilogue;
-    if (epilogue->bias != NULL) {
-      const float* bias = (const float*)epilogue->bias + epilogue->channel + 0;
-      const vf32 bias0 = vf32_load(bias + 0);
-      sum0_0 = vf32_add(sum0_0, bias0);
-      sum1_0 = vf32_add(sum1_0, bias0);
-      sum2_0 = vf32_add(sum2_0, bias0);
-    }
-    if (epilogue->addend != NULL) {
-      const float* addend0 =
-          floats_at(epilogue->addend, (first + 0) * region->columns.addend_step) + 0;
-      sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
-      const float* addend1 =
-          floats_at(epilogue->addend, (first + 1) * region->columns.addend_step) + 0;
-      sum1_0 = vf32_add(sum1_0, vf32_load(addend1 + 0));
-      const float* addend2 =
-          floats_at(epilogue->addend, (first + 2) * region->columns.addend_step) + 0;
-      sum2_0 = vf32_add(sum2_0, vf32_load(addend2 + 0));
-    }
-    if (epilogue->min != -INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->min);
-      sum0_0 = vf32_max(bound, sum0_0);
-      sum1_0 = vf32_max(bound, sum1_0);
-      sum2_0 = vf32_max(bound, sum2_0);
-    }
-    if (epilogue->max != INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->max);
-      sum0_0 = vf32_min(bound, sum0_0);
-      sum1_0 = vf32_min(bound, sum1_0);
-      sum2_0 = vf32_min(bound, sum2_0);
-    }
-  }
-  vf32_store(output0 + 0 + 0, sum0_0);
-  vf32_store(output1 + 0 + 0, sum1_0);
-  vf32_store(output2 + 0 + 0, sum2_0);
+SIMD_TARGET static void tile_3x1(const struct quern_tile_work* work) {
+  size_t first = 0;
+  do {
+    const char* weights = (const char*)work->region->weights + work->weights;
+    size_t c = 0;
+    do {
+      __asm__ volatile("" : "+r"(work));
+      const struct quern_region* region = work->region;
+      const size_t depth = work->depth;
+      const size_t depth_step = 32;
+      const size_t ahead_step = work->ahead_step;
+      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
+      const char* input =
+          (const char*)region->input + work->input + first * region->columns.input_step;
+      vf32 sum0_0 = vf32_zero();
+      vf32 sum1_0 = vf32_zero();
+      vf32 sum2_0 = vf32_zero();
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
+      const char* b0 = weights + 0 * region->panel_step;
+      size_t i = 0;
+      for (const size_t end = depth; i < end;) {
+        simd_prefetch_to_l2(ahead);
+        ahead += 1 * ahead_step;
+        {
+          const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
+          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
+          const vf32 input0 = vf32_splat(*(a0 + i));
+          sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+          const vf32 input1 = vf32_splat(*(a1 + i));
+          sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+          const vf32 input2 = vf32_splat(*(a2 + i));
+          sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
+        }
+        b0 += depth_step;
+        i += 1;
+      }
+      const size_t output_step = work->output_step;
+      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
+      dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
+      dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
+      vf32_store(output0 + 0, sum0_0);
+      vf32_store(output1 + 0, sum1_0);
+      vf32_store(output2 + 0, sum2_0);
+    } while (weights += 1 * work->region->panel_step, (c += 16) < work->channels);
+  } while (false);
 }
 
-SIMD_TARGET static void tile_4x1(const struct pass* pass, size_t first, dot_sum* bare,
-                                 uintptr_t ahead, size_t ahead_step) {
-  const struct quern_region* region = pass->region;
-  const size_t depth = pass->depth;
-  (void)ahead;
-  vf32 sum0_0 = vf32_zero();
-  vf32 sum1_0 = vf32_zero();
-  vf32 sum2_0 = vf32_zero();
-  vf32 sum3_0 = vf32_zero();
-  const size_t depth_step = pass->depth_step;
-  const dot_input* a0 =
-      (const dot_input*)((const char*)region->input + (first + 0) * region->columns.input_step);
-  const dot_input* a1 =
-      (const dot_input*)((const char*)region->input + (first + 1) * region->columns.input_step);
-  const dot_input* a2 =
-      (const dot_input*)((const char*)region->input + (first + 2) * region->columns.input_step);
-  const dot_input* a3 =
-      (const dot_input*)((const char*)region->input + (first + 3) * region->columns.input_step);
-  const char* b0 = pass->weights + 0 * region->panel_step;
-  size_t i = 0;
-  for (; i < depth; i += 1) {
-    simd_prefetch_to_l2(ahead);
-    const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-    const vf32 input0 = vf32_splat(*(a0 + i));
-    sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-    const vf32 input1 = vf32_splat(*(a1 + i));
-    sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-    const vf32 input2 = vf32_splat(*(a2 + i));
-    sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
-    const vf32 input3 = vf32_splat(*(a3 + i));
-    sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
-    b0 += 1 * depth_step;
-    ahead += 1 * ahead_step;
-  }
-  if (bare != NULL) {
-    vf32_store(bare + 0, sum0_0);
-    vf32_store(bare + 64, sum1_0);
-    vf32_store(bare + 128, sum2_0);
-    vf32_store(bare + 192, sum3_0);
-    return;
-  }
-  dot_output* output0 = (dot_output*)(pass->output + (first + 0) * region->columns.output_step);
-  dot_output* output1 = (dot_output*)(pass->output + (first + 1) * region->columns.output_step);
-  dot_output* output2 = (dot_output*)(pass->output + (first + 2) * region->columns.output_step);
-  dot_output* output3 = (dot_output*)(pass->output + (first + 3) * region->columns.output_step);
-  if (pass->has_epilogue) {
-    const struct quern_epilogue* epilogue = &pass->epilogue;
-    if (epilogue->bias != NULL) {
-      const float* bias = (const float*)epilogue->bias + epilogue->channel + 0;
-      const vf32 bias0 = vf32_load(bias + 0);
-      sum0_0 = vf32_add(sum0_0, bias0);
-      sum1_0 = vf32_add(sum1_0, bias0);
-      sum2_0 = vf32_add(sum2_0, bias0);
-      sum3_0 = vf32_add(sum3_0, bias0);
-    }
-    if (epilogue->addend != NULL) {
-      const float* addend0 =
-          floats_at(epilogue->addend, (first + 0) * region->columns.addend_step) + 0;
-      sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
-      const float* addend1 =
-          floats_at(epilogue->addend, (first + 1) * region->columns.addend_step) + 0;
-      sum1_0 = vf32_add(sum1_0, vf32_load(addend1 + 0));
-      const float* addend2 =
-          floats_at(epilogue->addend, (first + 2) * region->columns.addend_step) + 0;
-      sum2_0 = vf32_add(sum2_0, vf32_load(addend2 + 0));
-      const float* addend3 =
-          floats_at(epilogue->addend, (first + 3) * region->columns.addend_step) + 0;
-      sum3_0 = vf32_add(sum3_0, vf32_load(addend3 + 0));
-    }
-    if (epilogue->min != -INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->min);
-      sum0_0 = vf32_max(bound, sum0_0);
-      sum1_0 = vf32_max(bound, sum1_0);
-      sum2_0 = vf32_max(bound, sum2_0);
-      sum3_0 = vf32_max(bound, sum3_0);
-    }
-    if (epilogue->max != INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->max);
-      sum0_0 = vf32_min(bound, sum0_0);
-      sum1_0 = vf32_min(bound, sum1_0);
-      sum2_0 = vf32_min(bound, sum2_0);
-      sum3_0 = vf32_min(bound, sum3_0);
-    }
-  }
-  vf32_store(output0 + 0 + 0, sum0_0);
-  vf32_store(output1 + 0 + 0, sum1_0);
-  vf32_store(output2 + 0 + 0, sum2_0);
-  vf32_store(output3 + 0 + 0, sum3_0);
+SIMD_TARGET static void tile_6x1(const struct quern_tile_work* work) {
+  size_t first = 0;
+  do {
+    const char* weights = (const char*)work->region->weights + work->weights;
+    size_t c = 0;
+    do {
+      __asm__ volatile("" : "+r"(work));
+      const struct quern_region* region = work->region;
+      const size_t depth = work->depth;
+      const size_t depth_step = 32;
+      const size_t ahead_step = work->ahead_step;
+      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
+      const char* input =
+          (const char*)region->input + work->input + first * region->columns.input_step;
+      vf32 sum0_0 = vf32_zero();
+      vf32 sum1_0 = vf32_zero();
+      vf32 sum2_0 = vf32_zero();
+      vf32 sum3_0 = vf32_zero();
+      vf32 sum4_0 = vf32_zero();
+      vf32 sum5_0 = vf32_zero();
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
+      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
+      const dot_input* a4 = (const dot_input*)(input + 4 * input_step);
+      const dot_input* a5 = (const dot_input*)(input + 5 * input_step);
+      const char* b0 = weights + 0 * region->panel_step;
+      size_t i = 0;
+      for (const size_t end = depth; i < end;) {
+        simd_prefetch_to_l2(ahead);
+        ahead += 1 * ahead_step;
+        {
+          const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
+          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
+          const vf32 input0 = vf32_splat(*(a0 + i));
+          sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+          const vf32 input1 = vf32_splat(*(a1 + i));
+          sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+          const vf32 input2 = vf32_splat(*(a2 + i));
+          sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
+          const vf32 input3 = vf32_splat(*(a3 + i));
+          sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
+          const vf32 input4 = vf32_splat(*(a4 + i));
+          sum4_0 = vf32_madd(input4, weights0_0, sum4_0);
+          const vf32 input5 = vf32_splat(*(a5 + i));
+          sum5_0 = vf32_madd(input5, weights0_0, sum5_0);
+        }
+        b0 += depth_step;
+        i += 1;
+      }
+      const size_t output_step = work->output_step;
+      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
+      dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
+      dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
+      dot_sum* output3 = (dot_sum*)(output + 3 * output_step);
+      dot_sum* output4 = (dot_sum*)(output + 4 * output_step);
+      dot_sum* output5 = (dot_sum*)(output + 5 * output_step);
+      vf32_store(output0 + 0, sum0_0);
+      vf32_store(output1 + 0, sum1_0);
+      vf32_store(output2 + 0, sum2_0);
+      vf32_store(output3 + 0, sum3_0);
+      vf32_store(output4 + 0, sum4_0);
+      vf32_store(output5 + 0, sum5_0);
+    } while (weights += 1 * work->region->panel_step, (c += 16) < work->channels);
+  } while ((first += 6) < work->pixels);
 }
 
-SIMD_TARGET static void tile_5x1(const struct pass* pass, size_t first, dot_sum* bare,
-                                 uintptr_t ahead, size_t ahead_step) {
-  const struct quern_region* region = pass->region;
-  const size_t depth = pass->depth;
-  (void)ahead;
-  vf32 sum0_0 = vf32_zero();
-  vf32 sum1_0 = vf32_zero();
-  vf32 sum2_0 = vf32_zero();
-  vf32 sum3_0 = vf32_zero();
-  vf32 sum4_0 = vf32_zero();
-  const size_t depth_step = pass->depth_step;
-  const dot_input* a0 =
-      (const dot_input*)((const char*)region->input + (first + 0) * region->columns.input_step);
-  const dot_input* a1 =
-      (const dot_input*)((const char*)region->input + (first + 1) * region->columns.input_step);
-  const dot_input* a2 =
-      (const dot_input*)((const char*)region->input + (first + 2) * region->columns.input_step);
-  const dot_input* a3 =
-      (const dot_input*)((const char*)region->input + (first + 3) * region->columns.input_step);
-  const dot_input* a4 =
-      (const dot_input*)((const char*)region->input + (first + 4) * region->columns.input_step);
-  const char* b0 = pass->weights + 0 * region->panel_step;
-  size_t i = 0;
-  for (; i < depth; i += 1) {
-    simd_prefetch_to_l2(ahead);
-    const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-    const vf32 input0 = vf32_splat(*(a0 + i));
-    sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-    const vf32 input1 = vf32_splat(*(a1 + i));
-    sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-    const vf32 input2 = vf32_splat(*(a2 + i));
-    sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
-    const vf32 input3 = vf32_splat(*(a3 + i));
-    sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
-    const vf32 input4 = vf32_splat(*(a4 + i));
-    sum4_0 = vf32_madd(input4, weights0_0, sum4_0);
-    b0 += 1 * depth_step;
-    ahead += 1 * ahead_step;
-  }
-  if (bare != NULL) {
-    vf32_store(bare + 0, sum0_0);
-    vf32_store(bare + 64, sum1_0);
-    vf32_store(bare + 128, sum2_0);
-    vf32_store(bare + 192, sum3_0);
-    vf32_store(bare + 256, sum4_0);
-    return;
-  }
-  dot_output* output0 = (dot_output*)(pass->output + (first + 0) * region->columns.output_step);
-  dot_output* output1 = (dot_output*)(pass->output + (first + 1) * region->columns.output_step);
-  dot_output* output2 = (dot_output*)(pass->output + (first + 2) * region->columns.output_step);
-  dot_output* output3 = (dot_output*)(pass->output + (first + 3) * region->columns.output_step);
-  dot_output* output4 = (dot_output*)(pass->output + (first + 4) * region->columns.output_step);
-  if (pass->has_epilogue) {
-    const struct quern_epilogue* epilogue = &pass->epilogue;
-    if (epilogue->bias != NULL) {
-      const float* bias = (const float*)epilogue->bias + epilogue->channel + 0;
-      const vf32 bias0 = vf32_load(bias + 0);
-      sum0_0 = vf32_add(sum0_0, bias0);
-      sum1_0 = vf32_add(sum1_0, bias0);
-      sum2_0 = vf32_add(sum2_0, bias0);
-      sum3_0 = vf32_add(sum3_0, bias0);
-      sum4_0 = vf32_add(sum4_0, bias0);
-    }
-    if (epilogue->addend != NULL) {
-      const float* addend0 =
-          floats_at(epilogue->addend, (first + 0) * region->columns.addend_step) + 0;
-      sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
-      const float* addend1 =
-          floats_at(epilogue->addend, (first + 1) * region->columns.addend_step) + 0;
-      sum1_0 = vf32_add(sum1_0, vf32_load(addend1 + 0));
-      const float* addend2 =
-          floats_at(epilogue->addend, (first + 2) * region->columns.addend_step) + 0;
-      sum2_0 = vf32_add(sum2_0, vf32_load(addend2 + 0));
-      const float* addend3 =
-          floats_at(epilogue->addend, (first + 3) * region->columns.addend_step) + 0;
-      sum3_0 = vf32_add(sum3_0, vf32_load(addend3 + 0));
-      const float* addend4 =
-          floats_at(epilogue->addend, (first + 4) * region->columns.addend_step) + 0;
-      sum4_0 = vf32_add(sum4_0, vf32_load(addend4 + 0));
-    }
-    if (epilogue->min != -INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->min);
-      sum0_0 = vf32_max(bound, sum0_0);
-      sum1_0 = vf32_max(bound, sum1_0);
-      sum2_0 = vf32_max(bound, sum2_0);
-      sum3_0 = vf32_max(bound, sum3_0);
-      sum4_0 = vf32_max(bound, sum4_0);
-    }
-    if (epilogue->max != INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->max);
-      sum0_0 = vf32_min(bound, sum0_0);
-      sum1_0 = vf32_min(bound, sum1_0);
-      sum2_0 = vf32_min(bound, sum2_0);
-      sum3_0 = vf32_min(bound, sum3_0);
-      sum4_0 = vf32_min(bound, sum4_0);
-    }
-  }
-  vf32_store(output0 + 0 + 0, sum0_0);
-  vf32_store(output1 + 0 + 0, sum1_0);
-  vf32_store(output2 + 0 + 0, sum2_0);
-  vf32_store(output3 + 0 + 0, sum3_0);
-  vf32_store(output4 + 0 + 0, sum4_0);
+SIMD_TARGET static void tile_1x2(const struct quern_tile_work* work) {
+  size_t first = 0;
+  do {
+    const char* weights = (const char*)work->region->weights + work->weights;
+    size_t c = 0;
+    do {
+      __asm__ volatile("" : "+r"(work));
+      const struct quern_region* region = work->region;
+      const size_t depth = work->depth;
+      const size_t depth_step = 64;
+      const size_t ahead_step = work->ahead_step;
+      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
+      const char* input =
+          (const char*)region->input + work->input + first * region->columns.input_step;
+      vf32 sum0_0 = vf32_zero();
+      vf32 sum0_1 = vf32_zero();
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const char* b0 = weights + 0 * region->panel_step;
+      size_t i = 0;
+      for (const size_t end = depth; i < end;) {
+        simd_prefetch_to_l2(ahead);
+        ahead += 1 * ahead_step;
+        {
+          const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
+          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
+          const vf32 weights0_1 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 32));
+          const vf32 input0 = vf32_splat(*(a0 + i));
+          sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+          sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+        }
+        b0 += depth_step;
+        i += 1;
+      }
+      const size_t output_step = work->output_step;
+      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
+      vf32_store(output0 + 0, sum0_0);
+      vf32_store(output0 + 16, sum0_1);
+    } while (weights += 1 * work->region->panel_step, (c += 32) < work->channels);
+  } while (false);
 }
 
-SIMD_TARGET static void tile_6x1(const struct pass* pass, size_t first, dot_sum* bare,
-                                 uintptr_t ahead, size_t ahead_step) {
-  const struct quern_region* region = pass->region;
-  const size_t depth = pass->depth;
-  (void)ahead;
-  vf32 sum0_0 = vf32_zero();
-  vf32 sum1_0 = vf32_zero();
-  vf32 sum2_0 = vf32_zero();
-  vf32 sum3_0 = vf32_zero();
-  vf32 sum4_0 = vf32_zero();
-  vf32 sum5_0 = vf32_zero();
-  const size_t depth_step = pass->depth_step;
-  const dot_input* a0 =
-      (const dot_input*)((const char*)region->input + (first + 0) * region->columns.input_step);
-  const dot_input* a1 =
-      (const dot_input*)((const char*)region->input + (first + 1) * region->columns.input_step);
-  const dot_input* a2 =
-      (const dot_input*)((const char*)region->input + (first + 2) * region->columns.input_step);
-  const dot_input* a3 =
-      (const dot_input*)((const char*)region->input + (first + 3) * region->columns.input_step);
-  const dot_input* a4 =
-      (const dot_input*)((const char*)region->input + (first + 4) * region->columns.input_step);
-  const dot_input* a5 =
-      (const dot_input*)((const char*)region->input + (first + 5) * region->columns.input_step);
-  const char* b0 = pass->weights + 0 * region->panel_step;
-  size_t i = 0;
-  for (; i < depth; i += 1) {
-    simd_prefetch_to_l2(ahead);
-    const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-    const vf32 input0 = vf32_splat(*(a0 + i));
-    sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-    const vf32 input1 = vf32_splat(*(a1 + i));
-    sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-    const vf32 input2 = vf32_splat(*(a2 + i));
-    sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
-    const vf32 input3 = vf32_splat(*(a3 + i));
-    sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
-    const vf32 input4 = vf32_splat(*(a4 + i));
-    sum4_0 = vf32_madd(input4, weights0_0, sum4_0);
-    const vf32 input5 = vf32_splat(*(a5 + i));
-    sum5_0 = vf32_madd(input5, weights0_0, sum5_0);
-    b0 += 1 * depth_step;
-    ahead += 1 * ahead_step;
-  }
-  if (bare != NULL) {
-    vf32_store(bare + 0, sum0_0);
-    vf32_store(bare + 64, sum1_0);
-    vf32_store(bare + 128, sum2_0);
-    vf32_store(bare + 192, sum3_0);
-    vf32_store(bare + 256, sum4_0);
-    vf32_store(bare + 320, sum5_0);
-    return;
-  }
-  dot_output* output0 = (dot_output*)(pass->output + (first + 0) * region->columns.output_step);
-  dot_output* output1 = (dot_output*)(pass->output + (first + 1) * region->columns.output_step);
-  dot_output* output2 = (dot_output*)(pass->output + (first + 2) * region->columns.output_step);
-  dot_output* output3 = (dot_output*)(pass->output + (first + 3) * region->columns.output_step);
-  dot_output* output4 = (dot_output*)(pass->output + (first + 4) * region->columns.output_step);
-  dot_output* output5 = (dot_output*)(pass->output + (first + 5) * region->columns.output_step);
-  if (pass->has_epilogue) {
-    const struct quern_epilogue* epilogue = &pass->epilogue;
-    if (epilogue->bias != NULL) {
-      const float* bias = (const float*)epilogue->bias + epilogue->channel + 0;
-      const vf32 bias0 = vf32_load(bias + 0);
-      sum0_0 = vf32_add(sum0_0, bias0);
-      sum1_0 = vf32_add(sum1_0, bias0);
-      sum2_0 = vf32_add(sum2_0, bias0);
-      sum3_0 = vf32_add(sum3_0, bias0);
-      sum4_0 = vf32_add(sum4_0, bias0);
-      sum5_0 = vf32_add(sum5_0, bias0);
-    }
-    if (epilogue->addend != NULL) {
-      const float* addend0 =
-          floats_at(epilogue->addend, (first + 0) * region->columns.addend_step) + 0;
-      sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
-      const float* addend1 =
-          floats_at(epilogue->addend, (first + 1) * region->columns.addend_step) + 0;
-      sum1_0 = vf32_add(sum1_0, vf32_load(addend1 + 0));
-      const float* addend2 =
-          floats_at(epilogue->addend, (first + 2) * region->columns.addend_step) + 0;
-      sum2_0 = vf32_add(sum2_0, vf32_load(addend2 + 0));
-      const float* addend3 =
-          floats_at(epilogue->addend, (first + 3) * region->columns.addend_step) + 0;
-      sum3_0 = vf32_add(sum3_0, vf32_load(addend3 + 0));
-      const float* addend4 =
-          floats_at(epilogue->addend, (first + 4) * region->columns.addend_step) + 0;
-      sum4_0 = vf32_add(sum4_0, vf32_load(addend4 + 0));
-      const float* addend5 =
-          floats_at(epilogue->addend, (first + 5) * region->columns.addend_step) + 0;
-      sum5_0 = vf32_add(sum5_0, vf32_load(addend5 + 0));
-    }
-    if (epilogue->min != -INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->min);
-      sum0_0 = vf32_max(bound, sum0_0);
-      sum1_0 = vf32_max(bound, sum1_0);
-      sum2_0 = vf32_max(bound, sum2_0);
-      sum3_0 = vf32_max(bound, sum3_0);
-      sum4_0 = vf32_max(bound, sum4_0);
-      sum5_0 = vf32_max(bound, sum5_0);
-    }
-    if (epilogue->max != INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->max);
-      sum0_0 = vf32_min(bound, sum0_0);
-      sum1_0 = vf32_min(bound, sum1_0);
-      sum2_0 = vf32_min(bound, sum2_0);
-      sum3_0 = vf32_min(bound, sum3_0);
-      sum4_0 = vf32_min(bound, sum4_0);
-      sum5_0 = vf32_min(bound, sum5_0);
-    }
-  }
-  vf32_store(output0 + 0 + 0, sum0_0);
-  vf32_store(output1 + 0 + 0, sum1_0);
-  vf32_store(output2 + 0 + 0, sum2_0);
-  vf32_store(output3 + 0 + 0, sum3_0);
-  vf32_store(output4 + 0 + 0, sum4_0);
-  vf32_store(output5 + 0 + 0, sum5_0);
+SIMD_TARGET static void tile_2x2(const struct quern_tile_work* work) {
+  size_t first = 0;
+  do {
+    const char* weights = (const char*)work->region->weights + work->weights;
+    size_t c = 0;
+    do {
+      __asm__ volatile("" : "+r"(work));
+      const struct quern_region* region = work->region;
+      const size_t depth = work->depth;
+      const size_t depth_step = 64;
+      const size_t ahead_step = work->ahead_step;
+      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
+      const char* input =
+          (const char*)region->input + work->input + first * region->columns.input_step;
+      vf32 sum0_0 = vf32_zero();
+      vf32 sum0_1 = vf32_zero();
+      vf32 sum1_0 = vf32_zero();
+      vf32 sum1_1 = vf32_zero();
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const char* b0 = weights + 0 * region->panel_step;
+      size_t i = 0;
+      for (const size_t end = depth; i < end;) {
+        simd_prefetch_to_l2(ahead);
+        ahead += 1 * ahead_step;
+        {
+          const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
+          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
+          const vf32 weights0_1 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 32));
+          const vf32 input0 = vf32_splat(*(a0 + i));
+          sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+          sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+          const vf32 input1 = vf32_splat(*(a1 + i));
+          sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+          sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
+        }
+        b0 += depth_step;
+        i += 1;
+      }
+      const size_t output_step = work->output_step;
+      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
+      dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
+      vf32_store(output0 + 0, sum0_0);
+      vf32_store(output0 + 16, sum0_1);
+      vf32_store(output1 + 0, sum1_0);
+      vf32_store(output1 + 16, sum1_1);
+    } while (weights += 1 * work->region->panel_step, (c += 32) < work->channels);
+  } while (false);
 }
 
-SIMD_TARGET static void steady_tile_1(const struct pass* pass, size_t first, dot_sum* bare,
-                                      uintptr_t ahead, size_t ahead_step) {
-  const struct quern_region* region = pass->region;
-  const size_t depth = pass->depth;
-  (void)ahead;
-  vf32 sum0_0 = vf32_zero();
-  vf32 sum1_0 = vf32_zero();
-  vf32 sum2_0 = vf32_zero();
-  vf32 sum3_0 = vf32_zero();
-  vf32 sum4_0 = vf32_zero();
-  vf32 sum5_0 = vf32_zero();
-  const size_t depth_step = pass->depth_step;
-  const dot_input* a0 =
-      (const dot_input*)((const char*)region->input + (first + 0) * region->columns.input_step);
-  const dot_input* a1 =
-      (const dot_input*)((const char*)region->input + (first + 1) * region->columns.input_step);
-  const dot_input* a2 =
-      (const dot_input*)((const char*)region->input + (first + 2) * region->columns.input_step);
-  const dot_input* a3 =
-      (const dot_input*)((const char*)region->input + (first + 3) * region->columns.input_step);
-  const dot_input* a4 =
-      (const dot_input*)((const char*)region->input + (first + 4) * region->columns.input_step);
-  const dot_input* a5 =
-      (const dot_input*)((const char*)region->input + (first + 5) * region->columns.input_step);
-  const char* b0 = pass->weights + 0 * region->panel_step;
-  size_t i = 0;
-  for (; i < depth; i += 1) {
-    simd_prefetch_to_l1(ahead);
-    const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-    const vf32 input0 = vf32_splat(*(a0 + i));
-    sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-    const vf32 input1 = vf32_splat(*(a1 + i));
-    sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-    const vf32 input2 = vf32_splat(*(a2 + i));
-    sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
-    const vf32 input3 = vf32_splat(*(a3 + i));
-    sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
-    const vf32 input4 = vf32_splat(*(a4 + i));
-    sum4_0 = vf32_madd(input4, weights0_0, sum4_0);
-    const vf32 input5 = vf32_splat(*(a5 + i));
-    sum5_0 = vf32_madd(input5, weights0_0, sum5_0);
-    b0 += 1 * depth_step;
-    ahead += 1 * ahead_step;
-  }
-  if (bare != NULL) {
-    vf32_store(bare + 0, sum0_0);
-    vf32_store(bare + 64, sum1_0);
-    vf32_store(bare + 128, sum2_0);
-    vf32_store(bare + 192, sum3_0);
-    vf32_store(bare + 256, sum4_0);
-    vf32_store(bare + 320, sum5_0);
-    return;
-  }
-  dot_output* output0 = (dot_output*)(pass->output + (first + 0) * region->columns.output_step);
-  dot_output* output1 = (dot_output*)(pass->output + (first + 1) * region->columns.output_step);
-  dot_output* output2 = (dot_output*)(pass->output + (first + 2) * region->columns.output_step);
-  dot_output* output3 = (dot_output*)(pass->output + (first + 3) * region->columns.output_step);
-  dot_output* output4 = (dot_output*)(pass->output + (first + 4) * region->columns.output_step);
-  dot_output* output5 = (dot_output*)(pass->output + (first + 5) * region->columns.output_step);
-  if (pass->has_epilogue) {
-    const struct quern_epilogue* epilogue = &pass->epilogue;
-    if (epilogue->bias != NULL) {
-      const float* bias = (const float*)epilogue->bias + epilogue->channel + 0;
-      const vf32 bias0 = vf32_load(bias + 0);
-      sum0_0 = vf32_add(sum0_0, bias0);
-      sum1_0 = vf32_add(sum1_0, bias0);
-      sum2_0 = vf32_add(sum2_0, bias0);
-      sum3_0 = vf32_add(sum3_0, bias0);
-      sum4_0 = vf32_add(sum4_0, bias0);
-      sum5_0 = vf32_add(sum5_0, bias0);
-    }
-    if (epilogue->addend != NULL) {
-      const float* addend0 =
-          floats_at(epilogue->addend, (first + 0) * region->columns.addend_step) + 0;
-      sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
-      const float* addend1 =
-          floats_at(epilogue->addend, (first + 1) * region->columns.addend_step) + 0;
-      sum1_0 = vf32_add(sum1_0, vf32_load(addend1 + 0));
-      const float* addend2 =
-          floats_at(epilogue->addend, (first + 2) * region->columns.addend_step) + 0;
-      sum2_0 = vf32_add(sum2_0, vf32_load(addend2 + 0));
-      const float* addend3 =
-          floats_at(epilogue->addend, (first + 3) * region->columns.addend_step) + 0;
-      sum3_0 = vf32_add(sum3_0, vf32_load(addend3 + 0));
-      const float* addend4 =
-          floats_at(epilogue->addend, (first + 4) * region->columns.addend_step) + 0;
-      sum4_0 = vf32_add(sum4_0, vf32_load(addend4 + 0));
-      const float* addend5 =
-          floats_at(epilogue->addend, (first + 5) * region->columns.addend_step) + 0;
-      sum5_0 = vf32_add(sum5_0, vf32_load(addend5 + 0));
-    }
-    if (epilogue->min != -INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->min);
-      sum0_0 = vf32_max(bound, sum0_0);
-      sum1_0 = vf32_max(bound, sum1_0);
-      sum2_0 = vf32_max(bound, sum2_0);
-      sum3_0 = vf32_max(bound, sum3_0);
-      sum4_0 = vf32_max(bound, sum4_0);
-      sum5_0 = vf32_max(bound, sum5_0);
-    }
-    if (epilogue->max != INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->max);
-      sum0_0 = vf32_min(bound, sum0_0);
-      sum1_0 = vf32_min(bound, sum1_0);
-      sum2_0 = vf32_min(bound, sum2_0);
-      sum3_0 = vf32_min(bound, sum3_0);
-      sum4_0 = vf32_min(bound, sum4_0);
-      sum5_0 = vf32_min(bound, sum5_0);
-    }
-  }
-  vf32_store(output0 + 0 + 0, sum0_0);
-  vf32_store(output1 + 0 + 0, sum1_0);
-  vf32_store(output2 + 0 + 0, sum2_0);
-  vf32_store(output3 + 0 + 0, sum3_0);
-  vf32_store(output4 + 0 + 0, sum4_0);
-  vf32_store(output5 + 0 + 0, sum5_0);
+SIMD_TARGET static void tile_3x2(const struct quern_tile_work* work) {
+  size_t first = 0;
+  do {
+    const char* weights = (const char*)work->region->weights + work->weights;
+    size_t c = 0;
+    do {
+      __asm__ volatile("" : "+r"(work));
+      const struct quern_region* region = work->region;
+      const size_t depth = work->depth;
+      const size_t depth_step = 64;
+      const size_t ahead_step = work->ahead_step;
+      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
+      const char* input =
+          (const char*)region->input + work->input + first * region->columns.input_step;
+      vf32 sum0_0 = vf32_zero();
+      vf32 sum0_1 = vf32_zero();
+      vf32 sum1_0 = vf32_zero();
+      vf32 sum1_1 = vf32_zero();
+      vf32 sum2_0 = vf32_zero();
+      vf32 sum2_1 = vf32_zero();
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
+      const char* b0 = weights + 0 * region->panel_step;
+      size_t i = 0;
+      for (const size_t end = depth; i < end;) {
+        simd_prefetch_to_l2(ahead);
+        ahead += 1 * ahead_step;
+        {
+          const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
+          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
+          const vf32 weights0_1 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 32));
+          const vf32 input0 = vf32_splat(*(a0 + i));
+          sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+          sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+          const vf32 input1 = vf32_splat(*(a1 + i));
+          sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+          sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
+          const vf32 input2 = vf32_splat(*(a2 + i));
+          sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
+          sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
+        }
+        b0 += depth_step;
+        i += 1;
+      }
+      const size_t output_step = work->output_step;
+      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
+      dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
+      dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
+      vf32_store(output0 + 0, sum0_0);
+      vf32_store(output0 + 16, sum0_1);
+      vf32_store(output1 + 0, sum1_0);
+      vf32_store(output1 + 16, sum1_1);
+      vf32_store(output2 + 0, sum2_0);
+      vf32_store(output2 + 16, sum2_1);
+    } while (weights += 1 * work->region->panel_step, (c += 32) < work->channels);
+  } while (false);
 }
 
-SIMD_TARGET static void tile_1x2(const struct pass* pass, size_t first, dot_sum* bare,
-                                 uintptr_t ahead, size_t ahead_step) {
-  const struct quern_region* region = pass->region;
-  const size_t depth = pass->depth;
-  (void)ahead;
-  vf32 sum0_0 = vf32_zero();
-  vf32 sum0_1 = vf32_zero();
-  const size_t depth_step = pass->depth_step;
-  const dot_input* a0 =
-      (const dot_input*)((const char*)region->input + (first + 0) * region->columns.input_step);
-  const char* b0 = pass->weights + 0 * region->panel_step;
-  size_t i = 0;
-  for (; i < depth; i += 1) {
-    simd_prefetch_to_l2(ahead);
-    const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-    const vf32 weights0_1 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 32));
-    const vf32 input0 = vf32_splat(*(a0 + i));
-    sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-    sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
-    b0 += 1 * depth_step;
-    ahead += 1 * ahead_step;
-  }
-  if (bare != NULL) {
-    vf32_store(bare + 0, sum0_0);
-    vf32_store(bare + 16, sum0_1);
-    return;
-  }
-  dot_output* output0 = (dot_output*)(pass->output + (first + 0) * region->columns.output_step);
-  if (pass->has_epilogue) {
-    const struct quern_epilogue* epilogue = &pass->epilogue;
-    if (epilogue->bias != NULL) {
-      const float* bias = (const float*)epilogue->bias + epilogue->channel + 0;
-      const vf32 bias0 = vf32_load(bias + 0);
-      sum0_0 = vf32_add(sum0_0, bias0);
-      const vf32 bias1 = vf32_load(bias + 16);
-      sum0_1 = vf32_add(sum0_1, bias1);
-    }
-    if (epilogue->addend != NULL) {
-      const float* addend0 =
-          floats_at(epilogue->addend, (first + 0) * region->columns.addend_step) + 0;
-      sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(addend0 + 16));
-    }
-    if (epilogue->min != -INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->min);
-      sum0_0 = vf32_max(bound, sum0_0);
-      sum0_1 = vf32_max(bound, sum0_1);
-    }
-    if (epilogue->max != INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->max);
-      sum0_0 = vf32_min(bound, sum0_0);
-      sum0_1 = vf32_min(bound, sum0_1);
-    }
-  }
-  vf32_store(output0 + 0 + 0, sum0_0);
-  vf32_store(output0 + 0 + 16, sum0_1);
+SIMD_TARGET static void tile_6x2(const struct quern_tile_work* work) {
+  size_t first = 0;
+  do {
+    const char* weights = (const char*)work->region->weights + work->weights;
+    size_t c = 0;
+    do {
+      __asm__ volatile("" : "+r"(work));
+      const struct quern_region* region = work->region;
+      const size_t depth = work->depth;
+      const size_t depth_step = 64;
+      const size_t ahead_step = work->ahead_step;
+      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
+      const char* input =
+          (const char*)region->input + work->input + first * region->columns.input_step;
+      vf32 sum0_0 = vf32_zero();
+      vf32 sum0_1 = vf32_zero();
+      vf32 sum1_0 = vf32_zero();
+      vf32 sum1_1 = vf32_zero();
+      vf32 sum2_0 = vf32_zero();
+      vf32 sum2_1 = vf32_zero();
+      vf32 sum3_0 = vf32_zero();
+      vf32 sum3_1 = vf32_zero();
+      vf32 sum4_0 = vf32_zero();
+      vf32 sum4_1 = vf32_zero();
+      vf32 sum5_0 = vf32_zero();
+      vf32 sum5_1 = vf32_zero();
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
+      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
+      const dot_input* a4 = (const dot_input*)(input + 4 * input_step);
+      const dot_input* a5 = (const dot_input*)(input + 5 * input_step);
+      const char* b0 = weights + 0 * region->panel_step;
+      size_t i = 0;
+      for (const size_t end = depth; i < end;) {
+        simd_prefetch_to_l2(ahead);
+        ahead += 1 * ahead_step;
+        {
+          const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
+          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
+          const vf32 weights0_1 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 32));
+          const vf32 input0 = vf32_splat(*(a0 + i));
+          sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+          sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+          const vf32 input1 = vf32_splat(*(a1 + i));
+          sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+          sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
+          const vf32 input2 = vf32_splat(*(a2 + i));
+          sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
+          sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
+          const vf32 input3 = vf32_splat(*(a3 + i));
+          sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
+          sum3_1 = vf32_madd(input3, weights0_1, sum3_1);
+          const vf32 input4 = vf32_splat(*(a4 + i));
+          sum4_0 = vf32_madd(input4, weights0_0, sum4_0);
+          sum4_1 = vf32_madd(input4, weights0_1, sum4_1);
+          const vf32 input5 = vf32_splat(*(a5 + i));
+          sum5_0 = vf32_madd(input5, weights0_0, sum5_0);
+          sum5_1 = vf32_madd(input5, weights0_1, sum5_1);
+        }
+        b0 += depth_step;
+        i += 1;
+      }
+      const size_t output_step = work->output_step;
+      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
+      dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
+      dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
+      dot_sum* output3 = (dot_sum*)(output + 3 * output_step);
+      dot_sum* output4 = (dot_sum*)(output + 4 * output_step);
+      dot_sum* output5 = (dot_sum*)(output + 5 * output_step);
+      vf32_store(output0 + 0, sum0_0);
+      vf32_store(output0 + 16, sum0_1);
+      vf32_store(output1 + 0, sum1_0);
+      vf32_store(output1 + 16, sum1_1);
+      vf32_store(output2 + 0, sum2_0);
+      vf32_store(output2 + 16, sum2_1);
+      vf32_store(output3 + 0, sum3_0);
+      vf32_store(output3 + 16, sum3_1);
+      vf32_store(output4 + 0, sum4_0);
+      vf32_store(output4 + 16, sum4_1);
+      vf32_store(output5 + 0, sum5_0);
+      vf32_store(output5 + 16, sum5_1);
+    } while (weights += 1 * work->region->panel_step, (c += 32) < work->channels);
+  } while ((first += 6) < work->pixels);
 }
 
-SIMD_TARGET static void tile_2x2(const struct pass* pass, size_t first, dot_sum* bare,
-                                 uintptr_t ahead, size_t ahead_step) {
-  const struct quern_region* region = pass->region;
-  const size_t depth = pass->depth;
-  (void)ahead;
-  vf32 sum0_0 = vf32_zero();
-  vf32 sum0_1 = vf32_zero();
-  vf32 sum1_0 = vf32_zero();
-  vf32 sum1_1 = vf32_zero();
-  const size_t depth_step = pass->depth_step;
-  const dot_input* a0 =
-      (const dot_input*)((const char*)region->input + (first + 0) * region->columns.input_step);
-  const dot_input* a1 =
-      (const dot_input*)((const char*)region->input + (first + 1) * region->columns.input_step);
-  const char* b0 = pass->weights + 0 * region->panel_step;
-  size_t i = 0;
-  for (; i < depth; i += 1) {
-    simd_prefetch_to_l2(ahead);
-    const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-    const vf32 weights0_1 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 32));
-    const vf32 input0 = vf32_splat(*(a0 + i));
-    sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-    sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
-    const vf32 input1 = vf32_splat(*(a1 + i));
-    sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-    sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
-    b0 += 1 * depth_step;
-    ahead += 1 * ahead_step;
-  }
-  if (bare != NULL) {
-    vf32_store(bare + 0, sum0_0);
-    vf32_store(bare + 16, sum0_1);
-    vf32_store(bare + 64, sum1_0);
-    vf32_store(bare + 80, sum1_1);
-    return;
-  }
-  dot_output* output0 = (dot_output*)(pass->output + (first + 0) * region->columns.output_step);
-  dot_output* output1 = (dot_output*)(pass->output + (first + 1) * region->columns.output_step);
-  if (pass->has_epilogue) {
-    const struct quern_epilogue* epilogue = &pass->epilogue;
-    if (epilogue->bias != NULL) {
-      const float* bias = (const float*)epilogue->bias + epilogue->channel + 0;
-      const vf32 bias0 = vf32_load(bias + 0);
-      sum0_0 = vf32_add(sum0_0, bias0);
-      sum1_0 = vf32_add(sum1_0, bias0);
-      const vf32 bias1 = vf32_load(bias + 16);
-      sum0_1 = vf32_add(sum0_1, bias1);
-      sum1_1 = vf32_add(sum1_1, bias1);
-    }
-    if (epilogue->addend != NULL) {
-      const float* addend0 =
-          floats_at(epilogue->addend, (first + 0) * region->columns.addend_step) + 0;
-      sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(addend0 + 16));
-      const float* addend1 =
-          floats_at(epilogue->addend, (first + 1) * region->columns.addend_step) + 0;
-      sum1_0 = vf32_add(sum1_0, vf32_load(addend1 + 0));
-      sum1_1 = vf32_add(sum1_1, vf32_load(addend1 + 16));
-    }
-    if (epilogue->min != -INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->min);
-      sum0_0 = vf32_max(bound, sum0_0);
-      sum0_1 = vf32_max(bound, sum0_1);
-      sum1_0 = vf32_max(bound, sum1_0);
-      sum1_1 = vf32_max(bound, sum1_1);
-    }
-    if (epilogue->max != INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->max);
-      sum0_0 = vf32_min(bound, sum0_0);
-      sum0_1 = vf32_min(bound, sum0_1);
-      sum1_0 = vf32_min(bound, sum1_0);
-      sum1_1 = vf32_min(bound, sum1_1);
-    }
-  }
-  vf32_store(output0 + 0 + 0, sum0_0);
-  vf32_store(output0 + 0 + 16, sum0_1);
-  vf32_store(output1 + 0 + 0, sum1_0);
-  vf32_store(output1 + 0 + 16, sum1_1);
+SIMD_TARGET static void tile_1x3(const struct quern_tile_work* work) {
+  size_t first = 0;
+  do {
+    const char* weights = (const char*)work->region->weights + work->weights;
+    size_t c = 0;
+    do {
+      __asm__ volatile("" : "+r"(work));
+      const struct quern_region* region = work->region;
+      const size_t depth = work->depth;
+      const size_t depth_step = 96;
+      const size_t ahead_step = work->ahead_step;
+      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
+      const char* input =
+          (const char*)region->input + work->input + first * region->columns.input_step;
+      vf32 sum0_0 = vf32_zero();
+      vf32 sum0_1 = vf32_zero();
+      vf32 sum0_2 = vf32_zero();
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const char* b0 = weights + 0 * region->panel_step;
+      size_t i = 0;
+      for (const size_t end = depth; i < end;) {
+        simd_prefetch_to_l2(ahead);
+        ahead += 1 * ahead_step;
+        {
+          const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
+          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
+          const vf32 weights0_1 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 32));
+          const vf32 weights0_2 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 64));
+          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
+          const vf32 input0 = vf32_splat(*(a0 + i));
+          sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+          sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+          sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
+        }
+        b0 += depth_step;
+        i += 1;
+      }
+      const size_t output_step = work->output_step;
+      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
+      vf32_store(output0 + 0, sum0_0);
+      vf32_store(output0 + 16, sum0_1);
+      vf32_store(output0 + 32, sum0_2);
+    } while (weights += 1 * work->region->panel_step, (c += 48) < work->channels);
+  } while (false);
 }
 
-SIMD_TARGET static void tile_3x2(const struct pass* pass, size_t first, dot_sum* bare,
-                                 uintptr_t ahead, size_t ahead_step) {
-  const struct quern_region* region = pass->region;
-  const size_t depth = pass->depth;
-  (void)ahead;
-  vf32 sum0_0 = vf32_zero();
-  vf32 sum0_1 = vf32_zero();
-  vf32 sum1_0 = vf32_zero();
-  vf32 sum1_1 = vf32_zero();
-  vf32 sum2_0 = vf32_zero();
-  vf32 sum2_1 = vf32_zero();
-  const size_t depth_step = pass->depth_step;
-  const dot_input* a0 =
-      (const dot_input*)((const char*)region->input + (first + 0) * region->columns.input_step);
-  const dot_input* a1 =
-      (const dot_input*)((const char*)region->input + (first + 1) * region->columns.input_step);
-  const dot_input* a2 =
-      (const dot_input*)((const char*)region->input + (first + 2) * region->columns.input_step);
-  const char* b0 = pass->weights + 0 * region->panel_step;
-  size_t i = 0;
-  for (; i < depth; i += 1) {
-    simd_prefetch_to_l2(ahead);
-    const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-    const vf32 weights0_1 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 32));
-    const vf32 input0 = vf32_splat(*(a0 + i));
-    sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-    sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
-    const vf32 input1 = vf32_splat(*(a1 + i));
-    sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-    sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
-    const vf32 input2 = vf32_splat(*(a2 + i));
-    sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
-    sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
-    b0 += 1 * depth_step;
-    ahead += 1 * ahead_step;
-  }
-  if (bare != NULL) {
-    vf32_store(bare + 0, sum0_0);
-    vf32_store(bare + 16, sum0_1);
-    vf32_store(bare + 64, sum1_0);
-    vf32_store(bare + 80, sum1_1);
-    vf32_store(bare + 128, sum2_0);
-    vf32_store(bare + 144, sum2_1);
-    return;
-  }
-  dot_output* output0 = (dot_output*)(pass->output + (first + 0) * region->columns.output_step);
-  dot_output* output1 = (dot_output*)(pass->output + (first + 1) * region->columns.output_step);
-  dot_output* output2 = (dot_output*)(pass->output + (first + 2) * region->columns.output_step);
-  if (pass->has_epilogue) {
-    const struct quern_epilogue* epilogue = &pass->epilogue;
-    if (epilogue->bias != NULL) {
-      const float* bias = (const float*)epilogue->bias + epilogue->channel + 0;
-      const vf32 bias0 = vf32_load(bias + 0);
-      sum0_0 = vf32_add(sum0_0, bias0);
-      sum1_0 = vf32_add(sum1_0, bias0);
-      sum2_0 = vf32_add(sum2_0, bias0);
-      const vf32 bias1 = vf32_load(bias + 16);
-      sum0_1 = vf32_add(sum0_1, bias1);
-      sum1_1 = vf32_add(sum1_1, bias1);
-      sum2_1 = vf32_add(sum2_1, bias1);
-    }
-    if (epilogue->addend != NULL) {
-      const float* addend0 =
-          floats_at(epilogue->addend, (first + 0) * region->columns.addend_step) + 0;
-      sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(addend0 + 16));
-      const float* addend1 =
-          floats_at(epilogue->addend, (first + 1) * region->columns.addend_step) + 0;
-      sum1_0 = vf32_add(sum1_0, vf32_load(addend1 + 0));
-      sum1_1 = vf32_add(sum1_1, vf32_load(addend1 + 16));
-      const float* addend2 =
-          floats_at(epilogue->addend, (first + 2) * region->columns.addend_step) + 0;
-      sum2_0 = vf32_add(sum2_0, vf32_load(addend2 + 0));
-      sum2_1 = vf32_add(sum2_1, vf32_load(addend2 + 16));
-    }
-    if (epilogue->min != -INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->min);
-      sum0_0 = vf32_max(bound, sum0_0);
-      sum0_1 = vf32_max(bound, sum0_1);
-      sum1_0 = vf32_max(bound, sum1_0);
-      sum1_1 = vf32_max(bound, sum1_1);
-      sum2_0 = vf32_max(bound, sum2_0);
-      sum2_1 = vf32_max(bound, sum2_1);
-    }
-    if (epilogue->max != INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->max);
-      sum0_0 = vf32_min(bound, sum0_0);
-      sum0_1 = vf32_min(bound, sum0_1);
-      sum1_0 = vf32_min(bound, sum1_0);
-      sum1_1 = vf32_min(bound, sum1_1);
-      sum2_0 = vf32_min(bound, sum2_0);
-      sum2_1 = vf32_min(bound, sum2_1);
-    }
-  }
-  vf32_store(output0 + 0 + 0, sum0_0);
-  vf32_store(output0 + 0 + 16, sum0_1);
-  vf32_store(output1 + 0 + 0, sum1_0);
-  vf32_store(output1 + 0 + 16, sum1_1);
-  vf32_store(output2 + 0 + 0, sum2_0);
-  vf32_store(output2 + 0 + 16, sum2_1);
+SIMD_TARGET static void tile_2x3(const struct quern_tile_work* work) {
+  size_t first = 0;
+  do {
+    const char* weights = (const char*)work->region->weights + work->weights;
+    size_t c = 0;
+    do {
+      __asm__ volatile("" : "+r"(work));
+      const struct quern_region* region = work->region;
+      const size_t depth = work->depth;
+      const size_t depth_step = 96;
+      const size_t ahead_step = work->ahead_step;
+      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
+      const char* input =
+          (const char*)region->input + work->input + first * region->columns.input_step;
+      vf32 sum0_0 = vf32_zero();
+      vf32 sum0_1 = vf32_zero();
+      vf32 sum0_2 = vf32_zero();
+      vf32 sum1_0 = vf32_zero();
+      vf32 sum1_1 = vf32_zero();
+      vf32 sum1_2 = vf32_zero();
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const char* b0 = weights + 0 * region->panel_step;
+      size_t i = 0;
+      for (const size_t end = depth; i < end;) {
+        simd_prefetch_to_l2(ahead);
+        ahead += 1 * ahead_step;
+        {
+          const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
+          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
+          const vf32 weights0_1 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 32));
+          const vf32 weights0_2 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 64));
+          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
+          const vf32 input0 = vf32_splat(*(a0 + i));
+          sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+          sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+          sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
+          const vf32 input1 = vf32_splat(*(a1 + i));
+          sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+          sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
+          sum1_2 = vf32_madd(input1, weights0_2, sum1_2);
+        }
+        b0 += depth_step;
+        i += 1;
+      }
+      const size_t output_step = work->output_step;
+      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
+      dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
+      vf32_store(output0 + 0, sum0_0);
+      vf32_store(output0 + 16, sum0_1);
+      vf32_store(output0 + 32, sum0_2);
+      vf32_store(output1 + 0, sum1_0);
+      vf32_store(output1 + 16, sum1_1);
+      vf32_store(output1 + 32, sum1_2);
+    } while (weights += 1 * work->region->panel_step, (c += 48) < work->channels);
+  } while (false);
 }
 
-SIMD_TARGET static void tile_4x2(const struct pass* pass, size_t first, dot_sum* bare,
-                                 uintptr_t ahead, size_t ahead_step) {
-  const struct quern_region* region = pass->region;
-  const size_t depth = pass->depth;
-  (void)ahead;
-  vf32 sum0_0 = vf32_zero();
-  vf32 sum0_1 = vf32_zero();
-  vf32 sum1_0 = vf32_zero();
-  vf32 sum1_1 = vf32_zero();
-  vf32 sum2_0 = vf32_zero();
-  vf32 sum2_1 = vf32_zero();
-  vf32 sum3_0 = vf32_zero();
-  vf32 sum3_1 = vf32_zero();
-  const size_t depth_step = pass->depth_step;
-  const dot_input* a0 =
-      (const dot_input*)((const char*)region->input + (first + 0) * region->columns.input_step);
-  const dot_input* a1 =
-      (const dot_input*)((const char*)region->input + (first + 1) * region->columns.input_step);
-  const dot_input* a2 =
-      (const dot_input*)((const char*)region->input + (first + 2) * region->columns.input_step);
-  const dot_input* a3 =
-      (const dot_input*)((const char*)region->input + (first + 3) * region->columns.input_step);
-  const char* b0 = pass->weights + 0 * region->panel_step;
-  size_t i = 0;
-  for (; i < depth; i += 1) {
-    simd_prefetch_to_l2(ahead);
-    const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-    const vf32 weights0_1 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 32));
-    const vf32 input0 = vf32_splat(*(a0 + i));
-    sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-    sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
-    const vf32 input1 = vf32_splat(*(a1 + i));
-    sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-    sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
-    const vf32 input2 = vf32_splat(*(a2 + i));
-    sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
-    sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
-    const vf32 input3 = vf32_splat(*(a3 + i));
-    sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
-    sum3_1 = vf32_madd(input3, weights0_1, sum3_1);
-    b0 += 1 * depth_step;
-    ahead += 1 * ahead_step;
-  }
-  if (bare != NULL) {
-    vf32_store(bare + 0, sum0_0);
-    vf32_store(bare + 16, sum0_1);
-    vf32_store(bare + 64, sum1_0);
-    vf32_store(bare + 80, sum1_1);
-    vf32_store(bare + 128, sum2_0);
-    vf32_store(bare + 144, sum2_1);
-    vf32_store(bare + 192, sum3_0);
-    vf32_store(bare + 208, sum3_1);
-    return;
-  }
-  dot_output* output0 = (dot_output*)(pass->output + (first + 0) * region->columns.output_step);
-  dot_output* output1 = (dot_output*)(pass->output + (first + 1) * region->columns.output_step);
-  dot_output* output2 = (dot_output*)(pass->output + (first + 2) * region->columns.output_step);
-  dot_output* output3 = (dot_output*)(pass->output + (first + 3) * region->columns.output_step);
-  if (pass->has_epilogue) {
-    const struct quern_epilogue* epilogue = &pass->epilogue;
-    if (epilogue->bias != NULL) {
-      const float* bias = (const float*)epilogue->bias + epilogue->channel + 0;
-      const vf32 bias0 = vf32_load(bias + 0);
-      sum0_0 = vf32_add(sum0_0, bias0);
-      sum1_0 = vf32_add(sum1_0, bias0);
-      sum2_0 = vf32_add(sum2_0, bias0);
-      sum3_0 = vf32_add(sum3_0, bias0);
-      const vf32 bias1 = vf32_load(bias + 16);
-      sum0_1 = vf32_add(sum0_1, bias1);
-      sum1_1 = vf32_add(sum1_1, bias1);
-      sum2_1 = vf32_add(sum2_1, bias1);
-      sum3_1 = vf32_add(sum3_1, bias1);
-    }
-    if (epilogue->addend != NULL) {
-      const float* addend0 =
-          floats_at(epilogue->addend, (first + 0) * region->columns.addend_step) + 0;
-      sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(addend0 + 16));
-      const float* addend1 =
-          floats_at(epilogue->addend, (first + 1) * region->columns.addend_step) + 0;
-      sum1_0 = vf32_add(sum1_0, vf32_load(addend1 + 0));
-      sum1_1 = vf32_add(sum1_1, vf32_load(addend1 + 16));
-      const float* addend2 =
-          floats_at(epilogue->addend, (first + 2) * region->columns.addend_step) + 0;
-      sum2_0 = vf32_add(sum2_0, vf32_load(addend2 + 0));
-      sum2_1 = vf32_add(sum2_1, vf32_load(addend2 + 16));
-      const float* addend3 =
-          floats_at(epilogue->addend, (first + 3) * region->columns.addend_step) + 0;
-      sum3_0 = vf32_add(sum3_0, vf32_load(addend3 + 0));
-      sum3_1 = vf32_add(sum3_1, vf32_load(addend3 + 16));
-    }
-    if (epilogue->min != -INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->min);
-      sum0_0 = vf32_max(bound, sum0_0);
-      sum0_1 = vf32_max(bound, sum0_1);
-      sum1_0 = vf32_max(bound, sum1_0);
-      sum1_1 = vf32_max(bound, sum1_1);
-      sum2_0 = vf32_max(bound, sum2_0);
-      sum2_1 = vf32_max(bound, sum2_1);
-      sum3_0 = vf32_max(bound, sum3_0);
-      sum3_1 = vf32_max(bound, sum3_1);
-    }
-    if (epilogue->max != INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->max);
-      sum0_0 = vf32_min(bound, sum0_0);
-      sum0_1 = vf32_min(bound, sum0_1);
-      sum1_0 = vf32_min(bound, sum1_0);
-      sum1_1 = vf32_min(bound, sum1_1);
-      sum2_0 = vf32_min(bound, sum2_0);
-      sum2_1 = vf32_min(bound, sum2_1);
-      sum3_0 = vf32_min(bound, sum3_0);
-      sum3_1 = vf32_min(bound, sum3_1);
-    }
-  }
-  vf32_store(output0 + 0 + 0, sum0_0);
-  vf32_store(output0 + 0 + 16, sum0_1);
-  vf32_store(output1 + 0 + 0, sum1_0);
-  vf32_store(output1 + 0 + 16, sum1_1);
-  vf32_store(output2 + 0 + 0, sum2_0);
-  vf32_store(output2 + 0 + 16, sum2_1);
-  vf32_store(output3 + 0 + 0, sum3_0);
-  vf32_store(output3 + 0 + 16, sum3_1);
+SIMD_TARGET static void tile_3x3(const struct quern_tile_work* work) {
+  size_t first = 0;
+  do {
+    const char* weights = (const char*)work->region->weights + work->weights;
+    size_t c = 0;
+    do {
+      __asm__ volatile("" : "+r"(work));
+      const struct quern_region* region = work->region;
+      const size_t depth = work->depth;
+      const size_t depth_step = 96;
+      const size_t ahead_step = work->ahead_step;
+      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
+      const char* input =
+          (const char*)region->input + work->input + first * region->columns.input_step;
+      vf32 sum0_0 = vf32_zero();
+      vf32 sum0_1 = vf32_zero();
+      vf32 sum0_2 = vf32_zero();
+      vf32 sum1_0 = vf32_zero();
+      vf32 sum1_1 = vf32_zero();
+      vf32 sum1_2 = vf32_zero();
+      vf32 sum2_0 = vf32_zero();
+      vf32 sum2_1 = vf32_zero();
+      vf32 sum2_2 = vf32_zero();
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
+      const char* b0 = weights + 0 * region->panel_step;
+      size_t i = 0;
+      for (const size_t end = depth; i < end;) {
+        simd_prefetch_to_l2(ahead);
+        ahead += 1 * ahead_step;
+        {
+          const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
+          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
+          const vf32 weights0_1 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 32));
+          const vf32 weights0_2 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 64));
+          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
+          const vf32 input0 = vf32_splat(*(a0 + i));
+          sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+          sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+          sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
+          const vf32 input1 = vf32_splat(*(a1 + i));
+          sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+          sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
+          sum1_2 = vf32_madd(input1, weights0_2, sum1_2);
+          const vf32 input2 = vf32_splat(*(a2 + i));
+          sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
+          sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
+          sum2_2 = vf32_madd(input2, weights0_2, sum2_2);
+        }
+        b0 += depth_step;
+        i += 1;
+      }
+      const size_t output_step = work->output_step;
+      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
+      dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
+      dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
+      vf32_store(output0 + 0, sum0_0);
+      vf32_store(output0 + 16, sum0_1);
+      vf32_store(output0 + 32, sum0_2);
+      vf32_store(output1 + 0, sum1_0);
+      vf32_store(output1 + 16, sum1_1);
+      vf32_store(output1 + 32, sum1_2);
+      vf32_store(output2 + 0, sum2_0);
+      vf32_store(output2 + 16, sum2_1);
+      vf32_store(output2 + 32, sum2_2);
+    } while (weights += 1 * work->region->panel_step, (c += 48) < work->channels);
+  } while (false);
 }
 
-SIMD_TARGET static void tile_5x2(const struct pass* pass, size_t first, dot_sum* bare,
-                                 uintptr_t ahead, size_t ahead_step) {
-  const struct quern_region* region = pass->region;
-  const size_t depth = pass->depth;
-  (void)ahead;
-  vf32 sum0_0 = vf32_zero();
-  vf32 sum0_1 = vf32_zero();
-  vf32 sum1_0 = vf32_zero();
-  vf32 sum1_1 = vf32_zero();
-  vf32 sum2_0 = vf32_zero();
-  vf32 sum2_1 = vf32_zero();
-  vf32 sum3_0 = vf32_zero();
-  vf32 sum3_1 = vf32_zero();
-  vf32 sum4_0 = vf32_zero();
-  vf32 sum4_1 = vf32_zero();
-  const size_t depth_step = pass->depth_step;
-  const dot_input* a0 =
-      (const dot_input*)((const char*)region->input + (first + 0) * region->columns.input_step);
-  const dot_input* a1 =
-      (const dot_input*)((const char*)region->input + (first + 1) * region->columns.input_step);
-  const dot_input* a2 =
-      (const dot_input*)((const char*)region->input + (first + 2) * region->columns.input_step);
-  const dot_input* a3 =
-      (const dot_input*)((const char*)region->input + (first + 3) * region->columns.input_step);
-  const dot_input* a4 =
-      (const dot_input*)((const char*)region->input + (first + 4) * region->columns.input_step);
-  const char* b0 = pass->weights + 0 * region->panel_step;
-  size_t i = 0;
-  for (; i < depth; i += 1) {
-    simd_prefetch_to_l2(ahead);
-    const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-    const vf32 weights0_1 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 32));
-    const vf32 input0 = vf32_splat(*(a0 + i));
-    sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-    sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
-    const vf32 input1 = vf32_splat(*(a1 + i));
-    sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-    sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
-    const vf32 input2 = vf32_splat(*(a2 + i));
-    sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
-    sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
-    const vf32 input3 = vf32_splat(*(a3 + i));
-    sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
-    sum3_1 = vf32_madd(input3, weights0_1, sum3_1);
-    const vf32 input4 = vf32_splat(*(a4 + i));
-    sum4_0 = vf32_madd(input4, weights0_0, sum4_0);
-    sum4_1 = vf32_madd(input4, weights0_1, sum4_1);
-    b0 += 1 * depth_step;
-    ahead += 1 * ahead_step;
-  }
-  if (bare != NULL) {
-    vf32_store(bare + 0, sum0_0);
-    vf32_store(bare + 16, sum0_1);
-    vf32_store(bare + 64, sum1_0);
-    vf32_store(bare + 80, sum1_1);
-    vf32_store(bare + 128, sum2_0);
-    vf32_store(bare + 144, sum2_1);
-    vf32_store(bare + 192, sum3_0);
-    vf32_store(bare + 208, sum3_1);
-    vf32_store(bare + 256, sum4_0);
-    vf32_store(bare + 272, sum4_1);
-    return;
-  }
-  dot_output* output0 = (dot_output*)(pass->output + (first + 0) * region->columns.output_step);
-  dot_output* output1 = (dot_output*)(pass->output + (first + 1) * region->columns.output_step);
-  dot_output* output2 = (dot_output*)(pass->output + (first + 2) * region->columns.output_step);
-  dot_output* output3 = (dot_output*)(pass->output + (first + 3) * region->columns.output_step);
-  dot_output* output4 = (dot_output*)(pass->output + (first + 4) * region->columns.output_step);
-  if (pass->has_epilogue) {
-    const struct quern_epilogue* epilogue = &pass->epilogue;
-    if (epilogue->bias != NULL) {
-      const float* bias = (const float*)epilogue->bias + epilogue->channel + 0;
-      const vf32 bias0 = vf32_load(bias + 0);
-      sum0_0 = vf32_add(sum0_0, bias0);
-      sum1_0 = vf32_add(sum1_0, bias0);
-      sum2_0 = vf32_add(sum2_0, bias0);
-      sum3_0 = vf32_add(sum3_0, bias0);
-      sum4_0 = vf32_add(sum4_0, bias0);
-      const vf32 bias1 = vf32_load(bias + 16);
-      sum0_1 = vf32_add(sum0_1, bias1);
-      sum1_1 = vf32_add(sum1_1, bias1);
-      sum2_1 = vf32_add(sum2_1, bias1);
-      sum3_1 = vf32_add(sum3_1, bias1);
-      sum4_1 = vf32_add(sum4_1, bias1);
-    }
-    if (epilogue->addend != NULL) {
-      const float* addend0 =
-          floats_at(epilogue->addend, (first + 0) * region->columns.addend_step) + 0;
-      sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(addend0 + 16));
-      const float* addend1 =
-          floats_at(epilogue->addend, (first + 1) * region->columns.addend_step) + 0;
-      sum1_0 = vf32_add(sum1_0, vf32_load(addend1 + 0));
-      sum1_1 = vf32_add(sum1_1, vf32_load(addend1 + 16));
-      const float* addend2 =
-          floats_at(epilogue->addend, (first + 2) * region->columns.addend_step) + 0;
-      sum2_0 = vf32_add(sum2_0, vf32_load(addend2 + 0));
-      sum2_1 = vf32_add(sum2_1, vf32_load(addend2 + 16));
-      const float* addend3 =
-          floats_at(epilogue->addend, (first + 3) * region->columns.addend_step) + 0;
-      sum3_0 = vf32_add(sum3_0, vf32_load(addend3 + 0));
-      sum3_1 = vf32_add(sum3_1, vf32_load(addend3 + 16));
-      const float* addend4 =
-          floats_at(epilogue->addend, (first + 4) * region->columns.addend_step) + 0;
-      sum4_0 = vf32_add(sum4_0, vf32_load(addend4 + 0));
-      sum4_1 = vf32_add(sum4_1, vf32_load(addend4 + 16));
-    }
-    if (epilogue->min != -INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->min);
-      sum0_0 = vf32_max(bound, sum0_0);
-      sum0_1 = vf32_max(bound, sum0_1);
-      sum1_0 = vf32_max(bound, sum1_0);
-      sum1_1 = vf32_max(bound, sum1_1);
-      sum2_0 = vf32_max(bound, sum2_0);
-      sum2_1 = vf32_max(bound, sum2_1);
-      sum3_0 = vf32_max(bound, sum3_0);
-      sum3_1 = vf32_max(bound, sum3_1);
-      sum4_0 = vf32_max(bound, sum4_0);
-      sum4_1 = vf32_max(bound, sum4_1);
-    }
-    if (epilogue->max != INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->max);
-      sum0_0 = vf32_min(bound, sum0_0);
-      sum0_1 = vf32_min(bound, sum0_1);
-      sum1_0 = vf32_min(bound, sum1_0);
-      sum1_1 = vf32_min(bound, sum1_1);
-      sum2_0 = vf32_min(bound, sum2_0);
-      sum2_1 = vf32_min(bound, sum2_1);
-      sum3_0 = vf32_min(bound, sum3_0);
-      sum3_1 = vf32_min(bound, sum3_1);
-      sum4_0 = vf32_min(bound, sum4_0);
-      sum4_1 = vf32_min(bound, sum4_1);
-    }
-  }
-  vf32_store(output0 + 0 + 0, sum0_0);
-  vf32_store(output0 + 0 + 16, sum0_1);
-  vf32_store(output1 + 0 + 0, sum1_0);
-  vf32_store(output1 + 0 + 16, sum1_1);
-  vf32_store(output2 + 0 + 0, sum2_0);
-  vf32_store(output2 + 0 + 16, sum2_1);
-  vf32_store(output3 + 0 + 0, sum3_0);
-  vf32_store(output3 + 0 + 16, sum3_1);
-  vf32_store(output4 + 0 + 0, sum4_0);
-  vf32_store(output4 + 0 + 16, sum4_1);
+SIMD_TARGET static void tile_6x3(const struct quern_tile_work* work) {
+  size_t first = 0;
+  do {
+    const char* weights = (const char*)work->region->weights + work->weights;
+    size_t c = 0;
+    do {
+      __asm__ volatile("" : "+r"(work));
+      const struct quern_region* region = work->region;
+      const size_t depth = work->depth;
+      const size_t depth_step = 96;
+      const size_t ahead_step = work->ahead_step;
+      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
+      const char* input =
+          (const char*)region->input + work->input + first * region->columns.input_step;
+      vf32 sum0_0 = vf32_zero();
+      vf32 sum0_1 = vf32_zero();
+      vf32 sum0_2 = vf32_zero();
+      vf32 sum1_0 = vf32_zero();
+      vf32 sum1_1 = vf32_zero();
+      vf32 sum1_2 = vf32_zero();
+      vf32 sum2_0 = vf32_zero();
+      vf32 sum2_1 = vf32_zero();
+      vf32 sum2_2 = vf32_zero();
+      vf32 sum3_0 = vf32_zero();
+      vf32 sum3_1 = vf32_zero();
+      vf32 sum3_2 = vf32_zero();
+      vf32 sum4_0 = vf32_zero();
+      vf32 sum4_1 = vf32_zero();
+      vf32 sum4_2 = vf32_zero();
+      vf32 sum5_0 = vf32_zero();
+      vf32 sum5_1 = vf32_zero();
+      vf32 sum5_2 = vf32_zero();
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
+      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
+      const dot_input* a4 = (const dot_input*)(input + 4 * input_step);
+      const dot_input* a5 = (const dot_input*)(input + 5 * input_step);
+      const char* b0 = weights + 0 * region->panel_step;
+      size_t i = 0;
+      for (const size_t end = depth; i < end;) {
+        simd_prefetch_to_l2(ahead);
+        ahead += 1 * ahead_step;
+        {
+          const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
+          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
+          const vf32 weights0_1 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 32));
+          const vf32 weights0_2 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 64));
+          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
+          const vf32 input0 = vf32_splat(*(a0 + i));
+          sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+          sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+          sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
+          const vf32 input1 = vf32_splat(*(a1 + i));
+          sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+          sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
+          sum1_2 = vf32_madd(input1, weights0_2, sum1_2);
+          const vf32 input2 = vf32_splat(*(a2 + i));
+          sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
+          sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
+          sum2_2 = vf32_madd(input2, weights0_2, sum2_2);
+          const vf32 input3 = vf32_splat(*(a3 + i));
+          sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
+          sum3_1 = vf32_madd(input3, weights0_1, sum3_1);
+          sum3_2 = vf32_madd(input3, weights0_2, sum3_2);
+          const vf32 input4 = vf32_splat(*(a4 + i));
+          sum4_0 = vf32_madd(input4, weights0_0, sum4_0);
+          sum4_1 = vf32_madd(input4, weights0_1, sum4_1);
+          sum4_2 = vf32_madd(input4, weights0_2, sum4_2);
+          const vf32 input5 = vf32_splat(*(a5 + i));
+          sum5_0 = vf32_madd(input5, weights0_0, sum5_0);
+          sum5_1 = vf32_madd(input5, weights0_1, sum5_1);
+          sum5_2 = vf32_madd(input5, weights0_2, sum5_2);
+        }
+        b0 += depth_step;
+        i += 1;
+      }
+      const size_t output_step = work->output_step;
+      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
+      dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
+      dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
+      dot_sum* output3 = (dot_sum*)(output + 3 * output_step);
+      dot_sum* output4 = (dot_sum*)(output + 4 * output_step);
+      dot_sum* output5 = (dot_sum*)(output + 5 * output_step);
+      vf32_store(output0 + 0, sum0_0);
+      vf32_store(output0 + 16, sum0_1);
+      vf32_store(output0 + 32, sum0_2);
+      vf32_store(output1 + 0, sum1_0);
+      vf32_store(output1 + 16, sum1_1);
+      vf32_store(output1 + 32, sum1_2);
+      vf32_store(output2 + 0, sum2_0);
+      vf32_store(output2 + 16, sum2_1);
+      vf32_store(output2 + 32, sum2_2);
+      vf32_store(output3 + 0, sum3_0);
+      vf32_store(output3 + 16, sum3_1);
+      vf32_store(output3 + 32, sum3_2);
+      vf32_store(output4 + 0, sum4_0);
+      vf32_store(output4 + 16, sum4_1);
+      vf32_store(output4 + 32, sum4_2);
+      vf32_store(output5 + 0, sum5_0);
+      vf32_store(output5 + 16, sum5_1);
+      vf32_store(output5 + 32, sum5_2);
+    } while (weights += 1 * work->region->panel_step, (c += 48) < work->channels);
+  } while ((first += 6) < work->pixels);
 }
 
-SIMD_TARGET static void tile_6x2(const struct pass* pass, size_t first, dot_sum* bare,
-                                 uintptr_t ahead, size_t ahead_step) {
-  const struct quern_region* region = pass->region;
-  const size_t depth = pass->depth;
-  (void)ahead;
-  vf32 sum0_0 = vf32_zero();
-  vf32 sum0_1 = vf32_zero();
-  vf32 sum1_0 = vf32_zero();
-  vf32 sum1_1 = vf32_zero();
-  vf32 sum2_0 = vf32_zero();
-  vf32 sum2_1 = vf32_zero();
-  vf32 sum3_0 = vf32_zero();
-  vf32 sum3_1 = vf32_zero();
-  vf32 sum4_0 = vf32_zero();
-  vf32 sum4_1 = vf32_zero();
-  vf32 sum5_0 = vf32_zero();
-  vf32 sum5_1 = vf32_zero();
-  const size_t depth_step = pass->depth_step;
-  const dot_input* a0 =
-      (const dot_input*)((const char*)region->input + (first + 0) * region->columns.input_step);
-  const dot_input* a1 =
-      (const dot_input*)((const char*)region->input + (first + 1) * region->columns.input_step);
-  const dot_input* a2 =
-      (const dot_input*)((const char*)region->input + (first + 2) * region->columns.input_step);
-  const dot_input* a3 =
-      (const dot_input*)((const char*)region->input + (first + 3) * region->columns.input_step);
-  const dot_input* a4 =
-      (const dot_input*)((const char*)region->input + (first + 4) * region->columns.input_step);
-  const dot_input* a5 =
-      (const dot_input*)((const char*)region->input + (first + 5) * region->columns.input_step);
-  const char* b0 = pass->weights + 0 * region->panel_step;
-  size_t i = 0;
-  for (; i < depth; i += 1) {
-    simd_prefetch_to_l2(ahead);
-    const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-    const vf32 weights0_1 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 32));
-    const vf32 input0 = vf32_splat(*(a0 + i));
-    sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-    sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
-    const vf32 input1 = vf32_splat(*(a1 + i));
-    sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-    sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
-    const vf32 input2 = vf32_splat(*(a2 + i));
-    sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
-    sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
-    const vf32 input3 = vf32_splat(*(a3 + i));
-    sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
-    sum3_1 = vf32_madd(input3, weights0_1, sum3_1);
-    const vf32 input4 = vf32_splat(*(a4 + i));
-    sum4_0 = vf32_madd(input4, weights0_0, sum4_0);
-    sum4_1 = vf32_madd(input4, weights0_1, sum4_1);
-    const vf32 input5 = vf32_splat(*(a5 + i));
-    sum5_0 = vf32_madd(input5, weights0_0, sum5_0);
-    sum5_1 = vf32_madd(input5, weights0_1, sum5_1);
-    b0 += 1 * depth_step;
-    ahead += 1 * ahead_step;
-  }
-  if (bare != NULL) {
-    vf32_store(bare + 0, sum0_0);
-    vf32_store(bare + 16, sum0_1);
-    vf32_store(bare + 64, sum1_0);
-    vf32_store(bare + 80, sum1_1);
-    vf32_store(bare + 128, sum2_0);
-    vf32_store(bare + 144, sum2_1);
-    vf32_store(bare + 192, sum3_0);
-    vf32_store(bare + 208, sum3_1);
-    vf32_store(bare + 256, sum4_0);
-    vf32_store(bare + 272, sum4_1);
-    vf32_store(bare + 320, sum5_0);
-    vf32_store(bare + 336, sum5_1);
-    return;
-  }
-  dot_output* output0 = (dot_output*)(pass->output + (first + 0) * region->columns.output_step);
-  dot_output* output1 = (dot_output*)(pass->output + (first + 1) * region->columns.output_step);
-  dot_output* output2 = (dot_output*)(pass->output + (first + 2) * region->columns.output_step);
-  dot_output* output3 = (dot_output*)(pass->output + (first + 3) * region->columns.output_step);
-  dot_output* output4 = (dot_output*)(pass->output + (first + 4) * region->columns.output_step);
-  dot_output* output5 = (dot_output*)(pass->output + (first + 5) * region->columns.output_step);
-  if (pass->has_epilogue) {
-    const struct quern_epilogue* epilogue = &pass->epilogue;
-    if (epilogue->bias != NULL) {
-      const float* bias = (const float*)epilogue->bias + epilogue->channel + 0;
-      const vf32 bias0 = vf32_load(bias + 0);
-      sum0_0 = vf32_add(sum0_0, bias0);
-      sum1_0 = vf32_add(sum1_0, bias0);
-      sum2_0 = vf32_add(sum2_0, bias0);
-      sum3_0 = vf32_add(sum3_0, bias0);
-      sum4_0 = vf32_add(sum4_0, bias0);
-      sum5_0 = vf32_add(sum5_0, bias0);
-      const vf32 bias1 = vf32_load(bias + 16);
-      sum0_1 = vf32_add(sum0_1, bias1);
-      sum1_1 = vf32_add(sum1_1, bias1);
-      sum2_1 = vf32_add(sum2_1, bias1);
-      sum3_1 = vf32_add(sum3_1, bias1);
-      sum4_1 = vf32_add(sum4_1, bias1);
-      sum5_1 = vf32_add(sum5_1, bias1);
-    }
-    if (epilogue->addend != NULL) {
-      const float* addend0 =
-          floats_at(epilogue->addend, (first + 0) * region->columns.addend_step) + 0;
-      sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(addend0 + 16));
-      const float* addend1 =
-          floats_at(epilogue->addend, (first + 1) * region->columns.addend_step) + 0;
-      sum1_0 = vf32_add(sum1_0, vf32_load(addend1 + 0));
-      sum1_1 = vf32_add(sum1_1, vf32_load(addend1 + 16));
-      const float* addend2 =
-          floats_at(epilogue->addend, (first + 2) * region->columns.addend_step) + 0;
-      sum2_0 = vf32_add(sum2_0, vf32_load(addend2 + 0));
-      sum2_1 = vf32_add(sum2_1, vf32_load(addend2 + 16));
-      const float* addend3 =
-          floats_at(epilogue->addend, (first + 3) * region->columns.addend_step) + 0;
-      sum3_0 = vf32_add(sum3_0, vf32_load(addend3 + 0));
-      sum3_1 = vf32_add(sum3_1, vf32_load(addend3 + 16));
-      const float* addend4 =
-          floats_at(epilogue->addend, (first + 4) * region->columns.addend_step) + 0;
-      sum4_0 = vf32_add(sum4_0, vf32_load(addend4 + 0));
-      sum4_1 = vf32_add(sum4_1, vf32_load(addend4 + 16));
-      const float* addend5 =
-          floats_at(epilogue->addend, (first + 5) * region->columns.addend_step) + 0;
-      sum5_0 = vf32_add(sum5_0, vf32_load(addend5 + 0));
-      sum5_1 = vf32_add(sum5_1, vf32_load(addend5 + 16));
-    }
-    if (epilogue->min != -INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->min);
-      sum0_0 = vf32_max(bound, sum0_0);
-      sum0_1 = vf32_max(bound, sum0_1);
-      sum1_0 = vf32_max(bound, sum1_0);
-      sum1_1 = vf32_max(bound, sum1_1);
-      sum2_0 = vf32_max(bound, sum2_0);
-      sum2_1 = vf32_max(bound, sum2_1);
-      sum3_0 = vf32_max(bound, sum3_0);
-      sum3_1 = vf32_max(bound, sum3_1);
-      sum4_0 = vf32_max(bound, sum4_0);
-      sum4_1 = vf32_max(bound, sum4_1);
-      sum5_0 = vf32_max(bound, sum5_0);
-      sum5_1 = vf32_max(bound, sum5_1);
-    }
-    if (epilogue->max != INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->max);
-      sum0_0 = vf32_min(bound, sum0_0);
-      sum0_1 = vf32_min(bound, sum0_1);
-      sum1_0 = vf32_min(bound, sum1_0);
-      sum1_1 = vf32_min(bound, sum1_1);
-      sum2_0 = vf32_min(bound, sum2_0);
-      sum2_1 = vf32_min(bound, sum2_1);
-      sum3_0 = vf32_min(bound, sum3_0);
-      sum3_1 = vf32_min(bound, sum3_1);
-      sum4_0 = vf32_min(bound, sum4_0);
-      sum4_1 = vf32_min(bound, sum4_1);
-      sum5_0 = vf32_min(bound, sum5_0);
-      sum5_1 = vf32_min(bound, sum5_1);
-    }
-  }
-  vf32_store(output0 + 0 + 0, sum0_0);
-  vf32_store(output0 + 0 + 16, sum0_1);
-  vf32_store(output1 + 0 + 0, sum1_0);
-  vf32_store(output1 + 0 + 16, sum1_1);
-  vf32_store(output2 + 0 + 0, sum2_0);
-  vf32_store(output2 + 0 + 16, sum2_1);
-  vf32_store(output3 + 0 + 0, sum3_0);
-  vf32_store(output3 + 0 + 16, sum3_1);
-  vf32_store(output4 + 0 + 0, sum4_0);
-  vf32_store(output4 + 0 + 16, sum4_1);
-  vf32_store(output5 + 0 + 0, sum5_0);
-  vf32_store(output5 + 0 + 16, sum5_1);
+SIMD_TARGET static void tile_1x4(const struct quern_tile_work* work) {
+  size_t first = 0;
+  do {
+    const char* weights = (const char*)work->region->weights + work->weights;
+    size_t c = 0;
+    do {
+      __asm__ volatile("" : "+r"(work));
+      const struct quern_region* region = work->region;
+      const size_t depth = work->depth;
+      const size_t depth_step = 128;
+      const size_t ahead_step = work->ahead_step;
+      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
+      const char* input =
+          (const char*)region->input + work->input + first * region->columns.input_step;
+      vf32 sum0_0 = vf32_zero();
+      vf32 sum0_1 = vf32_zero();
+      vf32 sum0_2 = vf32_zero();
+      vf32 sum0_3 = vf32_zero();
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const char* b0 = weights + 0 * region->panel_step;
+      size_t i = 0;
+      for (const size_t end = depth; i < end;) {
+        simd_prefetch_to_l2(ahead);
+        ahead += 1 * ahead_step;
+        {
+          const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
+          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
+          const vf32 weights0_1 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 32));
+          const vf32 weights0_2 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 64));
+          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
+          const vf32 weights0_3 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 96));
+          const vf32 input0 = vf32_splat(*(a0 + i));
+          sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+          sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+          sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
+          sum0_3 = vf32_madd(input0, weights0_3, sum0_3);
+        }
+        b0 += depth_step;
+        i += 1;
+      }
+      const size_t output_step = work->output_step;
+      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
+      vf32_store(output0 + 0, sum0_0);
+      vf32_store(output0 + 16, sum0_1);
+      vf32_store(output0 + 32, sum0_2);
+      vf32_store(output0 + 48, sum0_3);
+    } while (weights += 1 * work->region->panel_step, (c += 64) < work->channels);
+  } while (false);
 }
 
-SIMD_TARGET static void steady_tile_2(const struct pass* pass, size_t first, dot_sum* bare,
-                                      uintptr_t ahead, size_t ahead_step) {
-  const struct quern_region* region = pass->region;
-  const size_t depth = pass->depth;
-  (void)ahead;
-  vf32 sum0_0 = vf32_zero();
-  vf32 sum0_1 = vf32_zero();
-  vf32 sum1_0 = vf32_zero();
-  vf32 sum1_1 = vf32_zero();
-  vf32 sum2_0 = vf32_zero();
-  vf32 sum2_1 = vf32_zero();
-  vf32 sum3_0 = vf32_zero();
-  vf32 sum3_1 = vf32_zero();
-  vf32 sum4_0 = vf32_zero();
-  vf32 sum4_1 = vf32_zero();
-  vf32 sum5_0 = vf32_zero();
-  vf32 sum5_1 = vf32_zero();
-  const size_t depth_step = pass->depth_step;
-  const dot_input* a0 =
-      (const dot_input*)((const char*)region->input + (first + 0) * region->columns.input_step);
-  const dot_input* a1 =
-      (const dot_input*)((const char*)region->input + (first + 1) * region->columns.input_step);
-  const dot_input* a2 =
-      (const dot_input*)((const char*)region->input + (first + 2) * region->columns.input_step);
-  const dot_input* a3 =
-      (const dot_input*)((const char*)region->input + (first + 3) * region->columns.input_step);
-  const dot_input* a4 =
-      (const dot_input*)((const char*)region->input + (first + 4) * region->columns.input_step);
-  const dot_input* a5 =
-      (const dot_input*)((const char*)region->input + (first + 5) * region->columns.input_step);
-  const char* b0 = pass->weights + 0 * region->panel_step;
-  size_t i = 0;
-  for (; i < depth; i += 1) {
-    simd_prefetch_to_l1(ahead);
-    const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-    const vf32 weights0_1 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 32));
-    const vf32 input0 = vf32_splat(*(a0 + i));
-    sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-    sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
-    const vf32 input1 = vf32_splat(*(a1 + i));
-    sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-    sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
-    const vf32 input2 = vf32_splat(*(a2 + i));
-    sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
-    sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
-    const vf32 input3 = vf32_splat(*(a3 + i));
-    sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
-    sum3_1 = vf32_madd(input3, weights0_1, sum3_1);
-    const vf32 input4 = vf32_splat(*(a4 + i));
-    sum4_0 = vf32_madd(input4, weights0_0, sum4_0);
-    sum4_1 = vf32_madd(input4, weights0_1, sum4_1);
-    const vf32 input5 = vf32_splat(*(a5 + i));
-    sum5_0 = vf32_madd(input5, weights0_0, sum5_0);
-    sum5_1 = vf32_madd(input5, weights0_1, sum5_1);
-    b0 += 1 * depth_step;
-    ahead += 1 * ahead_step;
-  }
-  if (bare != NULL) {
-    vf32_store(bare + 0, sum0_0);
-    vf32_store(bare + 16, sum0_1);
-    vf32_store(bare + 64, sum1_0);
-    vf32_store(bare + 80, sum1_1);
-    vf32_store(bare + 128, sum2_0);
-    vf32_store(bare + 144, sum2_1);
-    vf32_store(bare + 192, sum3_0);
-    vf32_store(bare + 208, sum3_1);
-    vf32_store(bare + 256, sum4_0);
-    vf32_store(bare + 272, sum4_1);
-    vf32_store(bare + 320, sum5_0);
-    vf32_store(bare + 336, sum5_1);
-    return;
-  }
-  dot_output* output0 = (dot_output*)(pass->output + (first + 0) * region->columns.output_step);
-  dot_output* output1 = (dot_output*)(pass->output + (first + 1) * region->columns.output_step);
-  dot_output* output2 = (dot_output*)(pass->output + (first + 2) * region->columns.output_step);
-  dot_output* output3 = (dot_output*)(pass->output + (first + 3) * region->columns.output_step);
-  dot_output* output4 = (dot_output*)(pass->output + (first + 4) * region->columns.output_step);
-  dot_output* output5 = (dot_output*)(pass->output + (first + 5) * region->columns.output_step);
-  if (pass->has_epilogue) {
-    const struct quern_epilogue* epilogue = &pass->epilogue;
-    if (epilogue->bias != NULL) {
-      const float* bias = (const float*)epilogue->bias + epilogue->channel + 0;
-      const vf32 bias0 = vf32_load(bias + 0);
-      sum0_0 = vf32_add(sum0_0, bias0);
-      sum1_0 = vf32_add(sum1_0, bias0);
-      sum2_0 = vf32_add(sum2_0, bias0);
-      sum3_0 = vf32_add(sum3_0, bias0);
-      sum4_0 = vf32_add(sum4_0, bias0);
-      sum5_0 = vf32_add(sum5_0, bias0);
-      const vf32 bias1 = vf32_load(bias + 16);
-      sum0_1 = vf32_add(sum0_1, bias1);
-      sum1_1 = vf32_add(sum1_1, bias1);
-      sum2_1 = vf32_add(sum2_1, bias1);
-      sum3_1 = vf32_add(sum3_1, bias1);
-      sum4_1 = vf32_add(sum4_1, bias1);
-      sum5_1 = vf32_add(sum5_1, bias1);
-    }
-    if (epilogue->addend != NULL) {
-      const float* addend0 =
-          floats_at(epilogue->addend, (first + 0) * region->columns.addend_step) + 0;
-      sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(addend0 + 16));
-      const float* addend1 =
-          floats_at(epilogue->addend, (first + 1) * region->columns.addend_step) + 0;
-      sum1_0 = vf32_add(sum1_0, vf32_load(addend1 + 0));
-      sum1_1 = vf32_add(sum1_1, vf32_load(addend1 + 16));
-      const float* addend2 =
-          floats_at(epilogue->addend, (first + 2) * region->columns.addend_step) + 0;
-      sum2_0 = vf32_add(sum2_0, vf32_load(addend2 + 0));
-      sum2_1 = vf32_add(sum2_1, vf32_load(addend2 + 16));
-      const float* addend3 =
-          floats_at(epilogue->addend, (first + 3) * region->columns.addend_step) + 0;
-      sum3_0 = vf32_add(sum3_0, vf32_load(addend3 + 0));
-      sum3_1 = vf32_add(sum3_1, vf32_load(addend3 + 16));
-      const float* addend4 =
-          floats_at(epilogue->addend, (first + 4) * region->columns.addend_step) + 0;
-      sum4_0 = vf32_add(sum4_0, vf32_load(addend4 + 0));
-      sum4_1 = vf32_add(sum4_1, vf32_load(addend4 + 16));
-      const float* addend5 =
-          floats_at(epilogue->addend, (first + 5) * region->columns.addend_step) + 0;
-      sum5_0 = vf32_add(sum5_0, vf32_load(addend5 + 0));
-      sum5_1 = vf32_add(sum5_1, vf32_load(addend5 + 16));
-    }
-    if (epilogue->min != -INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->min);
-      sum0_0 = vf32_max(bound, sum0_0);
-      sum0_1 = vf32_max(bound, sum0_1);
-      sum1_0 = vf32_max(bound, sum1_0);
-      sum1_1 = vf32_max(bound, sum1_1);
-      sum2_0 = vf32_max(bound, sum2_0);
-      sum2_1 = vf32_max(bound, sum2_1);
-      sum3_0 = vf32_max(bound, sum3_0);
-      sum3_1 = vf32_max(bound, sum3_1);
-      sum4_0 = vf32_max(bound, sum4_0);
-      sum4_1 = vf32_max(bound, sum4_1);
-      sum5_0 = vf32_max(bound, sum5_0);
-      sum5_1 = vf32_max(bound, sum5_1);
-    }
-    if (epilogue->max != INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->max);
-      sum0_0 = vf32_min(bound, sum0_0);
-      sum0_1 = vf32_min(bound, sum0_1);
-      sum1_0 = vf32_min(bound, sum1_0);
-      sum1_1 = vf32_min(bound, sum1_1);
-      sum2_0 = vf32_min(bound, sum2_0);
-      sum2_1 = vf32_min(bound, sum2_1);
-      sum3_0 = vf32_min(bound, sum3_0);
-      sum3_1 = vf32_min(bound, sum3_1);
-      sum4_0 = vf32_min(bound, sum4_0);
-      sum4_1 = vf32_min(bound, sum4_1);
-      sum5_0 = vf32_min(bound, sum5_0);
-      sum5_1 = vf32_min(bound, sum5_1);
-    }
-  }
-  vf32_store(output0 + 0 + 0, sum0_0);
-  vf32_store(output0 + 0 + 16, sum0_1);
-  vf32_store(output1 + 0 + 0, sum1_0);
-  vf32_store(output1 + 0 + 16, sum1_1);
-  vf32_store(output2 + 0 + 0, sum2_0);
-  vf32_store(output2 + 0 + 16, sum2_1);
-  vf32_store(output3 + 0 + 0, sum3_0);
-  vf32_store(output3 + 0 + 16, sum3_1);
-  vf32_store(output4 + 0 + 0, sum4_0);
-  vf32_store(output4 + 0 + 16, sum4_1);
-  vf32_store(output5 + 0 + 0, sum5_0);
-  vf32_store(output5 + 0 + 16, sum5_1);
+SIMD_TARGET static void tile_2x4(const struct quern_tile_work* work) {
+  size_t first = 0;
+  do {
+    const char* weights = (const char*)work->region->weights + work->weights;
+    size_t c = 0;
+    do {
+      __asm__ volatile("" : "+r"(work));
+      const struct quern_region* region = work->region;
+      const size_t depth = work->depth;
+      const size_t depth_step = 128;
+      const size_t ahead_step = work->ahead_step;
+      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
+      const char* input =
+          (const char*)region->input + work->input + first * region->columns.input_step;
+      vf32 sum0_0 = vf32_zero();
+      vf32 sum0_1 = vf32_zero();
+      vf32 sum0_2 = vf32_zero();
+      vf32 sum0_3 = vf32_zero();
+      vf32 sum1_0 = vf32_zero();
+      vf32 sum1_1 = vf32_zero();
+      vf32 sum1_2 = vf32_zero();
+      vf32 sum1_3 = vf32_zero();
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const char* b0 = weights + 0 * region->panel_step;
+      size_t i = 0;
+      for (const size_t end = depth; i < end;) {
+        simd_prefetch_to_l2(ahead);
+        ahead += 1 * ahead_step;
+        {
+          const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
+          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
+          const vf32 weights0_1 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 32));
+          const vf32 weights0_2 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 64));
+          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
+          const vf32 weights0_3 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 96));
+          const vf32 input0 = vf32_splat(*(a0 + i));
+          sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+          sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+          sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
+          sum0_3 = vf32_madd(input0, weights0_3, sum0_3);
+          const vf32 input1 = vf32_splat(*(a1 + i));
+          sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+          sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
+          sum1_2 = vf32_madd(input1, weights0_2, sum1_2);
+          sum1_3 = vf32_madd(input1, weights0_3, sum1_3);
+        }
+        b0 += depth_step;
+        i += 1;
+      }
+      const size_t output_step = work->output_step;
+      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
+      dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
+      vf32_store(output0 + 0, sum0_0);
+      vf32_store(output0 + 16, sum0_1);
+      vf32_store(output0 + 32, sum0_2);
+      vf32_store(output0 + 48, sum0_3);
+      vf32_store(output1 + 0, sum1_0);
+      vf32_store(output1 + 16, sum1_1);
+      vf32_store(output1 + 32, sum1_2);
+      vf32_store(output1 + 48, sum1_3);
+    } while (weights += 1 * work->region->panel_step, (c += 64) < work->channels);
+  } while (false);
 }
 
-SIMD_TARGET static void tile_1x3(const struct pass* pass, size_t first, dot_sum* bare,
-                                 uintptr_t ahead, size_t ahead_step) {
-  const struct quern_region* region = pass->region;
-  const size_t depth = pass->depth;
-  (void)ahead;
-  vf32 sum0_0 = vf32_zero();
-  vf32 sum0_1 = vf32_zero();
-  vf32 sum0_2 = vf32_zero();
-  const size_t depth_step = pass->depth_step;
-  const dot_input* a0 =
-      (const dot_input*)((const char*)region->input + (first + 0) * region->columns.input_step);
-  const char* b0 = pass->weights + 0 * region->panel_step;
-  size_t i = 0;
-  for (; i < depth; i += 1) {
-    simd_prefetch_to_l2(ahead);
-    const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-    const vf32 weights0_1 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 32));
-    const vf32 weights0_2 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 64));
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
-    const vf32 input0 = vf32_splat(*(a0 + i));
-    sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-    sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
-    sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
-    b0 += 1 * depth_step;
-    ahead += 1 * ahead_step;
-  }
-  if (bare != NULL) {
-    vf32_store(bare + 0, sum0_0);
-    vf32_store(bare + 16, sum0_1);
-    vf32_store(bare + 32, sum0_2);
-    return;
-  }
-  dot_output* output0 = (dot_output*)(pass->output + (first + 0) * region->columns.output_step);
-  if (pass->has_epilogue) {
-    const struct quern_epilogue* epilogue = &pass->epilogue;
-    if (epilogue->bias != NULL) {
-      const float* bias = (const float*)epilogue->bias + epilogue->channel + 0;
-      const vf32 bias0 = vf32_load(bias + 0);
-      sum0_0 = vf32_add(sum0_0, bias0);
-      const vf32 bias1 = vf32_load(bias + 16);
-      sum0_1 = vf32_add(sum0_1, bias1);
-      const vf32 bias2 = vf32_load(bias + 32);
-      sum0_2 = vf32_add(sum0_2, bias2);
-    }
-    if (epilogue->addend != NULL) {
-      const float* addend0 =
-          floats_at(epilogue->addend, (first + 0) * region->columns.addend_step) + 0;
-      sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(addend0 + 16));
-      sum0_2 = vf32_add(sum0_2, vf32_load(addend0 + 32));
-    }
-    if (epilogue->min != -INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->min);
-      sum0_0 = vf32_max(bound, sum0_0);
-      sum0_1 = vf32_max(bound, sum0_1);
-      sum0_2 = vf32_max(bound, sum0_2);
-    }
-    if (epilogue->max != INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->max);
-      sum0_0 = vf32_min(bound, sum0_0);
-      sum0_1 = vf32_min(bound, sum0_1);
-      sum0_2 = vf32_min(bound, sum0_2);
-    }
-  }
-  vf32_store(output0 + 0 + 0, sum0_0);
-  vf32_store(output0 + 0 + 16, sum0_1);
-  vf32_store(output0 + 0 + 32, sum0_2);
+SIMD_TARGET static void tile_3x4(const struct quern_tile_work* work) {
+  size_t first = 0;
+  do {
+    const char* weights = (const char*)work->region->weights + work->weights;
+    size_t c = 0;
+    do {
+      __asm__ volatile("" : "+r"(work));
+      const struct quern_region* region = work->region;
+      const size_t depth = work->depth;
+      const size_t depth_step = 128;
+      const size_t ahead_step = work->ahead_step;
+      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
+      const char* input =
+          (const char*)region->input + work->input + first * region->columns.input_step;
+      vf32 sum0_0 = vf32_zero();
+      vf32 sum0_1 = vf32_zero();
+      vf32 sum0_2 = vf32_zero();
+      vf32 sum0_3 = vf32_zero();
+      vf32 sum1_0 = vf32_zero();
+      vf32 sum1_1 = vf32_zero();
+      vf32 sum1_2 = vf32_zero();
+      vf32 sum1_3 = vf32_zero();
+      vf32 sum2_0 = vf32_zero();
+      vf32 sum2_1 = vf32_zero();
+      vf32 sum2_2 = vf32_zero();
+      vf32 sum2_3 = vf32_zero();
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
+      const char* b0 = weights + 0 * region->panel_step;
+      size_t i = 0;
+      for (const size_t end = depth; i < end;) {
+        simd_prefetch_to_l2(ahead);
+        ahead += 1 * ahead_step;
+        {
+          const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
+          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
+          const vf32 weights0_1 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 32));
+          const vf32 weights0_2 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 64));
+          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
+          const vf32 weights0_3 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 96));
+          const vf32 input0 = vf32_splat(*(a0 + i));
+          sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+          sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+          sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
+          sum0_3 = vf32_madd(input0, weights0_3, sum0_3);
+          const vf32 input1 = vf32_splat(*(a1 + i));
+          sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+          sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
+          sum1_2 = vf32_madd(input1, weights0_2, sum1_2);
+          sum1_3 = vf32_madd(input1, weights0_3, sum1_3);
+          const vf32 input2 = vf32_splat(*(a2 + i));
+          sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
+          sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
+          sum2_2 = vf32_madd(input2, weights0_2, sum2_2);
+          sum2_3 = vf32_madd(input2, weights0_3, sum2_3);
+        }
+        b0 += depth_step;
+        i += 1;
+      }
+      const size_t output_step = work->output_step;
+      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
+      dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
+      dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
+      vf32_store(output0 + 0, sum0_0);
+      vf32_store(output0 + 16, sum0_1);
+      vf32_store(output0 + 32, sum0_2);
+      vf32_store(output0 + 48, sum0_3);
+      vf32_store(output1 + 0, sum1_0);
+      vf32_store(output1 + 16, sum1_1);
+      vf32_store(output1 + 32, sum1_2);
+      vf32_store(output1 + 48, sum1_3);
+      vf32_store(output2 + 0, sum2_0);
+      vf32_store(output2 + 16, sum2_1);
+      vf32_store(output2 + 32, sum2_2);
+      vf32_store(output2 + 48, sum2_3);
+    } while (weights += 1 * work->region->panel_step, (c += 64) < work->channels);
+  } while (false);
 }
 
-SIMD_TARGET static void tile_2x3(const struct pass* pass, size_t first, dot_sum* bare,
-                                 uintptr_t ahead, size_t ahead_step) {
-  const struct quern_region* region = pass->region;
-  const size_t depth = pass->depth;
-  (void)ahead;
-  vf32 sum0_0 = vf32_zero();
-  vf32 sum0_1 = vf32_zero();
-  vf32 sum0_2 = vf32_zero();
-  vf32 sum1_0 = vf32_zero();
-  vf32 sum1_1 = vf32_zero();
-  vf32 sum1_2 = vf32_zero();
-  const size_t depth_step = pass->depth_step;
-  const dot_input* a0 =
-      (const dot_input*)((const char*)region->input + (first + 0) * region->columns.input_step);
-  const dot_input* a1 =
-      (const dot_input*)((const char*)region->input + (first + 1) * region->columns.input_step);
-  const char* b0 = pass->weights + 0 * region->panel_step;
-  size_t i = 0;
-  for (; i < depth; i += 1) {
-    simd_prefetch_to_l2(ahead);
-    const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-    const vf32 weights0_1 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 32));
-    const vf32 weights0_2 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 64));
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
-    const vf32 input0 = vf32_splat(*(a0 + i));
-    sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-    sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
-    sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
-    const vf32 input1 = vf32_splat(*(a1 + i));
-    sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-    sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
-    sum1_2 = vf32_madd(input1, weights0_2, sum1_2);
-    b0 += 1 * depth_step;
-    ahead += 1 * ahead_step;
-  }
-  if (bare != NULL) {
-    vf32_store(bare + 0, sum0_0);
-    vf32_store(bare + 16, sum0_1);
-    vf32_store(bare + 32, sum0_2);
-    vf32_store(bare + 64, sum1_0);
-    vf32_store(bare + 80, sum1_1);
-    vf32_store(bare + 96, sum1_2);
-    return;
-  }
-  dot_output* output0 = (dot_output*)(pass->output + (first + 0) * region->columns.output_step);
-  dot_output* output1 = (dot_output*)(pass->output + (first + 1) * region->columns.output_step);
-  if (pass->has_epilogue) {
-    const struct quern_epilogue* epilogue = &pass->epilogue;
-    if (epilogue->bias != NULL) {
-      const float* bias = (const float*)epilogue->bias + epilogue->channel + 0;
-      const vf32 bias0 = vf32_load(bias + 0);
-      sum0_0 = vf32_add(sum0_0, bias0);
-      sum1_0 = vf32_add(sum1_0, bias0);
-      const vf32 bias1 = vf32_load(bias + 16);
-      sum0_1 = vf32_add(sum0_1, bias1);
-      sum1_1 = vf32_add(sum1_1, bias1);
-      const vf32 bias2 = vf32_load(bias + 32);
-      sum0_2 = vf32_add(sum0_2, bias2);
-      sum1_2 = vf32_add(sum1_2, bias2);
-    }
-    if (epilogue->addend != NULL) {
-      const float* addend0 =
-          floats_at(epilogue->addend, (first + 0) * region->columns.addend_step) + 0;
-      sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(addend0 + 16));
-      sum0_2 = vf32_add(sum0_2, vf32_load(addend0 + 32));
-      const float* addend1 =
-          floats_at(epilogue->addend, (first + 1) * region->columns.addend_step) + 0;
-      sum1_0 = vf32_add(sum1_0, vf32_load(addend1 + 0));
-      sum1_1 = vf32_add(sum1_1, vf32_load(addend1 + 16));
-      sum1_2 = vf32_add(sum1_2, vf32_load(addend1 + 32));
-    }
-    if (epilogue->min != -INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->min);
-      sum0_0 = vf32_max(bound, sum0_0);
-      sum0_1 = vf32_max(bound, sum0_1);
-      sum0_2 = vf32_max(bound, sum0_2);
-      sum1_0 = vf32_max(bound, sum1_0);
-      sum1_1 = vf32_max(bound, sum1_1);
-      sum1_2 = vf32_max(bound, sum1_2);
-    }
-    if (epilogue->max != INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->max);
-      sum0_0 = vf32_min(bound, sum0_0);
-      sum0_1 = vf32_min(bound, sum0_1);
-      sum0_2 = vf32_min(bound, sum0_2);
-      sum1_0 = vf32_min(bound, sum1_0);
-      sum1_1 = vf32_min(bound, sum1_1);
-      sum1_2 = vf32_min(bound, sum1_2);
-    }
-  }
-  vf32_store(output0 + 0 + 0, sum0_0);
-  vf32_store(output0 + 0 + 16, sum0_1);
-  vf32_store(output0 + 0 + 32, sum0_2);
-  vf32_store(output1 + 0 + 0, sum1_0);
-  vf32_store(output1 + 0 + 16, sum1_1);
-  vf32_store(output1 + 0 + 32, sum1_2);
+SIMD_TARGET static void tile_4x4(const struct quern_tile_work* work) {
+  size_t first = 0;
+  do {
+    const char* weights = (const char*)work->region->weights + work->weights;
+    size_t c = 0;
+    do {
+      __asm__ volatile("" : "+r"(work));
+      const struct quern_region* region = work->region;
+      const size_t depth = work->depth;
+      const size_t depth_step = 128;
+      const size_t ahead_step = work->ahead_step;
+      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
+      const char* input =
+          (const char*)region->input + work->input + first * region->columns.input_step;
+      vf32 sum0_0 = vf32_zero();
+      vf32 sum0_1 = vf32_zero();
+      vf32 sum0_2 = vf32_zero();
+      vf32 sum0_3 = vf32_zero();
+      vf32 sum1_0 = vf32_zero();
+      vf32 sum1_1 = vf32_zero();
+      vf32 sum1_2 = vf32_zero();
+      vf32 sum1_3 = vf32_zero();
+      vf32 sum2_0 = vf32_zero();
+      vf32 sum2_1 = vf32_zero();
+      vf32 sum2_2 = vf32_zero();
+      vf32 sum2_3 = vf32_zero();
+      vf32 sum3_0 = vf32_zero();
+      vf32 sum3_1 = vf32_zero();
+      vf32 sum3_2 = vf32_zero();
+      vf32 sum3_3 = vf32_zero();
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
+      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
+      const char* b0 = weights + 0 * region->panel_step;
+      size_t i = 0;
+      for (const size_t end = depth; i < end;) {
+        simd_prefetch_to_l2(ahead);
+        ahead += 1 * ahead_step;
+        {
+          const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
+          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
+          const vf32 weights0_1 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 32));
+          const vf32 weights0_2 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 64));
+          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
+          const vf32 weights0_3 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 96));
+          const vf32 input0 = vf32_splat(*(a0 + i));
+          sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+          sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+          sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
+          sum0_3 = vf32_madd(input0, weights0_3, sum0_3);
+          const vf32 input1 = vf32_splat(*(a1 + i));
+          sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+          sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
+          sum1_2 = vf32_madd(input1, weights0_2, sum1_2);
+          sum1_3 = vf32_madd(input1, weights0_3, sum1_3);
+          const vf32 input2 = vf32_splat(*(a2 + i));
+          sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
+          sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
+          sum2_2 = vf32_madd(input2, weights0_2, sum2_2);
+          sum2_3 = vf32_madd(input2, weights0_3, sum2_3);
+          const vf32 input3 = vf32_splat(*(a3 + i));
+          sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
+          sum3_1 = vf32_madd(input3, weights0_1, sum3_1);
+          sum3_2 = vf32_madd(input3, weights0_2, sum3_2);
+          sum3_3 = vf32_madd(input3, weights0_3, sum3_3);
+        }
+        b0 += depth_step;
+        i += 1;
+      }
+      const size_t output_step = work->output_step;
+      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
+      dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
+      dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
+      dot_sum* output3 = (dot_sum*)(output + 3 * output_step);
+      vf32_store(output0 + 0, sum0_0);
+      vf32_store(output0 + 16, sum0_1);
+      vf32_store(output0 + 32, sum0_2);
+      vf32_store(output0 + 48, sum0_3);
+      vf32_store(output1 + 0, sum1_0);
+      vf32_store(output1 + 16, sum1_1);
+      vf32_store(output1 + 32, sum1_2);
+      vf32_store(output1 + 48, sum1_3);
+      vf32_store(output2 + 0, sum2_0);
+      vf32_store(output2 + 16, sum2_1);
+      vf32_store(output2 + 32, sum2_2);
+      vf32_store(output2 + 48, sum2_3);
+      vf32_store(output3 + 0, sum3_0);
+      vf32_store(output3 + 16, sum3_1);
+      vf32_store(output3 + 32, sum3_2);
+      vf32_store(output3 + 48, sum3_3);
+    } while (weights += 1 * work->region->panel_step, (c += 64) < work->channels);
+  } while (false);
 }
 
-SIMD_TARGET static void tile_3x3(const struct pass* pass, size_t first, dot_sum* bare,
-                                 uintptr_t ahead, size_t ahead_step) {
-  const struct quern_region* region = pass->region;
-  const size_t depth = pass->depth;
-  (void)ahead;
-  vf32 sum0_0 = vf32_zero();
-  vf32 sum0_1 = vf32_zero();
-  vf32 sum0_2 = vf32_zero();
-  vf32 sum1_0 = vf32_zero();
-  vf32 sum1_1 = vf32_zero();
-  vf32 sum1_2 = vf32_zero();
-  vf32 sum2_0 = vf32_zero();
-  vf32 sum2_1 = vf32_zero();
-  vf32 sum2_2 = vf32_zero();
-  const size_t depth_step = pass->depth_step;
-  const dot_input* a0 =
-      (const dot_input*)((const char*)region->input + (first + 0) * region->columns.input_step);
-  const dot_input* a1 =
-      (const dot_input*)((const char*)region->input + (first + 1) * region->columns.input_step);
-  const dot_input* a2 =
-      (const dot_input*)((const char*)region->input + (first + 2) * region->columns.input_step);
-  const char* b0 = pass->weights + 0 * region->panel_step;
-  size_t i = 0;
-  for (; i < depth; i += 1) {
-    simd_prefetch_to_l2(ahead);
-    const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-    const vf32 weights0_1 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 32));
-    const vf32 weights0_2 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 64));
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
-    const vf32 input0 = vf32_splat(*(a0 + i));
-    sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-    sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
-    sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
-    const vf32 input1 = vf32_splat(*(a1 + i));
-    sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-    sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
-    sum1_2 = vf32_madd(input1, weights0_2, sum1_2);
-    const vf32 input2 = vf32_splat(*(a2 + i));
-    sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
-    sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
-    sum2_2 = vf32_madd(input2, weights0_2, sum2_2);
-    b0 += 1 * depth_step;
-    ahead += 1 * ahead_step;
-  }
-  if (bare != NULL) {
-    vf32_store(bare + 0, sum0_0);
-    vf32_store(bare + 16, sum0_1);
-    vf32_store(bare + 32, sum0_2);
-    vf32_store(bare + 64, sum1_0);
-    vf32_store(bare + 80, sum1_1);
-    vf32_store(bare + 96, sum1_2);
-    vf32_store(bare + 128, sum2_0);
-    vf32_store(bare + 144, sum2_1);
-    vf32_store(bare + 160, sum2_2);
-    return;
-  }
-  dot_output* output0 = (dot_output*)(pass->output + (first + 0) * region->columns.output_step);
-  dot_output* output1 = (dot_output*)(pass->output + (first + 1) * region->columns.output_step);
-  dot_output* output2 = (dot_output*)(pass->output + (first + 2) * region->columns.output_step);
-  if (pass->has_epilogue) {
-    const struct quern_epilogue* epilogue = &pass->epilogue;
-    if (epilogue->bias != NULL) {
-      const float* bias = (const float*)epilogue->bias + epilogue->channel + 0;
-      const vf32 bias0 = vf32_load(bias + 0);
-      sum0_0 = vf32_add(sum0_0, bias0);
-      sum1_0 = vf32_add(sum1_0, bias0);
-      sum2_0 = vf32_add(sum2_0, bias0);
-      const vf32 bias1 = vf32_load(bias + 16);
-      sum0_1 = vf32_add(sum0_1, bias1);
-      sum1_1 = vf32_add(sum1_1, bias1);
-      sum2_1 = vf32_add(sum2_1, bias1);
-      const vf32 bias2 = vf32_load(bias + 32);
-      sum0_2 = vf32_add(sum0_2, bias2);
-      sum1_2 = vf32_add(sum1_2, bias2);
-      sum2_2 = vf32_add(sum2_2, bias2);
-    }
-    if (epilogue->addend != NULL) {
-      const float* addend0 =
-          floats_at(epilogue->addend, (first + 0) * region->columns.addend_step) + 0;
-      sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(addend0 + 16));
-      sum0_2 = vf32_add(sum0_2, vf32_load(addend0 + 32));
-      const float* addend1 =
-          floats_at(epilogue->addend, (first + 1) * region->columns.addend_step) + 0;
-      sum1_0 = vf32_add(sum1_0, vf32_load(addend1 + 0));
-      sum1_1 = vf32_add(sum1_1, vf32_load(addend1 + 16));
-      sum1_2 = vf32_add(sum1_2, vf32_load(addend1 + 32));
-      const float* addend2 =
-          floats_at(epilogue->addend, (first + 2) * region->columns.addend_step) + 0;
-      sum2_0 = vf32_add(sum2_0, vf32_load(addend2 + 0));
-      sum2_1 = vf32_add(sum2_1, vf32_load(addend2 + 16));
-      sum2_2 = vf32_add(sum2_2, vf32_load(addend2 + 32));
-    }
-    if (epilogue->min != -INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->min);
-      sum0_0 = vf32_max(bound, sum0_0);
-      sum0_1 = vf32_max(bound, sum0_1);
-      sum0_2 = vf32_max(bound, sum0_2);
-      sum1_0 = vf32_max(bound, sum1_0);
-      sum1_1 = vf32_max(bound, sum1_1);
-      sum1_2 = vf32_max(bound, sum1_2);
-      sum2_0 = vf32_max(bound, sum2_0);
-      sum2_1 = vf32_max(bound, sum2_1);
-      sum2_2 = vf32_max(bound, sum2_2);
-    }
-    if (epilogue->max != INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->max);
-      sum0_0 = vf32_min(bound, sum0_0);
-      sum0_1 = vf32_min(bound, sum0_1);
-      sum0_2 = vf32_min(bound, sum0_2);
-      sum1_0 = vf32_min(bound, sum1_0);
-      sum1_1 = vf32_min(bound, sum1_1);
-      sum1_2 = vf32_min(bound, sum1_2);
-      sum2_0 = vf32_min(bound, sum2_0);
-      sum2_1 = vf32_min(bound, sum2_1);
-      sum2_2 = vf32_min(bound, sum2_2);
-    }
-  }
-  vf32_store(output0 + 0 + 0, sum0_0);
-  vf32_store(output0 + 0 + 16, sum0_1);
-  vf32_store(output0 + 0 + 32, sum0_2);
-  vf32_store(output1 + 0 + 0, sum1_0);
-  vf32_store(output1 + 0 + 16, sum1_1);
-  vf32_store(output1 + 0 + 32, sum1_2);
-  vf32_store(output2 + 0 + 0, sum2_0);
-  vf32_store(output2 + 0 + 16, sum2_1);
-  vf32_store(output2 + 0 + 32, sum2_2);
+SIMD_TARGET static void tile_5x4(const struct quern_tile_work* work) {
+  size_t first = 0;
+  do {
+    const char* weights = (const char*)work->region->weights + work->weights;
+    size_t c = 0;
+    do {
+      __asm__ volatile("" : "+r"(work));
+      const struct quern_region* region = work->region;
+      const size_t depth = work->depth;
+      const size_t depth_step = 128;
+      const size_t ahead_step = work->ahead_step;
+      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
+      const char* input =
+          (const char*)region->input + work->input + first * region->columns.input_step;
+      vf32 sum0_0 = vf32_zero();
+      vf32 sum0_1 = vf32_zero();
+      vf32 sum0_2 = vf32_zero();
+      vf32 sum0_3 = vf32_zero();
+      vf32 sum1_0 = vf32_zero();
+      vf32 sum1_1 = vf32_zero();
+      vf32 sum1_2 = vf32_zero();
+      vf32 sum1_3 = vf32_zero();
+      vf32 sum2_0 = vf32_zero();
+      vf32 sum2_1 = vf32_zero();
+      vf32 sum2_2 = vf32_zero();
+      vf32 sum2_3 = vf32_zero();
+      vf32 sum3_0 = vf32_zero();
+      vf32 sum3_1 = vf32_zero();
+      vf32 sum3_2 = vf32_zero();
+      vf32 sum3_3 = vf32_zero();
+      vf32 sum4_0 = vf32_zero();
+      vf32 sum4_1 = vf32_zero();
+      vf32 sum4_2 = vf32_zero();
+      vf32 sum4_3 = vf32_zero();
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
+      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
+      const dot_input* a4 = (const dot_input*)(input + 4 * input_step);
+      const char* b0 = weights + 0 * region->panel_step;
+      size_t i = 0;
+      for (const size_t end = depth; i < end;) {
+        simd_prefetch_to_l2(ahead);
+        ahead += 1 * ahead_step;
+        {
+          const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
+          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
+          const vf32 weights0_1 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 32));
+          const vf32 weights0_2 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 64));
+          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
+          const vf32 weights0_3 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 96));
+          const vf32 input0 = vf32_splat(*(a0 + i));
+          sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+          sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+          sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
+          sum0_3 = vf32_madd(input0, weights0_3, sum0_3);
+          const vf32 input1 = vf32_splat(*(a1 + i));
+          sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+          sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
+          sum1_2 = vf32_madd(input1, weights0_2, sum1_2);
+          sum1_3 = vf32_madd(input1, weights0_3, sum1_3);
+          const vf32 input2 = vf32_splat(*(a2 + i));
+          sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
+          sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
+          sum2_2 = vf32_madd(input2, weights0_2, sum2_2);
+          sum2_3 = vf32_madd(input2, weights0_3, sum2_3);
+          const vf32 input3 = vf32_splat(*(a3 + i));
+          sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
+          sum3_1 = vf32_madd(input3, weights0_1, sum3_1);
+          sum3_2 = vf32_madd(input3, weights0_2, sum3_2);
+          sum3_3 = vf32_madd(input3, weights0_3, sum3_3);
+          const vf32 input4 = vf32_splat(*(a4 + i));
+          sum4_0 = vf32_madd(input4, weights0_0, sum4_0);
+          sum4_1 = vf32_madd(input4, weights0_1, sum4_1);
+          sum4_2 = vf32_madd(input4, weights0_2, sum4_2);
+          sum4_3 = vf32_madd(input4, weights0_3, sum4_3);
+        }
+        b0 += depth_step;
+        i += 1;
+      }
+      const size_t output_step = work->output_step;
+      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
+      dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
+      dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
+      dot_sum* output3 = (dot_sum*)(output + 3 * output_step);
+      dot_sum* output4 = (dot_sum*)(output + 4 * output_step);
+      vf32_store(output0 + 0, sum0_0);
+      vf32_store(output0 + 16, sum0_1);
+      vf32_store(output0 + 32, sum0_2);
+      vf32_store(output0 + 48, sum0_3);
+      vf32_store(output1 + 0, sum1_0);
+      vf32_store(output1 + 16, sum1_1);
+      vf32_store(output1 + 32, sum1_2);
+      vf32_store(output1 + 48, sum1_3);
+      vf32_store(output2 + 0, sum2_0);
+      vf32_store(output2 + 16, sum2_1);
+      vf32_store(output2 + 32, sum2_2);
+      vf32_store(output2 + 48, sum2_3);
+      vf32_store(output3 + 0, sum3_0);
+      vf32_store(output3 + 16, sum3_1);
+      vf32_store(output3 + 32, sum3_2);
+      vf32_store(output3 + 48, sum3_3);
+      vf32_store(output4 + 0, sum4_0);
+      vf32_store(output4 + 16, sum4_1);
+      vf32_store(output4 + 32, sum4_2);
+      vf32_store(output4 + 48, sum4_3);
+    } while (weights += 1 * work->region->panel_step, (c += 64) < work->channels);
+  } while (false);
 }
 
-SIMD_TARGET static void tile_4x3(const struct pass* pass, size_t first, dot_sum* bare,
-                                 uintptr_t ahead, size_t ahead_step) {
-  const struct quern_region* region = pass->region;
-  const size_t depth = pass->depth;
-  (void)ahead;
-  vf32 sum0_0 = vf32_zero();
-  vf32 sum0_1 = vf32_zero();
-  vf32 sum0_2 = vf32_zero();
-  vf32 sum1_0 = vf32_zero();
-  vf32 sum1_1 = vf32_zero();
-  vf32 sum1_2 = vf32_zero();
-  vf32 sum2_0 = vf32_zero();
-  vf32 sum2_1 = vf32_zero();
-  vf32 sum2_2 = vf32_zero();
-  vf32 sum3_0 = vf32_zero();
-  vf32 sum3_1 = vf32_zero();
-  vf32 sum3_2 = vf32_zero();
-  const size_t depth_step = pass->depth_step;
-  const dot_input* a0 =
-      (const dot_input*)((const char*)region->input + (first + 0) * region->columns.input_step);
-  const dot_input* a1 =
-      (const dot_input*)((const char*)region->input + (first + 1) * region->columns.input_step);
-  const dot_input* a2 =
-      (const dot_input*)((const char*)region->input + (first + 2) * region->columns.input_step);
-  const dot_input* a3 =
-      (const dot_input*)((const char*)region->input + (first + 3) * region->columns.input_step);
-  const char* b0 = pass->weights + 0 * region->panel_step;
-  size_t i = 0;
-  for (; i < depth; i += 1) {
-    simd_prefetch_to_l2(ahead);
-    const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-    const vf32 weights0_1 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 32));
-    const vf32 weights0_2 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 64));
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
-    const vf32 input0 = vf32_splat(*(a0 + i));
-    sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-    sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
-    sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
-    const vf32 input1 = vf32_splat(*(a1 + i));
-    sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-    sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
-    sum1_2 = vf32_madd(input1, weights0_2, sum1_2);
-    const vf32 input2 = vf32_splat(*(a2 + i));
-    sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
-    sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
-    sum2_2 = vf32_madd(input2, weights0_2, sum2_2);
-    const vf32 input3 = vf32_splat(*(a3 + i));
-    sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
-    sum3_1 = vf32_madd(input3, weights0_1, sum3_1);
-    sum3_2 = vf32_madd(input3, weights0_2, sum3_2);
-    b0 += 1 * depth_step;
-    ahead += 1 * ahead_step;
-  }
-  if (bare != NULL) {
-    vf32_store(bare + 0, sum0_0);
-    vf32_store(bare + 16, sum0_1);
-    vf32_store(bare + 32, sum0_2);
-    vf32_store(bare + 64, sum1_0);
-    vf32_store(bare + 80, sum1_1);
-    vf32_store(bare + 96, sum1_2);
-    vf32_store(bare + 128, sum2_0);
-    vf32_store(bare + 144, sum2_1);
-    vf32_store(bare + 160, sum2_2);
-    vf32_store(bare + 192, sum3_0);
-    vf32_store(bare + 208, sum3_1);
-    vf32_store(bare + 224, sum3_2);
-    return;
-  }
-  dot_output* output0 = (dot_output*)(pass->output + (first + 0) * region->columns.output_step);
-  dot_output* output1 = (dot_output*)(pass->output + (first + 1) * region->columns.output_step);
-  dot_output* output2 = (dot_output*)(pass->output + (first + 2) * region->columns.output_step);
-  dot_output* output3 = (dot_output*)(pass->output + (first + 3) * region->columns.output_step);
-  if (pass->has_epilogue) {
-    const struct quern_epilogue* epilogue = &pass->epilogue;
-    if (epilogue->bias != NULL) {
-      const float* bias = (const float*)epilogue->bias + epilogue->channel + 0;
-      const vf32 bias0 = vf32_load(bias + 0);
-      sum0_0 = vf32_add(sum0_0, bias0);
-      sum1_0 = vf32_add(sum1_0, bias0);
-      sum2_0 = vf32_add(sum2_0, bias0);
-      sum3_0 = vf32_add(sum3_0, bias0);
-      const vf32 bias1 = vf32_load(bias + 16);
-      sum0_1 = vf32_add(sum0_1, bias1);
-      sum1_1 = vf32_add(sum1_1, bias1);
-      sum2_1 = vf32_add(sum2_1, bias1);
-      sum3_1 = vf32_add(sum3_1, bias1);
-      const vf32 bias2 = vf32_load(bias + 32);
-      sum0_2 = vf32_add(sum0_2, bias2);
-      sum1_2 = vf32_add(sum1_2, bias2);
-      sum2_2 = vf32_add(sum2_2, bias2);
-      sum3_2 = vf32_add(sum3_2, bias2);
-    }
-    if (epilogue->addend != NULL) {
-      const float* addend0 =
-          floats_at(epilogue->addend, (first + 0) * region->columns.addend_step) + 0;
-      sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(addend0 + 16));
-      sum0_2 = vf32_add(sum0_2, vf32_load(addend0 + 32));
-      const float* addend1 =
-          floats_at(epilogue->addend, (first + 1) * region->columns.addend_step) + 0;
-      sum1_0 = vf32_add(sum1_0, vf32_load(addend1 + 0));
-      sum1_1 = vf32_add(sum1_1, vf32_load(addend1 + 16));
-      sum1_2 = vf32_add(sum1_2, vf32_load(addend1 + 32));
-      const float* addend2 =
-          floats_at(epilogue->addend, (first + 2) * region->columns.addend_step) + 0;
-      sum2_0 = vf32_add(sum2_0, vf32_load(addend2 + 0));
-      sum2_1 = vf32_add(sum2_1, vf32_load(addend2 + 16));
-      sum2_2 = vf32_add(sum2_2, vf32_load(addend2 + 32));
-      const float* addend3 =
-          floats_at(epilogue->addend, (first + 3) * region->columns.addend_step) + 0;
-      sum3_0 = vf32_add(sum3_0, vf32_load(addend3 + 0));
-      sum3_1 = vf32_add(sum3_1, vf32_load(addend3 + 16));
-      sum3_2 = vf32_add(sum3_2, vf32_load(addend3 + 32));
-    }
-    if (epilogue->min != -INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->min);
-      sum0_0 = vf32_max(bound, sum0_0);
-      sum0_1 = vf32_max(bound, sum0_1);
-      sum0_2 = vf32_max(bound, sum0_2);
-      sum1_0 = vf32_max(bound, sum1_0);
-      sum1_1 = vf32_max(bound, sum1_1);
-      sum1_2 = vf32_max(bound, sum1_2);
-      sum2_0 = vf32_max(bound, sum2_0);
-      sum2_1 = vf32_max(bound, sum2_1);
-      sum2_2 = vf32_max(bound, sum2_2);
-      sum3_0 = vf32_max(bound, sum3_0);
-      sum3_1 = vf32_max(bound, sum3_1);
-      sum3_2 = vf32_max(bound, sum3_2);
-    }
-    if (epilogue->max != INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->max);
-      sum0_0 = vf32_min(bound, sum0_0);
-      sum0_1 = vf32_min(bound, sum0_1);
-      sum0_2 = vf32_min(bound, sum0_2);
-      sum1_0 = vf32_min(bound, sum1_0);
-      sum1_1 = vf32_min(bound, sum1_1);
-      sum1_2 = vf32_min(bound, sum1_2);
-      sum2_0 = vf32_min(bound, sum2_0);
-      sum2_1 = vf32_min(bound, sum2_1);
-      sum2_2 = vf32_min(bound, sum2_2);
-      sum3_0 = vf32_min(bound, sum3_0);
-      sum3_1 = vf32_min(bound, sum3_1);
-      sum3_2 = vf32_min(bound, sum3_2);
-    }
-  }
-  vf32_store(output0 + 0 + 0, sum0_0);
-  vf32_store(output0 + 0 + 16, sum0_1);
-  vf32_store(output0 + 0 + 32, sum0_2);
-  vf32_store(output1 + 0 + 0, sum1_0);
-  vf32_store(output1 + 0 + 16, sum1_1);
-  vf32_store(output1 + 0 + 32, sum1_2);
-  vf32_store(output2 + 0 + 0, sum2_0);
-  vf32_store(output2 + 0 + 16, sum2_1);
-  vf32_store(output2 + 0 + 32, sum2_2);
-  vf32_store(output3 + 0 + 0, sum3_0);
-  vf32_store(output3 + 0 + 16, sum3_1);
-  vf32_store(output3 + 0 + 32, sum3_2);
-}
-
-SIMD_TARGET static void tile_5x3(const struct pass* pass, size_t first, dot_sum* bare,
-                                 uintptr_t ahead, size_t ahead_step) {
-  const struct quern_region* region = pass->region;
-  const size_t depth = pass->depth;
-  (void)ahead;
-  vf32 sum0_0 = vf32_zero();
-  vf32 sum0_1 = vf32_zero();
-  vf32 sum0_2 = vf32_zero();
-  vf32 sum1_0 = vf32_zero();
-  vf32 sum1_1 = vf32_zero();
-  vf32 sum1_2 = vf32_zero();
-  vf32 sum2_0 = vf32_zero();
-  vf32 sum2_1 = vf32_zero();
-  vf32 sum2_2 = vf32_zero();
-  vf32 sum3_0 = vf32_zero();
-  vf32 sum3_1 = vf32_zero();
-  vf32 sum3_2 = vf32_zero();
-  vf32 sum4_0 = vf32_zero();
-  vf32 sum4_1 = vf32_zero();
-  vf32 sum4_2 = vf32_zero();
-  const size_t depth_step = pass->depth_step;
-  const dot_input* a0 =
-      (const dot_input*)((const char*)region->input + (first + 0) * region->columns.input_step);
-  const dot_input* a1 =
-      (const dot_input*)((const char*)region->input + (first + 1) * region->columns.input_step);
-  const dot_input* a2 =
-      (const dot_input*)((const char*)region->input + (first + 2) * region->columns.input_step);
-  const dot_input* a3 =
-      (const dot_input*)((const char*)region->input + (first + 3) * region->columns.input_step);
-  const dot_input* a4 =
-      (const dot_input*)((const char*)region->input + (first + 4) * region->columns.input_step);
-  const char* b0 = pass->weights + 0 * region->panel_step;
-  size_t i = 0;
-  for (; i < depth; i += 1) {
-    simd_prefetch_to_l2(ahead);
-    const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-    const vf32 weights0_1 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 32));
-    const vf32 weights0_2 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 64));
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
-    const vf32 input0 = vf32_splat(*(a0 + i));
-    sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-    sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
-    sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
-    const vf32 input1 = vf32_splat(*(a1 + i));
-    sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-    sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
-    sum1_2 = vf32_madd(input1, weights0_2, sum1_2);
-    const vf32 input2 = vf32_splat(*(a2 + i));
-    sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
-    sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
-    sum2_2 = vf32_madd(input2, weights0_2, sum2_2);
-    const vf32 input3 = vf32_splat(*(a3 + i));
-    sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
-    sum3_1 = vf32_madd(input3, weights0_1, sum3_1);
-    sum3_2 = vf32_madd(input3, weights0_2, sum3_2);
-    const vf32 input4 = vf32_splat(*(a4 + i));
-    sum4_0 = vf32_madd(input4, weights0_0, sum4_0);
-    sum4_1 = vf32_madd(input4, weights0_1, sum4_1);
-    sum4_2 = vf32_madd(input4, weights0_2, sum4_2);
-    b0 += 1 * depth_step;
-    ahead += 1 * ahead_step;
-  }
-  if (bare != NULL) {
-    vf32_store(bare + 0, sum0_0);
-    vf32_store(bare + 16, sum0_1);
-    vf32_store(bare + 32, sum0_2);
-    vf32_store(bare + 64, sum1_0);
-    vf32_store(bare + 80, sum1_1);
-    vf32_store(bare + 96, sum1_2);
-    vf32_store(bare + 128, sum2_0);
-    vf32_store(bare + 144, sum2_1);
-    vf32_store(bare + 160, sum2_2);
-    vf32_store(bare + 192, sum3_0);
-    vf32_store(bare + 208, sum3_1);
-    vf32_store(bare + 224, sum3_2);
-    vf32_store(bare + 256, sum4_0);
-    vf32_store(bare + 272, sum4_1);
-    vf32_store(bare + 288, sum4_2);
-    return;
-  }
-  dot_output* output0 = (dot_output*)(pass->output + (first + 0) * region->columns.output_step);
-  dot_output* output1 = (dot_output*)(pass->output + (first + 1) * region->columns.output_step);
-  dot_output* output2 = (dot_output*)(pass->output + (first + 2) * region->columns.output_step);
-  dot_output* output3 = (dot_output*)(pass->output + (first + 3) * region->columns.output_step);
-  dot_output* output4 = (dot_output*)(pass->output + (first + 4) * region->columns.output_step);
-  if (pass->has_epilogue) {
-    const struct quern_epilogue* epilogue = &pass->epilogue;
-    if (epilogue->bias != NULL) {
-      const float* bias = (const float*)epilogue->bias + epilogue->channel + 0;
-      const vf32 bias0 = vf32_load(bias + 0);
-      sum0_0 = vf32_add(sum0_0, bias0);
-      sum1_0 = vf32_add(sum1_0, bias0);
-      sum2_0 = vf32_add(sum2_0, bias0);
-      sum3_0 = vf32_add(sum3_0, bias0);
-      sum4_0 = vf32_add(sum4_0, bias0);
-      const vf32 bias1 = vf32_load(bias + 16);
-      sum0_1 = vf32_add(sum0_1, bias1);
-      sum1_1 = vf32_add(sum1_1, bias1);
-      sum2_1 = vf32_add(sum2_1, bias1);
-      sum3_1 = vf32_add(sum3_1, bias1);
-      sum4_1 = vf32_add(sum4_1, bias1);
-      const vf32 bias2 = vf32_load(bias + 32);
-      sum0_2 = vf32_add(sum0_2, bias2);
-      sum1_2 = vf32_add(sum1_2, bias2);
-      sum2_2 = vf32_add(sum2_2, bias2);
-      sum3_2 = vf32_add(sum3_2, bias2);
-      sum4_2 = vf32_add(sum4_2, bias2);
-    }
-    if (epilogue->addend != NULL) {
-      const float* addend0 =
-          floats_at(epilogue->addend, (first + 0) * region->columns.addend_step) + 0;
-      sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(addend0 + 16));
-      sum0_2 = vf32_add(sum0_2, vf32_load(addend0 + 32));
-      const float* addend1 =
-          floats_at(epilogue->addend, (first + 1) * region->columns.addend_step) + 0;
-      sum1_0 = vf32_add(sum1_0, vf32_load(addend1 + 0));
-      sum1_1 = vf32_add(sum1_1, vf32_load(addend1 + 16));
-      sum1_2 = vf32_add(sum1_2, vf32_load(addend1 + 32));
-      const float* addend2 =
-          floats_at(epilogue->addend, (first + 2) * region->columns.addend_step) + 0;
-      sum2_0 = vf32_add(sum2_0, vf32_load(addend2 + 0));
-      sum2_1 = vf32_add(sum2_1, vf32_load(addend2 + 16));
-      sum2_2 = vf32_add(sum2_2, vf32_load(addend2 + 32));
-      const float* addend3 =
-          floats_at(epilogue->addend, (first + 3) * region->columns.addend_step) + 0;
-      sum3_0 = vf32_add(sum3_0, vf32_load(addend3 + 0));
-      sum3_1 = vf32_add(sum3_1, vf32_load(addend3 + 16));
-      sum3_2 = vf32_add(sum3_2, vf32_load(addend3 + 32));
-      const float* addend4 =
-          floats_at(epilogue->addend, (first + 4) * region->columns.addend_step) + 0;
-      sum4_0 = vf32_add(sum4_0, vf32_load(addend4 + 0));
-      sum4_1 = vf32_add(sum4_1, vf32_load(addend4 + 16));
-      sum4_2 = vf32_add(sum4_2, vf32_load(addend4 + 32));
-    }
-    if (epilogue->min != -INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->min);
-      sum0_0 = vf32_max(bound, sum0_0);
-      sum0_1 = vf32_max(bound, sum0_1);
-      sum0_2 = vf32_max(bound, sum0_2);
-      sum1_0 = vf32_max(bound, sum1_0);
-      sum1_1 = vf32_max(bound, sum1_1);
-      sum1_2 = vf32_max(bound, sum1_2);
-      sum2_0 = vf32_max(bound, sum2_0);
-      sum2_1 = vf32_max(bound, sum2_1);
-      sum2_2 = vf32_max(bound, sum2_2);
-      sum3_0 = vf32_max(bound, sum3_0);
-      sum3_1 = vf32_max(bound, sum3_1);
-      sum3_2 = vf32_max(bound, sum3_2);
-      sum4_0 = vf32_max(bound, sum4_0);
-      sum4_1 = vf32_max(bound, sum4_1);
-      sum4_2 = vf32_max(bound, sum4_2);
-    }
-    if (epilogue->max != INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->max);
-      sum0_0 = vf32_min(bound, sum0_0);
-      sum0_1 = vf32_min(bound, sum0_1);
-      sum0_2 = vf32_min(bound, sum0_2);
-      sum1_0 = vf32_min(bound, sum1_0);
-      sum1_1 = vf32_min(bound, sum1_1);
-      sum1_2 = vf32_min(bound, sum1_2);
-      sum2_0 = vf32_min(bound, sum2_0);
-      sum2_1 = vf32_min(bound, sum2_1);
-      sum2_2 = vf32_min(bound, sum2_2);
-      sum3_0 = vf32_min(bound, sum3_0);
-      sum3_1 = vf32_min(bound, sum3_1);
-      sum3_2 = vf32_min(bound, sum3_2);
-      sum4_0 = vf32_min(bound, sum4_0);
-      sum4_1 = vf32_min(bound, sum4_1);
-      sum4_2 = vf32_min(bound, sum4_2);
-    }
-  }
-  vf32_store(output0 + 0 + 0, sum0_0);
-  vf32_store(output0 + 0 + 16, sum0_1);
-  vf32_store(output0 + 0 + 32, sum0_2);
-  vf32_store(output1 + 0 + 0, sum1_0);
-  vf32_store(output1 + 0 + 16, sum1_1);
-  vf32_store(output1 + 0 + 32, sum1_2);
-  vf32_store(output2 + 0 + 0, sum2_0);
-  vf32_store(output2 + 0 + 16, sum2_1);
-  vf32_store(output2 + 0 + 32, sum2_2);
-  vf32_store(output3 + 0 + 0, sum3_0);
-  vf32_store(output3 + 0 + 16, sum3_1);
-  vf32_store(output3 + 0 + 32, sum3_2);
-  vf32_store(output4 + 0 + 0, sum4_0);
-  vf32_store(output4 + 0 + 16, sum4_1);
-  vf32_store(output4 + 0 + 32, sum4_2);
-}
-
-SIMD_TARGET static void tile_6x3(const struct pass* pass, size_t first, dot_sum* bare,
-                                 uintptr_t ahead, size_t ahead_step) {
-  const struct quern_region* region = pass->region;
-  const size_t depth = pass->depth;
-  (void)ahead;
-  vf32 sum0_0 = vf32_zero();
-  vf32 sum0_1 = vf32_zero();
-  vf32 sum0_2 = vf32_zero();
-  vf32 sum1_0 = vf32_zero();
-  vf32 sum1_1 = vf32_zero();
-  vf32 sum1_2 = vf32_zero();
-  vf32 sum2_0 = vf32_zero();
-  vf32 sum2_1 = vf32_zero();
-  vf32 sum2_2 = vf32_zero();
-  vf32 sum3_0 = vf32_zero();
-  vf32 sum3_1 = vf32_zero();
-  vf32 sum3_2 = vf32_zero();
-  vf32 sum4_0 = vf32_zero();
-  vf32 sum4_1 = vf32_zero();
-  vf32 sum4_2 = vf32_zero();
-  vf32 sum5_0 = vf32_zero();
-  vf32 sum5_1 = vf32_zero();
-  vf32 sum5_2 = vf32_zero();
-  const size_t depth_step = pass->depth_step;
-  const dot_input* a0 =
-      (const dot_input*)((const char*)region->input + (first + 0) * region->columns.input_step);
-  const dot_input* a1 =
-      (const dot_input*)((const char*)region->input + (first + 1) * region->columns.input_step);
-  const dot_input* a2 =
-      (const dot_input*)((const char*)region->input + (first + 2) * region->columns.input_step);
-  const dot_input* a3 =
-      (const dot_input*)((const char*)region->input + (first + 3) * region->columns.input_step);
-  const dot_input* a4 =
-      (const dot_input*)((const char*)region->input + (first + 4) * region->columns.input_step);
-  const dot_input* a5 =
-      (const dot_input*)((const char*)region->input + (first + 5) * region->columns.input_step);
-  const char* b0 = pass->weights + 0 * region->panel_step;
-  size_t i = 0;
-  for (; i < depth; i += 1) {
-    simd_prefetch_to_l2(ahead);
-    const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-    const vf32 weights0_1 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 32));
-    const vf32 weights0_2 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 64));
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
-    const vf32 input0 = vf32_splat(*(a0 + i));
-    sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-    sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
-    sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
-    const vf32 input1 = vf32_splat(*(a1 + i));
-    sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-    sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
-    sum1_2 = vf32_madd(input1, weights0_2, sum1_2);
-    const vf32 input2 = vf32_splat(*(a2 + i));
-    sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
-    sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
-    sum2_2 = vf32_madd(input2, weights0_2, sum2_2);
-    const vf32 input3 = vf32_splat(*(a3 + i));
-    sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
-    sum3_1 = vf32_madd(input3, weights0_1, sum3_1);
-    sum3_2 = vf32_madd(input3, weights0_2, sum3_2);
-    const vf32 input4 = vf32_splat(*(a4 + i));
-    sum4_0 = vf32_madd(input4, weights0_0, sum4_0);
-    sum4_1 = vf32_madd(input4, weights0_1, sum4_1);
-    sum4_2 = vf32_madd(input4, weights0_2, sum4_2);
-    const vf32 input5 = vf32_splat(*(a5 + i));
-    sum5_0 = vf32_madd(input5, weights0_0, sum5_0);
-    sum5_1 = vf32_madd(input5, weights0_1, sum5_1);
-    sum5_2 = vf32_madd(input5, weights0_2, sum5_2);
-    b0 += 1 * depth_step;
-    ahead += 1 * ahead_step;
-  }
-  if (bare != NULL) {
-    vf32_store(bare + 0, sum0_0);
-    vf32_store(bare + 16, sum0_1);
-    vf32_store(bare + 32, sum0_2);
-    vf32_store(bare + 64, sum1_0);
-    vf32_store(bare + 80, sum1_1);
-    vf32_store(bare + 96, sum1_2);
-    vf32_store(bare + 128, sum2_0);
-    vf32_store(bare + 144, sum2_1);
-    vf32_store(bare + 160, sum2_2);
-    vf32_store(bare + 192, sum3_0);
-    vf32_store(bare + 208, sum3_1);
-    vf32_store(bare + 224, sum3_2);
-    vf32_store(bare + 256, sum4_0);
-    vf32_store(bare + 272, sum4_1);
-    vf32_store(bare + 288, sum4_2);
-    vf32_store(bare + 320, sum5_0);
-    vf32_store(bare + 336, sum5_1);
-    vf32_store(bare + 352, sum5_2);
-    return;
-  }
-  dot_output* output0 = (dot_output*)(pass->output + (first + 0) * region->columns.output_step);
-  dot_output* output1 = (dot_output*)(pass->output + (first + 1) * region->columns.output_step);
-  dot_output* output2 = (dot_output*)(pass->output + (first + 2) * region->columns.output_step);
-  dot_output* output3 = (dot_output*)(pass->output + (first + 3) * region->columns.output_step);
-  dot_output* output4 = (dot_output*)(pass->output + (first + 4) * region->columns.output_step);
-  dot_output* output5 = (dot_output*)(pass->output + (first + 5) * region->columns.output_step);
-  if (pass->has_epilogue) {
-    const struct quern_epilogue* epilogue = &pass->epilogue;
-    if (epilogue->bias != NULL) {
-      const float* bias = (const float*)epilogue->bias + epilogue->channel + 0;
-      const vf32 bias0 = vf32_load(bias + 0);
-      sum0_0 = vf32_add(sum0_0, bias0);
-      sum1_0 = vf32_add(sum1_0, bias0);
-      sum2_0 = vf32_add(sum2_0, bias0);
-      sum3_0 = vf32_add(sum3_0, bias0);
-      sum4_0 = vf32_add(sum4_0, bias0);
-      sum5_0 = vf32_add(sum5_0, bias0);
-      const vf32 bias1 = vf32_load(bias + 16);
-      sum0_1 = vf32_add(sum0_1, bias1);
-      sum1_1 = vf32_add(sum1_1, bias1);
-      sum2_1 = vf32_add(sum2_1, bias1);
-      sum3_1 = vf32_add(sum3_1, bias1);
-      sum4_1 = vf32_add(sum4_1, bias1);
-      sum5_1 = vf32_add(sum5_1, bias1);
-      const vf32 bias2 = vf32_load(bias + 32);
-      sum0_2 = vf32_add(sum0_2, bias2);
-      sum1_2 = vf32_add(sum1_2, bias2);
-      sum2_2 = vf32_add(sum2_2, bias2);
-      sum3_2 = vf32_add(sum3_2, bias2);
-      sum4_2 = vf32_add(sum4_2, bias2);
-      sum5_2 = vf32_add(sum5_2, bias2);
-    }
-    if (epilogue->addend != NULL) {
-      const float* addend0 =
-          floats_at(epilogue->addend, (first + 0) * region->columns.addend_step) + 0;
-      sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(addend0 + 16));
-      sum0_2 = vf32_add(sum0_2, vf32_load(addend0 + 32));
-      const float* addend1 =
-          floats_at(epilogue->addend, (first + 1) * region->columns.addend_step) + 0;
-      sum1_0 = vf32_add(sum1_0, vf32_load(addend1 + 0));
-      sum1_1 = vf32_add(sum1_1, vf32_load(addend1 + 16));
-      sum1_2 = vf32_add(sum1_2, vf32_load(addend1 + 32));
-      const float* addend2 =
-          floats_at(epilogue->addend, (first + 2) * region->columns.addend_step) + 0;
-      sum2_0 = vf32_add(sum2_0, vf32_load(addend2 + 0));
-      sum2_1 = vf32_add(sum2_1, vf32_load(addend2 + 16));
-      sum2_2 = vf32_add(sum2_2, vf32_load(addend2 + 32));
-      const float* addend3 =
-          floats_at(epilogue->addend, (first + 3) * region->columns.addend_step) + 0;
-      sum3_0 = vf32_add(sum3_0, vf32_load(addend3 + 0));
-      sum3_1 = vf32_add(sum3_1, vf32_load(addend3 + 16));
-      sum3_2 = vf32_add(sum3_2, vf32_load(addend3 + 32));
-      const float* addend4 =
-          floats_at(epilogue->addend, (first + 4) * region->columns.addend_step) + 0;
-      sum4_0 = vf32_add(sum4_0, vf32_load(addend4 + 0));
-      sum4_1 = vf32_add(sum4_1, vf32_load(addend4 + 16));
-      sum4_2 = vf32_add(sum4_2, vf32_load(addend4 + 32));
-      const float* addend5 =
-          floats_at(epilogue->addend, (first + 5) * region->columns.addend_step) + 0;
-      sum5_0 = vf32_add(sum5_0, vf32_load(addend5 + 0));
-      sum5_1 = vf32_add(sum5_1, vf32_load(addend5 + 16));
-      sum5_2 = vf32_add(sum5_2, vf32_load(addend5 + 32));
-    }
-    if (epilogue->min != -INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->min);
-      sum0_0 = vf32_max(bound, sum0_0);
-      sum0_1 = vf32_max(bound, sum0_1);
-      sum0_2 = vf32_max(bound, sum0_2);
-      sum1_0 = vf32_max(bound, sum1_0);
-      sum1_1 = vf32_max(bound, sum1_1);
-      sum1_2 = vf32_max(bound, sum1_2);
-      sum2_0 = vf32_max(bound, sum2_0);
-      sum2_1 = vf32_max(bound, sum2_1);
-      sum2_2 = vf32_max(bound, sum2_2);
-      sum3_0 = vf32_max(bound, sum3_0);
-      sum3_1 = vf32_max(bound, sum3_1);
-      sum3_2 = vf32_max(bound, sum3_2);
-      sum4_0 = vf32_max(bound, sum4_0);
-      sum4_1 = vf32_max(bound, sum4_1);
-      sum4_2 = vf32_max(bound, sum4_2);
-      sum5_0 = vf32_max(bound, sum5_0);
-      sum5_1 = vf32_max(bound, sum5_1);
-      sum5_2 = vf32_max(bound, sum5_2);
-    }
-    if (epilogue->max != INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->max);
-      sum0_0 = vf32_min(bound, sum0_0);
-      sum0_1 = vf32_min(bound, sum0_1);
-      sum0_2 = vf32_min(bound, sum0_2);
-      sum1_0 = vf32_min(bound, sum1_0);
-      sum1_1 = vf32_min(bound, sum1_1);
-      sum1_2 = vf32_min(bound, sum1_2);
-      sum2_0 = vf32_min(bound, sum2_0);
-      sum2_1 = vf32_min(bound, sum2_1);
-      sum2_2 = vf32_min(bound, sum2_2);
-      sum3_0 = vf32_min(bound, sum3_0);
-      sum3_1 = vf32_min(bound, sum3_1);
-      sum3_2 = vf32_min(bound, sum3_2);
-      sum4_0 = vf32_min(bound, sum4_0);
-      sum4_1 = vf32_min(bound, sum4_1);
-      sum4_2 = vf32_min(bound, sum4_2);
-      sum5_0 = vf32_min(bound, sum5_0);
-      sum5_1 = vf32_min(bound, sum5_1);
-      sum5_2 = vf32_min(bound, sum5_2);
-    }
-  }
-  vf32_store(output0 + 0 + 0, sum0_0);
-  vf32_store(output0 + 0 + 16, sum0_1);
-  vf32_store(output0 + 0 + 32, sum0_2);
-  vf32_store(output1 + 0 + 0, sum1_0);
-  vf32_store(output1 + 0 + 16, sum1_1);
-  vf32_store(output1 + 0 + 32, sum1_2);
-  vf32_store(output2 + 0 + 0, sum2_0);
-  vf32_store(output2 + 0 + 16, sum2_1);
-  vf32_store(output2 + 0 + 32, sum2_2);
-  vf32_store(output3 + 0 + 0, sum3_0);
-  vf32_store(output3 + 0 + 16, sum3_1);
-  vf32_store(output3 + 0 + 32, sum3_2);
-  vf32_store(output4 + 0 + 0, sum4_0);
-  vf32_store(output4 + 0 + 16, sum4_1);
-  vf32_store(output4 + 0 + 32, sum4_2);
-  vf32_store(output5 + 0 + 0, sum5_0);
-  vf32_store(output5 + 0 + 16, sum5_1);
-  vf32_store(output5 + 0 + 32, sum5_2);
-}
-
-SIMD_TARGET static void steady_tile_3(const struct pass* pass, size_t first, dot_sum* bare,
-                                      uintptr_t ahead, size_t ahead_step) {
-  const struct quern_region* region = pass->region;
-  const size_t depth = pass->depth;
-  (void)ahead;
-  vf32 sum0_0 = vf32_zero();
-  vf32 sum0_1 = vf32_zero();
-  vf32 sum0_2 = vf32_zero();
-  vf32 sum1_0 = vf32_zero();
-  vf32 sum1_1 = vf32_zero();
-  vf32 sum1_2 = vf32_zero();
-  vf32 sum2_0 = vf32_zero();
-  vf32 sum2_1 = vf32_zero();
-  vf32 sum2_2 = vf32_zero();
-  vf32 sum3_0 = vf32_zero();
-  vf32 sum3_1 = vf32_zero();
-  vf32 sum3_2 = vf32_zero();
-  vf32 sum4_0 = vf32_zero();
-  vf32 sum4_1 = vf32_zero();
-  vf32 sum4_2 = vf32_zero();
-  vf32 sum5_0 = vf32_zero();
-  vf32 sum5_1 = vf32_zero();
-  vf32 sum5_2 = vf32_zero();
-  const size_t depth_step = pass->depth_step;
-  const dot_input* a0 =
-      (const dot_input*)((const char*)region->input + (first + 0) * region->columns.input_step);
-  const dot_input* a1 =
-      (const dot_input*)((const char*)region->input + (first + 1) * region->columns.input_step);
-  const dot_input* a2 =
-      (const dot_input*)((const char*)region->input + (first + 2) * region->columns.input_step);
-  const dot_input* a3 =
-      (const dot_input*)((const char*)region->input + (first + 3) * region->columns.input_step);
-  const dot_input* a4 =
-      (const dot_input*)((const char*)region->input + (first + 4) * region->columns.input_step);
-  const dot_input* a5 =
-      (const dot_input*)((const char*)region->input + (first + 5) * region->columns.input_step);
-  const char* b0 = pass->weights + 0 * region->panel_step;
-  size_t i = 0;
-  for (; i < depth; i += 1) {
-    simd_prefetch_to_l1(ahead);
-    const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-    const vf32 weights0_1 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 32));
-    const vf32 weights0_2 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 64));
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
-    const vf32 input0 = vf32_splat(*(a0 + i));
-    sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-    sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
-    sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
-    const vf32 input1 = vf32_splat(*(a1 + i));
-    sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-    sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
-    sum1_2 = vf32_madd(input1, weights0_2, sum1_2);
-    const vf32 input2 = vf32_splat(*(a2 + i));
-    sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
-    sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
-    sum2_2 = vf32_madd(input2, weights0_2, sum2_2);
-    const vf32 input3 = vf32_splat(*(a3 + i));
-    sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
-    sum3_1 = vf32_madd(input3, weights0_1, sum3_1);
-    sum3_2 = vf32_madd(input3, weights0_2, sum3_2);
-    const vf32 input4 = vf32_splat(*(a4 + i));
-    sum4_0 = vf32_madd(input4, weights0_0, sum4_0);
-    sum4_1 = vf32_madd(input4, weights0_1, sum4_1);
-    sum4_2 = vf32_madd(input4, weights0_2, sum4_2);
-    const vf32 input5 = vf32_splat(*(a5 + i));
-    sum5_0 = vf32_madd(input5, weights0_0, sum5_0);
-    sum5_1 = vf32_madd(input5, weights0_1, sum5_1);
-    sum5_2 = vf32_madd(input5, weights0_2, sum5_2);
-    b0 += 1 * depth_step;
-    ahead += 1 * ahead_step;
-  }
-  if (bare != NULL) {
-    vf32_store(bare + 0, sum0_0);
-    vf32_store(bare + 16, sum0_1);
-    vf32_store(bare + 32, sum0_2);
-    vf32_store(bare + 64, sum1_0);
-    vf32_store(bare + 80, sum1_1);
-    vf32_store(bare + 96, sum1_2);
-    vf32_store(bare + 128, sum2_0);
-    vf32_store(bare + 144, sum2_1);
-    vf32_store(bare + 160, sum2_2);
-    vf32_store(bare + 192, sum3_0);
-    vf32_store(bare + 208, sum3_1);
-    vf32_store(bare + 224, sum3_2);
-    vf32_store(bare + 256, sum4_0);
-    vf32_store(bare + 272, sum4_1);
-    vf32_store(bare + 288, sum4_2);
-    vf32_store(bare + 320, sum5_0);
-    vf32_store(bare + 336, sum5_1);
-    vf32_store(bare + 352, sum5_2);
-    return;
-  }
-  dot_output* output0 = (dot_output*)(pass->output + (first + 0) * region->columns.output_step);
-  dot_output* output1 = (dot_output*)(pass->output + (first + 1) * region->columns.output_step);
-  dot_output* output2 = (dot_output*)(pass->output + (first + 2) * region->columns.output_step);
-  dot_output* output3 = (dot_output*)(pass->output + (first + 3) * region->columns.output_step);
-  dot_output* output4 = (dot_output*)(pass->output + (first + 4) * region->columns.output_step);
-  dot_output* output5 = (dot_output*)(pass->output + (first + 5) * region->columns.output_step);
-  if (pass->has_epilogue) {
-    const struct quern_epilogue* epilogue = &pass->epilogue;
-    if (epilogue->bias != NULL) {
-      const float* bias = (const float*)epilogue->bias + epilogue->channel + 0;
-      const vf32 bias0 = vf32_load(bias + 0);
-      sum0_0 = vf32_add(sum0_0, bias0);
-      sum1_0 = vf32_add(sum1_0, bias0);
-      sum2_0 = vf32_add(sum2_0, bias0);
-      sum3_0 = vf32_add(sum3_0, bias0);
-      sum4_0 = vf32_add(sum4_0, bias0);
-      sum5_0 = vf32_add(sum5_0, bias0);
-      const vf32 bias1 = vf32_load(bias + 16);
-      sum0_1 = vf32_add(sum0_1, bias1);
-      sum1_1 = vf32_add(sum1_1, bias1);
-      sum2_1 = vf32_add(sum2_1, bias1);
-      sum3_1 = vf32_add(sum3_1, bias1);
-      sum4_1 = vf32_add(sum4_1, bias1);
-      sum5_1 = vf32_add(sum5_1, bias1);
-      const vf32 bias2 = vf32_load(bias + 32);
-      sum0_2 = vf32_add(sum0_2, bias2);
-      sum1_2 = vf32_add(sum1_2, bias2);
-      sum2_2 = vf32_add(sum2_2, bias2);
-      sum3_2 = vf32_add(sum3_2, bias2);
-      sum4_2 = vf32_add(sum4_2, bias2);
-      sum5_2 = vf32_add(sum5_2, bias2);
-    }
-    if (epilogue->addend != NULL) {
-      const float* addend0 =
-          floats_at(epilogue->addend, (first + 0) * region->columns.addend_step) + 0;
-      sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(addend0 + 16));
-      sum0_2 = vf32_add(sum0_2, vf32_load(addend0 + 32));
-      const float* addend1 =
-          floats_at(epilogue->addend, (first + 1) * region->columns.addend_step) + 0;
-      sum1_0 = vf32_add(sum1_0, vf32_load(addend1 + 0));
-      sum1_1 = vf32_add(sum1_1, vf32_load(addend1 + 16));
-      sum1_2 = vf32_add(sum1_2, vf32_load(addend1 + 32));
-      const float* addend2 =
-          floats_at(epilogue->addend, (first + 2) * region->columns.addend_step) + 0;
-      sum2_0 = vf32_add(sum2_0, vf32_load(addend2 + 0));
-      sum2_1 = vf32_add(sum2_1, vf32_load(addend2 + 16));
-      sum2_2 = vf32_add(sum2_2, vf32_load(addend2 + 32));
-      const float* addend3 =
-          floats_at(epilogue->addend, (first + 3) * region->columns.addend_step) + 0;
-      sum3_0 = vf32_add(sum3_0, vf32_load(addend3 + 0));
-      sum3_1 = vf32_add(sum3_1, vf32_load(addend3 + 16));
-      sum3_2 = vf32_add(sum3_2, vf32_load(addend3 + 32));
-      const float* addend4 =
-          floats_at(epilogue->addend, (first + 4) * region->columns.addend_step) + 0;
-      sum4_0 = vf32_add(sum4_0, vf32_load(addend4 + 0));
-      sum4_1 = vf32_add(sum4_1, vf32_load(addend4 + 16));
-      sum4_2 = vf32_add(sum4_2, vf32_load(addend4 + 32));
-      const float* addend5 =
-          floats_at(epilogue->addend, (first + 5) * region->columns.addend_step) + 0;
-      sum5_0 = vf32_add(sum5_0, vf32_load(addend5 + 0));
-      sum5_1 = vf32_add(sum5_1, vf32_load(addend5 + 16));
-      sum5_2 = vf32_add(sum5_2, vf32_load(addend5 + 32));
-    }
-    if (epilogue->min != -INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->min);
-      sum0_0 = vf32_max(bound, sum0_0);
-      sum0_1 = vf32_max(bound, sum0_1);
-      sum0_2 = vf32_max(bound, sum0_2);
-      sum1_0 = vf32_max(bound, sum1_0);
-      sum1_1 = vf32_max(bound, sum1_1);
-      sum1_2 = vf32_max(bound, sum1_2);
-      sum2_0 = vf32_max(bound, sum2_0);
-      sum2_1 = vf32_max(bound, sum2_1);
-      sum2_2 = vf32_max(bound, sum2_2);
-      sum3_0 = vf32_max(bound, sum3_0);
-      sum3_1 = vf32_max(bound, sum3_1);
-      sum3_2 = vf32_max(bound, sum3_2);
-      sum4_0 = vf32_max(bound, sum4_0);
-      sum4_1 = vf32_max(bound, sum4_1);
-      sum4_2 = vf32_max(bound, sum4_2);
-      sum5_0 = vf32_max(bound, sum5_0);
-      sum5_1 = vf32_max(bound, sum5_1);
-      sum5_2 = vf32_max(bound, sum5_2);
-    }
-    if (epilogue->max != INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->max);
-      sum0_0 = vf32_min(bound, sum0_0);
-      sum0_1 = vf32_min(bound, sum0_1);
-      sum0_2 = vf32_min(bound, sum0_2);
-      sum1_0 = vf32_min(bound, sum1_0);
-      sum1_1 = vf32_min(bound, sum1_1);
-      sum1_2 = vf32_min(bound, sum1_2);
-      sum2_0 = vf32_min(bound, sum2_0);
-      sum2_1 = vf32_min(bound, sum2_1);
-      sum2_2 = vf32_min(bound, sum2_2);
-      sum3_0 = vf32_min(bound, sum3_0);
-      sum3_1 = vf32_min(bound, sum3_1);
-      sum3_2 = vf32_min(bound, sum3_2);
-      sum4_0 = vf32_min(bound, sum4_0);
-      sum4_1 = vf32_min(bound, sum4_1);
-      sum4_2 = vf32_min(bound, sum4_2);
-      sum5_0 = vf32_min(bound, sum5_0);
-      sum5_1 = vf32_min(bound, sum5_1);
-      sum5_2 = vf32_min(bound, sum5_2);
-    }
-  }
-  vf32_store(output0 + 0 + 0, sum0_0);
-  vf32_store(output0 + 0 + 16, sum0_1);
-  vf32_store(output0 + 0 + 32, sum0_2);
-  vf32_store(output1 + 0 + 0, sum1_0);
-  vf32_store(output1 + 0 + 16, sum1_1);
-  vf32_store(output1 + 0 + 32, sum1_2);
-  vf32_store(output2 + 0 + 0, sum2_0);
-  vf32_store(output2 + 0 + 16, sum2_1);
-  vf32_store(output2 + 0 + 32, sum2_2);
-  vf32_store(output3 + 0 + 0, sum3_0);
-  vf32_store(output3 + 0 + 16, sum3_1);
-  vf32_store(output3 + 0 + 32, sum3_2);
-  vf32_store(output4 + 0 + 0, sum4_0);
-  vf32_store(output4 + 0 + 16, sum4_1);
-  vf32_store(output4 + 0 + 32, sum4_2);
-  vf32_store(output5 + 0 + 0, sum5_0);
-  vf32_store(output5 + 0 + 16, sum5_1);
-  vf32_store(output5 + 0 + 32, sum5_2);
-}
-
-SIMD_TARGET static void tile_1x4(const struct pass* pass, size_t first, dot_sum* bare,
-                                 uintptr_t ahead, size_t ahead_step) {
-  const struct quern_region* region = pass->region;
-  const size_t depth = pass->depth;
-  (void)ahead;
-  vf32 sum0_0 = vf32_zero();
-  vf32 sum0_1 = vf32_zero();
-  vf32 sum0_2 = vf32_zero();
-  vf32 sum0_3 = vf32_zero();
-  const size_t depth_step = pass->depth_step;
-  const dot_input* a0 =
-      (const dot_input*)((const char*)region->input + (first + 0) * region->columns.input_step);
-  const char* b0 = pass->weights + 0 * region->panel_step;
-  size_t i = 0;
-  for (; i < depth; i += 1) {
-    simd_prefetch_to_l2(ahead);
-    const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-    const vf32 weights0_1 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 32));
-    const vf32 weights0_2 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 64));
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
-    const vf32 weights0_3 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 96));
-    const vf32 input0 = vf32_splat(*(a0 + i));
-    sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-    sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
-    sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
-    sum0_3 = vf32_madd(input0, weights0_3, sum0_3);
-    b0 += 1 * depth_step;
-    ahead += 1 * ahead_step;
-  }
-  if (bare != NULL) {
-    vf32_store(bare + 0, sum0_0);
-    vf32_store(bare + 16, sum0_1);
-    vf32_store(bare + 32, sum0_2);
-    vf32_store(bare + 48, sum0_3);
-    return;
-  }
-  dot_output* output0 = (dot_output*)(pass->output + (first + 0) * region->columns.output_step);
-  if (pass->has_epilogue) {
-    const struct quern_epilogue* epilogue = &pass->epilogue;
-    if (epilogue->bias != NULL) {
-      const float* bias = (const float*)epilogue->bias + epilogue->channel + 0;
-      const vf32 bias0 = vf32_load(bias + 0);
-      sum0_0 = vf32_add(sum0_0, bias0);
-      const vf32 bias1 = vf32_load(bias + 16);
-      sum0_1 = vf32_add(sum0_1, bias1);
-      const vf32 bias2 = vf32_load(bias + 32);
-      sum0_2 = vf32_add(sum0_2, bias2);
-      const vf32 bias3 = vf32_load(bias + 48);
-      sum0_3 = vf32_add(sum0_3, bias3);
-    }
-    if (epilogue->addend != NULL) {
-      const float* addend0 =
-          floats_at(epilogue->addend, (first + 0) * region->columns.addend_step) + 0;
-      sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(addend0 + 16));
-      sum0_2 = vf32_add(sum0_2, vf32_load(addend0 + 32));
-      sum0_3 = vf32_add(sum0_3, vf32_load(addend0 + 48));
-    }
-    if (epilogue->min != -INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->min);
-      sum0_0 = vf32_max(bound, sum0_0);
-      sum0_1 = vf32_max(bound, sum0_1);
-      sum0_2 = vf32_max(bound, sum0_2);
-      sum0_3 = vf32_max(bound, sum0_3);
-    }
-    if (epilogue->max != INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->max);
-      sum0_0 = vf32_min(bound, sum0_0);
-      sum0_1 = vf32_min(bound, sum0_1);
-      sum0_2 = vf32_min(bound, sum0_2);
-      sum0_3 = vf32_min(bound, sum0_3);
-    }
-  }
-  vf32_store(output0 + 0 + 0, sum0_0);
-  vf32_store(output0 + 0 + 16, sum0_1);
-  vf32_store(output0 + 0 + 32, sum0_2);
-  vf32_store(output0 + 0 + 48, sum0_3);
-}
-
-SIMD_TARGET static void tile_2x4(const struct pass* pass, size_t first, dot_sum* bare,
-                                 uintptr_t ahead, size_t ahead_step) {
-  const struct quern_region* region = pass->region;
-  const size_t depth = pass->depth;
-  (void)ahead;
-  vf32 sum0_0 = vf32_zero();
-  vf32 sum0_1 = vf32_zero();
-  vf32 sum0_2 = vf32_zero();
-  vf32 sum0_3 = vf32_zero();
-  vf32 sum1_0 = vf32_zero();
-  vf32 sum1_1 = vf32_zero();
-  vf32 sum1_2 = vf32_zero();
-  vf32 sum1_3 = vf32_zero();
-  const size_t depth_step = pass->depth_step;
-  const dot_input* a0 =
-      (const dot_input*)((const char*)region->input + (first + 0) * region->columns.input_step);
-  const dot_input* a1 =
-      (const dot_input*)((const char*)region->input + (first + 1) * region->columns.input_step);
-  const char* b0 = pass->weights + 0 * region->panel_step;
-  size_t i = 0;
-  for (; i < depth; i += 1) {
-    simd_prefetch_to_l2(ahead);
-    const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-    const vf32 weights0_1 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 32));
-    const vf32 weights0_2 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 64));
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
-    const vf32 weights0_3 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 96));
-    const vf32 input0 = vf32_splat(*(a0 + i));
-    sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-    sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
-    sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
-    sum0_3 = vf32_madd(input0, weights0_3, sum0_3);
-    const vf32 input1 = vf32_splat(*(a1 + i));
-    sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-    sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
-    sum1_2 = vf32_madd(input1, weights0_2, sum1_2);
-    sum1_3 = vf32_madd(input1, weights0_3, sum1_3);
-    b0 += 1 * depth_step;
-    ahead += 1 * ahead_step;
-  }
-  if (bare != NULL) {
-    vf32_store(bare + 0, sum0_0);
-    vf32_store(bare + 16, sum0_1);
-    vf32_store(bare + 32, sum0_2);
-    vf32_store(bare + 48, sum0_3);
-    vf32_store(bare + 64, sum1_0);
-    vf32_store(bare + 80, sum1_1);
-    vf32_store(bare + 96, sum1_2);
-    vf32_store(bare + 112, sum1_3);
-    return;
-  }
-  dot_output* output0 = (dot_output*)(pass->output + (first + 0) * region->columns.output_step);
-  dot_output* output1 = (dot_output*)(pass->output + (first + 1) * region->columns.output_step);
-  if (pass->has_epilogue) {
-    const struct quern_epilogue* epilogue = &pass->epilogue;
-    if (epilogue->bias != NULL) {
-      const float* bias = (const float*)epilogue->bias + epilogue->channel + 0;
-      const vf32 bias0 = vf32_load(bias + 0);
-      sum0_0 = vf32_add(sum0_0, bias0);
-      sum1_0 = vf32_add(sum1_0, bias0);
-      const vf32 bias1 = vf32_load(bias + 16);
-      sum0_1 = vf32_add(sum0_1, bias1);
-      sum1_1 = vf32_add(sum1_1, bias1);
-      const vf32 bias2 = vf32_load(bias + 32);
-      sum0_2 = vf32_add(sum0_2, bias2);
-      sum1_2 = vf32_add(sum1_2, bias2);
-      const vf32 bias3 = vf32_load(bias + 48);
-      sum0_3 = vf32_add(sum0_3, bias3);
-      sum1_3 = vf32_add(sum1_3, bias3);
-    }
-    if (epilogue->addend != NULL) {
-      const float* addend0 =
-          floats_at(epilogue->addend, (first + 0) * region->columns.addend_step) + 0;
-      sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(addend0 + 16));
-      sum0_2 = vf32_add(sum0_2, vf32_load(addend0 + 32));
-      sum0_3 = vf32_add(sum0_3, vf32_load(addend0 + 48));
-      const float* addend1 =
-          floats_at(epilogue->addend, (first + 1) * region->columns.addend_step) + 0;
-      sum1_0 = vf32_add(sum1_0, vf32_load(addend1 + 0));
-      sum1_1 = vf32_add(sum1_1, vf32_load(addend1 + 16));
-      sum1_2 = vf32_add(sum1_2, vf32_load(addend1 + 32));
-      sum1_3 = vf32_add(sum1_3, vf32_load(addend1 + 48));
-    }
-    if (epilogue->min != -INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->min);
-      sum0_0 = vf32_max(bound, sum0_0);
-      sum0_1 = vf32_max(bound, sum0_1);
-      sum0_2 = vf32_max(bound, sum0_2);
-      sum0_3 = vf32_max(bound, sum0_3);
-      sum1_0 = vf32_max(bound, sum1_0);
-      sum1_1 = vf32_max(bound, sum1_1);
-      sum1_2 = vf32_max(bound, sum1_2);
-      sum1_3 = vf32_max(bound, sum1_3);
-    }
-    if (epilogue->max != INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->max);
-      sum0_0 = vf32_min(bound, sum0_0);
-      sum0_1 = vf32_min(bound, sum0_1);
-      sum0_2 = vf32_min(bound, sum0_2);
-      sum0_3 = vf32_min(bound, sum0_3);
-      sum1_0 = vf32_min(bound, sum1_0);
-      sum1_1 = vf32_min(bound, sum1_1);
-      sum1_2 = vf32_min(bound, sum1_2);
-      sum1_3 = vf32_min(bound, sum1_3);
-    }
-  }
-  vf32_store(output0 + 0 + 0, sum0_0);
-  vf32_store(output0 + 0 + 16, sum0_1);
-  vf32_store(output0 + 0 + 32, sum0_2);
-  vf32_store(output0 + 0 + 48, sum0_3);
-  vf32_store(output1 + 0 + 0, sum1_0);
-  vf32_store(output1 + 0 + 16, sum1_1);
-  vf32_store(output1 + 0 + 32, sum1_2);
-  vf32_store(output1 + 0 + 48, sum1_3);
-}
-
-SIMD_TARGET static void tile_3x4(const struct pass* pass, size_t first, dot_sum* bare,
-                                 uintptr_t ahead, size_t ahead_step) {
-  const struct quern_region* region = pass->region;
-  const size_t depth = pass->depth;
-  (void)ahead;
-  vf32 sum0_0 = vf32_zero();
-  vf32 sum0_1 = vf32_zero();
-  vf32 sum0_2 = vf32_zero();
-  vf32 sum0_3 = vf32_zero();
-  vf32 sum1_0 = vf32_zero();
-  vf32 sum1_1 = vf32_zero();
-  vf32 sum1_2 = vf32_zero();
-  vf32 sum1_3 = vf32_zero();
-  vf32 sum2_0 = vf32_zero();
-  vf32 sum2_1 = vf32_zero();
-  vf32 sum2_2 = vf32_zero();
-  vf32 sum2_3 = vf32_zero();
-  const size_t depth_step = pass->depth_step;
-  const dot_input* a0 =
-      (const dot_input*)((const char*)region->input + (first + 0) * region->columns.input_step);
-  const dot_input* a1 =
-      (const dot_input*)((const char*)region->input + (first + 1) * region->columns.input_step);
-  const dot_input* a2 =
-      (const dot_input*)((const char*)region->input + (first + 2) * region->columns.input_step);
-  const char* b0 = pass->weights + 0 * region->panel_step;
-  size_t i = 0;
-  for (; i < depth; i += 1) {
-    simd_prefetch_to_l2(ahead);
-    const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-    const vf32 weights0_1 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 32));
-    const vf32 weights0_2 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 64));
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
-    const vf32 weights0_3 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 96));
-    const vf32 input0 = vf32_splat(*(a0 + i));
-    sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-    sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
-    sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
-    sum0_3 = vf32_madd(input0, weights0_3, sum0_3);
-    const vf32 input1 = vf32_splat(*(a1 + i));
-    sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-    sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
-    sum1_2 = vf32_madd(input1, weights0_2, sum1_2);
-    sum1_3 = vf32_madd(input1, weights0_3, sum1_3);
-    const vf32 input2 = vf32_splat(*(a2 + i));
-    sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
-    sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
-    sum2_2 = vf32_madd(input2, weights0_2, sum2_2);
-    sum2_3 = vf32_madd(input2, weights0_3, sum2_3);
-    b0 += 1 * depth_step;
-    ahead += 1 * ahead_step;
-  }
-  if (bare != NULL) {
-    vf32_store(bare + 0, sum0_0);
-    vf32_store(bare + 16, sum0_1);
-    vf32_store(bare + 32, sum0_2);
-    vf32_store(bare + 48, sum0_3);
-    vf32_store(bare + 64, sum1_0);
-    vf32_store(bare + 80, sum1_1);
-    vf32_store(bare + 96, sum1_2);
-    vf32_store(bare + 112, sum1_3);
-    vf32_store(bare + 128, sum2_0);
-    vf32_store(bare + 144, sum2_1);
-    vf32_store(bare + 160, sum2_2);
-    vf32_store(bare + 176, sum2_3);
-    return;
-  }
-  dot_output* output0 = (dot_output*)(pass->output + (first + 0) * region->columns.output_step);
-  dot_output* output1 = (dot_output*)(pass->output + (first + 1) * region->columns.output_step);
-  dot_output* output2 = (dot_output*)(pass->output + (first + 2) * region->columns.output_step);
-  if (pass->has_epilogue) {
-    const struct quern_epilogue* epilogue = &pass->epilogue;
-    if (epilogue->bias != NULL) {
-      const float* bias = (const float*)epilogue->bias + epilogue->channel + 0;
-      const vf32 bias0 = vf32_load(bias + 0);
-      sum0_0 = vf32_add(sum0_0, bias0);
-      sum1_0 = vf32_add(sum1_0, bias0);
-      sum2_0 = vf32_add(sum2_0, bias0);
-      const vf32 bias1 = vf32_load(bias + 16);
-      sum0_1 = vf32_add(sum0_1, bias1);
-      sum1_1 = vf32_add(sum1_1, bias1);
-      sum2_1 = vf32_add(sum2_1, bias1);
-      const vf32 bias2 = vf32_load(bias + 32);
-      sum0_2 = vf32_add(sum0_2, bias2);
-      sum1_2 = vf32_add(sum1_2, bias2);
-      sum2_2 = vf32_add(sum2_2, bias2);
-      const vf32 bias3 = vf32_load(bias + 48);
-      sum0_3 = vf32_add(sum0_3, bias3);
-      sum1_3 = vf32_add(sum1_3, bias3);
-      sum2_3 = vf32_add(sum2_3, bias3);
-    }
-    if (epilogue->addend != NULL) {
-      const float* addend0 =
-          floats_at(epilogue->addend, (first + 0) * region->columns.addend_step) + 0;
-      sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(addend0 + 16));
-      sum0_2 = vf32_add(sum0_2, vf32_load(addend0 + 32));
-      sum0_3 = vf32_add(sum0_3, vf32_load(addend0 + 48));
-      const float* addend1 =
-          floats_at(epilogue->addend, (first + 1) * region->columns.addend_step) + 0;
-      sum1_0 = vf32_add(sum1_0, vf32_load(addend1 + 0));
-      sum1_1 = vf32_add(sum1_1, vf32_load(addend1 + 16));
-      sum1_2 = vf32_add(sum1_2, vf32_load(addend1 + 32));
-      sum1_3 = vf32_add(sum1_3, vf32_load(addend1 + 48));
-      const float* addend2 =
-          floats_at(epilogue->addend, (first + 2) * region->columns.addend_step) + 0;
-      sum2_0 = vf32_add(sum2_0, vf32_load(addend2 + 0));
-      sum2_1 = vf32_add(sum2_1, vf32_load(addend2 + 16));
-      sum2_2 = vf32_add(sum2_2, vf32_load(addend2 + 32));
-      sum2_3 = vf32_add(sum2_3, vf32_load(addend2 + 48));
-    }
-    if (epilogue->min != -INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->min);
-      sum0_0 = vf32_max(bound, sum0_0);
-      sum0_1 = vf32_max(bound, sum0_1);
-      sum0_2 = vf32_max(bound, sum0_2);
-      sum0_3 = vf32_max(bound, sum0_3);
-      sum1_0 = vf32_max(bound, sum1_0);
-      sum1_1 = vf32_max(bound, sum1_1);
-      sum1_2 = vf32_max(bound, sum1_2);
-      sum1_3 = vf32_max(bound, sum1_3);
-      sum2_0 = vf32_max(bound, sum2_0);
-      sum2_1 = vf32_max(bound, sum2_1);
-      sum2_2 = vf32_max(bound, sum2_2);
-      sum2_3 = vf32_max(bound, sum2_3);
-    }
-    if (epilogue->max != INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->max);
-      sum0_0 = vf32_min(bound, sum0_0);
-      sum0_1 = vf32_min(bound, sum0_1);
-      sum0_2 = vf32_min(bound, sum0_2);
-      sum0_3 = vf32_min(bound, sum0_3);
-      sum1_0 = vf32_min(bound, sum1_0);
-      sum1_1 = vf32_min(bound, sum1_1);
-      sum1_2 = vf32_min(bound, sum1_2);
-      sum1_3 = vf32_min(bound, sum1_3);
-      sum2_0 = vf32_min(bound, sum2_0);
-      sum2_1 = vf32_min(bound, sum2_1);
-      sum2_2 = vf32_min(bound, sum2_2);
-      sum2_3 = vf32_min(bound, sum2_3);
-    }
-  }
-  vf32_store(output0 + 0 + 0, sum0_0);
-  vf32_store(output0 + 0 + 16, sum0_1);
-  vf32_store(output0 + 0 + 32, sum0_2);
-  vf32_store(output0 + 0 + 48, sum0_3);
-  vf32_store(output1 + 0 + 0, sum1_0);
-  vf32_store(output1 + 0 + 16, sum1_1);
-  vf32_store(output1 + 0 + 32, sum1_2);
-  vf32_store(output1 + 0 + 48, sum1_3);
-  vf32_store(output2 + 0 + 0, sum2_0);
-  vf32_store(output2 + 0 + 16, sum2_1);
-  vf32_store(output2 + 0 + 32, sum2_2);
-  vf32_store(output2 + 0 + 48, sum2_3);
-}
-
-SIMD_TARGET static void tile_4x4(const struct pass* pass, size_t first, dot_sum* bare,
-                                 uintptr_t ahead, size_t ahead_step) {
-  const struct quern_region* region = pass->region;
-  const size_t depth = pass->depth;
-  (void)ahead;
-  vf32 sum0_0 = vf32_zero();
-  vf32 sum0_1 = vf32_zero();
-  vf32 sum0_2 = vf32_zero();
-  vf32 sum0_3 = vf32_zero();
-  vf32 sum1_0 = vf32_zero();
-  vf32 sum1_1 = vf32_zero();
-  vf32 sum1_2 = vf32_zero();
-  vf32 sum1_3 = vf32_zero();
-  vf32 sum2_0 = vf32_zero();
-  vf32 sum2_1 = vf32_zero();
-  vf32 sum2_2 = vf32_zero();
-  vf32 sum2_3 = vf32_zero();
-  vf32 sum3_0 = vf32_zero();
-  vf32 sum3_1 = vf32_zero();
-  vf32 sum3_2 = vf32_zero();
-  vf32 sum3_3 = vf32_zero();
-  const size_t depth_step = pass->depth_step;
-  const dot_input* a0 =
-      (const dot_input*)((const char*)region->input + (first + 0) * region->columns.input_step);
-  const dot_input* a1 =
-      (const dot_input*)((const char*)region->input + (first + 1) * region->columns.input_step);
-  const dot_input* a2 =
-      (const dot_input*)((const char*)region->input + (first + 2) * region->columns.input_step);
-  const dot_input* a3 =
-      (const dot_input*)((const char*)region->input + (first + 3) * region->columns.input_step);
-  const char* b0 = pass->weights + 0 * region->panel_step;
-  size_t i = 0;
-  for (; i < depth; i += 1) {
-    simd_prefetch_to_l2(ahead);
-    const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-    const vf32 weights0_1 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 32));
-    const vf32 weights0_2 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 64));
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
-    const vf32 weights0_3 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 96));
-    const vf32 input0 = vf32_splat(*(a0 + i));
-    sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-    sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
-    sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
-    sum0_3 = vf32_madd(input0, weights0_3, sum0_3);
-    const vf32 input1 = vf32_splat(*(a1 + i));
-    sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-    sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
-    sum1_2 = vf32_madd(input1, weights0_2, sum1_2);
-    sum1_3 = vf32_madd(input1, weights0_3, sum1_3);
-    const vf32 input2 = vf32_splat(*(a2 + i));
-    sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
-    sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
-    sum2_2 = vf32_madd(input2, weights0_2, sum2_2);
-    sum2_3 = vf32_madd(input2, weights0_3, sum2_3);
-    const vf32 input3 = vf32_splat(*(a3 + i));
-    sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
-    sum3_1 = vf32_madd(input3, weights0_1, sum3_1);
-    sum3_2 = vf32_madd(input3, weights0_2, sum3_2);
-    sum3_3 = vf32_madd(input3, weights0_3, sum3_3);
-    b0 += 1 * depth_step;
-    ahead += 1 * ahead_step;
-  }
-  if (bare != NULL) {
-    vf32_store(bare + 0, sum0_0);
-    vf32_store(bare + 16, sum0_1);
-    vf32_store(bare + 32, sum0_2);
-    vf32_store(bare + 48, sum0_3);
-    vf32_store(bare + 64, sum1_0);
-    vf32_store(bare + 80, sum1_1);
-    vf32_store(bare + 96, sum1_2);
-    vf32_store(bare + 112, sum1_3);
-    vf32_store(bare + 128, sum2_0);
-    vf32_store(bare + 144, sum2_1);
-    vf32_store(bare + 160, sum2_2);
-    vf32_store(bare + 176, sum2_3);
-    vf32_store(bare + 192, sum3_0);
-    vf32_store(bare + 208, sum3_1);
-    vf32_store(bare + 224, sum3_2);
-    vf32_store(bare + 240, sum3_3);
-    return;
-  }
-  dot_output* output0 = (dot_output*)(pass->output + (first + 0) * region->columns.output_step);
-  dot_output* output1 = (dot_output*)(pass->output + (first + 1) * region->columns.output_step);
-  dot_output* output2 = (dot_output*)(pass->output + (first + 2) * region->columns.output_step);
-  dot_output* output3 = (dot_output*)(pass->output + (first + 3) * region->columns.output_step);
-  if (pass->has_epilogue) {
-    const struct quern_epilogue* epilogue = &pass->epilogue;
-    if (epilogue->bias != NULL) {
-      const float* bias = (const float*)epilogue->bias + epilogue->channel + 0;
-      const vf32 bias0 = vf32_load(bias + 0);
-      sum0_0 = vf32_add(sum0_0, bias0);
-      sum1_0 = vf32_add(sum1_0, bias0);
-      sum2_0 = vf32_add(sum2_0, bias0);
-      sum3_0 = vf32_add(sum3_0, bias0);
-      const vf32 bias1 = vf32_load(bias + 16);
-      sum0_1 = vf32_add(sum0_1, bias1);
-      sum1_1 = vf32_add(sum1_1, bias1);
-      sum2_1 = vf32_add(sum2_1, bias1);
-      sum3_1 = vf32_add(sum3_1, bias1);
-      const vf32 bias2 = vf32_load(bias + 32);
-      sum0_2 = vf32_add(sum0_2, bias2);
-      sum1_2 = vf32_add(sum1_2, bias2);
-      sum2_2 = vf32_add(sum2_2, bias2);
-      sum3_2 = vf32_add(sum3_2, bias2);
-      const vf32 bias3 = vf32_load(bias + 48);
-      sum0_3 = vf32_add(sum0_3, bias3);
-      sum1_3 = vf32_add(sum1_3, bias3);
-      sum2_3 = vf32_add(sum2_3, bias3);
-      sum3_3 = vf32_add(sum3_3, bias3);
-    }
-    if (epilogue->addend != NULL) {
-      const float* addend0 =
-          floats_at(epilogue->addend, (first + 0) * region->columns.addend_step) + 0;
-      sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(addend0 + 16));
-      sum0_2 = vf32_add(sum0_2, vf32_load(addend0 + 32));
-      sum0_3 = vf32_add(sum0_3, vf32_load(addend0 + 48));
-      const float* addend1 =
-          floats_at(epilogue->addend, (first + 1) * region->columns.addend_step) + 0;
-      sum1_0 = vf32_add(sum1_0, vf32_load(addend1 + 0));
-      sum1_1 = vf32_add(sum1_1, vf32_load(addend1 + 16));
-      sum1_2 = vf32_add(sum1_2, vf32_load(addend1 + 32));
-      sum1_3 = vf32_add(sum1_3, vf32_load(addend1 + 48));
-      const float* addend2 =
-          floats_at(epilogue->addend, (first + 2) * region->columns.addend_step) + 0;
-      sum2_0 = vf32_add(sum2_0, vf32_load(addend2 + 0));
-      sum2_1 = vf32_add(sum2_1, vf32_load(addend2 + 16));
-      sum2_2 = vf32_add(sum2_2, vf32_load(addend2 + 32));
-      sum2_3 = vf32_add(sum2_3, vf32_load(addend2 + 48));
-      const float* addend3 =
-          floats_at(epilogue->addend, (first + 3) * region->columns.addend_step) + 0;
-      sum3_0 = vf32_add(sum3_0, vf32_load(addend3 + 0));
-      sum3_1 = vf32_add(sum3_1, vf32_load(addend3 + 16));
-      sum3_2 = vf32_add(sum3_2, vf32_load(addend3 + 32));
-      sum3_3 = vf32_add(sum3_3, vf32_load(addend3 + 48));
-    }
-    if (epilogue->min != -INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->min);
-      sum0_0 = vf32_max(bound, sum0_0);
-      sum0_1 = vf32_max(bound, sum0_1);
-      sum0_2 = vf32_max(bound, sum0_2);
-      sum0_3 = vf32_max(bound, sum0_3);
-      sum1_0 = vf32_max(bound, sum1_0);
-      sum1_1 = vf32_max(bound, sum1_1);
-      sum1_2 = vf32_max(bound, sum1_2);
-      sum1_3 = vf32_max(bound, sum1_3);
-      sum2_0 = vf32_max(bound, sum2_0);
-      sum2_1 = vf32_max(bound, sum2_1);
-      sum2_2 = vf32_max(bound, sum2_2);
-      sum2_3 = vf32_max(bound, sum2_3);
-      sum3_0 = vf32_max(bound, sum3_0);
-      sum3_1 = vf32_max(bound, sum3_1);
-      sum3_2 = vf32_max(bound, sum3_2);
-      sum3_3 = vf32_max(bound, sum3_3);
-    }
-    if (epilogue->max != INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->max);
-      sum0_0 = vf32_min(bound, sum0_0);
-      sum0_1 = vf32_min(bound, sum0_1);
-      sum0_2 = vf32_min(bound, sum0_2);
-      sum0_3 = vf32_min(bound, sum0_3);
-      sum1_0 = vf32_min(bound, sum1_0);
-      sum1_1 = vf32_min(bound, sum1_1);
-      sum1_2 = vf32_min(bound, sum1_2);
-      sum1_3 = vf32_min(bound, sum1_3);
-      sum2_0 = vf32_min(bound, sum2_0);
-      sum2_1 = vf32_min(bound, sum2_1);
-      sum2_2 = vf32_min(bound, sum2_2);
-      sum2_3 = vf32_min(bound, sum2_3);
-      sum3_0 = vf32_min(bound, sum3_0);
-      sum3_1 = vf32_min(bound, sum3_1);
-      sum3_2 = vf32_min(bound, sum3_2);
-      sum3_3 = vf32_min(bound, sum3_3);
-    }
-  }
-  vf32_store(output0 + 0 + 0, sum0_0);
-  vf32_store(output0 + 0 + 16, sum0_1);
-  vf32_store(output0 + 0 + 32, sum0_2);
-  vf32_store(output0 + 0 + 48, sum0_3);
-  vf32_store(output1 + 0 + 0, sum1_0);
-  vf32_store(output1 + 0 + 16, sum1_1);
-  vf32_store(output1 + 0 + 32, sum1_2);
-  vf32_store(output1 + 0 + 48, sum1_3);
-  vf32_store(output2 + 0 + 0, sum2_0);
-  vf32_store(output2 + 0 + 16, sum2_1);
-  vf32_store(output2 + 0 + 32, sum2_2);
-  vf32_store(output2 + 0 + 48, sum2_3);
-  vf32_store(output3 + 0 + 0, sum3_0);
-  vf32_store(output3 + 0 + 16, sum3_1);
-  vf32_store(output3 + 0 + 32, sum3_2);
-  vf32_store(output3 + 0 + 48, sum3_3);
-}
-
-SIMD_TARGET static void tile_5x4(const struct pass* pass, size_t first, dot_sum* bare,
-                                 uintptr_t ahead, size_t ahead_step) {
-  const struct quern_region* region = pass->region;
-  const size_t depth = pass->depth;
-  (void)ahead;
-  vf32 sum0_0 = vf32_zero();
-  vf32 sum0_1 = vf32_zero();
-  vf32 sum0_2 = vf32_zero();
-  vf32 sum0_3 = vf32_zero();
-  vf32 sum1_0 = vf32_zero();
-  vf32 sum1_1 = vf32_zero();
-  vf32 sum1_2 = vf32_zero();
-  vf32 sum1_3 = vf32_zero();
-  vf32 sum2_0 = vf32_zero();
-  vf32 sum2_1 = vf32_zero();
-  vf32 sum2_2 = vf32_zero();
-  vf32 sum2_3 = vf32_zero();
-  vf32 sum3_0 = vf32_zero();
-  vf32 sum3_1 = vf32_zero();
-  vf32 sum3_2 = vf32_zero();
-  vf32 sum3_3 = vf32_zero();
-  vf32 sum4_0 = vf32_zero();
-  vf32 sum4_1 = vf32_zero();
-  vf32 sum4_2 = vf32_zero();
-  vf32 sum4_3 = vf32_zero();
-  const size_t depth_step = pass->depth_step;
-  const dot_input* a0 =
-      (const dot_input*)((const char*)region->input + (first + 0) * region->columns.input_step);
-  const dot_input* a1 =
-      (const dot_input*)((const char*)region->input + (first + 1) * region->columns.input_step);
-  const dot_input* a2 =
-      (const dot_input*)((const char*)region->input + (first + 2) * region->columns.input_step);
-  const dot_input* a3 =
-      (const dot_input*)((const char*)region->input + (first + 3) * region->columns.input_step);
-  const dot_input* a4 =
-      (const dot_input*)((const char*)region->input + (first + 4) * region->columns.input_step);
-  const char* b0 = pass->weights + 0 * region->panel_step;
-  size_t i = 0;
-  for (; i < depth; i += 1) {
-    simd_prefetch_to_l2(ahead);
-    const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-    const vf32 weights0_1 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 32));
-    const vf32 weights0_2 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 64));
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
-    const vf32 weights0_3 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 96));
-    const vf32 input0 = vf32_splat(*(a0 + i));
-    sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-    sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
-    sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
-    sum0_3 = vf32_madd(input0, weights0_3, sum0_3);
-    const vf32 input1 = vf32_splat(*(a1 + i));
-    sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-    sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
-    sum1_2 = vf32_madd(input1, weights0_2, sum1_2);
-    sum1_3 = vf32_madd(input1, weights0_3, sum1_3);
-    const vf32 input2 = vf32_splat(*(a2 + i));
-    sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
-    sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
-    sum2_2 = vf32_madd(input2, weights0_2, sum2_2);
-    sum2_3 = vf32_madd(input2, weights0_3, sum2_3);
-    const vf32 input3 = vf32_splat(*(a3 + i));
-    sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
-    sum3_1 = vf32_madd(input3, weights0_1, sum3_1);
-    sum3_2 = vf32_madd(input3, weights0_2, sum3_2);
-    sum3_3 = vf32_madd(input3, weights0_3, sum3_3);
-    const vf32 input4 = vf32_splat(*(a4 + i));
-    sum4_0 = vf32_madd(input4, weights0_0, sum4_0);
-    sum4_1 = vf32_madd(input4, weights0_1, sum4_1);
-    sum4_2 = vf32_madd(input4, weights0_2, sum4_2);
-    sum4_3 = vf32_madd(input4, weights0_3, sum4_3);
-    b0 += 1 * depth_step;
-    ahead += 1 * ahead_step;
-  }
-  if (bare != NULL) {
-    vf32_store(bare + 0, sum0_0);
-    vf32_store(bare + 16, sum0_1);
-    vf32_store(bare + 32, sum0_2);
-    vf32_store(bare + 48, sum0_3);
-    vf32_store(bare + 64, sum1_0);
-    vf32_store(bare + 80, sum1_1);
-    vf32_store(bare + 96, sum1_2);
-    vf32_store(bare + 112, sum1_3);
-    vf32_store(bare + 128, sum2_0);
-    vf32_store(bare + 144, sum2_1);
-    vf32_store(bare + 160, sum2_2);
-    vf32_store(bare + 176, sum2_3);
-    vf32_store(bare + 192, sum3_0);
-    vf32_store(bare + 208, sum3_1);
-    vf32_store(bare + 224, sum3_2);
-    vf32_store(bare + 240, sum3_3);
-    vf32_store(bare + 256, sum4_0);
-    vf32_store(bare + 272, sum4_1);
-    vf32_store(bare + 288, sum4_2);
-    vf32_store(bare + 304, sum4_3);
-    return;
-  }
-  dot_output* output0 = (dot_output*)(pass->output + (first + 0) * region->columns.output_step);
-  dot_output* output1 = (dot_output*)(pass->output + (first + 1) * region->columns.output_step);
-  dot_output* output2 = (dot_output*)(pass->output + (first + 2) * region->columns.output_step);
-  dot_output* output3 = (dot_output*)(pass->output + (first + 3) * region->columns.output_step);
-  dot_output* output4 = (dot_output*)(pass->output + (first + 4) * region->columns.output_step);
-  if (pass->has_epilogue) {
-    const struct quern_epilogue* epilogue = &pass->epilogue;
-    if (epilogue->bias != NULL) {
-      const float* bias = (const float*)epilogue->bias + epilogue->channel + 0;
-      const vf32 bias0 = vf32_load(bias + 0);
-      sum0_0 = vf32_add(sum0_0, bias0);
-      sum1_0 = vf32_add(sum1_0, bias0);
-      sum2_0 = vf32_add(sum2_0, bias0);
-      sum3_0 = vf32_add(sum3_0, bias0);
-      sum4_0 = vf32_add(sum4_0, bias0);
-      const vf32 bias1 = vf32_load(bias + 16);
-      sum0_1 = vf32_add(sum0_1, bias1);
-      sum1_1 = vf32_add(sum1_1, bias1);
-      sum2_1 = vf32_add(sum2_1, bias1);
-      sum3_1 = vf32_add(sum3_1, bias1);
-      sum4_1 = vf32_add(sum4_1, bias1);
-      const vf32 bias2 = vf32_load(bias + 32);
-      sum0_2 = vf32_add(sum0_2, bias2);
-      sum1_2 = vf32_add(sum1_2, bias2);
-      sum2_2 = vf32_add(sum2_2, bias2);
-      sum3_2 = vf32_add(sum3_2, bias2);
-      sum4_2 = vf32_add(sum4_2, bias2);
-      const vf32 bias3 = vf32_load(bias + 48);
-      sum0_3 = vf32_add(sum0_3, bias3);
-      sum1_3 = vf32_add(sum1_3, bias3);
-      sum2_3 = vf32_add(sum2_3, bias3);
-      sum3_3 = vf32_add(sum3_3, bias3);
-      sum4_3 = vf32_add(sum4_3, bias3);
-    }
-    if (epilogue->addend != NULL) {
-      const float* addend0 =
-          floats_at(epilogue->addend, (first + 0) * region->columns.addend_step) + 0;
-      sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(addend0 + 16));
-      sum0_2 = vf32_add(sum0_2, vf32_load(addend0 + 32));
-      sum0_3 = vf32_add(sum0_3, vf32_load(addend0 + 48));
-      const float* addend1 =
-          floats_at(epilogue->addend, (first + 1) * region->columns.addend_step) + 0;
-      sum1_0 = vf32_add(sum1_0, vf32_load(addend1 + 0));
-      sum1_1 = vf32_add(sum1_1, vf32_load(addend1 + 16));
-      sum1_2 = vf32_add(sum1_2, vf32_load(addend1 + 32));
-      sum1_3 = vf32_add(sum1_3, vf32_load(addend1 + 48));
-      const float* addend2 =
-          floats_at(epilogue->addend, (first + 2) * region->columns.addend_step) + 0;
-      sum2_0 = vf32_add(sum2_0, vf32_load(addend2 + 0));
-      sum2_1 = vf32_add(sum2_1, vf32_load(addend2 + 16));
-      sum2_2 = vf32_add(sum2_2, vf32_load(addend2 + 32));
-      sum2_3 = vf32_add(sum2_3, vf32_load(addend2 + 48));
-      const float* addend3 =
-          floats_at(epilogue->addend, (first + 3) * region->columns.addend_step) + 0;
-      sum3_0 = vf32_add(sum3_0, vf32_load(addend3 + 0));
-      sum3_1 = vf32_add(sum3_1, vf32_load(addend3 + 16));
-      sum3_2 = vf32_add(sum3_2, vf32_load(addend3 + 32));
-      sum3_3 = vf32_add(sum3_3, vf32_load(addend3 + 48));
-      const float* addend4 =
-          floats_at(epilogue->addend, (first + 4) * region->columns.addend_step) + 0;
-      sum4_0 = vf32_add(sum4_0, vf32_load(addend4 + 0));
-      sum4_1 = vf32_add(sum4_1, vf32_load(addend4 + 16));
-      sum4_2 = vf32_add(sum4_2, vf32_load(addend4 + 32));
-      sum4_3 = vf32_add(sum4_3, vf32_load(addend4 + 48));
-    }
-    if (epilogue->min != -INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->min);
-      sum0_0 = vf32_max(bound, sum0_0);
-      sum0_1 = vf32_max(bound, sum0_1);
-      sum0_2 = vf32_max(bound, sum0_2);
-      sum0_3 = vf32_max(bound, sum0_3);
-      sum1_0 = vf32_max(bound, sum1_0);
-      sum1_1 = vf32_max(bound, sum1_1);
-      sum1_2 = vf32_max(bound, sum1_2);
-      sum1_3 = vf32_max(bound, sum1_3);
-      sum2_0 = vf32_max(bound, sum2_0);
-      sum2_1 = vf32_max(bound, sum2_1);
-      sum2_2 = vf32_max(bound, sum2_2);
-      sum2_3 = vf32_max(bound, sum2_3);
-      sum3_0 = vf32_max(bound, sum3_0);
-      sum3_1 = vf32_max(bound, sum3_1);
-      sum3_2 = vf32_max(bound, sum3_2);
-      sum3_3 = vf32_max(bound, sum3_3);
-      sum4_0 = vf32_max(bound, sum4_0);
-      sum4_1 = vf32_max(bound, sum4_1);
-      sum4_2 = vf32_max(bound, sum4_2);
-      sum4_3 = vf32_max(bound, sum4_3);
-    }
-    if (epilogue->max != INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->max);
-      sum0_0 = vf32_min(bound, sum0_0);
-      sum0_1 = vf32_min(bound, sum0_1);
-      sum0_2 = vf32_min(bound, sum0_2);
-      sum0_3 = vf32_min(bound, sum0_3);
-      sum1_0 = vf32_min(bound, sum1_0);
-      sum1_1 = vf32_min(bound, sum1_1);
-      sum1_2 = vf32_min(bound, sum1_2);
-      sum1_3 = vf32_min(bound, sum1_3);
-      sum2_0 = vf32_min(bound, sum2_0);
-      sum2_1 = vf32_min(bound, sum2_1);
-      sum2_2 = vf32_min(bound, sum2_2);
-      sum2_3 = vf32_min(bound, sum2_3);
-      sum3_0 = vf32_min(bound, sum3_0);
-      sum3_1 = vf32_min(bound, sum3_1);
-      sum3_2 = vf32_min(bound, sum3_2);
-      sum3_3 = vf32_min(bound, sum3_3);
-      sum4_0 = vf32_min(bound, sum4_0);
-      sum4_1 = vf32_min(bound, sum4_1);
-      sum4_2 = vf32_min(bound, sum4_2);
-      sum4_3 = vf32_min(bound, sum4_3);
-    }
-  }
-  vf32_store(output0 + 0 + 0, sum0_0);
-  vf32_store(output0 + 0 + 16, sum0_1);
-  vf32_store(output0 + 0 + 32, sum0_2);
-  vf32_store(output0 + 0 + 48, sum0_3);
-  vf32_store(output1 + 0 + 0, sum1_0);
-  vf32_store(output1 + 0 + 16, sum1_1);
-  vf32_store(output1 + 0 + 32, sum1_2);
-  vf32_store(output1 + 0 + 48, sum1_3);
-  vf32_store(output2 + 0 + 0, sum2_0);
-  vf32_store(output2 + 0 + 16, sum2_1);
-  vf32_store(output2 + 0 + 32, sum2_2);
-  vf32_store(output2 + 0 + 48, sum2_3);
-  vf32_store(output3 + 0 + 0, sum3_0);
-  vf32_store(output3 + 0 + 16, sum3_1);
-  vf32_store(output3 + 0 + 32, sum3_2);
-  vf32_store(output3 + 0 + 48, sum3_3);
-  vf32_store(output4 + 0 + 0, sum4_0);
-  vf32_store(output4 + 0 + 16, sum4_1);
-  vf32_store(output4 + 0 + 32, sum4_2);
-  vf32_store(output4 + 0 + 48, sum4_3);
-}
-
-SIMD_TARGET static void tile_6x4(const struct pass* pass, size_t first, dot_sum* bare,
-                                 uintptr_t ahead, size_t ahead_step) {
-  const struct quern_region* region = pass->region;
-  const size_t depth = pass->depth;
-  (void)ahead;
-  vf32 sum0_0 = vf32_zero();
-  vf32 sum0_1 = vf32_zero();
-  vf32 sum0_2 = vf32_zero();
-  vf32 sum0_3 = vf32_zero();
-  vf32 sum1_0 = vf32_zero();
-  vf32 sum1_1 = vf32_zero();
-  vf32 sum1_2 = vf32_zero();
-  vf32 sum1_3 = vf32_zero();
-  vf32 sum2_0 = vf32_zero();
-  vf32 sum2_1 = vf32_zero();
-  vf32 sum2_2 = vf32_zero();
-  vf32 sum2_3 = vf32_zero();
-  vf32 sum3_0 = vf32_zero();
-  vf32 sum3_1 = vf32_zero();
-  vf32 sum3_2 = vf32_zero();
-  vf32 sum3_3 = vf32_zero();
-  vf32 sum4_0 = vf32_zero();
-  vf32 sum4_1 = vf32_zero();
-  vf32 sum4_2 = vf32_zero();
-  vf32 sum4_3 = vf32_zero();
-  vf32 sum5_0 = vf32_zero();
-  vf32 sum5_1 = vf32_zero();
-  vf32 sum5_2 = vf32_zero();
-  vf32 sum5_3 = vf32_zero();
-  const size_t depth_step = pass->depth_step;
-  const dot_input* a0 =
-      (const dot_input*)((const char*)region->input + (first + 0) * region->columns.input_step);
-  const dot_input* a1 =
-      (const dot_input*)((const char*)region->input + (first + 1) * region->columns.input_step);
-  const dot_input* a2 =
-      (const dot_input*)((const char*)region->input + (first + 2) * region->columns.input_step);
-  const dot_input* a3 =
-      (const dot_input*)((const char*)region->input + (first + 3) * region->columns.input_step);
-  const dot_input* a4 =
-      (const dot_input*)((const char*)region->input + (first + 4) * region->columns.input_step);
-  const dot_input* a5 =
-      (const dot_input*)((const char*)region->input + (first + 5) * region->columns.input_step);
-  const char* b0 = pass->weights + 0 * region->panel_step;
-  size_t i = 0;
-  for (; i < depth; i += 1) {
-    simd_prefetch_to_l2(ahead);
-    const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-    const vf32 weights0_1 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 32));
-    const vf32 weights0_2 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 64));
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
-    const vf32 weights0_3 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 96));
-    const vf32 input0 = vf32_splat(*(a0 + i));
-    sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-    sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
-    sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
-    sum0_3 = vf32_madd(input0, weights0_3, sum0_3);
-    const vf32 input1 = vf32_splat(*(a1 + i));
-    sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-    sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
-    sum1_2 = vf32_madd(input1, weights0_2, sum1_2);
-    sum1_3 = vf32_madd(input1, weights0_3, sum1_3);
-    const vf32 input2 = vf32_splat(*(a2 + i));
-    sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
-    sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
-    sum2_2 = vf32_madd(input2, weights0_2, sum2_2);
-    sum2_3 = vf32_madd(input2, weights0_3, sum2_3);
-    const vf32 input3 = vf32_splat(*(a3 + i));
-    sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
-    sum3_1 = vf32_madd(input3, weights0_1, sum3_1);
-    sum3_2 = vf32_madd(input3, weights0_2, sum3_2);
-    sum3_3 = vf32_madd(input3, weights0_3, sum3_3);
-    const vf32 input4 = vf32_splat(*(a4 + i));
-    sum4_0 = vf32_madd(input4, weights0_0, sum4_0);
-    sum4_1 = vf32_madd(input4, weights0_1, sum4_1);
-    sum4_2 = vf32_madd(input4, weights0_2, sum4_2);
-    sum4_3 = vf32_madd(input4, weights0_3, sum4_3);
-    const vf32 input5 = vf32_splat(*(a5 + i));
-    sum5_0 = vf32_madd(input5, weights0_0, sum5_0);
-    sum5_1 = vf32_madd(input5, weights0_1, sum5_1);
-    sum5_2 = vf32_madd(input5, weights0_2, sum5_2);
-    sum5_3 = vf32_madd(input5, weights0_3, sum5_3);
-    b0 += 1 * depth_step;
-    ahead += 1 * ahead_step;
-  }
-  if (bare != NULL) {
-    vf32_store(bare + 0, sum0_0);
-    vf32_store(bare + 16, sum0_1);
-    vf32_store(bare + 32, sum0_2);
-    vf32_store(bare + 48, sum0_3);
-    vf32_store(bare + 64, sum1_0);
-    vf32_store(bare + 80, sum1_1);
-    vf32_store(bare + 96, sum1_2);
-    vf32_store(bare + 112, sum1_3);
-    vf32_store(bare + 128, sum2_0);
-    vf32_store(bare + 144, sum2_1);
-    vf32_store(bare + 160, sum2_2);
-    vf32_store(bare + 176, sum2_3);
-    vf32_store(bare + 192, sum3_0);
-    vf32_store(bare + 208, sum3_1);
-    vf32_store(bare + 224, sum3_2);
-    vf32_store(bare + 240, sum3_3);
-    vf32_store(bare + 256, sum4_0);
-    vf32_store(bare + 272, sum4_1);
-    vf32_store(bare + 288, sum4_2);
-    vf32_store(bare + 304, sum4_3);
-    vf32_store(bare + 320, sum5_0);
-    vf32_store(bare + 336, sum5_1);
-    vf32_store(bare + 352, sum5_2);
-    vf32_store(bare + 368, sum5_3);
-    return;
-  }
-  dot_output* output0 = (dot_output*)(pass->output + (first + 0) * region->columns.output_step);
-  dot_output* output1 = (dot_output*)(pass->output + (first + 1) * region->columns.output_step);
-  dot_output* output2 = (dot_output*)(pass->output + (first + 2) * region->columns.output_step);
-  dot_output* output3 = (dot_output*)(pass->output + (first + 3) * region->columns.output_step);
-  dot_output* output4 = (dot_output*)(pass->output + (first + 4) * region->columns.output_step);
-  dot_output* output5 = (dot_output*)(pass->output + (first + 5) * region->columns.output_step);
-  if (pass->has_epilogue) {
-    const struct quern_epilogue* epilogue = &pass->epilogue;
-    if (epilogue->bias != NULL) {
-      const float* bias = (const float*)epilogue->bias + epilogue->channel + 0;
-      const vf32 bias0 = vf32_load(bias + 0);
-      sum0_0 = vf32_add(sum0_0, bias0);
-      sum1_0 = vf32_add(sum1_0, bias0);
-      sum2_0 = vf32_add(sum2_0, bias0);
-      sum3_0 = vf32_add(sum3_0, bias0);
-      sum4_0 = vf32_add(sum4_0, bias0);
-      sum5_0 = vf32_add(sum5_0, bias0);
-      const vf32 bias1 = vf32_load(bias + 16);
-      sum0_1 = vf32_add(sum0_1, bias1);
-      sum1_1 = vf32_add(sum1_1, bias1);
-      sum2_1 = vf32_add(sum2_1, bias1);
-      sum3_1 = vf32_add(sum3_1, bias1);
-      sum4_1 = vf32_add(sum4_1, bias1);
-      sum5_1 = vf32_add(sum5_1, bias1);
-      const vf32 bias2 = vf32_load(bias + 32);
-      sum0_2 = vf32_add(sum0_2, bias2);
-      sum1_2 = vf32_add(sum1_2, bias2);
-      sum2_2 = vf32_add(sum2_2, bias2);
-      sum3_2 = vf32_add(sum3_2, bias2);
-      sum4_2 = vf32_add(sum4_2, bias2);
-      sum5_2 = vf32_add(sum5_2, bias2);
-      const vf32 bias3 = vf32_load(bias + 48);
-      sum0_3 = vf32_add(sum0_3, bias3);
-      sum1_3 = vf32_add(sum1_3, bias3);
-      sum2_3 = vf32_add(sum2_3, bias3);
-      sum3_3 = vf32_add(sum3_3, bias3);
-      sum4_3 = vf32_add(sum4_3, bias3);
-      sum5_3 = vf32_add(sum5_3, bias3);
-    }
-    if (epilogue->addend != NULL) {
-      const float* addend0 =
-          floats_at(epilogue->addend, (first + 0) * region->columns.addend_step) + 0;
-      sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(addend0 + 16));
-      sum0_2 = vf32_add(sum0_2, vf32_load(addend0 + 32));
-      sum0_3 = vf32_add(sum0_3, vf32_load(addend0 + 48));
-      const float* addend1 =
-          floats_at(epilogue->addend, (first + 1) * region->columns.addend_step) + 0;
-      sum1_0 = vf32_add(sum1_0, vf32_load(addend1 + 0));
-      sum1_1 = vf32_add(sum1_1, vf32_load(addend1 + 16));
-      sum1_2 = vf32_add(sum1_2, vf32_load(addend1 + 32));
-      sum1_3 = vf32_add(sum1_3, vf32_load(addend1 + 48));
-      const float* addend2 =
-          floats_at(epilogue->addend, (first + 2) * region->columns.addend_step) + 0;
-      sum2_0 = vf32_add(sum2_0, vf32_load(addend2 + 0));
-      sum2_1 = vf32_add(sum2_1, vf32_load(addend2 + 16));
-      sum2_2 = vf32_add(sum2_2, vf32_load(addend2 + 32));
-      sum2_3 = vf32_add(sum2_3, vf32_load(addend2 + 48));
-      const float* addend3 =
-          floats_at(epilogue->addend, (first + 3) * region->columns.addend_step) + 0;
-      sum3_0 = vf32_add(sum3_0, vf32_load(addend3 + 0));
-      sum3_1 = vf32_add(sum3_1, vf32_load(addend3 + 16));
-      sum3_2 = vf32_add(sum3_2, vf32_load(addend3 + 32));
-      sum3_3 = vf32_add(sum3_3, vf32_load(addend3 + 48));
-      const float* addend4 =
-          floats_at(epilogue->addend, (first + 4) * region->columns.addend_step) + 0;
-      sum4_0 = vf32_add(sum4_0, vf32_load(addend4 + 0));
-      sum4_1 = vf32_add(sum4_1, vf32_load(addend4 + 16));
-      sum4_2 = vf32_add(sum4_2, vf32_load(addend4 + 32));
-      sum4_3 = vf32_add(sum4_3, vf32_load(addend4 + 48));
-      const float* addend5 =
-          floats_at(epilogue->addend, (first + 5) * region->columns.addend_step) + 0;
-      sum5_0 = vf32_add(sum5_0, vf32_load(addend5 + 0));
-      sum5_1 = vf32_add(sum5_1, vf32_load(addend5 + 16));
-      sum5_2 = vf32_add(sum5_2, vf32_load(addend5 + 32));
-      sum5_3 = vf32_add(sum5_3, vf32_load(addend5 + 48));
-    }
-    if (epilogue->min != -INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->min);
-      sum0_0 = vf32_max(bound, sum0_0);
-      sum0_1 = vf32_max(bound, sum0_1);
-      sum0_2 = vf32_max(bound, sum0_2);
-      sum0_3 = vf32_max(bound, sum0_3);
-      sum1_0 = vf32_max(bound, sum1_0);
-      sum1_1 = vf32_max(bound, sum1_1);
-      sum1_2 = vf32_max(bound, sum1_2);
-      sum1_3 = vf32_max(bound, sum1_3);
-      sum2_0 = vf32_max(bound, sum2_0);
-      sum2_1 = vf32_max(bound, sum2_1);
-      sum2_2 = vf32_max(bound, sum2_2);
-      sum2_3 = vf32_max(bound, sum2_3);
-      sum3_0 = vf32_max(bound, sum3_0);
-      sum3_1 = vf32_max(bound, sum3_1);
-      sum3_2 = vf32_max(bound, sum3_2);
-      sum3_3 = vf32_max(bound, sum3_3);
-      sum4_0 = vf32_max(bound, sum4_0);
-      sum4_1 = vf32_max(bound, sum4_1);
-      sum4_2 = vf32_max(bound, sum4_2);
-      sum4_3 = vf32_max(bound, sum4_3);
-      sum5_0 = vf32_max(bound, sum5_0);
-      sum5_1 = vf32_max(bound, sum5_1);
-      sum5_2 = vf32_max(bound, sum5_2);
-      sum5_3 = vf32_max(bound, sum5_3);
-    }
-    if (epilogue->max != INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->max);
-      sum0_0 = vf32_min(bound, sum0_0);
-      sum0_1 = vf32_min(bound, sum0_1);
-      sum0_2 = vf32_min(bound, sum0_2);
-      sum0_3 = vf32_min(bound, sum0_3);
-      sum1_0 = vf32_min(bound, sum1_0);
-      sum1_1 = vf32_min(bound, sum1_1);
-      sum1_2 = vf32_min(bound, sum1_2);
-      sum1_3 = vf32_min(bound, sum1_3);
-      sum2_0 = vf32_min(bound, sum2_0);
-      sum2_1 = vf32_min(bound, sum2_1);
-      sum2_2 = vf32_min(bound, sum2_2);
-      sum2_3 = vf32_min(bound, sum2_3);
-      sum3_0 = vf32_min(bound, sum3_0);
-      sum3_1 = vf32_min(bound, sum3_1);
-      sum3_2 = vf32_min(bound, sum3_2);
-      sum3_3 = vf32_min(bound, sum3_3);
-      sum4_0 = vf32_min(bound, sum4_0);
-      sum4_1 = vf32_min(bound, sum4_1);
-      sum4_2 = vf32_min(bound, sum4_2);
-      sum4_3 = vf32_min(bound, sum4_3);
-      sum5_0 = vf32_min(bound, sum5_0);
-      sum5_1 = vf32_min(bound, sum5_1);
-      sum5_2 = vf32_min(bound, sum5_2);
-      sum5_3 = vf32_min(bound, sum5_3);
-    }
-  }
-  vf32_store(output0 + 0 + 0, sum0_0);
-  vf32_store(output0 + 0 + 16, sum0_1);
-  vf32_store(output0 + 0 + 32, sum0_2);
-  vf32_store(output0 + 0 + 48, sum0_3);
-  vf32_store(output1 + 0 + 0, sum1_0);
-  vf32_store(output1 + 0 + 16, sum1_1);
-  vf32_store(output1 + 0 + 32, sum1_2);
-  vf32_store(output1 + 0 + 48, sum1_3);
-  vf32_store(output2 + 0 + 0, sum2_0);
-  vf32_store(output2 + 0 + 16, sum2_1);
-  vf32_store(output2 + 0 + 32, sum2_2);
-  vf32_store(output2 + 0 + 48, sum2_3);
-  vf32_store(output3 + 0 + 0, sum3_0);
-  vf32_store(output3 + 0 + 16, sum3_1);
-  vf32_store(output3 + 0 + 32, sum3_2);
-  vf32_store(output3 + 0 + 48, sum3_3);
-  vf32_store(output4 + 0 + 0, sum4_0);
-  vf32_store(output4 + 0 + 16, sum4_1);
-  vf32_store(output4 + 0 + 32, sum4_2);
-  vf32_store(output4 + 0 + 48, sum4_3);
-  vf32_store(output5 + 0 + 0, sum5_0);
-  vf32_store(output5 + 0 + 16, sum5_1);
-  vf32_store(output5 + 0 + 32, sum5_2);
-  vf32_store(output5 + 0 + 48, sum5_3);
-}
-
-SIMD_TARGET static void steady_tile_4(const struct pass* pass, size_t first, dot_sum* bare,
-                                      uintptr_t ahead, size_t ahead_step) {
-  const struct quern_region* region = pass->region;
-  const size_t depth = pass->depth;
-  (void)ahead;
-  vf32 sum0_0 = vf32_zero();
-  vf32 sum0_1 = vf32_zero();
-  vf32 sum0_2 = vf32_zero();
-  vf32 sum0_3 = vf32_zero();
-  vf32 sum1_0 = vf32_zero();
-  vf32 sum1_1 = vf32_zero();
-  vf32 sum1_2 = vf32_zero();
-  vf32 sum1_3 = vf32_zero();
-  vf32 sum2_0 = vf32_zero();
-  vf32 sum2_1 = vf32_zero();
-  vf32 sum2_2 = vf32_zero();
-  vf32 sum2_3 = vf32_zero();
-  vf32 sum3_0 = vf32_zero();
-  vf32 sum3_1 = vf32_zero();
-  vf32 sum3_2 = vf32_zero();
-  vf32 sum3_3 = vf32_zero();
-  vf32 sum4_0 = vf32_zero();
-  vf32 sum4_1 = vf32_zero();
-  vf32 sum4_2 = vf32_zero();
-  vf32 sum4_3 = vf32_zero();
-  vf32 sum5_0 = vf32_zero();
-  vf32 sum5_1 = vf32_zero();
-  vf32 sum5_2 = vf32_zero();
-  vf32 sum5_3 = vf32_zero();
-  const size_t depth_step = pass->depth_step;
-  const dot_input* a0 =
-      (const dot_input*)((const char*)region->input + (first + 0) * region->columns.input_step);
-  const dot_input* a1 =
-      (const dot_input*)((const char*)region->input + (first + 1) * region->columns.input_step);
-  const dot_input* a2 =
-      (const dot_input*)((const char*)region->input + (first + 2) * region->columns.input_step);
-  const dot_input* a3 =
-      (const dot_input*)((const char*)region->input + (first + 3) * region->columns.input_step);
-  const dot_input* a4 =
-      (const dot_input*)((const char*)region->input + (first + 4) * region->columns.input_step);
-  const dot_input* a5 =
-      (const dot_input*)((const char*)region->input + (first + 5) * region->columns.input_step);
-  const char* b0 = pass->weights + 0 * region->panel_step;
-  size_t i = 0;
-  for (; i < depth; i += 1) {
-    simd_prefetch_to_l1(ahead);
-    const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-    const vf32 weights0_1 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 32));
-    const vf32 weights0_2 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 64));
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
-    const vf32 weights0_3 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 96));
-    const vf32 input0 = vf32_splat(*(a0 + i));
-    sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-    sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
-    sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
-    sum0_3 = vf32_madd(input0, weights0_3, sum0_3);
-    const vf32 input1 = vf32_splat(*(a1 + i));
-    sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-    sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
-    sum1_2 = vf32_madd(input1, weights0_2, sum1_2);
-    sum1_3 = vf32_madd(input1, weights0_3, sum1_3);
-    const vf32 input2 = vf32_splat(*(a2 + i));
-    sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
-    sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
-    sum2_2 = vf32_madd(input2, weights0_2, sum2_2);
-    sum2_3 = vf32_madd(input2, weights0_3, sum2_3);
-    const vf32 input3 = vf32_splat(*(a3 + i));
-    sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
-    sum3_1 = vf32_madd(input3, weights0_1, sum3_1);
-    sum3_2 = vf32_madd(input3, weights0_2, sum3_2);
-    sum3_3 = vf32_madd(input3, weights0_3, sum3_3);
-    const vf32 input4 = vf32_splat(*(a4 + i));
-    sum4_0 = vf32_madd(input4, weights0_0, sum4_0);
-    sum4_1 = vf32_madd(input4, weights0_1, sum4_1);
-    sum4_2 = vf32_madd(input4, weights0_2, sum4_2);
-    sum4_3 = vf32_madd(input4, weights0_3, sum4_3);
-    const vf32 input5 = vf32_splat(*(a5 + i));
-    sum5_0 = vf32_madd(input5, weights0_0, sum5_0);
-    sum5_1 = vf32_madd(input5, weights0_1, sum5_1);
-    sum5_2 = vf32_madd(input5, weights0_2, sum5_2);
-    sum5_3 = vf32_madd(input5, weights0_3, sum5_3);
-    b0 += 1 * depth_step;
-    ahead += 1 * ahead_step;
-  }
-  if (bare != NULL) {
-    vf32_store(bare + 0, sum0_0);
-    vf32_store(bare + 16, sum0_1);
-    vf32_store(bare + 32, sum0_2);
-    vf32_store(bare + 48, sum0_3);
-    vf32_store(bare + 64, sum1_0);
-    vf32_store(bare + 80, sum1_1);
-    vf32_store(bare + 96, sum1_2);
-    vf32_store(bare + 112, sum1_3);
-    vf32_store(bare + 128, sum2_0);
-    vf32_store(bare + 144, sum2_1);
-    vf32_store(bare + 160, sum2_2);
-    vf32_store(bare + 176, sum2_3);
-    vf32_store(bare + 192, sum3_0);
-    vf32_store(bare + 208, sum3_1);
-    vf32_store(bare + 224, sum3_2);
-    vf32_store(bare + 240, sum3_3);
-    vf32_store(bare + 256, sum4_0);
-    vf32_store(bare + 272, sum4_1);
-    vf32_store(bare + 288, sum4_2);
-    vf32_store(bare + 304, sum4_3);
-    vf32_store(bare + 320, sum5_0);
-    vf32_store(bare + 336, sum5_1);
-    vf32_store(bare + 352, sum5_2);
-    vf32_store(bare + 368, sum5_3);
-    return;
-  }
-  dot_output* output0 = (dot_output*)(pass->output + (first + 0) * region->columns.output_step);
-  dot_output* output1 = (dot_output*)(pass->output + (first + 1) * region->columns.output_step);
-  dot_output* output2 = (dot_output*)(pass->output + (first + 2) * region->columns.output_step);
-  dot_output* output3 = (dot_output*)(pass->output + (first + 3) * region->columns.output_step);
-  dot_output* output4 = (dot_output*)(pass->output + (first + 4) * region->columns.output_step);
-  dot_output* output5 = (dot_output*)(pass->output + (first + 5) * region->columns.output_step);
-  if (pass->has_epilogue) {
-    const struct quern_epilogue* epilogue = &pass->epilogue;
-    if (epilogue->bias != NULL) {
-      const float* bias = (const float*)epilogue->bias + epilogue->channel + 0;
-      const vf32 bias0 = vf32_load(bias + 0);
-      sum0_0 = vf32_add(sum0_0, bias0);
-      sum1_0 = vf32_add(sum1_0, bias0);
-      sum2_0 = vf32_add(sum2_0, bias0);
-      sum3_0 = vf32_add(sum3_0, bias0);
-      sum4_0 = vf32_add(sum4_0, bias0);
-      sum5_0 = vf32_add(sum5_0, bias0);
-      const vf32 bias1 = vf32_load(bias + 16);
-      sum0_1 = vf32_add(sum0_1, bias1);
-      sum1_1 = vf32_add(sum1_1, bias1);
-      sum2_1 = vf32_add(sum2_1, bias1);
-      sum3_1 = vf32_add(sum3_1, bias1);
-      sum4_1 = vf32_add(sum4_1, bias1);
-      sum5_1 = vf32_add(sum5_1, bias1);
-      const vf32 bias2 = vf32_load(bias + 32);
-      sum0_2 = vf32_add(sum0_2, bias2);
-      sum1_2 = vf32_add(sum1_2, bias2);
-      sum2_2 = vf32_add(sum2_2, bias2);
-      sum3_2 = vf32_add(sum3_2, bias2);
-      sum4_2 = vf32_add(sum4_2, bias2);
-      sum5_2 = vf32_add(sum5_2, bias2);
-      const vf32 bias3 = vf32_load(bias + 48);
-      sum0_3 = vf32_add(sum0_3, bias3);
-      sum1_3 = vf32_add(sum1_3, bias3);
-      sum2_3 = vf32_add(sum2_3, bias3);
-      sum3_3 = vf32_add(sum3_3, bias3);
-      sum4_3 = vf32_add(sum4_3, bias3);
-      sum5_3 = vf32_add(sum5_3, bias3);
-    }
-    if (epilogue->addend != NULL) {
-      const float* addend0 =
-          floats_at(epilogue->addend, (first + 0) * region->columns.addend_step) + 0;
-      sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(addend0 + 16));
-      sum0_2 = vf32_add(sum0_2, vf32_load(addend0 + 32));
-      sum0_3 = vf32_add(sum0_3, vf32_load(addend0 + 48));
-      const float* addend1 =
-          floats_at(epilogue->addend, (first + 1) * region->columns.addend_step) + 0;
-      sum1_0 = vf32_add(sum1_0, vf32_load(addend1 + 0));
-      sum1_1 = vf32_add(sum1_1, vf32_load(addend1 + 16));
-      sum1_2 = vf32_add(sum1_2, vf32_load(addend1 + 32));
-      sum1_3 = vf32_add(sum1_3, vf32_load(addend1 + 48));
-      const float* addend2 =
-          floats_at(epilogue->addend, (first + 2) * region->columns.addend_step) + 0;
-      sum2_0 = vf32_add(sum2_0, vf32_load(addend2 + 0));
-      sum2_1 = vf32_add(sum2_1, vf32_load(addend2 + 16));
-      sum2_2 = vf32_add(sum2_2, vf32_load(addend2 + 32));
-      sum2_3 = vf32_add(sum2_3, vf32_load(addend2 + 48));
-      const float* addend3 =
-          floats_at(epilogue->addend, (first + 3) * region->columns.addend_step) + 0;
-      sum3_0 = vf32_add(sum3_0, vf32_load(addend3 + 0));
-      sum3_1 = vf32_add(sum3_1, vf32_load(addend3 + 16));
-      sum3_2 = vf32_add(sum3_2, vf32_load(addend3 + 32));
-      sum3_3 = vf32_add(sum3_3, vf32_load(addend3 + 48));
-      const float* addend4 =
-          floats_at(epilogue->addend, (first + 4) * region->columns.addend_step) + 0;
-      sum4_0 = vf32_add(sum4_0, vf32_load(addend4 + 0));
-      sum4_1 = vf32_add(sum4_1, vf32_load(addend4 + 16));
-      sum4_2 = vf32_add(sum4_2, vf32_load(addend4 + 32));
-      sum4_3 = vf32_add(sum4_3, vf32_load(addend4 + 48));
-      const float* addend5 =
-          floats_at(epilogue->addend, (first + 5) * region->columns.addend_step) + 0;
-      sum5_0 = vf32_add(sum5_0, vf32_load(addend5 + 0));
-      sum5_1 = vf32_add(sum5_1, vf32_load(addend5 + 16));
-      sum5_2 = vf32_add(sum5_2, vf32_load(addend5 + 32));
-      sum5_3 = vf32_add(sum5_3, vf32_load(addend5 + 48));
-    }
-    if (epilogue->min != -INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->min);
-      sum0_0 = vf32_max(bound, sum0_0);
-      sum0_1 = vf32_max(bound, sum0_1);
-      sum0_2 = vf32_max(bound, sum0_2);
-      sum0_3 = vf32_max(bound, sum0_3);
-      sum1_0 = vf32_max(bound, sum1_0);
-      sum1_1 = vf32_max(bound, sum1_1);
-      sum1_2 = vf32_max(bound, sum1_2);
-      sum1_3 = vf32_max(bound, sum1_3);
-      sum2_0 = vf32_max(bound, sum2_0);
-      sum2_1 = vf32_max(bound, sum2_1);
-      sum2_2 = vf32_max(bound, sum2_2);
-      sum2_3 = vf32_max(bound, sum2_3);
-      sum3_0 = vf32_max(bound, sum3_0);
-      sum3_1 = vf32_max(bound, sum3_1);
-      sum3_2 = vf32_max(bound, sum3_2);
-      sum3_3 = vf32_max(bound, sum3_3);
-      sum4_0 = vf32_max(bound, sum4_0);
-      sum4_1 = vf32_max(bound, sum4_1);
-      sum4_2 = vf32_max(bound, sum4_2);
-      sum4_3 = vf32_max(bound, sum4_3);
-      sum5_0 = vf32_max(bound, sum5_0);
-      sum5_1 = vf32_max(bound, sum5_1);
-      sum5_2 = vf32_max(bound, sum5_2);
-      sum5_3 = vf32_max(bound, sum5_3);
-    }
-    if (epilogue->max != INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->max);
-      sum0_0 = vf32_min(bound, sum0_0);
-      sum0_1 = vf32_min(bound, sum0_1);
-      sum0_2 = vf32_min(bound, sum0_2);
-      sum0_3 = vf32_min(bound, sum0_3);
-      sum1_0 = vf32_min(bound, sum1_0);
-      sum1_1 = vf32_min(bound, sum1_1);
-      sum1_2 = vf32_min(bound, sum1_2);
-      sum1_3 = vf32_min(bound, sum1_3);
-      sum2_0 = vf32_min(bound, sum2_0);
-      sum2_1 = vf32_min(bound, sum2_1);
-      sum2_2 = vf32_min(bound, sum2_2);
-      sum2_3 = vf32_min(bound, sum2_3);
-      sum3_0 = vf32_min(bound, sum3_0);
-      sum3_1 = vf32_min(bound, sum3_1);
-      sum3_2 = vf32_min(bound, sum3_2);
-      sum3_3 = vf32_min(bound, sum3_3);
-      sum4_0 = vf32_min(bound, sum4_0);
-      sum4_1 = vf32_min(bound, sum4_1);
-      sum4_2 = vf32_min(bound, sum4_2);
-      sum4_3 = vf32_min(bound, sum4_3);
-      sum5_0 = vf32_min(bound, sum5_0);
-      sum5_1 = vf32_min(bound, sum5_1);
-      sum5_2 = vf32_min(bound, sum5_2);
-      sum5_3 = vf32_min(bound, sum5_3);
-    }
-  }
-  vf32_store(output0 + 0 + 0, sum0_0);
-  vf32_store(output0 + 0 + 16, sum0_1);
-  vf32_store(output0 + 0 + 32, sum0_2);
-  vf32_store(output0 + 0 + 48, sum0_3);
-  vf32_store(output1 + 0 + 0, sum1_0);
-  vf32_store(output1 + 0 + 16, sum1_1);
-  vf32_store(output1 + 0 + 32, sum1_2);
-  vf32_store(output1 + 0 + 48, sum1_3);
-  vf32_store(output2 + 0 + 0, sum2_0);
-  vf32_store(output2 + 0 + 16, sum2_1);
-  vf32_store(output2 + 0 + 32, sum2_2);
-  vf32_store(output2 + 0 + 48, sum2_3);
-  vf32_store(output3 + 0 + 0, sum3_0);
-  vf32_store(output3 + 0 + 16, sum3_1);
-  vf32_store(output3 + 0 + 32, sum3_2);
-  vf32_store(output3 + 0 + 48, sum3_3);
-  vf32_store(output4 + 0 + 0, sum4_0);
-  vf32_store(output4 + 0 + 16, sum4_1);
-  vf32_store(output4 + 0 + 32, sum4_2);
-  vf32_store(output4 + 0 + 48, sum4_3);
-  vf32_store(output5 + 0 + 0, sum5_0);
-  vf32_store(output5 + 0 + 16, sum5_1);
-  vf32_store(output5 + 0 + 32, sum5_2);
-  vf32_store(output5 + 0 + 48, sum5_3);
-}
-
-SIMD_TARGET static void quiet_tile(const struct pass* pass, size_t first, dot_sum* bare,
-                                   uintptr_t ahead, size_t ahead_step) {
-  const struct quern_region* region = pass->region;
-  const size_t depth = pass->depth;
-  (void)ahead;
-  vf32 sum0_0 = vf32_zero();
-  vf32 sum0_1 = vf32_zero();
-  vf32 sum0_2 = vf32_zero();
-  vf32 sum0_3 = vf32_zero();
-  vf32 sum1_0 = vf32_zero();
-  vf32 sum1_1 = vf32_zero();
-  vf32 sum1_2 = vf32_zero();
-  vf32 sum1_3 = vf32_zero();
-  vf32 sum2_0 = vf32_zero();
-  vf32 sum2_1 = vf32_zero();
-  vf32 sum2_2 = vf32_zero();
-  vf32 sum2_3 = vf32_zero();
-  vf32 sum3_0 = vf32_zero();
-  vf32 sum3_1 = vf32_zero();
-  vf32 sum3_2 = vf32_zero();
-  vf32 sum3_3 = vf32_zero();
-  vf32 sum4_0 = vf32_zero();
-  vf32 sum4_1 = vf32_zero();
-  vf32 sum4_2 = vf32_zero();
-  vf32 sum4_3 = vf32_zero();
-  vf32 sum5_0 = vf32_zero();
-  vf32 sum5_1 = vf32_zero();
-  vf32 sum5_2 = vf32_zero();
-  vf32 sum5_3 = vf32_zero();
-  const size_t depth_step = pass->depth_step;
-  const dot_input* a0 =
-      (const dot_input*)((const char*)region->input + (first + 0) * region->columns.input_step);
-  const dot_input* a1 =
-      (const dot_input*)((const char*)region->input + (first + 1) * region->columns.input_step);
-  const dot_input* a2 =
-      (const dot_input*)((const char*)region->input + (first + 2) * region->columns.input_step);
-  const dot_input* a3 =
-      (const dot_input*)((const char*)region->input + (first + 3) * region->columns.input_step);
-  const dot_input* a4 =
-      (const dot_input*)((const char*)region->input + (first + 4) * region->columns.input_step);
-  const dot_input* a5 =
-      (const dot_input*)((const char*)region->input + (first + 5) * region->columns.input_step);
-  const char* b0 = pass->weights + 0 * region->panel_step;
-  size_t i = 0;
-  for (; i < depth; i += 1) {
-    const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-    const vf32 weights0_1 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 32));
-    const vf32 weights0_2 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 64));
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
-    const vf32 weights0_3 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 96));
-    const vf32 input0 = vf32_splat(*(a0 + i));
-    sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-    sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
-    sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
-    sum0_3 = vf32_madd(input0, weights0_3, sum0_3);
-    const vf32 input1 = vf32_splat(*(a1 + i));
-    sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-    sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
-    sum1_2 = vf32_madd(input1, weights0_2, sum1_2);
-    sum1_3 = vf32_madd(input1, weights0_3, sum1_3);
-    const vf32 input2 = vf32_splat(*(a2 + i));
-    sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
-    sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
-    sum2_2 = vf32_madd(input2, weights0_2, sum2_2);
-    sum2_3 = vf32_madd(input2, weights0_3, sum2_3);
-    const vf32 input3 = vf32_splat(*(a3 + i));
-    sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
-    sum3_1 = vf32_madd(input3, weights0_1, sum3_1);
-    sum3_2 = vf32_madd(input3, weights0_2, sum3_2);
-    sum3_3 = vf32_madd(input3, weights0_3, sum3_3);
-    const vf32 input4 = vf32_splat(*(a4 + i));
-    sum4_0 = vf32_madd(input4, weights0_0, sum4_0);
-    sum4_1 = vf32_madd(input4, weights0_1, sum4_1);
-    sum4_2 = vf32_madd(input4, weights0_2, sum4_2);
-    sum4_3 = vf32_madd(input4, weights0_3, sum4_3);
-    const vf32 input5 = vf32_splat(*(a5 + i));
-    sum5_0 = vf32_madd(input5, weights0_0, sum5_0);
-    sum5_1 = vf32_madd(input5, weights0_1, sum5_1);
-    sum5_2 = vf32_madd(input5, weights0_2, sum5_2);
-    sum5_3 = vf32_madd(input5, weights0_3, sum5_3);
-    b0 += 1 * depth_step;
-    ahead += 1 * ahead_step;
-  }
-  if (bare != NULL) {
-    vf32_store(bare + 0, sum0_0);
-    vf32_store(bare + 16, sum0_1);
-    vf32_store(bare + 32, sum0_2);
-    vf32_store(bare + 48, sum0_3);
-    vf32_store(bare + 64, sum1_0);
-    vf32_store(bare + 80, sum1_1);
-    vf32_store(bare + 96, sum1_2);
-    vf32_store(bare + 112, sum1_3);
-    vf32_store(bare + 128, sum2_0);
-    vf32_store(bare + 144, sum2_1);
-    vf32_store(bare + 160, sum2_2);
-    vf32_store(bare + 176, sum2_3);
-    vf32_store(bare + 192, sum3_0);
-    vf32_store(bare + 208, sum3_1);
-    vf32_store(bare + 224, sum3_2);
-    vf32_store(bare + 240, sum3_3);
-    vf32_store(bare + 256, sum4_0);
-    vf32_store(bare + 272, sum4_1);
-    vf32_store(bare + 288, sum4_2);
-    vf32_store(bare + 304, sum4_3);
-    vf32_store(bare + 320, sum5_0);
-    vf32_store(bare + 336, sum5_1);
-    vf32_store(bare + 352, sum5_2);
-    vf32_store(bare + 368, sum5_3);
-    return;
-  }
-  dot_output* output0 = (dot_output*)(pass->output + (first + 0) * region->columns.output_step);
-  dot_output* output1 = (dot_output*)(pass->output + (first + 1) * region->columns.output_step);
-  dot_output* output2 = (dot_output*)(pass->output + (first + 2) * region->columns.output_step);
-  dot_output* output3 = (dot_output*)(pass->output + (first + 3) * region->columns.output_step);
-  dot_output* output4 = (dot_output*)(pass->output + (first + 4) * region->columns.output_step);
-  dot_output* output5 = (dot_output*)(pass->output + (first + 5) * region->columns.output_step);
-  if (pass->has_epilogue) {
-    const struct quern_epilogue* epilogue = &pass->epilogue;
-    if (epilogue->bias != NULL) {
-      const float* bias = (const float*)epilogue->bias + epilogue->channel + 0;
-      const vf32 bias0 = vf32_load(bias + 0);
-      sum0_0 = vf32_add(sum0_0, bias0);
-      sum1_0 = vf32_add(sum1_0, bias0);
-      sum2_0 = vf32_add(sum2_0, bias0);
-      sum3_0 = vf32_add(sum3_0, bias0);
-      sum4_0 = vf32_add(sum4_0, bias0);
-      sum5_0 = vf32_add(sum5_0, bias0);
-      const vf32 bias1 = vf32_load(bias + 16);
-      sum0_1 = vf32_add(sum0_1, bias1);
-      sum1_1 = vf32_add(sum1_1, bias1);
-      sum2_1 = vf32_add(sum2_1, bias1);
-      sum3_1 = vf32_add(sum3_1, bias1);
-      sum4_1 = vf32_add(sum4_1, bias1);
-      sum5_1 = vf32_add(sum5_1, bias1);
-      const vf32 bias2 = vf32_load(bias + 32);
-      sum0_2 = vf32_add(sum0_2, bias2);
-      sum1_2 = vf32_add(sum1_2, bias2);
-      sum2_2 = vf32_add(sum2_2, bias2);
-      sum3_2 = vf32_add(sum3_2, bias2);
-      sum4_2 = vf32_add(sum4_2, bias2);
-      sum5_2 = vf32_add(sum5_2, bias2);
-      const vf32 bias3 = vf32_load(bias + 48);
-      sum0_3 = vf32_add(sum0_3, bias3);
-      sum1_3 = vf32_add(sum1_3, bias3);
-      sum2_3 = vf32_add(sum2_3, bias3);
-      sum3_3 = vf32_add(sum3_3, bias3);
-      sum4_3 = vf32_add(sum4_3, bias3);
-      sum5_3 = vf32_add(sum5_3, bias3);
-    }
-    if (epilogue->addend != NULL) {
-      const float* addend0 =
-          floats_at(epilogue->addend, (first + 0) * region->columns.addend_step) + 0;
-      sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(addend0 + 16));
-      sum0_2 = vf32_add(sum0_2, vf32_load(addend0 + 32));
-      sum0_3 = vf32_add(sum0_3, vf32_load(addend0 + 48));
-      const float* addend1 =
-          floats_at(epilogue->addend, (first + 1) * region->columns.addend_step) + 0;
-      sum1_0 = vf32_add(sum1_0, vf32_load(addend1 + 0));
-      sum1_1 = vf32_add(sum1_1, vf32_load(addend1 + 16));
-      sum1_2 = vf32_add(sum1_2, vf32_load(addend1 + 32));
-      sum1_3 = vf32_add(sum1_3, vf32_load(addend1 + 48));
-      const float* addend2 =
-          floats_at(epilogue->addend, (first + 2) * region->columns.addend_step) + 0;
-      sum2_0 = vf32_add(sum2_0, vf32_load(addend2 + 0));
-      sum2_1 = vf32_add(sum2_1, vf32_load(addend2 + 16));
-      sum2_2 = vf32_add(sum2_2, vf32_load(addend2 + 32));
-      sum2_3 = vf32_add(sum2_3, vf32_load(addend2 + 48));
-      const float* addend3 =
-          floats_at(epilogue->addend, (first + 3) * region->columns.addend_step) + 0;
-      sum3_0 = vf32_add(sum3_0, vf32_load(addend3 + 0));
-      sum3_1 = vf32_add(sum3_1, vf32_load(addend3 + 16));
-      sum3_2 = vf32_add(sum3_2, vf32_load(addend3 + 32));
-      sum3_3 = vf32_add(sum3_3, vf32_load(addend3 + 48));
-      const float* addend4 =
-          floats_at(epilogue->addend, (first + 4) * region->columns.addend_step) + 0;
-      sum4_0 = vf32_add(sum4_0, vf32_load(addend4 + 0));
-      sum4_1 = vf32_add(sum4_1, vf32_load(addend4 + 16));
-      sum4_2 = vf32_add(sum4_2, vf32_load(addend4 + 32));
-      sum4_3 = vf32_add(sum4_3, vf32_load(addend4 + 48));
-      const float* addend5 =
-          floats_at(epilogue->addend, (first + 5) * region->columns.addend_step) + 0;
-      sum5_0 = vf32_add(sum5_0, vf32_load(addend5 + 0));
-      sum5_1 = vf32_add(sum5_1, vf32_load(addend5 + 16));
-      sum5_2 = vf32_add(sum5_2, vf32_load(addend5 + 32));
-      sum5_3 = vf32_add(sum5_3, vf32_load(addend5 + 48));
-    }
-    if (epilogue->min != -INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->min);
-      sum0_0 = vf32_max(bound, sum0_0);
-      sum0_1 = vf32_max(bound, sum0_1);
-      sum0_2 = vf32_max(bound, sum0_2);
-      sum0_3 = vf32_max(bound, sum0_3);
-      sum1_0 = vf32_max(bound, sum1_0);
-      sum1_1 = vf32_max(bound, sum1_1);
-      sum1_2 = vf32_max(bound, sum1_2);
-      sum1_3 = vf32_max(bound, sum1_3);
-      sum2_0 = vf32_max(bound, sum2_0);
-      sum2_1 = vf32_max(bound, sum2_1);
-      sum2_2 = vf32_max(bound, sum2_2);
-      sum2_3 = vf32_max(bound, sum2_3);
-      sum3_0 = vf32_max(bound, sum3_0);
-      sum3_1 = vf32_max(bound, sum3_1);
-      sum3_2 = vf32_max(bound, sum3_2);
-      sum3_3 = vf32_max(bound, sum3_3);
-      sum4_0 = vf32_max(bound, sum4_0);
-      sum4_1 = vf32_max(bound, sum4_1);
-      sum4_2 = vf32_max(bound, sum4_2);
-      sum4_3 = vf32_max(bound, sum4_3);
-      sum5_0 = vf32_max(bound, sum5_0);
-      sum5_1 = vf32_max(bound, sum5_1);
-      sum5_2 = vf32_max(bound, sum5_2);
-      sum5_3 = vf32_max(bound, sum5_3);
-    }
-    if (epilogue->max != INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->max);
-      sum0_0 = vf32_min(bound, sum0_0);
-      sum0_1 = vf32_min(bound, sum0_1);
-      sum0_2 = vf32_min(bound, sum0_2);
-      sum0_3 = vf32_min(bound, sum0_3);
-      sum1_0 = vf32_min(bound, sum1_0);
-      sum1_1 = vf32_min(bound, sum1_1);
-      sum1_2 = vf32_min(bound, sum1_2);
-      sum1_3 = vf32_min(bound, sum1_3);
-      sum2_0 = vf32_min(bound, sum2_0);
-      sum2_1 = vf32_min(bound, sum2_1);
-      sum2_2 = vf32_min(bound, sum2_2);
-      sum2_3 = vf32_min(bound, sum2_3);
-      sum3_0 = vf32_min(bound, sum3_0);
-      sum3_1 = vf32_min(bound, sum3_1);
-      sum3_2 = vf32_min(bound, sum3_2);
-      sum3_3 = vf32_min(bound, sum3_3);
-      sum4_0 = vf32_min(bound, sum4_0);
-      sum4_1 = vf32_min(bound, sum4_1);
-      sum4_2 = vf32_min(bound, sum4_2);
-      sum4_3 = vf32_min(bound, sum4_3);
-      sum5_0 = vf32_min(bound, sum5_0);
-      sum5_1 = vf32_min(bound, sum5_1);
-      sum5_2 = vf32_min(bound, sum5_2);
-      sum5_3 = vf32_min(bound, sum5_3);
-    }
-  }
-  vf32_store(output0 + 0 + 0, sum0_0);
-  vf32_store(output0 + 0 + 16, sum0_1);
-  vf32_store(output0 + 0 + 32, sum0_2);
-  vf32_store(output0 + 0 + 48, sum0_3);
-  vf32_store(output1 + 0 + 0, sum1_0);
-  vf32_store(output1 + 0 + 16, sum1_1);
-  vf32_store(output1 + 0 + 32, sum1_2);
-  vf32_store(output1 + 0 + 48, sum1_3);
-  vf32_store(output2 + 0 + 0, sum2_0);
-  vf32_store(output2 + 0 + 16, sum2_1);
-  vf32_store(output2 + 0 + 32, sum2_2);
-  vf32_store(output2 + 0 + 48, sum2_3);
-  vf32_store(output3 + 0 + 0, sum3_0);
-  vf32_store(output3 + 0 + 16, sum3_1);
-  vf32_store(output3 + 0 + 32, sum3_2);
-  vf32_store(output3 + 0 + 48, sum3_3);
-  vf32_store(output4 + 0 + 0, sum4_0);
-  vf32_store(output4 + 0 + 16, sum4_1);
-  vf32_store(output4 + 0 + 32, sum4_2);
-  vf32_store(output4 + 0 + 48, sum4_3);
-  vf32_store(output5 + 0 + 0, sum5_0);
-  vf32_store(output5 + 0 + 16, sum5_1);
-  vf32_store(output5 + 0 + 32, sum5_2);
-  vf32_store(output5 + 0 + 48, sum5_3);
-}
-
-static const tile_fn tiles[6][4] = {
-    {
-        tile_1x1,
-        tile_1x2,
-        tile_1x3,
-        tile_1x4,
-    },
-    {
-        tile_2x1,
-        tile_2x2,
-        tile_2x3,
-        tile_2x4,
-    },
-    {
-        tile_3x1,
-        tile_3x2,
-        tile_3x3,
-        tile_3x4,
-    },
-    {
-        tile_4x1,
-        tile_4x2,
-        tile_4x3,
-        tile_4x4,
-    },
-    {
-        tile_5x1,
-        tile_5x2,
-        tile_5x3,
-        tile_5x4,
-    },
-    {
-        tile_6x1,
-        tile_6x2,
-        tile_6x3,
-        tile_6x4,
-    },
-};
-
-static const tile_fn steady_tiles[] = {
-    steady_tile_1,
-    steady_tile_2,
-    steady_tile_3,
-    steady_tile_4,
-};
-
-// The last two tiles share their rows evenly: a very short tile would wait on its own sums.
-static inline size_t next_tile_rows(size_t left) {
-  return left <= 6 ? left : left < 12 ? (left + 1) / 2 : 6;
-}
-
-// Moves on to the channels after the pass's, which were in `panels` panels.
-static inline void advance(struct pass* pass, size_t panels) {
-  pass->weights += panels * pass->region->panel_step;
-  pass->output += pass->channels * sizeof(dot_output);
-  quern_advance_epilogue(&pass->epilogue, pass->channels, pass->channels * sizeof(dot_output));
-}
-
-// Takes one panel at a time over all the pixels, for as many of `channels` as make panels of the
-// pass's width, and gives those left. If `fetches`, a pass's last few tiles each fetch a share of
-// the next panel. The earlier, steady ones fetch the next tile's outputs instead.
-SIMD_INLINE size_t run_passes(struct pass* pass, size_t channels, size_t pixel_count, size_t steps,
-                              bool fetches) {
-  const struct quern_region* region = pass->region;
-  const size_t width = pass->channels, pixel_size = width * sizeof(dot_output);
-  const size_t vectors = (width + 15) / 16;
-  const unsigned row_size = (unsigned)vectors * 32;
-  const size_t fetching_tiles = size_min((pixel_count + 5) / 6, 8);
-  const size_t ahead_step = fetches ? row_size / (unsigned)fetching_tiles : 0;
-  const bool cold = region->output_is_cold;
-  const bool dense = cold && region->columns.output_step == pixel_size && steps != 0;
-  const size_t output_size = dense ? 6 * pixel_size : 0;
-  const size_t output_step = dense ? output_size / steps : 0;
-  const tile_fn steady_tile = !dense && vectors == 4 ? quiet_tile : steady_tiles[vectors - 1];
-  dot_sum buffer[384];
-  dot_sum* bare = width % 16 == 0 && finishes_in_registers(&pass->epilogue) ? NULL : buffer;
-  for (; channels >= width; channels -= width, advance(pass, 1)) {
-    uintptr_t ahead = fetches ? (uintptr_t)pass->weights + steps * row_size + vectors * 0
-                              : (uintptr_t)region->input;
-    for (size_t first = 0, left = pixel_count, count; left != 0; first += count, left -= count) {
-      count = next_tile_rows(left);
-      const bool steady = left > fetching_tiles * 6;
-      // The stores come all at once, and would otherwise wait for their lines.
-      for (size_t i = 0; cold && !(steady && dense) && i < count; i++) {
-        for (size_t line = 0; line < pixel_size; line += 64) {
-          simd_prefetch_to_l1((uintptr_t)pass->output + (first + i) * region->columns.output_step +
-                              line);
+SIMD_TARGET static void tile_6x4(const struct quern_tile_work* work) {
+  size_t first = 0;
+  do {
+    const char* weights = (const char*)work->region->weights + work->weights;
+    size_t c = 0;
+    do {
+      __asm__ volatile("" : "+r"(work));
+      const struct quern_region* region = work->region;
+      const size_t depth = work->depth;
+      const size_t depth_step = 128;
+      const size_t ahead_step = work->ahead_step;
+      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
+      const char* input =
+          (const char*)region->input + work->input + first * region->columns.input_step;
+      vf32 sum0_0 = vf32_zero();
+      vf32 sum0_1 = vf32_zero();
+      vf32 sum0_2 = vf32_zero();
+      vf32 sum0_3 = vf32_zero();
+      vf32 sum1_0 = vf32_zero();
+      vf32 sum1_1 = vf32_zero();
+      vf32 sum1_2 = vf32_zero();
+      vf32 sum1_3 = vf32_zero();
+      vf32 sum2_0 = vf32_zero();
+      vf32 sum2_1 = vf32_zero();
+      vf32 sum2_2 = vf32_zero();
+      vf32 sum2_3 = vf32_zero();
+      vf32 sum3_0 = vf32_zero();
+      vf32 sum3_1 = vf32_zero();
+      vf32 sum3_2 = vf32_zero();
+      vf32 sum3_3 = vf32_zero();
+      vf32 sum4_0 = vf32_zero();
+      vf32 sum4_1 = vf32_zero();
+      vf32 sum4_2 = vf32_zero();
+      vf32 sum4_3 = vf32_zero();
+      vf32 sum5_0 = vf32_zero();
+      vf32 sum5_1 = vf32_zero();
+      vf32 sum5_2 = vf32_zero();
+      vf32 sum5_3 = vf32_zero();
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
+      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
+      const dot_input* a4 = (const dot_input*)(input + 4 * input_step);
+      const dot_input* a5 = (const dot_input*)(input + 5 * input_step);
+      const char* b0 = weights + 0 * region->panel_step;
+      size_t i = 0;
+      if (ahead_step == 0) {
+        for (const size_t end = depth; i < end;) {
+          {
+            const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
+            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
+            const vf32 weights0_1 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 32));
+            const vf32 weights0_2 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 64));
+            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
+            const vf32 weights0_3 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 96));
+            const vf32 input0 = vf32_splat(*(a0 + i));
+            sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+            sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+            sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
+            sum0_3 = vf32_madd(input0, weights0_3, sum0_3);
+            const vf32 input1 = vf32_splat(*(a1 + i));
+            sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+            sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
+            sum1_2 = vf32_madd(input1, weights0_2, sum1_2);
+            sum1_3 = vf32_madd(input1, weights0_3, sum1_3);
+            const vf32 input2 = vf32_splat(*(a2 + i));
+            sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
+            sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
+            sum2_2 = vf32_madd(input2, weights0_2, sum2_2);
+            sum2_3 = vf32_madd(input2, weights0_3, sum2_3);
+            const vf32 input3 = vf32_splat(*(a3 + i));
+            sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
+            sum3_1 = vf32_madd(input3, weights0_1, sum3_1);
+            sum3_2 = vf32_madd(input3, weights0_2, sum3_2);
+            sum3_3 = vf32_madd(input3, weights0_3, sum3_3);
+            const vf32 input4 = vf32_splat(*(a4 + i));
+            sum4_0 = vf32_madd(input4, weights0_0, sum4_0);
+            sum4_1 = vf32_madd(input4, weights0_1, sum4_1);
+            sum4_2 = vf32_madd(input4, weights0_2, sum4_2);
+            sum4_3 = vf32_madd(input4, weights0_3, sum4_3);
+            const vf32 input5 = vf32_splat(*(a5 + i));
+            sum5_0 = vf32_madd(input5, weights0_0, sum5_0);
+            sum5_1 = vf32_madd(input5, weights0_1, sum5_1);
+            sum5_2 = vf32_madd(input5, weights0_2, sum5_2);
+            sum5_3 = vf32_madd(input5, weights0_3, sum5_3);
+          }
+          b0 += depth_step;
+          i += 1;
         }
       }
-      if (steady) {
-        const uintptr_t here = (uintptr_t)pass->output + (first + 0) * region->columns.output_step;
-        steady_tile(pass, first, bare, here + output_size, output_step);
-      } else {
-        tiles[count - 1][vectors - 1](pass, first, bare, ahead, ahead_step);
-        ahead += steps * ahead_step;
+      for (const size_t end = depth; i < end;) {
+        simd_prefetch_to_l2(ahead);
+        ahead += 1 * ahead_step;
+        {
+          const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
+          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
+          const vf32 weights0_1 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 32));
+          const vf32 weights0_2 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 64));
+          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
+          const vf32 weights0_3 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 96));
+          const vf32 input0 = vf32_splat(*(a0 + i));
+          sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+          sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+          sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
+          sum0_3 = vf32_madd(input0, weights0_3, sum0_3);
+          const vf32 input1 = vf32_splat(*(a1 + i));
+          sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+          sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
+          sum1_2 = vf32_madd(input1, weights0_2, sum1_2);
+          sum1_3 = vf32_madd(input1, weights0_3, sum1_3);
+          const vf32 input2 = vf32_splat(*(a2 + i));
+          sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
+          sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
+          sum2_2 = vf32_madd(input2, weights0_2, sum2_2);
+          sum2_3 = vf32_madd(input2, weights0_3, sum2_3);
+          const vf32 input3 = vf32_splat(*(a3 + i));
+          sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
+          sum3_1 = vf32_madd(input3, weights0_1, sum3_1);
+          sum3_2 = vf32_madd(input3, weights0_2, sum3_2);
+          sum3_3 = vf32_madd(input3, weights0_3, sum3_3);
+          const vf32 input4 = vf32_splat(*(a4 + i));
+          sum4_0 = vf32_madd(input4, weights0_0, sum4_0);
+          sum4_1 = vf32_madd(input4, weights0_1, sum4_1);
+          sum4_2 = vf32_madd(input4, weights0_2, sum4_2);
+          sum4_3 = vf32_madd(input4, weights0_3, sum4_3);
+          const vf32 input5 = vf32_splat(*(a5 + i));
+          sum5_0 = vf32_madd(input5, weights0_0, sum5_0);
+          sum5_1 = vf32_madd(input5, weights0_1, sum5_1);
+          sum5_2 = vf32_madd(input5, weights0_2, sum5_2);
+          sum5_3 = vf32_madd(input5, weights0_3, sum5_3);
+        }
+        b0 += depth_step;
+        i += 1;
       }
-      if (bare != NULL) {
-        const struct quern_pixel_axis* columns = &region->columns;
-        finish_block(
-            &pass->epilogue,
-            &(struct quern_sums){count, 0, pass->channels, bare, (64 + 0) * sizeof *bare,
-                                 pass->output + first * columns->output_step, columns->output_step,
-                                 first * columns->addend_step, columns->addend_step});
+      if (work->finishes) {
+        const struct quern_epilogue* epilogue = &region->epilogue;
+        const size_t addend_step = region->columns.addend_step;
+        const size_t addend = work->addend + first * addend_step, channel = work->channel + c;
+        if (epilogue->bias != NULL) {
+          const float* bias = (const float*)epilogue->bias + epilogue->channel + channel;
+          const vf32 bias0 = vf32_load(bias + 0);
+          sum0_0 = vf32_add(sum0_0, bias0);
+          sum1_0 = vf32_add(sum1_0, bias0);
+          sum2_0 = vf32_add(sum2_0, bias0);
+          sum3_0 = vf32_add(sum3_0, bias0);
+          sum4_0 = vf32_add(sum4_0, bias0);
+          sum5_0 = vf32_add(sum5_0, bias0);
+          const vf32 bias1 = vf32_load(bias + 16);
+          sum0_1 = vf32_add(sum0_1, bias1);
+          sum1_1 = vf32_add(sum1_1, bias1);
+          sum2_1 = vf32_add(sum2_1, bias1);
+          sum3_1 = vf32_add(sum3_1, bias1);
+          sum4_1 = vf32_add(sum4_1, bias1);
+          sum5_1 = vf32_add(sum5_1, bias1);
+          const vf32 bias2 = vf32_load(bias + 32);
+          sum0_2 = vf32_add(sum0_2, bias2);
+          sum1_2 = vf32_add(sum1_2, bias2);
+          sum2_2 = vf32_add(sum2_2, bias2);
+          sum3_2 = vf32_add(sum3_2, bias2);
+          sum4_2 = vf32_add(sum4_2, bias2);
+          sum5_2 = vf32_add(sum5_2, bias2);
+          const vf32 bias3 = vf32_load(bias + 48);
+          sum0_3 = vf32_add(sum0_3, bias3);
+          sum1_3 = vf32_add(sum1_3, bias3);
+          sum2_3 = vf32_add(sum2_3, bias3);
+          sum3_3 = vf32_add(sum3_3, bias3);
+          sum4_3 = vf32_add(sum4_3, bias3);
+          sum5_3 = vf32_add(sum5_3, bias3);
+        }
+        if (epilogue->addend != NULL) {
+          const float* addend0 = floats_at(epilogue->addend, addend + 0 * addend_step) + channel;
+          sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
+          sum0_1 = vf32_add(sum0_1, vf32_load(addend0 + 16));
+          sum0_2 = vf32_add(sum0_2, vf32_load(addend0 + 32));
+          sum0_3 = vf32_add(sum0_3, vf32_load(addend0 + 48));
+          const float* addend1 = floats_at(epilogue->addend, addend + 1 * addend_step) + channel;
+          sum1_0 = vf32_add(sum1_0, vf32_load(addend1 + 0));
+          sum1_1 = vf32_add(sum1_1, vf32_load(addend1 + 16));
+          sum1_2 = vf32_add(sum1_2, vf32_load(addend1 + 32));
+          sum1_3 = vf32_add(sum1_3, vf32_load(addend1 + 48));
+          const float* addend2 = floats_at(epilogue->addend, addend + 2 * addend_step) + channel;
+          sum2_0 = vf32_add(sum2_0, vf32_load(addend2 + 0));
+          sum2_1 = vf32_add(sum2_1, vf32_load(addend2 + 16));
+          sum2_2 = vf32_add(sum2_2, vf32_load(addend2 + 32));
+          sum2_3 = vf32_add(sum2_3, vf32_load(addend2 + 48));
+          const float* addend3 = floats_at(epilogue->addend, addend + 3 * addend_step) + channel;
+          sum3_0 = vf32_add(sum3_0, vf32_load(addend3 + 0));
+          sum3_1 = vf32_add(sum3_1, vf32_load(addend3 + 16));
+          sum3_2 = vf32_add(sum3_2, vf32_load(addend3 + 32));
+          sum3_3 = vf32_add(sum3_3, vf32_load(addend3 + 48));
+          const float* addend4 = floats_at(epilogue->addend, addend + 4 * addend_step) + channel;
+          sum4_0 = vf32_add(sum4_0, vf32_load(addend4 + 0));
+          sum4_1 = vf32_add(sum4_1, vf32_load(addend4 + 16));
+          sum4_2 = vf32_add(sum4_2, vf32_load(addend4 + 32));
+          sum4_3 = vf32_add(sum4_3, vf32_load(addend4 + 48));
+          const float* addend5 = floats_at(epilogue->addend, addend + 5 * addend_step) + channel;
+          sum5_0 = vf32_add(sum5_0, vf32_load(addend5 + 0));
+          sum5_1 = vf32_add(sum5_1, vf32_load(addend5 + 16));
+          sum5_2 = vf32_add(sum5_2, vf32_load(addend5 + 32));
+          sum5_3 = vf32_add(sum5_3, vf32_load(addend5 + 48));
+        }
+        if (epilogue->min != -INFINITY) {
+          const vf32 bound = vf32_splat(epilogue->min);
+          sum0_0 = vf32_max(bound, sum0_0);
+          sum0_1 = vf32_max(bound, sum0_1);
+          sum0_2 = vf32_max(bound, sum0_2);
+          sum0_3 = vf32_max(bound, sum0_3);
+          sum1_0 = vf32_max(bound, sum1_0);
+          sum1_1 = vf32_max(bound, sum1_1);
+          sum1_2 = vf32_max(bound, sum1_2);
+          sum1_3 = vf32_max(bound, sum1_3);
+          sum2_0 = vf32_max(bound, sum2_0);
+          sum2_1 = vf32_max(bound, sum2_1);
+          sum2_2 = vf32_max(bound, sum2_2);
+          sum2_3 = vf32_max(bound, sum2_3);
+          sum3_0 = vf32_max(bound, sum3_0);
+          sum3_1 = vf32_max(bound, sum3_1);
+          sum3_2 = vf32_max(bound, sum3_2);
+          sum3_3 = vf32_max(bound, sum3_3);
+          sum4_0 = vf32_max(bound, sum4_0);
+          sum4_1 = vf32_max(bound, sum4_1);
+          sum4_2 = vf32_max(bound, sum4_2);
+          sum4_3 = vf32_max(bound, sum4_3);
+          sum5_0 = vf32_max(bound, sum5_0);
+          sum5_1 = vf32_max(bound, sum5_1);
+          sum5_2 = vf32_max(bound, sum5_2);
+          sum5_3 = vf32_max(bound, sum5_3);
+        }
+        if (epilogue->max != INFINITY) {
+          const vf32 bound = vf32_splat(epilogue->max);
+          sum0_0 = vf32_min(bound, sum0_0);
+          sum0_1 = vf32_min(bound, sum0_1);
+          sum0_2 = vf32_min(bound, sum0_2);
+          sum0_3 = vf32_min(bound, sum0_3);
+          sum1_0 = vf32_min(bound, sum1_0);
+          sum1_1 = vf32_min(bound, sum1_1);
+          sum1_2 = vf32_min(bound, sum1_2);
+          sum1_3 = vf32_min(bound, sum1_3);
+          sum2_0 = vf32_min(bound, sum2_0);
+          sum2_1 = vf32_min(bound, sum2_1);
+          sum2_2 = vf32_min(bound, sum2_2);
+          sum2_3 = vf32_min(bound, sum2_3);
+          sum3_0 = vf32_min(bound, sum3_0);
+          sum3_1 = vf32_min(bound, sum3_1);
+          sum3_2 = vf32_min(bound, sum3_2);
+          sum3_3 = vf32_min(bound, sum3_3);
+          sum4_0 = vf32_min(bound, sum4_0);
+          sum4_1 = vf32_min(bound, sum4_1);
+          sum4_2 = vf32_min(bound, sum4_2);
+          sum4_3 = vf32_min(bound, sum4_3);
+          sum5_0 = vf32_min(bound, sum5_0);
+          sum5_1 = vf32_min(bound, sum5_1);
+          sum5_2 = vf32_min(bound, sum5_2);
+          sum5_3 = vf32_min(bound, sum5_3);
+        }
       }
-    }
-  }
-  return channels;
+      const size_t output_step = work->output_step;
+      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
+      dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
+      dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
+      dot_sum* output3 = (dot_sum*)(output + 3 * output_step);
+      dot_sum* output4 = (dot_sum*)(output + 4 * output_step);
+      dot_sum* output5 = (dot_sum*)(output + 5 * output_step);
+      vf32_store(output0 + 0, sum0_0);
+      vf32_store(output0 + 16, sum0_1);
+      vf32_store(output0 + 32, sum0_2);
+      vf32_store(output0 + 48, sum0_3);
+      vf32_store(output1 + 0, sum1_0);
+      vf32_store(output1 + 16, sum1_1);
+      vf32_store(output1 + 32, sum1_2);
+      vf32_store(output1 + 48, sum1_3);
+      vf32_store(output2 + 0, sum2_0);
+      vf32_store(output2 + 16, sum2_1);
+      vf32_store(output2 + 32, sum2_2);
+      vf32_store(output2 + 48, sum2_3);
+      vf32_store(output3 + 0, sum3_0);
+      vf32_store(output3 + 16, sum3_1);
+      vf32_store(output3 + 32, sum3_2);
+      vf32_store(output3 + 48, sum3_3);
+      vf32_store(output4 + 0, sum4_0);
+      vf32_store(output4 + 16, sum4_1);
+      vf32_store(output4 + 32, sum4_2);
+      vf32_store(output4 + 48, sum4_3);
+      vf32_store(output5 + 0, sum5_0);
+      vf32_store(output5 + 16, sum5_1);
+      vf32_store(output5 + 32, sum5_2);
+      vf32_store(output5 + 48, sum5_3);
+    } while (weights += 1 * work->region->panel_step, (c += 64) < work->channels);
+  } while ((first += 6) < work->pixels);
 }
 
-SIMD_TARGET static void crossing_tile_1(const struct pass* pass, size_t first, dot_sum* bare,
-                                        uintptr_t ahead, size_t ahead_step) {
-  const struct quern_region* region = pass->region;
-  const size_t depth = pass->depth;
-  (void)ahead;
-  vf32 sum0_0 = vf32_zero();
-  vf32 sum0_1 = vf32_zero();
-  vf32 sum0_2 = vf32_zero();
-  vf32 sum0_3 = vf32_zero();
-  vf32 sum0_4 = vf32_zero();
-  vf32 sum0_5 = vf32_zero();
-  vf32 sum0_6 = vf32_zero();
-  vf32 sum0_7 = vf32_zero();
-  const size_t depth_step = pass->depth_step;
-  const dot_input* a0 =
-      (const dot_input*)((const char*)region->input + (first + 0) * region->columns.input_step);
-  const char* b0 = pass->weights + 0 * region->panel_step;
-  const char* b1 = pass->weights + 1 * region->panel_step;
-  size_t i = 0;
-  for (; i < depth; i += 1) {
-    const vf32 input0 = vf32_splat(*(a0 + i));
-    const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 512);
-    sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-    const vf32 weights0_1 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 32));
-    sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
-    const vf32 weights0_2 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 64));
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 512);
-    sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
-    const vf32 weights0_3 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 96));
-    sum0_3 = vf32_madd(input0, weights0_3, sum0_3);
-    const vf32 weights0_4 = vf32_load_f16((const void*)(b1 + 0 * depth_step + 0));
-    simd_prefetch_to_l1((uintptr_t)(b1 + 0 * depth_step + 0) + 512);
-    sum0_4 = vf32_madd(input0, weights0_4, sum0_4);
-    const vf32 weights0_5 = vf32_load_f16((const void*)(b1 + 0 * depth_step + 32));
-    sum0_5 = vf32_madd(input0, weights0_5, sum0_5);
-    const vf32 weights0_6 = vf32_load_f16((const void*)(b1 + 0 * depth_step + 64));
-    simd_prefetch_to_l1((uintptr_t)(b1 + 0 * depth_step + 64) + 512);
-    sum0_6 = vf32_madd(input0, weights0_6, sum0_6);
-    const vf32 weights0_7 = vf32_load_f16((const void*)(b1 + 0 * depth_step + 96));
-    sum0_7 = vf32_madd(input0, weights0_7, sum0_7);
-    b0 += 1 * depth_step;
-    b1 += 1 * depth_step;
-    ahead += 1 * ahead_step;
-  }
-  if (bare != NULL) {
-    vf32_store(bare + 0, sum0_0);
-    vf32_store(bare + 16, sum0_1);
-    vf32_store(bare + 32, sum0_2);
-    vf32_store(bare + 48, sum0_3);
-    vf32_store(bare + 64, sum0_4);
-    vf32_store(bare + 80, sum0_5);
-    vf32_store(bare + 96, sum0_6);
-    vf32_store(bare + 112, sum0_7);
-    return;
-  }
-  dot_output* output0 = (dot_output*)(pass->output + (first + 0) * region->columns.output_step);
-  if (pass->has_epilogue) {
-    const struct quern_epilogue* epilogue = &pass->epilogue;
-    if (epilogue->bias != NULL) {
-      const float* bias = (const float*)epilogue->bias + epilogue->channel + 0;
-      const vf32 bias0 = vf32_load(bias + 0);
-      sum0_0 = vf32_add(sum0_0, bias0);
-      const vf32 bias1 = vf32_load(bias + 16);
-      sum0_1 = vf32_add(sum0_1, bias1);
-      const vf32 bias2 = vf32_load(bias + 32);
-      sum0_2 = vf32_add(sum0_2, bias2);
-      const vf32 bias3 = vf32_load(bias + 48);
-      sum0_3 = vf32_add(sum0_3, bias3);
-      const vf32 bias4 = vf32_load(bias + 64);
-      sum0_4 = vf32_add(sum0_4, bias4);
-      const vf32 bias5 = vf32_load(bias + 80);
-      sum0_5 = vf32_add(sum0_5, bias5);
-      const vf32 bias6 = vf32_load(bias + 96);
-      sum0_6 = vf32_add(sum0_6, bias6);
-      const vf32 bias7 = vf32_load(bias + 112);
-      sum0_7 = vf32_add(sum0_7, bias7);
-    }
-    if (epilogue->addend != NULL) {
-      const float* addend0 =
-          floats_at(epilogue->addend, (first + 0) * region->columns.addend_step) + 0;
-      sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(addend0 + 16));
-      sum0_2 = vf32_add(sum0_2, vf32_load(addend0 + 32));
-      sum0_3 = vf32_add(sum0_3, vf32_load(addend0 + 48));
-      sum0_4 = vf32_add(sum0_4, vf32_load(addend0 + 64));
-      sum0_5 = vf32_add(sum0_5, vf32_load(addend0 + 80));
-      sum0_6 = vf32_add(sum0_6, vf32_load(addend0 + 96));
-      sum0_7 = vf32_add(sum0_7, vf32_load(addend0 + 112));
-    }
-    if (epilogue->min != -INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->min);
-      sum0_0 = vf32_max(bound, sum0_0);
-      sum0_1 = vf32_max(bound, sum0_1);
-      sum0_2 = vf32_max(bound, sum0_2);
-      sum0_3 = vf32_max(bound, sum0_3);
-      sum0_4 = vf32_max(bound, sum0_4);
-      sum0_5 = vf32_max(bound, sum0_5);
-      sum0_6 = vf32_max(bound, sum0_6);
-      sum0_7 = vf32_max(bound, sum0_7);
-    }
-    if (epilogue->max != INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->max);
-      sum0_0 = vf32_min(bound, sum0_0);
-      sum0_1 = vf32_min(bound, sum0_1);
-      sum0_2 = vf32_min(bound, sum0_2);
-      sum0_3 = vf32_min(bound, sum0_3);
-      sum0_4 = vf32_min(bound, sum0_4);
-      sum0_5 = vf32_min(bound, sum0_5);
-      sum0_6 = vf32_min(bound, sum0_6);
-      sum0_7 = vf32_min(bound, sum0_7);
-    }
-  }
-  vf32_store(output0 + 0 + 0, sum0_0);
-  vf32_store(output0 + 0 + 16, sum0_1);
-  vf32_store(output0 + 0 + 32, sum0_2);
-  vf32_store(output0 + 0 + 48, sum0_3);
-  vf32_store(output0 + 0 + 64, sum0_4);
-  vf32_store(output0 + 0 + 80, sum0_5);
-  vf32_store(output0 + 0 + 96, sum0_6);
-  vf32_store(output0 + 0 + 112, sum0_7);
+static const quern_tile_fn tiles[] = {tile_1x1, tile_2x1, tile_3x1, NULL,     NULL,     tile_6x1,
+                                      tile_1x2, tile_2x2, tile_3x2, NULL,     NULL,     tile_6x2,
+                                      tile_1x3, tile_2x3, tile_3x3, NULL,     NULL,     tile_6x3,
+                                      tile_1x4, tile_2x4, tile_3x4, tile_4x4, tile_5x4, tile_6x4};
+
+SIMD_TARGET static void crossing_tile_1(const struct quern_tile_work* work) {
+  size_t first = 0;
+  do {
+    const char* weights = (const char*)work->region->weights + work->weights;
+    size_t c = 0;
+    do {
+      __asm__ volatile("" : "+r"(work));
+      const struct quern_region* region = work->region;
+      const size_t depth = work->depth;
+      const size_t depth_step = 128;
+      const char* input =
+          (const char*)region->input + work->input + first * region->columns.input_step;
+      vf32 sum0_0 = vf32_zero();
+      vf32 sum0_1 = vf32_zero();
+      vf32 sum0_2 = vf32_zero();
+      vf32 sum0_3 = vf32_zero();
+      vf32 sum0_4 = vf32_zero();
+      vf32 sum0_5 = vf32_zero();
+      vf32 sum0_6 = vf32_zero();
+      vf32 sum0_7 = vf32_zero();
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const char* b0 = weights + 0 * region->panel_step;
+      const char* b1 = weights + 1 * region->panel_step;
+      size_t i = 0;
+      for (const size_t end = depth; i < end;) {
+        {
+          const vf32 input0 = vf32_splat(*(a0 + i));
+          const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
+          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 512);
+          sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+          const vf32 weights0_1 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 32));
+          sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+          const vf32 weights0_2 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 64));
+          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 512);
+          sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
+          const vf32 weights0_3 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 96));
+          sum0_3 = vf32_madd(input0, weights0_3, sum0_3);
+          const vf32 weights0_4 = vf32_load_f16((const void*)(b1 + 0 * depth_step + 0));
+          simd_prefetch_to_l1((uintptr_t)(b1 + 0 * depth_step + 0) + 512);
+          sum0_4 = vf32_madd(input0, weights0_4, sum0_4);
+          const vf32 weights0_5 = vf32_load_f16((const void*)(b1 + 0 * depth_step + 32));
+          sum0_5 = vf32_madd(input0, weights0_5, sum0_5);
+          const vf32 weights0_6 = vf32_load_f16((const void*)(b1 + 0 * depth_step + 64));
+          simd_prefetch_to_l1((uintptr_t)(b1 + 0 * depth_step + 64) + 512);
+          sum0_6 = vf32_madd(input0, weights0_6, sum0_6);
+          const vf32 weights0_7 = vf32_load_f16((const void*)(b1 + 0 * depth_step + 96));
+          sum0_7 = vf32_madd(input0, weights0_7, sum0_7);
+        }
+        b0 += depth_step;
+        b1 += depth_step;
+        i += 1;
+      }
+      const size_t output_step = work->output_step;
+      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
+      vf32_store(output0 + 0, sum0_0);
+      vf32_store(output0 + 16, sum0_1);
+      vf32_store(output0 + 32, sum0_2);
+      vf32_store(output0 + 48, sum0_3);
+      vf32_store(output0 + 64, sum0_4);
+      vf32_store(output0 + 80, sum0_5);
+      vf32_store(output0 + 96, sum0_6);
+      vf32_store(output0 + 112, sum0_7);
+    } while (weights += 2 * work->region->panel_step, (c += 128) < work->channels);
+  } while (false);
 }
 
-SIMD_TARGET static void crossing_tile_2(const struct pass* pass, size_t first, dot_sum* bare,
-                                        uintptr_t ahead, size_t ahead_step) {
-  const struct quern_region* region = pass->region;
-  const size_t depth = pass->depth;
-  (void)ahead;
-  vf32 sum0_0 = vf32_zero();
-  vf32 sum0_1 = vf32_zero();
-  vf32 sum0_2 = vf32_zero();
-  vf32 sum0_3 = vf32_zero();
-  vf32 sum0_4 = vf32_zero();
-  vf32 sum0_5 = vf32_zero();
-  vf32 sum0_6 = vf32_zero();
-  vf32 sum0_7 = vf32_zero();
-  vf32 sum1_0 = vf32_zero();
-  vf32 sum1_1 = vf32_zero();
-  vf32 sum1_2 = vf32_zero();
-  vf32 sum1_3 = vf32_zero();
-  vf32 sum1_4 = vf32_zero();
-  vf32 sum1_5 = vf32_zero();
-  vf32 sum1_6 = vf32_zero();
-  vf32 sum1_7 = vf32_zero();
-  const size_t depth_step = pass->depth_step;
-  const dot_input* a0 =
-      (const dot_input*)((const char*)region->input + (first + 0) * region->columns.input_step);
-  const dot_input* a1 =
-      (const dot_input*)((const char*)region->input + (first + 1) * region->columns.input_step);
-  const char* b0 = pass->weights + 0 * region->panel_step;
-  const char* b1 = pass->weights + 1 * region->panel_step;
-  size_t i = 0;
-  for (; i < depth; i += 1) {
-    const vf32 input0 = vf32_splat(*(a0 + i));
-    const vf32 input1 = vf32_splat(*(a1 + i));
-    const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 512);
-    sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-    sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-    const vf32 weights0_1 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 32));
-    sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
-    sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
-    const vf32 weights0_2 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 64));
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 512);
-    sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
-    sum1_2 = vf32_madd(input1, weights0_2, sum1_2);
-    const vf32 weights0_3 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 96));
-    sum0_3 = vf32_madd(input0, weights0_3, sum0_3);
-    sum1_3 = vf32_madd(input1, weights0_3, sum1_3);
-    const vf32 weights0_4 = vf32_load_f16((const void*)(b1 + 0 * depth_step + 0));
-    simd_prefetch_to_l1((uintptr_t)(b1 + 0 * depth_step + 0) + 512);
-    sum0_4 = vf32_madd(input0, weights0_4, sum0_4);
-    sum1_4 = vf32_madd(input1, weights0_4, sum1_4);
-    const vf32 weights0_5 = vf32_load_f16((const void*)(b1 + 0 * depth_step + 32));
-    sum0_5 = vf32_madd(input0, weights0_5, sum0_5);
-    sum1_5 = vf32_madd(input1, weights0_5, sum1_5);
-    const vf32 weights0_6 = vf32_load_f16((const void*)(b1 + 0 * depth_step + 64));
-    simd_prefetch_to_l1((uintptr_t)(b1 + 0 * depth_step + 64) + 512);
-    sum0_6 = vf32_madd(input0, weights0_6, sum0_6);
-    sum1_6 = vf32_madd(input1, weights0_6, sum1_6);
-    const vf32 weights0_7 = vf32_load_f16((const void*)(b1 + 0 * depth_step + 96));
-    sum0_7 = vf32_madd(input0, weights0_7, sum0_7);
-    sum1_7 = vf32_madd(input1, weights0_7, sum1_7);
-    b0 += 1 * depth_step;
-    b1 += 1 * depth_step;
-    ahead += 1 * ahead_step;
-  }
-  if (bare != NULL) {
-    vf32_store(bare + 0, sum0_0);
-    vf32_store(bare + 16, sum0_1);
-    vf32_store(bare + 32, sum0_2);
-    vf32_store(bare + 48, sum0_3);
-    vf32_store(bare + 64, sum0_4);
-    vf32_store(bare + 80, sum0_5);
-    vf32_store(bare + 96, sum0_6);
-    vf32_store(bare + 112, sum0_7);
-    vf32_store(bare + 128, sum1_0);
-    vf32_store(bare + 144, sum1_1);
-    vf32_store(bare + 160, sum1_2);
-    vf32_store(bare + 176, sum1_3);
-    vf32_store(bare + 192, sum1_4);
-    vf32_store(bare + 208, sum1_5);
-    vf32_store(bare + 224, sum1_6);
-    vf32_store(bare + 240, sum1_7);
-    return;
-  }
-  dot_output* output0 = (dot_output*)(pass->output + (first + 0) * region->columns.output_step);
-  dot_output* output1 = (dot_output*)(pass->output + (first + 1) * region->columns.output_step);
-  if (pass->has_epilogue) {
-    const struct quern_epilogue* epilogue = &pass->epilogue;
-    if (epilogue->bias != NULL) {
-      const float* bias = (const float*)epilogue->bias + epilogue->channel + 0;
-      const vf32 bias0 = vf32_load(bias + 0);
-      sum0_0 = vf32_add(sum0_0, bias0);
-      sum1_0 = vf32_add(sum1_0, bias0);
-      const vf32 bias1 = vf32_load(bias + 16);
-      sum0_1 = vf32_add(sum0_1, bias1);
-      sum1_1 = vf32_add(sum1_1, bias1);
-      const vf32 bias2 = vf32_load(bias + 32);
-      sum0_2 = vf32_add(sum0_2, bias2);
-      sum1_2 = vf32_add(sum1_2, bias2);
-      const vf32 bias3 = vf32_load(bias + 48);
-      sum0_3 = vf32_add(sum0_3, bias3);
-      sum1_3 = vf32_add(sum1_3, bias3);
-      const vf32 bias4 = vf32_load(bias + 64);
-      sum0_4 = vf32_add(sum0_4, bias4);
-      sum1_4 = vf32_add(sum1_4, bias4);
-      const vf32 bias5 = vf32_load(bias + 80);
-      sum0_5 = vf32_add(sum0_5, bias5);
-      sum1_5 = vf32_add(sum1_5, bias5);
-      const vf32 bias6 = vf32_load(bias + 96);
-      sum0_6 = vf32_add(sum0_6, bias6);
-      sum1_6 = vf32_add(sum1_6, bias6);
-      const vf32 bias7 = vf32_load(bias + 112);
-      sum0_7 = vf32_add(sum0_7, bias7);
-      sum1_7 = vf32_add(sum1_7, bias7);
-    }
-    if (epilogue->addend != NULL) {
-      const float* addend0 =
-          floats_at(epilogue->addend, (first + 0) * region->columns.addend_step) + 0;
-      sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(addend0 + 16));
-      sum0_2 = vf32_add(sum0_2, vf32_load(addend0 + 32));
-      sum0_3 = vf32_add(sum0_3, vf32_load(addend0 + 48));
-      sum0_4 = vf32_add(sum0_4, vf32_load(addend0 + 64));
-      sum0_5 = vf32_add(sum0_5, vf32_load(addend0 + 80));
-      sum0_6 = vf32_add(sum0_6, vf32_load(addend0 + 96));
-      sum0_7 = vf32_add(sum0_7, vf32_load(addend0 + 112));
-      const float* addend1 =
-          floats_at(epilogue->addend, (first + 1) * region->columns.addend_step) + 0;
-      sum1_0 = vf32_add(sum1_0, vf32_load(addend1 + 0));
-      sum1_1 = vf32_add(sum1_1, vf32_load(addend1 + 16));
-      sum1_2 = vf32_add(sum1_2, vf32_load(addend1 + 32));
-      sum1_3 = vf32_add(sum1_3, vf32_load(addend1 + 48));
-      sum1_4 = vf32_add(sum1_4, vf32_load(addend1 + 64));
-      sum1_5 = vf32_add(sum1_5, vf32_load(addend1 + 80));
-      sum1_6 = vf32_add(sum1_6, vf32_load(addend1 + 96));
-      sum1_7 = vf32_add(sum1_7, vf32_load(addend1 + 112));
-    }
-    if (epilogue->min != -INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->min);
-      sum0_0 = vf32_max(bound, sum0_0);
-      sum0_1 = vf32_max(bound, sum0_1);
-      sum0_2 = vf32_max(bound, sum0_2);
-      sum0_3 = vf32_max(bound, sum0_3);
-      sum0_4 = vf32_max(bound, sum0_4);
-      sum0_5 = vf32_max(bound, sum0_5);
-      sum0_6 = vf32_max(bound, sum0_6);
-      sum0_7 = vf32_max(bound, sum0_7);
-      sum1_0 = vf32_max(bound, sum1_0);
-      sum1_1 = vf32_max(bound, sum1_1);
-      sum1_2 = vf32_max(bound, sum1_2);
-      sum1_3 = vf32_max(bound, sum1_3);
-      sum1_4 = vf32_max(bound, sum1_4);
-      sum1_5 = vf32_max(bound, sum1_5);
-      sum1_6 = vf32_max(bound, sum1_6);
-      sum1_7 = vf32_max(bound, sum1_7);
-    }
-    if (epilogue->max != INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->max);
-      sum0_0 = vf32_min(bound, sum0_0);
-      sum0_1 = vf32_min(bound, sum0_1);
-      sum0_2 = vf32_min(bound, sum0_2);
-      sum0_3 = vf32_min(bound, sum0_3);
-      sum0_4 = vf32_min(bound, sum0_4);
-      sum0_5 = vf32_min(bound, sum0_5);
-      sum0_6 = vf32_min(bound, sum0_6);
-      sum0_7 = vf32_min(bound, sum0_7);
-      sum1_0 = vf32_min(bound, sum1_0);
-      sum1_1 = vf32_min(bound, sum1_1);
-      sum1_2 = vf32_min(bound, sum1_2);
-      sum1_3 = vf32_min(bound, sum1_3);
-      sum1_4 = vf32_min(bound, sum1_4);
-      sum1_5 = vf32_min(bound, sum1_5);
-      sum1_6 = vf32_min(bound, sum1_6);
-      sum1_7 = vf32_min(bound, sum1_7);
-    }
-  }
-  vf32_store(output0 + 0 + 0, sum0_0);
-  vf32_store(output0 + 0 + 16, sum0_1);
-  vf32_store(output0 + 0 + 32, sum0_2);
-  vf32_store(output0 + 0 + 48, sum0_3);
-  vf32_store(output0 + 0 + 64, sum0_4);
-  vf32_store(output0 + 0 + 80, sum0_5);
-  vf32_store(output0 + 0 + 96, sum0_6);
-  vf32_store(output0 + 0 + 112, sum0_7);
-  vf32_store(output1 + 0 + 0, sum1_0);
-  vf32_store(output1 + 0 + 16, sum1_1);
-  vf32_store(output1 + 0 + 32, sum1_2);
-  vf32_store(output1 + 0 + 48, sum1_3);
-  vf32_store(output1 + 0 + 64, sum1_4);
-  vf32_store(output1 + 0 + 80, sum1_5);
-  vf32_store(output1 + 0 + 96, sum1_6);
-  vf32_store(output1 + 0 + 112, sum1_7);
+SIMD_TARGET static void crossing_tile_2(const struct quern_tile_work* work) {
+  size_t first = 0;
+  do {
+    const char* weights = (const char*)work->region->weights + work->weights;
+    size_t c = 0;
+    do {
+      __asm__ volatile("" : "+r"(work));
+      const struct quern_region* region = work->region;
+      const size_t depth = work->depth;
+      const size_t depth_step = 128;
+      const char* input =
+          (const char*)region->input + work->input + first * region->columns.input_step;
+      vf32 sum0_0 = vf32_zero();
+      vf32 sum0_1 = vf32_zero();
+      vf32 sum0_2 = vf32_zero();
+      vf32 sum0_3 = vf32_zero();
+      vf32 sum0_4 = vf32_zero();
+      vf32 sum0_5 = vf32_zero();
+      vf32 sum0_6 = vf32_zero();
+      vf32 sum0_7 = vf32_zero();
+      vf32 sum1_0 = vf32_zero();
+      vf32 sum1_1 = vf32_zero();
+      vf32 sum1_2 = vf32_zero();
+      vf32 sum1_3 = vf32_zero();
+      vf32 sum1_4 = vf32_zero();
+      vf32 sum1_5 = vf32_zero();
+      vf32 sum1_6 = vf32_zero();
+      vf32 sum1_7 = vf32_zero();
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const char* b0 = weights + 0 * region->panel_step;
+      const char* b1 = weights + 1 * region->panel_step;
+      size_t i = 0;
+      for (const size_t end = depth; i < end;) {
+        {
+          const vf32 input0 = vf32_splat(*(a0 + i));
+          const vf32 input1 = vf32_splat(*(a1 + i));
+          const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
+          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 512);
+          sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+          sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+          const vf32 weights0_1 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 32));
+          sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+          sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
+          const vf32 weights0_2 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 64));
+          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 512);
+          sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
+          sum1_2 = vf32_madd(input1, weights0_2, sum1_2);
+          const vf32 weights0_3 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 96));
+          sum0_3 = vf32_madd(input0, weights0_3, sum0_3);
+          sum1_3 = vf32_madd(input1, weights0_3, sum1_3);
+          const vf32 weights0_4 = vf32_load_f16((const void*)(b1 + 0 * depth_step + 0));
+          simd_prefetch_to_l1((uintptr_t)(b1 + 0 * depth_step + 0) + 512);
+          sum0_4 = vf32_madd(input0, weights0_4, sum0_4);
+          sum1_4 = vf32_madd(input1, weights0_4, sum1_4);
+          const vf32 weights0_5 = vf32_load_f16((const void*)(b1 + 0 * depth_step + 32));
+          sum0_5 = vf32_madd(input0, weights0_5, sum0_5);
+          sum1_5 = vf32_madd(input1, weights0_5, sum1_5);
+          const vf32 weights0_6 = vf32_load_f16((const void*)(b1 + 0 * depth_step + 64));
+          simd_prefetch_to_l1((uintptr_t)(b1 + 0 * depth_step + 64) + 512);
+          sum0_6 = vf32_madd(input0, weights0_6, sum0_6);
+          sum1_6 = vf32_madd(input1, weights0_6, sum1_6);
+          const vf32 weights0_7 = vf32_load_f16((const void*)(b1 + 0 * depth_step + 96));
+          sum0_7 = vf32_madd(input0, weights0_7, sum0_7);
+          sum1_7 = vf32_madd(input1, weights0_7, sum1_7);
+        }
+        b0 += depth_step;
+        b1 += depth_step;
+        i += 1;
+      }
+      const size_t output_step = work->output_step;
+      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
+      dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
+      vf32_store(output0 + 0, sum0_0);
+      vf32_store(output0 + 16, sum0_1);
+      vf32_store(output0 + 32, sum0_2);
+      vf32_store(output0 + 48, sum0_3);
+      vf32_store(output0 + 64, sum0_4);
+      vf32_store(output0 + 80, sum0_5);
+      vf32_store(output0 + 96, sum0_6);
+      vf32_store(output0 + 112, sum0_7);
+      vf32_store(output1 + 0, sum1_0);
+      vf32_store(output1 + 16, sum1_1);
+      vf32_store(output1 + 32, sum1_2);
+      vf32_store(output1 + 48, sum1_3);
+      vf32_store(output1 + 64, sum1_4);
+      vf32_store(output1 + 80, sum1_5);
+      vf32_store(output1 + 96, sum1_6);
+      vf32_store(output1 + 112, sum1_7);
+    } while (weights += 2 * work->region->panel_step, (c += 128) < work->channels);
+  } while (false);
 }
 
-// Takes a matrix that is one tile tall over its whole panels, and gives the channels left.
-SIMD_INLINE size_t cross_panels(struct pass* pass, size_t count, bool fetches) {
-  static const struct {
-    tile_fn tile;
-    size_t panels;
-  } crossings[6] = {
-      {crossing_tile_1, 2}, {crossing_tile_2, 2}, {tile_3x4, 1},
-      {tile_4x4, 1},        {tile_5x4, 1},        {tile_6x4, 1},
-  };
-  const struct quern_region* region = pass->region;
-  const size_t first = 0, panels = crossings[count - 1].panels;
-  dot_sum buffer[384];
-  dot_sum* bare = finishes_in_registers(&pass->epilogue) ? NULL : buffer;
-  pass->channels = panels * 64;
-  size_t channels = region->channels;
-  for (; channels >= pass->channels; channels -= pass->channels, advance(pass, panels)) {
-    const uintptr_t ahead =
-        fetches ? (uintptr_t)pass->weights + region->panel_step : (uintptr_t)region->input;
-    crossings[count - 1].tile(pass, first, bare, ahead, fetches ? 128 : 0);
-    if (bare != NULL) {
-      const struct quern_pixel_axis* columns = &region->columns;
-      finish_block(
-          &pass->epilogue,
-          &(struct quern_sums){count, 0, pass->channels, bare, (pass->channels + 0) * sizeof *bare,
-                               pass->output + first * columns->output_step, columns->output_step,
-                               first * columns->addend_step, columns->addend_step});
-    }
-  }
-  return channels;
-}
+static const quern_tile_fn crossing_tiles[] = {
+    crossing_tile_1,
+    crossing_tile_2,
+};
 
-SIMD_TARGET static void quern_f16_matmul_ukernel__avx512_6x64(const struct quern_region* region) {
-  struct pass pass;
-  pass.region = region;
-  pass.depth = size_divide_up(region->depth, 1);
-  pass.weights = region->weights;
-  pass.output = region->output;
-  pass.epilogue = region->epilogue;
-  pass.has_epilogue = !stores_sums(&region->epilogue);
-  const size_t pixel_count = region->columns.count;
-  const size_t steps = pass.depth;
-  if (pixel_count == 0) {
-    return;
-  }
-  // Fetching the next panel needs L2 to hold two.
-  bool fetches = steps <= 2048;
-  size_t channels = region->channels;
-  // Nor does it pay where a lone tile crosses wide weights that fit L2: they are likely to be there
-  // already, and the fetches would compete with the loads.
-  const bool resident =
-      pixel_count <= 6 && region->channels > 128 && steps * region->channels <= 196608;
-  fetches = fetches && !resident && region->depth_step == 0;
-  if (pixel_count <= 6 && region->panel_channels == 64) {
-    pass.depth_step = region->depth_step != 0 ? region->depth_step : 128;
-    channels = cross_panels(&pass, pixel_count, fetches);
-  }
-  while (channels != 0) {
-    pass.channels = size_min(channels, region->panel_channels);
-    const size_t row_size = (pass.channels + 15) / 16 * 32;
-    pass.depth_step = region->depth_step != 0 ? region->depth_step : row_size;
-    channels = run_passes(&pass, channels, pixel_count, steps, fetches);
-  }
+static const struct quern_tiling tiling = {
+    .rows = 6,
+    .channels = 64,
+    .lanes = 16,
+    .unit = 1,
+    .weight_size = 2,
+    .output_size = sizeof(dot_output),
+    .windows = false,
+    .tiles = tiles,
+    .least_finishing_vectors = 4,
+    .crossing_tiles = crossing_tiles,
+    .crossed_panels = {2, 2},
+    .finish = finish_sums,
+};
+
+static void quern_f16_matmul_ukernel__avx512_6x64(const struct quern_region* region) {
+  quern_cover_region(&tiling, region, finishing(&region->epilogue));
 }
 
 const struct quern_matmul_config quern_f16_matmul_config__avx512_6x64 = {

@@ -9,6 +9,9 @@
 #include <string.h>
 
 #include "src/base/sizes.h"
+#include "src/ukernels/matmul/tiles.h"
+
+_Static_assert(6 <= quern_tallest_tile, "The walk lists a tile's rows");
 
 #include "src/simd/x86/avx2-bytes.h"
 
@@ -20,18 +23,18 @@ typedef uint32_t dot_output;
 
 SIMD_INLINE void store_sums(uint32_t* p, sum_vector sums) { vi32_store(p, (vi32)sums); }
 
-static inline bool finishes_in_registers(const struct quern_epilogue* epilogue) {
+static enum quern_finishing finishing(const struct quern_epilogue* epilogue) {
   (void)epilogue;
-  return true;
+  return quern_finish_nothing;
 }
 
-SIMD_INLINE void finish_pixel_inline(const struct quern_epilogue* epilogue, size_t first,
-                                     size_t end, const uint32_t* sums, size_t addend,
-                                     void* output) {
-  (void)epilogue;
-  (void)addend;
-  for (size_t c = first; c < end; c += 8, sums += 8) {
-    vi32_store_n((dot_output*)output + c, vi32_load(sums), size_min(end - c, 8));
+// Only a ragged panel's sums come here.
+static void finish_sums(const struct quern_tile_work* work, const struct quern_sums* block) {
+  (void)work;
+  for (size_t i = 0; i < block->pixels; i++) {
+    memcpy((char*)block->output + i * block->output_step + block->first * sizeof(dot_output),
+           (const char*)block->sums + i * block->sums_step,
+           (block->end - block->first) * sizeof(dot_output));
   }
 }
 
@@ -67,956 +70,789 @@ static void unpack(const struct quern_plain_weights* shape, const void* packed, 
   }
 }
 
-// What the tiles have in common in one pass over the pixels.
-struct pass {
-  const struct quern_region* region;
-  size_t depth, depth_step;
-  // These are for the pass's own channels.
-  size_t channels;
-  const char* weights;
-  char* output;
-  struct quern_epilogue epilogue;
-  bool has_epilogue;
-};
-
-typedef void (*tile_fn)(const struct pass* pass, size_t first, dot_sum* bare, uintptr_t ahead,
-                        size_t ahead_step);
-
-SIMD_TARGET static void tile_1x1(const struct pass* pass, size_t first, dot_sum* bare,
-                                 uintptr_t ahead, size_t ahead_step) {
-  const struct quern_region* region = pass->region;
-  const size_t depth = pass->depth;
-  (void)ahead;
-  sum_vector sum0_0 = (sum_vector)vi32_zero();
-  const size_t depth_step = pass->depth_step;
-  const dot_input* a0 =
-      (const dot_input*)((const char*)region->input + (first + 0) * region->columns.input_step);
-  const char* b0 = pass->weights + 0 * region->panel_step;
-  size_t i = 0;
-  for (; i < depth; i += 1) {
-    const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
-    const vi32 input0 = vi32_splat((uint32_t) * (a0 + i));
-    sum0_0 = vsum_dot_pairs(sum0_0, input0, weights0_0);
-    b0 += 1 * depth_step;
-    ahead += 1 * ahead_step;
-  }
-  if (bare != NULL) {
-    store_sums(bare + 0, sum0_0);
-    return;
-  }
-  dot_output* output0 = (dot_output*)(pass->output + (first + 0) * region->columns.output_step);
-  store_sums(output0 + 0, sum0_0);
+SIMD_TARGET static void tile_1x1(const struct quern_tile_work* work) {
+  size_t first = 0;
+  do {
+    const char* weights = (const char*)work->region->weights + work->weights;
+    size_t c = 0;
+    do {
+      __asm__ volatile("" : "+r"(work));
+      const struct quern_region* region = work->region;
+      const size_t depth = work->depth;
+      const size_t depth_step = 32;
+      const char* input =
+          (const char*)region->input + work->input + first * region->columns.input_step;
+      sum_vector sum0_0 = (sum_vector)vi32_zero();
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const char* b0 = weights + 0 * region->panel_step;
+      size_t i = 0;
+      for (const size_t end = depth; i < end;) {
+        {
+          const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
+          const vi32 input0 = vi32_splat((uint32_t) * (a0 + i));
+          sum0_0 = vsum_dot_pairs(sum0_0, input0, weights0_0);
+        }
+        b0 += depth_step;
+        i += 1;
+      }
+      const size_t output_step = work->output_step;
+      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
+      store_sums(output0 + 0, sum0_0);
+    } while (weights += 1 * work->region->panel_step, (c += 8) < work->channels);
+  } while (false);
 }
 
-SIMD_TARGET static void tile_2x1(const struct pass* pass, size_t first, dot_sum* bare,
-                                 uintptr_t ahead, size_t ahead_step) {
-  const struct quern_region* region = pass->region;
-  const size_t depth = pass->depth;
-  (void)ahead;
-  sum_vector sum0_0 = (sum_vector)vi32_zero();
-  sum_vector sum1_0 = (sum_vector)vi32_zero();
-  const size_t depth_step = pass->depth_step;
-  const dot_input* a0 =
-      (const dot_input*)((const char*)region->input + (first + 0) * region->columns.input_step);
-  const dot_input* a1 =
-      (const dot_input*)((const char*)region->input + (first + 1) * region->columns.input_step);
-  const char* b0 = pass->weights + 0 * region->panel_step;
-  size_t i = 0;
-  for (; i < depth; i += 1) {
-    const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
-    const vi32 input0 = vi32_splat((uint32_t) * (a0 + i));
-    sum0_0 = vsum_dot_pairs(sum0_0, input0, weights0_0);
-    const vi32 input1 = vi32_splat((uint32_t) * (a1 + i));
-    sum1_0 = vsum_dot_pairs(sum1_0, input1, weights0_0);
-    b0 += 1 * depth_step;
-    ahead += 1 * ahead_step;
-  }
-  if (bare != NULL) {
-    store_sums(bare + 0, sum0_0);
-    store_sums(bare + 16, sum1_0);
-    return;
-  }
-  dot_output* output0 = (dot_output*)(pass->output + (first + 0) * region->columns.output_step);
-  dot_output* output1 = (dot_output*)(pass->output + (first + 1) * region->columns.output_step);
-  store_sums(output0 + 0, sum0_0);
-  store_sums(output1 + 0, sum1_0);
+SIMD_TARGET static void tile_2x1(const struct quern_tile_work* work) {
+  size_t first = 0;
+  do {
+    const char* weights = (const char*)work->region->weights + work->weights;
+    size_t c = 0;
+    do {
+      __asm__ volatile("" : "+r"(work));
+      const struct quern_region* region = work->region;
+      const size_t depth = work->depth;
+      const size_t depth_step = 32;
+      const char* input =
+          (const char*)region->input + work->input + first * region->columns.input_step;
+      sum_vector sum0_0 = (sum_vector)vi32_zero();
+      sum_vector sum1_0 = (sum_vector)vi32_zero();
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const char* b0 = weights + 0 * region->panel_step;
+      size_t i = 0;
+      for (const size_t end = depth; i < end;) {
+        {
+          const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
+          const vi32 input0 = vi32_splat((uint32_t) * (a0 + i));
+          sum0_0 = vsum_dot_pairs(sum0_0, input0, weights0_0);
+          const vi32 input1 = vi32_splat((uint32_t) * (a1 + i));
+          sum1_0 = vsum_dot_pairs(sum1_0, input1, weights0_0);
+        }
+        b0 += depth_step;
+        i += 1;
+      }
+      const size_t output_step = work->output_step;
+      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
+      dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
+      store_sums(output0 + 0, sum0_0);
+      store_sums(output1 + 0, sum1_0);
+    } while (weights += 1 * work->region->panel_step, (c += 8) < work->channels);
+  } while (false);
 }
 
-SIMD_TARGET static void tile_3x1(const struct pass* pass, size_t first, dot_sum* bare,
-                                 uintptr_t ahead, size_t ahead_step) {
-  const struct quern_region* region = pass->region;
-  const size_t depth = pass->depth;
-  (void)ahead;
-  sum_vector sum0_0 = (sum_vector)vi32_zero();
-  sum_vector sum1_0 = (sum_vector)vi32_zero();
-  sum_vector sum2_0 = (sum_vector)vi32_zero();
-  const size_t depth_step = pass->depth_step;
-  const dot_input* a0 =
-      (const dot_input*)((const char*)region->input + (first + 0) * region->columns.input_step);
-  const dot_input* a1 =
-      (const dot_input*)((const char*)region->input + (first + 1) * region->columns.input_step);
-  const dot_input* a2 =
-      (const dot_input*)((const char*)region->input + (first + 2) * region->columns.input_step);
-  const char* b0 = pass->weights + 0 * region->panel_step;
-  size_t i = 0;
-  for (; i < depth; i += 1) {
-    const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
-    const vi32 input0 = vi32_splat((uint32_t) * (a0 + i));
-    sum0_0 = vsum_dot_pairs(sum0_0, input0, weights0_0);
-    const vi32 input1 = vi32_splat((uint32_t) * (a1 + i));
-    sum1_0 = vsum_dot_pairs(sum1_0, input1, weights0_0);
-    const vi32 input2 = vi32_splat((uint32_t) * (a2 + i));
-    sum2_0 = vsum_dot_pairs(sum2_0, input2, weights0_0);
-    b0 += 1 * depth_step;
-    ahead += 1 * ahead_step;
-  }
-  if (bare != NULL) {
-    store_sums(bare + 0, sum0_0);
-    store_sums(bare + 16, sum1_0);
-    store_sums(bare + 32, sum2_0);
-    return;
-  }
-  dot_output* output0 = (dot_output*)(pass->output + (first + 0) * region->columns.output_step);
-  dot_output* output1 = (dot_output*)(pass->output + (first + 1) * region->columns.output_step);
-  dot_output* output2 = (dot_output*)(pass->output + (first + 2) * region->columns.output_step);
-  store_sums(output0 + 0, sum0_0);
-  store_sums(output1 + 0, sum1_0);
-  store_sums(output2 + 0, sum2_0);
+SIMD_TARGET static void tile_3x1(const struct quern_tile_work* work) {
+  size_t first = 0;
+  do {
+    const char* weights = (const char*)work->region->weights + work->weights;
+    size_t c = 0;
+    do {
+      __asm__ volatile("" : "+r"(work));
+      const struct quern_region* region = work->region;
+      const size_t depth = work->depth;
+      const size_t depth_step = 32;
+      const char* input =
+          (const char*)region->input + work->input + first * region->columns.input_step;
+      sum_vector sum0_0 = (sum_vector)vi32_zero();
+      sum_vector sum1_0 = (sum_vector)vi32_zero();
+      sum_vector sum2_0 = (sum_vector)vi32_zero();
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
+      const char* b0 = weights + 0 * region->panel_step;
+      size_t i = 0;
+      for (const size_t end = depth; i < end;) {
+        {
+          const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
+          const vi32 input0 = vi32_splat((uint32_t) * (a0 + i));
+          sum0_0 = vsum_dot_pairs(sum0_0, input0, weights0_0);
+          const vi32 input1 = vi32_splat((uint32_t) * (a1 + i));
+          sum1_0 = vsum_dot_pairs(sum1_0, input1, weights0_0);
+          const vi32 input2 = vi32_splat((uint32_t) * (a2 + i));
+          sum2_0 = vsum_dot_pairs(sum2_0, input2, weights0_0);
+        }
+        b0 += depth_step;
+        i += 1;
+      }
+      const size_t output_step = work->output_step;
+      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
+      dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
+      dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
+      store_sums(output0 + 0, sum0_0);
+      store_sums(output1 + 0, sum1_0);
+      store_sums(output2 + 0, sum2_0);
+    } while (weights += 1 * work->region->panel_step, (c += 8) < work->channels);
+  } while (false);
 }
 
-SIMD_TARGET static void tile_4x1(const struct pass* pass, size_t first, dot_sum* bare,
-                                 uintptr_t ahead, size_t ahead_step) {
-  const struct quern_region* region = pass->region;
-  const size_t depth = pass->depth;
-  (void)ahead;
-  sum_vector sum0_0 = (sum_vector)vi32_zero();
-  sum_vector sum1_0 = (sum_vector)vi32_zero();
-  sum_vector sum2_0 = (sum_vector)vi32_zero();
-  sum_vector sum3_0 = (sum_vector)vi32_zero();
-  const size_t depth_step = pass->depth_step;
-  const dot_input* a0 =
-      (const dot_input*)((const char*)region->input + (first + 0) * region->columns.input_step);
-  const dot_input* a1 =
-      (const dot_input*)((const char*)region->input + (first + 1) * region->columns.input_step);
-  const dot_input* a2 =
-      (const dot_input*)((const char*)region->input + (first + 2) * region->columns.input_step);
-  const dot_input* a3 =
-      (const dot_input*)((const char*)region->input + (first + 3) * region->columns.input_step);
-  const char* b0 = pass->weights + 0 * region->panel_step;
-  size_t i = 0;
-  for (; i < depth; i += 1) {
-    const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
-    const vi32 input0 = vi32_splat((uint32_t) * (a0 + i));
-    sum0_0 = vsum_dot_pairs(sum0_0, input0, weights0_0);
-    const vi32 input1 = vi32_splat((uint32_t) * (a1 + i));
-    sum1_0 = vsum_dot_pairs(sum1_0, input1, weights0_0);
-    const vi32 input2 = vi32_splat((uint32_t) * (a2 + i));
-    sum2_0 = vsum_dot_pairs(sum2_0, input2, weights0_0);
-    const vi32 input3 = vi32_splat((uint32_t) * (a3 + i));
-    sum3_0 = vsum_dot_pairs(sum3_0, input3, weights0_0);
-    b0 += 1 * depth_step;
-    ahead += 1 * ahead_step;
-  }
-  if (bare != NULL) {
-    store_sums(bare + 0, sum0_0);
-    store_sums(bare + 16, sum1_0);
-    store_sums(bare + 32, sum2_0);
-    store_sums(bare + 48, sum3_0);
-    return;
-  }
-  dot_output* output0 = (dot_output*)(pass->output + (first + 0) * region->columns.output_step);
-  dot_output* output1 = (dot_output*)(pass->output + (first + 1) * region->columns.output_step);
-  dot_output* output2 = (dot_output*)(pass->output + (first + 2) * region->columns.output_step);
-  dot_output* output3 = (dot_output*)(pass->output + (first + 3) * region->columns.output_step);
-  store_sums(output0 + 0, sum0_0);
-  store_sums(output1 + 0, sum1_0);
-  store_sums(output2 + 0, sum2_0);
-  store_sums(output3 + 0, sum3_0);
+SIMD_TARGET static void tile_4x1(const struct quern_tile_work* work) {
+  size_t first = 0;
+  do {
+    const char* weights = (const char*)work->region->weights + work->weights;
+    size_t c = 0;
+    do {
+      __asm__ volatile("" : "+r"(work));
+      const struct quern_region* region = work->region;
+      const size_t depth = work->depth;
+      const size_t depth_step = 32;
+      const char* input =
+          (const char*)region->input + work->input + first * region->columns.input_step;
+      sum_vector sum0_0 = (sum_vector)vi32_zero();
+      sum_vector sum1_0 = (sum_vector)vi32_zero();
+      sum_vector sum2_0 = (sum_vector)vi32_zero();
+      sum_vector sum3_0 = (sum_vector)vi32_zero();
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
+      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
+      const char* b0 = weights + 0 * region->panel_step;
+      size_t i = 0;
+      for (const size_t end = depth; i < end;) {
+        {
+          const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
+          const vi32 input0 = vi32_splat((uint32_t) * (a0 + i));
+          sum0_0 = vsum_dot_pairs(sum0_0, input0, weights0_0);
+          const vi32 input1 = vi32_splat((uint32_t) * (a1 + i));
+          sum1_0 = vsum_dot_pairs(sum1_0, input1, weights0_0);
+          const vi32 input2 = vi32_splat((uint32_t) * (a2 + i));
+          sum2_0 = vsum_dot_pairs(sum2_0, input2, weights0_0);
+          const vi32 input3 = vi32_splat((uint32_t) * (a3 + i));
+          sum3_0 = vsum_dot_pairs(sum3_0, input3, weights0_0);
+        }
+        b0 += depth_step;
+        i += 1;
+      }
+      const size_t output_step = work->output_step;
+      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
+      dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
+      dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
+      dot_sum* output3 = (dot_sum*)(output + 3 * output_step);
+      store_sums(output0 + 0, sum0_0);
+      store_sums(output1 + 0, sum1_0);
+      store_sums(output2 + 0, sum2_0);
+      store_sums(output3 + 0, sum3_0);
+    } while (weights += 1 * work->region->panel_step, (c += 8) < work->channels);
+  } while (false);
 }
 
-SIMD_TARGET static void tile_5x1(const struct pass* pass, size_t first, dot_sum* bare,
-                                 uintptr_t ahead, size_t ahead_step) {
-  const struct quern_region* region = pass->region;
-  const size_t depth = pass->depth;
-  (void)ahead;
-  sum_vector sum0_0 = (sum_vector)vi32_zero();
-  sum_vector sum1_0 = (sum_vector)vi32_zero();
-  sum_vector sum2_0 = (sum_vector)vi32_zero();
-  sum_vector sum3_0 = (sum_vector)vi32_zero();
-  sum_vector sum4_0 = (sum_vector)vi32_zero();
-  const size_t depth_step = pass->depth_step;
-  const dot_input* a0 =
-      (const dot_input*)((const char*)region->input + (first + 0) * region->columns.input_step);
-  const dot_input* a1 =
-      (const dot_input*)((const char*)region->input + (first + 1) * region->columns.input_step);
-  const dot_input* a2 =
-      (const dot_input*)((const char*)region->input + (first + 2) * region->columns.input_step);
-  const dot_input* a3 =
-      (const dot_input*)((const char*)region->input + (first + 3) * region->columns.input_step);
-  const dot_input* a4 =
-      (const dot_input*)((const char*)region->input + (first + 4) * region->columns.input_step);
-  const char* b0 = pass->weights + 0 * region->panel_step;
-  size_t i = 0;
-  for (; i < depth; i += 1) {
-    const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
-    const vi32 input0 = vi32_splat((uint32_t) * (a0 + i));
-    sum0_0 = vsum_dot_pairs(sum0_0, input0, weights0_0);
-    const vi32 input1 = vi32_splat((uint32_t) * (a1 + i));
-    sum1_0 = vsum_dot_pairs(sum1_0, input1, weights0_0);
-    const vi32 input2 = vi32_splat((uint32_t) * (a2 + i));
-    sum2_0 = vsum_dot_pairs(sum2_0, input2, weights0_0);
-    const vi32 input3 = vi32_splat((uint32_t) * (a3 + i));
-    sum3_0 = vsum_dot_pairs(sum3_0, input3, weights0_0);
-    const vi32 input4 = vi32_splat((uint32_t) * (a4 + i));
-    sum4_0 = vsum_dot_pairs(sum4_0, input4, weights0_0);
-    b0 += 1 * depth_step;
-    ahead += 1 * ahead_step;
-  }
-  if (bare != NULL) {
-    store_sums(bare + 0, sum0_0);
-    store_sums(bare + 16, sum1_0);
-    store_sums(bare + 32, sum2_0);
-    store_sums(bare + 48, sum3_0);
-    store_sums(bare + 64, sum4_0);
-    return;
-  }
-  dot_output* output0 = (dot_output*)(pass->output + (first + 0) * region->columns.output_step);
-  dot_output* output1 = (dot_output*)(pass->output + (first + 1) * region->columns.output_step);
-  dot_output* output2 = (dot_output*)(pass->output + (first + 2) * region->columns.output_step);
-  dot_output* output3 = (dot_output*)(pass->output + (first + 3) * region->columns.output_step);
-  dot_output* output4 = (dot_output*)(pass->output + (first + 4) * region->columns.output_step);
-  store_sums(output0 + 0, sum0_0);
-  store_sums(output1 + 0, sum1_0);
-  store_sums(output2 + 0, sum2_0);
-  store_sums(output3 + 0, sum3_0);
-  store_sums(output4 + 0, sum4_0);
+SIMD_TARGET static void tile_5x1(const struct quern_tile_work* work) {
+  size_t first = 0;
+  do {
+    const char* weights = (const char*)work->region->weights + work->weights;
+    size_t c = 0;
+    do {
+      __asm__ volatile("" : "+r"(work));
+      const struct quern_region* region = work->region;
+      const size_t depth = work->depth;
+      const size_t depth_step = 32;
+      const char* input =
+          (const char*)region->input + work->input + first * region->columns.input_step;
+      sum_vector sum0_0 = (sum_vector)vi32_zero();
+      sum_vector sum1_0 = (sum_vector)vi32_zero();
+      sum_vector sum2_0 = (sum_vector)vi32_zero();
+      sum_vector sum3_0 = (sum_vector)vi32_zero();
+      sum_vector sum4_0 = (sum_vector)vi32_zero();
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
+      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
+      const dot_input* a4 = (const dot_input*)(input + 4 * input_step);
+      const char* b0 = weights + 0 * region->panel_step;
+      size_t i = 0;
+      for (const size_t end = depth; i < end;) {
+        {
+          const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
+          const vi32 input0 = vi32_splat((uint32_t) * (a0 + i));
+          sum0_0 = vsum_dot_pairs(sum0_0, input0, weights0_0);
+          const vi32 input1 = vi32_splat((uint32_t) * (a1 + i));
+          sum1_0 = vsum_dot_pairs(sum1_0, input1, weights0_0);
+          const vi32 input2 = vi32_splat((uint32_t) * (a2 + i));
+          sum2_0 = vsum_dot_pairs(sum2_0, input2, weights0_0);
+          const vi32 input3 = vi32_splat((uint32_t) * (a3 + i));
+          sum3_0 = vsum_dot_pairs(sum3_0, input3, weights0_0);
+          const vi32 input4 = vi32_splat((uint32_t) * (a4 + i));
+          sum4_0 = vsum_dot_pairs(sum4_0, input4, weights0_0);
+        }
+        b0 += depth_step;
+        i += 1;
+      }
+      const size_t output_step = work->output_step;
+      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
+      dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
+      dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
+      dot_sum* output3 = (dot_sum*)(output + 3 * output_step);
+      dot_sum* output4 = (dot_sum*)(output + 4 * output_step);
+      store_sums(output0 + 0, sum0_0);
+      store_sums(output1 + 0, sum1_0);
+      store_sums(output2 + 0, sum2_0);
+      store_sums(output3 + 0, sum3_0);
+      store_sums(output4 + 0, sum4_0);
+    } while (weights += 1 * work->region->panel_step, (c += 8) < work->channels);
+  } while (false);
 }
 
-SIMD_TARGET static void tile_6x1(const struct pass* pass, size_t first, dot_sum* bare,
-                                 uintptr_t ahead, size_t ahead_step) {
-  const struct quern_region* region = pass->region;
-  const size_t depth = pass->depth;
-  (void)ahead;
-  sum_vector sum0_0 = (sum_vector)vi32_zero();
-  sum_vector sum1_0 = (sum_vector)vi32_zero();
-  sum_vector sum2_0 = (sum_vector)vi32_zero();
-  sum_vector sum3_0 = (sum_vector)vi32_zero();
-  sum_vector sum4_0 = (sum_vector)vi32_zero();
-  sum_vector sum5_0 = (sum_vector)vi32_zero();
-  const size_t depth_step = pass->depth_step;
-  const dot_input* a0 =
-      (const dot_input*)((const char*)region->input + (first + 0) * region->columns.input_step);
-  const dot_input* a1 =
-      (const dot_input*)((const char*)region->input + (first + 1) * region->columns.input_step);
-  const dot_input* a2 =
-      (const dot_input*)((const char*)region->input + (first + 2) * region->columns.input_step);
-  const dot_input* a3 =
-      (const dot_input*)((const char*)region->input + (first + 3) * region->columns.input_step);
-  const dot_input* a4 =
-      (const dot_input*)((const char*)region->input + (first + 4) * region->columns.input_step);
-  const dot_input* a5 =
-      (const dot_input*)((const char*)region->input + (first + 5) * region->columns.input_step);
-  const char* b0 = pass->weights + 0 * region->panel_step;
-  size_t i = 0;
-  for (; i < depth; i += 1) {
-    const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
-    const vi32 input0 = vi32_splat((uint32_t) * (a0 + i));
-    sum0_0 = vsum_dot_pairs(sum0_0, input0, weights0_0);
-    const vi32 input1 = vi32_splat((uint32_t) * (a1 + i));
-    sum1_0 = vsum_dot_pairs(sum1_0, input1, weights0_0);
-    const vi32 input2 = vi32_splat((uint32_t) * (a2 + i));
-    sum2_0 = vsum_dot_pairs(sum2_0, input2, weights0_0);
-    const vi32 input3 = vi32_splat((uint32_t) * (a3 + i));
-    sum3_0 = vsum_dot_pairs(sum3_0, input3, weights0_0);
-    const vi32 input4 = vi32_splat((uint32_t) * (a4 + i));
-    sum4_0 = vsum_dot_pairs(sum4_0, input4, weights0_0);
-    const vi32 input5 = vi32_splat((uint32_t) * (a5 + i));
-    sum5_0 = vsum_dot_pairs(sum5_0, input5, weights0_0);
-    b0 += 1 * depth_step;
-    ahead += 1 * ahead_step;
-  }
-  if (bare != NULL) {
-    store_sums(bare + 0, sum0_0);
-    store_sums(bare + 16, sum1_0);
-    store_sums(bare + 32, sum2_0);
-    store_sums(bare + 48, sum3_0);
-    store_sums(bare + 64, sum4_0);
-    store_sums(bare + 80, sum5_0);
-    return;
-  }
-  dot_output* output0 = (dot_output*)(pass->output + (first + 0) * region->columns.output_step);
-  dot_output* output1 = (dot_output*)(pass->output + (first + 1) * region->columns.output_step);
-  dot_output* output2 = (dot_output*)(pass->output + (first + 2) * region->columns.output_step);
-  dot_output* output3 = (dot_output*)(pass->output + (first + 3) * region->columns.output_step);
-  dot_output* output4 = (dot_output*)(pass->output + (first + 4) * region->columns.output_step);
-  dot_output* output5 = (dot_output*)(pass->output + (first + 5) * region->columns.output_step);
-  store_sums(output0 + 0, sum0_0);
-  store_sums(output1 + 0, sum1_0);
-  store_sums(output2 + 0, sum2_0);
-  store_sums(output3 + 0, sum3_0);
-  store_sums(output4 + 0, sum4_0);
-  store_sums(output5 + 0, sum5_0);
+SIMD_TARGET static void tile_6x1(const struct quern_tile_work* work) {
+  size_t first = 0;
+  do {
+    const char* weights = (const char*)work->region->weights + work->weights;
+    size_t c = 0;
+    do {
+      __asm__ volatile("" : "+r"(work));
+      const struct quern_region* region = work->region;
+      const size_t depth = work->depth;
+      const size_t depth_step = 32;
+      const char* input =
+          (const char*)region->input + work->input + first * region->columns.input_step;
+      sum_vector sum0_0 = (sum_vector)vi32_zero();
+      sum_vector sum1_0 = (sum_vector)vi32_zero();
+      sum_vector sum2_0 = (sum_vector)vi32_zero();
+      sum_vector sum3_0 = (sum_vector)vi32_zero();
+      sum_vector sum4_0 = (sum_vector)vi32_zero();
+      sum_vector sum5_0 = (sum_vector)vi32_zero();
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
+      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
+      const dot_input* a4 = (const dot_input*)(input + 4 * input_step);
+      const dot_input* a5 = (const dot_input*)(input + 5 * input_step);
+      const char* b0 = weights + 0 * region->panel_step;
+      size_t i = 0;
+      for (const size_t end = depth; i < end;) {
+        {
+          const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
+          const vi32 input0 = vi32_splat((uint32_t) * (a0 + i));
+          sum0_0 = vsum_dot_pairs(sum0_0, input0, weights0_0);
+          const vi32 input1 = vi32_splat((uint32_t) * (a1 + i));
+          sum1_0 = vsum_dot_pairs(sum1_0, input1, weights0_0);
+          const vi32 input2 = vi32_splat((uint32_t) * (a2 + i));
+          sum2_0 = vsum_dot_pairs(sum2_0, input2, weights0_0);
+          const vi32 input3 = vi32_splat((uint32_t) * (a3 + i));
+          sum3_0 = vsum_dot_pairs(sum3_0, input3, weights0_0);
+          const vi32 input4 = vi32_splat((uint32_t) * (a4 + i));
+          sum4_0 = vsum_dot_pairs(sum4_0, input4, weights0_0);
+          const vi32 input5 = vi32_splat((uint32_t) * (a5 + i));
+          sum5_0 = vsum_dot_pairs(sum5_0, input5, weights0_0);
+        }
+        b0 += depth_step;
+        i += 1;
+      }
+      const size_t output_step = work->output_step;
+      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
+      dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
+      dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
+      dot_sum* output3 = (dot_sum*)(output + 3 * output_step);
+      dot_sum* output4 = (dot_sum*)(output + 4 * output_step);
+      dot_sum* output5 = (dot_sum*)(output + 5 * output_step);
+      store_sums(output0 + 0, sum0_0);
+      store_sums(output1 + 0, sum1_0);
+      store_sums(output2 + 0, sum2_0);
+      store_sums(output3 + 0, sum3_0);
+      store_sums(output4 + 0, sum4_0);
+      store_sums(output5 + 0, sum5_0);
+    } while (weights += 1 * work->region->panel_step, (c += 8) < work->channels);
+  } while ((first += 6) < work->pixels);
 }
 
-SIMD_TARGET static void tile_1x2(const struct pass* pass, size_t first, dot_sum* bare,
-                                 uintptr_t ahead, size_t ahead_step) {
-  const struct quern_region* region = pass->region;
-  const size_t depth = pass->depth;
-  (void)ahead;
-  sum_vector sum0_0 = (sum_vector)vi32_zero();
-  sum_vector sum0_1 = (sum_vector)vi32_zero();
-  const size_t depth_step = pass->depth_step;
-  const dot_input* a0 =
-      (const dot_input*)((const char*)region->input + (first + 0) * region->columns.input_step);
-  const char* b0 = pass->weights + 0 * region->panel_step;
-  size_t i = 0;
-  for (; i < depth; i += 1) {
-    simd_prefetch_to_l2(ahead);
-    const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
-    const vi32 weights0_1 = vi32_load((const void*)(b0 + 0 * depth_step + 32));
-    const vi32 input0 = vi32_splat((uint32_t) * (a0 + i));
-    sum0_0 = vsum_dot_pairs(sum0_0, input0, weights0_0);
-    sum0_1 = vsum_dot_pairs(sum0_1, input0, weights0_1);
-    b0 += 1 * depth_step;
-    ahead += 1 * ahead_step;
-  }
-  if (bare != NULL) {
-    store_sums(bare + 0, sum0_0);
-    store_sums(bare + 8, sum0_1);
-    return;
-  }
-  dot_output* output0 = (dot_output*)(pass->output + (first + 0) * region->columns.output_step);
-  store_sums(output0 + 0, sum0_0);
-  store_sums(output0 + 8, sum0_1);
+SIMD_TARGET static void tile_1x2(const struct quern_tile_work* work) {
+  size_t first = 0;
+  do {
+    const char* weights = (const char*)work->region->weights + work->weights;
+    size_t c = 0;
+    do {
+      __asm__ volatile("" : "+r"(work));
+      const struct quern_region* region = work->region;
+      const size_t depth = work->depth;
+      const size_t depth_step = 64;
+      const size_t ahead_step = work->ahead_step;
+      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
+      const char* input =
+          (const char*)region->input + work->input + first * region->columns.input_step;
+      sum_vector sum0_0 = (sum_vector)vi32_zero();
+      sum_vector sum0_1 = (sum_vector)vi32_zero();
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const char* b0 = weights + 0 * region->panel_step;
+      size_t i = 0;
+      for (const size_t end = depth; i < end;) {
+        simd_prefetch_to_l2(ahead);
+        ahead += 1 * ahead_step;
+        {
+          const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
+          const vi32 weights0_1 = vi32_load((const void*)(b0 + 0 * depth_step + 32));
+          const vi32 input0 = vi32_splat((uint32_t) * (a0 + i));
+          sum0_0 = vsum_dot_pairs(sum0_0, input0, weights0_0);
+          sum0_1 = vsum_dot_pairs(sum0_1, input0, weights0_1);
+        }
+        b0 += depth_step;
+        i += 1;
+      }
+      const size_t output_step = work->output_step;
+      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
+      store_sums(output0 + 0, sum0_0);
+      store_sums(output0 + 8, sum0_1);
+    } while (weights += 1 * work->region->panel_step, (c += 16) < work->channels);
+  } while (false);
 }
 
-SIMD_TARGET static void tile_2x2(const struct pass* pass, size_t first, dot_sum* bare,
-                                 uintptr_t ahead, size_t ahead_step) {
-  const struct quern_region* region = pass->region;
-  const size_t depth = pass->depth;
-  (void)ahead;
-  sum_vector sum0_0 = (sum_vector)vi32_zero();
-  sum_vector sum0_1 = (sum_vector)vi32_zero();
-  sum_vector sum1_0 = (sum_vector)vi32_zero();
-  sum_vector sum1_1 = (sum_vector)vi32_zero();
-  const size_t depth_step = pass->depth_step;
-  const dot_input* a0 =
-      (const dot_input*)((const char*)region->input + (first + 0) * region->columns.input_step);
-  const dot_input* a1 =
-      (const dot_input*)((const char*)region->input + (first + 1) * region->columns.input_step);
-  const char* b0 = pass->weights + 0 * region->panel_step;
-  size_t i = 0;
-  for (; i < depth; i += 1) {
-    simd_prefetch_to_l2(ahead);
-    const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
-    const vi32 weights0_1 = vi32_load((const void*)(b0 + 0 * depth_step + 32));
-    const vi32 input0 = vi32_splat((uint32_t) * (a0 + i));
-    sum0_0 = vsum_dot_pairs(sum0_0, input0, weights0_0);
-    sum0_1 = vsum_dot_pairs(sum0_1, input0, weights0_1);
-    const vi32 input1 = vi32_splat((uint32_t) * (a1 + i));
-    sum1_0 = vsum_dot_pairs(sum1_0, input1, weights0_0);
-    sum1_1 = vsum_dot_pairs(sum1_1, input1, weights0_1);
-    b0 += 1 * depth_step;
-    ahead += 1 * ahead_step;
-  }
-  if (bare != NULL) {
-    store_sums(bare + 0, sum0_0);
-    store_sums(bare + 8, sum0_1);
-    store_sums(bare + 16, sum1_0);
-    store_sums(bare + 24, sum1_1);
-    return;
-  }
-  dot_output* output0 = (dot_output*)(pass->output + (first + 0) * region->columns.output_step);
-  dot_output* output1 = (dot_output*)(pass->output + (first + 1) * region->columns.output_step);
-  store_sums(output0 + 0, sum0_0);
-  store_sums(output0 + 8, sum0_1);
-  store_sums(output1 + 0, sum1_0);
-  store_sums(output1 + 8, sum1_1);
+SIMD_TARGET static void tile_2x2(const struct quern_tile_work* work) {
+  size_t first = 0;
+  do {
+    const char* weights = (const char*)work->region->weights + work->weights;
+    size_t c = 0;
+    do {
+      __asm__ volatile("" : "+r"(work));
+      const struct quern_region* region = work->region;
+      const size_t depth = work->depth;
+      const size_t depth_step = 64;
+      const size_t ahead_step = work->ahead_step;
+      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
+      const char* input =
+          (const char*)region->input + work->input + first * region->columns.input_step;
+      sum_vector sum0_0 = (sum_vector)vi32_zero();
+      sum_vector sum0_1 = (sum_vector)vi32_zero();
+      sum_vector sum1_0 = (sum_vector)vi32_zero();
+      sum_vector sum1_1 = (sum_vector)vi32_zero();
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const char* b0 = weights + 0 * region->panel_step;
+      size_t i = 0;
+      for (const size_t end = depth; i < end;) {
+        simd_prefetch_to_l2(ahead);
+        ahead += 1 * ahead_step;
+        {
+          const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
+          const vi32 weights0_1 = vi32_load((const void*)(b0 + 0 * depth_step + 32));
+          const vi32 input0 = vi32_splat((uint32_t) * (a0 + i));
+          sum0_0 = vsum_dot_pairs(sum0_0, input0, weights0_0);
+          sum0_1 = vsum_dot_pairs(sum0_1, input0, weights0_1);
+          const vi32 input1 = vi32_splat((uint32_t) * (a1 + i));
+          sum1_0 = vsum_dot_pairs(sum1_0, input1, weights0_0);
+          sum1_1 = vsum_dot_pairs(sum1_1, input1, weights0_1);
+        }
+        b0 += depth_step;
+        i += 1;
+      }
+      const size_t output_step = work->output_step;
+      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
+      dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
+      store_sums(output0 + 0, sum0_0);
+      store_sums(output0 + 8, sum0_1);
+      store_sums(output1 + 0, sum1_0);
+      store_sums(output1 + 8, sum1_1);
+    } while (weights += 1 * work->region->panel_step, (c += 16) < work->channels);
+  } while (false);
 }
 
-SIMD_TARGET static void tile_3x2(const struct pass* pass, size_t first, dot_sum* bare,
-                                 uintptr_t ahead, size_t ahead_step) {
-  const struct quern_region* region = pass->region;
-  const size_t depth = pass->depth;
-  (void)ahead;
-  sum_vector sum0_0 = (sum_vector)vi32_zero();
-  sum_vector sum0_1 = (sum_vector)vi32_zero();
-  sum_vector sum1_0 = (sum_vector)vi32_zero();
-  sum_vector sum1_1 = (sum_vector)vi32_zero();
-  sum_vector sum2_0 = (sum_vector)vi32_zero();
-  sum_vector sum2_1 = (sum_vector)vi32_zero();
-  const size_t depth_step = pass->depth_step;
-  const dot_input* a0 =
-      (const dot_input*)((const char*)region->input + (first + 0) * region->columns.input_step);
-  const dot_input* a1 =
-      (const dot_input*)((const char*)region->input + (first + 1) * region->columns.input_step);
-  const dot_input* a2 =
-      (const dot_input*)((const char*)region->input + (first + 2) * region->columns.input_step);
-  const char* b0 = pass->weights + 0 * region->panel_step;
-  size_t i = 0;
-  for (; i < depth; i += 1) {
-    simd_prefetch_to_l2(ahead);
-    const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
-    const vi32 weights0_1 = vi32_load((const void*)(b0 + 0 * depth_step + 32));
-    const vi32 input0 = vi32_splat((uint32_t) * (a0 + i));
-    sum0_0 = vsum_dot_pairs(sum0_0, input0, weights0_0);
-    sum0_1 = vsum_dot_pairs(sum0_1, input0, weights0_1);
-    const vi32 input1 = vi32_splat((uint32_t) * (a1 + i));
-    sum1_0 = vsum_dot_pairs(sum1_0, input1, weights0_0);
-    sum1_1 = vsum_dot_pairs(sum1_1, input1, weights0_1);
-    const vi32 input2 = vi32_splat((uint32_t) * (a2 + i));
-    sum2_0 = vsum_dot_pairs(sum2_0, input2, weights0_0);
-    sum2_1 = vsum_dot_pairs(sum2_1, input2, weights0_1);
-    b0 += 1 * depth_step;
-    ahead += 1 * ahead_step;
-  }
-  if (bare != NULL) {
-    store_sums(bare + 0, sum0_0);
-    store_sums(bare + 8, sum0_1);
-    store_sums(bare + 16, sum1_0);
-    store_sums(bare + 24, sum1_1);
-    store_sums(bare + 32, sum2_0);
-    store_sums(bare + 40, sum2_1);
-    return;
-  }
-  dot_output* output0 = (dot_output*)(pass->output + (first + 0) * region->columns.output_step);
-  dot_output* output1 = (dot_output*)(pass->output + (first + 1) * region->columns.output_step);
-  dot_output* output2 = (dot_output*)(pass->output + (first + 2) * region->columns.output_step);
-  store_sums(output0 + 0, sum0_0);
-  store_sums(output0 + 8, sum0_1);
-  store_sums(output1 + 0, sum1_0);
-  store_sums(output1 + 8, sum1_1);
-  store_sums(output2 + 0, sum2_0);
-  store_sums(output2 + 8, sum2_1);
+SIMD_TARGET static void tile_3x2(const struct quern_tile_work* work) {
+  size_t first = 0;
+  do {
+    const char* weights = (const char*)work->region->weights + work->weights;
+    size_t c = 0;
+    do {
+      __asm__ volatile("" : "+r"(work));
+      const struct quern_region* region = work->region;
+      const size_t depth = work->depth;
+      const size_t depth_step = 64;
+      const size_t ahead_step = work->ahead_step;
+      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
+      const char* input =
+          (const char*)region->input + work->input + first * region->columns.input_step;
+      sum_vector sum0_0 = (sum_vector)vi32_zero();
+      sum_vector sum0_1 = (sum_vector)vi32_zero();
+      sum_vector sum1_0 = (sum_vector)vi32_zero();
+      sum_vector sum1_1 = (sum_vector)vi32_zero();
+      sum_vector sum2_0 = (sum_vector)vi32_zero();
+      sum_vector sum2_1 = (sum_vector)vi32_zero();
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
+      const char* b0 = weights + 0 * region->panel_step;
+      size_t i = 0;
+      for (const size_t end = depth; i < end;) {
+        simd_prefetch_to_l2(ahead);
+        ahead += 1 * ahead_step;
+        {
+          const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
+          const vi32 weights0_1 = vi32_load((const void*)(b0 + 0 * depth_step + 32));
+          const vi32 input0 = vi32_splat((uint32_t) * (a0 + i));
+          sum0_0 = vsum_dot_pairs(sum0_0, input0, weights0_0);
+          sum0_1 = vsum_dot_pairs(sum0_1, input0, weights0_1);
+          const vi32 input1 = vi32_splat((uint32_t) * (a1 + i));
+          sum1_0 = vsum_dot_pairs(sum1_0, input1, weights0_0);
+          sum1_1 = vsum_dot_pairs(sum1_1, input1, weights0_1);
+          const vi32 input2 = vi32_splat((uint32_t) * (a2 + i));
+          sum2_0 = vsum_dot_pairs(sum2_0, input2, weights0_0);
+          sum2_1 = vsum_dot_pairs(sum2_1, input2, weights0_1);
+        }
+        b0 += depth_step;
+        i += 1;
+      }
+      const size_t output_step = work->output_step;
+      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
+      dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
+      dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
+      store_sums(output0 + 0, sum0_0);
+      store_sums(output0 + 8, sum0_1);
+      store_sums(output1 + 0, sum1_0);
+      store_sums(output1 + 8, sum1_1);
+      store_sums(output2 + 0, sum2_0);
+      store_sums(output2 + 8, sum2_1);
+    } while (weights += 1 * work->region->panel_step, (c += 16) < work->channels);
+  } while (false);
 }
 
-SIMD_TARGET static void tile_4x2(const struct pass* pass, size_t first, dot_sum* bare,
-                                 uintptr_t ahead, size_t ahead_step) {
-  const struct quern_region* region = pass->region;
-  const size_t depth = pass->depth;
-  (void)ahead;
-  sum_vector sum0_0 = (sum_vector)vi32_zero();
-  sum_vector sum0_1 = (sum_vector)vi32_zero();
-  sum_vector sum1_0 = (sum_vector)vi32_zero();
-  sum_vector sum1_1 = (sum_vector)vi32_zero();
-  sum_vector sum2_0 = (sum_vector)vi32_zero();
-  sum_vector sum2_1 = (sum_vector)vi32_zero();
-  sum_vector sum3_0 = (sum_vector)vi32_zero();
-  sum_vector sum3_1 = (sum_vector)vi32_zero();
-  const size_t depth_step = pass->depth_step;
-  const dot_input* a0 =
-      (const dot_input*)((const char*)region->input + (first + 0) * region->columns.input_step);
-  const dot_input* a1 =
-      (const dot_input*)((const char*)region->input + (first + 1) * region->columns.input_step);
-  const dot_input* a2 =
-      (const dot_input*)((const char*)region->input + (first + 2) * region->columns.input_step);
-  const dot_input* a3 =
-      (const dot_input*)((const char*)region->input + (first + 3) * region->columns.input_step);
-  const char* b0 = pass->weights + 0 * region->panel_step;
-  size_t i = 0;
-  for (; i < depth; i += 1) {
-    simd_prefetch_to_l2(ahead);
-    const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
-    const vi32 weights0_1 = vi32_load((const void*)(b0 + 0 * depth_step + 32));
-    const vi32 input0 = vi32_splat((uint32_t) * (a0 + i));
-    sum0_0 = vsum_dot_pairs(sum0_0, input0, weights0_0);
-    sum0_1 = vsum_dot_pairs(sum0_1, input0, weights0_1);
-    const vi32 input1 = vi32_splat((uint32_t) * (a1 + i));
-    sum1_0 = vsum_dot_pairs(sum1_0, input1, weights0_0);
-    sum1_1 = vsum_dot_pairs(sum1_1, input1, weights0_1);
-    const vi32 input2 = vi32_splat((uint32_t) * (a2 + i));
-    sum2_0 = vsum_dot_pairs(sum2_0, input2, weights0_0);
-    sum2_1 = vsum_dot_pairs(sum2_1, input2, weights0_1);
-    const vi32 input3 = vi32_splat((uint32_t) * (a3 + i));
-    sum3_0 = vsum_dot_pairs(sum3_0, input3, weights0_0);
-    sum3_1 = vsum_dot_pairs(sum3_1, input3, weights0_1);
-    b0 += 1 * depth_step;
-    ahead += 1 * ahead_step;
-  }
-  if (bare != NULL) {
-    store_sums(bare + 0, sum0_0);
-    store_sums(bare + 8, sum0_1);
-    store_sums(bare + 16, sum1_0);
-    store_sums(bare + 24, sum1_1);
-    store_sums(bare + 32, sum2_0);
-    store_sums(bare + 40, sum2_1);
-    store_sums(bare + 48, sum3_0);
-    store_sums(bare + 56, sum3_1);
-    return;
-  }
-  dot_output* output0 = (dot_output*)(pass->output + (first + 0) * region->columns.output_step);
-  dot_output* output1 = (dot_output*)(pass->output + (first + 1) * region->columns.output_step);
-  dot_output* output2 = (dot_output*)(pass->output + (first + 2) * region->columns.output_step);
-  dot_output* output3 = (dot_output*)(pass->output + (first + 3) * region->columns.output_step);
-  store_sums(output0 + 0, sum0_0);
-  store_sums(output0 + 8, sum0_1);
-  store_sums(output1 + 0, sum1_0);
-  store_sums(output1 + 8, sum1_1);
-  store_sums(output2 + 0, sum2_0);
-  store_sums(output2 + 8, sum2_1);
-  store_sums(output3 + 0, sum3_0);
-  store_sums(output3 + 8, sum3_1);
+SIMD_TARGET static void tile_4x2(const struct quern_tile_work* work) {
+  size_t first = 0;
+  do {
+    const char* weights = (const char*)work->region->weights + work->weights;
+    size_t c = 0;
+    do {
+      __asm__ volatile("" : "+r"(work));
+      const struct quern_region* region = work->region;
+      const size_t depth = work->depth;
+      const size_t depth_step = 64;
+      const size_t ahead_step = work->ahead_step;
+      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
+      const char* input =
+          (const char*)region->input + work->input + first * region->columns.input_step;
+      sum_vector sum0_0 = (sum_vector)vi32_zero();
+      sum_vector sum0_1 = (sum_vector)vi32_zero();
+      sum_vector sum1_0 = (sum_vector)vi32_zero();
+      sum_vector sum1_1 = (sum_vector)vi32_zero();
+      sum_vector sum2_0 = (sum_vector)vi32_zero();
+      sum_vector sum2_1 = (sum_vector)vi32_zero();
+      sum_vector sum3_0 = (sum_vector)vi32_zero();
+      sum_vector sum3_1 = (sum_vector)vi32_zero();
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
+      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
+      const char* b0 = weights + 0 * region->panel_step;
+      size_t i = 0;
+      for (const size_t end = depth; i < end;) {
+        simd_prefetch_to_l2(ahead);
+        ahead += 1 * ahead_step;
+        {
+          const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
+          const vi32 weights0_1 = vi32_load((const void*)(b0 + 0 * depth_step + 32));
+          const vi32 input0 = vi32_splat((uint32_t) * (a0 + i));
+          sum0_0 = vsum_dot_pairs(sum0_0, input0, weights0_0);
+          sum0_1 = vsum_dot_pairs(sum0_1, input0, weights0_1);
+          const vi32 input1 = vi32_splat((uint32_t) * (a1 + i));
+          sum1_0 = vsum_dot_pairs(sum1_0, input1, weights0_0);
+          sum1_1 = vsum_dot_pairs(sum1_1, input1, weights0_1);
+          const vi32 input2 = vi32_splat((uint32_t) * (a2 + i));
+          sum2_0 = vsum_dot_pairs(sum2_0, input2, weights0_0);
+          sum2_1 = vsum_dot_pairs(sum2_1, input2, weights0_1);
+          const vi32 input3 = vi32_splat((uint32_t) * (a3 + i));
+          sum3_0 = vsum_dot_pairs(sum3_0, input3, weights0_0);
+          sum3_1 = vsum_dot_pairs(sum3_1, input3, weights0_1);
+        }
+        b0 += depth_step;
+        i += 1;
+      }
+      const size_t output_step = work->output_step;
+      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
+      dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
+      dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
+      dot_sum* output3 = (dot_sum*)(output + 3 * output_step);
+      store_sums(output0 + 0, sum0_0);
+      store_sums(output0 + 8, sum0_1);
+      store_sums(output1 + 0, sum1_0);
+      store_sums(output1 + 8, sum1_1);
+      store_sums(output2 + 0, sum2_0);
+      store_sums(output2 + 8, sum2_1);
+      store_sums(output3 + 0, sum3_0);
+      store_sums(output3 + 8, sum3_1);
+    } while (weights += 1 * work->region->panel_step, (c += 16) < work->channels);
+  } while (false);
 }
 
-SIMD_TARGET static void tile_5x2(const struct pass* pass, size_t first, dot_sum* bare,
-                                 uintptr_t ahead, size_t ahead_step) {
-  const struct quern_region* region = pass->region;
-  const size_t depth = pass->depth;
-  (void)ahead;
-  sum_vector sum0_0 = (sum_vector)vi32_zero();
-  sum_vector sum0_1 = (sum_vector)vi32_zero();
-  sum_vector sum1_0 = (sum_vector)vi32_zero();
-  sum_vector sum1_1 = (sum_vector)vi32_zero();
-  sum_vector sum2_0 = (sum_vector)vi32_zero();
-  sum_vector sum2_1 = (sum_vector)vi32_zero();
-  sum_vector sum3_0 = (sum_vector)vi32_zero();
-  sum_vector sum3_1 = (sum_vector)vi32_zero();
-  sum_vector sum4_0 = (sum_vector)vi32_zero();
-  sum_vector sum4_1 = (sum_vector)vi32_zero();
-  const size_t depth_step = pass->depth_step;
-  const dot_input* a0 =
-      (const dot_input*)((const char*)region->input + (first + 0) * region->columns.input_step);
-  const dot_input* a1 =
-      (const dot_input*)((const char*)region->input + (first + 1) * region->columns.input_step);
-  const dot_input* a2 =
-      (const dot_input*)((const char*)region->input + (first + 2) * region->columns.input_step);
-  const dot_input* a3 =
-      (const dot_input*)((const char*)region->input + (first + 3) * region->columns.input_step);
-  const dot_input* a4 =
-      (const dot_input*)((const char*)region->input + (first + 4) * region->columns.input_step);
-  const char* b0 = pass->weights + 0 * region->panel_step;
-  size_t i = 0;
-  for (; i < depth; i += 1) {
-    simd_prefetch_to_l2(ahead);
-    const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
-    const vi32 weights0_1 = vi32_load((const void*)(b0 + 0 * depth_step + 32));
-    const vi32 input0 = vi32_splat((uint32_t) * (a0 + i));
-    sum0_0 = vsum_dot_pairs(sum0_0, input0, weights0_0);
-    sum0_1 = vsum_dot_pairs(sum0_1, input0, weights0_1);
-    const vi32 input1 = vi32_splat((uint32_t) * (a1 + i));
-    sum1_0 = vsum_dot_pairs(sum1_0, input1, weights0_0);
-    sum1_1 = vsum_dot_pairs(sum1_1, input1, weights0_1);
-    const vi32 input2 = vi32_splat((uint32_t) * (a2 + i));
-    sum2_0 = vsum_dot_pairs(sum2_0, input2, weights0_0);
-    sum2_1 = vsum_dot_pairs(sum2_1, input2, weights0_1);
-    const vi32 input3 = vi32_splat((uint32_t) * (a3 + i));
-    sum3_0 = vsum_dot_pairs(sum3_0, input3, weights0_0);
-    sum3_1 = vsum_dot_pairs(sum3_1, input3, weights0_1);
-    const vi32 input4 = vi32_splat((uint32_t) * (a4 + i));
-    sum4_0 = vsum_dot_pairs(sum4_0, input4, weights0_0);
-    sum4_1 = vsum_dot_pairs(sum4_1, input4, weights0_1);
-    b0 += 1 * depth_step;
-    ahead += 1 * ahead_step;
-  }
-  if (bare != NULL) {
-    store_sums(bare + 0, sum0_0);
-    store_sums(bare + 8, sum0_1);
-    store_sums(bare + 16, sum1_0);
-    store_sums(bare + 24, sum1_1);
-    store_sums(bare + 32, sum2_0);
-    store_sums(bare + 40, sum2_1);
-    store_sums(bare + 48, sum3_0);
-    store_sums(bare + 56, sum3_1);
-    store_sums(bare + 64, sum4_0);
-    store_sums(bare + 72, sum4_1);
-    return;
-  }
-  dot_output* output0 = (dot_output*)(pass->output + (first + 0) * region->columns.output_step);
-  dot_output* output1 = (dot_output*)(pass->output + (first + 1) * region->columns.output_step);
-  dot_output* output2 = (dot_output*)(pass->output + (first + 2) * region->columns.output_step);
-  dot_output* output3 = (dot_output*)(pass->output + (first + 3) * region->columns.output_step);
-  dot_output* output4 = (dot_output*)(pass->output + (first + 4) * region->columns.output_step);
-  store_sums(output0 + 0, sum0_0);
-  store_sums(output0 + 8, sum0_1);
-  store_sums(output1 + 0, sum1_0);
-  store_sums(output1 + 8, sum1_1);
-  store_sums(output2 + 0, sum2_0);
-  store_sums(output2 + 8, sum2_1);
-  store_sums(output3 + 0, sum3_0);
-  store_sums(output3 + 8, sum3_1);
-  store_sums(output4 + 0, sum4_0);
-  store_sums(output4 + 8, sum4_1);
+SIMD_TARGET static void tile_5x2(const struct quern_tile_work* work) {
+  size_t first = 0;
+  do {
+    const char* weights = (const char*)work->region->weights + work->weights;
+    size_t c = 0;
+    do {
+      __asm__ volatile("" : "+r"(work));
+      const struct quern_region* region = work->region;
+      const size_t depth = work->depth;
+      const size_t depth_step = 64;
+      const size_t ahead_step = work->ahead_step;
+      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
+      const char* input =
+          (const char*)region->input + work->input + first * region->columns.input_step;
+      sum_vector sum0_0 = (sum_vector)vi32_zero();
+      sum_vector sum0_1 = (sum_vector)vi32_zero();
+      sum_vector sum1_0 = (sum_vector)vi32_zero();
+      sum_vector sum1_1 = (sum_vector)vi32_zero();
+      sum_vector sum2_0 = (sum_vector)vi32_zero();
+      sum_vector sum2_1 = (sum_vector)vi32_zero();
+      sum_vector sum3_0 = (sum_vector)vi32_zero();
+      sum_vector sum3_1 = (sum_vector)vi32_zero();
+      sum_vector sum4_0 = (sum_vector)vi32_zero();
+      sum_vector sum4_1 = (sum_vector)vi32_zero();
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
+      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
+      const dot_input* a4 = (const dot_input*)(input + 4 * input_step);
+      const char* b0 = weights + 0 * region->panel_step;
+      size_t i = 0;
+      for (const size_t end = depth; i < end;) {
+        simd_prefetch_to_l2(ahead);
+        ahead += 1 * ahead_step;
+        {
+          const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
+          const vi32 weights0_1 = vi32_load((const void*)(b0 + 0 * depth_step + 32));
+          const vi32 input0 = vi32_splat((uint32_t) * (a0 + i));
+          sum0_0 = vsum_dot_pairs(sum0_0, input0, weights0_0);
+          sum0_1 = vsum_dot_pairs(sum0_1, input0, weights0_1);
+          const vi32 input1 = vi32_splat((uint32_t) * (a1 + i));
+          sum1_0 = vsum_dot_pairs(sum1_0, input1, weights0_0);
+          sum1_1 = vsum_dot_pairs(sum1_1, input1, weights0_1);
+          const vi32 input2 = vi32_splat((uint32_t) * (a2 + i));
+          sum2_0 = vsum_dot_pairs(sum2_0, input2, weights0_0);
+          sum2_1 = vsum_dot_pairs(sum2_1, input2, weights0_1);
+          const vi32 input3 = vi32_splat((uint32_t) * (a3 + i));
+          sum3_0 = vsum_dot_pairs(sum3_0, input3, weights0_0);
+          sum3_1 = vsum_dot_pairs(sum3_1, input3, weights0_1);
+          const vi32 input4 = vi32_splat((uint32_t) * (a4 + i));
+          sum4_0 = vsum_dot_pairs(sum4_0, input4, weights0_0);
+          sum4_1 = vsum_dot_pairs(sum4_1, input4, weights0_1);
+        }
+        b0 += depth_step;
+        i += 1;
+      }
+      const size_t output_step = work->output_step;
+      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
+      dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
+      dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
+      dot_sum* output3 = (dot_sum*)(output + 3 * output_step);
+      dot_sum* output4 = (dot_sum*)(output + 4 * output_step);
+      store_sums(output0 + 0, sum0_0);
+      store_sums(output0 + 8, sum0_1);
+      store_sums(output1 + 0, sum1_0);
+      store_sums(output1 + 8, sum1_1);
+      store_sums(output2 + 0, sum2_0);
+      store_sums(output2 + 8, sum2_1);
+      store_sums(output3 + 0, sum3_0);
+      store_sums(output3 + 8, sum3_1);
+      store_sums(output4 + 0, sum4_0);
+      store_sums(output4 + 8, sum4_1);
+    } while (weights += 1 * work->region->panel_step, (c += 16) < work->channels);
+  } while (false);
 }
 
-SIMD_TARGET static void tile_6x2(const struct pass* pass, size_t first, dot_sum* bare,
-                                 uintptr_t ahead, size_t ahead_step) {
-  const struct quern_region* region = pass->region;
-  const size_t depth = pass->depth;
-  (void)ahead;
-  sum_vector sum0_0 = (sum_vector)vi32_zero();
-  sum_vector sum0_1 = (sum_vector)vi32_zero();
-  sum_vector sum1_0 = (sum_vector)vi32_zero();
-  sum_vector sum1_1 = (sum_vector)vi32_zero();
-  sum_vector sum2_0 = (sum_vector)vi32_zero();
-  sum_vector sum2_1 = (sum_vector)vi32_zero();
-  sum_vector sum3_0 = (sum_vector)vi32_zero();
-  sum_vector sum3_1 = (sum_vector)vi32_zero();
-  sum_vector sum4_0 = (sum_vector)vi32_zero();
-  sum_vector sum4_1 = (sum_vector)vi32_zero();
-  sum_vector sum5_0 = (sum_vector)vi32_zero();
-  sum_vector sum5_1 = (sum_vector)vi32_zero();
-  const size_t depth_step = pass->depth_step;
-  const dot_input* a0 =
-      (const dot_input*)((const char*)region->input + (first + 0) * region->columns.input_step);
-  const dot_input* a1 =
-      (const dot_input*)((const char*)region->input + (first + 1) * region->columns.input_step);
-  const dot_input* a2 =
-      (const dot_input*)((const char*)region->input + (first + 2) * region->columns.input_step);
-  const dot_input* a3 =
-      (const dot_input*)((const char*)region->input + (first + 3) * region->columns.input_step);
-  const dot_input* a4 =
-      (const dot_input*)((const char*)region->input + (first + 4) * region->columns.input_step);
-  const dot_input* a5 =
-      (const dot_input*)((const char*)region->input + (first + 5) * region->columns.input_step);
-  const char* b0 = pass->weights + 0 * region->panel_step;
-  size_t i = 0;
-  for (; i < depth; i += 1) {
-    simd_prefetch_to_l2(ahead);
-    const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
-    const vi32 weights0_1 = vi32_load((const void*)(b0 + 0 * depth_step + 32));
-    const vi32 input0 = vi32_splat((uint32_t) * (a0 + i));
-    sum0_0 = vsum_dot_pairs(sum0_0, input0, weights0_0);
-    sum0_1 = vsum_dot_pairs(sum0_1, input0, weights0_1);
-    const vi32 input1 = vi32_splat((uint32_t) * (a1 + i));
-    sum1_0 = vsum_dot_pairs(sum1_0, input1, weights0_0);
-    sum1_1 = vsum_dot_pairs(sum1_1, input1, weights0_1);
-    const vi32 input2 = vi32_splat((uint32_t) * (a2 + i));
-    sum2_0 = vsum_dot_pairs(sum2_0, input2, weights0_0);
-    sum2_1 = vsum_dot_pairs(sum2_1, input2, weights0_1);
-    const vi32 input3 = vi32_splat((uint32_t) * (a3 + i));
-    sum3_0 = vsum_dot_pairs(sum3_0, input3, weights0_0);
-    sum3_1 = vsum_dot_pairs(sum3_1, input3, weights0_1);
-    const vi32 input4 = vi32_splat((uint32_t) * (a4 + i));
-    sum4_0 = vsum_dot_pairs(sum4_0, input4, weights0_0);
-    sum4_1 = vsum_dot_pairs(sum4_1, input4, weights0_1);
-    const vi32 input5 = vi32_splat((uint32_t) * (a5 + i));
-    sum5_0 = vsum_dot_pairs(sum5_0, input5, weights0_0);
-    sum5_1 = vsum_dot_pairs(sum5_1, input5, weights0_1);
-    b0 += 1 * depth_step;
-    ahead += 1 * ahead_step;
-  }
-  if (bare != NULL) {
-    store_sums(bare + 0, sum0_0);
-    store_sums(bare + 8, sum0_1);
-    store_sums(bare + 16, sum1_0);
-    store_sums(bare + 24, sum1_1);
-    store_sums(bare + 32, sum2_0);
-    store_sums(bare + 40, sum2_1);
-    store_sums(bare + 48, sum3_0);
-    store_sums(bare + 56, sum3_1);
-    store_sums(bare + 64, sum4_0);
-    store_sums(bare + 72, sum4_1);
-    store_sums(bare + 80, sum5_0);
-    store_sums(bare + 88, sum5_1);
-    return;
-  }
-  dot_output* output0 = (dot_output*)(pass->output + (first + 0) * region->columns.output_step);
-  dot_output* output1 = (dot_output*)(pass->output + (first + 1) * region->columns.output_step);
-  dot_output* output2 = (dot_output*)(pass->output + (first + 2) * region->columns.output_step);
-  dot_output* output3 = (dot_output*)(pass->output + (first + 3) * region->columns.output_step);
-  dot_output* output4 = (dot_output*)(pass->output + (first + 4) * region->columns.output_step);
-  dot_output* output5 = (dot_output*)(pass->output + (first + 5) * region->columns.output_step);
-  store_sums(output0 + 0, sum0_0);
-  store_sums(output0 + 8, sum0_1);
-  store_sums(output1 + 0, sum1_0);
-  store_sums(output1 + 8, sum1_1);
-  store_sums(output2 + 0, sum2_0);
-  store_sums(output2 + 8, sum2_1);
-  store_sums(output3 + 0, sum3_0);
-  store_sums(output3 + 8, sum3_1);
-  store_sums(output4 + 0, sum4_0);
-  store_sums(output4 + 8, sum4_1);
-  store_sums(output5 + 0, sum5_0);
-  store_sums(output5 + 8, sum5_1);
-}
-
-SIMD_TARGET static void quiet_tile(const struct pass* pass, size_t first, dot_sum* bare,
-                                   uintptr_t ahead, size_t ahead_step) {
-  const struct quern_region* region = pass->region;
-  const size_t depth = pass->depth;
-  (void)ahead;
-  sum_vector sum0_0 = (sum_vector)vi32_zero();
-  sum_vector sum0_1 = (sum_vector)vi32_zero();
-  sum_vector sum1_0 = (sum_vector)vi32_zero();
-  sum_vector sum1_1 = (sum_vector)vi32_zero();
-  sum_vector sum2_0 = (sum_vector)vi32_zero();
-  sum_vector sum2_1 = (sum_vector)vi32_zero();
-  sum_vector sum3_0 = (sum_vector)vi32_zero();
-  sum_vector sum3_1 = (sum_vector)vi32_zero();
-  sum_vector sum4_0 = (sum_vector)vi32_zero();
-  sum_vector sum4_1 = (sum_vector)vi32_zero();
-  sum_vector sum5_0 = (sum_vector)vi32_zero();
-  sum_vector sum5_1 = (sum_vector)vi32_zero();
-  const size_t depth_step = pass->depth_step;
-  const dot_input* a0 =
-      (const dot_input*)((const char*)region->input + (first + 0) * region->columns.input_step);
-  const dot_input* a1 =
-      (const dot_input*)((const char*)region->input + (first + 1) * region->columns.input_step);
-  const dot_input* a2 =
-      (const dot_input*)((const char*)region->input + (first + 2) * region->columns.input_step);
-  const dot_input* a3 =
-      (const dot_input*)((const char*)region->input + (first + 3) * region->columns.input_step);
-  const dot_input* a4 =
-      (const dot_input*)((const char*)region->input + (first + 4) * region->columns.input_step);
-  const dot_input* a5 =
-      (const dot_input*)((const char*)region->input + (first + 5) * region->columns.input_step);
-  const char* b0 = pass->weights + 0 * region->panel_step;
-  size_t i = 0;
-  for (; i < depth; i += 1) {
-    const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
-    const vi32 weights0_1 = vi32_load((const void*)(b0 + 0 * depth_step + 32));
-    const vi32 input0 = vi32_splat((uint32_t) * (a0 + i));
-    sum0_0 = vsum_dot_pairs(sum0_0, input0, weights0_0);
-    sum0_1 = vsum_dot_pairs(sum0_1, input0, weights0_1);
-    const vi32 input1 = vi32_splat((uint32_t) * (a1 + i));
-    sum1_0 = vsum_dot_pairs(sum1_0, input1, weights0_0);
-    sum1_1 = vsum_dot_pairs(sum1_1, input1, weights0_1);
-    const vi32 input2 = vi32_splat((uint32_t) * (a2 + i));
-    sum2_0 = vsum_dot_pairs(sum2_0, input2, weights0_0);
-    sum2_1 = vsum_dot_pairs(sum2_1, input2, weights0_1);
-    const vi32 input3 = vi32_splat((uint32_t) * (a3 + i));
-    sum3_0 = vsum_dot_pairs(sum3_0, input3, weights0_0);
-    sum3_1 = vsum_dot_pairs(sum3_1, input3, weights0_1);
-    const vi32 input4 = vi32_splat((uint32_t) * (a4 + i));
-    sum4_0 = vsum_dot_pairs(sum4_0, input4, weights0_0);
-    sum4_1 = vsum_dot_pairs(sum4_1, input4, weights0_1);
-    const vi32 input5 = vi32_splat((uint32_t) * (a5 + i));
-    sum5_0 = vsum_dot_pairs(sum5_0, input5, weights0_0);
-    sum5_1 = vsum_dot_pairs(sum5_1, input5, weights0_1);
-    b0 += 1 * depth_step;
-    ahead += 1 * ahead_step;
-  }
-  if (bare != NULL) {
-    store_sums(bare + 0, sum0_0);
-    store_sums(bare + 8, sum0_1);
-    store_sums(bare + 16, sum1_0);
-    store_sums(bare + 24, sum1_1);
-    store_sums(bare + 32, sum2_0);
-    store_sums(bare + 40, sum2_1);
-    store_sums(bare + 48, sum3_0);
-    store_sums(bare + 56, sum3_1);
-    store_sums(bare + 64, sum4_0);
-    store_sums(bare + 72, sum4_1);
-    store_sums(bare + 80, sum5_0);
-    store_sums(bare + 88, sum5_1);
-    return;
-  }
-  dot_output* output0 = (dot_output*)(pass->output + (first + 0) * region->columns.output_step);
-  dot_output* output1 = (dot_output*)(pass->output + (first + 1) * region->columns.output_step);
-  dot_output* output2 = (dot_output*)(pass->output + (first + 2) * region->columns.output_step);
-  dot_output* output3 = (dot_output*)(pass->output + (first + 3) * region->columns.output_step);
-  dot_output* output4 = (dot_output*)(pass->output + (first + 4) * region->columns.output_step);
-  dot_output* output5 = (dot_output*)(pass->output + (first + 5) * region->columns.output_step);
-  store_sums(output0 + 0, sum0_0);
-  store_sums(output0 + 8, sum0_1);
-  store_sums(output1 + 0, sum1_0);
-  store_sums(output1 + 8, sum1_1);
-  store_sums(output2 + 0, sum2_0);
-  store_sums(output2 + 8, sum2_1);
-  store_sums(output3 + 0, sum3_0);
-  store_sums(output3 + 8, sum3_1);
-  store_sums(output4 + 0, sum4_0);
-  store_sums(output4 + 8, sum4_1);
-  store_sums(output5 + 0, sum5_0);
-  store_sums(output5 + 8, sum5_1);
-}
-
-static const tile_fn tiles[6][2] = {
-    {
-        tile_1x1,
-        tile_1x2,
-    },
-    {
-        tile_2x1,
-        tile_2x2,
-    },
-    {
-        tile_3x1,
-        tile_3x2,
-    },
-    {
-        tile_4x1,
-        tile_4x2,
-    },
-    {
-        tile_5x1,
-        tile_5x2,
-    },
-    {
-        tile_6x1,
-        tile_6x2,
-    },
-};
-
-static const tile_fn steady_tiles[] = {
-    tile_6x1,
-    tile_6x2,
-};
-
-// The last two tiles share their rows evenly: a very short tile would wait on its own sums.
-static inline size_t next_tile_rows(size_t left) {
-  return left <= 6 ? left : left < 12 ? (left + 1) / 2 : 6;
-}
-
-// Moves on to the channels after the pass's, which were in `panels` panels.
-static inline void advance(struct pass* pass, size_t panels) {
-  pass->weights += panels * pass->region->panel_step;
-  pass->output += pass->channels * sizeof(dot_output);
-  quern_advance_epilogue(&pass->epilogue, pass->channels, pass->channels * sizeof(dot_output));
-}
-
-// Takes one panel at a time over all the pixels, for as many of `channels` as make panels of the
-// pass's width, and gives those left. If `fetches`, a pass's last few tiles each fetch a share of
-// the next panel. The earlier, steady ones fetch the next tile's outputs instead.
-SIMD_INLINE size_t run_passes(struct pass* pass, size_t channels, size_t pixel_count, size_t steps,
-                              bool fetches) {
-  const struct quern_region* region = pass->region;
-  const size_t width = pass->channels, pixel_size = width * sizeof(dot_output);
-  const size_t vectors = (width + 7) / 8;
-  const unsigned row_size = (unsigned)vectors * 32;
-  const size_t fetching_tiles = size_min((pixel_count + 5) / 6, 8);
-  const size_t ahead_step = fetches ? row_size / (unsigned)fetching_tiles : 0;
-  const bool cold = region->output_is_cold;
-  const bool dense = false && region->columns.output_step == pixel_size && steps != 0;
-  const size_t output_size = dense ? 6 * pixel_size : 0;
-  const size_t output_step = dense ? output_size / steps : 0;
-  const tile_fn steady_tile = !dense && vectors == 2 ? quiet_tile : steady_tiles[vectors - 1];
-  dot_sum buffer[96];
-  dot_sum* bare = width % 8 == 0 && finishes_in_registers(&pass->epilogue) ? NULL : buffer;
-  for (; channels >= width; channels -= width, advance(pass, 1)) {
-    uintptr_t ahead = fetches ? (uintptr_t)pass->weights + steps * row_size + vectors * 0
-                              : (uintptr_t)region->input;
-    for (size_t first = 0, left = pixel_count, count; left != 0; first += count, left -= count) {
-      count = next_tile_rows(left);
-      const bool steady = left > fetching_tiles * 6;
-      // The stores come all at once, and would otherwise wait for their lines.
-      for (size_t i = 0; cold && !(steady && dense) && i < count; i++) {
-        for (size_t line = 0; line < pixel_size; line += 64) {
-          simd_prefetch_to_l1((uintptr_t)pass->output + (first + i) * region->columns.output_step +
-                              line);
+SIMD_TARGET static void tile_6x2(const struct quern_tile_work* work) {
+  size_t first = 0;
+  do {
+    const char* weights = (const char*)work->region->weights + work->weights;
+    size_t c = 0;
+    do {
+      __asm__ volatile("" : "+r"(work));
+      const struct quern_region* region = work->region;
+      const size_t depth = work->depth;
+      const size_t depth_step = 64;
+      const size_t ahead_step = work->ahead_step;
+      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
+      const char* input =
+          (const char*)region->input + work->input + first * region->columns.input_step;
+      sum_vector sum0_0 = (sum_vector)vi32_zero();
+      sum_vector sum0_1 = (sum_vector)vi32_zero();
+      sum_vector sum1_0 = (sum_vector)vi32_zero();
+      sum_vector sum1_1 = (sum_vector)vi32_zero();
+      sum_vector sum2_0 = (sum_vector)vi32_zero();
+      sum_vector sum2_1 = (sum_vector)vi32_zero();
+      sum_vector sum3_0 = (sum_vector)vi32_zero();
+      sum_vector sum3_1 = (sum_vector)vi32_zero();
+      sum_vector sum4_0 = (sum_vector)vi32_zero();
+      sum_vector sum4_1 = (sum_vector)vi32_zero();
+      sum_vector sum5_0 = (sum_vector)vi32_zero();
+      sum_vector sum5_1 = (sum_vector)vi32_zero();
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
+      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
+      const dot_input* a4 = (const dot_input*)(input + 4 * input_step);
+      const dot_input* a5 = (const dot_input*)(input + 5 * input_step);
+      const char* b0 = weights + 0 * region->panel_step;
+      size_t i = 0;
+      if (ahead_step == 0) {
+        for (const size_t end = depth; i < end;) {
+          {
+            const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
+            const vi32 weights0_1 = vi32_load((const void*)(b0 + 0 * depth_step + 32));
+            const vi32 input0 = vi32_splat((uint32_t) * (a0 + i));
+            sum0_0 = vsum_dot_pairs(sum0_0, input0, weights0_0);
+            sum0_1 = vsum_dot_pairs(sum0_1, input0, weights0_1);
+            const vi32 input1 = vi32_splat((uint32_t) * (a1 + i));
+            sum1_0 = vsum_dot_pairs(sum1_0, input1, weights0_0);
+            sum1_1 = vsum_dot_pairs(sum1_1, input1, weights0_1);
+            const vi32 input2 = vi32_splat((uint32_t) * (a2 + i));
+            sum2_0 = vsum_dot_pairs(sum2_0, input2, weights0_0);
+            sum2_1 = vsum_dot_pairs(sum2_1, input2, weights0_1);
+            const vi32 input3 = vi32_splat((uint32_t) * (a3 + i));
+            sum3_0 = vsum_dot_pairs(sum3_0, input3, weights0_0);
+            sum3_1 = vsum_dot_pairs(sum3_1, input3, weights0_1);
+            const vi32 input4 = vi32_splat((uint32_t) * (a4 + i));
+            sum4_0 = vsum_dot_pairs(sum4_0, input4, weights0_0);
+            sum4_1 = vsum_dot_pairs(sum4_1, input4, weights0_1);
+            const vi32 input5 = vi32_splat((uint32_t) * (a5 + i));
+            sum5_0 = vsum_dot_pairs(sum5_0, input5, weights0_0);
+            sum5_1 = vsum_dot_pairs(sum5_1, input5, weights0_1);
+          }
+          b0 += depth_step;
+          i += 1;
         }
       }
-      if (steady) {
-        const uintptr_t here = (uintptr_t)pass->output + (first + 0) * region->columns.output_step;
-        steady_tile(pass, first, bare, here + output_size, output_step);
-      } else {
-        tiles[count - 1][vectors - 1](pass, first, bare, ahead, ahead_step);
-        ahead += steps * ahead_step;
+      for (const size_t end = depth; i < end;) {
+        simd_prefetch_to_l2(ahead);
+        ahead += 1 * ahead_step;
+        {
+          const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
+          const vi32 weights0_1 = vi32_load((const void*)(b0 + 0 * depth_step + 32));
+          const vi32 input0 = vi32_splat((uint32_t) * (a0 + i));
+          sum0_0 = vsum_dot_pairs(sum0_0, input0, weights0_0);
+          sum0_1 = vsum_dot_pairs(sum0_1, input0, weights0_1);
+          const vi32 input1 = vi32_splat((uint32_t) * (a1 + i));
+          sum1_0 = vsum_dot_pairs(sum1_0, input1, weights0_0);
+          sum1_1 = vsum_dot_pairs(sum1_1, input1, weights0_1);
+          const vi32 input2 = vi32_splat((uint32_t) * (a2 + i));
+          sum2_0 = vsum_dot_pairs(sum2_0, input2, weights0_0);
+          sum2_1 = vsum_dot_pairs(sum2_1, input2, weights0_1);
+          const vi32 input3 = vi32_splat((uint32_t) * (a3 + i));
+          sum3_0 = vsum_dot_pairs(sum3_0, input3, weights0_0);
+          sum3_1 = vsum_dot_pairs(sum3_1, input3, weights0_1);
+          const vi32 input4 = vi32_splat((uint32_t) * (a4 + i));
+          sum4_0 = vsum_dot_pairs(sum4_0, input4, weights0_0);
+          sum4_1 = vsum_dot_pairs(sum4_1, input4, weights0_1);
+          const vi32 input5 = vi32_splat((uint32_t) * (a5 + i));
+          sum5_0 = vsum_dot_pairs(sum5_0, input5, weights0_0);
+          sum5_1 = vsum_dot_pairs(sum5_1, input5, weights0_1);
+        }
+        b0 += depth_step;
+        i += 1;
       }
-      for (size_t i = 0; bare != NULL && i < count; i++) {
-        finish_pixel_inline(&pass->epilogue, 0, pass->channels, bare + i * (16 + 0),
-                            (first + i) * region->columns.addend_step,
-                            pass->output + (first + i) * region->columns.output_step);
+      const size_t output_step = work->output_step;
+      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
+      dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
+      dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
+      dot_sum* output3 = (dot_sum*)(output + 3 * output_step);
+      dot_sum* output4 = (dot_sum*)(output + 4 * output_step);
+      dot_sum* output5 = (dot_sum*)(output + 5 * output_step);
+      store_sums(output0 + 0, sum0_0);
+      store_sums(output0 + 8, sum0_1);
+      store_sums(output1 + 0, sum1_0);
+      store_sums(output1 + 8, sum1_1);
+      store_sums(output2 + 0, sum2_0);
+      store_sums(output2 + 8, sum2_1);
+      store_sums(output3 + 0, sum3_0);
+      store_sums(output3 + 8, sum3_1);
+      store_sums(output4 + 0, sum4_0);
+      store_sums(output4 + 8, sum4_1);
+      store_sums(output5 + 0, sum5_0);
+      store_sums(output5 + 8, sum5_1);
+    } while (weights += 1 * work->region->panel_step, (c += 16) < work->channels);
+  } while ((first += 6) < work->pixels);
+}
+
+static const quern_tile_fn tiles[] = {tile_1x1, tile_2x1, tile_3x1, tile_4x1, tile_5x1, tile_6x1,
+                                      tile_1x2, tile_2x2, tile_3x2, tile_4x2, tile_5x2, tile_6x2};
+
+SIMD_TARGET static void crossing_tile_1(const struct quern_tile_work* work) {
+  size_t first = 0;
+  do {
+    const char* weights = (const char*)work->region->weights + work->weights;
+    size_t c = 0;
+    do {
+      __asm__ volatile("" : "+r"(work));
+      const struct quern_region* region = work->region;
+      const size_t depth = work->depth;
+      const size_t depth_step = 64;
+      const char* input =
+          (const char*)region->input + work->input + first * region->columns.input_step;
+      sum_vector sum0_0 = (sum_vector)vi32_zero();
+      sum_vector sum0_1 = (sum_vector)vi32_zero();
+      sum_vector sum0_2 = (sum_vector)vi32_zero();
+      sum_vector sum0_3 = (sum_vector)vi32_zero();
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const char* b0 = weights + 0 * region->panel_step;
+      const char* b1 = weights + 1 * region->panel_step;
+      size_t i = 0;
+      for (const size_t end = depth; i < end;) {
+        {
+          const vi32 input0 = vi32_splat((uint32_t) * (a0 + i));
+          const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
+          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 512);
+          sum0_0 = vsum_dot_pairs(sum0_0, input0, weights0_0);
+          const vi32 weights0_1 = vi32_load((const void*)(b0 + 0 * depth_step + 32));
+          sum0_1 = vsum_dot_pairs(sum0_1, input0, weights0_1);
+          const vi32 weights0_2 = vi32_load((const void*)(b1 + 0 * depth_step + 0));
+          simd_prefetch_to_l1((uintptr_t)(b1 + 0 * depth_step + 0) + 512);
+          sum0_2 = vsum_dot_pairs(sum0_2, input0, weights0_2);
+          const vi32 weights0_3 = vi32_load((const void*)(b1 + 0 * depth_step + 32));
+          sum0_3 = vsum_dot_pairs(sum0_3, input0, weights0_3);
+        }
+        b0 += depth_step;
+        b1 += depth_step;
+        i += 1;
       }
-    }
-  }
-  return channels;
+      const size_t output_step = work->output_step;
+      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
+      store_sums(output0 + 0, sum0_0);
+      store_sums(output0 + 8, sum0_1);
+      store_sums(output0 + 16, sum0_2);
+      store_sums(output0 + 24, sum0_3);
+    } while (weights += 2 * work->region->panel_step, (c += 32) < work->channels);
+  } while (false);
 }
 
-SIMD_TARGET static void crossing_tile_1(const struct pass* pass, size_t first, dot_sum* bare,
-                                        uintptr_t ahead, size_t ahead_step) {
-  const struct quern_region* region = pass->region;
-  const size_t depth = pass->depth;
-  (void)ahead;
-  sum_vector sum0_0 = (sum_vector)vi32_zero();
-  sum_vector sum0_1 = (sum_vector)vi32_zero();
-  sum_vector sum0_2 = (sum_vector)vi32_zero();
-  sum_vector sum0_3 = (sum_vector)vi32_zero();
-  const size_t depth_step = pass->depth_step;
-  const dot_input* a0 =
-      (const dot_input*)((const char*)region->input + (first + 0) * region->columns.input_step);
-  const char* b0 = pass->weights + 0 * region->panel_step;
-  const char* b1 = pass->weights + 1 * region->panel_step;
-  size_t i = 0;
-  for (; i < depth; i += 1) {
-    const vi32 input0 = vi32_splat((uint32_t) * (a0 + i));
-    const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 512);
-    sum0_0 = vsum_dot_pairs(sum0_0, input0, weights0_0);
-    const vi32 weights0_1 = vi32_load((const void*)(b0 + 0 * depth_step + 32));
-    sum0_1 = vsum_dot_pairs(sum0_1, input0, weights0_1);
-    const vi32 weights0_2 = vi32_load((const void*)(b1 + 0 * depth_step + 0));
-    simd_prefetch_to_l1((uintptr_t)(b1 + 0 * depth_step + 0) + 512);
-    sum0_2 = vsum_dot_pairs(sum0_2, input0, weights0_2);
-    const vi32 weights0_3 = vi32_load((const void*)(b1 + 0 * depth_step + 32));
-    sum0_3 = vsum_dot_pairs(sum0_3, input0, weights0_3);
-    b0 += 1 * depth_step;
-    b1 += 1 * depth_step;
-    ahead += 1 * ahead_step;
-  }
-  if (bare != NULL) {
-    store_sums(bare + 0, sum0_0);
-    store_sums(bare + 8, sum0_1);
-    store_sums(bare + 16, sum0_2);
-    store_sums(bare + 24, sum0_3);
-    return;
-  }
-  dot_output* output0 = (dot_output*)(pass->output + (first + 0) * region->columns.output_step);
-  store_sums(output0 + 0, sum0_0);
-  store_sums(output0 + 8, sum0_1);
-  store_sums(output0 + 16, sum0_2);
-  store_sums(output0 + 24, sum0_3);
-}
+static const quern_tile_fn crossing_tiles[] = {
+    crossing_tile_1,
+};
 
-// Takes a matrix that is one tile tall over its whole panels, and gives the channels left.
-SIMD_INLINE size_t cross_panels(struct pass* pass, size_t count, bool fetches) {
-  static const struct {
-    tile_fn tile;
-    size_t panels;
-  } crossings[6] = {
-      {crossing_tile_1, 2}, {tile_2x2, 1}, {tile_3x2, 1},
-      {tile_4x2, 1},        {tile_5x2, 1}, {tile_6x2, 1},
-  };
-  const struct quern_region* region = pass->region;
-  const size_t first = 0, panels = crossings[count - 1].panels;
-  dot_sum buffer[96];
-  dot_sum* bare = finishes_in_registers(&pass->epilogue) ? NULL : buffer;
-  pass->channels = panels * 16;
-  size_t channels = region->channels;
-  for (; channels >= pass->channels; channels -= pass->channels, advance(pass, panels)) {
-    const uintptr_t ahead =
-        fetches ? (uintptr_t)pass->weights + region->panel_step : (uintptr_t)region->input;
-    crossings[count - 1].tile(pass, first, bare, ahead, fetches ? 64 : 0);
-    for (size_t i = 0; bare != NULL && i < count; i++) {
-      finish_pixel_inline(&pass->epilogue, 0, pass->channels, bare + i * (pass->channels + 0),
-                          (first + i) * region->columns.addend_step,
-                          pass->output + (first + i) * region->columns.output_step);
-    }
-  }
-  return channels;
-}
+static const struct quern_tiling tiling = {
+    .rows = 6,
+    .channels = 16,
+    .lanes = 8,
+    .unit = 2,
+    .weight_size = 4,
+    .output_size = sizeof(dot_output),
+    .windows = false,
+    .tiles = tiles,
+    .least_finishing_vectors = 3,
+    .crossing_tiles = crossing_tiles,
+    .crossed_panels = {2},
+    .finish = finish_sums,
+};
 
-SIMD_TARGET static void quern_i16_matmul_ukernel__avx2_6x16(const struct quern_region* region) {
-  struct pass pass;
-  pass.region = region;
-  pass.depth = size_divide_up(region->depth, 2);
-  pass.weights = region->weights;
-  pass.output = region->output;
-  pass.epilogue = region->epilogue;
-  pass.has_epilogue = false;
-  const size_t pixel_count = region->columns.count;
-  const size_t steps = pass.depth;
-  if (pixel_count == 0) {
-    return;
-  }
-  // Fetching the next panel needs L2 to hold two.
-  bool fetches = steps <= 4096;
-  size_t channels = region->channels;
-  // Nor does it pay where a lone tile crosses wide weights that fit L2: they are likely to be there
-  // already, and the fetches would compete with the loads.
-  const bool resident =
-      pixel_count <= 6 && region->channels > 128 && steps * region->channels <= 98304;
-  fetches = fetches && !resident && region->depth_step == 0;
-  if (pixel_count <= 6 && region->panel_channels == 16) {
-    pass.depth_step = region->depth_step != 0 ? region->depth_step : 64;
-    channels = cross_panels(&pass, pixel_count, fetches);
-  }
-  while (channels != 0) {
-    pass.channels = size_min(channels, region->panel_channels);
-    const size_t row_size = (pass.channels + 7) / 8 * 32;
-    pass.depth_step = region->depth_step != 0 ? region->depth_step : row_size;
-    channels = run_passes(&pass, channels, pixel_count, steps, fetches);
-  }
+static void quern_i16_matmul_ukernel__avx2_6x16(const struct quern_region* region) {
+  quern_cover_region(&tiling, region, finishing(&region->epilogue));
 }
 
 const struct quern_matmul_config quern_i16_matmul_config__avx2_6x16 = {

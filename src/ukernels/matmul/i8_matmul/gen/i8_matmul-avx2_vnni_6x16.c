@@ -9,6 +9,9 @@
 #include <string.h>
 
 #include "src/base/sizes.h"
+#include "src/ukernels/matmul/tiles.h"
+
+_Static_assert(6 <= quern_tallest_tile, "The walk lists a tile's rows");
 
 #include "src/simd/x86/avx2-bytes.h"
 #include "src/ukernels/requantize-vectors.h"
@@ -63,32 +66,45 @@ static void write_header(const struct quern_requantization* requantization, size
   column[2 * width] = scaling.shifts;
 }
 
-// Out of line, since it is long. `sums` is [vector][row][lane].
-SIMD_TARGET __attribute__((noinline)) static void requantize_panel_fixed(
-    const struct quern_epilogue* epilogue, const void* panel, size_t width, size_t rows,
-    uint32_t* sums) {
-  const struct int8_bounds bounds = load_int8_bounds(epilogue);
-  for (size_t c = 0; c < width; c += 8) {
-    const vi32 multiplier = vi32_load((const uint32_t*)panel + width + c);
-    const vi32 shifts = vi32_load((const uint32_t*)panel + 2 * width + c);
-    for (size_t r = 0; r < rows; r++, sums += 8) {
-      vi32_store(sums, requantize_fixed(vi32_load(sums), multiplier, shifts, bounds));
+// Fixed rounding is too long to repeat for each sum of a tile.
+static enum quern_finishing finishing(const struct quern_epilogue* epilogue) {
+  return epilogue->rounding == quern_int8_rounding_float ? quern_finish_in_registers
+                                                         : quern_finish_afterwards;
+}
+
+SIMD_TARGET static void finish_sums(const struct quern_tile_work* work,
+                                    const struct quern_sums* block) {
+  const struct quern_region* region = work->region;
+  const struct quern_sums b = *block;
+  const struct int8_bounds bounds = load_int8_bounds(&region->epilogue);
+  const size_t width = size_min(work->channels, region->panel_channels);
+  const char* panel = (const char*)region->weights + work->weights;
+  for (size_t first = b.first; first < b.end; first += width, panel += region->panel_step) {
+    for (size_t j = 0; j < width; j += 8) {
+      const size_t c = first + j, n = size_min(b.end - c, 8);
+      const char* sums = (const char*)(b.sums + (c - b.first));
+      const vi32 multiplier = vi32_load((const uint32_t*)panel + width + j);
+      if (region->epilogue.rounding == quern_int8_rounding_fixed) {
+        const vi32 shifts = vi32_load((const uint32_t*)panel + 2 * width + j);
+        for (size_t i = 0; i < b.pixels; i++) {
+          const vi32 sum = vi32_load((const uint32_t*)(sums + i * b.sums_step));
+          vi32_store_i8_n((int8_t*)b.output + i * b.output_step + c,
+                          requantize_fixed(sum, multiplier, shifts, bounds), n);
+        }
+      } else if (n == 8) {
+        for (size_t i = 0; i < b.pixels; i++) {
+          const vi32 sum = vi32_load((const uint32_t*)(sums + i * b.sums_step));
+          vi32_store_i8_n((int8_t*)b.output + i * b.output_step + c,
+                          requantize_float(sum, multiplier, bounds), 8);
+        }
+      } else {
+        for (size_t i = 0; i < b.pixels; i++) {
+          const vi32 sum = vi32_load((const uint32_t*)(sums + i * b.sums_step));
+          vi32_store_i8_n((int8_t*)b.output + i * b.output_step + c,
+                          requantize_float(sum, multiplier, bounds), n);
+        }
+      }
     }
-  }
-}
-
-static inline bool finishes_in_registers(const struct quern_epilogue* epilogue) {
-  (void)epilogue;
-  return true;
-}
-
-SIMD_INLINE void finish_pixel_inline(const struct quern_epilogue* epilogue, size_t first,
-                                     size_t end, const uint32_t* sums, size_t addend,
-                                     void* output) {
-  (void)epilogue;
-  (void)addend;
-  for (size_t c = first; c < end; c += 8, sums += 8) {
-    vi32_store_i8_n((dot_output*)output + c, vi32_load(sums), size_min(end - c, 8));
   }
 }
 
@@ -146,1579 +162,1047 @@ static void unpack(const struct quern_plain_weights* shape, const void* packed, 
   }
 }
 
-// What the tiles have in common in one pass over the pixels.
-struct pass {
-  const struct quern_region* region;
-  size_t depth, depth_step;
-  // These are for the pass's own channels.
-  size_t channels;
-  const char* weights;
-  char* output;
-  struct quern_epilogue epilogue;
-  bool has_epilogue;
-};
-
-typedef void (*tile_fn)(const struct pass* pass, size_t first, dot_sum* bare, uintptr_t ahead,
-                        size_t ahead_step);
-
-SIMD_TARGET static void tile_1x1(const struct pass* pass, size_t first, dot_sum* bare,
-                                 uintptr_t ahead, size_t ahead_step) {
-  const struct quern_region* region = pass->region;
-  const size_t depth = pass->depth;
-  (void)ahead;
-  const vi32 start0 = vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 0);
-  vsum acc0_0 = (vsum)start0;
-  const size_t depth_step = 32;
-  const dot_input* a0 =
-      (const dot_input*)((const char*)region->input + (first + 0) * region->columns.input_step);
-  const char* b0 = pass->weights + 0 * region->panel_step + 96;
-  size_t i = 0;
-  for (; i < depth; i += 1) {
-    const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
-    const vi32 input0 = vi32_splat(*(a0 + i));
-    acc0_0 = vsum_dot_quads(acc0_0, input0, weights0_0);
-    b0 += 1 * depth_step;
-    ahead += 1 * ahead_step;
-  }
-  vi32 sum0_0 = (vi32)acc0_0;
-  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
-    const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
-    const vi32 multiplier0 =
-        vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 8);
-    sum0_0 = requantize_float(sum0_0, multiplier0, bounds);
-  } else {
-    uint32_t sums[8];
-    vi32_store(sums + 0, sum0_0);
-    requantize_panel_fixed(&pass->epilogue, pass->weights + 0 * region->panel_step, 8, 1, sums + 0);
-    sum0_0 = vi32_load(sums + 0);
-  }
-  if (bare != NULL) {
-    vi32_store(bare + 0, sum0_0);
-    return;
-  }
-  dot_output* output0 = (dot_output*)(pass->output + (first + 0) * region->columns.output_step);
-  vi32_store_i8(output0 + 0, sum0_0);
+SIMD_TARGET static void tile_1x1(const struct quern_tile_work* work) {
+  size_t first = 0;
+  do {
+    const char* weights = (const char*)work->region->weights + work->weights;
+    size_t c = 0;
+    do {
+      __asm__ volatile("" : "+r"(work));
+      const struct quern_region* region = work->region;
+      const size_t depth = work->depth;
+      const size_t depth_step = 32;
+      const char* input =
+          (const char*)region->input + work->input + first * region->columns.input_step;
+      const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
+      vsum acc0_0 = (vsum)start0;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const char* b0 = weights + 0 * region->panel_step + 96;
+      size_t i = 0;
+      for (const size_t end = depth; i < end;) {
+        {
+          const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
+          const vi32 input0 = vi32_splat(*(a0 + i));
+          acc0_0 = vsum_dot_quads(acc0_0, input0, weights0_0);
+        }
+        b0 += depth_step;
+        i += 1;
+      }
+      vi32 sum0_0 = vi32_pin((vi32)acc0_0);
+      const size_t output_step = work->output_step;
+      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
+      vi32_store(output0 + 0, sum0_0);
+    } while (weights += 1 * work->region->panel_step, (c += 8) < work->channels);
+  } while (false);
 }
 
-SIMD_TARGET static void tile_2x1(const struct pass* pass, size_t first, dot_sum* bare,
-                                 uintptr_t ahead, size_t ahead_step) {
-  const struct quern_region* region = pass->region;
-  const size_t depth = pass->depth;
-  (void)ahead;
-  const vi32 start0 = vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 0);
-  vsum acc0_0 = (vsum)start0;
-  vsum acc1_0 = (vsum)start0;
-  const size_t depth_step = 32;
-  const dot_input* a0 =
-      (const dot_input*)((const char*)region->input + (first + 0) * region->columns.input_step);
-  const dot_input* a1 =
-      (const dot_input*)((const char*)region->input + (first + 1) * region->columns.input_step);
-  const char* b0 = pass->weights + 0 * region->panel_step + 96;
-  size_t i = 0;
-  for (; i < depth; i += 1) {
-    const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
-    const vi32 input0 = vi32_splat(*(a0 + i));
-    acc0_0 = vsum_dot_quads(acc0_0, input0, weights0_0);
-    const vi32 input1 = vi32_splat(*(a1 + i));
-    acc1_0 = vsum_dot_quads(acc1_0, input1, weights0_0);
-    b0 += 1 * depth_step;
-    ahead += 1 * ahead_step;
-  }
-  vi32 sum0_0 = (vi32)acc0_0;
-  vi32 sum1_0 = (vi32)acc1_0;
-  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
-    const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
-    const vi32 multiplier0 =
-        vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 8);
-    sum0_0 = requantize_float(sum0_0, multiplier0, bounds);
-    sum1_0 = requantize_float(sum1_0, multiplier0, bounds);
-  } else {
-    uint32_t sums[16];
-    vi32_store(sums + 0, sum0_0);
-    vi32_store(sums + 8, sum1_0);
-    requantize_panel_fixed(&pass->epilogue, pass->weights + 0 * region->panel_step, 8, 2, sums + 0);
-    sum0_0 = vi32_load(sums + 0);
-    sum1_0 = vi32_load(sums + 8);
-  }
-  if (bare != NULL) {
-    vi32_store(bare + 0, sum0_0);
-    vi32_store(bare + 16, sum1_0);
-    return;
-  }
-  dot_output* output0 = (dot_output*)(pass->output + (first + 0) * region->columns.output_step);
-  dot_output* output1 = (dot_output*)(pass->output + (first + 1) * region->columns.output_step);
-  vi32_store_i8(output0 + 0, sum0_0);
-  vi32_store_i8(output1 + 0, sum1_0);
+SIMD_TARGET static void tile_2x1(const struct quern_tile_work* work) {
+  size_t first = 0;
+  do {
+    const char* weights = (const char*)work->region->weights + work->weights;
+    size_t c = 0;
+    do {
+      __asm__ volatile("" : "+r"(work));
+      const struct quern_region* region = work->region;
+      const size_t depth = work->depth;
+      const size_t depth_step = 32;
+      const char* input =
+          (const char*)region->input + work->input + first * region->columns.input_step;
+      const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
+      vsum acc0_0 = (vsum)start0;
+      vsum acc1_0 = (vsum)start0;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const char* b0 = weights + 0 * region->panel_step + 96;
+      size_t i = 0;
+      for (const size_t end = depth; i < end;) {
+        {
+          const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
+          const vi32 input0 = vi32_splat(*(a0 + i));
+          acc0_0 = vsum_dot_quads(acc0_0, input0, weights0_0);
+          const vi32 input1 = vi32_splat(*(a1 + i));
+          acc1_0 = vsum_dot_quads(acc1_0, input1, weights0_0);
+        }
+        b0 += depth_step;
+        i += 1;
+      }
+      vi32 sum0_0 = vi32_pin((vi32)acc0_0);
+      vi32 sum1_0 = vi32_pin((vi32)acc1_0);
+      const size_t output_step = work->output_step;
+      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
+      dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
+      vi32_store(output0 + 0, sum0_0);
+      vi32_store(output1 + 0, sum1_0);
+    } while (weights += 1 * work->region->panel_step, (c += 8) < work->channels);
+  } while (false);
 }
 
-SIMD_TARGET static void tile_3x1(const struct pass* pass, size_t first, dot_sum* bare,
-                                 uintptr_t ahead, size_t ahead_step) {
-  const struct quern_region* region = pass->region;
-  const size_t depth = pass->depth;
-  (void)ahead;
-  const vi32 start0 = vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 0);
-  vsum acc0_0 = (vsum)start0;
-  vsum acc1_0 = (vsum)start0;
-  vsum acc2_0 = (vsum)start0;
-  const size_t depth_step = 32;
-  const dot_input* a0 =
-      (const dot_input*)((const char*)region->input + (first + 0) * region->columns.input_step);
-  const dot_input* a1 =
-      (const dot_input*)((const char*)region->input + (first + 1) * region->columns.input_step);
-  const dot_input* a2 =
-      (const dot_input*)((const char*)region->input + (first + 2) * region->columns.input_step);
-  const char* b0 = pass->weights + 0 * region->panel_step + 96;
-  size_t i = 0;
-  for (; i < depth; i += 1) {
-    const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
-    const vi32 input0 = vi32_splat(*(a0 + i));
-    acc0_0 = vsum_dot_quads(acc0_0, input0, weights0_0);
-    const vi32 input1 = vi32_splat(*(a1 + i));
-    acc1_0 = vsum_dot_quads(acc1_0, input1, weights0_0);
-    const vi32 input2 = vi32_splat(*(a2 + i));
-    acc2_0 = vsum_dot_quads(acc2_0, input2, weights0_0);
-    b0 += 1 * depth_step;
-    ahead += 1 * ahead_step;
-  }
-  vi32 sum0_0 = (vi32)acc0_0;
-  vi32 sum1_0 = (vi32)acc1_0;
-  vi32 sum2_0 = (vi32)acc2_0;
-  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
-    const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
-    const vi32 multiplier0 =
-        vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 8);
-    sum0_0 = requantize_float(sum0_0, multiplier0, bounds);
-    sum1_0 = requantize_float(sum1_0, multiplier0, bounds);
-    sum2_0 = requantize_float(sum2_0, multiplier0, bounds);
-  } else {
-    uint32_t sums[24];
-    vi32_store(sums + 0, sum0_0);
-    vi32_store(sums + 8, sum1_0);
-    vi32_store(sums + 16, sum2_0);
-    requantize_panel_fixed(&pass->epilogue, pass->weights + 0 * region->panel_step, 8, 3, sums + 0);
-    sum0_0 = vi32_load(sums + 0);
-    sum1_0 = vi32_load(sums + 8);
-    sum2_0 = vi32_load(sums + 16);
-  }
-  if (bare != NULL) {
-    vi32_store(bare + 0, sum0_0);
-    vi32_store(bare + 16, sum1_0);
-    vi32_store(bare + 32, sum2_0);
-    return;
-  }
-  dot_output* output0 = (dot_output*)(pass->output + (first + 0) * region->columns.output_step);
-  dot_output* output1 = (dot_output*)(pass->output + (first + 1) * region->columns.output_step);
-  dot_output* output2 = (dot_output*)(pass->output + (first + 2) * region->columns.output_step);
-  vi32_store_i8(output0 + 0, sum0_0);
-  vi32_store_i8(output1 + 0, sum1_0);
-  vi32_store_i8(output2 + 0, sum2_0);
+SIMD_TARGET static void tile_3x1(const struct quern_tile_work* work) {
+  size_t first = 0;
+  do {
+    const char* weights = (const char*)work->region->weights + work->weights;
+    size_t c = 0;
+    do {
+      __asm__ volatile("" : "+r"(work));
+      const struct quern_region* region = work->region;
+      const size_t depth = work->depth;
+      const size_t depth_step = 32;
+      const char* input =
+          (const char*)region->input + work->input + first * region->columns.input_step;
+      const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
+      vsum acc0_0 = (vsum)start0;
+      vsum acc1_0 = (vsum)start0;
+      vsum acc2_0 = (vsum)start0;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
+      const char* b0 = weights + 0 * region->panel_step + 96;
+      size_t i = 0;
+      for (const size_t end = depth; i < end;) {
+        {
+          const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
+          const vi32 input0 = vi32_splat(*(a0 + i));
+          acc0_0 = vsum_dot_quads(acc0_0, input0, weights0_0);
+          const vi32 input1 = vi32_splat(*(a1 + i));
+          acc1_0 = vsum_dot_quads(acc1_0, input1, weights0_0);
+          const vi32 input2 = vi32_splat(*(a2 + i));
+          acc2_0 = vsum_dot_quads(acc2_0, input2, weights0_0);
+        }
+        b0 += depth_step;
+        i += 1;
+      }
+      vi32 sum0_0 = vi32_pin((vi32)acc0_0);
+      vi32 sum1_0 = vi32_pin((vi32)acc1_0);
+      vi32 sum2_0 = vi32_pin((vi32)acc2_0);
+      const size_t output_step = work->output_step;
+      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
+      dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
+      dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
+      vi32_store(output0 + 0, sum0_0);
+      vi32_store(output1 + 0, sum1_0);
+      vi32_store(output2 + 0, sum2_0);
+    } while (weights += 1 * work->region->panel_step, (c += 8) < work->channels);
+  } while (false);
 }
 
-SIMD_TARGET static void tile_4x1(const struct pass* pass, size_t first, dot_sum* bare,
-                                 uintptr_t ahead, size_t ahead_step) {
-  const struct quern_region* region = pass->region;
-  const size_t depth = pass->depth;
-  (void)ahead;
-  const vi32 start0 = vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 0);
-  vsum acc0_0 = (vsum)start0;
-  vsum acc1_0 = (vsum)start0;
-  vsum acc2_0 = (vsum)start0;
-  vsum acc3_0 = (vsum)start0;
-  const size_t depth_step = 32;
-  const dot_input* a0 =
-      (const dot_input*)((const char*)region->input + (first + 0) * region->columns.input_step);
-  const dot_input* a1 =
-      (const dot_input*)((const char*)region->input + (first + 1) * region->columns.input_step);
-  const dot_input* a2 =
-      (const dot_input*)((const char*)region->input + (first + 2) * region->columns.input_step);
-  const dot_input* a3 =
-      (const dot_input*)((const char*)region->input + (first + 3) * region->columns.input_step);
-  const char* b0 = pass->weights + 0 * region->panel_step + 96;
-  size_t i = 0;
-  for (; i < depth; i += 1) {
-    const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
-    const vi32 input0 = vi32_splat(*(a0 + i));
-    acc0_0 = vsum_dot_quads(acc0_0, input0, weights0_0);
-    const vi32 input1 = vi32_splat(*(a1 + i));
-    acc1_0 = vsum_dot_quads(acc1_0, input1, weights0_0);
-    const vi32 input2 = vi32_splat(*(a2 + i));
-    acc2_0 = vsum_dot_quads(acc2_0, input2, weights0_0);
-    const vi32 input3 = vi32_splat(*(a3 + i));
-    acc3_0 = vsum_dot_quads(acc3_0, input3, weights0_0);
-    b0 += 1 * depth_step;
-    ahead += 1 * ahead_step;
-  }
-  vi32 sum0_0 = (vi32)acc0_0;
-  vi32 sum1_0 = (vi32)acc1_0;
-  vi32 sum2_0 = (vi32)acc2_0;
-  vi32 sum3_0 = (vi32)acc3_0;
-  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
-    const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
-    const vi32 multiplier0 =
-        vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 8);
-    sum0_0 = requantize_float(sum0_0, multiplier0, bounds);
-    sum1_0 = requantize_float(sum1_0, multiplier0, bounds);
-    sum2_0 = requantize_float(sum2_0, multiplier0, bounds);
-    sum3_0 = requantize_float(sum3_0, multiplier0, bounds);
-  } else {
-    uint32_t sums[32];
-    vi32_store(sums + 0, sum0_0);
-    vi32_store(sums + 8, sum1_0);
-    vi32_store(sums + 16, sum2_0);
-    vi32_store(sums + 24, sum3_0);
-    requantize_panel_fixed(&pass->epilogue, pass->weights + 0 * region->panel_step, 8, 4, sums + 0);
-    sum0_0 = vi32_load(sums + 0);
-    sum1_0 = vi32_load(sums + 8);
-    sum2_0 = vi32_load(sums + 16);
-    sum3_0 = vi32_load(sums + 24);
-  }
-  if (bare != NULL) {
-    vi32_store(bare + 0, sum0_0);
-    vi32_store(bare + 16, sum1_0);
-    vi32_store(bare + 32, sum2_0);
-    vi32_store(bare + 48, sum3_0);
-    return;
-  }
-  dot_output* output0 = (dot_output*)(pass->output + (first + 0) * region->columns.output_step);
-  dot_output* output1 = (dot_output*)(pass->output + (first + 1) * region->columns.output_step);
-  dot_output* output2 = (dot_output*)(pass->output + (first + 2) * region->columns.output_step);
-  dot_output* output3 = (dot_output*)(pass->output + (first + 3) * region->columns.output_step);
-  vi32_store_i8(output0 + 0, sum0_0);
-  vi32_store_i8(output1 + 0, sum1_0);
-  vi32_store_i8(output2 + 0, sum2_0);
-  vi32_store_i8(output3 + 0, sum3_0);
+SIMD_TARGET static void tile_4x1(const struct quern_tile_work* work) {
+  size_t first = 0;
+  do {
+    const char* weights = (const char*)work->region->weights + work->weights;
+    size_t c = 0;
+    do {
+      __asm__ volatile("" : "+r"(work));
+      const struct quern_region* region = work->region;
+      const size_t depth = work->depth;
+      const size_t depth_step = 32;
+      const char* input =
+          (const char*)region->input + work->input + first * region->columns.input_step;
+      const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
+      vsum acc0_0 = (vsum)start0;
+      vsum acc1_0 = (vsum)start0;
+      vsum acc2_0 = (vsum)start0;
+      vsum acc3_0 = (vsum)start0;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
+      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
+      const char* b0 = weights + 0 * region->panel_step + 96;
+      size_t i = 0;
+      for (const size_t end = depth; i < end;) {
+        {
+          const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
+          const vi32 input0 = vi32_splat(*(a0 + i));
+          acc0_0 = vsum_dot_quads(acc0_0, input0, weights0_0);
+          const vi32 input1 = vi32_splat(*(a1 + i));
+          acc1_0 = vsum_dot_quads(acc1_0, input1, weights0_0);
+          const vi32 input2 = vi32_splat(*(a2 + i));
+          acc2_0 = vsum_dot_quads(acc2_0, input2, weights0_0);
+          const vi32 input3 = vi32_splat(*(a3 + i));
+          acc3_0 = vsum_dot_quads(acc3_0, input3, weights0_0);
+        }
+        b0 += depth_step;
+        i += 1;
+      }
+      vi32 sum0_0 = vi32_pin((vi32)acc0_0);
+      vi32 sum1_0 = vi32_pin((vi32)acc1_0);
+      vi32 sum2_0 = vi32_pin((vi32)acc2_0);
+      vi32 sum3_0 = vi32_pin((vi32)acc3_0);
+      const size_t output_step = work->output_step;
+      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
+      dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
+      dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
+      dot_sum* output3 = (dot_sum*)(output + 3 * output_step);
+      vi32_store(output0 + 0, sum0_0);
+      vi32_store(output1 + 0, sum1_0);
+      vi32_store(output2 + 0, sum2_0);
+      vi32_store(output3 + 0, sum3_0);
+    } while (weights += 1 * work->region->panel_step, (c += 8) < work->channels);
+  } while (false);
 }
 
-SIMD_TARGET static void tile_5x1(const struct pass* pass, size_t first, dot_sum* bare,
-                                 uintptr_t ahead, size_t ahead_step) {
-  const struct quern_region* region = pass->region;
-  const size_t depth = pass->depth;
-  (void)ahead;
-  const vi32 start0 = vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 0);
-  vsum acc0_0 = (vsum)start0;
-  vsum acc1_0 = (vsum)start0;
-  vsum acc2_0 = (vsum)start0;
-  vsum acc3_0 = (vsum)start0;
-  vsum acc4_0 = (vsum)start0;
-  const size_t depth_step = 32;
-  const dot_input* a0 =
-      (const dot_input*)((const char*)region->input + (first + 0) * region->columns.input_step);
-  const dot_input* a1 =
-      (const dot_input*)((const char*)region->input + (first + 1) * region->columns.input_step);
-  const dot_input* a2 =
-      (const dot_input*)((const char*)region->input + (first + 2) * region->columns.input_step);
-  const dot_input* a3 =
-      (const dot_input*)((const char*)region->input + (first + 3) * region->columns.input_step);
-  const dot_input* a4 =
-      (const dot_input*)((const char*)region->input + (first + 4) * region->columns.input_step);
-  const char* b0 = pass->weights + 0 * region->panel_step + 96;
-  size_t i = 0;
-  for (; i < depth; i += 1) {
-    const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
-    const vi32 input0 = vi32_splat(*(a0 + i));
-    acc0_0 = vsum_dot_quads(acc0_0, input0, weights0_0);
-    const vi32 input1 = vi32_splat(*(a1 + i));
-    acc1_0 = vsum_dot_quads(acc1_0, input1, weights0_0);
-    const vi32 input2 = vi32_splat(*(a2 + i));
-    acc2_0 = vsum_dot_quads(acc2_0, input2, weights0_0);
-    const vi32 input3 = vi32_splat(*(a3 + i));
-    acc3_0 = vsum_dot_quads(acc3_0, input3, weights0_0);
-    const vi32 input4 = vi32_splat(*(a4 + i));
-    acc4_0 = vsum_dot_quads(acc4_0, input4, weights0_0);
-    b0 += 1 * depth_step;
-    ahead += 1 * ahead_step;
-  }
-  vi32 sum0_0 = (vi32)acc0_0;
-  vi32 sum1_0 = (vi32)acc1_0;
-  vi32 sum2_0 = (vi32)acc2_0;
-  vi32 sum3_0 = (vi32)acc3_0;
-  vi32 sum4_0 = (vi32)acc4_0;
-  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
-    const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
-    const vi32 multiplier0 =
-        vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 8);
-    sum0_0 = requantize_float(sum0_0, multiplier0, bounds);
-    sum1_0 = requantize_float(sum1_0, multiplier0, bounds);
-    sum2_0 = requantize_float(sum2_0, multiplier0, bounds);
-    sum3_0 = requantize_float(sum3_0, multiplier0, bounds);
-    sum4_0 = requantize_float(sum4_0, multiplier0, bounds);
-  } else {
-    uint32_t sums[40];
-    vi32_store(sums + 0, sum0_0);
-    vi32_store(sums + 8, sum1_0);
-    vi32_store(sums + 16, sum2_0);
-    vi32_store(sums + 24, sum3_0);
-    vi32_store(sums + 32, sum4_0);
-    requantize_panel_fixed(&pass->epilogue, pass->weights + 0 * region->panel_step, 8, 5, sums + 0);
-    sum0_0 = vi32_load(sums + 0);
-    sum1_0 = vi32_load(sums + 8);
-    sum2_0 = vi32_load(sums + 16);
-    sum3_0 = vi32_load(sums + 24);
-    sum4_0 = vi32_load(sums + 32);
-  }
-  if (bare != NULL) {
-    vi32_store(bare + 0, sum0_0);
-    vi32_store(bare + 16, sum1_0);
-    vi32_store(bare + 32, sum2_0);
-    vi32_store(bare + 48, sum3_0);
-    vi32_store(bare + 64, sum4_0);
-    return;
-  }
-  dot_output* output0 = (dot_output*)(pass->output + (first + 0) * region->columns.output_step);
-  dot_output* output1 = (dot_output*)(pass->output + (first + 1) * region->columns.output_step);
-  dot_output* output2 = (dot_output*)(pass->output + (first + 2) * region->columns.output_step);
-  dot_output* output3 = (dot_output*)(pass->output + (first + 3) * region->columns.output_step);
-  dot_output* output4 = (dot_output*)(pass->output + (first + 4) * region->columns.output_step);
-  vi32_store_i8(output0 + 0, sum0_0);
-  vi32_store_i8(output1 + 0, sum1_0);
-  vi32_store_i8(output2 + 0, sum2_0);
-  vi32_store_i8(output3 + 0, sum3_0);
-  vi32_store_i8(output4 + 0, sum4_0);
+SIMD_TARGET static void tile_5x1(const struct quern_tile_work* work) {
+  size_t first = 0;
+  do {
+    const char* weights = (const char*)work->region->weights + work->weights;
+    size_t c = 0;
+    do {
+      __asm__ volatile("" : "+r"(work));
+      const struct quern_region* region = work->region;
+      const size_t depth = work->depth;
+      const size_t depth_step = 32;
+      const char* input =
+          (const char*)region->input + work->input + first * region->columns.input_step;
+      const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
+      vsum acc0_0 = (vsum)start0;
+      vsum acc1_0 = (vsum)start0;
+      vsum acc2_0 = (vsum)start0;
+      vsum acc3_0 = (vsum)start0;
+      vsum acc4_0 = (vsum)start0;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
+      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
+      const dot_input* a4 = (const dot_input*)(input + 4 * input_step);
+      const char* b0 = weights + 0 * region->panel_step + 96;
+      size_t i = 0;
+      for (const size_t end = depth; i < end;) {
+        {
+          const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
+          const vi32 input0 = vi32_splat(*(a0 + i));
+          acc0_0 = vsum_dot_quads(acc0_0, input0, weights0_0);
+          const vi32 input1 = vi32_splat(*(a1 + i));
+          acc1_0 = vsum_dot_quads(acc1_0, input1, weights0_0);
+          const vi32 input2 = vi32_splat(*(a2 + i));
+          acc2_0 = vsum_dot_quads(acc2_0, input2, weights0_0);
+          const vi32 input3 = vi32_splat(*(a3 + i));
+          acc3_0 = vsum_dot_quads(acc3_0, input3, weights0_0);
+          const vi32 input4 = vi32_splat(*(a4 + i));
+          acc4_0 = vsum_dot_quads(acc4_0, input4, weights0_0);
+        }
+        b0 += depth_step;
+        i += 1;
+      }
+      vi32 sum0_0 = vi32_pin((vi32)acc0_0);
+      vi32 sum1_0 = vi32_pin((vi32)acc1_0);
+      vi32 sum2_0 = vi32_pin((vi32)acc2_0);
+      vi32 sum3_0 = vi32_pin((vi32)acc3_0);
+      vi32 sum4_0 = vi32_pin((vi32)acc4_0);
+      const size_t output_step = work->output_step;
+      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
+      dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
+      dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
+      dot_sum* output3 = (dot_sum*)(output + 3 * output_step);
+      dot_sum* output4 = (dot_sum*)(output + 4 * output_step);
+      vi32_store(output0 + 0, sum0_0);
+      vi32_store(output1 + 0, sum1_0);
+      vi32_store(output2 + 0, sum2_0);
+      vi32_store(output3 + 0, sum3_0);
+      vi32_store(output4 + 0, sum4_0);
+    } while (weights += 1 * work->region->panel_step, (c += 8) < work->channels);
+  } while (false);
 }
 
-SIMD_TARGET static void tile_6x1(const struct pass* pass, size_t first, dot_sum* bare,
-                                 uintptr_t ahead, size_t ahead_step) {
-  const struct quern_region* region = pass->region;
-  const size_t depth = pass->depth;
-  (void)ahead;
-  const vi32 start0 = vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 0);
-  vsum acc0_0 = (vsum)start0;
-  vsum acc1_0 = (vsum)start0;
-  vsum acc2_0 = (vsum)start0;
-  vsum acc3_0 = (vsum)start0;
-  vsum acc4_0 = (vsum)start0;
-  vsum acc5_0 = (vsum)start0;
-  const size_t depth_step = 32;
-  const dot_input* a0 =
-      (const dot_input*)((const char*)region->input + (first + 0) * region->columns.input_step);
-  const dot_input* a1 =
-      (const dot_input*)((const char*)region->input + (first + 1) * region->columns.input_step);
-  const dot_input* a2 =
-      (const dot_input*)((const char*)region->input + (first + 2) * region->columns.input_step);
-  const dot_input* a3 =
-      (const dot_input*)((const char*)region->input + (first + 3) * region->columns.input_step);
-  const dot_input* a4 =
-      (const dot_input*)((const char*)region->input + (first + 4) * region->columns.input_step);
-  const dot_input* a5 =
-      (const dot_input*)((const char*)region->input + (first + 5) * region->columns.input_step);
-  const char* b0 = pass->weights + 0 * region->panel_step + 96;
-  size_t i = 0;
-  for (; i < depth; i += 1) {
-    const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
-    const vi32 input0 = vi32_splat(*(a0 + i));
-    acc0_0 = vsum_dot_quads(acc0_0, input0, weights0_0);
-    const vi32 input1 = vi32_splat(*(a1 + i));
-    acc1_0 = vsum_dot_quads(acc1_0, input1, weights0_0);
-    const vi32 input2 = vi32_splat(*(a2 + i));
-    acc2_0 = vsum_dot_quads(acc2_0, input2, weights0_0);
-    const vi32 input3 = vi32_splat(*(a3 + i));
-    acc3_0 = vsum_dot_quads(acc3_0, input3, weights0_0);
-    const vi32 input4 = vi32_splat(*(a4 + i));
-    acc4_0 = vsum_dot_quads(acc4_0, input4, weights0_0);
-    const vi32 input5 = vi32_splat(*(a5 + i));
-    acc5_0 = vsum_dot_quads(acc5_0, input5, weights0_0);
-    b0 += 1 * depth_step;
-    ahead += 1 * ahead_step;
-  }
-  vi32 sum0_0 = (vi32)acc0_0;
-  vi32 sum1_0 = (vi32)acc1_0;
-  vi32 sum2_0 = (vi32)acc2_0;
-  vi32 sum3_0 = (vi32)acc3_0;
-  vi32 sum4_0 = (vi32)acc4_0;
-  vi32 sum5_0 = (vi32)acc5_0;
-  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
-    const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
-    const vi32 multiplier0 =
-        vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 8);
-    sum0_0 = requantize_float(sum0_0, multiplier0, bounds);
-    sum1_0 = requantize_float(sum1_0, multiplier0, bounds);
-    sum2_0 = requantize_float(sum2_0, multiplier0, bounds);
-    sum3_0 = requantize_float(sum3_0, multiplier0, bounds);
-    sum4_0 = requantize_float(sum4_0, multiplier0, bounds);
-    sum5_0 = requantize_float(sum5_0, multiplier0, bounds);
-  } else {
-    uint32_t sums[48];
-    vi32_store(sums + 0, sum0_0);
-    vi32_store(sums + 8, sum1_0);
-    vi32_store(sums + 16, sum2_0);
-    vi32_store(sums + 24, sum3_0);
-    vi32_store(sums + 32, sum4_0);
-    vi32_store(sums + 40, sum5_0);
-    requantize_panel_fixed(&pass->epilogue, pass->weights + 0 * region->panel_step, 8, 6, sums + 0);
-    sum0_0 = vi32_load(sums + 0);
-    sum1_0 = vi32_load(sums + 8);
-    sum2_0 = vi32_load(sums + 16);
-    sum3_0 = vi32_load(sums + 24);
-    sum4_0 = vi32_load(sums + 32);
-    sum5_0 = vi32_load(sums + 40);
-  }
-  if (bare != NULL) {
-    vi32_store(bare + 0, sum0_0);
-    vi32_store(bare + 16, sum1_0);
-    vi32_store(bare + 32, sum2_0);
-    vi32_store(bare + 48, sum3_0);
-    vi32_store(bare + 64, sum4_0);
-    vi32_store(bare + 80, sum5_0);
-    return;
-  }
-  dot_output* output0 = (dot_output*)(pass->output + (first + 0) * region->columns.output_step);
-  dot_output* output1 = (dot_output*)(pass->output + (first + 1) * region->columns.output_step);
-  dot_output* output2 = (dot_output*)(pass->output + (first + 2) * region->columns.output_step);
-  dot_output* output3 = (dot_output*)(pass->output + (first + 3) * region->columns.output_step);
-  dot_output* output4 = (dot_output*)(pass->output + (first + 4) * region->columns.output_step);
-  dot_output* output5 = (dot_output*)(pass->output + (first + 5) * region->columns.output_step);
-  vi32_store_i8(output0 + 0, sum0_0);
-  vi32_store_i8(output1 + 0, sum1_0);
-  vi32_store_i8(output2 + 0, sum2_0);
-  vi32_store_i8(output3 + 0, sum3_0);
-  vi32_store_i8(output4 + 0, sum4_0);
-  vi32_store_i8(output5 + 0, sum5_0);
+SIMD_TARGET static void tile_6x1(const struct quern_tile_work* work) {
+  size_t first = 0;
+  do {
+    const char* weights = (const char*)work->region->weights + work->weights;
+    size_t c = 0;
+    do {
+      __asm__ volatile("" : "+r"(work));
+      const struct quern_region* region = work->region;
+      const size_t depth = work->depth;
+      const size_t depth_step = 32;
+      const char* input =
+          (const char*)region->input + work->input + first * region->columns.input_step;
+      const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
+      vsum acc0_0 = (vsum)start0;
+      vsum acc1_0 = (vsum)start0;
+      vsum acc2_0 = (vsum)start0;
+      vsum acc3_0 = (vsum)start0;
+      vsum acc4_0 = (vsum)start0;
+      vsum acc5_0 = (vsum)start0;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
+      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
+      const dot_input* a4 = (const dot_input*)(input + 4 * input_step);
+      const dot_input* a5 = (const dot_input*)(input + 5 * input_step);
+      const char* b0 = weights + 0 * region->panel_step + 96;
+      size_t i = 0;
+      for (const size_t end = depth; i < end;) {
+        {
+          const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
+          const vi32 input0 = vi32_splat(*(a0 + i));
+          acc0_0 = vsum_dot_quads(acc0_0, input0, weights0_0);
+          const vi32 input1 = vi32_splat(*(a1 + i));
+          acc1_0 = vsum_dot_quads(acc1_0, input1, weights0_0);
+          const vi32 input2 = vi32_splat(*(a2 + i));
+          acc2_0 = vsum_dot_quads(acc2_0, input2, weights0_0);
+          const vi32 input3 = vi32_splat(*(a3 + i));
+          acc3_0 = vsum_dot_quads(acc3_0, input3, weights0_0);
+          const vi32 input4 = vi32_splat(*(a4 + i));
+          acc4_0 = vsum_dot_quads(acc4_0, input4, weights0_0);
+          const vi32 input5 = vi32_splat(*(a5 + i));
+          acc5_0 = vsum_dot_quads(acc5_0, input5, weights0_0);
+        }
+        b0 += depth_step;
+        i += 1;
+      }
+      vi32 sum0_0 = vi32_pin((vi32)acc0_0);
+      vi32 sum1_0 = vi32_pin((vi32)acc1_0);
+      vi32 sum2_0 = vi32_pin((vi32)acc2_0);
+      vi32 sum3_0 = vi32_pin((vi32)acc3_0);
+      vi32 sum4_0 = vi32_pin((vi32)acc4_0);
+      vi32 sum5_0 = vi32_pin((vi32)acc5_0);
+      if (work->finishes) {
+        const struct quern_epilogue* epilogue = &region->epilogue;
+        const struct int8_bounds bounds = load_int8_bounds(epilogue);
+        const vi32 multiplier0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 8);
+        sum0_0 = requantize_float(sum0_0, multiplier0, bounds);
+        sum1_0 = requantize_float(sum1_0, multiplier0, bounds);
+        sum2_0 = requantize_float(sum2_0, multiplier0, bounds);
+        sum3_0 = requantize_float(sum3_0, multiplier0, bounds);
+        sum4_0 = requantize_float(sum4_0, multiplier0, bounds);
+        sum5_0 = requantize_float(sum5_0, multiplier0, bounds);
+        const size_t output_step = work->output_step;
+        char* output = (char*)work->output + first * output_step + c * sizeof(dot_output);
+        dot_output* output0 = (dot_output*)(output + 0 * output_step);
+        dot_output* output1 = (dot_output*)(output + 1 * output_step);
+        dot_output* output2 = (dot_output*)(output + 2 * output_step);
+        dot_output* output3 = (dot_output*)(output + 3 * output_step);
+        dot_output* output4 = (dot_output*)(output + 4 * output_step);
+        dot_output* output5 = (dot_output*)(output + 5 * output_step);
+        vi32_store_i8(output0 + 0, sum0_0);
+        vi32_store_i8(output1 + 0, sum1_0);
+        vi32_store_i8(output2 + 0, sum2_0);
+        vi32_store_i8(output3 + 0, sum3_0);
+        vi32_store_i8(output4 + 0, sum4_0);
+        vi32_store_i8(output5 + 0, sum5_0);
+        continue;
+      }
+      const size_t output_step = work->output_step;
+      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
+      dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
+      dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
+      dot_sum* output3 = (dot_sum*)(output + 3 * output_step);
+      dot_sum* output4 = (dot_sum*)(output + 4 * output_step);
+      dot_sum* output5 = (dot_sum*)(output + 5 * output_step);
+      vi32_store(output0 + 0, sum0_0);
+      vi32_store(output1 + 0, sum1_0);
+      vi32_store(output2 + 0, sum2_0);
+      vi32_store(output3 + 0, sum3_0);
+      vi32_store(output4 + 0, sum4_0);
+      vi32_store(output5 + 0, sum5_0);
+    } while (weights += 1 * work->region->panel_step, (c += 8) < work->channels);
+  } while ((first += 6) < work->pixels);
 }
 
-SIMD_TARGET static void tile_1x2(const struct pass* pass, size_t first, dot_sum* bare,
-                                 uintptr_t ahead, size_t ahead_step) {
-  const struct quern_region* region = pass->region;
-  const size_t depth = pass->depth;
-  (void)ahead;
-  const vi32 start0 = vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 0);
-  vsum acc0_0 = (vsum)start0;
-  const vi32 start1 = vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 8);
-  vsum acc0_1 = (vsum)start1;
-  const size_t depth_step = 64;
-  const dot_input* a0 =
-      (const dot_input*)((const char*)region->input + (first + 0) * region->columns.input_step);
-  const char* b0 = pass->weights + 0 * region->panel_step + 192;
-  size_t i = 0;
-  for (; i < depth; i += 1) {
-    simd_prefetch_to_l2(ahead);
-    const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
-    const vi32 weights0_1 = vi32_load((const void*)(b0 + 0 * depth_step + 32));
-    const vi32 input0 = vi32_splat(*(a0 + i));
-    acc0_0 = vsum_dot_quads(acc0_0, input0, weights0_0);
-    acc0_1 = vsum_dot_quads(acc0_1, input0, weights0_1);
-    b0 += 1 * depth_step;
-    ahead += 1 * ahead_step;
-  }
-  vi32 sum0_0 = (vi32)acc0_0;
-  vi32 sum0_1 = (vi32)acc0_1;
-  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
-    const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
-    const vi32 multiplier0 =
-        vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 16);
-    sum0_0 = requantize_float(sum0_0, multiplier0, bounds);
-    const vi32 multiplier1 =
-        vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 24);
-    sum0_1 = requantize_float(sum0_1, multiplier1, bounds);
-  } else {
-    uint32_t sums[16];
-    vi32_store(sums + 0, sum0_0);
-    vi32_store(sums + 8, sum0_1);
-    requantize_panel_fixed(&pass->epilogue, pass->weights + 0 * region->panel_step, 16, 1,
-                           sums + 0);
-    sum0_0 = vi32_load(sums + 0);
-    sum0_1 = vi32_load(sums + 8);
-  }
-  if (bare != NULL) {
-    vi32_store(bare + 0, sum0_0);
-    vi32_store(bare + 8, sum0_1);
-    return;
-  }
-  dot_output* output0 = (dot_output*)(pass->output + (first + 0) * region->columns.output_step);
-  vi32_store_i8_pair(output0 + 0, sum0_0, sum0_1);
+SIMD_TARGET static void tile_1x2(const struct quern_tile_work* work) {
+  size_t first = 0;
+  do {
+    const char* weights = (const char*)work->region->weights + work->weights;
+    size_t c = 0;
+    do {
+      __asm__ volatile("" : "+r"(work));
+      const struct quern_region* region = work->region;
+      const size_t depth = work->depth;
+      const size_t depth_step = 64;
+      const size_t ahead_step = work->ahead_step;
+      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
+      const char* input =
+          (const char*)region->input + work->input + first * region->columns.input_step;
+      const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
+      vsum acc0_0 = (vsum)start0;
+      const vi32 start1 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 8);
+      vsum acc0_1 = (vsum)start1;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const char* b0 = weights + 0 * region->panel_step + 192;
+      size_t i = 0;
+      for (const size_t end = depth; i < end;) {
+        simd_prefetch_to_l2(ahead);
+        ahead += 1 * ahead_step;
+        {
+          const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
+          const vi32 weights0_1 = vi32_load((const void*)(b0 + 0 * depth_step + 32));
+          const vi32 input0 = vi32_splat(*(a0 + i));
+          acc0_0 = vsum_dot_quads(acc0_0, input0, weights0_0);
+          acc0_1 = vsum_dot_quads(acc0_1, input0, weights0_1);
+        }
+        b0 += depth_step;
+        i += 1;
+      }
+      vi32 sum0_0 = vi32_pin((vi32)acc0_0);
+      vi32 sum0_1 = vi32_pin((vi32)acc0_1);
+      const size_t output_step = work->output_step;
+      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
+      vi32_store(output0 + 0, sum0_0);
+      vi32_store(output0 + 8, sum0_1);
+    } while (weights += 1 * work->region->panel_step, (c += 16) < work->channels);
+  } while (false);
 }
 
-SIMD_TARGET static void tile_2x2(const struct pass* pass, size_t first, dot_sum* bare,
-                                 uintptr_t ahead, size_t ahead_step) {
-  const struct quern_region* region = pass->region;
-  const size_t depth = pass->depth;
-  (void)ahead;
-  const vi32 start0 = vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 0);
-  vsum acc0_0 = (vsum)start0;
-  vsum acc1_0 = (vsum)start0;
-  const vi32 start1 = vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 8);
-  vsum acc0_1 = (vsum)start1;
-  vsum acc1_1 = (vsum)start1;
-  const size_t depth_step = 64;
-  const dot_input* a0 =
-      (const dot_input*)((const char*)region->input + (first + 0) * region->columns.input_step);
-  const dot_input* a1 =
-      (const dot_input*)((const char*)region->input + (first + 1) * region->columns.input_step);
-  const char* b0 = pass->weights + 0 * region->panel_step + 192;
-  size_t i = 0;
-  for (; i < depth; i += 1) {
-    simd_prefetch_to_l2(ahead);
-    const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
-    const vi32 weights0_1 = vi32_load((const void*)(b0 + 0 * depth_step + 32));
-    const vi32 input0 = vi32_splat(*(a0 + i));
-    acc0_0 = vsum_dot_quads(acc0_0, input0, weights0_0);
-    acc0_1 = vsum_dot_quads(acc0_1, input0, weights0_1);
-    const vi32 input1 = vi32_splat(*(a1 + i));
-    acc1_0 = vsum_dot_quads(acc1_0, input1, weights0_0);
-    acc1_1 = vsum_dot_quads(acc1_1, input1, weights0_1);
-    b0 += 1 * depth_step;
-    ahead += 1 * ahead_step;
-  }
-  vi32 sum0_0 = (vi32)acc0_0;
-  vi32 sum0_1 = (vi32)acc0_1;
-  vi32 sum1_0 = (vi32)acc1_0;
-  vi32 sum1_1 = (vi32)acc1_1;
-  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
-    const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
-    const vi32 multiplier0 =
-        vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 16);
-    sum0_0 = requantize_float(sum0_0, multiplier0, bounds);
-    sum1_0 = requantize_float(sum1_0, multiplier0, bounds);
-    const vi32 multiplier1 =
-        vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 24);
-    sum0_1 = requantize_float(sum0_1, multiplier1, bounds);
-    sum1_1 = requantize_float(sum1_1, multiplier1, bounds);
-  } else {
-    uint32_t sums[32];
-    vi32_store(sums + 0, sum0_0);
-    vi32_store(sums + 16, sum0_1);
-    vi32_store(sums + 8, sum1_0);
-    vi32_store(sums + 24, sum1_1);
-    requantize_panel_fixed(&pass->epilogue, pass->weights + 0 * region->panel_step, 16, 2,
-                           sums + 0);
-    sum0_0 = vi32_load(sums + 0);
-    sum0_1 = vi32_load(sums + 16);
-    sum1_0 = vi32_load(sums + 8);
-    sum1_1 = vi32_load(sums + 24);
-  }
-  if (bare != NULL) {
-    vi32_store(bare + 0, sum0_0);
-    vi32_store(bare + 8, sum0_1);
-    vi32_store(bare + 16, sum1_0);
-    vi32_store(bare + 24, sum1_1);
-    return;
-  }
-  dot_output* output0 = (dot_output*)(pass->output + (first + 0) * region->columns.output_step);
-  dot_output* output1 = (dot_output*)(pass->output + (first + 1) * region->columns.output_step);
-  vi32_store_i8_pair(output0 + 0, sum0_0, sum0_1);
-  vi32_store_i8_pair(output1 + 0, sum1_0, sum1_1);
+SIMD_TARGET static void tile_2x2(const struct quern_tile_work* work) {
+  size_t first = 0;
+  do {
+    const char* weights = (const char*)work->region->weights + work->weights;
+    size_t c = 0;
+    do {
+      __asm__ volatile("" : "+r"(work));
+      const struct quern_region* region = work->region;
+      const size_t depth = work->depth;
+      const size_t depth_step = 64;
+      const size_t ahead_step = work->ahead_step;
+      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
+      const char* input =
+          (const char*)region->input + work->input + first * region->columns.input_step;
+      const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
+      vsum acc0_0 = (vsum)start0;
+      vsum acc1_0 = (vsum)start0;
+      const vi32 start1 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 8);
+      vsum acc0_1 = (vsum)start1;
+      vsum acc1_1 = (vsum)start1;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const char* b0 = weights + 0 * region->panel_step + 192;
+      size_t i = 0;
+      for (const size_t end = depth; i < end;) {
+        simd_prefetch_to_l2(ahead);
+        ahead += 1 * ahead_step;
+        {
+          const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
+          const vi32 weights0_1 = vi32_load((const void*)(b0 + 0 * depth_step + 32));
+          const vi32 input0 = vi32_splat(*(a0 + i));
+          acc0_0 = vsum_dot_quads(acc0_0, input0, weights0_0);
+          acc0_1 = vsum_dot_quads(acc0_1, input0, weights0_1);
+          const vi32 input1 = vi32_splat(*(a1 + i));
+          acc1_0 = vsum_dot_quads(acc1_0, input1, weights0_0);
+          acc1_1 = vsum_dot_quads(acc1_1, input1, weights0_1);
+        }
+        b0 += depth_step;
+        i += 1;
+      }
+      vi32 sum0_0 = vi32_pin((vi32)acc0_0);
+      vi32 sum0_1 = vi32_pin((vi32)acc0_1);
+      vi32 sum1_0 = vi32_pin((vi32)acc1_0);
+      vi32 sum1_1 = vi32_pin((vi32)acc1_1);
+      const size_t output_step = work->output_step;
+      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
+      dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
+      vi32_store(output0 + 0, sum0_0);
+      vi32_store(output0 + 8, sum0_1);
+      vi32_store(output1 + 0, sum1_0);
+      vi32_store(output1 + 8, sum1_1);
+    } while (weights += 1 * work->region->panel_step, (c += 16) < work->channels);
+  } while (false);
 }
 
-SIMD_TARGET static void tile_3x2(const struct pass* pass, size_t first, dot_sum* bare,
-                                 uintptr_t ahead, size_t ahead_step) {
-  const struct quern_region* region = pass->region;
-  const size_t depth = pass->depth;
-  (void)ahead;
-  const vi32 start0 = vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 0);
-  vsum acc0_0 = (vsum)start0;
-  vsum acc1_0 = (vsum)start0;
-  vsum acc2_0 = (vsum)start0;
-  const vi32 start1 = vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 8);
-  vsum acc0_1 = (vsum)start1;
-  vsum acc1_1 = (vsum)start1;
-  vsum acc2_1 = (vsum)start1;
-  const size_t depth_step = 64;
-  const dot_input* a0 =
-      (const dot_input*)((const char*)region->input + (first + 0) * region->columns.input_step);
-  const dot_input* a1 =
-      (const dot_input*)((const char*)region->input + (first + 1) * region->columns.input_step);
-  const dot_input* a2 =
-      (const dot_input*)((const char*)region->input + (first + 2) * region->columns.input_step);
-  const char* b0 = pass->weights + 0 * region->panel_step + 192;
-  size_t i = 0;
-  for (; i < depth; i += 1) {
-    simd_prefetch_to_l2(ahead);
-    const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
-    const vi32 weights0_1 = vi32_load((const void*)(b0 + 0 * depth_step + 32));
-    const vi32 input0 = vi32_splat(*(a0 + i));
-    acc0_0 = vsum_dot_quads(acc0_0, input0, weights0_0);
-    acc0_1 = vsum_dot_quads(acc0_1, input0, weights0_1);
-    const vi32 input1 = vi32_splat(*(a1 + i));
-    acc1_0 = vsum_dot_quads(acc1_0, input1, weights0_0);
-    acc1_1 = vsum_dot_quads(acc1_1, input1, weights0_1);
-    const vi32 input2 = vi32_splat(*(a2 + i));
-    acc2_0 = vsum_dot_quads(acc2_0, input2, weights0_0);
-    acc2_1 = vsum_dot_quads(acc2_1, input2, weights0_1);
-    b0 += 1 * depth_step;
-    ahead += 1 * ahead_step;
-  }
-  vi32 sum0_0 = (vi32)acc0_0;
-  vi32 sum0_1 = (vi32)acc0_1;
-  vi32 sum1_0 = (vi32)acc1_0;
-  vi32 sum1_1 = (vi32)acc1_1;
-  vi32 sum2_0 = (vi32)acc2_0;
-  vi32 sum2_1 = (vi32)acc2_1;
-  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
-    const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
-    const vi32 multiplier0 =
-        vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 16);
-    sum0_0 = requantize_float(sum0_0, multiplier0, bounds);
-    sum1_0 = requantize_float(sum1_0, multiplier0, bounds);
-    sum2_0 = requantize_float(sum2_0, multiplier0, bounds);
-    const vi32 multiplier1 =
-        vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 24);
-    sum0_1 = requantize_float(sum0_1, multiplier1, bounds);
-    sum1_1 = requantize_float(sum1_1, multiplier1, bounds);
-    sum2_1 = requantize_float(sum2_1, multiplier1, bounds);
-  } else {
-    uint32_t sums[48];
-    vi32_store(sums + 0, sum0_0);
-    vi32_store(sums + 24, sum0_1);
-    vi32_store(sums + 8, sum1_0);
-    vi32_store(sums + 32, sum1_1);
-    vi32_store(sums + 16, sum2_0);
-    vi32_store(sums + 40, sum2_1);
-    requantize_panel_fixed(&pass->epilogue, pass->weights + 0 * region->panel_step, 16, 3,
-                           sums + 0);
-    sum0_0 = vi32_load(sums + 0);
-    sum0_1 = vi32_load(sums + 24);
-    sum1_0 = vi32_load(sums + 8);
-    sum1_1 = vi32_load(sums + 32);
-    sum2_0 = vi32_load(sums + 16);
-    sum2_1 = vi32_load(sums + 40);
-  }
-  if (bare != NULL) {
-    vi32_store(bare + 0, sum0_0);
-    vi32_store(bare + 8, sum0_1);
-    vi32_store(bare + 16, sum1_0);
-    vi32_store(bare + 24, sum1_1);
-    vi32_store(bare + 32, sum2_0);
-    vi32_store(bare + 40, sum2_1);
-    return;
-  }
-  dot_output* output0 = (dot_output*)(pass->output + (first + 0) * region->columns.output_step);
-  dot_output* output1 = (dot_output*)(pass->output + (first + 1) * region->columns.output_step);
-  dot_output* output2 = (dot_output*)(pass->output + (first + 2) * region->columns.output_step);
-  vi32_store_i8_pair(output0 + 0, sum0_0, sum0_1);
-  vi32_store_i8_pair(output1 + 0, sum1_0, sum1_1);
-  vi32_store_i8_pair(output2 + 0, sum2_0, sum2_1);
+SIMD_TARGET static void tile_3x2(const struct quern_tile_work* work) {
+  size_t first = 0;
+  do {
+    const char* weights = (const char*)work->region->weights + work->weights;
+    size_t c = 0;
+    do {
+      __asm__ volatile("" : "+r"(work));
+      const struct quern_region* region = work->region;
+      const size_t depth = work->depth;
+      const size_t depth_step = 64;
+      const size_t ahead_step = work->ahead_step;
+      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
+      const char* input =
+          (const char*)region->input + work->input + first * region->columns.input_step;
+      const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
+      vsum acc0_0 = (vsum)start0;
+      vsum acc1_0 = (vsum)start0;
+      vsum acc2_0 = (vsum)start0;
+      const vi32 start1 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 8);
+      vsum acc0_1 = (vsum)start1;
+      vsum acc1_1 = (vsum)start1;
+      vsum acc2_1 = (vsum)start1;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
+      const char* b0 = weights + 0 * region->panel_step + 192;
+      size_t i = 0;
+      for (const size_t end = depth; i < end;) {
+        simd_prefetch_to_l2(ahead);
+        ahead += 1 * ahead_step;
+        {
+          const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
+          const vi32 weights0_1 = vi32_load((const void*)(b0 + 0 * depth_step + 32));
+          const vi32 input0 = vi32_splat(*(a0 + i));
+          acc0_0 = vsum_dot_quads(acc0_0, input0, weights0_0);
+          acc0_1 = vsum_dot_quads(acc0_1, input0, weights0_1);
+          const vi32 input1 = vi32_splat(*(a1 + i));
+          acc1_0 = vsum_dot_quads(acc1_0, input1, weights0_0);
+          acc1_1 = vsum_dot_quads(acc1_1, input1, weights0_1);
+          const vi32 input2 = vi32_splat(*(a2 + i));
+          acc2_0 = vsum_dot_quads(acc2_0, input2, weights0_0);
+          acc2_1 = vsum_dot_quads(acc2_1, input2, weights0_1);
+        }
+        b0 += depth_step;
+        i += 1;
+      }
+      vi32 sum0_0 = vi32_pin((vi32)acc0_0);
+      vi32 sum0_1 = vi32_pin((vi32)acc0_1);
+      vi32 sum1_0 = vi32_pin((vi32)acc1_0);
+      vi32 sum1_1 = vi32_pin((vi32)acc1_1);
+      vi32 sum2_0 = vi32_pin((vi32)acc2_0);
+      vi32 sum2_1 = vi32_pin((vi32)acc2_1);
+      const size_t output_step = work->output_step;
+      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
+      dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
+      dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
+      vi32_store(output0 + 0, sum0_0);
+      vi32_store(output0 + 8, sum0_1);
+      vi32_store(output1 + 0, sum1_0);
+      vi32_store(output1 + 8, sum1_1);
+      vi32_store(output2 + 0, sum2_0);
+      vi32_store(output2 + 8, sum2_1);
+    } while (weights += 1 * work->region->panel_step, (c += 16) < work->channels);
+  } while (false);
 }
 
-SIMD_TARGET static void tile_4x2(const struct pass* pass, size_t first, dot_sum* bare,
-                                 uintptr_t ahead, size_t ahead_step) {
-  const struct quern_region* region = pass->region;
-  const size_t depth = pass->depth;
-  (void)ahead;
-  const vi32 start0 = vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 0);
-  vsum acc0_0 = (vsum)start0;
-  vsum acc1_0 = (vsum)start0;
-  vsum acc2_0 = (vsum)start0;
-  vsum acc3_0 = (vsum)start0;
-  const vi32 start1 = vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 8);
-  vsum acc0_1 = (vsum)start1;
-  vsum acc1_1 = (vsum)start1;
-  vsum acc2_1 = (vsum)start1;
-  vsum acc3_1 = (vsum)start1;
-  const size_t depth_step = 64;
-  const dot_input* a0 =
-      (const dot_input*)((const char*)region->input + (first + 0) * region->columns.input_step);
-  const dot_input* a1 =
-      (const dot_input*)((const char*)region->input + (first + 1) * region->columns.input_step);
-  const dot_input* a2 =
-      (const dot_input*)((const char*)region->input + (first + 2) * region->columns.input_step);
-  const dot_input* a3 =
-      (const dot_input*)((const char*)region->input + (first + 3) * region->columns.input_step);
-  const char* b0 = pass->weights + 0 * region->panel_step + 192;
-  size_t i = 0;
-  for (; i < depth; i += 1) {
-    simd_prefetch_to_l2(ahead);
-    const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
-    const vi32 weights0_1 = vi32_load((const void*)(b0 + 0 * depth_step + 32));
-    const vi32 input0 = vi32_splat(*(a0 + i));
-    acc0_0 = vsum_dot_quads(acc0_0, input0, weights0_0);
-    acc0_1 = vsum_dot_quads(acc0_1, input0, weights0_1);
-    const vi32 input1 = vi32_splat(*(a1 + i));
-    acc1_0 = vsum_dot_quads(acc1_0, input1, weights0_0);
-    acc1_1 = vsum_dot_quads(acc1_1, input1, weights0_1);
-    const vi32 input2 = vi32_splat(*(a2 + i));
-    acc2_0 = vsum_dot_quads(acc2_0, input2, weights0_0);
-    acc2_1 = vsum_dot_quads(acc2_1, input2, weights0_1);
-    const vi32 input3 = vi32_splat(*(a3 + i));
-    acc3_0 = vsum_dot_quads(acc3_0, input3, weights0_0);
-    acc3_1 = vsum_dot_quads(acc3_1, input3, weights0_1);
-    b0 += 1 * depth_step;
-    ahead += 1 * ahead_step;
-  }
-  vi32 sum0_0 = (vi32)acc0_0;
-  vi32 sum0_1 = (vi32)acc0_1;
-  vi32 sum1_0 = (vi32)acc1_0;
-  vi32 sum1_1 = (vi32)acc1_1;
-  vi32 sum2_0 = (vi32)acc2_0;
-  vi32 sum2_1 = (vi32)acc2_1;
-  vi32 sum3_0 = (vi32)acc3_0;
-  vi32 sum3_1 = (vi32)acc3_1;
-  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
-    const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
-    const vi32 multiplier0 =
-        vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 16);
-    sum0_0 = requantize_float(sum0_0, multiplier0, bounds);
-    sum1_0 = requantize_float(sum1_0, multiplier0, bounds);
-    sum2_0 = requantize_float(sum2_0, multiplier0, bounds);
-    sum3_0 = requantize_float(sum3_0, multiplier0, bounds);
-    const vi32 multiplier1 =
-        vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 24);
-    sum0_1 = requantize_float(sum0_1, multiplier1, bounds);
-    sum1_1 = requantize_float(sum1_1, multiplier1, bounds);
-    sum2_1 = requantize_float(sum2_1, multiplier1, bounds);
-    sum3_1 = requantize_float(sum3_1, multiplier1, bounds);
-  } else {
-    uint32_t sums[64];
-    vi32_store(sums + 0, sum0_0);
-    vi32_store(sums + 32, sum0_1);
-    vi32_store(sums + 8, sum1_0);
-    vi32_store(sums + 40, sum1_1);
-    vi32_store(sums + 16, sum2_0);
-    vi32_store(sums + 48, sum2_1);
-    vi32_store(sums + 24, sum3_0);
-    vi32_store(sums + 56, sum3_1);
-    requantize_panel_fixed(&pass->epilogue, pass->weights + 0 * region->panel_step, 16, 4,
-                           sums + 0);
-    sum0_0 = vi32_load(sums + 0);
-    sum0_1 = vi32_load(sums + 32);
-    sum1_0 = vi32_load(sums + 8);
-    sum1_1 = vi32_load(sums + 40);
-    sum2_0 = vi32_load(sums + 16);
-    sum2_1 = vi32_load(sums + 48);
-    sum3_0 = vi32_load(sums + 24);
-    sum3_1 = vi32_load(sums + 56);
-  }
-  if (bare != NULL) {
-    vi32_store(bare + 0, sum0_0);
-    vi32_store(bare + 8, sum0_1);
-    vi32_store(bare + 16, sum1_0);
-    vi32_store(bare + 24, sum1_1);
-    vi32_store(bare + 32, sum2_0);
-    vi32_store(bare + 40, sum2_1);
-    vi32_store(bare + 48, sum3_0);
-    vi32_store(bare + 56, sum3_1);
-    return;
-  }
-  dot_output* output0 = (dot_output*)(pass->output + (first + 0) * region->columns.output_step);
-  dot_output* output1 = (dot_output*)(pass->output + (first + 1) * region->columns.output_step);
-  dot_output* output2 = (dot_output*)(pass->output + (first + 2) * region->columns.output_step);
-  dot_output* output3 = (dot_output*)(pass->output + (first + 3) * region->columns.output_step);
-  vi32_store_i8_pair(output0 + 0, sum0_0, sum0_1);
-  vi32_store_i8_pair(output1 + 0, sum1_0, sum1_1);
-  vi32_store_i8_pair(output2 + 0, sum2_0, sum2_1);
-  vi32_store_i8_pair(output3 + 0, sum3_0, sum3_1);
+SIMD_TARGET static void tile_4x2(const struct quern_tile_work* work) {
+  size_t first = 0;
+  do {
+    const char* weights = (const char*)work->region->weights + work->weights;
+    size_t c = 0;
+    do {
+      __asm__ volatile("" : "+r"(work));
+      const struct quern_region* region = work->region;
+      const size_t depth = work->depth;
+      const size_t depth_step = 64;
+      const size_t ahead_step = work->ahead_step;
+      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
+      const char* input =
+          (const char*)region->input + work->input + first * region->columns.input_step;
+      const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
+      vsum acc0_0 = (vsum)start0;
+      vsum acc1_0 = (vsum)start0;
+      vsum acc2_0 = (vsum)start0;
+      vsum acc3_0 = (vsum)start0;
+      const vi32 start1 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 8);
+      vsum acc0_1 = (vsum)start1;
+      vsum acc1_1 = (vsum)start1;
+      vsum acc2_1 = (vsum)start1;
+      vsum acc3_1 = (vsum)start1;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
+      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
+      const char* b0 = weights + 0 * region->panel_step + 192;
+      size_t i = 0;
+      for (const size_t end = depth; i < end;) {
+        simd_prefetch_to_l2(ahead);
+        ahead += 1 * ahead_step;
+        {
+          const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
+          const vi32 weights0_1 = vi32_load((const void*)(b0 + 0 * depth_step + 32));
+          const vi32 input0 = vi32_splat(*(a0 + i));
+          acc0_0 = vsum_dot_quads(acc0_0, input0, weights0_0);
+          acc0_1 = vsum_dot_quads(acc0_1, input0, weights0_1);
+          const vi32 input1 = vi32_splat(*(a1 + i));
+          acc1_0 = vsum_dot_quads(acc1_0, input1, weights0_0);
+          acc1_1 = vsum_dot_quads(acc1_1, input1, weights0_1);
+          const vi32 input2 = vi32_splat(*(a2 + i));
+          acc2_0 = vsum_dot_quads(acc2_0, input2, weights0_0);
+          acc2_1 = vsum_dot_quads(acc2_1, input2, weights0_1);
+          const vi32 input3 = vi32_splat(*(a3 + i));
+          acc3_0 = vsum_dot_quads(acc3_0, input3, weights0_0);
+          acc3_1 = vsum_dot_quads(acc3_1, input3, weights0_1);
+        }
+        b0 += depth_step;
+        i += 1;
+      }
+      vi32 sum0_0 = vi32_pin((vi32)acc0_0);
+      vi32 sum0_1 = vi32_pin((vi32)acc0_1);
+      vi32 sum1_0 = vi32_pin((vi32)acc1_0);
+      vi32 sum1_1 = vi32_pin((vi32)acc1_1);
+      vi32 sum2_0 = vi32_pin((vi32)acc2_0);
+      vi32 sum2_1 = vi32_pin((vi32)acc2_1);
+      vi32 sum3_0 = vi32_pin((vi32)acc3_0);
+      vi32 sum3_1 = vi32_pin((vi32)acc3_1);
+      const size_t output_step = work->output_step;
+      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
+      dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
+      dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
+      dot_sum* output3 = (dot_sum*)(output + 3 * output_step);
+      vi32_store(output0 + 0, sum0_0);
+      vi32_store(output0 + 8, sum0_1);
+      vi32_store(output1 + 0, sum1_0);
+      vi32_store(output1 + 8, sum1_1);
+      vi32_store(output2 + 0, sum2_0);
+      vi32_store(output2 + 8, sum2_1);
+      vi32_store(output3 + 0, sum3_0);
+      vi32_store(output3 + 8, sum3_1);
+    } while (weights += 1 * work->region->panel_step, (c += 16) < work->channels);
+  } while (false);
 }
 
-SIMD_TARGET static void tile_5x2(const struct pass* pass, size_t first, dot_sum* bare,
-                                 uintptr_t ahead, size_t ahead_step) {
-  const struct quern_region* region = pass->region;
-  const size_t depth = pass->depth;
-  (void)ahead;
-  const vi32 start0 = vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 0);
-  vsum acc0_0 = (vsum)start0;
-  vsum acc1_0 = (vsum)start0;
-  vsum acc2_0 = (vsum)start0;
-  vsum acc3_0 = (vsum)start0;
-  vsum acc4_0 = (vsum)start0;
-  const vi32 start1 = vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 8);
-  vsum acc0_1 = (vsum)start1;
-  vsum acc1_1 = (vsum)start1;
-  vsum acc2_1 = (vsum)start1;
-  vsum acc3_1 = (vsum)start1;
-  vsum acc4_1 = (vsum)start1;
-  const size_t depth_step = 64;
-  const dot_input* a0 =
-      (const dot_input*)((const char*)region->input + (first + 0) * region->columns.input_step);
-  const dot_input* a1 =
-      (const dot_input*)((const char*)region->input + (first + 1) * region->columns.input_step);
-  const dot_input* a2 =
-      (const dot_input*)((const char*)region->input + (first + 2) * region->columns.input_step);
-  const dot_input* a3 =
-      (const dot_input*)((const char*)region->input + (first + 3) * region->columns.input_step);
-  const dot_input* a4 =
-      (const dot_input*)((const char*)region->input + (first + 4) * region->columns.input_step);
-  const char* b0 = pass->weights + 0 * region->panel_step + 192;
-  size_t i = 0;
-  for (; i < depth; i += 1) {
-    simd_prefetch_to_l2(ahead);
-    const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
-    const vi32 weights0_1 = vi32_load((const void*)(b0 + 0 * depth_step + 32));
-    const vi32 input0 = vi32_splat(*(a0 + i));
-    acc0_0 = vsum_dot_quads(acc0_0, input0, weights0_0);
-    acc0_1 = vsum_dot_quads(acc0_1, input0, weights0_1);
-    const vi32 input1 = vi32_splat(*(a1 + i));
-    acc1_0 = vsum_dot_quads(acc1_0, input1, weights0_0);
-    acc1_1 = vsum_dot_quads(acc1_1, input1, weights0_1);
-    const vi32 input2 = vi32_splat(*(a2 + i));
-    acc2_0 = vsum_dot_quads(acc2_0, input2, weights0_0);
-    acc2_1 = vsum_dot_quads(acc2_1, input2, weights0_1);
-    const vi32 input3 = vi32_splat(*(a3 + i));
-    acc3_0 = vsum_dot_quads(acc3_0, input3, weights0_0);
-    acc3_1 = vsum_dot_quads(acc3_1, input3, weights0_1);
-    const vi32 input4 = vi32_splat(*(a4 + i));
-    acc4_0 = vsum_dot_quads(acc4_0, input4, weights0_0);
-    acc4_1 = vsum_dot_quads(acc4_1, input4, weights0_1);
-    b0 += 1 * depth_step;
-    ahead += 1 * ahead_step;
-  }
-  vi32 sum0_0 = (vi32)acc0_0;
-  vi32 sum0_1 = (vi32)acc0_1;
-  vi32 sum1_0 = (vi32)acc1_0;
-  vi32 sum1_1 = (vi32)acc1_1;
-  vi32 sum2_0 = (vi32)acc2_0;
-  vi32 sum2_1 = (vi32)acc2_1;
-  vi32 sum3_0 = (vi32)acc3_0;
-  vi32 sum3_1 = (vi32)acc3_1;
-  vi32 sum4_0 = (vi32)acc4_0;
-  vi32 sum4_1 = (vi32)acc4_1;
-  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
-    const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
-    const vi32 multiplier0 =
-        vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 16);
-    sum0_0 = requantize_float(sum0_0, multiplier0, bounds);
-    sum1_0 = requantize_float(sum1_0, multiplier0, bounds);
-    sum2_0 = requantize_float(sum2_0, multiplier0, bounds);
-    sum3_0 = requantize_float(sum3_0, multiplier0, bounds);
-    sum4_0 = requantize_float(sum4_0, multiplier0, bounds);
-    const vi32 multiplier1 =
-        vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 24);
-    sum0_1 = requantize_float(sum0_1, multiplier1, bounds);
-    sum1_1 = requantize_float(sum1_1, multiplier1, bounds);
-    sum2_1 = requantize_float(sum2_1, multiplier1, bounds);
-    sum3_1 = requantize_float(sum3_1, multiplier1, bounds);
-    sum4_1 = requantize_float(sum4_1, multiplier1, bounds);
-  } else {
-    uint32_t sums[80];
-    vi32_store(sums + 0, sum0_0);
-    vi32_store(sums + 40, sum0_1);
-    vi32_store(sums + 8, sum1_0);
-    vi32_store(sums + 48, sum1_1);
-    vi32_store(sums + 16, sum2_0);
-    vi32_store(sums + 56, sum2_1);
-    vi32_store(sums + 24, sum3_0);
-    vi32_store(sums + 64, sum3_1);
-    vi32_store(sums + 32, sum4_0);
-    vi32_store(sums + 72, sum4_1);
-    requantize_panel_fixed(&pass->epilogue, pass->weights + 0 * region->panel_step, 16, 5,
-                           sums + 0);
-    sum0_0 = vi32_load(sums + 0);
-    sum0_1 = vi32_load(sums + 40);
-    sum1_0 = vi32_load(sums + 8);
-    sum1_1 = vi32_load(sums + 48);
-    sum2_0 = vi32_load(sums + 16);
-    sum2_1 = vi32_load(sums + 56);
-    sum3_0 = vi32_load(sums + 24);
-    sum3_1 = vi32_load(sums + 64);
-    sum4_0 = vi32_load(sums + 32);
-    sum4_1 = vi32_load(sums + 72);
-  }
-  if (bare != NULL) {
-    vi32_store(bare + 0, sum0_0);
-    vi32_store(bare + 8, sum0_1);
-    vi32_store(bare + 16, sum1_0);
-    vi32_store(bare + 24, sum1_1);
-    vi32_store(bare + 32, sum2_0);
-    vi32_store(bare + 40, sum2_1);
-    vi32_store(bare + 48, sum3_0);
-    vi32_store(bare + 56, sum3_1);
-    vi32_store(bare + 64, sum4_0);
-    vi32_store(bare + 72, sum4_1);
-    return;
-  }
-  dot_output* output0 = (dot_output*)(pass->output + (first + 0) * region->columns.output_step);
-  dot_output* output1 = (dot_output*)(pass->output + (first + 1) * region->columns.output_step);
-  dot_output* output2 = (dot_output*)(pass->output + (first + 2) * region->columns.output_step);
-  dot_output* output3 = (dot_output*)(pass->output + (first + 3) * region->columns.output_step);
-  dot_output* output4 = (dot_output*)(pass->output + (first + 4) * region->columns.output_step);
-  vi32_store_i8_pair(output0 + 0, sum0_0, sum0_1);
-  vi32_store_i8_pair(output1 + 0, sum1_0, sum1_1);
-  vi32_store_i8_pair(output2 + 0, sum2_0, sum2_1);
-  vi32_store_i8_pair(output3 + 0, sum3_0, sum3_1);
-  vi32_store_i8_pair(output4 + 0, sum4_0, sum4_1);
+SIMD_TARGET static void tile_5x2(const struct quern_tile_work* work) {
+  size_t first = 0;
+  do {
+    const char* weights = (const char*)work->region->weights + work->weights;
+    size_t c = 0;
+    do {
+      __asm__ volatile("" : "+r"(work));
+      const struct quern_region* region = work->region;
+      const size_t depth = work->depth;
+      const size_t depth_step = 64;
+      const size_t ahead_step = work->ahead_step;
+      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
+      const char* input =
+          (const char*)region->input + work->input + first * region->columns.input_step;
+      const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
+      vsum acc0_0 = (vsum)start0;
+      vsum acc1_0 = (vsum)start0;
+      vsum acc2_0 = (vsum)start0;
+      vsum acc3_0 = (vsum)start0;
+      vsum acc4_0 = (vsum)start0;
+      const vi32 start1 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 8);
+      vsum acc0_1 = (vsum)start1;
+      vsum acc1_1 = (vsum)start1;
+      vsum acc2_1 = (vsum)start1;
+      vsum acc3_1 = (vsum)start1;
+      vsum acc4_1 = (vsum)start1;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
+      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
+      const dot_input* a4 = (const dot_input*)(input + 4 * input_step);
+      const char* b0 = weights + 0 * region->panel_step + 192;
+      size_t i = 0;
+      for (const size_t end = depth; i < end;) {
+        simd_prefetch_to_l2(ahead);
+        ahead += 1 * ahead_step;
+        {
+          const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
+          const vi32 weights0_1 = vi32_load((const void*)(b0 + 0 * depth_step + 32));
+          const vi32 input0 = vi32_splat(*(a0 + i));
+          acc0_0 = vsum_dot_quads(acc0_0, input0, weights0_0);
+          acc0_1 = vsum_dot_quads(acc0_1, input0, weights0_1);
+          const vi32 input1 = vi32_splat(*(a1 + i));
+          acc1_0 = vsum_dot_quads(acc1_0, input1, weights0_0);
+          acc1_1 = vsum_dot_quads(acc1_1, input1, weights0_1);
+          const vi32 input2 = vi32_splat(*(a2 + i));
+          acc2_0 = vsum_dot_quads(acc2_0, input2, weights0_0);
+          acc2_1 = vsum_dot_quads(acc2_1, input2, weights0_1);
+          const vi32 input3 = vi32_splat(*(a3 + i));
+          acc3_0 = vsum_dot_quads(acc3_0, input3, weights0_0);
+          acc3_1 = vsum_dot_quads(acc3_1, input3, weights0_1);
+          const vi32 input4 = vi32_splat(*(a4 + i));
+          acc4_0 = vsum_dot_quads(acc4_0, input4, weights0_0);
+          acc4_1 = vsum_dot_quads(acc4_1, input4, weights0_1);
+        }
+        b0 += depth_step;
+        i += 1;
+      }
+      vi32 sum0_0 = vi32_pin((vi32)acc0_0);
+      vi32 sum0_1 = vi32_pin((vi32)acc0_1);
+      vi32 sum1_0 = vi32_pin((vi32)acc1_0);
+      vi32 sum1_1 = vi32_pin((vi32)acc1_1);
+      vi32 sum2_0 = vi32_pin((vi32)acc2_0);
+      vi32 sum2_1 = vi32_pin((vi32)acc2_1);
+      vi32 sum3_0 = vi32_pin((vi32)acc3_0);
+      vi32 sum3_1 = vi32_pin((vi32)acc3_1);
+      vi32 sum4_0 = vi32_pin((vi32)acc4_0);
+      vi32 sum4_1 = vi32_pin((vi32)acc4_1);
+      const size_t output_step = work->output_step;
+      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
+      dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
+      dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
+      dot_sum* output3 = (dot_sum*)(output + 3 * output_step);
+      dot_sum* output4 = (dot_sum*)(output + 4 * output_step);
+      vi32_store(output0 + 0, sum0_0);
+      vi32_store(output0 + 8, sum0_1);
+      vi32_store(output1 + 0, sum1_0);
+      vi32_store(output1 + 8, sum1_1);
+      vi32_store(output2 + 0, sum2_0);
+      vi32_store(output2 + 8, sum2_1);
+      vi32_store(output3 + 0, sum3_0);
+      vi32_store(output3 + 8, sum3_1);
+      vi32_store(output4 + 0, sum4_0);
+      vi32_store(output4 + 8, sum4_1);
+    } while (weights += 1 * work->region->panel_step, (c += 16) < work->channels);
+  } while (false);
 }
 
-SIMD_TARGET static void tile_6x2(const struct pass* pass, size_t first, dot_sum* bare,
-                                 uintptr_t ahead, size_t ahead_step) {
-  const struct quern_region* region = pass->region;
-  const size_t depth = pass->depth;
-  (void)ahead;
-  const vi32 start0 = vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 0);
-  vsum acc0_0 = (vsum)start0;
-  vsum acc1_0 = (vsum)start0;
-  vsum acc2_0 = (vsum)start0;
-  vsum acc3_0 = (vsum)start0;
-  vsum acc4_0 = (vsum)start0;
-  vsum acc5_0 = (vsum)start0;
-  const vi32 start1 = vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 8);
-  vsum acc0_1 = (vsum)start1;
-  vsum acc1_1 = (vsum)start1;
-  vsum acc2_1 = (vsum)start1;
-  vsum acc3_1 = (vsum)start1;
-  vsum acc4_1 = (vsum)start1;
-  vsum acc5_1 = (vsum)start1;
-  const size_t depth_step = 64;
-  const dot_input* a0 =
-      (const dot_input*)((const char*)region->input + (first + 0) * region->columns.input_step);
-  const dot_input* a1 =
-      (const dot_input*)((const char*)region->input + (first + 1) * region->columns.input_step);
-  const dot_input* a2 =
-      (const dot_input*)((const char*)region->input + (first + 2) * region->columns.input_step);
-  const dot_input* a3 =
-      (const dot_input*)((const char*)region->input + (first + 3) * region->columns.input_step);
-  const dot_input* a4 =
-      (const dot_input*)((const char*)region->input + (first + 4) * region->columns.input_step);
-  const dot_input* a5 =
-      (const dot_input*)((const char*)region->input + (first + 5) * region->columns.input_step);
-  const char* b0 = pass->weights + 0 * region->panel_step + 192;
-  size_t i = 0;
-  for (; i < depth; i += 1) {
-    simd_prefetch_to_l2(ahead);
-    const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
-    const vi32 weights0_1 = vi32_load((const void*)(b0 + 0 * depth_step + 32));
-    const vi32 input0 = vi32_splat(*(a0 + i));
-    acc0_0 = vsum_dot_quads(acc0_0, input0, weights0_0);
-    acc0_1 = vsum_dot_quads(acc0_1, input0, weights0_1);
-    const vi32 input1 = vi32_splat(*(a1 + i));
-    acc1_0 = vsum_dot_quads(acc1_0, input1, weights0_0);
-    acc1_1 = vsum_dot_quads(acc1_1, input1, weights0_1);
-    const vi32 input2 = vi32_splat(*(a2 + i));
-    acc2_0 = vsum_dot_quads(acc2_0, input2, weights0_0);
-    acc2_1 = vsum_dot_quads(acc2_1, input2, weights0_1);
-    const vi32 input3 = vi32_splat(*(a3 + i));
-    acc3_0 = vsum_dot_quads(acc3_0, input3, weights0_0);
-    acc3_1 = vsum_dot_quads(acc3_1, input3, weights0_1);
-    const vi32 input4 = vi32_splat(*(a4 + i));
-    acc4_0 = vsum_dot_quads(acc4_0, input4, weights0_0);
-    acc4_1 = vsum_dot_quads(acc4_1, input4, weights0_1);
-    const vi32 input5 = vi32_splat(*(a5 + i));
-    acc5_0 = vsum_dot_quads(acc5_0, input5, weights0_0);
-    acc5_1 = vsum_dot_quads(acc5_1, input5, weights0_1);
-    b0 += 1 * depth_step;
-    ahead += 1 * ahead_step;
-  }
-  vi32 sum0_0 = (vi32)acc0_0;
-  vi32 sum0_1 = (vi32)acc0_1;
-  vi32 sum1_0 = (vi32)acc1_0;
-  vi32 sum1_1 = (vi32)acc1_1;
-  vi32 sum2_0 = (vi32)acc2_0;
-  vi32 sum2_1 = (vi32)acc2_1;
-  vi32 sum3_0 = (vi32)acc3_0;
-  vi32 sum3_1 = (vi32)acc3_1;
-  vi32 sum4_0 = (vi32)acc4_0;
-  vi32 sum4_1 = (vi32)acc4_1;
-  vi32 sum5_0 = (vi32)acc5_0;
-  vi32 sum5_1 = (vi32)acc5_1;
-  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
-    const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
-    const vi32 multiplier0 =
-        vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 16);
-    sum0_0 = requantize_float(sum0_0, multiplier0, bounds);
-    sum1_0 = requantize_float(sum1_0, multiplier0, bounds);
-    sum2_0 = requantize_float(sum2_0, multiplier0, bounds);
-    sum3_0 = requantize_float(sum3_0, multiplier0, bounds);
-    sum4_0 = requantize_float(sum4_0, multiplier0, bounds);
-    sum5_0 = requantize_float(sum5_0, multiplier0, bounds);
-    const vi32 multiplier1 =
-        vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 24);
-    sum0_1 = requantize_float(sum0_1, multiplier1, bounds);
-    sum1_1 = requantize_float(sum1_1, multiplier1, bounds);
-    sum2_1 = requantize_float(sum2_1, multiplier1, bounds);
-    sum3_1 = requantize_float(sum3_1, multiplier1, bounds);
-    sum4_1 = requantize_float(sum4_1, multiplier1, bounds);
-    sum5_1 = requantize_float(sum5_1, multiplier1, bounds);
-  } else {
-    uint32_t sums[96];
-    vi32_store(sums + 0, sum0_0);
-    vi32_store(sums + 48, sum0_1);
-    vi32_store(sums + 8, sum1_0);
-    vi32_store(sums + 56, sum1_1);
-    vi32_store(sums + 16, sum2_0);
-    vi32_store(sums + 64, sum2_1);
-    vi32_store(sums + 24, sum3_0);
-    vi32_store(sums + 72, sum3_1);
-    vi32_store(sums + 32, sum4_0);
-    vi32_store(sums + 80, sum4_1);
-    vi32_store(sums + 40, sum5_0);
-    vi32_store(sums + 88, sum5_1);
-    requantize_panel_fixed(&pass->epilogue, pass->weights + 0 * region->panel_step, 16, 6,
-                           sums + 0);
-    sum0_0 = vi32_load(sums + 0);
-    sum0_1 = vi32_load(sums + 48);
-    sum1_0 = vi32_load(sums + 8);
-    sum1_1 = vi32_load(sums + 56);
-    sum2_0 = vi32_load(sums + 16);
-    sum2_1 = vi32_load(sums + 64);
-    sum3_0 = vi32_load(sums + 24);
-    sum3_1 = vi32_load(sums + 72);
-    sum4_0 = vi32_load(sums + 32);
-    sum4_1 = vi32_load(sums + 80);
-    sum5_0 = vi32_load(sums + 40);
-    sum5_1 = vi32_load(sums + 88);
-  }
-  if (bare != NULL) {
-    vi32_store(bare + 0, sum0_0);
-    vi32_store(bare + 8, sum0_1);
-    vi32_store(bare + 16, sum1_0);
-    vi32_store(bare + 24, sum1_1);
-    vi32_store(bare + 32, sum2_0);
-    vi32_store(bare + 40, sum2_1);
-    vi32_store(bare + 48, sum3_0);
-    vi32_store(bare + 56, sum3_1);
-    vi32_store(bare + 64, sum4_0);
-    vi32_store(bare + 72, sum4_1);
-    vi32_store(bare + 80, sum5_0);
-    vi32_store(bare + 88, sum5_1);
-    return;
-  }
-  dot_output* output0 = (dot_output*)(pass->output + (first + 0) * region->columns.output_step);
-  dot_output* output1 = (dot_output*)(pass->output + (first + 1) * region->columns.output_step);
-  dot_output* output2 = (dot_output*)(pass->output + (first + 2) * region->columns.output_step);
-  dot_output* output3 = (dot_output*)(pass->output + (first + 3) * region->columns.output_step);
-  dot_output* output4 = (dot_output*)(pass->output + (first + 4) * region->columns.output_step);
-  dot_output* output5 = (dot_output*)(pass->output + (first + 5) * region->columns.output_step);
-  vi32_store_i8_pair(output0 + 0, sum0_0, sum0_1);
-  vi32_store_i8_pair(output1 + 0, sum1_0, sum1_1);
-  vi32_store_i8_pair(output2 + 0, sum2_0, sum2_1);
-  vi32_store_i8_pair(output3 + 0, sum3_0, sum3_1);
-  vi32_store_i8_pair(output4 + 0, sum4_0, sum4_1);
-  vi32_store_i8_pair(output5 + 0, sum5_0, sum5_1);
-}
-
-SIMD_TARGET static void quiet_tile(const struct pass* pass, size_t first, dot_sum* bare,
-                                   uintptr_t ahead, size_t ahead_step) {
-  const struct quern_region* region = pass->region;
-  const size_t depth = pass->depth;
-  (void)ahead;
-  const vi32 start0 = vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 0);
-  vsum acc0_0 = (vsum)start0;
-  vsum acc1_0 = (vsum)start0;
-  vsum acc2_0 = (vsum)start0;
-  vsum acc3_0 = (vsum)start0;
-  vsum acc4_0 = (vsum)start0;
-  vsum acc5_0 = (vsum)start0;
-  const vi32 start1 = vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 8);
-  vsum acc0_1 = (vsum)start1;
-  vsum acc1_1 = (vsum)start1;
-  vsum acc2_1 = (vsum)start1;
-  vsum acc3_1 = (vsum)start1;
-  vsum acc4_1 = (vsum)start1;
-  vsum acc5_1 = (vsum)start1;
-  const size_t depth_step = 64;
-  const dot_input* a0 =
-      (const dot_input*)((const char*)region->input + (first + 0) * region->columns.input_step);
-  const dot_input* a1 =
-      (const dot_input*)((const char*)region->input + (first + 1) * region->columns.input_step);
-  const dot_input* a2 =
-      (const dot_input*)((const char*)region->input + (first + 2) * region->columns.input_step);
-  const dot_input* a3 =
-      (const dot_input*)((const char*)region->input + (first + 3) * region->columns.input_step);
-  const dot_input* a4 =
-      (const dot_input*)((const char*)region->input + (first + 4) * region->columns.input_step);
-  const dot_input* a5 =
-      (const dot_input*)((const char*)region->input + (first + 5) * region->columns.input_step);
-  const char* b0 = pass->weights + 0 * region->panel_step + 192;
-  size_t i = 0;
-  for (; i < depth; i += 1) {
-    const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
-    const vi32 weights0_1 = vi32_load((const void*)(b0 + 0 * depth_step + 32));
-    const vi32 input0 = vi32_splat(*(a0 + i));
-    acc0_0 = vsum_dot_quads(acc0_0, input0, weights0_0);
-    acc0_1 = vsum_dot_quads(acc0_1, input0, weights0_1);
-    const vi32 input1 = vi32_splat(*(a1 + i));
-    acc1_0 = vsum_dot_quads(acc1_0, input1, weights0_0);
-    acc1_1 = vsum_dot_quads(acc1_1, input1, weights0_1);
-    const vi32 input2 = vi32_splat(*(a2 + i));
-    acc2_0 = vsum_dot_quads(acc2_0, input2, weights0_0);
-    acc2_1 = vsum_dot_quads(acc2_1, input2, weights0_1);
-    const vi32 input3 = vi32_splat(*(a3 + i));
-    acc3_0 = vsum_dot_quads(acc3_0, input3, weights0_0);
-    acc3_1 = vsum_dot_quads(acc3_1, input3, weights0_1);
-    const vi32 input4 = vi32_splat(*(a4 + i));
-    acc4_0 = vsum_dot_quads(acc4_0, input4, weights0_0);
-    acc4_1 = vsum_dot_quads(acc4_1, input4, weights0_1);
-    const vi32 input5 = vi32_splat(*(a5 + i));
-    acc5_0 = vsum_dot_quads(acc5_0, input5, weights0_0);
-    acc5_1 = vsum_dot_quads(acc5_1, input5, weights0_1);
-    b0 += 1 * depth_step;
-    ahead += 1 * ahead_step;
-  }
-  vi32 sum0_0 = (vi32)acc0_0;
-  vi32 sum0_1 = (vi32)acc0_1;
-  vi32 sum1_0 = (vi32)acc1_0;
-  vi32 sum1_1 = (vi32)acc1_1;
-  vi32 sum2_0 = (vi32)acc2_0;
-  vi32 sum2_1 = (vi32)acc2_1;
-  vi32 sum3_0 = (vi32)acc3_0;
-  vi32 sum3_1 = (vi32)acc3_1;
-  vi32 sum4_0 = (vi32)acc4_0;
-  vi32 sum4_1 = (vi32)acc4_1;
-  vi32 sum5_0 = (vi32)acc5_0;
-  vi32 sum5_1 = (vi32)acc5_1;
-  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
-    const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
-    const vi32 multiplier0 =
-        vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 16);
-    sum0_0 = requantize_float(sum0_0, multiplier0, bounds);
-    sum1_0 = requantize_float(sum1_0, multiplier0, bounds);
-    sum2_0 = requantize_float(sum2_0, multiplier0, bounds);
-    sum3_0 = requantize_float(sum3_0, multiplier0, bounds);
-    sum4_0 = requantize_float(sum4_0, multiplier0, bounds);
-    sum5_0 = requantize_float(sum5_0, multiplier0, bounds);
-    const vi32 multiplier1 =
-        vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 24);
-    sum0_1 = requantize_float(sum0_1, multiplier1, bounds);
-    sum1_1 = requantize_float(sum1_1, multiplier1, bounds);
-    sum2_1 = requantize_float(sum2_1, multiplier1, bounds);
-    sum3_1 = requantize_float(sum3_1, multiplier1, bounds);
-    sum4_1 = requantize_float(sum4_1, multiplier1, bounds);
-    sum5_1 = requantize_float(sum5_1, multiplier1, bounds);
-  } else {
-    uint32_t sums[96];
-    vi32_store(sums + 0, sum0_0);
-    vi32_store(sums + 48, sum0_1);
-    vi32_store(sums + 8, sum1_0);
-    vi32_store(sums + 56, sum1_1);
-    vi32_store(sums + 16, sum2_0);
-    vi32_store(sums + 64, sum2_1);
-    vi32_store(sums + 24, sum3_0);
-    vi32_store(sums + 72, sum3_1);
-    vi32_store(sums + 32, sum4_0);
-    vi32_store(sums + 80, sum4_1);
-    vi32_store(sums + 40, sum5_0);
-    vi32_store(sums + 88, sum5_1);
-    requantize_panel_fixed(&pass->epilogue, pass->weights + 0 * region->panel_step, 16, 6,
-                           sums + 0);
-    sum0_0 = vi32_load(sums + 0);
-    sum0_1 = vi32_load(sums + 48);
-    sum1_0 = vi32_load(sums + 8);
-    sum1_1 = vi32_load(sums + 56);
-    sum2_0 = vi32_load(sums + 16);
-    sum2_1 = vi32_load(sums + 64);
-    sum3_0 = vi32_load(sums + 24);
-    sum3_1 = vi32_load(sums + 72);
-    sum4_0 = vi32_load(sums + 32);
-    sum4_1 = vi32_load(sums + 80);
-    sum5_0 = vi32_load(sums + 40);
-    sum5_1 = vi32_load(sums + 88);
-  }
-  if (bare != NULL) {
-    vi32_store(bare + 0, sum0_0);
-    vi32_store(bare + 8, sum0_1);
-    vi32_store(bare + 16, sum1_0);
-    vi32_store(bare + 24, sum1_1);
-    vi32_store(bare + 32, sum2_0);
-    vi32_store(bare + 40, sum2_1);
-    vi32_store(bare + 48, sum3_0);
-    vi32_store(bare + 56, sum3_1);
-    vi32_store(bare + 64, sum4_0);
-    vi32_store(bare + 72, sum4_1);
-    vi32_store(bare + 80, sum5_0);
-    vi32_store(bare + 88, sum5_1);
-    return;
-  }
-  dot_output* output0 = (dot_output*)(pass->output + (first + 0) * region->columns.output_step);
-  dot_output* output1 = (dot_output*)(pass->output + (first + 1) * region->columns.output_step);
-  dot_output* output2 = (dot_output*)(pass->output + (first + 2) * region->columns.output_step);
-  dot_output* output3 = (dot_output*)(pass->output + (first + 3) * region->columns.output_step);
-  dot_output* output4 = (dot_output*)(pass->output + (first + 4) * region->columns.output_step);
-  dot_output* output5 = (dot_output*)(pass->output + (first + 5) * region->columns.output_step);
-  vi32_store_i8_pair(output0 + 0, sum0_0, sum0_1);
-  vi32_store_i8_pair(output1 + 0, sum1_0, sum1_1);
-  vi32_store_i8_pair(output2 + 0, sum2_0, sum2_1);
-  vi32_store_i8_pair(output3 + 0, sum3_0, sum3_1);
-  vi32_store_i8_pair(output4 + 0, sum4_0, sum4_1);
-  vi32_store_i8_pair(output5 + 0, sum5_0, sum5_1);
-}
-
-static const tile_fn tiles[6][2] = {
-    {
-        tile_1x1,
-        tile_1x2,
-    },
-    {
-        tile_2x1,
-        tile_2x2,
-    },
-    {
-        tile_3x1,
-        tile_3x2,
-    },
-    {
-        tile_4x1,
-        tile_4x2,
-    },
-    {
-        tile_5x1,
-        tile_5x2,
-    },
-    {
-        tile_6x1,
-        tile_6x2,
-    },
-};
-
-static const tile_fn steady_tiles[] = {
-    tile_6x1,
-    tile_6x2,
-};
-
-// The last two tiles share their rows evenly: a very short tile would wait on its own sums.
-static inline size_t next_tile_rows(size_t left) {
-  return left <= 6 ? left : left < 12 ? (left + 1) / 2 : 6;
-}
-
-// Moves on to the channels after the pass's, which were in `panels` panels.
-static inline void advance(struct pass* pass, size_t panels) {
-  pass->weights += panels * pass->region->panel_step;
-  pass->output += pass->channels * sizeof(dot_output);
-  quern_advance_epilogue(&pass->epilogue, pass->channels, pass->channels * sizeof(dot_output));
-}
-
-// Takes one panel at a time over all the pixels, for as many of `channels` as make panels of the
-// pass's width, and gives those left. If `fetches`, a pass's last few tiles each fetch a share of
-// the next panel. The earlier, steady ones fetch the next tile's outputs instead.
-SIMD_INLINE size_t run_passes(struct pass* pass, size_t channels, size_t pixel_count, size_t steps,
-                              bool fetches) {
-  const struct quern_region* region = pass->region;
-  const size_t width = pass->channels, pixel_size = width * sizeof(dot_output);
-  const size_t vectors = (width + 7) / 8;
-  const unsigned row_size = (unsigned)vectors * 32;
-  const size_t fetching_tiles = size_min((pixel_count + 5) / 6, 8);
-  const size_t ahead_step = fetches ? row_size / (unsigned)fetching_tiles : 0;
-  const bool cold = region->output_is_cold;
-  const bool dense = false && region->columns.output_step == pixel_size && steps != 0;
-  const size_t output_size = dense ? 6 * pixel_size : 0;
-  const size_t output_step = dense ? output_size / steps : 0;
-  const tile_fn steady_tile = !dense && vectors == 2 ? quiet_tile : steady_tiles[vectors - 1];
-  dot_sum buffer[96];
-  dot_sum* bare = width % 8 == 0 && finishes_in_registers(&pass->epilogue) ? NULL : buffer;
-  for (; channels >= width; channels -= width, advance(pass, 1)) {
-    uintptr_t ahead = fetches ? (uintptr_t)pass->weights + steps * row_size + vectors * 96
-                              : (uintptr_t)region->input;
-    for (size_t first = 0, left = pixel_count, count; left != 0; first += count, left -= count) {
-      count = next_tile_rows(left);
-      const bool steady = left > fetching_tiles * 6;
-      // The stores come all at once, and would otherwise wait for their lines.
-      for (size_t i = 0; cold && !(steady && dense) && i < count; i++) {
-        for (size_t line = 0; line < pixel_size; line += 64) {
-          simd_prefetch_to_l1((uintptr_t)pass->output + (first + i) * region->columns.output_step +
-                              line);
+SIMD_TARGET static void tile_6x2(const struct quern_tile_work* work) {
+  size_t first = 0;
+  do {
+    const char* weights = (const char*)work->region->weights + work->weights;
+    size_t c = 0;
+    do {
+      __asm__ volatile("" : "+r"(work));
+      const struct quern_region* region = work->region;
+      const size_t depth = work->depth;
+      const size_t depth_step = 64;
+      const size_t ahead_step = work->ahead_step;
+      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
+      const char* input =
+          (const char*)region->input + work->input + first * region->columns.input_step;
+      const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
+      vsum acc0_0 = (vsum)start0;
+      vsum acc1_0 = (vsum)start0;
+      vsum acc2_0 = (vsum)start0;
+      vsum acc3_0 = (vsum)start0;
+      vsum acc4_0 = (vsum)start0;
+      vsum acc5_0 = (vsum)start0;
+      const vi32 start1 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 8);
+      vsum acc0_1 = (vsum)start1;
+      vsum acc1_1 = (vsum)start1;
+      vsum acc2_1 = (vsum)start1;
+      vsum acc3_1 = (vsum)start1;
+      vsum acc4_1 = (vsum)start1;
+      vsum acc5_1 = (vsum)start1;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
+      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
+      const dot_input* a4 = (const dot_input*)(input + 4 * input_step);
+      const dot_input* a5 = (const dot_input*)(input + 5 * input_step);
+      const char* b0 = weights + 0 * region->panel_step + 192;
+      size_t i = 0;
+      if (ahead_step == 0) {
+        for (const size_t end = depth; i < end;) {
+          {
+            const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
+            const vi32 weights0_1 = vi32_load((const void*)(b0 + 0 * depth_step + 32));
+            const vi32 input0 = vi32_splat(*(a0 + i));
+            acc0_0 = vsum_dot_quads(acc0_0, input0, weights0_0);
+            acc0_1 = vsum_dot_quads(acc0_1, input0, weights0_1);
+            const vi32 input1 = vi32_splat(*(a1 + i));
+            acc1_0 = vsum_dot_quads(acc1_0, input1, weights0_0);
+            acc1_1 = vsum_dot_quads(acc1_1, input1, weights0_1);
+            const vi32 input2 = vi32_splat(*(a2 + i));
+            acc2_0 = vsum_dot_quads(acc2_0, input2, weights0_0);
+            acc2_1 = vsum_dot_quads(acc2_1, input2, weights0_1);
+            const vi32 input3 = vi32_splat(*(a3 + i));
+            acc3_0 = vsum_dot_quads(acc3_0, input3, weights0_0);
+            acc3_1 = vsum_dot_quads(acc3_1, input3, weights0_1);
+            const vi32 input4 = vi32_splat(*(a4 + i));
+            acc4_0 = vsum_dot_quads(acc4_0, input4, weights0_0);
+            acc4_1 = vsum_dot_quads(acc4_1, input4, weights0_1);
+            const vi32 input5 = vi32_splat(*(a5 + i));
+            acc5_0 = vsum_dot_quads(acc5_0, input5, weights0_0);
+            acc5_1 = vsum_dot_quads(acc5_1, input5, weights0_1);
+          }
+          b0 += depth_step;
+          i += 1;
         }
       }
-      if (steady) {
-        const uintptr_t here = (uintptr_t)pass->output + (first + 0) * region->columns.output_step;
-        steady_tile(pass, first, bare, here + output_size, output_step);
-      } else {
-        tiles[count - 1][vectors - 1](pass, first, bare, ahead, ahead_step);
-        ahead += steps * ahead_step;
+      for (const size_t end = depth; i < end;) {
+        simd_prefetch_to_l2(ahead);
+        ahead += 1 * ahead_step;
+        {
+          const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
+          const vi32 weights0_1 = vi32_load((const void*)(b0 + 0 * depth_step + 32));
+          const vi32 input0 = vi32_splat(*(a0 + i));
+          acc0_0 = vsum_dot_quads(acc0_0, input0, weights0_0);
+          acc0_1 = vsum_dot_quads(acc0_1, input0, weights0_1);
+          const vi32 input1 = vi32_splat(*(a1 + i));
+          acc1_0 = vsum_dot_quads(acc1_0, input1, weights0_0);
+          acc1_1 = vsum_dot_quads(acc1_1, input1, weights0_1);
+          const vi32 input2 = vi32_splat(*(a2 + i));
+          acc2_0 = vsum_dot_quads(acc2_0, input2, weights0_0);
+          acc2_1 = vsum_dot_quads(acc2_1, input2, weights0_1);
+          const vi32 input3 = vi32_splat(*(a3 + i));
+          acc3_0 = vsum_dot_quads(acc3_0, input3, weights0_0);
+          acc3_1 = vsum_dot_quads(acc3_1, input3, weights0_1);
+          const vi32 input4 = vi32_splat(*(a4 + i));
+          acc4_0 = vsum_dot_quads(acc4_0, input4, weights0_0);
+          acc4_1 = vsum_dot_quads(acc4_1, input4, weights0_1);
+          const vi32 input5 = vi32_splat(*(a5 + i));
+          acc5_0 = vsum_dot_quads(acc5_0, input5, weights0_0);
+          acc5_1 = vsum_dot_quads(acc5_1, input5, weights0_1);
+        }
+        b0 += depth_step;
+        i += 1;
       }
-      for (size_t i = 0; bare != NULL && i < count; i++) {
-        finish_pixel_inline(&pass->epilogue, 0, pass->channels, bare + i * (16 + 0),
-                            (first + i) * region->columns.addend_step,
-                            pass->output + (first + i) * region->columns.output_step);
+      vi32 sum0_0 = vi32_pin((vi32)acc0_0);
+      vi32 sum0_1 = vi32_pin((vi32)acc0_1);
+      vi32 sum1_0 = vi32_pin((vi32)acc1_0);
+      vi32 sum1_1 = vi32_pin((vi32)acc1_1);
+      vi32 sum2_0 = vi32_pin((vi32)acc2_0);
+      vi32 sum2_1 = vi32_pin((vi32)acc2_1);
+      vi32 sum3_0 = vi32_pin((vi32)acc3_0);
+      vi32 sum3_1 = vi32_pin((vi32)acc3_1);
+      vi32 sum4_0 = vi32_pin((vi32)acc4_0);
+      vi32 sum4_1 = vi32_pin((vi32)acc4_1);
+      vi32 sum5_0 = vi32_pin((vi32)acc5_0);
+      vi32 sum5_1 = vi32_pin((vi32)acc5_1);
+      if (work->finishes) {
+        const struct quern_epilogue* epilogue = &region->epilogue;
+        const struct int8_bounds bounds = load_int8_bounds(epilogue);
+        const vi32 multiplier0 =
+            vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 16);
+        sum0_0 = requantize_float(sum0_0, multiplier0, bounds);
+        sum1_0 = requantize_float(sum1_0, multiplier0, bounds);
+        sum2_0 = requantize_float(sum2_0, multiplier0, bounds);
+        sum3_0 = requantize_float(sum3_0, multiplier0, bounds);
+        sum4_0 = requantize_float(sum4_0, multiplier0, bounds);
+        sum5_0 = requantize_float(sum5_0, multiplier0, bounds);
+        const vi32 multiplier1 =
+            vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 24);
+        sum0_1 = requantize_float(sum0_1, multiplier1, bounds);
+        sum1_1 = requantize_float(sum1_1, multiplier1, bounds);
+        sum2_1 = requantize_float(sum2_1, multiplier1, bounds);
+        sum3_1 = requantize_float(sum3_1, multiplier1, bounds);
+        sum4_1 = requantize_float(sum4_1, multiplier1, bounds);
+        sum5_1 = requantize_float(sum5_1, multiplier1, bounds);
+        const size_t output_step = work->output_step;
+        char* output = (char*)work->output + first * output_step + c * sizeof(dot_output);
+        dot_output* output0 = (dot_output*)(output + 0 * output_step);
+        dot_output* output1 = (dot_output*)(output + 1 * output_step);
+        dot_output* output2 = (dot_output*)(output + 2 * output_step);
+        dot_output* output3 = (dot_output*)(output + 3 * output_step);
+        dot_output* output4 = (dot_output*)(output + 4 * output_step);
+        dot_output* output5 = (dot_output*)(output + 5 * output_step);
+        vi32_store_i8_pair(output0 + 0, sum0_0, sum0_1);
+        vi32_store_i8_pair(output1 + 0, sum1_0, sum1_1);
+        vi32_store_i8_pair(output2 + 0, sum2_0, sum2_1);
+        vi32_store_i8_pair(output3 + 0, sum3_0, sum3_1);
+        vi32_store_i8_pair(output4 + 0, sum4_0, sum4_1);
+        vi32_store_i8_pair(output5 + 0, sum5_0, sum5_1);
+        continue;
       }
-    }
-  }
-  return channels;
+      const size_t output_step = work->output_step;
+      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
+      dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
+      dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
+      dot_sum* output3 = (dot_sum*)(output + 3 * output_step);
+      dot_sum* output4 = (dot_sum*)(output + 4 * output_step);
+      dot_sum* output5 = (dot_sum*)(output + 5 * output_step);
+      vi32_store(output0 + 0, sum0_0);
+      vi32_store(output0 + 8, sum0_1);
+      vi32_store(output1 + 0, sum1_0);
+      vi32_store(output1 + 8, sum1_1);
+      vi32_store(output2 + 0, sum2_0);
+      vi32_store(output2 + 8, sum2_1);
+      vi32_store(output3 + 0, sum3_0);
+      vi32_store(output3 + 8, sum3_1);
+      vi32_store(output4 + 0, sum4_0);
+      vi32_store(output4 + 8, sum4_1);
+      vi32_store(output5 + 0, sum5_0);
+      vi32_store(output5 + 8, sum5_1);
+    } while (weights += 1 * work->region->panel_step, (c += 16) < work->channels);
+  } while ((first += 6) < work->pixels);
 }
 
-SIMD_TARGET static void crossing_tile_1(const struct pass* pass, size_t first, dot_sum* bare,
-                                        uintptr_t ahead, size_t ahead_step) {
-  const struct quern_region* region = pass->region;
-  const size_t depth = pass->depth;
-  (void)ahead;
-  const vi32 start0 = vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 0);
-  vsum acc0_0 = (vsum)start0;
-  const vi32 start1 = vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 8);
-  vsum acc0_1 = (vsum)start1;
-  const vi32 start2 = vi32_load((const uint32_t*)(pass->weights + 1 * region->panel_step) + 0);
-  vsum acc0_2 = (vsum)start2;
-  const vi32 start3 = vi32_load((const uint32_t*)(pass->weights + 1 * region->panel_step) + 8);
-  vsum acc0_3 = (vsum)start3;
-  const vi32 start4 = vi32_load((const uint32_t*)(pass->weights + 2 * region->panel_step) + 0);
-  vsum acc0_4 = (vsum)start4;
-  const vi32 start5 = vi32_load((const uint32_t*)(pass->weights + 2 * region->panel_step) + 8);
-  vsum acc0_5 = (vsum)start5;
-  const vi32 start6 = vi32_load((const uint32_t*)(pass->weights + 3 * region->panel_step) + 0);
-  vsum acc0_6 = (vsum)start6;
-  const vi32 start7 = vi32_load((const uint32_t*)(pass->weights + 3 * region->panel_step) + 8);
-  vsum acc0_7 = (vsum)start7;
-  const size_t depth_step = 64;
-  const dot_input* a0 =
-      (const dot_input*)((const char*)region->input + (first + 0) * region->columns.input_step);
-  const char* b0 = pass->weights + 0 * region->panel_step + 192;
-  const char* b1 = pass->weights + 1 * region->panel_step + 192;
-  const char* b2 = pass->weights + 2 * region->panel_step + 192;
-  const char* b3 = pass->weights + 3 * region->panel_step + 192;
-  size_t i = 0;
-  for (; i < depth; i += 1) {
-    const vi32 input0 = vi32_splat(*(a0 + i));
-    const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 512);
-    acc0_0 = vsum_dot_quads(acc0_0, input0, weights0_0);
-    const vi32 weights0_1 = vi32_load((const void*)(b0 + 0 * depth_step + 32));
-    acc0_1 = vsum_dot_quads(acc0_1, input0, weights0_1);
-    const vi32 weights0_2 = vi32_load((const void*)(b1 + 0 * depth_step + 0));
-    simd_prefetch_to_l1((uintptr_t)(b1 + 0 * depth_step + 0) + 512);
-    acc0_2 = vsum_dot_quads(acc0_2, input0, weights0_2);
-    const vi32 weights0_3 = vi32_load((const void*)(b1 + 0 * depth_step + 32));
-    acc0_3 = vsum_dot_quads(acc0_3, input0, weights0_3);
-    const vi32 weights0_4 = vi32_load((const void*)(b2 + 0 * depth_step + 0));
-    simd_prefetch_to_l1((uintptr_t)(b2 + 0 * depth_step + 0) + 512);
-    acc0_4 = vsum_dot_quads(acc0_4, input0, weights0_4);
-    const vi32 weights0_5 = vi32_load((const void*)(b2 + 0 * depth_step + 32));
-    acc0_5 = vsum_dot_quads(acc0_5, input0, weights0_5);
-    const vi32 weights0_6 = vi32_load((const void*)(b3 + 0 * depth_step + 0));
-    simd_prefetch_to_l1((uintptr_t)(b3 + 0 * depth_step + 0) + 512);
-    acc0_6 = vsum_dot_quads(acc0_6, input0, weights0_6);
-    const vi32 weights0_7 = vi32_load((const void*)(b3 + 0 * depth_step + 32));
-    acc0_7 = vsum_dot_quads(acc0_7, input0, weights0_7);
-    b0 += 1 * depth_step;
-    b1 += 1 * depth_step;
-    b2 += 1 * depth_step;
-    b3 += 1 * depth_step;
-    ahead += 1 * ahead_step;
-  }
-  vi32 sum0_0 = (vi32)acc0_0;
-  vi32 sum0_1 = (vi32)acc0_1;
-  vi32 sum0_2 = (vi32)acc0_2;
-  vi32 sum0_3 = (vi32)acc0_3;
-  vi32 sum0_4 = (vi32)acc0_4;
-  vi32 sum0_5 = (vi32)acc0_5;
-  vi32 sum0_6 = (vi32)acc0_6;
-  vi32 sum0_7 = (vi32)acc0_7;
-  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
-    const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
-    const vi32 multiplier0 =
-        vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 16);
-    sum0_0 = requantize_float(sum0_0, multiplier0, bounds);
-    const vi32 multiplier1 =
-        vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 24);
-    sum0_1 = requantize_float(sum0_1, multiplier1, bounds);
-    const vi32 multiplier2 =
-        vi32_load((const uint32_t*)(pass->weights + 1 * region->panel_step) + 16);
-    sum0_2 = requantize_float(sum0_2, multiplier2, bounds);
-    const vi32 multiplier3 =
-        vi32_load((const uint32_t*)(pass->weights + 1 * region->panel_step) + 24);
-    sum0_3 = requantize_float(sum0_3, multiplier3, bounds);
-    const vi32 multiplier4 =
-        vi32_load((const uint32_t*)(pass->weights + 2 * region->panel_step) + 16);
-    sum0_4 = requantize_float(sum0_4, multiplier4, bounds);
-    const vi32 multiplier5 =
-        vi32_load((const uint32_t*)(pass->weights + 2 * region->panel_step) + 24);
-    sum0_5 = requantize_float(sum0_5, multiplier5, bounds);
-    const vi32 multiplier6 =
-        vi32_load((const uint32_t*)(pass->weights + 3 * region->panel_step) + 16);
-    sum0_6 = requantize_float(sum0_6, multiplier6, bounds);
-    const vi32 multiplier7 =
-        vi32_load((const uint32_t*)(pass->weights + 3 * region->panel_step) + 24);
-    sum0_7 = requantize_float(sum0_7, multiplier7, bounds);
-  } else {
-    uint32_t sums[64];
-    vi32_store(sums + 0, sum0_0);
-    vi32_store(sums + 8, sum0_1);
-    vi32_store(sums + 16, sum0_2);
-    vi32_store(sums + 24, sum0_3);
-    vi32_store(sums + 32, sum0_4);
-    vi32_store(sums + 40, sum0_5);
-    vi32_store(sums + 48, sum0_6);
-    vi32_store(sums + 56, sum0_7);
-    requantize_panel_fixed(&pass->epilogue, pass->weights + 0 * region->panel_step, 16, 1,
-                           sums + 0);
-    requantize_panel_fixed(&pass->epilogue, pass->weights + 1 * region->panel_step, 16, 1,
-                           sums + 16);
-    requantize_panel_fixed(&pass->epilogue, pass->weights + 2 * region->panel_step, 16, 1,
-                           sums + 32);
-    requantize_panel_fixed(&pass->epilogue, pass->weights + 3 * region->panel_step, 16, 1,
-                           sums + 48);
-    sum0_0 = vi32_load(sums + 0);
-    sum0_1 = vi32_load(sums + 8);
-    sum0_2 = vi32_load(sums + 16);
-    sum0_3 = vi32_load(sums + 24);
-    sum0_4 = vi32_load(sums + 32);
-    sum0_5 = vi32_load(sums + 40);
-    sum0_6 = vi32_load(sums + 48);
-    sum0_7 = vi32_load(sums + 56);
-  }
-  if (bare != NULL) {
-    vi32_store(bare + 0, sum0_0);
-    vi32_store(bare + 8, sum0_1);
-    vi32_store(bare + 16, sum0_2);
-    vi32_store(bare + 24, sum0_3);
-    vi32_store(bare + 32, sum0_4);
-    vi32_store(bare + 40, sum0_5);
-    vi32_store(bare + 48, sum0_6);
-    vi32_store(bare + 56, sum0_7);
-    return;
-  }
-  dot_output* output0 = (dot_output*)(pass->output + (first + 0) * region->columns.output_step);
-  vi32_store_i8_pair(output0 + 0, sum0_0, sum0_1);
-  vi32_store_i8_pair(output0 + 16, sum0_2, sum0_3);
-  vi32_store_i8_pair(output0 + 32, sum0_4, sum0_5);
-  vi32_store_i8_pair(output0 + 48, sum0_6, sum0_7);
+static const quern_tile_fn tiles[] = {tile_1x1, tile_2x1, tile_3x1, tile_4x1, tile_5x1, tile_6x1,
+                                      tile_1x2, tile_2x2, tile_3x2, tile_4x2, tile_5x2, tile_6x2};
+
+SIMD_TARGET static void crossing_tile_1(const struct quern_tile_work* work) {
+  size_t first = 0;
+  do {
+    const char* weights = (const char*)work->region->weights + work->weights;
+    size_t c = 0;
+    do {
+      __asm__ volatile("" : "+r"(work));
+      const struct quern_region* region = work->region;
+      const size_t depth = work->depth;
+      const size_t depth_step = 64;
+      const char* input =
+          (const char*)region->input + work->input + first * region->columns.input_step;
+      const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
+      vsum acc0_0 = (vsum)start0;
+      const vi32 start1 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 8);
+      vsum acc0_1 = (vsum)start1;
+      const vi32 start2 = vi32_load((const uint32_t*)(weights + 1 * region->panel_step) + 0);
+      vsum acc0_2 = (vsum)start2;
+      const vi32 start3 = vi32_load((const uint32_t*)(weights + 1 * region->panel_step) + 8);
+      vsum acc0_3 = (vsum)start3;
+      const vi32 start4 = vi32_load((const uint32_t*)(weights + 2 * region->panel_step) + 0);
+      vsum acc0_4 = (vsum)start4;
+      const vi32 start5 = vi32_load((const uint32_t*)(weights + 2 * region->panel_step) + 8);
+      vsum acc0_5 = (vsum)start5;
+      const vi32 start6 = vi32_load((const uint32_t*)(weights + 3 * region->panel_step) + 0);
+      vsum acc0_6 = (vsum)start6;
+      const vi32 start7 = vi32_load((const uint32_t*)(weights + 3 * region->panel_step) + 8);
+      vsum acc0_7 = (vsum)start7;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const char* b0 = weights + 0 * region->panel_step + 192;
+      const char* b1 = weights + 1 * region->panel_step + 192;
+      const char* b2 = weights + 2 * region->panel_step + 192;
+      const char* b3 = weights + 3 * region->panel_step + 192;
+      size_t i = 0;
+      for (const size_t end = depth; i < end;) {
+        {
+          const vi32 input0 = vi32_splat(*(a0 + i));
+          const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
+          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 512);
+          acc0_0 = vsum_dot_quads(acc0_0, input0, weights0_0);
+          const vi32 weights0_1 = vi32_load((const void*)(b0 + 0 * depth_step + 32));
+          acc0_1 = vsum_dot_quads(acc0_1, input0, weights0_1);
+          const vi32 weights0_2 = vi32_load((const void*)(b1 + 0 * depth_step + 0));
+          simd_prefetch_to_l1((uintptr_t)(b1 + 0 * depth_step + 0) + 512);
+          acc0_2 = vsum_dot_quads(acc0_2, input0, weights0_2);
+          const vi32 weights0_3 = vi32_load((const void*)(b1 + 0 * depth_step + 32));
+          acc0_3 = vsum_dot_quads(acc0_3, input0, weights0_3);
+          const vi32 weights0_4 = vi32_load((const void*)(b2 + 0 * depth_step + 0));
+          simd_prefetch_to_l1((uintptr_t)(b2 + 0 * depth_step + 0) + 512);
+          acc0_4 = vsum_dot_quads(acc0_4, input0, weights0_4);
+          const vi32 weights0_5 = vi32_load((const void*)(b2 + 0 * depth_step + 32));
+          acc0_5 = vsum_dot_quads(acc0_5, input0, weights0_5);
+          const vi32 weights0_6 = vi32_load((const void*)(b3 + 0 * depth_step + 0));
+          simd_prefetch_to_l1((uintptr_t)(b3 + 0 * depth_step + 0) + 512);
+          acc0_6 = vsum_dot_quads(acc0_6, input0, weights0_6);
+          const vi32 weights0_7 = vi32_load((const void*)(b3 + 0 * depth_step + 32));
+          acc0_7 = vsum_dot_quads(acc0_7, input0, weights0_7);
+        }
+        b0 += depth_step;
+        b1 += depth_step;
+        b2 += depth_step;
+        b3 += depth_step;
+        i += 1;
+      }
+      vi32 sum0_0 = vi32_pin((vi32)acc0_0);
+      vi32 sum0_1 = vi32_pin((vi32)acc0_1);
+      vi32 sum0_2 = vi32_pin((vi32)acc0_2);
+      vi32 sum0_3 = vi32_pin((vi32)acc0_3);
+      vi32 sum0_4 = vi32_pin((vi32)acc0_4);
+      vi32 sum0_5 = vi32_pin((vi32)acc0_5);
+      vi32 sum0_6 = vi32_pin((vi32)acc0_6);
+      vi32 sum0_7 = vi32_pin((vi32)acc0_7);
+      const size_t output_step = work->output_step;
+      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
+      vi32_store(output0 + 0, sum0_0);
+      vi32_store(output0 + 8, sum0_1);
+      vi32_store(output0 + 16, sum0_2);
+      vi32_store(output0 + 24, sum0_3);
+      vi32_store(output0 + 32, sum0_4);
+      vi32_store(output0 + 40, sum0_5);
+      vi32_store(output0 + 48, sum0_6);
+      vi32_store(output0 + 56, sum0_7);
+    } while (weights += 4 * work->region->panel_step, (c += 64) < work->channels);
+  } while (false);
 }
 
-SIMD_TARGET static void crossing_tile_2(const struct pass* pass, size_t first, dot_sum* bare,
-                                        uintptr_t ahead, size_t ahead_step) {
-  const struct quern_region* region = pass->region;
-  const size_t depth = pass->depth;
-  (void)ahead;
-  const vi32 start0 = vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 0);
-  vsum acc0_0 = (vsum)start0;
-  vsum acc1_0 = (vsum)start0;
-  const vi32 start1 = vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 8);
-  vsum acc0_1 = (vsum)start1;
-  vsum acc1_1 = (vsum)start1;
-  const vi32 start2 = vi32_load((const uint32_t*)(pass->weights + 1 * region->panel_step) + 0);
-  vsum acc0_2 = (vsum)start2;
-  vsum acc1_2 = (vsum)start2;
-  const vi32 start3 = vi32_load((const uint32_t*)(pass->weights + 1 * region->panel_step) + 8);
-  vsum acc0_3 = (vsum)start3;
-  vsum acc1_3 = (vsum)start3;
-  const size_t depth_step = 64;
-  const dot_input* a0 =
-      (const dot_input*)((const char*)region->input + (first + 0) * region->columns.input_step);
-  const dot_input* a1 =
-      (const dot_input*)((const char*)region->input + (first + 1) * region->columns.input_step);
-  const char* b0 = pass->weights + 0 * region->panel_step + 192;
-  const char* b1 = pass->weights + 1 * region->panel_step + 192;
-  size_t i = 0;
-  for (; i < depth; i += 1) {
-    const vi32 input0 = vi32_splat(*(a0 + i));
-    const vi32 input1 = vi32_splat(*(a1 + i));
-    const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 512);
-    acc0_0 = vsum_dot_quads(acc0_0, input0, weights0_0);
-    acc1_0 = vsum_dot_quads(acc1_0, input1, weights0_0);
-    const vi32 weights0_1 = vi32_load((const void*)(b0 + 0 * depth_step + 32));
-    acc0_1 = vsum_dot_quads(acc0_1, input0, weights0_1);
-    acc1_1 = vsum_dot_quads(acc1_1, input1, weights0_1);
-    const vi32 weights0_2 = vi32_load((const void*)(b1 + 0 * depth_step + 0));
-    simd_prefetch_to_l1((uintptr_t)(b1 + 0 * depth_step + 0) + 512);
-    acc0_2 = vsum_dot_quads(acc0_2, input0, weights0_2);
-    acc1_2 = vsum_dot_quads(acc1_2, input1, weights0_2);
-    const vi32 weights0_3 = vi32_load((const void*)(b1 + 0 * depth_step + 32));
-    acc0_3 = vsum_dot_quads(acc0_3, input0, weights0_3);
-    acc1_3 = vsum_dot_quads(acc1_3, input1, weights0_3);
-    b0 += 1 * depth_step;
-    b1 += 1 * depth_step;
-    ahead += 1 * ahead_step;
-  }
-  vi32 sum0_0 = (vi32)acc0_0;
-  vi32 sum0_1 = (vi32)acc0_1;
-  vi32 sum0_2 = (vi32)acc0_2;
-  vi32 sum0_3 = (vi32)acc0_3;
-  vi32 sum1_0 = (vi32)acc1_0;
-  vi32 sum1_1 = (vi32)acc1_1;
-  vi32 sum1_2 = (vi32)acc1_2;
-  vi32 sum1_3 = (vi32)acc1_3;
-  if (__builtin_expect(pass->epilogue.rounding == quern_int8_rounding_float, 1)) {
-    const struct int8_bounds bounds = load_int8_bounds(&pass->epilogue);
-    const vi32 multiplier0 =
-        vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 16);
-    sum0_0 = requantize_float(sum0_0, multiplier0, bounds);
-    sum1_0 = requantize_float(sum1_0, multiplier0, bounds);
-    const vi32 multiplier1 =
-        vi32_load((const uint32_t*)(pass->weights + 0 * region->panel_step) + 24);
-    sum0_1 = requantize_float(sum0_1, multiplier1, bounds);
-    sum1_1 = requantize_float(sum1_1, multiplier1, bounds);
-    const vi32 multiplier2 =
-        vi32_load((const uint32_t*)(pass->weights + 1 * region->panel_step) + 16);
-    sum0_2 = requantize_float(sum0_2, multiplier2, bounds);
-    sum1_2 = requantize_float(sum1_2, multiplier2, bounds);
-    const vi32 multiplier3 =
-        vi32_load((const uint32_t*)(pass->weights + 1 * region->panel_step) + 24);
-    sum0_3 = requantize_float(sum0_3, multiplier3, bounds);
-    sum1_3 = requantize_float(sum1_3, multiplier3, bounds);
-  } else {
-    uint32_t sums[64];
-    vi32_store(sums + 0, sum0_0);
-    vi32_store(sums + 16, sum0_1);
-    vi32_store(sums + 32, sum0_2);
-    vi32_store(sums + 48, sum0_3);
-    vi32_store(sums + 8, sum1_0);
-    vi32_store(sums + 24, sum1_1);
-    vi32_store(sums + 40, sum1_2);
-    vi32_store(sums + 56, sum1_3);
-    requantize_panel_fixed(&pass->epilogue, pass->weights + 0 * region->panel_step, 16, 2,
-                           sums + 0);
-    requantize_panel_fixed(&pass->epilogue, pass->weights + 1 * region->panel_step, 16, 2,
-                           sums + 32);
-    sum0_0 = vi32_load(sums + 0);
-    sum0_1 = vi32_load(sums + 16);
-    sum0_2 = vi32_load(sums + 32);
-    sum0_3 = vi32_load(sums + 48);
-    sum1_0 = vi32_load(sums + 8);
-    sum1_1 = vi32_load(sums + 24);
-    sum1_2 = vi32_load(sums + 40);
-    sum1_3 = vi32_load(sums + 56);
-  }
-  if (bare != NULL) {
-    vi32_store(bare + 0, sum0_0);
-    vi32_store(bare + 8, sum0_1);
-    vi32_store(bare + 16, sum0_2);
-    vi32_store(bare + 24, sum0_3);
-    vi32_store(bare + 32, sum1_0);
-    vi32_store(bare + 40, sum1_1);
-    vi32_store(bare + 48, sum1_2);
-    vi32_store(bare + 56, sum1_3);
-    return;
-  }
-  dot_output* output0 = (dot_output*)(pass->output + (first + 0) * region->columns.output_step);
-  dot_output* output1 = (dot_output*)(pass->output + (first + 1) * region->columns.output_step);
-  vi32_store_i8_pair(output0 + 0, sum0_0, sum0_1);
-  vi32_store_i8_pair(output0 + 16, sum0_2, sum0_3);
-  vi32_store_i8_pair(output1 + 0, sum1_0, sum1_1);
-  vi32_store_i8_pair(output1 + 16, sum1_2, sum1_3);
+SIMD_TARGET static void crossing_tile_2(const struct quern_tile_work* work) {
+  size_t first = 0;
+  do {
+    const char* weights = (const char*)work->region->weights + work->weights;
+    size_t c = 0;
+    do {
+      __asm__ volatile("" : "+r"(work));
+      const struct quern_region* region = work->region;
+      const size_t depth = work->depth;
+      const size_t depth_step = 64;
+      const char* input =
+          (const char*)region->input + work->input + first * region->columns.input_step;
+      const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
+      vsum acc0_0 = (vsum)start0;
+      vsum acc1_0 = (vsum)start0;
+      const vi32 start1 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 8);
+      vsum acc0_1 = (vsum)start1;
+      vsum acc1_1 = (vsum)start1;
+      const vi32 start2 = vi32_load((const uint32_t*)(weights + 1 * region->panel_step) + 0);
+      vsum acc0_2 = (vsum)start2;
+      vsum acc1_2 = (vsum)start2;
+      const vi32 start3 = vi32_load((const uint32_t*)(weights + 1 * region->panel_step) + 8);
+      vsum acc0_3 = (vsum)start3;
+      vsum acc1_3 = (vsum)start3;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const char* b0 = weights + 0 * region->panel_step + 192;
+      const char* b1 = weights + 1 * region->panel_step + 192;
+      size_t i = 0;
+      for (const size_t end = depth; i < end;) {
+        {
+          const vi32 input0 = vi32_splat(*(a0 + i));
+          const vi32 input1 = vi32_splat(*(a1 + i));
+          const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
+          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 512);
+          acc0_0 = vsum_dot_quads(acc0_0, input0, weights0_0);
+          acc1_0 = vsum_dot_quads(acc1_0, input1, weights0_0);
+          const vi32 weights0_1 = vi32_load((const void*)(b0 + 0 * depth_step + 32));
+          acc0_1 = vsum_dot_quads(acc0_1, input0, weights0_1);
+          acc1_1 = vsum_dot_quads(acc1_1, input1, weights0_1);
+          const vi32 weights0_2 = vi32_load((const void*)(b1 + 0 * depth_step + 0));
+          simd_prefetch_to_l1((uintptr_t)(b1 + 0 * depth_step + 0) + 512);
+          acc0_2 = vsum_dot_quads(acc0_2, input0, weights0_2);
+          acc1_2 = vsum_dot_quads(acc1_2, input1, weights0_2);
+          const vi32 weights0_3 = vi32_load((const void*)(b1 + 0 * depth_step + 32));
+          acc0_3 = vsum_dot_quads(acc0_3, input0, weights0_3);
+          acc1_3 = vsum_dot_quads(acc1_3, input1, weights0_3);
+        }
+        b0 += depth_step;
+        b1 += depth_step;
+        i += 1;
+      }
+      vi32 sum0_0 = vi32_pin((vi32)acc0_0);
+      vi32 sum0_1 = vi32_pin((vi32)acc0_1);
+      vi32 sum0_2 = vi32_pin((vi32)acc0_2);
+      vi32 sum0_3 = vi32_pin((vi32)acc0_3);
+      vi32 sum1_0 = vi32_pin((vi32)acc1_0);
+      vi32 sum1_1 = vi32_pin((vi32)acc1_1);
+      vi32 sum1_2 = vi32_pin((vi32)acc1_2);
+      vi32 sum1_3 = vi32_pin((vi32)acc1_3);
+      const size_t output_step = work->output_step;
+      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
+      dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
+      vi32_store(output0 + 0, sum0_0);
+      vi32_store(output0 + 8, sum0_1);
+      vi32_store(output0 + 16, sum0_2);
+      vi32_store(output0 + 24, sum0_3);
+      vi32_store(output1 + 0, sum1_0);
+      vi32_store(output1 + 8, sum1_1);
+      vi32_store(output1 + 16, sum1_2);
+      vi32_store(output1 + 24, sum1_3);
+    } while (weights += 2 * work->region->panel_step, (c += 32) < work->channels);
+  } while (false);
 }
 
-// Takes a matrix that is one tile tall over its whole panels, and gives the channels left.
-SIMD_INLINE size_t cross_panels(struct pass* pass, size_t count, bool fetches) {
-  static const struct {
-    tile_fn tile;
-    size_t panels;
-  } crossings[6] = {
-      {crossing_tile_1, 4}, {crossing_tile_2, 2}, {tile_3x2, 1},
-      {tile_4x2, 1},        {tile_5x2, 1},        {tile_6x2, 1},
-  };
-  const struct quern_region* region = pass->region;
-  const size_t first = 0, panels = crossings[count - 1].panels;
-  dot_sum buffer[128];
-  dot_sum* bare = finishes_in_registers(&pass->epilogue) ? NULL : buffer;
-  pass->channels = panels * 16;
-  size_t channels = region->channels;
-  for (; channels >= pass->channels; channels -= pass->channels, advance(pass, panels)) {
-    const uintptr_t ahead =
-        fetches ? (uintptr_t)pass->weights + region->panel_step : (uintptr_t)region->input;
-    crossings[count - 1].tile(pass, first, bare, ahead, fetches ? 64 : 0);
-    for (size_t i = 0; bare != NULL && i < count; i++) {
-      finish_pixel_inline(&pass->epilogue, 0, pass->channels, bare + i * (pass->channels + 0),
-                          (first + i) * region->columns.addend_step,
-                          pass->output + (first + i) * region->columns.output_step);
-    }
-  }
-  return channels;
-}
+static const quern_tile_fn crossing_tiles[] = {
+    crossing_tile_1,
+    crossing_tile_2,
+};
 
-SIMD_TARGET static void quern_i8_matmul_ukernel__avx2_vnni_6x16(const struct quern_region* region) {
-  struct pass pass;
-  pass.region = region;
-  pass.depth = size_divide_up(region->depth, 4);
-  pass.weights = region->weights;
-  pass.output = region->output;
-  pass.epilogue = region->epilogue;
-  pass.has_epilogue = false;
-  const size_t pixel_count = region->columns.count;
-  const size_t steps = pass.depth;
-  if (pixel_count == 0) {
-    return;
-  }
-  // Fetching the next panel needs L2 to hold two.
-  bool fetches = steps <= 4096;
-  size_t channels = region->channels;
-  // Nor does it pay where a lone tile crosses wide weights that fit L2: they are likely to be there
-  // already, and the fetches would compete with the loads.
-  const bool resident =
-      pixel_count <= 6 && region->channels > 128 && steps * region->channels <= 98304;
-  fetches = fetches && !resident && region->depth_step == 0;
-  if (pixel_count <= 6 && region->panel_channels == 16) {
-    pass.depth_step = region->depth_step != 0 ? region->depth_step : 64;
-    channels = cross_panels(&pass, pixel_count, fetches);
-  }
-  while (channels != 0) {
-    pass.channels = size_min(channels, region->panel_channels);
-    const size_t row_size = (pass.channels + 7) / 8 * 32;
-    pass.depth_step = region->depth_step != 0 ? region->depth_step : row_size;
-    channels = run_passes(&pass, channels, pixel_count, steps, fetches);
-  }
+static const struct quern_tiling tiling = {
+    .rows = 6,
+    .channels = 16,
+    .lanes = 8,
+    .unit = 4,
+    .weight_size = 4,
+    .output_size = sizeof(dot_output),
+    .windows = false,
+    .tiles = tiles,
+    .least_finishing_vectors = 1,
+    .crossing_tiles = crossing_tiles,
+    .crossed_panels = {4, 2},
+    .finish = finish_sums,
+};
+
+static void quern_i8_matmul_ukernel__avx2_vnni_6x16(const struct quern_region* region) {
+  quern_cover_region(&tiling, region, finishing(&region->epilogue));
 }
 
 const struct quern_matmul_config quern_i8_matmul_config__avx2_vnni_6x16 = {

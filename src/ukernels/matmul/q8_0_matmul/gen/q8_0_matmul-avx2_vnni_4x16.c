@@ -9,6 +9,9 @@
 #include <string.h>
 
 #include "src/base/sizes.h"
+#include "src/ukernels/matmul/tiles.h"
+
+_Static_assert(4 <= quern_tallest_tile, "The walk lists a tile's rows");
 
 #include "src/simd/x86/avx2-blocks.h"
 #include "src/ukernels/matmul/blocks/formats.h"
@@ -57,6 +60,26 @@ SIMD_INLINE void finish_channels(const struct quern_epilogue* epilogue, size_t f
   }
 }
 
+// The `n` channels from `c` on, in every pixel.
+SIMD_INLINE void finish_column(const struct quern_epilogue* epilogue, struct quern_sums block,
+                               size_t c, size_t n) {
+  const vf32 min = vf32_splat(epilogue->min), max = vf32_splat(epilogue->max);
+  const float *biases = epilogue->bias, *addends = epilogue->addend;
+  // Adding −0 changes nothing.
+  const vf32 bias =
+      biases != NULL ? vf32_load_n(biases + epilogue->channel + c, n) : vf32_splat(-0.0f);
+  for (size_t i = 0; i < block.pixels; i++) {
+    vf32 sum = vf32_load(floats_at(block.sums, i * block.sums_step) + (c - block.first));
+    sum = vf32_add(sum, bias);
+    if (addends != NULL) {
+      const float* addend = floats_at(addends, block.addend + i * block.addend_step);
+      sum = vf32_add(sum, vf32_load_n(addend + c, n));
+    }
+    float* output = (float*)((char*)block.output + i * block.output_step);
+    vf32_store_n(output + c, vf32_clamp(sum, min, max), n);
+  }
+}
+
 // Does the whole epilogue. Unless it has an activation, each pixel's sums fill whole vectors.
 SIMD_TARGET __attribute__((noinline, unused)) static void finish_block(
     const struct quern_epilogue* epilogue, const struct quern_sums* block) {
@@ -64,10 +87,13 @@ SIMD_TARGET __attribute__((noinline, unused)) static void finish_block(
     epilogue->activate(epilogue, block);
     return;
   }
-  for (size_t i = 0; i < block->pixels; i++) {
-    finish_channels(
-        epilogue, block->first, block->end, floats_at(block->sums, i * block->sums_step),
-        block->addend + i * block->addend_step, (char*)block->output + i * block->output_step);
+  const struct quern_sums b = *block;
+  size_t c = b.first;
+  for (; c + 8 <= b.end; c += 8) {
+    finish_column(epilogue, b, c, 8);
+  }
+  if (c < b.end) {
+    finish_column(epilogue, b, c, (b.end - c) % 8);
   }
 }
 
@@ -85,6 +111,16 @@ SIMD_INLINE void finish_pixel_inline(const struct quern_epilogue* epilogue, size
   } else {
     finish_pixel(epilogue, first, end, sums, addend, output);
   }
+}
+
+static enum quern_finishing finishing(const struct quern_epilogue* epilogue) {
+  return !finishes_in_registers(epilogue) ? quern_finish_afterwards
+         : stores_sums(epilogue)          ? quern_finish_nothing
+                                          : quern_finish_in_registers;
+}
+
+static void finish_sums(const struct quern_tile_work* work, const struct quern_sums* block) {
+  finish_block(&work->region->epilogue, block);
 }
 
 #include "src/simd/math.h"
@@ -206,1646 +242,881 @@ static void unpack(const struct quern_plain_weights* shape, const void* packed, 
   quern_unpack_blocks(&layout, shape, packed, weights);
 }
 
-// What the tiles have in common in one pass over the pixels.
-struct pass {
-  const struct quern_region* region;
-  size_t depth, depth_step;
-  // These are for the pass's own channels.
-  size_t channels;
-  const char* weights;
-  char* output;
-  struct quern_epilogue epilogue;
-  bool has_epilogue;
-};
-
-typedef void (*tile_fn)(const struct pass* pass, size_t first, dot_sum* bare, uintptr_t ahead,
-                        size_t ahead_step);
-
-SIMD_TARGET static void tile_1x1(const struct pass* pass, size_t first, dot_sum* bare,
-                                 uintptr_t ahead, size_t ahead_step) {
-  const struct quern_region* region = pass->region;
-  const size_t depth = pass->depth;
-  (void)ahead;
-  vf32 sum0_0 = vf32_zero();
-  const size_t depth_step = 272;
-  const dot_input* a0 =
-      (const dot_input*)((const char*)region->input + (first + 0) * region->columns.input_step);
-  const char* b0 = pass->weights + 0 * region->panel_step;
-  size_t i = 0;
-  for (; i < depth; i += 1) {
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 272 + 2048);
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 272 + 2112);
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 272 + 2176);
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 272 + 2240);
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 272 + 2304);
-    vi32 dot0_0 = vi32_splat(a0[i].seeds[0]);
-    const vi32 w0_0 = load_quad(b0 + 0, 0);
-    dot0_0 = vi32_dot_bytes(dot0_0, w0_0, a0[i].values + 0, 0);
-    const vi32 w1_0 = load_quad(b0 + 0, 1);
-    dot0_0 = vi32_dot_bytes(dot0_0, w1_0, a0[i].values + 0, 1);
-    const vi32 w2_0 = load_quad(b0 + 0, 2);
-    dot0_0 = vi32_dot_bytes(dot0_0, w2_0, a0[i].values + 0, 2);
-    const vi32 w3_0 = load_quad(b0 + 0, 3);
-    dot0_0 = vi32_dot_bytes(dot0_0, w3_0, a0[i].values + 0, 3);
-    const vi32 w4_0 = load_quad(b0 + 0, 4);
-    dot0_0 = vi32_dot_bytes(dot0_0, w4_0, a0[i].values + 16, 0);
-    const vi32 w5_0 = load_quad(b0 + 0, 5);
-    dot0_0 = vi32_dot_bytes(dot0_0, w5_0, a0[i].values + 16, 1);
-    const vi32 w6_0 = load_quad(b0 + 0, 6);
-    dot0_0 = vi32_dot_bytes(dot0_0, w6_0, a0[i].values + 16, 2);
-    const vi32 w7_0 = load_quad(b0 + 0, 7);
-    dot0_0 = vi32_dot_bytes(dot0_0, w7_0, a0[i].values + 16, 3);
-    {
-      const vf32 scale = vf32_load_f16((const void*)(b0 + 0 + 256));
-      sum0_0 = add_block(sum0_0, times(dot0_0, scale), a0[i].scale);
-    }
-    b0 += 1 * depth_step;
-    ahead += 1 * ahead_step;
-  }
-  if (bare != NULL) {
-    vf32_store(bare + 0, sum0_0);
-    return;
-  }
-  dot_output* output0 = (dot_output*)(pass->output + (first + 0) * region->columns.output_step);
-  if (pass->has_epilogue) {
-    const struct quern_epilogue* epilogue = &pass->epilogue;
-    if (epilogue->bias != NULL) {
-      const float* bias = (const float*)epilogue->bias + epilogue->channel + 0;
-      const vf32 bias0 = vf32_load(bias + 0);
-      sum0_0 = vf32_add(sum0_0, bias0);
-    }
-    if (epilogue->addend != NULL) {
-      const float* addend0 =
-          floats_at(epilogue->addend, (first + 0) * region->columns.addend_step) + 0;
-      sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
-    }
-    if (epilogue->min != -INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->min);
-      sum0_0 = vf32_max(bound, sum0_0);
-    }
-    if (epilogue->max != INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->max);
-      sum0_0 = vf32_min(bound, sum0_0);
-    }
-  }
-  vf32_store(output0 + 0 + 0, sum0_0);
+SIMD_TARGET static void tile_1x1(const struct quern_tile_work* work) {
+  size_t first = 0;
+  do {
+    const char* weights = (const char*)work->region->weights + work->weights;
+    size_t c = 0;
+    do {
+      __asm__ volatile("" : "+r"(work));
+      const struct quern_region* region = work->region;
+      const size_t depth = work->depth;
+      const size_t depth_step = 272;
+      const char* input =
+          (const char*)region->input + work->input + first * region->columns.input_step;
+      vf32 sum0_0 = vf32_zero();
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const char* b0 = weights + 0 * region->panel_step;
+      size_t i = 0;
+      for (const size_t end = depth; i < end;) {
+        {
+          simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 272 + 2048);
+          simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 272 + 2112);
+          simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 272 + 2176);
+          simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 272 + 2240);
+          simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 272 + 2304);
+          vi32 dot0_0 = vi32_splat(a0[i].seeds[0]);
+          const vi32 w0_0 = load_quad(b0 + 0, 0);
+          dot0_0 = vi32_dot_bytes(dot0_0, w0_0, a0[i].values + 0, 0);
+          const vi32 w1_0 = load_quad(b0 + 0, 1);
+          dot0_0 = vi32_dot_bytes(dot0_0, w1_0, a0[i].values + 0, 1);
+          const vi32 w2_0 = load_quad(b0 + 0, 2);
+          dot0_0 = vi32_dot_bytes(dot0_0, w2_0, a0[i].values + 0, 2);
+          const vi32 w3_0 = load_quad(b0 + 0, 3);
+          dot0_0 = vi32_dot_bytes(dot0_0, w3_0, a0[i].values + 0, 3);
+          const vi32 w4_0 = load_quad(b0 + 0, 4);
+          dot0_0 = vi32_dot_bytes(dot0_0, w4_0, a0[i].values + 16, 0);
+          const vi32 w5_0 = load_quad(b0 + 0, 5);
+          dot0_0 = vi32_dot_bytes(dot0_0, w5_0, a0[i].values + 16, 1);
+          const vi32 w6_0 = load_quad(b0 + 0, 6);
+          dot0_0 = vi32_dot_bytes(dot0_0, w6_0, a0[i].values + 16, 2);
+          const vi32 w7_0 = load_quad(b0 + 0, 7);
+          dot0_0 = vi32_dot_bytes(dot0_0, w7_0, a0[i].values + 16, 3);
+          {
+            const vf32 scale = vf32_load_f16((const void*)(b0 + 0 + 256));
+            sum0_0 = add_block(sum0_0, times(dot0_0, scale), a0[i].scale);
+          }
+        }
+        b0 += depth_step;
+        i += 1;
+      }
+      const size_t output_step = work->output_step;
+      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
+      vf32_store(output0 + 0, sum0_0);
+    } while (weights += 1 * work->region->panel_step, (c += 8) < work->channels);
+  } while (false);
 }
 
-SIMD_TARGET static void tile_2x1(const struct pass* pass, size_t first, dot_sum* bare,
-                                 uintptr_t ahead, size_t ahead_step) {
-  const struct quern_region* region = pass->region;
-  const size_t depth = pass->depth;
-  (void)ahead;
-  vf32 sum0_0 = vf32_zero();
-  vf32 sum1_0 = vf32_zero();
-  const size_t depth_step = 272;
-  const dot_input* a0 =
-      (const dot_input*)((const char*)region->input + (first + 0) * region->columns.input_step);
-  const dot_input* a1 =
-      (const dot_input*)((const char*)region->input + (first + 1) * region->columns.input_step);
-  const char* b0 = pass->weights + 0 * region->panel_step;
-  size_t i = 0;
-  for (; i < depth; i += 1) {
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 272 + 2048);
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 272 + 2112);
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 272 + 2176);
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 272 + 2240);
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 272 + 2304);
-    vi32 dot0_0 = vi32_splat(a0[i].seeds[0]);
-    vi32 dot1_0 = vi32_splat(a1[i].seeds[0]);
-    const vi32 w0_0 = load_quad(b0 + 0, 0);
-    dot0_0 = vi32_dot_bytes(dot0_0, w0_0, a0[i].values + 0, 0);
-    dot1_0 = vi32_dot_bytes(dot1_0, w0_0, a1[i].values + 0, 0);
-    const vi32 w1_0 = load_quad(b0 + 0, 1);
-    dot0_0 = vi32_dot_bytes(dot0_0, w1_0, a0[i].values + 0, 1);
-    dot1_0 = vi32_dot_bytes(dot1_0, w1_0, a1[i].values + 0, 1);
-    const vi32 w2_0 = load_quad(b0 + 0, 2);
-    dot0_0 = vi32_dot_bytes(dot0_0, w2_0, a0[i].values + 0, 2);
-    dot1_0 = vi32_dot_bytes(dot1_0, w2_0, a1[i].values + 0, 2);
-    const vi32 w3_0 = load_quad(b0 + 0, 3);
-    dot0_0 = vi32_dot_bytes(dot0_0, w3_0, a0[i].values + 0, 3);
-    dot1_0 = vi32_dot_bytes(dot1_0, w3_0, a1[i].values + 0, 3);
-    const vi32 w4_0 = load_quad(b0 + 0, 4);
-    dot0_0 = vi32_dot_bytes(dot0_0, w4_0, a0[i].values + 16, 0);
-    dot1_0 = vi32_dot_bytes(dot1_0, w4_0, a1[i].values + 16, 0);
-    const vi32 w5_0 = load_quad(b0 + 0, 5);
-    dot0_0 = vi32_dot_bytes(dot0_0, w5_0, a0[i].values + 16, 1);
-    dot1_0 = vi32_dot_bytes(dot1_0, w5_0, a1[i].values + 16, 1);
-    const vi32 w6_0 = load_quad(b0 + 0, 6);
-    dot0_0 = vi32_dot_bytes(dot0_0, w6_0, a0[i].values + 16, 2);
-    dot1_0 = vi32_dot_bytes(dot1_0, w6_0, a1[i].values + 16, 2);
-    const vi32 w7_0 = load_quad(b0 + 0, 7);
-    dot0_0 = vi32_dot_bytes(dot0_0, w7_0, a0[i].values + 16, 3);
-    dot1_0 = vi32_dot_bytes(dot1_0, w7_0, a1[i].values + 16, 3);
-    {
-      const vf32 scale = vf32_load_f16((const void*)(b0 + 0 + 256));
-      sum0_0 = add_block(sum0_0, times(dot0_0, scale), a0[i].scale);
-      sum1_0 = add_block(sum1_0, times(dot1_0, scale), a1[i].scale);
-    }
-    b0 += 1 * depth_step;
-    ahead += 1 * ahead_step;
-  }
-  if (bare != NULL) {
-    vf32_store(bare + 0, sum0_0);
-    vf32_store(bare + 16, sum1_0);
-    return;
-  }
-  dot_output* output0 = (dot_output*)(pass->output + (first + 0) * region->columns.output_step);
-  dot_output* output1 = (dot_output*)(pass->output + (first + 1) * region->columns.output_step);
-  if (pass->has_epilogue) {
-    const struct quern_epilogue* epilogue = &pass->epilogue;
-    if (epilogue->bias != NULL) {
-      const float* bias = (const float*)epilogue->bias + epilogue->channel + 0;
-      const vf32 bias0 = vf32_load(bias + 0);
-      sum0_0 = vf32_add(sum0_0, bias0);
-      sum1_0 = vf32_add(sum1_0, bias0);
-    }
-    if (epilogue->addend != NULL) {
-      const float* addend0 =
-          floats_at(epilogue->addend, (first + 0) * region->columns.addend_step) + 0;
-      sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
-      const float* addend1 =
-          floats_at(epilogue->addend, (first + 1) * region->columns.addend_step) + 0;
-      sum1_0 = vf32_add(sum1_0, vf32_load(addend1 + 0));
-    }
-    if (epilogue->min != -INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->min);
-      sum0_0 = vf32_max(bound, sum0_0);
-      sum1_0 = vf32_max(bound, sum1_0);
-    }
-    if (epilogue->max != INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->max);
-      sum0_0 = vf32_min(bound, sum0_0);
-      sum1_0 = vf32_min(bound, sum1_0);
-    }
-  }
-  vf32_store(output0 + 0 + 0, sum0_0);
-  vf32_store(output1 + 0 + 0, sum1_0);
+SIMD_TARGET static void tile_2x1(const struct quern_tile_work* work) {
+  size_t first = 0;
+  do {
+    const char* weights = (const char*)work->region->weights + work->weights;
+    size_t c = 0;
+    do {
+      __asm__ volatile("" : "+r"(work));
+      const struct quern_region* region = work->region;
+      const size_t depth = work->depth;
+      const size_t depth_step = 272;
+      const char* input =
+          (const char*)region->input + work->input + first * region->columns.input_step;
+      vf32 sum0_0 = vf32_zero();
+      vf32 sum1_0 = vf32_zero();
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const char* b0 = weights + 0 * region->panel_step;
+      size_t i = 0;
+      for (const size_t end = depth; i < end;) {
+        {
+          simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 272 + 2048);
+          simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 272 + 2112);
+          simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 272 + 2176);
+          simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 272 + 2240);
+          simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 272 + 2304);
+          vi32 dot0_0 = vi32_splat(a0[i].seeds[0]);
+          vi32 dot1_0 = vi32_splat(a1[i].seeds[0]);
+          const vi32 w0_0 = load_quad(b0 + 0, 0);
+          dot0_0 = vi32_dot_bytes(dot0_0, w0_0, a0[i].values + 0, 0);
+          dot1_0 = vi32_dot_bytes(dot1_0, w0_0, a1[i].values + 0, 0);
+          const vi32 w1_0 = load_quad(b0 + 0, 1);
+          dot0_0 = vi32_dot_bytes(dot0_0, w1_0, a0[i].values + 0, 1);
+          dot1_0 = vi32_dot_bytes(dot1_0, w1_0, a1[i].values + 0, 1);
+          const vi32 w2_0 = load_quad(b0 + 0, 2);
+          dot0_0 = vi32_dot_bytes(dot0_0, w2_0, a0[i].values + 0, 2);
+          dot1_0 = vi32_dot_bytes(dot1_0, w2_0, a1[i].values + 0, 2);
+          const vi32 w3_0 = load_quad(b0 + 0, 3);
+          dot0_0 = vi32_dot_bytes(dot0_0, w3_0, a0[i].values + 0, 3);
+          dot1_0 = vi32_dot_bytes(dot1_0, w3_0, a1[i].values + 0, 3);
+          const vi32 w4_0 = load_quad(b0 + 0, 4);
+          dot0_0 = vi32_dot_bytes(dot0_0, w4_0, a0[i].values + 16, 0);
+          dot1_0 = vi32_dot_bytes(dot1_0, w4_0, a1[i].values + 16, 0);
+          const vi32 w5_0 = load_quad(b0 + 0, 5);
+          dot0_0 = vi32_dot_bytes(dot0_0, w5_0, a0[i].values + 16, 1);
+          dot1_0 = vi32_dot_bytes(dot1_0, w5_0, a1[i].values + 16, 1);
+          const vi32 w6_0 = load_quad(b0 + 0, 6);
+          dot0_0 = vi32_dot_bytes(dot0_0, w6_0, a0[i].values + 16, 2);
+          dot1_0 = vi32_dot_bytes(dot1_0, w6_0, a1[i].values + 16, 2);
+          const vi32 w7_0 = load_quad(b0 + 0, 7);
+          dot0_0 = vi32_dot_bytes(dot0_0, w7_0, a0[i].values + 16, 3);
+          dot1_0 = vi32_dot_bytes(dot1_0, w7_0, a1[i].values + 16, 3);
+          {
+            const vf32 scale = vf32_load_f16((const void*)(b0 + 0 + 256));
+            sum0_0 = add_block(sum0_0, times(dot0_0, scale), a0[i].scale);
+            sum1_0 = add_block(sum1_0, times(dot1_0, scale), a1[i].scale);
+          }
+        }
+        b0 += depth_step;
+        i += 1;
+      }
+      const size_t output_step = work->output_step;
+      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
+      dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
+      vf32_store(output0 + 0, sum0_0);
+      vf32_store(output1 + 0, sum1_0);
+    } while (weights += 1 * work->region->panel_step, (c += 8) < work->channels);
+  } while (false);
 }
 
-SIMD_TARGET static void tile_3x1(const struct pass* pass, size_t first, dot_sum* bare,
-                                 uintptr_t ahead, size_t ahead_step) {
-  const struct quern_region* region = pass->region;
-  const size_t depth = pass->depth;
-  (void)ahead;
-  vf32 sum0_0 = vf32_zero();
-  vf32 sum1_0 = vf32_zero();
-  vf32 sum2_0 = vf32_zero();
-  const size_t depth_step = 272;
-  const dot_input* a0 =
-      (const dot_input*)((const char*)region->input + (first + 0) * region->columns.input_step);
-  const dot_input* a1 =
-      (const dot_input*)((const char*)region->input + (first + 1) * region->columns.input_step);
-  const dot_input* a2 =
-      (const dot_input*)((const char*)region->input + (first + 2) * region->columns.input_step);
-  const char* b0 = pass->weights + 0 * region->panel_step;
-  size_t i = 0;
-  for (; i < depth; i += 1) {
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 272 + 2048);
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 272 + 2112);
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 272 + 2176);
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 272 + 2240);
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 272 + 2304);
-    vi32 dot0_0 = vi32_splat(a0[i].seeds[0]);
-    vi32 dot1_0 = vi32_splat(a1[i].seeds[0]);
-    vi32 dot2_0 = vi32_splat(a2[i].seeds[0]);
-    const vi32 w0_0 = load_quad(b0 + 0, 0);
-    dot0_0 = vi32_dot_bytes(dot0_0, w0_0, a0[i].values + 0, 0);
-    dot1_0 = vi32_dot_bytes(dot1_0, w0_0, a1[i].values + 0, 0);
-    dot2_0 = vi32_dot_bytes(dot2_0, w0_0, a2[i].values + 0, 0);
-    const vi32 w1_0 = load_quad(b0 + 0, 1);
-    dot0_0 = vi32_dot_bytes(dot0_0, w1_0, a0[i].values + 0, 1);
-    dot1_0 = vi32_dot_bytes(dot1_0, w1_0, a1[i].values + 0, 1);
-    dot2_0 = vi32_dot_bytes(dot2_0, w1_0, a2[i].values + 0, 1);
-    const vi32 w2_0 = load_quad(b0 + 0, 2);
-    dot0_0 = vi32_dot_bytes(dot0_0, w2_0, a0[i].values + 0, 2);
-    dot1_0 = vi32_dot_bytes(dot1_0, w2_0, a1[i].values + 0, 2);
-    dot2_0 = vi32_dot_bytes(dot2_0, w2_0, a2[i].values + 0, 2);
-    const vi32 w3_0 = load_quad(b0 + 0, 3);
-    dot0_0 = vi32_dot_bytes(dot0_0, w3_0, a0[i].values + 0, 3);
-    dot1_0 = vi32_dot_bytes(dot1_0, w3_0, a1[i].values + 0, 3);
-    dot2_0 = vi32_dot_bytes(dot2_0, w3_0, a2[i].values + 0, 3);
-    const vi32 w4_0 = load_quad(b0 + 0, 4);
-    dot0_0 = vi32_dot_bytes(dot0_0, w4_0, a0[i].values + 16, 0);
-    dot1_0 = vi32_dot_bytes(dot1_0, w4_0, a1[i].values + 16, 0);
-    dot2_0 = vi32_dot_bytes(dot2_0, w4_0, a2[i].values + 16, 0);
-    const vi32 w5_0 = load_quad(b0 + 0, 5);
-    dot0_0 = vi32_dot_bytes(dot0_0, w5_0, a0[i].values + 16, 1);
-    dot1_0 = vi32_dot_bytes(dot1_0, w5_0, a1[i].values + 16, 1);
-    dot2_0 = vi32_dot_bytes(dot2_0, w5_0, a2[i].values + 16, 1);
-    const vi32 w6_0 = load_quad(b0 + 0, 6);
-    dot0_0 = vi32_dot_bytes(dot0_0, w6_0, a0[i].values + 16, 2);
-    dot1_0 = vi32_dot_bytes(dot1_0, w6_0, a1[i].values + 16, 2);
-    dot2_0 = vi32_dot_bytes(dot2_0, w6_0, a2[i].values + 16, 2);
-    const vi32 w7_0 = load_quad(b0 + 0, 7);
-    dot0_0 = vi32_dot_bytes(dot0_0, w7_0, a0[i].values + 16, 3);
-    dot1_0 = vi32_dot_bytes(dot1_0, w7_0, a1[i].values + 16, 3);
-    dot2_0 = vi32_dot_bytes(dot2_0, w7_0, a2[i].values + 16, 3);
-    {
-      const vf32 scale = vf32_load_f16((const void*)(b0 + 0 + 256));
-      sum0_0 = add_block(sum0_0, times(dot0_0, scale), a0[i].scale);
-      sum1_0 = add_block(sum1_0, times(dot1_0, scale), a1[i].scale);
-      sum2_0 = add_block(sum2_0, times(dot2_0, scale), a2[i].scale);
-    }
-    b0 += 1 * depth_step;
-    ahead += 1 * ahead_step;
-  }
-  if (bare != NULL) {
-    vf32_store(bare + 0, sum0_0);
-    vf32_store(bare + 16, sum1_0);
-    vf32_store(bare + 32, sum2_0);
-    return;
-  }
-  dot_output* output0 = (dot_output*)(pass->output + (first + 0) * region->columns.output_step);
-  dot_output* output1 = (dot_output*)(pass->output + (first + 1) * region->columns.output_step);
-  dot_output* output2 = (dot_output*)(pass->output + (first + 2) * region->columns.output_step);
-  if (pass->has_epilogue) {
-    const struct quern_epilogue* epilogue = &pass->epilogue;
-    if (epilogue->bias != NULL) {
-      const float* bias = (const float*)epilogue->bias + epilogue->channel + 0;
-      const vf32 bias0 = vf32_load(bias + 0);
-      sum0_0 = vf32_add(sum0_0, bias0);
-      sum1_0 = vf32_add(sum1_0, bias0);
-      sum2_0 = vf32_add(sum2_0, bias0);
-    }
-    if (epilogue->addend != NULL) {
-      const float* addend0 =
-          floats_at(epilogue->addend, (first + 0) * region->columns.addend_step) + 0;
-      sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
-      const float* addend1 =
-          floats_at(epilogue->addend, (first + 1) * region->columns.addend_step) + 0;
-      sum1_0 = vf32_add(sum1_0, vf32_load(addend1 + 0));
-      const float* addend2 =
-          floats_at(epilogue->addend, (first + 2) * region->columns.addend_step) + 0;
-      sum2_0 = vf32_add(sum2_0, vf32_load(addend2 + 0));
-    }
-    if (epilogue->min != -INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->min);
-      sum0_0 = vf32_max(bound, sum0_0);
-      sum1_0 = vf32_max(bound, sum1_0);
-      sum2_0 = vf32_max(bound, sum2_0);
-    }
-    if (epilogue->max != INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->max);
-      sum0_0 = vf32_min(bound, sum0_0);
-      sum1_0 = vf32_min(bound, sum1_0);
-      sum2_0 = vf32_min(bound, sum2_0);
-    }
-  }
-  vf32_store(output0 + 0 + 0, sum0_0);
-  vf32_store(output1 + 0 + 0, sum1_0);
-  vf32_store(output2 + 0 + 0, sum2_0);
+SIMD_TARGET static void tile_1x2(const struct quern_tile_work* work) {
+  size_t first = 0;
+  do {
+    const char* weights = (const char*)work->region->weights + work->weights;
+    size_t c = 0;
+    do {
+      __asm__ volatile("" : "+r"(work));
+      const struct quern_region* region = work->region;
+      const size_t depth = work->depth;
+      const size_t depth_step = 544;
+      const size_t ahead_step = work->ahead_step;
+      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
+      const char* input =
+          (const char*)region->input + work->input + first * region->columns.input_step;
+      vf32 sum0_0 = vf32_zero();
+      vf32 sum0_1 = vf32_zero();
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const char* b0 = weights + 0 * region->panel_step;
+      size_t i = 0;
+      for (const size_t end = depth; i < end;) {
+        simd_prefetch_to_l2(ahead);
+        simd_prefetch_to_l2(ahead + 64);
+        ahead += 1 * ahead_step;
+        {
+          simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 272 + 2048);
+          simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 272 + 2112);
+          simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 272 + 2176);
+          simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 272 + 2240);
+          simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 272 + 2304);
+          simd_prefetch_to_l1((uintptr_t)(b0 + 272) + 0 * 272 + 2048);
+          simd_prefetch_to_l1((uintptr_t)(b0 + 272) + 0 * 272 + 2112);
+          simd_prefetch_to_l1((uintptr_t)(b0 + 272) + 0 * 272 + 2176);
+          simd_prefetch_to_l1((uintptr_t)(b0 + 272) + 0 * 272 + 2240);
+          simd_prefetch_to_l1((uintptr_t)(b0 + 272) + 0 * 272 + 2304);
+          vi32 dot0_0 = vi32_splat(a0[i].seeds[0]);
+          vi32 dot0_1 = vi32_splat(a0[i].seeds[0]);
+          const vi32 w0_0 = load_quad(b0 + 0, 0);
+          const vi32 w0_1 = load_quad(b0 + 272, 0);
+          dot0_0 = vi32_dot_bytes(dot0_0, w0_0, a0[i].values + 0, 0);
+          dot0_1 = vi32_dot_bytes(dot0_1, w0_1, a0[i].values + 0, 0);
+          const vi32 w1_0 = load_quad(b0 + 0, 1);
+          const vi32 w1_1 = load_quad(b0 + 272, 1);
+          dot0_0 = vi32_dot_bytes(dot0_0, w1_0, a0[i].values + 0, 1);
+          dot0_1 = vi32_dot_bytes(dot0_1, w1_1, a0[i].values + 0, 1);
+          const vi32 w2_0 = load_quad(b0 + 0, 2);
+          const vi32 w2_1 = load_quad(b0 + 272, 2);
+          dot0_0 = vi32_dot_bytes(dot0_0, w2_0, a0[i].values + 0, 2);
+          dot0_1 = vi32_dot_bytes(dot0_1, w2_1, a0[i].values + 0, 2);
+          const vi32 w3_0 = load_quad(b0 + 0, 3);
+          const vi32 w3_1 = load_quad(b0 + 272, 3);
+          dot0_0 = vi32_dot_bytes(dot0_0, w3_0, a0[i].values + 0, 3);
+          dot0_1 = vi32_dot_bytes(dot0_1, w3_1, a0[i].values + 0, 3);
+          const vi32 w4_0 = load_quad(b0 + 0, 4);
+          const vi32 w4_1 = load_quad(b0 + 272, 4);
+          dot0_0 = vi32_dot_bytes(dot0_0, w4_0, a0[i].values + 16, 0);
+          dot0_1 = vi32_dot_bytes(dot0_1, w4_1, a0[i].values + 16, 0);
+          const vi32 w5_0 = load_quad(b0 + 0, 5);
+          const vi32 w5_1 = load_quad(b0 + 272, 5);
+          dot0_0 = vi32_dot_bytes(dot0_0, w5_0, a0[i].values + 16, 1);
+          dot0_1 = vi32_dot_bytes(dot0_1, w5_1, a0[i].values + 16, 1);
+          const vi32 w6_0 = load_quad(b0 + 0, 6);
+          const vi32 w6_1 = load_quad(b0 + 272, 6);
+          dot0_0 = vi32_dot_bytes(dot0_0, w6_0, a0[i].values + 16, 2);
+          dot0_1 = vi32_dot_bytes(dot0_1, w6_1, a0[i].values + 16, 2);
+          const vi32 w7_0 = load_quad(b0 + 0, 7);
+          const vi32 w7_1 = load_quad(b0 + 272, 7);
+          dot0_0 = vi32_dot_bytes(dot0_0, w7_0, a0[i].values + 16, 3);
+          dot0_1 = vi32_dot_bytes(dot0_1, w7_1, a0[i].values + 16, 3);
+          {
+            const vf32 scale = vf32_load_f16((const void*)(b0 + 0 + 256));
+            sum0_0 = add_block(sum0_0, times(dot0_0, scale), a0[i].scale);
+          }
+          {
+            const vf32 scale = vf32_load_f16((const void*)(b0 + 272 + 256));
+            sum0_1 = add_block(sum0_1, times(dot0_1, scale), a0[i].scale);
+          }
+        }
+        b0 += depth_step;
+        i += 1;
+      }
+      const size_t output_step = work->output_step;
+      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
+      vf32_store(output0 + 0, sum0_0);
+      vf32_store(output0 + 8, sum0_1);
+    } while (weights += 1 * work->region->panel_step, (c += 16) < work->channels);
+  } while (false);
 }
 
-SIMD_TARGET static void tile_4x1(const struct pass* pass, size_t first, dot_sum* bare,
-                                 uintptr_t ahead, size_t ahead_step) {
-  const struct quern_region* region = pass->region;
-  const size_t depth = pass->depth;
-  (void)ahead;
-  vf32 sum0_0 = vf32_zero();
-  vf32 sum1_0 = vf32_zero();
-  vf32 sum2_0 = vf32_zero();
-  vf32 sum3_0 = vf32_zero();
-  const size_t depth_step = 272;
-  const dot_input* a0 =
-      (const dot_input*)((const char*)region->input + (first + 0) * region->columns.input_step);
-  const dot_input* a1 =
-      (const dot_input*)((const char*)region->input + (first + 1) * region->columns.input_step);
-  const dot_input* a2 =
-      (const dot_input*)((const char*)region->input + (first + 2) * region->columns.input_step);
-  const dot_input* a3 =
-      (const dot_input*)((const char*)region->input + (first + 3) * region->columns.input_step);
-  const char* b0 = pass->weights + 0 * region->panel_step;
-  size_t i = 0;
-  for (; i < depth; i += 1) {
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 272 + 2048);
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 272 + 2112);
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 272 + 2176);
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 272 + 2240);
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 272 + 2304);
-    vi32 dot0_0 = vi32_splat(a0[i].seeds[0]);
-    vi32 dot1_0 = vi32_splat(a1[i].seeds[0]);
-    vi32 dot2_0 = vi32_splat(a2[i].seeds[0]);
-    vi32 dot3_0 = vi32_splat(a3[i].seeds[0]);
-    const vi32 w0_0 = load_quad(b0 + 0, 0);
-    dot0_0 = vi32_dot_bytes(dot0_0, w0_0, a0[i].values + 0, 0);
-    dot1_0 = vi32_dot_bytes(dot1_0, w0_0, a1[i].values + 0, 0);
-    dot2_0 = vi32_dot_bytes(dot2_0, w0_0, a2[i].values + 0, 0);
-    dot3_0 = vi32_dot_bytes(dot3_0, w0_0, a3[i].values + 0, 0);
-    const vi32 w1_0 = load_quad(b0 + 0, 1);
-    dot0_0 = vi32_dot_bytes(dot0_0, w1_0, a0[i].values + 0, 1);
-    dot1_0 = vi32_dot_bytes(dot1_0, w1_0, a1[i].values + 0, 1);
-    dot2_0 = vi32_dot_bytes(dot2_0, w1_0, a2[i].values + 0, 1);
-    dot3_0 = vi32_dot_bytes(dot3_0, w1_0, a3[i].values + 0, 1);
-    const vi32 w2_0 = load_quad(b0 + 0, 2);
-    dot0_0 = vi32_dot_bytes(dot0_0, w2_0, a0[i].values + 0, 2);
-    dot1_0 = vi32_dot_bytes(dot1_0, w2_0, a1[i].values + 0, 2);
-    dot2_0 = vi32_dot_bytes(dot2_0, w2_0, a2[i].values + 0, 2);
-    dot3_0 = vi32_dot_bytes(dot3_0, w2_0, a3[i].values + 0, 2);
-    const vi32 w3_0 = load_quad(b0 + 0, 3);
-    dot0_0 = vi32_dot_bytes(dot0_0, w3_0, a0[i].values + 0, 3);
-    dot1_0 = vi32_dot_bytes(dot1_0, w3_0, a1[i].values + 0, 3);
-    dot2_0 = vi32_dot_bytes(dot2_0, w3_0, a2[i].values + 0, 3);
-    dot3_0 = vi32_dot_bytes(dot3_0, w3_0, a3[i].values + 0, 3);
-    const vi32 w4_0 = load_quad(b0 + 0, 4);
-    dot0_0 = vi32_dot_bytes(dot0_0, w4_0, a0[i].values + 16, 0);
-    dot1_0 = vi32_dot_bytes(dot1_0, w4_0, a1[i].values + 16, 0);
-    dot2_0 = vi32_dot_bytes(dot2_0, w4_0, a2[i].values + 16, 0);
-    dot3_0 = vi32_dot_bytes(dot3_0, w4_0, a3[i].values + 16, 0);
-    const vi32 w5_0 = load_quad(b0 + 0, 5);
-    dot0_0 = vi32_dot_bytes(dot0_0, w5_0, a0[i].values + 16, 1);
-    dot1_0 = vi32_dot_bytes(dot1_0, w5_0, a1[i].values + 16, 1);
-    dot2_0 = vi32_dot_bytes(dot2_0, w5_0, a2[i].values + 16, 1);
-    dot3_0 = vi32_dot_bytes(dot3_0, w5_0, a3[i].values + 16, 1);
-    const vi32 w6_0 = load_quad(b0 + 0, 6);
-    dot0_0 = vi32_dot_bytes(dot0_0, w6_0, a0[i].values + 16, 2);
-    dot1_0 = vi32_dot_bytes(dot1_0, w6_0, a1[i].values + 16, 2);
-    dot2_0 = vi32_dot_bytes(dot2_0, w6_0, a2[i].values + 16, 2);
-    dot3_0 = vi32_dot_bytes(dot3_0, w6_0, a3[i].values + 16, 2);
-    const vi32 w7_0 = load_quad(b0 + 0, 7);
-    dot0_0 = vi32_dot_bytes(dot0_0, w7_0, a0[i].values + 16, 3);
-    dot1_0 = vi32_dot_bytes(dot1_0, w7_0, a1[i].values + 16, 3);
-    dot2_0 = vi32_dot_bytes(dot2_0, w7_0, a2[i].values + 16, 3);
-    dot3_0 = vi32_dot_bytes(dot3_0, w7_0, a3[i].values + 16, 3);
-    {
-      const vf32 scale = vf32_load_f16((const void*)(b0 + 0 + 256));
-      sum0_0 = add_block(sum0_0, times(dot0_0, scale), a0[i].scale);
-      sum1_0 = add_block(sum1_0, times(dot1_0, scale), a1[i].scale);
-      sum2_0 = add_block(sum2_0, times(dot2_0, scale), a2[i].scale);
-      sum3_0 = add_block(sum3_0, times(dot3_0, scale), a3[i].scale);
-    }
-    b0 += 1 * depth_step;
-    ahead += 1 * ahead_step;
-  }
-  if (bare != NULL) {
-    vf32_store(bare + 0, sum0_0);
-    vf32_store(bare + 16, sum1_0);
-    vf32_store(bare + 32, sum2_0);
-    vf32_store(bare + 48, sum3_0);
-    return;
-  }
-  dot_output* output0 = (dot_output*)(pass->output + (first + 0) * region->columns.output_step);
-  dot_output* output1 = (dot_output*)(pass->output + (first + 1) * region->columns.output_step);
-  dot_output* output2 = (dot_output*)(pass->output + (first + 2) * region->columns.output_step);
-  dot_output* output3 = (dot_output*)(pass->output + (first + 3) * region->columns.output_step);
-  if (pass->has_epilogue) {
-    const struct quern_epilogue* epilogue = &pass->epilogue;
-    if (epilogue->bias != NULL) {
-      const float* bias = (const float*)epilogue->bias + epilogue->channel + 0;
-      const vf32 bias0 = vf32_load(bias + 0);
-      sum0_0 = vf32_add(sum0_0, bias0);
-      sum1_0 = vf32_add(sum1_0, bias0);
-      sum2_0 = vf32_add(sum2_0, bias0);
-      sum3_0 = vf32_add(sum3_0, bias0);
-    }
-    if (epilogue->addend != NULL) {
-      const float* addend0 =
-          floats_at(epilogue->addend, (first + 0) * region->columns.addend_step) + 0;
-      sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
-      const float* addend1 =
-          floats_at(epilogue->addend, (first + 1) * region->columns.addend_step) + 0;
-      sum1_0 = vf32_add(sum1_0, vf32_load(addend1 + 0));
-      const float* addend2 =
-          floats_at(epilogue->addend, (first + 2) * region->columns.addend_step) + 0;
-      sum2_0 = vf32_add(sum2_0, vf32_load(addend2 + 0));
-      const float* addend3 =
-          floats_at(epilogue->addend, (first + 3) * region->columns.addend_step) + 0;
-      sum3_0 = vf32_add(sum3_0, vf32_load(addend3 + 0));
-    }
-    if (epilogue->min != -INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->min);
-      sum0_0 = vf32_max(bound, sum0_0);
-      sum1_0 = vf32_max(bound, sum1_0);
-      sum2_0 = vf32_max(bound, sum2_0);
-      sum3_0 = vf32_max(bound, sum3_0);
-    }
-    if (epilogue->max != INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->max);
-      sum0_0 = vf32_min(bound, sum0_0);
-      sum1_0 = vf32_min(bound, sum1_0);
-      sum2_0 = vf32_min(bound, sum2_0);
-      sum3_0 = vf32_min(bound, sum3_0);
-    }
-  }
-  vf32_store(output0 + 0 + 0, sum0_0);
-  vf32_store(output1 + 0 + 0, sum1_0);
-  vf32_store(output2 + 0 + 0, sum2_0);
-  vf32_store(output3 + 0 + 0, sum3_0);
+SIMD_TARGET static void tile_2x2(const struct quern_tile_work* work) {
+  size_t first = 0;
+  do {
+    const char* weights = (const char*)work->region->weights + work->weights;
+    size_t c = 0;
+    do {
+      __asm__ volatile("" : "+r"(work));
+      const struct quern_region* region = work->region;
+      const size_t depth = work->depth;
+      const size_t depth_step = 544;
+      const size_t ahead_step = work->ahead_step;
+      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
+      const char* input =
+          (const char*)region->input + work->input + first * region->columns.input_step;
+      vf32 sum0_0 = vf32_zero();
+      vf32 sum0_1 = vf32_zero();
+      vf32 sum1_0 = vf32_zero();
+      vf32 sum1_1 = vf32_zero();
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const char* b0 = weights + 0 * region->panel_step;
+      size_t i = 0;
+      for (const size_t end = depth; i < end;) {
+        simd_prefetch_to_l2(ahead);
+        simd_prefetch_to_l2(ahead + 64);
+        ahead += 1 * ahead_step;
+        {
+          simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 272 + 2048);
+          simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 272 + 2112);
+          simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 272 + 2176);
+          simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 272 + 2240);
+          simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 272 + 2304);
+          simd_prefetch_to_l1((uintptr_t)(b0 + 272) + 0 * 272 + 2048);
+          simd_prefetch_to_l1((uintptr_t)(b0 + 272) + 0 * 272 + 2112);
+          simd_prefetch_to_l1((uintptr_t)(b0 + 272) + 0 * 272 + 2176);
+          simd_prefetch_to_l1((uintptr_t)(b0 + 272) + 0 * 272 + 2240);
+          simd_prefetch_to_l1((uintptr_t)(b0 + 272) + 0 * 272 + 2304);
+          vi32 dot0_0 = vi32_splat(a0[i].seeds[0]);
+          vi32 dot0_1 = vi32_splat(a0[i].seeds[0]);
+          vi32 dot1_0 = vi32_splat(a1[i].seeds[0]);
+          vi32 dot1_1 = vi32_splat(a1[i].seeds[0]);
+          const vi32 w0_0 = load_quad(b0 + 0, 0);
+          const vi32 w0_1 = load_quad(b0 + 272, 0);
+          dot0_0 = vi32_dot_bytes(dot0_0, w0_0, a0[i].values + 0, 0);
+          dot0_1 = vi32_dot_bytes(dot0_1, w0_1, a0[i].values + 0, 0);
+          dot1_0 = vi32_dot_bytes(dot1_0, w0_0, a1[i].values + 0, 0);
+          dot1_1 = vi32_dot_bytes(dot1_1, w0_1, a1[i].values + 0, 0);
+          const vi32 w1_0 = load_quad(b0 + 0, 1);
+          const vi32 w1_1 = load_quad(b0 + 272, 1);
+          dot0_0 = vi32_dot_bytes(dot0_0, w1_0, a0[i].values + 0, 1);
+          dot0_1 = vi32_dot_bytes(dot0_1, w1_1, a0[i].values + 0, 1);
+          dot1_0 = vi32_dot_bytes(dot1_0, w1_0, a1[i].values + 0, 1);
+          dot1_1 = vi32_dot_bytes(dot1_1, w1_1, a1[i].values + 0, 1);
+          const vi32 w2_0 = load_quad(b0 + 0, 2);
+          const vi32 w2_1 = load_quad(b0 + 272, 2);
+          dot0_0 = vi32_dot_bytes(dot0_0, w2_0, a0[i].values + 0, 2);
+          dot0_1 = vi32_dot_bytes(dot0_1, w2_1, a0[i].values + 0, 2);
+          dot1_0 = vi32_dot_bytes(dot1_0, w2_0, a1[i].values + 0, 2);
+          dot1_1 = vi32_dot_bytes(dot1_1, w2_1, a1[i].values + 0, 2);
+          const vi32 w3_0 = load_quad(b0 + 0, 3);
+          const vi32 w3_1 = load_quad(b0 + 272, 3);
+          dot0_0 = vi32_dot_bytes(dot0_0, w3_0, a0[i].values + 0, 3);
+          dot0_1 = vi32_dot_bytes(dot0_1, w3_1, a0[i].values + 0, 3);
+          dot1_0 = vi32_dot_bytes(dot1_0, w3_0, a1[i].values + 0, 3);
+          dot1_1 = vi32_dot_bytes(dot1_1, w3_1, a1[i].values + 0, 3);
+          const vi32 w4_0 = load_quad(b0 + 0, 4);
+          const vi32 w4_1 = load_quad(b0 + 272, 4);
+          dot0_0 = vi32_dot_bytes(dot0_0, w4_0, a0[i].values + 16, 0);
+          dot0_1 = vi32_dot_bytes(dot0_1, w4_1, a0[i].values + 16, 0);
+          dot1_0 = vi32_dot_bytes(dot1_0, w4_0, a1[i].values + 16, 0);
+          dot1_1 = vi32_dot_bytes(dot1_1, w4_1, a1[i].values + 16, 0);
+          const vi32 w5_0 = load_quad(b0 + 0, 5);
+          const vi32 w5_1 = load_quad(b0 + 272, 5);
+          dot0_0 = vi32_dot_bytes(dot0_0, w5_0, a0[i].values + 16, 1);
+          dot0_1 = vi32_dot_bytes(dot0_1, w5_1, a0[i].values + 16, 1);
+          dot1_0 = vi32_dot_bytes(dot1_0, w5_0, a1[i].values + 16, 1);
+          dot1_1 = vi32_dot_bytes(dot1_1, w5_1, a1[i].values + 16, 1);
+          const vi32 w6_0 = load_quad(b0 + 0, 6);
+          const vi32 w6_1 = load_quad(b0 + 272, 6);
+          dot0_0 = vi32_dot_bytes(dot0_0, w6_0, a0[i].values + 16, 2);
+          dot0_1 = vi32_dot_bytes(dot0_1, w6_1, a0[i].values + 16, 2);
+          dot1_0 = vi32_dot_bytes(dot1_0, w6_0, a1[i].values + 16, 2);
+          dot1_1 = vi32_dot_bytes(dot1_1, w6_1, a1[i].values + 16, 2);
+          const vi32 w7_0 = load_quad(b0 + 0, 7);
+          const vi32 w7_1 = load_quad(b0 + 272, 7);
+          dot0_0 = vi32_dot_bytes(dot0_0, w7_0, a0[i].values + 16, 3);
+          dot0_1 = vi32_dot_bytes(dot0_1, w7_1, a0[i].values + 16, 3);
+          dot1_0 = vi32_dot_bytes(dot1_0, w7_0, a1[i].values + 16, 3);
+          dot1_1 = vi32_dot_bytes(dot1_1, w7_1, a1[i].values + 16, 3);
+          {
+            const vf32 scale = vf32_load_f16((const void*)(b0 + 0 + 256));
+            sum0_0 = add_block(sum0_0, times(dot0_0, scale), a0[i].scale);
+            sum1_0 = add_block(sum1_0, times(dot1_0, scale), a1[i].scale);
+          }
+          {
+            const vf32 scale = vf32_load_f16((const void*)(b0 + 272 + 256));
+            sum0_1 = add_block(sum0_1, times(dot0_1, scale), a0[i].scale);
+            sum1_1 = add_block(sum1_1, times(dot1_1, scale), a1[i].scale);
+          }
+        }
+        b0 += depth_step;
+        i += 1;
+      }
+      const size_t output_step = work->output_step;
+      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
+      dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
+      vf32_store(output0 + 0, sum0_0);
+      vf32_store(output0 + 8, sum0_1);
+      vf32_store(output1 + 0, sum1_0);
+      vf32_store(output1 + 8, sum1_1);
+    } while (weights += 1 * work->region->panel_step, (c += 16) < work->channels);
+  } while (false);
 }
 
-SIMD_TARGET static void tile_1x2(const struct pass* pass, size_t first, dot_sum* bare,
-                                 uintptr_t ahead, size_t ahead_step) {
-  const struct quern_region* region = pass->region;
-  const size_t depth = pass->depth;
-  (void)ahead;
-  vf32 sum0_0 = vf32_zero();
-  vf32 sum0_1 = vf32_zero();
-  const size_t depth_step = 544;
-  const dot_input* a0 =
-      (const dot_input*)((const char*)region->input + (first + 0) * region->columns.input_step);
-  const char* b0 = pass->weights + 0 * region->panel_step;
-  size_t i = 0;
-  for (; i < depth; i += 1) {
-    simd_prefetch_to_l2(ahead);
-    simd_prefetch_to_l2(ahead + 64);
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 272 + 2048);
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 272 + 2112);
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 272 + 2176);
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 272 + 2240);
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 272 + 2304);
-    simd_prefetch_to_l1((uintptr_t)(b0 + 272) + 0 * 272 + 2048);
-    simd_prefetch_to_l1((uintptr_t)(b0 + 272) + 0 * 272 + 2112);
-    simd_prefetch_to_l1((uintptr_t)(b0 + 272) + 0 * 272 + 2176);
-    simd_prefetch_to_l1((uintptr_t)(b0 + 272) + 0 * 272 + 2240);
-    simd_prefetch_to_l1((uintptr_t)(b0 + 272) + 0 * 272 + 2304);
-    vi32 dot0_0 = vi32_splat(a0[i].seeds[0]);
-    vi32 dot0_1 = vi32_splat(a0[i].seeds[0]);
-    const vi32 w0_0 = load_quad(b0 + 0, 0);
-    const vi32 w0_1 = load_quad(b0 + 272, 0);
-    dot0_0 = vi32_dot_bytes(dot0_0, w0_0, a0[i].values + 0, 0);
-    dot0_1 = vi32_dot_bytes(dot0_1, w0_1, a0[i].values + 0, 0);
-    const vi32 w1_0 = load_quad(b0 + 0, 1);
-    const vi32 w1_1 = load_quad(b0 + 272, 1);
-    dot0_0 = vi32_dot_bytes(dot0_0, w1_0, a0[i].values + 0, 1);
-    dot0_1 = vi32_dot_bytes(dot0_1, w1_1, a0[i].values + 0, 1);
-    const vi32 w2_0 = load_quad(b0 + 0, 2);
-    const vi32 w2_1 = load_quad(b0 + 272, 2);
-    dot0_0 = vi32_dot_bytes(dot0_0, w2_0, a0[i].values + 0, 2);
-    dot0_1 = vi32_dot_bytes(dot0_1, w2_1, a0[i].values + 0, 2);
-    const vi32 w3_0 = load_quad(b0 + 0, 3);
-    const vi32 w3_1 = load_quad(b0 + 272, 3);
-    dot0_0 = vi32_dot_bytes(dot0_0, w3_0, a0[i].values + 0, 3);
-    dot0_1 = vi32_dot_bytes(dot0_1, w3_1, a0[i].values + 0, 3);
-    const vi32 w4_0 = load_quad(b0 + 0, 4);
-    const vi32 w4_1 = load_quad(b0 + 272, 4);
-    dot0_0 = vi32_dot_bytes(dot0_0, w4_0, a0[i].values + 16, 0);
-    dot0_1 = vi32_dot_bytes(dot0_1, w4_1, a0[i].values + 16, 0);
-    const vi32 w5_0 = load_quad(b0 + 0, 5);
-    const vi32 w5_1 = load_quad(b0 + 272, 5);
-    dot0_0 = vi32_dot_bytes(dot0_0, w5_0, a0[i].values + 16, 1);
-    dot0_1 = vi32_dot_bytes(dot0_1, w5_1, a0[i].values + 16, 1);
-    const vi32 w6_0 = load_quad(b0 + 0, 6);
-    const vi32 w6_1 = load_quad(b0 + 272, 6);
-    dot0_0 = vi32_dot_bytes(dot0_0, w6_0, a0[i].values + 16, 2);
-    dot0_1 = vi32_dot_bytes(dot0_1, w6_1, a0[i].values + 16, 2);
-    const vi32 w7_0 = load_quad(b0 + 0, 7);
-    const vi32 w7_1 = load_quad(b0 + 272, 7);
-    dot0_0 = vi32_dot_bytes(dot0_0, w7_0, a0[i].values + 16, 3);
-    dot0_1 = vi32_dot_bytes(dot0_1, w7_1, a0[i].values + 16, 3);
-    {
-      const vf32 scale = vf32_load_f16((const void*)(b0 + 0 + 256));
-      sum0_0 = add_block(sum0_0, times(dot0_0, scale), a0[i].scale);
-    }
-    {
-      const vf32 scale = vf32_load_f16((const void*)(b0 + 272 + 256));
-      sum0_1 = add_block(sum0_1, times(dot0_1, scale), a0[i].scale);
-    }
-    b0 += 1 * depth_step;
-    ahead += 1 * ahead_step;
-  }
-  if (bare != NULL) {
-    vf32_store(bare + 0, sum0_0);
-    vf32_store(bare + 8, sum0_1);
-    return;
-  }
-  dot_output* output0 = (dot_output*)(pass->output + (first + 0) * region->columns.output_step);
-  if (pass->has_epilogue) {
-    const struct quern_epilogue* epilogue = &pass->epilogue;
-    if (epilogue->bias != NULL) {
-      const float* bias = (const float*)epilogue->bias + epilogue->channel + 0;
-      const vf32 bias0 = vf32_load(bias + 0);
-      sum0_0 = vf32_add(sum0_0, bias0);
-      const vf32 bias1 = vf32_load(bias + 8);
-      sum0_1 = vf32_add(sum0_1, bias1);
-    }
-    if (epilogue->addend != NULL) {
-      const float* addend0 =
-          floats_at(epilogue->addend, (first + 0) * region->columns.addend_step) + 0;
-      sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(addend0 + 8));
-    }
-    if (epilogue->min != -INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->min);
-      sum0_0 = vf32_max(bound, sum0_0);
-      sum0_1 = vf32_max(bound, sum0_1);
-    }
-    if (epilogue->max != INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->max);
-      sum0_0 = vf32_min(bound, sum0_0);
-      sum0_1 = vf32_min(bound, sum0_1);
-    }
-  }
-  vf32_store(output0 + 0 + 0, sum0_0);
-  vf32_store(output0 + 0 + 8, sum0_1);
+SIMD_TARGET static void tile_3x2(const struct quern_tile_work* work) {
+  size_t first = 0;
+  do {
+    const char* weights = (const char*)work->region->weights + work->weights;
+    size_t c = 0;
+    do {
+      __asm__ volatile("" : "+r"(work));
+      const struct quern_region* region = work->region;
+      const size_t depth = work->depth;
+      const size_t depth_step = 544;
+      const size_t ahead_step = work->ahead_step;
+      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
+      const char* input =
+          (const char*)region->input + work->input + first * region->columns.input_step;
+      vf32 sum0_0 = vf32_zero();
+      vf32 sum0_1 = vf32_zero();
+      vf32 sum1_0 = vf32_zero();
+      vf32 sum1_1 = vf32_zero();
+      vf32 sum2_0 = vf32_zero();
+      vf32 sum2_1 = vf32_zero();
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
+      const char* b0 = weights + 0 * region->panel_step;
+      size_t i = 0;
+      for (const size_t end = depth; i < end;) {
+        simd_prefetch_to_l2(ahead);
+        simd_prefetch_to_l2(ahead + 64);
+        ahead += 1 * ahead_step;
+        {
+          simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 272 + 2048);
+          simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 272 + 2112);
+          simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 272 + 2176);
+          simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 272 + 2240);
+          simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 272 + 2304);
+          simd_prefetch_to_l1((uintptr_t)(b0 + 272) + 0 * 272 + 2048);
+          simd_prefetch_to_l1((uintptr_t)(b0 + 272) + 0 * 272 + 2112);
+          simd_prefetch_to_l1((uintptr_t)(b0 + 272) + 0 * 272 + 2176);
+          simd_prefetch_to_l1((uintptr_t)(b0 + 272) + 0 * 272 + 2240);
+          simd_prefetch_to_l1((uintptr_t)(b0 + 272) + 0 * 272 + 2304);
+          vi32 dot0_0 = vi32_splat(a0[i].seeds[0]);
+          vi32 dot0_1 = vi32_splat(a0[i].seeds[0]);
+          vi32 dot1_0 = vi32_splat(a1[i].seeds[0]);
+          vi32 dot1_1 = vi32_splat(a1[i].seeds[0]);
+          vi32 dot2_0 = vi32_splat(a2[i].seeds[0]);
+          vi32 dot2_1 = vi32_splat(a2[i].seeds[0]);
+          const vi32 w0_0 = load_quad(b0 + 0, 0);
+          const vi32 w0_1 = load_quad(b0 + 272, 0);
+          dot0_0 = vi32_dot_bytes(dot0_0, w0_0, a0[i].values + 0, 0);
+          dot0_1 = vi32_dot_bytes(dot0_1, w0_1, a0[i].values + 0, 0);
+          dot1_0 = vi32_dot_bytes(dot1_0, w0_0, a1[i].values + 0, 0);
+          dot1_1 = vi32_dot_bytes(dot1_1, w0_1, a1[i].values + 0, 0);
+          dot2_0 = vi32_dot_bytes(dot2_0, w0_0, a2[i].values + 0, 0);
+          dot2_1 = vi32_dot_bytes(dot2_1, w0_1, a2[i].values + 0, 0);
+          const vi32 w1_0 = load_quad(b0 + 0, 1);
+          const vi32 w1_1 = load_quad(b0 + 272, 1);
+          dot0_0 = vi32_dot_bytes(dot0_0, w1_0, a0[i].values + 0, 1);
+          dot0_1 = vi32_dot_bytes(dot0_1, w1_1, a0[i].values + 0, 1);
+          dot1_0 = vi32_dot_bytes(dot1_0, w1_0, a1[i].values + 0, 1);
+          dot1_1 = vi32_dot_bytes(dot1_1, w1_1, a1[i].values + 0, 1);
+          dot2_0 = vi32_dot_bytes(dot2_0, w1_0, a2[i].values + 0, 1);
+          dot2_1 = vi32_dot_bytes(dot2_1, w1_1, a2[i].values + 0, 1);
+          const vi32 w2_0 = load_quad(b0 + 0, 2);
+          const vi32 w2_1 = load_quad(b0 + 272, 2);
+          dot0_0 = vi32_dot_bytes(dot0_0, w2_0, a0[i].values + 0, 2);
+          dot0_1 = vi32_dot_bytes(dot0_1, w2_1, a0[i].values + 0, 2);
+          dot1_0 = vi32_dot_bytes(dot1_0, w2_0, a1[i].values + 0, 2);
+          dot1_1 = vi32_dot_bytes(dot1_1, w2_1, a1[i].values + 0, 2);
+          dot2_0 = vi32_dot_bytes(dot2_0, w2_0, a2[i].values + 0, 2);
+          dot2_1 = vi32_dot_bytes(dot2_1, w2_1, a2[i].values + 0, 2);
+          const vi32 w3_0 = load_quad(b0 + 0, 3);
+          const vi32 w3_1 = load_quad(b0 + 272, 3);
+          dot0_0 = vi32_dot_bytes(dot0_0, w3_0, a0[i].values + 0, 3);
+          dot0_1 = vi32_dot_bytes(dot0_1, w3_1, a0[i].values + 0, 3);
+          dot1_0 = vi32_dot_bytes(dot1_0, w3_0, a1[i].values + 0, 3);
+          dot1_1 = vi32_dot_bytes(dot1_1, w3_1, a1[i].values + 0, 3);
+          dot2_0 = vi32_dot_bytes(dot2_0, w3_0, a2[i].values + 0, 3);
+          dot2_1 = vi32_dot_bytes(dot2_1, w3_1, a2[i].values + 0, 3);
+          const vi32 w4_0 = load_quad(b0 + 0, 4);
+          const vi32 w4_1 = load_quad(b0 + 272, 4);
+          dot0_0 = vi32_dot_bytes(dot0_0, w4_0, a0[i].values + 16, 0);
+          dot0_1 = vi32_dot_bytes(dot0_1, w4_1, a0[i].values + 16, 0);
+          dot1_0 = vi32_dot_bytes(dot1_0, w4_0, a1[i].values + 16, 0);
+          dot1_1 = vi32_dot_bytes(dot1_1, w4_1, a1[i].values + 16, 0);
+          dot2_0 = vi32_dot_bytes(dot2_0, w4_0, a2[i].values + 16, 0);
+          dot2_1 = vi32_dot_bytes(dot2_1, w4_1, a2[i].values + 16, 0);
+          const vi32 w5_0 = load_quad(b0 + 0, 5);
+          const vi32 w5_1 = load_quad(b0 + 272, 5);
+          dot0_0 = vi32_dot_bytes(dot0_0, w5_0, a0[i].values + 16, 1);
+          dot0_1 = vi32_dot_bytes(dot0_1, w5_1, a0[i].values + 16, 1);
+          dot1_0 = vi32_dot_bytes(dot1_0, w5_0, a1[i].values + 16, 1);
+          dot1_1 = vi32_dot_bytes(dot1_1, w5_1, a1[i].values + 16, 1);
+          dot2_0 = vi32_dot_bytes(dot2_0, w5_0, a2[i].values + 16, 1);
+          dot2_1 = vi32_dot_bytes(dot2_1, w5_1, a2[i].values + 16, 1);
+          const vi32 w6_0 = load_quad(b0 + 0, 6);
+          const vi32 w6_1 = load_quad(b0 + 272, 6);
+          dot0_0 = vi32_dot_bytes(dot0_0, w6_0, a0[i].values + 16, 2);
+          dot0_1 = vi32_dot_bytes(dot0_1, w6_1, a0[i].values + 16, 2);
+          dot1_0 = vi32_dot_bytes(dot1_0, w6_0, a1[i].values + 16, 2);
+          dot1_1 = vi32_dot_bytes(dot1_1, w6_1, a1[i].values + 16, 2);
+          dot2_0 = vi32_dot_bytes(dot2_0, w6_0, a2[i].values + 16, 2);
+          dot2_1 = vi32_dot_bytes(dot2_1, w6_1, a2[i].values + 16, 2);
+          const vi32 w7_0 = load_quad(b0 + 0, 7);
+          const vi32 w7_1 = load_quad(b0 + 272, 7);
+          dot0_0 = vi32_dot_bytes(dot0_0, w7_0, a0[i].values + 16, 3);
+          dot0_1 = vi32_dot_bytes(dot0_1, w7_1, a0[i].values + 16, 3);
+          dot1_0 = vi32_dot_bytes(dot1_0, w7_0, a1[i].values + 16, 3);
+          dot1_1 = vi32_dot_bytes(dot1_1, w7_1, a1[i].values + 16, 3);
+          dot2_0 = vi32_dot_bytes(dot2_0, w7_0, a2[i].values + 16, 3);
+          dot2_1 = vi32_dot_bytes(dot2_1, w7_1, a2[i].values + 16, 3);
+          {
+            const vf32 scale = vf32_load_f16((const void*)(b0 + 0 + 256));
+            sum0_0 = add_block(sum0_0, times(dot0_0, scale), a0[i].scale);
+            sum1_0 = add_block(sum1_0, times(dot1_0, scale), a1[i].scale);
+            sum2_0 = add_block(sum2_0, times(dot2_0, scale), a2[i].scale);
+          }
+          {
+            const vf32 scale = vf32_load_f16((const void*)(b0 + 272 + 256));
+            sum0_1 = add_block(sum0_1, times(dot0_1, scale), a0[i].scale);
+            sum1_1 = add_block(sum1_1, times(dot1_1, scale), a1[i].scale);
+            sum2_1 = add_block(sum2_1, times(dot2_1, scale), a2[i].scale);
+          }
+        }
+        b0 += depth_step;
+        i += 1;
+      }
+      const size_t output_step = work->output_step;
+      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
+      dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
+      dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
+      vf32_store(output0 + 0, sum0_0);
+      vf32_store(output0 + 8, sum0_1);
+      vf32_store(output1 + 0, sum1_0);
+      vf32_store(output1 + 8, sum1_1);
+      vf32_store(output2 + 0, sum2_0);
+      vf32_store(output2 + 8, sum2_1);
+    } while (weights += 1 * work->region->panel_step, (c += 16) < work->channels);
+  } while (false);
 }
 
-SIMD_TARGET static void tile_2x2(const struct pass* pass, size_t first, dot_sum* bare,
-                                 uintptr_t ahead, size_t ahead_step) {
-  const struct quern_region* region = pass->region;
-  const size_t depth = pass->depth;
-  (void)ahead;
-  vf32 sum0_0 = vf32_zero();
-  vf32 sum0_1 = vf32_zero();
-  vf32 sum1_0 = vf32_zero();
-  vf32 sum1_1 = vf32_zero();
-  const size_t depth_step = 544;
-  const dot_input* a0 =
-      (const dot_input*)((const char*)region->input + (first + 0) * region->columns.input_step);
-  const dot_input* a1 =
-      (const dot_input*)((const char*)region->input + (first + 1) * region->columns.input_step);
-  const char* b0 = pass->weights + 0 * region->panel_step;
-  size_t i = 0;
-  for (; i < depth; i += 1) {
-    simd_prefetch_to_l2(ahead);
-    simd_prefetch_to_l2(ahead + 64);
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 272 + 2048);
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 272 + 2112);
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 272 + 2176);
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 272 + 2240);
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 272 + 2304);
-    simd_prefetch_to_l1((uintptr_t)(b0 + 272) + 0 * 272 + 2048);
-    simd_prefetch_to_l1((uintptr_t)(b0 + 272) + 0 * 272 + 2112);
-    simd_prefetch_to_l1((uintptr_t)(b0 + 272) + 0 * 272 + 2176);
-    simd_prefetch_to_l1((uintptr_t)(b0 + 272) + 0 * 272 + 2240);
-    simd_prefetch_to_l1((uintptr_t)(b0 + 272) + 0 * 272 + 2304);
-    vi32 dot0_0 = vi32_splat(a0[i].seeds[0]);
-    vi32 dot0_1 = vi32_splat(a0[i].seeds[0]);
-    vi32 dot1_0 = vi32_splat(a1[i].seeds[0]);
-    vi32 dot1_1 = vi32_splat(a1[i].seeds[0]);
-    const vi32 w0_0 = load_quad(b0 + 0, 0);
-    const vi32 w0_1 = load_quad(b0 + 272, 0);
-    dot0_0 = vi32_dot_bytes(dot0_0, w0_0, a0[i].values + 0, 0);
-    dot0_1 = vi32_dot_bytes(dot0_1, w0_1, a0[i].values + 0, 0);
-    dot1_0 = vi32_dot_bytes(dot1_0, w0_0, a1[i].values + 0, 0);
-    dot1_1 = vi32_dot_bytes(dot1_1, w0_1, a1[i].values + 0, 0);
-    const vi32 w1_0 = load_quad(b0 + 0, 1);
-    const vi32 w1_1 = load_quad(b0 + 272, 1);
-    dot0_0 = vi32_dot_bytes(dot0_0, w1_0, a0[i].values + 0, 1);
-    dot0_1 = vi32_dot_bytes(dot0_1, w1_1, a0[i].values + 0, 1);
-    dot1_0 = vi32_dot_bytes(dot1_0, w1_0, a1[i].values + 0, 1);
-    dot1_1 = vi32_dot_bytes(dot1_1, w1_1, a1[i].values + 0, 1);
-    const vi32 w2_0 = load_quad(b0 + 0, 2);
-    const vi32 w2_1 = load_quad(b0 + 272, 2);
-    dot0_0 = vi32_dot_bytes(dot0_0, w2_0, a0[i].values + 0, 2);
-    dot0_1 = vi32_dot_bytes(dot0_1, w2_1, a0[i].values + 0, 2);
-    dot1_0 = vi32_dot_bytes(dot1_0, w2_0, a1[i].values + 0, 2);
-    dot1_1 = vi32_dot_bytes(dot1_1, w2_1, a1[i].values + 0, 2);
-    const vi32 w3_0 = load_quad(b0 + 0, 3);
-    const vi32 w3_1 = load_quad(b0 + 272, 3);
-    dot0_0 = vi32_dot_bytes(dot0_0, w3_0, a0[i].values + 0, 3);
-    dot0_1 = vi32_dot_bytes(dot0_1, w3_1, a0[i].values + 0, 3);
-    dot1_0 = vi32_dot_bytes(dot1_0, w3_0, a1[i].values + 0, 3);
-    dot1_1 = vi32_dot_bytes(dot1_1, w3_1, a1[i].values + 0, 3);
-    const vi32 w4_0 = load_quad(b0 + 0, 4);
-    const vi32 w4_1 = load_quad(b0 + 272, 4);
-    dot0_0 = vi32_dot_bytes(dot0_0, w4_0, a0[i].values + 16, 0);
-    dot0_1 = vi32_dot_bytes(dot0_1, w4_1, a0[i].values + 16, 0);
-    dot1_0 = vi32_dot_bytes(dot1_0, w4_0, a1[i].values + 16, 0);
-    dot1_1 = vi32_dot_bytes(dot1_1, w4_1, a1[i].values + 16, 0);
-    const vi32 w5_0 = load_quad(b0 + 0, 5);
-    const vi32 w5_1 = load_quad(b0 + 272, 5);
-    dot0_0 = vi32_dot_bytes(dot0_0, w5_0, a0[i].values + 16, 1);
-    dot0_1 = vi32_dot_bytes(dot0_1, w5_1, a0[i].values + 16, 1);
-    dot1_0 = vi32_dot_bytes(dot1_0, w5_0, a1[i].values + 16, 1);
-    dot1_1 = vi32_dot_bytes(dot1_1, w5_1, a1[i].values + 16, 1);
-    const vi32 w6_0 = load_quad(b0 + 0, 6);
-    const vi32 w6_1 = load_quad(b0 + 272, 6);
-    dot0_0 = vi32_dot_bytes(dot0_0, w6_0, a0[i].values + 16, 2);
-    dot0_1 = vi32_dot_bytes(dot0_1, w6_1, a0[i].values + 16, 2);
-    dot1_0 = vi32_dot_bytes(dot1_0, w6_0, a1[i].values + 16, 2);
-    dot1_1 = vi32_dot_bytes(dot1_1, w6_1, a1[i].values + 16, 2);
-    const vi32 w7_0 = load_quad(b0 + 0, 7);
-    const vi32 w7_1 = load_quad(b0 + 272, 7);
-    dot0_0 = vi32_dot_bytes(dot0_0, w7_0, a0[i].values + 16, 3);
-    dot0_1 = vi32_dot_bytes(dot0_1, w7_1, a0[i].values + 16, 3);
-    dot1_0 = vi32_dot_bytes(dot1_0, w7_0, a1[i].values + 16, 3);
-    dot1_1 = vi32_dot_bytes(dot1_1, w7_1, a1[i].values + 16, 3);
-    {
-      const vf32 scale = vf32_load_f16((const void*)(b0 + 0 + 256));
-      sum0_0 = add_block(sum0_0, times(dot0_0, scale), a0[i].scale);
-      sum1_0 = add_block(sum1_0, times(dot1_0, scale), a1[i].scale);
-    }
-    {
-      const vf32 scale = vf32_load_f16((const void*)(b0 + 272 + 256));
-      sum0_1 = add_block(sum0_1, times(dot0_1, scale), a0[i].scale);
-      sum1_1 = add_block(sum1_1, times(dot1_1, scale), a1[i].scale);
-    }
-    b0 += 1 * depth_step;
-    ahead += 1 * ahead_step;
-  }
-  if (bare != NULL) {
-    vf32_store(bare + 0, sum0_0);
-    vf32_store(bare + 8, sum0_1);
-    vf32_store(bare + 16, sum1_0);
-    vf32_store(bare + 24, sum1_1);
-    return;
-  }
-  dot_output* output0 = (dot_output*)(pass->output + (first + 0) * region->columns.output_step);
-  dot_output* output1 = (dot_output*)(pass->output + (first + 1) * region->columns.output_step);
-  if (pass->has_epilogue) {
-    const struct quern_epilogue* epilogue = &pass->epilogue;
-    if (epilogue->bias != NULL) {
-      const float* bias = (const float*)epilogue->bias + epilogue->channel + 0;
-      const vf32 bias0 = vf32_load(bias + 0);
-      sum0_0 = vf32_add(sum0_0, bias0);
-      sum1_0 = vf32_add(sum1_0, bias0);
-      const vf32 bias1 = vf32_load(bias + 8);
-      sum0_1 = vf32_add(sum0_1, bias1);
-      sum1_1 = vf32_add(sum1_1, bias1);
-    }
-    if (epilogue->addend != NULL) {
-      const float* addend0 =
-          floats_at(epilogue->addend, (first + 0) * region->columns.addend_step) + 0;
-      sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(addend0 + 8));
-      const float* addend1 =
-          floats_at(epilogue->addend, (first + 1) * region->columns.addend_step) + 0;
-      sum1_0 = vf32_add(sum1_0, vf32_load(addend1 + 0));
-      sum1_1 = vf32_add(sum1_1, vf32_load(addend1 + 8));
-    }
-    if (epilogue->min != -INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->min);
-      sum0_0 = vf32_max(bound, sum0_0);
-      sum0_1 = vf32_max(bound, sum0_1);
-      sum1_0 = vf32_max(bound, sum1_0);
-      sum1_1 = vf32_max(bound, sum1_1);
-    }
-    if (epilogue->max != INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->max);
-      sum0_0 = vf32_min(bound, sum0_0);
-      sum0_1 = vf32_min(bound, sum0_1);
-      sum1_0 = vf32_min(bound, sum1_0);
-      sum1_1 = vf32_min(bound, sum1_1);
-    }
-  }
-  vf32_store(output0 + 0 + 0, sum0_0);
-  vf32_store(output0 + 0 + 8, sum0_1);
-  vf32_store(output1 + 0 + 0, sum1_0);
-  vf32_store(output1 + 0 + 8, sum1_1);
-}
-
-SIMD_TARGET static void tile_3x2(const struct pass* pass, size_t first, dot_sum* bare,
-                                 uintptr_t ahead, size_t ahead_step) {
-  const struct quern_region* region = pass->region;
-  const size_t depth = pass->depth;
-  (void)ahead;
-  vf32 sum0_0 = vf32_zero();
-  vf32 sum0_1 = vf32_zero();
-  vf32 sum1_0 = vf32_zero();
-  vf32 sum1_1 = vf32_zero();
-  vf32 sum2_0 = vf32_zero();
-  vf32 sum2_1 = vf32_zero();
-  const size_t depth_step = 544;
-  const dot_input* a0 =
-      (const dot_input*)((const char*)region->input + (first + 0) * region->columns.input_step);
-  const dot_input* a1 =
-      (const dot_input*)((const char*)region->input + (first + 1) * region->columns.input_step);
-  const dot_input* a2 =
-      (const dot_input*)((const char*)region->input + (first + 2) * region->columns.input_step);
-  const char* b0 = pass->weights + 0 * region->panel_step;
-  size_t i = 0;
-  for (; i < depth; i += 1) {
-    simd_prefetch_to_l2(ahead);
-    simd_prefetch_to_l2(ahead + 64);
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 272 + 2048);
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 272 + 2112);
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 272 + 2176);
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 272 + 2240);
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 272 + 2304);
-    simd_prefetch_to_l1((uintptr_t)(b0 + 272) + 0 * 272 + 2048);
-    simd_prefetch_to_l1((uintptr_t)(b0 + 272) + 0 * 272 + 2112);
-    simd_prefetch_to_l1((uintptr_t)(b0 + 272) + 0 * 272 + 2176);
-    simd_prefetch_to_l1((uintptr_t)(b0 + 272) + 0 * 272 + 2240);
-    simd_prefetch_to_l1((uintptr_t)(b0 + 272) + 0 * 272 + 2304);
-    vi32 dot0_0 = vi32_splat(a0[i].seeds[0]);
-    vi32 dot0_1 = vi32_splat(a0[i].seeds[0]);
-    vi32 dot1_0 = vi32_splat(a1[i].seeds[0]);
-    vi32 dot1_1 = vi32_splat(a1[i].seeds[0]);
-    vi32 dot2_0 = vi32_splat(a2[i].seeds[0]);
-    vi32 dot2_1 = vi32_splat(a2[i].seeds[0]);
-    const vi32 w0_0 = load_quad(b0 + 0, 0);
-    const vi32 w0_1 = load_quad(b0 + 272, 0);
-    dot0_0 = vi32_dot_bytes(dot0_0, w0_0, a0[i].values + 0, 0);
-    dot0_1 = vi32_dot_bytes(dot0_1, w0_1, a0[i].values + 0, 0);
-    dot1_0 = vi32_dot_bytes(dot1_0, w0_0, a1[i].values + 0, 0);
-    dot1_1 = vi32_dot_bytes(dot1_1, w0_1, a1[i].values + 0, 0);
-    dot2_0 = vi32_dot_bytes(dot2_0, w0_0, a2[i].values + 0, 0);
-    dot2_1 = vi32_dot_bytes(dot2_1, w0_1, a2[i].values + 0, 0);
-    const vi32 w1_0 = load_quad(b0 + 0, 1);
-    const vi32 w1_1 = load_quad(b0 + 272, 1);
-    dot0_0 = vi32_dot_bytes(dot0_0, w1_0, a0[i].values + 0, 1);
-    dot0_1 = vi32_dot_bytes(dot0_1, w1_1, a0[i].values + 0, 1);
-    dot1_0 = vi32_dot_bytes(dot1_0, w1_0, a1[i].values + 0, 1);
-    dot1_1 = vi32_dot_bytes(dot1_1, w1_1, a1[i].values + 0, 1);
-    dot2_0 = vi32_dot_bytes(dot2_0, w1_0, a2[i].values + 0, 1);
-    dot2_1 = vi32_dot_bytes(dot2_1, w1_1, a2[i].values + 0, 1);
-    const vi32 w2_0 = load_quad(b0 + 0, 2);
-    const vi32 w2_1 = load_quad(b0 + 272, 2);
-    dot0_0 = vi32_dot_bytes(dot0_0, w2_0, a0[i].values + 0, 2);
-    dot0_1 = vi32_dot_bytes(dot0_1, w2_1, a0[i].values + 0, 2);
-    dot1_0 = vi32_dot_bytes(dot1_0, w2_0, a1[i].values + 0, 2);
-    dot1_1 = vi32_dot_bytes(dot1_1, w2_1, a1[i].values + 0, 2);
-    dot2_0 = vi32_dot_bytes(dot2_0, w2_0, a2[i].values + 0, 2);
-    dot2_1 = vi32_dot_bytes(dot2_1, w2_1, a2[i].values + 0, 2);
-    const vi32 w3_0 = load_quad(b0 + 0, 3);
-    const vi32 w3_1 = load_quad(b0 + 272, 3);
-    dot0_0 = vi32_dot_bytes(dot0_0, w3_0, a0[i].values + 0, 3);
-    dot0_1 = vi32_dot_bytes(dot0_1, w3_1, a0[i].values + 0, 3);
-    dot1_0 = vi32_dot_bytes(dot1_0, w3_0, a1[i].values + 0, 3);
-    dot1_1 = vi32_dot_bytes(dot1_1, w3_1, a1[i].values + 0, 3);
-    dot2_0 = vi32_dot_bytes(dot2_0, w3_0, a2[i].values + 0, 3);
-    dot2_1 = vi32_dot_bytes(dot2_1, w3_1, a2[i].values + 0, 3);
-    const vi32 w4_0 = load_quad(b0 + 0, 4);
-    const vi32 w4_1 = load_quad(b0 + 272, 4);
-    dot0_0 = vi32_dot_bytes(dot0_0, w4_0, a0[i].values + 16, 0);
-    dot0_1 = vi32_dot_bytes(dot0_1, w4_1, a0[i].values + 16, 0);
-    dot1_0 = vi32_dot_bytes(dot1_0, w4_0, a1[i].values + 16, 0);
-    dot1_1 = vi32_dot_bytes(dot1_1, w4_1, a1[i].values + 16, 0);
-    dot2_0 = vi32_dot_bytes(dot2_0, w4_0, a2[i].values + 16, 0);
-    dot2_1 = vi32_dot_bytes(dot2_1, w4_1, a2[i].values + 16, 0);
-    const vi32 w5_0 = load_quad(b0 + 0, 5);
-    const vi32 w5_1 = load_quad(b0 + 272, 5);
-    dot0_0 = vi32_dot_bytes(dot0_0, w5_0, a0[i].values + 16, 1);
-    dot0_1 = vi32_dot_bytes(dot0_1, w5_1, a0[i].values + 16, 1);
-    dot1_0 = vi32_dot_bytes(dot1_0, w5_0, a1[i].values + 16, 1);
-    dot1_1 = vi32_dot_bytes(dot1_1, w5_1, a1[i].values + 16, 1);
-    dot2_0 = vi32_dot_bytes(dot2_0, w5_0, a2[i].values + 16, 1);
-    dot2_1 = vi32_dot_bytes(dot2_1, w5_1, a2[i].values + 16, 1);
-    const vi32 w6_0 = load_quad(b0 + 0, 6);
-    const vi32 w6_1 = load_quad(b0 + 272, 6);
-    dot0_0 = vi32_dot_bytes(dot0_0, w6_0, a0[i].values + 16, 2);
-    dot0_1 = vi32_dot_bytes(dot0_1, w6_1, a0[i].values + 16, 2);
-    dot1_0 = vi32_dot_bytes(dot1_0, w6_0, a1[i].values + 16, 2);
-    dot1_1 = vi32_dot_bytes(dot1_1, w6_1, a1[i].values + 16, 2);
-    dot2_0 = vi32_dot_bytes(dot2_0, w6_0, a2[i].values + 16, 2);
-    dot2_1 = vi32_dot_bytes(dot2_1, w6_1, a2[i].values + 16, 2);
-    const vi32 w7_0 = load_quad(b0 + 0, 7);
-    const vi32 w7_1 = load_quad(b0 + 272, 7);
-    dot0_0 = vi32_dot_bytes(dot0_0, w7_0, a0[i].values + 16, 3);
-    dot0_1 = vi32_dot_bytes(dot0_1, w7_1, a0[i].values + 16, 3);
-    dot1_0 = vi32_dot_bytes(dot1_0, w7_0, a1[i].values + 16, 3);
-    dot1_1 = vi32_dot_bytes(dot1_1, w7_1, a1[i].values + 16, 3);
-    dot2_0 = vi32_dot_bytes(dot2_0, w7_0, a2[i].values + 16, 3);
-    dot2_1 = vi32_dot_bytes(dot2_1, w7_1, a2[i].values + 16, 3);
-    {
-      const vf32 scale = vf32_load_f16((const void*)(b0 + 0 + 256));
-      sum0_0 = add_block(sum0_0, times(dot0_0, scale), a0[i].scale);
-      sum1_0 = add_block(sum1_0, times(dot1_0, scale), a1[i].scale);
-      sum2_0 = add_block(sum2_0, times(dot2_0, scale), a2[i].scale);
-    }
-    {
-      const vf32 scale = vf32_load_f16((const void*)(b0 + 272 + 256));
-      sum0_1 = add_block(sum0_1, times(dot0_1, scale), a0[i].scale);
-      sum1_1 = add_block(sum1_1, times(dot1_1, scale), a1[i].scale);
-      sum2_1 = add_block(sum2_1, times(dot2_1, scale), a2[i].scale);
-    }
-    b0 += 1 * depth_step;
-    ahead += 1 * ahead_step;
-  }
-  if (bare != NULL) {
-    vf32_store(bare + 0, sum0_0);
-    vf32_store(bare + 8, sum0_1);
-    vf32_store(bare + 16, sum1_0);
-    vf32_store(bare + 24, sum1_1);
-    vf32_store(bare + 32, sum2_0);
-    vf32_store(bare + 40, sum2_1);
-    return;
-  }
-  dot_output* output0 = (dot_output*)(pass->output + (first + 0) * region->columns.output_step);
-  dot_output* output1 = (dot_output*)(pass->output + (first + 1) * region->columns.output_step);
-  dot_output* output2 = (dot_output*)(pass->output + (first + 2) * region->columns.output_step);
-  if (pass->has_epilogue) {
-    const struct quern_epilogue* epilogue = &pass->epilogue;
-    if (epilogue->bias != NULL) {
-      const float* bias = (const float*)epilogue->bias + epilogue->channel + 0;
-      const vf32 bias0 = vf32_load(bias + 0);
-      sum0_0 = vf32_add(sum0_0, bias0);
-      sum1_0 = vf32_add(sum1_0, bias0);
-      sum2_0 = vf32_add(sum2_0, bias0);
-      const vf32 bias1 = vf32_load(bias + 8);
-      sum0_1 = vf32_add(sum0_1, bias1);
-      sum1_1 = vf32_add(sum1_1, bias1);
-      sum2_1 = vf32_add(sum2_1, bias1);
-    }
-    if (epilogue->addend != NULL) {
-      const float* addend0 =
-          floats_at(epilogue->addend, (first + 0) * region->columns.addend_step) + 0;
-      sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(addend0 + 8));
-      const float* addend1 =
-          floats_at(epilogue->addend, (first + 1) * region->columns.addend_step) + 0;
-      sum1_0 = vf32_add(sum1_0, vf32_load(addend1 + 0));
-      sum1_1 = vf32_add(sum1_1, vf32_load(addend1 + 8));
-      const float* addend2 =
-          floats_at(epilogue->addend, (first + 2) * region->columns.addend_step) + 0;
-      sum2_0 = vf32_add(sum2_0, vf32_load(addend2 + 0));
-      sum2_1 = vf32_add(sum2_1, vf32_load(addend2 + 8));
-    }
-    if (epilogue->min != -INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->min);
-      sum0_0 = vf32_max(bound, sum0_0);
-      sum0_1 = vf32_max(bound, sum0_1);
-      sum1_0 = vf32_max(bound, sum1_0);
-      sum1_1 = vf32_max(bound, sum1_1);
-      sum2_0 = vf32_max(bound, sum2_0);
-      sum2_1 = vf32_max(bound, sum2_1);
-    }
-    if (epilogue->max != INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->max);
-      sum0_0 = vf32_min(bound, sum0_0);
-      sum0_1 = vf32_min(bound, sum0_1);
-      sum1_0 = vf32_min(bound, sum1_0);
-      sum1_1 = vf32_min(bound, sum1_1);
-      sum2_0 = vf32_min(bound, sum2_0);
-      sum2_1 = vf32_min(bound, sum2_1);
-    }
-  }
-  vf32_store(output0 + 0 + 0, sum0_0);
-  vf32_store(output0 + 0 + 8, sum0_1);
-  vf32_store(output1 + 0 + 0, sum1_0);
-  vf32_store(output1 + 0 + 8, sum1_1);
-  vf32_store(output2 + 0 + 0, sum2_0);
-  vf32_store(output2 + 0 + 8, sum2_1);
-}
-
-SIMD_TARGET static void tile_4x2(const struct pass* pass, size_t first, dot_sum* bare,
-                                 uintptr_t ahead, size_t ahead_step) {
-  const struct quern_region* region = pass->region;
-  const size_t depth = pass->depth;
-  (void)ahead;
-  vf32 sum0_0 = vf32_zero();
-  vf32 sum0_1 = vf32_zero();
-  vf32 sum1_0 = vf32_zero();
-  vf32 sum1_1 = vf32_zero();
-  vf32 sum2_0 = vf32_zero();
-  vf32 sum2_1 = vf32_zero();
-  vf32 sum3_0 = vf32_zero();
-  vf32 sum3_1 = vf32_zero();
-  const size_t depth_step = 544;
-  const dot_input* a0 =
-      (const dot_input*)((const char*)region->input + (first + 0) * region->columns.input_step);
-  const dot_input* a1 =
-      (const dot_input*)((const char*)region->input + (first + 1) * region->columns.input_step);
-  const dot_input* a2 =
-      (const dot_input*)((const char*)region->input + (first + 2) * region->columns.input_step);
-  const dot_input* a3 =
-      (const dot_input*)((const char*)region->input + (first + 3) * region->columns.input_step);
-  const char* b0 = pass->weights + 0 * region->panel_step;
-  size_t i = 0;
-  for (; i < depth; i += 1) {
-    simd_prefetch_to_l2(ahead);
-    simd_prefetch_to_l2(ahead + 64);
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 272 + 2048);
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 272 + 2112);
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 272 + 2176);
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 272 + 2240);
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 272 + 2304);
-    simd_prefetch_to_l1((uintptr_t)(b0 + 272) + 0 * 272 + 2048);
-    simd_prefetch_to_l1((uintptr_t)(b0 + 272) + 0 * 272 + 2112);
-    simd_prefetch_to_l1((uintptr_t)(b0 + 272) + 0 * 272 + 2176);
-    simd_prefetch_to_l1((uintptr_t)(b0 + 272) + 0 * 272 + 2240);
-    simd_prefetch_to_l1((uintptr_t)(b0 + 272) + 0 * 272 + 2304);
-    vi32 dot0_0 = vi32_splat(a0[i].seeds[0]);
-    vi32 dot0_1 = vi32_splat(a0[i].seeds[0]);
-    vi32 dot1_0 = vi32_splat(a1[i].seeds[0]);
-    vi32 dot1_1 = vi32_splat(a1[i].seeds[0]);
-    vi32 dot2_0 = vi32_splat(a2[i].seeds[0]);
-    vi32 dot2_1 = vi32_splat(a2[i].seeds[0]);
-    vi32 dot3_0 = vi32_splat(a3[i].seeds[0]);
-    vi32 dot3_1 = vi32_splat(a3[i].seeds[0]);
-    const vi32 w0_0 = load_quad(b0 + 0, 0);
-    const vi32 w0_1 = load_quad(b0 + 272, 0);
-    dot0_0 = vi32_dot_bytes(dot0_0, w0_0, a0[i].values + 0, 0);
-    dot0_1 = vi32_dot_bytes(dot0_1, w0_1, a0[i].values + 0, 0);
-    dot1_0 = vi32_dot_bytes(dot1_0, w0_0, a1[i].values + 0, 0);
-    dot1_1 = vi32_dot_bytes(dot1_1, w0_1, a1[i].values + 0, 0);
-    dot2_0 = vi32_dot_bytes(dot2_0, w0_0, a2[i].values + 0, 0);
-    dot2_1 = vi32_dot_bytes(dot2_1, w0_1, a2[i].values + 0, 0);
-    dot3_0 = vi32_dot_bytes(dot3_0, w0_0, a3[i].values + 0, 0);
-    dot3_1 = vi32_dot_bytes(dot3_1, w0_1, a3[i].values + 0, 0);
-    const vi32 w1_0 = load_quad(b0 + 0, 1);
-    const vi32 w1_1 = load_quad(b0 + 272, 1);
-    dot0_0 = vi32_dot_bytes(dot0_0, w1_0, a0[i].values + 0, 1);
-    dot0_1 = vi32_dot_bytes(dot0_1, w1_1, a0[i].values + 0, 1);
-    dot1_0 = vi32_dot_bytes(dot1_0, w1_0, a1[i].values + 0, 1);
-    dot1_1 = vi32_dot_bytes(dot1_1, w1_1, a1[i].values + 0, 1);
-    dot2_0 = vi32_dot_bytes(dot2_0, w1_0, a2[i].values + 0, 1);
-    dot2_1 = vi32_dot_bytes(dot2_1, w1_1, a2[i].values + 0, 1);
-    dot3_0 = vi32_dot_bytes(dot3_0, w1_0, a3[i].values + 0, 1);
-    dot3_1 = vi32_dot_bytes(dot3_1, w1_1, a3[i].values + 0, 1);
-    const vi32 w2_0 = load_quad(b0 + 0, 2);
-    const vi32 w2_1 = load_quad(b0 + 272, 2);
-    dot0_0 = vi32_dot_bytes(dot0_0, w2_0, a0[i].values + 0, 2);
-    dot0_1 = vi32_dot_bytes(dot0_1, w2_1, a0[i].values + 0, 2);
-    dot1_0 = vi32_dot_bytes(dot1_0, w2_0, a1[i].values + 0, 2);
-    dot1_1 = vi32_dot_bytes(dot1_1, w2_1, a1[i].values + 0, 2);
-    dot2_0 = vi32_dot_bytes(dot2_0, w2_0, a2[i].values + 0, 2);
-    dot2_1 = vi32_dot_bytes(dot2_1, w2_1, a2[i].values + 0, 2);
-    dot3_0 = vi32_dot_bytes(dot3_0, w2_0, a3[i].values + 0, 2);
-    dot3_1 = vi32_dot_bytes(dot3_1, w2_1, a3[i].values + 0, 2);
-    const vi32 w3_0 = load_quad(b0 + 0, 3);
-    const vi32 w3_1 = load_quad(b0 + 272, 3);
-    dot0_0 = vi32_dot_bytes(dot0_0, w3_0, a0[i].values + 0, 3);
-    dot0_1 = vi32_dot_bytes(dot0_1, w3_1, a0[i].values + 0, 3);
-    dot1_0 = vi32_dot_bytes(dot1_0, w3_0, a1[i].values + 0, 3);
-    dot1_1 = vi32_dot_bytes(dot1_1, w3_1, a1[i].values + 0, 3);
-    dot2_0 = vi32_dot_bytes(dot2_0, w3_0, a2[i].values + 0, 3);
-    dot2_1 = vi32_dot_bytes(dot2_1, w3_1, a2[i].values + 0, 3);
-    dot3_0 = vi32_dot_bytes(dot3_0, w3_0, a3[i].values + 0, 3);
-    dot3_1 = vi32_dot_bytes(dot3_1, w3_1, a3[i].values + 0, 3);
-    const vi32 w4_0 = load_quad(b0 + 0, 4);
-    const vi32 w4_1 = load_quad(b0 + 272, 4);
-    dot0_0 = vi32_dot_bytes(dot0_0, w4_0, a0[i].values + 16, 0);
-    dot0_1 = vi32_dot_bytes(dot0_1, w4_1, a0[i].values + 16, 0);
-    dot1_0 = vi32_dot_bytes(dot1_0, w4_0, a1[i].values + 16, 0);
-    dot1_1 = vi32_dot_bytes(dot1_1, w4_1, a1[i].values + 16, 0);
-    dot2_0 = vi32_dot_bytes(dot2_0, w4_0, a2[i].values + 16, 0);
-    dot2_1 = vi32_dot_bytes(dot2_1, w4_1, a2[i].values + 16, 0);
-    dot3_0 = vi32_dot_bytes(dot3_0, w4_0, a3[i].values + 16, 0);
-    dot3_1 = vi32_dot_bytes(dot3_1, w4_1, a3[i].values + 16, 0);
-    const vi32 w5_0 = load_quad(b0 + 0, 5);
-    const vi32 w5_1 = load_quad(b0 + 272, 5);
-    dot0_0 = vi32_dot_bytes(dot0_0, w5_0, a0[i].values + 16, 1);
-    dot0_1 = vi32_dot_bytes(dot0_1, w5_1, a0[i].values + 16, 1);
-    dot1_0 = vi32_dot_bytes(dot1_0, w5_0, a1[i].values + 16, 1);
-    dot1_1 = vi32_dot_bytes(dot1_1, w5_1, a1[i].values + 16, 1);
-    dot2_0 = vi32_dot_bytes(dot2_0, w5_0, a2[i].values + 16, 1);
-    dot2_1 = vi32_dot_bytes(dot2_1, w5_1, a2[i].values + 16, 1);
-    dot3_0 = vi32_dot_bytes(dot3_0, w5_0, a3[i].values + 16, 1);
-    dot3_1 = vi32_dot_bytes(dot3_1, w5_1, a3[i].values + 16, 1);
-    const vi32 w6_0 = load_quad(b0 + 0, 6);
-    const vi32 w6_1 = load_quad(b0 + 272, 6);
-    dot0_0 = vi32_dot_bytes(dot0_0, w6_0, a0[i].values + 16, 2);
-    dot0_1 = vi32_dot_bytes(dot0_1, w6_1, a0[i].values + 16, 2);
-    dot1_0 = vi32_dot_bytes(dot1_0, w6_0, a1[i].values + 16, 2);
-    dot1_1 = vi32_dot_bytes(dot1_1, w6_1, a1[i].values + 16, 2);
-    dot2_0 = vi32_dot_bytes(dot2_0, w6_0, a2[i].values + 16, 2);
-    dot2_1 = vi32_dot_bytes(dot2_1, w6_1, a2[i].values + 16, 2);
-    dot3_0 = vi32_dot_bytes(dot3_0, w6_0, a3[i].values + 16, 2);
-    dot3_1 = vi32_dot_bytes(dot3_1, w6_1, a3[i].values + 16, 2);
-    const vi32 w7_0 = load_quad(b0 + 0, 7);
-    const vi32 w7_1 = load_quad(b0 + 272, 7);
-    dot0_0 = vi32_dot_bytes(dot0_0, w7_0, a0[i].values + 16, 3);
-    dot0_1 = vi32_dot_bytes(dot0_1, w7_1, a0[i].values + 16, 3);
-    dot1_0 = vi32_dot_bytes(dot1_0, w7_0, a1[i].values + 16, 3);
-    dot1_1 = vi32_dot_bytes(dot1_1, w7_1, a1[i].values + 16, 3);
-    dot2_0 = vi32_dot_bytes(dot2_0, w7_0, a2[i].values + 16, 3);
-    dot2_1 = vi32_dot_bytes(dot2_1, w7_1, a2[i].values + 16, 3);
-    dot3_0 = vi32_dot_bytes(dot3_0, w7_0, a3[i].values + 16, 3);
-    dot3_1 = vi32_dot_bytes(dot3_1, w7_1, a3[i].values + 16, 3);
-    {
-      const vf32 scale = vf32_load_f16((const void*)(b0 + 0 + 256));
-      sum0_0 = add_block(sum0_0, times(dot0_0, scale), a0[i].scale);
-      sum1_0 = add_block(sum1_0, times(dot1_0, scale), a1[i].scale);
-      sum2_0 = add_block(sum2_0, times(dot2_0, scale), a2[i].scale);
-      sum3_0 = add_block(sum3_0, times(dot3_0, scale), a3[i].scale);
-    }
-    {
-      const vf32 scale = vf32_load_f16((const void*)(b0 + 272 + 256));
-      sum0_1 = add_block(sum0_1, times(dot0_1, scale), a0[i].scale);
-      sum1_1 = add_block(sum1_1, times(dot1_1, scale), a1[i].scale);
-      sum2_1 = add_block(sum2_1, times(dot2_1, scale), a2[i].scale);
-      sum3_1 = add_block(sum3_1, times(dot3_1, scale), a3[i].scale);
-    }
-    b0 += 1 * depth_step;
-    ahead += 1 * ahead_step;
-  }
-  if (bare != NULL) {
-    vf32_store(bare + 0, sum0_0);
-    vf32_store(bare + 8, sum0_1);
-    vf32_store(bare + 16, sum1_0);
-    vf32_store(bare + 24, sum1_1);
-    vf32_store(bare + 32, sum2_0);
-    vf32_store(bare + 40, sum2_1);
-    vf32_store(bare + 48, sum3_0);
-    vf32_store(bare + 56, sum3_1);
-    return;
-  }
-  dot_output* output0 = (dot_output*)(pass->output + (first + 0) * region->columns.output_step);
-  dot_output* output1 = (dot_output*)(pass->output + (first + 1) * region->columns.output_step);
-  dot_output* output2 = (dot_output*)(pass->output + (first + 2) * region->columns.output_step);
-  dot_output* output3 = (dot_output*)(pass->output + (first + 3) * region->columns.output_step);
-  if (pass->has_epilogue) {
-    const struct quern_epilogue* epilogue = &pass->epilogue;
-    if (epilogue->bias != NULL) {
-      const float* bias = (const float*)epilogue->bias + epilogue->channel + 0;
-      const vf32 bias0 = vf32_load(bias + 0);
-      sum0_0 = vf32_add(sum0_0, bias0);
-      sum1_0 = vf32_add(sum1_0, bias0);
-      sum2_0 = vf32_add(sum2_0, bias0);
-      sum3_0 = vf32_add(sum3_0, bias0);
-      const vf32 bias1 = vf32_load(bias + 8);
-      sum0_1 = vf32_add(sum0_1, bias1);
-      sum1_1 = vf32_add(sum1_1, bias1);
-      sum2_1 = vf32_add(sum2_1, bias1);
-      sum3_1 = vf32_add(sum3_1, bias1);
-    }
-    if (epilogue->addend != NULL) {
-      const float* addend0 =
-          floats_at(epilogue->addend, (first + 0) * region->columns.addend_step) + 0;
-      sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(addend0 + 8));
-      const float* addend1 =
-          floats_at(epilogue->addend, (first + 1) * region->columns.addend_step) + 0;
-      sum1_0 = vf32_add(sum1_0, vf32_load(addend1 + 0));
-      sum1_1 = vf32_add(sum1_1, vf32_load(addend1 + 8));
-      const float* addend2 =
-          floats_at(epilogue->addend, (first + 2) * region->columns.addend_step) + 0;
-      sum2_0 = vf32_add(sum2_0, vf32_load(addend2 + 0));
-      sum2_1 = vf32_add(sum2_1, vf32_load(addend2 + 8));
-      const float* addend3 =
-          floats_at(epilogue->addend, (first + 3) * region->columns.addend_step) + 0;
-      sum3_0 = vf32_add(sum3_0, vf32_load(addend3 + 0));
-      sum3_1 = vf32_add(sum3_1, vf32_load(addend3 + 8));
-    }
-    if (epilogue->min != -INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->min);
-      sum0_0 = vf32_max(bound, sum0_0);
-      sum0_1 = vf32_max(bound, sum0_1);
-      sum1_0 = vf32_max(bound, sum1_0);
-      sum1_1 = vf32_max(bound, sum1_1);
-      sum2_0 = vf32_max(bound, sum2_0);
-      sum2_1 = vf32_max(bound, sum2_1);
-      sum3_0 = vf32_max(bound, sum3_0);
-      sum3_1 = vf32_max(bound, sum3_1);
-    }
-    if (epilogue->max != INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->max);
-      sum0_0 = vf32_min(bound, sum0_0);
-      sum0_1 = vf32_min(bound, sum0_1);
-      sum1_0 = vf32_min(bound, sum1_0);
-      sum1_1 = vf32_min(bound, sum1_1);
-      sum2_0 = vf32_min(bound, sum2_0);
-      sum2_1 = vf32_min(bound, sum2_1);
-      sum3_0 = vf32_min(bound, sum3_0);
-      sum3_1 = vf32_min(bound, sum3_1);
-    }
-  }
-  vf32_store(output0 + 0 + 0, sum0_0);
-  vf32_store(output0 + 0 + 8, sum0_1);
-  vf32_store(output1 + 0 + 0, sum1_0);
-  vf32_store(output1 + 0 + 8, sum1_1);
-  vf32_store(output2 + 0 + 0, sum2_0);
-  vf32_store(output2 + 0 + 8, sum2_1);
-  vf32_store(output3 + 0 + 0, sum3_0);
-  vf32_store(output3 + 0 + 8, sum3_1);
-}
-
-SIMD_TARGET static void quiet_tile(const struct pass* pass, size_t first, dot_sum* bare,
-                                   uintptr_t ahead, size_t ahead_step) {
-  const struct quern_region* region = pass->region;
-  const size_t depth = pass->depth;
-  (void)ahead;
-  vf32 sum0_0 = vf32_zero();
-  vf32 sum0_1 = vf32_zero();
-  vf32 sum1_0 = vf32_zero();
-  vf32 sum1_1 = vf32_zero();
-  vf32 sum2_0 = vf32_zero();
-  vf32 sum2_1 = vf32_zero();
-  vf32 sum3_0 = vf32_zero();
-  vf32 sum3_1 = vf32_zero();
-  const size_t depth_step = 544;
-  const dot_input* a0 =
-      (const dot_input*)((const char*)region->input + (first + 0) * region->columns.input_step);
-  const dot_input* a1 =
-      (const dot_input*)((const char*)region->input + (first + 1) * region->columns.input_step);
-  const dot_input* a2 =
-      (const dot_input*)((const char*)region->input + (first + 2) * region->columns.input_step);
-  const dot_input* a3 =
-      (const dot_input*)((const char*)region->input + (first + 3) * region->columns.input_step);
-  const char* b0 = pass->weights + 0 * region->panel_step;
-  size_t i = 0;
-  for (; i < depth; i += 1) {
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 272 + 2048);
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 272 + 2112);
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 272 + 2176);
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 272 + 2240);
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 272 + 2304);
-    simd_prefetch_to_l1((uintptr_t)(b0 + 272) + 0 * 272 + 2048);
-    simd_prefetch_to_l1((uintptr_t)(b0 + 272) + 0 * 272 + 2112);
-    simd_prefetch_to_l1((uintptr_t)(b0 + 272) + 0 * 272 + 2176);
-    simd_prefetch_to_l1((uintptr_t)(b0 + 272) + 0 * 272 + 2240);
-    simd_prefetch_to_l1((uintptr_t)(b0 + 272) + 0 * 272 + 2304);
-    vi32 dot0_0 = vi32_splat(a0[i].seeds[0]);
-    vi32 dot0_1 = vi32_splat(a0[i].seeds[0]);
-    vi32 dot1_0 = vi32_splat(a1[i].seeds[0]);
-    vi32 dot1_1 = vi32_splat(a1[i].seeds[0]);
-    vi32 dot2_0 = vi32_splat(a2[i].seeds[0]);
-    vi32 dot2_1 = vi32_splat(a2[i].seeds[0]);
-    vi32 dot3_0 = vi32_splat(a3[i].seeds[0]);
-    vi32 dot3_1 = vi32_splat(a3[i].seeds[0]);
-    const vi32 w0_0 = load_quad(b0 + 0, 0);
-    const vi32 w0_1 = load_quad(b0 + 272, 0);
-    dot0_0 = vi32_dot_bytes(dot0_0, w0_0, a0[i].values + 0, 0);
-    dot0_1 = vi32_dot_bytes(dot0_1, w0_1, a0[i].values + 0, 0);
-    dot1_0 = vi32_dot_bytes(dot1_0, w0_0, a1[i].values + 0, 0);
-    dot1_1 = vi32_dot_bytes(dot1_1, w0_1, a1[i].values + 0, 0);
-    dot2_0 = vi32_dot_bytes(dot2_0, w0_0, a2[i].values + 0, 0);
-    dot2_1 = vi32_dot_bytes(dot2_1, w0_1, a2[i].values + 0, 0);
-    dot3_0 = vi32_dot_bytes(dot3_0, w0_0, a3[i].values + 0, 0);
-    dot3_1 = vi32_dot_bytes(dot3_1, w0_1, a3[i].values + 0, 0);
-    const vi32 w1_0 = load_quad(b0 + 0, 1);
-    const vi32 w1_1 = load_quad(b0 + 272, 1);
-    dot0_0 = vi32_dot_bytes(dot0_0, w1_0, a0[i].values + 0, 1);
-    dot0_1 = vi32_dot_bytes(dot0_1, w1_1, a0[i].values + 0, 1);
-    dot1_0 = vi32_dot_bytes(dot1_0, w1_0, a1[i].values + 0, 1);
-    dot1_1 = vi32_dot_bytes(dot1_1, w1_1, a1[i].values + 0, 1);
-    dot2_0 = vi32_dot_bytes(dot2_0, w1_0, a2[i].values + 0, 1);
-    dot2_1 = vi32_dot_bytes(dot2_1, w1_1, a2[i].values + 0, 1);
-    dot3_0 = vi32_dot_bytes(dot3_0, w1_0, a3[i].values + 0, 1);
-    dot3_1 = vi32_dot_bytes(dot3_1, w1_1, a3[i].values + 0, 1);
-    const vi32 w2_0 = load_quad(b0 + 0, 2);
-    const vi32 w2_1 = load_quad(b0 + 272, 2);
-    dot0_0 = vi32_dot_bytes(dot0_0, w2_0, a0[i].values + 0, 2);
-    dot0_1 = vi32_dot_bytes(dot0_1, w2_1, a0[i].values + 0, 2);
-    dot1_0 = vi32_dot_bytes(dot1_0, w2_0, a1[i].values + 0, 2);
-    dot1_1 = vi32_dot_bytes(dot1_1, w2_1, a1[i].values + 0, 2);
-    dot2_0 = vi32_dot_bytes(dot2_0, w2_0, a2[i].values + 0, 2);
-    dot2_1 = vi32_dot_bytes(dot2_1, w2_1, a2[i].values + 0, 2);
-    dot3_0 = vi32_dot_bytes(dot3_0, w2_0, a3[i].values + 0, 2);
-    dot3_1 = vi32_dot_bytes(dot3_1, w2_1, a3[i].values + 0, 2);
-    const vi32 w3_0 = load_quad(b0 + 0, 3);
-    const vi32 w3_1 = load_quad(b0 + 272, 3);
-    dot0_0 = vi32_dot_bytes(dot0_0, w3_0, a0[i].values + 0, 3);
-    dot0_1 = vi32_dot_bytes(dot0_1, w3_1, a0[i].values + 0, 3);
-    dot1_0 = vi32_dot_bytes(dot1_0, w3_0, a1[i].values + 0, 3);
-    dot1_1 = vi32_dot_bytes(dot1_1, w3_1, a1[i].values + 0, 3);
-    dot2_0 = vi32_dot_bytes(dot2_0, w3_0, a2[i].values + 0, 3);
-    dot2_1 = vi32_dot_bytes(dot2_1, w3_1, a2[i].values + 0, 3);
-    dot3_0 = vi32_dot_bytes(dot3_0, w3_0, a3[i].values + 0, 3);
-    dot3_1 = vi32_dot_bytes(dot3_1, w3_1, a3[i].values + 0, 3);
-    const vi32 w4_0 = load_quad(b0 + 0, 4);
-    const vi32 w4_1 = load_quad(b0 + 272, 4);
-    dot0_0 = vi32_dot_bytes(dot0_0, w4_0, a0[i].values + 16, 0);
-    dot0_1 = vi32_dot_bytes(dot0_1, w4_1, a0[i].values + 16, 0);
-    dot1_0 = vi32_dot_bytes(dot1_0, w4_0, a1[i].values + 16, 0);
-    dot1_1 = vi32_dot_bytes(dot1_1, w4_1, a1[i].values + 16, 0);
-    dot2_0 = vi32_dot_bytes(dot2_0, w4_0, a2[i].values + 16, 0);
-    dot2_1 = vi32_dot_bytes(dot2_1, w4_1, a2[i].values + 16, 0);
-    dot3_0 = vi32_dot_bytes(dot3_0, w4_0, a3[i].values + 16, 0);
-    dot3_1 = vi32_dot_bytes(dot3_1, w4_1, a3[i].values + 16, 0);
-    const vi32 w5_0 = load_quad(b0 + 0, 5);
-    const vi32 w5_1 = load_quad(b0 + 272, 5);
-    dot0_0 = vi32_dot_bytes(dot0_0, w5_0, a0[i].values + 16, 1);
-    dot0_1 = vi32_dot_bytes(dot0_1, w5_1, a0[i].values + 16, 1);
-    dot1_0 = vi32_dot_bytes(dot1_0, w5_0, a1[i].values + 16, 1);
-    dot1_1 = vi32_dot_bytes(dot1_1, w5_1, a1[i].values + 16, 1);
-    dot2_0 = vi32_dot_bytes(dot2_0, w5_0, a2[i].values + 16, 1);
-    dot2_1 = vi32_dot_bytes(dot2_1, w5_1, a2[i].values + 16, 1);
-    dot3_0 = vi32_dot_bytes(dot3_0, w5_0, a3[i].values + 16, 1);
-    dot3_1 = vi32_dot_bytes(dot3_1, w5_1, a3[i].values + 16, 1);
-    const vi32 w6_0 = load_quad(b0 + 0, 6);
-    const vi32 w6_1 = load_quad(b0 + 272, 6);
-    dot0_0 = vi32_dot_bytes(dot0_0, w6_0, a0[i].values + 16, 2);
-    dot0_1 = vi32_dot_bytes(dot0_1, w6_1, a0[i].values + 16, 2);
-    dot1_0 = vi32_dot_bytes(dot1_0, w6_0, a1[i].values + 16, 2);
-    dot1_1 = vi32_dot_bytes(dot1_1, w6_1, a1[i].values + 16, 2);
-    dot2_0 = vi32_dot_bytes(dot2_0, w6_0, a2[i].values + 16, 2);
-    dot2_1 = vi32_dot_bytes(dot2_1, w6_1, a2[i].values + 16, 2);
-    dot3_0 = vi32_dot_bytes(dot3_0, w6_0, a3[i].values + 16, 2);
-    dot3_1 = vi32_dot_bytes(dot3_1, w6_1, a3[i].values + 16, 2);
-    const vi32 w7_0 = load_quad(b0 + 0, 7);
-    const vi32 w7_1 = load_quad(b0 + 272, 7);
-    dot0_0 = vi32_dot_bytes(dot0_0, w7_0, a0[i].values + 16, 3);
-    dot0_1 = vi32_dot_bytes(dot0_1, w7_1, a0[i].values + 16, 3);
-    dot1_0 = vi32_dot_bytes(dot1_0, w7_0, a1[i].values + 16, 3);
-    dot1_1 = vi32_dot_bytes(dot1_1, w7_1, a1[i].values + 16, 3);
-    dot2_0 = vi32_dot_bytes(dot2_0, w7_0, a2[i].values + 16, 3);
-    dot2_1 = vi32_dot_bytes(dot2_1, w7_1, a2[i].values + 16, 3);
-    dot3_0 = vi32_dot_bytes(dot3_0, w7_0, a3[i].values + 16, 3);
-    dot3_1 = vi32_dot_bytes(dot3_1, w7_1, a3[i].values + 16, 3);
-    {
-      const vf32 scale = vf32_load_f16((const void*)(b0 + 0 + 256));
-      sum0_0 = add_block(sum0_0, times(dot0_0, scale), a0[i].scale);
-      sum1_0 = add_block(sum1_0, times(dot1_0, scale), a1[i].scale);
-      sum2_0 = add_block(sum2_0, times(dot2_0, scale), a2[i].scale);
-      sum3_0 = add_block(sum3_0, times(dot3_0, scale), a3[i].scale);
-    }
-    {
-      const vf32 scale = vf32_load_f16((const void*)(b0 + 272 + 256));
-      sum0_1 = add_block(sum0_1, times(dot0_1, scale), a0[i].scale);
-      sum1_1 = add_block(sum1_1, times(dot1_1, scale), a1[i].scale);
-      sum2_1 = add_block(sum2_1, times(dot2_1, scale), a2[i].scale);
-      sum3_1 = add_block(sum3_1, times(dot3_1, scale), a3[i].scale);
-    }
-    b0 += 1 * depth_step;
-    ahead += 1 * ahead_step;
-  }
-  if (bare != NULL) {
-    vf32_store(bare + 0, sum0_0);
-    vf32_store(bare + 8, sum0_1);
-    vf32_store(bare + 16, sum1_0);
-    vf32_store(bare + 24, sum1_1);
-    vf32_store(bare + 32, sum2_0);
-    vf32_store(bare + 40, sum2_1);
-    vf32_store(bare + 48, sum3_0);
-    vf32_store(bare + 56, sum3_1);
-    return;
-  }
-  dot_output* output0 = (dot_output*)(pass->output + (first + 0) * region->columns.output_step);
-  dot_output* output1 = (dot_output*)(pass->output + (first + 1) * region->columns.output_step);
-  dot_output* output2 = (dot_output*)(pass->output + (first + 2) * region->columns.output_step);
-  dot_output* output3 = (dot_output*)(pass->output + (first + 3) * region->columns.output_step);
-  if (pass->has_epilogue) {
-    const struct quern_epilogue* epilogue = &pass->epilogue;
-    if (epilogue->bias != NULL) {
-      const float* bias = (const float*)epilogue->bias + epilogue->channel + 0;
-      const vf32 bias0 = vf32_load(bias + 0);
-      sum0_0 = vf32_add(sum0_0, bias0);
-      sum1_0 = vf32_add(sum1_0, bias0);
-      sum2_0 = vf32_add(sum2_0, bias0);
-      sum3_0 = vf32_add(sum3_0, bias0);
-      const vf32 bias1 = vf32_load(bias + 8);
-      sum0_1 = vf32_add(sum0_1, bias1);
-      sum1_1 = vf32_add(sum1_1, bias1);
-      sum2_1 = vf32_add(sum2_1, bias1);
-      sum3_1 = vf32_add(sum3_1, bias1);
-    }
-    if (epilogue->addend != NULL) {
-      const float* addend0 =
-          floats_at(epilogue->addend, (first + 0) * region->columns.addend_step) + 0;
-      sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(addend0 + 8));
-      const float* addend1 =
-          floats_at(epilogue->addend, (first + 1) * region->columns.addend_step) + 0;
-      sum1_0 = vf32_add(sum1_0, vf32_load(addend1 + 0));
-      sum1_1 = vf32_add(sum1_1, vf32_load(addend1 + 8));
-      const float* addend2 =
-          floats_at(epilogue->addend, (first + 2) * region->columns.addend_step) + 0;
-      sum2_0 = vf32_add(sum2_0, vf32_load(addend2 + 0));
-      sum2_1 = vf32_add(sum2_1, vf32_load(addend2 + 8));
-      const float* addend3 =
-          floats_at(epilogue->addend, (first + 3) * region->columns.addend_step) + 0;
-      sum3_0 = vf32_add(sum3_0, vf32_load(addend3 + 0));
-      sum3_1 = vf32_add(sum3_1, vf32_load(addend3 + 8));
-    }
-    if (epilogue->min != -INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->min);
-      sum0_0 = vf32_max(bound, sum0_0);
-      sum0_1 = vf32_max(bound, sum0_1);
-      sum1_0 = vf32_max(bound, sum1_0);
-      sum1_1 = vf32_max(bound, sum1_1);
-      sum2_0 = vf32_max(bound, sum2_0);
-      sum2_1 = vf32_max(bound, sum2_1);
-      sum3_0 = vf32_max(bound, sum3_0);
-      sum3_1 = vf32_max(bound, sum3_1);
-    }
-    if (epilogue->max != INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->max);
-      sum0_0 = vf32_min(bound, sum0_0);
-      sum0_1 = vf32_min(bound, sum0_1);
-      sum1_0 = vf32_min(bound, sum1_0);
-      sum1_1 = vf32_min(bound, sum1_1);
-      sum2_0 = vf32_min(bound, sum2_0);
-      sum2_1 = vf32_min(bound, sum2_1);
-      sum3_0 = vf32_min(bound, sum3_0);
-      sum3_1 = vf32_min(bound, sum3_1);
-    }
-  }
-  vf32_store(output0 + 0 + 0, sum0_0);
-  vf32_store(output0 + 0 + 8, sum0_1);
-  vf32_store(output1 + 0 + 0, sum1_0);
-  vf32_store(output1 + 0 + 8, sum1_1);
-  vf32_store(output2 + 0 + 0, sum2_0);
-  vf32_store(output2 + 0 + 8, sum2_1);
-  vf32_store(output3 + 0 + 0, sum3_0);
-  vf32_store(output3 + 0 + 8, sum3_1);
-}
-
-static const tile_fn tiles[4][2] = {
-    {
-        tile_1x1,
-        tile_1x2,
-    },
-    {
-        tile_2x1,
-        tile_2x2,
-    },
-    {
-        tile_3x1,
-        tile_3x2,
-    },
-    {
-        tile_4x1,
-        tile_4x2,
-    },
-};
-
-static const tile_fn steady_tiles[] = {
-    tile_4x1,
-    tile_4x2,
-};
-
-// The last two tiles share their rows evenly: a very short tile would wait on its own sums.
-static inline size_t next_tile_rows(size_t left) {
-  return left <= 4 ? left : left < 8 ? (left + 1) / 2 : 4;
-}
-
-// Moves on to the channels after the pass's, which were in `panels` panels.
-static inline void advance(struct pass* pass, size_t panels) {
-  pass->weights += panels * pass->region->panel_step;
-  pass->output += pass->channels * sizeof(dot_output);
-  quern_advance_epilogue(&pass->epilogue, pass->channels, pass->channels * sizeof(dot_output));
-}
-
-// Takes one panel at a time over all the pixels, for as many of `channels` as make panels of the
-// pass's width, and gives those left. If `fetches`, a pass's last few tiles each fetch a share of
-// the next panel. The earlier, steady ones fetch the next tile's outputs instead.
-SIMD_INLINE size_t run_passes(struct pass* pass, size_t channels, size_t pixel_count, size_t steps,
-                              bool fetches) {
-  const struct quern_region* region = pass->region;
-  const size_t width = pass->channels, pixel_size = width * sizeof(dot_output);
-  const size_t vectors = (width + 7) / 8;
-  const unsigned row_size = (unsigned)vectors * 272;
-  const size_t fetching_tiles = size_min((pixel_count + 3) / 4, 8);
-  const size_t ahead_step = fetches ? row_size / (unsigned)fetching_tiles : 0;
-  const bool cold = region->output_is_cold;
-  const bool dense = false && region->columns.output_step == pixel_size && steps != 0;
-  const size_t output_size = dense ? 4 * pixel_size : 0;
-  const size_t output_step = dense ? output_size / steps : 0;
-  const tile_fn steady_tile = !dense && vectors == 2 ? quiet_tile : steady_tiles[vectors - 1];
-  dot_sum buffer[64];
-  dot_sum* bare = width % 8 == 0 && finishes_in_registers(&pass->epilogue) ? NULL : buffer;
-  for (; channels >= width; channels -= width, advance(pass, 1)) {
-    uintptr_t ahead = fetches ? (uintptr_t)pass->weights + steps * row_size + vectors * 0
-                              : (uintptr_t)region->input;
-    for (size_t first = 0, left = pixel_count, count; left != 0; first += count, left -= count) {
-      count = next_tile_rows(left);
-      const bool steady = left > fetching_tiles * 4;
-      // The stores come all at once, and would otherwise wait for their lines.
-      for (size_t i = 0; cold && !(steady && dense) && i < count; i++) {
-        for (size_t line = 0; line < pixel_size; line += 64) {
-          simd_prefetch_to_l1((uintptr_t)pass->output + (first + i) * region->columns.output_step +
-                              line);
+SIMD_TARGET static void tile_4x2(const struct quern_tile_work* work) {
+  size_t first = 0;
+  do {
+    const char* weights = (const char*)work->region->weights + work->weights;
+    size_t c = 0;
+    do {
+      __asm__ volatile("" : "+r"(work));
+      const struct quern_region* region = work->region;
+      const size_t depth = work->depth;
+      const size_t depth_step = 544;
+      const size_t ahead_step = work->ahead_step;
+      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
+      const char* input =
+          (const char*)region->input + work->input + first * region->columns.input_step;
+      vf32 sum0_0 = vf32_zero();
+      vf32 sum0_1 = vf32_zero();
+      vf32 sum1_0 = vf32_zero();
+      vf32 sum1_1 = vf32_zero();
+      vf32 sum2_0 = vf32_zero();
+      vf32 sum2_1 = vf32_zero();
+      vf32 sum3_0 = vf32_zero();
+      vf32 sum3_1 = vf32_zero();
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
+      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
+      const char* b0 = weights + 0 * region->panel_step;
+      size_t i = 0;
+      for (const size_t end = depth; i < end;) {
+        simd_prefetch_to_l2(ahead);
+        simd_prefetch_to_l2(ahead + 64);
+        ahead += 1 * ahead_step;
+        {
+          simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 272 + 2048);
+          simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 272 + 2112);
+          simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 272 + 2176);
+          simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 272 + 2240);
+          simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 272 + 2304);
+          simd_prefetch_to_l1((uintptr_t)(b0 + 272) + 0 * 272 + 2048);
+          simd_prefetch_to_l1((uintptr_t)(b0 + 272) + 0 * 272 + 2112);
+          simd_prefetch_to_l1((uintptr_t)(b0 + 272) + 0 * 272 + 2176);
+          simd_prefetch_to_l1((uintptr_t)(b0 + 272) + 0 * 272 + 2240);
+          simd_prefetch_to_l1((uintptr_t)(b0 + 272) + 0 * 272 + 2304);
+          vi32 dot0_0 = vi32_splat(a0[i].seeds[0]);
+          vi32 dot0_1 = vi32_splat(a0[i].seeds[0]);
+          vi32 dot1_0 = vi32_splat(a1[i].seeds[0]);
+          vi32 dot1_1 = vi32_splat(a1[i].seeds[0]);
+          vi32 dot2_0 = vi32_splat(a2[i].seeds[0]);
+          vi32 dot2_1 = vi32_splat(a2[i].seeds[0]);
+          vi32 dot3_0 = vi32_splat(a3[i].seeds[0]);
+          vi32 dot3_1 = vi32_splat(a3[i].seeds[0]);
+          const vi32 w0_0 = load_quad(b0 + 0, 0);
+          const vi32 w0_1 = load_quad(b0 + 272, 0);
+          dot0_0 = vi32_dot_bytes(dot0_0, w0_0, a0[i].values + 0, 0);
+          dot0_1 = vi32_dot_bytes(dot0_1, w0_1, a0[i].values + 0, 0);
+          dot1_0 = vi32_dot_bytes(dot1_0, w0_0, a1[i].values + 0, 0);
+          dot1_1 = vi32_dot_bytes(dot1_1, w0_1, a1[i].values + 0, 0);
+          dot2_0 = vi32_dot_bytes(dot2_0, w0_0, a2[i].values + 0, 0);
+          dot2_1 = vi32_dot_bytes(dot2_1, w0_1, a2[i].values + 0, 0);
+          dot3_0 = vi32_dot_bytes(dot3_0, w0_0, a3[i].values + 0, 0);
+          dot3_1 = vi32_dot_bytes(dot3_1, w0_1, a3[i].values + 0, 0);
+          const vi32 w1_0 = load_quad(b0 + 0, 1);
+          const vi32 w1_1 = load_quad(b0 + 272, 1);
+          dot0_0 = vi32_dot_bytes(dot0_0, w1_0, a0[i].values + 0, 1);
+          dot0_1 = vi32_dot_bytes(dot0_1, w1_1, a0[i].values + 0, 1);
+          dot1_0 = vi32_dot_bytes(dot1_0, w1_0, a1[i].values + 0, 1);
+          dot1_1 = vi32_dot_bytes(dot1_1, w1_1, a1[i].values + 0, 1);
+          dot2_0 = vi32_dot_bytes(dot2_0, w1_0, a2[i].values + 0, 1);
+          dot2_1 = vi32_dot_bytes(dot2_1, w1_1, a2[i].values + 0, 1);
+          dot3_0 = vi32_dot_bytes(dot3_0, w1_0, a3[i].values + 0, 1);
+          dot3_1 = vi32_dot_bytes(dot3_1, w1_1, a3[i].values + 0, 1);
+          const vi32 w2_0 = load_quad(b0 + 0, 2);
+          const vi32 w2_1 = load_quad(b0 + 272, 2);
+          dot0_0 = vi32_dot_bytes(dot0_0, w2_0, a0[i].values + 0, 2);
+          dot0_1 = vi32_dot_bytes(dot0_1, w2_1, a0[i].values + 0, 2);
+          dot1_0 = vi32_dot_bytes(dot1_0, w2_0, a1[i].values + 0, 2);
+          dot1_1 = vi32_dot_bytes(dot1_1, w2_1, a1[i].values + 0, 2);
+          dot2_0 = vi32_dot_bytes(dot2_0, w2_0, a2[i].values + 0, 2);
+          dot2_1 = vi32_dot_bytes(dot2_1, w2_1, a2[i].values + 0, 2);
+          dot3_0 = vi32_dot_bytes(dot3_0, w2_0, a3[i].values + 0, 2);
+          dot3_1 = vi32_dot_bytes(dot3_1, w2_1, a3[i].values + 0, 2);
+          const vi32 w3_0 = load_quad(b0 + 0, 3);
+          const vi32 w3_1 = load_quad(b0 + 272, 3);
+          dot0_0 = vi32_dot_bytes(dot0_0, w3_0, a0[i].values + 0, 3);
+          dot0_1 = vi32_dot_bytes(dot0_1, w3_1, a0[i].values + 0, 3);
+          dot1_0 = vi32_dot_bytes(dot1_0, w3_0, a1[i].values + 0, 3);
+          dot1_1 = vi32_dot_bytes(dot1_1, w3_1, a1[i].values + 0, 3);
+          dot2_0 = vi32_dot_bytes(dot2_0, w3_0, a2[i].values + 0, 3);
+          dot2_1 = vi32_dot_bytes(dot2_1, w3_1, a2[i].values + 0, 3);
+          dot3_0 = vi32_dot_bytes(dot3_0, w3_0, a3[i].values + 0, 3);
+          dot3_1 = vi32_dot_bytes(dot3_1, w3_1, a3[i].values + 0, 3);
+          const vi32 w4_0 = load_quad(b0 + 0, 4);
+          const vi32 w4_1 = load_quad(b0 + 272, 4);
+          dot0_0 = vi32_dot_bytes(dot0_0, w4_0, a0[i].values + 16, 0);
+          dot0_1 = vi32_dot_bytes(dot0_1, w4_1, a0[i].values + 16, 0);
+          dot1_0 = vi32_dot_bytes(dot1_0, w4_0, a1[i].values + 16, 0);
+          dot1_1 = vi32_dot_bytes(dot1_1, w4_1, a1[i].values + 16, 0);
+          dot2_0 = vi32_dot_bytes(dot2_0, w4_0, a2[i].values + 16, 0);
+          dot2_1 = vi32_dot_bytes(dot2_1, w4_1, a2[i].values + 16, 0);
+          dot3_0 = vi32_dot_bytes(dot3_0, w4_0, a3[i].values + 16, 0);
+          dot3_1 = vi32_dot_bytes(dot3_1, w4_1, a3[i].values + 16, 0);
+          const vi32 w5_0 = load_quad(b0 + 0, 5);
+          const vi32 w5_1 = load_quad(b0 + 272, 5);
+          dot0_0 = vi32_dot_bytes(dot0_0, w5_0, a0[i].values + 16, 1);
+          dot0_1 = vi32_dot_bytes(dot0_1, w5_1, a0[i].values + 16, 1);
+          dot1_0 = vi32_dot_bytes(dot1_0, w5_0, a1[i].values + 16, 1);
+          dot1_1 = vi32_dot_bytes(dot1_1, w5_1, a1[i].values + 16, 1);
+          dot2_0 = vi32_dot_bytes(dot2_0, w5_0, a2[i].values + 16, 1);
+          dot2_1 = vi32_dot_bytes(dot2_1, w5_1, a2[i].values + 16, 1);
+          dot3_0 = vi32_dot_bytes(dot3_0, w5_0, a3[i].values + 16, 1);
+          dot3_1 = vi32_dot_bytes(dot3_1, w5_1, a3[i].values + 16, 1);
+          const vi32 w6_0 = load_quad(b0 + 0, 6);
+          const vi32 w6_1 = load_quad(b0 + 272, 6);
+          dot0_0 = vi32_dot_bytes(dot0_0, w6_0, a0[i].values + 16, 2);
+          dot0_1 = vi32_dot_bytes(dot0_1, w6_1, a0[i].values + 16, 2);
+          dot1_0 = vi32_dot_bytes(dot1_0, w6_0, a1[i].values + 16, 2);
+          dot1_1 = vi32_dot_bytes(dot1_1, w6_1, a1[i].values + 16, 2);
+          dot2_0 = vi32_dot_bytes(dot2_0, w6_0, a2[i].values + 16, 2);
+          dot2_1 = vi32_dot_bytes(dot2_1, w6_1, a2[i].values + 16, 2);
+          dot3_0 = vi32_dot_bytes(dot3_0, w6_0, a3[i].values + 16, 2);
+          dot3_1 = vi32_dot_bytes(dot3_1, w6_1, a3[i].values + 16, 2);
+          const vi32 w7_0 = load_quad(b0 + 0, 7);
+          const vi32 w7_1 = load_quad(b0 + 272, 7);
+          dot0_0 = vi32_dot_bytes(dot0_0, w7_0, a0[i].values + 16, 3);
+          dot0_1 = vi32_dot_bytes(dot0_1, w7_1, a0[i].values + 16, 3);
+          dot1_0 = vi32_dot_bytes(dot1_0, w7_0, a1[i].values + 16, 3);
+          dot1_1 = vi32_dot_bytes(dot1_1, w7_1, a1[i].values + 16, 3);
+          dot2_0 = vi32_dot_bytes(dot2_0, w7_0, a2[i].values + 16, 3);
+          dot2_1 = vi32_dot_bytes(dot2_1, w7_1, a2[i].values + 16, 3);
+          dot3_0 = vi32_dot_bytes(dot3_0, w7_0, a3[i].values + 16, 3);
+          dot3_1 = vi32_dot_bytes(dot3_1, w7_1, a3[i].values + 16, 3);
+          {
+            const vf32 scale = vf32_load_f16((const void*)(b0 + 0 + 256));
+            sum0_0 = add_block(sum0_0, times(dot0_0, scale), a0[i].scale);
+            sum1_0 = add_block(sum1_0, times(dot1_0, scale), a1[i].scale);
+            sum2_0 = add_block(sum2_0, times(dot2_0, scale), a2[i].scale);
+            sum3_0 = add_block(sum3_0, times(dot3_0, scale), a3[i].scale);
+          }
+          {
+            const vf32 scale = vf32_load_f16((const void*)(b0 + 272 + 256));
+            sum0_1 = add_block(sum0_1, times(dot0_1, scale), a0[i].scale);
+            sum1_1 = add_block(sum1_1, times(dot1_1, scale), a1[i].scale);
+            sum2_1 = add_block(sum2_1, times(dot2_1, scale), a2[i].scale);
+            sum3_1 = add_block(sum3_1, times(dot3_1, scale), a3[i].scale);
+          }
+        }
+        b0 += depth_step;
+        i += 1;
+      }
+      if (work->finishes) {
+        const struct quern_epilogue* epilogue = &region->epilogue;
+        const size_t addend_step = region->columns.addend_step;
+        const size_t addend = work->addend + first * addend_step, channel = work->channel + c;
+        if (epilogue->bias != NULL) {
+          const float* bias = (const float*)epilogue->bias + epilogue->channel + channel;
+          const vf32 bias0 = vf32_load(bias + 0);
+          sum0_0 = vf32_add(sum0_0, bias0);
+          sum1_0 = vf32_add(sum1_0, bias0);
+          sum2_0 = vf32_add(sum2_0, bias0);
+          sum3_0 = vf32_add(sum3_0, bias0);
+          const vf32 bias1 = vf32_load(bias + 8);
+          sum0_1 = vf32_add(sum0_1, bias1);
+          sum1_1 = vf32_add(sum1_1, bias1);
+          sum2_1 = vf32_add(sum2_1, bias1);
+          sum3_1 = vf32_add(sum3_1, bias1);
+        }
+        if (epilogue->addend != NULL) {
+          const float* addend0 = floats_at(epilogue->addend, addend + 0 * addend_step) + channel;
+          sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
+          sum0_1 = vf32_add(sum0_1, vf32_load(addend0 + 8));
+          const float* addend1 = floats_at(epilogue->addend, addend + 1 * addend_step) + channel;
+          sum1_0 = vf32_add(sum1_0, vf32_load(addend1 + 0));
+          sum1_1 = vf32_add(sum1_1, vf32_load(addend1 + 8));
+          const float* addend2 = floats_at(epilogue->addend, addend + 2 * addend_step) + channel;
+          sum2_0 = vf32_add(sum2_0, vf32_load(addend2 + 0));
+          sum2_1 = vf32_add(sum2_1, vf32_load(addend2 + 8));
+          const float* addend3 = floats_at(epilogue->addend, addend + 3 * addend_step) + channel;
+          sum3_0 = vf32_add(sum3_0, vf32_load(addend3 + 0));
+          sum3_1 = vf32_add(sum3_1, vf32_load(addend3 + 8));
+        }
+        if (epilogue->min != -INFINITY) {
+          const vf32 bound = vf32_splat(epilogue->min);
+          sum0_0 = vf32_max(bound, sum0_0);
+          sum0_1 = vf32_max(bound, sum0_1);
+          sum1_0 = vf32_max(bound, sum1_0);
+          sum1_1 = vf32_max(bound, sum1_1);
+          sum2_0 = vf32_max(bound, sum2_0);
+          sum2_1 = vf32_max(bound, sum2_1);
+          sum3_0 = vf32_max(bound, sum3_0);
+          sum3_1 = vf32_max(bound, sum3_1);
+        }
+        if (epilogue->max != INFINITY) {
+          const vf32 bound = vf32_splat(epilogue->max);
+          sum0_0 = vf32_min(bound, sum0_0);
+          sum0_1 = vf32_min(bound, sum0_1);
+          sum1_0 = vf32_min(bound, sum1_0);
+          sum1_1 = vf32_min(bound, sum1_1);
+          sum2_0 = vf32_min(bound, sum2_0);
+          sum2_1 = vf32_min(bound, sum2_1);
+          sum3_0 = vf32_min(bound, sum3_0);
+          sum3_1 = vf32_min(bound, sum3_1);
         }
       }
-      if (steady) {
-        const uintptr_t here = (uintptr_t)pass->output + (first + 0) * region->columns.output_step;
-        steady_tile(pass, first, bare, here + output_size, output_step);
-      } else {
-        tiles[count - 1][vectors - 1](pass, first, bare, ahead, ahead_step);
-        ahead += steps * ahead_step;
+      const size_t output_step = work->output_step;
+      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
+      dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
+      dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
+      dot_sum* output3 = (dot_sum*)(output + 3 * output_step);
+      vf32_store(output0 + 0, sum0_0);
+      vf32_store(output0 + 8, sum0_1);
+      vf32_store(output1 + 0, sum1_0);
+      vf32_store(output1 + 8, sum1_1);
+      vf32_store(output2 + 0, sum2_0);
+      vf32_store(output2 + 8, sum2_1);
+      vf32_store(output3 + 0, sum3_0);
+      vf32_store(output3 + 8, sum3_1);
+    } while (weights += 1 * work->region->panel_step, (c += 16) < work->channels);
+  } while ((first += 4) < work->pixels);
+}
+
+static const quern_tile_fn tiles[] = {tile_1x1, tile_2x1, NULL,     NULL,
+                                      tile_1x2, tile_2x2, tile_3x2, tile_4x2};
+
+SIMD_TARGET static void crossing_tile_1(const struct quern_tile_work* work) {
+  size_t first = 0;
+  do {
+    const char* weights = (const char*)work->region->weights + work->weights;
+    size_t c = 0;
+    do {
+      __asm__ volatile("" : "+r"(work));
+      const struct quern_region* region = work->region;
+      const size_t depth = work->depth;
+      const size_t depth_step = 544;
+      const char* input =
+          (const char*)region->input + work->input + first * region->columns.input_step;
+      vf32 sum0_0 = vf32_zero();
+      vf32 sum0_1 = vf32_zero();
+      vf32 sum0_2 = vf32_zero();
+      vf32 sum0_3 = vf32_zero();
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const char* b0 = weights + 0 * region->panel_step;
+      const char* b1 = weights + 1 * region->panel_step;
+      size_t i = 0;
+      for (const size_t end = depth; i < end;) {
+        {
+          simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 272 + 2048);
+          simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 272 + 2112);
+          simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 272 + 2176);
+          simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 272 + 2240);
+          simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 272 + 2304);
+          simd_prefetch_to_l1((uintptr_t)(b0 + 272) + 0 * 272 + 2048);
+          simd_prefetch_to_l1((uintptr_t)(b0 + 272) + 0 * 272 + 2112);
+          simd_prefetch_to_l1((uintptr_t)(b0 + 272) + 0 * 272 + 2176);
+          simd_prefetch_to_l1((uintptr_t)(b0 + 272) + 0 * 272 + 2240);
+          simd_prefetch_to_l1((uintptr_t)(b0 + 272) + 0 * 272 + 2304);
+          simd_prefetch_to_l1((uintptr_t)(b1 + 0) + 0 * 272 + 2048);
+          simd_prefetch_to_l1((uintptr_t)(b1 + 0) + 0 * 272 + 2112);
+          simd_prefetch_to_l1((uintptr_t)(b1 + 0) + 0 * 272 + 2176);
+          simd_prefetch_to_l1((uintptr_t)(b1 + 0) + 0 * 272 + 2240);
+          simd_prefetch_to_l1((uintptr_t)(b1 + 0) + 0 * 272 + 2304);
+          simd_prefetch_to_l1((uintptr_t)(b1 + 272) + 0 * 272 + 2048);
+          simd_prefetch_to_l1((uintptr_t)(b1 + 272) + 0 * 272 + 2112);
+          simd_prefetch_to_l1((uintptr_t)(b1 + 272) + 0 * 272 + 2176);
+          simd_prefetch_to_l1((uintptr_t)(b1 + 272) + 0 * 272 + 2240);
+          simd_prefetch_to_l1((uintptr_t)(b1 + 272) + 0 * 272 + 2304);
+          vi32 dot0_0 = vi32_splat(a0[i].seeds[0]);
+          vi32 dot0_1 = vi32_splat(a0[i].seeds[0]);
+          vi32 dot0_2 = vi32_splat(a0[i].seeds[0]);
+          vi32 dot0_3 = vi32_splat(a0[i].seeds[0]);
+          const vi32 w0_0 = load_quad(b0 + 0, 0);
+          const vi32 w0_1 = load_quad(b0 + 272, 0);
+          const vi32 w0_2 = load_quad(b1 + 0, 0);
+          const vi32 w0_3 = load_quad(b1 + 272, 0);
+          dot0_0 = vi32_dot_bytes(dot0_0, w0_0, a0[i].values + 0, 0);
+          dot0_1 = vi32_dot_bytes(dot0_1, w0_1, a0[i].values + 0, 0);
+          dot0_2 = vi32_dot_bytes(dot0_2, w0_2, a0[i].values + 0, 0);
+          dot0_3 = vi32_dot_bytes(dot0_3, w0_3, a0[i].values + 0, 0);
+          const vi32 w1_0 = load_quad(b0 + 0, 1);
+          const vi32 w1_1 = load_quad(b0 + 272, 1);
+          const vi32 w1_2 = load_quad(b1 + 0, 1);
+          const vi32 w1_3 = load_quad(b1 + 272, 1);
+          dot0_0 = vi32_dot_bytes(dot0_0, w1_0, a0[i].values + 0, 1);
+          dot0_1 = vi32_dot_bytes(dot0_1, w1_1, a0[i].values + 0, 1);
+          dot0_2 = vi32_dot_bytes(dot0_2, w1_2, a0[i].values + 0, 1);
+          dot0_3 = vi32_dot_bytes(dot0_3, w1_3, a0[i].values + 0, 1);
+          const vi32 w2_0 = load_quad(b0 + 0, 2);
+          const vi32 w2_1 = load_quad(b0 + 272, 2);
+          const vi32 w2_2 = load_quad(b1 + 0, 2);
+          const vi32 w2_3 = load_quad(b1 + 272, 2);
+          dot0_0 = vi32_dot_bytes(dot0_0, w2_0, a0[i].values + 0, 2);
+          dot0_1 = vi32_dot_bytes(dot0_1, w2_1, a0[i].values + 0, 2);
+          dot0_2 = vi32_dot_bytes(dot0_2, w2_2, a0[i].values + 0, 2);
+          dot0_3 = vi32_dot_bytes(dot0_3, w2_3, a0[i].values + 0, 2);
+          const vi32 w3_0 = load_quad(b0 + 0, 3);
+          const vi32 w3_1 = load_quad(b0 + 272, 3);
+          const vi32 w3_2 = load_quad(b1 + 0, 3);
+          const vi32 w3_3 = load_quad(b1 + 272, 3);
+          dot0_0 = vi32_dot_bytes(dot0_0, w3_0, a0[i].values + 0, 3);
+          dot0_1 = vi32_dot_bytes(dot0_1, w3_1, a0[i].values + 0, 3);
+          dot0_2 = vi32_dot_bytes(dot0_2, w3_2, a0[i].values + 0, 3);
+          dot0_3 = vi32_dot_bytes(dot0_3, w3_3, a0[i].values + 0, 3);
+          const vi32 w4_0 = load_quad(b0 + 0, 4);
+          const vi32 w4_1 = load_quad(b0 + 272, 4);
+          const vi32 w4_2 = load_quad(b1 + 0, 4);
+          const vi32 w4_3 = load_quad(b1 + 272, 4);
+          dot0_0 = vi32_dot_bytes(dot0_0, w4_0, a0[i].values + 16, 0);
+          dot0_1 = vi32_dot_bytes(dot0_1, w4_1, a0[i].values + 16, 0);
+          dot0_2 = vi32_dot_bytes(dot0_2, w4_2, a0[i].values + 16, 0);
+          dot0_3 = vi32_dot_bytes(dot0_3, w4_3, a0[i].values + 16, 0);
+          const vi32 w5_0 = load_quad(b0 + 0, 5);
+          const vi32 w5_1 = load_quad(b0 + 272, 5);
+          const vi32 w5_2 = load_quad(b1 + 0, 5);
+          const vi32 w5_3 = load_quad(b1 + 272, 5);
+          dot0_0 = vi32_dot_bytes(dot0_0, w5_0, a0[i].values + 16, 1);
+          dot0_1 = vi32_dot_bytes(dot0_1, w5_1, a0[i].values + 16, 1);
+          dot0_2 = vi32_dot_bytes(dot0_2, w5_2, a0[i].values + 16, 1);
+          dot0_3 = vi32_dot_bytes(dot0_3, w5_3, a0[i].values + 16, 1);
+          const vi32 w6_0 = load_quad(b0 + 0, 6);
+          const vi32 w6_1 = load_quad(b0 + 272, 6);
+          const vi32 w6_2 = load_quad(b1 + 0, 6);
+          const vi32 w6_3 = load_quad(b1 + 272, 6);
+          dot0_0 = vi32_dot_bytes(dot0_0, w6_0, a0[i].values + 16, 2);
+          dot0_1 = vi32_dot_bytes(dot0_1, w6_1, a0[i].values + 16, 2);
+          dot0_2 = vi32_dot_bytes(dot0_2, w6_2, a0[i].values + 16, 2);
+          dot0_3 = vi32_dot_bytes(dot0_3, w6_3, a0[i].values + 16, 2);
+          const vi32 w7_0 = load_quad(b0 + 0, 7);
+          const vi32 w7_1 = load_quad(b0 + 272, 7);
+          const vi32 w7_2 = load_quad(b1 + 0, 7);
+          const vi32 w7_3 = load_quad(b1 + 272, 7);
+          dot0_0 = vi32_dot_bytes(dot0_0, w7_0, a0[i].values + 16, 3);
+          dot0_1 = vi32_dot_bytes(dot0_1, w7_1, a0[i].values + 16, 3);
+          dot0_2 = vi32_dot_bytes(dot0_2, w7_2, a0[i].values + 16, 3);
+          dot0_3 = vi32_dot_bytes(dot0_3, w7_3, a0[i].values + 16, 3);
+          {
+            const vf32 scale = vf32_load_f16((const void*)(b0 + 0 + 256));
+            sum0_0 = add_block(sum0_0, times(dot0_0, scale), a0[i].scale);
+          }
+          {
+            const vf32 scale = vf32_load_f16((const void*)(b0 + 272 + 256));
+            sum0_1 = add_block(sum0_1, times(dot0_1, scale), a0[i].scale);
+          }
+          {
+            const vf32 scale = vf32_load_f16((const void*)(b1 + 0 + 256));
+            sum0_2 = add_block(sum0_2, times(dot0_2, scale), a0[i].scale);
+          }
+          {
+            const vf32 scale = vf32_load_f16((const void*)(b1 + 272 + 256));
+            sum0_3 = add_block(sum0_3, times(dot0_3, scale), a0[i].scale);
+          }
+        }
+        b0 += depth_step;
+        b1 += depth_step;
+        i += 1;
       }
-      if (bare != NULL) {
-        const struct quern_pixel_axis* columns = &region->columns;
-        finish_block(
-            &pass->epilogue,
-            &(struct quern_sums){count, 0, pass->channels, bare, (16 + 0) * sizeof *bare,
-                                 pass->output + first * columns->output_step, columns->output_step,
-                                 first * columns->addend_step, columns->addend_step});
-      }
-    }
-  }
-  return channels;
+      const size_t output_step = work->output_step;
+      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
+      vf32_store(output0 + 0, sum0_0);
+      vf32_store(output0 + 8, sum0_1);
+      vf32_store(output0 + 16, sum0_2);
+      vf32_store(output0 + 24, sum0_3);
+    } while (weights += 2 * work->region->panel_step, (c += 32) < work->channels);
+  } while (false);
 }
 
-SIMD_TARGET static void crossing_tile_1(const struct pass* pass, size_t first, dot_sum* bare,
-                                        uintptr_t ahead, size_t ahead_step) {
-  const struct quern_region* region = pass->region;
-  const size_t depth = pass->depth;
-  (void)ahead;
-  vf32 sum0_0 = vf32_zero();
-  vf32 sum0_1 = vf32_zero();
-  vf32 sum0_2 = vf32_zero();
-  vf32 sum0_3 = vf32_zero();
-  const size_t depth_step = 544;
-  const dot_input* a0 =
-      (const dot_input*)((const char*)region->input + (first + 0) * region->columns.input_step);
-  const char* b0 = pass->weights + 0 * region->panel_step;
-  const char* b1 = pass->weights + 1 * region->panel_step;
-  size_t i = 0;
-  for (; i < depth; i += 1) {
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 272 + 2048);
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 272 + 2112);
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 272 + 2176);
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 272 + 2240);
-    simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 272 + 2304);
-    simd_prefetch_to_l1((uintptr_t)(b0 + 272) + 0 * 272 + 2048);
-    simd_prefetch_to_l1((uintptr_t)(b0 + 272) + 0 * 272 + 2112);
-    simd_prefetch_to_l1((uintptr_t)(b0 + 272) + 0 * 272 + 2176);
-    simd_prefetch_to_l1((uintptr_t)(b0 + 272) + 0 * 272 + 2240);
-    simd_prefetch_to_l1((uintptr_t)(b0 + 272) + 0 * 272 + 2304);
-    simd_prefetch_to_l1((uintptr_t)(b1 + 0) + 0 * 272 + 2048);
-    simd_prefetch_to_l1((uintptr_t)(b1 + 0) + 0 * 272 + 2112);
-    simd_prefetch_to_l1((uintptr_t)(b1 + 0) + 0 * 272 + 2176);
-    simd_prefetch_to_l1((uintptr_t)(b1 + 0) + 0 * 272 + 2240);
-    simd_prefetch_to_l1((uintptr_t)(b1 + 0) + 0 * 272 + 2304);
-    simd_prefetch_to_l1((uintptr_t)(b1 + 272) + 0 * 272 + 2048);
-    simd_prefetch_to_l1((uintptr_t)(b1 + 272) + 0 * 272 + 2112);
-    simd_prefetch_to_l1((uintptr_t)(b1 + 272) + 0 * 272 + 2176);
-    simd_prefetch_to_l1((uintptr_t)(b1 + 272) + 0 * 272 + 2240);
-    simd_prefetch_to_l1((uintptr_t)(b1 + 272) + 0 * 272 + 2304);
-    vi32 dot0_0 = vi32_splat(a0[i].seeds[0]);
-    vi32 dot0_1 = vi32_splat(a0[i].seeds[0]);
-    vi32 dot0_2 = vi32_splat(a0[i].seeds[0]);
-    vi32 dot0_3 = vi32_splat(a0[i].seeds[0]);
-    const vi32 w0_0 = load_quad(b0 + 0, 0);
-    const vi32 w0_1 = load_quad(b0 + 272, 0);
-    const vi32 w0_2 = load_quad(b1 + 0, 0);
-    const vi32 w0_3 = load_quad(b1 + 272, 0);
-    dot0_0 = vi32_dot_bytes(dot0_0, w0_0, a0[i].values + 0, 0);
-    dot0_1 = vi32_dot_bytes(dot0_1, w0_1, a0[i].values + 0, 0);
-    dot0_2 = vi32_dot_bytes(dot0_2, w0_2, a0[i].values + 0, 0);
-    dot0_3 = vi32_dot_bytes(dot0_3, w0_3, a0[i].values + 0, 0);
-    const vi32 w1_0 = load_quad(b0 + 0, 1);
-    const vi32 w1_1 = load_quad(b0 + 272, 1);
-    const vi32 w1_2 = load_quad(b1 + 0, 1);
-    const vi32 w1_3 = load_quad(b1 + 272, 1);
-    dot0_0 = vi32_dot_bytes(dot0_0, w1_0, a0[i].values + 0, 1);
-    dot0_1 = vi32_dot_bytes(dot0_1, w1_1, a0[i].values + 0, 1);
-    dot0_2 = vi32_dot_bytes(dot0_2, w1_2, a0[i].values + 0, 1);
-    dot0_3 = vi32_dot_bytes(dot0_3, w1_3, a0[i].values + 0, 1);
-    const vi32 w2_0 = load_quad(b0 + 0, 2);
-    const vi32 w2_1 = load_quad(b0 + 272, 2);
-    const vi32 w2_2 = load_quad(b1 + 0, 2);
-    const vi32 w2_3 = load_quad(b1 + 272, 2);
-    dot0_0 = vi32_dot_bytes(dot0_0, w2_0, a0[i].values + 0, 2);
-    dot0_1 = vi32_dot_bytes(dot0_1, w2_1, a0[i].values + 0, 2);
-    dot0_2 = vi32_dot_bytes(dot0_2, w2_2, a0[i].values + 0, 2);
-    dot0_3 = vi32_dot_bytes(dot0_3, w2_3, a0[i].values + 0, 2);
-    const vi32 w3_0 = load_quad(b0 + 0, 3);
-    const vi32 w3_1 = load_quad(b0 + 272, 3);
-    const vi32 w3_2 = load_quad(b1 + 0, 3);
-    const vi32 w3_3 = load_quad(b1 + 272, 3);
-    dot0_0 = vi32_dot_bytes(dot0_0, w3_0, a0[i].values + 0, 3);
-    dot0_1 = vi32_dot_bytes(dot0_1, w3_1, a0[i].values + 0, 3);
-    dot0_2 = vi32_dot_bytes(dot0_2, w3_2, a0[i].values + 0, 3);
-    dot0_3 = vi32_dot_bytes(dot0_3, w3_3, a0[i].values + 0, 3);
-    const vi32 w4_0 = load_quad(b0 + 0, 4);
-    const vi32 w4_1 = load_quad(b0 + 272, 4);
-    const vi32 w4_2 = load_quad(b1 + 0, 4);
-    const vi32 w4_3 = load_quad(b1 + 272, 4);
-    dot0_0 = vi32_dot_bytes(dot0_0, w4_0, a0[i].values + 16, 0);
-    dot0_1 = vi32_dot_bytes(dot0_1, w4_1, a0[i].values + 16, 0);
-    dot0_2 = vi32_dot_bytes(dot0_2, w4_2, a0[i].values + 16, 0);
-    dot0_3 = vi32_dot_bytes(dot0_3, w4_3, a0[i].values + 16, 0);
-    const vi32 w5_0 = load_quad(b0 + 0, 5);
-    const vi32 w5_1 = load_quad(b0 + 272, 5);
-    const vi32 w5_2 = load_quad(b1 + 0, 5);
-    const vi32 w5_3 = load_quad(b1 + 272, 5);
-    dot0_0 = vi32_dot_bytes(dot0_0, w5_0, a0[i].values + 16, 1);
-    dot0_1 = vi32_dot_bytes(dot0_1, w5_1, a0[i].values + 16, 1);
-    dot0_2 = vi32_dot_bytes(dot0_2, w5_2, a0[i].values + 16, 1);
-    dot0_3 = vi32_dot_bytes(dot0_3, w5_3, a0[i].values + 16, 1);
-    const vi32 w6_0 = load_quad(b0 + 0, 6);
-    const vi32 w6_1 = load_quad(b0 + 272, 6);
-    const vi32 w6_2 = load_quad(b1 + 0, 6);
-    const vi32 w6_3 = load_quad(b1 + 272, 6);
-    dot0_0 = vi32_dot_bytes(dot0_0, w6_0, a0[i].values + 16, 2);
-    dot0_1 = vi32_dot_bytes(dot0_1, w6_1, a0[i].values + 16, 2);
-    dot0_2 = vi32_dot_bytes(dot0_2, w6_2, a0[i].values + 16, 2);
-    dot0_3 = vi32_dot_bytes(dot0_3, w6_3, a0[i].values + 16, 2);
-    const vi32 w7_0 = load_quad(b0 + 0, 7);
-    const vi32 w7_1 = load_quad(b0 + 272, 7);
-    const vi32 w7_2 = load_quad(b1 + 0, 7);
-    const vi32 w7_3 = load_quad(b1 + 272, 7);
-    dot0_0 = vi32_dot_bytes(dot0_0, w7_0, a0[i].values + 16, 3);
-    dot0_1 = vi32_dot_bytes(dot0_1, w7_1, a0[i].values + 16, 3);
-    dot0_2 = vi32_dot_bytes(dot0_2, w7_2, a0[i].values + 16, 3);
-    dot0_3 = vi32_dot_bytes(dot0_3, w7_3, a0[i].values + 16, 3);
-    {
-      const vf32 scale = vf32_load_f16((const void*)(b0 + 0 + 256));
-      sum0_0 = add_block(sum0_0, times(dot0_0, scale), a0[i].scale);
-    }
-    {
-      const vf32 scale = vf32_load_f16((const void*)(b0 + 272 + 256));
-      sum0_1 = add_block(sum0_1, times(dot0_1, scale), a0[i].scale);
-    }
-    {
-      const vf32 scale = vf32_load_f16((const void*)(b1 + 0 + 256));
-      sum0_2 = add_block(sum0_2, times(dot0_2, scale), a0[i].scale);
-    }
-    {
-      const vf32 scale = vf32_load_f16((const void*)(b1 + 272 + 256));
-      sum0_3 = add_block(sum0_3, times(dot0_3, scale), a0[i].scale);
-    }
-    b0 += 1 * depth_step;
-    b1 += 1 * depth_step;
-    ahead += 1 * ahead_step;
-  }
-  if (bare != NULL) {
-    vf32_store(bare + 0, sum0_0);
-    vf32_store(bare + 8, sum0_1);
-    vf32_store(bare + 16, sum0_2);
-    vf32_store(bare + 24, sum0_3);
-    return;
-  }
-  dot_output* output0 = (dot_output*)(pass->output + (first + 0) * region->columns.output_step);
-  if (pass->has_epilogue) {
-    const struct quern_epilogue* epilogue = &pass->epilogue;
-    if (epilogue->bias != NULL) {
-      const float* bias = (const float*)epilogue->bias + epilogue->channel + 0;
-      const vf32 bias0 = vf32_load(bias + 0);
-      sum0_0 = vf32_add(sum0_0, bias0);
-      const vf32 bias1 = vf32_load(bias + 8);
-      sum0_1 = vf32_add(sum0_1, bias1);
-      const vf32 bias2 = vf32_load(bias + 16);
-      sum0_2 = vf32_add(sum0_2, bias2);
-      const vf32 bias3 = vf32_load(bias + 24);
-      sum0_3 = vf32_add(sum0_3, bias3);
-    }
-    if (epilogue->addend != NULL) {
-      const float* addend0 =
-          floats_at(epilogue->addend, (first + 0) * region->columns.addend_step) + 0;
-      sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
-      sum0_1 = vf32_add(sum0_1, vf32_load(addend0 + 8));
-      sum0_2 = vf32_add(sum0_2, vf32_load(addend0 + 16));
-      sum0_3 = vf32_add(sum0_3, vf32_load(addend0 + 24));
-    }
-    if (epilogue->min != -INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->min);
-      sum0_0 = vf32_max(bound, sum0_0);
-      sum0_1 = vf32_max(bound, sum0_1);
-      sum0_2 = vf32_max(bound, sum0_2);
-      sum0_3 = vf32_max(bound, sum0_3);
-    }
-    if (epilogue->max != INFINITY) {
-      const vf32 bound = vf32_splat(epilogue->max);
-      sum0_0 = vf32_min(bound, sum0_0);
-      sum0_1 = vf32_min(bound, sum0_1);
-      sum0_2 = vf32_min(bound, sum0_2);
-      sum0_3 = vf32_min(bound, sum0_3);
-    }
-  }
-  vf32_store(output0 + 0 + 0, sum0_0);
-  vf32_store(output0 + 0 + 8, sum0_1);
-  vf32_store(output0 + 0 + 16, sum0_2);
-  vf32_store(output0 + 0 + 24, sum0_3);
+static const quern_tile_fn crossing_tiles[] = {
+    crossing_tile_1,
+};
+
+static const struct quern_tiling tiling = {
+    .rows = 4,
+    .channels = 16,
+    .lanes = 8,
+    .unit = 32,
+    .weight_size = 34,
+    .output_size = sizeof(dot_output),
+    .windows = false,
+    .tiles = tiles,
+    .least_finishing_vectors = 2,
+    .crossing_tiles = crossing_tiles,
+    .crossed_panels = {2},
+    .finish = finish_sums,
+};
+
+static void quern_q8_0_matmul_ukernel__avx2_vnni_4x16(const struct quern_region* region) {
+  quern_cover_region(&tiling, region, finishing(&region->epilogue));
 }
 
-// Takes a matrix that is one tile tall over its whole panels, and gives the channels left.
-SIMD_INLINE size_t cross_panels(struct pass* pass, size_t count, bool fetches) {
-  static const struct {
-    tile_fn tile;
-    size_t panels;
-  } crossings[4] = {
-      {crossing_tile_1, 2},
-      {tile_2x2, 1},
-      {tile_3x2, 1},
-      {tile_4x2, 1},
-  };
-  const struct quern_region* region = pass->region;
-  const size_t first = 0, panels = crossings[count - 1].panels;
-  dot_sum buffer[64];
-  dot_sum* bare = finishes_in_registers(&pass->epilogue) ? NULL : buffer;
-  pass->channels = panels * 16;
-  size_t channels = region->channels;
-  for (; channels >= pass->channels; channels -= pass->channels, advance(pass, panels)) {
-    const uintptr_t ahead =
-        fetches ? (uintptr_t)pass->weights + region->panel_step : (uintptr_t)region->input;
-    crossings[count - 1].tile(pass, first, bare, ahead, fetches ? 544 : 0);
-    if (bare != NULL) {
-      const struct quern_pixel_axis* columns = &region->columns;
-      finish_block(
-          &pass->epilogue,
-          &(struct quern_sums){count, 0, pass->channels, bare, (pass->channels + 0) * sizeof *bare,
-                               pass->output + first * columns->output_step, columns->output_step,
-                               first * columns->addend_step, columns->addend_step});
-    }
-  }
-  return channels;
-}
+#include "src/ukernels/matmul/face.h"
 
-SIMD_TARGET static void quern_q8_0_matmul_ukernel__avx2_vnni_4x16(
-    const struct quern_region* region) {
-  struct pass pass;
-  pass.region = region;
-  pass.depth = size_divide_up(region->depth, 32);
-  pass.weights = region->weights;
-  pass.output = region->output;
-  pass.epilogue = region->epilogue;
-  pass.has_epilogue = !stores_sums(&region->epilogue);
-  const size_t pixel_count = region->columns.count;
-  const size_t steps = pass.depth;
-  if (pixel_count == 0) {
-    return;
-  }
-  // Fetching the next panel needs L2 to hold two.
-  bool fetches = steps <= 481;
-  size_t channels = region->channels;
-  // Nor does it pay where a lone tile crosses wide weights that fit L2: they are likely to be there
-  // already, and the fetches would compete with the loads.
-  const bool resident =
-      pixel_count <= 4 && region->channels > 128 && steps * region->channels <= 11565;
-  fetches = fetches && !resident && region->depth_step == 0;
-  if (pixel_count <= 4 && region->panel_channels == 16) {
-    pass.depth_step = region->depth_step != 0 ? region->depth_step : 544;
-    channels = cross_panels(&pass, pixel_count, fetches);
-  }
-  while (channels != 0) {
-    pass.channels = size_min(channels, region->panel_channels);
-    const size_t row_size = (pass.channels + 7) / 8 * 272;
-    pass.depth_step = region->depth_step != 0 ? region->depth_step : row_size;
-    channels = run_passes(&pass, channels, pixel_count, steps, fetches);
-  }
-}
+extern const struct quern_matmul_config quern_q8_0_matmul_config__avx2_vnni_4x16;
 
 static void pack_rows(size_t n, size_t k, const void* b, size_t b_stride, const float* scales,
                       void* packed_b) {
-  const struct quern_requantization requantization = quern_default_requantization(scales);
-  struct quern_plain_weights shape = quern_plain_matrix(n, k, b_stride, sizeof(dot_weight));
-  shape.requantization = &requantization;
-  pack(&shape, b, packed_b);
+  quern_pack_for_face(n, k, b, b_stride, scales, packed_b,
+                      &quern_q8_0_matmul_config__avx2_vnni_4x16);
 }
 
 static void prepare_rows(size_t m, size_t k, const float* a, size_t a_stride, void* prepared_a) {
@@ -1855,16 +1126,8 @@ static void prepare_rows(size_t m, size_t k, const float* a, size_t a_stride, vo
 static void multiply_rows(size_t m, size_t n, size_t k, const void* prepared_a,
                           const void* packed_b, float* c, size_t c_stride,
                           const struct quern_f32_gemm_epilogue* epilogue) {
-  const struct quern_pixel_axis rows = {m, prepared_size(k), c_stride * sizeof *c, 0};
-  struct quern_region region;
-  quern_start_matrix(&region, rows, n, k);
-  quern_set_gemm_epilogue(&region, epilogue);
-  region.input = prepared_a;
-  region.weights = packed_b;
-  region.output = c;
-  region.panel_channels = 16;
-  region.panel_step = packed_size(16, k);
-  quern_q8_0_matmul_ukernel__avx2_vnni_4x16(&region);
+  quern_multiply_for_face(m, n, k, prepared_a, packed_b, c, c_stride, epilogue,
+                          &quern_q8_0_matmul_config__avx2_vnni_4x16);
 }
 
 static const struct quern_quantized_gemm_config face = {
