@@ -26,6 +26,7 @@
 #include "quern/int8-table.h"
 #include "quern/int8.h"
 #include "quern/log-mel.h"
+#include "quern/lstm.h"
 #include "quern/micro-frontend.h"
 #include "quern/norm.h"
 #include "quern/pooling.h"
@@ -40,6 +41,7 @@
 #include "quern/threads.h"
 #include "quern/transpose.h"
 #include "quern/unary.h"
+#include "quern/upsample.h"
 #include "quern/vlog.h"
 #include "quern/weight-formats.h"
 

@@ -8,11 +8,11 @@ namespace quern::python {
 namespace {
 
 Result Softmax(const ArrayLike& values, const Integer& axis, const Out& out, Threads threads) {
-  const Array given = Input(values, "x", {quern_type_f32}, AtLeast(1), Layout::kStrided);
+  Array given = Input(values, "x", {quern_type_f32}, AtLeast(1), Layout::kStrided);
   const auto rank = static_cast<int64_t>(given.ndim());
   const auto along =
       static_cast<int>((WholeNumber(axis, "axis", -rank, rank - 1) + rank) % rank - rank);
-  const Array x = AsRows(along == -1 ? given : given.MoveAxis(along, -1));
+  const Array x = (along == -1 ? std::move(given) : given.MoveAxis(along, -1)).As(Layout::kPixels);
   const Output y = along == -1 ? OutputRows(out, x.shape(), {&x})
                                : Output::Along(along, out, quern_type_f32, x.shape(), {&x});
   const quern_softmax_options options = quern_default_softmax_options();

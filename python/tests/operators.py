@@ -153,6 +153,12 @@ CASES = {
     "Istft": (lambda: quern.Istft(32, 10, **FRAMES), wave(6, 34).view(np.complex64)),
     "LogMel": (lambda: quern.LogMel(fft_size=32, hop=50, **FRAMES, **SAMPLES, **MEL), CLIP),
     "LogMel-kaldi": (lambda: quern.LogMel("kaldi", mel_count=5, window=wave(200)), CLIP),
+    "LstmCell": (
+        lambda: quern.LstmCell(
+            wave(12, 5), wave(12, 3), wave(12), peepholes=wave(9), gate_order="iofg"
+        ),
+        wave(2, 5),
+    ),
     "MicroFrontend": (lambda: quern.MicroFrontend("micro_speech", **MICRO), CLIP),
     "QuantizedFullyConnected": _quantized("int8"),
     "QuantizedFullyConnected-q8_0": _quantized("q8_0"),

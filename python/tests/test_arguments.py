@@ -84,6 +84,15 @@ CALLS = {
     "Int8Softmax": (applied(quern.Int8Softmax, levels(3, 4)), INT8_RESCALE),
     "quantize": (partial(quern.quantize, X), {"scale": 0.1, "zero_point": 3, "rounding": "fixed"}),
     "max_pool2d": (partial(quern.max_pool2d, X), {"kernel_size": (3, 2), **SLIDING}),
+    "upsample2d": (
+        partial(quern.upsample2d, X),
+        {"size": (3, 9), "scale_factor": 1.5, "mode": "nearest", "align_corners": False}
+        | {"coordinates": "asymmetric", "rounding": "ceil"},
+    ),
+    "LstmCell": (
+        applied(partial(quern.LstmCell, wave(4, 2), wave(4, 1)), X),
+        {"gate_order": "iofg", "threads": 2},
+    ),
     "softmax": (partial(quern.softmax, X), {"axis": 1, "threads": 2}),
     "layer_norm": (partial(quern.layer_norm, X), {"eps": 0.5}),
     "rms_norm": (partial(quern.rms_norm, X), {"eps": 0.5}),

@@ -14,6 +14,11 @@ TEST(F32_TRANSPOSE_AVX512_16X16, dense) {
   for (size_t size = 0; size <= 33; size++) {
     TransposeMicrokernelTester().rows(size).columns(17).Test(*config);
     TransposeMicrokernelTester().rows(17).columns(size).Test(*config);
+    TransposeMicrokernelTester().rows(size).columns(5).Test(*config);
+  }
+  for (const size_t size : {2, 5, 18}) {
+    TransposeMicrokernelTester().rows(size).columns(131).Test(*config);
+    TransposeMicrokernelTester().rows(131).columns(size).Test(*config);
   }
 }
 
@@ -22,6 +27,11 @@ TEST(F32_TRANSPOSE_AVX512_16X16, strided) {
   for (size_t size = 0; size <= 33; size++) {
     TransposeMicrokernelTester().rows(size).columns(17).row_gap(3).Test(*config);
     TransposeMicrokernelTester().rows(17).columns(size).row_gap(3).Test(*config);
+    TransposeMicrokernelTester().rows(size).columns(5).row_gap(3).Test(*config);
+  }
+  for (const size_t size : {2, 5, 18}) {
+    TransposeMicrokernelTester().rows(size).columns(131).row_gap(3).Test(*config);
+    TransposeMicrokernelTester().rows(131).columns(size).row_gap(3).Test(*config);
   }
 }
 #endif
@@ -32,6 +42,11 @@ TEST(F32_TRANSPOSE_AVX2_8X8, dense) {
   for (size_t size = 0; size <= 17; size++) {
     TransposeMicrokernelTester().rows(size).columns(9).Test(*config);
     TransposeMicrokernelTester().rows(9).columns(size).Test(*config);
+    TransposeMicrokernelTester().rows(size).columns(5).Test(*config);
+  }
+  for (const size_t size : {2, 5, 10}) {
+    TransposeMicrokernelTester().rows(size).columns(131).Test(*config);
+    TransposeMicrokernelTester().rows(131).columns(size).Test(*config);
   }
 }
 
@@ -40,6 +55,11 @@ TEST(F32_TRANSPOSE_AVX2_8X8, strided) {
   for (size_t size = 0; size <= 17; size++) {
     TransposeMicrokernelTester().rows(size).columns(9).row_gap(3).Test(*config);
     TransposeMicrokernelTester().rows(9).columns(size).row_gap(3).Test(*config);
+    TransposeMicrokernelTester().rows(size).columns(5).row_gap(3).Test(*config);
+  }
+  for (const size_t size : {2, 5, 10}) {
+    TransposeMicrokernelTester().rows(size).columns(131).row_gap(3).Test(*config);
+    TransposeMicrokernelTester().rows(131).columns(size).row_gap(3).Test(*config);
   }
 }
 #endif
@@ -50,6 +70,11 @@ TEST(F32_TRANSPOSE_SSE41_4X4, dense) {
   for (size_t size = 0; size <= 9; size++) {
     TransposeMicrokernelTester().rows(size).columns(5).Test(*config);
     TransposeMicrokernelTester().rows(5).columns(size).Test(*config);
+    TransposeMicrokernelTester().rows(size).columns(5).Test(*config);
+  }
+  for (const size_t size : {2, 5, 6}) {
+    TransposeMicrokernelTester().rows(size).columns(131).Test(*config);
+    TransposeMicrokernelTester().rows(131).columns(size).Test(*config);
   }
 }
 
@@ -58,6 +83,11 @@ TEST(F32_TRANSPOSE_SSE41_4X4, strided) {
   for (size_t size = 0; size <= 9; size++) {
     TransposeMicrokernelTester().rows(size).columns(5).row_gap(3).Test(*config);
     TransposeMicrokernelTester().rows(5).columns(size).row_gap(3).Test(*config);
+    TransposeMicrokernelTester().rows(size).columns(5).row_gap(3).Test(*config);
+  }
+  for (const size_t size : {2, 5, 6}) {
+    TransposeMicrokernelTester().rows(size).columns(131).row_gap(3).Test(*config);
+    TransposeMicrokernelTester().rows(131).columns(size).row_gap(3).Test(*config);
   }
 }
 #endif
@@ -68,6 +98,11 @@ TEST(F32_TRANSPOSE_NEON_4X4, dense) {
   for (size_t size = 0; size <= 9; size++) {
     TransposeMicrokernelTester().rows(size).columns(5).Test(*config);
     TransposeMicrokernelTester().rows(5).columns(size).Test(*config);
+    TransposeMicrokernelTester().rows(size).columns(5).Test(*config);
+  }
+  for (const size_t size : {2, 5, 6}) {
+    TransposeMicrokernelTester().rows(size).columns(131).Test(*config);
+    TransposeMicrokernelTester().rows(131).columns(size).Test(*config);
   }
 }
 
@@ -76,6 +111,11 @@ TEST(F32_TRANSPOSE_NEON_4X4, strided) {
   for (size_t size = 0; size <= 9; size++) {
     TransposeMicrokernelTester().rows(size).columns(5).row_gap(3).Test(*config);
     TransposeMicrokernelTester().rows(5).columns(size).row_gap(3).Test(*config);
+    TransposeMicrokernelTester().rows(size).columns(5).row_gap(3).Test(*config);
+  }
+  for (const size_t size : {2, 5, 6}) {
+    TransposeMicrokernelTester().rows(size).columns(131).row_gap(3).Test(*config);
+    TransposeMicrokernelTester().rows(131).columns(size).row_gap(3).Test(*config);
   }
 }
 #endif
@@ -86,6 +126,11 @@ TEST(F32_TRANSPOSE_SCALAR_1X1, dense) {
   for (size_t size = 0; size <= 3; size++) {
     TransposeMicrokernelTester().rows(size).columns(2).Test(*config);
     TransposeMicrokernelTester().rows(2).columns(size).Test(*config);
+    TransposeMicrokernelTester().rows(size).columns(5).Test(*config);
+  }
+  for (const size_t size : {2, 5, 3}) {
+    TransposeMicrokernelTester().rows(size).columns(131).Test(*config);
+    TransposeMicrokernelTester().rows(131).columns(size).Test(*config);
   }
 }
 
@@ -94,6 +139,11 @@ TEST(F32_TRANSPOSE_SCALAR_1X1, strided) {
   for (size_t size = 0; size <= 3; size++) {
     TransposeMicrokernelTester().rows(size).columns(2).row_gap(3).Test(*config);
     TransposeMicrokernelTester().rows(2).columns(size).row_gap(3).Test(*config);
+    TransposeMicrokernelTester().rows(size).columns(5).row_gap(3).Test(*config);
+  }
+  for (const size_t size : {2, 5, 3}) {
+    TransposeMicrokernelTester().rows(size).columns(131).row_gap(3).Test(*config);
+    TransposeMicrokernelTester().rows(131).columns(size).row_gap(3).Test(*config);
   }
 }
 #endif

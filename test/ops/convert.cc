@@ -201,6 +201,14 @@ TEST_P(Convert, RandomViews) {
   }
 }
 
+// One channel may be transposed, and then an axis stands in for the channels.
+TEST_P(Convert, RandomViewsOfOneChannel) {
+  Random random;
+  for (int i = 0; i < 30 && !HasFailure(); i++) {
+    CheckRandomViews(random, {random.Between(2, 20), random.Between(2, 20), 1}, 1);
+  }
+}
+
 TEST_P(ConvertLarge, RandomViewsOfManyBlocksOnThreads) {
   Random random;
   for (int i = 0; i < 40 && !HasFailure(); i++) {

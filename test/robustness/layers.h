@@ -15,6 +15,23 @@ const T* DrawValues(Trial& t, size_t count) {
   return static_cast<const T*>(t.Input(Product({count, sizeof(T)}), type));
 }
 
+// An activation, its parameters and the clamp.
+template <typename Options>
+void DrawActivation(Trial& t, Options& options, size_t channels) {
+  constexpr quern_activation kPrelu = quern_activation_prelu;
+#define ACTIVATION(name) quern_activation_##name,
+  t.Choose(options.activation, {QUERN_FOR_EACH_ACTIVATION(ACTIVATION) quern_activation_none});
+#undef ACTIVATION
+  if (t.Plain(0, 9) == 0 || std::memcmp(&options.activation, &kPrelu, sizeof kPrelu) == 0) {
+    options.activation_parameter_count = t.Flag() ? channels : t.Size(0, 2);
+    options.activation_parameters = t.Floats(options.activation_parameter_count);
+  }
+  if (t.Flag()) {
+    options.output_min = t.Real(-2, 0);
+    options.output_max = t.Real(0, 6);
+  }
+}
+
 // The fields that a convolution and a pooling share.
 template <typename Options>
 void DrawWindow(Trial& t, Options& options, bool suits_winograd) {

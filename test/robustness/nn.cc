@@ -8,22 +8,11 @@ namespace quern::test {
 namespace {
 
 constexpr size_t kFloat = sizeof(float);
-constexpr quern_activation kPrelu = quern_activation_prelu;
 
 template <typename Options>
 void DrawEpilogue(Trial& t, Options& options) {
-#define ACTIVATION(name) quern_activation_##name,
-  t.Choose(options.activation, {QUERN_FOR_EACH_ACTIVATION(ACTIVATION) quern_activation_none});
-#undef ACTIVATION
+  DrawActivation(t, options, options.output_channels);
   options.residual_last = t.Flag();
-  if (t.Plain(0, 9) == 0 || std::memcmp(&options.activation, &kPrelu, sizeof kPrelu) == 0) {
-    options.activation_parameter_count = t.Flag() ? options.output_channels : t.Size(0, 2);
-    options.activation_parameters = t.Floats(options.activation_parameter_count);
-  }
-  if (t.Flag()) {
-    options.output_min = t.Real(-2, 0);
-    options.output_max = t.Real(0, 6);
-  }
 }
 
 const float* DrawResidual(Trial& t, size_t count) {

@@ -13,6 +13,7 @@ struct NamedOperator {
 };
 
 std::vector<NamedOperator> NetworkOperators();
+std::vector<NamedOperator> RowOperators();
 std::vector<NamedOperator> Int8WeightOperators();
 std::vector<NamedOperator> Int8LayerOperators();
 std::vector<NamedOperator> AudioOperators();
@@ -20,8 +21,8 @@ std::vector<NamedOperator> ImageOperators();
 
 inline std::vector<NamedOperator> Operators() {
   std::vector<NamedOperator> all;
-  for (const auto& group : {NetworkOperators(), Int8WeightOperators(), Int8LayerOperators(),
-                            AudioOperators(), ImageOperators()}) {
+  for (const auto& group : {NetworkOperators(), RowOperators(), Int8WeightOperators(),
+                            Int8LayerOperators(), AudioOperators(), ImageOperators()}) {
     all.insert(all.end(), group.begin(), group.end());
   }
   return all;

@@ -8,6 +8,7 @@
 #include "src/ops/common/parallel.h"
 #include "src/ops/common/scratch.h"
 #include "src/ops/image/image-spans.h"
+#include "src/ops/image/pixel-block.h"
 #include "src/ukernels/elementwise/f32_convert/convert.h"
 #include "src/ukernels/image/interleave/interleave.h"
 
@@ -15,11 +16,14 @@ enum {
   // Three tiles of this many elements stay in the L1 cache.
   tile_elements = 2048,
   task_elements = 1 << 16,
+  // This many channels of f32 fill a cache line of a pixel.
+  transposed_planes = 16,
 };
 
 struct quern_convert {
   const struct quern_f32_convert_config* kernels;
   const struct quern_interleave_config* interleave;
+  const struct quern_f32_transpose_config* transpose;
   size_t channels;
   size_t output_count;
   struct quern_scaling scalings[QUERN_MAX_CONVERT_OUTPUTS];
@@ -31,20 +35,15 @@ struct job {
   const struct quern_convert* op;
   size_t height;
   size_t width;
+  // The operator's, unless an axis has been taken for them.
+  size_t channels;
   // The input, and then the outputs.
   struct quern_view* views;
   bool planar;
   size_t block_width;
+  size_t block_channels;
   size_t row_blocks;
   size_t task_blocks;
-};
-
-// Pixels of one row of a view, or of a tile. Strides are in bytes.
-struct block {
-  char* data;
-  ptrdiff_t element_size;
-  ptrdiff_t column_stride;
-  ptrdiff_t channel_stride;
 };
 
 // Whole tiles keep the kernels' loads of the pattern aligned, which is worth a short pattern only.
@@ -97,6 +96,7 @@ enum quern_status quern_create_convert(const struct quern_convert_options* optio
   }
   made->kernels = quern_get_f32_convert_config();
   made->interleave = quern_get_interleave_config();
+  made->transpose = quern_get_f32_transpose_config();
   made->channels = o.channels;
   made->output_count = o.output_count;
   for (size_t i = 0; i < o.output_count; i++) {
@@ -149,43 +149,13 @@ static struct block block_of(const struct quern_view* view, size_t y, size_t x, 
 
 static struct block tile_of(const struct job* job, char* tile, ptrdiff_t size) {
   return job->planar ? (struct block){tile, size, size, (ptrdiff_t)job->block_width * size}
-                     : (struct block){tile, size, (ptrdiff_t)job->op->channels * size, size};
+                     : (struct block){tile, size, (ptrdiff_t)job->channels * size, size};
 }
 
 static bool usable_in_place(const struct job* job, const struct block* block) {
   const struct block tile = tile_of(job, NULL, block->element_size);
   return block->column_stride == tile.column_stride &&
          (job->planar || block->channel_stride == tile.channel_stride);
-}
-
-static inline void copy_strided(size_t count, size_t size, const char* from, ptrdiff_t from_stride,
-                                char* to, ptrdiff_t to_stride) {
-#pragma GCC unroll 4
-  for (ptrdiff_t i = 0; i < (ptrdiff_t)count; i++) {
-    memcpy(to + i * to_stride, from + i * from_stride, size);
-  }
-}
-
-// Copies pixels [first, last) element by element, with the longer axis innermost.
-static void copy_block(size_t first, size_t last, size_t channels, const struct block* from,
-                       const struct block* to) {
-  const bool by_plane = last - first >= channels;
-  const size_t count = by_plane ? last - first : channels;
-  const ptrdiff_t from_stride = by_plane ? from->column_stride : from->channel_stride;
-  const ptrdiff_t to_stride = by_plane ? to->column_stride : to->channel_stride;
-  for (size_t line = 0; line < (by_plane ? channels : last - first); line++) {
-    const ptrdiff_t x = (ptrdiff_t)(by_plane ? first : first + line);
-    const ptrdiff_t c = (ptrdiff_t)(by_plane ? line : 0);
-    const char* source = from->data + x * from->column_stride + c * from->channel_stride;
-    char* destination = to->data + x * to->column_stride + c * to->channel_stride;
-    if (from->element_size == 1) {
-      copy_strided(count, 1, source, from_stride, destination, to_stride);
-    } else if (from->element_size == 2) {
-      copy_strided(count, 2, source, from_stride, destination, to_stride);
-    } else {
-      copy_strided(count, 4, source, from_stride, destination, to_stride);
-    }
-  }
 }
 
 // If the interleave kernels can take the block, the elements from one of its pixels to the next,
@@ -225,7 +195,7 @@ static struct block fetch(const struct job* job, size_t count, size_t channels, 
     fetched.data +=
         planes.channel_stride < 0 ? (ptrdiff_t)(pitch - channels) * fetched.channel_stride : 0;
   }
-  copy_block(done, count, channels, &input, &planes);
+  quern_copy_block(job->op->transpose, done, count, channels, &input, &planes);
   return fetched;
 }
 
@@ -236,7 +206,7 @@ static void deliver(const struct job* job, size_t count, size_t channels, struct
     job->op->interleave->merge(count, channels, (size_t)output.element_size, output.data, tile.data,
                                tile.channel_stride);
   } else {
-    copy_block(0, count, channels, &tile, &output);
+    quern_copy_block(job->op->transpose, 0, count, channels, &tile, &output);
   }
 }
 
@@ -291,8 +261,8 @@ static void convert_block(const struct job* job, size_t y, size_t x, size_t firs
 
 static void convert_blocks(const void* context, size_t task, void* scratch) {
   const struct job* job = context;
-  const size_t channels = job->op->channels;
-  const size_t group = job->planar ? QUERN_MAX_INTERLEAVED : channels;
+  const size_t channels = job->channels;
+  const size_t group = job->block_channels;
   const size_t size = tile_size(job->op);
   char* const tiles[3] = {scratch, (char*)scratch + size, (char*)scratch + 2 * size};
   const size_t last = size_min((task + 1) * job->task_blocks, job->height * job->row_blocks);
@@ -315,9 +285,32 @@ static void swap_axes(struct job* job) {
   }
 }
 
+// Transposing one channel is the same as moving between pixels and planes, with the shorter axis
+// for their channels.
+static void find_channels(struct job* job) {
+  const struct quern_view* input = &job->views[0];
+  const struct quern_view* output = &job->views[1];
+  const bool is_transposed = input->row_stride == 1
+                                 ? output->column_stride == 1
+                                 : input->column_stride == 1 && output->row_stride == 1;
+  if (job->channels != 1 || job->height == 1 || job->width == 1 || !is_transposed ||
+      input->row_stride == input->column_stride) {
+    return;
+  }
+  if (job->height > job->width) {
+    swap_axes(job);
+  }
+  job->channels = job->height;
+  job->height = 1;
+  for (size_t i = 0; i <= job->op->output_count; i++) {
+    job->views[i].channel_stride = job->views[i].row_stride;
+  }
+}
+
 // Makes rows as long and as dense as the views allow, and picks the working layout.
 static void plan(struct job* job) {
-  const size_t channels = job->op->channels;
+  find_channels(job);
+  const size_t channels = job->channels;
   const size_t view_count = 1 + job->op->output_count;
   bool by_columns = true;
   for (struct quern_view* view = job->views; view < job->views + view_count; view++) {
@@ -345,8 +338,12 @@ static void plan(struct job* job) {
       channels >= 16 && job->views[0].channel_stride == 1 && job->views[1].channel_stride == 1;
   job->planar = !interleaved && !long_pixels && job->width >= channels / 4;
   if (job->planar) {
-    job->block_width = tile_elements / QUERN_MAX_INTERLEAVED;
+    const bool has_pixels = job->views[0].channel_stride == 1 || job->views[1].channel_stride == 1;
+    job->block_channels =
+        has_pixels && channels > QUERN_MAX_INTERLEAVED ? transposed_planes : QUERN_MAX_INTERLEAVED;
+    job->block_width = tile_elements / job->block_channels;
   } else {
+    job->block_channels = channels;
     const bool tiled = !interleaved || needs_widening(job) || view_count > 2;
     const size_t pixels = (tiled ? tile_elements : task_elements) / channels;
     job->block_width = pixels > 64 ? pixels / 64 * 64 : size_max(pixels, 1);
@@ -368,8 +365,7 @@ static enum quern_status list_spans(const struct job* job, struct quern_span* sp
     if (job->views[i].type < quern_type_u8 || job->views[i].type > quern_type_f32) {
       return quern_status_invalid_type;
     }
-    spans[i] =
-        quern_span_of_view(&job->views[i], job->height, job->width, job->op->channels, i > 0);
+    spans[i] = quern_span_of_view(&job->views[i], job->height, job->width, job->channels, i > 0);
     if (i > 0 && !quern_span_axes_nest(&spans[i])) {
       return size_fits(spans[i].size, 1) ? quern_status_invalid_stride : quern_status_size_overflow;
     }
@@ -390,7 +386,8 @@ enum quern_status quern_run_convert(const struct quern_convert* op, size_t heigh
   }
   struct quern_view views[1 + QUERN_MAX_CONVERT_OUTPUTS];
   struct quern_span spans[QUERN_COUNT_OF(views)];
-  struct job job = {.op = op, .height = height, .width = width, .views = views};
+  struct job job = {
+      .op = op, .height = height, .width = width, .channels = op->channels, .views = views};
   const size_t span_count = height == 0 || width == 0 ? 0 : 1 + op->output_count;
   if (span_count != 0) {
     views[0] = *input;

@@ -17,6 +17,7 @@
 #include "src/ukernels/audio/i16_micro_frontend/stages.h"
 #include "src/ukernels/channelwise/channelwise.h"
 #include "src/ukernels/channelwise/f32_dwconv/dwconv.h"
+#include "src/ukernels/channelwise/f32_interpolate/interpolate.h"
 #include "src/ukernels/channelwise/i8_dwconv/dwconv.h"
 #include "src/ukernels/channelwise/i8_pool/pool.h"
 #include "src/ukernels/elementwise/f32_activation/activation.h"
@@ -54,6 +55,7 @@
   X(f32_gemm) \
   X(f32_igemm) \
   X(f32_inner_product) \
+  X(f32_interpolate) \
   X(f32_matmul) \
   X(f32_maxpool) \
   X(f32_mel) \

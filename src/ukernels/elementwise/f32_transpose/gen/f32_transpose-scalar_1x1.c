@@ -7,6 +7,8 @@
 
 #include "src/ukernels/elementwise/f32_transpose/transpose.h"
 
+#include "src/base/sizes.h"
+
 // Rows past the last repeat it, so that a short block needs no path of its own.
 SIMD_INLINE void load_transposed(size_t rows, size_t columns, const float* input, size_t stride,
                                  vf32 block[1]) {
@@ -24,10 +26,25 @@ SIMD_INLINE void load_transposed(size_t rows, size_t columns, const float* input
   block[0] = square[0];
 }
 
-SIMD_TARGET static void quern_f32_transpose_ukernel__scalar_1x1(size_t rows, size_t columns,
-                                                                const float* input,
-                                                                size_t input_stride, void* output,
-                                                                size_t output_stride, bool to_f16) {
+// For a matrix that is too thin for vectors.
+static void transpose_elements(size_t rows, size_t columns, const float* input, size_t input_stride,
+                               float* output, size_t output_stride) {
+  const bool is_tall = rows > columns;
+  const size_t count = is_tall ? rows : columns;
+  const size_t from = is_tall ? input_stride : 1, to = is_tall ? 1 : output_stride;
+  for (size_t line = 0; line < size_min(rows, columns); line++) {
+    const float* x = input + line * (is_tall ? 1 : input_stride);
+    float* y = output + line * (is_tall ? output_stride : 1);
+#pragma GCC unroll 4
+    for (size_t i = 0; i < count; i++) {
+      y[i * to] = x[i * from];
+    }
+  }
+}
+
+SIMD_TARGET __attribute__((noinline)) static void transpose_squares(
+    size_t rows, size_t columns, const float* input, size_t input_stride, void* output,
+    size_t output_stride, bool to_f16) {
   size_t j = 0;
   for (; j < columns; j += 1) {
     const size_t width = columns - j < 1 ? columns - j : 1;
@@ -45,6 +62,17 @@ SIMD_TARGET static void quern_f32_transpose_ukernel__scalar_1x1(size_t rows, siz
         }
       }
     }
+  }
+}
+
+static void quern_f32_transpose_ukernel__scalar_1x1(size_t rows, size_t columns, const float* input,
+                                                    size_t input_stride, void* output,
+                                                    size_t output_stride, bool to_f16) {
+  const bool zips = false;
+  if (!to_f16 && size_min(rows, columns) < 4 && !zips) {
+    transpose_elements(rows, columns, input, input_stride, output, output_stride);
+  } else {
+    transpose_squares(rows, columns, input, input_stride, output, output_stride, to_f16);
   }
 }
 

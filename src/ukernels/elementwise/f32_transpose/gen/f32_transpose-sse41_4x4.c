@@ -7,6 +7,50 @@
 
 #include "src/ukernels/elementwise/f32_transpose/transpose.h"
 
+#include "src/base/sizes.h"
+
+#include "src/simd/x86/sse41-bytes.h"
+
+// One axis of a walk over tiles. Its last tile goes back over the one before.
+struct walk {
+  size_t size, tile;
+  // In bytes.
+  size_t input_step, output_step;
+};
+
+// For a matrix of at least 4×4.
+SIMD_TARGET __attribute__((noinline)) static void transpose_tall(size_t rows, size_t columns,
+                                                                 const float* input,
+                                                                 size_t input_stride, float* output,
+                                                                 size_t output_stride) {
+  const size_t from = input_stride * sizeof(float), to = output_stride * sizeof(float);
+  const struct walk down = {rows, 4, from, sizeof(float)};
+  const struct walk across = {columns, 4, sizeof(float), to};
+  // Rows that lie far apart may share a set of the cache, so only a few are walked along at once.
+  // The other side's rows are short, and a block of them waits in the cache for the next walk.
+  const struct walk inner = from >= to ? across : down, outer = from >= to ? down : across;
+  const size_t block = size_min(from, to) >= 1024 ? 32 : 128;
+  for (size_t first = 0; first < inner.size; first += block) {
+    const size_t end = size_min(first + block, inner.size);
+    for (size_t next = 0; next < outer.size; next += outer.tile) {
+      const size_t line = size_min(next, outer.size - outer.tile);
+      for (size_t step = first; step < end; step += inner.tile) {
+        const size_t at = size_min(step, inner.size - inner.tile);
+        const uint8_t* x = (const uint8_t*)input + line * outer.input_step + at * inner.input_step;
+        uint8_t* y = (uint8_t*)output + line * outer.output_step + at * inner.output_step;
+        vu8 quad[] = {
+            vu8_load_parts(x + 0 * from, 4 * from), vu8_load_parts(x + 1 * from, 4 * from),
+            vu8_load_parts(x + 2 * from, 4 * from), vu8_load_parts(x + 3 * from, 4 * from)};
+        vu8_transpose_words(quad);
+        vu8_store(y + 0 * to, quad[0]);
+        vu8_store(y + 1 * to, quad[1]);
+        vu8_store(y + 2 * to, quad[2]);
+        vu8_store(y + 3 * to, quad[3]);
+      }
+    }
+  }
+}
+
 // Rows past the last repeat it, so that a short block needs no path of its own.
 SIMD_INLINE void load_transposed(size_t rows, size_t columns, const float* input, size_t stride,
                                  vf32 block[4]) {
@@ -52,10 +96,25 @@ SIMD_TARGET static size_t zip_2_rows(size_t columns, const float* input, size_t 
   return j;
 }
 
-SIMD_TARGET static void quern_f32_transpose_ukernel__sse41_4x4(size_t rows, size_t columns,
-                                                               const float* input,
-                                                               size_t input_stride, void* output,
-                                                               size_t output_stride, bool to_f16) {
+// For a matrix that is too thin for vectors.
+static void transpose_elements(size_t rows, size_t columns, const float* input, size_t input_stride,
+                               float* output, size_t output_stride) {
+  const bool is_tall = rows > columns;
+  const size_t count = is_tall ? rows : columns;
+  const size_t from = is_tall ? input_stride : 1, to = is_tall ? 1 : output_stride;
+  for (size_t line = 0; line < size_min(rows, columns); line++) {
+    const float* x = input + line * (is_tall ? 1 : input_stride);
+    float* y = output + line * (is_tall ? output_stride : 1);
+#pragma GCC unroll 4
+    for (size_t i = 0; i < count; i++) {
+      y[i * to] = x[i * from];
+    }
+  }
+}
+
+SIMD_TARGET __attribute__((noinline)) static void transpose_squares(
+    size_t rows, size_t columns, const float* input, size_t input_stride, void* output,
+    size_t output_stride, bool to_f16) {
   size_t j = 0;
   if (rows == 2 && output_stride == 2) {
     j = zip_2_rows(columns, input, input_stride, output, to_f16);
@@ -76,6 +135,19 @@ SIMD_TARGET static void quern_f32_transpose_ukernel__sse41_4x4(size_t rows, size
         }
       }
     }
+  }
+}
+
+static void quern_f32_transpose_ukernel__sse41_4x4(size_t rows, size_t columns, const float* input,
+                                                   size_t input_stride, void* output,
+                                                   size_t output_stride, bool to_f16) {
+  const bool zips = rows == 2 && output_stride == 2;
+  if (!to_f16 && size_min(rows, columns) < 4 && !zips) {
+    transpose_elements(rows, columns, input, input_stride, output, output_stride);
+  } else if (!to_f16 && rows >= 4 && columns >= 4) {
+    transpose_tall(rows, columns, input, input_stride, output, output_stride);
+  } else {
+    transpose_squares(rows, columns, input, input_stride, output, output_stride, to_f16);
   }
 }
 
