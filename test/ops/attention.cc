@@ -187,6 +187,24 @@ TEST_P(AttentionTest, HugeScoresLoseNothing) {
   }
 }
 
+TEST_P(AttentionTest, AScoreThatOverflowsDownwardsMasksForItsOwnQuery) {
+  const Op op = Create(Options(1, 1, 1, 16));
+  const float keys[] = {0, -1e30f};
+  std::vector<float> values(32, 1), output(32);
+  std::fill(values.begin() + 16, values.end(), 3);
+  std::vector<char> workspace(WorkspaceSize(op, 1));
+  for (const size_t huge : {0, 1}) {
+    float queries[2] = {};
+    queries[huge] = 1e30f;
+    EXPECT_EQ(quern_run_attention(op.get(), 1, 2, 2, queries, nullptr, keys, nullptr, values.data(),
+                                  nullptr, nullptr, nullptr, output.data(), nullptr,
+                                  workspace.data(), workspace.size(), nullptr),
+              quern_status_success);
+    EXPECT_EQ(output[16 * huge], 1);
+    EXPECT_EQ(output[16 * (1 - huge)], 2);
+  }
+}
+
 TEST_P(AttentionTest, SmallWeightsKeepTheirPrecision) {
   for (const size_t queries : kQueryCounts) {
     for (const float score : {-0.3f, -0.35f, -5.0f, -20.0f, -60.0f}) {

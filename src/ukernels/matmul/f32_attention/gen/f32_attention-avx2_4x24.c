@@ -42,23 +42,38 @@ SIMD_INLINE vf32 add_bias(vf32 score, vf32 bias) {
   return vf32_select(is_masked(bias), bias, vf32_add(score, bias));
 }
 
-// exp(score − peak), which is not above 1. It is 0 below 2^−100, and so keeps its products clear of
-// subnormals. It takes half the steps of vf32_exp, whose precision small weights do not need.
-SIMD_INLINE vf32 weight_of(vf32 score, vf32 peak) {
-  const vf32 x = vf32_max(vf32_splat(-100 * SIMD_LN2), vf32_sub(score, peak));
-  // x = n·ln 2 + r. The sum leaves n + 100 in its low bits, which as an exponent is 2^(n − 27).
-  const vf32 rounder = vf32_splat(0x1.8p23f + 100);
-  const vf32 biased = vf32_madd(x, vf32_splat(SIMD_LOG2_E), rounder);
-  const vf32 r = vf32_nmadd(vf32_sub(biased, rounder), vf32_splat(SIMD_LN2), x);
+// Turns 1 to 4 scores into exp(score − peak), a step at a time, since their chains are long. A
+// weight is 0 below 2^−100, which keeps its products clear of subnormals. This takes half the steps
+// of vf32_exp, whose precision small weights do not need.
+SIMD_INLINE void weigh_each(vf32* scores, size_t count, vf32 peak) {
   const float unit = 0x1p27f;
-  _Static_assert(sizeof quern_exp_polynomial == 5 * sizeof(float), "the steps below");
-  vf32 p = vf32_splat(unit * quern_exp_polynomial[4]);
-  p = vf32_madd(p, r, vf32_splat(unit * quern_exp_polynomial[3]));
-  p = vf32_madd(p, r, vf32_splat(unit * quern_exp_polynomial[2]));
-  p = vf32_madd(p, r, vf32_splat(unit * quern_exp_polynomial[1]));
-  p = vf32_madd(p, r, vf32_splat(unit * quern_exp_polynomial[0]));
-  p = vf32_madd(vf32_madd(p, r, vf32_splat(unit)), r, vf32_splat(unit));
-  return vf32_mul(p, vf32_from_bits(vi32_shl(vf32_bits(biased), 23)));
+  vf32 biased[4], r[4], p[4];
+#pragma GCC unroll 4
+  for (size_t v = 0; v < count; v++) {
+    const vf32 x = vf32_max(vf32_splat(-100 * SIMD_LN2), vf32_sub(scores[v], peak));
+    // x = n·ln 2 + r. The sum leaves n + 100 in its low bits, which as an exponent is 2^n/unit.
+    const vf32 rounder = vf32_splat(0x1.8p23f + 100);
+    biased[v] = vf32_madd(x, vf32_splat(SIMD_LOG2_E), rounder);
+    r[v] = vf32_nmadd(vf32_sub(biased[v], rounder), vf32_splat(SIMD_LN2), x);
+  }
+  const int degree = sizeof quern_exp_polynomial / sizeof(float) + 1;
+#pragma GCC unroll 16
+  for (int power = degree; power >= 0; power--) {
+    const vf32 coefficient = vf32_splat(power < 2 ? unit : unit * quern_exp_polynomial[power - 2]);
+#pragma GCC unroll 4
+    for (size_t v = 0; v < count; v++) {
+      p[v] = power == degree ? coefficient : vf32_madd(p[v], r[v], coefficient);
+    }
+  }
+#pragma GCC unroll 4
+  for (size_t v = 0; v < count; v++) {
+    scores[v] = vf32_mul(p[v], vf32_from_bits(vi32_shl(vf32_bits(biased[v]), 23)));
+  }
+}
+
+SIMD_INLINE vf32 weight_of(vf32 score, vf32 peak) {
+  weigh_each(&score, 1, peak);
+  return score;
 }
 
 // The keys from `first` on, less those at the end that the row masks.
@@ -406,14 +421,20 @@ SIMD_TARGET static void copy_values(const struct quern_attention_head* head, str
   vi32 flaws = vi32_zero();
   for (size_t j = 0; j < count; j++) {
     const char* line = (const char*)head->values + (block->first + j) * head->value_step;
-    for (size_t i = 0; i < end; i += 8) {
-      vf32 value = vf32_zero();
-      if (i + 8 <= depth) {
-        value = type == quern_type_f16 ? vf32_load_f16((const uint16_t*)(line + i * 2))
-                                       : vf32_load((const float*)(line + i * 4));
-      } else if (i < depth) {
-        value = load_any(type, line + i * size, depth - i);
+    size_t i = 0;
+    for (; i + strip <= depth; i += strip) {
+      float* copy = strips + i * block_keys + j * strip;
+#pragma GCC unroll 2
+      for (size_t at = 0; at < strip; at += 8) {
+        const vf32 value = type == quern_type_f16
+                               ? vf32_load_f16((const uint16_t*)(line + (i + at) * 2))
+                               : vf32_load((const float*)(line + (i + at) * 4));
+        vf32_store(copy + at, value);
+        flaws = vi32_or(flaws, vf32_bits(vf32_sub(value, value)));
       }
+    }
+    for (; i < end; i += 8) {
+      const vf32 value = i < depth ? load_any(type, line + i * size, depth - i) : vf32_zero();
       vf32_store(strips + (i / strip * block_keys + j) * strip + i % strip, value);
       flaws = vi32_or(flaws, vf32_bits(vf32_sub(value, value)));
     }
@@ -474,26 +495,37 @@ SIMD_TARGET static void mask_scores(const struct quern_attention_head* head,
 }
 
 // Raises the peaks, and gives the weights and how far the earlier ones decay.
-SIMD_TARGET static void weigh_panel(const struct panel* panel, const float* scores, size_t count,
+SIMD_TARGET static void weigh_panel(const struct panel* panel, float* scores, size_t count,
                                     float* weights, float* decays) {
-  const size_t end = count * panel_rows;
+  const size_t end = size_round_up(count, 4) * panel_rows;
   for (size_t lane = 0; lane < panel->width; lane += 8) {
+    for (size_t at = count * panel_rows + lane; at < end; at += panel_rows) {
+      vf32_store(scores + at, vf32_splat(-INFINITY));
+    }
     const vf32 old_peak = vf32_load(panel->peaks + lane);
-    vf32 peak = old_peak;
-    size_t at = lane;
-    for (; at + 72 < end; at += 96) {
-      const vf32 pair0 = vf32_max(vf32_load(scores + at + 0), vf32_load(scores + at + 24));
-      const vf32 pair1 = vf32_max(vf32_load(scores + at + 48), vf32_load(scores + at + 72));
-      peak = vf32_max(vf32_max(pair0, pair1), peak);
+    vf32 peak = old_peak, total = vf32_zero();
+    for (size_t at = lane; at < end; at += 96) {
+      const vf32 x[] = {
+          vf32_load(scores + at + 0),
+          vf32_load(scores + at + 24),
+          vf32_load(scores + at + 48),
+          vf32_load(scores + at + 72),
+      };
+      peak = vf32_max(vf32_max(vf32_max(x[0], x[1]), vf32_max(x[2], x[3])), peak);
     }
-    for (; at < end; at += panel_rows) {
-      peak = vf32_max(vf32_load(scores + at), peak);
-    }
-    vf32 total = vf32_zero();
-    for (at = lane; at < end; at += panel_rows) {
-      const vf32 weight = weight_of(vf32_load(scores + at), peak);
-      vf32_store(weights + at, weight);
-      total = vf32_add(total, weight);
+    for (size_t at = lane; at < end; at += 96) {
+      vf32 x[] = {
+          vf32_load(scores + at + 0),
+          vf32_load(scores + at + 24),
+          vf32_load(scores + at + 48),
+          vf32_load(scores + at + 72),
+      };
+      weigh_each(x, 4, peak);
+      vf32_store(weights + at + 0, x[0]);
+      vf32_store(weights + at + 24, x[1]);
+      vf32_store(weights + at + 48, x[2]);
+      vf32_store(weights + at + 72, x[3]);
+      total = vf32_add(total, vf32_add(vf32_add(x[0], x[1]), vf32_add(x[2], x[3])));
     }
     const vf32 decay = weight_of(old_peak, peak);
     vf32_store(decays + lane, decay);
@@ -614,9 +646,15 @@ struct group {
   const struct quern_attention_head* head;
   size_t key_count;
   const char *keys, *values;
+  // A block's first group fetches its values while it scores, and its last fetches the next keys.
+  // Both go through the four quarters at once, since memory serves four streams faster than one.
+  bool fetches_values;
+  size_t keys_to_fetch;
   float* rows;
   size_t row_stride;
-  // The scores, and then the weights, in which a masked key is −Inf.
+  // The block's part of the rows' mask, as an additive one, or NULL.
+  const float* biases;
+  // The scores, and then the weights.
   float* scores;
   float decays[3];
 };
@@ -628,29 +666,32 @@ SIMD_INLINE vf32 fold(vf32 a, vf32 b) {
   return vf32_add(even_odd[0], even_odd[1]);
 }
 
-// Keys beyond the last repeat it, up to a whole vector.
+// The tiles take the whole vectors of the depth.
 SIMD_TARGET static void score_f32_1(const struct group* group) {
-  const struct quern_attention_head* head = group->head;
-  const size_t depth = head->depth, key_step = head->key_step, value_step = head->value_step;
+  const struct quern_attention_head head = *group->head;
   const size_t key_count = group->key_count, row_stride = group->row_stride;
+  const size_t fetched_size = group->fetches_values ? head.value_depth * 4 : 0;
+  const size_t quarter = size_divide_up(key_count, 4) * head.value_step;
+  const size_t end = head.depth / 8 * 8;
   const float* const query = group->rows + query_at;
   for (size_t j = 0; j < size_round_up(key_count, 8); j += 4) {
-    for (size_t byte = 0; byte < head->value_depth * 4; byte += 64) {
-      simd_prefetch_to_l2((uintptr_t)group->values + (j + 0) * value_step + byte);
-      simd_prefetch_to_l2((uintptr_t)group->values + (j + 1) * value_step + byte);
-      simd_prefetch_to_l2((uintptr_t)group->values + (j + 2) * value_step + byte);
-      simd_prefetch_to_l2((uintptr_t)group->values + (j + 3) * value_step + byte);
+    const uintptr_t next_value = (uintptr_t)group->values + j / 4 * head.value_step;
+    for (size_t byte = 0; byte < fetched_size; byte += 64) {
+      simd_prefetch_to_l2(next_value + 0 * quarter + byte);
+      simd_prefetch_to_l2(next_value + 1 * quarter + byte);
+      simd_prefetch_to_l2(next_value + 2 * quarter + byte);
+      simd_prefetch_to_l2(next_value + 3 * quarter + byte);
     }
-    const char* line0 = group->keys + size_min(j + 0, key_count - 1) * key_step;
-    const char* line1 = group->keys + size_min(j + 1, key_count - 1) * key_step;
-    const char* line2 = group->keys + size_min(j + 2, key_count - 1) * key_step;
-    const char* line3 = group->keys + size_min(j + 3, key_count - 1) * key_step;
+    // Keys beyond the last repeat it.
+    const char* line0 = group->keys + size_min(j + 0, key_count - 1) * head.key_step;
+    const char* line1 = group->keys + size_min(j + 1, key_count - 1) * head.key_step;
+    const char* line2 = group->keys + size_min(j + 2, key_count - 1) * head.key_step;
+    const char* line3 = group->keys + size_min(j + 3, key_count - 1) * head.key_step;
     vf32 sum0_0 = vf32_zero();
     vf32 sum0_1 = vf32_zero();
     vf32 sum0_2 = vf32_zero();
     vf32 sum0_3 = vf32_zero();
-    size_t i = 0;
-    for (; i + 8 <= depth; i += 8) {
+    for (size_t i = 0; i < end; i += 8) {
       const vf32 query0 = vf32_pin(vf32_load(query + 0 * row_stride + i));
       const vf32 key0 = vf32_pin(vf32_load((const float*)(line0 + i * 4)));
       sum0_0 = vf32_madd(query0, key0, sum0_0);
@@ -662,23 +703,6 @@ SIMD_TARGET static void score_f32_1(const struct group* group) {
       sum0_3 = vf32_madd(query0, key3, sum0_3);
     }
     float* scores = group->scores + j * 2;
-    if (i < depth) {
-      const vf32 tails[] = {
-          load_any(quern_type_f32, line0 + i * 4, depth - i),
-          load_any(quern_type_f32, line1 + i * 4, depth - i),
-          load_any(quern_type_f32, line2 + i * 4, depth - i),
-          load_any(quern_type_f32, line3 + i * 4, depth - i),
-      };
-      const vf32 query0 = vf32_pin(vf32_load(query + 0 * row_stride + i));
-      const vf32 key0 = tails[0];
-      sum0_0 = vf32_madd(query0, key0, sum0_0);
-      const vf32 key1 = tails[1];
-      sum0_1 = vf32_madd(query0, key1, sum0_1);
-      const vf32 key2 = tails[2];
-      sum0_2 = vf32_madd(query0, key2, sum0_2);
-      const vf32 key3 = tails[3];
-      sum0_3 = vf32_madd(query0, key3, sum0_3);
-    }
     vf32_store(scores + 0, fold(fold(sum0_0, sum0_1), fold(sum0_2, sum0_3)));
   }
 }
@@ -686,13 +710,11 @@ SIMD_TARGET static void score_f32_1(const struct group* group) {
 SIMD_TARGET static void sum_f32_1(const struct group* group) {
   const struct quern_attention_head* head = group->head;
   const size_t depth = head->value_depth, key_step = head->key_step, value_step = head->value_step;
-  const size_t key_count = group->key_count;
-  const uintptr_t next_keys = (uintptr_t)group->keys + block_keys * key_step;
-  const float* const weights = group->scores;
+  const size_t keys_to_fetch = size_round_up(group->keys_to_fetch, 4);
+  const float *weights = group->scores, *decays = group->decays;
   float* const sums = group->rows + query_at + padded(head->depth);
   size_t i = 0;
   for (; i + 64 <= depth; i += 64) {
-    const size_t offset = i * 4;
     vf32 sum0_0 = vf32_zero();
     vf32 sum0_1 = vf32_zero();
     vf32 sum0_2 = vf32_zero();
@@ -701,15 +723,21 @@ SIMD_TARGET static void sum_f32_1(const struct group* group) {
     vf32 sum0_5 = vf32_zero();
     vf32 sum0_6 = vf32_zero();
     vf32 sum0_7 = vf32_zero();
-    for (size_t j = 0; j < key_count; j++) {
-      simd_prefetch_to_l2(next_keys + j * key_step + offset + 0);
-      simd_prefetch_to_l2(next_keys + j * key_step + offset + 64);
-      simd_prefetch_to_l2(next_keys + j * key_step + offset + 128);
-      simd_prefetch_to_l2(next_keys + j * key_step + offset + 192);
-      if (weights[j] < 0) {
+    const float* const biases = group->biases;
+    const char* lines = group->values + i * 4;
+    for (size_t j = 0; j < group->key_count; j++) {
+      if (j < keys_to_fetch) {
+        const size_t key = block_keys + j % 4 * (keys_to_fetch / 4) + j / 4;
+        const uintptr_t next_key = (uintptr_t)group->keys + key * key_step;
+        simd_prefetch_to_l2(next_key + i * 4 + 0);
+        simd_prefetch_to_l2(next_key + i * 4 + 64);
+        simd_prefetch_to_l2(next_key + i * 4 + 128);
+        simd_prefetch_to_l2(next_key + i * 4 + 192);
+      }
+      if (biases != NULL && biases[j] == -INFINITY) {
         continue;
       }
-      const char* line = group->values + j * value_step + offset;
+      const char* line = lines + j * value_step;
       const vf32 weight0 = vf32_splat(weights[0 + j]);
       const vf32 value0 = vf32_pin(vf32_load((const float*)(line + 0)));
       sum0_0 = vf32_madd(weight0, value0, sum0_0);
@@ -729,7 +757,7 @@ SIMD_TARGET static void sum_f32_1(const struct group* group) {
       sum0_7 = vf32_madd(weight0, value7, sum0_7);
     }
     float* sums0 = sums + 0 * group->row_stride + i;
-    const vf32 decay0 = vf32_splat(group->decays[0]);
+    const vf32 decay0 = vf32_splat(decays[0]);
     vf32_store(sums0 + 0, vf32_madd(vf32_load(sums0 + 0), decay0, sum0_0));
     vf32_store(sums0 + 8, vf32_madd(vf32_load(sums0 + 8), decay0, sum0_1));
     vf32_store(sums0 + 16, vf32_madd(vf32_load(sums0 + 16), decay0, sum0_2));
@@ -740,18 +768,23 @@ SIMD_TARGET static void sum_f32_1(const struct group* group) {
     vf32_store(sums0 + 56, vf32_madd(vf32_load(sums0 + 56), decay0, sum0_7));
   }
   for (; i + 32 <= depth; i += 32) {
-    const size_t offset = i * 4;
     vf32 sum0_0 = vf32_zero();
     vf32 sum0_1 = vf32_zero();
     vf32 sum0_2 = vf32_zero();
     vf32 sum0_3 = vf32_zero();
-    for (size_t j = 0; j < key_count; j++) {
-      simd_prefetch_to_l2(next_keys + j * key_step + offset + 0);
-      simd_prefetch_to_l2(next_keys + j * key_step + offset + 64);
-      if (weights[j] < 0) {
+    const float* const biases = group->biases;
+    const char* lines = group->values + i * 4;
+    for (size_t j = 0; j < group->key_count; j++) {
+      if (j < keys_to_fetch) {
+        const size_t key = block_keys + j % 4 * (keys_to_fetch / 4) + j / 4;
+        const uintptr_t next_key = (uintptr_t)group->keys + key * key_step;
+        simd_prefetch_to_l2(next_key + i * 4 + 0);
+        simd_prefetch_to_l2(next_key + i * 4 + 64);
+      }
+      if (biases != NULL && biases[j] == -INFINITY) {
         continue;
       }
-      const char* line = group->values + j * value_step + offset;
+      const char* line = lines + j * value_step;
       const vf32 weight0 = vf32_splat(weights[0 + j]);
       const vf32 value0 = vf32_pin(vf32_load((const float*)(line + 0)));
       sum0_0 = vf32_madd(weight0, value0, sum0_0);
@@ -763,49 +796,56 @@ SIMD_TARGET static void sum_f32_1(const struct group* group) {
       sum0_3 = vf32_madd(weight0, value3, sum0_3);
     }
     float* sums0 = sums + 0 * group->row_stride + i;
-    const vf32 decay0 = vf32_splat(group->decays[0]);
+    const vf32 decay0 = vf32_splat(decays[0]);
     vf32_store(sums0 + 0, vf32_madd(vf32_load(sums0 + 0), decay0, sum0_0));
     vf32_store(sums0 + 8, vf32_madd(vf32_load(sums0 + 8), decay0, sum0_1));
     vf32_store(sums0 + 16, vf32_madd(vf32_load(sums0 + 16), decay0, sum0_2));
     vf32_store(sums0 + 24, vf32_madd(vf32_load(sums0 + 24), decay0, sum0_3));
   }
-  for (; i < depth; i += 8) {
-    const size_t offset = i * 4;
+  for (; i + 8 <= depth; i += 8) {
     vf32 sum0_0 = vf32_zero();
-    for (size_t j = 0; j < key_count; j++) {
-      simd_prefetch_to_l2(next_keys + j * key_step + offset + 0);
-      if (weights[j] < 0) {
+    const float* const biases = group->biases;
+    const char* lines = group->values + i * 4;
+    for (size_t j = 0; j < group->key_count; j++) {
+      if (j < keys_to_fetch) {
+        const size_t key = block_keys + j % 4 * (keys_to_fetch / 4) + j / 4;
+        const uintptr_t next_key = (uintptr_t)group->keys + key * key_step;
+        simd_prefetch_to_l2(next_key + i * 4 + 0);
+      }
+      if (biases != NULL && biases[j] == -INFINITY) {
         continue;
       }
-      const char* line = group->values + j * value_step + offset;
+      const char* line = lines + j * value_step;
       const vf32 weight0 = vf32_splat(weights[0 + j]);
-      const vf32 value0 = depth - i >= 8 ? vf32_load((const float*)(line))
-                                         : load_any(quern_type_f32, line, depth - i);
+      const vf32 value0 = vf32_pin(vf32_load((const float*)(line + 0)));
       sum0_0 = vf32_madd(weight0, value0, sum0_0);
     }
     float* sums0 = sums + 0 * group->row_stride + i;
-    const vf32 decay0 = vf32_splat(group->decays[0]);
+    const vf32 decay0 = vf32_splat(decays[0]);
     vf32_store(sums0 + 0, vf32_madd(vf32_load(sums0 + 0), decay0, sum0_0));
   }
 }
 
-// Keys beyond the last repeat it, up to a whole vector.
 SIMD_TARGET static void score_f32_2(const struct group* group) {
-  const struct quern_attention_head* head = group->head;
-  const size_t depth = head->depth, key_step = head->key_step, value_step = head->value_step;
+  const struct quern_attention_head head = *group->head;
   const size_t key_count = group->key_count, row_stride = group->row_stride;
+  const size_t fetched_size = group->fetches_values ? head.value_depth * 4 : 0;
+  const size_t quarter = size_divide_up(key_count, 4) * head.value_step;
+  const size_t end = head.depth / 8 * 8;
   const float* const query = group->rows + query_at;
   for (size_t j = 0; j < size_round_up(key_count, 8); j += 4) {
-    for (size_t byte = 0; byte < head->value_depth * 4; byte += 64) {
-      simd_prefetch_to_l2((uintptr_t)group->values + (j + 0) * value_step + byte);
-      simd_prefetch_to_l2((uintptr_t)group->values + (j + 1) * value_step + byte);
-      simd_prefetch_to_l2((uintptr_t)group->values + (j + 2) * value_step + byte);
-      simd_prefetch_to_l2((uintptr_t)group->values + (j + 3) * value_step + byte);
+    const uintptr_t next_value = (uintptr_t)group->values + j / 4 * head.value_step;
+    for (size_t byte = 0; byte < fetched_size; byte += 64) {
+      simd_prefetch_to_l2(next_value + 0 * quarter + byte);
+      simd_prefetch_to_l2(next_value + 1 * quarter + byte);
+      simd_prefetch_to_l2(next_value + 2 * quarter + byte);
+      simd_prefetch_to_l2(next_value + 3 * quarter + byte);
     }
-    const char* line0 = group->keys + size_min(j + 0, key_count - 1) * key_step;
-    const char* line1 = group->keys + size_min(j + 1, key_count - 1) * key_step;
-    const char* line2 = group->keys + size_min(j + 2, key_count - 1) * key_step;
-    const char* line3 = group->keys + size_min(j + 3, key_count - 1) * key_step;
+    // Keys beyond the last repeat it.
+    const char* line0 = group->keys + size_min(j + 0, key_count - 1) * head.key_step;
+    const char* line1 = group->keys + size_min(j + 1, key_count - 1) * head.key_step;
+    const char* line2 = group->keys + size_min(j + 2, key_count - 1) * head.key_step;
+    const char* line3 = group->keys + size_min(j + 3, key_count - 1) * head.key_step;
     vf32 sum0_0 = vf32_zero();
     vf32 sum0_1 = vf32_zero();
     vf32 sum0_2 = vf32_zero();
@@ -814,8 +854,7 @@ SIMD_TARGET static void score_f32_2(const struct group* group) {
     vf32 sum1_1 = vf32_zero();
     vf32 sum1_2 = vf32_zero();
     vf32 sum1_3 = vf32_zero();
-    size_t i = 0;
-    for (; i + 8 <= depth; i += 8) {
+    for (size_t i = 0; i < end; i += 8) {
       const vf32 query0 = vf32_pin(vf32_load(query + 0 * row_stride + i));
       const vf32 query1 = vf32_pin(vf32_load(query + 1 * row_stride + i));
       const vf32 key0 = vf32_pin(vf32_load((const float*)(line0 + i * 4)));
@@ -832,28 +871,6 @@ SIMD_TARGET static void score_f32_2(const struct group* group) {
       sum1_3 = vf32_madd(query1, key3, sum1_3);
     }
     float* scores = group->scores + j * 2;
-    if (i < depth) {
-      const vf32 tails[] = {
-          load_any(quern_type_f32, line0 + i * 4, depth - i),
-          load_any(quern_type_f32, line1 + i * 4, depth - i),
-          load_any(quern_type_f32, line2 + i * 4, depth - i),
-          load_any(quern_type_f32, line3 + i * 4, depth - i),
-      };
-      const vf32 query0 = vf32_pin(vf32_load(query + 0 * row_stride + i));
-      const vf32 query1 = vf32_pin(vf32_load(query + 1 * row_stride + i));
-      const vf32 key0 = tails[0];
-      sum0_0 = vf32_madd(query0, key0, sum0_0);
-      sum1_0 = vf32_madd(query1, key0, sum1_0);
-      const vf32 key1 = tails[1];
-      sum0_1 = vf32_madd(query0, key1, sum0_1);
-      sum1_1 = vf32_madd(query1, key1, sum1_1);
-      const vf32 key2 = tails[2];
-      sum0_2 = vf32_madd(query0, key2, sum0_2);
-      sum1_2 = vf32_madd(query1, key2, sum1_2);
-      const vf32 key3 = tails[3];
-      sum0_3 = vf32_madd(query0, key3, sum0_3);
-      sum1_3 = vf32_madd(query1, key3, sum1_3);
-    }
     vf32_store(scores + 0, fold(fold(sum0_0, sum0_1), fold(sum0_2, sum0_3)));
     vf32_store(scores + 256, fold(fold(sum1_0, sum1_1), fold(sum1_2, sum1_3)));
   }
@@ -862,13 +879,11 @@ SIMD_TARGET static void score_f32_2(const struct group* group) {
 SIMD_TARGET static void sum_f32_2(const struct group* group) {
   const struct quern_attention_head* head = group->head;
   const size_t depth = head->value_depth, key_step = head->key_step, value_step = head->value_step;
-  const size_t key_count = group->key_count;
-  const uintptr_t next_keys = (uintptr_t)group->keys + block_keys * key_step;
-  const float* const weights = group->scores;
+  const size_t keys_to_fetch = size_round_up(group->keys_to_fetch, 4);
+  const float *weights = group->scores, *decays = group->decays;
   float* const sums = group->rows + query_at + padded(head->depth);
   size_t i = 0;
   for (; i + 32 <= depth; i += 32) {
-    const size_t offset = i * 4;
     vf32 sum0_0 = vf32_zero();
     vf32 sum0_1 = vf32_zero();
     vf32 sum0_2 = vf32_zero();
@@ -877,13 +892,19 @@ SIMD_TARGET static void sum_f32_2(const struct group* group) {
     vf32 sum1_1 = vf32_zero();
     vf32 sum1_2 = vf32_zero();
     vf32 sum1_3 = vf32_zero();
-    for (size_t j = 0; j < key_count; j++) {
-      simd_prefetch_to_l2(next_keys + j * key_step + offset + 0);
-      simd_prefetch_to_l2(next_keys + j * key_step + offset + 64);
-      if (weights[j] < 0) {
+    const float* const biases = group->biases;
+    const char* lines = group->values + i * 4;
+    for (size_t j = 0; j < group->key_count; j++) {
+      if (j < keys_to_fetch) {
+        const size_t key = block_keys + j % 4 * (keys_to_fetch / 4) + j / 4;
+        const uintptr_t next_key = (uintptr_t)group->keys + key * key_step;
+        simd_prefetch_to_l2(next_key + i * 4 + 0);
+        simd_prefetch_to_l2(next_key + i * 4 + 64);
+      }
+      if (biases != NULL && biases[j] == -INFINITY) {
         continue;
       }
-      const char* line = group->values + j * value_step + offset;
+      const char* line = lines + j * value_step;
       const vf32 weight0 = vf32_splat(weights[0 + j]);
       const vf32 weight1 = vf32_splat(weights[256 + j]);
       const vf32 value0 = vf32_pin(vf32_load((const float*)(line + 0)));
@@ -900,61 +921,68 @@ SIMD_TARGET static void sum_f32_2(const struct group* group) {
       sum1_3 = vf32_madd(weight1, value3, sum1_3);
     }
     float* sums0 = sums + 0 * group->row_stride + i;
-    const vf32 decay0 = vf32_splat(group->decays[0]);
+    const vf32 decay0 = vf32_splat(decays[0]);
     vf32_store(sums0 + 0, vf32_madd(vf32_load(sums0 + 0), decay0, sum0_0));
     vf32_store(sums0 + 8, vf32_madd(vf32_load(sums0 + 8), decay0, sum0_1));
     vf32_store(sums0 + 16, vf32_madd(vf32_load(sums0 + 16), decay0, sum0_2));
     vf32_store(sums0 + 24, vf32_madd(vf32_load(sums0 + 24), decay0, sum0_3));
     float* sums1 = sums + 1 * group->row_stride + i;
-    const vf32 decay1 = vf32_splat(group->decays[1]);
+    const vf32 decay1 = vf32_splat(decays[1]);
     vf32_store(sums1 + 0, vf32_madd(vf32_load(sums1 + 0), decay1, sum1_0));
     vf32_store(sums1 + 8, vf32_madd(vf32_load(sums1 + 8), decay1, sum1_1));
     vf32_store(sums1 + 16, vf32_madd(vf32_load(sums1 + 16), decay1, sum1_2));
     vf32_store(sums1 + 24, vf32_madd(vf32_load(sums1 + 24), decay1, sum1_3));
   }
-  for (; i < depth; i += 8) {
-    const size_t offset = i * 4;
+  for (; i + 8 <= depth; i += 8) {
     vf32 sum0_0 = vf32_zero();
     vf32 sum1_0 = vf32_zero();
-    for (size_t j = 0; j < key_count; j++) {
-      simd_prefetch_to_l2(next_keys + j * key_step + offset + 0);
-      if (weights[j] < 0) {
+    const float* const biases = group->biases;
+    const char* lines = group->values + i * 4;
+    for (size_t j = 0; j < group->key_count; j++) {
+      if (j < keys_to_fetch) {
+        const size_t key = block_keys + j % 4 * (keys_to_fetch / 4) + j / 4;
+        const uintptr_t next_key = (uintptr_t)group->keys + key * key_step;
+        simd_prefetch_to_l2(next_key + i * 4 + 0);
+      }
+      if (biases != NULL && biases[j] == -INFINITY) {
         continue;
       }
-      const char* line = group->values + j * value_step + offset;
+      const char* line = lines + j * value_step;
       const vf32 weight0 = vf32_splat(weights[0 + j]);
       const vf32 weight1 = vf32_splat(weights[256 + j]);
-      const vf32 value0 = depth - i >= 8 ? vf32_load((const float*)(line))
-                                         : load_any(quern_type_f32, line, depth - i);
+      const vf32 value0 = vf32_pin(vf32_load((const float*)(line + 0)));
       sum0_0 = vf32_madd(weight0, value0, sum0_0);
       sum1_0 = vf32_madd(weight1, value0, sum1_0);
     }
     float* sums0 = sums + 0 * group->row_stride + i;
-    const vf32 decay0 = vf32_splat(group->decays[0]);
+    const vf32 decay0 = vf32_splat(decays[0]);
     vf32_store(sums0 + 0, vf32_madd(vf32_load(sums0 + 0), decay0, sum0_0));
     float* sums1 = sums + 1 * group->row_stride + i;
-    const vf32 decay1 = vf32_splat(group->decays[1]);
+    const vf32 decay1 = vf32_splat(decays[1]);
     vf32_store(sums1 + 0, vf32_madd(vf32_load(sums1 + 0), decay1, sum1_0));
   }
 }
 
-// Keys beyond the last repeat it, up to a whole vector.
 SIMD_TARGET static void score_f32_3(const struct group* group) {
-  const struct quern_attention_head* head = group->head;
-  const size_t depth = head->depth, key_step = head->key_step, value_step = head->value_step;
+  const struct quern_attention_head head = *group->head;
   const size_t key_count = group->key_count, row_stride = group->row_stride;
+  const size_t fetched_size = group->fetches_values ? head.value_depth * 4 : 0;
+  const size_t quarter = size_divide_up(key_count, 4) * head.value_step;
+  const size_t end = head.depth / 8 * 8;
   const float* const query = group->rows + query_at;
   for (size_t j = 0; j < size_round_up(key_count, 8); j += 4) {
-    for (size_t byte = 0; byte < head->value_depth * 4; byte += 64) {
-      simd_prefetch_to_l2((uintptr_t)group->values + (j + 0) * value_step + byte);
-      simd_prefetch_to_l2((uintptr_t)group->values + (j + 1) * value_step + byte);
-      simd_prefetch_to_l2((uintptr_t)group->values + (j + 2) * value_step + byte);
-      simd_prefetch_to_l2((uintptr_t)group->values + (j + 3) * value_step + byte);
+    const uintptr_t next_value = (uintptr_t)group->values + j / 4 * head.value_step;
+    for (size_t byte = 0; byte < fetched_size; byte += 64) {
+      simd_prefetch_to_l2(next_value + 0 * quarter + byte);
+      simd_prefetch_to_l2(next_value + 1 * quarter + byte);
+      simd_prefetch_to_l2(next_value + 2 * quarter + byte);
+      simd_prefetch_to_l2(next_value + 3 * quarter + byte);
     }
-    const char* line0 = group->keys + size_min(j + 0, key_count - 1) * key_step;
-    const char* line1 = group->keys + size_min(j + 1, key_count - 1) * key_step;
-    const char* line2 = group->keys + size_min(j + 2, key_count - 1) * key_step;
-    const char* line3 = group->keys + size_min(j + 3, key_count - 1) * key_step;
+    // Keys beyond the last repeat it.
+    const char* line0 = group->keys + size_min(j + 0, key_count - 1) * head.key_step;
+    const char* line1 = group->keys + size_min(j + 1, key_count - 1) * head.key_step;
+    const char* line2 = group->keys + size_min(j + 2, key_count - 1) * head.key_step;
+    const char* line3 = group->keys + size_min(j + 3, key_count - 1) * head.key_step;
     vf32 sum0_0 = vf32_zero();
     vf32 sum0_1 = vf32_zero();
     vf32 sum0_2 = vf32_zero();
@@ -967,8 +995,7 @@ SIMD_TARGET static void score_f32_3(const struct group* group) {
     vf32 sum2_1 = vf32_zero();
     vf32 sum2_2 = vf32_zero();
     vf32 sum2_3 = vf32_zero();
-    size_t i = 0;
-    for (; i + 8 <= depth; i += 8) {
+    for (size_t i = 0; i < end; i += 8) {
       const vf32 query0 = vf32_pin(vf32_load(query + 0 * row_stride + i));
       const vf32 query1 = vf32_pin(vf32_load(query + 1 * row_stride + i));
       const vf32 query2 = vf32_pin(vf32_load(query + 2 * row_stride + i));
@@ -990,33 +1017,6 @@ SIMD_TARGET static void score_f32_3(const struct group* group) {
       sum2_3 = vf32_madd(query2, key3, sum2_3);
     }
     float* scores = group->scores + j * 2;
-    if (i < depth) {
-      const vf32 tails[] = {
-          load_any(quern_type_f32, line0 + i * 4, depth - i),
-          load_any(quern_type_f32, line1 + i * 4, depth - i),
-          load_any(quern_type_f32, line2 + i * 4, depth - i),
-          load_any(quern_type_f32, line3 + i * 4, depth - i),
-      };
-      const vf32 query0 = vf32_pin(vf32_load(query + 0 * row_stride + i));
-      const vf32 query1 = vf32_pin(vf32_load(query + 1 * row_stride + i));
-      const vf32 query2 = vf32_pin(vf32_load(query + 2 * row_stride + i));
-      const vf32 key0 = tails[0];
-      sum0_0 = vf32_madd(query0, key0, sum0_0);
-      sum1_0 = vf32_madd(query1, key0, sum1_0);
-      sum2_0 = vf32_madd(query2, key0, sum2_0);
-      const vf32 key1 = tails[1];
-      sum0_1 = vf32_madd(query0, key1, sum0_1);
-      sum1_1 = vf32_madd(query1, key1, sum1_1);
-      sum2_1 = vf32_madd(query2, key1, sum2_1);
-      const vf32 key2 = tails[2];
-      sum0_2 = vf32_madd(query0, key2, sum0_2);
-      sum1_2 = vf32_madd(query1, key2, sum1_2);
-      sum2_2 = vf32_madd(query2, key2, sum2_2);
-      const vf32 key3 = tails[3];
-      sum0_3 = vf32_madd(query0, key3, sum0_3);
-      sum1_3 = vf32_madd(query1, key3, sum1_3);
-      sum2_3 = vf32_madd(query2, key3, sum2_3);
-    }
     vf32_store(scores + 0, fold(fold(sum0_0, sum0_1), fold(sum0_2, sum0_3)));
     vf32_store(scores + 256, fold(fold(sum1_0, sum1_1), fold(sum1_2, sum1_3)));
     vf32_store(scores + 512, fold(fold(sum2_0, sum2_1), fold(sum2_2, sum2_3)));
@@ -1026,13 +1026,11 @@ SIMD_TARGET static void score_f32_3(const struct group* group) {
 SIMD_TARGET static void sum_f32_3(const struct group* group) {
   const struct quern_attention_head* head = group->head;
   const size_t depth = head->value_depth, key_step = head->key_step, value_step = head->value_step;
-  const size_t key_count = group->key_count;
-  const uintptr_t next_keys = (uintptr_t)group->keys + block_keys * key_step;
-  const float* const weights = group->scores;
+  const size_t keys_to_fetch = size_round_up(group->keys_to_fetch, 4);
+  const float *weights = group->scores, *decays = group->decays;
   float* const sums = group->rows + query_at + padded(head->depth);
   size_t i = 0;
   for (; i + 32 <= depth; i += 32) {
-    const size_t offset = i * 4;
     vf32 sum0_0 = vf32_zero();
     vf32 sum0_1 = vf32_zero();
     vf32 sum0_2 = vf32_zero();
@@ -1045,13 +1043,19 @@ SIMD_TARGET static void sum_f32_3(const struct group* group) {
     vf32 sum2_1 = vf32_zero();
     vf32 sum2_2 = vf32_zero();
     vf32 sum2_3 = vf32_zero();
-    for (size_t j = 0; j < key_count; j++) {
-      simd_prefetch_to_l2(next_keys + j * key_step + offset + 0);
-      simd_prefetch_to_l2(next_keys + j * key_step + offset + 64);
-      if (weights[j] < 0) {
+    const float* const biases = group->biases;
+    const char* lines = group->values + i * 4;
+    for (size_t j = 0; j < group->key_count; j++) {
+      if (j < keys_to_fetch) {
+        const size_t key = block_keys + j % 4 * (keys_to_fetch / 4) + j / 4;
+        const uintptr_t next_key = (uintptr_t)group->keys + key * key_step;
+        simd_prefetch_to_l2(next_key + i * 4 + 0);
+        simd_prefetch_to_l2(next_key + i * 4 + 64);
+      }
+      if (biases != NULL && biases[j] == -INFINITY) {
         continue;
       }
-      const char* line = group->values + j * value_step + offset;
+      const char* line = lines + j * value_step;
       const vf32 weight0 = vf32_splat(weights[0 + j]);
       const vf32 weight1 = vf32_splat(weights[256 + j]);
       const vf32 weight2 = vf32_splat(weights[512 + j]);
@@ -1073,79 +1077,85 @@ SIMD_TARGET static void sum_f32_3(const struct group* group) {
       sum2_3 = vf32_madd(weight2, value3, sum2_3);
     }
     float* sums0 = sums + 0 * group->row_stride + i;
-    const vf32 decay0 = vf32_splat(group->decays[0]);
+    const vf32 decay0 = vf32_splat(decays[0]);
     vf32_store(sums0 + 0, vf32_madd(vf32_load(sums0 + 0), decay0, sum0_0));
     vf32_store(sums0 + 8, vf32_madd(vf32_load(sums0 + 8), decay0, sum0_1));
     vf32_store(sums0 + 16, vf32_madd(vf32_load(sums0 + 16), decay0, sum0_2));
     vf32_store(sums0 + 24, vf32_madd(vf32_load(sums0 + 24), decay0, sum0_3));
     float* sums1 = sums + 1 * group->row_stride + i;
-    const vf32 decay1 = vf32_splat(group->decays[1]);
+    const vf32 decay1 = vf32_splat(decays[1]);
     vf32_store(sums1 + 0, vf32_madd(vf32_load(sums1 + 0), decay1, sum1_0));
     vf32_store(sums1 + 8, vf32_madd(vf32_load(sums1 + 8), decay1, sum1_1));
     vf32_store(sums1 + 16, vf32_madd(vf32_load(sums1 + 16), decay1, sum1_2));
     vf32_store(sums1 + 24, vf32_madd(vf32_load(sums1 + 24), decay1, sum1_3));
     float* sums2 = sums + 2 * group->row_stride + i;
-    const vf32 decay2 = vf32_splat(group->decays[2]);
+    const vf32 decay2 = vf32_splat(decays[2]);
     vf32_store(sums2 + 0, vf32_madd(vf32_load(sums2 + 0), decay2, sum2_0));
     vf32_store(sums2 + 8, vf32_madd(vf32_load(sums2 + 8), decay2, sum2_1));
     vf32_store(sums2 + 16, vf32_madd(vf32_load(sums2 + 16), decay2, sum2_2));
     vf32_store(sums2 + 24, vf32_madd(vf32_load(sums2 + 24), decay2, sum2_3));
   }
-  for (; i < depth; i += 8) {
-    const size_t offset = i * 4;
+  for (; i + 8 <= depth; i += 8) {
     vf32 sum0_0 = vf32_zero();
     vf32 sum1_0 = vf32_zero();
     vf32 sum2_0 = vf32_zero();
-    for (size_t j = 0; j < key_count; j++) {
-      simd_prefetch_to_l2(next_keys + j * key_step + offset + 0);
-      if (weights[j] < 0) {
+    const float* const biases = group->biases;
+    const char* lines = group->values + i * 4;
+    for (size_t j = 0; j < group->key_count; j++) {
+      if (j < keys_to_fetch) {
+        const size_t key = block_keys + j % 4 * (keys_to_fetch / 4) + j / 4;
+        const uintptr_t next_key = (uintptr_t)group->keys + key * key_step;
+        simd_prefetch_to_l2(next_key + i * 4 + 0);
+      }
+      if (biases != NULL && biases[j] == -INFINITY) {
         continue;
       }
-      const char* line = group->values + j * value_step + offset;
+      const char* line = lines + j * value_step;
       const vf32 weight0 = vf32_splat(weights[0 + j]);
       const vf32 weight1 = vf32_splat(weights[256 + j]);
       const vf32 weight2 = vf32_splat(weights[512 + j]);
-      const vf32 value0 = depth - i >= 8 ? vf32_load((const float*)(line))
-                                         : load_any(quern_type_f32, line, depth - i);
+      const vf32 value0 = vf32_pin(vf32_load((const float*)(line + 0)));
       sum0_0 = vf32_madd(weight0, value0, sum0_0);
       sum1_0 = vf32_madd(weight1, value0, sum1_0);
       sum2_0 = vf32_madd(weight2, value0, sum2_0);
     }
     float* sums0 = sums + 0 * group->row_stride + i;
-    const vf32 decay0 = vf32_splat(group->decays[0]);
+    const vf32 decay0 = vf32_splat(decays[0]);
     vf32_store(sums0 + 0, vf32_madd(vf32_load(sums0 + 0), decay0, sum0_0));
     float* sums1 = sums + 1 * group->row_stride + i;
-    const vf32 decay1 = vf32_splat(group->decays[1]);
+    const vf32 decay1 = vf32_splat(decays[1]);
     vf32_store(sums1 + 0, vf32_madd(vf32_load(sums1 + 0), decay1, sum1_0));
     float* sums2 = sums + 2 * group->row_stride + i;
-    const vf32 decay2 = vf32_splat(group->decays[2]);
+    const vf32 decay2 = vf32_splat(decays[2]);
     vf32_store(sums2 + 0, vf32_madd(vf32_load(sums2 + 0), decay2, sum2_0));
   }
 }
 
-// Keys beyond the last repeat it, up to a whole vector.
 SIMD_TARGET static void score_f16_1(const struct group* group) {
-  const struct quern_attention_head* head = group->head;
-  const size_t depth = head->depth, key_step = head->key_step, value_step = head->value_step;
+  const struct quern_attention_head head = *group->head;
   const size_t key_count = group->key_count, row_stride = group->row_stride;
+  const size_t fetched_size = group->fetches_values ? head.value_depth * 2 : 0;
+  const size_t quarter = size_divide_up(key_count, 4) * head.value_step;
+  const size_t end = head.depth / 8 * 8;
   const float* const query = group->rows + query_at;
   for (size_t j = 0; j < size_round_up(key_count, 8); j += 4) {
-    for (size_t byte = 0; byte < head->value_depth * 2; byte += 64) {
-      simd_prefetch_to_l2((uintptr_t)group->values + (j + 0) * value_step + byte);
-      simd_prefetch_to_l2((uintptr_t)group->values + (j + 1) * value_step + byte);
-      simd_prefetch_to_l2((uintptr_t)group->values + (j + 2) * value_step + byte);
-      simd_prefetch_to_l2((uintptr_t)group->values + (j + 3) * value_step + byte);
+    const uintptr_t next_value = (uintptr_t)group->values + j / 4 * head.value_step;
+    for (size_t byte = 0; byte < fetched_size; byte += 64) {
+      simd_prefetch_to_l2(next_value + 0 * quarter + byte);
+      simd_prefetch_to_l2(next_value + 1 * quarter + byte);
+      simd_prefetch_to_l2(next_value + 2 * quarter + byte);
+      simd_prefetch_to_l2(next_value + 3 * quarter + byte);
     }
-    const char* line0 = group->keys + size_min(j + 0, key_count - 1) * key_step;
-    const char* line1 = group->keys + size_min(j + 1, key_count - 1) * key_step;
-    const char* line2 = group->keys + size_min(j + 2, key_count - 1) * key_step;
-    const char* line3 = group->keys + size_min(j + 3, key_count - 1) * key_step;
+    // Keys beyond the last repeat it.
+    const char* line0 = group->keys + size_min(j + 0, key_count - 1) * head.key_step;
+    const char* line1 = group->keys + size_min(j + 1, key_count - 1) * head.key_step;
+    const char* line2 = group->keys + size_min(j + 2, key_count - 1) * head.key_step;
+    const char* line3 = group->keys + size_min(j + 3, key_count - 1) * head.key_step;
     vf32 sum0_0 = vf32_zero();
     vf32 sum0_1 = vf32_zero();
     vf32 sum0_2 = vf32_zero();
     vf32 sum0_3 = vf32_zero();
-    size_t i = 0;
-    for (; i + 8 <= depth; i += 8) {
+    for (size_t i = 0; i < end; i += 8) {
       const vf32 query0 = vf32_pin(vf32_load(query + 0 * row_stride + i));
       const vf32 key0 = vf32_pin(vf32_load_f16((const uint16_t*)(line0 + i * 2)));
       sum0_0 = vf32_madd(query0, key0, sum0_0);
@@ -1157,23 +1167,6 @@ SIMD_TARGET static void score_f16_1(const struct group* group) {
       sum0_3 = vf32_madd(query0, key3, sum0_3);
     }
     float* scores = group->scores + j * 2;
-    if (i < depth) {
-      const vf32 tails[] = {
-          load_any(quern_type_f16, line0 + i * 2, depth - i),
-          load_any(quern_type_f16, line1 + i * 2, depth - i),
-          load_any(quern_type_f16, line2 + i * 2, depth - i),
-          load_any(quern_type_f16, line3 + i * 2, depth - i),
-      };
-      const vf32 query0 = vf32_pin(vf32_load(query + 0 * row_stride + i));
-      const vf32 key0 = tails[0];
-      sum0_0 = vf32_madd(query0, key0, sum0_0);
-      const vf32 key1 = tails[1];
-      sum0_1 = vf32_madd(query0, key1, sum0_1);
-      const vf32 key2 = tails[2];
-      sum0_2 = vf32_madd(query0, key2, sum0_2);
-      const vf32 key3 = tails[3];
-      sum0_3 = vf32_madd(query0, key3, sum0_3);
-    }
     vf32_store(scores + 0, fold(fold(sum0_0, sum0_1), fold(sum0_2, sum0_3)));
   }
 }
@@ -1181,13 +1174,11 @@ SIMD_TARGET static void score_f16_1(const struct group* group) {
 SIMD_TARGET static void sum_f16_1(const struct group* group) {
   const struct quern_attention_head* head = group->head;
   const size_t depth = head->value_depth, key_step = head->key_step, value_step = head->value_step;
-  const size_t key_count = group->key_count;
-  const uintptr_t next_keys = (uintptr_t)group->keys + block_keys * key_step;
-  const float* const weights = group->scores;
+  const size_t keys_to_fetch = size_round_up(group->keys_to_fetch, 4);
+  const float *weights = group->scores, *decays = group->decays;
   float* const sums = group->rows + query_at + padded(head->depth);
   size_t i = 0;
   for (; i + 64 <= depth; i += 64) {
-    const size_t offset = i * 2;
     vf32 sum0_0 = vf32_zero();
     vf32 sum0_1 = vf32_zero();
     vf32 sum0_2 = vf32_zero();
@@ -1196,13 +1187,19 @@ SIMD_TARGET static void sum_f16_1(const struct group* group) {
     vf32 sum0_5 = vf32_zero();
     vf32 sum0_6 = vf32_zero();
     vf32 sum0_7 = vf32_zero();
-    for (size_t j = 0; j < key_count; j++) {
-      simd_prefetch_to_l2(next_keys + j * key_step + offset + 0);
-      simd_prefetch_to_l2(next_keys + j * key_step + offset + 64);
-      if (weights[j] < 0) {
+    const float* const biases = group->biases;
+    const char* lines = group->values + i * 2;
+    for (size_t j = 0; j < group->key_count; j++) {
+      if (j < keys_to_fetch) {
+        const size_t key = block_keys + j % 4 * (keys_to_fetch / 4) + j / 4;
+        const uintptr_t next_key = (uintptr_t)group->keys + key * key_step;
+        simd_prefetch_to_l2(next_key + i * 2 + 0);
+        simd_prefetch_to_l2(next_key + i * 2 + 64);
+      }
+      if (biases != NULL && biases[j] == -INFINITY) {
         continue;
       }
-      const char* line = group->values + j * value_step + offset;
+      const char* line = lines + j * value_step;
       const vf32 weight0 = vf32_splat(weights[0 + j]);
       const vf32 value0 = vf32_pin(vf32_load_f16((const uint16_t*)(line + 0)));
       sum0_0 = vf32_madd(weight0, value0, sum0_0);
@@ -1222,7 +1219,7 @@ SIMD_TARGET static void sum_f16_1(const struct group* group) {
       sum0_7 = vf32_madd(weight0, value7, sum0_7);
     }
     float* sums0 = sums + 0 * group->row_stride + i;
-    const vf32 decay0 = vf32_splat(group->decays[0]);
+    const vf32 decay0 = vf32_splat(decays[0]);
     vf32_store(sums0 + 0, vf32_madd(vf32_load(sums0 + 0), decay0, sum0_0));
     vf32_store(sums0 + 8, vf32_madd(vf32_load(sums0 + 8), decay0, sum0_1));
     vf32_store(sums0 + 16, vf32_madd(vf32_load(sums0 + 16), decay0, sum0_2));
@@ -1233,17 +1230,22 @@ SIMD_TARGET static void sum_f16_1(const struct group* group) {
     vf32_store(sums0 + 56, vf32_madd(vf32_load(sums0 + 56), decay0, sum0_7));
   }
   for (; i + 32 <= depth; i += 32) {
-    const size_t offset = i * 2;
     vf32 sum0_0 = vf32_zero();
     vf32 sum0_1 = vf32_zero();
     vf32 sum0_2 = vf32_zero();
     vf32 sum0_3 = vf32_zero();
-    for (size_t j = 0; j < key_count; j++) {
-      simd_prefetch_to_l2(next_keys + j * key_step + offset + 0);
-      if (weights[j] < 0) {
+    const float* const biases = group->biases;
+    const char* lines = group->values + i * 2;
+    for (size_t j = 0; j < group->key_count; j++) {
+      if (j < keys_to_fetch) {
+        const size_t key = block_keys + j % 4 * (keys_to_fetch / 4) + j / 4;
+        const uintptr_t next_key = (uintptr_t)group->keys + key * key_step;
+        simd_prefetch_to_l2(next_key + i * 2 + 0);
+      }
+      if (biases != NULL && biases[j] == -INFINITY) {
         continue;
       }
-      const char* line = group->values + j * value_step + offset;
+      const char* line = lines + j * value_step;
       const vf32 weight0 = vf32_splat(weights[0 + j]);
       const vf32 value0 = vf32_pin(vf32_load_f16((const uint16_t*)(line + 0)));
       sum0_0 = vf32_madd(weight0, value0, sum0_0);
@@ -1255,49 +1257,56 @@ SIMD_TARGET static void sum_f16_1(const struct group* group) {
       sum0_3 = vf32_madd(weight0, value3, sum0_3);
     }
     float* sums0 = sums + 0 * group->row_stride + i;
-    const vf32 decay0 = vf32_splat(group->decays[0]);
+    const vf32 decay0 = vf32_splat(decays[0]);
     vf32_store(sums0 + 0, vf32_madd(vf32_load(sums0 + 0), decay0, sum0_0));
     vf32_store(sums0 + 8, vf32_madd(vf32_load(sums0 + 8), decay0, sum0_1));
     vf32_store(sums0 + 16, vf32_madd(vf32_load(sums0 + 16), decay0, sum0_2));
     vf32_store(sums0 + 24, vf32_madd(vf32_load(sums0 + 24), decay0, sum0_3));
   }
-  for (; i < depth; i += 8) {
-    const size_t offset = i * 2;
+  for (; i + 8 <= depth; i += 8) {
     vf32 sum0_0 = vf32_zero();
-    for (size_t j = 0; j < key_count; j++) {
-      simd_prefetch_to_l2(next_keys + j * key_step + offset + 0);
-      if (weights[j] < 0) {
+    const float* const biases = group->biases;
+    const char* lines = group->values + i * 2;
+    for (size_t j = 0; j < group->key_count; j++) {
+      if (j < keys_to_fetch) {
+        const size_t key = block_keys + j % 4 * (keys_to_fetch / 4) + j / 4;
+        const uintptr_t next_key = (uintptr_t)group->keys + key * key_step;
+        simd_prefetch_to_l2(next_key + i * 2 + 0);
+      }
+      if (biases != NULL && biases[j] == -INFINITY) {
         continue;
       }
-      const char* line = group->values + j * value_step + offset;
+      const char* line = lines + j * value_step;
       const vf32 weight0 = vf32_splat(weights[0 + j]);
-      const vf32 value0 = depth - i >= 8 ? vf32_load_f16((const uint16_t*)(line))
-                                         : load_any(quern_type_f16, line, depth - i);
+      const vf32 value0 = vf32_pin(vf32_load_f16((const uint16_t*)(line + 0)));
       sum0_0 = vf32_madd(weight0, value0, sum0_0);
     }
     float* sums0 = sums + 0 * group->row_stride + i;
-    const vf32 decay0 = vf32_splat(group->decays[0]);
+    const vf32 decay0 = vf32_splat(decays[0]);
     vf32_store(sums0 + 0, vf32_madd(vf32_load(sums0 + 0), decay0, sum0_0));
   }
 }
 
-// Keys beyond the last repeat it, up to a whole vector.
 SIMD_TARGET static void score_f16_2(const struct group* group) {
-  const struct quern_attention_head* head = group->head;
-  const size_t depth = head->depth, key_step = head->key_step, value_step = head->value_step;
+  const struct quern_attention_head head = *group->head;
   const size_t key_count = group->key_count, row_stride = group->row_stride;
+  const size_t fetched_size = group->fetches_values ? head.value_depth * 2 : 0;
+  const size_t quarter = size_divide_up(key_count, 4) * head.value_step;
+  const size_t end = head.depth / 8 * 8;
   const float* const query = group->rows + query_at;
   for (size_t j = 0; j < size_round_up(key_count, 8); j += 4) {
-    for (size_t byte = 0; byte < head->value_depth * 2; byte += 64) {
-      simd_prefetch_to_l2((uintptr_t)group->values + (j + 0) * value_step + byte);
-      simd_prefetch_to_l2((uintptr_t)group->values + (j + 1) * value_step + byte);
-      simd_prefetch_to_l2((uintptr_t)group->values + (j + 2) * value_step + byte);
-      simd_prefetch_to_l2((uintptr_t)group->values + (j + 3) * value_step + byte);
+    const uintptr_t next_value = (uintptr_t)group->values + j / 4 * head.value_step;
+    for (size_t byte = 0; byte < fetched_size; byte += 64) {
+      simd_prefetch_to_l2(next_value + 0 * quarter + byte);
+      simd_prefetch_to_l2(next_value + 1 * quarter + byte);
+      simd_prefetch_to_l2(next_value + 2 * quarter + byte);
+      simd_prefetch_to_l2(next_value + 3 * quarter + byte);
     }
-    const char* line0 = group->keys + size_min(j + 0, key_count - 1) * key_step;
-    const char* line1 = group->keys + size_min(j + 1, key_count - 1) * key_step;
-    const char* line2 = group->keys + size_min(j + 2, key_count - 1) * key_step;
-    const char* line3 = group->keys + size_min(j + 3, key_count - 1) * key_step;
+    // Keys beyond the last repeat it.
+    const char* line0 = group->keys + size_min(j + 0, key_count - 1) * head.key_step;
+    const char* line1 = group->keys + size_min(j + 1, key_count - 1) * head.key_step;
+    const char* line2 = group->keys + size_min(j + 2, key_count - 1) * head.key_step;
+    const char* line3 = group->keys + size_min(j + 3, key_count - 1) * head.key_step;
     vf32 sum0_0 = vf32_zero();
     vf32 sum0_1 = vf32_zero();
     vf32 sum0_2 = vf32_zero();
@@ -1306,8 +1315,7 @@ SIMD_TARGET static void score_f16_2(const struct group* group) {
     vf32 sum1_1 = vf32_zero();
     vf32 sum1_2 = vf32_zero();
     vf32 sum1_3 = vf32_zero();
-    size_t i = 0;
-    for (; i + 8 <= depth; i += 8) {
+    for (size_t i = 0; i < end; i += 8) {
       const vf32 query0 = vf32_pin(vf32_load(query + 0 * row_stride + i));
       const vf32 query1 = vf32_pin(vf32_load(query + 1 * row_stride + i));
       const vf32 key0 = vf32_pin(vf32_load_f16((const uint16_t*)(line0 + i * 2)));
@@ -1324,28 +1332,6 @@ SIMD_TARGET static void score_f16_2(const struct group* group) {
       sum1_3 = vf32_madd(query1, key3, sum1_3);
     }
     float* scores = group->scores + j * 2;
-    if (i < depth) {
-      const vf32 tails[] = {
-          load_any(quern_type_f16, line0 + i * 2, depth - i),
-          load_any(quern_type_f16, line1 + i * 2, depth - i),
-          load_any(quern_type_f16, line2 + i * 2, depth - i),
-          load_any(quern_type_f16, line3 + i * 2, depth - i),
-      };
-      const vf32 query0 = vf32_pin(vf32_load(query + 0 * row_stride + i));
-      const vf32 query1 = vf32_pin(vf32_load(query + 1 * row_stride + i));
-      const vf32 key0 = tails[0];
-      sum0_0 = vf32_madd(query0, key0, sum0_0);
-      sum1_0 = vf32_madd(query1, key0, sum1_0);
-      const vf32 key1 = tails[1];
-      sum0_1 = vf32_madd(query0, key1, sum0_1);
-      sum1_1 = vf32_madd(query1, key1, sum1_1);
-      const vf32 key2 = tails[2];
-      sum0_2 = vf32_madd(query0, key2, sum0_2);
-      sum1_2 = vf32_madd(query1, key2, sum1_2);
-      const vf32 key3 = tails[3];
-      sum0_3 = vf32_madd(query0, key3, sum0_3);
-      sum1_3 = vf32_madd(query1, key3, sum1_3);
-    }
     vf32_store(scores + 0, fold(fold(sum0_0, sum0_1), fold(sum0_2, sum0_3)));
     vf32_store(scores + 256, fold(fold(sum1_0, sum1_1), fold(sum1_2, sum1_3)));
   }
@@ -1354,13 +1340,11 @@ SIMD_TARGET static void score_f16_2(const struct group* group) {
 SIMD_TARGET static void sum_f16_2(const struct group* group) {
   const struct quern_attention_head* head = group->head;
   const size_t depth = head->value_depth, key_step = head->key_step, value_step = head->value_step;
-  const size_t key_count = group->key_count;
-  const uintptr_t next_keys = (uintptr_t)group->keys + block_keys * key_step;
-  const float* const weights = group->scores;
+  const size_t keys_to_fetch = size_round_up(group->keys_to_fetch, 4);
+  const float *weights = group->scores, *decays = group->decays;
   float* const sums = group->rows + query_at + padded(head->depth);
   size_t i = 0;
   for (; i + 32 <= depth; i += 32) {
-    const size_t offset = i * 2;
     vf32 sum0_0 = vf32_zero();
     vf32 sum0_1 = vf32_zero();
     vf32 sum0_2 = vf32_zero();
@@ -1369,12 +1353,18 @@ SIMD_TARGET static void sum_f16_2(const struct group* group) {
     vf32 sum1_1 = vf32_zero();
     vf32 sum1_2 = vf32_zero();
     vf32 sum1_3 = vf32_zero();
-    for (size_t j = 0; j < key_count; j++) {
-      simd_prefetch_to_l2(next_keys + j * key_step + offset + 0);
-      if (weights[j] < 0) {
+    const float* const biases = group->biases;
+    const char* lines = group->values + i * 2;
+    for (size_t j = 0; j < group->key_count; j++) {
+      if (j < keys_to_fetch) {
+        const size_t key = block_keys + j % 4 * (keys_to_fetch / 4) + j / 4;
+        const uintptr_t next_key = (uintptr_t)group->keys + key * key_step;
+        simd_prefetch_to_l2(next_key + i * 2 + 0);
+      }
+      if (biases != NULL && biases[j] == -INFINITY) {
         continue;
       }
-      const char* line = group->values + j * value_step + offset;
+      const char* line = lines + j * value_step;
       const vf32 weight0 = vf32_splat(weights[0 + j]);
       const vf32 weight1 = vf32_splat(weights[256 + j]);
       const vf32 value0 = vf32_pin(vf32_load_f16((const uint16_t*)(line + 0)));
@@ -1391,61 +1381,68 @@ SIMD_TARGET static void sum_f16_2(const struct group* group) {
       sum1_3 = vf32_madd(weight1, value3, sum1_3);
     }
     float* sums0 = sums + 0 * group->row_stride + i;
-    const vf32 decay0 = vf32_splat(group->decays[0]);
+    const vf32 decay0 = vf32_splat(decays[0]);
     vf32_store(sums0 + 0, vf32_madd(vf32_load(sums0 + 0), decay0, sum0_0));
     vf32_store(sums0 + 8, vf32_madd(vf32_load(sums0 + 8), decay0, sum0_1));
     vf32_store(sums0 + 16, vf32_madd(vf32_load(sums0 + 16), decay0, sum0_2));
     vf32_store(sums0 + 24, vf32_madd(vf32_load(sums0 + 24), decay0, sum0_3));
     float* sums1 = sums + 1 * group->row_stride + i;
-    const vf32 decay1 = vf32_splat(group->decays[1]);
+    const vf32 decay1 = vf32_splat(decays[1]);
     vf32_store(sums1 + 0, vf32_madd(vf32_load(sums1 + 0), decay1, sum1_0));
     vf32_store(sums1 + 8, vf32_madd(vf32_load(sums1 + 8), decay1, sum1_1));
     vf32_store(sums1 + 16, vf32_madd(vf32_load(sums1 + 16), decay1, sum1_2));
     vf32_store(sums1 + 24, vf32_madd(vf32_load(sums1 + 24), decay1, sum1_3));
   }
-  for (; i < depth; i += 8) {
-    const size_t offset = i * 2;
+  for (; i + 8 <= depth; i += 8) {
     vf32 sum0_0 = vf32_zero();
     vf32 sum1_0 = vf32_zero();
-    for (size_t j = 0; j < key_count; j++) {
-      simd_prefetch_to_l2(next_keys + j * key_step + offset + 0);
-      if (weights[j] < 0) {
+    const float* const biases = group->biases;
+    const char* lines = group->values + i * 2;
+    for (size_t j = 0; j < group->key_count; j++) {
+      if (j < keys_to_fetch) {
+        const size_t key = block_keys + j % 4 * (keys_to_fetch / 4) + j / 4;
+        const uintptr_t next_key = (uintptr_t)group->keys + key * key_step;
+        simd_prefetch_to_l2(next_key + i * 2 + 0);
+      }
+      if (biases != NULL && biases[j] == -INFINITY) {
         continue;
       }
-      const char* line = group->values + j * value_step + offset;
+      const char* line = lines + j * value_step;
       const vf32 weight0 = vf32_splat(weights[0 + j]);
       const vf32 weight1 = vf32_splat(weights[256 + j]);
-      const vf32 value0 = depth - i >= 8 ? vf32_load_f16((const uint16_t*)(line))
-                                         : load_any(quern_type_f16, line, depth - i);
+      const vf32 value0 = vf32_pin(vf32_load_f16((const uint16_t*)(line + 0)));
       sum0_0 = vf32_madd(weight0, value0, sum0_0);
       sum1_0 = vf32_madd(weight1, value0, sum1_0);
     }
     float* sums0 = sums + 0 * group->row_stride + i;
-    const vf32 decay0 = vf32_splat(group->decays[0]);
+    const vf32 decay0 = vf32_splat(decays[0]);
     vf32_store(sums0 + 0, vf32_madd(vf32_load(sums0 + 0), decay0, sum0_0));
     float* sums1 = sums + 1 * group->row_stride + i;
-    const vf32 decay1 = vf32_splat(group->decays[1]);
+    const vf32 decay1 = vf32_splat(decays[1]);
     vf32_store(sums1 + 0, vf32_madd(vf32_load(sums1 + 0), decay1, sum1_0));
   }
 }
 
-// Keys beyond the last repeat it, up to a whole vector.
 SIMD_TARGET static void score_f16_3(const struct group* group) {
-  const struct quern_attention_head* head = group->head;
-  const size_t depth = head->depth, key_step = head->key_step, value_step = head->value_step;
+  const struct quern_attention_head head = *group->head;
   const size_t key_count = group->key_count, row_stride = group->row_stride;
+  const size_t fetched_size = group->fetches_values ? head.value_depth * 2 : 0;
+  const size_t quarter = size_divide_up(key_count, 4) * head.value_step;
+  const size_t end = head.depth / 8 * 8;
   const float* const query = group->rows + query_at;
   for (size_t j = 0; j < size_round_up(key_count, 8); j += 4) {
-    for (size_t byte = 0; byte < head->value_depth * 2; byte += 64) {
-      simd_prefetch_to_l2((uintptr_t)group->values + (j + 0) * value_step + byte);
-      simd_prefetch_to_l2((uintptr_t)group->values + (j + 1) * value_step + byte);
-      simd_prefetch_to_l2((uintptr_t)group->values + (j + 2) * value_step + byte);
-      simd_prefetch_to_l2((uintptr_t)group->values + (j + 3) * value_step + byte);
+    const uintptr_t next_value = (uintptr_t)group->values + j / 4 * head.value_step;
+    for (size_t byte = 0; byte < fetched_size; byte += 64) {
+      simd_prefetch_to_l2(next_value + 0 * quarter + byte);
+      simd_prefetch_to_l2(next_value + 1 * quarter + byte);
+      simd_prefetch_to_l2(next_value + 2 * quarter + byte);
+      simd_prefetch_to_l2(next_value + 3 * quarter + byte);
     }
-    const char* line0 = group->keys + size_min(j + 0, key_count - 1) * key_step;
-    const char* line1 = group->keys + size_min(j + 1, key_count - 1) * key_step;
-    const char* line2 = group->keys + size_min(j + 2, key_count - 1) * key_step;
-    const char* line3 = group->keys + size_min(j + 3, key_count - 1) * key_step;
+    // Keys beyond the last repeat it.
+    const char* line0 = group->keys + size_min(j + 0, key_count - 1) * head.key_step;
+    const char* line1 = group->keys + size_min(j + 1, key_count - 1) * head.key_step;
+    const char* line2 = group->keys + size_min(j + 2, key_count - 1) * head.key_step;
+    const char* line3 = group->keys + size_min(j + 3, key_count - 1) * head.key_step;
     vf32 sum0_0 = vf32_zero();
     vf32 sum0_1 = vf32_zero();
     vf32 sum0_2 = vf32_zero();
@@ -1458,8 +1455,7 @@ SIMD_TARGET static void score_f16_3(const struct group* group) {
     vf32 sum2_1 = vf32_zero();
     vf32 sum2_2 = vf32_zero();
     vf32 sum2_3 = vf32_zero();
-    size_t i = 0;
-    for (; i + 8 <= depth; i += 8) {
+    for (size_t i = 0; i < end; i += 8) {
       const vf32 query0 = vf32_pin(vf32_load(query + 0 * row_stride + i));
       const vf32 query1 = vf32_pin(vf32_load(query + 1 * row_stride + i));
       const vf32 query2 = vf32_pin(vf32_load(query + 2 * row_stride + i));
@@ -1481,33 +1477,6 @@ SIMD_TARGET static void score_f16_3(const struct group* group) {
       sum2_3 = vf32_madd(query2, key3, sum2_3);
     }
     float* scores = group->scores + j * 2;
-    if (i < depth) {
-      const vf32 tails[] = {
-          load_any(quern_type_f16, line0 + i * 2, depth - i),
-          load_any(quern_type_f16, line1 + i * 2, depth - i),
-          load_any(quern_type_f16, line2 + i * 2, depth - i),
-          load_any(quern_type_f16, line3 + i * 2, depth - i),
-      };
-      const vf32 query0 = vf32_pin(vf32_load(query + 0 * row_stride + i));
-      const vf32 query1 = vf32_pin(vf32_load(query + 1 * row_stride + i));
-      const vf32 query2 = vf32_pin(vf32_load(query + 2 * row_stride + i));
-      const vf32 key0 = tails[0];
-      sum0_0 = vf32_madd(query0, key0, sum0_0);
-      sum1_0 = vf32_madd(query1, key0, sum1_0);
-      sum2_0 = vf32_madd(query2, key0, sum2_0);
-      const vf32 key1 = tails[1];
-      sum0_1 = vf32_madd(query0, key1, sum0_1);
-      sum1_1 = vf32_madd(query1, key1, sum1_1);
-      sum2_1 = vf32_madd(query2, key1, sum2_1);
-      const vf32 key2 = tails[2];
-      sum0_2 = vf32_madd(query0, key2, sum0_2);
-      sum1_2 = vf32_madd(query1, key2, sum1_2);
-      sum2_2 = vf32_madd(query2, key2, sum2_2);
-      const vf32 key3 = tails[3];
-      sum0_3 = vf32_madd(query0, key3, sum0_3);
-      sum1_3 = vf32_madd(query1, key3, sum1_3);
-      sum2_3 = vf32_madd(query2, key3, sum2_3);
-    }
     vf32_store(scores + 0, fold(fold(sum0_0, sum0_1), fold(sum0_2, sum0_3)));
     vf32_store(scores + 256, fold(fold(sum1_0, sum1_1), fold(sum1_2, sum1_3)));
     vf32_store(scores + 512, fold(fold(sum2_0, sum2_1), fold(sum2_2, sum2_3)));
@@ -1517,13 +1486,11 @@ SIMD_TARGET static void score_f16_3(const struct group* group) {
 SIMD_TARGET static void sum_f16_3(const struct group* group) {
   const struct quern_attention_head* head = group->head;
   const size_t depth = head->value_depth, key_step = head->key_step, value_step = head->value_step;
-  const size_t key_count = group->key_count;
-  const uintptr_t next_keys = (uintptr_t)group->keys + block_keys * key_step;
-  const float* const weights = group->scores;
+  const size_t keys_to_fetch = size_round_up(group->keys_to_fetch, 4);
+  const float *weights = group->scores, *decays = group->decays;
   float* const sums = group->rows + query_at + padded(head->depth);
   size_t i = 0;
   for (; i + 32 <= depth; i += 32) {
-    const size_t offset = i * 2;
     vf32 sum0_0 = vf32_zero();
     vf32 sum0_1 = vf32_zero();
     vf32 sum0_2 = vf32_zero();
@@ -1536,12 +1503,18 @@ SIMD_TARGET static void sum_f16_3(const struct group* group) {
     vf32 sum2_1 = vf32_zero();
     vf32 sum2_2 = vf32_zero();
     vf32 sum2_3 = vf32_zero();
-    for (size_t j = 0; j < key_count; j++) {
-      simd_prefetch_to_l2(next_keys + j * key_step + offset + 0);
-      if (weights[j] < 0) {
+    const float* const biases = group->biases;
+    const char* lines = group->values + i * 2;
+    for (size_t j = 0; j < group->key_count; j++) {
+      if (j < keys_to_fetch) {
+        const size_t key = block_keys + j % 4 * (keys_to_fetch / 4) + j / 4;
+        const uintptr_t next_key = (uintptr_t)group->keys + key * key_step;
+        simd_prefetch_to_l2(next_key + i * 2 + 0);
+      }
+      if (biases != NULL && biases[j] == -INFINITY) {
         continue;
       }
-      const char* line = group->values + j * value_step + offset;
+      const char* line = lines + j * value_step;
       const vf32 weight0 = vf32_splat(weights[0 + j]);
       const vf32 weight1 = vf32_splat(weights[256 + j]);
       const vf32 weight2 = vf32_splat(weights[512 + j]);
@@ -1563,69 +1536,106 @@ SIMD_TARGET static void sum_f16_3(const struct group* group) {
       sum2_3 = vf32_madd(weight2, value3, sum2_3);
     }
     float* sums0 = sums + 0 * group->row_stride + i;
-    const vf32 decay0 = vf32_splat(group->decays[0]);
+    const vf32 decay0 = vf32_splat(decays[0]);
     vf32_store(sums0 + 0, vf32_madd(vf32_load(sums0 + 0), decay0, sum0_0));
     vf32_store(sums0 + 8, vf32_madd(vf32_load(sums0 + 8), decay0, sum0_1));
     vf32_store(sums0 + 16, vf32_madd(vf32_load(sums0 + 16), decay0, sum0_2));
     vf32_store(sums0 + 24, vf32_madd(vf32_load(sums0 + 24), decay0, sum0_3));
     float* sums1 = sums + 1 * group->row_stride + i;
-    const vf32 decay1 = vf32_splat(group->decays[1]);
+    const vf32 decay1 = vf32_splat(decays[1]);
     vf32_store(sums1 + 0, vf32_madd(vf32_load(sums1 + 0), decay1, sum1_0));
     vf32_store(sums1 + 8, vf32_madd(vf32_load(sums1 + 8), decay1, sum1_1));
     vf32_store(sums1 + 16, vf32_madd(vf32_load(sums1 + 16), decay1, sum1_2));
     vf32_store(sums1 + 24, vf32_madd(vf32_load(sums1 + 24), decay1, sum1_3));
     float* sums2 = sums + 2 * group->row_stride + i;
-    const vf32 decay2 = vf32_splat(group->decays[2]);
+    const vf32 decay2 = vf32_splat(decays[2]);
     vf32_store(sums2 + 0, vf32_madd(vf32_load(sums2 + 0), decay2, sum2_0));
     vf32_store(sums2 + 8, vf32_madd(vf32_load(sums2 + 8), decay2, sum2_1));
     vf32_store(sums2 + 16, vf32_madd(vf32_load(sums2 + 16), decay2, sum2_2));
     vf32_store(sums2 + 24, vf32_madd(vf32_load(sums2 + 24), decay2, sum2_3));
   }
-  for (; i < depth; i += 8) {
-    const size_t offset = i * 2;
+  for (; i + 8 <= depth; i += 8) {
     vf32 sum0_0 = vf32_zero();
     vf32 sum1_0 = vf32_zero();
     vf32 sum2_0 = vf32_zero();
-    for (size_t j = 0; j < key_count; j++) {
-      simd_prefetch_to_l2(next_keys + j * key_step + offset + 0);
-      if (weights[j] < 0) {
+    const float* const biases = group->biases;
+    const char* lines = group->values + i * 2;
+    for (size_t j = 0; j < group->key_count; j++) {
+      if (j < keys_to_fetch) {
+        const size_t key = block_keys + j % 4 * (keys_to_fetch / 4) + j / 4;
+        const uintptr_t next_key = (uintptr_t)group->keys + key * key_step;
+        simd_prefetch_to_l2(next_key + i * 2 + 0);
+      }
+      if (biases != NULL && biases[j] == -INFINITY) {
         continue;
       }
-      const char* line = group->values + j * value_step + offset;
+      const char* line = lines + j * value_step;
       const vf32 weight0 = vf32_splat(weights[0 + j]);
       const vf32 weight1 = vf32_splat(weights[256 + j]);
       const vf32 weight2 = vf32_splat(weights[512 + j]);
-      const vf32 value0 = depth - i >= 8 ? vf32_load_f16((const uint16_t*)(line))
-                                         : load_any(quern_type_f16, line, depth - i);
+      const vf32 value0 = vf32_pin(vf32_load_f16((const uint16_t*)(line + 0)));
       sum0_0 = vf32_madd(weight0, value0, sum0_0);
       sum1_0 = vf32_madd(weight1, value0, sum1_0);
       sum2_0 = vf32_madd(weight2, value0, sum2_0);
     }
     float* sums0 = sums + 0 * group->row_stride + i;
-    const vf32 decay0 = vf32_splat(group->decays[0]);
+    const vf32 decay0 = vf32_splat(decays[0]);
     vf32_store(sums0 + 0, vf32_madd(vf32_load(sums0 + 0), decay0, sum0_0));
     float* sums1 = sums + 1 * group->row_stride + i;
-    const vf32 decay1 = vf32_splat(group->decays[1]);
+    const vf32 decay1 = vf32_splat(decays[1]);
     vf32_store(sums1 + 0, vf32_madd(vf32_load(sums1 + 0), decay1, sum1_0));
     float* sums2 = sums + 2 * group->row_stride + i;
-    const vf32 decay2 = vf32_splat(group->decays[2]);
+    const vf32 decay2 = vf32_splat(decays[2]);
     vf32_store(sums2 + 0, vf32_madd(vf32_load(sums2 + 0), decay2, sum2_0));
   }
 }
 
-// Turns one row's scores into weights, and gives how far the earlier ones decay. `mask` starts at
-// the block.
-SIMD_TARGET static float weigh_row(float* row, float* scores, size_t count,
-                                   enum quern_type mask_type, const char* mask) {
+// These take what the tiles leave of the depth, for row r.
+SIMD_TARGET static void score_tail(const struct group* group, size_t r) {
+  const struct quern_attention_head* head = group->head;
+  const size_t i = head->depth / 8 * 8;
+  const char* lines = group->keys + i * size_of_type(head->key_value_type);
+  for (size_t j = 0; i < head->depth && j < group->key_count; j++) {
+    const vf32 key = load_any(head->key_value_type, lines + j * head->key_step, head->depth - i);
+    const vf32 query = vf32_load(group->rows + r * group->row_stride + query_at + i);
+    group->scores[r * score_stride + j * 2] += vf32_sum(vf32_mul(query, key));
+  }
+}
+
+SIMD_TARGET static void sum_tail(const struct group* group, size_t r) {
+  const struct quern_attention_head* head = group->head;
+  const size_t i = head->value_depth / 8 * 8, value_step = head->value_step;
+  const float *weights = group->scores + r * score_stride, *decays = group->decays + r;
+  float* const sums = group->rows + r * group->row_stride + query_at + padded(head->depth);
+  if (i < head->value_depth) {
+    vf32 sum0_0 = vf32_zero();
+    const float* const biases = group->biases;
+    const char* lines = group->values + i * size_of_type(head->key_value_type);
+    for (size_t j = 0; j < group->key_count; j++) {
+      if (biases != NULL && biases[j] == -INFINITY) {
+        continue;
+      }
+      const char* line = lines + j * value_step;
+      const vf32 weight0 = vf32_splat(weights[0 + j]);
+      const vf32 value0 = load_any(head->key_value_type, line, head->value_depth - i);
+      sum0_0 = vf32_madd(weight0, value0, sum0_0);
+    }
+    float* sums0 = sums + 0 * group->row_stride + i;
+    const vf32 decay0 = vf32_splat(decays[0]);
+    vf32_store(sums0 + 0, vf32_madd(vf32_load(sums0 + 0), decay0, sum0_0));
+  }
+}
+
+// Turns one row's scores into weights, and gives how far the earlier ones decay.
+SIMD_TARGET static float weigh_row(float* row, float* scores, size_t count, const float* biases) {
   const size_t end = size_round_up(count, 8);
   for (size_t length = 2 * end; length > end; length /= 2) {
     for (size_t i = 0; i < length; i += 16) {
       vf32_store(scores + i / 2, fold(vf32_load(scores + i), vf32_load(scores + i + 8)));
     }
   }
-  for (size_t j = 0; mask != NULL && j < count; j += 8) {
-    const vf32 bias = load_any(mask_type, mask + j * size_of_type(mask_type), count - j);
-    vf32_store(scores + j, add_bias(vf32_load(scores + j), bias));
+  for (size_t j = 0; biases != NULL && j < count; j += 8) {
+    vf32_store(scores + j, add_bias(vf32_load(scores + j), vf32_load(biases + j)));
   }
   for (size_t j = count; j < end; j++) {
     scores[j] = -INFINITY;
@@ -1640,9 +1650,8 @@ SIMD_TARGET static float weigh_row(float* row, float* scores, size_t count,
   peak = vf32_splat(row[peak_at]);
   vf32 total = vf32_zero();
   for (size_t j = 0; j < count; j += 8) {
-    const vf32 score = vf32_load(scores + j);
-    const vf32 weight = weight_of(score, peak);
-    vf32_store(scores + j, vf32_select(is_masked(score), score, weight));
+    const vf32 weight = weight_of(vf32_load(scores + j), peak);
+    vf32_store(scores + j, weight);
     total = vf32_add(total, weight);
   }
   float decay[8];
@@ -1662,7 +1671,7 @@ static size_t count_alike(size_t row_count, const struct quern_attention_row* ro
   return count;
 }
 
-static void attend_as_group(struct group* group, size_t row_count, const char* mask) {
+static void attend_as_group(struct group* group, size_t row_count) {
   static const struct {
     void (*score)(const struct group*), (*sum)(const struct group*);
   } tiles[][2] = {
@@ -1673,15 +1682,17 @@ static void attend_as_group(struct group* group, size_t row_count, const char* m
   const bool is_f16 = group->head->key_value_type == quern_type_f16;
   tiles[row_count - 1][is_f16].score(group);
   for (size_t r = 0; r < row_count; r++) {
-    group->decays[r] =
-        weigh_row(group->rows + r * group->row_stride, group->scores + r * score_stride,
-                  group->key_count, group->head->mask_type, mask);
+    score_tail(group, r);
+    group->decays[r] = weigh_row(group->rows + r * group->row_stride,
+                                 group->scores + r * score_stride, group->key_count, group->biases);
+    sum_tail(group, r);
   }
   tiles[row_count - 1][is_f16].sum(group);
 }
 
 SIMD_TARGET static void attend_in_place(const struct quern_attention_head* head, size_t row_count,
                                         const struct quern_attention_row* rows, void* scratch) {
+  const size_t key_count = row_count != 0 ? rows[row_count - 1].key_count : 0;
   const size_t stride = row_floats(head->depth, head->value_depth);
   float* const states = (float*)scratch + score_floats;
   memset(states, 0, row_count * stride * sizeof(float));
@@ -1694,8 +1705,8 @@ SIMD_TARGET static void attend_in_place(const struct quern_attention_head* head,
       vf32_store(state + query_at + i, vf32_mul(query, vf32_splat(head->scale)));
     }
   }
+  float biases[block_keys];
   struct group group = {.head = head, .row_stride = stride, .scores = scratch};
-  const size_t key_count = row_count != 0 ? rows[row_count - 1].key_count : 0;
   for (size_t first = 0; first < key_count; first += block_keys) {
     group.keys = (const char*)head->keys + first * head->key_step;
     group.values = (const char*)head->values + first * head->value_step;
@@ -1703,10 +1714,18 @@ SIMD_TARGET static void attend_in_place(const struct quern_attention_head* head,
       alike = count_alike(row_count - r, rows + r, first);
       group.key_count = keys_in_use(head, &rows[r], first, 0);
       group.rows = states + r * stride;
+      group.fetches_values = r == 0;
+      group.keys_to_fetch = r + alike == row_count
+                                ? size_min(size_sub(key_count, first + block_keys), block_keys)
+                                : 0;
       const char* mask = rows[r].mask;
+      for (size_t j = 0; mask != NULL && j < group.key_count; j += 8) {
+        const char* flags = mask + (first + j) * size_of_type(head->mask_type);
+        vf32_store(biases + j, load_any(head->mask_type, flags, group.key_count - j));
+      }
+      group.biases = mask != NULL ? biases : NULL;
       if (group.key_count != 0) {
-        attend_as_group(&group, alike,
-                        mask != NULL ? mask + first * size_of_type(head->mask_type) : NULL);
+        attend_as_group(&group, alike);
       }
     }
   }
