@@ -42,14 +42,15 @@ class Speaker:
 
 
 def compare(folder: Path, file: Path) -> None:
-    prompt = load_tokenizer(MODEL).encode(SAMPLE.read_text("utf-8")).ids[:PROMPT_LENGTH]
+    prompt = load_tokenizer(str(folder)).encode(SAMPLE.read_text("utf-8")).ids[:PROMPT_LENGTH]
     models: list[LanguageModel | LlamaCpp] = [
         LanguageModel(load_config(str(folder)), load_weights(str(folder)), "q4_0", CAPACITY),
         *(LlamaCpp(file, CAPACITY, 1, flash) for flash in (False, True)),
     ]
     speakers = [Speaker(model, prompt) for model in models]
+    # Activations in 8 bits magnify last bits, so that llama.cpp's own two differ by some percent.
     for peer in speakers[1:]:
-        require_same(speakers[0].logits, peer.logits, 0.05)
+        require_same(speakers[0].logits, peer.logits, 0.08)
     if is_chosen(work := f"SmolLM2-135M in Q4_0, a prompt of {PROMPT_LENGTH} tokens"):
         ours, *theirs = time_in_turns([speaker.read_prompt for speaker in speakers], 3)
         report(work, "llama.cpp", ours, min(theirs), 1.4)

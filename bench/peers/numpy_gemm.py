@@ -1,4 +1,4 @@
-"""Products with one row or one column, and a long dot product, beside NumPy's OpenBLAS."""
+"""Products with one row or one column, a long dot product and batches, beside NumPy's OpenBLAS."""
 
 from itertools import product
 
@@ -33,6 +33,18 @@ def compare(peer: str, m: int, n: int, k: int, transpose_a: bool, transpose_b: b
     report(work, peer, times[0], times[1], 0.9)
 
 
+def compare_batch(peer: str, batch: int, m: int, n: int, k: int) -> None:
+    work = f"Batched GEMM, {batch} of {m}×{n}×{k}"
+    if not is_chosen(work):
+        return
+    a, b = random_tensor(batch, m, k), random_tensor(batch, k, n)
+    ours, theirs = random_tensor(batch, m, n), random_tensor(batch, m, n)
+    calls = [lambda: quern.gemm(a, b, out=ours), lambda: np.matmul(a, b, out=theirs)]
+    times = time_in_turns(calls, 21)
+    require_same(ours, theirs, 1e-5)
+    report(work, peer, times[0], times[1])
+
+
 def main() -> None:
     threadpoolctl.threadpool_limits(1)
     (blas,) = threadpoolctl.ThreadpoolController().select(user_api="blas").info()
@@ -43,6 +55,8 @@ def main() -> None:
         compare(peer, outputs, 1, k, transposed, False)
     for transpose_a, transpose_b in product((False, True), repeat=2):
         compare(peer, 1, 1, 10**6, transpose_a, transpose_b)
+    for shape in [(1000, 8, 8, 8), (48, 64, 64, 64), (12, 197, 64, 197)]:
+        compare_batch(peer, *shape)
 
 
 if __name__ == "__main__":

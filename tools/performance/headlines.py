@@ -17,6 +17,7 @@ HEADLINES = [
     ("ResNet-18 at 224×224", "runtimes_resnet18", r"224 \| "),
     ("int8 3×3, 1×1, depthwise and fully connected", "runtimes_int8_layers", r"geometric mean"),
     ("GGUF's four formats, 1 and 256 rows", "ggml_fully_connected", r"batch (1|256)\b"),
+    ("SmolLM2-135M in Q4_0, prompt and generating", "llama_cpp_smollm2", r"^SmolLM2"),
     ("MobileNetV2 in int8 at 224×224", "litert_mobilenetv2", r"^MobileNetV2"),
     ("Real FFT of 400 and 512, 3,000 frames", "fftw_rfft", r"^Real FFT of (400|512), 3000"),
     ("Whisper's whole log-mel of 30 s", "fftw_rfft", r"^Whisper.* 80 bins"),

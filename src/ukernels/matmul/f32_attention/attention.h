@@ -16,7 +16,7 @@ struct quern_attention_row {
   // An element for each of the head's keys. It is NULL in all of a call's rows, or in none.
   const void* mask;
   float* output;
-  // It attends to no later key. No row has fewer than the one before it.
+  // It attends to none of the keys after these. No row has fewer than the one before it.
   size_t key_count;
 };
 

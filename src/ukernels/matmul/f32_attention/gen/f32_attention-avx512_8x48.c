@@ -699,12 +699,10 @@ static void attend_to_block(const struct quern_attention_head* head, const struc
                                  .decays = NULL,
                                  .output = block->scores};
   multiply(&scores, panel->width);
-  const bool masks = panel->rows->mask != NULL || panel->rows->key_count < block->first + count;
-  if (masks) {
+  if (panel->rows->mask != NULL || panel->rows->key_count < block->first + count) {
     mask_scores(head, block, panel, count);
   }
-  const bool needs_care = masks && !block->values_are_finite;
-  float* weights = needs_care ? block->spare : block->scores;
+  float* weights = block->values_are_finite ? block->scores : block->spare;
   float decays[panel_rows];
   weigh_panel(panel, block->scores, count, weights, decays);
   const struct product sums = {.strips = block->values,
@@ -714,10 +712,10 @@ static void attend_to_block(const struct quern_attention_head* head, const struc
                                .factors = weights,
                                .decays = decays,
                                .output = panel->sums};
-  if (needs_care) {
-    multiply_unmasked(&sums, panel->width, block->scores);
-  } else {
+  if (block->values_are_finite) {
     multiply(&sums, panel->width);
+  } else {
+    multiply_unmasked(&sums, panel->width, block->scores);
   }
 }
 
@@ -739,13 +737,17 @@ static void finish_panel(const struct panel* panel, size_t value_depth, float* b
   }
 }
 
+// The panels share the vectors evenly: a very narrow one would wait on its own sums.
 static struct panel panel_at(const struct quern_attention_head* head, size_t row_count,
-                             const struct quern_attention_row* rows, size_t first, float* memory) {
+                             const struct quern_attention_row* rows, size_t index, float* memory) {
+  const size_t vectors = size_divide_up(row_count, 16);
+  const size_t panels = size_divide_up(row_count, panel_rows);
+  const size_t first = index * vectors / panels * 16;
   struct panel panel;
   panel.rows = rows + first;
-  panel.row_count = size_min(row_count - first, panel_rows);
-  panel.width = size_round_up(panel.row_count, 16);
-  panel.queries = memory + first / panel_rows * panel_floats(head->depth, head->value_depth);
+  panel.width = (index + 1) * vectors / panels * 16 - first;
+  panel.row_count = size_min(row_count - first, panel.width);
+  panel.queries = memory + index * panel_floats(head->depth, head->value_depth);
   panel.sums = panel.queries + padded(head->depth) * panel_rows;
   panel.peaks = panel.sums + padded(head->value_depth) * panel_rows;
   panel.totals = panel.peaks + panel_rows;
@@ -760,8 +762,8 @@ static void attend_in_panels(const struct quern_attention_head* head, size_t row
   block.scores = block.values + padded(head->value_depth) * block_keys;
   block.spare = block.scores + (size_t)block_keys * panel_rows;
   float* panels = block.keys + block_floats(head->depth, head->value_depth);
-  for (size_t r = 0; r < row_count; r += panel_rows) {
-    const struct panel panel = panel_at(head, row_count, rows, r, panels);
+  for (size_t p = 0; p * panel_rows < row_count; p++) {
+    const struct panel panel = panel_at(head, row_count, rows, p, panels);
     start_panel(head, &panel);
   }
   const size_t key_count = row_count != 0 ? rows[row_count - 1].key_count : 0;
@@ -769,13 +771,13 @@ static void attend_in_panels(const struct quern_attention_head* head, size_t row
     const size_t count = size_min(key_count - block.first, block_keys);
     copy_keys(head, &block, count);
     copy_values(head, &block, count);
-    for (size_t r = 0; r < row_count; r += panel_rows) {
-      const struct panel panel = panel_at(head, row_count, rows, r, panels);
+    for (size_t p = 0; p * panel_rows < row_count; p++) {
+      const struct panel panel = panel_at(head, row_count, rows, p, panels);
       attend_to_block(head, &block, &panel);
     }
   }
-  for (size_t r = 0; r < row_count; r += panel_rows) {
-    const struct panel panel = panel_at(head, row_count, rows, r, panels);
+  for (size_t p = 0; p * panel_rows < row_count; p++) {
+    const struct panel panel = panel_at(head, row_count, rows, p, panels);
     finish_panel(&panel, head->value_depth, block.scores);
   }
 }
@@ -862,63 +864,6 @@ SIMD_TARGET static void sum_f32_1(const struct group* group) {
   const float *weights = group->scores, *decays = group->decays;
   float* const sums = group->rows + query_at + padded(head->depth);
   size_t i = 0;
-  for (; i + 128 <= depth; i += 128) {
-    vf32 sum0_0 = vf32_zero();
-    vf32 sum0_1 = vf32_zero();
-    vf32 sum0_2 = vf32_zero();
-    vf32 sum0_3 = vf32_zero();
-    vf32 sum0_4 = vf32_zero();
-    vf32 sum0_5 = vf32_zero();
-    vf32 sum0_6 = vf32_zero();
-    vf32 sum0_7 = vf32_zero();
-    const float* const biases = group->biases;
-    const char* lines = group->values + i * 4;
-    for (size_t j = 0; j < group->key_count; j++) {
-      if (j < keys_to_fetch) {
-        const size_t key = block_keys + j % 4 * (keys_to_fetch / 4) + j / 4;
-        const uintptr_t next_key = (uintptr_t)group->keys + key * key_step;
-        simd_prefetch_to_l2(next_key + i * 4 + 0);
-        simd_prefetch_to_l2(next_key + i * 4 + 64);
-        simd_prefetch_to_l2(next_key + i * 4 + 128);
-        simd_prefetch_to_l2(next_key + i * 4 + 192);
-        simd_prefetch_to_l2(next_key + i * 4 + 256);
-        simd_prefetch_to_l2(next_key + i * 4 + 320);
-        simd_prefetch_to_l2(next_key + i * 4 + 384);
-        simd_prefetch_to_l2(next_key + i * 4 + 448);
-      }
-      if (biases != NULL && biases[j] == -INFINITY) {
-        continue;
-      }
-      const char* line = lines + j * value_step;
-      const vf32 weight0 = vf32_splat(weights[0 + j]);
-      const vf32 value0 = vf32_pin(vf32_load((const float*)(line + 0)));
-      sum0_0 = vf32_madd(weight0, value0, sum0_0);
-      const vf32 value1 = vf32_pin(vf32_load((const float*)(line + 64)));
-      sum0_1 = vf32_madd(weight0, value1, sum0_1);
-      const vf32 value2 = vf32_pin(vf32_load((const float*)(line + 128)));
-      sum0_2 = vf32_madd(weight0, value2, sum0_2);
-      const vf32 value3 = vf32_pin(vf32_load((const float*)(line + 192)));
-      sum0_3 = vf32_madd(weight0, value3, sum0_3);
-      const vf32 value4 = vf32_pin(vf32_load((const float*)(line + 256)));
-      sum0_4 = vf32_madd(weight0, value4, sum0_4);
-      const vf32 value5 = vf32_pin(vf32_load((const float*)(line + 320)));
-      sum0_5 = vf32_madd(weight0, value5, sum0_5);
-      const vf32 value6 = vf32_pin(vf32_load((const float*)(line + 384)));
-      sum0_6 = vf32_madd(weight0, value6, sum0_6);
-      const vf32 value7 = vf32_pin(vf32_load((const float*)(line + 448)));
-      sum0_7 = vf32_madd(weight0, value7, sum0_7);
-    }
-    float* sums0 = sums + 0 * group->row_stride + i;
-    const vf32 decay0 = vf32_splat(decays[0]);
-    vf32_store(sums0 + 0, vf32_madd(vf32_load(sums0 + 0), decay0, sum0_0));
-    vf32_store(sums0 + 16, vf32_madd(vf32_load(sums0 + 16), decay0, sum0_1));
-    vf32_store(sums0 + 32, vf32_madd(vf32_load(sums0 + 32), decay0, sum0_2));
-    vf32_store(sums0 + 48, vf32_madd(vf32_load(sums0 + 48), decay0, sum0_3));
-    vf32_store(sums0 + 64, vf32_madd(vf32_load(sums0 + 64), decay0, sum0_4));
-    vf32_store(sums0 + 80, vf32_madd(vf32_load(sums0 + 80), decay0, sum0_5));
-    vf32_store(sums0 + 96, vf32_madd(vf32_load(sums0 + 96), decay0, sum0_6));
-    vf32_store(sums0 + 112, vf32_madd(vf32_load(sums0 + 112), decay0, sum0_7));
-  }
   for (; i + 64 <= depth; i += 64) {
     vf32 sum0_0 = vf32_zero();
     vf32 sum0_1 = vf32_zero();
@@ -1336,59 +1281,6 @@ SIMD_TARGET static void sum_f16_1(const struct group* group) {
   const float *weights = group->scores, *decays = group->decays;
   float* const sums = group->rows + query_at + padded(head->depth);
   size_t i = 0;
-  for (; i + 128 <= depth; i += 128) {
-    vf32 sum0_0 = vf32_zero();
-    vf32 sum0_1 = vf32_zero();
-    vf32 sum0_2 = vf32_zero();
-    vf32 sum0_3 = vf32_zero();
-    vf32 sum0_4 = vf32_zero();
-    vf32 sum0_5 = vf32_zero();
-    vf32 sum0_6 = vf32_zero();
-    vf32 sum0_7 = vf32_zero();
-    const float* const biases = group->biases;
-    const char* lines = group->values + i * 2;
-    for (size_t j = 0; j < group->key_count; j++) {
-      if (j < keys_to_fetch) {
-        const size_t key = block_keys + j % 4 * (keys_to_fetch / 4) + j / 4;
-        const uintptr_t next_key = (uintptr_t)group->keys + key * key_step;
-        simd_prefetch_to_l2(next_key + i * 2 + 0);
-        simd_prefetch_to_l2(next_key + i * 2 + 64);
-        simd_prefetch_to_l2(next_key + i * 2 + 128);
-        simd_prefetch_to_l2(next_key + i * 2 + 192);
-      }
-      if (biases != NULL && biases[j] == -INFINITY) {
-        continue;
-      }
-      const char* line = lines + j * value_step;
-      const vf32 weight0 = vf32_splat(weights[0 + j]);
-      const vf32 value0 = vf32_pin(vf32_load_f16((const uint16_t*)(line + 0)));
-      sum0_0 = vf32_madd(weight0, value0, sum0_0);
-      const vf32 value1 = vf32_pin(vf32_load_f16((const uint16_t*)(line + 32)));
-      sum0_1 = vf32_madd(weight0, value1, sum0_1);
-      const vf32 value2 = vf32_pin(vf32_load_f16((const uint16_t*)(line + 64)));
-      sum0_2 = vf32_madd(weight0, value2, sum0_2);
-      const vf32 value3 = vf32_pin(vf32_load_f16((const uint16_t*)(line + 96)));
-      sum0_3 = vf32_madd(weight0, value3, sum0_3);
-      const vf32 value4 = vf32_pin(vf32_load_f16((const uint16_t*)(line + 128)));
-      sum0_4 = vf32_madd(weight0, value4, sum0_4);
-      const vf32 value5 = vf32_pin(vf32_load_f16((const uint16_t*)(line + 160)));
-      sum0_5 = vf32_madd(weight0, value5, sum0_5);
-      const vf32 value6 = vf32_pin(vf32_load_f16((const uint16_t*)(line + 192)));
-      sum0_6 = vf32_madd(weight0, value6, sum0_6);
-      const vf32 value7 = vf32_pin(vf32_load_f16((const uint16_t*)(line + 224)));
-      sum0_7 = vf32_madd(weight0, value7, sum0_7);
-    }
-    float* sums0 = sums + 0 * group->row_stride + i;
-    const vf32 decay0 = vf32_splat(decays[0]);
-    vf32_store(sums0 + 0, vf32_madd(vf32_load(sums0 + 0), decay0, sum0_0));
-    vf32_store(sums0 + 16, vf32_madd(vf32_load(sums0 + 16), decay0, sum0_1));
-    vf32_store(sums0 + 32, vf32_madd(vf32_load(sums0 + 32), decay0, sum0_2));
-    vf32_store(sums0 + 48, vf32_madd(vf32_load(sums0 + 48), decay0, sum0_3));
-    vf32_store(sums0 + 64, vf32_madd(vf32_load(sums0 + 64), decay0, sum0_4));
-    vf32_store(sums0 + 80, vf32_madd(vf32_load(sums0 + 80), decay0, sum0_5));
-    vf32_store(sums0 + 96, vf32_madd(vf32_load(sums0 + 96), decay0, sum0_6));
-    vf32_store(sums0 + 112, vf32_madd(vf32_load(sums0 + 112), decay0, sum0_7));
-  }
   for (; i + 64 <= depth; i += 64) {
     vf32 sum0_0 = vf32_zero();
     vf32 sum0_1 = vf32_zero();

@@ -456,12 +456,10 @@ static void attend_to_block(const struct quern_attention_head* head, const struc
                                  .decays = NULL,
                                  .output = block->scores};
   multiply(&scores, panel->width);
-  const bool masks = panel->rows->mask != NULL || panel->rows->key_count < block->first + count;
-  if (masks) {
+  if (panel->rows->mask != NULL || panel->rows->key_count < block->first + count) {
     mask_scores(head, block, panel, count);
   }
-  const bool needs_care = masks && !block->values_are_finite;
-  float* weights = needs_care ? block->spare : block->scores;
+  float* weights = block->values_are_finite ? block->scores : block->spare;
   float decays[panel_rows];
   weigh_panel(panel, block->scores, count, weights, decays);
   const struct product sums = {.strips = block->values,
@@ -471,10 +469,10 @@ static void attend_to_block(const struct quern_attention_head* head, const struc
                                .factors = weights,
                                .decays = decays,
                                .output = panel->sums};
-  if (needs_care) {
-    multiply_unmasked(&sums, panel->width, block->scores);
-  } else {
+  if (block->values_are_finite) {
     multiply(&sums, panel->width);
+  } else {
+    multiply_unmasked(&sums, panel->width, block->scores);
   }
 }
 
@@ -496,13 +494,17 @@ static void finish_panel(const struct panel* panel, size_t value_depth, float* b
   }
 }
 
+// The panels share the vectors evenly: a very narrow one would wait on its own sums.
 static struct panel panel_at(const struct quern_attention_head* head, size_t row_count,
-                             const struct quern_attention_row* rows, size_t first, float* memory) {
+                             const struct quern_attention_row* rows, size_t index, float* memory) {
+  const size_t vectors = size_divide_up(row_count, 4);
+  const size_t panels = size_divide_up(row_count, panel_rows);
+  const size_t first = index * vectors / panels * 4;
   struct panel panel;
   panel.rows = rows + first;
-  panel.row_count = size_min(row_count - first, panel_rows);
-  panel.width = size_round_up(panel.row_count, 4);
-  panel.queries = memory + first / panel_rows * panel_floats(head->depth, head->value_depth);
+  panel.width = (index + 1) * vectors / panels * 4 - first;
+  panel.row_count = size_min(row_count - first, panel.width);
+  panel.queries = memory + index * panel_floats(head->depth, head->value_depth);
   panel.sums = panel.queries + padded(head->depth) * panel_rows;
   panel.peaks = panel.sums + padded(head->value_depth) * panel_rows;
   panel.totals = panel.peaks + panel_rows;
@@ -517,8 +519,8 @@ static void attend_in_panels(const struct quern_attention_head* head, size_t row
   block.scores = block.values + padded(head->value_depth) * block_keys;
   block.spare = block.scores + (size_t)block_keys * panel_rows;
   float* panels = block.keys + block_floats(head->depth, head->value_depth);
-  for (size_t r = 0; r < row_count; r += panel_rows) {
-    const struct panel panel = panel_at(head, row_count, rows, r, panels);
+  for (size_t p = 0; p * panel_rows < row_count; p++) {
+    const struct panel panel = panel_at(head, row_count, rows, p, panels);
     start_panel(head, &panel);
   }
   const size_t key_count = row_count != 0 ? rows[row_count - 1].key_count : 0;
@@ -526,13 +528,13 @@ static void attend_in_panels(const struct quern_attention_head* head, size_t row
     const size_t count = size_min(key_count - block.first, block_keys);
     copy_keys(head, &block, count);
     copy_values(head, &block, count);
-    for (size_t r = 0; r < row_count; r += panel_rows) {
-      const struct panel panel = panel_at(head, row_count, rows, r, panels);
+    for (size_t p = 0; p * panel_rows < row_count; p++) {
+      const struct panel panel = panel_at(head, row_count, rows, p, panels);
       attend_to_block(head, &block, &panel);
     }
   }
-  for (size_t r = 0; r < row_count; r += panel_rows) {
-    const struct panel panel = panel_at(head, row_count, rows, r, panels);
+  for (size_t p = 0; p * panel_rows < row_count; p++) {
+    const struct panel panel = panel_at(head, row_count, rows, p, panels);
     finish_panel(&panel, head->value_depth, block.scores);
   }
 }
