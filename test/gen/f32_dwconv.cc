@@ -31,8 +31,8 @@ TEST(F32_DWCONV_AVX512_P8, far_pixels) {
   DwconvMicrokernelTester t;
   t.channels = 17;
 
-  t.input_stride = 256;
-  for (t.kernel = 3; t.kernel <= 3; t.kernel += 2) {
+  t.input_stride = 512;
+  for (t.kernel = 3; t.kernel <= 5; t.kernel += 2) {
     for (t.stride = 1; t.stride <= 2; t.stride++) {
       for (size_t columns = 1; columns <= 9; columns++) {
         t.width = columns * t.stride - (t.stride - 1) * (columns % 2);
@@ -92,7 +92,7 @@ TEST(F32_DWCONV_AVX512_P8, channel_counts) {
 
   t.kernel = 3;
   t.before = t.after = 1;
-  for (const size_t channels : {16, 47, 143, 145}) {
+  for (const size_t channels : {16, 47, 175, 177}) {
     t.channels = channels;
     for (const size_t width : {1, 4}) {
       t.width = width;
@@ -143,8 +143,8 @@ TEST(F32_DWCONV_AVX2_P8, far_pixels) {
   DwconvMicrokernelTester t;
   t.channels = 9;
 
-  t.input_stride = 256;
-  for (t.kernel = 3; t.kernel <= 3; t.kernel += 2) {
+  t.input_stride = 512;
+  for (t.kernel = 3; t.kernel <= 5; t.kernel += 2) {
     for (t.stride = 1; t.stride <= 2; t.stride++) {
       for (size_t columns = 1; columns <= 9; columns++) {
         t.width = columns * t.stride - (t.stride - 1) * (columns % 2);
@@ -204,7 +204,7 @@ TEST(F32_DWCONV_AVX2_P8, channel_counts) {
 
   t.kernel = 3;
   t.before = t.after = 1;
-  for (const size_t channels : {8, 23, 135, 137}) {
+  for (const size_t channels : {8, 23, 167, 169}) {
     t.channels = channels;
     for (const size_t width : {1, 4}) {
       t.width = width;
@@ -255,8 +255,8 @@ TEST(F32_DWCONV_SSE41_P6, far_pixels) {
   DwconvMicrokernelTester t;
   t.channels = 5;
 
-  t.input_stride = 256;
-  for (t.kernel = 3; t.kernel <= 3; t.kernel += 2) {
+  t.input_stride = 512;
+  for (t.kernel = 3; t.kernel <= 5; t.kernel += 2) {
     for (t.stride = 1; t.stride <= 2; t.stride++) {
       for (size_t columns = 1; columns <= 7; columns++) {
         t.width = columns * t.stride - (t.stride - 1) * (columns % 2);
@@ -316,7 +316,7 @@ TEST(F32_DWCONV_SSE41_P6, channel_counts) {
 
   t.kernel = 3;
   t.before = t.after = 1;
-  for (const size_t channels : {4, 11, 131, 133}) {
+  for (const size_t channels : {4, 11, 163, 165}) {
     t.channels = channels;
     for (const size_t width : {1, 3}) {
       t.width = width;
@@ -367,8 +367,8 @@ TEST(F32_DWCONV_NEON_P8, far_pixels) {
   DwconvMicrokernelTester t;
   t.channels = 5;
 
-  t.input_stride = 256;
-  for (t.kernel = 3; t.kernel <= 3; t.kernel += 2) {
+  t.input_stride = 512;
+  for (t.kernel = 3; t.kernel <= 5; t.kernel += 2) {
     for (t.stride = 1; t.stride <= 2; t.stride++) {
       for (size_t columns = 1; columns <= 9; columns++) {
         t.width = columns * t.stride - (t.stride - 1) * (columns % 2);
@@ -428,7 +428,7 @@ TEST(F32_DWCONV_NEON_P8, channel_counts) {
 
   t.kernel = 3;
   t.before = t.after = 1;
-  for (const size_t channels : {4, 11, 131, 133}) {
+  for (const size_t channels : {4, 11, 163, 165}) {
     t.channels = channels;
     for (const size_t width : {1, 4}) {
       t.width = width;
@@ -479,8 +479,8 @@ TEST(F32_DWCONV_SCALAR_P4, far_pixels) {
   DwconvMicrokernelTester t;
   t.channels = 2;
 
-  t.input_stride = 256;
-  for (t.kernel = 3; t.kernel <= 3; t.kernel += 2) {
+  t.input_stride = 512;
+  for (t.kernel = 3; t.kernel <= 5; t.kernel += 2) {
     for (t.stride = 1; t.stride <= 2; t.stride++) {
       for (size_t columns = 1; columns <= 5; columns++) {
         t.width = columns * t.stride - (t.stride - 1) * (columns % 2);
@@ -540,7 +540,7 @@ TEST(F32_DWCONV_SCALAR_P4, channel_counts) {
 
   t.kernel = 3;
   t.before = t.after = 1;
-  for (const size_t channels : {1, 2, 128, 130}) {
+  for (const size_t channels : {1, 2, 160, 162}) {
     t.channels = channels;
     for (const size_t width : {1, 2}) {
       t.width = width;

@@ -12,6 +12,7 @@ HEADLINES = [
     ("Transcribing with whisper-tiny and -base in int8", "runtimes_whisper", r" in int8.* \| "),
     ("3×3 convolution, mean of ten shapes", "onednn_conv2d", r"geometric mean \| oneDNN"),
     ("3×3 convolution, mean of ten shapes", "ncnn_conv2d", r"geometric mean \| ncnn"),
+    ("Depthwise layers of three mobile networks, mean", "xnnpack_depthwise", r"geometric mean"),
     ("Fully connected, 1 to 8 rows", "xnnpack_fully_connected", r"^Fully connected"),
     ("GEMM with one row or one column", "numpy_gemm", r"^GEMM"),
     ("ResNet-18 at 224×224", "runtimes_resnet18", r"224 \| "),

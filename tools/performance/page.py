@@ -29,6 +29,13 @@ GEMM's sizes are m×n×k, and 64→128 is input and output channels. F(4,3) is W
 4×4 output tiles. [Kernel families](kernels.md) explains tile names such as `6x16` and `u16`."""
 
 
+HEAT_MAP = """\
+![Quern's speed over XNNPACK's, for convolutions of many shapes](heat-map.svg)
+
+A cell is one f32 convolution, with as many outputs as inputs unless it has a multiplier. It has
+only five turns, so trust a patch of colour more than one cell. The times are in the record."""
+
+
 def table(header: str, rule: str, rows: Iterable[list[str]]) -> str:
     lines = (" | ".join(cell.replace("|", r"\|") for cell in cells) for cells in rows)
     return "\n".join([header, rule, *(f"| {line} |" for line in lines)])
@@ -46,11 +53,11 @@ def comparisons(tables: dict[str, list[Row]], other: str) -> list[str]:
     def header(unit: str) -> str:
         return f"| Work | {other} | Quern, {unit} | {other}, {unit} | Ratio | Target |"
 
-    return [
-        f"### {name}\n\n"
-        + table(header(rows[0].unit), "|---|---|--:|--:|--:|---|", map(cells, rows))
-        for name, rows in tables.items()
-    ]
+    def body(name: str, rows: list[Row]) -> str:
+        rule = "|---|---|--:|--:|--:|---|"
+        return HEAT_MAP if name == SWEEP else table(header(rows[0].unit), rule, map(cells, rows))
+
+    return [f"### {name}\n\n{body(name, rows)}" for name, rows in tables.items()]
 
 
 def cost_table(costs: list[Cost]) -> str:

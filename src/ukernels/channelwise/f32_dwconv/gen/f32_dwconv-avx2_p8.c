@@ -30,16 +30,17 @@ struct tile {
   const struct quern_sliding_axis* x;
   // The pixels from one output to the next.
   size_t spacing;
-  size_t channels;
-  // The rows of taps inside the image. `offset` is that of their first tap, padding or not.
-  const float* input;
-  size_t tap_rows, offset, row_step;
+  // The first channel of the last vector.
+  size_t last;
+  // `offset` is that of the first tap, padding or not, of the rows that are inside the image.
+  const char* input;
+  size_t offset, row_step;
   // Where a later tile's new inputs start, and the count of their rows, which may be 0.
   uintptr_t ahead;
   size_t rows_ahead;
-  // `taps` counts the whole window.
+  // A vector's weights are `weight_step` floats, of which those rows take `weight_count`.
   const float *weights, *bias;
-  size_t taps;
+  size_t weight_step, weight_count;
   bool is_hardswish, clamps;
   float min, max;
   // Only this step is in floats.
@@ -47,31 +48,32 @@ struct tile {
   size_t output_step;
 };
 
-static inline const float* floats_at(const void* base, size_t offset) {
-  return (const float*)((const char*)base + offset);
+static inline const float* floats_at(const char* base, size_t offset) {
+  return (const float*)(base + offset);
 }
 
 SIMD_TARGET static void slide3s1_4x1(const struct tile* tile) {
   const size_t before = tile->strip->padding_before, after = tile->strip->padding_after;
-  const size_t last = tile->channels - 8, taps = tile->taps, row_step = tile->row_step;
-  const size_t step = tile->strip->step, output_step = tile->output_step;
-  for (size_t c = 0; c < last + 8; c += 8) {
-    for (size_t r = 0; __builtin_expect(r < tile->rows_ahead, 0); r++) {
-      const uintptr_t ahead = tile->ahead + c * 16 - r * row_step;
-      simd_prefetch_to_l1(ahead + 0);
-      simd_prefetch_to_l1(ahead + 64);
+  const size_t row_step = tile->row_step;
+  const size_t step = tile->strip->step;
+  const float* weights = tile->weights;
+  for (size_t c0 = 0;; weights += 1 * tile->weight_step) {
+    if (__builtin_expect(tile->rows_ahead != 0, 0)) {
+      uintptr_t ahead = tile->ahead + c0 * 16;
+      for (size_t r = tile->rows_ahead; r != 0; r--, ahead -= row_step) {
+        simd_prefetch_to_l1(ahead + 0);
+        simd_prefetch_to_l1(ahead + 64);
+      }
     }
-    const size_t c0 = size_min(c + 0, last);
-    const float* input0 = tile->input + c0;
-    const float* weights0 = tile->weights + c * taps;
+    const char* input0 = tile->input + c0 * sizeof(float);
     const vf32 bias0 = tile->bias != NULL ? vf32_load(tile->bias + c0) : vf32_zero();
     vf32 sum0_0 = bias0, sum1_0 = bias0, sum2_0 = bias0, sum3_0 = bias0;
-    for (size_t left = tile->tap_rows, row = tile->offset, tap = 0; left != 0;
-         left--, row += row_step) {
+    size_t row = tile->offset;
+    for (const float *tap = weights, *end = tap + tile->weight_count; tap != end; row += row_step) {
       {
-        const vf32 w0 = vf32_pin(vf32_load(weights0 + tap + 0));
-        const vf32 w1 = vf32_pin(vf32_load(weights0 + tap + 8));
-        const vf32 w2 = vf32_pin(vf32_load(weights0 + tap + 16));
+        const vf32 w0 = vf32_pin(vf32_load(tap + 0));
+        const vf32 w1 = vf32_pin(vf32_load(tap + 8));
+        const vf32 w2 = vf32_pin(vf32_load(tap + 16));
         size_t at = row;
         if (__builtin_expect(before <= 0, 1)) {
           const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
@@ -125,6 +127,7 @@ SIMD_TARGET static void slide3s1_4x1(const struct tile* tile) {
       sum3_0 = vf32_clamp(sum3_0, min, max);
     }
     float* output = tile->output;
+    const size_t output_step = tile->output_step;
     vf32_store(output + c0, sum0_0);
     output += output_step;
     vf32_store(output + c0, sum1_0);
@@ -132,31 +135,39 @@ SIMD_TARGET static void slide3s1_4x1(const struct tile* tile) {
     vf32_store(output + c0, sum2_0);
     output += output_step;
     vf32_store(output + c0, sum3_0);
+    c0 += 8;
+    if (__builtin_expect(c0 > tile->last, 0)) {
+      if (c0 - tile->last >= 8) {
+        break;
+      }
+      c0 = tile->last;
+    }
   }
 }
 
 SIMD_TARGET static void slide3s1_5x1(const struct tile* tile) {
   const size_t before = tile->strip->padding_before, after = tile->strip->padding_after;
-  const size_t last = tile->channels - 8, taps = tile->taps, row_step = tile->row_step;
-  const size_t step = tile->strip->step, output_step = tile->output_step;
-  for (size_t c = 0; c < last + 8; c += 8) {
-    for (size_t r = 0; __builtin_expect(r < tile->rows_ahead, 0); r++) {
-      const uintptr_t ahead = tile->ahead + c * 20 - r * row_step;
-      simd_prefetch_to_l1(ahead + 0);
-      simd_prefetch_to_l1(ahead + 64);
-      simd_prefetch_to_l1(ahead + 128);
+  const size_t row_step = tile->row_step;
+  const size_t step = tile->strip->step;
+  const float* weights = tile->weights;
+  for (size_t c0 = 0;; weights += 1 * tile->weight_step) {
+    if (__builtin_expect(tile->rows_ahead != 0, 0)) {
+      uintptr_t ahead = tile->ahead + c0 * 20;
+      for (size_t r = tile->rows_ahead; r != 0; r--, ahead -= row_step) {
+        simd_prefetch_to_l1(ahead + 0);
+        simd_prefetch_to_l1(ahead + 64);
+        simd_prefetch_to_l1(ahead + 128);
+      }
     }
-    const size_t c0 = size_min(c + 0, last);
-    const float* input0 = tile->input + c0;
-    const float* weights0 = tile->weights + c * taps;
+    const char* input0 = tile->input + c0 * sizeof(float);
     const vf32 bias0 = tile->bias != NULL ? vf32_load(tile->bias + c0) : vf32_zero();
     vf32 sum0_0 = bias0, sum1_0 = bias0, sum2_0 = bias0, sum3_0 = bias0, sum4_0 = bias0;
-    for (size_t left = tile->tap_rows, row = tile->offset, tap = 0; left != 0;
-         left--, row += row_step) {
+    size_t row = tile->offset;
+    for (const float *tap = weights, *end = tap + tile->weight_count; tap != end; row += row_step) {
       {
-        const vf32 w0 = vf32_pin(vf32_load(weights0 + tap + 0));
-        const vf32 w1 = vf32_pin(vf32_load(weights0 + tap + 8));
-        const vf32 w2 = vf32_pin(vf32_load(weights0 + tap + 16));
+        const vf32 w0 = vf32_pin(vf32_load(tap + 0));
+        const vf32 w1 = vf32_pin(vf32_load(tap + 8));
+        const vf32 w2 = vf32_pin(vf32_load(tap + 16));
         size_t at = row;
         if (__builtin_expect(before <= 0, 1)) {
           const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
@@ -219,6 +230,7 @@ SIMD_TARGET static void slide3s1_5x1(const struct tile* tile) {
       sum4_0 = vf32_clamp(sum4_0, min, max);
     }
     float* output = tile->output;
+    const size_t output_step = tile->output_step;
     vf32_store(output + c0, sum0_0);
     output += output_step;
     vf32_store(output + c0, sum1_0);
@@ -228,32 +240,40 @@ SIMD_TARGET static void slide3s1_5x1(const struct tile* tile) {
     vf32_store(output + c0, sum3_0);
     output += output_step;
     vf32_store(output + c0, sum4_0);
+    c0 += 8;
+    if (__builtin_expect(c0 > tile->last, 0)) {
+      if (c0 - tile->last >= 8) {
+        break;
+      }
+      c0 = tile->last;
+    }
   }
 }
 
 SIMD_TARGET static void slide3s1_6x1(const struct tile* tile) {
   const size_t before = tile->strip->padding_before, after = tile->strip->padding_after;
-  const size_t last = tile->channels - 8, taps = tile->taps, row_step = tile->row_step;
-  const size_t step = tile->strip->step, output_step = tile->output_step;
-  for (size_t c = 0; c < last + 8; c += 8) {
-    for (size_t r = 0; __builtin_expect(r < tile->rows_ahead, 0); r++) {
-      const uintptr_t ahead = tile->ahead + c * 24 - r * row_step;
-      simd_prefetch_to_l1(ahead + 0);
-      simd_prefetch_to_l1(ahead + 64);
-      simd_prefetch_to_l1(ahead + 128);
+  const size_t row_step = tile->row_step;
+  const size_t step = tile->strip->step;
+  const float* weights = tile->weights;
+  for (size_t c0 = 0;; weights += 1 * tile->weight_step) {
+    if (__builtin_expect(tile->rows_ahead != 0, 0)) {
+      uintptr_t ahead = tile->ahead + c0 * 24;
+      for (size_t r = tile->rows_ahead; r != 0; r--, ahead -= row_step) {
+        simd_prefetch_to_l1(ahead + 0);
+        simd_prefetch_to_l1(ahead + 64);
+        simd_prefetch_to_l1(ahead + 128);
+      }
     }
-    const size_t c0 = size_min(c + 0, last);
-    const float* input0 = tile->input + c0;
-    const float* weights0 = tile->weights + c * taps;
+    const char* input0 = tile->input + c0 * sizeof(float);
     const vf32 bias0 = tile->bias != NULL ? vf32_load(tile->bias + c0) : vf32_zero();
     vf32 sum0_0 = bias0, sum1_0 = bias0, sum2_0 = bias0, sum3_0 = bias0, sum4_0 = bias0,
          sum5_0 = bias0;
-    for (size_t left = tile->tap_rows, row = tile->offset, tap = 0; left != 0;
-         left--, row += row_step) {
+    size_t row = tile->offset;
+    for (const float *tap = weights, *end = tap + tile->weight_count; tap != end; row += row_step) {
       {
-        const vf32 w0 = vf32_pin(vf32_load(weights0 + tap + 0));
-        const vf32 w1 = vf32_pin(vf32_load(weights0 + tap + 8));
-        const vf32 w2 = vf32_pin(vf32_load(weights0 + tap + 16));
+        const vf32 w0 = vf32_pin(vf32_load(tap + 0));
+        const vf32 w1 = vf32_pin(vf32_load(tap + 8));
+        const vf32 w2 = vf32_pin(vf32_load(tap + 16));
         size_t at = row;
         if (__builtin_expect(before <= 0, 1)) {
           const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
@@ -325,6 +345,7 @@ SIMD_TARGET static void slide3s1_6x1(const struct tile* tile) {
       sum5_0 = vf32_clamp(sum5_0, min, max);
     }
     float* output = tile->output;
+    const size_t output_step = tile->output_step;
     vf32_store(output + c0, sum0_0);
     output += output_step;
     vf32_store(output + c0, sum1_0);
@@ -336,33 +357,41 @@ SIMD_TARGET static void slide3s1_6x1(const struct tile* tile) {
     vf32_store(output + c0, sum4_0);
     output += output_step;
     vf32_store(output + c0, sum5_0);
+    c0 += 8;
+    if (__builtin_expect(c0 > tile->last, 0)) {
+      if (c0 - tile->last >= 8) {
+        break;
+      }
+      c0 = tile->last;
+    }
   }
 }
 
 SIMD_TARGET static void slide3s1_7x1(const struct tile* tile) {
   const size_t before = tile->strip->padding_before, after = tile->strip->padding_after;
-  const size_t last = tile->channels - 8, taps = tile->taps, row_step = tile->row_step;
-  const size_t step = tile->strip->step, output_step = tile->output_step;
-  for (size_t c = 0; c < last + 8; c += 8) {
-    for (size_t r = 0; __builtin_expect(r < tile->rows_ahead, 0); r++) {
-      const uintptr_t ahead = tile->ahead + c * 28 - r * row_step;
-      simd_prefetch_to_l1(ahead + 0);
-      simd_prefetch_to_l1(ahead + 64);
-      simd_prefetch_to_l1(ahead + 128);
-      simd_prefetch_to_l1(ahead + 192);
+  const size_t row_step = tile->row_step;
+  const size_t step = tile->strip->step;
+  const float* weights = tile->weights;
+  for (size_t c0 = 0;; weights += 1 * tile->weight_step) {
+    if (__builtin_expect(tile->rows_ahead != 0, 0)) {
+      uintptr_t ahead = tile->ahead + c0 * 28;
+      for (size_t r = tile->rows_ahead; r != 0; r--, ahead -= row_step) {
+        simd_prefetch_to_l1(ahead + 0);
+        simd_prefetch_to_l1(ahead + 64);
+        simd_prefetch_to_l1(ahead + 128);
+        simd_prefetch_to_l1(ahead + 192);
+      }
     }
-    const size_t c0 = size_min(c + 0, last);
-    const float* input0 = tile->input + c0;
-    const float* weights0 = tile->weights + c * taps;
+    const char* input0 = tile->input + c0 * sizeof(float);
     const vf32 bias0 = tile->bias != NULL ? vf32_load(tile->bias + c0) : vf32_zero();
     vf32 sum0_0 = bias0, sum1_0 = bias0, sum2_0 = bias0, sum3_0 = bias0, sum4_0 = bias0,
          sum5_0 = bias0, sum6_0 = bias0;
-    for (size_t left = tile->tap_rows, row = tile->offset, tap = 0; left != 0;
-         left--, row += row_step) {
+    size_t row = tile->offset;
+    for (const float *tap = weights, *end = tap + tile->weight_count; tap != end; row += row_step) {
       {
-        const vf32 w0 = vf32_pin(vf32_load(weights0 + tap + 0));
-        const vf32 w1 = vf32_pin(vf32_load(weights0 + tap + 8));
-        const vf32 w2 = vf32_pin(vf32_load(weights0 + tap + 16));
+        const vf32 w0 = vf32_pin(vf32_load(tap + 0));
+        const vf32 w1 = vf32_pin(vf32_load(tap + 8));
+        const vf32 w2 = vf32_pin(vf32_load(tap + 16));
         size_t at = row;
         if (__builtin_expect(before <= 0, 1)) {
           const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
@@ -443,6 +472,7 @@ SIMD_TARGET static void slide3s1_7x1(const struct tile* tile) {
       sum6_0 = vf32_clamp(sum6_0, min, max);
     }
     float* output = tile->output;
+    const size_t output_step = tile->output_step;
     vf32_store(output + c0, sum0_0);
     output += output_step;
     vf32_store(output + c0, sum1_0);
@@ -456,33 +486,41 @@ SIMD_TARGET static void slide3s1_7x1(const struct tile* tile) {
     vf32_store(output + c0, sum5_0);
     output += output_step;
     vf32_store(output + c0, sum6_0);
+    c0 += 8;
+    if (__builtin_expect(c0 > tile->last, 0)) {
+      if (c0 - tile->last >= 8) {
+        break;
+      }
+      c0 = tile->last;
+    }
   }
 }
 
 SIMD_TARGET static void slide3s1_8x1(const struct tile* tile) {
   const size_t before = tile->strip->padding_before, after = tile->strip->padding_after;
-  const size_t last = tile->channels - 8, taps = tile->taps, row_step = tile->row_step;
-  const size_t step = tile->strip->step, output_step = tile->output_step;
-  for (size_t c = 0; c < last + 8; c += 8) {
-    for (size_t r = 0; __builtin_expect(r < tile->rows_ahead, 0); r++) {
-      const uintptr_t ahead = tile->ahead + c * 32 - r * row_step;
-      simd_prefetch_to_l1(ahead + 0);
-      simd_prefetch_to_l1(ahead + 64);
-      simd_prefetch_to_l1(ahead + 128);
-      simd_prefetch_to_l1(ahead + 192);
+  const size_t row_step = tile->row_step;
+  const size_t step = tile->strip->step;
+  const float* weights = tile->weights;
+  for (size_t c0 = 0;; weights += 1 * tile->weight_step) {
+    if (__builtin_expect(tile->rows_ahead != 0, 0)) {
+      uintptr_t ahead = tile->ahead + c0 * 32;
+      for (size_t r = tile->rows_ahead; r != 0; r--, ahead -= row_step) {
+        simd_prefetch_to_l1(ahead + 0);
+        simd_prefetch_to_l1(ahead + 64);
+        simd_prefetch_to_l1(ahead + 128);
+        simd_prefetch_to_l1(ahead + 192);
+      }
     }
-    const size_t c0 = size_min(c + 0, last);
-    const float* input0 = tile->input + c0;
-    const float* weights0 = tile->weights + c * taps;
+    const char* input0 = tile->input + c0 * sizeof(float);
     const vf32 bias0 = tile->bias != NULL ? vf32_load(tile->bias + c0) : vf32_zero();
     vf32 sum0_0 = bias0, sum1_0 = bias0, sum2_0 = bias0, sum3_0 = bias0, sum4_0 = bias0,
          sum5_0 = bias0, sum6_0 = bias0, sum7_0 = bias0;
-    for (size_t left = tile->tap_rows, row = tile->offset, tap = 0; left != 0;
-         left--, row += row_step) {
+    size_t row = tile->offset;
+    for (const float *tap = weights, *end = tap + tile->weight_count; tap != end; row += row_step) {
       {
-        const vf32 w0 = vf32_pin(vf32_load(weights0 + tap + 0));
-        const vf32 w1 = vf32_pin(vf32_load(weights0 + tap + 8));
-        const vf32 w2 = vf32_pin(vf32_load(weights0 + tap + 16));
+        const vf32 w0 = vf32_pin(vf32_load(tap + 0));
+        const vf32 w1 = vf32_pin(vf32_load(tap + 8));
+        const vf32 w2 = vf32_pin(vf32_load(tap + 16));
         size_t at = row;
         if (__builtin_expect(before <= 0, 1)) {
           const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
@@ -572,6 +610,7 @@ SIMD_TARGET static void slide3s1_8x1(const struct tile* tile) {
       sum7_0 = vf32_clamp(sum7_0, min, max);
     }
     float* output = tile->output;
+    const size_t output_step = tile->output_step;
     vf32_store(output + c0, sum0_0);
     output += output_step;
     vf32_store(output + c0, sum1_0);
@@ -587,32 +626,40 @@ SIMD_TARGET static void slide3s1_8x1(const struct tile* tile) {
     vf32_store(output + c0, sum6_0);
     output += output_step;
     vf32_store(output + c0, sum7_0);
+    c0 += 8;
+    if (__builtin_expect(c0 > tile->last, 0)) {
+      if (c0 - tile->last >= 8) {
+        break;
+      }
+      c0 = tile->last;
+    }
   }
 }
 
 SIMD_TARGET static void slide3s2_4x1(const struct tile* tile) {
   const size_t before = tile->strip->padding_before, after = tile->strip->padding_after;
-  const size_t last = tile->channels - 8, taps = tile->taps, row_step = tile->row_step;
-  const size_t step = tile->strip->step, output_step = tile->output_step;
-  for (size_t c = 0; c < last + 8; c += 8) {
-    for (size_t r = 0; __builtin_expect(r < tile->rows_ahead, 0); r++) {
-      const uintptr_t ahead = tile->ahead + c * 32 - r * row_step;
-      simd_prefetch_to_l1(ahead + 0);
-      simd_prefetch_to_l1(ahead + 64);
-      simd_prefetch_to_l1(ahead + 128);
-      simd_prefetch_to_l1(ahead + 192);
+  const size_t row_step = tile->row_step;
+  const size_t step = tile->strip->step;
+  const float* weights = tile->weights;
+  for (size_t c0 = 0;; weights += 1 * tile->weight_step) {
+    if (__builtin_expect(tile->rows_ahead != 0, 0)) {
+      uintptr_t ahead = tile->ahead + c0 * 32;
+      for (size_t r = tile->rows_ahead; r != 0; r--, ahead -= row_step) {
+        simd_prefetch_to_l1(ahead + 0);
+        simd_prefetch_to_l1(ahead + 64);
+        simd_prefetch_to_l1(ahead + 128);
+        simd_prefetch_to_l1(ahead + 192);
+      }
     }
-    const size_t c0 = size_min(c + 0, last);
-    const float* input0 = tile->input + c0;
-    const float* weights0 = tile->weights + c * taps;
+    const char* input0 = tile->input + c0 * sizeof(float);
     const vf32 bias0 = tile->bias != NULL ? vf32_load(tile->bias + c0) : vf32_zero();
     vf32 sum0_0 = bias0, sum1_0 = bias0, sum2_0 = bias0, sum3_0 = bias0;
-    for (size_t left = tile->tap_rows, row = tile->offset, tap = 0; left != 0;
-         left--, row += row_step) {
+    size_t row = tile->offset;
+    for (const float *tap = weights, *end = tap + tile->weight_count; tap != end; row += row_step) {
       {
-        const vf32 w0 = vf32_pin(vf32_load(weights0 + tap + 0));
-        const vf32 w1 = vf32_pin(vf32_load(weights0 + tap + 8));
-        const vf32 w2 = vf32_pin(vf32_load(weights0 + tap + 16));
+        const vf32 w0 = vf32_pin(vf32_load(tap + 0));
+        const vf32 w1 = vf32_pin(vf32_load(tap + 8));
+        const vf32 w2 = vf32_pin(vf32_load(tap + 16));
         size_t at = row;
         if (__builtin_expect(before <= 0, 1)) {
           const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
@@ -678,6 +725,7 @@ SIMD_TARGET static void slide3s2_4x1(const struct tile* tile) {
       sum3_0 = vf32_clamp(sum3_0, min, max);
     }
     float* output = tile->output;
+    const size_t output_step = tile->output_step;
     vf32_store(output + c0, sum0_0);
     output += output_step;
     vf32_store(output + c0, sum1_0);
@@ -685,33 +733,41 @@ SIMD_TARGET static void slide3s2_4x1(const struct tile* tile) {
     vf32_store(output + c0, sum2_0);
     output += output_step;
     vf32_store(output + c0, sum3_0);
+    c0 += 8;
+    if (__builtin_expect(c0 > tile->last, 0)) {
+      if (c0 - tile->last >= 8) {
+        break;
+      }
+      c0 = tile->last;
+    }
   }
 }
 
 SIMD_TARGET static void slide3s2_5x1(const struct tile* tile) {
   const size_t before = tile->strip->padding_before, after = tile->strip->padding_after;
-  const size_t last = tile->channels - 8, taps = tile->taps, row_step = tile->row_step;
-  const size_t step = tile->strip->step, output_step = tile->output_step;
-  for (size_t c = 0; c < last + 8; c += 8) {
-    for (size_t r = 0; __builtin_expect(r < tile->rows_ahead, 0); r++) {
-      const uintptr_t ahead = tile->ahead + c * 40 - r * row_step;
-      simd_prefetch_to_l1(ahead + 0);
-      simd_prefetch_to_l1(ahead + 64);
-      simd_prefetch_to_l1(ahead + 128);
-      simd_prefetch_to_l1(ahead + 192);
-      simd_prefetch_to_l1(ahead + 256);
+  const size_t row_step = tile->row_step;
+  const size_t step = tile->strip->step;
+  const float* weights = tile->weights;
+  for (size_t c0 = 0;; weights += 1 * tile->weight_step) {
+    if (__builtin_expect(tile->rows_ahead != 0, 0)) {
+      uintptr_t ahead = tile->ahead + c0 * 40;
+      for (size_t r = tile->rows_ahead; r != 0; r--, ahead -= row_step) {
+        simd_prefetch_to_l1(ahead + 0);
+        simd_prefetch_to_l1(ahead + 64);
+        simd_prefetch_to_l1(ahead + 128);
+        simd_prefetch_to_l1(ahead + 192);
+        simd_prefetch_to_l1(ahead + 256);
+      }
     }
-    const size_t c0 = size_min(c + 0, last);
-    const float* input0 = tile->input + c0;
-    const float* weights0 = tile->weights + c * taps;
+    const char* input0 = tile->input + c0 * sizeof(float);
     const vf32 bias0 = tile->bias != NULL ? vf32_load(tile->bias + c0) : vf32_zero();
     vf32 sum0_0 = bias0, sum1_0 = bias0, sum2_0 = bias0, sum3_0 = bias0, sum4_0 = bias0;
-    for (size_t left = tile->tap_rows, row = tile->offset, tap = 0; left != 0;
-         left--, row += row_step) {
+    size_t row = tile->offset;
+    for (const float *tap = weights, *end = tap + tile->weight_count; tap != end; row += row_step) {
       {
-        const vf32 w0 = vf32_pin(vf32_load(weights0 + tap + 0));
-        const vf32 w1 = vf32_pin(vf32_load(weights0 + tap + 8));
-        const vf32 w2 = vf32_pin(vf32_load(weights0 + tap + 16));
+        const vf32 w0 = vf32_pin(vf32_load(tap + 0));
+        const vf32 w1 = vf32_pin(vf32_load(tap + 8));
+        const vf32 w2 = vf32_pin(vf32_load(tap + 16));
         size_t at = row;
         if (__builtin_expect(before <= 0, 1)) {
           const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
@@ -790,6 +846,7 @@ SIMD_TARGET static void slide3s2_5x1(const struct tile* tile) {
       sum4_0 = vf32_clamp(sum4_0, min, max);
     }
     float* output = tile->output;
+    const size_t output_step = tile->output_step;
     vf32_store(output + c0, sum0_0);
     output += output_step;
     vf32_store(output + c0, sum1_0);
@@ -799,35 +856,43 @@ SIMD_TARGET static void slide3s2_5x1(const struct tile* tile) {
     vf32_store(output + c0, sum3_0);
     output += output_step;
     vf32_store(output + c0, sum4_0);
+    c0 += 8;
+    if (__builtin_expect(c0 > tile->last, 0)) {
+      if (c0 - tile->last >= 8) {
+        break;
+      }
+      c0 = tile->last;
+    }
   }
 }
 
 SIMD_TARGET static void slide3s2_6x1(const struct tile* tile) {
   const size_t before = tile->strip->padding_before, after = tile->strip->padding_after;
-  const size_t last = tile->channels - 8, taps = tile->taps, row_step = tile->row_step;
-  const size_t step = tile->strip->step, output_step = tile->output_step;
-  for (size_t c = 0; c < last + 8; c += 8) {
-    for (size_t r = 0; __builtin_expect(r < tile->rows_ahead, 0); r++) {
-      const uintptr_t ahead = tile->ahead + c * 48 - r * row_step;
-      simd_prefetch_to_l1(ahead + 0);
-      simd_prefetch_to_l1(ahead + 64);
-      simd_prefetch_to_l1(ahead + 128);
-      simd_prefetch_to_l1(ahead + 192);
-      simd_prefetch_to_l1(ahead + 256);
-      simd_prefetch_to_l1(ahead + 320);
+  const size_t row_step = tile->row_step;
+  const size_t step = tile->strip->step;
+  const float* weights = tile->weights;
+  for (size_t c0 = 0;; weights += 1 * tile->weight_step) {
+    if (__builtin_expect(tile->rows_ahead != 0, 0)) {
+      uintptr_t ahead = tile->ahead + c0 * 48;
+      for (size_t r = tile->rows_ahead; r != 0; r--, ahead -= row_step) {
+        simd_prefetch_to_l1(ahead + 0);
+        simd_prefetch_to_l1(ahead + 64);
+        simd_prefetch_to_l1(ahead + 128);
+        simd_prefetch_to_l1(ahead + 192);
+        simd_prefetch_to_l1(ahead + 256);
+        simd_prefetch_to_l1(ahead + 320);
+      }
     }
-    const size_t c0 = size_min(c + 0, last);
-    const float* input0 = tile->input + c0;
-    const float* weights0 = tile->weights + c * taps;
+    const char* input0 = tile->input + c0 * sizeof(float);
     const vf32 bias0 = tile->bias != NULL ? vf32_load(tile->bias + c0) : vf32_zero();
     vf32 sum0_0 = bias0, sum1_0 = bias0, sum2_0 = bias0, sum3_0 = bias0, sum4_0 = bias0,
          sum5_0 = bias0;
-    for (size_t left = tile->tap_rows, row = tile->offset, tap = 0; left != 0;
-         left--, row += row_step) {
+    size_t row = tile->offset;
+    for (const float *tap = weights, *end = tap + tile->weight_count; tap != end; row += row_step) {
       {
-        const vf32 w0 = vf32_pin(vf32_load(weights0 + tap + 0));
-        const vf32 w1 = vf32_pin(vf32_load(weights0 + tap + 8));
-        const vf32 w2 = vf32_pin(vf32_load(weights0 + tap + 16));
+        const vf32 w0 = vf32_pin(vf32_load(tap + 0));
+        const vf32 w1 = vf32_pin(vf32_load(tap + 8));
+        const vf32 w2 = vf32_pin(vf32_load(tap + 16));
         size_t at = row;
         if (__builtin_expect(before <= 0, 1)) {
           const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
@@ -919,6 +984,7 @@ SIMD_TARGET static void slide3s2_6x1(const struct tile* tile) {
       sum5_0 = vf32_clamp(sum5_0, min, max);
     }
     float* output = tile->output;
+    const size_t output_step = tile->output_step;
     vf32_store(output + c0, sum0_0);
     output += output_step;
     vf32_store(output + c0, sum1_0);
@@ -930,36 +996,44 @@ SIMD_TARGET static void slide3s2_6x1(const struct tile* tile) {
     vf32_store(output + c0, sum4_0);
     output += output_step;
     vf32_store(output + c0, sum5_0);
+    c0 += 8;
+    if (__builtin_expect(c0 > tile->last, 0)) {
+      if (c0 - tile->last >= 8) {
+        break;
+      }
+      c0 = tile->last;
+    }
   }
 }
 
 SIMD_TARGET static void slide3s2_7x1(const struct tile* tile) {
   const size_t before = tile->strip->padding_before, after = tile->strip->padding_after;
-  const size_t last = tile->channels - 8, taps = tile->taps, row_step = tile->row_step;
-  const size_t step = tile->strip->step, output_step = tile->output_step;
-  for (size_t c = 0; c < last + 8; c += 8) {
-    for (size_t r = 0; __builtin_expect(r < tile->rows_ahead, 0); r++) {
-      const uintptr_t ahead = tile->ahead + c * 56 - r * row_step;
-      simd_prefetch_to_l1(ahead + 0);
-      simd_prefetch_to_l1(ahead + 64);
-      simd_prefetch_to_l1(ahead + 128);
-      simd_prefetch_to_l1(ahead + 192);
-      simd_prefetch_to_l1(ahead + 256);
-      simd_prefetch_to_l1(ahead + 320);
-      simd_prefetch_to_l1(ahead + 384);
+  const size_t row_step = tile->row_step;
+  const size_t step = tile->strip->step;
+  const float* weights = tile->weights;
+  for (size_t c0 = 0;; weights += 1 * tile->weight_step) {
+    if (__builtin_expect(tile->rows_ahead != 0, 0)) {
+      uintptr_t ahead = tile->ahead + c0 * 56;
+      for (size_t r = tile->rows_ahead; r != 0; r--, ahead -= row_step) {
+        simd_prefetch_to_l1(ahead + 0);
+        simd_prefetch_to_l1(ahead + 64);
+        simd_prefetch_to_l1(ahead + 128);
+        simd_prefetch_to_l1(ahead + 192);
+        simd_prefetch_to_l1(ahead + 256);
+        simd_prefetch_to_l1(ahead + 320);
+        simd_prefetch_to_l1(ahead + 384);
+      }
     }
-    const size_t c0 = size_min(c + 0, last);
-    const float* input0 = tile->input + c0;
-    const float* weights0 = tile->weights + c * taps;
+    const char* input0 = tile->input + c0 * sizeof(float);
     const vf32 bias0 = tile->bias != NULL ? vf32_load(tile->bias + c0) : vf32_zero();
     vf32 sum0_0 = bias0, sum1_0 = bias0, sum2_0 = bias0, sum3_0 = bias0, sum4_0 = bias0,
          sum5_0 = bias0, sum6_0 = bias0;
-    for (size_t left = tile->tap_rows, row = tile->offset, tap = 0; left != 0;
-         left--, row += row_step) {
+    size_t row = tile->offset;
+    for (const float *tap = weights, *end = tap + tile->weight_count; tap != end; row += row_step) {
       {
-        const vf32 w0 = vf32_pin(vf32_load(weights0 + tap + 0));
-        const vf32 w1 = vf32_pin(vf32_load(weights0 + tap + 8));
-        const vf32 w2 = vf32_pin(vf32_load(weights0 + tap + 16));
+        const vf32 w0 = vf32_pin(vf32_load(tap + 0));
+        const vf32 w1 = vf32_pin(vf32_load(tap + 8));
+        const vf32 w2 = vf32_pin(vf32_load(tap + 16));
         size_t at = row;
         if (__builtin_expect(before <= 0, 1)) {
           const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
@@ -1064,6 +1138,7 @@ SIMD_TARGET static void slide3s2_7x1(const struct tile* tile) {
       sum6_0 = vf32_clamp(sum6_0, min, max);
     }
     float* output = tile->output;
+    const size_t output_step = tile->output_step;
     vf32_store(output + c0, sum0_0);
     output += output_step;
     vf32_store(output + c0, sum1_0);
@@ -1077,37 +1152,45 @@ SIMD_TARGET static void slide3s2_7x1(const struct tile* tile) {
     vf32_store(output + c0, sum5_0);
     output += output_step;
     vf32_store(output + c0, sum6_0);
+    c0 += 8;
+    if (__builtin_expect(c0 > tile->last, 0)) {
+      if (c0 - tile->last >= 8) {
+        break;
+      }
+      c0 = tile->last;
+    }
   }
 }
 
 SIMD_TARGET static void slide3s2_8x1(const struct tile* tile) {
   const size_t before = tile->strip->padding_before, after = tile->strip->padding_after;
-  const size_t last = tile->channels - 8, taps = tile->taps, row_step = tile->row_step;
-  const size_t step = tile->strip->step, output_step = tile->output_step;
-  for (size_t c = 0; c < last + 8; c += 8) {
-    for (size_t r = 0; __builtin_expect(r < tile->rows_ahead, 0); r++) {
-      const uintptr_t ahead = tile->ahead + c * 64 - r * row_step;
-      simd_prefetch_to_l1(ahead + 0);
-      simd_prefetch_to_l1(ahead + 64);
-      simd_prefetch_to_l1(ahead + 128);
-      simd_prefetch_to_l1(ahead + 192);
-      simd_prefetch_to_l1(ahead + 256);
-      simd_prefetch_to_l1(ahead + 320);
-      simd_prefetch_to_l1(ahead + 384);
-      simd_prefetch_to_l1(ahead + 448);
+  const size_t row_step = tile->row_step;
+  const size_t step = tile->strip->step;
+  const float* weights = tile->weights;
+  for (size_t c0 = 0;; weights += 1 * tile->weight_step) {
+    if (__builtin_expect(tile->rows_ahead != 0, 0)) {
+      uintptr_t ahead = tile->ahead + c0 * 64;
+      for (size_t r = tile->rows_ahead; r != 0; r--, ahead -= row_step) {
+        simd_prefetch_to_l1(ahead + 0);
+        simd_prefetch_to_l1(ahead + 64);
+        simd_prefetch_to_l1(ahead + 128);
+        simd_prefetch_to_l1(ahead + 192);
+        simd_prefetch_to_l1(ahead + 256);
+        simd_prefetch_to_l1(ahead + 320);
+        simd_prefetch_to_l1(ahead + 384);
+        simd_prefetch_to_l1(ahead + 448);
+      }
     }
-    const size_t c0 = size_min(c + 0, last);
-    const float* input0 = tile->input + c0;
-    const float* weights0 = tile->weights + c * taps;
+    const char* input0 = tile->input + c0 * sizeof(float);
     const vf32 bias0 = tile->bias != NULL ? vf32_load(tile->bias + c0) : vf32_zero();
     vf32 sum0_0 = bias0, sum1_0 = bias0, sum2_0 = bias0, sum3_0 = bias0, sum4_0 = bias0,
          sum5_0 = bias0, sum6_0 = bias0, sum7_0 = bias0;
-    for (size_t left = tile->tap_rows, row = tile->offset, tap = 0; left != 0;
-         left--, row += row_step) {
+    size_t row = tile->offset;
+    for (const float *tap = weights, *end = tap + tile->weight_count; tap != end; row += row_step) {
       {
-        const vf32 w0 = vf32_pin(vf32_load(weights0 + tap + 0));
-        const vf32 w1 = vf32_pin(vf32_load(weights0 + tap + 8));
-        const vf32 w2 = vf32_pin(vf32_load(weights0 + tap + 16));
+        const vf32 w0 = vf32_pin(vf32_load(tap + 0));
+        const vf32 w1 = vf32_pin(vf32_load(tap + 8));
+        const vf32 w2 = vf32_pin(vf32_load(tap + 16));
         size_t at = row;
         if (__builtin_expect(before <= 0, 1)) {
           const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
@@ -1225,6 +1308,7 @@ SIMD_TARGET static void slide3s2_8x1(const struct tile* tile) {
       sum7_0 = vf32_clamp(sum7_0, min, max);
     }
     float* output = tile->output;
+    const size_t output_step = tile->output_step;
     vf32_store(output + c0, sum0_0);
     output += output_step;
     vf32_store(output + c0, sum1_0);
@@ -1240,32 +1324,40 @@ SIMD_TARGET static void slide3s2_8x1(const struct tile* tile) {
     vf32_store(output + c0, sum6_0);
     output += output_step;
     vf32_store(output + c0, sum7_0);
+    c0 += 8;
+    if (__builtin_expect(c0 > tile->last, 0)) {
+      if (c0 - tile->last >= 8) {
+        break;
+      }
+      c0 = tile->last;
+    }
   }
 }
 
 SIMD_TARGET static void slide5s1_4x1(const struct tile* tile) {
   const size_t before = tile->strip->padding_before, after = tile->strip->padding_after;
-  const size_t last = tile->channels - 8, taps = tile->taps, row_step = tile->row_step;
-  const size_t step = tile->strip->step, output_step = tile->output_step;
-  for (size_t c = 0; c < last + 8; c += 8) {
-    for (size_t r = 0; __builtin_expect(r < tile->rows_ahead, 0); r++) {
-      const uintptr_t ahead = tile->ahead + c * 16 - r * row_step;
-      simd_prefetch_to_l1(ahead + 0);
-      simd_prefetch_to_l1(ahead + 64);
+  const size_t row_step = tile->row_step;
+  const size_t step = tile->strip->step;
+  const float* weights = tile->weights;
+  for (size_t c0 = 0;; weights += 1 * tile->weight_step) {
+    if (__builtin_expect(tile->rows_ahead != 0, 0)) {
+      uintptr_t ahead = tile->ahead + c0 * 16;
+      for (size_t r = tile->rows_ahead; r != 0; r--, ahead -= row_step) {
+        simd_prefetch_to_l1(ahead + 0);
+        simd_prefetch_to_l1(ahead + 64);
+      }
     }
-    const size_t c0 = size_min(c + 0, last);
-    const float* input0 = tile->input + c0;
-    const float* weights0 = tile->weights + c * taps;
+    const char* input0 = tile->input + c0 * sizeof(float);
     const vf32 bias0 = tile->bias != NULL ? vf32_load(tile->bias + c0) : vf32_zero();
     vf32 sum0_0 = bias0, sum1_0 = bias0, sum2_0 = bias0, sum3_0 = bias0;
-    for (size_t left = tile->tap_rows, row = tile->offset, tap = 0; left != 0;
-         left--, row += row_step) {
+    size_t row = tile->offset;
+    for (const float *tap = weights, *end = tap + tile->weight_count; tap != end; row += row_step) {
       {
-        const vf32 w0 = vf32_pin(vf32_load(weights0 + tap + 0));
-        const vf32 w1 = vf32_pin(vf32_load(weights0 + tap + 8));
-        const vf32 w2 = vf32_pin(vf32_load(weights0 + tap + 16));
-        const vf32 w3 = vf32_pin(vf32_load(weights0 + tap + 24));
-        const vf32 w4 = vf32_pin(vf32_load(weights0 + tap + 32));
+        const vf32 w0 = vf32_pin(vf32_load(tap + 0));
+        const vf32 w1 = vf32_pin(vf32_load(tap + 8));
+        const vf32 w2 = vf32_pin(vf32_load(tap + 16));
+        const vf32 w3 = vf32_pin(vf32_load(tap + 24));
+        const vf32 w4 = vf32_pin(vf32_load(tap + 32));
         size_t at = row;
         if (__builtin_expect(before <= 0, 1)) {
           const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
@@ -1335,6 +1427,7 @@ SIMD_TARGET static void slide5s1_4x1(const struct tile* tile) {
       sum3_0 = vf32_clamp(sum3_0, min, max);
     }
     float* output = tile->output;
+    const size_t output_step = tile->output_step;
     vf32_store(output + c0, sum0_0);
     output += output_step;
     vf32_store(output + c0, sum1_0);
@@ -1342,33 +1435,41 @@ SIMD_TARGET static void slide5s1_4x1(const struct tile* tile) {
     vf32_store(output + c0, sum2_0);
     output += output_step;
     vf32_store(output + c0, sum3_0);
+    c0 += 8;
+    if (__builtin_expect(c0 > tile->last, 0)) {
+      if (c0 - tile->last >= 8) {
+        break;
+      }
+      c0 = tile->last;
+    }
   }
 }
 
 SIMD_TARGET static void slide5s1_5x1(const struct tile* tile) {
   const size_t before = tile->strip->padding_before, after = tile->strip->padding_after;
-  const size_t last = tile->channels - 8, taps = tile->taps, row_step = tile->row_step;
-  const size_t step = tile->strip->step, output_step = tile->output_step;
-  for (size_t c = 0; c < last + 8; c += 8) {
-    for (size_t r = 0; __builtin_expect(r < tile->rows_ahead, 0); r++) {
-      const uintptr_t ahead = tile->ahead + c * 20 - r * row_step;
-      simd_prefetch_to_l1(ahead + 0);
-      simd_prefetch_to_l1(ahead + 64);
-      simd_prefetch_to_l1(ahead + 128);
+  const size_t row_step = tile->row_step;
+  const size_t step = tile->strip->step;
+  const float* weights = tile->weights;
+  for (size_t c0 = 0;; weights += 1 * tile->weight_step) {
+    if (__builtin_expect(tile->rows_ahead != 0, 0)) {
+      uintptr_t ahead = tile->ahead + c0 * 20;
+      for (size_t r = tile->rows_ahead; r != 0; r--, ahead -= row_step) {
+        simd_prefetch_to_l1(ahead + 0);
+        simd_prefetch_to_l1(ahead + 64);
+        simd_prefetch_to_l1(ahead + 128);
+      }
     }
-    const size_t c0 = size_min(c + 0, last);
-    const float* input0 = tile->input + c0;
-    const float* weights0 = tile->weights + c * taps;
+    const char* input0 = tile->input + c0 * sizeof(float);
     const vf32 bias0 = tile->bias != NULL ? vf32_load(tile->bias + c0) : vf32_zero();
     vf32 sum0_0 = bias0, sum1_0 = bias0, sum2_0 = bias0, sum3_0 = bias0, sum4_0 = bias0;
-    for (size_t left = tile->tap_rows, row = tile->offset, tap = 0; left != 0;
-         left--, row += row_step) {
+    size_t row = tile->offset;
+    for (const float *tap = weights, *end = tap + tile->weight_count; tap != end; row += row_step) {
       {
-        const vf32 w0 = vf32_pin(vf32_load(weights0 + tap + 0));
-        const vf32 w1 = vf32_pin(vf32_load(weights0 + tap + 8));
-        const vf32 w2 = vf32_pin(vf32_load(weights0 + tap + 16));
-        const vf32 w3 = vf32_pin(vf32_load(weights0 + tap + 24));
-        const vf32 w4 = vf32_pin(vf32_load(weights0 + tap + 32));
+        const vf32 w0 = vf32_pin(vf32_load(tap + 0));
+        const vf32 w1 = vf32_pin(vf32_load(tap + 8));
+        const vf32 w2 = vf32_pin(vf32_load(tap + 16));
+        const vf32 w3 = vf32_pin(vf32_load(tap + 24));
+        const vf32 w4 = vf32_pin(vf32_load(tap + 32));
         size_t at = row;
         if (__builtin_expect(before <= 0, 1)) {
           const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
@@ -1449,6 +1550,7 @@ SIMD_TARGET static void slide5s1_5x1(const struct tile* tile) {
       sum4_0 = vf32_clamp(sum4_0, min, max);
     }
     float* output = tile->output;
+    const size_t output_step = tile->output_step;
     vf32_store(output + c0, sum0_0);
     output += output_step;
     vf32_store(output + c0, sum1_0);
@@ -1458,34 +1560,42 @@ SIMD_TARGET static void slide5s1_5x1(const struct tile* tile) {
     vf32_store(output + c0, sum3_0);
     output += output_step;
     vf32_store(output + c0, sum4_0);
+    c0 += 8;
+    if (__builtin_expect(c0 > tile->last, 0)) {
+      if (c0 - tile->last >= 8) {
+        break;
+      }
+      c0 = tile->last;
+    }
   }
 }
 
 SIMD_TARGET static void slide5s1_6x1(const struct tile* tile) {
   const size_t before = tile->strip->padding_before, after = tile->strip->padding_after;
-  const size_t last = tile->channels - 8, taps = tile->taps, row_step = tile->row_step;
-  const size_t step = tile->strip->step, output_step = tile->output_step;
-  for (size_t c = 0; c < last + 8; c += 8) {
-    for (size_t r = 0; __builtin_expect(r < tile->rows_ahead, 0); r++) {
-      const uintptr_t ahead = tile->ahead + c * 24 - r * row_step;
-      simd_prefetch_to_l1(ahead + 0);
-      simd_prefetch_to_l1(ahead + 64);
-      simd_prefetch_to_l1(ahead + 128);
+  const size_t row_step = tile->row_step;
+  const size_t step = tile->strip->step;
+  const float* weights = tile->weights;
+  for (size_t c0 = 0;; weights += 1 * tile->weight_step) {
+    if (__builtin_expect(tile->rows_ahead != 0, 0)) {
+      uintptr_t ahead = tile->ahead + c0 * 24;
+      for (size_t r = tile->rows_ahead; r != 0; r--, ahead -= row_step) {
+        simd_prefetch_to_l1(ahead + 0);
+        simd_prefetch_to_l1(ahead + 64);
+        simd_prefetch_to_l1(ahead + 128);
+      }
     }
-    const size_t c0 = size_min(c + 0, last);
-    const float* input0 = tile->input + c0;
-    const float* weights0 = tile->weights + c * taps;
+    const char* input0 = tile->input + c0 * sizeof(float);
     const vf32 bias0 = tile->bias != NULL ? vf32_load(tile->bias + c0) : vf32_zero();
     vf32 sum0_0 = bias0, sum1_0 = bias0, sum2_0 = bias0, sum3_0 = bias0, sum4_0 = bias0,
          sum5_0 = bias0;
-    for (size_t left = tile->tap_rows, row = tile->offset, tap = 0; left != 0;
-         left--, row += row_step) {
+    size_t row = tile->offset;
+    for (const float *tap = weights, *end = tap + tile->weight_count; tap != end; row += row_step) {
       {
-        const vf32 w0 = vf32_pin(vf32_load(weights0 + tap + 0));
-        const vf32 w1 = vf32_pin(vf32_load(weights0 + tap + 8));
-        const vf32 w2 = vf32_pin(vf32_load(weights0 + tap + 16));
-        const vf32 w3 = vf32_pin(vf32_load(weights0 + tap + 24));
-        const vf32 w4 = vf32_pin(vf32_load(weights0 + tap + 32));
+        const vf32 w0 = vf32_pin(vf32_load(tap + 0));
+        const vf32 w1 = vf32_pin(vf32_load(tap + 8));
+        const vf32 w2 = vf32_pin(vf32_load(tap + 16));
+        const vf32 w3 = vf32_pin(vf32_load(tap + 24));
+        const vf32 w4 = vf32_pin(vf32_load(tap + 32));
         size_t at = row;
         if (__builtin_expect(before <= 0, 1)) {
           const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
@@ -1577,6 +1687,7 @@ SIMD_TARGET static void slide5s1_6x1(const struct tile* tile) {
       sum5_0 = vf32_clamp(sum5_0, min, max);
     }
     float* output = tile->output;
+    const size_t output_step = tile->output_step;
     vf32_store(output + c0, sum0_0);
     output += output_step;
     vf32_store(output + c0, sum1_0);
@@ -1588,35 +1699,43 @@ SIMD_TARGET static void slide5s1_6x1(const struct tile* tile) {
     vf32_store(output + c0, sum4_0);
     output += output_step;
     vf32_store(output + c0, sum5_0);
+    c0 += 8;
+    if (__builtin_expect(c0 > tile->last, 0)) {
+      if (c0 - tile->last >= 8) {
+        break;
+      }
+      c0 = tile->last;
+    }
   }
 }
 
 SIMD_TARGET static void slide5s1_7x1(const struct tile* tile) {
   const size_t before = tile->strip->padding_before, after = tile->strip->padding_after;
-  const size_t last = tile->channels - 8, taps = tile->taps, row_step = tile->row_step;
-  const size_t step = tile->strip->step, output_step = tile->output_step;
-  for (size_t c = 0; c < last + 8; c += 8) {
-    for (size_t r = 0; __builtin_expect(r < tile->rows_ahead, 0); r++) {
-      const uintptr_t ahead = tile->ahead + c * 28 - r * row_step;
-      simd_prefetch_to_l1(ahead + 0);
-      simd_prefetch_to_l1(ahead + 64);
-      simd_prefetch_to_l1(ahead + 128);
-      simd_prefetch_to_l1(ahead + 192);
+  const size_t row_step = tile->row_step;
+  const size_t step = tile->strip->step;
+  const float* weights = tile->weights;
+  for (size_t c0 = 0;; weights += 1 * tile->weight_step) {
+    if (__builtin_expect(tile->rows_ahead != 0, 0)) {
+      uintptr_t ahead = tile->ahead + c0 * 28;
+      for (size_t r = tile->rows_ahead; r != 0; r--, ahead -= row_step) {
+        simd_prefetch_to_l1(ahead + 0);
+        simd_prefetch_to_l1(ahead + 64);
+        simd_prefetch_to_l1(ahead + 128);
+        simd_prefetch_to_l1(ahead + 192);
+      }
     }
-    const size_t c0 = size_min(c + 0, last);
-    const float* input0 = tile->input + c0;
-    const float* weights0 = tile->weights + c * taps;
+    const char* input0 = tile->input + c0 * sizeof(float);
     const vf32 bias0 = tile->bias != NULL ? vf32_load(tile->bias + c0) : vf32_zero();
     vf32 sum0_0 = bias0, sum1_0 = bias0, sum2_0 = bias0, sum3_0 = bias0, sum4_0 = bias0,
          sum5_0 = bias0, sum6_0 = bias0;
-    for (size_t left = tile->tap_rows, row = tile->offset, tap = 0; left != 0;
-         left--, row += row_step) {
+    size_t row = tile->offset;
+    for (const float *tap = weights, *end = tap + tile->weight_count; tap != end; row += row_step) {
       {
-        const vf32 w0 = vf32_pin(vf32_load(weights0 + tap + 0));
-        const vf32 w1 = vf32_pin(vf32_load(weights0 + tap + 8));
-        const vf32 w2 = vf32_pin(vf32_load(weights0 + tap + 16));
-        const vf32 w3 = vf32_pin(vf32_load(weights0 + tap + 24));
-        const vf32 w4 = vf32_pin(vf32_load(weights0 + tap + 32));
+        const vf32 w0 = vf32_pin(vf32_load(tap + 0));
+        const vf32 w1 = vf32_pin(vf32_load(tap + 8));
+        const vf32 w2 = vf32_pin(vf32_load(tap + 16));
+        const vf32 w3 = vf32_pin(vf32_load(tap + 24));
+        const vf32 w4 = vf32_pin(vf32_load(tap + 32));
         size_t at = row;
         if (__builtin_expect(before <= 0, 1)) {
           const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
@@ -1719,6 +1838,7 @@ SIMD_TARGET static void slide5s1_7x1(const struct tile* tile) {
       sum6_0 = vf32_clamp(sum6_0, min, max);
     }
     float* output = tile->output;
+    const size_t output_step = tile->output_step;
     vf32_store(output + c0, sum0_0);
     output += output_step;
     vf32_store(output + c0, sum1_0);
@@ -1732,35 +1852,43 @@ SIMD_TARGET static void slide5s1_7x1(const struct tile* tile) {
     vf32_store(output + c0, sum5_0);
     output += output_step;
     vf32_store(output + c0, sum6_0);
+    c0 += 8;
+    if (__builtin_expect(c0 > tile->last, 0)) {
+      if (c0 - tile->last >= 8) {
+        break;
+      }
+      c0 = tile->last;
+    }
   }
 }
 
 SIMD_TARGET static void slide5s1_8x1(const struct tile* tile) {
   const size_t before = tile->strip->padding_before, after = tile->strip->padding_after;
-  const size_t last = tile->channels - 8, taps = tile->taps, row_step = tile->row_step;
-  const size_t step = tile->strip->step, output_step = tile->output_step;
-  for (size_t c = 0; c < last + 8; c += 8) {
-    for (size_t r = 0; __builtin_expect(r < tile->rows_ahead, 0); r++) {
-      const uintptr_t ahead = tile->ahead + c * 32 - r * row_step;
-      simd_prefetch_to_l1(ahead + 0);
-      simd_prefetch_to_l1(ahead + 64);
-      simd_prefetch_to_l1(ahead + 128);
-      simd_prefetch_to_l1(ahead + 192);
+  const size_t row_step = tile->row_step;
+  const size_t step = tile->strip->step;
+  const float* weights = tile->weights;
+  for (size_t c0 = 0;; weights += 1 * tile->weight_step) {
+    if (__builtin_expect(tile->rows_ahead != 0, 0)) {
+      uintptr_t ahead = tile->ahead + c0 * 32;
+      for (size_t r = tile->rows_ahead; r != 0; r--, ahead -= row_step) {
+        simd_prefetch_to_l1(ahead + 0);
+        simd_prefetch_to_l1(ahead + 64);
+        simd_prefetch_to_l1(ahead + 128);
+        simd_prefetch_to_l1(ahead + 192);
+      }
     }
-    const size_t c0 = size_min(c + 0, last);
-    const float* input0 = tile->input + c0;
-    const float* weights0 = tile->weights + c * taps;
+    const char* input0 = tile->input + c0 * sizeof(float);
     const vf32 bias0 = tile->bias != NULL ? vf32_load(tile->bias + c0) : vf32_zero();
     vf32 sum0_0 = bias0, sum1_0 = bias0, sum2_0 = bias0, sum3_0 = bias0, sum4_0 = bias0,
          sum5_0 = bias0, sum6_0 = bias0, sum7_0 = bias0;
-    for (size_t left = tile->tap_rows, row = tile->offset, tap = 0; left != 0;
-         left--, row += row_step) {
+    size_t row = tile->offset;
+    for (const float *tap = weights, *end = tap + tile->weight_count; tap != end; row += row_step) {
       {
-        const vf32 w0 = vf32_pin(vf32_load(weights0 + tap + 0));
-        const vf32 w1 = vf32_pin(vf32_load(weights0 + tap + 8));
-        const vf32 w2 = vf32_pin(vf32_load(weights0 + tap + 16));
-        const vf32 w3 = vf32_pin(vf32_load(weights0 + tap + 24));
-        const vf32 w4 = vf32_pin(vf32_load(weights0 + tap + 32));
+        const vf32 w0 = vf32_pin(vf32_load(tap + 0));
+        const vf32 w1 = vf32_pin(vf32_load(tap + 8));
+        const vf32 w2 = vf32_pin(vf32_load(tap + 16));
+        const vf32 w3 = vf32_pin(vf32_load(tap + 24));
+        const vf32 w4 = vf32_pin(vf32_load(tap + 32));
         size_t at = row;
         if (__builtin_expect(before <= 0, 1)) {
           const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
@@ -1874,6 +2002,7 @@ SIMD_TARGET static void slide5s1_8x1(const struct tile* tile) {
       sum7_0 = vf32_clamp(sum7_0, min, max);
     }
     float* output = tile->output;
+    const size_t output_step = tile->output_step;
     vf32_store(output + c0, sum0_0);
     output += output_step;
     vf32_store(output + c0, sum1_0);
@@ -1889,34 +2018,42 @@ SIMD_TARGET static void slide5s1_8x1(const struct tile* tile) {
     vf32_store(output + c0, sum6_0);
     output += output_step;
     vf32_store(output + c0, sum7_0);
+    c0 += 8;
+    if (__builtin_expect(c0 > tile->last, 0)) {
+      if (c0 - tile->last >= 8) {
+        break;
+      }
+      c0 = tile->last;
+    }
   }
 }
 
 SIMD_TARGET static void slide5s2_4x1(const struct tile* tile) {
   const size_t before = tile->strip->padding_before, after = tile->strip->padding_after;
-  const size_t last = tile->channels - 8, taps = tile->taps, row_step = tile->row_step;
-  const size_t step = tile->strip->step, output_step = tile->output_step;
-  for (size_t c = 0; c < last + 8; c += 8) {
-    for (size_t r = 0; __builtin_expect(r < tile->rows_ahead, 0); r++) {
-      const uintptr_t ahead = tile->ahead + c * 32 - r * row_step;
-      simd_prefetch_to_l1(ahead + 0);
-      simd_prefetch_to_l1(ahead + 64);
-      simd_prefetch_to_l1(ahead + 128);
-      simd_prefetch_to_l1(ahead + 192);
+  const size_t row_step = tile->row_step;
+  const size_t step = tile->strip->step;
+  const float* weights = tile->weights;
+  for (size_t c0 = 0;; weights += 1 * tile->weight_step) {
+    if (__builtin_expect(tile->rows_ahead != 0, 0)) {
+      uintptr_t ahead = tile->ahead + c0 * 32;
+      for (size_t r = tile->rows_ahead; r != 0; r--, ahead -= row_step) {
+        simd_prefetch_to_l1(ahead + 0);
+        simd_prefetch_to_l1(ahead + 64);
+        simd_prefetch_to_l1(ahead + 128);
+        simd_prefetch_to_l1(ahead + 192);
+      }
     }
-    const size_t c0 = size_min(c + 0, last);
-    const float* input0 = tile->input + c0;
-    const float* weights0 = tile->weights + c * taps;
+    const char* input0 = tile->input + c0 * sizeof(float);
     const vf32 bias0 = tile->bias != NULL ? vf32_load(tile->bias + c0) : vf32_zero();
     vf32 sum0_0 = bias0, sum1_0 = bias0, sum2_0 = bias0, sum3_0 = bias0;
-    for (size_t left = tile->tap_rows, row = tile->offset, tap = 0; left != 0;
-         left--, row += row_step) {
+    size_t row = tile->offset;
+    for (const float *tap = weights, *end = tap + tile->weight_count; tap != end; row += row_step) {
       {
-        const vf32 w0 = vf32_pin(vf32_load(weights0 + tap + 0));
-        const vf32 w1 = vf32_pin(vf32_load(weights0 + tap + 8));
-        const vf32 w2 = vf32_pin(vf32_load(weights0 + tap + 16));
-        const vf32 w3 = vf32_pin(vf32_load(weights0 + tap + 24));
-        const vf32 w4 = vf32_pin(vf32_load(weights0 + tap + 32));
+        const vf32 w0 = vf32_pin(vf32_load(tap + 0));
+        const vf32 w1 = vf32_pin(vf32_load(tap + 8));
+        const vf32 w2 = vf32_pin(vf32_load(tap + 16));
+        const vf32 w3 = vf32_pin(vf32_load(tap + 24));
+        const vf32 w4 = vf32_pin(vf32_load(tap + 32));
         size_t at = row;
         if (__builtin_expect(before <= 0, 1)) {
           const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
@@ -1998,6 +2135,7 @@ SIMD_TARGET static void slide5s2_4x1(const struct tile* tile) {
       sum3_0 = vf32_clamp(sum3_0, min, max);
     }
     float* output = tile->output;
+    const size_t output_step = tile->output_step;
     vf32_store(output + c0, sum0_0);
     output += output_step;
     vf32_store(output + c0, sum1_0);
@@ -2005,35 +2143,43 @@ SIMD_TARGET static void slide5s2_4x1(const struct tile* tile) {
     vf32_store(output + c0, sum2_0);
     output += output_step;
     vf32_store(output + c0, sum3_0);
+    c0 += 8;
+    if (__builtin_expect(c0 > tile->last, 0)) {
+      if (c0 - tile->last >= 8) {
+        break;
+      }
+      c0 = tile->last;
+    }
   }
 }
 
 SIMD_TARGET static void slide5s2_5x1(const struct tile* tile) {
   const size_t before = tile->strip->padding_before, after = tile->strip->padding_after;
-  const size_t last = tile->channels - 8, taps = tile->taps, row_step = tile->row_step;
-  const size_t step = tile->strip->step, output_step = tile->output_step;
-  for (size_t c = 0; c < last + 8; c += 8) {
-    for (size_t r = 0; __builtin_expect(r < tile->rows_ahead, 0); r++) {
-      const uintptr_t ahead = tile->ahead + c * 40 - r * row_step;
-      simd_prefetch_to_l1(ahead + 0);
-      simd_prefetch_to_l1(ahead + 64);
-      simd_prefetch_to_l1(ahead + 128);
-      simd_prefetch_to_l1(ahead + 192);
-      simd_prefetch_to_l1(ahead + 256);
+  const size_t row_step = tile->row_step;
+  const size_t step = tile->strip->step;
+  const float* weights = tile->weights;
+  for (size_t c0 = 0;; weights += 1 * tile->weight_step) {
+    if (__builtin_expect(tile->rows_ahead != 0, 0)) {
+      uintptr_t ahead = tile->ahead + c0 * 40;
+      for (size_t r = tile->rows_ahead; r != 0; r--, ahead -= row_step) {
+        simd_prefetch_to_l1(ahead + 0);
+        simd_prefetch_to_l1(ahead + 64);
+        simd_prefetch_to_l1(ahead + 128);
+        simd_prefetch_to_l1(ahead + 192);
+        simd_prefetch_to_l1(ahead + 256);
+      }
     }
-    const size_t c0 = size_min(c + 0, last);
-    const float* input0 = tile->input + c0;
-    const float* weights0 = tile->weights + c * taps;
+    const char* input0 = tile->input + c0 * sizeof(float);
     const vf32 bias0 = tile->bias != NULL ? vf32_load(tile->bias + c0) : vf32_zero();
     vf32 sum0_0 = bias0, sum1_0 = bias0, sum2_0 = bias0, sum3_0 = bias0, sum4_0 = bias0;
-    for (size_t left = tile->tap_rows, row = tile->offset, tap = 0; left != 0;
-         left--, row += row_step) {
+    size_t row = tile->offset;
+    for (const float *tap = weights, *end = tap + tile->weight_count; tap != end; row += row_step) {
       {
-        const vf32 w0 = vf32_pin(vf32_load(weights0 + tap + 0));
-        const vf32 w1 = vf32_pin(vf32_load(weights0 + tap + 8));
-        const vf32 w2 = vf32_pin(vf32_load(weights0 + tap + 16));
-        const vf32 w3 = vf32_pin(vf32_load(weights0 + tap + 24));
-        const vf32 w4 = vf32_pin(vf32_load(weights0 + tap + 32));
+        const vf32 w0 = vf32_pin(vf32_load(tap + 0));
+        const vf32 w1 = vf32_pin(vf32_load(tap + 8));
+        const vf32 w2 = vf32_pin(vf32_load(tap + 16));
+        const vf32 w3 = vf32_pin(vf32_load(tap + 24));
+        const vf32 w4 = vf32_pin(vf32_load(tap + 32));
         size_t at = row;
         if (__builtin_expect(before <= 0, 1)) {
           const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
@@ -2130,6 +2276,7 @@ SIMD_TARGET static void slide5s2_5x1(const struct tile* tile) {
       sum4_0 = vf32_clamp(sum4_0, min, max);
     }
     float* output = tile->output;
+    const size_t output_step = tile->output_step;
     vf32_store(output + c0, sum0_0);
     output += output_step;
     vf32_store(output + c0, sum1_0);
@@ -2139,37 +2286,45 @@ SIMD_TARGET static void slide5s2_5x1(const struct tile* tile) {
     vf32_store(output + c0, sum3_0);
     output += output_step;
     vf32_store(output + c0, sum4_0);
+    c0 += 8;
+    if (__builtin_expect(c0 > tile->last, 0)) {
+      if (c0 - tile->last >= 8) {
+        break;
+      }
+      c0 = tile->last;
+    }
   }
 }
 
 SIMD_TARGET static void slide5s2_6x1(const struct tile* tile) {
   const size_t before = tile->strip->padding_before, after = tile->strip->padding_after;
-  const size_t last = tile->channels - 8, taps = tile->taps, row_step = tile->row_step;
-  const size_t step = tile->strip->step, output_step = tile->output_step;
-  for (size_t c = 0; c < last + 8; c += 8) {
-    for (size_t r = 0; __builtin_expect(r < tile->rows_ahead, 0); r++) {
-      const uintptr_t ahead = tile->ahead + c * 48 - r * row_step;
-      simd_prefetch_to_l1(ahead + 0);
-      simd_prefetch_to_l1(ahead + 64);
-      simd_prefetch_to_l1(ahead + 128);
-      simd_prefetch_to_l1(ahead + 192);
-      simd_prefetch_to_l1(ahead + 256);
-      simd_prefetch_to_l1(ahead + 320);
+  const size_t row_step = tile->row_step;
+  const size_t step = tile->strip->step;
+  const float* weights = tile->weights;
+  for (size_t c0 = 0;; weights += 1 * tile->weight_step) {
+    if (__builtin_expect(tile->rows_ahead != 0, 0)) {
+      uintptr_t ahead = tile->ahead + c0 * 48;
+      for (size_t r = tile->rows_ahead; r != 0; r--, ahead -= row_step) {
+        simd_prefetch_to_l1(ahead + 0);
+        simd_prefetch_to_l1(ahead + 64);
+        simd_prefetch_to_l1(ahead + 128);
+        simd_prefetch_to_l1(ahead + 192);
+        simd_prefetch_to_l1(ahead + 256);
+        simd_prefetch_to_l1(ahead + 320);
+      }
     }
-    const size_t c0 = size_min(c + 0, last);
-    const float* input0 = tile->input + c0;
-    const float* weights0 = tile->weights + c * taps;
+    const char* input0 = tile->input + c0 * sizeof(float);
     const vf32 bias0 = tile->bias != NULL ? vf32_load(tile->bias + c0) : vf32_zero();
     vf32 sum0_0 = bias0, sum1_0 = bias0, sum2_0 = bias0, sum3_0 = bias0, sum4_0 = bias0,
          sum5_0 = bias0;
-    for (size_t left = tile->tap_rows, row = tile->offset, tap = 0; left != 0;
-         left--, row += row_step) {
+    size_t row = tile->offset;
+    for (const float *tap = weights, *end = tap + tile->weight_count; tap != end; row += row_step) {
       {
-        const vf32 w0 = vf32_pin(vf32_load(weights0 + tap + 0));
-        const vf32 w1 = vf32_pin(vf32_load(weights0 + tap + 8));
-        const vf32 w2 = vf32_pin(vf32_load(weights0 + tap + 16));
-        const vf32 w3 = vf32_pin(vf32_load(weights0 + tap + 24));
-        const vf32 w4 = vf32_pin(vf32_load(weights0 + tap + 32));
+        const vf32 w0 = vf32_pin(vf32_load(tap + 0));
+        const vf32 w1 = vf32_pin(vf32_load(tap + 8));
+        const vf32 w2 = vf32_pin(vf32_load(tap + 16));
+        const vf32 w3 = vf32_pin(vf32_load(tap + 24));
+        const vf32 w4 = vf32_pin(vf32_load(tap + 32));
         size_t at = row;
         if (__builtin_expect(before <= 0, 1)) {
           const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
@@ -2281,6 +2436,7 @@ SIMD_TARGET static void slide5s2_6x1(const struct tile* tile) {
       sum5_0 = vf32_clamp(sum5_0, min, max);
     }
     float* output = tile->output;
+    const size_t output_step = tile->output_step;
     vf32_store(output + c0, sum0_0);
     output += output_step;
     vf32_store(output + c0, sum1_0);
@@ -2292,38 +2448,46 @@ SIMD_TARGET static void slide5s2_6x1(const struct tile* tile) {
     vf32_store(output + c0, sum4_0);
     output += output_step;
     vf32_store(output + c0, sum5_0);
+    c0 += 8;
+    if (__builtin_expect(c0 > tile->last, 0)) {
+      if (c0 - tile->last >= 8) {
+        break;
+      }
+      c0 = tile->last;
+    }
   }
 }
 
 SIMD_TARGET static void slide5s2_7x1(const struct tile* tile) {
   const size_t before = tile->strip->padding_before, after = tile->strip->padding_after;
-  const size_t last = tile->channels - 8, taps = tile->taps, row_step = tile->row_step;
-  const size_t step = tile->strip->step, output_step = tile->output_step;
-  for (size_t c = 0; c < last + 8; c += 8) {
-    for (size_t r = 0; __builtin_expect(r < tile->rows_ahead, 0); r++) {
-      const uintptr_t ahead = tile->ahead + c * 56 - r * row_step;
-      simd_prefetch_to_l1(ahead + 0);
-      simd_prefetch_to_l1(ahead + 64);
-      simd_prefetch_to_l1(ahead + 128);
-      simd_prefetch_to_l1(ahead + 192);
-      simd_prefetch_to_l1(ahead + 256);
-      simd_prefetch_to_l1(ahead + 320);
-      simd_prefetch_to_l1(ahead + 384);
+  const size_t row_step = tile->row_step;
+  const size_t step = tile->strip->step;
+  const float* weights = tile->weights;
+  for (size_t c0 = 0;; weights += 1 * tile->weight_step) {
+    if (__builtin_expect(tile->rows_ahead != 0, 0)) {
+      uintptr_t ahead = tile->ahead + c0 * 56;
+      for (size_t r = tile->rows_ahead; r != 0; r--, ahead -= row_step) {
+        simd_prefetch_to_l1(ahead + 0);
+        simd_prefetch_to_l1(ahead + 64);
+        simd_prefetch_to_l1(ahead + 128);
+        simd_prefetch_to_l1(ahead + 192);
+        simd_prefetch_to_l1(ahead + 256);
+        simd_prefetch_to_l1(ahead + 320);
+        simd_prefetch_to_l1(ahead + 384);
+      }
     }
-    const size_t c0 = size_min(c + 0, last);
-    const float* input0 = tile->input + c0;
-    const float* weights0 = tile->weights + c * taps;
+    const char* input0 = tile->input + c0 * sizeof(float);
     const vf32 bias0 = tile->bias != NULL ? vf32_load(tile->bias + c0) : vf32_zero();
     vf32 sum0_0 = bias0, sum1_0 = bias0, sum2_0 = bias0, sum3_0 = bias0, sum4_0 = bias0,
          sum5_0 = bias0, sum6_0 = bias0;
-    for (size_t left = tile->tap_rows, row = tile->offset, tap = 0; left != 0;
-         left--, row += row_step) {
+    size_t row = tile->offset;
+    for (const float *tap = weights, *end = tap + tile->weight_count; tap != end; row += row_step) {
       {
-        const vf32 w0 = vf32_pin(vf32_load(weights0 + tap + 0));
-        const vf32 w1 = vf32_pin(vf32_load(weights0 + tap + 8));
-        const vf32 w2 = vf32_pin(vf32_load(weights0 + tap + 16));
-        const vf32 w3 = vf32_pin(vf32_load(weights0 + tap + 24));
-        const vf32 w4 = vf32_pin(vf32_load(weights0 + tap + 32));
+        const vf32 w0 = vf32_pin(vf32_load(tap + 0));
+        const vf32 w1 = vf32_pin(vf32_load(tap + 8));
+        const vf32 w2 = vf32_pin(vf32_load(tap + 16));
+        const vf32 w3 = vf32_pin(vf32_load(tap + 24));
+        const vf32 w4 = vf32_pin(vf32_load(tap + 32));
         size_t at = row;
         if (__builtin_expect(before <= 0, 1)) {
           const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
@@ -2450,6 +2614,7 @@ SIMD_TARGET static void slide5s2_7x1(const struct tile* tile) {
       sum6_0 = vf32_clamp(sum6_0, min, max);
     }
     float* output = tile->output;
+    const size_t output_step = tile->output_step;
     vf32_store(output + c0, sum0_0);
     output += output_step;
     vf32_store(output + c0, sum1_0);
@@ -2463,39 +2628,47 @@ SIMD_TARGET static void slide5s2_7x1(const struct tile* tile) {
     vf32_store(output + c0, sum5_0);
     output += output_step;
     vf32_store(output + c0, sum6_0);
+    c0 += 8;
+    if (__builtin_expect(c0 > tile->last, 0)) {
+      if (c0 - tile->last >= 8) {
+        break;
+      }
+      c0 = tile->last;
+    }
   }
 }
 
 SIMD_TARGET static void slide5s2_8x1(const struct tile* tile) {
   const size_t before = tile->strip->padding_before, after = tile->strip->padding_after;
-  const size_t last = tile->channels - 8, taps = tile->taps, row_step = tile->row_step;
-  const size_t step = tile->strip->step, output_step = tile->output_step;
-  for (size_t c = 0; c < last + 8; c += 8) {
-    for (size_t r = 0; __builtin_expect(r < tile->rows_ahead, 0); r++) {
-      const uintptr_t ahead = tile->ahead + c * 64 - r * row_step;
-      simd_prefetch_to_l1(ahead + 0);
-      simd_prefetch_to_l1(ahead + 64);
-      simd_prefetch_to_l1(ahead + 128);
-      simd_prefetch_to_l1(ahead + 192);
-      simd_prefetch_to_l1(ahead + 256);
-      simd_prefetch_to_l1(ahead + 320);
-      simd_prefetch_to_l1(ahead + 384);
-      simd_prefetch_to_l1(ahead + 448);
+  const size_t row_step = tile->row_step;
+  const size_t step = tile->strip->step;
+  const float* weights = tile->weights;
+  for (size_t c0 = 0;; weights += 1 * tile->weight_step) {
+    if (__builtin_expect(tile->rows_ahead != 0, 0)) {
+      uintptr_t ahead = tile->ahead + c0 * 64;
+      for (size_t r = tile->rows_ahead; r != 0; r--, ahead -= row_step) {
+        simd_prefetch_to_l1(ahead + 0);
+        simd_prefetch_to_l1(ahead + 64);
+        simd_prefetch_to_l1(ahead + 128);
+        simd_prefetch_to_l1(ahead + 192);
+        simd_prefetch_to_l1(ahead + 256);
+        simd_prefetch_to_l1(ahead + 320);
+        simd_prefetch_to_l1(ahead + 384);
+        simd_prefetch_to_l1(ahead + 448);
+      }
     }
-    const size_t c0 = size_min(c + 0, last);
-    const float* input0 = tile->input + c0;
-    const float* weights0 = tile->weights + c * taps;
+    const char* input0 = tile->input + c0 * sizeof(float);
     const vf32 bias0 = tile->bias != NULL ? vf32_load(tile->bias + c0) : vf32_zero();
     vf32 sum0_0 = bias0, sum1_0 = bias0, sum2_0 = bias0, sum3_0 = bias0, sum4_0 = bias0,
          sum5_0 = bias0, sum6_0 = bias0, sum7_0 = bias0;
-    for (size_t left = tile->tap_rows, row = tile->offset, tap = 0; left != 0;
-         left--, row += row_step) {
+    size_t row = tile->offset;
+    for (const float *tap = weights, *end = tap + tile->weight_count; tap != end; row += row_step) {
       {
-        const vf32 w0 = vf32_pin(vf32_load(weights0 + tap + 0));
-        const vf32 w1 = vf32_pin(vf32_load(weights0 + tap + 8));
-        const vf32 w2 = vf32_pin(vf32_load(weights0 + tap + 16));
-        const vf32 w3 = vf32_pin(vf32_load(weights0 + tap + 24));
-        const vf32 w4 = vf32_pin(vf32_load(weights0 + tap + 32));
+        const vf32 w0 = vf32_pin(vf32_load(tap + 0));
+        const vf32 w1 = vf32_pin(vf32_load(tap + 8));
+        const vf32 w2 = vf32_pin(vf32_load(tap + 16));
+        const vf32 w3 = vf32_pin(vf32_load(tap + 24));
+        const vf32 w4 = vf32_pin(vf32_load(tap + 32));
         size_t at = row;
         if (__builtin_expect(before <= 0, 1)) {
           const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
@@ -2637,6 +2810,7 @@ SIMD_TARGET static void slide5s2_8x1(const struct tile* tile) {
       sum7_0 = vf32_clamp(sum7_0, min, max);
     }
     float* output = tile->output;
+    const size_t output_step = tile->output_step;
     vf32_store(output + c0, sum0_0);
     output += output_step;
     vf32_store(output + c0, sum1_0);
@@ -2652,6 +2826,13 @@ SIMD_TARGET static void slide5s2_8x1(const struct tile* tile) {
     vf32_store(output + c0, sum6_0);
     output += output_step;
     vf32_store(output + c0, sum7_0);
+    c0 += 8;
+    if (__builtin_expect(c0 > tile->last, 0)) {
+      if (c0 - tile->last >= 8) {
+        break;
+      }
+      c0 = tile->last;
+    }
   }
 }
 
@@ -2662,33 +2843,143 @@ static const tile_fn slides[][5] = {
     {slide5s2_4x1, slide5s2_5x1, slide5s2_6x1, slide5s2_7x1, slide5s2_8x1},
 };
 
+SIMD_TARGET static void slide3s1_2x2(const struct tile* tile) {
+  const size_t before = tile->strip->padding_before, after = tile->strip->padding_after;
+  const size_t row_step = tile->row_step;
+  const size_t step = tile->strip->step;
+  const float* weights = tile->weights;
+  for (size_t c0 = 0;; weights += 2 * tile->weight_step) {
+    if (__builtin_expect(tile->rows_ahead != 0, 0)) {
+      uintptr_t ahead = tile->ahead + c0 * 8;
+      for (size_t r = tile->rows_ahead; r != 0; r--, ahead -= row_step) {
+        simd_prefetch_to_l1(ahead + 0);
+        simd_prefetch_to_l1(ahead + 64);
+      }
+    }
+    const char* input0 = tile->input + c0 * sizeof(float);
+    const vf32 bias0 = tile->bias != NULL ? vf32_load(tile->bias + c0) : vf32_zero();
+    vf32 sum0_0 = bias0, sum1_0 = bias0;
+    const size_t c1 = size_min(c0 + 8, tile->last);
+    const size_t apart1 = size_divide_up(c1 - c0, 8) * tile->weight_step;
+    const char* input1 = tile->input + c1 * sizeof(float);
+    const vf32 bias1 = tile->bias != NULL ? vf32_load(tile->bias + c1) : vf32_zero();
+    vf32 sum0_1 = bias1, sum1_1 = bias1;
+    size_t row = tile->offset;
+    for (const float *tap = weights, *end = tap + tile->weight_count; tap != end; row += row_step) {
+      {
+        const vf32 w0 = vf32_pin(vf32_load(tap + 0));
+        const vf32 w1 = vf32_pin(vf32_load(tap + 8));
+        const vf32 w2 = vf32_pin(vf32_load(tap + 16));
+        size_t at = row;
+        if (__builtin_expect(before <= 0, 1)) {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum0_0 = vf32_madd(in, w0, sum0_0);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum0_0 = vf32_madd(in, w1, sum0_0);
+          sum1_0 = vf32_madd(in, w0, sum1_0);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum0_0 = vf32_madd(in, w2, sum0_0);
+          sum1_0 = vf32_madd(in, w1, sum1_0);
+        }
+        at += step;
+        if (__builtin_expect(after <= 0, 1)) {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum1_0 = vf32_madd(in, w2, sum1_0);
+        }
+      }
+      {
+        const vf32 w0 = vf32_pin(vf32_load(tap + apart1 + 0));
+        const vf32 w1 = vf32_pin(vf32_load(tap + apart1 + 8));
+        const vf32 w2 = vf32_pin(vf32_load(tap + apart1 + 16));
+        size_t at = row;
+        if (__builtin_expect(before <= 0, 1)) {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input1, at)));
+          sum0_1 = vf32_madd(in, w0, sum0_1);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input1, at)));
+          sum0_1 = vf32_madd(in, w1, sum0_1);
+          sum1_1 = vf32_madd(in, w0, sum1_1);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input1, at)));
+          sum0_1 = vf32_madd(in, w2, sum0_1);
+          sum1_1 = vf32_madd(in, w1, sum1_1);
+        }
+        at += step;
+        if (__builtin_expect(after <= 0, 1)) {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input1, at)));
+          sum1_1 = vf32_madd(in, w2, sum1_1);
+        }
+      }
+      tap += 24;
+    }
+    if (__builtin_expect(tile->is_hardswish, 0)) {
+      sum0_0 = vf32_hardswish(sum0_0);
+      sum0_1 = vf32_hardswish(sum0_1);
+      sum1_0 = vf32_hardswish(sum1_0);
+      sum1_1 = vf32_hardswish(sum1_1);
+    }
+    if (tile->clamps) {
+      const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
+      sum0_0 = vf32_clamp(sum0_0, min, max);
+      sum0_1 = vf32_clamp(sum0_1, min, max);
+      sum1_0 = vf32_clamp(sum1_0, min, max);
+      sum1_1 = vf32_clamp(sum1_1, min, max);
+    }
+    float* output = tile->output;
+    const size_t output_step = tile->output_step;
+    vf32_store(output + c0, sum0_0);
+    vf32_store(output + c1, sum0_1);
+    output += output_step;
+    vf32_store(output + c0, sum1_0);
+    vf32_store(output + c1, sum1_1);
+    c0 += 16;
+    if (__builtin_expect(c0 > tile->last, 0)) {
+      if (c0 - tile->last >= 8) {
+        break;
+      }
+      c0 = tile->last;
+    }
+  }
+}
+
 SIMD_TARGET static void slide3s1_3x2(const struct tile* tile) {
   const size_t before = tile->strip->padding_before, after = tile->strip->padding_after;
-  const size_t last = tile->channels - 8, taps = tile->taps, row_step = tile->row_step;
-  const size_t step = tile->strip->step, output_step = tile->output_step;
-  for (size_t c = 0; c < last + 8; c += 16) {
-    for (size_t r = 0; __builtin_expect(r < tile->rows_ahead, 0); r++) {
-      const uintptr_t ahead = tile->ahead + c * 12 - r * row_step;
-      simd_prefetch_to_l1(ahead + 0);
-      simd_prefetch_to_l1(ahead + 64);
-      simd_prefetch_to_l1(ahead + 128);
+  const size_t row_step = tile->row_step;
+  const size_t step = tile->strip->step;
+  const float* weights = tile->weights;
+  for (size_t c0 = 0;; weights += 2 * tile->weight_step) {
+    if (__builtin_expect(tile->rows_ahead != 0, 0)) {
+      uintptr_t ahead = tile->ahead + c0 * 12;
+      for (size_t r = tile->rows_ahead; r != 0; r--, ahead -= row_step) {
+        simd_prefetch_to_l1(ahead + 0);
+        simd_prefetch_to_l1(ahead + 64);
+        simd_prefetch_to_l1(ahead + 128);
+      }
     }
-    const size_t c0 = size_min(c + 0, last);
-    const float* input0 = tile->input + c0;
-    const float* weights0 = tile->weights + c * taps;
+    const char* input0 = tile->input + c0 * sizeof(float);
     const vf32 bias0 = tile->bias != NULL ? vf32_load(tile->bias + c0) : vf32_zero();
     vf32 sum0_0 = bias0, sum1_0 = bias0, sum2_0 = bias0;
-    const size_t c1 = size_min(c + 8, last);
-    const float* input1 = tile->input + c1;
-    const float* weights1 = tile->weights + size_round_up(c1, 8) * taps;
+    const size_t c1 = size_min(c0 + 8, tile->last);
+    const size_t apart1 = size_divide_up(c1 - c0, 8) * tile->weight_step;
+    const char* input1 = tile->input + c1 * sizeof(float);
     const vf32 bias1 = tile->bias != NULL ? vf32_load(tile->bias + c1) : vf32_zero();
     vf32 sum0_1 = bias1, sum1_1 = bias1, sum2_1 = bias1;
-    for (size_t left = tile->tap_rows, row = tile->offset, tap = 0; left != 0;
-         left--, row += row_step) {
+    size_t row = tile->offset;
+    for (const float *tap = weights, *end = tap + tile->weight_count; tap != end; row += row_step) {
       {
-        const vf32 w0 = vf32_pin(vf32_load(weights0 + tap + 0));
-        const vf32 w1 = vf32_pin(vf32_load(weights0 + tap + 8));
-        const vf32 w2 = vf32_pin(vf32_load(weights0 + tap + 16));
+        const vf32 w0 = vf32_pin(vf32_load(tap + 0));
+        const vf32 w1 = vf32_pin(vf32_load(tap + 8));
+        const vf32 w2 = vf32_pin(vf32_load(tap + 16));
         size_t at = row;
         if (__builtin_expect(before <= 0, 1)) {
           const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
@@ -2720,9 +3011,9 @@ SIMD_TARGET static void slide3s1_3x2(const struct tile* tile) {
         }
       }
       {
-        const vf32 w0 = vf32_pin(vf32_load(weights1 + tap + 0));
-        const vf32 w1 = vf32_pin(vf32_load(weights1 + tap + 8));
-        const vf32 w2 = vf32_pin(vf32_load(weights1 + tap + 16));
+        const vf32 w0 = vf32_pin(vf32_load(tap + apart1 + 0));
+        const vf32 w1 = vf32_pin(vf32_load(tap + apart1 + 8));
+        const vf32 w2 = vf32_pin(vf32_load(tap + apart1 + 16));
         size_t at = row;
         if (__builtin_expect(before <= 0, 1)) {
           const vf32 in = vf32_pin(vf32_load(floats_at(input1, at)));
@@ -2773,6 +3064,7 @@ SIMD_TARGET static void slide3s1_3x2(const struct tile* tile) {
       sum2_1 = vf32_clamp(sum2_1, min, max);
     }
     float* output = tile->output;
+    const size_t output_step = tile->output_step;
     vf32_store(output + c0, sum0_0);
     vf32_store(output + c1, sum0_1);
     output += output_step;
@@ -2781,37 +3073,45 @@ SIMD_TARGET static void slide3s1_3x2(const struct tile* tile) {
     output += output_step;
     vf32_store(output + c0, sum2_0);
     vf32_store(output + c1, sum2_1);
+    c0 += 16;
+    if (__builtin_expect(c0 > tile->last, 0)) {
+      if (c0 - tile->last >= 8) {
+        break;
+      }
+      c0 = tile->last;
+    }
   }
 }
 
 SIMD_TARGET static void slide3s1_4x2(const struct tile* tile) {
   const size_t before = tile->strip->padding_before, after = tile->strip->padding_after;
-  const size_t last = tile->channels - 8, taps = tile->taps, row_step = tile->row_step;
-  const size_t step = tile->strip->step, output_step = tile->output_step;
-  for (size_t c = 0; c < last + 8; c += 16) {
-    for (size_t r = 0; __builtin_expect(r < tile->rows_ahead, 0); r++) {
-      const uintptr_t ahead = tile->ahead + c * 16 - r * row_step;
-      simd_prefetch_to_l1(ahead + 0);
-      simd_prefetch_to_l1(ahead + 64);
-      simd_prefetch_to_l1(ahead + 128);
-      simd_prefetch_to_l1(ahead + 192);
+  const size_t row_step = tile->row_step;
+  const size_t step = tile->strip->step;
+  const float* weights = tile->weights;
+  for (size_t c0 = 0;; weights += 2 * tile->weight_step) {
+    if (__builtin_expect(tile->rows_ahead != 0, 0)) {
+      uintptr_t ahead = tile->ahead + c0 * 16;
+      for (size_t r = tile->rows_ahead; r != 0; r--, ahead -= row_step) {
+        simd_prefetch_to_l1(ahead + 0);
+        simd_prefetch_to_l1(ahead + 64);
+        simd_prefetch_to_l1(ahead + 128);
+        simd_prefetch_to_l1(ahead + 192);
+      }
     }
-    const size_t c0 = size_min(c + 0, last);
-    const float* input0 = tile->input + c0;
-    const float* weights0 = tile->weights + c * taps;
+    const char* input0 = tile->input + c0 * sizeof(float);
     const vf32 bias0 = tile->bias != NULL ? vf32_load(tile->bias + c0) : vf32_zero();
     vf32 sum0_0 = bias0, sum1_0 = bias0, sum2_0 = bias0, sum3_0 = bias0;
-    const size_t c1 = size_min(c + 8, last);
-    const float* input1 = tile->input + c1;
-    const float* weights1 = tile->weights + size_round_up(c1, 8) * taps;
+    const size_t c1 = size_min(c0 + 8, tile->last);
+    const size_t apart1 = size_divide_up(c1 - c0, 8) * tile->weight_step;
+    const char* input1 = tile->input + c1 * sizeof(float);
     const vf32 bias1 = tile->bias != NULL ? vf32_load(tile->bias + c1) : vf32_zero();
     vf32 sum0_1 = bias1, sum1_1 = bias1, sum2_1 = bias1, sum3_1 = bias1;
-    for (size_t left = tile->tap_rows, row = tile->offset, tap = 0; left != 0;
-         left--, row += row_step) {
+    size_t row = tile->offset;
+    for (const float *tap = weights, *end = tap + tile->weight_count; tap != end; row += row_step) {
       {
-        const vf32 w0 = vf32_pin(vf32_load(weights0 + tap + 0));
-        const vf32 w1 = vf32_pin(vf32_load(weights0 + tap + 8));
-        const vf32 w2 = vf32_pin(vf32_load(weights0 + tap + 16));
+        const vf32 w0 = vf32_pin(vf32_load(tap + 0));
+        const vf32 w1 = vf32_pin(vf32_load(tap + 8));
+        const vf32 w2 = vf32_pin(vf32_load(tap + 16));
         size_t at = row;
         if (__builtin_expect(before <= 0, 1)) {
           const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
@@ -2850,9 +3150,9 @@ SIMD_TARGET static void slide3s1_4x2(const struct tile* tile) {
         }
       }
       {
-        const vf32 w0 = vf32_pin(vf32_load(weights1 + tap + 0));
-        const vf32 w1 = vf32_pin(vf32_load(weights1 + tap + 8));
-        const vf32 w2 = vf32_pin(vf32_load(weights1 + tap + 16));
+        const vf32 w0 = vf32_pin(vf32_load(tap + apart1 + 0));
+        const vf32 w1 = vf32_pin(vf32_load(tap + apart1 + 8));
+        const vf32 w2 = vf32_pin(vf32_load(tap + apart1 + 16));
         size_t at = row;
         if (__builtin_expect(before <= 0, 1)) {
           const vf32 in = vf32_pin(vf32_load(floats_at(input1, at)));
@@ -2914,6 +3214,7 @@ SIMD_TARGET static void slide3s1_4x2(const struct tile* tile) {
       sum3_1 = vf32_clamp(sum3_1, min, max);
     }
     float* output = tile->output;
+    const size_t output_step = tile->output_step;
     vf32_store(output + c0, sum0_0);
     vf32_store(output + c1, sum0_1);
     output += output_step;
@@ -2925,38 +3226,45 @@ SIMD_TARGET static void slide3s1_4x2(const struct tile* tile) {
     output += output_step;
     vf32_store(output + c0, sum3_0);
     vf32_store(output + c1, sum3_1);
+    c0 += 16;
+    if (__builtin_expect(c0 > tile->last, 0)) {
+      if (c0 - tile->last >= 8) {
+        break;
+      }
+      c0 = tile->last;
+    }
   }
 }
 
-SIMD_TARGET static void slide3s1_5x2(const struct tile* tile) {
+SIMD_TARGET static void slide3s2_2x2(const struct tile* tile) {
   const size_t before = tile->strip->padding_before, after = tile->strip->padding_after;
-  const size_t last = tile->channels - 8, taps = tile->taps, row_step = tile->row_step;
-  const size_t step = tile->strip->step, output_step = tile->output_step;
-  for (size_t c = 0; c < last + 8; c += 16) {
-    for (size_t r = 0; __builtin_expect(r < tile->rows_ahead, 0); r++) {
-      const uintptr_t ahead = tile->ahead + c * 20 - r * row_step;
-      simd_prefetch_to_l1(ahead + 0);
-      simd_prefetch_to_l1(ahead + 64);
-      simd_prefetch_to_l1(ahead + 128);
-      simd_prefetch_to_l1(ahead + 192);
-      simd_prefetch_to_l1(ahead + 256);
+  const size_t row_step = tile->row_step;
+  const size_t step = tile->strip->step;
+  const float* weights = tile->weights;
+  for (size_t c0 = 0;; weights += 2 * tile->weight_step) {
+    if (__builtin_expect(tile->rows_ahead != 0, 0)) {
+      uintptr_t ahead = tile->ahead + c0 * 16;
+      for (size_t r = tile->rows_ahead; r != 0; r--, ahead -= row_step) {
+        simd_prefetch_to_l1(ahead + 0);
+        simd_prefetch_to_l1(ahead + 64);
+        simd_prefetch_to_l1(ahead + 128);
+        simd_prefetch_to_l1(ahead + 192);
+      }
     }
-    const size_t c0 = size_min(c + 0, last);
-    const float* input0 = tile->input + c0;
-    const float* weights0 = tile->weights + c * taps;
+    const char* input0 = tile->input + c0 * sizeof(float);
     const vf32 bias0 = tile->bias != NULL ? vf32_load(tile->bias + c0) : vf32_zero();
-    vf32 sum0_0 = bias0, sum1_0 = bias0, sum2_0 = bias0, sum3_0 = bias0, sum4_0 = bias0;
-    const size_t c1 = size_min(c + 8, last);
-    const float* input1 = tile->input + c1;
-    const float* weights1 = tile->weights + size_round_up(c1, 8) * taps;
+    vf32 sum0_0 = bias0, sum1_0 = bias0;
+    const size_t c1 = size_min(c0 + 8, tile->last);
+    const size_t apart1 = size_divide_up(c1 - c0, 8) * tile->weight_step;
+    const char* input1 = tile->input + c1 * sizeof(float);
     const vf32 bias1 = tile->bias != NULL ? vf32_load(tile->bias + c1) : vf32_zero();
-    vf32 sum0_1 = bias1, sum1_1 = bias1, sum2_1 = bias1, sum3_1 = bias1, sum4_1 = bias1;
-    for (size_t left = tile->tap_rows, row = tile->offset, tap = 0; left != 0;
-         left--, row += row_step) {
+    vf32 sum0_1 = bias1, sum1_1 = bias1;
+    size_t row = tile->offset;
+    for (const float *tap = weights, *end = tap + tile->weight_count; tap != end; row += row_step) {
       {
-        const vf32 w0 = vf32_pin(vf32_load(weights0 + tap + 0));
-        const vf32 w1 = vf32_pin(vf32_load(weights0 + tap + 8));
-        const vf32 w2 = vf32_pin(vf32_load(weights0 + tap + 16));
+        const vf32 w0 = vf32_pin(vf32_load(tap + 0));
+        const vf32 w1 = vf32_pin(vf32_load(tap + 8));
+        const vf32 w2 = vf32_pin(vf32_load(tap + 16));
         size_t at = row;
         if (__builtin_expect(before <= 0, 1)) {
           const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
@@ -2966,45 +3274,28 @@ SIMD_TARGET static void slide3s1_5x2(const struct tile* tile) {
         {
           const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
           sum0_0 = vf32_madd(in, w1, sum0_0);
-          sum1_0 = vf32_madd(in, w0, sum1_0);
         }
         at += step;
         {
           const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
           sum0_0 = vf32_madd(in, w2, sum0_0);
+          sum1_0 = vf32_madd(in, w0, sum1_0);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
           sum1_0 = vf32_madd(in, w1, sum1_0);
-          sum2_0 = vf32_madd(in, w0, sum2_0);
-        }
-        at += step;
-        {
-          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
-          sum1_0 = vf32_madd(in, w2, sum1_0);
-          sum2_0 = vf32_madd(in, w1, sum2_0);
-          sum3_0 = vf32_madd(in, w0, sum3_0);
-        }
-        at += step;
-        {
-          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
-          sum2_0 = vf32_madd(in, w2, sum2_0);
-          sum3_0 = vf32_madd(in, w1, sum3_0);
-          sum4_0 = vf32_madd(in, w0, sum4_0);
-        }
-        at += step;
-        {
-          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
-          sum3_0 = vf32_madd(in, w2, sum3_0);
-          sum4_0 = vf32_madd(in, w1, sum4_0);
         }
         at += step;
         if (__builtin_expect(after <= 0, 1)) {
           const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
-          sum4_0 = vf32_madd(in, w2, sum4_0);
+          sum1_0 = vf32_madd(in, w2, sum1_0);
         }
       }
       {
-        const vf32 w0 = vf32_pin(vf32_load(weights1 + tap + 0));
-        const vf32 w1 = vf32_pin(vf32_load(weights1 + tap + 8));
-        const vf32 w2 = vf32_pin(vf32_load(weights1 + tap + 16));
+        const vf32 w0 = vf32_pin(vf32_load(tap + apart1 + 0));
+        const vf32 w1 = vf32_pin(vf32_load(tap + apart1 + 8));
+        const vf32 w2 = vf32_pin(vf32_load(tap + apart1 + 16));
         size_t at = row;
         if (__builtin_expect(before <= 0, 1)) {
           const vf32 in = vf32_pin(vf32_load(floats_at(input1, at)));
@@ -3014,39 +3305,22 @@ SIMD_TARGET static void slide3s1_5x2(const struct tile* tile) {
         {
           const vf32 in = vf32_pin(vf32_load(floats_at(input1, at)));
           sum0_1 = vf32_madd(in, w1, sum0_1);
-          sum1_1 = vf32_madd(in, w0, sum1_1);
         }
         at += step;
         {
           const vf32 in = vf32_pin(vf32_load(floats_at(input1, at)));
           sum0_1 = vf32_madd(in, w2, sum0_1);
+          sum1_1 = vf32_madd(in, w0, sum1_1);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input1, at)));
           sum1_1 = vf32_madd(in, w1, sum1_1);
-          sum2_1 = vf32_madd(in, w0, sum2_1);
-        }
-        at += step;
-        {
-          const vf32 in = vf32_pin(vf32_load(floats_at(input1, at)));
-          sum1_1 = vf32_madd(in, w2, sum1_1);
-          sum2_1 = vf32_madd(in, w1, sum2_1);
-          sum3_1 = vf32_madd(in, w0, sum3_1);
-        }
-        at += step;
-        {
-          const vf32 in = vf32_pin(vf32_load(floats_at(input1, at)));
-          sum2_1 = vf32_madd(in, w2, sum2_1);
-          sum3_1 = vf32_madd(in, w1, sum3_1);
-          sum4_1 = vf32_madd(in, w0, sum4_1);
-        }
-        at += step;
-        {
-          const vf32 in = vf32_pin(vf32_load(floats_at(input1, at)));
-          sum3_1 = vf32_madd(in, w2, sum3_1);
-          sum4_1 = vf32_madd(in, w1, sum4_1);
         }
         at += step;
         if (__builtin_expect(after <= 0, 1)) {
           const vf32 in = vf32_pin(vf32_load(floats_at(input1, at)));
-          sum4_1 = vf32_madd(in, w2, sum4_1);
+          sum1_1 = vf32_madd(in, w2, sum1_1);
         }
       }
       tap += 24;
@@ -3056,12 +3330,6 @@ SIMD_TARGET static void slide3s1_5x2(const struct tile* tile) {
       sum0_1 = vf32_hardswish(sum0_1);
       sum1_0 = vf32_hardswish(sum1_0);
       sum1_1 = vf32_hardswish(sum1_1);
-      sum2_0 = vf32_hardswish(sum2_0);
-      sum2_1 = vf32_hardswish(sum2_1);
-      sum3_0 = vf32_hardswish(sum3_0);
-      sum3_1 = vf32_hardswish(sum3_1);
-      sum4_0 = vf32_hardswish(sum4_0);
-      sum4_1 = vf32_hardswish(sum4_1);
     }
     if (tile->clamps) {
       const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
@@ -3069,61 +3337,55 @@ SIMD_TARGET static void slide3s1_5x2(const struct tile* tile) {
       sum0_1 = vf32_clamp(sum0_1, min, max);
       sum1_0 = vf32_clamp(sum1_0, min, max);
       sum1_1 = vf32_clamp(sum1_1, min, max);
-      sum2_0 = vf32_clamp(sum2_0, min, max);
-      sum2_1 = vf32_clamp(sum2_1, min, max);
-      sum3_0 = vf32_clamp(sum3_0, min, max);
-      sum3_1 = vf32_clamp(sum3_1, min, max);
-      sum4_0 = vf32_clamp(sum4_0, min, max);
-      sum4_1 = vf32_clamp(sum4_1, min, max);
     }
     float* output = tile->output;
+    const size_t output_step = tile->output_step;
     vf32_store(output + c0, sum0_0);
     vf32_store(output + c1, sum0_1);
     output += output_step;
     vf32_store(output + c0, sum1_0);
     vf32_store(output + c1, sum1_1);
-    output += output_step;
-    vf32_store(output + c0, sum2_0);
-    vf32_store(output + c1, sum2_1);
-    output += output_step;
-    vf32_store(output + c0, sum3_0);
-    vf32_store(output + c1, sum3_1);
-    output += output_step;
-    vf32_store(output + c0, sum4_0);
-    vf32_store(output + c1, sum4_1);
+    c0 += 16;
+    if (__builtin_expect(c0 > tile->last, 0)) {
+      if (c0 - tile->last >= 8) {
+        break;
+      }
+      c0 = tile->last;
+    }
   }
 }
 
 SIMD_TARGET static void slide3s2_3x2(const struct tile* tile) {
   const size_t before = tile->strip->padding_before, after = tile->strip->padding_after;
-  const size_t last = tile->channels - 8, taps = tile->taps, row_step = tile->row_step;
-  const size_t step = tile->strip->step, output_step = tile->output_step;
-  for (size_t c = 0; c < last + 8; c += 16) {
-    for (size_t r = 0; __builtin_expect(r < tile->rows_ahead, 0); r++) {
-      const uintptr_t ahead = tile->ahead + c * 24 - r * row_step;
-      simd_prefetch_to_l1(ahead + 0);
-      simd_prefetch_to_l1(ahead + 64);
-      simd_prefetch_to_l1(ahead + 128);
-      simd_prefetch_to_l1(ahead + 192);
-      simd_prefetch_to_l1(ahead + 256);
-      simd_prefetch_to_l1(ahead + 320);
+  const size_t row_step = tile->row_step;
+  const size_t step = tile->strip->step;
+  const float* weights = tile->weights;
+  for (size_t c0 = 0;; weights += 2 * tile->weight_step) {
+    if (__builtin_expect(tile->rows_ahead != 0, 0)) {
+      uintptr_t ahead = tile->ahead + c0 * 24;
+      for (size_t r = tile->rows_ahead; r != 0; r--, ahead -= row_step) {
+        simd_prefetch_to_l1(ahead + 0);
+        simd_prefetch_to_l1(ahead + 64);
+        simd_prefetch_to_l1(ahead + 128);
+        simd_prefetch_to_l1(ahead + 192);
+        simd_prefetch_to_l1(ahead + 256);
+        simd_prefetch_to_l1(ahead + 320);
+      }
     }
-    const size_t c0 = size_min(c + 0, last);
-    const float* input0 = tile->input + c0;
-    const float* weights0 = tile->weights + c * taps;
+    const char* input0 = tile->input + c0 * sizeof(float);
     const vf32 bias0 = tile->bias != NULL ? vf32_load(tile->bias + c0) : vf32_zero();
     vf32 sum0_0 = bias0, sum1_0 = bias0, sum2_0 = bias0;
-    const size_t c1 = size_min(c + 8, last);
-    const float* input1 = tile->input + c1;
-    const float* weights1 = tile->weights + size_round_up(c1, 8) * taps;
+    const size_t c1 = size_min(c0 + 8, tile->last);
+    const size_t apart1 = size_divide_up(c1 - c0, 8) * tile->weight_step;
+    const char* input1 = tile->input + c1 * sizeof(float);
     const vf32 bias1 = tile->bias != NULL ? vf32_load(tile->bias + c1) : vf32_zero();
     vf32 sum0_1 = bias1, sum1_1 = bias1, sum2_1 = bias1;
-    for (size_t left = tile->tap_rows, row = tile->offset, tap = 0; left != 0;
-         left--, row += row_step) {
+    size_t row = tile->offset;
+    for (const float *tap = weights, *end = tap + tile->weight_count; tap != end; row += row_step) {
       {
-        const vf32 w0 = vf32_pin(vf32_load(weights0 + tap + 0));
-        const vf32 w1 = vf32_pin(vf32_load(weights0 + tap + 8));
-        const vf32 w2 = vf32_pin(vf32_load(weights0 + tap + 16));
+        const vf32 w0 = vf32_pin(vf32_load(tap + 0));
+        const vf32 w1 = vf32_pin(vf32_load(tap + 8));
+        const vf32 w2 = vf32_pin(vf32_load(tap + 16));
         size_t at = row;
         if (__builtin_expect(before <= 0, 1)) {
           const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
@@ -3163,9 +3425,9 @@ SIMD_TARGET static void slide3s2_3x2(const struct tile* tile) {
         }
       }
       {
-        const vf32 w0 = vf32_pin(vf32_load(weights1 + tap + 0));
-        const vf32 w1 = vf32_pin(vf32_load(weights1 + tap + 8));
-        const vf32 w2 = vf32_pin(vf32_load(weights1 + tap + 16));
+        const vf32 w0 = vf32_pin(vf32_load(tap + apart1 + 0));
+        const vf32 w1 = vf32_pin(vf32_load(tap + apart1 + 8));
+        const vf32 w2 = vf32_pin(vf32_load(tap + apart1 + 16));
         size_t at = row;
         if (__builtin_expect(before <= 0, 1)) {
           const vf32 in = vf32_pin(vf32_load(floats_at(input1, at)));
@@ -3224,6 +3486,7 @@ SIMD_TARGET static void slide3s2_3x2(const struct tile* tile) {
       sum2_1 = vf32_clamp(sum2_1, min, max);
     }
     float* output = tile->output;
+    const size_t output_step = tile->output_step;
     vf32_store(output + c0, sum0_0);
     vf32_store(output + c1, sum0_1);
     output += output_step;
@@ -3232,41 +3495,49 @@ SIMD_TARGET static void slide3s2_3x2(const struct tile* tile) {
     output += output_step;
     vf32_store(output + c0, sum2_0);
     vf32_store(output + c1, sum2_1);
+    c0 += 16;
+    if (__builtin_expect(c0 > tile->last, 0)) {
+      if (c0 - tile->last >= 8) {
+        break;
+      }
+      c0 = tile->last;
+    }
   }
 }
 
 SIMD_TARGET static void slide3s2_4x2(const struct tile* tile) {
   const size_t before = tile->strip->padding_before, after = tile->strip->padding_after;
-  const size_t last = tile->channels - 8, taps = tile->taps, row_step = tile->row_step;
-  const size_t step = tile->strip->step, output_step = tile->output_step;
-  for (size_t c = 0; c < last + 8; c += 16) {
-    for (size_t r = 0; __builtin_expect(r < tile->rows_ahead, 0); r++) {
-      const uintptr_t ahead = tile->ahead + c * 32 - r * row_step;
-      simd_prefetch_to_l1(ahead + 0);
-      simd_prefetch_to_l1(ahead + 64);
-      simd_prefetch_to_l1(ahead + 128);
-      simd_prefetch_to_l1(ahead + 192);
-      simd_prefetch_to_l1(ahead + 256);
-      simd_prefetch_to_l1(ahead + 320);
-      simd_prefetch_to_l1(ahead + 384);
-      simd_prefetch_to_l1(ahead + 448);
+  const size_t row_step = tile->row_step;
+  const size_t step = tile->strip->step;
+  const float* weights = tile->weights;
+  for (size_t c0 = 0;; weights += 2 * tile->weight_step) {
+    if (__builtin_expect(tile->rows_ahead != 0, 0)) {
+      uintptr_t ahead = tile->ahead + c0 * 32;
+      for (size_t r = tile->rows_ahead; r != 0; r--, ahead -= row_step) {
+        simd_prefetch_to_l1(ahead + 0);
+        simd_prefetch_to_l1(ahead + 64);
+        simd_prefetch_to_l1(ahead + 128);
+        simd_prefetch_to_l1(ahead + 192);
+        simd_prefetch_to_l1(ahead + 256);
+        simd_prefetch_to_l1(ahead + 320);
+        simd_prefetch_to_l1(ahead + 384);
+        simd_prefetch_to_l1(ahead + 448);
+      }
     }
-    const size_t c0 = size_min(c + 0, last);
-    const float* input0 = tile->input + c0;
-    const float* weights0 = tile->weights + c * taps;
+    const char* input0 = tile->input + c0 * sizeof(float);
     const vf32 bias0 = tile->bias != NULL ? vf32_load(tile->bias + c0) : vf32_zero();
     vf32 sum0_0 = bias0, sum1_0 = bias0, sum2_0 = bias0, sum3_0 = bias0;
-    const size_t c1 = size_min(c + 8, last);
-    const float* input1 = tile->input + c1;
-    const float* weights1 = tile->weights + size_round_up(c1, 8) * taps;
+    const size_t c1 = size_min(c0 + 8, tile->last);
+    const size_t apart1 = size_divide_up(c1 - c0, 8) * tile->weight_step;
+    const char* input1 = tile->input + c1 * sizeof(float);
     const vf32 bias1 = tile->bias != NULL ? vf32_load(tile->bias + c1) : vf32_zero();
     vf32 sum0_1 = bias1, sum1_1 = bias1, sum2_1 = bias1, sum3_1 = bias1;
-    for (size_t left = tile->tap_rows, row = tile->offset, tap = 0; left != 0;
-         left--, row += row_step) {
+    size_t row = tile->offset;
+    for (const float *tap = weights, *end = tap + tile->weight_count; tap != end; row += row_step) {
       {
-        const vf32 w0 = vf32_pin(vf32_load(weights0 + tap + 0));
-        const vf32 w1 = vf32_pin(vf32_load(weights0 + tap + 8));
-        const vf32 w2 = vf32_pin(vf32_load(weights0 + tap + 16));
+        const vf32 w0 = vf32_pin(vf32_load(tap + 0));
+        const vf32 w1 = vf32_pin(vf32_load(tap + 8));
+        const vf32 w2 = vf32_pin(vf32_load(tap + 16));
         size_t at = row;
         if (__builtin_expect(before <= 0, 1)) {
           const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
@@ -3317,9 +3588,9 @@ SIMD_TARGET static void slide3s2_4x2(const struct tile* tile) {
         }
       }
       {
-        const vf32 w0 = vf32_pin(vf32_load(weights1 + tap + 0));
-        const vf32 w1 = vf32_pin(vf32_load(weights1 + tap + 8));
-        const vf32 w2 = vf32_pin(vf32_load(weights1 + tap + 16));
+        const vf32 w0 = vf32_pin(vf32_load(tap + apart1 + 0));
+        const vf32 w1 = vf32_pin(vf32_load(tap + apart1 + 8));
+        const vf32 w2 = vf32_pin(vf32_load(tap + apart1 + 16));
         size_t at = row;
         if (__builtin_expect(before <= 0, 1)) {
           const vf32 in = vf32_pin(vf32_load(floats_at(input1, at)));
@@ -3393,6 +3664,7 @@ SIMD_TARGET static void slide3s2_4x2(const struct tile* tile) {
       sum3_1 = vf32_clamp(sum3_1, min, max);
     }
     float* output = tile->output;
+    const size_t output_step = tile->output_step;
     vf32_store(output + c0, sum0_0);
     vf32_store(output + c1, sum0_1);
     output += output_step;
@@ -3404,50 +3676,543 @@ SIMD_TARGET static void slide3s2_4x2(const struct tile* tile) {
     output += output_step;
     vf32_store(output + c0, sum3_0);
     vf32_store(output + c1, sum3_1);
+    c0 += 16;
+    if (__builtin_expect(c0 > tile->last, 0)) {
+      if (c0 - tile->last >= 8) {
+        break;
+      }
+      c0 = tile->last;
+    }
   }
 }
 
-SIMD_TARGET static void slide3s2_5x2(const struct tile* tile) {
+SIMD_TARGET static void slide5s1_2x2(const struct tile* tile) {
   const size_t before = tile->strip->padding_before, after = tile->strip->padding_after;
-  const size_t last = tile->channels - 8, taps = tile->taps, row_step = tile->row_step;
-  const size_t step = tile->strip->step, output_step = tile->output_step;
-  for (size_t c = 0; c < last + 8; c += 16) {
-    for (size_t r = 0; __builtin_expect(r < tile->rows_ahead, 0); r++) {
-      const uintptr_t ahead = tile->ahead + c * 40 - r * row_step;
-      simd_prefetch_to_l1(ahead + 0);
-      simd_prefetch_to_l1(ahead + 64);
-      simd_prefetch_to_l1(ahead + 128);
-      simd_prefetch_to_l1(ahead + 192);
-      simd_prefetch_to_l1(ahead + 256);
-      simd_prefetch_to_l1(ahead + 320);
-      simd_prefetch_to_l1(ahead + 384);
-      simd_prefetch_to_l1(ahead + 448);
-      simd_prefetch_to_l1(ahead + 512);
-      simd_prefetch_to_l1(ahead + 576);
+  const size_t row_step = tile->row_step;
+  const size_t step = tile->strip->step;
+  const float* weights = tile->weights;
+  for (size_t c0 = 0;; weights += 2 * tile->weight_step) {
+    if (__builtin_expect(tile->rows_ahead != 0, 0)) {
+      uintptr_t ahead = tile->ahead + c0 * 8;
+      for (size_t r = tile->rows_ahead; r != 0; r--, ahead -= row_step) {
+        simd_prefetch_to_l1(ahead + 0);
+        simd_prefetch_to_l1(ahead + 64);
+      }
     }
-    const size_t c0 = size_min(c + 0, last);
-    const float* input0 = tile->input + c0;
-    const float* weights0 = tile->weights + c * taps;
+    const char* input0 = tile->input + c0 * sizeof(float);
     const vf32 bias0 = tile->bias != NULL ? vf32_load(tile->bias + c0) : vf32_zero();
-    vf32 sum0_0 = bias0, sum1_0 = bias0, sum2_0 = bias0, sum3_0 = bias0, sum4_0 = bias0;
-    const size_t c1 = size_min(c + 8, last);
-    const float* input1 = tile->input + c1;
-    const float* weights1 = tile->weights + size_round_up(c1, 8) * taps;
+    vf32 sum0_0 = bias0, sum1_0 = bias0;
+    const size_t c1 = size_min(c0 + 8, tile->last);
+    const size_t apart1 = size_divide_up(c1 - c0, 8) * tile->weight_step;
+    const char* input1 = tile->input + c1 * sizeof(float);
     const vf32 bias1 = tile->bias != NULL ? vf32_load(tile->bias + c1) : vf32_zero();
-    vf32 sum0_1 = bias1, sum1_1 = bias1, sum2_1 = bias1, sum3_1 = bias1, sum4_1 = bias1;
-    for (size_t left = tile->tap_rows, row = tile->offset, tap = 0; left != 0;
-         left--, row += row_step) {
+    vf32 sum0_1 = bias1, sum1_1 = bias1;
+    size_t row = tile->offset;
+    for (const float *tap = weights, *end = tap + tile->weight_count; tap != end; row += row_step) {
       {
-        const vf32 w0 = vf32_pin(vf32_load(weights0 + tap + 0));
-        const vf32 w1 = vf32_pin(vf32_load(weights0 + tap + 8));
-        const vf32 w2 = vf32_pin(vf32_load(weights0 + tap + 16));
+        const vf32 w0 = vf32_pin(vf32_load(tap + 0));
+        const vf32 w1 = vf32_pin(vf32_load(tap + 8));
+        const vf32 w2 = vf32_pin(vf32_load(tap + 16));
+        const vf32 w3 = vf32_pin(vf32_load(tap + 24));
+        const vf32 w4 = vf32_pin(vf32_load(tap + 32));
         size_t at = row;
         if (__builtin_expect(before <= 0, 1)) {
           const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
           sum0_0 = vf32_madd(in, w0, sum0_0);
         }
         at += step;
+        if (__builtin_expect(before <= 1, 1)) {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum0_0 = vf32_madd(in, w1, sum0_0);
+          sum1_0 = vf32_madd(in, w0, sum1_0);
+        }
+        at += step;
         {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum0_0 = vf32_madd(in, w2, sum0_0);
+          sum1_0 = vf32_madd(in, w1, sum1_0);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum0_0 = vf32_madd(in, w3, sum0_0);
+          sum1_0 = vf32_madd(in, w2, sum1_0);
+        }
+        at += step;
+        if (__builtin_expect(after <= 1, 1)) {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum0_0 = vf32_madd(in, w4, sum0_0);
+          sum1_0 = vf32_madd(in, w3, sum1_0);
+        }
+        at += step;
+        if (__builtin_expect(after <= 0, 1)) {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum1_0 = vf32_madd(in, w4, sum1_0);
+        }
+      }
+      {
+        const vf32 w0 = vf32_pin(vf32_load(tap + apart1 + 0));
+        const vf32 w1 = vf32_pin(vf32_load(tap + apart1 + 8));
+        const vf32 w2 = vf32_pin(vf32_load(tap + apart1 + 16));
+        const vf32 w3 = vf32_pin(vf32_load(tap + apart1 + 24));
+        const vf32 w4 = vf32_pin(vf32_load(tap + apart1 + 32));
+        size_t at = row;
+        if (__builtin_expect(before <= 0, 1)) {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input1, at)));
+          sum0_1 = vf32_madd(in, w0, sum0_1);
+        }
+        at += step;
+        if (__builtin_expect(before <= 1, 1)) {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input1, at)));
+          sum0_1 = vf32_madd(in, w1, sum0_1);
+          sum1_1 = vf32_madd(in, w0, sum1_1);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input1, at)));
+          sum0_1 = vf32_madd(in, w2, sum0_1);
+          sum1_1 = vf32_madd(in, w1, sum1_1);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input1, at)));
+          sum0_1 = vf32_madd(in, w3, sum0_1);
+          sum1_1 = vf32_madd(in, w2, sum1_1);
+        }
+        at += step;
+        if (__builtin_expect(after <= 1, 1)) {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input1, at)));
+          sum0_1 = vf32_madd(in, w4, sum0_1);
+          sum1_1 = vf32_madd(in, w3, sum1_1);
+        }
+        at += step;
+        if (__builtin_expect(after <= 0, 1)) {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input1, at)));
+          sum1_1 = vf32_madd(in, w4, sum1_1);
+        }
+      }
+      tap += 40;
+    }
+    if (__builtin_expect(tile->is_hardswish, 0)) {
+      sum0_0 = vf32_hardswish(sum0_0);
+      sum0_1 = vf32_hardswish(sum0_1);
+      sum1_0 = vf32_hardswish(sum1_0);
+      sum1_1 = vf32_hardswish(sum1_1);
+    }
+    if (tile->clamps) {
+      const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
+      sum0_0 = vf32_clamp(sum0_0, min, max);
+      sum0_1 = vf32_clamp(sum0_1, min, max);
+      sum1_0 = vf32_clamp(sum1_0, min, max);
+      sum1_1 = vf32_clamp(sum1_1, min, max);
+    }
+    float* output = tile->output;
+    const size_t output_step = tile->output_step;
+    vf32_store(output + c0, sum0_0);
+    vf32_store(output + c1, sum0_1);
+    output += output_step;
+    vf32_store(output + c0, sum1_0);
+    vf32_store(output + c1, sum1_1);
+    c0 += 16;
+    if (__builtin_expect(c0 > tile->last, 0)) {
+      if (c0 - tile->last >= 8) {
+        break;
+      }
+      c0 = tile->last;
+    }
+  }
+}
+
+SIMD_TARGET static void slide5s1_3x2(const struct tile* tile) {
+  const size_t before = tile->strip->padding_before, after = tile->strip->padding_after;
+  const size_t row_step = tile->row_step;
+  const size_t step = tile->strip->step;
+  const float* weights = tile->weights;
+  for (size_t c0 = 0;; weights += 2 * tile->weight_step) {
+    if (__builtin_expect(tile->rows_ahead != 0, 0)) {
+      uintptr_t ahead = tile->ahead + c0 * 12;
+      for (size_t r = tile->rows_ahead; r != 0; r--, ahead -= row_step) {
+        simd_prefetch_to_l1(ahead + 0);
+        simd_prefetch_to_l1(ahead + 64);
+        simd_prefetch_to_l1(ahead + 128);
+      }
+    }
+    const char* input0 = tile->input + c0 * sizeof(float);
+    const vf32 bias0 = tile->bias != NULL ? vf32_load(tile->bias + c0) : vf32_zero();
+    vf32 sum0_0 = bias0, sum1_0 = bias0, sum2_0 = bias0;
+    const size_t c1 = size_min(c0 + 8, tile->last);
+    const size_t apart1 = size_divide_up(c1 - c0, 8) * tile->weight_step;
+    const char* input1 = tile->input + c1 * sizeof(float);
+    const vf32 bias1 = tile->bias != NULL ? vf32_load(tile->bias + c1) : vf32_zero();
+    vf32 sum0_1 = bias1, sum1_1 = bias1, sum2_1 = bias1;
+    size_t row = tile->offset;
+    for (const float *tap = weights, *end = tap + tile->weight_count; tap != end; row += row_step) {
+      {
+        const vf32 w0 = vf32_pin(vf32_load(tap + 0));
+        const vf32 w1 = vf32_pin(vf32_load(tap + 8));
+        const vf32 w2 = vf32_pin(vf32_load(tap + 16));
+        const vf32 w3 = vf32_pin(vf32_load(tap + 24));
+        const vf32 w4 = vf32_pin(vf32_load(tap + 32));
+        size_t at = row;
+        if (__builtin_expect(before <= 0, 1)) {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum0_0 = vf32_madd(in, w0, sum0_0);
+        }
+        at += step;
+        if (__builtin_expect(before <= 1, 1)) {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum0_0 = vf32_madd(in, w1, sum0_0);
+          sum1_0 = vf32_madd(in, w0, sum1_0);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum0_0 = vf32_madd(in, w2, sum0_0);
+          sum1_0 = vf32_madd(in, w1, sum1_0);
+          sum2_0 = vf32_madd(in, w0, sum2_0);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum0_0 = vf32_madd(in, w3, sum0_0);
+          sum1_0 = vf32_madd(in, w2, sum1_0);
+          sum2_0 = vf32_madd(in, w1, sum2_0);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum0_0 = vf32_madd(in, w4, sum0_0);
+          sum1_0 = vf32_madd(in, w3, sum1_0);
+          sum2_0 = vf32_madd(in, w2, sum2_0);
+        }
+        at += step;
+        if (__builtin_expect(after <= 1, 1)) {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum1_0 = vf32_madd(in, w4, sum1_0);
+          sum2_0 = vf32_madd(in, w3, sum2_0);
+        }
+        at += step;
+        if (__builtin_expect(after <= 0, 1)) {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum2_0 = vf32_madd(in, w4, sum2_0);
+        }
+      }
+      {
+        const vf32 w0 = vf32_pin(vf32_load(tap + apart1 + 0));
+        const vf32 w1 = vf32_pin(vf32_load(tap + apart1 + 8));
+        const vf32 w2 = vf32_pin(vf32_load(tap + apart1 + 16));
+        const vf32 w3 = vf32_pin(vf32_load(tap + apart1 + 24));
+        const vf32 w4 = vf32_pin(vf32_load(tap + apart1 + 32));
+        size_t at = row;
+        if (__builtin_expect(before <= 0, 1)) {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input1, at)));
+          sum0_1 = vf32_madd(in, w0, sum0_1);
+        }
+        at += step;
+        if (__builtin_expect(before <= 1, 1)) {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input1, at)));
+          sum0_1 = vf32_madd(in, w1, sum0_1);
+          sum1_1 = vf32_madd(in, w0, sum1_1);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input1, at)));
+          sum0_1 = vf32_madd(in, w2, sum0_1);
+          sum1_1 = vf32_madd(in, w1, sum1_1);
+          sum2_1 = vf32_madd(in, w0, sum2_1);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input1, at)));
+          sum0_1 = vf32_madd(in, w3, sum0_1);
+          sum1_1 = vf32_madd(in, w2, sum1_1);
+          sum2_1 = vf32_madd(in, w1, sum2_1);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input1, at)));
+          sum0_1 = vf32_madd(in, w4, sum0_1);
+          sum1_1 = vf32_madd(in, w3, sum1_1);
+          sum2_1 = vf32_madd(in, w2, sum2_1);
+        }
+        at += step;
+        if (__builtin_expect(after <= 1, 1)) {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input1, at)));
+          sum1_1 = vf32_madd(in, w4, sum1_1);
+          sum2_1 = vf32_madd(in, w3, sum2_1);
+        }
+        at += step;
+        if (__builtin_expect(after <= 0, 1)) {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input1, at)));
+          sum2_1 = vf32_madd(in, w4, sum2_1);
+        }
+      }
+      tap += 40;
+    }
+    if (__builtin_expect(tile->is_hardswish, 0)) {
+      sum0_0 = vf32_hardswish(sum0_0);
+      sum0_1 = vf32_hardswish(sum0_1);
+      sum1_0 = vf32_hardswish(sum1_0);
+      sum1_1 = vf32_hardswish(sum1_1);
+      sum2_0 = vf32_hardswish(sum2_0);
+      sum2_1 = vf32_hardswish(sum2_1);
+    }
+    if (tile->clamps) {
+      const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
+      sum0_0 = vf32_clamp(sum0_0, min, max);
+      sum0_1 = vf32_clamp(sum0_1, min, max);
+      sum1_0 = vf32_clamp(sum1_0, min, max);
+      sum1_1 = vf32_clamp(sum1_1, min, max);
+      sum2_0 = vf32_clamp(sum2_0, min, max);
+      sum2_1 = vf32_clamp(sum2_1, min, max);
+    }
+    float* output = tile->output;
+    const size_t output_step = tile->output_step;
+    vf32_store(output + c0, sum0_0);
+    vf32_store(output + c1, sum0_1);
+    output += output_step;
+    vf32_store(output + c0, sum1_0);
+    vf32_store(output + c1, sum1_1);
+    output += output_step;
+    vf32_store(output + c0, sum2_0);
+    vf32_store(output + c1, sum2_1);
+    c0 += 16;
+    if (__builtin_expect(c0 > tile->last, 0)) {
+      if (c0 - tile->last >= 8) {
+        break;
+      }
+      c0 = tile->last;
+    }
+  }
+}
+
+SIMD_TARGET static void slide5s1_4x2(const struct tile* tile) {
+  const size_t before = tile->strip->padding_before, after = tile->strip->padding_after;
+  const size_t row_step = tile->row_step;
+  const size_t step = tile->strip->step;
+  const float* weights = tile->weights;
+  for (size_t c0 = 0;; weights += 2 * tile->weight_step) {
+    if (__builtin_expect(tile->rows_ahead != 0, 0)) {
+      uintptr_t ahead = tile->ahead + c0 * 16;
+      for (size_t r = tile->rows_ahead; r != 0; r--, ahead -= row_step) {
+        simd_prefetch_to_l1(ahead + 0);
+        simd_prefetch_to_l1(ahead + 64);
+        simd_prefetch_to_l1(ahead + 128);
+        simd_prefetch_to_l1(ahead + 192);
+      }
+    }
+    const char* input0 = tile->input + c0 * sizeof(float);
+    const vf32 bias0 = tile->bias != NULL ? vf32_load(tile->bias + c0) : vf32_zero();
+    vf32 sum0_0 = bias0, sum1_0 = bias0, sum2_0 = bias0, sum3_0 = bias0;
+    const size_t c1 = size_min(c0 + 8, tile->last);
+    const size_t apart1 = size_divide_up(c1 - c0, 8) * tile->weight_step;
+    const char* input1 = tile->input + c1 * sizeof(float);
+    const vf32 bias1 = tile->bias != NULL ? vf32_load(tile->bias + c1) : vf32_zero();
+    vf32 sum0_1 = bias1, sum1_1 = bias1, sum2_1 = bias1, sum3_1 = bias1;
+    size_t row = tile->offset;
+    for (const float *tap = weights, *end = tap + tile->weight_count; tap != end; row += row_step) {
+      {
+        const vf32 w0 = vf32_pin(vf32_load(tap + 0));
+        const vf32 w1 = vf32_pin(vf32_load(tap + 8));
+        const vf32 w2 = vf32_pin(vf32_load(tap + 16));
+        const vf32 w3 = vf32_pin(vf32_load(tap + 24));
+        const vf32 w4 = vf32_pin(vf32_load(tap + 32));
+        size_t at = row;
+        if (__builtin_expect(before <= 0, 1)) {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum0_0 = vf32_madd(in, w0, sum0_0);
+        }
+        at += step;
+        if (__builtin_expect(before <= 1, 1)) {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum0_0 = vf32_madd(in, w1, sum0_0);
+          sum1_0 = vf32_madd(in, w0, sum1_0);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum0_0 = vf32_madd(in, w2, sum0_0);
+          sum1_0 = vf32_madd(in, w1, sum1_0);
+          sum2_0 = vf32_madd(in, w0, sum2_0);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum0_0 = vf32_madd(in, w3, sum0_0);
+          sum1_0 = vf32_madd(in, w2, sum1_0);
+          sum2_0 = vf32_madd(in, w1, sum2_0);
+          sum3_0 = vf32_madd(in, w0, sum3_0);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum0_0 = vf32_madd(in, w4, sum0_0);
+          sum1_0 = vf32_madd(in, w3, sum1_0);
+          sum2_0 = vf32_madd(in, w2, sum2_0);
+          sum3_0 = vf32_madd(in, w1, sum3_0);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum1_0 = vf32_madd(in, w4, sum1_0);
+          sum2_0 = vf32_madd(in, w3, sum2_0);
+          sum3_0 = vf32_madd(in, w2, sum3_0);
+        }
+        at += step;
+        if (__builtin_expect(after <= 1, 1)) {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum2_0 = vf32_madd(in, w4, sum2_0);
+          sum3_0 = vf32_madd(in, w3, sum3_0);
+        }
+        at += step;
+        if (__builtin_expect(after <= 0, 1)) {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum3_0 = vf32_madd(in, w4, sum3_0);
+        }
+      }
+      {
+        const vf32 w0 = vf32_pin(vf32_load(tap + apart1 + 0));
+        const vf32 w1 = vf32_pin(vf32_load(tap + apart1 + 8));
+        const vf32 w2 = vf32_pin(vf32_load(tap + apart1 + 16));
+        const vf32 w3 = vf32_pin(vf32_load(tap + apart1 + 24));
+        const vf32 w4 = vf32_pin(vf32_load(tap + apart1 + 32));
+        size_t at = row;
+        if (__builtin_expect(before <= 0, 1)) {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input1, at)));
+          sum0_1 = vf32_madd(in, w0, sum0_1);
+        }
+        at += step;
+        if (__builtin_expect(before <= 1, 1)) {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input1, at)));
+          sum0_1 = vf32_madd(in, w1, sum0_1);
+          sum1_1 = vf32_madd(in, w0, sum1_1);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input1, at)));
+          sum0_1 = vf32_madd(in, w2, sum0_1);
+          sum1_1 = vf32_madd(in, w1, sum1_1);
+          sum2_1 = vf32_madd(in, w0, sum2_1);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input1, at)));
+          sum0_1 = vf32_madd(in, w3, sum0_1);
+          sum1_1 = vf32_madd(in, w2, sum1_1);
+          sum2_1 = vf32_madd(in, w1, sum2_1);
+          sum3_1 = vf32_madd(in, w0, sum3_1);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input1, at)));
+          sum0_1 = vf32_madd(in, w4, sum0_1);
+          sum1_1 = vf32_madd(in, w3, sum1_1);
+          sum2_1 = vf32_madd(in, w2, sum2_1);
+          sum3_1 = vf32_madd(in, w1, sum3_1);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input1, at)));
+          sum1_1 = vf32_madd(in, w4, sum1_1);
+          sum2_1 = vf32_madd(in, w3, sum2_1);
+          sum3_1 = vf32_madd(in, w2, sum3_1);
+        }
+        at += step;
+        if (__builtin_expect(after <= 1, 1)) {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input1, at)));
+          sum2_1 = vf32_madd(in, w4, sum2_1);
+          sum3_1 = vf32_madd(in, w3, sum3_1);
+        }
+        at += step;
+        if (__builtin_expect(after <= 0, 1)) {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input1, at)));
+          sum3_1 = vf32_madd(in, w4, sum3_1);
+        }
+      }
+      tap += 40;
+    }
+    if (__builtin_expect(tile->is_hardswish, 0)) {
+      sum0_0 = vf32_hardswish(sum0_0);
+      sum0_1 = vf32_hardswish(sum0_1);
+      sum1_0 = vf32_hardswish(sum1_0);
+      sum1_1 = vf32_hardswish(sum1_1);
+      sum2_0 = vf32_hardswish(sum2_0);
+      sum2_1 = vf32_hardswish(sum2_1);
+      sum3_0 = vf32_hardswish(sum3_0);
+      sum3_1 = vf32_hardswish(sum3_1);
+    }
+    if (tile->clamps) {
+      const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
+      sum0_0 = vf32_clamp(sum0_0, min, max);
+      sum0_1 = vf32_clamp(sum0_1, min, max);
+      sum1_0 = vf32_clamp(sum1_0, min, max);
+      sum1_1 = vf32_clamp(sum1_1, min, max);
+      sum2_0 = vf32_clamp(sum2_0, min, max);
+      sum2_1 = vf32_clamp(sum2_1, min, max);
+      sum3_0 = vf32_clamp(sum3_0, min, max);
+      sum3_1 = vf32_clamp(sum3_1, min, max);
+    }
+    float* output = tile->output;
+    const size_t output_step = tile->output_step;
+    vf32_store(output + c0, sum0_0);
+    vf32_store(output + c1, sum0_1);
+    output += output_step;
+    vf32_store(output + c0, sum1_0);
+    vf32_store(output + c1, sum1_1);
+    output += output_step;
+    vf32_store(output + c0, sum2_0);
+    vf32_store(output + c1, sum2_1);
+    output += output_step;
+    vf32_store(output + c0, sum3_0);
+    vf32_store(output + c1, sum3_1);
+    c0 += 16;
+    if (__builtin_expect(c0 > tile->last, 0)) {
+      if (c0 - tile->last >= 8) {
+        break;
+      }
+      c0 = tile->last;
+    }
+  }
+}
+
+SIMD_TARGET static void slide5s2_2x2(const struct tile* tile) {
+  const size_t before = tile->strip->padding_before, after = tile->strip->padding_after;
+  const size_t row_step = tile->row_step;
+  const size_t step = tile->strip->step;
+  const float* weights = tile->weights;
+  for (size_t c0 = 0;; weights += 2 * tile->weight_step) {
+    if (__builtin_expect(tile->rows_ahead != 0, 0)) {
+      uintptr_t ahead = tile->ahead + c0 * 16;
+      for (size_t r = tile->rows_ahead; r != 0; r--, ahead -= row_step) {
+        simd_prefetch_to_l1(ahead + 0);
+        simd_prefetch_to_l1(ahead + 64);
+        simd_prefetch_to_l1(ahead + 128);
+        simd_prefetch_to_l1(ahead + 192);
+      }
+    }
+    const char* input0 = tile->input + c0 * sizeof(float);
+    const vf32 bias0 = tile->bias != NULL ? vf32_load(tile->bias + c0) : vf32_zero();
+    vf32 sum0_0 = bias0, sum1_0 = bias0;
+    const size_t c1 = size_min(c0 + 8, tile->last);
+    const size_t apart1 = size_divide_up(c1 - c0, 8) * tile->weight_step;
+    const char* input1 = tile->input + c1 * sizeof(float);
+    const vf32 bias1 = tile->bias != NULL ? vf32_load(tile->bias + c1) : vf32_zero();
+    vf32 sum0_1 = bias1, sum1_1 = bias1;
+    size_t row = tile->offset;
+    for (const float *tap = weights, *end = tap + tile->weight_count; tap != end; row += row_step) {
+      {
+        const vf32 w0 = vf32_pin(vf32_load(tap + 0));
+        const vf32 w1 = vf32_pin(vf32_load(tap + 8));
+        const vf32 w2 = vf32_pin(vf32_load(tap + 16));
+        const vf32 w3 = vf32_pin(vf32_load(tap + 24));
+        const vf32 w4 = vf32_pin(vf32_load(tap + 32));
+        size_t at = row;
+        if (__builtin_expect(before <= 0, 1)) {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum0_0 = vf32_madd(in, w0, sum0_0);
+        }
+        at += step;
+        if (__builtin_expect(before <= 1, 1)) {
           const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
           sum0_0 = vf32_madd(in, w1, sum0_0);
         }
@@ -3460,58 +4225,39 @@ SIMD_TARGET static void slide3s2_5x2(const struct tile* tile) {
         at += step;
         {
           const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum0_0 = vf32_madd(in, w3, sum0_0);
           sum1_0 = vf32_madd(in, w1, sum1_0);
         }
         at += step;
         {
           const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum0_0 = vf32_madd(in, w4, sum0_0);
           sum1_0 = vf32_madd(in, w2, sum1_0);
-          sum2_0 = vf32_madd(in, w0, sum2_0);
         }
         at += step;
-        {
+        if (__builtin_expect(after <= 1, 1)) {
           const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
-          sum2_0 = vf32_madd(in, w1, sum2_0);
-        }
-        at += step;
-        {
-          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
-          sum2_0 = vf32_madd(in, w2, sum2_0);
-          sum3_0 = vf32_madd(in, w0, sum3_0);
-        }
-        at += step;
-        {
-          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
-          sum3_0 = vf32_madd(in, w1, sum3_0);
-        }
-        at += step;
-        {
-          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
-          sum3_0 = vf32_madd(in, w2, sum3_0);
-          sum4_0 = vf32_madd(in, w0, sum4_0);
-        }
-        at += step;
-        {
-          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
-          sum4_0 = vf32_madd(in, w1, sum4_0);
+          sum1_0 = vf32_madd(in, w3, sum1_0);
         }
         at += step;
         if (__builtin_expect(after <= 0, 1)) {
           const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
-          sum4_0 = vf32_madd(in, w2, sum4_0);
+          sum1_0 = vf32_madd(in, w4, sum1_0);
         }
       }
       {
-        const vf32 w0 = vf32_pin(vf32_load(weights1 + tap + 0));
-        const vf32 w1 = vf32_pin(vf32_load(weights1 + tap + 8));
-        const vf32 w2 = vf32_pin(vf32_load(weights1 + tap + 16));
+        const vf32 w0 = vf32_pin(vf32_load(tap + apart1 + 0));
+        const vf32 w1 = vf32_pin(vf32_load(tap + apart1 + 8));
+        const vf32 w2 = vf32_pin(vf32_load(tap + apart1 + 16));
+        const vf32 w3 = vf32_pin(vf32_load(tap + apart1 + 24));
+        const vf32 w4 = vf32_pin(vf32_load(tap + apart1 + 32));
         size_t at = row;
         if (__builtin_expect(before <= 0, 1)) {
           const vf32 in = vf32_pin(vf32_load(floats_at(input1, at)));
           sum0_1 = vf32_madd(in, w0, sum0_1);
         }
         at += step;
-        {
+        if (__builtin_expect(before <= 1, 1)) {
           const vf32 in = vf32_pin(vf32_load(floats_at(input1, at)));
           sum0_1 = vf32_madd(in, w1, sum0_1);
         }
@@ -3524,48 +4270,412 @@ SIMD_TARGET static void slide3s2_5x2(const struct tile* tile) {
         at += step;
         {
           const vf32 in = vf32_pin(vf32_load(floats_at(input1, at)));
+          sum0_1 = vf32_madd(in, w3, sum0_1);
           sum1_1 = vf32_madd(in, w1, sum1_1);
         }
         at += step;
         {
           const vf32 in = vf32_pin(vf32_load(floats_at(input1, at)));
+          sum0_1 = vf32_madd(in, w4, sum0_1);
+          sum1_1 = vf32_madd(in, w2, sum1_1);
+        }
+        at += step;
+        if (__builtin_expect(after <= 1, 1)) {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input1, at)));
+          sum1_1 = vf32_madd(in, w3, sum1_1);
+        }
+        at += step;
+        if (__builtin_expect(after <= 0, 1)) {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input1, at)));
+          sum1_1 = vf32_madd(in, w4, sum1_1);
+        }
+      }
+      tap += 40;
+    }
+    if (__builtin_expect(tile->is_hardswish, 0)) {
+      sum0_0 = vf32_hardswish(sum0_0);
+      sum0_1 = vf32_hardswish(sum0_1);
+      sum1_0 = vf32_hardswish(sum1_0);
+      sum1_1 = vf32_hardswish(sum1_1);
+    }
+    if (tile->clamps) {
+      const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
+      sum0_0 = vf32_clamp(sum0_0, min, max);
+      sum0_1 = vf32_clamp(sum0_1, min, max);
+      sum1_0 = vf32_clamp(sum1_0, min, max);
+      sum1_1 = vf32_clamp(sum1_1, min, max);
+    }
+    float* output = tile->output;
+    const size_t output_step = tile->output_step;
+    vf32_store(output + c0, sum0_0);
+    vf32_store(output + c1, sum0_1);
+    output += output_step;
+    vf32_store(output + c0, sum1_0);
+    vf32_store(output + c1, sum1_1);
+    c0 += 16;
+    if (__builtin_expect(c0 > tile->last, 0)) {
+      if (c0 - tile->last >= 8) {
+        break;
+      }
+      c0 = tile->last;
+    }
+  }
+}
+
+SIMD_TARGET static void slide5s2_3x2(const struct tile* tile) {
+  const size_t before = tile->strip->padding_before, after = tile->strip->padding_after;
+  const size_t row_step = tile->row_step;
+  const size_t step = tile->strip->step;
+  const float* weights = tile->weights;
+  for (size_t c0 = 0;; weights += 2 * tile->weight_step) {
+    if (__builtin_expect(tile->rows_ahead != 0, 0)) {
+      uintptr_t ahead = tile->ahead + c0 * 24;
+      for (size_t r = tile->rows_ahead; r != 0; r--, ahead -= row_step) {
+        simd_prefetch_to_l1(ahead + 0);
+        simd_prefetch_to_l1(ahead + 64);
+        simd_prefetch_to_l1(ahead + 128);
+        simd_prefetch_to_l1(ahead + 192);
+        simd_prefetch_to_l1(ahead + 256);
+        simd_prefetch_to_l1(ahead + 320);
+      }
+    }
+    const char* input0 = tile->input + c0 * sizeof(float);
+    const vf32 bias0 = tile->bias != NULL ? vf32_load(tile->bias + c0) : vf32_zero();
+    vf32 sum0_0 = bias0, sum1_0 = bias0, sum2_0 = bias0;
+    const size_t c1 = size_min(c0 + 8, tile->last);
+    const size_t apart1 = size_divide_up(c1 - c0, 8) * tile->weight_step;
+    const char* input1 = tile->input + c1 * sizeof(float);
+    const vf32 bias1 = tile->bias != NULL ? vf32_load(tile->bias + c1) : vf32_zero();
+    vf32 sum0_1 = bias1, sum1_1 = bias1, sum2_1 = bias1;
+    size_t row = tile->offset;
+    for (const float *tap = weights, *end = tap + tile->weight_count; tap != end; row += row_step) {
+      {
+        const vf32 w0 = vf32_pin(vf32_load(tap + 0));
+        const vf32 w1 = vf32_pin(vf32_load(tap + 8));
+        const vf32 w2 = vf32_pin(vf32_load(tap + 16));
+        const vf32 w3 = vf32_pin(vf32_load(tap + 24));
+        const vf32 w4 = vf32_pin(vf32_load(tap + 32));
+        size_t at = row;
+        if (__builtin_expect(before <= 0, 1)) {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum0_0 = vf32_madd(in, w0, sum0_0);
+        }
+        at += step;
+        if (__builtin_expect(before <= 1, 1)) {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum0_0 = vf32_madd(in, w1, sum0_0);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum0_0 = vf32_madd(in, w2, sum0_0);
+          sum1_0 = vf32_madd(in, w0, sum1_0);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum0_0 = vf32_madd(in, w3, sum0_0);
+          sum1_0 = vf32_madd(in, w1, sum1_0);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum0_0 = vf32_madd(in, w4, sum0_0);
+          sum1_0 = vf32_madd(in, w2, sum1_0);
+          sum2_0 = vf32_madd(in, w0, sum2_0);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum1_0 = vf32_madd(in, w3, sum1_0);
+          sum2_0 = vf32_madd(in, w1, sum2_0);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum1_0 = vf32_madd(in, w4, sum1_0);
+          sum2_0 = vf32_madd(in, w2, sum2_0);
+        }
+        at += step;
+        if (__builtin_expect(after <= 1, 1)) {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum2_0 = vf32_madd(in, w3, sum2_0);
+        }
+        at += step;
+        if (__builtin_expect(after <= 0, 1)) {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum2_0 = vf32_madd(in, w4, sum2_0);
+        }
+      }
+      {
+        const vf32 w0 = vf32_pin(vf32_load(tap + apart1 + 0));
+        const vf32 w1 = vf32_pin(vf32_load(tap + apart1 + 8));
+        const vf32 w2 = vf32_pin(vf32_load(tap + apart1 + 16));
+        const vf32 w3 = vf32_pin(vf32_load(tap + apart1 + 24));
+        const vf32 w4 = vf32_pin(vf32_load(tap + apart1 + 32));
+        size_t at = row;
+        if (__builtin_expect(before <= 0, 1)) {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input1, at)));
+          sum0_1 = vf32_madd(in, w0, sum0_1);
+        }
+        at += step;
+        if (__builtin_expect(before <= 1, 1)) {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input1, at)));
+          sum0_1 = vf32_madd(in, w1, sum0_1);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input1, at)));
+          sum0_1 = vf32_madd(in, w2, sum0_1);
+          sum1_1 = vf32_madd(in, w0, sum1_1);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input1, at)));
+          sum0_1 = vf32_madd(in, w3, sum0_1);
+          sum1_1 = vf32_madd(in, w1, sum1_1);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input1, at)));
+          sum0_1 = vf32_madd(in, w4, sum0_1);
           sum1_1 = vf32_madd(in, w2, sum1_1);
           sum2_1 = vf32_madd(in, w0, sum2_1);
         }
         at += step;
         {
           const vf32 in = vf32_pin(vf32_load(floats_at(input1, at)));
+          sum1_1 = vf32_madd(in, w3, sum1_1);
           sum2_1 = vf32_madd(in, w1, sum2_1);
         }
         at += step;
         {
           const vf32 in = vf32_pin(vf32_load(floats_at(input1, at)));
+          sum1_1 = vf32_madd(in, w4, sum1_1);
+          sum2_1 = vf32_madd(in, w2, sum2_1);
+        }
+        at += step;
+        if (__builtin_expect(after <= 1, 1)) {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input1, at)));
+          sum2_1 = vf32_madd(in, w3, sum2_1);
+        }
+        at += step;
+        if (__builtin_expect(after <= 0, 1)) {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input1, at)));
+          sum2_1 = vf32_madd(in, w4, sum2_1);
+        }
+      }
+      tap += 40;
+    }
+    if (__builtin_expect(tile->is_hardswish, 0)) {
+      sum0_0 = vf32_hardswish(sum0_0);
+      sum0_1 = vf32_hardswish(sum0_1);
+      sum1_0 = vf32_hardswish(sum1_0);
+      sum1_1 = vf32_hardswish(sum1_1);
+      sum2_0 = vf32_hardswish(sum2_0);
+      sum2_1 = vf32_hardswish(sum2_1);
+    }
+    if (tile->clamps) {
+      const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
+      sum0_0 = vf32_clamp(sum0_0, min, max);
+      sum0_1 = vf32_clamp(sum0_1, min, max);
+      sum1_0 = vf32_clamp(sum1_0, min, max);
+      sum1_1 = vf32_clamp(sum1_1, min, max);
+      sum2_0 = vf32_clamp(sum2_0, min, max);
+      sum2_1 = vf32_clamp(sum2_1, min, max);
+    }
+    float* output = tile->output;
+    const size_t output_step = tile->output_step;
+    vf32_store(output + c0, sum0_0);
+    vf32_store(output + c1, sum0_1);
+    output += output_step;
+    vf32_store(output + c0, sum1_0);
+    vf32_store(output + c1, sum1_1);
+    output += output_step;
+    vf32_store(output + c0, sum2_0);
+    vf32_store(output + c1, sum2_1);
+    c0 += 16;
+    if (__builtin_expect(c0 > tile->last, 0)) {
+      if (c0 - tile->last >= 8) {
+        break;
+      }
+      c0 = tile->last;
+    }
+  }
+}
+
+SIMD_TARGET static void slide5s2_4x2(const struct tile* tile) {
+  const size_t before = tile->strip->padding_before, after = tile->strip->padding_after;
+  const size_t row_step = tile->row_step;
+  const size_t step = tile->strip->step;
+  const float* weights = tile->weights;
+  for (size_t c0 = 0;; weights += 2 * tile->weight_step) {
+    if (__builtin_expect(tile->rows_ahead != 0, 0)) {
+      uintptr_t ahead = tile->ahead + c0 * 32;
+      for (size_t r = tile->rows_ahead; r != 0; r--, ahead -= row_step) {
+        simd_prefetch_to_l1(ahead + 0);
+        simd_prefetch_to_l1(ahead + 64);
+        simd_prefetch_to_l1(ahead + 128);
+        simd_prefetch_to_l1(ahead + 192);
+        simd_prefetch_to_l1(ahead + 256);
+        simd_prefetch_to_l1(ahead + 320);
+        simd_prefetch_to_l1(ahead + 384);
+        simd_prefetch_to_l1(ahead + 448);
+      }
+    }
+    const char* input0 = tile->input + c0 * sizeof(float);
+    const vf32 bias0 = tile->bias != NULL ? vf32_load(tile->bias + c0) : vf32_zero();
+    vf32 sum0_0 = bias0, sum1_0 = bias0, sum2_0 = bias0, sum3_0 = bias0;
+    const size_t c1 = size_min(c0 + 8, tile->last);
+    const size_t apart1 = size_divide_up(c1 - c0, 8) * tile->weight_step;
+    const char* input1 = tile->input + c1 * sizeof(float);
+    const vf32 bias1 = tile->bias != NULL ? vf32_load(tile->bias + c1) : vf32_zero();
+    vf32 sum0_1 = bias1, sum1_1 = bias1, sum2_1 = bias1, sum3_1 = bias1;
+    size_t row = tile->offset;
+    for (const float *tap = weights, *end = tap + tile->weight_count; tap != end; row += row_step) {
+      {
+        const vf32 w0 = vf32_pin(vf32_load(tap + 0));
+        const vf32 w1 = vf32_pin(vf32_load(tap + 8));
+        const vf32 w2 = vf32_pin(vf32_load(tap + 16));
+        const vf32 w3 = vf32_pin(vf32_load(tap + 24));
+        const vf32 w4 = vf32_pin(vf32_load(tap + 32));
+        size_t at = row;
+        if (__builtin_expect(before <= 0, 1)) {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum0_0 = vf32_madd(in, w0, sum0_0);
+        }
+        at += step;
+        if (__builtin_expect(before <= 1, 1)) {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum0_0 = vf32_madd(in, w1, sum0_0);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum0_0 = vf32_madd(in, w2, sum0_0);
+          sum1_0 = vf32_madd(in, w0, sum1_0);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum0_0 = vf32_madd(in, w3, sum0_0);
+          sum1_0 = vf32_madd(in, w1, sum1_0);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum0_0 = vf32_madd(in, w4, sum0_0);
+          sum1_0 = vf32_madd(in, w2, sum1_0);
+          sum2_0 = vf32_madd(in, w0, sum2_0);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum1_0 = vf32_madd(in, w3, sum1_0);
+          sum2_0 = vf32_madd(in, w1, sum2_0);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum1_0 = vf32_madd(in, w4, sum1_0);
+          sum2_0 = vf32_madd(in, w2, sum2_0);
+          sum3_0 = vf32_madd(in, w0, sum3_0);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum2_0 = vf32_madd(in, w3, sum2_0);
+          sum3_0 = vf32_madd(in, w1, sum3_0);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum2_0 = vf32_madd(in, w4, sum2_0);
+          sum3_0 = vf32_madd(in, w2, sum3_0);
+        }
+        at += step;
+        if (__builtin_expect(after <= 1, 1)) {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum3_0 = vf32_madd(in, w3, sum3_0);
+        }
+        at += step;
+        if (__builtin_expect(after <= 0, 1)) {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
+          sum3_0 = vf32_madd(in, w4, sum3_0);
+        }
+      }
+      {
+        const vf32 w0 = vf32_pin(vf32_load(tap + apart1 + 0));
+        const vf32 w1 = vf32_pin(vf32_load(tap + apart1 + 8));
+        const vf32 w2 = vf32_pin(vf32_load(tap + apart1 + 16));
+        const vf32 w3 = vf32_pin(vf32_load(tap + apart1 + 24));
+        const vf32 w4 = vf32_pin(vf32_load(tap + apart1 + 32));
+        size_t at = row;
+        if (__builtin_expect(before <= 0, 1)) {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input1, at)));
+          sum0_1 = vf32_madd(in, w0, sum0_1);
+        }
+        at += step;
+        if (__builtin_expect(before <= 1, 1)) {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input1, at)));
+          sum0_1 = vf32_madd(in, w1, sum0_1);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input1, at)));
+          sum0_1 = vf32_madd(in, w2, sum0_1);
+          sum1_1 = vf32_madd(in, w0, sum1_1);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input1, at)));
+          sum0_1 = vf32_madd(in, w3, sum0_1);
+          sum1_1 = vf32_madd(in, w1, sum1_1);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input1, at)));
+          sum0_1 = vf32_madd(in, w4, sum0_1);
+          sum1_1 = vf32_madd(in, w2, sum1_1);
+          sum2_1 = vf32_madd(in, w0, sum2_1);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input1, at)));
+          sum1_1 = vf32_madd(in, w3, sum1_1);
+          sum2_1 = vf32_madd(in, w1, sum2_1);
+        }
+        at += step;
+        {
+          const vf32 in = vf32_pin(vf32_load(floats_at(input1, at)));
+          sum1_1 = vf32_madd(in, w4, sum1_1);
           sum2_1 = vf32_madd(in, w2, sum2_1);
           sum3_1 = vf32_madd(in, w0, sum3_1);
         }
         at += step;
         {
           const vf32 in = vf32_pin(vf32_load(floats_at(input1, at)));
+          sum2_1 = vf32_madd(in, w3, sum2_1);
           sum3_1 = vf32_madd(in, w1, sum3_1);
         }
         at += step;
         {
           const vf32 in = vf32_pin(vf32_load(floats_at(input1, at)));
+          sum2_1 = vf32_madd(in, w4, sum2_1);
           sum3_1 = vf32_madd(in, w2, sum3_1);
-          sum4_1 = vf32_madd(in, w0, sum4_1);
         }
         at += step;
-        {
+        if (__builtin_expect(after <= 1, 1)) {
           const vf32 in = vf32_pin(vf32_load(floats_at(input1, at)));
-          sum4_1 = vf32_madd(in, w1, sum4_1);
+          sum3_1 = vf32_madd(in, w3, sum3_1);
         }
         at += step;
         if (__builtin_expect(after <= 0, 1)) {
           const vf32 in = vf32_pin(vf32_load(floats_at(input1, at)));
-          sum4_1 = vf32_madd(in, w2, sum4_1);
+          sum3_1 = vf32_madd(in, w4, sum3_1);
         }
       }
-      tap += 24;
+      tap += 40;
     }
     if (__builtin_expect(tile->is_hardswish, 0)) {
       sum0_0 = vf32_hardswish(sum0_0);
@@ -3576,8 +4686,6 @@ SIMD_TARGET static void slide3s2_5x2(const struct tile* tile) {
       sum2_1 = vf32_hardswish(sum2_1);
       sum3_0 = vf32_hardswish(sum3_0);
       sum3_1 = vf32_hardswish(sum3_1);
-      sum4_0 = vf32_hardswish(sum4_0);
-      sum4_1 = vf32_hardswish(sum4_1);
     }
     if (tile->clamps) {
       const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
@@ -3589,10 +4697,9 @@ SIMD_TARGET static void slide3s2_5x2(const struct tile* tile) {
       sum2_1 = vf32_clamp(sum2_1, min, max);
       sum3_0 = vf32_clamp(sum3_0, min, max);
       sum3_1 = vf32_clamp(sum3_1, min, max);
-      sum4_0 = vf32_clamp(sum4_0, min, max);
-      sum4_1 = vf32_clamp(sum4_1, min, max);
     }
     float* output = tile->output;
+    const size_t output_step = tile->output_step;
     vf32_store(output + c0, sum0_0);
     vf32_store(output + c1, sum0_1);
     output += output_step;
@@ -3604,35 +4711,40 @@ SIMD_TARGET static void slide3s2_5x2(const struct tile* tile) {
     output += output_step;
     vf32_store(output + c0, sum3_0);
     vf32_store(output + c1, sum3_1);
-    output += output_step;
-    vf32_store(output + c0, sum4_0);
-    vf32_store(output + c1, sum4_1);
+    c0 += 16;
+    if (__builtin_expect(c0 > tile->last, 0)) {
+      if (c0 - tile->last >= 8) {
+        break;
+      }
+      c0 = tile->last;
+    }
   }
 }
 
 static const tile_fn line_slides[][3] = {
-    {slide3s1_3x2, slide3s1_4x2, slide3s1_5x2},
-    {slide3s2_3x2, slide3s2_4x2, slide3s2_5x2},
+    {slide3s1_2x2, slide3s1_3x2, slide3s1_4x2},
+    {slide3s2_2x2, slide3s2_3x2, slide3s2_4x2},
+    {slide5s1_2x2, slide5s1_3x2, slide5s1_4x2},
+    {slide5s2_2x2, slide5s2_3x2, slide5s2_4x2},
 };
 
 SIMD_TARGET static void gather_8x1(const struct tile* tile) {
   const size_t kernel = tile->x->kernel, dilation = tile->x->dilation;
   const size_t stride = tile->spacing * tile->x->stride, tap_step = dilation * tile->x->input_step;
-  const size_t end = tile->strip->end, inner_end = size_sub(end, 7 * stride);
-  const size_t last = tile->channels - 8, taps = tile->taps, row_step = tile->row_step;
-  const size_t step = tile->strip->step, output_step = tile->output_step;
-  for (size_t c = 0; c < last + 8; c += 8) {
-    const size_t c0 = size_min(c + 0, last);
-    const float* input0 = tile->input + c0;
-    const float* weights0 = tile->weights + c * taps;
+  const size_t x_end = tile->strip->end, inner_end = size_sub(x_end, 7 * stride);
+  const size_t row_step = tile->row_step;
+  const size_t step = tile->strip->step;
+  const float* weights = tile->weights;
+  for (size_t c0 = 0;; weights += 1 * tile->weight_step) {
+    const char* input0 = tile->input + c0 * sizeof(float);
     const vf32 bias0 = tile->bias != NULL ? vf32_load(tile->bias + c0) : vf32_zero();
     vf32 sum0_0 = bias0, sum1_0 = bias0, sum2_0 = bias0, sum3_0 = bias0, sum4_0 = bias0,
          sum5_0 = bias0, sum6_0 = bias0, sum7_0 = bias0;
-    for (size_t left = tile->tap_rows, row = tile->offset, tap = 0; left != 0;
-         left--, row += row_step) {
+    size_t row = tile->offset;
+    for (const float *tap = weights, *end = tap + tile->weight_count; tap != end; row += row_step) {
       size_t x = tile->strip->start, first = row;
       for (size_t i = 0; i < kernel; i++, x += dilation, first += tap_step, tap += 8) {
-        const vf32 w0 = vf32_load(weights0 + tap);
+        const vf32 w0 = vf32_load(tap);
         size_t at = first;
         if (__builtin_expect(x < inner_end, 1)) {
           sum0_0 = vf32_madd(vf32_load(floats_at(input0, at)), w0, sum0_0);
@@ -3651,35 +4763,35 @@ SIMD_TARGET static void gather_8x1(const struct tile* tile) {
           at += step;
           sum7_0 = vf32_madd(vf32_load(floats_at(input0, at)), w0, sum7_0);
         } else {
-          if (x + 0 * stride < end) {
+          if (x + 0 * stride < x_end) {
             sum0_0 = vf32_madd(vf32_load(floats_at(input0, at)), w0, sum0_0);
           }
           at += step;
-          if (x + 1 * stride < end) {
+          if (x + 1 * stride < x_end) {
             sum1_0 = vf32_madd(vf32_load(floats_at(input0, at)), w0, sum1_0);
           }
           at += step;
-          if (x + 2 * stride < end) {
+          if (x + 2 * stride < x_end) {
             sum2_0 = vf32_madd(vf32_load(floats_at(input0, at)), w0, sum2_0);
           }
           at += step;
-          if (x + 3 * stride < end) {
+          if (x + 3 * stride < x_end) {
             sum3_0 = vf32_madd(vf32_load(floats_at(input0, at)), w0, sum3_0);
           }
           at += step;
-          if (x + 4 * stride < end) {
+          if (x + 4 * stride < x_end) {
             sum4_0 = vf32_madd(vf32_load(floats_at(input0, at)), w0, sum4_0);
           }
           at += step;
-          if (x + 5 * stride < end) {
+          if (x + 5 * stride < x_end) {
             sum5_0 = vf32_madd(vf32_load(floats_at(input0, at)), w0, sum5_0);
           }
           at += step;
-          if (x + 6 * stride < end) {
+          if (x + 6 * stride < x_end) {
             sum6_0 = vf32_madd(vf32_load(floats_at(input0, at)), w0, sum6_0);
           }
           at += step;
-          if (x + 7 * stride < end) {
+          if (x + 7 * stride < x_end) {
             sum7_0 = vf32_madd(vf32_load(floats_at(input0, at)), w0, sum7_0);
           }
         }
@@ -3707,68 +4819,68 @@ SIMD_TARGET static void gather_8x1(const struct tile* tile) {
       sum7_0 = vf32_clamp(sum7_0, min, max);
     }
     float* output = tile->output;
+    const size_t output_step = tile->output_step;
     vf32_store(output + c0, sum0_0);
-    if (tile->strip->columns == 1) {
-      continue;
+    if (tile->strip->columns > 1) {
+      output += output_step;
+      vf32_store(output + c0, sum1_0);
     }
-    output += output_step;
-    vf32_store(output + c0, sum1_0);
-    if (tile->strip->columns == 2) {
-      continue;
+    if (tile->strip->columns > 2) {
+      output += output_step;
+      vf32_store(output + c0, sum2_0);
     }
-    output += output_step;
-    vf32_store(output + c0, sum2_0);
-    if (tile->strip->columns == 3) {
-      continue;
+    if (tile->strip->columns > 3) {
+      output += output_step;
+      vf32_store(output + c0, sum3_0);
     }
-    output += output_step;
-    vf32_store(output + c0, sum3_0);
-    if (tile->strip->columns == 4) {
-      continue;
+    if (tile->strip->columns > 4) {
+      output += output_step;
+      vf32_store(output + c0, sum4_0);
     }
-    output += output_step;
-    vf32_store(output + c0, sum4_0);
-    if (tile->strip->columns == 5) {
-      continue;
+    if (tile->strip->columns > 5) {
+      output += output_step;
+      vf32_store(output + c0, sum5_0);
     }
-    output += output_step;
-    vf32_store(output + c0, sum5_0);
-    if (tile->strip->columns == 6) {
-      continue;
+    if (tile->strip->columns > 6) {
+      output += output_step;
+      vf32_store(output + c0, sum6_0);
     }
-    output += output_step;
-    vf32_store(output + c0, sum6_0);
-    if (tile->strip->columns == 7) {
-      continue;
+    if (tile->strip->columns > 7) {
+      output += output_step;
+      vf32_store(output + c0, sum7_0);
     }
-    output += output_step;
-    vf32_store(output + c0, sum7_0);
+    c0 += 8;
+    if (__builtin_expect(c0 > tile->last, 0)) {
+      if (c0 - tile->last >= 8) {
+        break;
+      }
+      c0 = tile->last;
+    }
   }
 }
 
 SIMD_TARGET static void gather_4x2(const struct tile* tile) {
   const size_t kernel = tile->x->kernel, dilation = tile->x->dilation;
   const size_t stride = tile->spacing * tile->x->stride, tap_step = dilation * tile->x->input_step;
-  const size_t end = tile->strip->end, inner_end = size_sub(end, 3 * stride);
-  const size_t last = tile->channels - 8, taps = tile->taps, row_step = tile->row_step;
-  const size_t step = tile->strip->step, output_step = tile->output_step;
-  for (size_t c = 0; c < last + 8; c += 16) {
-    const size_t c0 = size_min(c + 0, last);
-    const float* input0 = tile->input + c0;
-    const float* weights0 = tile->weights + c * taps;
+  const size_t x_end = tile->strip->end, inner_end = size_sub(x_end, 3 * stride);
+  const size_t row_step = tile->row_step;
+  const size_t step = tile->strip->step;
+  const float* weights = tile->weights;
+  for (size_t c0 = 0;; weights += 2 * tile->weight_step) {
+    const char* input0 = tile->input + c0 * sizeof(float);
     const vf32 bias0 = tile->bias != NULL ? vf32_load(tile->bias + c0) : vf32_zero();
     vf32 sum0_0 = bias0, sum1_0 = bias0, sum2_0 = bias0, sum3_0 = bias0;
-    const size_t c1 = size_min(c + 8, last);
-    const float* input1 = tile->input + c1;
-    const float* weights1 = tile->weights + size_round_up(c1, 8) * taps;
+    const size_t c1 = size_min(c0 + 8, tile->last);
+    const size_t apart1 = size_divide_up(c1 - c0, 8) * tile->weight_step;
+    const char* input1 = tile->input + c1 * sizeof(float);
     const vf32 bias1 = tile->bias != NULL ? vf32_load(tile->bias + c1) : vf32_zero();
     vf32 sum0_1 = bias1, sum1_1 = bias1, sum2_1 = bias1, sum3_1 = bias1;
-    for (size_t left = tile->tap_rows, row = tile->offset, tap = 0; left != 0;
-         left--, row += row_step) {
+    size_t row = tile->offset;
+    for (const float *tap = weights, *end = tap + tile->weight_count; tap != end; row += row_step) {
       size_t x = tile->strip->start, first = row;
       for (size_t i = 0; i < kernel; i++, x += dilation, first += tap_step, tap += 8) {
-        const vf32 w0 = vf32_load(weights0 + tap);
-        const vf32 w1 = vf32_load(weights1 + tap);
+        const vf32 w0 = vf32_load(tap);
+        const vf32 w1 = vf32_load(tap + apart1);
         size_t at = first;
         if (__builtin_expect(x < inner_end, 1)) {
           sum0_0 = vf32_madd(vf32_load(floats_at(input0, at)), w0, sum0_0);
@@ -3783,22 +4895,22 @@ SIMD_TARGET static void gather_4x2(const struct tile* tile) {
           sum3_0 = vf32_madd(vf32_load(floats_at(input0, at)), w0, sum3_0);
           sum3_1 = vf32_madd(vf32_load(floats_at(input1, at)), w1, sum3_1);
         } else {
-          if (x + 0 * stride < end) {
+          if (x + 0 * stride < x_end) {
             sum0_0 = vf32_madd(vf32_load(floats_at(input0, at)), w0, sum0_0);
             sum0_1 = vf32_madd(vf32_load(floats_at(input1, at)), w1, sum0_1);
           }
           at += step;
-          if (x + 1 * stride < end) {
+          if (x + 1 * stride < x_end) {
             sum1_0 = vf32_madd(vf32_load(floats_at(input0, at)), w0, sum1_0);
             sum1_1 = vf32_madd(vf32_load(floats_at(input1, at)), w1, sum1_1);
           }
           at += step;
-          if (x + 2 * stride < end) {
+          if (x + 2 * stride < x_end) {
             sum2_0 = vf32_madd(vf32_load(floats_at(input0, at)), w0, sum2_0);
             sum2_1 = vf32_madd(vf32_load(floats_at(input1, at)), w1, sum2_1);
           }
           at += step;
-          if (x + 3 * stride < end) {
+          if (x + 3 * stride < x_end) {
             sum3_0 = vf32_madd(vf32_load(floats_at(input0, at)), w0, sum3_0);
             sum3_1 = vf32_madd(vf32_load(floats_at(input1, at)), w1, sum3_1);
           }
@@ -3827,63 +4939,67 @@ SIMD_TARGET static void gather_4x2(const struct tile* tile) {
       sum3_1 = vf32_clamp(sum3_1, min, max);
     }
     float* output = tile->output;
+    const size_t output_step = tile->output_step;
     vf32_store(output + c0, sum0_0);
     vf32_store(output + c1, sum0_1);
-    if (tile->strip->columns == 1) {
-      continue;
+    if (tile->strip->columns > 1) {
+      output += output_step;
+      vf32_store(output + c0, sum1_0);
+      vf32_store(output + c1, sum1_1);
     }
-    output += output_step;
-    vf32_store(output + c0, sum1_0);
-    vf32_store(output + c1, sum1_1);
-    if (tile->strip->columns == 2) {
-      continue;
+    if (tile->strip->columns > 2) {
+      output += output_step;
+      vf32_store(output + c0, sum2_0);
+      vf32_store(output + c1, sum2_1);
     }
-    output += output_step;
-    vf32_store(output + c0, sum2_0);
-    vf32_store(output + c1, sum2_1);
-    if (tile->strip->columns == 3) {
-      continue;
+    if (tile->strip->columns > 3) {
+      output += output_step;
+      vf32_store(output + c0, sum3_0);
+      vf32_store(output + c1, sum3_1);
     }
-    output += output_step;
-    vf32_store(output + c0, sum3_0);
-    vf32_store(output + c1, sum3_1);
+    c0 += 16;
+    if (__builtin_expect(c0 > tile->last, 0)) {
+      if (c0 - tile->last >= 8) {
+        break;
+      }
+      c0 = tile->last;
+    }
   }
 }
 
 SIMD_TARGET static void gather_1x4(const struct tile* tile) {
   const size_t kernel = tile->x->kernel, dilation = tile->x->dilation;
   const size_t stride = tile->spacing * tile->x->stride, tap_step = dilation * tile->x->input_step;
-  const size_t end = tile->strip->end, inner_end = size_sub(end, 0 * stride);
-  const size_t last = tile->channels - 8, taps = tile->taps, row_step = tile->row_step;
-  for (size_t c = 0; c < last + 8; c += 32) {
-    const size_t c0 = size_min(c + 0, last);
-    const float* input0 = tile->input + c0;
-    const float* weights0 = tile->weights + c * taps;
+  const size_t x_end = tile->strip->end, inner_end = size_sub(x_end, 0 * stride);
+  const size_t row_step = tile->row_step;
+  const float* weights = tile->weights;
+  for (size_t c0 = 0;; weights += 4 * tile->weight_step) {
+    const char* input0 = tile->input + c0 * sizeof(float);
     const vf32 bias0 = tile->bias != NULL ? vf32_load(tile->bias + c0) : vf32_zero();
     vf32 sum0_0 = bias0;
-    const size_t c1 = size_min(c + 8, last);
-    const float* input1 = tile->input + c1;
-    const float* weights1 = tile->weights + size_round_up(c1, 8) * taps;
+    const size_t c1 = size_min(c0 + 8, tile->last);
+    const size_t apart1 = size_divide_up(c1 - c0, 8) * tile->weight_step;
+    const char* input1 = tile->input + c1 * sizeof(float);
     const vf32 bias1 = tile->bias != NULL ? vf32_load(tile->bias + c1) : vf32_zero();
     vf32 sum0_1 = bias1;
-    const size_t c2 = size_min(c + 16, last);
-    const float* input2 = tile->input + c2;
-    const float* weights2 = tile->weights + size_round_up(c2, 8) * taps;
+    const size_t c2 = size_min(c0 + 16, tile->last);
+    const size_t apart2 = size_divide_up(c2 - c0, 8) * tile->weight_step;
+    const char* input2 = tile->input + c2 * sizeof(float);
     const vf32 bias2 = tile->bias != NULL ? vf32_load(tile->bias + c2) : vf32_zero();
     vf32 sum0_2 = bias2;
-    const size_t c3 = size_min(c + 24, last);
-    const float* input3 = tile->input + c3;
-    const float* weights3 = tile->weights + size_round_up(c3, 8) * taps;
+    const size_t c3 = size_min(c0 + 24, tile->last);
+    const size_t apart3 = size_divide_up(c3 - c0, 8) * tile->weight_step;
+    const char* input3 = tile->input + c3 * sizeof(float);
     const vf32 bias3 = tile->bias != NULL ? vf32_load(tile->bias + c3) : vf32_zero();
     vf32 sum0_3 = bias3;
-    for (size_t left = tile->tap_rows, row = tile->offset, tap = 0; left != 0;
-         left--, row += row_step) {
+    size_t row = tile->offset;
+    for (const float *tap = weights, *end = tap + tile->weight_count; tap != end; row += row_step) {
       size_t x = tile->strip->start, first = row;
       for (size_t i = 0; i < kernel; i++, x += dilation, first += tap_step, tap += 8) {
-        const vf32 w0 = vf32_load(weights0 + tap);
-        const vf32 w1 = vf32_load(weights1 + tap);
-        const vf32 w2 = vf32_load(weights2 + tap);
-        const vf32 w3 = vf32_load(weights3 + tap);
+        const vf32 w0 = vf32_load(tap);
+        const vf32 w1 = vf32_load(tap + apart1);
+        const vf32 w2 = vf32_load(tap + apart2);
+        const vf32 w3 = vf32_load(tap + apart3);
         size_t at = first;
         if (__builtin_expect(x < inner_end, 1)) {
           sum0_0 = vf32_madd(vf32_load(floats_at(input0, at)), w0, sum0_0);
@@ -3891,7 +5007,7 @@ SIMD_TARGET static void gather_1x4(const struct tile* tile) {
           sum0_2 = vf32_madd(vf32_load(floats_at(input2, at)), w2, sum0_2);
           sum0_3 = vf32_madd(vf32_load(floats_at(input3, at)), w3, sum0_3);
         } else {
-          if (x + 0 * stride < end) {
+          if (x + 0 * stride < x_end) {
             sum0_0 = vf32_madd(vf32_load(floats_at(input0, at)), w0, sum0_0);
             sum0_1 = vf32_madd(vf32_load(floats_at(input1, at)), w1, sum0_1);
             sum0_2 = vf32_madd(vf32_load(floats_at(input2, at)), w2, sum0_2);
@@ -3918,10 +5034,17 @@ SIMD_TARGET static void gather_1x4(const struct tile* tile) {
     vf32_store(output + c1, sum0_1);
     vf32_store(output + c2, sum0_2);
     vf32_store(output + c3, sum0_3);
+    c0 += 32;
+    if (__builtin_expect(c0 > tile->last, 0)) {
+      if (c0 - tile->last >= 8) {
+        break;
+      }
+      c0 = tile->last;
+    }
   }
 }
 
-enum { most_channels = 128, most_strips = 32, staged_step = most_channels + 8 };
+enum { most_channels = 160, most_strips = 32, staged_step = most_channels + 8 };
 
 // The taps at the start of `count`, `step` apart, that are on the padding.
 static inline size_t count_padding(size_t position, size_t step, size_t count, size_t size) {
@@ -3939,20 +5062,24 @@ struct cut {
   size_t fewest, most, spacing;
 };
 
-static struct cut choose_cut(const struct quern_sliding_axis* x) {
+static struct cut choose_cut(const struct quern_f32_dwconv_box* box) {
+  const struct quern_sliding_axis* x = &box->x;
   // At stride 1, the outputs that are a dilation apart share their inputs.
   const bool is_spaced = x->stride == 1 && x->count / 4 >= x->dilation;
   if ((x->kernel != 3 && x->kernel != 5) || x->stride > 2 || (x->dilation != 1 && !is_spaced)) {
     return (struct cut){NULL, 0, 8, 1};
   }
-  // Such pixels share a few sets of L1, where a line would not last until its second vector.
-  if (x->input_step * x->stride % 4096 == 0 && (x->kernel == 5 || x->stride == 2)) {
-    return (struct cut){NULL, 0, 4, 1};
+  const size_t window = x->kernel + x->stride - 4;
+  // Such pixels share a few sets of L1, where a line would not last until its second vector. A
+  // set's 8 ways must hold the tile's row of inputs.
+  const bool collides = x->input_step % (x->kernel == 3 ? 1024 : 2048) == 0;
+  const bool waits_on_memory = box->streams && x->kernel == 3 && x->stride == 2;
+  if (collides || (waits_on_memory && box->channels % 16 == 0)) {
+    const bool is_crowded = x->input_step % 4096 == 0 || (collides && box->streams);
+    const size_t most = is_crowded && x->stride == 2 ? 2 : 4;
+    return (struct cut){line_slides[window], 2, most, x->dilation};
   }
-  if (x->input_step % 1024 == 0 && x->kernel == 3) {
-    return (struct cut){line_slides[x->stride - 1], 3, 5, x->dilation};
-  }
-  return (struct cut){slides[x->kernel + x->stride - 4], 4, 8, x->dilation};
+  return (struct cut){slides[window], 4, 8, x->dilation};
 }
 
 static struct strip make_strip(const struct quern_sliding_axis* x, const struct cut* cut,
@@ -3992,28 +5119,29 @@ static inline void run_strip(struct pass* pass, const struct strip* strip, size_
   struct tile* tile = &pass->tile;
   tile->strip = strip;
   const size_t span = strip->columns * x->stride;
-  for (size_t c = 0; c < box->channels; c += tile->channels) {
+  for (size_t c = 0, channels; c < box->channels; c += channels) {
     const size_t left = box->channels - c;
-    tile->channels = left < pass->block + 8 ? left : pass->block;
-    tile->input = box->input + c;
+    channels = left < pass->block + 8 ? left : pass->block;
+    tile->last = channels - 8;
+    tile->input = (const char*)(box->input + c);
     tile->bias = bias != NULL ? bias + box->epilogue.channel + c : NULL;
     for (size_t row = first_row; row < end_row; row++) {
       const size_t top = y->start + row * y->stride, bottom = top + (y->kernel - 1) * y->dilation;
       const size_t above = count_padding(top, y->dilation, y->kernel, y->size);
       const size_t below = count_padding(bottom, 0 - y->dilation, y->kernel - above, y->size);
-      tile->tap_rows = y->kernel - above - below;
+      tile->weight_count = (y->kernel - above - below) * x->kernel * 8;
       tile->offset = (top + above * y->dilation) * y->input_step + strip->start * x->input_step;
       tile->ahead = (uintptr_t)box->input + bottom * y->input_step + c * sizeof(float) * span +
                     (strip->start + x->kernel / 2) * x->input_step +
                     size_max(span * x->input_step, 2048);
-      tile->weights = box->weights + c * tile->taps + above * x->kernel * 8;
+      tile->weights = box->weights + (c * y->kernel + above * 8) * x->kernel;
       char* output = (char*)box->output + row * y->output_step + strip->column * x->output_step;
       tile->output = pass->staged != NULL ? pass->staged : (float*)output + c;
       strip->run_tile(tile);
       if (pass->rest != NULL) {
         const struct quern_sums sums = {strip->columns,
                                         c,
-                                        c + tile->channels,
+                                        c + channels,
                                         tile->output,
                                         tile->output_step * sizeof(float),
                                         output,
@@ -4035,9 +5163,15 @@ static void run_strips(struct pass* pass, const struct strip* strips, size_t cou
   }
 }
 
+// Even blocks of whole cache lines, whose rows of taps fit L1.
+static size_t choose_block(const struct quern_f32_dwconv_box* box) {
+  const size_t most = box->y.kernel > 3 ? most_channels / 2 : most_channels;
+  return size_round_up(size_even_part(box->channels, most), 16);
+}
+
 static void quern_f32_dwconv_ukernel__avx2_p8(const struct quern_f32_dwconv_box* box) {
   const struct quern_sliding_axis *y = &box->y, *x = &box->x;
-  const struct cut cut = choose_cut(x);
+  const struct cut cut = choose_cut(box);
   struct quern_epilogue rest = box->epilogue;
   rest.bias = NULL;
   const bool is_hardswish = rest.activation == quern_activation_hardswish;
@@ -4053,7 +5187,7 @@ static void quern_f32_dwconv_ukernel__avx2_p8(const struct quern_f32_dwconv_box*
               .spacing = cut.spacing,
               .row_step = y->dilation * y->input_step,
               .rows_ahead = box->streams && is_dense ? size_min(y->stride, y->kernel) : 0,
-              .taps = y->kernel * x->kernel,
+              .weight_step = y->kernel * x->kernel * 8,
               .is_hardswish = finishes && is_hardswish,
               .clamps = finishes && quern_clamps(&rest),
               .min = rest.min,
@@ -4063,9 +5197,7 @@ static void quern_f32_dwconv_ukernel__avx2_p8(const struct quern_f32_dwconv_box*
           },
       .rest = finishes ? NULL : &rest,
       .staged = rest.addend != NULL ? staged : NULL,
-      .block = box->streams && finishes ? box->channels
-               : y->kernel > 3          ? most_channels / 2
-                                        : most_channels,
+      .block = box->streams && finishes ? box->channels : choose_block(box),
   };
   struct strip strips[most_strips];
   size_t count = 0;

@@ -30,16 +30,17 @@ struct tile {
   const struct quern_sliding_axis* x;
   // The pixels from one output to the next.
   size_t spacing;
-  size_t channels;
-  // The rows of taps inside the image. `offset` is that of their first tap, padding or not.
-  const float* input;
-  size_t tap_rows, offset, row_step;
+  // The first channel of the last vector.
+  size_t last;
+  // `offset` is that of the first tap, padding or not, of the rows that are inside the image.
+  const char* input;
+  size_t offset, row_step;
   // Where a later tile's new inputs start, and the count of their rows, which may be 0.
   uintptr_t ahead;
   size_t rows_ahead;
-  // `taps` counts the whole window.
+  // A vector's weights are `weight_step` floats, of which those rows take `weight_count`.
   const float *weights, *bias;
-  size_t taps;
+  size_t weight_step, weight_count;
   bool is_hardswish, clamps;
   float min, max;
   // Only this step is in floats.
@@ -47,26 +48,25 @@ struct tile {
   size_t output_step;
 };
 
-static inline const float* floats_at(const void* base, size_t offset) {
-  return (const float*)((const char*)base + offset);
+static inline const float* floats_at(const char* base, size_t offset) {
+  return (const float*)(base + offset);
 }
 
 SIMD_TARGET static void slide3s1_2x1(const struct tile* tile) {
   const size_t before = tile->strip->padding_before, after = tile->strip->padding_after;
-  const size_t last = tile->channels - 1, taps = tile->taps, row_step = tile->row_step;
-  const size_t step = tile->strip->step, output_step = tile->output_step;
-  for (size_t c = 0; c < last + 1; c += 1) {
-    const size_t c0 = size_min(c + 0, last);
-    const float* input0 = tile->input + c0;
-    const float* weights0 = tile->weights + c * taps;
+  const size_t row_step = tile->row_step;
+  const size_t step = tile->strip->step;
+  const float* weights = tile->weights;
+  for (size_t c0 = 0;; weights += 1 * tile->weight_step) {
+    const char* input0 = tile->input + c0 * sizeof(float);
     const vf32 bias0 = tile->bias != NULL ? vf32_load(tile->bias + c0) : vf32_zero();
     vf32 sum0_0 = bias0, sum1_0 = bias0;
-    for (size_t left = tile->tap_rows, row = tile->offset, tap = 0; left != 0;
-         left--, row += row_step) {
+    size_t row = tile->offset;
+    for (const float *tap = weights, *end = tap + tile->weight_count; tap != end; row += row_step) {
       {
-        const vf32 w0 = vf32_pin(vf32_load(weights0 + tap + 0));
-        const vf32 w1 = vf32_pin(vf32_load(weights0 + tap + 1));
-        const vf32 w2 = vf32_pin(vf32_load(weights0 + tap + 2));
+        const vf32 w0 = vf32_pin(vf32_load(tap + 0));
+        const vf32 w1 = vf32_pin(vf32_load(tap + 1));
+        const vf32 w2 = vf32_pin(vf32_load(tap + 2));
         size_t at = row;
         if (__builtin_expect(before <= 0, 1)) {
           const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
@@ -102,28 +102,35 @@ SIMD_TARGET static void slide3s1_2x1(const struct tile* tile) {
       sum1_0 = vf32_clamp(sum1_0, min, max);
     }
     float* output = tile->output;
+    const size_t output_step = tile->output_step;
     vf32_store(output + c0, sum0_0);
     output += output_step;
     vf32_store(output + c0, sum1_0);
+    c0 += 1;
+    if (__builtin_expect(c0 > tile->last, 0)) {
+      if (c0 - tile->last >= 1) {
+        break;
+      }
+      c0 = tile->last;
+    }
   }
 }
 
 SIMD_TARGET static void slide3s1_3x1(const struct tile* tile) {
   const size_t before = tile->strip->padding_before, after = tile->strip->padding_after;
-  const size_t last = tile->channels - 1, taps = tile->taps, row_step = tile->row_step;
-  const size_t step = tile->strip->step, output_step = tile->output_step;
-  for (size_t c = 0; c < last + 1; c += 1) {
-    const size_t c0 = size_min(c + 0, last);
-    const float* input0 = tile->input + c0;
-    const float* weights0 = tile->weights + c * taps;
+  const size_t row_step = tile->row_step;
+  const size_t step = tile->strip->step;
+  const float* weights = tile->weights;
+  for (size_t c0 = 0;; weights += 1 * tile->weight_step) {
+    const char* input0 = tile->input + c0 * sizeof(float);
     const vf32 bias0 = tile->bias != NULL ? vf32_load(tile->bias + c0) : vf32_zero();
     vf32 sum0_0 = bias0, sum1_0 = bias0, sum2_0 = bias0;
-    for (size_t left = tile->tap_rows, row = tile->offset, tap = 0; left != 0;
-         left--, row += row_step) {
+    size_t row = tile->offset;
+    for (const float *tap = weights, *end = tap + tile->weight_count; tap != end; row += row_step) {
       {
-        const vf32 w0 = vf32_pin(vf32_load(weights0 + tap + 0));
-        const vf32 w1 = vf32_pin(vf32_load(weights0 + tap + 1));
-        const vf32 w2 = vf32_pin(vf32_load(weights0 + tap + 2));
+        const vf32 w0 = vf32_pin(vf32_load(tap + 0));
+        const vf32 w1 = vf32_pin(vf32_load(tap + 1));
+        const vf32 w2 = vf32_pin(vf32_load(tap + 2));
         size_t at = row;
         if (__builtin_expect(before <= 0, 1)) {
           const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
@@ -168,30 +175,37 @@ SIMD_TARGET static void slide3s1_3x1(const struct tile* tile) {
       sum2_0 = vf32_clamp(sum2_0, min, max);
     }
     float* output = tile->output;
+    const size_t output_step = tile->output_step;
     vf32_store(output + c0, sum0_0);
     output += output_step;
     vf32_store(output + c0, sum1_0);
     output += output_step;
     vf32_store(output + c0, sum2_0);
+    c0 += 1;
+    if (__builtin_expect(c0 > tile->last, 0)) {
+      if (c0 - tile->last >= 1) {
+        break;
+      }
+      c0 = tile->last;
+    }
   }
 }
 
 SIMD_TARGET static void slide3s1_4x1(const struct tile* tile) {
   const size_t before = tile->strip->padding_before, after = tile->strip->padding_after;
-  const size_t last = tile->channels - 1, taps = tile->taps, row_step = tile->row_step;
-  const size_t step = tile->strip->step, output_step = tile->output_step;
-  for (size_t c = 0; c < last + 1; c += 1) {
-    const size_t c0 = size_min(c + 0, last);
-    const float* input0 = tile->input + c0;
-    const float* weights0 = tile->weights + c * taps;
+  const size_t row_step = tile->row_step;
+  const size_t step = tile->strip->step;
+  const float* weights = tile->weights;
+  for (size_t c0 = 0;; weights += 1 * tile->weight_step) {
+    const char* input0 = tile->input + c0 * sizeof(float);
     const vf32 bias0 = tile->bias != NULL ? vf32_load(tile->bias + c0) : vf32_zero();
     vf32 sum0_0 = bias0, sum1_0 = bias0, sum2_0 = bias0, sum3_0 = bias0;
-    for (size_t left = tile->tap_rows, row = tile->offset, tap = 0; left != 0;
-         left--, row += row_step) {
+    size_t row = tile->offset;
+    for (const float *tap = weights, *end = tap + tile->weight_count; tap != end; row += row_step) {
       {
-        const vf32 w0 = vf32_pin(vf32_load(weights0 + tap + 0));
-        const vf32 w1 = vf32_pin(vf32_load(weights0 + tap + 1));
-        const vf32 w2 = vf32_pin(vf32_load(weights0 + tap + 2));
+        const vf32 w0 = vf32_pin(vf32_load(tap + 0));
+        const vf32 w1 = vf32_pin(vf32_load(tap + 1));
+        const vf32 w2 = vf32_pin(vf32_load(tap + 2));
         size_t at = row;
         if (__builtin_expect(before <= 0, 1)) {
           const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
@@ -245,6 +259,7 @@ SIMD_TARGET static void slide3s1_4x1(const struct tile* tile) {
       sum3_0 = vf32_clamp(sum3_0, min, max);
     }
     float* output = tile->output;
+    const size_t output_step = tile->output_step;
     vf32_store(output + c0, sum0_0);
     output += output_step;
     vf32_store(output + c0, sum1_0);
@@ -252,25 +267,31 @@ SIMD_TARGET static void slide3s1_4x1(const struct tile* tile) {
     vf32_store(output + c0, sum2_0);
     output += output_step;
     vf32_store(output + c0, sum3_0);
+    c0 += 1;
+    if (__builtin_expect(c0 > tile->last, 0)) {
+      if (c0 - tile->last >= 1) {
+        break;
+      }
+      c0 = tile->last;
+    }
   }
 }
 
 SIMD_TARGET static void slide3s2_2x1(const struct tile* tile) {
   const size_t before = tile->strip->padding_before, after = tile->strip->padding_after;
-  const size_t last = tile->channels - 1, taps = tile->taps, row_step = tile->row_step;
-  const size_t step = tile->strip->step, output_step = tile->output_step;
-  for (size_t c = 0; c < last + 1; c += 1) {
-    const size_t c0 = size_min(c + 0, last);
-    const float* input0 = tile->input + c0;
-    const float* weights0 = tile->weights + c * taps;
+  const size_t row_step = tile->row_step;
+  const size_t step = tile->strip->step;
+  const float* weights = tile->weights;
+  for (size_t c0 = 0;; weights += 1 * tile->weight_step) {
+    const char* input0 = tile->input + c0 * sizeof(float);
     const vf32 bias0 = tile->bias != NULL ? vf32_load(tile->bias + c0) : vf32_zero();
     vf32 sum0_0 = bias0, sum1_0 = bias0;
-    for (size_t left = tile->tap_rows, row = tile->offset, tap = 0; left != 0;
-         left--, row += row_step) {
+    size_t row = tile->offset;
+    for (const float *tap = weights, *end = tap + tile->weight_count; tap != end; row += row_step) {
       {
-        const vf32 w0 = vf32_pin(vf32_load(weights0 + tap + 0));
-        const vf32 w1 = vf32_pin(vf32_load(weights0 + tap + 1));
-        const vf32 w2 = vf32_pin(vf32_load(weights0 + tap + 2));
+        const vf32 w0 = vf32_pin(vf32_load(tap + 0));
+        const vf32 w1 = vf32_pin(vf32_load(tap + 1));
+        const vf32 w2 = vf32_pin(vf32_load(tap + 2));
         size_t at = row;
         if (__builtin_expect(before <= 0, 1)) {
           const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
@@ -310,28 +331,35 @@ SIMD_TARGET static void slide3s2_2x1(const struct tile* tile) {
       sum1_0 = vf32_clamp(sum1_0, min, max);
     }
     float* output = tile->output;
+    const size_t output_step = tile->output_step;
     vf32_store(output + c0, sum0_0);
     output += output_step;
     vf32_store(output + c0, sum1_0);
+    c0 += 1;
+    if (__builtin_expect(c0 > tile->last, 0)) {
+      if (c0 - tile->last >= 1) {
+        break;
+      }
+      c0 = tile->last;
+    }
   }
 }
 
 SIMD_TARGET static void slide3s2_3x1(const struct tile* tile) {
   const size_t before = tile->strip->padding_before, after = tile->strip->padding_after;
-  const size_t last = tile->channels - 1, taps = tile->taps, row_step = tile->row_step;
-  const size_t step = tile->strip->step, output_step = tile->output_step;
-  for (size_t c = 0; c < last + 1; c += 1) {
-    const size_t c0 = size_min(c + 0, last);
-    const float* input0 = tile->input + c0;
-    const float* weights0 = tile->weights + c * taps;
+  const size_t row_step = tile->row_step;
+  const size_t step = tile->strip->step;
+  const float* weights = tile->weights;
+  for (size_t c0 = 0;; weights += 1 * tile->weight_step) {
+    const char* input0 = tile->input + c0 * sizeof(float);
     const vf32 bias0 = tile->bias != NULL ? vf32_load(tile->bias + c0) : vf32_zero();
     vf32 sum0_0 = bias0, sum1_0 = bias0, sum2_0 = bias0;
-    for (size_t left = tile->tap_rows, row = tile->offset, tap = 0; left != 0;
-         left--, row += row_step) {
+    size_t row = tile->offset;
+    for (const float *tap = weights, *end = tap + tile->weight_count; tap != end; row += row_step) {
       {
-        const vf32 w0 = vf32_pin(vf32_load(weights0 + tap + 0));
-        const vf32 w1 = vf32_pin(vf32_load(weights0 + tap + 1));
-        const vf32 w2 = vf32_pin(vf32_load(weights0 + tap + 2));
+        const vf32 w0 = vf32_pin(vf32_load(tap + 0));
+        const vf32 w1 = vf32_pin(vf32_load(tap + 1));
+        const vf32 w2 = vf32_pin(vf32_load(tap + 2));
         size_t at = row;
         if (__builtin_expect(before <= 0, 1)) {
           const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
@@ -384,30 +412,37 @@ SIMD_TARGET static void slide3s2_3x1(const struct tile* tile) {
       sum2_0 = vf32_clamp(sum2_0, min, max);
     }
     float* output = tile->output;
+    const size_t output_step = tile->output_step;
     vf32_store(output + c0, sum0_0);
     output += output_step;
     vf32_store(output + c0, sum1_0);
     output += output_step;
     vf32_store(output + c0, sum2_0);
+    c0 += 1;
+    if (__builtin_expect(c0 > tile->last, 0)) {
+      if (c0 - tile->last >= 1) {
+        break;
+      }
+      c0 = tile->last;
+    }
   }
 }
 
 SIMD_TARGET static void slide3s2_4x1(const struct tile* tile) {
   const size_t before = tile->strip->padding_before, after = tile->strip->padding_after;
-  const size_t last = tile->channels - 1, taps = tile->taps, row_step = tile->row_step;
-  const size_t step = tile->strip->step, output_step = tile->output_step;
-  for (size_t c = 0; c < last + 1; c += 1) {
-    const size_t c0 = size_min(c + 0, last);
-    const float* input0 = tile->input + c0;
-    const float* weights0 = tile->weights + c * taps;
+  const size_t row_step = tile->row_step;
+  const size_t step = tile->strip->step;
+  const float* weights = tile->weights;
+  for (size_t c0 = 0;; weights += 1 * tile->weight_step) {
+    const char* input0 = tile->input + c0 * sizeof(float);
     const vf32 bias0 = tile->bias != NULL ? vf32_load(tile->bias + c0) : vf32_zero();
     vf32 sum0_0 = bias0, sum1_0 = bias0, sum2_0 = bias0, sum3_0 = bias0;
-    for (size_t left = tile->tap_rows, row = tile->offset, tap = 0; left != 0;
-         left--, row += row_step) {
+    size_t row = tile->offset;
+    for (const float *tap = weights, *end = tap + tile->weight_count; tap != end; row += row_step) {
       {
-        const vf32 w0 = vf32_pin(vf32_load(weights0 + tap + 0));
-        const vf32 w1 = vf32_pin(vf32_load(weights0 + tap + 1));
-        const vf32 w2 = vf32_pin(vf32_load(weights0 + tap + 2));
+        const vf32 w0 = vf32_pin(vf32_load(tap + 0));
+        const vf32 w1 = vf32_pin(vf32_load(tap + 1));
+        const vf32 w2 = vf32_pin(vf32_load(tap + 2));
         size_t at = row;
         if (__builtin_expect(before <= 0, 1)) {
           const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
@@ -473,6 +508,7 @@ SIMD_TARGET static void slide3s2_4x1(const struct tile* tile) {
       sum3_0 = vf32_clamp(sum3_0, min, max);
     }
     float* output = tile->output;
+    const size_t output_step = tile->output_step;
     vf32_store(output + c0, sum0_0);
     output += output_step;
     vf32_store(output + c0, sum1_0);
@@ -480,27 +516,33 @@ SIMD_TARGET static void slide3s2_4x1(const struct tile* tile) {
     vf32_store(output + c0, sum2_0);
     output += output_step;
     vf32_store(output + c0, sum3_0);
+    c0 += 1;
+    if (__builtin_expect(c0 > tile->last, 0)) {
+      if (c0 - tile->last >= 1) {
+        break;
+      }
+      c0 = tile->last;
+    }
   }
 }
 
 SIMD_TARGET static void slide5s1_2x1(const struct tile* tile) {
   const size_t before = tile->strip->padding_before, after = tile->strip->padding_after;
-  const size_t last = tile->channels - 1, taps = tile->taps, row_step = tile->row_step;
-  const size_t step = tile->strip->step, output_step = tile->output_step;
-  for (size_t c = 0; c < last + 1; c += 1) {
-    const size_t c0 = size_min(c + 0, last);
-    const float* input0 = tile->input + c0;
-    const float* weights0 = tile->weights + c * taps;
+  const size_t row_step = tile->row_step;
+  const size_t step = tile->strip->step;
+  const float* weights = tile->weights;
+  for (size_t c0 = 0;; weights += 1 * tile->weight_step) {
+    const char* input0 = tile->input + c0 * sizeof(float);
     const vf32 bias0 = tile->bias != NULL ? vf32_load(tile->bias + c0) : vf32_zero();
     vf32 sum0_0 = bias0, sum1_0 = bias0;
-    for (size_t left = tile->tap_rows, row = tile->offset, tap = 0; left != 0;
-         left--, row += row_step) {
+    size_t row = tile->offset;
+    for (const float *tap = weights, *end = tap + tile->weight_count; tap != end; row += row_step) {
       {
-        const vf32 w0 = vf32_pin(vf32_load(weights0 + tap + 0));
-        const vf32 w1 = vf32_pin(vf32_load(weights0 + tap + 1));
-        const vf32 w2 = vf32_pin(vf32_load(weights0 + tap + 2));
-        const vf32 w3 = vf32_pin(vf32_load(weights0 + tap + 3));
-        const vf32 w4 = vf32_pin(vf32_load(weights0 + tap + 4));
+        const vf32 w0 = vf32_pin(vf32_load(tap + 0));
+        const vf32 w1 = vf32_pin(vf32_load(tap + 1));
+        const vf32 w2 = vf32_pin(vf32_load(tap + 2));
+        const vf32 w3 = vf32_pin(vf32_load(tap + 3));
+        const vf32 w4 = vf32_pin(vf32_load(tap + 4));
         size_t at = row;
         if (__builtin_expect(before <= 0, 1)) {
           const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
@@ -548,30 +590,37 @@ SIMD_TARGET static void slide5s1_2x1(const struct tile* tile) {
       sum1_0 = vf32_clamp(sum1_0, min, max);
     }
     float* output = tile->output;
+    const size_t output_step = tile->output_step;
     vf32_store(output + c0, sum0_0);
     output += output_step;
     vf32_store(output + c0, sum1_0);
+    c0 += 1;
+    if (__builtin_expect(c0 > tile->last, 0)) {
+      if (c0 - tile->last >= 1) {
+        break;
+      }
+      c0 = tile->last;
+    }
   }
 }
 
 SIMD_TARGET static void slide5s1_3x1(const struct tile* tile) {
   const size_t before = tile->strip->padding_before, after = tile->strip->padding_after;
-  const size_t last = tile->channels - 1, taps = tile->taps, row_step = tile->row_step;
-  const size_t step = tile->strip->step, output_step = tile->output_step;
-  for (size_t c = 0; c < last + 1; c += 1) {
-    const size_t c0 = size_min(c + 0, last);
-    const float* input0 = tile->input + c0;
-    const float* weights0 = tile->weights + c * taps;
+  const size_t row_step = tile->row_step;
+  const size_t step = tile->strip->step;
+  const float* weights = tile->weights;
+  for (size_t c0 = 0;; weights += 1 * tile->weight_step) {
+    const char* input0 = tile->input + c0 * sizeof(float);
     const vf32 bias0 = tile->bias != NULL ? vf32_load(tile->bias + c0) : vf32_zero();
     vf32 sum0_0 = bias0, sum1_0 = bias0, sum2_0 = bias0;
-    for (size_t left = tile->tap_rows, row = tile->offset, tap = 0; left != 0;
-         left--, row += row_step) {
+    size_t row = tile->offset;
+    for (const float *tap = weights, *end = tap + tile->weight_count; tap != end; row += row_step) {
       {
-        const vf32 w0 = vf32_pin(vf32_load(weights0 + tap + 0));
-        const vf32 w1 = vf32_pin(vf32_load(weights0 + tap + 1));
-        const vf32 w2 = vf32_pin(vf32_load(weights0 + tap + 2));
-        const vf32 w3 = vf32_pin(vf32_load(weights0 + tap + 3));
-        const vf32 w4 = vf32_pin(vf32_load(weights0 + tap + 4));
+        const vf32 w0 = vf32_pin(vf32_load(tap + 0));
+        const vf32 w1 = vf32_pin(vf32_load(tap + 1));
+        const vf32 w2 = vf32_pin(vf32_load(tap + 2));
+        const vf32 w3 = vf32_pin(vf32_load(tap + 3));
+        const vf32 w4 = vf32_pin(vf32_load(tap + 4));
         size_t at = row;
         if (__builtin_expect(before <= 0, 1)) {
           const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
@@ -630,32 +679,39 @@ SIMD_TARGET static void slide5s1_3x1(const struct tile* tile) {
       sum2_0 = vf32_clamp(sum2_0, min, max);
     }
     float* output = tile->output;
+    const size_t output_step = tile->output_step;
     vf32_store(output + c0, sum0_0);
     output += output_step;
     vf32_store(output + c0, sum1_0);
     output += output_step;
     vf32_store(output + c0, sum2_0);
+    c0 += 1;
+    if (__builtin_expect(c0 > tile->last, 0)) {
+      if (c0 - tile->last >= 1) {
+        break;
+      }
+      c0 = tile->last;
+    }
   }
 }
 
 SIMD_TARGET static void slide5s1_4x1(const struct tile* tile) {
   const size_t before = tile->strip->padding_before, after = tile->strip->padding_after;
-  const size_t last = tile->channels - 1, taps = tile->taps, row_step = tile->row_step;
-  const size_t step = tile->strip->step, output_step = tile->output_step;
-  for (size_t c = 0; c < last + 1; c += 1) {
-    const size_t c0 = size_min(c + 0, last);
-    const float* input0 = tile->input + c0;
-    const float* weights0 = tile->weights + c * taps;
+  const size_t row_step = tile->row_step;
+  const size_t step = tile->strip->step;
+  const float* weights = tile->weights;
+  for (size_t c0 = 0;; weights += 1 * tile->weight_step) {
+    const char* input0 = tile->input + c0 * sizeof(float);
     const vf32 bias0 = tile->bias != NULL ? vf32_load(tile->bias + c0) : vf32_zero();
     vf32 sum0_0 = bias0, sum1_0 = bias0, sum2_0 = bias0, sum3_0 = bias0;
-    for (size_t left = tile->tap_rows, row = tile->offset, tap = 0; left != 0;
-         left--, row += row_step) {
+    size_t row = tile->offset;
+    for (const float *tap = weights, *end = tap + tile->weight_count; tap != end; row += row_step) {
       {
-        const vf32 w0 = vf32_pin(vf32_load(weights0 + tap + 0));
-        const vf32 w1 = vf32_pin(vf32_load(weights0 + tap + 1));
-        const vf32 w2 = vf32_pin(vf32_load(weights0 + tap + 2));
-        const vf32 w3 = vf32_pin(vf32_load(weights0 + tap + 3));
-        const vf32 w4 = vf32_pin(vf32_load(weights0 + tap + 4));
+        const vf32 w0 = vf32_pin(vf32_load(tap + 0));
+        const vf32 w1 = vf32_pin(vf32_load(tap + 1));
+        const vf32 w2 = vf32_pin(vf32_load(tap + 2));
+        const vf32 w3 = vf32_pin(vf32_load(tap + 3));
+        const vf32 w4 = vf32_pin(vf32_load(tap + 4));
         size_t at = row;
         if (__builtin_expect(before <= 0, 1)) {
           const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
@@ -725,6 +781,7 @@ SIMD_TARGET static void slide5s1_4x1(const struct tile* tile) {
       sum3_0 = vf32_clamp(sum3_0, min, max);
     }
     float* output = tile->output;
+    const size_t output_step = tile->output_step;
     vf32_store(output + c0, sum0_0);
     output += output_step;
     vf32_store(output + c0, sum1_0);
@@ -732,27 +789,33 @@ SIMD_TARGET static void slide5s1_4x1(const struct tile* tile) {
     vf32_store(output + c0, sum2_0);
     output += output_step;
     vf32_store(output + c0, sum3_0);
+    c0 += 1;
+    if (__builtin_expect(c0 > tile->last, 0)) {
+      if (c0 - tile->last >= 1) {
+        break;
+      }
+      c0 = tile->last;
+    }
   }
 }
 
 SIMD_TARGET static void slide5s2_2x1(const struct tile* tile) {
   const size_t before = tile->strip->padding_before, after = tile->strip->padding_after;
-  const size_t last = tile->channels - 1, taps = tile->taps, row_step = tile->row_step;
-  const size_t step = tile->strip->step, output_step = tile->output_step;
-  for (size_t c = 0; c < last + 1; c += 1) {
-    const size_t c0 = size_min(c + 0, last);
-    const float* input0 = tile->input + c0;
-    const float* weights0 = tile->weights + c * taps;
+  const size_t row_step = tile->row_step;
+  const size_t step = tile->strip->step;
+  const float* weights = tile->weights;
+  for (size_t c0 = 0;; weights += 1 * tile->weight_step) {
+    const char* input0 = tile->input + c0 * sizeof(float);
     const vf32 bias0 = tile->bias != NULL ? vf32_load(tile->bias + c0) : vf32_zero();
     vf32 sum0_0 = bias0, sum1_0 = bias0;
-    for (size_t left = tile->tap_rows, row = tile->offset, tap = 0; left != 0;
-         left--, row += row_step) {
+    size_t row = tile->offset;
+    for (const float *tap = weights, *end = tap + tile->weight_count; tap != end; row += row_step) {
       {
-        const vf32 w0 = vf32_pin(vf32_load(weights0 + tap + 0));
-        const vf32 w1 = vf32_pin(vf32_load(weights0 + tap + 1));
-        const vf32 w2 = vf32_pin(vf32_load(weights0 + tap + 2));
-        const vf32 w3 = vf32_pin(vf32_load(weights0 + tap + 3));
-        const vf32 w4 = vf32_pin(vf32_load(weights0 + tap + 4));
+        const vf32 w0 = vf32_pin(vf32_load(tap + 0));
+        const vf32 w1 = vf32_pin(vf32_load(tap + 1));
+        const vf32 w2 = vf32_pin(vf32_load(tap + 2));
+        const vf32 w3 = vf32_pin(vf32_load(tap + 3));
+        const vf32 w4 = vf32_pin(vf32_load(tap + 4));
         size_t at = row;
         if (__builtin_expect(before <= 0, 1)) {
           const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
@@ -804,30 +867,37 @@ SIMD_TARGET static void slide5s2_2x1(const struct tile* tile) {
       sum1_0 = vf32_clamp(sum1_0, min, max);
     }
     float* output = tile->output;
+    const size_t output_step = tile->output_step;
     vf32_store(output + c0, sum0_0);
     output += output_step;
     vf32_store(output + c0, sum1_0);
+    c0 += 1;
+    if (__builtin_expect(c0 > tile->last, 0)) {
+      if (c0 - tile->last >= 1) {
+        break;
+      }
+      c0 = tile->last;
+    }
   }
 }
 
 SIMD_TARGET static void slide5s2_3x1(const struct tile* tile) {
   const size_t before = tile->strip->padding_before, after = tile->strip->padding_after;
-  const size_t last = tile->channels - 1, taps = tile->taps, row_step = tile->row_step;
-  const size_t step = tile->strip->step, output_step = tile->output_step;
-  for (size_t c = 0; c < last + 1; c += 1) {
-    const size_t c0 = size_min(c + 0, last);
-    const float* input0 = tile->input + c0;
-    const float* weights0 = tile->weights + c * taps;
+  const size_t row_step = tile->row_step;
+  const size_t step = tile->strip->step;
+  const float* weights = tile->weights;
+  for (size_t c0 = 0;; weights += 1 * tile->weight_step) {
+    const char* input0 = tile->input + c0 * sizeof(float);
     const vf32 bias0 = tile->bias != NULL ? vf32_load(tile->bias + c0) : vf32_zero();
     vf32 sum0_0 = bias0, sum1_0 = bias0, sum2_0 = bias0;
-    for (size_t left = tile->tap_rows, row = tile->offset, tap = 0; left != 0;
-         left--, row += row_step) {
+    size_t row = tile->offset;
+    for (const float *tap = weights, *end = tap + tile->weight_count; tap != end; row += row_step) {
       {
-        const vf32 w0 = vf32_pin(vf32_load(weights0 + tap + 0));
-        const vf32 w1 = vf32_pin(vf32_load(weights0 + tap + 1));
-        const vf32 w2 = vf32_pin(vf32_load(weights0 + tap + 2));
-        const vf32 w3 = vf32_pin(vf32_load(weights0 + tap + 3));
-        const vf32 w4 = vf32_pin(vf32_load(weights0 + tap + 4));
+        const vf32 w0 = vf32_pin(vf32_load(tap + 0));
+        const vf32 w1 = vf32_pin(vf32_load(tap + 1));
+        const vf32 w2 = vf32_pin(vf32_load(tap + 2));
+        const vf32 w3 = vf32_pin(vf32_load(tap + 3));
+        const vf32 w4 = vf32_pin(vf32_load(tap + 4));
         size_t at = row;
         if (__builtin_expect(before <= 0, 1)) {
           const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
@@ -894,32 +964,39 @@ SIMD_TARGET static void slide5s2_3x1(const struct tile* tile) {
       sum2_0 = vf32_clamp(sum2_0, min, max);
     }
     float* output = tile->output;
+    const size_t output_step = tile->output_step;
     vf32_store(output + c0, sum0_0);
     output += output_step;
     vf32_store(output + c0, sum1_0);
     output += output_step;
     vf32_store(output + c0, sum2_0);
+    c0 += 1;
+    if (__builtin_expect(c0 > tile->last, 0)) {
+      if (c0 - tile->last >= 1) {
+        break;
+      }
+      c0 = tile->last;
+    }
   }
 }
 
 SIMD_TARGET static void slide5s2_4x1(const struct tile* tile) {
   const size_t before = tile->strip->padding_before, after = tile->strip->padding_after;
-  const size_t last = tile->channels - 1, taps = tile->taps, row_step = tile->row_step;
-  const size_t step = tile->strip->step, output_step = tile->output_step;
-  for (size_t c = 0; c < last + 1; c += 1) {
-    const size_t c0 = size_min(c + 0, last);
-    const float* input0 = tile->input + c0;
-    const float* weights0 = tile->weights + c * taps;
+  const size_t row_step = tile->row_step;
+  const size_t step = tile->strip->step;
+  const float* weights = tile->weights;
+  for (size_t c0 = 0;; weights += 1 * tile->weight_step) {
+    const char* input0 = tile->input + c0 * sizeof(float);
     const vf32 bias0 = tile->bias != NULL ? vf32_load(tile->bias + c0) : vf32_zero();
     vf32 sum0_0 = bias0, sum1_0 = bias0, sum2_0 = bias0, sum3_0 = bias0;
-    for (size_t left = tile->tap_rows, row = tile->offset, tap = 0; left != 0;
-         left--, row += row_step) {
+    size_t row = tile->offset;
+    for (const float *tap = weights, *end = tap + tile->weight_count; tap != end; row += row_step) {
       {
-        const vf32 w0 = vf32_pin(vf32_load(weights0 + tap + 0));
-        const vf32 w1 = vf32_pin(vf32_load(weights0 + tap + 1));
-        const vf32 w2 = vf32_pin(vf32_load(weights0 + tap + 2));
-        const vf32 w3 = vf32_pin(vf32_load(weights0 + tap + 3));
-        const vf32 w4 = vf32_pin(vf32_load(weights0 + tap + 4));
+        const vf32 w0 = vf32_pin(vf32_load(tap + 0));
+        const vf32 w1 = vf32_pin(vf32_load(tap + 1));
+        const vf32 w2 = vf32_pin(vf32_load(tap + 2));
+        const vf32 w3 = vf32_pin(vf32_load(tap + 3));
+        const vf32 w4 = vf32_pin(vf32_load(tap + 4));
         size_t at = row;
         if (__builtin_expect(before <= 0, 1)) {
           const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
@@ -1001,6 +1078,7 @@ SIMD_TARGET static void slide5s2_4x1(const struct tile* tile) {
       sum3_0 = vf32_clamp(sum3_0, min, max);
     }
     float* output = tile->output;
+    const size_t output_step = tile->output_step;
     vf32_store(output + c0, sum0_0);
     output += output_step;
     vf32_store(output + c0, sum1_0);
@@ -1008,6 +1086,13 @@ SIMD_TARGET static void slide5s2_4x1(const struct tile* tile) {
     vf32_store(output + c0, sum2_0);
     output += output_step;
     vf32_store(output + c0, sum3_0);
+    c0 += 1;
+    if (__builtin_expect(c0 > tile->last, 0)) {
+      if (c0 - tile->last >= 1) {
+        break;
+      }
+      c0 = tile->last;
+    }
   }
 }
 
@@ -1021,20 +1106,19 @@ static const tile_fn slides[][3] = {
 SIMD_TARGET static void gather_4x1(const struct tile* tile) {
   const size_t kernel = tile->x->kernel, dilation = tile->x->dilation;
   const size_t stride = tile->spacing * tile->x->stride, tap_step = dilation * tile->x->input_step;
-  const size_t end = tile->strip->end, inner_end = size_sub(end, 3 * stride);
-  const size_t last = tile->channels - 1, taps = tile->taps, row_step = tile->row_step;
-  const size_t step = tile->strip->step, output_step = tile->output_step;
-  for (size_t c = 0; c < last + 1; c += 1) {
-    const size_t c0 = size_min(c + 0, last);
-    const float* input0 = tile->input + c0;
-    const float* weights0 = tile->weights + c * taps;
+  const size_t x_end = tile->strip->end, inner_end = size_sub(x_end, 3 * stride);
+  const size_t row_step = tile->row_step;
+  const size_t step = tile->strip->step;
+  const float* weights = tile->weights;
+  for (size_t c0 = 0;; weights += 1 * tile->weight_step) {
+    const char* input0 = tile->input + c0 * sizeof(float);
     const vf32 bias0 = tile->bias != NULL ? vf32_load(tile->bias + c0) : vf32_zero();
     vf32 sum0_0 = bias0, sum1_0 = bias0, sum2_0 = bias0, sum3_0 = bias0;
-    for (size_t left = tile->tap_rows, row = tile->offset, tap = 0; left != 0;
-         left--, row += row_step) {
+    size_t row = tile->offset;
+    for (const float *tap = weights, *end = tap + tile->weight_count; tap != end; row += row_step) {
       size_t x = tile->strip->start, first = row;
       for (size_t i = 0; i < kernel; i++, x += dilation, first += tap_step, tap += 1) {
-        const vf32 w0 = vf32_load(weights0 + tap);
+        const vf32 w0 = vf32_load(tap);
         size_t at = first;
         if (__builtin_expect(x < inner_end, 1)) {
           sum0_0 = vf32_madd(vf32_load(floats_at(input0, at)), w0, sum0_0);
@@ -1045,19 +1129,19 @@ SIMD_TARGET static void gather_4x1(const struct tile* tile) {
           at += step;
           sum3_0 = vf32_madd(vf32_load(floats_at(input0, at)), w0, sum3_0);
         } else {
-          if (x + 0 * stride < end) {
+          if (x + 0 * stride < x_end) {
             sum0_0 = vf32_madd(vf32_load(floats_at(input0, at)), w0, sum0_0);
           }
           at += step;
-          if (x + 1 * stride < end) {
+          if (x + 1 * stride < x_end) {
             sum1_0 = vf32_madd(vf32_load(floats_at(input0, at)), w0, sum1_0);
           }
           at += step;
-          if (x + 2 * stride < end) {
+          if (x + 2 * stride < x_end) {
             sum2_0 = vf32_madd(vf32_load(floats_at(input0, at)), w0, sum2_0);
           }
           at += step;
-          if (x + 3 * stride < end) {
+          if (x + 3 * stride < x_end) {
             sum3_0 = vf32_madd(vf32_load(floats_at(input0, at)), w0, sum3_0);
           }
         }
@@ -1077,48 +1161,52 @@ SIMD_TARGET static void gather_4x1(const struct tile* tile) {
       sum3_0 = vf32_clamp(sum3_0, min, max);
     }
     float* output = tile->output;
+    const size_t output_step = tile->output_step;
     vf32_store(output + c0, sum0_0);
-    if (tile->strip->columns == 1) {
-      continue;
+    if (tile->strip->columns > 1) {
+      output += output_step;
+      vf32_store(output + c0, sum1_0);
     }
-    output += output_step;
-    vf32_store(output + c0, sum1_0);
-    if (tile->strip->columns == 2) {
-      continue;
+    if (tile->strip->columns > 2) {
+      output += output_step;
+      vf32_store(output + c0, sum2_0);
     }
-    output += output_step;
-    vf32_store(output + c0, sum2_0);
-    if (tile->strip->columns == 3) {
-      continue;
+    if (tile->strip->columns > 3) {
+      output += output_step;
+      vf32_store(output + c0, sum3_0);
     }
-    output += output_step;
-    vf32_store(output + c0, sum3_0);
+    c0 += 1;
+    if (__builtin_expect(c0 > tile->last, 0)) {
+      if (c0 - tile->last >= 1) {
+        break;
+      }
+      c0 = tile->last;
+    }
   }
 }
 
 SIMD_TARGET static void gather_2x2(const struct tile* tile) {
   const size_t kernel = tile->x->kernel, dilation = tile->x->dilation;
   const size_t stride = tile->spacing * tile->x->stride, tap_step = dilation * tile->x->input_step;
-  const size_t end = tile->strip->end, inner_end = size_sub(end, 1 * stride);
-  const size_t last = tile->channels - 1, taps = tile->taps, row_step = tile->row_step;
-  const size_t step = tile->strip->step, output_step = tile->output_step;
-  for (size_t c = 0; c < last + 1; c += 2) {
-    const size_t c0 = size_min(c + 0, last);
-    const float* input0 = tile->input + c0;
-    const float* weights0 = tile->weights + c * taps;
+  const size_t x_end = tile->strip->end, inner_end = size_sub(x_end, 1 * stride);
+  const size_t row_step = tile->row_step;
+  const size_t step = tile->strip->step;
+  const float* weights = tile->weights;
+  for (size_t c0 = 0;; weights += 2 * tile->weight_step) {
+    const char* input0 = tile->input + c0 * sizeof(float);
     const vf32 bias0 = tile->bias != NULL ? vf32_load(tile->bias + c0) : vf32_zero();
     vf32 sum0_0 = bias0, sum1_0 = bias0;
-    const size_t c1 = size_min(c + 1, last);
-    const float* input1 = tile->input + c1;
-    const float* weights1 = tile->weights + size_round_up(c1, 1) * taps;
+    const size_t c1 = size_min(c0 + 1, tile->last);
+    const size_t apart1 = size_divide_up(c1 - c0, 1) * tile->weight_step;
+    const char* input1 = tile->input + c1 * sizeof(float);
     const vf32 bias1 = tile->bias != NULL ? vf32_load(tile->bias + c1) : vf32_zero();
     vf32 sum0_1 = bias1, sum1_1 = bias1;
-    for (size_t left = tile->tap_rows, row = tile->offset, tap = 0; left != 0;
-         left--, row += row_step) {
+    size_t row = tile->offset;
+    for (const float *tap = weights, *end = tap + tile->weight_count; tap != end; row += row_step) {
       size_t x = tile->strip->start, first = row;
       for (size_t i = 0; i < kernel; i++, x += dilation, first += tap_step, tap += 1) {
-        const vf32 w0 = vf32_load(weights0 + tap);
-        const vf32 w1 = vf32_load(weights1 + tap);
+        const vf32 w0 = vf32_load(tap);
+        const vf32 w1 = vf32_load(tap + apart1);
         size_t at = first;
         if (__builtin_expect(x < inner_end, 1)) {
           sum0_0 = vf32_madd(vf32_load(floats_at(input0, at)), w0, sum0_0);
@@ -1127,12 +1215,12 @@ SIMD_TARGET static void gather_2x2(const struct tile* tile) {
           sum1_0 = vf32_madd(vf32_load(floats_at(input0, at)), w0, sum1_0);
           sum1_1 = vf32_madd(vf32_load(floats_at(input1, at)), w1, sum1_1);
         } else {
-          if (x + 0 * stride < end) {
+          if (x + 0 * stride < x_end) {
             sum0_0 = vf32_madd(vf32_load(floats_at(input0, at)), w0, sum0_0);
             sum0_1 = vf32_madd(vf32_load(floats_at(input1, at)), w1, sum0_1);
           }
           at += step;
-          if (x + 1 * stride < end) {
+          if (x + 1 * stride < x_end) {
             sum1_0 = vf32_madd(vf32_load(floats_at(input0, at)), w0, sum1_0);
             sum1_1 = vf32_madd(vf32_load(floats_at(input1, at)), w1, sum1_1);
           }
@@ -1153,51 +1241,57 @@ SIMD_TARGET static void gather_2x2(const struct tile* tile) {
       sum1_1 = vf32_clamp(sum1_1, min, max);
     }
     float* output = tile->output;
+    const size_t output_step = tile->output_step;
     vf32_store(output + c0, sum0_0);
     vf32_store(output + c1, sum0_1);
-    if (tile->strip->columns == 1) {
-      continue;
+    if (tile->strip->columns > 1) {
+      output += output_step;
+      vf32_store(output + c0, sum1_0);
+      vf32_store(output + c1, sum1_1);
     }
-    output += output_step;
-    vf32_store(output + c0, sum1_0);
-    vf32_store(output + c1, sum1_1);
+    c0 += 2;
+    if (__builtin_expect(c0 > tile->last, 0)) {
+      if (c0 - tile->last >= 1) {
+        break;
+      }
+      c0 = tile->last;
+    }
   }
 }
 
 SIMD_TARGET static void gather_1x4(const struct tile* tile) {
   const size_t kernel = tile->x->kernel, dilation = tile->x->dilation;
   const size_t stride = tile->spacing * tile->x->stride, tap_step = dilation * tile->x->input_step;
-  const size_t end = tile->strip->end, inner_end = size_sub(end, 0 * stride);
-  const size_t last = tile->channels - 1, taps = tile->taps, row_step = tile->row_step;
-  for (size_t c = 0; c < last + 1; c += 4) {
-    const size_t c0 = size_min(c + 0, last);
-    const float* input0 = tile->input + c0;
-    const float* weights0 = tile->weights + c * taps;
+  const size_t x_end = tile->strip->end, inner_end = size_sub(x_end, 0 * stride);
+  const size_t row_step = tile->row_step;
+  const float* weights = tile->weights;
+  for (size_t c0 = 0;; weights += 4 * tile->weight_step) {
+    const char* input0 = tile->input + c0 * sizeof(float);
     const vf32 bias0 = tile->bias != NULL ? vf32_load(tile->bias + c0) : vf32_zero();
     vf32 sum0_0 = bias0;
-    const size_t c1 = size_min(c + 1, last);
-    const float* input1 = tile->input + c1;
-    const float* weights1 = tile->weights + size_round_up(c1, 1) * taps;
+    const size_t c1 = size_min(c0 + 1, tile->last);
+    const size_t apart1 = size_divide_up(c1 - c0, 1) * tile->weight_step;
+    const char* input1 = tile->input + c1 * sizeof(float);
     const vf32 bias1 = tile->bias != NULL ? vf32_load(tile->bias + c1) : vf32_zero();
     vf32 sum0_1 = bias1;
-    const size_t c2 = size_min(c + 2, last);
-    const float* input2 = tile->input + c2;
-    const float* weights2 = tile->weights + size_round_up(c2, 1) * taps;
+    const size_t c2 = size_min(c0 + 2, tile->last);
+    const size_t apart2 = size_divide_up(c2 - c0, 1) * tile->weight_step;
+    const char* input2 = tile->input + c2 * sizeof(float);
     const vf32 bias2 = tile->bias != NULL ? vf32_load(tile->bias + c2) : vf32_zero();
     vf32 sum0_2 = bias2;
-    const size_t c3 = size_min(c + 3, last);
-    const float* input3 = tile->input + c3;
-    const float* weights3 = tile->weights + size_round_up(c3, 1) * taps;
+    const size_t c3 = size_min(c0 + 3, tile->last);
+    const size_t apart3 = size_divide_up(c3 - c0, 1) * tile->weight_step;
+    const char* input3 = tile->input + c3 * sizeof(float);
     const vf32 bias3 = tile->bias != NULL ? vf32_load(tile->bias + c3) : vf32_zero();
     vf32 sum0_3 = bias3;
-    for (size_t left = tile->tap_rows, row = tile->offset, tap = 0; left != 0;
-         left--, row += row_step) {
+    size_t row = tile->offset;
+    for (const float *tap = weights, *end = tap + tile->weight_count; tap != end; row += row_step) {
       size_t x = tile->strip->start, first = row;
       for (size_t i = 0; i < kernel; i++, x += dilation, first += tap_step, tap += 1) {
-        const vf32 w0 = vf32_load(weights0 + tap);
-        const vf32 w1 = vf32_load(weights1 + tap);
-        const vf32 w2 = vf32_load(weights2 + tap);
-        const vf32 w3 = vf32_load(weights3 + tap);
+        const vf32 w0 = vf32_load(tap);
+        const vf32 w1 = vf32_load(tap + apart1);
+        const vf32 w2 = vf32_load(tap + apart2);
+        const vf32 w3 = vf32_load(tap + apart3);
         size_t at = first;
         if (__builtin_expect(x < inner_end, 1)) {
           sum0_0 = vf32_madd(vf32_load(floats_at(input0, at)), w0, sum0_0);
@@ -1205,7 +1299,7 @@ SIMD_TARGET static void gather_1x4(const struct tile* tile) {
           sum0_2 = vf32_madd(vf32_load(floats_at(input2, at)), w2, sum0_2);
           sum0_3 = vf32_madd(vf32_load(floats_at(input3, at)), w3, sum0_3);
         } else {
-          if (x + 0 * stride < end) {
+          if (x + 0 * stride < x_end) {
             sum0_0 = vf32_madd(vf32_load(floats_at(input0, at)), w0, sum0_0);
             sum0_1 = vf32_madd(vf32_load(floats_at(input1, at)), w1, sum0_1);
             sum0_2 = vf32_madd(vf32_load(floats_at(input2, at)), w2, sum0_2);
@@ -1232,10 +1326,17 @@ SIMD_TARGET static void gather_1x4(const struct tile* tile) {
     vf32_store(output + c1, sum0_1);
     vf32_store(output + c2, sum0_2);
     vf32_store(output + c3, sum0_3);
+    c0 += 4;
+    if (__builtin_expect(c0 > tile->last, 0)) {
+      if (c0 - tile->last >= 1) {
+        break;
+      }
+      c0 = tile->last;
+    }
   }
 }
 
-enum { most_channels = 128, most_strips = 32, staged_step = most_channels + 1 };
+enum { most_channels = 160, most_strips = 32, staged_step = most_channels + 1 };
 
 // The taps at the start of `count`, `step` apart, that are on the padding.
 static inline size_t count_padding(size_t position, size_t step, size_t count, size_t size) {
@@ -1253,13 +1354,15 @@ struct cut {
   size_t fewest, most, spacing;
 };
 
-static struct cut choose_cut(const struct quern_sliding_axis* x) {
+static struct cut choose_cut(const struct quern_f32_dwconv_box* box) {
+  const struct quern_sliding_axis* x = &box->x;
   // At stride 1, the outputs that are a dilation apart share their inputs.
   const bool is_spaced = x->stride == 1 && x->count / 2 >= x->dilation;
   if ((x->kernel != 3 && x->kernel != 5) || x->stride > 2 || (x->dilation != 1 && !is_spaced)) {
     return (struct cut){NULL, 0, 4, 1};
   }
-  return (struct cut){slides[x->kernel + x->stride - 4], 2, 4, x->dilation};
+  const size_t window = x->kernel + x->stride - 4;
+  return (struct cut){slides[window], 2, 4, x->dilation};
 }
 
 static struct strip make_strip(const struct quern_sliding_axis* x, const struct cut* cut,
@@ -1299,28 +1402,29 @@ static inline void run_strip(struct pass* pass, const struct strip* strip, size_
   struct tile* tile = &pass->tile;
   tile->strip = strip;
   const size_t span = strip->columns * x->stride;
-  for (size_t c = 0; c < box->channels; c += tile->channels) {
+  for (size_t c = 0, channels; c < box->channels; c += channels) {
     const size_t left = box->channels - c;
-    tile->channels = left < pass->block + 1 ? left : pass->block;
-    tile->input = box->input + c;
+    channels = left < pass->block + 1 ? left : pass->block;
+    tile->last = channels - 1;
+    tile->input = (const char*)(box->input + c);
     tile->bias = bias != NULL ? bias + box->epilogue.channel + c : NULL;
     for (size_t row = first_row; row < end_row; row++) {
       const size_t top = y->start + row * y->stride, bottom = top + (y->kernel - 1) * y->dilation;
       const size_t above = count_padding(top, y->dilation, y->kernel, y->size);
       const size_t below = count_padding(bottom, 0 - y->dilation, y->kernel - above, y->size);
-      tile->tap_rows = y->kernel - above - below;
+      tile->weight_count = (y->kernel - above - below) * x->kernel * 1;
       tile->offset = (top + above * y->dilation) * y->input_step + strip->start * x->input_step;
       tile->ahead = (uintptr_t)box->input + bottom * y->input_step + c * sizeof(float) * span +
                     (strip->start + x->kernel / 2) * x->input_step +
                     size_max(span * x->input_step, 2048);
-      tile->weights = box->weights + c * tile->taps + above * x->kernel * 1;
+      tile->weights = box->weights + (c * y->kernel + above * 1) * x->kernel;
       char* output = (char*)box->output + row * y->output_step + strip->column * x->output_step;
       tile->output = pass->staged != NULL ? pass->staged : (float*)output + c;
       strip->run_tile(tile);
       if (pass->rest != NULL) {
         const struct quern_sums sums = {strip->columns,
                                         c,
-                                        c + tile->channels,
+                                        c + channels,
                                         tile->output,
                                         tile->output_step * sizeof(float),
                                         output,
@@ -1342,9 +1446,15 @@ static void run_strips(struct pass* pass, const struct strip* strips, size_t cou
   }
 }
 
+// Even blocks of whole cache lines, whose rows of taps fit L1.
+static size_t choose_block(const struct quern_f32_dwconv_box* box) {
+  const size_t most = box->y.kernel > 3 ? most_channels / 2 : most_channels;
+  return size_round_up(size_even_part(box->channels, most), 16);
+}
+
 static void quern_f32_dwconv_ukernel__scalar_p4(const struct quern_f32_dwconv_box* box) {
   const struct quern_sliding_axis *y = &box->y, *x = &box->x;
-  const struct cut cut = choose_cut(x);
+  const struct cut cut = choose_cut(box);
   struct quern_epilogue rest = box->epilogue;
   rest.bias = NULL;
   const bool is_hardswish = rest.activation == quern_activation_hardswish;
@@ -1360,7 +1470,7 @@ static void quern_f32_dwconv_ukernel__scalar_p4(const struct quern_f32_dwconv_bo
               .spacing = cut.spacing,
               .row_step = y->dilation * y->input_step,
               .rows_ahead = box->streams && is_dense ? size_min(y->stride, y->kernel) : 0,
-              .taps = y->kernel * x->kernel,
+              .weight_step = y->kernel * x->kernel * 1,
               .is_hardswish = finishes && is_hardswish,
               .clamps = finishes && quern_clamps(&rest),
               .min = rest.min,
@@ -1370,9 +1480,7 @@ static void quern_f32_dwconv_ukernel__scalar_p4(const struct quern_f32_dwconv_bo
           },
       .rest = finishes ? NULL : &rest,
       .staged = rest.addend != NULL ? staged : NULL,
-      .block = box->streams && finishes ? box->channels
-               : y->kernel > 3          ? most_channels / 2
-                                        : most_channels,
+      .block = box->streams && finishes ? box->channels : choose_block(box),
   };
   struct strip strips[most_strips];
   size_t count = 0;
