@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from performance.heat_map import SWEEP
 from performance.record import Cost, Machine, Record, Row
 
 METHOD = """\
