@@ -17,7 +17,7 @@ struct FrameSettings {
 
   void SetFrames(const Integer& fft_size, const Integer& hop, const Integer& window_length,
                  const Window& window, const Flag& symmetric_window, const Word& framing) {
-    recipe.SetCount(options.fft_size, fft_size, "fft_size", 2, QUERN_MAX_FFT_SIZE);
+    recipe.SetCount(options.fft_size, fft_size, "fft_size", 1, QUERN_MAX_FFT_SIZE);
     recipe.SetCount(options.hop, hop, "hop", 1, QUERN_MAX_FFT_SIZE);
     recipe.SetCount(options.window_length, window_length, "window_length", 1, QUERN_MAX_FFT_SIZE);
     recipe.SetChoice(options.framing, framing, "framing",
@@ -54,9 +54,6 @@ struct FrameSettings {
     const std::string fft_size = std::to_string(options.fft_size);
     const size_t window_length =
         options.window_length != 0 ? options.window_length : options.fft_size;
-    if (status == quern_status_unsupported_fft_size) {
-      return "fft_size is " + fft_size;
-    }
     if (status != quern_status_invalid_window) {
       return "";
     }

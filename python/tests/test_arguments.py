@@ -171,7 +171,6 @@ PREPROCESS_OF = partial(partial, quern.preprocess, PHOTO, 4)
         (MEL_OF(log_floor=-1), "log_floor must be at least 0 and finite, not -1"),
         (MEL_OF(mel_count=0), "mel_count must be from 1 to 4096, not 0"),
         (MEL_OF(sample_rate=16000.5), "sample_rate must be a whole number, not 16000.5"),
-        (MEL_OF(fft_size=14), "no factor but 2, 3 and 5: fft_size is 14"),
         (MEL_OF(window_length=4000), "window_length must be from 1 to fft_size, which is 2048"),
         (MEL_OF(window=[1, np.nan]), "window must be finite"),
         (MEL_OF(min_frequency=12000), "min_frequency is 12000.* sample_rate is 11025"),

@@ -22,6 +22,10 @@ SPECTRA = quern.Stft(400, 160)(AUDIO)
     [
         (quern.rfft, AUDIO[:400]),
         (quern.irfft, SPECTRA[5]),
+        (partial(quern.rfft, n=441), AUDIO[:400]),
+        (partial(quern.irfft, n=77), SPECTRA[5]),
+        (quern.fft, SPECTRA[5]),
+        (partial(quern.ifft, n=263), SPECTRA[5]),
         (quern.Stft(400, 160), CLIP),
         (quern.Istft(400, 160), SPECTRA),
         (quern.LogMel(), AUDIO.astype(np.float16)),
@@ -135,8 +139,8 @@ def test_a_nan_spoils_only_its_frames_even_after_the_clamp():
 @pytest.mark.parametrize(
     ("call", "error", "message"),
     [
-        (lambda: quern.rfft(AUDIO[:14]), ValueError, "no factor but 2, 3 and 5"),
-        (lambda: quern.rfft(AUDIO[:15]), ValueError, "must be even"),
+        (lambda: quern.rfft(AUDIO, 0), ValueError, "n must be from 1"),
+        (lambda: quern.fft(AUDIO), TypeError, "frames must be complex64, not float32"),
         (lambda: quern.rfft(AUDIO[:0]), ValueError, "FFT size"),
         (lambda: quern.rfft(np.zeros(8)), TypeError, "frames must be float32, not float64"),
         (lambda: quern.irfft(SPECTRA[:, :1]), ValueError, "at least 2 bins"),

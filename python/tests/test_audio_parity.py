@@ -47,14 +47,35 @@ def whisper_extractor():
     return WhisperFeatureExtractor
 
 
+SMALL_FACTORS = [1, 2, 6, 30, 256, 400, 441, 480, 512, 882, 1024, 2250, 8000]
+LARGE_FACTORS = [22, 101, 551, 1009, 2018, 4016, 7919]
+
+
 @signals()
-@pytest.mark.parametrize("size", [2, 6, 30, 256, 400, 480, 512, 1024, 2250, 8000])
+@pytest.mark.parametrize("size", SMALL_FACTORS + LARGE_FACTORS)
 def test_fft_matches_numpy_in_double(samples, size):
+    bound = 1e-6 if size in SMALL_FACTORS else 3e-6
     frames = floats(samples[: len(samples) // size * size]).reshape(-1, size)
     for x in (frames, frames[len(frames) // 2]):
-        assert_near_peak(quern.rfft(x), np.fft.rfft(x.astype(np.float64)), 1e-6)
-        spectra = np.fft.rfft(x).astype(np.complex64)
-        assert_near_peak(quern.irfft(spectra), np.fft.irfft(spectra.astype(np.complex128)), 1e-6)
+        assert_near_peak(quern.rfft(x), np.fft.rfft(np.float64(x)), bound)
+        bins = np.fft.rfft(x)
+        assert_near_peak(quern.irfft(bins, size), np.fft.irfft(np.complex128(bins), size), bound)
+        z = x + 1j * x[..., ::-1]
+        assert_near_peak(quern.fft(z), np.fft.fft(np.complex128(z)), bound)
+        assert_near_peak(quern.ifft(z), np.fft.ifft(np.complex128(z)), bound)
+
+
+def test_fft_of_a_long_prime_matches_numpy():
+    x = np.resize(floats(SPEECH), 1000003)
+    assert_near_peak(quern.rfft(x), np.fft.rfft(np.float64(x)), 3e-6)
+
+
+@pytest.mark.parametrize("n", [1, 7, 30, 31, 64])
+@pytest.mark.parametrize("name", ["rfft", "irfft", "fft", "ifft"])
+def test_n_cuts_or_pads_as_in_numpy(name, n):
+    x = floats(NOISE[:180]).reshape(3, 60)
+    x = x[:, :30] if name == "rfft" else x.view(np.complex64)
+    assert_near_peak(getattr(quern, name)(x, n), getattr(np.fft, name)(x, n), 3e-6)
 
 
 @signals(0, 1, 4, 200, 201)
@@ -88,7 +109,7 @@ WHISPER_OPTIONS = {
     "mel_count": ("feature_size", [2, 40, 128]),
     "sample_rate": ("sampling_rate", [8000, 11025, 22050, 48000]),
     "hop": ("hop_length", [100, 161, 320, 500]),
-    "fft_size": ("n_fft", [256, 480, 1024]),
+    "fft_size": ("n_fft", [256, 480, 882, 1024]),
     "clip_length": ("chunk_length", [1, 10]),
 }
 
@@ -264,22 +285,23 @@ def test_defaults_match_librosa(librosa, samples):
         ({"window": np.kaiser(400, 5)}, {"window": np.kaiser(400, 5), "win_length": 400}),
     ],
 )
-def test_stft_options_match_librosa(librosa, ours, theirs):
+@pytest.mark.parametrize("size", [480, 441])
+def test_stft_options_match_librosa(librosa, size, ours, theirs):
     audio = floats(SPEECH[20000:30000])
-    spectra = librosa.stft(audio, n_fft=480, **theirs)
-    assert_near_peak(quern.Stft(480, **ours)(audio), spectra.T, 1e-5)
+    spectra = librosa.stft(audio, n_fft=size, **theirs)
+    assert_near_peak(quern.Stft(size, **ours)(audio), spectra.T, 1e-5)
     for spectrum, power in (("magnitude", 1), ("power", 2)):
-        stft = quern.Stft(480, spectrum=spectrum, **ours)
+        stft = quern.Stft(size, spectrum=spectrum, **ours)
         assert_near_peak(stft(audio), np.abs(spectra.T) ** power, 1e-5)
     ours, theirs = ({k: v for k, v in o.items() if k != "pad_mode"} for o in (ours, theirs))
-    restored = librosa.istft(spectra, n_fft=480, **theirs)
-    assert_near_peak(quern.Istft(480, **ours)(spectra.T), restored, 1e-5)
+    restored = librosa.istft(spectra, n_fft=size, **theirs)
+    assert_near_peak(quern.Istft(size, **ours)(spectra.T), restored, 1e-5)
 
 
 # librosa's name for each option, and values for it.
 LIBROSA_OPTIONS = {
     "sample_rate": ("sr", [8000, 11025, 48000]),
-    "fft_size": ("n_fft", [1200, 4096]),
+    "fft_size": ("n_fft", [1200, 1323, 2039, 4096]),
     "hop": ("hop_length", [161, 3000]),
     "window_length": ("win_length", [400, 1001]),
     "window": ("window", ["hamming", "blackman", "boxcar"]),

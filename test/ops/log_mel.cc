@@ -274,7 +274,7 @@ TEST(MelStreamLarge, WhisperCountsWhatFollowsThirtySeconds) {
 TEST(MelArguments, CreateRefusals) {
   const auto refusal = [](auto change) { return Refusal<LogMelCalls>(UnpaddedWhisper(), change); };
   EXPECT_EQ(refusal([](auto& o) { o.struct_size = 8; }), quern_status_invalid_struct_size);
-  EXPECT_EQ(refusal([](auto& o) { o.fft_size = 401; }), quern_status_unsupported_fft_size);
+  EXPECT_EQ(refusal([](auto& o) { o.fft_size = 0; }), quern_status_unsupported_fft_size);
   EXPECT_EQ(refusal([](auto& o) { o.mel_count = 0; }), quern_status_invalid_channels);
   EXPECT_EQ(refusal([](auto& o) { o.mel_count = QUERN_MAX_MEL_COUNT + 1; }),
             quern_status_invalid_channels);

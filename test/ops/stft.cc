@@ -24,7 +24,7 @@ quern_stft_options Sized(size_t fft_size, size_t hop) {
 std::vector<float> Invert(const quern_stft_options& options, const std::vector<float>& values,
                           size_t sample_count, size_t thread_count = 1) {
   const auto op = CreateOp<IstftCalls>(options);
-  const size_t frames = values.size() / (options.fft_size + 2);
+  const size_t frames = values.size() / StftCalls::FrameValues(options);
   const Guard guard = kBothGuards[frames % 2];
   size_t size = 0;
   QUERN_EXPECT_OK(quern_get_istft_workspace_size(op.get(), frames, thread_count, &size));
@@ -60,7 +60,7 @@ void CheckInverse(uint64_t seed) {
   const reference::Framing framing(options);
   options.hop = random.Between(1, framing.window_length);
   const size_t frames = random.Between(0, random.Pick({3, 40}));
-  const std::vector<float> spectra = random.Floats(frames * (options.fft_size + 2));
+  const std::vector<float> spectra = random.Floats(frames * StftCalls::FrameValues(options));
 
   const auto op = CreateOp<IstftCalls>(options);
   size_t length = 0;
@@ -77,7 +77,7 @@ void CheckInverse(uint64_t seed) {
   for (const size_t max_chunk : {1, 50}) {
     std::vector<float> samples;
     StreamThrough<IstftCalls>(
-        stream.get(), spectra, options.fft_size + 2, 1, max_chunk,
+        stream.get(), spectra, StftCalls::FrameValues(options), 1, max_chunk,
         [&](const auto& output) { samples.insert(samples.end(), output.begin(), output.end()); });
     EXPECT_LE(PeakRelativeError(samples, reference::Istft(options, spectra, length)), 1e-5);
   }
@@ -102,7 +102,8 @@ TEST_P(StftLarge, RandomOptions) {
 
 TEST_P(StftLarge, RoundTripsOnAnyThreads) {
   const Clip clip = Random().Floats(70001);
-  for (const quern_stft_options& options : {quern_default_stft_options(), Sized(400, 160)}) {
+  for (const quern_stft_options& options :
+       {quern_default_stft_options(), Sized(400, 160), Sized(882, 441), Sized(1009, 250)}) {
     const SpectrogramTester<StftCalls> stft(options);
     const std::vector<float> spectra = stft.Run(clip);
     const std::vector<float> samples = Invert(options, spectra, 70001);
@@ -151,7 +152,6 @@ TEST(StftArguments, CreateRefusals) {
     return status;
   };
   EXPECT_EQ(both([](auto& o) { o.struct_size++; }), quern_status_invalid_struct_size);
-  EXPECT_EQ(both([](auto& o) { o.fft_size = 22; }), quern_status_unsupported_fft_size);
   EXPECT_EQ(both([](auto& o) { o.window_length = 17; }), quern_status_invalid_window);
   EXPECT_EQ(both([](auto& o) { o.fft_size = 0; }), quern_status_unsupported_fft_size);
   EXPECT_EQ(both([](auto& o) { o.fft_size = 0, o.window_length = SIZE_MAX; }),

@@ -46,23 +46,39 @@ inline Complexes Dft(Complexes sums) {
   return sums;
 }
 
-inline Doubles Rfft(const Doubles& frame, quern_spectrum form = quern_spectrum_complex) {
-  const Complexes bins = Dft({frame.begin(), frame.end()});
+inline Doubles InForm(const Complexes& bins, quern_spectrum form = quern_spectrum_complex) {
   Doubles values;
-  for (size_t k = 0; k <= frame.size() / 2; k++) {
+  for (const auto& bin : bins) {
     if (form == quern_spectrum_complex) {
-      values.insert(values.end(), {bins[k].real(), bins[k].imag()});
+      values.insert(values.end(), {bin.real(), bin.imag()});
     } else {
-      values.push_back(form == quern_spectrum_power ? std::norm(bins[k]) : std::abs(bins[k]));
+      values.push_back(form == quern_spectrum_power ? std::norm(bin) : std::abs(bin));
     }
   }
   return values;
 }
 
+// From (real, imaginary) pairs to pairs.
+inline Doubles Fft(const Doubles& pairs, bool inverse) {
+  const size_t size = pairs.size() / 2;
+  Complexes values(size);
+  for (size_t n = 0; n < size; n++) {
+    values[inverse ? (size - n) % size : n] =
+        std::complex(pairs[2 * n], pairs[2 * n + 1]) / (inverse ? size : 1.0);
+  }
+  return InForm(Dft(values));
+}
+
+inline Doubles Rfft(const Doubles& frame, quern_spectrum form = quern_spectrum_complex) {
+  Complexes bins = Dft({frame.begin(), frame.end()});
+  bins.resize(frame.size() / 2 + 1);
+  return InForm(bins, form);
+}
+
 inline Doubles Irfft(size_t size, const float* spectrum) {
   Complexes conjugates(size);
   for (size_t k = 0; k <= size / 2; k++) {
-    conjugates[k] = {spectrum[2 * k], -spectrum[2 * k + 1]};
+    conjugates[k] = {spectrum[2 * k], 2 * k % size == 0 ? 0 : -spectrum[2 * k + 1]};
     conjugates[(size - k) % size] = std::conj(conjugates[k]);
   }
   Doubles frame;
@@ -90,11 +106,13 @@ struct Framing {
   }
 
   long Count(long samples) const {
+    const long padded = samples + length / 2 * 2;
+    const long centered = padded < length ? 0 : 1 + (padded - length) / hop;
     switch (options.framing) {
       case quern_framing_centered:
-        return 1 + samples / hop;
+        return centered;
       case quern_framing_whisper:
-        return samples / hop;
+        return std::max(centered - 1, 0L);
       case quern_framing_kaldi_keep_edges:
         return (samples + hop / 2) / hop;
       default:
@@ -184,8 +202,9 @@ inline Doubles Istft(const quern_stft_options& options, const std::vector<float>
   const Framing framing(options);
   Doubles sums(sample_count);
   Doubles weights(sample_count);
-  for (size_t t = 0; t * (options.fft_size + 2) < spectra.size(); t++) {
-    const Doubles frame = Irfft(options.fft_size, &spectra[t * (options.fft_size + 2)]);
+  const size_t floats = options.fft_size / 2 * 2 + 2;
+  for (size_t t = 0; t * floats < spectra.size(); t++) {
+    const Doubles frame = Irfft(options.fft_size, &spectra[t * floats]);
     for (long n = 0; n < framing.length; n++) {
       if (const auto i = static_cast<size_t>(framing.Start(t) + n); i < sample_count) {
         sums[i] += frame[n] * framing.Window(n);

@@ -35,27 +35,43 @@ StreamCalls Untyped(const Op* op, quern_status (*create)(const Op*, Stream**),
           quern_delete_##name##_stream)
 
 size_t DrawFftSize(Trial& t) {
-  return t.Among({2, 4, 6, 10, 16, 30, 64, 90, 128, 250, 400, 512, 1024});
+  return t.Among({1, 2, 4, 6, 10, 15, 16, 22, 30, 64, 90, 128, 250, 263, 400, 441, 512, 1024});
+}
+
+// Frames and spectra of these many floats go through either direction of an FFT.
+template <typename Op, typename Workspace, typename Run>
+void RunTransform(Trial& t, const Op* op, size_t frame_floats, size_t spectrum_floats,
+                  Workspace get_workspace, Run forward, Run backward) {
+  const bool inverse = t.Flag();
+  const size_t frames = t.Size(0, 40);
+  const size_t from = inverse ? spectrum_floats : frame_floats;
+  const size_t to = inverse ? frame_floats : spectrum_floats;
+  const size_t input_stride = t.Size(0, from + 3);
+  const size_t output_stride = to + t.Size(0, 3);
+  const auto* input =
+      static_cast<const float*>(t.Input(Span(frames, input_stride, from, kFloat), quern_type_f32));
+  t.Run(Span(frames, output_stride, to, kFloat), Trial::Workspace(get_workspace, op, frames),
+        [&](const Call& call) {
+          return (inverse ? backward : forward)(op, frames, input, input_stride, call.floats(),
+                                                output_stride, call.workspace, call.workspace_size,
+                                                call.threads);
+        });
 }
 
 void Rfft(Trial& t) {
   quern_rfft_options options = quern_default_rfft_options();
   options.size = DrawFftSize(t);
   const auto op = t.Make(quern_delete_rfft, quern_create_rfft, &options);
-  const bool inverse = t.Flag();
-  const size_t frames = t.Size(0, 40);
-  const size_t from = options.size + (inverse ? 2 : 0);
-  const size_t to = options.size + (inverse ? 0 : 2);
-  const size_t input_stride = t.Size(0, from + 3);
-  const size_t output_stride = to + t.Size(0, 3);
-  const auto* input =
-      static_cast<const float*>(t.Input(Span(frames, input_stride, from, kFloat), quern_type_f32));
-  t.Run(Span(frames, output_stride, to, kFloat),
-        Trial::Workspace(quern_get_rfft_workspace_size, op.get(), frames), [&](const Call& call) {
-          return (inverse ? quern_run_irfft : quern_run_rfft)(
-              op.get(), frames, input, input_stride, call.floats(), output_stride, call.workspace,
-              call.workspace_size, call.threads);
-        });
+  RunTransform(t, op.get(), options.size, options.size / 2 * 2 + 2, quern_get_rfft_workspace_size,
+               quern_run_rfft, quern_run_irfft);
+}
+
+void Fft(Trial& t) {
+  quern_fft_options options = quern_default_fft_options();
+  options.size = DrawFftSize(t);
+  const auto op = t.Make(quern_delete_fft, quern_create_fft, &options);
+  RunTransform(t, op.get(), 2 * options.size, 2 * options.size, quern_get_fft_workspace_size,
+               quern_run_fft, quern_run_ifft);
 }
 
 // The fields that the STFT and the log-mel share. Returns the type of the samples.
@@ -106,7 +122,7 @@ void Stft(Trial& t) {
       options.spectrum, {quern_spectrum_complex, quern_spectrum_magnitude, quern_spectrum_power});
   const auto op = t.Make(quern_delete_stft, quern_create_stft, &options);
   const size_t size = options.fft_size;
-  const size_t frame_size = spectrum == quern_spectrum_complex ? size + 2 : size / 2 + 1;
+  const size_t frame_size = (size / 2 + 1) * (spectrum == quern_spectrum_complex ? 2 : 1);
   if (streamed) {
     t.Stream(STREAM_CALLS(stft, op), type, SizeOf(type), frame_size * kFloat, 4 * size, 10 * size);
   } else {
@@ -151,7 +167,7 @@ void Istft(Trial& t) {
   quern_stft_options options = quern_default_stft_options();
   DrawFraming(t, options);
   const auto op = t.Make(quern_delete_istft, quern_create_istft, &options);
-  const size_t frame_size = options.fft_size + 2;
+  const size_t frame_size = options.fft_size / 2 * 2 + 2;
   if (streamed) {
     t.Stream(STREAM_CALLS(istft, op), quern_type_f32, frame_size * kFloat, kFloat, 20, 100);
     return;
@@ -266,6 +282,7 @@ void MicroFrontend(Trial& t) {
 std::vector<NamedOperator> AudioOperators() {
   return {
       {"rfft", Rfft},
+      {"fft", Fft},
       {"stft", Stft<false>},
       {"stft_stream", Stft<true>},
       {"istft", Istft<false>},

@@ -182,7 +182,7 @@ class SpectrogramTester {
 // Picks what both operators' options share, and a clip that suits them. `window` holds the values.
 template <typename Options>
 Clip RandomizeFraming(Random& random, Options& options, std::vector<float>& window) {
-  options.fft_size = random.Pick<size_t>({2, 6, 16, 20, 30, 64, 72});
+  options.fft_size = random.Pick<size_t>({1, 2, 6, 15, 16, 20, 22, 30, 64, 67, 72, 105});
   options.window_length = random.Coin() ? 0 : random.Between(1, options.fft_size);
   options.hop = random.Between(1, options.fft_size * random.Pick({1, 1, 1, 3}));
   window = random.Floats(options.fft_size, 0.5f, 1);

@@ -1,20 +1,33 @@
-// A planned real FFT with a window, run over a few frames by whichever path is faster.
+// A planned FFT of any size, run over a few frames by whichever path is fastest.
 #ifndef QUERN_OPS_AUDIO_FRAME_FFT_H
 #define QUERN_OPS_AUDIO_FRAME_FFT_H
 
+#include "src/ops/audio/chirp-fft.h"
 #include "src/ukernels/audio/f32_rfft/rfft.h"
 
+// A path that is not used has a size of 0. One frame takes the matrix, the chirp or the lanes.
 struct quern_frame_fft {
-  struct quern_rfft_plan plan;
+  size_t size;
+  // In floats.
+  size_t scratch_count;
   // The most frames that one call takes.
   size_t block_frames;
+  // From this many frames, lanes are the fastest path. It may be above block_frames.
+  size_t min_lane_frames;
+  struct quern_matrix_fft matrix;
+  struct quern_chirp_fft chirp;
+  struct quern_lanes_fft lanes;
+  // The lanes invert with windows: this one scales, and both conjugate a complex frame.
+  const float* scales;
+  const float* signs;
   void* tables;
 };
 
 enum quern_status quern_check_fft_size(size_t size);
 
-// The size must have passed the check.
+// For real frames, and for complex ones. The size must have passed the check.
 enum quern_status quern_init_frame_fft(size_t size, struct quern_frame_fft* fft);
+enum quern_status quern_init_complex_frame_fft(size_t size, struct quern_frame_fft* fft);
 
 // Does nothing to a zeroed one.
 void quern_release_frame_fft(struct quern_frame_fft* fft);
@@ -23,16 +36,21 @@ void quern_release_frame_fft(struct quern_frame_fft* fft);
 float* quern_allocate_window(size_t size);
 
 static inline size_t quern_spectrum_floats(size_t fft_size, enum quern_spectrum form) {
-  return form == quern_spectrum_complex ? fft_size + 2 : fft_size / 2 + 1;
+  return (fft_size / 2 + 1) * (form == quern_spectrum_complex ? 2 : 1);
 }
 
 void quern_frame_fft_forward(const struct quern_frame_fft* fft, const struct quern_frames* frames,
                              enum quern_spectrum form, float* output, size_t output_stride,
                              float* scratch);
 
-// The window must hold the factor 2/size.
+// A window must hold the factor 2/size. With none, the result is the frame itself.
 void quern_frame_fft_inverse(const struct quern_frame_fft* fft, size_t frame_count,
                              const float* spectra, size_t spectrum_stride, const float* window,
                              float* output, size_t output_stride, float* scratch);
+
+// Strides are in floats. The inverse is divided by the size.
+void quern_frame_fft_complex(const struct quern_frame_fft* fft, size_t frame_count,
+                             const float* input, size_t input_stride, bool inverse, float* output,
+                             size_t output_stride, float* scratch);
 
 #endif

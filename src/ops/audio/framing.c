@@ -61,9 +61,9 @@ enum quern_status quern_plan_frames(const struct quern_stft_options* options,
   const int64_t window = (int64_t)window_length(options);
   const int64_t hop = (int64_t)options->hop;
   const struct quern_frame_grid grids[] = {
-      [quern_framing_centered] = {size, hop, -size / 2, hop},
+      [quern_framing_centered] = {size, hop, -size / 2, hop - size % 2},
       [quern_framing_uncentered] = {size, hop, 0, hop - size},
-      [quern_framing_whisper] = {size, hop, -size / 2, 0},
+      [quern_framing_whisper] = {size, hop, -size / 2, -(size % 2)},
       [quern_framing_kaldi_snip_edges] = {window, hop, 0, hop - window},
       [quern_framing_kaldi_keep_edges] = {window, hop, hop / 2 - window / 2, hop / 2},
   };

@@ -35,17 +35,19 @@ struct quern_istft_stream {
   bool ended;
 };
 
-static size_t spectrum_floats(const struct quern_istft* op) { return op->fft.plan.size + 2; }
+static size_t spectrum_floats(const struct quern_istft* op) {
+  return quern_spectrum_floats(op->fft.size, quern_spectrum_complex);
+}
 
 static size_t scratch_size(const struct quern_istft* op) {
   const struct quern_frame_fft* fft = &op->fft;
-  return (fft->plan.scratch_count + fft->block_frames * fft->plan.size) * sizeof(float);
+  return (fft->scratch_count + fft->block_frames * fft->size) * sizeof(float);
 }
 
 // The sum of the squared windows of the first `frames` frames, at a position.
 static double envelope(const struct quern_istft* op, int64_t frames, int64_t position) {
   const struct quern_frame_grid* grid = &op->grid;
-  const double unscale = (double)op->fft.plan.size / 2;
+  const double unscale = (double)op->fft.size / 2;
   const int64_t last = position_min(quern_frames_before(grid, position + 1), frames) - 1;
   const int64_t end = position_min(grid->length, position - grid->first_start + 1);
   double sum = 0;
@@ -121,12 +123,13 @@ struct stretch {
 static void add_frames(const struct quern_istft* op, int64_t first, int64_t end,
                        const float* spectra, struct stretch stretch, float* scratch) {
   const struct quern_frame_fft* fft = &op->fft;
-  const size_t size = fft->plan.size;
-  float* frames = scratch + fft->plan.scratch_count;
+  const size_t size = fft->size;
+  float* frames = scratch + fft->scratch_count;
   while (first < end) {
     const size_t count = size_min((size_t)(end - first), fft->block_frames);
-    quern_frame_fft_inverse(fft, count, spectra, size + 2, op->window, frames, size, scratch);
-    spectra += count * (size + 2);
+    quern_frame_fft_inverse(fft, count, spectra, spectrum_floats(op), op->window, frames, size,
+                            scratch);
+    spectra += count * spectrum_floats(op);
     for (size_t i = 0; i < count; i++, first++) {
       const int64_t start = quern_frame_start(&op->grid, first);
       const int64_t low = position_max(start, stretch.start);

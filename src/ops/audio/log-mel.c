@@ -61,7 +61,7 @@ static void take_log(const struct quern_log_mel* op, size_t count, float* energi
 
 static void compute_lanes(const struct quern_log_mel* op, const struct quern_frames* frames,
                           uintptr_t next_samples, struct quern_features output, float* scratch) {
-  const struct quern_rfft_plan* plan = &op->spectrogram.fft.plan;
+  const struct quern_lanes_fft* plan = &op->spectrogram.fft.lanes;
   const size_t lanes = op->mel->lanes;
   float* energies = scratch + op->energies_offset;
   const struct quern_lookahead ahead = {.first_pass = next_samples};
@@ -82,7 +82,7 @@ static void filter_spectrum(const struct quern_log_mel* op, float* spectrum, flo
                             size_t value_stride, float* scratch) {
   const size_t count = op->bank.count;
   float* energies = scratch + op->energies_offset;
-  memset(spectrum + op->spectrogram.fft.plan.size / 2 + 1, 0, float_alignment * sizeof(float));
+  memset(spectrum + op->spectrogram.fft.size / 2 + 1, 0, float_alignment * sizeof(float));
   op->mel->filter_one(&op->bank, spectrum, energies);
   take_log(op, count, energies);
   if (value_stride == 1) {
@@ -100,7 +100,7 @@ static void compute_each(const struct quern_log_mel* op, const struct quern_fram
   const struct quern_frame_fft* fft = &op->spectrogram.fft;
   float* spectra = scratch + op->spectrum_offset;
   struct quern_frames group = *frames;
-  group.count = frames->count >= fft->plan.min_lane_frames ? frames->count : 1;
+  group.count = frames->count >= fft->min_lane_frames ? frames->count : 1;
   for (size_t first = 0; first < frames->count; first += group.count) {
     group.samples = frames->samples + first * frames->stride;
     quern_frame_fft_forward(fft, &group, op->spectrogram.spectrum, spectra, op->spectrum_stride,
@@ -116,7 +116,7 @@ static void compute_each(const struct quern_log_mel* op, const struct quern_fram
 // Whether the filters can read the FFT's block where it lies. The two families may come from
 // different ISAs.
 static bool shares_lanes(const struct quern_log_mel* op) {
-  return op->mel->lanes == op->spectrogram.fft.plan.config->lanes;
+  return op->mel->lanes == op->spectrogram.fft.block_frames;
 }
 
 static void compute_block(const struct quern_spectrogram* spectrogram,
@@ -126,7 +126,7 @@ static void compute_block(const struct quern_spectrogram* spectrogram,
   const struct quern_frames frames = op->emphasized_stride != 0
                                          ? emphasize(op, samples, scratch + op->emphasized_offset)
                                          : *samples;
-  if (frames.count >= spectrogram->fft.plan.min_lane_frames && shares_lanes(op)) {
+  if (frames.count >= spectrogram->fft.min_lane_frames && shares_lanes(op)) {
     const size_t step = samples->count * samples->stride * sizeof(float);
     compute_lanes(op, &frames, (uintptr_t)samples->samples + step, output, scratch);
   } else {
@@ -180,9 +180,9 @@ static void lay_out_scratch(struct quern_log_mel* op) {
   if (op->remove_mean || op->preemphasis != 0) {
     op->emphasized_stride = size_round_up((size_t)op->spectrogram.grid.length, float_alignment);
   }
-  op->energies_offset = size_round_up(fft->plan.scratch_count, float_alignment);
+  op->energies_offset = size_round_up(fft->scratch_count, float_alignment);
   op->spectrum_offset = op->energies_offset + rows * fft->block_frames;
-  op->spectrum_stride = size_round_up(fft->plan.size / 2 + 1, float_alignment) + float_alignment;
+  op->spectrum_stride = size_round_up(fft->size / 2 + 1, float_alignment) + float_alignment;
   op->emphasized_offset =
       op->spectrum_offset + (shares_lanes(op) ? 1 : fft->block_frames) * op->spectrum_stride;
   op->spectrogram.block_scratch_count =

@@ -25,7 +25,7 @@ enum quern_status quern_create_stft(const struct quern_stft_options* options,
   struct quern_spectrogram* spectrogram = NULL;
   QUERN_RETURN_IF_ERROR(quern_create_spectrogram(&read, sizeof **op, &spectrogram));
   spectrogram->compute_block = transform_block;
-  spectrogram->block_scratch_count = spectrogram->fft.plan.scratch_count;
+  spectrogram->block_scratch_count = spectrogram->fft.scratch_count;
   spectrogram->frame_values = quern_spectrum_floats(read.fft_size, read.spectrum);
   spectrogram->frame_major = true;
   *op = (struct quern_stft*)spectrogram;

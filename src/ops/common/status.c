@@ -28,8 +28,7 @@ static const char* const messages[] = {
     [quern_status_invalid_hop] = "the hop is zero or out of range",
     [quern_status_invalid_sample_rate] = "a sample rate is zero or out of range",
     [quern_status_invalid_frequency_range] = "the band edges must rise between 0 and Nyquist",
-    [quern_status_unsupported_fft_size] =
-        "the FFT size must be even, with no factor but 2, 3 and 5",
+    [quern_status_unsupported_fft_size] = "the FFT size must be at least 1",
     [quern_status_unsupported_algorithm] = "the forced algorithm cannot compute this shape",
     [quern_status_stream_ended] = "the stream was flushed: reset it first",
     [quern_status_invalid_extension] =

@@ -1,29 +1,49 @@
-// Chooses how to compute a real FFT, and builds its tables.
+#include "src/ukernels/audio/f32_rfft/plan.h"
+
 #include <math.h>
 #include <string.h>
 
-#include "src/ukernels/audio/f32_rfft/rfft.h"
+#include "src/base/sizes.h"
 
-// A larger block crowds the second-level cache, and is no faster than the matrix.
-enum { max_block_bytes = 128 * 1024 };
+// A larger block crowds the second-level cache.
+enum { max_block_bytes = 128 * 1024, l1_bytes = 32 * 1024 };
 
-static size_t groups_of(size_t count, size_t lanes) { return (count + lanes - 1) / lanes; }
+void quern_unit_root(uint64_t k, uint64_t n, float* re, float* im) {
+  const double quarter_turns = 4 * (double)(k % n) / (double)n;
+  const double angle = 1.5707963267948966 * quarter_turns;
+  const bool on_axis = quarter_turns == floor(quarter_turns);
+  *re = (float)(on_axis ? round(cos(angle)) : cos(angle));
+  *im = (float)-(on_axis ? round(sin(angle)) : sin(angle));
+}
 
-// Finds the fewest passes and, among those, the most even ones. Returns SIZE_MAX if there are none.
-static size_t choose_radices(size_t size, const uint8_t* choices, size_t room, uint8_t* radices) {
-  radices[0] = 0;
-  if (size == 1) {
-    return 0;
+static bool has_butterfly(const struct quern_f32_rfft_config* config, size_t radix) {
+  return strchr((const char*)config->radices, (int)radix) != NULL;
+}
+
+// Costs are rough counts of cycles, and only their ratios matter. This is a pass's, for a slot.
+static double pass_cost(const struct quern_f32_rfft_config* config, size_t radix) {
+  if (!has_butterfly(config, radix)) {
+    return 6 + 0.55 * (double)radix;
   }
-  size_t best = SIZE_MAX;
-  for (; room != 0 && *choices != 0; choices++) {
+  const bool is_power_of_2 = (radix & (radix - 1)) == 0;
+  const double spilt = fmax(0, 1 - (double)config->registers / (2 * (double)radix + 4));
+  return 1.3 + log2((double)radix) * (is_power_of_2 ? 0.7 : 0.85) + 2 * spilt;
+}
+
+// Finds the cheapest passes among the choices. Returns infinity if there are none.
+static double choose_radices(const struct quern_f32_rfft_config* config, size_t size,
+                             const uint8_t* choices, size_t room, uint8_t* radices) {
+  radices[0] = 0;
+  double best = size == 1 ? 0 : INFINITY;
+  for (; size != 1 && room != 0 && *choices != 0; choices++) {
     if (size % *choices != 0) {
       continue;
     }
     uint8_t rest[QUERN_MAX_FFT_PASSES + 1] = {0};
-    const size_t score = choose_radices(size / *choices, choices, room - 1, rest);
-    if (score != SIZE_MAX && score + 100 + *choices < best) {
-      best = score + 100 + *choices;
+    const double cost = pass_cost(config, *choices) +
+                        choose_radices(config, size / *choices, choices, room - 1, rest);
+    if (cost < best - 1e-9) {
+      best = cost;
       radices[0] = *choices;
       memcpy(radices + 1, rest, room);
     }
@@ -31,45 +51,36 @@ static size_t choose_radices(size_t size, const uint8_t* choices, size_t room, u
   return best;
 }
 
-// Costs are rough counts of cycles. Only their ratios matter.
 static double shape_block_fft(const struct quern_f32_rfft_config* config, size_t size,
                               struct quern_block_fft* fft) {
-  fft->size = size;
-  choose_radices(size, config->radices, QUERN_MAX_FFT_PASSES, fft->radices);
-  const double passes = (double)strlen((const char*)fft->radices);
-  return (double)size * (2 * passes + 1.5 * log2((double)size)) + 15 * passes;
+  *fft = (struct quern_block_fft){.size = size};
+  size_t passes = 0;
+  size_t smooth = 1;
+  double cost = 0;
+  for (size_t prime = 2, rest = size; rest != 1; prime++) {
+    if (prime > QUERN_MAX_FFT_RADIX) {
+      return INFINITY;
+    }
+    for (; rest % prime == 0; rest /= prime) {
+      if (has_butterfly(config, prime)) {
+        smooth *= prime;
+      } else {
+        fft->radices[passes++] = (uint8_t)prime;
+        fft->spare_slots = prime;
+        cost += pass_cost(config, prime);
+      }
+    }
+  }
+  cost += choose_radices(config, smooth, config->radices, QUERN_MAX_FFT_PASSES - passes,
+                         fft->radices + passes);
+  passes = strlen((const char*)fft->radices);
+  fft->leaf_count = passes != 0 ? size / fft->radices[0] : 0;
+  const bool leaves_l1 = size * 2 * config->lanes * sizeof(float) > l1_bytes;
+  return (double)size * (cost + (leaves_l1 ? 2 * (double)passes : 0)) + 20 * (double)passes;
 }
 
 // The cycles that it takes to transpose one slot.
-static double transpose_cost(size_t lanes) { return 2 * log2((double)lanes); }
-
-static double shape_matrix(struct quern_rfft_plan* plan) {
-  const size_t lanes = plan->config->lanes;
-  const size_t half = plan->size / 2;
-  double best = INFINITY;
-  // A matrix far from square has a side that is too long for the cache.
-  const size_t longest = 4 * (size_t)sqrt((double)half);
-  for (size_t height = groups_of(half, longest); height <= longest; height++) {
-    if (half % height != 0) {
-      continue;
-    }
-    const size_t width = half / height;
-    struct quern_block_fft column = {0};
-    struct quern_block_fft row = {0};
-    const double column_cost = shape_block_fft(plan->config, height, &column) + 4 * (double)height;
-    const double row_cost = shape_block_fft(plan->config, width, &row) + 4 * (double)width;
-    const double across = (double)groups_of(width, lanes);
-    const double down = (double)groups_of(height, lanes);
-    const double cost = across * column_cost + down * row_cost +
-                        across * down * (double)lanes * (4 + transpose_cost(lanes));
-    if (cost < best) {
-      best = cost;
-      plan->column = column;
-      plan->row = row;
-    }
-  }
-  return best + 8 * (double)groups_of(half, lanes) + 100;
-}
+static double transpose_cost(size_t lanes) { return 1 + log2((double)lanes); }
 
 // Hands out tables on cache lines, or only counts them if it has no memory.
 struct table_space {
@@ -79,22 +90,15 @@ struct table_space {
 
 static void* take_words(struct table_space* space, size_t count) {
   void* table = space->memory != NULL ? space->memory + space->size : NULL;
-  space->size += groups_of(count, 16) * 64;
+  space->size += size_round_up(count, 16) * 4;
   return table;
 }
 
-// exp(−2πi·k/n), with exact zeros on the axes.
-static void unit_root(size_t k, size_t n, float* re, float* im) {
-  const double quarter_turns = 4 * (double)k / (double)n;
-  const double angle = 1.5707963267948966 * quarter_turns;
-  const bool on_axis = quarter_turns == floor(quarter_turns);
-  *re = (float)(on_axis ? round(cos(angle)) : cos(angle));
-  *im = (float)-(on_axis ? round(sin(angle)) : sin(angle));
-}
-
-static void place_block_fft(size_t lanes, struct table_space* space, struct quern_block_fft* fft) {
-  uint32_t* places = take_words(space, fft->size + lanes);
-  float* twiddles = take_words(space, 2 * fft->size);
+static void place_block_fft(const struct quern_f32_rfft_config* config, struct table_space* space,
+                            struct quern_block_fft* fft) {
+  const size_t slot = 2 * config->lanes;
+  uint32_t* places = take_words(space, fft->size + config->lanes);
+  float* twiddles = take_words(space, 2 * (fft->size + QUERN_MAX_FFT_PASSES * fft->spare_slots));
   fft->places = places;
   fft->twiddles = twiddles;
   if (places == NULL) {
@@ -105,74 +109,151 @@ static void place_block_fft(size_t lanes, struct table_space* space, struct quer
   for (const uint8_t* radix = fft->radices; *radix != 0; span *= *radix++) {
     // An input's lowest digit picks which of this pass's shorter transforms it goes to.
     for (size_t n = span * *radix; n-- != 0;) {
-      places[n] = (uint32_t)(places[n / *radix] + n % *radix * span * 2 * lanes);
+      places[n] = (uint32_t)(places[n / *radix] + n % *radix * span * slot);
     }
-    for (size_t k = 1; k < span; k++) {
+    for (size_t k = 0; !has_butterfly(config, *radix) && k < *radix; k++, twiddles += 2) {
+      quern_unit_root(k, *radix, twiddles, twiddles + 1);
+    }
+    for (size_t k = 0; span != 1 && k < span; k++) {
       for (size_t digit = 1; digit < *radix; digit++, twiddles += 2) {
-        unit_root(k * digit, span * *radix, twiddles, twiddles + 1);
+        quern_unit_root(k * digit, span * *radix, twiddles, twiddles + 1);
       }
     }
   }
-  for (size_t n = fft->size; n < fft->size + lanes; n++) {
-    places[n] = (uint32_t)(fft->size * 2 * lanes);
+  for (size_t n = fft->size; n < fft->size + config->lanes; n++) {
+    places[n] = (uint32_t)(fft->size * slot);
   }
 }
 
-static size_t place_tables(struct quern_rfft_plan* plan, void* tables) {
-  const size_t lanes = plan->config->lanes;
+void quern_fill_lanes_fft(struct quern_lanes_fft* plan, void* tables) {
   struct table_space space = {tables, 0};
-  place_block_fft(lanes, &space, &plan->whole);
-  place_block_fft(lanes, &space, &plan->column);
-  place_block_fft(lanes, &space, &plan->row);
-  const size_t split_count = plan->size / 4 + lanes;
-  const size_t height = groups_of(plan->column.size, lanes) * lanes;
-  const size_t width = groups_of(plan->row.size, lanes) * lanes;
-  float* split_real = take_words(&space, split_count);
-  float* split_imaginary = take_words(&space, split_count);
-  float* twiddles = take_words(&space, 2 * height * width);
-  if (tables == NULL) {
-    return space.size;
+  place_block_fft(plan->config, &space, &plan->whole);
+  const size_t split_count = plan->whole.size != plan->size ? plan->size / 4 + 1 : 0;
+  float* split = take_words(&space, 2 * split_count);
+  for (size_t k = 0; split != NULL && k < split_count; k++) {
+    quern_unit_root(k, plan->size, &split[2 * k + 1], &split[2 * k]);
+    split[2 * k] *= 0.5f;
+    split[2 * k + 1] *= -0.5f;
   }
-  for (size_t k = 0; k < split_count; k++) {
-    unit_root(k, plan->size, &split_imaginary[k], &split_real[k]);
-    split_real[k] *= 0.5f;
-    split_imaginary[k] *= -0.5f;
+  plan->split_twiddles = split;
+  plan->table_size = space.size;
+}
+
+struct quern_lanes_fft quern_shape_lanes_fft(const struct quern_f32_rfft_config* config,
+                                             size_t size, bool is_complex) {
+  struct quern_lanes_fft plan = {config, size, is_complex, .cost = INFINITY};
+  const size_t lanes = config->lanes;
+  const size_t slots = is_complex || size % 2 != 0 ? size : size / 2;
+  if (slots > max_block_bytes / sizeof(float) / 2 / lanes) {
+    return plan;
   }
-  for (size_t x = 0; x < width; x++) {
-    for (size_t y = 0; y < height; y++) {
-      float* re = twiddles + (x / lanes * height + y) * 2 * lanes + x % lanes;
-      unit_root(x * y, plan->size / 2, re, re + lanes);
+  const double slot_cost = 2 * transpose_cost(lanes) + (is_complex ? 0 : 2.5);
+  plan.cost = shape_block_fft(config, slots, &plan.whole) + (double)slots * slot_cost + 100;
+  // Real frames may need their rows in a second block, and transposes run on to a vector's end.
+  const size_t second_block = is_complex ? 0 : size / 2 + 1;
+  plan.scratch_count = (slots + 1 + plan.whole.spare_slots + second_block + lanes) * 2 * lanes;
+  quern_fill_lanes_fft(&plan, NULL);
+  return plan;
+}
+
+// The columns that one block holds.
+static size_t group_width(const struct quern_matrix_fft* plan) {
+  return (plan->is_complex ? 1 : 2) * plan->config->lanes;
+}
+
+// A real frame's are halved, for the separation of each lane's two columns.
+static void fill_matrix_twiddles(const struct quern_matrix_fft* plan, float* twiddles) {
+  const size_t lanes = plan->config->lanes;
+  const size_t group = group_width(plan);
+  const float scale = plan->is_complex ? 1 : 0.5f;
+  for (size_t next_row = plan->first_row; next_row < plan->end_row; next_row += lanes) {
+    const size_t k = quern_group_start(next_row, lanes, plan->end_row);
+    for (size_t next = 0; next < size_round_up(plan->row.size, group); next += lanes) {
+      const size_t x =
+          quern_group_start(next / group * group, group, plan->row.size) + next % group;
+      for (size_t i = 0; i < lanes; i++, twiddles += 2 * lanes) {
+        for (size_t lane = 0; lane < lanes; lane++) {
+          float* re = twiddles + lane;
+          quern_unit_root((uint64_t)(x + lane) * (k + i), plan->size, re, re + lanes);
+          re[0] *= scale;
+          re[lanes] *= scale;
+        }
+      }
     }
   }
-  plan->split_real = split_real;
-  plan->split_imaginary = split_imaginary;
-  plan->matrix_twiddles = twiddles;
-  return space.size;
 }
 
-size_t quern_shape_rfft_plan(const struct quern_f32_rfft_config* config, size_t size,
-                             struct quern_rfft_plan* plan) {
-  const size_t lanes = config->lanes;
-  const size_t half = size / 2;
-  *plan = (struct quern_rfft_plan){.config = config, .size = size, .min_lane_frames = lanes + 1};
-
-  // The matrix's last step needs a vector at each end of the spectrum.
-  const double matrix_cost = half >= 2 * lanes ? shape_matrix(plan) : INFINITY;
-  const size_t down = groups_of(plan->column.size, lanes);
-  size_t slots = groups_of(half, lanes) + 1 + down * (lanes + plan->row.size + 1);
-
-  if (size <= max_block_bytes / sizeof(float) / lanes) {
-    const double lanes_cost = shape_block_fft(config, half, &plan->whole) +
-                              (double)half * (8 + 2 * transpose_cost(lanes));
-    plan->min_lane_frames = (size_t)fmin(1 + lanes_cost / matrix_cost, (double)lanes);
-    // The inverse needs two blocks, and transposes run on to the end of a vector.
-    const size_t lane_slots = 2 * (half + 1) + lanes;
-    slots = lane_slots > slots ? lane_slots : slots;
+// Row 0 is real. Its spectrum is `width` floats, with the last bin as the first's imaginary part.
+static void fill_row_zero_tables(size_t width, float* forward) {
+  float* inverse = forward + width * width;
+  for (size_t x = 0; x < width; x++) {
+    float* row = forward + x * width;
+    for (size_t j = 0; j < width / 2; j++) {
+      quern_unit_root(x * j, width, &row[2 * j], &row[2 * j + 1]);
+    }
+    row[1] = x % 2 == 0 ? 1 : -1;
+    for (size_t i = 0; i < width; i++) {
+      inverse[i * width + x] = i < 2 ? row[i] / 2 : row[i];
+    }
   }
-  plan->scratch_count = slots * 2 * lanes;
-  return place_tables(plan, NULL);
 }
 
-void quern_fill_rfft_plan(struct quern_rfft_plan* plan, void* tables) {
-  place_tables(plan, tables);
+void quern_fill_matrix_fft(struct quern_matrix_fft* plan, void* tables) {
+  struct table_space space = {tables, 0};
+  const size_t width = size_round_up(plan->row.size, group_width(plan));
+  const size_t height = size_round_up(plan->end_row - plan->first_row, plan->config->lanes);
+  place_block_fft(plan->config, &space, &plan->column);
+  place_block_fft(plan->config, &space, &plan->row);
+  float* twiddles = take_words(&space, 2 * height * width);
+  float* row_zero_tables = take_words(&space, plan->first_row * 2 * width * width);
+  plan->twiddles = twiddles;
+  plan->row_zero_tables = row_zero_tables;
+  plan->table_size = space.size;
+  if (tables == NULL) {
+    return;
+  }
+  fill_matrix_twiddles(plan, twiddles);
+  if (plan->first_row != 0) {
+    fill_row_zero_tables(width, row_zero_tables);
+  }
+}
+
+// Gives the plan this height, and returns its cost.
+static double shape_matrix(size_t height, struct quern_matrix_fft* plan) {
+  const size_t lanes = plan->config->lanes;
+  const size_t width = plan->size / height;
+  const size_t group = group_width(plan);
+  plan->end_row = plan->is_complex ? height : height / 2 + 1;
+  plan->first_row = !plan->is_complex && width == group && height / 2 % lanes == 0;
+  if (width < 2 || plan->end_row - plan->first_row < lanes) {
+    return INFINITY;
+  }
+  const double gather_cost = plan->is_complex || width < group ? 2.5 : 0;
+  const double column_cost =
+      shape_block_fft(plan->config, height, &plan->column) + gather_cost * (double)height;
+  const double row_cost = shape_block_fft(plan->config, width, &plan->row) + 3 * (double)width + 20;
+  const size_t across = size_divide_up(width, group);
+  const size_t down = size_divide_up(plan->end_row - plan->first_row, lanes);
+  const size_t spare = size_max(plan->column.spare_slots, plan->row.spare_slots);
+  const size_t work = size_max(2 * size_max(width, group), height);
+  plan->scratch_count = (across * (height + 1) + work + spare) * 2 * lanes;
+  return (double)across * column_cost + (double)down * row_cost +
+         (double)(across * down * group) * (1 + transpose_cost(lanes)) +
+         (double)(plan->first_row * 5 * lanes) + 60;
+}
+
+struct quern_matrix_fft quern_shape_matrix_fft(const struct quern_f32_rfft_config* config,
+                                               size_t size, bool is_complex) {
+  struct quern_matrix_fft best = {config, size, is_complex, .cost = INFINITY};
+  // A large matrix far from square has a side that is too long for the cache.
+  const size_t longest = size_max(16 * (size_t)sqrt((double)size), 1024);
+  for (size_t height = size_max(size / longest, 2); height <= size_min(size, longest); height++) {
+    if (size % height == 0) {
+      struct quern_matrix_fft plan = best;
+      plan.cost = shape_matrix(height, &plan);
+      best = plan.cost < best.cost ? plan : best;
+    }
+  }
+  quern_fill_matrix_fft(&best, NULL);
+  return best;
 }

@@ -6,6 +6,9 @@
 
 #include "src/ukernels/audio/f32_rfft/rfft.h"
 
+#include <math.h>
+#include <string.h>
+
 // NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a name to declare.
 #define EACH_LANE(i) _Pragma("GCC unroll 16") for (size_t i = 0; i < SIMD_LANES; i++)
 
@@ -17,6 +20,9 @@ typedef struct {
 
 SIMD_INLINE vc32 load_slot(const float* p) {
   return (vc32){vf32_load(p), vf32_load(p + SIMD_LANES)};
+}
+SIMD_INLINE vc32 load_pinned_slot(const float* p) {
+  return (vc32){vf32_pin(vf32_load(p)), vf32_pin(vf32_load(p + SIMD_LANES))};
 }
 SIMD_INLINE void store_slot(float* p, vc32 a) {
   vf32_store(p, a.re);
@@ -84,6 +90,37 @@ SIMD_INLINE void dft5(vc32* x0, vc32* x1, vc32* x2, vc32* x3, vc32* x4) {
   spread(even2, 0.95105654f, odd2, x3, x2);
 }
 
+SIMD_INLINE void dft7(vc32* x0, vc32* x1, vc32* x2, vc32* x3, vc32* x4, vc32* x5, vc32* x6) {
+  dft2(x1, x6);
+  dft2(x2, x5);
+  dft2(x3, x4);
+  vc32 even1 = *x0;
+  vc32 odd1 = *x5;
+  even1 = add_scaled(even1, 0.6234898f, *x1);
+  odd1 = add_scaled(odd1, 0.80193776f, *x6);
+  even1 = add_scaled(even1, -0.22252093f, *x2);
+  even1 = add_scaled(even1, -0.90096885f, *x3);
+  odd1 = add_scaled(odd1, 0.44504187f, *x4);
+  vc32 even2 = *x0;
+  vc32 odd2 = *x6;
+  even2 = add_scaled(even2, -0.22252093f, *x1);
+  even2 = add_scaled(even2, -0.90096885f, *x2);
+  odd2 = add_scaled(odd2, -0.44504187f, *x5);
+  even2 = add_scaled(even2, 0.6234898f, *x3);
+  odd2 = add_scaled(odd2, -0.80193776f, *x4);
+  vc32 even3 = *x0;
+  vc32 odd3 = *x4;
+  even3 = add_scaled(even3, -0.90096885f, *x1);
+  odd3 = add_scaled(odd3, 0.44504187f, *x6);
+  even3 = add_scaled(even3, 0.6234898f, *x2);
+  odd3 = add_scaled(odd3, -0.80193776f, *x5);
+  even3 = add_scaled(even3, -0.22252093f, *x3);
+  *x0 = sum(sum(*x0, *x1), sum(*x2, *x3));
+  spread(even1, 0.9749279f, odd1, x1, x6);
+  spread(even2, 0.9749279f, odd2, x2, x5);
+  spread(even3, 0.9749279f, odd3, x3, x4);
+}
+
 // Fetches as many bytes as `rows` rows have, and returns what follows them. 0 fetches nothing.
 SIMD_INLINE uintptr_t fetch_rows(uintptr_t ahead, size_t rows) {
   if (!SIMD_HAS_GAINS_FROM_PREFETCH || ahead == 0) {
@@ -97,65 +134,73 @@ SIMD_INLINE uintptr_t fetch_rows(uintptr_t ahead, size_t rows) {
   return ahead + size;
 }
 
+// The first pass: transforms of 16 inputs, which are as transform_block() takes them.
+SIMD_TARGET static void leaves16(const struct quern_block_fft* fft, const float* input, size_t step,
+                                 float* block, uintptr_t ahead) {
+  const size_t stride = step != 0 ? fft->leaf_count * step : slot;
+  const uint32_t* end = fft->places + fft->leaf_count;
+  for (const uint32_t* place = fft->places; place != end; place++, input += step) {
+    float* y = block + *place;
+    const float* x = step != 0 ? input : y;
+    ahead = fetch_rows(ahead, 16);
+    vc32 x0 = load_slot(x + 0 * stride);
+    vc32 x4 = load_slot(x + 4 * stride);
+    vc32 x8 = load_slot(x + 8 * stride);
+    vc32 x12 = load_slot(x + 12 * stride);
+    dft4(&x0, &x4, &x8, &x12);
+    vc32 x1 = load_slot(x + 1 * stride);
+    vc32 x5 = load_slot(x + 5 * stride);
+    vc32 x9 = load_slot(x + 9 * stride);
+    vc32 x13 = load_slot(x + 13 * stride);
+    dft4(&x1, &x5, &x9, &x13);
+    x5 = rotate(x5, 0.9238795f, -0.38268343f);
+    x9 = rotate(x9, 0.70710677f, -0.70710677f);
+    x13 = rotate(x13, 0.38268343f, -0.9238795f);
+    vc32 x2 = load_slot(x + 2 * stride);
+    vc32 x6 = load_slot(x + 6 * stride);
+    vc32 x10 = load_slot(x + 10 * stride);
+    vc32 x14 = load_slot(x + 14 * stride);
+    dft4(&x2, &x6, &x10, &x14);
+    x6 = rotate(x6, 0.70710677f, -0.70710677f);
+    x10 = (vc32){x10.im, vf32_negate(x10.re)};
+    x14 = rotate(x14, -0.70710677f, -0.70710677f);
+    vc32 x3 = load_slot(x + 3 * stride);
+    vc32 x7 = load_slot(x + 7 * stride);
+    vc32 x11 = load_slot(x + 11 * stride);
+    vc32 x15 = load_slot(x + 15 * stride);
+    dft4(&x3, &x7, &x11, &x15);
+    x7 = rotate(x7, 0.38268343f, -0.9238795f);
+    x11 = rotate(x11, -0.70710677f, -0.70710677f);
+    x15 = rotate(x15, -0.9238795f, 0.38268343f);
+    dft4(&x0, &x1, &x2, &x3);
+    store_slot(y + 0 * slot, x0);
+    store_slot(y + 4 * slot, x1);
+    store_slot(y + 8 * slot, x2);
+    store_slot(y + 12 * slot, x3);
+    dft4(&x4, &x5, &x6, &x7);
+    store_slot(y + 1 * slot, x4);
+    store_slot(y + 5 * slot, x5);
+    store_slot(y + 9 * slot, x6);
+    store_slot(y + 13 * slot, x7);
+    dft4(&x8, &x9, &x10, &x11);
+    store_slot(y + 2 * slot, x8);
+    store_slot(y + 6 * slot, x9);
+    store_slot(y + 10 * slot, x10);
+    store_slot(y + 14 * slot, x11);
+    dft4(&x12, &x13, &x14, &x15);
+    store_slot(y + 3 * slot, x12);
+    store_slot(y + 7 * slot, x13);
+    store_slot(y + 11 * slot, x14);
+    store_slot(y + 15 * slot, x15);
+  }
+}
+
 // Joins transforms of `stride` floats, 16 at a time.
 SIMD_TARGET static void pass16(float* block, const float* end, size_t stride, const float* twiddles,
                                uintptr_t ahead) {
   for (float* group = block; group != end; group += 16 * stride) {
-    float* x = group;
-    {
-      ahead = fetch_rows(ahead, 16);
-      vc32 x0 = load_slot(x + 0 * stride);
-      vc32 x4 = load_slot(x + 4 * stride);
-      vc32 x8 = load_slot(x + 8 * stride);
-      vc32 x12 = load_slot(x + 12 * stride);
-      dft4(&x0, &x4, &x8, &x12);
-      vc32 x1 = load_slot(x + 1 * stride);
-      vc32 x5 = load_slot(x + 5 * stride);
-      vc32 x9 = load_slot(x + 9 * stride);
-      vc32 x13 = load_slot(x + 13 * stride);
-      dft4(&x1, &x5, &x9, &x13);
-      x5 = rotate(x5, 0.9238795f, -0.38268343f);
-      x9 = rotate(x9, 0.70710677f, -0.70710677f);
-      x13 = rotate(x13, 0.38268343f, -0.9238795f);
-      vc32 x2 = load_slot(x + 2 * stride);
-      vc32 x6 = load_slot(x + 6 * stride);
-      vc32 x10 = load_slot(x + 10 * stride);
-      vc32 x14 = load_slot(x + 14 * stride);
-      dft4(&x2, &x6, &x10, &x14);
-      x6 = rotate(x6, 0.70710677f, -0.70710677f);
-      x10 = (vc32){x10.im, vf32_negate(x10.re)};
-      x14 = rotate(x14, -0.70710677f, -0.70710677f);
-      vc32 x3 = load_slot(x + 3 * stride);
-      vc32 x7 = load_slot(x + 7 * stride);
-      vc32 x11 = load_slot(x + 11 * stride);
-      vc32 x15 = load_slot(x + 15 * stride);
-      dft4(&x3, &x7, &x11, &x15);
-      x7 = rotate(x7, 0.38268343f, -0.9238795f);
-      x11 = rotate(x11, -0.70710677f, -0.70710677f);
-      x15 = rotate(x15, -0.9238795f, 0.38268343f);
-      dft4(&x0, &x1, &x2, &x3);
-      store_slot(x + 0 * stride, x0);
-      store_slot(x + 4 * stride, x1);
-      store_slot(x + 8 * stride, x2);
-      store_slot(x + 12 * stride, x3);
-      dft4(&x4, &x5, &x6, &x7);
-      store_slot(x + 1 * stride, x4);
-      store_slot(x + 5 * stride, x5);
-      store_slot(x + 9 * stride, x6);
-      store_slot(x + 13 * stride, x7);
-      dft4(&x8, &x9, &x10, &x11);
-      store_slot(x + 2 * stride, x8);
-      store_slot(x + 6 * stride, x9);
-      store_slot(x + 10 * stride, x10);
-      store_slot(x + 14 * stride, x11);
-      dft4(&x12, &x13, &x14, &x15);
-      store_slot(x + 3 * stride, x12);
-      store_slot(x + 7 * stride, x13);
-      store_slot(x + 11 * stride, x14);
-      store_slot(x + 15 * stride, x15);
-    }
-    x += slot;
-    for (const float* w = twiddles; x != group + stride; x += slot, w += 30) {
+    const float* w = twiddles;
+    for (float* x = group; x != group + stride; x += slot, w += 30) {
       ahead = fetch_rows(ahead, 16);
       vc32 x0 = load_slot(x + 0 * stride);
       vc32 x4 = rotate(load_slot(x + 4 * stride), w[6], w[7]);
@@ -210,43 +255,51 @@ SIMD_TARGET static void pass16(float* block, const float* end, size_t stride, co
   }
 }
 
+// The first pass: transforms of 10 inputs, which are as transform_block() takes them.
+SIMD_TARGET static void leaves10(const struct quern_block_fft* fft, const float* input, size_t step,
+                                 float* block, uintptr_t ahead) {
+  const size_t stride = step != 0 ? fft->leaf_count * step : slot;
+  const uint32_t* end = fft->places + fft->leaf_count;
+  for (const uint32_t* place = fft->places; place != end; place++, input += step) {
+    float* y = block + *place;
+    const float* x = step != 0 ? input : y;
+    ahead = fetch_rows(ahead, 10);
+    vc32 x0 = load_slot(x + 0 * stride);
+    vc32 x2 = load_slot(x + 2 * stride);
+    vc32 x4 = load_slot(x + 4 * stride);
+    vc32 x6 = load_slot(x + 6 * stride);
+    vc32 x8 = load_slot(x + 8 * stride);
+    dft5(&x0, &x2, &x4, &x6, &x8);
+    vc32 x5 = load_slot(x + 5 * stride);
+    vc32 x7 = load_slot(x + 7 * stride);
+    vc32 x9 = load_slot(x + 9 * stride);
+    vc32 x1 = load_slot(x + 1 * stride);
+    vc32 x3 = load_slot(x + 3 * stride);
+    dft5(&x5, &x7, &x9, &x1, &x3);
+    dft2(&x0, &x5);
+    store_slot(y + 0 * slot, x0);
+    store_slot(y + 5 * slot, x5);
+    dft2(&x2, &x7);
+    store_slot(y + 1 * slot, x7);
+    store_slot(y + 6 * slot, x2);
+    dft2(&x4, &x9);
+    store_slot(y + 2 * slot, x4);
+    store_slot(y + 7 * slot, x9);
+    dft2(&x6, &x1);
+    store_slot(y + 3 * slot, x1);
+    store_slot(y + 8 * slot, x6);
+    dft2(&x8, &x3);
+    store_slot(y + 4 * slot, x8);
+    store_slot(y + 9 * slot, x3);
+  }
+}
+
 // Joins transforms of `stride` floats, 10 at a time.
 SIMD_TARGET static void pass10(float* block, const float* end, size_t stride, const float* twiddles,
                                uintptr_t ahead) {
   for (float* group = block; group != end; group += 10 * stride) {
-    float* x = group;
-    {
-      ahead = fetch_rows(ahead, 10);
-      vc32 x0 = load_slot(x + 0 * stride);
-      vc32 x2 = load_slot(x + 2 * stride);
-      vc32 x4 = load_slot(x + 4 * stride);
-      vc32 x6 = load_slot(x + 6 * stride);
-      vc32 x8 = load_slot(x + 8 * stride);
-      dft5(&x0, &x2, &x4, &x6, &x8);
-      vc32 x5 = load_slot(x + 5 * stride);
-      vc32 x7 = load_slot(x + 7 * stride);
-      vc32 x9 = load_slot(x + 9 * stride);
-      vc32 x1 = load_slot(x + 1 * stride);
-      vc32 x3 = load_slot(x + 3 * stride);
-      dft5(&x5, &x7, &x9, &x1, &x3);
-      dft2(&x0, &x5);
-      store_slot(x + 0 * stride, x0);
-      store_slot(x + 5 * stride, x5);
-      dft2(&x2, &x7);
-      store_slot(x + 1 * stride, x7);
-      store_slot(x + 6 * stride, x2);
-      dft2(&x4, &x9);
-      store_slot(x + 2 * stride, x4);
-      store_slot(x + 7 * stride, x9);
-      dft2(&x6, &x1);
-      store_slot(x + 3 * stride, x1);
-      store_slot(x + 8 * stride, x6);
-      dft2(&x8, &x3);
-      store_slot(x + 4 * stride, x8);
-      store_slot(x + 9 * stride, x3);
-    }
-    x += slot;
-    for (const float* w = twiddles; x != group + stride; x += slot, w += 18) {
+    const float* w = twiddles;
+    for (float* x = group; x != group + stride; x += slot, w += 18) {
       ahead = fetch_rows(ahead, 10);
       vc32 x0 = load_slot(x + 0 * stride);
       vc32 x2 = rotate(load_slot(x + 2 * stride), w[2], w[3]);
@@ -279,41 +332,128 @@ SIMD_TARGET static void pass10(float* block, const float* end, size_t stride, co
   }
 }
 
+// The first pass: transforms of 9 inputs, which are as transform_block() takes them.
+SIMD_TARGET static void leaves9(const struct quern_block_fft* fft, const float* input, size_t step,
+                                float* block, uintptr_t ahead) {
+  const size_t stride = step != 0 ? fft->leaf_count * step : slot;
+  const uint32_t* end = fft->places + fft->leaf_count;
+  for (const uint32_t* place = fft->places; place != end; place++, input += step) {
+    float* y = block + *place;
+    const float* x = step != 0 ? input : y;
+    ahead = fetch_rows(ahead, 9);
+    vc32 x0 = load_slot(x + 0 * stride);
+    vc32 x3 = load_slot(x + 3 * stride);
+    vc32 x6 = load_slot(x + 6 * stride);
+    dft3(&x0, &x3, &x6);
+    vc32 x1 = load_slot(x + 1 * stride);
+    vc32 x4 = load_slot(x + 4 * stride);
+    vc32 x7 = load_slot(x + 7 * stride);
+    dft3(&x1, &x4, &x7);
+    x4 = rotate(x4, 0.76604444f, -0.64278764f);
+    x7 = rotate(x7, 0.17364818f, -0.9848077f);
+    vc32 x2 = load_slot(x + 2 * stride);
+    vc32 x5 = load_slot(x + 5 * stride);
+    vc32 x8 = load_slot(x + 8 * stride);
+    dft3(&x2, &x5, &x8);
+    x5 = rotate(x5, 0.17364818f, -0.9848077f);
+    x8 = rotate(x8, -0.9396926f, -0.34202015f);
+    dft3(&x0, &x1, &x2);
+    store_slot(y + 0 * slot, x0);
+    store_slot(y + 3 * slot, x1);
+    store_slot(y + 6 * slot, x2);
+    dft3(&x3, &x4, &x5);
+    store_slot(y + 1 * slot, x3);
+    store_slot(y + 4 * slot, x4);
+    store_slot(y + 7 * slot, x5);
+    dft3(&x6, &x7, &x8);
+    store_slot(y + 2 * slot, x6);
+    store_slot(y + 5 * slot, x7);
+    store_slot(y + 8 * slot, x8);
+  }
+}
+
+// Joins transforms of `stride` floats, 9 at a time.
+SIMD_TARGET static void pass9(float* block, const float* end, size_t stride, const float* twiddles,
+                              uintptr_t ahead) {
+  for (float* group = block; group != end; group += 9 * stride) {
+    const float* w = twiddles;
+    for (float* x = group; x != group + stride; x += slot, w += 16) {
+      ahead = fetch_rows(ahead, 9);
+      vc32 x0 = load_slot(x + 0 * stride);
+      vc32 x3 = rotate(load_slot(x + 3 * stride), w[4], w[5]);
+      vc32 x6 = rotate(load_slot(x + 6 * stride), w[10], w[11]);
+      dft3(&x0, &x3, &x6);
+      vc32 x1 = rotate(load_slot(x + 1 * stride), w[0], w[1]);
+      vc32 x4 = rotate(load_slot(x + 4 * stride), w[6], w[7]);
+      vc32 x7 = rotate(load_slot(x + 7 * stride), w[12], w[13]);
+      dft3(&x1, &x4, &x7);
+      x4 = rotate(x4, 0.76604444f, -0.64278764f);
+      x7 = rotate(x7, 0.17364818f, -0.9848077f);
+      vc32 x2 = rotate(load_slot(x + 2 * stride), w[2], w[3]);
+      vc32 x5 = rotate(load_slot(x + 5 * stride), w[8], w[9]);
+      vc32 x8 = rotate(load_slot(x + 8 * stride), w[14], w[15]);
+      dft3(&x2, &x5, &x8);
+      x5 = rotate(x5, 0.17364818f, -0.9848077f);
+      x8 = rotate(x8, -0.9396926f, -0.34202015f);
+      dft3(&x0, &x1, &x2);
+      store_slot(x + 0 * stride, x0);
+      store_slot(x + 3 * stride, x1);
+      store_slot(x + 6 * stride, x2);
+      dft3(&x3, &x4, &x5);
+      store_slot(x + 1 * stride, x3);
+      store_slot(x + 4 * stride, x4);
+      store_slot(x + 7 * stride, x5);
+      dft3(&x6, &x7, &x8);
+      store_slot(x + 2 * stride, x6);
+      store_slot(x + 5 * stride, x7);
+      store_slot(x + 8 * stride, x8);
+    }
+  }
+}
+
+// The first pass: transforms of 8 inputs, which are as transform_block() takes them.
+SIMD_TARGET static void leaves8(const struct quern_block_fft* fft, const float* input, size_t step,
+                                float* block, uintptr_t ahead) {
+  const size_t stride = step != 0 ? fft->leaf_count * step : slot;
+  const uint32_t* end = fft->places + fft->leaf_count;
+  for (const uint32_t* place = fft->places; place != end; place++, input += step) {
+    float* y = block + *place;
+    const float* x = step != 0 ? input : y;
+    ahead = fetch_rows(ahead, 8);
+    vc32 x0 = load_slot(x + 0 * stride);
+    vc32 x2 = load_slot(x + 2 * stride);
+    vc32 x4 = load_slot(x + 4 * stride);
+    vc32 x6 = load_slot(x + 6 * stride);
+    dft4(&x0, &x2, &x4, &x6);
+    vc32 x1 = load_slot(x + 1 * stride);
+    vc32 x3 = load_slot(x + 3 * stride);
+    vc32 x5 = load_slot(x + 5 * stride);
+    vc32 x7 = load_slot(x + 7 * stride);
+    dft4(&x1, &x3, &x5, &x7);
+    x3 = rotate(x3, 0.70710677f, -0.70710677f);
+    x5 = (vc32){x5.im, vf32_negate(x5.re)};
+    x7 = rotate(x7, -0.70710677f, -0.70710677f);
+    dft2(&x0, &x1);
+    store_slot(y + 0 * slot, x0);
+    store_slot(y + 4 * slot, x1);
+    dft2(&x2, &x3);
+    store_slot(y + 1 * slot, x2);
+    store_slot(y + 5 * slot, x3);
+    dft2(&x4, &x5);
+    store_slot(y + 2 * slot, x4);
+    store_slot(y + 6 * slot, x5);
+    dft2(&x6, &x7);
+    store_slot(y + 3 * slot, x6);
+    store_slot(y + 7 * slot, x7);
+  }
+}
+
 // Joins transforms of `stride` floats, 8 at a time.
 SIMD_TARGET static void pass8(float* block, const float* end, size_t stride, const float* twiddles,
                               uintptr_t ahead) {
   for (float* group = block; group != end; group += 8 * stride) {
-    float* x = group;
-    {
-      ahead = fetch_rows(ahead, 8);
-      vc32 x0 = load_slot(x + 0 * stride);
-      vc32 x2 = load_slot(x + 2 * stride);
-      vc32 x4 = load_slot(x + 4 * stride);
-      vc32 x6 = load_slot(x + 6 * stride);
-      dft4(&x0, &x2, &x4, &x6);
-      vc32 x1 = load_slot(x + 1 * stride);
-      vc32 x3 = load_slot(x + 3 * stride);
-      vc32 x5 = load_slot(x + 5 * stride);
-      vc32 x7 = load_slot(x + 7 * stride);
-      dft4(&x1, &x3, &x5, &x7);
-      x3 = rotate(x3, 0.70710677f, -0.70710677f);
-      x5 = (vc32){x5.im, vf32_negate(x5.re)};
-      x7 = rotate(x7, -0.70710677f, -0.70710677f);
-      dft2(&x0, &x1);
-      store_slot(x + 0 * stride, x0);
-      store_slot(x + 4 * stride, x1);
-      dft2(&x2, &x3);
-      store_slot(x + 1 * stride, x2);
-      store_slot(x + 5 * stride, x3);
-      dft2(&x4, &x5);
-      store_slot(x + 2 * stride, x4);
-      store_slot(x + 6 * stride, x5);
-      dft2(&x6, &x7);
-      store_slot(x + 3 * stride, x6);
-      store_slot(x + 7 * stride, x7);
-    }
-    x += slot;
-    for (const float* w = twiddles; x != group + stride; x += slot, w += 14) {
+    const float* w = twiddles;
+    for (float* x = group; x != group + stride; x += slot, w += 14) {
       ahead = fetch_rows(ahead, 8);
       vc32 x0 = load_slot(x + 0 * stride);
       vc32 x2 = rotate(load_slot(x + 2 * stride), w[2], w[3]);
@@ -344,33 +484,94 @@ SIMD_TARGET static void pass8(float* block, const float* end, size_t stride, con
   }
 }
 
+// The first pass: transforms of 7 inputs, which are as transform_block() takes them.
+SIMD_TARGET static void leaves7(const struct quern_block_fft* fft, const float* input, size_t step,
+                                float* block, uintptr_t ahead) {
+  const size_t stride = step != 0 ? fft->leaf_count * step : slot;
+  const uint32_t* end = fft->places + fft->leaf_count;
+  for (const uint32_t* place = fft->places; place != end; place++, input += step) {
+    float* y = block + *place;
+    const float* x = step != 0 ? input : y;
+    ahead = fetch_rows(ahead, 7);
+    vc32 x0 = load_slot(x + 0 * stride);
+    vc32 x1 = load_slot(x + 1 * stride);
+    vc32 x2 = load_slot(x + 2 * stride);
+    vc32 x3 = load_slot(x + 3 * stride);
+    vc32 x4 = load_slot(x + 4 * stride);
+    vc32 x5 = load_slot(x + 5 * stride);
+    vc32 x6 = load_slot(x + 6 * stride);
+    dft7(&x0, &x1, &x2, &x3, &x4, &x5, &x6);
+    store_slot(y + 0 * slot, x0);
+    store_slot(y + 1 * slot, x1);
+    store_slot(y + 2 * slot, x2);
+    store_slot(y + 3 * slot, x3);
+    store_slot(y + 4 * slot, x4);
+    store_slot(y + 5 * slot, x5);
+    store_slot(y + 6 * slot, x6);
+  }
+}
+
+// Joins transforms of `stride` floats, 7 at a time.
+SIMD_TARGET static void pass7(float* block, const float* end, size_t stride, const float* twiddles,
+                              uintptr_t ahead) {
+  for (float* group = block; group != end; group += 7 * stride) {
+    const float* w = twiddles;
+    for (float* x = group; x != group + stride; x += slot, w += 12) {
+      ahead = fetch_rows(ahead, 7);
+      vc32 x0 = load_slot(x + 0 * stride);
+      vc32 x1 = rotate(load_slot(x + 1 * stride), w[0], w[1]);
+      vc32 x2 = rotate(load_slot(x + 2 * stride), w[2], w[3]);
+      vc32 x3 = rotate(load_slot(x + 3 * stride), w[4], w[5]);
+      vc32 x4 = rotate(load_slot(x + 4 * stride), w[6], w[7]);
+      vc32 x5 = rotate(load_slot(x + 5 * stride), w[8], w[9]);
+      vc32 x6 = rotate(load_slot(x + 6 * stride), w[10], w[11]);
+      dft7(&x0, &x1, &x2, &x3, &x4, &x5, &x6);
+      store_slot(x + 0 * stride, x0);
+      store_slot(x + 1 * stride, x1);
+      store_slot(x + 2 * stride, x2);
+      store_slot(x + 3 * stride, x3);
+      store_slot(x + 4 * stride, x4);
+      store_slot(x + 5 * stride, x5);
+      store_slot(x + 6 * stride, x6);
+    }
+  }
+}
+
+// The first pass: transforms of 6 inputs, which are as transform_block() takes them.
+SIMD_TARGET static void leaves6(const struct quern_block_fft* fft, const float* input, size_t step,
+                                float* block, uintptr_t ahead) {
+  const size_t stride = step != 0 ? fft->leaf_count * step : slot;
+  const uint32_t* end = fft->places + fft->leaf_count;
+  for (const uint32_t* place = fft->places; place != end; place++, input += step) {
+    float* y = block + *place;
+    const float* x = step != 0 ? input : y;
+    ahead = fetch_rows(ahead, 6);
+    vc32 x0 = load_slot(x + 0 * stride);
+    vc32 x2 = load_slot(x + 2 * stride);
+    vc32 x4 = load_slot(x + 4 * stride);
+    dft3(&x0, &x2, &x4);
+    vc32 x3 = load_slot(x + 3 * stride);
+    vc32 x5 = load_slot(x + 5 * stride);
+    vc32 x1 = load_slot(x + 1 * stride);
+    dft3(&x3, &x5, &x1);
+    dft2(&x0, &x3);
+    store_slot(y + 0 * slot, x0);
+    store_slot(y + 3 * slot, x3);
+    dft2(&x2, &x5);
+    store_slot(y + 1 * slot, x5);
+    store_slot(y + 4 * slot, x2);
+    dft2(&x4, &x1);
+    store_slot(y + 2 * slot, x4);
+    store_slot(y + 5 * slot, x1);
+  }
+}
+
 // Joins transforms of `stride` floats, 6 at a time.
 SIMD_TARGET static void pass6(float* block, const float* end, size_t stride, const float* twiddles,
                               uintptr_t ahead) {
   for (float* group = block; group != end; group += 6 * stride) {
-    float* x = group;
-    {
-      ahead = fetch_rows(ahead, 6);
-      vc32 x0 = load_slot(x + 0 * stride);
-      vc32 x2 = load_slot(x + 2 * stride);
-      vc32 x4 = load_slot(x + 4 * stride);
-      dft3(&x0, &x2, &x4);
-      vc32 x3 = load_slot(x + 3 * stride);
-      vc32 x5 = load_slot(x + 5 * stride);
-      vc32 x1 = load_slot(x + 1 * stride);
-      dft3(&x3, &x5, &x1);
-      dft2(&x0, &x3);
-      store_slot(x + 0 * stride, x0);
-      store_slot(x + 3 * stride, x3);
-      dft2(&x2, &x5);
-      store_slot(x + 1 * stride, x5);
-      store_slot(x + 4 * stride, x2);
-      dft2(&x4, &x1);
-      store_slot(x + 2 * stride, x4);
-      store_slot(x + 5 * stride, x1);
-    }
-    x += slot;
-    for (const float* w = twiddles; x != group + stride; x += slot, w += 10) {
+    const float* w = twiddles;
+    for (float* x = group; x != group + stride; x += slot, w += 10) {
       ahead = fetch_rows(ahead, 6);
       vc32 x0 = load_slot(x + 0 * stride);
       vc32 x2 = rotate(load_slot(x + 2 * stride), w[2], w[3]);
@@ -393,27 +594,35 @@ SIMD_TARGET static void pass6(float* block, const float* end, size_t stride, con
   }
 }
 
+// The first pass: transforms of 5 inputs, which are as transform_block() takes them.
+SIMD_TARGET static void leaves5(const struct quern_block_fft* fft, const float* input, size_t step,
+                                float* block, uintptr_t ahead) {
+  const size_t stride = step != 0 ? fft->leaf_count * step : slot;
+  const uint32_t* end = fft->places + fft->leaf_count;
+  for (const uint32_t* place = fft->places; place != end; place++, input += step) {
+    float* y = block + *place;
+    const float* x = step != 0 ? input : y;
+    ahead = fetch_rows(ahead, 5);
+    vc32 x0 = load_slot(x + 0 * stride);
+    vc32 x1 = load_slot(x + 1 * stride);
+    vc32 x2 = load_slot(x + 2 * stride);
+    vc32 x3 = load_slot(x + 3 * stride);
+    vc32 x4 = load_slot(x + 4 * stride);
+    dft5(&x0, &x1, &x2, &x3, &x4);
+    store_slot(y + 0 * slot, x0);
+    store_slot(y + 1 * slot, x1);
+    store_slot(y + 2 * slot, x2);
+    store_slot(y + 3 * slot, x3);
+    store_slot(y + 4 * slot, x4);
+  }
+}
+
 // Joins transforms of `stride` floats, 5 at a time.
 SIMD_TARGET static void pass5(float* block, const float* end, size_t stride, const float* twiddles,
                               uintptr_t ahead) {
   for (float* group = block; group != end; group += 5 * stride) {
-    float* x = group;
-    {
-      ahead = fetch_rows(ahead, 5);
-      vc32 x0 = load_slot(x + 0 * stride);
-      vc32 x1 = load_slot(x + 1 * stride);
-      vc32 x2 = load_slot(x + 2 * stride);
-      vc32 x3 = load_slot(x + 3 * stride);
-      vc32 x4 = load_slot(x + 4 * stride);
-      dft5(&x0, &x1, &x2, &x3, &x4);
-      store_slot(x + 0 * stride, x0);
-      store_slot(x + 1 * stride, x1);
-      store_slot(x + 2 * stride, x2);
-      store_slot(x + 3 * stride, x3);
-      store_slot(x + 4 * stride, x4);
-    }
-    x += slot;
-    for (const float* w = twiddles; x != group + stride; x += slot, w += 8) {
+    const float* w = twiddles;
+    for (float* x = group; x != group + stride; x += slot, w += 8) {
       ahead = fetch_rows(ahead, 5);
       vc32 x0 = load_slot(x + 0 * stride);
       vc32 x1 = rotate(load_slot(x + 1 * stride), w[0], w[1]);
@@ -430,25 +639,33 @@ SIMD_TARGET static void pass5(float* block, const float* end, size_t stride, con
   }
 }
 
+// The first pass: transforms of 4 inputs, which are as transform_block() takes them.
+SIMD_TARGET static void leaves4(const struct quern_block_fft* fft, const float* input, size_t step,
+                                float* block, uintptr_t ahead) {
+  const size_t stride = step != 0 ? fft->leaf_count * step : slot;
+  const uint32_t* end = fft->places + fft->leaf_count;
+  for (const uint32_t* place = fft->places; place != end; place++, input += step) {
+    float* y = block + *place;
+    const float* x = step != 0 ? input : y;
+    ahead = fetch_rows(ahead, 4);
+    vc32 x0 = load_slot(x + 0 * stride);
+    vc32 x1 = load_slot(x + 1 * stride);
+    vc32 x2 = load_slot(x + 2 * stride);
+    vc32 x3 = load_slot(x + 3 * stride);
+    dft4(&x0, &x1, &x2, &x3);
+    store_slot(y + 0 * slot, x0);
+    store_slot(y + 1 * slot, x1);
+    store_slot(y + 2 * slot, x2);
+    store_slot(y + 3 * slot, x3);
+  }
+}
+
 // Joins transforms of `stride` floats, 4 at a time.
 SIMD_TARGET static void pass4(float* block, const float* end, size_t stride, const float* twiddles,
                               uintptr_t ahead) {
   for (float* group = block; group != end; group += 4 * stride) {
-    float* x = group;
-    {
-      ahead = fetch_rows(ahead, 4);
-      vc32 x0 = load_slot(x + 0 * stride);
-      vc32 x1 = load_slot(x + 1 * stride);
-      vc32 x2 = load_slot(x + 2 * stride);
-      vc32 x3 = load_slot(x + 3 * stride);
-      dft4(&x0, &x1, &x2, &x3);
-      store_slot(x + 0 * stride, x0);
-      store_slot(x + 1 * stride, x1);
-      store_slot(x + 2 * stride, x2);
-      store_slot(x + 3 * stride, x3);
-    }
-    x += slot;
-    for (const float* w = twiddles; x != group + stride; x += slot, w += 6) {
+    const float* w = twiddles;
+    for (float* x = group; x != group + stride; x += slot, w += 6) {
       ahead = fetch_rows(ahead, 4);
       vc32 x0 = load_slot(x + 0 * stride);
       vc32 x1 = rotate(load_slot(x + 1 * stride), w[0], w[1]);
@@ -463,23 +680,31 @@ SIMD_TARGET static void pass4(float* block, const float* end, size_t stride, con
   }
 }
 
+// The first pass: transforms of 3 inputs, which are as transform_block() takes them.
+SIMD_TARGET static void leaves3(const struct quern_block_fft* fft, const float* input, size_t step,
+                                float* block, uintptr_t ahead) {
+  const size_t stride = step != 0 ? fft->leaf_count * step : slot;
+  const uint32_t* end = fft->places + fft->leaf_count;
+  for (const uint32_t* place = fft->places; place != end; place++, input += step) {
+    float* y = block + *place;
+    const float* x = step != 0 ? input : y;
+    ahead = fetch_rows(ahead, 3);
+    vc32 x0 = load_slot(x + 0 * stride);
+    vc32 x1 = load_slot(x + 1 * stride);
+    vc32 x2 = load_slot(x + 2 * stride);
+    dft3(&x0, &x1, &x2);
+    store_slot(y + 0 * slot, x0);
+    store_slot(y + 1 * slot, x1);
+    store_slot(y + 2 * slot, x2);
+  }
+}
+
 // Joins transforms of `stride` floats, 3 at a time.
 SIMD_TARGET static void pass3(float* block, const float* end, size_t stride, const float* twiddles,
                               uintptr_t ahead) {
   for (float* group = block; group != end; group += 3 * stride) {
-    float* x = group;
-    {
-      ahead = fetch_rows(ahead, 3);
-      vc32 x0 = load_slot(x + 0 * stride);
-      vc32 x1 = load_slot(x + 1 * stride);
-      vc32 x2 = load_slot(x + 2 * stride);
-      dft3(&x0, &x1, &x2);
-      store_slot(x + 0 * stride, x0);
-      store_slot(x + 1 * stride, x1);
-      store_slot(x + 2 * stride, x2);
-    }
-    x += slot;
-    for (const float* w = twiddles; x != group + stride; x += slot, w += 4) {
+    const float* w = twiddles;
+    for (float* x = group; x != group + stride; x += slot, w += 4) {
       ahead = fetch_rows(ahead, 3);
       vc32 x0 = load_slot(x + 0 * stride);
       vc32 x1 = rotate(load_slot(x + 1 * stride), w[0], w[1]);
@@ -492,21 +717,29 @@ SIMD_TARGET static void pass3(float* block, const float* end, size_t stride, con
   }
 }
 
+// The first pass: transforms of 2 inputs, which are as transform_block() takes them.
+SIMD_TARGET static void leaves2(const struct quern_block_fft* fft, const float* input, size_t step,
+                                float* block, uintptr_t ahead) {
+  const size_t stride = step != 0 ? fft->leaf_count * step : slot;
+  const uint32_t* end = fft->places + fft->leaf_count;
+  for (const uint32_t* place = fft->places; place != end; place++, input += step) {
+    float* y = block + *place;
+    const float* x = step != 0 ? input : y;
+    ahead = fetch_rows(ahead, 2);
+    vc32 x0 = load_slot(x + 0 * stride);
+    vc32 x1 = load_slot(x + 1 * stride);
+    dft2(&x0, &x1);
+    store_slot(y + 0 * slot, x0);
+    store_slot(y + 1 * slot, x1);
+  }
+}
+
 // Joins transforms of `stride` floats, 2 at a time.
 SIMD_TARGET static void pass2(float* block, const float* end, size_t stride, const float* twiddles,
                               uintptr_t ahead) {
   for (float* group = block; group != end; group += 2 * stride) {
-    float* x = group;
-    {
-      ahead = fetch_rows(ahead, 2);
-      vc32 x0 = load_slot(x + 0 * stride);
-      vc32 x1 = load_slot(x + 1 * stride);
-      dft2(&x0, &x1);
-      store_slot(x + 0 * stride, x0);
-      store_slot(x + 1 * stride, x1);
-    }
-    x += slot;
-    for (const float* w = twiddles; x != group + stride; x += slot, w += 2) {
+    const float* w = twiddles;
+    for (float* x = group; x != group + stride; x += slot, w += 2) {
       ahead = fetch_rows(ahead, 2);
       vc32 x0 = load_slot(x + 0 * stride);
       vc32 x1 = rotate(load_slot(x + 1 * stride), w[0], w[1]);
@@ -517,36 +750,146 @@ SIMD_TARGET static void pass2(float* block, const float* end, size_t stride, con
   }
 }
 
-static void (*const passes[])(float*, const float*, size_t, const float*, uintptr_t) = {
-    [16] = pass16, [10] = pass10, [8] = pass8, [6] = pass6,
-    [5] = pass5,   [4] = pass4,   [3] = pass3, [2] = pass2,
+static const struct {
+  void (*leaves)(const struct quern_block_fft*, const float*, size_t, float*, uintptr_t);
+  void (*pass)(float*, const float*, size_t, const float*, uintptr_t);
+} butterflies[] = {
+    [16] = {leaves16, pass16}, [10] = {leaves10, pass10}, [9] = {leaves9, pass9},
+    [8] = {leaves8, pass8},    [7] = {leaves7, pass7},    [6] = {leaves6, pass6},
+    [5] = {leaves5, pass5},    [4] = {leaves4, pass4},    [3] = {leaves3, pass3},
+    [2] = {leaves2, pass2},
 };
 
-SIMD_INLINE void transform_block(const struct quern_block_fft* fft, float* block,
-                                 uintptr_t first_ahead, uintptr_t second_ahead) {
-  const float* twiddles = fft->twiddles;
-  size_t span = 1;
-  for (const uint8_t* radix = fft->radices; *radix != 0; span *= *radix++) {
-    passes[*radix](block, block + fft->size * slot, span * slot, twiddles, first_ahead);
-    first_ahead = second_ahead;
-    second_ahead = 0;
-    twiddles += (span - 1) * 2 * (*radix - 1U);
+SIMD_INLINE bool has_butterfly(size_t radix) {
+  return radix <= 16 && butterflies[radix].pass != NULL;
+}
+
+// A butterfly of any odd radix, from x to y, by the definition. Inputs n and radix − n fold into
+// a sum and a difference, and outputs k and radix − k share all their products. `w` may be NULL.
+SIMD_TARGET static void any_butterfly(size_t radix, const float* roots, const float* w,
+                                      const float* x, size_t x_stride, float* y, size_t y_stride,
+                                      float* spare) {
+  const vc32 first = load_slot(x);
+  const vc32 zero = {vf32_zero(), vf32_zero()};
+  const float* end = spare + (radix - 1) * slot;
+  float* folded = spare;
+  for (size_t n = 1, m = radix - 1; n < m; n++, m--, folded += 2 * slot) {
+    vc32 low = load_slot(x + n * x_stride);
+    vc32 high = load_slot(x + m * x_stride);
+    if (w != NULL) {
+      low = rotate(low, w[2 * n - 2], w[2 * n - 1]);
+      high = rotate(high, w[2 * m - 2], w[2 * m - 1]);
+    }
+    store_slot(folded, sum(low, high));
+    store_slot(folded + slot, difference(low, high));
+  }
+  // Two at a time, to hide the latency of the sums.
+  for (size_t k0 = 0; 2 * k0 < radix; k0 += 2) {
+    const size_t k1 = k0 + 1;
+    vc32 even0 = first, even1 = first, odd0 = zero, odd1 = zero;
+    size_t turn0 = 0, turn1 = 0;
+    for (const float* p = spare; p != end; p += 2 * slot) {
+      const vc32 sums = load_pinned_slot(p);
+      const vc32 differences = load_pinned_slot(p + slot);
+      turn0 = turn0 + k0 < radix ? turn0 + k0 : turn0 + k0 - radix;
+      even0 = add_scaled(even0, roots[2 * turn0], sums);
+      odd0 = add_scaled(odd0, roots[2 * turn0 + 1], differences);
+      turn1 = turn1 + k1 < radix ? turn1 + k1 : turn1 + k1 - radix;
+      even1 = add_scaled(even1, roots[2 * turn1], sums);
+      odd1 = add_scaled(odd1, roots[2 * turn1 + 1], differences);
+    }
+    vc32 low, high;
+    spread(even1, 1, odd1, &high, &low);
+    store_slot(y + k1 * y_stride, low);
+    store_slot(y + (radix - k1) * y_stride, high);
+    spread(even0, 1, odd0, &high, &low);
+    store_slot(y + k0 * y_stride, low);
+    store_slot(y + (k0 != 0 ? radix - k0 : 0) * y_stride, high);
   }
 }
 
-// Turns elements k and size/2 − k of the complex transform into those bins of the real one. Given
-// the two bins in the other order, it gives what a forward transform takes back to the samples.
-SIMD_INLINE void split(vc32* low, vc32* high, vc32 twiddle) {
-  const vf32 half = vf32_splat(0.5f);
-  const vc32 even = {vf32_add(low->re, high->re), vf32_sub(low->im, high->im)};
-  const vc32 odd =
-      product((vc32){vf32_sub(low->re, high->re), vf32_add(low->im, high->im)}, twiddle);
-  *low = (vc32){vf32_madd(half, even.re, odd.re), vf32_madd(half, even.im, odd.im)};
-  *high = (vc32){vf32_msub(half, even.re, odd.re), vf32_nmadd(half, even.im, odd.im)};
+// Input n is the slot at input + n·step. With a step of 0, the inputs are in their places in the
+// block already. The first two passes each fetch ahead.
+SIMD_TARGET static void transform_block(const struct quern_block_fft* fft, const float* input,
+                                        size_t step, float* block, float* spare,
+                                        uintptr_t first_ahead, uintptr_t second_ahead) {
+  const uint8_t* radix = fft->radices;
+  const float* twiddles = fft->twiddles;
+  if (has_butterfly(*radix)) {
+    butterflies[*radix].leaves(fft, input, step, block, first_ahead);
+  } else if (*radix != 0) {
+    for (size_t n = 0; n < fft->leaf_count; n++) {
+      float* y = block + fft->places[n];
+      any_butterfly(*radix, twiddles, NULL, step != 0 ? input + n * step : y,
+                    step != 0 ? fft->leaf_count * step : slot, y, slot, spare);
+    }
+    twiddles += 2 * (size_t)*radix;
+  }
+  const float* end = block + fft->size * slot;
+  for (size_t span = *radix++; *radix != 0; span *= *radix++) {
+    const size_t stride = span * slot;
+    const size_t twiddle_step = 2 * (*radix - (size_t)1);
+    if (has_butterfly(*radix)) {
+      butterflies[*radix].pass(block, end, stride, twiddles, second_ahead);
+      second_ahead = 0;
+    } else {
+      const float* roots = twiddles;
+      twiddles += 2 * (size_t)*radix;
+      for (float* x = block; x != end; x += (*radix - 1U) * stride) {
+        for (size_t k = 0; k < span; k++, x += slot) {
+          any_butterfly(*radix, roots, twiddles + k * twiddle_step, x, stride, x, stride, spare);
+        }
+      }
+    }
+    twiddles += span * twiddle_step;
+  }
 }
 
 SIMD_INLINE vf32 power_of(vc32 a) { return vf32_madd(a.re, a.re, vf32_mul(a.im, a.im)); }
 SIMD_INLINE vf32 magnitude_of(vc32 a) { return vf32_sqrt(power_of(a)); }
+SIMD_INLINE vc32 scaled(vc32 a, vc32 factors) {
+  return (vc32){vf32_mul(a.re, factors.re), vf32_mul(a.im, factors.im)};
+}
+SIMD_INLINE vc32 reversed(vc32 a) { return (vc32){vf32_reverse(a.re), vf32_reverse(a.im)}; }
+
+// From two vectors of pairs to real and imaginary parts, and back.
+SIMD_INLINE vc32 unzip(vc32 pairs) {
+  vf32 parts[2];
+  vf32_unzip(pairs.re, pairs.im, parts);
+  return (vc32){parts[0], parts[1]};
+}
+SIMD_INLINE vc32 zip(vc32 a) {
+  vf32 pairs[2];
+  vf32_zip(a.re, a.im, pairs);
+  return (vc32){pairs[0], pairs[1]};
+}
+
+// These touch only the floats from p[i] to p[end], and load zeros beyond.
+SIMD_INLINE vf32 load_before(const float* p, size_t i, size_t end) {
+  return i + SIMD_LANES <= end ? vf32_load(p + i)
+         : i < end             ? vf32_load_n(p + i, end - i)
+                               : vf32_zero();
+}
+SIMD_INLINE void store_before(float* p, size_t i, size_t end, vf32 a) {
+  if (i + SIMD_LANES <= end) {
+    vf32_store(p + i, a);
+  } else if (i < end) {
+    vf32_store_n(p + i, a, end - i);
+  }
+}
+SIMD_INLINE vc32 load_slot_before(const float* p, size_t i, size_t end) {
+  return __builtin_expect(i + slot <= end, 1)
+             ? load_slot(p + i)
+             : (vc32){load_before(p, i, end), load_before(p, i + SIMD_LANES, end)};
+}
+SIMD_INLINE void store_slot_before(float* p, size_t i, size_t end, vc32 a) {
+  if (__builtin_expect(i + slot <= end, 1)) {
+    store_slot(p + i, a);
+  } else {
+    store_before(p, i, end, a.re);
+    store_before(p, i + SIMD_LANES, end, a.im);
+  }
+}
 
 // Lanes beyond the last frame repeat it.
 SIMD_INLINE void find_frames(size_t count, size_t stride, size_t offsets[SIMD_LANES]) {
@@ -563,90 +906,151 @@ SIMD_INLINE void load_rows(const float* input, const size_t offsets[SIMD_LANES],
   }
 }
 
-SIMD_INLINE vc32 lane_twiddle(const struct quern_rfft_plan* plan, size_t k) {
-  return (vc32){vf32_splat(plan->split_real[k]), vf32_splat(plan->split_imaginary[k])};
+// Float n of each frame goes to row n, and zeros fill the last vector.
+SIMD_TARGET static void load_lanes(size_t frame_count, const float* input, size_t stride,
+                                   size_t length, float* output, uintptr_t ahead) {
+  size_t offsets[SIMD_LANES];
+  find_frames(frame_count, stride, offsets);
+  for (size_t n = 0; n < length; n += SIMD_LANES) {
+    ahead = fetch_rows(ahead, SIMD_LANES / 2);
+    vf32 rows[SIMD_LANES];
+    load_rows(input + n, offsets, length - n, rows);
+    vf32_transpose(rows);
+    EACH_LANE(i) { vf32_store(output + (n + i) * SIMD_LANES, rows[i]); }
+  }
 }
 
-SIMD_TARGET static void forward_lanes(const struct quern_rfft_plan* shared_plan,
-                                      const struct quern_frames* shared_frames,
-                                      enum quern_spectrum form, float* block,
-                                      const struct quern_lookahead* lookahead) {
-  // Vector stores may alias anything, so fields would be read again after each.
-  const struct quern_rfft_plan copy = *shared_plan, *plan = &copy;
-  const struct quern_frames frames = *shared_frames;
-  const uint32_t* places = plan->whole.places;
-  const size_t half = plan->size / 2;
+// After the block come the spare slots, and then room for load_lanes().
+SIMD_INLINE float* spare_of(const struct quern_lanes_fft* plan, float* block) {
+  return block + (plan->whole.size + 1) * slot;
+}
+SIMD_INLINE float* rows_of(const struct quern_lanes_fft* plan, float* block) {
+  return spare_of(plan, block) + plan->whole.spare_slots * slot;
+}
+
+// Each two floats of a frame are a complex sample.
+SIMD_INLINE void place_pairs(const struct quern_block_fft* fft, const struct quern_frames frames,
+                             float* block, uintptr_t ahead) {
+  const uint32_t* places = fft->places;
   size_t offsets[SIMD_LANES];
   find_frames(frames.count, frames.stride, offsets);
-  uintptr_t ahead = lookahead->load;
   size_t n = 0;
   for (; n < frames.length; n += SIMD_LANES) {
     ahead = fetch_rows(ahead, SIMD_LANES / 2);
     vf32 rows[SIMD_LANES];
     load_rows(frames.samples + n, offsets, frames.length - n, rows);
-    const vf32 window = vf32_load(frames.window + n);
-    EACH_LANE(i) { rows[i] = vf32_mul(rows[i], window); }
+    if (frames.window != NULL) {
+      const vf32 window = vf32_load(frames.window + n);
+      EACH_LANE(i) { rows[i] = vf32_mul(rows[i], window); }
+    }
     vf32_transpose(rows);
     store_slot(block + places[n / 2 + 0], (vc32){rows[0], rows[1]});
     store_slot(block + places[n / 2 + 1], (vc32){rows[2], rows[3]});
     store_slot(block + places[n / 2 + 2], (vc32){rows[4], rows[5]});
     store_slot(block + places[n / 2 + 3], (vc32){rows[6], rows[7]});
   }
-  for (; n < plan->size; n++) {
+  for (const size_t end = 2 * fft->size; n < end; n++) {
     vf32_store(block + places[n / 2] + n % 2 * SIMD_LANES, vf32_zero());
   }
-  transform_block(&shared_plan->whole, block, lookahead->first_pass, lookahead->second_pass);
+}
+
+// Each float is the real part of one.
+SIMD_INLINE void place_reals(const struct quern_lanes_fft* plan, const struct quern_frames frames,
+                             float* block, uintptr_t ahead) {
+  float* rows = rows_of(plan, block);
+  load_lanes(frames.count, frames.samples, frames.stride, frames.length, rows, ahead);
+  for (size_t n = 0; n < plan->size; n++) {
+    vf32 row = n < frames.length ? vf32_load(rows + n * SIMD_LANES) : vf32_zero();
+    row = frames.window != NULL ? vf32_mul(row, vf32_splat(frames.window[n])) : row;
+    store_slot(block + plan->whole.places[n], (vc32){row, vf32_zero()});
+  }
+}
+
+// Turns elements k and size/2 − k of the complex transform into those bins of the real one. Given
+// the two bins in the other order, it gives what a forward transform takes back to the samples.
+SIMD_INLINE void split(vc32* low, vc32* high, const float twiddle[2]) {
+  const vf32 half = vf32_splat(0.5f);
+  const vc32 even = {vf32_add(low->re, high->re), vf32_sub(low->im, high->im)};
+  const vc32 odd = rotate((vc32){vf32_sub(low->re, high->re), vf32_add(low->im, high->im)},
+                          twiddle[0], twiddle[1]);
+  *low = (vc32){vf32_madd(half, even.re, odd.re), vf32_madd(half, even.im, odd.im)};
+  *high = (vc32){vf32_msub(half, even.re, odd.re), vf32_nmadd(half, even.im, odd.im)};
+}
+
+SIMD_TARGET static void forward_lanes(const struct quern_lanes_fft* plan,
+                                      const struct quern_frames* frames, enum quern_spectrum form,
+                                      float* block, const struct quern_lookahead* lookahead) {
+  const size_t half = plan->size / 2;
+  const bool is_odd = !plan->is_complex && plan->size % 2 != 0;
+  if (is_odd) {
+    place_reals(plan, *frames, block, lookahead->load);
+  } else {
+    place_pairs(&plan->whole, *frames, block, lookahead->load);
+  }
+  transform_block(&plan->whole, block, 0, block, spare_of(plan, block), lookahead->first_pass,
+                  lookahead->second_pass);
+  if (is_odd || plan->is_complex) {
+    for (size_t k = 0; form != quern_spectrum_complex && k <= half; k++) {
+      const vc32 bin = load_slot(block + k * slot);
+      vf32_store(block + k * slot,
+                 form == quern_spectrum_power ? power_of(bin) : magnitude_of(bin));
+    }
+    return;
+  }
+  const float* twiddles = plan->split_twiddles;
   store_slot(block + half * slot, load_slot(block));
   for (size_t k = 0; form == quern_spectrum_complex && k <= half / 2; k++) {
-    vc32 low = load_slot(block + k * slot);
-    vc32 high = load_slot(block + (half - k) * slot);
-    split(&low, &high, lane_twiddle(plan, k));
+    vc32 low = load_pinned_slot(block + k * slot);
+    vc32 high = load_pinned_slot(block + (half - k) * slot);
+    split(&low, &high, twiddles + 2 * k);
     store_slot(block + k * slot, low);
     store_slot(block + (half - k) * slot, high);
   }
   for (size_t k = 0; form == quern_spectrum_magnitude && k <= half / 2; k++) {
-    vc32 low = load_slot(block + k * slot);
-    vc32 high = load_slot(block + (half - k) * slot);
-    split(&low, &high, lane_twiddle(plan, k));
+    vc32 low = load_pinned_slot(block + k * slot);
+    vc32 high = load_pinned_slot(block + (half - k) * slot);
+    split(&low, &high, twiddles + 2 * k);
     vf32_store(block + k * slot, magnitude_of(low));
     vf32_store(block + (half - k) * slot, magnitude_of(high));
   }
   for (size_t k = 0; form == quern_spectrum_power && k <= half / 2; k++) {
-    vc32 low = load_slot(block + k * slot);
-    vc32 high = load_slot(block + (half - k) * slot);
-    split(&low, &high, lane_twiddle(plan, k));
+    vc32 low = load_pinned_slot(block + k * slot);
+    vc32 high = load_pinned_slot(block + (half - k) * slot);
+    split(&low, &high, twiddles + 2 * k);
     vf32_store(block + k * slot, power_of(low));
     vf32_store(block + (half - k) * slot, power_of(high));
   }
 }
 
-SIMD_TARGET static void inverse_lanes(const struct quern_rfft_plan* plan, size_t frame_count,
+SIMD_TARGET static void inverse_lanes(const struct quern_lanes_fft* plan, size_t frame_count,
                                       const float* spectra, size_t stride, float* block,
                                       const struct quern_lookahead* lookahead) {
-  const size_t half = plan->size / 2;
-  const size_t row_count = plan->size + 2;
-  float* bins = block + (half + 1) * slot;
-  size_t offsets[SIMD_LANES];
-  find_frames(frame_count, stride, offsets);
-  uintptr_t ahead = lookahead->load;
-  for (size_t n = 0; n < row_count; n += SIMD_LANES) {
-    ahead = fetch_rows(ahead, SIMD_LANES / 2);
-    vf32 rows[SIMD_LANES];
-    load_rows(spectra + n, offsets, row_count - n, rows);
-    vf32_transpose(rows);
-    EACH_LANE(i) { vf32_store(bins + (n + i) * SIMD_LANES, rows[i]); }
-  }
-  vf32_store(bins + SIMD_LANES, vf32_zero());
-  vf32_store(bins + half * slot + SIMD_LANES, vf32_zero());
+  const size_t size = plan->size;
+  const size_t half = size / 2;
   const uint32_t* places = plan->whole.places;
-  for (size_t k = 0; k <= half / 2; k++) {
-    vc32 low = load_slot(bins + (half - k) * slot);
-    vc32 high = load_slot(bins + k * slot);
-    split(&low, &high, lane_twiddle(plan, k));
-    store_slot(block + places[k], low);
-    store_slot(block + places[half - k], high);
+  const float* twiddles = plan->split_twiddles;
+  float* bins = rows_of(plan, block);
+  load_lanes(frame_count, spectra, stride, 2 * half + 2, bins, lookahead->load);
+  vf32_store(bins + SIMD_LANES, vf32_zero());
+  if (size % 2 == 0) {
+    vf32_store(bins + half * slot + SIMD_LANES, vf32_zero());
+    for (size_t k = 0; k <= half / 2; k++) {
+      vc32 low = load_pinned_slot(bins + (half - k) * slot);
+      vc32 high = load_pinned_slot(bins + k * slot);
+      split(&low, &high, twiddles + 2 * k);
+      store_slot(block + places[k], low);
+      store_slot(block + places[half - k], high);
+    }
+  } else {
+    // The real part of the result needs only one of each two mirrored bins.
+    store_slot(block, (vc32){vf32_mul(vf32_load(bins), vf32_splat(0.5f)), vf32_zero()});
+    for (size_t k = 1; k <= half; k++) {
+      store_slot(block + places[k], (vc32){vf32_zero(), vf32_zero()});
+      store_slot(block + places[size - k], load_slot(bins + k * slot));
+    }
   }
-  transform_block(&plan->whole, block, lookahead->first_pass, lookahead->second_pass);
+  transform_block(&plan->whole, block, 0, block, spare_of(plan, block), lookahead->first_pass,
+                  lookahead->second_pass);
 }
 
 SIMD_TARGET static void store_lanes(size_t frame_count, size_t row_count, const float* input,
@@ -677,160 +1081,387 @@ SIMD_TARGET static void store_lanes(size_t frame_count, size_t row_count, const 
   }
 }
 
-SIMD_INLINE vc32 unzip(vf32 low, vf32 high) {
-  vf32 parts[2];
-  vf32_unzip(low, high, parts);
-  return (vc32){parts[0], parts[1]};
-}
-SIMD_INLINE vc32 load_pairs(const float* p) {
-  return unzip(vf32_load(p), vf32_load(p + SIMD_LANES));
-}
-SIMD_INLINE void store_pairs(float* p, vc32 a) {
-  vf32 pair[2];
-  vf32_zip(a.re, a.im, pair);
-  store_slot(p, (vc32){pair[0], pair[1]});
-}
-SIMD_INLINE vc32 reversed(vc32 a) { return (vc32){vf32_reverse(a.re), vf32_reverse(a.im)}; }
+struct matrix_layout {
+  size_t height;
+  size_t width;
+  // From one block of columns to the next. Each has a slot after its last row.
+  size_t block_stride;
+  float* row_input;
+  float* row_output;
+  float* spare;
+};
 
-SIMD_INLINE vf32 load_before(const float* p, size_t i, size_t end) {
-  return i + SIMD_LANES <= end ? vf32_load(p + i)
-         : i < end             ? vf32_load_n(p + i, end - i)
-                               : vf32_zero();
-}
-
-SIMD_INLINE size_t whole_vectors(size_t count) {
-  return (count + SIMD_LANES - 1) / SIMD_LANES * SIMD_LANES;
-}
-
-// The floats from the real parts to the imaginary ones, in the result of transform_matrix().
-SIMD_INLINE size_t plane_size(const struct quern_rfft_plan* plan) {
-  return whole_vectors(plan->size / 2) + SIMD_LANES;
-}
-
-// Leaves the complex transform at the start of `scratch`, as two planes. `samples` may lie there.
-SIMD_TARGET static void transform_matrix(const struct quern_rfft_plan* plan, const float* samples,
-                                         size_t length, const float* window, float* scratch) {
+// `group` columns make a block.
+SIMD_INLINE struct matrix_layout lay_out(const struct quern_matrix_fft* plan, size_t group,
+                                         float* scratch) {
   const size_t height = plan->column.size;
   const size_t width = plan->row.size;
-  const size_t padded_height = whole_vectors(height);
-  const size_t row_block_size = (width + 1) * slot;
-  const size_t plane = plane_size(plan);
-  const uint32_t* column_places = plan->column.places;
-  const uint32_t* row_places = plan->row.places;
-  const float* twiddles = plan->matrix_twiddles;
-  float* columns = scratch + 2 * plane;
-  float* row_blocks = columns + padded_height * slot;
-  for (size_t y = height; y < padded_height; y++) {
-    store_slot(columns + y * slot, (vc32){vf32_zero(), vf32_zero()});
+  const size_t block_stride = (height + 1) * slot;
+  const size_t row_size = (width > group ? width : group) * slot;
+  float* rows = scratch + (width + group - 1) / group * block_stride;
+  float* spare = rows + (2 * row_size > height * slot ? 2 * row_size : height * slot);
+  return (struct matrix_layout){height, width, block_stride, rows, rows + row_size, spare};
+}
+
+// Multiplies a slot of each of `lanes` rows by its twiddle, and stores a slot for each column.
+SIMD_INLINE void turn_to_rows(const vc32 values[SIMD_LANES], const float* twiddles, float* rows) {
+  vf32 re[SIMD_LANES];
+  vf32 im[SIMD_LANES];
+  EACH_LANE(i) {
+    const vc32 value = product(values[i], load_slot(twiddles + i * slot));
+    re[i] = value.re;
+    im[i] = value.im;
   }
-  for (size_t x = 0; x < width; x += SIMD_LANES) {
-    for (size_t y = 0, n = 2 * x; y < height; y++, n += 2 * width) {
-      vc32 halves = n + slot <= length ? load_slot(samples + n)
-                                       : (vc32){load_before(samples, n, length),
-                                                load_before(samples, n + SIMD_LANES, length)};
-      if (window != NULL) {
-        const vc32 factors = load_slot(window + n);
-        halves = (vc32){vf32_mul(halves.re, factors.re), vf32_mul(halves.im, factors.im)};
-      }
-      store_slot(columns + column_places[y], unzip(halves.re, halves.im));
-    }
-    transform_block(&plan->column, columns, 0, 0);
-    float* block = row_blocks;
-    for (size_t y = 0; y < height;
-         y += SIMD_LANES, block += row_block_size, twiddles += SIMD_LANES * slot) {
-      vf32 re[SIMD_LANES];
-      vf32 im[SIMD_LANES];
-      EACH_LANE(i) {
-        const vc32 value =
-            product(load_slot(columns + (y + i) * slot), load_slot(twiddles + i * slot));
-        re[i] = value.re;
-        im[i] = value.im;
-      }
-      vf32_transpose(re);
-      EACH_LANE(i) { vf32_store(block + row_places[x + i], re[i]); }
-      vf32_transpose(im);
-      EACH_LANE(i) { vf32_store(block + row_places[x + i] + SIMD_LANES, im[i]); }
-    }
+  vf32_transpose(re);
+  EACH_LANE(i) { vf32_store(rows + i * slot, re[i]); }
+  vf32_transpose(im);
+  EACH_LANE(i) { vf32_store(rows + i * slot + SIMD_LANES, im[i]); }
+}
+
+// Each lane has one real column as its real part, and another as its imaginary part. Their
+// transforms are its even and its odd part, from rows k at `low` and height − k at `high`.
+SIMD_TARGET __attribute__((noinline)) static void turn_even_part(const float* low,
+                                                                 const float* high,
+                                                                 const float* twiddles,
+                                                                 float* rows) {
+  vc32 values[SIMD_LANES];
+  EACH_LANE(i) {
+    const vc32 a = load_slot(low + i * slot);
+    const vc32 b = load_slot(high - i * slot);
+    values[i] = (vc32){vf32_add(a.re, b.re), vf32_sub(a.im, b.im)};
   }
-  // Last block first: its idle lanes run over into places that the others then fill.
-  for (size_t y = padded_height; y != 0;) {
-    y -= SIMD_LANES;
-    float* block = row_blocks + y / SIMD_LANES * row_block_size;
-    transform_block(&plan->row, block, 0, 0);
-    for (size_t x = 0; x < width; x++) {
-      const vc32 value = load_slot(block + x * slot);
-      vf32_store(scratch + x * height + y, value.re);
-      vf32_store(scratch + plane + x * height + y, value.im);
+  turn_to_rows(values, twiddles, rows);
+}
+
+SIMD_TARGET __attribute__((noinline)) static void turn_odd_part(const float* low, const float* high,
+                                                                const float* twiddles,
+                                                                float* rows) {
+  vc32 values[SIMD_LANES];
+  EACH_LANE(i) {
+    const vc32 a = load_slot(low + i * slot);
+    const vc32 b = load_slot(high - i * slot);
+    values[i] = (vc32){vf32_add(a.im, b.im), vf32_sub(b.re, a.re)};
+  }
+  turn_to_rows(values, twiddles, rows);
+}
+
+// A slot of floats times a square table.
+SIMD_INLINE vc32 times_table(const float* values, const float* table) {
+  vc32 even = {vf32_zero(), vf32_zero()};
+  vc32 odd = even;
+#pragma GCC unroll 4
+  for (size_t i = 0; i < slot; i += 2) {
+    even = add_scaled(even, values[i], load_slot(table + i * slot));
+    odd = add_scaled(odd, values[i + 1], load_slot(table + (i + 1) * slot));
+  }
+  return sum(even, odd);
+}
+
+SIMD_INLINE void store_row_zero(const struct quern_matrix_fft* plan, const float* row,
+                                enum quern_spectrum form, float* output) {
+  const size_t height = plan->column.size;
+  float bins[slot + 2];
+  store_slot(bins, times_table(row, plan->row_zero_tables));
+  if (form == quern_spectrum_complex) {
+    EACH_LANE(j) { memcpy(output + 2 * j * height, bins + 2 * j, 2 * sizeof(float)); }
+    output[plan->size] = bins[1];
+    return;
+  }
+  bins[slot] = bins[1];
+  bins[1] = bins[slot + 1] = 0;
+  for (size_t j = 0; j <= SIMD_LANES; j++) {
+    const float power = bins[2 * j] * bins[2 * j] + bins[2 * j + 1] * bins[2 * j + 1];
+    output[j * height] = form == quern_spectrum_power ? power : sqrtf(power);
+  }
+}
+
+// The columns of the second half hold the conjugates of bins that count down from the size.
+SIMD_INLINE void store_bins(const struct matrix_layout* m, size_t k, enum quern_spectrum form,
+                            float* output) {
+  const size_t mirror = m->height - k - (SIMD_LANES - 1);
+  const float* middle = m->row_output + (m->width + 1) / 2 * slot;
+  const float* last = m->row_output + (m->width - 1) * slot;
+  if (form == quern_spectrum_complex) {
+    size_t bin = k;
+    for (const float* p = m->row_output; p != middle; p += slot, bin += m->height) {
+      store_slot(output + 2 * bin, zip(load_slot(p)));
+    }
+    bin = mirror;
+    for (const float* p = last; p >= middle; p -= slot, bin += m->height) {
+      const vc32 value = reversed(load_slot(p));
+      store_slot(output + 2 * bin, zip((vc32){value.re, vf32_negate(value.im)}));
+    }
+  } else if (form == quern_spectrum_magnitude) {
+    size_t bin = k;
+    for (const float* p = m->row_output; p != middle; p += slot, bin += m->height) {
+      vf32_store(output + bin, magnitude_of(load_slot(p)));
+    }
+    bin = mirror;
+    for (const float* p = last; p >= middle; p -= slot, bin += m->height) {
+      vf32_store(output + bin, vf32_reverse(magnitude_of(load_slot(p))));
+    }
+  } else if (form == quern_spectrum_power) {
+    size_t bin = k;
+    for (const float* p = m->row_output; p != middle; p += slot, bin += m->height) {
+      vf32_store(output + bin, power_of(load_slot(p)));
+    }
+    bin = mirror;
+    for (const float* p = last; p >= middle; p -= slot, bin += m->height) {
+      vf32_store(output + bin, vf32_reverse(power_of(load_slot(p))));
     }
   }
 }
 
-SIMD_TARGET static void forward_one(const struct quern_rfft_plan* plan, const float* samples,
+SIMD_TARGET static void forward_one(const struct quern_matrix_fft* plan, const float* samples,
                                     size_t length, const float* window, enum quern_spectrum form,
-                                    float* output, float* scratch) {
-  transform_matrix(plan, samples, length, window, scratch);
-  const size_t half = plan->size / 2;
-  const float* split_real = plan->split_real;
-  const float* split_imaginary = plan->split_imaginary;
-  float* re = scratch;
-  float* im = scratch + plane_size(plan);
-  re[half] = re[0];
-  im[half] = im[0];
-  for (size_t k = 0; k <= half / 2; k += SIMD_LANES) {
-    const size_t mirror = half + 1 - SIMD_LANES - k;
-    vc32 low = {vf32_load(re + k), vf32_load(im + k)};
-    vc32 high = reversed((vc32){vf32_load(re + mirror), vf32_load(im + mirror)});
-    split(&low, &high, (vc32){vf32_load(split_real + k), vf32_load(split_imaginary + k)});
-    if (form == quern_spectrum_complex) {
-      store_pairs(output + 2 * k, low);
-      store_pairs(output + 2 * mirror, reversed(high));
-    } else if (form == quern_spectrum_magnitude) {
-      vf32_store(output + k, magnitude_of(low));
-      vf32_store(output + mirror, vf32_reverse(magnitude_of(high)));
-    } else if (form == quern_spectrum_power) {
-      vf32_store(output + k, power_of(low));
-      vf32_store(output + mirror, vf32_reverse(power_of(high)));
+                                    float* output, float* scratch,
+                                    const struct quern_next_frame* next) {
+  const struct matrix_layout m = lay_out(plan, slot, scratch);
+  const bool gathers = window != NULL || length != plan->size || m.width < slot;
+  const uint32_t* places = plan->column.places;
+  float* block = scratch;
+  for (size_t next_x = 0; next_x < m.width; next_x += slot, block += m.block_stride) {
+    const size_t x = quern_group_start(next_x, slot, m.width);
+    for (size_t y = 0, n = x; gathers && y < m.height; y++, n += m.width) {
+      const vc32 value = load_slot_before(samples, n, length);
+      store_slot(block + places[y], window != NULL ? scaled(value, load_slot(window + n)) : value);
+    }
+    transform_block(&plan->column, gathers ? block : samples + x, gathers ? 0 : m.width, block,
+                    m.spare, 0, 0);
+    store_slot(block + m.height * slot, load_slot(block));
+  }
+  if (plan->first_row != 0) {
+    store_row_zero(plan, scratch, form, output);
+  }
+  const float* twiddles = plan->twiddles;
+  struct quern_next_frame ahead = *next;
+  for (size_t next_k = plan->first_row; next_k < plan->end_row; next_k += SIMD_LANES) {
+    const size_t k = quern_group_start(next_k, SIMD_LANES, plan->end_row);
+    block = scratch;
+    for (size_t next_x = 0; next_x < m.width; next_x += slot, block += m.block_stride) {
+      const float* low = block + k * slot;
+      const float* high = block + (m.height - k) * slot;
+      float* rows = m.row_input + quern_group_start(next_x, slot, m.width) * slot;
+      ahead.input = fetch_rows(ahead.input, 2 * slot);
+      turn_even_part(low, high, twiddles, rows);
+      turn_odd_part(low, high, twiddles + SIMD_LANES * slot, rows + SIMD_LANES * slot);
+      twiddles += slot * slot;
+      ahead.output = fetch_rows(ahead.output, 2 * slot);
+    }
+    transform_block(&plan->row, m.row_input, slot, m.row_output, m.spare, 0, 0);
+    store_bins(&m, k, form, output);
+  }
+  // Rounding may leave traces where these are zero.
+  if (form == quern_spectrum_complex) {
+    output[1] = 0;
+    output[plan->size % 2 == 0 ? plan->size + 1 : 1] = 0;
+  }
+}
+
+// The inverse is the conjugate of the transform of the conjugate.
+SIMD_TARGET static void complex_one(const struct quern_matrix_fft* plan, const float* input,
+                                    size_t length, bool inverse, float scale, float* output,
+                                    float* scratch, const struct quern_next_frame* next) {
+  const struct matrix_layout m = lay_out(plan, SIMD_LANES, scratch);
+  const float sign = inverse ? -1.0f : 1.0f;
+  const uint32_t* places = plan->column.places;
+  float* block = scratch;
+  for (size_t next_x = 0; next_x < m.width; next_x += SIMD_LANES, block += m.block_stride) {
+    const size_t x = quern_group_start(next_x, SIMD_LANES, m.width);
+    for (size_t y = 0, n = 2 * x; y < m.height; y++, n += 2 * m.width) {
+      const vc32 value = unzip(load_slot_before(input, n, length));
+      store_slot(block + places[y], (vc32){value.re, vf32_mul(value.im, vf32_splat(sign))});
+    }
+    transform_block(&plan->column, block, 0, block, m.spare, 0, 0);
+  }
+  const float* twiddles = plan->twiddles;
+  struct quern_next_frame ahead = *next;
+  for (size_t next_k = 0; next_k < m.height; next_k += SIMD_LANES) {
+    const size_t k = quern_group_start(next_k, SIMD_LANES, m.height);
+    block = scratch;
+    for (size_t next_x = 0; next_x < m.width; next_x += SIMD_LANES, block += m.block_stride) {
+      vc32 values[SIMD_LANES];
+      ahead.input = fetch_rows(ahead.input, slot);
+      EACH_LANE(i) { values[i] = load_slot(block + (k + i) * slot); }
+      turn_to_rows(values, twiddles,
+                   m.row_input + quern_group_start(next_x, SIMD_LANES, m.width) * slot);
+      twiddles += SIMD_LANES * slot;
+      ahead.output = fetch_rows(ahead.output, slot);
+    }
+    transform_block(&plan->row, m.row_input, slot, m.row_output, m.spare, 0, 0);
+    const vc32 factors = {vf32_splat(scale), vf32_splat(scale * sign)};
+    for (size_t j = 0; j < m.width; j++) {
+      store_slot(output + 2 * (k + j * m.height),
+                 zip(scaled(load_slot(m.row_output + j * slot), factors)));
     }
   }
 }
 
-SIMD_TARGET static void inverse_one(const struct quern_rfft_plan* plan, const float* spectrum,
-                                    const float* window, float* output, float* scratch) {
-  const size_t half = plan->size / 2;
-  for (size_t k = 0; k <= half / 2; k += SIMD_LANES) {
-    const size_t mirror = half + 1 - SIMD_LANES - k;
-    vc32 low = reversed(load_pairs(spectrum + 2 * mirror));
-    vc32 high = load_pairs(spectrum + 2 * k);
-    split(&low, &high,
-          (vc32){vf32_load(plan->split_real + k), vf32_load(plan->split_imaginary + k)});
-    store_pairs(scratch + 2 * k, low);
-    store_pairs(scratch + 2 * mirror, reversed(high));
+SIMD_INLINE void load_row_zero(const struct quern_matrix_fft* plan, const float* spectrum,
+                               vf32 scale, float* row) {
+  float bins[slot];
+  EACH_LANE(j) { memcpy(bins + 2 * j, spectrum + 2 * j * plan->column.size, 2 * sizeof(float)); }
+  bins[1] = spectrum[plan->size];
+  const vc32 values = times_table(bins, plan->row_zero_tables + slot * slot);
+  store_slot(row, scaled(values, (vc32){scale, scale}));
+}
+
+SIMD_INLINE void load_bins(const struct matrix_layout* m, size_t k, const float* spectrum,
+                           float scale) {
+  const vf32 factor = vf32_splat(scale);
+  float* middle = m->row_input + (m->width + 1) / 2 * slot;
+  size_t bin = k;
+  for (float* p = m->row_input; p != middle; p += slot, bin += m->height) {
+    store_slot(p, scaled(unzip(load_slot(spectrum + 2 * bin)), (vc32){factor, vf32_splat(-scale)}));
   }
-  scratch[0] = 0.5f * (spectrum[0] + spectrum[2 * half]);
-  scratch[1] = 0.5f * (spectrum[0] - spectrum[2 * half]);
-  transform_matrix(plan, scratch, plan->size, NULL, scratch);
-  const float* im = scratch + plane_size(plan);
-  for (size_t next = 0; next < half; next += SIMD_LANES) {
-    const size_t k = next + SIMD_LANES <= half ? next : half - SIMD_LANES;
-    vf32 pair[2];
-    vf32_zip(vf32_load(scratch + k), vf32_load(im + k), pair);
-    const vc32 factors = load_slot(window + 2 * k);
-    store_slot(output + 2 * k,
-               (vc32){vf32_mul(pair[0], factors.re), vf32_mul(pair[1], factors.im)});
+  bin = m->height - k - (SIMD_LANES - 1);
+  for (float* p = m->row_input + (m->width - 1) * slot; p >= middle; p -= slot, bin += m->height) {
+    store_slot(p, scaled(reversed(unzip(load_slot(spectrum + 2 * bin))), (vc32){factor, factor}));
+  }
+  // The first and the last bin count as real.
+  if (k == 0) {
+    m->row_input[SIMD_LANES] = 0;
+  }
+  const size_t last_row = m->width % 2 == 0 ? 0 : m->height / 2;
+  if (m->width * m->height % 2 == 0 && last_row - k < SIMD_LANES) {
+    m->row_input[m->width / 2 * slot + SIMD_LANES + last_row - k] = 0;
   }
 }
 
-static const uint8_t radices[] = {16, 10, 8, 6, 5, 4, 3, 2, 0};
+// From a slot for each of `lanes` columns, to one for each row, times its twiddle.
+SIMD_INLINE void turn_to_columns(const float* rows, const float* twiddles,
+                                 vc32 values[SIMD_LANES]) {
+  vf32 re[SIMD_LANES];
+  vf32 im[SIMD_LANES];
+  EACH_LANE(i) { re[i] = vf32_load(rows + i * slot); }
+  vf32_transpose(re);
+  EACH_LANE(i) { im[i] = vf32_load(rows + i * slot + SIMD_LANES); }
+  vf32_transpose(im);
+  EACH_LANE(i) { values[i] = product((vc32){re[i], im[i]}, load_slot(twiddles + i * slot)); }
+}
+
+// The even part waits at `low` for the odd one.
+SIMD_TARGET __attribute__((noinline)) static void return_even_part(const float* rows,
+                                                                   const float* twiddles,
+                                                                   float* low) {
+  vc32 values[SIMD_LANES];
+  turn_to_columns(rows, twiddles, values);
+  EACH_LANE(i) { store_slot(low + i * slot, values[i]); }
+}
+
+SIMD_TARGET __attribute__((noinline)) static void return_odd_part(const float* rows,
+                                                                  const float* twiddles, float* low,
+                                                                  float* high) {
+  vc32 values[SIMD_LANES];
+  turn_to_columns(rows, twiddles, values);
+  EACH_LANE(i) {
+    const vc32 even = load_slot(low + i * slot);
+    const vc32 odd = values[i];
+    store_slot(low + i * slot, (vc32){vf32_sub(even.re, odd.im), vf32_add(even.im, odd.re)});
+    store_slot(high - i * slot, (vc32){vf32_add(even.re, odd.im), vf32_sub(odd.re, even.im)});
+  }
+}
+
+SIMD_TARGET static void inverse_one(const struct quern_matrix_fft* plan, const float* spectrum,
+                                    const float* window, float* output, float* scratch,
+                                    const struct quern_next_frame* next) {
+  const struct matrix_layout m = lay_out(plan, slot, scratch);
+  const float scale = window != NULL ? 1 : 2 / (float)plan->size;
+  // An idle column shares its lane with a real one.
+  for (size_t x = m.width; x < slot; x++) {
+    store_slot(m.row_output + x * slot, (vc32){vf32_zero(), vf32_zero()});
+  }
+  if (plan->first_row != 0) {
+    load_row_zero(plan, spectrum, vf32_splat(scale), scratch);
+  }
+  const float* twiddles = plan->twiddles;
+  struct quern_next_frame ahead = *next;
+  for (size_t next_k = plan->first_row; next_k < plan->end_row; next_k += SIMD_LANES) {
+    const size_t k = quern_group_start(next_k, SIMD_LANES, plan->end_row);
+    load_bins(&m, k, spectrum, scale);
+    transform_block(&plan->row, m.row_input, slot, m.row_output, m.spare, 0, 0);
+    float* block = scratch;
+    for (size_t next_x = 0; next_x < m.width; next_x += slot, block += m.block_stride) {
+      const float* rows = m.row_output + quern_group_start(next_x, slot, m.width) * slot;
+      ahead.input = fetch_rows(ahead.input, 2 * slot);
+      return_even_part(rows, twiddles, block + k * slot);
+      return_odd_part(rows + SIMD_LANES * slot, twiddles + SIMD_LANES * slot, block + k * slot,
+                      block + (m.height - k) * slot);
+      twiddles += slot * slot;
+      ahead.output = fetch_rows(ahead.output, 2 * slot);
+    }
+  }
+  // A frame that is one slot wide is itself a block.
+  if (m.width == slot && window == NULL && (uintptr_t)output % sizeof(vf32) == 0) {
+    transform_block(&plan->column, scratch, slot, output, m.spare, 0, 0);
+    return;
+  }
+  const size_t size = plan->size;
+  const float* block = scratch;
+  for (size_t next_x = 0; next_x < m.width; next_x += slot, block += m.block_stride) {
+    transform_block(&plan->column, block, slot, m.row_input, m.spare, 0, 0);
+    // In a narrow matrix, each row overwrites the idle lanes of the one before.
+    const float* p = m.row_input;
+    for (size_t n = quern_group_start(next_x, slot, m.width); n < size; n += m.width, p += slot) {
+      const vc32 value = load_slot(p);
+      store_slot_before(output, n, size,
+                        window != NULL ? scaled(value, load_slot(window + n)) : value);
+    }
+  }
+}
+
+SIMD_TARGET static void modulate(size_t count, const float* samples, const float* window,
+                                 const float* factors, float* output) {
+  for (size_t i = 0; i < count; i += SIMD_LANES) {
+    vf32 x = load_before(samples, i, count);
+    x = window != NULL ? vf32_mul(x, vf32_load(window + i)) : x;
+    store_slot_before(output, 2 * i, 2 * count,
+                      scaled(zip((vc32){x, x}), load_slot(factors + 2 * i)));
+  }
+}
+
+SIMD_TARGET static void multiply(size_t count, const float* input, const float* factors,
+                                 bool conjugate, enum quern_spectrum form, float* output) {
+  const vf32 sign = vf32_splat(conjugate ? -1.0f : 1.0f);
+  for (size_t i = 0; i < count; i += SIMD_LANES) {
+    const vc32 factor = unzip(load_slot(factors + 2 * i));
+    const vc32 value = product(unzip(load_slot_before(input, 2 * i, 2 * count)),
+                               (vc32){factor.re, vf32_mul(factor.im, sign)});
+    if (form == quern_spectrum_complex) {
+      store_slot_before(output, 2 * i, 2 * count, zip(value));
+    } else {
+      store_before(output, i, count,
+                   form == quern_spectrum_power ? power_of(value) : magnitude_of(value));
+    }
+  }
+}
+
+SIMD_TARGET static void demodulate(size_t count, const float* input, const float* factors,
+                                   const float* window, float* output) {
+  for (size_t i = 0; i < count; i += SIMD_LANES) {
+    const vc32 terms =
+        unzip(scaled(load_slot_before(input, 2 * i, 2 * count), load_slot(factors + 2 * i)));
+    const vf32 x = vf32_add(terms.re, terms.im);
+    store_before(output, i, count, window != NULL ? vf32_mul(x, vf32_load(window + i)) : x);
+  }
+}
+
+static const uint8_t radices[] = {16, 10, 9, 8, 7, 6, 5, 4, 3, 2, 0};
 
 const struct quern_f32_rfft_config quern_f32_rfft_config__avx2_r16 = {
     .name = "quern_f32_rfft_ukernel__avx2_r16",
     .lanes = SIMD_LANES,
+    .registers = SIMD_REGISTERS,
     .radices = radices,
     .forward_lanes = forward_lanes,
     .inverse_lanes = inverse_lanes,
     .store_lanes = store_lanes,
     .forward_one = forward_one,
     .inverse_one = inverse_one,
+    .complex_one = complex_one,
+    .modulate = modulate,
+    .multiply = multiply,
+    .demodulate = demodulate,
 };
 
 #endif
