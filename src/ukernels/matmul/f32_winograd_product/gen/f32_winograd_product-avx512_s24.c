@@ -53,8 +53,8 @@ SIMD_TARGET static void tile_1x4(const struct pass* pass, const float* input, fl
       const vf32 even1 = vf32_add(g0, g2);
       const vf32 odd1 = vf32_load(weights + 16);
       const vf32 plus1 = vf32_add(even1, odd1);
-      sum0_2 = vf32_madd(vf32_splat(value[32]), plus1, sum0_2);
       const vf32 minus1 = vf32_sub(even1, odd1);
+      sum0_2 = vf32_madd(vf32_splat(value[32]), plus1, sum0_2);
       sum0_3 = vf32_madd(vf32_splat(value[48]), minus1, sum0_3);
     }
   }
@@ -104,9 +104,9 @@ SIMD_TARGET static void tile_2x4(const struct pass* pass, const float* input, fl
       const vf32 even1 = vf32_add(g0, g2);
       const vf32 odd1 = vf32_load(weights + 16);
       const vf32 plus1 = vf32_add(even1, odd1);
+      const vf32 minus1 = vf32_sub(even1, odd1);
       sum0_2 = vf32_madd(vf32_splat(value[32]), plus1, sum0_2);
       sum1_2 = vf32_madd(vf32_splat(value[96]), plus1, sum1_2);
-      const vf32 minus1 = vf32_sub(even1, odd1);
       sum0_3 = vf32_madd(vf32_splat(value[48]), minus1, sum0_3);
       sum1_3 = vf32_madd(vf32_splat(value[112]), minus1, sum1_3);
     }
@@ -171,10 +171,10 @@ SIMD_TARGET static void tile_3x4(const struct pass* pass, const float* input, fl
       const vf32 even1 = vf32_add(g0, g2);
       const vf32 odd1 = vf32_load(weights + 16);
       const vf32 plus1 = vf32_add(even1, odd1);
+      const vf32 minus1 = vf32_sub(even1, odd1);
       sum0_2 = vf32_madd(vf32_splat(value[32]), plus1, sum0_2);
       sum1_2 = vf32_madd(vf32_splat(value[96]), plus1, sum1_2);
       sum2_2 = vf32_madd(vf32_splat(value[160]), plus1, sum2_2);
-      const vf32 minus1 = vf32_sub(even1, odd1);
       sum0_3 = vf32_madd(vf32_splat(value[48]), minus1, sum0_3);
       sum1_3 = vf32_madd(vf32_splat(value[112]), minus1, sum1_3);
       sum2_3 = vf32_madd(vf32_splat(value[176]), minus1, sum2_3);
@@ -254,11 +254,11 @@ SIMD_TARGET static void tile_4x4(const struct pass* pass, const float* input, fl
       const vf32 even1 = vf32_add(g0, g2);
       const vf32 odd1 = vf32_load(weights + 16);
       const vf32 plus1 = vf32_add(even1, odd1);
+      const vf32 minus1 = vf32_sub(even1, odd1);
       sum0_2 = vf32_madd(vf32_splat(value[32]), plus1, sum0_2);
       sum1_2 = vf32_madd(vf32_splat(value[96]), plus1, sum1_2);
       sum2_2 = vf32_madd(vf32_splat(value[160]), plus1, sum2_2);
       sum3_2 = vf32_madd(vf32_splat(value[224]), plus1, sum3_2);
-      const vf32 minus1 = vf32_sub(even1, odd1);
       sum0_3 = vf32_madd(vf32_splat(value[48]), minus1, sum0_3);
       sum1_3 = vf32_madd(vf32_splat(value[112]), minus1, sum1_3);
       sum2_3 = vf32_madd(vf32_splat(value[176]), minus1, sum2_3);
@@ -353,12 +353,12 @@ SIMD_TARGET static void tile_5x4(const struct pass* pass, const float* input, fl
       const vf32 even1 = vf32_add(g0, g2);
       const vf32 odd1 = vf32_load(weights + 16);
       const vf32 plus1 = vf32_add(even1, odd1);
+      const vf32 minus1 = vf32_sub(even1, odd1);
       sum0_2 = vf32_madd(vf32_splat(value[32]), plus1, sum0_2);
       sum1_2 = vf32_madd(vf32_splat(value[96]), plus1, sum1_2);
       sum2_2 = vf32_madd(vf32_splat(value[160]), plus1, sum2_2);
       sum3_2 = vf32_madd(vf32_splat(value[224]), plus1, sum3_2);
       sum4_2 = vf32_madd(vf32_splat(value[288]), plus1, sum4_2);
-      const vf32 minus1 = vf32_sub(even1, odd1);
       sum0_3 = vf32_madd(vf32_splat(value[48]), minus1, sum0_3);
       sum1_3 = vf32_madd(vf32_splat(value[112]), minus1, sum1_3);
       sum2_3 = vf32_madd(vf32_splat(value[176]), minus1, sum2_3);
@@ -468,13 +468,13 @@ SIMD_TARGET static void tile_6x4(const struct pass* pass, const float* input, fl
       const vf32 even1 = vf32_add(g0, g2);
       const vf32 odd1 = vf32_load(weights + 16);
       const vf32 plus1 = vf32_add(even1, odd1);
+      const vf32 minus1 = vf32_sub(even1, odd1);
       sum0_2 = vf32_madd(vf32_splat(value[32]), plus1, sum0_2);
       sum1_2 = vf32_madd(vf32_splat(value[96]), plus1, sum1_2);
       sum2_2 = vf32_madd(vf32_splat(value[160]), plus1, sum2_2);
       sum3_2 = vf32_madd(vf32_splat(value[224]), plus1, sum3_2);
       sum4_2 = vf32_madd(vf32_splat(value[288]), plus1, sum4_2);
       sum5_2 = vf32_madd(vf32_splat(value[352]), plus1, sum5_2);
-      const vf32 minus1 = vf32_sub(even1, odd1);
       sum0_3 = vf32_madd(vf32_splat(value[48]), minus1, sum0_3);
       sum1_3 = vf32_madd(vf32_splat(value[112]), minus1, sum1_3);
       sum2_3 = vf32_madd(vf32_splat(value[176]), minus1, sum2_3);
@@ -548,13 +548,13 @@ SIMD_TARGET static void tile_1x6(const struct pass* pass, const float* input, fl
       const vf32 even2 = vf32_madd(g2, vf32_splat(4.0f), g0);
       const vf32 odd1 = vf32_load(weights + 16);
       const vf32 plus1 = vf32_add(even1, odd1);
-      sum0_2 = vf32_madd(vf32_splat(value[32]), plus1, sum0_2);
       const vf32 minus1 = vf32_sub(even1, odd1);
+      sum0_2 = vf32_madd(vf32_splat(value[32]), plus1, sum0_2);
       sum0_3 = vf32_madd(vf32_splat(value[48]), minus1, sum0_3);
-      const vf32 odd2 = vf32_add(odd1, odd1);
+      const vf32 odd2 = vf32_sub(plus1, minus1);
       const vf32 plus2 = vf32_add(even2, odd2);
-      sum0_4 = vf32_madd(vf32_splat(value[64]), plus2, sum0_4);
       const vf32 minus2 = vf32_sub(even2, odd2);
+      sum0_4 = vf32_madd(vf32_splat(value[64]), plus2, sum0_4);
       sum0_5 = vf32_madd(vf32_splat(value[80]), minus2, sum0_5);
     }
   }
@@ -615,16 +615,16 @@ SIMD_TARGET static void tile_2x6(const struct pass* pass, const float* input, fl
       const vf32 even2 = vf32_madd(g2, vf32_splat(4.0f), g0);
       const vf32 odd1 = vf32_load(weights + 16);
       const vf32 plus1 = vf32_add(even1, odd1);
+      const vf32 minus1 = vf32_sub(even1, odd1);
       sum0_2 = vf32_madd(vf32_splat(value[32]), plus1, sum0_2);
       sum1_2 = vf32_madd(vf32_splat(value[128]), plus1, sum1_2);
-      const vf32 minus1 = vf32_sub(even1, odd1);
       sum0_3 = vf32_madd(vf32_splat(value[48]), minus1, sum0_3);
       sum1_3 = vf32_madd(vf32_splat(value[144]), minus1, sum1_3);
-      const vf32 odd2 = vf32_add(odd1, odd1);
+      const vf32 odd2 = vf32_sub(plus1, minus1);
       const vf32 plus2 = vf32_add(even2, odd2);
+      const vf32 minus2 = vf32_sub(even2, odd2);
       sum0_4 = vf32_madd(vf32_splat(value[64]), plus2, sum0_4);
       sum1_4 = vf32_madd(vf32_splat(value[160]), plus2, sum1_4);
-      const vf32 minus2 = vf32_sub(even2, odd2);
       sum0_5 = vf32_madd(vf32_splat(value[80]), minus2, sum0_5);
       sum1_5 = vf32_madd(vf32_splat(value[176]), minus2, sum1_5);
     }
@@ -706,19 +706,19 @@ SIMD_TARGET static void tile_3x6(const struct pass* pass, const float* input, fl
       const vf32 even2 = vf32_madd(g2, vf32_splat(4.0f), g0);
       const vf32 odd1 = vf32_load(weights + 16);
       const vf32 plus1 = vf32_add(even1, odd1);
+      const vf32 minus1 = vf32_sub(even1, odd1);
       sum0_2 = vf32_madd(vf32_splat(value[32]), plus1, sum0_2);
       sum1_2 = vf32_madd(vf32_splat(value[128]), plus1, sum1_2);
       sum2_2 = vf32_madd(vf32_splat(value[224]), plus1, sum2_2);
-      const vf32 minus1 = vf32_sub(even1, odd1);
       sum0_3 = vf32_madd(vf32_splat(value[48]), minus1, sum0_3);
       sum1_3 = vf32_madd(vf32_splat(value[144]), minus1, sum1_3);
       sum2_3 = vf32_madd(vf32_splat(value[240]), minus1, sum2_3);
-      const vf32 odd2 = vf32_add(odd1, odd1);
+      const vf32 odd2 = vf32_sub(plus1, minus1);
       const vf32 plus2 = vf32_add(even2, odd2);
+      const vf32 minus2 = vf32_sub(even2, odd2);
       sum0_4 = vf32_madd(vf32_splat(value[64]), plus2, sum0_4);
       sum1_4 = vf32_madd(vf32_splat(value[160]), plus2, sum1_4);
       sum2_4 = vf32_madd(vf32_splat(value[256]), plus2, sum2_4);
-      const vf32 minus2 = vf32_sub(even2, odd2);
       sum0_5 = vf32_madd(vf32_splat(value[80]), minus2, sum0_5);
       sum1_5 = vf32_madd(vf32_splat(value[176]), minus2, sum1_5);
       sum2_5 = vf32_madd(vf32_splat(value[272]), minus2, sum2_5);
@@ -821,22 +821,22 @@ SIMD_TARGET static void tile_4x6(const struct pass* pass, const float* input, fl
       const vf32 even2 = vf32_madd(g2, vf32_splat(4.0f), g0);
       const vf32 odd1 = vf32_load(weights + 16);
       const vf32 plus1 = vf32_add(even1, odd1);
+      const vf32 minus1 = vf32_sub(even1, odd1);
       sum0_2 = vf32_madd(vf32_splat(value[32]), plus1, sum0_2);
       sum1_2 = vf32_madd(vf32_splat(value[128]), plus1, sum1_2);
       sum2_2 = vf32_madd(vf32_splat(value[224]), plus1, sum2_2);
       sum3_2 = vf32_madd(vf32_splat(value[320]), plus1, sum3_2);
-      const vf32 minus1 = vf32_sub(even1, odd1);
       sum0_3 = vf32_madd(vf32_splat(value[48]), minus1, sum0_3);
       sum1_3 = vf32_madd(vf32_splat(value[144]), minus1, sum1_3);
       sum2_3 = vf32_madd(vf32_splat(value[240]), minus1, sum2_3);
       sum3_3 = vf32_madd(vf32_splat(value[336]), minus1, sum3_3);
-      const vf32 odd2 = vf32_add(odd1, odd1);
+      const vf32 odd2 = vf32_sub(plus1, minus1);
       const vf32 plus2 = vf32_add(even2, odd2);
+      const vf32 minus2 = vf32_sub(even2, odd2);
       sum0_4 = vf32_madd(vf32_splat(value[64]), plus2, sum0_4);
       sum1_4 = vf32_madd(vf32_splat(value[160]), plus2, sum1_4);
       sum2_4 = vf32_madd(vf32_splat(value[256]), plus2, sum2_4);
       sum3_4 = vf32_madd(vf32_splat(value[352]), plus2, sum3_4);
-      const vf32 minus2 = vf32_sub(even2, odd2);
       sum0_5 = vf32_madd(vf32_splat(value[80]), minus2, sum0_5);
       sum1_5 = vf32_madd(vf32_splat(value[176]), minus2, sum1_5);
       sum2_5 = vf32_madd(vf32_splat(value[272]), minus2, sum2_5);

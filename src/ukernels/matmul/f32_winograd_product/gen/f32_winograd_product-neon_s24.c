@@ -51,8 +51,8 @@ SIMD_TARGET static void tile_1x4(const struct pass* pass, const float* input, fl
       const vf32 even1 = vf32_add(g0, g2);
       const vf32 odd1 = vf32_load(weights + 4);
       const vf32 plus1 = vf32_add(even1, odd1);
-      sum0_2 = vf32_madd(vf32_splat(value[8]), plus1, sum0_2);
       const vf32 minus1 = vf32_sub(even1, odd1);
+      sum0_2 = vf32_madd(vf32_splat(value[8]), plus1, sum0_2);
       sum0_3 = vf32_madd(vf32_splat(value[12]), minus1, sum0_3);
     }
   }
@@ -100,9 +100,9 @@ SIMD_TARGET static void tile_2x4(const struct pass* pass, const float* input, fl
       const vf32 even1 = vf32_add(g0, g2);
       const vf32 odd1 = vf32_load(weights + 4);
       const vf32 plus1 = vf32_add(even1, odd1);
+      const vf32 minus1 = vf32_sub(even1, odd1);
       sum0_2 = vf32_madd(vf32_splat(value[8]), plus1, sum0_2);
       sum1_2 = vf32_madd(vf32_splat(value[24]), plus1, sum1_2);
-      const vf32 minus1 = vf32_sub(even1, odd1);
       sum0_3 = vf32_madd(vf32_splat(value[12]), minus1, sum0_3);
       sum1_3 = vf32_madd(vf32_splat(value[28]), minus1, sum1_3);
     }
@@ -165,10 +165,10 @@ SIMD_TARGET static void tile_3x4(const struct pass* pass, const float* input, fl
       const vf32 even1 = vf32_add(g0, g2);
       const vf32 odd1 = vf32_load(weights + 4);
       const vf32 plus1 = vf32_add(even1, odd1);
+      const vf32 minus1 = vf32_sub(even1, odd1);
       sum0_2 = vf32_madd(vf32_splat(value[8]), plus1, sum0_2);
       sum1_2 = vf32_madd(vf32_splat(value[24]), plus1, sum1_2);
       sum2_2 = vf32_madd(vf32_splat(value[40]), plus1, sum2_2);
-      const vf32 minus1 = vf32_sub(even1, odd1);
       sum0_3 = vf32_madd(vf32_splat(value[12]), minus1, sum0_3);
       sum1_3 = vf32_madd(vf32_splat(value[28]), minus1, sum1_3);
       sum2_3 = vf32_madd(vf32_splat(value[44]), minus1, sum2_3);
@@ -246,11 +246,11 @@ SIMD_TARGET static void tile_4x4(const struct pass* pass, const float* input, fl
       const vf32 even1 = vf32_add(g0, g2);
       const vf32 odd1 = vf32_load(weights + 4);
       const vf32 plus1 = vf32_add(even1, odd1);
+      const vf32 minus1 = vf32_sub(even1, odd1);
       sum0_2 = vf32_madd(vf32_splat(value[8]), plus1, sum0_2);
       sum1_2 = vf32_madd(vf32_splat(value[24]), plus1, sum1_2);
       sum2_2 = vf32_madd(vf32_splat(value[40]), plus1, sum2_2);
       sum3_2 = vf32_madd(vf32_splat(value[56]), plus1, sum3_2);
-      const vf32 minus1 = vf32_sub(even1, odd1);
       sum0_3 = vf32_madd(vf32_splat(value[12]), minus1, sum0_3);
       sum1_3 = vf32_madd(vf32_splat(value[28]), minus1, sum1_3);
       sum2_3 = vf32_madd(vf32_splat(value[44]), minus1, sum2_3);
@@ -343,12 +343,12 @@ SIMD_TARGET static void tile_5x4(const struct pass* pass, const float* input, fl
       const vf32 even1 = vf32_add(g0, g2);
       const vf32 odd1 = vf32_load(weights + 4);
       const vf32 plus1 = vf32_add(even1, odd1);
+      const vf32 minus1 = vf32_sub(even1, odd1);
       sum0_2 = vf32_madd(vf32_splat(value[8]), plus1, sum0_2);
       sum1_2 = vf32_madd(vf32_splat(value[24]), plus1, sum1_2);
       sum2_2 = vf32_madd(vf32_splat(value[40]), plus1, sum2_2);
       sum3_2 = vf32_madd(vf32_splat(value[56]), plus1, sum3_2);
       sum4_2 = vf32_madd(vf32_splat(value[72]), plus1, sum4_2);
-      const vf32 minus1 = vf32_sub(even1, odd1);
       sum0_3 = vf32_madd(vf32_splat(value[12]), minus1, sum0_3);
       sum1_3 = vf32_madd(vf32_splat(value[28]), minus1, sum1_3);
       sum2_3 = vf32_madd(vf32_splat(value[44]), minus1, sum2_3);
@@ -456,13 +456,13 @@ SIMD_TARGET static void tile_6x4(const struct pass* pass, const float* input, fl
       const vf32 even1 = vf32_add(g0, g2);
       const vf32 odd1 = vf32_load(weights + 4);
       const vf32 plus1 = vf32_add(even1, odd1);
+      const vf32 minus1 = vf32_sub(even1, odd1);
       sum0_2 = vf32_madd(vf32_splat(value[8]), plus1, sum0_2);
       sum1_2 = vf32_madd(vf32_splat(value[24]), plus1, sum1_2);
       sum2_2 = vf32_madd(vf32_splat(value[40]), plus1, sum2_2);
       sum3_2 = vf32_madd(vf32_splat(value[56]), plus1, sum3_2);
       sum4_2 = vf32_madd(vf32_splat(value[72]), plus1, sum4_2);
       sum5_2 = vf32_madd(vf32_splat(value[88]), plus1, sum5_2);
-      const vf32 minus1 = vf32_sub(even1, odd1);
       sum0_3 = vf32_madd(vf32_splat(value[12]), minus1, sum0_3);
       sum1_3 = vf32_madd(vf32_splat(value[28]), minus1, sum1_3);
       sum2_3 = vf32_madd(vf32_splat(value[44]), minus1, sum2_3);
@@ -534,13 +534,13 @@ SIMD_TARGET static void tile_1x6(const struct pass* pass, const float* input, fl
       const vf32 even2 = vf32_madd(g2, vf32_splat(4.0f), g0);
       const vf32 odd1 = vf32_load(weights + 4);
       const vf32 plus1 = vf32_add(even1, odd1);
-      sum0_2 = vf32_madd(vf32_splat(value[8]), plus1, sum0_2);
       const vf32 minus1 = vf32_sub(even1, odd1);
+      sum0_2 = vf32_madd(vf32_splat(value[8]), plus1, sum0_2);
       sum0_3 = vf32_madd(vf32_splat(value[12]), minus1, sum0_3);
-      const vf32 odd2 = vf32_add(odd1, odd1);
+      const vf32 odd2 = vf32_sub(plus1, minus1);
       const vf32 plus2 = vf32_add(even2, odd2);
-      sum0_4 = vf32_madd(vf32_splat(value[16]), plus2, sum0_4);
       const vf32 minus2 = vf32_sub(even2, odd2);
+      sum0_4 = vf32_madd(vf32_splat(value[16]), plus2, sum0_4);
       sum0_5 = vf32_madd(vf32_splat(value[20]), minus2, sum0_5);
     }
   }
@@ -599,16 +599,16 @@ SIMD_TARGET static void tile_2x6(const struct pass* pass, const float* input, fl
       const vf32 even2 = vf32_madd(g2, vf32_splat(4.0f), g0);
       const vf32 odd1 = vf32_load(weights + 4);
       const vf32 plus1 = vf32_add(even1, odd1);
+      const vf32 minus1 = vf32_sub(even1, odd1);
       sum0_2 = vf32_madd(vf32_splat(value[8]), plus1, sum0_2);
       sum1_2 = vf32_madd(vf32_splat(value[32]), plus1, sum1_2);
-      const vf32 minus1 = vf32_sub(even1, odd1);
       sum0_3 = vf32_madd(vf32_splat(value[12]), minus1, sum0_3);
       sum1_3 = vf32_madd(vf32_splat(value[36]), minus1, sum1_3);
-      const vf32 odd2 = vf32_add(odd1, odd1);
+      const vf32 odd2 = vf32_sub(plus1, minus1);
       const vf32 plus2 = vf32_add(even2, odd2);
+      const vf32 minus2 = vf32_sub(even2, odd2);
       sum0_4 = vf32_madd(vf32_splat(value[16]), plus2, sum0_4);
       sum1_4 = vf32_madd(vf32_splat(value[40]), plus2, sum1_4);
-      const vf32 minus2 = vf32_sub(even2, odd2);
       sum0_5 = vf32_madd(vf32_splat(value[20]), minus2, sum0_5);
       sum1_5 = vf32_madd(vf32_splat(value[44]), minus2, sum1_5);
     }
@@ -688,19 +688,19 @@ SIMD_TARGET static void tile_3x6(const struct pass* pass, const float* input, fl
       const vf32 even2 = vf32_madd(g2, vf32_splat(4.0f), g0);
       const vf32 odd1 = vf32_load(weights + 4);
       const vf32 plus1 = vf32_add(even1, odd1);
+      const vf32 minus1 = vf32_sub(even1, odd1);
       sum0_2 = vf32_madd(vf32_splat(value[8]), plus1, sum0_2);
       sum1_2 = vf32_madd(vf32_splat(value[32]), plus1, sum1_2);
       sum2_2 = vf32_madd(vf32_splat(value[56]), plus1, sum2_2);
-      const vf32 minus1 = vf32_sub(even1, odd1);
       sum0_3 = vf32_madd(vf32_splat(value[12]), minus1, sum0_3);
       sum1_3 = vf32_madd(vf32_splat(value[36]), minus1, sum1_3);
       sum2_3 = vf32_madd(vf32_splat(value[60]), minus1, sum2_3);
-      const vf32 odd2 = vf32_add(odd1, odd1);
+      const vf32 odd2 = vf32_sub(plus1, minus1);
       const vf32 plus2 = vf32_add(even2, odd2);
+      const vf32 minus2 = vf32_sub(even2, odd2);
       sum0_4 = vf32_madd(vf32_splat(value[16]), plus2, sum0_4);
       sum1_4 = vf32_madd(vf32_splat(value[40]), plus2, sum1_4);
       sum2_4 = vf32_madd(vf32_splat(value[64]), plus2, sum2_4);
-      const vf32 minus2 = vf32_sub(even2, odd2);
       sum0_5 = vf32_madd(vf32_splat(value[20]), minus2, sum0_5);
       sum1_5 = vf32_madd(vf32_splat(value[44]), minus2, sum1_5);
       sum2_5 = vf32_madd(vf32_splat(value[68]), minus2, sum2_5);
@@ -801,22 +801,22 @@ SIMD_TARGET static void tile_4x6(const struct pass* pass, const float* input, fl
       const vf32 even2 = vf32_madd(g2, vf32_splat(4.0f), g0);
       const vf32 odd1 = vf32_load(weights + 4);
       const vf32 plus1 = vf32_add(even1, odd1);
+      const vf32 minus1 = vf32_sub(even1, odd1);
       sum0_2 = vf32_madd(vf32_splat(value[8]), plus1, sum0_2);
       sum1_2 = vf32_madd(vf32_splat(value[32]), plus1, sum1_2);
       sum2_2 = vf32_madd(vf32_splat(value[56]), plus1, sum2_2);
       sum3_2 = vf32_madd(vf32_splat(value[80]), plus1, sum3_2);
-      const vf32 minus1 = vf32_sub(even1, odd1);
       sum0_3 = vf32_madd(vf32_splat(value[12]), minus1, sum0_3);
       sum1_3 = vf32_madd(vf32_splat(value[36]), minus1, sum1_3);
       sum2_3 = vf32_madd(vf32_splat(value[60]), minus1, sum2_3);
       sum3_3 = vf32_madd(vf32_splat(value[84]), minus1, sum3_3);
-      const vf32 odd2 = vf32_add(odd1, odd1);
+      const vf32 odd2 = vf32_sub(plus1, minus1);
       const vf32 plus2 = vf32_add(even2, odd2);
+      const vf32 minus2 = vf32_sub(even2, odd2);
       sum0_4 = vf32_madd(vf32_splat(value[16]), plus2, sum0_4);
       sum1_4 = vf32_madd(vf32_splat(value[40]), plus2, sum1_4);
       sum2_4 = vf32_madd(vf32_splat(value[64]), plus2, sum2_4);
       sum3_4 = vf32_madd(vf32_splat(value[88]), plus2, sum3_4);
-      const vf32 minus2 = vf32_sub(even2, odd2);
       sum0_5 = vf32_madd(vf32_splat(value[20]), minus2, sum0_5);
       sum1_5 = vf32_madd(vf32_splat(value[44]), minus2, sum1_5);
       sum2_5 = vf32_madd(vf32_splat(value[68]), minus2, sum2_5);

@@ -51,8 +51,8 @@ SIMD_TARGET static void tile_1x4(const struct pass* pass, const float* input, fl
       const vf32 even1 = vf32_add(g0, g2);
       const vf32 odd1 = vf32_load(weights + 1);
       const vf32 plus1 = vf32_add(even1, odd1);
-      sum0_2 = vf32_madd(vf32_splat(value[2]), plus1, sum0_2);
       const vf32 minus1 = vf32_sub(even1, odd1);
+      sum0_2 = vf32_madd(vf32_splat(value[2]), plus1, sum0_2);
       sum0_3 = vf32_madd(vf32_splat(value[3]), minus1, sum0_3);
     }
   }
@@ -100,9 +100,9 @@ SIMD_TARGET static void tile_2x4(const struct pass* pass, const float* input, fl
       const vf32 even1 = vf32_add(g0, g2);
       const vf32 odd1 = vf32_load(weights + 1);
       const vf32 plus1 = vf32_add(even1, odd1);
+      const vf32 minus1 = vf32_sub(even1, odd1);
       sum0_2 = vf32_madd(vf32_splat(value[2]), plus1, sum0_2);
       sum1_2 = vf32_madd(vf32_splat(value[6]), plus1, sum1_2);
-      const vf32 minus1 = vf32_sub(even1, odd1);
       sum0_3 = vf32_madd(vf32_splat(value[3]), minus1, sum0_3);
       sum1_3 = vf32_madd(vf32_splat(value[7]), minus1, sum1_3);
     }
@@ -155,13 +155,13 @@ SIMD_TARGET static void tile_1x6(const struct pass* pass, const float* input, fl
       const vf32 even2 = vf32_madd(g2, vf32_splat(4.0f), g0);
       const vf32 odd1 = vf32_load(weights + 1);
       const vf32 plus1 = vf32_add(even1, odd1);
-      sum0_2 = vf32_madd(vf32_splat(value[2]), plus1, sum0_2);
       const vf32 minus1 = vf32_sub(even1, odd1);
+      sum0_2 = vf32_madd(vf32_splat(value[2]), plus1, sum0_2);
       sum0_3 = vf32_madd(vf32_splat(value[3]), minus1, sum0_3);
-      const vf32 odd2 = vf32_add(odd1, odd1);
+      const vf32 odd2 = vf32_sub(plus1, minus1);
       const vf32 plus2 = vf32_add(even2, odd2);
-      sum0_4 = vf32_madd(vf32_splat(value[4]), plus2, sum0_4);
       const vf32 minus2 = vf32_sub(even2, odd2);
+      sum0_4 = vf32_madd(vf32_splat(value[4]), plus2, sum0_4);
       sum0_5 = vf32_madd(vf32_splat(value[5]), minus2, sum0_5);
     }
   }
