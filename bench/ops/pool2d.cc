@@ -1,5 +1,6 @@
-// ResNet-18's two pooling layers.
+// ResNet-18's two pooling layers, and an average of DenseNet's.
 #include "bench/support/buffer.h"
+#include "bench/support/operators.h"
 #include "bench/support/variants.h"
 #include "quern.h"
 
@@ -21,6 +22,17 @@ void MaxPool(benchmark::State& state) {
   quern_delete_max_pool2d(pool);
 }
 
+void AveragePool(benchmark::State& state) {
+  quern_average_pool2d_options options = quern_default_average_pool2d_options();
+  options.channels = 128;
+  const Buffer<float> input = RandomBuffer(options.channels * 56 * 56);
+  Buffer<float> output(input.size() / 4);
+  const auto pool = Create(quern_create_average_pool2d, quern_delete_average_pool2d, &options);
+  TimeOperator(state, "inputs", input.size(), [&] {
+    return quern_run_average_pool2d(pool.get(), 1, 56, 56, input.data(), output.data(), nullptr);
+  });
+}
+
 void GlobalAveragePool(benchmark::State& state) {
   quern_global_average_pool2d_options options = quern_default_global_average_pool2d_options();
   options.channels = 512;
@@ -36,6 +48,7 @@ void GlobalAveragePool(benchmark::State& state) {
 
 void Register() {
   RegisterOnEveryIsa("max_pool2d", MaxPool);
+  RegisterOnEveryIsa("average_pool2d", AveragePool);
   RegisterOnEveryIsa("global_average_pool2d", GlobalAveragePool);
 }
 

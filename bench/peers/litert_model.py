@@ -32,6 +32,7 @@ OPTIONS = {
     "MUL": "MulOptions",
     "SOFTMAX": "SoftmaxOptions",
     "SUB": "SubOptions",
+    "TRANSPOSE_CONV": "TransposeConvOptions",
 }
 # Options that are given by the name of an enum's value.
 ENUMS = {"padding": schema.Padding, "fusedActivationFunction": schema.ActivationFunctionType}

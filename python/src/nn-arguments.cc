@@ -60,6 +60,12 @@ Shape Sides(nb::handle value, const char* name) {
   return Counts(value, name, 2, 1, QUERN_MAX_NN_DIMENSION);
 }
 
+size_t SamePadding(size_t side, size_t kernel, size_t stride, size_t dilation) {
+  const size_t reach = (kernel - 1) * dilation + 1;
+  const size_t under_last_window = (side + stride - 1) % stride + 1;
+  return reach - std::min(reach, under_last_window);
+}
+
 Sliding::Sliding(Shape kernel, nb::handle stride, nb::handle padding, nb::handle dilation)
     : kernel_(std::move(kernel)),
       stride_(Sides(stride, "stride")),
@@ -70,12 +76,10 @@ Shape Sliding::PaddingFor(size_t height, size_t width) const {
   if (!padding_.empty()) {
     return padding_;
   }
-  // Enough for ceil(side/stride) outputs, with the odd one at the end.
+  // The odd one goes at the end.
   Shape padding(4);
   for (size_t i = 0; i < 2; i++) {
-    const size_t reach = (kernel_[i] - 1) * dilation_[i] + 1;
-    const size_t under_last_window = ((i == 0 ? height : width) + stride_[i] - 1) % stride_[i] + 1;
-    const size_t total = reach - std::min(reach, under_last_window);
+    const size_t total = SamePadding(i == 0 ? height : width, kernel_[i], stride_[i], dilation_[i]);
     padding[i] = total / 2;
     padding[i + 2] = total - total / 2;
   }

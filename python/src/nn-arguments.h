@@ -16,11 +16,15 @@ QUERN_HINTED_OBJECT(Clamp, "quern.typing.Clamp");
 // One size for both axes, or (height, width).
 Shape Sides(nb::handle value, const char* name);
 
+// The padding of both ends together that gives ceil(side/stride) outputs.
+size_t SamePadding(size_t side, size_t kernel, size_t stride, size_t dilation);
+
 // How a convolution's or a pooling's kernel slides over an image.
 class Sliding {
  public:
   Sliding(Shape kernel, nb::handle stride, nb::handle padding, nb::handle dilation);
 
+  bool IsSame() const { return padding_.empty(); }
   // (top, left, bottom, right), which for 'same' depends on the image.
   Shape PaddingFor(size_t height, size_t width) const;
 

@@ -116,6 +116,16 @@ CASES = {
         ),
         wave(5, 6, 2),
     ),
+    "Conv1d": (
+        lambda: quern.Conv1d(wave(4, 1, 3), wave(4), 2, (3, 1), dilation=2, groups=2, **LAYER),
+        wave(9, 2),
+    ),
+    "ConvTranspose2d": (
+        lambda: quern.ConvTranspose2d(
+            wave(2, 2, 2, 3), wave(4), (2, 1), (0, 1, 2, 3), 1, dilation=(1, 2), groups=2, **LAYER
+        ),
+        wave(3, 4, 2),
+    ),
     "FullyConnected": _layer(np.float32),
     "FullyConnected-float16": _layer(np.float16),
     "FullyConnected-bfloat16": _layer(ml_dtypes.bfloat16),

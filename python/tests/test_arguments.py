@@ -64,6 +64,14 @@ CALLS = {
         applied(partial(quern.Conv2d, wave(4, 1, 2, 2)), X),
         {**SLIDING, "groups": 2, "algorithm": "direct", "expected_shape": X.shape, "threads": 2},
     ),
+    "Conv1d": (
+        applied(partial(quern.Conv1d, wave(4, 1, 2)), X),
+        {"stride": 2, "padding": (1, 0), "dilation": 2, "groups": 2, "threads": 2},
+    ),
+    "ConvTranspose2d": (
+        applied(partial(quern.ConvTranspose2d, wave(2, 3, 2, 2)), X),
+        {**SLIDING, "output_padding": (1, 0), "groups": 2, "threads": 2},
+    ),
     "Int8Conv2d": (
         applied(partial(quern.Int8Conv2d, levels(4, 1, 2, 2)), levels(*X.shape)),
         {**INT8_LAYER, **SLIDING, "groups": 2, "clamp": (-9, 9), "expected_shape": X.shape},
@@ -83,7 +91,6 @@ CALLS = {
     ),
     "Int8Softmax": (applied(quern.Int8Softmax, levels(3, 4)), INT8_RESCALE),
     "quantize": (partial(quern.quantize, X), {"scale": 0.1, "zero_point": 3, "rounding": "fixed"}),
-    "max_pool2d": (partial(quern.max_pool2d, X), {"kernel_size": (3, 2), **SLIDING}),
     "upsample2d": (
         partial(quern.upsample2d, X),
         {"size": (3, 9), "scale_factor": 1.5, "mode": "nearest", "align_corners": False}
@@ -105,6 +112,14 @@ CALLS = {
         {"interleaved": True},
     ),
     "rotary_tables": (quern.rotary_tables, {"length": 3, "depth": 4, "base": 100.0, "start": 2}),
+    "max_pool2d": (
+        partial(quern.max_pool2d, X),
+        {"kernel_size": (3, 2), **SLIDING, "ceil_mode": True},
+    ),
+    "average_pool2d": (
+        partial(quern.average_pool2d, X),
+        {"kernel": (3, 2), **SLIDING, "ceil_mode": True, "count_padding": False},
+    ),
     "gemm": (
         partial(quern.gemm, wave(3, 3), wave(3, 3)),
         {"transpose_a": True, "transpose_b": True, "accumulate": False},

@@ -110,7 +110,7 @@ TEST(F32_AVGPOOL_AVX512_P1, taps) {
 
   t.columns = 1;
   t.channels = 17;
-  for (size_t taps = 1; taps <= 5; taps++) {
+  for (size_t taps = 0; taps <= 5; taps++) {
     t.depth = taps + 3;
     t.input_gap = taps % 2;
     t.tap_rows = 2;
@@ -224,7 +224,7 @@ TEST(F32_AVGPOOL_AVX2_P1, taps) {
 
   t.columns = 1;
   t.channels = 9;
-  for (size_t taps = 1; taps <= 5; taps++) {
+  for (size_t taps = 0; taps <= 5; taps++) {
     t.depth = taps + 3;
     t.input_gap = taps % 2;
     t.tap_rows = 2;
@@ -338,7 +338,7 @@ TEST(F32_AVGPOOL_SSE41_P1, taps) {
 
   t.columns = 1;
   t.channels = 5;
-  for (size_t taps = 1; taps <= 5; taps++) {
+  for (size_t taps = 0; taps <= 5; taps++) {
     t.depth = taps + 3;
     t.input_gap = taps % 2;
     t.tap_rows = 2;
@@ -452,7 +452,7 @@ TEST(F32_AVGPOOL_NEON_P1, taps) {
 
   t.columns = 1;
   t.channels = 5;
-  for (size_t taps = 1; taps <= 5; taps++) {
+  for (size_t taps = 0; taps <= 5; taps++) {
     t.depth = taps + 3;
     t.input_gap = taps % 2;
     t.tap_rows = 2;
@@ -566,7 +566,7 @@ TEST(F32_AVGPOOL_SCALAR_P1, taps) {
 
   t.columns = 1;
   t.channels = 2;
-  for (size_t taps = 1; taps <= 5; taps++) {
+  for (size_t taps = 0; taps <= 5; taps++) {
     t.depth = taps + 3;
     t.input_gap = taps % 2;
     t.tap_rows = 2;

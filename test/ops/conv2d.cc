@@ -4,6 +4,7 @@
 #include <functional>
 #include <thread>
 
+#include "quern/conv1d.h"
 #include "test/support/every-isa.h"
 
 namespace quern::test {
@@ -183,6 +184,36 @@ TEST(Conv2d, ReadsSomeChannelsOfABufferAndWritesOthers) {
   EXPECT_EQ(run(1), quern_status_buffers_overlap);
   EXPECT_EQ(run(2), quern_status_success);
   EXPECT_EQ(pixels, std::vector<float>({1, 2, 214, 4, 5, 6, 658, 8}));
+}
+
+TEST_P(Conv2dTest, ASequenceIsAnImageOnePixelHigh) {
+  quern_conv2d_options flat = quern_default_conv2d_options();
+  quern_conv1d_options o = quern_default_conv1d_options();
+  o.input_channels = flat.input_channels = 6;
+  o.output_channels = flat.output_channels = 20;
+  o.groups = flat.groups = 2;
+  o.kernel_size = flat.kernel_width = 5;
+  o.stride = flat.stride_width = 3;
+  o.dilation = flat.dilation_width = 2;
+  o.padding_before = flat.padding_left = 8;
+  o.padding_after = flat.padding_right = 1;
+  Random random;
+  const GuardedBuffer<float> weights(random.Floats(20 * 3 * 5)), input(random.Floats(2 * 31 * 6));
+  const std::vector<double> expected =
+      ReferenceConv2d(flat, 2, 1, 31, input.data(), weights.data());
+  quern_conv1d* conv = nullptr;
+  ASSERT_EQ(quern_create_conv1d(&o, weights.data(), nullptr, &conv), quern_status_success);
+  size_t length = 0, size = 0;
+  EXPECT_EQ(quern_get_conv1d_output_length(conv, 31, &length), quern_status_success);
+  EXPECT_EQ(length, 11U);
+  EXPECT_EQ(quern_get_conv1d_workspace_size(conv, 2, 31, 1, &size), quern_status_success);
+  const GuardedBuffer<char> workspace(size);
+  const GuardedBuffer<float> output(expected.size());
+  EXPECT_EQ(quern_run_conv1d(conv, 2, 31, input.data(), nullptr, output.data(), workspace.data(),
+                             size, nullptr),
+            quern_status_success);
+  quern_delete_conv1d(conv);
+  EXPECT_LT(PeakRelativeError(output, expected), 5e-6);
 }
 
 TEST_P(Conv2dTest, PointwiseInGroups) {

@@ -21,6 +21,49 @@ const float* DrawResidual(Trial& t, size_t count) {
   return residual;
 }
 
+template <typename Options>
+void DrawConvolutionStrides(Trial& t, Options& options) {
+  options.input_pixel_stride = DrawPixelStride(t, options.input_channels);
+  options.output_pixel_stride = DrawPixelStride(t, options.output_channels);
+  options.residual_pixel_stride =
+      t.Flag() ? options.output_pixel_stride : DrawPixelStride(t, options.output_channels);
+}
+
+struct ConvolutionOutput {
+  size_t size;
+  const float* residual;
+
+  template <typename Options>
+  ConvolutionOutput(Trial& t, const Options& o, size_t pixels) {
+    const size_t count = SpanOfPixels(pixels, o.output_channels, o.output_pixel_stride);
+    const size_t added = SpanOfPixels(pixels, o.output_channels, o.residual_pixel_stride);
+    size = Product({count, kFloat});
+    residual = added == count ? DrawResidual(t, count) : t.Floats(added);
+  }
+};
+
+// A convolution of images, from its strides on.
+template <typename Options, typename Create, typename Op, typename GetOutputSize,
+          typename GetWorkspaceSize, typename Run>
+void TryConvolution(Trial& t, Options options, Create create, void (*destroy)(Op*),
+                    GetOutputSize get_output_size, GetWorkspaceSize get_workspace_size, Run run) {
+  DrawConvolutionStrides(t, options);
+  const size_t weight_count = WeightCount(options);
+  const float* weights = t.Floats(weight_count);
+  const float* bias = t.Flag() ? t.Floats(options.output_channels) : nullptr;
+  const auto op = t.Make(destroy, create, &options, weights, bias);
+
+  const Images<float> x(t, options.input_channels, options.input_pixel_stride);
+  const size_t pixels = x.OutputPixels(get_output_size, op.get());
+  const ConvolutionOutput y(t, options, pixels);
+  t.Costs(Product({pixels, weight_count}));
+  t.Run(y.size, Trial::Workspace(get_workspace_size, op.get(), x.batch, x.height, x.width),
+        [&](const Call& call) {
+          return run(op.get(), x.batch, x.height, x.width, x.data, y.residual, call.floats(),
+                     call.workspace, call.workspace_size, call.threads);
+        });
+}
+
 void Conv2d(Trial& t) {
   quern_conv2d_options options = quern_default_conv2d_options();
   DrawChannels(t, options);
@@ -34,26 +77,49 @@ void Conv2d(Trial& t) {
               quern_conv2d_algorithm_winograd63});
   }
   DrawExpectedSize(t, options);
-  options.input_pixel_stride = DrawPixelStride(t, options.input_channels);
-  options.output_pixel_stride = DrawPixelStride(t, options.output_channels);
-  options.residual_pixel_stride =
-      t.Flag() ? options.output_pixel_stride : DrawPixelStride(t, options.output_channels);
-  const size_t weight_count = WeightCount(options);
+  TryConvolution(t, options, quern_create_conv2d, quern_delete_conv2d, quern_get_conv2d_output_size,
+                 quern_get_conv2d_workspace_size, quern_run_conv2d);
+}
+
+void ConvTranspose2d(Trial& t) {
+  auto options = quern_default_conv_transpose2d_options();
+  DrawChannels(t, options);
+  DrawWindow(t, options, false);
+  DrawEpilogue(t, options);
+  options.output_padding_height = options.stride_height > 1 ? t.Size(0, 1) : 0;
+  options.output_padding_width = options.stride_width > 1 ? t.Size(0, 1) : 0;
+  TryConvolution(t, options, quern_create_conv_transpose2d, quern_delete_conv_transpose2d,
+                 quern_get_conv_transpose2d_output_size, quern_get_conv_transpose2d_workspace_size,
+                 quern_run_conv_transpose2d);
+}
+
+void Conv1d(Trial& t) {
+  quern_conv1d_options options = quern_default_conv1d_options();
+  DrawChannels(t, options);
+  options.kernel_size = t.Size(1, 12);
+  options.stride = t.Size(1, 4);
+  options.dilation = t.Size(1, 3);
+  options.padding_before = t.Size(0, 9);
+  options.padding_after = t.Size(0, 9);
+  DrawEpilogue(t, options);
+  DrawConvolutionStrides(t, options);
+  const size_t depth = options.groups == 0 ? 0 : options.input_channels / options.groups;
+  const size_t weight_count = Product({options.output_channels, depth, options.kernel_size});
   const float* weights = t.Floats(weight_count);
   const float* bias = t.Flag() ? t.Floats(options.output_channels) : nullptr;
-  const auto op = t.Make(quern_delete_conv2d, quern_create_conv2d, &options, weights, bias);
+  const auto op = t.Make(quern_delete_conv1d, quern_create_conv1d, &options, weights, bias);
 
-  const Images<float> x(t, options.input_channels, options.input_pixel_stride);
-  const size_t pixels = x.OutputPixels(quern_get_conv2d_output_size, op.get());
-  const size_t count = SpanOfPixels(pixels, options.output_channels, options.output_pixel_stride);
-  const size_t added = SpanOfPixels(pixels, options.output_channels, options.residual_pixel_stride);
-  const float* residual = added == count ? DrawResidual(t, count) : t.Floats(added);
+  const size_t batch = t.Size(1, 2), length = t.Size(1, 90);
+  const float* input = t.Floats(
+      SpanOfPixels(Product({batch, length}), options.input_channels, options.input_pixel_stride));
+  const size_t pixels =
+      Product({batch, Trial::Ask(quern_get_conv1d_output_length, op.get(), length)});
+  const ConvolutionOutput y(t, options, pixels);
   t.Costs(Product({pixels, weight_count}));
-  t.Run(Product({count, kFloat}),
-        Trial::Workspace(quern_get_conv2d_workspace_size, op.get(), x.batch, x.height, x.width),
+  t.Run(y.size, Trial::Workspace(quern_get_conv1d_workspace_size, op.get(), batch, length),
         [&](const Call& call) {
-          return quern_run_conv2d(op.get(), x.batch, x.height, x.width, x.data, residual,
-                                  call.floats(), call.workspace, call.workspace_size, call.threads);
+          return quern_run_conv1d(op.get(), batch, length, input, y.residual, call.floats(),
+                                  call.workspace, call.workspace_size, call.threads);
         });
 }
 
@@ -63,21 +129,34 @@ void DrawPixelStrides(Trial& t, Options& options) {
   options.output_pixel_stride = DrawPixelStride(t, options.channels);
 }
 
-void MaxPool2d(Trial& t) {
-  quern_max_pool2d_options options = quern_default_max_pool2d_options();
+template <typename Options, typename Create, typename Op, typename GetOutputSize, typename Run>
+void TryPooling(Trial& t, Options options, Create create, void (*destroy)(Op*),
+                GetOutputSize get_output_size, Run run) {
+  options.ceil_mode = t.Flag();
   options.channels = t.Size(1, 70);
   DrawWindow(t, options, false);
   DrawPixelStrides(t, options);
-  const auto op = t.Make(quern_delete_max_pool2d, quern_create_max_pool2d, &options);
+  const auto op = t.Make(destroy, create, &options);
   const Images<float> x(t, options.channels, options.input_pixel_stride);
-  const size_t pixels = x.OutputPixels(quern_get_max_pool2d_output_size, op.get());
+  const size_t pixels = x.OutputPixels(get_output_size, op.get());
   t.Costs(Product({pixels, options.channels, std::min(x.height, options.kernel_height),
                    std::min(x.width, options.kernel_width)}));
   const size_t count = SpanOfPixels(pixels, options.channels, options.output_pixel_stride);
   t.Run(Product({count, kFloat}), nullptr, [&](const Call& call) {
-    return quern_run_max_pool2d(op.get(), x.batch, x.height, x.width, x.data, call.floats(),
-                                call.threads);
+    return run(op.get(), x.batch, x.height, x.width, x.data, call.floats(), call.threads);
   });
+}
+
+void MaxPool2d(Trial& t) {
+  TryPooling(t, quern_default_max_pool2d_options(), quern_create_max_pool2d,
+             quern_delete_max_pool2d, quern_get_max_pool2d_output_size, quern_run_max_pool2d);
+}
+
+void AveragePool2d(Trial& t) {
+  quern_average_pool2d_options options = quern_default_average_pool2d_options();
+  options.count_padding = t.Flag();
+  TryPooling(t, options, quern_create_average_pool2d, quern_delete_average_pool2d,
+             quern_get_average_pool2d_output_size, quern_run_average_pool2d);
 }
 
 void GlobalAveragePool2d(Trial& t) {
@@ -302,7 +381,10 @@ void Attention(Trial& t) {
 
 std::vector<NamedOperator> NetworkOperators() {
   return {{"conv2d", Conv2d, true},
+          {"conv_transpose2d", ConvTranspose2d, true},
+          {"conv1d", Conv1d, true},
           {"max_pool2d", MaxPool2d},
+          {"average_pool2d", AveragePool2d},
           {"global_average_pool2d", GlobalAveragePool2d},
           {"fully_connected", FullyConnected, true},
           {"quantized_fully_connected", QuantizedFullyConnected, true},

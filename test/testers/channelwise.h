@@ -18,7 +18,11 @@ class ChannelwiseMicrokernelTester {
     for (const Guard guard : kBothGuards) {
       const GuardedBuffer<float> weights(Random(width).Floats(t.Taps() * width), guard);
       quern_region region = {};
-      region.weights = weights.data();
+      // A mean takes its divisor from the weights on one of the two turns.
+      const float divisor = 2.5f + static_cast<float>(t.Taps());
+      const bool counts_taps = guard == Guard::kAfter;
+      const float* given = counts_taps ? nullptr : &divisor;
+      region.weights = reduction_ == Reduction::mean ? given : weights.data();
       region.tap_columns.weight_step = width * sizeof(float);
       const auto reference = [&](const std::vector<const float*>& taps, size_t c) {
         double result = reduction_ == Reduction::max ? -INFINITY : 0;
@@ -27,7 +31,7 @@ class ChannelwiseMicrokernelTester {
           if (reduction_ == Reduction::weighted) {
             result += value * weights[tap * width + c];
           } else if (reduction_ == Reduction::mean) {
-            result += value / static_cast<double>(taps.size());
+            result += value / (counts_taps ? static_cast<double>(taps.size()) : divisor);
           } else if (std::isnan(value) || value > result) {
             result = value;
           }

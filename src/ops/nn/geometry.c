@@ -47,10 +47,15 @@ enum quern_status quern_set_pixel_strides(struct quern_window* window, size_t in
 }
 
 // 0 if the window does not fit.
-static size_t count_outputs(const struct quern_window_axis* axis, size_t size) {
+static size_t count_outputs(const struct quern_window_axis* axis, size_t size, bool ceil_mode) {
   const size_t padded = size_add(size_add(size, axis->padding_before), axis->padding_after);
   const size_t reach = size_mul(axis->kernel - 1, axis->dilation);
-  return padded > reach ? (padded - reach - 1) / axis->stride + 1 : 0;
+  const size_t end = size_add(padded, ceil_mode ? axis->stride - 1 : 0);
+  if (end <= reach) {
+    return 0;
+  }
+  const size_t last = (end - reach - 1) / axis->stride;
+  return ceil_mode && last * axis->stride >= axis->padding_before + size ? last : last + 1;
 }
 
 static size_t input_bytes(const struct quern_geometry* g, size_t batch) {
@@ -60,6 +65,12 @@ static size_t input_bytes(const struct quern_geometry* g, size_t batch) {
 static size_t output_bytes(const struct quern_geometry* g, size_t batch) {
   return size_mul(size_mul3(batch, g->output_height, g->output_width),
                   size_max(g->window.output_step, g->window.addend_step));
+}
+
+enum quern_status quern_check_tensor_sizes(const struct quern_geometry* geometry) {
+  const size_t images = size_max(geometry->batch, 1);
+  const size_t largest = size_max(input_bytes(geometry, images), output_bytes(geometry, images));
+  return size_fits(largest, 1) ? quern_status_success : quern_status_size_overflow;
 }
 
 enum quern_status quern_make_geometry(const struct quern_window* window, size_t batch,
@@ -75,14 +86,12 @@ enum quern_status quern_make_geometry(const struct quern_window* window, size_t 
                                       batch,
                                       height,
                                       width,
-                                      count_outputs(&window->y, height),
-                                      count_outputs(&window->x, width)};
+                                      count_outputs(&window->y, height, window->ceil_mode),
+                                      count_outputs(&window->x, width, window->ceil_mode)};
   if (geometry->output_height == 0 || geometry->output_width == 0) {
     return quern_status_input_too_small;
   }
-  const size_t images = size_max(batch, 1);
-  const size_t largest = size_max(input_bytes(geometry, images), output_bytes(geometry, images));
-  return size_fits(largest, 1) ? quern_status_success : quern_status_size_overflow;
+  return quern_check_tensor_sizes(geometry);
 }
 
 enum quern_status quern_get_window_output_size(const struct quern_window* window, size_t height,
@@ -112,9 +121,8 @@ struct quern_range quern_outputs_of_tap(const struct quern_window_axis* axis, si
   return inside_input(axis, size, tap * axis->dilation, axis->stride, outputs);
 }
 
-// The longest run of `outputs`, from their first, that sees one set of taps.
-static struct quern_range next_run(const struct quern_window_axis* axis, size_t size,
-                                   struct quern_range outputs, struct quern_range* taps) {
+struct quern_range quern_next_run(const struct quern_window_axis* axis, size_t size,
+                                  struct quern_range outputs, struct quern_range* taps) {
   *taps = inside_input(axis, size, outputs.first * axis->stride, axis->dilation,
                        (struct quern_range){0, axis->kernel});
   // It ends when the tap before the first enters the input, or when the last one leaves it.
@@ -209,10 +217,10 @@ void quern_run_block(const struct quern_geometry* geometry, quern_region_ukernel
   struct quern_range tap_rows;
   struct quern_range tap_columns;
   for (struct quern_range rows = block->rows; rows.first < rows.end; rows.first = part.rows.end) {
-    part.rows = next_run(&geometry->window.y, geometry->height, rows, &tap_rows);
+    part.rows = quern_next_run(&geometry->window.y, geometry->height, rows, &tap_rows);
     for (struct quern_range columns = block->columns; columns.first < columns.end;
          columns.first = part.columns.end) {
-      part.columns = next_run(&geometry->window.x, geometry->width, columns, &tap_columns);
+      part.columns = quern_next_run(&geometry->window.x, geometry->width, columns, &tap_columns);
       quern_run_region(geometry, ukernel, whole, &part, tap_rows, tap_columns);
     }
   }

@@ -21,14 +21,16 @@ struct quern_window {
   size_t input_pixel_size, output_pixel_size;
   // From one pixel to the next. In the int8 layers, these are always the sizes.
   size_t input_step, addend_step, output_step;
+  // Whether a last window may reach beyond the padding. Only poolings set it.
+  bool ceil_mode;
 };
 
 // A window over dense pixels.
 static inline struct quern_window quern_make_window(struct quern_window_axis y,
                                                     struct quern_window_axis x, size_t input_size,
                                                     size_t output_size) {
-  const struct quern_window window = {y,          x,           input_size, output_size,
-                                      input_size, output_size, output_size};
+  const struct quern_window window = {y,          x,           input_size,  output_size,
+                                      input_size, output_size, output_size, false};
   return window;
 }
 
@@ -82,6 +84,9 @@ enum quern_status quern_check_window(const struct quern_window* window);
 enum quern_status quern_set_pixel_strides(struct quern_window* window, size_t input, size_t addend,
                                           size_t output);
 
+// Whether the input and the output are within the limit on a buffer, as is one image of each.
+enum quern_status quern_check_tensor_sizes(const struct quern_geometry* geometry);
+
 enum quern_status quern_make_geometry(const struct quern_window* window, size_t batch,
                                       size_t height, size_t width, struct quern_geometry* geometry);
 
@@ -116,6 +121,10 @@ static inline size_t quern_input_size(const struct quern_geometry* geometry) {
 // The outputs for which `tap` falls inside an input of `size`.
 struct quern_range quern_outputs_of_tap(const struct quern_window_axis* axis, size_t size,
                                         size_t tap, struct quern_range outputs);
+
+// The longest run of `outputs`, from their first, that sees one set of taps.
+struct quern_range quern_next_run(const struct quern_window_axis* axis, size_t size,
+                                  struct quern_range outputs, struct quern_range* taps);
 
 // Cuts the output into blocks of about `pixels` pixels.
 struct quern_block_grid {

@@ -17,11 +17,6 @@ struct quern_max_pool2d {
   const struct quern_channelwise_config* config;
 };
 
-// Its window is the image, so each run sizes it.
-struct quern_global_average_pool2d {
-  struct pool pool;
-};
-
 static enum quern_status run_pool(const struct pool* pool, size_t batch, size_t height,
                                   size_t width, const float* input, float* output,
                                   const struct quern_threads* threads) {
@@ -45,6 +40,7 @@ enum quern_status quern_create_max_pool2d(const struct quern_max_pool2d_options*
   QUERN_RETURN_IF_ERROR(quern_check_channels(o.channels, o.channels));
   const size_t pixel_size = size_mul(o.channels, sizeof(float));
   struct quern_window window = QUERN_WINDOW_OF(&o, pixel_size, pixel_size);
+  window.ceil_mode = o.ceil_mode;
   QUERN_RETURN_IF_ERROR(quern_check_window(&window));
   QUERN_RETURN_IF_ERROR(
       quern_set_pixel_strides(&window, o.input_pixel_stride, 0, o.output_pixel_stride));
@@ -87,43 +83,3 @@ enum quern_status quern_run_max_pool2d(const struct quern_max_pool2d* op, size_t
 }
 
 void quern_delete_max_pool2d(struct quern_max_pool2d* op) { quern_free(op); }
-
-enum quern_status quern_create_global_average_pool2d(
-    const struct quern_global_average_pool2d_options* options,
-    struct quern_global_average_pool2d** op) {
-  struct quern_global_average_pool2d_options o = quern_default_global_average_pool2d_options();
-  QUERN_RETURN_IF_ERROR(quern_read_options(
-      options, QUERN_SIZE_THROUGH(struct quern_global_average_pool2d_options, channels), &o,
-      sizeof o));
-  if (op == NULL) {
-    return quern_status_null_pointer;
-  }
-  QUERN_RETURN_IF_ERROR(quern_check_channels(o.channels, o.channels));
-  const size_t pixel_size = size_mul(o.channels, sizeof(float));
-  const struct quern_window_axis axis = {1, 1, 1, 0, 0};
-  struct quern_window window = quern_make_window(axis, axis, pixel_size, pixel_size);
-  QUERN_RETURN_IF_ERROR(
-      quern_set_pixel_strides(&window, o.input_pixel_stride, 0, o.output_pixel_stride));
-  struct quern_global_average_pool2d* created = quern_allocate(1, sizeof *created);
-  if (created == NULL) {
-    return quern_status_out_of_memory;
-  }
-  created->pool = (struct pool){window, o.channels, quern_get_f32_avgpool_config()->ukernel};
-  *op = created;
-  return quern_status_success;
-}
-
-enum quern_status quern_run_global_average_pool2d(const struct quern_global_average_pool2d* op,
-                                                  size_t batch, size_t height, size_t width,
-                                                  const float* input, float* output,
-                                                  const struct quern_threads* threads) {
-  if (op == NULL) {
-    return quern_status_null_pointer;
-  }
-  struct pool pool = op->pool;
-  pool.window.y.kernel = height;
-  pool.window.x.kernel = width;
-  return run_pool(&pool, batch, height, width, input, output, threads);
-}
-
-void quern_delete_global_average_pool2d(struct quern_global_average_pool2d* op) { quern_free(op); }

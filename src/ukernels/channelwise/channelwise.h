@@ -16,8 +16,11 @@ struct quern_channelwise_config {
 // The largest tap, or NaN if any is. No taps give −Inf. It ignores the epilogue, and stores its
 // pixels in order, so they may overlap.
 QUERN_DECLARE_FAMILY(f32_maxpool, quern_channelwise_config);
-// The mean of the taps, summed row by row.
+// The sum of the taps, taken row by row, over the float that `weights` points to. If that is NULL,
+// over their count. No taps give 0.
 QUERN_DECLARE_FAMILY(f32_avgpool, quern_channelwise_config);
+// Each channel times its own weight. A tap's weights are one row, padded to whole vectors.
+QUERN_DECLARE_FAMILY(f32_weighted_sum, quern_channelwise_config);
 
 QUERN_END_DECLARATIONS
 

@@ -107,19 +107,10 @@ enum quern_status quern_run_convolution(const struct quern_convolution* convolut
   struct quern_conv2d_job job;
   size_t scratch_size = 0;
   QUERN_RETURN_IF_ERROR(measure(convolution, batch, height, width, &job.geometry, &scratch_size));
-  const struct quern_window* window = &convolution->window;
-  const size_t pixels = quern_count_output_pixels(&job.geometry);
-  const struct quern_span spans[] = {
-      quern_span_of_pixels(quern_input_span(input, window->input_pixel_size),
-                           quern_count_input_pixels(&job.geometry), window->input_step),
-      quern_span_of_pixels(quern_residual_span(residual, window->output_pixel_size), pixels,
-                           window->addend_step),
-      quern_span_of_pixels(quern_output_span(output, window->output_pixel_size), pixels,
-                           window->output_step),
-  };
   struct quern_workers workers;
-  QUERN_RETURN_IF_ERROR(quern_check_run(QUERN_COUNT_OF(spans), spans, scratch_size, workspace,
-                                        workspace_size, threads, &workers));
+  QUERN_RETURN_IF_ERROR(quern_check_convolution_run(&job.geometry, input, residual, output,
+                                                    scratch_size, workspace, workspace_size,
+                                                    threads, &workers));
   if (batch != 0) {
     job.input = input;
     job.output = output;

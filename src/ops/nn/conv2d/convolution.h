@@ -51,6 +51,25 @@ enum quern_status quern_size_convolution_workspace(const struct quern_convolutio
                                                    size_t batch, size_t height, size_t width,
                                                    size_t thread_count, size_t* workspace_size);
 
+// quern_check_run() for the three tensors of a convolution, transposed or not.
+QUERN_CHECK_INLINE enum quern_status quern_check_convolution_run(
+    const struct quern_geometry* geometry, const void* input, const void* residual,
+    const void* output, size_t scratch_size, void* workspace, size_t workspace_size,
+    const struct quern_threads* threads, struct quern_workers* workers) {
+  const struct quern_window* window = &geometry->window;
+  const size_t pixels = quern_count_output_pixels(geometry);
+  const struct quern_span spans[] = {
+      quern_span_of_pixels(quern_input_span(input, window->input_pixel_size),
+                           quern_count_input_pixels(geometry), window->input_step),
+      quern_span_of_pixels(quern_residual_span(residual, window->output_pixel_size), pixels,
+                           window->addend_step),
+      quern_span_of_pixels(quern_output_span(output, window->output_pixel_size), pixels,
+                           window->output_step),
+  };
+  return quern_check_run(QUERN_COUNT_OF(spans), spans, scratch_size, workspace, workspace_size,
+                         threads, workers);
+}
+
 enum quern_status quern_run_convolution(const struct quern_convolution* convolution, size_t batch,
                                         size_t height, size_t width, const void* input,
                                         const void* residual, void* output, void* workspace,
