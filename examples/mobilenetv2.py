@@ -12,10 +12,11 @@ import numpy as np
 
 import quern
 from classifier import load_weights, print_labels, read_photo
+from mobile_architectures import MOBILENET_V2
 from mobilenetv2_quantizer import PIXELS, Block, Layer, Model, Quantization, quantize, spanning
 from quern.typing import Array
 
-MODEL = "timm/mobilenetv2_100.ra_in1k"
+MODEL = MOBILENET_V2.model
 
 
 def keywords(**tensors: Quantization) -> dict[str, Any]:

@@ -10,10 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from classifier import BATCH_NORM_EPSILON, Weights, fold_batch_norm
+from mobile_architectures import MOBILENET_V2
 from quern.typing import Array
 
-# Each stage's count of blocks, and the stride of its first.
-STAGES = [(1, 1), (2, 2), (3, 2), (4, 2), (3, 1), (3, 2), (1, 1)]
 DEVIATIONS = 4
 # No batch norm describes these: black and white under ImageNet's normalisation, and the logits.
 PIXELS = (-0.485 / 0.229, (1 - 0.406) / 0.225)
@@ -83,31 +82,17 @@ def quantize_layer(
     return Layer(weight, bias, scale, input, output, stride)
 
 
-def list_blocks() -> list[list[tuple[str, str, int]]]:
-    """Each block's convolutions, by timm's names for them and their batch norms, with strides."""
-    blocks = [[("conv_stem", "bn1", 2)]]
-    for stage, (count, first_stride) in enumerate(STAGES):
-        for index in range(count):
-            name, stride = f"blocks.{stage}.{index}", first_stride if index == 0 else 1
-            convs = [("pw", 1), ("dw", stride), ("pwl", 1)] if stage else [("dw", 1), ("pw", 1)]
-            blocks.append(
-                [(f"{name}.conv_{c}", f"{name}.bn{i}", s) for i, (c, s) in enumerate(convs, 1)]
-            )
-    return [*blocks, [("conv_head", "bn2", 1)]]
-
-
 def quantize(weights: Weights) -> Model:
     blocks = []
     x, shortcut = spanning(*PIXELS), np.empty((2, 0))
-    for convs in list_blocks():
+    for described in MOBILENET_V2.blocks:
         block = Block([])
-        for conv, norm, stride in convs:
-            is_projection = len(convs) > 1 and conv == convs[-1][0]
+        for conv, activation, norm, stride in described.layers:
             moments = output_moments(weights, norm)
-            y = calibrate(moments, relu6=not is_projection)
+            y = calibrate(moments, relu6=activation == "relu6")
             block.layers.append(quantize_layer(*fold_batch_norm(weights, conv, norm), x, y, stride))
             x = y
-        if moments.shape == shortcut.shape:
+        if described.has_shortcut:
             # The two are taken as independent, so their variances add.
             moments += shortcut
             x = block.sum = calibrate(moments)

@@ -59,8 +59,7 @@ class ResNet18:
 def classify(photo: Path, model: str, threads: int) -> tuple[Array, Array]:
     x = load_photo(photo)
     logits = ResNet18(load_weights(model))(x, threads)
-    odds = np.exp(logits - logits.max())
-    return logits, odds / odds.sum()
+    return logits, quern.softmax(logits)
 
 
 def main() -> None:

@@ -11,6 +11,18 @@ import numpy as np
 import quern
 from quern.typing import Array
 
+FUSED_ACTIVATIONS: dict[str | None, str] = {
+    None: "",
+    "relu": "9=1",
+    "relu6": "9=3 -23310=2,0.0,6.0",
+    "sigmoid": "9=4",
+    "hardswish": "9=6 -23310=2,0.16666667,0.5",
+}
+OTHER_ACTIVATIONS: dict[str | None, tuple[str, str]] = {
+    "silu": ("Swish", ""),
+    "hardsigmoid": ("HardSigmoid", "0=0.16666667 1=0.5"),
+}
+
 
 class Blob(NamedTuple):
     name: str
@@ -45,12 +57,23 @@ class Graph:
         """A blob may have one reader only."""
         return self._add("Split", [x], 2, "", x[1:])
 
-    def conv(self, x: Blob, weights: Sequence[Array], stride: int = 1, relu: bool = False) -> Blob:
-        """`weights` are the OIHW kernel and the bias."""
-        outputs, _, kernel, _ = weights[0].shape
-        settings = f"0={outputs} 1={kernel} 3={stride} 4={kernel // 2} 5=1 6={weights[0].size}"
-        shape = ((x.side - 1) // stride + 1, outputs)
-        return self.layer("Convolution", [x], f"{settings} 9={relu:d}", shape, weights)
+    def conv(
+        self, x: Blob, weights: Sequence[Array], stride: int = 1, activation: str | None = None
+    ) -> Blob:
+        """`weights` are an OIHW kernel or a fully connected layer's matrix, and the bias."""
+        weight = weights[0]
+        outputs, inputs, kernel = *weight.shape[:2], weight.shape[-1]
+        kind, settings = "InnerProduct", f"1=1 2={weight.size}"
+        if weight.ndim == 4:
+            groups = x.channels // inputs
+            kind = "Convolution" if groups == 1 else "ConvolutionDepthWise"
+            settings = f"1={kernel} 3={stride} 4={kernel // 2} 5=1 6={weight.size} 7={groups}"
+        settings += f" 0={outputs} {FUSED_ACTIVATIONS.get(activation, '')}"
+        y = self.layer(kind, [x], settings, ((x.side - 1) // stride + 1, outputs), weights)
+        if activation in FUSED_ACTIVATIONS:
+            return y
+        kind, settings = OTHER_ACTIVATIONS[activation]
+        return self.layer(kind, [y], settings)
 
     def _add(
         self, kind: str, inputs: Sequence[Blob], count: int, settings: str, shape: tuple[int, int]

@@ -19,23 +19,22 @@ import resnet18  # noqa: E402
 def add_ncnn_layers(graph: Graph, weights: classifier.Weights) -> Blob:
     """With the batch norms folded and the ReLUs fused, as ncnn's own optimiser leaves them."""
 
-    def conv(x: Blob, name: str, norm: str, stride: int, relu: bool) -> Blob:
-        return graph.conv(x, classifier.fold_batch_norm(weights, name, norm), stride, relu)
+    def conv(x: Blob, name: str, norm: str, stride: int, activation: str | None = None) -> Blob:
+        return graph.conv(x, classifier.fold_batch_norm(weights, name, norm), stride, activation)
 
-    x = conv(graph.input, "conv1", "bn1", 2, True)
+    x = conv(graph.input, "conv1", "bn1", 2, "relu")
     x = graph.layer("Pooling", [x], "0=0 1=3 2=2 3=1 5=1", (56, 64))
     for index in range(8):
         name = f"layer{index // 2 + 1}.{index % 2}"
         stride = 2 if index in (2, 4, 6) else 1
         x, y = graph.split(x)
-        y = conv(y, f"{name}.conv1", f"{name}.bn1", stride, True)
-        y = conv(y, f"{name}.conv2", f"{name}.bn2", 1, False)
+        y = conv(y, f"{name}.conv1", f"{name}.bn1", stride, "relu")
+        y = conv(y, f"{name}.conv2", f"{name}.bn2", 1)
         if stride == 2:
-            x = conv(x, f"{name}.downsample.0", f"{name}.downsample.1", 2, False)
+            x = conv(x, f"{name}.downsample.0", f"{name}.downsample.1", 2)
         x = graph.layer("ReLU", [graph.layer("BinaryOp", [y, x], "0=0")])
     x = graph.layer("Pooling", [x], "0=1 4=1", (1, 512))
-    last = weights["fc.weight"], weights["fc.bias"]
-    return graph.layer("InnerProduct", [x], "0=1000 1=1 2=512000", (1, 1000), last)
+    return graph.conv(x, (weights["fc.weight"], weights["fc.bias"]))
 
 
 def main() -> None:
@@ -49,7 +48,7 @@ def main() -> None:
         np.testing.assert_allclose(network(x), logits, atol=1e-3)
     times = time_in_turns([lambda: network(x), onnx_runtime, ncnn], 21)
     report("ResNet-18 at 224×224", "ONNX Runtime", times[0], times[1], 1.8)
-    report("ResNet-18 at 224×224", "ncnn", times[0], times[2], 1.15)
+    report("ResNet-18 at 224×224", "ncnn", times[0], times[2], 1.5)
 
 
 if __name__ == "__main__":

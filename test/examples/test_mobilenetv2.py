@@ -7,11 +7,12 @@ import pytest
 from safetensors.numpy import save_file
 
 import litert_mobilenetv2
+import mobile_networks
 import mobilenetv2
 import quern
-from classifier import fold_batch_norm, load_weights, read_photo
+from classifier import load_weights
 from litert_model import LiteRT
-from mobilenetv2_quantizer import list_blocks, quantize
+from mobilenetv2_quantizer import quantize
 
 
 @pytest.fixture(scope="module")
@@ -38,23 +39,9 @@ def test_every_layer_has_litert_s_bits(quantized, samples):
     np.testing.assert_array_equal(network(x, threads=3), ours[-1])
 
 
-def float_logits(weights, x):
-    for convs in list_blocks():
-        start = x
-        for conv, norm, stride in convs:
-            weight, bias = fold_batch_norm(weights, conv, norm)
-            groups = len(weight) if conv.endswith("dw") else 1
-            clamp = None if conv.endswith(("pwl", "0.0.conv_pw")) else (0, 6)
-            x = quern.Conv2d(weight, bias, stride, len(weight.T) // 2, groups=groups, clamp=clamp)(
-                x
-            )
-        x = x + start if x.shape == start.shape else x
-    return weights["classifier.weight"] @ x.mean(axis=(0, 1)) + weights["classifier.bias"]
-
-
 def test_the_logits_are_near_those_in_f32(weights, quantized, samples):
-    photo = np.asarray(read_photo(samples / "cat.png"))
-    expected = float_logits(weights, quern.timm_preprocess(photo, 224, 0.875, layout="nhwc"))
+    photo = mobile_networks.load_photo(samples / "cat.png")
+    expected = mobile_networks.MobileNetwork(weights)(photo)
     logits = mobilenetv2.MobileNetV2(quantized)(mobilenetv2.load_photo(samples / "cat.png"))
     error = quern.dequantize(logits, *quantized.classifier.output) - expected
     assert np.sqrt(np.mean(error**2)) < 0.15

@@ -15,6 +15,7 @@ HEADLINES = [
     ("Depthwise layers of three mobile networks, mean", "xnnpack_depthwise", r"geometric mean"),
     ("Fully connected, 1 to 8 rows", "xnnpack_fully_connected", r"^Fully connected"),
     ("GEMM with one row or one column", "numpy_gemm", r"^GEMM"),
+    ("MobileNetV2, V3-small and EfficientNet-B0", "runtimes_mobile_networks", r"224 \| "),
     ("ResNet-18 at 224×224", "runtimes_resnet18", r"224 \| "),
     ("int8 3×3, 1×1, depthwise and fully connected", "runtimes_int8_layers", r"geometric mean"),
     ("GGUF's four formats, 1 and 256 rows", "ggml_fully_connected", r"batch (1|256)\b"),
