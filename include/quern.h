@@ -9,6 +9,8 @@
 #include "quern/base.h"
 #include "quern/basis-stft.h"
 #include "quern/binary.h"
+#include "quern/conv-transpose2d.h"
+#include "quern/conv1d.h"
 #include "quern/conv2d.h"
 #include "quern/convert.h"
 #include "quern/fft.h"

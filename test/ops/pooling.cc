@@ -58,7 +58,8 @@ Window WindowAt(const Options& o, const float* image, size_t height, size_t widt
 // Draws the rest of `o`, and requires is_right(window, output) of every output.
 template <auto kCreate, auto kGetOutputSize, auto kRun, typename Op, typename Options,
           typename IsRight>
-void TestRandomPooling(Random& random, Options o, void (*destroy)(Op*), IsRight is_right, size_t channels = 35, size_t longest = 0) {
+void TestRandomPooling(Random& random, Options o, void (*destroy)(Op*), IsRight is_right,
+                       size_t channels = 35, size_t longest = 0) {
   // Half of the cases have pixels narrower than a vector.
   o.channels = random.Between(1, random.Coin() ? 5 : channels);
   o.ceil_mode = random.Coin();

@@ -6,28 +6,10 @@
 #include "src/ops/nn/separable-maximum.h"
 #include "src/ukernels/channelwise/channelwise.h"
 
-struct pool {
-  struct quern_window window;
-  size_t channels;
-  quern_region_ukernel_fn ukernel;
-};
-
 struct quern_max_pool2d {
-  struct pool pool;
+  struct quern_window window;
   const struct quern_channelwise_config* config;
 };
-
-static enum quern_status run_pool(const struct pool* pool, size_t batch, size_t height,
-                                  size_t width, const float* input, float* output,
-                                  const struct quern_threads* threads) {
-  const struct quern_region whole = {
-      .channels = pool->channels,
-      .input = input,
-      .output = output,
-      .epilogue = quern_no_epilogue(),
-  };
-  return quern_run_pooling(&pool->window, batch, height, width, pool->ukernel, &whole, threads);
-}
 
 enum quern_status quern_create_max_pool2d(const struct quern_max_pool2d_options* options,
                                           struct quern_max_pool2d** op) {
@@ -48,8 +30,7 @@ enum quern_status quern_create_max_pool2d(const struct quern_max_pool2d_options*
   if (created == NULL) {
     return quern_status_out_of_memory;
   }
-  created->config = quern_get_f32_maxpool_config();
-  created->pool = (struct pool){window, o.channels, created->config->ukernel};
+  *created = (struct quern_max_pool2d){window, quern_get_f32_maxpool_config()};
   *op = created;
   return quern_status_success;
 }
@@ -60,7 +41,7 @@ enum quern_status quern_get_max_pool2d_output_size(const struct quern_max_pool2d
   if (op == NULL) {
     return quern_status_null_pointer;
   }
-  return quern_get_window_output_size(&op->pool.window, height, width, output_height, output_width);
+  return quern_get_window_output_size(&op->window, height, width, output_height, output_width);
 }
 
 enum quern_status quern_run_max_pool2d(const struct quern_max_pool2d* op, size_t batch,
@@ -69,12 +50,17 @@ enum quern_status quern_run_max_pool2d(const struct quern_max_pool2d* op, size_t
   if (op == NULL) {
     return quern_status_null_pointer;
   }
-  if (!quern_suits_separable_maximum(op->config, &op->pool.window)) {
-    return run_pool(&op->pool, batch, height, width, input, output, threads);
+  if (!quern_suits_separable_maximum(op->config, &op->window)) {
+    const struct quern_region whole = {.channels = op->window.input_pixel_size / sizeof(float),
+                                       .input = input,
+                                       .output = output,
+                                       .epilogue = quern_no_epilogue()};
+    return quern_run_pooling(&op->window, batch, height, width, op->config->ukernel, &whole,
+                             threads);
   }
   struct quern_geometry geometry;
   struct quern_workers workers;
-  QUERN_RETURN_IF_ERROR(quern_make_geometry(&op->pool.window, batch, height, width, &geometry));
+  QUERN_RETURN_IF_ERROR(quern_make_geometry(&op->window, batch, height, width, &geometry));
   QUERN_RETURN_IF_ERROR(quern_check_pooling(&geometry, input, output, threads, &workers));
   if (batch != 0) {
     quern_run_separable_maximum(op->config, &geometry, input, output, &workers);

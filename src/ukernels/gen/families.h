@@ -77,6 +77,7 @@
   X(f32_vsigmoid) \
   X(f32_vsilu) \
   X(f32_vtanh) \
+  X(f32_weighted_sum) \
   X(f32_widen) \
   X(f32_winograd) \
   X(f32_winograd_product) \

@@ -114,6 +114,9 @@ SIMD_TARGET static void tile_1(const struct quern_region* region, const struct p
   const struct quern_epilogue* epilogue = &region->epilogue;
   char* output = region->output;
   const float* input0 = floats_at(region->input, pixels[0].input);
+  const ptrdiff_t taps = (ptrdiff_t)(tap_rows.count * tap_columns.count);
+  const float* given = region->weights;
+  const vf32 divisor = vf32_splat(given != NULL ? *given : (float)(taps != 0 ? taps : 1));
   const size_t channels = region->channels;
   const size_t whole = finishes_in_registers(epilogue) ? channels : 0;
   size_t c = 0;
@@ -139,10 +142,10 @@ SIMD_TARGET static void tile_1(const struct quern_region* region, const struct p
       sum0_2 = vf32_add(sum0_2, row_sum0_2);
       sum0_3 = vf32_add(sum0_3, row_sum0_3);
     }
-    sum0_0 = vf32_div(sum0_0, vf32_splat((float)(tap_rows.count * tap_columns.count)));
-    sum0_1 = vf32_div(sum0_1, vf32_splat((float)(tap_rows.count * tap_columns.count)));
-    sum0_2 = vf32_div(sum0_2, vf32_splat((float)(tap_rows.count * tap_columns.count)));
-    sum0_3 = vf32_div(sum0_3, vf32_splat((float)(tap_rows.count * tap_columns.count)));
+    sum0_0 = vf32_div(sum0_0, divisor);
+    sum0_1 = vf32_div(sum0_1, divisor);
+    sum0_2 = vf32_div(sum0_2, divisor);
+    sum0_3 = vf32_div(sum0_3, divisor);
     if (has_epilogue) {
       if (epilogue->bias != NULL) {
         const float* bias = (const float*)epilogue->bias + epilogue->channel + c;
@@ -183,6 +186,50 @@ SIMD_TARGET static void tile_1(const struct quern_region* region, const struct p
     vf32_store(output0 + c + 32, sum0_2);
     vf32_store(output0 + c + 48, sum0_3);
   }
+  for (; c + 32 <= whole; c += 32) {
+    vf32 sum0_0 = vf32_zero();
+    vf32 sum0_1 = vf32_zero();
+    for (size_t y = 0; y < tap_rows.count; y++) {
+      size_t tap = c * sizeof(float) + y * tap_rows.input_step;
+      vf32 row_sum0_0 = vf32_zero();
+      vf32 row_sum0_1 = vf32_zero();
+      for (const size_t end = tap + row_size; tap != end; tap += tap_columns.input_step) {
+        row_sum0_0 = vf32_add(row_sum0_0, vf32_load(floats_at(input0, tap) + 0));
+        row_sum0_1 = vf32_add(row_sum0_1, vf32_load(floats_at(input0, tap) + 16));
+      }
+      sum0_0 = vf32_add(sum0_0, row_sum0_0);
+      sum0_1 = vf32_add(sum0_1, row_sum0_1);
+    }
+    sum0_0 = vf32_div(sum0_0, divisor);
+    sum0_1 = vf32_div(sum0_1, divisor);
+    if (has_epilogue) {
+      if (epilogue->bias != NULL) {
+        const float* bias = (const float*)epilogue->bias + epilogue->channel + c;
+        const vf32 bias0 = vf32_load(bias + 0);
+        sum0_0 = vf32_add(sum0_0, bias0);
+        const vf32 bias1 = vf32_load(bias + 16);
+        sum0_1 = vf32_add(sum0_1, bias1);
+      }
+      if (epilogue->addend != NULL) {
+        const float* addend0 = floats_at(epilogue->addend, pixels[0].addend) + c;
+        sum0_0 = vf32_add(sum0_0, vf32_load(addend0 + 0));
+        sum0_1 = vf32_add(sum0_1, vf32_load(addend0 + 16));
+      }
+      if (epilogue->min != -INFINITY) {
+        const vf32 bound = vf32_splat(epilogue->min);
+        sum0_0 = vf32_max(bound, sum0_0);
+        sum0_1 = vf32_max(bound, sum0_1);
+      }
+      if (epilogue->max != INFINITY) {
+        const vf32 bound = vf32_splat(epilogue->max);
+        sum0_0 = vf32_min(bound, sum0_0);
+        sum0_1 = vf32_min(bound, sum0_1);
+      }
+    }
+    float* output0 = (float*)(output + pixels[0].output);
+    vf32_store(output0 + c + 0, sum0_0);
+    vf32_store(output0 + c + 16, sum0_1);
+  }
   for (; c + 16 <= whole; c += 16) {
     vf32 sum0_0 = vf32_zero();
     for (size_t y = 0; y < tap_rows.count; y++) {
@@ -193,7 +240,7 @@ SIMD_TARGET static void tile_1(const struct quern_region* region, const struct p
       }
       sum0_0 = vf32_add(sum0_0, row_sum0_0);
     }
-    sum0_0 = vf32_div(sum0_0, vf32_splat((float)(tap_rows.count * tap_columns.count)));
+    sum0_0 = vf32_div(sum0_0, divisor);
     if (has_epilogue) {
       if (epilogue->bias != NULL) {
         const float* bias = (const float*)epilogue->bias + epilogue->channel + c;
@@ -227,7 +274,7 @@ SIMD_TARGET static void tile_1(const struct quern_region* region, const struct p
       }
       sum0_0 = vf32_add(sum0_0, row_sum0_0);
     }
-    sum0_0 = vf32_div(sum0_0, vf32_splat((float)(tap_rows.count * tap_columns.count)));
+    sum0_0 = vf32_div(sum0_0, divisor);
     if (whole != 0) {
       if (has_epilogue) {
         if (epilogue->bias != NULL) {

@@ -46,6 +46,26 @@ SIMD_INLINE void finish_channels(const struct quern_epilogue* epilogue, size_t f
   }
 }
 
+// The `n` channels from `c` on, in every pixel.
+SIMD_INLINE void finish_column(const struct quern_epilogue* epilogue, struct quern_sums block,
+                               size_t c, size_t n) {
+  const vf32 min = vf32_splat(epilogue->min), max = vf32_splat(epilogue->max);
+  const float *biases = epilogue->bias, *addends = epilogue->addend;
+  // Adding −0 changes nothing.
+  const vf32 bias =
+      biases != NULL ? vf32_load_n(biases + epilogue->channel + c, n) : vf32_splat(-0.0f);
+  for (size_t i = 0; i < block.pixels; i++) {
+    vf32 sum = vf32_load(floats_at(block.sums, i * block.sums_step) + (c - block.first));
+    sum = vf32_add(sum, bias);
+    if (addends != NULL) {
+      const float* addend = floats_at(addends, block.addend + i * block.addend_step);
+      sum = vf32_add(sum, vf32_load_n(addend + c, n));
+    }
+    float* output = (float*)((char*)block.output + i * block.output_step);
+    vf32_store_n(output + c, vf32_clamp(sum, min, max), n);
+  }
+}
+
 // Does the whole epilogue. Unless it has an activation, each pixel's sums fill whole vectors.
 SIMD_TARGET __attribute__((noinline, unused)) static void finish_block(
     const struct quern_epilogue* epilogue, const struct quern_sums* block) {
@@ -53,10 +73,13 @@ SIMD_TARGET __attribute__((noinline, unused)) static void finish_block(
     epilogue->activate(epilogue, block);
     return;
   }
-  for (size_t i = 0; i < block->pixels; i++) {
-    finish_channels(
-        epilogue, block->first, block->end, floats_at(block->sums, i * block->sums_step),
-        block->addend + i * block->addend_step, (char*)block->output + i * block->output_step);
+  const struct quern_sums b = *block;
+  size_t c = b.first;
+  for (; c + 4 <= b.end; c += 4) {
+    finish_column(epilogue, b, c, 4);
+  }
+  if (c < b.end) {
+    finish_column(epilogue, b, c, (b.end - c) % 4);
   }
 }
 
