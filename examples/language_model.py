@@ -170,7 +170,7 @@ class LanguageModel:
     def __call__(self, tokens: Sequence[int]) -> Array:
         """The logits of the token that follows these."""
         states = [self._read(piece, only_last=True) for piece in self._pieces(tokens)]
-        return self._logits(states[-1])[0]
+        return self._logits(states[-1]).ravel()
 
     def all_logits(self, tokens: Sequence[int]) -> Array:
         """[tokens, vocabulary]: what follows each one."""

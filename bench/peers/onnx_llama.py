@@ -48,7 +48,8 @@ def logits(config: dict[str, Any], weights: dict[str, Array], tokens: Sequence[i
     depth = config["hidden_size"] // config["num_attention_heads"]
     frequencies = config["rope_theta"] ** -(np.arange(0, depth, 2) / depth)
     angles = np.outer(range(len(tokens)), frequencies)[None]
-    inputs = weights | {
+    inputs: dict[str, Array] = {
+        **weights,
         "tokens": np.array([tokens], np.int64),
         "cos": np.cos(angles).astype(np.float32),
         "sin": np.sin(angles).astype(np.float32),
