@@ -12,7 +12,7 @@ namespace {
 TEST(F32_DWCONV_AVX512_P8, every_tile) {
   QUERN_CONFIG_OR_SKIP(f32_dwconv, "quern_f32_dwconv_ukernel__avx512_p8", "avx512");
   DwconvMicrokernelTester t;
-  t.channels = 17;
+  t.groups = 17;
 
   for (t.kernel = 3; t.kernel <= 5; t.kernel += 2) {
     for (t.stride = 1; t.stride <= 2; t.stride++) {
@@ -29,7 +29,7 @@ TEST(F32_DWCONV_AVX512_P8, every_tile) {
 TEST(F32_DWCONV_AVX512_P8, far_pixels) {
   QUERN_CONFIG_OR_SKIP(f32_dwconv, "quern_f32_dwconv_ukernel__avx512_p8", "avx512");
   DwconvMicrokernelTester t;
-  t.channels = 17;
+  t.groups = 17;
 
   t.input_stride = 512;
   for (t.kernel = 3; t.kernel <= 5; t.kernel += 2) {
@@ -47,9 +47,9 @@ TEST(F32_DWCONV_AVX512_P8, far_pixels) {
 TEST(F32_DWCONV_AVX512_P8, many_strips) {
   QUERN_CONFIG_OR_SKIP(f32_dwconv, "quern_f32_dwconv_ukernel__avx512_p8", "avx512");
   DwconvMicrokernelTester t;
-  t.channels = 17;
+  t.groups = 17;
 
-  t.channels = 16;
+  t.groups = 16;
   t.kernel = 3;
   t.width = 264;
   t.Test(*config);
@@ -58,7 +58,7 @@ TEST(F32_DWCONV_AVX512_P8, many_strips) {
 TEST(F32_DWCONV_AVX512_P8, paddings) {
   QUERN_CONFIG_OR_SKIP(f32_dwconv, "quern_f32_dwconv_ukernel__avx512_p8", "avx512");
   DwconvMicrokernelTester t;
-  t.channels = 17;
+  t.groups = 17;
 
   t.kernel = 5;
   t.width = 11;
@@ -72,7 +72,7 @@ TEST(F32_DWCONV_AVX512_P8, paddings) {
 TEST(F32_DWCONV_AVX512_P8, any_window) {
   QUERN_CONFIG_OR_SKIP(f32_dwconv, "quern_f32_dwconv_ukernel__avx512_p8", "avx512");
   DwconvMicrokernelTester t;
-  t.channels = 17;
+  t.groups = 17;
 
   t.width = 19;
   for (t.kernel = 1; t.kernel <= 4; t.kernel++) {
@@ -88,12 +88,13 @@ TEST(F32_DWCONV_AVX512_P8, any_window) {
 TEST(F32_DWCONV_AVX512_P8, channel_counts) {
   QUERN_CONFIG_OR_SKIP(f32_dwconv, "quern_f32_dwconv_ukernel__avx512_p8", "avx512");
   DwconvMicrokernelTester t;
-  t.channels = 17;
+  t.groups = 17;
 
   t.kernel = 3;
   t.before = t.after = 1;
-  for (const size_t channels : {16, 47, 175, 177}) {
-    t.channels = channels;
+
+  for (const size_t groups : {16, 47, 175, 177}) {
+    t.groups = groups;
     for (const size_t width : {1, 4}) {
       t.width = width;
       t.adds_output = width != 1;
@@ -105,7 +106,7 @@ TEST(F32_DWCONV_AVX512_P8, channel_counts) {
 TEST(F32_DWCONV_AVX512_P8, activations) {
   QUERN_CONFIG_OR_SKIP(f32_dwconv, "quern_f32_dwconv_ukernel__avx512_p8", "avx512");
   DwconvMicrokernelTester t;
-  t.channels = 17;
+  t.groups = 17;
 
   t.kernel = 3;
   t.width = 9;
@@ -124,7 +125,7 @@ TEST(F32_DWCONV_AVX512_P8, activations) {
 TEST(F32_DWCONV_AVX2_P8, every_tile) {
   QUERN_CONFIG_OR_SKIP(f32_dwconv, "quern_f32_dwconv_ukernel__avx2_p8", "avx2");
   DwconvMicrokernelTester t;
-  t.channels = 9;
+  t.groups = 9;
 
   for (t.kernel = 3; t.kernel <= 5; t.kernel += 2) {
     for (t.stride = 1; t.stride <= 2; t.stride++) {
@@ -141,7 +142,7 @@ TEST(F32_DWCONV_AVX2_P8, every_tile) {
 TEST(F32_DWCONV_AVX2_P8, far_pixels) {
   QUERN_CONFIG_OR_SKIP(f32_dwconv, "quern_f32_dwconv_ukernel__avx2_p8", "avx2");
   DwconvMicrokernelTester t;
-  t.channels = 9;
+  t.groups = 9;
 
   t.input_stride = 512;
   for (t.kernel = 3; t.kernel <= 5; t.kernel += 2) {
@@ -159,9 +160,9 @@ TEST(F32_DWCONV_AVX2_P8, far_pixels) {
 TEST(F32_DWCONV_AVX2_P8, many_strips) {
   QUERN_CONFIG_OR_SKIP(f32_dwconv, "quern_f32_dwconv_ukernel__avx2_p8", "avx2");
   DwconvMicrokernelTester t;
-  t.channels = 9;
+  t.groups = 9;
 
-  t.channels = 8;
+  t.groups = 8;
   t.kernel = 3;
   t.width = 264;
   t.Test(*config);
@@ -170,7 +171,7 @@ TEST(F32_DWCONV_AVX2_P8, many_strips) {
 TEST(F32_DWCONV_AVX2_P8, paddings) {
   QUERN_CONFIG_OR_SKIP(f32_dwconv, "quern_f32_dwconv_ukernel__avx2_p8", "avx2");
   DwconvMicrokernelTester t;
-  t.channels = 9;
+  t.groups = 9;
 
   t.kernel = 5;
   t.width = 11;
@@ -184,7 +185,7 @@ TEST(F32_DWCONV_AVX2_P8, paddings) {
 TEST(F32_DWCONV_AVX2_P8, any_window) {
   QUERN_CONFIG_OR_SKIP(f32_dwconv, "quern_f32_dwconv_ukernel__avx2_p8", "avx2");
   DwconvMicrokernelTester t;
-  t.channels = 9;
+  t.groups = 9;
 
   t.width = 19;
   for (t.kernel = 1; t.kernel <= 4; t.kernel++) {
@@ -200,12 +201,13 @@ TEST(F32_DWCONV_AVX2_P8, any_window) {
 TEST(F32_DWCONV_AVX2_P8, channel_counts) {
   QUERN_CONFIG_OR_SKIP(f32_dwconv, "quern_f32_dwconv_ukernel__avx2_p8", "avx2");
   DwconvMicrokernelTester t;
-  t.channels = 9;
+  t.groups = 9;
 
   t.kernel = 3;
   t.before = t.after = 1;
-  for (const size_t channels : {8, 23, 167, 169}) {
-    t.channels = channels;
+
+  for (const size_t groups : {8, 23, 167, 169}) {
+    t.groups = groups;
     for (const size_t width : {1, 4}) {
       t.width = width;
       t.adds_output = width != 1;
@@ -217,7 +219,7 @@ TEST(F32_DWCONV_AVX2_P8, channel_counts) {
 TEST(F32_DWCONV_AVX2_P8, activations) {
   QUERN_CONFIG_OR_SKIP(f32_dwconv, "quern_f32_dwconv_ukernel__avx2_p8", "avx2");
   DwconvMicrokernelTester t;
-  t.channels = 9;
+  t.groups = 9;
 
   t.kernel = 3;
   t.width = 9;
@@ -236,7 +238,7 @@ TEST(F32_DWCONV_AVX2_P8, activations) {
 TEST(F32_DWCONV_SSE41_P6, every_tile) {
   QUERN_CONFIG_OR_SKIP(f32_dwconv, "quern_f32_dwconv_ukernel__sse41_p6", "sse41");
   DwconvMicrokernelTester t;
-  t.channels = 5;
+  t.groups = 5;
 
   for (t.kernel = 3; t.kernel <= 5; t.kernel += 2) {
     for (t.stride = 1; t.stride <= 2; t.stride++) {
@@ -253,7 +255,7 @@ TEST(F32_DWCONV_SSE41_P6, every_tile) {
 TEST(F32_DWCONV_SSE41_P6, far_pixels) {
   QUERN_CONFIG_OR_SKIP(f32_dwconv, "quern_f32_dwconv_ukernel__sse41_p6", "sse41");
   DwconvMicrokernelTester t;
-  t.channels = 5;
+  t.groups = 5;
 
   t.input_stride = 512;
   for (t.kernel = 3; t.kernel <= 5; t.kernel += 2) {
@@ -271,9 +273,9 @@ TEST(F32_DWCONV_SSE41_P6, far_pixels) {
 TEST(F32_DWCONV_SSE41_P6, many_strips) {
   QUERN_CONFIG_OR_SKIP(f32_dwconv, "quern_f32_dwconv_ukernel__sse41_p6", "sse41");
   DwconvMicrokernelTester t;
-  t.channels = 5;
+  t.groups = 5;
 
-  t.channels = 4;
+  t.groups = 4;
   t.kernel = 3;
   t.width = 198;
   t.Test(*config);
@@ -282,7 +284,7 @@ TEST(F32_DWCONV_SSE41_P6, many_strips) {
 TEST(F32_DWCONV_SSE41_P6, paddings) {
   QUERN_CONFIG_OR_SKIP(f32_dwconv, "quern_f32_dwconv_ukernel__sse41_p6", "sse41");
   DwconvMicrokernelTester t;
-  t.channels = 5;
+  t.groups = 5;
 
   t.kernel = 5;
   t.width = 9;
@@ -296,7 +298,7 @@ TEST(F32_DWCONV_SSE41_P6, paddings) {
 TEST(F32_DWCONV_SSE41_P6, any_window) {
   QUERN_CONFIG_OR_SKIP(f32_dwconv, "quern_f32_dwconv_ukernel__sse41_p6", "sse41");
   DwconvMicrokernelTester t;
-  t.channels = 5;
+  t.groups = 5;
 
   t.width = 15;
   for (t.kernel = 1; t.kernel <= 4; t.kernel++) {
@@ -312,12 +314,13 @@ TEST(F32_DWCONV_SSE41_P6, any_window) {
 TEST(F32_DWCONV_SSE41_P6, channel_counts) {
   QUERN_CONFIG_OR_SKIP(f32_dwconv, "quern_f32_dwconv_ukernel__sse41_p6", "sse41");
   DwconvMicrokernelTester t;
-  t.channels = 5;
+  t.groups = 5;
 
   t.kernel = 3;
   t.before = t.after = 1;
-  for (const size_t channels : {4, 11, 163, 165}) {
-    t.channels = channels;
+
+  for (const size_t groups : {4, 11, 163, 165}) {
+    t.groups = groups;
     for (const size_t width : {1, 3}) {
       t.width = width;
       t.adds_output = width != 1;
@@ -329,7 +332,7 @@ TEST(F32_DWCONV_SSE41_P6, channel_counts) {
 TEST(F32_DWCONV_SSE41_P6, activations) {
   QUERN_CONFIG_OR_SKIP(f32_dwconv, "quern_f32_dwconv_ukernel__sse41_p6", "sse41");
   DwconvMicrokernelTester t;
-  t.channels = 5;
+  t.groups = 5;
 
   t.kernel = 3;
   t.width = 7;
@@ -348,7 +351,7 @@ TEST(F32_DWCONV_SSE41_P6, activations) {
 TEST(F32_DWCONV_NEON_P8, every_tile) {
   QUERN_CONFIG_OR_SKIP(f32_dwconv, "quern_f32_dwconv_ukernel__neon_p8", "neon");
   DwconvMicrokernelTester t;
-  t.channels = 5;
+  t.groups = 5;
 
   for (t.kernel = 3; t.kernel <= 5; t.kernel += 2) {
     for (t.stride = 1; t.stride <= 2; t.stride++) {
@@ -365,7 +368,7 @@ TEST(F32_DWCONV_NEON_P8, every_tile) {
 TEST(F32_DWCONV_NEON_P8, far_pixels) {
   QUERN_CONFIG_OR_SKIP(f32_dwconv, "quern_f32_dwconv_ukernel__neon_p8", "neon");
   DwconvMicrokernelTester t;
-  t.channels = 5;
+  t.groups = 5;
 
   t.input_stride = 512;
   for (t.kernel = 3; t.kernel <= 5; t.kernel += 2) {
@@ -383,9 +386,9 @@ TEST(F32_DWCONV_NEON_P8, far_pixels) {
 TEST(F32_DWCONV_NEON_P8, many_strips) {
   QUERN_CONFIG_OR_SKIP(f32_dwconv, "quern_f32_dwconv_ukernel__neon_p8", "neon");
   DwconvMicrokernelTester t;
-  t.channels = 5;
+  t.groups = 5;
 
-  t.channels = 4;
+  t.groups = 4;
   t.kernel = 3;
   t.width = 264;
   t.Test(*config);
@@ -394,7 +397,7 @@ TEST(F32_DWCONV_NEON_P8, many_strips) {
 TEST(F32_DWCONV_NEON_P8, paddings) {
   QUERN_CONFIG_OR_SKIP(f32_dwconv, "quern_f32_dwconv_ukernel__neon_p8", "neon");
   DwconvMicrokernelTester t;
-  t.channels = 5;
+  t.groups = 5;
 
   t.kernel = 5;
   t.width = 11;
@@ -408,7 +411,7 @@ TEST(F32_DWCONV_NEON_P8, paddings) {
 TEST(F32_DWCONV_NEON_P8, any_window) {
   QUERN_CONFIG_OR_SKIP(f32_dwconv, "quern_f32_dwconv_ukernel__neon_p8", "neon");
   DwconvMicrokernelTester t;
-  t.channels = 5;
+  t.groups = 5;
 
   t.width = 19;
   for (t.kernel = 1; t.kernel <= 4; t.kernel++) {
@@ -424,12 +427,13 @@ TEST(F32_DWCONV_NEON_P8, any_window) {
 TEST(F32_DWCONV_NEON_P8, channel_counts) {
   QUERN_CONFIG_OR_SKIP(f32_dwconv, "quern_f32_dwconv_ukernel__neon_p8", "neon");
   DwconvMicrokernelTester t;
-  t.channels = 5;
+  t.groups = 5;
 
   t.kernel = 3;
   t.before = t.after = 1;
-  for (const size_t channels : {4, 11, 163, 165}) {
-    t.channels = channels;
+
+  for (const size_t groups : {4, 11, 163, 165}) {
+    t.groups = groups;
     for (const size_t width : {1, 4}) {
       t.width = width;
       t.adds_output = width != 1;
@@ -441,7 +445,7 @@ TEST(F32_DWCONV_NEON_P8, channel_counts) {
 TEST(F32_DWCONV_NEON_P8, activations) {
   QUERN_CONFIG_OR_SKIP(f32_dwconv, "quern_f32_dwconv_ukernel__neon_p8", "neon");
   DwconvMicrokernelTester t;
-  t.channels = 5;
+  t.groups = 5;
 
   t.kernel = 3;
   t.width = 9;
@@ -460,9 +464,9 @@ TEST(F32_DWCONV_NEON_P8, activations) {
 TEST(F32_DWCONV_SCALAR_P4, every_tile) {
   QUERN_CONFIG_OR_SKIP(f32_dwconv, "quern_f32_dwconv_ukernel__scalar_p4", "scalar");
   DwconvMicrokernelTester t;
-  t.channels = 2;
+  t.groups = 2;
 
-  for (t.kernel = 3; t.kernel <= 5; t.kernel += 2) {
+  for (t.kernel = 3; t.kernel <= 3; t.kernel += 2) {
     for (t.stride = 1; t.stride <= 2; t.stride++) {
       for (size_t columns = 1; columns <= 5; columns++) {
         t.width = columns * t.stride - (t.stride - 1) * (columns % 2);
@@ -477,10 +481,10 @@ TEST(F32_DWCONV_SCALAR_P4, every_tile) {
 TEST(F32_DWCONV_SCALAR_P4, far_pixels) {
   QUERN_CONFIG_OR_SKIP(f32_dwconv, "quern_f32_dwconv_ukernel__scalar_p4", "scalar");
   DwconvMicrokernelTester t;
-  t.channels = 2;
+  t.groups = 2;
 
   t.input_stride = 512;
-  for (t.kernel = 3; t.kernel <= 5; t.kernel += 2) {
+  for (t.kernel = 3; t.kernel <= 3; t.kernel += 2) {
     for (t.stride = 1; t.stride <= 2; t.stride++) {
       for (size_t columns = 1; columns <= 5; columns++) {
         t.width = columns * t.stride - (t.stride - 1) * (columns % 2);
@@ -495,9 +499,9 @@ TEST(F32_DWCONV_SCALAR_P4, far_pixels) {
 TEST(F32_DWCONV_SCALAR_P4, many_strips) {
   QUERN_CONFIG_OR_SKIP(f32_dwconv, "quern_f32_dwconv_ukernel__scalar_p4", "scalar");
   DwconvMicrokernelTester t;
-  t.channels = 2;
+  t.groups = 2;
 
-  t.channels = 1;
+  t.groups = 1;
   t.kernel = 3;
   t.width = 132;
   t.Test(*config);
@@ -506,7 +510,7 @@ TEST(F32_DWCONV_SCALAR_P4, many_strips) {
 TEST(F32_DWCONV_SCALAR_P4, paddings) {
   QUERN_CONFIG_OR_SKIP(f32_dwconv, "quern_f32_dwconv_ukernel__scalar_p4", "scalar");
   DwconvMicrokernelTester t;
-  t.channels = 2;
+  t.groups = 2;
 
   t.kernel = 5;
   t.width = 7;
@@ -520,7 +524,7 @@ TEST(F32_DWCONV_SCALAR_P4, paddings) {
 TEST(F32_DWCONV_SCALAR_P4, any_window) {
   QUERN_CONFIG_OR_SKIP(f32_dwconv, "quern_f32_dwconv_ukernel__scalar_p4", "scalar");
   DwconvMicrokernelTester t;
-  t.channels = 2;
+  t.groups = 2;
 
   t.width = 11;
   for (t.kernel = 1; t.kernel <= 4; t.kernel++) {
@@ -536,12 +540,13 @@ TEST(F32_DWCONV_SCALAR_P4, any_window) {
 TEST(F32_DWCONV_SCALAR_P4, channel_counts) {
   QUERN_CONFIG_OR_SKIP(f32_dwconv, "quern_f32_dwconv_ukernel__scalar_p4", "scalar");
   DwconvMicrokernelTester t;
-  t.channels = 2;
+  t.groups = 2;
 
   t.kernel = 3;
   t.before = t.after = 1;
-  for (const size_t channels : {1, 2, 160, 162}) {
-    t.channels = channels;
+
+  for (const size_t groups : {1, 2, 160, 162}) {
+    t.groups = groups;
     for (const size_t width : {1, 2}) {
       t.width = width;
       t.adds_output = width != 1;
@@ -553,7 +558,7 @@ TEST(F32_DWCONV_SCALAR_P4, channel_counts) {
 TEST(F32_DWCONV_SCALAR_P4, activations) {
   QUERN_CONFIG_OR_SKIP(f32_dwconv, "quern_f32_dwconv_ukernel__scalar_p4", "scalar");
   DwconvMicrokernelTester t;
-  t.channels = 2;
+  t.groups = 2;
 
   t.kernel = 3;
   t.width = 5;

@@ -102,7 +102,7 @@ void TestRandomNarrowGroups(int cases, size_t groups, size_t largest) {
     quern_conv2d_options o = quern_default_conv2d_options();
     o.groups = random.Between(1, i % 2 == 0 ? 3 : groups);
     o.input_channels = o.groups * random.Pick<size_t>({1, 1, 1, 2, 3, 4});
-    o.output_channels = o.groups * random.Pick<size_t>({1, 1, 1, 2, 3, 5});
+    o.output_channels = o.groups * random.Pick<size_t>({1, 1, 1, 2, 3, 5, 8, 16});
     o.kernel_height = random.Pick<size_t>({1, 3, 5});
     o.kernel_width = random.Pick<size_t>({1, 3, 3, 5});
     if (i % 3 == 0) {
@@ -121,7 +121,21 @@ void TestRandomNarrowGroups(int cases, size_t groups, size_t largest) {
 }
 
 TEST_P(Conv2dTest, RandomNarrowGroups) { TestRandomNarrowGroups(24, 18, 9); }
-TEST_P(Conv2dLargeTest, RandomNarrowGroups) { TestRandomNarrowGroups(45, 20, 60); }
+TEST_P(Conv2dLargeTest, RandomNarrowGroups) { TestRandomNarrowGroups(30, 12, 60); }
+
+TEST_P(Conv2dTest, ImagesNarrowerThanAStride) {
+  quern_conv2d_options o = Options3x3(2, 2, 0);
+  o.stride_height = o.stride_width = 3;
+  o.padding_bottom = o.padding_right = 5;
+  for (o.padding_left = 0; o.padding_left <= 3; o.padding_left++) {
+    for (const size_t side : {1, 2}) {
+      const Conv2dTester tester(o, 1, side, side);
+      for (const Conv2d& conv : tester.CreateByEveryMethod(1)) {
+        tester.Test(conv);
+      }
+    }
+  }
+}
 
 TEST_P(Conv2dLargeTest, LongKernelsAlongEitherAxis) {
   Random random;

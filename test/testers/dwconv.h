@@ -17,7 +17,7 @@ namespace quern::test {
 
 // The window's sizes are along x. Along y, it has two taps and a row of padding at each end.
 struct DwconvMicrokernelTester {
-  size_t channels = 1, width = 1;
+  size_t groups = 1, inputs = 1, outputs = 1, width = 1;
   size_t kernel = 1, stride = 1, dilation = 1, before = 0, after = 0;
   // Between input pixels, or 0 if they are dense.
   size_t input_stride = 0;
@@ -26,12 +26,15 @@ struct DwconvMicrokernelTester {
   float limit = INFINITY;
 
   void Test(const quern_f32_dwconv_config& config) const {
+    const size_t channels = groups * outputs, depth = groups * inputs;
     SCOPED_TRACE(testing::Message() << channels << " channels, " << width << " wide, " << kernel
                                     << " taps, stride " << stride << ", dilation " << dilation);
     constexpr size_t kHeight = 2, kRows = 3, kFirstChannel = 3;
     const Guard guard = kBothGuards[(width + channels) % 2];
     quern_conv2d_options o = quern_default_conv2d_options();
-    o.input_channels = o.output_channels = o.groups = channels;
+    o.input_channels = depth;
+    o.output_channels = channels;
+    o.groups = groups;
     o.kernel_height = 2;
     o.kernel_width = kernel;
     o.stride_width = stride;
@@ -40,26 +43,28 @@ struct DwconvMicrokernelTester {
     o.padding_left = before;
     o.padding_right = after;
     Random random(width + channels);
-    std::vector<float> image = random.Floats(kHeight * width * channels);
+    std::vector<float> image = random.Floats(kHeight * width * depth);
     image[random.Between(0, image.size() - 1)] = NAN;
-    const std::vector<float> weights = random.Floats(channels * 2 * kernel);
+    const std::vector<float> weights = random.Floats(channels * inputs * 2 * kernel);
     const std::vector<double> sums =
         ReferenceConv2d(o, 1, kHeight, width, image.data(), weights.data());
     const size_t columns = sums.size() / channels / kRows;
 
     const size_t vectors = (channels + config.lanes - 1) / config.lanes;
-    const GuardedBuffer<float> packed(vectors * config.lanes * 2 * kernel, guard);
-    quern_pack_f32_dwconv(config.lanes, channels, 2 * kernel, weights.data(), packed.data());
-    const GuardedBuffer<float> input(Spread(image, channels, input_stride), guard);
+    const GuardedBuffer<float> packed(vectors * config.lanes * inputs * 2 * kernel, guard);
+    quern_pack_f32_dwconv(config.lanes, channels, inputs, 2, kernel, weights.data(), packed.data());
+    const GuardedBuffer<float> input(Spread(image, depth, input_stride), guard);
     const GuardedBuffer<float> bias(random.Floats(kFirstChannel + channels), guard);
     const std::vector<float> addend = random.Floats(sums.size());
     const GuardedBuffer<float> output(Spread(addend, channels, channels + 1), guard);
     const KernelEpilogue epilogue(activation, limit, false, bias.size(), guard);
-    const size_t in = 4 * (input_stride != 0 ? input_stride : channels), out = 4 * (channels + 1);
+    const size_t in = 4 * (input_stride != 0 ? input_stride : depth), out = 4 * (channels + 1);
     const quern_f32_dwconv_box box = {
         {kRows, SIZE_MAX, kHeight, 2, 1, 1, width * in, columns * out, columns * out},
         {columns, 0 - before, width, kernel, stride, dilation, in, out, out},
         channels,
+        inputs,
+        outputs,
         input.data(),
         packed.data(),
         output.data(),

@@ -33,7 +33,8 @@ static inline struct quern_axes quern_make_axes(const struct quern_geometry* g) 
   return (struct quern_axes){turns ? x : y, turns ? y : x};
 }
 
-// Of the `count` positions from `start`, `step` apart, those that fall inside the input.
+// Of the `count` positions from `start`, `step` apart, those that fall inside the input. If none
+// does, the range is from 0 to 0.
 static inline struct quern_range quern_positions_inside(const struct quern_sliding_axis* axis,
                                                         size_t start, size_t step, size_t count) {
   struct quern_range range = {0, count};
@@ -43,7 +44,7 @@ static inline struct quern_range quern_positions_inside(const struct quern_slidi
   while (range.end > range.first && start + (range.end - 1) * step >= axis->size) {
     range.end--;
   }
-  return range;
+  return range.first < range.end ? range : (struct quern_range){0, 0};
 }
 
 // Some outputs of one image, and the offsets in bytes of that image's input and of their first.

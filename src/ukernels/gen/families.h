@@ -52,6 +52,7 @@
   X(f32_dwconv) \
   X(f32_filter) \
   X(f32_gated) \
+  X(f32_gconv) \
   X(f32_gemm) \
   X(f32_igemm) \
   X(f32_inner_product) \

@@ -31,8 +31,13 @@ static double cost(const struct quern_conv2d_layer* layer, const struct quern_ge
   const double pixels = (double)(g->batch * g->output_height * g->output_width);
   const double step =
       cost_count_vectors(layer->group_outputs, lanes) * cost_of_vector(lanes) + 0.15;
+  // A tile of one vector waits on its own sums, and takes long to store a part of it.
+  const double waits = layer->group_outputs <= lanes && weights.taps > 1 ? 0.2 : 0;
+  const double stores = layer->group_outputs < lanes ? 8 * pixels : 0;
+  // Taps merge only where a pixel has no other group's inputs.
+  const double depth = (double)layer->group_inputs + (layer->groups > 1 ? 0.5 : 0);
   const double borders = 2000;
-  return cost_of_both((taps * (double)layer->group_inputs + 4 * pixels) * step + borders,
+  return cost_of_both((taps * depth + 4 * pixels) * (step + waits) + stores + borders,
                       cost_of_reading((double)weights.group_size, 0));
 }
 

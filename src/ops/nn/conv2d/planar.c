@@ -114,7 +114,7 @@ static double cost(const struct quern_conv2d_layer* layer, const struct quern_ge
   const struct layout layout = make_layout(&plan, geometry);
   const size_t lanes = plan.config->lanes;
   // A lone output has a load for each product, and half of those cross a cache line.
-  const double product = cost_of_vector(lanes) * (plan.outputs == 1 ? 1.5 : 1.15) / (double)lanes;
+  const double product = cost_of_vector(lanes) * (plan.outputs == 1 ? 1.5 : 1.05) / (double)lanes;
   const double sums = (double)(layout.output_step * plan.outputs);
   const double moved = (double)(plan.inputs * plan.phases * layout.plane_size) + sums;
   const double lines = moved / (double)layout.pitch;
@@ -168,8 +168,10 @@ static void split(const struct job* job, const struct quern_box* box, struct que
   // Where the pixels have no other channels, those of a stride are one wider pixel.
   struct quern_range joined = {0, 0};
   if (across > 1 && x->input_step == count * sizeof(float)) {
-    joined.first = quern_positions_inside(x, x->start, x->stride, width).first;
-    joined.end = quern_positions_inside(x, x->start + across - 1, x->stride, width).end;
+    const struct quern_range first = quern_positions_inside(x, x->start, x->stride, width);
+    const struct quern_range last =
+        quern_positions_inside(x, x->start + across - 1, x->stride, width);
+    joined = (struct quern_range){first.first, size_min(first.end, last.end)};
   }
   for (size_t phase = 0; phase < job->plan->phases; phase++, planes += job->layout.phase_step) {
     const size_t top = y->start + phase / across, left = x->start + phase % across;

@@ -32,5 +32,7 @@ double quern_winograd_cost(const struct quern_conv2d_layer* layer,
       points * 6 * (cost_count_vectors(plan->layer.group_inputs, plan->lanes) + vectors);
   const double calls = blocks * (quern_winograd_uses_matmul(plan) ? side * side : side) * 50 +
                        (double)tile_count * 150;
-  return cost_of_both(products * vectors, traffic) + transforms + calls;
+  // A lone vector of outputs leaves the products' tiles short of sums.
+  return (cost_of_both(products * vectors, traffic) + transforms + calls) *
+         (vectors == 1 ? 1.3 : 1);
 }

@@ -1,5 +1,5 @@
-// Depthwise convolution of a box of outputs in one NHWC image. A sum starts from the bias, and
-// takes its taps row by row. Taps on the padding are skipped.
+// Depthwise or grouped convolution of a box of outputs in one NHWC image. A sum starts from the
+// bias, and takes its weights in their packed order. Taps on the padding are skipped.
 #ifndef QUERN_UKERNELS_F32_DWCONV_DWCONV_H
 #define QUERN_UKERNELS_F32_DWCONV_DWCONV_H
 
@@ -13,11 +13,13 @@ QUERN_BEGIN_DECLARATIONS
 
 struct quern_f32_dwconv_box {
   struct quern_sliding_axis y, x;
-  // At least `lanes`. Where they do not fill the last vector, it overlaps the one before.
+  // Of the output: at least `lanes`. A last vector that they do not fill overlaps the one before.
   size_t channels;
+  // f32_dwconv needs both to be 1, and f32_gconv needs the outputs to be whole vectors.
+  size_t group_inputs, group_outputs;
   // The image's first pixel.
   const float* input;
-  // [vector][tap][lanes].
+  // [vector][row of taps][input][column of taps][lanes].
   const float* weights;
   // The box's first pixel, as the epilogue's addend is.
   float* output;
@@ -33,14 +35,22 @@ struct quern_f32_dwconv_config {
 };
 const struct quern_f32_dwconv_config* quern_get_f32_dwconv_config(void);
 const struct quern_f32_dwconv_config* quern_list_f32_dwconv_config(size_t index);
+const struct quern_f32_dwconv_config* quern_get_f32_gconv_config(void);
+const struct quern_f32_dwconv_config* quern_list_f32_gconv_config(size_t index);
 
-// From [channel][tap].
-static inline void quern_pack_f32_dwconv(size_t lanes, size_t channels, size_t taps,
-                                         const float* weights, float* packed) {
+// From OIHW.
+static inline void quern_pack_f32_dwconv(size_t lanes, size_t channels, size_t inputs, size_t rows,
+                                         size_t columns, const float* weights, float* packed) {
+  const size_t count = inputs * rows * columns;
   for (size_t c = 0; c < channels; c += lanes) {
-    const size_t first = c + lanes <= channels ? c : channels - lanes;
-    for (size_t i = 0; i < taps * lanes; i++) {
-      packed[c * taps + i] = weights[(first + i % lanes) * taps + i / lanes];
+    const float* first = weights + (c + lanes <= channels ? c : channels - lanes) * count;
+    for (size_t line = 0; line < rows * inputs; line++) {
+      const float* taps = first + (line % inputs * rows + line / inputs) * columns;
+      for (size_t x = 0; x < columns; x++) {
+        for (size_t lane = 0; lane < lanes; lane++) {
+          *packed++ = taps[lane * count + x];
+        }
+      }
     }
   }
 }

@@ -41,7 +41,8 @@ struct tile {
   // A vector's weights are `weight_step` floats, of which those rows take `weight_count`.
   const float *weights, *bias;
   size_t weight_step, weight_count;
-  bool is_hardswish, clamps;
+  enum quern_activation activation;
+  bool clamps;
   float min, max;
   // Only this step is in floats.
   float* output;
@@ -92,20 +93,18 @@ SIMD_TARGET static void slide3s1_2x1(const struct tile* tile) {
       }
       tap += 3;
     }
-    if (__builtin_expect(tile->is_hardswish, 0)) {
-      sum0_0 = vf32_hardswish(sum0_0);
-      sum1_0 = vf32_hardswish(sum1_0);
+    {
+      if (tile->clamps) {
+        const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
+        sum0_0 = vf32_clamp(sum0_0, min, max);
+        sum1_0 = vf32_clamp(sum1_0, min, max);
+      }
+      float* output = tile->output + c0;
+      const size_t output_step = tile->output_step;
+      vf32_store(output, sum0_0);
+      output += output_step;
+      vf32_store(output, sum1_0);
     }
-    if (tile->clamps) {
-      const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
-      sum0_0 = vf32_clamp(sum0_0, min, max);
-      sum1_0 = vf32_clamp(sum1_0, min, max);
-    }
-    float* output = tile->output;
-    const size_t output_step = tile->output_step;
-    vf32_store(output + c0, sum0_0);
-    output += output_step;
-    vf32_store(output + c0, sum1_0);
     c0 += 1;
     if (__builtin_expect(c0 > tile->last, 0)) {
       if (c0 - tile->last >= 1) {
@@ -163,24 +162,21 @@ SIMD_TARGET static void slide3s1_3x1(const struct tile* tile) {
       }
       tap += 3;
     }
-    if (__builtin_expect(tile->is_hardswish, 0)) {
-      sum0_0 = vf32_hardswish(sum0_0);
-      sum1_0 = vf32_hardswish(sum1_0);
-      sum2_0 = vf32_hardswish(sum2_0);
+    {
+      if (tile->clamps) {
+        const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
+        sum0_0 = vf32_clamp(sum0_0, min, max);
+        sum1_0 = vf32_clamp(sum1_0, min, max);
+        sum2_0 = vf32_clamp(sum2_0, min, max);
+      }
+      float* output = tile->output + c0;
+      const size_t output_step = tile->output_step;
+      vf32_store(output, sum0_0);
+      output += output_step;
+      vf32_store(output, sum1_0);
+      output += output_step;
+      vf32_store(output, sum2_0);
     }
-    if (tile->clamps) {
-      const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
-      sum0_0 = vf32_clamp(sum0_0, min, max);
-      sum1_0 = vf32_clamp(sum1_0, min, max);
-      sum2_0 = vf32_clamp(sum2_0, min, max);
-    }
-    float* output = tile->output;
-    const size_t output_step = tile->output_step;
-    vf32_store(output + c0, sum0_0);
-    output += output_step;
-    vf32_store(output + c0, sum1_0);
-    output += output_step;
-    vf32_store(output + c0, sum2_0);
     c0 += 1;
     if (__builtin_expect(c0 > tile->last, 0)) {
       if (c0 - tile->last >= 1) {
@@ -245,28 +241,24 @@ SIMD_TARGET static void slide3s1_4x1(const struct tile* tile) {
       }
       tap += 3;
     }
-    if (__builtin_expect(tile->is_hardswish, 0)) {
-      sum0_0 = vf32_hardswish(sum0_0);
-      sum1_0 = vf32_hardswish(sum1_0);
-      sum2_0 = vf32_hardswish(sum2_0);
-      sum3_0 = vf32_hardswish(sum3_0);
+    {
+      if (tile->clamps) {
+        const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
+        sum0_0 = vf32_clamp(sum0_0, min, max);
+        sum1_0 = vf32_clamp(sum1_0, min, max);
+        sum2_0 = vf32_clamp(sum2_0, min, max);
+        sum3_0 = vf32_clamp(sum3_0, min, max);
+      }
+      float* output = tile->output + c0;
+      const size_t output_step = tile->output_step;
+      vf32_store(output, sum0_0);
+      output += output_step;
+      vf32_store(output, sum1_0);
+      output += output_step;
+      vf32_store(output, sum2_0);
+      output += output_step;
+      vf32_store(output, sum3_0);
     }
-    if (tile->clamps) {
-      const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
-      sum0_0 = vf32_clamp(sum0_0, min, max);
-      sum1_0 = vf32_clamp(sum1_0, min, max);
-      sum2_0 = vf32_clamp(sum2_0, min, max);
-      sum3_0 = vf32_clamp(sum3_0, min, max);
-    }
-    float* output = tile->output;
-    const size_t output_step = tile->output_step;
-    vf32_store(output + c0, sum0_0);
-    output += output_step;
-    vf32_store(output + c0, sum1_0);
-    output += output_step;
-    vf32_store(output + c0, sum2_0);
-    output += output_step;
-    vf32_store(output + c0, sum3_0);
     c0 += 1;
     if (__builtin_expect(c0 > tile->last, 0)) {
       if (c0 - tile->last >= 1) {
@@ -321,20 +313,18 @@ SIMD_TARGET static void slide3s2_2x1(const struct tile* tile) {
       }
       tap += 3;
     }
-    if (__builtin_expect(tile->is_hardswish, 0)) {
-      sum0_0 = vf32_hardswish(sum0_0);
-      sum1_0 = vf32_hardswish(sum1_0);
+    {
+      if (tile->clamps) {
+        const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
+        sum0_0 = vf32_clamp(sum0_0, min, max);
+        sum1_0 = vf32_clamp(sum1_0, min, max);
+      }
+      float* output = tile->output + c0;
+      const size_t output_step = tile->output_step;
+      vf32_store(output, sum0_0);
+      output += output_step;
+      vf32_store(output, sum1_0);
     }
-    if (tile->clamps) {
-      const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
-      sum0_0 = vf32_clamp(sum0_0, min, max);
-      sum1_0 = vf32_clamp(sum1_0, min, max);
-    }
-    float* output = tile->output;
-    const size_t output_step = tile->output_step;
-    vf32_store(output + c0, sum0_0);
-    output += output_step;
-    vf32_store(output + c0, sum1_0);
     c0 += 1;
     if (__builtin_expect(c0 > tile->last, 0)) {
       if (c0 - tile->last >= 1) {
@@ -400,24 +390,21 @@ SIMD_TARGET static void slide3s2_3x1(const struct tile* tile) {
       }
       tap += 3;
     }
-    if (__builtin_expect(tile->is_hardswish, 0)) {
-      sum0_0 = vf32_hardswish(sum0_0);
-      sum1_0 = vf32_hardswish(sum1_0);
-      sum2_0 = vf32_hardswish(sum2_0);
+    {
+      if (tile->clamps) {
+        const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
+        sum0_0 = vf32_clamp(sum0_0, min, max);
+        sum1_0 = vf32_clamp(sum1_0, min, max);
+        sum2_0 = vf32_clamp(sum2_0, min, max);
+      }
+      float* output = tile->output + c0;
+      const size_t output_step = tile->output_step;
+      vf32_store(output, sum0_0);
+      output += output_step;
+      vf32_store(output, sum1_0);
+      output += output_step;
+      vf32_store(output, sum2_0);
     }
-    if (tile->clamps) {
-      const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
-      sum0_0 = vf32_clamp(sum0_0, min, max);
-      sum1_0 = vf32_clamp(sum1_0, min, max);
-      sum2_0 = vf32_clamp(sum2_0, min, max);
-    }
-    float* output = tile->output;
-    const size_t output_step = tile->output_step;
-    vf32_store(output + c0, sum0_0);
-    output += output_step;
-    vf32_store(output + c0, sum1_0);
-    output += output_step;
-    vf32_store(output + c0, sum2_0);
     c0 += 1;
     if (__builtin_expect(c0 > tile->last, 0)) {
       if (c0 - tile->last >= 1) {
@@ -494,598 +481,24 @@ SIMD_TARGET static void slide3s2_4x1(const struct tile* tile) {
       }
       tap += 3;
     }
-    if (__builtin_expect(tile->is_hardswish, 0)) {
-      sum0_0 = vf32_hardswish(sum0_0);
-      sum1_0 = vf32_hardswish(sum1_0);
-      sum2_0 = vf32_hardswish(sum2_0);
-      sum3_0 = vf32_hardswish(sum3_0);
-    }
-    if (tile->clamps) {
-      const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
-      sum0_0 = vf32_clamp(sum0_0, min, max);
-      sum1_0 = vf32_clamp(sum1_0, min, max);
-      sum2_0 = vf32_clamp(sum2_0, min, max);
-      sum3_0 = vf32_clamp(sum3_0, min, max);
-    }
-    float* output = tile->output;
-    const size_t output_step = tile->output_step;
-    vf32_store(output + c0, sum0_0);
-    output += output_step;
-    vf32_store(output + c0, sum1_0);
-    output += output_step;
-    vf32_store(output + c0, sum2_0);
-    output += output_step;
-    vf32_store(output + c0, sum3_0);
-    c0 += 1;
-    if (__builtin_expect(c0 > tile->last, 0)) {
-      if (c0 - tile->last >= 1) {
-        break;
+    {
+      if (tile->clamps) {
+        const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
+        sum0_0 = vf32_clamp(sum0_0, min, max);
+        sum1_0 = vf32_clamp(sum1_0, min, max);
+        sum2_0 = vf32_clamp(sum2_0, min, max);
+        sum3_0 = vf32_clamp(sum3_0, min, max);
       }
-      c0 = tile->last;
+      float* output = tile->output + c0;
+      const size_t output_step = tile->output_step;
+      vf32_store(output, sum0_0);
+      output += output_step;
+      vf32_store(output, sum1_0);
+      output += output_step;
+      vf32_store(output, sum2_0);
+      output += output_step;
+      vf32_store(output, sum3_0);
     }
-  }
-}
-
-SIMD_TARGET static void slide5s1_2x1(const struct tile* tile) {
-  const size_t before = tile->strip->padding_before, after = tile->strip->padding_after;
-  const size_t row_step = tile->row_step;
-  const size_t step = tile->strip->step;
-  const float* weights = tile->weights;
-  for (size_t c0 = 0;; weights += 1 * tile->weight_step) {
-    const char* input0 = tile->input + c0 * sizeof(float);
-    const vf32 bias0 = tile->bias != NULL ? vf32_load(tile->bias + c0) : vf32_zero();
-    vf32 sum0_0 = bias0, sum1_0 = bias0;
-    size_t row = tile->offset;
-    for (const float *tap = weights, *end = tap + tile->weight_count; tap != end; row += row_step) {
-      {
-        const vf32 w0 = vf32_pin(vf32_load(tap + 0));
-        const vf32 w1 = vf32_pin(vf32_load(tap + 1));
-        const vf32 w2 = vf32_pin(vf32_load(tap + 2));
-        const vf32 w3 = vf32_pin(vf32_load(tap + 3));
-        const vf32 w4 = vf32_pin(vf32_load(tap + 4));
-        size_t at = row;
-        if (__builtin_expect(before <= 0, 1)) {
-          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
-          sum0_0 = vf32_madd(in, w0, sum0_0);
-        }
-        at += step;
-        if (__builtin_expect(before <= 1, 1)) {
-          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
-          sum0_0 = vf32_madd(in, w1, sum0_0);
-          sum1_0 = vf32_madd(in, w0, sum1_0);
-        }
-        at += step;
-        {
-          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
-          sum0_0 = vf32_madd(in, w2, sum0_0);
-          sum1_0 = vf32_madd(in, w1, sum1_0);
-        }
-        at += step;
-        {
-          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
-          sum0_0 = vf32_madd(in, w3, sum0_0);
-          sum1_0 = vf32_madd(in, w2, sum1_0);
-        }
-        at += step;
-        if (__builtin_expect(after <= 1, 1)) {
-          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
-          sum0_0 = vf32_madd(in, w4, sum0_0);
-          sum1_0 = vf32_madd(in, w3, sum1_0);
-        }
-        at += step;
-        if (__builtin_expect(after <= 0, 1)) {
-          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
-          sum1_0 = vf32_madd(in, w4, sum1_0);
-        }
-      }
-      tap += 5;
-    }
-    if (__builtin_expect(tile->is_hardswish, 0)) {
-      sum0_0 = vf32_hardswish(sum0_0);
-      sum1_0 = vf32_hardswish(sum1_0);
-    }
-    if (tile->clamps) {
-      const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
-      sum0_0 = vf32_clamp(sum0_0, min, max);
-      sum1_0 = vf32_clamp(sum1_0, min, max);
-    }
-    float* output = tile->output;
-    const size_t output_step = tile->output_step;
-    vf32_store(output + c0, sum0_0);
-    output += output_step;
-    vf32_store(output + c0, sum1_0);
-    c0 += 1;
-    if (__builtin_expect(c0 > tile->last, 0)) {
-      if (c0 - tile->last >= 1) {
-        break;
-      }
-      c0 = tile->last;
-    }
-  }
-}
-
-SIMD_TARGET static void slide5s1_3x1(const struct tile* tile) {
-  const size_t before = tile->strip->padding_before, after = tile->strip->padding_after;
-  const size_t row_step = tile->row_step;
-  const size_t step = tile->strip->step;
-  const float* weights = tile->weights;
-  for (size_t c0 = 0;; weights += 1 * tile->weight_step) {
-    const char* input0 = tile->input + c0 * sizeof(float);
-    const vf32 bias0 = tile->bias != NULL ? vf32_load(tile->bias + c0) : vf32_zero();
-    vf32 sum0_0 = bias0, sum1_0 = bias0, sum2_0 = bias0;
-    size_t row = tile->offset;
-    for (const float *tap = weights, *end = tap + tile->weight_count; tap != end; row += row_step) {
-      {
-        const vf32 w0 = vf32_pin(vf32_load(tap + 0));
-        const vf32 w1 = vf32_pin(vf32_load(tap + 1));
-        const vf32 w2 = vf32_pin(vf32_load(tap + 2));
-        const vf32 w3 = vf32_pin(vf32_load(tap + 3));
-        const vf32 w4 = vf32_pin(vf32_load(tap + 4));
-        size_t at = row;
-        if (__builtin_expect(before <= 0, 1)) {
-          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
-          sum0_0 = vf32_madd(in, w0, sum0_0);
-        }
-        at += step;
-        if (__builtin_expect(before <= 1, 1)) {
-          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
-          sum0_0 = vf32_madd(in, w1, sum0_0);
-          sum1_0 = vf32_madd(in, w0, sum1_0);
-        }
-        at += step;
-        {
-          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
-          sum0_0 = vf32_madd(in, w2, sum0_0);
-          sum1_0 = vf32_madd(in, w1, sum1_0);
-          sum2_0 = vf32_madd(in, w0, sum2_0);
-        }
-        at += step;
-        {
-          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
-          sum0_0 = vf32_madd(in, w3, sum0_0);
-          sum1_0 = vf32_madd(in, w2, sum1_0);
-          sum2_0 = vf32_madd(in, w1, sum2_0);
-        }
-        at += step;
-        {
-          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
-          sum0_0 = vf32_madd(in, w4, sum0_0);
-          sum1_0 = vf32_madd(in, w3, sum1_0);
-          sum2_0 = vf32_madd(in, w2, sum2_0);
-        }
-        at += step;
-        if (__builtin_expect(after <= 1, 1)) {
-          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
-          sum1_0 = vf32_madd(in, w4, sum1_0);
-          sum2_0 = vf32_madd(in, w3, sum2_0);
-        }
-        at += step;
-        if (__builtin_expect(after <= 0, 1)) {
-          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
-          sum2_0 = vf32_madd(in, w4, sum2_0);
-        }
-      }
-      tap += 5;
-    }
-    if (__builtin_expect(tile->is_hardswish, 0)) {
-      sum0_0 = vf32_hardswish(sum0_0);
-      sum1_0 = vf32_hardswish(sum1_0);
-      sum2_0 = vf32_hardswish(sum2_0);
-    }
-    if (tile->clamps) {
-      const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
-      sum0_0 = vf32_clamp(sum0_0, min, max);
-      sum1_0 = vf32_clamp(sum1_0, min, max);
-      sum2_0 = vf32_clamp(sum2_0, min, max);
-    }
-    float* output = tile->output;
-    const size_t output_step = tile->output_step;
-    vf32_store(output + c0, sum0_0);
-    output += output_step;
-    vf32_store(output + c0, sum1_0);
-    output += output_step;
-    vf32_store(output + c0, sum2_0);
-    c0 += 1;
-    if (__builtin_expect(c0 > tile->last, 0)) {
-      if (c0 - tile->last >= 1) {
-        break;
-      }
-      c0 = tile->last;
-    }
-  }
-}
-
-SIMD_TARGET static void slide5s1_4x1(const struct tile* tile) {
-  const size_t before = tile->strip->padding_before, after = tile->strip->padding_after;
-  const size_t row_step = tile->row_step;
-  const size_t step = tile->strip->step;
-  const float* weights = tile->weights;
-  for (size_t c0 = 0;; weights += 1 * tile->weight_step) {
-    const char* input0 = tile->input + c0 * sizeof(float);
-    const vf32 bias0 = tile->bias != NULL ? vf32_load(tile->bias + c0) : vf32_zero();
-    vf32 sum0_0 = bias0, sum1_0 = bias0, sum2_0 = bias0, sum3_0 = bias0;
-    size_t row = tile->offset;
-    for (const float *tap = weights, *end = tap + tile->weight_count; tap != end; row += row_step) {
-      {
-        const vf32 w0 = vf32_pin(vf32_load(tap + 0));
-        const vf32 w1 = vf32_pin(vf32_load(tap + 1));
-        const vf32 w2 = vf32_pin(vf32_load(tap + 2));
-        const vf32 w3 = vf32_pin(vf32_load(tap + 3));
-        const vf32 w4 = vf32_pin(vf32_load(tap + 4));
-        size_t at = row;
-        if (__builtin_expect(before <= 0, 1)) {
-          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
-          sum0_0 = vf32_madd(in, w0, sum0_0);
-        }
-        at += step;
-        if (__builtin_expect(before <= 1, 1)) {
-          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
-          sum0_0 = vf32_madd(in, w1, sum0_0);
-          sum1_0 = vf32_madd(in, w0, sum1_0);
-        }
-        at += step;
-        {
-          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
-          sum0_0 = vf32_madd(in, w2, sum0_0);
-          sum1_0 = vf32_madd(in, w1, sum1_0);
-          sum2_0 = vf32_madd(in, w0, sum2_0);
-        }
-        at += step;
-        {
-          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
-          sum0_0 = vf32_madd(in, w3, sum0_0);
-          sum1_0 = vf32_madd(in, w2, sum1_0);
-          sum2_0 = vf32_madd(in, w1, sum2_0);
-          sum3_0 = vf32_madd(in, w0, sum3_0);
-        }
-        at += step;
-        {
-          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
-          sum0_0 = vf32_madd(in, w4, sum0_0);
-          sum1_0 = vf32_madd(in, w3, sum1_0);
-          sum2_0 = vf32_madd(in, w2, sum2_0);
-          sum3_0 = vf32_madd(in, w1, sum3_0);
-        }
-        at += step;
-        {
-          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
-          sum1_0 = vf32_madd(in, w4, sum1_0);
-          sum2_0 = vf32_madd(in, w3, sum2_0);
-          sum3_0 = vf32_madd(in, w2, sum3_0);
-        }
-        at += step;
-        if (__builtin_expect(after <= 1, 1)) {
-          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
-          sum2_0 = vf32_madd(in, w4, sum2_0);
-          sum3_0 = vf32_madd(in, w3, sum3_0);
-        }
-        at += step;
-        if (__builtin_expect(after <= 0, 1)) {
-          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
-          sum3_0 = vf32_madd(in, w4, sum3_0);
-        }
-      }
-      tap += 5;
-    }
-    if (__builtin_expect(tile->is_hardswish, 0)) {
-      sum0_0 = vf32_hardswish(sum0_0);
-      sum1_0 = vf32_hardswish(sum1_0);
-      sum2_0 = vf32_hardswish(sum2_0);
-      sum3_0 = vf32_hardswish(sum3_0);
-    }
-    if (tile->clamps) {
-      const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
-      sum0_0 = vf32_clamp(sum0_0, min, max);
-      sum1_0 = vf32_clamp(sum1_0, min, max);
-      sum2_0 = vf32_clamp(sum2_0, min, max);
-      sum3_0 = vf32_clamp(sum3_0, min, max);
-    }
-    float* output = tile->output;
-    const size_t output_step = tile->output_step;
-    vf32_store(output + c0, sum0_0);
-    output += output_step;
-    vf32_store(output + c0, sum1_0);
-    output += output_step;
-    vf32_store(output + c0, sum2_0);
-    output += output_step;
-    vf32_store(output + c0, sum3_0);
-    c0 += 1;
-    if (__builtin_expect(c0 > tile->last, 0)) {
-      if (c0 - tile->last >= 1) {
-        break;
-      }
-      c0 = tile->last;
-    }
-  }
-}
-
-SIMD_TARGET static void slide5s2_2x1(const struct tile* tile) {
-  const size_t before = tile->strip->padding_before, after = tile->strip->padding_after;
-  const size_t row_step = tile->row_step;
-  const size_t step = tile->strip->step;
-  const float* weights = tile->weights;
-  for (size_t c0 = 0;; weights += 1 * tile->weight_step) {
-    const char* input0 = tile->input + c0 * sizeof(float);
-    const vf32 bias0 = tile->bias != NULL ? vf32_load(tile->bias + c0) : vf32_zero();
-    vf32 sum0_0 = bias0, sum1_0 = bias0;
-    size_t row = tile->offset;
-    for (const float *tap = weights, *end = tap + tile->weight_count; tap != end; row += row_step) {
-      {
-        const vf32 w0 = vf32_pin(vf32_load(tap + 0));
-        const vf32 w1 = vf32_pin(vf32_load(tap + 1));
-        const vf32 w2 = vf32_pin(vf32_load(tap + 2));
-        const vf32 w3 = vf32_pin(vf32_load(tap + 3));
-        const vf32 w4 = vf32_pin(vf32_load(tap + 4));
-        size_t at = row;
-        if (__builtin_expect(before <= 0, 1)) {
-          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
-          sum0_0 = vf32_madd(in, w0, sum0_0);
-        }
-        at += step;
-        if (__builtin_expect(before <= 1, 1)) {
-          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
-          sum0_0 = vf32_madd(in, w1, sum0_0);
-        }
-        at += step;
-        {
-          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
-          sum0_0 = vf32_madd(in, w2, sum0_0);
-          sum1_0 = vf32_madd(in, w0, sum1_0);
-        }
-        at += step;
-        {
-          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
-          sum0_0 = vf32_madd(in, w3, sum0_0);
-          sum1_0 = vf32_madd(in, w1, sum1_0);
-        }
-        at += step;
-        {
-          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
-          sum0_0 = vf32_madd(in, w4, sum0_0);
-          sum1_0 = vf32_madd(in, w2, sum1_0);
-        }
-        at += step;
-        if (__builtin_expect(after <= 1, 1)) {
-          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
-          sum1_0 = vf32_madd(in, w3, sum1_0);
-        }
-        at += step;
-        if (__builtin_expect(after <= 0, 1)) {
-          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
-          sum1_0 = vf32_madd(in, w4, sum1_0);
-        }
-      }
-      tap += 5;
-    }
-    if (__builtin_expect(tile->is_hardswish, 0)) {
-      sum0_0 = vf32_hardswish(sum0_0);
-      sum1_0 = vf32_hardswish(sum1_0);
-    }
-    if (tile->clamps) {
-      const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
-      sum0_0 = vf32_clamp(sum0_0, min, max);
-      sum1_0 = vf32_clamp(sum1_0, min, max);
-    }
-    float* output = tile->output;
-    const size_t output_step = tile->output_step;
-    vf32_store(output + c0, sum0_0);
-    output += output_step;
-    vf32_store(output + c0, sum1_0);
-    c0 += 1;
-    if (__builtin_expect(c0 > tile->last, 0)) {
-      if (c0 - tile->last >= 1) {
-        break;
-      }
-      c0 = tile->last;
-    }
-  }
-}
-
-SIMD_TARGET static void slide5s2_3x1(const struct tile* tile) {
-  const size_t before = tile->strip->padding_before, after = tile->strip->padding_after;
-  const size_t row_step = tile->row_step;
-  const size_t step = tile->strip->step;
-  const float* weights = tile->weights;
-  for (size_t c0 = 0;; weights += 1 * tile->weight_step) {
-    const char* input0 = tile->input + c0 * sizeof(float);
-    const vf32 bias0 = tile->bias != NULL ? vf32_load(tile->bias + c0) : vf32_zero();
-    vf32 sum0_0 = bias0, sum1_0 = bias0, sum2_0 = bias0;
-    size_t row = tile->offset;
-    for (const float *tap = weights, *end = tap + tile->weight_count; tap != end; row += row_step) {
-      {
-        const vf32 w0 = vf32_pin(vf32_load(tap + 0));
-        const vf32 w1 = vf32_pin(vf32_load(tap + 1));
-        const vf32 w2 = vf32_pin(vf32_load(tap + 2));
-        const vf32 w3 = vf32_pin(vf32_load(tap + 3));
-        const vf32 w4 = vf32_pin(vf32_load(tap + 4));
-        size_t at = row;
-        if (__builtin_expect(before <= 0, 1)) {
-          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
-          sum0_0 = vf32_madd(in, w0, sum0_0);
-        }
-        at += step;
-        if (__builtin_expect(before <= 1, 1)) {
-          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
-          sum0_0 = vf32_madd(in, w1, sum0_0);
-        }
-        at += step;
-        {
-          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
-          sum0_0 = vf32_madd(in, w2, sum0_0);
-          sum1_0 = vf32_madd(in, w0, sum1_0);
-        }
-        at += step;
-        {
-          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
-          sum0_0 = vf32_madd(in, w3, sum0_0);
-          sum1_0 = vf32_madd(in, w1, sum1_0);
-        }
-        at += step;
-        {
-          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
-          sum0_0 = vf32_madd(in, w4, sum0_0);
-          sum1_0 = vf32_madd(in, w2, sum1_0);
-          sum2_0 = vf32_madd(in, w0, sum2_0);
-        }
-        at += step;
-        {
-          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
-          sum1_0 = vf32_madd(in, w3, sum1_0);
-          sum2_0 = vf32_madd(in, w1, sum2_0);
-        }
-        at += step;
-        {
-          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
-          sum1_0 = vf32_madd(in, w4, sum1_0);
-          sum2_0 = vf32_madd(in, w2, sum2_0);
-        }
-        at += step;
-        if (__builtin_expect(after <= 1, 1)) {
-          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
-          sum2_0 = vf32_madd(in, w3, sum2_0);
-        }
-        at += step;
-        if (__builtin_expect(after <= 0, 1)) {
-          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
-          sum2_0 = vf32_madd(in, w4, sum2_0);
-        }
-      }
-      tap += 5;
-    }
-    if (__builtin_expect(tile->is_hardswish, 0)) {
-      sum0_0 = vf32_hardswish(sum0_0);
-      sum1_0 = vf32_hardswish(sum1_0);
-      sum2_0 = vf32_hardswish(sum2_0);
-    }
-    if (tile->clamps) {
-      const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
-      sum0_0 = vf32_clamp(sum0_0, min, max);
-      sum1_0 = vf32_clamp(sum1_0, min, max);
-      sum2_0 = vf32_clamp(sum2_0, min, max);
-    }
-    float* output = tile->output;
-    const size_t output_step = tile->output_step;
-    vf32_store(output + c0, sum0_0);
-    output += output_step;
-    vf32_store(output + c0, sum1_0);
-    output += output_step;
-    vf32_store(output + c0, sum2_0);
-    c0 += 1;
-    if (__builtin_expect(c0 > tile->last, 0)) {
-      if (c0 - tile->last >= 1) {
-        break;
-      }
-      c0 = tile->last;
-    }
-  }
-}
-
-SIMD_TARGET static void slide5s2_4x1(const struct tile* tile) {
-  const size_t before = tile->strip->padding_before, after = tile->strip->padding_after;
-  const size_t row_step = tile->row_step;
-  const size_t step = tile->strip->step;
-  const float* weights = tile->weights;
-  for (size_t c0 = 0;; weights += 1 * tile->weight_step) {
-    const char* input0 = tile->input + c0 * sizeof(float);
-    const vf32 bias0 = tile->bias != NULL ? vf32_load(tile->bias + c0) : vf32_zero();
-    vf32 sum0_0 = bias0, sum1_0 = bias0, sum2_0 = bias0, sum3_0 = bias0;
-    size_t row = tile->offset;
-    for (const float *tap = weights, *end = tap + tile->weight_count; tap != end; row += row_step) {
-      {
-        const vf32 w0 = vf32_pin(vf32_load(tap + 0));
-        const vf32 w1 = vf32_pin(vf32_load(tap + 1));
-        const vf32 w2 = vf32_pin(vf32_load(tap + 2));
-        const vf32 w3 = vf32_pin(vf32_load(tap + 3));
-        const vf32 w4 = vf32_pin(vf32_load(tap + 4));
-        size_t at = row;
-        if (__builtin_expect(before <= 0, 1)) {
-          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
-          sum0_0 = vf32_madd(in, w0, sum0_0);
-        }
-        at += step;
-        if (__builtin_expect(before <= 1, 1)) {
-          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
-          sum0_0 = vf32_madd(in, w1, sum0_0);
-        }
-        at += step;
-        {
-          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
-          sum0_0 = vf32_madd(in, w2, sum0_0);
-          sum1_0 = vf32_madd(in, w0, sum1_0);
-        }
-        at += step;
-        {
-          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
-          sum0_0 = vf32_madd(in, w3, sum0_0);
-          sum1_0 = vf32_madd(in, w1, sum1_0);
-        }
-        at += step;
-        {
-          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
-          sum0_0 = vf32_madd(in, w4, sum0_0);
-          sum1_0 = vf32_madd(in, w2, sum1_0);
-          sum2_0 = vf32_madd(in, w0, sum2_0);
-        }
-        at += step;
-        {
-          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
-          sum1_0 = vf32_madd(in, w3, sum1_0);
-          sum2_0 = vf32_madd(in, w1, sum2_0);
-        }
-        at += step;
-        {
-          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
-          sum1_0 = vf32_madd(in, w4, sum1_0);
-          sum2_0 = vf32_madd(in, w2, sum2_0);
-          sum3_0 = vf32_madd(in, w0, sum3_0);
-        }
-        at += step;
-        {
-          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
-          sum2_0 = vf32_madd(in, w3, sum2_0);
-          sum3_0 = vf32_madd(in, w1, sum3_0);
-        }
-        at += step;
-        {
-          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
-          sum2_0 = vf32_madd(in, w4, sum2_0);
-          sum3_0 = vf32_madd(in, w2, sum3_0);
-        }
-        at += step;
-        if (__builtin_expect(after <= 1, 1)) {
-          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
-          sum3_0 = vf32_madd(in, w3, sum3_0);
-        }
-        at += step;
-        if (__builtin_expect(after <= 0, 1)) {
-          const vf32 in = vf32_pin(vf32_load(floats_at(input0, at)));
-          sum3_0 = vf32_madd(in, w4, sum3_0);
-        }
-      }
-      tap += 5;
-    }
-    if (__builtin_expect(tile->is_hardswish, 0)) {
-      sum0_0 = vf32_hardswish(sum0_0);
-      sum1_0 = vf32_hardswish(sum1_0);
-      sum2_0 = vf32_hardswish(sum2_0);
-      sum3_0 = vf32_hardswish(sum3_0);
-    }
-    if (tile->clamps) {
-      const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
-      sum0_0 = vf32_clamp(sum0_0, min, max);
-      sum1_0 = vf32_clamp(sum1_0, min, max);
-      sum2_0 = vf32_clamp(sum2_0, min, max);
-      sum3_0 = vf32_clamp(sum3_0, min, max);
-    }
-    float* output = tile->output;
-    const size_t output_step = tile->output_step;
-    vf32_store(output + c0, sum0_0);
-    output += output_step;
-    vf32_store(output + c0, sum1_0);
-    output += output_step;
-    vf32_store(output + c0, sum2_0);
-    output += output_step;
-    vf32_store(output + c0, sum3_0);
     c0 += 1;
     if (__builtin_expect(c0 > tile->last, 0)) {
       if (c0 - tile->last >= 1) {
@@ -1099,8 +512,6 @@ SIMD_TARGET static void slide5s2_4x1(const struct tile* tile) {
 static const tile_fn slides[][3] = {
     {slide3s1_2x1, slide3s1_3x1, slide3s1_4x1},
     {slide3s2_2x1, slide3s2_3x1, slide3s2_4x1},
-    {slide5s1_2x1, slide5s1_3x1, slide5s1_4x1},
-    {slide5s2_2x1, slide5s2_3x1, slide5s2_4x1},
 };
 
 SIMD_TARGET static void gather_4x1(const struct tile* tile) {
@@ -1147,33 +558,29 @@ SIMD_TARGET static void gather_4x1(const struct tile* tile) {
         }
       }
     }
-    if (__builtin_expect(tile->is_hardswish, 0)) {
-      sum0_0 = vf32_hardswish(sum0_0);
-      sum1_0 = vf32_hardswish(sum1_0);
-      sum2_0 = vf32_hardswish(sum2_0);
-      sum3_0 = vf32_hardswish(sum3_0);
-    }
-    if (tile->clamps) {
-      const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
-      sum0_0 = vf32_clamp(sum0_0, min, max);
-      sum1_0 = vf32_clamp(sum1_0, min, max);
-      sum2_0 = vf32_clamp(sum2_0, min, max);
-      sum3_0 = vf32_clamp(sum3_0, min, max);
-    }
-    float* output = tile->output;
-    const size_t output_step = tile->output_step;
-    vf32_store(output + c0, sum0_0);
-    if (tile->strip->columns > 1) {
-      output += output_step;
-      vf32_store(output + c0, sum1_0);
-    }
-    if (tile->strip->columns > 2) {
-      output += output_step;
-      vf32_store(output + c0, sum2_0);
-    }
-    if (tile->strip->columns > 3) {
-      output += output_step;
-      vf32_store(output + c0, sum3_0);
+    {
+      if (tile->clamps) {
+        const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
+        sum0_0 = vf32_clamp(sum0_0, min, max);
+        sum1_0 = vf32_clamp(sum1_0, min, max);
+        sum2_0 = vf32_clamp(sum2_0, min, max);
+        sum3_0 = vf32_clamp(sum3_0, min, max);
+      }
+      float* output = tile->output + c0;
+      const size_t output_step = tile->output_step;
+      vf32_store(output, sum0_0);
+      if (tile->strip->columns > 1) {
+        output += output_step;
+        vf32_store(output, sum1_0);
+      }
+      if (tile->strip->columns > 2) {
+        output += output_step;
+        vf32_store(output, sum2_0);
+      }
+      if (tile->strip->columns > 3) {
+        output += output_step;
+        vf32_store(output, sum3_0);
+      }
     }
     c0 += 1;
     if (__builtin_expect(c0 > tile->last, 0)) {
@@ -1227,27 +634,33 @@ SIMD_TARGET static void gather_2x2(const struct tile* tile) {
         }
       }
     }
-    if (__builtin_expect(tile->is_hardswish, 0)) {
-      sum0_0 = vf32_hardswish(sum0_0);
-      sum0_1 = vf32_hardswish(sum0_1);
-      sum1_0 = vf32_hardswish(sum1_0);
-      sum1_1 = vf32_hardswish(sum1_1);
+    {
+      if (tile->clamps) {
+        const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
+        sum0_0 = vf32_clamp(sum0_0, min, max);
+        sum1_0 = vf32_clamp(sum1_0, min, max);
+      }
+      float* output = tile->output + c0;
+      const size_t output_step = tile->output_step;
+      vf32_store(output, sum0_0);
+      if (tile->strip->columns > 1) {
+        output += output_step;
+        vf32_store(output, sum1_0);
+      }
     }
-    if (tile->clamps) {
-      const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
-      sum0_0 = vf32_clamp(sum0_0, min, max);
-      sum0_1 = vf32_clamp(sum0_1, min, max);
-      sum1_0 = vf32_clamp(sum1_0, min, max);
-      sum1_1 = vf32_clamp(sum1_1, min, max);
-    }
-    float* output = tile->output;
-    const size_t output_step = tile->output_step;
-    vf32_store(output + c0, sum0_0);
-    vf32_store(output + c1, sum0_1);
-    if (tile->strip->columns > 1) {
-      output += output_step;
-      vf32_store(output + c0, sum1_0);
-      vf32_store(output + c1, sum1_1);
+    {
+      if (tile->clamps) {
+        const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
+        sum0_1 = vf32_clamp(sum0_1, min, max);
+        sum1_1 = vf32_clamp(sum1_1, min, max);
+      }
+      float* output = tile->output + c1;
+      const size_t output_step = tile->output_step;
+      vf32_store(output, sum0_1);
+      if (tile->strip->columns > 1) {
+        output += output_step;
+        vf32_store(output, sum1_1);
+      }
     }
     c0 += 2;
     if (__builtin_expect(c0 > tile->last, 0)) {
@@ -1308,24 +721,38 @@ SIMD_TARGET static void gather_1x4(const struct tile* tile) {
         }
       }
     }
-    if (__builtin_expect(tile->is_hardswish, 0)) {
-      sum0_0 = vf32_hardswish(sum0_0);
-      sum0_1 = vf32_hardswish(sum0_1);
-      sum0_2 = vf32_hardswish(sum0_2);
-      sum0_3 = vf32_hardswish(sum0_3);
+    {
+      if (tile->clamps) {
+        const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
+        sum0_0 = vf32_clamp(sum0_0, min, max);
+      }
+      float* output = tile->output + c0;
+      vf32_store(output, sum0_0);
     }
-    if (tile->clamps) {
-      const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
-      sum0_0 = vf32_clamp(sum0_0, min, max);
-      sum0_1 = vf32_clamp(sum0_1, min, max);
-      sum0_2 = vf32_clamp(sum0_2, min, max);
-      sum0_3 = vf32_clamp(sum0_3, min, max);
+    {
+      if (tile->clamps) {
+        const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
+        sum0_1 = vf32_clamp(sum0_1, min, max);
+      }
+      float* output = tile->output + c1;
+      vf32_store(output, sum0_1);
     }
-    float* output = tile->output;
-    vf32_store(output + c0, sum0_0);
-    vf32_store(output + c1, sum0_1);
-    vf32_store(output + c2, sum0_2);
-    vf32_store(output + c3, sum0_3);
+    {
+      if (tile->clamps) {
+        const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
+        sum0_2 = vf32_clamp(sum0_2, min, max);
+      }
+      float* output = tile->output + c2;
+      vf32_store(output, sum0_2);
+    }
+    {
+      if (tile->clamps) {
+        const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
+        sum0_3 = vf32_clamp(sum0_3, min, max);
+      }
+      float* output = tile->output + c3;
+      vf32_store(output, sum0_3);
+    }
     c0 += 4;
     if (__builtin_expect(c0 > tile->last, 0)) {
       if (c0 - tile->last >= 1) {
@@ -1352,17 +779,20 @@ struct cut {
   // By their columns, from `fewest` up to `most`. NULL if no tile slides along this window.
   const tile_fn* slides;
   size_t fewest, most, spacing;
+  // Whether the rows of taps evict each other from L1, however few their channels.
+  bool collides;
 };
 
 static struct cut choose_cut(const struct quern_f32_dwconv_box* box) {
   const struct quern_sliding_axis* x = &box->x;
   // At stride 1, the outputs that are a dilation apart share their inputs.
   const bool is_spaced = x->stride == 1 && x->count / 2 >= x->dilation;
-  if ((x->kernel != 3 && x->kernel != 5) || x->stride > 2 || (x->dilation != 1 && !is_spaced)) {
-    return (struct cut){NULL, 0, 4, 1};
+  const bool has_tiles = x->kernel == 3;
+  if (!has_tiles || x->stride > 2 || (x->dilation != 1 && !is_spaced)) {
+    return (struct cut){NULL, 0, 4, 1, false};
   }
   const size_t window = x->kernel + x->stride - 4;
-  return (struct cut){slides[window], 2, 4, x->dilation};
+  return (struct cut){slides[window], 2, 4, x->dilation, false};
 }
 
 static struct strip make_strip(const struct quern_sliding_axis* x, const struct cut* cut,
@@ -1401,7 +831,7 @@ static inline void run_strip(struct pass* pass, const struct strip* strip, size_
   const float* bias = box->epilogue.bias;
   struct tile* tile = &pass->tile;
   tile->strip = strip;
-  const size_t span = strip->columns * x->stride;
+  const size_t span = strip->columns * x->stride, row_weights = box->group_inputs * x->kernel;
   for (size_t c = 0, channels; c < box->channels; c += channels) {
     const size_t left = box->channels - c;
     channels = left < pass->block + 1 ? left : pass->block;
@@ -1412,12 +842,12 @@ static inline void run_strip(struct pass* pass, const struct strip* strip, size_
       const size_t top = y->start + row * y->stride, bottom = top + (y->kernel - 1) * y->dilation;
       const size_t above = count_padding(top, y->dilation, y->kernel, y->size);
       const size_t below = count_padding(bottom, 0 - y->dilation, y->kernel - above, y->size);
-      tile->weight_count = (y->kernel - above - below) * x->kernel * 1;
+      tile->weight_count = (y->kernel - above - below) * row_weights * 1;
       tile->offset = (top + above * y->dilation) * y->input_step + strip->start * x->input_step;
       tile->ahead = (uintptr_t)box->input + bottom * y->input_step + c * sizeof(float) * span +
                     (strip->start + x->kernel / 2) * x->input_step +
                     size_max(span * x->input_step, 2048);
-      tile->weights = box->weights + (c * y->kernel + above * 1) * x->kernel;
+      tile->weights = box->weights + (c * y->kernel + above * 1) * row_weights;
       char* output = (char*)box->output + row * y->output_step + strip->column * x->output_step;
       tile->output = pass->staged != NULL ? pass->staged : (float*)output + c;
       strip->run_tile(tile);
@@ -1446,10 +876,11 @@ static void run_strips(struct pass* pass, const struct strip* strips, size_t cou
   }
 }
 
-// Even blocks of whole cache lines, whose rows of taps fit L1.
+// Even blocks of whole cache lines, whose weights and rows of taps fit L1.
 static size_t choose_block(const struct quern_f32_dwconv_box* box) {
   const size_t most = box->y.kernel > 3 ? most_channels / 2 : most_channels;
-  return size_round_up(size_even_part(box->channels, most), 16);
+  const size_t fitting = most / size_divide_up(box->group_inputs, 2);
+  return size_round_up(size_even_part(box->channels, fitting), 16);
 }
 
 static void quern_f32_dwconv_ukernel__scalar_p4(const struct quern_f32_dwconv_box* box) {
@@ -1457,9 +888,8 @@ static void quern_f32_dwconv_ukernel__scalar_p4(const struct quern_f32_dwconv_bo
   const struct cut cut = choose_cut(box);
   struct quern_epilogue rest = box->epilogue;
   rest.bias = NULL;
-  const bool is_hardswish = rest.activation == quern_activation_hardswish;
-  const bool finishes =
-      rest.addend == NULL && (rest.activation == quern_activation_none || is_hardswish);
+  bool finishes = rest.activation == quern_activation_none;
+  finishes &= rest.addend == NULL;
   const bool is_dense = cut.spacing == 1 && x->input_step == box->channels * sizeof(float);
   _Alignas(64) float staged[4 * staged_step];
   struct pass pass = {
@@ -1470,8 +900,8 @@ static void quern_f32_dwconv_ukernel__scalar_p4(const struct quern_f32_dwconv_bo
               .spacing = cut.spacing,
               .row_step = y->dilation * y->input_step,
               .rows_ahead = box->streams && is_dense ? size_min(y->stride, y->kernel) : 0,
-              .weight_step = y->kernel * x->kernel * 1,
-              .is_hardswish = finishes && is_hardswish,
+              .weight_step = y->kernel * box->group_inputs * x->kernel * 1,
+              .activation = finishes ? rest.activation : quern_activation_none,
               .clamps = finishes && quern_clamps(&rest),
               .min = rest.min,
               .max = rest.max,
@@ -1480,7 +910,7 @@ static void quern_f32_dwconv_ukernel__scalar_p4(const struct quern_f32_dwconv_bo
           },
       .rest = finishes ? NULL : &rest,
       .staged = rest.addend != NULL ? staged : NULL,
-      .block = box->streams && finishes ? box->channels : choose_block(box),
+      .block = (box->streams || cut.collides) && finishes ? box->channels : choose_block(box),
   };
   struct strip strips[most_strips];
   size_t count = 0;

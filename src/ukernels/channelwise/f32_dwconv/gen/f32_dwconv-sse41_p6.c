@@ -41,7 +41,8 @@ struct tile {
   // A vector's weights are `weight_step` floats, of which those rows take `weight_count`.
   const float *weights, *bias;
   size_t weight_step, weight_count;
-  bool is_hardswish, clamps;
+  enum quern_activation activation;
+  bool clamps;
   float min, max;
   // Only this step is in floats.
   float* output;
@@ -50,6 +51,208 @@ struct tile {
 
 static inline const float* floats_at(const char* base, size_t offset) {
   return (const float*)(base + offset);
+}
+
+SIMD_TARGET __attribute__((noinline, unused)) static void activate_1(const struct tile* tile,
+                                                                     size_t channel, vf32 sum0) {
+  vf32 x[] = {sum0};
+  if (tile->activation == quern_activation_hardswish) {
+    x[0] = vf32_hardswish(x[0]);
+  } else {
+    vf32_silu_each(x + 0, 1);
+  }
+  if (tile->clamps) {
+    const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
+    x[0] = vf32_clamp(x[0], min, max);
+  }
+  float* output = tile->output + channel;
+  vf32_store(output, x[0]);
+}
+
+SIMD_TARGET __attribute__((noinline, unused)) static void activate_2(const struct tile* tile,
+                                                                     size_t channel, vf32 sum0,
+                                                                     vf32 sum1) {
+  vf32 x[] = {sum0, sum1};
+  if (tile->activation == quern_activation_hardswish) {
+    x[0] = vf32_hardswish(x[0]);
+    x[1] = vf32_hardswish(x[1]);
+  } else {
+    vf32_silu_each(x + 0, 2);
+  }
+  if (tile->clamps) {
+    const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
+    x[0] = vf32_clamp(x[0], min, max);
+    x[1] = vf32_clamp(x[1], min, max);
+  }
+  float* output = tile->output + channel;
+  const size_t output_step = tile->output_step;
+  vf32_store(output, x[0]);
+  if (tile->strip->columns > 1) {
+    output += output_step;
+    vf32_store(output, x[1]);
+  }
+}
+
+SIMD_TARGET __attribute__((noinline, unused)) static void activate_3(const struct tile* tile,
+                                                                     size_t channel, vf32 sum0,
+                                                                     vf32 sum1, vf32 sum2) {
+  vf32 x[] = {sum0, sum1, sum2};
+  if (tile->activation == quern_activation_hardswish) {
+    x[0] = vf32_hardswish(x[0]);
+    x[1] = vf32_hardswish(x[1]);
+    x[2] = vf32_hardswish(x[2]);
+  } else {
+    vf32_silu_each(x + 0, 3);
+  }
+  if (tile->clamps) {
+    const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
+    x[0] = vf32_clamp(x[0], min, max);
+    x[1] = vf32_clamp(x[1], min, max);
+    x[2] = vf32_clamp(x[2], min, max);
+  }
+  float* output = tile->output + channel;
+  const size_t output_step = tile->output_step;
+  vf32_store(output, x[0]);
+  if (tile->strip->columns > 1) {
+    output += output_step;
+    vf32_store(output, x[1]);
+  }
+  if (tile->strip->columns > 2) {
+    output += output_step;
+    vf32_store(output, x[2]);
+  }
+}
+
+SIMD_TARGET __attribute__((noinline, unused)) static void activate_4(const struct tile* tile,
+                                                                     size_t channel, vf32 sum0,
+                                                                     vf32 sum1, vf32 sum2,
+                                                                     vf32 sum3) {
+  vf32 x[] = {sum0, sum1, sum2, sum3};
+  if (tile->activation == quern_activation_hardswish) {
+    x[0] = vf32_hardswish(x[0]);
+    x[1] = vf32_hardswish(x[1]);
+    x[2] = vf32_hardswish(x[2]);
+    x[3] = vf32_hardswish(x[3]);
+  } else {
+    vf32_silu_each(x + 0, 4);
+  }
+  if (tile->clamps) {
+    const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
+    x[0] = vf32_clamp(x[0], min, max);
+    x[1] = vf32_clamp(x[1], min, max);
+    x[2] = vf32_clamp(x[2], min, max);
+    x[3] = vf32_clamp(x[3], min, max);
+  }
+  float* output = tile->output + channel;
+  const size_t output_step = tile->output_step;
+  vf32_store(output, x[0]);
+  if (tile->strip->columns > 1) {
+    output += output_step;
+    vf32_store(output, x[1]);
+  }
+  if (tile->strip->columns > 2) {
+    output += output_step;
+    vf32_store(output, x[2]);
+  }
+  if (tile->strip->columns > 3) {
+    output += output_step;
+    vf32_store(output, x[3]);
+  }
+}
+
+SIMD_TARGET __attribute__((noinline, unused)) static void activate_5(const struct tile* tile,
+                                                                     size_t channel, vf32 sum0,
+                                                                     vf32 sum1, vf32 sum2,
+                                                                     vf32 sum3, vf32 sum4) {
+  vf32 x[] = {sum0, sum1, sum2, sum3, sum4};
+  if (tile->activation == quern_activation_hardswish) {
+    x[0] = vf32_hardswish(x[0]);
+    x[1] = vf32_hardswish(x[1]);
+    x[2] = vf32_hardswish(x[2]);
+    x[3] = vf32_hardswish(x[3]);
+    x[4] = vf32_hardswish(x[4]);
+  } else {
+    vf32_silu_each(x + 0, 4);
+    vf32_silu_each(x + 4, 1);
+  }
+  if (tile->clamps) {
+    const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
+    x[0] = vf32_clamp(x[0], min, max);
+    x[1] = vf32_clamp(x[1], min, max);
+    x[2] = vf32_clamp(x[2], min, max);
+    x[3] = vf32_clamp(x[3], min, max);
+    x[4] = vf32_clamp(x[4], min, max);
+  }
+  float* output = tile->output + channel;
+  const size_t output_step = tile->output_step;
+  vf32_store(output, x[0]);
+  if (tile->strip->columns > 1) {
+    output += output_step;
+    vf32_store(output, x[1]);
+  }
+  if (tile->strip->columns > 2) {
+    output += output_step;
+    vf32_store(output, x[2]);
+  }
+  if (tile->strip->columns > 3) {
+    output += output_step;
+    vf32_store(output, x[3]);
+  }
+  if (tile->strip->columns > 4) {
+    output += output_step;
+    vf32_store(output, x[4]);
+  }
+}
+
+SIMD_TARGET __attribute__((noinline, unused)) static void activate_6(const struct tile* tile,
+                                                                     size_t channel, vf32 sum0,
+                                                                     vf32 sum1, vf32 sum2,
+                                                                     vf32 sum3, vf32 sum4,
+                                                                     vf32 sum5) {
+  vf32 x[] = {sum0, sum1, sum2, sum3, sum4, sum5};
+  if (tile->activation == quern_activation_hardswish) {
+    x[0] = vf32_hardswish(x[0]);
+    x[1] = vf32_hardswish(x[1]);
+    x[2] = vf32_hardswish(x[2]);
+    x[3] = vf32_hardswish(x[3]);
+    x[4] = vf32_hardswish(x[4]);
+    x[5] = vf32_hardswish(x[5]);
+  } else {
+    vf32_silu_each(x + 0, 4);
+    vf32_silu_each(x + 4, 2);
+  }
+  if (tile->clamps) {
+    const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
+    x[0] = vf32_clamp(x[0], min, max);
+    x[1] = vf32_clamp(x[1], min, max);
+    x[2] = vf32_clamp(x[2], min, max);
+    x[3] = vf32_clamp(x[3], min, max);
+    x[4] = vf32_clamp(x[4], min, max);
+    x[5] = vf32_clamp(x[5], min, max);
+  }
+  float* output = tile->output + channel;
+  const size_t output_step = tile->output_step;
+  vf32_store(output, x[0]);
+  if (tile->strip->columns > 1) {
+    output += output_step;
+    vf32_store(output, x[1]);
+  }
+  if (tile->strip->columns > 2) {
+    output += output_step;
+    vf32_store(output, x[2]);
+  }
+  if (tile->strip->columns > 3) {
+    output += output_step;
+    vf32_store(output, x[3]);
+  }
+  if (tile->strip->columns > 4) {
+    output += output_step;
+    vf32_store(output, x[4]);
+  }
+  if (tile->strip->columns > 5) {
+    output += output_step;
+    vf32_store(output, x[5]);
+  }
 }
 
 SIMD_TARGET static void slide3s1_3x1(const struct tile* tile) {
@@ -105,24 +308,23 @@ SIMD_TARGET static void slide3s1_3x1(const struct tile* tile) {
       }
       tap += 12;
     }
-    if (__builtin_expect(tile->is_hardswish, 0)) {
-      sum0_0 = vf32_hardswish(sum0_0);
-      sum1_0 = vf32_hardswish(sum1_0);
-      sum2_0 = vf32_hardswish(sum2_0);
+    if (tile->activation != quern_activation_none) {
+      activate_3(tile, c0, sum0_0, sum1_0, sum2_0);
+    } else {
+      if (tile->clamps) {
+        const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
+        sum0_0 = vf32_clamp(sum0_0, min, max);
+        sum1_0 = vf32_clamp(sum1_0, min, max);
+        sum2_0 = vf32_clamp(sum2_0, min, max);
+      }
+      float* output = tile->output + c0;
+      const size_t output_step = tile->output_step;
+      vf32_store(output, sum0_0);
+      output += output_step;
+      vf32_store(output, sum1_0);
+      output += output_step;
+      vf32_store(output, sum2_0);
     }
-    if (tile->clamps) {
-      const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
-      sum0_0 = vf32_clamp(sum0_0, min, max);
-      sum1_0 = vf32_clamp(sum1_0, min, max);
-      sum2_0 = vf32_clamp(sum2_0, min, max);
-    }
-    float* output = tile->output;
-    const size_t output_step = tile->output_step;
-    vf32_store(output + c0, sum0_0);
-    output += output_step;
-    vf32_store(output + c0, sum1_0);
-    output += output_step;
-    vf32_store(output + c0, sum2_0);
     c0 += 4;
     if (__builtin_expect(c0 > tile->last, 0)) {
       if (c0 - tile->last >= 4) {
@@ -193,28 +395,26 @@ SIMD_TARGET static void slide3s1_4x1(const struct tile* tile) {
       }
       tap += 12;
     }
-    if (__builtin_expect(tile->is_hardswish, 0)) {
-      sum0_0 = vf32_hardswish(sum0_0);
-      sum1_0 = vf32_hardswish(sum1_0);
-      sum2_0 = vf32_hardswish(sum2_0);
-      sum3_0 = vf32_hardswish(sum3_0);
+    if (tile->activation != quern_activation_none) {
+      activate_4(tile, c0, sum0_0, sum1_0, sum2_0, sum3_0);
+    } else {
+      if (tile->clamps) {
+        const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
+        sum0_0 = vf32_clamp(sum0_0, min, max);
+        sum1_0 = vf32_clamp(sum1_0, min, max);
+        sum2_0 = vf32_clamp(sum2_0, min, max);
+        sum3_0 = vf32_clamp(sum3_0, min, max);
+      }
+      float* output = tile->output + c0;
+      const size_t output_step = tile->output_step;
+      vf32_store(output, sum0_0);
+      output += output_step;
+      vf32_store(output, sum1_0);
+      output += output_step;
+      vf32_store(output, sum2_0);
+      output += output_step;
+      vf32_store(output, sum3_0);
     }
-    if (tile->clamps) {
-      const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
-      sum0_0 = vf32_clamp(sum0_0, min, max);
-      sum1_0 = vf32_clamp(sum1_0, min, max);
-      sum2_0 = vf32_clamp(sum2_0, min, max);
-      sum3_0 = vf32_clamp(sum3_0, min, max);
-    }
-    float* output = tile->output;
-    const size_t output_step = tile->output_step;
-    vf32_store(output + c0, sum0_0);
-    output += output_step;
-    vf32_store(output + c0, sum1_0);
-    output += output_step;
-    vf32_store(output + c0, sum2_0);
-    output += output_step;
-    vf32_store(output + c0, sum3_0);
     c0 += 4;
     if (__builtin_expect(c0 > tile->last, 0)) {
       if (c0 - tile->last >= 4) {
@@ -293,32 +493,29 @@ SIMD_TARGET static void slide3s1_5x1(const struct tile* tile) {
       }
       tap += 12;
     }
-    if (__builtin_expect(tile->is_hardswish, 0)) {
-      sum0_0 = vf32_hardswish(sum0_0);
-      sum1_0 = vf32_hardswish(sum1_0);
-      sum2_0 = vf32_hardswish(sum2_0);
-      sum3_0 = vf32_hardswish(sum3_0);
-      sum4_0 = vf32_hardswish(sum4_0);
+    if (tile->activation != quern_activation_none) {
+      activate_5(tile, c0, sum0_0, sum1_0, sum2_0, sum3_0, sum4_0);
+    } else {
+      if (tile->clamps) {
+        const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
+        sum0_0 = vf32_clamp(sum0_0, min, max);
+        sum1_0 = vf32_clamp(sum1_0, min, max);
+        sum2_0 = vf32_clamp(sum2_0, min, max);
+        sum3_0 = vf32_clamp(sum3_0, min, max);
+        sum4_0 = vf32_clamp(sum4_0, min, max);
+      }
+      float* output = tile->output + c0;
+      const size_t output_step = tile->output_step;
+      vf32_store(output, sum0_0);
+      output += output_step;
+      vf32_store(output, sum1_0);
+      output += output_step;
+      vf32_store(output, sum2_0);
+      output += output_step;
+      vf32_store(output, sum3_0);
+      output += output_step;
+      vf32_store(output, sum4_0);
     }
-    if (tile->clamps) {
-      const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
-      sum0_0 = vf32_clamp(sum0_0, min, max);
-      sum1_0 = vf32_clamp(sum1_0, min, max);
-      sum2_0 = vf32_clamp(sum2_0, min, max);
-      sum3_0 = vf32_clamp(sum3_0, min, max);
-      sum4_0 = vf32_clamp(sum4_0, min, max);
-    }
-    float* output = tile->output;
-    const size_t output_step = tile->output_step;
-    vf32_store(output + c0, sum0_0);
-    output += output_step;
-    vf32_store(output + c0, sum1_0);
-    output += output_step;
-    vf32_store(output + c0, sum2_0);
-    output += output_step;
-    vf32_store(output + c0, sum3_0);
-    output += output_step;
-    vf32_store(output + c0, sum4_0);
     c0 += 4;
     if (__builtin_expect(c0 > tile->last, 0)) {
       if (c0 - tile->last >= 4) {
@@ -405,36 +602,32 @@ SIMD_TARGET static void slide3s1_6x1(const struct tile* tile) {
       }
       tap += 12;
     }
-    if (__builtin_expect(tile->is_hardswish, 0)) {
-      sum0_0 = vf32_hardswish(sum0_0);
-      sum1_0 = vf32_hardswish(sum1_0);
-      sum2_0 = vf32_hardswish(sum2_0);
-      sum3_0 = vf32_hardswish(sum3_0);
-      sum4_0 = vf32_hardswish(sum4_0);
-      sum5_0 = vf32_hardswish(sum5_0);
+    if (tile->activation != quern_activation_none) {
+      activate_6(tile, c0, sum0_0, sum1_0, sum2_0, sum3_0, sum4_0, sum5_0);
+    } else {
+      if (tile->clamps) {
+        const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
+        sum0_0 = vf32_clamp(sum0_0, min, max);
+        sum1_0 = vf32_clamp(sum1_0, min, max);
+        sum2_0 = vf32_clamp(sum2_0, min, max);
+        sum3_0 = vf32_clamp(sum3_0, min, max);
+        sum4_0 = vf32_clamp(sum4_0, min, max);
+        sum5_0 = vf32_clamp(sum5_0, min, max);
+      }
+      float* output = tile->output + c0;
+      const size_t output_step = tile->output_step;
+      vf32_store(output, sum0_0);
+      output += output_step;
+      vf32_store(output, sum1_0);
+      output += output_step;
+      vf32_store(output, sum2_0);
+      output += output_step;
+      vf32_store(output, sum3_0);
+      output += output_step;
+      vf32_store(output, sum4_0);
+      output += output_step;
+      vf32_store(output, sum5_0);
     }
-    if (tile->clamps) {
-      const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
-      sum0_0 = vf32_clamp(sum0_0, min, max);
-      sum1_0 = vf32_clamp(sum1_0, min, max);
-      sum2_0 = vf32_clamp(sum2_0, min, max);
-      sum3_0 = vf32_clamp(sum3_0, min, max);
-      sum4_0 = vf32_clamp(sum4_0, min, max);
-      sum5_0 = vf32_clamp(sum5_0, min, max);
-    }
-    float* output = tile->output;
-    const size_t output_step = tile->output_step;
-    vf32_store(output + c0, sum0_0);
-    output += output_step;
-    vf32_store(output + c0, sum1_0);
-    output += output_step;
-    vf32_store(output + c0, sum2_0);
-    output += output_step;
-    vf32_store(output + c0, sum3_0);
-    output += output_step;
-    vf32_store(output + c0, sum4_0);
-    output += output_step;
-    vf32_store(output + c0, sum5_0);
     c0 += 4;
     if (__builtin_expect(c0 > tile->last, 0)) {
       if (c0 - tile->last >= 4) {
@@ -507,24 +700,23 @@ SIMD_TARGET static void slide3s2_3x1(const struct tile* tile) {
       }
       tap += 12;
     }
-    if (__builtin_expect(tile->is_hardswish, 0)) {
-      sum0_0 = vf32_hardswish(sum0_0);
-      sum1_0 = vf32_hardswish(sum1_0);
-      sum2_0 = vf32_hardswish(sum2_0);
+    if (tile->activation != quern_activation_none) {
+      activate_3(tile, c0, sum0_0, sum1_0, sum2_0);
+    } else {
+      if (tile->clamps) {
+        const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
+        sum0_0 = vf32_clamp(sum0_0, min, max);
+        sum1_0 = vf32_clamp(sum1_0, min, max);
+        sum2_0 = vf32_clamp(sum2_0, min, max);
+      }
+      float* output = tile->output + c0;
+      const size_t output_step = tile->output_step;
+      vf32_store(output, sum0_0);
+      output += output_step;
+      vf32_store(output, sum1_0);
+      output += output_step;
+      vf32_store(output, sum2_0);
     }
-    if (tile->clamps) {
-      const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
-      sum0_0 = vf32_clamp(sum0_0, min, max);
-      sum1_0 = vf32_clamp(sum1_0, min, max);
-      sum2_0 = vf32_clamp(sum2_0, min, max);
-    }
-    float* output = tile->output;
-    const size_t output_step = tile->output_step;
-    vf32_store(output + c0, sum0_0);
-    output += output_step;
-    vf32_store(output + c0, sum1_0);
-    output += output_step;
-    vf32_store(output + c0, sum2_0);
     c0 += 4;
     if (__builtin_expect(c0 > tile->last, 0)) {
       if (c0 - tile->last >= 4) {
@@ -608,28 +800,26 @@ SIMD_TARGET static void slide3s2_4x1(const struct tile* tile) {
       }
       tap += 12;
     }
-    if (__builtin_expect(tile->is_hardswish, 0)) {
-      sum0_0 = vf32_hardswish(sum0_0);
-      sum1_0 = vf32_hardswish(sum1_0);
-      sum2_0 = vf32_hardswish(sum2_0);
-      sum3_0 = vf32_hardswish(sum3_0);
+    if (tile->activation != quern_activation_none) {
+      activate_4(tile, c0, sum0_0, sum1_0, sum2_0, sum3_0);
+    } else {
+      if (tile->clamps) {
+        const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
+        sum0_0 = vf32_clamp(sum0_0, min, max);
+        sum1_0 = vf32_clamp(sum1_0, min, max);
+        sum2_0 = vf32_clamp(sum2_0, min, max);
+        sum3_0 = vf32_clamp(sum3_0, min, max);
+      }
+      float* output = tile->output + c0;
+      const size_t output_step = tile->output_step;
+      vf32_store(output, sum0_0);
+      output += output_step;
+      vf32_store(output, sum1_0);
+      output += output_step;
+      vf32_store(output, sum2_0);
+      output += output_step;
+      vf32_store(output, sum3_0);
     }
-    if (tile->clamps) {
-      const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
-      sum0_0 = vf32_clamp(sum0_0, min, max);
-      sum1_0 = vf32_clamp(sum1_0, min, max);
-      sum2_0 = vf32_clamp(sum2_0, min, max);
-      sum3_0 = vf32_clamp(sum3_0, min, max);
-    }
-    float* output = tile->output;
-    const size_t output_step = tile->output_step;
-    vf32_store(output + c0, sum0_0);
-    output += output_step;
-    vf32_store(output + c0, sum1_0);
-    output += output_step;
-    vf32_store(output + c0, sum2_0);
-    output += output_step;
-    vf32_store(output + c0, sum3_0);
     c0 += 4;
     if (__builtin_expect(c0 > tile->last, 0)) {
       if (c0 - tile->last >= 4) {
@@ -725,32 +915,29 @@ SIMD_TARGET static void slide3s2_5x1(const struct tile* tile) {
       }
       tap += 12;
     }
-    if (__builtin_expect(tile->is_hardswish, 0)) {
-      sum0_0 = vf32_hardswish(sum0_0);
-      sum1_0 = vf32_hardswish(sum1_0);
-      sum2_0 = vf32_hardswish(sum2_0);
-      sum3_0 = vf32_hardswish(sum3_0);
-      sum4_0 = vf32_hardswish(sum4_0);
+    if (tile->activation != quern_activation_none) {
+      activate_5(tile, c0, sum0_0, sum1_0, sum2_0, sum3_0, sum4_0);
+    } else {
+      if (tile->clamps) {
+        const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
+        sum0_0 = vf32_clamp(sum0_0, min, max);
+        sum1_0 = vf32_clamp(sum1_0, min, max);
+        sum2_0 = vf32_clamp(sum2_0, min, max);
+        sum3_0 = vf32_clamp(sum3_0, min, max);
+        sum4_0 = vf32_clamp(sum4_0, min, max);
+      }
+      float* output = tile->output + c0;
+      const size_t output_step = tile->output_step;
+      vf32_store(output, sum0_0);
+      output += output_step;
+      vf32_store(output, sum1_0);
+      output += output_step;
+      vf32_store(output, sum2_0);
+      output += output_step;
+      vf32_store(output, sum3_0);
+      output += output_step;
+      vf32_store(output, sum4_0);
     }
-    if (tile->clamps) {
-      const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
-      sum0_0 = vf32_clamp(sum0_0, min, max);
-      sum1_0 = vf32_clamp(sum1_0, min, max);
-      sum2_0 = vf32_clamp(sum2_0, min, max);
-      sum3_0 = vf32_clamp(sum3_0, min, max);
-      sum4_0 = vf32_clamp(sum4_0, min, max);
-    }
-    float* output = tile->output;
-    const size_t output_step = tile->output_step;
-    vf32_store(output + c0, sum0_0);
-    output += output_step;
-    vf32_store(output + c0, sum1_0);
-    output += output_step;
-    vf32_store(output + c0, sum2_0);
-    output += output_step;
-    vf32_store(output + c0, sum3_0);
-    output += output_step;
-    vf32_store(output + c0, sum4_0);
     c0 += 4;
     if (__builtin_expect(c0 > tile->last, 0)) {
       if (c0 - tile->last >= 4) {
@@ -858,36 +1045,32 @@ SIMD_TARGET static void slide3s2_6x1(const struct tile* tile) {
       }
       tap += 12;
     }
-    if (__builtin_expect(tile->is_hardswish, 0)) {
-      sum0_0 = vf32_hardswish(sum0_0);
-      sum1_0 = vf32_hardswish(sum1_0);
-      sum2_0 = vf32_hardswish(sum2_0);
-      sum3_0 = vf32_hardswish(sum3_0);
-      sum4_0 = vf32_hardswish(sum4_0);
-      sum5_0 = vf32_hardswish(sum5_0);
+    if (tile->activation != quern_activation_none) {
+      activate_6(tile, c0, sum0_0, sum1_0, sum2_0, sum3_0, sum4_0, sum5_0);
+    } else {
+      if (tile->clamps) {
+        const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
+        sum0_0 = vf32_clamp(sum0_0, min, max);
+        sum1_0 = vf32_clamp(sum1_0, min, max);
+        sum2_0 = vf32_clamp(sum2_0, min, max);
+        sum3_0 = vf32_clamp(sum3_0, min, max);
+        sum4_0 = vf32_clamp(sum4_0, min, max);
+        sum5_0 = vf32_clamp(sum5_0, min, max);
+      }
+      float* output = tile->output + c0;
+      const size_t output_step = tile->output_step;
+      vf32_store(output, sum0_0);
+      output += output_step;
+      vf32_store(output, sum1_0);
+      output += output_step;
+      vf32_store(output, sum2_0);
+      output += output_step;
+      vf32_store(output, sum3_0);
+      output += output_step;
+      vf32_store(output, sum4_0);
+      output += output_step;
+      vf32_store(output, sum5_0);
     }
-    if (tile->clamps) {
-      const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
-      sum0_0 = vf32_clamp(sum0_0, min, max);
-      sum1_0 = vf32_clamp(sum1_0, min, max);
-      sum2_0 = vf32_clamp(sum2_0, min, max);
-      sum3_0 = vf32_clamp(sum3_0, min, max);
-      sum4_0 = vf32_clamp(sum4_0, min, max);
-      sum5_0 = vf32_clamp(sum5_0, min, max);
-    }
-    float* output = tile->output;
-    const size_t output_step = tile->output_step;
-    vf32_store(output + c0, sum0_0);
-    output += output_step;
-    vf32_store(output + c0, sum1_0);
-    output += output_step;
-    vf32_store(output + c0, sum2_0);
-    output += output_step;
-    vf32_store(output + c0, sum3_0);
-    output += output_step;
-    vf32_store(output + c0, sum4_0);
-    output += output_step;
-    vf32_store(output + c0, sum5_0);
     c0 += 4;
     if (__builtin_expect(c0 > tile->last, 0)) {
       if (c0 - tile->last >= 4) {
@@ -967,24 +1150,23 @@ SIMD_TARGET static void slide5s1_3x1(const struct tile* tile) {
       }
       tap += 20;
     }
-    if (__builtin_expect(tile->is_hardswish, 0)) {
-      sum0_0 = vf32_hardswish(sum0_0);
-      sum1_0 = vf32_hardswish(sum1_0);
-      sum2_0 = vf32_hardswish(sum2_0);
+    if (tile->activation != quern_activation_none) {
+      activate_3(tile, c0, sum0_0, sum1_0, sum2_0);
+    } else {
+      if (tile->clamps) {
+        const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
+        sum0_0 = vf32_clamp(sum0_0, min, max);
+        sum1_0 = vf32_clamp(sum1_0, min, max);
+        sum2_0 = vf32_clamp(sum2_0, min, max);
+      }
+      float* output = tile->output + c0;
+      const size_t output_step = tile->output_step;
+      vf32_store(output, sum0_0);
+      output += output_step;
+      vf32_store(output, sum1_0);
+      output += output_step;
+      vf32_store(output, sum2_0);
     }
-    if (tile->clamps) {
-      const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
-      sum0_0 = vf32_clamp(sum0_0, min, max);
-      sum1_0 = vf32_clamp(sum1_0, min, max);
-      sum2_0 = vf32_clamp(sum2_0, min, max);
-    }
-    float* output = tile->output;
-    const size_t output_step = tile->output_step;
-    vf32_store(output + c0, sum0_0);
-    output += output_step;
-    vf32_store(output + c0, sum1_0);
-    output += output_step;
-    vf32_store(output + c0, sum2_0);
     c0 += 4;
     if (__builtin_expect(c0 > tile->last, 0)) {
       if (c0 - tile->last >= 4) {
@@ -1073,28 +1255,26 @@ SIMD_TARGET static void slide5s1_4x1(const struct tile* tile) {
       }
       tap += 20;
     }
-    if (__builtin_expect(tile->is_hardswish, 0)) {
-      sum0_0 = vf32_hardswish(sum0_0);
-      sum1_0 = vf32_hardswish(sum1_0);
-      sum2_0 = vf32_hardswish(sum2_0);
-      sum3_0 = vf32_hardswish(sum3_0);
+    if (tile->activation != quern_activation_none) {
+      activate_4(tile, c0, sum0_0, sum1_0, sum2_0, sum3_0);
+    } else {
+      if (tile->clamps) {
+        const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
+        sum0_0 = vf32_clamp(sum0_0, min, max);
+        sum1_0 = vf32_clamp(sum1_0, min, max);
+        sum2_0 = vf32_clamp(sum2_0, min, max);
+        sum3_0 = vf32_clamp(sum3_0, min, max);
+      }
+      float* output = tile->output + c0;
+      const size_t output_step = tile->output_step;
+      vf32_store(output, sum0_0);
+      output += output_step;
+      vf32_store(output, sum1_0);
+      output += output_step;
+      vf32_store(output, sum2_0);
+      output += output_step;
+      vf32_store(output, sum3_0);
     }
-    if (tile->clamps) {
-      const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
-      sum0_0 = vf32_clamp(sum0_0, min, max);
-      sum1_0 = vf32_clamp(sum1_0, min, max);
-      sum2_0 = vf32_clamp(sum2_0, min, max);
-      sum3_0 = vf32_clamp(sum3_0, min, max);
-    }
-    float* output = tile->output;
-    const size_t output_step = tile->output_step;
-    vf32_store(output + c0, sum0_0);
-    output += output_step;
-    vf32_store(output + c0, sum1_0);
-    output += output_step;
-    vf32_store(output + c0, sum2_0);
-    output += output_step;
-    vf32_store(output + c0, sum3_0);
     c0 += 4;
     if (__builtin_expect(c0 > tile->last, 0)) {
       if (c0 - tile->last >= 4) {
@@ -1193,32 +1373,29 @@ SIMD_TARGET static void slide5s1_5x1(const struct tile* tile) {
       }
       tap += 20;
     }
-    if (__builtin_expect(tile->is_hardswish, 0)) {
-      sum0_0 = vf32_hardswish(sum0_0);
-      sum1_0 = vf32_hardswish(sum1_0);
-      sum2_0 = vf32_hardswish(sum2_0);
-      sum3_0 = vf32_hardswish(sum3_0);
-      sum4_0 = vf32_hardswish(sum4_0);
+    if (tile->activation != quern_activation_none) {
+      activate_5(tile, c0, sum0_0, sum1_0, sum2_0, sum3_0, sum4_0);
+    } else {
+      if (tile->clamps) {
+        const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
+        sum0_0 = vf32_clamp(sum0_0, min, max);
+        sum1_0 = vf32_clamp(sum1_0, min, max);
+        sum2_0 = vf32_clamp(sum2_0, min, max);
+        sum3_0 = vf32_clamp(sum3_0, min, max);
+        sum4_0 = vf32_clamp(sum4_0, min, max);
+      }
+      float* output = tile->output + c0;
+      const size_t output_step = tile->output_step;
+      vf32_store(output, sum0_0);
+      output += output_step;
+      vf32_store(output, sum1_0);
+      output += output_step;
+      vf32_store(output, sum2_0);
+      output += output_step;
+      vf32_store(output, sum3_0);
+      output += output_step;
+      vf32_store(output, sum4_0);
     }
-    if (tile->clamps) {
-      const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
-      sum0_0 = vf32_clamp(sum0_0, min, max);
-      sum1_0 = vf32_clamp(sum1_0, min, max);
-      sum2_0 = vf32_clamp(sum2_0, min, max);
-      sum3_0 = vf32_clamp(sum3_0, min, max);
-      sum4_0 = vf32_clamp(sum4_0, min, max);
-    }
-    float* output = tile->output;
-    const size_t output_step = tile->output_step;
-    vf32_store(output + c0, sum0_0);
-    output += output_step;
-    vf32_store(output + c0, sum1_0);
-    output += output_step;
-    vf32_store(output + c0, sum2_0);
-    output += output_step;
-    vf32_store(output + c0, sum3_0);
-    output += output_step;
-    vf32_store(output + c0, sum4_0);
     c0 += 4;
     if (__builtin_expect(c0 > tile->last, 0)) {
       if (c0 - tile->last >= 4) {
@@ -1327,36 +1504,32 @@ SIMD_TARGET static void slide5s1_6x1(const struct tile* tile) {
       }
       tap += 20;
     }
-    if (__builtin_expect(tile->is_hardswish, 0)) {
-      sum0_0 = vf32_hardswish(sum0_0);
-      sum1_0 = vf32_hardswish(sum1_0);
-      sum2_0 = vf32_hardswish(sum2_0);
-      sum3_0 = vf32_hardswish(sum3_0);
-      sum4_0 = vf32_hardswish(sum4_0);
-      sum5_0 = vf32_hardswish(sum5_0);
+    if (tile->activation != quern_activation_none) {
+      activate_6(tile, c0, sum0_0, sum1_0, sum2_0, sum3_0, sum4_0, sum5_0);
+    } else {
+      if (tile->clamps) {
+        const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
+        sum0_0 = vf32_clamp(sum0_0, min, max);
+        sum1_0 = vf32_clamp(sum1_0, min, max);
+        sum2_0 = vf32_clamp(sum2_0, min, max);
+        sum3_0 = vf32_clamp(sum3_0, min, max);
+        sum4_0 = vf32_clamp(sum4_0, min, max);
+        sum5_0 = vf32_clamp(sum5_0, min, max);
+      }
+      float* output = tile->output + c0;
+      const size_t output_step = tile->output_step;
+      vf32_store(output, sum0_0);
+      output += output_step;
+      vf32_store(output, sum1_0);
+      output += output_step;
+      vf32_store(output, sum2_0);
+      output += output_step;
+      vf32_store(output, sum3_0);
+      output += output_step;
+      vf32_store(output, sum4_0);
+      output += output_step;
+      vf32_store(output, sum5_0);
     }
-    if (tile->clamps) {
-      const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
-      sum0_0 = vf32_clamp(sum0_0, min, max);
-      sum1_0 = vf32_clamp(sum1_0, min, max);
-      sum2_0 = vf32_clamp(sum2_0, min, max);
-      sum3_0 = vf32_clamp(sum3_0, min, max);
-      sum4_0 = vf32_clamp(sum4_0, min, max);
-      sum5_0 = vf32_clamp(sum5_0, min, max);
-    }
-    float* output = tile->output;
-    const size_t output_step = tile->output_step;
-    vf32_store(output + c0, sum0_0);
-    output += output_step;
-    vf32_store(output + c0, sum1_0);
-    output += output_step;
-    vf32_store(output + c0, sum2_0);
-    output += output_step;
-    vf32_store(output + c0, sum3_0);
-    output += output_step;
-    vf32_store(output + c0, sum4_0);
-    output += output_step;
-    vf32_store(output + c0, sum5_0);
     c0 += 4;
     if (__builtin_expect(c0 > tile->last, 0)) {
       if (c0 - tile->last >= 4) {
@@ -1445,24 +1618,23 @@ SIMD_TARGET static void slide5s2_3x1(const struct tile* tile) {
       }
       tap += 20;
     }
-    if (__builtin_expect(tile->is_hardswish, 0)) {
-      sum0_0 = vf32_hardswish(sum0_0);
-      sum1_0 = vf32_hardswish(sum1_0);
-      sum2_0 = vf32_hardswish(sum2_0);
+    if (tile->activation != quern_activation_none) {
+      activate_3(tile, c0, sum0_0, sum1_0, sum2_0);
+    } else {
+      if (tile->clamps) {
+        const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
+        sum0_0 = vf32_clamp(sum0_0, min, max);
+        sum1_0 = vf32_clamp(sum1_0, min, max);
+        sum2_0 = vf32_clamp(sum2_0, min, max);
+      }
+      float* output = tile->output + c0;
+      const size_t output_step = tile->output_step;
+      vf32_store(output, sum0_0);
+      output += output_step;
+      vf32_store(output, sum1_0);
+      output += output_step;
+      vf32_store(output, sum2_0);
     }
-    if (tile->clamps) {
-      const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
-      sum0_0 = vf32_clamp(sum0_0, min, max);
-      sum1_0 = vf32_clamp(sum1_0, min, max);
-      sum2_0 = vf32_clamp(sum2_0, min, max);
-    }
-    float* output = tile->output;
-    const size_t output_step = tile->output_step;
-    vf32_store(output + c0, sum0_0);
-    output += output_step;
-    vf32_store(output + c0, sum1_0);
-    output += output_step;
-    vf32_store(output + c0, sum2_0);
     c0 += 4;
     if (__builtin_expect(c0 > tile->last, 0)) {
       if (c0 - tile->last >= 4) {
@@ -1564,28 +1736,26 @@ SIMD_TARGET static void slide5s2_4x1(const struct tile* tile) {
       }
       tap += 20;
     }
-    if (__builtin_expect(tile->is_hardswish, 0)) {
-      sum0_0 = vf32_hardswish(sum0_0);
-      sum1_0 = vf32_hardswish(sum1_0);
-      sum2_0 = vf32_hardswish(sum2_0);
-      sum3_0 = vf32_hardswish(sum3_0);
+    if (tile->activation != quern_activation_none) {
+      activate_4(tile, c0, sum0_0, sum1_0, sum2_0, sum3_0);
+    } else {
+      if (tile->clamps) {
+        const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
+        sum0_0 = vf32_clamp(sum0_0, min, max);
+        sum1_0 = vf32_clamp(sum1_0, min, max);
+        sum2_0 = vf32_clamp(sum2_0, min, max);
+        sum3_0 = vf32_clamp(sum3_0, min, max);
+      }
+      float* output = tile->output + c0;
+      const size_t output_step = tile->output_step;
+      vf32_store(output, sum0_0);
+      output += output_step;
+      vf32_store(output, sum1_0);
+      output += output_step;
+      vf32_store(output, sum2_0);
+      output += output_step;
+      vf32_store(output, sum3_0);
     }
-    if (tile->clamps) {
-      const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
-      sum0_0 = vf32_clamp(sum0_0, min, max);
-      sum1_0 = vf32_clamp(sum1_0, min, max);
-      sum2_0 = vf32_clamp(sum2_0, min, max);
-      sum3_0 = vf32_clamp(sum3_0, min, max);
-    }
-    float* output = tile->output;
-    const size_t output_step = tile->output_step;
-    vf32_store(output + c0, sum0_0);
-    output += output_step;
-    vf32_store(output + c0, sum1_0);
-    output += output_step;
-    vf32_store(output + c0, sum2_0);
-    output += output_step;
-    vf32_store(output + c0, sum3_0);
     c0 += 4;
     if (__builtin_expect(c0 > tile->last, 0)) {
       if (c0 - tile->last >= 4) {
@@ -1701,32 +1871,29 @@ SIMD_TARGET static void slide5s2_5x1(const struct tile* tile) {
       }
       tap += 20;
     }
-    if (__builtin_expect(tile->is_hardswish, 0)) {
-      sum0_0 = vf32_hardswish(sum0_0);
-      sum1_0 = vf32_hardswish(sum1_0);
-      sum2_0 = vf32_hardswish(sum2_0);
-      sum3_0 = vf32_hardswish(sum3_0);
-      sum4_0 = vf32_hardswish(sum4_0);
+    if (tile->activation != quern_activation_none) {
+      activate_5(tile, c0, sum0_0, sum1_0, sum2_0, sum3_0, sum4_0);
+    } else {
+      if (tile->clamps) {
+        const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
+        sum0_0 = vf32_clamp(sum0_0, min, max);
+        sum1_0 = vf32_clamp(sum1_0, min, max);
+        sum2_0 = vf32_clamp(sum2_0, min, max);
+        sum3_0 = vf32_clamp(sum3_0, min, max);
+        sum4_0 = vf32_clamp(sum4_0, min, max);
+      }
+      float* output = tile->output + c0;
+      const size_t output_step = tile->output_step;
+      vf32_store(output, sum0_0);
+      output += output_step;
+      vf32_store(output, sum1_0);
+      output += output_step;
+      vf32_store(output, sum2_0);
+      output += output_step;
+      vf32_store(output, sum3_0);
+      output += output_step;
+      vf32_store(output, sum4_0);
     }
-    if (tile->clamps) {
-      const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
-      sum0_0 = vf32_clamp(sum0_0, min, max);
-      sum1_0 = vf32_clamp(sum1_0, min, max);
-      sum2_0 = vf32_clamp(sum2_0, min, max);
-      sum3_0 = vf32_clamp(sum3_0, min, max);
-      sum4_0 = vf32_clamp(sum4_0, min, max);
-    }
-    float* output = tile->output;
-    const size_t output_step = tile->output_step;
-    vf32_store(output + c0, sum0_0);
-    output += output_step;
-    vf32_store(output + c0, sum1_0);
-    output += output_step;
-    vf32_store(output + c0, sum2_0);
-    output += output_step;
-    vf32_store(output + c0, sum3_0);
-    output += output_step;
-    vf32_store(output + c0, sum4_0);
     c0 += 4;
     if (__builtin_expect(c0 > tile->last, 0)) {
       if (c0 - tile->last >= 4) {
@@ -1856,36 +2023,32 @@ SIMD_TARGET static void slide5s2_6x1(const struct tile* tile) {
       }
       tap += 20;
     }
-    if (__builtin_expect(tile->is_hardswish, 0)) {
-      sum0_0 = vf32_hardswish(sum0_0);
-      sum1_0 = vf32_hardswish(sum1_0);
-      sum2_0 = vf32_hardswish(sum2_0);
-      sum3_0 = vf32_hardswish(sum3_0);
-      sum4_0 = vf32_hardswish(sum4_0);
-      sum5_0 = vf32_hardswish(sum5_0);
+    if (tile->activation != quern_activation_none) {
+      activate_6(tile, c0, sum0_0, sum1_0, sum2_0, sum3_0, sum4_0, sum5_0);
+    } else {
+      if (tile->clamps) {
+        const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
+        sum0_0 = vf32_clamp(sum0_0, min, max);
+        sum1_0 = vf32_clamp(sum1_0, min, max);
+        sum2_0 = vf32_clamp(sum2_0, min, max);
+        sum3_0 = vf32_clamp(sum3_0, min, max);
+        sum4_0 = vf32_clamp(sum4_0, min, max);
+        sum5_0 = vf32_clamp(sum5_0, min, max);
+      }
+      float* output = tile->output + c0;
+      const size_t output_step = tile->output_step;
+      vf32_store(output, sum0_0);
+      output += output_step;
+      vf32_store(output, sum1_0);
+      output += output_step;
+      vf32_store(output, sum2_0);
+      output += output_step;
+      vf32_store(output, sum3_0);
+      output += output_step;
+      vf32_store(output, sum4_0);
+      output += output_step;
+      vf32_store(output, sum5_0);
     }
-    if (tile->clamps) {
-      const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
-      sum0_0 = vf32_clamp(sum0_0, min, max);
-      sum1_0 = vf32_clamp(sum1_0, min, max);
-      sum2_0 = vf32_clamp(sum2_0, min, max);
-      sum3_0 = vf32_clamp(sum3_0, min, max);
-      sum4_0 = vf32_clamp(sum4_0, min, max);
-      sum5_0 = vf32_clamp(sum5_0, min, max);
-    }
-    float* output = tile->output;
-    const size_t output_step = tile->output_step;
-    vf32_store(output + c0, sum0_0);
-    output += output_step;
-    vf32_store(output + c0, sum1_0);
-    output += output_step;
-    vf32_store(output + c0, sum2_0);
-    output += output_step;
-    vf32_store(output + c0, sum3_0);
-    output += output_step;
-    vf32_store(output + c0, sum4_0);
-    output += output_step;
-    vf32_store(output + c0, sum5_0);
     c0 += 4;
     if (__builtin_expect(c0 > tile->last, 0)) {
       if (c0 - tile->last >= 4) {
@@ -1960,45 +2123,41 @@ SIMD_TARGET static void gather_6x1(const struct tile* tile) {
         }
       }
     }
-    if (__builtin_expect(tile->is_hardswish, 0)) {
-      sum0_0 = vf32_hardswish(sum0_0);
-      sum1_0 = vf32_hardswish(sum1_0);
-      sum2_0 = vf32_hardswish(sum2_0);
-      sum3_0 = vf32_hardswish(sum3_0);
-      sum4_0 = vf32_hardswish(sum4_0);
-      sum5_0 = vf32_hardswish(sum5_0);
-    }
-    if (tile->clamps) {
-      const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
-      sum0_0 = vf32_clamp(sum0_0, min, max);
-      sum1_0 = vf32_clamp(sum1_0, min, max);
-      sum2_0 = vf32_clamp(sum2_0, min, max);
-      sum3_0 = vf32_clamp(sum3_0, min, max);
-      sum4_0 = vf32_clamp(sum4_0, min, max);
-      sum5_0 = vf32_clamp(sum5_0, min, max);
-    }
-    float* output = tile->output;
-    const size_t output_step = tile->output_step;
-    vf32_store(output + c0, sum0_0);
-    if (tile->strip->columns > 1) {
-      output += output_step;
-      vf32_store(output + c0, sum1_0);
-    }
-    if (tile->strip->columns > 2) {
-      output += output_step;
-      vf32_store(output + c0, sum2_0);
-    }
-    if (tile->strip->columns > 3) {
-      output += output_step;
-      vf32_store(output + c0, sum3_0);
-    }
-    if (tile->strip->columns > 4) {
-      output += output_step;
-      vf32_store(output + c0, sum4_0);
-    }
-    if (tile->strip->columns > 5) {
-      output += output_step;
-      vf32_store(output + c0, sum5_0);
+    if (tile->activation != quern_activation_none) {
+      activate_6(tile, c0, sum0_0, sum1_0, sum2_0, sum3_0, sum4_0, sum5_0);
+    } else {
+      if (tile->clamps) {
+        const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
+        sum0_0 = vf32_clamp(sum0_0, min, max);
+        sum1_0 = vf32_clamp(sum1_0, min, max);
+        sum2_0 = vf32_clamp(sum2_0, min, max);
+        sum3_0 = vf32_clamp(sum3_0, min, max);
+        sum4_0 = vf32_clamp(sum4_0, min, max);
+        sum5_0 = vf32_clamp(sum5_0, min, max);
+      }
+      float* output = tile->output + c0;
+      const size_t output_step = tile->output_step;
+      vf32_store(output, sum0_0);
+      if (tile->strip->columns > 1) {
+        output += output_step;
+        vf32_store(output, sum1_0);
+      }
+      if (tile->strip->columns > 2) {
+        output += output_step;
+        vf32_store(output, sum2_0);
+      }
+      if (tile->strip->columns > 3) {
+        output += output_step;
+        vf32_store(output, sum3_0);
+      }
+      if (tile->strip->columns > 4) {
+        output += output_step;
+        vf32_store(output, sum4_0);
+      }
+      if (tile->strip->columns > 5) {
+        output += output_step;
+        vf32_store(output, sum5_0);
+      }
     }
     c0 += 4;
     if (__builtin_expect(c0 > tile->last, 0)) {
@@ -2060,36 +2219,47 @@ SIMD_TARGET static void gather_3x2(const struct tile* tile) {
         }
       }
     }
-    if (__builtin_expect(tile->is_hardswish, 0)) {
-      sum0_0 = vf32_hardswish(sum0_0);
-      sum0_1 = vf32_hardswish(sum0_1);
-      sum1_0 = vf32_hardswish(sum1_0);
-      sum1_1 = vf32_hardswish(sum1_1);
-      sum2_0 = vf32_hardswish(sum2_0);
-      sum2_1 = vf32_hardswish(sum2_1);
+    if (tile->activation != quern_activation_none) {
+      activate_3(tile, c0, sum0_0, sum1_0, sum2_0);
+    } else {
+      if (tile->clamps) {
+        const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
+        sum0_0 = vf32_clamp(sum0_0, min, max);
+        sum1_0 = vf32_clamp(sum1_0, min, max);
+        sum2_0 = vf32_clamp(sum2_0, min, max);
+      }
+      float* output = tile->output + c0;
+      const size_t output_step = tile->output_step;
+      vf32_store(output, sum0_0);
+      if (tile->strip->columns > 1) {
+        output += output_step;
+        vf32_store(output, sum1_0);
+      }
+      if (tile->strip->columns > 2) {
+        output += output_step;
+        vf32_store(output, sum2_0);
+      }
     }
-    if (tile->clamps) {
-      const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
-      sum0_0 = vf32_clamp(sum0_0, min, max);
-      sum0_1 = vf32_clamp(sum0_1, min, max);
-      sum1_0 = vf32_clamp(sum1_0, min, max);
-      sum1_1 = vf32_clamp(sum1_1, min, max);
-      sum2_0 = vf32_clamp(sum2_0, min, max);
-      sum2_1 = vf32_clamp(sum2_1, min, max);
-    }
-    float* output = tile->output;
-    const size_t output_step = tile->output_step;
-    vf32_store(output + c0, sum0_0);
-    vf32_store(output + c1, sum0_1);
-    if (tile->strip->columns > 1) {
-      output += output_step;
-      vf32_store(output + c0, sum1_0);
-      vf32_store(output + c1, sum1_1);
-    }
-    if (tile->strip->columns > 2) {
-      output += output_step;
-      vf32_store(output + c0, sum2_0);
-      vf32_store(output + c1, sum2_1);
+    if (tile->activation != quern_activation_none) {
+      activate_3(tile, c1, sum0_1, sum1_1, sum2_1);
+    } else {
+      if (tile->clamps) {
+        const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
+        sum0_1 = vf32_clamp(sum0_1, min, max);
+        sum1_1 = vf32_clamp(sum1_1, min, max);
+        sum2_1 = vf32_clamp(sum2_1, min, max);
+      }
+      float* output = tile->output + c1;
+      const size_t output_step = tile->output_step;
+      vf32_store(output, sum0_1);
+      if (tile->strip->columns > 1) {
+        output += output_step;
+        vf32_store(output, sum1_1);
+      }
+      if (tile->strip->columns > 2) {
+        output += output_step;
+        vf32_store(output, sum2_1);
+      }
     }
     c0 += 8;
     if (__builtin_expect(c0 > tile->last, 0)) {
@@ -2150,24 +2320,46 @@ SIMD_TARGET static void gather_1x4(const struct tile* tile) {
         }
       }
     }
-    if (__builtin_expect(tile->is_hardswish, 0)) {
-      sum0_0 = vf32_hardswish(sum0_0);
-      sum0_1 = vf32_hardswish(sum0_1);
-      sum0_2 = vf32_hardswish(sum0_2);
-      sum0_3 = vf32_hardswish(sum0_3);
+    if (tile->activation != quern_activation_none) {
+      activate_1(tile, c0, sum0_0);
+    } else {
+      if (tile->clamps) {
+        const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
+        sum0_0 = vf32_clamp(sum0_0, min, max);
+      }
+      float* output = tile->output + c0;
+      vf32_store(output, sum0_0);
     }
-    if (tile->clamps) {
-      const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
-      sum0_0 = vf32_clamp(sum0_0, min, max);
-      sum0_1 = vf32_clamp(sum0_1, min, max);
-      sum0_2 = vf32_clamp(sum0_2, min, max);
-      sum0_3 = vf32_clamp(sum0_3, min, max);
+    if (tile->activation != quern_activation_none) {
+      activate_1(tile, c1, sum0_1);
+    } else {
+      if (tile->clamps) {
+        const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
+        sum0_1 = vf32_clamp(sum0_1, min, max);
+      }
+      float* output = tile->output + c1;
+      vf32_store(output, sum0_1);
     }
-    float* output = tile->output;
-    vf32_store(output + c0, sum0_0);
-    vf32_store(output + c1, sum0_1);
-    vf32_store(output + c2, sum0_2);
-    vf32_store(output + c3, sum0_3);
+    if (tile->activation != quern_activation_none) {
+      activate_1(tile, c2, sum0_2);
+    } else {
+      if (tile->clamps) {
+        const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
+        sum0_2 = vf32_clamp(sum0_2, min, max);
+      }
+      float* output = tile->output + c2;
+      vf32_store(output, sum0_2);
+    }
+    if (tile->activation != quern_activation_none) {
+      activate_1(tile, c3, sum0_3);
+    } else {
+      if (tile->clamps) {
+        const vf32 min = vf32_splat(tile->min), max = vf32_splat(tile->max);
+        sum0_3 = vf32_clamp(sum0_3, min, max);
+      }
+      float* output = tile->output + c3;
+      vf32_store(output, sum0_3);
+    }
     c0 += 16;
     if (__builtin_expect(c0 > tile->last, 0)) {
       if (c0 - tile->last >= 4) {
@@ -2194,17 +2386,20 @@ struct cut {
   // By their columns, from `fewest` up to `most`. NULL if no tile slides along this window.
   const tile_fn* slides;
   size_t fewest, most, spacing;
+  // Whether the rows of taps evict each other from L1, however few their channels.
+  bool collides;
 };
 
 static struct cut choose_cut(const struct quern_f32_dwconv_box* box) {
   const struct quern_sliding_axis* x = &box->x;
   // At stride 1, the outputs that are a dilation apart share their inputs.
   const bool is_spaced = x->stride == 1 && x->count / 3 >= x->dilation;
-  if ((x->kernel != 3 && x->kernel != 5) || x->stride > 2 || (x->dilation != 1 && !is_spaced)) {
-    return (struct cut){NULL, 0, 6, 1};
+  const bool has_tiles = x->kernel == 3 || x->kernel == 5;
+  if (!has_tiles || x->stride > 2 || (x->dilation != 1 && !is_spaced)) {
+    return (struct cut){NULL, 0, 6, 1, false};
   }
   const size_t window = x->kernel + x->stride - 4;
-  return (struct cut){slides[window], 3, 6, x->dilation};
+  return (struct cut){slides[window], 3, 6, x->dilation, false};
 }
 
 static struct strip make_strip(const struct quern_sliding_axis* x, const struct cut* cut,
@@ -2243,7 +2438,7 @@ static inline void run_strip(struct pass* pass, const struct strip* strip, size_
   const float* bias = box->epilogue.bias;
   struct tile* tile = &pass->tile;
   tile->strip = strip;
-  const size_t span = strip->columns * x->stride;
+  const size_t span = strip->columns * x->stride, row_weights = box->group_inputs * x->kernel;
   for (size_t c = 0, channels; c < box->channels; c += channels) {
     const size_t left = box->channels - c;
     channels = left < pass->block + 4 ? left : pass->block;
@@ -2254,12 +2449,12 @@ static inline void run_strip(struct pass* pass, const struct strip* strip, size_
       const size_t top = y->start + row * y->stride, bottom = top + (y->kernel - 1) * y->dilation;
       const size_t above = count_padding(top, y->dilation, y->kernel, y->size);
       const size_t below = count_padding(bottom, 0 - y->dilation, y->kernel - above, y->size);
-      tile->weight_count = (y->kernel - above - below) * x->kernel * 4;
+      tile->weight_count = (y->kernel - above - below) * row_weights * 4;
       tile->offset = (top + above * y->dilation) * y->input_step + strip->start * x->input_step;
       tile->ahead = (uintptr_t)box->input + bottom * y->input_step + c * sizeof(float) * span +
                     (strip->start + x->kernel / 2) * x->input_step +
                     size_max(span * x->input_step, 2048);
-      tile->weights = box->weights + (c * y->kernel + above * 4) * x->kernel;
+      tile->weights = box->weights + (c * y->kernel + above * 4) * row_weights;
       char* output = (char*)box->output + row * y->output_step + strip->column * x->output_step;
       tile->output = pass->staged != NULL ? pass->staged : (float*)output + c;
       strip->run_tile(tile);
@@ -2288,10 +2483,11 @@ static void run_strips(struct pass* pass, const struct strip* strips, size_t cou
   }
 }
 
-// Even blocks of whole cache lines, whose rows of taps fit L1.
+// Even blocks of whole cache lines, whose weights and rows of taps fit L1.
 static size_t choose_block(const struct quern_f32_dwconv_box* box) {
   const size_t most = box->y.kernel > 3 ? most_channels / 2 : most_channels;
-  return size_round_up(size_even_part(box->channels, most), 16);
+  const size_t fitting = most / size_divide_up(box->group_inputs, 2);
+  return size_round_up(size_even_part(box->channels, fitting), 16);
 }
 
 static void quern_f32_dwconv_ukernel__sse41_p6(const struct quern_f32_dwconv_box* box) {
@@ -2299,9 +2495,10 @@ static void quern_f32_dwconv_ukernel__sse41_p6(const struct quern_f32_dwconv_box
   const struct cut cut = choose_cut(box);
   struct quern_epilogue rest = box->epilogue;
   rest.bias = NULL;
-  const bool is_hardswish = rest.activation == quern_activation_hardswish;
-  const bool finishes =
-      rest.addend == NULL && (rest.activation == quern_activation_none || is_hardswish);
+  bool finishes = rest.activation == quern_activation_none;
+  finishes |=
+      rest.activation == quern_activation_hardswish || rest.activation == quern_activation_silu;
+  finishes &= rest.addend == NULL;
   const bool is_dense = cut.spacing == 1 && x->input_step == box->channels * sizeof(float);
   _Alignas(64) float staged[6 * staged_step];
   struct pass pass = {
@@ -2312,8 +2509,8 @@ static void quern_f32_dwconv_ukernel__sse41_p6(const struct quern_f32_dwconv_box
               .spacing = cut.spacing,
               .row_step = y->dilation * y->input_step,
               .rows_ahead = box->streams && is_dense ? size_min(y->stride, y->kernel) : 0,
-              .weight_step = y->kernel * x->kernel * 4,
-              .is_hardswish = finishes && is_hardswish,
+              .weight_step = y->kernel * box->group_inputs * x->kernel * 4,
+              .activation = finishes ? rest.activation : quern_activation_none,
               .clamps = finishes && quern_clamps(&rest),
               .min = rest.min,
               .max = rest.max,
@@ -2322,7 +2519,7 @@ static void quern_f32_dwconv_ukernel__sse41_p6(const struct quern_f32_dwconv_box
           },
       .rest = finishes ? NULL : &rest,
       .staged = rest.addend != NULL ? staged : NULL,
-      .block = box->streams && finishes ? box->channels : choose_block(box),
+      .block = (box->streams || cut.collides) && finishes ? box->channels : choose_block(box),
   };
   struct strip strips[most_strips];
   size_t count = 0;
