@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "examples/support/audio.h"
+#include "examples/support/npy.h"
 #include "examples/support/spectrogram.h"
 #include "examples/support/support.h"
 
@@ -67,21 +68,6 @@ static struct features log_mel(const struct quern_log_mel_options* options, stru
   quern_delete_log_mel(op);
   return (struct features){values, frames, options->mel_count,
                            options->layout == quern_mel_layout_frame_by_mel};
-}
-
-// Version 1.0 of the format: ten bytes, a description of the length that they give, and the values.
-static void write_npy(const char* path, struct features features) {
-  static const char start[10] = "\x93NUMPY\x01\x00\x76";
-  char description[0x76];
-  snprintf(description, sizeof description,
-           "{'descr': '<f4', 'fortran_order': False, 'shape': (%zu, %zu)}",
-           features.frame_major ? features.frames : features.mels,
-           features.frame_major ? features.mels : features.frames);
-  FILE* file = open_file(path, "wb");
-  fwrite(start, sizeof start, 1, file);
-  fprintf(file, "%-*s\n", (int)sizeof description - 1, description);
-  fwrite(features.values, sizeof(float), features.frames * features.mels, file);
-  close_output(file, path);
 }
 
 // Draws the frames that hold audio, and not those of the padding after it.
@@ -155,7 +141,8 @@ int main(int argc, char** argv) {
           "clamp");
   }
   draw(argv[3], argv[1], &options, features, audio.count);
-  write_npy(argv[2], features);
+  write_npy(argv[2], features.frame_major ? features.frames : features.mels,
+            features.frame_major ? features.mels : features.frames, features.values);
   printf("%s: %zu frames of %zu mel bins, from %.2f s of audio\n", argv[2], features.frames,
          features.mels, (double)audio.count / (double)audio.sample_rate);
   free(features.values);

@@ -9,8 +9,10 @@ namespace quern::bench {
 namespace {
 
 // A second of audio, in one call or in pushes of 10 ms.
-void Resample(benchmark::State& state, size_t input_rate, size_t output_rate, bool streamed) {
+void Resample(benchmark::State& state, size_t input_rate, size_t output_rate, bool high,
+              bool streamed) {
   quern_resample_options options = quern_default_resample_options();
+  options.quality = high ? quern_resample_quality_high : quern_resample_quality_default;
   options.input_rate = input_rate;
   options.output_rate = output_rate;
   quern_resample* op = nullptr;
@@ -43,8 +45,12 @@ void Resample(benchmark::State& state, size_t input_rate, size_t output_rate, bo
 void Register() {
   for (const size_t rate : {48000, 44100, 8000}) {
     for (const bool streamed : {false, true}) {
-      RegisterOnEveryIsa(std::to_string(rate) + (streamed ? " to 16000, 10 ms" : " to 16000"),
-                         [=](benchmark::State& state) { Resample(state, rate, 16000, streamed); });
+      const std::string name = std::to_string(rate) + (streamed ? " to 16000, 10 ms" : " to 16000");
+      for (const bool high : {false, true}) {
+        RegisterOnEveryIsa(name + (high ? ", high quality" : ""), [=](benchmark::State& state) {
+          Resample(state, rate, 16000, high, streamed);
+        });
+      }
     }
   }
 }

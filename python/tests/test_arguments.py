@@ -255,7 +255,7 @@ def test_convert_takes_any_real_numbers():
         (quern.whisper_log_mel, AUDIO.astype(float), AUDIO),
         (quern.kaldi_fbank, AUDIO.tolist(), AUDIO),
         (quern.tanh, (0.5, 1), np.float32([0.5, 1])),
-        (partial(quern.resample, input_rate=2, output_rate=1), CLIP, CLIP.astype("f")),
+        (partial(quern.resample, input_rate=2, output_rate=1), AUDIO.astype(float), AUDIO),
         (quern.MicroFrontend(), AUDIO.astype(float), CLIP),
         (quern.MicroFrontend(), CLIP.tolist(), CLIP),
         (quern.irfft, np.array([1, 2j, 3]), np.complex64([1, 2j, 3])),

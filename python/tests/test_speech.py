@@ -1,6 +1,6 @@
-"""The basis STFT, the resampler and the microfrontend.
+"""The basis STFT and the microfrontend, and what their streams share with the resampler's.
 
-Parity was established with SciPy 1.17.1 and pymicro-features 2.0.2.
+Parity was established with pymicro-features 2.0.2.
 """
 
 from concurrent.futures import ThreadPoolExecutor
@@ -10,7 +10,6 @@ import pymicro_features
 import pytest
 from arrays import INPUT_FORMS, check_forms
 from numpy.lib.stride_tricks import sliding_window_view
-from scipy.signal import firwin, resample_poly
 from signals import NOISE, SPEECH, assert_near_peak, floats, streamed
 
 import quern
@@ -53,27 +52,6 @@ def test_basis_stft_takes_awkward_arrays():
     for form in INPUT_FORMS:
         np.testing.assert_array_equal(quern.BasisStft(form(basis), 4)(x), stft(x))
     assert stft(x[:0]).shape == (0, 6, 11)
-
-
-@every_signal
-@pytest.mark.parametrize(
-    "rates",
-    [(48000, 16000), (44100, 16000), (22050, 16000), (8000, 16000), (16000, 44100), (7, 7)],
-    ids=str,
-)
-def test_resample_matches_scipy(samples, rates):
-    x = floats(samples)
-    y = quern.resample(x, *rates)
-    assert y.dtype == np.float32
-    assert_near_peak(y, resample_poly(x, rates[1], rates[0]), 1e-5)
-
-
-def test_resample_with_another_filter():
-    x = floats(SPEECH)
-    y = quern.resample(x, 3, 2, zero_crossings=32, kaiser_beta=9)
-    taps = firwin(2 * 32 * 3 + 1, 1 / 3, window=("kaiser", 9))
-    assert_near_peak(y, resample_poly(x, 2, 3, window=taps), 1e-5)
-    assert_near_peak(quern.resample(x, 3, 2), resample_poly(x, 2, 3), 1e-5)
 
 
 def pymicro(samples):
@@ -177,7 +155,7 @@ BASIS = np.ones((4, 1, 8), np.float16)
         (lambda: quern.BasisStft(BASIS, 2)(BASIS.astype("f")), TypeError, "x must be float16"),
         (lambda: quern.BasisStft(BASIS, 2)(BASIS[..., :7]), ValueError, "at least 8"),
         (lambda: quern.BasisStft(BASIS, 2)(BASIS.reshape(2, 2, 8)), ValueError, r"\(batch, 1,"),
-        (lambda: quern.resample(NOISE, 3, 1), TypeError, "audio must be float32"),
+        (lambda: quern.resample(NOISE.astype("i"), 3, 1), TypeError, "audio must be float32"),
         (lambda: quern.resample(np.float32(1), 3, 1), ValueError, "1-D or more"),
         (lambda: quern.resample(floats(NOISE), 0, 1), ValueError, "input_rate must be"),
         (lambda: quern.Resampler(1, 5000), ValueError, "sample rate"),

@@ -5,6 +5,8 @@
 #include <cmath>
 #include <memory>
 #include <numeric>
+#include <tuple>
+#include <type_traits>
 #include <vector>
 
 #include "test/support/every-isa.h"
@@ -42,9 +44,30 @@ Stream CreateStream(const Operator& op) {
   return {stream, quern_delete_resample_stream};
 }
 
-Floats Resample(const Operator& op, const Floats& input, size_t batch = 1, size_t thread_count = 1,
-                Guard guard = Guard::kAfter) {
-  const size_t length = input.size() / batch;
+Options High(size_t input_rate, size_t output_rate) {
+  return quern_high_quality_resample_options(input_rate, output_rate);
+}
+
+size_t Delay(const Operator& op) {
+  size_t delay = 0;
+  EXPECT_EQ(quern_get_resample_delay(op.get(), &delay), quern_status_success);
+  return delay;
+}
+
+struct Channels {
+  size_t input = 1;
+  size_t output = 1;
+};
+
+// f32 goes through the calls for f32, and i16 through the typed ones.
+constexpr std::tuple kRuns(&quern_run_typed_resample, &quern_run_resample);
+constexpr std::tuple kPushes(&quern_push_typed_resample_stream, &quern_push_resample_stream);
+
+template <typename T>
+Floats Resample(const Operator& op, const std::vector<T>& input, size_t batch = 1,
+                size_t thread_count = 1, Guard guard = Guard::kAfter, Channels channels = {}) {
+  const auto run = std::get<std::is_same_v<T, float>>(kRuns);
+  const size_t length = input.size() / batch / channels.input;
   size_t output_length = 0;
   size_t size = 0;
   EXPECT_EQ(quern_get_resample_output_length(op.get(), length, &output_length),
@@ -52,33 +75,35 @@ Floats Resample(const Operator& op, const Floats& input, size_t batch = 1, size_
   EXPECT_EQ(quern_get_resample_workspace_size(op.get(), batch, length, thread_count, &size),
             quern_status_success);
   const GuardedBuffer<char> workspace(size, guard);
-  const GuardedBuffer<float> output(batch * output_length, guard);
+  const GuardedBuffer<float> output(batch * output_length * channels.output, guard);
   const quern_threads threads = Threads(thread_count);
-  EXPECT_EQ(quern_run_resample(op.get(), batch, length, GuardedBuffer<float>(input, guard).data(),
-                               output.data(), workspace.data(), size, &threads),
+  EXPECT_EQ(run(op.get(), batch, length, GuardedBuffer<T>(input, guard).data(), output.data(),
+                workspace.data(), size, &threads),
             quern_status_success);
   return output.ToVector();
 }
 
 // Pushes chunks of up to `longest` samples, each with exactly the room that it asks for.
-Floats Streamed(const Stream& stream, const Floats& input, size_t longest, Random& random) {
+template <typename T>
+Floats Streamed(const Stream& stream, const std::vector<T>& input, size_t longest, Random& random,
+                Channels channels = {}) {
+  const auto push = std::get<std::is_same_v<T, float>>(kPushes);
   Floats all;
   size_t expected = 0;
   size_t count = 0;
   for (size_t at = 0; at < input.size();) {
-    const size_t size = std::min(random.Between(0, longest), input.size() - at);
+    const size_t size = std::min(random.Between(0, longest), (input.size() - at) / channels.input);
     EXPECT_EQ(quern_get_resample_stream_push_count(stream.get(), size, &expected),
               quern_status_success);
-    Floats output(expected, NAN);
-    EXPECT_EQ(
-        quern_push_resample_stream(stream.get(), size, &input[at], expected, output.data(), &count),
-        quern_status_success);
+    Floats output(expected * channels.output, NAN);
+    EXPECT_EQ(push(stream.get(), size, &input[at], expected, output.data(), &count),
+              quern_status_success);
     EXPECT_EQ(count, expected);
     all.insert(all.end(), output.begin(), output.end());
-    at += size;
+    at += size * channels.input;
   }
   EXPECT_EQ(quern_get_resample_stream_flush_count(stream.get(), &expected), quern_status_success);
-  const GuardedBuffer<float> rest(expected);
+  const GuardedBuffer<float> rest(expected * channels.output);
   EXPECT_EQ(quern_flush_resample_stream(stream.get(), expected, rest.data(), &count),
             quern_status_success);
   EXPECT_EQ(count, expected);
@@ -91,18 +116,22 @@ std::vector<double> Reference(const Options& options, const Floats& input) {
   const size_t divisor = std::gcd(options.input_rate, options.output_rate);
   const size_t up = options.output_rate / divisor;
   const size_t down = options.input_rate / divisor;
-  const size_t reach = options.zero_crossings * std::max(up, down);
+  const bool high = options.quality == quern_resample_quality_high;
+  const size_t crossings = high ? 80 : options.zero_crossings;
+  const size_t reach = crossings * std::max(up, down);
   std::vector<double> h(2 * reach + 1);
-  for (size_t i = 0; i < h.size(); i++) {
+  for (size_t i = 0; i <= reach; i++) {
     const double x = static_cast<double>(i) / static_cast<double>(reach) - 1;
-    const double angle = M_PI * x * static_cast<double>(options.zero_crossings);
-    h[i] = (i == reach ? 1 : std::sin(angle) / angle) *
-           std::cyl_bessel_i(0, options.kaiser_beta * std::sqrt(1 - x * x));
+    const double angle = M_PI * x * static_cast<double>(crossings) * (high ? 0.948 : 1);
+    h[i] = h[2 * reach - i] =
+        (i == reach ? 1 : std::sin(angle) / angle) *
+        std::cyl_bessel_i(0, (high ? 13 : options.kaiser_beta) * std::sqrt(1 - x * x));
   }
   const double gain = static_cast<double>(up) / std::accumulate(h.begin(), h.end(), 0.0);
   std::vector<double> output((input.size() * up + down - 1) / down);
   for (size_t j = 0; j < output.size(); j++) {
-    for (size_t i = 0; i < input.size() && i * up <= j * down + reach; i++) {
+    const size_t first = j * down > reach ? (j * down - reach) / up : 0;
+    for (size_t i = first; i < input.size() && i * up <= j * down + reach; i++) {
       if (const size_t at = j * down + reach - i * up; at < h.size()) {
         output[j] += gain * h[at] * input[i];
       }
@@ -119,8 +148,9 @@ void CheckAgainstDefinition(const Options& options, size_t length, Random& rando
   const Floats output = Resample(op, input);
   const std::vector<double> expected = Reference(options, input);
   ASSERT_EQ(output.size(), expected.size());
+  const double bound = options.quality == quern_resample_quality_high ? 4e-6 : 1e-6;
   for (size_t j = 0; j < output.size(); j++) {
-    ASSERT_NEAR(output[j], expected[j], 1e-6) << "at " << j;
+    ASSERT_NEAR(output[j], expected[j], bound) << "at " << j;
   }
   EXPECT_EQ(Resample(op, input, 1, 1, Guard::kBefore), output);
   const Stream stream = CreateStream(op);
@@ -165,6 +195,83 @@ TEST_P(ResamplerLarge, ExtremeOptions) {
   CheckAgainstDefinition(Rates(5, 3, 64, 50), 3000, random);
 }
 
+TEST_P(Resampler, HighQuality) {
+  Random random;
+  CheckAgainstDefinition(High(3, 1), 2500, random);
+  CheckAgainstDefinition(High(5, 7), 900, random);
+  CheckAgainstDefinition(High(1, 2), 1, random);
+}
+
+TEST_P(ResamplerLarge, HighQualityAtOtherRates) {
+  Random random;
+  CheckAgainstDefinition(High(44100, 16000), 9000, random);
+  CheckAgainstDefinition(High(44100, 48000), 5000, random);
+  CheckAgainstDefinition(High(22000, 16000), 2000, random);
+  CheckAgainstDefinition(High(1, 24), 500, random);
+  // These are too long for blocks.
+  CheckAgainstDefinition(High(521, 513), 500, random);
+  CheckAgainstDefinition(High(600, 1), 30000, random);
+}
+
+TEST_P(Resampler, AStreamHoldsBackUpToItsDelay) {
+  for (const Options& options : {Rates(3, 1), Rates(2, 3), High(3, 2), Rates(1, 1)}) {
+    const Operator op = Create(options);
+    const Stream stream = CreateStream(op);
+    size_t most = 0;
+    for (size_t length = 0; length < 1000; length++) {
+      size_t due = 0;
+      size_t given = 0;
+      ASSERT_EQ(quern_get_resample_output_length(op.get(), length, &due), quern_status_success);
+      ASSERT_EQ(quern_get_resample_stream_push_count(stream.get(), length, &given),
+                quern_status_success);
+      most = std::max(most, due - given);
+    }
+    EXPECT_EQ(most, Delay(op));
+  }
+}
+
+// Each channel, or the mean of all, gives the bits that it would give alone.
+template <typename T>
+void CheckInterleaved(Options options, size_t channels, bool mix_down, size_t length) {
+  SCOPED_TRACE(testing::Message() << channels << " channels, mixed: " << mix_down);
+  Random random;
+  const Floats values = random.Floats(length * channels, -32768, 32767);
+  const std::vector<T> input(values.begin(), values.end());
+  const Channels counts = {channels, mix_down ? 1 : channels};
+  const size_t summed = mix_down ? channels : 1;
+  const float scale = (std::is_same_v<T, float> ? 1 : 0.25f) / static_cast<float>(summed);
+  const Operator mono = Create(options);
+  Floats expected;
+  for (size_t channel = 0; channel < counts.output; channel++) {
+    Floats alone(length);
+    for (size_t i = 0; i < length; i++) {
+      const T* first = &input[i * channels + channel];
+      alone[i] = std::accumulate(first, first + summed, 0.0f) * scale;
+    }
+    const Floats output = Resample(mono, alone);
+    expected.resize(output.size() * counts.output);
+    for (size_t j = 0; j < output.size(); j++) {
+      expected[j * counts.output + channel] = output[j];
+    }
+  }
+  options.sample_type = std::is_same_v<T, float> ? quern_type_f32 : quern_type_i16;
+  options.i16_scale = 0.25f;
+  options.channels = channels;
+  options.mix_down = mix_down;
+  const Operator op = Create(options);
+  EXPECT_EQ(Resample(op, input, 1, 2, Guard::kAfter, counts), expected);
+  EXPECT_EQ(Streamed(CreateStream(op), input, 700, random, counts), expected);
+}
+
+TEST_P(Resampler, InterleavedChannels) {
+  CheckInterleaved<int16_t>(High(3, 1), 2, true, 1500);
+  CheckInterleaved<float>(High(2, 1), 2, false, 900);
+  CheckInterleaved<int16_t>(Rates(2, 3, 2), 3, false, 2800);
+  CheckInterleaved<float>(Rates(3, 2, 2), 6, true, 200);
+  CheckInterleaved<int16_t>(Rates(1, 1), 1, false, 100);
+  CheckInterleaved<float>(Rates(1, 1), 2, false, 1100);
+}
+
 TEST_P(Resampler, BatchesThreadsAndLongStreamsAgree) {
   Random random;
   const Operator op = Create(Rates(5, 9, 3));
@@ -193,6 +300,42 @@ TEST_P(Resampler, NanSpoilsOnlyItsWindows) {
   for (size_t j = 0; j < output.size(); j++) {
     EXPECT_EQ(std::isnan(output[j]), j >= 40 && j <= 60) << j;
   }
+}
+
+TEST_P(Resampler, NanSpoilsOnlyItsBlocks) {
+  const Operator op = Create(High(1, 2));
+  Floats input(2000, 1);
+  input[1000] = NAN;
+  const Floats output = Resample(op, input);
+  EXPECT_TRUE(std::isnan(output[2000]));
+  for (size_t j = 0; j < output.size(); j++) {
+    EXPECT_TRUE(!std::isnan(output[j]) || (j + 2 * Delay(op) > 2000 && j < 2000 + 2 * Delay(op)))
+        << j;
+  }
+}
+
+TEST(ResamplerRefusal, QualityAndFormat) {
+  quern_resample* op = nullptr;
+  const auto create_with = [&](auto Options::*field, auto value) {
+    Options options = High(3, 1);
+    options.*field = value;
+    return quern_create_resample(&options, &op);
+  };
+  EXPECT_EQ(create_with(&Options::zero_crossings, 32), quern_status_invalid_parameter);
+  EXPECT_EQ(create_with(&Options::kaiser_beta, 9), quern_status_invalid_parameter);
+  EXPECT_EQ(create_with(&Options::sample_type, quern_type_u8), quern_status_invalid_type);
+  EXPECT_EQ(create_with(&Options::i16_scale, NAN), quern_status_invalid_scale);
+  EXPECT_EQ(create_with(&Options::channels, 0), quern_status_invalid_channels);
+  EXPECT_EQ(create_with(&Options::channels, 1025), quern_status_invalid_channels);
+  EXPECT_EQ(op, nullptr);
+
+  ASSERT_EQ(create_with(&Options::sample_type, quern_type_i16), quern_status_success);
+  const Operator for_i16(op, quern_delete_resample);
+  size_t count = 0;
+  EXPECT_EQ(quern_run_resample(op, 0, 0, nullptr, nullptr, nullptr, 0, nullptr),
+            quern_status_invalid_type);
+  EXPECT_EQ(quern_push_resample_stream(CreateStream(for_i16).get(), 0, nullptr, 0, nullptr, &count),
+            quern_status_invalid_type);
 }
 
 TEST(ResamplerRefusal, Options) {

@@ -213,25 +213,40 @@ void Resample(Trial& t) {
   for (size_t* rate : {&options.input_rate, &options.output_rate}) {
     *rate = 100 * t.Among({1, 7, 80, 110, 160, 240, 441, 480});
   }
-  options.zero_crossings = t.Size(1, 12);
-  options.kaiser_beta = t.Real(0, 50);
+  const bool high =
+      t.Choose(options.quality, {quern_resample_quality_default, quern_resample_quality_high}) ==
+      quern_resample_quality_high;
+  if (!high) {
+    options.zero_crossings = t.Size(1, 12);
+    options.kaiser_beta = t.Real(0, 50);
+  }
+  const int type = t.Choose(options.sample_type, {quern_type_f32, quern_type_i16});
+  options.channels = t.Size(1, 3);
+  options.mix_down = t.Flag();
   const auto op = t.Make(quern_delete_resample, quern_create_resample, &options);
-  const size_t taps = 2 * options.zero_crossings * (options.input_rate / options.output_rate + 1);
+  const size_t crossings = high ? 80 : options.zero_crossings;
+  const size_t taps =
+      2 * crossings * (options.input_rate / options.output_rate + 1) * options.channels;
+  const size_t input_size = options.channels * SizeOf(type);
+  const size_t output_size = (options.mix_down ? 1 : options.channels) * kFloat;
   if (streamed) {
-    t.Stream(STREAM_CALLS(resample, op), quern_type_f32, kFloat, kFloat, 1500, taps);
+    t.Stream(Untyped(op.get(), quern_create_resample_stream, quern_get_resample_stream_push_count,
+                     quern_push_typed_resample_stream, quern_flush_resample_stream,
+                     quern_reset_resample_stream, quern_delete_resample_stream),
+             type, input_size, output_size, 1500, taps);
     return;
   }
   const size_t batch = t.Size(0, 3);
   const size_t length = t.Size(0, 3000);
-  const float* input = t.Floats(Product({batch, length}));
+  const void* input = t.Input(Product({batch, length, input_size}), type);
   const size_t count =
       Product({batch, Trial::Ask(quern_get_resample_output_length, op.get(), length)});
   t.Costs(Product({count, taps}));
-  t.Run(Product({count, kFloat}),
+  t.Run(Product({count, output_size}),
         Trial::Workspace(quern_get_resample_workspace_size, op.get(), batch, length),
         [&](const Call& call) {
-          return quern_run_resample(op.get(), batch, length, input, call.floats(), call.workspace,
-                                    call.workspace_size, call.threads);
+          return quern_run_typed_resample(op.get(), batch, length, input, call.floats(),
+                                          call.workspace, call.workspace_size, call.threads);
         });
 }
 

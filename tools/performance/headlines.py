@@ -24,6 +24,7 @@ HEADLINES = [
     ("Real FFT of 400 and 512, 3,000 frames", "fftw_rfft", r"^Real FFT of (400|512), 3000"),
     ("Whisper's whole log-mel of 30 s", "fftw_rfft", r"^Whisper.* 80 bins"),
     ("Kaldi's fbank", "kaldi_fbank", r"in one call"),
+    ("High-quality resampling, the usual rates", "soxr_resample", r"^Resampling mono"),
     ("TFLM's microfrontend", "speech", r"^Microfrontend.* in one call"),
     ("2-D filter of 1920×1080, mean of six", "opencv_filter", r"geometric mean"),
     ("Bicubic resize, 1920×1080 to 417×235", "pillow_resize", r"1080 RGB to 417.235 \| Pillow "),

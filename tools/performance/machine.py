@@ -24,6 +24,7 @@ PYTHON_PEERS = [
     "pymicro-features",
     "pywhispercpp",
     "scipy",
+    "soxr",
     "transformers",
 ]
 

@@ -86,16 +86,23 @@ class Stream {
   const Results& results() const { return results_; }
 
   // The axes of `x` before a channel's own are the channels. The caller sees the last axis of the
-  // result at `axis`. `op` is the operator for the type of `x`, and is kept alive.
-  Result Push(const std::shared_ptr<Op>& op, const Array& x, int axis, const Out& out) {
+  // result at `axis`. `op` is the operator for the type of `x`, and is kept alive. If it `mixes`,
+  // `x` has a further last axis, of channels that one C stream takes together.
+  Result Push(const std::shared_ptr<Op>& op, const Array& x, int axis, const Out& out,
+              bool mixes = false) {
     const auto turn = turns_.Take();
     CheckOpen();
-    const Shape channels = x.WithTail(input_rank_, {});
+    const size_t rank = input_rank_ + (mixes ? 1 : 0);
+    const Shape channels = x.WithTail(rank, {});
+    const Shape input_channels = mixes ? x.WithTail(rank, {x.shape(-1)}) : channels;
     // A refused chunk begins no signal.
     std::optional<Signal> begun;
     Signal& signal = signal_ ? *signal_ : begun.emplace(Begin(op, x.type(), channels));
-    CheckContinues(signal, x.type(), channels);
-    const size_t length = x.shape(-static_cast<int>(input_rank_));
+    if (begun) {
+      signal.input_channels = input_channels;
+    }
+    CheckContinues(signal, x.type(), input_channels);
+    const size_t length = x.shape(-static_cast<int>(rank));
     const size_t count = Ask(calls_.push_count, signal.states[0].get(), length);
     const Output y = MakeOutput(signal, axis, count, out, {&x});
     WarnOfCut(length);
@@ -123,6 +130,7 @@ class Stream {
     std::vector<std::shared_ptr<State>> states;
     quern_type type;
     Shape channels;
+    Shape input_channels;
     int axis = -1;
   };
 
@@ -133,7 +141,7 @@ class Stream {
       RefuseValue("a chunk", "of 1 to " + std::to_string(kMostChannels) + " channels",
                   std::to_string(count) + ": axis= names the axis of time");
     }
-    Signal signal = {op, {}, type, channels};
+    Signal signal = {op, {}, type, channels, channels};
     for (size_t i = 0; i < count; i++) {
       signal.states.push_back(Create(calls_.create, calls_.destroy, op.get()));
     }
@@ -154,8 +162,8 @@ class Stream {
     if (type != signal.type) {
       RefuseType("samples", NameOf(signal.type), NameOf(type) + std::string(reason));
     }
-    if (channels != signal.channels) {
-      RefuseValue("a chunk's channels", "of shape " + Describe(signal.channels),
+    if (channels != signal.input_channels) {
+      RefuseValue("a chunk's channels", "of shape " + Describe(signal.input_channels),
                   Describe(channels) + reason);
     }
   }

@@ -11,6 +11,7 @@
 #include "quern/unary.h"
 #include "quern/vlog.h"
 #include "src/ukernels/audio/f32_mel/mel.h"
+#include "src/ukernels/audio/f32_mix/mix.h"
 #include "src/ukernels/audio/f32_polyphase/polyphase.h"
 #include "src/ukernels/audio/f32_preemphasis/preemphasis.h"
 #include "src/ukernels/audio/f32_rfft/rfft.h"
@@ -60,6 +61,7 @@
   X(f32_matmul) \
   X(f32_maxpool) \
   X(f32_mel) \
+  X(f32_mix) \
   X(f32_norm) \
   X(f32_planar) \
   X(f32_polyphase) \
