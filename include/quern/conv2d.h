@@ -67,9 +67,9 @@ struct quern_conv2d_options {
   uint32_t reserved;
   /* quern/activation.h explains these four. */
   enum quern_activation activation;
-  bool residual_last;
   const float* activation_parameters;
   size_t activation_parameter_count;
+  bool residual_last;
   /* From one pixel to the next, or 0 if they are dense. A larger stride makes a tensor some of the
    * channels of a wider one, and the channels between are neither read nor written. It changes no
    * bit of the result. */

@@ -26,9 +26,9 @@ struct quern_fully_connected_options {
   float output_max;
   /* quern/activation.h explains these four. */
   enum quern_activation activation;
-  bool residual_last;
   const float* activation_parameters;
   size_t activation_parameter_count;
+  bool residual_last;
 };
 
 /* No activation and no clamp. */

@@ -25,14 +25,14 @@ struct quern_quantized_fully_connected_options {
   size_t input_channels;
   size_t output_channels;
   enum quern_weight_format format;
+  enum quern_activation activation;
   /* NaN stays NaN. */
   float output_min;
   float output_max;
-  /* quern/activation.h explains these four. */
-  enum quern_activation activation;
-  bool residual_last;
+  /* quern/activation.h explains these three, and `activation`. */
   const float* activation_parameters;
   size_t activation_parameter_count;
+  bool residual_last;
 };
 
 /* No activation and no clamp. */

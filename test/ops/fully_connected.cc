@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <memory>
 #include <numeric>
 #include <vector>
@@ -127,6 +128,25 @@ TEST(FullyConnected, CreateRefusesBadOptions) {
   EXPECT_EQ(create(quern_type_f16, [](Options& o) { std::memset(&o.activation, 1, 4); }),
             quern_status_invalid_enum);
   EXPECT_EQ(layer, nullptr);
+}
+
+TEST(FullyConnected, OptionsThatEndWithTheActivationAddTheResidualFirst) {
+  using Options = quern_fully_connected_options;
+  Options o = quern_default_fully_connected_options();
+  o.input_channels = o.output_channels = 1;
+  o.output_min = 0;
+  // An older caller's padding may hold anything.
+  constexpr size_t kEnd = offsetof(Options, activation) + sizeof o.activation;
+  std::memset(reinterpret_cast<char*>(&o) + kEnd, 1, sizeof o - kEnd);
+  o.struct_size = (kEnd + alignof(Options) - 1) / alignof(Options) * alignof(Options);
+  const float one = 1, residual = -3;
+  float output = NAN;
+  quern_fully_connected* layer = nullptr;
+  ASSERT_EQ(quern_create_fully_connected(&o, &one, nullptr, &layer), quern_status_success);
+  EXPECT_EQ(quern_run_fully_connected(layer, 1, &one, &residual, &output, nullptr),
+            quern_status_success);
+  quern_delete_fully_connected(layer);
+  EXPECT_EQ(output, 0);
 }
 
 TEST(FullyConnected, AnActivationTakesOnlyItsOwnParameters) {

@@ -35,11 +35,9 @@ enum quern_status quern_create_quantized_fully_connected(
     const float* scales, const float* bias, struct quern_quantized_fully_connected** op) {
   struct quern_quantized_fully_connected_options o =
       quern_default_quantized_fully_connected_options();
-  QUERN_RETURN_IF_ERROR(
-      quern_read_options(options,
-                         QUERN_SIZE_THROUGH(struct quern_quantized_fully_connected_options,
-                                            activation_parameter_count),
-                         &o, sizeof o));
+  QUERN_RETURN_IF_ERROR(quern_read_options(
+      options, QUERN_SIZE_THROUGH(struct quern_quantized_fully_connected_options, output_max), &o,
+      sizeof o));
   if (blocks == NULL || op == NULL) {
     return quern_status_null_pointer;
   }
