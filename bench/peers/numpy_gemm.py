@@ -1,4 +1,4 @@
-"""Products with one row or one column, a long dot product and batches, beside NumPy's OpenBLAS."""
+"""Products with one row or few columns, a long dot product and batches, beside NumPy's OpenBLAS."""
 
 from itertools import product
 
@@ -54,6 +54,7 @@ def main() -> None:
         compare(peer, 1, outputs, k, False, transposed)
         compare(peer, outputs, 1, k, transposed, False)
     for transpose_a, transpose_b in product((False, True), repeat=2):
+        compare(peer, 1024, 4, 1024, transpose_a, transpose_b)
         compare(peer, 1, 1, 10**6, transpose_a, transpose_b)
     for shape in [(1000, 8, 8, 8), (48, 64, 64, 64), (12, 197, 64, 197)]:
         compare_batch(peer, *shape)

@@ -13,6 +13,7 @@ struct quern_gemm {
 
 // The multiply-adds that repay a task.
 enum { task_steps = 1 << 16 };
+enum { flipped_floats = 4096 };
 
 struct product {
   const struct quern_gemm* op;
@@ -101,48 +102,88 @@ static inline enum quern_status span_product(const struct product* p, struct que
   return quern_status_success;
 }
 
-// C is not empty.
-static void multiply(const struct product* p, const struct quern_workers* workers) {
-  const struct quern_gemm* op = p->op;
-  const struct quern_gemm_options* o = &op->options;
-  const size_t m = p->m, n = p->n, k = p->k, c_stride = p->c_stride;
-  float* c = p->c;
-  if (k == 0) {
-    for (size_t i = 0; !o->accumulate && i < m; i++) {
-      memset(c + i * c_stride, 0, n * sizeof(float));
-    }
-    return;
-  }
-
-  const struct quern_matmul_config* config = choose_config(op, m, n, k);
-  const struct matrix left = matrix_of(p->a, p->a_stride, o->transpose_a);
-  const struct matrix right = matrix_of(p->b, p->b_stride, o->transpose_b);
-  // A dense column is also a row: Cᵀ = Bᵀ·Aᵀ then reads a transposed A in place.
-  const bool flips = config == op->matmul && o->transpose_a && n == 1 && c_stride == 1;
-  const struct matrix input = flips ? transpose(right) : left;
-  const struct matrix weights = flips ? transpose(left) : right;
+// The output's rows are `output_stride` apart.
+static inline void multiply_matrices(const struct product* p,
+                                     const struct quern_matmul_config* config, size_t rows,
+                                     size_t columns, struct matrix left, struct matrix right,
+                                     float* output, size_t output_stride,
+                                     const struct quern_workers* workers) {
   const struct quern_changing_operands operands = {
       .config = config,
-      .shape = quern_plain_matrix(flips ? m : n, k, weights.column_step, weights.row_step),
-      .weights = weights.data,
-      .input_depth_step = input.column_step,
-      .copier = op->inner_product,
+      .shape = quern_plain_matrix(columns, p->k, right.column_step, right.row_step),
+      .weights = right.data,
+      .input_depth_step = left.column_step,
+      .copier = p->op->inner_product,
   };
-  struct quern_epilogue epilogue = quern_no_epilogue();
-  epilogue.addend = o->accumulate ? c : NULL;
-  const struct quern_matmul matmul = {
-      .input = input.data,
-      .output = c,
-      .epilogue = epilogue,
+  struct quern_matmul matmul = {
+      .input = left.data,
+      .output = output,
+      .epilogue = quern_no_epilogue(),
       .geometry = NULL,
-      .rows = flips ? 1 : m,
-      .input_step = input.row_step,
-      .output_step = c_stride * sizeof(float),
+      .rows = rows,
+      .input_step = left.row_step,
+      .output_step = output_stride * sizeof(float),
       .padding = 0,
       .packed = NULL,
       .changing = &operands,
   };
+  matmul.epilogue.addend = p->op->options.accumulate ? output : NULL;
   quern_run_matmul(&matmul, workers);
+}
+
+// Cᵀ = Bᵀ·Aᵀ reads a transposed A in place, if C has few columns. These are C's `rows`, and the
+// rows of `output` are their columns.
+static void multiply_flipped(const struct product* p, struct quern_range rows, float* output,
+                             const struct quern_workers* workers) {
+  const struct matrix left = transpose(matrix_of(p->b, p->b_stride, p->op->options.transpose_b));
+  const struct matrix right = matrix_of(p->a + rows.first, p->a_stride, false);
+  const size_t count = range_count(rows);
+  multiply_matrices(p, p->op->matmul, p->n, count, left, right, output, count, workers);
+}
+
+struct flipped_job {
+  const struct product* product;
+  size_t task_rows;
+};
+
+// Unless C is one dense column, a part of Cᵀ stands on the stack.
+static void multiply_flipped_part(const void* context, size_t task, void* scratch) {
+  const struct flipped_job* job = context;
+  const struct product* p = job->product;
+  const struct quern_range rows = range_part(p->m, job->task_rows, task);
+  const struct quern_plain_weights part =
+      quern_plain_matrix(p->n, range_count(rows), sizeof(float), p->c_stride * sizeof(float));
+  float* c = p->c + rows.first * p->c_stride;
+  _Alignas(QUERN_CACHE_LINE) float flipped[flipped_floats];
+  if (p->op->options.accumulate) {
+    p->op->inner_product->pack(&part, c, flipped);
+  }
+  multiply_flipped(p, rows, flipped, &(struct quern_workers){.count = 1, .scratch = scratch});
+  p->op->inner_product->unpack(&part, flipped, c);
+}
+
+// C is not empty.
+static void multiply(const struct product* p, const struct quern_workers* workers) {
+  const struct quern_gemm_options* o = &p->op->options;
+  const size_t m = p->m, n = p->n, k = p->k;
+  if (k == 0) {
+    for (size_t i = 0; !o->accumulate && i < m; i++) {
+      memset(p->c + i * p->c_stride, 0, n * sizeof(float));
+    }
+    return;
+  }
+  const struct quern_matmul_config* config = choose_config(p->op, m, n, k);
+  const bool may_flip = config == p->op->matmul && o->transpose_a && n <= config->pixels;
+  if (may_flip && n == 1 && p->c_stride == 1) {
+    multiply_flipped(p, (struct quern_range){0, m}, p->c, workers);
+  } else if (may_flip && m >= 32 && k >= 4 * n) {
+    const size_t share = size_round_up(size_divide_up(m, workers->count), 64);
+    const struct flipped_job job = {p, size_min(share, flipped_floats / n / 64 * 64)};
+    quern_run_tasks(workers, multiply_flipped_part, &job, size_divide_up(m, job.task_rows));
+  } else {
+    multiply_matrices(p, config, m, n, matrix_of(p->a, p->a_stride, o->transpose_a),
+                      matrix_of(p->b, p->b_stride, o->transpose_b), p->c, p->c_stride, workers);
+  }
 }
 
 enum quern_status quern_run_gemm(const struct quern_gemm* op, size_t m, size_t n, size_t k,

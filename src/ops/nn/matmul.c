@@ -59,7 +59,9 @@ static size_t channels_in_place(const struct quern_matmul* matmul) {
   if (is_inner_product(config)) {
     return shape->depth_step == config->weight_size ? shape->channels : 0;
   }
-  const bool suits = shape->channel_step == config->weight_size && matmul->rows <= config->pixels;
+  // Packing is not repaid by one tile's rows, or by weights that take a few cache lines.
+  const bool suits = shape->channel_step == config->weight_size &&
+                     (matmul->rows <= config->pixels || shape->channels * shape->depth <= 256);
   return suits ? shape->channels & ~(config->lanes - 1) : 0;
 }
 
