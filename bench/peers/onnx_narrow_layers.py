@@ -30,6 +30,22 @@ SMALL_GROUPS = [
     (3, 3, 3, 5, 1, 112),
     (3, 3, 1, 5, 1, 112),
 ]
+# The inputs and outputs, the kernel's side, the stride and the image's side.
+DENSE = [
+    (channels, channels, kernel, stride, side)
+    for channels, side in OFF_THE_VECTOR
+    for kernel, stride in ((1, 1), (3, 1), (3, 2))
+] + [
+    (3, 12, 1, 1, 112),
+    (12, 3, 1, 1, 112),
+    (24, 58, 1, 1, 56),
+    (3, 12, 3, 2, 224),
+    (12, 3, 3, 1, 56),
+    (1, 8, 5, 1, 112),
+    (1, 32, 5, 1, 28),
+    (3, 16, 5, 1, 112),
+    (3, 58, 5, 2, 112),
+]
 # The inputs, outputs and groups, and the length.
 LONG_KERNELS = [
     (1, 1, 1, 16000),
@@ -110,6 +126,9 @@ def cases() -> Iterator[tuple[str, Callable[[], Sides]]]:
         )
         image = (side, side, inputs)
         yield work, partial(convolution, image, outputs, groups, (kernel, kernel), stride)
+    for inputs, outputs, kernel, stride, side in DENSE:
+        work = f"Dense conv {window(kernel, stride)}, {inputs}→{outputs} at {side}×{side}"
+        yield work, partial(convolution, (side, side, inputs), outputs, 1, (kernel, kernel), stride)
     for inputs, outputs, groups, length in LONG_KERNELS:
         work = f"Conv of 101 taps, {inputs}→{outputs}, groups={groups}, over {length:,}"
         yield work, partial(convolution, (1, length, inputs), outputs, groups, (1, 101), 1)

@@ -2,6 +2,8 @@
 
 from statistics import geometric_mean
 
+import numpy as np
+
 import quern
 from compare import is_chosen, report, require_same, time_in_turns
 from litert_model import LiteRT, Model
@@ -32,7 +34,9 @@ SQUEEZES = [(16, 8), (96, 24), (240, 64), (120, 32), (144, 40), (288, 72), (576,
 SQUEEZES += [(32, 8), (96, 4), (144, 6), (240, 10), (480, 20), (672, 28), (1152, 48)]
 # 3×3 at stride 2: the inputs, the outputs and the image's side.
 STRIDED = [(3, 32, 224), (3, 16, 224), (3, 24, 224), (32, 64, 112), (64, 128, 56), (256, 512, 14)]
-EACH, MEAN = 0.95, 1.05
+# The quickest layer of either side.
+TINY = (1, 1, 16, 1, False)
+EACH, MEAN, TURNS = 0.95, 1.05, 11
 
 
 def prepare(kernel: int, inputs: int, outputs: int, side: int, clamps: bool) -> Pair:
@@ -48,9 +52,9 @@ def prepare(kernel: int, inputs: int, outputs: int, side: int, clamps: bool) -> 
 
 
 def compare_all(name: str, layers: dict[str, tuple[int, int, int, int, bool]]) -> None:
-    tiny = prepare(1, 2, 2, 1, False)
+    tiny = prepare(*TINY)
     times = [
-        compare(work, prepare(*layer), tiny, 1e-4, EACH)
+        compare(work, prepare(*layer), tiny, 1e-4, EACH, TURNS)
         for work, layer in layers.items()
         if is_chosen(work)
     ]
@@ -59,14 +63,26 @@ def compare_all(name: str, layers: dict[str, tuple[int, int, int, int, bool]]) -
         report(f"{name}, geometric mean of {len(times)}", "XNNPACK", ours, theirs, MEAN)
 
 
-def compare_whole_calls(inputs: int, outputs: int, clamps: bool) -> None:
-    """A layer of one pixel may take less than the noise in a call's own time, so that stays in."""
-    work = f"Squeeze-and-excite, {inputs}→{outputs}, with the call"
+def compare_squeezes() -> None:
+    """The smallest take less than the noise in a call's own time, so they are timed together."""
+    tiny = prepare(*TINY)
+    smallest = []
+    for channels, squeezed in SQUEEZES:
+        for inputs, outputs in ((channels, squeezed), (squeezed, channels)):
+            work = f"Squeeze-and-excite, {inputs}→{outputs}"
+            pair = prepare(1, inputs, outputs, 1, outputs < inputs)
+            if inputs * outputs < 4096:
+                smallest.append(pair)
+            elif is_chosen(work):
+                compare(work, pair, tiny, 1e-4, EACH, TURNS)
+    work = f"Squeeze-and-excite, the {len(smallest)} layers under 4,096 weights together"
     if is_chosen(work):
-        ours, model = prepare(1, inputs, outputs, 1, clamps)
-        times = time_in_turns([ours, model.invoke], 11)
-        require_same(ours(), model.output(), 1e-4, peak=1)
-        report(work, "XNNPACK", times[0], times[1], EACH)
+        calls = [call for ours, model in (tiny, *smallest) for call in (ours, model.invoke)]
+        times = np.reshape(time_in_turns(calls, TURNS), (-1, 2))
+        for ours, model in smallest:
+            require_same(ours(), model.output(), 1e-4, peak=1)
+        our_time, their_time = (times[1:] - times[0]).sum(axis=0)
+        report(work, "XNNPACK", our_time, their_time, EACH)
 
 
 def main() -> None:
@@ -82,9 +98,7 @@ def main() -> None:
         for inputs, outputs, side in STRIDED
     }
     compare_all("Stems and stride 2", strided)
-    for channels, squeezed in SQUEEZES:
-        compare_whole_calls(channels, squeezed, True)
-        compare_whole_calls(squeezed, channels, False)
+    compare_squeezes()
 
 
 if __name__ == "__main__":

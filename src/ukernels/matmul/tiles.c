@@ -12,6 +12,7 @@ enum {
   widest_band = 256,
   buffer_sums = 2 * quern_tallest_tile * widest_band,
   sum_size = 4,
+  deepest_shallow = 96,
   // A band's last few tiles each fetch a share of the next band.
   fetching_tiles = 8,
 };
@@ -47,6 +48,8 @@ struct part {
   size_t end;
   // Whether its tiles of full height finish their sums, and whether bare ones go to the output.
   bool finishes, writes_output;
+  // Whether it suits the shallow tile.
+  bool is_shallow;
   size_t buffer_rows[quern_tallest_tile];
 };
 
@@ -85,6 +88,7 @@ WALK_INLINE void start_part(const struct walk* walk, size_t channel, size_t chan
   work->ahead = work->ahead_pixel_step = work->ahead_step = 0;
   part->tiles = tiling->tiles + (vectors - 1) * tiling->rows;
   part->end = channel + channels;
+  part->is_shallow = false;
   part->finishes = is_whole && walk->finishing == quern_finish_in_registers &&
                    vectors >= tiling->least_finishing_vectors;
   part->writes_output =
@@ -96,10 +100,31 @@ WALK_INLINE void start_part(const struct walk* walk, size_t channel, size_t chan
                         taps->weight_step == region->depth * row_size;
     work->depth = merges ? region->depth * taps->count : region->depth;
     work->tap_columns = merges ? 1 : taps->count;
+    work->taps = region->tap_rows.count * work->tap_columns;
+    const size_t back = work->tap_columns - 1;
+    work->tap_steps[0] =
+        (struct quern_tap_step){taps->input_step / sizeof(float), (ptrdiff_t)taps->weight_step};
+    work->tap_steps[1] = (struct quern_tap_step){
+        region->tap_rows.input_step / sizeof(float) - back * work->tap_steps[0].input,
+        (ptrdiff_t)(region->tap_rows.weight_step - back * taps->weight_step)};
     for (size_t i = 0; i < tiling->rows; i++) {
       part->buffer_rows[i] = i * work->channels * sum_size;
     }
   }
+}
+
+static bool suits_shallow_tile(const struct walk* walk, const struct quern_tile_work* work,
+                               size_t width) {
+  const struct quern_tiling* tiling = walk->tiling;
+  const struct quern_region* region = walk->region;
+  const size_t row_size = width * tiling->weight_size;
+  const bool rows_follow =
+      !tiling->windows ||
+      (work->tap_columns == 1 && region->tap_rows.weight_step == work->depth * row_size);
+  return tiling->shallow_tile != NULL && width == tiling->channels && walk->steps != 0 &&
+         walk->steps <= deepest_shallow && region->epilogue.addend == NULL && rows_follow &&
+         work->depth_step == row_size && region->panel_step == walk->steps * row_size &&
+         (unsigned)work->depth % (unsigned)tiling->shallow_turns == 0;
 }
 
 // The epilogue of evenly spaced pixels, whose sums are those of the last call from its row `row`.
@@ -129,13 +154,13 @@ static void finish_scattered(const struct walk* walk, const struct part* part,
   }
 }
 
-// One call of the tile that is `rows` tall.
+// One call of a tile.
 WALK_INLINE void run_tile(struct walk* walk, struct part* part, const struct run* run,
-                          size_t rows) {
+                          quern_tile_fn tile) {
   const struct quern_tiling* tiling = walk->tiling;
   const struct quern_region* region = walk->region;
   struct quern_tile_work* work = &part->work;
-  work->finishes = part->finishes && rows == tiling->rows;
+  work->finishes = part->finishes && run->count >= tiling->rows;
   const bool direct = work->finishes || part->writes_output;
   work->pixels = run->count;
   work->input = run->first.input;
@@ -150,7 +175,7 @@ WALK_INLINE void run_tile(struct walk* walk, struct part* part, const struct run
     work->outputs = direct ? list->outputs : part->buffer_rows;
     work->addends = list->addends;
   }
-  part->tiles[rows - 1](work);
+  tile(work);
   if (work->finishes || (direct && walk->finishing == quern_finish_nothing)) {
     return;
   }
@@ -176,15 +201,19 @@ __attribute__((noinline)) static void run_lower_tiles(struct walk* walk, struct 
     while (part->tiles[run.count - 1] == NULL) {
       run.count--;
     }
-    run_tile(walk, part, &run, run.count);
+    run_tile(walk, part, &run, part->tiles[run.count - 1]);
     move_along(&walk->region->columns, run.count, &run.first);
   }
 }
 
 WALK_INLINE void run_part(struct walk* walk, struct part* part, const struct run* run) {
-  const size_t rows = size_min(run->count, walk->tiling->rows);
-  if (part->tiles[rows - 1] != NULL) {
-    run_tile(walk, part, run, rows);
+  const struct quern_tiling* tiling = walk->tiling;
+  const bool is_shallow = part->is_shallow && run->count > tiling->rows &&
+                          (run->count & (tiling->shallow_rows - 1)) == 0;
+  const quern_tile_fn tile =
+      is_shallow ? tiling->shallow_tile : part->tiles[size_min(run->count, tiling->rows) - 1];
+  if (tile != NULL) {
+    run_tile(walk, part, run, tile);
   } else {
     run_lower_tiles(walk, part, run);
   }
@@ -216,10 +245,12 @@ static inline struct run next_run(const struct walk* walk, size_t left, size_t m
   // The last two tiles share their rows evenly: a very short tile would wait on its own sums.
   size_t count = left <= rows ? left : left < 2 * rows ? (left + 1) / 2 : rows;
   if (count <= in_row) {
-    while (count < most && count + rows <= in_row &&
-           (count + 2 * rows <= left || count + rows == left) && count >= rows) {
-      count += rows;
+    // Whole tiles go in pairs, and leave the last one a tile to share with.
+    const size_t room = size_min(size_min(most, in_row), size_sub(left, rows));
+    for (size_t pairs = 2 * rows; pairs <= room; pairs += 2 * rows) {
+      count = pairs;
     }
+    count = left == 2 * rows && in_row == left ? left : count;
     const struct run run = {count, cursor->at, NULL};
     advance(walk, count, cursor);
     return run;
@@ -317,6 +348,7 @@ static void cover_in_bands(struct walk* walk) {
     }
     struct part parts[2];
     start_part(walk, channel, panels * width, width, weights, &parts[0]);
+    parts[0].is_shallow = suits_shallow_tile(walk, &parts[0].work, width);
     channel = parts[0].end;
     weights += panels * region->panel_step;
     // A narrower last panel would take a pass over the inputs for little work.

@@ -7,11 +7,21 @@
 
 enum { quern_tallest_tile = 8 };
 
+// In units of input and in bytes of weights. Either may go back.
+struct quern_tap_step {
+  size_t input;
+  ptrdiff_t weights;
+};
+
 // One call of a tile's function. Offsets and steps are in bytes.
 struct quern_tile_work {
   const struct quern_region* region;
-  // In the format's units, and in one tap. Taps that merge count as one.
-  size_t depth, depth_step, tap_columns;
+  // Of one tap, in the format's units.
+  size_t depth, depth_step;
+  // For windows: the taps in all and in a row, and the steps to the next tap and to the next row.
+  // Taps that merge count as one.
+  size_t taps, tap_columns;
+  struct quern_tap_step tap_steps[2];
   // The tile repeats over `channels`, which make whole tiles, from the region's `channel` on. One
   // of full height also repeats over `pixels`, along the region's columns.
   size_t channel, channels, pixels;
@@ -46,6 +56,10 @@ struct quern_tiling {
   // [rows − 1], for a matrix of few rows: tiles that cross several panels, and how many, or 0.
   const quern_tile_fn* crossing_tiles;
   unsigned char crossed_panels[quern_tallest_tile];
+  // NULL, or a widest tile that repeats and finishes as one of full height does, but has no addend.
+  // It takes consecutive weights, one tap in a row, and a depth that is a multiple of its turns.
+  quern_tile_fn shallow_tile;
+  size_t shallow_rows, shallow_turns;
   // Does the epilogue for the sums that `work` left bare, which are 4 bytes each.
   void (*finish)(const struct quern_tile_work* work, const struct quern_sums* block);
 };

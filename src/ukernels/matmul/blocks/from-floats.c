@@ -4,26 +4,48 @@
 
 #include "src/simd/gen/scalar.h"
 
+// Loops of this constant length are the ones that compilers turn into the baseline's vectors.
+enum { chunk = 16 };
+
 bool quern_all_below(size_t count, const float* weights, float limit) {
-  size_t i = 0;
-  while (i < count && fabsf(weights[i]) < limit) {
-    i++;
+  int failures = 0;
+  for (; count >= chunk; count -= chunk, weights += chunk) {
+    for (size_t i = 0; i < chunk; i++) {
+      failures |= !(fabsf(weights[i]) < limit);
+    }
   }
-  return i == count;
+  for (size_t i = 0; i < count; i++) {
+    failures |= !(fabsf(weights[i]) < limit);
+  }
+  return failures == 0;
 }
 
 static float largest_magnitude(size_t count, const float* weights) {
+  float lanes[chunk] = {0};
+  for (; count >= chunk; count -= chunk, weights += chunk) {
+    for (size_t i = 0; i < chunk; i++) {
+      lanes[i] = vf32_max(lanes[i], fabsf(weights[i]));
+    }
+  }
   float largest = 0;
-  for (size_t i = 0; i < count; i++) {
-    largest = vf32_max(largest, fabsf(weights[i]));
+  for (size_t i = 0; i < chunk; i++) {
+    largest = vf32_max(largest, vf32_max(lanes[i], i < count ? fabsf(weights[i]) : 0));
   }
   return largest;
 }
 
-float quern_make_int8_row(size_t depth, const float* weights, int8_t* row) {
+// The sum rounds to nearest-even, and leaves the integer in its low bits.
+static int8_t round_to_int8(float x) { return (int8_t)vf32_bits(x + 0x1.8p23f); }
+
+float quern_make_int8_row(size_t depth, const float* restrict weights, int8_t* restrict row) {
   const float scale = vf32_max(largest_magnitude(depth, weights) / 127, FLT_MIN);
+  for (; depth >= chunk; depth -= chunk, weights += chunk, row += chunk) {
+    for (size_t i = 0; i < chunk; i++) {
+      row[i] = round_to_int8(weights[i] / scale);
+    }
+  }
   for (size_t i = 0; i < depth; i++) {
-    row[i] = (int8_t)vf32_round_to_i32(weights[i] / scale);
+    row[i] = round_to_int8(weights[i] / scale);
   }
   return scale;
 }

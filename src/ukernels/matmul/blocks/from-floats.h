@@ -10,7 +10,7 @@
 bool quern_all_below(size_t count, const float* weights, float limit);
 
 // Gives the row's scale.
-float quern_make_int8_row(size_t depth, const float* weights, int8_t* row);
+float quern_make_int8_row(size_t depth, const float* restrict weights, int8_t* restrict row);
 
 // These take 32 weights, whose scale must fit an f16.
 void quern_make_q8_0_block(const float* weights, uint8_t* block);

@@ -67,7 +67,7 @@ SIMD_INLINE void finish_column(const struct quern_epilogue* epilogue, struct que
   const vf32 bias =
       biases != NULL ? vf32_load_n(biases + epilogue->channel + c, n) : vf32_splat(-0.0f);
   for (size_t i = 0; i < block.pixels; i++) {
-    vf32 sum = vf32_load(floats_at(block.sums, i * block.sums_step) + (c - block.first));
+    vf32 sum = vf32_load_n(floats_at(block.sums, i * block.sums_step) + (c - block.first), n);
     sum = vf32_add(sum, bias);
     if (addends != NULL) {
       const float* addend = floats_at(addends, block.addend + i * block.addend_step);
@@ -90,8 +90,12 @@ SIMD_TARGET __attribute__((noinline, unused)) static void finish_block(
   for (; c + 4 <= b.end; c += 4) {
     finish_column(epilogue, b, c, 4);
   }
-  if (c < b.end) {
-    finish_column(epilogue, b, c, (b.end - c) % 4);
+  if (b.end - c >= 2) {
+    finish_column(epilogue, b, c, 2);
+    c += 2;
+  }
+  if (b.end - c >= 1) {
+    finish_column(epilogue, b, c, 1);
   }
 }
 
@@ -198,7 +202,11 @@ static void unpack(const struct quern_plain_weights* shape, const void* packed, 
 SIMD_TARGET static void tile_1x1(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -206,15 +214,14 @@ SIMD_TARGET static void tile_1x1(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 8;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
-      vf32 sum0_0 = vf32_zero();
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      vf32 sum0_0 = vf32_zero();
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (const size_t end = depth_step == 8 ? size_sub(depth, 3) : 0; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = depth_step == 8 ? size_sub(limit, 3) : 0; i < end;) {
         simd_prefetch_to_l2(ahead + 0 * ahead_step);
         simd_prefetch_to_l2(ahead + 2 * ahead_step);
         ahead += 4 * ahead_step;
@@ -232,7 +239,7 @@ SIMD_TARGET static void tile_1x1(const struct quern_tile_work* work) {
         b0 += 32;
         i += 4;
       }
-      for (const size_t end = depth; i < end;) {
+      for (const size_t end = limit; i < end;) {
         ahead += 1 * ahead_step;
         {
           const vf32 weights0_0 = vf32_load_bf16((const void*)(b0 + 0 * depth_step + 0));
@@ -243,7 +250,7 @@ SIMD_TARGET static void tile_1x1(const struct quern_tile_work* work) {
         i += 1;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       vf32_store(output0 + 0, sum0_0);
     } while (weights += 1 * work->region->panel_step, (c += 4) < work->channels);
@@ -253,7 +260,11 @@ SIMD_TARGET static void tile_1x1(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_2x1(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -261,17 +272,16 @@ SIMD_TARGET static void tile_2x1(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 8;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
-      vf32 sum0_0 = vf32_zero();
-      vf32 sum1_0 = vf32_zero();
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      vf32 sum0_0 = vf32_zero();
+      vf32 sum1_0 = vf32_zero();
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (const size_t end = depth_step == 8 ? size_sub(depth, 3) : 0; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = depth_step == 8 ? size_sub(limit, 3) : 0; i < end;) {
         simd_prefetch_to_l2(ahead + 0 * ahead_step);
         simd_prefetch_to_l2(ahead + 2 * ahead_step);
         ahead += 4 * ahead_step;
@@ -294,7 +304,7 @@ SIMD_TARGET static void tile_2x1(const struct quern_tile_work* work) {
         b0 += 32;
         i += 4;
       }
-      for (const size_t end = depth; i < end;) {
+      for (const size_t end = limit; i < end;) {
         ahead += 1 * ahead_step;
         {
           const vf32 weights0_0 = vf32_load_bf16((const void*)(b0 + 0 * depth_step + 0));
@@ -307,7 +317,7 @@ SIMD_TARGET static void tile_2x1(const struct quern_tile_work* work) {
         i += 1;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       vf32_store(output0 + 0, sum0_0);
@@ -319,7 +329,11 @@ SIMD_TARGET static void tile_2x1(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_3x1(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -327,19 +341,18 @@ SIMD_TARGET static void tile_3x1(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 8;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
-      vf32 sum0_0 = vf32_zero();
-      vf32 sum1_0 = vf32_zero();
-      vf32 sum2_0 = vf32_zero();
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
       const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
+      vf32 sum0_0 = vf32_zero();
+      vf32 sum1_0 = vf32_zero();
+      vf32 sum2_0 = vf32_zero();
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (const size_t end = depth_step == 8 ? size_sub(depth, 3) : 0; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = depth_step == 8 ? size_sub(limit, 3) : 0; i < end;) {
         simd_prefetch_to_l2(ahead + 0 * ahead_step);
         simd_prefetch_to_l2(ahead + 2 * ahead_step);
         ahead += 4 * ahead_step;
@@ -367,7 +380,7 @@ SIMD_TARGET static void tile_3x1(const struct quern_tile_work* work) {
         b0 += 32;
         i += 4;
       }
-      for (const size_t end = depth; i < end;) {
+      for (const size_t end = limit; i < end;) {
         ahead += 1 * ahead_step;
         {
           const vf32 weights0_0 = vf32_load_bf16((const void*)(b0 + 0 * depth_step + 0));
@@ -382,7 +395,7 @@ SIMD_TARGET static void tile_3x1(const struct quern_tile_work* work) {
         i += 1;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -396,7 +409,11 @@ SIMD_TARGET static void tile_3x1(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_4x1(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -404,21 +421,20 @@ SIMD_TARGET static void tile_4x1(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 8;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
-      vf32 sum0_0 = vf32_zero();
-      vf32 sum1_0 = vf32_zero();
-      vf32 sum2_0 = vf32_zero();
-      vf32 sum3_0 = vf32_zero();
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
       const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
       const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
+      vf32 sum0_0 = vf32_zero();
+      vf32 sum1_0 = vf32_zero();
+      vf32 sum2_0 = vf32_zero();
+      vf32 sum3_0 = vf32_zero();
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (const size_t end = depth_step == 8 ? size_sub(depth, 3) : 0; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = depth_step == 8 ? size_sub(limit, 3) : 0; i < end;) {
         simd_prefetch_to_l2(ahead + 0 * ahead_step);
         simd_prefetch_to_l2(ahead + 2 * ahead_step);
         ahead += 4 * ahead_step;
@@ -451,7 +467,7 @@ SIMD_TARGET static void tile_4x1(const struct quern_tile_work* work) {
         b0 += 32;
         i += 4;
       }
-      for (const size_t end = depth; i < end;) {
+      for (const size_t end = limit; i < end;) {
         ahead += 1 * ahead_step;
         {
           const vf32 weights0_0 = vf32_load_bf16((const void*)(b0 + 0 * depth_step + 0));
@@ -468,7 +484,7 @@ SIMD_TARGET static void tile_4x1(const struct quern_tile_work* work) {
         i += 1;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -484,7 +500,11 @@ SIMD_TARGET static void tile_4x1(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_5x1(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -492,23 +512,22 @@ SIMD_TARGET static void tile_5x1(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 8;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
-      vf32 sum0_0 = vf32_zero();
-      vf32 sum1_0 = vf32_zero();
-      vf32 sum2_0 = vf32_zero();
-      vf32 sum3_0 = vf32_zero();
-      vf32 sum4_0 = vf32_zero();
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
       const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
       const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
       const dot_input* a4 = (const dot_input*)(input + 4 * input_step);
+      vf32 sum0_0 = vf32_zero();
+      vf32 sum1_0 = vf32_zero();
+      vf32 sum2_0 = vf32_zero();
+      vf32 sum3_0 = vf32_zero();
+      vf32 sum4_0 = vf32_zero();
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (const size_t end = depth_step == 8 ? size_sub(depth, 3) : 0; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = depth_step == 8 ? size_sub(limit, 3) : 0; i < end;) {
         simd_prefetch_to_l2(ahead + 0 * ahead_step);
         simd_prefetch_to_l2(ahead + 2 * ahead_step);
         ahead += 4 * ahead_step;
@@ -546,7 +565,7 @@ SIMD_TARGET static void tile_5x1(const struct quern_tile_work* work) {
         b0 += 32;
         i += 4;
       }
-      for (const size_t end = depth; i < end;) {
+      for (const size_t end = limit; i < end;) {
         ahead += 1 * ahead_step;
         {
           const vf32 weights0_0 = vf32_load_bf16((const void*)(b0 + 0 * depth_step + 0));
@@ -565,7 +584,7 @@ SIMD_TARGET static void tile_5x1(const struct quern_tile_work* work) {
         i += 1;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -583,7 +602,11 @@ SIMD_TARGET static void tile_5x1(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_1x2(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -591,16 +614,15 @@ SIMD_TARGET static void tile_1x2(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 16;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
-      vf32 sum0_0 = vf32_zero();
-      vf32 sum0_1 = vf32_zero();
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      vf32 sum0_0 = vf32_zero();
+      vf32 sum0_1 = vf32_zero();
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (const size_t end = depth_step == 16 ? size_sub(depth, 3) : 0; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = depth_step == 16 ? size_sub(limit, 3) : 0; i < end;) {
         simd_prefetch_to_l2(ahead + 0 * ahead_step);
         simd_prefetch_to_l2(ahead + 2 * ahead_step);
         ahead += 4 * ahead_step;
@@ -626,7 +648,7 @@ SIMD_TARGET static void tile_1x2(const struct quern_tile_work* work) {
         b0 += 64;
         i += 4;
       }
-      for (const size_t end = depth; i < end;) {
+      for (const size_t end = limit; i < end;) {
         ahead += 1 * ahead_step;
         {
           const vf32 weights0_0 = vf32_load_bf16((const void*)(b0 + 0 * depth_step + 0));
@@ -639,7 +661,7 @@ SIMD_TARGET static void tile_1x2(const struct quern_tile_work* work) {
         i += 1;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       vf32_store(output0 + 0, sum0_0);
       vf32_store(output0 + 4, sum0_1);
@@ -650,7 +672,11 @@ SIMD_TARGET static void tile_1x2(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_2x2(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -658,19 +684,18 @@ SIMD_TARGET static void tile_2x2(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 16;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
       vf32 sum0_0 = vf32_zero();
       vf32 sum0_1 = vf32_zero();
       vf32 sum1_0 = vf32_zero();
       vf32 sum1_1 = vf32_zero();
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (const size_t end = depth_step == 16 ? size_sub(depth, 3) : 0; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = depth_step == 16 ? size_sub(limit, 3) : 0; i < end;) {
         simd_prefetch_to_l2(ahead + 0 * ahead_step);
         simd_prefetch_to_l2(ahead + 2 * ahead_step);
         ahead += 4 * ahead_step;
@@ -705,7 +730,7 @@ SIMD_TARGET static void tile_2x2(const struct quern_tile_work* work) {
         b0 += 64;
         i += 4;
       }
-      for (const size_t end = depth; i < end;) {
+      for (const size_t end = limit; i < end;) {
         ahead += 1 * ahead_step;
         {
           const vf32 weights0_0 = vf32_load_bf16((const void*)(b0 + 0 * depth_step + 0));
@@ -721,7 +746,7 @@ SIMD_TARGET static void tile_2x2(const struct quern_tile_work* work) {
         i += 1;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       vf32_store(output0 + 0, sum0_0);
@@ -735,7 +760,11 @@ SIMD_TARGET static void tile_2x2(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_3x2(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -743,22 +772,21 @@ SIMD_TARGET static void tile_3x2(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 16;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
       vf32 sum0_0 = vf32_zero();
       vf32 sum0_1 = vf32_zero();
       vf32 sum1_0 = vf32_zero();
       vf32 sum1_1 = vf32_zero();
       vf32 sum2_0 = vf32_zero();
       vf32 sum2_1 = vf32_zero();
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
-      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (const size_t end = depth_step == 16 ? size_sub(depth, 3) : 0; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = depth_step == 16 ? size_sub(limit, 3) : 0; i < end;) {
         simd_prefetch_to_l2(ahead + 0 * ahead_step);
         simd_prefetch_to_l2(ahead + 2 * ahead_step);
         ahead += 4 * ahead_step;
@@ -802,7 +830,7 @@ SIMD_TARGET static void tile_3x2(const struct quern_tile_work* work) {
         b0 += 64;
         i += 4;
       }
-      for (const size_t end = depth; i < end;) {
+      for (const size_t end = limit; i < end;) {
         ahead += 1 * ahead_step;
         {
           const vf32 weights0_0 = vf32_load_bf16((const void*)(b0 + 0 * depth_step + 0));
@@ -821,7 +849,7 @@ SIMD_TARGET static void tile_3x2(const struct quern_tile_work* work) {
         i += 1;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -838,7 +866,11 @@ SIMD_TARGET static void tile_3x2(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_4x2(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -846,9 +878,12 @@ SIMD_TARGET static void tile_4x2(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 16;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
+      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
       vf32 sum0_0 = vf32_zero();
       vf32 sum0_1 = vf32_zero();
       vf32 sum1_0 = vf32_zero();
@@ -857,14 +892,10 @@ SIMD_TARGET static void tile_4x2(const struct quern_tile_work* work) {
       vf32 sum2_1 = vf32_zero();
       vf32 sum3_0 = vf32_zero();
       vf32 sum3_1 = vf32_zero();
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
-      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
-      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (const size_t end = depth_step == 16 ? size_sub(depth, 3) : 0; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = depth_step == 16 ? size_sub(limit, 3) : 0; i < end;) {
         simd_prefetch_to_l2(ahead + 0 * ahead_step);
         simd_prefetch_to_l2(ahead + 2 * ahead_step);
         ahead += 4 * ahead_step;
@@ -917,7 +948,7 @@ SIMD_TARGET static void tile_4x2(const struct quern_tile_work* work) {
         b0 += 64;
         i += 4;
       }
-      for (const size_t end = depth; i < end;) {
+      for (const size_t end = limit; i < end;) {
         ahead += 1 * ahead_step;
         {
           const vf32 weights0_0 = vf32_load_bf16((const void*)(b0 + 0 * depth_step + 0));
@@ -939,7 +970,7 @@ SIMD_TARGET static void tile_4x2(const struct quern_tile_work* work) {
         i += 1;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -959,7 +990,11 @@ SIMD_TARGET static void tile_4x2(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_5x2(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -967,9 +1002,13 @@ SIMD_TARGET static void tile_5x2(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 16;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
+      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
+      const dot_input* a4 = (const dot_input*)(input + 4 * input_step);
       vf32 sum0_0 = vf32_zero();
       vf32 sum0_1 = vf32_zero();
       vf32 sum1_0 = vf32_zero();
@@ -980,15 +1019,10 @@ SIMD_TARGET static void tile_5x2(const struct quern_tile_work* work) {
       vf32 sum3_1 = vf32_zero();
       vf32 sum4_0 = vf32_zero();
       vf32 sum4_1 = vf32_zero();
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
-      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
-      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
-      const dot_input* a4 = (const dot_input*)(input + 4 * input_step);
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (const size_t end = depth_step == 16 ? size_sub(depth, 3) : 0; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = depth_step == 16 ? size_sub(limit, 3) : 0; i < end;) {
         simd_prefetch_to_l2(ahead + 0 * ahead_step);
         simd_prefetch_to_l2(ahead + 2 * ahead_step);
         ahead += 4 * ahead_step;
@@ -1050,7 +1084,7 @@ SIMD_TARGET static void tile_5x2(const struct quern_tile_work* work) {
         b0 += 64;
         i += 4;
       }
-      for (const size_t end = depth; i < end;) {
+      for (const size_t end = limit; i < end;) {
         ahead += 1 * ahead_step;
         {
           const vf32 weights0_0 = vf32_load_bf16((const void*)(b0 + 0 * depth_step + 0));
@@ -1075,7 +1109,7 @@ SIMD_TARGET static void tile_5x2(const struct quern_tile_work* work) {
         i += 1;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -1098,7 +1132,11 @@ SIMD_TARGET static void tile_5x2(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_1x3(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -1106,17 +1144,16 @@ SIMD_TARGET static void tile_1x3(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 24;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       vf32 sum0_0 = vf32_zero();
       vf32 sum0_1 = vf32_zero();
       vf32 sum0_2 = vf32_zero();
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (const size_t end = depth_step == 24 ? size_sub(depth, 3) : 0; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = depth_step == 24 ? size_sub(limit, 3) : 0; i < end;) {
         simd_prefetch_to_l2(ahead + 0 * ahead_step);
         simd_prefetch_to_l2(ahead + 2 * ahead_step);
         ahead += 4 * ahead_step;
@@ -1150,7 +1187,7 @@ SIMD_TARGET static void tile_1x3(const struct quern_tile_work* work) {
         b0 += 96;
         i += 4;
       }
-      for (const size_t end = depth; i < end;) {
+      for (const size_t end = limit; i < end;) {
         ahead += 1 * ahead_step;
         {
           const vf32 weights0_0 = vf32_load_bf16((const void*)(b0 + 0 * depth_step + 0));
@@ -1165,7 +1202,7 @@ SIMD_TARGET static void tile_1x3(const struct quern_tile_work* work) {
         i += 1;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       vf32_store(output0 + 0, sum0_0);
       vf32_store(output0 + 4, sum0_1);
@@ -1177,7 +1214,11 @@ SIMD_TARGET static void tile_1x3(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_2x3(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -1185,21 +1226,20 @@ SIMD_TARGET static void tile_2x3(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 24;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
       vf32 sum0_0 = vf32_zero();
       vf32 sum0_1 = vf32_zero();
       vf32 sum0_2 = vf32_zero();
       vf32 sum1_0 = vf32_zero();
       vf32 sum1_1 = vf32_zero();
       vf32 sum1_2 = vf32_zero();
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (const size_t end = depth_step == 24 ? size_sub(depth, 3) : 0; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = depth_step == 24 ? size_sub(limit, 3) : 0; i < end;) {
         simd_prefetch_to_l2(ahead + 0 * ahead_step);
         simd_prefetch_to_l2(ahead + 2 * ahead_step);
         ahead += 4 * ahead_step;
@@ -1246,7 +1286,7 @@ SIMD_TARGET static void tile_2x3(const struct quern_tile_work* work) {
         b0 += 96;
         i += 4;
       }
-      for (const size_t end = depth; i < end;) {
+      for (const size_t end = limit; i < end;) {
         ahead += 1 * ahead_step;
         {
           const vf32 weights0_0 = vf32_load_bf16((const void*)(b0 + 0 * depth_step + 0));
@@ -1265,7 +1305,7 @@ SIMD_TARGET static void tile_2x3(const struct quern_tile_work* work) {
         i += 1;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       vf32_store(output0 + 0, sum0_0);
@@ -1281,7 +1321,11 @@ SIMD_TARGET static void tile_2x3(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_3x3(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -1289,9 +1333,11 @@ SIMD_TARGET static void tile_3x3(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 24;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
       vf32 sum0_0 = vf32_zero();
       vf32 sum0_1 = vf32_zero();
       vf32 sum0_2 = vf32_zero();
@@ -1301,13 +1347,10 @@ SIMD_TARGET static void tile_3x3(const struct quern_tile_work* work) {
       vf32 sum2_0 = vf32_zero();
       vf32 sum2_1 = vf32_zero();
       vf32 sum2_2 = vf32_zero();
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
-      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (const size_t end = depth_step == 24 ? size_sub(depth, 3) : 0; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = depth_step == 24 ? size_sub(limit, 3) : 0; i < end;) {
         simd_prefetch_to_l2(ahead + 0 * ahead_step);
         simd_prefetch_to_l2(ahead + 2 * ahead_step);
         ahead += 4 * ahead_step;
@@ -1367,7 +1410,7 @@ SIMD_TARGET static void tile_3x3(const struct quern_tile_work* work) {
         b0 += 96;
         i += 4;
       }
-      for (const size_t end = depth; i < end;) {
+      for (const size_t end = limit; i < end;) {
         ahead += 1 * ahead_step;
         {
           const vf32 weights0_0 = vf32_load_bf16((const void*)(b0 + 0 * depth_step + 0));
@@ -1390,7 +1433,7 @@ SIMD_TARGET static void tile_3x3(const struct quern_tile_work* work) {
         i += 1;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -1410,7 +1453,11 @@ SIMD_TARGET static void tile_3x3(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_4x3(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -1418,9 +1465,12 @@ SIMD_TARGET static void tile_4x3(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 24;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
+      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
       vf32 sum0_0 = vf32_zero();
       vf32 sum0_1 = vf32_zero();
       vf32 sum0_2 = vf32_zero();
@@ -1433,14 +1483,10 @@ SIMD_TARGET static void tile_4x3(const struct quern_tile_work* work) {
       vf32 sum3_0 = vf32_zero();
       vf32 sum3_1 = vf32_zero();
       vf32 sum3_2 = vf32_zero();
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
-      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
-      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (const size_t end = depth_step == 24 ? size_sub(depth, 3) : 0; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = depth_step == 24 ? size_sub(limit, 3) : 0; i < end;) {
         simd_prefetch_to_l2(ahead + 0 * ahead_step);
         simd_prefetch_to_l2(ahead + 2 * ahead_step);
         ahead += 4 * ahead_step;
@@ -1513,7 +1559,7 @@ SIMD_TARGET static void tile_4x3(const struct quern_tile_work* work) {
         b0 += 96;
         i += 4;
       }
-      for (const size_t end = depth; i < end;) {
+      for (const size_t end = limit; i < end;) {
         ahead += 1 * ahead_step;
         {
           const vf32 weights0_0 = vf32_load_bf16((const void*)(b0 + 0 * depth_step + 0));
@@ -1540,7 +1586,7 @@ SIMD_TARGET static void tile_4x3(const struct quern_tile_work* work) {
         i += 1;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -1564,7 +1610,11 @@ SIMD_TARGET static void tile_4x3(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_5x3(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -1572,9 +1622,13 @@ SIMD_TARGET static void tile_5x3(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 24;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
+      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
+      const dot_input* a4 = (const dot_input*)(input + 4 * input_step);
       vf32 sum0_0 = vf32_zero();
       vf32 sum0_1 = vf32_zero();
       vf32 sum0_2 = vf32_zero();
@@ -1590,15 +1644,10 @@ SIMD_TARGET static void tile_5x3(const struct quern_tile_work* work) {
       vf32 sum4_0 = vf32_zero();
       vf32 sum4_1 = vf32_zero();
       vf32 sum4_2 = vf32_zero();
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
-      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
-      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
-      const dot_input* a4 = (const dot_input*)(input + 4 * input_step);
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (const size_t end = depth_step == 24 ? size_sub(depth, 3) : 0; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = depth_step == 24 ? size_sub(limit, 3) : 0; i < end;) {
         simd_prefetch_to_l2(ahead + 0 * ahead_step);
         simd_prefetch_to_l2(ahead + 2 * ahead_step);
         ahead += 4 * ahead_step;
@@ -1684,7 +1733,7 @@ SIMD_TARGET static void tile_5x3(const struct quern_tile_work* work) {
         b0 += 96;
         i += 4;
       }
-      for (const size_t end = depth; i < end;) {
+      for (const size_t end = limit; i < end;) {
         ahead += 1 * ahead_step;
         {
           const vf32 weights0_0 = vf32_load_bf16((const void*)(b0 + 0 * depth_step + 0));
@@ -1715,7 +1764,7 @@ SIMD_TARGET static void tile_5x3(const struct quern_tile_work* work) {
         i += 1;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -1743,7 +1792,11 @@ SIMD_TARGET static void tile_5x3(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_1x4(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -1751,18 +1804,17 @@ SIMD_TARGET static void tile_1x4(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 32;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       vf32 sum0_0 = vf32_zero();
       vf32 sum0_1 = vf32_zero();
       vf32 sum0_2 = vf32_zero();
       vf32 sum0_3 = vf32_zero();
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (const size_t end = depth_step == 32 ? size_sub(depth, 3) : 0; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = depth_step == 32 ? size_sub(limit, 3) : 0; i < end;) {
         simd_prefetch_to_l2(ahead + 0 * ahead_step);
         simd_prefetch_to_l2(ahead + 2 * ahead_step);
         ahead += 4 * ahead_step;
@@ -1804,7 +1856,7 @@ SIMD_TARGET static void tile_1x4(const struct quern_tile_work* work) {
         b0 += 128;
         i += 4;
       }
-      for (const size_t end = depth; i < end;) {
+      for (const size_t end = limit; i < end;) {
         ahead += 1 * ahead_step;
         {
           const vf32 weights0_0 = vf32_load_bf16((const void*)(b0 + 0 * depth_step + 0));
@@ -1821,7 +1873,7 @@ SIMD_TARGET static void tile_1x4(const struct quern_tile_work* work) {
         i += 1;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       vf32_store(output0 + 0, sum0_0);
       vf32_store(output0 + 4, sum0_1);
@@ -1834,7 +1886,11 @@ SIMD_TARGET static void tile_1x4(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_2x4(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -1842,9 +1898,10 @@ SIMD_TARGET static void tile_2x4(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 32;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
       vf32 sum0_0 = vf32_zero();
       vf32 sum0_1 = vf32_zero();
       vf32 sum0_2 = vf32_zero();
@@ -1853,12 +1910,10 @@ SIMD_TARGET static void tile_2x4(const struct quern_tile_work* work) {
       vf32 sum1_1 = vf32_zero();
       vf32 sum1_2 = vf32_zero();
       vf32 sum1_3 = vf32_zero();
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (const size_t end = depth_step == 32 ? size_sub(depth, 3) : 0; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = depth_step == 32 ? size_sub(limit, 3) : 0; i < end;) {
         simd_prefetch_to_l2(ahead + 0 * ahead_step);
         simd_prefetch_to_l2(ahead + 2 * ahead_step);
         ahead += 4 * ahead_step;
@@ -1917,7 +1972,7 @@ SIMD_TARGET static void tile_2x4(const struct quern_tile_work* work) {
         b0 += 128;
         i += 4;
       }
-      for (const size_t end = depth; i < end;) {
+      for (const size_t end = limit; i < end;) {
         ahead += 1 * ahead_step;
         {
           const vf32 weights0_0 = vf32_load_bf16((const void*)(b0 + 0 * depth_step + 0));
@@ -1939,7 +1994,7 @@ SIMD_TARGET static void tile_2x4(const struct quern_tile_work* work) {
         i += 1;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       vf32_store(output0 + 0, sum0_0);
@@ -1957,7 +2012,11 @@ SIMD_TARGET static void tile_2x4(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_3x4(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -1965,9 +2024,11 @@ SIMD_TARGET static void tile_3x4(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 32;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
       vf32 sum0_0 = vf32_zero();
       vf32 sum0_1 = vf32_zero();
       vf32 sum0_2 = vf32_zero();
@@ -1980,13 +2041,10 @@ SIMD_TARGET static void tile_3x4(const struct quern_tile_work* work) {
       vf32 sum2_1 = vf32_zero();
       vf32 sum2_2 = vf32_zero();
       vf32 sum2_3 = vf32_zero();
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
-      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (const size_t end = depth_step == 32 ? size_sub(depth, 3) : 0; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = depth_step == 32 ? size_sub(limit, 3) : 0; i < end;) {
         simd_prefetch_to_l2(ahead + 0 * ahead_step);
         simd_prefetch_to_l2(ahead + 2 * ahead_step);
         ahead += 4 * ahead_step;
@@ -2062,7 +2120,7 @@ SIMD_TARGET static void tile_3x4(const struct quern_tile_work* work) {
         b0 += 128;
         i += 4;
       }
-      for (const size_t end = depth; i < end;) {
+      for (const size_t end = limit; i < end;) {
         ahead += 1 * ahead_step;
         {
           const vf32 weights0_0 = vf32_load_bf16((const void*)(b0 + 0 * depth_step + 0));
@@ -2089,7 +2147,7 @@ SIMD_TARGET static void tile_3x4(const struct quern_tile_work* work) {
         i += 1;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -2112,7 +2170,11 @@ SIMD_TARGET static void tile_3x4(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_4x4(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -2120,9 +2182,12 @@ SIMD_TARGET static void tile_4x4(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 32;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
+      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
       vf32 sum0_0 = vf32_zero();
       vf32 sum0_1 = vf32_zero();
       vf32 sum0_2 = vf32_zero();
@@ -2139,14 +2204,10 @@ SIMD_TARGET static void tile_4x4(const struct quern_tile_work* work) {
       vf32 sum3_1 = vf32_zero();
       vf32 sum3_2 = vf32_zero();
       vf32 sum3_3 = vf32_zero();
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
-      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
-      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (const size_t end = depth_step == 32 ? size_sub(depth, 3) : 0; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = depth_step == 32 ? size_sub(limit, 3) : 0; i < end;) {
         simd_prefetch_to_l2(ahead + 0 * ahead_step);
         simd_prefetch_to_l2(ahead + 2 * ahead_step);
         ahead += 4 * ahead_step;
@@ -2239,7 +2300,7 @@ SIMD_TARGET static void tile_4x4(const struct quern_tile_work* work) {
         b0 += 128;
         i += 4;
       }
-      for (const size_t end = depth; i < end;) {
+      for (const size_t end = limit; i < end;) {
         ahead += 1 * ahead_step;
         {
           const vf32 weights0_0 = vf32_load_bf16((const void*)(b0 + 0 * depth_step + 0));
@@ -2271,7 +2332,7 @@ SIMD_TARGET static void tile_4x4(const struct quern_tile_work* work) {
         i += 1;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -2299,7 +2360,11 @@ SIMD_TARGET static void tile_4x4(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_5x4(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -2307,9 +2372,13 @@ SIMD_TARGET static void tile_5x4(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 32;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
+      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
+      const dot_input* a4 = (const dot_input*)(input + 4 * input_step);
       vf32 sum0_0 = vf32_zero();
       vf32 sum0_1 = vf32_zero();
       vf32 sum0_2 = vf32_zero();
@@ -2330,16 +2399,11 @@ SIMD_TARGET static void tile_5x4(const struct quern_tile_work* work) {
       vf32 sum4_1 = vf32_zero();
       vf32 sum4_2 = vf32_zero();
       vf32 sum4_3 = vf32_zero();
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
-      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
-      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
-      const dot_input* a4 = (const dot_input*)(input + 4 * input_step);
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
+      const size_t limit = i + depth;
       if (ahead_step == 0) {
-        for (const size_t end = depth_step == 32 ? size_sub(depth, 3) : 0; i < end;) {
+        for (const size_t end = depth_step == 32 ? size_sub(limit, 3) : 0; i < end;) {
           {
             const vf32 input0 = vf32_load(a0 + i);
             const vf32 input1 = vf32_load(a1 + i);
@@ -2447,7 +2511,7 @@ SIMD_TARGET static void tile_5x4(const struct quern_tile_work* work) {
           i += 4;
         }
       }
-      for (const size_t end = depth_step == 32 ? size_sub(depth, 3) : 0; i < end;) {
+      for (const size_t end = depth_step == 32 ? size_sub(limit, 3) : 0; i < end;) {
         simd_prefetch_to_l2(ahead + 0 * ahead_step);
         simd_prefetch_to_l2(ahead + 2 * ahead_step);
         ahead += 4 * ahead_step;
@@ -2557,7 +2621,7 @@ SIMD_TARGET static void tile_5x4(const struct quern_tile_work* work) {
         b0 += 128;
         i += 4;
       }
-      for (const size_t end = depth; i < end;) {
+      for (const size_t end = limit; i < end;) {
         ahead += 1 * ahead_step;
         {
           const vf32 weights0_0 = vf32_load_bf16((const void*)(b0 + 0 * depth_step + 0));
@@ -2699,7 +2763,7 @@ SIMD_TARGET static void tile_5x4(const struct quern_tile_work* work) {
         }
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -2737,15 +2801,18 @@ static const quern_tile_fn tiles[] = {tile_1x1, tile_2x1, tile_3x1, tile_4x1, ti
 SIMD_TARGET static void crossing_tile_1(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 32;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       vf32 sum0_0 = vf32_zero();
       vf32 sum0_1 = vf32_zero();
       vf32 sum0_2 = vf32_zero();
@@ -2762,14 +2829,13 @@ SIMD_TARGET static void crossing_tile_1(const struct quern_tile_work* work) {
       vf32 sum0_13 = vf32_zero();
       vf32 sum0_14 = vf32_zero();
       vf32 sum0_15 = vf32_zero();
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const char* b0 = weights + 0 * region->panel_step;
       const char* b1 = weights + 1 * region->panel_step;
       const char* b2 = weights + 2 * region->panel_step;
       const char* b3 = weights + 3 * region->panel_step;
       size_t i = 0;
-      for (const size_t end = depth_step == 32 ? size_sub(depth, 3) : 0; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = depth_step == 32 ? size_sub(limit, 3) : 0; i < end;) {
         {
           const vf32 input0 = vf32_load(a0 + i);
           const vf32 weights0_0 = vf32_load_bf16((const void*)(b0 + 0 * depth_step + 0));
@@ -2923,7 +2989,7 @@ SIMD_TARGET static void crossing_tile_1(const struct quern_tile_work* work) {
         b3 += 128;
         i += 4;
       }
-      for (const size_t end = depth; i < end;) {
+      for (const size_t end = limit; i < end;) {
         {
           const vf32 input0 = vf32_splat(*(a0 + i));
           const vf32 weights0_0 = vf32_load_bf16((const void*)(b0 + 0 * depth_step + 0));
@@ -2970,7 +3036,7 @@ SIMD_TARGET static void crossing_tile_1(const struct quern_tile_work* work) {
         i += 1;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       vf32_store(output0 + 0, sum0_0);
       vf32_store(output0 + 4, sum0_1);
@@ -2995,15 +3061,19 @@ SIMD_TARGET static void crossing_tile_1(const struct quern_tile_work* work) {
 SIMD_TARGET static void crossing_tile_2(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 32;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
       vf32 sum0_0 = vf32_zero();
       vf32 sum0_1 = vf32_zero();
       vf32 sum0_2 = vf32_zero();
@@ -3020,13 +3090,11 @@ SIMD_TARGET static void crossing_tile_2(const struct quern_tile_work* work) {
       vf32 sum1_5 = vf32_zero();
       vf32 sum1_6 = vf32_zero();
       vf32 sum1_7 = vf32_zero();
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
       const char* b0 = weights + 0 * region->panel_step;
       const char* b1 = weights + 1 * region->panel_step;
       size_t i = 0;
-      for (const size_t end = depth_step == 32 ? size_sub(depth, 3) : 0; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = depth_step == 32 ? size_sub(limit, 3) : 0; i < end;) {
         {
           const vf32 input0 = vf32_load(a0 + i);
           const vf32 input1 = vf32_load(a1 + i);
@@ -3139,7 +3207,7 @@ SIMD_TARGET static void crossing_tile_2(const struct quern_tile_work* work) {
         b1 += 128;
         i += 4;
       }
-      for (const size_t end = depth; i < end;) {
+      for (const size_t end = limit; i < end;) {
         {
           const vf32 input0 = vf32_splat(*(a0 + i));
           const vf32 input1 = vf32_splat(*(a1 + i));
@@ -3175,7 +3243,7 @@ SIMD_TARGET static void crossing_tile_2(const struct quern_tile_work* work) {
         i += 1;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       vf32_store(output0 + 0, sum0_0);

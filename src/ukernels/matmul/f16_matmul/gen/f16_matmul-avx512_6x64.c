@@ -67,7 +67,7 @@ SIMD_INLINE void finish_column(const struct quern_epilogue* epilogue, struct que
   const vf32 bias =
       biases != NULL ? vf32_load_n(biases + epilogue->channel + c, n) : vf32_splat(-0.0f);
   for (size_t i = 0; i < block.pixels; i++) {
-    vf32 sum = vf32_load(floats_at(block.sums, i * block.sums_step) + (c - block.first));
+    vf32 sum = vf32_load_n(floats_at(block.sums, i * block.sums_step) + (c - block.first), n);
     sum = vf32_add(sum, bias);
     if (addends != NULL) {
       const float* addend = floats_at(addends, block.addend + i * block.addend_step);
@@ -91,7 +91,7 @@ SIMD_TARGET __attribute__((noinline, unused)) static void finish_block(
     finish_column(epilogue, b, c, 16);
   }
   if (c < b.end) {
-    finish_column(epilogue, b, c, (b.end - c) % 16);
+    finish_column(epilogue, b, c, b.end - c);
   }
 }
 
@@ -222,7 +222,11 @@ static void unpack(const struct quern_plain_weights* shape, const void* packed, 
 SIMD_TARGET static void tile_1x1(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -230,15 +234,14 @@ SIMD_TARGET static void tile_1x1(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 32;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
-      vf32 sum0_0 = vf32_zero();
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      vf32 sum0_0 = vf32_zero();
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         ahead += 1 * ahead_step;
         {
@@ -251,7 +254,7 @@ SIMD_TARGET static void tile_1x1(const struct quern_tile_work* work) {
         i += 1;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       vf32_store(output0 + 0, sum0_0);
     } while (weights += 1 * work->region->panel_step, (c += 16) < work->channels);
@@ -261,7 +264,11 @@ SIMD_TARGET static void tile_1x1(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_2x1(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -269,17 +276,16 @@ SIMD_TARGET static void tile_2x1(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 32;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
-      vf32 sum0_0 = vf32_zero();
-      vf32 sum1_0 = vf32_zero();
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      vf32 sum0_0 = vf32_zero();
+      vf32 sum1_0 = vf32_zero();
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         ahead += 1 * ahead_step;
         {
@@ -294,7 +300,7 @@ SIMD_TARGET static void tile_2x1(const struct quern_tile_work* work) {
         i += 1;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       vf32_store(output0 + 0, sum0_0);
@@ -306,7 +312,11 @@ SIMD_TARGET static void tile_2x1(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_3x1(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -314,19 +324,18 @@ SIMD_TARGET static void tile_3x1(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 32;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
-      vf32 sum0_0 = vf32_zero();
-      vf32 sum1_0 = vf32_zero();
-      vf32 sum2_0 = vf32_zero();
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
       const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
+      vf32 sum0_0 = vf32_zero();
+      vf32 sum1_0 = vf32_zero();
+      vf32 sum2_0 = vf32_zero();
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         ahead += 1 * ahead_step;
         {
@@ -343,7 +352,7 @@ SIMD_TARGET static void tile_3x1(const struct quern_tile_work* work) {
         i += 1;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -357,7 +366,11 @@ SIMD_TARGET static void tile_3x1(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_6x1(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -365,15 +378,7 @@ SIMD_TARGET static void tile_6x1(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 32;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
-      vf32 sum0_0 = vf32_zero();
-      vf32 sum1_0 = vf32_zero();
-      vf32 sum2_0 = vf32_zero();
-      vf32 sum3_0 = vf32_zero();
-      vf32 sum4_0 = vf32_zero();
-      vf32 sum5_0 = vf32_zero();
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
@@ -381,9 +386,16 @@ SIMD_TARGET static void tile_6x1(const struct quern_tile_work* work) {
       const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
       const dot_input* a4 = (const dot_input*)(input + 4 * input_step);
       const dot_input* a5 = (const dot_input*)(input + 5 * input_step);
+      vf32 sum0_0 = vf32_zero();
+      vf32 sum1_0 = vf32_zero();
+      vf32 sum2_0 = vf32_zero();
+      vf32 sum3_0 = vf32_zero();
+      vf32 sum4_0 = vf32_zero();
+      vf32 sum5_0 = vf32_zero();
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         ahead += 1 * ahead_step;
         {
@@ -406,7 +418,7 @@ SIMD_TARGET static void tile_6x1(const struct quern_tile_work* work) {
         i += 1;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -426,7 +438,11 @@ SIMD_TARGET static void tile_6x1(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_1x2(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -434,16 +450,15 @@ SIMD_TARGET static void tile_1x2(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 64;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
-      vf32 sum0_0 = vf32_zero();
-      vf32 sum0_1 = vf32_zero();
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      vf32 sum0_0 = vf32_zero();
+      vf32 sum0_1 = vf32_zero();
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         ahead += 1 * ahead_step;
         {
@@ -458,7 +473,7 @@ SIMD_TARGET static void tile_1x2(const struct quern_tile_work* work) {
         i += 1;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       vf32_store(output0 + 0, sum0_0);
       vf32_store(output0 + 16, sum0_1);
@@ -469,7 +484,11 @@ SIMD_TARGET static void tile_1x2(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_2x2(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -477,19 +496,18 @@ SIMD_TARGET static void tile_2x2(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 64;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
       vf32 sum0_0 = vf32_zero();
       vf32 sum0_1 = vf32_zero();
       vf32 sum1_0 = vf32_zero();
       vf32 sum1_1 = vf32_zero();
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         ahead += 1 * ahead_step;
         {
@@ -507,7 +525,7 @@ SIMD_TARGET static void tile_2x2(const struct quern_tile_work* work) {
         i += 1;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       vf32_store(output0 + 0, sum0_0);
@@ -521,7 +539,11 @@ SIMD_TARGET static void tile_2x2(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_3x2(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -529,22 +551,21 @@ SIMD_TARGET static void tile_3x2(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 64;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
       vf32 sum0_0 = vf32_zero();
       vf32 sum0_1 = vf32_zero();
       vf32 sum1_0 = vf32_zero();
       vf32 sum1_1 = vf32_zero();
       vf32 sum2_0 = vf32_zero();
       vf32 sum2_1 = vf32_zero();
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
-      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         ahead += 1 * ahead_step;
         {
@@ -565,7 +586,7 @@ SIMD_TARGET static void tile_3x2(const struct quern_tile_work* work) {
         i += 1;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -582,7 +603,11 @@ SIMD_TARGET static void tile_3x2(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_6x2(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -590,9 +615,14 @@ SIMD_TARGET static void tile_6x2(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 64;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
+      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
+      const dot_input* a4 = (const dot_input*)(input + 4 * input_step);
+      const dot_input* a5 = (const dot_input*)(input + 5 * input_step);
       vf32 sum0_0 = vf32_zero();
       vf32 sum0_1 = vf32_zero();
       vf32 sum1_0 = vf32_zero();
@@ -605,16 +635,10 @@ SIMD_TARGET static void tile_6x2(const struct quern_tile_work* work) {
       vf32 sum4_1 = vf32_zero();
       vf32 sum5_0 = vf32_zero();
       vf32 sum5_1 = vf32_zero();
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
-      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
-      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
-      const dot_input* a4 = (const dot_input*)(input + 4 * input_step);
-      const dot_input* a5 = (const dot_input*)(input + 5 * input_step);
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         ahead += 1 * ahead_step;
         {
@@ -644,7 +668,7 @@ SIMD_TARGET static void tile_6x2(const struct quern_tile_work* work) {
         i += 1;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -670,7 +694,11 @@ SIMD_TARGET static void tile_6x2(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_1x3(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -678,17 +706,16 @@ SIMD_TARGET static void tile_1x3(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 96;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       vf32 sum0_0 = vf32_zero();
       vf32 sum0_1 = vf32_zero();
       vf32 sum0_2 = vf32_zero();
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         ahead += 1 * ahead_step;
         {
@@ -706,7 +733,7 @@ SIMD_TARGET static void tile_1x3(const struct quern_tile_work* work) {
         i += 1;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       vf32_store(output0 + 0, sum0_0);
       vf32_store(output0 + 16, sum0_1);
@@ -718,7 +745,11 @@ SIMD_TARGET static void tile_1x3(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_2x3(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -726,21 +757,20 @@ SIMD_TARGET static void tile_2x3(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 96;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
       vf32 sum0_0 = vf32_zero();
       vf32 sum0_1 = vf32_zero();
       vf32 sum0_2 = vf32_zero();
       vf32 sum1_0 = vf32_zero();
       vf32 sum1_1 = vf32_zero();
       vf32 sum1_2 = vf32_zero();
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         ahead += 1 * ahead_step;
         {
@@ -762,7 +792,7 @@ SIMD_TARGET static void tile_2x3(const struct quern_tile_work* work) {
         i += 1;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       vf32_store(output0 + 0, sum0_0);
@@ -778,7 +808,11 @@ SIMD_TARGET static void tile_2x3(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_3x3(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -786,9 +820,11 @@ SIMD_TARGET static void tile_3x3(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 96;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
       vf32 sum0_0 = vf32_zero();
       vf32 sum0_1 = vf32_zero();
       vf32 sum0_2 = vf32_zero();
@@ -798,13 +834,10 @@ SIMD_TARGET static void tile_3x3(const struct quern_tile_work* work) {
       vf32 sum2_0 = vf32_zero();
       vf32 sum2_1 = vf32_zero();
       vf32 sum2_2 = vf32_zero();
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
-      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         ahead += 1 * ahead_step;
         {
@@ -830,7 +863,7 @@ SIMD_TARGET static void tile_3x3(const struct quern_tile_work* work) {
         i += 1;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -850,7 +883,11 @@ SIMD_TARGET static void tile_3x3(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_6x3(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -858,9 +895,14 @@ SIMD_TARGET static void tile_6x3(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 96;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
+      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
+      const dot_input* a4 = (const dot_input*)(input + 4 * input_step);
+      const dot_input* a5 = (const dot_input*)(input + 5 * input_step);
       vf32 sum0_0 = vf32_zero();
       vf32 sum0_1 = vf32_zero();
       vf32 sum0_2 = vf32_zero();
@@ -879,16 +921,10 @@ SIMD_TARGET static void tile_6x3(const struct quern_tile_work* work) {
       vf32 sum5_0 = vf32_zero();
       vf32 sum5_1 = vf32_zero();
       vf32 sum5_2 = vf32_zero();
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
-      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
-      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
-      const dot_input* a4 = (const dot_input*)(input + 4 * input_step);
-      const dot_input* a5 = (const dot_input*)(input + 5 * input_step);
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         ahead += 1 * ahead_step;
         {
@@ -926,7 +962,7 @@ SIMD_TARGET static void tile_6x3(const struct quern_tile_work* work) {
         i += 1;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -958,7 +994,11 @@ SIMD_TARGET static void tile_6x3(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_1x4(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -966,18 +1006,17 @@ SIMD_TARGET static void tile_1x4(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 128;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       vf32 sum0_0 = vf32_zero();
       vf32 sum0_1 = vf32_zero();
       vf32 sum0_2 = vf32_zero();
       vf32 sum0_3 = vf32_zero();
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         ahead += 1 * ahead_step;
         {
@@ -997,7 +1036,7 @@ SIMD_TARGET static void tile_1x4(const struct quern_tile_work* work) {
         i += 1;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       vf32_store(output0 + 0, sum0_0);
       vf32_store(output0 + 16, sum0_1);
@@ -1010,7 +1049,11 @@ SIMD_TARGET static void tile_1x4(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_2x4(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -1018,9 +1061,10 @@ SIMD_TARGET static void tile_2x4(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 128;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
       vf32 sum0_0 = vf32_zero();
       vf32 sum0_1 = vf32_zero();
       vf32 sum0_2 = vf32_zero();
@@ -1029,12 +1073,10 @@ SIMD_TARGET static void tile_2x4(const struct quern_tile_work* work) {
       vf32 sum1_1 = vf32_zero();
       vf32 sum1_2 = vf32_zero();
       vf32 sum1_3 = vf32_zero();
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         ahead += 1 * ahead_step;
         {
@@ -1059,7 +1101,7 @@ SIMD_TARGET static void tile_2x4(const struct quern_tile_work* work) {
         i += 1;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       vf32_store(output0 + 0, sum0_0);
@@ -1077,7 +1119,11 @@ SIMD_TARGET static void tile_2x4(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_3x4(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -1085,9 +1131,11 @@ SIMD_TARGET static void tile_3x4(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 128;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
       vf32 sum0_0 = vf32_zero();
       vf32 sum0_1 = vf32_zero();
       vf32 sum0_2 = vf32_zero();
@@ -1100,13 +1148,10 @@ SIMD_TARGET static void tile_3x4(const struct quern_tile_work* work) {
       vf32 sum2_1 = vf32_zero();
       vf32 sum2_2 = vf32_zero();
       vf32 sum2_3 = vf32_zero();
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
-      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         ahead += 1 * ahead_step;
         {
@@ -1136,7 +1181,7 @@ SIMD_TARGET static void tile_3x4(const struct quern_tile_work* work) {
         i += 1;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -1159,7 +1204,11 @@ SIMD_TARGET static void tile_3x4(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_4x4(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -1167,9 +1216,12 @@ SIMD_TARGET static void tile_4x4(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 128;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
+      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
       vf32 sum0_0 = vf32_zero();
       vf32 sum0_1 = vf32_zero();
       vf32 sum0_2 = vf32_zero();
@@ -1186,14 +1238,10 @@ SIMD_TARGET static void tile_4x4(const struct quern_tile_work* work) {
       vf32 sum3_1 = vf32_zero();
       vf32 sum3_2 = vf32_zero();
       vf32 sum3_3 = vf32_zero();
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
-      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
-      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         ahead += 1 * ahead_step;
         {
@@ -1228,7 +1276,7 @@ SIMD_TARGET static void tile_4x4(const struct quern_tile_work* work) {
         i += 1;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -1256,7 +1304,11 @@ SIMD_TARGET static void tile_4x4(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_5x4(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -1264,9 +1316,13 @@ SIMD_TARGET static void tile_5x4(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 128;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
+      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
+      const dot_input* a4 = (const dot_input*)(input + 4 * input_step);
       vf32 sum0_0 = vf32_zero();
       vf32 sum0_1 = vf32_zero();
       vf32 sum0_2 = vf32_zero();
@@ -1287,15 +1343,10 @@ SIMD_TARGET static void tile_5x4(const struct quern_tile_work* work) {
       vf32 sum4_1 = vf32_zero();
       vf32 sum4_2 = vf32_zero();
       vf32 sum4_3 = vf32_zero();
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
-      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
-      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
-      const dot_input* a4 = (const dot_input*)(input + 4 * input_step);
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         ahead += 1 * ahead_step;
         {
@@ -1335,7 +1386,7 @@ SIMD_TARGET static void tile_5x4(const struct quern_tile_work* work) {
         i += 1;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -1368,7 +1419,11 @@ SIMD_TARGET static void tile_5x4(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_6x4(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -1376,9 +1431,14 @@ SIMD_TARGET static void tile_6x4(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 128;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
+      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
+      const dot_input* a4 = (const dot_input*)(input + 4 * input_step);
+      const dot_input* a5 = (const dot_input*)(input + 5 * input_step);
       vf32 sum0_0 = vf32_zero();
       vf32 sum0_1 = vf32_zero();
       vf32 sum0_2 = vf32_zero();
@@ -1403,17 +1463,11 @@ SIMD_TARGET static void tile_6x4(const struct quern_tile_work* work) {
       vf32 sum5_1 = vf32_zero();
       vf32 sum5_2 = vf32_zero();
       vf32 sum5_3 = vf32_zero();
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
-      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
-      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
-      const dot_input* a4 = (const dot_input*)(input + 4 * input_step);
-      const dot_input* a5 = (const dot_input*)(input + 5 * input_step);
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
+      const size_t limit = i + depth;
       if (ahead_step == 0) {
-        for (const size_t end = depth; i < end;) {
+        for (const size_t end = limit; i < end;) {
           {
             const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
             simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
@@ -1456,7 +1510,7 @@ SIMD_TARGET static void tile_6x4(const struct quern_tile_work* work) {
           i += 1;
         }
       }
-      for (const size_t end = depth; i < end;) {
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         ahead += 1 * ahead_step;
         {
@@ -1623,7 +1677,7 @@ SIMD_TARGET static void tile_6x4(const struct quern_tile_work* work) {
         }
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -1666,15 +1720,18 @@ static const quern_tile_fn tiles[] = {tile_1x1, tile_2x1, tile_3x1, NULL,     NU
 SIMD_TARGET static void crossing_tile_1(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 128;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       vf32 sum0_0 = vf32_zero();
       vf32 sum0_1 = vf32_zero();
       vf32 sum0_2 = vf32_zero();
@@ -1683,12 +1740,11 @@ SIMD_TARGET static void crossing_tile_1(const struct quern_tile_work* work) {
       vf32 sum0_5 = vf32_zero();
       vf32 sum0_6 = vf32_zero();
       vf32 sum0_7 = vf32_zero();
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const char* b0 = weights + 0 * region->panel_step;
       const char* b1 = weights + 1 * region->panel_step;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         {
           const vf32 input0 = vf32_splat(*(a0 + i));
           const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
@@ -1717,7 +1773,7 @@ SIMD_TARGET static void crossing_tile_1(const struct quern_tile_work* work) {
         i += 1;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       vf32_store(output0 + 0, sum0_0);
       vf32_store(output0 + 16, sum0_1);
@@ -1734,15 +1790,19 @@ SIMD_TARGET static void crossing_tile_1(const struct quern_tile_work* work) {
 SIMD_TARGET static void crossing_tile_2(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 128;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
       vf32 sum0_0 = vf32_zero();
       vf32 sum0_1 = vf32_zero();
       vf32 sum0_2 = vf32_zero();
@@ -1759,13 +1819,11 @@ SIMD_TARGET static void crossing_tile_2(const struct quern_tile_work* work) {
       vf32 sum1_5 = vf32_zero();
       vf32 sum1_6 = vf32_zero();
       vf32 sum1_7 = vf32_zero();
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
       const char* b0 = weights + 0 * region->panel_step;
       const char* b1 = weights + 1 * region->panel_step;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         {
           const vf32 input0 = vf32_splat(*(a0 + i));
           const vf32 input1 = vf32_splat(*(a1 + i));
@@ -1803,7 +1861,7 @@ SIMD_TARGET static void crossing_tile_2(const struct quern_tile_work* work) {
         i += 1;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       vf32_store(output0 + 0, sum0_0);

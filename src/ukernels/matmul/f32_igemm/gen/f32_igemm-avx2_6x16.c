@@ -67,7 +67,7 @@ SIMD_INLINE void finish_column(const struct quern_epilogue* epilogue, struct que
   const vf32 bias =
       biases != NULL ? vf32_load_n(biases + epilogue->channel + c, n) : vf32_splat(-0.0f);
   for (size_t i = 0; i < block.pixels; i++) {
-    vf32 sum = vf32_load(floats_at(block.sums, i * block.sums_step) + (c - block.first));
+    vf32 sum = vf32_load_n(floats_at(block.sums, i * block.sums_step) + (c - block.first), n);
     sum = vf32_add(sum, bias);
     if (addends != NULL) {
       const float* addend = floats_at(addends, block.addend + i * block.addend_step);
@@ -90,8 +90,16 @@ SIMD_TARGET __attribute__((noinline, unused)) static void finish_block(
   for (; c + 8 <= b.end; c += 8) {
     finish_column(epilogue, b, c, 8);
   }
-  if (c < b.end) {
-    finish_column(epilogue, b, c, (b.end - c) % 8);
+  if (b.end - c >= 4) {
+    finish_column(epilogue, b, c, 4);
+    c += 4;
+  }
+  if (b.end - c >= 2) {
+    finish_column(epilogue, b, c, 2);
+    c += 2;
+  }
+  if (b.end - c >= 1) {
+    finish_column(epilogue, b, c, 1);
   }
 }
 
@@ -206,38 +214,39 @@ static void unpack(const struct quern_plain_weights* shape, const void* packed, 
 SIMD_TARGET static void tile_1x1(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 32;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + work->inputs[0]);
       vf32 sum0_0 = vf32_zero();
-      for (size_t y = 0; y < region->tap_rows.count; y++) {
-        for (size_t x = 0; x < work->tap_columns; x++) {
-          const char* tap_input =
-              input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-          const char* tap_weights =
-              weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-          const dot_input* a0 = (const dot_input*)(tap_input + work->inputs[0]);
-          const char* b0 = tap_weights + 0 * region->panel_step;
-          size_t i = 0;
-          for (const size_t end = depth; i < end;) {
-            {
-              const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-              const vf32 input0 = vf32_splat(*(a0 + i));
-              sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-            }
-            b0 += depth_step;
-            i += 1;
+      const struct quern_tap_step* steps = work->tap_steps;
+      const char* tap_weights = weights;
+      for (size_t left = work->taps, tap_input = 0, x = 0; left != 0; left--) {
+        const char* b0 = tap_weights + 0 * region->panel_step;
+        size_t i = tap_input;
+        const size_t limit = i + depth;
+        for (const size_t end = limit; i < end;) {
+          {
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            const vf32 input0 = vf32_splat(*(a0 + i));
+            sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
           }
+          b0 += depth_step;
+          i += 1;
         }
+        const bool ends_row = ++x == work->tap_columns;
+        x = ends_row ? 0 : x;
+        tap_input += steps[ends_row].input;
+        tap_weights += steps[ends_row].weights;
       }
-      const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + work->outputs[0]);
       vf32_store(output0 + 0, sum0_0);
     } while (weights += 1 * work->region->panel_step, (c += 8) < work->channels);
@@ -247,42 +256,43 @@ SIMD_TARGET static void tile_1x1(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_2x1(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 32;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + work->inputs[0]);
+      const dot_input* a1 = (const dot_input*)(input + work->inputs[1]);
       vf32 sum0_0 = vf32_zero();
       vf32 sum1_0 = vf32_zero();
-      for (size_t y = 0; y < region->tap_rows.count; y++) {
-        for (size_t x = 0; x < work->tap_columns; x++) {
-          const char* tap_input =
-              input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-          const char* tap_weights =
-              weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-          const dot_input* a0 = (const dot_input*)(tap_input + work->inputs[0]);
-          const dot_input* a1 = (const dot_input*)(tap_input + work->inputs[1]);
-          const char* b0 = tap_weights + 0 * region->panel_step;
-          size_t i = 0;
-          for (const size_t end = depth; i < end;) {
-            {
-              const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-              const vf32 input0 = vf32_splat(*(a0 + i));
-              sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-              const vf32 input1 = vf32_splat(*(a1 + i));
-              sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-            }
-            b0 += depth_step;
-            i += 1;
+      const struct quern_tap_step* steps = work->tap_steps;
+      const char* tap_weights = weights;
+      for (size_t left = work->taps, tap_input = 0, x = 0; left != 0; left--) {
+        const char* b0 = tap_weights + 0 * region->panel_step;
+        size_t i = tap_input;
+        const size_t limit = i + depth;
+        for (const size_t end = limit; i < end;) {
+          {
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            const vf32 input0 = vf32_splat(*(a0 + i));
+            sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+            const vf32 input1 = vf32_splat(*(a1 + i));
+            sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
           }
+          b0 += depth_step;
+          i += 1;
         }
+        const bool ends_row = ++x == work->tap_columns;
+        x = ends_row ? 0 : x;
+        tap_input += steps[ends_row].input;
+        tap_weights += steps[ends_row].weights;
       }
-      const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + work->outputs[0]);
       dot_sum* output1 = (dot_sum*)(output + work->outputs[1]);
       vf32_store(output0 + 0, sum0_0);
@@ -294,46 +304,47 @@ SIMD_TARGET static void tile_2x1(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_3x1(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 32;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + work->inputs[0]);
+      const dot_input* a1 = (const dot_input*)(input + work->inputs[1]);
+      const dot_input* a2 = (const dot_input*)(input + work->inputs[2]);
       vf32 sum0_0 = vf32_zero();
       vf32 sum1_0 = vf32_zero();
       vf32 sum2_0 = vf32_zero();
-      for (size_t y = 0; y < region->tap_rows.count; y++) {
-        for (size_t x = 0; x < work->tap_columns; x++) {
-          const char* tap_input =
-              input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-          const char* tap_weights =
-              weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-          const dot_input* a0 = (const dot_input*)(tap_input + work->inputs[0]);
-          const dot_input* a1 = (const dot_input*)(tap_input + work->inputs[1]);
-          const dot_input* a2 = (const dot_input*)(tap_input + work->inputs[2]);
-          const char* b0 = tap_weights + 0 * region->panel_step;
-          size_t i = 0;
-          for (const size_t end = depth; i < end;) {
-            {
-              const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-              const vf32 input0 = vf32_splat(*(a0 + i));
-              sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-              const vf32 input1 = vf32_splat(*(a1 + i));
-              sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-              const vf32 input2 = vf32_splat(*(a2 + i));
-              sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
-            }
-            b0 += depth_step;
-            i += 1;
+      const struct quern_tap_step* steps = work->tap_steps;
+      const char* tap_weights = weights;
+      for (size_t left = work->taps, tap_input = 0, x = 0; left != 0; left--) {
+        const char* b0 = tap_weights + 0 * region->panel_step;
+        size_t i = tap_input;
+        const size_t limit = i + depth;
+        for (const size_t end = limit; i < end;) {
+          {
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            const vf32 input0 = vf32_splat(*(a0 + i));
+            sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+            const vf32 input1 = vf32_splat(*(a1 + i));
+            sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+            const vf32 input2 = vf32_splat(*(a2 + i));
+            sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
           }
+          b0 += depth_step;
+          i += 1;
         }
+        const bool ends_row = ++x == work->tap_columns;
+        x = ends_row ? 0 : x;
+        tap_input += steps[ends_row].input;
+        tap_weights += steps[ends_row].weights;
       }
-      const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + work->outputs[0]);
       dot_sum* output1 = (dot_sum*)(output + work->outputs[1]);
       dot_sum* output2 = (dot_sum*)(output + work->outputs[2]);
@@ -347,50 +358,51 @@ SIMD_TARGET static void tile_3x1(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_4x1(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 32;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + work->inputs[0]);
+      const dot_input* a1 = (const dot_input*)(input + work->inputs[1]);
+      const dot_input* a2 = (const dot_input*)(input + work->inputs[2]);
+      const dot_input* a3 = (const dot_input*)(input + work->inputs[3]);
       vf32 sum0_0 = vf32_zero();
       vf32 sum1_0 = vf32_zero();
       vf32 sum2_0 = vf32_zero();
       vf32 sum3_0 = vf32_zero();
-      for (size_t y = 0; y < region->tap_rows.count; y++) {
-        for (size_t x = 0; x < work->tap_columns; x++) {
-          const char* tap_input =
-              input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-          const char* tap_weights =
-              weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-          const dot_input* a0 = (const dot_input*)(tap_input + work->inputs[0]);
-          const dot_input* a1 = (const dot_input*)(tap_input + work->inputs[1]);
-          const dot_input* a2 = (const dot_input*)(tap_input + work->inputs[2]);
-          const dot_input* a3 = (const dot_input*)(tap_input + work->inputs[3]);
-          const char* b0 = tap_weights + 0 * region->panel_step;
-          size_t i = 0;
-          for (const size_t end = depth; i < end;) {
-            {
-              const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-              const vf32 input0 = vf32_splat(*(a0 + i));
-              sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-              const vf32 input1 = vf32_splat(*(a1 + i));
-              sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-              const vf32 input2 = vf32_splat(*(a2 + i));
-              sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
-              const vf32 input3 = vf32_splat(*(a3 + i));
-              sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
-            }
-            b0 += depth_step;
-            i += 1;
+      const struct quern_tap_step* steps = work->tap_steps;
+      const char* tap_weights = weights;
+      for (size_t left = work->taps, tap_input = 0, x = 0; left != 0; left--) {
+        const char* b0 = tap_weights + 0 * region->panel_step;
+        size_t i = tap_input;
+        const size_t limit = i + depth;
+        for (const size_t end = limit; i < end;) {
+          {
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            const vf32 input0 = vf32_splat(*(a0 + i));
+            sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+            const vf32 input1 = vf32_splat(*(a1 + i));
+            sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+            const vf32 input2 = vf32_splat(*(a2 + i));
+            sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
+            const vf32 input3 = vf32_splat(*(a3 + i));
+            sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
           }
+          b0 += depth_step;
+          i += 1;
         }
+        const bool ends_row = ++x == work->tap_columns;
+        x = ends_row ? 0 : x;
+        tap_input += steps[ends_row].input;
+        tap_weights += steps[ends_row].weights;
       }
-      const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + work->outputs[0]);
       dot_sum* output1 = (dot_sum*)(output + work->outputs[1]);
       dot_sum* output2 = (dot_sum*)(output + work->outputs[2]);
@@ -406,54 +418,55 @@ SIMD_TARGET static void tile_4x1(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_5x1(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 32;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + work->inputs[0]);
+      const dot_input* a1 = (const dot_input*)(input + work->inputs[1]);
+      const dot_input* a2 = (const dot_input*)(input + work->inputs[2]);
+      const dot_input* a3 = (const dot_input*)(input + work->inputs[3]);
+      const dot_input* a4 = (const dot_input*)(input + work->inputs[4]);
       vf32 sum0_0 = vf32_zero();
       vf32 sum1_0 = vf32_zero();
       vf32 sum2_0 = vf32_zero();
       vf32 sum3_0 = vf32_zero();
       vf32 sum4_0 = vf32_zero();
-      for (size_t y = 0; y < region->tap_rows.count; y++) {
-        for (size_t x = 0; x < work->tap_columns; x++) {
-          const char* tap_input =
-              input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-          const char* tap_weights =
-              weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-          const dot_input* a0 = (const dot_input*)(tap_input + work->inputs[0]);
-          const dot_input* a1 = (const dot_input*)(tap_input + work->inputs[1]);
-          const dot_input* a2 = (const dot_input*)(tap_input + work->inputs[2]);
-          const dot_input* a3 = (const dot_input*)(tap_input + work->inputs[3]);
-          const dot_input* a4 = (const dot_input*)(tap_input + work->inputs[4]);
-          const char* b0 = tap_weights + 0 * region->panel_step;
-          size_t i = 0;
-          for (const size_t end = depth; i < end;) {
-            {
-              const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-              const vf32 input0 = vf32_splat(*(a0 + i));
-              sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-              const vf32 input1 = vf32_splat(*(a1 + i));
-              sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-              const vf32 input2 = vf32_splat(*(a2 + i));
-              sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
-              const vf32 input3 = vf32_splat(*(a3 + i));
-              sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
-              const vf32 input4 = vf32_splat(*(a4 + i));
-              sum4_0 = vf32_madd(input4, weights0_0, sum4_0);
-            }
-            b0 += depth_step;
-            i += 1;
+      const struct quern_tap_step* steps = work->tap_steps;
+      const char* tap_weights = weights;
+      for (size_t left = work->taps, tap_input = 0, x = 0; left != 0; left--) {
+        const char* b0 = tap_weights + 0 * region->panel_step;
+        size_t i = tap_input;
+        const size_t limit = i + depth;
+        for (const size_t end = limit; i < end;) {
+          {
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            const vf32 input0 = vf32_splat(*(a0 + i));
+            sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+            const vf32 input1 = vf32_splat(*(a1 + i));
+            sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+            const vf32 input2 = vf32_splat(*(a2 + i));
+            sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
+            const vf32 input3 = vf32_splat(*(a3 + i));
+            sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
+            const vf32 input4 = vf32_splat(*(a4 + i));
+            sum4_0 = vf32_madd(input4, weights0_0, sum4_0);
           }
+          b0 += depth_step;
+          i += 1;
         }
+        const bool ends_row = ++x == work->tap_columns;
+        x = ends_row ? 0 : x;
+        tap_input += steps[ends_row].input;
+        tap_weights += steps[ends_row].weights;
       }
-      const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + work->outputs[0]);
       dot_sum* output1 = (dot_sum*)(output + work->outputs[1]);
       dot_sum* output2 = (dot_sum*)(output + work->outputs[2]);
@@ -471,139 +484,141 @@ SIMD_TARGET static void tile_5x1(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_6x1(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 32;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + work->inputs[0]);
+      __asm__ volatile("" : "+r"(a0));
+      const dot_input* a1 = (const dot_input*)(input + work->inputs[1]);
+      __asm__ volatile("" : "+r"(a1));
+      const dot_input* a2 = (const dot_input*)(input + work->inputs[2]);
+      __asm__ volatile("" : "+r"(a2));
+      const dot_input* a3 = (const dot_input*)(input + work->inputs[3]);
+      __asm__ volatile("" : "+r"(a3));
+      const dot_input* a4 = (const dot_input*)(input + work->inputs[4]);
+      __asm__ volatile("" : "+r"(a4));
+      const dot_input* a5 = (const dot_input*)(input + work->inputs[5]);
+      __asm__ volatile("" : "+r"(a5));
       vf32 sum0_0 = vf32_zero();
       vf32 sum1_0 = vf32_zero();
       vf32 sum2_0 = vf32_zero();
       vf32 sum3_0 = vf32_zero();
       vf32 sum4_0 = vf32_zero();
       vf32 sum5_0 = vf32_zero();
-      for (size_t y = 0; y < region->tap_rows.count; y++) {
-        for (size_t x = 0; x < work->tap_columns; x++) {
-          const char* tap_input =
-              input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-          const char* tap_weights =
-              weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-          const dot_input* a0 = (const dot_input*)(tap_input + work->inputs[0]);
-          __asm__ volatile("" : "+r"(a0));
-          const dot_input* a1 = (const dot_input*)(tap_input + work->inputs[1]);
-          __asm__ volatile("" : "+r"(a1));
-          const dot_input* a2 = (const dot_input*)(tap_input + work->inputs[2]);
-          __asm__ volatile("" : "+r"(a2));
-          const dot_input* a3 = (const dot_input*)(tap_input + work->inputs[3]);
-          __asm__ volatile("" : "+r"(a3));
-          const dot_input* a4 = (const dot_input*)(tap_input + work->inputs[4]);
-          __asm__ volatile("" : "+r"(a4));
-          const dot_input* a5 = (const dot_input*)(tap_input + work->inputs[5]);
-          __asm__ volatile("" : "+r"(a5));
-          const char* b0 = tap_weights + 0 * region->panel_step;
-          size_t i = 0;
-          for (const size_t end = depth_step == 32 ? size_sub(depth, 2) : 0; i < end;) {
-            {
-              const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-              const vf32 input0 = vf32_splat(*(a0 + i));
-              sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-              sum0_0 = simd_pin_after(sum0_0, input0, weights0_0);
-              const vf32 input1 = vf32_splat(*(a1 + i));
-              sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-              sum1_0 = simd_pin_after(sum1_0, input1, weights0_0);
-              const vf32 input2 = vf32_splat(*(a2 + i));
-              sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
-              sum2_0 = simd_pin_after(sum2_0, input2, weights0_0);
-              const vf32 input3 = vf32_splat(*(a3 + i));
-              sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
-              sum3_0 = simd_pin_after(sum3_0, input3, weights0_0);
-              const vf32 input4 = vf32_splat(*(a4 + i));
-              sum4_0 = vf32_madd(input4, weights0_0, sum4_0);
-              sum4_0 = simd_pin_after(sum4_0, input4, weights0_0);
-              const vf32 input5 = vf32_splat(*(a5 + i));
-              sum5_0 = vf32_madd(input5, weights0_0, sum5_0);
-              sum5_0 = simd_pin_after(sum5_0, input5, weights0_0);
-            }
-            b0 += 32;
-            i += 1;
-            {
-              const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-              const vf32 input0 = vf32_splat(*(a0 + i));
-              sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-              sum0_0 = simd_pin_after(sum0_0, input0, weights0_0);
-              const vf32 input1 = vf32_splat(*(a1 + i));
-              sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-              sum1_0 = simd_pin_after(sum1_0, input1, weights0_0);
-              const vf32 input2 = vf32_splat(*(a2 + i));
-              sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
-              sum2_0 = simd_pin_after(sum2_0, input2, weights0_0);
-              const vf32 input3 = vf32_splat(*(a3 + i));
-              sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
-              sum3_0 = simd_pin_after(sum3_0, input3, weights0_0);
-              const vf32 input4 = vf32_splat(*(a4 + i));
-              sum4_0 = vf32_madd(input4, weights0_0, sum4_0);
-              sum4_0 = simd_pin_after(sum4_0, input4, weights0_0);
-              const vf32 input5 = vf32_splat(*(a5 + i));
-              sum5_0 = vf32_madd(input5, weights0_0, sum5_0);
-              sum5_0 = simd_pin_after(sum5_0, input5, weights0_0);
-            }
-            b0 += 32;
-            i += 1;
-            {
-              const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-              const vf32 input0 = vf32_splat(*(a0 + i));
-              sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-              sum0_0 = simd_pin_after(sum0_0, input0, weights0_0);
-              const vf32 input1 = vf32_splat(*(a1 + i));
-              sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-              sum1_0 = simd_pin_after(sum1_0, input1, weights0_0);
-              const vf32 input2 = vf32_splat(*(a2 + i));
-              sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
-              sum2_0 = simd_pin_after(sum2_0, input2, weights0_0);
-              const vf32 input3 = vf32_splat(*(a3 + i));
-              sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
-              sum3_0 = simd_pin_after(sum3_0, input3, weights0_0);
-              const vf32 input4 = vf32_splat(*(a4 + i));
-              sum4_0 = vf32_madd(input4, weights0_0, sum4_0);
-              sum4_0 = simd_pin_after(sum4_0, input4, weights0_0);
-              const vf32 input5 = vf32_splat(*(a5 + i));
-              sum5_0 = vf32_madd(input5, weights0_0, sum5_0);
-              sum5_0 = simd_pin_after(sum5_0, input5, weights0_0);
-            }
-            b0 += 32;
-            i += 1;
-            __asm__ volatile("" : "+r"(i));
+      const struct quern_tap_step* steps = work->tap_steps;
+      const char* tap_weights = weights;
+      for (size_t left = work->taps, tap_input = 0, x = 0; left != 0; left--) {
+        const char* b0 = tap_weights + 0 * region->panel_step;
+        size_t i = tap_input;
+        const size_t limit = i + depth;
+        for (const size_t end = depth_step == 32 ? size_sub(limit, 2) : 0; i < end;) {
+          {
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            const vf32 input0 = vf32_splat(*(a0 + i));
+            sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+            sum0_0 = simd_pin_after(sum0_0, input0, weights0_0);
+            const vf32 input1 = vf32_splat(*(a1 + i));
+            sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+            sum1_0 = simd_pin_after(sum1_0, input1, weights0_0);
+            const vf32 input2 = vf32_splat(*(a2 + i));
+            sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
+            sum2_0 = simd_pin_after(sum2_0, input2, weights0_0);
+            const vf32 input3 = vf32_splat(*(a3 + i));
+            sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
+            sum3_0 = simd_pin_after(sum3_0, input3, weights0_0);
+            const vf32 input4 = vf32_splat(*(a4 + i));
+            sum4_0 = vf32_madd(input4, weights0_0, sum4_0);
+            sum4_0 = simd_pin_after(sum4_0, input4, weights0_0);
+            const vf32 input5 = vf32_splat(*(a5 + i));
+            sum5_0 = vf32_madd(input5, weights0_0, sum5_0);
+            sum5_0 = simd_pin_after(sum5_0, input5, weights0_0);
           }
-          for (const size_t end = depth; i < end;) {
-            {
-              const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-              const vf32 input0 = vf32_splat(*(a0 + i));
-              sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-              sum0_0 = simd_pin_after(sum0_0, input0, weights0_0);
-              const vf32 input1 = vf32_splat(*(a1 + i));
-              sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-              sum1_0 = simd_pin_after(sum1_0, input1, weights0_0);
-              const vf32 input2 = vf32_splat(*(a2 + i));
-              sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
-              sum2_0 = simd_pin_after(sum2_0, input2, weights0_0);
-              const vf32 input3 = vf32_splat(*(a3 + i));
-              sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
-              sum3_0 = simd_pin_after(sum3_0, input3, weights0_0);
-              const vf32 input4 = vf32_splat(*(a4 + i));
-              sum4_0 = vf32_madd(input4, weights0_0, sum4_0);
-              sum4_0 = simd_pin_after(sum4_0, input4, weights0_0);
-              const vf32 input5 = vf32_splat(*(a5 + i));
-              sum5_0 = vf32_madd(input5, weights0_0, sum5_0);
-              sum5_0 = simd_pin_after(sum5_0, input5, weights0_0);
-            }
-            b0 += depth_step;
-            i += 1;
+          b0 += 32;
+          i += 1;
+          {
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            const vf32 input0 = vf32_splat(*(a0 + i));
+            sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+            sum0_0 = simd_pin_after(sum0_0, input0, weights0_0);
+            const vf32 input1 = vf32_splat(*(a1 + i));
+            sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+            sum1_0 = simd_pin_after(sum1_0, input1, weights0_0);
+            const vf32 input2 = vf32_splat(*(a2 + i));
+            sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
+            sum2_0 = simd_pin_after(sum2_0, input2, weights0_0);
+            const vf32 input3 = vf32_splat(*(a3 + i));
+            sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
+            sum3_0 = simd_pin_after(sum3_0, input3, weights0_0);
+            const vf32 input4 = vf32_splat(*(a4 + i));
+            sum4_0 = vf32_madd(input4, weights0_0, sum4_0);
+            sum4_0 = simd_pin_after(sum4_0, input4, weights0_0);
+            const vf32 input5 = vf32_splat(*(a5 + i));
+            sum5_0 = vf32_madd(input5, weights0_0, sum5_0);
+            sum5_0 = simd_pin_after(sum5_0, input5, weights0_0);
           }
+          b0 += 32;
+          i += 1;
+          {
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            const vf32 input0 = vf32_splat(*(a0 + i));
+            sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+            sum0_0 = simd_pin_after(sum0_0, input0, weights0_0);
+            const vf32 input1 = vf32_splat(*(a1 + i));
+            sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+            sum1_0 = simd_pin_after(sum1_0, input1, weights0_0);
+            const vf32 input2 = vf32_splat(*(a2 + i));
+            sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
+            sum2_0 = simd_pin_after(sum2_0, input2, weights0_0);
+            const vf32 input3 = vf32_splat(*(a3 + i));
+            sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
+            sum3_0 = simd_pin_after(sum3_0, input3, weights0_0);
+            const vf32 input4 = vf32_splat(*(a4 + i));
+            sum4_0 = vf32_madd(input4, weights0_0, sum4_0);
+            sum4_0 = simd_pin_after(sum4_0, input4, weights0_0);
+            const vf32 input5 = vf32_splat(*(a5 + i));
+            sum5_0 = vf32_madd(input5, weights0_0, sum5_0);
+            sum5_0 = simd_pin_after(sum5_0, input5, weights0_0);
+          }
+          b0 += 32;
+          i += 1;
+          __asm__ volatile("" : "+r"(i));
         }
+        for (const size_t end = limit; i < end;) {
+          {
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            const vf32 input0 = vf32_splat(*(a0 + i));
+            sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+            sum0_0 = simd_pin_after(sum0_0, input0, weights0_0);
+            const vf32 input1 = vf32_splat(*(a1 + i));
+            sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+            sum1_0 = simd_pin_after(sum1_0, input1, weights0_0);
+            const vf32 input2 = vf32_splat(*(a2 + i));
+            sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
+            sum2_0 = simd_pin_after(sum2_0, input2, weights0_0);
+            const vf32 input3 = vf32_splat(*(a3 + i));
+            sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
+            sum3_0 = simd_pin_after(sum3_0, input3, weights0_0);
+            const vf32 input4 = vf32_splat(*(a4 + i));
+            sum4_0 = vf32_madd(input4, weights0_0, sum4_0);
+            sum4_0 = simd_pin_after(sum4_0, input4, weights0_0);
+            const vf32 input5 = vf32_splat(*(a5 + i));
+            sum5_0 = vf32_madd(input5, weights0_0, sum5_0);
+            sum5_0 = simd_pin_after(sum5_0, input5, weights0_0);
+          }
+          b0 += depth_step;
+          i += 1;
+        }
+        const bool ends_row = ++x == work->tap_columns;
+        x = ends_row ? 0 : x;
+        tap_input += steps[ends_row].input;
+        tap_weights += steps[ends_row].weights;
       }
       if (work->finishes) {
         const struct quern_epilogue* epilogue = &region->epilogue;
@@ -652,8 +667,7 @@ SIMD_TARGET static void tile_6x1(const struct quern_tile_work* work) {
           sum5_0 = vf32_min(bound, sum5_0);
         }
       }
-      const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + work->outputs[0]);
       dot_sum* output1 = (dot_sum*)(output + work->outputs[1]);
       dot_sum* output2 = (dot_sum*)(output + work->outputs[2]);
@@ -673,7 +687,11 @@ SIMD_TARGET static void tile_6x1(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_1x2(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -681,37 +699,35 @@ SIMD_TARGET static void tile_1x2(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 64;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const dot_input* a0 = (const dot_input*)(input + work->inputs[0]);
       vf32 sum0_0 = vf32_zero();
       vf32 sum0_1 = vf32_zero();
-      for (size_t y = 0; y < region->tap_rows.count; y++) {
-        for (size_t x = 0; x < work->tap_columns; x++) {
-          const char* tap_input =
-              input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-          const char* tap_weights =
-              weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-          const dot_input* a0 = (const dot_input*)(tap_input + work->inputs[0]);
-          const char* b0 = tap_weights + 0 * region->panel_step;
-          size_t i = 0;
-          for (const size_t end = depth; i < end;) {
-            simd_prefetch_to_l2(ahead);
-            ahead += 1 * ahead_step;
-            {
-              const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-              const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 32));
-              const vf32 input0 = vf32_splat(*(a0 + i));
-              sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-              sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
-            }
-            b0 += depth_step;
-            i += 1;
+      const struct quern_tap_step* steps = work->tap_steps;
+      const char* tap_weights = weights;
+      for (size_t left = work->taps, tap_input = 0, x = 0; left != 0; left--) {
+        const char* b0 = tap_weights + 0 * region->panel_step;
+        size_t i = tap_input;
+        const size_t limit = i + depth;
+        for (const size_t end = limit; i < end;) {
+          simd_prefetch_to_l2(ahead);
+          ahead += 1 * ahead_step;
+          {
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 32));
+            const vf32 input0 = vf32_splat(*(a0 + i));
+            sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+            sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
           }
+          b0 += depth_step;
+          i += 1;
         }
+        const bool ends_row = ++x == work->tap_columns;
+        x = ends_row ? 0 : x;
+        tap_input += steps[ends_row].input;
+        tap_weights += steps[ends_row].weights;
       }
-      const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + work->outputs[0]);
       vf32_store(output0 + 0, sum0_0);
       vf32_store(output0 + 8, sum0_1);
@@ -722,7 +738,11 @@ SIMD_TARGET static void tile_1x2(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_2x2(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -730,43 +750,41 @@ SIMD_TARGET static void tile_2x2(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 64;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const dot_input* a0 = (const dot_input*)(input + work->inputs[0]);
+      const dot_input* a1 = (const dot_input*)(input + work->inputs[1]);
       vf32 sum0_0 = vf32_zero();
       vf32 sum0_1 = vf32_zero();
       vf32 sum1_0 = vf32_zero();
       vf32 sum1_1 = vf32_zero();
-      for (size_t y = 0; y < region->tap_rows.count; y++) {
-        for (size_t x = 0; x < work->tap_columns; x++) {
-          const char* tap_input =
-              input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-          const char* tap_weights =
-              weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-          const dot_input* a0 = (const dot_input*)(tap_input + work->inputs[0]);
-          const dot_input* a1 = (const dot_input*)(tap_input + work->inputs[1]);
-          const char* b0 = tap_weights + 0 * region->panel_step;
-          size_t i = 0;
-          for (const size_t end = depth; i < end;) {
-            simd_prefetch_to_l2(ahead);
-            ahead += 1 * ahead_step;
-            {
-              const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-              const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 32));
-              const vf32 input0 = vf32_splat(*(a0 + i));
-              sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-              sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
-              const vf32 input1 = vf32_splat(*(a1 + i));
-              sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-              sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
-            }
-            b0 += depth_step;
-            i += 1;
+      const struct quern_tap_step* steps = work->tap_steps;
+      const char* tap_weights = weights;
+      for (size_t left = work->taps, tap_input = 0, x = 0; left != 0; left--) {
+        const char* b0 = tap_weights + 0 * region->panel_step;
+        size_t i = tap_input;
+        const size_t limit = i + depth;
+        for (const size_t end = limit; i < end;) {
+          simd_prefetch_to_l2(ahead);
+          ahead += 1 * ahead_step;
+          {
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 32));
+            const vf32 input0 = vf32_splat(*(a0 + i));
+            sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+            sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+            const vf32 input1 = vf32_splat(*(a1 + i));
+            sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+            sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
           }
+          b0 += depth_step;
+          i += 1;
         }
+        const bool ends_row = ++x == work->tap_columns;
+        x = ends_row ? 0 : x;
+        tap_input += steps[ends_row].input;
+        tap_weights += steps[ends_row].weights;
       }
-      const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + work->outputs[0]);
       dot_sum* output1 = (dot_sum*)(output + work->outputs[1]);
       vf32_store(output0 + 0, sum0_0);
@@ -780,7 +798,11 @@ SIMD_TARGET static void tile_2x2(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_3x2(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -788,49 +810,47 @@ SIMD_TARGET static void tile_3x2(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 64;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const dot_input* a0 = (const dot_input*)(input + work->inputs[0]);
+      const dot_input* a1 = (const dot_input*)(input + work->inputs[1]);
+      const dot_input* a2 = (const dot_input*)(input + work->inputs[2]);
       vf32 sum0_0 = vf32_zero();
       vf32 sum0_1 = vf32_zero();
       vf32 sum1_0 = vf32_zero();
       vf32 sum1_1 = vf32_zero();
       vf32 sum2_0 = vf32_zero();
       vf32 sum2_1 = vf32_zero();
-      for (size_t y = 0; y < region->tap_rows.count; y++) {
-        for (size_t x = 0; x < work->tap_columns; x++) {
-          const char* tap_input =
-              input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-          const char* tap_weights =
-              weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-          const dot_input* a0 = (const dot_input*)(tap_input + work->inputs[0]);
-          const dot_input* a1 = (const dot_input*)(tap_input + work->inputs[1]);
-          const dot_input* a2 = (const dot_input*)(tap_input + work->inputs[2]);
-          const char* b0 = tap_weights + 0 * region->panel_step;
-          size_t i = 0;
-          for (const size_t end = depth; i < end;) {
-            simd_prefetch_to_l2(ahead);
-            ahead += 1 * ahead_step;
-            {
-              const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-              const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 32));
-              const vf32 input0 = vf32_splat(*(a0 + i));
-              sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-              sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
-              const vf32 input1 = vf32_splat(*(a1 + i));
-              sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-              sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
-              const vf32 input2 = vf32_splat(*(a2 + i));
-              sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
-              sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
-            }
-            b0 += depth_step;
-            i += 1;
+      const struct quern_tap_step* steps = work->tap_steps;
+      const char* tap_weights = weights;
+      for (size_t left = work->taps, tap_input = 0, x = 0; left != 0; left--) {
+        const char* b0 = tap_weights + 0 * region->panel_step;
+        size_t i = tap_input;
+        const size_t limit = i + depth;
+        for (const size_t end = limit; i < end;) {
+          simd_prefetch_to_l2(ahead);
+          ahead += 1 * ahead_step;
+          {
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 32));
+            const vf32 input0 = vf32_splat(*(a0 + i));
+            sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+            sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+            const vf32 input1 = vf32_splat(*(a1 + i));
+            sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+            sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
+            const vf32 input2 = vf32_splat(*(a2 + i));
+            sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
+            sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
           }
+          b0 += depth_step;
+          i += 1;
         }
+        const bool ends_row = ++x == work->tap_columns;
+        x = ends_row ? 0 : x;
+        tap_input += steps[ends_row].input;
+        tap_weights += steps[ends_row].weights;
       }
-      const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + work->outputs[0]);
       dot_sum* output1 = (dot_sum*)(output + work->outputs[1]);
       dot_sum* output2 = (dot_sum*)(output + work->outputs[2]);
@@ -847,7 +867,11 @@ SIMD_TARGET static void tile_3x2(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_4x2(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -855,9 +879,11 @@ SIMD_TARGET static void tile_4x2(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 64;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const dot_input* a0 = (const dot_input*)(input + work->inputs[0]);
+      const dot_input* a1 = (const dot_input*)(input + work->inputs[1]);
+      const dot_input* a2 = (const dot_input*)(input + work->inputs[2]);
+      const dot_input* a3 = (const dot_input*)(input + work->inputs[3]);
       vf32 sum0_0 = vf32_zero();
       vf32 sum0_1 = vf32_zero();
       vf32 sum1_0 = vf32_zero();
@@ -866,44 +892,40 @@ SIMD_TARGET static void tile_4x2(const struct quern_tile_work* work) {
       vf32 sum2_1 = vf32_zero();
       vf32 sum3_0 = vf32_zero();
       vf32 sum3_1 = vf32_zero();
-      for (size_t y = 0; y < region->tap_rows.count; y++) {
-        for (size_t x = 0; x < work->tap_columns; x++) {
-          const char* tap_input =
-              input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-          const char* tap_weights =
-              weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-          const dot_input* a0 = (const dot_input*)(tap_input + work->inputs[0]);
-          const dot_input* a1 = (const dot_input*)(tap_input + work->inputs[1]);
-          const dot_input* a2 = (const dot_input*)(tap_input + work->inputs[2]);
-          const dot_input* a3 = (const dot_input*)(tap_input + work->inputs[3]);
-          const char* b0 = tap_weights + 0 * region->panel_step;
-          size_t i = 0;
-          for (const size_t end = depth; i < end;) {
-            simd_prefetch_to_l2(ahead);
-            ahead += 1 * ahead_step;
-            {
-              const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-              const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 32));
-              const vf32 input0 = vf32_splat(*(a0 + i));
-              sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-              sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
-              const vf32 input1 = vf32_splat(*(a1 + i));
-              sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-              sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
-              const vf32 input2 = vf32_splat(*(a2 + i));
-              sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
-              sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
-              const vf32 input3 = vf32_splat(*(a3 + i));
-              sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
-              sum3_1 = vf32_madd(input3, weights0_1, sum3_1);
-            }
-            b0 += depth_step;
-            i += 1;
+      const struct quern_tap_step* steps = work->tap_steps;
+      const char* tap_weights = weights;
+      for (size_t left = work->taps, tap_input = 0, x = 0; left != 0; left--) {
+        const char* b0 = tap_weights + 0 * region->panel_step;
+        size_t i = tap_input;
+        const size_t limit = i + depth;
+        for (const size_t end = limit; i < end;) {
+          simd_prefetch_to_l2(ahead);
+          ahead += 1 * ahead_step;
+          {
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 32));
+            const vf32 input0 = vf32_splat(*(a0 + i));
+            sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+            sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+            const vf32 input1 = vf32_splat(*(a1 + i));
+            sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+            sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
+            const vf32 input2 = vf32_splat(*(a2 + i));
+            sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
+            sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
+            const vf32 input3 = vf32_splat(*(a3 + i));
+            sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
+            sum3_1 = vf32_madd(input3, weights0_1, sum3_1);
           }
+          b0 += depth_step;
+          i += 1;
         }
+        const bool ends_row = ++x == work->tap_columns;
+        x = ends_row ? 0 : x;
+        tap_input += steps[ends_row].input;
+        tap_weights += steps[ends_row].weights;
       }
-      const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + work->outputs[0]);
       dot_sum* output1 = (dot_sum*)(output + work->outputs[1]);
       dot_sum* output2 = (dot_sum*)(output + work->outputs[2]);
@@ -923,7 +945,11 @@ SIMD_TARGET static void tile_4x2(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_5x2(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -931,9 +957,12 @@ SIMD_TARGET static void tile_5x2(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 64;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const dot_input* a0 = (const dot_input*)(input + work->inputs[0]);
+      const dot_input* a1 = (const dot_input*)(input + work->inputs[1]);
+      const dot_input* a2 = (const dot_input*)(input + work->inputs[2]);
+      const dot_input* a3 = (const dot_input*)(input + work->inputs[3]);
+      const dot_input* a4 = (const dot_input*)(input + work->inputs[4]);
       vf32 sum0_0 = vf32_zero();
       vf32 sum0_1 = vf32_zero();
       vf32 sum1_0 = vf32_zero();
@@ -944,48 +973,43 @@ SIMD_TARGET static void tile_5x2(const struct quern_tile_work* work) {
       vf32 sum3_1 = vf32_zero();
       vf32 sum4_0 = vf32_zero();
       vf32 sum4_1 = vf32_zero();
-      for (size_t y = 0; y < region->tap_rows.count; y++) {
-        for (size_t x = 0; x < work->tap_columns; x++) {
-          const char* tap_input =
-              input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-          const char* tap_weights =
-              weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-          const dot_input* a0 = (const dot_input*)(tap_input + work->inputs[0]);
-          const dot_input* a1 = (const dot_input*)(tap_input + work->inputs[1]);
-          const dot_input* a2 = (const dot_input*)(tap_input + work->inputs[2]);
-          const dot_input* a3 = (const dot_input*)(tap_input + work->inputs[3]);
-          const dot_input* a4 = (const dot_input*)(tap_input + work->inputs[4]);
-          const char* b0 = tap_weights + 0 * region->panel_step;
-          size_t i = 0;
-          for (const size_t end = depth; i < end;) {
-            simd_prefetch_to_l2(ahead);
-            ahead += 1 * ahead_step;
-            {
-              const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-              const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 32));
-              const vf32 input0 = vf32_splat(*(a0 + i));
-              sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-              sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
-              const vf32 input1 = vf32_splat(*(a1 + i));
-              sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-              sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
-              const vf32 input2 = vf32_splat(*(a2 + i));
-              sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
-              sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
-              const vf32 input3 = vf32_splat(*(a3 + i));
-              sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
-              sum3_1 = vf32_madd(input3, weights0_1, sum3_1);
-              const vf32 input4 = vf32_splat(*(a4 + i));
-              sum4_0 = vf32_madd(input4, weights0_0, sum4_0);
-              sum4_1 = vf32_madd(input4, weights0_1, sum4_1);
-            }
-            b0 += depth_step;
-            i += 1;
+      const struct quern_tap_step* steps = work->tap_steps;
+      const char* tap_weights = weights;
+      for (size_t left = work->taps, tap_input = 0, x = 0; left != 0; left--) {
+        const char* b0 = tap_weights + 0 * region->panel_step;
+        size_t i = tap_input;
+        const size_t limit = i + depth;
+        for (const size_t end = limit; i < end;) {
+          simd_prefetch_to_l2(ahead);
+          ahead += 1 * ahead_step;
+          {
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 32));
+            const vf32 input0 = vf32_splat(*(a0 + i));
+            sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+            sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+            const vf32 input1 = vf32_splat(*(a1 + i));
+            sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+            sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
+            const vf32 input2 = vf32_splat(*(a2 + i));
+            sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
+            sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
+            const vf32 input3 = vf32_splat(*(a3 + i));
+            sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
+            sum3_1 = vf32_madd(input3, weights0_1, sum3_1);
+            const vf32 input4 = vf32_splat(*(a4 + i));
+            sum4_0 = vf32_madd(input4, weights0_0, sum4_0);
+            sum4_1 = vf32_madd(input4, weights0_1, sum4_1);
           }
+          b0 += depth_step;
+          i += 1;
         }
+        const bool ends_row = ++x == work->tap_columns;
+        x = ends_row ? 0 : x;
+        tap_input += steps[ends_row].input;
+        tap_weights += steps[ends_row].weights;
       }
-      const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + work->outputs[0]);
       dot_sum* output1 = (dot_sum*)(output + work->outputs[1]);
       dot_sum* output2 = (dot_sum*)(output + work->outputs[2]);
@@ -1008,7 +1032,11 @@ SIMD_TARGET static void tile_5x2(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_6x2(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -1016,9 +1044,19 @@ SIMD_TARGET static void tile_6x2(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 64;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const dot_input* a0 = (const dot_input*)(input + work->inputs[0]);
+      __asm__ volatile("" : "+r"(a0));
+      const dot_input* a1 = (const dot_input*)(input + work->inputs[1]);
+      __asm__ volatile("" : "+r"(a1));
+      const dot_input* a2 = (const dot_input*)(input + work->inputs[2]);
+      __asm__ volatile("" : "+r"(a2));
+      const dot_input* a3 = (const dot_input*)(input + work->inputs[3]);
+      __asm__ volatile("" : "+r"(a3));
+      const dot_input* a4 = (const dot_input*)(input + work->inputs[4]);
+      __asm__ volatile("" : "+r"(a4));
+      const dot_input* a5 = (const dot_input*)(input + work->inputs[5]);
+      __asm__ volatile("" : "+r"(a5));
       vf32 sum0_0 = vf32_zero();
       vf32 sum0_1 = vf32_zero();
       vf32 sum1_0 = vf32_zero();
@@ -1031,257 +1069,14 @@ SIMD_TARGET static void tile_6x2(const struct quern_tile_work* work) {
       vf32 sum4_1 = vf32_zero();
       vf32 sum5_0 = vf32_zero();
       vf32 sum5_1 = vf32_zero();
-      for (size_t y = 0; y < region->tap_rows.count; y++) {
-        for (size_t x = 0; x < work->tap_columns; x++) {
-          const char* tap_input =
-              input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-          const char* tap_weights =
-              weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-          const dot_input* a0 = (const dot_input*)(tap_input + work->inputs[0]);
-          __asm__ volatile("" : "+r"(a0));
-          const dot_input* a1 = (const dot_input*)(tap_input + work->inputs[1]);
-          __asm__ volatile("" : "+r"(a1));
-          const dot_input* a2 = (const dot_input*)(tap_input + work->inputs[2]);
-          __asm__ volatile("" : "+r"(a2));
-          const dot_input* a3 = (const dot_input*)(tap_input + work->inputs[3]);
-          __asm__ volatile("" : "+r"(a3));
-          const dot_input* a4 = (const dot_input*)(tap_input + work->inputs[4]);
-          __asm__ volatile("" : "+r"(a4));
-          const dot_input* a5 = (const dot_input*)(tap_input + work->inputs[5]);
-          __asm__ volatile("" : "+r"(a5));
-          const char* b0 = tap_weights + 0 * region->panel_step;
-          size_t i = 0;
-          if (ahead_step == 0) {
-            for (const size_t end = depth_step == 64 ? size_sub(depth, 2) : 0; i < end;) {
-              {
-                const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-                const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 32));
-                const vf32 input0 = vf32_splat(*(a0 + i));
-                sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-                sum0_0 = simd_pin_after(sum0_0, input0, weights0_0);
-                sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
-                sum0_1 = simd_pin_after(sum0_1, input0, weights0_1);
-                const vf32 input1 = vf32_splat(*(a1 + i));
-                sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-                sum1_0 = simd_pin_after(sum1_0, input1, weights0_0);
-                sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
-                sum1_1 = simd_pin_after(sum1_1, input1, weights0_1);
-                const vf32 input2 = vf32_splat(*(a2 + i));
-                sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
-                sum2_0 = simd_pin_after(sum2_0, input2, weights0_0);
-                sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
-                sum2_1 = simd_pin_after(sum2_1, input2, weights0_1);
-                const vf32 input3 = vf32_splat(*(a3 + i));
-                sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
-                sum3_0 = simd_pin_after(sum3_0, input3, weights0_0);
-                sum3_1 = vf32_madd(input3, weights0_1, sum3_1);
-                sum3_1 = simd_pin_after(sum3_1, input3, weights0_1);
-                const vf32 input4 = vf32_splat(*(a4 + i));
-                sum4_0 = vf32_madd(input4, weights0_0, sum4_0);
-                sum4_0 = simd_pin_after(sum4_0, input4, weights0_0);
-                sum4_1 = vf32_madd(input4, weights0_1, sum4_1);
-                sum4_1 = simd_pin_after(sum4_1, input4, weights0_1);
-                const vf32 input5 = vf32_splat(*(a5 + i));
-                sum5_0 = vf32_madd(input5, weights0_0, sum5_0);
-                sum5_0 = simd_pin_after(sum5_0, input5, weights0_0);
-                sum5_1 = vf32_madd(input5, weights0_1, sum5_1);
-                sum5_1 = simd_pin_after(sum5_1, input5, weights0_1);
-              }
-              b0 += 64;
-              i += 1;
-              {
-                const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-                const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 32));
-                const vf32 input0 = vf32_splat(*(a0 + i));
-                sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-                sum0_0 = simd_pin_after(sum0_0, input0, weights0_0);
-                sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
-                sum0_1 = simd_pin_after(sum0_1, input0, weights0_1);
-                const vf32 input1 = vf32_splat(*(a1 + i));
-                sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-                sum1_0 = simd_pin_after(sum1_0, input1, weights0_0);
-                sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
-                sum1_1 = simd_pin_after(sum1_1, input1, weights0_1);
-                const vf32 input2 = vf32_splat(*(a2 + i));
-                sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
-                sum2_0 = simd_pin_after(sum2_0, input2, weights0_0);
-                sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
-                sum2_1 = simd_pin_after(sum2_1, input2, weights0_1);
-                const vf32 input3 = vf32_splat(*(a3 + i));
-                sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
-                sum3_0 = simd_pin_after(sum3_0, input3, weights0_0);
-                sum3_1 = vf32_madd(input3, weights0_1, sum3_1);
-                sum3_1 = simd_pin_after(sum3_1, input3, weights0_1);
-                const vf32 input4 = vf32_splat(*(a4 + i));
-                sum4_0 = vf32_madd(input4, weights0_0, sum4_0);
-                sum4_0 = simd_pin_after(sum4_0, input4, weights0_0);
-                sum4_1 = vf32_madd(input4, weights0_1, sum4_1);
-                sum4_1 = simd_pin_after(sum4_1, input4, weights0_1);
-                const vf32 input5 = vf32_splat(*(a5 + i));
-                sum5_0 = vf32_madd(input5, weights0_0, sum5_0);
-                sum5_0 = simd_pin_after(sum5_0, input5, weights0_0);
-                sum5_1 = vf32_madd(input5, weights0_1, sum5_1);
-                sum5_1 = simd_pin_after(sum5_1, input5, weights0_1);
-              }
-              b0 += 64;
-              i += 1;
-              {
-                const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-                const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 32));
-                const vf32 input0 = vf32_splat(*(a0 + i));
-                sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-                sum0_0 = simd_pin_after(sum0_0, input0, weights0_0);
-                sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
-                sum0_1 = simd_pin_after(sum0_1, input0, weights0_1);
-                const vf32 input1 = vf32_splat(*(a1 + i));
-                sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-                sum1_0 = simd_pin_after(sum1_0, input1, weights0_0);
-                sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
-                sum1_1 = simd_pin_after(sum1_1, input1, weights0_1);
-                const vf32 input2 = vf32_splat(*(a2 + i));
-                sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
-                sum2_0 = simd_pin_after(sum2_0, input2, weights0_0);
-                sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
-                sum2_1 = simd_pin_after(sum2_1, input2, weights0_1);
-                const vf32 input3 = vf32_splat(*(a3 + i));
-                sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
-                sum3_0 = simd_pin_after(sum3_0, input3, weights0_0);
-                sum3_1 = vf32_madd(input3, weights0_1, sum3_1);
-                sum3_1 = simd_pin_after(sum3_1, input3, weights0_1);
-                const vf32 input4 = vf32_splat(*(a4 + i));
-                sum4_0 = vf32_madd(input4, weights0_0, sum4_0);
-                sum4_0 = simd_pin_after(sum4_0, input4, weights0_0);
-                sum4_1 = vf32_madd(input4, weights0_1, sum4_1);
-                sum4_1 = simd_pin_after(sum4_1, input4, weights0_1);
-                const vf32 input5 = vf32_splat(*(a5 + i));
-                sum5_0 = vf32_madd(input5, weights0_0, sum5_0);
-                sum5_0 = simd_pin_after(sum5_0, input5, weights0_0);
-                sum5_1 = vf32_madd(input5, weights0_1, sum5_1);
-                sum5_1 = simd_pin_after(sum5_1, input5, weights0_1);
-              }
-              b0 += 64;
-              i += 1;
-              __asm__ volatile("" : "+r"(i));
-            }
-          } else if (ahead_step < depth_step) {
-            for (const size_t end = depth_step == 64 ? size_sub(depth, 2) : 0; i < end;) {
-              simd_prefetch_to_l2(ahead + 0 * ahead_step);
-              simd_prefetch_to_l2(ahead + 2 * ahead_step);
-              ahead += 3 * ahead_step;
-              {
-                const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-                const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 32));
-                const vf32 input0 = vf32_splat(*(a0 + i));
-                sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-                sum0_0 = simd_pin_after(sum0_0, input0, weights0_0);
-                sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
-                sum0_1 = simd_pin_after(sum0_1, input0, weights0_1);
-                const vf32 input1 = vf32_splat(*(a1 + i));
-                sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-                sum1_0 = simd_pin_after(sum1_0, input1, weights0_0);
-                sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
-                sum1_1 = simd_pin_after(sum1_1, input1, weights0_1);
-                const vf32 input2 = vf32_splat(*(a2 + i));
-                sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
-                sum2_0 = simd_pin_after(sum2_0, input2, weights0_0);
-                sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
-                sum2_1 = simd_pin_after(sum2_1, input2, weights0_1);
-                const vf32 input3 = vf32_splat(*(a3 + i));
-                sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
-                sum3_0 = simd_pin_after(sum3_0, input3, weights0_0);
-                sum3_1 = vf32_madd(input3, weights0_1, sum3_1);
-                sum3_1 = simd_pin_after(sum3_1, input3, weights0_1);
-                const vf32 input4 = vf32_splat(*(a4 + i));
-                sum4_0 = vf32_madd(input4, weights0_0, sum4_0);
-                sum4_0 = simd_pin_after(sum4_0, input4, weights0_0);
-                sum4_1 = vf32_madd(input4, weights0_1, sum4_1);
-                sum4_1 = simd_pin_after(sum4_1, input4, weights0_1);
-                const vf32 input5 = vf32_splat(*(a5 + i));
-                sum5_0 = vf32_madd(input5, weights0_0, sum5_0);
-                sum5_0 = simd_pin_after(sum5_0, input5, weights0_0);
-                sum5_1 = vf32_madd(input5, weights0_1, sum5_1);
-                sum5_1 = simd_pin_after(sum5_1, input5, weights0_1);
-              }
-              b0 += 64;
-              i += 1;
-              {
-                const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-                const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 32));
-                const vf32 input0 = vf32_splat(*(a0 + i));
-                sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-                sum0_0 = simd_pin_after(sum0_0, input0, weights0_0);
-                sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
-                sum0_1 = simd_pin_after(sum0_1, input0, weights0_1);
-                const vf32 input1 = vf32_splat(*(a1 + i));
-                sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-                sum1_0 = simd_pin_after(sum1_0, input1, weights0_0);
-                sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
-                sum1_1 = simd_pin_after(sum1_1, input1, weights0_1);
-                const vf32 input2 = vf32_splat(*(a2 + i));
-                sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
-                sum2_0 = simd_pin_after(sum2_0, input2, weights0_0);
-                sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
-                sum2_1 = simd_pin_after(sum2_1, input2, weights0_1);
-                const vf32 input3 = vf32_splat(*(a3 + i));
-                sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
-                sum3_0 = simd_pin_after(sum3_0, input3, weights0_0);
-                sum3_1 = vf32_madd(input3, weights0_1, sum3_1);
-                sum3_1 = simd_pin_after(sum3_1, input3, weights0_1);
-                const vf32 input4 = vf32_splat(*(a4 + i));
-                sum4_0 = vf32_madd(input4, weights0_0, sum4_0);
-                sum4_0 = simd_pin_after(sum4_0, input4, weights0_0);
-                sum4_1 = vf32_madd(input4, weights0_1, sum4_1);
-                sum4_1 = simd_pin_after(sum4_1, input4, weights0_1);
-                const vf32 input5 = vf32_splat(*(a5 + i));
-                sum5_0 = vf32_madd(input5, weights0_0, sum5_0);
-                sum5_0 = simd_pin_after(sum5_0, input5, weights0_0);
-                sum5_1 = vf32_madd(input5, weights0_1, sum5_1);
-                sum5_1 = simd_pin_after(sum5_1, input5, weights0_1);
-              }
-              b0 += 64;
-              i += 1;
-              {
-                const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-                const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 32));
-                const vf32 input0 = vf32_splat(*(a0 + i));
-                sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-                sum0_0 = simd_pin_after(sum0_0, input0, weights0_0);
-                sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
-                sum0_1 = simd_pin_after(sum0_1, input0, weights0_1);
-                const vf32 input1 = vf32_splat(*(a1 + i));
-                sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-                sum1_0 = simd_pin_after(sum1_0, input1, weights0_0);
-                sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
-                sum1_1 = simd_pin_after(sum1_1, input1, weights0_1);
-                const vf32 input2 = vf32_splat(*(a2 + i));
-                sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
-                sum2_0 = simd_pin_after(sum2_0, input2, weights0_0);
-                sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
-                sum2_1 = simd_pin_after(sum2_1, input2, weights0_1);
-                const vf32 input3 = vf32_splat(*(a3 + i));
-                sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
-                sum3_0 = simd_pin_after(sum3_0, input3, weights0_0);
-                sum3_1 = vf32_madd(input3, weights0_1, sum3_1);
-                sum3_1 = simd_pin_after(sum3_1, input3, weights0_1);
-                const vf32 input4 = vf32_splat(*(a4 + i));
-                sum4_0 = vf32_madd(input4, weights0_0, sum4_0);
-                sum4_0 = simd_pin_after(sum4_0, input4, weights0_0);
-                sum4_1 = vf32_madd(input4, weights0_1, sum4_1);
-                sum4_1 = simd_pin_after(sum4_1, input4, weights0_1);
-                const vf32 input5 = vf32_splat(*(a5 + i));
-                sum5_0 = vf32_madd(input5, weights0_0, sum5_0);
-                sum5_0 = simd_pin_after(sum5_0, input5, weights0_0);
-                sum5_1 = vf32_madd(input5, weights0_1, sum5_1);
-                sum5_1 = simd_pin_after(sum5_1, input5, weights0_1);
-              }
-              b0 += 64;
-              i += 1;
-              __asm__ volatile("" : "+r"(i));
-            }
-          }
-          for (const size_t end = depth; i < end;) {
-            simd_prefetch_to_l2(ahead);
-            ahead += 1 * ahead_step;
+      const struct quern_tap_step* steps = work->tap_steps;
+      const char* tap_weights = weights;
+      for (size_t left = work->taps, tap_input = 0, x = 0; left != 0; left--) {
+        const char* b0 = tap_weights + 0 * region->panel_step;
+        size_t i = tap_input;
+        const size_t limit = i + depth;
+        if (ahead_step == 0) {
+          for (const size_t end = depth_step == 64 ? size_sub(limit, 2) : 0; i < end;) {
             {
               const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
               const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 32));
@@ -1316,10 +1111,242 @@ SIMD_TARGET static void tile_6x2(const struct quern_tile_work* work) {
               sum5_1 = vf32_madd(input5, weights0_1, sum5_1);
               sum5_1 = simd_pin_after(sum5_1, input5, weights0_1);
             }
-            b0 += depth_step;
+            b0 += 64;
             i += 1;
+            {
+              const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+              const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 32));
+              const vf32 input0 = vf32_splat(*(a0 + i));
+              sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+              sum0_0 = simd_pin_after(sum0_0, input0, weights0_0);
+              sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+              sum0_1 = simd_pin_after(sum0_1, input0, weights0_1);
+              const vf32 input1 = vf32_splat(*(a1 + i));
+              sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+              sum1_0 = simd_pin_after(sum1_0, input1, weights0_0);
+              sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
+              sum1_1 = simd_pin_after(sum1_1, input1, weights0_1);
+              const vf32 input2 = vf32_splat(*(a2 + i));
+              sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
+              sum2_0 = simd_pin_after(sum2_0, input2, weights0_0);
+              sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
+              sum2_1 = simd_pin_after(sum2_1, input2, weights0_1);
+              const vf32 input3 = vf32_splat(*(a3 + i));
+              sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
+              sum3_0 = simd_pin_after(sum3_0, input3, weights0_0);
+              sum3_1 = vf32_madd(input3, weights0_1, sum3_1);
+              sum3_1 = simd_pin_after(sum3_1, input3, weights0_1);
+              const vf32 input4 = vf32_splat(*(a4 + i));
+              sum4_0 = vf32_madd(input4, weights0_0, sum4_0);
+              sum4_0 = simd_pin_after(sum4_0, input4, weights0_0);
+              sum4_1 = vf32_madd(input4, weights0_1, sum4_1);
+              sum4_1 = simd_pin_after(sum4_1, input4, weights0_1);
+              const vf32 input5 = vf32_splat(*(a5 + i));
+              sum5_0 = vf32_madd(input5, weights0_0, sum5_0);
+              sum5_0 = simd_pin_after(sum5_0, input5, weights0_0);
+              sum5_1 = vf32_madd(input5, weights0_1, sum5_1);
+              sum5_1 = simd_pin_after(sum5_1, input5, weights0_1);
+            }
+            b0 += 64;
+            i += 1;
+            {
+              const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+              const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 32));
+              const vf32 input0 = vf32_splat(*(a0 + i));
+              sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+              sum0_0 = simd_pin_after(sum0_0, input0, weights0_0);
+              sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+              sum0_1 = simd_pin_after(sum0_1, input0, weights0_1);
+              const vf32 input1 = vf32_splat(*(a1 + i));
+              sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+              sum1_0 = simd_pin_after(sum1_0, input1, weights0_0);
+              sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
+              sum1_1 = simd_pin_after(sum1_1, input1, weights0_1);
+              const vf32 input2 = vf32_splat(*(a2 + i));
+              sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
+              sum2_0 = simd_pin_after(sum2_0, input2, weights0_0);
+              sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
+              sum2_1 = simd_pin_after(sum2_1, input2, weights0_1);
+              const vf32 input3 = vf32_splat(*(a3 + i));
+              sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
+              sum3_0 = simd_pin_after(sum3_0, input3, weights0_0);
+              sum3_1 = vf32_madd(input3, weights0_1, sum3_1);
+              sum3_1 = simd_pin_after(sum3_1, input3, weights0_1);
+              const vf32 input4 = vf32_splat(*(a4 + i));
+              sum4_0 = vf32_madd(input4, weights0_0, sum4_0);
+              sum4_0 = simd_pin_after(sum4_0, input4, weights0_0);
+              sum4_1 = vf32_madd(input4, weights0_1, sum4_1);
+              sum4_1 = simd_pin_after(sum4_1, input4, weights0_1);
+              const vf32 input5 = vf32_splat(*(a5 + i));
+              sum5_0 = vf32_madd(input5, weights0_0, sum5_0);
+              sum5_0 = simd_pin_after(sum5_0, input5, weights0_0);
+              sum5_1 = vf32_madd(input5, weights0_1, sum5_1);
+              sum5_1 = simd_pin_after(sum5_1, input5, weights0_1);
+            }
+            b0 += 64;
+            i += 1;
+            __asm__ volatile("" : "+r"(i));
+          }
+        } else if (ahead_step < depth_step) {
+          for (const size_t end = depth_step == 64 ? size_sub(limit, 2) : 0; i < end;) {
+            simd_prefetch_to_l2(ahead + 0 * ahead_step);
+            simd_prefetch_to_l2(ahead + 2 * ahead_step);
+            ahead += 3 * ahead_step;
+            {
+              const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+              const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 32));
+              const vf32 input0 = vf32_splat(*(a0 + i));
+              sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+              sum0_0 = simd_pin_after(sum0_0, input0, weights0_0);
+              sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+              sum0_1 = simd_pin_after(sum0_1, input0, weights0_1);
+              const vf32 input1 = vf32_splat(*(a1 + i));
+              sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+              sum1_0 = simd_pin_after(sum1_0, input1, weights0_0);
+              sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
+              sum1_1 = simd_pin_after(sum1_1, input1, weights0_1);
+              const vf32 input2 = vf32_splat(*(a2 + i));
+              sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
+              sum2_0 = simd_pin_after(sum2_0, input2, weights0_0);
+              sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
+              sum2_1 = simd_pin_after(sum2_1, input2, weights0_1);
+              const vf32 input3 = vf32_splat(*(a3 + i));
+              sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
+              sum3_0 = simd_pin_after(sum3_0, input3, weights0_0);
+              sum3_1 = vf32_madd(input3, weights0_1, sum3_1);
+              sum3_1 = simd_pin_after(sum3_1, input3, weights0_1);
+              const vf32 input4 = vf32_splat(*(a4 + i));
+              sum4_0 = vf32_madd(input4, weights0_0, sum4_0);
+              sum4_0 = simd_pin_after(sum4_0, input4, weights0_0);
+              sum4_1 = vf32_madd(input4, weights0_1, sum4_1);
+              sum4_1 = simd_pin_after(sum4_1, input4, weights0_1);
+              const vf32 input5 = vf32_splat(*(a5 + i));
+              sum5_0 = vf32_madd(input5, weights0_0, sum5_0);
+              sum5_0 = simd_pin_after(sum5_0, input5, weights0_0);
+              sum5_1 = vf32_madd(input5, weights0_1, sum5_1);
+              sum5_1 = simd_pin_after(sum5_1, input5, weights0_1);
+            }
+            b0 += 64;
+            i += 1;
+            {
+              const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+              const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 32));
+              const vf32 input0 = vf32_splat(*(a0 + i));
+              sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+              sum0_0 = simd_pin_after(sum0_0, input0, weights0_0);
+              sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+              sum0_1 = simd_pin_after(sum0_1, input0, weights0_1);
+              const vf32 input1 = vf32_splat(*(a1 + i));
+              sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+              sum1_0 = simd_pin_after(sum1_0, input1, weights0_0);
+              sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
+              sum1_1 = simd_pin_after(sum1_1, input1, weights0_1);
+              const vf32 input2 = vf32_splat(*(a2 + i));
+              sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
+              sum2_0 = simd_pin_after(sum2_0, input2, weights0_0);
+              sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
+              sum2_1 = simd_pin_after(sum2_1, input2, weights0_1);
+              const vf32 input3 = vf32_splat(*(a3 + i));
+              sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
+              sum3_0 = simd_pin_after(sum3_0, input3, weights0_0);
+              sum3_1 = vf32_madd(input3, weights0_1, sum3_1);
+              sum3_1 = simd_pin_after(sum3_1, input3, weights0_1);
+              const vf32 input4 = vf32_splat(*(a4 + i));
+              sum4_0 = vf32_madd(input4, weights0_0, sum4_0);
+              sum4_0 = simd_pin_after(sum4_0, input4, weights0_0);
+              sum4_1 = vf32_madd(input4, weights0_1, sum4_1);
+              sum4_1 = simd_pin_after(sum4_1, input4, weights0_1);
+              const vf32 input5 = vf32_splat(*(a5 + i));
+              sum5_0 = vf32_madd(input5, weights0_0, sum5_0);
+              sum5_0 = simd_pin_after(sum5_0, input5, weights0_0);
+              sum5_1 = vf32_madd(input5, weights0_1, sum5_1);
+              sum5_1 = simd_pin_after(sum5_1, input5, weights0_1);
+            }
+            b0 += 64;
+            i += 1;
+            {
+              const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+              const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 32));
+              const vf32 input0 = vf32_splat(*(a0 + i));
+              sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+              sum0_0 = simd_pin_after(sum0_0, input0, weights0_0);
+              sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+              sum0_1 = simd_pin_after(sum0_1, input0, weights0_1);
+              const vf32 input1 = vf32_splat(*(a1 + i));
+              sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+              sum1_0 = simd_pin_after(sum1_0, input1, weights0_0);
+              sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
+              sum1_1 = simd_pin_after(sum1_1, input1, weights0_1);
+              const vf32 input2 = vf32_splat(*(a2 + i));
+              sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
+              sum2_0 = simd_pin_after(sum2_0, input2, weights0_0);
+              sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
+              sum2_1 = simd_pin_after(sum2_1, input2, weights0_1);
+              const vf32 input3 = vf32_splat(*(a3 + i));
+              sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
+              sum3_0 = simd_pin_after(sum3_0, input3, weights0_0);
+              sum3_1 = vf32_madd(input3, weights0_1, sum3_1);
+              sum3_1 = simd_pin_after(sum3_1, input3, weights0_1);
+              const vf32 input4 = vf32_splat(*(a4 + i));
+              sum4_0 = vf32_madd(input4, weights0_0, sum4_0);
+              sum4_0 = simd_pin_after(sum4_0, input4, weights0_0);
+              sum4_1 = vf32_madd(input4, weights0_1, sum4_1);
+              sum4_1 = simd_pin_after(sum4_1, input4, weights0_1);
+              const vf32 input5 = vf32_splat(*(a5 + i));
+              sum5_0 = vf32_madd(input5, weights0_0, sum5_0);
+              sum5_0 = simd_pin_after(sum5_0, input5, weights0_0);
+              sum5_1 = vf32_madd(input5, weights0_1, sum5_1);
+              sum5_1 = simd_pin_after(sum5_1, input5, weights0_1);
+            }
+            b0 += 64;
+            i += 1;
+            __asm__ volatile("" : "+r"(i));
           }
         }
+        for (const size_t end = limit; i < end;) {
+          simd_prefetch_to_l2(ahead);
+          ahead += 1 * ahead_step;
+          {
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 32));
+            const vf32 input0 = vf32_splat(*(a0 + i));
+            sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+            sum0_0 = simd_pin_after(sum0_0, input0, weights0_0);
+            sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+            sum0_1 = simd_pin_after(sum0_1, input0, weights0_1);
+            const vf32 input1 = vf32_splat(*(a1 + i));
+            sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+            sum1_0 = simd_pin_after(sum1_0, input1, weights0_0);
+            sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
+            sum1_1 = simd_pin_after(sum1_1, input1, weights0_1);
+            const vf32 input2 = vf32_splat(*(a2 + i));
+            sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
+            sum2_0 = simd_pin_after(sum2_0, input2, weights0_0);
+            sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
+            sum2_1 = simd_pin_after(sum2_1, input2, weights0_1);
+            const vf32 input3 = vf32_splat(*(a3 + i));
+            sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
+            sum3_0 = simd_pin_after(sum3_0, input3, weights0_0);
+            sum3_1 = vf32_madd(input3, weights0_1, sum3_1);
+            sum3_1 = simd_pin_after(sum3_1, input3, weights0_1);
+            const vf32 input4 = vf32_splat(*(a4 + i));
+            sum4_0 = vf32_madd(input4, weights0_0, sum4_0);
+            sum4_0 = simd_pin_after(sum4_0, input4, weights0_0);
+            sum4_1 = vf32_madd(input4, weights0_1, sum4_1);
+            sum4_1 = simd_pin_after(sum4_1, input4, weights0_1);
+            const vf32 input5 = vf32_splat(*(a5 + i));
+            sum5_0 = vf32_madd(input5, weights0_0, sum5_0);
+            sum5_0 = simd_pin_after(sum5_0, input5, weights0_0);
+            sum5_1 = vf32_madd(input5, weights0_1, sum5_1);
+            sum5_1 = simd_pin_after(sum5_1, input5, weights0_1);
+          }
+          b0 += depth_step;
+          i += 1;
+        }
+        const bool ends_row = ++x == work->tap_columns;
+        x = ends_row ? 0 : x;
+        tap_input += steps[ends_row].input;
+        tap_weights += steps[ends_row].weights;
       }
       if (work->finishes) {
         const struct quern_epilogue* epilogue = &region->epilogue;
@@ -1393,8 +1420,7 @@ SIMD_TARGET static void tile_6x2(const struct quern_tile_work* work) {
           sum5_1 = vf32_min(bound, sum5_1);
         }
       }
-      const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + work->outputs[0]);
       dot_sum* output1 = (dot_sum*)(output + work->outputs[1]);
       dot_sum* output2 = (dot_sum*)(output + work->outputs[2]);
@@ -1420,6 +1446,159 @@ SIMD_TARGET static void tile_6x2(const struct quern_tile_work* work) {
 static const quern_tile_fn tiles[] = {tile_1x1, tile_2x1, tile_3x1, tile_4x1, tile_5x1, tile_6x1,
                                       tile_1x2, tile_2x2, tile_3x2, tile_4x2, tile_5x2, tile_6x2};
 
+SIMD_TARGET static void shallow_tile(const struct quern_tile_work* work) {
+  const struct quern_region* region = work->region;
+  const struct quern_epilogue* epilogue = &region->epilogue;
+  const size_t depth = work->depth, depth_step = 64, channels = work->channels;
+  const size_t gap = work->tap_steps[1].input - depth;
+  const size_t input_step = region->columns.input_step, output_step = work->output_step;
+  const float* bias = work->finishes && epilogue->bias != NULL
+                          ? (const float*)epilogue->bias + epilogue->channel + work->channel
+                          : NULL;
+  const bool clamps = work->finishes && quern_clamps(epilogue);
+  const vf32 min = vf32_splat(epilogue->min), max = vf32_splat(epilogue->max);
+  const char* input = (const char*)region->input + work->input;
+  char* output = work->output;
+  for (size_t left = work->pixels; left != 0; left -= 4) {
+    const char* b0 = (const char*)region->weights + work->weights;
+    const float* a0 = floats_at(input, 0 * input_step);
+    __asm__ volatile("" : "+r"(a0));
+    const float* a1 = floats_at(input, 1 * input_step);
+    __asm__ volatile("" : "+r"(a1));
+    const float* a2 = floats_at(input, 2 * input_step);
+    __asm__ volatile("" : "+r"(a2));
+    const float* a3 = floats_at(input, 3 * input_step);
+    __asm__ volatile("" : "+r"(a3));
+    size_t c = 0;
+    do {
+      vf32 sum0_0 = vf32_zero();
+      vf32 sum0_1 = vf32_zero();
+      vf32 sum1_0 = vf32_zero();
+      vf32 sum1_1 = vf32_zero();
+      vf32 sum2_0 = vf32_zero();
+      vf32 sum2_1 = vf32_zero();
+      vf32 sum3_0 = vf32_zero();
+      vf32 sum3_1 = vf32_zero();
+      for (size_t i = 0, taps = work->taps; taps != 0; taps--, i += gap) {
+        const size_t limit = i + depth;
+        do {
+          {
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 32));
+            const vf32 input0 = vf32_splat(*(a0 + i));
+            sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+            sum0_0 = simd_pin_after(sum0_0, input0, weights0_0);
+            sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+            sum0_1 = simd_pin_after(sum0_1, input0, weights0_1);
+            const vf32 input1 = vf32_splat(*(a1 + i));
+            sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+            sum1_0 = simd_pin_after(sum1_0, input1, weights0_0);
+            sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
+            sum1_1 = simd_pin_after(sum1_1, input1, weights0_1);
+            const vf32 input2 = vf32_splat(*(a2 + i));
+            sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
+            sum2_0 = simd_pin_after(sum2_0, input2, weights0_0);
+            sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
+            sum2_1 = simd_pin_after(sum2_1, input2, weights0_1);
+            const vf32 input3 = vf32_splat(*(a3 + i));
+            sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
+            sum3_0 = simd_pin_after(sum3_0, input3, weights0_0);
+            sum3_1 = vf32_madd(input3, weights0_1, sum3_1);
+            sum3_1 = simd_pin_after(sum3_1, input3, weights0_1);
+          }
+          b0 += depth_step;
+          i++;
+          {
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 32));
+            const vf32 input0 = vf32_splat(*(a0 + i));
+            sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+            sum0_0 = simd_pin_after(sum0_0, input0, weights0_0);
+            sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+            sum0_1 = simd_pin_after(sum0_1, input0, weights0_1);
+            const vf32 input1 = vf32_splat(*(a1 + i));
+            sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+            sum1_0 = simd_pin_after(sum1_0, input1, weights0_0);
+            sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
+            sum1_1 = simd_pin_after(sum1_1, input1, weights0_1);
+            const vf32 input2 = vf32_splat(*(a2 + i));
+            sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
+            sum2_0 = simd_pin_after(sum2_0, input2, weights0_0);
+            sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
+            sum2_1 = simd_pin_after(sum2_1, input2, weights0_1);
+            const vf32 input3 = vf32_splat(*(a3 + i));
+            sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
+            sum3_0 = simd_pin_after(sum3_0, input3, weights0_0);
+            sum3_1 = vf32_madd(input3, weights0_1, sum3_1);
+            sum3_1 = simd_pin_after(sum3_1, input3, weights0_1);
+          }
+          b0 += depth_step;
+          i++;
+          {
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 32));
+            const vf32 input0 = vf32_splat(*(a0 + i));
+            sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+            sum0_0 = simd_pin_after(sum0_0, input0, weights0_0);
+            sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+            sum0_1 = simd_pin_after(sum0_1, input0, weights0_1);
+            const vf32 input1 = vf32_splat(*(a1 + i));
+            sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+            sum1_0 = simd_pin_after(sum1_0, input1, weights0_0);
+            sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
+            sum1_1 = simd_pin_after(sum1_1, input1, weights0_1);
+            const vf32 input2 = vf32_splat(*(a2 + i));
+            sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
+            sum2_0 = simd_pin_after(sum2_0, input2, weights0_0);
+            sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
+            sum2_1 = simd_pin_after(sum2_1, input2, weights0_1);
+            const vf32 input3 = vf32_splat(*(a3 + i));
+            sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
+            sum3_0 = simd_pin_after(sum3_0, input3, weights0_0);
+            sum3_1 = vf32_madd(input3, weights0_1, sum3_1);
+            sum3_1 = simd_pin_after(sum3_1, input3, weights0_1);
+          }
+          b0 += depth_step;
+          i++;
+          __asm__ volatile("" : "+r"(i));
+        } while (i < limit);
+      }
+      if (bias != NULL) {
+        sum0_0 = vf32_add(sum0_0, vf32_load(bias + c + 0));
+        sum0_1 = vf32_add(sum0_1, vf32_load(bias + c + 8));
+        sum1_0 = vf32_add(sum1_0, vf32_load(bias + c + 0));
+        sum1_1 = vf32_add(sum1_1, vf32_load(bias + c + 8));
+        sum2_0 = vf32_add(sum2_0, vf32_load(bias + c + 0));
+        sum2_1 = vf32_add(sum2_1, vf32_load(bias + c + 8));
+        sum3_0 = vf32_add(sum3_0, vf32_load(bias + c + 0));
+        sum3_1 = vf32_add(sum3_1, vf32_load(bias + c + 8));
+      }
+      if (clamps) {
+        sum0_0 = vf32_clamp(sum0_0, min, max);
+        sum0_1 = vf32_clamp(sum0_1, min, max);
+        sum1_0 = vf32_clamp(sum1_0, min, max);
+        sum1_1 = vf32_clamp(sum1_1, min, max);
+        sum2_0 = vf32_clamp(sum2_0, min, max);
+        sum2_1 = vf32_clamp(sum2_1, min, max);
+        sum3_0 = vf32_clamp(sum3_0, min, max);
+        sum3_1 = vf32_clamp(sum3_1, min, max);
+      }
+      char* row = output + c * sizeof(float);
+      __asm__ volatile("" : "+r"(row));
+      vf32_store((float*)(row + 0 * output_step) + 0, sum0_0);
+      vf32_store((float*)(row + 0 * output_step) + 8, sum0_1);
+      vf32_store((float*)(row + 1 * output_step) + 0, sum1_0);
+      vf32_store((float*)(row + 1 * output_step) + 8, sum1_1);
+      vf32_store((float*)(row + 2 * output_step) + 0, sum2_0);
+      vf32_store((float*)(row + 2 * output_step) + 8, sum2_1);
+      vf32_store((float*)(row + 3 * output_step) + 0, sum3_0);
+      vf32_store((float*)(row + 3 * output_step) + 8, sum3_1);
+    } while ((c += 16) < channels);
+    input += 4 * input_step;
+    output += 4 * output_step;
+  }
+}
+
 static const struct quern_tiling tiling = {
     .rows = 6,
     .channels = 16,
@@ -1430,6 +1609,9 @@ static const struct quern_tiling tiling = {
     .windows = true,
     .tiles = tiles,
     .least_finishing_vectors = 1,
+    .shallow_tile = shallow_tile,
+    .shallow_rows = 4,
+    .shallow_turns = 3,
     .finish = finish_sums,
 };
 

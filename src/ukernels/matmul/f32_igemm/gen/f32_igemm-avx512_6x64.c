@@ -67,7 +67,7 @@ SIMD_INLINE void finish_column(const struct quern_epilogue* epilogue, struct que
   const vf32 bias =
       biases != NULL ? vf32_load_n(biases + epilogue->channel + c, n) : vf32_splat(-0.0f);
   for (size_t i = 0; i < block.pixels; i++) {
-    vf32 sum = vf32_load(floats_at(block.sums, i * block.sums_step) + (c - block.first));
+    vf32 sum = vf32_load_n(floats_at(block.sums, i * block.sums_step) + (c - block.first), n);
     sum = vf32_add(sum, bias);
     if (addends != NULL) {
       const float* addend = floats_at(addends, block.addend + i * block.addend_step);
@@ -91,7 +91,7 @@ SIMD_TARGET __attribute__((noinline, unused)) static void finish_block(
     finish_column(epilogue, b, c, 16);
   }
   if (c < b.end) {
-    finish_column(epilogue, b, c, (b.end - c) % 16);
+    finish_column(epilogue, b, c, b.end - c);
   }
 }
 
@@ -222,7 +222,11 @@ static void unpack(const struct quern_plain_weights* shape, const void* packed, 
 SIMD_TARGET static void tile_1x1(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -230,35 +234,33 @@ SIMD_TARGET static void tile_1x1(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 64;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const dot_input* a0 = (const dot_input*)(input + work->inputs[0]);
       vf32 sum0_0 = vf32_zero();
-      for (size_t y = 0; y < region->tap_rows.count; y++) {
-        for (size_t x = 0; x < work->tap_columns; x++) {
-          const char* tap_input =
-              input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-          const char* tap_weights =
-              weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-          const dot_input* a0 = (const dot_input*)(tap_input + work->inputs[0]);
-          const char* b0 = tap_weights + 0 * region->panel_step;
-          size_t i = 0;
-          for (const size_t end = depth; i < end;) {
-            simd_prefetch_to_l2(ahead);
-            ahead += 1 * ahead_step;
-            {
-              const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-              simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-              const vf32 input0 = vf32_splat(*(a0 + i));
-              sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-            }
-            b0 += depth_step;
-            i += 1;
+      const struct quern_tap_step* steps = work->tap_steps;
+      const char* tap_weights = weights;
+      for (size_t left = work->taps, tap_input = 0, x = 0; left != 0; left--) {
+        const char* b0 = tap_weights + 0 * region->panel_step;
+        size_t i = tap_input;
+        const size_t limit = i + depth;
+        for (const size_t end = limit; i < end;) {
+          simd_prefetch_to_l2(ahead);
+          ahead += 1 * ahead_step;
+          {
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
+            const vf32 input0 = vf32_splat(*(a0 + i));
+            sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
           }
+          b0 += depth_step;
+          i += 1;
         }
+        const bool ends_row = ++x == work->tap_columns;
+        x = ends_row ? 0 : x;
+        tap_input += steps[ends_row].input;
+        tap_weights += steps[ends_row].weights;
       }
-      const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + work->outputs[0]);
       vf32_store(output0 + 0, sum0_0);
     } while (weights += 1 * work->region->panel_step, (c += 16) < work->channels);
@@ -268,7 +270,11 @@ SIMD_TARGET static void tile_1x1(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_2x1(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -276,39 +282,37 @@ SIMD_TARGET static void tile_2x1(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 64;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const dot_input* a0 = (const dot_input*)(input + work->inputs[0]);
+      const dot_input* a1 = (const dot_input*)(input + work->inputs[1]);
       vf32 sum0_0 = vf32_zero();
       vf32 sum1_0 = vf32_zero();
-      for (size_t y = 0; y < region->tap_rows.count; y++) {
-        for (size_t x = 0; x < work->tap_columns; x++) {
-          const char* tap_input =
-              input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-          const char* tap_weights =
-              weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-          const dot_input* a0 = (const dot_input*)(tap_input + work->inputs[0]);
-          const dot_input* a1 = (const dot_input*)(tap_input + work->inputs[1]);
-          const char* b0 = tap_weights + 0 * region->panel_step;
-          size_t i = 0;
-          for (const size_t end = depth; i < end;) {
-            simd_prefetch_to_l2(ahead);
-            ahead += 1 * ahead_step;
-            {
-              const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-              simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-              const vf32 input0 = vf32_splat(*(a0 + i));
-              sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-              const vf32 input1 = vf32_splat(*(a1 + i));
-              sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-            }
-            b0 += depth_step;
-            i += 1;
+      const struct quern_tap_step* steps = work->tap_steps;
+      const char* tap_weights = weights;
+      for (size_t left = work->taps, tap_input = 0, x = 0; left != 0; left--) {
+        const char* b0 = tap_weights + 0 * region->panel_step;
+        size_t i = tap_input;
+        const size_t limit = i + depth;
+        for (const size_t end = limit; i < end;) {
+          simd_prefetch_to_l2(ahead);
+          ahead += 1 * ahead_step;
+          {
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
+            const vf32 input0 = vf32_splat(*(a0 + i));
+            sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+            const vf32 input1 = vf32_splat(*(a1 + i));
+            sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
           }
+          b0 += depth_step;
+          i += 1;
         }
+        const bool ends_row = ++x == work->tap_columns;
+        x = ends_row ? 0 : x;
+        tap_input += steps[ends_row].input;
+        tap_weights += steps[ends_row].weights;
       }
-      const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + work->outputs[0]);
       dot_sum* output1 = (dot_sum*)(output + work->outputs[1]);
       vf32_store(output0 + 0, sum0_0);
@@ -320,7 +324,11 @@ SIMD_TARGET static void tile_2x1(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_3x1(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -328,43 +336,41 @@ SIMD_TARGET static void tile_3x1(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 64;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const dot_input* a0 = (const dot_input*)(input + work->inputs[0]);
+      const dot_input* a1 = (const dot_input*)(input + work->inputs[1]);
+      const dot_input* a2 = (const dot_input*)(input + work->inputs[2]);
       vf32 sum0_0 = vf32_zero();
       vf32 sum1_0 = vf32_zero();
       vf32 sum2_0 = vf32_zero();
-      for (size_t y = 0; y < region->tap_rows.count; y++) {
-        for (size_t x = 0; x < work->tap_columns; x++) {
-          const char* tap_input =
-              input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-          const char* tap_weights =
-              weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-          const dot_input* a0 = (const dot_input*)(tap_input + work->inputs[0]);
-          const dot_input* a1 = (const dot_input*)(tap_input + work->inputs[1]);
-          const dot_input* a2 = (const dot_input*)(tap_input + work->inputs[2]);
-          const char* b0 = tap_weights + 0 * region->panel_step;
-          size_t i = 0;
-          for (const size_t end = depth; i < end;) {
-            simd_prefetch_to_l2(ahead);
-            ahead += 1 * ahead_step;
-            {
-              const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-              simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-              const vf32 input0 = vf32_splat(*(a0 + i));
-              sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-              const vf32 input1 = vf32_splat(*(a1 + i));
-              sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-              const vf32 input2 = vf32_splat(*(a2 + i));
-              sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
-            }
-            b0 += depth_step;
-            i += 1;
+      const struct quern_tap_step* steps = work->tap_steps;
+      const char* tap_weights = weights;
+      for (size_t left = work->taps, tap_input = 0, x = 0; left != 0; left--) {
+        const char* b0 = tap_weights + 0 * region->panel_step;
+        size_t i = tap_input;
+        const size_t limit = i + depth;
+        for (const size_t end = limit; i < end;) {
+          simd_prefetch_to_l2(ahead);
+          ahead += 1 * ahead_step;
+          {
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
+            const vf32 input0 = vf32_splat(*(a0 + i));
+            sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+            const vf32 input1 = vf32_splat(*(a1 + i));
+            sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+            const vf32 input2 = vf32_splat(*(a2 + i));
+            sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
           }
+          b0 += depth_step;
+          i += 1;
         }
+        const bool ends_row = ++x == work->tap_columns;
+        x = ends_row ? 0 : x;
+        tap_input += steps[ends_row].input;
+        tap_weights += steps[ends_row].weights;
       }
-      const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + work->outputs[0]);
       dot_sum* output1 = (dot_sum*)(output + work->outputs[1]);
       dot_sum* output2 = (dot_sum*)(output + work->outputs[2]);
@@ -378,7 +384,11 @@ SIMD_TARGET static void tile_3x1(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_4x1(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -386,47 +396,45 @@ SIMD_TARGET static void tile_4x1(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 64;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const dot_input* a0 = (const dot_input*)(input + work->inputs[0]);
+      const dot_input* a1 = (const dot_input*)(input + work->inputs[1]);
+      const dot_input* a2 = (const dot_input*)(input + work->inputs[2]);
+      const dot_input* a3 = (const dot_input*)(input + work->inputs[3]);
       vf32 sum0_0 = vf32_zero();
       vf32 sum1_0 = vf32_zero();
       vf32 sum2_0 = vf32_zero();
       vf32 sum3_0 = vf32_zero();
-      for (size_t y = 0; y < region->tap_rows.count; y++) {
-        for (size_t x = 0; x < work->tap_columns; x++) {
-          const char* tap_input =
-              input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-          const char* tap_weights =
-              weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-          const dot_input* a0 = (const dot_input*)(tap_input + work->inputs[0]);
-          const dot_input* a1 = (const dot_input*)(tap_input + work->inputs[1]);
-          const dot_input* a2 = (const dot_input*)(tap_input + work->inputs[2]);
-          const dot_input* a3 = (const dot_input*)(tap_input + work->inputs[3]);
-          const char* b0 = tap_weights + 0 * region->panel_step;
-          size_t i = 0;
-          for (const size_t end = depth; i < end;) {
-            simd_prefetch_to_l2(ahead);
-            ahead += 1 * ahead_step;
-            {
-              const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-              simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-              const vf32 input0 = vf32_splat(*(a0 + i));
-              sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-              const vf32 input1 = vf32_splat(*(a1 + i));
-              sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-              const vf32 input2 = vf32_splat(*(a2 + i));
-              sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
-              const vf32 input3 = vf32_splat(*(a3 + i));
-              sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
-            }
-            b0 += depth_step;
-            i += 1;
+      const struct quern_tap_step* steps = work->tap_steps;
+      const char* tap_weights = weights;
+      for (size_t left = work->taps, tap_input = 0, x = 0; left != 0; left--) {
+        const char* b0 = tap_weights + 0 * region->panel_step;
+        size_t i = tap_input;
+        const size_t limit = i + depth;
+        for (const size_t end = limit; i < end;) {
+          simd_prefetch_to_l2(ahead);
+          ahead += 1 * ahead_step;
+          {
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
+            const vf32 input0 = vf32_splat(*(a0 + i));
+            sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+            const vf32 input1 = vf32_splat(*(a1 + i));
+            sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+            const vf32 input2 = vf32_splat(*(a2 + i));
+            sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
+            const vf32 input3 = vf32_splat(*(a3 + i));
+            sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
           }
+          b0 += depth_step;
+          i += 1;
         }
+        const bool ends_row = ++x == work->tap_columns;
+        x = ends_row ? 0 : x;
+        tap_input += steps[ends_row].input;
+        tap_weights += steps[ends_row].weights;
       }
-      const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + work->outputs[0]);
       dot_sum* output1 = (dot_sum*)(output + work->outputs[1]);
       dot_sum* output2 = (dot_sum*)(output + work->outputs[2]);
@@ -442,7 +450,11 @@ SIMD_TARGET static void tile_4x1(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_5x1(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -450,51 +462,49 @@ SIMD_TARGET static void tile_5x1(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 64;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const dot_input* a0 = (const dot_input*)(input + work->inputs[0]);
+      const dot_input* a1 = (const dot_input*)(input + work->inputs[1]);
+      const dot_input* a2 = (const dot_input*)(input + work->inputs[2]);
+      const dot_input* a3 = (const dot_input*)(input + work->inputs[3]);
+      const dot_input* a4 = (const dot_input*)(input + work->inputs[4]);
       vf32 sum0_0 = vf32_zero();
       vf32 sum1_0 = vf32_zero();
       vf32 sum2_0 = vf32_zero();
       vf32 sum3_0 = vf32_zero();
       vf32 sum4_0 = vf32_zero();
-      for (size_t y = 0; y < region->tap_rows.count; y++) {
-        for (size_t x = 0; x < work->tap_columns; x++) {
-          const char* tap_input =
-              input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-          const char* tap_weights =
-              weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-          const dot_input* a0 = (const dot_input*)(tap_input + work->inputs[0]);
-          const dot_input* a1 = (const dot_input*)(tap_input + work->inputs[1]);
-          const dot_input* a2 = (const dot_input*)(tap_input + work->inputs[2]);
-          const dot_input* a3 = (const dot_input*)(tap_input + work->inputs[3]);
-          const dot_input* a4 = (const dot_input*)(tap_input + work->inputs[4]);
-          const char* b0 = tap_weights + 0 * region->panel_step;
-          size_t i = 0;
-          for (const size_t end = depth; i < end;) {
-            simd_prefetch_to_l2(ahead);
-            ahead += 1 * ahead_step;
-            {
-              const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-              simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-              const vf32 input0 = vf32_splat(*(a0 + i));
-              sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-              const vf32 input1 = vf32_splat(*(a1 + i));
-              sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-              const vf32 input2 = vf32_splat(*(a2 + i));
-              sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
-              const vf32 input3 = vf32_splat(*(a3 + i));
-              sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
-              const vf32 input4 = vf32_splat(*(a4 + i));
-              sum4_0 = vf32_madd(input4, weights0_0, sum4_0);
-            }
-            b0 += depth_step;
-            i += 1;
+      const struct quern_tap_step* steps = work->tap_steps;
+      const char* tap_weights = weights;
+      for (size_t left = work->taps, tap_input = 0, x = 0; left != 0; left--) {
+        const char* b0 = tap_weights + 0 * region->panel_step;
+        size_t i = tap_input;
+        const size_t limit = i + depth;
+        for (const size_t end = limit; i < end;) {
+          simd_prefetch_to_l2(ahead);
+          ahead += 1 * ahead_step;
+          {
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
+            const vf32 input0 = vf32_splat(*(a0 + i));
+            sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+            const vf32 input1 = vf32_splat(*(a1 + i));
+            sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+            const vf32 input2 = vf32_splat(*(a2 + i));
+            sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
+            const vf32 input3 = vf32_splat(*(a3 + i));
+            sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
+            const vf32 input4 = vf32_splat(*(a4 + i));
+            sum4_0 = vf32_madd(input4, weights0_0, sum4_0);
           }
+          b0 += depth_step;
+          i += 1;
         }
+        const bool ends_row = ++x == work->tap_columns;
+        x = ends_row ? 0 : x;
+        tap_input += steps[ends_row].input;
+        tap_weights += steps[ends_row].weights;
       }
-      const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + work->outputs[0]);
       dot_sum* output1 = (dot_sum*)(output + work->outputs[1]);
       dot_sum* output2 = (dot_sum*)(output + work->outputs[2]);
@@ -512,7 +522,11 @@ SIMD_TARGET static void tile_5x1(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_6x1(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -520,52 +534,51 @@ SIMD_TARGET static void tile_6x1(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 64;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const dot_input* a0 = (const dot_input*)(input + work->inputs[0]);
+      const dot_input* a1 = (const dot_input*)(input + work->inputs[1]);
+      const dot_input* a2 = (const dot_input*)(input + work->inputs[2]);
+      const dot_input* a3 = (const dot_input*)(input + work->inputs[3]);
+      const dot_input* a4 = (const dot_input*)(input + work->inputs[4]);
+      const dot_input* a5 = (const dot_input*)(input + work->inputs[5]);
       vf32 sum0_0 = vf32_zero();
       vf32 sum1_0 = vf32_zero();
       vf32 sum2_0 = vf32_zero();
       vf32 sum3_0 = vf32_zero();
       vf32 sum4_0 = vf32_zero();
       vf32 sum5_0 = vf32_zero();
-      for (size_t y = 0; y < region->tap_rows.count; y++) {
-        for (size_t x = 0; x < work->tap_columns; x++) {
-          const char* tap_input =
-              input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-          const char* tap_weights =
-              weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-          const dot_input* a0 = (const dot_input*)(tap_input + work->inputs[0]);
-          const dot_input* a1 = (const dot_input*)(tap_input + work->inputs[1]);
-          const dot_input* a2 = (const dot_input*)(tap_input + work->inputs[2]);
-          const dot_input* a3 = (const dot_input*)(tap_input + work->inputs[3]);
-          const dot_input* a4 = (const dot_input*)(tap_input + work->inputs[4]);
-          const dot_input* a5 = (const dot_input*)(tap_input + work->inputs[5]);
-          const char* b0 = tap_weights + 0 * region->panel_step;
-          size_t i = 0;
-          for (const size_t end = depth; i < end;) {
-            simd_prefetch_to_l2(ahead);
-            ahead += 1 * ahead_step;
-            {
-              const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-              simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-              const vf32 input0 = vf32_splat(*(a0 + i));
-              sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-              const vf32 input1 = vf32_splat(*(a1 + i));
-              sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-              const vf32 input2 = vf32_splat(*(a2 + i));
-              sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
-              const vf32 input3 = vf32_splat(*(a3 + i));
-              sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
-              const vf32 input4 = vf32_splat(*(a4 + i));
-              sum4_0 = vf32_madd(input4, weights0_0, sum4_0);
-              const vf32 input5 = vf32_splat(*(a5 + i));
-              sum5_0 = vf32_madd(input5, weights0_0, sum5_0);
-            }
-            b0 += depth_step;
-            i += 1;
+      const struct quern_tap_step* steps = work->tap_steps;
+      const char* tap_weights = weights;
+      for (size_t left = work->taps, tap_input = 0, x = 0; left != 0; left--) {
+        const char* b0 = tap_weights + 0 * region->panel_step;
+        size_t i = tap_input;
+        const size_t limit = i + depth;
+        for (const size_t end = limit; i < end;) {
+          simd_prefetch_to_l2(ahead);
+          ahead += 1 * ahead_step;
+          {
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
+            const vf32 input0 = vf32_splat(*(a0 + i));
+            sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+            const vf32 input1 = vf32_splat(*(a1 + i));
+            sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+            const vf32 input2 = vf32_splat(*(a2 + i));
+            sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
+            const vf32 input3 = vf32_splat(*(a3 + i));
+            sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
+            const vf32 input4 = vf32_splat(*(a4 + i));
+            sum4_0 = vf32_madd(input4, weights0_0, sum4_0);
+            const vf32 input5 = vf32_splat(*(a5 + i));
+            sum5_0 = vf32_madd(input5, weights0_0, sum5_0);
           }
+          b0 += depth_step;
+          i += 1;
         }
+        const bool ends_row = ++x == work->tap_columns;
+        x = ends_row ? 0 : x;
+        tap_input += steps[ends_row].input;
+        tap_weights += steps[ends_row].weights;
       }
       if (work->finishes) {
         const struct quern_epilogue* epilogue = &region->epilogue;
@@ -614,8 +627,7 @@ SIMD_TARGET static void tile_6x1(const struct quern_tile_work* work) {
           sum5_0 = vf32_min(bound, sum5_0);
         }
       }
-      const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + work->outputs[0]);
       dot_sum* output1 = (dot_sum*)(output + work->outputs[1]);
       dot_sum* output2 = (dot_sum*)(output + work->outputs[2]);
@@ -635,7 +647,11 @@ SIMD_TARGET static void tile_6x1(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_1x2(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -643,39 +659,37 @@ SIMD_TARGET static void tile_1x2(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 128;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const dot_input* a0 = (const dot_input*)(input + work->inputs[0]);
       vf32 sum0_0 = vf32_zero();
       vf32 sum0_1 = vf32_zero();
-      for (size_t y = 0; y < region->tap_rows.count; y++) {
-        for (size_t x = 0; x < work->tap_columns; x++) {
-          const char* tap_input =
-              input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-          const char* tap_weights =
-              weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-          const dot_input* a0 = (const dot_input*)(tap_input + work->inputs[0]);
-          const char* b0 = tap_weights + 0 * region->panel_step;
-          size_t i = 0;
-          for (const size_t end = depth; i < end;) {
-            simd_prefetch_to_l2(ahead);
-            ahead += 1 * ahead_step;
-            {
-              const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-              simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-              const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
-              simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
-              const vf32 input0 = vf32_splat(*(a0 + i));
-              sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-              sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
-            }
-            b0 += depth_step;
-            i += 1;
+      const struct quern_tap_step* steps = work->tap_steps;
+      const char* tap_weights = weights;
+      for (size_t left = work->taps, tap_input = 0, x = 0; left != 0; left--) {
+        const char* b0 = tap_weights + 0 * region->panel_step;
+        size_t i = tap_input;
+        const size_t limit = i + depth;
+        for (const size_t end = limit; i < end;) {
+          simd_prefetch_to_l2(ahead);
+          ahead += 1 * ahead_step;
+          {
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
+            const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
+            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
+            const vf32 input0 = vf32_splat(*(a0 + i));
+            sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+            sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
           }
+          b0 += depth_step;
+          i += 1;
         }
+        const bool ends_row = ++x == work->tap_columns;
+        x = ends_row ? 0 : x;
+        tap_input += steps[ends_row].input;
+        tap_weights += steps[ends_row].weights;
       }
-      const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + work->outputs[0]);
       vf32_store(output0 + 0, sum0_0);
       vf32_store(output0 + 16, sum0_1);
@@ -686,7 +700,11 @@ SIMD_TARGET static void tile_1x2(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_2x2(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -694,45 +712,43 @@ SIMD_TARGET static void tile_2x2(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 128;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const dot_input* a0 = (const dot_input*)(input + work->inputs[0]);
+      const dot_input* a1 = (const dot_input*)(input + work->inputs[1]);
       vf32 sum0_0 = vf32_zero();
       vf32 sum0_1 = vf32_zero();
       vf32 sum1_0 = vf32_zero();
       vf32 sum1_1 = vf32_zero();
-      for (size_t y = 0; y < region->tap_rows.count; y++) {
-        for (size_t x = 0; x < work->tap_columns; x++) {
-          const char* tap_input =
-              input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-          const char* tap_weights =
-              weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-          const dot_input* a0 = (const dot_input*)(tap_input + work->inputs[0]);
-          const dot_input* a1 = (const dot_input*)(tap_input + work->inputs[1]);
-          const char* b0 = tap_weights + 0 * region->panel_step;
-          size_t i = 0;
-          for (const size_t end = depth; i < end;) {
-            simd_prefetch_to_l2(ahead);
-            ahead += 1 * ahead_step;
-            {
-              const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-              simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-              const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
-              simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
-              const vf32 input0 = vf32_splat(*(a0 + i));
-              sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-              sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
-              const vf32 input1 = vf32_splat(*(a1 + i));
-              sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-              sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
-            }
-            b0 += depth_step;
-            i += 1;
+      const struct quern_tap_step* steps = work->tap_steps;
+      const char* tap_weights = weights;
+      for (size_t left = work->taps, tap_input = 0, x = 0; left != 0; left--) {
+        const char* b0 = tap_weights + 0 * region->panel_step;
+        size_t i = tap_input;
+        const size_t limit = i + depth;
+        for (const size_t end = limit; i < end;) {
+          simd_prefetch_to_l2(ahead);
+          ahead += 1 * ahead_step;
+          {
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
+            const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
+            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
+            const vf32 input0 = vf32_splat(*(a0 + i));
+            sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+            sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+            const vf32 input1 = vf32_splat(*(a1 + i));
+            sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+            sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
           }
+          b0 += depth_step;
+          i += 1;
         }
+        const bool ends_row = ++x == work->tap_columns;
+        x = ends_row ? 0 : x;
+        tap_input += steps[ends_row].input;
+        tap_weights += steps[ends_row].weights;
       }
-      const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + work->outputs[0]);
       dot_sum* output1 = (dot_sum*)(output + work->outputs[1]);
       vf32_store(output0 + 0, sum0_0);
@@ -746,7 +762,11 @@ SIMD_TARGET static void tile_2x2(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_3x2(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -754,51 +774,49 @@ SIMD_TARGET static void tile_3x2(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 128;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const dot_input* a0 = (const dot_input*)(input + work->inputs[0]);
+      const dot_input* a1 = (const dot_input*)(input + work->inputs[1]);
+      const dot_input* a2 = (const dot_input*)(input + work->inputs[2]);
       vf32 sum0_0 = vf32_zero();
       vf32 sum0_1 = vf32_zero();
       vf32 sum1_0 = vf32_zero();
       vf32 sum1_1 = vf32_zero();
       vf32 sum2_0 = vf32_zero();
       vf32 sum2_1 = vf32_zero();
-      for (size_t y = 0; y < region->tap_rows.count; y++) {
-        for (size_t x = 0; x < work->tap_columns; x++) {
-          const char* tap_input =
-              input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-          const char* tap_weights =
-              weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-          const dot_input* a0 = (const dot_input*)(tap_input + work->inputs[0]);
-          const dot_input* a1 = (const dot_input*)(tap_input + work->inputs[1]);
-          const dot_input* a2 = (const dot_input*)(tap_input + work->inputs[2]);
-          const char* b0 = tap_weights + 0 * region->panel_step;
-          size_t i = 0;
-          for (const size_t end = depth; i < end;) {
-            simd_prefetch_to_l2(ahead);
-            ahead += 1 * ahead_step;
-            {
-              const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-              simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-              const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
-              simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
-              const vf32 input0 = vf32_splat(*(a0 + i));
-              sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-              sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
-              const vf32 input1 = vf32_splat(*(a1 + i));
-              sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-              sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
-              const vf32 input2 = vf32_splat(*(a2 + i));
-              sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
-              sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
-            }
-            b0 += depth_step;
-            i += 1;
+      const struct quern_tap_step* steps = work->tap_steps;
+      const char* tap_weights = weights;
+      for (size_t left = work->taps, tap_input = 0, x = 0; left != 0; left--) {
+        const char* b0 = tap_weights + 0 * region->panel_step;
+        size_t i = tap_input;
+        const size_t limit = i + depth;
+        for (const size_t end = limit; i < end;) {
+          simd_prefetch_to_l2(ahead);
+          ahead += 1 * ahead_step;
+          {
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
+            const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
+            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
+            const vf32 input0 = vf32_splat(*(a0 + i));
+            sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+            sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+            const vf32 input1 = vf32_splat(*(a1 + i));
+            sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+            sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
+            const vf32 input2 = vf32_splat(*(a2 + i));
+            sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
+            sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
           }
+          b0 += depth_step;
+          i += 1;
         }
+        const bool ends_row = ++x == work->tap_columns;
+        x = ends_row ? 0 : x;
+        tap_input += steps[ends_row].input;
+        tap_weights += steps[ends_row].weights;
       }
-      const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + work->outputs[0]);
       dot_sum* output1 = (dot_sum*)(output + work->outputs[1]);
       dot_sum* output2 = (dot_sum*)(output + work->outputs[2]);
@@ -815,7 +833,11 @@ SIMD_TARGET static void tile_3x2(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_4x2(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -823,9 +845,11 @@ SIMD_TARGET static void tile_4x2(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 128;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const dot_input* a0 = (const dot_input*)(input + work->inputs[0]);
+      const dot_input* a1 = (const dot_input*)(input + work->inputs[1]);
+      const dot_input* a2 = (const dot_input*)(input + work->inputs[2]);
+      const dot_input* a3 = (const dot_input*)(input + work->inputs[3]);
       vf32 sum0_0 = vf32_zero();
       vf32 sum0_1 = vf32_zero();
       vf32 sum1_0 = vf32_zero();
@@ -834,46 +858,42 @@ SIMD_TARGET static void tile_4x2(const struct quern_tile_work* work) {
       vf32 sum2_1 = vf32_zero();
       vf32 sum3_0 = vf32_zero();
       vf32 sum3_1 = vf32_zero();
-      for (size_t y = 0; y < region->tap_rows.count; y++) {
-        for (size_t x = 0; x < work->tap_columns; x++) {
-          const char* tap_input =
-              input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-          const char* tap_weights =
-              weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-          const dot_input* a0 = (const dot_input*)(tap_input + work->inputs[0]);
-          const dot_input* a1 = (const dot_input*)(tap_input + work->inputs[1]);
-          const dot_input* a2 = (const dot_input*)(tap_input + work->inputs[2]);
-          const dot_input* a3 = (const dot_input*)(tap_input + work->inputs[3]);
-          const char* b0 = tap_weights + 0 * region->panel_step;
-          size_t i = 0;
-          for (const size_t end = depth; i < end;) {
-            simd_prefetch_to_l2(ahead);
-            ahead += 1 * ahead_step;
-            {
-              const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-              simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-              const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
-              simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
-              const vf32 input0 = vf32_splat(*(a0 + i));
-              sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-              sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
-              const vf32 input1 = vf32_splat(*(a1 + i));
-              sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-              sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
-              const vf32 input2 = vf32_splat(*(a2 + i));
-              sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
-              sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
-              const vf32 input3 = vf32_splat(*(a3 + i));
-              sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
-              sum3_1 = vf32_madd(input3, weights0_1, sum3_1);
-            }
-            b0 += depth_step;
-            i += 1;
+      const struct quern_tap_step* steps = work->tap_steps;
+      const char* tap_weights = weights;
+      for (size_t left = work->taps, tap_input = 0, x = 0; left != 0; left--) {
+        const char* b0 = tap_weights + 0 * region->panel_step;
+        size_t i = tap_input;
+        const size_t limit = i + depth;
+        for (const size_t end = limit; i < end;) {
+          simd_prefetch_to_l2(ahead);
+          ahead += 1 * ahead_step;
+          {
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
+            const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
+            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
+            const vf32 input0 = vf32_splat(*(a0 + i));
+            sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+            sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+            const vf32 input1 = vf32_splat(*(a1 + i));
+            sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+            sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
+            const vf32 input2 = vf32_splat(*(a2 + i));
+            sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
+            sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
+            const vf32 input3 = vf32_splat(*(a3 + i));
+            sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
+            sum3_1 = vf32_madd(input3, weights0_1, sum3_1);
           }
+          b0 += depth_step;
+          i += 1;
         }
+        const bool ends_row = ++x == work->tap_columns;
+        x = ends_row ? 0 : x;
+        tap_input += steps[ends_row].input;
+        tap_weights += steps[ends_row].weights;
       }
-      const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + work->outputs[0]);
       dot_sum* output1 = (dot_sum*)(output + work->outputs[1]);
       dot_sum* output2 = (dot_sum*)(output + work->outputs[2]);
@@ -893,7 +913,11 @@ SIMD_TARGET static void tile_4x2(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_5x2(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -901,9 +925,12 @@ SIMD_TARGET static void tile_5x2(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 128;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const dot_input* a0 = (const dot_input*)(input + work->inputs[0]);
+      const dot_input* a1 = (const dot_input*)(input + work->inputs[1]);
+      const dot_input* a2 = (const dot_input*)(input + work->inputs[2]);
+      const dot_input* a3 = (const dot_input*)(input + work->inputs[3]);
+      const dot_input* a4 = (const dot_input*)(input + work->inputs[4]);
       vf32 sum0_0 = vf32_zero();
       vf32 sum0_1 = vf32_zero();
       vf32 sum1_0 = vf32_zero();
@@ -914,50 +941,45 @@ SIMD_TARGET static void tile_5x2(const struct quern_tile_work* work) {
       vf32 sum3_1 = vf32_zero();
       vf32 sum4_0 = vf32_zero();
       vf32 sum4_1 = vf32_zero();
-      for (size_t y = 0; y < region->tap_rows.count; y++) {
-        for (size_t x = 0; x < work->tap_columns; x++) {
-          const char* tap_input =
-              input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-          const char* tap_weights =
-              weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-          const dot_input* a0 = (const dot_input*)(tap_input + work->inputs[0]);
-          const dot_input* a1 = (const dot_input*)(tap_input + work->inputs[1]);
-          const dot_input* a2 = (const dot_input*)(tap_input + work->inputs[2]);
-          const dot_input* a3 = (const dot_input*)(tap_input + work->inputs[3]);
-          const dot_input* a4 = (const dot_input*)(tap_input + work->inputs[4]);
-          const char* b0 = tap_weights + 0 * region->panel_step;
-          size_t i = 0;
-          for (const size_t end = depth; i < end;) {
-            simd_prefetch_to_l2(ahead);
-            ahead += 1 * ahead_step;
-            {
-              const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-              simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-              const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
-              simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
-              const vf32 input0 = vf32_splat(*(a0 + i));
-              sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-              sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
-              const vf32 input1 = vf32_splat(*(a1 + i));
-              sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-              sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
-              const vf32 input2 = vf32_splat(*(a2 + i));
-              sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
-              sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
-              const vf32 input3 = vf32_splat(*(a3 + i));
-              sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
-              sum3_1 = vf32_madd(input3, weights0_1, sum3_1);
-              const vf32 input4 = vf32_splat(*(a4 + i));
-              sum4_0 = vf32_madd(input4, weights0_0, sum4_0);
-              sum4_1 = vf32_madd(input4, weights0_1, sum4_1);
-            }
-            b0 += depth_step;
-            i += 1;
+      const struct quern_tap_step* steps = work->tap_steps;
+      const char* tap_weights = weights;
+      for (size_t left = work->taps, tap_input = 0, x = 0; left != 0; left--) {
+        const char* b0 = tap_weights + 0 * region->panel_step;
+        size_t i = tap_input;
+        const size_t limit = i + depth;
+        for (const size_t end = limit; i < end;) {
+          simd_prefetch_to_l2(ahead);
+          ahead += 1 * ahead_step;
+          {
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
+            const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
+            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
+            const vf32 input0 = vf32_splat(*(a0 + i));
+            sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+            sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+            const vf32 input1 = vf32_splat(*(a1 + i));
+            sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+            sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
+            const vf32 input2 = vf32_splat(*(a2 + i));
+            sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
+            sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
+            const vf32 input3 = vf32_splat(*(a3 + i));
+            sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
+            sum3_1 = vf32_madd(input3, weights0_1, sum3_1);
+            const vf32 input4 = vf32_splat(*(a4 + i));
+            sum4_0 = vf32_madd(input4, weights0_0, sum4_0);
+            sum4_1 = vf32_madd(input4, weights0_1, sum4_1);
           }
+          b0 += depth_step;
+          i += 1;
         }
+        const bool ends_row = ++x == work->tap_columns;
+        x = ends_row ? 0 : x;
+        tap_input += steps[ends_row].input;
+        tap_weights += steps[ends_row].weights;
       }
-      const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + work->outputs[0]);
       dot_sum* output1 = (dot_sum*)(output + work->outputs[1]);
       dot_sum* output2 = (dot_sum*)(output + work->outputs[2]);
@@ -980,7 +1002,11 @@ SIMD_TARGET static void tile_5x2(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_6x2(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -988,9 +1014,13 @@ SIMD_TARGET static void tile_6x2(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 128;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const dot_input* a0 = (const dot_input*)(input + work->inputs[0]);
+      const dot_input* a1 = (const dot_input*)(input + work->inputs[1]);
+      const dot_input* a2 = (const dot_input*)(input + work->inputs[2]);
+      const dot_input* a3 = (const dot_input*)(input + work->inputs[3]);
+      const dot_input* a4 = (const dot_input*)(input + work->inputs[4]);
+      const dot_input* a5 = (const dot_input*)(input + work->inputs[5]);
       vf32 sum0_0 = vf32_zero();
       vf32 sum0_1 = vf32_zero();
       vf32 sum1_0 = vf32_zero();
@@ -1003,51 +1033,46 @@ SIMD_TARGET static void tile_6x2(const struct quern_tile_work* work) {
       vf32 sum4_1 = vf32_zero();
       vf32 sum5_0 = vf32_zero();
       vf32 sum5_1 = vf32_zero();
-      for (size_t y = 0; y < region->tap_rows.count; y++) {
-        for (size_t x = 0; x < work->tap_columns; x++) {
-          const char* tap_input =
-              input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-          const char* tap_weights =
-              weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-          const dot_input* a0 = (const dot_input*)(tap_input + work->inputs[0]);
-          const dot_input* a1 = (const dot_input*)(tap_input + work->inputs[1]);
-          const dot_input* a2 = (const dot_input*)(tap_input + work->inputs[2]);
-          const dot_input* a3 = (const dot_input*)(tap_input + work->inputs[3]);
-          const dot_input* a4 = (const dot_input*)(tap_input + work->inputs[4]);
-          const dot_input* a5 = (const dot_input*)(tap_input + work->inputs[5]);
-          const char* b0 = tap_weights + 0 * region->panel_step;
-          size_t i = 0;
-          for (const size_t end = depth; i < end;) {
-            simd_prefetch_to_l2(ahead);
-            ahead += 1 * ahead_step;
-            {
-              const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-              simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-              const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
-              simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
-              const vf32 input0 = vf32_splat(*(a0 + i));
-              sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-              sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
-              const vf32 input1 = vf32_splat(*(a1 + i));
-              sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-              sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
-              const vf32 input2 = vf32_splat(*(a2 + i));
-              sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
-              sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
-              const vf32 input3 = vf32_splat(*(a3 + i));
-              sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
-              sum3_1 = vf32_madd(input3, weights0_1, sum3_1);
-              const vf32 input4 = vf32_splat(*(a4 + i));
-              sum4_0 = vf32_madd(input4, weights0_0, sum4_0);
-              sum4_1 = vf32_madd(input4, weights0_1, sum4_1);
-              const vf32 input5 = vf32_splat(*(a5 + i));
-              sum5_0 = vf32_madd(input5, weights0_0, sum5_0);
-              sum5_1 = vf32_madd(input5, weights0_1, sum5_1);
-            }
-            b0 += depth_step;
-            i += 1;
+      const struct quern_tap_step* steps = work->tap_steps;
+      const char* tap_weights = weights;
+      for (size_t left = work->taps, tap_input = 0, x = 0; left != 0; left--) {
+        const char* b0 = tap_weights + 0 * region->panel_step;
+        size_t i = tap_input;
+        const size_t limit = i + depth;
+        for (const size_t end = limit; i < end;) {
+          simd_prefetch_to_l2(ahead);
+          ahead += 1 * ahead_step;
+          {
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
+            const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
+            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
+            const vf32 input0 = vf32_splat(*(a0 + i));
+            sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+            sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+            const vf32 input1 = vf32_splat(*(a1 + i));
+            sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+            sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
+            const vf32 input2 = vf32_splat(*(a2 + i));
+            sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
+            sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
+            const vf32 input3 = vf32_splat(*(a3 + i));
+            sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
+            sum3_1 = vf32_madd(input3, weights0_1, sum3_1);
+            const vf32 input4 = vf32_splat(*(a4 + i));
+            sum4_0 = vf32_madd(input4, weights0_0, sum4_0);
+            sum4_1 = vf32_madd(input4, weights0_1, sum4_1);
+            const vf32 input5 = vf32_splat(*(a5 + i));
+            sum5_0 = vf32_madd(input5, weights0_0, sum5_0);
+            sum5_1 = vf32_madd(input5, weights0_1, sum5_1);
           }
+          b0 += depth_step;
+          i += 1;
         }
+        const bool ends_row = ++x == work->tap_columns;
+        x = ends_row ? 0 : x;
+        tap_input += steps[ends_row].input;
+        tap_weights += steps[ends_row].weights;
       }
       if (work->finishes) {
         const struct quern_epilogue* epilogue = &region->epilogue;
@@ -1121,8 +1146,7 @@ SIMD_TARGET static void tile_6x2(const struct quern_tile_work* work) {
           sum5_1 = vf32_min(bound, sum5_1);
         }
       }
-      const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + work->outputs[0]);
       dot_sum* output1 = (dot_sum*)(output + work->outputs[1]);
       dot_sum* output2 = (dot_sum*)(output + work->outputs[2]);
@@ -1148,7 +1172,11 @@ SIMD_TARGET static void tile_6x2(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_1x3(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -1156,44 +1184,42 @@ SIMD_TARGET static void tile_1x3(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 192;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const dot_input* a0 = (const dot_input*)(input + work->inputs[0]);
       vf32 sum0_0 = vf32_zero();
       vf32 sum0_1 = vf32_zero();
       vf32 sum0_2 = vf32_zero();
-      for (size_t y = 0; y < region->tap_rows.count; y++) {
-        for (size_t x = 0; x < work->tap_columns; x++) {
-          const char* tap_input =
-              input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-          const char* tap_weights =
-              weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-          const dot_input* a0 = (const dot_input*)(tap_input + work->inputs[0]);
-          const char* b0 = tap_weights + 0 * region->panel_step;
-          size_t i = 0;
-          for (const size_t end = depth; i < end;) {
-            simd_prefetch_to_l2(ahead);
-            simd_prefetch_to_l2(ahead + 64);
-            ahead += 1 * ahead_step;
-            {
-              const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-              simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-              const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
-              simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
-              const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 128));
-              simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 128) + 1024);
-              const vf32 input0 = vf32_splat(*(a0 + i));
-              sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-              sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
-              sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
-            }
-            b0 += depth_step;
-            i += 1;
+      const struct quern_tap_step* steps = work->tap_steps;
+      const char* tap_weights = weights;
+      for (size_t left = work->taps, tap_input = 0, x = 0; left != 0; left--) {
+        const char* b0 = tap_weights + 0 * region->panel_step;
+        size_t i = tap_input;
+        const size_t limit = i + depth;
+        for (const size_t end = limit; i < end;) {
+          simd_prefetch_to_l2(ahead);
+          simd_prefetch_to_l2(ahead + 64);
+          ahead += 1 * ahead_step;
+          {
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
+            const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
+            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
+            const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 128));
+            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 128) + 1024);
+            const vf32 input0 = vf32_splat(*(a0 + i));
+            sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+            sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+            sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
           }
+          b0 += depth_step;
+          i += 1;
         }
+        const bool ends_row = ++x == work->tap_columns;
+        x = ends_row ? 0 : x;
+        tap_input += steps[ends_row].input;
+        tap_weights += steps[ends_row].weights;
       }
-      const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + work->outputs[0]);
       vf32_store(output0 + 0, sum0_0);
       vf32_store(output0 + 16, sum0_1);
@@ -1205,7 +1231,11 @@ SIMD_TARGET static void tile_1x3(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_2x3(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -1213,52 +1243,50 @@ SIMD_TARGET static void tile_2x3(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 192;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const dot_input* a0 = (const dot_input*)(input + work->inputs[0]);
+      const dot_input* a1 = (const dot_input*)(input + work->inputs[1]);
       vf32 sum0_0 = vf32_zero();
       vf32 sum0_1 = vf32_zero();
       vf32 sum0_2 = vf32_zero();
       vf32 sum1_0 = vf32_zero();
       vf32 sum1_1 = vf32_zero();
       vf32 sum1_2 = vf32_zero();
-      for (size_t y = 0; y < region->tap_rows.count; y++) {
-        for (size_t x = 0; x < work->tap_columns; x++) {
-          const char* tap_input =
-              input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-          const char* tap_weights =
-              weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-          const dot_input* a0 = (const dot_input*)(tap_input + work->inputs[0]);
-          const dot_input* a1 = (const dot_input*)(tap_input + work->inputs[1]);
-          const char* b0 = tap_weights + 0 * region->panel_step;
-          size_t i = 0;
-          for (const size_t end = depth; i < end;) {
-            simd_prefetch_to_l2(ahead);
-            simd_prefetch_to_l2(ahead + 64);
-            ahead += 1 * ahead_step;
-            {
-              const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-              simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-              const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
-              simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
-              const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 128));
-              simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 128) + 1024);
-              const vf32 input0 = vf32_splat(*(a0 + i));
-              sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-              sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
-              sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
-              const vf32 input1 = vf32_splat(*(a1 + i));
-              sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-              sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
-              sum1_2 = vf32_madd(input1, weights0_2, sum1_2);
-            }
-            b0 += depth_step;
-            i += 1;
+      const struct quern_tap_step* steps = work->tap_steps;
+      const char* tap_weights = weights;
+      for (size_t left = work->taps, tap_input = 0, x = 0; left != 0; left--) {
+        const char* b0 = tap_weights + 0 * region->panel_step;
+        size_t i = tap_input;
+        const size_t limit = i + depth;
+        for (const size_t end = limit; i < end;) {
+          simd_prefetch_to_l2(ahead);
+          simd_prefetch_to_l2(ahead + 64);
+          ahead += 1 * ahead_step;
+          {
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
+            const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
+            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
+            const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 128));
+            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 128) + 1024);
+            const vf32 input0 = vf32_splat(*(a0 + i));
+            sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+            sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+            sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
+            const vf32 input1 = vf32_splat(*(a1 + i));
+            sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+            sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
+            sum1_2 = vf32_madd(input1, weights0_2, sum1_2);
           }
+          b0 += depth_step;
+          i += 1;
         }
+        const bool ends_row = ++x == work->tap_columns;
+        x = ends_row ? 0 : x;
+        tap_input += steps[ends_row].input;
+        tap_weights += steps[ends_row].weights;
       }
-      const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + work->outputs[0]);
       dot_sum* output1 = (dot_sum*)(output + work->outputs[1]);
       vf32_store(output0 + 0, sum0_0);
@@ -1274,7 +1302,11 @@ SIMD_TARGET static void tile_2x3(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_3x3(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -1282,9 +1314,10 @@ SIMD_TARGET static void tile_3x3(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 192;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const dot_input* a0 = (const dot_input*)(input + work->inputs[0]);
+      const dot_input* a1 = (const dot_input*)(input + work->inputs[1]);
+      const dot_input* a2 = (const dot_input*)(input + work->inputs[2]);
       vf32 sum0_0 = vf32_zero();
       vf32 sum0_1 = vf32_zero();
       vf32 sum0_2 = vf32_zero();
@@ -1294,48 +1327,45 @@ SIMD_TARGET static void tile_3x3(const struct quern_tile_work* work) {
       vf32 sum2_0 = vf32_zero();
       vf32 sum2_1 = vf32_zero();
       vf32 sum2_2 = vf32_zero();
-      for (size_t y = 0; y < region->tap_rows.count; y++) {
-        for (size_t x = 0; x < work->tap_columns; x++) {
-          const char* tap_input =
-              input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-          const char* tap_weights =
-              weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-          const dot_input* a0 = (const dot_input*)(tap_input + work->inputs[0]);
-          const dot_input* a1 = (const dot_input*)(tap_input + work->inputs[1]);
-          const dot_input* a2 = (const dot_input*)(tap_input + work->inputs[2]);
-          const char* b0 = tap_weights + 0 * region->panel_step;
-          size_t i = 0;
-          for (const size_t end = depth; i < end;) {
-            simd_prefetch_to_l2(ahead);
-            simd_prefetch_to_l2(ahead + 64);
-            ahead += 1 * ahead_step;
-            {
-              const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-              simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-              const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
-              simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
-              const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 128));
-              simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 128) + 1024);
-              const vf32 input0 = vf32_splat(*(a0 + i));
-              sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-              sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
-              sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
-              const vf32 input1 = vf32_splat(*(a1 + i));
-              sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-              sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
-              sum1_2 = vf32_madd(input1, weights0_2, sum1_2);
-              const vf32 input2 = vf32_splat(*(a2 + i));
-              sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
-              sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
-              sum2_2 = vf32_madd(input2, weights0_2, sum2_2);
-            }
-            b0 += depth_step;
-            i += 1;
+      const struct quern_tap_step* steps = work->tap_steps;
+      const char* tap_weights = weights;
+      for (size_t left = work->taps, tap_input = 0, x = 0; left != 0; left--) {
+        const char* b0 = tap_weights + 0 * region->panel_step;
+        size_t i = tap_input;
+        const size_t limit = i + depth;
+        for (const size_t end = limit; i < end;) {
+          simd_prefetch_to_l2(ahead);
+          simd_prefetch_to_l2(ahead + 64);
+          ahead += 1 * ahead_step;
+          {
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
+            const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
+            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
+            const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 128));
+            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 128) + 1024);
+            const vf32 input0 = vf32_splat(*(a0 + i));
+            sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+            sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+            sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
+            const vf32 input1 = vf32_splat(*(a1 + i));
+            sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+            sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
+            sum1_2 = vf32_madd(input1, weights0_2, sum1_2);
+            const vf32 input2 = vf32_splat(*(a2 + i));
+            sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
+            sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
+            sum2_2 = vf32_madd(input2, weights0_2, sum2_2);
           }
+          b0 += depth_step;
+          i += 1;
         }
+        const bool ends_row = ++x == work->tap_columns;
+        x = ends_row ? 0 : x;
+        tap_input += steps[ends_row].input;
+        tap_weights += steps[ends_row].weights;
       }
-      const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + work->outputs[0]);
       dot_sum* output1 = (dot_sum*)(output + work->outputs[1]);
       dot_sum* output2 = (dot_sum*)(output + work->outputs[2]);
@@ -1355,7 +1385,11 @@ SIMD_TARGET static void tile_3x3(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_4x3(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -1363,9 +1397,11 @@ SIMD_TARGET static void tile_4x3(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 192;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const dot_input* a0 = (const dot_input*)(input + work->inputs[0]);
+      const dot_input* a1 = (const dot_input*)(input + work->inputs[1]);
+      const dot_input* a2 = (const dot_input*)(input + work->inputs[2]);
+      const dot_input* a3 = (const dot_input*)(input + work->inputs[3]);
       vf32 sum0_0 = vf32_zero();
       vf32 sum0_1 = vf32_zero();
       vf32 sum0_2 = vf32_zero();
@@ -1378,53 +1414,49 @@ SIMD_TARGET static void tile_4x3(const struct quern_tile_work* work) {
       vf32 sum3_0 = vf32_zero();
       vf32 sum3_1 = vf32_zero();
       vf32 sum3_2 = vf32_zero();
-      for (size_t y = 0; y < region->tap_rows.count; y++) {
-        for (size_t x = 0; x < work->tap_columns; x++) {
-          const char* tap_input =
-              input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-          const char* tap_weights =
-              weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-          const dot_input* a0 = (const dot_input*)(tap_input + work->inputs[0]);
-          const dot_input* a1 = (const dot_input*)(tap_input + work->inputs[1]);
-          const dot_input* a2 = (const dot_input*)(tap_input + work->inputs[2]);
-          const dot_input* a3 = (const dot_input*)(tap_input + work->inputs[3]);
-          const char* b0 = tap_weights + 0 * region->panel_step;
-          size_t i = 0;
-          for (const size_t end = depth; i < end;) {
-            simd_prefetch_to_l2(ahead);
-            simd_prefetch_to_l2(ahead + 64);
-            ahead += 1 * ahead_step;
-            {
-              const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-              simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-              const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
-              simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
-              const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 128));
-              simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 128) + 1024);
-              const vf32 input0 = vf32_splat(*(a0 + i));
-              sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-              sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
-              sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
-              const vf32 input1 = vf32_splat(*(a1 + i));
-              sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-              sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
-              sum1_2 = vf32_madd(input1, weights0_2, sum1_2);
-              const vf32 input2 = vf32_splat(*(a2 + i));
-              sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
-              sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
-              sum2_2 = vf32_madd(input2, weights0_2, sum2_2);
-              const vf32 input3 = vf32_splat(*(a3 + i));
-              sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
-              sum3_1 = vf32_madd(input3, weights0_1, sum3_1);
-              sum3_2 = vf32_madd(input3, weights0_2, sum3_2);
-            }
-            b0 += depth_step;
-            i += 1;
+      const struct quern_tap_step* steps = work->tap_steps;
+      const char* tap_weights = weights;
+      for (size_t left = work->taps, tap_input = 0, x = 0; left != 0; left--) {
+        const char* b0 = tap_weights + 0 * region->panel_step;
+        size_t i = tap_input;
+        const size_t limit = i + depth;
+        for (const size_t end = limit; i < end;) {
+          simd_prefetch_to_l2(ahead);
+          simd_prefetch_to_l2(ahead + 64);
+          ahead += 1 * ahead_step;
+          {
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
+            const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
+            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
+            const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 128));
+            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 128) + 1024);
+            const vf32 input0 = vf32_splat(*(a0 + i));
+            sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+            sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+            sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
+            const vf32 input1 = vf32_splat(*(a1 + i));
+            sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+            sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
+            sum1_2 = vf32_madd(input1, weights0_2, sum1_2);
+            const vf32 input2 = vf32_splat(*(a2 + i));
+            sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
+            sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
+            sum2_2 = vf32_madd(input2, weights0_2, sum2_2);
+            const vf32 input3 = vf32_splat(*(a3 + i));
+            sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
+            sum3_1 = vf32_madd(input3, weights0_1, sum3_1);
+            sum3_2 = vf32_madd(input3, weights0_2, sum3_2);
           }
+          b0 += depth_step;
+          i += 1;
         }
+        const bool ends_row = ++x == work->tap_columns;
+        x = ends_row ? 0 : x;
+        tap_input += steps[ends_row].input;
+        tap_weights += steps[ends_row].weights;
       }
-      const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + work->outputs[0]);
       dot_sum* output1 = (dot_sum*)(output + work->outputs[1]);
       dot_sum* output2 = (dot_sum*)(output + work->outputs[2]);
@@ -1448,7 +1480,11 @@ SIMD_TARGET static void tile_4x3(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_5x3(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -1456,9 +1492,12 @@ SIMD_TARGET static void tile_5x3(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 192;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const dot_input* a0 = (const dot_input*)(input + work->inputs[0]);
+      const dot_input* a1 = (const dot_input*)(input + work->inputs[1]);
+      const dot_input* a2 = (const dot_input*)(input + work->inputs[2]);
+      const dot_input* a3 = (const dot_input*)(input + work->inputs[3]);
+      const dot_input* a4 = (const dot_input*)(input + work->inputs[4]);
       vf32 sum0_0 = vf32_zero();
       vf32 sum0_1 = vf32_zero();
       vf32 sum0_2 = vf32_zero();
@@ -1474,58 +1513,53 @@ SIMD_TARGET static void tile_5x3(const struct quern_tile_work* work) {
       vf32 sum4_0 = vf32_zero();
       vf32 sum4_1 = vf32_zero();
       vf32 sum4_2 = vf32_zero();
-      for (size_t y = 0; y < region->tap_rows.count; y++) {
-        for (size_t x = 0; x < work->tap_columns; x++) {
-          const char* tap_input =
-              input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-          const char* tap_weights =
-              weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-          const dot_input* a0 = (const dot_input*)(tap_input + work->inputs[0]);
-          const dot_input* a1 = (const dot_input*)(tap_input + work->inputs[1]);
-          const dot_input* a2 = (const dot_input*)(tap_input + work->inputs[2]);
-          const dot_input* a3 = (const dot_input*)(tap_input + work->inputs[3]);
-          const dot_input* a4 = (const dot_input*)(tap_input + work->inputs[4]);
-          const char* b0 = tap_weights + 0 * region->panel_step;
-          size_t i = 0;
-          for (const size_t end = depth; i < end;) {
-            simd_prefetch_to_l2(ahead);
-            simd_prefetch_to_l2(ahead + 64);
-            ahead += 1 * ahead_step;
-            {
-              const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-              simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-              const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
-              simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
-              const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 128));
-              simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 128) + 1024);
-              const vf32 input0 = vf32_splat(*(a0 + i));
-              sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-              sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
-              sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
-              const vf32 input1 = vf32_splat(*(a1 + i));
-              sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-              sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
-              sum1_2 = vf32_madd(input1, weights0_2, sum1_2);
-              const vf32 input2 = vf32_splat(*(a2 + i));
-              sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
-              sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
-              sum2_2 = vf32_madd(input2, weights0_2, sum2_2);
-              const vf32 input3 = vf32_splat(*(a3 + i));
-              sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
-              sum3_1 = vf32_madd(input3, weights0_1, sum3_1);
-              sum3_2 = vf32_madd(input3, weights0_2, sum3_2);
-              const vf32 input4 = vf32_splat(*(a4 + i));
-              sum4_0 = vf32_madd(input4, weights0_0, sum4_0);
-              sum4_1 = vf32_madd(input4, weights0_1, sum4_1);
-              sum4_2 = vf32_madd(input4, weights0_2, sum4_2);
-            }
-            b0 += depth_step;
-            i += 1;
+      const struct quern_tap_step* steps = work->tap_steps;
+      const char* tap_weights = weights;
+      for (size_t left = work->taps, tap_input = 0, x = 0; left != 0; left--) {
+        const char* b0 = tap_weights + 0 * region->panel_step;
+        size_t i = tap_input;
+        const size_t limit = i + depth;
+        for (const size_t end = limit; i < end;) {
+          simd_prefetch_to_l2(ahead);
+          simd_prefetch_to_l2(ahead + 64);
+          ahead += 1 * ahead_step;
+          {
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
+            const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
+            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
+            const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 128));
+            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 128) + 1024);
+            const vf32 input0 = vf32_splat(*(a0 + i));
+            sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+            sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+            sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
+            const vf32 input1 = vf32_splat(*(a1 + i));
+            sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+            sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
+            sum1_2 = vf32_madd(input1, weights0_2, sum1_2);
+            const vf32 input2 = vf32_splat(*(a2 + i));
+            sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
+            sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
+            sum2_2 = vf32_madd(input2, weights0_2, sum2_2);
+            const vf32 input3 = vf32_splat(*(a3 + i));
+            sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
+            sum3_1 = vf32_madd(input3, weights0_1, sum3_1);
+            sum3_2 = vf32_madd(input3, weights0_2, sum3_2);
+            const vf32 input4 = vf32_splat(*(a4 + i));
+            sum4_0 = vf32_madd(input4, weights0_0, sum4_0);
+            sum4_1 = vf32_madd(input4, weights0_1, sum4_1);
+            sum4_2 = vf32_madd(input4, weights0_2, sum4_2);
           }
+          b0 += depth_step;
+          i += 1;
         }
+        const bool ends_row = ++x == work->tap_columns;
+        x = ends_row ? 0 : x;
+        tap_input += steps[ends_row].input;
+        tap_weights += steps[ends_row].weights;
       }
-      const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + work->outputs[0]);
       dot_sum* output1 = (dot_sum*)(output + work->outputs[1]);
       dot_sum* output2 = (dot_sum*)(output + work->outputs[2]);
@@ -1553,7 +1587,11 @@ SIMD_TARGET static void tile_5x3(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_6x3(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -1561,9 +1599,13 @@ SIMD_TARGET static void tile_6x3(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 192;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const dot_input* a0 = (const dot_input*)(input + work->inputs[0]);
+      const dot_input* a1 = (const dot_input*)(input + work->inputs[1]);
+      const dot_input* a2 = (const dot_input*)(input + work->inputs[2]);
+      const dot_input* a3 = (const dot_input*)(input + work->inputs[3]);
+      const dot_input* a4 = (const dot_input*)(input + work->inputs[4]);
+      const dot_input* a5 = (const dot_input*)(input + work->inputs[5]);
       vf32 sum0_0 = vf32_zero();
       vf32 sum0_1 = vf32_zero();
       vf32 sum0_2 = vf32_zero();
@@ -1582,60 +1624,55 @@ SIMD_TARGET static void tile_6x3(const struct quern_tile_work* work) {
       vf32 sum5_0 = vf32_zero();
       vf32 sum5_1 = vf32_zero();
       vf32 sum5_2 = vf32_zero();
-      for (size_t y = 0; y < region->tap_rows.count; y++) {
-        for (size_t x = 0; x < work->tap_columns; x++) {
-          const char* tap_input =
-              input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-          const char* tap_weights =
-              weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-          const dot_input* a0 = (const dot_input*)(tap_input + work->inputs[0]);
-          const dot_input* a1 = (const dot_input*)(tap_input + work->inputs[1]);
-          const dot_input* a2 = (const dot_input*)(tap_input + work->inputs[2]);
-          const dot_input* a3 = (const dot_input*)(tap_input + work->inputs[3]);
-          const dot_input* a4 = (const dot_input*)(tap_input + work->inputs[4]);
-          const dot_input* a5 = (const dot_input*)(tap_input + work->inputs[5]);
-          const char* b0 = tap_weights + 0 * region->panel_step;
-          size_t i = 0;
-          for (const size_t end = depth; i < end;) {
-            simd_prefetch_to_l2(ahead);
-            simd_prefetch_to_l2(ahead + 64);
-            ahead += 1 * ahead_step;
-            {
-              const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-              simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-              const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
-              simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
-              const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 128));
-              simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 128) + 1024);
-              const vf32 input0 = vf32_splat(*(a0 + i));
-              sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-              sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
-              sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
-              const vf32 input1 = vf32_splat(*(a1 + i));
-              sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-              sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
-              sum1_2 = vf32_madd(input1, weights0_2, sum1_2);
-              const vf32 input2 = vf32_splat(*(a2 + i));
-              sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
-              sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
-              sum2_2 = vf32_madd(input2, weights0_2, sum2_2);
-              const vf32 input3 = vf32_splat(*(a3 + i));
-              sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
-              sum3_1 = vf32_madd(input3, weights0_1, sum3_1);
-              sum3_2 = vf32_madd(input3, weights0_2, sum3_2);
-              const vf32 input4 = vf32_splat(*(a4 + i));
-              sum4_0 = vf32_madd(input4, weights0_0, sum4_0);
-              sum4_1 = vf32_madd(input4, weights0_1, sum4_1);
-              sum4_2 = vf32_madd(input4, weights0_2, sum4_2);
-              const vf32 input5 = vf32_splat(*(a5 + i));
-              sum5_0 = vf32_madd(input5, weights0_0, sum5_0);
-              sum5_1 = vf32_madd(input5, weights0_1, sum5_1);
-              sum5_2 = vf32_madd(input5, weights0_2, sum5_2);
-            }
-            b0 += depth_step;
-            i += 1;
+      const struct quern_tap_step* steps = work->tap_steps;
+      const char* tap_weights = weights;
+      for (size_t left = work->taps, tap_input = 0, x = 0; left != 0; left--) {
+        const char* b0 = tap_weights + 0 * region->panel_step;
+        size_t i = tap_input;
+        const size_t limit = i + depth;
+        for (const size_t end = limit; i < end;) {
+          simd_prefetch_to_l2(ahead);
+          simd_prefetch_to_l2(ahead + 64);
+          ahead += 1 * ahead_step;
+          {
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
+            const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
+            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
+            const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 128));
+            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 128) + 1024);
+            const vf32 input0 = vf32_splat(*(a0 + i));
+            sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+            sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+            sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
+            const vf32 input1 = vf32_splat(*(a1 + i));
+            sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+            sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
+            sum1_2 = vf32_madd(input1, weights0_2, sum1_2);
+            const vf32 input2 = vf32_splat(*(a2 + i));
+            sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
+            sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
+            sum2_2 = vf32_madd(input2, weights0_2, sum2_2);
+            const vf32 input3 = vf32_splat(*(a3 + i));
+            sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
+            sum3_1 = vf32_madd(input3, weights0_1, sum3_1);
+            sum3_2 = vf32_madd(input3, weights0_2, sum3_2);
+            const vf32 input4 = vf32_splat(*(a4 + i));
+            sum4_0 = vf32_madd(input4, weights0_0, sum4_0);
+            sum4_1 = vf32_madd(input4, weights0_1, sum4_1);
+            sum4_2 = vf32_madd(input4, weights0_2, sum4_2);
+            const vf32 input5 = vf32_splat(*(a5 + i));
+            sum5_0 = vf32_madd(input5, weights0_0, sum5_0);
+            sum5_1 = vf32_madd(input5, weights0_1, sum5_1);
+            sum5_2 = vf32_madd(input5, weights0_2, sum5_2);
           }
+          b0 += depth_step;
+          i += 1;
         }
+        const bool ends_row = ++x == work->tap_columns;
+        x = ends_row ? 0 : x;
+        tap_input += steps[ends_row].input;
+        tap_weights += steps[ends_row].weights;
       }
       if (work->finishes) {
         const struct quern_epilogue* epilogue = &region->epilogue;
@@ -1734,8 +1771,7 @@ SIMD_TARGET static void tile_6x3(const struct quern_tile_work* work) {
           sum5_2 = vf32_min(bound, sum5_2);
         }
       }
-      const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + work->outputs[0]);
       dot_sum* output1 = (dot_sum*)(output + work->outputs[1]);
       dot_sum* output2 = (dot_sum*)(output + work->outputs[2]);
@@ -1767,7 +1803,11 @@ SIMD_TARGET static void tile_6x3(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_1x4(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -1775,48 +1815,46 @@ SIMD_TARGET static void tile_1x4(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 256;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const dot_input* a0 = (const dot_input*)(input + work->inputs[0]);
       vf32 sum0_0 = vf32_zero();
       vf32 sum0_1 = vf32_zero();
       vf32 sum0_2 = vf32_zero();
       vf32 sum0_3 = vf32_zero();
-      for (size_t y = 0; y < region->tap_rows.count; y++) {
-        for (size_t x = 0; x < work->tap_columns; x++) {
-          const char* tap_input =
-              input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-          const char* tap_weights =
-              weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-          const dot_input* a0 = (const dot_input*)(tap_input + work->inputs[0]);
-          const char* b0 = tap_weights + 0 * region->panel_step;
-          size_t i = 0;
-          for (const size_t end = depth; i < end;) {
-            simd_prefetch_to_l2(ahead);
-            simd_prefetch_to_l2(ahead + 64);
-            ahead += 1 * ahead_step;
-            {
-              const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-              simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-              const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
-              simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
-              const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 128));
-              simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 128) + 1024);
-              const vf32 weights0_3 = vf32_load((const void*)(b0 + 0 * depth_step + 192));
-              simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 192) + 1024);
-              const vf32 input0 = vf32_splat(*(a0 + i));
-              sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-              sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
-              sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
-              sum0_3 = vf32_madd(input0, weights0_3, sum0_3);
-            }
-            b0 += depth_step;
-            i += 1;
+      const struct quern_tap_step* steps = work->tap_steps;
+      const char* tap_weights = weights;
+      for (size_t left = work->taps, tap_input = 0, x = 0; left != 0; left--) {
+        const char* b0 = tap_weights + 0 * region->panel_step;
+        size_t i = tap_input;
+        const size_t limit = i + depth;
+        for (const size_t end = limit; i < end;) {
+          simd_prefetch_to_l2(ahead);
+          simd_prefetch_to_l2(ahead + 64);
+          ahead += 1 * ahead_step;
+          {
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
+            const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
+            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
+            const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 128));
+            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 128) + 1024);
+            const vf32 weights0_3 = vf32_load((const void*)(b0 + 0 * depth_step + 192));
+            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 192) + 1024);
+            const vf32 input0 = vf32_splat(*(a0 + i));
+            sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+            sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+            sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
+            sum0_3 = vf32_madd(input0, weights0_3, sum0_3);
           }
+          b0 += depth_step;
+          i += 1;
         }
+        const bool ends_row = ++x == work->tap_columns;
+        x = ends_row ? 0 : x;
+        tap_input += steps[ends_row].input;
+        tap_weights += steps[ends_row].weights;
       }
-      const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + work->outputs[0]);
       vf32_store(output0 + 0, sum0_0);
       vf32_store(output0 + 16, sum0_1);
@@ -1829,7 +1867,11 @@ SIMD_TARGET static void tile_1x4(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_2x4(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -1837,9 +1879,9 @@ SIMD_TARGET static void tile_2x4(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 256;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const dot_input* a0 = (const dot_input*)(input + work->inputs[0]);
+      const dot_input* a1 = (const dot_input*)(input + work->inputs[1]);
       vf32 sum0_0 = vf32_zero();
       vf32 sum0_1 = vf32_zero();
       vf32 sum0_2 = vf32_zero();
@@ -1848,47 +1890,45 @@ SIMD_TARGET static void tile_2x4(const struct quern_tile_work* work) {
       vf32 sum1_1 = vf32_zero();
       vf32 sum1_2 = vf32_zero();
       vf32 sum1_3 = vf32_zero();
-      for (size_t y = 0; y < region->tap_rows.count; y++) {
-        for (size_t x = 0; x < work->tap_columns; x++) {
-          const char* tap_input =
-              input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-          const char* tap_weights =
-              weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-          const dot_input* a0 = (const dot_input*)(tap_input + work->inputs[0]);
-          const dot_input* a1 = (const dot_input*)(tap_input + work->inputs[1]);
-          const char* b0 = tap_weights + 0 * region->panel_step;
-          size_t i = 0;
-          for (const size_t end = depth; i < end;) {
-            simd_prefetch_to_l2(ahead);
-            simd_prefetch_to_l2(ahead + 64);
-            ahead += 1 * ahead_step;
-            {
-              const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-              simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-              const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
-              simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
-              const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 128));
-              simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 128) + 1024);
-              const vf32 weights0_3 = vf32_load((const void*)(b0 + 0 * depth_step + 192));
-              simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 192) + 1024);
-              const vf32 input0 = vf32_splat(*(a0 + i));
-              sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-              sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
-              sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
-              sum0_3 = vf32_madd(input0, weights0_3, sum0_3);
-              const vf32 input1 = vf32_splat(*(a1 + i));
-              sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-              sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
-              sum1_2 = vf32_madd(input1, weights0_2, sum1_2);
-              sum1_3 = vf32_madd(input1, weights0_3, sum1_3);
-            }
-            b0 += depth_step;
-            i += 1;
+      const struct quern_tap_step* steps = work->tap_steps;
+      const char* tap_weights = weights;
+      for (size_t left = work->taps, tap_input = 0, x = 0; left != 0; left--) {
+        const char* b0 = tap_weights + 0 * region->panel_step;
+        size_t i = tap_input;
+        const size_t limit = i + depth;
+        for (const size_t end = limit; i < end;) {
+          simd_prefetch_to_l2(ahead);
+          simd_prefetch_to_l2(ahead + 64);
+          ahead += 1 * ahead_step;
+          {
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
+            const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
+            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
+            const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 128));
+            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 128) + 1024);
+            const vf32 weights0_3 = vf32_load((const void*)(b0 + 0 * depth_step + 192));
+            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 192) + 1024);
+            const vf32 input0 = vf32_splat(*(a0 + i));
+            sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+            sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+            sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
+            sum0_3 = vf32_madd(input0, weights0_3, sum0_3);
+            const vf32 input1 = vf32_splat(*(a1 + i));
+            sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+            sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
+            sum1_2 = vf32_madd(input1, weights0_2, sum1_2);
+            sum1_3 = vf32_madd(input1, weights0_3, sum1_3);
           }
+          b0 += depth_step;
+          i += 1;
         }
+        const bool ends_row = ++x == work->tap_columns;
+        x = ends_row ? 0 : x;
+        tap_input += steps[ends_row].input;
+        tap_weights += steps[ends_row].weights;
       }
-      const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + work->outputs[0]);
       dot_sum* output1 = (dot_sum*)(output + work->outputs[1]);
       vf32_store(output0 + 0, sum0_0);
@@ -1906,7 +1946,11 @@ SIMD_TARGET static void tile_2x4(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_3x4(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -1914,9 +1958,10 @@ SIMD_TARGET static void tile_3x4(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 256;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const dot_input* a0 = (const dot_input*)(input + work->inputs[0]);
+      const dot_input* a1 = (const dot_input*)(input + work->inputs[1]);
+      const dot_input* a2 = (const dot_input*)(input + work->inputs[2]);
       vf32 sum0_0 = vf32_zero();
       vf32 sum0_1 = vf32_zero();
       vf32 sum0_2 = vf32_zero();
@@ -1929,53 +1974,50 @@ SIMD_TARGET static void tile_3x4(const struct quern_tile_work* work) {
       vf32 sum2_1 = vf32_zero();
       vf32 sum2_2 = vf32_zero();
       vf32 sum2_3 = vf32_zero();
-      for (size_t y = 0; y < region->tap_rows.count; y++) {
-        for (size_t x = 0; x < work->tap_columns; x++) {
-          const char* tap_input =
-              input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-          const char* tap_weights =
-              weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-          const dot_input* a0 = (const dot_input*)(tap_input + work->inputs[0]);
-          const dot_input* a1 = (const dot_input*)(tap_input + work->inputs[1]);
-          const dot_input* a2 = (const dot_input*)(tap_input + work->inputs[2]);
-          const char* b0 = tap_weights + 0 * region->panel_step;
-          size_t i = 0;
-          for (const size_t end = depth; i < end;) {
-            simd_prefetch_to_l2(ahead);
-            simd_prefetch_to_l2(ahead + 64);
-            ahead += 1 * ahead_step;
-            {
-              const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-              simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-              const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
-              simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
-              const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 128));
-              simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 128) + 1024);
-              const vf32 weights0_3 = vf32_load((const void*)(b0 + 0 * depth_step + 192));
-              simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 192) + 1024);
-              const vf32 input0 = vf32_splat(*(a0 + i));
-              sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-              sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
-              sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
-              sum0_3 = vf32_madd(input0, weights0_3, sum0_3);
-              const vf32 input1 = vf32_splat(*(a1 + i));
-              sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-              sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
-              sum1_2 = vf32_madd(input1, weights0_2, sum1_2);
-              sum1_3 = vf32_madd(input1, weights0_3, sum1_3);
-              const vf32 input2 = vf32_splat(*(a2 + i));
-              sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
-              sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
-              sum2_2 = vf32_madd(input2, weights0_2, sum2_2);
-              sum2_3 = vf32_madd(input2, weights0_3, sum2_3);
-            }
-            b0 += depth_step;
-            i += 1;
+      const struct quern_tap_step* steps = work->tap_steps;
+      const char* tap_weights = weights;
+      for (size_t left = work->taps, tap_input = 0, x = 0; left != 0; left--) {
+        const char* b0 = tap_weights + 0 * region->panel_step;
+        size_t i = tap_input;
+        const size_t limit = i + depth;
+        for (const size_t end = limit; i < end;) {
+          simd_prefetch_to_l2(ahead);
+          simd_prefetch_to_l2(ahead + 64);
+          ahead += 1 * ahead_step;
+          {
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
+            const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
+            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
+            const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 128));
+            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 128) + 1024);
+            const vf32 weights0_3 = vf32_load((const void*)(b0 + 0 * depth_step + 192));
+            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 192) + 1024);
+            const vf32 input0 = vf32_splat(*(a0 + i));
+            sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+            sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+            sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
+            sum0_3 = vf32_madd(input0, weights0_3, sum0_3);
+            const vf32 input1 = vf32_splat(*(a1 + i));
+            sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+            sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
+            sum1_2 = vf32_madd(input1, weights0_2, sum1_2);
+            sum1_3 = vf32_madd(input1, weights0_3, sum1_3);
+            const vf32 input2 = vf32_splat(*(a2 + i));
+            sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
+            sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
+            sum2_2 = vf32_madd(input2, weights0_2, sum2_2);
+            sum2_3 = vf32_madd(input2, weights0_3, sum2_3);
           }
+          b0 += depth_step;
+          i += 1;
         }
+        const bool ends_row = ++x == work->tap_columns;
+        x = ends_row ? 0 : x;
+        tap_input += steps[ends_row].input;
+        tap_weights += steps[ends_row].weights;
       }
-      const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + work->outputs[0]);
       dot_sum* output1 = (dot_sum*)(output + work->outputs[1]);
       dot_sum* output2 = (dot_sum*)(output + work->outputs[2]);
@@ -1998,7 +2040,11 @@ SIMD_TARGET static void tile_3x4(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_4x4(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -2006,9 +2052,11 @@ SIMD_TARGET static void tile_4x4(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 256;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const dot_input* a0 = (const dot_input*)(input + work->inputs[0]);
+      const dot_input* a1 = (const dot_input*)(input + work->inputs[1]);
+      const dot_input* a2 = (const dot_input*)(input + work->inputs[2]);
+      const dot_input* a3 = (const dot_input*)(input + work->inputs[3]);
       vf32 sum0_0 = vf32_zero();
       vf32 sum0_1 = vf32_zero();
       vf32 sum0_2 = vf32_zero();
@@ -2025,59 +2073,55 @@ SIMD_TARGET static void tile_4x4(const struct quern_tile_work* work) {
       vf32 sum3_1 = vf32_zero();
       vf32 sum3_2 = vf32_zero();
       vf32 sum3_3 = vf32_zero();
-      for (size_t y = 0; y < region->tap_rows.count; y++) {
-        for (size_t x = 0; x < work->tap_columns; x++) {
-          const char* tap_input =
-              input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-          const char* tap_weights =
-              weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-          const dot_input* a0 = (const dot_input*)(tap_input + work->inputs[0]);
-          const dot_input* a1 = (const dot_input*)(tap_input + work->inputs[1]);
-          const dot_input* a2 = (const dot_input*)(tap_input + work->inputs[2]);
-          const dot_input* a3 = (const dot_input*)(tap_input + work->inputs[3]);
-          const char* b0 = tap_weights + 0 * region->panel_step;
-          size_t i = 0;
-          for (const size_t end = depth; i < end;) {
-            simd_prefetch_to_l2(ahead);
-            simd_prefetch_to_l2(ahead + 64);
-            ahead += 1 * ahead_step;
-            {
-              const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-              simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-              const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
-              simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
-              const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 128));
-              simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 128) + 1024);
-              const vf32 weights0_3 = vf32_load((const void*)(b0 + 0 * depth_step + 192));
-              simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 192) + 1024);
-              const vf32 input0 = vf32_splat(*(a0 + i));
-              sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-              sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
-              sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
-              sum0_3 = vf32_madd(input0, weights0_3, sum0_3);
-              const vf32 input1 = vf32_splat(*(a1 + i));
-              sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-              sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
-              sum1_2 = vf32_madd(input1, weights0_2, sum1_2);
-              sum1_3 = vf32_madd(input1, weights0_3, sum1_3);
-              const vf32 input2 = vf32_splat(*(a2 + i));
-              sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
-              sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
-              sum2_2 = vf32_madd(input2, weights0_2, sum2_2);
-              sum2_3 = vf32_madd(input2, weights0_3, sum2_3);
-              const vf32 input3 = vf32_splat(*(a3 + i));
-              sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
-              sum3_1 = vf32_madd(input3, weights0_1, sum3_1);
-              sum3_2 = vf32_madd(input3, weights0_2, sum3_2);
-              sum3_3 = vf32_madd(input3, weights0_3, sum3_3);
-            }
-            b0 += depth_step;
-            i += 1;
+      const struct quern_tap_step* steps = work->tap_steps;
+      const char* tap_weights = weights;
+      for (size_t left = work->taps, tap_input = 0, x = 0; left != 0; left--) {
+        const char* b0 = tap_weights + 0 * region->panel_step;
+        size_t i = tap_input;
+        const size_t limit = i + depth;
+        for (const size_t end = limit; i < end;) {
+          simd_prefetch_to_l2(ahead);
+          simd_prefetch_to_l2(ahead + 64);
+          ahead += 1 * ahead_step;
+          {
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
+            const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
+            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
+            const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 128));
+            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 128) + 1024);
+            const vf32 weights0_3 = vf32_load((const void*)(b0 + 0 * depth_step + 192));
+            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 192) + 1024);
+            const vf32 input0 = vf32_splat(*(a0 + i));
+            sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+            sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+            sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
+            sum0_3 = vf32_madd(input0, weights0_3, sum0_3);
+            const vf32 input1 = vf32_splat(*(a1 + i));
+            sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+            sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
+            sum1_2 = vf32_madd(input1, weights0_2, sum1_2);
+            sum1_3 = vf32_madd(input1, weights0_3, sum1_3);
+            const vf32 input2 = vf32_splat(*(a2 + i));
+            sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
+            sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
+            sum2_2 = vf32_madd(input2, weights0_2, sum2_2);
+            sum2_3 = vf32_madd(input2, weights0_3, sum2_3);
+            const vf32 input3 = vf32_splat(*(a3 + i));
+            sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
+            sum3_1 = vf32_madd(input3, weights0_1, sum3_1);
+            sum3_2 = vf32_madd(input3, weights0_2, sum3_2);
+            sum3_3 = vf32_madd(input3, weights0_3, sum3_3);
           }
+          b0 += depth_step;
+          i += 1;
         }
+        const bool ends_row = ++x == work->tap_columns;
+        x = ends_row ? 0 : x;
+        tap_input += steps[ends_row].input;
+        tap_weights += steps[ends_row].weights;
       }
-      const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + work->outputs[0]);
       dot_sum* output1 = (dot_sum*)(output + work->outputs[1]);
       dot_sum* output2 = (dot_sum*)(output + work->outputs[2]);
@@ -2105,7 +2149,11 @@ SIMD_TARGET static void tile_4x4(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_5x4(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -2113,9 +2161,12 @@ SIMD_TARGET static void tile_5x4(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 256;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const dot_input* a0 = (const dot_input*)(input + work->inputs[0]);
+      const dot_input* a1 = (const dot_input*)(input + work->inputs[1]);
+      const dot_input* a2 = (const dot_input*)(input + work->inputs[2]);
+      const dot_input* a3 = (const dot_input*)(input + work->inputs[3]);
+      const dot_input* a4 = (const dot_input*)(input + work->inputs[4]);
       vf32 sum0_0 = vf32_zero();
       vf32 sum0_1 = vf32_zero();
       vf32 sum0_2 = vf32_zero();
@@ -2136,65 +2187,60 @@ SIMD_TARGET static void tile_5x4(const struct quern_tile_work* work) {
       vf32 sum4_1 = vf32_zero();
       vf32 sum4_2 = vf32_zero();
       vf32 sum4_3 = vf32_zero();
-      for (size_t y = 0; y < region->tap_rows.count; y++) {
-        for (size_t x = 0; x < work->tap_columns; x++) {
-          const char* tap_input =
-              input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-          const char* tap_weights =
-              weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-          const dot_input* a0 = (const dot_input*)(tap_input + work->inputs[0]);
-          const dot_input* a1 = (const dot_input*)(tap_input + work->inputs[1]);
-          const dot_input* a2 = (const dot_input*)(tap_input + work->inputs[2]);
-          const dot_input* a3 = (const dot_input*)(tap_input + work->inputs[3]);
-          const dot_input* a4 = (const dot_input*)(tap_input + work->inputs[4]);
-          const char* b0 = tap_weights + 0 * region->panel_step;
-          size_t i = 0;
-          for (const size_t end = depth; i < end;) {
-            simd_prefetch_to_l2(ahead);
-            simd_prefetch_to_l2(ahead + 64);
-            ahead += 1 * ahead_step;
-            {
-              const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-              simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-              const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
-              simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
-              const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 128));
-              simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 128) + 1024);
-              const vf32 weights0_3 = vf32_load((const void*)(b0 + 0 * depth_step + 192));
-              simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 192) + 1024);
-              const vf32 input0 = vf32_splat(*(a0 + i));
-              sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-              sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
-              sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
-              sum0_3 = vf32_madd(input0, weights0_3, sum0_3);
-              const vf32 input1 = vf32_splat(*(a1 + i));
-              sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-              sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
-              sum1_2 = vf32_madd(input1, weights0_2, sum1_2);
-              sum1_3 = vf32_madd(input1, weights0_3, sum1_3);
-              const vf32 input2 = vf32_splat(*(a2 + i));
-              sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
-              sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
-              sum2_2 = vf32_madd(input2, weights0_2, sum2_2);
-              sum2_3 = vf32_madd(input2, weights0_3, sum2_3);
-              const vf32 input3 = vf32_splat(*(a3 + i));
-              sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
-              sum3_1 = vf32_madd(input3, weights0_1, sum3_1);
-              sum3_2 = vf32_madd(input3, weights0_2, sum3_2);
-              sum3_3 = vf32_madd(input3, weights0_3, sum3_3);
-              const vf32 input4 = vf32_splat(*(a4 + i));
-              sum4_0 = vf32_madd(input4, weights0_0, sum4_0);
-              sum4_1 = vf32_madd(input4, weights0_1, sum4_1);
-              sum4_2 = vf32_madd(input4, weights0_2, sum4_2);
-              sum4_3 = vf32_madd(input4, weights0_3, sum4_3);
-            }
-            b0 += depth_step;
-            i += 1;
+      const struct quern_tap_step* steps = work->tap_steps;
+      const char* tap_weights = weights;
+      for (size_t left = work->taps, tap_input = 0, x = 0; left != 0; left--) {
+        const char* b0 = tap_weights + 0 * region->panel_step;
+        size_t i = tap_input;
+        const size_t limit = i + depth;
+        for (const size_t end = limit; i < end;) {
+          simd_prefetch_to_l2(ahead);
+          simd_prefetch_to_l2(ahead + 64);
+          ahead += 1 * ahead_step;
+          {
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
+            const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
+            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
+            const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 128));
+            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 128) + 1024);
+            const vf32 weights0_3 = vf32_load((const void*)(b0 + 0 * depth_step + 192));
+            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 192) + 1024);
+            const vf32 input0 = vf32_splat(*(a0 + i));
+            sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+            sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+            sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
+            sum0_3 = vf32_madd(input0, weights0_3, sum0_3);
+            const vf32 input1 = vf32_splat(*(a1 + i));
+            sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+            sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
+            sum1_2 = vf32_madd(input1, weights0_2, sum1_2);
+            sum1_3 = vf32_madd(input1, weights0_3, sum1_3);
+            const vf32 input2 = vf32_splat(*(a2 + i));
+            sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
+            sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
+            sum2_2 = vf32_madd(input2, weights0_2, sum2_2);
+            sum2_3 = vf32_madd(input2, weights0_3, sum2_3);
+            const vf32 input3 = vf32_splat(*(a3 + i));
+            sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
+            sum3_1 = vf32_madd(input3, weights0_1, sum3_1);
+            sum3_2 = vf32_madd(input3, weights0_2, sum3_2);
+            sum3_3 = vf32_madd(input3, weights0_3, sum3_3);
+            const vf32 input4 = vf32_splat(*(a4 + i));
+            sum4_0 = vf32_madd(input4, weights0_0, sum4_0);
+            sum4_1 = vf32_madd(input4, weights0_1, sum4_1);
+            sum4_2 = vf32_madd(input4, weights0_2, sum4_2);
+            sum4_3 = vf32_madd(input4, weights0_3, sum4_3);
           }
+          b0 += depth_step;
+          i += 1;
         }
+        const bool ends_row = ++x == work->tap_columns;
+        x = ends_row ? 0 : x;
+        tap_input += steps[ends_row].input;
+        tap_weights += steps[ends_row].weights;
       }
-      const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + work->outputs[0]);
       dot_sum* output1 = (dot_sum*)(output + work->outputs[1]);
       dot_sum* output2 = (dot_sum*)(output + work->outputs[2]);
@@ -2227,7 +2273,11 @@ SIMD_TARGET static void tile_5x4(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_6x4(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -2235,9 +2285,13 @@ SIMD_TARGET static void tile_6x4(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 256;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const dot_input* a0 = (const dot_input*)(input + work->inputs[0]);
+      const dot_input* a1 = (const dot_input*)(input + work->inputs[1]);
+      const dot_input* a2 = (const dot_input*)(input + work->inputs[2]);
+      const dot_input* a3 = (const dot_input*)(input + work->inputs[3]);
+      const dot_input* a4 = (const dot_input*)(input + work->inputs[4]);
+      const dot_input* a5 = (const dot_input*)(input + work->inputs[5]);
       vf32 sum0_0 = vf32_zero();
       vf32 sum0_1 = vf32_zero();
       vf32 sum0_2 = vf32_zero();
@@ -2262,70 +2316,14 @@ SIMD_TARGET static void tile_6x4(const struct quern_tile_work* work) {
       vf32 sum5_1 = vf32_zero();
       vf32 sum5_2 = vf32_zero();
       vf32 sum5_3 = vf32_zero();
-      for (size_t y = 0; y < region->tap_rows.count; y++) {
-        for (size_t x = 0; x < work->tap_columns; x++) {
-          const char* tap_input =
-              input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-          const char* tap_weights =
-              weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-          const dot_input* a0 = (const dot_input*)(tap_input + work->inputs[0]);
-          const dot_input* a1 = (const dot_input*)(tap_input + work->inputs[1]);
-          const dot_input* a2 = (const dot_input*)(tap_input + work->inputs[2]);
-          const dot_input* a3 = (const dot_input*)(tap_input + work->inputs[3]);
-          const dot_input* a4 = (const dot_input*)(tap_input + work->inputs[4]);
-          const dot_input* a5 = (const dot_input*)(tap_input + work->inputs[5]);
-          const char* b0 = tap_weights + 0 * region->panel_step;
-          size_t i = 0;
-          if (ahead_step == 0) {
-            for (const size_t end = depth; i < end;) {
-              {
-                const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-                simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
-                const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
-                simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
-                const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 128));
-                simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 128) + 1024);
-                const vf32 weights0_3 = vf32_load((const void*)(b0 + 0 * depth_step + 192));
-                simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 192) + 1024);
-                const vf32 input0 = vf32_splat(*(a0 + i));
-                sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-                sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
-                sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
-                sum0_3 = vf32_madd(input0, weights0_3, sum0_3);
-                const vf32 input1 = vf32_splat(*(a1 + i));
-                sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-                sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
-                sum1_2 = vf32_madd(input1, weights0_2, sum1_2);
-                sum1_3 = vf32_madd(input1, weights0_3, sum1_3);
-                const vf32 input2 = vf32_splat(*(a2 + i));
-                sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
-                sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
-                sum2_2 = vf32_madd(input2, weights0_2, sum2_2);
-                sum2_3 = vf32_madd(input2, weights0_3, sum2_3);
-                const vf32 input3 = vf32_splat(*(a3 + i));
-                sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
-                sum3_1 = vf32_madd(input3, weights0_1, sum3_1);
-                sum3_2 = vf32_madd(input3, weights0_2, sum3_2);
-                sum3_3 = vf32_madd(input3, weights0_3, sum3_3);
-                const vf32 input4 = vf32_splat(*(a4 + i));
-                sum4_0 = vf32_madd(input4, weights0_0, sum4_0);
-                sum4_1 = vf32_madd(input4, weights0_1, sum4_1);
-                sum4_2 = vf32_madd(input4, weights0_2, sum4_2);
-                sum4_3 = vf32_madd(input4, weights0_3, sum4_3);
-                const vf32 input5 = vf32_splat(*(a5 + i));
-                sum5_0 = vf32_madd(input5, weights0_0, sum5_0);
-                sum5_1 = vf32_madd(input5, weights0_1, sum5_1);
-                sum5_2 = vf32_madd(input5, weights0_2, sum5_2);
-                sum5_3 = vf32_madd(input5, weights0_3, sum5_3);
-              }
-              b0 += depth_step;
-              i += 1;
-            }
-          }
-          for (const size_t end = depth; i < end;) {
-            simd_prefetch_to_l2(ahead);
-            simd_prefetch_to_l2(ahead + 64);
-            ahead += 1 * ahead_step;
+      const struct quern_tap_step* steps = work->tap_steps;
+      const char* tap_weights = weights;
+      for (size_t left = work->taps, tap_input = 0, x = 0; left != 0; left--) {
+        const char* b0 = tap_weights + 0 * region->panel_step;
+        size_t i = tap_input;
+        const size_t limit = i + depth;
+        if (ahead_step == 0) {
+          for (const size_t end = limit; i < end;) {
             {
               const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
               simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
@@ -2370,6 +2368,57 @@ SIMD_TARGET static void tile_6x4(const struct quern_tile_work* work) {
             i += 1;
           }
         }
+        for (const size_t end = limit; i < end;) {
+          simd_prefetch_to_l2(ahead);
+          simd_prefetch_to_l2(ahead + 64);
+          ahead += 1 * ahead_step;
+          {
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
+            const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
+            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
+            const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 128));
+            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 128) + 1024);
+            const vf32 weights0_3 = vf32_load((const void*)(b0 + 0 * depth_step + 192));
+            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 192) + 1024);
+            const vf32 input0 = vf32_splat(*(a0 + i));
+            sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+            sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+            sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
+            sum0_3 = vf32_madd(input0, weights0_3, sum0_3);
+            const vf32 input1 = vf32_splat(*(a1 + i));
+            sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+            sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
+            sum1_2 = vf32_madd(input1, weights0_2, sum1_2);
+            sum1_3 = vf32_madd(input1, weights0_3, sum1_3);
+            const vf32 input2 = vf32_splat(*(a2 + i));
+            sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
+            sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
+            sum2_2 = vf32_madd(input2, weights0_2, sum2_2);
+            sum2_3 = vf32_madd(input2, weights0_3, sum2_3);
+            const vf32 input3 = vf32_splat(*(a3 + i));
+            sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
+            sum3_1 = vf32_madd(input3, weights0_1, sum3_1);
+            sum3_2 = vf32_madd(input3, weights0_2, sum3_2);
+            sum3_3 = vf32_madd(input3, weights0_3, sum3_3);
+            const vf32 input4 = vf32_splat(*(a4 + i));
+            sum4_0 = vf32_madd(input4, weights0_0, sum4_0);
+            sum4_1 = vf32_madd(input4, weights0_1, sum4_1);
+            sum4_2 = vf32_madd(input4, weights0_2, sum4_2);
+            sum4_3 = vf32_madd(input4, weights0_3, sum4_3);
+            const vf32 input5 = vf32_splat(*(a5 + i));
+            sum5_0 = vf32_madd(input5, weights0_0, sum5_0);
+            sum5_1 = vf32_madd(input5, weights0_1, sum5_1);
+            sum5_2 = vf32_madd(input5, weights0_2, sum5_2);
+            sum5_3 = vf32_madd(input5, weights0_3, sum5_3);
+          }
+          b0 += depth_step;
+          i += 1;
+        }
+        const bool ends_row = ++x == work->tap_columns;
+        x = ends_row ? 0 : x;
+        tap_input += steps[ends_row].input;
+        tap_weights += steps[ends_row].weights;
       }
       if (work->finishes) {
         const struct quern_epilogue* epilogue = &region->epilogue;
@@ -2493,8 +2542,7 @@ SIMD_TARGET static void tile_6x4(const struct quern_tile_work* work) {
           sum5_3 = vf32_min(bound, sum5_3);
         }
       }
-      const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + work->outputs[0]);
       dot_sum* output1 = (dot_sum*)(output + work->outputs[1]);
       dot_sum* output2 = (dot_sum*)(output + work->outputs[2]);

@@ -67,7 +67,7 @@ SIMD_INLINE void finish_column(const struct quern_epilogue* epilogue, struct que
   const vf32 bias =
       biases != NULL ? vf32_load_n(biases + epilogue->channel + c, n) : vf32_splat(-0.0f);
   for (size_t i = 0; i < block.pixels; i++) {
-    vf32 sum = vf32_load(floats_at(block.sums, i * block.sums_step) + (c - block.first));
+    vf32 sum = vf32_load_n(floats_at(block.sums, i * block.sums_step) + (c - block.first), n);
     sum = vf32_add(sum, bias);
     if (addends != NULL) {
       const float* addend = floats_at(addends, block.addend + i * block.addend_step);
@@ -90,8 +90,12 @@ SIMD_TARGET __attribute__((noinline, unused)) static void finish_block(
   for (; c + 4 <= b.end; c += 4) {
     finish_column(epilogue, b, c, 4);
   }
-  if (c < b.end) {
-    finish_column(epilogue, b, c, (b.end - c) % 4);
+  if (b.end - c >= 2) {
+    finish_column(epilogue, b, c, 2);
+    c += 2;
+  }
+  if (b.end - c >= 1) {
+    finish_column(epilogue, b, c, 1);
   }
 }
 
@@ -198,7 +202,11 @@ static void unpack(const struct quern_plain_weights* shape, const void* packed, 
 SIMD_TARGET static void tile_1x1(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -206,51 +214,49 @@ SIMD_TARGET static void tile_1x1(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 16;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const dot_input* a0 = (const dot_input*)(input + work->inputs[0]);
       vf32 sum0_0 = vf32_zero();
-      for (size_t y = 0; y < region->tap_rows.count; y++) {
-        for (size_t x = 0; x < work->tap_columns; x++) {
-          const char* tap_input =
-              input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-          const char* tap_weights =
-              weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-          const dot_input* a0 = (const dot_input*)(tap_input + work->inputs[0]);
-          const char* b0 = tap_weights + 0 * region->panel_step;
-          size_t i = 0;
-          for (const size_t end = depth_step == 16 ? size_sub(depth, 3) : 0; i < end;) {
-            simd_prefetch_to_l2(ahead + 0 * ahead_step);
-            simd_prefetch_to_l2(ahead + 2 * ahead_step);
-            ahead += 4 * ahead_step;
-            {
-              const vf32 input0 = vf32_load(a0 + i);
-              const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-              sum0_0 = vf32_madd_lane(weights0_0, input0, 0, sum0_0);
-              const vf32 weights1_0 = vf32_load((const void*)(b0 + 1 * depth_step + 0));
-              sum0_0 = vf32_madd_lane(weights1_0, input0, 1, sum0_0);
-              const vf32 weights2_0 = vf32_load((const void*)(b0 + 2 * depth_step + 0));
-              sum0_0 = vf32_madd_lane(weights2_0, input0, 2, sum0_0);
-              const vf32 weights3_0 = vf32_load((const void*)(b0 + 3 * depth_step + 0));
-              sum0_0 = vf32_madd_lane(weights3_0, input0, 3, sum0_0);
-            }
-            b0 += 64;
-            i += 4;
+      const struct quern_tap_step* steps = work->tap_steps;
+      const char* tap_weights = weights;
+      for (size_t left = work->taps, tap_input = 0, x = 0; left != 0; left--) {
+        const char* b0 = tap_weights + 0 * region->panel_step;
+        size_t i = tap_input;
+        const size_t limit = i + depth;
+        for (const size_t end = depth_step == 16 ? size_sub(limit, 3) : 0; i < end;) {
+          simd_prefetch_to_l2(ahead + 0 * ahead_step);
+          simd_prefetch_to_l2(ahead + 2 * ahead_step);
+          ahead += 4 * ahead_step;
+          {
+            const vf32 input0 = vf32_load(a0 + i);
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            sum0_0 = vf32_madd_lane(weights0_0, input0, 0, sum0_0);
+            const vf32 weights1_0 = vf32_load((const void*)(b0 + 1 * depth_step + 0));
+            sum0_0 = vf32_madd_lane(weights1_0, input0, 1, sum0_0);
+            const vf32 weights2_0 = vf32_load((const void*)(b0 + 2 * depth_step + 0));
+            sum0_0 = vf32_madd_lane(weights2_0, input0, 2, sum0_0);
+            const vf32 weights3_0 = vf32_load((const void*)(b0 + 3 * depth_step + 0));
+            sum0_0 = vf32_madd_lane(weights3_0, input0, 3, sum0_0);
           }
-          for (const size_t end = depth; i < end;) {
-            ahead += 1 * ahead_step;
-            {
-              const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-              const vf32 input0 = vf32_splat(*(a0 + i));
-              sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-            }
-            b0 += depth_step;
-            i += 1;
-          }
+          b0 += 64;
+          i += 4;
         }
+        for (const size_t end = limit; i < end;) {
+          ahead += 1 * ahead_step;
+          {
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            const vf32 input0 = vf32_splat(*(a0 + i));
+            sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+          }
+          b0 += depth_step;
+          i += 1;
+        }
+        const bool ends_row = ++x == work->tap_columns;
+        x = ends_row ? 0 : x;
+        tap_input += steps[ends_row].input;
+        tap_weights += steps[ends_row].weights;
       }
-      const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + work->outputs[0]);
       vf32_store(output0 + 0, sum0_0);
     } while (weights += 1 * work->region->panel_step, (c += 4) < work->channels);
@@ -260,7 +266,11 @@ SIMD_TARGET static void tile_1x1(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_2x1(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -268,60 +278,58 @@ SIMD_TARGET static void tile_2x1(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 16;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const dot_input* a0 = (const dot_input*)(input + work->inputs[0]);
+      const dot_input* a1 = (const dot_input*)(input + work->inputs[1]);
       vf32 sum0_0 = vf32_zero();
       vf32 sum1_0 = vf32_zero();
-      for (size_t y = 0; y < region->tap_rows.count; y++) {
-        for (size_t x = 0; x < work->tap_columns; x++) {
-          const char* tap_input =
-              input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-          const char* tap_weights =
-              weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-          const dot_input* a0 = (const dot_input*)(tap_input + work->inputs[0]);
-          const dot_input* a1 = (const dot_input*)(tap_input + work->inputs[1]);
-          const char* b0 = tap_weights + 0 * region->panel_step;
-          size_t i = 0;
-          for (const size_t end = depth_step == 16 ? size_sub(depth, 3) : 0; i < end;) {
-            simd_prefetch_to_l2(ahead + 0 * ahead_step);
-            simd_prefetch_to_l2(ahead + 2 * ahead_step);
-            ahead += 4 * ahead_step;
-            {
-              const vf32 input0 = vf32_load(a0 + i);
-              const vf32 input1 = vf32_load(a1 + i);
-              const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-              sum0_0 = vf32_madd_lane(weights0_0, input0, 0, sum0_0);
-              sum1_0 = vf32_madd_lane(weights0_0, input1, 0, sum1_0);
-              const vf32 weights1_0 = vf32_load((const void*)(b0 + 1 * depth_step + 0));
-              sum0_0 = vf32_madd_lane(weights1_0, input0, 1, sum0_0);
-              sum1_0 = vf32_madd_lane(weights1_0, input1, 1, sum1_0);
-              const vf32 weights2_0 = vf32_load((const void*)(b0 + 2 * depth_step + 0));
-              sum0_0 = vf32_madd_lane(weights2_0, input0, 2, sum0_0);
-              sum1_0 = vf32_madd_lane(weights2_0, input1, 2, sum1_0);
-              const vf32 weights3_0 = vf32_load((const void*)(b0 + 3 * depth_step + 0));
-              sum0_0 = vf32_madd_lane(weights3_0, input0, 3, sum0_0);
-              sum1_0 = vf32_madd_lane(weights3_0, input1, 3, sum1_0);
-            }
-            b0 += 64;
-            i += 4;
+      const struct quern_tap_step* steps = work->tap_steps;
+      const char* tap_weights = weights;
+      for (size_t left = work->taps, tap_input = 0, x = 0; left != 0; left--) {
+        const char* b0 = tap_weights + 0 * region->panel_step;
+        size_t i = tap_input;
+        const size_t limit = i + depth;
+        for (const size_t end = depth_step == 16 ? size_sub(limit, 3) : 0; i < end;) {
+          simd_prefetch_to_l2(ahead + 0 * ahead_step);
+          simd_prefetch_to_l2(ahead + 2 * ahead_step);
+          ahead += 4 * ahead_step;
+          {
+            const vf32 input0 = vf32_load(a0 + i);
+            const vf32 input1 = vf32_load(a1 + i);
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            sum0_0 = vf32_madd_lane(weights0_0, input0, 0, sum0_0);
+            sum1_0 = vf32_madd_lane(weights0_0, input1, 0, sum1_0);
+            const vf32 weights1_0 = vf32_load((const void*)(b0 + 1 * depth_step + 0));
+            sum0_0 = vf32_madd_lane(weights1_0, input0, 1, sum0_0);
+            sum1_0 = vf32_madd_lane(weights1_0, input1, 1, sum1_0);
+            const vf32 weights2_0 = vf32_load((const void*)(b0 + 2 * depth_step + 0));
+            sum0_0 = vf32_madd_lane(weights2_0, input0, 2, sum0_0);
+            sum1_0 = vf32_madd_lane(weights2_0, input1, 2, sum1_0);
+            const vf32 weights3_0 = vf32_load((const void*)(b0 + 3 * depth_step + 0));
+            sum0_0 = vf32_madd_lane(weights3_0, input0, 3, sum0_0);
+            sum1_0 = vf32_madd_lane(weights3_0, input1, 3, sum1_0);
           }
-          for (const size_t end = depth; i < end;) {
-            ahead += 1 * ahead_step;
-            {
-              const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-              const vf32 input0 = vf32_splat(*(a0 + i));
-              sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-              const vf32 input1 = vf32_splat(*(a1 + i));
-              sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-            }
-            b0 += depth_step;
-            i += 1;
-          }
+          b0 += 64;
+          i += 4;
         }
+        for (const size_t end = limit; i < end;) {
+          ahead += 1 * ahead_step;
+          {
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            const vf32 input0 = vf32_splat(*(a0 + i));
+            sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+            const vf32 input1 = vf32_splat(*(a1 + i));
+            sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+          }
+          b0 += depth_step;
+          i += 1;
+        }
+        const bool ends_row = ++x == work->tap_columns;
+        x = ends_row ? 0 : x;
+        tap_input += steps[ends_row].input;
+        tap_weights += steps[ends_row].weights;
       }
-      const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + work->outputs[0]);
       dot_sum* output1 = (dot_sum*)(output + work->outputs[1]);
       vf32_store(output0 + 0, sum0_0);
@@ -333,7 +341,11 @@ SIMD_TARGET static void tile_2x1(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_3x1(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -341,69 +353,67 @@ SIMD_TARGET static void tile_3x1(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 16;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const dot_input* a0 = (const dot_input*)(input + work->inputs[0]);
+      const dot_input* a1 = (const dot_input*)(input + work->inputs[1]);
+      const dot_input* a2 = (const dot_input*)(input + work->inputs[2]);
       vf32 sum0_0 = vf32_zero();
       vf32 sum1_0 = vf32_zero();
       vf32 sum2_0 = vf32_zero();
-      for (size_t y = 0; y < region->tap_rows.count; y++) {
-        for (size_t x = 0; x < work->tap_columns; x++) {
-          const char* tap_input =
-              input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-          const char* tap_weights =
-              weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-          const dot_input* a0 = (const dot_input*)(tap_input + work->inputs[0]);
-          const dot_input* a1 = (const dot_input*)(tap_input + work->inputs[1]);
-          const dot_input* a2 = (const dot_input*)(tap_input + work->inputs[2]);
-          const char* b0 = tap_weights + 0 * region->panel_step;
-          size_t i = 0;
-          for (const size_t end = depth_step == 16 ? size_sub(depth, 3) : 0; i < end;) {
-            simd_prefetch_to_l2(ahead + 0 * ahead_step);
-            simd_prefetch_to_l2(ahead + 2 * ahead_step);
-            ahead += 4 * ahead_step;
-            {
-              const vf32 input0 = vf32_load(a0 + i);
-              const vf32 input1 = vf32_load(a1 + i);
-              const vf32 input2 = vf32_load(a2 + i);
-              const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-              sum0_0 = vf32_madd_lane(weights0_0, input0, 0, sum0_0);
-              sum1_0 = vf32_madd_lane(weights0_0, input1, 0, sum1_0);
-              sum2_0 = vf32_madd_lane(weights0_0, input2, 0, sum2_0);
-              const vf32 weights1_0 = vf32_load((const void*)(b0 + 1 * depth_step + 0));
-              sum0_0 = vf32_madd_lane(weights1_0, input0, 1, sum0_0);
-              sum1_0 = vf32_madd_lane(weights1_0, input1, 1, sum1_0);
-              sum2_0 = vf32_madd_lane(weights1_0, input2, 1, sum2_0);
-              const vf32 weights2_0 = vf32_load((const void*)(b0 + 2 * depth_step + 0));
-              sum0_0 = vf32_madd_lane(weights2_0, input0, 2, sum0_0);
-              sum1_0 = vf32_madd_lane(weights2_0, input1, 2, sum1_0);
-              sum2_0 = vf32_madd_lane(weights2_0, input2, 2, sum2_0);
-              const vf32 weights3_0 = vf32_load((const void*)(b0 + 3 * depth_step + 0));
-              sum0_0 = vf32_madd_lane(weights3_0, input0, 3, sum0_0);
-              sum1_0 = vf32_madd_lane(weights3_0, input1, 3, sum1_0);
-              sum2_0 = vf32_madd_lane(weights3_0, input2, 3, sum2_0);
-            }
-            b0 += 64;
-            i += 4;
+      const struct quern_tap_step* steps = work->tap_steps;
+      const char* tap_weights = weights;
+      for (size_t left = work->taps, tap_input = 0, x = 0; left != 0; left--) {
+        const char* b0 = tap_weights + 0 * region->panel_step;
+        size_t i = tap_input;
+        const size_t limit = i + depth;
+        for (const size_t end = depth_step == 16 ? size_sub(limit, 3) : 0; i < end;) {
+          simd_prefetch_to_l2(ahead + 0 * ahead_step);
+          simd_prefetch_to_l2(ahead + 2 * ahead_step);
+          ahead += 4 * ahead_step;
+          {
+            const vf32 input0 = vf32_load(a0 + i);
+            const vf32 input1 = vf32_load(a1 + i);
+            const vf32 input2 = vf32_load(a2 + i);
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            sum0_0 = vf32_madd_lane(weights0_0, input0, 0, sum0_0);
+            sum1_0 = vf32_madd_lane(weights0_0, input1, 0, sum1_0);
+            sum2_0 = vf32_madd_lane(weights0_0, input2, 0, sum2_0);
+            const vf32 weights1_0 = vf32_load((const void*)(b0 + 1 * depth_step + 0));
+            sum0_0 = vf32_madd_lane(weights1_0, input0, 1, sum0_0);
+            sum1_0 = vf32_madd_lane(weights1_0, input1, 1, sum1_0);
+            sum2_0 = vf32_madd_lane(weights1_0, input2, 1, sum2_0);
+            const vf32 weights2_0 = vf32_load((const void*)(b0 + 2 * depth_step + 0));
+            sum0_0 = vf32_madd_lane(weights2_0, input0, 2, sum0_0);
+            sum1_0 = vf32_madd_lane(weights2_0, input1, 2, sum1_0);
+            sum2_0 = vf32_madd_lane(weights2_0, input2, 2, sum2_0);
+            const vf32 weights3_0 = vf32_load((const void*)(b0 + 3 * depth_step + 0));
+            sum0_0 = vf32_madd_lane(weights3_0, input0, 3, sum0_0);
+            sum1_0 = vf32_madd_lane(weights3_0, input1, 3, sum1_0);
+            sum2_0 = vf32_madd_lane(weights3_0, input2, 3, sum2_0);
           }
-          for (const size_t end = depth; i < end;) {
-            ahead += 1 * ahead_step;
-            {
-              const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-              const vf32 input0 = vf32_splat(*(a0 + i));
-              sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-              const vf32 input1 = vf32_splat(*(a1 + i));
-              sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-              const vf32 input2 = vf32_splat(*(a2 + i));
-              sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
-            }
-            b0 += depth_step;
-            i += 1;
-          }
+          b0 += 64;
+          i += 4;
         }
+        for (const size_t end = limit; i < end;) {
+          ahead += 1 * ahead_step;
+          {
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            const vf32 input0 = vf32_splat(*(a0 + i));
+            sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+            const vf32 input1 = vf32_splat(*(a1 + i));
+            sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+            const vf32 input2 = vf32_splat(*(a2 + i));
+            sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
+          }
+          b0 += depth_step;
+          i += 1;
+        }
+        const bool ends_row = ++x == work->tap_columns;
+        x = ends_row ? 0 : x;
+        tap_input += steps[ends_row].input;
+        tap_weights += steps[ends_row].weights;
       }
-      const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + work->outputs[0]);
       dot_sum* output1 = (dot_sum*)(output + work->outputs[1]);
       dot_sum* output2 = (dot_sum*)(output + work->outputs[2]);
@@ -417,7 +427,11 @@ SIMD_TARGET static void tile_3x1(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_4x1(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -425,78 +439,76 @@ SIMD_TARGET static void tile_4x1(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 16;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const dot_input* a0 = (const dot_input*)(input + work->inputs[0]);
+      const dot_input* a1 = (const dot_input*)(input + work->inputs[1]);
+      const dot_input* a2 = (const dot_input*)(input + work->inputs[2]);
+      const dot_input* a3 = (const dot_input*)(input + work->inputs[3]);
       vf32 sum0_0 = vf32_zero();
       vf32 sum1_0 = vf32_zero();
       vf32 sum2_0 = vf32_zero();
       vf32 sum3_0 = vf32_zero();
-      for (size_t y = 0; y < region->tap_rows.count; y++) {
-        for (size_t x = 0; x < work->tap_columns; x++) {
-          const char* tap_input =
-              input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-          const char* tap_weights =
-              weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-          const dot_input* a0 = (const dot_input*)(tap_input + work->inputs[0]);
-          const dot_input* a1 = (const dot_input*)(tap_input + work->inputs[1]);
-          const dot_input* a2 = (const dot_input*)(tap_input + work->inputs[2]);
-          const dot_input* a3 = (const dot_input*)(tap_input + work->inputs[3]);
-          const char* b0 = tap_weights + 0 * region->panel_step;
-          size_t i = 0;
-          for (const size_t end = depth_step == 16 ? size_sub(depth, 3) : 0; i < end;) {
-            simd_prefetch_to_l2(ahead + 0 * ahead_step);
-            simd_prefetch_to_l2(ahead + 2 * ahead_step);
-            ahead += 4 * ahead_step;
-            {
-              const vf32 input0 = vf32_load(a0 + i);
-              const vf32 input1 = vf32_load(a1 + i);
-              const vf32 input2 = vf32_load(a2 + i);
-              const vf32 input3 = vf32_load(a3 + i);
-              const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-              sum0_0 = vf32_madd_lane(weights0_0, input0, 0, sum0_0);
-              sum1_0 = vf32_madd_lane(weights0_0, input1, 0, sum1_0);
-              sum2_0 = vf32_madd_lane(weights0_0, input2, 0, sum2_0);
-              sum3_0 = vf32_madd_lane(weights0_0, input3, 0, sum3_0);
-              const vf32 weights1_0 = vf32_load((const void*)(b0 + 1 * depth_step + 0));
-              sum0_0 = vf32_madd_lane(weights1_0, input0, 1, sum0_0);
-              sum1_0 = vf32_madd_lane(weights1_0, input1, 1, sum1_0);
-              sum2_0 = vf32_madd_lane(weights1_0, input2, 1, sum2_0);
-              sum3_0 = vf32_madd_lane(weights1_0, input3, 1, sum3_0);
-              const vf32 weights2_0 = vf32_load((const void*)(b0 + 2 * depth_step + 0));
-              sum0_0 = vf32_madd_lane(weights2_0, input0, 2, sum0_0);
-              sum1_0 = vf32_madd_lane(weights2_0, input1, 2, sum1_0);
-              sum2_0 = vf32_madd_lane(weights2_0, input2, 2, sum2_0);
-              sum3_0 = vf32_madd_lane(weights2_0, input3, 2, sum3_0);
-              const vf32 weights3_0 = vf32_load((const void*)(b0 + 3 * depth_step + 0));
-              sum0_0 = vf32_madd_lane(weights3_0, input0, 3, sum0_0);
-              sum1_0 = vf32_madd_lane(weights3_0, input1, 3, sum1_0);
-              sum2_0 = vf32_madd_lane(weights3_0, input2, 3, sum2_0);
-              sum3_0 = vf32_madd_lane(weights3_0, input3, 3, sum3_0);
-            }
-            b0 += 64;
-            i += 4;
+      const struct quern_tap_step* steps = work->tap_steps;
+      const char* tap_weights = weights;
+      for (size_t left = work->taps, tap_input = 0, x = 0; left != 0; left--) {
+        const char* b0 = tap_weights + 0 * region->panel_step;
+        size_t i = tap_input;
+        const size_t limit = i + depth;
+        for (const size_t end = depth_step == 16 ? size_sub(limit, 3) : 0; i < end;) {
+          simd_prefetch_to_l2(ahead + 0 * ahead_step);
+          simd_prefetch_to_l2(ahead + 2 * ahead_step);
+          ahead += 4 * ahead_step;
+          {
+            const vf32 input0 = vf32_load(a0 + i);
+            const vf32 input1 = vf32_load(a1 + i);
+            const vf32 input2 = vf32_load(a2 + i);
+            const vf32 input3 = vf32_load(a3 + i);
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            sum0_0 = vf32_madd_lane(weights0_0, input0, 0, sum0_0);
+            sum1_0 = vf32_madd_lane(weights0_0, input1, 0, sum1_0);
+            sum2_0 = vf32_madd_lane(weights0_0, input2, 0, sum2_0);
+            sum3_0 = vf32_madd_lane(weights0_0, input3, 0, sum3_0);
+            const vf32 weights1_0 = vf32_load((const void*)(b0 + 1 * depth_step + 0));
+            sum0_0 = vf32_madd_lane(weights1_0, input0, 1, sum0_0);
+            sum1_0 = vf32_madd_lane(weights1_0, input1, 1, sum1_0);
+            sum2_0 = vf32_madd_lane(weights1_0, input2, 1, sum2_0);
+            sum3_0 = vf32_madd_lane(weights1_0, input3, 1, sum3_0);
+            const vf32 weights2_0 = vf32_load((const void*)(b0 + 2 * depth_step + 0));
+            sum0_0 = vf32_madd_lane(weights2_0, input0, 2, sum0_0);
+            sum1_0 = vf32_madd_lane(weights2_0, input1, 2, sum1_0);
+            sum2_0 = vf32_madd_lane(weights2_0, input2, 2, sum2_0);
+            sum3_0 = vf32_madd_lane(weights2_0, input3, 2, sum3_0);
+            const vf32 weights3_0 = vf32_load((const void*)(b0 + 3 * depth_step + 0));
+            sum0_0 = vf32_madd_lane(weights3_0, input0, 3, sum0_0);
+            sum1_0 = vf32_madd_lane(weights3_0, input1, 3, sum1_0);
+            sum2_0 = vf32_madd_lane(weights3_0, input2, 3, sum2_0);
+            sum3_0 = vf32_madd_lane(weights3_0, input3, 3, sum3_0);
           }
-          for (const size_t end = depth; i < end;) {
-            ahead += 1 * ahead_step;
-            {
-              const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-              const vf32 input0 = vf32_splat(*(a0 + i));
-              sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-              const vf32 input1 = vf32_splat(*(a1 + i));
-              sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-              const vf32 input2 = vf32_splat(*(a2 + i));
-              sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
-              const vf32 input3 = vf32_splat(*(a3 + i));
-              sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
-            }
-            b0 += depth_step;
-            i += 1;
-          }
+          b0 += 64;
+          i += 4;
         }
+        for (const size_t end = limit; i < end;) {
+          ahead += 1 * ahead_step;
+          {
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            const vf32 input0 = vf32_splat(*(a0 + i));
+            sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+            const vf32 input1 = vf32_splat(*(a1 + i));
+            sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+            const vf32 input2 = vf32_splat(*(a2 + i));
+            sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
+            const vf32 input3 = vf32_splat(*(a3 + i));
+            sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
+          }
+          b0 += depth_step;
+          i += 1;
+        }
+        const bool ends_row = ++x == work->tap_columns;
+        x = ends_row ? 0 : x;
+        tap_input += steps[ends_row].input;
+        tap_weights += steps[ends_row].weights;
       }
-      const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + work->outputs[0]);
       dot_sum* output1 = (dot_sum*)(output + work->outputs[1]);
       dot_sum* output2 = (dot_sum*)(output + work->outputs[2]);
@@ -512,7 +524,11 @@ SIMD_TARGET static void tile_4x1(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_5x1(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -520,84 +536,83 @@ SIMD_TARGET static void tile_5x1(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 16;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const dot_input* a0 = (const dot_input*)(input + work->inputs[0]);
+      const dot_input* a1 = (const dot_input*)(input + work->inputs[1]);
+      const dot_input* a2 = (const dot_input*)(input + work->inputs[2]);
+      const dot_input* a3 = (const dot_input*)(input + work->inputs[3]);
+      const dot_input* a4 = (const dot_input*)(input + work->inputs[4]);
       vf32 sum0_0 = vf32_zero();
       vf32 sum1_0 = vf32_zero();
       vf32 sum2_0 = vf32_zero();
       vf32 sum3_0 = vf32_zero();
       vf32 sum4_0 = vf32_zero();
-      for (size_t y = 0; y < region->tap_rows.count; y++) {
-        for (size_t x = 0; x < work->tap_columns; x++) {
-          const char* tap_input =
-              input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-          const char* tap_weights =
-              weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-          const dot_input* a0 = (const dot_input*)(tap_input + work->inputs[0]);
-          const dot_input* a1 = (const dot_input*)(tap_input + work->inputs[1]);
-          const dot_input* a2 = (const dot_input*)(tap_input + work->inputs[2]);
-          const dot_input* a3 = (const dot_input*)(tap_input + work->inputs[3]);
-          const dot_input* a4 = (const dot_input*)(tap_input + work->inputs[4]);
-          const char* b0 = tap_weights + 0 * region->panel_step;
-          size_t i = 0;
-          for (const size_t end = depth_step == 16 ? size_sub(depth, 3) : 0; i < end;) {
-            simd_prefetch_to_l2(ahead + 0 * ahead_step);
-            simd_prefetch_to_l2(ahead + 2 * ahead_step);
-            ahead += 4 * ahead_step;
-            {
-              const vf32 input0 = vf32_load(a0 + i);
-              const vf32 input1 = vf32_load(a1 + i);
-              const vf32 input2 = vf32_load(a2 + i);
-              const vf32 input3 = vf32_load(a3 + i);
-              const vf32 input4 = vf32_load(a4 + i);
-              const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-              sum0_0 = vf32_madd_lane(weights0_0, input0, 0, sum0_0);
-              sum1_0 = vf32_madd_lane(weights0_0, input1, 0, sum1_0);
-              sum2_0 = vf32_madd_lane(weights0_0, input2, 0, sum2_0);
-              sum3_0 = vf32_madd_lane(weights0_0, input3, 0, sum3_0);
-              sum4_0 = vf32_madd_lane(weights0_0, input4, 0, sum4_0);
-              const vf32 weights1_0 = vf32_load((const void*)(b0 + 1 * depth_step + 0));
-              sum0_0 = vf32_madd_lane(weights1_0, input0, 1, sum0_0);
-              sum1_0 = vf32_madd_lane(weights1_0, input1, 1, sum1_0);
-              sum2_0 = vf32_madd_lane(weights1_0, input2, 1, sum2_0);
-              sum3_0 = vf32_madd_lane(weights1_0, input3, 1, sum3_0);
-              sum4_0 = vf32_madd_lane(weights1_0, input4, 1, sum4_0);
-              const vf32 weights2_0 = vf32_load((const void*)(b0 + 2 * depth_step + 0));
-              sum0_0 = vf32_madd_lane(weights2_0, input0, 2, sum0_0);
-              sum1_0 = vf32_madd_lane(weights2_0, input1, 2, sum1_0);
-              sum2_0 = vf32_madd_lane(weights2_0, input2, 2, sum2_0);
-              sum3_0 = vf32_madd_lane(weights2_0, input3, 2, sum3_0);
-              sum4_0 = vf32_madd_lane(weights2_0, input4, 2, sum4_0);
-              const vf32 weights3_0 = vf32_load((const void*)(b0 + 3 * depth_step + 0));
-              sum0_0 = vf32_madd_lane(weights3_0, input0, 3, sum0_0);
-              sum1_0 = vf32_madd_lane(weights3_0, input1, 3, sum1_0);
-              sum2_0 = vf32_madd_lane(weights3_0, input2, 3, sum2_0);
-              sum3_0 = vf32_madd_lane(weights3_0, input3, 3, sum3_0);
-              sum4_0 = vf32_madd_lane(weights3_0, input4, 3, sum4_0);
-            }
-            b0 += 64;
-            i += 4;
+      const struct quern_tap_step* steps = work->tap_steps;
+      const char* tap_weights = weights;
+      for (size_t left = work->taps, tap_input = 0, x = 0; left != 0; left--) {
+        const char* b0 = tap_weights + 0 * region->panel_step;
+        size_t i = tap_input;
+        const size_t limit = i + depth;
+        for (const size_t end = depth_step == 16 ? size_sub(limit, 3) : 0; i < end;) {
+          simd_prefetch_to_l2(ahead + 0 * ahead_step);
+          simd_prefetch_to_l2(ahead + 2 * ahead_step);
+          ahead += 4 * ahead_step;
+          {
+            const vf32 input0 = vf32_load(a0 + i);
+            const vf32 input1 = vf32_load(a1 + i);
+            const vf32 input2 = vf32_load(a2 + i);
+            const vf32 input3 = vf32_load(a3 + i);
+            const vf32 input4 = vf32_load(a4 + i);
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            sum0_0 = vf32_madd_lane(weights0_0, input0, 0, sum0_0);
+            sum1_0 = vf32_madd_lane(weights0_0, input1, 0, sum1_0);
+            sum2_0 = vf32_madd_lane(weights0_0, input2, 0, sum2_0);
+            sum3_0 = vf32_madd_lane(weights0_0, input3, 0, sum3_0);
+            sum4_0 = vf32_madd_lane(weights0_0, input4, 0, sum4_0);
+            const vf32 weights1_0 = vf32_load((const void*)(b0 + 1 * depth_step + 0));
+            sum0_0 = vf32_madd_lane(weights1_0, input0, 1, sum0_0);
+            sum1_0 = vf32_madd_lane(weights1_0, input1, 1, sum1_0);
+            sum2_0 = vf32_madd_lane(weights1_0, input2, 1, sum2_0);
+            sum3_0 = vf32_madd_lane(weights1_0, input3, 1, sum3_0);
+            sum4_0 = vf32_madd_lane(weights1_0, input4, 1, sum4_0);
+            const vf32 weights2_0 = vf32_load((const void*)(b0 + 2 * depth_step + 0));
+            sum0_0 = vf32_madd_lane(weights2_0, input0, 2, sum0_0);
+            sum1_0 = vf32_madd_lane(weights2_0, input1, 2, sum1_0);
+            sum2_0 = vf32_madd_lane(weights2_0, input2, 2, sum2_0);
+            sum3_0 = vf32_madd_lane(weights2_0, input3, 2, sum3_0);
+            sum4_0 = vf32_madd_lane(weights2_0, input4, 2, sum4_0);
+            const vf32 weights3_0 = vf32_load((const void*)(b0 + 3 * depth_step + 0));
+            sum0_0 = vf32_madd_lane(weights3_0, input0, 3, sum0_0);
+            sum1_0 = vf32_madd_lane(weights3_0, input1, 3, sum1_0);
+            sum2_0 = vf32_madd_lane(weights3_0, input2, 3, sum2_0);
+            sum3_0 = vf32_madd_lane(weights3_0, input3, 3, sum3_0);
+            sum4_0 = vf32_madd_lane(weights3_0, input4, 3, sum4_0);
           }
-          for (const size_t end = depth; i < end;) {
-            ahead += 1 * ahead_step;
-            {
-              const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-              const vf32 input0 = vf32_splat(*(a0 + i));
-              sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-              const vf32 input1 = vf32_splat(*(a1 + i));
-              sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-              const vf32 input2 = vf32_splat(*(a2 + i));
-              sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
-              const vf32 input3 = vf32_splat(*(a3 + i));
-              sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
-              const vf32 input4 = vf32_splat(*(a4 + i));
-              sum4_0 = vf32_madd(input4, weights0_0, sum4_0);
-            }
-            b0 += depth_step;
-            i += 1;
-          }
+          b0 += 64;
+          i += 4;
         }
+        for (const size_t end = limit; i < end;) {
+          ahead += 1 * ahead_step;
+          {
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            const vf32 input0 = vf32_splat(*(a0 + i));
+            sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+            const vf32 input1 = vf32_splat(*(a1 + i));
+            sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+            const vf32 input2 = vf32_splat(*(a2 + i));
+            sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
+            const vf32 input3 = vf32_splat(*(a3 + i));
+            sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
+            const vf32 input4 = vf32_splat(*(a4 + i));
+            sum4_0 = vf32_madd(input4, weights0_0, sum4_0);
+          }
+          b0 += depth_step;
+          i += 1;
+        }
+        const bool ends_row = ++x == work->tap_columns;
+        x = ends_row ? 0 : x;
+        tap_input += steps[ends_row].input;
+        tap_weights += steps[ends_row].weights;
       }
       if (work->finishes) {
         const struct quern_epilogue* epilogue = &region->epilogue;
@@ -641,8 +656,7 @@ SIMD_TARGET static void tile_5x1(const struct quern_tile_work* work) {
           sum4_0 = vf32_min(bound, sum4_0);
         }
       }
-      const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + work->outputs[0]);
       dot_sum* output1 = (dot_sum*)(output + work->outputs[1]);
       dot_sum* output2 = (dot_sum*)(output + work->outputs[2]);
@@ -660,7 +674,11 @@ SIMD_TARGET static void tile_5x1(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_1x2(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -668,62 +686,60 @@ SIMD_TARGET static void tile_1x2(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 32;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const dot_input* a0 = (const dot_input*)(input + work->inputs[0]);
       vf32 sum0_0 = vf32_zero();
       vf32 sum0_1 = vf32_zero();
-      for (size_t y = 0; y < region->tap_rows.count; y++) {
-        for (size_t x = 0; x < work->tap_columns; x++) {
-          const char* tap_input =
-              input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-          const char* tap_weights =
-              weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-          const dot_input* a0 = (const dot_input*)(tap_input + work->inputs[0]);
-          const char* b0 = tap_weights + 0 * region->panel_step;
-          size_t i = 0;
-          for (const size_t end = depth_step == 32 ? size_sub(depth, 3) : 0; i < end;) {
-            simd_prefetch_to_l2(ahead + 0 * ahead_step);
-            simd_prefetch_to_l2(ahead + 2 * ahead_step);
-            ahead += 4 * ahead_step;
-            {
-              const vf32 input0 = vf32_load(a0 + i);
-              const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-              sum0_0 = vf32_madd_lane(weights0_0, input0, 0, sum0_0);
-              const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 16));
-              sum0_1 = vf32_madd_lane(weights0_1, input0, 0, sum0_1);
-              const vf32 weights1_0 = vf32_load((const void*)(b0 + 1 * depth_step + 0));
-              sum0_0 = vf32_madd_lane(weights1_0, input0, 1, sum0_0);
-              const vf32 weights1_1 = vf32_load((const void*)(b0 + 1 * depth_step + 16));
-              sum0_1 = vf32_madd_lane(weights1_1, input0, 1, sum0_1);
-              const vf32 weights2_0 = vf32_load((const void*)(b0 + 2 * depth_step + 0));
-              sum0_0 = vf32_madd_lane(weights2_0, input0, 2, sum0_0);
-              const vf32 weights2_1 = vf32_load((const void*)(b0 + 2 * depth_step + 16));
-              sum0_1 = vf32_madd_lane(weights2_1, input0, 2, sum0_1);
-              const vf32 weights3_0 = vf32_load((const void*)(b0 + 3 * depth_step + 0));
-              sum0_0 = vf32_madd_lane(weights3_0, input0, 3, sum0_0);
-              const vf32 weights3_1 = vf32_load((const void*)(b0 + 3 * depth_step + 16));
-              sum0_1 = vf32_madd_lane(weights3_1, input0, 3, sum0_1);
-            }
-            b0 += 128;
-            i += 4;
+      const struct quern_tap_step* steps = work->tap_steps;
+      const char* tap_weights = weights;
+      for (size_t left = work->taps, tap_input = 0, x = 0; left != 0; left--) {
+        const char* b0 = tap_weights + 0 * region->panel_step;
+        size_t i = tap_input;
+        const size_t limit = i + depth;
+        for (const size_t end = depth_step == 32 ? size_sub(limit, 3) : 0; i < end;) {
+          simd_prefetch_to_l2(ahead + 0 * ahead_step);
+          simd_prefetch_to_l2(ahead + 2 * ahead_step);
+          ahead += 4 * ahead_step;
+          {
+            const vf32 input0 = vf32_load(a0 + i);
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            sum0_0 = vf32_madd_lane(weights0_0, input0, 0, sum0_0);
+            const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 16));
+            sum0_1 = vf32_madd_lane(weights0_1, input0, 0, sum0_1);
+            const vf32 weights1_0 = vf32_load((const void*)(b0 + 1 * depth_step + 0));
+            sum0_0 = vf32_madd_lane(weights1_0, input0, 1, sum0_0);
+            const vf32 weights1_1 = vf32_load((const void*)(b0 + 1 * depth_step + 16));
+            sum0_1 = vf32_madd_lane(weights1_1, input0, 1, sum0_1);
+            const vf32 weights2_0 = vf32_load((const void*)(b0 + 2 * depth_step + 0));
+            sum0_0 = vf32_madd_lane(weights2_0, input0, 2, sum0_0);
+            const vf32 weights2_1 = vf32_load((const void*)(b0 + 2 * depth_step + 16));
+            sum0_1 = vf32_madd_lane(weights2_1, input0, 2, sum0_1);
+            const vf32 weights3_0 = vf32_load((const void*)(b0 + 3 * depth_step + 0));
+            sum0_0 = vf32_madd_lane(weights3_0, input0, 3, sum0_0);
+            const vf32 weights3_1 = vf32_load((const void*)(b0 + 3 * depth_step + 16));
+            sum0_1 = vf32_madd_lane(weights3_1, input0, 3, sum0_1);
           }
-          for (const size_t end = depth; i < end;) {
-            ahead += 1 * ahead_step;
-            {
-              const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-              const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 16));
-              const vf32 input0 = vf32_splat(*(a0 + i));
-              sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-              sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
-            }
-            b0 += depth_step;
-            i += 1;
-          }
+          b0 += 128;
+          i += 4;
         }
+        for (const size_t end = limit; i < end;) {
+          ahead += 1 * ahead_step;
+          {
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 16));
+            const vf32 input0 = vf32_splat(*(a0 + i));
+            sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+            sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+          }
+          b0 += depth_step;
+          i += 1;
+        }
+        const bool ends_row = ++x == work->tap_columns;
+        x = ends_row ? 0 : x;
+        tap_input += steps[ends_row].input;
+        tap_weights += steps[ends_row].weights;
       }
-      const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + work->outputs[0]);
       vf32_store(output0 + 0, sum0_0);
       vf32_store(output0 + 4, sum0_1);
@@ -734,7 +750,11 @@ SIMD_TARGET static void tile_1x2(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_2x2(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -742,77 +762,75 @@ SIMD_TARGET static void tile_2x2(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 32;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const dot_input* a0 = (const dot_input*)(input + work->inputs[0]);
+      const dot_input* a1 = (const dot_input*)(input + work->inputs[1]);
       vf32 sum0_0 = vf32_zero();
       vf32 sum0_1 = vf32_zero();
       vf32 sum1_0 = vf32_zero();
       vf32 sum1_1 = vf32_zero();
-      for (size_t y = 0; y < region->tap_rows.count; y++) {
-        for (size_t x = 0; x < work->tap_columns; x++) {
-          const char* tap_input =
-              input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-          const char* tap_weights =
-              weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-          const dot_input* a0 = (const dot_input*)(tap_input + work->inputs[0]);
-          const dot_input* a1 = (const dot_input*)(tap_input + work->inputs[1]);
-          const char* b0 = tap_weights + 0 * region->panel_step;
-          size_t i = 0;
-          for (const size_t end = depth_step == 32 ? size_sub(depth, 3) : 0; i < end;) {
-            simd_prefetch_to_l2(ahead + 0 * ahead_step);
-            simd_prefetch_to_l2(ahead + 2 * ahead_step);
-            ahead += 4 * ahead_step;
-            {
-              const vf32 input0 = vf32_load(a0 + i);
-              const vf32 input1 = vf32_load(a1 + i);
-              const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-              sum0_0 = vf32_madd_lane(weights0_0, input0, 0, sum0_0);
-              sum1_0 = vf32_madd_lane(weights0_0, input1, 0, sum1_0);
-              const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 16));
-              sum0_1 = vf32_madd_lane(weights0_1, input0, 0, sum0_1);
-              sum1_1 = vf32_madd_lane(weights0_1, input1, 0, sum1_1);
-              const vf32 weights1_0 = vf32_load((const void*)(b0 + 1 * depth_step + 0));
-              sum0_0 = vf32_madd_lane(weights1_0, input0, 1, sum0_0);
-              sum1_0 = vf32_madd_lane(weights1_0, input1, 1, sum1_0);
-              const vf32 weights1_1 = vf32_load((const void*)(b0 + 1 * depth_step + 16));
-              sum0_1 = vf32_madd_lane(weights1_1, input0, 1, sum0_1);
-              sum1_1 = vf32_madd_lane(weights1_1, input1, 1, sum1_1);
-              const vf32 weights2_0 = vf32_load((const void*)(b0 + 2 * depth_step + 0));
-              sum0_0 = vf32_madd_lane(weights2_0, input0, 2, sum0_0);
-              sum1_0 = vf32_madd_lane(weights2_0, input1, 2, sum1_0);
-              const vf32 weights2_1 = vf32_load((const void*)(b0 + 2 * depth_step + 16));
-              sum0_1 = vf32_madd_lane(weights2_1, input0, 2, sum0_1);
-              sum1_1 = vf32_madd_lane(weights2_1, input1, 2, sum1_1);
-              const vf32 weights3_0 = vf32_load((const void*)(b0 + 3 * depth_step + 0));
-              sum0_0 = vf32_madd_lane(weights3_0, input0, 3, sum0_0);
-              sum1_0 = vf32_madd_lane(weights3_0, input1, 3, sum1_0);
-              const vf32 weights3_1 = vf32_load((const void*)(b0 + 3 * depth_step + 16));
-              sum0_1 = vf32_madd_lane(weights3_1, input0, 3, sum0_1);
-              sum1_1 = vf32_madd_lane(weights3_1, input1, 3, sum1_1);
-            }
-            b0 += 128;
-            i += 4;
+      const struct quern_tap_step* steps = work->tap_steps;
+      const char* tap_weights = weights;
+      for (size_t left = work->taps, tap_input = 0, x = 0; left != 0; left--) {
+        const char* b0 = tap_weights + 0 * region->panel_step;
+        size_t i = tap_input;
+        const size_t limit = i + depth;
+        for (const size_t end = depth_step == 32 ? size_sub(limit, 3) : 0; i < end;) {
+          simd_prefetch_to_l2(ahead + 0 * ahead_step);
+          simd_prefetch_to_l2(ahead + 2 * ahead_step);
+          ahead += 4 * ahead_step;
+          {
+            const vf32 input0 = vf32_load(a0 + i);
+            const vf32 input1 = vf32_load(a1 + i);
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            sum0_0 = vf32_madd_lane(weights0_0, input0, 0, sum0_0);
+            sum1_0 = vf32_madd_lane(weights0_0, input1, 0, sum1_0);
+            const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 16));
+            sum0_1 = vf32_madd_lane(weights0_1, input0, 0, sum0_1);
+            sum1_1 = vf32_madd_lane(weights0_1, input1, 0, sum1_1);
+            const vf32 weights1_0 = vf32_load((const void*)(b0 + 1 * depth_step + 0));
+            sum0_0 = vf32_madd_lane(weights1_0, input0, 1, sum0_0);
+            sum1_0 = vf32_madd_lane(weights1_0, input1, 1, sum1_0);
+            const vf32 weights1_1 = vf32_load((const void*)(b0 + 1 * depth_step + 16));
+            sum0_1 = vf32_madd_lane(weights1_1, input0, 1, sum0_1);
+            sum1_1 = vf32_madd_lane(weights1_1, input1, 1, sum1_1);
+            const vf32 weights2_0 = vf32_load((const void*)(b0 + 2 * depth_step + 0));
+            sum0_0 = vf32_madd_lane(weights2_0, input0, 2, sum0_0);
+            sum1_0 = vf32_madd_lane(weights2_0, input1, 2, sum1_0);
+            const vf32 weights2_1 = vf32_load((const void*)(b0 + 2 * depth_step + 16));
+            sum0_1 = vf32_madd_lane(weights2_1, input0, 2, sum0_1);
+            sum1_1 = vf32_madd_lane(weights2_1, input1, 2, sum1_1);
+            const vf32 weights3_0 = vf32_load((const void*)(b0 + 3 * depth_step + 0));
+            sum0_0 = vf32_madd_lane(weights3_0, input0, 3, sum0_0);
+            sum1_0 = vf32_madd_lane(weights3_0, input1, 3, sum1_0);
+            const vf32 weights3_1 = vf32_load((const void*)(b0 + 3 * depth_step + 16));
+            sum0_1 = vf32_madd_lane(weights3_1, input0, 3, sum0_1);
+            sum1_1 = vf32_madd_lane(weights3_1, input1, 3, sum1_1);
           }
-          for (const size_t end = depth; i < end;) {
-            ahead += 1 * ahead_step;
-            {
-              const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-              const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 16));
-              const vf32 input0 = vf32_splat(*(a0 + i));
-              sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-              sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
-              const vf32 input1 = vf32_splat(*(a1 + i));
-              sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-              sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
-            }
-            b0 += depth_step;
-            i += 1;
-          }
+          b0 += 128;
+          i += 4;
         }
+        for (const size_t end = limit; i < end;) {
+          ahead += 1 * ahead_step;
+          {
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 16));
+            const vf32 input0 = vf32_splat(*(a0 + i));
+            sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+            sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+            const vf32 input1 = vf32_splat(*(a1 + i));
+            sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+            sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
+          }
+          b0 += depth_step;
+          i += 1;
+        }
+        const bool ends_row = ++x == work->tap_columns;
+        x = ends_row ? 0 : x;
+        tap_input += steps[ends_row].input;
+        tap_weights += steps[ends_row].weights;
       }
-      const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + work->outputs[0]);
       dot_sum* output1 = (dot_sum*)(output + work->outputs[1]);
       vf32_store(output0 + 0, sum0_0);
@@ -826,7 +844,11 @@ SIMD_TARGET static void tile_2x2(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_3x2(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -834,92 +856,90 @@ SIMD_TARGET static void tile_3x2(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 32;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const dot_input* a0 = (const dot_input*)(input + work->inputs[0]);
+      const dot_input* a1 = (const dot_input*)(input + work->inputs[1]);
+      const dot_input* a2 = (const dot_input*)(input + work->inputs[2]);
       vf32 sum0_0 = vf32_zero();
       vf32 sum0_1 = vf32_zero();
       vf32 sum1_0 = vf32_zero();
       vf32 sum1_1 = vf32_zero();
       vf32 sum2_0 = vf32_zero();
       vf32 sum2_1 = vf32_zero();
-      for (size_t y = 0; y < region->tap_rows.count; y++) {
-        for (size_t x = 0; x < work->tap_columns; x++) {
-          const char* tap_input =
-              input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-          const char* tap_weights =
-              weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-          const dot_input* a0 = (const dot_input*)(tap_input + work->inputs[0]);
-          const dot_input* a1 = (const dot_input*)(tap_input + work->inputs[1]);
-          const dot_input* a2 = (const dot_input*)(tap_input + work->inputs[2]);
-          const char* b0 = tap_weights + 0 * region->panel_step;
-          size_t i = 0;
-          for (const size_t end = depth_step == 32 ? size_sub(depth, 3) : 0; i < end;) {
-            simd_prefetch_to_l2(ahead + 0 * ahead_step);
-            simd_prefetch_to_l2(ahead + 2 * ahead_step);
-            ahead += 4 * ahead_step;
-            {
-              const vf32 input0 = vf32_load(a0 + i);
-              const vf32 input1 = vf32_load(a1 + i);
-              const vf32 input2 = vf32_load(a2 + i);
-              const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-              sum0_0 = vf32_madd_lane(weights0_0, input0, 0, sum0_0);
-              sum1_0 = vf32_madd_lane(weights0_0, input1, 0, sum1_0);
-              sum2_0 = vf32_madd_lane(weights0_0, input2, 0, sum2_0);
-              const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 16));
-              sum0_1 = vf32_madd_lane(weights0_1, input0, 0, sum0_1);
-              sum1_1 = vf32_madd_lane(weights0_1, input1, 0, sum1_1);
-              sum2_1 = vf32_madd_lane(weights0_1, input2, 0, sum2_1);
-              const vf32 weights1_0 = vf32_load((const void*)(b0 + 1 * depth_step + 0));
-              sum0_0 = vf32_madd_lane(weights1_0, input0, 1, sum0_0);
-              sum1_0 = vf32_madd_lane(weights1_0, input1, 1, sum1_0);
-              sum2_0 = vf32_madd_lane(weights1_0, input2, 1, sum2_0);
-              const vf32 weights1_1 = vf32_load((const void*)(b0 + 1 * depth_step + 16));
-              sum0_1 = vf32_madd_lane(weights1_1, input0, 1, sum0_1);
-              sum1_1 = vf32_madd_lane(weights1_1, input1, 1, sum1_1);
-              sum2_1 = vf32_madd_lane(weights1_1, input2, 1, sum2_1);
-              const vf32 weights2_0 = vf32_load((const void*)(b0 + 2 * depth_step + 0));
-              sum0_0 = vf32_madd_lane(weights2_0, input0, 2, sum0_0);
-              sum1_0 = vf32_madd_lane(weights2_0, input1, 2, sum1_0);
-              sum2_0 = vf32_madd_lane(weights2_0, input2, 2, sum2_0);
-              const vf32 weights2_1 = vf32_load((const void*)(b0 + 2 * depth_step + 16));
-              sum0_1 = vf32_madd_lane(weights2_1, input0, 2, sum0_1);
-              sum1_1 = vf32_madd_lane(weights2_1, input1, 2, sum1_1);
-              sum2_1 = vf32_madd_lane(weights2_1, input2, 2, sum2_1);
-              const vf32 weights3_0 = vf32_load((const void*)(b0 + 3 * depth_step + 0));
-              sum0_0 = vf32_madd_lane(weights3_0, input0, 3, sum0_0);
-              sum1_0 = vf32_madd_lane(weights3_0, input1, 3, sum1_0);
-              sum2_0 = vf32_madd_lane(weights3_0, input2, 3, sum2_0);
-              const vf32 weights3_1 = vf32_load((const void*)(b0 + 3 * depth_step + 16));
-              sum0_1 = vf32_madd_lane(weights3_1, input0, 3, sum0_1);
-              sum1_1 = vf32_madd_lane(weights3_1, input1, 3, sum1_1);
-              sum2_1 = vf32_madd_lane(weights3_1, input2, 3, sum2_1);
-            }
-            b0 += 128;
-            i += 4;
+      const struct quern_tap_step* steps = work->tap_steps;
+      const char* tap_weights = weights;
+      for (size_t left = work->taps, tap_input = 0, x = 0; left != 0; left--) {
+        const char* b0 = tap_weights + 0 * region->panel_step;
+        size_t i = tap_input;
+        const size_t limit = i + depth;
+        for (const size_t end = depth_step == 32 ? size_sub(limit, 3) : 0; i < end;) {
+          simd_prefetch_to_l2(ahead + 0 * ahead_step);
+          simd_prefetch_to_l2(ahead + 2 * ahead_step);
+          ahead += 4 * ahead_step;
+          {
+            const vf32 input0 = vf32_load(a0 + i);
+            const vf32 input1 = vf32_load(a1 + i);
+            const vf32 input2 = vf32_load(a2 + i);
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            sum0_0 = vf32_madd_lane(weights0_0, input0, 0, sum0_0);
+            sum1_0 = vf32_madd_lane(weights0_0, input1, 0, sum1_0);
+            sum2_0 = vf32_madd_lane(weights0_0, input2, 0, sum2_0);
+            const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 16));
+            sum0_1 = vf32_madd_lane(weights0_1, input0, 0, sum0_1);
+            sum1_1 = vf32_madd_lane(weights0_1, input1, 0, sum1_1);
+            sum2_1 = vf32_madd_lane(weights0_1, input2, 0, sum2_1);
+            const vf32 weights1_0 = vf32_load((const void*)(b0 + 1 * depth_step + 0));
+            sum0_0 = vf32_madd_lane(weights1_0, input0, 1, sum0_0);
+            sum1_0 = vf32_madd_lane(weights1_0, input1, 1, sum1_0);
+            sum2_0 = vf32_madd_lane(weights1_0, input2, 1, sum2_0);
+            const vf32 weights1_1 = vf32_load((const void*)(b0 + 1 * depth_step + 16));
+            sum0_1 = vf32_madd_lane(weights1_1, input0, 1, sum0_1);
+            sum1_1 = vf32_madd_lane(weights1_1, input1, 1, sum1_1);
+            sum2_1 = vf32_madd_lane(weights1_1, input2, 1, sum2_1);
+            const vf32 weights2_0 = vf32_load((const void*)(b0 + 2 * depth_step + 0));
+            sum0_0 = vf32_madd_lane(weights2_0, input0, 2, sum0_0);
+            sum1_0 = vf32_madd_lane(weights2_0, input1, 2, sum1_0);
+            sum2_0 = vf32_madd_lane(weights2_0, input2, 2, sum2_0);
+            const vf32 weights2_1 = vf32_load((const void*)(b0 + 2 * depth_step + 16));
+            sum0_1 = vf32_madd_lane(weights2_1, input0, 2, sum0_1);
+            sum1_1 = vf32_madd_lane(weights2_1, input1, 2, sum1_1);
+            sum2_1 = vf32_madd_lane(weights2_1, input2, 2, sum2_1);
+            const vf32 weights3_0 = vf32_load((const void*)(b0 + 3 * depth_step + 0));
+            sum0_0 = vf32_madd_lane(weights3_0, input0, 3, sum0_0);
+            sum1_0 = vf32_madd_lane(weights3_0, input1, 3, sum1_0);
+            sum2_0 = vf32_madd_lane(weights3_0, input2, 3, sum2_0);
+            const vf32 weights3_1 = vf32_load((const void*)(b0 + 3 * depth_step + 16));
+            sum0_1 = vf32_madd_lane(weights3_1, input0, 3, sum0_1);
+            sum1_1 = vf32_madd_lane(weights3_1, input1, 3, sum1_1);
+            sum2_1 = vf32_madd_lane(weights3_1, input2, 3, sum2_1);
           }
-          for (const size_t end = depth; i < end;) {
-            ahead += 1 * ahead_step;
-            {
-              const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-              const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 16));
-              const vf32 input0 = vf32_splat(*(a0 + i));
-              sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-              sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
-              const vf32 input1 = vf32_splat(*(a1 + i));
-              sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-              sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
-              const vf32 input2 = vf32_splat(*(a2 + i));
-              sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
-              sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
-            }
-            b0 += depth_step;
-            i += 1;
-          }
+          b0 += 128;
+          i += 4;
         }
+        for (const size_t end = limit; i < end;) {
+          ahead += 1 * ahead_step;
+          {
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 16));
+            const vf32 input0 = vf32_splat(*(a0 + i));
+            sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+            sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+            const vf32 input1 = vf32_splat(*(a1 + i));
+            sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+            sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
+            const vf32 input2 = vf32_splat(*(a2 + i));
+            sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
+            sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
+          }
+          b0 += depth_step;
+          i += 1;
+        }
+        const bool ends_row = ++x == work->tap_columns;
+        x = ends_row ? 0 : x;
+        tap_input += steps[ends_row].input;
+        tap_weights += steps[ends_row].weights;
       }
-      const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + work->outputs[0]);
       dot_sum* output1 = (dot_sum*)(output + work->outputs[1]);
       dot_sum* output2 = (dot_sum*)(output + work->outputs[2]);
@@ -936,7 +956,11 @@ SIMD_TARGET static void tile_3x2(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_4x2(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -944,9 +968,11 @@ SIMD_TARGET static void tile_4x2(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 32;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const dot_input* a0 = (const dot_input*)(input + work->inputs[0]);
+      const dot_input* a1 = (const dot_input*)(input + work->inputs[1]);
+      const dot_input* a2 = (const dot_input*)(input + work->inputs[2]);
+      const dot_input* a3 = (const dot_input*)(input + work->inputs[3]);
       vf32 sum0_0 = vf32_zero();
       vf32 sum0_1 = vf32_zero();
       vf32 sum1_0 = vf32_zero();
@@ -955,96 +981,92 @@ SIMD_TARGET static void tile_4x2(const struct quern_tile_work* work) {
       vf32 sum2_1 = vf32_zero();
       vf32 sum3_0 = vf32_zero();
       vf32 sum3_1 = vf32_zero();
-      for (size_t y = 0; y < region->tap_rows.count; y++) {
-        for (size_t x = 0; x < work->tap_columns; x++) {
-          const char* tap_input =
-              input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-          const char* tap_weights =
-              weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-          const dot_input* a0 = (const dot_input*)(tap_input + work->inputs[0]);
-          const dot_input* a1 = (const dot_input*)(tap_input + work->inputs[1]);
-          const dot_input* a2 = (const dot_input*)(tap_input + work->inputs[2]);
-          const dot_input* a3 = (const dot_input*)(tap_input + work->inputs[3]);
-          const char* b0 = tap_weights + 0 * region->panel_step;
-          size_t i = 0;
-          for (const size_t end = depth_step == 32 ? size_sub(depth, 3) : 0; i < end;) {
-            simd_prefetch_to_l2(ahead + 0 * ahead_step);
-            simd_prefetch_to_l2(ahead + 2 * ahead_step);
-            ahead += 4 * ahead_step;
-            {
-              const vf32 input0 = vf32_load(a0 + i);
-              const vf32 input1 = vf32_load(a1 + i);
-              const vf32 input2 = vf32_load(a2 + i);
-              const vf32 input3 = vf32_load(a3 + i);
-              const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-              sum0_0 = vf32_madd_lane(weights0_0, input0, 0, sum0_0);
-              sum1_0 = vf32_madd_lane(weights0_0, input1, 0, sum1_0);
-              sum2_0 = vf32_madd_lane(weights0_0, input2, 0, sum2_0);
-              sum3_0 = vf32_madd_lane(weights0_0, input3, 0, sum3_0);
-              const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 16));
-              sum0_1 = vf32_madd_lane(weights0_1, input0, 0, sum0_1);
-              sum1_1 = vf32_madd_lane(weights0_1, input1, 0, sum1_1);
-              sum2_1 = vf32_madd_lane(weights0_1, input2, 0, sum2_1);
-              sum3_1 = vf32_madd_lane(weights0_1, input3, 0, sum3_1);
-              const vf32 weights1_0 = vf32_load((const void*)(b0 + 1 * depth_step + 0));
-              sum0_0 = vf32_madd_lane(weights1_0, input0, 1, sum0_0);
-              sum1_0 = vf32_madd_lane(weights1_0, input1, 1, sum1_0);
-              sum2_0 = vf32_madd_lane(weights1_0, input2, 1, sum2_0);
-              sum3_0 = vf32_madd_lane(weights1_0, input3, 1, sum3_0);
-              const vf32 weights1_1 = vf32_load((const void*)(b0 + 1 * depth_step + 16));
-              sum0_1 = vf32_madd_lane(weights1_1, input0, 1, sum0_1);
-              sum1_1 = vf32_madd_lane(weights1_1, input1, 1, sum1_1);
-              sum2_1 = vf32_madd_lane(weights1_1, input2, 1, sum2_1);
-              sum3_1 = vf32_madd_lane(weights1_1, input3, 1, sum3_1);
-              const vf32 weights2_0 = vf32_load((const void*)(b0 + 2 * depth_step + 0));
-              sum0_0 = vf32_madd_lane(weights2_0, input0, 2, sum0_0);
-              sum1_0 = vf32_madd_lane(weights2_0, input1, 2, sum1_0);
-              sum2_0 = vf32_madd_lane(weights2_0, input2, 2, sum2_0);
-              sum3_0 = vf32_madd_lane(weights2_0, input3, 2, sum3_0);
-              const vf32 weights2_1 = vf32_load((const void*)(b0 + 2 * depth_step + 16));
-              sum0_1 = vf32_madd_lane(weights2_1, input0, 2, sum0_1);
-              sum1_1 = vf32_madd_lane(weights2_1, input1, 2, sum1_1);
-              sum2_1 = vf32_madd_lane(weights2_1, input2, 2, sum2_1);
-              sum3_1 = vf32_madd_lane(weights2_1, input3, 2, sum3_1);
-              const vf32 weights3_0 = vf32_load((const void*)(b0 + 3 * depth_step + 0));
-              sum0_0 = vf32_madd_lane(weights3_0, input0, 3, sum0_0);
-              sum1_0 = vf32_madd_lane(weights3_0, input1, 3, sum1_0);
-              sum2_0 = vf32_madd_lane(weights3_0, input2, 3, sum2_0);
-              sum3_0 = vf32_madd_lane(weights3_0, input3, 3, sum3_0);
-              const vf32 weights3_1 = vf32_load((const void*)(b0 + 3 * depth_step + 16));
-              sum0_1 = vf32_madd_lane(weights3_1, input0, 3, sum0_1);
-              sum1_1 = vf32_madd_lane(weights3_1, input1, 3, sum1_1);
-              sum2_1 = vf32_madd_lane(weights3_1, input2, 3, sum2_1);
-              sum3_1 = vf32_madd_lane(weights3_1, input3, 3, sum3_1);
-            }
-            b0 += 128;
-            i += 4;
+      const struct quern_tap_step* steps = work->tap_steps;
+      const char* tap_weights = weights;
+      for (size_t left = work->taps, tap_input = 0, x = 0; left != 0; left--) {
+        const char* b0 = tap_weights + 0 * region->panel_step;
+        size_t i = tap_input;
+        const size_t limit = i + depth;
+        for (const size_t end = depth_step == 32 ? size_sub(limit, 3) : 0; i < end;) {
+          simd_prefetch_to_l2(ahead + 0 * ahead_step);
+          simd_prefetch_to_l2(ahead + 2 * ahead_step);
+          ahead += 4 * ahead_step;
+          {
+            const vf32 input0 = vf32_load(a0 + i);
+            const vf32 input1 = vf32_load(a1 + i);
+            const vf32 input2 = vf32_load(a2 + i);
+            const vf32 input3 = vf32_load(a3 + i);
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            sum0_0 = vf32_madd_lane(weights0_0, input0, 0, sum0_0);
+            sum1_0 = vf32_madd_lane(weights0_0, input1, 0, sum1_0);
+            sum2_0 = vf32_madd_lane(weights0_0, input2, 0, sum2_0);
+            sum3_0 = vf32_madd_lane(weights0_0, input3, 0, sum3_0);
+            const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 16));
+            sum0_1 = vf32_madd_lane(weights0_1, input0, 0, sum0_1);
+            sum1_1 = vf32_madd_lane(weights0_1, input1, 0, sum1_1);
+            sum2_1 = vf32_madd_lane(weights0_1, input2, 0, sum2_1);
+            sum3_1 = vf32_madd_lane(weights0_1, input3, 0, sum3_1);
+            const vf32 weights1_0 = vf32_load((const void*)(b0 + 1 * depth_step + 0));
+            sum0_0 = vf32_madd_lane(weights1_0, input0, 1, sum0_0);
+            sum1_0 = vf32_madd_lane(weights1_0, input1, 1, sum1_0);
+            sum2_0 = vf32_madd_lane(weights1_0, input2, 1, sum2_0);
+            sum3_0 = vf32_madd_lane(weights1_0, input3, 1, sum3_0);
+            const vf32 weights1_1 = vf32_load((const void*)(b0 + 1 * depth_step + 16));
+            sum0_1 = vf32_madd_lane(weights1_1, input0, 1, sum0_1);
+            sum1_1 = vf32_madd_lane(weights1_1, input1, 1, sum1_1);
+            sum2_1 = vf32_madd_lane(weights1_1, input2, 1, sum2_1);
+            sum3_1 = vf32_madd_lane(weights1_1, input3, 1, sum3_1);
+            const vf32 weights2_0 = vf32_load((const void*)(b0 + 2 * depth_step + 0));
+            sum0_0 = vf32_madd_lane(weights2_0, input0, 2, sum0_0);
+            sum1_0 = vf32_madd_lane(weights2_0, input1, 2, sum1_0);
+            sum2_0 = vf32_madd_lane(weights2_0, input2, 2, sum2_0);
+            sum3_0 = vf32_madd_lane(weights2_0, input3, 2, sum3_0);
+            const vf32 weights2_1 = vf32_load((const void*)(b0 + 2 * depth_step + 16));
+            sum0_1 = vf32_madd_lane(weights2_1, input0, 2, sum0_1);
+            sum1_1 = vf32_madd_lane(weights2_1, input1, 2, sum1_1);
+            sum2_1 = vf32_madd_lane(weights2_1, input2, 2, sum2_1);
+            sum3_1 = vf32_madd_lane(weights2_1, input3, 2, sum3_1);
+            const vf32 weights3_0 = vf32_load((const void*)(b0 + 3 * depth_step + 0));
+            sum0_0 = vf32_madd_lane(weights3_0, input0, 3, sum0_0);
+            sum1_0 = vf32_madd_lane(weights3_0, input1, 3, sum1_0);
+            sum2_0 = vf32_madd_lane(weights3_0, input2, 3, sum2_0);
+            sum3_0 = vf32_madd_lane(weights3_0, input3, 3, sum3_0);
+            const vf32 weights3_1 = vf32_load((const void*)(b0 + 3 * depth_step + 16));
+            sum0_1 = vf32_madd_lane(weights3_1, input0, 3, sum0_1);
+            sum1_1 = vf32_madd_lane(weights3_1, input1, 3, sum1_1);
+            sum2_1 = vf32_madd_lane(weights3_1, input2, 3, sum2_1);
+            sum3_1 = vf32_madd_lane(weights3_1, input3, 3, sum3_1);
           }
-          for (const size_t end = depth; i < end;) {
-            ahead += 1 * ahead_step;
-            {
-              const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-              const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 16));
-              const vf32 input0 = vf32_splat(*(a0 + i));
-              sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-              sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
-              const vf32 input1 = vf32_splat(*(a1 + i));
-              sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-              sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
-              const vf32 input2 = vf32_splat(*(a2 + i));
-              sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
-              sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
-              const vf32 input3 = vf32_splat(*(a3 + i));
-              sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
-              sum3_1 = vf32_madd(input3, weights0_1, sum3_1);
-            }
-            b0 += depth_step;
-            i += 1;
-          }
+          b0 += 128;
+          i += 4;
         }
+        for (const size_t end = limit; i < end;) {
+          ahead += 1 * ahead_step;
+          {
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 16));
+            const vf32 input0 = vf32_splat(*(a0 + i));
+            sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+            sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+            const vf32 input1 = vf32_splat(*(a1 + i));
+            sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+            sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
+            const vf32 input2 = vf32_splat(*(a2 + i));
+            sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
+            sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
+            const vf32 input3 = vf32_splat(*(a3 + i));
+            sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
+            sum3_1 = vf32_madd(input3, weights0_1, sum3_1);
+          }
+          b0 += depth_step;
+          i += 1;
+        }
+        const bool ends_row = ++x == work->tap_columns;
+        x = ends_row ? 0 : x;
+        tap_input += steps[ends_row].input;
+        tap_weights += steps[ends_row].weights;
       }
-      const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + work->outputs[0]);
       dot_sum* output1 = (dot_sum*)(output + work->outputs[1]);
       dot_sum* output2 = (dot_sum*)(output + work->outputs[2]);
@@ -1064,7 +1086,11 @@ SIMD_TARGET static void tile_4x2(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_5x2(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -1072,9 +1098,12 @@ SIMD_TARGET static void tile_5x2(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 32;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const dot_input* a0 = (const dot_input*)(input + work->inputs[0]);
+      const dot_input* a1 = (const dot_input*)(input + work->inputs[1]);
+      const dot_input* a2 = (const dot_input*)(input + work->inputs[2]);
+      const dot_input* a3 = (const dot_input*)(input + work->inputs[3]);
+      const dot_input* a4 = (const dot_input*)(input + work->inputs[4]);
       vf32 sum0_0 = vf32_zero();
       vf32 sum0_1 = vf32_zero();
       vf32 sum1_0 = vf32_zero();
@@ -1085,106 +1114,102 @@ SIMD_TARGET static void tile_5x2(const struct quern_tile_work* work) {
       vf32 sum3_1 = vf32_zero();
       vf32 sum4_0 = vf32_zero();
       vf32 sum4_1 = vf32_zero();
-      for (size_t y = 0; y < region->tap_rows.count; y++) {
-        for (size_t x = 0; x < work->tap_columns; x++) {
-          const char* tap_input =
-              input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-          const char* tap_weights =
-              weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-          const dot_input* a0 = (const dot_input*)(tap_input + work->inputs[0]);
-          const dot_input* a1 = (const dot_input*)(tap_input + work->inputs[1]);
-          const dot_input* a2 = (const dot_input*)(tap_input + work->inputs[2]);
-          const dot_input* a3 = (const dot_input*)(tap_input + work->inputs[3]);
-          const dot_input* a4 = (const dot_input*)(tap_input + work->inputs[4]);
-          const char* b0 = tap_weights + 0 * region->panel_step;
-          size_t i = 0;
-          for (const size_t end = depth_step == 32 ? size_sub(depth, 3) : 0; i < end;) {
-            simd_prefetch_to_l2(ahead + 0 * ahead_step);
-            simd_prefetch_to_l2(ahead + 2 * ahead_step);
-            ahead += 4 * ahead_step;
-            {
-              const vf32 input0 = vf32_load(a0 + i);
-              const vf32 input1 = vf32_load(a1 + i);
-              const vf32 input2 = vf32_load(a2 + i);
-              const vf32 input3 = vf32_load(a3 + i);
-              const vf32 input4 = vf32_load(a4 + i);
-              const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-              sum0_0 = vf32_madd_lane(weights0_0, input0, 0, sum0_0);
-              sum1_0 = vf32_madd_lane(weights0_0, input1, 0, sum1_0);
-              sum2_0 = vf32_madd_lane(weights0_0, input2, 0, sum2_0);
-              sum3_0 = vf32_madd_lane(weights0_0, input3, 0, sum3_0);
-              sum4_0 = vf32_madd_lane(weights0_0, input4, 0, sum4_0);
-              const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 16));
-              sum0_1 = vf32_madd_lane(weights0_1, input0, 0, sum0_1);
-              sum1_1 = vf32_madd_lane(weights0_1, input1, 0, sum1_1);
-              sum2_1 = vf32_madd_lane(weights0_1, input2, 0, sum2_1);
-              sum3_1 = vf32_madd_lane(weights0_1, input3, 0, sum3_1);
-              sum4_1 = vf32_madd_lane(weights0_1, input4, 0, sum4_1);
-              const vf32 weights1_0 = vf32_load((const void*)(b0 + 1 * depth_step + 0));
-              sum0_0 = vf32_madd_lane(weights1_0, input0, 1, sum0_0);
-              sum1_0 = vf32_madd_lane(weights1_0, input1, 1, sum1_0);
-              sum2_0 = vf32_madd_lane(weights1_0, input2, 1, sum2_0);
-              sum3_0 = vf32_madd_lane(weights1_0, input3, 1, sum3_0);
-              sum4_0 = vf32_madd_lane(weights1_0, input4, 1, sum4_0);
-              const vf32 weights1_1 = vf32_load((const void*)(b0 + 1 * depth_step + 16));
-              sum0_1 = vf32_madd_lane(weights1_1, input0, 1, sum0_1);
-              sum1_1 = vf32_madd_lane(weights1_1, input1, 1, sum1_1);
-              sum2_1 = vf32_madd_lane(weights1_1, input2, 1, sum2_1);
-              sum3_1 = vf32_madd_lane(weights1_1, input3, 1, sum3_1);
-              sum4_1 = vf32_madd_lane(weights1_1, input4, 1, sum4_1);
-              const vf32 weights2_0 = vf32_load((const void*)(b0 + 2 * depth_step + 0));
-              sum0_0 = vf32_madd_lane(weights2_0, input0, 2, sum0_0);
-              sum1_0 = vf32_madd_lane(weights2_0, input1, 2, sum1_0);
-              sum2_0 = vf32_madd_lane(weights2_0, input2, 2, sum2_0);
-              sum3_0 = vf32_madd_lane(weights2_0, input3, 2, sum3_0);
-              sum4_0 = vf32_madd_lane(weights2_0, input4, 2, sum4_0);
-              const vf32 weights2_1 = vf32_load((const void*)(b0 + 2 * depth_step + 16));
-              sum0_1 = vf32_madd_lane(weights2_1, input0, 2, sum0_1);
-              sum1_1 = vf32_madd_lane(weights2_1, input1, 2, sum1_1);
-              sum2_1 = vf32_madd_lane(weights2_1, input2, 2, sum2_1);
-              sum3_1 = vf32_madd_lane(weights2_1, input3, 2, sum3_1);
-              sum4_1 = vf32_madd_lane(weights2_1, input4, 2, sum4_1);
-              const vf32 weights3_0 = vf32_load((const void*)(b0 + 3 * depth_step + 0));
-              sum0_0 = vf32_madd_lane(weights3_0, input0, 3, sum0_0);
-              sum1_0 = vf32_madd_lane(weights3_0, input1, 3, sum1_0);
-              sum2_0 = vf32_madd_lane(weights3_0, input2, 3, sum2_0);
-              sum3_0 = vf32_madd_lane(weights3_0, input3, 3, sum3_0);
-              sum4_0 = vf32_madd_lane(weights3_0, input4, 3, sum4_0);
-              const vf32 weights3_1 = vf32_load((const void*)(b0 + 3 * depth_step + 16));
-              sum0_1 = vf32_madd_lane(weights3_1, input0, 3, sum0_1);
-              sum1_1 = vf32_madd_lane(weights3_1, input1, 3, sum1_1);
-              sum2_1 = vf32_madd_lane(weights3_1, input2, 3, sum2_1);
-              sum3_1 = vf32_madd_lane(weights3_1, input3, 3, sum3_1);
-              sum4_1 = vf32_madd_lane(weights3_1, input4, 3, sum4_1);
-            }
-            b0 += 128;
-            i += 4;
+      const struct quern_tap_step* steps = work->tap_steps;
+      const char* tap_weights = weights;
+      for (size_t left = work->taps, tap_input = 0, x = 0; left != 0; left--) {
+        const char* b0 = tap_weights + 0 * region->panel_step;
+        size_t i = tap_input;
+        const size_t limit = i + depth;
+        for (const size_t end = depth_step == 32 ? size_sub(limit, 3) : 0; i < end;) {
+          simd_prefetch_to_l2(ahead + 0 * ahead_step);
+          simd_prefetch_to_l2(ahead + 2 * ahead_step);
+          ahead += 4 * ahead_step;
+          {
+            const vf32 input0 = vf32_load(a0 + i);
+            const vf32 input1 = vf32_load(a1 + i);
+            const vf32 input2 = vf32_load(a2 + i);
+            const vf32 input3 = vf32_load(a3 + i);
+            const vf32 input4 = vf32_load(a4 + i);
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            sum0_0 = vf32_madd_lane(weights0_0, input0, 0, sum0_0);
+            sum1_0 = vf32_madd_lane(weights0_0, input1, 0, sum1_0);
+            sum2_0 = vf32_madd_lane(weights0_0, input2, 0, sum2_0);
+            sum3_0 = vf32_madd_lane(weights0_0, input3, 0, sum3_0);
+            sum4_0 = vf32_madd_lane(weights0_0, input4, 0, sum4_0);
+            const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 16));
+            sum0_1 = vf32_madd_lane(weights0_1, input0, 0, sum0_1);
+            sum1_1 = vf32_madd_lane(weights0_1, input1, 0, sum1_1);
+            sum2_1 = vf32_madd_lane(weights0_1, input2, 0, sum2_1);
+            sum3_1 = vf32_madd_lane(weights0_1, input3, 0, sum3_1);
+            sum4_1 = vf32_madd_lane(weights0_1, input4, 0, sum4_1);
+            const vf32 weights1_0 = vf32_load((const void*)(b0 + 1 * depth_step + 0));
+            sum0_0 = vf32_madd_lane(weights1_0, input0, 1, sum0_0);
+            sum1_0 = vf32_madd_lane(weights1_0, input1, 1, sum1_0);
+            sum2_0 = vf32_madd_lane(weights1_0, input2, 1, sum2_0);
+            sum3_0 = vf32_madd_lane(weights1_0, input3, 1, sum3_0);
+            sum4_0 = vf32_madd_lane(weights1_0, input4, 1, sum4_0);
+            const vf32 weights1_1 = vf32_load((const void*)(b0 + 1 * depth_step + 16));
+            sum0_1 = vf32_madd_lane(weights1_1, input0, 1, sum0_1);
+            sum1_1 = vf32_madd_lane(weights1_1, input1, 1, sum1_1);
+            sum2_1 = vf32_madd_lane(weights1_1, input2, 1, sum2_1);
+            sum3_1 = vf32_madd_lane(weights1_1, input3, 1, sum3_1);
+            sum4_1 = vf32_madd_lane(weights1_1, input4, 1, sum4_1);
+            const vf32 weights2_0 = vf32_load((const void*)(b0 + 2 * depth_step + 0));
+            sum0_0 = vf32_madd_lane(weights2_0, input0, 2, sum0_0);
+            sum1_0 = vf32_madd_lane(weights2_0, input1, 2, sum1_0);
+            sum2_0 = vf32_madd_lane(weights2_0, input2, 2, sum2_0);
+            sum3_0 = vf32_madd_lane(weights2_0, input3, 2, sum3_0);
+            sum4_0 = vf32_madd_lane(weights2_0, input4, 2, sum4_0);
+            const vf32 weights2_1 = vf32_load((const void*)(b0 + 2 * depth_step + 16));
+            sum0_1 = vf32_madd_lane(weights2_1, input0, 2, sum0_1);
+            sum1_1 = vf32_madd_lane(weights2_1, input1, 2, sum1_1);
+            sum2_1 = vf32_madd_lane(weights2_1, input2, 2, sum2_1);
+            sum3_1 = vf32_madd_lane(weights2_1, input3, 2, sum3_1);
+            sum4_1 = vf32_madd_lane(weights2_1, input4, 2, sum4_1);
+            const vf32 weights3_0 = vf32_load((const void*)(b0 + 3 * depth_step + 0));
+            sum0_0 = vf32_madd_lane(weights3_0, input0, 3, sum0_0);
+            sum1_0 = vf32_madd_lane(weights3_0, input1, 3, sum1_0);
+            sum2_0 = vf32_madd_lane(weights3_0, input2, 3, sum2_0);
+            sum3_0 = vf32_madd_lane(weights3_0, input3, 3, sum3_0);
+            sum4_0 = vf32_madd_lane(weights3_0, input4, 3, sum4_0);
+            const vf32 weights3_1 = vf32_load((const void*)(b0 + 3 * depth_step + 16));
+            sum0_1 = vf32_madd_lane(weights3_1, input0, 3, sum0_1);
+            sum1_1 = vf32_madd_lane(weights3_1, input1, 3, sum1_1);
+            sum2_1 = vf32_madd_lane(weights3_1, input2, 3, sum2_1);
+            sum3_1 = vf32_madd_lane(weights3_1, input3, 3, sum3_1);
+            sum4_1 = vf32_madd_lane(weights3_1, input4, 3, sum4_1);
           }
-          for (const size_t end = depth; i < end;) {
-            ahead += 1 * ahead_step;
-            {
-              const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-              const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 16));
-              const vf32 input0 = vf32_splat(*(a0 + i));
-              sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-              sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
-              const vf32 input1 = vf32_splat(*(a1 + i));
-              sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-              sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
-              const vf32 input2 = vf32_splat(*(a2 + i));
-              sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
-              sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
-              const vf32 input3 = vf32_splat(*(a3 + i));
-              sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
-              sum3_1 = vf32_madd(input3, weights0_1, sum3_1);
-              const vf32 input4 = vf32_splat(*(a4 + i));
-              sum4_0 = vf32_madd(input4, weights0_0, sum4_0);
-              sum4_1 = vf32_madd(input4, weights0_1, sum4_1);
-            }
-            b0 += depth_step;
-            i += 1;
-          }
+          b0 += 128;
+          i += 4;
         }
+        for (const size_t end = limit; i < end;) {
+          ahead += 1 * ahead_step;
+          {
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 16));
+            const vf32 input0 = vf32_splat(*(a0 + i));
+            sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+            sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+            const vf32 input1 = vf32_splat(*(a1 + i));
+            sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+            sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
+            const vf32 input2 = vf32_splat(*(a2 + i));
+            sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
+            sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
+            const vf32 input3 = vf32_splat(*(a3 + i));
+            sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
+            sum3_1 = vf32_madd(input3, weights0_1, sum3_1);
+            const vf32 input4 = vf32_splat(*(a4 + i));
+            sum4_0 = vf32_madd(input4, weights0_0, sum4_0);
+            sum4_1 = vf32_madd(input4, weights0_1, sum4_1);
+          }
+          b0 += depth_step;
+          i += 1;
+        }
+        const bool ends_row = ++x == work->tap_columns;
+        x = ends_row ? 0 : x;
+        tap_input += steps[ends_row].input;
+        tap_weights += steps[ends_row].weights;
       }
       if (work->finishes) {
         const struct quern_epilogue* epilogue = &region->epilogue;
@@ -1249,8 +1274,7 @@ SIMD_TARGET static void tile_5x2(const struct quern_tile_work* work) {
           sum4_1 = vf32_min(bound, sum4_1);
         }
       }
-      const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + work->outputs[0]);
       dot_sum* output1 = (dot_sum*)(output + work->outputs[1]);
       dot_sum* output2 = (dot_sum*)(output + work->outputs[2]);
@@ -1273,7 +1297,11 @@ SIMD_TARGET static void tile_5x2(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_1x3(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -1281,73 +1309,71 @@ SIMD_TARGET static void tile_1x3(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 48;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const dot_input* a0 = (const dot_input*)(input + work->inputs[0]);
       vf32 sum0_0 = vf32_zero();
       vf32 sum0_1 = vf32_zero();
       vf32 sum0_2 = vf32_zero();
-      for (size_t y = 0; y < region->tap_rows.count; y++) {
-        for (size_t x = 0; x < work->tap_columns; x++) {
-          const char* tap_input =
-              input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-          const char* tap_weights =
-              weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-          const dot_input* a0 = (const dot_input*)(tap_input + work->inputs[0]);
-          const char* b0 = tap_weights + 0 * region->panel_step;
-          size_t i = 0;
-          for (const size_t end = depth_step == 48 ? size_sub(depth, 3) : 0; i < end;) {
-            simd_prefetch_to_l2(ahead + 0 * ahead_step);
-            simd_prefetch_to_l2(ahead + 2 * ahead_step);
-            ahead += 4 * ahead_step;
-            {
-              const vf32 input0 = vf32_load(a0 + i);
-              const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-              sum0_0 = vf32_madd_lane(weights0_0, input0, 0, sum0_0);
-              const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 16));
-              sum0_1 = vf32_madd_lane(weights0_1, input0, 0, sum0_1);
-              const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 32));
-              sum0_2 = vf32_madd_lane(weights0_2, input0, 0, sum0_2);
-              const vf32 weights1_0 = vf32_load((const void*)(b0 + 1 * depth_step + 0));
-              sum0_0 = vf32_madd_lane(weights1_0, input0, 1, sum0_0);
-              const vf32 weights1_1 = vf32_load((const void*)(b0 + 1 * depth_step + 16));
-              sum0_1 = vf32_madd_lane(weights1_1, input0, 1, sum0_1);
-              const vf32 weights1_2 = vf32_load((const void*)(b0 + 1 * depth_step + 32));
-              sum0_2 = vf32_madd_lane(weights1_2, input0, 1, sum0_2);
-              const vf32 weights2_0 = vf32_load((const void*)(b0 + 2 * depth_step + 0));
-              sum0_0 = vf32_madd_lane(weights2_0, input0, 2, sum0_0);
-              const vf32 weights2_1 = vf32_load((const void*)(b0 + 2 * depth_step + 16));
-              sum0_1 = vf32_madd_lane(weights2_1, input0, 2, sum0_1);
-              const vf32 weights2_2 = vf32_load((const void*)(b0 + 2 * depth_step + 32));
-              sum0_2 = vf32_madd_lane(weights2_2, input0, 2, sum0_2);
-              const vf32 weights3_0 = vf32_load((const void*)(b0 + 3 * depth_step + 0));
-              sum0_0 = vf32_madd_lane(weights3_0, input0, 3, sum0_0);
-              const vf32 weights3_1 = vf32_load((const void*)(b0 + 3 * depth_step + 16));
-              sum0_1 = vf32_madd_lane(weights3_1, input0, 3, sum0_1);
-              const vf32 weights3_2 = vf32_load((const void*)(b0 + 3 * depth_step + 32));
-              sum0_2 = vf32_madd_lane(weights3_2, input0, 3, sum0_2);
-            }
-            b0 += 192;
-            i += 4;
+      const struct quern_tap_step* steps = work->tap_steps;
+      const char* tap_weights = weights;
+      for (size_t left = work->taps, tap_input = 0, x = 0; left != 0; left--) {
+        const char* b0 = tap_weights + 0 * region->panel_step;
+        size_t i = tap_input;
+        const size_t limit = i + depth;
+        for (const size_t end = depth_step == 48 ? size_sub(limit, 3) : 0; i < end;) {
+          simd_prefetch_to_l2(ahead + 0 * ahead_step);
+          simd_prefetch_to_l2(ahead + 2 * ahead_step);
+          ahead += 4 * ahead_step;
+          {
+            const vf32 input0 = vf32_load(a0 + i);
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            sum0_0 = vf32_madd_lane(weights0_0, input0, 0, sum0_0);
+            const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 16));
+            sum0_1 = vf32_madd_lane(weights0_1, input0, 0, sum0_1);
+            const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 32));
+            sum0_2 = vf32_madd_lane(weights0_2, input0, 0, sum0_2);
+            const vf32 weights1_0 = vf32_load((const void*)(b0 + 1 * depth_step + 0));
+            sum0_0 = vf32_madd_lane(weights1_0, input0, 1, sum0_0);
+            const vf32 weights1_1 = vf32_load((const void*)(b0 + 1 * depth_step + 16));
+            sum0_1 = vf32_madd_lane(weights1_1, input0, 1, sum0_1);
+            const vf32 weights1_2 = vf32_load((const void*)(b0 + 1 * depth_step + 32));
+            sum0_2 = vf32_madd_lane(weights1_2, input0, 1, sum0_2);
+            const vf32 weights2_0 = vf32_load((const void*)(b0 + 2 * depth_step + 0));
+            sum0_0 = vf32_madd_lane(weights2_0, input0, 2, sum0_0);
+            const vf32 weights2_1 = vf32_load((const void*)(b0 + 2 * depth_step + 16));
+            sum0_1 = vf32_madd_lane(weights2_1, input0, 2, sum0_1);
+            const vf32 weights2_2 = vf32_load((const void*)(b0 + 2 * depth_step + 32));
+            sum0_2 = vf32_madd_lane(weights2_2, input0, 2, sum0_2);
+            const vf32 weights3_0 = vf32_load((const void*)(b0 + 3 * depth_step + 0));
+            sum0_0 = vf32_madd_lane(weights3_0, input0, 3, sum0_0);
+            const vf32 weights3_1 = vf32_load((const void*)(b0 + 3 * depth_step + 16));
+            sum0_1 = vf32_madd_lane(weights3_1, input0, 3, sum0_1);
+            const vf32 weights3_2 = vf32_load((const void*)(b0 + 3 * depth_step + 32));
+            sum0_2 = vf32_madd_lane(weights3_2, input0, 3, sum0_2);
           }
-          for (const size_t end = depth; i < end;) {
-            ahead += 1 * ahead_step;
-            {
-              const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-              const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 16));
-              const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 32));
-              const vf32 input0 = vf32_splat(*(a0 + i));
-              sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-              sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
-              sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
-            }
-            b0 += depth_step;
-            i += 1;
-          }
+          b0 += 192;
+          i += 4;
         }
+        for (const size_t end = limit; i < end;) {
+          ahead += 1 * ahead_step;
+          {
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 16));
+            const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 32));
+            const vf32 input0 = vf32_splat(*(a0 + i));
+            sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+            sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+            sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
+          }
+          b0 += depth_step;
+          i += 1;
+        }
+        const bool ends_row = ++x == work->tap_columns;
+        x = ends_row ? 0 : x;
+        tap_input += steps[ends_row].input;
+        tap_weights += steps[ends_row].weights;
       }
-      const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + work->outputs[0]);
       vf32_store(output0 + 0, sum0_0);
       vf32_store(output0 + 4, sum0_1);
@@ -1359,7 +1385,11 @@ SIMD_TARGET static void tile_1x3(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_2x3(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -1367,94 +1397,92 @@ SIMD_TARGET static void tile_2x3(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 48;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const dot_input* a0 = (const dot_input*)(input + work->inputs[0]);
+      const dot_input* a1 = (const dot_input*)(input + work->inputs[1]);
       vf32 sum0_0 = vf32_zero();
       vf32 sum0_1 = vf32_zero();
       vf32 sum0_2 = vf32_zero();
       vf32 sum1_0 = vf32_zero();
       vf32 sum1_1 = vf32_zero();
       vf32 sum1_2 = vf32_zero();
-      for (size_t y = 0; y < region->tap_rows.count; y++) {
-        for (size_t x = 0; x < work->tap_columns; x++) {
-          const char* tap_input =
-              input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-          const char* tap_weights =
-              weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-          const dot_input* a0 = (const dot_input*)(tap_input + work->inputs[0]);
-          const dot_input* a1 = (const dot_input*)(tap_input + work->inputs[1]);
-          const char* b0 = tap_weights + 0 * region->panel_step;
-          size_t i = 0;
-          for (const size_t end = depth_step == 48 ? size_sub(depth, 3) : 0; i < end;) {
-            simd_prefetch_to_l2(ahead + 0 * ahead_step);
-            simd_prefetch_to_l2(ahead + 2 * ahead_step);
-            ahead += 4 * ahead_step;
-            {
-              const vf32 input0 = vf32_load(a0 + i);
-              const vf32 input1 = vf32_load(a1 + i);
-              const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-              sum0_0 = vf32_madd_lane(weights0_0, input0, 0, sum0_0);
-              sum1_0 = vf32_madd_lane(weights0_0, input1, 0, sum1_0);
-              const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 16));
-              sum0_1 = vf32_madd_lane(weights0_1, input0, 0, sum0_1);
-              sum1_1 = vf32_madd_lane(weights0_1, input1, 0, sum1_1);
-              const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 32));
-              sum0_2 = vf32_madd_lane(weights0_2, input0, 0, sum0_2);
-              sum1_2 = vf32_madd_lane(weights0_2, input1, 0, sum1_2);
-              const vf32 weights1_0 = vf32_load((const void*)(b0 + 1 * depth_step + 0));
-              sum0_0 = vf32_madd_lane(weights1_0, input0, 1, sum0_0);
-              sum1_0 = vf32_madd_lane(weights1_0, input1, 1, sum1_0);
-              const vf32 weights1_1 = vf32_load((const void*)(b0 + 1 * depth_step + 16));
-              sum0_1 = vf32_madd_lane(weights1_1, input0, 1, sum0_1);
-              sum1_1 = vf32_madd_lane(weights1_1, input1, 1, sum1_1);
-              const vf32 weights1_2 = vf32_load((const void*)(b0 + 1 * depth_step + 32));
-              sum0_2 = vf32_madd_lane(weights1_2, input0, 1, sum0_2);
-              sum1_2 = vf32_madd_lane(weights1_2, input1, 1, sum1_2);
-              const vf32 weights2_0 = vf32_load((const void*)(b0 + 2 * depth_step + 0));
-              sum0_0 = vf32_madd_lane(weights2_0, input0, 2, sum0_0);
-              sum1_0 = vf32_madd_lane(weights2_0, input1, 2, sum1_0);
-              const vf32 weights2_1 = vf32_load((const void*)(b0 + 2 * depth_step + 16));
-              sum0_1 = vf32_madd_lane(weights2_1, input0, 2, sum0_1);
-              sum1_1 = vf32_madd_lane(weights2_1, input1, 2, sum1_1);
-              const vf32 weights2_2 = vf32_load((const void*)(b0 + 2 * depth_step + 32));
-              sum0_2 = vf32_madd_lane(weights2_2, input0, 2, sum0_2);
-              sum1_2 = vf32_madd_lane(weights2_2, input1, 2, sum1_2);
-              const vf32 weights3_0 = vf32_load((const void*)(b0 + 3 * depth_step + 0));
-              sum0_0 = vf32_madd_lane(weights3_0, input0, 3, sum0_0);
-              sum1_0 = vf32_madd_lane(weights3_0, input1, 3, sum1_0);
-              const vf32 weights3_1 = vf32_load((const void*)(b0 + 3 * depth_step + 16));
-              sum0_1 = vf32_madd_lane(weights3_1, input0, 3, sum0_1);
-              sum1_1 = vf32_madd_lane(weights3_1, input1, 3, sum1_1);
-              const vf32 weights3_2 = vf32_load((const void*)(b0 + 3 * depth_step + 32));
-              sum0_2 = vf32_madd_lane(weights3_2, input0, 3, sum0_2);
-              sum1_2 = vf32_madd_lane(weights3_2, input1, 3, sum1_2);
-            }
-            b0 += 192;
-            i += 4;
+      const struct quern_tap_step* steps = work->tap_steps;
+      const char* tap_weights = weights;
+      for (size_t left = work->taps, tap_input = 0, x = 0; left != 0; left--) {
+        const char* b0 = tap_weights + 0 * region->panel_step;
+        size_t i = tap_input;
+        const size_t limit = i + depth;
+        for (const size_t end = depth_step == 48 ? size_sub(limit, 3) : 0; i < end;) {
+          simd_prefetch_to_l2(ahead + 0 * ahead_step);
+          simd_prefetch_to_l2(ahead + 2 * ahead_step);
+          ahead += 4 * ahead_step;
+          {
+            const vf32 input0 = vf32_load(a0 + i);
+            const vf32 input1 = vf32_load(a1 + i);
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            sum0_0 = vf32_madd_lane(weights0_0, input0, 0, sum0_0);
+            sum1_0 = vf32_madd_lane(weights0_0, input1, 0, sum1_0);
+            const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 16));
+            sum0_1 = vf32_madd_lane(weights0_1, input0, 0, sum0_1);
+            sum1_1 = vf32_madd_lane(weights0_1, input1, 0, sum1_1);
+            const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 32));
+            sum0_2 = vf32_madd_lane(weights0_2, input0, 0, sum0_2);
+            sum1_2 = vf32_madd_lane(weights0_2, input1, 0, sum1_2);
+            const vf32 weights1_0 = vf32_load((const void*)(b0 + 1 * depth_step + 0));
+            sum0_0 = vf32_madd_lane(weights1_0, input0, 1, sum0_0);
+            sum1_0 = vf32_madd_lane(weights1_0, input1, 1, sum1_0);
+            const vf32 weights1_1 = vf32_load((const void*)(b0 + 1 * depth_step + 16));
+            sum0_1 = vf32_madd_lane(weights1_1, input0, 1, sum0_1);
+            sum1_1 = vf32_madd_lane(weights1_1, input1, 1, sum1_1);
+            const vf32 weights1_2 = vf32_load((const void*)(b0 + 1 * depth_step + 32));
+            sum0_2 = vf32_madd_lane(weights1_2, input0, 1, sum0_2);
+            sum1_2 = vf32_madd_lane(weights1_2, input1, 1, sum1_2);
+            const vf32 weights2_0 = vf32_load((const void*)(b0 + 2 * depth_step + 0));
+            sum0_0 = vf32_madd_lane(weights2_0, input0, 2, sum0_0);
+            sum1_0 = vf32_madd_lane(weights2_0, input1, 2, sum1_0);
+            const vf32 weights2_1 = vf32_load((const void*)(b0 + 2 * depth_step + 16));
+            sum0_1 = vf32_madd_lane(weights2_1, input0, 2, sum0_1);
+            sum1_1 = vf32_madd_lane(weights2_1, input1, 2, sum1_1);
+            const vf32 weights2_2 = vf32_load((const void*)(b0 + 2 * depth_step + 32));
+            sum0_2 = vf32_madd_lane(weights2_2, input0, 2, sum0_2);
+            sum1_2 = vf32_madd_lane(weights2_2, input1, 2, sum1_2);
+            const vf32 weights3_0 = vf32_load((const void*)(b0 + 3 * depth_step + 0));
+            sum0_0 = vf32_madd_lane(weights3_0, input0, 3, sum0_0);
+            sum1_0 = vf32_madd_lane(weights3_0, input1, 3, sum1_0);
+            const vf32 weights3_1 = vf32_load((const void*)(b0 + 3 * depth_step + 16));
+            sum0_1 = vf32_madd_lane(weights3_1, input0, 3, sum0_1);
+            sum1_1 = vf32_madd_lane(weights3_1, input1, 3, sum1_1);
+            const vf32 weights3_2 = vf32_load((const void*)(b0 + 3 * depth_step + 32));
+            sum0_2 = vf32_madd_lane(weights3_2, input0, 3, sum0_2);
+            sum1_2 = vf32_madd_lane(weights3_2, input1, 3, sum1_2);
           }
-          for (const size_t end = depth; i < end;) {
-            ahead += 1 * ahead_step;
-            {
-              const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-              const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 16));
-              const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 32));
-              const vf32 input0 = vf32_splat(*(a0 + i));
-              sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-              sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
-              sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
-              const vf32 input1 = vf32_splat(*(a1 + i));
-              sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-              sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
-              sum1_2 = vf32_madd(input1, weights0_2, sum1_2);
-            }
-            b0 += depth_step;
-            i += 1;
-          }
+          b0 += 192;
+          i += 4;
         }
+        for (const size_t end = limit; i < end;) {
+          ahead += 1 * ahead_step;
+          {
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 16));
+            const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 32));
+            const vf32 input0 = vf32_splat(*(a0 + i));
+            sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+            sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+            sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
+            const vf32 input1 = vf32_splat(*(a1 + i));
+            sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+            sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
+            sum1_2 = vf32_madd(input1, weights0_2, sum1_2);
+          }
+          b0 += depth_step;
+          i += 1;
+        }
+        const bool ends_row = ++x == work->tap_columns;
+        x = ends_row ? 0 : x;
+        tap_input += steps[ends_row].input;
+        tap_weights += steps[ends_row].weights;
       }
-      const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + work->outputs[0]);
       dot_sum* output1 = (dot_sum*)(output + work->outputs[1]);
       vf32_store(output0 + 0, sum0_0);
@@ -1470,7 +1498,11 @@ SIMD_TARGET static void tile_2x3(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_3x3(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -1478,9 +1510,10 @@ SIMD_TARGET static void tile_3x3(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 48;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const dot_input* a0 = (const dot_input*)(input + work->inputs[0]);
+      const dot_input* a1 = (const dot_input*)(input + work->inputs[1]);
+      const dot_input* a2 = (const dot_input*)(input + work->inputs[2]);
       vf32 sum0_0 = vf32_zero();
       vf32 sum0_1 = vf32_zero();
       vf32 sum0_2 = vf32_zero();
@@ -1490,103 +1523,100 @@ SIMD_TARGET static void tile_3x3(const struct quern_tile_work* work) {
       vf32 sum2_0 = vf32_zero();
       vf32 sum2_1 = vf32_zero();
       vf32 sum2_2 = vf32_zero();
-      for (size_t y = 0; y < region->tap_rows.count; y++) {
-        for (size_t x = 0; x < work->tap_columns; x++) {
-          const char* tap_input =
-              input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-          const char* tap_weights =
-              weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-          const dot_input* a0 = (const dot_input*)(tap_input + work->inputs[0]);
-          const dot_input* a1 = (const dot_input*)(tap_input + work->inputs[1]);
-          const dot_input* a2 = (const dot_input*)(tap_input + work->inputs[2]);
-          const char* b0 = tap_weights + 0 * region->panel_step;
-          size_t i = 0;
-          for (const size_t end = depth_step == 48 ? size_sub(depth, 3) : 0; i < end;) {
-            simd_prefetch_to_l2(ahead + 0 * ahead_step);
-            simd_prefetch_to_l2(ahead + 2 * ahead_step);
-            ahead += 4 * ahead_step;
-            {
-              const vf32 input0 = vf32_load(a0 + i);
-              const vf32 input1 = vf32_load(a1 + i);
-              const vf32 input2 = vf32_load(a2 + i);
-              const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-              sum0_0 = vf32_madd_lane(weights0_0, input0, 0, sum0_0);
-              sum1_0 = vf32_madd_lane(weights0_0, input1, 0, sum1_0);
-              sum2_0 = vf32_madd_lane(weights0_0, input2, 0, sum2_0);
-              const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 16));
-              sum0_1 = vf32_madd_lane(weights0_1, input0, 0, sum0_1);
-              sum1_1 = vf32_madd_lane(weights0_1, input1, 0, sum1_1);
-              sum2_1 = vf32_madd_lane(weights0_1, input2, 0, sum2_1);
-              const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 32));
-              sum0_2 = vf32_madd_lane(weights0_2, input0, 0, sum0_2);
-              sum1_2 = vf32_madd_lane(weights0_2, input1, 0, sum1_2);
-              sum2_2 = vf32_madd_lane(weights0_2, input2, 0, sum2_2);
-              const vf32 weights1_0 = vf32_load((const void*)(b0 + 1 * depth_step + 0));
-              sum0_0 = vf32_madd_lane(weights1_0, input0, 1, sum0_0);
-              sum1_0 = vf32_madd_lane(weights1_0, input1, 1, sum1_0);
-              sum2_0 = vf32_madd_lane(weights1_0, input2, 1, sum2_0);
-              const vf32 weights1_1 = vf32_load((const void*)(b0 + 1 * depth_step + 16));
-              sum0_1 = vf32_madd_lane(weights1_1, input0, 1, sum0_1);
-              sum1_1 = vf32_madd_lane(weights1_1, input1, 1, sum1_1);
-              sum2_1 = vf32_madd_lane(weights1_1, input2, 1, sum2_1);
-              const vf32 weights1_2 = vf32_load((const void*)(b0 + 1 * depth_step + 32));
-              sum0_2 = vf32_madd_lane(weights1_2, input0, 1, sum0_2);
-              sum1_2 = vf32_madd_lane(weights1_2, input1, 1, sum1_2);
-              sum2_2 = vf32_madd_lane(weights1_2, input2, 1, sum2_2);
-              const vf32 weights2_0 = vf32_load((const void*)(b0 + 2 * depth_step + 0));
-              sum0_0 = vf32_madd_lane(weights2_0, input0, 2, sum0_0);
-              sum1_0 = vf32_madd_lane(weights2_0, input1, 2, sum1_0);
-              sum2_0 = vf32_madd_lane(weights2_0, input2, 2, sum2_0);
-              const vf32 weights2_1 = vf32_load((const void*)(b0 + 2 * depth_step + 16));
-              sum0_1 = vf32_madd_lane(weights2_1, input0, 2, sum0_1);
-              sum1_1 = vf32_madd_lane(weights2_1, input1, 2, sum1_1);
-              sum2_1 = vf32_madd_lane(weights2_1, input2, 2, sum2_1);
-              const vf32 weights2_2 = vf32_load((const void*)(b0 + 2 * depth_step + 32));
-              sum0_2 = vf32_madd_lane(weights2_2, input0, 2, sum0_2);
-              sum1_2 = vf32_madd_lane(weights2_2, input1, 2, sum1_2);
-              sum2_2 = vf32_madd_lane(weights2_2, input2, 2, sum2_2);
-              const vf32 weights3_0 = vf32_load((const void*)(b0 + 3 * depth_step + 0));
-              sum0_0 = vf32_madd_lane(weights3_0, input0, 3, sum0_0);
-              sum1_0 = vf32_madd_lane(weights3_0, input1, 3, sum1_0);
-              sum2_0 = vf32_madd_lane(weights3_0, input2, 3, sum2_0);
-              const vf32 weights3_1 = vf32_load((const void*)(b0 + 3 * depth_step + 16));
-              sum0_1 = vf32_madd_lane(weights3_1, input0, 3, sum0_1);
-              sum1_1 = vf32_madd_lane(weights3_1, input1, 3, sum1_1);
-              sum2_1 = vf32_madd_lane(weights3_1, input2, 3, sum2_1);
-              const vf32 weights3_2 = vf32_load((const void*)(b0 + 3 * depth_step + 32));
-              sum0_2 = vf32_madd_lane(weights3_2, input0, 3, sum0_2);
-              sum1_2 = vf32_madd_lane(weights3_2, input1, 3, sum1_2);
-              sum2_2 = vf32_madd_lane(weights3_2, input2, 3, sum2_2);
-            }
-            b0 += 192;
-            i += 4;
+      const struct quern_tap_step* steps = work->tap_steps;
+      const char* tap_weights = weights;
+      for (size_t left = work->taps, tap_input = 0, x = 0; left != 0; left--) {
+        const char* b0 = tap_weights + 0 * region->panel_step;
+        size_t i = tap_input;
+        const size_t limit = i + depth;
+        for (const size_t end = depth_step == 48 ? size_sub(limit, 3) : 0; i < end;) {
+          simd_prefetch_to_l2(ahead + 0 * ahead_step);
+          simd_prefetch_to_l2(ahead + 2 * ahead_step);
+          ahead += 4 * ahead_step;
+          {
+            const vf32 input0 = vf32_load(a0 + i);
+            const vf32 input1 = vf32_load(a1 + i);
+            const vf32 input2 = vf32_load(a2 + i);
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            sum0_0 = vf32_madd_lane(weights0_0, input0, 0, sum0_0);
+            sum1_0 = vf32_madd_lane(weights0_0, input1, 0, sum1_0);
+            sum2_0 = vf32_madd_lane(weights0_0, input2, 0, sum2_0);
+            const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 16));
+            sum0_1 = vf32_madd_lane(weights0_1, input0, 0, sum0_1);
+            sum1_1 = vf32_madd_lane(weights0_1, input1, 0, sum1_1);
+            sum2_1 = vf32_madd_lane(weights0_1, input2, 0, sum2_1);
+            const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 32));
+            sum0_2 = vf32_madd_lane(weights0_2, input0, 0, sum0_2);
+            sum1_2 = vf32_madd_lane(weights0_2, input1, 0, sum1_2);
+            sum2_2 = vf32_madd_lane(weights0_2, input2, 0, sum2_2);
+            const vf32 weights1_0 = vf32_load((const void*)(b0 + 1 * depth_step + 0));
+            sum0_0 = vf32_madd_lane(weights1_0, input0, 1, sum0_0);
+            sum1_0 = vf32_madd_lane(weights1_0, input1, 1, sum1_0);
+            sum2_0 = vf32_madd_lane(weights1_0, input2, 1, sum2_0);
+            const vf32 weights1_1 = vf32_load((const void*)(b0 + 1 * depth_step + 16));
+            sum0_1 = vf32_madd_lane(weights1_1, input0, 1, sum0_1);
+            sum1_1 = vf32_madd_lane(weights1_1, input1, 1, sum1_1);
+            sum2_1 = vf32_madd_lane(weights1_1, input2, 1, sum2_1);
+            const vf32 weights1_2 = vf32_load((const void*)(b0 + 1 * depth_step + 32));
+            sum0_2 = vf32_madd_lane(weights1_2, input0, 1, sum0_2);
+            sum1_2 = vf32_madd_lane(weights1_2, input1, 1, sum1_2);
+            sum2_2 = vf32_madd_lane(weights1_2, input2, 1, sum2_2);
+            const vf32 weights2_0 = vf32_load((const void*)(b0 + 2 * depth_step + 0));
+            sum0_0 = vf32_madd_lane(weights2_0, input0, 2, sum0_0);
+            sum1_0 = vf32_madd_lane(weights2_0, input1, 2, sum1_0);
+            sum2_0 = vf32_madd_lane(weights2_0, input2, 2, sum2_0);
+            const vf32 weights2_1 = vf32_load((const void*)(b0 + 2 * depth_step + 16));
+            sum0_1 = vf32_madd_lane(weights2_1, input0, 2, sum0_1);
+            sum1_1 = vf32_madd_lane(weights2_1, input1, 2, sum1_1);
+            sum2_1 = vf32_madd_lane(weights2_1, input2, 2, sum2_1);
+            const vf32 weights2_2 = vf32_load((const void*)(b0 + 2 * depth_step + 32));
+            sum0_2 = vf32_madd_lane(weights2_2, input0, 2, sum0_2);
+            sum1_2 = vf32_madd_lane(weights2_2, input1, 2, sum1_2);
+            sum2_2 = vf32_madd_lane(weights2_2, input2, 2, sum2_2);
+            const vf32 weights3_0 = vf32_load((const void*)(b0 + 3 * depth_step + 0));
+            sum0_0 = vf32_madd_lane(weights3_0, input0, 3, sum0_0);
+            sum1_0 = vf32_madd_lane(weights3_0, input1, 3, sum1_0);
+            sum2_0 = vf32_madd_lane(weights3_0, input2, 3, sum2_0);
+            const vf32 weights3_1 = vf32_load((const void*)(b0 + 3 * depth_step + 16));
+            sum0_1 = vf32_madd_lane(weights3_1, input0, 3, sum0_1);
+            sum1_1 = vf32_madd_lane(weights3_1, input1, 3, sum1_1);
+            sum2_1 = vf32_madd_lane(weights3_1, input2, 3, sum2_1);
+            const vf32 weights3_2 = vf32_load((const void*)(b0 + 3 * depth_step + 32));
+            sum0_2 = vf32_madd_lane(weights3_2, input0, 3, sum0_2);
+            sum1_2 = vf32_madd_lane(weights3_2, input1, 3, sum1_2);
+            sum2_2 = vf32_madd_lane(weights3_2, input2, 3, sum2_2);
           }
-          for (const size_t end = depth; i < end;) {
-            ahead += 1 * ahead_step;
-            {
-              const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-              const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 16));
-              const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 32));
-              const vf32 input0 = vf32_splat(*(a0 + i));
-              sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-              sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
-              sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
-              const vf32 input1 = vf32_splat(*(a1 + i));
-              sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-              sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
-              sum1_2 = vf32_madd(input1, weights0_2, sum1_2);
-              const vf32 input2 = vf32_splat(*(a2 + i));
-              sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
-              sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
-              sum2_2 = vf32_madd(input2, weights0_2, sum2_2);
-            }
-            b0 += depth_step;
-            i += 1;
-          }
+          b0 += 192;
+          i += 4;
         }
+        for (const size_t end = limit; i < end;) {
+          ahead += 1 * ahead_step;
+          {
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 16));
+            const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 32));
+            const vf32 input0 = vf32_splat(*(a0 + i));
+            sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+            sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+            sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
+            const vf32 input1 = vf32_splat(*(a1 + i));
+            sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+            sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
+            sum1_2 = vf32_madd(input1, weights0_2, sum1_2);
+            const vf32 input2 = vf32_splat(*(a2 + i));
+            sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
+            sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
+            sum2_2 = vf32_madd(input2, weights0_2, sum2_2);
+          }
+          b0 += depth_step;
+          i += 1;
+        }
+        const bool ends_row = ++x == work->tap_columns;
+        x = ends_row ? 0 : x;
+        tap_input += steps[ends_row].input;
+        tap_weights += steps[ends_row].weights;
       }
-      const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + work->outputs[0]);
       dot_sum* output1 = (dot_sum*)(output + work->outputs[1]);
       dot_sum* output2 = (dot_sum*)(output + work->outputs[2]);
@@ -1606,7 +1636,11 @@ SIMD_TARGET static void tile_3x3(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_4x3(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -1614,9 +1648,11 @@ SIMD_TARGET static void tile_4x3(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 48;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const dot_input* a0 = (const dot_input*)(input + work->inputs[0]);
+      const dot_input* a1 = (const dot_input*)(input + work->inputs[1]);
+      const dot_input* a2 = (const dot_input*)(input + work->inputs[2]);
+      const dot_input* a3 = (const dot_input*)(input + work->inputs[3]);
       vf32 sum0_0 = vf32_zero();
       vf32 sum0_1 = vf32_zero();
       vf32 sum0_2 = vf32_zero();
@@ -1629,121 +1665,117 @@ SIMD_TARGET static void tile_4x3(const struct quern_tile_work* work) {
       vf32 sum3_0 = vf32_zero();
       vf32 sum3_1 = vf32_zero();
       vf32 sum3_2 = vf32_zero();
-      for (size_t y = 0; y < region->tap_rows.count; y++) {
-        for (size_t x = 0; x < work->tap_columns; x++) {
-          const char* tap_input =
-              input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-          const char* tap_weights =
-              weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-          const dot_input* a0 = (const dot_input*)(tap_input + work->inputs[0]);
-          const dot_input* a1 = (const dot_input*)(tap_input + work->inputs[1]);
-          const dot_input* a2 = (const dot_input*)(tap_input + work->inputs[2]);
-          const dot_input* a3 = (const dot_input*)(tap_input + work->inputs[3]);
-          const char* b0 = tap_weights + 0 * region->panel_step;
-          size_t i = 0;
-          for (const size_t end = depth_step == 48 ? size_sub(depth, 3) : 0; i < end;) {
-            simd_prefetch_to_l2(ahead + 0 * ahead_step);
-            simd_prefetch_to_l2(ahead + 2 * ahead_step);
-            ahead += 4 * ahead_step;
-            {
-              const vf32 input0 = vf32_load(a0 + i);
-              const vf32 input1 = vf32_load(a1 + i);
-              const vf32 input2 = vf32_load(a2 + i);
-              const vf32 input3 = vf32_load(a3 + i);
-              const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-              sum0_0 = vf32_madd_lane(weights0_0, input0, 0, sum0_0);
-              sum1_0 = vf32_madd_lane(weights0_0, input1, 0, sum1_0);
-              sum2_0 = vf32_madd_lane(weights0_0, input2, 0, sum2_0);
-              sum3_0 = vf32_madd_lane(weights0_0, input3, 0, sum3_0);
-              const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 16));
-              sum0_1 = vf32_madd_lane(weights0_1, input0, 0, sum0_1);
-              sum1_1 = vf32_madd_lane(weights0_1, input1, 0, sum1_1);
-              sum2_1 = vf32_madd_lane(weights0_1, input2, 0, sum2_1);
-              sum3_1 = vf32_madd_lane(weights0_1, input3, 0, sum3_1);
-              const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 32));
-              sum0_2 = vf32_madd_lane(weights0_2, input0, 0, sum0_2);
-              sum1_2 = vf32_madd_lane(weights0_2, input1, 0, sum1_2);
-              sum2_2 = vf32_madd_lane(weights0_2, input2, 0, sum2_2);
-              sum3_2 = vf32_madd_lane(weights0_2, input3, 0, sum3_2);
-              const vf32 weights1_0 = vf32_load((const void*)(b0 + 1 * depth_step + 0));
-              sum0_0 = vf32_madd_lane(weights1_0, input0, 1, sum0_0);
-              sum1_0 = vf32_madd_lane(weights1_0, input1, 1, sum1_0);
-              sum2_0 = vf32_madd_lane(weights1_0, input2, 1, sum2_0);
-              sum3_0 = vf32_madd_lane(weights1_0, input3, 1, sum3_0);
-              const vf32 weights1_1 = vf32_load((const void*)(b0 + 1 * depth_step + 16));
-              sum0_1 = vf32_madd_lane(weights1_1, input0, 1, sum0_1);
-              sum1_1 = vf32_madd_lane(weights1_1, input1, 1, sum1_1);
-              sum2_1 = vf32_madd_lane(weights1_1, input2, 1, sum2_1);
-              sum3_1 = vf32_madd_lane(weights1_1, input3, 1, sum3_1);
-              const vf32 weights1_2 = vf32_load((const void*)(b0 + 1 * depth_step + 32));
-              sum0_2 = vf32_madd_lane(weights1_2, input0, 1, sum0_2);
-              sum1_2 = vf32_madd_lane(weights1_2, input1, 1, sum1_2);
-              sum2_2 = vf32_madd_lane(weights1_2, input2, 1, sum2_2);
-              sum3_2 = vf32_madd_lane(weights1_2, input3, 1, sum3_2);
-              const vf32 weights2_0 = vf32_load((const void*)(b0 + 2 * depth_step + 0));
-              sum0_0 = vf32_madd_lane(weights2_0, input0, 2, sum0_0);
-              sum1_0 = vf32_madd_lane(weights2_0, input1, 2, sum1_0);
-              sum2_0 = vf32_madd_lane(weights2_0, input2, 2, sum2_0);
-              sum3_0 = vf32_madd_lane(weights2_0, input3, 2, sum3_0);
-              const vf32 weights2_1 = vf32_load((const void*)(b0 + 2 * depth_step + 16));
-              sum0_1 = vf32_madd_lane(weights2_1, input0, 2, sum0_1);
-              sum1_1 = vf32_madd_lane(weights2_1, input1, 2, sum1_1);
-              sum2_1 = vf32_madd_lane(weights2_1, input2, 2, sum2_1);
-              sum3_1 = vf32_madd_lane(weights2_1, input3, 2, sum3_1);
-              const vf32 weights2_2 = vf32_load((const void*)(b0 + 2 * depth_step + 32));
-              sum0_2 = vf32_madd_lane(weights2_2, input0, 2, sum0_2);
-              sum1_2 = vf32_madd_lane(weights2_2, input1, 2, sum1_2);
-              sum2_2 = vf32_madd_lane(weights2_2, input2, 2, sum2_2);
-              sum3_2 = vf32_madd_lane(weights2_2, input3, 2, sum3_2);
-              const vf32 weights3_0 = vf32_load((const void*)(b0 + 3 * depth_step + 0));
-              sum0_0 = vf32_madd_lane(weights3_0, input0, 3, sum0_0);
-              sum1_0 = vf32_madd_lane(weights3_0, input1, 3, sum1_0);
-              sum2_0 = vf32_madd_lane(weights3_0, input2, 3, sum2_0);
-              sum3_0 = vf32_madd_lane(weights3_0, input3, 3, sum3_0);
-              const vf32 weights3_1 = vf32_load((const void*)(b0 + 3 * depth_step + 16));
-              sum0_1 = vf32_madd_lane(weights3_1, input0, 3, sum0_1);
-              sum1_1 = vf32_madd_lane(weights3_1, input1, 3, sum1_1);
-              sum2_1 = vf32_madd_lane(weights3_1, input2, 3, sum2_1);
-              sum3_1 = vf32_madd_lane(weights3_1, input3, 3, sum3_1);
-              const vf32 weights3_2 = vf32_load((const void*)(b0 + 3 * depth_step + 32));
-              sum0_2 = vf32_madd_lane(weights3_2, input0, 3, sum0_2);
-              sum1_2 = vf32_madd_lane(weights3_2, input1, 3, sum1_2);
-              sum2_2 = vf32_madd_lane(weights3_2, input2, 3, sum2_2);
-              sum3_2 = vf32_madd_lane(weights3_2, input3, 3, sum3_2);
-            }
-            b0 += 192;
-            i += 4;
+      const struct quern_tap_step* steps = work->tap_steps;
+      const char* tap_weights = weights;
+      for (size_t left = work->taps, tap_input = 0, x = 0; left != 0; left--) {
+        const char* b0 = tap_weights + 0 * region->panel_step;
+        size_t i = tap_input;
+        const size_t limit = i + depth;
+        for (const size_t end = depth_step == 48 ? size_sub(limit, 3) : 0; i < end;) {
+          simd_prefetch_to_l2(ahead + 0 * ahead_step);
+          simd_prefetch_to_l2(ahead + 2 * ahead_step);
+          ahead += 4 * ahead_step;
+          {
+            const vf32 input0 = vf32_load(a0 + i);
+            const vf32 input1 = vf32_load(a1 + i);
+            const vf32 input2 = vf32_load(a2 + i);
+            const vf32 input3 = vf32_load(a3 + i);
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            sum0_0 = vf32_madd_lane(weights0_0, input0, 0, sum0_0);
+            sum1_0 = vf32_madd_lane(weights0_0, input1, 0, sum1_0);
+            sum2_0 = vf32_madd_lane(weights0_0, input2, 0, sum2_0);
+            sum3_0 = vf32_madd_lane(weights0_0, input3, 0, sum3_0);
+            const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 16));
+            sum0_1 = vf32_madd_lane(weights0_1, input0, 0, sum0_1);
+            sum1_1 = vf32_madd_lane(weights0_1, input1, 0, sum1_1);
+            sum2_1 = vf32_madd_lane(weights0_1, input2, 0, sum2_1);
+            sum3_1 = vf32_madd_lane(weights0_1, input3, 0, sum3_1);
+            const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 32));
+            sum0_2 = vf32_madd_lane(weights0_2, input0, 0, sum0_2);
+            sum1_2 = vf32_madd_lane(weights0_2, input1, 0, sum1_2);
+            sum2_2 = vf32_madd_lane(weights0_2, input2, 0, sum2_2);
+            sum3_2 = vf32_madd_lane(weights0_2, input3, 0, sum3_2);
+            const vf32 weights1_0 = vf32_load((const void*)(b0 + 1 * depth_step + 0));
+            sum0_0 = vf32_madd_lane(weights1_0, input0, 1, sum0_0);
+            sum1_0 = vf32_madd_lane(weights1_0, input1, 1, sum1_0);
+            sum2_0 = vf32_madd_lane(weights1_0, input2, 1, sum2_0);
+            sum3_0 = vf32_madd_lane(weights1_0, input3, 1, sum3_0);
+            const vf32 weights1_1 = vf32_load((const void*)(b0 + 1 * depth_step + 16));
+            sum0_1 = vf32_madd_lane(weights1_1, input0, 1, sum0_1);
+            sum1_1 = vf32_madd_lane(weights1_1, input1, 1, sum1_1);
+            sum2_1 = vf32_madd_lane(weights1_1, input2, 1, sum2_1);
+            sum3_1 = vf32_madd_lane(weights1_1, input3, 1, sum3_1);
+            const vf32 weights1_2 = vf32_load((const void*)(b0 + 1 * depth_step + 32));
+            sum0_2 = vf32_madd_lane(weights1_2, input0, 1, sum0_2);
+            sum1_2 = vf32_madd_lane(weights1_2, input1, 1, sum1_2);
+            sum2_2 = vf32_madd_lane(weights1_2, input2, 1, sum2_2);
+            sum3_2 = vf32_madd_lane(weights1_2, input3, 1, sum3_2);
+            const vf32 weights2_0 = vf32_load((const void*)(b0 + 2 * depth_step + 0));
+            sum0_0 = vf32_madd_lane(weights2_0, input0, 2, sum0_0);
+            sum1_0 = vf32_madd_lane(weights2_0, input1, 2, sum1_0);
+            sum2_0 = vf32_madd_lane(weights2_0, input2, 2, sum2_0);
+            sum3_0 = vf32_madd_lane(weights2_0, input3, 2, sum3_0);
+            const vf32 weights2_1 = vf32_load((const void*)(b0 + 2 * depth_step + 16));
+            sum0_1 = vf32_madd_lane(weights2_1, input0, 2, sum0_1);
+            sum1_1 = vf32_madd_lane(weights2_1, input1, 2, sum1_1);
+            sum2_1 = vf32_madd_lane(weights2_1, input2, 2, sum2_1);
+            sum3_1 = vf32_madd_lane(weights2_1, input3, 2, sum3_1);
+            const vf32 weights2_2 = vf32_load((const void*)(b0 + 2 * depth_step + 32));
+            sum0_2 = vf32_madd_lane(weights2_2, input0, 2, sum0_2);
+            sum1_2 = vf32_madd_lane(weights2_2, input1, 2, sum1_2);
+            sum2_2 = vf32_madd_lane(weights2_2, input2, 2, sum2_2);
+            sum3_2 = vf32_madd_lane(weights2_2, input3, 2, sum3_2);
+            const vf32 weights3_0 = vf32_load((const void*)(b0 + 3 * depth_step + 0));
+            sum0_0 = vf32_madd_lane(weights3_0, input0, 3, sum0_0);
+            sum1_0 = vf32_madd_lane(weights3_0, input1, 3, sum1_0);
+            sum2_0 = vf32_madd_lane(weights3_0, input2, 3, sum2_0);
+            sum3_0 = vf32_madd_lane(weights3_0, input3, 3, sum3_0);
+            const vf32 weights3_1 = vf32_load((const void*)(b0 + 3 * depth_step + 16));
+            sum0_1 = vf32_madd_lane(weights3_1, input0, 3, sum0_1);
+            sum1_1 = vf32_madd_lane(weights3_1, input1, 3, sum1_1);
+            sum2_1 = vf32_madd_lane(weights3_1, input2, 3, sum2_1);
+            sum3_1 = vf32_madd_lane(weights3_1, input3, 3, sum3_1);
+            const vf32 weights3_2 = vf32_load((const void*)(b0 + 3 * depth_step + 32));
+            sum0_2 = vf32_madd_lane(weights3_2, input0, 3, sum0_2);
+            sum1_2 = vf32_madd_lane(weights3_2, input1, 3, sum1_2);
+            sum2_2 = vf32_madd_lane(weights3_2, input2, 3, sum2_2);
+            sum3_2 = vf32_madd_lane(weights3_2, input3, 3, sum3_2);
           }
-          for (const size_t end = depth; i < end;) {
-            ahead += 1 * ahead_step;
-            {
-              const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-              const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 16));
-              const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 32));
-              const vf32 input0 = vf32_splat(*(a0 + i));
-              sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-              sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
-              sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
-              const vf32 input1 = vf32_splat(*(a1 + i));
-              sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-              sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
-              sum1_2 = vf32_madd(input1, weights0_2, sum1_2);
-              const vf32 input2 = vf32_splat(*(a2 + i));
-              sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
-              sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
-              sum2_2 = vf32_madd(input2, weights0_2, sum2_2);
-              const vf32 input3 = vf32_splat(*(a3 + i));
-              sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
-              sum3_1 = vf32_madd(input3, weights0_1, sum3_1);
-              sum3_2 = vf32_madd(input3, weights0_2, sum3_2);
-            }
-            b0 += depth_step;
-            i += 1;
-          }
+          b0 += 192;
+          i += 4;
         }
+        for (const size_t end = limit; i < end;) {
+          ahead += 1 * ahead_step;
+          {
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 16));
+            const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 32));
+            const vf32 input0 = vf32_splat(*(a0 + i));
+            sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+            sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+            sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
+            const vf32 input1 = vf32_splat(*(a1 + i));
+            sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+            sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
+            sum1_2 = vf32_madd(input1, weights0_2, sum1_2);
+            const vf32 input2 = vf32_splat(*(a2 + i));
+            sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
+            sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
+            sum2_2 = vf32_madd(input2, weights0_2, sum2_2);
+            const vf32 input3 = vf32_splat(*(a3 + i));
+            sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
+            sum3_1 = vf32_madd(input3, weights0_1, sum3_1);
+            sum3_2 = vf32_madd(input3, weights0_2, sum3_2);
+          }
+          b0 += depth_step;
+          i += 1;
+        }
+        const bool ends_row = ++x == work->tap_columns;
+        x = ends_row ? 0 : x;
+        tap_input += steps[ends_row].input;
+        tap_weights += steps[ends_row].weights;
       }
-      const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + work->outputs[0]);
       dot_sum* output1 = (dot_sum*)(output + work->outputs[1]);
       dot_sum* output2 = (dot_sum*)(output + work->outputs[2]);
@@ -1767,7 +1799,11 @@ SIMD_TARGET static void tile_4x3(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_5x3(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -1775,9 +1811,12 @@ SIMD_TARGET static void tile_5x3(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 48;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const dot_input* a0 = (const dot_input*)(input + work->inputs[0]);
+      const dot_input* a1 = (const dot_input*)(input + work->inputs[1]);
+      const dot_input* a2 = (const dot_input*)(input + work->inputs[2]);
+      const dot_input* a3 = (const dot_input*)(input + work->inputs[3]);
+      const dot_input* a4 = (const dot_input*)(input + work->inputs[4]);
       vf32 sum0_0 = vf32_zero();
       vf32 sum0_1 = vf32_zero();
       vf32 sum0_2 = vf32_zero();
@@ -1793,136 +1832,132 @@ SIMD_TARGET static void tile_5x3(const struct quern_tile_work* work) {
       vf32 sum4_0 = vf32_zero();
       vf32 sum4_1 = vf32_zero();
       vf32 sum4_2 = vf32_zero();
-      for (size_t y = 0; y < region->tap_rows.count; y++) {
-        for (size_t x = 0; x < work->tap_columns; x++) {
-          const char* tap_input =
-              input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-          const char* tap_weights =
-              weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-          const dot_input* a0 = (const dot_input*)(tap_input + work->inputs[0]);
-          const dot_input* a1 = (const dot_input*)(tap_input + work->inputs[1]);
-          const dot_input* a2 = (const dot_input*)(tap_input + work->inputs[2]);
-          const dot_input* a3 = (const dot_input*)(tap_input + work->inputs[3]);
-          const dot_input* a4 = (const dot_input*)(tap_input + work->inputs[4]);
-          const char* b0 = tap_weights + 0 * region->panel_step;
-          size_t i = 0;
-          for (const size_t end = depth_step == 48 ? size_sub(depth, 3) : 0; i < end;) {
-            simd_prefetch_to_l2(ahead + 0 * ahead_step);
-            simd_prefetch_to_l2(ahead + 2 * ahead_step);
-            ahead += 4 * ahead_step;
-            {
-              const vf32 input0 = vf32_load(a0 + i);
-              const vf32 input1 = vf32_load(a1 + i);
-              const vf32 input2 = vf32_load(a2 + i);
-              const vf32 input3 = vf32_load(a3 + i);
-              const vf32 input4 = vf32_load(a4 + i);
-              const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-              sum0_0 = vf32_madd_lane(weights0_0, input0, 0, sum0_0);
-              sum1_0 = vf32_madd_lane(weights0_0, input1, 0, sum1_0);
-              sum2_0 = vf32_madd_lane(weights0_0, input2, 0, sum2_0);
-              sum3_0 = vf32_madd_lane(weights0_0, input3, 0, sum3_0);
-              sum4_0 = vf32_madd_lane(weights0_0, input4, 0, sum4_0);
-              const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 16));
-              sum0_1 = vf32_madd_lane(weights0_1, input0, 0, sum0_1);
-              sum1_1 = vf32_madd_lane(weights0_1, input1, 0, sum1_1);
-              sum2_1 = vf32_madd_lane(weights0_1, input2, 0, sum2_1);
-              sum3_1 = vf32_madd_lane(weights0_1, input3, 0, sum3_1);
-              sum4_1 = vf32_madd_lane(weights0_1, input4, 0, sum4_1);
-              const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 32));
-              sum0_2 = vf32_madd_lane(weights0_2, input0, 0, sum0_2);
-              sum1_2 = vf32_madd_lane(weights0_2, input1, 0, sum1_2);
-              sum2_2 = vf32_madd_lane(weights0_2, input2, 0, sum2_2);
-              sum3_2 = vf32_madd_lane(weights0_2, input3, 0, sum3_2);
-              sum4_2 = vf32_madd_lane(weights0_2, input4, 0, sum4_2);
-              const vf32 weights1_0 = vf32_load((const void*)(b0 + 1 * depth_step + 0));
-              sum0_0 = vf32_madd_lane(weights1_0, input0, 1, sum0_0);
-              sum1_0 = vf32_madd_lane(weights1_0, input1, 1, sum1_0);
-              sum2_0 = vf32_madd_lane(weights1_0, input2, 1, sum2_0);
-              sum3_0 = vf32_madd_lane(weights1_0, input3, 1, sum3_0);
-              sum4_0 = vf32_madd_lane(weights1_0, input4, 1, sum4_0);
-              const vf32 weights1_1 = vf32_load((const void*)(b0 + 1 * depth_step + 16));
-              sum0_1 = vf32_madd_lane(weights1_1, input0, 1, sum0_1);
-              sum1_1 = vf32_madd_lane(weights1_1, input1, 1, sum1_1);
-              sum2_1 = vf32_madd_lane(weights1_1, input2, 1, sum2_1);
-              sum3_1 = vf32_madd_lane(weights1_1, input3, 1, sum3_1);
-              sum4_1 = vf32_madd_lane(weights1_1, input4, 1, sum4_1);
-              const vf32 weights1_2 = vf32_load((const void*)(b0 + 1 * depth_step + 32));
-              sum0_2 = vf32_madd_lane(weights1_2, input0, 1, sum0_2);
-              sum1_2 = vf32_madd_lane(weights1_2, input1, 1, sum1_2);
-              sum2_2 = vf32_madd_lane(weights1_2, input2, 1, sum2_2);
-              sum3_2 = vf32_madd_lane(weights1_2, input3, 1, sum3_2);
-              sum4_2 = vf32_madd_lane(weights1_2, input4, 1, sum4_2);
-              const vf32 weights2_0 = vf32_load((const void*)(b0 + 2 * depth_step + 0));
-              sum0_0 = vf32_madd_lane(weights2_0, input0, 2, sum0_0);
-              sum1_0 = vf32_madd_lane(weights2_0, input1, 2, sum1_0);
-              sum2_0 = vf32_madd_lane(weights2_0, input2, 2, sum2_0);
-              sum3_0 = vf32_madd_lane(weights2_0, input3, 2, sum3_0);
-              sum4_0 = vf32_madd_lane(weights2_0, input4, 2, sum4_0);
-              const vf32 weights2_1 = vf32_load((const void*)(b0 + 2 * depth_step + 16));
-              sum0_1 = vf32_madd_lane(weights2_1, input0, 2, sum0_1);
-              sum1_1 = vf32_madd_lane(weights2_1, input1, 2, sum1_1);
-              sum2_1 = vf32_madd_lane(weights2_1, input2, 2, sum2_1);
-              sum3_1 = vf32_madd_lane(weights2_1, input3, 2, sum3_1);
-              sum4_1 = vf32_madd_lane(weights2_1, input4, 2, sum4_1);
-              const vf32 weights2_2 = vf32_load((const void*)(b0 + 2 * depth_step + 32));
-              sum0_2 = vf32_madd_lane(weights2_2, input0, 2, sum0_2);
-              sum1_2 = vf32_madd_lane(weights2_2, input1, 2, sum1_2);
-              sum2_2 = vf32_madd_lane(weights2_2, input2, 2, sum2_2);
-              sum3_2 = vf32_madd_lane(weights2_2, input3, 2, sum3_2);
-              sum4_2 = vf32_madd_lane(weights2_2, input4, 2, sum4_2);
-              const vf32 weights3_0 = vf32_load((const void*)(b0 + 3 * depth_step + 0));
-              sum0_0 = vf32_madd_lane(weights3_0, input0, 3, sum0_0);
-              sum1_0 = vf32_madd_lane(weights3_0, input1, 3, sum1_0);
-              sum2_0 = vf32_madd_lane(weights3_0, input2, 3, sum2_0);
-              sum3_0 = vf32_madd_lane(weights3_0, input3, 3, sum3_0);
-              sum4_0 = vf32_madd_lane(weights3_0, input4, 3, sum4_0);
-              const vf32 weights3_1 = vf32_load((const void*)(b0 + 3 * depth_step + 16));
-              sum0_1 = vf32_madd_lane(weights3_1, input0, 3, sum0_1);
-              sum1_1 = vf32_madd_lane(weights3_1, input1, 3, sum1_1);
-              sum2_1 = vf32_madd_lane(weights3_1, input2, 3, sum2_1);
-              sum3_1 = vf32_madd_lane(weights3_1, input3, 3, sum3_1);
-              sum4_1 = vf32_madd_lane(weights3_1, input4, 3, sum4_1);
-              const vf32 weights3_2 = vf32_load((const void*)(b0 + 3 * depth_step + 32));
-              sum0_2 = vf32_madd_lane(weights3_2, input0, 3, sum0_2);
-              sum1_2 = vf32_madd_lane(weights3_2, input1, 3, sum1_2);
-              sum2_2 = vf32_madd_lane(weights3_2, input2, 3, sum2_2);
-              sum3_2 = vf32_madd_lane(weights3_2, input3, 3, sum3_2);
-              sum4_2 = vf32_madd_lane(weights3_2, input4, 3, sum4_2);
-            }
-            b0 += 192;
-            i += 4;
+      const struct quern_tap_step* steps = work->tap_steps;
+      const char* tap_weights = weights;
+      for (size_t left = work->taps, tap_input = 0, x = 0; left != 0; left--) {
+        const char* b0 = tap_weights + 0 * region->panel_step;
+        size_t i = tap_input;
+        const size_t limit = i + depth;
+        for (const size_t end = depth_step == 48 ? size_sub(limit, 3) : 0; i < end;) {
+          simd_prefetch_to_l2(ahead + 0 * ahead_step);
+          simd_prefetch_to_l2(ahead + 2 * ahead_step);
+          ahead += 4 * ahead_step;
+          {
+            const vf32 input0 = vf32_load(a0 + i);
+            const vf32 input1 = vf32_load(a1 + i);
+            const vf32 input2 = vf32_load(a2 + i);
+            const vf32 input3 = vf32_load(a3 + i);
+            const vf32 input4 = vf32_load(a4 + i);
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            sum0_0 = vf32_madd_lane(weights0_0, input0, 0, sum0_0);
+            sum1_0 = vf32_madd_lane(weights0_0, input1, 0, sum1_0);
+            sum2_0 = vf32_madd_lane(weights0_0, input2, 0, sum2_0);
+            sum3_0 = vf32_madd_lane(weights0_0, input3, 0, sum3_0);
+            sum4_0 = vf32_madd_lane(weights0_0, input4, 0, sum4_0);
+            const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 16));
+            sum0_1 = vf32_madd_lane(weights0_1, input0, 0, sum0_1);
+            sum1_1 = vf32_madd_lane(weights0_1, input1, 0, sum1_1);
+            sum2_1 = vf32_madd_lane(weights0_1, input2, 0, sum2_1);
+            sum3_1 = vf32_madd_lane(weights0_1, input3, 0, sum3_1);
+            sum4_1 = vf32_madd_lane(weights0_1, input4, 0, sum4_1);
+            const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 32));
+            sum0_2 = vf32_madd_lane(weights0_2, input0, 0, sum0_2);
+            sum1_2 = vf32_madd_lane(weights0_2, input1, 0, sum1_2);
+            sum2_2 = vf32_madd_lane(weights0_2, input2, 0, sum2_2);
+            sum3_2 = vf32_madd_lane(weights0_2, input3, 0, sum3_2);
+            sum4_2 = vf32_madd_lane(weights0_2, input4, 0, sum4_2);
+            const vf32 weights1_0 = vf32_load((const void*)(b0 + 1 * depth_step + 0));
+            sum0_0 = vf32_madd_lane(weights1_0, input0, 1, sum0_0);
+            sum1_0 = vf32_madd_lane(weights1_0, input1, 1, sum1_0);
+            sum2_0 = vf32_madd_lane(weights1_0, input2, 1, sum2_0);
+            sum3_0 = vf32_madd_lane(weights1_0, input3, 1, sum3_0);
+            sum4_0 = vf32_madd_lane(weights1_0, input4, 1, sum4_0);
+            const vf32 weights1_1 = vf32_load((const void*)(b0 + 1 * depth_step + 16));
+            sum0_1 = vf32_madd_lane(weights1_1, input0, 1, sum0_1);
+            sum1_1 = vf32_madd_lane(weights1_1, input1, 1, sum1_1);
+            sum2_1 = vf32_madd_lane(weights1_1, input2, 1, sum2_1);
+            sum3_1 = vf32_madd_lane(weights1_1, input3, 1, sum3_1);
+            sum4_1 = vf32_madd_lane(weights1_1, input4, 1, sum4_1);
+            const vf32 weights1_2 = vf32_load((const void*)(b0 + 1 * depth_step + 32));
+            sum0_2 = vf32_madd_lane(weights1_2, input0, 1, sum0_2);
+            sum1_2 = vf32_madd_lane(weights1_2, input1, 1, sum1_2);
+            sum2_2 = vf32_madd_lane(weights1_2, input2, 1, sum2_2);
+            sum3_2 = vf32_madd_lane(weights1_2, input3, 1, sum3_2);
+            sum4_2 = vf32_madd_lane(weights1_2, input4, 1, sum4_2);
+            const vf32 weights2_0 = vf32_load((const void*)(b0 + 2 * depth_step + 0));
+            sum0_0 = vf32_madd_lane(weights2_0, input0, 2, sum0_0);
+            sum1_0 = vf32_madd_lane(weights2_0, input1, 2, sum1_0);
+            sum2_0 = vf32_madd_lane(weights2_0, input2, 2, sum2_0);
+            sum3_0 = vf32_madd_lane(weights2_0, input3, 2, sum3_0);
+            sum4_0 = vf32_madd_lane(weights2_0, input4, 2, sum4_0);
+            const vf32 weights2_1 = vf32_load((const void*)(b0 + 2 * depth_step + 16));
+            sum0_1 = vf32_madd_lane(weights2_1, input0, 2, sum0_1);
+            sum1_1 = vf32_madd_lane(weights2_1, input1, 2, sum1_1);
+            sum2_1 = vf32_madd_lane(weights2_1, input2, 2, sum2_1);
+            sum3_1 = vf32_madd_lane(weights2_1, input3, 2, sum3_1);
+            sum4_1 = vf32_madd_lane(weights2_1, input4, 2, sum4_1);
+            const vf32 weights2_2 = vf32_load((const void*)(b0 + 2 * depth_step + 32));
+            sum0_2 = vf32_madd_lane(weights2_2, input0, 2, sum0_2);
+            sum1_2 = vf32_madd_lane(weights2_2, input1, 2, sum1_2);
+            sum2_2 = vf32_madd_lane(weights2_2, input2, 2, sum2_2);
+            sum3_2 = vf32_madd_lane(weights2_2, input3, 2, sum3_2);
+            sum4_2 = vf32_madd_lane(weights2_2, input4, 2, sum4_2);
+            const vf32 weights3_0 = vf32_load((const void*)(b0 + 3 * depth_step + 0));
+            sum0_0 = vf32_madd_lane(weights3_0, input0, 3, sum0_0);
+            sum1_0 = vf32_madd_lane(weights3_0, input1, 3, sum1_0);
+            sum2_0 = vf32_madd_lane(weights3_0, input2, 3, sum2_0);
+            sum3_0 = vf32_madd_lane(weights3_0, input3, 3, sum3_0);
+            sum4_0 = vf32_madd_lane(weights3_0, input4, 3, sum4_0);
+            const vf32 weights3_1 = vf32_load((const void*)(b0 + 3 * depth_step + 16));
+            sum0_1 = vf32_madd_lane(weights3_1, input0, 3, sum0_1);
+            sum1_1 = vf32_madd_lane(weights3_1, input1, 3, sum1_1);
+            sum2_1 = vf32_madd_lane(weights3_1, input2, 3, sum2_1);
+            sum3_1 = vf32_madd_lane(weights3_1, input3, 3, sum3_1);
+            sum4_1 = vf32_madd_lane(weights3_1, input4, 3, sum4_1);
+            const vf32 weights3_2 = vf32_load((const void*)(b0 + 3 * depth_step + 32));
+            sum0_2 = vf32_madd_lane(weights3_2, input0, 3, sum0_2);
+            sum1_2 = vf32_madd_lane(weights3_2, input1, 3, sum1_2);
+            sum2_2 = vf32_madd_lane(weights3_2, input2, 3, sum2_2);
+            sum3_2 = vf32_madd_lane(weights3_2, input3, 3, sum3_2);
+            sum4_2 = vf32_madd_lane(weights3_2, input4, 3, sum4_2);
           }
-          for (const size_t end = depth; i < end;) {
-            ahead += 1 * ahead_step;
-            {
-              const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-              const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 16));
-              const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 32));
-              const vf32 input0 = vf32_splat(*(a0 + i));
-              sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-              sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
-              sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
-              const vf32 input1 = vf32_splat(*(a1 + i));
-              sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-              sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
-              sum1_2 = vf32_madd(input1, weights0_2, sum1_2);
-              const vf32 input2 = vf32_splat(*(a2 + i));
-              sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
-              sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
-              sum2_2 = vf32_madd(input2, weights0_2, sum2_2);
-              const vf32 input3 = vf32_splat(*(a3 + i));
-              sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
-              sum3_1 = vf32_madd(input3, weights0_1, sum3_1);
-              sum3_2 = vf32_madd(input3, weights0_2, sum3_2);
-              const vf32 input4 = vf32_splat(*(a4 + i));
-              sum4_0 = vf32_madd(input4, weights0_0, sum4_0);
-              sum4_1 = vf32_madd(input4, weights0_1, sum4_1);
-              sum4_2 = vf32_madd(input4, weights0_2, sum4_2);
-            }
-            b0 += depth_step;
-            i += 1;
-          }
+          b0 += 192;
+          i += 4;
         }
+        for (const size_t end = limit; i < end;) {
+          ahead += 1 * ahead_step;
+          {
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 16));
+            const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 32));
+            const vf32 input0 = vf32_splat(*(a0 + i));
+            sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+            sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+            sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
+            const vf32 input1 = vf32_splat(*(a1 + i));
+            sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+            sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
+            sum1_2 = vf32_madd(input1, weights0_2, sum1_2);
+            const vf32 input2 = vf32_splat(*(a2 + i));
+            sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
+            sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
+            sum2_2 = vf32_madd(input2, weights0_2, sum2_2);
+            const vf32 input3 = vf32_splat(*(a3 + i));
+            sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
+            sum3_1 = vf32_madd(input3, weights0_1, sum3_1);
+            sum3_2 = vf32_madd(input3, weights0_2, sum3_2);
+            const vf32 input4 = vf32_splat(*(a4 + i));
+            sum4_0 = vf32_madd(input4, weights0_0, sum4_0);
+            sum4_1 = vf32_madd(input4, weights0_1, sum4_1);
+            sum4_2 = vf32_madd(input4, weights0_2, sum4_2);
+          }
+          b0 += depth_step;
+          i += 1;
+        }
+        const bool ends_row = ++x == work->tap_columns;
+        x = ends_row ? 0 : x;
+        tap_input += steps[ends_row].input;
+        tap_weights += steps[ends_row].weights;
       }
       if (work->finishes) {
         const struct quern_epilogue* epilogue = &region->epilogue;
@@ -2008,8 +2043,7 @@ SIMD_TARGET static void tile_5x3(const struct quern_tile_work* work) {
           sum4_2 = vf32_min(bound, sum4_2);
         }
       }
-      const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + work->outputs[0]);
       dot_sum* output1 = (dot_sum*)(output + work->outputs[1]);
       dot_sum* output2 = (dot_sum*)(output + work->outputs[2]);
@@ -2037,7 +2071,11 @@ SIMD_TARGET static void tile_5x3(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_1x4(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -2045,84 +2083,82 @@ SIMD_TARGET static void tile_1x4(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 64;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const dot_input* a0 = (const dot_input*)(input + work->inputs[0]);
       vf32 sum0_0 = vf32_zero();
       vf32 sum0_1 = vf32_zero();
       vf32 sum0_2 = vf32_zero();
       vf32 sum0_3 = vf32_zero();
-      for (size_t y = 0; y < region->tap_rows.count; y++) {
-        for (size_t x = 0; x < work->tap_columns; x++) {
-          const char* tap_input =
-              input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-          const char* tap_weights =
-              weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-          const dot_input* a0 = (const dot_input*)(tap_input + work->inputs[0]);
-          const char* b0 = tap_weights + 0 * region->panel_step;
-          size_t i = 0;
-          for (const size_t end = depth_step == 64 ? size_sub(depth, 3) : 0; i < end;) {
-            simd_prefetch_to_l2(ahead + 0 * ahead_step);
-            simd_prefetch_to_l2(ahead + 2 * ahead_step);
-            ahead += 4 * ahead_step;
-            {
-              const vf32 input0 = vf32_load(a0 + i);
-              const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-              sum0_0 = vf32_madd_lane(weights0_0, input0, 0, sum0_0);
-              const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 16));
-              sum0_1 = vf32_madd_lane(weights0_1, input0, 0, sum0_1);
-              const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 32));
-              sum0_2 = vf32_madd_lane(weights0_2, input0, 0, sum0_2);
-              const vf32 weights0_3 = vf32_load((const void*)(b0 + 0 * depth_step + 48));
-              sum0_3 = vf32_madd_lane(weights0_3, input0, 0, sum0_3);
-              const vf32 weights1_0 = vf32_load((const void*)(b0 + 1 * depth_step + 0));
-              sum0_0 = vf32_madd_lane(weights1_0, input0, 1, sum0_0);
-              const vf32 weights1_1 = vf32_load((const void*)(b0 + 1 * depth_step + 16));
-              sum0_1 = vf32_madd_lane(weights1_1, input0, 1, sum0_1);
-              const vf32 weights1_2 = vf32_load((const void*)(b0 + 1 * depth_step + 32));
-              sum0_2 = vf32_madd_lane(weights1_2, input0, 1, sum0_2);
-              const vf32 weights1_3 = vf32_load((const void*)(b0 + 1 * depth_step + 48));
-              sum0_3 = vf32_madd_lane(weights1_3, input0, 1, sum0_3);
-              const vf32 weights2_0 = vf32_load((const void*)(b0 + 2 * depth_step + 0));
-              sum0_0 = vf32_madd_lane(weights2_0, input0, 2, sum0_0);
-              const vf32 weights2_1 = vf32_load((const void*)(b0 + 2 * depth_step + 16));
-              sum0_1 = vf32_madd_lane(weights2_1, input0, 2, sum0_1);
-              const vf32 weights2_2 = vf32_load((const void*)(b0 + 2 * depth_step + 32));
-              sum0_2 = vf32_madd_lane(weights2_2, input0, 2, sum0_2);
-              const vf32 weights2_3 = vf32_load((const void*)(b0 + 2 * depth_step + 48));
-              sum0_3 = vf32_madd_lane(weights2_3, input0, 2, sum0_3);
-              const vf32 weights3_0 = vf32_load((const void*)(b0 + 3 * depth_step + 0));
-              sum0_0 = vf32_madd_lane(weights3_0, input0, 3, sum0_0);
-              const vf32 weights3_1 = vf32_load((const void*)(b0 + 3 * depth_step + 16));
-              sum0_1 = vf32_madd_lane(weights3_1, input0, 3, sum0_1);
-              const vf32 weights3_2 = vf32_load((const void*)(b0 + 3 * depth_step + 32));
-              sum0_2 = vf32_madd_lane(weights3_2, input0, 3, sum0_2);
-              const vf32 weights3_3 = vf32_load((const void*)(b0 + 3 * depth_step + 48));
-              sum0_3 = vf32_madd_lane(weights3_3, input0, 3, sum0_3);
-            }
-            b0 += 256;
-            i += 4;
+      const struct quern_tap_step* steps = work->tap_steps;
+      const char* tap_weights = weights;
+      for (size_t left = work->taps, tap_input = 0, x = 0; left != 0; left--) {
+        const char* b0 = tap_weights + 0 * region->panel_step;
+        size_t i = tap_input;
+        const size_t limit = i + depth;
+        for (const size_t end = depth_step == 64 ? size_sub(limit, 3) : 0; i < end;) {
+          simd_prefetch_to_l2(ahead + 0 * ahead_step);
+          simd_prefetch_to_l2(ahead + 2 * ahead_step);
+          ahead += 4 * ahead_step;
+          {
+            const vf32 input0 = vf32_load(a0 + i);
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            sum0_0 = vf32_madd_lane(weights0_0, input0, 0, sum0_0);
+            const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 16));
+            sum0_1 = vf32_madd_lane(weights0_1, input0, 0, sum0_1);
+            const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 32));
+            sum0_2 = vf32_madd_lane(weights0_2, input0, 0, sum0_2);
+            const vf32 weights0_3 = vf32_load((const void*)(b0 + 0 * depth_step + 48));
+            sum0_3 = vf32_madd_lane(weights0_3, input0, 0, sum0_3);
+            const vf32 weights1_0 = vf32_load((const void*)(b0 + 1 * depth_step + 0));
+            sum0_0 = vf32_madd_lane(weights1_0, input0, 1, sum0_0);
+            const vf32 weights1_1 = vf32_load((const void*)(b0 + 1 * depth_step + 16));
+            sum0_1 = vf32_madd_lane(weights1_1, input0, 1, sum0_1);
+            const vf32 weights1_2 = vf32_load((const void*)(b0 + 1 * depth_step + 32));
+            sum0_2 = vf32_madd_lane(weights1_2, input0, 1, sum0_2);
+            const vf32 weights1_3 = vf32_load((const void*)(b0 + 1 * depth_step + 48));
+            sum0_3 = vf32_madd_lane(weights1_3, input0, 1, sum0_3);
+            const vf32 weights2_0 = vf32_load((const void*)(b0 + 2 * depth_step + 0));
+            sum0_0 = vf32_madd_lane(weights2_0, input0, 2, sum0_0);
+            const vf32 weights2_1 = vf32_load((const void*)(b0 + 2 * depth_step + 16));
+            sum0_1 = vf32_madd_lane(weights2_1, input0, 2, sum0_1);
+            const vf32 weights2_2 = vf32_load((const void*)(b0 + 2 * depth_step + 32));
+            sum0_2 = vf32_madd_lane(weights2_2, input0, 2, sum0_2);
+            const vf32 weights2_3 = vf32_load((const void*)(b0 + 2 * depth_step + 48));
+            sum0_3 = vf32_madd_lane(weights2_3, input0, 2, sum0_3);
+            const vf32 weights3_0 = vf32_load((const void*)(b0 + 3 * depth_step + 0));
+            sum0_0 = vf32_madd_lane(weights3_0, input0, 3, sum0_0);
+            const vf32 weights3_1 = vf32_load((const void*)(b0 + 3 * depth_step + 16));
+            sum0_1 = vf32_madd_lane(weights3_1, input0, 3, sum0_1);
+            const vf32 weights3_2 = vf32_load((const void*)(b0 + 3 * depth_step + 32));
+            sum0_2 = vf32_madd_lane(weights3_2, input0, 3, sum0_2);
+            const vf32 weights3_3 = vf32_load((const void*)(b0 + 3 * depth_step + 48));
+            sum0_3 = vf32_madd_lane(weights3_3, input0, 3, sum0_3);
           }
-          for (const size_t end = depth; i < end;) {
-            ahead += 1 * ahead_step;
-            {
-              const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-              const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 16));
-              const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 32));
-              const vf32 weights0_3 = vf32_load((const void*)(b0 + 0 * depth_step + 48));
-              const vf32 input0 = vf32_splat(*(a0 + i));
-              sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-              sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
-              sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
-              sum0_3 = vf32_madd(input0, weights0_3, sum0_3);
-            }
-            b0 += depth_step;
-            i += 1;
-          }
+          b0 += 256;
+          i += 4;
         }
+        for (const size_t end = limit; i < end;) {
+          ahead += 1 * ahead_step;
+          {
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 16));
+            const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 32));
+            const vf32 weights0_3 = vf32_load((const void*)(b0 + 0 * depth_step + 48));
+            const vf32 input0 = vf32_splat(*(a0 + i));
+            sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+            sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+            sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
+            sum0_3 = vf32_madd(input0, weights0_3, sum0_3);
+          }
+          b0 += depth_step;
+          i += 1;
+        }
+        const bool ends_row = ++x == work->tap_columns;
+        x = ends_row ? 0 : x;
+        tap_input += steps[ends_row].input;
+        tap_weights += steps[ends_row].weights;
       }
-      const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + work->outputs[0]);
       vf32_store(output0 + 0, sum0_0);
       vf32_store(output0 + 4, sum0_1);
@@ -2135,7 +2171,11 @@ SIMD_TARGET static void tile_1x4(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_2x4(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -2143,9 +2183,9 @@ SIMD_TARGET static void tile_2x4(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 64;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const dot_input* a0 = (const dot_input*)(input + work->inputs[0]);
+      const dot_input* a1 = (const dot_input*)(input + work->inputs[1]);
       vf32 sum0_0 = vf32_zero();
       vf32 sum0_1 = vf32_zero();
       vf32 sum0_2 = vf32_zero();
@@ -2154,100 +2194,98 @@ SIMD_TARGET static void tile_2x4(const struct quern_tile_work* work) {
       vf32 sum1_1 = vf32_zero();
       vf32 sum1_2 = vf32_zero();
       vf32 sum1_3 = vf32_zero();
-      for (size_t y = 0; y < region->tap_rows.count; y++) {
-        for (size_t x = 0; x < work->tap_columns; x++) {
-          const char* tap_input =
-              input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-          const char* tap_weights =
-              weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-          const dot_input* a0 = (const dot_input*)(tap_input + work->inputs[0]);
-          const dot_input* a1 = (const dot_input*)(tap_input + work->inputs[1]);
-          const char* b0 = tap_weights + 0 * region->panel_step;
-          size_t i = 0;
-          for (const size_t end = depth_step == 64 ? size_sub(depth, 3) : 0; i < end;) {
-            simd_prefetch_to_l2(ahead + 0 * ahead_step);
-            simd_prefetch_to_l2(ahead + 2 * ahead_step);
-            ahead += 4 * ahead_step;
-            {
-              const vf32 input0 = vf32_load(a0 + i);
-              const vf32 input1 = vf32_load(a1 + i);
-              const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-              sum0_0 = vf32_madd_lane(weights0_0, input0, 0, sum0_0);
-              sum1_0 = vf32_madd_lane(weights0_0, input1, 0, sum1_0);
-              const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 16));
-              sum0_1 = vf32_madd_lane(weights0_1, input0, 0, sum0_1);
-              sum1_1 = vf32_madd_lane(weights0_1, input1, 0, sum1_1);
-              const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 32));
-              sum0_2 = vf32_madd_lane(weights0_2, input0, 0, sum0_2);
-              sum1_2 = vf32_madd_lane(weights0_2, input1, 0, sum1_2);
-              const vf32 weights0_3 = vf32_load((const void*)(b0 + 0 * depth_step + 48));
-              sum0_3 = vf32_madd_lane(weights0_3, input0, 0, sum0_3);
-              sum1_3 = vf32_madd_lane(weights0_3, input1, 0, sum1_3);
-              const vf32 weights1_0 = vf32_load((const void*)(b0 + 1 * depth_step + 0));
-              sum0_0 = vf32_madd_lane(weights1_0, input0, 1, sum0_0);
-              sum1_0 = vf32_madd_lane(weights1_0, input1, 1, sum1_0);
-              const vf32 weights1_1 = vf32_load((const void*)(b0 + 1 * depth_step + 16));
-              sum0_1 = vf32_madd_lane(weights1_1, input0, 1, sum0_1);
-              sum1_1 = vf32_madd_lane(weights1_1, input1, 1, sum1_1);
-              const vf32 weights1_2 = vf32_load((const void*)(b0 + 1 * depth_step + 32));
-              sum0_2 = vf32_madd_lane(weights1_2, input0, 1, sum0_2);
-              sum1_2 = vf32_madd_lane(weights1_2, input1, 1, sum1_2);
-              const vf32 weights1_3 = vf32_load((const void*)(b0 + 1 * depth_step + 48));
-              sum0_3 = vf32_madd_lane(weights1_3, input0, 1, sum0_3);
-              sum1_3 = vf32_madd_lane(weights1_3, input1, 1, sum1_3);
-              const vf32 weights2_0 = vf32_load((const void*)(b0 + 2 * depth_step + 0));
-              sum0_0 = vf32_madd_lane(weights2_0, input0, 2, sum0_0);
-              sum1_0 = vf32_madd_lane(weights2_0, input1, 2, sum1_0);
-              const vf32 weights2_1 = vf32_load((const void*)(b0 + 2 * depth_step + 16));
-              sum0_1 = vf32_madd_lane(weights2_1, input0, 2, sum0_1);
-              sum1_1 = vf32_madd_lane(weights2_1, input1, 2, sum1_1);
-              const vf32 weights2_2 = vf32_load((const void*)(b0 + 2 * depth_step + 32));
-              sum0_2 = vf32_madd_lane(weights2_2, input0, 2, sum0_2);
-              sum1_2 = vf32_madd_lane(weights2_2, input1, 2, sum1_2);
-              const vf32 weights2_3 = vf32_load((const void*)(b0 + 2 * depth_step + 48));
-              sum0_3 = vf32_madd_lane(weights2_3, input0, 2, sum0_3);
-              sum1_3 = vf32_madd_lane(weights2_3, input1, 2, sum1_3);
-              const vf32 weights3_0 = vf32_load((const void*)(b0 + 3 * depth_step + 0));
-              sum0_0 = vf32_madd_lane(weights3_0, input0, 3, sum0_0);
-              sum1_0 = vf32_madd_lane(weights3_0, input1, 3, sum1_0);
-              const vf32 weights3_1 = vf32_load((const void*)(b0 + 3 * depth_step + 16));
-              sum0_1 = vf32_madd_lane(weights3_1, input0, 3, sum0_1);
-              sum1_1 = vf32_madd_lane(weights3_1, input1, 3, sum1_1);
-              const vf32 weights3_2 = vf32_load((const void*)(b0 + 3 * depth_step + 32));
-              sum0_2 = vf32_madd_lane(weights3_2, input0, 3, sum0_2);
-              sum1_2 = vf32_madd_lane(weights3_2, input1, 3, sum1_2);
-              const vf32 weights3_3 = vf32_load((const void*)(b0 + 3 * depth_step + 48));
-              sum0_3 = vf32_madd_lane(weights3_3, input0, 3, sum0_3);
-              sum1_3 = vf32_madd_lane(weights3_3, input1, 3, sum1_3);
-            }
-            b0 += 256;
-            i += 4;
+      const struct quern_tap_step* steps = work->tap_steps;
+      const char* tap_weights = weights;
+      for (size_t left = work->taps, tap_input = 0, x = 0; left != 0; left--) {
+        const char* b0 = tap_weights + 0 * region->panel_step;
+        size_t i = tap_input;
+        const size_t limit = i + depth;
+        for (const size_t end = depth_step == 64 ? size_sub(limit, 3) : 0; i < end;) {
+          simd_prefetch_to_l2(ahead + 0 * ahead_step);
+          simd_prefetch_to_l2(ahead + 2 * ahead_step);
+          ahead += 4 * ahead_step;
+          {
+            const vf32 input0 = vf32_load(a0 + i);
+            const vf32 input1 = vf32_load(a1 + i);
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            sum0_0 = vf32_madd_lane(weights0_0, input0, 0, sum0_0);
+            sum1_0 = vf32_madd_lane(weights0_0, input1, 0, sum1_0);
+            const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 16));
+            sum0_1 = vf32_madd_lane(weights0_1, input0, 0, sum0_1);
+            sum1_1 = vf32_madd_lane(weights0_1, input1, 0, sum1_1);
+            const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 32));
+            sum0_2 = vf32_madd_lane(weights0_2, input0, 0, sum0_2);
+            sum1_2 = vf32_madd_lane(weights0_2, input1, 0, sum1_2);
+            const vf32 weights0_3 = vf32_load((const void*)(b0 + 0 * depth_step + 48));
+            sum0_3 = vf32_madd_lane(weights0_3, input0, 0, sum0_3);
+            sum1_3 = vf32_madd_lane(weights0_3, input1, 0, sum1_3);
+            const vf32 weights1_0 = vf32_load((const void*)(b0 + 1 * depth_step + 0));
+            sum0_0 = vf32_madd_lane(weights1_0, input0, 1, sum0_0);
+            sum1_0 = vf32_madd_lane(weights1_0, input1, 1, sum1_0);
+            const vf32 weights1_1 = vf32_load((const void*)(b0 + 1 * depth_step + 16));
+            sum0_1 = vf32_madd_lane(weights1_1, input0, 1, sum0_1);
+            sum1_1 = vf32_madd_lane(weights1_1, input1, 1, sum1_1);
+            const vf32 weights1_2 = vf32_load((const void*)(b0 + 1 * depth_step + 32));
+            sum0_2 = vf32_madd_lane(weights1_2, input0, 1, sum0_2);
+            sum1_2 = vf32_madd_lane(weights1_2, input1, 1, sum1_2);
+            const vf32 weights1_3 = vf32_load((const void*)(b0 + 1 * depth_step + 48));
+            sum0_3 = vf32_madd_lane(weights1_3, input0, 1, sum0_3);
+            sum1_3 = vf32_madd_lane(weights1_3, input1, 1, sum1_3);
+            const vf32 weights2_0 = vf32_load((const void*)(b0 + 2 * depth_step + 0));
+            sum0_0 = vf32_madd_lane(weights2_0, input0, 2, sum0_0);
+            sum1_0 = vf32_madd_lane(weights2_0, input1, 2, sum1_0);
+            const vf32 weights2_1 = vf32_load((const void*)(b0 + 2 * depth_step + 16));
+            sum0_1 = vf32_madd_lane(weights2_1, input0, 2, sum0_1);
+            sum1_1 = vf32_madd_lane(weights2_1, input1, 2, sum1_1);
+            const vf32 weights2_2 = vf32_load((const void*)(b0 + 2 * depth_step + 32));
+            sum0_2 = vf32_madd_lane(weights2_2, input0, 2, sum0_2);
+            sum1_2 = vf32_madd_lane(weights2_2, input1, 2, sum1_2);
+            const vf32 weights2_3 = vf32_load((const void*)(b0 + 2 * depth_step + 48));
+            sum0_3 = vf32_madd_lane(weights2_3, input0, 2, sum0_3);
+            sum1_3 = vf32_madd_lane(weights2_3, input1, 2, sum1_3);
+            const vf32 weights3_0 = vf32_load((const void*)(b0 + 3 * depth_step + 0));
+            sum0_0 = vf32_madd_lane(weights3_0, input0, 3, sum0_0);
+            sum1_0 = vf32_madd_lane(weights3_0, input1, 3, sum1_0);
+            const vf32 weights3_1 = vf32_load((const void*)(b0 + 3 * depth_step + 16));
+            sum0_1 = vf32_madd_lane(weights3_1, input0, 3, sum0_1);
+            sum1_1 = vf32_madd_lane(weights3_1, input1, 3, sum1_1);
+            const vf32 weights3_2 = vf32_load((const void*)(b0 + 3 * depth_step + 32));
+            sum0_2 = vf32_madd_lane(weights3_2, input0, 3, sum0_2);
+            sum1_2 = vf32_madd_lane(weights3_2, input1, 3, sum1_2);
+            const vf32 weights3_3 = vf32_load((const void*)(b0 + 3 * depth_step + 48));
+            sum0_3 = vf32_madd_lane(weights3_3, input0, 3, sum0_3);
+            sum1_3 = vf32_madd_lane(weights3_3, input1, 3, sum1_3);
           }
-          for (const size_t end = depth; i < end;) {
-            ahead += 1 * ahead_step;
-            {
-              const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-              const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 16));
-              const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 32));
-              const vf32 weights0_3 = vf32_load((const void*)(b0 + 0 * depth_step + 48));
-              const vf32 input0 = vf32_splat(*(a0 + i));
-              sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-              sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
-              sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
-              sum0_3 = vf32_madd(input0, weights0_3, sum0_3);
-              const vf32 input1 = vf32_splat(*(a1 + i));
-              sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-              sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
-              sum1_2 = vf32_madd(input1, weights0_2, sum1_2);
-              sum1_3 = vf32_madd(input1, weights0_3, sum1_3);
-            }
-            b0 += depth_step;
-            i += 1;
-          }
+          b0 += 256;
+          i += 4;
         }
+        for (const size_t end = limit; i < end;) {
+          ahead += 1 * ahead_step;
+          {
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 16));
+            const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 32));
+            const vf32 weights0_3 = vf32_load((const void*)(b0 + 0 * depth_step + 48));
+            const vf32 input0 = vf32_splat(*(a0 + i));
+            sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+            sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+            sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
+            sum0_3 = vf32_madd(input0, weights0_3, sum0_3);
+            const vf32 input1 = vf32_splat(*(a1 + i));
+            sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+            sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
+            sum1_2 = vf32_madd(input1, weights0_2, sum1_2);
+            sum1_3 = vf32_madd(input1, weights0_3, sum1_3);
+          }
+          b0 += depth_step;
+          i += 1;
+        }
+        const bool ends_row = ++x == work->tap_columns;
+        x = ends_row ? 0 : x;
+        tap_input += steps[ends_row].input;
+        tap_weights += steps[ends_row].weights;
       }
-      const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + work->outputs[0]);
       dot_sum* output1 = (dot_sum*)(output + work->outputs[1]);
       vf32_store(output0 + 0, sum0_0);
@@ -2265,7 +2303,11 @@ SIMD_TARGET static void tile_2x4(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_3x4(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -2273,9 +2315,10 @@ SIMD_TARGET static void tile_3x4(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 64;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const dot_input* a0 = (const dot_input*)(input + work->inputs[0]);
+      const dot_input* a1 = (const dot_input*)(input + work->inputs[1]);
+      const dot_input* a2 = (const dot_input*)(input + work->inputs[2]);
       vf32 sum0_0 = vf32_zero();
       vf32 sum0_1 = vf32_zero();
       vf32 sum0_2 = vf32_zero();
@@ -2288,123 +2331,120 @@ SIMD_TARGET static void tile_3x4(const struct quern_tile_work* work) {
       vf32 sum2_1 = vf32_zero();
       vf32 sum2_2 = vf32_zero();
       vf32 sum2_3 = vf32_zero();
-      for (size_t y = 0; y < region->tap_rows.count; y++) {
-        for (size_t x = 0; x < work->tap_columns; x++) {
-          const char* tap_input =
-              input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-          const char* tap_weights =
-              weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-          const dot_input* a0 = (const dot_input*)(tap_input + work->inputs[0]);
-          const dot_input* a1 = (const dot_input*)(tap_input + work->inputs[1]);
-          const dot_input* a2 = (const dot_input*)(tap_input + work->inputs[2]);
-          const char* b0 = tap_weights + 0 * region->panel_step;
-          size_t i = 0;
-          for (const size_t end = depth_step == 64 ? size_sub(depth, 3) : 0; i < end;) {
-            simd_prefetch_to_l2(ahead + 0 * ahead_step);
-            simd_prefetch_to_l2(ahead + 2 * ahead_step);
-            ahead += 4 * ahead_step;
-            {
-              const vf32 input0 = vf32_load(a0 + i);
-              const vf32 input1 = vf32_load(a1 + i);
-              const vf32 input2 = vf32_load(a2 + i);
-              const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-              sum0_0 = vf32_madd_lane(weights0_0, input0, 0, sum0_0);
-              sum1_0 = vf32_madd_lane(weights0_0, input1, 0, sum1_0);
-              sum2_0 = vf32_madd_lane(weights0_0, input2, 0, sum2_0);
-              const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 16));
-              sum0_1 = vf32_madd_lane(weights0_1, input0, 0, sum0_1);
-              sum1_1 = vf32_madd_lane(weights0_1, input1, 0, sum1_1);
-              sum2_1 = vf32_madd_lane(weights0_1, input2, 0, sum2_1);
-              const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 32));
-              sum0_2 = vf32_madd_lane(weights0_2, input0, 0, sum0_2);
-              sum1_2 = vf32_madd_lane(weights0_2, input1, 0, sum1_2);
-              sum2_2 = vf32_madd_lane(weights0_2, input2, 0, sum2_2);
-              const vf32 weights0_3 = vf32_load((const void*)(b0 + 0 * depth_step + 48));
-              sum0_3 = vf32_madd_lane(weights0_3, input0, 0, sum0_3);
-              sum1_3 = vf32_madd_lane(weights0_3, input1, 0, sum1_3);
-              sum2_3 = vf32_madd_lane(weights0_3, input2, 0, sum2_3);
-              const vf32 weights1_0 = vf32_load((const void*)(b0 + 1 * depth_step + 0));
-              sum0_0 = vf32_madd_lane(weights1_0, input0, 1, sum0_0);
-              sum1_0 = vf32_madd_lane(weights1_0, input1, 1, sum1_0);
-              sum2_0 = vf32_madd_lane(weights1_0, input2, 1, sum2_0);
-              const vf32 weights1_1 = vf32_load((const void*)(b0 + 1 * depth_step + 16));
-              sum0_1 = vf32_madd_lane(weights1_1, input0, 1, sum0_1);
-              sum1_1 = vf32_madd_lane(weights1_1, input1, 1, sum1_1);
-              sum2_1 = vf32_madd_lane(weights1_1, input2, 1, sum2_1);
-              const vf32 weights1_2 = vf32_load((const void*)(b0 + 1 * depth_step + 32));
-              sum0_2 = vf32_madd_lane(weights1_2, input0, 1, sum0_2);
-              sum1_2 = vf32_madd_lane(weights1_2, input1, 1, sum1_2);
-              sum2_2 = vf32_madd_lane(weights1_2, input2, 1, sum2_2);
-              const vf32 weights1_3 = vf32_load((const void*)(b0 + 1 * depth_step + 48));
-              sum0_3 = vf32_madd_lane(weights1_3, input0, 1, sum0_3);
-              sum1_3 = vf32_madd_lane(weights1_3, input1, 1, sum1_3);
-              sum2_3 = vf32_madd_lane(weights1_3, input2, 1, sum2_3);
-              const vf32 weights2_0 = vf32_load((const void*)(b0 + 2 * depth_step + 0));
-              sum0_0 = vf32_madd_lane(weights2_0, input0, 2, sum0_0);
-              sum1_0 = vf32_madd_lane(weights2_0, input1, 2, sum1_0);
-              sum2_0 = vf32_madd_lane(weights2_0, input2, 2, sum2_0);
-              const vf32 weights2_1 = vf32_load((const void*)(b0 + 2 * depth_step + 16));
-              sum0_1 = vf32_madd_lane(weights2_1, input0, 2, sum0_1);
-              sum1_1 = vf32_madd_lane(weights2_1, input1, 2, sum1_1);
-              sum2_1 = vf32_madd_lane(weights2_1, input2, 2, sum2_1);
-              const vf32 weights2_2 = vf32_load((const void*)(b0 + 2 * depth_step + 32));
-              sum0_2 = vf32_madd_lane(weights2_2, input0, 2, sum0_2);
-              sum1_2 = vf32_madd_lane(weights2_2, input1, 2, sum1_2);
-              sum2_2 = vf32_madd_lane(weights2_2, input2, 2, sum2_2);
-              const vf32 weights2_3 = vf32_load((const void*)(b0 + 2 * depth_step + 48));
-              sum0_3 = vf32_madd_lane(weights2_3, input0, 2, sum0_3);
-              sum1_3 = vf32_madd_lane(weights2_3, input1, 2, sum1_3);
-              sum2_3 = vf32_madd_lane(weights2_3, input2, 2, sum2_3);
-              const vf32 weights3_0 = vf32_load((const void*)(b0 + 3 * depth_step + 0));
-              sum0_0 = vf32_madd_lane(weights3_0, input0, 3, sum0_0);
-              sum1_0 = vf32_madd_lane(weights3_0, input1, 3, sum1_0);
-              sum2_0 = vf32_madd_lane(weights3_0, input2, 3, sum2_0);
-              const vf32 weights3_1 = vf32_load((const void*)(b0 + 3 * depth_step + 16));
-              sum0_1 = vf32_madd_lane(weights3_1, input0, 3, sum0_1);
-              sum1_1 = vf32_madd_lane(weights3_1, input1, 3, sum1_1);
-              sum2_1 = vf32_madd_lane(weights3_1, input2, 3, sum2_1);
-              const vf32 weights3_2 = vf32_load((const void*)(b0 + 3 * depth_step + 32));
-              sum0_2 = vf32_madd_lane(weights3_2, input0, 3, sum0_2);
-              sum1_2 = vf32_madd_lane(weights3_2, input1, 3, sum1_2);
-              sum2_2 = vf32_madd_lane(weights3_2, input2, 3, sum2_2);
-              const vf32 weights3_3 = vf32_load((const void*)(b0 + 3 * depth_step + 48));
-              sum0_3 = vf32_madd_lane(weights3_3, input0, 3, sum0_3);
-              sum1_3 = vf32_madd_lane(weights3_3, input1, 3, sum1_3);
-              sum2_3 = vf32_madd_lane(weights3_3, input2, 3, sum2_3);
-            }
-            b0 += 256;
-            i += 4;
+      const struct quern_tap_step* steps = work->tap_steps;
+      const char* tap_weights = weights;
+      for (size_t left = work->taps, tap_input = 0, x = 0; left != 0; left--) {
+        const char* b0 = tap_weights + 0 * region->panel_step;
+        size_t i = tap_input;
+        const size_t limit = i + depth;
+        for (const size_t end = depth_step == 64 ? size_sub(limit, 3) : 0; i < end;) {
+          simd_prefetch_to_l2(ahead + 0 * ahead_step);
+          simd_prefetch_to_l2(ahead + 2 * ahead_step);
+          ahead += 4 * ahead_step;
+          {
+            const vf32 input0 = vf32_load(a0 + i);
+            const vf32 input1 = vf32_load(a1 + i);
+            const vf32 input2 = vf32_load(a2 + i);
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            sum0_0 = vf32_madd_lane(weights0_0, input0, 0, sum0_0);
+            sum1_0 = vf32_madd_lane(weights0_0, input1, 0, sum1_0);
+            sum2_0 = vf32_madd_lane(weights0_0, input2, 0, sum2_0);
+            const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 16));
+            sum0_1 = vf32_madd_lane(weights0_1, input0, 0, sum0_1);
+            sum1_1 = vf32_madd_lane(weights0_1, input1, 0, sum1_1);
+            sum2_1 = vf32_madd_lane(weights0_1, input2, 0, sum2_1);
+            const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 32));
+            sum0_2 = vf32_madd_lane(weights0_2, input0, 0, sum0_2);
+            sum1_2 = vf32_madd_lane(weights0_2, input1, 0, sum1_2);
+            sum2_2 = vf32_madd_lane(weights0_2, input2, 0, sum2_2);
+            const vf32 weights0_3 = vf32_load((const void*)(b0 + 0 * depth_step + 48));
+            sum0_3 = vf32_madd_lane(weights0_3, input0, 0, sum0_3);
+            sum1_3 = vf32_madd_lane(weights0_3, input1, 0, sum1_3);
+            sum2_3 = vf32_madd_lane(weights0_3, input2, 0, sum2_3);
+            const vf32 weights1_0 = vf32_load((const void*)(b0 + 1 * depth_step + 0));
+            sum0_0 = vf32_madd_lane(weights1_0, input0, 1, sum0_0);
+            sum1_0 = vf32_madd_lane(weights1_0, input1, 1, sum1_0);
+            sum2_0 = vf32_madd_lane(weights1_0, input2, 1, sum2_0);
+            const vf32 weights1_1 = vf32_load((const void*)(b0 + 1 * depth_step + 16));
+            sum0_1 = vf32_madd_lane(weights1_1, input0, 1, sum0_1);
+            sum1_1 = vf32_madd_lane(weights1_1, input1, 1, sum1_1);
+            sum2_1 = vf32_madd_lane(weights1_1, input2, 1, sum2_1);
+            const vf32 weights1_2 = vf32_load((const void*)(b0 + 1 * depth_step + 32));
+            sum0_2 = vf32_madd_lane(weights1_2, input0, 1, sum0_2);
+            sum1_2 = vf32_madd_lane(weights1_2, input1, 1, sum1_2);
+            sum2_2 = vf32_madd_lane(weights1_2, input2, 1, sum2_2);
+            const vf32 weights1_3 = vf32_load((const void*)(b0 + 1 * depth_step + 48));
+            sum0_3 = vf32_madd_lane(weights1_3, input0, 1, sum0_3);
+            sum1_3 = vf32_madd_lane(weights1_3, input1, 1, sum1_3);
+            sum2_3 = vf32_madd_lane(weights1_3, input2, 1, sum2_3);
+            const vf32 weights2_0 = vf32_load((const void*)(b0 + 2 * depth_step + 0));
+            sum0_0 = vf32_madd_lane(weights2_0, input0, 2, sum0_0);
+            sum1_0 = vf32_madd_lane(weights2_0, input1, 2, sum1_0);
+            sum2_0 = vf32_madd_lane(weights2_0, input2, 2, sum2_0);
+            const vf32 weights2_1 = vf32_load((const void*)(b0 + 2 * depth_step + 16));
+            sum0_1 = vf32_madd_lane(weights2_1, input0, 2, sum0_1);
+            sum1_1 = vf32_madd_lane(weights2_1, input1, 2, sum1_1);
+            sum2_1 = vf32_madd_lane(weights2_1, input2, 2, sum2_1);
+            const vf32 weights2_2 = vf32_load((const void*)(b0 + 2 * depth_step + 32));
+            sum0_2 = vf32_madd_lane(weights2_2, input0, 2, sum0_2);
+            sum1_2 = vf32_madd_lane(weights2_2, input1, 2, sum1_2);
+            sum2_2 = vf32_madd_lane(weights2_2, input2, 2, sum2_2);
+            const vf32 weights2_3 = vf32_load((const void*)(b0 + 2 * depth_step + 48));
+            sum0_3 = vf32_madd_lane(weights2_3, input0, 2, sum0_3);
+            sum1_3 = vf32_madd_lane(weights2_3, input1, 2, sum1_3);
+            sum2_3 = vf32_madd_lane(weights2_3, input2, 2, sum2_3);
+            const vf32 weights3_0 = vf32_load((const void*)(b0 + 3 * depth_step + 0));
+            sum0_0 = vf32_madd_lane(weights3_0, input0, 3, sum0_0);
+            sum1_0 = vf32_madd_lane(weights3_0, input1, 3, sum1_0);
+            sum2_0 = vf32_madd_lane(weights3_0, input2, 3, sum2_0);
+            const vf32 weights3_1 = vf32_load((const void*)(b0 + 3 * depth_step + 16));
+            sum0_1 = vf32_madd_lane(weights3_1, input0, 3, sum0_1);
+            sum1_1 = vf32_madd_lane(weights3_1, input1, 3, sum1_1);
+            sum2_1 = vf32_madd_lane(weights3_1, input2, 3, sum2_1);
+            const vf32 weights3_2 = vf32_load((const void*)(b0 + 3 * depth_step + 32));
+            sum0_2 = vf32_madd_lane(weights3_2, input0, 3, sum0_2);
+            sum1_2 = vf32_madd_lane(weights3_2, input1, 3, sum1_2);
+            sum2_2 = vf32_madd_lane(weights3_2, input2, 3, sum2_2);
+            const vf32 weights3_3 = vf32_load((const void*)(b0 + 3 * depth_step + 48));
+            sum0_3 = vf32_madd_lane(weights3_3, input0, 3, sum0_3);
+            sum1_3 = vf32_madd_lane(weights3_3, input1, 3, sum1_3);
+            sum2_3 = vf32_madd_lane(weights3_3, input2, 3, sum2_3);
           }
-          for (const size_t end = depth; i < end;) {
-            ahead += 1 * ahead_step;
-            {
-              const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-              const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 16));
-              const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 32));
-              const vf32 weights0_3 = vf32_load((const void*)(b0 + 0 * depth_step + 48));
-              const vf32 input0 = vf32_splat(*(a0 + i));
-              sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-              sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
-              sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
-              sum0_3 = vf32_madd(input0, weights0_3, sum0_3);
-              const vf32 input1 = vf32_splat(*(a1 + i));
-              sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-              sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
-              sum1_2 = vf32_madd(input1, weights0_2, sum1_2);
-              sum1_3 = vf32_madd(input1, weights0_3, sum1_3);
-              const vf32 input2 = vf32_splat(*(a2 + i));
-              sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
-              sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
-              sum2_2 = vf32_madd(input2, weights0_2, sum2_2);
-              sum2_3 = vf32_madd(input2, weights0_3, sum2_3);
-            }
-            b0 += depth_step;
-            i += 1;
-          }
+          b0 += 256;
+          i += 4;
         }
+        for (const size_t end = limit; i < end;) {
+          ahead += 1 * ahead_step;
+          {
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 16));
+            const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 32));
+            const vf32 weights0_3 = vf32_load((const void*)(b0 + 0 * depth_step + 48));
+            const vf32 input0 = vf32_splat(*(a0 + i));
+            sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+            sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+            sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
+            sum0_3 = vf32_madd(input0, weights0_3, sum0_3);
+            const vf32 input1 = vf32_splat(*(a1 + i));
+            sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+            sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
+            sum1_2 = vf32_madd(input1, weights0_2, sum1_2);
+            sum1_3 = vf32_madd(input1, weights0_3, sum1_3);
+            const vf32 input2 = vf32_splat(*(a2 + i));
+            sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
+            sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
+            sum2_2 = vf32_madd(input2, weights0_2, sum2_2);
+            sum2_3 = vf32_madd(input2, weights0_3, sum2_3);
+          }
+          b0 += depth_step;
+          i += 1;
+        }
+        const bool ends_row = ++x == work->tap_columns;
+        x = ends_row ? 0 : x;
+        tap_input += steps[ends_row].input;
+        tap_weights += steps[ends_row].weights;
       }
-      const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + work->outputs[0]);
       dot_sum* output1 = (dot_sum*)(output + work->outputs[1]);
       dot_sum* output2 = (dot_sum*)(output + work->outputs[2]);
@@ -2427,7 +2467,11 @@ SIMD_TARGET static void tile_3x4(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_4x4(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -2435,9 +2479,11 @@ SIMD_TARGET static void tile_4x4(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 64;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const dot_input* a0 = (const dot_input*)(input + work->inputs[0]);
+      const dot_input* a1 = (const dot_input*)(input + work->inputs[1]);
+      const dot_input* a2 = (const dot_input*)(input + work->inputs[2]);
+      const dot_input* a3 = (const dot_input*)(input + work->inputs[3]);
       vf32 sum0_0 = vf32_zero();
       vf32 sum0_1 = vf32_zero();
       vf32 sum0_2 = vf32_zero();
@@ -2454,146 +2500,142 @@ SIMD_TARGET static void tile_4x4(const struct quern_tile_work* work) {
       vf32 sum3_1 = vf32_zero();
       vf32 sum3_2 = vf32_zero();
       vf32 sum3_3 = vf32_zero();
-      for (size_t y = 0; y < region->tap_rows.count; y++) {
-        for (size_t x = 0; x < work->tap_columns; x++) {
-          const char* tap_input =
-              input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-          const char* tap_weights =
-              weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-          const dot_input* a0 = (const dot_input*)(tap_input + work->inputs[0]);
-          const dot_input* a1 = (const dot_input*)(tap_input + work->inputs[1]);
-          const dot_input* a2 = (const dot_input*)(tap_input + work->inputs[2]);
-          const dot_input* a3 = (const dot_input*)(tap_input + work->inputs[3]);
-          const char* b0 = tap_weights + 0 * region->panel_step;
-          size_t i = 0;
-          for (const size_t end = depth_step == 64 ? size_sub(depth, 3) : 0; i < end;) {
-            simd_prefetch_to_l2(ahead + 0 * ahead_step);
-            simd_prefetch_to_l2(ahead + 2 * ahead_step);
-            ahead += 4 * ahead_step;
-            {
-              const vf32 input0 = vf32_load(a0 + i);
-              const vf32 input1 = vf32_load(a1 + i);
-              const vf32 input2 = vf32_load(a2 + i);
-              const vf32 input3 = vf32_load(a3 + i);
-              const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-              sum0_0 = vf32_madd_lane(weights0_0, input0, 0, sum0_0);
-              sum1_0 = vf32_madd_lane(weights0_0, input1, 0, sum1_0);
-              sum2_0 = vf32_madd_lane(weights0_0, input2, 0, sum2_0);
-              sum3_0 = vf32_madd_lane(weights0_0, input3, 0, sum3_0);
-              const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 16));
-              sum0_1 = vf32_madd_lane(weights0_1, input0, 0, sum0_1);
-              sum1_1 = vf32_madd_lane(weights0_1, input1, 0, sum1_1);
-              sum2_1 = vf32_madd_lane(weights0_1, input2, 0, sum2_1);
-              sum3_1 = vf32_madd_lane(weights0_1, input3, 0, sum3_1);
-              const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 32));
-              sum0_2 = vf32_madd_lane(weights0_2, input0, 0, sum0_2);
-              sum1_2 = vf32_madd_lane(weights0_2, input1, 0, sum1_2);
-              sum2_2 = vf32_madd_lane(weights0_2, input2, 0, sum2_2);
-              sum3_2 = vf32_madd_lane(weights0_2, input3, 0, sum3_2);
-              const vf32 weights0_3 = vf32_load((const void*)(b0 + 0 * depth_step + 48));
-              sum0_3 = vf32_madd_lane(weights0_3, input0, 0, sum0_3);
-              sum1_3 = vf32_madd_lane(weights0_3, input1, 0, sum1_3);
-              sum2_3 = vf32_madd_lane(weights0_3, input2, 0, sum2_3);
-              sum3_3 = vf32_madd_lane(weights0_3, input3, 0, sum3_3);
-              const vf32 weights1_0 = vf32_load((const void*)(b0 + 1 * depth_step + 0));
-              sum0_0 = vf32_madd_lane(weights1_0, input0, 1, sum0_0);
-              sum1_0 = vf32_madd_lane(weights1_0, input1, 1, sum1_0);
-              sum2_0 = vf32_madd_lane(weights1_0, input2, 1, sum2_0);
-              sum3_0 = vf32_madd_lane(weights1_0, input3, 1, sum3_0);
-              const vf32 weights1_1 = vf32_load((const void*)(b0 + 1 * depth_step + 16));
-              sum0_1 = vf32_madd_lane(weights1_1, input0, 1, sum0_1);
-              sum1_1 = vf32_madd_lane(weights1_1, input1, 1, sum1_1);
-              sum2_1 = vf32_madd_lane(weights1_1, input2, 1, sum2_1);
-              sum3_1 = vf32_madd_lane(weights1_1, input3, 1, sum3_1);
-              const vf32 weights1_2 = vf32_load((const void*)(b0 + 1 * depth_step + 32));
-              sum0_2 = vf32_madd_lane(weights1_2, input0, 1, sum0_2);
-              sum1_2 = vf32_madd_lane(weights1_2, input1, 1, sum1_2);
-              sum2_2 = vf32_madd_lane(weights1_2, input2, 1, sum2_2);
-              sum3_2 = vf32_madd_lane(weights1_2, input3, 1, sum3_2);
-              const vf32 weights1_3 = vf32_load((const void*)(b0 + 1 * depth_step + 48));
-              sum0_3 = vf32_madd_lane(weights1_3, input0, 1, sum0_3);
-              sum1_3 = vf32_madd_lane(weights1_3, input1, 1, sum1_3);
-              sum2_3 = vf32_madd_lane(weights1_3, input2, 1, sum2_3);
-              sum3_3 = vf32_madd_lane(weights1_3, input3, 1, sum3_3);
-              const vf32 weights2_0 = vf32_load((const void*)(b0 + 2 * depth_step + 0));
-              sum0_0 = vf32_madd_lane(weights2_0, input0, 2, sum0_0);
-              sum1_0 = vf32_madd_lane(weights2_0, input1, 2, sum1_0);
-              sum2_0 = vf32_madd_lane(weights2_0, input2, 2, sum2_0);
-              sum3_0 = vf32_madd_lane(weights2_0, input3, 2, sum3_0);
-              const vf32 weights2_1 = vf32_load((const void*)(b0 + 2 * depth_step + 16));
-              sum0_1 = vf32_madd_lane(weights2_1, input0, 2, sum0_1);
-              sum1_1 = vf32_madd_lane(weights2_1, input1, 2, sum1_1);
-              sum2_1 = vf32_madd_lane(weights2_1, input2, 2, sum2_1);
-              sum3_1 = vf32_madd_lane(weights2_1, input3, 2, sum3_1);
-              const vf32 weights2_2 = vf32_load((const void*)(b0 + 2 * depth_step + 32));
-              sum0_2 = vf32_madd_lane(weights2_2, input0, 2, sum0_2);
-              sum1_2 = vf32_madd_lane(weights2_2, input1, 2, sum1_2);
-              sum2_2 = vf32_madd_lane(weights2_2, input2, 2, sum2_2);
-              sum3_2 = vf32_madd_lane(weights2_2, input3, 2, sum3_2);
-              const vf32 weights2_3 = vf32_load((const void*)(b0 + 2 * depth_step + 48));
-              sum0_3 = vf32_madd_lane(weights2_3, input0, 2, sum0_3);
-              sum1_3 = vf32_madd_lane(weights2_3, input1, 2, sum1_3);
-              sum2_3 = vf32_madd_lane(weights2_3, input2, 2, sum2_3);
-              sum3_3 = vf32_madd_lane(weights2_3, input3, 2, sum3_3);
-              const vf32 weights3_0 = vf32_load((const void*)(b0 + 3 * depth_step + 0));
-              sum0_0 = vf32_madd_lane(weights3_0, input0, 3, sum0_0);
-              sum1_0 = vf32_madd_lane(weights3_0, input1, 3, sum1_0);
-              sum2_0 = vf32_madd_lane(weights3_0, input2, 3, sum2_0);
-              sum3_0 = vf32_madd_lane(weights3_0, input3, 3, sum3_0);
-              const vf32 weights3_1 = vf32_load((const void*)(b0 + 3 * depth_step + 16));
-              sum0_1 = vf32_madd_lane(weights3_1, input0, 3, sum0_1);
-              sum1_1 = vf32_madd_lane(weights3_1, input1, 3, sum1_1);
-              sum2_1 = vf32_madd_lane(weights3_1, input2, 3, sum2_1);
-              sum3_1 = vf32_madd_lane(weights3_1, input3, 3, sum3_1);
-              const vf32 weights3_2 = vf32_load((const void*)(b0 + 3 * depth_step + 32));
-              sum0_2 = vf32_madd_lane(weights3_2, input0, 3, sum0_2);
-              sum1_2 = vf32_madd_lane(weights3_2, input1, 3, sum1_2);
-              sum2_2 = vf32_madd_lane(weights3_2, input2, 3, sum2_2);
-              sum3_2 = vf32_madd_lane(weights3_2, input3, 3, sum3_2);
-              const vf32 weights3_3 = vf32_load((const void*)(b0 + 3 * depth_step + 48));
-              sum0_3 = vf32_madd_lane(weights3_3, input0, 3, sum0_3);
-              sum1_3 = vf32_madd_lane(weights3_3, input1, 3, sum1_3);
-              sum2_3 = vf32_madd_lane(weights3_3, input2, 3, sum2_3);
-              sum3_3 = vf32_madd_lane(weights3_3, input3, 3, sum3_3);
-            }
-            b0 += 256;
-            i += 4;
+      const struct quern_tap_step* steps = work->tap_steps;
+      const char* tap_weights = weights;
+      for (size_t left = work->taps, tap_input = 0, x = 0; left != 0; left--) {
+        const char* b0 = tap_weights + 0 * region->panel_step;
+        size_t i = tap_input;
+        const size_t limit = i + depth;
+        for (const size_t end = depth_step == 64 ? size_sub(limit, 3) : 0; i < end;) {
+          simd_prefetch_to_l2(ahead + 0 * ahead_step);
+          simd_prefetch_to_l2(ahead + 2 * ahead_step);
+          ahead += 4 * ahead_step;
+          {
+            const vf32 input0 = vf32_load(a0 + i);
+            const vf32 input1 = vf32_load(a1 + i);
+            const vf32 input2 = vf32_load(a2 + i);
+            const vf32 input3 = vf32_load(a3 + i);
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            sum0_0 = vf32_madd_lane(weights0_0, input0, 0, sum0_0);
+            sum1_0 = vf32_madd_lane(weights0_0, input1, 0, sum1_0);
+            sum2_0 = vf32_madd_lane(weights0_0, input2, 0, sum2_0);
+            sum3_0 = vf32_madd_lane(weights0_0, input3, 0, sum3_0);
+            const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 16));
+            sum0_1 = vf32_madd_lane(weights0_1, input0, 0, sum0_1);
+            sum1_1 = vf32_madd_lane(weights0_1, input1, 0, sum1_1);
+            sum2_1 = vf32_madd_lane(weights0_1, input2, 0, sum2_1);
+            sum3_1 = vf32_madd_lane(weights0_1, input3, 0, sum3_1);
+            const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 32));
+            sum0_2 = vf32_madd_lane(weights0_2, input0, 0, sum0_2);
+            sum1_2 = vf32_madd_lane(weights0_2, input1, 0, sum1_2);
+            sum2_2 = vf32_madd_lane(weights0_2, input2, 0, sum2_2);
+            sum3_2 = vf32_madd_lane(weights0_2, input3, 0, sum3_2);
+            const vf32 weights0_3 = vf32_load((const void*)(b0 + 0 * depth_step + 48));
+            sum0_3 = vf32_madd_lane(weights0_3, input0, 0, sum0_3);
+            sum1_3 = vf32_madd_lane(weights0_3, input1, 0, sum1_3);
+            sum2_3 = vf32_madd_lane(weights0_3, input2, 0, sum2_3);
+            sum3_3 = vf32_madd_lane(weights0_3, input3, 0, sum3_3);
+            const vf32 weights1_0 = vf32_load((const void*)(b0 + 1 * depth_step + 0));
+            sum0_0 = vf32_madd_lane(weights1_0, input0, 1, sum0_0);
+            sum1_0 = vf32_madd_lane(weights1_0, input1, 1, sum1_0);
+            sum2_0 = vf32_madd_lane(weights1_0, input2, 1, sum2_0);
+            sum3_0 = vf32_madd_lane(weights1_0, input3, 1, sum3_0);
+            const vf32 weights1_1 = vf32_load((const void*)(b0 + 1 * depth_step + 16));
+            sum0_1 = vf32_madd_lane(weights1_1, input0, 1, sum0_1);
+            sum1_1 = vf32_madd_lane(weights1_1, input1, 1, sum1_1);
+            sum2_1 = vf32_madd_lane(weights1_1, input2, 1, sum2_1);
+            sum3_1 = vf32_madd_lane(weights1_1, input3, 1, sum3_1);
+            const vf32 weights1_2 = vf32_load((const void*)(b0 + 1 * depth_step + 32));
+            sum0_2 = vf32_madd_lane(weights1_2, input0, 1, sum0_2);
+            sum1_2 = vf32_madd_lane(weights1_2, input1, 1, sum1_2);
+            sum2_2 = vf32_madd_lane(weights1_2, input2, 1, sum2_2);
+            sum3_2 = vf32_madd_lane(weights1_2, input3, 1, sum3_2);
+            const vf32 weights1_3 = vf32_load((const void*)(b0 + 1 * depth_step + 48));
+            sum0_3 = vf32_madd_lane(weights1_3, input0, 1, sum0_3);
+            sum1_3 = vf32_madd_lane(weights1_3, input1, 1, sum1_3);
+            sum2_3 = vf32_madd_lane(weights1_3, input2, 1, sum2_3);
+            sum3_3 = vf32_madd_lane(weights1_3, input3, 1, sum3_3);
+            const vf32 weights2_0 = vf32_load((const void*)(b0 + 2 * depth_step + 0));
+            sum0_0 = vf32_madd_lane(weights2_0, input0, 2, sum0_0);
+            sum1_0 = vf32_madd_lane(weights2_0, input1, 2, sum1_0);
+            sum2_0 = vf32_madd_lane(weights2_0, input2, 2, sum2_0);
+            sum3_0 = vf32_madd_lane(weights2_0, input3, 2, sum3_0);
+            const vf32 weights2_1 = vf32_load((const void*)(b0 + 2 * depth_step + 16));
+            sum0_1 = vf32_madd_lane(weights2_1, input0, 2, sum0_1);
+            sum1_1 = vf32_madd_lane(weights2_1, input1, 2, sum1_1);
+            sum2_1 = vf32_madd_lane(weights2_1, input2, 2, sum2_1);
+            sum3_1 = vf32_madd_lane(weights2_1, input3, 2, sum3_1);
+            const vf32 weights2_2 = vf32_load((const void*)(b0 + 2 * depth_step + 32));
+            sum0_2 = vf32_madd_lane(weights2_2, input0, 2, sum0_2);
+            sum1_2 = vf32_madd_lane(weights2_2, input1, 2, sum1_2);
+            sum2_2 = vf32_madd_lane(weights2_2, input2, 2, sum2_2);
+            sum3_2 = vf32_madd_lane(weights2_2, input3, 2, sum3_2);
+            const vf32 weights2_3 = vf32_load((const void*)(b0 + 2 * depth_step + 48));
+            sum0_3 = vf32_madd_lane(weights2_3, input0, 2, sum0_3);
+            sum1_3 = vf32_madd_lane(weights2_3, input1, 2, sum1_3);
+            sum2_3 = vf32_madd_lane(weights2_3, input2, 2, sum2_3);
+            sum3_3 = vf32_madd_lane(weights2_3, input3, 2, sum3_3);
+            const vf32 weights3_0 = vf32_load((const void*)(b0 + 3 * depth_step + 0));
+            sum0_0 = vf32_madd_lane(weights3_0, input0, 3, sum0_0);
+            sum1_0 = vf32_madd_lane(weights3_0, input1, 3, sum1_0);
+            sum2_0 = vf32_madd_lane(weights3_0, input2, 3, sum2_0);
+            sum3_0 = vf32_madd_lane(weights3_0, input3, 3, sum3_0);
+            const vf32 weights3_1 = vf32_load((const void*)(b0 + 3 * depth_step + 16));
+            sum0_1 = vf32_madd_lane(weights3_1, input0, 3, sum0_1);
+            sum1_1 = vf32_madd_lane(weights3_1, input1, 3, sum1_1);
+            sum2_1 = vf32_madd_lane(weights3_1, input2, 3, sum2_1);
+            sum3_1 = vf32_madd_lane(weights3_1, input3, 3, sum3_1);
+            const vf32 weights3_2 = vf32_load((const void*)(b0 + 3 * depth_step + 32));
+            sum0_2 = vf32_madd_lane(weights3_2, input0, 3, sum0_2);
+            sum1_2 = vf32_madd_lane(weights3_2, input1, 3, sum1_2);
+            sum2_2 = vf32_madd_lane(weights3_2, input2, 3, sum2_2);
+            sum3_2 = vf32_madd_lane(weights3_2, input3, 3, sum3_2);
+            const vf32 weights3_3 = vf32_load((const void*)(b0 + 3 * depth_step + 48));
+            sum0_3 = vf32_madd_lane(weights3_3, input0, 3, sum0_3);
+            sum1_3 = vf32_madd_lane(weights3_3, input1, 3, sum1_3);
+            sum2_3 = vf32_madd_lane(weights3_3, input2, 3, sum2_3);
+            sum3_3 = vf32_madd_lane(weights3_3, input3, 3, sum3_3);
           }
-          for (const size_t end = depth; i < end;) {
-            ahead += 1 * ahead_step;
-            {
-              const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-              const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 16));
-              const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 32));
-              const vf32 weights0_3 = vf32_load((const void*)(b0 + 0 * depth_step + 48));
-              const vf32 input0 = vf32_splat(*(a0 + i));
-              sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-              sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
-              sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
-              sum0_3 = vf32_madd(input0, weights0_3, sum0_3);
-              const vf32 input1 = vf32_splat(*(a1 + i));
-              sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-              sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
-              sum1_2 = vf32_madd(input1, weights0_2, sum1_2);
-              sum1_3 = vf32_madd(input1, weights0_3, sum1_3);
-              const vf32 input2 = vf32_splat(*(a2 + i));
-              sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
-              sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
-              sum2_2 = vf32_madd(input2, weights0_2, sum2_2);
-              sum2_3 = vf32_madd(input2, weights0_3, sum2_3);
-              const vf32 input3 = vf32_splat(*(a3 + i));
-              sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
-              sum3_1 = vf32_madd(input3, weights0_1, sum3_1);
-              sum3_2 = vf32_madd(input3, weights0_2, sum3_2);
-              sum3_3 = vf32_madd(input3, weights0_3, sum3_3);
-            }
-            b0 += depth_step;
-            i += 1;
-          }
+          b0 += 256;
+          i += 4;
         }
+        for (const size_t end = limit; i < end;) {
+          ahead += 1 * ahead_step;
+          {
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 16));
+            const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 32));
+            const vf32 weights0_3 = vf32_load((const void*)(b0 + 0 * depth_step + 48));
+            const vf32 input0 = vf32_splat(*(a0 + i));
+            sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+            sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+            sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
+            sum0_3 = vf32_madd(input0, weights0_3, sum0_3);
+            const vf32 input1 = vf32_splat(*(a1 + i));
+            sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+            sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
+            sum1_2 = vf32_madd(input1, weights0_2, sum1_2);
+            sum1_3 = vf32_madd(input1, weights0_3, sum1_3);
+            const vf32 input2 = vf32_splat(*(a2 + i));
+            sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
+            sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
+            sum2_2 = vf32_madd(input2, weights0_2, sum2_2);
+            sum2_3 = vf32_madd(input2, weights0_3, sum2_3);
+            const vf32 input3 = vf32_splat(*(a3 + i));
+            sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
+            sum3_1 = vf32_madd(input3, weights0_1, sum3_1);
+            sum3_2 = vf32_madd(input3, weights0_2, sum3_2);
+            sum3_3 = vf32_madd(input3, weights0_3, sum3_3);
+          }
+          b0 += depth_step;
+          i += 1;
+        }
+        const bool ends_row = ++x == work->tap_columns;
+        x = ends_row ? 0 : x;
+        tap_input += steps[ends_row].input;
+        tap_weights += steps[ends_row].weights;
       }
-      const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + work->outputs[0]);
       dot_sum* output1 = (dot_sum*)(output + work->outputs[1]);
       dot_sum* output2 = (dot_sum*)(output + work->outputs[2]);
@@ -2621,7 +2663,11 @@ SIMD_TARGET static void tile_4x4(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_5x4(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -2629,9 +2675,12 @@ SIMD_TARGET static void tile_5x4(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 64;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const dot_input* a0 = (const dot_input*)(input + work->inputs[0]);
+      const dot_input* a1 = (const dot_input*)(input + work->inputs[1]);
+      const dot_input* a2 = (const dot_input*)(input + work->inputs[2]);
+      const dot_input* a3 = (const dot_input*)(input + work->inputs[3]);
+      const dot_input* a4 = (const dot_input*)(input + work->inputs[4]);
       vf32 sum0_0 = vf32_zero();
       vf32 sum0_1 = vf32_zero();
       vf32 sum0_2 = vf32_zero();
@@ -2652,132 +2701,14 @@ SIMD_TARGET static void tile_5x4(const struct quern_tile_work* work) {
       vf32 sum4_1 = vf32_zero();
       vf32 sum4_2 = vf32_zero();
       vf32 sum4_3 = vf32_zero();
-      for (size_t y = 0; y < region->tap_rows.count; y++) {
-        for (size_t x = 0; x < work->tap_columns; x++) {
-          const char* tap_input =
-              input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-          const char* tap_weights =
-              weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-          const dot_input* a0 = (const dot_input*)(tap_input + work->inputs[0]);
-          const dot_input* a1 = (const dot_input*)(tap_input + work->inputs[1]);
-          const dot_input* a2 = (const dot_input*)(tap_input + work->inputs[2]);
-          const dot_input* a3 = (const dot_input*)(tap_input + work->inputs[3]);
-          const dot_input* a4 = (const dot_input*)(tap_input + work->inputs[4]);
-          const char* b0 = tap_weights + 0 * region->panel_step;
-          size_t i = 0;
-          if (ahead_step == 0) {
-            for (const size_t end = depth_step == 64 ? size_sub(depth, 3) : 0; i < end;) {
-              {
-                const vf32 input0 = vf32_load(a0 + i);
-                const vf32 input1 = vf32_load(a1 + i);
-                const vf32 input2 = vf32_load(a2 + i);
-                const vf32 input3 = vf32_load(a3 + i);
-                const vf32 input4 = vf32_load(a4 + i);
-                const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-                sum0_0 = vf32_madd_lane(weights0_0, input0, 0, sum0_0);
-                sum1_0 = vf32_madd_lane(weights0_0, input1, 0, sum1_0);
-                sum2_0 = vf32_madd_lane(weights0_0, input2, 0, sum2_0);
-                sum3_0 = vf32_madd_lane(weights0_0, input3, 0, sum3_0);
-                sum4_0 = vf32_madd_lane(weights0_0, input4, 0, sum4_0);
-                const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 16));
-                sum0_1 = vf32_madd_lane(weights0_1, input0, 0, sum0_1);
-                sum1_1 = vf32_madd_lane(weights0_1, input1, 0, sum1_1);
-                sum2_1 = vf32_madd_lane(weights0_1, input2, 0, sum2_1);
-                sum3_1 = vf32_madd_lane(weights0_1, input3, 0, sum3_1);
-                sum4_1 = vf32_madd_lane(weights0_1, input4, 0, sum4_1);
-                const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 32));
-                sum0_2 = vf32_madd_lane(weights0_2, input0, 0, sum0_2);
-                sum1_2 = vf32_madd_lane(weights0_2, input1, 0, sum1_2);
-                sum2_2 = vf32_madd_lane(weights0_2, input2, 0, sum2_2);
-                sum3_2 = vf32_madd_lane(weights0_2, input3, 0, sum3_2);
-                sum4_2 = vf32_madd_lane(weights0_2, input4, 0, sum4_2);
-                const vf32 weights0_3 = vf32_load((const void*)(b0 + 0 * depth_step + 48));
-                sum0_3 = vf32_madd_lane(weights0_3, input0, 0, sum0_3);
-                sum1_3 = vf32_madd_lane(weights0_3, input1, 0, sum1_3);
-                sum2_3 = vf32_madd_lane(weights0_3, input2, 0, sum2_3);
-                sum3_3 = vf32_madd_lane(weights0_3, input3, 0, sum3_3);
-                sum4_3 = vf32_madd_lane(weights0_3, input4, 0, sum4_3);
-                const vf32 weights1_0 = vf32_load((const void*)(b0 + 1 * depth_step + 0));
-                sum0_0 = vf32_madd_lane(weights1_0, input0, 1, sum0_0);
-                sum1_0 = vf32_madd_lane(weights1_0, input1, 1, sum1_0);
-                sum2_0 = vf32_madd_lane(weights1_0, input2, 1, sum2_0);
-                sum3_0 = vf32_madd_lane(weights1_0, input3, 1, sum3_0);
-                sum4_0 = vf32_madd_lane(weights1_0, input4, 1, sum4_0);
-                const vf32 weights1_1 = vf32_load((const void*)(b0 + 1 * depth_step + 16));
-                sum0_1 = vf32_madd_lane(weights1_1, input0, 1, sum0_1);
-                sum1_1 = vf32_madd_lane(weights1_1, input1, 1, sum1_1);
-                sum2_1 = vf32_madd_lane(weights1_1, input2, 1, sum2_1);
-                sum3_1 = vf32_madd_lane(weights1_1, input3, 1, sum3_1);
-                sum4_1 = vf32_madd_lane(weights1_1, input4, 1, sum4_1);
-                const vf32 weights1_2 = vf32_load((const void*)(b0 + 1 * depth_step + 32));
-                sum0_2 = vf32_madd_lane(weights1_2, input0, 1, sum0_2);
-                sum1_2 = vf32_madd_lane(weights1_2, input1, 1, sum1_2);
-                sum2_2 = vf32_madd_lane(weights1_2, input2, 1, sum2_2);
-                sum3_2 = vf32_madd_lane(weights1_2, input3, 1, sum3_2);
-                sum4_2 = vf32_madd_lane(weights1_2, input4, 1, sum4_2);
-                const vf32 weights1_3 = vf32_load((const void*)(b0 + 1 * depth_step + 48));
-                sum0_3 = vf32_madd_lane(weights1_3, input0, 1, sum0_3);
-                sum1_3 = vf32_madd_lane(weights1_3, input1, 1, sum1_3);
-                sum2_3 = vf32_madd_lane(weights1_3, input2, 1, sum2_3);
-                sum3_3 = vf32_madd_lane(weights1_3, input3, 1, sum3_3);
-                sum4_3 = vf32_madd_lane(weights1_3, input4, 1, sum4_3);
-                const vf32 weights2_0 = vf32_load((const void*)(b0 + 2 * depth_step + 0));
-                sum0_0 = vf32_madd_lane(weights2_0, input0, 2, sum0_0);
-                sum1_0 = vf32_madd_lane(weights2_0, input1, 2, sum1_0);
-                sum2_0 = vf32_madd_lane(weights2_0, input2, 2, sum2_0);
-                sum3_0 = vf32_madd_lane(weights2_0, input3, 2, sum3_0);
-                sum4_0 = vf32_madd_lane(weights2_0, input4, 2, sum4_0);
-                const vf32 weights2_1 = vf32_load((const void*)(b0 + 2 * depth_step + 16));
-                sum0_1 = vf32_madd_lane(weights2_1, input0, 2, sum0_1);
-                sum1_1 = vf32_madd_lane(weights2_1, input1, 2, sum1_1);
-                sum2_1 = vf32_madd_lane(weights2_1, input2, 2, sum2_1);
-                sum3_1 = vf32_madd_lane(weights2_1, input3, 2, sum3_1);
-                sum4_1 = vf32_madd_lane(weights2_1, input4, 2, sum4_1);
-                const vf32 weights2_2 = vf32_load((const void*)(b0 + 2 * depth_step + 32));
-                sum0_2 = vf32_madd_lane(weights2_2, input0, 2, sum0_2);
-                sum1_2 = vf32_madd_lane(weights2_2, input1, 2, sum1_2);
-                sum2_2 = vf32_madd_lane(weights2_2, input2, 2, sum2_2);
-                sum3_2 = vf32_madd_lane(weights2_2, input3, 2, sum3_2);
-                sum4_2 = vf32_madd_lane(weights2_2, input4, 2, sum4_2);
-                const vf32 weights2_3 = vf32_load((const void*)(b0 + 2 * depth_step + 48));
-                sum0_3 = vf32_madd_lane(weights2_3, input0, 2, sum0_3);
-                sum1_3 = vf32_madd_lane(weights2_3, input1, 2, sum1_3);
-                sum2_3 = vf32_madd_lane(weights2_3, input2, 2, sum2_3);
-                sum3_3 = vf32_madd_lane(weights2_3, input3, 2, sum3_3);
-                sum4_3 = vf32_madd_lane(weights2_3, input4, 2, sum4_3);
-                const vf32 weights3_0 = vf32_load((const void*)(b0 + 3 * depth_step + 0));
-                sum0_0 = vf32_madd_lane(weights3_0, input0, 3, sum0_0);
-                sum1_0 = vf32_madd_lane(weights3_0, input1, 3, sum1_0);
-                sum2_0 = vf32_madd_lane(weights3_0, input2, 3, sum2_0);
-                sum3_0 = vf32_madd_lane(weights3_0, input3, 3, sum3_0);
-                sum4_0 = vf32_madd_lane(weights3_0, input4, 3, sum4_0);
-                const vf32 weights3_1 = vf32_load((const void*)(b0 + 3 * depth_step + 16));
-                sum0_1 = vf32_madd_lane(weights3_1, input0, 3, sum0_1);
-                sum1_1 = vf32_madd_lane(weights3_1, input1, 3, sum1_1);
-                sum2_1 = vf32_madd_lane(weights3_1, input2, 3, sum2_1);
-                sum3_1 = vf32_madd_lane(weights3_1, input3, 3, sum3_1);
-                sum4_1 = vf32_madd_lane(weights3_1, input4, 3, sum4_1);
-                const vf32 weights3_2 = vf32_load((const void*)(b0 + 3 * depth_step + 32));
-                sum0_2 = vf32_madd_lane(weights3_2, input0, 3, sum0_2);
-                sum1_2 = vf32_madd_lane(weights3_2, input1, 3, sum1_2);
-                sum2_2 = vf32_madd_lane(weights3_2, input2, 3, sum2_2);
-                sum3_2 = vf32_madd_lane(weights3_2, input3, 3, sum3_2);
-                sum4_2 = vf32_madd_lane(weights3_2, input4, 3, sum4_2);
-                const vf32 weights3_3 = vf32_load((const void*)(b0 + 3 * depth_step + 48));
-                sum0_3 = vf32_madd_lane(weights3_3, input0, 3, sum0_3);
-                sum1_3 = vf32_madd_lane(weights3_3, input1, 3, sum1_3);
-                sum2_3 = vf32_madd_lane(weights3_3, input2, 3, sum2_3);
-                sum3_3 = vf32_madd_lane(weights3_3, input3, 3, sum3_3);
-                sum4_3 = vf32_madd_lane(weights3_3, input4, 3, sum4_3);
-              }
-              b0 += 256;
-              i += 4;
-            }
-          }
-          for (const size_t end = depth_step == 64 ? size_sub(depth, 3) : 0; i < end;) {
-            simd_prefetch_to_l2(ahead + 0 * ahead_step);
-            simd_prefetch_to_l2(ahead + 2 * ahead_step);
-            ahead += 4 * ahead_step;
+      const struct quern_tap_step* steps = work->tap_steps;
+      const char* tap_weights = weights;
+      for (size_t left = work->taps, tap_input = 0, x = 0; left != 0; left--) {
+        const char* b0 = tap_weights + 0 * region->panel_step;
+        size_t i = tap_input;
+        const size_t limit = i + depth;
+        if (ahead_step == 0) {
+          for (const size_t end = depth_step == 64 ? size_sub(limit, 3) : 0; i < end;) {
             {
               const vf32 input0 = vf32_load(a0 + i);
               const vf32 input1 = vf32_load(a1 + i);
@@ -2884,43 +2815,157 @@ SIMD_TARGET static void tile_5x4(const struct quern_tile_work* work) {
             b0 += 256;
             i += 4;
           }
-          for (const size_t end = depth; i < end;) {
-            ahead += 1 * ahead_step;
-            {
-              const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-              const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 16));
-              const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 32));
-              const vf32 weights0_3 = vf32_load((const void*)(b0 + 0 * depth_step + 48));
-              const vf32 input0 = vf32_splat(*(a0 + i));
-              sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-              sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
-              sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
-              sum0_3 = vf32_madd(input0, weights0_3, sum0_3);
-              const vf32 input1 = vf32_splat(*(a1 + i));
-              sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-              sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
-              sum1_2 = vf32_madd(input1, weights0_2, sum1_2);
-              sum1_3 = vf32_madd(input1, weights0_3, sum1_3);
-              const vf32 input2 = vf32_splat(*(a2 + i));
-              sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
-              sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
-              sum2_2 = vf32_madd(input2, weights0_2, sum2_2);
-              sum2_3 = vf32_madd(input2, weights0_3, sum2_3);
-              const vf32 input3 = vf32_splat(*(a3 + i));
-              sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
-              sum3_1 = vf32_madd(input3, weights0_1, sum3_1);
-              sum3_2 = vf32_madd(input3, weights0_2, sum3_2);
-              sum3_3 = vf32_madd(input3, weights0_3, sum3_3);
-              const vf32 input4 = vf32_splat(*(a4 + i));
-              sum4_0 = vf32_madd(input4, weights0_0, sum4_0);
-              sum4_1 = vf32_madd(input4, weights0_1, sum4_1);
-              sum4_2 = vf32_madd(input4, weights0_2, sum4_2);
-              sum4_3 = vf32_madd(input4, weights0_3, sum4_3);
-            }
-            b0 += depth_step;
-            i += 1;
-          }
         }
+        for (const size_t end = depth_step == 64 ? size_sub(limit, 3) : 0; i < end;) {
+          simd_prefetch_to_l2(ahead + 0 * ahead_step);
+          simd_prefetch_to_l2(ahead + 2 * ahead_step);
+          ahead += 4 * ahead_step;
+          {
+            const vf32 input0 = vf32_load(a0 + i);
+            const vf32 input1 = vf32_load(a1 + i);
+            const vf32 input2 = vf32_load(a2 + i);
+            const vf32 input3 = vf32_load(a3 + i);
+            const vf32 input4 = vf32_load(a4 + i);
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            sum0_0 = vf32_madd_lane(weights0_0, input0, 0, sum0_0);
+            sum1_0 = vf32_madd_lane(weights0_0, input1, 0, sum1_0);
+            sum2_0 = vf32_madd_lane(weights0_0, input2, 0, sum2_0);
+            sum3_0 = vf32_madd_lane(weights0_0, input3, 0, sum3_0);
+            sum4_0 = vf32_madd_lane(weights0_0, input4, 0, sum4_0);
+            const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 16));
+            sum0_1 = vf32_madd_lane(weights0_1, input0, 0, sum0_1);
+            sum1_1 = vf32_madd_lane(weights0_1, input1, 0, sum1_1);
+            sum2_1 = vf32_madd_lane(weights0_1, input2, 0, sum2_1);
+            sum3_1 = vf32_madd_lane(weights0_1, input3, 0, sum3_1);
+            sum4_1 = vf32_madd_lane(weights0_1, input4, 0, sum4_1);
+            const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 32));
+            sum0_2 = vf32_madd_lane(weights0_2, input0, 0, sum0_2);
+            sum1_2 = vf32_madd_lane(weights0_2, input1, 0, sum1_2);
+            sum2_2 = vf32_madd_lane(weights0_2, input2, 0, sum2_2);
+            sum3_2 = vf32_madd_lane(weights0_2, input3, 0, sum3_2);
+            sum4_2 = vf32_madd_lane(weights0_2, input4, 0, sum4_2);
+            const vf32 weights0_3 = vf32_load((const void*)(b0 + 0 * depth_step + 48));
+            sum0_3 = vf32_madd_lane(weights0_3, input0, 0, sum0_3);
+            sum1_3 = vf32_madd_lane(weights0_3, input1, 0, sum1_3);
+            sum2_3 = vf32_madd_lane(weights0_3, input2, 0, sum2_3);
+            sum3_3 = vf32_madd_lane(weights0_3, input3, 0, sum3_3);
+            sum4_3 = vf32_madd_lane(weights0_3, input4, 0, sum4_3);
+            const vf32 weights1_0 = vf32_load((const void*)(b0 + 1 * depth_step + 0));
+            sum0_0 = vf32_madd_lane(weights1_0, input0, 1, sum0_0);
+            sum1_0 = vf32_madd_lane(weights1_0, input1, 1, sum1_0);
+            sum2_0 = vf32_madd_lane(weights1_0, input2, 1, sum2_0);
+            sum3_0 = vf32_madd_lane(weights1_0, input3, 1, sum3_0);
+            sum4_0 = vf32_madd_lane(weights1_0, input4, 1, sum4_0);
+            const vf32 weights1_1 = vf32_load((const void*)(b0 + 1 * depth_step + 16));
+            sum0_1 = vf32_madd_lane(weights1_1, input0, 1, sum0_1);
+            sum1_1 = vf32_madd_lane(weights1_1, input1, 1, sum1_1);
+            sum2_1 = vf32_madd_lane(weights1_1, input2, 1, sum2_1);
+            sum3_1 = vf32_madd_lane(weights1_1, input3, 1, sum3_1);
+            sum4_1 = vf32_madd_lane(weights1_1, input4, 1, sum4_1);
+            const vf32 weights1_2 = vf32_load((const void*)(b0 + 1 * depth_step + 32));
+            sum0_2 = vf32_madd_lane(weights1_2, input0, 1, sum0_2);
+            sum1_2 = vf32_madd_lane(weights1_2, input1, 1, sum1_2);
+            sum2_2 = vf32_madd_lane(weights1_2, input2, 1, sum2_2);
+            sum3_2 = vf32_madd_lane(weights1_2, input3, 1, sum3_2);
+            sum4_2 = vf32_madd_lane(weights1_2, input4, 1, sum4_2);
+            const vf32 weights1_3 = vf32_load((const void*)(b0 + 1 * depth_step + 48));
+            sum0_3 = vf32_madd_lane(weights1_3, input0, 1, sum0_3);
+            sum1_3 = vf32_madd_lane(weights1_3, input1, 1, sum1_3);
+            sum2_3 = vf32_madd_lane(weights1_3, input2, 1, sum2_3);
+            sum3_3 = vf32_madd_lane(weights1_3, input3, 1, sum3_3);
+            sum4_3 = vf32_madd_lane(weights1_3, input4, 1, sum4_3);
+            const vf32 weights2_0 = vf32_load((const void*)(b0 + 2 * depth_step + 0));
+            sum0_0 = vf32_madd_lane(weights2_0, input0, 2, sum0_0);
+            sum1_0 = vf32_madd_lane(weights2_0, input1, 2, sum1_0);
+            sum2_0 = vf32_madd_lane(weights2_0, input2, 2, sum2_0);
+            sum3_0 = vf32_madd_lane(weights2_0, input3, 2, sum3_0);
+            sum4_0 = vf32_madd_lane(weights2_0, input4, 2, sum4_0);
+            const vf32 weights2_1 = vf32_load((const void*)(b0 + 2 * depth_step + 16));
+            sum0_1 = vf32_madd_lane(weights2_1, input0, 2, sum0_1);
+            sum1_1 = vf32_madd_lane(weights2_1, input1, 2, sum1_1);
+            sum2_1 = vf32_madd_lane(weights2_1, input2, 2, sum2_1);
+            sum3_1 = vf32_madd_lane(weights2_1, input3, 2, sum3_1);
+            sum4_1 = vf32_madd_lane(weights2_1, input4, 2, sum4_1);
+            const vf32 weights2_2 = vf32_load((const void*)(b0 + 2 * depth_step + 32));
+            sum0_2 = vf32_madd_lane(weights2_2, input0, 2, sum0_2);
+            sum1_2 = vf32_madd_lane(weights2_2, input1, 2, sum1_2);
+            sum2_2 = vf32_madd_lane(weights2_2, input2, 2, sum2_2);
+            sum3_2 = vf32_madd_lane(weights2_2, input3, 2, sum3_2);
+            sum4_2 = vf32_madd_lane(weights2_2, input4, 2, sum4_2);
+            const vf32 weights2_3 = vf32_load((const void*)(b0 + 2 * depth_step + 48));
+            sum0_3 = vf32_madd_lane(weights2_3, input0, 2, sum0_3);
+            sum1_3 = vf32_madd_lane(weights2_3, input1, 2, sum1_3);
+            sum2_3 = vf32_madd_lane(weights2_3, input2, 2, sum2_3);
+            sum3_3 = vf32_madd_lane(weights2_3, input3, 2, sum3_3);
+            sum4_3 = vf32_madd_lane(weights2_3, input4, 2, sum4_3);
+            const vf32 weights3_0 = vf32_load((const void*)(b0 + 3 * depth_step + 0));
+            sum0_0 = vf32_madd_lane(weights3_0, input0, 3, sum0_0);
+            sum1_0 = vf32_madd_lane(weights3_0, input1, 3, sum1_0);
+            sum2_0 = vf32_madd_lane(weights3_0, input2, 3, sum2_0);
+            sum3_0 = vf32_madd_lane(weights3_0, input3, 3, sum3_0);
+            sum4_0 = vf32_madd_lane(weights3_0, input4, 3, sum4_0);
+            const vf32 weights3_1 = vf32_load((const void*)(b0 + 3 * depth_step + 16));
+            sum0_1 = vf32_madd_lane(weights3_1, input0, 3, sum0_1);
+            sum1_1 = vf32_madd_lane(weights3_1, input1, 3, sum1_1);
+            sum2_1 = vf32_madd_lane(weights3_1, input2, 3, sum2_1);
+            sum3_1 = vf32_madd_lane(weights3_1, input3, 3, sum3_1);
+            sum4_1 = vf32_madd_lane(weights3_1, input4, 3, sum4_1);
+            const vf32 weights3_2 = vf32_load((const void*)(b0 + 3 * depth_step + 32));
+            sum0_2 = vf32_madd_lane(weights3_2, input0, 3, sum0_2);
+            sum1_2 = vf32_madd_lane(weights3_2, input1, 3, sum1_2);
+            sum2_2 = vf32_madd_lane(weights3_2, input2, 3, sum2_2);
+            sum3_2 = vf32_madd_lane(weights3_2, input3, 3, sum3_2);
+            sum4_2 = vf32_madd_lane(weights3_2, input4, 3, sum4_2);
+            const vf32 weights3_3 = vf32_load((const void*)(b0 + 3 * depth_step + 48));
+            sum0_3 = vf32_madd_lane(weights3_3, input0, 3, sum0_3);
+            sum1_3 = vf32_madd_lane(weights3_3, input1, 3, sum1_3);
+            sum2_3 = vf32_madd_lane(weights3_3, input2, 3, sum2_3);
+            sum3_3 = vf32_madd_lane(weights3_3, input3, 3, sum3_3);
+            sum4_3 = vf32_madd_lane(weights3_3, input4, 3, sum4_3);
+          }
+          b0 += 256;
+          i += 4;
+        }
+        for (const size_t end = limit; i < end;) {
+          ahead += 1 * ahead_step;
+          {
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 16));
+            const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 32));
+            const vf32 weights0_3 = vf32_load((const void*)(b0 + 0 * depth_step + 48));
+            const vf32 input0 = vf32_splat(*(a0 + i));
+            sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+            sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+            sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
+            sum0_3 = vf32_madd(input0, weights0_3, sum0_3);
+            const vf32 input1 = vf32_splat(*(a1 + i));
+            sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+            sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
+            sum1_2 = vf32_madd(input1, weights0_2, sum1_2);
+            sum1_3 = vf32_madd(input1, weights0_3, sum1_3);
+            const vf32 input2 = vf32_splat(*(a2 + i));
+            sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
+            sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
+            sum2_2 = vf32_madd(input2, weights0_2, sum2_2);
+            sum2_3 = vf32_madd(input2, weights0_3, sum2_3);
+            const vf32 input3 = vf32_splat(*(a3 + i));
+            sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
+            sum3_1 = vf32_madd(input3, weights0_1, sum3_1);
+            sum3_2 = vf32_madd(input3, weights0_2, sum3_2);
+            sum3_3 = vf32_madd(input3, weights0_3, sum3_3);
+            const vf32 input4 = vf32_splat(*(a4 + i));
+            sum4_0 = vf32_madd(input4, weights0_0, sum4_0);
+            sum4_1 = vf32_madd(input4, weights0_1, sum4_1);
+            sum4_2 = vf32_madd(input4, weights0_2, sum4_2);
+            sum4_3 = vf32_madd(input4, weights0_3, sum4_3);
+          }
+          b0 += depth_step;
+          i += 1;
+        }
+        const bool ends_row = ++x == work->tap_columns;
+        x = ends_row ? 0 : x;
+        tap_input += steps[ends_row].input;
+        tap_weights += steps[ends_row].weights;
       }
       if (work->finishes) {
         const struct quern_epilogue* epilogue = &region->epilogue;
@@ -3027,8 +3072,7 @@ SIMD_TARGET static void tile_5x4(const struct quern_tile_work* work) {
           sum4_3 = vf32_min(bound, sum4_3);
         }
       }
-      const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + work->outputs[0]);
       dot_sum* output1 = (dot_sum*)(output + work->outputs[1]);
       dot_sum* output2 = (dot_sum*)(output + work->outputs[2]);

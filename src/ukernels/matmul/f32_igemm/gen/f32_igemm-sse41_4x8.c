@@ -67,7 +67,7 @@ SIMD_INLINE void finish_column(const struct quern_epilogue* epilogue, struct que
   const vf32 bias =
       biases != NULL ? vf32_load_n(biases + epilogue->channel + c, n) : vf32_splat(-0.0f);
   for (size_t i = 0; i < block.pixels; i++) {
-    vf32 sum = vf32_load(floats_at(block.sums, i * block.sums_step) + (c - block.first));
+    vf32 sum = vf32_load_n(floats_at(block.sums, i * block.sums_step) + (c - block.first), n);
     sum = vf32_add(sum, bias);
     if (addends != NULL) {
       const float* addend = floats_at(addends, block.addend + i * block.addend_step);
@@ -90,8 +90,12 @@ SIMD_TARGET __attribute__((noinline, unused)) static void finish_block(
   for (; c + 4 <= b.end; c += 4) {
     finish_column(epilogue, b, c, 4);
   }
-  if (c < b.end) {
-    finish_column(epilogue, b, c, (b.end - c) % 4);
+  if (b.end - c >= 2) {
+    finish_column(epilogue, b, c, 2);
+    c += 2;
+  }
+  if (b.end - c >= 1) {
+    finish_column(epilogue, b, c, 1);
   }
 }
 
@@ -198,38 +202,39 @@ static void unpack(const struct quern_plain_weights* shape, const void* packed, 
 SIMD_TARGET static void tile_1x1(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 16;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + work->inputs[0]);
       vf32 sum0_0 = vf32_zero();
-      for (size_t y = 0; y < region->tap_rows.count; y++) {
-        for (size_t x = 0; x < work->tap_columns; x++) {
-          const char* tap_input =
-              input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-          const char* tap_weights =
-              weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-          const dot_input* a0 = (const dot_input*)(tap_input + work->inputs[0]);
-          const char* b0 = tap_weights + 0 * region->panel_step;
-          size_t i = 0;
-          for (const size_t end = depth; i < end;) {
-            {
-              const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-              const vf32 input0 = vf32_splat(*(a0 + i));
-              sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-            }
-            b0 += depth_step;
-            i += 1;
+      const struct quern_tap_step* steps = work->tap_steps;
+      const char* tap_weights = weights;
+      for (size_t left = work->taps, tap_input = 0, x = 0; left != 0; left--) {
+        const char* b0 = tap_weights + 0 * region->panel_step;
+        size_t i = tap_input;
+        const size_t limit = i + depth;
+        for (const size_t end = limit; i < end;) {
+          {
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            const vf32 input0 = vf32_splat(*(a0 + i));
+            sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
           }
+          b0 += depth_step;
+          i += 1;
         }
+        const bool ends_row = ++x == work->tap_columns;
+        x = ends_row ? 0 : x;
+        tap_input += steps[ends_row].input;
+        tap_weights += steps[ends_row].weights;
       }
-      const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + work->outputs[0]);
       vf32_store(output0 + 0, sum0_0);
     } while (weights += 1 * work->region->panel_step, (c += 4) < work->channels);
@@ -239,42 +244,43 @@ SIMD_TARGET static void tile_1x1(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_2x1(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 16;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + work->inputs[0]);
+      const dot_input* a1 = (const dot_input*)(input + work->inputs[1]);
       vf32 sum0_0 = vf32_zero();
       vf32 sum1_0 = vf32_zero();
-      for (size_t y = 0; y < region->tap_rows.count; y++) {
-        for (size_t x = 0; x < work->tap_columns; x++) {
-          const char* tap_input =
-              input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-          const char* tap_weights =
-              weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-          const dot_input* a0 = (const dot_input*)(tap_input + work->inputs[0]);
-          const dot_input* a1 = (const dot_input*)(tap_input + work->inputs[1]);
-          const char* b0 = tap_weights + 0 * region->panel_step;
-          size_t i = 0;
-          for (const size_t end = depth; i < end;) {
-            {
-              const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-              const vf32 input0 = vf32_splat(*(a0 + i));
-              sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-              const vf32 input1 = vf32_splat(*(a1 + i));
-              sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-            }
-            b0 += depth_step;
-            i += 1;
+      const struct quern_tap_step* steps = work->tap_steps;
+      const char* tap_weights = weights;
+      for (size_t left = work->taps, tap_input = 0, x = 0; left != 0; left--) {
+        const char* b0 = tap_weights + 0 * region->panel_step;
+        size_t i = tap_input;
+        const size_t limit = i + depth;
+        for (const size_t end = limit; i < end;) {
+          {
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            const vf32 input0 = vf32_splat(*(a0 + i));
+            sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+            const vf32 input1 = vf32_splat(*(a1 + i));
+            sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
           }
+          b0 += depth_step;
+          i += 1;
         }
+        const bool ends_row = ++x == work->tap_columns;
+        x = ends_row ? 0 : x;
+        tap_input += steps[ends_row].input;
+        tap_weights += steps[ends_row].weights;
       }
-      const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + work->outputs[0]);
       dot_sum* output1 = (dot_sum*)(output + work->outputs[1]);
       vf32_store(output0 + 0, sum0_0);
@@ -286,46 +292,47 @@ SIMD_TARGET static void tile_2x1(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_3x1(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 16;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + work->inputs[0]);
+      const dot_input* a1 = (const dot_input*)(input + work->inputs[1]);
+      const dot_input* a2 = (const dot_input*)(input + work->inputs[2]);
       vf32 sum0_0 = vf32_zero();
       vf32 sum1_0 = vf32_zero();
       vf32 sum2_0 = vf32_zero();
-      for (size_t y = 0; y < region->tap_rows.count; y++) {
-        for (size_t x = 0; x < work->tap_columns; x++) {
-          const char* tap_input =
-              input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-          const char* tap_weights =
-              weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-          const dot_input* a0 = (const dot_input*)(tap_input + work->inputs[0]);
-          const dot_input* a1 = (const dot_input*)(tap_input + work->inputs[1]);
-          const dot_input* a2 = (const dot_input*)(tap_input + work->inputs[2]);
-          const char* b0 = tap_weights + 0 * region->panel_step;
-          size_t i = 0;
-          for (const size_t end = depth; i < end;) {
-            {
-              const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-              const vf32 input0 = vf32_splat(*(a0 + i));
-              sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-              const vf32 input1 = vf32_splat(*(a1 + i));
-              sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-              const vf32 input2 = vf32_splat(*(a2 + i));
-              sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
-            }
-            b0 += depth_step;
-            i += 1;
+      const struct quern_tap_step* steps = work->tap_steps;
+      const char* tap_weights = weights;
+      for (size_t left = work->taps, tap_input = 0, x = 0; left != 0; left--) {
+        const char* b0 = tap_weights + 0 * region->panel_step;
+        size_t i = tap_input;
+        const size_t limit = i + depth;
+        for (const size_t end = limit; i < end;) {
+          {
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            const vf32 input0 = vf32_splat(*(a0 + i));
+            sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+            const vf32 input1 = vf32_splat(*(a1 + i));
+            sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+            const vf32 input2 = vf32_splat(*(a2 + i));
+            sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
           }
+          b0 += depth_step;
+          i += 1;
         }
+        const bool ends_row = ++x == work->tap_columns;
+        x = ends_row ? 0 : x;
+        tap_input += steps[ends_row].input;
+        tap_weights += steps[ends_row].weights;
       }
-      const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + work->outputs[0]);
       dot_sum* output1 = (dot_sum*)(output + work->outputs[1]);
       dot_sum* output2 = (dot_sum*)(output + work->outputs[2]);
@@ -339,47 +346,49 @@ SIMD_TARGET static void tile_3x1(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_4x1(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 16;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + work->inputs[0]);
+      const dot_input* a1 = (const dot_input*)(input + work->inputs[1]);
+      const dot_input* a2 = (const dot_input*)(input + work->inputs[2]);
+      const dot_input* a3 = (const dot_input*)(input + work->inputs[3]);
       vf32 sum0_0 = vf32_zero();
       vf32 sum1_0 = vf32_zero();
       vf32 sum2_0 = vf32_zero();
       vf32 sum3_0 = vf32_zero();
-      for (size_t y = 0; y < region->tap_rows.count; y++) {
-        for (size_t x = 0; x < work->tap_columns; x++) {
-          const char* tap_input =
-              input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-          const char* tap_weights =
-              weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-          const dot_input* a0 = (const dot_input*)(tap_input + work->inputs[0]);
-          const dot_input* a1 = (const dot_input*)(tap_input + work->inputs[1]);
-          const dot_input* a2 = (const dot_input*)(tap_input + work->inputs[2]);
-          const dot_input* a3 = (const dot_input*)(tap_input + work->inputs[3]);
-          const char* b0 = tap_weights + 0 * region->panel_step;
-          size_t i = 0;
-          for (const size_t end = depth; i < end;) {
-            {
-              const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-              const vf32 input0 = vf32_splat(*(a0 + i));
-              sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-              const vf32 input1 = vf32_splat(*(a1 + i));
-              sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-              const vf32 input2 = vf32_splat(*(a2 + i));
-              sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
-              const vf32 input3 = vf32_splat(*(a3 + i));
-              sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
-            }
-            b0 += depth_step;
-            i += 1;
+      const struct quern_tap_step* steps = work->tap_steps;
+      const char* tap_weights = weights;
+      for (size_t left = work->taps, tap_input = 0, x = 0; left != 0; left--) {
+        const char* b0 = tap_weights + 0 * region->panel_step;
+        size_t i = tap_input;
+        const size_t limit = i + depth;
+        for (const size_t end = limit; i < end;) {
+          {
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            const vf32 input0 = vf32_splat(*(a0 + i));
+            sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+            const vf32 input1 = vf32_splat(*(a1 + i));
+            sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+            const vf32 input2 = vf32_splat(*(a2 + i));
+            sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
+            const vf32 input3 = vf32_splat(*(a3 + i));
+            sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
           }
+          b0 += depth_step;
+          i += 1;
         }
+        const bool ends_row = ++x == work->tap_columns;
+        x = ends_row ? 0 : x;
+        tap_input += steps[ends_row].input;
+        tap_weights += steps[ends_row].weights;
       }
       if (work->finishes) {
         const struct quern_epilogue* epilogue = &region->epilogue;
@@ -418,8 +427,7 @@ SIMD_TARGET static void tile_4x1(const struct quern_tile_work* work) {
           sum3_0 = vf32_min(bound, sum3_0);
         }
       }
-      const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + work->outputs[0]);
       dot_sum* output1 = (dot_sum*)(output + work->outputs[1]);
       dot_sum* output2 = (dot_sum*)(output + work->outputs[2]);
@@ -435,41 +443,42 @@ SIMD_TARGET static void tile_4x1(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_1x2(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 32;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + work->inputs[0]);
       vf32 sum0_0 = vf32_zero();
       vf32 sum0_1 = vf32_zero();
-      for (size_t y = 0; y < region->tap_rows.count; y++) {
-        for (size_t x = 0; x < work->tap_columns; x++) {
-          const char* tap_input =
-              input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-          const char* tap_weights =
-              weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-          const dot_input* a0 = (const dot_input*)(tap_input + work->inputs[0]);
-          const char* b0 = tap_weights + 0 * region->panel_step;
-          size_t i = 0;
-          for (const size_t end = depth; i < end;) {
-            {
-              const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-              const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 16));
-              const vf32 input0 = vf32_splat(*(a0 + i));
-              sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-              sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
-            }
-            b0 += depth_step;
-            i += 1;
+      const struct quern_tap_step* steps = work->tap_steps;
+      const char* tap_weights = weights;
+      for (size_t left = work->taps, tap_input = 0, x = 0; left != 0; left--) {
+        const char* b0 = tap_weights + 0 * region->panel_step;
+        size_t i = tap_input;
+        const size_t limit = i + depth;
+        for (const size_t end = limit; i < end;) {
+          {
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 16));
+            const vf32 input0 = vf32_splat(*(a0 + i));
+            sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+            sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
           }
+          b0 += depth_step;
+          i += 1;
         }
+        const bool ends_row = ++x == work->tap_columns;
+        x = ends_row ? 0 : x;
+        tap_input += steps[ends_row].input;
+        tap_weights += steps[ends_row].weights;
       }
-      const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + work->outputs[0]);
       vf32_store(output0 + 0, sum0_0);
       vf32_store(output0 + 4, sum0_1);
@@ -480,47 +489,48 @@ SIMD_TARGET static void tile_1x2(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_2x2(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 32;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + work->inputs[0]);
+      const dot_input* a1 = (const dot_input*)(input + work->inputs[1]);
       vf32 sum0_0 = vf32_zero();
       vf32 sum0_1 = vf32_zero();
       vf32 sum1_0 = vf32_zero();
       vf32 sum1_1 = vf32_zero();
-      for (size_t y = 0; y < region->tap_rows.count; y++) {
-        for (size_t x = 0; x < work->tap_columns; x++) {
-          const char* tap_input =
-              input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-          const char* tap_weights =
-              weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-          const dot_input* a0 = (const dot_input*)(tap_input + work->inputs[0]);
-          const dot_input* a1 = (const dot_input*)(tap_input + work->inputs[1]);
-          const char* b0 = tap_weights + 0 * region->panel_step;
-          size_t i = 0;
-          for (const size_t end = depth; i < end;) {
-            {
-              const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-              const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 16));
-              const vf32 input0 = vf32_splat(*(a0 + i));
-              sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-              sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
-              const vf32 input1 = vf32_splat(*(a1 + i));
-              sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-              sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
-            }
-            b0 += depth_step;
-            i += 1;
+      const struct quern_tap_step* steps = work->tap_steps;
+      const char* tap_weights = weights;
+      for (size_t left = work->taps, tap_input = 0, x = 0; left != 0; left--) {
+        const char* b0 = tap_weights + 0 * region->panel_step;
+        size_t i = tap_input;
+        const size_t limit = i + depth;
+        for (const size_t end = limit; i < end;) {
+          {
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 16));
+            const vf32 input0 = vf32_splat(*(a0 + i));
+            sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+            sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+            const vf32 input1 = vf32_splat(*(a1 + i));
+            sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+            sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
           }
+          b0 += depth_step;
+          i += 1;
         }
+        const bool ends_row = ++x == work->tap_columns;
+        x = ends_row ? 0 : x;
+        tap_input += steps[ends_row].input;
+        tap_weights += steps[ends_row].weights;
       }
-      const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + work->outputs[0]);
       dot_sum* output1 = (dot_sum*)(output + work->outputs[1]);
       vf32_store(output0 + 0, sum0_0);
@@ -534,53 +544,54 @@ SIMD_TARGET static void tile_2x2(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_3x2(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 32;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + work->inputs[0]);
+      const dot_input* a1 = (const dot_input*)(input + work->inputs[1]);
+      const dot_input* a2 = (const dot_input*)(input + work->inputs[2]);
       vf32 sum0_0 = vf32_zero();
       vf32 sum0_1 = vf32_zero();
       vf32 sum1_0 = vf32_zero();
       vf32 sum1_1 = vf32_zero();
       vf32 sum2_0 = vf32_zero();
       vf32 sum2_1 = vf32_zero();
-      for (size_t y = 0; y < region->tap_rows.count; y++) {
-        for (size_t x = 0; x < work->tap_columns; x++) {
-          const char* tap_input =
-              input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-          const char* tap_weights =
-              weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-          const dot_input* a0 = (const dot_input*)(tap_input + work->inputs[0]);
-          const dot_input* a1 = (const dot_input*)(tap_input + work->inputs[1]);
-          const dot_input* a2 = (const dot_input*)(tap_input + work->inputs[2]);
-          const char* b0 = tap_weights + 0 * region->panel_step;
-          size_t i = 0;
-          for (const size_t end = depth; i < end;) {
-            {
-              const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-              const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 16));
-              const vf32 input0 = vf32_splat(*(a0 + i));
-              sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-              sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
-              const vf32 input1 = vf32_splat(*(a1 + i));
-              sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-              sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
-              const vf32 input2 = vf32_splat(*(a2 + i));
-              sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
-              sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
-            }
-            b0 += depth_step;
-            i += 1;
+      const struct quern_tap_step* steps = work->tap_steps;
+      const char* tap_weights = weights;
+      for (size_t left = work->taps, tap_input = 0, x = 0; left != 0; left--) {
+        const char* b0 = tap_weights + 0 * region->panel_step;
+        size_t i = tap_input;
+        const size_t limit = i + depth;
+        for (const size_t end = limit; i < end;) {
+          {
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 16));
+            const vf32 input0 = vf32_splat(*(a0 + i));
+            sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+            sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+            const vf32 input1 = vf32_splat(*(a1 + i));
+            sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+            sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
+            const vf32 input2 = vf32_splat(*(a2 + i));
+            sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
+            sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
           }
+          b0 += depth_step;
+          i += 1;
         }
+        const bool ends_row = ++x == work->tap_columns;
+        x = ends_row ? 0 : x;
+        tap_input += steps[ends_row].input;
+        tap_weights += steps[ends_row].weights;
       }
-      const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + work->outputs[0]);
       dot_sum* output1 = (dot_sum*)(output + work->outputs[1]);
       dot_sum* output2 = (dot_sum*)(output + work->outputs[2]);
@@ -597,15 +608,20 @@ SIMD_TARGET static void tile_3x2(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_4x2(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 32;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + work->inputs[0]);
+      const dot_input* a1 = (const dot_input*)(input + work->inputs[1]);
+      const dot_input* a2 = (const dot_input*)(input + work->inputs[2]);
+      const dot_input* a3 = (const dot_input*)(input + work->inputs[3]);
       vf32 sum0_0 = vf32_zero();
       vf32 sum0_1 = vf32_zero();
       vf32 sum1_0 = vf32_zero();
@@ -614,39 +630,36 @@ SIMD_TARGET static void tile_4x2(const struct quern_tile_work* work) {
       vf32 sum2_1 = vf32_zero();
       vf32 sum3_0 = vf32_zero();
       vf32 sum3_1 = vf32_zero();
-      for (size_t y = 0; y < region->tap_rows.count; y++) {
-        for (size_t x = 0; x < work->tap_columns; x++) {
-          const char* tap_input =
-              input + y * region->tap_rows.input_step + x * region->tap_columns.input_step;
-          const char* tap_weights =
-              weights + y * region->tap_rows.weight_step + x * region->tap_columns.weight_step;
-          const dot_input* a0 = (const dot_input*)(tap_input + work->inputs[0]);
-          const dot_input* a1 = (const dot_input*)(tap_input + work->inputs[1]);
-          const dot_input* a2 = (const dot_input*)(tap_input + work->inputs[2]);
-          const dot_input* a3 = (const dot_input*)(tap_input + work->inputs[3]);
-          const char* b0 = tap_weights + 0 * region->panel_step;
-          size_t i = 0;
-          for (const size_t end = depth; i < end;) {
-            {
-              const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-              const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 16));
-              const vf32 input0 = vf32_splat(*(a0 + i));
-              sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
-              sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
-              const vf32 input1 = vf32_splat(*(a1 + i));
-              sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
-              sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
-              const vf32 input2 = vf32_splat(*(a2 + i));
-              sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
-              sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
-              const vf32 input3 = vf32_splat(*(a3 + i));
-              sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
-              sum3_1 = vf32_madd(input3, weights0_1, sum3_1);
-            }
-            b0 += depth_step;
-            i += 1;
+      const struct quern_tap_step* steps = work->tap_steps;
+      const char* tap_weights = weights;
+      for (size_t left = work->taps, tap_input = 0, x = 0; left != 0; left--) {
+        const char* b0 = tap_weights + 0 * region->panel_step;
+        size_t i = tap_input;
+        const size_t limit = i + depth;
+        for (const size_t end = limit; i < end;) {
+          {
+            const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 16));
+            const vf32 input0 = vf32_splat(*(a0 + i));
+            sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+            sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+            const vf32 input1 = vf32_splat(*(a1 + i));
+            sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+            sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
+            const vf32 input2 = vf32_splat(*(a2 + i));
+            sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
+            sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
+            const vf32 input3 = vf32_splat(*(a3 + i));
+            sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
+            sum3_1 = vf32_madd(input3, weights0_1, sum3_1);
           }
+          b0 += depth_step;
+          i += 1;
         }
+        const bool ends_row = ++x == work->tap_columns;
+        x = ends_row ? 0 : x;
+        tap_input += steps[ends_row].input;
+        tap_weights += steps[ends_row].weights;
       }
       if (work->finishes) {
         const struct quern_epilogue* epilogue = &region->epilogue;
@@ -702,8 +715,7 @@ SIMD_TARGET static void tile_4x2(const struct quern_tile_work* work) {
           sum3_1 = vf32_min(bound, sum3_1);
         }
       }
-      const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + work->outputs[0]);
       dot_sum* output1 = (dot_sum*)(output + work->outputs[1]);
       dot_sum* output2 = (dot_sum*)(output + work->outputs[2]);

@@ -67,7 +67,7 @@ SIMD_INLINE void finish_column(const struct quern_epilogue* epilogue, struct que
   const vf32 bias =
       biases != NULL ? vf32_load_n(biases + epilogue->channel + c, n) : vf32_splat(-0.0f);
   for (size_t i = 0; i < block.pixels; i++) {
-    vf32 sum = vf32_load(floats_at(block.sums, i * block.sums_step) + (c - block.first));
+    vf32 sum = vf32_load_n(floats_at(block.sums, i * block.sums_step) + (c - block.first), n);
     sum = vf32_add(sum, bias);
     if (addends != NULL) {
       const float* addend = floats_at(addends, block.addend + i * block.addend_step);
@@ -90,8 +90,16 @@ SIMD_TARGET __attribute__((noinline, unused)) static void finish_block(
   for (; c + 8 <= b.end; c += 8) {
     finish_column(epilogue, b, c, 8);
   }
-  if (c < b.end) {
-    finish_column(epilogue, b, c, (b.end - c) % 8);
+  if (b.end - c >= 4) {
+    finish_column(epilogue, b, c, 4);
+    c += 4;
+  }
+  if (b.end - c >= 2) {
+    finish_column(epilogue, b, c, 2);
+    c += 2;
+  }
+  if (b.end - c >= 1) {
+    finish_column(epilogue, b, c, 1);
   }
 }
 
@@ -206,21 +214,23 @@ static void unpack(const struct quern_plain_weights* shape, const void* packed, 
 SIMD_TARGET static void tile_1x1(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = work->depth_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
-      vf32 sum0_0 = vf32_zero();
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      vf32 sum0_0 = vf32_zero();
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         {
           const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
           const vf32 input0 = vf32_splat(*(a0 + i));
@@ -230,7 +240,7 @@ SIMD_TARGET static void tile_1x1(const struct quern_tile_work* work) {
         i += 1;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       vf32_store(output0 + 0, sum0_0);
     } while (weights += 1 * work->region->panel_step, (c += 8) < work->channels);
@@ -240,23 +250,25 @@ SIMD_TARGET static void tile_1x1(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_2x1(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = work->depth_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
-      vf32 sum0_0 = vf32_zero();
-      vf32 sum1_0 = vf32_zero();
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      vf32 sum0_0 = vf32_zero();
+      vf32 sum1_0 = vf32_zero();
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         {
           const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
           const vf32 input0 = vf32_splat(*(a0 + i));
@@ -268,7 +280,7 @@ SIMD_TARGET static void tile_2x1(const struct quern_tile_work* work) {
         i += 1;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       vf32_store(output0 + 0, sum0_0);
@@ -280,25 +292,27 @@ SIMD_TARGET static void tile_2x1(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_3x1(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = work->depth_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
-      vf32 sum0_0 = vf32_zero();
-      vf32 sum1_0 = vf32_zero();
-      vf32 sum2_0 = vf32_zero();
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
       const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
+      vf32 sum0_0 = vf32_zero();
+      vf32 sum1_0 = vf32_zero();
+      vf32 sum2_0 = vf32_zero();
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         {
           const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
           const vf32 input0 = vf32_splat(*(a0 + i));
@@ -312,7 +326,7 @@ SIMD_TARGET static void tile_3x1(const struct quern_tile_work* work) {
         i += 1;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -326,27 +340,29 @@ SIMD_TARGET static void tile_3x1(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_4x1(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = work->depth_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
-      vf32 sum0_0 = vf32_zero();
-      vf32 sum1_0 = vf32_zero();
-      vf32 sum2_0 = vf32_zero();
-      vf32 sum3_0 = vf32_zero();
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
       const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
       const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
+      vf32 sum0_0 = vf32_zero();
+      vf32 sum1_0 = vf32_zero();
+      vf32 sum2_0 = vf32_zero();
+      vf32 sum3_0 = vf32_zero();
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         {
           const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
           const vf32 input0 = vf32_splat(*(a0 + i));
@@ -362,7 +378,7 @@ SIMD_TARGET static void tile_4x1(const struct quern_tile_work* work) {
         i += 1;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -378,29 +394,31 @@ SIMD_TARGET static void tile_4x1(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_5x1(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = work->depth_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
-      vf32 sum0_0 = vf32_zero();
-      vf32 sum1_0 = vf32_zero();
-      vf32 sum2_0 = vf32_zero();
-      vf32 sum3_0 = vf32_zero();
-      vf32 sum4_0 = vf32_zero();
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
       const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
       const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
       const dot_input* a4 = (const dot_input*)(input + 4 * input_step);
+      vf32 sum0_0 = vf32_zero();
+      vf32 sum1_0 = vf32_zero();
+      vf32 sum2_0 = vf32_zero();
+      vf32 sum3_0 = vf32_zero();
+      vf32 sum4_0 = vf32_zero();
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         {
           const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
           const vf32 input0 = vf32_splat(*(a0 + i));
@@ -418,7 +436,7 @@ SIMD_TARGET static void tile_5x1(const struct quern_tile_work* work) {
         i += 1;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -436,21 +454,16 @@ SIMD_TARGET static void tile_5x1(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_6x1(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = work->depth_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
-      vf32 sum0_0 = vf32_zero();
-      vf32 sum1_0 = vf32_zero();
-      vf32 sum2_0 = vf32_zero();
-      vf32 sum3_0 = vf32_zero();
-      vf32 sum4_0 = vf32_zero();
-      vf32 sum5_0 = vf32_zero();
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       __asm__ volatile("" : "+r"(a0));
@@ -464,9 +477,16 @@ SIMD_TARGET static void tile_6x1(const struct quern_tile_work* work) {
       __asm__ volatile("" : "+r"(a4));
       const dot_input* a5 = (const dot_input*)(input + 5 * input_step);
       __asm__ volatile("" : "+r"(a5));
+      vf32 sum0_0 = vf32_zero();
+      vf32 sum1_0 = vf32_zero();
+      vf32 sum2_0 = vf32_zero();
+      vf32 sum3_0 = vf32_zero();
+      vf32 sum4_0 = vf32_zero();
+      vf32 sum5_0 = vf32_zero();
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (const size_t end = depth_step == 32 ? size_sub(depth, 3) : 0; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = depth_step == 32 ? size_sub(limit, 3) : 0; i < end;) {
         {
           const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
           const vf32 input0 = vf32_splat(*(a0 + i));
@@ -561,7 +581,7 @@ SIMD_TARGET static void tile_6x1(const struct quern_tile_work* work) {
         i += 1;
         __asm__ volatile("" : "+r"(i));
       }
-      for (const size_t end = depth; i < end;) {
+      for (const size_t end = limit; i < end;) {
         {
           const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
           const vf32 input0 = vf32_splat(*(a0 + i));
@@ -634,7 +654,7 @@ SIMD_TARGET static void tile_6x1(const struct quern_tile_work* work) {
         }
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -654,7 +674,11 @@ SIMD_TARGET static void tile_6x1(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_1x2(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -662,16 +686,15 @@ SIMD_TARGET static void tile_1x2(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = work->depth_step;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
-      vf32 sum0_0 = vf32_zero();
-      vf32 sum0_1 = vf32_zero();
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      vf32 sum0_0 = vf32_zero();
+      vf32 sum0_1 = vf32_zero();
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         ahead += 1 * ahead_step;
         {
@@ -685,7 +708,7 @@ SIMD_TARGET static void tile_1x2(const struct quern_tile_work* work) {
         i += 1;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       vf32_store(output0 + 0, sum0_0);
       vf32_store(output0 + 8, sum0_1);
@@ -696,7 +719,11 @@ SIMD_TARGET static void tile_1x2(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_2x2(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -704,19 +731,18 @@ SIMD_TARGET static void tile_2x2(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = work->depth_step;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
       vf32 sum0_0 = vf32_zero();
       vf32 sum0_1 = vf32_zero();
       vf32 sum1_0 = vf32_zero();
       vf32 sum1_1 = vf32_zero();
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         ahead += 1 * ahead_step;
         {
@@ -733,7 +759,7 @@ SIMD_TARGET static void tile_2x2(const struct quern_tile_work* work) {
         i += 1;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       vf32_store(output0 + 0, sum0_0);
@@ -747,7 +773,11 @@ SIMD_TARGET static void tile_2x2(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_3x2(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -755,22 +785,21 @@ SIMD_TARGET static void tile_3x2(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = work->depth_step;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
       vf32 sum0_0 = vf32_zero();
       vf32 sum0_1 = vf32_zero();
       vf32 sum1_0 = vf32_zero();
       vf32 sum1_1 = vf32_zero();
       vf32 sum2_0 = vf32_zero();
       vf32 sum2_1 = vf32_zero();
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
-      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         ahead += 1 * ahead_step;
         {
@@ -790,7 +819,7 @@ SIMD_TARGET static void tile_3x2(const struct quern_tile_work* work) {
         i += 1;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -807,7 +836,11 @@ SIMD_TARGET static void tile_3x2(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_4x2(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -815,9 +848,12 @@ SIMD_TARGET static void tile_4x2(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = work->depth_step;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
+      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
       vf32 sum0_0 = vf32_zero();
       vf32 sum0_1 = vf32_zero();
       vf32 sum1_0 = vf32_zero();
@@ -826,14 +862,10 @@ SIMD_TARGET static void tile_4x2(const struct quern_tile_work* work) {
       vf32 sum2_1 = vf32_zero();
       vf32 sum3_0 = vf32_zero();
       vf32 sum3_1 = vf32_zero();
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
-      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
-      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         ahead += 1 * ahead_step;
         {
@@ -856,7 +888,7 @@ SIMD_TARGET static void tile_4x2(const struct quern_tile_work* work) {
         i += 1;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -876,7 +908,11 @@ SIMD_TARGET static void tile_4x2(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_5x2(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -884,9 +920,13 @@ SIMD_TARGET static void tile_5x2(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = work->depth_step;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
+      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
+      const dot_input* a4 = (const dot_input*)(input + 4 * input_step);
       vf32 sum0_0 = vf32_zero();
       vf32 sum0_1 = vf32_zero();
       vf32 sum1_0 = vf32_zero();
@@ -897,15 +937,10 @@ SIMD_TARGET static void tile_5x2(const struct quern_tile_work* work) {
       vf32 sum3_1 = vf32_zero();
       vf32 sum4_0 = vf32_zero();
       vf32 sum4_1 = vf32_zero();
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
-      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
-      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
-      const dot_input* a4 = (const dot_input*)(input + 4 * input_step);
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         ahead += 1 * ahead_step;
         {
@@ -931,7 +966,7 @@ SIMD_TARGET static void tile_5x2(const struct quern_tile_work* work) {
         i += 1;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -954,7 +989,11 @@ SIMD_TARGET static void tile_5x2(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_6x2(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -962,21 +1001,7 @@ SIMD_TARGET static void tile_6x2(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = work->depth_step;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
-      vf32 sum0_0 = vf32_zero();
-      vf32 sum0_1 = vf32_zero();
-      vf32 sum1_0 = vf32_zero();
-      vf32 sum1_1 = vf32_zero();
-      vf32 sum2_0 = vf32_zero();
-      vf32 sum2_1 = vf32_zero();
-      vf32 sum3_0 = vf32_zero();
-      vf32 sum3_1 = vf32_zero();
-      vf32 sum4_0 = vf32_zero();
-      vf32 sum4_1 = vf32_zero();
-      vf32 sum5_0 = vf32_zero();
-      vf32 sum5_1 = vf32_zero();
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       __asm__ volatile("" : "+r"(a0));
@@ -990,10 +1015,23 @@ SIMD_TARGET static void tile_6x2(const struct quern_tile_work* work) {
       __asm__ volatile("" : "+r"(a4));
       const dot_input* a5 = (const dot_input*)(input + 5 * input_step);
       __asm__ volatile("" : "+r"(a5));
+      vf32 sum0_0 = vf32_zero();
+      vf32 sum0_1 = vf32_zero();
+      vf32 sum1_0 = vf32_zero();
+      vf32 sum1_1 = vf32_zero();
+      vf32 sum2_0 = vf32_zero();
+      vf32 sum2_1 = vf32_zero();
+      vf32 sum3_0 = vf32_zero();
+      vf32 sum3_1 = vf32_zero();
+      vf32 sum4_0 = vf32_zero();
+      vf32 sum4_1 = vf32_zero();
+      vf32 sum5_0 = vf32_zero();
+      vf32 sum5_1 = vf32_zero();
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
+      const size_t limit = i + depth;
       if (ahead_step == 0) {
-        for (const size_t end = depth_step == 64 ? size_sub(depth, 3) : 0; i < end;) {
+        for (const size_t end = depth_step == 64 ? size_sub(limit, 3) : 0; i < end;) {
           {
             const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
             const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 32));
@@ -1141,7 +1179,7 @@ SIMD_TARGET static void tile_6x2(const struct quern_tile_work* work) {
           __asm__ volatile("" : "+r"(i));
         }
       } else if (ahead_step < depth_step) {
-        for (const size_t end = depth_step == 64 ? size_sub(depth, 3) : 0; i < end;) {
+        for (const size_t end = depth_step == 64 ? size_sub(limit, 3) : 0; i < end;) {
           simd_prefetch_to_l2(ahead + 0 * ahead_step);
           simd_prefetch_to_l2(ahead + 2 * ahead_step);
           ahead += 4 * ahead_step;
@@ -1292,7 +1330,7 @@ SIMD_TARGET static void tile_6x2(const struct quern_tile_work* work) {
           __asm__ volatile("" : "+r"(i));
         }
       }
-      for (const size_t end = depth; i < end;) {
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         ahead += 1 * ahead_step;
         {
@@ -1405,7 +1443,7 @@ SIMD_TARGET static void tile_6x2(const struct quern_tile_work* work) {
         }
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -1434,15 +1472,18 @@ static const quern_tile_fn tiles[] = {tile_1x1, tile_2x1, tile_3x1, tile_4x1, ti
 SIMD_TARGET static void crossing_tile_1(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = work->depth_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       vf32 sum0_0 = vf32_zero();
       vf32 sum0_1 = vf32_zero();
       vf32 sum0_2 = vf32_zero();
@@ -1451,14 +1492,13 @@ SIMD_TARGET static void crossing_tile_1(const struct quern_tile_work* work) {
       vf32 sum0_5 = vf32_zero();
       vf32 sum0_6 = vf32_zero();
       vf32 sum0_7 = vf32_zero();
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const char* b0 = weights + 0 * region->panel_step;
       const char* b1 = weights + 1 * region->panel_step;
       const char* b2 = weights + 2 * region->panel_step;
       const char* b3 = weights + 3 * region->panel_step;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         {
           const vf32 input0 = vf32_splat(*(a0 + i));
           const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
@@ -1489,7 +1529,7 @@ SIMD_TARGET static void crossing_tile_1(const struct quern_tile_work* work) {
         i += 1;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       vf32_store(output0 + 0, sum0_0);
       vf32_store(output0 + 8, sum0_1);
@@ -1506,15 +1546,19 @@ SIMD_TARGET static void crossing_tile_1(const struct quern_tile_work* work) {
 SIMD_TARGET static void crossing_tile_2(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = work->depth_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
       vf32 sum0_0 = vf32_zero();
       vf32 sum0_1 = vf32_zero();
       vf32 sum0_2 = vf32_zero();
@@ -1523,13 +1567,11 @@ SIMD_TARGET static void crossing_tile_2(const struct quern_tile_work* work) {
       vf32 sum1_1 = vf32_zero();
       vf32 sum1_2 = vf32_zero();
       vf32 sum1_3 = vf32_zero();
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
       const char* b0 = weights + 0 * region->panel_step;
       const char* b1 = weights + 1 * region->panel_step;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         {
           const vf32 input0 = vf32_splat(*(a0 + i));
           const vf32 input1 = vf32_splat(*(a1 + i));
@@ -1553,7 +1595,7 @@ SIMD_TARGET static void crossing_tile_2(const struct quern_tile_work* work) {
         i += 1;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       vf32_store(output0 + 0, sum0_0);
@@ -1571,15 +1613,20 @@ SIMD_TARGET static void crossing_tile_2(const struct quern_tile_work* work) {
 SIMD_TARGET static void crossing_tile_3(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = work->depth_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
       vf32 sum0_0 = vf32_zero();
       vf32 sum0_1 = vf32_zero();
       vf32 sum0_2 = vf32_zero();
@@ -1592,14 +1639,11 @@ SIMD_TARGET static void crossing_tile_3(const struct quern_tile_work* work) {
       vf32 sum2_1 = vf32_zero();
       vf32 sum2_2 = vf32_zero();
       vf32 sum2_3 = vf32_zero();
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
-      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
       const char* b0 = weights + 0 * region->panel_step;
       const char* b1 = weights + 1 * region->panel_step;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         {
           const vf32 input0 = vf32_splat(*(a0 + i));
           const vf32 input1 = vf32_splat(*(a1 + i));
@@ -1628,7 +1672,7 @@ SIMD_TARGET static void crossing_tile_3(const struct quern_tile_work* work) {
         i += 1;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -1654,6 +1698,182 @@ static const quern_tile_fn crossing_tiles[] = {
     crossing_tile_3,
 };
 
+SIMD_TARGET static void shallow_tile(const struct quern_tile_work* work) {
+  const struct quern_region* region = work->region;
+  const struct quern_epilogue* epilogue = &region->epilogue;
+  const size_t depth = work->depth, depth_step = 64, channels = work->channels;
+  const size_t input_step = region->columns.input_step, output_step = work->output_step;
+  const float* bias = work->finishes && epilogue->bias != NULL
+                          ? (const float*)epilogue->bias + epilogue->channel + work->channel
+                          : NULL;
+  const bool clamps = work->finishes && quern_clamps(epilogue);
+  const vf32 min = vf32_splat(epilogue->min), max = vf32_splat(epilogue->max);
+  const char* input = (const char*)region->input + work->input;
+  char* output = work->output;
+  for (size_t left = work->pixels; left != 0; left -= 4) {
+    const char* b0 = (const char*)region->weights + work->weights;
+    const float* a0 = floats_at(input, 0 * input_step);
+    __asm__ volatile("" : "+r"(a0));
+    const float* a1 = floats_at(input, 1 * input_step);
+    __asm__ volatile("" : "+r"(a1));
+    const float* a2 = floats_at(input, 2 * input_step);
+    __asm__ volatile("" : "+r"(a2));
+    const float* a3 = floats_at(input, 3 * input_step);
+    __asm__ volatile("" : "+r"(a3));
+    size_t c = 0;
+    do {
+      vf32 sum0_0 = vf32_zero();
+      vf32 sum0_1 = vf32_zero();
+      vf32 sum1_0 = vf32_zero();
+      vf32 sum1_1 = vf32_zero();
+      vf32 sum2_0 = vf32_zero();
+      vf32 sum2_1 = vf32_zero();
+      vf32 sum3_0 = vf32_zero();
+      vf32 sum3_1 = vf32_zero();
+      size_t i = 0;
+      do {
+        {
+          const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+          const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 32));
+          const vf32 input0 = vf32_splat(*(a0 + i));
+          sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+          sum0_0 = simd_pin_after(sum0_0, input0, weights0_0);
+          sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+          sum0_1 = simd_pin_after(sum0_1, input0, weights0_1);
+          const vf32 input1 = vf32_splat(*(a1 + i));
+          sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+          sum1_0 = simd_pin_after(sum1_0, input1, weights0_0);
+          sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
+          sum1_1 = simd_pin_after(sum1_1, input1, weights0_1);
+          const vf32 input2 = vf32_splat(*(a2 + i));
+          sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
+          sum2_0 = simd_pin_after(sum2_0, input2, weights0_0);
+          sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
+          sum2_1 = simd_pin_after(sum2_1, input2, weights0_1);
+          const vf32 input3 = vf32_splat(*(a3 + i));
+          sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
+          sum3_0 = simd_pin_after(sum3_0, input3, weights0_0);
+          sum3_1 = vf32_madd(input3, weights0_1, sum3_1);
+          sum3_1 = simd_pin_after(sum3_1, input3, weights0_1);
+        }
+        b0 += depth_step;
+        i++;
+        {
+          const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+          const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 32));
+          const vf32 input0 = vf32_splat(*(a0 + i));
+          sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+          sum0_0 = simd_pin_after(sum0_0, input0, weights0_0);
+          sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+          sum0_1 = simd_pin_after(sum0_1, input0, weights0_1);
+          const vf32 input1 = vf32_splat(*(a1 + i));
+          sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+          sum1_0 = simd_pin_after(sum1_0, input1, weights0_0);
+          sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
+          sum1_1 = simd_pin_after(sum1_1, input1, weights0_1);
+          const vf32 input2 = vf32_splat(*(a2 + i));
+          sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
+          sum2_0 = simd_pin_after(sum2_0, input2, weights0_0);
+          sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
+          sum2_1 = simd_pin_after(sum2_1, input2, weights0_1);
+          const vf32 input3 = vf32_splat(*(a3 + i));
+          sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
+          sum3_0 = simd_pin_after(sum3_0, input3, weights0_0);
+          sum3_1 = vf32_madd(input3, weights0_1, sum3_1);
+          sum3_1 = simd_pin_after(sum3_1, input3, weights0_1);
+        }
+        b0 += depth_step;
+        i++;
+        {
+          const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+          const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 32));
+          const vf32 input0 = vf32_splat(*(a0 + i));
+          sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+          sum0_0 = simd_pin_after(sum0_0, input0, weights0_0);
+          sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+          sum0_1 = simd_pin_after(sum0_1, input0, weights0_1);
+          const vf32 input1 = vf32_splat(*(a1 + i));
+          sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+          sum1_0 = simd_pin_after(sum1_0, input1, weights0_0);
+          sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
+          sum1_1 = simd_pin_after(sum1_1, input1, weights0_1);
+          const vf32 input2 = vf32_splat(*(a2 + i));
+          sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
+          sum2_0 = simd_pin_after(sum2_0, input2, weights0_0);
+          sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
+          sum2_1 = simd_pin_after(sum2_1, input2, weights0_1);
+          const vf32 input3 = vf32_splat(*(a3 + i));
+          sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
+          sum3_0 = simd_pin_after(sum3_0, input3, weights0_0);
+          sum3_1 = vf32_madd(input3, weights0_1, sum3_1);
+          sum3_1 = simd_pin_after(sum3_1, input3, weights0_1);
+        }
+        b0 += depth_step;
+        i++;
+        {
+          const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+          const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 32));
+          const vf32 input0 = vf32_splat(*(a0 + i));
+          sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
+          sum0_0 = simd_pin_after(sum0_0, input0, weights0_0);
+          sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
+          sum0_1 = simd_pin_after(sum0_1, input0, weights0_1);
+          const vf32 input1 = vf32_splat(*(a1 + i));
+          sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
+          sum1_0 = simd_pin_after(sum1_0, input1, weights0_0);
+          sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
+          sum1_1 = simd_pin_after(sum1_1, input1, weights0_1);
+          const vf32 input2 = vf32_splat(*(a2 + i));
+          sum2_0 = vf32_madd(input2, weights0_0, sum2_0);
+          sum2_0 = simd_pin_after(sum2_0, input2, weights0_0);
+          sum2_1 = vf32_madd(input2, weights0_1, sum2_1);
+          sum2_1 = simd_pin_after(sum2_1, input2, weights0_1);
+          const vf32 input3 = vf32_splat(*(a3 + i));
+          sum3_0 = vf32_madd(input3, weights0_0, sum3_0);
+          sum3_0 = simd_pin_after(sum3_0, input3, weights0_0);
+          sum3_1 = vf32_madd(input3, weights0_1, sum3_1);
+          sum3_1 = simd_pin_after(sum3_1, input3, weights0_1);
+        }
+        b0 += depth_step;
+        i++;
+        __asm__ volatile("" : "+r"(i));
+      } while (i < depth);
+      if (bias != NULL) {
+        sum0_0 = vf32_add(sum0_0, vf32_load(bias + c + 0));
+        sum0_1 = vf32_add(sum0_1, vf32_load(bias + c + 8));
+        sum1_0 = vf32_add(sum1_0, vf32_load(bias + c + 0));
+        sum1_1 = vf32_add(sum1_1, vf32_load(bias + c + 8));
+        sum2_0 = vf32_add(sum2_0, vf32_load(bias + c + 0));
+        sum2_1 = vf32_add(sum2_1, vf32_load(bias + c + 8));
+        sum3_0 = vf32_add(sum3_0, vf32_load(bias + c + 0));
+        sum3_1 = vf32_add(sum3_1, vf32_load(bias + c + 8));
+      }
+      if (clamps) {
+        sum0_0 = vf32_clamp(sum0_0, min, max);
+        sum0_1 = vf32_clamp(sum0_1, min, max);
+        sum1_0 = vf32_clamp(sum1_0, min, max);
+        sum1_1 = vf32_clamp(sum1_1, min, max);
+        sum2_0 = vf32_clamp(sum2_0, min, max);
+        sum2_1 = vf32_clamp(sum2_1, min, max);
+        sum3_0 = vf32_clamp(sum3_0, min, max);
+        sum3_1 = vf32_clamp(sum3_1, min, max);
+      }
+      char* row = output + c * sizeof(float);
+      __asm__ volatile("" : "+r"(row));
+      vf32_store((float*)(row + 0 * output_step) + 0, sum0_0);
+      vf32_store((float*)(row + 0 * output_step) + 8, sum0_1);
+      vf32_store((float*)(row + 1 * output_step) + 0, sum1_0);
+      vf32_store((float*)(row + 1 * output_step) + 8, sum1_1);
+      vf32_store((float*)(row + 2 * output_step) + 0, sum2_0);
+      vf32_store((float*)(row + 2 * output_step) + 8, sum2_1);
+      vf32_store((float*)(row + 3 * output_step) + 0, sum3_0);
+      vf32_store((float*)(row + 3 * output_step) + 8, sum3_1);
+    } while ((c += 16) < channels);
+    input += 4 * input_step;
+    output += 4 * output_step;
+  }
+}
+
 static const struct quern_tiling tiling = {
     .rows = 6,
     .channels = 16,
@@ -1666,6 +1886,9 @@ static const struct quern_tiling tiling = {
     .least_finishing_vectors = 1,
     .crossing_tiles = crossing_tiles,
     .crossed_panels = {4, 2, 2},
+    .shallow_tile = shallow_tile,
+    .shallow_rows = 4,
+    .shallow_turns = 4,
     .finish = finish_sums,
 };
 

@@ -54,7 +54,7 @@ SIMD_INLINE void finish_column(const struct quern_epilogue* epilogue, struct que
   const vf32 bias =
       biases != NULL ? vf32_load_n(biases + epilogue->channel + c, n) : vf32_splat(-0.0f);
   for (size_t i = 0; i < block.pixels; i++) {
-    vf32 sum = vf32_load(floats_at(block.sums, i * block.sums_step) + (c - block.first));
+    vf32 sum = vf32_load_n(floats_at(block.sums, i * block.sums_step) + (c - block.first), n);
     sum = vf32_add(sum, bias);
     if (addends != NULL) {
       const float* addend = floats_at(addends, block.addend + i * block.addend_step);
@@ -77,8 +77,16 @@ SIMD_TARGET __attribute__((noinline, unused)) static void finish_block(
   for (; c + 8 <= b.end; c += 8) {
     finish_column(epilogue, b, c, 8);
   }
-  if (c < b.end) {
-    finish_column(epilogue, b, c, (b.end - c) % 8);
+  if (b.end - c >= 4) {
+    finish_column(epilogue, b, c, 4);
+    c += 4;
+  }
+  if (b.end - c >= 2) {
+    finish_column(epilogue, b, c, 2);
+    c += 2;
+  }
+  if (b.end - c >= 1) {
+    finish_column(epilogue, b, c, 1);
   }
 }
 

@@ -73,7 +73,11 @@ static void unpack(const struct quern_plain_weights* shape, const void* packed, 
 SIMD_TARGET static void tile_1x1(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -81,15 +85,14 @@ SIMD_TARGET static void tile_1x1(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 64;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
-      sum_vector sum0_0 = (sum_vector)vi32_zero();
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      sum_vector sum0_0 = (sum_vector)vi32_zero();
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         ahead += 1 * ahead_step;
         {
@@ -102,7 +105,7 @@ SIMD_TARGET static void tile_1x1(const struct quern_tile_work* work) {
         i += 1;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       store_sums(output0 + 0, sum0_0);
     } while (weights += 1 * work->region->panel_step, (c += 16) < work->channels);
@@ -112,7 +115,11 @@ SIMD_TARGET static void tile_1x1(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_2x1(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -120,17 +127,16 @@ SIMD_TARGET static void tile_2x1(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 64;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
-      sum_vector sum0_0 = (sum_vector)vi32_zero();
-      sum_vector sum1_0 = (sum_vector)vi32_zero();
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      sum_vector sum0_0 = (sum_vector)vi32_zero();
+      sum_vector sum1_0 = (sum_vector)vi32_zero();
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         ahead += 1 * ahead_step;
         {
@@ -145,7 +151,7 @@ SIMD_TARGET static void tile_2x1(const struct quern_tile_work* work) {
         i += 1;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       store_sums(output0 + 0, sum0_0);
@@ -157,7 +163,11 @@ SIMD_TARGET static void tile_2x1(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_3x1(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -165,19 +175,18 @@ SIMD_TARGET static void tile_3x1(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 64;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
-      sum_vector sum0_0 = (sum_vector)vi32_zero();
-      sum_vector sum1_0 = (sum_vector)vi32_zero();
-      sum_vector sum2_0 = (sum_vector)vi32_zero();
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
       const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
+      sum_vector sum0_0 = (sum_vector)vi32_zero();
+      sum_vector sum1_0 = (sum_vector)vi32_zero();
+      sum_vector sum2_0 = (sum_vector)vi32_zero();
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         ahead += 1 * ahead_step;
         {
@@ -194,7 +203,7 @@ SIMD_TARGET static void tile_3x1(const struct quern_tile_work* work) {
         i += 1;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -208,7 +217,11 @@ SIMD_TARGET static void tile_3x1(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_4x1(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -216,21 +229,20 @@ SIMD_TARGET static void tile_4x1(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 64;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
-      sum_vector sum0_0 = (sum_vector)vi32_zero();
-      sum_vector sum1_0 = (sum_vector)vi32_zero();
-      sum_vector sum2_0 = (sum_vector)vi32_zero();
-      sum_vector sum3_0 = (sum_vector)vi32_zero();
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
       const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
       const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
+      sum_vector sum0_0 = (sum_vector)vi32_zero();
+      sum_vector sum1_0 = (sum_vector)vi32_zero();
+      sum_vector sum2_0 = (sum_vector)vi32_zero();
+      sum_vector sum3_0 = (sum_vector)vi32_zero();
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         ahead += 1 * ahead_step;
         {
@@ -249,7 +261,7 @@ SIMD_TARGET static void tile_4x1(const struct quern_tile_work* work) {
         i += 1;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -265,7 +277,11 @@ SIMD_TARGET static void tile_4x1(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_5x1(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -273,23 +289,22 @@ SIMD_TARGET static void tile_5x1(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 64;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
-      sum_vector sum0_0 = (sum_vector)vi32_zero();
-      sum_vector sum1_0 = (sum_vector)vi32_zero();
-      sum_vector sum2_0 = (sum_vector)vi32_zero();
-      sum_vector sum3_0 = (sum_vector)vi32_zero();
-      sum_vector sum4_0 = (sum_vector)vi32_zero();
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
       const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
       const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
       const dot_input* a4 = (const dot_input*)(input + 4 * input_step);
+      sum_vector sum0_0 = (sum_vector)vi32_zero();
+      sum_vector sum1_0 = (sum_vector)vi32_zero();
+      sum_vector sum2_0 = (sum_vector)vi32_zero();
+      sum_vector sum3_0 = (sum_vector)vi32_zero();
+      sum_vector sum4_0 = (sum_vector)vi32_zero();
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         ahead += 1 * ahead_step;
         {
@@ -310,7 +325,7 @@ SIMD_TARGET static void tile_5x1(const struct quern_tile_work* work) {
         i += 1;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -328,7 +343,11 @@ SIMD_TARGET static void tile_5x1(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_6x1(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -336,15 +355,7 @@ SIMD_TARGET static void tile_6x1(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 64;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
-      sum_vector sum0_0 = (sum_vector)vi32_zero();
-      sum_vector sum1_0 = (sum_vector)vi32_zero();
-      sum_vector sum2_0 = (sum_vector)vi32_zero();
-      sum_vector sum3_0 = (sum_vector)vi32_zero();
-      sum_vector sum4_0 = (sum_vector)vi32_zero();
-      sum_vector sum5_0 = (sum_vector)vi32_zero();
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
@@ -352,9 +363,16 @@ SIMD_TARGET static void tile_6x1(const struct quern_tile_work* work) {
       const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
       const dot_input* a4 = (const dot_input*)(input + 4 * input_step);
       const dot_input* a5 = (const dot_input*)(input + 5 * input_step);
+      sum_vector sum0_0 = (sum_vector)vi32_zero();
+      sum_vector sum1_0 = (sum_vector)vi32_zero();
+      sum_vector sum2_0 = (sum_vector)vi32_zero();
+      sum_vector sum3_0 = (sum_vector)vi32_zero();
+      sum_vector sum4_0 = (sum_vector)vi32_zero();
+      sum_vector sum5_0 = (sum_vector)vi32_zero();
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         ahead += 1 * ahead_step;
         {
@@ -377,7 +395,7 @@ SIMD_TARGET static void tile_6x1(const struct quern_tile_work* work) {
         i += 1;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -397,7 +415,11 @@ SIMD_TARGET static void tile_6x1(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_1x2(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -405,16 +427,15 @@ SIMD_TARGET static void tile_1x2(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 128;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
-      sum_vector sum0_0 = (sum_vector)vi32_zero();
-      sum_vector sum0_1 = (sum_vector)vi32_zero();
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      sum_vector sum0_0 = (sum_vector)vi32_zero();
+      sum_vector sum0_1 = (sum_vector)vi32_zero();
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         ahead += 1 * ahead_step;
         {
@@ -430,7 +451,7 @@ SIMD_TARGET static void tile_1x2(const struct quern_tile_work* work) {
         i += 1;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       store_sums(output0 + 0, sum0_0);
       store_sums(output0 + 16, sum0_1);
@@ -441,7 +462,11 @@ SIMD_TARGET static void tile_1x2(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_2x2(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -449,19 +474,18 @@ SIMD_TARGET static void tile_2x2(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 128;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
       sum_vector sum0_0 = (sum_vector)vi32_zero();
       sum_vector sum0_1 = (sum_vector)vi32_zero();
       sum_vector sum1_0 = (sum_vector)vi32_zero();
       sum_vector sum1_1 = (sum_vector)vi32_zero();
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         ahead += 1 * ahead_step;
         {
@@ -480,7 +504,7 @@ SIMD_TARGET static void tile_2x2(const struct quern_tile_work* work) {
         i += 1;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       store_sums(output0 + 0, sum0_0);
@@ -494,7 +518,11 @@ SIMD_TARGET static void tile_2x2(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_3x2(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -502,22 +530,21 @@ SIMD_TARGET static void tile_3x2(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 128;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
       sum_vector sum0_0 = (sum_vector)vi32_zero();
       sum_vector sum0_1 = (sum_vector)vi32_zero();
       sum_vector sum1_0 = (sum_vector)vi32_zero();
       sum_vector sum1_1 = (sum_vector)vi32_zero();
       sum_vector sum2_0 = (sum_vector)vi32_zero();
       sum_vector sum2_1 = (sum_vector)vi32_zero();
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
-      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         ahead += 1 * ahead_step;
         {
@@ -539,7 +566,7 @@ SIMD_TARGET static void tile_3x2(const struct quern_tile_work* work) {
         i += 1;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -556,7 +583,11 @@ SIMD_TARGET static void tile_3x2(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_4x2(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -564,9 +595,12 @@ SIMD_TARGET static void tile_4x2(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 128;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
+      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
       sum_vector sum0_0 = (sum_vector)vi32_zero();
       sum_vector sum0_1 = (sum_vector)vi32_zero();
       sum_vector sum1_0 = (sum_vector)vi32_zero();
@@ -575,14 +609,10 @@ SIMD_TARGET static void tile_4x2(const struct quern_tile_work* work) {
       sum_vector sum2_1 = (sum_vector)vi32_zero();
       sum_vector sum3_0 = (sum_vector)vi32_zero();
       sum_vector sum3_1 = (sum_vector)vi32_zero();
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
-      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
-      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         ahead += 1 * ahead_step;
         {
@@ -607,7 +637,7 @@ SIMD_TARGET static void tile_4x2(const struct quern_tile_work* work) {
         i += 1;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -627,7 +657,11 @@ SIMD_TARGET static void tile_4x2(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_5x2(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -635,9 +669,13 @@ SIMD_TARGET static void tile_5x2(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 128;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
+      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
+      const dot_input* a4 = (const dot_input*)(input + 4 * input_step);
       sum_vector sum0_0 = (sum_vector)vi32_zero();
       sum_vector sum0_1 = (sum_vector)vi32_zero();
       sum_vector sum1_0 = (sum_vector)vi32_zero();
@@ -648,15 +686,10 @@ SIMD_TARGET static void tile_5x2(const struct quern_tile_work* work) {
       sum_vector sum3_1 = (sum_vector)vi32_zero();
       sum_vector sum4_0 = (sum_vector)vi32_zero();
       sum_vector sum4_1 = (sum_vector)vi32_zero();
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
-      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
-      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
-      const dot_input* a4 = (const dot_input*)(input + 4 * input_step);
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         ahead += 1 * ahead_step;
         {
@@ -684,7 +717,7 @@ SIMD_TARGET static void tile_5x2(const struct quern_tile_work* work) {
         i += 1;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -707,7 +740,11 @@ SIMD_TARGET static void tile_5x2(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_6x2(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -715,9 +752,14 @@ SIMD_TARGET static void tile_6x2(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 128;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
+      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
+      const dot_input* a4 = (const dot_input*)(input + 4 * input_step);
+      const dot_input* a5 = (const dot_input*)(input + 5 * input_step);
       sum_vector sum0_0 = (sum_vector)vi32_zero();
       sum_vector sum0_1 = (sum_vector)vi32_zero();
       sum_vector sum1_0 = (sum_vector)vi32_zero();
@@ -730,16 +772,10 @@ SIMD_TARGET static void tile_6x2(const struct quern_tile_work* work) {
       sum_vector sum4_1 = (sum_vector)vi32_zero();
       sum_vector sum5_0 = (sum_vector)vi32_zero();
       sum_vector sum5_1 = (sum_vector)vi32_zero();
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
-      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
-      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
-      const dot_input* a4 = (const dot_input*)(input + 4 * input_step);
-      const dot_input* a5 = (const dot_input*)(input + 5 * input_step);
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         ahead += 1 * ahead_step;
         {
@@ -770,7 +806,7 @@ SIMD_TARGET static void tile_6x2(const struct quern_tile_work* work) {
         i += 1;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -796,7 +832,11 @@ SIMD_TARGET static void tile_6x2(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_1x3(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -804,17 +844,16 @@ SIMD_TARGET static void tile_1x3(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 192;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       sum_vector sum0_0 = (sum_vector)vi32_zero();
       sum_vector sum0_1 = (sum_vector)vi32_zero();
       sum_vector sum0_2 = (sum_vector)vi32_zero();
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         simd_prefetch_to_l2(ahead + 64);
         ahead += 1 * ahead_step;
@@ -834,7 +873,7 @@ SIMD_TARGET static void tile_1x3(const struct quern_tile_work* work) {
         i += 1;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       store_sums(output0 + 0, sum0_0);
       store_sums(output0 + 16, sum0_1);
@@ -846,7 +885,11 @@ SIMD_TARGET static void tile_1x3(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_2x3(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -854,21 +897,20 @@ SIMD_TARGET static void tile_2x3(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 192;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
       sum_vector sum0_0 = (sum_vector)vi32_zero();
       sum_vector sum0_1 = (sum_vector)vi32_zero();
       sum_vector sum0_2 = (sum_vector)vi32_zero();
       sum_vector sum1_0 = (sum_vector)vi32_zero();
       sum_vector sum1_1 = (sum_vector)vi32_zero();
       sum_vector sum1_2 = (sum_vector)vi32_zero();
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         simd_prefetch_to_l2(ahead + 64);
         ahead += 1 * ahead_step;
@@ -892,7 +934,7 @@ SIMD_TARGET static void tile_2x3(const struct quern_tile_work* work) {
         i += 1;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       store_sums(output0 + 0, sum0_0);
@@ -908,7 +950,11 @@ SIMD_TARGET static void tile_2x3(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_3x3(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -916,9 +962,11 @@ SIMD_TARGET static void tile_3x3(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 192;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
       sum_vector sum0_0 = (sum_vector)vi32_zero();
       sum_vector sum0_1 = (sum_vector)vi32_zero();
       sum_vector sum0_2 = (sum_vector)vi32_zero();
@@ -928,13 +976,10 @@ SIMD_TARGET static void tile_3x3(const struct quern_tile_work* work) {
       sum_vector sum2_0 = (sum_vector)vi32_zero();
       sum_vector sum2_1 = (sum_vector)vi32_zero();
       sum_vector sum2_2 = (sum_vector)vi32_zero();
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
-      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         simd_prefetch_to_l2(ahead + 64);
         ahead += 1 * ahead_step;
@@ -962,7 +1007,7 @@ SIMD_TARGET static void tile_3x3(const struct quern_tile_work* work) {
         i += 1;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -982,7 +1027,11 @@ SIMD_TARGET static void tile_3x3(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_4x3(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -990,9 +1039,12 @@ SIMD_TARGET static void tile_4x3(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 192;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
+      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
       sum_vector sum0_0 = (sum_vector)vi32_zero();
       sum_vector sum0_1 = (sum_vector)vi32_zero();
       sum_vector sum0_2 = (sum_vector)vi32_zero();
@@ -1005,14 +1057,10 @@ SIMD_TARGET static void tile_4x3(const struct quern_tile_work* work) {
       sum_vector sum3_0 = (sum_vector)vi32_zero();
       sum_vector sum3_1 = (sum_vector)vi32_zero();
       sum_vector sum3_2 = (sum_vector)vi32_zero();
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
-      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
-      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         simd_prefetch_to_l2(ahead + 64);
         ahead += 1 * ahead_step;
@@ -1044,7 +1092,7 @@ SIMD_TARGET static void tile_4x3(const struct quern_tile_work* work) {
         i += 1;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -1068,7 +1116,11 @@ SIMD_TARGET static void tile_4x3(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_5x3(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -1076,9 +1128,13 @@ SIMD_TARGET static void tile_5x3(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 192;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
+      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
+      const dot_input* a4 = (const dot_input*)(input + 4 * input_step);
       sum_vector sum0_0 = (sum_vector)vi32_zero();
       sum_vector sum0_1 = (sum_vector)vi32_zero();
       sum_vector sum0_2 = (sum_vector)vi32_zero();
@@ -1094,15 +1150,10 @@ SIMD_TARGET static void tile_5x3(const struct quern_tile_work* work) {
       sum_vector sum4_0 = (sum_vector)vi32_zero();
       sum_vector sum4_1 = (sum_vector)vi32_zero();
       sum_vector sum4_2 = (sum_vector)vi32_zero();
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
-      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
-      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
-      const dot_input* a4 = (const dot_input*)(input + 4 * input_step);
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         simd_prefetch_to_l2(ahead + 64);
         ahead += 1 * ahead_step;
@@ -1138,7 +1189,7 @@ SIMD_TARGET static void tile_5x3(const struct quern_tile_work* work) {
         i += 1;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -1166,7 +1217,11 @@ SIMD_TARGET static void tile_5x3(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_6x3(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -1174,9 +1229,14 @@ SIMD_TARGET static void tile_6x3(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 192;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
+      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
+      const dot_input* a4 = (const dot_input*)(input + 4 * input_step);
+      const dot_input* a5 = (const dot_input*)(input + 5 * input_step);
       sum_vector sum0_0 = (sum_vector)vi32_zero();
       sum_vector sum0_1 = (sum_vector)vi32_zero();
       sum_vector sum0_2 = (sum_vector)vi32_zero();
@@ -1195,16 +1255,10 @@ SIMD_TARGET static void tile_6x3(const struct quern_tile_work* work) {
       sum_vector sum5_0 = (sum_vector)vi32_zero();
       sum_vector sum5_1 = (sum_vector)vi32_zero();
       sum_vector sum5_2 = (sum_vector)vi32_zero();
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
-      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
-      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
-      const dot_input* a4 = (const dot_input*)(input + 4 * input_step);
-      const dot_input* a5 = (const dot_input*)(input + 5 * input_step);
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         simd_prefetch_to_l2(ahead + 64);
         ahead += 1 * ahead_step;
@@ -1244,7 +1298,7 @@ SIMD_TARGET static void tile_6x3(const struct quern_tile_work* work) {
         i += 1;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -1276,7 +1330,11 @@ SIMD_TARGET static void tile_6x3(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_1x4(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -1284,18 +1342,17 @@ SIMD_TARGET static void tile_1x4(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 256;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       sum_vector sum0_0 = (sum_vector)vi32_zero();
       sum_vector sum0_1 = (sum_vector)vi32_zero();
       sum_vector sum0_2 = (sum_vector)vi32_zero();
       sum_vector sum0_3 = (sum_vector)vi32_zero();
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         simd_prefetch_to_l2(ahead + 64);
         ahead += 1 * ahead_step;
@@ -1318,7 +1375,7 @@ SIMD_TARGET static void tile_1x4(const struct quern_tile_work* work) {
         i += 1;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       store_sums(output0 + 0, sum0_0);
       store_sums(output0 + 16, sum0_1);
@@ -1331,7 +1388,11 @@ SIMD_TARGET static void tile_1x4(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_2x4(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -1339,9 +1400,10 @@ SIMD_TARGET static void tile_2x4(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 256;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
       sum_vector sum0_0 = (sum_vector)vi32_zero();
       sum_vector sum0_1 = (sum_vector)vi32_zero();
       sum_vector sum0_2 = (sum_vector)vi32_zero();
@@ -1350,12 +1412,10 @@ SIMD_TARGET static void tile_2x4(const struct quern_tile_work* work) {
       sum_vector sum1_1 = (sum_vector)vi32_zero();
       sum_vector sum1_2 = (sum_vector)vi32_zero();
       sum_vector sum1_3 = (sum_vector)vi32_zero();
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         simd_prefetch_to_l2(ahead + 64);
         ahead += 1 * ahead_step;
@@ -1383,7 +1443,7 @@ SIMD_TARGET static void tile_2x4(const struct quern_tile_work* work) {
         i += 1;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       store_sums(output0 + 0, sum0_0);
@@ -1401,7 +1461,11 @@ SIMD_TARGET static void tile_2x4(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_3x4(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -1409,9 +1473,11 @@ SIMD_TARGET static void tile_3x4(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 256;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
       sum_vector sum0_0 = (sum_vector)vi32_zero();
       sum_vector sum0_1 = (sum_vector)vi32_zero();
       sum_vector sum0_2 = (sum_vector)vi32_zero();
@@ -1424,13 +1490,10 @@ SIMD_TARGET static void tile_3x4(const struct quern_tile_work* work) {
       sum_vector sum2_1 = (sum_vector)vi32_zero();
       sum_vector sum2_2 = (sum_vector)vi32_zero();
       sum_vector sum2_3 = (sum_vector)vi32_zero();
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
-      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         simd_prefetch_to_l2(ahead + 64);
         ahead += 1 * ahead_step;
@@ -1463,7 +1526,7 @@ SIMD_TARGET static void tile_3x4(const struct quern_tile_work* work) {
         i += 1;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -1486,7 +1549,11 @@ SIMD_TARGET static void tile_3x4(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_4x4(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -1494,9 +1561,12 @@ SIMD_TARGET static void tile_4x4(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 256;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
+      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
       sum_vector sum0_0 = (sum_vector)vi32_zero();
       sum_vector sum0_1 = (sum_vector)vi32_zero();
       sum_vector sum0_2 = (sum_vector)vi32_zero();
@@ -1513,14 +1583,10 @@ SIMD_TARGET static void tile_4x4(const struct quern_tile_work* work) {
       sum_vector sum3_1 = (sum_vector)vi32_zero();
       sum_vector sum3_2 = (sum_vector)vi32_zero();
       sum_vector sum3_3 = (sum_vector)vi32_zero();
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
-      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
-      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         simd_prefetch_to_l2(ahead + 64);
         ahead += 1 * ahead_step;
@@ -1558,7 +1624,7 @@ SIMD_TARGET static void tile_4x4(const struct quern_tile_work* work) {
         i += 1;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -1586,7 +1652,11 @@ SIMD_TARGET static void tile_4x4(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_5x4(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -1594,9 +1664,13 @@ SIMD_TARGET static void tile_5x4(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 256;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
+      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
+      const dot_input* a4 = (const dot_input*)(input + 4 * input_step);
       sum_vector sum0_0 = (sum_vector)vi32_zero();
       sum_vector sum0_1 = (sum_vector)vi32_zero();
       sum_vector sum0_2 = (sum_vector)vi32_zero();
@@ -1617,15 +1691,10 @@ SIMD_TARGET static void tile_5x4(const struct quern_tile_work* work) {
       sum_vector sum4_1 = (sum_vector)vi32_zero();
       sum_vector sum4_2 = (sum_vector)vi32_zero();
       sum_vector sum4_3 = (sum_vector)vi32_zero();
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
-      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
-      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
-      const dot_input* a4 = (const dot_input*)(input + 4 * input_step);
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         simd_prefetch_to_l2(ahead + 64);
         ahead += 1 * ahead_step;
@@ -1668,7 +1737,7 @@ SIMD_TARGET static void tile_5x4(const struct quern_tile_work* work) {
         i += 1;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -1701,7 +1770,11 @@ SIMD_TARGET static void tile_5x4(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_6x4(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -1709,9 +1782,14 @@ SIMD_TARGET static void tile_6x4(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 256;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
+      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
+      const dot_input* a4 = (const dot_input*)(input + 4 * input_step);
+      const dot_input* a5 = (const dot_input*)(input + 5 * input_step);
       sum_vector sum0_0 = (sum_vector)vi32_zero();
       sum_vector sum0_1 = (sum_vector)vi32_zero();
       sum_vector sum0_2 = (sum_vector)vi32_zero();
@@ -1736,17 +1814,11 @@ SIMD_TARGET static void tile_6x4(const struct quern_tile_work* work) {
       sum_vector sum5_1 = (sum_vector)vi32_zero();
       sum_vector sum5_2 = (sum_vector)vi32_zero();
       sum_vector sum5_3 = (sum_vector)vi32_zero();
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
-      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
-      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
-      const dot_input* a4 = (const dot_input*)(input + 4 * input_step);
-      const dot_input* a5 = (const dot_input*)(input + 5 * input_step);
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
+      const size_t limit = i + depth;
       if (ahead_step == 0) {
-        for (const size_t end = depth; i < end;) {
+        for (const size_t end = limit; i < end;) {
           {
             const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
             simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
@@ -1791,7 +1863,7 @@ SIMD_TARGET static void tile_6x4(const struct quern_tile_work* work) {
           i += 1;
         }
       }
-      for (const size_t end = depth; i < end;) {
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         simd_prefetch_to_l2(ahead + 64);
         ahead += 1 * ahead_step;
@@ -1839,7 +1911,7 @@ SIMD_TARGET static void tile_6x4(const struct quern_tile_work* work) {
         i += 1;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -1882,15 +1954,18 @@ static const quern_tile_fn tiles[] = {tile_1x1, tile_2x1, tile_3x1, tile_4x1, ti
 SIMD_TARGET static void crossing_tile_1(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 256;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       sum_vector sum0_0 = (sum_vector)vi32_zero();
       sum_vector sum0_1 = (sum_vector)vi32_zero();
       sum_vector sum0_2 = (sum_vector)vi32_zero();
@@ -1899,12 +1974,11 @@ SIMD_TARGET static void crossing_tile_1(const struct quern_tile_work* work) {
       sum_vector sum0_5 = (sum_vector)vi32_zero();
       sum_vector sum0_6 = (sum_vector)vi32_zero();
       sum_vector sum0_7 = (sum_vector)vi32_zero();
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const char* b0 = weights + 0 * region->panel_step;
       const char* b1 = weights + 1 * region->panel_step;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         {
           const vi32 input0 = vi32_splat((uint32_t) * (a0 + i));
           const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
@@ -1937,7 +2011,7 @@ SIMD_TARGET static void crossing_tile_1(const struct quern_tile_work* work) {
         i += 1;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       store_sums(output0 + 0, sum0_0);
       store_sums(output0 + 16, sum0_1);

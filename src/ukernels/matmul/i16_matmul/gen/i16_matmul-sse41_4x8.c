@@ -73,21 +73,23 @@ static void unpack(const struct quern_plain_weights* shape, const void* packed, 
 SIMD_TARGET static void tile_1x1(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 16;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
-      sum_vector sum0_0 = (sum_vector)vi32_zero();
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      sum_vector sum0_0 = (sum_vector)vi32_zero();
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         {
           const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
           const vi32 input0 = vi32_splat((uint32_t) * (a0 + i));
@@ -97,7 +99,7 @@ SIMD_TARGET static void tile_1x1(const struct quern_tile_work* work) {
         i += 1;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       store_sums(output0 + 0, sum0_0);
     } while (weights += 1 * work->region->panel_step, (c += 4) < work->channels);
@@ -107,23 +109,25 @@ SIMD_TARGET static void tile_1x1(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_2x1(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 16;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
-      sum_vector sum0_0 = (sum_vector)vi32_zero();
-      sum_vector sum1_0 = (sum_vector)vi32_zero();
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      sum_vector sum0_0 = (sum_vector)vi32_zero();
+      sum_vector sum1_0 = (sum_vector)vi32_zero();
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         {
           const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
           const vi32 input0 = vi32_splat((uint32_t) * (a0 + i));
@@ -135,7 +139,7 @@ SIMD_TARGET static void tile_2x1(const struct quern_tile_work* work) {
         i += 1;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       store_sums(output0 + 0, sum0_0);
@@ -147,27 +151,29 @@ SIMD_TARGET static void tile_2x1(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_4x1(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 16;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
-      sum_vector sum0_0 = (sum_vector)vi32_zero();
-      sum_vector sum1_0 = (sum_vector)vi32_zero();
-      sum_vector sum2_0 = (sum_vector)vi32_zero();
-      sum_vector sum3_0 = (sum_vector)vi32_zero();
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
       const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
       const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
+      sum_vector sum0_0 = (sum_vector)vi32_zero();
+      sum_vector sum1_0 = (sum_vector)vi32_zero();
+      sum_vector sum2_0 = (sum_vector)vi32_zero();
+      sum_vector sum3_0 = (sum_vector)vi32_zero();
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         {
           const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
           const vi32 input0 = vi32_splat((uint32_t) * (a0 + i));
@@ -183,7 +189,7 @@ SIMD_TARGET static void tile_4x1(const struct quern_tile_work* work) {
         i += 1;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -199,22 +205,24 @@ SIMD_TARGET static void tile_4x1(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_1x2(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 32;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
-      sum_vector sum0_0 = (sum_vector)vi32_zero();
-      sum_vector sum0_1 = (sum_vector)vi32_zero();
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      sum_vector sum0_0 = (sum_vector)vi32_zero();
+      sum_vector sum0_1 = (sum_vector)vi32_zero();
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         {
           const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
           const vi32 weights0_1 = vi32_load((const void*)(b0 + 0 * depth_step + 16));
@@ -226,7 +234,7 @@ SIMD_TARGET static void tile_1x2(const struct quern_tile_work* work) {
         i += 1;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       store_sums(output0 + 0, sum0_0);
       store_sums(output0 + 4, sum0_1);
@@ -237,25 +245,27 @@ SIMD_TARGET static void tile_1x2(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_2x2(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 32;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
       sum_vector sum0_0 = (sum_vector)vi32_zero();
       sum_vector sum0_1 = (sum_vector)vi32_zero();
       sum_vector sum1_0 = (sum_vector)vi32_zero();
       sum_vector sum1_1 = (sum_vector)vi32_zero();
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         {
           const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
           const vi32 weights0_1 = vi32_load((const void*)(b0 + 0 * depth_step + 16));
@@ -270,7 +280,7 @@ SIMD_TARGET static void tile_2x2(const struct quern_tile_work* work) {
         i += 1;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       store_sums(output0 + 0, sum0_0);
@@ -284,15 +294,21 @@ SIMD_TARGET static void tile_2x2(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_4x2(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 32;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
+      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
       sum_vector sum0_0 = (sum_vector)vi32_zero();
       sum_vector sum0_1 = (sum_vector)vi32_zero();
       sum_vector sum1_0 = (sum_vector)vi32_zero();
@@ -301,14 +317,10 @@ SIMD_TARGET static void tile_4x2(const struct quern_tile_work* work) {
       sum_vector sum2_1 = (sum_vector)vi32_zero();
       sum_vector sum3_0 = (sum_vector)vi32_zero();
       sum_vector sum3_1 = (sum_vector)vi32_zero();
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
-      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
-      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
       const char* b0 = weights + 0 * region->panel_step;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         {
           const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
           const vi32 weights0_1 = vi32_load((const void*)(b0 + 0 * depth_step + 16));
@@ -329,7 +341,7 @@ SIMD_TARGET static void tile_4x2(const struct quern_tile_work* work) {
         i += 1;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -352,25 +364,27 @@ static const quern_tile_fn tiles[] = {tile_1x1, tile_2x1, NULL, tile_4x1,
 SIMD_TARGET static void crossing_tile_1(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 32;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       sum_vector sum0_0 = (sum_vector)vi32_zero();
       sum_vector sum0_1 = (sum_vector)vi32_zero();
       sum_vector sum0_2 = (sum_vector)vi32_zero();
       sum_vector sum0_3 = (sum_vector)vi32_zero();
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const char* b0 = weights + 0 * region->panel_step;
       const char* b1 = weights + 1 * region->panel_step;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         {
           const vi32 input0 = vi32_splat((uint32_t) * (a0 + i));
           const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
@@ -389,7 +403,7 @@ SIMD_TARGET static void crossing_tile_1(const struct quern_tile_work* work) {
         i += 1;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       store_sums(output0 + 0, sum0_0);
       store_sums(output0 + 4, sum0_1);

@@ -113,17 +113,38 @@ static inline size_t place(size_t width, size_t channel, size_t i) {
   return row + channel * 4 + i % 4;
 }
 
+// Packs consecutive weights 16 at a time, several times as fast as one by one, and gives their sum.
+static inline int32_t pack_run(size_t count, const int8_t* weights, size_t width, size_t channel,
+                               int8_t* panel) {
+  int32_t total = 0;
+  for (size_t i = 0; i < count; i += 16) {
+    int8_t* column = panel + place(width, channel, 0) + i * width;
+    memcpy(column + (place(width, 0, 0) - place(width, 0, 0)), weights + i + 0, 4);
+    memcpy(column + (place(width, 0, 4) - place(width, 0, 0)), weights + i + 4, 4);
+    memcpy(column + (place(width, 0, 8) - place(width, 0, 0)), weights + i + 8, 4);
+    memcpy(column + (place(width, 0, 12) - place(width, 0, 0)), weights + i + 12, 4);
+    int16_t sum = 0;
+    for (size_t k = 0; k < 16; k++) {
+      sum = (int16_t)(sum + weights[i + k]);
+    }
+    total += sum;
+  }
+  return total;
+}
+
 static void pack(const struct quern_plain_weights* shape, const void* weights, void* packed) {
+  const size_t run = shape->taps == 1 && shape->depth_step == 1 ? shape->depth / 16 * 16 : 0;
   for (size_t first = 0; first < shape->channels; first += 64) {
     const size_t channels = size_min(shape->channels - first, 64);
     const size_t width = size_round_up(channels, 16);
     int8_t* panel = (int8_t*)packed + packed_size(first, shape->depth);
     memset(panel, 0, packed_size(channels, shape->depth));
     for (size_t j = 0; j < channels; j++) {
-      int32_t total = 0;
-      for (size_t tap = 0, i = 0; tap < shape->taps; tap++) {
-        size_t plain = (first + j) * shape->channel_step + tap * shape->depth_step;
-        for (size_t left = shape->depth / shape->taps; left != 0; left--, i++) {
+      const int8_t* row = (const int8_t*)weights + (first + j) * shape->channel_step;
+      int32_t total = pack_run(run, row, width, j, panel);
+      for (size_t tap = 0, i = run; tap < shape->taps; tap++) {
+        size_t plain = (first + j) * shape->channel_step + (tap + run) * shape->depth_step;
+        for (size_t left = shape->depth / shape->taps - run; left != 0; left--, i++) {
           const size_t at = place(width, j, i);
           panel[at] = ((const int8_t*)weights)[plain];
           total += panel[at];
@@ -145,8 +166,8 @@ static void unpack(const struct quern_plain_weights* shape, const void* packed, 
     const int8_t* panel = (const int8_t*)packed + packed_size(first, shape->depth);
     for (size_t j = 0; j < channels; j++) {
       for (size_t tap = 0, i = 0; tap < shape->taps; tap++) {
-        size_t plain = (first + j) * shape->channel_step + tap * shape->depth_step;
-        for (size_t left = shape->depth / shape->taps; left != 0; left--, i++) {
+        size_t plain = (first + j) * shape->channel_step + (tap + 0) * shape->depth_step;
+        for (size_t left = shape->depth / shape->taps - 0; left != 0; left--, i++) {
           const size_t at = place(width, j, i);
           ((int8_t*)weights)[plain] = panel[at];
           plain += shape->taps * shape->depth_step;
@@ -159,7 +180,11 @@ static void unpack(const struct quern_plain_weights* shape, const void* packed, 
 SIMD_TARGET static void tile_1x1(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -167,16 +192,15 @@ SIMD_TARGET static void tile_1x1(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 64;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
-      const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
-      vsum acc0_0 = (vsum)start0;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
+      vsum acc0_0 = (vsum)start0;
       const char* b0 = weights + 0 * region->panel_step + 192;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         ahead += 1 * ahead_step;
         {
@@ -190,7 +214,7 @@ SIMD_TARGET static void tile_1x1(const struct quern_tile_work* work) {
       }
       vi32 sum0_0 = vi32_pin((vi32)acc0_0);
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       vi32_store(output0 + 0, sum0_0);
     } while (weights += 1 * work->region->panel_step, (c += 16) < work->channels);
@@ -200,7 +224,11 @@ SIMD_TARGET static void tile_1x1(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_2x1(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -208,18 +236,17 @@ SIMD_TARGET static void tile_2x1(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 64;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
-      const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
-      vsum acc0_0 = (vsum)start0;
-      vsum acc1_0 = (vsum)start0;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
+      vsum acc0_0 = (vsum)start0;
+      vsum acc1_0 = (vsum)start0;
       const char* b0 = weights + 0 * region->panel_step + 192;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         ahead += 1 * ahead_step;
         {
@@ -236,7 +263,7 @@ SIMD_TARGET static void tile_2x1(const struct quern_tile_work* work) {
       vi32 sum0_0 = vi32_pin((vi32)acc0_0);
       vi32 sum1_0 = vi32_pin((vi32)acc1_0);
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       vi32_store(output0 + 0, sum0_0);
@@ -248,7 +275,11 @@ SIMD_TARGET static void tile_2x1(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_3x1(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -256,20 +287,19 @@ SIMD_TARGET static void tile_3x1(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 64;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
-      const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
-      vsum acc0_0 = (vsum)start0;
-      vsum acc1_0 = (vsum)start0;
-      vsum acc2_0 = (vsum)start0;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
       const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
+      const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
+      vsum acc0_0 = (vsum)start0;
+      vsum acc1_0 = (vsum)start0;
+      vsum acc2_0 = (vsum)start0;
       const char* b0 = weights + 0 * region->panel_step + 192;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         ahead += 1 * ahead_step;
         {
@@ -289,7 +319,7 @@ SIMD_TARGET static void tile_3x1(const struct quern_tile_work* work) {
       vi32 sum1_0 = vi32_pin((vi32)acc1_0);
       vi32 sum2_0 = vi32_pin((vi32)acc2_0);
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -303,7 +333,11 @@ SIMD_TARGET static void tile_3x1(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_4x1(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -311,22 +345,21 @@ SIMD_TARGET static void tile_4x1(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 64;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
-      const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
-      vsum acc0_0 = (vsum)start0;
-      vsum acc1_0 = (vsum)start0;
-      vsum acc2_0 = (vsum)start0;
-      vsum acc3_0 = (vsum)start0;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
       const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
       const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
+      const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
+      vsum acc0_0 = (vsum)start0;
+      vsum acc1_0 = (vsum)start0;
+      vsum acc2_0 = (vsum)start0;
+      vsum acc3_0 = (vsum)start0;
       const char* b0 = weights + 0 * region->panel_step + 192;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         ahead += 1 * ahead_step;
         {
@@ -349,7 +382,7 @@ SIMD_TARGET static void tile_4x1(const struct quern_tile_work* work) {
       vi32 sum2_0 = vi32_pin((vi32)acc2_0);
       vi32 sum3_0 = vi32_pin((vi32)acc3_0);
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -365,7 +398,11 @@ SIMD_TARGET static void tile_4x1(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_5x1(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -373,24 +410,23 @@ SIMD_TARGET static void tile_5x1(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 64;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
-      const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
-      vsum acc0_0 = (vsum)start0;
-      vsum acc1_0 = (vsum)start0;
-      vsum acc2_0 = (vsum)start0;
-      vsum acc3_0 = (vsum)start0;
-      vsum acc4_0 = (vsum)start0;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
       const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
       const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
       const dot_input* a4 = (const dot_input*)(input + 4 * input_step);
+      const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
+      vsum acc0_0 = (vsum)start0;
+      vsum acc1_0 = (vsum)start0;
+      vsum acc2_0 = (vsum)start0;
+      vsum acc3_0 = (vsum)start0;
+      vsum acc4_0 = (vsum)start0;
       const char* b0 = weights + 0 * region->panel_step + 192;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         ahead += 1 * ahead_step;
         {
@@ -416,7 +452,7 @@ SIMD_TARGET static void tile_5x1(const struct quern_tile_work* work) {
       vi32 sum3_0 = vi32_pin((vi32)acc3_0);
       vi32 sum4_0 = vi32_pin((vi32)acc4_0);
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -434,7 +470,11 @@ SIMD_TARGET static void tile_5x1(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_6x1(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -442,16 +482,7 @@ SIMD_TARGET static void tile_6x1(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 64;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
-      const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
-      vsum acc0_0 = (vsum)start0;
-      vsum acc1_0 = (vsum)start0;
-      vsum acc2_0 = (vsum)start0;
-      vsum acc3_0 = (vsum)start0;
-      vsum acc4_0 = (vsum)start0;
-      vsum acc5_0 = (vsum)start0;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
@@ -459,9 +490,17 @@ SIMD_TARGET static void tile_6x1(const struct quern_tile_work* work) {
       const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
       const dot_input* a4 = (const dot_input*)(input + 4 * input_step);
       const dot_input* a5 = (const dot_input*)(input + 5 * input_step);
+      const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
+      vsum acc0_0 = (vsum)start0;
+      vsum acc1_0 = (vsum)start0;
+      vsum acc2_0 = (vsum)start0;
+      vsum acc3_0 = (vsum)start0;
+      vsum acc4_0 = (vsum)start0;
+      vsum acc5_0 = (vsum)start0;
       const char* b0 = weights + 0 * region->panel_step + 192;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         ahead += 1 * ahead_step;
         {
@@ -501,7 +540,7 @@ SIMD_TARGET static void tile_6x1(const struct quern_tile_work* work) {
         sum4_0 = requantize_float(sum4_0, multiplier0, bounds);
         sum5_0 = requantize_float(sum5_0, multiplier0, bounds);
         const size_t output_step = work->output_step;
-        char* output = (char*)work->output + first * output_step + c * sizeof(dot_output);
+        char* output = outputs + c * sizeof(dot_output);
         dot_output* output0 = (dot_output*)(output + 0 * output_step);
         dot_output* output1 = (dot_output*)(output + 1 * output_step);
         dot_output* output2 = (dot_output*)(output + 2 * output_step);
@@ -517,7 +556,7 @@ SIMD_TARGET static void tile_6x1(const struct quern_tile_work* work) {
         continue;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -537,7 +576,11 @@ SIMD_TARGET static void tile_6x1(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_1x2(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -545,18 +588,17 @@ SIMD_TARGET static void tile_1x2(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 128;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
       vsum acc0_0 = (vsum)start0;
       const vi32 start1 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 16);
       vsum acc0_1 = (vsum)start1;
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const char* b0 = weights + 0 * region->panel_step + 384;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         ahead += 1 * ahead_step;
         {
@@ -574,7 +616,7 @@ SIMD_TARGET static void tile_1x2(const struct quern_tile_work* work) {
       vi32 sum0_0 = vi32_pin((vi32)acc0_0);
       vi32 sum0_1 = vi32_pin((vi32)acc0_1);
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       vi32_store(output0 + 0, sum0_0);
       vi32_store(output0 + 16, sum0_1);
@@ -585,7 +627,11 @@ SIMD_TARGET static void tile_1x2(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_2x2(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -593,21 +639,20 @@ SIMD_TARGET static void tile_2x2(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 128;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
       const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
       vsum acc0_0 = (vsum)start0;
       vsum acc1_0 = (vsum)start0;
       const vi32 start1 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 16);
       vsum acc0_1 = (vsum)start1;
       vsum acc1_1 = (vsum)start1;
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
       const char* b0 = weights + 0 * region->panel_step + 384;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         ahead += 1 * ahead_step;
         {
@@ -630,7 +675,7 @@ SIMD_TARGET static void tile_2x2(const struct quern_tile_work* work) {
       vi32 sum1_0 = vi32_pin((vi32)acc1_0);
       vi32 sum1_1 = vi32_pin((vi32)acc1_1);
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       vi32_store(output0 + 0, sum0_0);
@@ -644,7 +689,11 @@ SIMD_TARGET static void tile_2x2(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_3x2(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -652,9 +701,11 @@ SIMD_TARGET static void tile_3x2(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 128;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
       const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
       vsum acc0_0 = (vsum)start0;
       vsum acc1_0 = (vsum)start0;
@@ -663,13 +714,10 @@ SIMD_TARGET static void tile_3x2(const struct quern_tile_work* work) {
       vsum acc0_1 = (vsum)start1;
       vsum acc1_1 = (vsum)start1;
       vsum acc2_1 = (vsum)start1;
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
-      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
       const char* b0 = weights + 0 * region->panel_step + 384;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         ahead += 1 * ahead_step;
         {
@@ -697,7 +745,7 @@ SIMD_TARGET static void tile_3x2(const struct quern_tile_work* work) {
       vi32 sum2_0 = vi32_pin((vi32)acc2_0);
       vi32 sum2_1 = vi32_pin((vi32)acc2_1);
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -714,7 +762,11 @@ SIMD_TARGET static void tile_3x2(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_4x2(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -722,9 +774,12 @@ SIMD_TARGET static void tile_4x2(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 128;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
+      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
       const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
       vsum acc0_0 = (vsum)start0;
       vsum acc1_0 = (vsum)start0;
@@ -735,14 +790,10 @@ SIMD_TARGET static void tile_4x2(const struct quern_tile_work* work) {
       vsum acc1_1 = (vsum)start1;
       vsum acc2_1 = (vsum)start1;
       vsum acc3_1 = (vsum)start1;
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
-      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
-      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
       const char* b0 = weights + 0 * region->panel_step + 384;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         ahead += 1 * ahead_step;
         {
@@ -775,7 +826,7 @@ SIMD_TARGET static void tile_4x2(const struct quern_tile_work* work) {
       vi32 sum3_0 = vi32_pin((vi32)acc3_0);
       vi32 sum3_1 = vi32_pin((vi32)acc3_1);
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -795,7 +846,11 @@ SIMD_TARGET static void tile_4x2(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_5x2(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -803,9 +858,13 @@ SIMD_TARGET static void tile_5x2(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 128;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
+      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
+      const dot_input* a4 = (const dot_input*)(input + 4 * input_step);
       const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
       vsum acc0_0 = (vsum)start0;
       vsum acc1_0 = (vsum)start0;
@@ -818,15 +877,10 @@ SIMD_TARGET static void tile_5x2(const struct quern_tile_work* work) {
       vsum acc2_1 = (vsum)start1;
       vsum acc3_1 = (vsum)start1;
       vsum acc4_1 = (vsum)start1;
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
-      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
-      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
-      const dot_input* a4 = (const dot_input*)(input + 4 * input_step);
       const char* b0 = weights + 0 * region->panel_step + 384;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         ahead += 1 * ahead_step;
         {
@@ -864,7 +918,7 @@ SIMD_TARGET static void tile_5x2(const struct quern_tile_work* work) {
       vi32 sum4_0 = vi32_pin((vi32)acc4_0);
       vi32 sum4_1 = vi32_pin((vi32)acc4_1);
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -887,7 +941,11 @@ SIMD_TARGET static void tile_5x2(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_6x2(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -895,9 +953,14 @@ SIMD_TARGET static void tile_6x2(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 128;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
+      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
+      const dot_input* a4 = (const dot_input*)(input + 4 * input_step);
+      const dot_input* a5 = (const dot_input*)(input + 5 * input_step);
       const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
       vsum acc0_0 = (vsum)start0;
       vsum acc1_0 = (vsum)start0;
@@ -912,16 +975,10 @@ SIMD_TARGET static void tile_6x2(const struct quern_tile_work* work) {
       vsum acc3_1 = (vsum)start1;
       vsum acc4_1 = (vsum)start1;
       vsum acc5_1 = (vsum)start1;
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
-      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
-      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
-      const dot_input* a4 = (const dot_input*)(input + 4 * input_step);
-      const dot_input* a5 = (const dot_input*)(input + 5 * input_step);
       const char* b0 = weights + 0 * region->panel_step + 384;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         ahead += 1 * ahead_step;
         {
@@ -983,7 +1040,7 @@ SIMD_TARGET static void tile_6x2(const struct quern_tile_work* work) {
         sum4_1 = requantize_float(sum4_1, multiplier1, bounds);
         sum5_1 = requantize_float(sum5_1, multiplier1, bounds);
         const size_t output_step = work->output_step;
-        char* output = (char*)work->output + first * output_step + c * sizeof(dot_output);
+        char* output = outputs + c * sizeof(dot_output);
         dot_output* output0 = (dot_output*)(output + 0 * output_step);
         dot_output* output1 = (dot_output*)(output + 1 * output_step);
         dot_output* output2 = (dot_output*)(output + 2 * output_step);
@@ -999,7 +1056,7 @@ SIMD_TARGET static void tile_6x2(const struct quern_tile_work* work) {
         continue;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -1025,7 +1082,11 @@ SIMD_TARGET static void tile_6x2(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_1x3(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -1033,20 +1094,19 @@ SIMD_TARGET static void tile_1x3(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 192;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
       vsum acc0_0 = (vsum)start0;
       const vi32 start1 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 16);
       vsum acc0_1 = (vsum)start1;
       const vi32 start2 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 32);
       vsum acc0_2 = (vsum)start2;
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const char* b0 = weights + 0 * region->panel_step + 576;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         simd_prefetch_to_l2(ahead + 64);
         ahead += 1 * ahead_step;
@@ -1069,7 +1129,7 @@ SIMD_TARGET static void tile_1x3(const struct quern_tile_work* work) {
       vi32 sum0_1 = vi32_pin((vi32)acc0_1);
       vi32 sum0_2 = vi32_pin((vi32)acc0_2);
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       vi32_store(output0 + 0, sum0_0);
       vi32_store(output0 + 16, sum0_1);
@@ -1081,7 +1141,11 @@ SIMD_TARGET static void tile_1x3(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_2x3(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -1089,9 +1153,10 @@ SIMD_TARGET static void tile_2x3(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 192;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
       const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
       vsum acc0_0 = (vsum)start0;
       vsum acc1_0 = (vsum)start0;
@@ -1101,12 +1166,10 @@ SIMD_TARGET static void tile_2x3(const struct quern_tile_work* work) {
       const vi32 start2 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 32);
       vsum acc0_2 = (vsum)start2;
       vsum acc1_2 = (vsum)start2;
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
       const char* b0 = weights + 0 * region->panel_step + 576;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         simd_prefetch_to_l2(ahead + 64);
         ahead += 1 * ahead_step;
@@ -1136,7 +1199,7 @@ SIMD_TARGET static void tile_2x3(const struct quern_tile_work* work) {
       vi32 sum1_1 = vi32_pin((vi32)acc1_1);
       vi32 sum1_2 = vi32_pin((vi32)acc1_2);
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       vi32_store(output0 + 0, sum0_0);
@@ -1152,7 +1215,11 @@ SIMD_TARGET static void tile_2x3(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_3x3(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -1160,9 +1227,11 @@ SIMD_TARGET static void tile_3x3(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 192;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
       const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
       vsum acc0_0 = (vsum)start0;
       vsum acc1_0 = (vsum)start0;
@@ -1175,13 +1244,10 @@ SIMD_TARGET static void tile_3x3(const struct quern_tile_work* work) {
       vsum acc0_2 = (vsum)start2;
       vsum acc1_2 = (vsum)start2;
       vsum acc2_2 = (vsum)start2;
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
-      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
       const char* b0 = weights + 0 * region->panel_step + 576;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         simd_prefetch_to_l2(ahead + 64);
         ahead += 1 * ahead_step;
@@ -1218,7 +1284,7 @@ SIMD_TARGET static void tile_3x3(const struct quern_tile_work* work) {
       vi32 sum2_1 = vi32_pin((vi32)acc2_1);
       vi32 sum2_2 = vi32_pin((vi32)acc2_2);
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -1238,7 +1304,11 @@ SIMD_TARGET static void tile_3x3(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_4x3(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -1246,9 +1316,12 @@ SIMD_TARGET static void tile_4x3(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 192;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
+      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
       const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
       vsum acc0_0 = (vsum)start0;
       vsum acc1_0 = (vsum)start0;
@@ -1264,14 +1337,10 @@ SIMD_TARGET static void tile_4x3(const struct quern_tile_work* work) {
       vsum acc1_2 = (vsum)start2;
       vsum acc2_2 = (vsum)start2;
       vsum acc3_2 = (vsum)start2;
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
-      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
-      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
       const char* b0 = weights + 0 * region->panel_step + 576;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         simd_prefetch_to_l2(ahead + 64);
         ahead += 1 * ahead_step;
@@ -1315,7 +1384,7 @@ SIMD_TARGET static void tile_4x3(const struct quern_tile_work* work) {
       vi32 sum3_1 = vi32_pin((vi32)acc3_1);
       vi32 sum3_2 = vi32_pin((vi32)acc3_2);
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -1339,7 +1408,11 @@ SIMD_TARGET static void tile_4x3(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_5x3(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -1347,9 +1420,13 @@ SIMD_TARGET static void tile_5x3(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 192;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
+      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
+      const dot_input* a4 = (const dot_input*)(input + 4 * input_step);
       const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
       vsum acc0_0 = (vsum)start0;
       vsum acc1_0 = (vsum)start0;
@@ -1368,15 +1445,10 @@ SIMD_TARGET static void tile_5x3(const struct quern_tile_work* work) {
       vsum acc2_2 = (vsum)start2;
       vsum acc3_2 = (vsum)start2;
       vsum acc4_2 = (vsum)start2;
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
-      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
-      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
-      const dot_input* a4 = (const dot_input*)(input + 4 * input_step);
       const char* b0 = weights + 0 * region->panel_step + 576;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         simd_prefetch_to_l2(ahead + 64);
         ahead += 1 * ahead_step;
@@ -1427,7 +1499,7 @@ SIMD_TARGET static void tile_5x3(const struct quern_tile_work* work) {
       vi32 sum4_1 = vi32_pin((vi32)acc4_1);
       vi32 sum4_2 = vi32_pin((vi32)acc4_2);
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -1455,7 +1527,11 @@ SIMD_TARGET static void tile_5x3(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_6x3(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -1463,9 +1539,14 @@ SIMD_TARGET static void tile_6x3(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 192;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
+      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
+      const dot_input* a4 = (const dot_input*)(input + 4 * input_step);
+      const dot_input* a5 = (const dot_input*)(input + 5 * input_step);
       const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
       vsum acc0_0 = (vsum)start0;
       vsum acc1_0 = (vsum)start0;
@@ -1487,16 +1568,10 @@ SIMD_TARGET static void tile_6x3(const struct quern_tile_work* work) {
       vsum acc3_2 = (vsum)start2;
       vsum acc4_2 = (vsum)start2;
       vsum acc5_2 = (vsum)start2;
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
-      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
-      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
-      const dot_input* a4 = (const dot_input*)(input + 4 * input_step);
-      const dot_input* a5 = (const dot_input*)(input + 5 * input_step);
       const char* b0 = weights + 0 * region->panel_step + 576;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         simd_prefetch_to_l2(ahead + 64);
         ahead += 1 * ahead_step;
@@ -1581,7 +1656,7 @@ SIMD_TARGET static void tile_6x3(const struct quern_tile_work* work) {
         sum4_2 = requantize_float(sum4_2, multiplier2, bounds);
         sum5_2 = requantize_float(sum5_2, multiplier2, bounds);
         const size_t output_step = work->output_step;
-        char* output = (char*)work->output + first * output_step + c * sizeof(dot_output);
+        char* output = outputs + c * sizeof(dot_output);
         dot_output* output0 = (dot_output*)(output + 0 * output_step);
         dot_output* output1 = (dot_output*)(output + 1 * output_step);
         dot_output* output2 = (dot_output*)(output + 2 * output_step);
@@ -1603,7 +1678,7 @@ SIMD_TARGET static void tile_6x3(const struct quern_tile_work* work) {
         continue;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -1635,7 +1710,11 @@ SIMD_TARGET static void tile_6x3(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_1x4(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -1643,9 +1722,9 @@ SIMD_TARGET static void tile_1x4(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 256;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
       vsum acc0_0 = (vsum)start0;
       const vi32 start1 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 16);
@@ -1654,11 +1733,10 @@ SIMD_TARGET static void tile_1x4(const struct quern_tile_work* work) {
       vsum acc0_2 = (vsum)start2;
       const vi32 start3 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 48);
       vsum acc0_3 = (vsum)start3;
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const char* b0 = weights + 0 * region->panel_step + 768;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         simd_prefetch_to_l2(ahead + 64);
         ahead += 1 * ahead_step;
@@ -1685,7 +1763,7 @@ SIMD_TARGET static void tile_1x4(const struct quern_tile_work* work) {
       vi32 sum0_2 = vi32_pin((vi32)acc0_2);
       vi32 sum0_3 = vi32_pin((vi32)acc0_3);
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       vi32_store(output0 + 0, sum0_0);
       vi32_store(output0 + 16, sum0_1);
@@ -1698,7 +1776,11 @@ SIMD_TARGET static void tile_1x4(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_2x4(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -1706,9 +1788,10 @@ SIMD_TARGET static void tile_2x4(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 256;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
       const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
       vsum acc0_0 = (vsum)start0;
       vsum acc1_0 = (vsum)start0;
@@ -1721,12 +1804,10 @@ SIMD_TARGET static void tile_2x4(const struct quern_tile_work* work) {
       const vi32 start3 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 48);
       vsum acc0_3 = (vsum)start3;
       vsum acc1_3 = (vsum)start3;
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
       const char* b0 = weights + 0 * region->panel_step + 768;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         simd_prefetch_to_l2(ahead + 64);
         ahead += 1 * ahead_step;
@@ -1762,7 +1843,7 @@ SIMD_TARGET static void tile_2x4(const struct quern_tile_work* work) {
       vi32 sum1_2 = vi32_pin((vi32)acc1_2);
       vi32 sum1_3 = vi32_pin((vi32)acc1_3);
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       vi32_store(output0 + 0, sum0_0);
@@ -1780,7 +1861,11 @@ SIMD_TARGET static void tile_2x4(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_3x4(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -1788,9 +1873,11 @@ SIMD_TARGET static void tile_3x4(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 256;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
       const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
       vsum acc0_0 = (vsum)start0;
       vsum acc1_0 = (vsum)start0;
@@ -1807,13 +1894,10 @@ SIMD_TARGET static void tile_3x4(const struct quern_tile_work* work) {
       vsum acc0_3 = (vsum)start3;
       vsum acc1_3 = (vsum)start3;
       vsum acc2_3 = (vsum)start3;
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
-      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
       const char* b0 = weights + 0 * region->panel_step + 768;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         simd_prefetch_to_l2(ahead + 64);
         ahead += 1 * ahead_step;
@@ -1858,7 +1942,7 @@ SIMD_TARGET static void tile_3x4(const struct quern_tile_work* work) {
       vi32 sum2_2 = vi32_pin((vi32)acc2_2);
       vi32 sum2_3 = vi32_pin((vi32)acc2_3);
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -1881,7 +1965,11 @@ SIMD_TARGET static void tile_3x4(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_4x4(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -1889,9 +1977,12 @@ SIMD_TARGET static void tile_4x4(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 256;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
+      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
       const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
       vsum acc0_0 = (vsum)start0;
       vsum acc1_0 = (vsum)start0;
@@ -1912,14 +2003,10 @@ SIMD_TARGET static void tile_4x4(const struct quern_tile_work* work) {
       vsum acc1_3 = (vsum)start3;
       vsum acc2_3 = (vsum)start3;
       vsum acc3_3 = (vsum)start3;
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
-      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
-      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
       const char* b0 = weights + 0 * region->panel_step + 768;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         simd_prefetch_to_l2(ahead + 64);
         ahead += 1 * ahead_step;
@@ -1973,7 +2060,7 @@ SIMD_TARGET static void tile_4x4(const struct quern_tile_work* work) {
       vi32 sum3_2 = vi32_pin((vi32)acc3_2);
       vi32 sum3_3 = vi32_pin((vi32)acc3_3);
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -2001,7 +2088,11 @@ SIMD_TARGET static void tile_4x4(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_5x4(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -2009,9 +2100,13 @@ SIMD_TARGET static void tile_5x4(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 256;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
+      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
+      const dot_input* a4 = (const dot_input*)(input + 4 * input_step);
       const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
       vsum acc0_0 = (vsum)start0;
       vsum acc1_0 = (vsum)start0;
@@ -2036,15 +2131,10 @@ SIMD_TARGET static void tile_5x4(const struct quern_tile_work* work) {
       vsum acc2_3 = (vsum)start3;
       vsum acc3_3 = (vsum)start3;
       vsum acc4_3 = (vsum)start3;
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
-      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
-      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
-      const dot_input* a4 = (const dot_input*)(input + 4 * input_step);
       const char* b0 = weights + 0 * region->panel_step + 768;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         simd_prefetch_to_l2(ahead + 64);
         ahead += 1 * ahead_step;
@@ -2107,7 +2197,7 @@ SIMD_TARGET static void tile_5x4(const struct quern_tile_work* work) {
       vi32 sum4_2 = vi32_pin((vi32)acc4_2);
       vi32 sum4_3 = vi32_pin((vi32)acc4_3);
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -2140,7 +2230,11 @@ SIMD_TARGET static void tile_5x4(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_6x4(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -2148,9 +2242,14 @@ SIMD_TARGET static void tile_6x4(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 256;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
+      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
+      const dot_input* a4 = (const dot_input*)(input + 4 * input_step);
+      const dot_input* a5 = (const dot_input*)(input + 5 * input_step);
       const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
       vsum acc0_0 = (vsum)start0;
       vsum acc1_0 = (vsum)start0;
@@ -2179,17 +2278,11 @@ SIMD_TARGET static void tile_6x4(const struct quern_tile_work* work) {
       vsum acc3_3 = (vsum)start3;
       vsum acc4_3 = (vsum)start3;
       vsum acc5_3 = (vsum)start3;
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
-      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
-      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
-      const dot_input* a4 = (const dot_input*)(input + 4 * input_step);
-      const dot_input* a5 = (const dot_input*)(input + 5 * input_step);
       const char* b0 = weights + 0 * region->panel_step + 768;
       size_t i = 0;
+      const size_t limit = i + depth;
       if (ahead_step == 0) {
-        for (const size_t end = depth; i < end;) {
+        for (const size_t end = limit; i < end;) {
           {
             const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
             simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
@@ -2234,7 +2327,7 @@ SIMD_TARGET static void tile_6x4(const struct quern_tile_work* work) {
           i += 1;
         }
       }
-      for (const size_t end = depth; i < end;) {
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         simd_prefetch_to_l2(ahead + 64);
         ahead += 1 * ahead_step;
@@ -2341,7 +2434,7 @@ SIMD_TARGET static void tile_6x4(const struct quern_tile_work* work) {
         sum4_3 = requantize_float(sum4_3, multiplier3, bounds);
         sum5_3 = requantize_float(sum5_3, multiplier3, bounds);
         const size_t output_step = work->output_step;
-        char* output = (char*)work->output + first * output_step + c * sizeof(dot_output);
+        char* output = outputs + c * sizeof(dot_output);
         dot_output* output0 = (dot_output*)(output + 0 * output_step);
         dot_output* output1 = (dot_output*)(output + 1 * output_step);
         dot_output* output2 = (dot_output*)(output + 2 * output_step);
@@ -2363,7 +2456,7 @@ SIMD_TARGET static void tile_6x4(const struct quern_tile_work* work) {
         continue;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -2406,15 +2499,18 @@ static const quern_tile_fn tiles[] = {tile_1x1, tile_2x1, tile_3x1, tile_4x1, ti
 SIMD_TARGET static void crossing_tile_1(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 256;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
       vsum acc0_0 = (vsum)start0;
       const vi32 start1 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 16);
@@ -2431,12 +2527,11 @@ SIMD_TARGET static void crossing_tile_1(const struct quern_tile_work* work) {
       vsum acc0_6 = (vsum)start6;
       const vi32 start7 = vi32_load((const uint32_t*)(weights + 1 * region->panel_step) + 48);
       vsum acc0_7 = (vsum)start7;
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const char* b0 = weights + 0 * region->panel_step + 768;
       const char* b1 = weights + 1 * region->panel_step + 768;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         {
           const vi32 input0 = vi32_splat(*(a0 + i));
           const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
@@ -2477,7 +2572,7 @@ SIMD_TARGET static void crossing_tile_1(const struct quern_tile_work* work) {
       vi32 sum0_6 = vi32_pin((vi32)acc0_6);
       vi32 sum0_7 = vi32_pin((vi32)acc0_7);
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       vi32_store(output0 + 0, sum0_0);
       vi32_store(output0 + 16, sum0_1);

@@ -120,17 +120,42 @@ static inline size_t place(size_t width, size_t channel, size_t i) {
   return row + channel * 2 + i % 2;
 }
 
+// Packs consecutive weights 16 at a time, several times as fast as one by one, and gives their sum.
+static inline int32_t pack_run(size_t count, const int8_t* weights, size_t width, size_t channel,
+                               int8_t* panel) {
+  int32_t total = 0;
+  for (size_t i = 0; i < count; i += 16) {
+    int8_t* column = panel + place(width, channel, 0) + i * width;
+    memcpy(column + (place(width, 0, 0) - place(width, 0, 0)), weights + i + 0, 2);
+    memcpy(column + (place(width, 0, 2) - place(width, 0, 0)), weights + i + 2, 2);
+    memcpy(column + (place(width, 0, 4) - place(width, 0, 0)), weights + i + 4, 2);
+    memcpy(column + (place(width, 0, 6) - place(width, 0, 0)), weights + i + 6, 2);
+    memcpy(column + (place(width, 0, 8) - place(width, 0, 0)), weights + i + 8, 2);
+    memcpy(column + (place(width, 0, 10) - place(width, 0, 0)), weights + i + 10, 2);
+    memcpy(column + (place(width, 0, 12) - place(width, 0, 0)), weights + i + 12, 2);
+    memcpy(column + (place(width, 0, 14) - place(width, 0, 0)), weights + i + 14, 2);
+    int16_t sum = 0;
+    for (size_t k = 0; k < 16; k++) {
+      sum = (int16_t)(sum + weights[i + k]);
+    }
+    total += sum;
+  }
+  return total;
+}
+
 static void pack(const struct quern_plain_weights* shape, const void* weights, void* packed) {
+  const size_t run = shape->taps == 1 && shape->depth_step == 1 ? shape->depth / 16 * 16 : 0;
   for (size_t first = 0; first < shape->channels; first += 16) {
     const size_t channels = size_min(shape->channels - first, 16);
     const size_t width = size_round_up(channels, 4);
     int8_t* panel = (int8_t*)packed + packed_size(first, shape->depth);
     memset(panel, 0, packed_size(channels, shape->depth));
     for (size_t j = 0; j < channels; j++) {
-      int32_t total = 0;
-      for (size_t tap = 0, i = 0; tap < shape->taps; tap++) {
-        size_t plain = (first + j) * shape->channel_step + tap * shape->depth_step;
-        for (size_t left = shape->depth / shape->taps; left != 0; left--, i++) {
+      const int8_t* row = (const int8_t*)weights + (first + j) * shape->channel_step;
+      int32_t total = pack_run(run, row, width, j, panel);
+      for (size_t tap = 0, i = run; tap < shape->taps; tap++) {
+        size_t plain = (first + j) * shape->channel_step + (tap + run) * shape->depth_step;
+        for (size_t left = shape->depth / shape->taps - run; left != 0; left--, i++) {
           const size_t at = place(width, j, i);
           panel[at] = ((const int8_t*)weights)[plain];
           total += panel[at];
@@ -152,8 +177,8 @@ static void unpack(const struct quern_plain_weights* shape, const void* packed, 
     const int8_t* panel = (const int8_t*)packed + packed_size(first, shape->depth);
     for (size_t j = 0; j < channels; j++) {
       for (size_t tap = 0, i = 0; tap < shape->taps; tap++) {
-        size_t plain = (first + j) * shape->channel_step + tap * shape->depth_step;
-        for (size_t left = shape->depth / shape->taps; left != 0; left--, i++) {
+        size_t plain = (first + j) * shape->channel_step + (tap + 0) * shape->depth_step;
+        for (size_t left = shape->depth / shape->taps - 0; left != 0; left--, i++) {
           const size_t at = place(width, j, i);
           ((int8_t*)weights)[plain] = panel[at];
           plain += shape->taps * shape->depth_step;
@@ -166,22 +191,24 @@ static void unpack(const struct quern_plain_weights* shape, const void* packed, 
 SIMD_TARGET static void tile_1x1(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 8;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
-      const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
-      vsum acc0_0 = (vsum)start0;
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
+      vsum acc0_0 = (vsum)start0;
       const char* b0 = weights + 0 * region->panel_step + 48;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         {
           const vi32 weights0_0 = vi32_load_n((const void*)(b0 + 0 * depth_step + 0), 2);
           const vi32 input0 = vi32_splat(*(a0 + i));
@@ -192,7 +219,7 @@ SIMD_TARGET static void tile_1x1(const struct quern_tile_work* work) {
       }
       vi32 sum0_0 = vi32_pin((vi32)acc0_0);
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       vi32_store(output0 + 0, sum0_0);
     } while (weights += 1 * work->region->panel_step, (c += 4) < work->channels);
@@ -202,24 +229,26 @@ SIMD_TARGET static void tile_1x1(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_2x1(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 8;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
-      const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
-      vsum acc0_0 = (vsum)start0;
-      vsum acc1_0 = (vsum)start0;
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
+      vsum acc0_0 = (vsum)start0;
+      vsum acc1_0 = (vsum)start0;
       const char* b0 = weights + 0 * region->panel_step + 48;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         {
           const vi32 weights0_0 = vi32_load_n((const void*)(b0 + 0 * depth_step + 0), 2);
           const vi32 input0 = vi32_splat(*(a0 + i));
@@ -233,7 +262,7 @@ SIMD_TARGET static void tile_2x1(const struct quern_tile_work* work) {
       vi32 sum0_0 = vi32_pin((vi32)acc0_0);
       vi32 sum1_0 = vi32_pin((vi32)acc1_0);
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       vi32_store(output0 + 0, sum0_0);
@@ -245,26 +274,28 @@ SIMD_TARGET static void tile_2x1(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_3x1(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 8;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
-      const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
-      vsum acc0_0 = (vsum)start0;
-      vsum acc1_0 = (vsum)start0;
-      vsum acc2_0 = (vsum)start0;
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
       const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
+      const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
+      vsum acc0_0 = (vsum)start0;
+      vsum acc1_0 = (vsum)start0;
+      vsum acc2_0 = (vsum)start0;
       const char* b0 = weights + 0 * region->panel_step + 48;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         {
           const vi32 weights0_0 = vi32_load_n((const void*)(b0 + 0 * depth_step + 0), 2);
           const vi32 input0 = vi32_splat(*(a0 + i));
@@ -281,7 +312,7 @@ SIMD_TARGET static void tile_3x1(const struct quern_tile_work* work) {
       vi32 sum1_0 = vi32_pin((vi32)acc1_0);
       vi32 sum2_0 = vi32_pin((vi32)acc2_0);
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -295,28 +326,30 @@ SIMD_TARGET static void tile_3x1(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_4x1(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 8;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
-      const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
-      vsum acc0_0 = (vsum)start0;
-      vsum acc1_0 = (vsum)start0;
-      vsum acc2_0 = (vsum)start0;
-      vsum acc3_0 = (vsum)start0;
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
       const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
       const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
+      const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
+      vsum acc0_0 = (vsum)start0;
+      vsum acc1_0 = (vsum)start0;
+      vsum acc2_0 = (vsum)start0;
+      vsum acc3_0 = (vsum)start0;
       const char* b0 = weights + 0 * region->panel_step + 48;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         {
           const vi32 weights0_0 = vi32_load_n((const void*)(b0 + 0 * depth_step + 0), 2);
           const vi32 input0 = vi32_splat(*(a0 + i));
@@ -344,7 +377,7 @@ SIMD_TARGET static void tile_4x1(const struct quern_tile_work* work) {
         sum2_0 = requantize_float(sum2_0, multiplier0, bounds);
         sum3_0 = requantize_float(sum3_0, multiplier0, bounds);
         const size_t output_step = work->output_step;
-        char* output = (char*)work->output + first * output_step + c * sizeof(dot_output);
+        char* output = outputs + c * sizeof(dot_output);
         dot_output* output0 = (dot_output*)(output + 0 * output_step);
         dot_output* output1 = (dot_output*)(output + 1 * output_step);
         dot_output* output2 = (dot_output*)(output + 2 * output_step);
@@ -356,7 +389,7 @@ SIMD_TARGET static void tile_4x1(const struct quern_tile_work* work) {
         continue;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -372,24 +405,26 @@ SIMD_TARGET static void tile_4x1(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_1x2(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 16;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
       vsum acc0_0 = (vsum)start0;
       const vi32 start1 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 4);
       vsum acc0_1 = (vsum)start1;
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const char* b0 = weights + 0 * region->panel_step + 96;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         {
           const vi32 weights0_0 = vi32_load_n((const void*)(b0 + 0 * depth_step + 0), 2);
           const vi32 weights0_1 = vi32_load_n((const void*)(b0 + 0 * depth_step + 8), 2);
@@ -403,7 +438,7 @@ SIMD_TARGET static void tile_1x2(const struct quern_tile_work* work) {
       vi32 sum0_0 = vi32_pin((vi32)acc0_0);
       vi32 sum0_1 = vi32_pin((vi32)acc0_1);
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       vi32_store(output0 + 0, sum0_0);
       vi32_store(output0 + 4, sum0_1);
@@ -414,27 +449,29 @@ SIMD_TARGET static void tile_1x2(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_2x2(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 16;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
       const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
       vsum acc0_0 = (vsum)start0;
       vsum acc1_0 = (vsum)start0;
       const vi32 start1 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 4);
       vsum acc0_1 = (vsum)start1;
       vsum acc1_1 = (vsum)start1;
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
       const char* b0 = weights + 0 * region->panel_step + 96;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         {
           const vi32 weights0_0 = vi32_load_n((const void*)(b0 + 0 * depth_step + 0), 2);
           const vi32 weights0_1 = vi32_load_n((const void*)(b0 + 0 * depth_step + 8), 2);
@@ -453,7 +490,7 @@ SIMD_TARGET static void tile_2x2(const struct quern_tile_work* work) {
       vi32 sum1_0 = vi32_pin((vi32)acc1_0);
       vi32 sum1_1 = vi32_pin((vi32)acc1_1);
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       vi32_store(output0 + 0, sum0_0);
@@ -467,15 +504,20 @@ SIMD_TARGET static void tile_2x2(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_3x2(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 16;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
       const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
       vsum acc0_0 = (vsum)start0;
       vsum acc1_0 = (vsum)start0;
@@ -484,13 +526,10 @@ SIMD_TARGET static void tile_3x2(const struct quern_tile_work* work) {
       vsum acc0_1 = (vsum)start1;
       vsum acc1_1 = (vsum)start1;
       vsum acc2_1 = (vsum)start1;
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
-      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
       const char* b0 = weights + 0 * region->panel_step + 96;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         {
           const vi32 weights0_0 = vi32_load_n((const void*)(b0 + 0 * depth_step + 0), 2);
           const vi32 weights0_1 = vi32_load_n((const void*)(b0 + 0 * depth_step + 8), 2);
@@ -514,7 +553,7 @@ SIMD_TARGET static void tile_3x2(const struct quern_tile_work* work) {
       vi32 sum2_0 = vi32_pin((vi32)acc2_0);
       vi32 sum2_1 = vi32_pin((vi32)acc2_1);
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -531,15 +570,21 @@ SIMD_TARGET static void tile_3x2(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_4x2(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 16;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
+      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
       const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
       vsum acc0_0 = (vsum)start0;
       vsum acc1_0 = (vsum)start0;
@@ -550,14 +595,10 @@ SIMD_TARGET static void tile_4x2(const struct quern_tile_work* work) {
       vsum acc1_1 = (vsum)start1;
       vsum acc2_1 = (vsum)start1;
       vsum acc3_1 = (vsum)start1;
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
-      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
-      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
       const char* b0 = weights + 0 * region->panel_step + 96;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         {
           const vi32 weights0_0 = vi32_load_n((const void*)(b0 + 0 * depth_step + 0), 2);
           const vi32 weights0_1 = vi32_load_n((const void*)(b0 + 0 * depth_step + 8), 2);
@@ -600,7 +641,7 @@ SIMD_TARGET static void tile_4x2(const struct quern_tile_work* work) {
         sum2_1 = requantize_float(sum2_1, multiplier1, bounds);
         sum3_1 = requantize_float(sum3_1, multiplier1, bounds);
         const size_t output_step = work->output_step;
-        char* output = (char*)work->output + first * output_step + c * sizeof(dot_output);
+        char* output = outputs + c * sizeof(dot_output);
         dot_output* output0 = (dot_output*)(output + 0 * output_step);
         dot_output* output1 = (dot_output*)(output + 1 * output_step);
         dot_output* output2 = (dot_output*)(output + 2 * output_step);
@@ -612,7 +653,7 @@ SIMD_TARGET static void tile_4x2(const struct quern_tile_work* work) {
         continue;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -632,26 +673,28 @@ SIMD_TARGET static void tile_4x2(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_1x3(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 24;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
       vsum acc0_0 = (vsum)start0;
       const vi32 start1 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 4);
       vsum acc0_1 = (vsum)start1;
       const vi32 start2 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 8);
       vsum acc0_2 = (vsum)start2;
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const char* b0 = weights + 0 * region->panel_step + 144;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         {
           const vi32 weights0_0 = vi32_load_n((const void*)(b0 + 0 * depth_step + 0), 2);
           const vi32 weights0_1 = vi32_load_n((const void*)(b0 + 0 * depth_step + 8), 2);
@@ -668,7 +711,7 @@ SIMD_TARGET static void tile_1x3(const struct quern_tile_work* work) {
       vi32 sum0_1 = vi32_pin((vi32)acc0_1);
       vi32 sum0_2 = vi32_pin((vi32)acc0_2);
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       vi32_store(output0 + 0, sum0_0);
       vi32_store(output0 + 4, sum0_1);
@@ -680,15 +723,19 @@ SIMD_TARGET static void tile_1x3(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_2x3(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 24;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
       const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
       vsum acc0_0 = (vsum)start0;
       vsum acc1_0 = (vsum)start0;
@@ -698,12 +745,10 @@ SIMD_TARGET static void tile_2x3(const struct quern_tile_work* work) {
       const vi32 start2 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 8);
       vsum acc0_2 = (vsum)start2;
       vsum acc1_2 = (vsum)start2;
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
       const char* b0 = weights + 0 * region->panel_step + 144;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         {
           const vi32 weights0_0 = vi32_load_n((const void*)(b0 + 0 * depth_step + 0), 2);
           const vi32 weights0_1 = vi32_load_n((const void*)(b0 + 0 * depth_step + 8), 2);
@@ -727,7 +772,7 @@ SIMD_TARGET static void tile_2x3(const struct quern_tile_work* work) {
       vi32 sum1_1 = vi32_pin((vi32)acc1_1);
       vi32 sum1_2 = vi32_pin((vi32)acc1_2);
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       vi32_store(output0 + 0, sum0_0);
@@ -743,15 +788,20 @@ SIMD_TARGET static void tile_2x3(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_3x3(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 24;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
       const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
       vsum acc0_0 = (vsum)start0;
       vsum acc1_0 = (vsum)start0;
@@ -764,13 +814,10 @@ SIMD_TARGET static void tile_3x3(const struct quern_tile_work* work) {
       vsum acc0_2 = (vsum)start2;
       vsum acc1_2 = (vsum)start2;
       vsum acc2_2 = (vsum)start2;
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
-      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
       const char* b0 = weights + 0 * region->panel_step + 144;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         {
           const vi32 weights0_0 = vi32_load_n((const void*)(b0 + 0 * depth_step + 0), 2);
           const vi32 weights0_1 = vi32_load_n((const void*)(b0 + 0 * depth_step + 8), 2);
@@ -801,7 +848,7 @@ SIMD_TARGET static void tile_3x3(const struct quern_tile_work* work) {
       vi32 sum2_1 = vi32_pin((vi32)acc2_1);
       vi32 sum2_2 = vi32_pin((vi32)acc2_2);
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -821,15 +868,21 @@ SIMD_TARGET static void tile_3x3(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_4x3(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 24;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
+      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
       const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
       vsum acc0_0 = (vsum)start0;
       vsum acc1_0 = (vsum)start0;
@@ -845,14 +898,10 @@ SIMD_TARGET static void tile_4x3(const struct quern_tile_work* work) {
       vsum acc1_2 = (vsum)start2;
       vsum acc2_2 = (vsum)start2;
       vsum acc3_2 = (vsum)start2;
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
-      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
-      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
       const char* b0 = weights + 0 * region->panel_step + 144;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         {
           const vi32 weights0_0 = vi32_load_n((const void*)(b0 + 0 * depth_step + 0), 2);
           const vi32 weights0_1 = vi32_load_n((const void*)(b0 + 0 * depth_step + 8), 2);
@@ -911,7 +960,7 @@ SIMD_TARGET static void tile_4x3(const struct quern_tile_work* work) {
         sum2_2 = requantize_float(sum2_2, multiplier2, bounds);
         sum3_2 = requantize_float(sum3_2, multiplier2, bounds);
         const size_t output_step = work->output_step;
-        char* output = (char*)work->output + first * output_step + c * sizeof(dot_output);
+        char* output = outputs + c * sizeof(dot_output);
         dot_output* output0 = (dot_output*)(output + 0 * output_step);
         dot_output* output1 = (dot_output*)(output + 1 * output_step);
         dot_output* output2 = (dot_output*)(output + 2 * output_step);
@@ -927,7 +976,7 @@ SIMD_TARGET static void tile_4x3(const struct quern_tile_work* work) {
         continue;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -951,7 +1000,11 @@ SIMD_TARGET static void tile_4x3(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_1x4(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -959,9 +1012,9 @@ SIMD_TARGET static void tile_1x4(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 32;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
       vsum acc0_0 = (vsum)start0;
       const vi32 start1 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 4);
@@ -970,11 +1023,10 @@ SIMD_TARGET static void tile_1x4(const struct quern_tile_work* work) {
       vsum acc0_2 = (vsum)start2;
       const vi32 start3 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 12);
       vsum acc0_3 = (vsum)start3;
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const char* b0 = weights + 0 * region->panel_step + 192;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         ahead += 1 * ahead_step;
         {
@@ -996,7 +1048,7 @@ SIMD_TARGET static void tile_1x4(const struct quern_tile_work* work) {
       vi32 sum0_2 = vi32_pin((vi32)acc0_2);
       vi32 sum0_3 = vi32_pin((vi32)acc0_3);
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       vi32_store(output0 + 0, sum0_0);
       vi32_store(output0 + 4, sum0_1);
@@ -1009,7 +1061,11 @@ SIMD_TARGET static void tile_1x4(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_2x4(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -1017,9 +1073,10 @@ SIMD_TARGET static void tile_2x4(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 32;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
       const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
       vsum acc0_0 = (vsum)start0;
       vsum acc1_0 = (vsum)start0;
@@ -1032,12 +1089,10 @@ SIMD_TARGET static void tile_2x4(const struct quern_tile_work* work) {
       const vi32 start3 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 12);
       vsum acc0_3 = (vsum)start3;
       vsum acc1_3 = (vsum)start3;
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
       const char* b0 = weights + 0 * region->panel_step + 192;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         ahead += 1 * ahead_step;
         {
@@ -1068,7 +1123,7 @@ SIMD_TARGET static void tile_2x4(const struct quern_tile_work* work) {
       vi32 sum1_2 = vi32_pin((vi32)acc1_2);
       vi32 sum1_3 = vi32_pin((vi32)acc1_3);
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       vi32_store(output0 + 0, sum0_0);
@@ -1086,7 +1141,11 @@ SIMD_TARGET static void tile_2x4(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_3x4(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -1094,9 +1153,11 @@ SIMD_TARGET static void tile_3x4(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 32;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
       const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
       vsum acc0_0 = (vsum)start0;
       vsum acc1_0 = (vsum)start0;
@@ -1113,13 +1174,10 @@ SIMD_TARGET static void tile_3x4(const struct quern_tile_work* work) {
       vsum acc0_3 = (vsum)start3;
       vsum acc1_3 = (vsum)start3;
       vsum acc2_3 = (vsum)start3;
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
-      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
       const char* b0 = weights + 0 * region->panel_step + 192;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         ahead += 1 * ahead_step;
         {
@@ -1159,7 +1217,7 @@ SIMD_TARGET static void tile_3x4(const struct quern_tile_work* work) {
       vi32 sum2_2 = vi32_pin((vi32)acc2_2);
       vi32 sum2_3 = vi32_pin((vi32)acc2_3);
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -1182,7 +1240,11 @@ SIMD_TARGET static void tile_3x4(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_4x4(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -1190,9 +1252,12 @@ SIMD_TARGET static void tile_4x4(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 32;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
+      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
       const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
       vsum acc0_0 = (vsum)start0;
       vsum acc1_0 = (vsum)start0;
@@ -1213,15 +1278,11 @@ SIMD_TARGET static void tile_4x4(const struct quern_tile_work* work) {
       vsum acc1_3 = (vsum)start3;
       vsum acc2_3 = (vsum)start3;
       vsum acc3_3 = (vsum)start3;
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
-      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
-      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
       const char* b0 = weights + 0 * region->panel_step + 192;
       size_t i = 0;
+      const size_t limit = i + depth;
       if (ahead_step == 0) {
-        for (const size_t end = depth; i < end;) {
+        for (const size_t end = limit; i < end;) {
           {
             const vi32 weights0_0 = vi32_load_n((const void*)(b0 + 0 * depth_step + 0), 2);
             const vi32 weights0_1 = vi32_load_n((const void*)(b0 + 0 * depth_step + 8), 2);
@@ -1252,7 +1313,7 @@ SIMD_TARGET static void tile_4x4(const struct quern_tile_work* work) {
           i += 1;
         }
       }
-      for (const size_t end = depth; i < end;) {
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         ahead += 1 * ahead_step;
         {
@@ -1328,7 +1389,7 @@ SIMD_TARGET static void tile_4x4(const struct quern_tile_work* work) {
         sum2_3 = requantize_float(sum2_3, multiplier3, bounds);
         sum3_3 = requantize_float(sum3_3, multiplier3, bounds);
         const size_t output_step = work->output_step;
-        char* output = (char*)work->output + first * output_step + c * sizeof(dot_output);
+        char* output = outputs + c * sizeof(dot_output);
         dot_output* output0 = (dot_output*)(output + 0 * output_step);
         dot_output* output1 = (dot_output*)(output + 1 * output_step);
         dot_output* output2 = (dot_output*)(output + 2 * output_step);
@@ -1344,7 +1405,7 @@ SIMD_TARGET static void tile_4x4(const struct quern_tile_work* work) {
         continue;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -1376,15 +1437,18 @@ static const quern_tile_fn tiles[] = {tile_1x1, tile_2x1, tile_3x1, tile_4x1, ti
 SIMD_TARGET static void crossing_tile_1(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 32;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
       vsum acc0_0 = (vsum)start0;
       const vi32 start1 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 4);
@@ -1401,12 +1465,11 @@ SIMD_TARGET static void crossing_tile_1(const struct quern_tile_work* work) {
       vsum acc0_6 = (vsum)start6;
       const vi32 start7 = vi32_load((const uint32_t*)(weights + 1 * region->panel_step) + 12);
       vsum acc0_7 = (vsum)start7;
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const char* b0 = weights + 0 * region->panel_step + 192;
       const char* b1 = weights + 1 * region->panel_step + 192;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         {
           const vi32 input0 = vi32_splat(*(a0 + i));
           const vi32 weights0_0 = vi32_load_n((const void*)(b0 + 0 * depth_step + 0), 2);
@@ -1441,7 +1504,7 @@ SIMD_TARGET static void crossing_tile_1(const struct quern_tile_work* work) {
       vi32 sum0_6 = vi32_pin((vi32)acc0_6);
       vi32 sum0_7 = vi32_pin((vi32)acc0_7);
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       vi32_store(output0 + 0, sum0_0);
       vi32_store(output0 + 4, sum0_1);

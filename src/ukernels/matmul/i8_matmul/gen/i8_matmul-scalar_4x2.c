@@ -114,17 +114,50 @@ static inline size_t place(size_t width, size_t channel, size_t i) {
   return row + channel * 1 + i % 1;
 }
 
+// Packs consecutive weights 16 at a time, several times as fast as one by one, and gives their sum.
+static inline int32_t pack_run(size_t count, const int8_t* weights, size_t width, size_t channel,
+                               int8_t* panel) {
+  int32_t total = 0;
+  for (size_t i = 0; i < count; i += 16) {
+    int8_t* column = panel + place(width, channel, 0) + i * width;
+    memcpy(column + (place(width, 0, 0) - place(width, 0, 0)), weights + i + 0, 1);
+    memcpy(column + (place(width, 0, 1) - place(width, 0, 0)), weights + i + 1, 1);
+    memcpy(column + (place(width, 0, 2) - place(width, 0, 0)), weights + i + 2, 1);
+    memcpy(column + (place(width, 0, 3) - place(width, 0, 0)), weights + i + 3, 1);
+    memcpy(column + (place(width, 0, 4) - place(width, 0, 0)), weights + i + 4, 1);
+    memcpy(column + (place(width, 0, 5) - place(width, 0, 0)), weights + i + 5, 1);
+    memcpy(column + (place(width, 0, 6) - place(width, 0, 0)), weights + i + 6, 1);
+    memcpy(column + (place(width, 0, 7) - place(width, 0, 0)), weights + i + 7, 1);
+    memcpy(column + (place(width, 0, 8) - place(width, 0, 0)), weights + i + 8, 1);
+    memcpy(column + (place(width, 0, 9) - place(width, 0, 0)), weights + i + 9, 1);
+    memcpy(column + (place(width, 0, 10) - place(width, 0, 0)), weights + i + 10, 1);
+    memcpy(column + (place(width, 0, 11) - place(width, 0, 0)), weights + i + 11, 1);
+    memcpy(column + (place(width, 0, 12) - place(width, 0, 0)), weights + i + 12, 1);
+    memcpy(column + (place(width, 0, 13) - place(width, 0, 0)), weights + i + 13, 1);
+    memcpy(column + (place(width, 0, 14) - place(width, 0, 0)), weights + i + 14, 1);
+    memcpy(column + (place(width, 0, 15) - place(width, 0, 0)), weights + i + 15, 1);
+    int16_t sum = 0;
+    for (size_t k = 0; k < 16; k++) {
+      sum = (int16_t)(sum + weights[i + k]);
+    }
+    total += sum;
+  }
+  return total;
+}
+
 static void pack(const struct quern_plain_weights* shape, const void* weights, void* packed) {
+  const size_t run = shape->taps == 1 && shape->depth_step == 1 ? shape->depth / 16 * 16 : 0;
   for (size_t first = 0; first < shape->channels; first += 2) {
     const size_t channels = size_min(shape->channels - first, 2);
     const size_t width = size_round_up(channels, 1);
     int8_t* panel = (int8_t*)packed + packed_size(first, shape->depth);
     memset(panel, 0, packed_size(channels, shape->depth));
     for (size_t j = 0; j < channels; j++) {
-      int32_t total = 0;
-      for (size_t tap = 0, i = 0; tap < shape->taps; tap++) {
-        size_t plain = (first + j) * shape->channel_step + tap * shape->depth_step;
-        for (size_t left = shape->depth / shape->taps; left != 0; left--, i++) {
+      const int8_t* row = (const int8_t*)weights + (first + j) * shape->channel_step;
+      int32_t total = pack_run(run, row, width, j, panel);
+      for (size_t tap = 0, i = run; tap < shape->taps; tap++) {
+        size_t plain = (first + j) * shape->channel_step + (tap + run) * shape->depth_step;
+        for (size_t left = shape->depth / shape->taps - run; left != 0; left--, i++) {
           const size_t at = place(width, j, i);
           panel[at] = ((const int8_t*)weights)[plain];
           total += panel[at];
@@ -146,8 +179,8 @@ static void unpack(const struct quern_plain_weights* shape, const void* packed, 
     const int8_t* panel = (const int8_t*)packed + packed_size(first, shape->depth);
     for (size_t j = 0; j < channels; j++) {
       for (size_t tap = 0, i = 0; tap < shape->taps; tap++) {
-        size_t plain = (first + j) * shape->channel_step + tap * shape->depth_step;
-        for (size_t left = shape->depth / shape->taps; left != 0; left--, i++) {
+        size_t plain = (first + j) * shape->channel_step + (tap + 0) * shape->depth_step;
+        for (size_t left = shape->depth / shape->taps - 0; left != 0; left--, i++) {
           const size_t at = place(width, j, i);
           ((int8_t*)weights)[plain] = panel[at];
           plain += shape->taps * shape->depth_step;
@@ -160,22 +193,24 @@ static void unpack(const struct quern_plain_weights* shape, const void* packed, 
 SIMD_TARGET static void tile_1x1(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 1;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
-      const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
-      vi32 acc0_0 = (vi32)start0;
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
+      vi32 acc0_0 = (vi32)start0;
       const char* b0 = weights + 0 * region->panel_step + 12;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         {
           const vi32 weights0_0 = vi32_load_i8((const void*)(b0 + 0 * depth_step + 0));
           const vi32 input0 = vi32_splat(*(a0 + i));
@@ -186,7 +221,7 @@ SIMD_TARGET static void tile_1x1(const struct quern_tile_work* work) {
       }
       vi32 sum0_0 = vi32_pin((vi32)acc0_0);
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       vi32_store(output0 + 0, sum0_0);
     } while (weights += 1 * work->region->panel_step, (c += 1) < work->channels);
@@ -196,28 +231,30 @@ SIMD_TARGET static void tile_1x1(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_4x1(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 1;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
-      const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
-      vi32 acc0_0 = (vi32)start0;
-      vi32 acc1_0 = (vi32)start0;
-      vi32 acc2_0 = (vi32)start0;
-      vi32 acc3_0 = (vi32)start0;
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
       const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
       const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
+      const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
+      vi32 acc0_0 = (vi32)start0;
+      vi32 acc1_0 = (vi32)start0;
+      vi32 acc2_0 = (vi32)start0;
+      vi32 acc3_0 = (vi32)start0;
       const char* b0 = weights + 0 * region->panel_step + 12;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         {
           const vi32 weights0_0 = vi32_load_i8((const void*)(b0 + 0 * depth_step + 0));
           const vi32 input0 = vi32_splat(*(a0 + i));
@@ -237,7 +274,7 @@ SIMD_TARGET static void tile_4x1(const struct quern_tile_work* work) {
       vi32 sum2_0 = vi32_pin((vi32)acc2_0);
       vi32 sum3_0 = vi32_pin((vi32)acc3_0);
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -253,24 +290,26 @@ SIMD_TARGET static void tile_4x1(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_1x2(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 2;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
       vi32 acc0_0 = (vi32)start0;
       const vi32 start1 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 1);
       vi32 acc0_1 = (vi32)start1;
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const char* b0 = weights + 0 * region->panel_step + 24;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         {
           const vi32 weights0_0 = vi32_load_i8((const void*)(b0 + 0 * depth_step + 0));
           const vi32 weights0_1 = vi32_load_i8((const void*)(b0 + 0 * depth_step + 1));
@@ -284,7 +323,7 @@ SIMD_TARGET static void tile_1x2(const struct quern_tile_work* work) {
       vi32 sum0_0 = vi32_pin((vi32)acc0_0);
       vi32 sum0_1 = vi32_pin((vi32)acc0_1);
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       vi32_store(output0 + 0, sum0_0);
       vi32_store(output0 + 1, sum0_1);
@@ -295,15 +334,21 @@ SIMD_TARGET static void tile_1x2(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_4x2(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 2;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
+      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
       const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
       vi32 acc0_0 = (vi32)start0;
       vi32 acc1_0 = (vi32)start0;
@@ -314,14 +359,10 @@ SIMD_TARGET static void tile_4x2(const struct quern_tile_work* work) {
       vi32 acc1_1 = (vi32)start1;
       vi32 acc2_1 = (vi32)start1;
       vi32 acc3_1 = (vi32)start1;
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
-      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
-      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
       const char* b0 = weights + 0 * region->panel_step + 24;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         {
           const vi32 weights0_0 = vi32_load_i8((const void*)(b0 + 0 * depth_step + 0));
           const vi32 weights0_1 = vi32_load_i8((const void*)(b0 + 0 * depth_step + 1));
@@ -350,7 +391,7 @@ SIMD_TARGET static void tile_4x2(const struct quern_tile_work* work) {
       vi32 sum3_0 = vi32_pin((vi32)acc3_0);
       vi32 sum3_1 = vi32_pin((vi32)acc3_1);
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);

@@ -119,17 +119,42 @@ static inline size_t place(size_t width, size_t channel, size_t i) {
   return row + channel * 2 + i % 2;
 }
 
+// Packs consecutive weights 16 at a time, several times as fast as one by one, and gives their sum.
+static inline int32_t pack_run(size_t count, const int8_t* weights, size_t width, size_t channel,
+                               int8_t* panel) {
+  int32_t total = 0;
+  for (size_t i = 0; i < count; i += 16) {
+    int8_t* column = panel + place(width, channel, 0) + i * width;
+    memcpy(column + (place(width, 0, 0) - place(width, 0, 0)), weights + i + 0, 2);
+    memcpy(column + (place(width, 0, 2) - place(width, 0, 0)), weights + i + 2, 2);
+    memcpy(column + (place(width, 0, 4) - place(width, 0, 0)), weights + i + 4, 2);
+    memcpy(column + (place(width, 0, 6) - place(width, 0, 0)), weights + i + 6, 2);
+    memcpy(column + (place(width, 0, 8) - place(width, 0, 0)), weights + i + 8, 2);
+    memcpy(column + (place(width, 0, 10) - place(width, 0, 0)), weights + i + 10, 2);
+    memcpy(column + (place(width, 0, 12) - place(width, 0, 0)), weights + i + 12, 2);
+    memcpy(column + (place(width, 0, 14) - place(width, 0, 0)), weights + i + 14, 2);
+    int16_t sum = 0;
+    for (size_t k = 0; k < 16; k++) {
+      sum = (int16_t)(sum + weights[i + k]);
+    }
+    total += sum;
+  }
+  return total;
+}
+
 static void pack(const struct quern_plain_weights* shape, const void* weights, void* packed) {
+  const size_t run = shape->taps == 1 && shape->depth_step == 1 ? shape->depth / 16 * 16 : 0;
   for (size_t first = 0; first < shape->channels; first += 8) {
     const size_t channels = size_min(shape->channels - first, 8);
     const size_t width = size_round_up(channels, 4);
     int8_t* panel = (int8_t*)packed + packed_size(first, shape->depth);
     memset(panel, 0, packed_size(channels, shape->depth));
     for (size_t j = 0; j < channels; j++) {
-      int32_t total = 0;
-      for (size_t tap = 0, i = 0; tap < shape->taps; tap++) {
-        size_t plain = (first + j) * shape->channel_step + tap * shape->depth_step;
-        for (size_t left = shape->depth / shape->taps; left != 0; left--, i++) {
+      const int8_t* row = (const int8_t*)weights + (first + j) * shape->channel_step;
+      int32_t total = pack_run(run, row, width, j, panel);
+      for (size_t tap = 0, i = run; tap < shape->taps; tap++) {
+        size_t plain = (first + j) * shape->channel_step + (tap + run) * shape->depth_step;
+        for (size_t left = shape->depth / shape->taps - run; left != 0; left--, i++) {
           const size_t at = place(width, j, i);
           panel[at] = ((const int8_t*)weights)[plain];
           total += panel[at];
@@ -151,8 +176,8 @@ static void unpack(const struct quern_plain_weights* shape, const void* packed, 
     const int8_t* panel = (const int8_t*)packed + packed_size(first, shape->depth);
     for (size_t j = 0; j < channels; j++) {
       for (size_t tap = 0, i = 0; tap < shape->taps; tap++) {
-        size_t plain = (first + j) * shape->channel_step + tap * shape->depth_step;
-        for (size_t left = shape->depth / shape->taps; left != 0; left--, i++) {
+        size_t plain = (first + j) * shape->channel_step + (tap + 0) * shape->depth_step;
+        for (size_t left = shape->depth / shape->taps - 0; left != 0; left--, i++) {
           const size_t at = place(width, j, i);
           ((int8_t*)weights)[plain] = panel[at];
           plain += shape->taps * shape->depth_step;
@@ -165,22 +190,24 @@ static void unpack(const struct quern_plain_weights* shape, const void* packed, 
 SIMD_TARGET static void tile_1x1(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 8;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
-      const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
-      vsum acc0_0 = (vsum)start0;
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
+      vsum acc0_0 = (vsum)start0;
       const char* b0 = weights + 0 * region->panel_step + 48;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         {
           const vi32 weights0_0 = vi16_load_i8((const void*)(b0 + 0 * depth_step + 0));
           const vi32 input0 = vi32_splat(*(a0 + i));
@@ -191,7 +218,7 @@ SIMD_TARGET static void tile_1x1(const struct quern_tile_work* work) {
       }
       vi32 sum0_0 = vi32_pin((vi32)acc0_0);
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       vi32_store(output0 + 0, sum0_0);
     } while (weights += 1 * work->region->panel_step, (c += 4) < work->channels);
@@ -201,24 +228,26 @@ SIMD_TARGET static void tile_1x1(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_2x1(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 8;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
-      const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
-      vsum acc0_0 = (vsum)start0;
-      vsum acc1_0 = (vsum)start0;
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
+      vsum acc0_0 = (vsum)start0;
+      vsum acc1_0 = (vsum)start0;
       const char* b0 = weights + 0 * region->panel_step + 48;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         {
           const vi32 weights0_0 = vi16_load_i8((const void*)(b0 + 0 * depth_step + 0));
           const vi32 input0 = vi32_splat(*(a0 + i));
@@ -232,7 +261,7 @@ SIMD_TARGET static void tile_2x1(const struct quern_tile_work* work) {
       vi32 sum0_0 = vi32_pin((vi32)acc0_0);
       vi32 sum1_0 = vi32_pin((vi32)acc1_0);
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       vi32_store(output0 + 0, sum0_0);
@@ -244,28 +273,30 @@ SIMD_TARGET static void tile_2x1(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_4x1(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 8;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
-      const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
-      vsum acc0_0 = (vsum)start0;
-      vsum acc1_0 = (vsum)start0;
-      vsum acc2_0 = (vsum)start0;
-      vsum acc3_0 = (vsum)start0;
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
       const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
       const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
+      const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
+      vsum acc0_0 = (vsum)start0;
+      vsum acc1_0 = (vsum)start0;
+      vsum acc2_0 = (vsum)start0;
+      vsum acc3_0 = (vsum)start0;
       const char* b0 = weights + 0 * region->panel_step + 48;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         {
           const vi32 weights0_0 = vi16_load_i8((const void*)(b0 + 0 * depth_step + 0));
           const vi32 input0 = vi32_splat(*(a0 + i));
@@ -293,7 +324,7 @@ SIMD_TARGET static void tile_4x1(const struct quern_tile_work* work) {
         sum2_0 = requantize_float(sum2_0, multiplier0, bounds);
         sum3_0 = requantize_float(sum3_0, multiplier0, bounds);
         const size_t output_step = work->output_step;
-        char* output = (char*)work->output + first * output_step + c * sizeof(dot_output);
+        char* output = outputs + c * sizeof(dot_output);
         dot_output* output0 = (dot_output*)(output + 0 * output_step);
         dot_output* output1 = (dot_output*)(output + 1 * output_step);
         dot_output* output2 = (dot_output*)(output + 2 * output_step);
@@ -305,7 +336,7 @@ SIMD_TARGET static void tile_4x1(const struct quern_tile_work* work) {
         continue;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -321,24 +352,26 @@ SIMD_TARGET static void tile_4x1(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_1x2(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 16;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
       vsum acc0_0 = (vsum)start0;
       const vi32 start1 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 4);
       vsum acc0_1 = (vsum)start1;
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const char* b0 = weights + 0 * region->panel_step + 96;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         {
           const vi32 weights0_0 = vi16_load_i8((const void*)(b0 + 0 * depth_step + 0));
           const vi32 weights0_1 = vi16_load_i8((const void*)(b0 + 0 * depth_step + 8));
@@ -352,7 +385,7 @@ SIMD_TARGET static void tile_1x2(const struct quern_tile_work* work) {
       vi32 sum0_0 = vi32_pin((vi32)acc0_0);
       vi32 sum0_1 = vi32_pin((vi32)acc0_1);
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       vi32_store(output0 + 0, sum0_0);
       vi32_store(output0 + 4, sum0_1);
@@ -363,27 +396,29 @@ SIMD_TARGET static void tile_1x2(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_2x2(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 16;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
       const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
       vsum acc0_0 = (vsum)start0;
       vsum acc1_0 = (vsum)start0;
       const vi32 start1 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 4);
       vsum acc0_1 = (vsum)start1;
       vsum acc1_1 = (vsum)start1;
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
       const char* b0 = weights + 0 * region->panel_step + 96;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         {
           const vi32 weights0_0 = vi16_load_i8((const void*)(b0 + 0 * depth_step + 0));
           const vi32 weights0_1 = vi16_load_i8((const void*)(b0 + 0 * depth_step + 8));
@@ -402,7 +437,7 @@ SIMD_TARGET static void tile_2x2(const struct quern_tile_work* work) {
       vi32 sum1_0 = vi32_pin((vi32)acc1_0);
       vi32 sum1_1 = vi32_pin((vi32)acc1_1);
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       vi32_store(output0 + 0, sum0_0);
@@ -416,15 +451,21 @@ SIMD_TARGET static void tile_2x2(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_4x2(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 16;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
+      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
       const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
       vsum acc0_0 = (vsum)start0;
       vsum acc1_0 = (vsum)start0;
@@ -435,14 +476,10 @@ SIMD_TARGET static void tile_4x2(const struct quern_tile_work* work) {
       vsum acc1_1 = (vsum)start1;
       vsum acc2_1 = (vsum)start1;
       vsum acc3_1 = (vsum)start1;
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
-      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
-      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
       const char* b0 = weights + 0 * region->panel_step + 96;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         {
           const vi32 weights0_0 = vi16_load_i8((const void*)(b0 + 0 * depth_step + 0));
           const vi32 weights0_1 = vi16_load_i8((const void*)(b0 + 0 * depth_step + 8));
@@ -485,7 +522,7 @@ SIMD_TARGET static void tile_4x2(const struct quern_tile_work* work) {
         sum2_1 = requantize_float(sum2_1, multiplier1, bounds);
         sum3_1 = requantize_float(sum3_1, multiplier1, bounds);
         const size_t output_step = work->output_step;
-        char* output = (char*)work->output + first * output_step + c * sizeof(dot_output);
+        char* output = outputs + c * sizeof(dot_output);
         dot_output* output0 = (dot_output*)(output + 0 * output_step);
         dot_output* output1 = (dot_output*)(output + 1 * output_step);
         dot_output* output2 = (dot_output*)(output + 2 * output_step);
@@ -497,7 +534,7 @@ SIMD_TARGET static void tile_4x2(const struct quern_tile_work* work) {
         continue;
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -520,15 +557,18 @@ static const quern_tile_fn tiles[] = {tile_1x1, tile_2x1, NULL, tile_4x1,
 SIMD_TARGET static void crossing_tile_1(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 16;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
       vsum acc0_0 = (vsum)start0;
       const vi32 start1 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 4);
@@ -537,12 +577,11 @@ SIMD_TARGET static void crossing_tile_1(const struct quern_tile_work* work) {
       vsum acc0_2 = (vsum)start2;
       const vi32 start3 = vi32_load((const uint32_t*)(weights + 1 * region->panel_step) + 4);
       vsum acc0_3 = (vsum)start3;
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const char* b0 = weights + 0 * region->panel_step + 96;
       const char* b1 = weights + 1 * region->panel_step + 96;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         {
           const vi32 input0 = vi32_splat(*(a0 + i));
           const vi32 weights0_0 = vi16_load_i8((const void*)(b0 + 0 * depth_step + 0));
@@ -565,7 +604,7 @@ SIMD_TARGET static void crossing_tile_1(const struct quern_tile_work* work) {
       vi32 sum0_2 = vi32_pin((vi32)acc0_2);
       vi32 sum0_3 = vi32_pin((vi32)acc0_3);
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       vi32_store(output0 + 0, sum0_0);
       vi32_store(output0 + 4, sum0_1);

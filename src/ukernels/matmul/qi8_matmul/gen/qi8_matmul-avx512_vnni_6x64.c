@@ -93,7 +93,7 @@ SIMD_INLINE void finish_column(const struct quern_epilogue* epilogue, struct que
   const vf32 bias =
       biases != NULL ? vf32_load_n(biases + epilogue->channel + c, n) : vf32_splat(-0.0f);
   for (size_t i = 0; i < block.pixels; i++) {
-    vf32 sum = vf32_load(floats_at(block.sums, i * block.sums_step) + (c - block.first));
+    vf32 sum = vf32_load_n(floats_at(block.sums, i * block.sums_step) + (c - block.first), n);
     sum = vf32_add(sum, bias);
     if (addends != NULL) {
       const float* addend = floats_at(addends, block.addend + i * block.addend_step);
@@ -117,7 +117,7 @@ SIMD_TARGET __attribute__((noinline, unused)) static void finish_block(
     finish_column(epilogue, b, c, 16);
   }
   if (c < b.end) {
-    finish_column(epilogue, b, c, (b.end - c) % 16);
+    finish_column(epilogue, b, c, b.end - c);
   }
 }
 
@@ -234,17 +234,38 @@ static inline size_t place(size_t width, size_t channel, size_t i) {
   return row + channel * 4 + i % 4;
 }
 
+// Packs consecutive weights 16 at a time, several times as fast as one by one, and gives their sum.
+static inline int32_t pack_run(size_t count, const int8_t* weights, size_t width, size_t channel,
+                               int8_t* panel) {
+  int32_t total = 0;
+  for (size_t i = 0; i < count; i += 16) {
+    int8_t* column = panel + place(width, channel, 0) + i * width;
+    memcpy(column + (place(width, 0, 0) - place(width, 0, 0)), weights + i + 0, 4);
+    memcpy(column + (place(width, 0, 4) - place(width, 0, 0)), weights + i + 4, 4);
+    memcpy(column + (place(width, 0, 8) - place(width, 0, 0)), weights + i + 8, 4);
+    memcpy(column + (place(width, 0, 12) - place(width, 0, 0)), weights + i + 12, 4);
+    int16_t sum = 0;
+    for (size_t k = 0; k < 16; k++) {
+      sum = (int16_t)(sum + weights[i + k]);
+    }
+    total += sum;
+  }
+  return total;
+}
+
 static void pack(const struct quern_plain_weights* shape, const void* weights, void* packed) {
+  const size_t run = shape->taps == 1 && shape->depth_step == 1 ? shape->depth / 16 * 16 : 0;
   for (size_t first = 0; first < shape->channels; first += 64) {
     const size_t channels = size_min(shape->channels - first, 64);
     const size_t width = size_round_up(channels, 16);
     int8_t* panel = (int8_t*)packed + packed_size(first, shape->depth);
     memset(panel, 0, packed_size(channels, shape->depth));
     for (size_t j = 0; j < channels; j++) {
-      int32_t total = 0;
-      for (size_t tap = 0, i = 0; tap < shape->taps; tap++) {
-        size_t plain = (first + j) * shape->channel_step + tap * shape->depth_step;
-        for (size_t left = shape->depth / shape->taps; left != 0; left--, i++) {
+      const int8_t* row = (const int8_t*)weights + (first + j) * shape->channel_step;
+      int32_t total = pack_run(run, row, width, j, panel);
+      for (size_t tap = 0, i = run; tap < shape->taps; tap++) {
+        size_t plain = (first + j) * shape->channel_step + (tap + run) * shape->depth_step;
+        for (size_t left = shape->depth / shape->taps - run; left != 0; left--, i++) {
           const size_t at = place(width, j, i);
           panel[at] = ((const int8_t*)weights)[plain];
           total += panel[at];
@@ -266,8 +287,8 @@ static void unpack(const struct quern_plain_weights* shape, const void* packed, 
     const int8_t* panel = (const int8_t*)packed + packed_size(first, shape->depth);
     for (size_t j = 0; j < channels; j++) {
       for (size_t tap = 0, i = 0; tap < shape->taps; tap++) {
-        size_t plain = (first + j) * shape->channel_step + tap * shape->depth_step;
-        for (size_t left = shape->depth / shape->taps; left != 0; left--, i++) {
+        size_t plain = (first + j) * shape->channel_step + (tap + 0) * shape->depth_step;
+        for (size_t left = shape->depth / shape->taps - 0; left != 0; left--, i++) {
           const size_t at = place(width, j, i);
           ((int8_t*)weights)[plain] = panel[at];
           plain += shape->taps * shape->depth_step;
@@ -280,7 +301,11 @@ static void unpack(const struct quern_plain_weights* shape, const void* packed, 
 SIMD_TARGET static void tile_1x1(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -288,16 +313,15 @@ SIMD_TARGET static void tile_1x1(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 64;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
-      const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
-      vsum acc0_0 = (vsum)start0;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
+      vsum acc0_0 = (vsum)start0;
       const char* b0 = weights + 0 * region->panel_step + 128;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         ahead += 1 * ahead_step;
         {
@@ -315,7 +339,7 @@ SIMD_TARGET static void tile_1x1(const struct quern_tile_work* work) {
       const vf32 row_scale0 = vf32_from_bits(vi32_splat(*(const uint32_t*)(a0 + depth)));
       vf32 sum0_0 = vf32_mul(vf32_mul(vf32_from_i32((vi32)acc0_0), scale0), row_scale0);
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       vf32_store(output0 + 0, sum0_0);
     } while (weights += 1 * work->region->panel_step, (c += 16) < work->channels);
@@ -325,7 +349,11 @@ SIMD_TARGET static void tile_1x1(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_2x1(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -333,18 +361,17 @@ SIMD_TARGET static void tile_2x1(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 64;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
-      const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
-      vsum acc0_0 = (vsum)start0;
-      vsum acc1_0 = (vsum)start0;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
+      vsum acc0_0 = (vsum)start0;
+      vsum acc1_0 = (vsum)start0;
       const char* b0 = weights + 0 * region->panel_step + 128;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         ahead += 1 * ahead_step;
         {
@@ -367,7 +394,7 @@ SIMD_TARGET static void tile_2x1(const struct quern_tile_work* work) {
       const vf32 row_scale1 = vf32_from_bits(vi32_splat(*(const uint32_t*)(a1 + depth)));
       vf32 sum1_0 = vf32_mul(vf32_mul(vf32_from_i32((vi32)acc1_0), scale0), row_scale1);
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       vf32_store(output0 + 0, sum0_0);
@@ -379,7 +406,11 @@ SIMD_TARGET static void tile_2x1(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_3x1(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -387,20 +418,19 @@ SIMD_TARGET static void tile_3x1(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 64;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
-      const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
-      vsum acc0_0 = (vsum)start0;
-      vsum acc1_0 = (vsum)start0;
-      vsum acc2_0 = (vsum)start0;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
       const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
+      const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
+      vsum acc0_0 = (vsum)start0;
+      vsum acc1_0 = (vsum)start0;
+      vsum acc2_0 = (vsum)start0;
       const char* b0 = weights + 0 * region->panel_step + 128;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         ahead += 1 * ahead_step;
         {
@@ -428,7 +458,7 @@ SIMD_TARGET static void tile_3x1(const struct quern_tile_work* work) {
       const vf32 row_scale2 = vf32_from_bits(vi32_splat(*(const uint32_t*)(a2 + depth)));
       vf32 sum2_0 = vf32_mul(vf32_mul(vf32_from_i32((vi32)acc2_0), scale0), row_scale2);
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -442,7 +472,11 @@ SIMD_TARGET static void tile_3x1(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_6x1(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -450,16 +484,7 @@ SIMD_TARGET static void tile_6x1(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 64;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
-      const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
-      vsum acc0_0 = (vsum)start0;
-      vsum acc1_0 = (vsum)start0;
-      vsum acc2_0 = (vsum)start0;
-      vsum acc3_0 = (vsum)start0;
-      vsum acc4_0 = (vsum)start0;
-      vsum acc5_0 = (vsum)start0;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
@@ -467,9 +492,17 @@ SIMD_TARGET static void tile_6x1(const struct quern_tile_work* work) {
       const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
       const dot_input* a4 = (const dot_input*)(input + 4 * input_step);
       const dot_input* a5 = (const dot_input*)(input + 5 * input_step);
+      const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
+      vsum acc0_0 = (vsum)start0;
+      vsum acc1_0 = (vsum)start0;
+      vsum acc2_0 = (vsum)start0;
+      vsum acc3_0 = (vsum)start0;
+      vsum acc4_0 = (vsum)start0;
+      vsum acc5_0 = (vsum)start0;
       const char* b0 = weights + 0 * region->panel_step + 128;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         ahead += 1 * ahead_step;
         {
@@ -512,7 +545,7 @@ SIMD_TARGET static void tile_6x1(const struct quern_tile_work* work) {
       const vf32 row_scale5 = vf32_from_bits(vi32_splat(*(const uint32_t*)(a5 + depth)));
       vf32 sum5_0 = vf32_mul(vf32_mul(vf32_from_i32((vi32)acc5_0), scale0), row_scale5);
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -532,7 +565,11 @@ SIMD_TARGET static void tile_6x1(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_1x2(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -540,18 +577,17 @@ SIMD_TARGET static void tile_1x2(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 128;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
       vsum acc0_0 = (vsum)start0;
       const vi32 start1 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 16);
       vsum acc0_1 = (vsum)start1;
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const char* b0 = weights + 0 * region->panel_step + 256;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         ahead += 1 * ahead_step;
         {
@@ -576,7 +612,7 @@ SIMD_TARGET static void tile_1x2(const struct quern_tile_work* work) {
       vf32 sum0_0 = vf32_mul(vf32_mul(vf32_from_i32((vi32)acc0_0), scale0), row_scale0);
       vf32 sum0_1 = vf32_mul(vf32_mul(vf32_from_i32((vi32)acc0_1), scale1), row_scale0);
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       vf32_store(output0 + 0, sum0_0);
       vf32_store(output0 + 16, sum0_1);
@@ -587,7 +623,11 @@ SIMD_TARGET static void tile_1x2(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_2x2(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -595,21 +635,20 @@ SIMD_TARGET static void tile_2x2(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 128;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
       const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
       vsum acc0_0 = (vsum)start0;
       vsum acc1_0 = (vsum)start0;
       const vi32 start1 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 16);
       vsum acc0_1 = (vsum)start1;
       vsum acc1_1 = (vsum)start1;
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
       const char* b0 = weights + 0 * region->panel_step + 256;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         ahead += 1 * ahead_step;
         {
@@ -642,7 +681,7 @@ SIMD_TARGET static void tile_2x2(const struct quern_tile_work* work) {
       vf32 sum1_0 = vf32_mul(vf32_mul(vf32_from_i32((vi32)acc1_0), scale0), row_scale1);
       vf32 sum1_1 = vf32_mul(vf32_mul(vf32_from_i32((vi32)acc1_1), scale1), row_scale1);
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       vf32_store(output0 + 0, sum0_0);
@@ -656,7 +695,11 @@ SIMD_TARGET static void tile_2x2(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_3x2(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -664,9 +707,11 @@ SIMD_TARGET static void tile_3x2(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 128;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
       const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
       vsum acc0_0 = (vsum)start0;
       vsum acc1_0 = (vsum)start0;
@@ -675,13 +720,10 @@ SIMD_TARGET static void tile_3x2(const struct quern_tile_work* work) {
       vsum acc0_1 = (vsum)start1;
       vsum acc1_1 = (vsum)start1;
       vsum acc2_1 = (vsum)start1;
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
-      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
       const char* b0 = weights + 0 * region->panel_step + 256;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         ahead += 1 * ahead_step;
         {
@@ -722,7 +764,7 @@ SIMD_TARGET static void tile_3x2(const struct quern_tile_work* work) {
       vf32 sum2_0 = vf32_mul(vf32_mul(vf32_from_i32((vi32)acc2_0), scale0), row_scale2);
       vf32 sum2_1 = vf32_mul(vf32_mul(vf32_from_i32((vi32)acc2_1), scale1), row_scale2);
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -739,7 +781,11 @@ SIMD_TARGET static void tile_3x2(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_6x2(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -747,9 +793,14 @@ SIMD_TARGET static void tile_6x2(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 128;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
+      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
+      const dot_input* a4 = (const dot_input*)(input + 4 * input_step);
+      const dot_input* a5 = (const dot_input*)(input + 5 * input_step);
       const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
       vsum acc0_0 = (vsum)start0;
       vsum acc1_0 = (vsum)start0;
@@ -764,16 +815,10 @@ SIMD_TARGET static void tile_6x2(const struct quern_tile_work* work) {
       vsum acc3_1 = (vsum)start1;
       vsum acc4_1 = (vsum)start1;
       vsum acc5_1 = (vsum)start1;
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
-      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
-      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
-      const dot_input* a4 = (const dot_input*)(input + 4 * input_step);
-      const dot_input* a5 = (const dot_input*)(input + 5 * input_step);
       const char* b0 = weights + 0 * region->panel_step + 256;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         ahead += 1 * ahead_step;
         {
@@ -838,7 +883,7 @@ SIMD_TARGET static void tile_6x2(const struct quern_tile_work* work) {
       vf32 sum5_0 = vf32_mul(vf32_mul(vf32_from_i32((vi32)acc5_0), scale0), row_scale5);
       vf32 sum5_1 = vf32_mul(vf32_mul(vf32_from_i32((vi32)acc5_1), scale1), row_scale5);
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -864,7 +909,11 @@ SIMD_TARGET static void tile_6x2(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_1x3(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -872,20 +921,19 @@ SIMD_TARGET static void tile_1x3(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 192;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
       vsum acc0_0 = (vsum)start0;
       const vi32 start1 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 16);
       vsum acc0_1 = (vsum)start1;
       const vi32 start2 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 32);
       vsum acc0_2 = (vsum)start2;
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const char* b0 = weights + 0 * region->panel_step + 384;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         simd_prefetch_to_l2(ahead + 64);
         ahead += 1 * ahead_step;
@@ -918,7 +966,7 @@ SIMD_TARGET static void tile_1x3(const struct quern_tile_work* work) {
       vf32 sum0_1 = vf32_mul(vf32_mul(vf32_from_i32((vi32)acc0_1), scale1), row_scale0);
       vf32 sum0_2 = vf32_mul(vf32_mul(vf32_from_i32((vi32)acc0_2), scale2), row_scale0);
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       vf32_store(output0 + 0, sum0_0);
       vf32_store(output0 + 16, sum0_1);
@@ -930,7 +978,11 @@ SIMD_TARGET static void tile_1x3(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_2x3(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -938,9 +990,10 @@ SIMD_TARGET static void tile_2x3(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 192;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
       const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
       vsum acc0_0 = (vsum)start0;
       vsum acc1_0 = (vsum)start0;
@@ -950,12 +1003,10 @@ SIMD_TARGET static void tile_2x3(const struct quern_tile_work* work) {
       const vi32 start2 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 32);
       vsum acc0_2 = (vsum)start2;
       vsum acc1_2 = (vsum)start2;
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
       const char* b0 = weights + 0 * region->panel_step + 384;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         simd_prefetch_to_l2(ahead + 64);
         ahead += 1 * ahead_step;
@@ -999,7 +1050,7 @@ SIMD_TARGET static void tile_2x3(const struct quern_tile_work* work) {
       vf32 sum1_1 = vf32_mul(vf32_mul(vf32_from_i32((vi32)acc1_1), scale1), row_scale1);
       vf32 sum1_2 = vf32_mul(vf32_mul(vf32_from_i32((vi32)acc1_2), scale2), row_scale1);
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       vf32_store(output0 + 0, sum0_0);
@@ -1015,7 +1066,11 @@ SIMD_TARGET static void tile_2x3(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_3x3(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -1023,9 +1078,11 @@ SIMD_TARGET static void tile_3x3(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 192;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
       const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
       vsum acc0_0 = (vsum)start0;
       vsum acc1_0 = (vsum)start0;
@@ -1038,13 +1095,10 @@ SIMD_TARGET static void tile_3x3(const struct quern_tile_work* work) {
       vsum acc0_2 = (vsum)start2;
       vsum acc1_2 = (vsum)start2;
       vsum acc2_2 = (vsum)start2;
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
-      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
       const char* b0 = weights + 0 * region->panel_step + 384;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         simd_prefetch_to_l2(ahead + 64);
         ahead += 1 * ahead_step;
@@ -1099,7 +1153,7 @@ SIMD_TARGET static void tile_3x3(const struct quern_tile_work* work) {
       vf32 sum2_1 = vf32_mul(vf32_mul(vf32_from_i32((vi32)acc2_1), scale1), row_scale2);
       vf32 sum2_2 = vf32_mul(vf32_mul(vf32_from_i32((vi32)acc2_2), scale2), row_scale2);
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -1119,7 +1173,11 @@ SIMD_TARGET static void tile_3x3(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_6x3(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -1127,9 +1185,14 @@ SIMD_TARGET static void tile_6x3(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 192;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
+      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
+      const dot_input* a4 = (const dot_input*)(input + 4 * input_step);
+      const dot_input* a5 = (const dot_input*)(input + 5 * input_step);
       const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
       vsum acc0_0 = (vsum)start0;
       vsum acc1_0 = (vsum)start0;
@@ -1151,16 +1214,10 @@ SIMD_TARGET static void tile_6x3(const struct quern_tile_work* work) {
       vsum acc3_2 = (vsum)start2;
       vsum acc4_2 = (vsum)start2;
       vsum acc5_2 = (vsum)start2;
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
-      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
-      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
-      const dot_input* a4 = (const dot_input*)(input + 4 * input_step);
-      const dot_input* a5 = (const dot_input*)(input + 5 * input_step);
       const char* b0 = weights + 0 * region->panel_step + 384;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         simd_prefetch_to_l2(ahead + 64);
         ahead += 1 * ahead_step;
@@ -1248,7 +1305,7 @@ SIMD_TARGET static void tile_6x3(const struct quern_tile_work* work) {
       vf32 sum5_1 = vf32_mul(vf32_mul(vf32_from_i32((vi32)acc5_1), scale1), row_scale5);
       vf32 sum5_2 = vf32_mul(vf32_mul(vf32_from_i32((vi32)acc5_2), scale2), row_scale5);
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -1280,7 +1337,11 @@ SIMD_TARGET static void tile_6x3(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_1x4(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -1288,9 +1349,9 @@ SIMD_TARGET static void tile_1x4(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 256;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
       vsum acc0_0 = (vsum)start0;
       const vi32 start1 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 16);
@@ -1299,11 +1360,10 @@ SIMD_TARGET static void tile_1x4(const struct quern_tile_work* work) {
       vsum acc0_2 = (vsum)start2;
       const vi32 start3 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 48);
       vsum acc0_3 = (vsum)start3;
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const char* b0 = weights + 0 * region->panel_step + 512;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         simd_prefetch_to_l2(ahead + 64);
         ahead += 1 * ahead_step;
@@ -1343,7 +1403,7 @@ SIMD_TARGET static void tile_1x4(const struct quern_tile_work* work) {
       vf32 sum0_2 = vf32_mul(vf32_mul(vf32_from_i32((vi32)acc0_2), scale2), row_scale0);
       vf32 sum0_3 = vf32_mul(vf32_mul(vf32_from_i32((vi32)acc0_3), scale3), row_scale0);
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       vf32_store(output0 + 0, sum0_0);
       vf32_store(output0 + 16, sum0_1);
@@ -1356,7 +1416,11 @@ SIMD_TARGET static void tile_1x4(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_2x4(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -1364,9 +1428,10 @@ SIMD_TARGET static void tile_2x4(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 256;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
       const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
       vsum acc0_0 = (vsum)start0;
       vsum acc1_0 = (vsum)start0;
@@ -1379,12 +1444,10 @@ SIMD_TARGET static void tile_2x4(const struct quern_tile_work* work) {
       const vi32 start3 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 48);
       vsum acc0_3 = (vsum)start3;
       vsum acc1_3 = (vsum)start3;
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
       const char* b0 = weights + 0 * region->panel_step + 512;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         simd_prefetch_to_l2(ahead + 64);
         ahead += 1 * ahead_step;
@@ -1438,7 +1501,7 @@ SIMD_TARGET static void tile_2x4(const struct quern_tile_work* work) {
       vf32 sum1_2 = vf32_mul(vf32_mul(vf32_from_i32((vi32)acc1_2), scale2), row_scale1);
       vf32 sum1_3 = vf32_mul(vf32_mul(vf32_from_i32((vi32)acc1_3), scale3), row_scale1);
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       vf32_store(output0 + 0, sum0_0);
@@ -1456,7 +1519,11 @@ SIMD_TARGET static void tile_2x4(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_3x4(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -1464,9 +1531,11 @@ SIMD_TARGET static void tile_3x4(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 256;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
       const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
       vsum acc0_0 = (vsum)start0;
       vsum acc1_0 = (vsum)start0;
@@ -1483,13 +1552,10 @@ SIMD_TARGET static void tile_3x4(const struct quern_tile_work* work) {
       vsum acc0_3 = (vsum)start3;
       vsum acc1_3 = (vsum)start3;
       vsum acc2_3 = (vsum)start3;
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
-      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
       const char* b0 = weights + 0 * region->panel_step + 512;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         simd_prefetch_to_l2(ahead + 64);
         ahead += 1 * ahead_step;
@@ -1557,7 +1623,7 @@ SIMD_TARGET static void tile_3x4(const struct quern_tile_work* work) {
       vf32 sum2_2 = vf32_mul(vf32_mul(vf32_from_i32((vi32)acc2_2), scale2), row_scale2);
       vf32 sum2_3 = vf32_mul(vf32_mul(vf32_from_i32((vi32)acc2_3), scale3), row_scale2);
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -1580,7 +1646,11 @@ SIMD_TARGET static void tile_3x4(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_4x4(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -1588,9 +1658,12 @@ SIMD_TARGET static void tile_4x4(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 256;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
+      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
       const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
       vsum acc0_0 = (vsum)start0;
       vsum acc1_0 = (vsum)start0;
@@ -1611,14 +1684,10 @@ SIMD_TARGET static void tile_4x4(const struct quern_tile_work* work) {
       vsum acc1_3 = (vsum)start3;
       vsum acc2_3 = (vsum)start3;
       vsum acc3_3 = (vsum)start3;
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
-      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
-      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
       const char* b0 = weights + 0 * region->panel_step + 512;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         simd_prefetch_to_l2(ahead + 64);
         ahead += 1 * ahead_step;
@@ -1700,7 +1769,7 @@ SIMD_TARGET static void tile_4x4(const struct quern_tile_work* work) {
       vf32 sum3_2 = vf32_mul(vf32_mul(vf32_from_i32((vi32)acc3_2), scale2), row_scale3);
       vf32 sum3_3 = vf32_mul(vf32_mul(vf32_from_i32((vi32)acc3_3), scale3), row_scale3);
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -1728,7 +1797,11 @@ SIMD_TARGET static void tile_4x4(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_5x4(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -1736,9 +1809,13 @@ SIMD_TARGET static void tile_5x4(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 256;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
+      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
+      const dot_input* a4 = (const dot_input*)(input + 4 * input_step);
       const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
       vsum acc0_0 = (vsum)start0;
       vsum acc1_0 = (vsum)start0;
@@ -1763,15 +1840,10 @@ SIMD_TARGET static void tile_5x4(const struct quern_tile_work* work) {
       vsum acc2_3 = (vsum)start3;
       vsum acc3_3 = (vsum)start3;
       vsum acc4_3 = (vsum)start3;
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
-      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
-      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
-      const dot_input* a4 = (const dot_input*)(input + 4 * input_step);
       const char* b0 = weights + 0 * region->panel_step + 512;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         simd_prefetch_to_l2(ahead + 64);
         ahead += 1 * ahead_step;
@@ -1867,7 +1939,7 @@ SIMD_TARGET static void tile_5x4(const struct quern_tile_work* work) {
       vf32 sum4_2 = vf32_mul(vf32_mul(vf32_from_i32((vi32)acc4_2), scale2), row_scale4);
       vf32 sum4_3 = vf32_mul(vf32_mul(vf32_from_i32((vi32)acc4_3), scale3), row_scale4);
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -1900,7 +1972,11 @@ SIMD_TARGET static void tile_5x4(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_6x4(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -1908,9 +1984,14 @@ SIMD_TARGET static void tile_6x4(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 256;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
+      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
+      const dot_input* a4 = (const dot_input*)(input + 4 * input_step);
+      const dot_input* a5 = (const dot_input*)(input + 5 * input_step);
       const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
       vsum acc0_0 = (vsum)start0;
       vsum acc1_0 = (vsum)start0;
@@ -1939,17 +2020,11 @@ SIMD_TARGET static void tile_6x4(const struct quern_tile_work* work) {
       vsum acc3_3 = (vsum)start3;
       vsum acc4_3 = (vsum)start3;
       vsum acc5_3 = (vsum)start3;
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
-      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
-      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
-      const dot_input* a4 = (const dot_input*)(input + 4 * input_step);
-      const dot_input* a5 = (const dot_input*)(input + 5 * input_step);
       const char* b0 = weights + 0 * region->panel_step + 512;
       size_t i = 0;
+      const size_t limit = i + depth;
       if (ahead_step == 0) {
-        for (const size_t end = depth; i < end;) {
+        for (const size_t end = limit; i < end;) {
           {
             const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
             simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
@@ -1994,7 +2069,7 @@ SIMD_TARGET static void tile_6x4(const struct quern_tile_work* work) {
           i += 1;
         }
       }
-      for (const size_t end = depth; i < end;) {
+      for (const size_t end = limit; i < end;) {
         simd_prefetch_to_l2(ahead);
         simd_prefetch_to_l2(ahead + 64);
         ahead += 1 * ahead_step;
@@ -2226,7 +2301,7 @@ SIMD_TARGET static void tile_6x4(const struct quern_tile_work* work) {
         }
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -2269,15 +2344,18 @@ static const quern_tile_fn tiles[] = {tile_1x1, tile_2x1, tile_3x1, NULL,     NU
 SIMD_TARGET static void crossing_tile_1(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 256;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
       vsum acc0_0 = (vsum)start0;
       const vi32 start1 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 16);
@@ -2294,12 +2372,11 @@ SIMD_TARGET static void crossing_tile_1(const struct quern_tile_work* work) {
       vsum acc0_6 = (vsum)start6;
       const vi32 start7 = vi32_load((const uint32_t*)(weights + 1 * region->panel_step) + 48);
       vsum acc0_7 = (vsum)start7;
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const char* b0 = weights + 0 * region->panel_step + 512;
       const char* b1 = weights + 1 * region->panel_step + 512;
       size_t i = 0;
-      for (const size_t end = depth; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = limit; i < end;) {
         {
           const vi32 input0 = vi32_splat(*(a0 + i));
           const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
@@ -2365,7 +2442,7 @@ SIMD_TARGET static void crossing_tile_1(const struct quern_tile_work* work) {
       vf32 sum0_6 = vf32_mul(vf32_mul(vf32_from_i32((vi32)acc0_6), scale6), row_scale0);
       vf32 sum0_7 = vf32_mul(vf32_mul(vf32_from_i32((vi32)acc0_7), scale7), row_scale0);
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       vf32_store(output0 + 0, sum0_0);
       vf32_store(output0 + 16, sum0_1);

@@ -93,7 +93,7 @@ SIMD_INLINE void finish_column(const struct quern_epilogue* epilogue, struct que
   const vf32 bias =
       biases != NULL ? vf32_load_n(biases + epilogue->channel + c, n) : vf32_splat(-0.0f);
   for (size_t i = 0; i < block.pixels; i++) {
-    vf32 sum = vf32_load(floats_at(block.sums, i * block.sums_step) + (c - block.first));
+    vf32 sum = vf32_load_n(floats_at(block.sums, i * block.sums_step) + (c - block.first), n);
     sum = vf32_add(sum, bias);
     if (addends != NULL) {
       const float* addend = floats_at(addends, block.addend + i * block.addend_step);
@@ -116,8 +116,12 @@ SIMD_TARGET __attribute__((noinline, unused)) static void finish_block(
   for (; c + 4 <= b.end; c += 4) {
     finish_column(epilogue, b, c, 4);
   }
-  if (c < b.end) {
-    finish_column(epilogue, b, c, (b.end - c) % 4);
+  if (b.end - c >= 2) {
+    finish_column(epilogue, b, c, 2);
+    c += 2;
+  }
+  if (b.end - c >= 1) {
+    finish_column(epilogue, b, c, 1);
   }
 }
 
@@ -234,17 +238,38 @@ static inline size_t place(size_t width, size_t channel, size_t i) {
   return row + channel * 4 + i % 4;
 }
 
+// Packs consecutive weights 16 at a time, several times as fast as one by one, and gives their sum.
+static inline int32_t pack_run(size_t count, const int8_t* weights, size_t width, size_t channel,
+                               int8_t* panel) {
+  int32_t total = 0;
+  for (size_t i = 0; i < count; i += 16) {
+    int8_t* column = panel + place(width, channel, 0) + i * width;
+    memcpy(column + (place(width, 0, 0) - place(width, 0, 0)), weights + i + 0, 4);
+    memcpy(column + (place(width, 0, 4) - place(width, 0, 0)), weights + i + 4, 4);
+    memcpy(column + (place(width, 0, 8) - place(width, 0, 0)), weights + i + 8, 4);
+    memcpy(column + (place(width, 0, 12) - place(width, 0, 0)), weights + i + 12, 4);
+    int16_t sum = 0;
+    for (size_t k = 0; k < 16; k++) {
+      sum = (int16_t)(sum + weights[i + k]);
+    }
+    total += sum;
+  }
+  return total;
+}
+
 static void pack(const struct quern_plain_weights* shape, const void* weights, void* packed) {
+  const size_t run = shape->taps == 1 && shape->depth_step == 1 ? shape->depth / 16 * 16 : 0;
   for (size_t first = 0; first < shape->channels; first += 16) {
     const size_t channels = size_min(shape->channels - first, 16);
     const size_t width = size_round_up(channels, 4);
     int8_t* panel = (int8_t*)packed + packed_size(first, shape->depth);
     memset(panel, 0, packed_size(channels, shape->depth));
     for (size_t j = 0; j < channels; j++) {
-      int32_t total = 0;
-      for (size_t tap = 0, i = 0; tap < shape->taps; tap++) {
-        size_t plain = (first + j) * shape->channel_step + tap * shape->depth_step;
-        for (size_t left = shape->depth / shape->taps; left != 0; left--, i++) {
+      const int8_t* row = (const int8_t*)weights + (first + j) * shape->channel_step;
+      int32_t total = pack_run(run, row, width, j, panel);
+      for (size_t tap = 0, i = run; tap < shape->taps; tap++) {
+        size_t plain = (first + j) * shape->channel_step + (tap + run) * shape->depth_step;
+        for (size_t left = shape->depth / shape->taps - run; left != 0; left--, i++) {
           const size_t at = place(width, j, i);
           panel[at] = ((const int8_t*)weights)[plain];
           total += panel[at];
@@ -266,8 +291,8 @@ static void unpack(const struct quern_plain_weights* shape, const void* packed, 
     const int8_t* panel = (const int8_t*)packed + packed_size(first, shape->depth);
     for (size_t j = 0; j < channels; j++) {
       for (size_t tap = 0, i = 0; tap < shape->taps; tap++) {
-        size_t plain = (first + j) * shape->channel_step + tap * shape->depth_step;
-        for (size_t left = shape->depth / shape->taps; left != 0; left--, i++) {
+        size_t plain = (first + j) * shape->channel_step + (tap + 0) * shape->depth_step;
+        for (size_t left = shape->depth / shape->taps - 0; left != 0; left--, i++) {
           const size_t at = place(width, j, i);
           ((int8_t*)weights)[plain] = panel[at];
           plain += shape->taps * shape->depth_step;
@@ -280,7 +305,11 @@ static void unpack(const struct quern_plain_weights* shape, const void* packed, 
 SIMD_TARGET static void tile_1x1(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -288,16 +317,15 @@ SIMD_TARGET static void tile_1x1(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 16;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
-      const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
-      vsum acc0_0 = (vsum)start0;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
+      vsum acc0_0 = (vsum)start0;
       const char* b0 = weights + 0 * region->panel_step + 32;
       size_t i = 0;
-      for (const size_t end = depth_step == 16 ? size_sub(depth, 3) : 0; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = depth_step == 16 ? size_sub(limit, 3) : 0; i < end;) {
         simd_prefetch_to_l2(ahead + 0 * ahead_step);
         simd_prefetch_to_l2(ahead + 2 * ahead_step);
         ahead += 4 * ahead_step;
@@ -315,7 +343,7 @@ SIMD_TARGET static void tile_1x1(const struct quern_tile_work* work) {
         b0 += 64;
         i += 4;
       }
-      for (const size_t end = depth; i < end;) {
+      for (const size_t end = limit; i < end;) {
         ahead += 1 * ahead_step;
         {
           const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
@@ -331,7 +359,7 @@ SIMD_TARGET static void tile_1x1(const struct quern_tile_work* work) {
       const vf32 row_scale0 = vf32_from_bits(vi32_splat(*(const uint32_t*)(a0 + depth)));
       vf32 sum0_0 = vf32_mul(vf32_mul(vf32_from_i32((vi32)acc0_0), scale0), row_scale0);
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       vf32_store(output0 + 0, sum0_0);
     } while (weights += 1 * work->region->panel_step, (c += 4) < work->channels);
@@ -341,7 +369,11 @@ SIMD_TARGET static void tile_1x1(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_2x1(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -349,18 +381,17 @@ SIMD_TARGET static void tile_2x1(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 16;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
-      const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
-      vsum acc0_0 = (vsum)start0;
-      vsum acc1_0 = (vsum)start0;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
+      vsum acc0_0 = (vsum)start0;
+      vsum acc1_0 = (vsum)start0;
       const char* b0 = weights + 0 * region->panel_step + 32;
       size_t i = 0;
-      for (const size_t end = depth_step == 16 ? size_sub(depth, 3) : 0; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = depth_step == 16 ? size_sub(limit, 3) : 0; i < end;) {
         simd_prefetch_to_l2(ahead + 0 * ahead_step);
         simd_prefetch_to_l2(ahead + 2 * ahead_step);
         ahead += 4 * ahead_step;
@@ -383,7 +414,7 @@ SIMD_TARGET static void tile_2x1(const struct quern_tile_work* work) {
         b0 += 64;
         i += 4;
       }
-      for (const size_t end = depth; i < end;) {
+      for (const size_t end = limit; i < end;) {
         ahead += 1 * ahead_step;
         {
           const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
@@ -404,7 +435,7 @@ SIMD_TARGET static void tile_2x1(const struct quern_tile_work* work) {
       const vf32 row_scale1 = vf32_from_bits(vi32_splat(*(const uint32_t*)(a1 + depth)));
       vf32 sum1_0 = vf32_mul(vf32_mul(vf32_from_i32((vi32)acc1_0), scale0), row_scale1);
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       vf32_store(output0 + 0, sum0_0);
@@ -416,7 +447,11 @@ SIMD_TARGET static void tile_2x1(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_3x1(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -424,20 +459,19 @@ SIMD_TARGET static void tile_3x1(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 16;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
-      const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
-      vsum acc0_0 = (vsum)start0;
-      vsum acc1_0 = (vsum)start0;
-      vsum acc2_0 = (vsum)start0;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
       const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
+      const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
+      vsum acc0_0 = (vsum)start0;
+      vsum acc1_0 = (vsum)start0;
+      vsum acc2_0 = (vsum)start0;
       const char* b0 = weights + 0 * region->panel_step + 32;
       size_t i = 0;
-      for (const size_t end = depth_step == 16 ? size_sub(depth, 3) : 0; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = depth_step == 16 ? size_sub(limit, 3) : 0; i < end;) {
         simd_prefetch_to_l2(ahead + 0 * ahead_step);
         simd_prefetch_to_l2(ahead + 2 * ahead_step);
         ahead += 4 * ahead_step;
@@ -465,7 +499,7 @@ SIMD_TARGET static void tile_3x1(const struct quern_tile_work* work) {
         b0 += 64;
         i += 4;
       }
-      for (const size_t end = depth; i < end;) {
+      for (const size_t end = limit; i < end;) {
         ahead += 1 * ahead_step;
         {
           const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
@@ -491,7 +525,7 @@ SIMD_TARGET static void tile_3x1(const struct quern_tile_work* work) {
       const vf32 row_scale2 = vf32_from_bits(vi32_splat(*(const uint32_t*)(a2 + depth)));
       vf32 sum2_0 = vf32_mul(vf32_mul(vf32_from_i32((vi32)acc2_0), scale0), row_scale2);
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -505,7 +539,11 @@ SIMD_TARGET static void tile_3x1(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_4x1(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -513,22 +551,21 @@ SIMD_TARGET static void tile_4x1(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 16;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
-      const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
-      vsum acc0_0 = (vsum)start0;
-      vsum acc1_0 = (vsum)start0;
-      vsum acc2_0 = (vsum)start0;
-      vsum acc3_0 = (vsum)start0;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
       const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
       const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
+      const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
+      vsum acc0_0 = (vsum)start0;
+      vsum acc1_0 = (vsum)start0;
+      vsum acc2_0 = (vsum)start0;
+      vsum acc3_0 = (vsum)start0;
       const char* b0 = weights + 0 * region->panel_step + 32;
       size_t i = 0;
-      for (const size_t end = depth_step == 16 ? size_sub(depth, 3) : 0; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = depth_step == 16 ? size_sub(limit, 3) : 0; i < end;) {
         simd_prefetch_to_l2(ahead + 0 * ahead_step);
         simd_prefetch_to_l2(ahead + 2 * ahead_step);
         ahead += 4 * ahead_step;
@@ -561,7 +598,7 @@ SIMD_TARGET static void tile_4x1(const struct quern_tile_work* work) {
         b0 += 64;
         i += 4;
       }
-      for (const size_t end = depth; i < end;) {
+      for (const size_t end = limit; i < end;) {
         ahead += 1 * ahead_step;
         {
           const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
@@ -592,7 +629,7 @@ SIMD_TARGET static void tile_4x1(const struct quern_tile_work* work) {
       const vf32 row_scale3 = vf32_from_bits(vi32_splat(*(const uint32_t*)(a3 + depth)));
       vf32 sum3_0 = vf32_mul(vf32_mul(vf32_from_i32((vi32)acc3_0), scale0), row_scale3);
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -608,7 +645,11 @@ SIMD_TARGET static void tile_4x1(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_5x1(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -616,24 +657,23 @@ SIMD_TARGET static void tile_5x1(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 16;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
-      const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
-      vsum acc0_0 = (vsum)start0;
-      vsum acc1_0 = (vsum)start0;
-      vsum acc2_0 = (vsum)start0;
-      vsum acc3_0 = (vsum)start0;
-      vsum acc4_0 = (vsum)start0;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
       const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
       const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
       const dot_input* a4 = (const dot_input*)(input + 4 * input_step);
+      const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
+      vsum acc0_0 = (vsum)start0;
+      vsum acc1_0 = (vsum)start0;
+      vsum acc2_0 = (vsum)start0;
+      vsum acc3_0 = (vsum)start0;
+      vsum acc4_0 = (vsum)start0;
       const char* b0 = weights + 0 * region->panel_step + 32;
       size_t i = 0;
-      for (const size_t end = depth_step == 16 ? size_sub(depth, 3) : 0; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = depth_step == 16 ? size_sub(limit, 3) : 0; i < end;) {
         simd_prefetch_to_l2(ahead + 0 * ahead_step);
         simd_prefetch_to_l2(ahead + 2 * ahead_step);
         ahead += 4 * ahead_step;
@@ -671,7 +711,7 @@ SIMD_TARGET static void tile_5x1(const struct quern_tile_work* work) {
         b0 += 64;
         i += 4;
       }
-      for (const size_t end = depth; i < end;) {
+      for (const size_t end = limit; i < end;) {
         ahead += 1 * ahead_step;
         {
           const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
@@ -707,7 +747,7 @@ SIMD_TARGET static void tile_5x1(const struct quern_tile_work* work) {
       const vf32 row_scale4 = vf32_from_bits(vi32_splat(*(const uint32_t*)(a4 + depth)));
       vf32 sum4_0 = vf32_mul(vf32_mul(vf32_from_i32((vi32)acc4_0), scale0), row_scale4);
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -725,7 +765,11 @@ SIMD_TARGET static void tile_5x1(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_1x2(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -733,18 +777,17 @@ SIMD_TARGET static void tile_1x2(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 32;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
       vsum acc0_0 = (vsum)start0;
       const vi32 start1 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 4);
       vsum acc0_1 = (vsum)start1;
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const char* b0 = weights + 0 * region->panel_step + 64;
       size_t i = 0;
-      for (const size_t end = depth_step == 32 ? size_sub(depth, 3) : 0; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = depth_step == 32 ? size_sub(limit, 3) : 0; i < end;) {
         simd_prefetch_to_l2(ahead + 0 * ahead_step);
         simd_prefetch_to_l2(ahead + 2 * ahead_step);
         ahead += 4 * ahead_step;
@@ -770,7 +813,7 @@ SIMD_TARGET static void tile_1x2(const struct quern_tile_work* work) {
         b0 += 128;
         i += 4;
       }
-      for (const size_t end = depth; i < end;) {
+      for (const size_t end = limit; i < end;) {
         ahead += 1 * ahead_step;
         {
           const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
@@ -792,7 +835,7 @@ SIMD_TARGET static void tile_1x2(const struct quern_tile_work* work) {
       vf32 sum0_0 = vf32_mul(vf32_mul(vf32_from_i32((vi32)acc0_0), scale0), row_scale0);
       vf32 sum0_1 = vf32_mul(vf32_mul(vf32_from_i32((vi32)acc0_1), scale1), row_scale0);
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       vf32_store(output0 + 0, sum0_0);
       vf32_store(output0 + 4, sum0_1);
@@ -803,7 +846,11 @@ SIMD_TARGET static void tile_1x2(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_2x2(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -811,21 +858,20 @@ SIMD_TARGET static void tile_2x2(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 32;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
       const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
       vsum acc0_0 = (vsum)start0;
       vsum acc1_0 = (vsum)start0;
       const vi32 start1 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 4);
       vsum acc0_1 = (vsum)start1;
       vsum acc1_1 = (vsum)start1;
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
       const char* b0 = weights + 0 * region->panel_step + 64;
       size_t i = 0;
-      for (const size_t end = depth_step == 32 ? size_sub(depth, 3) : 0; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = depth_step == 32 ? size_sub(limit, 3) : 0; i < end;) {
         simd_prefetch_to_l2(ahead + 0 * ahead_step);
         simd_prefetch_to_l2(ahead + 2 * ahead_step);
         ahead += 4 * ahead_step;
@@ -860,7 +906,7 @@ SIMD_TARGET static void tile_2x2(const struct quern_tile_work* work) {
         b0 += 128;
         i += 4;
       }
-      for (const size_t end = depth; i < end;) {
+      for (const size_t end = limit; i < end;) {
         ahead += 1 * ahead_step;
         {
           const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
@@ -890,7 +936,7 @@ SIMD_TARGET static void tile_2x2(const struct quern_tile_work* work) {
       vf32 sum1_0 = vf32_mul(vf32_mul(vf32_from_i32((vi32)acc1_0), scale0), row_scale1);
       vf32 sum1_1 = vf32_mul(vf32_mul(vf32_from_i32((vi32)acc1_1), scale1), row_scale1);
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       vf32_store(output0 + 0, sum0_0);
@@ -904,7 +950,11 @@ SIMD_TARGET static void tile_2x2(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_3x2(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -912,9 +962,11 @@ SIMD_TARGET static void tile_3x2(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 32;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
       const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
       vsum acc0_0 = (vsum)start0;
       vsum acc1_0 = (vsum)start0;
@@ -923,13 +975,10 @@ SIMD_TARGET static void tile_3x2(const struct quern_tile_work* work) {
       vsum acc0_1 = (vsum)start1;
       vsum acc1_1 = (vsum)start1;
       vsum acc2_1 = (vsum)start1;
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
-      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
       const char* b0 = weights + 0 * region->panel_step + 64;
       size_t i = 0;
-      for (const size_t end = depth_step == 32 ? size_sub(depth, 3) : 0; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = depth_step == 32 ? size_sub(limit, 3) : 0; i < end;) {
         simd_prefetch_to_l2(ahead + 0 * ahead_step);
         simd_prefetch_to_l2(ahead + 2 * ahead_step);
         ahead += 4 * ahead_step;
@@ -973,7 +1022,7 @@ SIMD_TARGET static void tile_3x2(const struct quern_tile_work* work) {
         b0 += 128;
         i += 4;
       }
-      for (const size_t end = depth; i < end;) {
+      for (const size_t end = limit; i < end;) {
         ahead += 1 * ahead_step;
         {
           const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
@@ -1011,7 +1060,7 @@ SIMD_TARGET static void tile_3x2(const struct quern_tile_work* work) {
       vf32 sum2_0 = vf32_mul(vf32_mul(vf32_from_i32((vi32)acc2_0), scale0), row_scale2);
       vf32 sum2_1 = vf32_mul(vf32_mul(vf32_from_i32((vi32)acc2_1), scale1), row_scale2);
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -1028,7 +1077,11 @@ SIMD_TARGET static void tile_3x2(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_4x2(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -1036,9 +1089,12 @@ SIMD_TARGET static void tile_4x2(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 32;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
+      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
       const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
       vsum acc0_0 = (vsum)start0;
       vsum acc1_0 = (vsum)start0;
@@ -1049,14 +1105,10 @@ SIMD_TARGET static void tile_4x2(const struct quern_tile_work* work) {
       vsum acc1_1 = (vsum)start1;
       vsum acc2_1 = (vsum)start1;
       vsum acc3_1 = (vsum)start1;
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
-      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
-      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
       const char* b0 = weights + 0 * region->panel_step + 64;
       size_t i = 0;
-      for (const size_t end = depth_step == 32 ? size_sub(depth, 3) : 0; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = depth_step == 32 ? size_sub(limit, 3) : 0; i < end;) {
         simd_prefetch_to_l2(ahead + 0 * ahead_step);
         simd_prefetch_to_l2(ahead + 2 * ahead_step);
         ahead += 4 * ahead_step;
@@ -1109,7 +1161,7 @@ SIMD_TARGET static void tile_4x2(const struct quern_tile_work* work) {
         b0 += 128;
         i += 4;
       }
-      for (const size_t end = depth; i < end;) {
+      for (const size_t end = limit; i < end;) {
         ahead += 1 * ahead_step;
         {
           const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
@@ -1155,7 +1207,7 @@ SIMD_TARGET static void tile_4x2(const struct quern_tile_work* work) {
       vf32 sum3_0 = vf32_mul(vf32_mul(vf32_from_i32((vi32)acc3_0), scale0), row_scale3);
       vf32 sum3_1 = vf32_mul(vf32_mul(vf32_from_i32((vi32)acc3_1), scale1), row_scale3);
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -1175,7 +1227,11 @@ SIMD_TARGET static void tile_4x2(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_5x2(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -1183,9 +1239,13 @@ SIMD_TARGET static void tile_5x2(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 32;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
+      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
+      const dot_input* a4 = (const dot_input*)(input + 4 * input_step);
       const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
       vsum acc0_0 = (vsum)start0;
       vsum acc1_0 = (vsum)start0;
@@ -1198,15 +1258,10 @@ SIMD_TARGET static void tile_5x2(const struct quern_tile_work* work) {
       vsum acc2_1 = (vsum)start1;
       vsum acc3_1 = (vsum)start1;
       vsum acc4_1 = (vsum)start1;
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
-      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
-      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
-      const dot_input* a4 = (const dot_input*)(input + 4 * input_step);
       const char* b0 = weights + 0 * region->panel_step + 64;
       size_t i = 0;
-      for (const size_t end = depth_step == 32 ? size_sub(depth, 3) : 0; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = depth_step == 32 ? size_sub(limit, 3) : 0; i < end;) {
         simd_prefetch_to_l2(ahead + 0 * ahead_step);
         simd_prefetch_to_l2(ahead + 2 * ahead_step);
         ahead += 4 * ahead_step;
@@ -1268,7 +1323,7 @@ SIMD_TARGET static void tile_5x2(const struct quern_tile_work* work) {
         b0 += 128;
         i += 4;
       }
-      for (const size_t end = depth; i < end;) {
+      for (const size_t end = limit; i < end;) {
         ahead += 1 * ahead_step;
         {
           const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
@@ -1322,7 +1377,7 @@ SIMD_TARGET static void tile_5x2(const struct quern_tile_work* work) {
       vf32 sum4_0 = vf32_mul(vf32_mul(vf32_from_i32((vi32)acc4_0), scale0), row_scale4);
       vf32 sum4_1 = vf32_mul(vf32_mul(vf32_from_i32((vi32)acc4_1), scale1), row_scale4);
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -1345,7 +1400,11 @@ SIMD_TARGET static void tile_5x2(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_1x3(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -1353,20 +1412,19 @@ SIMD_TARGET static void tile_1x3(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 48;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
       vsum acc0_0 = (vsum)start0;
       const vi32 start1 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 4);
       vsum acc0_1 = (vsum)start1;
       const vi32 start2 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 8);
       vsum acc0_2 = (vsum)start2;
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const char* b0 = weights + 0 * region->panel_step + 96;
       size_t i = 0;
-      for (const size_t end = depth_step == 48 ? size_sub(depth, 3) : 0; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = depth_step == 48 ? size_sub(limit, 3) : 0; i < end;) {
         simd_prefetch_to_l2(ahead + 0 * ahead_step);
         simd_prefetch_to_l2(ahead + 2 * ahead_step);
         ahead += 4 * ahead_step;
@@ -1400,7 +1458,7 @@ SIMD_TARGET static void tile_1x3(const struct quern_tile_work* work) {
         b0 += 192;
         i += 4;
       }
-      for (const size_t end = depth; i < end;) {
+      for (const size_t end = limit; i < end;) {
         ahead += 1 * ahead_step;
         {
           const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
@@ -1428,7 +1486,7 @@ SIMD_TARGET static void tile_1x3(const struct quern_tile_work* work) {
       vf32 sum0_1 = vf32_mul(vf32_mul(vf32_from_i32((vi32)acc0_1), scale1), row_scale0);
       vf32 sum0_2 = vf32_mul(vf32_mul(vf32_from_i32((vi32)acc0_2), scale2), row_scale0);
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       vf32_store(output0 + 0, sum0_0);
       vf32_store(output0 + 4, sum0_1);
@@ -1440,7 +1498,11 @@ SIMD_TARGET static void tile_1x3(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_2x3(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -1448,9 +1510,10 @@ SIMD_TARGET static void tile_2x3(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 48;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
       const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
       vsum acc0_0 = (vsum)start0;
       vsum acc1_0 = (vsum)start0;
@@ -1460,12 +1523,10 @@ SIMD_TARGET static void tile_2x3(const struct quern_tile_work* work) {
       const vi32 start2 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 8);
       vsum acc0_2 = (vsum)start2;
       vsum acc1_2 = (vsum)start2;
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
       const char* b0 = weights + 0 * region->panel_step + 96;
       size_t i = 0;
-      for (const size_t end = depth_step == 48 ? size_sub(depth, 3) : 0; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = depth_step == 48 ? size_sub(limit, 3) : 0; i < end;) {
         simd_prefetch_to_l2(ahead + 0 * ahead_step);
         simd_prefetch_to_l2(ahead + 2 * ahead_step);
         ahead += 4 * ahead_step;
@@ -1512,7 +1573,7 @@ SIMD_TARGET static void tile_2x3(const struct quern_tile_work* work) {
         b0 += 192;
         i += 4;
       }
-      for (const size_t end = depth; i < end;) {
+      for (const size_t end = limit; i < end;) {
         ahead += 1 * ahead_step;
         {
           const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
@@ -1551,7 +1612,7 @@ SIMD_TARGET static void tile_2x3(const struct quern_tile_work* work) {
       vf32 sum1_1 = vf32_mul(vf32_mul(vf32_from_i32((vi32)acc1_1), scale1), row_scale1);
       vf32 sum1_2 = vf32_mul(vf32_mul(vf32_from_i32((vi32)acc1_2), scale2), row_scale1);
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       vf32_store(output0 + 0, sum0_0);
@@ -1567,7 +1628,11 @@ SIMD_TARGET static void tile_2x3(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_3x3(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -1575,9 +1640,11 @@ SIMD_TARGET static void tile_3x3(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 48;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
       const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
       vsum acc0_0 = (vsum)start0;
       vsum acc1_0 = (vsum)start0;
@@ -1590,13 +1657,10 @@ SIMD_TARGET static void tile_3x3(const struct quern_tile_work* work) {
       vsum acc0_2 = (vsum)start2;
       vsum acc1_2 = (vsum)start2;
       vsum acc2_2 = (vsum)start2;
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
-      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
       const char* b0 = weights + 0 * region->panel_step + 96;
       size_t i = 0;
-      for (const size_t end = depth_step == 48 ? size_sub(depth, 3) : 0; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = depth_step == 48 ? size_sub(limit, 3) : 0; i < end;) {
         simd_prefetch_to_l2(ahead + 0 * ahead_step);
         simd_prefetch_to_l2(ahead + 2 * ahead_step);
         ahead += 4 * ahead_step;
@@ -1656,7 +1720,7 @@ SIMD_TARGET static void tile_3x3(const struct quern_tile_work* work) {
         b0 += 192;
         i += 4;
       }
-      for (const size_t end = depth; i < end;) {
+      for (const size_t end = limit; i < end;) {
         ahead += 1 * ahead_step;
         {
           const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
@@ -1706,7 +1770,7 @@ SIMD_TARGET static void tile_3x3(const struct quern_tile_work* work) {
       vf32 sum2_1 = vf32_mul(vf32_mul(vf32_from_i32((vi32)acc2_1), scale1), row_scale2);
       vf32 sum2_2 = vf32_mul(vf32_mul(vf32_from_i32((vi32)acc2_2), scale2), row_scale2);
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -1726,7 +1790,11 @@ SIMD_TARGET static void tile_3x3(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_4x3(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -1734,9 +1802,12 @@ SIMD_TARGET static void tile_4x3(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 48;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
+      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
       const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
       vsum acc0_0 = (vsum)start0;
       vsum acc1_0 = (vsum)start0;
@@ -1752,14 +1823,10 @@ SIMD_TARGET static void tile_4x3(const struct quern_tile_work* work) {
       vsum acc1_2 = (vsum)start2;
       vsum acc2_2 = (vsum)start2;
       vsum acc3_2 = (vsum)start2;
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
-      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
-      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
       const char* b0 = weights + 0 * region->panel_step + 96;
       size_t i = 0;
-      for (const size_t end = depth_step == 48 ? size_sub(depth, 3) : 0; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = depth_step == 48 ? size_sub(limit, 3) : 0; i < end;) {
         simd_prefetch_to_l2(ahead + 0 * ahead_step);
         simd_prefetch_to_l2(ahead + 2 * ahead_step);
         ahead += 4 * ahead_step;
@@ -1832,7 +1899,7 @@ SIMD_TARGET static void tile_4x3(const struct quern_tile_work* work) {
         b0 += 192;
         i += 4;
       }
-      for (const size_t end = depth; i < end;) {
+      for (const size_t end = limit; i < end;) {
         ahead += 1 * ahead_step;
         {
           const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
@@ -1893,7 +1960,7 @@ SIMD_TARGET static void tile_4x3(const struct quern_tile_work* work) {
       vf32 sum3_1 = vf32_mul(vf32_mul(vf32_from_i32((vi32)acc3_1), scale1), row_scale3);
       vf32 sum3_2 = vf32_mul(vf32_mul(vf32_from_i32((vi32)acc3_2), scale2), row_scale3);
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -1917,7 +1984,11 @@ SIMD_TARGET static void tile_4x3(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_5x3(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -1925,9 +1996,13 @@ SIMD_TARGET static void tile_5x3(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 48;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
+      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
+      const dot_input* a4 = (const dot_input*)(input + 4 * input_step);
       const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
       vsum acc0_0 = (vsum)start0;
       vsum acc1_0 = (vsum)start0;
@@ -1946,15 +2021,10 @@ SIMD_TARGET static void tile_5x3(const struct quern_tile_work* work) {
       vsum acc2_2 = (vsum)start2;
       vsum acc3_2 = (vsum)start2;
       vsum acc4_2 = (vsum)start2;
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
-      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
-      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
-      const dot_input* a4 = (const dot_input*)(input + 4 * input_step);
       const char* b0 = weights + 0 * region->panel_step + 96;
       size_t i = 0;
-      for (const size_t end = depth_step == 48 ? size_sub(depth, 3) : 0; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = depth_step == 48 ? size_sub(limit, 3) : 0; i < end;) {
         simd_prefetch_to_l2(ahead + 0 * ahead_step);
         simd_prefetch_to_l2(ahead + 2 * ahead_step);
         ahead += 4 * ahead_step;
@@ -2040,7 +2110,7 @@ SIMD_TARGET static void tile_5x3(const struct quern_tile_work* work) {
         b0 += 192;
         i += 4;
       }
-      for (const size_t end = depth; i < end;) {
+      for (const size_t end = limit; i < end;) {
         ahead += 1 * ahead_step;
         {
           const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
@@ -2112,7 +2182,7 @@ SIMD_TARGET static void tile_5x3(const struct quern_tile_work* work) {
       vf32 sum4_1 = vf32_mul(vf32_mul(vf32_from_i32((vi32)acc4_1), scale1), row_scale4);
       vf32 sum4_2 = vf32_mul(vf32_mul(vf32_from_i32((vi32)acc4_2), scale2), row_scale4);
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -2140,7 +2210,11 @@ SIMD_TARGET static void tile_5x3(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_1x4(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -2148,9 +2222,9 @@ SIMD_TARGET static void tile_1x4(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 64;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
       vsum acc0_0 = (vsum)start0;
       const vi32 start1 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 4);
@@ -2159,11 +2233,10 @@ SIMD_TARGET static void tile_1x4(const struct quern_tile_work* work) {
       vsum acc0_2 = (vsum)start2;
       const vi32 start3 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 12);
       vsum acc0_3 = (vsum)start3;
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const char* b0 = weights + 0 * region->panel_step + 128;
       size_t i = 0;
-      for (const size_t end = depth_step == 64 ? size_sub(depth, 3) : 0; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = depth_step == 64 ? size_sub(limit, 3) : 0; i < end;) {
         simd_prefetch_to_l2(ahead + 0 * ahead_step);
         simd_prefetch_to_l2(ahead + 2 * ahead_step);
         ahead += 4 * ahead_step;
@@ -2205,7 +2278,7 @@ SIMD_TARGET static void tile_1x4(const struct quern_tile_work* work) {
         b0 += 256;
         i += 4;
       }
-      for (const size_t end = depth; i < end;) {
+      for (const size_t end = limit; i < end;) {
         ahead += 1 * ahead_step;
         {
           const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
@@ -2239,7 +2312,7 @@ SIMD_TARGET static void tile_1x4(const struct quern_tile_work* work) {
       vf32 sum0_2 = vf32_mul(vf32_mul(vf32_from_i32((vi32)acc0_2), scale2), row_scale0);
       vf32 sum0_3 = vf32_mul(vf32_mul(vf32_from_i32((vi32)acc0_3), scale3), row_scale0);
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       vf32_store(output0 + 0, sum0_0);
       vf32_store(output0 + 4, sum0_1);
@@ -2252,7 +2325,11 @@ SIMD_TARGET static void tile_1x4(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_2x4(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -2260,9 +2337,10 @@ SIMD_TARGET static void tile_2x4(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 64;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
       const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
       vsum acc0_0 = (vsum)start0;
       vsum acc1_0 = (vsum)start0;
@@ -2275,12 +2353,10 @@ SIMD_TARGET static void tile_2x4(const struct quern_tile_work* work) {
       const vi32 start3 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 12);
       vsum acc0_3 = (vsum)start3;
       vsum acc1_3 = (vsum)start3;
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
       const char* b0 = weights + 0 * region->panel_step + 128;
       size_t i = 0;
-      for (const size_t end = depth_step == 64 ? size_sub(depth, 3) : 0; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = depth_step == 64 ? size_sub(limit, 3) : 0; i < end;) {
         simd_prefetch_to_l2(ahead + 0 * ahead_step);
         simd_prefetch_to_l2(ahead + 2 * ahead_step);
         ahead += 4 * ahead_step;
@@ -2339,7 +2415,7 @@ SIMD_TARGET static void tile_2x4(const struct quern_tile_work* work) {
         b0 += 256;
         i += 4;
       }
-      for (const size_t end = depth; i < end;) {
+      for (const size_t end = limit; i < end;) {
         ahead += 1 * ahead_step;
         {
           const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
@@ -2387,7 +2463,7 @@ SIMD_TARGET static void tile_2x4(const struct quern_tile_work* work) {
       vf32 sum1_2 = vf32_mul(vf32_mul(vf32_from_i32((vi32)acc1_2), scale2), row_scale1);
       vf32 sum1_3 = vf32_mul(vf32_mul(vf32_from_i32((vi32)acc1_3), scale3), row_scale1);
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       vf32_store(output0 + 0, sum0_0);
@@ -2405,7 +2481,11 @@ SIMD_TARGET static void tile_2x4(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_3x4(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -2413,9 +2493,11 @@ SIMD_TARGET static void tile_3x4(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 64;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
       const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
       vsum acc0_0 = (vsum)start0;
       vsum acc1_0 = (vsum)start0;
@@ -2432,13 +2514,10 @@ SIMD_TARGET static void tile_3x4(const struct quern_tile_work* work) {
       vsum acc0_3 = (vsum)start3;
       vsum acc1_3 = (vsum)start3;
       vsum acc2_3 = (vsum)start3;
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
-      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
       const char* b0 = weights + 0 * region->panel_step + 128;
       size_t i = 0;
-      for (const size_t end = depth_step == 64 ? size_sub(depth, 3) : 0; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = depth_step == 64 ? size_sub(limit, 3) : 0; i < end;) {
         simd_prefetch_to_l2(ahead + 0 * ahead_step);
         simd_prefetch_to_l2(ahead + 2 * ahead_step);
         ahead += 4 * ahead_step;
@@ -2514,7 +2593,7 @@ SIMD_TARGET static void tile_3x4(const struct quern_tile_work* work) {
         b0 += 256;
         i += 4;
       }
-      for (const size_t end = depth; i < end;) {
+      for (const size_t end = limit; i < end;) {
         ahead += 1 * ahead_step;
         {
           const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
@@ -2576,7 +2655,7 @@ SIMD_TARGET static void tile_3x4(const struct quern_tile_work* work) {
       vf32 sum2_2 = vf32_mul(vf32_mul(vf32_from_i32((vi32)acc2_2), scale2), row_scale2);
       vf32 sum2_3 = vf32_mul(vf32_mul(vf32_from_i32((vi32)acc2_3), scale3), row_scale2);
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -2599,7 +2678,11 @@ SIMD_TARGET static void tile_3x4(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_4x4(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -2607,9 +2690,12 @@ SIMD_TARGET static void tile_4x4(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 64;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
+      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
       const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
       vsum acc0_0 = (vsum)start0;
       vsum acc1_0 = (vsum)start0;
@@ -2630,14 +2716,10 @@ SIMD_TARGET static void tile_4x4(const struct quern_tile_work* work) {
       vsum acc1_3 = (vsum)start3;
       vsum acc2_3 = (vsum)start3;
       vsum acc3_3 = (vsum)start3;
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
-      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
-      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
       const char* b0 = weights + 0 * region->panel_step + 128;
       size_t i = 0;
-      for (const size_t end = depth_step == 64 ? size_sub(depth, 3) : 0; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = depth_step == 64 ? size_sub(limit, 3) : 0; i < end;) {
         simd_prefetch_to_l2(ahead + 0 * ahead_step);
         simd_prefetch_to_l2(ahead + 2 * ahead_step);
         ahead += 4 * ahead_step;
@@ -2730,7 +2812,7 @@ SIMD_TARGET static void tile_4x4(const struct quern_tile_work* work) {
         b0 += 256;
         i += 4;
       }
-      for (const size_t end = depth; i < end;) {
+      for (const size_t end = limit; i < end;) {
         ahead += 1 * ahead_step;
         {
           const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
@@ -2806,7 +2888,7 @@ SIMD_TARGET static void tile_4x4(const struct quern_tile_work* work) {
       vf32 sum3_2 = vf32_mul(vf32_mul(vf32_from_i32((vi32)acc3_2), scale2), row_scale3);
       vf32 sum3_3 = vf32_mul(vf32_mul(vf32_from_i32((vi32)acc3_3), scale3), row_scale3);
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -2834,7 +2916,11 @@ SIMD_TARGET static void tile_4x4(const struct quern_tile_work* work) {
 SIMD_TARGET static void tile_5x4(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
+    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
@@ -2842,9 +2928,13 @@ SIMD_TARGET static void tile_5x4(const struct quern_tile_work* work) {
       const size_t depth = work->depth;
       const size_t depth_step = 64;
       const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + work->ahead + first * work->ahead_pixel_step;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
+      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
+      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
+      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
+      const dot_input* a4 = (const dot_input*)(input + 4 * input_step);
       const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
       vsum acc0_0 = (vsum)start0;
       vsum acc1_0 = (vsum)start0;
@@ -2869,16 +2959,11 @@ SIMD_TARGET static void tile_5x4(const struct quern_tile_work* work) {
       vsum acc2_3 = (vsum)start3;
       vsum acc3_3 = (vsum)start3;
       vsum acc4_3 = (vsum)start3;
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
-      const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
-      const dot_input* a2 = (const dot_input*)(input + 2 * input_step);
-      const dot_input* a3 = (const dot_input*)(input + 3 * input_step);
-      const dot_input* a4 = (const dot_input*)(input + 4 * input_step);
       const char* b0 = weights + 0 * region->panel_step + 128;
       size_t i = 0;
+      const size_t limit = i + depth;
       if (ahead_step == 0) {
-        for (const size_t end = depth_step == 64 ? size_sub(depth, 3) : 0; i < end;) {
+        for (const size_t end = depth_step == 64 ? size_sub(limit, 3) : 0; i < end;) {
           {
             const vi32 input0 = vi32_load(a0 + i);
             const vi32 input1 = vi32_load(a1 + i);
@@ -2986,7 +3071,7 @@ SIMD_TARGET static void tile_5x4(const struct quern_tile_work* work) {
           i += 4;
         }
       }
-      for (const size_t end = depth_step == 64 ? size_sub(depth, 3) : 0; i < end;) {
+      for (const size_t end = depth_step == 64 ? size_sub(limit, 3) : 0; i < end;) {
         simd_prefetch_to_l2(ahead + 0 * ahead_step);
         simd_prefetch_to_l2(ahead + 2 * ahead_step);
         ahead += 4 * ahead_step;
@@ -3096,7 +3181,7 @@ SIMD_TARGET static void tile_5x4(const struct quern_tile_work* work) {
         b0 += 256;
         i += 4;
       }
-      for (const size_t end = depth; i < end;) {
+      for (const size_t end = limit; i < end;) {
         ahead += 1 * ahead_step;
         {
           const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
@@ -3291,7 +3376,7 @@ SIMD_TARGET static void tile_5x4(const struct quern_tile_work* work) {
         }
       }
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       dot_sum* output1 = (dot_sum*)(output + 1 * output_step);
       dot_sum* output2 = (dot_sum*)(output + 2 * output_step);
@@ -3329,15 +3414,18 @@ static const quern_tile_fn tiles[] = {tile_1x1, tile_2x1, tile_3x1, tile_4x1, ti
 SIMD_TARGET static void crossing_tile_1(const struct quern_tile_work* work) {
   size_t first = 0;
   do {
+    const char* input =
+        (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
+    char* outputs = (char*)work->output + first * work->output_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 64;
-      const char* input =
-          (const char*)region->input + work->input + first * region->columns.input_step;
+      const size_t input_step = region->columns.input_step;
+      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const vi32 start0 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 0);
       vsum acc0_0 = (vsum)start0;
       const vi32 start1 = vi32_load((const uint32_t*)(weights + 0 * region->panel_step) + 4);
@@ -3354,12 +3442,11 @@ SIMD_TARGET static void crossing_tile_1(const struct quern_tile_work* work) {
       vsum acc0_6 = (vsum)start6;
       const vi32 start7 = vi32_load((const uint32_t*)(weights + 1 * region->panel_step) + 12);
       vsum acc0_7 = (vsum)start7;
-      const size_t input_step = region->columns.input_step;
-      const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const char* b0 = weights + 0 * region->panel_step + 128;
       const char* b1 = weights + 1 * region->panel_step + 128;
       size_t i = 0;
-      for (const size_t end = depth_step == 64 ? size_sub(depth, 3) : 0; i < end;) {
+      const size_t limit = i + depth;
+      for (const size_t end = depth_step == 64 ? size_sub(limit, 3) : 0; i < end;) {
         {
           const vi32 input0 = vi32_load(a0 + i);
           const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
@@ -3439,7 +3526,7 @@ SIMD_TARGET static void crossing_tile_1(const struct quern_tile_work* work) {
         b1 += 256;
         i += 4;
       }
-      for (const size_t end = depth; i < end;) {
+      for (const size_t end = limit; i < end;) {
         {
           const vi32 input0 = vi32_splat(*(a0 + i));
           const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
@@ -3499,7 +3586,7 @@ SIMD_TARGET static void crossing_tile_1(const struct quern_tile_work* work) {
       vf32 sum0_6 = vf32_mul(vf32_mul(vf32_from_i32((vi32)acc0_6), scale6), row_scale0);
       vf32 sum0_7 = vf32_mul(vf32_mul(vf32_from_i32((vi32)acc0_7), scale7), row_scale0);
       const size_t output_step = work->output_step;
-      char* output = (char*)work->output + first * output_step + c * sizeof(dot_sum);
+      char* output = outputs + c * sizeof(dot_sum);
       dot_sum* output0 = (dot_sum*)(output + 0 * output_step);
       vf32_store(output0 + 0, sum0_0);
       vf32_store(output0 + 4, sum0_1);
