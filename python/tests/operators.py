@@ -110,6 +110,12 @@ CASES = {
         ),
         wave(5, 6, 2),
     ),
+    "Conv2d-prelu": (
+        lambda: quern.Conv2d(
+            wave(3, 2, 1, 1), activation="prelu", activation_parameters=wave(3), residual_last=True
+        ),
+        wave(5, 6, 2),
+    ),
     "Conv2d-same": (
         lambda: quern.Conv2d(
             wave(2, 2, 3, 3), padding="same", algorithm="winograd23", expected_shape=(5, 6)

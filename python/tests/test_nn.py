@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from arrays import INPUT_FORMS, OUTPUT_FORMS, DLPackBfloat16, check_forms, peak_memory
 from numpy.lib.stride_tricks import sliding_window_view
+from onnx_cases import node_cases
 
 import quern
 
@@ -169,6 +170,42 @@ def test_the_order_of_activation_clamp_and_residual(name, parameters, function, 
         in_place = residual.copy()
         pickle.loads(pickle.dumps(layer))(x, in_place, out=in_place)
         np.testing.assert_array_equal(in_place, layer(x, residual))
+
+
+@pytest.mark.parametrize(("name", "parameters", "function"), ACTIVATIONS)
+@pytest.mark.parametrize("weights", ["float16", "bfloat16", "int8", "q8_0", "q4_0"])
+def test_every_weight_format_takes_every_activation(name, parameters, function, weights):
+    x, weight, bias, residual = 2 * uniform(19, 32), uniform(5, 32), uniform(5), uniform(19, 5)
+
+    def layer(**options):
+        if "float" in weights:
+            return quern.FullyConnected(weight.astype(weights), bias, **options)
+        return quern.QuantizedFullyConnected(weight, bias, weights, **options)
+
+    sums = layer()(x).astype(float)
+    options = {"activation": name, "activation_parameters": parameters}
+    assert_near(layer(**options)(x, residual), function(sums + residual))
+    assert_near(layer(**options, residual_last=True)(x, residual), function(sums) + residual)
+
+
+@pytest.mark.parametrize(
+    ("operator", "count", "name", "defaults"),
+    [
+        ("HardSwish", 1, "hardswish", {}),
+        ("HardSigmoid", 3, "hardsigmoid", {"alpha": 0.2, "beta": 0.5}),
+        ("LeakyRelu", 3, "leaky_relu", {"alpha": 0.01}),
+        ("PRelu", 2, "prelu", {}),
+    ],
+)
+def test_activations_pass_the_onnx_node_cases(operator, count, name, defaults):
+    for case in node_cases(operator, count):
+        x, slopes = case.inputs[0], case.input(1)
+        parameters = list((defaults | case.attributes).values()) or None
+        if slopes is not None:
+            parameters = np.broadcast_to(slopes, x.shape).ravel()
+        identity = np.eye(x.size, dtype=np.float32)
+        layer = quern.FullyConnected(identity, activation=name, activation_parameters=parameters)
+        case.check(layer(x.ravel()).reshape(x.shape))
 
 
 @pytest.mark.parametrize(
