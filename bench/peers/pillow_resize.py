@@ -9,7 +9,6 @@ import os
 import sys
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 from types import ModuleType
 from unittest.mock import patch
 
@@ -20,17 +19,11 @@ from PIL import Image
 import quern
 from compare import report, time_in_turns
 from quern.typing import Array
+from samples import tiled_photo
 
 PEER = f"Pillow {PIL.__version__}"
-CAT = Image.open(Path(__file__).parents[2] / "examples/data/cat.png").convert("RGB")
 MEAN = np.array([0.485, 0.456, 0.406], np.float32)[:, None, None]
 DEVIATION = np.array([0.229, 0.224, 0.225], np.float32)[:, None, None]
-
-
-def photo(width: int, height: int) -> Array:
-    """Tiles of the sample photo, which keep its detail."""
-    tiles = np.tile(np.asarray(CAT), (height // CAT.height + 1, width // CAT.width + 1, 1))
-    return tiles[:height, :width].copy()
 
 
 def load_pillow_simd(folder: str) -> ModuleType:
@@ -73,7 +66,7 @@ def pillow_transform(picture: Image.Image, out: Array) -> None:
 
 
 def compare_transform(width: int, height: int, turns: int) -> None:
-    image = photo(width, height)
+    image = tiled_photo(width, height)
     ours, theirs = np.empty((2, 3, 224, 224), np.float32)
     calls: list[Callable[[], object]] = [
         partial(quern.timm_preprocess, image, 224, 0.95, out=ours),
@@ -87,14 +80,14 @@ def compare_transform(width: int, height: int, turns: int) -> None:
 
 
 def main() -> None:
-    full_hd = photo(1920, 1080)
+    full_hd = tiled_photo(1920, 1080)
     compare_resize(Image, full_hd, 417, 235, 8)
     # tools/dev bench installs it there, on x86.
     if folder := os.environ.get("QUERN_PILLOW_SIMD"):
         compare_resize(load_pillow_simd(folder), full_hd, 417, 235)
     compare_resize(Image, full_hd[..., 1].copy(), 417, 235)
-    compare_resize(Image, photo(1170, 2532), 235, 508)
-    compare_resize(Image, photo(640, 360), 1280, 720)
+    compare_resize(Image, tiled_photo(1170, 2532), 235, 508)
+    compare_resize(Image, tiled_photo(640, 360), 1280, 720)
     compare_transform(500, 375, 21)
     compare_transform(1920, 1080, 15)
     compare_transform(4032, 3024, 5)

@@ -4,6 +4,7 @@ import wave
 from pathlib import Path
 
 import numpy as np
+from PIL import Image
 
 from quern.typing import Array
 
@@ -14,6 +15,13 @@ def read_speech() -> Array:
     """7.1 s at 16 kHz, as int16."""
     with wave.open(str(Path(__file__).parents[2] / "examples/data/speech.wav")) as file:
         return np.frombuffer(file.readframes(file.getnframes()), "<i2")
+
+
+def tiled_photo(width: int, height: int) -> Array:
+    """RGB tiles of the sample photo, which keep its detail."""
+    cat = Image.open(Path(__file__).parents[2] / "examples/data/cat.png").convert("RGB")
+    tiles = np.tile(np.asarray(cat), (height // cat.height + 1, width // cat.width + 1, 1))
+    return tiles[:height, :width].copy()
 
 
 def on_cache_line(values: Array) -> Array:

@@ -20,21 +20,27 @@ std::vector<Pointer> Rows(Buffer<uint8_t>& bytes, size_t count) {
 void Horizontal(benchmark::State& state, const quern_u8_resize_config& config) {
   const auto taps = static_cast<size_t>(state.range(0));
   const auto channels = static_cast<size_t>(state.range(1));
-  std::vector<uint32_t> starts(kWidth * 4 / taps);
-  for (size_t i = 0; i < starts.size(); i++) {
-    starts[i] = i * taps / 8 * 2;
+  const size_t rows = quern_resize_rows(&config, channels);
+  std::vector<quern_resize_window> each((kWidth - taps) * 4 / taps);
+  Buffer<uint32_t> weights(each.size() * taps);
+  for (size_t i = 0; i < weights.size(); i++) {
+    weights[i] = static_cast<uint32_t>(((1 << QUERN_RESIZE_FRACTION_BITS) + 999 * (i % 97)) / taps);
   }
-  const Buffer<uint32_t> weights(starts.size() * taps);
-  const quern_resize_windows windows = {kWidth, starts.size(), taps, starts.data(), weights.data()};
-  Buffer<uint8_t> input(config.rows * (kWidth * channels + 64));
+  for (size_t i = 0; i < each.size(); i++) {
+    each[i].start = static_cast<uint32_t>(i * taps / 8 * 2);
+    each[i].taps = static_cast<uint32_t>(taps);
+    quern_pack_horizontal_weights(&config, &each[i], &weights[i * taps]);
+  }
+  const quern_resize_windows windows = {kWidth, each.size(), taps, each.data(), weights.data()};
+  Buffer<uint8_t> input = RandomBuffer<uint8_t>(rows * (kWidth * channels + 64), 0, 255);
   Buffer<uint8_t> output(input.size());
   Buffer<uint8_t> scratch(quern_resize_scratch_size(&config, taps, channels));
-  const auto inputs = Rows<const uint8_t*>(input, config.rows);
-  const auto outputs = Rows<uint8_t*>(output, config.rows);
+  const auto inputs = Rows<const uint8_t*>(input, rows);
+  const auto outputs = Rows<uint8_t*>(output, rows);
   for ([[maybe_unused]] auto _ : state) {
     config.horizontal(&windows, channels, inputs.data(), outputs.data(), scratch.data());
   }
-  SetRate(state, "products", static_cast<double>(config.rows * channels * weights.size()));
+  SetRate(state, "products", static_cast<double>(rows * channels * weights.size()));
 }
 
 void Vertical(benchmark::State& state, const quern_u8_resize_config& config) {

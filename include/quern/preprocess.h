@@ -1,7 +1,8 @@
 /* From a decoded u8 photo to a model's input, in one pass that computes only the pixels it keeps.
  * The result is that of these steps, and has the same bits on every ISA:
  *
- * 1. Resize, as <quern/resize.h> does, to the size that `fit` gives.
+ * 1. Turn YUV into u8 RGB, rotate, mirror, and then resize, as <quern/resize.h> does, to the size
+ *    that `fit` gives.
  * 2. Centre on the output. A longer side is cropped, from an offset rounded half to even. A shorter
  *    one is padded, with the odd pixel at the bottom or the right.
  * 3. Change the channel order. Grey is repeated, a missing alpha is 255, and colour becomes grey as
@@ -11,6 +12,8 @@
  *    round(v/scale) + zero_point, with ties to even, saturated. */
 #ifndef QUERN_PREPROCESS_H
 #define QUERN_PREPROCESS_H
+
+#include <stdbool.h>
 
 #include "quern/resize.h"
 
@@ -41,6 +44,39 @@ enum quern_channel_order {
 
 enum quern_image_layout { quern_image_layout_nhwc = 0, quern_image_layout_nchw = 1 };
 
+/* In YUV, each 2×2 block of pixels shares one U and one V, as they are. An odd side has one more
+ * row or column of them, for its last pixels. */
+enum quern_pixel_format {
+  /* One plane, of whole pixels in `input_order`. */
+  quern_pixel_format_interleaved = 0,
+  /* A plane of Y, and one of U and V in turn. */
+  quern_pixel_format_nv12 = 1,
+  /* The same with V first. */
+  quern_pixel_format_nv21 = 2,
+  /* Planes of Y, of U and of V. For YV12, swap the last two in quern_run_preprocess_planes(). */
+  quern_pixel_format_i420 = 3
+};
+
+/* Colours are computed with 20 bits of fraction, rounded half up and saturated. BT.601 in the
+ * limited range has the bits of OpenCV's cvtColor, and is within 1 of the standard's formula. The
+ * other three are within 0.501 of theirs. */
+enum quern_yuv_matrix { quern_yuv_matrix_bt601 = 0, quern_yuv_matrix_bt709 = 1 };
+
+enum quern_yuv_range {
+  /* Y is 16 to 235, and U and V are 16 to 240. A lower Y counts as 16. */
+  quern_yuv_range_limited = 0,
+  /* All are 0 to 255, as in JPEG. */
+  quern_yuv_range_full = 1
+};
+
+/* The clockwise turn, in degrees, that makes the input upright. */
+enum quern_rotation {
+  quern_rotation_0 = 0,
+  quern_rotation_90 = 1,
+  quern_rotation_180 = 2,
+  quern_rotation_270 = 3
+};
+
 struct quern_preprocess_options {
   size_t struct_size;
   /* At least 1. There is no default. */
@@ -51,7 +87,7 @@ struct quern_preprocess_options {
   size_t resize_width;
   /* Default crop. */
   enum quern_fit fit;
-  /* Default RGB. The input is interleaved. */
+  /* Default RGB. A YUV input ignores the first. */
   enum quern_channel_order input_order;
   enum quern_channel_order output_order;
   /* Default NHWC. */
@@ -75,6 +111,15 @@ struct quern_preprocess_options {
   enum quern_pass_order pass_order;
   size_t expected_height;
   size_t expected_width;
+  /* Default interleaved. */
+  enum quern_pixel_format input_format;
+  /* For YUV. Defaults BT.601 and limited. */
+  enum quern_yuv_matrix yuv_matrix;
+  enum quern_yuv_range yuv_range;
+  /* Default 0. Every call and option takes the input's size as it is stored, before this turn. */
+  enum quern_rotation rotation;
+  /* Swaps left and right, after the rotation. Default false. */
+  bool mirror;
 };
 
 static inline struct quern_preprocess_options quern_default_preprocess_options(void) {
@@ -112,8 +157,8 @@ struct quern_preprocess;
 QUERN_API enum quern_status quern_create_preprocess(const struct quern_preprocess_options* options,
                                                     struct quern_preprocess** op);
 
-/* Where the resized image lies on the output, for mapping a model's coordinates back to the photo.
- * The offsets are negative where it is cropped. */
+/* Where the resized image lies on the output, for mapping a model's coordinates back to the upright
+ * photo. The offsets are negative where it is cropped. */
 struct quern_placement {
   ptrdiff_t top;
   ptrdiff_t left;
@@ -121,7 +166,7 @@ struct quern_placement {
   size_t width;
 };
 
-/* In these three calls, the height and the width are the input's. One that would be resized to more
+/* In these four calls, the height and the width are the input's. One that would be resized to more
  * than INT32_MAX gives quern_status_size_overflow. */
 QUERN_API enum quern_status quern_get_preprocess_placement(const struct quern_preprocess* op,
                                                            size_t height, size_t width,
@@ -135,13 +180,31 @@ QUERN_API enum quern_status quern_get_preprocess_workspace_size(const struct que
 
 /* Strides lead from one row to the next, and are at least a row's elements. In NCHW a row has one
  * channel, and the planes are output_height·output_stride apart. The output shares no element with
- * the input. An empty input gives quern_status_invalid_shape. */
+ * the input. An empty input gives quern_status_invalid_shape.
+ *
+ * For YUV, `input` is the Y plane, and each other plane follows the last stride of the one before.
+ * Their stride is half of `input_stride`, rounded up, for I420, and twice that for NV12 and NV21.
+ */
 QUERN_API enum quern_status quern_run_preprocess(const struct quern_preprocess* op, size_t height,
                                                  size_t width, const uint8_t* input,
                                                  size_t input_stride, void* output,
                                                  size_t output_stride, void* workspace,
                                                  size_t workspace_size,
                                                  const struct quern_threads* threads);
+
+/* The stride leads from one row to the next, and is at least a row's bytes. */
+struct quern_image_plane {
+  const uint8_t* data;
+  size_t stride;
+};
+
+/* The same for planes that lie anywhere: as many as the input's format has, in its order. */
+QUERN_API enum quern_status quern_run_preprocess_planes(const struct quern_preprocess* op,
+                                                        size_t height, size_t width,
+                                                        const struct quern_image_plane* planes,
+                                                        void* output, size_t output_stride,
+                                                        void* workspace, size_t workspace_size,
+                                                        const struct quern_threads* threads);
 
 QUERN_API void quern_delete_preprocess(struct quern_preprocess* op);
 

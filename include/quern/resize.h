@@ -1,8 +1,11 @@
-/* Antialiased resize of u8 images, equal bit for bit to Image.resize of Pillow 13.0 in modes L and
- * RGB. Each channel is resized alone, a fourth one too: Pillow's RGBA mode premultiplies by alpha,
- * and this does not.
+/* Resizes u8 images, bit for bit as Pillow or OpenCV does.
  *
- * There is one pass for each axis whose size changes, and each pass rounds to u8. */
+ * Pillow's interpolations are antialiased, and equal Image.resize of Pillow 13.0 in modes L and
+ * RGB. There is one pass for each axis whose size changes, and each pass rounds to u8. OpenCV's are
+ * not antialiased, and equal cv::resize of OpenCV 5.1, given the output's size.
+ *
+ * Each channel is resized alone, a fourth one too: Pillow's RGBA mode premultiplies by alpha, and
+ * this does not. */
 #ifndef QUERN_RESIZE_H
 #define QUERN_RESIZE_H
 
@@ -14,15 +17,25 @@
  */
 #define QUERN_MAX_IMAGE_SIDE 16777216
 
+/* The most channels for OpenCV's interpolations. Pillow's take 4. */
+#define QUERN_MAX_RESIZE_CHANNELS 512
+
 QUERN_BEGIN_DECLARATIONS
 
 enum quern_interpolation {
+  /* The first three are Pillow's. */
   quern_interpolation_bilinear = 0,
   /* With a = −0.5. */
-  quern_interpolation_bicubic = 1
+  quern_interpolation_bicubic = 1,
+  /* With three lobes. Its weights come from the C library's sin(), as Pillow's do. */
+  quern_interpolation_lanczos = 2,
+  /* INTER_LINEAR_EXACT, which is within 1 of INTER_LINEAR. */
+  quern_interpolation_opencv_bilinear = 3,
+  /* INTER_NEAREST, which rounds positions down: not INTER_NEAREST_EXACT, nor Pillow's NEAREST. */
+  quern_interpolation_opencv_nearest = 4
 };
 
-/* The order of the passes changes the bits. */
+/* The order of Pillow's passes changes the bits. OpenCV's interpolations ignore it. */
 enum quern_pass_order {
   /* Pillow 13.0's rule, whatever later versions do: vertical first if the height shrinks, and by
    * more than twice as many pixels as the width does. */
@@ -34,7 +47,7 @@ enum quern_pass_order {
 
 struct quern_resize_options {
   size_t struct_size;
-  /* 1 to 4, interleaved. Default 3. */
+  /* Interleaved: 1 to 4, or to QUERN_MAX_RESIZE_CHANNELS for OpenCV's interpolations. Default 3. */
   size_t channels;
   /* At least 1. There is no default. */
   size_t output_height;

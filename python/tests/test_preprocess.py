@@ -67,7 +67,7 @@ def assert_same(actual, expected, note=""):
     np.testing.assert_array_equal(actual, expected, strict=True, err_msg=str(note))
 
 
-@pytest.mark.parametrize("interpolation", ["bilinear", "bicubic"])
+@pytest.mark.parametrize("interpolation", ["bilinear", "bicubic", "lanczos"])
 def test_resize_equals_pillow_on_random_sizes(interpolation):
     rng = np.random.default_rng(len(interpolation))
     for _ in range(400):
@@ -94,9 +94,10 @@ def test_resize_equals_pillow_on_random_sizes(interpolation):
         ((61, 40), (40, 30)),
     ],
 )
-def test_resize_equals_pillow_at_the_extremes(shape, size):
+@pytest.mark.parametrize("interpolation", ["bicubic", "lanczos"])
+def test_resize_equals_pillow_at_the_extremes(shape, size, interpolation):
     image = noise(np.random.default_rng(0), *shape, 3)
-    assert_same(quern.resize(image, size), pillow_resize(image, size))
+    assert_same(quern.resize(image, size, interpolation), pillow_resize(image, size, interpolation))
 
 
 def test_either_pass_order_can_be_forced():
@@ -241,7 +242,7 @@ def test_python_threads_with_different_sizes():
         (lambda: quern.resize(CAT.transpose(2, 0, 1), 5), ValueError, "1 to 4"),
         (lambda: quern.resize(CAT, (5, 0)), ValueError, "size must be at least 1"),
         (lambda: quern.resize(CAT, 2**40), ValueError, "limit"),
-        (lambda: quern.resize(CAT, 5, "lanczos"), ValueError, "'bilinear' or 'bicubic'"),
+        (lambda: quern.resize(CAT, 5, "area"), ValueError, "'bilinear', 'bicubic', 'lanczos'"),
         (lambda: quern.preprocess(CAT[..., :2], 5), ValueError, "1, 3 or 4 channels"),
         (lambda: quern.preprocess(CAT, 5, input_order="bgra"), ValueError, "4 channels"),
         (lambda: quern.preprocess(CAT, 5, mean=[1, 2]), ValueError, "3 of them"),

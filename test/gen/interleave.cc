@@ -35,6 +35,22 @@ TEST(INTERLEAVE_AVX512_B64, elements_of_4_bytes) {
         .Test(*config);
   }
 }
+
+TEST(INTERLEAVE_AVX512_B64, transpose) {
+  QUERN_CONFIG_OR_SKIP(interleave, "quern_interleave_ukernel__avx512_b64", "avx512");
+  for (size_t rows : {0, 1, 63, 64, 65, 131 }) {
+    for (size_t columns : {1, 15, 16, 17, 48}) {
+      InterleaveMicrokernelTester().batch(rows).TestTranspose(*config, columns);
+    }
+  }
+}
+
+TEST(INTERLEAVE_AVX512_B64, reverse) {
+  QUERN_CONFIG_OR_SKIP(interleave, "quern_interleave_ukernel__avx512_b64", "avx512");
+  for (size_t batch = 0; batch <= 129; batch++) {
+    InterleaveMicrokernelTester().batch(batch).TestReverse(*config);
+  }
+}
 #endif
 
 #if QUERN_BUILDS_AVX2
@@ -62,6 +78,22 @@ TEST(INTERLEAVE_AVX2_B32, elements_of_4_bytes) {
     InterleaveMicrokernelTester().batch(batch).element_size(4).Test(*config);
     InterleaveMicrokernelTester().batch(batch).element_size(4).reversed(true)
         .Test(*config);
+  }
+}
+
+TEST(INTERLEAVE_AVX2_B32, transpose) {
+  QUERN_CONFIG_OR_SKIP(interleave, "quern_interleave_ukernel__avx2_b32", "avx2");
+  for (size_t rows : {0, 1, 31, 32, 33, 67 }) {
+    for (size_t columns : {1, 15, 16, 17, 48}) {
+      InterleaveMicrokernelTester().batch(rows).TestTranspose(*config, columns);
+    }
+  }
+}
+
+TEST(INTERLEAVE_AVX2_B32, reverse) {
+  QUERN_CONFIG_OR_SKIP(interleave, "quern_interleave_ukernel__avx2_b32", "avx2");
+  for (size_t batch = 0; batch <= 65; batch++) {
+    InterleaveMicrokernelTester().batch(batch).TestReverse(*config);
   }
 }
 #endif
@@ -93,6 +125,22 @@ TEST(INTERLEAVE_SSE41_B16, elements_of_4_bytes) {
         .Test(*config);
   }
 }
+
+TEST(INTERLEAVE_SSE41_B16, transpose) {
+  QUERN_CONFIG_OR_SKIP(interleave, "quern_interleave_ukernel__sse41_b16", "sse41");
+  for (size_t rows : {0, 1, 15, 16, 17, 35 }) {
+    for (size_t columns : {1, 15, 16, 17, 48}) {
+      InterleaveMicrokernelTester().batch(rows).TestTranspose(*config, columns);
+    }
+  }
+}
+
+TEST(INTERLEAVE_SSE41_B16, reverse) {
+  QUERN_CONFIG_OR_SKIP(interleave, "quern_interleave_ukernel__sse41_b16", "sse41");
+  for (size_t batch = 0; batch <= 33; batch++) {
+    InterleaveMicrokernelTester().batch(batch).TestReverse(*config);
+  }
+}
 #endif
 
 #if QUERN_BUILDS_NEON
@@ -122,6 +170,22 @@ TEST(INTERLEAVE_NEON_B16, elements_of_4_bytes) {
         .Test(*config);
   }
 }
+
+TEST(INTERLEAVE_NEON_B16, transpose) {
+  QUERN_CONFIG_OR_SKIP(interleave, "quern_interleave_ukernel__neon_b16", "neon");
+  for (size_t rows : {0, 1, 15, 16, 17, 35 }) {
+    for (size_t columns : {1, 15, 16, 17, 48}) {
+      InterleaveMicrokernelTester().batch(rows).TestTranspose(*config, columns);
+    }
+  }
+}
+
+TEST(INTERLEAVE_NEON_B16, reverse) {
+  QUERN_CONFIG_OR_SKIP(interleave, "quern_interleave_ukernel__neon_b16", "neon");
+  for (size_t batch = 0; batch <= 33; batch++) {
+    InterleaveMicrokernelTester().batch(batch).TestReverse(*config);
+  }
+}
 #endif
 
 #if QUERN_BUILDS_SCALAR
@@ -149,6 +213,22 @@ TEST(INTERLEAVE_SCALAR_B4, elements_of_4_bytes) {
     InterleaveMicrokernelTester().batch(batch).element_size(4).Test(*config);
     InterleaveMicrokernelTester().batch(batch).element_size(4).reversed(true)
         .Test(*config);
+  }
+}
+
+TEST(INTERLEAVE_SCALAR_B4, transpose) {
+  QUERN_CONFIG_OR_SKIP(interleave, "quern_interleave_ukernel__scalar_b4", "scalar");
+  for (size_t rows : {0, 1, 3, 4, 5, 11 }) {
+    for (size_t columns : {1, 15, 16, 17, 48}) {
+      InterleaveMicrokernelTester().batch(rows).TestTranspose(*config, columns);
+    }
+  }
+}
+
+TEST(INTERLEAVE_SCALAR_B4, reverse) {
+  QUERN_CONFIG_OR_SKIP(interleave, "quern_interleave_ukernel__scalar_b4", "scalar");
+  for (size_t batch = 0; batch <= 9; batch++) {
+    InterleaveMicrokernelTester().batch(batch).TestReverse(*config);
   }
 }
 #endif

@@ -25,6 +25,13 @@ TEST(U8_NORMALIZE_AVX512_U48, every_pixel_value) {
     NormalizeMicrokernelTester().batch(256 * channels).channels(channels).Test(*config);
   }
 }
+
+TEST(U8_NORMALIZE_AVX512_U48, yuv_every_batch) {
+  QUERN_CONFIG_OR_SKIP(u8_normalize, "quern_u8_normalize_ukernel__avx512_u48", "avx512");
+  for (size_t batch = 0; batch <= 131; batch++) {
+    NormalizeMicrokernelTester().batch(batch).TestYuv(*config);
+  }
+}
 #endif
 
 #if QUERN_BUILDS_AVX2
@@ -42,6 +49,13 @@ TEST(U8_NORMALIZE_AVX2_U24, every_pixel_value) {
   QUERN_CONFIG_OR_SKIP(u8_normalize, "quern_u8_normalize_ukernel__avx2_u24", "avx2");
   for (size_t channels = 1; channels <= 4; channels++) {
     NormalizeMicrokernelTester().batch(256 * channels).channels(channels).Test(*config);
+  }
+}
+
+TEST(U8_NORMALIZE_AVX2_U24, yuv_every_batch) {
+  QUERN_CONFIG_OR_SKIP(u8_normalize, "quern_u8_normalize_ukernel__avx2_u24", "avx2");
+  for (size_t batch = 0; batch <= 67; batch++) {
+    NormalizeMicrokernelTester().batch(batch).TestYuv(*config);
   }
 }
 #endif
@@ -63,6 +77,13 @@ TEST(U8_NORMALIZE_SSE41_U12, every_pixel_value) {
     NormalizeMicrokernelTester().batch(256 * channels).channels(channels).Test(*config);
   }
 }
+
+TEST(U8_NORMALIZE_SSE41_U12, yuv_every_batch) {
+  QUERN_CONFIG_OR_SKIP(u8_normalize, "quern_u8_normalize_ukernel__sse41_u12", "sse41");
+  for (size_t batch = 0; batch <= 35; batch++) {
+    NormalizeMicrokernelTester().batch(batch).TestYuv(*config);
+  }
+}
 #endif
 
 #if QUERN_BUILDS_NEON
@@ -82,6 +103,13 @@ TEST(U8_NORMALIZE_NEON_U12, every_pixel_value) {
     NormalizeMicrokernelTester().batch(256 * channels).channels(channels).Test(*config);
   }
 }
+
+TEST(U8_NORMALIZE_NEON_U12, yuv_every_batch) {
+  QUERN_CONFIG_OR_SKIP(u8_normalize, "quern_u8_normalize_ukernel__neon_u12", "neon");
+  for (size_t batch = 0; batch <= 35; batch++) {
+    NormalizeMicrokernelTester().batch(batch).TestYuv(*config);
+  }
+}
 #endif
 
 #if QUERN_BUILDS_SCALAR
@@ -99,6 +127,13 @@ TEST(U8_NORMALIZE_SCALAR_U12, every_pixel_value) {
   QUERN_CONFIG_OR_SKIP(u8_normalize, "quern_u8_normalize_ukernel__scalar_u12", "scalar");
   for (size_t channels = 1; channels <= 4; channels++) {
     NormalizeMicrokernelTester().batch(256 * channels).channels(channels).Test(*config);
+  }
+}
+
+TEST(U8_NORMALIZE_SCALAR_U12, yuv_every_batch) {
+  QUERN_CONFIG_OR_SKIP(u8_normalize, "quern_u8_normalize_ukernel__scalar_u12", "scalar");
+  for (size_t batch = 0; batch <= 11; batch++) {
+    NormalizeMicrokernelTester().batch(batch).TestYuv(*config);
   }
 }
 #endif

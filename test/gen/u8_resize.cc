@@ -22,7 +22,7 @@ TEST(U8_RESIZE_AVX512_VNNI_R16, horizontal_rows_longer_than_the_scratch) {
   QUERN_CONFIG_OR_SKIP(u8_resize, "quern_u8_resize_ukernel__avx512_vnni_r16", "avx512 avx512vnni");
   for (size_t channels = 1; channels <= 4; channels++) {
     for (size_t taps : {2, 6, 20, 130, 402}) {
-      ResizeMicrokernelTester().channels(channels).taps(taps).outputs(600 / taps + 9)
+      ResizeMicrokernelTester().channels(channels).taps(taps).outputs(1200 / taps + 9)
           .TestHorizontal(*config);
     }
   }
@@ -34,6 +34,20 @@ TEST(U8_RESIZE_AVX512_VNNI_R16, vertical_every_width) {
     for (size_t taps : {2, 4, 22}) {
       ResizeMicrokernelTester().taps(taps).outputs(outputs).TestVertical(*config);
     }
+  }
+}
+
+TEST(U8_RESIZE_AVX512_VNNI_R16, gather) {
+  QUERN_CONFIG_OR_SKIP(u8_resize, "quern_u8_resize_ukernel__avx512_vnni_r16", "avx512 avx512vnni");
+  for (size_t groups = 0; groups <= 6; groups++) {
+    ResizeMicrokernelTester().outputs(groups).TestGather(*config);
+  }
+}
+
+TEST(U8_RESIZE_AVX512_VNNI_R16, blend_every_width) {
+  QUERN_CONFIG_OR_SKIP(u8_resize, "quern_u8_resize_ukernel__avx512_vnni_r16", "avx512 avx512vnni");
+  for (size_t outputs = 0; outputs <= 129; outputs++) {
+    ResizeMicrokernelTester().outputs(outputs).TestBlend(*config);
   }
 }
 #endif
@@ -52,7 +66,7 @@ TEST(U8_RESIZE_AVX512_R16, horizontal_rows_longer_than_the_scratch) {
   QUERN_CONFIG_OR_SKIP(u8_resize, "quern_u8_resize_ukernel__avx512_r16", "avx512");
   for (size_t channels = 1; channels <= 4; channels++) {
     for (size_t taps : {2, 6, 20, 130, 402}) {
-      ResizeMicrokernelTester().channels(channels).taps(taps).outputs(600 / taps + 9)
+      ResizeMicrokernelTester().channels(channels).taps(taps).outputs(1200 / taps + 9)
           .TestHorizontal(*config);
     }
   }
@@ -64,6 +78,20 @@ TEST(U8_RESIZE_AVX512_R16, vertical_every_width) {
     for (size_t taps : {2, 4, 22}) {
       ResizeMicrokernelTester().taps(taps).outputs(outputs).TestVertical(*config);
     }
+  }
+}
+
+TEST(U8_RESIZE_AVX512_R16, gather) {
+  QUERN_CONFIG_OR_SKIP(u8_resize, "quern_u8_resize_ukernel__avx512_r16", "avx512");
+  for (size_t groups = 0; groups <= 6; groups++) {
+    ResizeMicrokernelTester().outputs(groups).TestGather(*config);
+  }
+}
+
+TEST(U8_RESIZE_AVX512_R16, blend_every_width) {
+  QUERN_CONFIG_OR_SKIP(u8_resize, "quern_u8_resize_ukernel__avx512_r16", "avx512");
+  for (size_t outputs = 0; outputs <= 129; outputs++) {
+    ResizeMicrokernelTester().outputs(outputs).TestBlend(*config);
   }
 }
 #endif
@@ -82,7 +110,7 @@ TEST(U8_RESIZE_AVX2_R8, horizontal_rows_longer_than_the_scratch) {
   QUERN_CONFIG_OR_SKIP(u8_resize, "quern_u8_resize_ukernel__avx2_r8", "avx2");
   for (size_t channels = 1; channels <= 4; channels++) {
     for (size_t taps : {2, 6, 20, 130, 402}) {
-      ResizeMicrokernelTester().channels(channels).taps(taps).outputs(600 / taps + 9)
+      ResizeMicrokernelTester().channels(channels).taps(taps).outputs(1200 / taps + 9)
           .TestHorizontal(*config);
     }
   }
@@ -94,6 +122,20 @@ TEST(U8_RESIZE_AVX2_R8, vertical_every_width) {
     for (size_t taps : {2, 4, 22}) {
       ResizeMicrokernelTester().taps(taps).outputs(outputs).TestVertical(*config);
     }
+  }
+}
+
+TEST(U8_RESIZE_AVX2_R8, gather) {
+  QUERN_CONFIG_OR_SKIP(u8_resize, "quern_u8_resize_ukernel__avx2_r8", "avx2");
+  for (size_t groups = 0; groups <= 6; groups++) {
+    ResizeMicrokernelTester().outputs(groups).TestGather(*config);
+  }
+}
+
+TEST(U8_RESIZE_AVX2_R8, blend_every_width) {
+  QUERN_CONFIG_OR_SKIP(u8_resize, "quern_u8_resize_ukernel__avx2_r8", "avx2");
+  for (size_t outputs = 0; outputs <= 65; outputs++) {
+    ResizeMicrokernelTester().outputs(outputs).TestBlend(*config);
   }
 }
 #endif
@@ -112,7 +154,7 @@ TEST(U8_RESIZE_SSE41_R4, horizontal_rows_longer_than_the_scratch) {
   QUERN_CONFIG_OR_SKIP(u8_resize, "quern_u8_resize_ukernel__sse41_r4", "sse41");
   for (size_t channels = 1; channels <= 4; channels++) {
     for (size_t taps : {2, 6, 20, 130, 402}) {
-      ResizeMicrokernelTester().channels(channels).taps(taps).outputs(600 / taps + 9)
+      ResizeMicrokernelTester().channels(channels).taps(taps).outputs(1200 / taps + 9)
           .TestHorizontal(*config);
     }
   }
@@ -124,6 +166,20 @@ TEST(U8_RESIZE_SSE41_R4, vertical_every_width) {
     for (size_t taps : {2, 4, 22}) {
       ResizeMicrokernelTester().taps(taps).outputs(outputs).TestVertical(*config);
     }
+  }
+}
+
+TEST(U8_RESIZE_SSE41_R4, gather) {
+  QUERN_CONFIG_OR_SKIP(u8_resize, "quern_u8_resize_ukernel__sse41_r4", "sse41");
+  for (size_t groups = 0; groups <= 6; groups++) {
+    ResizeMicrokernelTester().outputs(groups).TestGather(*config);
+  }
+}
+
+TEST(U8_RESIZE_SSE41_R4, blend_every_width) {
+  QUERN_CONFIG_OR_SKIP(u8_resize, "quern_u8_resize_ukernel__sse41_r4", "sse41");
+  for (size_t outputs = 0; outputs <= 33; outputs++) {
+    ResizeMicrokernelTester().outputs(outputs).TestBlend(*config);
   }
 }
 #endif
@@ -142,7 +198,7 @@ TEST(U8_RESIZE_NEON_R4, horizontal_rows_longer_than_the_scratch) {
   QUERN_CONFIG_OR_SKIP(u8_resize, "quern_u8_resize_ukernel__neon_r4", "neon");
   for (size_t channels = 1; channels <= 4; channels++) {
     for (size_t taps : {2, 6, 20, 130, 402}) {
-      ResizeMicrokernelTester().channels(channels).taps(taps).outputs(600 / taps + 9)
+      ResizeMicrokernelTester().channels(channels).taps(taps).outputs(1200 / taps + 9)
           .TestHorizontal(*config);
     }
   }
@@ -154,6 +210,20 @@ TEST(U8_RESIZE_NEON_R4, vertical_every_width) {
     for (size_t taps : {2, 4, 22}) {
       ResizeMicrokernelTester().taps(taps).outputs(outputs).TestVertical(*config);
     }
+  }
+}
+
+TEST(U8_RESIZE_NEON_R4, gather) {
+  QUERN_CONFIG_OR_SKIP(u8_resize, "quern_u8_resize_ukernel__neon_r4", "neon");
+  for (size_t groups = 0; groups <= 6; groups++) {
+    ResizeMicrokernelTester().outputs(groups).TestGather(*config);
+  }
+}
+
+TEST(U8_RESIZE_NEON_R4, blend_every_width) {
+  QUERN_CONFIG_OR_SKIP(u8_resize, "quern_u8_resize_ukernel__neon_r4", "neon");
+  for (size_t outputs = 0; outputs <= 33; outputs++) {
+    ResizeMicrokernelTester().outputs(outputs).TestBlend(*config);
   }
 }
 #endif
@@ -172,7 +242,7 @@ TEST(U8_RESIZE_SCALAR_R1, horizontal_rows_longer_than_the_scratch) {
   QUERN_CONFIG_OR_SKIP(u8_resize, "quern_u8_resize_ukernel__scalar_r1", "scalar");
   for (size_t channels = 1; channels <= 4; channels++) {
     for (size_t taps : {2, 6, 20, 130, 402}) {
-      ResizeMicrokernelTester().channels(channels).taps(taps).outputs(600 / taps + 9)
+      ResizeMicrokernelTester().channels(channels).taps(taps).outputs(1200 / taps + 9)
           .TestHorizontal(*config);
     }
   }
@@ -184,6 +254,20 @@ TEST(U8_RESIZE_SCALAR_R1, vertical_every_width) {
     for (size_t taps : {2, 4, 22}) {
       ResizeMicrokernelTester().taps(taps).outputs(outputs).TestVertical(*config);
     }
+  }
+}
+
+TEST(U8_RESIZE_SCALAR_R1, gather) {
+  QUERN_CONFIG_OR_SKIP(u8_resize, "quern_u8_resize_ukernel__scalar_r1", "scalar");
+  for (size_t groups = 0; groups <= 6; groups++) {
+    ResizeMicrokernelTester().outputs(groups).TestGather(*config);
+  }
+}
+
+TEST(U8_RESIZE_SCALAR_R1, blend_every_width) {
+  QUERN_CONFIG_OR_SKIP(u8_resize, "quern_u8_resize_ukernel__scalar_r1", "scalar");
+  for (size_t outputs = 0; outputs <= 9; outputs++) {
+    ResizeMicrokernelTester().outputs(outputs).TestBlend(*config);
   }
 }
 #endif

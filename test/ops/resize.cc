@@ -3,11 +3,13 @@
 
 #include <gtest/gtest.h>
 
+#include <list>
 #include <memory>
 #include <string_view>
 #include <vector>
 
 #include "quern/preprocess.h"
+#include "test/references/camera.h"
 #include "test/references/convert.h"
 #include "test/references/resize.h"
 #include "test/support/every-isa.h"
@@ -67,7 +69,11 @@ std::vector<uint8_t> RunResize(const quern_resize_options& o, const Picture& pic
 
 template <typename Options>
 Picture Reference(const Options& o, const Picture& picture, size_t height, size_t width) {
-  return ReferenceResize(picture, height, width, o.interpolation == quern_interpolation_bicubic,
+  const bool nearest = o.interpolation == quern_interpolation_opencv_nearest;
+  if (nearest || o.interpolation == quern_interpolation_opencv_bilinear) {
+    return ReferenceOpenCvResize(picture, height, width, nearest);
+  }
+  return ReferenceResize(picture, height, width, o.interpolation + 1,
                          o.pass_order == quern_pass_order_auto
                              ? PillowGoesVerticalFirst(picture, height, width)
                              : o.pass_order == quern_pass_order_vertical_first);
@@ -86,7 +92,7 @@ Picture Draw(Random& random, size_t longest, size_t channels, Options& o) {
   o.output_width = random.Between(0, 5) == 0 ? picture.width : Side(random, longest);
   o.expected_height = random.Pick<size_t>({0, 5, picture.height, picture.height});
   o.expected_width = picture.width;
-  o.interpolation = static_cast<quern_interpolation>(random.Between(0, 1));
+  o.interpolation = static_cast<quern_interpolation>(random.Between(0, 4));
   o.pass_order = static_cast<quern_pass_order>(random.Between(0, 2));
   return picture;
 }
@@ -115,7 +121,8 @@ uint8_t ChannelOf(const uint8_t* pixel, std::string_view order, char name) {
 
 std::vector<uint8_t> ReferencePreprocess(const quern_preprocess_options& o, const Picture& picture,
                                          const quern_placement& place) {
-  const Picture resized = Reference(o, picture, place.height, place.width);
+  const Picture resized =
+      Reference(o, Upright(picture, o.rotation, o.mirror), place.height, place.width);
   const Element element(o.type);
   const std::string_view order = kOrders[o.output_order];
   const size_t area = o.output_height * o.output_width;
@@ -162,12 +169,92 @@ void DrawValues(Random& random, quern_preprocess_options& o) {
   }
 }
 
+// A YUV picture has each pixel's own U and V, though the pixels of a block share them.
+void ShareChroma(Picture& yuv) {
+  for (size_t i = 0; i < yuv.height * yuv.width; i++) {
+    const size_t first = yuv.Index(i / yuv.width / 2 * 2, i % yuv.width / 2 * 2, 0);
+    yuv.bytes[3 * i + 1] = yuv.bytes[first + 1];
+    yuv.bytes[3 * i + 2] = yuv.bytes[first + 2];
+  }
+}
+
+// Runs on a YUV picture's planes: each in a guarded buffer, or else all in one.
+auto RunOnPlanes(quern_pixel_format format, const Picture& yuv, bool apart) {
+  const std::vector<std::vector<size_t>> formats[] = {
+      {{0}, {1, 2}}, {{0}, {2, 1}}, {{0}, {1}, {2}}};
+  return [&yuv, apart, layout = formats[format - 1]](const quern_preprocess* op, size_t height,
+                                                     size_t width, const uint8_t*, size_t,
+                                                     auto... rest) {
+    const size_t stride = width + height % 3;
+    const Guard guard = kBothGuards[width / 2 % 2];
+    std::list<GuardedBuffer<uint8_t>> buffers;
+    std::vector<quern_image_plane> planes;
+    std::vector<uint8_t> bytes;
+    for (const std::vector<size_t>& channels : layout) {
+      const size_t step = planes.empty() ? 1 : 2;
+      const size_t pitch =
+          (stride + step - 1) / step * channels.size() + (apart ? planes.size() : 0);
+      size_t start = apart ? 0 : bytes.size();
+      for (size_t y = 0; y < height; y += step, start += pitch) {
+        bytes.resize(start);
+        for (size_t x = 0; x < width; x += step) {
+          for (const size_t c : channels) {
+            bytes.push_back(yuv.bytes[yuv.Index(y, x, c)]);
+          }
+        }
+      }
+      planes.push_back({buffers.emplace_back(bytes, guard).data(), pitch});
+      bytes.resize(start);
+    }
+    return apart ? quern_run_preprocess_planes(op, height, width, planes.data(), rest...)
+                 : quern_run_preprocess(op, height, width, planes.back().data, stride, rest...);
+  };
+}
+
+// The frame as the library sees it before anything else, which must be near the standard's colours.
+Picture CheckedRgb(const quern_preprocess_options& camera, const Picture& yuv) {
+  quern_preprocess_options o = quern_default_preprocess_options();
+  o.output_height = yuv.height;
+  o.output_width = yuv.width;
+  o.type = quern_type_u8;
+  o.input_format = quern_pixel_format_i420;
+  o.yuv_matrix = camera.yuv_matrix;
+  o.yuv_range = camera.yuv_range;
+  const auto op = Create(quern_create_preprocess, quern_delete_preprocess, o);
+  Picture rgb = yuv;
+  rgb.bytes = Apply(op.get(), quern_get_preprocess_workspace_size,
+                    RunOnPlanes(o.input_format, yuv, true), yuv, yuv.height, 3 * yuv.width, 1, 1);
+  const bool bt709 = o.yuv_matrix == quern_yuv_matrix_bt709;
+  const bool full = o.yuv_range == quern_yuv_range_full;
+  double error = 0;
+  for (size_t i = 0; i < rgb.bytes.size(); i += 3) {
+    const auto exact = ExactRgb(yuv.bytes[i], yuv.bytes[i + 1], yuv.bytes[i + 2], bt709, full);
+    for (size_t c = 0; c < 3; c++) {
+      error = std::max(error, std::abs(rgb.bytes[i + c] - exact[c]));
+    }
+  }
+  EXPECT_LE(error, bt709 || full ? 0.501 : 1);
+  return rgb;
+}
+
+void DrawCamera(Random& random, quern_preprocess_options& o) {
+  o.input_format = static_cast<quern_pixel_format>(random.Coin() ? 0 : random.Between(1, 3));
+  o.yuv_matrix = static_cast<quern_yuv_matrix>(random.Between(0, 1));
+  o.yuv_range = static_cast<quern_yuv_range>(random.Between(0, 1));
+  o.rotation = static_cast<quern_rotation>(random.Between(0, 3));
+  o.mirror = random.Coin();
+}
+
 void CheckRandomPreprocessing(int count, size_t longest) {
   Random random(longest);
   for (int i = 0; i < count; i++) {
     quern_preprocess_options o = quern_default_preprocess_options();
     o.input_order = static_cast<quern_channel_order>(random.Between(0, 4));
-    const Picture picture = Draw(random, longest, kOrders[o.input_order].size(), o);
+    if (i % 3 != 0) {
+      DrawCamera(random, o);
+    }
+    const bool is_yuv = o.input_format != quern_pixel_format_interleaved;
+    Picture picture = Draw(random, longest, is_yuv ? 3 : kOrders[o.input_order].size(), o);
     o.fit = static_cast<quern_fit>(random.Between(0, 2));
     o.resize_height = random.Coin() ? Side(random, longest) : 0;
     o.resize_width = random.Pick({o.resize_height, Side(random, longest)});
@@ -180,10 +267,19 @@ void CheckRandomPreprocessing(int count, size_t longest) {
     }
     const size_t channels = kOrders[o.output_order].size();
     const size_t planes = o.layout == quern_image_layout_nchw ? channels : 1;
-    ASSERT_TRUE(Apply(op.get(), quern_get_preprocess_workspace_size, quern_run_preprocess, picture,
-                      planes * o.output_height, o.output_width * channels / planes,
-                      Element(o.type).Size(),
-                      random.Between(1, 4)) == ReferencePreprocess(o, picture, place))
+    const auto apply = [&](auto run) {
+      return Apply(op.get(), quern_get_preprocess_workspace_size, run, picture,
+                   planes * o.output_height, o.output_width * channels / planes,
+                   Element(o.type).Size(), random.Between(1, 4));
+    };
+    if (is_yuv) {
+      ShareChroma(picture);
+      o.input_order = quern_channel_order_rgb;
+    }
+    const std::vector<uint8_t> result =
+        is_yuv ? apply(RunOnPlanes(o.input_format, picture, random.Coin()))
+               : apply(quern_run_preprocess);
+    ASSERT_TRUE(result == ReferencePreprocess(o, is_yuv ? CheckedRgb(o, picture) : picture, place))
         << "case " << i;
   }
 }
@@ -201,10 +297,26 @@ TEST_P(Resize, EnlargesAStepAsPillowDoes) {
   EXPECT_EQ(RunResize(o, {2, 1, 1, {0, 255}}), (std::vector<uint8_t>{0, 64, 191, 255}));
 }
 
-TEST_P(Resize, RandomSizes) { CheckRandomResizes(80, 40); }
-TEST_P(Resize, RandomPreprocessing) { CheckRandomPreprocessing(120, 24); }
+TEST_P(Resize, OpenCvTakesManyChannels) {
+  Random random;
+  for (const size_t channels : {5, 15, 16, 17, 33, QUERN_MAX_RESIZE_CHANNELS}) {
+    for (const auto kind :
+         {quern_interpolation_opencv_bilinear, quern_interpolation_opencv_nearest}) {
+      quern_resize_options o = quern_default_resize_options();
+      o.channels = channels;
+      const Picture picture = Draw(random, 7, channels, o);
+      o.interpolation = kind;
+      ASSERT_TRUE(RunResize(o, picture) ==
+                  Reference(o, picture, o.output_height, o.output_width).bytes)
+          << channels;
+    }
+  }
+}
+
+TEST_P(Resize, RandomSizes) { CheckRandomResizes(100, 40); }
+TEST_P(Resize, RandomPreprocessing) { CheckRandomPreprocessing(150, 24); }
 TEST_P(ResizeLarge, RandomSizesInBands) { CheckRandomResizes(30, 400); }
-TEST_P(ResizeLarge, RandomPreprocessingInBands) { CheckRandomPreprocessing(16, 330); }
+TEST_P(ResizeLarge, RandomPreprocessingInBands) { CheckRandomPreprocessing(40, 330); }
 
 TEST(Preprocess, PlacesAsTimmDoes) {
   const auto place = [](const quern_preprocess_options& o, size_t height, size_t width) {
@@ -248,7 +360,9 @@ TEST(Preprocess, RefusesBadOptions) {
     change(options);
     return quern_create_preprocess(&options, &op);
   };
-  EXPECT_EQ(status([](auto& o) { o.struct_size--; }), quern_status_invalid_struct_size);
+  EXPECT_EQ(
+      status([](auto& o) { o.struct_size = offsetof(quern_preprocess_options, input_format) - 1; }),
+      quern_status_invalid_struct_size);
   EXPECT_EQ(status([](auto& o) { o.output_width = 0; }), quern_status_invalid_shape);
   EXPECT_EQ(status([](auto& o) { o.output_width = SIZE_MAX / 2; }), quern_status_size_overflow);
   EXPECT_EQ(status([](auto& o) { o = quern_timm_preprocess_options(224, NAN); }),
@@ -260,7 +374,11 @@ TEST(Preprocess, RefusesBadOptions) {
         offsetof(quern_preprocess_options, output_order),
         offsetof(quern_preprocess_options, layout),
         offsetof(quern_preprocess_options, interpolation),
-        offsetof(quern_preprocess_options, pass_order)}) {
+        offsetof(quern_preprocess_options, pass_order),
+        offsetof(quern_preprocess_options, input_format),
+        offsetof(quern_preprocess_options, yuv_matrix),
+        offsetof(quern_preprocess_options, yuv_range),
+        offsetof(quern_preprocess_options, rotation)}) {
     EXPECT_EQ(status([&](auto& o) { reinterpret_cast<char*>(&o)[field] = 5; }),
               quern_status_invalid_enum);
   }
@@ -275,12 +393,49 @@ TEST(Preprocess, RefusesBadOptions) {
   EXPECT_EQ(op, nullptr);
 }
 
+TEST(Preprocess, TakesOptionsFromBeforeCameras) {
+  quern_preprocess_options o = quern_timm_preprocess_options(224, 0.95);
+  o.struct_size = offsetof(quern_preprocess_options, input_format);
+  o.rotation = quern_rotation_90;
+  EXPECT_EQ(
+      Place(Create(quern_create_preprocess, quern_delete_preprocess, o).get(), 1080, 1920).width,
+      417);
+}
+
+TEST(Preprocess, RefusesBadPlanes) {
+  quern_preprocess_options o = quern_default_preprocess_options();
+  o.output_height = o.output_width = 1;
+  o.type = quern_type_u8;
+  o.input_format = quern_pixel_format_nv12;
+  const auto op = Create(quern_create_preprocess, quern_delete_preprocess, o);
+  size_t size = 0;
+  ASSERT_EQ(quern_get_preprocess_workspace_size(op.get(), 3, 3, 1, &size), quern_status_success);
+  const GuardedBuffer<uint8_t> workspace(size);
+  const GuardedBuffer<uint8_t> bytes(20);
+  const auto status = [&](const uint8_t* chroma, size_t stride) {
+    const quern_image_plane planes[] = {{bytes.data(), 3}, {chroma, stride}};
+    return quern_run_preprocess_planes(op.get(), 3, 3, planes, &bytes[17], 3, workspace.data(),
+                                       size, nullptr);
+  };
+  EXPECT_EQ(status(nullptr, 4), quern_status_null_pointer);
+  EXPECT_EQ(status(&bytes[9], 3), quern_status_invalid_stride);
+  EXPECT_EQ(status(&bytes[9], SIZE_MAX), quern_status_size_overflow);
+  EXPECT_EQ(status(&bytes[10], 4), quern_status_buffers_overlap);
+  EXPECT_EQ(quern_run_preprocess_planes(op.get(), 3, 3, nullptr, &bytes[17], 3, workspace.data(),
+                                        size, nullptr),
+            quern_status_null_pointer);
+  EXPECT_TRUE(bytes.Untouched() && workspace.Untouched());
+  EXPECT_EQ(status(&bytes[9], 4), quern_status_success);
+}
+
 TEST(ResizeRefusal, OptionsAndBuffers) {
   quern_resize_options o = quern_default_resize_options();
   quern_resize* refused = nullptr;
   EXPECT_EQ(quern_create_resize(&o, &refused), quern_status_invalid_shape);
   o.output_height = o.output_width = 2;
   o.channels = SIZE_MAX / 2;
+  EXPECT_EQ(quern_create_resize(&o, &refused), quern_status_invalid_channels);
+  o.channels = 5;
   EXPECT_EQ(quern_create_resize(&o, &refused), quern_status_invalid_channels);
   o.channels = 1;
   EXPECT_EQ(quern_create_resize(&o, nullptr), quern_status_null_pointer);

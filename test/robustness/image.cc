@@ -111,8 +111,10 @@ void Filter2d(Trial& t) {
   t.Choose(options.border, {quern_border_zero, quern_border_replicate, quern_border_reflect,
                             quern_border_reflect101});
   options.channels = t.Size(1, 4);
-  options.mask_height = t.Size(1, 11);
-  options.mask_width = t.Size(1, 11);
+  // Now and then the mask is large enough for the FFT.
+  const size_t longest = t.Plain(0, 3) == 0 ? 32 : 11;
+  options.mask_height = t.Size(1, longest);
+  options.mask_width = t.Size(1, longest);
   const size_t taps = Product({options.mask_height, options.mask_width});
   const float* first = t.Floats(separable ? options.mask_height : taps);
   const auto op = separable ? t.Make(quern_delete_filter2d, quern_create_separable_filter2d,
@@ -139,7 +141,9 @@ template <typename Options>
 void DrawResize(Trial& t, Options& options) {
   options.output_height = t.Size(1, 40);
   options.output_width = t.Size(1, 90);
-  t.Choose(options.interpolation, {quern_interpolation_bilinear, quern_interpolation_bicubic});
+  t.Choose(options.interpolation,
+           {quern_interpolation_bilinear, quern_interpolation_bicubic, quern_interpolation_lanczos,
+            quern_interpolation_opencv_bilinear, quern_interpolation_opencv_nearest});
   t.Choose(options.pass_order, {quern_pass_order_auto, quern_pass_order_horizontal_first,
                                 quern_pass_order_vertical_first});
   if (t.Flag()) {
@@ -163,8 +167,8 @@ struct Photo {
     const size_t row = Product({width, channels});
     stride = row + t.Size(0, 3);
     pixels = static_cast<const uint8_t*>(t.Input(Span(height, stride, row, 1), quern_type_u8));
-    t.Costs(Product(
-        {std::max(height, options.output_height), std::max(width, options.output_width), 20}));
+    t.Costs(Product({std::max(height, options.output_height), std::max(width, options.output_width),
+                     5, std::max<size_t>(channels, 4)}));
   }
 };
 
@@ -193,6 +197,18 @@ size_t DrawOrder(Trial& t, quern_channel_order& order) {
   return value == quern_channel_order_grey ? 1 : value <= quern_channel_order_bgr ? 3 : 4;
 }
 
+// The planes that follow a frame's first.
+void DrawChroma(Trial& t, int format, const Photo& x, quern_image_plane* planes) {
+  const bool planar = format == quern_pixel_format_i420;
+  const size_t row = Product({Sum(x.width, 1) / 2, planar ? 1U : 2U});
+  for (size_t p = 0; format != quern_pixel_format_interleaved && p < (planar ? 2 : 1); p++) {
+    const size_t stride = row + t.Size(0, 3);
+    const void* data = t.Input(Span(Sum(x.height, 1) / 2, stride, row, 1), quern_type_u8);
+    planes[p] = {static_cast<const uint8_t*>(data), stride};
+  }
+}
+
+template <bool camera>
 void Preprocess(Trial& t) {
   quern_preprocess_options options = quern_default_preprocess_options();
   DrawResize(t, options);
@@ -214,16 +230,33 @@ void Preprocess(Trial& t) {
     options.zero_point = static_cast<int32_t>(t.Size(0, 127));
     options.fill[0] = static_cast<uint8_t>(t.Plain(0, 255));
   }
+  int format = quern_pixel_format_interleaved;
+  if (camera) {
+    format =
+        t.Choose(options.input_format, {quern_pixel_format_interleaved, quern_pixel_format_nv12,
+                                        quern_pixel_format_nv21, quern_pixel_format_i420});
+    t.Choose(options.yuv_matrix, {quern_yuv_matrix_bt601, quern_yuv_matrix_bt709});
+    t.Choose(options.yuv_range, {quern_yuv_range_limited, quern_yuv_range_full});
+    t.Choose(options.rotation,
+             {quern_rotation_0, quern_rotation_90, quern_rotation_180, quern_rotation_270});
+    options.mirror = t.Flag();
+  }
   const auto op = t.Make(quern_delete_preprocess, quern_create_preprocess, &options);
-  const Photo x(t, options, input_channels);
+  const Photo x(t, options, format == quern_pixel_format_interleaved ? input_channels : 1);
+  quern_image_plane planes[3] = {{x.pixels, x.stride}};
+  DrawChroma(t, format, x, planes + 1);
   const size_t rows = options.output_height * (planar ? channels : 1);
   const size_t row = options.output_width * (planar ? 1 : channels);
   const size_t stride = row + t.Size(0, 3);
   t.Run(Span(rows, stride, row, SizeOf(type)),
         Trial::Workspace(quern_get_preprocess_workspace_size, op.get(), x.height, x.width),
         [&](const Call& call) {
-          return quern_run_preprocess(op.get(), x.height, x.width, x.pixels, x.stride, call.output,
-                                      stride, call.workspace, call.workspace_size, call.threads);
+          return camera ? quern_run_preprocess_planes(op.get(), x.height, x.width, planes,
+                                                      call.output, stride, call.workspace,
+                                                      call.workspace_size, call.threads)
+                        : quern_run_preprocess(op.get(), x.height, x.width, x.pixels, x.stride,
+                                               call.output, stride, call.workspace,
+                                               call.workspace_size, call.threads);
         });
 }
 
@@ -234,7 +267,8 @@ std::vector<NamedOperator> ImageOperators() {
           {"filter2d", Filter2d<false>},
           {"separable_filter2d", Filter2d<true>},
           {"resize", Resize},
-          {"preprocess", Preprocess}};
+          {"preprocess", Preprocess<false>},
+          {"preprocess_planes", Preprocess<true>}};
 }
 
 }  // namespace quern::test

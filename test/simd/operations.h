@@ -216,6 +216,10 @@ PROBE(vu8_store_interleaved, vu8 v[4] = {0}; EACH(i, n / 10) v[i] = B(i);
 #if SIMD_HAS_DOT_PAIRS
 CALL(PUT_I, vu8_even_pairs, B(0))
 CALL(PUT_I, vu8_odd_pairs, B(0))
+FILL(PUT_B, vu8, 2, vu8_zip_parts, B(0), B(1), v)
+CALL(PUT_B, vu8_narrow_parts, I(0), I(1))
+CALL(PUT_I, vi16_dot_byte_pairs, B(0), I(1))
+PROBE(vi32_any_above, PUT_I(0, vi32_splat(vi32_any_above(I(0), I(1)))))
 FILL(PUT_I, vi32, 4, vu8_pair, B(0), B(1), v)
 CALL(PUT_B, vu8_from_paired_order, I(0), I(1), I(2), I(3))
 CHANGE(PUT_I, I, vi32, 4, vi32_order_quad, v)

@@ -25,6 +25,26 @@ class InterleaveMicrokernelTester {
     }
   }
 
+  void TestTranspose(const quern_interleave_config& config, size_t columns) const {
+    const Guard guard = kBothGuards[columns % 2];
+    const GuardedBuffer<uint8_t> input(Random(columns).Integers<uint8_t>(batch_ * columns), guard);
+    const GuardedBuffer<uint8_t> output(columns * (batch_ + 1) - 1, guard);
+    std::vector<uint8_t> expected = output.ToVector();
+    for (size_t i = 0; i < input.size(); i++) {
+      expected[i % columns * (batch_ + 1) + i / columns] = input[i];
+    }
+    config.transpose(batch_, columns, input.data(), columns, output.data(), batch_ + 1);
+    ASSERT_EQ(output.ToVector(), expected) << batch_ << " x " << columns;
+  }
+
+  void TestReverse(const quern_interleave_config& config) const {
+    const std::vector<uint8_t> bytes = Random(batch_).Integers<uint8_t>(batch_);
+    const GuardedBuffer<uint8_t> input(bytes, kBothGuards[batch_ % 2]);
+    const GuardedBuffer<uint8_t> output(batch_, kBothGuards[batch_ % 2]);
+    config.reverse(batch_, input.data(), output.data());
+    ASSERT_EQ(output.ToVector(), std::vector(bytes.rbegin(), bytes.rend()));
+  }
+
  private:
   void TestChannels(const quern_interleave_config& config, size_t channels, Guard guard) const {
     const size_t pitch = (batch_ + 1) * element_size_;

@@ -46,6 +46,27 @@ class NormalizeMicrokernelTester {
     config.to_grey(batch_, planes.data(), planes.data() + batch_, blue, blue);
     ASSERT_EQ(planes.ToVector(), expected);
   }
+
+  void TestYuv(const quern_u8_normalize_config& config) const {
+    Random random(batch_);
+    const Guard guard = kBothGuards[batch_ / 2 % 2];
+    const GuardedBuffer<uint8_t> y(random.Integers<uint8_t>(batch_), guard);
+    const GuardedBuffer<uint8_t> u(random.Integers<uint8_t>((batch_ + 1) / 2), guard);
+    const GuardedBuffer<uint8_t> v(random.Integers<uint8_t>(u.size()), guard);
+    const quern_yuv_weights w = {16, 1234567, 1876543, -345679, -876541, 2600001};
+    const GuardedBuffer<uint8_t> planes(3 * batch_ + 2, guard);
+    std::vector<uint8_t> expected = planes.ToVector();
+    for (size_t i = 0; i < batch_; i++) {
+      const int64_t blue = u[i / 2] - 128, red = v[i / 2] - 128;
+      const int64_t luma = int64_t{std::max(y[i] - w.black, 0)} * w.luma;
+      const int64_t chroma[] = {red * w.red_v, blue * w.green_u + red * w.green_v, blue * w.blue_u};
+      for (size_t c = 0; c < 3; c++) {
+        expected[c * (batch_ + 1) + i] = RoundToPixel(4 * (luma + chroma[c]));
+      }
+    }
+    config.from_yuv(batch_, y.data(), u.data(), v.data(), &w, planes.data(), batch_ + 1);
+    ASSERT_EQ(planes.ToVector(), expected) << batch_;
+  }
 };
 
 }  // namespace quern::test

@@ -28,7 +28,8 @@ HEADLINES = [
     ("High-quality resampling, the usual rates", "soxr_resample", r"^Resampling mono"),
     ("TFLM's microfrontend", "speech", r"^Microfrontend.* in one call"),
     ("2-D filter of 1920×1080, mean of six", "opencv_filter", r"geometric mean"),
-    ("Bicubic resize, 1920×1080 to 417×235", "pillow_resize", r"1080 RGB to 417.235 \| Pillow "),
+    ("Bicubic and bilinear resize, mean of 20", "fast_image_resize", r"geometric mean"),
+    ("A 1080p NV12 frame to a 640×640 input", "opencv_camera", r"1920x1080 to a letterboxed 640"),
     ("A photo to ResNet's input", "pillow_resize", r"^Photo of"),
     ("tanh of 4,096 elements", "libmvec_elementwise", r"^tanh.*, {isa} "),
 ]

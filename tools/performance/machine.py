@@ -14,6 +14,7 @@ CONDA_PEERS = ["onednn", "fftw", "libopencv"]
 PYTHON_PEERS = [
     "ai-edge-litert",
     "ctranslate2",
+    "cykooz.resizer",
     "kaldi-native-fbank",
     "librosa",
     "ncnn",

@@ -55,7 +55,7 @@ nb::object WithPlainColours(nb::handle image, bool alpha) {
   return InMode(straight, alpha ? "RGBA" : "RGB");
 }
 
-Array InputImage(nb::handle value, Types types) {
+Array InputImage(nb::handle value, Types types, size_t most_channels) {
   const std::string mode = ModeOf(value);
   if (!mode.empty() && std::find(types.begin(), types.end(), TypeOfMode(mode)) == types.end()) {
     RefuseType("image", "in a mode that this call takes, such as 'L' or 'RGB'",
@@ -64,9 +64,11 @@ Array InputImage(nb::handle value, Types types) {
   }
   Array image = Input(mode.empty() ? nb::borrow(value) : WithPlainBands(value, "image"), "image",
                       types, {2, 3}, Layout::kRows);
-  if (ChannelsOf(image) < 1 || ChannelsOf(image) > 4) {
-    RefuseValue("image", "of shape (height, width) or (height, width, 1 to 4)",
-                Describe(image.shape()));
+  if (ChannelsOf(image) < 1 || ChannelsOf(image) > most_channels) {
+    RefuseValue(
+        "image",
+        "of shape (height, width) or (height, width, 1 to " + std::to_string(most_channels) + ")",
+        Describe(image.shape()));
   }
   return image;
 }

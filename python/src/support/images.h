@@ -17,8 +17,8 @@ nb::object WithPlainColours(nb::handle image, bool alpha);
 
 inline size_t ChannelsOf(const Array& image) { return image.ndim() == 3 ? image.shape(2) : 1; }
 
-// The argument `image`: [height, width], or [height, width, 1 to 4], with a stride between rows.
-Array InputImage(nb::handle value, Types types);
+// The argument `image`: [height, width], or [height, width, channels], with a stride between rows.
+Array InputImage(nb::handle value, Types types, size_t most_channels = 4);
 
 // A number for each channel, from one number or from that many.
 std::vector<float> PerChannel(const Array& numbers, const char* name, size_t channels);

@@ -187,12 +187,16 @@ enum quern_status quern_create_preprocess(const struct quern_preprocess_options*
   if (o.fit == quern_fit_letterbox_mean) {
     fill_with_mean(&o);
   }
+  if (o.input_format != quern_pixel_format_interleaved) {
+    o.input_order = quern_channel_order_rgb;
+  }
   const size_t channels = channels_of(o.output_order);
   const size_t row_size = size_mul(o.output_width, channels * size_of_type(o.type));
   if (!size_fits(o.output_height, row_size)) {
     return quern_status_size_overflow;
   }
   struct quern_resizer resizer = resizer_of(&o);
+  QUERN_RETURN_IF_ERROR(quern_init_image_storage(&o, &resizer.storage));
   QUERN_RETURN_IF_ERROR(quern_init_resizer(&resizer));
   struct quern_preprocess* made = quern_allocate(1, sizeof *made + row_size);
   if (made == NULL) {
@@ -241,6 +245,20 @@ enum quern_status quern_run_preprocess(const struct quern_preprocess* op, size_t
   if (op == NULL) {
     return quern_status_null_pointer;
   }
+  struct quern_image_plane planes[QUERN_MAX_IMAGE_PLANES];
+  quern_locate_image_planes(&op->resizer.storage, height, input, input_stride, planes);
+  return quern_run_preprocess_planes(op, height, width, planes, output, output_stride, workspace,
+                                     workspace_size, threads);
+}
+
+enum quern_status quern_run_preprocess_planes(const struct quern_preprocess* op, size_t height,
+                                              size_t width, const struct quern_image_plane* planes,
+                                              void* output, size_t output_stride, void* workspace,
+                                              size_t workspace_size,
+                                              const struct quern_threads* threads) {
+  if (op == NULL || planes == NULL) {
+    return quern_status_null_pointer;
+  }
   const struct quern_preprocess_options* o = &op->options;
   const size_t row_elements = o->output_width * op->normalizers->channels;
   struct quern_row_sink sink = {
@@ -253,8 +271,8 @@ enum quern_status quern_run_preprocess(const struct quern_preprocess* op, size_t
   };
   QUERN_RETURN_IF_ERROR(quern_repeat_row(&sink.span, o->output_height * op->plane_count,
                                          output_stride, op->normalizers->element_size));
-  return quern_run_resizer(&op->resizer, height, width, input, input_stride, &sink, workspace,
-                           workspace_size, threads);
+  return quern_run_resizer(&op->resizer, height, width, planes, &sink, workspace, workspace_size,
+                           threads);
 }
 
 void quern_delete_preprocess(struct quern_preprocess* op) {

@@ -54,8 +54,9 @@ enum quern_status quern_run_resize(const struct quern_resize* op, size_t height,
       .output_stride = output_stride,
   };
   QUERN_RETURN_IF_ERROR(quern_repeat_row(&sink.span, o->output_height, output_stride, 1));
-  return quern_run_resizer(&op->resizer, height, width, input, input_stride, &sink, workspace,
-                           workspace_size, threads);
+  const struct quern_image_plane plane = {input, input_stride};
+  return quern_run_resizer(&op->resizer, height, width, &plane, &sink, workspace, workspace_size,
+                           threads);
 }
 
 void quern_delete_resize(struct quern_resize* op) {

@@ -27,14 +27,16 @@ static double fitted_side(const struct quern_resizer* resizer, double height, do
 enum quern_status quern_plan_resize(const struct quern_resizer* resizer, size_t height,
                                     size_t width, struct quern_resize_plan* plan) {
   QUERN_RETURN_IF_ERROR(check_size(height, width));
-  if (height == resizer->expected.rows.input_size &&
-      width == resizer->expected.columns.input_size) {
+  const size_t rows = resizer->storage.transposed ? width : height;
+  const size_t columns = resizer->storage.transposed ? height : width;
+  if (rows == resizer->expected.rows.input_size &&
+      columns == resizer->expected.columns.input_size) {
     *plan = resizer->expected;
     return quern_status_success;
   }
   const struct quern_resize_options* o = &resizer->options;
-  const double h = (double)height;
-  const double w = (double)width;
+  const double h = (double)rows;
+  const double w = (double)columns;
   const bool stretch = resizer->fit == quern_fit_stretch;
   const double new_h = stretch ? (double)resizer->box_height : fitted_side(resizer, h, w, h);
   const double new_w = stretch ? (double)resizer->box_width : fitted_side(resizer, h, w, w);
@@ -42,13 +44,14 @@ enum quern_status quern_plan_resize(const struct quern_resizer* resizer, size_t 
     return quern_status_size_overflow;
   }
   *plan = (struct quern_resize_plan){
-      .rows = quern_measure_resize_axis(o->interpolation, false, height, (size_t)new_h,
-                                        o->output_height),
-      .columns =
-          quern_measure_resize_axis(o->interpolation, true, width, (size_t)new_w, o->output_width),
+      .rows =
+          quern_measure_resize_axis(o->interpolation, false, rows, (size_t)new_h, o->output_height),
+      .columns = quern_measure_resize_axis(o->interpolation, true, columns, (size_t)new_w,
+                                           o->output_width),
       .vertical_first = o->pass_order == quern_pass_order_auto
                             ? h > new_h && h - new_h > 2 * (w - new_w)
                             : o->pass_order == quern_pass_order_vertical_first,
+      .is_sampled = quern_is_opencv_interpolation(o->interpolation) && (h != new_h || w != new_w),
   };
   return quern_status_success;
 }
@@ -58,15 +61,21 @@ size_t quern_weigh_resize(const struct quern_resizer* resizer, struct quern_resi
   struct quern_scratch tables = {memory, 0};
   quern_weigh_resize_axis(resizer->kernels, &plan->rows, &tables);
   quern_weigh_resize_axis(resizer->kernels, &plan->columns, &tables);
+  if (plan->is_sampled) {
+    quern_make_sample_tables(&plan->columns, resizer->options.channels, &tables, &plan->samples);
+  }
+  plan->is_weighed = memory != NULL;
   return tables.size;
 }
 
 enum quern_status quern_init_resizer(struct quern_resizer* resizer) {
   const struct quern_resize_options* o = &resizer->options;
-  if (o->channels == 0 || o->channels > 4) {
+  const size_t most_channels =
+      quern_is_opencv_interpolation(o->interpolation) ? QUERN_MAX_RESIZE_CHANNELS : 4;
+  if (o->channels == 0 || o->channels > most_channels) {
     return quern_status_invalid_channels;
   }
-  if ((unsigned)o->interpolation > quern_interpolation_bicubic ||
+  if ((unsigned)o->interpolation > quern_interpolation_opencv_nearest ||
       (unsigned)o->pass_order > quern_pass_order_vertical_first ||
       (unsigned)resizer->fit > quern_fit_stretch) {
     return quern_status_invalid_enum;

@@ -4,17 +4,23 @@
 
 #include "quern/preprocess.h"
 #include "src/ops/image/image-spans.h"
-#include "src/ops/image/resize-axis.h"
+#include "src/ops/image/resize-samples.h"
 
-// What depends on the input's size.
+// What depends on the input's size. The axes are those of the upright image.
 struct quern_resize_plan {
   struct quern_resize_axis rows;
   struct quern_resize_axis columns;
   bool vertical_first;
+  // Whether OpenCV's resize has anything to do.
+  bool is_sampled;
+  struct quern_sample_tables samples;
+  // Whether the weights and the tables are there.
+  bool is_weighed;
 };
 
 struct quern_resizer {
   struct quern_resize_options options;
+  struct quern_image_storage storage;
   enum quern_fit fit;
   size_t box_height;
   size_t box_width;
@@ -44,7 +50,8 @@ struct quern_row_sink {
 enum quern_status quern_init_resizer(struct quern_resizer* resizer);
 void quern_release_resizer(struct quern_resizer* resizer);
 
-// Without the weights, unless the size is the expected one.
+// Here and below, the height and the width are those of the input as it is stored.
+// The plan has no weights, unless the size is the expected one.
 enum quern_status quern_plan_resize(const struct quern_resizer* resizer, size_t height,
                                     size_t width, struct quern_resize_plan* plan);
 
@@ -53,7 +60,7 @@ enum quern_status quern_get_resizer_workspace_size(const struct quern_resizer* r
                                                    size_t* workspace_size);
 
 enum quern_status quern_run_resizer(const struct quern_resizer* resizer, size_t height,
-                                    size_t width, const uint8_t* input, size_t input_stride,
+                                    size_t width, const struct quern_image_plane* planes,
                                     const struct quern_row_sink* sink, void* workspace,
                                     size_t workspace_size, const struct quern_threads* threads);
 

@@ -104,6 +104,12 @@ SIMD_INLINE vu8 vi8_from_f32(vf32 a, vf32 b, vf32 c, vf32 d, int8_t offset) {
 // dot_pairs, where a pair is the two 16-bit halves of a lane:
 //   vu8_even_pairs(v)                bytes 0 and 2 of each word
 //   vu8_odd_pairs(v)                 bytes 1 and 3
+//   vu8_zip_parts(a, b, pair)        within each part of 16 bytes, pair = a0 b0 a1 b1 ...
+//   vu8_narrow_parts(a, b)           each part has that part's signed halves of a, and then those
+//                                    of b, saturated
+//   vi16_dot_byte_pairs(a, b)        a half sums the products of its two bytes, saturated. a's are
+//                                    unsigned, and b's signed
+//   vi32_any_above(a, b)             whether any signed lane of a is above b's
 //   vu8_pair(a, b, quad)             each byte of a with the same one of b, in "paired order":
 //                                    word j of part p of quad[i] has byte 16p + 4i + j
 //   vu8_from_paired_order(a, b, c, d)  vu8_from_i32 of lanes in that order

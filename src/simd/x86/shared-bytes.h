@@ -120,6 +120,18 @@ SIMD_INLINE void vu8_pair(vu8 a, vu8 b, vi32 quad[4]) {
   simd_zip_bytes(halves[1], vi32_zero(), quad + 2);
 }
 
+SIMD_INLINE void vu8_zip_parts(vu8 a, vu8 b, vu8 pair[2]) { simd_zip_bytes(a, b, pair); }
+SIMD_INLINE vu8 vu8_narrow_parts(vi32 a, vi32 b) { return SIMD_X86(packus_epi16)(a, b); }
+SIMD_INLINE vi32 vi16_dot_byte_pairs(vu8 a, vi32 b) { return SIMD_X86(maddubs_epi16)(a, b); }
+
+SIMD_INLINE bool vi32_any_above(vi32 a, vi32 b) {
+#if SIMD_LANES == 16
+  return vi32_less(b, a) != 0;
+#else
+  return SIMD_X86(movemask_epi8)(vi32_less(b, a)) != 0;
+#endif
+}
+
 SIMD_INLINE vi32 vu8_even_pairs(vu8 v) { return vi32_and(v, vi32_splat(0x00FF00FF)); }
 SIMD_INLINE vi32 vu8_odd_pairs(vu8 v) { return SIMD_X86(srli_epi16)(v, 8); }
 

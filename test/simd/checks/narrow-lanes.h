@@ -55,6 +55,25 @@ inline void AddNarrowLaneChecks(Checks& checks) {
       });
   checks["vi16_narrow_parts"] = Narrowly<int32_t, int16_t>(
       1, [](auto a, auto b, size_t i, size_t) { return (i % 8 < 4 ? a : b)[i / 8 * 4 + i % 4]; });
+  checks["vu8_zip_parts"] =
+      Narrowly<uint8_t, uint8_t>(2, [](auto a, auto b, size_t i, size_t count) {
+        return (i % 2 == 0 ? a : b)[i % count / 16 * 16 + i / count * 8 + i % 16 / 2];
+      });
+  checks["vu8_narrow_parts"] = Narrowly<int16_t, uint8_t>(
+      1, [](auto a, auto b, size_t i, size_t) { return (i % 16 < 8 ? a : b)[i / 16 * 8 + i % 8]; });
+  checks["vi16_dot_byte_pairs"] =
+      Narrowly<int8_t, int16_t>(1, [](auto a, auto b, size_t i, size_t) {
+        return (a[2 * i] & 255) * b[2 * i] + (a[2 * i + 1] & 255) * b[2 * i + 1];
+      });
+  checks["vi32_any_above"] =
+      Computes(kInteger, kInteger, [](Words& in, const Operation& operation) {
+        // All lanes but one are equal.
+        const size_t lanes = operation.lanes, odd = in.back() % lanes;
+        for (size_t i = 0; i < lanes; i++) {
+          in[i] = i == odd ? in[i] : in[lanes + i];
+        }
+        return Words(lanes, static_cast<int32_t>(in[odd]) > static_cast<int32_t>(in[lanes + odd]));
+      });
   checks["vi8_narrow"] = checks["vi8_narrow_half"] = Narrowly<int16_t, int8_t>(
       1, [](auto a, auto b, size_t i, size_t count) { return (i < count ? a : b)[i % count]; });
   checks["vi16_saturating_add"] =

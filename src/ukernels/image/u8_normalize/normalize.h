@@ -1,4 +1,4 @@
-// The arithmetic on pixels that follows a resize.
+// The arithmetic on single pixels, before and after a resize.
 #ifndef QUERN_UKERNELS_U8_NORMALIZE_NORMALIZE_H
 #define QUERN_UKERNELS_U8_NORMALIZE_NORMALIZE_H
 
@@ -6,6 +6,7 @@
 
 // A multiple of every variant's tile.
 #define QUERN_NORMALIZE_PERIOD 48
+#define QUERN_YUV_FRACTION_BITS 20
 
 QUERN_BEGIN_DECLARATIONS
 
@@ -35,6 +36,17 @@ static inline void quern_pack_normalization(size_t channels, float divisor, cons
   packed->divisor_low = (float)(1.0 / divisor - packed->divisor_high);
 }
 
+// A colour is max(Y − black, 0)·luma, plus U − 128 and V − 128 times their weights for it. The
+// weights are in fixed point, and their magnitudes are below 2.5.
+struct quern_yuv_weights {
+  int32_t black;
+  int32_t luma;
+  int32_t red_v;
+  int32_t green_u;
+  int32_t green_v;
+  int32_t blue_u;
+};
+
 struct quern_u8_normalize_config {
   const char* name;
   // output = (input/divisor − mean)/deviation, with each operation rounded. ISAs with a fused
@@ -45,6 +57,10 @@ struct quern_u8_normalize_config {
   // grey = (19595·red + 38470·green + 7471·blue + 32768) >> 16. It may be one of the inputs.
   void (*to_grey)(size_t count, const uint8_t* red, const uint8_t* green, const uint8_t* blue,
                   uint8_t* grey);
+  // Writes planes of red, green and blue, rounded half up and saturated. Pixel i has the chroma at
+  // i/2. The planes overlap no input.
+  void (*from_yuv)(size_t count, const uint8_t* y, const uint8_t* u, const uint8_t* v,
+                   const struct quern_yuv_weights* weights, uint8_t* planes, size_t plane_stride);
 };
 const struct quern_u8_normalize_config* quern_get_u8_normalize_config(void);
 const struct quern_u8_normalize_config* quern_list_u8_normalize_config(size_t index);

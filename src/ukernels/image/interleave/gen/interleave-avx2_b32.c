@@ -492,10 +492,75 @@ static void merge(size_t count, size_t channels, size_t element_size, void* pixe
   merge_elements(plane_size, channels, element_size, pixels, planes, plane_stride);
 }
 
+// Each part of a vector takes 16 rows of 16 bytes, as 4 by 4 blocks of 4 by 4.
+SIMD_INLINE void transpose_tile(const uint8_t* input, size_t input_stride, uint8_t* output,
+                                size_t output_stride) {
+  static const uint8_t by_column[16] = {0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15};
+  vu8 blocks[4][4];
+  for (size_t i = 0; i < 4; i++) {
+    vu8 quad[4];
+    quad[0] = vu8_load_parts(input + (4 * i + 0) * input_stride, 16 * input_stride);
+    quad[1] = vu8_load_parts(input + (4 * i + 1) * input_stride, 16 * input_stride);
+    quad[2] = vu8_load_parts(input + (4 * i + 2) * input_stride, 16 * input_stride);
+    quad[3] = vu8_load_parts(input + (4 * i + 3) * input_stride, 16 * input_stride);
+    vu8_transpose_words(quad);
+    blocks[0][i] = vu8_shuffle(quad[0], vu8_splat_part(by_column));
+    blocks[1][i] = vu8_shuffle(quad[1], vu8_splat_part(by_column));
+    blocks[2][i] = vu8_shuffle(quad[2], vu8_splat_part(by_column));
+    blocks[3][i] = vu8_shuffle(quad[3], vu8_splat_part(by_column));
+  }
+  for (size_t i = 0; i < 4; i++) {
+    vu8 quad[4] = {blocks[i][0], blocks[i][1], blocks[i][2], blocks[i][3]};
+    vu8_transpose_words(quad);
+    vu8_store(output + (4 * i + 0) * output_stride, quad[0]);
+    vu8_store(output + (4 * i + 1) * output_stride, quad[1]);
+    vu8_store(output + (4 * i + 2) * output_stride, quad[2]);
+    vu8_store(output + (4 * i + 3) * output_stride, quad[3]);
+  }
+}
+
+SIMD_TARGET static void transpose(size_t rows, size_t columns, const uint8_t* input,
+                                  size_t input_stride, uint8_t* output, size_t output_stride) {
+  if (rows >= 32 && columns >= 16) {
+    // The last tiles go back over bytes that are already done.
+    for (size_t next_row = 0; next_row < rows; next_row += 32) {
+      const size_t y = next_row + 32 <= rows ? next_row : rows - 32;
+      for (size_t next = 0; next < columns; next += 16) {
+        const size_t x = next + 16 <= columns ? next : columns - 16;
+        transpose_tile(input + y * input_stride + x, input_stride, output + x * output_stride + y,
+                       output_stride);
+      }
+    }
+    return;
+  }
+  for (size_t y = 0; y < rows; y++) {
+    for (size_t x = 0; x < columns; x++) {
+      output[x * output_stride + y] = input[y * input_stride + x];
+    }
+  }
+}
+
+SIMD_TARGET static void reverse(size_t count, const uint8_t* input, uint8_t* output) {
+  static const uint8_t within_words[16] = {3, 2, 1, 0, 7, 6, 5, 4, 11, 10, 9, 8, 15, 14, 13, 12};
+  if (count >= 32) {
+    for (size_t next = 0; next < count; next += 32) {
+      const size_t at = next + 32 <= count ? next : count - 32;
+      const vu8 words = (vu8)vf32_reverse((vf32)vu8_load(input + count - 32 - at));
+      vu8_store(output + at, vu8_shuffle(words, vu8_splat_part(within_words)));
+    }
+    return;
+  }
+  for (size_t i = 0; i < count; i++) {
+    output[i] = input[count - 1 - i];
+  }
+}
+
 const struct quern_interleave_config quern_interleave_config__avx2_b32 = {
     .name = "quern_interleave_ukernel__avx2_b32",
     .split = split,
     .merge = merge,
+    .transpose = transpose,
+    .reverse = reverse,
 };
 
 #endif

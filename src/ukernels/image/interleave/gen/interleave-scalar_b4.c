@@ -52,10 +52,27 @@ static void merge(size_t count, size_t channels, size_t element_size, void* pixe
   merge_elements(plane_size, channels, element_size, pixels, planes, plane_stride);
 }
 
+SIMD_TARGET static void transpose(size_t rows, size_t columns, const uint8_t* input,
+                                  size_t input_stride, uint8_t* output, size_t output_stride) {
+  for (size_t y = 0; y < rows; y++) {
+    for (size_t x = 0; x < columns; x++) {
+      output[x * output_stride + y] = input[y * input_stride + x];
+    }
+  }
+}
+
+SIMD_TARGET static void reverse(size_t count, const uint8_t* input, uint8_t* output) {
+  for (size_t i = 0; i < count; i++) {
+    output[i] = input[count - 1 - i];
+  }
+}
+
 const struct quern_interleave_config quern_interleave_config__scalar_b4 = {
     .name = "quern_interleave_ukernel__scalar_b4",
     .split = split,
     .merge = merge,
+    .transpose = transpose,
+    .reverse = reverse,
 };
 
 #endif

@@ -6,6 +6,8 @@
 
 #include "src/ukernels/image/u8_normalize/normalize.h"
 
+#include "src/simd/x86/avx512-bytes.h"
+
 // The constants for one vector of a tile.
 struct constants {
   vf32 mean;
@@ -66,10 +68,75 @@ SIMD_TARGET static void to_grey(size_t count, const uint8_t* red, const uint8_t*
   }
 }
 
+static uint8_t to_pixel(int32_t sum) {
+  const int32_t value = sum >> QUERN_YUV_FRACTION_BITS;
+  return (uint8_t)(value < 0 ? 0 : value > UINT8_MAX ? UINT8_MAX : value);
+}
+
+SIMD_INLINE vi32 weighed(vi32 x, int32_t weight, vi32 sum) {
+  return vi32_add(sum, vi32_mul(x, vi32_splat((uint32_t)weight)));
+}
+
+SIMD_INLINE vu8 to_pixels(const vi32 luma[4], vi32 chroma0, vi32 chroma1) {
+  static const uint8_t by_lane[16] = {0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15};
+  const vi32 x0 = vi32_sar(vi32_add(luma[0], chroma0), QUERN_YUV_FRACTION_BITS);
+  const vi32 x1 = vi32_sar(vi32_add(luma[1], chroma0), QUERN_YUV_FRACTION_BITS);
+  const vi32 x2 = vi32_sar(vi32_add(luma[2], chroma1), QUERN_YUV_FRACTION_BITS);
+  const vi32 x3 = vi32_sar(vi32_add(luma[3], chroma1), QUERN_YUV_FRACTION_BITS);
+  const vu8 bytes = vu8_from_paired_order(x0, x1, x2, x3);
+  return vu8_shuffle(bytes, vu8_splat_part(by_lane));
+}
+
+SIMD_TARGET static void from_yuv(size_t count, const uint8_t* y, const uint8_t* u, const uint8_t* v,
+                                 const struct quern_yuv_weights* weights, uint8_t* restrict planes,
+                                 size_t plane_stride) {
+  const struct quern_yuv_weights w = *weights;
+  const int32_t base = (1 << (QUERN_YUV_FRACTION_BITS - 1)) - w.black * w.luma;
+  const int32_t red = base - 128 * w.red_v;
+  const int32_t green = base - 128 * (w.green_u + w.green_v);
+  const int32_t blue = base - 128 * w.blue_u;
+  const size_t done = count >= 64 ? count / 2 * 2 : 0;
+  const vi32 byte = vi32_splat(0xFF);
+  for (size_t next = 0; next < done; next += 64) {
+    // The last tile goes back over pixels that are already done.
+    const size_t at = next + 64 <= done ? next : done - 64;
+    const vi32 words = vu8_words(vu8_load(y + at));
+    vi32 luma[4] = {vi32_and(words, byte), vi32_and(vi32_shr(words, 8), byte),
+                    vi32_and(vi32_shr(words, 16), byte), vi32_shr(words, 24)};
+    luma[0] = weighed(vi32_max(luma[0], vi32_splat((uint32_t)w.black)), w.luma, vi32_zero());
+    luma[1] = weighed(vi32_max(luma[1], vi32_splat((uint32_t)w.black)), w.luma, vi32_zero());
+    luma[2] = weighed(vi32_max(luma[2], vi32_splat((uint32_t)w.black)), w.luma, vi32_zero());
+    luma[3] = weighed(vi32_max(luma[3], vi32_splat((uint32_t)w.black)), w.luma, vi32_zero());
+    const vi32 both_u = vi32_load_u16((const void*)(u + at / 2));
+    const vi32 u0 = vi32_and(both_u, byte);
+    const vi32 u1 = vi32_shr(both_u, 8);
+    const vi32 both_v = vi32_load_u16((const void*)(v + at / 2));
+    const vi32 v0 = vi32_and(both_v, byte);
+    const vi32 v1 = vi32_shr(both_v, 8);
+    vu8_store(planes + 0 * plane_stride + at,
+              to_pixels(luma, weighed(v0, w.red_v, vi32_splat((uint32_t)red)),
+                        weighed(v1, w.red_v, vi32_splat((uint32_t)red))));
+    vu8_store(
+        planes + 1 * plane_stride + at,
+        to_pixels(luma, weighed(u0, w.green_u, weighed(v0, w.green_v, vi32_splat((uint32_t)green))),
+                  weighed(u1, w.green_u, weighed(v1, w.green_v, vi32_splat((uint32_t)green)))));
+    vu8_store(planes + 2 * plane_stride + at,
+              to_pixels(luma, weighed(u0, w.blue_u, vi32_splat((uint32_t)blue)),
+                        weighed(u1, w.blue_u, vi32_splat((uint32_t)blue))));
+  }
+  for (size_t i = done; i < count; i++) {
+    const int32_t luma = (y[i] > w.black ? y[i] : w.black) * w.luma;
+    planes[i] = to_pixel(luma + red + w.red_v * v[i / 2]);
+    planes[plane_stride + i] = to_pixel(luma + green + w.green_u * u[i / 2] + w.green_v * v[i / 2]);
+    planes[2 * plane_stride + i] = to_pixel(luma + blue + w.blue_u * u[i / 2]);
+  }
+}
+
 const struct quern_u8_normalize_config quern_u8_normalize_config__avx512_u48 = {
     .name = "quern_u8_normalize_ukernel__avx512_u48",
     .ukernel = normalize,
     .to_grey = to_grey,
+    .from_yuv = from_yuv,
 };
 
 #endif

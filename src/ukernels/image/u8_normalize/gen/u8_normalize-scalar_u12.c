@@ -71,10 +71,32 @@ SIMD_TARGET static void to_grey(size_t count, const uint8_t* red, const uint8_t*
   }
 }
 
+static uint8_t to_pixel(int32_t sum) {
+  const int32_t value = sum >> QUERN_YUV_FRACTION_BITS;
+  return (uint8_t)(value < 0 ? 0 : value > UINT8_MAX ? UINT8_MAX : value);
+}
+
+SIMD_TARGET static void from_yuv(size_t count, const uint8_t* y, const uint8_t* u, const uint8_t* v,
+                                 const struct quern_yuv_weights* weights, uint8_t* restrict planes,
+                                 size_t plane_stride) {
+  const struct quern_yuv_weights w = *weights;
+  const int32_t base = (1 << (QUERN_YUV_FRACTION_BITS - 1)) - w.black * w.luma;
+  const int32_t red = base - 128 * w.red_v;
+  const int32_t green = base - 128 * (w.green_u + w.green_v);
+  const int32_t blue = base - 128 * w.blue_u;
+  for (size_t i = 0; i < count; i++) {
+    const int32_t luma = (y[i] > w.black ? y[i] : w.black) * w.luma;
+    planes[i] = to_pixel(luma + red + w.red_v * v[i / 2]);
+    planes[plane_stride + i] = to_pixel(luma + green + w.green_u * u[i / 2] + w.green_v * v[i / 2]);
+    planes[2 * plane_stride + i] = to_pixel(luma + blue + w.blue_u * u[i / 2]);
+  }
+}
+
 const struct quern_u8_normalize_config quern_u8_normalize_config__scalar_u12 = {
     .name = "quern_u8_normalize_ukernel__scalar_u12",
     .ukernel = normalize,
     .to_grey = to_grey,
+    .from_yuv = from_yuv,
 };
 
 #endif

@@ -9,6 +9,17 @@
 #include <string.h>
 
 #include "src/simd/x86/avx512-bytes.h"
+#include "src/simd/x86/avx512-pairs.h"
+
+// The outputs from x that go together: up to 16, whose columns can be held at once.
+static size_t block_length(const struct quern_resize_windows* windows, size_t x) {
+  const size_t reach = quern_resize_held_pixels(windows->taps) - windows->taps - 16;
+  size_t count = windows->output_count - x < 16 ? windows->output_count - x : 16;
+  while (windows->each[x + count - 1].start - windows->each[x].start > reach) {
+    count /= 2;
+  }
+  return count;
+}
 
 // Copies the last bytes of each row, from `at`, to where 16 can be read.
 SIMD_TARGET static void copy_ends(const uint8_t* const* inputs, size_t at, size_t size, vu8* ends,
@@ -21,12 +32,12 @@ SIMD_TARGET static void copy_ends(const uint8_t* const* inputs, size_t at, size_
 
 // Makes the columns of pixels [first, last), and up to a step beyond. Returns where it stopped.
 SIMD_TARGET static size_t make_columns_1(const uint8_t* const* inputs, size_t input_count,
-                                         size_t first, size_t last, vi32* columns) {
+                                         size_t first, size_t last, vi32* restrict columns) {
   static const uint8_t pairing[16] = {0, 2, 1, 3, 4, 6, 5, 7, 8, 10, 9, 11, 12, 14, 13, 15};
   const vu8 order = vu8_splat_part(pairing);
   vu8 ends[16];
   const uint8_t* end_rows[16];
-  for (; first < last; first += 16, columns += 8) {
+  for (; first < last; first += 16, columns += 32) {
     const uint8_t* const* rows = inputs;
     size_t at = first * 1;
     if (__builtin_expect(at + 16 > input_count * 1, 0)) {
@@ -42,25 +53,25 @@ SIMD_TARGET static size_t make_columns_1(const uint8_t* const* inputs, size_t in
     };
     vu8_transpose_words(quad);
     columns[0] = vu8_even_pairs(quad[0]);
-    columns[1] = vu8_odd_pairs(quad[0]);
-    columns[2] = vu8_even_pairs(quad[1]);
-    columns[3] = vu8_odd_pairs(quad[1]);
-    columns[4] = vu8_even_pairs(quad[2]);
-    columns[5] = vu8_odd_pairs(quad[2]);
-    columns[6] = vu8_even_pairs(quad[3]);
-    columns[7] = vu8_odd_pairs(quad[3]);
+    columns[4] = vu8_odd_pairs(quad[0]);
+    columns[8] = vu8_even_pairs(quad[1]);
+    columns[12] = vu8_odd_pairs(quad[1]);
+    columns[16] = vu8_even_pairs(quad[2]);
+    columns[20] = vu8_odd_pairs(quad[2]);
+    columns[24] = vu8_even_pairs(quad[3]);
+    columns[28] = vu8_odd_pairs(quad[3]);
   }
   return first;
 }
 
 // Makes the columns of pixels [first, last), and up to a step beyond. Returns where it stopped.
 SIMD_TARGET static size_t make_columns_2(const uint8_t* const* inputs, size_t input_count,
-                                         size_t first, size_t last, vi32* columns) {
+                                         size_t first, size_t last, vi32* restrict columns) {
   static const uint8_t pairing[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
   const vu8 order = vu8_splat_part(pairing);
   vu8 ends[16];
   const uint8_t* end_rows[16];
-  for (; first < last; first += 8, columns += 8) {
+  for (; first < last; first += 8, columns += 16) {
     const uint8_t* const* rows = inputs;
     size_t at = first * 2;
     if (__builtin_expect(at + 16 > input_count * 2, 0)) {
@@ -77,19 +88,19 @@ SIMD_TARGET static size_t make_columns_2(const uint8_t* const* inputs, size_t in
     vu8_transpose_words(quad);
     columns[0] = vu8_even_pairs(quad[0]);
     columns[1] = vu8_odd_pairs(quad[0]);
-    columns[2] = vu8_even_pairs(quad[1]);
-    columns[3] = vu8_odd_pairs(quad[1]);
-    columns[4] = vu8_even_pairs(quad[2]);
-    columns[5] = vu8_odd_pairs(quad[2]);
-    columns[6] = vu8_even_pairs(quad[3]);
-    columns[7] = vu8_odd_pairs(quad[3]);
+    columns[4] = vu8_even_pairs(quad[1]);
+    columns[5] = vu8_odd_pairs(quad[1]);
+    columns[8] = vu8_even_pairs(quad[2]);
+    columns[9] = vu8_odd_pairs(quad[2]);
+    columns[12] = vu8_even_pairs(quad[3]);
+    columns[13] = vu8_odd_pairs(quad[3]);
   }
   return first;
 }
 
 // Makes the columns of pixels [first, last), and up to a step beyond. Returns where it stopped.
 SIMD_TARGET static size_t make_columns_3(const uint8_t* const* inputs, size_t input_count,
-                                         size_t first, size_t last, vi32* columns) {
+                                         size_t first, size_t last, vi32* restrict columns) {
   static const uint8_t pairing[16] = {0, 1, 3, 4, 2, 6, 5, 9, 7, 8, 10, 11, 128, 128, 128, 128};
   const vu8 order = vu8_splat_part(pairing);
   vu8 ends[16];
@@ -121,7 +132,7 @@ SIMD_TARGET static size_t make_columns_3(const uint8_t* const* inputs, size_t in
 
 // Makes the columns of pixels [first, last), and up to a step beyond. Returns where it stopped.
 SIMD_TARGET static size_t make_columns_4(const uint8_t* const* inputs, size_t input_count,
-                                         size_t first, size_t last, vi32* columns) {
+                                         size_t first, size_t last, vi32* restrict columns) {
   static const uint8_t pairing[16] = {0, 1, 4, 5, 2, 3, 6, 7, 8, 9, 12, 13, 10, 11, 14, 15};
   const vu8 order = vu8_splat_part(pairing);
   vu8 ends[16];
@@ -153,17 +164,32 @@ SIMD_TARGET static size_t make_columns_4(const uint8_t* const* inputs, size_t in
   return first;
 }
 
-// Transposes results, a vector for each byte, back to bytes [at, at + count) of the rows.
+// Transposes sums, a vector for each byte, back to bytes [at, at + count) of the rows.
 SIMD_TARGET static void store_results(const vi32* results, size_t count, uint8_t* const* outputs,
                                       size_t at) {
   static const uint8_t by_row[16] = {0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15};
   const vu8 order = vu8_splat_part(by_row);
   for (size_t i = 0; i < count; i += 16, results += 16) {
     vu8 quad[4] = {
-        vu8_shuffle(vu8_from_paired_order(results[0], results[1], results[2], results[3]), order),
-        vu8_shuffle(vu8_from_paired_order(results[4], results[5], results[6], results[7]), order),
-        vu8_shuffle(vu8_from_paired_order(results[8], results[9], results[10], results[11]), order),
-        vu8_shuffle(vu8_from_paired_order(results[12], results[13], results[14], results[15]),
+        vu8_shuffle(vu8_from_paired_order(vi32_sar(results[0], QUERN_RESIZE_FRACTION_BITS),
+                                          vi32_sar(results[1], QUERN_RESIZE_FRACTION_BITS),
+                                          vi32_sar(results[2], QUERN_RESIZE_FRACTION_BITS),
+                                          vi32_sar(results[3], QUERN_RESIZE_FRACTION_BITS)),
+                    order),
+        vu8_shuffle(vu8_from_paired_order(vi32_sar(results[4], QUERN_RESIZE_FRACTION_BITS),
+                                          vi32_sar(results[5], QUERN_RESIZE_FRACTION_BITS),
+                                          vi32_sar(results[6], QUERN_RESIZE_FRACTION_BITS),
+                                          vi32_sar(results[7], QUERN_RESIZE_FRACTION_BITS)),
+                    order),
+        vu8_shuffle(vu8_from_paired_order(vi32_sar(results[8], QUERN_RESIZE_FRACTION_BITS),
+                                          vi32_sar(results[9], QUERN_RESIZE_FRACTION_BITS),
+                                          vi32_sar(results[10], QUERN_RESIZE_FRACTION_BITS),
+                                          vi32_sar(results[11], QUERN_RESIZE_FRACTION_BITS)),
+                    order),
+        vu8_shuffle(vu8_from_paired_order(vi32_sar(results[12], QUERN_RESIZE_FRACTION_BITS),
+                                          vi32_sar(results[13], QUERN_RESIZE_FRACTION_BITS),
+                                          vi32_sar(results[14], QUERN_RESIZE_FRACTION_BITS),
+                                          vi32_sar(results[15], QUERN_RESIZE_FRACTION_BITS)),
                     order),
     };
     vu8_transpose_words(quad);
@@ -185,232 +211,387 @@ SIMD_TARGET static void store_results(const vi32* results, size_t count, uint8_t
   }
 }
 
-// Columns are made this many pixels further than a window needs, so that it happens in bursts.
-enum { pixels_ahead = 32 };
+// The sums of up to 16 outputs, from columns that start at pixel `oldest`.
+SIMD_TARGET __attribute__((noinline)) static void sum_block_1(
+    size_t count, const struct quern_resize_window* block, const uint32_t* all_weights,
+    size_t stride, const vi32* columns, size_t oldest, vi32* restrict results) {
+  const vi32 fraction = vi32_splat((1 << QUERN_RESIZE_FRACTION_BITS) - 1);
+  // The last output has the lowest bit.
+  uint32_t doubts = 0;
+  for (size_t i = 0; i < count; i++) {
+    const struct quern_resize_window* window = block + i;
+    const uint32_t* weights = all_weights + i * stride;
+    const vi32* pair = columns + (window->start - oldest) / 2 * 4;
+    vi32* result = results + i * 1;
+    vi32 weight = vi32_splat(weights[0]);
+    vsum sum0 = vsum_pin(vsum_dot_pairs((vsum)vi32_zero(), pair[0], weight));
+    vsum sum1 = vsum_pin(vsum_dot_pairs((vsum)vi32_zero(), pair[1], weight));
+    vsum sum2 = vsum_pin(vsum_dot_pairs((vsum)vi32_zero(), pair[2], weight));
+    vsum sum3 = vsum_pin(vsum_dot_pairs((vsum)vi32_zero(), pair[3], weight));
+    for (const uint32_t *w = weights + 2, *end = weights + window->taps; w < end; w += 2) {
+      pair += 4;
+      weight = vi32_splat(w[0]);
+      sum0 = vsum_pin(vsum_dot_pairs(sum0, pair[0], weight));
+      sum1 = vsum_pin(vsum_dot_pairs(sum1, pair[1], weight));
+      sum2 = vsum_pin(vsum_dot_pairs(sum2, pair[2], weight));
+      sum3 = vsum_pin(vsum_dot_pairs(sum3, pair[3], weight));
+    }
+    const vi32 least = vi32_splat((uint32_t)window->least);
+    const vi32 rough0 = vi32_add(vi32_shl((vi32)sum0, (int)window->shift), least);
+    result[0] = rough0;
+    const vi32 rough1 = vi32_add(vi32_shl((vi32)sum1, (int)window->shift), least);
+    result[16] = rough1;
+    const vi32 rough2 = vi32_add(vi32_shl((vi32)sum2, (int)window->shift), least);
+    result[32] = rough2;
+    const vi32 rough3 = vi32_add(vi32_shl((vi32)sum3, (int)window->shift), least);
+    result[48] = rough3;
+    vi32 nearest = vi32_and(rough0, fraction);
+    nearest = vi32_max(nearest, vi32_and(rough1, fraction));
+    nearest = vi32_max(nearest, vi32_and(rough2, fraction));
+    nearest = vi32_max(nearest, vi32_and(rough3, fraction));
+    doubts += doubts + vi32_any_above(nearest, vi32_splat((uint32_t)window->safe_fraction));
+  }
+  for (; doubts != 0; doubts &= doubts - 1) {
+    const size_t i = count - 1 - (size_t)__builtin_ctz(doubts);
+    const struct quern_resize_window* window = block + i;
+    const uint32_t* weights = all_weights + i * stride;
+    const vi32* pair = columns + (window->start - oldest) / 2 * 4;
+    vi32* result = results + i * 1;
+    vi32 weight = vi32_splat(weights[1]);
+    vsum sum0 = vsum_pin(vsum_dot_pairs((vsum)vi32_zero(), pair[0], weight));
+    vsum sum1 = vsum_pin(vsum_dot_pairs((vsum)vi32_zero(), pair[1], weight));
+    vsum sum2 = vsum_pin(vsum_dot_pairs((vsum)vi32_zero(), pair[2], weight));
+    vsum sum3 = vsum_pin(vsum_dot_pairs((vsum)vi32_zero(), pair[3], weight));
+    for (const uint32_t *w = weights + 2, *end = weights + window->taps; w < end; w += 2) {
+      pair += 4;
+      weight = vi32_splat(w[1]);
+      sum0 = vsum_pin(vsum_dot_pairs(sum0, pair[0], weight));
+      sum1 = vsum_pin(vsum_dot_pairs(sum1, pair[1], weight));
+      sum2 = vsum_pin(vsum_dot_pairs(sum2, pair[2], weight));
+      sum3 = vsum_pin(vsum_dot_pairs(sum3, pair[3], weight));
+    }
+    const vi32 rest =
+        vi32_splat((uint32_t)((1 << (QUERN_RESIZE_FRACTION_BITS - 1)) - window->least));
+    result[0] = vi32_add(result[0], vi32_add((vi32)sum0, rest));
+    result[16] = vi32_add(result[16], vi32_add((vi32)sum1, rest));
+    result[32] = vi32_add(result[32], vi32_add((vi32)sum2, rest));
+    result[48] = vi32_add(result[48], vi32_add((vi32)sum3, rest));
+  }
+}
 
 SIMD_TARGET static void horizontal_1(const struct quern_resize_windows* windows,
                                      const uint8_t* const* inputs, uint8_t* const* outputs,
                                      vi32* results) {
-  const size_t taps = windows->taps;
-  const uint32_t* weights = windows->weights;
   // The columns hold pixels [oldest, made).
-  vi32* columns = results + 16;
+  vi32* columns = results + 64;
   size_t oldest = 0;
   size_t made = 0;
-  for (size_t x = 0; x < windows->output_count; x += 16) {
-    const size_t count = windows->output_count - x < 16 ? windows->output_count - x : 16;
-    const uint32_t* starts = windows->starts + x;
-    for (size_t i = 0; i < count; i++, weights += taps) {
-      const size_t start = starts[i];
-      if (made < start + taps) {
-        const size_t needed = windows->starts[windows->output_count - 1] + taps;
-        const size_t last =
-            start + taps + pixels_ahead < needed ? start + taps + pixels_ahead : needed;
-        if (last + 16 - oldest > quern_resize_held_pixels(taps)) {
-          memmove(columns, columns + (start - oldest) / 2 * 1,
-                  (made - start) / 2 * 1 * sizeof(vi32));
-          oldest = start;
-        }
-        made = make_columns_1(inputs, windows->input_count, made, last,
-                              columns + (made - oldest) / 2 * 1);
+  for (size_t x = 0, count; x < windows->output_count; x += count) {
+    const struct quern_resize_window* block = windows->each + x;
+    count = block_length(windows, x);
+    const size_t last = block[count - 1].start + block[count - 1].taps;
+    if (made < last) {
+      const vi32* kept = columns + (block->start - oldest) / 2 * 4;
+      oldest = block->start;
+      const size_t held = (made - oldest) / 2 * 4;
+      memmove(columns, kept, held * sizeof(vi32));
+      const size_t first = made;
+      for (size_t group = 0; group < 4; group++) {
+        made = make_columns_1(inputs + group * 16, windows->input_count, first, last,
+                              columns + held + group * 1);
       }
-      const vi32* pair = columns + (start - oldest) / 2 * 1;
-      vsum first0 = (vsum)vi32_zero();
-      vsum second0 = (vsum)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-      size_t tap = 0;
-      do {
-        const vi32 x0 = vi32_pin(pair[0]);
-        const vi32 weight0 = vi32_splat(weights[tap + 0]);
-        first0 = vsum_dot_pairs(first0, x0, weight0);
-        const vi32 weight1 = vi32_splat(weights[tap + 1]);
-        second0 = vsum_dot_pairs(second0, x0, weight1);
-        pair += 1;
-        tap += 2;
-      } while (tap < taps);
-      results[i * 1 + 0] =
-          vi32_sar((vi32)((first0 << QUERN_RESIZE_LOW_BITS) + second0), QUERN_RESIZE_FRACTION_BITS);
     }
-    store_results(results, count * 1, outputs, x * 1);
+    sum_block_1(count, block, windows->weights + x * windows->taps, windows->taps, columns, oldest,
+                results);
+    for (size_t group = 0; group < 4; group++) {
+      store_results(results + group * 16, count * 1, outputs + group * 16, x * 1);
+    }
+  }
+}
+
+// The sums of up to 16 outputs, from columns that start at pixel `oldest`.
+SIMD_TARGET __attribute__((noinline)) static void sum_block_2(
+    size_t count, const struct quern_resize_window* block, const uint32_t* all_weights,
+    size_t stride, const vi32* columns, size_t oldest, vi32* restrict results) {
+  const vi32 fraction = vi32_splat((1 << QUERN_RESIZE_FRACTION_BITS) - 1);
+  // The last output has the lowest bit.
+  uint32_t doubts = 0;
+  for (size_t i = 0; i < count; i++) {
+    const struct quern_resize_window* window = block + i;
+    const uint32_t* weights = all_weights + i * stride;
+    const vi32* pair = columns + (window->start - oldest) / 2 * 4;
+    vi32* result = results + i * 2;
+    vi32 weight = vi32_splat(weights[0]);
+    vsum sum0 = vsum_pin(vsum_dot_pairs((vsum)vi32_zero(), pair[0], weight));
+    vsum sum1 = vsum_pin(vsum_dot_pairs((vsum)vi32_zero(), pair[1], weight));
+    vsum sum2 = vsum_pin(vsum_dot_pairs((vsum)vi32_zero(), pair[2], weight));
+    vsum sum3 = vsum_pin(vsum_dot_pairs((vsum)vi32_zero(), pair[3], weight));
+    for (const uint32_t *w = weights + 2, *end = weights + window->taps; w < end; w += 2) {
+      pair += 4;
+      weight = vi32_splat(w[0]);
+      sum0 = vsum_pin(vsum_dot_pairs(sum0, pair[0], weight));
+      sum1 = vsum_pin(vsum_dot_pairs(sum1, pair[1], weight));
+      sum2 = vsum_pin(vsum_dot_pairs(sum2, pair[2], weight));
+      sum3 = vsum_pin(vsum_dot_pairs(sum3, pair[3], weight));
+    }
+    const vi32 least = vi32_splat((uint32_t)window->least);
+    const vi32 rough0 = vi32_add(vi32_shl((vi32)sum0, (int)window->shift), least);
+    result[0] = rough0;
+    const vi32 rough1 = vi32_add(vi32_shl((vi32)sum1, (int)window->shift), least);
+    result[1] = rough1;
+    const vi32 rough2 = vi32_add(vi32_shl((vi32)sum2, (int)window->shift), least);
+    result[32] = rough2;
+    const vi32 rough3 = vi32_add(vi32_shl((vi32)sum3, (int)window->shift), least);
+    result[33] = rough3;
+    vi32 nearest = vi32_and(rough0, fraction);
+    nearest = vi32_max(nearest, vi32_and(rough1, fraction));
+    nearest = vi32_max(nearest, vi32_and(rough2, fraction));
+    nearest = vi32_max(nearest, vi32_and(rough3, fraction));
+    doubts += doubts + vi32_any_above(nearest, vi32_splat((uint32_t)window->safe_fraction));
+  }
+  for (; doubts != 0; doubts &= doubts - 1) {
+    const size_t i = count - 1 - (size_t)__builtin_ctz(doubts);
+    const struct quern_resize_window* window = block + i;
+    const uint32_t* weights = all_weights + i * stride;
+    const vi32* pair = columns + (window->start - oldest) / 2 * 4;
+    vi32* result = results + i * 2;
+    vi32 weight = vi32_splat(weights[1]);
+    vsum sum0 = vsum_pin(vsum_dot_pairs((vsum)vi32_zero(), pair[0], weight));
+    vsum sum1 = vsum_pin(vsum_dot_pairs((vsum)vi32_zero(), pair[1], weight));
+    vsum sum2 = vsum_pin(vsum_dot_pairs((vsum)vi32_zero(), pair[2], weight));
+    vsum sum3 = vsum_pin(vsum_dot_pairs((vsum)vi32_zero(), pair[3], weight));
+    for (const uint32_t *w = weights + 2, *end = weights + window->taps; w < end; w += 2) {
+      pair += 4;
+      weight = vi32_splat(w[1]);
+      sum0 = vsum_pin(vsum_dot_pairs(sum0, pair[0], weight));
+      sum1 = vsum_pin(vsum_dot_pairs(sum1, pair[1], weight));
+      sum2 = vsum_pin(vsum_dot_pairs(sum2, pair[2], weight));
+      sum3 = vsum_pin(vsum_dot_pairs(sum3, pair[3], weight));
+    }
+    const vi32 rest =
+        vi32_splat((uint32_t)((1 << (QUERN_RESIZE_FRACTION_BITS - 1)) - window->least));
+    result[0] = vi32_add(result[0], vi32_add((vi32)sum0, rest));
+    result[1] = vi32_add(result[1], vi32_add((vi32)sum1, rest));
+    result[32] = vi32_add(result[32], vi32_add((vi32)sum2, rest));
+    result[33] = vi32_add(result[33], vi32_add((vi32)sum3, rest));
   }
 }
 
 SIMD_TARGET static void horizontal_2(const struct quern_resize_windows* windows,
                                      const uint8_t* const* inputs, uint8_t* const* outputs,
                                      vi32* results) {
-  const size_t taps = windows->taps;
-  const uint32_t* weights = windows->weights;
   // The columns hold pixels [oldest, made).
-  vi32* columns = results + 32;
+  vi32* columns = results + 64;
   size_t oldest = 0;
   size_t made = 0;
-  for (size_t x = 0; x < windows->output_count; x += 16) {
-    const size_t count = windows->output_count - x < 16 ? windows->output_count - x : 16;
-    const uint32_t* starts = windows->starts + x;
-    for (size_t i = 0; i < count; i++, weights += taps) {
-      const size_t start = starts[i];
-      if (made < start + taps) {
-        const size_t needed = windows->starts[windows->output_count - 1] + taps;
-        const size_t last =
-            start + taps + pixels_ahead < needed ? start + taps + pixels_ahead : needed;
-        if (last + 16 - oldest > quern_resize_held_pixels(taps)) {
-          memmove(columns, columns + (start - oldest) / 2 * 2,
-                  (made - start) / 2 * 2 * sizeof(vi32));
-          oldest = start;
-        }
-        made = make_columns_2(inputs, windows->input_count, made, last,
-                              columns + (made - oldest) / 2 * 2);
+  for (size_t x = 0, count; x < windows->output_count; x += count) {
+    const struct quern_resize_window* block = windows->each + x;
+    count = block_length(windows, x);
+    const size_t last = block[count - 1].start + block[count - 1].taps;
+    if (made < last) {
+      const vi32* kept = columns + (block->start - oldest) / 2 * 4;
+      oldest = block->start;
+      const size_t held = (made - oldest) / 2 * 4;
+      memmove(columns, kept, held * sizeof(vi32));
+      const size_t first = made;
+      for (size_t group = 0; group < 2; group++) {
+        made = make_columns_2(inputs + group * 16, windows->input_count, first, last,
+                              columns + held + group * 2);
       }
-      const vi32* pair = columns + (start - oldest) / 2 * 2;
-      vsum first0 = (vsum)vi32_zero();
-      vsum second0 = (vsum)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-      vsum first1 = (vsum)vi32_zero();
-      vsum second1 = (vsum)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-      size_t tap = 0;
-      do {
-        const vi32 x0 = vi32_pin(pair[0]);
-        const vi32 x1 = vi32_pin(pair[1]);
-        const vi32 weight0 = vi32_splat(weights[tap + 0]);
-        first0 = vsum_dot_pairs(first0, x0, weight0);
-        first1 = vsum_dot_pairs(first1, x1, weight0);
-        const vi32 weight1 = vi32_splat(weights[tap + 1]);
-        second0 = vsum_dot_pairs(second0, x0, weight1);
-        second1 = vsum_dot_pairs(second1, x1, weight1);
-        pair += 2;
-        tap += 2;
-      } while (tap < taps);
-      results[i * 2 + 0] =
-          vi32_sar((vi32)((first0 << QUERN_RESIZE_LOW_BITS) + second0), QUERN_RESIZE_FRACTION_BITS);
-      results[i * 2 + 1] =
-          vi32_sar((vi32)((first1 << QUERN_RESIZE_LOW_BITS) + second1), QUERN_RESIZE_FRACTION_BITS);
     }
-    store_results(results, count * 2, outputs, x * 2);
+    sum_block_2(count, block, windows->weights + x * windows->taps, windows->taps, columns, oldest,
+                results);
+    for (size_t group = 0; group < 2; group++) {
+      store_results(results + group * 32, count * 2, outputs + group * 16, x * 2);
+    }
+  }
+}
+
+// The sums of up to 16 outputs, from columns that start at pixel `oldest`.
+SIMD_TARGET __attribute__((noinline)) static void sum_block_3(
+    size_t count, const struct quern_resize_window* block, const uint32_t* all_weights,
+    size_t stride, const vi32* columns, size_t oldest, vi32* restrict results) {
+  const vi32 fraction = vi32_splat((1 << QUERN_RESIZE_FRACTION_BITS) - 1);
+  // The last output has the lowest bit.
+  uint32_t doubts = 0;
+  for (size_t i = 0; i < count; i++) {
+    const struct quern_resize_window* window = block + i;
+    const uint32_t* weights = all_weights + i * stride;
+    const vi32* pair = columns + (window->start - oldest) / 2 * 3;
+    vi32* result = results + i * 3;
+    vi32 weight = vi32_splat(weights[0]);
+    vsum sum0 = vsum_pin(vsum_dot_pairs((vsum)vi32_zero(), pair[0], weight));
+    vsum sum1 = vsum_pin(vsum_dot_pairs((vsum)vi32_zero(), pair[1], weight));
+    vsum sum2 = vsum_pin(vsum_dot_pairs((vsum)vi32_zero(), pair[2], weight));
+    for (const uint32_t *w = weights + 2, *end = weights + window->taps; w < end; w += 2) {
+      pair += 3;
+      weight = vi32_splat(w[0]);
+      sum0 = vsum_pin(vsum_dot_pairs(sum0, pair[0], weight));
+      sum1 = vsum_pin(vsum_dot_pairs(sum1, pair[1], weight));
+      sum2 = vsum_pin(vsum_dot_pairs(sum2, pair[2], weight));
+    }
+    const vi32 least = vi32_splat((uint32_t)window->least);
+    const vi32 rough0 = vi32_add(vi32_shl((vi32)sum0, (int)window->shift), least);
+    result[0] = rough0;
+    const vi32 rough1 = vi32_add(vi32_shl((vi32)sum1, (int)window->shift), least);
+    result[1] = rough1;
+    const vi32 rough2 = vi32_add(vi32_shl((vi32)sum2, (int)window->shift), least);
+    result[2] = rough2;
+    vi32 nearest = vi32_and(rough0, fraction);
+    nearest = vi32_max(nearest, vi32_and(rough1, fraction));
+    nearest = vi32_max(nearest, vi32_and(rough2, fraction));
+    doubts += doubts + vi32_any_above(nearest, vi32_splat((uint32_t)window->safe_fraction));
+  }
+  for (; doubts != 0; doubts &= doubts - 1) {
+    const size_t i = count - 1 - (size_t)__builtin_ctz(doubts);
+    const struct quern_resize_window* window = block + i;
+    const uint32_t* weights = all_weights + i * stride;
+    const vi32* pair = columns + (window->start - oldest) / 2 * 3;
+    vi32* result = results + i * 3;
+    vi32 weight = vi32_splat(weights[1]);
+    vsum sum0 = vsum_pin(vsum_dot_pairs((vsum)vi32_zero(), pair[0], weight));
+    vsum sum1 = vsum_pin(vsum_dot_pairs((vsum)vi32_zero(), pair[1], weight));
+    vsum sum2 = vsum_pin(vsum_dot_pairs((vsum)vi32_zero(), pair[2], weight));
+    for (const uint32_t *w = weights + 2, *end = weights + window->taps; w < end; w += 2) {
+      pair += 3;
+      weight = vi32_splat(w[1]);
+      sum0 = vsum_pin(vsum_dot_pairs(sum0, pair[0], weight));
+      sum1 = vsum_pin(vsum_dot_pairs(sum1, pair[1], weight));
+      sum2 = vsum_pin(vsum_dot_pairs(sum2, pair[2], weight));
+    }
+    const vi32 rest =
+        vi32_splat((uint32_t)((1 << (QUERN_RESIZE_FRACTION_BITS - 1)) - window->least));
+    result[0] = vi32_add(result[0], vi32_add((vi32)sum0, rest));
+    result[1] = vi32_add(result[1], vi32_add((vi32)sum1, rest));
+    result[2] = vi32_add(result[2], vi32_add((vi32)sum2, rest));
   }
 }
 
 SIMD_TARGET static void horizontal_3(const struct quern_resize_windows* windows,
                                      const uint8_t* const* inputs, uint8_t* const* outputs,
                                      vi32* results) {
-  const size_t taps = windows->taps;
-  const uint32_t* weights = windows->weights;
   // The columns hold pixels [oldest, made).
   vi32* columns = results + 48;
   size_t oldest = 0;
   size_t made = 0;
-  for (size_t x = 0; x < windows->output_count; x += 16) {
-    const size_t count = windows->output_count - x < 16 ? windows->output_count - x : 16;
-    const uint32_t* starts = windows->starts + x;
-    for (size_t i = 0; i < count; i++, weights += taps) {
-      const size_t start = starts[i];
-      if (made < start + taps) {
-        const size_t needed = windows->starts[windows->output_count - 1] + taps;
-        const size_t last =
-            start + taps + pixels_ahead < needed ? start + taps + pixels_ahead : needed;
-        if (last + 16 - oldest > quern_resize_held_pixels(taps)) {
-          memmove(columns, columns + (start - oldest) / 2 * 3,
-                  (made - start) / 2 * 3 * sizeof(vi32));
-          oldest = start;
-        }
-        made = make_columns_3(inputs, windows->input_count, made, last,
-                              columns + (made - oldest) / 2 * 3);
+  for (size_t x = 0, count; x < windows->output_count; x += count) {
+    const struct quern_resize_window* block = windows->each + x;
+    count = block_length(windows, x);
+    const size_t last = block[count - 1].start + block[count - 1].taps;
+    if (made < last) {
+      const vi32* kept = columns + (block->start - oldest) / 2 * 3;
+      oldest = block->start;
+      const size_t held = (made - oldest) / 2 * 3;
+      memmove(columns, kept, held * sizeof(vi32));
+      const size_t first = made;
+      for (size_t group = 0; group < 1; group++) {
+        made = make_columns_3(inputs + group * 16, windows->input_count, first, last,
+                              columns + held + group * 3);
       }
-      const vi32* pair = columns + (start - oldest) / 2 * 3;
-      vsum first0 = (vsum)vi32_zero();
-      vsum second0 = (vsum)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-      vsum first1 = (vsum)vi32_zero();
-      vsum second1 = (vsum)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-      vsum first2 = (vsum)vi32_zero();
-      vsum second2 = (vsum)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-      size_t tap = 0;
-      do {
-        const vi32 x0 = vi32_pin(pair[0]);
-        const vi32 x1 = vi32_pin(pair[1]);
-        const vi32 x2 = vi32_pin(pair[2]);
-        const vi32 weight0 = vi32_splat(weights[tap + 0]);
-        first0 = vsum_dot_pairs(first0, x0, weight0);
-        first1 = vsum_dot_pairs(first1, x1, weight0);
-        first2 = vsum_dot_pairs(first2, x2, weight0);
-        const vi32 weight1 = vi32_splat(weights[tap + 1]);
-        second0 = vsum_dot_pairs(second0, x0, weight1);
-        second1 = vsum_dot_pairs(second1, x1, weight1);
-        second2 = vsum_dot_pairs(second2, x2, weight1);
-        pair += 3;
-        tap += 2;
-      } while (tap < taps);
-      results[i * 3 + 0] =
-          vi32_sar((vi32)((first0 << QUERN_RESIZE_LOW_BITS) + second0), QUERN_RESIZE_FRACTION_BITS);
-      results[i * 3 + 1] =
-          vi32_sar((vi32)((first1 << QUERN_RESIZE_LOW_BITS) + second1), QUERN_RESIZE_FRACTION_BITS);
-      results[i * 3 + 2] =
-          vi32_sar((vi32)((first2 << QUERN_RESIZE_LOW_BITS) + second2), QUERN_RESIZE_FRACTION_BITS);
     }
-    store_results(results, count * 3, outputs, x * 3);
+    sum_block_3(count, block, windows->weights + x * windows->taps, windows->taps, columns, oldest,
+                results);
+    for (size_t group = 0; group < 1; group++) {
+      store_results(results + group * 48, count * 3, outputs + group * 16, x * 3);
+    }
+  }
+}
+
+// The sums of up to 16 outputs, from columns that start at pixel `oldest`.
+SIMD_TARGET __attribute__((noinline)) static void sum_block_4(
+    size_t count, const struct quern_resize_window* block, const uint32_t* all_weights,
+    size_t stride, const vi32* columns, size_t oldest, vi32* restrict results) {
+  const vi32 fraction = vi32_splat((1 << QUERN_RESIZE_FRACTION_BITS) - 1);
+  // The last output has the lowest bit.
+  uint32_t doubts = 0;
+  for (size_t i = 0; i < count; i++) {
+    const struct quern_resize_window* window = block + i;
+    const uint32_t* weights = all_weights + i * stride;
+    const vi32* pair = columns + (window->start - oldest) / 2 * 4;
+    vi32* result = results + i * 4;
+    vi32 weight = vi32_splat(weights[0]);
+    vsum sum0 = vsum_pin(vsum_dot_pairs((vsum)vi32_zero(), pair[0], weight));
+    vsum sum1 = vsum_pin(vsum_dot_pairs((vsum)vi32_zero(), pair[1], weight));
+    vsum sum2 = vsum_pin(vsum_dot_pairs((vsum)vi32_zero(), pair[2], weight));
+    vsum sum3 = vsum_pin(vsum_dot_pairs((vsum)vi32_zero(), pair[3], weight));
+    for (const uint32_t *w = weights + 2, *end = weights + window->taps; w < end; w += 2) {
+      pair += 4;
+      weight = vi32_splat(w[0]);
+      sum0 = vsum_pin(vsum_dot_pairs(sum0, pair[0], weight));
+      sum1 = vsum_pin(vsum_dot_pairs(sum1, pair[1], weight));
+      sum2 = vsum_pin(vsum_dot_pairs(sum2, pair[2], weight));
+      sum3 = vsum_pin(vsum_dot_pairs(sum3, pair[3], weight));
+    }
+    const vi32 least = vi32_splat((uint32_t)window->least);
+    const vi32 rough0 = vi32_add(vi32_shl((vi32)sum0, (int)window->shift), least);
+    result[0] = rough0;
+    const vi32 rough1 = vi32_add(vi32_shl((vi32)sum1, (int)window->shift), least);
+    result[1] = rough1;
+    const vi32 rough2 = vi32_add(vi32_shl((vi32)sum2, (int)window->shift), least);
+    result[2] = rough2;
+    const vi32 rough3 = vi32_add(vi32_shl((vi32)sum3, (int)window->shift), least);
+    result[3] = rough3;
+    vi32 nearest = vi32_and(rough0, fraction);
+    nearest = vi32_max(nearest, vi32_and(rough1, fraction));
+    nearest = vi32_max(nearest, vi32_and(rough2, fraction));
+    nearest = vi32_max(nearest, vi32_and(rough3, fraction));
+    doubts += doubts + vi32_any_above(nearest, vi32_splat((uint32_t)window->safe_fraction));
+  }
+  for (; doubts != 0; doubts &= doubts - 1) {
+    const size_t i = count - 1 - (size_t)__builtin_ctz(doubts);
+    const struct quern_resize_window* window = block + i;
+    const uint32_t* weights = all_weights + i * stride;
+    const vi32* pair = columns + (window->start - oldest) / 2 * 4;
+    vi32* result = results + i * 4;
+    vi32 weight = vi32_splat(weights[1]);
+    vsum sum0 = vsum_pin(vsum_dot_pairs((vsum)vi32_zero(), pair[0], weight));
+    vsum sum1 = vsum_pin(vsum_dot_pairs((vsum)vi32_zero(), pair[1], weight));
+    vsum sum2 = vsum_pin(vsum_dot_pairs((vsum)vi32_zero(), pair[2], weight));
+    vsum sum3 = vsum_pin(vsum_dot_pairs((vsum)vi32_zero(), pair[3], weight));
+    for (const uint32_t *w = weights + 2, *end = weights + window->taps; w < end; w += 2) {
+      pair += 4;
+      weight = vi32_splat(w[1]);
+      sum0 = vsum_pin(vsum_dot_pairs(sum0, pair[0], weight));
+      sum1 = vsum_pin(vsum_dot_pairs(sum1, pair[1], weight));
+      sum2 = vsum_pin(vsum_dot_pairs(sum2, pair[2], weight));
+      sum3 = vsum_pin(vsum_dot_pairs(sum3, pair[3], weight));
+    }
+    const vi32 rest =
+        vi32_splat((uint32_t)((1 << (QUERN_RESIZE_FRACTION_BITS - 1)) - window->least));
+    result[0] = vi32_add(result[0], vi32_add((vi32)sum0, rest));
+    result[1] = vi32_add(result[1], vi32_add((vi32)sum1, rest));
+    result[2] = vi32_add(result[2], vi32_add((vi32)sum2, rest));
+    result[3] = vi32_add(result[3], vi32_add((vi32)sum3, rest));
   }
 }
 
 SIMD_TARGET static void horizontal_4(const struct quern_resize_windows* windows,
                                      const uint8_t* const* inputs, uint8_t* const* outputs,
                                      vi32* results) {
-  const size_t taps = windows->taps;
-  const uint32_t* weights = windows->weights;
   // The columns hold pixels [oldest, made).
   vi32* columns = results + 64;
   size_t oldest = 0;
   size_t made = 0;
-  for (size_t x = 0; x < windows->output_count; x += 16) {
-    const size_t count = windows->output_count - x < 16 ? windows->output_count - x : 16;
-    const uint32_t* starts = windows->starts + x;
-    for (size_t i = 0; i < count; i++, weights += taps) {
-      const size_t start = starts[i];
-      if (made < start + taps) {
-        const size_t needed = windows->starts[windows->output_count - 1] + taps;
-        const size_t last =
-            start + taps + pixels_ahead < needed ? start + taps + pixels_ahead : needed;
-        if (last + 16 - oldest > quern_resize_held_pixels(taps)) {
-          memmove(columns, columns + (start - oldest) / 2 * 4,
-                  (made - start) / 2 * 4 * sizeof(vi32));
-          oldest = start;
-        }
-        made = make_columns_4(inputs, windows->input_count, made, last,
-                              columns + (made - oldest) / 2 * 4);
+  for (size_t x = 0, count; x < windows->output_count; x += count) {
+    const struct quern_resize_window* block = windows->each + x;
+    count = block_length(windows, x);
+    const size_t last = block[count - 1].start + block[count - 1].taps;
+    if (made < last) {
+      const vi32* kept = columns + (block->start - oldest) / 2 * 4;
+      oldest = block->start;
+      const size_t held = (made - oldest) / 2 * 4;
+      memmove(columns, kept, held * sizeof(vi32));
+      const size_t first = made;
+      for (size_t group = 0; group < 1; group++) {
+        made = make_columns_4(inputs + group * 16, windows->input_count, first, last,
+                              columns + held + group * 4);
       }
-      const vi32* pair = columns + (start - oldest) / 2 * 4;
-      vsum first0 = (vsum)vi32_zero();
-      vsum second0 = (vsum)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-      vsum first1 = (vsum)vi32_zero();
-      vsum second1 = (vsum)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-      vsum first2 = (vsum)vi32_zero();
-      vsum second2 = (vsum)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-      vsum first3 = (vsum)vi32_zero();
-      vsum second3 = (vsum)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-      size_t tap = 0;
-      do {
-        const vi32 x0 = vi32_pin(pair[0]);
-        const vi32 x1 = vi32_pin(pair[1]);
-        const vi32 x2 = vi32_pin(pair[2]);
-        const vi32 x3 = vi32_pin(pair[3]);
-        const vi32 weight0 = vi32_splat(weights[tap + 0]);
-        first0 = vsum_dot_pairs(first0, x0, weight0);
-        first1 = vsum_dot_pairs(first1, x1, weight0);
-        first2 = vsum_dot_pairs(first2, x2, weight0);
-        first3 = vsum_dot_pairs(first3, x3, weight0);
-        const vi32 weight1 = vi32_splat(weights[tap + 1]);
-        second0 = vsum_dot_pairs(second0, x0, weight1);
-        second1 = vsum_dot_pairs(second1, x1, weight1);
-        second2 = vsum_dot_pairs(second2, x2, weight1);
-        second3 = vsum_dot_pairs(second3, x3, weight1);
-        pair += 4;
-        tap += 2;
-      } while (tap < taps);
-      results[i * 4 + 0] =
-          vi32_sar((vi32)((first0 << QUERN_RESIZE_LOW_BITS) + second0), QUERN_RESIZE_FRACTION_BITS);
-      results[i * 4 + 1] =
-          vi32_sar((vi32)((first1 << QUERN_RESIZE_LOW_BITS) + second1), QUERN_RESIZE_FRACTION_BITS);
-      results[i * 4 + 2] =
-          vi32_sar((vi32)((first2 << QUERN_RESIZE_LOW_BITS) + second2), QUERN_RESIZE_FRACTION_BITS);
-      results[i * 4 + 3] =
-          vi32_sar((vi32)((first3 << QUERN_RESIZE_LOW_BITS) + second3), QUERN_RESIZE_FRACTION_BITS);
     }
-    store_results(results, count * 4, outputs, x * 4);
+    sum_block_4(count, block, windows->weights + x * windows->taps, windows->taps, columns, oldest,
+                results);
+    for (size_t group = 0; group < 1; group++) {
+      store_results(results + group * 64, count * 4, outputs + group * 16, x * 4);
+    }
   }
 }
 
@@ -422,81 +603,125 @@ static void horizontal(const struct quern_resize_windows* windows, size_t channe
                    : horizontal_4)(windows, inputs, outputs, scratch);
 }
 
+// Multiplying by 2^9 in Q15 is a shift by the last 6 bits, rounded.
+SIMD_INLINE vi32 rounded(vi32 high, vsum low0, vsum low1) {
+  const vi32 low = vi16_narrow_parts(vi32_sar((vi32)low0, 16), vi32_sar((vi32)low1, 16));
+  return vi16_mul_q15(vi16_add(high, low), vi32_splat(0x02000200));
+}
+
 SIMD_TARGET static void vertical(size_t count, size_t taps, const uint8_t* const* inputs,
                                  const uint32_t* weights, uint8_t* output) {
   for (size_t next = 0; count >= 64 && next < count; next += 64) {
     // The last tile goes back over bytes that are already done.
     const size_t at = next + 64 <= count ? next : count - 64;
-    vsum first0 = (vsum)vi32_zero();
-    vsum second0 = (vsum)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-    vsum first1 = (vsum)vi32_zero();
-    vsum second1 = (vsum)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-    vsum first2 = (vsum)vi32_zero();
-    vsum second2 = (vsum)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-    vsum first3 = (vsum)vi32_zero();
-    vsum second3 = (vsum)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-    for (size_t tap = 0; tap < taps; tap += 2) {
+    vi32 high0 = vi32_zero(), high1 = vi32_zero();
+    vsum low0 = {0}, low1 = {0}, low2 = {0}, low3 = {0};
+    size_t tap = 0;
+    do {
       const vu8 upper = vu8_load(inputs[tap] + at);
       const vu8 lower = vu8_load(inputs[tap + 1] + at);
+      const vi32 high_weights = vi32_splat(weights[tap]);
+      const vi32 low_weights = vi32_splat(weights[tap + 1]);
+      vu8 bytes[2];
       vi32 x[4];
+      vu8_zip_parts(upper, lower, bytes);
       vu8_pair(upper, lower, x);
-      const vi32 weight0 = vi32_splat(weights[tap + 0]);
-      first0 = vsum_dot_pairs(first0, x[0], weight0);
-      first1 = vsum_dot_pairs(first1, x[1], weight0);
-      first2 = vsum_dot_pairs(first2, x[2], weight0);
-      first3 = vsum_dot_pairs(first3, x[3], weight0);
-      const vi32 weight1 = vi32_splat(weights[tap + 1]);
-      second0 = vsum_dot_pairs(second0, x[0], weight1);
-      second1 = vsum_dot_pairs(second1, x[1], weight1);
-      second2 = vsum_dot_pairs(second2, x[2], weight1);
-      second3 = vsum_dot_pairs(second3, x[3], weight1);
-    }
-    vu8_store(output + at,
-              vu8_from_paired_order(vi32_sar((vi32)((first0 << QUERN_RESIZE_LOW_BITS) + second0),
-                                             QUERN_RESIZE_FRACTION_BITS),
-                                    vi32_sar((vi32)((first1 << QUERN_RESIZE_LOW_BITS) + second1),
-                                             QUERN_RESIZE_FRACTION_BITS),
-                                    vi32_sar((vi32)((first2 << QUERN_RESIZE_LOW_BITS) + second2),
-                                             QUERN_RESIZE_FRACTION_BITS),
-                                    vi32_sar((vi32)((first3 << QUERN_RESIZE_LOW_BITS) + second3),
-                                             QUERN_RESIZE_FRACTION_BITS)));
+      high0 = (vi32)vsum_pin((vsum)vi16_add(high0, vi16_dot_byte_pairs(bytes[0], high_weights)));
+      high1 = (vi32)vsum_pin((vsum)vi16_add(high1, vi16_dot_byte_pairs(bytes[1], high_weights)));
+      low0 = vsum_pin(vsum_dot_pairs(low0, x[0], low_weights));
+      low1 = vsum_pin(vsum_dot_pairs(low1, x[1], low_weights));
+      low2 = vsum_pin(vsum_dot_pairs(low2, x[2], low_weights));
+      low3 = vsum_pin(vsum_dot_pairs(low3, x[3], low_weights));
+      tap += 2;
+    } while (tap < taps);
+    const vu8 pixels = vu8_narrow_parts(rounded(high0, low0, low1), rounded(high1, low2, low3));
+    vu8_store(output + at, pixels);
   }
   if (count > 0 && count < 64) {
     const size_t at = 0;
-    vsum first0 = (vsum)vi32_zero();
-    vsum second0 = (vsum)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-    vsum first1 = (vsum)vi32_zero();
-    vsum second1 = (vsum)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-    vsum first2 = (vsum)vi32_zero();
-    vsum second2 = (vsum)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-    vsum first3 = (vsum)vi32_zero();
-    vsum second3 = (vsum)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-    for (size_t tap = 0; tap < taps; tap += 2) {
+    vi32 high0 = vi32_zero(), high1 = vi32_zero();
+    vsum low0 = {0}, low1 = {0}, low2 = {0}, low3 = {0};
+    size_t tap = 0;
+    do {
       const vu8 upper = vu8_load_n(inputs[tap] + at, count);
       const vu8 lower = vu8_load_n(inputs[tap + 1] + at, count);
+      const vi32 high_weights = vi32_splat(weights[tap]);
+      const vi32 low_weights = vi32_splat(weights[tap + 1]);
+      vu8 bytes[2];
       vi32 x[4];
+      vu8_zip_parts(upper, lower, bytes);
       vu8_pair(upper, lower, x);
-      const vi32 weight0 = vi32_splat(weights[tap + 0]);
-      first0 = vsum_dot_pairs(first0, x[0], weight0);
-      first1 = vsum_dot_pairs(first1, x[1], weight0);
-      first2 = vsum_dot_pairs(first2, x[2], weight0);
-      first3 = vsum_dot_pairs(first3, x[3], weight0);
-      const vi32 weight1 = vi32_splat(weights[tap + 1]);
-      second0 = vsum_dot_pairs(second0, x[0], weight1);
-      second1 = vsum_dot_pairs(second1, x[1], weight1);
-      second2 = vsum_dot_pairs(second2, x[2], weight1);
-      second3 = vsum_dot_pairs(second3, x[3], weight1);
+      high0 = (vi32)vsum_pin((vsum)vi16_add(high0, vi16_dot_byte_pairs(bytes[0], high_weights)));
+      high1 = (vi32)vsum_pin((vsum)vi16_add(high1, vi16_dot_byte_pairs(bytes[1], high_weights)));
+      low0 = vsum_pin(vsum_dot_pairs(low0, x[0], low_weights));
+      low1 = vsum_pin(vsum_dot_pairs(low1, x[1], low_weights));
+      low2 = vsum_pin(vsum_dot_pairs(low2, x[2], low_weights));
+      low3 = vsum_pin(vsum_dot_pairs(low3, x[3], low_weights));
+      tap += 2;
+    } while (tap < taps);
+    const vu8 pixels = vu8_narrow_parts(rounded(high0, low0, low1), rounded(high1, low2, low3));
+    vu8_store_n(output + at, pixels, count);
+  }
+}
+
+SIMD_TARGET static void gather_bytes(const struct quern_gather* gather, const uint8_t* input,
+                                     uint8_t* restrict output) {
+  const struct quern_gather g = *gather;
+  for (size_t i = 0; i < g.part_count; i += 4) {
+    const uint8_t* from[] = {input + g.from[i + 0], input + g.from[i + 1], input + g.from[i + 2],
+                             input + g.from[i + 3]};
+    uint8_t* to[] = {output + g.to[i + 0], output + g.to[i + 1], output + g.to[i + 2],
+                     output + g.to[i + 3]};
+    const vu8 picks = vu8_load(g.picks + i * QUERN_GATHER_PART);
+    vu8_scatter_parts(to, 0, vu8_shuffle(vu8_gather_parts(from, 0), picks));
+  }
+}
+
+SIMD_INLINE vi32 even_bytes(vi32 x) { return vi32_and(x, vi32_splat(0x00FF00FF)); }
+SIMD_INLINE vi32 odd_bytes(vi32 x) { return even_bytes(vi32_shr(x, 8)); }
+
+// (256 − weight)·a + weight·b, in each half of a lane, where all three are bytes.
+SIMD_INLINE vi32 mix(vi32 a, vi32 b, vi32 weight) {
+  return vi16_add(vi32_shl(a, 8), vi16_mul(vi16_sub(b, a), weight));
+}
+
+// The mean is in the odd bytes. It needs 24 bits on the way, so a row's two bytes are mixed apart.
+SIMD_INLINE vi32 mean(vi32 top_left, vi32 top_right, vi32 bottom_left, vi32 bottom_right,
+                      vi32 across, vi32 down) {
+  const vi32 top = mix(top_left, top_right, across);
+  const vi32 bottom = mix(bottom_left, bottom_right, across);
+  const vi32 high = mix(odd_bytes(top), odd_bytes(bottom), down);
+  const vi32 low = mix(even_bytes(top), even_bytes(bottom), down);
+  return vi16_add(vi16_add(high, odd_bytes(low)), vi32_splat(0x00800080));
+}
+
+SIMD_TARGET static void blend(size_t count, const struct quern_corners* corners,
+                              const uint8_t* right_weights, uint32_t bottom_weight,
+                              uint8_t* restrict output) {
+  const struct quern_corners c = *corners;
+  const vi32 down = vi32_splat(bottom_weight * 0x10001);
+  if (count >= 64) {
+    for (size_t next = 0; next < count; next += 64) {
+      // The last tile goes back over bytes that are already done.
+      const size_t at = next + 64 <= count ? next : count - 64;
+      const vi32 top_left = vu8_words(vu8_load(c.top_left + at));
+      const vi32 top_right = vu8_words(vu8_load(c.top_right + at));
+      const vi32 bottom_left = vu8_words(vu8_load(c.bottom_left + at));
+      const vi32 bottom_right = vu8_words(vu8_load(c.bottom_right + at));
+      const vi32 across = vu8_words(vu8_load(right_weights + at));
+      const vi32 even = mean(even_bytes(top_left), even_bytes(top_right), even_bytes(bottom_left),
+                             even_bytes(bottom_right), even_bytes(across), down);
+      const vi32 odd = mean(odd_bytes(top_left), odd_bytes(top_right), odd_bytes(bottom_left),
+                            odd_bytes(bottom_right), odd_bytes(across), down);
+      vu8_store(output + at, (vu8)vi32_or(odd_bytes(even), vi32_and(odd, vi32_splat(0xFF00FF00))));
     }
-    vu8_store_n(output + at,
-                vu8_from_paired_order(vi32_sar((vi32)((first0 << QUERN_RESIZE_LOW_BITS) + second0),
-                                               QUERN_RESIZE_FRACTION_BITS),
-                                      vi32_sar((vi32)((first1 << QUERN_RESIZE_LOW_BITS) + second1),
-                                               QUERN_RESIZE_FRACTION_BITS),
-                                      vi32_sar((vi32)((first2 << QUERN_RESIZE_LOW_BITS) + second2),
-                                               QUERN_RESIZE_FRACTION_BITS),
-                                      vi32_sar((vi32)((first3 << QUERN_RESIZE_LOW_BITS) + second3),
-                                               QUERN_RESIZE_FRACTION_BITS)),
-                count);
+    return;
+  }
+  for (size_t i = 0; i < count; i++) {
+    const uint32_t right = right_weights[i];
+    const uint32_t top = (256 - right) * c.top_left[i] + right * c.top_right[i];
+    const uint32_t bottom = (256 - right) * c.bottom_left[i] + right * c.bottom_right[i];
+    output[i] = (uint8_t)(((256 - bottom_weight) * top + bottom_weight * bottom + 0x8000) >> 16);
   }
 }
 
@@ -504,7 +729,9 @@ const struct quern_u8_resize_config quern_u8_resize_config__avx512_r16 = {
     .name = "quern_u8_resize_ukernel__avx512_r16",
     .horizontal = horizontal,
     .vertical = vertical,
-    .rows = 16,
+    .gather = gather_bytes,
+    .blend = blend,
+    .lanes = 16,
     .splits_weights = true,
 };
 

@@ -9,6 +9,17 @@
 #include <string.h>
 
 #include "src/simd/arm/neon-bytes.h"
+#include "src/simd/arm/neon-pairs.h"
+
+// The outputs from x that go together: up to 16, whose columns can be held at once.
+static size_t block_length(const struct quern_resize_windows* windows, size_t x) {
+  const size_t reach = quern_resize_held_pixels(windows->taps) - windows->taps - 16;
+  size_t count = windows->output_count - x < 16 ? windows->output_count - x : 16;
+  while (windows->each[x + count - 1].start - windows->each[x].start > reach) {
+    count /= 2;
+  }
+  return count;
+}
 
 // Copies the last bytes of each row, from `at`, to where 16 can be read.
 SIMD_TARGET static void copy_ends(const uint8_t* const* inputs, size_t at, size_t size, vu8* ends,
@@ -21,12 +32,12 @@ SIMD_TARGET static void copy_ends(const uint8_t* const* inputs, size_t at, size_
 
 // Makes the columns of pixels [first, last), and up to a step beyond. Returns where it stopped.
 SIMD_TARGET static size_t make_columns_1(const uint8_t* const* inputs, size_t input_count,
-                                         size_t first, size_t last, vi32* columns) {
+                                         size_t first, size_t last, vi32* restrict columns) {
   static const uint8_t pairing[16] = {0, 2, 1, 3, 4, 6, 5, 7, 8, 10, 9, 11, 12, 14, 13, 15};
   const vu8 order = vu8_splat_part(pairing);
   vu8 ends[4];
   const uint8_t* end_rows[4];
-  for (; first < last; first += 16, columns += 16) {
+  for (; first < last; first += 16, columns += 64) {
     const uint8_t* const* rows = inputs;
     size_t at = first * 1;
     if (__builtin_expect(at + 16 > input_count * 1, 0)) {
@@ -41,38 +52,34 @@ SIMD_TARGET static size_t make_columns_1(const uint8_t* const* inputs, size_t in
         vu8_shuffle(vu8_gather_parts(rows + 3, at), order),
     };
     vu8_transpose_words(quad);
-    const vi32 words0 = vu8_words(quad[0]);
-    columns[0] = vi32_and(words0, vi32_splat(0xFF));
-    columns[1] = vi32_and(vi32_shr(words0, 16), vi32_splat(0xFF));
-    columns[2] = vi32_and(vi32_shr(words0, 8), vi32_splat(0xFF));
-    columns[3] = vi32_shr(words0, 24);
-    const vi32 words1 = vu8_words(quad[1]);
-    columns[4] = vi32_and(words1, vi32_splat(0xFF));
-    columns[5] = vi32_and(vi32_shr(words1, 16), vi32_splat(0xFF));
-    columns[6] = vi32_and(vi32_shr(words1, 8), vi32_splat(0xFF));
-    columns[7] = vi32_shr(words1, 24);
-    const vi32 words2 = vu8_words(quad[2]);
-    columns[8] = vi32_and(words2, vi32_splat(0xFF));
-    columns[9] = vi32_and(vi32_shr(words2, 16), vi32_splat(0xFF));
-    columns[10] = vi32_and(vi32_shr(words2, 8), vi32_splat(0xFF));
-    columns[11] = vi32_shr(words2, 24);
-    const vi32 words3 = vu8_words(quad[3]);
-    columns[12] = vi32_and(words3, vi32_splat(0xFF));
-    columns[13] = vi32_and(vi32_shr(words3, 16), vi32_splat(0xFF));
-    columns[14] = vi32_and(vi32_shr(words3, 8), vi32_splat(0xFF));
-    columns[15] = vi32_shr(words3, 24);
+    columns[0] = vi32_and(vi32_shr(vu8_words(quad[0]), 0), vi32_splat(0xFF));
+    columns[1] = vi32_and(vi32_shr(vu8_words(quad[0]), 16), vi32_splat(0xFF));
+    columns[8] = vi32_and(vi32_shr(vu8_words(quad[0]), 8), vi32_splat(0xFF));
+    columns[9] = vi32_and(vi32_shr(vu8_words(quad[0]), 24), vi32_splat(0xFF));
+    columns[16] = vi32_and(vi32_shr(vu8_words(quad[1]), 0), vi32_splat(0xFF));
+    columns[17] = vi32_and(vi32_shr(vu8_words(quad[1]), 16), vi32_splat(0xFF));
+    columns[24] = vi32_and(vi32_shr(vu8_words(quad[1]), 8), vi32_splat(0xFF));
+    columns[25] = vi32_and(vi32_shr(vu8_words(quad[1]), 24), vi32_splat(0xFF));
+    columns[32] = vi32_and(vi32_shr(vu8_words(quad[2]), 0), vi32_splat(0xFF));
+    columns[33] = vi32_and(vi32_shr(vu8_words(quad[2]), 16), vi32_splat(0xFF));
+    columns[40] = vi32_and(vi32_shr(vu8_words(quad[2]), 8), vi32_splat(0xFF));
+    columns[41] = vi32_and(vi32_shr(vu8_words(quad[2]), 24), vi32_splat(0xFF));
+    columns[48] = vi32_and(vi32_shr(vu8_words(quad[3]), 0), vi32_splat(0xFF));
+    columns[49] = vi32_and(vi32_shr(vu8_words(quad[3]), 16), vi32_splat(0xFF));
+    columns[56] = vi32_and(vi32_shr(vu8_words(quad[3]), 8), vi32_splat(0xFF));
+    columns[57] = vi32_and(vi32_shr(vu8_words(quad[3]), 24), vi32_splat(0xFF));
   }
   return first;
 }
 
 // Makes the columns of pixels [first, last), and up to a step beyond. Returns where it stopped.
 SIMD_TARGET static size_t make_columns_2(const uint8_t* const* inputs, size_t input_count,
-                                         size_t first, size_t last, vi32* columns) {
+                                         size_t first, size_t last, vi32* restrict columns) {
   static const uint8_t pairing[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
   const vu8 order = vu8_splat_part(pairing);
   vu8 ends[4];
   const uint8_t* end_rows[4];
-  for (; first < last; first += 8, columns += 16) {
+  for (; first < last; first += 8, columns += 32) {
     const uint8_t* const* rows = inputs;
     size_t at = first * 2;
     if (__builtin_expect(at + 16 > input_count * 2, 0)) {
@@ -87,33 +94,29 @@ SIMD_TARGET static size_t make_columns_2(const uint8_t* const* inputs, size_t in
         vu8_shuffle(vu8_gather_parts(rows + 3, at), order),
     };
     vu8_transpose_words(quad);
-    const vi32 words0 = vu8_words(quad[0]);
-    columns[0] = vi32_and(words0, vi32_splat(0xFF));
-    columns[1] = vi32_and(vi32_shr(words0, 16), vi32_splat(0xFF));
-    columns[2] = vi32_and(vi32_shr(words0, 8), vi32_splat(0xFF));
-    columns[3] = vi32_shr(words0, 24);
-    const vi32 words1 = vu8_words(quad[1]);
-    columns[4] = vi32_and(words1, vi32_splat(0xFF));
-    columns[5] = vi32_and(vi32_shr(words1, 16), vi32_splat(0xFF));
-    columns[6] = vi32_and(vi32_shr(words1, 8), vi32_splat(0xFF));
-    columns[7] = vi32_shr(words1, 24);
-    const vi32 words2 = vu8_words(quad[2]);
-    columns[8] = vi32_and(words2, vi32_splat(0xFF));
-    columns[9] = vi32_and(vi32_shr(words2, 16), vi32_splat(0xFF));
-    columns[10] = vi32_and(vi32_shr(words2, 8), vi32_splat(0xFF));
-    columns[11] = vi32_shr(words2, 24);
-    const vi32 words3 = vu8_words(quad[3]);
-    columns[12] = vi32_and(words3, vi32_splat(0xFF));
-    columns[13] = vi32_and(vi32_shr(words3, 16), vi32_splat(0xFF));
-    columns[14] = vi32_and(vi32_shr(words3, 8), vi32_splat(0xFF));
-    columns[15] = vi32_shr(words3, 24);
+    columns[0] = vi32_and(vi32_shr(vu8_words(quad[0]), 0), vi32_splat(0xFF));
+    columns[1] = vi32_and(vi32_shr(vu8_words(quad[0]), 16), vi32_splat(0xFF));
+    columns[2] = vi32_and(vi32_shr(vu8_words(quad[0]), 8), vi32_splat(0xFF));
+    columns[3] = vi32_and(vi32_shr(vu8_words(quad[0]), 24), vi32_splat(0xFF));
+    columns[8] = vi32_and(vi32_shr(vu8_words(quad[1]), 0), vi32_splat(0xFF));
+    columns[9] = vi32_and(vi32_shr(vu8_words(quad[1]), 16), vi32_splat(0xFF));
+    columns[10] = vi32_and(vi32_shr(vu8_words(quad[1]), 8), vi32_splat(0xFF));
+    columns[11] = vi32_and(vi32_shr(vu8_words(quad[1]), 24), vi32_splat(0xFF));
+    columns[16] = vi32_and(vi32_shr(vu8_words(quad[2]), 0), vi32_splat(0xFF));
+    columns[17] = vi32_and(vi32_shr(vu8_words(quad[2]), 16), vi32_splat(0xFF));
+    columns[18] = vi32_and(vi32_shr(vu8_words(quad[2]), 8), vi32_splat(0xFF));
+    columns[19] = vi32_and(vi32_shr(vu8_words(quad[2]), 24), vi32_splat(0xFF));
+    columns[24] = vi32_and(vi32_shr(vu8_words(quad[3]), 0), vi32_splat(0xFF));
+    columns[25] = vi32_and(vi32_shr(vu8_words(quad[3]), 16), vi32_splat(0xFF));
+    columns[26] = vi32_and(vi32_shr(vu8_words(quad[3]), 8), vi32_splat(0xFF));
+    columns[27] = vi32_and(vi32_shr(vu8_words(quad[3]), 24), vi32_splat(0xFF));
   }
   return first;
 }
 
 // Makes the columns of pixels [first, last), and up to a step beyond. Returns where it stopped.
 SIMD_TARGET static size_t make_columns_3(const uint8_t* const* inputs, size_t input_count,
-                                         size_t first, size_t last, vi32* columns) {
+                                         size_t first, size_t last, vi32* restrict columns) {
   static const uint8_t pairing[16] = {0, 1, 3, 4, 2, 6, 5, 9, 7, 8, 10, 11, 128, 128, 128, 128};
   const vu8 order = vu8_splat_part(pairing);
   vu8 ends[4];
@@ -133,28 +136,25 @@ SIMD_TARGET static size_t make_columns_3(const uint8_t* const* inputs, size_t in
         vu8_shuffle(vu8_gather_parts(rows + 3, at), order),
     };
     vu8_transpose_words(quad);
-    const vi32 words0 = vu8_words(quad[0]);
-    columns[0] = vi32_and(words0, vi32_splat(0xFF));
-    columns[1] = vi32_and(vi32_shr(words0, 16), vi32_splat(0xFF));
-    columns[2] = vi32_and(vi32_shr(words0, 8), vi32_splat(0xFF));
-    columns[3] = vi32_shr(words0, 24);
-    const vi32 words1 = vu8_words(quad[1]);
-    columns[4] = vi32_and(words1, vi32_splat(0xFF));
-    columns[5] = vi32_and(vi32_shr(words1, 16), vi32_splat(0xFF));
-    columns[6] = vi32_and(vi32_shr(words1, 8), vi32_splat(0xFF));
-    columns[7] = vi32_shr(words1, 24);
-    const vi32 words2 = vu8_words(quad[2]);
-    columns[8] = vi32_and(words2, vi32_splat(0xFF));
-    columns[9] = vi32_and(vi32_shr(words2, 16), vi32_splat(0xFF));
-    columns[10] = vi32_and(vi32_shr(words2, 8), vi32_splat(0xFF));
-    columns[11] = vi32_shr(words2, 24);
+    columns[0] = vi32_and(vi32_shr(vu8_words(quad[0]), 0), vi32_splat(0xFF));
+    columns[1] = vi32_and(vi32_shr(vu8_words(quad[0]), 16), vi32_splat(0xFF));
+    columns[2] = vi32_and(vi32_shr(vu8_words(quad[0]), 8), vi32_splat(0xFF));
+    columns[3] = vi32_and(vi32_shr(vu8_words(quad[0]), 24), vi32_splat(0xFF));
+    columns[4] = vi32_and(vi32_shr(vu8_words(quad[1]), 0), vi32_splat(0xFF));
+    columns[5] = vi32_and(vi32_shr(vu8_words(quad[1]), 16), vi32_splat(0xFF));
+    columns[6] = vi32_and(vi32_shr(vu8_words(quad[1]), 8), vi32_splat(0xFF));
+    columns[7] = vi32_and(vi32_shr(vu8_words(quad[1]), 24), vi32_splat(0xFF));
+    columns[8] = vi32_and(vi32_shr(vu8_words(quad[2]), 0), vi32_splat(0xFF));
+    columns[9] = vi32_and(vi32_shr(vu8_words(quad[2]), 16), vi32_splat(0xFF));
+    columns[10] = vi32_and(vi32_shr(vu8_words(quad[2]), 8), vi32_splat(0xFF));
+    columns[11] = vi32_and(vi32_shr(vu8_words(quad[2]), 24), vi32_splat(0xFF));
   }
   return first;
 }
 
 // Makes the columns of pixels [first, last), and up to a step beyond. Returns where it stopped.
 SIMD_TARGET static size_t make_columns_4(const uint8_t* const* inputs, size_t input_count,
-                                         size_t first, size_t last, vi32* columns) {
+                                         size_t first, size_t last, vi32* restrict columns) {
   static const uint8_t pairing[16] = {0, 1, 4, 5, 2, 3, 6, 7, 8, 9, 12, 13, 10, 11, 14, 15};
   const vu8 order = vu8_splat_part(pairing);
   vu8 ends[4];
@@ -174,41 +174,53 @@ SIMD_TARGET static size_t make_columns_4(const uint8_t* const* inputs, size_t in
         vu8_shuffle(vu8_gather_parts(rows + 3, at), order),
     };
     vu8_transpose_words(quad);
-    const vi32 words0 = vu8_words(quad[0]);
-    columns[0] = vi32_and(words0, vi32_splat(0xFF));
-    columns[1] = vi32_and(vi32_shr(words0, 16), vi32_splat(0xFF));
-    columns[2] = vi32_and(vi32_shr(words0, 8), vi32_splat(0xFF));
-    columns[3] = vi32_shr(words0, 24);
-    const vi32 words1 = vu8_words(quad[1]);
-    columns[4] = vi32_and(words1, vi32_splat(0xFF));
-    columns[5] = vi32_and(vi32_shr(words1, 16), vi32_splat(0xFF));
-    columns[6] = vi32_and(vi32_shr(words1, 8), vi32_splat(0xFF));
-    columns[7] = vi32_shr(words1, 24);
-    const vi32 words2 = vu8_words(quad[2]);
-    columns[8] = vi32_and(words2, vi32_splat(0xFF));
-    columns[9] = vi32_and(vi32_shr(words2, 16), vi32_splat(0xFF));
-    columns[10] = vi32_and(vi32_shr(words2, 8), vi32_splat(0xFF));
-    columns[11] = vi32_shr(words2, 24);
-    const vi32 words3 = vu8_words(quad[3]);
-    columns[12] = vi32_and(words3, vi32_splat(0xFF));
-    columns[13] = vi32_and(vi32_shr(words3, 16), vi32_splat(0xFF));
-    columns[14] = vi32_and(vi32_shr(words3, 8), vi32_splat(0xFF));
-    columns[15] = vi32_shr(words3, 24);
+    columns[0] = vi32_and(vi32_shr(vu8_words(quad[0]), 0), vi32_splat(0xFF));
+    columns[1] = vi32_and(vi32_shr(vu8_words(quad[0]), 16), vi32_splat(0xFF));
+    columns[2] = vi32_and(vi32_shr(vu8_words(quad[0]), 8), vi32_splat(0xFF));
+    columns[3] = vi32_and(vi32_shr(vu8_words(quad[0]), 24), vi32_splat(0xFF));
+    columns[4] = vi32_and(vi32_shr(vu8_words(quad[1]), 0), vi32_splat(0xFF));
+    columns[5] = vi32_and(vi32_shr(vu8_words(quad[1]), 16), vi32_splat(0xFF));
+    columns[6] = vi32_and(vi32_shr(vu8_words(quad[1]), 8), vi32_splat(0xFF));
+    columns[7] = vi32_and(vi32_shr(vu8_words(quad[1]), 24), vi32_splat(0xFF));
+    columns[8] = vi32_and(vi32_shr(vu8_words(quad[2]), 0), vi32_splat(0xFF));
+    columns[9] = vi32_and(vi32_shr(vu8_words(quad[2]), 16), vi32_splat(0xFF));
+    columns[10] = vi32_and(vi32_shr(vu8_words(quad[2]), 8), vi32_splat(0xFF));
+    columns[11] = vi32_and(vi32_shr(vu8_words(quad[2]), 24), vi32_splat(0xFF));
+    columns[12] = vi32_and(vi32_shr(vu8_words(quad[3]), 0), vi32_splat(0xFF));
+    columns[13] = vi32_and(vi32_shr(vu8_words(quad[3]), 16), vi32_splat(0xFF));
+    columns[14] = vi32_and(vi32_shr(vu8_words(quad[3]), 8), vi32_splat(0xFF));
+    columns[15] = vi32_and(vi32_shr(vu8_words(quad[3]), 24), vi32_splat(0xFF));
   }
   return first;
 }
 
-// Transposes results, a vector for each byte, back to bytes [at, at + count) of the rows.
+// Transposes sums, a vector for each byte, back to bytes [at, at + count) of the rows.
 SIMD_TARGET static void store_results(const vi32* results, size_t count, uint8_t* const* outputs,
                                       size_t at) {
   static const uint8_t by_row[16] = {0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15};
   const vu8 order = vu8_splat_part(by_row);
   for (size_t i = 0; i < count; i += 16, results += 16) {
     vu8 quad[4] = {
-        vu8_shuffle(vu8_from_i32(results[0], results[1], results[2], results[3]), order),
-        vu8_shuffle(vu8_from_i32(results[4], results[5], results[6], results[7]), order),
-        vu8_shuffle(vu8_from_i32(results[8], results[9], results[10], results[11]), order),
-        vu8_shuffle(vu8_from_i32(results[12], results[13], results[14], results[15]), order),
+        vu8_shuffle(vu8_from_i32(vi32_sar(results[0], QUERN_RESIZE_FRACTION_BITS),
+                                 vi32_sar(results[1], QUERN_RESIZE_FRACTION_BITS),
+                                 vi32_sar(results[2], QUERN_RESIZE_FRACTION_BITS),
+                                 vi32_sar(results[3], QUERN_RESIZE_FRACTION_BITS)),
+                    order),
+        vu8_shuffle(vu8_from_i32(vi32_sar(results[4], QUERN_RESIZE_FRACTION_BITS),
+                                 vi32_sar(results[5], QUERN_RESIZE_FRACTION_BITS),
+                                 vi32_sar(results[6], QUERN_RESIZE_FRACTION_BITS),
+                                 vi32_sar(results[7], QUERN_RESIZE_FRACTION_BITS)),
+                    order),
+        vu8_shuffle(vu8_from_i32(vi32_sar(results[8], QUERN_RESIZE_FRACTION_BITS),
+                                 vi32_sar(results[9], QUERN_RESIZE_FRACTION_BITS),
+                                 vi32_sar(results[10], QUERN_RESIZE_FRACTION_BITS),
+                                 vi32_sar(results[11], QUERN_RESIZE_FRACTION_BITS)),
+                    order),
+        vu8_shuffle(vu8_from_i32(vi32_sar(results[12], QUERN_RESIZE_FRACTION_BITS),
+                                 vi32_sar(results[13], QUERN_RESIZE_FRACTION_BITS),
+                                 vi32_sar(results[14], QUERN_RESIZE_FRACTION_BITS),
+                                 vi32_sar(results[15], QUERN_RESIZE_FRACTION_BITS)),
+                    order),
     };
     vu8_transpose_words(quad);
     if (i + 16 <= count) {
@@ -229,208 +241,258 @@ SIMD_TARGET static void store_results(const vi32* results, size_t count, uint8_t
   }
 }
 
-// Columns are made this many pixels further than a window needs, so that it happens in bursts.
-enum { pixels_ahead = 32 };
+// The sums of up to 16 outputs, from columns that start at pixel `oldest`.
+SIMD_TARGET __attribute__((noinline)) static void sum_block_1(
+    size_t count, const struct quern_resize_window* block, const uint32_t* all_weights,
+    size_t stride, const vi32* columns, size_t oldest, vi32* restrict results) {
+  for (size_t i = 0; i < count; i++) {
+    const struct quern_resize_window* window = block + i;
+    const uint32_t* weights = all_weights + i * stride;
+    const vi32* pair = columns + (window->start - oldest) / 2 * 8;
+    vi32* result = results + i * 1;
+    vi32 first0 = vi32_zero();
+    vi32 second0 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+    vi32 first1 = vi32_zero();
+    vi32 second1 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+    vi32 first2 = vi32_zero();
+    vi32 second2 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+    vi32 first3 = vi32_zero();
+    vi32 second3 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+    for (size_t tap = 0; tap < window->taps; tap += 2, pair += 8) {
+      const vi32x2 both = vi32x2_load(weights + tap);
+      first0 = vi32_madd_lane(pair[0], both, 0, first0);
+      first1 = vi32_madd_lane(pair[2], both, 0, first1);
+      first2 = vi32_madd_lane(pair[4], both, 0, first2);
+      first3 = vi32_madd_lane(pair[6], both, 0, first3);
+      second0 = vi32_madd_lane(pair[1], both, 1, second0);
+      second1 = vi32_madd_lane(pair[3], both, 1, second1);
+      second2 = vi32_madd_lane(pair[5], both, 1, second2);
+      second3 = vi32_madd_lane(pair[7], both, 1, second3);
+    }
+    result[0] = vi32_add(first0, second0);
+    result[16] = vi32_add(first1, second1);
+    result[32] = vi32_add(first2, second2);
+    result[48] = vi32_add(first3, second3);
+  }
+}
 
 SIMD_TARGET static void horizontal_1(const struct quern_resize_windows* windows,
                                      const uint8_t* const* inputs, uint8_t* const* outputs,
                                      vi32* results) {
-  const size_t taps = windows->taps;
-  const uint32_t* weights = windows->weights;
   // The columns hold pixels [oldest, made).
-  vi32* columns = results + 16;
+  vi32* columns = results + 64;
   size_t oldest = 0;
   size_t made = 0;
-  for (size_t x = 0; x < windows->output_count; x += 16) {
-    const size_t count = windows->output_count - x < 16 ? windows->output_count - x : 16;
-    const uint32_t* starts = windows->starts + x;
-    for (size_t i = 0; i < count; i++, weights += taps) {
-      const size_t start = starts[i];
-      if (made < start + taps) {
-        const size_t needed = windows->starts[windows->output_count - 1] + taps;
-        const size_t last =
-            start + taps + pixels_ahead < needed ? start + taps + pixels_ahead : needed;
-        if (last + 16 - oldest > quern_resize_held_pixels(taps)) {
-          memmove(columns, columns + (start - oldest) / 2 * 2,
-                  (made - start) / 2 * 2 * sizeof(vi32));
-          oldest = start;
-        }
-        made = make_columns_1(inputs, windows->input_count, made, last,
-                              columns + (made - oldest) / 2 * 2);
+  for (size_t x = 0, count; x < windows->output_count; x += count) {
+    const struct quern_resize_window* block = windows->each + x;
+    count = block_length(windows, x);
+    const size_t last = block[count - 1].start + block[count - 1].taps;
+    if (made < last) {
+      const vi32* kept = columns + (block->start - oldest) / 2 * 8;
+      oldest = block->start;
+      const size_t held = (made - oldest) / 2 * 8;
+      memmove(columns, kept, held * sizeof(vi32));
+      const size_t first = made;
+      for (size_t group = 0; group < 4; group++) {
+        made = make_columns_1(inputs + group * 4, windows->input_count, first, last,
+                              columns + held + group * 2);
       }
-      const vi32* pair = columns + (start - oldest) / 2 * 2;
-      vi32 first0 = (vi32)vi32_zero();
-      vi32 second0 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-      size_t tap = 0;
-      do {
-        const vi32x2 both = vi32x2_load(weights + tap);
-        first0 = vi32_madd_lane(pair[0], both, 0, first0);
-        second0 = vi32_madd_lane(pair[1], both, 1, second0);
-        pair += 2;
-        tap += 2;
-      } while (tap < taps);
-      results[i * 1 + 0] = vi32_sar(vi32_add(first0, second0), QUERN_RESIZE_FRACTION_BITS);
     }
-    store_results(results, count * 1, outputs, x * 1);
+    sum_block_1(count, block, windows->weights + x * windows->taps, windows->taps, columns, oldest,
+                results);
+    for (size_t group = 0; group < 4; group++) {
+      store_results(results + group * 16, count * 1, outputs + group * 4, x * 1);
+    }
+  }
+}
+
+// The sums of up to 16 outputs, from columns that start at pixel `oldest`.
+SIMD_TARGET __attribute__((noinline)) static void sum_block_2(
+    size_t count, const struct quern_resize_window* block, const uint32_t* all_weights,
+    size_t stride, const vi32* columns, size_t oldest, vi32* restrict results) {
+  for (size_t i = 0; i < count; i++) {
+    const struct quern_resize_window* window = block + i;
+    const uint32_t* weights = all_weights + i * stride;
+    const vi32* pair = columns + (window->start - oldest) / 2 * 8;
+    vi32* result = results + i * 2;
+    vi32 first0 = vi32_zero();
+    vi32 second0 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+    vi32 first1 = vi32_zero();
+    vi32 second1 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+    vi32 first2 = vi32_zero();
+    vi32 second2 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+    vi32 first3 = vi32_zero();
+    vi32 second3 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+    for (size_t tap = 0; tap < window->taps; tap += 2, pair += 8) {
+      const vi32x2 both = vi32x2_load(weights + tap);
+      first0 = vi32_madd_lane(pair[0], both, 0, first0);
+      first1 = vi32_madd_lane(pair[2], both, 0, first1);
+      first2 = vi32_madd_lane(pair[4], both, 0, first2);
+      first3 = vi32_madd_lane(pair[6], both, 0, first3);
+      second0 = vi32_madd_lane(pair[1], both, 1, second0);
+      second1 = vi32_madd_lane(pair[3], both, 1, second1);
+      second2 = vi32_madd_lane(pair[5], both, 1, second2);
+      second3 = vi32_madd_lane(pair[7], both, 1, second3);
+    }
+    result[0] = vi32_add(first0, second0);
+    result[1] = vi32_add(first1, second1);
+    result[32] = vi32_add(first2, second2);
+    result[33] = vi32_add(first3, second3);
   }
 }
 
 SIMD_TARGET static void horizontal_2(const struct quern_resize_windows* windows,
                                      const uint8_t* const* inputs, uint8_t* const* outputs,
                                      vi32* results) {
-  const size_t taps = windows->taps;
-  const uint32_t* weights = windows->weights;
   // The columns hold pixels [oldest, made).
-  vi32* columns = results + 32;
+  vi32* columns = results + 64;
   size_t oldest = 0;
   size_t made = 0;
-  for (size_t x = 0; x < windows->output_count; x += 16) {
-    const size_t count = windows->output_count - x < 16 ? windows->output_count - x : 16;
-    const uint32_t* starts = windows->starts + x;
-    for (size_t i = 0; i < count; i++, weights += taps) {
-      const size_t start = starts[i];
-      if (made < start + taps) {
-        const size_t needed = windows->starts[windows->output_count - 1] + taps;
-        const size_t last =
-            start + taps + pixels_ahead < needed ? start + taps + pixels_ahead : needed;
-        if (last + 16 - oldest > quern_resize_held_pixels(taps)) {
-          memmove(columns, columns + (start - oldest) / 2 * 4,
-                  (made - start) / 2 * 4 * sizeof(vi32));
-          oldest = start;
-        }
-        made = make_columns_2(inputs, windows->input_count, made, last,
-                              columns + (made - oldest) / 2 * 4);
+  for (size_t x = 0, count; x < windows->output_count; x += count) {
+    const struct quern_resize_window* block = windows->each + x;
+    count = block_length(windows, x);
+    const size_t last = block[count - 1].start + block[count - 1].taps;
+    if (made < last) {
+      const vi32* kept = columns + (block->start - oldest) / 2 * 8;
+      oldest = block->start;
+      const size_t held = (made - oldest) / 2 * 8;
+      memmove(columns, kept, held * sizeof(vi32));
+      const size_t first = made;
+      for (size_t group = 0; group < 2; group++) {
+        made = make_columns_2(inputs + group * 4, windows->input_count, first, last,
+                              columns + held + group * 4);
       }
-      const vi32* pair = columns + (start - oldest) / 2 * 4;
-      vi32 first0 = (vi32)vi32_zero();
-      vi32 second0 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-      vi32 first1 = (vi32)vi32_zero();
-      vi32 second1 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-      size_t tap = 0;
-      do {
-        const vi32x2 both = vi32x2_load(weights + tap);
-        first0 = vi32_madd_lane(pair[0], both, 0, first0);
-        first1 = vi32_madd_lane(pair[2], both, 0, first1);
-        second0 = vi32_madd_lane(pair[1], both, 1, second0);
-        second1 = vi32_madd_lane(pair[3], both, 1, second1);
-        pair += 4;
-        tap += 2;
-      } while (tap < taps);
-      results[i * 2 + 0] = vi32_sar(vi32_add(first0, second0), QUERN_RESIZE_FRACTION_BITS);
-      results[i * 2 + 1] = vi32_sar(vi32_add(first1, second1), QUERN_RESIZE_FRACTION_BITS);
     }
-    store_results(results, count * 2, outputs, x * 2);
+    sum_block_2(count, block, windows->weights + x * windows->taps, windows->taps, columns, oldest,
+                results);
+    for (size_t group = 0; group < 2; group++) {
+      store_results(results + group * 32, count * 2, outputs + group * 4, x * 2);
+    }
+  }
+}
+
+// The sums of up to 16 outputs, from columns that start at pixel `oldest`.
+SIMD_TARGET __attribute__((noinline)) static void sum_block_3(
+    size_t count, const struct quern_resize_window* block, const uint32_t* all_weights,
+    size_t stride, const vi32* columns, size_t oldest, vi32* restrict results) {
+  for (size_t i = 0; i < count; i++) {
+    const struct quern_resize_window* window = block + i;
+    const uint32_t* weights = all_weights + i * stride;
+    const vi32* pair = columns + (window->start - oldest) / 2 * 6;
+    vi32* result = results + i * 3;
+    vi32 first0 = vi32_zero();
+    vi32 second0 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+    vi32 first1 = vi32_zero();
+    vi32 second1 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+    vi32 first2 = vi32_zero();
+    vi32 second2 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+    for (size_t tap = 0; tap < window->taps; tap += 2, pair += 6) {
+      const vi32x2 both = vi32x2_load(weights + tap);
+      first0 = vi32_madd_lane(pair[0], both, 0, first0);
+      first1 = vi32_madd_lane(pair[2], both, 0, first1);
+      first2 = vi32_madd_lane(pair[4], both, 0, first2);
+      second0 = vi32_madd_lane(pair[1], both, 1, second0);
+      second1 = vi32_madd_lane(pair[3], both, 1, second1);
+      second2 = vi32_madd_lane(pair[5], both, 1, second2);
+    }
+    result[0] = vi32_add(first0, second0);
+    result[1] = vi32_add(first1, second1);
+    result[2] = vi32_add(first2, second2);
   }
 }
 
 SIMD_TARGET static void horizontal_3(const struct quern_resize_windows* windows,
                                      const uint8_t* const* inputs, uint8_t* const* outputs,
                                      vi32* results) {
-  const size_t taps = windows->taps;
-  const uint32_t* weights = windows->weights;
   // The columns hold pixels [oldest, made).
   vi32* columns = results + 48;
   size_t oldest = 0;
   size_t made = 0;
-  for (size_t x = 0; x < windows->output_count; x += 16) {
-    const size_t count = windows->output_count - x < 16 ? windows->output_count - x : 16;
-    const uint32_t* starts = windows->starts + x;
-    for (size_t i = 0; i < count; i++, weights += taps) {
-      const size_t start = starts[i];
-      if (made < start + taps) {
-        const size_t needed = windows->starts[windows->output_count - 1] + taps;
-        const size_t last =
-            start + taps + pixels_ahead < needed ? start + taps + pixels_ahead : needed;
-        if (last + 16 - oldest > quern_resize_held_pixels(taps)) {
-          memmove(columns, columns + (start - oldest) / 2 * 6,
-                  (made - start) / 2 * 6 * sizeof(vi32));
-          oldest = start;
-        }
-        made = make_columns_3(inputs, windows->input_count, made, last,
-                              columns + (made - oldest) / 2 * 6);
+  for (size_t x = 0, count; x < windows->output_count; x += count) {
+    const struct quern_resize_window* block = windows->each + x;
+    count = block_length(windows, x);
+    const size_t last = block[count - 1].start + block[count - 1].taps;
+    if (made < last) {
+      const vi32* kept = columns + (block->start - oldest) / 2 * 6;
+      oldest = block->start;
+      const size_t held = (made - oldest) / 2 * 6;
+      memmove(columns, kept, held * sizeof(vi32));
+      const size_t first = made;
+      for (size_t group = 0; group < 1; group++) {
+        made = make_columns_3(inputs + group * 4, windows->input_count, first, last,
+                              columns + held + group * 6);
       }
-      const vi32* pair = columns + (start - oldest) / 2 * 6;
-      vi32 first0 = (vi32)vi32_zero();
-      vi32 second0 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-      vi32 first1 = (vi32)vi32_zero();
-      vi32 second1 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-      vi32 first2 = (vi32)vi32_zero();
-      vi32 second2 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-      size_t tap = 0;
-      do {
-        const vi32x2 both = vi32x2_load(weights + tap);
-        first0 = vi32_madd_lane(pair[0], both, 0, first0);
-        first1 = vi32_madd_lane(pair[2], both, 0, first1);
-        first2 = vi32_madd_lane(pair[4], both, 0, first2);
-        second0 = vi32_madd_lane(pair[1], both, 1, second0);
-        second1 = vi32_madd_lane(pair[3], both, 1, second1);
-        second2 = vi32_madd_lane(pair[5], both, 1, second2);
-        pair += 6;
-        tap += 2;
-      } while (tap < taps);
-      results[i * 3 + 0] = vi32_sar(vi32_add(first0, second0), QUERN_RESIZE_FRACTION_BITS);
-      results[i * 3 + 1] = vi32_sar(vi32_add(first1, second1), QUERN_RESIZE_FRACTION_BITS);
-      results[i * 3 + 2] = vi32_sar(vi32_add(first2, second2), QUERN_RESIZE_FRACTION_BITS);
     }
-    store_results(results, count * 3, outputs, x * 3);
+    sum_block_3(count, block, windows->weights + x * windows->taps, windows->taps, columns, oldest,
+                results);
+    for (size_t group = 0; group < 1; group++) {
+      store_results(results + group * 48, count * 3, outputs + group * 4, x * 3);
+    }
+  }
+}
+
+// The sums of up to 16 outputs, from columns that start at pixel `oldest`.
+SIMD_TARGET __attribute__((noinline)) static void sum_block_4(
+    size_t count, const struct quern_resize_window* block, const uint32_t* all_weights,
+    size_t stride, const vi32* columns, size_t oldest, vi32* restrict results) {
+  for (size_t i = 0; i < count; i++) {
+    const struct quern_resize_window* window = block + i;
+    const uint32_t* weights = all_weights + i * stride;
+    const vi32* pair = columns + (window->start - oldest) / 2 * 8;
+    vi32* result = results + i * 4;
+    vi32 first0 = vi32_zero();
+    vi32 second0 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+    vi32 first1 = vi32_zero();
+    vi32 second1 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+    vi32 first2 = vi32_zero();
+    vi32 second2 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+    vi32 first3 = vi32_zero();
+    vi32 second3 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+    for (size_t tap = 0; tap < window->taps; tap += 2, pair += 8) {
+      const vi32x2 both = vi32x2_load(weights + tap);
+      first0 = vi32_madd_lane(pair[0], both, 0, first0);
+      first1 = vi32_madd_lane(pair[2], both, 0, first1);
+      first2 = vi32_madd_lane(pair[4], both, 0, first2);
+      first3 = vi32_madd_lane(pair[6], both, 0, first3);
+      second0 = vi32_madd_lane(pair[1], both, 1, second0);
+      second1 = vi32_madd_lane(pair[3], both, 1, second1);
+      second2 = vi32_madd_lane(pair[5], both, 1, second2);
+      second3 = vi32_madd_lane(pair[7], both, 1, second3);
+    }
+    result[0] = vi32_add(first0, second0);
+    result[1] = vi32_add(first1, second1);
+    result[2] = vi32_add(first2, second2);
+    result[3] = vi32_add(first3, second3);
   }
 }
 
 SIMD_TARGET static void horizontal_4(const struct quern_resize_windows* windows,
                                      const uint8_t* const* inputs, uint8_t* const* outputs,
                                      vi32* results) {
-  const size_t taps = windows->taps;
-  const uint32_t* weights = windows->weights;
   // The columns hold pixels [oldest, made).
   vi32* columns = results + 64;
   size_t oldest = 0;
   size_t made = 0;
-  for (size_t x = 0; x < windows->output_count; x += 16) {
-    const size_t count = windows->output_count - x < 16 ? windows->output_count - x : 16;
-    const uint32_t* starts = windows->starts + x;
-    for (size_t i = 0; i < count; i++, weights += taps) {
-      const size_t start = starts[i];
-      if (made < start + taps) {
-        const size_t needed = windows->starts[windows->output_count - 1] + taps;
-        const size_t last =
-            start + taps + pixels_ahead < needed ? start + taps + pixels_ahead : needed;
-        if (last + 16 - oldest > quern_resize_held_pixels(taps)) {
-          memmove(columns, columns + (start - oldest) / 2 * 8,
-                  (made - start) / 2 * 8 * sizeof(vi32));
-          oldest = start;
-        }
-        made = make_columns_4(inputs, windows->input_count, made, last,
-                              columns + (made - oldest) / 2 * 8);
+  for (size_t x = 0, count; x < windows->output_count; x += count) {
+    const struct quern_resize_window* block = windows->each + x;
+    count = block_length(windows, x);
+    const size_t last = block[count - 1].start + block[count - 1].taps;
+    if (made < last) {
+      const vi32* kept = columns + (block->start - oldest) / 2 * 8;
+      oldest = block->start;
+      const size_t held = (made - oldest) / 2 * 8;
+      memmove(columns, kept, held * sizeof(vi32));
+      const size_t first = made;
+      for (size_t group = 0; group < 1; group++) {
+        made = make_columns_4(inputs + group * 4, windows->input_count, first, last,
+                              columns + held + group * 8);
       }
-      const vi32* pair = columns + (start - oldest) / 2 * 8;
-      vi32 first0 = (vi32)vi32_zero();
-      vi32 second0 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-      vi32 first1 = (vi32)vi32_zero();
-      vi32 second1 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-      vi32 first2 = (vi32)vi32_zero();
-      vi32 second2 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-      vi32 first3 = (vi32)vi32_zero();
-      vi32 second3 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-      size_t tap = 0;
-      do {
-        const vi32x2 both = vi32x2_load(weights + tap);
-        first0 = vi32_madd_lane(pair[0], both, 0, first0);
-        first1 = vi32_madd_lane(pair[2], both, 0, first1);
-        first2 = vi32_madd_lane(pair[4], both, 0, first2);
-        first3 = vi32_madd_lane(pair[6], both, 0, first3);
-        second0 = vi32_madd_lane(pair[1], both, 1, second0);
-        second1 = vi32_madd_lane(pair[3], both, 1, second1);
-        second2 = vi32_madd_lane(pair[5], both, 1, second2);
-        second3 = vi32_madd_lane(pair[7], both, 1, second3);
-        pair += 8;
-        tap += 2;
-      } while (tap < taps);
-      results[i * 4 + 0] = vi32_sar(vi32_add(first0, second0), QUERN_RESIZE_FRACTION_BITS);
-      results[i * 4 + 1] = vi32_sar(vi32_add(first1, second1), QUERN_RESIZE_FRACTION_BITS);
-      results[i * 4 + 2] = vi32_sar(vi32_add(first2, second2), QUERN_RESIZE_FRACTION_BITS);
-      results[i * 4 + 3] = vi32_sar(vi32_add(first3, second3), QUERN_RESIZE_FRACTION_BITS);
     }
-    store_results(results, count * 4, outputs, x * 4);
+    sum_block_4(count, block, windows->weights + x * windows->taps, windows->taps, columns, oldest,
+                results);
+    for (size_t group = 0; group < 1; group++) {
+      store_results(results + group * 64, count * 4, outputs + group * 4, x * 4);
+    }
   }
 }
 
@@ -447,15 +509,16 @@ SIMD_TARGET static void vertical(size_t count, size_t taps, const uint8_t* const
   for (size_t next = 0; count >= 16 && next < count; next += 16) {
     // The last tile goes back over bytes that are already done.
     const size_t at = next + 16 <= count ? next : count - 16;
-    vi32 first0 = (vi32)vi32_zero();
-    vi32 second0 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-    vi32 first1 = (vi32)vi32_zero();
-    vi32 second1 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-    vi32 first2 = (vi32)vi32_zero();
-    vi32 second2 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-    vi32 first3 = (vi32)vi32_zero();
-    vi32 second3 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-    for (size_t tap = 0; tap < taps; tap += 2) {
+    vi32 first0 = vi32_zero();
+    vi32 second0 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+    vi32 first1 = vi32_zero();
+    vi32 second1 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+    vi32 first2 = vi32_zero();
+    vi32 second2 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+    vi32 first3 = vi32_zero();
+    vi32 second3 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+    size_t tap = 0;
+    do {
       const vu8 upper = vu8_load(inputs[tap] + at);
       const vu8 lower = vu8_load(inputs[tap + 1] + at);
       const vi32x2 both = vi32x2_load(weights + tap);
@@ -467,24 +530,27 @@ SIMD_TARGET static void vertical(size_t count, size_t taps, const uint8_t* const
       second1 = vi32_madd_lane(vu8_quarter(lower, 1), both, 1, second1);
       second2 = vi32_madd_lane(vu8_quarter(lower, 2), both, 1, second2);
       second3 = vi32_madd_lane(vu8_quarter(lower, 3), both, 1, second3);
-    }
-    vu8_store(output + at,
-              vu8_from_i32(vi32_sar(vi32_add(first0, second0), QUERN_RESIZE_FRACTION_BITS),
-                           vi32_sar(vi32_add(first1, second1), QUERN_RESIZE_FRACTION_BITS),
-                           vi32_sar(vi32_add(first2, second2), QUERN_RESIZE_FRACTION_BITS),
-                           vi32_sar(vi32_add(first3, second3), QUERN_RESIZE_FRACTION_BITS)));
+      tap += 2;
+    } while (tap < taps);
+    const vu8 pixels =
+        vu8_from_i32(vi32_sar(vi32_add(first0, second0), QUERN_RESIZE_FRACTION_BITS),
+                     vi32_sar(vi32_add(first1, second1), QUERN_RESIZE_FRACTION_BITS),
+                     vi32_sar(vi32_add(first2, second2), QUERN_RESIZE_FRACTION_BITS),
+                     vi32_sar(vi32_add(first3, second3), QUERN_RESIZE_FRACTION_BITS));
+    vu8_store(output + at, pixels);
   }
   if (count > 0 && count < 16) {
     const size_t at = 0;
-    vi32 first0 = (vi32)vi32_zero();
-    vi32 second0 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-    vi32 first1 = (vi32)vi32_zero();
-    vi32 second1 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-    vi32 first2 = (vi32)vi32_zero();
-    vi32 second2 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-    vi32 first3 = (vi32)vi32_zero();
-    vi32 second3 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-    for (size_t tap = 0; tap < taps; tap += 2) {
+    vi32 first0 = vi32_zero();
+    vi32 second0 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+    vi32 first1 = vi32_zero();
+    vi32 second1 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+    vi32 first2 = vi32_zero();
+    vi32 second2 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+    vi32 first3 = vi32_zero();
+    vi32 second3 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+    size_t tap = 0;
+    do {
       const vu8 upper = vu8_load_n(inputs[tap] + at, count);
       const vu8 lower = vu8_load_n(inputs[tap + 1] + at, count);
       const vi32x2 both = vi32x2_load(weights + tap);
@@ -496,13 +562,73 @@ SIMD_TARGET static void vertical(size_t count, size_t taps, const uint8_t* const
       second1 = vi32_madd_lane(vu8_quarter(lower, 1), both, 1, second1);
       second2 = vi32_madd_lane(vu8_quarter(lower, 2), both, 1, second2);
       second3 = vi32_madd_lane(vu8_quarter(lower, 3), both, 1, second3);
+      tap += 2;
+    } while (tap < taps);
+    const vu8 pixels =
+        vu8_from_i32(vi32_sar(vi32_add(first0, second0), QUERN_RESIZE_FRACTION_BITS),
+                     vi32_sar(vi32_add(first1, second1), QUERN_RESIZE_FRACTION_BITS),
+                     vi32_sar(vi32_add(first2, second2), QUERN_RESIZE_FRACTION_BITS),
+                     vi32_sar(vi32_add(first3, second3), QUERN_RESIZE_FRACTION_BITS));
+    vu8_store_n(output + at, pixels, count);
+  }
+}
+
+SIMD_TARGET static void gather_bytes(const struct quern_gather* gather, const uint8_t* input,
+                                     uint8_t* restrict output) {
+  const struct quern_gather g = *gather;
+  for (size_t i = 0; i < g.part_count; i += 1) {
+    const uint8_t* from[] = {input + g.from[i + 0]};
+    uint8_t* to[] = {output + g.to[i + 0]};
+    const vu8 picks = vu8_load(g.picks + i * QUERN_GATHER_PART);
+    vu8_scatter_parts(to, 0, vu8_shuffle(vu8_gather_parts(from, 0), picks));
+  }
+}
+
+SIMD_INLINE vi32 even_bytes(vi32 x) { return vi32_and(x, vi32_splat(0x00FF00FF)); }
+SIMD_INLINE vi32 odd_bytes(vi32 x) { return even_bytes(vi32_shr(x, 8)); }
+
+// (256 − weight)·a + weight·b, in each half of a lane, where all three are bytes.
+SIMD_INLINE vi32 mix(vi32 a, vi32 b, vi32 weight) {
+  return vi16_add(vi32_shl(a, 8), vi16_mul(vi16_sub(b, a), weight));
+}
+
+// The mean is in the odd bytes. It needs 24 bits on the way, so a row's two bytes are mixed apart.
+SIMD_INLINE vi32 mean(vi32 top_left, vi32 top_right, vi32 bottom_left, vi32 bottom_right,
+                      vi32 across, vi32 down) {
+  const vi32 top = mix(top_left, top_right, across);
+  const vi32 bottom = mix(bottom_left, bottom_right, across);
+  const vi32 high = mix(odd_bytes(top), odd_bytes(bottom), down);
+  const vi32 low = mix(even_bytes(top), even_bytes(bottom), down);
+  return vi16_add(vi16_add(high, odd_bytes(low)), vi32_splat(0x00800080));
+}
+
+SIMD_TARGET static void blend(size_t count, const struct quern_corners* corners,
+                              const uint8_t* right_weights, uint32_t bottom_weight,
+                              uint8_t* restrict output) {
+  const struct quern_corners c = *corners;
+  const vi32 down = vi32_splat(bottom_weight * 0x10001);
+  if (count >= 16) {
+    for (size_t next = 0; next < count; next += 16) {
+      // The last tile goes back over bytes that are already done.
+      const size_t at = next + 16 <= count ? next : count - 16;
+      const vi32 top_left = vu8_words(vu8_load(c.top_left + at));
+      const vi32 top_right = vu8_words(vu8_load(c.top_right + at));
+      const vi32 bottom_left = vu8_words(vu8_load(c.bottom_left + at));
+      const vi32 bottom_right = vu8_words(vu8_load(c.bottom_right + at));
+      const vi32 across = vu8_words(vu8_load(right_weights + at));
+      const vi32 even = mean(even_bytes(top_left), even_bytes(top_right), even_bytes(bottom_left),
+                             even_bytes(bottom_right), even_bytes(across), down);
+      const vi32 odd = mean(odd_bytes(top_left), odd_bytes(top_right), odd_bytes(bottom_left),
+                            odd_bytes(bottom_right), odd_bytes(across), down);
+      vu8_store(output + at, (vu8)vi32_or(odd_bytes(even), vi32_and(odd, vi32_splat(0xFF00FF00))));
     }
-    vu8_store_n(output + at,
-                vu8_from_i32(vi32_sar(vi32_add(first0, second0), QUERN_RESIZE_FRACTION_BITS),
-                             vi32_sar(vi32_add(first1, second1), QUERN_RESIZE_FRACTION_BITS),
-                             vi32_sar(vi32_add(first2, second2), QUERN_RESIZE_FRACTION_BITS),
-                             vi32_sar(vi32_add(first3, second3), QUERN_RESIZE_FRACTION_BITS)),
-                count);
+    return;
+  }
+  for (size_t i = 0; i < count; i++) {
+    const uint32_t right = right_weights[i];
+    const uint32_t top = (256 - right) * c.top_left[i] + right * c.top_right[i];
+    const uint32_t bottom = (256 - right) * c.bottom_left[i] + right * c.bottom_right[i];
+    output[i] = (uint8_t)(((256 - bottom_weight) * top + bottom_weight * bottom + 0x8000) >> 16);
   }
 }
 
@@ -510,7 +636,9 @@ const struct quern_u8_resize_config quern_u8_resize_config__neon_r4 = {
     .name = "quern_u8_resize_ukernel__neon_r4",
     .horizontal = horizontal,
     .vertical = vertical,
-    .rows = 4,
+    .gather = gather_bytes,
+    .blend = blend,
+    .lanes = 4,
     .splits_weights = false,
 };
 

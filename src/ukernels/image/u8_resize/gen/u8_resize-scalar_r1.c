@@ -14,9 +14,8 @@ static void horizontal_1(const struct quern_resize_windows* windows, const uint8
                          uint8_t* output) {
   const uint32_t* weights = windows->weights;
   for (size_t x = 0; x < windows->output_count; x++, weights += windows->taps) {
-    const uint8_t* pixels = input + (size_t)windows->starts[x] * 1;
-    const size_t left = windows->input_count - windows->starts[x];
-    const size_t taps = windows->taps < left ? windows->taps : left;
+    const uint8_t* pixels = input + (size_t)windows->each[x].start * 1;
+    const size_t taps = windows->each[x].taps;
     vi32 sum0 = 1 << (QUERN_RESIZE_FRACTION_BITS - 1);
     for (size_t tap = 0; tap < taps; tap++) {
       sum0 += pixels[tap * 1 + 0] * weights[tap];
@@ -30,9 +29,8 @@ static void horizontal_2(const struct quern_resize_windows* windows, const uint8
                          uint8_t* output) {
   const uint32_t* weights = windows->weights;
   for (size_t x = 0; x < windows->output_count; x++, weights += windows->taps) {
-    const uint8_t* pixels = input + (size_t)windows->starts[x] * 2;
-    const size_t left = windows->input_count - windows->starts[x];
-    const size_t taps = windows->taps < left ? windows->taps : left;
+    const uint8_t* pixels = input + (size_t)windows->each[x].start * 2;
+    const size_t taps = windows->each[x].taps;
     vi32 sum0 = 1 << (QUERN_RESIZE_FRACTION_BITS - 1);
     vi32 sum1 = 1 << (QUERN_RESIZE_FRACTION_BITS - 1);
     for (size_t tap = 0; tap < taps; tap++) {
@@ -50,9 +48,8 @@ static void horizontal_3(const struct quern_resize_windows* windows, const uint8
                          uint8_t* output) {
   const uint32_t* weights = windows->weights;
   for (size_t x = 0; x < windows->output_count; x++, weights += windows->taps) {
-    const uint8_t* pixels = input + (size_t)windows->starts[x] * 3;
-    const size_t left = windows->input_count - windows->starts[x];
-    const size_t taps = windows->taps < left ? windows->taps : left;
+    const uint8_t* pixels = input + (size_t)windows->each[x].start * 3;
+    const size_t taps = windows->each[x].taps;
     vi32 sum0 = 1 << (QUERN_RESIZE_FRACTION_BITS - 1);
     vi32 sum1 = 1 << (QUERN_RESIZE_FRACTION_BITS - 1);
     vi32 sum2 = 1 << (QUERN_RESIZE_FRACTION_BITS - 1);
@@ -74,9 +71,8 @@ static void horizontal_4(const struct quern_resize_windows* windows, const uint8
                          uint8_t* output) {
   const uint32_t* weights = windows->weights;
   for (size_t x = 0; x < windows->output_count; x++, weights += windows->taps) {
-    const uint8_t* pixels = input + (size_t)windows->starts[x] * 4;
-    const size_t left = windows->input_count - windows->starts[x];
-    const size_t taps = windows->taps < left ? windows->taps : left;
+    const uint8_t* pixels = input + (size_t)windows->each[x].start * 4;
+    const size_t taps = windows->each[x].taps;
     vi32 sum0 = 1 << (QUERN_RESIZE_FRACTION_BITS - 1);
     vi32 sum1 = 1 << (QUERN_RESIZE_FRACTION_BITS - 1);
     vi32 sum2 = 1 << (QUERN_RESIZE_FRACTION_BITS - 1);
@@ -112,15 +108,16 @@ SIMD_TARGET static void vertical(size_t count, size_t taps, const uint8_t* const
   for (size_t next = 0; count >= 4 && next < count; next += 4) {
     // The last tile goes back over bytes that are already done.
     const size_t at = next + 4 <= count ? next : count - 4;
-    vi32 first0 = (vi32)vi32_zero();
-    vi32 second0 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-    vi32 first1 = (vi32)vi32_zero();
-    vi32 second1 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-    vi32 first2 = (vi32)vi32_zero();
-    vi32 second2 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-    vi32 first3 = (vi32)vi32_zero();
-    vi32 second3 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-    for (size_t tap = 0; tap < taps; tap += 2) {
+    vi32 first0 = vi32_zero();
+    vi32 second0 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+    vi32 first1 = vi32_zero();
+    vi32 second1 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+    vi32 first2 = vi32_zero();
+    vi32 second2 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+    vi32 first3 = vi32_zero();
+    vi32 second3 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+    size_t tap = 0;
+    do {
       const vu8 upper = vu8_load(inputs[tap] + at);
       const vu8 lower = vu8_load(inputs[tap + 1] + at);
       const vi32 weight0 = vi32_splat(weights[tap + 0]);
@@ -133,24 +130,27 @@ SIMD_TARGET static void vertical(size_t count, size_t taps, const uint8_t* const
       second1 = vi32_add(second1, vi32_mul(vu8_quarter(lower, 1), weight1));
       second2 = vi32_add(second2, vi32_mul(vu8_quarter(lower, 2), weight1));
       second3 = vi32_add(second3, vi32_mul(vu8_quarter(lower, 3), weight1));
-    }
-    vu8_store(output + at,
-              vu8_from_i32(vi32_sar(vi32_add(first0, second0), QUERN_RESIZE_FRACTION_BITS),
-                           vi32_sar(vi32_add(first1, second1), QUERN_RESIZE_FRACTION_BITS),
-                           vi32_sar(vi32_add(first2, second2), QUERN_RESIZE_FRACTION_BITS),
-                           vi32_sar(vi32_add(first3, second3), QUERN_RESIZE_FRACTION_BITS)));
+      tap += 2;
+    } while (tap < taps);
+    const vu8 pixels =
+        vu8_from_i32(vi32_sar(vi32_add(first0, second0), QUERN_RESIZE_FRACTION_BITS),
+                     vi32_sar(vi32_add(first1, second1), QUERN_RESIZE_FRACTION_BITS),
+                     vi32_sar(vi32_add(first2, second2), QUERN_RESIZE_FRACTION_BITS),
+                     vi32_sar(vi32_add(first3, second3), QUERN_RESIZE_FRACTION_BITS));
+    vu8_store(output + at, pixels);
   }
   if (count > 0 && count < 4) {
     const size_t at = 0;
-    vi32 first0 = (vi32)vi32_zero();
-    vi32 second0 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-    vi32 first1 = (vi32)vi32_zero();
-    vi32 second1 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-    vi32 first2 = (vi32)vi32_zero();
-    vi32 second2 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-    vi32 first3 = (vi32)vi32_zero();
-    vi32 second3 = (vi32)vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
-    for (size_t tap = 0; tap < taps; tap += 2) {
+    vi32 first0 = vi32_zero();
+    vi32 second0 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+    vi32 first1 = vi32_zero();
+    vi32 second1 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+    vi32 first2 = vi32_zero();
+    vi32 second2 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+    vi32 first3 = vi32_zero();
+    vi32 second3 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
+    size_t tap = 0;
+    do {
       const vu8 upper = vu8_load_n(inputs[tap] + at, count);
       const vu8 lower = vu8_load_n(inputs[tap + 1] + at, count);
       const vi32 weight0 = vi32_splat(weights[tap + 0]);
@@ -163,13 +163,39 @@ SIMD_TARGET static void vertical(size_t count, size_t taps, const uint8_t* const
       second1 = vi32_add(second1, vi32_mul(vu8_quarter(lower, 1), weight1));
       second2 = vi32_add(second2, vi32_mul(vu8_quarter(lower, 2), weight1));
       second3 = vi32_add(second3, vi32_mul(vu8_quarter(lower, 3), weight1));
+      tap += 2;
+    } while (tap < taps);
+    const vu8 pixels =
+        vu8_from_i32(vi32_sar(vi32_add(first0, second0), QUERN_RESIZE_FRACTION_BITS),
+                     vi32_sar(vi32_add(first1, second1), QUERN_RESIZE_FRACTION_BITS),
+                     vi32_sar(vi32_add(first2, second2), QUERN_RESIZE_FRACTION_BITS),
+                     vi32_sar(vi32_add(first3, second3), QUERN_RESIZE_FRACTION_BITS));
+    vu8_store_n(output + at, pixels, count);
+  }
+}
+
+SIMD_TARGET static void gather_bytes(const struct quern_gather* gather, const uint8_t* input,
+                                     uint8_t* restrict output) {
+  const struct quern_gather g = *gather;
+  for (size_t i = 0; i < g.part_count; i++) {
+    // The next part would overwrite the rest.
+    const size_t step = i + 1 < g.part_count ? g.to[i + 1] - g.to[i] : SIZE_MAX;
+    const size_t count = step < QUERN_GATHER_PART ? step : QUERN_GATHER_PART;
+    for (size_t j = 0; j < count; j++) {
+      output[g.to[i] + j] = input[g.from[i] + g.picks[i * QUERN_GATHER_PART + j]];
     }
-    vu8_store_n(output + at,
-                vu8_from_i32(vi32_sar(vi32_add(first0, second0), QUERN_RESIZE_FRACTION_BITS),
-                             vi32_sar(vi32_add(first1, second1), QUERN_RESIZE_FRACTION_BITS),
-                             vi32_sar(vi32_add(first2, second2), QUERN_RESIZE_FRACTION_BITS),
-                             vi32_sar(vi32_add(first3, second3), QUERN_RESIZE_FRACTION_BITS)),
-                count);
+  }
+}
+
+SIMD_TARGET static void blend(size_t count, const struct quern_corners* corners,
+                              const uint8_t* right_weights, uint32_t bottom_weight,
+                              uint8_t* restrict output) {
+  const struct quern_corners c = *corners;
+  for (size_t i = 0; i < count; i++) {
+    const uint32_t right = right_weights[i];
+    const uint32_t top = (256 - right) * c.top_left[i] + right * c.top_right[i];
+    const uint32_t bottom = (256 - right) * c.bottom_left[i] + right * c.bottom_right[i];
+    output[i] = (uint8_t)(((256 - bottom_weight) * top + bottom_weight * bottom + 0x8000) >> 16);
   }
 }
 
@@ -177,7 +203,9 @@ const struct quern_u8_resize_config quern_u8_resize_config__scalar_r1 = {
     .name = "quern_u8_resize_ukernel__scalar_r1",
     .horizontal = horizontal,
     .vertical = vertical,
-    .rows = 1,
+    .gather = gather_bytes,
+    .blend = blend,
+    .lanes = 1,
     .splits_weights = false,
 };
 
