@@ -26,6 +26,22 @@ void Filter(benchmark::State& state, quern_filter_ukernel_fn ukernel, quern_type
   SetRate(state, "products", static_cast<double>(output.size() * height * width));
 }
 
+void Folded(benchmark::State& state, const quern_f32_filter_config& config) {
+  constexpr size_t kCount = 1024;
+  const auto side = static_cast<size_t>(state.range(0));
+  const Buffer<uint8_t> input(kCount + side);
+  const std::vector<const void*> rows(side, input.data());
+  const Buffer<uint32_t> weights(side);
+  Buffer<int16_t> line(input.size());
+  Buffer<uint8_t> output(kCount);
+  const quern_folded_mask mask = {side, side, 1, weights.data(), weights.data(), 0, 1, 0, 0, 0};
+  for ([[maybe_unused]] auto _ : state) {
+    config.fold_down(line.size(), rows.data(), &mask, line.data());
+    config.fold_across(kCount, line.data(), &mask, output.data());
+  }
+  SetRate(state, "products", static_cast<double>(kCount * 2 * side));
+}
+
 void Register(const quern_f32_filter_config& config) {
   const auto add = [&](const char* suffix, quern_filter_ukernel_fn ukernel, quern_type type) {
     benchmark::RegisterBenchmark((std::string(config.name) + suffix).c_str(), Filter, ukernel, type,
@@ -40,6 +56,10 @@ void Register(const quern_f32_filter_config& config) {
   add("/u32", config.u32_ukernel, quern_type_u32);
   if (config.u8_ukernel != nullptr) {
     add("/u8", config.u8_ukernel, quern_type_u8);
+    benchmark::RegisterBenchmark((std::string(config.name) + "/folded").c_str(), Folded, config)
+        ->ArgName("side")
+        ->Arg(5)
+        ->Arg(11);
   }
 }
 

@@ -15,7 +15,14 @@
  *
  * Integers then round to nearest-even and saturate, and NaN gives 0. With a mask of any size they
  * are within 1 of the exact result, unless large terms cancel. Even at worst, that takes weights
- * whose magnitudes add up to more than 2 for u16, or 256 for u8. */
+ * whose magnitudes add up to more than 2 for u16, or 256 for u8.
+ *
+ * A mask of more than about 120 terms, or 400 for f32, may go through the FFT, tile by tile. Its
+ * sums are then off by at most 2^−20 of the tile's largest pixel, times the sum of the mask's
+ * 1-norm and 2-norm. That bound is measured, with a margin of about two. u8 and u16 images go that
+ * way only if it is under 1/8 and 0.47, so they stay within 1, and a sum that is an integer is
+ * exact. f32 keeps the bound above, and NaN spreads no further: where the FFT's bound would be the
+ * larger, the filter sums directly, at that cost. The image's size may change the last bits. */
 #ifndef QUERN_FILTER2D_H
 #define QUERN_FILTER2D_H
 
@@ -67,7 +74,8 @@ QUERN_API enum quern_status quern_create_filter2d(const struct quern_filter2d_op
                                                   const float* mask, struct quern_filter2d** op);
 
 /* The filter whose mask[b][a] is vertical[b]·horizontal[a], at the cost of mask_height + mask_width
- * products a pixel. Values stay in f32 between the two passes. It does not take u32. */
+ * products a pixel. Values stay in f32 between the two passes, or for symmetric masks on u8 in 16
+ * bits, if that keeps within the 1/8. It does not take u32. */
 QUERN_API enum quern_status quern_create_separable_filter2d(
     const struct quern_filter2d_options* options, const float* vertical, const float* horizontal,
     struct quern_filter2d** op);

@@ -101,6 +101,51 @@ def test_filters_match_opencv_on_random_sizes(dtype, border):
             assert error <= (0.63 if integer else 1e-3), (image.shape, mask.shape)
 
 
+def exact_filter(image, mask):
+    """In float64, with the border "reflect101"."""
+    return cv2.filter2D(image.astype(np.float64), -1, mask.astype(np.float64))
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.uint16, np.float32])
+def test_large_masks_keep_their_bounds(dtype):
+    rng = np.random.default_rng(0)
+    for sides, channels in (
+        ((13, 14), 4),
+        ((31, 31), 3),
+        ((63, 63), 1),
+        ((9, 80), 2),
+        ((140, 90), 1),
+    ):
+        image = rng.integers(0, 65536, (300, 350, channels)).astype(dtype).squeeze()
+        image[:100, :200] //= 100
+        mask = np.float32(rng.uniform(-0.5, 2, sides) / np.prod(sides))
+        exact = exact_filter(image, mask)
+        actual = quern.filter2d(image, mask, "reflect101", threads=2)
+        if dtype == np.float32:
+            bound = min(mask.size, 240) * 2.0**-24 * exact_filter(image, np.abs(mask))
+        else:
+            exact, bound = exact.clip(0, np.iinfo(dtype).max), 0.5 + 0.125
+        assert (np.abs(actual - exact) <= bound).all(), sides
+
+
+def test_the_fft_keeps_its_bound_on_the_worst_inputs_known():
+    rng = np.random.default_rng(0)
+    signs = rng.choice(np.float32([-1.37, 1.37]), (200, 330))
+    for mask in np.pad(np.float32([[0.777]]), ((61, 1), (5, 57))), np.ones((33, 33), np.float32):
+        norms = np.abs(mask).sum() + np.linalg.norm(mask)
+        for image in signs, signs / 16 + 1:
+            errors = quern.filter2d(image, mask, "reflect101") - exact_filter(image, mask)
+            assert np.abs(errors).max() <= 2.0**-20 * np.abs(image).max() * norms
+
+
+def test_a_large_mask_of_integers_is_exact():
+    rng = np.random.default_rng(0)
+    image = rng.integers(0, 256, (200, 300), np.uint8)
+    mask = rng.choice([-1, 0, 1], (21, 21), p=[0.1, 0.8, 0.1])
+    expected = np.rint(exact_filter(image, mask)).clip(0, 255)
+    np.testing.assert_array_equal(quern.filter2d(image, mask, "reflect101"), expected)
+
+
 def test_u32_filter_averages_a_plus_sign():
     image = np.random.default_rng(0).integers(0, 128, (128, 128), np.uint32)
     p = np.pad(image, 1)

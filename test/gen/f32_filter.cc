@@ -45,6 +45,14 @@ TEST(F32_FILTER_AVX512_VNNI_4X64, channels) {
     FilterMicrokernelTester().count(64).rows(5).step(step).Test(*config);
   }
 }
+
+TEST(F32_FILTER_AVX512_VNNI_4X64, folded_masks) {
+  QUERN_CONFIG_OR_SKIP(f32_filter, "quern_f32_filter_ukernel__avx512_vnni_4x64", "avx512 avx512vnni");
+  for (size_t side = 1; side <= 12; side++) {
+    FilterMicrokernelTester().count(64).count(64 + side / 2 * 7).mask_height(side).mask_width(13 - side)
+        .step(side % 4 + 1).TestFolded(*config);
+  }
+}
 #endif
 
 #if QUERN_BUILDS_AVX512
@@ -82,6 +90,14 @@ TEST(F32_FILTER_AVX512_4X64, channels) {
   QUERN_CONFIG_OR_SKIP(f32_filter, "quern_f32_filter_ukernel__avx512_4x64", "avx512");
   for (size_t step = 2; step <= 4; step++) {
     FilterMicrokernelTester().count(64).rows(5).step(step).Test(*config);
+  }
+}
+
+TEST(F32_FILTER_AVX512_4X64, folded_masks) {
+  QUERN_CONFIG_OR_SKIP(f32_filter, "quern_f32_filter_ukernel__avx512_4x64", "avx512");
+  for (size_t side = 1; side <= 12; side++) {
+    FilterMicrokernelTester().count(64).count(64 + side / 2 * 7).mask_height(side).mask_width(13 - side)
+        .step(side % 4 + 1).TestFolded(*config);
   }
 }
 #endif
@@ -123,6 +139,14 @@ TEST(F32_FILTER_AVX2_3X32, channels) {
     FilterMicrokernelTester().count(32).rows(4).step(step).Test(*config);
   }
 }
+
+TEST(F32_FILTER_AVX2_3X32, folded_masks) {
+  QUERN_CONFIG_OR_SKIP(f32_filter, "quern_f32_filter_ukernel__avx2_3x32", "avx2");
+  for (size_t side = 1; side <= 12; side++) {
+    FilterMicrokernelTester().count(32).count(32 + side / 2 * 7).mask_height(side).mask_width(13 - side)
+        .step(side % 4 + 1).TestFolded(*config);
+  }
+}
 #endif
 
 #if QUERN_BUILDS_SSE41
@@ -160,6 +184,14 @@ TEST(F32_FILTER_SSE41_2X16, channels) {
   QUERN_CONFIG_OR_SKIP(f32_filter, "quern_f32_filter_ukernel__sse41_2x16", "sse41");
   for (size_t step = 2; step <= 4; step++) {
     FilterMicrokernelTester().count(16).rows(3).step(step).Test(*config);
+  }
+}
+
+TEST(F32_FILTER_SSE41_2X16, folded_masks) {
+  QUERN_CONFIG_OR_SKIP(f32_filter, "quern_f32_filter_ukernel__sse41_2x16", "sse41");
+  for (size_t side = 1; side <= 12; side++) {
+    FilterMicrokernelTester().count(16).count(16 + side / 2 * 7).mask_height(side).mask_width(13 - side)
+        .step(side % 4 + 1).TestFolded(*config);
   }
 }
 #endif

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <functional>
 #include <memory>
 #include <vector>
 
@@ -121,9 +122,14 @@ void Check(const Problem& p, const std::vector<double>& result) {
       sum += pixel * weight;
       magnitude += std::abs(pixel * weight);
     });
-    const double slack =
-        static_cast<double>(o.mask_height * o.mask_width + 2) * 0x1p-24 * magnitude +
-        (o.type == quern_type_u8 ? 0.125 : 0);
+    if (!std::isfinite(sum)) {
+      ASSERT_TRUE(std::isnan(sum) ? std::isnan(result[i]) : result[i] == sum) << "at " << i;
+      continue;
+    }
+    const size_t terms = o.mask_height * o.mask_width;
+    const size_t counted = o.type == quern_type_f32 ? std::min<size_t>(terms, 240) : terms;
+    const double slack = static_cast<double>(counted + 2) * 0x1p-24 * magnitude +
+                         (o.type == quern_type_u8 ? 0.125 : 0);
     ASSERT_GE(result[i], element.Cast(sum - slack)) << "at " << i;
     ASSERT_LE(result[i], element.Cast(sum + slack)) << "at " << i;
   }
@@ -228,6 +234,87 @@ TEST_P(Filter2dLarge, LongMasksMatchTheReference) {
     Check(p, Filter(p, 1, 2));
   }
 }
+
+// A random problem of the type, whose whole mask is large enough for the FFT.
+Problem LargeMask(Random& random, quern_type type, size_t side, size_t height, size_t width) {
+  Problem p;
+  do {
+    p = RandomProblem(random, 1, 1, 1);
+  } while (p.options.type != type || !p.vertical.empty());
+  p.options.mask_height = side + random.Between(0, 3);
+  p.options.mask_width = side + random.Between(0, 3);
+  const size_t terms = p.options.mask_height * p.options.mask_width;
+  const float mean = 1 / static_cast<float>(terms);
+  p.mask = random.Floats(terms, -mean, 3 * mean);
+  p.height = height;
+  p.width = width / p.options.channels;
+  p.pixels.resize(height * p.Columns());
+  for (double& pixel : p.pixels) {
+    pixel = type == quern_type_f32 ? double{random.Float()}
+                                   : random.Bits() >> (type == quern_type_u8 ? 24 : 16);
+  }
+  return p;
+}
+
+TEST_P(Filter2dLarge, TilesMatchTheReference) {
+  Random random;
+  for (const quern_type type : {quern_type_u8, quern_type_u16, quern_type_f32}) {
+    const Problem p = LargeMask(random, type, type == quern_type_f32 ? 24 : 15, 53, 290);
+    const std::vector<double> result = Filter(p, 1);
+    Check(p, result);
+    EXPECT_TRUE(Filter(p, 0, 3) == result);
+  }
+}
+
+// The FFT alone would spread each of these over a whole tile.
+TEST_P(Filter2dLarge, TilesKeepTheBoundOfDirectSums) {
+  Random random;
+  for (const double spike : {1e6, 1e30, double{INFINITY}, double{NAN}}) {
+    Problem p = LargeMask(random, quern_type_f32, 25, 60, 100);
+    std::fill_n(p.pixels.begin(), 20 * p.Columns(), 0);
+    p.pixels[p.pixels.size() - 30] = static_cast<float>(spike);
+    Check(p, Filter(p));
+  }
+}
+
+// Both the FFT and the folded passes round on the way, but weights with few bits lose nothing.
+TEST_P(Filter2d, ShortWeightsGiveExactTies) {
+  Random random;
+  Problem box = Square(quern_type_u8, 48, std::vector<float>(256, 1.0f / 256), 16);
+  Problem bell = Square(quern_type_u8, 70, {0.0625f, 0.25f, 0.375f, 0.25f, 0.0625f}, 5);
+  bell.vertical = bell.mask;
+  bell.options.mask_height = 5;
+  for (Problem& p : {std::ref(box), std::ref(bell)}) {
+    for (double& pixel : p.pixels) {
+      pixel = static_cast<double>(random.Between(0, 15) * 16);
+    }
+    const std::vector<double> result = Filter(p);
+    for (size_t i = 0; i < result.size(); i += 5) {
+      double sum = 0;
+      ForEachTerm(p, i, [&](double pixel, double weight) { sum += pixel * weight; });
+      ASSERT_EQ(result[i], std::nearbyint(sum)) << "at " << i;
+    }
+  }
+}
+
+void CheckSymmetricMasks(int count, size_t widest, size_t longest_side) {
+  Random random(widest);
+  for (int i = 0; i < count && !testing::Test::HasFailure();) {
+    Problem p =
+        RandomProblem(random, random.Between(1, 5), random.Between(16, widest), longest_side);
+    if (p.options.type == quern_type_u8 && !p.vertical.empty()) {
+      for (std::vector<float>* mask : {&p.mask, &p.vertical}) {
+        std::copy_n(mask->begin(), mask->size() / 2, mask->rbegin());
+      }
+      Check(p, Filter(p, random.Between(0, 3)));
+      i++;
+    }
+  }
+}
+
+TEST_P(Filter2d, SymmetricMasks) { CheckSymmetricMasks(10, 70, 7); }
+TEST_P(Filter2dLarge, SymmetricMasks) { CheckSymmetricMasks(25, 120, 30); }
+TEST_P(Filter2dLarge, SymmetricMasksInManyStrips) { CheckSymmetricMasks(6, 3000, 7); }
 
 TEST_P(Filter2d, LongSumKeepsAnInfinity) {
   Problem p = Square(quern_type_f32, 1, std::vector<float>(301, 1), 301);

@@ -35,6 +35,62 @@ class FilterMicrokernelTester {
     }
   }
 
+  void TestFolded(const quern_f32_filter_config& config) const {
+    SCOPED_TRACE(testing::Message() << count_ << ", mask " << mask_height_ << " x " << mask_width_);
+    Random random(mask_height_);
+    const Guard guard = kBothGuards[mask_height_ % 2];
+    const auto weights = [&](size_t side, int unit) {
+      std::vector<int> values((side + 1) / 2);
+      for (int& value : values) {
+        value = (static_cast<int>(random.Between(0, 20)) - 9) * unit;
+      }
+      return values;
+    };
+    const std::vector<int> down = weights(mask_height_, 311), across = weights(mask_width_, 1024);
+    std::vector<uint32_t> vertical, horizontal;
+    for (const int weight : down) {
+      vertical.push_back(static_cast<uint16_t>(weight) * 0x10001U);
+    }
+    for (size_t k = 0; k < across.size(); k += 2) {
+      const int second = across[std::min(k + 1, across.size() - 1)];
+      horizontal.push_back(static_cast<uint16_t>(across[k]) | static_cast<uint32_t>(second) << 16);
+    }
+    const quern_folded_mask mask = {
+        mask_height_, mask_width_, step_, vertical.data(), horizontal.data(), -77, 0x1p-18f,
+        100.5f,       4096,        4096};
+
+    const size_t length = count_ + (mask_width_ - 1) * step_;
+    const GuardedBuffer<uint8_t> input(random.Integers<uint8_t>(mask_height_ * length), guard);
+    std::vector<const void*> rows;
+    for (size_t b = 0; b < mask_height_; b++) {
+      rows.push_back(&input[b * length]);
+    }
+    std::vector<int16_t> expected_line(length);
+    for (size_t i = 0; i < length; i++) {
+      int sum = mask.offset;
+      for (size_t k = 0; k < down.size(); k++) {
+        const int both = input[k * length + i] + input[(mask_height_ - 1 - k) * length + i];
+        sum += static_cast<int>(std::floor(both * down[k] / 512.0 + 0.5));
+      }
+      expected_line[i] = static_cast<int16_t>(sum);
+    }
+    const GuardedBuffer<int16_t> line(length, guard);
+    config.fold_down(length, rows.data(), &mask, line.data());
+    ASSERT_EQ(line.ToVector(), expected_line);
+
+    std::vector<uint8_t> expected(count_);
+    for (size_t i = 0; i < count_; i++) {
+      double sum = 0;
+      for (size_t k = 0; k < across.size(); k++) {
+        sum += (line[i + k * step_] + line[i + (mask_width_ - 1 - k) * step_]) * across[k];
+      }
+      expected[i] = static_cast<uint8_t>(Element(quern_type_u8).Cast(mask.bias + mask.unit * sum));
+    }
+    const GuardedBuffer<uint8_t> output(count_, guard);
+    config.fold_across(count_, line.data(), &mask, output.data());
+    ASSERT_EQ(output.ToVector(), expected);
+  }
+
  private:
   template <typename Pixel>
   void Check(quern_filter_ukernel_fn ukernel, quern_type type) const {

@@ -5,15 +5,8 @@
 #include "src/ops/common/arguments.h"
 #include "src/ops/image/filter2d.h"
 
-// The most that rounding the weights to integers may move a u8 result.
-static const double max_integer_error = 1.0 / 8;
-
-// The most that f32 sums may move an integer result. With its rounding, that keeps it within 1.
-static const double max_sum_error = 0.47;
-
-// A sum of up to the first of these many terms is never split, since the parts would cost too much.
-// The second is the longest for f32 images, whose range is unknown.
-enum { min_plain_terms = 64, f32_plain_terms = 240 };
+// A sum of up to this many terms is never split, since the parts would cost too much.
+enum { min_plain_terms = 64 };
 
 static enum quern_status read_options(const struct quern_filter2d_options* options,
                                       struct quern_filter2d_options* o) {
@@ -64,7 +57,7 @@ static double integer_scale(const float* mask, size_t count, double gain) {
   for (size_t i = 0; i < count; i++) {
     error += fabs(round(mask[i] * scale) - mask[i] * scale);
   }
-  return scale >= 1 && error / scale * UINT8_MAX * gain <= max_integer_error ? scale : 0;
+  return scale >= 1 && error / scale * UINT8_MAX * gain <= QUERN_FILTER_U8_ERROR ? scale : 0;
 }
 
 // Lays the mask out as the kernel reads it: in integers, unless the scale is 0.
@@ -86,10 +79,10 @@ static void pack_mask(const float* mask, size_t height, size_t width, double sca
 // largest sum, which is `magnitude` times the largest pixel. That error grows by `gain` afterwards.
 static size_t plain_terms(enum quern_type type, double magnitude, double gain) {
   if (type == quern_type_f32) {
-    return f32_plain_terms;
+    return QUERN_FILTER_F32_TERMS;
   }
   const bool is_u8 = type == quern_type_u8;
-  const double budget = max_sum_error - (is_u8 ? max_integer_error : 0);
+  const double budget = QUERN_FILTER_INTEGER_ERROR - (is_u8 ? QUERN_FILTER_U8_ERROR : 0);
   const double half_unit = exp2(logb(magnitude * (is_u8 ? UINT8_MAX : UINT16_MAX)) - 24);
   return (size_t)fmin(fmax(budget / (half_unit * gain), min_plain_terms), INT32_MAX);
 }
@@ -112,8 +105,9 @@ static enum quern_status create(const struct quern_filter2d_options* o, const fl
   const size_t vertical_height = vertical != NULL ? o->mask_height : 0;
   const size_t height = vertical != NULL ? 1 : o->mask_height;
   const size_t count = height * o->mask_width;
-  struct quern_filter2d* made =
-      quern_allocate(1, sizeof *made + (count + vertical_height) * sizeof(float));
+  // A separable filter also has room for its folded masks.
+  const size_t words = (count + vertical_height) * (vertical != NULL ? 2 : 1);
+  struct quern_filter2d* made = quern_allocate(1, sizeof *made + words * sizeof(float));
   if (made == NULL) {
     return quern_status_out_of_memory;
   }
@@ -147,6 +141,15 @@ static enum quern_status create(const struct quern_filter2d_options* o, const fl
   }
   pack_mask(mask, height, o->mask_width, scale, made->weights);
   pack_mask(vertical, vertical_height, 1, 0, made->weights + count);
+  if (vertical == NULL) {
+    const enum quern_status status = quern_plan_filter_tiles(mask, magnitude, made);
+    if (status != quern_status_success) {
+      quern_free(made);
+      return status;
+    }
+  } else if (o->type == quern_type_u8 && kernels->fold_down != NULL) {
+    quern_fold_filter_masks(vertical, mask, (uint32_t*)(made->weights + words / 2), made);
+  }
   *op = made;
   return quern_status_success;
 }
@@ -169,4 +172,9 @@ enum quern_status quern_create_separable_filter2d(const struct quern_filter2d_op
   return vertical == NULL ? quern_status_null_pointer : create(&o, horizontal, vertical, op);
 }
 
-void quern_delete_filter2d(struct quern_filter2d* op) { quern_free(op); }
+void quern_delete_filter2d(struct quern_filter2d* op) {
+  if (op != NULL) {
+    quern_free(op->tiles.memory);
+    quern_free(op);
+  }
+}

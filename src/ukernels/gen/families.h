@@ -32,6 +32,7 @@
 #include "src/ukernels/elementwise/i8_softmax/softmax.h"
 #include "src/ukernels/elementwise/i8_table/table.h"
 #include "src/ukernels/elementwise/i8_vbinary/binary.h"
+#include "src/ukernels/image/f32_fft_filter/fft-filter.h"
 #include "src/ukernels/image/f32_filter/filter.h"
 #include "src/ukernels/image/interleave/interleave.h"
 #include "src/ukernels/image/u8_normalize/normalize.h"
@@ -51,6 +52,7 @@
   X(f32_avgpool) \
   X(f32_convert) \
   X(f32_dwconv) \
+  X(f32_fft_filter) \
   X(f32_filter) \
   X(f32_gated) \
   X(f32_gconv) \

@@ -34,6 +34,29 @@ typedef void (*quern_filter_ukernel_fn)(size_t row_count, size_t count, const vo
                                         enum quern_type output_type, void* output,
                                         size_t output_stride);
 
+// A separable filter of bytes whose two masks are symmetric. Inputs k and size − 1 − k share weight
+// k, and a middle input counts as both. The vertical pass, and then the horizontal one, are:
+//
+//   line[i] = offset + the sum over k of ((upper + lower)·weight + 256) >> 9
+//   output[i] = bias + unit · the sum over k of (left + right)·weight, rounded and saturated
+//
+// A sum of two of the line's values must fit 16 bits, and the horizontal sum 32.
+struct quern_folded_mask {
+  size_t height;
+  size_t width;
+  size_t step;
+  // Signed 16-bit weights, none of them −32768. A word holds the same vertical weight twice.
+  const uint32_t* vertical;
+  // A word holds two weights, or the last one twice.
+  const uint32_t* horizontal;
+  int16_t offset;
+  float unit;
+  float bias;
+  // The passes may prefetch this many bytes beyond the last input row, and beyond the output.
+  size_t input_ahead;
+  size_t output_ahead;
+};
+
 struct quern_f32_filter_config {
   const char* name;
   // From f32 to f32, u16 or u8, fused where the ISA can. Integers round to nearest-even and
@@ -47,8 +70,14 @@ struct quern_f32_filter_config {
   quern_filter_ukernel_fn u8_ukernel;
   // The tallest mask for which the u8 kernel is the faster. 0 if there is none.
   size_t u8_max_height;
-  // Multiples of this many rows are fastest.
+  // The passes of a folded mask, for `count` of at least a tile. NULL where u8_ukernel is.
+  void (*fold_down)(size_t count, const void* const* rows, const struct quern_folded_mask* mask,
+                    int16_t* line);
+  void (*fold_across)(size_t count, const int16_t* line, const struct quern_folded_mask* mask,
+                      uint8_t* output);
+  // Multiples of this many rows are fastest: in every kernel, and in those that read f32.
   size_t rows;
+  size_t f32_rows;
   size_t tile;
 };
 const struct quern_f32_filter_config* quern_get_f32_filter_config(void);

@@ -11,6 +11,7 @@
 #include "src/base/sizes.h"
 #include "src/simd/saturate.h"
 #include "src/simd/x86/avx512-bytes.h"
+#include "src/simd/x86/avx512-pairs.h"
 
 SIMD_INLINE void prefetch_row(const struct quern_filter_mask* mask, const float* input,
                               uintptr_t output) {
@@ -2182,6 +2183,181 @@ static void filter_u8(size_t row_count, size_t count, const void* const* rows, s
            output, output_stride);
 }
 
+SIMD_INLINE void add_rows(const uint8_t* upper, const uint8_t* lower, uint32_t weight,
+                          vi32 sums[2]) {
+  vu8 pairs[2];
+  vu8_zip_parts(vu8_load(upper), vu8_load(lower), pairs);
+  sums[0] = vi16_add(
+      sums[0], vi16_mul_q15(vi16_dot_byte_pairs(pairs[0], vi8_splat(64)), vi32_splat(weight)));
+  sums[1] = vi16_add(
+      sums[1], vi16_mul_q15(vi16_dot_byte_pairs(pairs[1], vi8_splat(64)), vi32_splat(weight)));
+}
+
+SIMD_TARGET static void fold_down(size_t count, const void* const* restrict rows,
+                                  const struct quern_folded_mask* mask, int16_t* restrict line) {
+  const size_t height = mask->height;
+  const uint32_t* restrict weights = mask->vertical;
+  const uintptr_t ahead = (uintptr_t)rows[height - 1] + mask->input_ahead;
+  const vi32 offset = vi32_splat((uint16_t)mask->offset * 0x10001U);
+  if (height == 3) {
+    const uint32_t weight0 = weights[0];
+    const uint32_t weight1 = weights[1];
+    const uint8_t* row0 = rows[0];
+    const uint8_t* row1 = rows[1];
+    const uint8_t* row2 = rows[2];
+    for (size_t next = 0; next < count; next += 64) {
+      const size_t at = next + 64 <= count ? next : count - 64;
+      simd_prefetch_to_l2(ahead + at);
+      vi32 sums[2] = {offset, offset};
+      add_rows(row0 + at, row2 + at, weight0, sums);
+      add_rows(row1 + at, row1 + at, weight1, sums);
+      vu8_store_parts((uint8_t*)(line + at), 32, sums[0]);
+      vu8_store_parts((uint8_t*)(line + at + 8), 32, sums[1]);
+    }
+  } else if (height == 5) {
+    const uint32_t weight0 = weights[0];
+    const uint32_t weight1 = weights[1];
+    const uint32_t weight2 = weights[2];
+    const uint8_t* row0 = rows[0];
+    const uint8_t* row1 = rows[1];
+    const uint8_t* row2 = rows[2];
+    const uint8_t* row3 = rows[3];
+    const uint8_t* row4 = rows[4];
+    for (size_t next = 0; next < count; next += 64) {
+      const size_t at = next + 64 <= count ? next : count - 64;
+      simd_prefetch_to_l2(ahead + at);
+      vi32 sums[2] = {offset, offset};
+      add_rows(row0 + at, row4 + at, weight0, sums);
+      add_rows(row1 + at, row3 + at, weight1, sums);
+      add_rows(row2 + at, row2 + at, weight2, sums);
+      vu8_store_parts((uint8_t*)(line + at), 32, sums[0]);
+      vu8_store_parts((uint8_t*)(line + at + 8), 32, sums[1]);
+    }
+  } else if (height == 7) {
+    const uint32_t weight0 = weights[0];
+    const uint32_t weight1 = weights[1];
+    const uint32_t weight2 = weights[2];
+    const uint32_t weight3 = weights[3];
+    const uint8_t* row0 = rows[0];
+    const uint8_t* row1 = rows[1];
+    const uint8_t* row2 = rows[2];
+    const uint8_t* row3 = rows[3];
+    const uint8_t* row4 = rows[4];
+    const uint8_t* row5 = rows[5];
+    const uint8_t* row6 = rows[6];
+    for (size_t next = 0; next < count; next += 64) {
+      const size_t at = next + 64 <= count ? next : count - 64;
+      simd_prefetch_to_l2(ahead + at);
+      vi32 sums[2] = {offset, offset};
+      add_rows(row0 + at, row6 + at, weight0, sums);
+      add_rows(row1 + at, row5 + at, weight1, sums);
+      add_rows(row2 + at, row4 + at, weight2, sums);
+      add_rows(row3 + at, row3 + at, weight3, sums);
+      vu8_store_parts((uint8_t*)(line + at), 32, sums[0]);
+      vu8_store_parts((uint8_t*)(line + at + 8), 32, sums[1]);
+    }
+  } else {
+    for (size_t next = 0; next < count; next += 64) {
+      const size_t at = next + 64 <= count ? next : count - 64;
+      simd_prefetch_to_l2(ahead + at);
+      vi32 sums[2] = {offset, offset};
+      for (size_t k = 0; 2 * k < height; k++) {
+        add_rows((const uint8_t*)rows[k] + at, (const uint8_t*)rows[height - 1 - k] + at,
+                 weights[k], sums);
+      }
+      vu8_store_parts((uint8_t*)(line + at), 32, sums[0]);
+      vu8_store_parts((uint8_t*)(line + at + 8), 32, sums[1]);
+    }
+  }
+}
+
+SIMD_INLINE void add_products(vi32 first, vi32 second, uint32_t weights, vsum sums[2]) {
+  vi32 pairs[2];
+  vi16_zip_parts(first, second, pairs);
+  sums[0] = vsum_pin(vsum_dot_pairs(sums[0], pairs[0], vi32_splat(weights)));
+  sums[1] = vsum_pin(vsum_dot_pairs(sums[1], pairs[1], vi32_splat(weights)));
+}
+
+// Adds the two outermost columns from each end.
+SIMD_INLINE void add_four(const int16_t* left, const int16_t* right, size_t step, uint32_t weights,
+                          vsum sums[4]) {
+  add_products(vi16_add(vi16_load(left + 0), vi16_load(right + 0)),
+               vi16_add(vi16_load(left + step + 0), vi16_load(right - step + 0)), weights,
+               sums + 0);
+  add_products(vi16_add(vi16_load(left + 32), vi16_load(right + 32)),
+               vi16_add(vi16_load(left + step + 32), vi16_load(right - step + 32)), weights,
+               sums + 2);
+}
+
+SIMD_INLINE void add_two(const int16_t* left, const int16_t* right, uint32_t weights,
+                         vsum sums[4]) {
+  add_products(vi16_load(left + 0), vi16_load(right + 0), weights, sums + 0);
+  add_products(vi16_load(left + 32), vi16_load(right + 32), weights, sums + 2);
+}
+
+// Narrowing saturates signed bytes, so the results are 128 too low until they are stored.
+SIMD_INLINE void store_folded(uint8_t* output, const vsum sums[4], vf32 unit, vf32 bias) {
+  const vi32 x0 = vf32_round_to_i32(vf32_madd(vf32_from_i32((vi32)sums[0]), unit, bias));
+  const vi32 x1 = vf32_round_to_i32(vf32_madd(vf32_from_i32((vi32)sums[1]), unit, bias));
+  const vi32 x2 = vf32_round_to_i32(vf32_madd(vf32_from_i32((vi32)sums[2]), unit, bias));
+  const vi32 x3 = vf32_round_to_i32(vf32_madd(vf32_from_i32((vi32)sums[3]), unit, bias));
+  const vi32 bytes = vi8_narrow(vi16_narrow_parts(x0, x1), vi16_narrow_parts(x2, x3));
+  vu8_store(output, vi32_xor(bytes, vi8_splat(INT8_MIN)));
+}
+
+SIMD_TARGET static void fold_across(size_t count, const int16_t* line,
+                                    const struct quern_folded_mask* mask,
+                                    uint8_t* restrict output) {
+  const size_t width = mask->width;
+  const size_t step = mask->step;
+  const uint32_t* weights = mask->horizontal;
+  const uintptr_t ahead = (uintptr_t)output + mask->output_ahead;
+  const vf32 unit = vf32_splat(mask->unit);
+  const vf32 bias = vf32_splat(mask->bias - 128);
+  if (width == 3) {
+    for (size_t next = 0; next < count; next += 64) {
+      const size_t at = next + 64 <= count ? next : count - 64;
+      simd_prefetch_to_l2(ahead + at);
+      vsum sums[4] = {{0}, {0}, {0}, {0}};
+      add_four(line + at + 0 * step, line + at + 2 * step, step, weights[0], sums);
+      store_folded(output + at, sums, unit, bias);
+    }
+  } else if (width == 5) {
+    for (size_t next = 0; next < count; next += 64) {
+      const size_t at = next + 64 <= count ? next : count - 64;
+      simd_prefetch_to_l2(ahead + at);
+      vsum sums[4] = {{0}, {0}, {0}, {0}};
+      add_four(line + at + 0 * step, line + at + 4 * step, step, weights[0], sums);
+      add_two(line + at + 2 * step, line + at + 2 * step, weights[1], sums);
+      store_folded(output + at, sums, unit, bias);
+    }
+  } else if (width == 7) {
+    for (size_t next = 0; next < count; next += 64) {
+      const size_t at = next + 64 <= count ? next : count - 64;
+      simd_prefetch_to_l2(ahead + at);
+      vsum sums[4] = {{0}, {0}, {0}, {0}};
+      add_four(line + at + 0 * step, line + at + 6 * step, step, weights[0], sums);
+      add_four(line + at + 2 * step, line + at + 4 * step, step, weights[1], sums);
+      store_folded(output + at, sums, unit, bias);
+    }
+  } else {
+    for (size_t next = 0; next < count; next += 64) {
+      const size_t at = next + 64 <= count ? next : count - 64;
+      simd_prefetch_to_l2(ahead + at);
+      vsum sums[4] = {{0}, {0}, {0}, {0}};
+      size_t a = 0;
+      for (; 2 * a + 2 < width; a += 2) {
+        add_four(line + at + a * step, line + at + (width - 1 - a) * step, step, weights[a / 2],
+                 sums);
+      }
+      if (2 * a < width) {
+        add_two(line + at + a * step, line + at + (width - 1 - a) * step, weights[a / 2], sums);
+      }
+      store_folded(output + at, sums, unit, bias);
+    }
+  }
+}
+
 const struct quern_f32_filter_config quern_f32_filter_config__avx512_vnni_4x64 = {
     .name = "quern_f32_filter_ukernel__avx512_vnni_4x64",
     .ukernel = filter_f32,
@@ -2189,7 +2365,10 @@ const struct quern_f32_filter_config quern_f32_filter_config__avx512_vnni_4x64 =
     .u32_ukernel = filter_u32,
     .u8_ukernel = filter_u8,
     .u8_max_height = SIZE_MAX,
+    .fold_down = fold_down,
+    .fold_across = fold_across,
     .rows = 4,
+    .f32_rows = 4,
     .tile = 64,
 };
 

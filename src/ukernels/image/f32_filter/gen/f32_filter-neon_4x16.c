@@ -1461,6 +1461,7 @@ const struct quern_f32_filter_config quern_f32_filter_config__neon_4x16 = {
     .long_ukernel = filter_long,
     .u32_ukernel = filter_u32,
     .rows = 4,
+    .f32_rows = 4,
     .tile = 16,
 };
 

@@ -610,6 +610,7 @@ const struct quern_f32_filter_config quern_f32_filter_config__scalar_2x4 = {
     .long_ukernel = filter_long,
     .u32_ukernel = filter_u32,
     .rows = 2,
+    .f32_rows = 2,
     .tile = 4,
 };
 
