@@ -3,7 +3,7 @@
 from functools import partial
 
 import numpy as np
-import soxr  # type: ignore[import-untyped, unused-ignore]
+import soxr
 
 import quern
 from compare import report, require_same, time_in_turns

@@ -34,20 +34,12 @@ struct job {
   float* output;
 };
 
-struct task_scratch {
-  // All the windows of a task.
-  float* samples;
-  struct quern_resample_scratch filter;
-};
-
-static struct task_scratch carve(const struct job* job, struct quern_scratch* memory) {
+// A task's scratch starts with a copy of its windows, and the filter's follows.
+static struct quern_resample_scratch carve(const struct job* job, struct quern_scratch* memory) {
   const struct quern_resample* op = job->op;
   const uint64_t outputs = size_min(job->task_outputs, job->output_length);
-  struct task_scratch scratch;
-  scratch.samples =
-      quern_carve(memory, op->taps + (size_t)(outputs * op->down / op->up), sizeof(float));
-  scratch.filter = quern_carve_resample_scratch(op, memory);
-  return scratch;
+  quern_carve(memory, op->taps + (size_t)(outputs * op->down / op->up), sizeof(float));
+  return quern_carve_resample_scratch(op, memory);
 }
 
 static enum quern_status plan_job(const struct quern_resample* op, size_t batch, size_t length,
@@ -80,7 +72,8 @@ enum quern_status quern_get_resample_workspace_size(const struct quern_resample*
 static void resample_task(const void* context, size_t task, void* memory) {
   const struct job* job = context;
   const struct quern_resample* op = job->op;
-  const struct task_scratch scratch = carve(job, &(struct quern_scratch){.memory = memory});
+  const struct quern_resample_scratch scratch =
+      carve(job, &(struct quern_scratch){.memory = memory});
   const size_t signal = task / job->tasks_per_signal;
   const size_t first = task % job->tasks_per_signal * job->task_outputs;
   const size_t count = size_min(job->task_outputs, job->output_length - first);
@@ -96,14 +89,15 @@ static void resample_task(const void* context, size_t task, void* memory) {
   float* output = job->output + (signal * job->output_length + first) * op->output_channels;
 
   if (op->sample_type == quern_type_f32 && op->channels == 1 && before + after == 0) {
-    quern_resample_outputs(op, first, count, input, output, &scratch.filter);
+    quern_resample_outputs(op, first, count, input, output, &scratch);
     return;
   }
-  memset(scratch.samples, 0, before * sizeof(float));
-  memset(scratch.samples + before + inside, 0, after * sizeof(float));
+  float* samples = memory;
+  memset(samples, 0, before * sizeof(float));
+  memset(samples + before + inside, 0, after * sizeof(float));
   for (size_t channel = 0; channel < op->output_channels; channel++) {
-    quern_read_resample_channel(op, channel, inside, input, scratch.samples + before);
-    quern_resample_outputs(op, first, count, scratch.samples, output + channel, &scratch.filter);
+    quern_read_resample_channel(op, channel, inside, input, samples + before);
+    quern_resample_outputs(op, first, count, samples, output + channel, &scratch);
   }
 }
 
