@@ -7,6 +7,7 @@
 
 #include "examples/support/audio.h"
 #include "examples/support/npy.h"
+#include "examples/support/resampling.h"
 #include "examples/support/spectrogram.h"
 #include "examples/support/support.h"
 
@@ -23,31 +24,6 @@ struct features {
   size_t mels;
   bool frame_major;
 };
-
-static void resample(struct audio* audio, size_t sample_rate) {
-  struct quern_resample_options options = quern_default_resample_options();
-  options.input_rate = audio->sample_rate;
-  options.output_rate = sample_rate;
-  struct quern_resample* op = NULL;
-  const enum quern_status status = quern_create_resample(&options, &op);
-  if (status != quern_status_success) {
-    fail("cannot resample from %zu Hz to %zu Hz: %s", audio->sample_rate, sample_rate,
-         quern_status_string(status));
-  }
-  size_t count = 0;
-  size_t workspace_size = 0;
-  check(quern_get_resample_output_length(op, audio->count, &count), "resample");
-  check(quern_get_resample_workspace_size(op, 1, audio->count, 1, &workspace_size), "resample");
-  float* samples = allocate(count, sizeof(float));
-  void* workspace = allocate(workspace_size, 1);
-  check(quern_run_resample(op, 1, audio->count, audio->samples, samples, workspace, workspace_size,
-                           NULL),
-        "resample");
-  free(workspace);
-  quern_delete_resample(op);
-  free(audio->samples);
-  *audio = (struct audio){samples, count, sample_rate};
-}
 
 static struct features log_mel(const struct quern_log_mel_options* options, struct audio audio) {
   struct quern_log_mel* op = NULL;
@@ -124,7 +100,7 @@ int main(int argc, char** argv) {
   const char* preset = argc == 5 ? argv[4] : "whisper";
   struct quern_log_mel_options options = options_of(preset);
   struct audio audio = read_audio(argv[1]);
-  resample(&audio, options.sample_rate);
+  resample(&audio, options.sample_rate, quern_resample_quality_default);
   if (strcmp(preset, "kaldi") == 0) {
     for (size_t i = 0; i < audio.count; i++) {
       audio.samples[i] *= 32768;

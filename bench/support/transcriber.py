@@ -1,7 +1,6 @@
 """Runs examples/whisper, as Bazel has built it."""
 
 import re
-import statistics
 import subprocess
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -37,9 +36,9 @@ def run(model: Path, weights: str, threads: int = 1, audio: Path = SPEECH) -> Tr
     return Transcript(result.stdout, float(result.stderr.split()[-2]))
 
 
-def time_in_turns(calls: Sequence[Callable[[], Transcript]], turns: int = 3) -> list[float]:
-    """Median seconds of each call. They must all hear the same words."""
+def time_in_turns(calls: Sequence[Callable[[], Transcript]], turns: int = 2) -> list[float]:
+    """The least seconds of each call, so a first one may warm up. All must hear the same words."""
     results = [[call() for call in calls] for _ in range(turns)]
     if len({tuple(result.words) for turn in results for result in turn}) != 1:
         raise ValueError(f"The words differ: {results}")
-    return [statistics.median(r.seconds for r in column) for column in zip(*results, strict=True)]
+    return [min(r.seconds for r in column) for column in zip(*results, strict=True)]

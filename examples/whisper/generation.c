@@ -1,5 +1,6 @@
 #include "examples/whisper/generation.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "examples/support/support.h"
@@ -66,4 +67,11 @@ struct generation read_generation(const char* folder, const struct config* confi
   }
   close_json(file);
   return generation;
+}
+
+void delete_generation(struct generation generation) {
+  free(generation.languages.ids);
+  free(generation.language_codes);
+  free(generation.suppressed.ids);
+  free(generation.suppressed_at_first.ids);
 }

@@ -28,5 +28,6 @@ struct generation {
 // `language` is a code such as "fr", or NULL for any. `task` is "transcribe" or "translate".
 struct generation read_generation(const char* folder, const struct config* config,
                                   const char* language, const char* task);
+void delete_generation(struct generation generation);
 
 #endif

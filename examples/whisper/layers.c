@@ -110,6 +110,11 @@ void run_linear(struct runner* runner, struct linear linear, size_t rows, const 
         "linear");
 }
 
+void delete_linear(struct linear linear) {
+  quern_delete_fully_connected(linear.floats);
+  quern_delete_quantized_fully_connected(linear.quantized);
+}
+
 struct norm load_norm(struct scope scope, const char* name, size_t width) {
   scope = enter_scope(scope, name);
   float* weight = read_tensor(find_weight(scope, (struct shape){{width}}));
@@ -130,33 +135,33 @@ void run_norm(struct runner* runner, struct norm norm, size_t rows, const float*
       "layer norm");
 }
 
-struct quern_conv2d* load_convolution(struct scope scope, const char* name, size_t outputs,
+struct quern_conv1d* load_convolution(struct scope scope, const char* name, size_t outputs,
                                       size_t inputs, size_t stride) {
   scope = enter_scope(scope, name);
   float* weights = read_tensor(find_weight(scope, (struct shape){{outputs, inputs, 3}}));
   float* bias = read_tensor(find_bias(scope, outputs));
-  struct quern_conv2d_options options = quern_default_conv2d_options();
+  struct quern_conv1d_options options = quern_default_conv1d_options();
   options.input_channels = inputs;
   options.output_channels = outputs;
-  options.kernel_width = 3;
-  options.stride_width = stride;
-  options.padding_left = options.padding_right = 1;
+  options.kernel_size = 3;
+  options.stride = stride;
+  options.padding_before = options.padding_after = 1;
   options.activation = quern_activation_gelu;
   options.residual_last = true;
-  struct quern_conv2d* op = NULL;
-  check(quern_create_conv2d(&options, weights, bias, &op), scope.name);
+  struct quern_conv1d* op = NULL;
+  check(quern_create_conv1d(&options, weights, bias, &op), scope.name);
   free(weights);
   free(bias);
   return op;
 }
 
-void run_convolution(struct runner* runner, const struct quern_conv2d* op, size_t rows,
+void run_convolution(struct runner* runner, const struct quern_conv1d* op, size_t rows,
                      const float* input, const float* residual, float* output) {
   size_t size = 0;
-  check(quern_get_conv2d_workspace_size(op, 1, 1, rows, runner->threads.count, &size), "conv2d");
-  check(quern_run_conv2d(op, 1, 1, rows, input, residual, output, get_workspace(runner, size), size,
+  check(quern_get_conv1d_workspace_size(op, 1, rows, runner->threads.count, &size), "conv1d");
+  check(quern_run_conv1d(op, 1, rows, input, residual, output, get_workspace(runner, size), size,
                          &runner->threads),
-        "conv2d");
+        "conv1d");
 }
 
 void run_attention(struct runner* runner, const struct quern_attention* op, struct heads queries,

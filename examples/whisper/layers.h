@@ -35,6 +35,7 @@ struct linear load_linear(struct scope scope, const char* const* names, size_t o
                           size_t inputs, enum quern_activation activation);
 void run_linear(struct runner* runner, struct linear linear, size_t rows, const float* input,
                 const float* residual, float* output);
+void delete_linear(struct linear linear);
 
 struct norm {
   struct quern_layer_norm* op;
@@ -46,9 +47,9 @@ void run_norm(struct runner* runner, struct norm norm, size_t rows, const float*
               float* output);
 
 // Three taps along the rows, then GELU, and then the residual.
-struct quern_conv2d* load_convolution(struct scope scope, const char* name, size_t outputs,
+struct quern_conv1d* load_convolution(struct scope scope, const char* name, size_t outputs,
                                       size_t inputs, size_t stride);
-void run_convolution(struct runner* runner, const struct quern_conv2d* op, size_t rows,
+void run_convolution(struct runner* runner, const struct quern_conv1d* op, size_t rows,
                      const float* input, const float* residual, float* output);
 
 // The queries, the keys or the values of an attention.

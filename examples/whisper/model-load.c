@@ -138,3 +138,44 @@ struct model* load_model(const char* folder, const struct config* config,
   model->logits = allocate_aligned(config->vocabulary_size * sizeof(float));
   return model;
 }
+
+static void delete_stack(struct stack stack) {
+  for (struct layer* layer = stack.layers; layer < stack.layers + stack.config.layers; layer++) {
+    quern_delete_layer_norm(layer->self_norm.op);
+    delete_linear(layer->self_queries_keys_values);
+    delete_linear(layer->self_output);
+    quern_delete_layer_norm(layer->hidden_norm.op);
+    delete_linear(layer->to_hidden);
+    delete_linear(layer->from_hidden);
+    quern_delete_layer_norm(layer->cross_norm.op);
+    delete_linear(layer->cross_queries);
+    delete_linear(layer->cross_keys_values);
+    delete_linear(layer->cross_output);
+    free(layer->token_cache);
+    free(layer->audio_cache);
+  }
+  free(stack.positions);
+  quern_delete_attention(stack.self_attention);
+  free(stack.layers);
+  quern_delete_layer_norm(stack.norm.op);
+}
+
+void delete_model(struct model* model) {
+  free(model->runner.workspace);
+  close_tensors(model->file);
+  quern_delete_log_mel(model->log_mel);
+  quern_delete_conv1d(model->convolutions[0]);
+  quern_delete_conv1d(model->convolutions[1]);
+  delete_stack(model->encoder);
+  delete_stack(model->decoder);
+  quern_delete_attention(model->cross_attention);
+  quern_delete_convert(model->to_audio_cache);
+  quern_delete_binary(model->add);
+  delete_linear(model->to_logits);
+  free(model->features);
+  free(model->state);
+  free(model->narrow);
+  free(model->wide);
+  free(model->logits);
+  free(model);
+}

@@ -39,7 +39,7 @@ struct model {
   struct tensor_file file;
 
   struct quern_log_mel* log_mel;
-  struct quern_conv2d* convolutions[2];
+  struct quern_conv1d* convolutions[2];
   struct stack encoder;
   struct stack decoder;
   struct quern_attention* cross_attention;
@@ -59,9 +59,10 @@ struct model {
   float* logits;
 };
 
-// `weight_type` is f32, f16 or i8. A model lasts as long as the program.
+// `weight_type` is f32, f16 or i8.
 struct model* load_model(const char* folder, const struct config* config,
                          enum quern_type weight_type, struct quern_threads threads);
+void delete_model(struct model* model);
 
 // Hears up to 30 s, for the calls of `decode` that follow.
 void encode(struct model* model, const float* samples, size_t count);

@@ -72,6 +72,12 @@ struct tensor_file open_tensors(const char* folder) {
   return file;
 }
 
+void close_tensors(struct tensor_file file) {
+  free(file.path);
+  fclose(file.stream);
+  json_decref(file.header);
+}
+
 static json_t* entry_of(const struct tensor_file* file, const char* scope, const char* name) {
   char key[256];
   snprintf(key, sizeof key, "model.%s.%s", scope, name);

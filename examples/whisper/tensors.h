@@ -27,6 +27,7 @@ struct shape {
 };
 
 struct tensor_file open_tensors(const char* folder);
+void close_tensors(struct tensor_file file);
 
 // A tensor is named "model.<scope>.<name>".
 bool has_tensor(const struct tensor_file* file, const char* scope, const char* name);

@@ -3,7 +3,7 @@
 #include <quern/pthreadpool.h>
 #include <stdlib.h>
 
-#include "examples/support/audio.h"
+#include "examples/support/resampling.h"
 #include "examples/support/support.h"
 #include "examples/support/timing.h"
 #include "examples/whisper/arguments.h"
@@ -13,33 +13,15 @@
 
 static double seconds_of(size_t samples) { return (double)samples / model_rate; }
 
-// At the model's rate.
-static struct audio read_clip(const char* path, const struct quern_threads* threads) {
-  const struct audio file = read_audio(path);
-  for (size_t i = 0; i < file.count; i++) {
-    if (!(fabsf(file.samples[i]) < 1e12f)) {
-      fail("%s: the file is damaged: sample %zu is %g", path, i, file.samples[i]);
+static struct audio read_clip(const char* path) {
+  struct audio clip = read_audio(path);
+  for (size_t i = 0; i < clip.count; i++) {
+    // Beyond this, a frame's power could overflow.
+    if (!(fabsf(clip.samples[i]) < 1e12f)) {
+      fail("%s: the file is damaged: sample %zu is %g", path, i, clip.samples[i]);
     }
   }
-  if (file.sample_rate == model_rate) {
-    return file;
-  }
-  struct quern_resample_options options = quern_default_resample_options();
-  options.input_rate = file.sample_rate;
-  options.output_rate = model_rate;
-  struct quern_resample* op = NULL;
-  check(quern_create_resample(&options, &op), path);
-  struct audio clip = {.sample_rate = model_rate};
-  size_t size = 0;
-  check(quern_get_resample_output_length(op, file.count, &clip.count), path);
-  check(quern_get_resample_workspace_size(op, 1, file.count, threads->count, &size), path);
-  clip.samples = allocate(clip.count, sizeof *clip.samples);
-  void* workspace = allocate(size, 1);
-  check(quern_run_resample(op, 1, file.count, file.samples, clip.samples, workspace, size, threads),
-        path);
-  free(workspace);
-  free(file.samples);
-  quern_delete_resample(op);
+  resample(&clip, model_rate, quern_resample_quality_high);
   return clip;
 }
 
@@ -94,7 +76,7 @@ int main(int argc, char** argv) {
   struct generation generation =
       read_generation(arguments.model, &config, arguments.language, arguments.task);
   const struct vocabulary vocabulary = read_vocabulary(arguments.model, generation.end);
-  const struct audio clip = read_clip(arguments.audio, &threads);
+  const struct audio clip = read_clip(arguments.audio);
   struct model* model = load_model(arguments.model, &config, arguments.weight_type, threads);
 
   const double began = now();
@@ -116,6 +98,10 @@ int main(int argc, char** argv) {
   close_output(stdout, "the standard output");
   fprintf(stderr, "%zu tokens from %.1f s of audio, in %.3f s\n", token_count,
           seconds_of(clip.count), now() - began);
+  delete_model(model);
+  free(clip.samples);
+  delete_vocabulary(vocabulary);
+  delete_generation(generation);
   pthreadpool_destroy(pool);
   return 0;
 }

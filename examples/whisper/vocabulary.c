@@ -52,6 +52,13 @@ struct vocabulary read_vocabulary(const char* folder, size_t count) {
   return (struct vocabulary){pieces, count};
 }
 
+void delete_vocabulary(struct vocabulary vocabulary) {
+  for (size_t id = 0; id < vocabulary.count; id++) {
+    free(vocabulary.pieces[id]);
+  }
+  free(vocabulary.pieces);
+}
+
 void print_text(const struct vocabulary* vocabulary, struct tokens tokens) {
   uint8_t* bytes = NULL;
   size_t size = 0;

@@ -12,6 +12,7 @@ struct vocabulary {
 
 // The first `count` tokens of vocab.json, or of tokenizer.json in a folder that has only that.
 struct vocabulary read_vocabulary(const char* folder, size_t count);
+void delete_vocabulary(struct vocabulary vocabulary);
 
 // Prints the tokens' text as a line of UTF-8, with U+FFFD for bytes that make no character.
 void print_text(const struct vocabulary* vocabulary, struct tokens tokens);
