@@ -6,6 +6,9 @@ Both have the same weights and an f16 cache, and both are called from Python.
 import sys
 import tempfile
 from pathlib import Path
+from timeit import timeit
+
+import numpy as np
 
 from compare import is_chosen, report, require_same, time_in_turns
 from hub_model import download
@@ -52,10 +55,12 @@ def compare(folder: Path, file: Path) -> None:
     for peer in speakers[1:]:
         require_same(speakers[0].logits, peer.logits, 0.08)
     if is_chosen(work := f"SmolLM2-135M in Q4_0, a prompt of {PROMPT_LENGTH} tokens"):
-        ours, *theirs = time_in_turns([speaker.read_prompt for speaker in speakers], 3)
+        # These calls are too long to need warming up, or repeating within a turn.
+        turns = [[timeit(speaker.read_prompt, number=1) for speaker in speakers] for _ in range(3)]
+        ours, *theirs = np.median(turns, axis=0)
         report(work, "llama.cpp", ours, min(theirs), 1.4)
     if is_chosen(work := "SmolLM2-135M in Q4_0, generating a token after it"):
-        ours, *theirs = time_in_turns([speaker.generate for speaker in speakers], 25)
+        ours, *theirs = time_in_turns([speaker.generate for speaker in speakers], 15)
         report(work, "llama.cpp", ours / TOKENS_A_CALL, min(theirs) / TOKENS_A_CALL, 1.0)
 
 
