@@ -10,6 +10,7 @@
 #include "src/tables/gen/exp.h"
 #include "src/tables/gen/gelu.h"
 #include "src/tables/gen/log.h"
+#include "src/tables/gen/short_exp.h"
 #include "src/tables/gen/tanh.h"
 
 #define SIMD_LOG2_E 1.442695f
@@ -173,13 +174,18 @@ SIMD_INLINE vf32 vf32_erf(vf32 x) {
   return vf32_flip_sign(y, x);
 }
 
-// x/(1 + e^t), for t up to 88. It overwrites t.
-SIMD_INLINE void simd_gate_each(vf32* x, vf32* t, size_t count) {
-  // t = n·ln 2 + r. The sum rounds n to an integer, and leaves n + 127 in its low bits.
+// x·sigmoid(x), within 4 ULP. Below −87, where that is under 2e-36, it is 0.
+SIMD_INLINE void vf32_silu_each(vf32* x, size_t count) {
+  // −x = n·ln 2 + r. The sum rounds n to an integer, and leaves n + 127 in its low bits.
   const vf32 rounder = vf32_splat(0x1.8p23f + 127);
   const vf32 one = vf32_splat(1.0f);
+  vf32 t[SIMD_MOST_IN_STEP];
   vf32 biased[SIMD_MOST_IN_STEP];
   vf32 p[SIMD_MOST_IN_STEP];
+  SIMD_EACH(v, count) {
+    x[v] = vf32_zero_if(vf32_less(x[v], vf32_splat(-87.0f)), x[v]);
+    t[v] = vf32_negate(x[v]);
+  }
   SIMD_EACH(v, count) { t[v] = vf32_max(vf32_splat(-20.0f), t[v]); }
   SIMD_EACH(v, count) { biased[v] = vf32_madd(t[v], vf32_splat(SIMD_LOG2_E), rounder); }
   SIMD_EACH(v, count) {
@@ -193,31 +199,34 @@ SIMD_INLINE void simd_gate_each(vf32* x, vf32* t, size_t count) {
     x[v] = vf32_div(x[v], vf32_madd(p[v], power, one));
   }
 }
-
-// x·sigmoid(x), within 4 ULP. Below −87, where that is under 2e-36, it is 0.
-SIMD_INLINE void vf32_silu_each(vf32* x, size_t count) {
-  vf32 t[SIMD_MOST_IN_STEP];
-  SIMD_EACH(v, count) {
-    x[v] = vf32_zero_if(vf32_less(x[v], vf32_splat(-87.0f)), x[v]);
-    t[v] = vf32_negate(x[v]);
-  }
-  simd_gate_each(x, t, count);
-}
 SIMD_INLINE vf32 vf32_silu(vf32 x) {
   vf32_silu_each(&x, 1);
   return x;
 }
 
-// x/2·(1 + tanh u), with u = √(2/π)·(x + 0.044715x³), which is x·sigmoid(2u). It is within 4 ULP
+// x/2·(1 + tanh u), with u = √(2/π)·(x + 0.044715x³), which is x/(1 + e^−2u). It is within 6 ULP
 // from −1 up and within 2^-23 below that, and 0 below −10.
 SIMD_INLINE void vf32_gelu_tanh_each(vf32* x, size_t count) {
+  // −2u/ln 2 = a·t = n + r. The sum rounds n to an integer, and leaves n + 127 in its low bits.
+  const vf32 rounder = vf32_splat(0x1.8p23f + 127);
+  const vf32 one = vf32_splat(1.0f);
+  vf32 a[SIMD_MOST_IN_STEP];
   vf32 t[SIMD_MOST_IN_STEP];
+  vf32 biased[SIMD_MOST_IN_STEP];
+  vf32 p[SIMD_MOST_IN_STEP];
+  SIMD_EACH(v, count) { x[v] = vf32_zero_if(vf32_less(x[v], vf32_splat(-10.0f)), x[v]); }
+  SIMD_EACH(v, count) { a[v] = vf32_min(vf32_splat(6.0f), x[v]); }
   SIMD_EACH(v, count) {
-    x[v] = vf32_zero_if(vf32_less(x[v], vf32_splat(-10.0f)), x[v]);
-    t[v] = vf32_madd(vf32_mul(x[v], x[v]), vf32_splat(-0.071354816f), vf32_splat(-1.5957691f));
-    t[v] = vf32_mul(t[v], x[v]);
+    t[v] = vf32_madd(vf32_mul(a[v], a[v]), vf32_splat(-0.10294324f), vf32_splat(-2.3022082f));
   }
-  simd_gate_each(x, t, count);
+  SIMD_EACH(v, count) { biased[v] = vf32_madd(a[v], t[v], rounder); }
+  SIMD_EACH(v, count) { t[v] = vf32_madd(a[v], t[v], vf32_sub(rounder, biased[v])); }
+  SIMD_POLYNOMIAL_EACH(quern_short_exp2_polynomial, t, p, count);
+  SIMD_EACH(v, count) { p[v] = vf32_madd(p[v], t[v], one); }
+  SIMD_EACH(v, count) {
+    const vf32 power = vf32_from_bits(vi32_shl(vf32_bits(biased[v]), 23));
+    x[v] = vf32_div(x[v], vf32_madd(p[v], power, one));
+  }
 }
 SIMD_INLINE vf32 vf32_gelu_tanh(vf32 x) {
   vf32_gelu_tanh_each(&x, 1);

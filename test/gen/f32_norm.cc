@@ -12,7 +12,7 @@ namespace {
 TEST(F32_NORM_AVX512_U64, layer_every_count) {
   QUERN_CONFIG_OR_SKIP(f32_norm, "quern_f32_norm_ukernel__avx512_u64", "avx512");
   for (size_t count = 0; count <= 145; count++) {
-    TestLayerNorm(*config, RandomRows(count % 10 + 1, count));
+    TestLayerNorm(*config, RandomRows(count % 18 + 1, count));
   }
 }
 
@@ -27,6 +27,11 @@ TEST(F32_NORM_AVX512_U64, layer_long_rows) {
   QUERN_CONFIG_OR_SKIP(f32_norm, "quern_f32_norm_ukernel__avx512_u64", "avx512");
   TestLayerNorm(*config, RandomRows(3, 1024, -100, 0));
   TestLayerNorm(*config, RandomRows(3, 2129, 1000, 1001));
+  Rows masked = RandomRows(3, 4099, -60, 0);
+  std::fill_n(masked[0].begin(), 3000, -INFINITY);
+  std::fill(masked[1].begin(), masked[1].end(), -INFINITY);
+  std::fill(masked[2].begin() + 2000, masked[2].end(), 30.0f);
+  TestLayerNorm(*config, masked);
   // A sum in f32 alone would drift.
   Rows x(1, std::vector<float>(20000, 0.3f));
   x[0][7] = 1;
@@ -36,7 +41,7 @@ TEST(F32_NORM_AVX512_U64, layer_long_rows) {
 TEST(F32_NORM_AVX512_U64, rms_every_count) {
   QUERN_CONFIG_OR_SKIP(f32_norm, "quern_f32_norm_ukernel__avx512_u64", "avx512");
   for (size_t count = 0; count <= 145; count++) {
-    TestRmsNorm(*config, RandomRows(count % 10 + 1, count));
+    TestRmsNorm(*config, RandomRows(count % 18 + 1, count));
   }
 }
 
@@ -51,6 +56,11 @@ TEST(F32_NORM_AVX512_U64, rms_long_rows) {
   QUERN_CONFIG_OR_SKIP(f32_norm, "quern_f32_norm_ukernel__avx512_u64", "avx512");
   TestRmsNorm(*config, RandomRows(3, 1024, -100, 0));
   TestRmsNorm(*config, RandomRows(3, 2129, 1000, 1001));
+  Rows masked = RandomRows(3, 4099, -60, 0);
+  std::fill_n(masked[0].begin(), 3000, -INFINITY);
+  std::fill(masked[1].begin(), masked[1].end(), -INFINITY);
+  std::fill(masked[2].begin() + 2000, masked[2].end(), 30.0f);
+  TestRmsNorm(*config, masked);
   // A sum in f32 alone would drift.
   Rows x(1, std::vector<float>(20000, 0.3f));
   x[0][7] = 1;
@@ -62,7 +72,7 @@ TEST(F32_NORM_AVX512_U64, rms_long_rows) {
 TEST(F32_NORM_AVX2_U32, layer_every_count) {
   QUERN_CONFIG_OR_SKIP(f32_norm, "quern_f32_norm_ukernel__avx2_u32", "avx2");
   for (size_t count = 0; count <= 73; count++) {
-    TestLayerNorm(*config, RandomRows(count % 10 + 1, count));
+    TestLayerNorm(*config, RandomRows(count % 18 + 1, count));
   }
 }
 
@@ -77,6 +87,11 @@ TEST(F32_NORM_AVX2_U32, layer_long_rows) {
   QUERN_CONFIG_OR_SKIP(f32_norm, "quern_f32_norm_ukernel__avx2_u32", "avx2");
   TestLayerNorm(*config, RandomRows(3, 512, -100, 0));
   TestLayerNorm(*config, RandomRows(3, 1065, 1000, 1001));
+  Rows masked = RandomRows(3, 4099, -60, 0);
+  std::fill_n(masked[0].begin(), 3000, -INFINITY);
+  std::fill(masked[1].begin(), masked[1].end(), -INFINITY);
+  std::fill(masked[2].begin() + 2000, masked[2].end(), 30.0f);
+  TestLayerNorm(*config, masked);
   // A sum in f32 alone would drift.
   Rows x(1, std::vector<float>(20000, 0.3f));
   x[0][7] = 1;
@@ -86,7 +101,7 @@ TEST(F32_NORM_AVX2_U32, layer_long_rows) {
 TEST(F32_NORM_AVX2_U32, rms_every_count) {
   QUERN_CONFIG_OR_SKIP(f32_norm, "quern_f32_norm_ukernel__avx2_u32", "avx2");
   for (size_t count = 0; count <= 73; count++) {
-    TestRmsNorm(*config, RandomRows(count % 10 + 1, count));
+    TestRmsNorm(*config, RandomRows(count % 18 + 1, count));
   }
 }
 
@@ -101,6 +116,11 @@ TEST(F32_NORM_AVX2_U32, rms_long_rows) {
   QUERN_CONFIG_OR_SKIP(f32_norm, "quern_f32_norm_ukernel__avx2_u32", "avx2");
   TestRmsNorm(*config, RandomRows(3, 512, -100, 0));
   TestRmsNorm(*config, RandomRows(3, 1065, 1000, 1001));
+  Rows masked = RandomRows(3, 4099, -60, 0);
+  std::fill_n(masked[0].begin(), 3000, -INFINITY);
+  std::fill(masked[1].begin(), masked[1].end(), -INFINITY);
+  std::fill(masked[2].begin() + 2000, masked[2].end(), 30.0f);
+  TestRmsNorm(*config, masked);
   // A sum in f32 alone would drift.
   Rows x(1, std::vector<float>(20000, 0.3f));
   x[0][7] = 1;
@@ -112,7 +132,7 @@ TEST(F32_NORM_AVX2_U32, rms_long_rows) {
 TEST(F32_NORM_SSE41_U16, layer_every_count) {
   QUERN_CONFIG_OR_SKIP(f32_norm, "quern_f32_norm_ukernel__sse41_u16", "sse41");
   for (size_t count = 0; count <= 37; count++) {
-    TestLayerNorm(*config, RandomRows(count % 10 + 1, count));
+    TestLayerNorm(*config, RandomRows(count % 18 + 1, count));
   }
 }
 
@@ -127,6 +147,11 @@ TEST(F32_NORM_SSE41_U16, layer_long_rows) {
   QUERN_CONFIG_OR_SKIP(f32_norm, "quern_f32_norm_ukernel__sse41_u16", "sse41");
   TestLayerNorm(*config, RandomRows(3, 256, -100, 0));
   TestLayerNorm(*config, RandomRows(3, 533, 1000, 1001));
+  Rows masked = RandomRows(3, 4099, -60, 0);
+  std::fill_n(masked[0].begin(), 3000, -INFINITY);
+  std::fill(masked[1].begin(), masked[1].end(), -INFINITY);
+  std::fill(masked[2].begin() + 2000, masked[2].end(), 30.0f);
+  TestLayerNorm(*config, masked);
   // A sum in f32 alone would drift.
   Rows x(1, std::vector<float>(20000, 0.3f));
   x[0][7] = 1;
@@ -136,7 +161,7 @@ TEST(F32_NORM_SSE41_U16, layer_long_rows) {
 TEST(F32_NORM_SSE41_U16, rms_every_count) {
   QUERN_CONFIG_OR_SKIP(f32_norm, "quern_f32_norm_ukernel__sse41_u16", "sse41");
   for (size_t count = 0; count <= 37; count++) {
-    TestRmsNorm(*config, RandomRows(count % 10 + 1, count));
+    TestRmsNorm(*config, RandomRows(count % 18 + 1, count));
   }
 }
 
@@ -151,6 +176,11 @@ TEST(F32_NORM_SSE41_U16, rms_long_rows) {
   QUERN_CONFIG_OR_SKIP(f32_norm, "quern_f32_norm_ukernel__sse41_u16", "sse41");
   TestRmsNorm(*config, RandomRows(3, 256, -100, 0));
   TestRmsNorm(*config, RandomRows(3, 533, 1000, 1001));
+  Rows masked = RandomRows(3, 4099, -60, 0);
+  std::fill_n(masked[0].begin(), 3000, -INFINITY);
+  std::fill(masked[1].begin(), masked[1].end(), -INFINITY);
+  std::fill(masked[2].begin() + 2000, masked[2].end(), 30.0f);
+  TestRmsNorm(*config, masked);
   // A sum in f32 alone would drift.
   Rows x(1, std::vector<float>(20000, 0.3f));
   x[0][7] = 1;
@@ -162,7 +192,7 @@ TEST(F32_NORM_SSE41_U16, rms_long_rows) {
 TEST(F32_NORM_NEON_U16, layer_every_count) {
   QUERN_CONFIG_OR_SKIP(f32_norm, "quern_f32_norm_ukernel__neon_u16", "neon");
   for (size_t count = 0; count <= 37; count++) {
-    TestLayerNorm(*config, RandomRows(count % 10 + 1, count));
+    TestLayerNorm(*config, RandomRows(count % 18 + 1, count));
   }
 }
 
@@ -177,6 +207,11 @@ TEST(F32_NORM_NEON_U16, layer_long_rows) {
   QUERN_CONFIG_OR_SKIP(f32_norm, "quern_f32_norm_ukernel__neon_u16", "neon");
   TestLayerNorm(*config, RandomRows(3, 256, -100, 0));
   TestLayerNorm(*config, RandomRows(3, 533, 1000, 1001));
+  Rows masked = RandomRows(3, 4099, -60, 0);
+  std::fill_n(masked[0].begin(), 3000, -INFINITY);
+  std::fill(masked[1].begin(), masked[1].end(), -INFINITY);
+  std::fill(masked[2].begin() + 2000, masked[2].end(), 30.0f);
+  TestLayerNorm(*config, masked);
   // A sum in f32 alone would drift.
   Rows x(1, std::vector<float>(20000, 0.3f));
   x[0][7] = 1;
@@ -186,7 +221,7 @@ TEST(F32_NORM_NEON_U16, layer_long_rows) {
 TEST(F32_NORM_NEON_U16, rms_every_count) {
   QUERN_CONFIG_OR_SKIP(f32_norm, "quern_f32_norm_ukernel__neon_u16", "neon");
   for (size_t count = 0; count <= 37; count++) {
-    TestRmsNorm(*config, RandomRows(count % 10 + 1, count));
+    TestRmsNorm(*config, RandomRows(count % 18 + 1, count));
   }
 }
 
@@ -201,6 +236,11 @@ TEST(F32_NORM_NEON_U16, rms_long_rows) {
   QUERN_CONFIG_OR_SKIP(f32_norm, "quern_f32_norm_ukernel__neon_u16", "neon");
   TestRmsNorm(*config, RandomRows(3, 256, -100, 0));
   TestRmsNorm(*config, RandomRows(3, 533, 1000, 1001));
+  Rows masked = RandomRows(3, 4099, -60, 0);
+  std::fill_n(masked[0].begin(), 3000, -INFINITY);
+  std::fill(masked[1].begin(), masked[1].end(), -INFINITY);
+  std::fill(masked[2].begin() + 2000, masked[2].end(), 30.0f);
+  TestRmsNorm(*config, masked);
   // A sum in f32 alone would drift.
   Rows x(1, std::vector<float>(20000, 0.3f));
   x[0][7] = 1;
@@ -212,7 +252,7 @@ TEST(F32_NORM_NEON_U16, rms_long_rows) {
 TEST(F32_NORM_SCALAR_U2, layer_every_count) {
   QUERN_CONFIG_OR_SKIP(f32_norm, "quern_f32_norm_ukernel__scalar_u2", "scalar");
   for (size_t count = 0; count <= 6; count++) {
-    TestLayerNorm(*config, RandomRows(count % 10 + 1, count));
+    TestLayerNorm(*config, RandomRows(count % 18 + 1, count));
   }
 }
 
@@ -227,6 +267,11 @@ TEST(F32_NORM_SCALAR_U2, layer_long_rows) {
   QUERN_CONFIG_OR_SKIP(f32_norm, "quern_f32_norm_ukernel__scalar_u2", "scalar");
   TestLayerNorm(*config, RandomRows(3, 32, -100, 0));
   TestLayerNorm(*config, RandomRows(3, 68, 1000, 1001));
+  Rows masked = RandomRows(3, 4099, -60, 0);
+  std::fill_n(masked[0].begin(), 3000, -INFINITY);
+  std::fill(masked[1].begin(), masked[1].end(), -INFINITY);
+  std::fill(masked[2].begin() + 2000, masked[2].end(), 30.0f);
+  TestLayerNorm(*config, masked);
   // A sum in f32 alone would drift.
   Rows x(1, std::vector<float>(20000, 0.3f));
   x[0][7] = 1;
@@ -236,7 +281,7 @@ TEST(F32_NORM_SCALAR_U2, layer_long_rows) {
 TEST(F32_NORM_SCALAR_U2, rms_every_count) {
   QUERN_CONFIG_OR_SKIP(f32_norm, "quern_f32_norm_ukernel__scalar_u2", "scalar");
   for (size_t count = 0; count <= 6; count++) {
-    TestRmsNorm(*config, RandomRows(count % 10 + 1, count));
+    TestRmsNorm(*config, RandomRows(count % 18 + 1, count));
   }
 }
 
@@ -251,6 +296,11 @@ TEST(F32_NORM_SCALAR_U2, rms_long_rows) {
   QUERN_CONFIG_OR_SKIP(f32_norm, "quern_f32_norm_ukernel__scalar_u2", "scalar");
   TestRmsNorm(*config, RandomRows(3, 32, -100, 0));
   TestRmsNorm(*config, RandomRows(3, 68, 1000, 1001));
+  Rows masked = RandomRows(3, 4099, -60, 0);
+  std::fill_n(masked[0].begin(), 3000, -INFINITY);
+  std::fill(masked[1].begin(), masked[1].end(), -INFINITY);
+  std::fill(masked[2].begin() + 2000, masked[2].end(), 30.0f);
+  TestRmsNorm(*config, masked);
   // A sum in f32 alone would drift.
   Rows x(1, std::vector<float>(20000, 0.3f));
   x[0][7] = 1;

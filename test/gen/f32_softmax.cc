@@ -12,7 +12,7 @@ namespace {
 TEST(F32_SOFTMAX_AVX512_U64, every_count) {
   QUERN_CONFIG_OR_SKIP(f32_softmax, "quern_f32_softmax_ukernel__avx512_u64", "avx512");
   for (size_t count = 0; count <= 145; count++) {
-    TestSoftmax(*config, RandomRows(count % 10 + 1, count));
+    TestSoftmax(*config, RandomRows(count % 18 + 1, count));
   }
 }
 
@@ -27,6 +27,11 @@ TEST(F32_SOFTMAX_AVX512_U64, long_rows) {
   QUERN_CONFIG_OR_SKIP(f32_softmax, "quern_f32_softmax_ukernel__avx512_u64", "avx512");
   TestSoftmax(*config, RandomRows(3, 1024, -100, 0));
   TestSoftmax(*config, RandomRows(3, 2129, 1000, 1001));
+  Rows masked = RandomRows(3, 4099, -60, 0);
+  std::fill_n(masked[0].begin(), 3000, -INFINITY);
+  std::fill(masked[1].begin(), masked[1].end(), -INFINITY);
+  std::fill(masked[2].begin() + 2000, masked[2].end(), 30.0f);
+  TestSoftmax(*config, masked);
   // A sum in f32 alone would drift.
   Rows x(1, std::vector<float>(20000, 0.3f));
   x[0][7] = 1;
@@ -38,7 +43,7 @@ TEST(F32_SOFTMAX_AVX512_U64, long_rows) {
 TEST(F32_SOFTMAX_AVX2_U32, every_count) {
   QUERN_CONFIG_OR_SKIP(f32_softmax, "quern_f32_softmax_ukernel__avx2_u32", "avx2");
   for (size_t count = 0; count <= 73; count++) {
-    TestSoftmax(*config, RandomRows(count % 10 + 1, count));
+    TestSoftmax(*config, RandomRows(count % 18 + 1, count));
   }
 }
 
@@ -53,6 +58,11 @@ TEST(F32_SOFTMAX_AVX2_U32, long_rows) {
   QUERN_CONFIG_OR_SKIP(f32_softmax, "quern_f32_softmax_ukernel__avx2_u32", "avx2");
   TestSoftmax(*config, RandomRows(3, 512, -100, 0));
   TestSoftmax(*config, RandomRows(3, 1065, 1000, 1001));
+  Rows masked = RandomRows(3, 4099, -60, 0);
+  std::fill_n(masked[0].begin(), 3000, -INFINITY);
+  std::fill(masked[1].begin(), masked[1].end(), -INFINITY);
+  std::fill(masked[2].begin() + 2000, masked[2].end(), 30.0f);
+  TestSoftmax(*config, masked);
   // A sum in f32 alone would drift.
   Rows x(1, std::vector<float>(20000, 0.3f));
   x[0][7] = 1;
@@ -64,7 +74,7 @@ TEST(F32_SOFTMAX_AVX2_U32, long_rows) {
 TEST(F32_SOFTMAX_SSE41_U8, every_count) {
   QUERN_CONFIG_OR_SKIP(f32_softmax, "quern_f32_softmax_ukernel__sse41_u8", "sse41");
   for (size_t count = 0; count <= 21; count++) {
-    TestSoftmax(*config, RandomRows(count % 10 + 1, count));
+    TestSoftmax(*config, RandomRows(count % 18 + 1, count));
   }
 }
 
@@ -79,6 +89,11 @@ TEST(F32_SOFTMAX_SSE41_U8, long_rows) {
   QUERN_CONFIG_OR_SKIP(f32_softmax, "quern_f32_softmax_ukernel__sse41_u8", "sse41");
   TestSoftmax(*config, RandomRows(3, 128, -100, 0));
   TestSoftmax(*config, RandomRows(3, 269, 1000, 1001));
+  Rows masked = RandomRows(3, 4099, -60, 0);
+  std::fill_n(masked[0].begin(), 3000, -INFINITY);
+  std::fill(masked[1].begin(), masked[1].end(), -INFINITY);
+  std::fill(masked[2].begin() + 2000, masked[2].end(), 30.0f);
+  TestSoftmax(*config, masked);
   // A sum in f32 alone would drift.
   Rows x(1, std::vector<float>(20000, 0.3f));
   x[0][7] = 1;
@@ -90,7 +105,7 @@ TEST(F32_SOFTMAX_SSE41_U8, long_rows) {
 TEST(F32_SOFTMAX_NEON_U16, every_count) {
   QUERN_CONFIG_OR_SKIP(f32_softmax, "quern_f32_softmax_ukernel__neon_u16", "neon");
   for (size_t count = 0; count <= 37; count++) {
-    TestSoftmax(*config, RandomRows(count % 10 + 1, count));
+    TestSoftmax(*config, RandomRows(count % 18 + 1, count));
   }
 }
 
@@ -105,6 +120,11 @@ TEST(F32_SOFTMAX_NEON_U16, long_rows) {
   QUERN_CONFIG_OR_SKIP(f32_softmax, "quern_f32_softmax_ukernel__neon_u16", "neon");
   TestSoftmax(*config, RandomRows(3, 256, -100, 0));
   TestSoftmax(*config, RandomRows(3, 533, 1000, 1001));
+  Rows masked = RandomRows(3, 4099, -60, 0);
+  std::fill_n(masked[0].begin(), 3000, -INFINITY);
+  std::fill(masked[1].begin(), masked[1].end(), -INFINITY);
+  std::fill(masked[2].begin() + 2000, masked[2].end(), 30.0f);
+  TestSoftmax(*config, masked);
   // A sum in f32 alone would drift.
   Rows x(1, std::vector<float>(20000, 0.3f));
   x[0][7] = 1;
@@ -116,7 +136,7 @@ TEST(F32_SOFTMAX_NEON_U16, long_rows) {
 TEST(F32_SOFTMAX_SCALAR_U2, every_count) {
   QUERN_CONFIG_OR_SKIP(f32_softmax, "quern_f32_softmax_ukernel__scalar_u2", "scalar");
   for (size_t count = 0; count <= 6; count++) {
-    TestSoftmax(*config, RandomRows(count % 10 + 1, count));
+    TestSoftmax(*config, RandomRows(count % 18 + 1, count));
   }
 }
 
@@ -131,6 +151,11 @@ TEST(F32_SOFTMAX_SCALAR_U2, long_rows) {
   QUERN_CONFIG_OR_SKIP(f32_softmax, "quern_f32_softmax_ukernel__scalar_u2", "scalar");
   TestSoftmax(*config, RandomRows(3, 32, -100, 0));
   TestSoftmax(*config, RandomRows(3, 68, 1000, 1001));
+  Rows masked = RandomRows(3, 4099, -60, 0);
+  std::fill_n(masked[0].begin(), 3000, -INFINITY);
+  std::fill(masked[1].begin(), masked[1].end(), -INFINITY);
+  std::fill(masked[2].begin() + 2000, masked[2].end(), 30.0f);
+  TestSoftmax(*config, masked);
   // A sum in f32 alone would drift.
   Rows x(1, std::vector<float>(20000, 0.3f));
   x[0][7] = 1;

@@ -61,6 +61,7 @@ TEST_P(RowLayerTest, SoftmaxAndNorms) { TestReductions(HardRows(37), nullptr); }
 TEST_P(LargeRowLayerTest, SoftmaxAndNormsOnThreads) {
   const quern_threads threads = Threads(3);
   TestReductions(RandomRows(50, 777), &threads);
+  TestReductions(RandomRows(2, 70001, 3, 4), &threads);
 }
 
 void TestActivation(quern_activation activation, bool clamps, size_t rows, size_t count,

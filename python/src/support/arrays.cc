@@ -4,6 +4,7 @@
 #include <numpy/arrayobject.h>
 
 #include <algorithm>
+#include <cmath>
 #include <memory>
 #include <optional>
 
@@ -364,6 +365,13 @@ Array BooleansOrFloats(nb::handle value, const char* name, Rank rank) {
 }
 
 Array Floats(nb::handle value, const char* name, Rank rank) {
+  // NumPy's cast of one number would take as long as a small call.
+  if (PyFloat_CheckExact(value.ptr()) && rank.min == 0 &&
+      std::abs(PyFloat_AS_DOUBLE(value.ptr())) <= FLT_MAX) {
+    Array number = Conform(Allocate(quern_type_f32, {}), quern_type_f32, Layout::kContiguous);
+    *number.data<float>() = static_cast<float>(PyFloat_AS_DOUBLE(value.ptr()));
+    return number;
+  }
   nb::object array = AsNumPy(value, name);
   if (!IsReal(PyArray_DESCR(Raw(array)))) {
     RefuseType(name, "real numbers", NameOfDtype(PyArray_DESCR(Raw(array))));

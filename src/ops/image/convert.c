@@ -16,6 +16,8 @@ enum {
   // Three tiles of this many elements stay in the L1 cache.
   tile_elements = 2048,
   task_elements = 1 << 16,
+  // Pixels that come from planes, or go to them, use one tile of this many.
+  transposed_elements = 4096,
   // This many channels of f32 fill a cache line of a pixel.
   transposed_planes = 16,
 };
@@ -58,8 +60,11 @@ static size_t pattern_period(size_t channels) {
 // Returns whether all the channels have the same bits.
 static bool repeat(const float* values, float fallback, size_t channels, size_t count,
                    float* pattern) {
-  for (size_t i = 0; i < count; i++) {
-    pattern[i] = i >= channels ? pattern[i - channels] : values != NULL ? values[i] : fallback;
+  for (size_t i = 0; i < channels; i++) {
+    pattern[i] = values != NULL ? values[i] : fallback;
+  }
+  for (size_t done = channels; done < count; done *= 2) {
+    memcpy(pattern + done, pattern, size_min(done, count - done) * sizeof(float));
   }
   return memcmp(pattern, pattern + 1, (channels - 1) * sizeof(float)) == 0;
 }
@@ -120,7 +125,8 @@ enum quern_status quern_create_convert(const struct quern_convert_options* optio
 void quern_delete_convert(struct quern_convert* op) { quern_free(op); }
 
 static size_t tile_size(const struct quern_convert* op) {
-  return size_round_up(size_max(op->channels, tile_elements) * sizeof(float), QUERN_CACHE_LINE);
+  return size_round_up(size_max(op->channels, transposed_elements) * sizeof(float),
+                       QUERN_CACHE_LINE);
 }
 
 static bool too_large(const struct quern_convert* op, size_t height, size_t width) {
@@ -307,6 +313,17 @@ static void find_channels(struct job* job) {
   }
 }
 
+// Whether the transposing kernel can move the planes, and a tile holds a cache line of each. The
+// arithmetic is then done on the pixels, in longer runs than the planes would give.
+static bool transposes_tiles(const struct job* job) {
+  const bool from_planes = job->views[0].column_stride == 1;
+  const struct quern_view* planes = &job->views[from_planes ? 0 : 1];
+  const struct quern_view* pixels = &job->views[from_planes ? 1 : 0];
+  return job->channels >= 4 && job->channels <= transposed_elements / transposed_planes &&
+         size_of_type(planes->type) == sizeof(float) && planes->column_stride == 1 &&
+         pixels->column_stride == (ptrdiff_t)job->channels && pixels->channel_stride == 1;
+}
+
 // Makes rows as long and as dense as the views allow, and picks the working layout.
 static void plan(struct job* job) {
   find_channels(job);
@@ -336,12 +353,16 @@ static void plan(struct job* job) {
   }
   const bool long_pixels =
       channels >= 16 && job->views[0].channel_stride == 1 && job->views[1].channel_stride == 1;
-  job->planar = !interleaved && !long_pixels && job->width >= channels / 4;
+  const bool transposes = view_count == 2 && transposes_tiles(job);
+  job->planar = !transposes && !interleaved && !long_pixels && job->width >= channels / 4;
   if (job->planar) {
     const bool has_pixels = job->views[0].channel_stride == 1 || job->views[1].channel_stride == 1;
     job->block_channels =
         has_pixels && channels > QUERN_MAX_INTERLEAVED ? transposed_planes : QUERN_MAX_INTERLEAVED;
     job->block_width = tile_elements / job->block_channels;
+  } else if (transposes) {
+    job->block_channels = channels;
+    job->block_width = transposed_elements / channels / transposed_planes * transposed_planes;
   } else {
     job->block_channels = channels;
     const bool tiled = !interleaved || needs_widening(job) || view_count > 2;

@@ -30,14 +30,19 @@ SIMD_TARGET __attribute__((noinline)) static void transpose_tall(size_t rows, si
   // The other side's rows are short, and a block of them waits in the cache for the next walk.
   const struct walk inner = from >= to ? across : down, outer = from >= to ? down : across;
   const size_t block = size_min(from, to) >= 1024 ? 32 : 128;
-  for (size_t first = 0; first < inner.size; first += block) {
-    const size_t end = size_min(first + block, inner.size);
+  for (size_t first = 0; first < inner.size;) {
+    // A ragged end takes one more tile, as a block of its own.
+    first = size_min(first, inner.size - inner.tile);
+    const size_t tiles = size_min(block, inner.size - first) / inner.tile;
     for (size_t next = 0; next < outer.size; next += outer.tile) {
       const size_t line = size_min(next, outer.size - outer.tile);
-      for (size_t step = first; step < end; step += inner.tile) {
-        const size_t at = size_min(step, inner.size - inner.tile);
-        const uint8_t* x = (const uint8_t*)input + line * outer.input_step + at * inner.input_step;
-        uint8_t* y = (uint8_t*)output + line * outer.output_step + at * inner.output_step;
+      size_t x_at = line * outer.input_step + first * inner.input_step;
+      size_t y_at = line * outer.output_step + first * inner.output_step;
+      for (size_t left = tiles; left != 0; left--) {
+        const uint8_t* x = (const uint8_t*)input + x_at;
+        uint8_t* y = (uint8_t*)output + y_at;
+        x_at += inner.tile * inner.input_step;
+        y_at += inner.tile * inner.output_step;
         vu8 quad[] = {
             vu8_load_parts(x + 0 * from, 4 * from), vu8_load_parts(x + 1 * from, 4 * from),
             vu8_load_parts(x + 2 * from, 4 * from), vu8_load_parts(x + 3 * from, 4 * from)};
@@ -48,6 +53,7 @@ SIMD_TARGET __attribute__((noinline)) static void transpose_tall(size_t rows, si
         vu8_store(y + 3 * to, quad[3]);
       }
     }
+    first += tiles * inner.tile;
   }
 }
 

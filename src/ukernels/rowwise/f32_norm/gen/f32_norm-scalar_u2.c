@@ -16,14 +16,14 @@ enum {
   // Short rows go through each pass in groups, so that none waits for its own reduction. A group
   // stays in the L1 cache.
   most_rows = 8,
-  group_elements = 2048,
-  // A sum moves from f32 to f64 after this many elements, so its error does not grow with the row.
+  group_elements = 3072,
+  // A sum in f32 takes this many elements before it joins a more precise one.
   block_elements = 32,
 };
 
 static size_t rows_in_group(size_t count) {
   size_t rows = most_rows;
-  while (rows > 1 && count > group_elements / rows) {
+  while (rows > 1 && count * rows > group_elements) {
     rows /= 2;
   }
   return rows;

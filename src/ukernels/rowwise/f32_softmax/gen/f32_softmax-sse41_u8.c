@@ -8,20 +8,20 @@
 
 #include "src/base/sizes.h"
 #include "src/simd/math.h"
-#include "src/tables/gen/softmax.h"
+#include "src/tables/gen/short_exp.h"
 
 enum {
   // Short rows go through each pass in groups, so that none waits for its own reduction. A group
   // stays in the L1 cache.
-  most_rows = 8,
-  group_elements = 2048,
-  // A sum moves from f32 to f64 after this many elements, so its error does not grow with the row.
+  most_rows = 4,
+  group_elements = 3072,
+  // A sum in f32 takes this many elements before it joins a more precise one.
   block_elements = 128,
 };
 
 static size_t rows_in_group(size_t count) {
   size_t rows = most_rows;
-  while (rows > 1 && count > group_elements / rows) {
+  while (rows > 1 && count * rows > group_elements) {
     rows /= 2;
   }
   return rows;
@@ -32,28 +32,50 @@ SIMD_INLINE vmask first_lanes(size_t count) {
   return vi32_less(vi32_load(numbers), vi32_splat((uint32_t)count));
 }
 
+enum { most_pieces = 32 };
+
+struct group {
+  // The weights of each row's last vector, which goes back over others, or is masked if there are
+  // none. Only a ragged row has one.
+  vf32 ends[most_rows];
+  float largest[most_rows], sums[most_rows];
+};
+
 // e^(x − largest), in place.
 SIMD_INLINE void weigh(vf32* x, vf32 largest, size_t count) {
-  // x = n·ln 2 + r. The sum rounds n to an integer, and leaves n + 127 in its low bits.
+  // x − largest = n·ln 2 + r. The sum rounds n to an integer, and leaves n + 127 in its low bits.
   const vf32 rounder = vf32_splat(0x1.8p23f + 127);
   vf32 biased[2];
   vf32 p[2];
-  // At −88, n + 127 is 0, and so is the result.
-  SIMD_EACH(v, count) { x[v] = vf32_max(vf32_splat(-88.0f), vf32_sub(x[v], largest)); }
-  SIMD_EACH(v, count) { biased[v] = vf32_madd(x[v], vf32_splat(SIMD_LOG2_E), rounder); }
+  // At a distance of 88, n + 127 is 0, and so is the result.
+  SIMD_EACH(v, count) { x[v] = vf32_min(vf32_splat(88.0f), vf32_sub(largest, x[v])); }
+  SIMD_EACH(v, count) { biased[v] = vf32_nmadd(x[v], vf32_splat(SIMD_LOG2_E), rounder); }
   SIMD_EACH(v, count) {
-    const vf32 n = vf32_sub(biased[v], rounder);
-    x[v] = vf32_nmadd(n, vf32_splat(SIMD_LN2_LOW), vf32_nmadd(n, vf32_splat(SIMD_LN2_HIGH), x[v]));
+    const vf32 minus_n = vf32_sub(rounder, biased[v]);
+    x[v] = vf32_msub(minus_n, vf32_splat(SIMD_LN2_HIGH), x[v]);
+    x[v] = vf32_madd(minus_n, vf32_splat(SIMD_LN2_LOW), x[v]);
   }
-  SIMD_POLYNOMIAL_EACH(quern_softmax_polynomial, x, p, count);
+  SIMD_POLYNOMIAL_EACH(quern_short_exp_polynomial, x, p, count);
   SIMD_EACH(v, count) {
     const vf32 power = vf32_from_bits(vi32_shl(vf32_bits(biased[v]), 23));
-    x[v] = vf32_mul(vf32_madd(p[v], x[v], vf32_splat(1.0f)), power);
+    x[v] = vf32_madd(p[v], vf32_mul(x[v], power), power);
   }
 }
 
-// These three take a row's whole vectors. A NaN may escape the first, but not the sum.
-SIMD_INLINE float find_largest(size_t count, const float* input, vf32 largest) {
+// Lane r of the result comes from all the lanes of rows[r].
+SIMD_INLINE vf32 reduce_each(const vf32 rows[most_rows], bool sums) {
+  vf32 pair[2];
+  vf32_unzip(rows[0], rows[1], pair);
+  const vf32 x0 = sums ? vf32_add(pair[0], pair[1]) : vf32_max(pair[0], pair[1]);
+  vf32_unzip(rows[2], rows[3], pair);
+  const vf32 x1 = sums ? vf32_add(pair[0], pair[1]) : vf32_max(pair[0], pair[1]);
+  vf32_unzip(x0, x1, pair);
+  const vf32 x2 = sums ? vf32_add(pair[0], pair[1]) : vf32_max(pair[0], pair[1]);
+  return x2;
+}
+
+// Of whole vectors. A NaN may escape it, but not the sum.
+SIMD_INLINE vf32 find_largest(size_t count, const float* input, vf32 largest) {
   size_t i = 0;
   for (; i + 8 <= count; i += 8) {
     const vf32 x[] = {vf32_load(input + i + 0), vf32_load(input + i + 4)};
@@ -62,11 +84,33 @@ SIMD_INLINE float find_largest(size_t count, const float* input, vf32 largest) {
   for (; i < count; i += 4) {
     largest = vf32_max(largest, vf32_load(input + i));
   }
-  return vf32_largest(largest);
+  return largest;
 }
 
-SIMD_INLINE double store_weights(size_t count, const float* input, vf32 largest, vf32 sum,
-                                 float* output) {
+// Meanwhile it fetches the input that lies `ahead` bytes on, whose largest is sought next. Out of
+// line, it has the registers to itself.
+SIMD_TARGET __attribute__((noinline)) static vf32 weigh_tiles(size_t tiled, const float* input,
+                                                              size_t ahead, vf32 largest, vf32 sum,
+                                                              float* output) {
+  vf32 block = vf32_zero();
+  for (size_t i = 0; i < tiled;) {
+    for (const size_t end = size_min(i + block_elements, tiled); i < end; i += 8) {
+      simd_prefetch_to_l1((uintptr_t)(input + i) + ahead + 0);
+      vf32 x[] = {vf32_load(input + i + 0), vf32_load(input + i + 4)};
+      weigh(x, largest, 2);
+      SIMD_EACH(v, 2) { vf32_store(output + i + v * 4, x[v]); }
+      block = vf32_add(block, vf32_add(x[0], x[1]));
+    }
+    // Kahan's sum: what the total could not take starts the next block.
+    const vf32 total = vf32_add(sum, block);
+    block = vf32_sub(block, vf32_sub(total, sum));
+    sum = total;
+  }
+  return sum;
+}
+
+SIMD_INLINE vf32 store_weights(size_t count, const float* input, size_t ahead, vf32 largest,
+                               vf32 sum, float* output) {
   const size_t tiled = count / 8 * 8;
   for (size_t i = tiled; i < count; i += 4) {
     vf32 x = vf32_load(input + i);
@@ -74,69 +118,107 @@ SIMD_INLINE double store_weights(size_t count, const float* input, vf32 largest,
     vf32_store(output + i, x);
     sum = vf32_add(sum, x);
   }
-  double total = 0;
-  size_t i = 0;
-  do {
-    for (const size_t end = size_min(i + block_elements, tiled); i < end; i += 8) {
-      vf32 x[] = {vf32_load(input + i + 0), vf32_load(input + i + 4)};
-      weigh(x, largest, 2);
-      SIMD_EACH(v, 2) { vf32_store(output + i + v * 4, x[v]); }
-      sum = vf32_add(sum, vf32_add(x[0], x[1]));
-    }
-    total += vf32_sum(sum);
-    sum = vf32_zero();
-  } while (i < tiled);
-  return total;
+  return tiled != 0 ? weigh_tiles(tiled, input, ahead, largest, sum, output) : sum;
 }
 
-SIMD_INLINE void rescale(size_t count, vf32 scale, float* output) {
-  size_t i = 0;
-  for (; i + 8 <= count; i += 8) {
-    vf32_store(output + i + 0, vf32_mul(vf32_load(output + i + 0), scale));
-    vf32_store(output + i + 4, vf32_mul(vf32_load(output + i + 4), scale));
+SIMD_TARGET __attribute__((noinline)) static void weigh_rows(size_t rows, size_t count,
+                                                             const float* input,
+                                                             size_t input_stride, float* output,
+                                                             size_t output_stride,
+                                                             struct group* group) {
+  const size_t whole = count / 4 * 4;
+  vf32 partial[most_rows];
+  SIMD_EACH(r, most_rows) { partial[r] = vf32_zero(); }
+  for (size_t r = 0; r < rows; r++) {
+    const float* x = input + r * input_stride;
+    group->ends[r] =
+        whole != 0 ? vf32_load(x + count - 4)
+                   : vf32_select(first_lanes(count), vf32_load_n(x, count), vf32_splat(-INFINITY));
+    partial[r] = find_largest(whole, x, group->ends[r]);
   }
-  for (; i < count; i += 4) {
-    vf32_store(output + i, vf32_mul(vf32_load(output + i), scale));
+  // With a finite largest, a piece that is all masked weighs nothing.
+  vf32_store(group->largest, vf32_max(vf32_splat(-FLT_MAX), reduce_each(partial, false)));
+  for (size_t r = 0; r < rows; r++) {
+    const vf32 largest = vf32_splat(group->largest[r]);
+    vf32 sum = vf32_zero();
+    if (whole != count) {
+      weigh(&group->ends[r], largest, 1);
+      sum = vf32_zero_if(first_lanes(whole != 0 ? whole + 4 - count : 0), group->ends[r]);
+    }
+    partial[r] = store_weights(whole, input + r * input_stride, rows * input_stride * sizeof(float),
+                               largest, sum, output + r * output_stride);
+  }
+  vf32_store(group->sums, reduce_each(partial, true));
+}
+
+SIMD_TARGET __attribute__((noinline)) static void scale_rows(size_t rows, size_t count,
+                                                             const float* scales,
+                                                             const struct group* group,
+                                                             float* output, size_t output_stride) {
+  for (size_t r = 0; r < rows; r++) {
+    const vf32 scale = vf32_splat(scales[r]);
+    float* y = output + r * output_stride;
+    size_t i = 0;
+    for (; i + 8 <= count; i += 8) {
+      vf32_store(y + i + 0, vf32_mul(vf32_load(y + i + 0), scale));
+      vf32_store(y + i + 4, vf32_mul(vf32_load(y + i + 4), scale));
+    }
+    for (; i + 4 <= count; i += 4) {
+      vf32_store(y + i, vf32_mul(vf32_load(y + i), scale));
+    }
+    if (count < 4) {
+      vf32_store_n(y, vf32_mul(group->ends[r], scale), count);
+    } else if (i < count) {
+      vf32_store(y + count - 4, vf32_mul(group->ends[r], scale));
+    }
+  }
+}
+
+SIMD_TARGET static void run_in_pieces(size_t count, const float* input, float* output) {
+  const size_t longest = size_max(group_elements, size_divide_up(count, most_pieces));
+  const size_t length = size_round_up(size_even_part(count, longest), 8);
+  // Only the last piece can be ragged, so the group keeps the one end that matters.
+  struct group group;
+  float largest[most_pieces], sums[most_pieces], shares[most_pieces];
+  float top = -FLT_MAX;
+  size_t pieces = 0;
+  for (size_t at = 0; at < count; at += length, pieces++) {
+    weigh_rows(1, size_min(length, count - at), input + at, length, output + at, 0, &group);
+    largest[pieces] = group.largest[0];
+    sums[pieces] = group.sums[0];
+    top = largest[pieces] > top ? largest[pieces] : top;
+  }
+  double total = 0;
+  for (size_t i = 0; i < pieces; i++) {
+    vf32 share = vf32_splat(largest[i]);
+    weigh(&share, vf32_splat(top), 1);
+    vf32_store_n(&shares[i], share, 1);
+    total += (double)shares[i] * sums[i];
+  }
+  // The last pieces are still in the cache.
+  for (size_t i = pieces; i-- > 0;) {
+    const float scale = (float)(shares[i] / total);
+    scale_rows(1, size_min(length, count - i * length), &scale, &group, output + i * length, 0);
   }
 }
 
 SIMD_TARGET static void quern_f32_softmax_ukernel__sse41_u8(size_t rows, size_t count,
                                                             const float* input, size_t input_stride,
                                                             float* output, size_t output_stride) {
-  const size_t whole = count / 4 * 4;
-  const size_t group = rows_in_group(count);
-  for (size_t first = 0; first < rows && count != 0; first += group) {
-    const size_t height = size_min(group, rows - first);
+  const size_t most = rows_in_group(count);
+  for (size_t first = 0; first < rows && count != 0; first += most) {
     const float* x = input + first * input_stride;
     float* y = output + first * output_stride;
-    // What is left of each row after its whole vectors, with the other lanes masked.
-    vf32 ends[most_rows];
-    float largest[most_rows], scales[most_rows];
-    for (size_t r = 0; r < height; r++) {
-      ends[r] = vf32_splat(-INFINITY);
-      if (whole != count) {
-        const vf32 end = vf32_load_n(x + r * input_stride + whole, count - whole);
-        ends[r] = vf32_select(first_lanes(count - whole), end, ends[r]);
-      }
-      largest[r] = find_largest(whole, x + r * input_stride, ends[r]);
+    if (count > group_elements) {
+      run_in_pieces(count, x, y);
+      continue;
     }
-    for (size_t r = 0; r < height; r++) {
-      const vf32 top = vf32_splat(largest[r]);
-      vf32 sum = vf32_zero();
-      if (whole != count) {
-        weigh(&ends[r], top, 1);
-        sum = ends[r];
-      }
-      scales[r] =
-          1 / (float)store_weights(whole, x + r * input_stride, top, sum, y + r * output_stride);
-    }
-    for (size_t r = 0; r < height; r++) {
-      const vf32 scale = vf32_splat(scales[r]);
-      rescale(whole, scale, y + r * output_stride);
-      if (whole != count) {
-        vf32_store_n(y + r * output_stride + whole, vf32_mul(ends[r], scale), count - whole);
-      }
-    }
+    const size_t height = size_min(most, rows - first);
+    struct group group;
+    weigh_rows(height, count, x, input_stride, y, output_stride, &group);
+    float scales[most_rows];
+    vf32_store(scales, vf32_div(vf32_splat(1.0f), vf32_load(group.sums)));
+    scale_rows(height, count, scales, &group, y, output_stride);
   }
 }
 
