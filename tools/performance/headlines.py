@@ -16,6 +16,8 @@ HEADLINES = [
     ("Mobile networks' 1×1 layers and stems, means", "xnnpack_pointwise", r"geometric mean"),
     ("Fully connected, 1 to 8 rows", "xnnpack_fully_connected", r"^Fully connected"),
     ("GEMM with one row or one column", "numpy_gemm", r"^GEMM (1×|\d+×1×)"),
+    ("Softmax, layer norm and GELU, in cache", "runtimes_rows", r"^(Softmax|Layer norm|GELU)"),
+    ("NCHW to and from NHWC, 2 to 256 channels", "numpy_layouts", r"\d \| NumPy"),
     ("MobileNetV2, V3-small and EfficientNet-B0", "runtimes_mobile_networks", r"224 \| "),
     ("ResNet-18 at 224×224", "runtimes_resnet18", r"224 \| "),
     ("int8 3×3, 1×1, depthwise and fully connected", "runtimes_int8_layers", r"geometric mean"),
