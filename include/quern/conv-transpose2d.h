@@ -38,9 +38,9 @@ struct quern_conv_transpose2d_options {
   float output_min;
   float output_max;
   enum quern_activation activation;
-  bool residual_last;
   const float* activation_parameters;
   size_t activation_parameter_count;
+  bool residual_last;
   /* As in quern/conv2d.h, or 0 for dense pixels. */
   size_t input_pixel_stride;
   size_t residual_pixel_stride;

@@ -24,9 +24,9 @@ struct quern_conv1d_options {
   float output_min;
   float output_max;
   enum quern_activation activation;
-  bool residual_last;
   const float* activation_parameters;
   size_t activation_parameter_count;
+  bool residual_last;
   /* From one position to the next, as in quern/conv2d.h, or 0 if they are dense. */
   size_t input_pixel_stride;
   size_t residual_pixel_stride;

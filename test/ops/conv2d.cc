@@ -1,6 +1,7 @@
 #include "test/testers/conv2d.h"
 
 #include <array>
+#include <cstring>
 #include <functional>
 #include <thread>
 
@@ -228,6 +229,37 @@ TEST_P(Conv2dTest, ASequenceIsAnImageOnePixelHigh) {
             quern_status_success);
   quern_delete_conv1d(conv);
   EXPECT_LT(PeakRelativeError(output, expected), 5e-6);
+}
+
+// A pixel by itself is never worth searching for zeros.
+TEST_P(Conv2dTest, SkippingZerosChangesNoBit) {
+  constexpr size_t kPixels = 19, kDepth = 131, kOutputs = 70;
+  quern_conv2d_options o = quern_default_conv2d_options();
+  o.input_channels = kDepth;
+  o.output_channels = kOutputs;
+  Random random;
+  std::vector<float> input = random.Floats(kPixels * kDepth);
+  for (size_t i = 0; i < input.size(); i++) {
+    input[i] = i % kDepth % 3 != 0 || random.Coin() ? 0 : input[i];
+  }
+  std::vector<float> weights = random.Floats(kOutputs * kDepth);
+  const std::vector<float> bias = random.Floats(kOutputs),
+                           added = random.Floats(kPixels * kOutputs);
+  const quern_threads threads = Threads(3);
+  for (const float weight : {1.0f, INFINITY}) {
+    weights[1] = weight;
+    const Conv2d conv = CreateConv2d(o, weights.data(), bias.data());
+    std::vector<float> together = added, apart = added;
+    ASSERT_EQ(quern_run_conv2d(conv.get(), 1, 1, kPixels, input.data(), together.data(),
+                               together.data(), nullptr, 0, &threads),
+              quern_status_success);
+    for (size_t i = 0; i < kPixels; i++) {
+      float* pixel = &apart[i * kOutputs];
+      quern_run_conv2d(conv.get(), 1, 1, 1, &input[i * kDepth], pixel, pixel, nullptr, 0, nullptr);
+    }
+    EXPECT_EQ(std::isnan(together[0]), std::isinf(weight));
+    EXPECT_EQ(std::memcmp(together.data(), apart.data(), apart.size() * sizeof(float)), 0);
+  }
 }
 
 TEST_P(Conv2dTest, PointwiseInGroups) {

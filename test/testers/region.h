@@ -31,8 +31,8 @@ struct RegionCase {
   quern_activation activation = quern_activation_none;
   float limit = INFINITY;
   bool addend_last = false;
-  // The share of the inputs that are NaN.
-  float nans = 0;
+  // The shares of the inputs that are NaN, and that are 0.
+  float nans = 0, zeros = 0;
 
   size_t Taps() const { return tap_rows * tap_columns; }
   void Fuse(Addend kind = Addend::kOutput) {
@@ -63,6 +63,9 @@ inline void TestRegion(const RegionCase& t, quern_region_ukernel_fn ukernel, que
   constexpr size_t kChannel = 3;
   Random random(t.channels + pixels);
   const GuardedBuffer<float> input(random.Floats(t.images * input_image - t.input_gap), guard);
+  for (size_t i = 0; t.zeros != 0 && i < input.size(); i++) {
+    input[i] = random.Float(0, 1) <= t.zeros ? 0 : input[i];
+  }
   for (size_t i = 0; (t.nans != 0 || t.input_gap != 0) && i < input.size(); i++) {
     input[i] = i % step >= pixel || random.Float(0, 1) < t.nans ? NAN : input[i];
   }

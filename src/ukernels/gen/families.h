@@ -39,6 +39,7 @@
 #include "src/ukernels/image/u8_resize/resize.h"
 #include "src/ukernels/matmul/f32_attention/attention.h"
 #include "src/ukernels/matmul/f32_planar/planar.h"
+#include "src/ukernels/matmul/f32_sparse_matmul/sparse-matmul.h"
 #include "src/ukernels/matmul/f32_winograd/winograd.h"
 #include "src/ukernels/matmul/f32_winograd_product/product.h"
 #include "src/ukernels/matmul/i8_winograd/winograd.h"
@@ -73,6 +74,7 @@
   X(f32_rfft) \
   X(f32_rotary) \
   X(f32_softmax) \
+  X(f32_sparse_matmul) \
   X(f32_transpose) \
   X(f32_vbinary) \
   X(f32_vexp) \

@@ -2,7 +2,14 @@
 // padding.
 #include "src/ops/nn/conv2d/cost.h"
 #include "src/ops/nn/conv2d/driver.h"
+#include "src/ops/nn/conv2d/sparse-input.h"
 #include "src/ops/nn/matmul.h"
+
+struct plan {
+  struct quern_weights weights;
+  // NULL unless the layer can gain by them.
+  const struct quern_f32_sparse_matmul_config* sparse;
+};
 
 static struct quern_weights plan_weights(const struct quern_conv2d_layer* layer) {
   return quern_plan_weights(quern_is_pointwise(&layer->window) ? quern_get_f32_matmul_config()
@@ -46,24 +53,43 @@ static size_t packed_size(const struct quern_conv2d_layer* layer) {
 }
 
 static void pack(const struct quern_conv2d_layer* layer, const void* weights, void* packed,
-                 void* plan) {
-  struct quern_weights* planned = plan;
-  *planned = plan_weights(layer);
-  planned->packed = packed;
-  quern_pack_weights(planned, weights, NULL);
+                 void* context) {
+  struct plan* plan = context;
+  plan->weights = plan_weights(layer);
+  plan->weights.packed = packed;
+  quern_pack_weights(&plan->weights, weights, NULL);
+  plan->sparse =
+      quern_is_pointwise(&layer->window) ? quern_find_sparse_kernels(&plan->weights) : NULL;
 }
 
-static void run(const void* plan, const struct quern_conv2d_job* job,
+// The same panels and tasks, under another kernel.
+static void run_sparse(const struct plan* plan, struct quern_matmul matmul,
+                       const struct quern_workers* workers) {
+  struct quern_matmul_config config = *plan->weights.config;
+  config.ukernel = plan->sparse->ukernel;
+  struct quern_weights weights = plan->weights;
+  weights.config = &config;
+  matmul.packed = &weights;
+  quern_run_matmul(&matmul, workers);
+}
+
+static void run(const void* context, const struct quern_conv2d_job* job,
                 const struct quern_workers* workers) {
+  const struct plan* plan = context;
   const struct quern_geometry* g = &job->geometry;
-  struct quern_matmul matmul = quern_dense_matmul(
-      plan, g->batch * g->output_height * g->output_width, job->input, job->output, job->epilogue);
+  struct quern_matmul matmul =
+      quern_dense_matmul(&plan->weights, g->batch * g->output_height * g->output_width, job->input,
+                         job->output, job->epilogue);
   matmul.input_step = g->window.input_step;
   matmul.addend_step = g->window.addend_step;
   matmul.output_step = g->window.output_step;
   matmul.geometry = quern_is_pointwise(&g->window) ? NULL : g;
-  quern_run_matmul(&matmul, workers);
+  if (plan->sparse != NULL && quern_is_sparse_enough(plan->sparse, &matmul)) {
+    run_sparse(plan, matmul, workers);
+  } else {
+    quern_run_matmul(&matmul, workers);
+  }
 }
 
 const struct quern_conv2d_driver quern_direct_driver = {
-    supports, cost, sizeof(struct quern_weights), packed_size, pack, NULL, run};
+    supports, cost, sizeof(struct plan), packed_size, pack, NULL, run};
