@@ -52,24 +52,28 @@ class SqueezeAndExcite:
 
 class InvertedResidual:
     def __init__(self, weights: Weights, block: Block) -> None:
-        *self.convolutions, self.last = (convolution(weights, layer) for layer in block.layers)
+        self.layers = [convolution(weights, layer) for layer in block.layers]
         self.excite = SqueezeAndExcite(weights, block.excitation) if block.excitation else None
         self.has_shortcut = block.has_shortcut
 
     def __call__(self, x: Array, threads: int) -> Array:
-        """The last layer adds the shortcut as it stores its result, and so overwrites x."""
+        """The last layer adds the shortcut as it stores its result."""
         shortcut = x if self.has_shortcut else None
-        for conv in self.convolutions:
-            x = conv(x, threads=threads)
-        if self.excite:
-            self.excite(x, x, threads)
-        return self.last(x, shortcut, out=shortcut, threads=threads)
+        if not self.excite:
+            return quern.conv2d_chain(self.layers, x, shortcut, threads=threads)
+        # The means need the whole image, so the chain ends before them.
+        x = quern.conv2d_chain(self.layers[:-1], x, threads=threads)
+        self.excite(x, x, threads)
+        return self.layers[-1](x, shortcut, out=shortcut, threads=threads)
 
 
 class MobileNetwork:
     def __init__(self, weights: Weights) -> None:
         architecture = recognise(weights)
-        self.blocks = [InvertedResidual(weights, block) for block in architecture.blocks]
+        # The stem joins the first block's chain.
+        stem, first, *rest = architecture.blocks
+        blocks = [first._replace(layers=stem.layers + first.layers), *rest]
+        self.blocks = [InvertedResidual(weights, block) for block in blocks]
         self.head = [fully_connected(weights, layer) for layer in architecture.head]
 
     def __call__(self, x: Array, threads: int = 1) -> Array:

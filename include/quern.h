@@ -11,6 +11,7 @@
 #include "quern/binary.h"
 #include "quern/conv-transpose2d.h"
 #include "quern/conv1d.h"
+#include "quern/conv2d-chain.h"
 #include "quern/conv2d.h"
 #include "quern/convert.h"
 #include "quern/fft.h"

@@ -1,6 +1,7 @@
 #include "quern/conv2d.h"
 
 #include "python/src/convolution.h"
+#include "quern/conv2d-chain.h"
 
 namespace quern::python {
 namespace {
@@ -35,12 +36,49 @@ class Conv2d final
                Threads threads) {
     const Array x = InputOfChannels(images, AtLeast(3), options_.input_channels, quern_type_f32,
                                     Layout::kPixels);
-    Plan plan = PlanFor(x);
+    Plan plan = PlanFor(x.shape());
     const Array addend = Residual(residual, plan.output_shape, Layout::kPixels);
     const Output y = OutputWithResidual(out, plan.output_shape, x, addend, Layout::kPixels);
     plan.strides = {x.PixelStride(), addend.PixelStride(), y.PixelStride()};
     RunOn(x, plan, threads, quern_get_conv2d_workspace_size, quern_run_conv2d, x.data<float>(),
           addend.data<float>(), y.data<float>());
+    return y.Finish();
+  }
+
+  static Result ApplyChain(const nb::typed<nb::sequence, Conv2d>& sequence, const ArrayLike& images,
+                           const ArrayLike& residual, const Out& out, Threads threads) {
+    // The tuple keeps the layers alive while the GIL is released.
+    const nb::tuple kept(sequence);
+    const std::vector<Conv2d*> layers = ChainOf(kept);
+    const Array x = InputOfChannels(images, AtLeast(3), layers[0]->options_.input_channels,
+                                    quern_type_f32, Layout::kPixels);
+    std::vector<Plan> plans;
+    plans.reserve(layers.size());
+    for (const Conv2d* layer : layers) {
+      plans.push_back(layer->PlanFor(plans.empty() ? x.shape() : plans.back().output_shape));
+    }
+    const Shape& shape = plans.back().output_shape;
+    const Array addend = Residual(residual, shape, Layout::kPixels);
+    const Output y = OutputWithResidual(out, shape, x, addend, Layout::kPixels);
+    plans.front().strides[0] = x.PixelStride();
+    plans.back().strides[1] = addend.PixelStride();
+    plans.back().strides[2] = y.PixelStride();
+    const size_t batch = x.Batch(3), height = x.shape(-3), width = x.shape(-2);
+    if (batch == 0) {
+      return y.Finish();
+    }
+    std::vector<Operator> owners;
+    std::vector<const quern_conv2d*> ops;
+    for (size_t i = 0; i < layers.size(); i++) {
+      const auto sides = (i == 0 ? x.shape() : plans[i - 1].output_shape).end() - 3;
+      owners.push_back(layers[i]->OperatorFor(plans[i], {batch, sides[0], sides[1]}));
+      ops.push_back(owners.back().get());
+    }
+    Run(threads,
+        Ask(quern_get_conv2d_chain_workspace_size, ops.data(), ops.size(), batch, height, width,
+            threads.count),
+        quern_run_conv2d_chain, ops.data(), ops.size(), batch, height, width, x.data<float>(),
+        addend.data<float>(), y.data<float>());
     return y.Finish();
   }
 
@@ -53,6 +91,28 @@ class Conv2d final
   }
 
  private:
+  static std::vector<Conv2d*> ChainOf(const nb::tuple& items) {
+    if (items.size() == 0 || items.size() > QUERN_MAX_CHAIN_LAYERS) {
+      RefuseValue("layers", "1 to " + std::to_string(QUERN_MAX_CHAIN_LAYERS) + " layers",
+                  std::to_string(items.size()));
+    }
+    std::vector<Conv2d*> layers;
+    for (const nb::handle item : items) {
+      Conv2d* layer = nullptr;
+      if (!nb::try_cast(item, layer, false) || layer == nullptr) {
+        throw nb::type_error("layers must each be a Conv2d");
+      }
+      const size_t inputs = layer->options_.input_channels;
+      if (!layers.empty() && inputs != layers.back()->options_.output_channels) {
+        RefuseValue("layers", "a chain whose channels agree",
+                    std::to_string(inputs) + " inputs after " +
+                        std::to_string(layers.back()->options_.output_channels) + " outputs");
+      }
+      layers.push_back(layer);
+    }
+    return layers;
+  }
+
   Operator CreateWith(const quern_conv2d_options& given) const override {
     quern_conv2d_options options = given;
     if (options.activation == quern_activation_prelu) {
@@ -110,6 +170,11 @@ QUERN_BINDINGS(module) {
            "algorithm for its size, and packs the weights.")
       .def_prop_ro("algorithm", &Conv2d::Algorithm,
                    "The algorithm that runs. It is 'auto' until one is picked.");
+  module.def("conv2d_chain", &Conv2d::ApplyChain, "layers"_a, "x"_a, OptionalArgument("residual"),
+             nb::kw_only(), OutArgument(), ThreadsArgument(),
+             "Applies each Conv2d of `layers` in turn, and gives the last one `residual`.\n\n"
+             "The bits are those of separate calls. A large image goes through in bands of rows,\n"
+             "so that what lies between the layers stays in the cache.");
 }
 
 }  // namespace

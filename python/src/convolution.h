@@ -60,14 +60,23 @@ class Convolution {
     }
   }
 
-  Plan PlanFor(const Array& x) const {
-    Plan plan;
-    plan.padding = sliding_.PaddingFor(x.shape(-3), x.shape(-2));
-    const auto found = operators_.lower_bound({plan.padding, {}});
-    const bool is_packed = found != operators_.end() && found->first.first == plan.padding;
-    const Operator op = is_packed ? found->second : Probe(plan.padding);
-    plan.output_shape = Sliding::OutputShape(kGetOutputSize, op.get(), x, options_.output_channels);
-    return plan;
+  // For an input of this shape, which ends in (height, width, channels).
+  Plan PlanFor(Shape shape) const {
+    size_t *height = &shape.end()[-3], *width = height + 1;
+    const Shape padding = sliding_.PaddingFor(*height, *width);
+    const auto found = operators_.lower_bound({padding, {}});
+    const bool is_packed = found != operators_.end() && found->first.first == padding;
+    const Operator op = is_packed ? found->second : Probe(padding);
+    *width = Ask(kGetOutputSize, op.get(), *height, *width, height);
+    shape.back() = options_.output_channels;
+    return {padding, {}, std::move(shape)};
+  }
+
+  // `size` is (batch, height, width), none of which is 0.
+  Operator OperatorFor(const Plan& plan, const Shape& size) {
+    const Key key = {plan.padding, plan.strides};
+    const auto found = operators_.find(key);
+    return found != operators_.end() ? found->second : Pack(key, size);
   }
 
   // Calls run(op, batch, height, width, buffers..., workspace, its size, threads).
@@ -80,13 +89,9 @@ class Convolution {
     if (batch == 0) {
       return;
     }
-    const Key key = {plan.padding, plan.strides};
-    const auto found = operators_.find(key);
-    Operator op = found != operators_.end() ? found->second : nullptr;
-    if (!op) {
-      const Shape size = {batch, height, width};
-      op = x.size() == 0 ? Make(key, size) : Pack(key, size);
-    }
+    const Shape size = {batch, height, width};
+    const Operator op =
+        x.size() == 0 ? Make({plan.padding, plan.strides}, size) : OperatorFor(plan, size);
     Run(threads, Ask(get_workspace_size, op.get(), batch, height, width, threads.count), run,
         op.get(), batch, height, width, buffers...);
   }

@@ -85,7 +85,7 @@ class Int8Conv2d final : public Convolution<quern_int8_conv2d, quern_int8_conv2d
 
   Result Apply(const ArrayLike& images, const Out& out, Threads threads) {
     const Array x = InputOfChannels(images, AtLeast(3), options_.input_channels, quern_type_i8);
-    const Plan plan = PlanFor(x);
+    const Plan plan = PlanFor(x.shape());
     const Output y(out, quern_type_i8, plan.output_shape, {&x});
     RunOn(x, plan, threads, quern_get_int8_conv2d_workspace_size, quern_run_int8_conv2d,
           x.data<int8_t>(), y.data<int8_t>());

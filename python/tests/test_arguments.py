@@ -100,6 +100,10 @@ CALLS = {
         applied(partial(quern.LstmCell, wave(4, 2), wave(4, 1)), X),
         {"gate_order": "iofg", "threads": 2},
     ),
+    "conv2d_chain": (
+        partial(quern.conv2d_chain, [quern.Conv2d(np.ones((1, X.shape[-1], 1, 1), np.float32))], X),
+        {"threads": 2},
+    ),
     "softmax": (partial(quern.softmax, X), {"axis": 1, "threads": 2}),
     "layer_norm": (partial(quern.layer_norm, X), {"eps": 0.5}),
     "rms_norm": (partial(quern.rms_norm, X), {"eps": 0.5}),

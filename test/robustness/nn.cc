@@ -81,6 +81,45 @@ void Conv2d(Trial& t) {
                  quern_get_conv2d_workspace_size, quern_run_conv2d);
 }
 
+void Conv2dChain(Trial& t) {
+  std::vector<std::shared_ptr<quern_conv2d>> owners;
+  std::vector<const quern_conv2d*> layers;
+  std::vector<quern_conv2d_options> all(t.Plain(1, 3), quern_default_conv2d_options());
+  size_t channels = t.Plain(1, 9);
+  for (quern_conv2d_options& options : all) {
+    options.input_channels = channels;
+    options.groups = t.Flag() ? channels : 1;
+    options.output_channels = channels = options.groups == 1 ? t.Plain(1, 12) : channels;
+    DrawWindow(t, options, t.Flag());
+  }
+  all.front().input_pixel_stride = DrawPixelStride(t, all.front().input_channels);
+  all.back().residual_pixel_stride = all.back().output_pixel_stride = DrawPixelStride(t, channels);
+  for (size_t i = 0; i < all.size(); i++) {
+    const float* weights = t.Floats(WeightCount(all[i]));
+    owners.push_back(t.Make(quern_delete_conv2d, quern_create_conv2d, &all[i], weights, nullptr));
+    layers.push_back(owners.back().get());
+  }
+
+  const Images<float> x(t, all.front().input_channels, all.front().input_pixel_stride);
+  size_t height = x.height, width = x.width;
+  for (size_t i = 0; i < all.size(); i++) {
+    if (quern_get_conv2d_output_size(layers[i], height, width, &height, &width) !=
+        quern_status_success) {
+      height = width = 0;
+    }
+    t.Costs(Product({x.batch, height, width, WeightCount(all[i])}));
+  }
+  const ConvolutionOutput y(t, all.back(), Product({x.batch, height, width}));
+  t.Run(y.size,
+        Trial::Workspace(quern_get_conv2d_chain_workspace_size, layers.data(), layers.size(),
+                         x.batch, x.height, x.width),
+        [&](const Call& call) {
+          return quern_run_conv2d_chain(layers.data(), layers.size(), x.batch, x.height, x.width,
+                                        x.data, y.residual, call.floats(), call.workspace,
+                                        call.workspace_size, call.threads);
+        });
+}
+
 void ConvTranspose2d(Trial& t) {
   auto options = quern_default_conv_transpose2d_options();
   DrawChannels(t, options);
@@ -381,6 +420,7 @@ void Attention(Trial& t) {
 
 std::vector<NamedOperator> NetworkOperators() {
   return {{"conv2d", Conv2d, true},
+          {"conv2d_chain", Conv2dChain, true},
           {"conv_transpose2d", ConvTranspose2d, true},
           {"conv1d", Conv1d, true},
           {"max_pool2d", MaxPool2d},

@@ -245,7 +245,7 @@ static size_t plan_windows(struct job* job, size_t threads) {
   // Going by tap costs a load and a store of the sums, which only a deep tap repays.
   const size_t image_pixels = geometry->output_height * geometry->output_width;
   job->by_tap = job->config->output_holds_sums && !quern_adds_last(&job->matmul->epilogue) &&
-                weights->taps > 1 && weights->depth >= 128 &&
+                weights->taps > 1 && weights->depth >= quern_least_depth_by_tap &&
                 (image_pixels <= 64 || weights->panel_size > quern_get_cpu()->l2_size / 4);
   const size_t read_pixels =
       size_min(window->y.stride, window->y.kernel) * size_min(window->x.stride, window->x.kernel);

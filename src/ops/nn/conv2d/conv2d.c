@@ -5,10 +5,6 @@
 #include "src/ops/nn/conv2d/convolution.h"
 #include "src/ops/nn/epilogue.h"
 
-struct quern_conv2d {
-  struct quern_convolution convolution;
-};
-
 enum quern_status quern_create_conv2d_by(const struct quern_conv2d_method* method,
                                          const struct quern_conv2d_options* options,
                                          const float* weights, const float* bias,

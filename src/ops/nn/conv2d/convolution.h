@@ -14,6 +14,10 @@ struct quern_convolution {
   void* plan;
 };
 
+struct quern_conv2d {
+  struct quern_convolution convolution;
+};
+
 // What the options of every type say.
 struct quern_conv2d_shape {
   struct quern_window window;
