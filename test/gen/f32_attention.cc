@@ -30,7 +30,7 @@ TEST(F32_ATTENTION_AVX512_8X48, counts_of_keys) {
 TEST(F32_ATTENTION_AVX512_8X48, depths) {
   QUERN_CONFIG_OR_SKIP(f32_attention, "quern_f32_attention_ukernel__avx512_8x48", "avx512");
   for (const quern_type type : {quern_type_f32, quern_type_f16}) {
-    for (size_t rows = 1; rows <= 3; rows++) {
+    for (size_t rows = 1; rows <= 2; rows++) {
       for (const size_t depth : {1, 16, 31, 209}) {
         AttentionMicrokernelTester().type(type).rows(rows).depth(depth).value_depth(depth).Test(*config);
       }

@@ -93,7 +93,8 @@ static size_t keys_in_use(const struct quern_attention_head* head,
 }
 
 // There is one zero and one NaN, so that no bit shows which tile summed what.
-SIMD_TARGET static void store_average(const float* sums, float total, size_t count, float* output) {
+SIMD_TARGET __attribute__((noinline)) static void store_average(const float* sums, float total,
+                                                                size_t count, float* output) {
   const vf32 factor = vf32_splat(total == 0 ? 0 : 1 / total);
   for (size_t i = 0; i < count; i += 16) {
     vf32 average = vf32_add(vf32_mul(vf32_load(sums + i), factor), vf32_zero());
@@ -135,8 +136,10 @@ static size_t block_floats(size_t depth, size_t value_depth) {
 }
 
 // Element i of line l goes to output[i·stride + l]. The output has room for whole squares.
-SIMD_TARGET static void transpose(enum quern_type type, const char* const lines[16], size_t length,
-                                  float* output, size_t stride) {
+SIMD_TARGET __attribute__((noinline)) static void transpose(enum quern_type type,
+                                                            const char* const lines[16],
+                                                            size_t length, float* output,
+                                                            size_t stride) {
   for (size_t i = 0; i < length; i += 16) {
     vf32 square[16];
     if (length - i < 16) {
@@ -782,7 +785,7 @@ static void attend_in_panels(const struct quern_attention_head* head, size_t row
   }
 }
 
-enum { score_stride = 4 * block_keys, score_floats = 3 * score_stride };
+enum { score_stride = 4 * block_keys, score_floats = 2 * score_stride };
 
 // A row's scratch is its peak and its total, then its scaled query, then its sums.
 enum { peak_at = 0, total_at = 1, query_at = 16 };
@@ -806,7 +809,7 @@ struct group {
   const float* biases;
   // The scores, and then the weights.
   float* scores;
-  float decays[3];
+  float decays[2];
 };
 
 // The sums of neighbouring lanes, those of `a` first.
@@ -816,7 +819,7 @@ SIMD_INLINE vf32 fold(vf32 a, vf32 b) {
   return vf32_add(even_odd[0], even_odd[1]);
 }
 
-// The tiles take the whole vectors of the depth.
+// The tiles take a key's whole vectors, and a value's in fours.
 SIMD_TARGET static void score_f32_1(const struct group* group) {
   const struct quern_attention_head head = *group->head;
   const size_t key_count = group->key_count, row_stride = group->row_stride;
@@ -900,28 +903,6 @@ SIMD_TARGET static void sum_f32_1(const struct group* group) {
     vf32_store(sums0 + 16, vf32_madd(vf32_load(sums0 + 16), decay0, sum0_1));
     vf32_store(sums0 + 32, vf32_madd(vf32_load(sums0 + 32), decay0, sum0_2));
     vf32_store(sums0 + 48, vf32_madd(vf32_load(sums0 + 48), decay0, sum0_3));
-  }
-  for (; i + 16 <= depth; i += 16) {
-    vf32 sum0_0 = vf32_zero();
-    const float* const biases = group->biases;
-    const char* lines = group->values + i * 4;
-    for (size_t j = 0; j < group->key_count; j++) {
-      if (j < keys_to_fetch) {
-        const size_t key = block_keys + j % 4 * (keys_to_fetch / 4) + j / 4;
-        const uintptr_t next_key = (uintptr_t)group->keys + key * key_step;
-        simd_prefetch_to_l2(next_key + i * 4 + 0);
-      }
-      if (biases != NULL && biases[j] == -INFINITY) {
-        continue;
-      }
-      const char* line = lines + j * value_step;
-      const vf32 weight0 = vf32_splat(weights[0 + j]);
-      const vf32 value0 = vf32_pin(vf32_load((const float*)(line + 0)));
-      sum0_0 = vf32_madd(weight0, value0, sum0_0);
-    }
-    float* sums0 = sums + 0 * group->row_stride + i;
-    const vf32 decay0 = vf32_splat(decays[0]);
-    vf32_store(sums0 + 0, vf32_madd(vf32_load(sums0 + 0), decay0, sum0_0));
   }
 }
 
@@ -1034,204 +1015,6 @@ SIMD_TARGET static void sum_f32_2(const struct group* group) {
     vf32_store(sums1 + 32, vf32_madd(vf32_load(sums1 + 32), decay1, sum1_2));
     vf32_store(sums1 + 48, vf32_madd(vf32_load(sums1 + 48), decay1, sum1_3));
   }
-  for (; i + 16 <= depth; i += 16) {
-    vf32 sum0_0 = vf32_zero();
-    vf32 sum1_0 = vf32_zero();
-    const float* const biases = group->biases;
-    const char* lines = group->values + i * 4;
-    for (size_t j = 0; j < group->key_count; j++) {
-      if (j < keys_to_fetch) {
-        const size_t key = block_keys + j % 4 * (keys_to_fetch / 4) + j / 4;
-        const uintptr_t next_key = (uintptr_t)group->keys + key * key_step;
-        simd_prefetch_to_l2(next_key + i * 4 + 0);
-      }
-      if (biases != NULL && biases[j] == -INFINITY) {
-        continue;
-      }
-      const char* line = lines + j * value_step;
-      const vf32 weight0 = vf32_splat(weights[0 + j]);
-      const vf32 weight1 = vf32_splat(weights[512 + j]);
-      const vf32 value0 = vf32_pin(vf32_load((const float*)(line + 0)));
-      sum0_0 = vf32_madd(weight0, value0, sum0_0);
-      sum1_0 = vf32_madd(weight1, value0, sum1_0);
-    }
-    float* sums0 = sums + 0 * group->row_stride + i;
-    const vf32 decay0 = vf32_splat(decays[0]);
-    vf32_store(sums0 + 0, vf32_madd(vf32_load(sums0 + 0), decay0, sum0_0));
-    float* sums1 = sums + 1 * group->row_stride + i;
-    const vf32 decay1 = vf32_splat(decays[1]);
-    vf32_store(sums1 + 0, vf32_madd(vf32_load(sums1 + 0), decay1, sum1_0));
-  }
-}
-
-SIMD_TARGET static void score_f32_3(const struct group* group) {
-  const struct quern_attention_head head = *group->head;
-  const size_t key_count = group->key_count, row_stride = group->row_stride;
-  const size_t fetched_size = group->fetches_values ? head.value_depth * 4 : 0;
-  const size_t quarter = size_divide_up(key_count, 4) * head.value_step;
-  const size_t end = head.depth / 16 * 16;
-  const float* const query = group->rows + query_at;
-  for (size_t j = 0; j < size_round_up(key_count, 16); j += 4) {
-    const uintptr_t next_value = (uintptr_t)group->values + j / 4 * head.value_step;
-    for (size_t byte = 0; byte < fetched_size; byte += 64) {
-      simd_prefetch_to_l2(next_value + 0 * quarter + byte);
-      simd_prefetch_to_l2(next_value + 1 * quarter + byte);
-      simd_prefetch_to_l2(next_value + 2 * quarter + byte);
-      simd_prefetch_to_l2(next_value + 3 * quarter + byte);
-    }
-    // Keys beyond the last repeat it.
-    const char* line0 = group->keys + size_min(j + 0, key_count - 1) * head.key_step;
-    const char* line1 = group->keys + size_min(j + 1, key_count - 1) * head.key_step;
-    const char* line2 = group->keys + size_min(j + 2, key_count - 1) * head.key_step;
-    const char* line3 = group->keys + size_min(j + 3, key_count - 1) * head.key_step;
-    vf32 sum0_0 = vf32_zero();
-    vf32 sum0_1 = vf32_zero();
-    vf32 sum0_2 = vf32_zero();
-    vf32 sum0_3 = vf32_zero();
-    vf32 sum1_0 = vf32_zero();
-    vf32 sum1_1 = vf32_zero();
-    vf32 sum1_2 = vf32_zero();
-    vf32 sum1_3 = vf32_zero();
-    vf32 sum2_0 = vf32_zero();
-    vf32 sum2_1 = vf32_zero();
-    vf32 sum2_2 = vf32_zero();
-    vf32 sum2_3 = vf32_zero();
-    for (size_t i = 0; i < end; i += 16) {
-      const vf32 query0 = vf32_pin(vf32_load(query + 0 * row_stride + i));
-      const vf32 query1 = vf32_pin(vf32_load(query + 1 * row_stride + i));
-      const vf32 query2 = vf32_pin(vf32_load(query + 2 * row_stride + i));
-      const vf32 key0 = vf32_pin(vf32_load((const float*)(line0 + i * 4)));
-      sum0_0 = vf32_madd(query0, key0, sum0_0);
-      sum1_0 = vf32_madd(query1, key0, sum1_0);
-      sum2_0 = vf32_madd(query2, key0, sum2_0);
-      const vf32 key1 = vf32_pin(vf32_load((const float*)(line1 + i * 4)));
-      sum0_1 = vf32_madd(query0, key1, sum0_1);
-      sum1_1 = vf32_madd(query1, key1, sum1_1);
-      sum2_1 = vf32_madd(query2, key1, sum2_1);
-      const vf32 key2 = vf32_pin(vf32_load((const float*)(line2 + i * 4)));
-      sum0_2 = vf32_madd(query0, key2, sum0_2);
-      sum1_2 = vf32_madd(query1, key2, sum1_2);
-      sum2_2 = vf32_madd(query2, key2, sum2_2);
-      const vf32 key3 = vf32_pin(vf32_load((const float*)(line3 + i * 4)));
-      sum0_3 = vf32_madd(query0, key3, sum0_3);
-      sum1_3 = vf32_madd(query1, key3, sum1_3);
-      sum2_3 = vf32_madd(query2, key3, sum2_3);
-    }
-    float* scores = group->scores + j * 4;
-    vf32_store(scores + 0, fold(fold(sum0_0, sum0_1), fold(sum0_2, sum0_3)));
-    vf32_store(scores + 512, fold(fold(sum1_0, sum1_1), fold(sum1_2, sum1_3)));
-    vf32_store(scores + 1024, fold(fold(sum2_0, sum2_1), fold(sum2_2, sum2_3)));
-  }
-}
-
-SIMD_TARGET static void sum_f32_3(const struct group* group) {
-  const struct quern_attention_head* head = group->head;
-  const size_t depth = head->value_depth, key_step = head->key_step, value_step = head->value_step;
-  const size_t keys_to_fetch = size_round_up(group->keys_to_fetch, 4);
-  const float *weights = group->scores, *decays = group->decays;
-  float* const sums = group->rows + query_at + padded(head->depth);
-  size_t i = 0;
-  for (; i + 64 <= depth; i += 64) {
-    vf32 sum0_0 = vf32_zero();
-    vf32 sum0_1 = vf32_zero();
-    vf32 sum0_2 = vf32_zero();
-    vf32 sum0_3 = vf32_zero();
-    vf32 sum1_0 = vf32_zero();
-    vf32 sum1_1 = vf32_zero();
-    vf32 sum1_2 = vf32_zero();
-    vf32 sum1_3 = vf32_zero();
-    vf32 sum2_0 = vf32_zero();
-    vf32 sum2_1 = vf32_zero();
-    vf32 sum2_2 = vf32_zero();
-    vf32 sum2_3 = vf32_zero();
-    const float* const biases = group->biases;
-    const char* lines = group->values + i * 4;
-    for (size_t j = 0; j < group->key_count; j++) {
-      if (j < keys_to_fetch) {
-        const size_t key = block_keys + j % 4 * (keys_to_fetch / 4) + j / 4;
-        const uintptr_t next_key = (uintptr_t)group->keys + key * key_step;
-        simd_prefetch_to_l2(next_key + i * 4 + 0);
-        simd_prefetch_to_l2(next_key + i * 4 + 64);
-        simd_prefetch_to_l2(next_key + i * 4 + 128);
-        simd_prefetch_to_l2(next_key + i * 4 + 192);
-      }
-      if (biases != NULL && biases[j] == -INFINITY) {
-        continue;
-      }
-      const char* line = lines + j * value_step;
-      const vf32 weight0 = vf32_splat(weights[0 + j]);
-      const vf32 weight1 = vf32_splat(weights[512 + j]);
-      const vf32 weight2 = vf32_splat(weights[1024 + j]);
-      const vf32 value0 = vf32_pin(vf32_load((const float*)(line + 0)));
-      sum0_0 = vf32_madd(weight0, value0, sum0_0);
-      sum1_0 = vf32_madd(weight1, value0, sum1_0);
-      sum2_0 = vf32_madd(weight2, value0, sum2_0);
-      const vf32 value1 = vf32_pin(vf32_load((const float*)(line + 64)));
-      sum0_1 = vf32_madd(weight0, value1, sum0_1);
-      sum1_1 = vf32_madd(weight1, value1, sum1_1);
-      sum2_1 = vf32_madd(weight2, value1, sum2_1);
-      const vf32 value2 = vf32_pin(vf32_load((const float*)(line + 128)));
-      sum0_2 = vf32_madd(weight0, value2, sum0_2);
-      sum1_2 = vf32_madd(weight1, value2, sum1_2);
-      sum2_2 = vf32_madd(weight2, value2, sum2_2);
-      const vf32 value3 = vf32_pin(vf32_load((const float*)(line + 192)));
-      sum0_3 = vf32_madd(weight0, value3, sum0_3);
-      sum1_3 = vf32_madd(weight1, value3, sum1_3);
-      sum2_3 = vf32_madd(weight2, value3, sum2_3);
-    }
-    float* sums0 = sums + 0 * group->row_stride + i;
-    const vf32 decay0 = vf32_splat(decays[0]);
-    vf32_store(sums0 + 0, vf32_madd(vf32_load(sums0 + 0), decay0, sum0_0));
-    vf32_store(sums0 + 16, vf32_madd(vf32_load(sums0 + 16), decay0, sum0_1));
-    vf32_store(sums0 + 32, vf32_madd(vf32_load(sums0 + 32), decay0, sum0_2));
-    vf32_store(sums0 + 48, vf32_madd(vf32_load(sums0 + 48), decay0, sum0_3));
-    float* sums1 = sums + 1 * group->row_stride + i;
-    const vf32 decay1 = vf32_splat(decays[1]);
-    vf32_store(sums1 + 0, vf32_madd(vf32_load(sums1 + 0), decay1, sum1_0));
-    vf32_store(sums1 + 16, vf32_madd(vf32_load(sums1 + 16), decay1, sum1_1));
-    vf32_store(sums1 + 32, vf32_madd(vf32_load(sums1 + 32), decay1, sum1_2));
-    vf32_store(sums1 + 48, vf32_madd(vf32_load(sums1 + 48), decay1, sum1_3));
-    float* sums2 = sums + 2 * group->row_stride + i;
-    const vf32 decay2 = vf32_splat(decays[2]);
-    vf32_store(sums2 + 0, vf32_madd(vf32_load(sums2 + 0), decay2, sum2_0));
-    vf32_store(sums2 + 16, vf32_madd(vf32_load(sums2 + 16), decay2, sum2_1));
-    vf32_store(sums2 + 32, vf32_madd(vf32_load(sums2 + 32), decay2, sum2_2));
-    vf32_store(sums2 + 48, vf32_madd(vf32_load(sums2 + 48), decay2, sum2_3));
-  }
-  for (; i + 16 <= depth; i += 16) {
-    vf32 sum0_0 = vf32_zero();
-    vf32 sum1_0 = vf32_zero();
-    vf32 sum2_0 = vf32_zero();
-    const float* const biases = group->biases;
-    const char* lines = group->values + i * 4;
-    for (size_t j = 0; j < group->key_count; j++) {
-      if (j < keys_to_fetch) {
-        const size_t key = block_keys + j % 4 * (keys_to_fetch / 4) + j / 4;
-        const uintptr_t next_key = (uintptr_t)group->keys + key * key_step;
-        simd_prefetch_to_l2(next_key + i * 4 + 0);
-      }
-      if (biases != NULL && biases[j] == -INFINITY) {
-        continue;
-      }
-      const char* line = lines + j * value_step;
-      const vf32 weight0 = vf32_splat(weights[0 + j]);
-      const vf32 weight1 = vf32_splat(weights[512 + j]);
-      const vf32 weight2 = vf32_splat(weights[1024 + j]);
-      const vf32 value0 = vf32_pin(vf32_load((const float*)(line + 0)));
-      sum0_0 = vf32_madd(weight0, value0, sum0_0);
-      sum1_0 = vf32_madd(weight1, value0, sum1_0);
-      sum2_0 = vf32_madd(weight2, value0, sum2_0);
-    }
-    float* sums0 = sums + 0 * group->row_stride + i;
-    const vf32 decay0 = vf32_splat(decays[0]);
-    vf32_store(sums0 + 0, vf32_madd(vf32_load(sums0 + 0), decay0, sum0_0));
-    float* sums1 = sums + 1 * group->row_stride + i;
-    const vf32 decay1 = vf32_splat(decays[1]);
-    vf32_store(sums1 + 0, vf32_madd(vf32_load(sums1 + 0), decay1, sum1_0));
-    float* sums2 = sums + 2 * group->row_stride + i;
-    const vf32 decay2 = vf32_splat(decays[2]);
-    vf32_store(sums2 + 0, vf32_madd(vf32_load(sums2 + 0), decay2, sum2_0));
-  }
 }
 
 SIMD_TARGET static void score_f16_1(const struct group* group) {
@@ -1315,28 +1098,6 @@ SIMD_TARGET static void sum_f16_1(const struct group* group) {
     vf32_store(sums0 + 16, vf32_madd(vf32_load(sums0 + 16), decay0, sum0_1));
     vf32_store(sums0 + 32, vf32_madd(vf32_load(sums0 + 32), decay0, sum0_2));
     vf32_store(sums0 + 48, vf32_madd(vf32_load(sums0 + 48), decay0, sum0_3));
-  }
-  for (; i + 16 <= depth; i += 16) {
-    vf32 sum0_0 = vf32_zero();
-    const float* const biases = group->biases;
-    const char* lines = group->values + i * 2;
-    for (size_t j = 0; j < group->key_count; j++) {
-      if (j < keys_to_fetch) {
-        const size_t key = block_keys + j % 4 * (keys_to_fetch / 4) + j / 4;
-        const uintptr_t next_key = (uintptr_t)group->keys + key * key_step;
-        simd_prefetch_to_l2(next_key + i * 2 + 0);
-      }
-      if (biases != NULL && biases[j] == -INFINITY) {
-        continue;
-      }
-      const char* line = lines + j * value_step;
-      const vf32 weight0 = vf32_splat(weights[0 + j]);
-      const vf32 value0 = vf32_pin(vf32_load_f16((const uint16_t*)(line + 0)));
-      sum0_0 = vf32_madd(weight0, value0, sum0_0);
-    }
-    float* sums0 = sums + 0 * group->row_stride + i;
-    const vf32 decay0 = vf32_splat(decays[0]);
-    vf32_store(sums0 + 0, vf32_madd(vf32_load(sums0 + 0), decay0, sum0_0));
   }
 }
 
@@ -1447,205 +1208,9 @@ SIMD_TARGET static void sum_f16_2(const struct group* group) {
     vf32_store(sums1 + 32, vf32_madd(vf32_load(sums1 + 32), decay1, sum1_2));
     vf32_store(sums1 + 48, vf32_madd(vf32_load(sums1 + 48), decay1, sum1_3));
   }
-  for (; i + 16 <= depth; i += 16) {
-    vf32 sum0_0 = vf32_zero();
-    vf32 sum1_0 = vf32_zero();
-    const float* const biases = group->biases;
-    const char* lines = group->values + i * 2;
-    for (size_t j = 0; j < group->key_count; j++) {
-      if (j < keys_to_fetch) {
-        const size_t key = block_keys + j % 4 * (keys_to_fetch / 4) + j / 4;
-        const uintptr_t next_key = (uintptr_t)group->keys + key * key_step;
-        simd_prefetch_to_l2(next_key + i * 2 + 0);
-      }
-      if (biases != NULL && biases[j] == -INFINITY) {
-        continue;
-      }
-      const char* line = lines + j * value_step;
-      const vf32 weight0 = vf32_splat(weights[0 + j]);
-      const vf32 weight1 = vf32_splat(weights[512 + j]);
-      const vf32 value0 = vf32_pin(vf32_load_f16((const uint16_t*)(line + 0)));
-      sum0_0 = vf32_madd(weight0, value0, sum0_0);
-      sum1_0 = vf32_madd(weight1, value0, sum1_0);
-    }
-    float* sums0 = sums + 0 * group->row_stride + i;
-    const vf32 decay0 = vf32_splat(decays[0]);
-    vf32_store(sums0 + 0, vf32_madd(vf32_load(sums0 + 0), decay0, sum0_0));
-    float* sums1 = sums + 1 * group->row_stride + i;
-    const vf32 decay1 = vf32_splat(decays[1]);
-    vf32_store(sums1 + 0, vf32_madd(vf32_load(sums1 + 0), decay1, sum1_0));
-  }
 }
 
-SIMD_TARGET static void score_f16_3(const struct group* group) {
-  const struct quern_attention_head head = *group->head;
-  const size_t key_count = group->key_count, row_stride = group->row_stride;
-  const size_t fetched_size = group->fetches_values ? head.value_depth * 2 : 0;
-  const size_t quarter = size_divide_up(key_count, 4) * head.value_step;
-  const size_t end = head.depth / 16 * 16;
-  const float* const query = group->rows + query_at;
-  for (size_t j = 0; j < size_round_up(key_count, 16); j += 4) {
-    const uintptr_t next_value = (uintptr_t)group->values + j / 4 * head.value_step;
-    for (size_t byte = 0; byte < fetched_size; byte += 64) {
-      simd_prefetch_to_l2(next_value + 0 * quarter + byte);
-      simd_prefetch_to_l2(next_value + 1 * quarter + byte);
-      simd_prefetch_to_l2(next_value + 2 * quarter + byte);
-      simd_prefetch_to_l2(next_value + 3 * quarter + byte);
-    }
-    // Keys beyond the last repeat it.
-    const char* line0 = group->keys + size_min(j + 0, key_count - 1) * head.key_step;
-    const char* line1 = group->keys + size_min(j + 1, key_count - 1) * head.key_step;
-    const char* line2 = group->keys + size_min(j + 2, key_count - 1) * head.key_step;
-    const char* line3 = group->keys + size_min(j + 3, key_count - 1) * head.key_step;
-    vf32 sum0_0 = vf32_zero();
-    vf32 sum0_1 = vf32_zero();
-    vf32 sum0_2 = vf32_zero();
-    vf32 sum0_3 = vf32_zero();
-    vf32 sum1_0 = vf32_zero();
-    vf32 sum1_1 = vf32_zero();
-    vf32 sum1_2 = vf32_zero();
-    vf32 sum1_3 = vf32_zero();
-    vf32 sum2_0 = vf32_zero();
-    vf32 sum2_1 = vf32_zero();
-    vf32 sum2_2 = vf32_zero();
-    vf32 sum2_3 = vf32_zero();
-    for (size_t i = 0; i < end; i += 16) {
-      const vf32 query0 = vf32_pin(vf32_load(query + 0 * row_stride + i));
-      const vf32 query1 = vf32_pin(vf32_load(query + 1 * row_stride + i));
-      const vf32 query2 = vf32_pin(vf32_load(query + 2 * row_stride + i));
-      const vf32 key0 = vf32_pin(vf32_load_f16((const uint16_t*)(line0 + i * 2)));
-      sum0_0 = vf32_madd(query0, key0, sum0_0);
-      sum1_0 = vf32_madd(query1, key0, sum1_0);
-      sum2_0 = vf32_madd(query2, key0, sum2_0);
-      const vf32 key1 = vf32_pin(vf32_load_f16((const uint16_t*)(line1 + i * 2)));
-      sum0_1 = vf32_madd(query0, key1, sum0_1);
-      sum1_1 = vf32_madd(query1, key1, sum1_1);
-      sum2_1 = vf32_madd(query2, key1, sum2_1);
-      const vf32 key2 = vf32_pin(vf32_load_f16((const uint16_t*)(line2 + i * 2)));
-      sum0_2 = vf32_madd(query0, key2, sum0_2);
-      sum1_2 = vf32_madd(query1, key2, sum1_2);
-      sum2_2 = vf32_madd(query2, key2, sum2_2);
-      const vf32 key3 = vf32_pin(vf32_load_f16((const uint16_t*)(line3 + i * 2)));
-      sum0_3 = vf32_madd(query0, key3, sum0_3);
-      sum1_3 = vf32_madd(query1, key3, sum1_3);
-      sum2_3 = vf32_madd(query2, key3, sum2_3);
-    }
-    float* scores = group->scores + j * 4;
-    vf32_store(scores + 0, fold(fold(sum0_0, sum0_1), fold(sum0_2, sum0_3)));
-    vf32_store(scores + 512, fold(fold(sum1_0, sum1_1), fold(sum1_2, sum1_3)));
-    vf32_store(scores + 1024, fold(fold(sum2_0, sum2_1), fold(sum2_2, sum2_3)));
-  }
-}
-
-SIMD_TARGET static void sum_f16_3(const struct group* group) {
-  const struct quern_attention_head* head = group->head;
-  const size_t depth = head->value_depth, key_step = head->key_step, value_step = head->value_step;
-  const size_t keys_to_fetch = size_round_up(group->keys_to_fetch, 4);
-  const float *weights = group->scores, *decays = group->decays;
-  float* const sums = group->rows + query_at + padded(head->depth);
-  size_t i = 0;
-  for (; i + 64 <= depth; i += 64) {
-    vf32 sum0_0 = vf32_zero();
-    vf32 sum0_1 = vf32_zero();
-    vf32 sum0_2 = vf32_zero();
-    vf32 sum0_3 = vf32_zero();
-    vf32 sum1_0 = vf32_zero();
-    vf32 sum1_1 = vf32_zero();
-    vf32 sum1_2 = vf32_zero();
-    vf32 sum1_3 = vf32_zero();
-    vf32 sum2_0 = vf32_zero();
-    vf32 sum2_1 = vf32_zero();
-    vf32 sum2_2 = vf32_zero();
-    vf32 sum2_3 = vf32_zero();
-    const float* const biases = group->biases;
-    const char* lines = group->values + i * 2;
-    for (size_t j = 0; j < group->key_count; j++) {
-      if (j < keys_to_fetch) {
-        const size_t key = block_keys + j % 4 * (keys_to_fetch / 4) + j / 4;
-        const uintptr_t next_key = (uintptr_t)group->keys + key * key_step;
-        simd_prefetch_to_l2(next_key + i * 2 + 0);
-        simd_prefetch_to_l2(next_key + i * 2 + 64);
-      }
-      if (biases != NULL && biases[j] == -INFINITY) {
-        continue;
-      }
-      const char* line = lines + j * value_step;
-      const vf32 weight0 = vf32_splat(weights[0 + j]);
-      const vf32 weight1 = vf32_splat(weights[512 + j]);
-      const vf32 weight2 = vf32_splat(weights[1024 + j]);
-      const vf32 value0 = vf32_pin(vf32_load_f16((const uint16_t*)(line + 0)));
-      sum0_0 = vf32_madd(weight0, value0, sum0_0);
-      sum1_0 = vf32_madd(weight1, value0, sum1_0);
-      sum2_0 = vf32_madd(weight2, value0, sum2_0);
-      const vf32 value1 = vf32_pin(vf32_load_f16((const uint16_t*)(line + 32)));
-      sum0_1 = vf32_madd(weight0, value1, sum0_1);
-      sum1_1 = vf32_madd(weight1, value1, sum1_1);
-      sum2_1 = vf32_madd(weight2, value1, sum2_1);
-      const vf32 value2 = vf32_pin(vf32_load_f16((const uint16_t*)(line + 64)));
-      sum0_2 = vf32_madd(weight0, value2, sum0_2);
-      sum1_2 = vf32_madd(weight1, value2, sum1_2);
-      sum2_2 = vf32_madd(weight2, value2, sum2_2);
-      const vf32 value3 = vf32_pin(vf32_load_f16((const uint16_t*)(line + 96)));
-      sum0_3 = vf32_madd(weight0, value3, sum0_3);
-      sum1_3 = vf32_madd(weight1, value3, sum1_3);
-      sum2_3 = vf32_madd(weight2, value3, sum2_3);
-    }
-    float* sums0 = sums + 0 * group->row_stride + i;
-    const vf32 decay0 = vf32_splat(decays[0]);
-    vf32_store(sums0 + 0, vf32_madd(vf32_load(sums0 + 0), decay0, sum0_0));
-    vf32_store(sums0 + 16, vf32_madd(vf32_load(sums0 + 16), decay0, sum0_1));
-    vf32_store(sums0 + 32, vf32_madd(vf32_load(sums0 + 32), decay0, sum0_2));
-    vf32_store(sums0 + 48, vf32_madd(vf32_load(sums0 + 48), decay0, sum0_3));
-    float* sums1 = sums + 1 * group->row_stride + i;
-    const vf32 decay1 = vf32_splat(decays[1]);
-    vf32_store(sums1 + 0, vf32_madd(vf32_load(sums1 + 0), decay1, sum1_0));
-    vf32_store(sums1 + 16, vf32_madd(vf32_load(sums1 + 16), decay1, sum1_1));
-    vf32_store(sums1 + 32, vf32_madd(vf32_load(sums1 + 32), decay1, sum1_2));
-    vf32_store(sums1 + 48, vf32_madd(vf32_load(sums1 + 48), decay1, sum1_3));
-    float* sums2 = sums + 2 * group->row_stride + i;
-    const vf32 decay2 = vf32_splat(decays[2]);
-    vf32_store(sums2 + 0, vf32_madd(vf32_load(sums2 + 0), decay2, sum2_0));
-    vf32_store(sums2 + 16, vf32_madd(vf32_load(sums2 + 16), decay2, sum2_1));
-    vf32_store(sums2 + 32, vf32_madd(vf32_load(sums2 + 32), decay2, sum2_2));
-    vf32_store(sums2 + 48, vf32_madd(vf32_load(sums2 + 48), decay2, sum2_3));
-  }
-  for (; i + 16 <= depth; i += 16) {
-    vf32 sum0_0 = vf32_zero();
-    vf32 sum1_0 = vf32_zero();
-    vf32 sum2_0 = vf32_zero();
-    const float* const biases = group->biases;
-    const char* lines = group->values + i * 2;
-    for (size_t j = 0; j < group->key_count; j++) {
-      if (j < keys_to_fetch) {
-        const size_t key = block_keys + j % 4 * (keys_to_fetch / 4) + j / 4;
-        const uintptr_t next_key = (uintptr_t)group->keys + key * key_step;
-        simd_prefetch_to_l2(next_key + i * 2 + 0);
-      }
-      if (biases != NULL && biases[j] == -INFINITY) {
-        continue;
-      }
-      const char* line = lines + j * value_step;
-      const vf32 weight0 = vf32_splat(weights[0 + j]);
-      const vf32 weight1 = vf32_splat(weights[512 + j]);
-      const vf32 weight2 = vf32_splat(weights[1024 + j]);
-      const vf32 value0 = vf32_pin(vf32_load_f16((const uint16_t*)(line + 0)));
-      sum0_0 = vf32_madd(weight0, value0, sum0_0);
-      sum1_0 = vf32_madd(weight1, value0, sum1_0);
-      sum2_0 = vf32_madd(weight2, value0, sum2_0);
-    }
-    float* sums0 = sums + 0 * group->row_stride + i;
-    const vf32 decay0 = vf32_splat(decays[0]);
-    vf32_store(sums0 + 0, vf32_madd(vf32_load(sums0 + 0), decay0, sum0_0));
-    float* sums1 = sums + 1 * group->row_stride + i;
-    const vf32 decay1 = vf32_splat(decays[1]);
-    vf32_store(sums1 + 0, vf32_madd(vf32_load(sums1 + 0), decay1, sum1_0));
-    float* sums2 = sums + 2 * group->row_stride + i;
-    const vf32 decay2 = vf32_splat(decays[2]);
-    vf32_store(sums2 + 0, vf32_madd(vf32_load(sums2 + 0), decay2, sum2_0));
-  }
-}
-
-// These take what the tiles leave of the depth, for row r.
+// The tails take what the tiles leave of the depth, for row r.
 SIMD_TARGET static void score_tail(const struct group* group, size_t r) {
   const struct quern_attention_head* head = group->head;
   const size_t i = head->depth / 16 * 16;
@@ -1659,20 +1224,23 @@ SIMD_TARGET static void score_tail(const struct group* group, size_t r) {
 
 SIMD_TARGET static void sum_tail(const struct group* group, size_t r) {
   const struct quern_attention_head* head = group->head;
-  const size_t i = head->value_depth / 16 * 16, value_step = head->value_step;
+  const enum quern_type type = head->key_value_type;
+  const size_t depth = head->value_depth, value_step = head->value_step, size = size_of_type(type);
   const float *weights = group->scores + r * score_stride, *decays = group->decays + r;
   float* const sums = group->rows + r * group->row_stride + query_at + padded(head->depth);
-  if (i < head->value_depth) {
+  for (size_t i = depth / 64 * 64; i < depth; i += 16) {
     vf32 sum0_0 = vf32_zero();
     const float* const biases = group->biases;
-    const char* lines = group->values + i * size_of_type(head->key_value_type);
+    const char* lines = group->values + i * size;
     for (size_t j = 0; j < group->key_count; j++) {
       if (biases != NULL && biases[j] == -INFINITY) {
         continue;
       }
       const char* line = lines + j * value_step;
       const vf32 weight0 = vf32_splat(weights[0 + j]);
-      const vf32 value0 = load_any(head->key_value_type, line, head->value_depth - i);
+      const vf32 value0 = depth - i < 16           ? load_any(type, line, depth - i)
+                          : type == quern_type_f16 ? vf32_load_f16((const uint16_t*)(line))
+                                                   : vf32_load((const float*)(line));
       sum0_0 = vf32_madd(weight0, value0, sum0_0);
     }
     float* sums0 = sums + 0 * group->row_stride + i;
@@ -1719,7 +1287,7 @@ SIMD_TARGET static float weigh_row(float* row, float* scores, size_t count, cons
 static size_t count_alike(size_t row_count, const struct quern_attention_row* rows, size_t first) {
   const size_t end = first + block_keys;
   size_t count = 1;
-  while (count < size_min(row_count, 3) && rows[count].mask == rows->mask &&
+  while (count < size_min(row_count, 2) && rows[count].mask == rows->mask &&
          size_min(rows[count].key_count, end) == size_min(rows->key_count, end)) {
     count++;
   }
@@ -1732,7 +1300,6 @@ static void attend_as_group(struct group* group, size_t row_count) {
   } tiles[][2] = {
       {{score_f32_1, sum_f32_1}, {score_f16_1, sum_f16_1}},
       {{score_f32_2, sum_f32_2}, {score_f16_2, sum_f16_2}},
-      {{score_f32_3, sum_f32_3}, {score_f16_3, sum_f16_3}},
   };
   const bool is_f16 = group->head->key_value_type == quern_type_f16;
   tiles[row_count - 1][is_f16].score(group);
@@ -1804,7 +1371,7 @@ const struct quern_f32_attention_config quern_f32_attention_config__avx512_8x48 
     .attend_in_place = attend_in_place,
     .scratch_size = scratch_size,
     .panel_rows = panel_rows,
-    .few_rows = 15,
+    .few_rows = 16,
 };
 
 #endif

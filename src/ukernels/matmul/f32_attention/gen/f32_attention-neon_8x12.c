@@ -93,7 +93,8 @@ static size_t keys_in_use(const struct quern_attention_head* head,
 }
 
 // There is one zero and one NaN, so that no bit shows which tile summed what.
-SIMD_TARGET static void store_average(const float* sums, float total, size_t count, float* output) {
+SIMD_TARGET __attribute__((noinline)) static void store_average(const float* sums, float total,
+                                                                size_t count, float* output) {
   const vf32 factor = vf32_splat(total == 0 ? 0 : 1 / total);
   for (size_t i = 0; i < count; i += 4) {
     vf32 average = vf32_add(vf32_mul(vf32_load(sums + i), factor), vf32_zero());
@@ -135,8 +136,10 @@ static size_t block_floats(size_t depth, size_t value_depth) {
 }
 
 // Element i of line l goes to output[i·stride + l]. The output has room for whole squares.
-SIMD_TARGET static void transpose(enum quern_type type, const char* const lines[4], size_t length,
-                                  float* output, size_t stride) {
+SIMD_TARGET __attribute__((noinline)) static void transpose(enum quern_type type,
+                                                            const char* const lines[4],
+                                                            size_t length, float* output,
+                                                            size_t stride) {
   for (size_t i = 0; i < length; i += 4) {
     vf32 square[4];
     if (length - i < 4) {
@@ -738,7 +741,7 @@ SIMD_INLINE vf32 fold(vf32 a, vf32 b) {
   return vf32_add(even_odd[0], even_odd[1]);
 }
 
-// The tiles take the whole vectors of the depth.
+// The tiles take a key's whole vectors, and a value's in fours.
 SIMD_TARGET static void score_f32_1(const struct group* group) {
   const struct quern_attention_head head = *group->head;
   const size_t key_count = group->key_count, row_stride = group->row_stride;
@@ -871,28 +874,6 @@ SIMD_TARGET static void sum_f32_1(const struct group* group) {
     vf32_store(sums0 + 8, vf32_madd(vf32_load(sums0 + 8), decay0, sum0_2));
     vf32_store(sums0 + 12, vf32_madd(vf32_load(sums0 + 12), decay0, sum0_3));
   }
-  for (; i + 4 <= depth; i += 4) {
-    vf32 sum0_0 = vf32_zero();
-    const float* const biases = group->biases;
-    const char* lines = group->values + i * 4;
-    for (size_t j = 0; j < group->key_count; j++) {
-      if (j < keys_to_fetch) {
-        const size_t key = block_keys + j % 4 * (keys_to_fetch / 4) + j / 4;
-        const uintptr_t next_key = (uintptr_t)group->keys + key * key_step;
-        simd_prefetch_to_l2(next_key + i * 4 + 0);
-      }
-      if (biases != NULL && biases[j] == -INFINITY) {
-        continue;
-      }
-      const char* line = lines + j * value_step;
-      const vf32 weight0 = vf32_splat(weights[0 + j]);
-      const vf32 value0 = vf32_pin(vf32_load((const float*)(line + 0)));
-      sum0_0 = vf32_madd(weight0, value0, sum0_0);
-    }
-    float* sums0 = sums + 0 * group->row_stride + i;
-    const vf32 decay0 = vf32_splat(decays[0]);
-    vf32_store(sums0 + 0, vf32_madd(vf32_load(sums0 + 0), decay0, sum0_0));
-  }
 }
 
 SIMD_TARGET static void score_f32_2(const struct group* group) {
@@ -1000,34 +981,6 @@ SIMD_TARGET static void sum_f32_2(const struct group* group) {
     vf32_store(sums1 + 4, vf32_madd(vf32_load(sums1 + 4), decay1, sum1_1));
     vf32_store(sums1 + 8, vf32_madd(vf32_load(sums1 + 8), decay1, sum1_2));
     vf32_store(sums1 + 12, vf32_madd(vf32_load(sums1 + 12), decay1, sum1_3));
-  }
-  for (; i + 4 <= depth; i += 4) {
-    vf32 sum0_0 = vf32_zero();
-    vf32 sum1_0 = vf32_zero();
-    const float* const biases = group->biases;
-    const char* lines = group->values + i * 4;
-    for (size_t j = 0; j < group->key_count; j++) {
-      if (j < keys_to_fetch) {
-        const size_t key = block_keys + j % 4 * (keys_to_fetch / 4) + j / 4;
-        const uintptr_t next_key = (uintptr_t)group->keys + key * key_step;
-        simd_prefetch_to_l2(next_key + i * 4 + 0);
-      }
-      if (biases != NULL && biases[j] == -INFINITY) {
-        continue;
-      }
-      const char* line = lines + j * value_step;
-      const vf32 weight0 = vf32_splat(weights[0 + j]);
-      const vf32 weight1 = vf32_splat(weights[128 + j]);
-      const vf32 value0 = vf32_pin(vf32_load((const float*)(line + 0)));
-      sum0_0 = vf32_madd(weight0, value0, sum0_0);
-      sum1_0 = vf32_madd(weight1, value0, sum1_0);
-    }
-    float* sums0 = sums + 0 * group->row_stride + i;
-    const vf32 decay0 = vf32_splat(decays[0]);
-    vf32_store(sums0 + 0, vf32_madd(vf32_load(sums0 + 0), decay0, sum0_0));
-    float* sums1 = sums + 1 * group->row_stride + i;
-    const vf32 decay1 = vf32_splat(decays[1]);
-    vf32_store(sums1 + 0, vf32_madd(vf32_load(sums1 + 0), decay1, sum1_0));
   }
 }
 
@@ -1161,40 +1114,6 @@ SIMD_TARGET static void sum_f32_3(const struct group* group) {
     vf32_store(sums2 + 4, vf32_madd(vf32_load(sums2 + 4), decay2, sum2_1));
     vf32_store(sums2 + 8, vf32_madd(vf32_load(sums2 + 8), decay2, sum2_2));
     vf32_store(sums2 + 12, vf32_madd(vf32_load(sums2 + 12), decay2, sum2_3));
-  }
-  for (; i + 4 <= depth; i += 4) {
-    vf32 sum0_0 = vf32_zero();
-    vf32 sum1_0 = vf32_zero();
-    vf32 sum2_0 = vf32_zero();
-    const float* const biases = group->biases;
-    const char* lines = group->values + i * 4;
-    for (size_t j = 0; j < group->key_count; j++) {
-      if (j < keys_to_fetch) {
-        const size_t key = block_keys + j % 4 * (keys_to_fetch / 4) + j / 4;
-        const uintptr_t next_key = (uintptr_t)group->keys + key * key_step;
-        simd_prefetch_to_l2(next_key + i * 4 + 0);
-      }
-      if (biases != NULL && biases[j] == -INFINITY) {
-        continue;
-      }
-      const char* line = lines + j * value_step;
-      const vf32 weight0 = vf32_splat(weights[0 + j]);
-      const vf32 weight1 = vf32_splat(weights[128 + j]);
-      const vf32 weight2 = vf32_splat(weights[256 + j]);
-      const vf32 value0 = vf32_pin(vf32_load((const float*)(line + 0)));
-      sum0_0 = vf32_madd(weight0, value0, sum0_0);
-      sum1_0 = vf32_madd(weight1, value0, sum1_0);
-      sum2_0 = vf32_madd(weight2, value0, sum2_0);
-    }
-    float* sums0 = sums + 0 * group->row_stride + i;
-    const vf32 decay0 = vf32_splat(decays[0]);
-    vf32_store(sums0 + 0, vf32_madd(vf32_load(sums0 + 0), decay0, sum0_0));
-    float* sums1 = sums + 1 * group->row_stride + i;
-    const vf32 decay1 = vf32_splat(decays[1]);
-    vf32_store(sums1 + 0, vf32_madd(vf32_load(sums1 + 0), decay1, sum1_0));
-    float* sums2 = sums + 2 * group->row_stride + i;
-    const vf32 decay2 = vf32_splat(decays[2]);
-    vf32_store(sums2 + 0, vf32_madd(vf32_load(sums2 + 0), decay2, sum2_0));
   }
 }
 
@@ -1354,46 +1273,6 @@ SIMD_TARGET static void sum_f32_4(const struct group* group) {
     vf32_store(sums3 + 8, vf32_madd(vf32_load(sums3 + 8), decay3, sum3_2));
     vf32_store(sums3 + 12, vf32_madd(vf32_load(sums3 + 12), decay3, sum3_3));
   }
-  for (; i + 4 <= depth; i += 4) {
-    vf32 sum0_0 = vf32_zero();
-    vf32 sum1_0 = vf32_zero();
-    vf32 sum2_0 = vf32_zero();
-    vf32 sum3_0 = vf32_zero();
-    const float* const biases = group->biases;
-    const char* lines = group->values + i * 4;
-    for (size_t j = 0; j < group->key_count; j++) {
-      if (j < keys_to_fetch) {
-        const size_t key = block_keys + j % 4 * (keys_to_fetch / 4) + j / 4;
-        const uintptr_t next_key = (uintptr_t)group->keys + key * key_step;
-        simd_prefetch_to_l2(next_key + i * 4 + 0);
-      }
-      if (biases != NULL && biases[j] == -INFINITY) {
-        continue;
-      }
-      const char* line = lines + j * value_step;
-      const vf32 weight0 = vf32_splat(weights[0 + j]);
-      const vf32 weight1 = vf32_splat(weights[128 + j]);
-      const vf32 weight2 = vf32_splat(weights[256 + j]);
-      const vf32 weight3 = vf32_splat(weights[384 + j]);
-      const vf32 value0 = vf32_pin(vf32_load((const float*)(line + 0)));
-      sum0_0 = vf32_madd(weight0, value0, sum0_0);
-      sum1_0 = vf32_madd(weight1, value0, sum1_0);
-      sum2_0 = vf32_madd(weight2, value0, sum2_0);
-      sum3_0 = vf32_madd(weight3, value0, sum3_0);
-    }
-    float* sums0 = sums + 0 * group->row_stride + i;
-    const vf32 decay0 = vf32_splat(decays[0]);
-    vf32_store(sums0 + 0, vf32_madd(vf32_load(sums0 + 0), decay0, sum0_0));
-    float* sums1 = sums + 1 * group->row_stride + i;
-    const vf32 decay1 = vf32_splat(decays[1]);
-    vf32_store(sums1 + 0, vf32_madd(vf32_load(sums1 + 0), decay1, sum1_0));
-    float* sums2 = sums + 2 * group->row_stride + i;
-    const vf32 decay2 = vf32_splat(decays[2]);
-    vf32_store(sums2 + 0, vf32_madd(vf32_load(sums2 + 0), decay2, sum2_0));
-    float* sums3 = sums + 3 * group->row_stride + i;
-    const vf32 decay3 = vf32_splat(decays[3]);
-    vf32_store(sums3 + 0, vf32_madd(vf32_load(sums3 + 0), decay3, sum3_0));
-  }
 }
 
 SIMD_TARGET static void score_f16_1(const struct group* group) {
@@ -1527,28 +1406,6 @@ SIMD_TARGET static void sum_f16_1(const struct group* group) {
     vf32_store(sums0 + 8, vf32_madd(vf32_load(sums0 + 8), decay0, sum0_2));
     vf32_store(sums0 + 12, vf32_madd(vf32_load(sums0 + 12), decay0, sum0_3));
   }
-  for (; i + 4 <= depth; i += 4) {
-    vf32 sum0_0 = vf32_zero();
-    const float* const biases = group->biases;
-    const char* lines = group->values + i * 2;
-    for (size_t j = 0; j < group->key_count; j++) {
-      if (j < keys_to_fetch) {
-        const size_t key = block_keys + j % 4 * (keys_to_fetch / 4) + j / 4;
-        const uintptr_t next_key = (uintptr_t)group->keys + key * key_step;
-        simd_prefetch_to_l2(next_key + i * 2 + 0);
-      }
-      if (biases != NULL && biases[j] == -INFINITY) {
-        continue;
-      }
-      const char* line = lines + j * value_step;
-      const vf32 weight0 = vf32_splat(weights[0 + j]);
-      const vf32 value0 = vf32_pin(vf32_load_f16((const uint16_t*)(line + 0)));
-      sum0_0 = vf32_madd(weight0, value0, sum0_0);
-    }
-    float* sums0 = sums + 0 * group->row_stride + i;
-    const vf32 decay0 = vf32_splat(decays[0]);
-    vf32_store(sums0 + 0, vf32_madd(vf32_load(sums0 + 0), decay0, sum0_0));
-  }
 }
 
 SIMD_TARGET static void score_f16_2(const struct group* group) {
@@ -1656,34 +1513,6 @@ SIMD_TARGET static void sum_f16_2(const struct group* group) {
     vf32_store(sums1 + 4, vf32_madd(vf32_load(sums1 + 4), decay1, sum1_1));
     vf32_store(sums1 + 8, vf32_madd(vf32_load(sums1 + 8), decay1, sum1_2));
     vf32_store(sums1 + 12, vf32_madd(vf32_load(sums1 + 12), decay1, sum1_3));
-  }
-  for (; i + 4 <= depth; i += 4) {
-    vf32 sum0_0 = vf32_zero();
-    vf32 sum1_0 = vf32_zero();
-    const float* const biases = group->biases;
-    const char* lines = group->values + i * 2;
-    for (size_t j = 0; j < group->key_count; j++) {
-      if (j < keys_to_fetch) {
-        const size_t key = block_keys + j % 4 * (keys_to_fetch / 4) + j / 4;
-        const uintptr_t next_key = (uintptr_t)group->keys + key * key_step;
-        simd_prefetch_to_l2(next_key + i * 2 + 0);
-      }
-      if (biases != NULL && biases[j] == -INFINITY) {
-        continue;
-      }
-      const char* line = lines + j * value_step;
-      const vf32 weight0 = vf32_splat(weights[0 + j]);
-      const vf32 weight1 = vf32_splat(weights[128 + j]);
-      const vf32 value0 = vf32_pin(vf32_load_f16((const uint16_t*)(line + 0)));
-      sum0_0 = vf32_madd(weight0, value0, sum0_0);
-      sum1_0 = vf32_madd(weight1, value0, sum1_0);
-    }
-    float* sums0 = sums + 0 * group->row_stride + i;
-    const vf32 decay0 = vf32_splat(decays[0]);
-    vf32_store(sums0 + 0, vf32_madd(vf32_load(sums0 + 0), decay0, sum0_0));
-    float* sums1 = sums + 1 * group->row_stride + i;
-    const vf32 decay1 = vf32_splat(decays[1]);
-    vf32_store(sums1 + 0, vf32_madd(vf32_load(sums1 + 0), decay1, sum1_0));
   }
 }
 
@@ -1817,40 +1646,6 @@ SIMD_TARGET static void sum_f16_3(const struct group* group) {
     vf32_store(sums2 + 4, vf32_madd(vf32_load(sums2 + 4), decay2, sum2_1));
     vf32_store(sums2 + 8, vf32_madd(vf32_load(sums2 + 8), decay2, sum2_2));
     vf32_store(sums2 + 12, vf32_madd(vf32_load(sums2 + 12), decay2, sum2_3));
-  }
-  for (; i + 4 <= depth; i += 4) {
-    vf32 sum0_0 = vf32_zero();
-    vf32 sum1_0 = vf32_zero();
-    vf32 sum2_0 = vf32_zero();
-    const float* const biases = group->biases;
-    const char* lines = group->values + i * 2;
-    for (size_t j = 0; j < group->key_count; j++) {
-      if (j < keys_to_fetch) {
-        const size_t key = block_keys + j % 4 * (keys_to_fetch / 4) + j / 4;
-        const uintptr_t next_key = (uintptr_t)group->keys + key * key_step;
-        simd_prefetch_to_l2(next_key + i * 2 + 0);
-      }
-      if (biases != NULL && biases[j] == -INFINITY) {
-        continue;
-      }
-      const char* line = lines + j * value_step;
-      const vf32 weight0 = vf32_splat(weights[0 + j]);
-      const vf32 weight1 = vf32_splat(weights[128 + j]);
-      const vf32 weight2 = vf32_splat(weights[256 + j]);
-      const vf32 value0 = vf32_pin(vf32_load_f16((const uint16_t*)(line + 0)));
-      sum0_0 = vf32_madd(weight0, value0, sum0_0);
-      sum1_0 = vf32_madd(weight1, value0, sum1_0);
-      sum2_0 = vf32_madd(weight2, value0, sum2_0);
-    }
-    float* sums0 = sums + 0 * group->row_stride + i;
-    const vf32 decay0 = vf32_splat(decays[0]);
-    vf32_store(sums0 + 0, vf32_madd(vf32_load(sums0 + 0), decay0, sum0_0));
-    float* sums1 = sums + 1 * group->row_stride + i;
-    const vf32 decay1 = vf32_splat(decays[1]);
-    vf32_store(sums1 + 0, vf32_madd(vf32_load(sums1 + 0), decay1, sum1_0));
-    float* sums2 = sums + 2 * group->row_stride + i;
-    const vf32 decay2 = vf32_splat(decays[2]);
-    vf32_store(sums2 + 0, vf32_madd(vf32_load(sums2 + 0), decay2, sum2_0));
   }
 }
 
@@ -2010,49 +1805,9 @@ SIMD_TARGET static void sum_f16_4(const struct group* group) {
     vf32_store(sums3 + 8, vf32_madd(vf32_load(sums3 + 8), decay3, sum3_2));
     vf32_store(sums3 + 12, vf32_madd(vf32_load(sums3 + 12), decay3, sum3_3));
   }
-  for (; i + 4 <= depth; i += 4) {
-    vf32 sum0_0 = vf32_zero();
-    vf32 sum1_0 = vf32_zero();
-    vf32 sum2_0 = vf32_zero();
-    vf32 sum3_0 = vf32_zero();
-    const float* const biases = group->biases;
-    const char* lines = group->values + i * 2;
-    for (size_t j = 0; j < group->key_count; j++) {
-      if (j < keys_to_fetch) {
-        const size_t key = block_keys + j % 4 * (keys_to_fetch / 4) + j / 4;
-        const uintptr_t next_key = (uintptr_t)group->keys + key * key_step;
-        simd_prefetch_to_l2(next_key + i * 2 + 0);
-      }
-      if (biases != NULL && biases[j] == -INFINITY) {
-        continue;
-      }
-      const char* line = lines + j * value_step;
-      const vf32 weight0 = vf32_splat(weights[0 + j]);
-      const vf32 weight1 = vf32_splat(weights[128 + j]);
-      const vf32 weight2 = vf32_splat(weights[256 + j]);
-      const vf32 weight3 = vf32_splat(weights[384 + j]);
-      const vf32 value0 = vf32_pin(vf32_load_f16((const uint16_t*)(line + 0)));
-      sum0_0 = vf32_madd(weight0, value0, sum0_0);
-      sum1_0 = vf32_madd(weight1, value0, sum1_0);
-      sum2_0 = vf32_madd(weight2, value0, sum2_0);
-      sum3_0 = vf32_madd(weight3, value0, sum3_0);
-    }
-    float* sums0 = sums + 0 * group->row_stride + i;
-    const vf32 decay0 = vf32_splat(decays[0]);
-    vf32_store(sums0 + 0, vf32_madd(vf32_load(sums0 + 0), decay0, sum0_0));
-    float* sums1 = sums + 1 * group->row_stride + i;
-    const vf32 decay1 = vf32_splat(decays[1]);
-    vf32_store(sums1 + 0, vf32_madd(vf32_load(sums1 + 0), decay1, sum1_0));
-    float* sums2 = sums + 2 * group->row_stride + i;
-    const vf32 decay2 = vf32_splat(decays[2]);
-    vf32_store(sums2 + 0, vf32_madd(vf32_load(sums2 + 0), decay2, sum2_0));
-    float* sums3 = sums + 3 * group->row_stride + i;
-    const vf32 decay3 = vf32_splat(decays[3]);
-    vf32_store(sums3 + 0, vf32_madd(vf32_load(sums3 + 0), decay3, sum3_0));
-  }
 }
 
-// These take what the tiles leave of the depth, for row r.
+// The tails take what the tiles leave of the depth, for row r.
 SIMD_TARGET static void score_tail(const struct group* group, size_t r) {
   const struct quern_attention_head* head = group->head;
   const size_t i = head->depth / 4 * 4;
@@ -2066,20 +1821,23 @@ SIMD_TARGET static void score_tail(const struct group* group, size_t r) {
 
 SIMD_TARGET static void sum_tail(const struct group* group, size_t r) {
   const struct quern_attention_head* head = group->head;
-  const size_t i = head->value_depth / 4 * 4, value_step = head->value_step;
+  const enum quern_type type = head->key_value_type;
+  const size_t depth = head->value_depth, value_step = head->value_step, size = size_of_type(type);
   const float *weights = group->scores + r * score_stride, *decays = group->decays + r;
   float* const sums = group->rows + r * group->row_stride + query_at + padded(head->depth);
-  if (i < head->value_depth) {
+  for (size_t i = depth / 16 * 16; i < depth; i += 4) {
     vf32 sum0_0 = vf32_zero();
     const float* const biases = group->biases;
-    const char* lines = group->values + i * size_of_type(head->key_value_type);
+    const char* lines = group->values + i * size;
     for (size_t j = 0; j < group->key_count; j++) {
       if (biases != NULL && biases[j] == -INFINITY) {
         continue;
       }
       const char* line = lines + j * value_step;
       const vf32 weight0 = vf32_splat(weights[0 + j]);
-      const vf32 value0 = load_any(head->key_value_type, line, head->value_depth - i);
+      const vf32 value0 = depth - i < 4            ? load_any(type, line, depth - i)
+                          : type == quern_type_f16 ? vf32_load_f16((const uint16_t*)(line))
+                                                   : vf32_load((const float*)(line));
       sum0_0 = vf32_madd(weight0, value0, sum0_0);
     }
     float* sums0 = sums + 0 * group->row_stride + i;

@@ -93,7 +93,8 @@ static size_t keys_in_use(const struct quern_attention_head* head,
 }
 
 // There is one zero and one NaN, so that no bit shows which tile summed what.
-SIMD_TARGET static void store_average(const float* sums, float total, size_t count, float* output) {
+SIMD_TARGET __attribute__((noinline)) static void store_average(const float* sums, float total,
+                                                                size_t count, float* output) {
   const vf32 factor = vf32_splat(total == 0 ? 0 : 1 / total);
   for (size_t i = 0; i < count; i += 1) {
     vf32 average = vf32_add(vf32_mul(vf32_load(sums + i), factor), vf32_zero());
@@ -135,8 +136,10 @@ static size_t block_floats(size_t depth, size_t value_depth) {
 }
 
 // Element i of line l goes to output[i·stride + l]. The output has room for whole squares.
-SIMD_TARGET static void transpose(enum quern_type type, const char* const lines[1], size_t length,
-                                  float* output, size_t stride) {
+SIMD_TARGET __attribute__((noinline)) static void transpose(enum quern_type type,
+                                                            const char* const lines[1],
+                                                            size_t length, float* output,
+                                                            size_t stride) {
   for (size_t i = 0; i < length; i += 1) {
     vf32 square[1];
     if (length - i < 1) {
@@ -551,7 +554,7 @@ struct group {
   float decays[1];
 };
 
-// The tiles take the whole vectors of the depth.
+// The tiles take a key's whole vectors, and a value's in fours.
 SIMD_TARGET static void score_f32_1(const struct group* group) {
   const struct quern_attention_head head = *group->head;
   const size_t key_count = group->key_count, row_stride = group->row_stride;
@@ -635,28 +638,6 @@ SIMD_TARGET static void sum_f32_1(const struct group* group) {
     vf32_store(sums0 + 1, vf32_madd(vf32_load(sums0 + 1), decay0, sum0_1));
     vf32_store(sums0 + 2, vf32_madd(vf32_load(sums0 + 2), decay0, sum0_2));
     vf32_store(sums0 + 3, vf32_madd(vf32_load(sums0 + 3), decay0, sum0_3));
-  }
-  for (; i + 1 <= depth; i += 1) {
-    vf32 sum0_0 = vf32_zero();
-    const float* const biases = group->biases;
-    const char* lines = group->values + i * 4;
-    for (size_t j = 0; j < group->key_count; j++) {
-      if (j < keys_to_fetch) {
-        const size_t key = block_keys + j % 4 * (keys_to_fetch / 4) + j / 4;
-        const uintptr_t next_key = (uintptr_t)group->keys + key * key_step;
-        simd_prefetch_to_l2(next_key + i * 4 + 0);
-      }
-      if (biases != NULL && biases[j] == -INFINITY) {
-        continue;
-      }
-      const char* line = lines + j * value_step;
-      const vf32 weight0 = vf32_splat(weights[0 + j]);
-      const vf32 value0 = vf32_pin(vf32_load((const float*)(line + 0)));
-      sum0_0 = vf32_madd(weight0, value0, sum0_0);
-    }
-    float* sums0 = sums + 0 * group->row_stride + i;
-    const vf32 decay0 = vf32_splat(decays[0]);
-    vf32_store(sums0 + 0, vf32_madd(vf32_load(sums0 + 0), decay0, sum0_0));
   }
 }
 
@@ -744,22 +725,28 @@ SIMD_TARGET static void sum_f16_1(const struct group* group) {
     vf32_store(sums0 + 2, vf32_madd(vf32_load(sums0 + 2), decay0, sum0_2));
     vf32_store(sums0 + 3, vf32_madd(vf32_load(sums0 + 3), decay0, sum0_3));
   }
-  for (; i + 1 <= depth; i += 1) {
+}
+
+// The tails take what the tiles leave of the depth, for row r.
+SIMD_TARGET static void sum_tail(const struct group* group, size_t r) {
+  const struct quern_attention_head* head = group->head;
+  const enum quern_type type = head->key_value_type;
+  const size_t depth = head->value_depth, value_step = head->value_step, size = size_of_type(type);
+  const float *weights = group->scores + r * score_stride, *decays = group->decays + r;
+  float* const sums = group->rows + r * group->row_stride + query_at + padded(head->depth);
+  for (size_t i = depth / 4 * 4; i < depth; i += 1) {
     vf32 sum0_0 = vf32_zero();
     const float* const biases = group->biases;
-    const char* lines = group->values + i * 2;
+    const char* lines = group->values + i * size;
     for (size_t j = 0; j < group->key_count; j++) {
-      if (j < keys_to_fetch) {
-        const size_t key = block_keys + j % 4 * (keys_to_fetch / 4) + j / 4;
-        const uintptr_t next_key = (uintptr_t)group->keys + key * key_step;
-        simd_prefetch_to_l2(next_key + i * 2 + 0);
-      }
       if (biases != NULL && biases[j] == -INFINITY) {
         continue;
       }
       const char* line = lines + j * value_step;
       const vf32 weight0 = vf32_splat(weights[0 + j]);
-      const vf32 value0 = vf32_pin(vf32_load_f16((const uint16_t*)(line + 0)));
+      const vf32 value0 = depth - i < 1            ? load_any(type, line, depth - i)
+                          : type == quern_type_f16 ? vf32_load_f16((const uint16_t*)(line))
+                                                   : vf32_load((const float*)(line));
       sum0_0 = vf32_madd(weight0, value0, sum0_0);
     }
     float* sums0 = sums + 0 * group->row_stride + i;
@@ -819,6 +806,7 @@ static void attend_as_group(struct group* group, size_t row_count) {
   for (size_t r = 0; r < row_count; r++) {
     group->decays[r] = weigh_row(group->rows + r * group->row_stride,
                                  group->scores + r * score_stride, group->key_count, group->biases);
+    sum_tail(group, r);
   }
   tiles[row_count - 1][is_f16].sum(group);
 }
