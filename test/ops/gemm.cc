@@ -102,7 +102,7 @@ TEST_P(GemmTest, FewRowsOrFewColumnsInEveryLayout) {
       TestGemm(random, many, few, k, layout);
     }
     TestGemm(random, 1100, 4, 17, layout);
-    TestGemm(random, 1, 1, 4100, layout);
+    TestGemm(random, 1, 1, 32800, layout);
     TestGemm(random, 2, 3, 4100, layout);
   }
 }

@@ -16,6 +16,8 @@ enum {
   strip_rows = 60,
   // Inner products keep a slice of their narrow operand in L1.
   inner_slice_depth = 4096,
+  // A lone dot product has nothing to keep.
+  dot_slice_depth = 32768,
 };
 
 struct job {
@@ -65,23 +67,24 @@ static size_t channels_in_place(const struct quern_matmul* matmul) {
   return suits ? shape->channels & ~(config->lanes - 1) : 0;
 }
 
-static size_t deepest_slice(const struct quern_matmul_config* config) {
-  return is_inner_product(config) ? inner_slice_depth : packed_slice_depth;
+static size_t deepest_slice(const struct quern_matmul_config* config, size_t rows,
+                            size_t channels) {
+  return !is_inner_product(config) ? packed_slice_depth
+         : (rows | channels) == 1  ? dot_slice_depth
+                                   : inner_slice_depth;
 }
 
 // The scratch holds a strip of the input, and then a slice of packed weights.
-static size_t strip_size(const struct quern_matmul_config* config, size_t rows, size_t depth) {
+static size_t strip_size(const struct quern_matmul_config* config, size_t rows, size_t slice) {
   const size_t most = is_inner_product(config) ? quern_few_rows : strip_rows;
-  return size_round_up(
-      size_min(rows, most) * size_min(depth, deepest_slice(config)) * config->input_size,
-      QUERN_CACHE_LINE);
+  return size_round_up(size_min(rows, most) * slice * config->input_size, QUERN_CACHE_LINE);
 }
 
 size_t quern_matmul_scratch_size(const struct quern_matmul_config* config, size_t rows,
                                  size_t channels, size_t depth, bool copies_input) {
   const size_t span = size_min(channels, is_inner_product(config) ? quern_few_rows : packed_span);
-  return (copies_input ? strip_size(config, rows, depth) : 0) +
-         config->packed_size(span, size_min(depth, deepest_slice(config)));
+  const size_t slice = size_min(depth, deepest_slice(config, rows, channels));
+  return (copies_input ? strip_size(config, rows, slice) : 0) + config->packed_size(span, slice);
 }
 
 static void multiply_changing(const struct job* job, struct quern_range rows,
@@ -90,12 +93,13 @@ static void multiply_changing(const struct job* job, struct quern_range rows,
   const struct quern_matmul_config* config = job->config;
   const bool copies = operands->input_depth_step != config->input_size;
   const size_t strip = copies || !is_inner_product(config) ? strip_rows : range_count(rows);
-  char* packed =
-      scratch + (copies ? strip_size(config, job->matmul->rows, operands->shape.depth) : 0);
+  const size_t deepest =
+      size_min(operands->shape.depth, deepest_slice(config, job->matmul->rows, job->channels));
+  char* packed = scratch + (copies ? strip_size(config, job->matmul->rows, deepest) : 0);
   struct quern_plain_weights slice = operands->shape;
   slice.channels = range_count(channels);
   for (size_t start = 0; start < operands->shape.depth; start += slice.depth) {
-    slice.depth = size_min(operands->shape.depth - start, deepest_slice(config));
+    slice.depth = size_min(operands->shape.depth - start, deepest);
     const char* weights = (const char*)operands->weights + channels.first * slice.channel_step +
                           start * slice.depth_step;
     if (!in_place) {

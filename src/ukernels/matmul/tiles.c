@@ -6,7 +6,7 @@
 
 enum {
   // The bytes of a band's weights, and of the inputs and sums of a run of pixels.
-  band_size = 48 << 10,
+  band_size = 128 << 10,
   run_size = 16 << 10,
   // The buffer of bare sums holds two tiles of a band.
   widest_band = 256,
@@ -278,9 +278,10 @@ static inline void run_band(struct walk* walk, struct part* parts, size_t part_c
   while (most < walk->pixels && (most + 2 * rows) * pixel_size <= run_size) {
     most += 2 * rows;
   }
-  // After a region's last large panel, the next call is likely to go on.
+  // Large panels of windows come one to a call, so the next call is likely to go on.
   const size_t panel_size = tiling->windows ? walk->steps * row_size : region->panel_step;
-  const bool fetches = walk->fetches && (end != region->channels || panel_size >= 4096);
+  const bool fetches =
+      walk->fetches && (end != region->channels || (tiling->windows && panel_size >= 4096));
   const size_t fetching_pixels = fetches ? fetching_tiles * rows : 0;
   struct cursor cursor = {0};
   struct list list;

@@ -36,8 +36,6 @@ SIMD_TARGET static void tiles_1x1(const struct product* product, size_t row, siz
     vf32 even0_0 = vf32_zero(), odd0_0 = vf32_zero();
     size_t i = 0;
     for (; i + 16 <= depth; i += 16) {
-      simd_prefetch_to_l1((uintptr_t)(a0 + i) + 2048 + 0);
-      simd_prefetch_to_l1((uintptr_t)(b0 + i) + 2048 + 0);
       const vf32 even_a0 = vf32_load(a0 + i);
       const vf32 even_b0 = vf32_load(b0 + i);
       even0_0 = vf32_madd(even_a0, even_b0, even0_0);
