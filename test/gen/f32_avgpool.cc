@@ -3,577 +3,237 @@
 
 #include "src/ukernels/channelwise/channelwise.h"
 #include "test/support/variants.h"
-#include "test/testers/channelwise.h"
+#include "test/testers/pooling.h"
 
 namespace quern::test {
 namespace {
 
 #if QUERN_BUILDS_AVX512
-TEST(F32_AVGPOOL_AVX512_P1, every_subtile) {
-  QUERN_CONFIG_OR_SKIP(f32_avgpool, "quern_f32_avgpool_ukernel__avx512_p1", "avx512");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::mean);
+TEST(F32_AVGPOOL_AVX512_V6, taps) {
+  QUERN_CONFIG_OR_SKIP(f32_avgpool, "quern_f32_avgpool_ukernel__avx512_v6", "avx512");
   RegionCase t;
-  t.tap_columns = 2;
-
-  for (const size_t columns : {0, 1, 2, 3}) {
-    for (const size_t channels : {16, 32, 48, 64, 80, 17}) {
-      t.columns = columns;
-      t.channels = channels;
-      tester.Test(t);
-    }
-  }
-}
-
-TEST(F32_AVGPOOL_AVX512_P1, fused) {
-  QUERN_CONFIG_OR_SKIP(f32_avgpool, "quern_f32_avgpool_ukernel__avx512_p1", "avx512");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::mean);
-  RegionCase t;
-  t.tap_columns = 2;
-
-  t.Fuse();
-  for (const size_t columns : {0, 1, 2, 3}) {
-    for (const size_t channels : {16, 32, 48, 64, 80, 17}) {
-      t.columns = columns;
-      t.channels = channels;
-      tester.Test(t);
-    }
-  }
-}
-
-TEST(F32_AVGPOOL_AVX512_P1, every_channel_count) {
-  QUERN_CONFIG_OR_SKIP(f32_avgpool, "quern_f32_avgpool_ukernel__avx512_p1", "avx512");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::mean);
-  RegionCase t;
-  t.tap_columns = 2;
-
-  t.Fuse(Addend::kSeparate);
-  t.columns = 2;
-  for (t.channels = 0; t.channels <= 81; t.channels++) {
-    tester.Test(t);
-  }
-}
-
-TEST(F32_AVGPOOL_AVX512_P1, many_tiles) {
-  QUERN_CONFIG_OR_SKIP(f32_avgpool, "quern_f32_avgpool_ukernel__avx512_p1", "avx512");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::mean);
-  RegionCase t;
-  t.tap_columns = 2;
-
-  t.Fuse(Addend::kSeparate);
-  t.columns = 11;
-  for (const size_t channels : {16, 17, 81}) {
-    t.channels = channels;
-    tester.Test(t);
-  }
-}
-
-TEST(F32_AVGPOOL_AVX512_P1, activations_and_nan) {
-  QUERN_CONFIG_OR_SKIP(f32_avgpool, "quern_f32_avgpool_ukernel__avx512_p1", "avx512");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::mean);
-  RegionCase t;
-  t.tap_columns = 2;
-
-  t.Fuse();
-  t.columns = 9;
-  t.channels = 17;
+  t.columns = 3;
   t.nans = 0.02f;
-  tester.Test(t);
-  for (const quern_activation activation : {quern_activation_prelu, quern_activation_none}) {
-    t.activation = activation;
-    tester.Test(t);
-    t.addend_last = true;
-    tester.Test(t);
+
+  t.images = t.rows = t.stride = 2;
+  for (t.tap_rows = 0; t.tap_rows <= 3; t.tap_rows++) {
+    for (t.tap_columns = 0; t.tap_columns <= 3; t.tap_columns++) {
+      t.input_gap = t.Taps() % 2;
+      for (const size_t channels : {1, 33}) {
+        t.channels = channels;
+        TestAveragePool(*config, t);
+      }
+    }
   }
 }
 
-TEST(F32_AVGPOOL_AVX512_P1, tiles_across_rows_and_images) {
-  QUERN_CONFIG_OR_SKIP(f32_avgpool, "quern_f32_avgpool_ukernel__avx512_p1", "avx512");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::mean);
+TEST(F32_AVGPOOL_AVX512_V6, every_channel_count) {
+  QUERN_CONFIG_OR_SKIP(f32_avgpool, "quern_f32_avgpool_ukernel__avx512_v6", "avx512");
   RegionCase t;
-  t.tap_columns = 2;
+  t.columns = 3;
+  t.nans = 0.02f;
 
-  t.Fuse(Addend::kSeparate);
-  t.images = 3;
-  t.rows = 2;
-  t.channels = 17;
-  for (const size_t columns : {1, 2}) {
-    t.columns = columns;
-    tester.Test(t);
+  for (t.channels = 0; t.channels <= 113; t.channels++) {
+    for (const size_t taps : {2, 4}) {
+      t.tap_columns = taps;
+      TestAveragePool(*config, t);
+    }
   }
 }
 
-TEST(F32_AVGPOOL_AVX512_P1, taps) {
-  QUERN_CONFIG_OR_SKIP(f32_avgpool, "quern_f32_avgpool_ukernel__avx512_p1", "avx512");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::mean);
+TEST(F32_AVGPOOL_AVX512_V6, wide_window) {
+  QUERN_CONFIG_OR_SKIP(f32_avgpool, "quern_f32_avgpool_ukernel__avx512_v6", "avx512");
   RegionCase t;
-  t.tap_columns = 2;
-
-  t.columns = 1;
-  t.channels = 17;
-  for (size_t taps = 0; taps <= 5; taps++) {
-    t.depth = taps + 3;
-    t.input_gap = taps % 2;
-    t.tap_rows = 2;
-    t.tap_columns = taps;
-    tester.Test(t);
-    std::swap(t.tap_rows, t.tap_columns);
-    tester.Test(t);
+  t.tap_rows = 5;
+  t.tap_columns = 20;
+  t.input_gap = 200;
+  for (const size_t channels : {17, 97}) {
+    t.channels = channels;
+    TestAveragePool(*config, t);
   }
 }
 #endif
 
 #if QUERN_BUILDS_AVX2
-TEST(F32_AVGPOOL_AVX2_P1, every_subtile) {
-  QUERN_CONFIG_OR_SKIP(f32_avgpool, "quern_f32_avgpool_ukernel__avx2_p1", "avx2");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::mean);
+TEST(F32_AVGPOOL_AVX2_V6, taps) {
+  QUERN_CONFIG_OR_SKIP(f32_avgpool, "quern_f32_avgpool_ukernel__avx2_v6", "avx2");
   RegionCase t;
-  t.tap_columns = 2;
-
-  for (const size_t columns : {0, 1, 2, 3}) {
-    for (const size_t channels : {8, 16, 24, 32, 40, 9}) {
-      t.columns = columns;
-      t.channels = channels;
-      tester.Test(t);
-    }
-  }
-}
-
-TEST(F32_AVGPOOL_AVX2_P1, fused) {
-  QUERN_CONFIG_OR_SKIP(f32_avgpool, "quern_f32_avgpool_ukernel__avx2_p1", "avx2");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::mean);
-  RegionCase t;
-  t.tap_columns = 2;
-
-  t.Fuse();
-  for (const size_t columns : {0, 1, 2, 3}) {
-    for (const size_t channels : {8, 16, 24, 32, 40, 9}) {
-      t.columns = columns;
-      t.channels = channels;
-      tester.Test(t);
-    }
-  }
-}
-
-TEST(F32_AVGPOOL_AVX2_P1, every_channel_count) {
-  QUERN_CONFIG_OR_SKIP(f32_avgpool, "quern_f32_avgpool_ukernel__avx2_p1", "avx2");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::mean);
-  RegionCase t;
-  t.tap_columns = 2;
-
-  t.Fuse(Addend::kSeparate);
-  t.columns = 2;
-  for (t.channels = 0; t.channels <= 41; t.channels++) {
-    tester.Test(t);
-  }
-}
-
-TEST(F32_AVGPOOL_AVX2_P1, many_tiles) {
-  QUERN_CONFIG_OR_SKIP(f32_avgpool, "quern_f32_avgpool_ukernel__avx2_p1", "avx2");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::mean);
-  RegionCase t;
-  t.tap_columns = 2;
-
-  t.Fuse(Addend::kSeparate);
-  t.columns = 11;
-  for (const size_t channels : {8, 9, 41}) {
-    t.channels = channels;
-    tester.Test(t);
-  }
-}
-
-TEST(F32_AVGPOOL_AVX2_P1, activations_and_nan) {
-  QUERN_CONFIG_OR_SKIP(f32_avgpool, "quern_f32_avgpool_ukernel__avx2_p1", "avx2");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::mean);
-  RegionCase t;
-  t.tap_columns = 2;
-
-  t.Fuse();
-  t.columns = 9;
-  t.channels = 9;
+  t.columns = 3;
   t.nans = 0.02f;
-  tester.Test(t);
-  for (const quern_activation activation : {quern_activation_prelu, quern_activation_none}) {
-    t.activation = activation;
-    tester.Test(t);
-    t.addend_last = true;
-    tester.Test(t);
+
+  t.images = t.rows = t.stride = 2;
+  for (t.tap_rows = 0; t.tap_rows <= 3; t.tap_rows++) {
+    for (t.tap_columns = 0; t.tap_columns <= 3; t.tap_columns++) {
+      t.input_gap = t.Taps() % 2;
+      for (const size_t channels : {1, 17}) {
+        t.channels = channels;
+        TestAveragePool(*config, t);
+      }
+    }
   }
 }
 
-TEST(F32_AVGPOOL_AVX2_P1, tiles_across_rows_and_images) {
-  QUERN_CONFIG_OR_SKIP(f32_avgpool, "quern_f32_avgpool_ukernel__avx2_p1", "avx2");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::mean);
+TEST(F32_AVGPOOL_AVX2_V6, every_channel_count) {
+  QUERN_CONFIG_OR_SKIP(f32_avgpool, "quern_f32_avgpool_ukernel__avx2_v6", "avx2");
   RegionCase t;
-  t.tap_columns = 2;
+  t.columns = 3;
+  t.nans = 0.02f;
 
-  t.Fuse(Addend::kSeparate);
-  t.images = 3;
-  t.rows = 2;
-  t.channels = 9;
-  for (const size_t columns : {1, 2}) {
-    t.columns = columns;
-    tester.Test(t);
+  for (t.channels = 0; t.channels <= 57; t.channels++) {
+    for (const size_t taps : {2, 4}) {
+      t.tap_columns = taps;
+      TestAveragePool(*config, t);
+    }
   }
 }
 
-TEST(F32_AVGPOOL_AVX2_P1, taps) {
-  QUERN_CONFIG_OR_SKIP(f32_avgpool, "quern_f32_avgpool_ukernel__avx2_p1", "avx2");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::mean);
+TEST(F32_AVGPOOL_AVX2_V6, wide_window) {
+  QUERN_CONFIG_OR_SKIP(f32_avgpool, "quern_f32_avgpool_ukernel__avx2_v6", "avx2");
   RegionCase t;
-  t.tap_columns = 2;
-
-  t.columns = 1;
-  t.channels = 9;
-  for (size_t taps = 0; taps <= 5; taps++) {
-    t.depth = taps + 3;
-    t.input_gap = taps % 2;
-    t.tap_rows = 2;
-    t.tap_columns = taps;
-    tester.Test(t);
-    std::swap(t.tap_rows, t.tap_columns);
-    tester.Test(t);
+  t.tap_rows = 5;
+  t.tap_columns = 20;
+  t.input_gap = 200;
+  for (const size_t channels : {9, 49}) {
+    t.channels = channels;
+    TestAveragePool(*config, t);
   }
 }
 #endif
 
 #if QUERN_BUILDS_SSE41
-TEST(F32_AVGPOOL_SSE41_P1, every_subtile) {
-  QUERN_CONFIG_OR_SKIP(f32_avgpool, "quern_f32_avgpool_ukernel__sse41_p1", "sse41");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::mean);
+TEST(F32_AVGPOOL_SSE41_V6, taps) {
+  QUERN_CONFIG_OR_SKIP(f32_avgpool, "quern_f32_avgpool_ukernel__sse41_v6", "sse41");
   RegionCase t;
-  t.tap_columns = 2;
-
-  for (const size_t columns : {0, 1, 2, 3}) {
-    for (const size_t channels : {4, 8, 12, 16, 20, 5}) {
-      t.columns = columns;
-      t.channels = channels;
-      tester.Test(t);
-    }
-  }
-}
-
-TEST(F32_AVGPOOL_SSE41_P1, fused) {
-  QUERN_CONFIG_OR_SKIP(f32_avgpool, "quern_f32_avgpool_ukernel__sse41_p1", "sse41");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::mean);
-  RegionCase t;
-  t.tap_columns = 2;
-
-  t.Fuse();
-  for (const size_t columns : {0, 1, 2, 3}) {
-    for (const size_t channels : {4, 8, 12, 16, 20, 5}) {
-      t.columns = columns;
-      t.channels = channels;
-      tester.Test(t);
-    }
-  }
-}
-
-TEST(F32_AVGPOOL_SSE41_P1, every_channel_count) {
-  QUERN_CONFIG_OR_SKIP(f32_avgpool, "quern_f32_avgpool_ukernel__sse41_p1", "sse41");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::mean);
-  RegionCase t;
-  t.tap_columns = 2;
-
-  t.Fuse(Addend::kSeparate);
-  t.columns = 2;
-  for (t.channels = 0; t.channels <= 21; t.channels++) {
-    tester.Test(t);
-  }
-}
-
-TEST(F32_AVGPOOL_SSE41_P1, many_tiles) {
-  QUERN_CONFIG_OR_SKIP(f32_avgpool, "quern_f32_avgpool_ukernel__sse41_p1", "sse41");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::mean);
-  RegionCase t;
-  t.tap_columns = 2;
-
-  t.Fuse(Addend::kSeparate);
-  t.columns = 11;
-  for (const size_t channels : {4, 5, 21}) {
-    t.channels = channels;
-    tester.Test(t);
-  }
-}
-
-TEST(F32_AVGPOOL_SSE41_P1, activations_and_nan) {
-  QUERN_CONFIG_OR_SKIP(f32_avgpool, "quern_f32_avgpool_ukernel__sse41_p1", "sse41");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::mean);
-  RegionCase t;
-  t.tap_columns = 2;
-
-  t.Fuse();
-  t.columns = 9;
-  t.channels = 5;
+  t.columns = 3;
   t.nans = 0.02f;
-  tester.Test(t);
-  for (const quern_activation activation : {quern_activation_prelu, quern_activation_none}) {
-    t.activation = activation;
-    tester.Test(t);
-    t.addend_last = true;
-    tester.Test(t);
+
+  t.images = t.rows = t.stride = 2;
+  for (t.tap_rows = 0; t.tap_rows <= 3; t.tap_rows++) {
+    for (t.tap_columns = 0; t.tap_columns <= 3; t.tap_columns++) {
+      t.input_gap = t.Taps() % 2;
+      for (const size_t channels : {1, 9}) {
+        t.channels = channels;
+        TestAveragePool(*config, t);
+      }
+    }
   }
 }
 
-TEST(F32_AVGPOOL_SSE41_P1, tiles_across_rows_and_images) {
-  QUERN_CONFIG_OR_SKIP(f32_avgpool, "quern_f32_avgpool_ukernel__sse41_p1", "sse41");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::mean);
+TEST(F32_AVGPOOL_SSE41_V6, every_channel_count) {
+  QUERN_CONFIG_OR_SKIP(f32_avgpool, "quern_f32_avgpool_ukernel__sse41_v6", "sse41");
   RegionCase t;
-  t.tap_columns = 2;
+  t.columns = 3;
+  t.nans = 0.02f;
 
-  t.Fuse(Addend::kSeparate);
-  t.images = 3;
-  t.rows = 2;
-  t.channels = 5;
-  for (const size_t columns : {1, 2}) {
-    t.columns = columns;
-    tester.Test(t);
+  for (t.channels = 0; t.channels <= 29; t.channels++) {
+    for (const size_t taps : {2, 4}) {
+      t.tap_columns = taps;
+      TestAveragePool(*config, t);
+    }
   }
 }
 
-TEST(F32_AVGPOOL_SSE41_P1, taps) {
-  QUERN_CONFIG_OR_SKIP(f32_avgpool, "quern_f32_avgpool_ukernel__sse41_p1", "sse41");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::mean);
+TEST(F32_AVGPOOL_SSE41_V6, wide_window) {
+  QUERN_CONFIG_OR_SKIP(f32_avgpool, "quern_f32_avgpool_ukernel__sse41_v6", "sse41");
   RegionCase t;
-  t.tap_columns = 2;
-
-  t.columns = 1;
-  t.channels = 5;
-  for (size_t taps = 0; taps <= 5; taps++) {
-    t.depth = taps + 3;
-    t.input_gap = taps % 2;
-    t.tap_rows = 2;
-    t.tap_columns = taps;
-    tester.Test(t);
-    std::swap(t.tap_rows, t.tap_columns);
-    tester.Test(t);
+  t.tap_rows = 5;
+  t.tap_columns = 20;
+  t.input_gap = 200;
+  for (const size_t channels : {5, 25}) {
+    t.channels = channels;
+    TestAveragePool(*config, t);
   }
 }
 #endif
 
 #if QUERN_BUILDS_NEON
-TEST(F32_AVGPOOL_NEON_P1, every_subtile) {
-  QUERN_CONFIG_OR_SKIP(f32_avgpool, "quern_f32_avgpool_ukernel__neon_p1", "neon");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::mean);
+TEST(F32_AVGPOOL_NEON_V6, taps) {
+  QUERN_CONFIG_OR_SKIP(f32_avgpool, "quern_f32_avgpool_ukernel__neon_v6", "neon");
   RegionCase t;
-  t.tap_columns = 2;
-
-  for (const size_t columns : {0, 1, 2, 3}) {
-    for (const size_t channels : {4, 8, 12, 16, 20, 5}) {
-      t.columns = columns;
-      t.channels = channels;
-      tester.Test(t);
-    }
-  }
-}
-
-TEST(F32_AVGPOOL_NEON_P1, fused) {
-  QUERN_CONFIG_OR_SKIP(f32_avgpool, "quern_f32_avgpool_ukernel__neon_p1", "neon");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::mean);
-  RegionCase t;
-  t.tap_columns = 2;
-
-  t.Fuse();
-  for (const size_t columns : {0, 1, 2, 3}) {
-    for (const size_t channels : {4, 8, 12, 16, 20, 5}) {
-      t.columns = columns;
-      t.channels = channels;
-      tester.Test(t);
-    }
-  }
-}
-
-TEST(F32_AVGPOOL_NEON_P1, every_channel_count) {
-  QUERN_CONFIG_OR_SKIP(f32_avgpool, "quern_f32_avgpool_ukernel__neon_p1", "neon");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::mean);
-  RegionCase t;
-  t.tap_columns = 2;
-
-  t.Fuse(Addend::kSeparate);
-  t.columns = 2;
-  for (t.channels = 0; t.channels <= 21; t.channels++) {
-    tester.Test(t);
-  }
-}
-
-TEST(F32_AVGPOOL_NEON_P1, many_tiles) {
-  QUERN_CONFIG_OR_SKIP(f32_avgpool, "quern_f32_avgpool_ukernel__neon_p1", "neon");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::mean);
-  RegionCase t;
-  t.tap_columns = 2;
-
-  t.Fuse(Addend::kSeparate);
-  t.columns = 11;
-  for (const size_t channels : {4, 5, 21}) {
-    t.channels = channels;
-    tester.Test(t);
-  }
-}
-
-TEST(F32_AVGPOOL_NEON_P1, activations_and_nan) {
-  QUERN_CONFIG_OR_SKIP(f32_avgpool, "quern_f32_avgpool_ukernel__neon_p1", "neon");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::mean);
-  RegionCase t;
-  t.tap_columns = 2;
-
-  t.Fuse();
-  t.columns = 9;
-  t.channels = 5;
+  t.columns = 3;
   t.nans = 0.02f;
-  tester.Test(t);
-  for (const quern_activation activation : {quern_activation_prelu, quern_activation_none}) {
-    t.activation = activation;
-    tester.Test(t);
-    t.addend_last = true;
-    tester.Test(t);
+
+  t.images = t.rows = t.stride = 2;
+  for (t.tap_rows = 0; t.tap_rows <= 3; t.tap_rows++) {
+    for (t.tap_columns = 0; t.tap_columns <= 3; t.tap_columns++) {
+      t.input_gap = t.Taps() % 2;
+      for (const size_t channels : {1, 9}) {
+        t.channels = channels;
+        TestAveragePool(*config, t);
+      }
+    }
   }
 }
 
-TEST(F32_AVGPOOL_NEON_P1, tiles_across_rows_and_images) {
-  QUERN_CONFIG_OR_SKIP(f32_avgpool, "quern_f32_avgpool_ukernel__neon_p1", "neon");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::mean);
+TEST(F32_AVGPOOL_NEON_V6, every_channel_count) {
+  QUERN_CONFIG_OR_SKIP(f32_avgpool, "quern_f32_avgpool_ukernel__neon_v6", "neon");
   RegionCase t;
-  t.tap_columns = 2;
+  t.columns = 3;
+  t.nans = 0.02f;
 
-  t.Fuse(Addend::kSeparate);
-  t.images = 3;
-  t.rows = 2;
-  t.channels = 5;
-  for (const size_t columns : {1, 2}) {
-    t.columns = columns;
-    tester.Test(t);
+  for (t.channels = 0; t.channels <= 29; t.channels++) {
+    for (const size_t taps : {2, 4}) {
+      t.tap_columns = taps;
+      TestAveragePool(*config, t);
+    }
   }
 }
 
-TEST(F32_AVGPOOL_NEON_P1, taps) {
-  QUERN_CONFIG_OR_SKIP(f32_avgpool, "quern_f32_avgpool_ukernel__neon_p1", "neon");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::mean);
+TEST(F32_AVGPOOL_NEON_V6, wide_window) {
+  QUERN_CONFIG_OR_SKIP(f32_avgpool, "quern_f32_avgpool_ukernel__neon_v6", "neon");
   RegionCase t;
-  t.tap_columns = 2;
-
-  t.columns = 1;
-  t.channels = 5;
-  for (size_t taps = 0; taps <= 5; taps++) {
-    t.depth = taps + 3;
-    t.input_gap = taps % 2;
-    t.tap_rows = 2;
-    t.tap_columns = taps;
-    tester.Test(t);
-    std::swap(t.tap_rows, t.tap_columns);
-    tester.Test(t);
+  t.tap_rows = 5;
+  t.tap_columns = 20;
+  t.input_gap = 200;
+  for (const size_t channels : {5, 25}) {
+    t.channels = channels;
+    TestAveragePool(*config, t);
   }
 }
 #endif
 
 #if QUERN_BUILDS_SCALAR
-TEST(F32_AVGPOOL_SCALAR_P1, every_subtile) {
-  QUERN_CONFIG_OR_SKIP(f32_avgpool, "quern_f32_avgpool_ukernel__scalar_p1", "scalar");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::mean);
+TEST(F32_AVGPOOL_SCALAR_V6, taps) {
+  QUERN_CONFIG_OR_SKIP(f32_avgpool, "quern_f32_avgpool_ukernel__scalar_v6", "scalar");
   RegionCase t;
-  t.tap_columns = 2;
-
-  for (const size_t columns : {0, 1, 2, 3}) {
-    for (const size_t channels : {1, 2, 3, 4, 5, 6, 2}) {
-      t.columns = columns;
-      t.channels = channels;
-      tester.Test(t);
-    }
-  }
-}
-
-TEST(F32_AVGPOOL_SCALAR_P1, fused) {
-  QUERN_CONFIG_OR_SKIP(f32_avgpool, "quern_f32_avgpool_ukernel__scalar_p1", "scalar");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::mean);
-  RegionCase t;
-  t.tap_columns = 2;
-
-  t.Fuse();
-  for (const size_t columns : {0, 1, 2, 3}) {
-    for (const size_t channels : {1, 2, 3, 4, 5, 6, 2}) {
-      t.columns = columns;
-      t.channels = channels;
-      tester.Test(t);
-    }
-  }
-}
-
-TEST(F32_AVGPOOL_SCALAR_P1, every_channel_count) {
-  QUERN_CONFIG_OR_SKIP(f32_avgpool, "quern_f32_avgpool_ukernel__scalar_p1", "scalar");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::mean);
-  RegionCase t;
-  t.tap_columns = 2;
-
-  t.Fuse(Addend::kSeparate);
-  t.columns = 2;
-  for (t.channels = 0; t.channels <= 6; t.channels++) {
-    tester.Test(t);
-  }
-}
-
-TEST(F32_AVGPOOL_SCALAR_P1, many_tiles) {
-  QUERN_CONFIG_OR_SKIP(f32_avgpool, "quern_f32_avgpool_ukernel__scalar_p1", "scalar");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::mean);
-  RegionCase t;
-  t.tap_columns = 2;
-
-  t.Fuse(Addend::kSeparate);
-  t.columns = 11;
-  for (const size_t channels : {1, 2, 6}) {
-    t.channels = channels;
-    tester.Test(t);
-  }
-}
-
-TEST(F32_AVGPOOL_SCALAR_P1, activations_and_nan) {
-  QUERN_CONFIG_OR_SKIP(f32_avgpool, "quern_f32_avgpool_ukernel__scalar_p1", "scalar");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::mean);
-  RegionCase t;
-  t.tap_columns = 2;
-
-  t.Fuse();
-  t.columns = 9;
-  t.channels = 2;
+  t.columns = 3;
   t.nans = 0.02f;
-  tester.Test(t);
-  for (const quern_activation activation : {quern_activation_prelu, quern_activation_none}) {
-    t.activation = activation;
-    tester.Test(t);
-    t.addend_last = true;
-    tester.Test(t);
+
+  t.images = t.rows = t.stride = 2;
+  for (t.tap_rows = 0; t.tap_rows <= 3; t.tap_rows++) {
+    for (t.tap_columns = 0; t.tap_columns <= 3; t.tap_columns++) {
+      t.input_gap = t.Taps() % 2;
+      for (const size_t channels : {1, 3}) {
+        t.channels = channels;
+        TestAveragePool(*config, t);
+      }
+    }
   }
 }
 
-TEST(F32_AVGPOOL_SCALAR_P1, tiles_across_rows_and_images) {
-  QUERN_CONFIG_OR_SKIP(f32_avgpool, "quern_f32_avgpool_ukernel__scalar_p1", "scalar");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::mean);
+TEST(F32_AVGPOOL_SCALAR_V6, every_channel_count) {
+  QUERN_CONFIG_OR_SKIP(f32_avgpool, "quern_f32_avgpool_ukernel__scalar_v6", "scalar");
   RegionCase t;
-  t.tap_columns = 2;
+  t.columns = 3;
+  t.nans = 0.02f;
 
-  t.Fuse(Addend::kSeparate);
-  t.images = 3;
-  t.rows = 2;
-  t.channels = 2;
-  for (const size_t columns : {1, 2}) {
-    t.columns = columns;
-    tester.Test(t);
+  for (t.channels = 0; t.channels <= 8; t.channels++) {
+    for (const size_t taps : {2, 4}) {
+      t.tap_columns = taps;
+      TestAveragePool(*config, t);
+    }
   }
 }
 
-TEST(F32_AVGPOOL_SCALAR_P1, taps) {
-  QUERN_CONFIG_OR_SKIP(f32_avgpool, "quern_f32_avgpool_ukernel__scalar_p1", "scalar");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::mean);
+TEST(F32_AVGPOOL_SCALAR_V6, wide_window) {
+  QUERN_CONFIG_OR_SKIP(f32_avgpool, "quern_f32_avgpool_ukernel__scalar_v6", "scalar");
   RegionCase t;
-  t.tap_columns = 2;
-
-  t.columns = 1;
-  t.channels = 2;
-  for (size_t taps = 0; taps <= 5; taps++) {
-    t.depth = taps + 3;
-    t.input_gap = taps % 2;
-    t.tap_rows = 2;
-    t.tap_columns = taps;
-    tester.Test(t);
-    std::swap(t.tap_rows, t.tap_columns);
-    tester.Test(t);
+  t.tap_rows = 5;
+  t.tap_columns = 20;
+  t.input_gap = 200;
+  for (const size_t channels : {2, 7}) {
+    t.channels = channels;
+    TestAveragePool(*config, t);
   }
 }
 #endif

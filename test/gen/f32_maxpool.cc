@@ -3,7 +3,7 @@
 
 #include "src/ukernels/channelwise/channelwise.h"
 #include "test/support/variants.h"
-#include "test/testers/maxpool.h"
+#include "test/testers/pooling.h"
 
 namespace quern::test {
 namespace {
@@ -40,6 +40,18 @@ TEST(F32_MAXPOOL_AVX512_V4, every_channel_count) {
     }
   }
 }
+
+TEST(F32_MAXPOOL_AVX512_V4, wide_window) {
+  QUERN_CONFIG_OR_SKIP(f32_maxpool, "quern_f32_maxpool_ukernel__avx512_v4", "avx512");
+  RegionCase t;
+  t.tap_rows = 5;
+  t.tap_columns = 20;
+  t.input_gap = 200;
+  for (const size_t channels : {17, 65}) {
+    t.channels = channels;
+    TestMaxPool(*config, t);
+  }
+}
 #endif
 
 #if QUERN_BUILDS_AVX2
@@ -72,6 +84,18 @@ TEST(F32_MAXPOOL_AVX2_V4, every_channel_count) {
       t.tap_columns = taps;
       TestMaxPool(*config, t);
     }
+  }
+}
+
+TEST(F32_MAXPOOL_AVX2_V4, wide_window) {
+  QUERN_CONFIG_OR_SKIP(f32_maxpool, "quern_f32_maxpool_ukernel__avx2_v4", "avx2");
+  RegionCase t;
+  t.tap_rows = 5;
+  t.tap_columns = 20;
+  t.input_gap = 200;
+  for (const size_t channels : {9, 33}) {
+    t.channels = channels;
+    TestMaxPool(*config, t);
   }
 }
 #endif
@@ -108,6 +132,18 @@ TEST(F32_MAXPOOL_SSE41_V4, every_channel_count) {
     }
   }
 }
+
+TEST(F32_MAXPOOL_SSE41_V4, wide_window) {
+  QUERN_CONFIG_OR_SKIP(f32_maxpool, "quern_f32_maxpool_ukernel__sse41_v4", "sse41");
+  RegionCase t;
+  t.tap_rows = 5;
+  t.tap_columns = 20;
+  t.input_gap = 200;
+  for (const size_t channels : {5, 17}) {
+    t.channels = channels;
+    TestMaxPool(*config, t);
+  }
+}
 #endif
 
 #if QUERN_BUILDS_NEON
@@ -142,6 +178,18 @@ TEST(F32_MAXPOOL_NEON_V4, every_channel_count) {
     }
   }
 }
+
+TEST(F32_MAXPOOL_NEON_V4, wide_window) {
+  QUERN_CONFIG_OR_SKIP(f32_maxpool, "quern_f32_maxpool_ukernel__neon_v4", "neon");
+  RegionCase t;
+  t.tap_rows = 5;
+  t.tap_columns = 20;
+  t.input_gap = 200;
+  for (const size_t channels : {5, 17}) {
+    t.channels = channels;
+    TestMaxPool(*config, t);
+  }
+}
 #endif
 
 #if QUERN_BUILDS_SCALAR
@@ -174,6 +222,18 @@ TEST(F32_MAXPOOL_SCALAR_V4, every_channel_count) {
       t.tap_columns = taps;
       TestMaxPool(*config, t);
     }
+  }
+}
+
+TEST(F32_MAXPOOL_SCALAR_V4, wide_window) {
+  QUERN_CONFIG_OR_SKIP(f32_maxpool, "quern_f32_maxpool_ukernel__scalar_v4", "scalar");
+  RegionCase t;
+  t.tap_rows = 5;
+  t.tap_columns = 20;
+  t.input_gap = 200;
+  for (const size_t channels : {2, 5}) {
+    t.channels = channels;
+    TestMaxPool(*config, t);
   }
 }
 #endif

@@ -3,7 +3,7 @@
 
 #include "src/ukernels/channelwise/channelwise.h"
 #include "test/support/variants.h"
-#include "test/testers/channelwise.h"
+#include "test/testers/weighted-sum.h"
 
 namespace quern::test {
 namespace {
@@ -11,7 +11,7 @@ namespace {
 #if QUERN_BUILDS_AVX512
 TEST(F32_WEIGHTED_SUM_AVX512_P2, every_subtile) {
   QUERN_CONFIG_OR_SKIP(f32_weighted_sum, "quern_f32_weighted_sum_ukernel__avx512_p2", "avx512");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::weighted);
+  const WeightedSumMicrokernelTester tester(*config);
   RegionCase t;
   t.tap_columns = 2;
 
@@ -26,7 +26,7 @@ TEST(F32_WEIGHTED_SUM_AVX512_P2, every_subtile) {
 
 TEST(F32_WEIGHTED_SUM_AVX512_P2, fused) {
   QUERN_CONFIG_OR_SKIP(f32_weighted_sum, "quern_f32_weighted_sum_ukernel__avx512_p2", "avx512");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::weighted);
+  const WeightedSumMicrokernelTester tester(*config);
   RegionCase t;
   t.tap_columns = 2;
 
@@ -42,7 +42,7 @@ TEST(F32_WEIGHTED_SUM_AVX512_P2, fused) {
 
 TEST(F32_WEIGHTED_SUM_AVX512_P2, every_channel_count) {
   QUERN_CONFIG_OR_SKIP(f32_weighted_sum, "quern_f32_weighted_sum_ukernel__avx512_p2", "avx512");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::weighted);
+  const WeightedSumMicrokernelTester tester(*config);
   RegionCase t;
   t.tap_columns = 2;
 
@@ -55,7 +55,7 @@ TEST(F32_WEIGHTED_SUM_AVX512_P2, every_channel_count) {
 
 TEST(F32_WEIGHTED_SUM_AVX512_P2, many_tiles) {
   QUERN_CONFIG_OR_SKIP(f32_weighted_sum, "quern_f32_weighted_sum_ukernel__avx512_p2", "avx512");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::weighted);
+  const WeightedSumMicrokernelTester tester(*config);
   RegionCase t;
   t.tap_columns = 2;
 
@@ -69,7 +69,7 @@ TEST(F32_WEIGHTED_SUM_AVX512_P2, many_tiles) {
 
 TEST(F32_WEIGHTED_SUM_AVX512_P2, activations_and_nan) {
   QUERN_CONFIG_OR_SKIP(f32_weighted_sum, "quern_f32_weighted_sum_ukernel__avx512_p2", "avx512");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::weighted);
+  const WeightedSumMicrokernelTester tester(*config);
   RegionCase t;
   t.tap_columns = 2;
 
@@ -88,7 +88,7 @@ TEST(F32_WEIGHTED_SUM_AVX512_P2, activations_and_nan) {
 
 TEST(F32_WEIGHTED_SUM_AVX512_P2, tiles_across_rows_and_images) {
   QUERN_CONFIG_OR_SKIP(f32_weighted_sum, "quern_f32_weighted_sum_ukernel__avx512_p2", "avx512");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::weighted);
+  const WeightedSumMicrokernelTester tester(*config);
   RegionCase t;
   t.tap_columns = 2;
 
@@ -104,7 +104,7 @@ TEST(F32_WEIGHTED_SUM_AVX512_P2, tiles_across_rows_and_images) {
 
 TEST(F32_WEIGHTED_SUM_AVX512_P2, taps) {
   QUERN_CONFIG_OR_SKIP(f32_weighted_sum, "quern_f32_weighted_sum_ukernel__avx512_p2", "avx512");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::weighted);
+  const WeightedSumMicrokernelTester tester(*config);
   RegionCase t;
   t.tap_columns = 2;
 
@@ -125,7 +125,7 @@ TEST(F32_WEIGHTED_SUM_AVX512_P2, taps) {
 #if QUERN_BUILDS_AVX2
 TEST(F32_WEIGHTED_SUM_AVX2_P2, every_subtile) {
   QUERN_CONFIG_OR_SKIP(f32_weighted_sum, "quern_f32_weighted_sum_ukernel__avx2_p2", "avx2");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::weighted);
+  const WeightedSumMicrokernelTester tester(*config);
   RegionCase t;
   t.tap_columns = 2;
 
@@ -140,7 +140,7 @@ TEST(F32_WEIGHTED_SUM_AVX2_P2, every_subtile) {
 
 TEST(F32_WEIGHTED_SUM_AVX2_P2, fused) {
   QUERN_CONFIG_OR_SKIP(f32_weighted_sum, "quern_f32_weighted_sum_ukernel__avx2_p2", "avx2");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::weighted);
+  const WeightedSumMicrokernelTester tester(*config);
   RegionCase t;
   t.tap_columns = 2;
 
@@ -156,7 +156,7 @@ TEST(F32_WEIGHTED_SUM_AVX2_P2, fused) {
 
 TEST(F32_WEIGHTED_SUM_AVX2_P2, every_channel_count) {
   QUERN_CONFIG_OR_SKIP(f32_weighted_sum, "quern_f32_weighted_sum_ukernel__avx2_p2", "avx2");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::weighted);
+  const WeightedSumMicrokernelTester tester(*config);
   RegionCase t;
   t.tap_columns = 2;
 
@@ -169,7 +169,7 @@ TEST(F32_WEIGHTED_SUM_AVX2_P2, every_channel_count) {
 
 TEST(F32_WEIGHTED_SUM_AVX2_P2, many_tiles) {
   QUERN_CONFIG_OR_SKIP(f32_weighted_sum, "quern_f32_weighted_sum_ukernel__avx2_p2", "avx2");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::weighted);
+  const WeightedSumMicrokernelTester tester(*config);
   RegionCase t;
   t.tap_columns = 2;
 
@@ -183,7 +183,7 @@ TEST(F32_WEIGHTED_SUM_AVX2_P2, many_tiles) {
 
 TEST(F32_WEIGHTED_SUM_AVX2_P2, activations_and_nan) {
   QUERN_CONFIG_OR_SKIP(f32_weighted_sum, "quern_f32_weighted_sum_ukernel__avx2_p2", "avx2");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::weighted);
+  const WeightedSumMicrokernelTester tester(*config);
   RegionCase t;
   t.tap_columns = 2;
 
@@ -202,7 +202,7 @@ TEST(F32_WEIGHTED_SUM_AVX2_P2, activations_and_nan) {
 
 TEST(F32_WEIGHTED_SUM_AVX2_P2, tiles_across_rows_and_images) {
   QUERN_CONFIG_OR_SKIP(f32_weighted_sum, "quern_f32_weighted_sum_ukernel__avx2_p2", "avx2");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::weighted);
+  const WeightedSumMicrokernelTester tester(*config);
   RegionCase t;
   t.tap_columns = 2;
 
@@ -218,7 +218,7 @@ TEST(F32_WEIGHTED_SUM_AVX2_P2, tiles_across_rows_and_images) {
 
 TEST(F32_WEIGHTED_SUM_AVX2_P2, taps) {
   QUERN_CONFIG_OR_SKIP(f32_weighted_sum, "quern_f32_weighted_sum_ukernel__avx2_p2", "avx2");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::weighted);
+  const WeightedSumMicrokernelTester tester(*config);
   RegionCase t;
   t.tap_columns = 2;
 
@@ -239,7 +239,7 @@ TEST(F32_WEIGHTED_SUM_AVX2_P2, taps) {
 #if QUERN_BUILDS_SSE41
 TEST(F32_WEIGHTED_SUM_SSE41_P1, every_subtile) {
   QUERN_CONFIG_OR_SKIP(f32_weighted_sum, "quern_f32_weighted_sum_ukernel__sse41_p1", "sse41");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::weighted);
+  const WeightedSumMicrokernelTester tester(*config);
   RegionCase t;
   t.tap_columns = 2;
 
@@ -254,7 +254,7 @@ TEST(F32_WEIGHTED_SUM_SSE41_P1, every_subtile) {
 
 TEST(F32_WEIGHTED_SUM_SSE41_P1, fused) {
   QUERN_CONFIG_OR_SKIP(f32_weighted_sum, "quern_f32_weighted_sum_ukernel__sse41_p1", "sse41");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::weighted);
+  const WeightedSumMicrokernelTester tester(*config);
   RegionCase t;
   t.tap_columns = 2;
 
@@ -270,7 +270,7 @@ TEST(F32_WEIGHTED_SUM_SSE41_P1, fused) {
 
 TEST(F32_WEIGHTED_SUM_SSE41_P1, every_channel_count) {
   QUERN_CONFIG_OR_SKIP(f32_weighted_sum, "quern_f32_weighted_sum_ukernel__sse41_p1", "sse41");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::weighted);
+  const WeightedSumMicrokernelTester tester(*config);
   RegionCase t;
   t.tap_columns = 2;
 
@@ -283,7 +283,7 @@ TEST(F32_WEIGHTED_SUM_SSE41_P1, every_channel_count) {
 
 TEST(F32_WEIGHTED_SUM_SSE41_P1, many_tiles) {
   QUERN_CONFIG_OR_SKIP(f32_weighted_sum, "quern_f32_weighted_sum_ukernel__sse41_p1", "sse41");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::weighted);
+  const WeightedSumMicrokernelTester tester(*config);
   RegionCase t;
   t.tap_columns = 2;
 
@@ -297,7 +297,7 @@ TEST(F32_WEIGHTED_SUM_SSE41_P1, many_tiles) {
 
 TEST(F32_WEIGHTED_SUM_SSE41_P1, activations_and_nan) {
   QUERN_CONFIG_OR_SKIP(f32_weighted_sum, "quern_f32_weighted_sum_ukernel__sse41_p1", "sse41");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::weighted);
+  const WeightedSumMicrokernelTester tester(*config);
   RegionCase t;
   t.tap_columns = 2;
 
@@ -316,7 +316,7 @@ TEST(F32_WEIGHTED_SUM_SSE41_P1, activations_and_nan) {
 
 TEST(F32_WEIGHTED_SUM_SSE41_P1, tiles_across_rows_and_images) {
   QUERN_CONFIG_OR_SKIP(f32_weighted_sum, "quern_f32_weighted_sum_ukernel__sse41_p1", "sse41");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::weighted);
+  const WeightedSumMicrokernelTester tester(*config);
   RegionCase t;
   t.tap_columns = 2;
 
@@ -332,7 +332,7 @@ TEST(F32_WEIGHTED_SUM_SSE41_P1, tiles_across_rows_and_images) {
 
 TEST(F32_WEIGHTED_SUM_SSE41_P1, taps) {
   QUERN_CONFIG_OR_SKIP(f32_weighted_sum, "quern_f32_weighted_sum_ukernel__sse41_p1", "sse41");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::weighted);
+  const WeightedSumMicrokernelTester tester(*config);
   RegionCase t;
   t.tap_columns = 2;
 
@@ -353,7 +353,7 @@ TEST(F32_WEIGHTED_SUM_SSE41_P1, taps) {
 #if QUERN_BUILDS_NEON
 TEST(F32_WEIGHTED_SUM_NEON_P2, every_subtile) {
   QUERN_CONFIG_OR_SKIP(f32_weighted_sum, "quern_f32_weighted_sum_ukernel__neon_p2", "neon");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::weighted);
+  const WeightedSumMicrokernelTester tester(*config);
   RegionCase t;
   t.tap_columns = 2;
 
@@ -368,7 +368,7 @@ TEST(F32_WEIGHTED_SUM_NEON_P2, every_subtile) {
 
 TEST(F32_WEIGHTED_SUM_NEON_P2, fused) {
   QUERN_CONFIG_OR_SKIP(f32_weighted_sum, "quern_f32_weighted_sum_ukernel__neon_p2", "neon");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::weighted);
+  const WeightedSumMicrokernelTester tester(*config);
   RegionCase t;
   t.tap_columns = 2;
 
@@ -384,7 +384,7 @@ TEST(F32_WEIGHTED_SUM_NEON_P2, fused) {
 
 TEST(F32_WEIGHTED_SUM_NEON_P2, every_channel_count) {
   QUERN_CONFIG_OR_SKIP(f32_weighted_sum, "quern_f32_weighted_sum_ukernel__neon_p2", "neon");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::weighted);
+  const WeightedSumMicrokernelTester tester(*config);
   RegionCase t;
   t.tap_columns = 2;
 
@@ -397,7 +397,7 @@ TEST(F32_WEIGHTED_SUM_NEON_P2, every_channel_count) {
 
 TEST(F32_WEIGHTED_SUM_NEON_P2, many_tiles) {
   QUERN_CONFIG_OR_SKIP(f32_weighted_sum, "quern_f32_weighted_sum_ukernel__neon_p2", "neon");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::weighted);
+  const WeightedSumMicrokernelTester tester(*config);
   RegionCase t;
   t.tap_columns = 2;
 
@@ -411,7 +411,7 @@ TEST(F32_WEIGHTED_SUM_NEON_P2, many_tiles) {
 
 TEST(F32_WEIGHTED_SUM_NEON_P2, activations_and_nan) {
   QUERN_CONFIG_OR_SKIP(f32_weighted_sum, "quern_f32_weighted_sum_ukernel__neon_p2", "neon");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::weighted);
+  const WeightedSumMicrokernelTester tester(*config);
   RegionCase t;
   t.tap_columns = 2;
 
@@ -430,7 +430,7 @@ TEST(F32_WEIGHTED_SUM_NEON_P2, activations_and_nan) {
 
 TEST(F32_WEIGHTED_SUM_NEON_P2, tiles_across_rows_and_images) {
   QUERN_CONFIG_OR_SKIP(f32_weighted_sum, "quern_f32_weighted_sum_ukernel__neon_p2", "neon");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::weighted);
+  const WeightedSumMicrokernelTester tester(*config);
   RegionCase t;
   t.tap_columns = 2;
 
@@ -446,7 +446,7 @@ TEST(F32_WEIGHTED_SUM_NEON_P2, tiles_across_rows_and_images) {
 
 TEST(F32_WEIGHTED_SUM_NEON_P2, taps) {
   QUERN_CONFIG_OR_SKIP(f32_weighted_sum, "quern_f32_weighted_sum_ukernel__neon_p2", "neon");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::weighted);
+  const WeightedSumMicrokernelTester tester(*config);
   RegionCase t;
   t.tap_columns = 2;
 
@@ -467,7 +467,7 @@ TEST(F32_WEIGHTED_SUM_NEON_P2, taps) {
 #if QUERN_BUILDS_SCALAR
 TEST(F32_WEIGHTED_SUM_SCALAR_P1, every_subtile) {
   QUERN_CONFIG_OR_SKIP(f32_weighted_sum, "quern_f32_weighted_sum_ukernel__scalar_p1", "scalar");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::weighted);
+  const WeightedSumMicrokernelTester tester(*config);
   RegionCase t;
   t.tap_columns = 2;
 
@@ -482,7 +482,7 @@ TEST(F32_WEIGHTED_SUM_SCALAR_P1, every_subtile) {
 
 TEST(F32_WEIGHTED_SUM_SCALAR_P1, fused) {
   QUERN_CONFIG_OR_SKIP(f32_weighted_sum, "quern_f32_weighted_sum_ukernel__scalar_p1", "scalar");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::weighted);
+  const WeightedSumMicrokernelTester tester(*config);
   RegionCase t;
   t.tap_columns = 2;
 
@@ -498,7 +498,7 @@ TEST(F32_WEIGHTED_SUM_SCALAR_P1, fused) {
 
 TEST(F32_WEIGHTED_SUM_SCALAR_P1, every_channel_count) {
   QUERN_CONFIG_OR_SKIP(f32_weighted_sum, "quern_f32_weighted_sum_ukernel__scalar_p1", "scalar");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::weighted);
+  const WeightedSumMicrokernelTester tester(*config);
   RegionCase t;
   t.tap_columns = 2;
 
@@ -511,7 +511,7 @@ TEST(F32_WEIGHTED_SUM_SCALAR_P1, every_channel_count) {
 
 TEST(F32_WEIGHTED_SUM_SCALAR_P1, many_tiles) {
   QUERN_CONFIG_OR_SKIP(f32_weighted_sum, "quern_f32_weighted_sum_ukernel__scalar_p1", "scalar");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::weighted);
+  const WeightedSumMicrokernelTester tester(*config);
   RegionCase t;
   t.tap_columns = 2;
 
@@ -525,7 +525,7 @@ TEST(F32_WEIGHTED_SUM_SCALAR_P1, many_tiles) {
 
 TEST(F32_WEIGHTED_SUM_SCALAR_P1, activations_and_nan) {
   QUERN_CONFIG_OR_SKIP(f32_weighted_sum, "quern_f32_weighted_sum_ukernel__scalar_p1", "scalar");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::weighted);
+  const WeightedSumMicrokernelTester tester(*config);
   RegionCase t;
   t.tap_columns = 2;
 
@@ -544,7 +544,7 @@ TEST(F32_WEIGHTED_SUM_SCALAR_P1, activations_and_nan) {
 
 TEST(F32_WEIGHTED_SUM_SCALAR_P1, tiles_across_rows_and_images) {
   QUERN_CONFIG_OR_SKIP(f32_weighted_sum, "quern_f32_weighted_sum_ukernel__scalar_p1", "scalar");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::weighted);
+  const WeightedSumMicrokernelTester tester(*config);
   RegionCase t;
   t.tap_columns = 2;
 
@@ -560,7 +560,7 @@ TEST(F32_WEIGHTED_SUM_SCALAR_P1, tiles_across_rows_and_images) {
 
 TEST(F32_WEIGHTED_SUM_SCALAR_P1, taps) {
   QUERN_CONFIG_OR_SKIP(f32_weighted_sum, "quern_f32_weighted_sum_ukernel__scalar_p1", "scalar");
-  const ChannelwiseMicrokernelTester tester(*config, Reduction::weighted);
+  const WeightedSumMicrokernelTester tester(*config);
   RegionCase t;
   t.tap_columns = 2;
 

@@ -3,37 +3,37 @@
 #include "src/ukernels/channelwise/channelwise.h"
 #include "src/init/getter.h"
 
-extern const struct quern_channelwise_config quern_f32_avgpool_config__avx512_p1;
-extern const struct quern_channelwise_config quern_f32_avgpool_config__avx2_p1;
-extern const struct quern_channelwise_config quern_f32_avgpool_config__sse41_p1;
-extern const struct quern_channelwise_config quern_f32_avgpool_config__neon_p1;
-extern const struct quern_channelwise_config quern_f32_avgpool_config__scalar_p1;
+extern const struct quern_channelwise_config quern_f32_avgpool_config__avx512_v6;
+extern const struct quern_channelwise_config quern_f32_avgpool_config__avx2_v6;
+extern const struct quern_channelwise_config quern_f32_avgpool_config__sse41_v6;
+extern const struct quern_channelwise_config quern_f32_avgpool_config__neon_v6;
+extern const struct quern_channelwise_config quern_f32_avgpool_config__scalar_v6;
 
 static const struct quern_variant variants[] = {
 #if QUERN_BUILDS_AVX512
-    {{"f32_avgpool", "quern_f32_avgpool_ukernel__avx512_p1"},
+    {{"f32_avgpool", "quern_f32_avgpool_ukernel__avx512_v6"},
      QUERN_ISA_AVX512,
-     &quern_f32_avgpool_config__avx512_p1},
+     &quern_f32_avgpool_config__avx512_v6},
 #endif
 #if QUERN_BUILDS_AVX2
-    {{"f32_avgpool", "quern_f32_avgpool_ukernel__avx2_p1"},
+    {{"f32_avgpool", "quern_f32_avgpool_ukernel__avx2_v6"},
      QUERN_ISA_AVX2,
-     &quern_f32_avgpool_config__avx2_p1},
+     &quern_f32_avgpool_config__avx2_v6},
 #endif
 #if QUERN_BUILDS_SSE41
-    {{"f32_avgpool", "quern_f32_avgpool_ukernel__sse41_p1"},
+    {{"f32_avgpool", "quern_f32_avgpool_ukernel__sse41_v6"},
      QUERN_ISA_SSE41,
-     &quern_f32_avgpool_config__sse41_p1},
+     &quern_f32_avgpool_config__sse41_v6},
 #endif
 #if QUERN_BUILDS_NEON
-    {{"f32_avgpool", "quern_f32_avgpool_ukernel__neon_p1"},
+    {{"f32_avgpool", "quern_f32_avgpool_ukernel__neon_v6"},
      QUERN_ISA_NEON,
-     &quern_f32_avgpool_config__neon_p1},
+     &quern_f32_avgpool_config__neon_v6},
 #endif
 #if QUERN_BUILDS_SCALAR
-    {{"f32_avgpool", "quern_f32_avgpool_ukernel__scalar_p1"},
+    {{"f32_avgpool", "quern_f32_avgpool_ukernel__scalar_v6"},
      QUERN_ISA_SCALAR,
-     &quern_f32_avgpool_config__scalar_p1},
+     &quern_f32_avgpool_config__scalar_v6},
 #endif
 };
 

@@ -17,7 +17,7 @@ struct quern_channelwise_config {
 // pixels in order, so they may overlap.
 QUERN_DECLARE_FAMILY(f32_maxpool, quern_channelwise_config);
 // The sum of the taps, taken row by row, over the float that `weights` points to. If that is NULL,
-// over their count. No taps give 0.
+// over their count. No taps give 0. It ignores the epilogue.
 QUERN_DECLARE_FAMILY(f32_avgpool, quern_channelwise_config);
 // Each channel times its own weight. A tap's weights are one row, padded to whole vectors.
 QUERN_DECLARE_FAMILY(f32_weighted_sum, quern_channelwise_config);
