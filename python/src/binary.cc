@@ -13,7 +13,7 @@ Array Read(nb::handle value, const char* name) {
   return InputRows(value, name);
 }
 
-Result Combine(quern_binary_operation operation, const ArrayLike& first, const ArrayLike& second,
+Result Combine(const quern_binary* op, const ArrayLike& first, const ArrayLike& second,
                const Out& out, Threads threads) {
   const Array a = Read(first, "a");
   const Array b = Read(second, "b");
@@ -28,21 +28,20 @@ Result Combine(quern_binary_operation operation, const ArrayLike& first, const A
                   Describe(a.shape()) + " and " + Describe(b.shape()));
     }
   }
-  quern_binary_options options = quern_default_binary_options();
-  options.operation = operation;
-  const auto op = Create(quern_create_binary, quern_delete_binary, &options);
   const Output y = OutputRows(out, shape, {&a, &b});
-  RunOnThreads(threads, quern_run_binary, op.get(), rank, a_shape.data(), b_shape.data(),
-               a.data<float>(), RowStride(a), b.data<float>(), RowStride(b), y.data<float>(),
-               RowStride(y));
+  RunOnThreads(threads, quern_run_binary, op, rank, a_shape.data(), b_shape.data(), a.data<float>(),
+               RowStride(a), b.data<float>(), RowStride(b), y.data<float>(), RowStride(y));
   return y.Finish();
 }
 
 QUERN_BINDINGS(module) {
   const auto bind = [&](const char* name, quern_binary_operation operation,
                         const std::string& sign) {
+    quern_binary_options options = quern_default_binary_options();
+    options.operation = operation;
+    const auto op = Create(quern_create_binary, quern_delete_binary, &options);
     const auto function = [=](const ArrayLike& a, const ArrayLike& b, const Out& out,
-                              Threads threads) { return Combine(operation, a, b, out, threads); };
+                              Threads threads) { return Combine(op.get(), a, b, out, threads); };
     const std::string docstring =
         "a " + sign +
         " b, for float32 arrays or Python numbers, with NumPy's broadcasting and bits.";

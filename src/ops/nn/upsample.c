@@ -149,24 +149,25 @@ static struct quern_neighbours neighbours_of(const struct quern_upsample2d_optio
                                    (float)fraction};
 }
 
-struct scratch {
-  struct quern_neighbours* columns;
-  // Two widened rows, `row_stride` apart.
-  float* rows;
-  size_t row_stride, size;
-};
-
-static struct scratch lay_out(const struct job* job, void* memory) {
+// A thread's scratch holds two widened rows, this many floats apart, and then the columns'
+// neighbours.
+static size_t widened_stride(const struct job* job) {
   const struct quern_upsample2d_options* o = &job->op->options;
   const size_t row =
       o->mode == quern_upsample_mode_bilinear ? size_mul(job->x.outputs, o->channels) : 0;
-  struct quern_scratch carver = {.memory = memory};
-  struct scratch scratch = {.row_stride = size_round_up(row, QUERN_CACHE_LINE / sizeof(float))};
-  scratch.columns = quern_carve(&carver, job->x.outputs, sizeof *scratch.columns);
-  scratch.rows = quern_carve(&carver, scratch.row_stride, 2 * sizeof(float));
-  scratch.size = carver.size;
-  return scratch;
+  return size_round_up(row, QUERN_CACHE_LINE / sizeof(float));
 }
+
+static size_t scratch_size(const struct job* job) {
+  return size_add(size_mul(widened_stride(job), 2 * sizeof(float)),
+                  size_mul(job->x.outputs, sizeof(struct quern_neighbours)));
+}
+
+struct scratch {
+  float* rows;
+  size_t row_stride;
+  struct quern_neighbours* columns;
+};
 
 // Input row r goes in place r % 2, so that neighbours never share one. `held` says what each has.
 static size_t widen(const struct job* job, const struct scratch* scratch, size_t row,
@@ -186,7 +187,8 @@ static void run_task(const void* context, size_t task, void* memory) {
   const struct job* job = context;
   const struct quern_upsample2d_options* o = &job->op->options;
   const struct quern_f32_interpolate_config* kernels = job->op->kernels;
-  const struct scratch scratch = lay_out(job, memory);
+  const size_t stride = widened_stride(job);
+  const struct scratch scratch = {memory, stride, (void*)((float*)memory + 2 * stride)};
   const size_t width = job->x.outputs;
   for (size_t x = 0; x < width; x++) {
     scratch.columns[x] = neighbours_of(o, &job->x, x, o->input_pixel_stride);
@@ -234,7 +236,7 @@ enum quern_status quern_get_upsample2d_workspace_size(const struct quern_upsampl
                                                       size_t thread_count, size_t* workspace_size) {
   struct job job;
   QUERN_RETURN_IF_ERROR(start_job(op, height, width, &job));
-  return quern_size_workspace(lay_out(&job, NULL).size, thread_count, workspace_size);
+  return quern_size_workspace(scratch_size(&job), thread_count, workspace_size);
 }
 
 enum quern_status quern_run_upsample2d(const struct quern_upsample2d* op, size_t batch,
@@ -254,8 +256,8 @@ enum quern_status quern_run_upsample2d(const struct quern_upsample2d* op, size_t
                        o->output_pixel_stride),
   };
   struct quern_workers workers;
-  QUERN_RETURN_IF_ERROR(quern_check_run(QUERN_COUNT_OF(spans), spans, lay_out(&job, NULL).size,
-                                        workspace, workspace_size, threads, &workers));
+  QUERN_RETURN_IF_ERROR(quern_check_run(QUERN_COUNT_OF(spans), spans, scratch_size(&job), workspace,
+                                        workspace_size, threads, &workers));
   if (batch != 0) {
     // Each task finds the columns' neighbours anew, so there are few.
     const size_t most_tasks = workers.count == 1 ? 1 : 2 * workers.count;
