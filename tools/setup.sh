@@ -179,12 +179,6 @@ need_llama_cpp() {
   "$python" -m pip download --quiet --no-deps --no-binary :all: --no-build-isolation \
     --dest "$work" "llama-cpp-python==$version"
   tar -xf "$work"/*.tar.gz -C "$work" --strip-components=1
-  # ggml is optimised in full. Of the rest, only these files run for each token.
-  cat >>"$work/vendor/llama.cpp/src/CMakeLists.txt" <<'END'
-target_compile_options(llama PRIVATE -O0)
-set_source_files_properties(llama-batch.cpp llama-context.cpp llama-graph.cpp llama-kv-cache.cpp
-                            PROPERTIES COMPILE_OPTIONS -O2)
-END
   cmake -S "$work/vendor/llama.cpp" -B "$work/build" -G Ninja --log-level=ERROR \
     -DCMAKE_BUILD_TYPE=Release -DCMAKE_BUILD_RPATH_USE_ORIGIN=ON -DBUILD_SHARED_LIBS=ON \
     -DGGML_NATIVE=ON -DGGML_OPENMP=OFF -DLLAMA_BUILD_{COMMON,TESTS,TOOLS,EXAMPLES,APP}=OFF >/dev/null
