@@ -24,8 +24,8 @@ struct RegionCase {
   size_t channels = 1;
   // Only the matrix products have these two. A width of 0 is the tile's.
   size_t depth = 5, panel_width = 0;
-  // Elements between one input pixel and the next.
-  size_t input_gap = 0;
+  // Elements between one pixel and the next.
+  size_t input_gap = 0, output_gap = 1;
   bool bias = false;
   Addend addend = Addend::kNone;
   quern_activation activation = quern_activation_none;
@@ -55,8 +55,8 @@ inline void TestRegion(const RegionCase& t, quern_region_ukernel_fn ukernel, que
   const size_t input_row =
       ((std::max<size_t>(t.columns, 1) - 1) * t.stride + std::max<size_t>(t.tap_columns, 1)) * step;
   const size_t input_image = (t.rows + std::max<size_t>(t.tap_rows, 1) - 1) * input_row;
-  const size_t output_step = t.channels + 1;
-  const size_t addend_step = t.channels + (t.addend == Addend::kOutput ? 1 : 2);
+  const size_t output_step = t.channels + t.output_gap;
+  const size_t addend_step = output_step + (t.addend == Addend::kOutput ? 0 : 1);
   const auto span = [&](size_t gapped) {
     return pixels == 0 ? 0 : (pixels - 1) * gapped + t.channels;
   };
@@ -110,7 +110,8 @@ inline void TestRegion(const RegionCase& t, quern_region_ukernel_fn ukernel, que
         FAIL() << actual << " for " << expected << " at pixel " << p << ", channel " << c;
       }
     }
-    ASSERT_TRUE(p == 0 || output[p * output_step - 1] == before[p * output_step - 1]);
+    ASSERT_TRUE(p == 0 || t.output_gap == 0 ||
+                output[p * output_step - 1] == before[p * output_step - 1]);
   }
 }
 

@@ -50,19 +50,23 @@ static void reduce(const struct job* job, struct quern_pixel_axis pixels, size_t
   job->config->ukernel(&region);
 }
 
+// `is_followed` says that the next pixels in the output are this task's, and still to come.
 static void reduce_line(const struct job* job, const struct quern_sliding_axis* x, size_t channels,
-                        const float* line, char* output) {
+                        const float* line, char* output, bool is_followed) {
   const size_t size = channels * sizeof(float), lanes = job->config->lanes;
   const struct quern_tap_axis taps = {x->kernel, x->dilation * size, 0};
   struct quern_pixel_axis pixels = {0, x->stride * size, x->output_step, 0};
-  // Narrow pixels are stored as whole vectors, as far as the next pixels overwrite the rest.
-  if (channels < lanes && x->stride > 1 && x->output_step == size) {
-    pixels.count = size_sub(x->count, (lanes - 1) / channels);
+  // Narrow pixels are stored as whole vectors, as far as the next pixels overwrite the rest. The
+  // kernel has a better way for one channel at stride 2.
+  if (channels < lanes && x->stride > 1 && x->output_step == size && channels * x->stride != 2) {
+    pixels.count = is_followed ? x->count : size_sub(x->count, (lanes - 1) / channels);
     reduce(job, pixels, lanes, taps, line, output);
   }
   const size_t done = pixels.count;
   pixels.count = x->count - done;
-  reduce(job, pixels, channels, taps, line + done * x->stride * channels, output + done * size);
+  if (pixels.count != 0) {
+    reduce(job, pixels, channels, taps, line + done * x->stride * channels, output + done * size);
+  }
 }
 
 static void run_channels(const struct job* job, const struct quern_box* box,
@@ -80,6 +84,8 @@ static void run_channels(const struct job* job, const struct quern_box* box,
   }
   const struct quern_pixel_axis pixels = {range_count(columns), x->input_step,
                                           count * sizeof(float), 0};
+  const bool rows_join =
+      y->output_step == x->count * x->output_step && x->count * count >= most_lanes;
   for (size_t row = 0; row < y->count; row++) {
     const size_t top = y->start + row * y->stride;
     const struct quern_range rows = quern_positions_inside(y, top, y->dilation, y->kernel);
@@ -89,7 +95,8 @@ static void run_channels(const struct job* job, const struct quern_box* box,
     reduce(job, pixels, count,
            (struct quern_tap_axis){range_count(rows), y->dilation * y->input_step, 0},
            job->input + (reads ? offset : 0), line + columns.first * count);
-    reduce_line(job, x, count, line, job->output + box->output + row * y->output_step + first);
+    reduce_line(job, x, count, line, job->output + box->output + row * y->output_step + first,
+                rows_join && row + 1 < y->count);
   }
 }
 

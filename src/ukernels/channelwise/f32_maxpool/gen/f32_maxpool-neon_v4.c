@@ -7,6 +7,8 @@
 
 #include "src/ukernels/channelwise/channelwise.h"
 
+#include "src/base/sizes.h"
+
 SIMD_INLINE vf32 larger(vf32 a, vf32 b) { return vf32_select(vf32_is_nan(a), a, vf32_max(a, b)); }
 
 struct window {
@@ -48,6 +50,22 @@ SIMD_INLINE void reduce_vector(struct window window, const float* input, float* 
   vf32_store(output + 0, most0);
 }
 
+SIMD_INLINE void reduce_pair(struct window window, const float* input, float* output) {
+  vf32 most0 = vf32_load(input + 0);
+  vf32 most1 = vf32_load(input + 4);
+#pragma GCC unroll 2
+  for (size_t y = 0; y < window.rows; y++) {
+#pragma GCC unroll 2
+    for (size_t x = y == 0; x < window.columns; x++) {
+      const float* tap = (const float*)((const char*)input + y * window.row_step + x * window.step);
+      most0 = larger(most0, vf32_load(tap + 0));
+      most1 = larger(most1, vf32_load(tap + 4));
+    }
+  }
+  vf32_store(output + 0, most0);
+  vf32_store(output + 4, most1);
+}
+
 SIMD_INLINE void reduce_part(struct window window, const float* input, float* output, size_t n) {
   vf32 most0 = vf32_load_n(input + 0, n);
 #pragma GCC unroll 2
@@ -68,6 +86,15 @@ SIMD_TARGET static void row_1x2(const struct quern_region* region, const char* i
   const struct window window = {1, 2, region->tap_rows.input_step, region->tap_columns.input_step};
   const size_t channels = region->channels;
   const struct quern_pixel_axis along = region->columns;
+  if (channels == 4) {
+#pragma GCC unroll 2
+    for (size_t i = 0; i < along.count; i++) {
+      const float* in = (const float*)(input + i * along.input_step);
+      float* out = (float*)(output + i * along.output_step);
+      reduce_vector(window, in, out);
+    }
+    return;
+  }
   for (size_t i = 0; i < along.count; i++) {
     const float* in = (const float*)(input + i * along.input_step);
     float* out = (float*)(output + i * along.output_step);
@@ -85,6 +112,15 @@ SIMD_TARGET static void row_1x3(const struct quern_region* region, const char* i
   const struct window window = {1, 3, region->tap_rows.input_step, region->tap_columns.input_step};
   const size_t channels = region->channels;
   const struct quern_pixel_axis along = region->columns;
+  if (channels == 4) {
+#pragma GCC unroll 2
+    for (size_t i = 0; i < along.count; i++) {
+      const float* in = (const float*)(input + i * along.input_step);
+      float* out = (float*)(output + i * along.output_step);
+      reduce_vector(window, in, out);
+    }
+    return;
+  }
   for (size_t i = 0; i < along.count; i++) {
     const float* in = (const float*)(input + i * along.input_step);
     float* out = (float*)(output + i * along.output_step);
@@ -144,7 +180,20 @@ SIMD_TARGET static void row_narrow(const struct quern_region* region, const char
                                 region->tap_rows.input_step, region->tap_columns.input_step};
   const size_t channels = region->channels;
   const struct quern_pixel_axis along = region->columns;
-  for (size_t i = 0; i < along.count; i++) {
+  // One dense channel at stride 2 is reduced at every position, and the odd ones are dropped.
+  size_t done = 0;
+  const bool halves = along.input_step == 2 * sizeof(float) && along.output_step == sizeof(float) &&
+                      window.step == sizeof(float) && channels == 1;
+  // The last output is left, as the position after it may lie beyond the input.
+  for (; halves && along.count > 4 && done + 1 < along.count; done += 4) {
+    done = size_min(done, along.count - 5);
+    float both[8];
+    reduce_pair(window, (const float*)input + 2 * done, both);
+    vf32 even_odd[2];
+    vf32_unzip(vf32_load(both), vf32_load(both + 4), even_odd);
+    vf32_store((float*)output + done, even_odd[0]);
+  }
+  for (size_t i = done; i < along.count; i++) {
     const float* in = (const float*)(input + i * along.input_step);
     float* out = (float*)(output + i * along.output_step);
     reduce_part(window, in, out, channels);

@@ -7,6 +7,8 @@
 
 #include "src/ukernels/channelwise/channelwise.h"
 
+#include "src/base/sizes.h"
+
 SIMD_INLINE vf32 larger(vf32 a, vf32 b) { return vf32_select(vf32_is_nan(a), a, vf32_max(a, b)); }
 
 struct window {
@@ -55,6 +57,15 @@ SIMD_TARGET static void row_1x2(const struct quern_region* region, const char* i
   const struct window window = {1, 2, region->tap_rows.input_step, region->tap_columns.input_step};
   const size_t channels = region->channels;
   const struct quern_pixel_axis along = region->columns;
+  if (channels == 1) {
+#pragma GCC unroll 2
+    for (size_t i = 0; i < along.count; i++) {
+      const float* in = (const float*)(input + i * along.input_step);
+      float* out = (float*)(output + i * along.output_step);
+      reduce_vector(window, in, out);
+    }
+    return;
+  }
   for (size_t i = 0; i < along.count; i++) {
     const float* in = (const float*)(input + i * along.input_step);
     float* out = (float*)(output + i * along.output_step);
@@ -72,6 +83,15 @@ SIMD_TARGET static void row_1x3(const struct quern_region* region, const char* i
   const struct window window = {1, 3, region->tap_rows.input_step, region->tap_columns.input_step};
   const size_t channels = region->channels;
   const struct quern_pixel_axis along = region->columns;
+  if (channels == 1) {
+#pragma GCC unroll 2
+    for (size_t i = 0; i < along.count; i++) {
+      const float* in = (const float*)(input + i * along.input_step);
+      float* out = (float*)(output + i * along.output_step);
+      reduce_vector(window, in, out);
+    }
+    return;
+  }
   for (size_t i = 0; i < along.count; i++) {
     const float* in = (const float*)(input + i * along.input_step);
     float* out = (float*)(output + i * along.output_step);
