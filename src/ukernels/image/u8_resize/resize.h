@@ -78,7 +78,8 @@ struct quern_u8_resize_config {
   // its own for the right, and `bottom_weight` is below 256.
   void (*blend)(size_t count, const struct quern_corners* corners, const uint8_t* right_weights,
                 uint32_t bottom_weight, uint8_t* output);
-  size_t lanes;
+  // For 1 to 4 channels. Each lane takes a row, and 1 means that there is nothing to transpose.
+  size_t rows[4];
   // Whether it multiplies 16-bit numbers, and so takes each of Pillow's weights in two parts.
   bool splits_weights;
 };
@@ -91,10 +92,9 @@ void quern_pack_horizontal_weights(const struct quern_u8_resize_config* config,
 void quern_pack_vertical_weights(const struct quern_u8_resize_config* config, size_t taps,
                                  uint32_t* weights);
 
-// Each lane takes a row. Few channels take more rows, so that a weight serves 3 or 4 vectors.
 static inline size_t quern_resize_rows(const struct quern_u8_resize_config* config,
                                        size_t channels) {
-  return config->lanes == 1 ? 1 : config->lanes * (4 / channels);
+  return config->rows[channels - 1];
 }
 
 // The input pixels of each row that the horizontal pass holds at once.
@@ -103,8 +103,8 @@ static inline size_t quern_resize_held_pixels(size_t taps) { return taps + taps 
 static inline size_t quern_resize_scratch_size(const struct quern_u8_resize_config* config,
                                                size_t taps, size_t channels) {
   const size_t held = quern_resize_held_pixels(taps) * (config->splits_weights ? 2 : 4);
-  const size_t lanes = channels * quern_resize_rows(config, channels);
-  return config->lanes == 1 ? 0 : (held + 16 * sizeof(uint32_t)) * lanes;
+  const size_t rows = quern_resize_rows(config, channels);
+  return rows == 1 ? 0 : (held + 16 * sizeof(uint32_t)) * channels * rows;
 }
 
 QUERN_END_DECLARATIONS

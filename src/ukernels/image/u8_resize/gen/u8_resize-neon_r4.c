@@ -8,6 +8,7 @@
 
 #include <string.h>
 
+#include "src/base/sizes.h"
 #include "src/simd/arm/neon-bytes.h"
 #include "src/simd/arm/neon-pairs.h"
 
@@ -21,30 +22,30 @@ static size_t block_length(const struct quern_resize_windows* windows, size_t x)
   return count;
 }
 
-// Copies the last bytes of each row, from `at`, to where 16 can be read.
-SIMD_TARGET static void copy_ends(const uint8_t* const* inputs, size_t at, size_t size, vu8* ends,
-                                  const uint8_t** rows) {
+// Makes the columns of `steps` runs of bytes from `at`, each of which it reads as 16.
+typedef void (*columns_fn)(const uint8_t* const* inputs, size_t at, size_t steps, vi32* columns);
+
+// One step, for a run that is too near the rows' end for that.
+SIMD_TARGET __attribute__((noinline)) static void make_last_columns(columns_fn make,
+                                                                    const uint8_t* const* inputs,
+                                                                    size_t at, size_t row_size,
+                                                                    vi32* columns) {
+  vu8 ends[4];
+  const uint8_t* rows[4];
   for (size_t r = 0; r < 4; r++) {
-    ends[r] = at < size ? vu8_load_n(inputs[r] + at, size - at) : vu8_zero();
+    ends[r] = vu8_load_n(inputs[r] + at, row_size - at);
     rows[r] = (const uint8_t*)(ends + r);
   }
+  make(rows, 0, 1, columns);
 }
 
-// Makes the columns of pixels [first, last), and up to a step beyond. Returns where it stopped.
-SIMD_TARGET static size_t make_columns_1(const uint8_t* const* inputs, size_t input_count,
-                                         size_t first, size_t last, vi32* restrict columns) {
+SIMD_TARGET __attribute__((noinline)) static void make_columns_1(const uint8_t* const* inputs,
+                                                                 size_t at, size_t steps,
+                                                                 vi32* columns) {
   static const uint8_t pairing[16] = {0, 2, 1, 3, 4, 6, 5, 7, 8, 10, 9, 11, 12, 14, 13, 15};
   const vu8 order = vu8_splat_part(pairing);
-  vu8 ends[4];
-  const uint8_t* end_rows[4];
-  for (; first < last; first += 16, columns += 64) {
-    const uint8_t* const* rows = inputs;
-    size_t at = first * 1;
-    if (__builtin_expect(at + 16 > input_count * 1, 0)) {
-      copy_ends(inputs, at, input_count * 1, ends, end_rows);
-      rows = end_rows;
-      at = 0;
-    }
+  const uint8_t* const rows[] = {inputs[0], inputs[1], inputs[2], inputs[3]};
+  for (; steps != 0; steps--, at += 16, columns += 64) {
     vu8 quad[4] = {
         vu8_shuffle(vu8_gather_parts(rows + 0, at), order),
         vu8_shuffle(vu8_gather_parts(rows + 1, at), order),
@@ -69,24 +70,15 @@ SIMD_TARGET static size_t make_columns_1(const uint8_t* const* inputs, size_t in
     columns[56] = vi32_and(vi32_shr(vu8_words(quad[3]), 8), vi32_splat(0xFF));
     columns[57] = vi32_and(vi32_shr(vu8_words(quad[3]), 24), vi32_splat(0xFF));
   }
-  return first;
 }
 
-// Makes the columns of pixels [first, last), and up to a step beyond. Returns where it stopped.
-SIMD_TARGET static size_t make_columns_2(const uint8_t* const* inputs, size_t input_count,
-                                         size_t first, size_t last, vi32* restrict columns) {
+SIMD_TARGET __attribute__((noinline)) static void make_columns_2(const uint8_t* const* inputs,
+                                                                 size_t at, size_t steps,
+                                                                 vi32* columns) {
   static const uint8_t pairing[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
   const vu8 order = vu8_splat_part(pairing);
-  vu8 ends[4];
-  const uint8_t* end_rows[4];
-  for (; first < last; first += 8, columns += 32) {
-    const uint8_t* const* rows = inputs;
-    size_t at = first * 2;
-    if (__builtin_expect(at + 16 > input_count * 2, 0)) {
-      copy_ends(inputs, at, input_count * 2, ends, end_rows);
-      rows = end_rows;
-      at = 0;
-    }
+  const uint8_t* const rows[] = {inputs[0], inputs[1], inputs[2], inputs[3]};
+  for (; steps != 0; steps--, at += 16, columns += 32) {
     vu8 quad[4] = {
         vu8_shuffle(vu8_gather_parts(rows + 0, at), order),
         vu8_shuffle(vu8_gather_parts(rows + 1, at), order),
@@ -111,24 +103,15 @@ SIMD_TARGET static size_t make_columns_2(const uint8_t* const* inputs, size_t in
     columns[26] = vi32_and(vi32_shr(vu8_words(quad[3]), 8), vi32_splat(0xFF));
     columns[27] = vi32_and(vi32_shr(vu8_words(quad[3]), 24), vi32_splat(0xFF));
   }
-  return first;
 }
 
-// Makes the columns of pixels [first, last), and up to a step beyond. Returns where it stopped.
-SIMD_TARGET static size_t make_columns_3(const uint8_t* const* inputs, size_t input_count,
-                                         size_t first, size_t last, vi32* restrict columns) {
+SIMD_TARGET __attribute__((noinline)) static void make_columns_3(const uint8_t* const* inputs,
+                                                                 size_t at, size_t steps,
+                                                                 vi32* columns) {
   static const uint8_t pairing[16] = {0, 1, 3, 4, 2, 6, 5, 9, 7, 8, 10, 11, 128, 128, 128, 128};
   const vu8 order = vu8_splat_part(pairing);
-  vu8 ends[4];
-  const uint8_t* end_rows[4];
-  for (; first < last; first += 4, columns += 12) {
-    const uint8_t* const* rows = inputs;
-    size_t at = first * 3;
-    if (__builtin_expect(at + 16 > input_count * 3, 0)) {
-      copy_ends(inputs, at, input_count * 3, ends, end_rows);
-      rows = end_rows;
-      at = 0;
-    }
+  const uint8_t* const rows[] = {inputs[0], inputs[1], inputs[2], inputs[3]};
+  for (; steps != 0; steps--, at += 12, columns += 12) {
     vu8 quad[4] = {
         vu8_shuffle(vu8_gather_parts(rows + 0, at), order),
         vu8_shuffle(vu8_gather_parts(rows + 1, at), order),
@@ -149,24 +132,15 @@ SIMD_TARGET static size_t make_columns_3(const uint8_t* const* inputs, size_t in
     columns[10] = vi32_and(vi32_shr(vu8_words(quad[2]), 8), vi32_splat(0xFF));
     columns[11] = vi32_and(vi32_shr(vu8_words(quad[2]), 24), vi32_splat(0xFF));
   }
-  return first;
 }
 
-// Makes the columns of pixels [first, last), and up to a step beyond. Returns where it stopped.
-SIMD_TARGET static size_t make_columns_4(const uint8_t* const* inputs, size_t input_count,
-                                         size_t first, size_t last, vi32* restrict columns) {
+SIMD_TARGET __attribute__((noinline)) static void make_columns_4(const uint8_t* const* inputs,
+                                                                 size_t at, size_t steps,
+                                                                 vi32* columns) {
   static const uint8_t pairing[16] = {0, 1, 4, 5, 2, 3, 6, 7, 8, 9, 12, 13, 10, 11, 14, 15};
   const vu8 order = vu8_splat_part(pairing);
-  vu8 ends[4];
-  const uint8_t* end_rows[4];
-  for (; first < last; first += 4, columns += 16) {
-    const uint8_t* const* rows = inputs;
-    size_t at = first * 4;
-    if (__builtin_expect(at + 16 > input_count * 4, 0)) {
-      copy_ends(inputs, at, input_count * 4, ends, end_rows);
-      rows = end_rows;
-      at = 0;
-    }
+  const uint8_t* const rows[] = {inputs[0], inputs[1], inputs[2], inputs[3]};
+  for (; steps != 0; steps--, at += 16, columns += 16) {
     vu8 quad[4] = {
         vu8_shuffle(vu8_gather_parts(rows + 0, at), order),
         vu8_shuffle(vu8_gather_parts(rows + 1, at), order),
@@ -191,7 +165,6 @@ SIMD_TARGET static size_t make_columns_4(const uint8_t* const* inputs, size_t in
     columns[14] = vi32_and(vi32_shr(vu8_words(quad[3]), 8), vi32_splat(0xFF));
     columns[15] = vi32_and(vi32_shr(vu8_words(quad[3]), 24), vi32_splat(0xFF));
   }
-  return first;
 }
 
 // Transposes sums, a vector for each byte, back to bytes [at, at + count) of the rows.
@@ -248,7 +221,7 @@ SIMD_TARGET __attribute__((noinline)) static void sum_block_1(
   for (size_t i = 0; i < count; i++) {
     const struct quern_resize_window* window = block + i;
     const uint32_t* weights = all_weights + i * stride;
-    const vi32* pair = columns + (window->start - oldest) / 2 * 8;
+    const vi32* pair = columns + (window->start - oldest) * 4;
     vi32* result = results + i * 1;
     vi32 first0 = vi32_zero();
     vi32 second0 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
@@ -279,6 +252,9 @@ SIMD_TARGET __attribute__((noinline)) static void sum_block_1(
 SIMD_TARGET static void horizontal_1(const struct quern_resize_windows* windows,
                                      const uint8_t* const* inputs, uint8_t* const* outputs,
                                      vi32* results) {
+  const size_t row_size = windows->input_count * 1;
+  // A step that starts at this pixel or later would read beyond the rows.
+  const size_t unsafe = size_sub(windows->input_count + 1, 16);
   // The columns hold pixels [oldest, made).
   vi32* columns = results + 64;
   size_t oldest = 0;
@@ -292,11 +268,17 @@ SIMD_TARGET static void horizontal_1(const struct quern_resize_windows* windows,
       oldest = block->start;
       const size_t held = (made - oldest) / 2 * 8;
       memmove(columns, kept, held * sizeof(vi32));
-      const size_t first = made;
+      const size_t steps = size_divide_up(last - made, 16);
+      const size_t safe_steps = size_min(steps, size_divide_up(size_sub(unsafe, made), 16));
       for (size_t group = 0; group < 4; group++) {
-        made = make_columns_1(inputs + group * 4, windows->input_count, first, last,
-                              columns + held + group * 2);
+        const uint8_t* const* rows = inputs + group * 4;
+        vi32* to = columns + held + group * 2;
+        make_columns_1(rows, made * 1, safe_steps, to);
+        for (size_t i = safe_steps; i < steps; i++) {
+          make_last_columns(make_columns_1, rows, (made + i * 16) * 1, row_size, to + i * 64);
+        }
       }
+      made += steps * 16;
     }
     sum_block_1(count, block, windows->weights + x * windows->taps, windows->taps, columns, oldest,
                 results);
@@ -313,7 +295,7 @@ SIMD_TARGET __attribute__((noinline)) static void sum_block_2(
   for (size_t i = 0; i < count; i++) {
     const struct quern_resize_window* window = block + i;
     const uint32_t* weights = all_weights + i * stride;
-    const vi32* pair = columns + (window->start - oldest) / 2 * 8;
+    const vi32* pair = columns + (window->start - oldest) * 4;
     vi32* result = results + i * 2;
     vi32 first0 = vi32_zero();
     vi32 second0 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
@@ -344,6 +326,9 @@ SIMD_TARGET __attribute__((noinline)) static void sum_block_2(
 SIMD_TARGET static void horizontal_2(const struct quern_resize_windows* windows,
                                      const uint8_t* const* inputs, uint8_t* const* outputs,
                                      vi32* results) {
+  const size_t row_size = windows->input_count * 2;
+  // A step that starts at this pixel or later would read beyond the rows.
+  const size_t unsafe = size_sub(windows->input_count + 1, 8);
   // The columns hold pixels [oldest, made).
   vi32* columns = results + 64;
   size_t oldest = 0;
@@ -357,11 +342,17 @@ SIMD_TARGET static void horizontal_2(const struct quern_resize_windows* windows,
       oldest = block->start;
       const size_t held = (made - oldest) / 2 * 8;
       memmove(columns, kept, held * sizeof(vi32));
-      const size_t first = made;
+      const size_t steps = size_divide_up(last - made, 8);
+      const size_t safe_steps = size_min(steps, size_divide_up(size_sub(unsafe, made), 8));
       for (size_t group = 0; group < 2; group++) {
-        made = make_columns_2(inputs + group * 4, windows->input_count, first, last,
-                              columns + held + group * 4);
+        const uint8_t* const* rows = inputs + group * 4;
+        vi32* to = columns + held + group * 4;
+        make_columns_2(rows, made * 2, safe_steps, to);
+        for (size_t i = safe_steps; i < steps; i++) {
+          make_last_columns(make_columns_2, rows, (made + i * 8) * 2, row_size, to + i * 32);
+        }
       }
+      made += steps * 8;
     }
     sum_block_2(count, block, windows->weights + x * windows->taps, windows->taps, columns, oldest,
                 results);
@@ -378,7 +369,7 @@ SIMD_TARGET __attribute__((noinline)) static void sum_block_3(
   for (size_t i = 0; i < count; i++) {
     const struct quern_resize_window* window = block + i;
     const uint32_t* weights = all_weights + i * stride;
-    const vi32* pair = columns + (window->start - oldest) / 2 * 6;
+    const vi32* pair = columns + (window->start - oldest) * 3;
     vi32* result = results + i * 3;
     vi32 first0 = vi32_zero();
     vi32 second0 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
@@ -404,6 +395,9 @@ SIMD_TARGET __attribute__((noinline)) static void sum_block_3(
 SIMD_TARGET static void horizontal_3(const struct quern_resize_windows* windows,
                                      const uint8_t* const* inputs, uint8_t* const* outputs,
                                      vi32* results) {
+  const size_t row_size = windows->input_count * 3;
+  // A step that starts at this pixel or later would read beyond the rows.
+  const size_t unsafe = size_sub(windows->input_count + 1, 6);
   // The columns hold pixels [oldest, made).
   vi32* columns = results + 48;
   size_t oldest = 0;
@@ -417,11 +411,17 @@ SIMD_TARGET static void horizontal_3(const struct quern_resize_windows* windows,
       oldest = block->start;
       const size_t held = (made - oldest) / 2 * 6;
       memmove(columns, kept, held * sizeof(vi32));
-      const size_t first = made;
+      const size_t steps = size_divide_up(last - made, 4);
+      const size_t safe_steps = size_min(steps, size_divide_up(size_sub(unsafe, made), 4));
       for (size_t group = 0; group < 1; group++) {
-        made = make_columns_3(inputs + group * 4, windows->input_count, first, last,
-                              columns + held + group * 6);
+        const uint8_t* const* rows = inputs + group * 4;
+        vi32* to = columns + held + group * 6;
+        make_columns_3(rows, made * 3, safe_steps, to);
+        for (size_t i = safe_steps; i < steps; i++) {
+          make_last_columns(make_columns_3, rows, (made + i * 4) * 3, row_size, to + i * 12);
+        }
       }
+      made += steps * 4;
     }
     sum_block_3(count, block, windows->weights + x * windows->taps, windows->taps, columns, oldest,
                 results);
@@ -438,7 +438,7 @@ SIMD_TARGET __attribute__((noinline)) static void sum_block_4(
   for (size_t i = 0; i < count; i++) {
     const struct quern_resize_window* window = block + i;
     const uint32_t* weights = all_weights + i * stride;
-    const vi32* pair = columns + (window->start - oldest) / 2 * 8;
+    const vi32* pair = columns + (window->start - oldest) * 4;
     vi32* result = results + i * 4;
     vi32 first0 = vi32_zero();
     vi32 second0 = vi32_splat(1 << (QUERN_RESIZE_FRACTION_BITS - 1));
@@ -469,6 +469,9 @@ SIMD_TARGET __attribute__((noinline)) static void sum_block_4(
 SIMD_TARGET static void horizontal_4(const struct quern_resize_windows* windows,
                                      const uint8_t* const* inputs, uint8_t* const* outputs,
                                      vi32* results) {
+  const size_t row_size = windows->input_count * 4;
+  // A step that starts at this pixel or later would read beyond the rows.
+  const size_t unsafe = size_sub(windows->input_count + 1, 4);
   // The columns hold pixels [oldest, made).
   vi32* columns = results + 64;
   size_t oldest = 0;
@@ -482,11 +485,17 @@ SIMD_TARGET static void horizontal_4(const struct quern_resize_windows* windows,
       oldest = block->start;
       const size_t held = (made - oldest) / 2 * 8;
       memmove(columns, kept, held * sizeof(vi32));
-      const size_t first = made;
+      const size_t steps = size_divide_up(last - made, 4);
+      const size_t safe_steps = size_min(steps, size_divide_up(size_sub(unsafe, made), 4));
       for (size_t group = 0; group < 1; group++) {
-        made = make_columns_4(inputs + group * 4, windows->input_count, first, last,
-                              columns + held + group * 8);
+        const uint8_t* const* rows = inputs + group * 4;
+        vi32* to = columns + held + group * 8;
+        make_columns_4(rows, made * 4, safe_steps, to);
+        for (size_t i = safe_steps; i < steps; i++) {
+          make_last_columns(make_columns_4, rows, (made + i * 4) * 4, row_size, to + i * 16);
+        }
       }
+      made += steps * 4;
     }
     sum_block_4(count, block, windows->weights + x * windows->taps, windows->taps, columns, oldest,
                 results);
@@ -638,7 +647,7 @@ const struct quern_u8_resize_config quern_u8_resize_config__neon_r4 = {
     .vertical = vertical,
     .gather = gather_bytes,
     .blend = blend,
-    .lanes = 4,
+    .rows = {4 * 4, 2 * 4, 1 * 4, 1 * 4},
     .splits_weights = false,
 };
 

@@ -8,6 +8,7 @@
 
 #include <string.h>
 
+#include "src/base/sizes.h"
 #include "src/simd/scalar/scalar-bytes.h"
 
 static void horizontal_1(const struct quern_resize_windows* windows, const uint8_t* input,
@@ -205,7 +206,7 @@ const struct quern_u8_resize_config quern_u8_resize_config__scalar_r1 = {
     .vertical = vertical,
     .gather = gather_bytes,
     .blend = blend,
-    .lanes = 1,
+    .rows = {1 * 1, 1 * 1, 1 * 1, 1 * 1},
     .splits_weights = false,
 };
 

@@ -8,6 +8,7 @@
 
 #include <string.h>
 
+#include "src/base/sizes.h"
 #include "src/simd/x86/sse41-bytes.h"
 #include "src/simd/x86/sse41-pairs.h"
 
@@ -21,30 +22,30 @@ static size_t block_length(const struct quern_resize_windows* windows, size_t x)
   return count;
 }
 
-// Copies the last bytes of each row, from `at`, to where 16 can be read.
-SIMD_TARGET static void copy_ends(const uint8_t* const* inputs, size_t at, size_t size, vu8* ends,
-                                  const uint8_t** rows) {
+// Makes the columns of `steps` runs of bytes from `at`, each of which it reads as 16.
+typedef void (*columns_fn)(const uint8_t* const* inputs, size_t at, size_t steps, vi32* columns);
+
+// One step, for a run that is too near the rows' end for that.
+SIMD_TARGET __attribute__((noinline)) static void make_last_columns(columns_fn make,
+                                                                    const uint8_t* const* inputs,
+                                                                    size_t at, size_t row_size,
+                                                                    vi32* columns) {
+  vu8 ends[4];
+  const uint8_t* rows[4];
   for (size_t r = 0; r < 4; r++) {
-    ends[r] = at < size ? vu8_load_n(inputs[r] + at, size - at) : vu8_zero();
+    ends[r] = vu8_load_n(inputs[r] + at, row_size - at);
     rows[r] = (const uint8_t*)(ends + r);
   }
+  make(rows, 0, 1, columns);
 }
 
-// Makes the columns of pixels [first, last), and up to a step beyond. Returns where it stopped.
-SIMD_TARGET static size_t make_columns_1(const uint8_t* const* inputs, size_t input_count,
-                                         size_t first, size_t last, vi32* restrict columns) {
+SIMD_TARGET __attribute__((noinline)) static void make_columns_1(const uint8_t* const* inputs,
+                                                                 size_t at, size_t steps,
+                                                                 vi32* columns) {
   static const uint8_t pairing[16] = {0, 2, 1, 3, 4, 6, 5, 7, 8, 10, 9, 11, 12, 14, 13, 15};
   const vu8 order = vu8_splat_part(pairing);
-  vu8 ends[4];
-  const uint8_t* end_rows[4];
-  for (; first < last; first += 16, columns += 32) {
-    const uint8_t* const* rows = inputs;
-    size_t at = first * 1;
-    if (__builtin_expect(at + 16 > input_count * 1, 0)) {
-      copy_ends(inputs, at, input_count * 1, ends, end_rows);
-      rows = end_rows;
-      at = 0;
-    }
+  const uint8_t* const rows[] = {inputs[0], inputs[1], inputs[2], inputs[3]};
+  for (; steps != 0; steps--, at += 16, columns += 32) {
     vu8 quad[4] = {
         vu8_shuffle(vu8_gather_parts(rows + 0, at), order),
         vu8_shuffle(vu8_gather_parts(rows + 1, at), order),
@@ -61,24 +62,15 @@ SIMD_TARGET static size_t make_columns_1(const uint8_t* const* inputs, size_t in
     columns[24] = vu8_even_pairs(quad[3]);
     columns[28] = vu8_odd_pairs(quad[3]);
   }
-  return first;
 }
 
-// Makes the columns of pixels [first, last), and up to a step beyond. Returns where it stopped.
-SIMD_TARGET static size_t make_columns_2(const uint8_t* const* inputs, size_t input_count,
-                                         size_t first, size_t last, vi32* restrict columns) {
+SIMD_TARGET __attribute__((noinline)) static void make_columns_2(const uint8_t* const* inputs,
+                                                                 size_t at, size_t steps,
+                                                                 vi32* columns) {
   static const uint8_t pairing[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
   const vu8 order = vu8_splat_part(pairing);
-  vu8 ends[4];
-  const uint8_t* end_rows[4];
-  for (; first < last; first += 8, columns += 16) {
-    const uint8_t* const* rows = inputs;
-    size_t at = first * 2;
-    if (__builtin_expect(at + 16 > input_count * 2, 0)) {
-      copy_ends(inputs, at, input_count * 2, ends, end_rows);
-      rows = end_rows;
-      at = 0;
-    }
+  const uint8_t* const rows[] = {inputs[0], inputs[1], inputs[2], inputs[3]};
+  for (; steps != 0; steps--, at += 16, columns += 16) {
     vu8 quad[4] = {
         vu8_shuffle(vu8_gather_parts(rows + 0, at), order),
         vu8_shuffle(vu8_gather_parts(rows + 1, at), order),
@@ -95,24 +87,15 @@ SIMD_TARGET static size_t make_columns_2(const uint8_t* const* inputs, size_t in
     columns[12] = vu8_even_pairs(quad[3]);
     columns[13] = vu8_odd_pairs(quad[3]);
   }
-  return first;
 }
 
-// Makes the columns of pixels [first, last), and up to a step beyond. Returns where it stopped.
-SIMD_TARGET static size_t make_columns_3(const uint8_t* const* inputs, size_t input_count,
-                                         size_t first, size_t last, vi32* restrict columns) {
+SIMD_TARGET __attribute__((noinline)) static void make_columns_3(const uint8_t* const* inputs,
+                                                                 size_t at, size_t steps,
+                                                                 vi32* columns) {
   static const uint8_t pairing[16] = {0, 1, 3, 4, 2, 6, 5, 9, 7, 8, 10, 11, 128, 128, 128, 128};
   const vu8 order = vu8_splat_part(pairing);
-  vu8 ends[4];
-  const uint8_t* end_rows[4];
-  for (; first < last; first += 4, columns += 6) {
-    const uint8_t* const* rows = inputs;
-    size_t at = first * 3;
-    if (__builtin_expect(at + 16 > input_count * 3, 0)) {
-      copy_ends(inputs, at, input_count * 3, ends, end_rows);
-      rows = end_rows;
-      at = 0;
-    }
+  const uint8_t* const rows[] = {inputs[0], inputs[1], inputs[2], inputs[3]};
+  for (; steps != 0; steps--, at += 12, columns += 6) {
     vu8 quad[4] = {
         vu8_shuffle(vu8_gather_parts(rows + 0, at), order),
         vu8_shuffle(vu8_gather_parts(rows + 1, at), order),
@@ -127,24 +110,15 @@ SIMD_TARGET static size_t make_columns_3(const uint8_t* const* inputs, size_t in
     columns[4] = vu8_even_pairs(quad[2]);
     columns[5] = vu8_odd_pairs(quad[2]);
   }
-  return first;
 }
 
-// Makes the columns of pixels [first, last), and up to a step beyond. Returns where it stopped.
-SIMD_TARGET static size_t make_columns_4(const uint8_t* const* inputs, size_t input_count,
-                                         size_t first, size_t last, vi32* restrict columns) {
+SIMD_TARGET __attribute__((noinline)) static void make_columns_4(const uint8_t* const* inputs,
+                                                                 size_t at, size_t steps,
+                                                                 vi32* columns) {
   static const uint8_t pairing[16] = {0, 1, 4, 5, 2, 3, 6, 7, 8, 9, 12, 13, 10, 11, 14, 15};
   const vu8 order = vu8_splat_part(pairing);
-  vu8 ends[4];
-  const uint8_t* end_rows[4];
-  for (; first < last; first += 4, columns += 8) {
-    const uint8_t* const* rows = inputs;
-    size_t at = first * 4;
-    if (__builtin_expect(at + 16 > input_count * 4, 0)) {
-      copy_ends(inputs, at, input_count * 4, ends, end_rows);
-      rows = end_rows;
-      at = 0;
-    }
+  const uint8_t* const rows[] = {inputs[0], inputs[1], inputs[2], inputs[3]};
+  for (; steps != 0; steps--, at += 16, columns += 8) {
     vu8 quad[4] = {
         vu8_shuffle(vu8_gather_parts(rows + 0, at), order),
         vu8_shuffle(vu8_gather_parts(rows + 1, at), order),
@@ -161,7 +135,6 @@ SIMD_TARGET static size_t make_columns_4(const uint8_t* const* inputs, size_t in
     columns[6] = vu8_even_pairs(quad[3]);
     columns[7] = vu8_odd_pairs(quad[3]);
   }
-  return first;
 }
 
 // Transposes sums, a vector for each byte, back to bytes [at, at + count) of the rows.
@@ -216,60 +189,74 @@ SIMD_TARGET __attribute__((noinline)) static void sum_block_1(
     size_t count, const struct quern_resize_window* block, const uint32_t* all_weights,
     size_t stride, const vi32* columns, size_t oldest, vi32* restrict results) {
   const vi32 fraction = vi32_splat((1 << QUERN_RESIZE_FRACTION_BITS) - 1);
-  // The last output has the lowest bit.
+  // The last set has the lowest bit.
   uint32_t doubts = 0;
   for (size_t i = 0; i < count; i++) {
     const struct quern_resize_window* window = block + i;
     const uint32_t* weights = all_weights + i * stride;
-    const vi32* pair = columns + (window->start - oldest) / 2 * 4;
+    const vi32* pair = columns + (window->start - oldest) * 2;
     vi32* result = results + i * 1;
     vi32 weight = vi32_splat(weights[0]);
-    vsum sum0 = vsum_pin(vsum_dot_pairs((vsum)vi32_zero(), pair[0], weight));
-    vsum sum1 = vsum_pin(vsum_dot_pairs((vsum)vi32_zero(), pair[1], weight));
-    vsum sum2 = vsum_pin(vsum_dot_pairs((vsum)vi32_zero(), pair[2], weight));
-    vsum sum3 = vsum_pin(vsum_dot_pairs((vsum)vi32_zero(), pair[3], weight));
+    vsum sum0 = vsum_dot_pairs((vsum)vi32_zero(), pair[0], weight);
+    vsum sum1 = vsum_dot_pairs((vsum)vi32_zero(), pair[1], weight);
+    vsum sum2 = vsum_dot_pairs((vsum)vi32_zero(), pair[2], weight);
+    vsum sum3 = vsum_dot_pairs((vsum)vi32_zero(), pair[3], weight);
     for (const uint32_t *w = weights + 2, *end = weights + window->taps; w < end; w += 2) {
       pair += 4;
       weight = vi32_splat(w[0]);
-      sum0 = vsum_pin(vsum_dot_pairs(sum0, pair[0], weight));
-      sum1 = vsum_pin(vsum_dot_pairs(sum1, pair[1], weight));
-      sum2 = vsum_pin(vsum_dot_pairs(sum2, pair[2], weight));
-      sum3 = vsum_pin(vsum_dot_pairs(sum3, pair[3], weight));
+      sum0 = vsum_dot_pairs(sum0, pair[0], weight);
+      sum1 = vsum_dot_pairs(sum1, pair[1], weight);
+      sum2 = vsum_dot_pairs(sum2, pair[2], weight);
+      sum3 = vsum_dot_pairs(sum3, pair[3], weight);
     }
+    // Otherwise GCC keeps a second copy of each sum, of the type that it is cast to.
+    sum0 = vsum_pin(sum0);
+    sum1 = vsum_pin(sum1);
+    sum2 = vsum_pin(sum2);
+    sum3 = vsum_pin(sum3);
     const vi32 least = vi32_splat((uint32_t)window->least);
-    const vi32 rough0 = vi32_add(vi32_shl((vi32)sum0, (int)window->shift), least);
+    const vi32 safe = vi32_splat((uint32_t)window->safe_fraction);
+    const int shift = (int)window->shift;
+    vi32 nearest;
+    const vi32 rough0 = vi32_add(vi32_shl((vi32)sum0, shift), least);
     result[0] = rough0;
-    const vi32 rough1 = vi32_add(vi32_shl((vi32)sum1, (int)window->shift), least);
+    nearest = vi32_and(rough0, fraction);
+    const vi32 rough1 = vi32_add(vi32_shl((vi32)sum1, shift), least);
     result[16] = rough1;
-    const vi32 rough2 = vi32_add(vi32_shl((vi32)sum2, (int)window->shift), least);
-    result[32] = rough2;
-    const vi32 rough3 = vi32_add(vi32_shl((vi32)sum3, (int)window->shift), least);
-    result[48] = rough3;
-    vi32 nearest = vi32_and(rough0, fraction);
     nearest = vi32_max(nearest, vi32_and(rough1, fraction));
+    const vi32 rough2 = vi32_add(vi32_shl((vi32)sum2, shift), least);
+    result[32] = rough2;
     nearest = vi32_max(nearest, vi32_and(rough2, fraction));
+    const vi32 rough3 = vi32_add(vi32_shl((vi32)sum3, shift), least);
+    result[48] = rough3;
     nearest = vi32_max(nearest, vi32_and(rough3, fraction));
-    doubts += doubts + vi32_any_above(nearest, vi32_splat((uint32_t)window->safe_fraction));
+    doubts += doubts + vi32_any_above(nearest, safe);
   }
   for (; doubts != 0; doubts &= doubts - 1) {
-    const size_t i = count - 1 - (size_t)__builtin_ctz(doubts);
+    const size_t doubt = count * 1 - 1 - (size_t)__builtin_ctz(doubts);
+    const size_t i = doubt / 1;
     const struct quern_resize_window* window = block + i;
     const uint32_t* weights = all_weights + i * stride;
-    const vi32* pair = columns + (window->start - oldest) / 2 * 4;
+    const vi32* pair = columns + (window->start - oldest) * 2;
     vi32* result = results + i * 1;
     vi32 weight = vi32_splat(weights[1]);
-    vsum sum0 = vsum_pin(vsum_dot_pairs((vsum)vi32_zero(), pair[0], weight));
-    vsum sum1 = vsum_pin(vsum_dot_pairs((vsum)vi32_zero(), pair[1], weight));
-    vsum sum2 = vsum_pin(vsum_dot_pairs((vsum)vi32_zero(), pair[2], weight));
-    vsum sum3 = vsum_pin(vsum_dot_pairs((vsum)vi32_zero(), pair[3], weight));
+    vsum sum0 = vsum_dot_pairs((vsum)vi32_zero(), pair[0], weight);
+    vsum sum1 = vsum_dot_pairs((vsum)vi32_zero(), pair[1], weight);
+    vsum sum2 = vsum_dot_pairs((vsum)vi32_zero(), pair[2], weight);
+    vsum sum3 = vsum_dot_pairs((vsum)vi32_zero(), pair[3], weight);
     for (const uint32_t *w = weights + 2, *end = weights + window->taps; w < end; w += 2) {
       pair += 4;
       weight = vi32_splat(w[1]);
-      sum0 = vsum_pin(vsum_dot_pairs(sum0, pair[0], weight));
-      sum1 = vsum_pin(vsum_dot_pairs(sum1, pair[1], weight));
-      sum2 = vsum_pin(vsum_dot_pairs(sum2, pair[2], weight));
-      sum3 = vsum_pin(vsum_dot_pairs(sum3, pair[3], weight));
+      sum0 = vsum_dot_pairs(sum0, pair[0], weight);
+      sum1 = vsum_dot_pairs(sum1, pair[1], weight);
+      sum2 = vsum_dot_pairs(sum2, pair[2], weight);
+      sum3 = vsum_dot_pairs(sum3, pair[3], weight);
     }
+    // Otherwise GCC keeps a second copy of each sum, of the type that it is cast to.
+    sum0 = vsum_pin(sum0);
+    sum1 = vsum_pin(sum1);
+    sum2 = vsum_pin(sum2);
+    sum3 = vsum_pin(sum3);
     const vi32 rest =
         vi32_splat((uint32_t)((1 << (QUERN_RESIZE_FRACTION_BITS - 1)) - window->least));
     result[0] = vi32_add(result[0], vi32_add((vi32)sum0, rest));
@@ -282,6 +269,9 @@ SIMD_TARGET __attribute__((noinline)) static void sum_block_1(
 SIMD_TARGET static void horizontal_1(const struct quern_resize_windows* windows,
                                      const uint8_t* const* inputs, uint8_t* const* outputs,
                                      vi32* results) {
+  const size_t row_size = windows->input_count * 1;
+  // A step that starts at this pixel or later would read beyond the rows.
+  const size_t unsafe = size_sub(windows->input_count + 1, 16);
   // The columns hold pixels [oldest, made).
   vi32* columns = results + 64;
   size_t oldest = 0;
@@ -295,11 +285,17 @@ SIMD_TARGET static void horizontal_1(const struct quern_resize_windows* windows,
       oldest = block->start;
       const size_t held = (made - oldest) / 2 * 4;
       memmove(columns, kept, held * sizeof(vi32));
-      const size_t first = made;
+      const size_t steps = size_divide_up(last - made, 16);
+      const size_t safe_steps = size_min(steps, size_divide_up(size_sub(unsafe, made), 16));
       for (size_t group = 0; group < 4; group++) {
-        made = make_columns_1(inputs + group * 4, windows->input_count, first, last,
-                              columns + held + group * 1);
+        const uint8_t* const* rows = inputs + group * 4;
+        vi32* to = columns + held + group * 1;
+        make_columns_1(rows, made * 1, safe_steps, to);
+        for (size_t i = safe_steps; i < steps; i++) {
+          make_last_columns(make_columns_1, rows, (made + i * 16) * 1, row_size, to + i * 32);
+        }
       }
+      made += steps * 16;
     }
     sum_block_1(count, block, windows->weights + x * windows->taps, windows->taps, columns, oldest,
                 results);
@@ -314,60 +310,74 @@ SIMD_TARGET __attribute__((noinline)) static void sum_block_2(
     size_t count, const struct quern_resize_window* block, const uint32_t* all_weights,
     size_t stride, const vi32* columns, size_t oldest, vi32* restrict results) {
   const vi32 fraction = vi32_splat((1 << QUERN_RESIZE_FRACTION_BITS) - 1);
-  // The last output has the lowest bit.
+  // The last set has the lowest bit.
   uint32_t doubts = 0;
   for (size_t i = 0; i < count; i++) {
     const struct quern_resize_window* window = block + i;
     const uint32_t* weights = all_weights + i * stride;
-    const vi32* pair = columns + (window->start - oldest) / 2 * 4;
+    const vi32* pair = columns + (window->start - oldest) * 2;
     vi32* result = results + i * 2;
     vi32 weight = vi32_splat(weights[0]);
-    vsum sum0 = vsum_pin(vsum_dot_pairs((vsum)vi32_zero(), pair[0], weight));
-    vsum sum1 = vsum_pin(vsum_dot_pairs((vsum)vi32_zero(), pair[1], weight));
-    vsum sum2 = vsum_pin(vsum_dot_pairs((vsum)vi32_zero(), pair[2], weight));
-    vsum sum3 = vsum_pin(vsum_dot_pairs((vsum)vi32_zero(), pair[3], weight));
+    vsum sum0 = vsum_dot_pairs((vsum)vi32_zero(), pair[0], weight);
+    vsum sum1 = vsum_dot_pairs((vsum)vi32_zero(), pair[1], weight);
+    vsum sum2 = vsum_dot_pairs((vsum)vi32_zero(), pair[2], weight);
+    vsum sum3 = vsum_dot_pairs((vsum)vi32_zero(), pair[3], weight);
     for (const uint32_t *w = weights + 2, *end = weights + window->taps; w < end; w += 2) {
       pair += 4;
       weight = vi32_splat(w[0]);
-      sum0 = vsum_pin(vsum_dot_pairs(sum0, pair[0], weight));
-      sum1 = vsum_pin(vsum_dot_pairs(sum1, pair[1], weight));
-      sum2 = vsum_pin(vsum_dot_pairs(sum2, pair[2], weight));
-      sum3 = vsum_pin(vsum_dot_pairs(sum3, pair[3], weight));
+      sum0 = vsum_dot_pairs(sum0, pair[0], weight);
+      sum1 = vsum_dot_pairs(sum1, pair[1], weight);
+      sum2 = vsum_dot_pairs(sum2, pair[2], weight);
+      sum3 = vsum_dot_pairs(sum3, pair[3], weight);
     }
+    // Otherwise GCC keeps a second copy of each sum, of the type that it is cast to.
+    sum0 = vsum_pin(sum0);
+    sum1 = vsum_pin(sum1);
+    sum2 = vsum_pin(sum2);
+    sum3 = vsum_pin(sum3);
     const vi32 least = vi32_splat((uint32_t)window->least);
-    const vi32 rough0 = vi32_add(vi32_shl((vi32)sum0, (int)window->shift), least);
+    const vi32 safe = vi32_splat((uint32_t)window->safe_fraction);
+    const int shift = (int)window->shift;
+    vi32 nearest;
+    const vi32 rough0 = vi32_add(vi32_shl((vi32)sum0, shift), least);
     result[0] = rough0;
-    const vi32 rough1 = vi32_add(vi32_shl((vi32)sum1, (int)window->shift), least);
+    nearest = vi32_and(rough0, fraction);
+    const vi32 rough1 = vi32_add(vi32_shl((vi32)sum1, shift), least);
     result[1] = rough1;
-    const vi32 rough2 = vi32_add(vi32_shl((vi32)sum2, (int)window->shift), least);
-    result[32] = rough2;
-    const vi32 rough3 = vi32_add(vi32_shl((vi32)sum3, (int)window->shift), least);
-    result[33] = rough3;
-    vi32 nearest = vi32_and(rough0, fraction);
     nearest = vi32_max(nearest, vi32_and(rough1, fraction));
+    const vi32 rough2 = vi32_add(vi32_shl((vi32)sum2, shift), least);
+    result[32] = rough2;
     nearest = vi32_max(nearest, vi32_and(rough2, fraction));
+    const vi32 rough3 = vi32_add(vi32_shl((vi32)sum3, shift), least);
+    result[33] = rough3;
     nearest = vi32_max(nearest, vi32_and(rough3, fraction));
-    doubts += doubts + vi32_any_above(nearest, vi32_splat((uint32_t)window->safe_fraction));
+    doubts += doubts + vi32_any_above(nearest, safe);
   }
   for (; doubts != 0; doubts &= doubts - 1) {
-    const size_t i = count - 1 - (size_t)__builtin_ctz(doubts);
+    const size_t doubt = count * 1 - 1 - (size_t)__builtin_ctz(doubts);
+    const size_t i = doubt / 1;
     const struct quern_resize_window* window = block + i;
     const uint32_t* weights = all_weights + i * stride;
-    const vi32* pair = columns + (window->start - oldest) / 2 * 4;
+    const vi32* pair = columns + (window->start - oldest) * 2;
     vi32* result = results + i * 2;
     vi32 weight = vi32_splat(weights[1]);
-    vsum sum0 = vsum_pin(vsum_dot_pairs((vsum)vi32_zero(), pair[0], weight));
-    vsum sum1 = vsum_pin(vsum_dot_pairs((vsum)vi32_zero(), pair[1], weight));
-    vsum sum2 = vsum_pin(vsum_dot_pairs((vsum)vi32_zero(), pair[2], weight));
-    vsum sum3 = vsum_pin(vsum_dot_pairs((vsum)vi32_zero(), pair[3], weight));
+    vsum sum0 = vsum_dot_pairs((vsum)vi32_zero(), pair[0], weight);
+    vsum sum1 = vsum_dot_pairs((vsum)vi32_zero(), pair[1], weight);
+    vsum sum2 = vsum_dot_pairs((vsum)vi32_zero(), pair[2], weight);
+    vsum sum3 = vsum_dot_pairs((vsum)vi32_zero(), pair[3], weight);
     for (const uint32_t *w = weights + 2, *end = weights + window->taps; w < end; w += 2) {
       pair += 4;
       weight = vi32_splat(w[1]);
-      sum0 = vsum_pin(vsum_dot_pairs(sum0, pair[0], weight));
-      sum1 = vsum_pin(vsum_dot_pairs(sum1, pair[1], weight));
-      sum2 = vsum_pin(vsum_dot_pairs(sum2, pair[2], weight));
-      sum3 = vsum_pin(vsum_dot_pairs(sum3, pair[3], weight));
+      sum0 = vsum_dot_pairs(sum0, pair[0], weight);
+      sum1 = vsum_dot_pairs(sum1, pair[1], weight);
+      sum2 = vsum_dot_pairs(sum2, pair[2], weight);
+      sum3 = vsum_dot_pairs(sum3, pair[3], weight);
     }
+    // Otherwise GCC keeps a second copy of each sum, of the type that it is cast to.
+    sum0 = vsum_pin(sum0);
+    sum1 = vsum_pin(sum1);
+    sum2 = vsum_pin(sum2);
+    sum3 = vsum_pin(sum3);
     const vi32 rest =
         vi32_splat((uint32_t)((1 << (QUERN_RESIZE_FRACTION_BITS - 1)) - window->least));
     result[0] = vi32_add(result[0], vi32_add((vi32)sum0, rest));
@@ -380,6 +390,9 @@ SIMD_TARGET __attribute__((noinline)) static void sum_block_2(
 SIMD_TARGET static void horizontal_2(const struct quern_resize_windows* windows,
                                      const uint8_t* const* inputs, uint8_t* const* outputs,
                                      vi32* results) {
+  const size_t row_size = windows->input_count * 2;
+  // A step that starts at this pixel or later would read beyond the rows.
+  const size_t unsafe = size_sub(windows->input_count + 1, 8);
   // The columns hold pixels [oldest, made).
   vi32* columns = results + 64;
   size_t oldest = 0;
@@ -393,11 +406,17 @@ SIMD_TARGET static void horizontal_2(const struct quern_resize_windows* windows,
       oldest = block->start;
       const size_t held = (made - oldest) / 2 * 4;
       memmove(columns, kept, held * sizeof(vi32));
-      const size_t first = made;
+      const size_t steps = size_divide_up(last - made, 8);
+      const size_t safe_steps = size_min(steps, size_divide_up(size_sub(unsafe, made), 8));
       for (size_t group = 0; group < 2; group++) {
-        made = make_columns_2(inputs + group * 4, windows->input_count, first, last,
-                              columns + held + group * 2);
+        const uint8_t* const* rows = inputs + group * 4;
+        vi32* to = columns + held + group * 2;
+        make_columns_2(rows, made * 2, safe_steps, to);
+        for (size_t i = safe_steps; i < steps; i++) {
+          make_last_columns(make_columns_2, rows, (made + i * 8) * 2, row_size, to + i * 16);
+        }
       }
+      made += steps * 8;
     }
     sum_block_2(count, block, windows->weights + x * windows->taps, windows->taps, columns, oldest,
                 results);
@@ -412,7 +431,7 @@ SIMD_TARGET __attribute__((noinline)) static void sum_block_3(
     size_t count, const struct quern_resize_window* block, const uint32_t* all_weights,
     size_t stride, const vi32* columns, size_t oldest, vi32* restrict results) {
   const vi32 fraction = vi32_splat((1 << QUERN_RESIZE_FRACTION_BITS) - 1);
-  // The last output has the lowest bit.
+  // The last set has the lowest bit.
   uint32_t doubts = 0;
   for (size_t i = 0; i < count; i++) {
     const struct quern_resize_window* window = block + i;
@@ -420,45 +439,57 @@ SIMD_TARGET __attribute__((noinline)) static void sum_block_3(
     const vi32* pair = columns + (window->start - oldest) / 2 * 3;
     vi32* result = results + i * 3;
     vi32 weight = vi32_splat(weights[0]);
-    vsum sum0 = vsum_pin(vsum_dot_pairs((vsum)vi32_zero(), pair[0], weight));
-    vsum sum1 = vsum_pin(vsum_dot_pairs((vsum)vi32_zero(), pair[1], weight));
-    vsum sum2 = vsum_pin(vsum_dot_pairs((vsum)vi32_zero(), pair[2], weight));
+    vsum sum0 = vsum_dot_pairs((vsum)vi32_zero(), pair[0], weight);
+    vsum sum1 = vsum_dot_pairs((vsum)vi32_zero(), pair[1], weight);
+    vsum sum2 = vsum_dot_pairs((vsum)vi32_zero(), pair[2], weight);
     for (const uint32_t *w = weights + 2, *end = weights + window->taps; w < end; w += 2) {
       pair += 3;
       weight = vi32_splat(w[0]);
-      sum0 = vsum_pin(vsum_dot_pairs(sum0, pair[0], weight));
-      sum1 = vsum_pin(vsum_dot_pairs(sum1, pair[1], weight));
-      sum2 = vsum_pin(vsum_dot_pairs(sum2, pair[2], weight));
+      sum0 = vsum_dot_pairs(sum0, pair[0], weight);
+      sum1 = vsum_dot_pairs(sum1, pair[1], weight);
+      sum2 = vsum_dot_pairs(sum2, pair[2], weight);
     }
+    // Otherwise GCC keeps a second copy of each sum, of the type that it is cast to.
+    sum0 = vsum_pin(sum0);
+    sum1 = vsum_pin(sum1);
+    sum2 = vsum_pin(sum2);
     const vi32 least = vi32_splat((uint32_t)window->least);
-    const vi32 rough0 = vi32_add(vi32_shl((vi32)sum0, (int)window->shift), least);
+    const vi32 safe = vi32_splat((uint32_t)window->safe_fraction);
+    const int shift = (int)window->shift;
+    vi32 nearest;
+    const vi32 rough0 = vi32_add(vi32_shl((vi32)sum0, shift), least);
     result[0] = rough0;
-    const vi32 rough1 = vi32_add(vi32_shl((vi32)sum1, (int)window->shift), least);
+    nearest = vi32_and(rough0, fraction);
+    const vi32 rough1 = vi32_add(vi32_shl((vi32)sum1, shift), least);
     result[1] = rough1;
-    const vi32 rough2 = vi32_add(vi32_shl((vi32)sum2, (int)window->shift), least);
-    result[2] = rough2;
-    vi32 nearest = vi32_and(rough0, fraction);
     nearest = vi32_max(nearest, vi32_and(rough1, fraction));
+    const vi32 rough2 = vi32_add(vi32_shl((vi32)sum2, shift), least);
+    result[2] = rough2;
     nearest = vi32_max(nearest, vi32_and(rough2, fraction));
-    doubts += doubts + vi32_any_above(nearest, vi32_splat((uint32_t)window->safe_fraction));
+    doubts += doubts + vi32_any_above(nearest, safe);
   }
   for (; doubts != 0; doubts &= doubts - 1) {
-    const size_t i = count - 1 - (size_t)__builtin_ctz(doubts);
+    const size_t doubt = count * 1 - 1 - (size_t)__builtin_ctz(doubts);
+    const size_t i = doubt / 1;
     const struct quern_resize_window* window = block + i;
     const uint32_t* weights = all_weights + i * stride;
     const vi32* pair = columns + (window->start - oldest) / 2 * 3;
     vi32* result = results + i * 3;
     vi32 weight = vi32_splat(weights[1]);
-    vsum sum0 = vsum_pin(vsum_dot_pairs((vsum)vi32_zero(), pair[0], weight));
-    vsum sum1 = vsum_pin(vsum_dot_pairs((vsum)vi32_zero(), pair[1], weight));
-    vsum sum2 = vsum_pin(vsum_dot_pairs((vsum)vi32_zero(), pair[2], weight));
+    vsum sum0 = vsum_dot_pairs((vsum)vi32_zero(), pair[0], weight);
+    vsum sum1 = vsum_dot_pairs((vsum)vi32_zero(), pair[1], weight);
+    vsum sum2 = vsum_dot_pairs((vsum)vi32_zero(), pair[2], weight);
     for (const uint32_t *w = weights + 2, *end = weights + window->taps; w < end; w += 2) {
       pair += 3;
       weight = vi32_splat(w[1]);
-      sum0 = vsum_pin(vsum_dot_pairs(sum0, pair[0], weight));
-      sum1 = vsum_pin(vsum_dot_pairs(sum1, pair[1], weight));
-      sum2 = vsum_pin(vsum_dot_pairs(sum2, pair[2], weight));
+      sum0 = vsum_dot_pairs(sum0, pair[0], weight);
+      sum1 = vsum_dot_pairs(sum1, pair[1], weight);
+      sum2 = vsum_dot_pairs(sum2, pair[2], weight);
     }
+    // Otherwise GCC keeps a second copy of each sum, of the type that it is cast to.
+    sum0 = vsum_pin(sum0);
+    sum1 = vsum_pin(sum1);
+    sum2 = vsum_pin(sum2);
     const vi32 rest =
         vi32_splat((uint32_t)((1 << (QUERN_RESIZE_FRACTION_BITS - 1)) - window->least));
     result[0] = vi32_add(result[0], vi32_add((vi32)sum0, rest));
@@ -470,6 +501,9 @@ SIMD_TARGET __attribute__((noinline)) static void sum_block_3(
 SIMD_TARGET static void horizontal_3(const struct quern_resize_windows* windows,
                                      const uint8_t* const* inputs, uint8_t* const* outputs,
                                      vi32* results) {
+  const size_t row_size = windows->input_count * 3;
+  // A step that starts at this pixel or later would read beyond the rows.
+  const size_t unsafe = size_sub(windows->input_count + 1, 6);
   // The columns hold pixels [oldest, made).
   vi32* columns = results + 48;
   size_t oldest = 0;
@@ -483,11 +517,17 @@ SIMD_TARGET static void horizontal_3(const struct quern_resize_windows* windows,
       oldest = block->start;
       const size_t held = (made - oldest) / 2 * 3;
       memmove(columns, kept, held * sizeof(vi32));
-      const size_t first = made;
+      const size_t steps = size_divide_up(last - made, 4);
+      const size_t safe_steps = size_min(steps, size_divide_up(size_sub(unsafe, made), 4));
       for (size_t group = 0; group < 1; group++) {
-        made = make_columns_3(inputs + group * 4, windows->input_count, first, last,
-                              columns + held + group * 3);
+        const uint8_t* const* rows = inputs + group * 4;
+        vi32* to = columns + held + group * 3;
+        make_columns_3(rows, made * 3, safe_steps, to);
+        for (size_t i = safe_steps; i < steps; i++) {
+          make_last_columns(make_columns_3, rows, (made + i * 4) * 3, row_size, to + i * 6);
+        }
       }
+      made += steps * 4;
     }
     sum_block_3(count, block, windows->weights + x * windows->taps, windows->taps, columns, oldest,
                 results);
@@ -502,60 +542,74 @@ SIMD_TARGET __attribute__((noinline)) static void sum_block_4(
     size_t count, const struct quern_resize_window* block, const uint32_t* all_weights,
     size_t stride, const vi32* columns, size_t oldest, vi32* restrict results) {
   const vi32 fraction = vi32_splat((1 << QUERN_RESIZE_FRACTION_BITS) - 1);
-  // The last output has the lowest bit.
+  // The last set has the lowest bit.
   uint32_t doubts = 0;
   for (size_t i = 0; i < count; i++) {
     const struct quern_resize_window* window = block + i;
     const uint32_t* weights = all_weights + i * stride;
-    const vi32* pair = columns + (window->start - oldest) / 2 * 4;
+    const vi32* pair = columns + (window->start - oldest) * 2;
     vi32* result = results + i * 4;
     vi32 weight = vi32_splat(weights[0]);
-    vsum sum0 = vsum_pin(vsum_dot_pairs((vsum)vi32_zero(), pair[0], weight));
-    vsum sum1 = vsum_pin(vsum_dot_pairs((vsum)vi32_zero(), pair[1], weight));
-    vsum sum2 = vsum_pin(vsum_dot_pairs((vsum)vi32_zero(), pair[2], weight));
-    vsum sum3 = vsum_pin(vsum_dot_pairs((vsum)vi32_zero(), pair[3], weight));
+    vsum sum0 = vsum_dot_pairs((vsum)vi32_zero(), pair[0], weight);
+    vsum sum1 = vsum_dot_pairs((vsum)vi32_zero(), pair[1], weight);
+    vsum sum2 = vsum_dot_pairs((vsum)vi32_zero(), pair[2], weight);
+    vsum sum3 = vsum_dot_pairs((vsum)vi32_zero(), pair[3], weight);
     for (const uint32_t *w = weights + 2, *end = weights + window->taps; w < end; w += 2) {
       pair += 4;
       weight = vi32_splat(w[0]);
-      sum0 = vsum_pin(vsum_dot_pairs(sum0, pair[0], weight));
-      sum1 = vsum_pin(vsum_dot_pairs(sum1, pair[1], weight));
-      sum2 = vsum_pin(vsum_dot_pairs(sum2, pair[2], weight));
-      sum3 = vsum_pin(vsum_dot_pairs(sum3, pair[3], weight));
+      sum0 = vsum_dot_pairs(sum0, pair[0], weight);
+      sum1 = vsum_dot_pairs(sum1, pair[1], weight);
+      sum2 = vsum_dot_pairs(sum2, pair[2], weight);
+      sum3 = vsum_dot_pairs(sum3, pair[3], weight);
     }
+    // Otherwise GCC keeps a second copy of each sum, of the type that it is cast to.
+    sum0 = vsum_pin(sum0);
+    sum1 = vsum_pin(sum1);
+    sum2 = vsum_pin(sum2);
+    sum3 = vsum_pin(sum3);
     const vi32 least = vi32_splat((uint32_t)window->least);
-    const vi32 rough0 = vi32_add(vi32_shl((vi32)sum0, (int)window->shift), least);
+    const vi32 safe = vi32_splat((uint32_t)window->safe_fraction);
+    const int shift = (int)window->shift;
+    vi32 nearest;
+    const vi32 rough0 = vi32_add(vi32_shl((vi32)sum0, shift), least);
     result[0] = rough0;
-    const vi32 rough1 = vi32_add(vi32_shl((vi32)sum1, (int)window->shift), least);
+    nearest = vi32_and(rough0, fraction);
+    const vi32 rough1 = vi32_add(vi32_shl((vi32)sum1, shift), least);
     result[1] = rough1;
-    const vi32 rough2 = vi32_add(vi32_shl((vi32)sum2, (int)window->shift), least);
-    result[2] = rough2;
-    const vi32 rough3 = vi32_add(vi32_shl((vi32)sum3, (int)window->shift), least);
-    result[3] = rough3;
-    vi32 nearest = vi32_and(rough0, fraction);
     nearest = vi32_max(nearest, vi32_and(rough1, fraction));
+    const vi32 rough2 = vi32_add(vi32_shl((vi32)sum2, shift), least);
+    result[2] = rough2;
     nearest = vi32_max(nearest, vi32_and(rough2, fraction));
+    const vi32 rough3 = vi32_add(vi32_shl((vi32)sum3, shift), least);
+    result[3] = rough3;
     nearest = vi32_max(nearest, vi32_and(rough3, fraction));
-    doubts += doubts + vi32_any_above(nearest, vi32_splat((uint32_t)window->safe_fraction));
+    doubts += doubts + vi32_any_above(nearest, safe);
   }
   for (; doubts != 0; doubts &= doubts - 1) {
-    const size_t i = count - 1 - (size_t)__builtin_ctz(doubts);
+    const size_t doubt = count * 1 - 1 - (size_t)__builtin_ctz(doubts);
+    const size_t i = doubt / 1;
     const struct quern_resize_window* window = block + i;
     const uint32_t* weights = all_weights + i * stride;
-    const vi32* pair = columns + (window->start - oldest) / 2 * 4;
+    const vi32* pair = columns + (window->start - oldest) * 2;
     vi32* result = results + i * 4;
     vi32 weight = vi32_splat(weights[1]);
-    vsum sum0 = vsum_pin(vsum_dot_pairs((vsum)vi32_zero(), pair[0], weight));
-    vsum sum1 = vsum_pin(vsum_dot_pairs((vsum)vi32_zero(), pair[1], weight));
-    vsum sum2 = vsum_pin(vsum_dot_pairs((vsum)vi32_zero(), pair[2], weight));
-    vsum sum3 = vsum_pin(vsum_dot_pairs((vsum)vi32_zero(), pair[3], weight));
+    vsum sum0 = vsum_dot_pairs((vsum)vi32_zero(), pair[0], weight);
+    vsum sum1 = vsum_dot_pairs((vsum)vi32_zero(), pair[1], weight);
+    vsum sum2 = vsum_dot_pairs((vsum)vi32_zero(), pair[2], weight);
+    vsum sum3 = vsum_dot_pairs((vsum)vi32_zero(), pair[3], weight);
     for (const uint32_t *w = weights + 2, *end = weights + window->taps; w < end; w += 2) {
       pair += 4;
       weight = vi32_splat(w[1]);
-      sum0 = vsum_pin(vsum_dot_pairs(sum0, pair[0], weight));
-      sum1 = vsum_pin(vsum_dot_pairs(sum1, pair[1], weight));
-      sum2 = vsum_pin(vsum_dot_pairs(sum2, pair[2], weight));
-      sum3 = vsum_pin(vsum_dot_pairs(sum3, pair[3], weight));
+      sum0 = vsum_dot_pairs(sum0, pair[0], weight);
+      sum1 = vsum_dot_pairs(sum1, pair[1], weight);
+      sum2 = vsum_dot_pairs(sum2, pair[2], weight);
+      sum3 = vsum_dot_pairs(sum3, pair[3], weight);
     }
+    // Otherwise GCC keeps a second copy of each sum, of the type that it is cast to.
+    sum0 = vsum_pin(sum0);
+    sum1 = vsum_pin(sum1);
+    sum2 = vsum_pin(sum2);
+    sum3 = vsum_pin(sum3);
     const vi32 rest =
         vi32_splat((uint32_t)((1 << (QUERN_RESIZE_FRACTION_BITS - 1)) - window->least));
     result[0] = vi32_add(result[0], vi32_add((vi32)sum0, rest));
@@ -568,6 +622,9 @@ SIMD_TARGET __attribute__((noinline)) static void sum_block_4(
 SIMD_TARGET static void horizontal_4(const struct quern_resize_windows* windows,
                                      const uint8_t* const* inputs, uint8_t* const* outputs,
                                      vi32* results) {
+  const size_t row_size = windows->input_count * 4;
+  // A step that starts at this pixel or later would read beyond the rows.
+  const size_t unsafe = size_sub(windows->input_count + 1, 4);
   // The columns hold pixels [oldest, made).
   vi32* columns = results + 64;
   size_t oldest = 0;
@@ -581,11 +638,17 @@ SIMD_TARGET static void horizontal_4(const struct quern_resize_windows* windows,
       oldest = block->start;
       const size_t held = (made - oldest) / 2 * 4;
       memmove(columns, kept, held * sizeof(vi32));
-      const size_t first = made;
+      const size_t steps = size_divide_up(last - made, 4);
+      const size_t safe_steps = size_min(steps, size_divide_up(size_sub(unsafe, made), 4));
       for (size_t group = 0; group < 1; group++) {
-        made = make_columns_4(inputs + group * 4, windows->input_count, first, last,
-                              columns + held + group * 4);
+        const uint8_t* const* rows = inputs + group * 4;
+        vi32* to = columns + held + group * 4;
+        make_columns_4(rows, made * 4, safe_steps, to);
+        for (size_t i = safe_steps; i < steps; i++) {
+          make_last_columns(make_columns_4, rows, (made + i * 4) * 4, row_size, to + i * 8);
+        }
       }
+      made += steps * 4;
     }
     sum_block_4(count, block, windows->weights + x * windows->taps, windows->taps, columns, oldest,
                 results);
@@ -603,10 +666,14 @@ static void horizontal(const struct quern_resize_windows* windows, size_t channe
                    : horizontal_4)(windows, inputs, outputs, scratch);
 }
 
+// What vsum is to whole lanes.
+typedef uint16_t vhalves __attribute__((vector_size(sizeof(vi32))));
+
 // Multiplying by 2^9 in Q15 is a shift by the last 6 bits, rounded.
-SIMD_INLINE vi32 rounded(vi32 high, vsum low0, vsum low1) {
-  const vi32 low = vi16_narrow_parts(vi32_sar((vi32)low0, 16), vi32_sar((vi32)low1, 16));
-  return vi16_mul_q15(vi16_add(high, low), vi32_splat(0x02000200));
+SIMD_INLINE vi32 rounded(vhalves high, vsum low0, vsum low1) {
+  const vi32 low =
+      vi16_narrow_parts(vi32_sar((vi32)vsum_pin(low0), 16), vi32_sar((vi32)vsum_pin(low1), 16));
+  return vi16_mul_q15(vi16_add((vi32)high, low), vi32_splat(0x02000200));
 }
 
 SIMD_TARGET static void vertical(size_t count, size_t taps, const uint8_t* const* inputs,
@@ -614,7 +681,7 @@ SIMD_TARGET static void vertical(size_t count, size_t taps, const uint8_t* const
   for (size_t next = 0; count >= 16 && next < count; next += 16) {
     // The last tile goes back over bytes that are already done.
     const size_t at = next + 16 <= count ? next : count - 16;
-    vi32 high0 = vi32_zero(), high1 = vi32_zero();
+    vhalves high0 = {0}, high1 = {0};
     vsum low0 = {0}, low1 = {0}, low2 = {0}, low3 = {0};
     size_t tap = 0;
     do {
@@ -626,12 +693,12 @@ SIMD_TARGET static void vertical(size_t count, size_t taps, const uint8_t* const
       vi32 x[4];
       vu8_zip_parts(upper, lower, bytes);
       vu8_pair(upper, lower, x);
-      high0 = (vi32)vsum_pin((vsum)vi16_add(high0, vi16_dot_byte_pairs(bytes[0], high_weights)));
-      high1 = (vi32)vsum_pin((vsum)vi16_add(high1, vi16_dot_byte_pairs(bytes[1], high_weights)));
-      low0 = vsum_pin(vsum_dot_pairs(low0, x[0], low_weights));
-      low1 = vsum_pin(vsum_dot_pairs(low1, x[1], low_weights));
-      low2 = vsum_pin(vsum_dot_pairs(low2, x[2], low_weights));
-      low3 = vsum_pin(vsum_dot_pairs(low3, x[3], low_weights));
+      high0 += (vhalves)vi16_dot_byte_pairs(bytes[0], high_weights);
+      high1 += (vhalves)vi16_dot_byte_pairs(bytes[1], high_weights);
+      low0 = vsum_dot_pairs(low0, x[0], low_weights);
+      low1 = vsum_dot_pairs(low1, x[1], low_weights);
+      low2 = vsum_dot_pairs(low2, x[2], low_weights);
+      low3 = vsum_dot_pairs(low3, x[3], low_weights);
       tap += 2;
     } while (tap < taps);
     const vu8 pixels = vu8_narrow_parts(rounded(high0, low0, low1), rounded(high1, low2, low3));
@@ -639,7 +706,7 @@ SIMD_TARGET static void vertical(size_t count, size_t taps, const uint8_t* const
   }
   if (count > 0 && count < 16) {
     const size_t at = 0;
-    vi32 high0 = vi32_zero(), high1 = vi32_zero();
+    vhalves high0 = {0}, high1 = {0};
     vsum low0 = {0}, low1 = {0}, low2 = {0}, low3 = {0};
     size_t tap = 0;
     do {
@@ -651,12 +718,12 @@ SIMD_TARGET static void vertical(size_t count, size_t taps, const uint8_t* const
       vi32 x[4];
       vu8_zip_parts(upper, lower, bytes);
       vu8_pair(upper, lower, x);
-      high0 = (vi32)vsum_pin((vsum)vi16_add(high0, vi16_dot_byte_pairs(bytes[0], high_weights)));
-      high1 = (vi32)vsum_pin((vsum)vi16_add(high1, vi16_dot_byte_pairs(bytes[1], high_weights)));
-      low0 = vsum_pin(vsum_dot_pairs(low0, x[0], low_weights));
-      low1 = vsum_pin(vsum_dot_pairs(low1, x[1], low_weights));
-      low2 = vsum_pin(vsum_dot_pairs(low2, x[2], low_weights));
-      low3 = vsum_pin(vsum_dot_pairs(low3, x[3], low_weights));
+      high0 += (vhalves)vi16_dot_byte_pairs(bytes[0], high_weights);
+      high1 += (vhalves)vi16_dot_byte_pairs(bytes[1], high_weights);
+      low0 = vsum_dot_pairs(low0, x[0], low_weights);
+      low1 = vsum_dot_pairs(low1, x[1], low_weights);
+      low2 = vsum_dot_pairs(low2, x[2], low_weights);
+      low3 = vsum_dot_pairs(low3, x[3], low_weights);
       tap += 2;
     } while (tap < taps);
     const vu8 pixels = vu8_narrow_parts(rounded(high0, low0, low1), rounded(high1, low2, low3));
@@ -729,7 +796,7 @@ const struct quern_u8_resize_config quern_u8_resize_config__sse41_r4 = {
     .vertical = vertical,
     .gather = gather_bytes,
     .blend = blend,
-    .lanes = 4,
+    .rows = {4 * 4, 2 * 4, 1 * 4, 1 * 4},
     .splits_weights = true,
 };
 
