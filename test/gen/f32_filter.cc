@@ -39,6 +39,14 @@ TEST(F32_FILTER_AVX512_VNNI_4X64, ragged_rows) {
   }
 }
 
+TEST(F32_FILTER_AVX512_VNNI_4X64, one_line) {
+  QUERN_CONFIG_OR_SKIP(f32_filter, "quern_f32_filter_ukernel__avx512_vnni_4x64", "avx512 avx512vnni");
+  for (size_t extra : {0, 1, 128, 192 }) {
+    FilterMicrokernelTester().count(64).count(128 + extra).mask_height(1).mask_width(extra % 7 + 1)
+        .step(extra % 3 + 1).Test(*config);
+  }
+}
+
 TEST(F32_FILTER_AVX512_VNNI_4X64, channels) {
   QUERN_CONFIG_OR_SKIP(f32_filter, "quern_f32_filter_ukernel__avx512_vnni_4x64", "avx512 avx512vnni");
   for (size_t step = 2; step <= 4; step++) {
@@ -83,6 +91,14 @@ TEST(F32_FILTER_AVX512_4X64, ragged_rows) {
   QUERN_CONFIG_OR_SKIP(f32_filter, "quern_f32_filter_ukernel__avx512_4x64", "avx512");
   for (size_t count : { 65, 127, 128, 144 }) {
     FilterMicrokernelTester().count(64).rows(5).count(count).Test(*config);
+  }
+}
+
+TEST(F32_FILTER_AVX512_4X64, one_line) {
+  QUERN_CONFIG_OR_SKIP(f32_filter, "quern_f32_filter_ukernel__avx512_4x64", "avx512");
+  for (size_t extra : {0, 1, 128, 192 }) {
+    FilterMicrokernelTester().count(64).count(128 + extra).mask_height(1).mask_width(extra % 7 + 1)
+        .step(extra % 3 + 1).Test(*config);
   }
 }
 
@@ -133,6 +149,14 @@ TEST(F32_FILTER_AVX2_3X32, ragged_rows) {
   }
 }
 
+TEST(F32_FILTER_AVX2_3X32, one_line) {
+  QUERN_CONFIG_OR_SKIP(f32_filter, "quern_f32_filter_ukernel__avx2_3x32", "avx2");
+  for (size_t extra : {0, 1, 64, 96 }) {
+    FilterMicrokernelTester().count(32).count(64 + extra).mask_height(1).mask_width(extra % 7 + 1)
+        .step(extra % 3 + 1).Test(*config);
+  }
+}
+
 TEST(F32_FILTER_AVX2_3X32, channels) {
   QUERN_CONFIG_OR_SKIP(f32_filter, "quern_f32_filter_ukernel__avx2_3x32", "avx2");
   for (size_t step = 2; step <= 4; step++) {
@@ -177,6 +201,14 @@ TEST(F32_FILTER_SSE41_2X16, ragged_rows) {
   QUERN_CONFIG_OR_SKIP(f32_filter, "quern_f32_filter_ukernel__sse41_2x16", "sse41");
   for (size_t count : { 17, 31, 32, 36 }) {
     FilterMicrokernelTester().count(16).rows(3).count(count).Test(*config);
+  }
+}
+
+TEST(F32_FILTER_SSE41_2X16, one_line) {
+  QUERN_CONFIG_OR_SKIP(f32_filter, "quern_f32_filter_ukernel__sse41_2x16", "sse41");
+  for (size_t extra : {0, 1, 32, 48 }) {
+    FilterMicrokernelTester().count(16).count(32 + extra).mask_height(1).mask_width(extra % 7 + 1)
+        .step(extra % 3 + 1).Test(*config);
   }
 }
 
@@ -227,6 +259,14 @@ TEST(F32_FILTER_NEON_4X16, ragged_rows) {
   }
 }
 
+TEST(F32_FILTER_NEON_4X16, one_line) {
+  QUERN_CONFIG_OR_SKIP(f32_filter, "quern_f32_filter_ukernel__neon_4x16", "neon");
+  for (size_t extra : {0, 1, 32, 48 }) {
+    FilterMicrokernelTester().count(16).count(32 + extra).mask_height(1).mask_width(extra % 7 + 1)
+        .step(extra % 3 + 1).Test(*config);
+  }
+}
+
 TEST(F32_FILTER_NEON_4X16, channels) {
   QUERN_CONFIG_OR_SKIP(f32_filter, "quern_f32_filter_ukernel__neon_4x16", "neon");
   for (size_t step = 2; step <= 4; step++) {
@@ -263,6 +303,14 @@ TEST(F32_FILTER_SCALAR_2X4, ragged_rows) {
   QUERN_CONFIG_OR_SKIP(f32_filter, "quern_f32_filter_ukernel__scalar_2x4", "scalar");
   for (size_t count : { 5, 7, 8, 9 }) {
     FilterMicrokernelTester().count(4).rows(3).count(count).Test(*config);
+  }
+}
+
+TEST(F32_FILTER_SCALAR_2X4, one_line) {
+  QUERN_CONFIG_OR_SKIP(f32_filter, "quern_f32_filter_ukernel__scalar_2x4", "scalar");
+  for (size_t extra : {0, 1, 8, 12 }) {
+    FilterMicrokernelTester().count(4).count(8 + extra).mask_height(1).mask_width(extra % 7 + 1)
+        .step(extra % 3 + 1).Test(*config);
   }
 }
 

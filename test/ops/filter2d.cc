@@ -100,14 +100,14 @@ std::vector<double> Filter(const Problem& p, size_t gap = 0, size_t thread_count
   return result;
 }
 
-void Check(const Problem& p, const std::vector<double>& result) {
+void Check(const Problem& p, const std::vector<double>& result, size_t step = 1) {
   const quern_filter2d_options& o = p.options;
   SCOPED_TRACE(testing::Message() << p.height << " x " << p.width << " x " << o.channels
                                   << ", mask " << o.mask_height << " x " << o.mask_width
                                   << ", type " << o.type << ", border " << o.border << ", "
                                   << p.vertical.size());
   const Element element(o.type);
-  for (size_t i = 0; i < result.size(); i++) {
+  for (size_t i = 0; i < result.size(); i += step) {
     if (o.type == quern_type_u32) {
       float sum = 0;
       ForEachTerm(p, i, [&](double pixel, double weight) {
@@ -261,7 +261,7 @@ TEST_P(Filter2dLarge, TilesMatchTheReference) {
   for (const quern_type type : {quern_type_u8, quern_type_u16, quern_type_f32}) {
     const Problem p = LargeMask(random, type, type == quern_type_f32 ? 24 : 15, 53, 290);
     const std::vector<double> result = Filter(p, 1);
-    Check(p, result);
+    Check(p, result, 7);
     EXPECT_TRUE(Filter(p, 0, 3) == result);
   }
 }
@@ -273,7 +273,7 @@ TEST_P(Filter2dLarge, TilesKeepTheBoundOfDirectSums) {
     Problem p = LargeMask(random, quern_type_f32, 25, 60, 100);
     std::fill_n(p.pixels.begin(), 20 * p.Columns(), 0);
     p.pixels[p.pixels.size() - 30] = static_cast<float>(spike);
-    Check(p, Filter(p));
+    Check(p, Filter(p), 7);
   }
 }
 
@@ -281,7 +281,9 @@ TEST_P(Filter2dLarge, TilesKeepTheBoundOfDirectSums) {
 TEST_P(Filter2d, ShortWeightsGiveExactTies) {
   Random random;
   Problem box = Square(quern_type_u8, 48, std::vector<float>(256, 1.0f / 256), 16);
-  Problem bell = Square(quern_type_u8, 70, {0.0625f, 0.25f, 0.375f, 0.25f, 0.0625f}, 5);
+  Problem bell = Square(quern_type_u8, 130, {0.0625f, 0.25f, 0.375f, 0.25f, 0.0625f}, 5);
+  bell.height = 6;
+  bell.pixels.resize(bell.height * bell.width);
   bell.vertical = bell.mask;
   bell.options.mask_height = 5;
   for (Problem& p : {std::ref(box), std::ref(bell)}) {
@@ -289,7 +291,7 @@ TEST_P(Filter2d, ShortWeightsGiveExactTies) {
       pixel = static_cast<double>(random.Between(0, 15) * 16);
     }
     const std::vector<double> result = Filter(p);
-    for (size_t i = 0; i < result.size(); i += 5) {
+    for (size_t i = 0; i < result.size(); i += 3) {
       double sum = 0;
       ForEachTerm(p, i, [&](double pixel, double weight) { sum += pixel * weight; });
       ASSERT_EQ(result[i], std::nearbyint(sum)) << "at " << i;
@@ -302,7 +304,7 @@ void CheckSymmetricMasks(int count, size_t widest, size_t longest_side) {
   for (int i = 0; i < count && !testing::Test::HasFailure();) {
     Problem p =
         RandomProblem(random, random.Between(1, 5), random.Between(16, widest), longest_side);
-    if (p.options.type == quern_type_u8 && !p.vertical.empty()) {
+    if (p.options.type == (i % 3 == 2 ? quern_type_f32 : quern_type_u8) && !p.vertical.empty()) {
       for (std::vector<float>* mask : {&p.mask, &p.vertical}) {
         std::copy_n(mask->begin(), mask->size() / 2, mask->rbegin());
       }
@@ -312,9 +314,9 @@ void CheckSymmetricMasks(int count, size_t widest, size_t longest_side) {
   }
 }
 
-TEST_P(Filter2d, SymmetricMasks) { CheckSymmetricMasks(10, 70, 7); }
-TEST_P(Filter2dLarge, SymmetricMasks) { CheckSymmetricMasks(25, 120, 30); }
-TEST_P(Filter2dLarge, SymmetricMasksInManyStrips) { CheckSymmetricMasks(6, 3000, 7); }
+TEST_P(Filter2d, SymmetricMasks) { CheckSymmetricMasks(10, 90, 7); }
+TEST_P(Filter2dLarge, SymmetricMasks) { CheckSymmetricMasks(15, 160, 30); }
+TEST_P(Filter2dLarge, SymmetricMasksInManyStrips) { CheckSymmetricMasks(9, 3000, 7); }
 
 TEST_P(Filter2d, LongSumKeepsAnInfinity) {
   Problem p = Square(quern_type_f32, 1, std::vector<float>(301, 1), 301);

@@ -29,6 +29,14 @@ class FilterMicrokernelTester {
       Check<float>(config.long_ukernel, type);
     }
     Check<float>(config.u32_ukernel, quern_type_u32);
+    if (mask_height_ == 1 && count_ >= 2 * config.tile) {
+      const auto line = [&](size_t, size_t count, const void* const* rows, size_t,
+                            const quern_filter_mask* mask, quern_type, void* output, size_t) {
+        config.line_ukernel(count, static_cast<const float*>(*rows), mask, 0,
+                            static_cast<float*>(output));
+      };
+      Check<float>(line, quern_type_f32);
+    }
     if (config.u8_ukernel != nullptr) {
       Check<uint8_t>(config.u8_ukernel, quern_type_u8);
       Check<uint8_t>(config.u8_ukernel, quern_type_f32);
@@ -92,8 +100,8 @@ class FilterMicrokernelTester {
   }
 
  private:
-  template <typename Pixel>
-  void Check(quern_filter_ukernel_fn ukernel, quern_type type) const {
+  template <typename Pixel, typename Kernel>
+  void Check(Kernel ukernel, quern_type type) const {
     Random random(rows_ + count_ + mask_height_);
     const Guard guard = kBothGuards[(rows_ + count_) % 2];
     const size_t length = count_ + (mask_width_ - 1) * step_;

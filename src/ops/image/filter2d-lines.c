@@ -23,7 +23,6 @@ struct plan {
   size_t band_height;
   // The operator's masks, with this image's distances to prefetch.
   struct quern_folded_mask folded;
-  struct quern_filter_mask vertical;
   struct quern_filter_mask horizontal;
 };
 
@@ -36,7 +35,6 @@ struct strip {
   // The rows that a group reads, from the span's start.
   const void** rows;
   char* zeros;
-  const void** lines;
   char* line_memory;
   size_t line_stride;
 };
@@ -54,7 +52,6 @@ static struct plan plan_of(const struct quern_filter_job* job) {
       .strip_count = size_divide_up(job->columns, widest),
       .strip_width = size_min(job->columns, widest) + strip_step,
       .folded = op->folded,
-      .vertical = op->vertical,
       .horizontal = op->mask,
   };
 }
@@ -68,7 +65,6 @@ static size_t carve_strip(const struct plan* plan, void* memory, struct strip* s
   strip->borders = quern_map_filter_borders(job, NULL, &scratch);
   strip->rows = quern_carve(&scratch, job->op->options.mask_height + plan->group, sizeof(void*));
   strip->zeros = quern_carve(&scratch, line_width, job->image_size);
-  strip->lines = quern_carve(&scratch, plan->group, sizeof(void*));
   strip->line_stride = quern_spread_stride(line_width * plan->line_size + QUERN_CACHE_LINE);
   strip->line_memory = quern_carve(&scratch, plan->group, strip->line_stride);
   if (strip->zeros != NULL) {
@@ -79,8 +75,9 @@ static size_t carve_strip(const struct plan* plan, void* memory, struct strip* s
 
 size_t quern_measure_filter_lines(const struct quern_filter_job* job) {
   const struct quern_filter2d* op = job->op;
-  const bool is_f32 = op->vertical.height != 0 && op->options.type == quern_type_f32;
-  if ((!is_f32 && op->folded.height == 0) || job->columns < op->kernels->tile) {
+  const bool is_f32 = op->vertical.height != 0 && op->options.type == quern_type_f32 &&
+                      op->ukernel != op->kernels->long_ukernel;
+  if ((!is_f32 && op->folded.height == 0) || job->columns < 2 * op->kernels->tile) {
     return 0;
   }
   const struct plan plan = plan_of(job);
@@ -113,39 +110,48 @@ static void filter_folded_row(const struct strip* strip, char* output) {
   kernels->fold_across(strip->count, line, &plan->folded, (uint8_t*)output);
 }
 
-// The floats from `row` to a cache line's start, or 0 if that leaves less than a tile of `count`.
-static size_t skew_of(const void* row, size_t count, size_t tile) {
+// Vectors that straddle cache lines are slow, so a pass takes apart the floats before the first
+// line starts in `row`. This counts them, unless that leaves fewer than `least` of `count`.
+static size_t skew_of(const void* row, size_t count, size_t least) {
   const size_t skew = -(uintptr_t)row % QUERN_CACHE_LINE / sizeof(float);
-  return skew + tile <= count ? skew : 0;
+  return skew + least <= count ? skew : 0;
 }
 
-// Vectors that straddle cache lines are slow, so a pass takes its first `skew` columns apart.
-static void run_f32_pass(quern_filter_ukernel_fn ukernel, const struct quern_filter_mask* mask,
-                         size_t row_count, size_t count, size_t skew, size_t tile,
-                         const void* const* rows, float* output, size_t stride) {
-  if (skew != 0) {
-    ukernel(row_count, size_max(skew, tile), rows, 0, mask, quern_type_f32, output, stride);
-  }
-  ukernel(row_count, count - skew, rows, skew, mask, quern_type_f32, output + skew, stride);
-}
-
-static void filter_f32_rows(const struct strip* strip, size_t row_count, char* output) {
-  const struct plan* plan = strip->plan;
-  const struct quern_filter2d* op = plan->job->op;
+// Returns where the first line starts.
+static float* filter_f32_down(const struct strip* strip, size_t row_count) {
+  const struct quern_filter2d* op = strip->plan->job->op;
   const struct quern_filter_span* span = &strip->span;
-  const size_t tile = op->kernels->tile;
-  const size_t skew = skew_of(strip->rows[0], span->inside, tile);
-  char* lines = place_line(strip, span->before + skew);
-  run_f32_pass(op->vertical_ukernel, &plan->vertical, row_count, span->inside, skew, tile,
-               strip->rows, (float*)lines + span->before, strip->line_stride / sizeof(float));
-  const float zero = 0;
-  for (size_t i = 0; i < row_count; i++) {
-    pad_line(strip, sizeof zero, &zero, lines + i * strip->line_stride);
-    strip->lines[i] = lines + i * strip->line_stride;
+  const size_t skew = skew_of(strip->rows[0], span->inside, op->kernels->tile);
+  const size_t stride = strip->line_stride / sizeof(float);
+  float* lines = (float*)place_line(strip, span->before + skew);
+  if (skew != 0) {
+    op->vertical_ukernel(row_count, size_max(skew, op->kernels->tile), strip->rows, 0,
+                         &op->vertical, quern_type_f32, lines + span->before, stride);
   }
-  run_f32_pass(op->ukernel, &plan->horizontal, row_count, strip->count,
-               skew_of(output, strip->count, tile), tile, strip->lines, (float*)output,
-               plan->job->output_stride);
+  op->vertical_ukernel(row_count, span->inside - skew, strip->rows, skew, &op->vertical,
+                       quern_type_f32, lines + span->before + skew, stride);
+  return lines;
+}
+
+static void filter_f32_rows(const struct strip* strip, size_t row_count, float* output) {
+  const struct plan* plan = strip->plan;
+  const struct quern_f32_filter_config* kernels = plan->job->op->kernels;
+  const void* const* newest_rows = strip->rows + plan->job->op->options.mask_height - 1;
+  const size_t least = 2 * kernels->tile;
+  const float zero = 0;
+  float* lines = filter_f32_down(strip, row_count);
+  for (size_t i = 0; i < row_count; i++) {
+    float* line = lines + i * strip->line_stride / sizeof(float);
+    float* row = output + i * plan->job->output_stride;
+    const uintptr_t next_input = (uintptr_t)newest_rows[i] + plan->horizontal.input_ahead;
+    const size_t skew = skew_of(row, strip->count, least);
+    pad_line(strip, sizeof zero, &zero, (char*)line);
+    if (skew != 0) {
+      kernels->line_ukernel(size_max(skew, least), line, &plan->horizontal, next_input, row);
+    }
+    kernels->line_ukernel(strip->count - skew, line + skew, &plan->horizontal, next_input,
+                          row + skew);
+  }
 }
 
 static size_t strip_start(const struct plan* plan, size_t index) {
@@ -180,7 +186,7 @@ static void filter_strip(const void* context, size_t task, void* scratch) {
     if (plan->is_folded) {
       filter_folded_row(&strip, output);
     } else {
-      filter_f32_rows(&strip, size_min(plan->group, bottom - y), output);
+      filter_f32_rows(&strip, size_min(plan->group, bottom - y), (float*)output);
     }
   }
 }
@@ -190,7 +196,7 @@ void quern_run_filter_lines(const struct quern_filter_job* job,
   struct plan plan = plan_of(job);
   plan.folded.input_ahead = job->input_stride;
   plan.folded.output_ahead = job->output_stride;
-  plan.vertical.input_ahead = quern_filter_lookahead(job, plan.group, job->input_stride);
+  plan.horizontal.input_ahead = quern_filter_lookahead(job, plan.group, job->input_stride);
   plan.horizontal.output_ahead = quern_filter_lookahead(job, plan.group, job->output_stride);
   plan.band_height = quern_filter_band_height(job, plan.strip_count, plan.group, workers->count);
   quern_run_tasks(workers, filter_strip, &plan,

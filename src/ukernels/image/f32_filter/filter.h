@@ -66,6 +66,10 @@ struct quern_f32_filter_config {
   quern_filter_ukernel_fn long_ukernel;
   // From f32 to u32, never fused. The output is trunc(sum + 0.5), saturated.
   quern_filter_ukernel_fn u32_ukernel;
+  // `ukernel` for one row of f32 and a mask of one row, with `count` at least two tiles. It may
+  // prefetch as many floats from the address `next_input`.
+  void (*line_ukernel)(size_t count, const float* line, const struct quern_filter_mask* mask,
+                       uintptr_t next_input, float* output);
   // From u8 to f32 or u8, in integers. NULL on the ISAs with no dot product, where f32 is faster.
   quern_filter_ukernel_fn u8_ukernel;
   // The tallest mask for which the u8 kernel is the faster. 0 if there is none.

@@ -1514,6 +1514,51 @@ static void filter_u32(size_t row_count, size_t count, const void* const* rows, 
            output, output_stride);
 }
 
+SIMD_TARGET static void filter_line(size_t count, const float* line,
+                                    const struct quern_filter_mask* mask, uintptr_t next_input,
+                                    float* restrict output) {
+  const float* weights = mask->weights;
+  const size_t width = mask->width;
+  const size_t step = mask->step;
+  const uintptr_t next_output = (uintptr_t)output + mask->output_ahead;
+  for (size_t next = 0; next < count; next += 128) {
+    // The last step goes back over elements that are already done.
+    const size_t at = next + 128 <= count ? next : count - 128;
+    simd_prefetch_to_l2(next_input + at * sizeof(float) + 0);
+    simd_prefetch_to_l2(next_output + at * sizeof(float) + 0);
+    simd_prefetch_to_l2(next_input + at * sizeof(float) + 64);
+    simd_prefetch_to_l2(next_output + at * sizeof(float) + 64);
+    simd_prefetch_to_l2(next_input + at * sizeof(float) + 128);
+    simd_prefetch_to_l2(next_output + at * sizeof(float) + 128);
+    simd_prefetch_to_l2(next_input + at * sizeof(float) + 192);
+    simd_prefetch_to_l2(next_output + at * sizeof(float) + 192);
+    simd_prefetch_to_l2(next_input + at * sizeof(float) + 256);
+    simd_prefetch_to_l2(next_output + at * sizeof(float) + 256);
+    simd_prefetch_to_l2(next_input + at * sizeof(float) + 320);
+    simd_prefetch_to_l2(next_output + at * sizeof(float) + 320);
+    simd_prefetch_to_l2(next_input + at * sizeof(float) + 384);
+    simd_prefetch_to_l2(next_output + at * sizeof(float) + 384);
+    simd_prefetch_to_l2(next_input + at * sizeof(float) + 448);
+    simd_prefetch_to_l2(next_output + at * sizeof(float) + 448);
+    vf32 sum0 = vf32_zero(), sum1 = vf32_zero(), sum2 = vf32_zero(), sum3 = vf32_zero(),
+         sum4 = vf32_zero(), sum5 = vf32_zero(), sum6 = vf32_zero(), sum7 = vf32_zero();
+    for (size_t a = 0; a < width; a++) {
+      const float* input = line + at + a * step;
+      const vf32 weight = vf32_splat(weights[a]);
+      sum0 = vf32_madd(vf32_load(input + 0), weight, sum0);
+      sum1 = vf32_madd(vf32_load(input + 16), weight, sum1);
+      sum2 = vf32_madd(vf32_load(input + 32), weight, sum2);
+      sum3 = vf32_madd(vf32_load(input + 48), weight, sum3);
+      sum4 = vf32_madd(vf32_load(input + 64), weight, sum4);
+      sum5 = vf32_madd(vf32_load(input + 80), weight, sum5);
+      sum6 = vf32_madd(vf32_load(input + 96), weight, sum6);
+      sum7 = vf32_madd(vf32_load(input + 112), weight, sum7);
+    }
+    store_as_f32(output + at, sum0, sum1, sum2, sum3);
+    store_as_f32(output + at + 64, sum4, sum5, sum6, sum7);
+  }
+}
+
 SIMD_TARGET static void filter_u8_block(size_t count, const void* const* rows, size_t first,
                                         const struct quern_filter_mask* mask,
                                         enum quern_type output_type, void* output,
@@ -2363,6 +2408,7 @@ const struct quern_f32_filter_config quern_f32_filter_config__avx512_4x64 = {
     .ukernel = filter_f32,
     .long_ukernel = filter_long,
     .u32_ukernel = filter_u32,
+    .line_ukernel = filter_line,
     .u8_ukernel = filter_u8,
     .u8_max_height = 3,
     .fold_down = fold_down,

@@ -1455,11 +1455,45 @@ static void filter_u32(size_t row_count, size_t count, const void* const* rows, 
            output, output_stride);
 }
 
+SIMD_TARGET static void filter_line(size_t count, const float* line,
+                                    const struct quern_filter_mask* mask, uintptr_t next_input,
+                                    float* restrict output) {
+  const float* weights = mask->weights;
+  const size_t width = mask->width;
+  const size_t step = mask->step;
+  const uintptr_t next_output = (uintptr_t)output + mask->output_ahead;
+  for (size_t next = 0; next < count; next += 32) {
+    // The last step goes back over elements that are already done.
+    const size_t at = next + 32 <= count ? next : count - 32;
+    simd_prefetch_to_l2(next_input + at * sizeof(float) + 0);
+    simd_prefetch_to_l2(next_output + at * sizeof(float) + 0);
+    simd_prefetch_to_l2(next_input + at * sizeof(float) + 64);
+    simd_prefetch_to_l2(next_output + at * sizeof(float) + 64);
+    vf32 sum0 = vf32_zero(), sum1 = vf32_zero(), sum2 = vf32_zero(), sum3 = vf32_zero(),
+         sum4 = vf32_zero(), sum5 = vf32_zero(), sum6 = vf32_zero(), sum7 = vf32_zero();
+    for (size_t a = 0; a < width; a++) {
+      const float* input = line + at + a * step;
+      const vf32 weight = vf32_splat(weights[a]);
+      sum0 = vf32_madd(vf32_load(input + 0), weight, sum0);
+      sum1 = vf32_madd(vf32_load(input + 4), weight, sum1);
+      sum2 = vf32_madd(vf32_load(input + 8), weight, sum2);
+      sum3 = vf32_madd(vf32_load(input + 12), weight, sum3);
+      sum4 = vf32_madd(vf32_load(input + 16), weight, sum4);
+      sum5 = vf32_madd(vf32_load(input + 20), weight, sum5);
+      sum6 = vf32_madd(vf32_load(input + 24), weight, sum6);
+      sum7 = vf32_madd(vf32_load(input + 28), weight, sum7);
+    }
+    store_as_f32(output + at, sum0, sum1, sum2, sum3);
+    store_as_f32(output + at + 16, sum4, sum5, sum6, sum7);
+  }
+}
+
 const struct quern_f32_filter_config quern_f32_filter_config__neon_4x16 = {
     .name = "quern_f32_filter_ukernel__neon_4x16",
     .ukernel = filter_f32,
     .long_ukernel = filter_long,
     .u32_ukernel = filter_u32,
+    .line_ukernel = filter_line,
     .rows = 4,
     .f32_rows = 4,
     .tile = 16,
