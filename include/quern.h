@@ -30,6 +30,7 @@
 #include "quern/int8.h"
 #include "quern/log-mel.h"
 #include "quern/lstm.h"
+#include "quern/mfcc.h"
 #include "quern/micro-frontend.h"
 #include "quern/norm.h"
 #include "quern/pooling.h"

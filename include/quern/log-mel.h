@@ -3,7 +3,7 @@
  *
  * Each frame goes through these steps: remove its mean, pre-emphasis, window, FFT, power or
  * magnitude, triangular filters, add log_offset, raise to log_floor, logarithm. No spectrogram is
- * kept. Framing, streams, aliasing and NaN samples are as in <quern/stft.h>. */
+ * kept. Framing, streams, batches, aliasing and NaN samples are as in <quern/stft.h>. */
 #ifndef QUERN_LOG_MEL_H
 #define QUERN_LOG_MEL_H
 
@@ -86,6 +86,10 @@ struct quern_log_mel_options {
   /* Takes a finite max_frequency above half the sample rate, as librosa and transformers do. The
    * filters keep their places, and those beyond the last bin have an energy of 0. */
   bool filters_may_pass_nyquist;
+  /* Unused: it covers what was padding. */
+  uint8_t reserved[5];
+  /* As in quern_stft_options. Default false. */
+  bool reflect_short_clips;
 };
 
 static inline struct quern_log_mel_options quern_default_log_mel_options(void) {
@@ -113,6 +117,7 @@ static inline struct quern_log_mel_options quern_librosa_log_mel_options(size_t 
   options.logarithm = quern_logarithm_none;
   options.log_floor = 0;
   options.filters_may_pass_nyquist = true;
+  options.reflect_short_clips = true;
   return options;
 }
 
@@ -204,6 +209,13 @@ QUERN_API enum quern_status quern_run_log_mel(const struct quern_log_mel* op, si
                                               const void* input, float* output, void* workspace,
                                               size_t workspace_size,
                                               const struct quern_threads* threads);
+/* As quern_run_stft_batch(). */
+QUERN_API enum quern_status quern_run_log_mel_batch(const struct quern_log_mel* op, size_t batch,
+                                                    size_t length, const void* input,
+                                                    size_t input_stride, float* output,
+                                                    size_t output_stride, void* workspace,
+                                                    size_t workspace_size,
+                                                    const struct quern_threads* threads);
 QUERN_API void quern_delete_log_mel(struct quern_log_mel* op);
 
 /* Capacities and output counts are in frames. */

@@ -1,5 +1,5 @@
 /* The short-time Fourier transform of one channel, and its inverse. The defaults are librosa's, and
- * results are within 1e-5 of its peak.
+ * results are within 1e-5 of its peak, at any size.
  *
  * A spectrogram is [frame][bin], with fft_size/2 + 1 unscaled bins. A NaN or infinite sample spoils
  * only the frames that hold it. Inputs, outputs and workspaces must not overlap.
@@ -21,7 +21,8 @@ QUERN_BEGIN_DECLARATIONS
  * gives none. In the first three, a frame is fft_size samples with the window in its middle. In
  * Kaldi's two, it is window_length samples, and zeros after them fill the FFT. */
 enum quern_framing {
-  /* From t·hop − fft_size/2, for 1 + N/hop frames: center=True in librosa and PyTorch. */
+  /* From t·hop − fft_size/2, for 1 + N/hop frames: center=True in librosa and PyTorch. With an odd
+   * fft_size, they are 1 + (N − 1)/hop. */
   quern_framing_centered = 0,
   /* From t·hop, for as many frames as fit: center=False. */
   quern_framing_uncentered = 1,
@@ -38,7 +39,7 @@ enum quern_pad_mode {
   /* 0 0 | a b c | 0 0 */
   quern_pad_mode_constant = 0,
   /* c b | a b c | b a. As in PyTorch, the clip must be longer than the padding before it, or a call
-   * gives quern_status_input_too_small. */
+   * gives quern_status_input_too_small. The option reflect_short_clips lifts that. */
   quern_pad_mode_reflect = 1,
   /* b a | a b c | c b, as often as needed. */
   quern_pad_mode_symmetric = 2,
@@ -96,6 +97,11 @@ struct quern_stft_options {
   float i16_scale;
   /* See enum quern_window. Default false. */
   bool symmetric_window;
+  /* Unused: it covers what was padding. */
+  uint8_t reserved[7];
+  /* Lets quern_pad_mode_reflect take a clip of any length but 0, and mirror it as often as needed,
+   * as librosa and NumPy do. Default false. */
+  bool reflect_short_clips;
 };
 
 static inline struct quern_stft_options quern_default_stft_options(void) {
@@ -123,6 +129,15 @@ QUERN_API enum quern_status quern_run_stft(const struct quern_stft* op, size_t l
                                            const void* input, float* output, void* workspace,
                                            size_t workspace_size,
                                            const struct quern_threads* threads);
+/* `batch` clips of one length, which each give the bits of a run of their own. Strides are the
+ * elements from one clip, or its result, to the next. Clips may overlap, but results that do give
+ * quern_status_invalid_stride. The workspace is that of one clip. */
+QUERN_API enum quern_status quern_run_stft_batch(const struct quern_stft* op, size_t batch,
+                                                 size_t length, const void* input,
+                                                 size_t input_stride, float* output,
+                                                 size_t output_stride, void* workspace,
+                                                 size_t workspace_size,
+                                                 const struct quern_threads* threads);
 QUERN_API void quern_delete_stft(struct quern_stft* op);
 
 /* A push gives each frame as soon as its samples have come, and the flush gives those that reach

@@ -34,13 +34,14 @@ struct FrameSettings {
     recipe.SetFlag(options.symmetric_window, symmetric_window, "symmetric_window");
   }
 
-  void SetSamples(const Word& pad_mode, const Word& spectrum, const Integer& clip_length,
-                  const Real& i16_scale) {
+  void SetSamples(const Word& pad_mode, const Flag& reflect_short_clips, const Word& spectrum,
+                  const Integer& clip_length, const Real& i16_scale) {
     recipe.SetChoice(options.pad_mode, pad_mode, "pad_mode",
                      {{"constant", quern_pad_mode_constant},
                       {"reflect", quern_pad_mode_reflect},
                       {"symmetric", quern_pad_mode_symmetric},
                       {"edge", quern_pad_mode_edge}});
+    recipe.SetFlag(options.reflect_short_clips, reflect_short_clips, "reflect_short_clips");
     recipe.SetChoice(options.spectrum, spectrum, "spectrum",
                      {{"complex", quern_spectrum_complex},
                       {"magnitude", quern_spectrum_magnitude},

@@ -1,4 +1,4 @@
-#include "quern/log-mel.h"
+#include "python/src/log-mel.h"
 
 #include <cmath>
 #include <tuple>
@@ -36,10 +36,6 @@ size_t MelCount(const Integer& value, const char* name) {
   return Count(value, name, 1, QUERN_MAX_MEL_COUNT);
 }
 
-// At these rates, 10 ms is at least a sample and 25 ms fits an FFT.
-constexpr int64_t kLowestKaldiRate = 100;
-constexpr int64_t kHighestKaldiRate = 40 * QUERN_MAX_FFT_SIZE;
-
 enum class Preset { kDefault, kLibrosa, kWhisper, kKaldi };
 
 // Kaldi's frames and Whisper's clips are set in seconds, so they follow the rate.
@@ -63,9 +59,10 @@ Options OptionsOf(Preset preset, const Integer& sample_rate, Recipe& recipe) {
 void InitLogMel(LogMel* self, const Word& preset_name, const Integer& sample_rate,
                 const Integer& mel_count, const Integer& fft_size, const Integer& hop,
                 const Integer& window_length, const Window& window, const Flag& symmetric_window,
-                const Word& framing, const Word& pad_mode, const Word& spectrum,
-                const Integer& clip_length, const Real& i16_scale, const Real& min_frequency,
-                const Real& max_frequency, const Word& mel_scale, const Word& mel_norm,
+                const Word& framing, const Word& pad_mode, const Flag& reflect_short_clips,
+                const Word& spectrum, const Integer& clip_length, const Real& i16_scale,
+                const Real& min_frequency, const Real& max_frequency,
+                const Flag& filters_may_pass_nyquist, const Word& mel_scale, const Word& mel_norm,
                 const Flag& remove_mean, const Real& preemphasis, const Word& logarithm,
                 const Real& log_offset, const Real& log_floor, const Word& layout) {
   Settings settings{};
@@ -79,7 +76,7 @@ void InitLogMel(LogMel* self, const Word& preset_name, const Integer& sample_rat
                     {"kaldi", Preset::kKaldi}});
   o = OptionsOf(preset, sample_rate, recipe);
   settings.SetFrames(fft_size, hop, window_length, window, symmetric_window, framing);
-  settings.SetSamples(pad_mode, spectrum, clip_length, i16_scale);
+  settings.SetSamples(pad_mode, reflect_short_clips, spectrum, clip_length, i16_scale);
   if (o.spectrum == quern_spectrum_complex) {
     RefuseValue("spectrum", "'magnitude' or 'power'", "'complex'");
   }
@@ -105,6 +102,7 @@ void InitLogMel(LogMel* self, const Word& preset_name, const Integer& sample_rat
   o.floor_only_for_logarithm &= log_floor.is_none();
   recipe.SetNumber(o.min_frequency, min_frequency, "min_frequency", kNotNegative);
   recipe.SetNumber(o.max_frequency, max_frequency, "max_frequency", kFinite);
+  recipe.SetFlag(o.filters_may_pass_nyquist, filters_may_pass_nyquist, "filters_may_pass_nyquist");
   recipe.SetFlag(o.remove_mean, remove_mean, "remove_mean");
   recipe.SetNumber(o.preemphasis, preemphasis, "preemphasis", kZeroToOne);
   recipe.SetNumber(o.log_offset, log_offset, "log_offset", kNotNegative);
@@ -169,9 +167,10 @@ QUERN_BINDINGS(module) {
   log_mel.def("__init__", InitLogMel, "preset"_a = "default", nb::kw_only(), option("sample_rate"),
               option("mel_count"), option("fft_size"), option("hop"), option("window_length"),
               option("window"), option("symmetric_window"), option("framing"), option("pad_mode"),
-              option("spectrum"), option("clip_length"), option("i16_scale"),
-              option("min_frequency"), option("max_frequency"), option("mel_scale"),
-              option("mel_norm"), option("remove_mean"), option("preemphasis"), option("logarithm"),
+              option("reflect_short_clips"), option("spectrum"), option("clip_length"),
+              option("i16_scale"), option("min_frequency"), option("max_frequency"),
+              option("filters_may_pass_nyquist"), option("mel_scale"), option("mel_norm"),
+              option("remove_mean"), option("preemphasis"), option("logarithm"),
               option("log_offset"), option("log_floor"), option("layout"));
   BindSpectrogramMethods(log_mel);
 
@@ -196,4 +195,10 @@ QUERN_BINDINGS(module) {
 }
 
 }  // namespace
+
+Settings LogMelSettings(const Word& preset, const nb::dict& keywords) {
+  const nb::object op = nb::type<LogMel>()(preset, **keywords);
+  return nb::cast<const LogMel&>(op).settings();
+}
+
 }  // namespace quern::python

@@ -1,5 +1,5 @@
-// What the bindings of the STFT and the log-mel share: whole clips and a stream, with a C operator
-// for each type of sample.
+// What the bindings of the STFT, the log-mel and the MFCC share: whole clips and a stream, with a C
+// operator for each type of sample.
 #ifndef QUERN_PYTHON_SPECTROGRAM_OPERATOR_H
 #define QUERN_PYTHON_SPECTROGRAM_OPERATOR_H
 
@@ -15,7 +15,8 @@ struct SpectrogramCalls {
   quern_status (*create)(const Options*, Op**);
   quern_status (*output_frames)(const Op*, size_t, size_t*);
   quern_status (*workspace_size)(const Op*, size_t, size_t, size_t*);
-  quern_status (*run)(const Op*, size_t, const void*, float*, void*, size_t, const quern_threads*);
+  quern_status (*run)(const Op*, size_t, size_t, const void*, size_t, float*, size_t, void*, size_t,
+                      const quern_threads*);
   void (*destroy)(Op*);
   StreamCalls<Op, State, void, float> stream;
 };
@@ -23,7 +24,7 @@ struct SpectrogramCalls {
 #define QUERN_SPECTROGRAM_CALLS(name)                                                         \
   {                                                                                           \
     quern_create_##name, quern_get_##name##_output_frames, quern_get_##name##_workspace_size, \
-        quern_run_##name, quern_delete_##name, QUERN_STREAM_CALLS(name)                       \
+        quern_run_##name##_batch, quern_delete_##name, QUERN_STREAM_CALLS(name)               \
   }
 
 // A step on one whole clip's values, as quern_clamp_whisper_log_mel().
@@ -60,12 +61,10 @@ class SpectrogramOperator : public Stream<Op, State, void, float> {
     const Results& results = this->results();
     const Output y(out, results.type, results.ShapeFor(frames, x.WithTail(1, {})), {&x});
     const size_t clip_size = frames * results.each[0];
-    for (size_t i = 0; clip_size != 0 && i < x.Batch(1); i++) {
-      auto* values = static_cast<float*>(y.At(i * clip_size));
-      Run(threads, workspace_size, calls_.run, op, length, x.At(i * length), values);
-      if (last != nullptr) {
-        Call(last, clip_size, values, values);
-      }
+    Run(threads, workspace_size, calls_.run, op, x.Batch(1), length, x.data(), length,
+        y.data<float>(), clip_size);
+    for (size_t i = 0; last != nullptr && i < y.size(); i += clip_size) {
+      Call(last, clip_size, y.data<float>() + i, y.data<float>() + i);
     }
     return y.Finish();
   }
@@ -75,6 +74,7 @@ class SpectrogramOperator : public Stream<Op, State, void, float> {
     return this->Push(Operator(x.type()), x, -1, out);
   }
 
+  const FrameSettings<Options>& settings() const { return settings_; }
   nb::dict Arguments() const { return settings_.recipe.Arguments(); }
 
  private:

@@ -21,10 +21,10 @@ Settings ReadFrames(const Integer& fft_size, const Integer& hop, const Integer& 
 
 void InitStft(Stft* self, const Integer& fft_size, const Integer& hop, const Integer& window_length,
               const Window& window, const Flag& symmetric_window, const Word& framing,
-              const Word& pad_mode, const Word& spectrum, const Integer& clip_length,
-              const Real& i16_scale) {
+              const Word& pad_mode, const Flag& reflect_short_clips, const Word& spectrum,
+              const Integer& clip_length, const Real& i16_scale) {
   Settings settings = ReadFrames(fft_size, hop, window_length, window, symmetric_window, framing);
-  settings.SetSamples(pad_mode, spectrum, clip_length, i16_scale);
+  settings.SetSamples(pad_mode, reflect_short_clips, spectrum, clip_length, i16_scale);
   const bool is_complex = settings.options.spectrum == quern_spectrum_complex;
   new (self) Stft(QUERN_SPECTROGRAM_CALLS(stft), settings,
                   {is_complex ? kComplex64 : quern_type_f32, {settings.options.fft_size / 2 + 1}},
@@ -107,7 +107,8 @@ QUERN_BINDINGS(module) {
       "mode\n"
       "is its enumerator's last words.");
   stft.def("__init__", InitStft, fft_size, hop, nb::kw_only(), window_length, window,
-           symmetric_window, framing, "pad_mode"_a = "constant", "spectrum"_a = "complex",
+           symmetric_window, framing, "pad_mode"_a = "constant",
+           OptionalArgument("reflect_short_clips"), "spectrum"_a = "complex",
            OptionalArgument("clip_length"), "i16_scale"_a = defaults.i16_scale);
   BindSpectrogramMethods(stft);
 

@@ -175,6 +175,14 @@ CASES = {
         ),
         wave(2, 5),
     ),
+    "Mfcc": (
+        lambda: quern.Mfcc(clamp_range=30, coefficient_count=4, lifter=3, hop=200, mel_count=9),
+        CLIP,
+    ),
+    "Mfcc-kaldi": (
+        lambda: quern.Mfcc("kaldi", energy="windowed", energy_floor=1e7, htk_order=True),
+        CLIP,
+    ),
     "MicroFrontend": (lambda: quern.MicroFrontend("micro_speech", **MICRO), CLIP),
     "QuantizedFullyConnected": _quantized("int8"),
     "QuantizedFullyConnected-q8_0": _quantized("q8_0"),

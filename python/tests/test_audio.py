@@ -31,6 +31,8 @@ SPECTRA = quern.Stft(400, 160)(AUDIO)
         (quern.LogMel(), AUDIO.astype(np.float16)),
         (partial(quern.whisper_log_mel, pad=False), AUDIO),
         (quern.kaldi_fbank, CLIP),
+        (quern.kaldi_mfcc, CLIP),
+        (quern.librosa_mfcc, AUDIO),
         (partial(quern.clamp_log_mel, range=0.1), AUDIO.reshape(60, 100)),
         (quern.clamp_whisper_log_mel, 100 * AUDIO.reshape(60, 100)),
     ],

@@ -4,40 +4,13 @@ Parity was established with NumPy 2.4.6, librosa 0.11.0, transformers 5.27.1 and
 kaldi-native-fbank 1.23.0. The slow imports wait for the tests that need them.
 """
 
-import random
-import sys
-from types import SimpleNamespace
-
 import kaldi_native_fbank
 import numpy as np
 import pytest
+from audio_sweeps import KALDI_OPTIONS, signals, sweep
 from signals import NOISE, SPEECH, assert_near_peak, floats, streamed
 
 import quern
-
-SIGNALS = {"speech": SPEECH, "silence": np.zeros(8000, np.int16), "clipped noise": NOISE}
-
-
-def signals(*shortest):
-    named = {**SIGNALS, **{f"{n} samples": NOISE[:n] for n in shortest}}
-    return pytest.mark.parametrize("samples", named.values(), ids=named)
-
-
-@pytest.fixture(scope="module")
-def librosa():
-    """librosa with its few loops left as Python, which numba would take a minute to compile."""
-
-    def uncompiled(*arguments, **options):
-        return arguments[0] if arguments and callable(arguments[0]) else uncompiled
-
-    numba = SimpleNamespace(
-        **dict.fromkeys(["jit", "stencil", "vectorize", "guvectorize"], uncompiled)
-    )
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setitem(sys.modules, "numba", numba)
-        import librosa
-
-        yield librosa
 
 
 @pytest.fixture(scope="module")
@@ -114,15 +87,6 @@ WHISPER_OPTIONS = {
 }
 
 
-def sweep(table, mixtures):
-    """Each value of each option alone, and then seeded mixtures of them."""
-    cases = [{name: value} for name, (_, values) in table.items() for value in values]
-    rng = random.Random(0)
-    for _ in range(mixtures):
-        cases.append({name: rng.choice(table[name][1]) for name in rng.sample(list(table), 3)})
-    return pytest.mark.parametrize("changes", cases, ids=str)
-
-
 @pytest.mark.filterwarnings("ignore:At least one mel filter")
 @sweep(WHISPER_OPTIONS, 4)
 def test_each_option_of_whisper_matches_transformers(whisper_extractor, changes):
@@ -133,43 +97,6 @@ def test_each_option_of_whisper_matches_transformers(whisper_extractor, changes)
         changes = changes | {"clip_length": extract.n_samples}
     features = quern.clamp_whisper_log_mel(quern.LogMel("whisper", **changes)(audio))
     np.testing.assert_allclose(features, expected, 0, 1e-4)
-
-
-def sets(group, field, value=lambda ours: ours):
-    """Sets one of kaldi-native-fbank's options from one of ours."""
-    return lambda options, ours: setattr(getattr(options, group, options), field, value(ours))
-
-
-def sets_samples(field):
-    def set_milliseconds(options, count):
-        frames = options.frame_opts
-        setattr(frames, field, (count + 0.5) * 1000 / frames.samp_freq)
-
-    return set_milliseconds
-
-
-# The rate comes first, as lengths in samples depend on it.
-KALDI_OPTIONS = {
-    "sample_rate": (sets("frame_opts", "samp_freq"), [8000, 11025, 22050, 32000, 44100, 48000]),
-    "window_length": (sets_samples("frame_length_ms"), [128, 256, 257, 320, 512, 513, 1600]),
-    "hop": (sets_samples("frame_shift_ms"), [80, 161, 400, 700]),
-    "window": (
-        sets("frame_opts", "window_type", lambda ours: {"hann": "hanning"}.get(ours, ours)),
-        ["hann", "hanning", "hamming", "blackman", "sine", "rectangular", "povey"],
-    ),
-    "framing": (
-        sets("frame_opts", "snip_edges", lambda ours: ours == "kaldi_snip_edges"),
-        ["kaldi_keep_edges"],
-    ),
-    "preemphasis": (sets("frame_opts", "preemph_coeff"), [0, 0.5, 1]),
-    "remove_mean": (sets("frame_opts", "remove_dc_offset"), [False]),
-    "mel_count": (sets("mel_opts", "num_bins"), [3, 40, 80]),
-    "min_frequency": (sets("mel_opts", "low_freq"), [0, 300]),
-    "max_frequency": (sets("mel_opts", "high_freq"), [-400, 3700]),
-    "spectrum": (sets("", "use_power", lambda ours: ours == "power"), ["magnitude"]),
-    "logarithm": (sets("", "use_log_fbank", lambda ours: ours != "none"), ["none"]),
-    "log_floor": (sets("", "eps"), [1e5]),
-}
 
 
 def kaldi_options(**changes):
@@ -272,6 +199,28 @@ def test_defaults_match_librosa(librosa, samples):
     assert_near_peak(quern.Istft()(spectra.T, len(audio)), restored, 1e-5)
     assert quern.Istft()(spectra.T).shape == librosa.istft(spectra).shape
     assert_near_peak(quern.LogMel("librosa")(audio), librosa.feature.melspectrogram(y=audio), 1e-5)
+
+
+@pytest.mark.filterwarnings("ignore:n_fft=.* is too large")
+@pytest.mark.parametrize("length", [1, 2, 3, 100, 240, 241])
+def test_short_clips_are_reflected_as_in_librosa(librosa, length):
+    audio = floats(NOISE[:length])
+    stft = quern.Stft(480, 50, pad_mode="reflect", reflect_short_clips=True)
+    expected = librosa.stft(audio, n_fft=480, hop_length=50, pad_mode="reflect").T
+    assert_near_peak(stft(audio), expected, 1e-5)
+    assert_near_peak(streamed(stft, audio, [7]), expected, 1e-5)
+    if length > 3:
+        expected = librosa.feature.melspectrogram(y=audio, pad_mode="reflect")
+        assert_near_peak(quern.LogMel("librosa", pad_mode="reflect")(audio), expected, 1e-5)
+
+
+@pytest.mark.filterwarnings("ignore:Empty filters")
+def test_filters_pass_nyquist_only_if_asked(librosa):
+    audio, options = floats(NOISE), {"max_frequency": 15000, "logarithm": "none", "log_floor": 0}
+    ours = quern.LogMel(filters_may_pass_nyquist=True, **options)(audio)
+    assert_near_peak(ours, librosa.feature.melspectrogram(y=audio, fmax=15000), 1e-5)
+    with pytest.raises(ValueError, match="half of sample_rate is 11025"):
+        quern.LogMel("librosa", filters_may_pass_nyquist=False, **options)
 
 
 @pytest.mark.parametrize(

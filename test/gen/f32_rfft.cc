@@ -11,7 +11,7 @@ namespace {
 #if QUERN_BUILDS_AVX512
 TEST(F32_RFFT_AVX512_R20, every_radix_alone_and_twice) {
   QUERN_CONFIG_OR_SKIP(f32_rfft, "quern_f32_rfft_ukernel__avx512_r20", "avx512");
-  for (size_t radix : {20, 16, 15, 12, 10, 9, 8, 7, 6, 5, 4, 3, 2, 11, 13}) {
+  for (size_t radix : {20, 16, 10, 9, 8, 7, 6, 5, 4, 3, 2, 11, 13}) {
     RfftMicrokernelTester().size(2 * radix).Test(*config);
     RfftMicrokernelTester().size(2 * radix * radix).Test(*config);
   }
@@ -82,71 +82,71 @@ TEST(F32_RFFT_AVX512_R20, products) {
 #endif
 
 #if QUERN_BUILDS_AVX2
-TEST(F32_RFFT_AVX2_R16, every_radix_alone_and_twice) {
-  QUERN_CONFIG_OR_SKIP(f32_rfft, "quern_f32_rfft_ukernel__avx2_r16", "avx2");
-  for (size_t radix : {16, 10, 9, 8, 7, 6, 5, 4, 3, 2, 11, 13}) {
+TEST(F32_RFFT_AVX2_R20, every_radix_alone_and_twice) {
+  QUERN_CONFIG_OR_SKIP(f32_rfft, "quern_f32_rfft_ukernel__avx2_r20", "avx2");
+  for (size_t radix : {20, 16, 10, 9, 8, 7, 6, 5, 4, 3, 2, 11, 13}) {
     RfftMicrokernelTester().size(2 * radix).Test(*config);
     RfftMicrokernelTester().size(2 * radix * radix).Test(*config);
   }
 }
 
-TEST(F32_RFFT_AVX2_R16, mixed_sizes) {
-  QUERN_CONFIG_OR_SKIP(f32_rfft, "quern_f32_rfft_ukernel__avx2_r16", "avx2");
+TEST(F32_RFFT_AVX2_R20, mixed_sizes) {
+  QUERN_CONFIG_OR_SKIP(f32_rfft, "quern_f32_rfft_ukernel__avx2_r20", "avx2");
   for (size_t size : {2, 18, 54, 60, 64, 90, 150, 162, 400, 480, 502, 512, 882, 1024, 1250}) {
     RfftMicrokernelTester().size(size).Test(*config);
     RfftMicrokernelTester().size(size).windowed(false).Test(*config);
   }
 }
 
-TEST(F32_RFFT_AVX2_R16, odd_sizes) {
-  QUERN_CONFIG_OR_SKIP(f32_rfft, "quern_f32_rfft_ukernel__avx2_r16", "avx2");
+TEST(F32_RFFT_AVX2_R20, odd_sizes) {
+  QUERN_CONFIG_OR_SKIP(f32_rfft, "quern_f32_rfft_ukernel__avx2_r20", "avx2");
   for (size_t size : {1, 3, 7, 31, 45, 143, 441, 1155}) {
     RfftMicrokernelTester().size(size).Test(*config);
     RfftMicrokernelTester().size(size).windowed(false).Test(*config);
   }
 }
 
-TEST(F32_RFFT_AVX2_R16, complex_frames) {
-  QUERN_CONFIG_OR_SKIP(f32_rfft, "quern_f32_rfft_ukernel__avx2_r16", "avx2");
+TEST(F32_RFFT_AVX2_R20, complex_frames) {
+  QUERN_CONFIG_OR_SKIP(f32_rfft, "quern_f32_rfft_ukernel__avx2_r20", "avx2");
   for (size_t size : {1, 2, 17, 48, 77, 256, 360}) {
     RfftMicrokernelTester().size(size).is_complex(true).Test(*config);
     RfftMicrokernelTester().size(size).is_complex(true).missing(size / 2).windowed(false).Test(*config);
   }
 }
 
-TEST(F32_RFFT_AVX2_R16, every_frame_count) {
-  QUERN_CONFIG_OR_SKIP(f32_rfft, "quern_f32_rfft_ukernel__avx2_r16", "avx2");
+TEST(F32_RFFT_AVX2_R20, every_frame_count) {
+  QUERN_CONFIG_OR_SKIP(f32_rfft, "quern_f32_rfft_ukernel__avx2_r20", "avx2");
   for (size_t frames = 1; frames <= 8; frames++) {
     RfftMicrokernelTester().size(35 + frames % 2).frames(frames).Test(*config);
   }
 }
 
-TEST(F32_RFFT_AVX2_R16, short_frames) {
-  QUERN_CONFIG_OR_SKIP(f32_rfft, "quern_f32_rfft_ukernel__avx2_r16", "avx2");
+TEST(F32_RFFT_AVX2_R20, short_frames) {
+  QUERN_CONFIG_OR_SKIP(f32_rfft, "quern_f32_rfft_ukernel__avx2_r20", "avx2");
   for (size_t missing : {1, 2, 3, 15, 16, 17, 33, 71}) {
     RfftMicrokernelTester().size(72).missing(missing).frames(2).Test(*config);
     RfftMicrokernelTester().size(105).missing(missing).windowed(missing % 2 == 0).Test(*config);
   }
 }
 
-TEST(F32_RFFT_AVX2_R16, magnitude) {
-  QUERN_CONFIG_OR_SKIP(f32_rfft, "quern_f32_rfft_ukernel__avx2_r16", "avx2");
+TEST(F32_RFFT_AVX2_R20, magnitude) {
+  QUERN_CONFIG_OR_SKIP(f32_rfft, "quern_f32_rfft_ukernel__avx2_r20", "avx2");
   for (size_t size : {2, 30, 64, 100, 135, 1024}) {
     RfftMicrokernelTester().size(size).frames(3)
         .form(quern_spectrum_magnitude).Test(*config);
   }
 }
 
-TEST(F32_RFFT_AVX2_R16, power) {
-  QUERN_CONFIG_OR_SKIP(f32_rfft, "quern_f32_rfft_ukernel__avx2_r16", "avx2");
+TEST(F32_RFFT_AVX2_R20, power) {
+  QUERN_CONFIG_OR_SKIP(f32_rfft, "quern_f32_rfft_ukernel__avx2_r20", "avx2");
   for (size_t size : {2, 30, 64, 100, 135, 1024}) {
     RfftMicrokernelTester().size(size).frames(3)
         .form(quern_spectrum_power).Test(*config);
   }
 }
 
-TEST(F32_RFFT_AVX2_R16, products) {
-  QUERN_CONFIG_OR_SKIP(f32_rfft, "quern_f32_rfft_ukernel__avx2_r16", "avx2");
+TEST(F32_RFFT_AVX2_R20, products) {
+  QUERN_CONFIG_OR_SKIP(f32_rfft, "quern_f32_rfft_ukernel__avx2_r20", "avx2");
   for (size_t size = 1; size <= 20; size++) {
     RfftMicrokernelTester().size(size).windowed(size % 2 == 0).form(static_cast<quern_spectrum>(size % 3))
         .TestProducts(*config);
@@ -228,71 +228,71 @@ TEST(F32_RFFT_SSE41_R8, products) {
 #endif
 
 #if QUERN_BUILDS_NEON
-TEST(F32_RFFT_NEON_R10, every_radix_alone_and_twice) {
-  QUERN_CONFIG_OR_SKIP(f32_rfft, "quern_f32_rfft_ukernel__neon_r10", "neon");
-  for (size_t radix : {10, 9, 8, 7, 6, 5, 4, 3, 2, 11, 13}) {
+TEST(F32_RFFT_NEON_R16, every_radix_alone_and_twice) {
+  QUERN_CONFIG_OR_SKIP(f32_rfft, "quern_f32_rfft_ukernel__neon_r16", "neon");
+  for (size_t radix : {16, 10, 9, 8, 7, 6, 5, 4, 3, 2, 11, 13}) {
     RfftMicrokernelTester().size(2 * radix).Test(*config);
     RfftMicrokernelTester().size(2 * radix * radix).Test(*config);
   }
 }
 
-TEST(F32_RFFT_NEON_R10, mixed_sizes) {
-  QUERN_CONFIG_OR_SKIP(f32_rfft, "quern_f32_rfft_ukernel__neon_r10", "neon");
+TEST(F32_RFFT_NEON_R16, mixed_sizes) {
+  QUERN_CONFIG_OR_SKIP(f32_rfft, "quern_f32_rfft_ukernel__neon_r16", "neon");
   for (size_t size : {2, 18, 54, 60, 64, 90, 150, 162, 400, 480, 502, 512, 882, 1024, 1250}) {
     RfftMicrokernelTester().size(size).Test(*config);
     RfftMicrokernelTester().size(size).windowed(false).Test(*config);
   }
 }
 
-TEST(F32_RFFT_NEON_R10, odd_sizes) {
-  QUERN_CONFIG_OR_SKIP(f32_rfft, "quern_f32_rfft_ukernel__neon_r10", "neon");
+TEST(F32_RFFT_NEON_R16, odd_sizes) {
+  QUERN_CONFIG_OR_SKIP(f32_rfft, "quern_f32_rfft_ukernel__neon_r16", "neon");
   for (size_t size : {1, 3, 7, 31, 45, 143, 441, 1155}) {
     RfftMicrokernelTester().size(size).Test(*config);
     RfftMicrokernelTester().size(size).windowed(false).Test(*config);
   }
 }
 
-TEST(F32_RFFT_NEON_R10, complex_frames) {
-  QUERN_CONFIG_OR_SKIP(f32_rfft, "quern_f32_rfft_ukernel__neon_r10", "neon");
+TEST(F32_RFFT_NEON_R16, complex_frames) {
+  QUERN_CONFIG_OR_SKIP(f32_rfft, "quern_f32_rfft_ukernel__neon_r16", "neon");
   for (size_t size : {1, 2, 17, 48, 77, 256, 360}) {
     RfftMicrokernelTester().size(size).is_complex(true).Test(*config);
     RfftMicrokernelTester().size(size).is_complex(true).missing(size / 2).windowed(false).Test(*config);
   }
 }
 
-TEST(F32_RFFT_NEON_R10, every_frame_count) {
-  QUERN_CONFIG_OR_SKIP(f32_rfft, "quern_f32_rfft_ukernel__neon_r10", "neon");
+TEST(F32_RFFT_NEON_R16, every_frame_count) {
+  QUERN_CONFIG_OR_SKIP(f32_rfft, "quern_f32_rfft_ukernel__neon_r16", "neon");
   for (size_t frames = 1; frames <= 4; frames++) {
     RfftMicrokernelTester().size(35 + frames % 2).frames(frames).Test(*config);
   }
 }
 
-TEST(F32_RFFT_NEON_R10, short_frames) {
-  QUERN_CONFIG_OR_SKIP(f32_rfft, "quern_f32_rfft_ukernel__neon_r10", "neon");
+TEST(F32_RFFT_NEON_R16, short_frames) {
+  QUERN_CONFIG_OR_SKIP(f32_rfft, "quern_f32_rfft_ukernel__neon_r16", "neon");
   for (size_t missing : {1, 2, 3, 15, 16, 17, 33, 71}) {
     RfftMicrokernelTester().size(72).missing(missing).frames(2).Test(*config);
     RfftMicrokernelTester().size(105).missing(missing).windowed(missing % 2 == 0).Test(*config);
   }
 }
 
-TEST(F32_RFFT_NEON_R10, magnitude) {
-  QUERN_CONFIG_OR_SKIP(f32_rfft, "quern_f32_rfft_ukernel__neon_r10", "neon");
+TEST(F32_RFFT_NEON_R16, magnitude) {
+  QUERN_CONFIG_OR_SKIP(f32_rfft, "quern_f32_rfft_ukernel__neon_r16", "neon");
   for (size_t size : {2, 30, 64, 100, 135, 1024}) {
     RfftMicrokernelTester().size(size).frames(3)
         .form(quern_spectrum_magnitude).Test(*config);
   }
 }
 
-TEST(F32_RFFT_NEON_R10, power) {
-  QUERN_CONFIG_OR_SKIP(f32_rfft, "quern_f32_rfft_ukernel__neon_r10", "neon");
+TEST(F32_RFFT_NEON_R16, power) {
+  QUERN_CONFIG_OR_SKIP(f32_rfft, "quern_f32_rfft_ukernel__neon_r16", "neon");
   for (size_t size : {2, 30, 64, 100, 135, 1024}) {
     RfftMicrokernelTester().size(size).frames(3)
         .form(quern_spectrum_power).Test(*config);
   }
 }
 
-TEST(F32_RFFT_NEON_R10, products) {
-  QUERN_CONFIG_OR_SKIP(f32_rfft, "quern_f32_rfft_ukernel__neon_r10", "neon");
+TEST(F32_RFFT_NEON_R16, products) {
+  QUERN_CONFIG_OR_SKIP(f32_rfft, "quern_f32_rfft_ukernel__neon_r16", "neon");
   for (size_t size = 1; size <= 12; size++) {
     RfftMicrokernelTester().size(size).windowed(size % 2 == 0).form(static_cast<quern_spectrum>(size % 3))
         .TestProducts(*config);

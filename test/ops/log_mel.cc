@@ -39,6 +39,8 @@ void Check(const quern_log_mel_options& options, const Clip& clip, size_t max_ch
   EXPECT_LE(PeakRelativeError(EnergiesOf(options, log_mel.Run(clip)), expected), 1e-5);
   EXPECT_LE(PeakRelativeError(EnergiesOf(options, log_mel.Stream(clip, max_chunk)), expected),
             1e-5);
+  Random random(clip.values.size());
+  log_mel.CheckBatch(random, clip);
 }
 
 void CheckRandom(uint64_t seed, const quern_f32_mel_config* mel = quern_get_f32_mel_config()) {

@@ -48,6 +48,7 @@ void CheckForward(uint64_t seed) {
   const reference::Doubles expected = reference::Stft(options, clip.values);
   EXPECT_LE(PeakRelativeError(stft.Run(clip), expected), 2e-6);
   EXPECT_LE(PeakRelativeError(stft.Stream(clip, random.Pick({1, 30, 9000})), expected), 2e-6);
+  stft.CheckBatch(random, clip);
 }
 
 void CheckInverse(uint64_t seed) {

@@ -1,4 +1,5 @@
-// The Fourier transform, the STFT, its inverse and the log-mel, in double, from their definitions.
+// The Fourier transform, the STFT, its inverse, the log-mel and the MFCC, in double, from their
+// definitions.
 #ifndef QUERN_TEST_REFERENCES_SPECTRUM_H
 #define QUERN_TEST_REFERENCES_SPECTRUM_H
 
@@ -7,7 +8,7 @@
 #include <complex>
 #include <vector>
 
-#include "quern/log-mel.h"
+#include "quern/mfcc.h"
 
 namespace quern::test::reference {
 
@@ -255,22 +256,26 @@ inline std::vector<Doubles> MelWeights(const quern_log_mel_options& options) {
   return weights;
 }
 
+inline Doubles Emphasized(const Doubles& frame, bool remove_mean, double preemphasis) {
+  double mean = 0;
+  for (const double x : frame) {
+    mean += remove_mean ? x / frame.size() : 0;
+  }
+  Doubles emphasized;
+  for (size_t n = 0; n < frame.size(); n++) {
+    emphasized.push_back(frame[n] - mean - preemphasis * (frame[n > 0 ? n - 1 : 0] - mean));
+  }
+  return emphasized;
+}
+
 // The energies with their offset and floor, as [frame][mel].
 inline Doubles MelEnergies(const quern_log_mel_options& options, const std::vector<float>& clip) {
   const Framing framing(options);
   const std::vector<Doubles> weights = MelWeights(options);
   Doubles energies;
   for (const Doubles& frame : framing.Frames(clip)) {
-    double mean = 0;
-    for (const double x : frame) {
-      mean += options.remove_mean ? x / frame.size() : 0;
-    }
-    Doubles emphasized;
-    for (size_t n = 0; n < frame.size(); n++) {
-      emphasized.push_back(frame[n] - mean -
-                           options.preemphasis * (frame[n > 0 ? n - 1 : 0] - mean));
-    }
-    const Doubles spectrum = framing.Spectrum(emphasized);
+    const Doubles spectrum =
+        framing.Spectrum(Emphasized(frame, options.remove_mean, options.preemphasis));
     for (const Doubles& filter : weights) {
       double energy = options.log_offset;
       for (size_t k = 0; k < spectrum.size(); k++) {
@@ -280,6 +285,46 @@ inline Doubles MelEnergies(const quern_log_mel_options& options, const std::vect
     }
   }
   return energies;
+}
+
+// As [frame][coefficient], of natural logarithms.
+inline Doubles Mfcc(const quern_log_mel_options& mel, const quern_mfcc_options& options,
+                    const std::vector<float>& clip) {
+  const Framing framing(mel);
+  const std::vector<Doubles> frames = framing.Frames(clip);
+  const Doubles energies = MelEnergies(mel, clip);
+  const auto mels = static_cast<double>(mel.mel_count);
+  const double peak = energies.empty() ? 0 : *std::max_element(energies.begin(), energies.end());
+  const double least = std::log(peak) - options.clamp_range;
+  Doubles values;
+  for (size_t t = 0; t < frames.size(); t++) {
+    Doubles cepstrum(options.coefficient_count);
+    for (size_t i = 0; i < cepstrum.size(); i++) {
+      for (size_t m = 0; m < mel.mel_count; m++) {
+        cepstrum[i] += std::max(std::log(energies[t * mel.mel_count + m]), least) *
+                       std::cos(M_PI * i * (2 * m + 1) / (2 * mels)) *
+                       std::sqrt((i == 0 ? 1 : 2) / mels);
+      }
+      if (const double lifter = options.lifter; lifter != 0) {
+        cepstrum[i] *=
+            1 + lifter / 2 * std::sin(M_PI * (i + options.lifter_counts_from_one) / lifter);
+      }
+    }
+    if (options.energy != quern_mfcc_energy_none) {
+      const bool is_raw = options.energy == quern_mfcc_energy_raw;
+      const Doubles frame = Emphasized(frames[t], mel.remove_mean, is_raw ? 0 : mel.preemphasis);
+      double energy = 0;
+      for (long n = 0; n < framing.length; n++) {
+        energy += std::pow(frame[n] * (is_raw ? 1 : framing.Window(n)), 2);
+      }
+      cepstrum[0] = std::log(std::max({energy, double{options.energy_floor}, 0x1p-23}));
+    } else if (options.htk_order) {
+      cepstrum[0] *= std::sqrt(2);
+    }
+    std::rotate(cepstrum.begin(), cepstrum.begin() + (options.htk_order ? 1 : 0), cepstrum.end());
+    values.insert(values.end(), cepstrum.begin(), cepstrum.end());
+  }
+  return values;
 }
 
 }  // namespace quern::test::reference

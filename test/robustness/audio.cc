@@ -94,23 +94,28 @@ int DrawFraming(Trial& t, Options& options) {
   t.Choose(options.pad_mode, {quern_pad_mode_constant, quern_pad_mode_reflect,
                               quern_pad_mode_symmetric, quern_pad_mode_edge});
   options.symmetric_window = t.Flag();
+  options.reflect_short_clips = t.Flag();
   options.i16_scale = t.Real(1e-5f, 1);
   return t.Choose(options.sample_type, {quern_type_f32, quern_type_f16, quern_type_i16});
 }
 
-// The STFT and the log-mel have calls of one form. `frame_size` is the floats in a frame of the
-// output.
+// The STFT, the log-mel and the MFCC have calls of one form, and run one clip as a batch of one.
+// `frame_size` is the floats in a frame of the output.
 template <typename Op, typename Frames, typename Workspace, typename Run>
-void RunOnClip(Trial& t, const Op* op, size_t fft_size, int type, size_t frame_size,
-               Frames get_frames, Workspace get_workspace, Run run) {
+void RunOnClips(Trial& t, const Op* op, size_t fft_size, int type, size_t frame_size,
+                Frames get_frames, Workspace get_workspace, Run run) {
+  const size_t batch = t.Size(0, 3);
   const size_t count = t.Size(0, 12 * fft_size);
-  const void* samples = t.Input(Product({count, SizeOf(type)}), type);
+  const size_t input_stride = t.Size(0, 13 * fft_size);
+  const void* samples = t.Input(Span(batch, input_stride, count, SizeOf(type)), type);
   const size_t frames = Trial::Ask(get_frames, op, count);
-  t.Costs(Product({frames, fft_size, 10}));
-  t.Run(Product({frames, frame_size, kFloat}), Trial::Workspace(get_workspace, op, count),
+  const size_t values = Product({frames, frame_size});
+  const size_t output_stride = values + t.Size(0, 3);
+  t.Costs(Product({batch, frames, fft_size, 10}));
+  t.Run(Span(batch, output_stride, values, kFloat), Trial::Workspace(get_workspace, op, count),
         [&](const Call& call) {
-          return run(op, count, samples, call.floats(), call.workspace, call.workspace_size,
-                     call.threads);
+          return run(op, batch, count, samples, input_stride, call.floats(), output_stride,
+                     call.workspace, call.workspace_size, call.threads);
         });
 }
 
@@ -126,14 +131,13 @@ void Stft(Trial& t) {
   if (streamed) {
     t.Stream(STREAM_CALLS(stft, op), type, SizeOf(type), frame_size * kFloat, 4 * size, 10 * size);
   } else {
-    RunOnClip(t, op.get(), size, type, frame_size, quern_get_stft_output_frames,
-              quern_get_stft_workspace_size, quern_run_stft);
+    RunOnClips(t, op.get(), size, type, frame_size, quern_get_stft_output_frames,
+               quern_get_stft_workspace_size, quern_run_stft_batch);
   }
 }
 
-template <bool streamed>
-void LogMel(Trial& t) {
-  quern_log_mel_options options = quern_default_log_mel_options();
+// Returns the type of the samples.
+int DrawLogMel(Trial& t, quern_log_mel_options& options) {
   const int type = DrawFraming(t, options);
   t.Choose(options.spectrum, {quern_spectrum_magnitude, quern_spectrum_power});
   options.mel_count = t.Size(1, 130);
@@ -151,14 +155,50 @@ void LogMel(Trial& t) {
   options.log_offset = t.Real(0, 1);
   options.log_floor = t.Real(0, 1e-5f);
   t.Choose(options.layout, {quern_mel_layout_mel_by_frame, quern_mel_layout_frame_by_mel});
+  return type;
+}
+
+template <bool streamed>
+void LogMel(Trial& t) {
+  quern_log_mel_options options = quern_default_log_mel_options();
+  const int type = DrawLogMel(t, options);
   const auto op = t.Make(quern_delete_log_mel, quern_create_log_mel, &options);
   const size_t size = options.fft_size;
   if (streamed) {
     t.Stream(STREAM_CALLS(log_mel, op), type, SizeOf(type), options.mel_count * kFloat, 4 * size,
              10 * size);
   } else {
-    RunOnClip(t, op.get(), size, type, options.mel_count, quern_get_log_mel_output_frames,
-              quern_get_log_mel_workspace_size, quern_run_log_mel);
+    RunOnClips(t, op.get(), size, type, options.mel_count, quern_get_log_mel_output_frames,
+               quern_get_log_mel_workspace_size, quern_run_log_mel_batch);
+  }
+}
+
+template <bool streamed>
+void Mfcc(Trial& t) {
+  quern_log_mel_options log_mel = quern_default_log_mel_options();
+  const int type = DrawLogMel(t, log_mel);
+  quern_mfcc_options options = quern_default_mfcc_options();
+  options.log_mel = &log_mel;
+  const size_t count = options.coefficient_count =
+      t.Size(1, std::clamp<size_t>(log_mel.mel_count, 1, 40));
+  if (!streamed && t.Flag()) {
+    options.clamp_range = t.Real(0, 80);
+  } else {
+    t.Choose(options.energy,
+             {quern_mfcc_energy_none, quern_mfcc_energy_raw, quern_mfcc_energy_windowed});
+  }
+  options.lifter = t.Real(0, 30);
+  options.energy_floor = t.Real(0, 1);
+  options.lifter_counts_from_one = t.Flag();
+  options.htk_order = t.Flag();
+  t.Costs(Product({count, log_mel.mel_count, 50}));
+  const auto op = t.Make(quern_delete_mfcc, quern_create_mfcc, &options);
+  const size_t size = log_mel.fft_size;
+  if (streamed) {
+    t.Stream(STREAM_CALLS(mfcc, op), type, SizeOf(type), count * kFloat, 4 * size, 10 * size);
+  } else {
+    RunOnClips(t, op.get(), size, type, count, quern_get_mfcc_output_frames,
+               quern_get_mfcc_workspace_size, quern_run_mfcc_batch);
   }
 }
 
@@ -304,6 +344,8 @@ std::vector<NamedOperator> AudioOperators() {
       {"istft_stream", Istft<true>},
       {"log_mel", LogMel<false>},
       {"log_mel_stream", LogMel<true>},
+      {"mfcc", Mfcc<false>},
+      {"mfcc_stream", Mfcc<true>},
       {"basis_stft", BasisStft},
       {"resample", Resample<false>},
       {"resample_stream", Resample<true>},

@@ -103,6 +103,9 @@ CALL(PUT_F, vf32_reverse, F(0))
 FILL(PUT_F, vf32, 2, vf32_zip, F(0), F(1), v)
 FILL(PUT_F, vf32, 2, vf32_unzip, F(0), F(1), v)
 CHANGE(PUT_F, F, vf32, SIMD_LANES, vf32_transpose, v)
+FILL(PUT_F, vf32, SIMD_LANES, vf32_load_transposed, in, SIMD_LANES, v)
+FILL(PUT_F, vf32, 2, vf32_zip_parts, F(0), F(1), v)
+FILL(PUT_F, vf32, 2, vf32_unzip_parts, F(0), F(1), v)
 
 // math.h.
 MAP(vf32_exp)

@@ -1,4 +1,4 @@
-// Drives the STFT and the log-mel, which have the same calls, against guard pages.
+// Drives the STFT, the log-mel and the MFCC, which have the same calls, against guard pages.
 #ifndef QUERN_TEST_SUPPORT_SPECTROGRAM_TESTER_H
 #define QUERN_TEST_SUPPORT_SPECTROGRAM_TESTER_H
 
@@ -20,10 +20,10 @@ namespace quern::test {
 #define QUERN_STREAM_CALLS(name)                                                 \
   using Op = quern_##name;                                                       \
   using Stream = quern_##name##_stream;                                          \
-  static constexpr auto create = quern_create_##name;                            \
+  [[maybe_unused]] static constexpr auto create = quern_create_##name;           \
   static constexpr auto get_workspace_size = quern_get_##name##_workspace_size;  \
   [[maybe_unused]] static constexpr auto run = quern_run_##name;                 \
-  static constexpr auto destroy = quern_delete_##name;                           \
+  [[maybe_unused]] static constexpr auto destroy = quern_delete_##name;          \
   static constexpr auto create_stream = quern_create_##name##_stream;            \
   static constexpr auto get_push_count = quern_get_##name##_stream_push_count;   \
   static constexpr auto get_flush_count = quern_get_##name##_stream_flush_count; \
@@ -36,6 +36,7 @@ struct StftCalls {
   QUERN_STREAM_CALLS(stft);
   using Options = quern_stft_options;
   static constexpr auto get_frames = quern_get_stft_output_frames;
+  static constexpr auto run_batch = quern_run_stft_batch;
   static size_t FrameValues(const Options& options) {
     return (options.fft_size / 2 + 1) * (options.spectrum == quern_spectrum_complex ? 2 : 1);
   }
@@ -46,6 +47,7 @@ struct LogMelCalls {
   QUERN_STREAM_CALLS(log_mel);
   using Options = quern_log_mel_options;
   static constexpr auto get_frames = quern_get_log_mel_output_frames;
+  static constexpr auto run_batch = quern_run_log_mel_batch;
   static size_t FrameValues(const Options& options) { return options.mel_count; }
   static bool IsFrameMajor(const Options& options) {
     return options.layout == quern_mel_layout_frame_by_mel;
@@ -153,6 +155,45 @@ class SpectrogramTester {
     return values;
   }
 
+  // Parts of the repeated clip go as a batch, and must each give the bits of a run of their own.
+  void CheckBatch(Random& random, const Clip& clip) const {
+    const size_t sample_size = options_.sample_type == quern_type_f32 ? 4 : 2;
+    const size_t batch = random.Between(1, 3);
+    const size_t length = clip.values.size();
+    const size_t stride = random.Between(0, length);
+    const size_t gap = random.Between(0, 2);
+    size_t frames = 0;
+    size_t size = 0;
+    QUERN_EXPECT_OK(Calls::get_frames(op(), length, &frames));
+    QUERN_EXPECT_OK(Calls::get_workspace_size(op(), length, 2, &size));
+    const size_t values = frames * Calls::FrameValues(options_);
+    const GuardedBuffer<char> input(((batch - 1) * stride + length) * sample_size);
+    for (size_t i = 0; i < input.size(); i++) {
+      input[i] = clip.bytes[i % clip.bytes.size()];
+    }
+    const GuardedBuffer<char> workspace(size);
+    const GuardedBuffer<float> output(batch * (values + gap));
+    const quern_threads threads = Threads(2);
+    const auto run = [&](size_t count, size_t output_stride) {
+      return Calls::run_batch(op(), count, length, input.data(), stride, output.data(),
+                              output_stride, workspace.data(), size, &threads);
+    };
+    QUERN_EXPECT_OK(run(0, 0));
+    if (values != 0) {
+      EXPECT_EQ(run(2, values - 1), quern_status_invalid_stride);
+      EXPECT_EQ(run(SIZE_MAX / 2, values), quern_status_size_overflow);
+    }
+    EXPECT_TRUE(output.Untouched());
+    QUERN_EXPECT_OK(run(batch, values + gap));
+    for (size_t i = 0, at = 0; i < batch; i++, at += values + gap) {
+      std::vector<float> alone(values);
+      QUERN_EXPECT_OK(Calls::run(op(), length, input.data() + i * stride * sample_size,
+                                 alone.data(), workspace.data(), size, nullptr));
+      EXPECT_EQ(std::vector<float>(output.data() + at, output.data() + at + values), alone);
+      EXPECT_TRUE(output.Untouched(at + values, at + values + gap));
+    }
+  }
+
   // The stream has been used before, on NaNs, which a reset must forget.
   std::vector<float> Stream(const Clip& clip, size_t max_chunk) const {
     const auto stream = CreateStream<Calls>(op());
@@ -179,7 +220,7 @@ class SpectrogramTester {
   std::shared_ptr<typename Calls::Op> op_;
 };
 
-// Picks what both operators' options share, and a clip that suits them. `window` holds the values.
+// Picks what the operators' options share, and a clip that suits them. `window` holds the values.
 template <typename Options>
 Clip RandomizeFraming(Random& random, Options& options, std::vector<float>& window) {
   options.fft_size = random.Pick<size_t>({1, 2, 6, 15, 16, 20, 22, 30, 64, 67, 72, 105});
@@ -194,7 +235,9 @@ Clip RandomizeFraming(Random& random, Options& options, std::vector<float>& wind
   options.pad_mode = static_cast<quern_pad_mode>(random.Between(0, 3));
   options.sample_type = random.Pick({quern_type_f32, quern_type_f16, quern_type_i16});
   options.i16_scale = random.Pick({0x1p-15f, 1e-4f});
-  const size_t least = options.pad_mode == quern_pad_mode_reflect ? options.fft_size / 2 + 1 : 0;
+  options.reflect_short_clips = random.Coin();
+  const size_t mirrored = options.reflect_short_clips ? 1 : options.fft_size / 2 + 1;
+  const size_t least = options.pad_mode == quern_pad_mode_reflect ? mirrored : 0;
   const size_t most = least + options.hop * random.Pick({1, 5, 40});
   options.clip_length = random.Between(0, 3) == 0 ? random.Between(least, most) : 0;
   return {random, random.Between(options.clip_length != 0 ? 0 : least, most), options.sample_type,

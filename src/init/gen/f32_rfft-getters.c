@@ -3,9 +3,9 @@
 #include "src/init/getter.h"
 
 extern const struct quern_f32_rfft_config quern_f32_rfft_config__avx512_r20;
-extern const struct quern_f32_rfft_config quern_f32_rfft_config__avx2_r16;
+extern const struct quern_f32_rfft_config quern_f32_rfft_config__avx2_r20;
 extern const struct quern_f32_rfft_config quern_f32_rfft_config__sse41_r8;
-extern const struct quern_f32_rfft_config quern_f32_rfft_config__neon_r10;
+extern const struct quern_f32_rfft_config quern_f32_rfft_config__neon_r16;
 extern const struct quern_f32_rfft_config quern_f32_rfft_config__scalar_r8;
 
 static const struct quern_variant variants[] = {
@@ -15,9 +15,9 @@ static const struct quern_variant variants[] = {
      &quern_f32_rfft_config__avx512_r20},
 #endif
 #if QUERN_BUILDS_AVX2
-    {{"f32_rfft", "quern_f32_rfft_ukernel__avx2_r16"},
+    {{"f32_rfft", "quern_f32_rfft_ukernel__avx2_r20"},
      QUERN_ISA_AVX2,
-     &quern_f32_rfft_config__avx2_r16},
+     &quern_f32_rfft_config__avx2_r20},
 #endif
 #if QUERN_BUILDS_SSE41
     {{"f32_rfft", "quern_f32_rfft_ukernel__sse41_r8"},
@@ -25,9 +25,9 @@ static const struct quern_variant variants[] = {
      &quern_f32_rfft_config__sse41_r8},
 #endif
 #if QUERN_BUILDS_NEON
-    {{"f32_rfft", "quern_f32_rfft_ukernel__neon_r10"},
+    {{"f32_rfft", "quern_f32_rfft_ukernel__neon_r16"},
      QUERN_ISA_NEON,
-     &quern_f32_rfft_config__neon_r10},
+     &quern_f32_rfft_config__neon_r16},
 #endif
 #if QUERN_BUILDS_SCALAR
     {{"f32_rfft", "quern_f32_rfft_ukernel__scalar_r8"},

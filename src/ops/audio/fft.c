@@ -42,8 +42,7 @@ static enum quern_status create_transform(size_t size, bool is_complex, struct t
   if (created == NULL) {
     return quern_status_out_of_memory;
   }
-  const enum quern_status status = is_complex ? quern_init_complex_frame_fft(size, &created->fft)
-                                              : quern_init_frame_fft(size, &created->fft);
+  const enum quern_status status = quern_init_frame_fft_with(size, is_complex, 0, &created->fft);
   if (status != quern_status_success) {
     delete_transform(created);
     return status;
@@ -69,8 +68,8 @@ static enum quern_status get_workspace_size(const struct transform* op, size_t f
   return quern_size_workspace(op->fft.scratch_count * sizeof(float), thread_count, workspace_size);
 }
 
-static inline void transform_block(const struct job* job, size_t first, size_t count,
-                                   float* scratch) {
+QUERN_CHECK_INLINE void transform_block(const struct job* job, size_t first, size_t count,
+                                        float* scratch) {
   const struct quern_frame_fft* fft = &job->op->fft;
   const float* input = job->input + first * job->input_stride;
   float* output = job->output + first * job->output_stride;
@@ -96,35 +95,50 @@ static void transform_frames(const void* context, size_t task, void* scratch) {
   }
 }
 
-static enum quern_status run(struct job* job, void* workspace, size_t workspace_size,
-                             const struct quern_threads* threads) {
+// Inlined, so that one frame has its own checks, of dense spans. They show in a short frame's time.
+QUERN_CHECK_INLINE enum quern_status check_job(const struct job* job, size_t frame_count,
+                                               void* workspace, size_t workspace_size,
+                                               const struct quern_threads* threads,
+                                               struct quern_workers* workers) {
   const struct transform* op = job->op;
   if (op == NULL) {
     return quern_status_null_pointer;
   }
   const size_t input_length = job->inverse ? op->spectrum_floats : op->frame_floats;
   const size_t output_length = job->inverse ? op->frame_floats : op->spectrum_floats;
-  if (job->frame_count > 1 && job->output_stride < output_length) {
+  if (frame_count > 1 && job->output_stride < output_length) {
     return quern_status_invalid_stride;
   }
   struct quern_span spans[] = {
       quern_input_span(job->input, input_length * sizeof(float)),
       quern_output_span(job->output, output_length * sizeof(float)),
   };
-  quern_repeat_span(&spans[0], job->frame_count, size_mul(job->input_stride, sizeof(float)));
-  quern_repeat_span(&spans[1], job->frame_count, size_mul(job->output_stride, sizeof(float)));
+  quern_repeat_span(&spans[0], frame_count, size_mul(job->input_stride, sizeof(float)));
+  quern_repeat_span(&spans[1], frame_count, size_mul(job->output_stride, sizeof(float)));
+  return quern_check_run(QUERN_COUNT_OF(spans), spans, op->fft.scratch_count * sizeof(float),
+                         workspace, workspace_size, threads, workers);
+}
+
+static enum quern_status run_many(struct job job, void* workspace, size_t workspace_size,
+                                  const struct quern_threads* threads) {
   struct quern_workers workers;
-  QUERN_RETURN_IF_ERROR(quern_check_run(QUERN_COUNT_OF(spans), spans,
-                                        op->fft.scratch_count * sizeof(float), workspace,
-                                        workspace_size, threads, &workers));
-  if (job->frame_count == 1) {
-    // There is nothing to share, and no next frame to fetch.
-    job->input_stride = job->output_stride = 0;
-    transform_block(job, 0, 1, (void*)workers.scratch);
-  } else {
-    quern_run_tasks(&workers, transform_frames, job,
-                    size_divide_up(job->frame_count, op->task_frames));
+  QUERN_RETURN_IF_ERROR(
+      check_job(&job, job.frame_count, workspace, workspace_size, threads, &workers));
+  quern_run_tasks(&workers, transform_frames, &job,
+                  size_divide_up(job.frame_count, job.op->task_frames));
+  return quern_status_success;
+}
+
+QUERN_CHECK_INLINE enum quern_status run(struct job job, void* workspace, size_t workspace_size,
+                                         const struct quern_threads* threads) {
+  if (job.frame_count != 1) {
+    return run_many(job, workspace, workspace_size, threads);
   }
+  struct quern_workers workers;
+  QUERN_RETURN_IF_ERROR(check_job(&job, 1, workspace, workspace_size, threads, &workers));
+  // There is no next frame to fetch.
+  job.input_stride = job.output_stride = 0;
+  transform_block(&job, 0, 1, (void*)workers.scratch);
   return quern_status_success;
 }
 
@@ -151,17 +165,18 @@ enum quern_status quern_run_rfft(const struct quern_rfft* op, size_t frame_count
                                  const float* input, size_t input_stride, float* output,
                                  size_t output_stride, void* workspace, size_t workspace_size,
                                  const struct quern_threads* threads) {
-  struct job job = {(const void*)op, false,  frame_count,  input,
-                    input_stride,    output, output_stride};
-  return run(&job, workspace, workspace_size, threads);
+  const struct job job = {(const void*)op, false,  frame_count,  input,
+                          input_stride,    output, output_stride};
+  return run(job, workspace, workspace_size, threads);
 }
 
 enum quern_status quern_run_irfft(const struct quern_rfft* op, size_t frame_count,
                                   const float* input, size_t input_stride, float* output,
                                   size_t output_stride, void* workspace, size_t workspace_size,
                                   const struct quern_threads* threads) {
-  struct job job = {(const void*)op, true, frame_count, input, input_stride, output, output_stride};
-  return run(&job, workspace, workspace_size, threads);
+  const struct job job = {(const void*)op, true,   frame_count,  input,
+                          input_stride,    output, output_stride};
+  return run(job, workspace, workspace_size, threads);
 }
 
 void quern_delete_rfft(struct quern_rfft* op) { delete_transform((void*)op); }
@@ -188,17 +203,18 @@ enum quern_status quern_run_fft(const struct quern_fft* op, size_t frame_count, 
                                 size_t input_stride, float* output, size_t output_stride,
                                 void* workspace, size_t workspace_size,
                                 const struct quern_threads* threads) {
-  struct job job = {(const void*)op, false,  frame_count,  input,
-                    input_stride,    output, output_stride};
-  return run(&job, workspace, workspace_size, threads);
+  const struct job job = {(const void*)op, false,  frame_count,  input,
+                          input_stride,    output, output_stride};
+  return run(job, workspace, workspace_size, threads);
 }
 
 enum quern_status quern_run_ifft(const struct quern_fft* op, size_t frame_count, const float* input,
                                  size_t input_stride, float* output, size_t output_stride,
                                  void* workspace, size_t workspace_size,
                                  const struct quern_threads* threads) {
-  struct job job = {(const void*)op, true, frame_count, input, input_stride, output, output_stride};
-  return run(&job, workspace, workspace_size, threads);
+  const struct job job = {(const void*)op, true,   frame_count,  input,
+                          input_stride,    output, output_stride};
+  return run(job, workspace, workspace_size, threads);
 }
 
 void quern_delete_fft(struct quern_fft* op) { delete_transform((void*)op); }

@@ -35,14 +35,14 @@ static bool is_smooth(size_t size) {
   return size == 1;
 }
 
-static void choose_paths(bool is_complex, struct quern_frame_fft* fft) {
+static void choose_paths(bool is_complex, double lane_saving, struct quern_frame_fft* fft) {
   const struct quern_f32_rfft_config* config = quern_get_f32_rfft_config();
   const struct quern_lanes_fft lanes = quern_shape_lanes_fft(config, fft->size, is_complex);
   const struct quern_matrix_fft matrix = shape_matrix(fft->size, is_complex);
   const struct quern_chirp_fft chirp = is_smooth(fft->size)
                                            ? (struct quern_chirp_fft){.cost = INFINITY}
                                            : quern_shape_chirp_fft(config, fft->size, is_complex);
-  const double one_cost = fmin(matrix.cost, chirp.cost);
+  const double one_cost = fmin(matrix.cost, chirp.cost) + lane_saving;
   fft->min_lane_frames = (size_t)fmin(1 + lanes.cost / one_cost, (double)config->lanes + 1);
   fft->block_frames = config->lanes;
   if (fft->min_lane_frames <= config->lanes) {
@@ -75,9 +75,10 @@ static void fill_lane_windows(struct quern_frame_fft* fft, float* scales) {
   fft->signs = signs;
 }
 
-static enum quern_status init_fft(size_t size, bool is_complex, struct quern_frame_fft* fft) {
+enum quern_status quern_init_frame_fft_with(size_t size, bool is_complex, double lane_saving,
+                                            struct quern_frame_fft* fft) {
   *fft = (struct quern_frame_fft){.size = size};
-  choose_paths(is_complex, fft);
+  choose_paths(is_complex, lane_saving, fft);
   const size_t lanes_offset = fft->matrix.table_size + fft->chirp.table_size;
   const size_t windows_offset = lanes_offset + fft->lanes.table_size;
   fft->tables =
@@ -104,11 +105,7 @@ static enum quern_status init_fft(size_t size, bool is_complex, struct quern_fra
 }
 
 enum quern_status quern_init_frame_fft(size_t size, struct quern_frame_fft* fft) {
-  return init_fft(size, false, fft);
-}
-
-enum quern_status quern_init_complex_frame_fft(size_t size, struct quern_frame_fft* fft) {
-  return init_fft(size, true, fft);
+  return quern_init_frame_fft_with(size, false, 0, fft);
 }
 
 void quern_release_frame_fft(struct quern_frame_fft* fft) { quern_free(fft->tables); }

@@ -25,9 +25,12 @@ struct quern_frame_fft {
 
 enum quern_status quern_check_fft_size(size_t size);
 
-// For real frames, and for complex ones. The size must have passed the check.
+// For real frames. The size must have passed the check.
 enum quern_status quern_init_frame_fft(size_t size, struct quern_frame_fft* fft);
-enum quern_status quern_init_complex_frame_fft(size_t size, struct quern_frame_fft* fft);
+
+// `lane_saving` is the cycles that the caller saves on a frame that goes through the lanes.
+enum quern_status quern_init_frame_fft_with(size_t size, bool is_complex, double lane_saving,
+                                            struct quern_frame_fft* fft);
 
 // Does nothing to a zeroed one.
 void quern_release_frame_fft(struct quern_frame_fft* fft);

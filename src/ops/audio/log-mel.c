@@ -150,6 +150,14 @@ static enum quern_status check_options(const struct quern_log_mel_options* optio
   return quern_status_success;
 }
 
+enum quern_status quern_read_log_mel_options(const struct quern_log_mel_options* options,
+                                             struct quern_log_mel_options* read) {
+  *read = quern_default_log_mel_options();
+  QUERN_RETURN_IF_ERROR(quern_read_options(
+      options, QUERN_SIZE_THROUGH(struct quern_log_mel_options, layout), read, sizeof *read));
+  return check_options(read);
+}
+
 static struct quern_stft_options stft_options_of(const struct quern_log_mel_options* options) {
   struct quern_stft_options stft = quern_default_stft_options();
   stft.fft_size = options->fft_size;
@@ -164,6 +172,7 @@ static struct quern_stft_options stft_options_of(const struct quern_log_mel_opti
   stft.sample_type = options->sample_type;
   stft.i16_scale = options->i16_scale;
   stft.symmetric_window = options->symmetric_window;
+  stft.reflect_short_clips = options->reflect_short_clips;
   return stft;
 }
 
@@ -225,17 +234,17 @@ enum quern_status quern_create_log_mel_with(const struct quern_f32_mel_config* m
   if (op == NULL) {
     return quern_status_null_pointer;
   }
-  struct quern_log_mel_options read = quern_default_log_mel_options();
-  QUERN_RETURN_IF_ERROR(quern_read_options(
-      options, QUERN_SIZE_THROUGH(struct quern_log_mel_options, layout), &read, sizeof read));
-  QUERN_RETURN_IF_ERROR(check_options(&read));
+  struct quern_log_mel_options read;
+  QUERN_RETURN_IF_ERROR(quern_read_log_mel_options(options, &read));
   read.fft_size = quern_choose_fft_size(read.fft_size, read.window_length);
   if (read.floor_only_for_logarithm && read.logarithm == quern_logarithm_none) {
     read.log_floor = 0;
   }
   const struct quern_stft_options stft = stft_options_of(&read);
   struct quern_spectrogram* spectrogram = NULL;
-  QUERN_RETURN_IF_ERROR(quern_create_spectrogram(&stft, sizeof **op, &spectrogram));
+  // The filters take frames in lanes as they are, and each has work of its own for a frame alone.
+  const double lane_saving = 0.25 * (double)read.fft_size + 10 * (double)read.mel_count;
+  QUERN_RETURN_IF_ERROR(quern_create_spectrogram(&stft, lane_saving, sizeof **op, &spectrogram));
   struct quern_log_mel* created = (struct quern_log_mel*)spectrogram;
   created->mel = mel;
   if (!init_log_mel(&read, created)) {
@@ -273,8 +282,17 @@ enum quern_status quern_get_log_mel_workspace_size(const struct quern_log_mel* o
 enum quern_status quern_run_log_mel(const struct quern_log_mel* op, size_t length,
                                     const void* input, float* output, void* workspace,
                                     size_t workspace_size, const struct quern_threads* threads) {
-  return quern_run_spectrogram((const void*)op, length, input, output, workspace, workspace_size,
-                               threads);
+  return quern_run_log_mel_batch(op, 1, length, input, 0, output, 0, workspace, workspace_size,
+                                 threads);
+}
+
+enum quern_status quern_run_log_mel_batch(const struct quern_log_mel* op, size_t batch,
+                                          size_t length, const void* input, size_t input_stride,
+                                          float* output, size_t output_stride, void* workspace,
+                                          size_t workspace_size,
+                                          const struct quern_threads* threads) {
+  const struct quern_clips clips = {batch, length, input, input_stride, output, output_stride};
+  return quern_run_spectrogram((const void*)op, &clips, workspace, workspace_size, threads);
 }
 
 enum quern_status quern_create_log_mel_stream(const struct quern_log_mel* op,

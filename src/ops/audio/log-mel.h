@@ -6,6 +6,10 @@
 
 QUERN_BEGIN_DECLARATIONS
 
+// Lays the caller's options over the defaults, and checks those that the STFT does not have.
+enum quern_status quern_read_log_mel_options(const struct quern_log_mel_options* options,
+                                             struct quern_log_mel_options* read);
+
 // quern_create_log_mel() with the filters' kernels given, so that tests can pair them with the FFT
 // of another ISA.
 enum quern_status quern_create_log_mel_with(const struct quern_f32_mel_config* mel,

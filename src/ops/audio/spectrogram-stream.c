@@ -71,7 +71,7 @@ enum quern_status quern_reset_spectrogram_stream(struct quern_spectrogram_stream
 // The frames that are settled by the first `received` samples, however the clip goes on.
 static int64_t settled_frames(const struct quern_spectrogram* spectrogram, int64_t received) {
   const struct quern_frame_grid* grid = &spectrogram->grid;
-  if (received < spectrogram->min_length) {
+  if (received < spectrogram->mirrored_length) {
     return 0;
   }
   return position_min(quern_count_frames(grid, received),

@@ -1,4 +1,4 @@
-// The stream behind both the STFT's and the log-mel's. Each call checks its arguments.
+// The stream behind the STFT's, the log-mel's and the MFCC's. Each call checks its arguments.
 #ifndef QUERN_OPS_AUDIO_SPECTROGRAM_STREAM_H
 #define QUERN_OPS_AUDIO_SPECTROGRAM_STREAM_H
 

@@ -28,13 +28,15 @@ static enum quern_status check_samples(const struct quern_stft_options* options)
                                                         : quern_status_size_overflow;
 }
 
-enum quern_status quern_create_spectrogram(const struct quern_stft_options* options, size_t op_size,
+enum quern_status quern_create_spectrogram(const struct quern_stft_options* options,
+                                           double lane_saving, size_t op_size,
                                            struct quern_spectrogram** spectrogram) {
   struct quern_frame_grid grid;
   QUERN_RETURN_IF_ERROR(quern_plan_frames(options, &grid));
   QUERN_RETURN_IF_ERROR(check_samples(options));
   const bool reflects = options->pad_mode == quern_pad_mode_reflect && grid.first_start < 0;
-  const int64_t min_length = reflects ? 1 - grid.first_start : 0;
+  const int64_t mirrored_length = reflects ? 1 - grid.first_start : 0;
+  const int64_t min_length = reflects && options->reflect_short_clips ? 1 : mirrored_length;
   if (options->clip_length != 0 && (int64_t)options->clip_length < min_length) {
     return quern_status_input_too_small;
   }
@@ -54,9 +56,12 @@ enum quern_status quern_create_spectrogram(const struct quern_stft_options* opti
       .i16_scale = options->i16_scale,
       .clip_length = (int64_t)options->clip_length,
       .min_length = min_length,
+      .mirrored_length = mirrored_length,
   };
-  if (created->window == NULL ||
-      quern_init_frame_fft(options->fft_size, &created->fft) != quern_status_success) {
+  // A frame alone takes a pass for its window.
+  lane_saving += 0.15 * (double)options->fft_size;
+  if (created->window == NULL || quern_init_frame_fft_with(options->fft_size, false, lane_saving,
+                                                           &created->fft) != quern_status_success) {
     quern_delete_spectrogram(created);
     return quern_status_out_of_memory;
   }
@@ -154,7 +159,7 @@ struct quern_features quern_compute_frames(const struct quern_spectrogram* spect
     // This far into the zeros that fill clip_length, not even a mirror reaches a sample.
     const bool is_silent = start > clip->end + grid->length + 1;
     int64_t count = end - first;
-    if (is_silent) {
+    if (is_silent && !spectrogram->computes_silence) {
       fill_silence(spectrogram, (size_t)count, output);
     } else {
       count = position_min(count, (int64_t)spectrogram->fft.block_frames);
@@ -222,43 +227,73 @@ enum quern_status quern_get_spectrogram_workspace_size(const struct quern_spectr
                               workspace_size);
 }
 
+const void* quern_samples_of_clip(const struct quern_spectrogram* spectrogram,
+                                  const struct quern_clips* clips, size_t index) {
+  // Empty clips may be NULL.
+  return clips->length != 0 ? (const char*)clips->samples +
+                                  index * clips->stride * size_of_type(spectrogram->sample_type)
+                            : NULL;
+}
+
 struct job {
   const struct quern_spectrogram* spectrogram;
-  struct quern_clip clip;
+  const struct quern_clips* clips;
   size_t frame_count;
-  struct quern_features output;
+  size_t clip_tasks;
 };
 
 static void compute_task(const void* context, size_t task, void* scratch) {
   const struct job* job = context;
-  const size_t first = task * frames_per_task;
+  const struct quern_spectrogram* spectrogram = job->spectrogram;
+  const struct quern_clips* clips = job->clips;
+  const size_t index = task / job->clip_tasks;
+  const int64_t length = length_of_clip(spectrogram, clips->length);
+  const struct quern_clip clip = {quern_samples_of_clip(spectrogram, clips, index),
+                                  spectrogram->sample_type, 0,
+                                  position_min((int64_t)clips->length, length), length};
+  const size_t first = task % job->clip_tasks * frames_per_task;
   const size_t end = size_min(first + frames_per_task, job->frame_count);
-  struct quern_features output = job->output;
+  struct quern_features output = quern_dense_features(spectrogram, job->frame_count,
+                                                      clips->output + index * clips->output_stride);
   output.data += first * output.frame_stride;
-  quern_compute_frames(job->spectrogram, &job->clip, (int64_t)first, (int64_t)end, output, scratch);
+  quern_compute_frames(spectrogram, &clip, (int64_t)first, (int64_t)end, output, scratch);
+}
+
+void quern_compute_clips(const struct quern_spectrogram* spectrogram,
+                         const struct quern_clips* clips, size_t frame_count,
+                         const struct quern_workers* workers) {
+  const struct job job = {spectrogram, clips, frame_count,
+                          size_divide_up(frame_count, frames_per_task)};
+  quern_run_tasks(workers, compute_task, &job, clips->count * job.clip_tasks);
+}
+
+enum quern_status quern_list_clip_spans(const struct quern_spectrogram* spectrogram,
+                                        const struct quern_clips* clips, size_t* frame_count,
+                                        struct quern_span spans[2]) {
+  QUERN_RETURN_IF_ERROR(quern_get_spectrogram_frames(spectrogram, clips->length, frame_count));
+  const size_t sample_size = size_of_type(spectrogram->sample_type);
+  const size_t values = *frame_count * spectrogram->frame_values;
+  if (clips->count > 1 && clips->output_stride < values) {
+    return quern_status_invalid_stride;
+  }
+  spans[0] = quern_input_span(clips->samples, clips->length * sample_size);
+  spans[1] = quern_output_span(clips->output, values * sizeof(float));
+  quern_repeat_span(&spans[0], clips->count, size_mul(clips->stride, sample_size));
+  quern_repeat_span(&spans[1], clips->count, size_mul(clips->output_stride, sizeof(float)));
+  return quern_status_success;
 }
 
 enum quern_status quern_run_spectrogram(const struct quern_spectrogram* spectrogram,
-                                        size_t sample_count, const void* samples, float* output,
-                                        void* workspace, size_t workspace_size,
+                                        const struct quern_clips* clips, void* workspace,
+                                        size_t workspace_size,
                                         const struct quern_threads* threads) {
   size_t frame_count = 0;
-  QUERN_RETURN_IF_ERROR(quern_get_spectrogram_frames(spectrogram, sample_count, &frame_count));
-  const struct quern_span spans[] = {
-      quern_input_span(samples, sample_count * size_of_type(spectrogram->sample_type)),
-      quern_output_span(output, frame_count * spectrogram->frame_values * sizeof(float)),
-  };
+  struct quern_span spans[2];
+  QUERN_RETURN_IF_ERROR(quern_list_clip_spans(spectrogram, clips, &frame_count, spans));
   struct quern_workers workers;
   QUERN_RETURN_IF_ERROR(quern_check_run(QUERN_COUNT_OF(spans), spans,
                                         quern_spectrogram_scratch_size(spectrogram), workspace,
                                         workspace_size, threads, &workers));
-  const int64_t length = length_of_clip(spectrogram, sample_count);
-  const struct job job = {
-      spectrogram,
-      {samples, spectrogram->sample_type, 0, position_min((int64_t)sample_count, length), length},
-      frame_count,
-      quern_dense_features(spectrogram, frame_count, output),
-  };
-  quern_run_tasks(&workers, compute_task, &job, size_divide_up(frame_count, frames_per_task));
+  quern_compute_clips(spectrogram, clips, frame_count, &workers);
   return quern_status_success;
 }

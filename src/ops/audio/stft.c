@@ -23,7 +23,7 @@ enum quern_status quern_create_stft(const struct quern_stft_options* options,
   struct quern_stft_options read;
   QUERN_RETURN_IF_ERROR(quern_read_stft_options(options, &read));
   struct quern_spectrogram* spectrogram = NULL;
-  QUERN_RETURN_IF_ERROR(quern_create_spectrogram(&read, sizeof **op, &spectrogram));
+  QUERN_RETURN_IF_ERROR(quern_create_spectrogram(&read, 0, sizeof **op, &spectrogram));
   spectrogram->compute_block = transform_block;
   spectrogram->block_scratch_count = spectrogram->fft.scratch_count;
   spectrogram->frame_values = quern_spectrum_floats(read.fft_size, read.spectrum);
@@ -50,8 +50,16 @@ enum quern_status quern_get_stft_workspace_size(const struct quern_stft* op, siz
 enum quern_status quern_run_stft(const struct quern_stft* op, size_t length, const void* input,
                                  float* output, void* workspace, size_t workspace_size,
                                  const struct quern_threads* threads) {
-  return quern_run_spectrogram((const void*)op, length, input, output, workspace, workspace_size,
-                               threads);
+  return quern_run_stft_batch(op, 1, length, input, 0, output, 0, workspace, workspace_size,
+                              threads);
+}
+
+enum quern_status quern_run_stft_batch(const struct quern_stft* op, size_t batch, size_t length,
+                                       const void* input, size_t input_stride, float* output,
+                                       size_t output_stride, void* workspace, size_t workspace_size,
+                                       const struct quern_threads* threads) {
+  const struct quern_clips clips = {batch, length, input, input_stride, output, output_stride};
+  return quern_run_spectrogram((const void*)op, &clips, workspace, workspace_size, threads);
 }
 
 enum quern_status quern_create_stft_stream(const struct quern_stft* op,

@@ -180,6 +180,17 @@ SIMD_INLINE void vf32_transpose(vf32 rows[SIMD_LANES]) {
     rows[i + 4] = _mm256_permute2f128_ps(top, rows[i + 4], 0x31);
   }
 }
+// The loads move the halves, which spares the slowest of the shuffles.
+SIMD_INLINE void vf32_load_transposed(const float* p, size_t stride, vf32 columns[SIMD_LANES]) {
+#pragma GCC unroll 2
+  for (size_t x = 0; x < 8; x += 4) {
+#pragma GCC unroll 4
+    for (size_t i = 0; i < 4; i++) {
+      columns[x + i] = _mm256_loadu2_m128(p + (i + 4) * stride + x, p + i * stride + x);
+    }
+    simd_transpose_quads(columns + x);
+  }
+}
 
 #include "src/simd/derived.h"
 

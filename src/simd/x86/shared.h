@@ -26,6 +26,15 @@ SIMD_INLINE vi32 vi32_mul_q31(vi32 a, vi32 b) {
 #if SIMD_LANES > 4
 SIMD_INLINE vi32 vi32_sar_each(vi32 a, vi32 counts) { return SIMD_X86(srav_epi32)(a, counts); }
 
+SIMD_INLINE void vf32_zip_parts(vf32 a, vf32 b, vf32 pair[2]) {
+  pair[0] = SIMD_X86(unpacklo_ps)(a, b);
+  pair[1] = SIMD_X86(unpackhi_ps)(a, b);
+}
+SIMD_INLINE void vf32_unzip_parts(vf32 low, vf32 high, vf32 even_odd[2]) {
+  even_odd[0] = SIMD_X86(shuffle_ps)(low, high, 0x88);
+  even_odd[1] = SIMD_X86(shuffle_ps)(low, high, 0xDD);
+}
+
 // Transposes the 4×4 block in each 128-bit part of four rows.
 SIMD_INLINE void simd_transpose_quads(vf32 rows[4]) {
   const vf32 low01 = SIMD_X86(unpacklo_ps)(rows[0], rows[1]);

@@ -88,7 +88,17 @@ inline void AddLaneMoveChecks(Checks& checks) {
   checks["vf32_zip"] = Moves<Word>(2, [](size_t i, size_t lanes) { return i % 2 * lanes + i / 2; });
   checks["vf32_unzip"] =
       Moves<Word>(2, [](size_t i, size_t lanes) { return i % lanes * 2 + i / lanes; });
-  checks["vf32_transpose"] = [](const Operation& operation) {
+  checks["vf32_zip_parts"] = Moves<Word>(2, [](size_t i, size_t lanes) {
+    const size_t part = std::min<size_t>(lanes, 4);
+    const size_t place = i / lanes * part + i % part;
+    return place % 2 * lanes + i % lanes / part * part + place / 2;
+  });
+  checks["vf32_unzip_parts"] = Moves<Word>(2, [](size_t i, size_t lanes) {
+    const size_t part = std::min<size_t>(lanes, 4);
+    const size_t place = i % part * 2 + i / lanes;
+    return place / part * lanes + i % lanes / part * part + place % part;
+  });
+  checks["vf32_transpose"] = checks["vf32_load_transposed"] = [](const Operation& operation) {
     Moves<Word>(operation.lanes,
                 [](size_t i, size_t lanes) { return i % lanes * lanes + i / lanes; })(operation);
   };

@@ -26,12 +26,12 @@ static double pass_cost(const struct quern_f32_rfft_config* config, size_t radix
     return 6 + 0.55 * (double)radix;
   }
   const bool is_power_of_2 = (radix & (radix - 1)) == 0;
-  const double spilt = fmax(0, 1 - (double)config->registers / (2 * (double)radix + 4));
-  return 1.3 + log2((double)radix) * (is_power_of_2 ? 0.7 : 0.85) + 2 * spilt;
+  return fmax(0.4 + log2((double)radix) * (is_power_of_2 ? 1.3 : 1.6), 2.5);
 }
 
-// Finds the cheapest passes among the choices. Returns infinity if there are none.
-static double choose_radices(const struct quern_f32_rfft_config* config, size_t size,
+// Finds the cheapest passes among the choices. Returns infinity if there are none. The first pass
+// has no twiddles, and so a lower `weight`.
+static double choose_radices(const struct quern_f32_rfft_config* config, size_t size, double weight,
                              const uint8_t* choices, size_t room, uint8_t* radices) {
   radices[0] = 0;
   double best = size == 1 ? 0 : INFINITY;
@@ -40,8 +40,8 @@ static double choose_radices(const struct quern_f32_rfft_config* config, size_t 
       continue;
     }
     uint8_t rest[QUERN_MAX_FFT_PASSES + 1] = {0};
-    const double cost = pass_cost(config, *choices) +
-                        choose_radices(config, size / *choices, choices, room - 1, rest);
+    const double cost = weight * pass_cost(config, *choices) +
+                        choose_radices(config, size / *choices, 1, choices, room - 1, rest);
     if (cost < best - 1e-9) {
       best = cost;
       radices[0] = *choices;
@@ -71,8 +71,8 @@ static double shape_block_fft(const struct quern_f32_rfft_config* config, size_t
       }
     }
   }
-  cost += choose_radices(config, smooth, config->radices, QUERN_MAX_FFT_PASSES - passes,
-                         fft->radices + passes);
+  cost += choose_radices(config, smooth, passes == 0 ? 0.7 : 1, config->radices,
+                         QUERN_MAX_FFT_PASSES - passes, fft->radices + passes);
   passes = strlen((const char*)fft->radices);
   fft->leaf_count = passes != 0 ? size / fft->radices[0] : 0;
   const bool leaves_l1 = size * 2 * config->lanes * sizeof(float) > l1_bytes;
@@ -147,7 +147,9 @@ struct quern_lanes_fft quern_shape_lanes_fft(const struct quern_f32_rfft_config*
   if (slots > max_block_bytes / sizeof(float) / 2 / lanes) {
     return plan;
   }
-  const double slot_cost = 2 * transpose_cost(lanes) + (is_complex ? 0 : 2.5);
+  // The frames and their spectra pass through the cache beside the block.
+  const bool crowds_l1 = slots * 2 * lanes * sizeof(float) > l1_bytes / 2;
+  const double slot_cost = 3 * transpose_cost(lanes) + (is_complex ? 0 : 3) + (crowds_l1 ? 2 : 0);
   plan.cost = shape_block_fft(config, slots, &plan.whole) + (double)slots * slot_cost + 100;
   // Real frames may need their rows in a second block, and transposes run on to a vector's end.
   const size_t second_block = is_complex ? 0 : size / 2 + 1;
@@ -161,23 +163,44 @@ static size_t group_width(const struct quern_matrix_fft* plan) {
   return (plan->is_complex ? 1 : 2) * plan->config->lanes;
 }
 
-// A real frame's are halved, for the separation of each lane's two columns.
+static bool is_narrow(const struct quern_matrix_fft* plan) {
+  return !plan->is_complex && plan->row.size == group_width(plan);
+}
+
+// A slot for each of the rows from k on, for the columns from x on. A real frame's are halved, for
+// the separation of each lane's two columns. Returns their end.
+static float* fill_twiddle_slots(const struct quern_matrix_fft* plan, size_t k, size_t x,
+                                 float* twiddles) {
+  const size_t lanes = plan->config->lanes;
+  const float scale = plan->is_complex ? 1 : 0.5f;
+  for (size_t i = 0; i < lanes; i++, twiddles += 2 * lanes) {
+    for (size_t lane = 0; lane < lanes; lane++) {
+      float* re = twiddles + lane;
+      quern_unit_root((uint64_t)(x + lane) * (k + i), plan->size, re, re + lanes);
+      re[0] *= scale;
+      re[lanes] *= scale;
+    }
+  }
+  return twiddles;
+}
+
 static void fill_matrix_twiddles(const struct quern_matrix_fft* plan, float* twiddles) {
   const size_t lanes = plan->config->lanes;
   const size_t group = group_width(plan);
-  const float scale = plan->is_complex ? 1 : 0.5f;
-  for (size_t next_row = plan->first_row; next_row < plan->end_row; next_row += lanes) {
-    const size_t k = quern_group_start(next_row, lanes, plan->end_row);
-    for (size_t next = 0; next < size_round_up(plan->row.size, group); next += lanes) {
-      const size_t x =
-          quern_group_start(next / group * group, group, plan->row.size) + next % group;
-      for (size_t i = 0; i < lanes; i++, twiddles += 2 * lanes) {
-        for (size_t lane = 0; lane < lanes; lane++) {
-          float* re = twiddles + lane;
-          quern_unit_root((uint64_t)(x + lane) * (k + i), plan->size, re, re + lanes);
-          re[0] *= scale;
-          re[lanes] *= scale;
-        }
+  for (size_t next_k = plan->first_row; next_k < plan->end_row; next_k += lanes) {
+    const size_t k = quern_group_start(next_k, lanes, plan->end_row);
+    if (is_narrow(plan)) {
+      twiddles = fill_twiddle_slots(plan, k, 0, twiddles);
+      twiddles = fill_twiddle_slots(plan, k + plan->column.size, 0, twiddles);
+      for (size_t i = 0; i < lanes; i++, twiddles += 2) {
+        quern_unit_root(k + i, 2 * plan->column.size, twiddles, twiddles + 1);
+      }
+      continue;
+    }
+    for (size_t next_x = 0; next_x < plan->row.size; next_x += group) {
+      for (size_t part = 0; part < group; part += lanes) {
+        const size_t x = quern_group_start(next_x, group, plan->row.size) + part;
+        twiddles = fill_twiddle_slots(plan, k, x, twiddles);
       }
     }
   }
@@ -204,7 +227,7 @@ void quern_fill_matrix_fft(struct quern_matrix_fft* plan, void* tables) {
   const size_t height = size_round_up(plan->end_row - plan->first_row, plan->config->lanes);
   place_block_fft(plan->config, &space, &plan->column);
   place_block_fft(plan->config, &space, &plan->row);
-  float* twiddles = take_words(&space, 2 * height * width);
+  float* twiddles = take_words(&space, 2 * height * (width + is_narrow(plan)));
   float* row_zero_tables = take_words(&space, plan->first_row * 2 * width * width);
   plan->twiddles = twiddles;
   plan->row_zero_tables = row_zero_tables;
@@ -223,28 +246,30 @@ static double shape_matrix(size_t height, struct quern_matrix_fft* plan) {
   const size_t lanes = plan->config->lanes;
   const size_t width = plan->size / height;
   const size_t group = group_width(plan);
-  plan->end_row = plan->is_complex ? height : height / 2 + 1;
-  plan->first_row = !plan->is_complex && width == group && height / 2 % lanes == 0;
-  if (width < 2 || plan->end_row - plan->first_row < lanes) {
-    return INFINITY;
-  }
   const double gather_cost = plan->is_complex || width < group ? 2.5 : 0;
   const double column_cost =
       shape_block_fft(plan->config, height, &plan->column) + gather_cost * (double)height;
-  const double row_cost = shape_block_fft(plan->config, width, &plan->row) + 3 * (double)width + 20;
+  const double row_cost = shape_block_fft(plan->config, width, &plan->row) + 4 * (double)width + 20;
+  plan->end_row = plan->is_complex ? height : height / 2 + 1;
+  plan->first_row = is_narrow(plan) && height / 2 % lanes == 0;
+  if (width < 2 || plan->end_row - plan->first_row < lanes) {
+    return INFINITY;
+  }
   const size_t across = size_divide_up(width, group);
   const size_t down = size_divide_up(plan->end_row - plan->first_row, lanes);
   const size_t spare = size_max(plan->column.spare_slots, plan->row.spare_slots);
   const size_t work = size_max(2 * size_max(width, group), height);
   plan->scratch_count = (across * (height + 1) + work + spare) * 2 * lanes;
-  return (double)across * column_cost + (double)down * row_cost +
-         (double)(across * down * group) * (1 + transpose_cost(lanes)) +
+  const double turn_cost = (double)(across * group) * (1 + transpose_cost(lanes));
+  const double group_cost = (row_cost + turn_cost) * (is_narrow(plan) ? 0.8 : 1);
+  return (double)across * column_cost + (double)down * group_cost +
          (double)(plan->first_row * 5 * lanes) + 60;
 }
 
 struct quern_matrix_fft quern_shape_matrix_fft(const struct quern_f32_rfft_config* config,
                                                size_t size, bool is_complex) {
-  struct quern_matrix_fft best = {config, size, is_complex, .cost = INFINITY};
+  struct quern_matrix_fft best = {config, size, is_complex, .cost = INFINITY,
+                                  .inverse_scale = 2 / (float)size};
   // A large matrix far from square has a side that is too long for the cache.
   const size_t longest = size_max(16 * (size_t)sqrt((double)size), 1024);
   for (size_t height = size_max(size / longest, 2); height <= size_min(size, longest); height++) {

@@ -70,7 +70,10 @@ struct quern_matrix_fft {
   // to itself, and is one slot long, it is multiplied by a table instead.
   size_t first_row;
   size_t end_row;
-  // For each group of rows, and each vector of columns, a slot for each row.
+  // 2/size.
+  float inverse_scale;
+  // For each group of rows, and each vector of columns, a slot for each row. A real matrix that is
+  // one slot wide has others: see narrow.j2.
   const float* twiddles;
   // The square tables of row 0: forward, and then inverse.
   const float* row_zero_tables;
@@ -112,7 +115,6 @@ struct quern_next_frame {
 struct quern_f32_rfft_config {
   const char* name;
   size_t lanes;
-  size_t registers;
   // Those with butterflies of their own: largest first, and then 0.
   const uint8_t* radices;
 

@@ -36,89 +36,27 @@ SIMD_INLINE vc32 product(vc32 a, vc32 b) {
   return (vc32){vf32_nmadd(a.im, b.im, vf32_mul(a.re, b.re)),
                 vf32_madd(a.re, b.im, vf32_mul(a.im, b.re))};
 }
-SIMD_INLINE vc32 rotate(vc32 a, float re, float im) {
-  return product(a, (vc32){vf32_splat(re), vf32_splat(im)});
-}
-// a + k·b and a − k·b.
+SIMD_INLINE vc32 splat_pair(const float* p) { return (vc32){vf32_splat(p[0]), vf32_splat(p[1])}; }
+// a + k·b.
 SIMD_INLINE vc32 add_scaled(vc32 a, float k, vc32 b) {
   return (vc32){vf32_madd(vf32_splat(k), b.re, a.re), vf32_madd(vf32_splat(k), b.im, a.im)};
 }
-SIMD_INLINE vc32 subtract_scaled(vc32 a, float k, vc32 b) {
-  return (vc32){vf32_nmadd(vf32_splat(k), b.re, a.re), vf32_nmadd(vf32_splat(k), b.im, a.im)};
+// a + b·c.
+SIMD_INLINE vc32 add_product(vc32 a, vc32 b, vc32 c) {
+  return (vc32){vf32_nmadd(b.im, c.im, vf32_madd(b.re, c.re, a.re)),
+                vf32_madd(b.re, c.im, vf32_madd(b.im, c.re, a.im))};
 }
-// a − i·k·b and a + i·k·b.
-SIMD_INLINE void spread(vc32 a, float k, vc32 b, vc32* minus, vc32* plus) {
-  *minus = (vc32){vf32_madd(vf32_splat(k), b.im, a.re), vf32_nmadd(vf32_splat(k), b.re, a.im)};
-  *plus = (vc32){vf32_nmadd(vf32_splat(k), b.im, a.re), vf32_madd(vf32_splat(k), b.re, a.im)};
+// 2·centre − a, which takes centre + b to centre − b.
+SIMD_INLINE vc32 reflect(vc32 a, vc32 centre) {
+  const vf32 two = vf32_splat(2.0f);
+  return (vc32){vf32_msub(two, centre.re, a.re), vf32_msub(two, centre.im, a.im)};
 }
-
-SIMD_INLINE void dft2(vc32* x0, vc32* x1) {
-  const vc32 total = sum(*x0, *x1);
-  *x1 = difference(*x0, *x1);
-  *x0 = total;
+// a + i·b and a − i·b.
+SIMD_INLINE vc32 add_turned(vc32 a, vc32 b) {
+  return (vc32){vf32_sub(a.re, b.im), vf32_add(a.im, b.re)};
 }
-
-SIMD_INLINE void dft3(vc32* x0, vc32* x1, vc32* x2) {
-  dft2(x1, x2);
-  const vc32 middle = subtract_scaled(*x0, 0.5f, *x1);
-  *x0 = sum(*x0, *x1);
-  spread(middle, 0.8660254f, *x2, x1, x2);
-}
-
-SIMD_INLINE void dft4(vc32* x0, vc32* x1, vc32* x2, vc32* x3) {
-  dft2(x0, x2);
-  dft2(x1, x3);
-  const vc32 a = *x2;
-  const vc32 b = *x3;
-  *x2 = difference(*x0, *x1);
-  *x0 = sum(*x0, *x1);
-  *x1 = (vc32){vf32_add(a.re, b.im), vf32_sub(a.im, b.re)};
-  *x3 = (vc32){vf32_sub(a.re, b.im), vf32_add(a.im, b.re)};
-}
-
-SIMD_INLINE void dft5(vc32* x0, vc32* x1, vc32* x2, vc32* x3, vc32* x4) {
-  dft2(x1, x4);
-  dft2(x2, x3);
-  dft2(x1, x2);
-  const vc32 middle = subtract_scaled(*x0, 0.25f, *x1);
-  *x0 = sum(*x0, *x1);
-  const vc32 even1 = add_scaled(middle, 0.559017f, *x2);
-  const vc32 even2 = subtract_scaled(middle, 0.559017f, *x2);
-  const vc32 odd1 = add_scaled(*x4, 0.618034f, *x3);
-  const vc32 odd2 = subtract_scaled(*x3, 0.618034f, *x4);
-  spread(even1, 0.95105654f, odd1, x1, x4);
-  spread(even2, 0.95105654f, odd2, x3, x2);
-}
-
-SIMD_INLINE void dft7(vc32* x0, vc32* x1, vc32* x2, vc32* x3, vc32* x4, vc32* x5, vc32* x6) {
-  dft2(x1, x6);
-  dft2(x2, x5);
-  dft2(x3, x4);
-  vc32 even1 = *x0;
-  vc32 odd1 = *x5;
-  even1 = add_scaled(even1, 0.6234898f, *x1);
-  odd1 = add_scaled(odd1, 0.80193776f, *x6);
-  even1 = add_scaled(even1, -0.22252093f, *x2);
-  even1 = add_scaled(even1, -0.90096885f, *x3);
-  odd1 = add_scaled(odd1, 0.44504187f, *x4);
-  vc32 even2 = *x0;
-  vc32 odd2 = *x6;
-  even2 = add_scaled(even2, -0.22252093f, *x1);
-  even2 = add_scaled(even2, -0.90096885f, *x2);
-  odd2 = add_scaled(odd2, -0.44504187f, *x5);
-  even2 = add_scaled(even2, 0.6234898f, *x3);
-  odd2 = add_scaled(odd2, -0.80193776f, *x4);
-  vc32 even3 = *x0;
-  vc32 odd3 = *x4;
-  even3 = add_scaled(even3, -0.90096885f, *x1);
-  odd3 = add_scaled(odd3, 0.44504187f, *x6);
-  even3 = add_scaled(even3, 0.6234898f, *x2);
-  odd3 = add_scaled(odd3, -0.80193776f, *x5);
-  even3 = add_scaled(even3, -0.22252093f, *x3);
-  *x0 = sum(sum(*x0, *x1), sum(*x2, *x3));
-  spread(even1, 0.9749279f, odd1, x1, x6);
-  spread(even2, 0.9749279f, odd2, x2, x5);
-  spread(even3, 0.9749279f, odd3, x3, x4);
+SIMD_INLINE vc32 subtract_turned(vc32 a, vc32 b) {
+  return (vc32){vf32_add(a.re, b.im), vf32_sub(a.im, b.re)};
 }
 
 // Fetches as many bytes as `rows` rows have, and returns what follows them. 0 fetches nothing.
@@ -143,55 +81,254 @@ SIMD_TARGET static void leaves20(const struct quern_block_fft* fft, const float*
     float* y = block + *place;
     const float* x = step != 0 ? input : y;
     ahead = fetch_rows(ahead, 20);
-    vc32 x0 = load_slot(x + 0 * stride);
-    vc32 x4 = load_slot(x + 4 * stride);
-    vc32 x8 = load_slot(x + 8 * stride);
-    vc32 x12 = load_slot(x + 12 * stride);
-    vc32 x16 = load_slot(x + 16 * stride);
-    dft5(&x0, &x4, &x8, &x12, &x16);
-    vc32 x5 = load_slot(x + 5 * stride);
-    vc32 x9 = load_slot(x + 9 * stride);
-    vc32 x13 = load_slot(x + 13 * stride);
-    vc32 x17 = load_slot(x + 17 * stride);
-    vc32 x1 = load_slot(x + 1 * stride);
-    dft5(&x5, &x9, &x13, &x17, &x1);
-    vc32 x10 = load_slot(x + 10 * stride);
-    vc32 x14 = load_slot(x + 14 * stride);
-    vc32 x18 = load_slot(x + 18 * stride);
-    vc32 x2 = load_slot(x + 2 * stride);
-    vc32 x6 = load_slot(x + 6 * stride);
-    dft5(&x10, &x14, &x18, &x2, &x6);
-    vc32 x15 = load_slot(x + 15 * stride);
-    vc32 x19 = load_slot(x + 19 * stride);
-    vc32 x3 = load_slot(x + 3 * stride);
-    vc32 x7 = load_slot(x + 7 * stride);
-    vc32 x11 = load_slot(x + 11 * stride);
-    dft5(&x15, &x19, &x3, &x7, &x11);
-    dft4(&x0, &x5, &x10, &x15);
-    store_slot(y + 0 * slot, x0);
-    store_slot(y + 5 * slot, x5);
-    store_slot(y + 10 * slot, x10);
-    store_slot(y + 15 * slot, x15);
-    dft4(&x4, &x9, &x14, &x19);
-    store_slot(y + 1 * slot, x9);
-    store_slot(y + 6 * slot, x14);
-    store_slot(y + 11 * slot, x19);
-    store_slot(y + 16 * slot, x4);
-    dft4(&x8, &x13, &x18, &x3);
-    store_slot(y + 2 * slot, x18);
-    store_slot(y + 7 * slot, x3);
-    store_slot(y + 12 * slot, x8);
-    store_slot(y + 17 * slot, x13);
-    dft4(&x12, &x17, &x2, &x7);
-    store_slot(y + 3 * slot, x7);
-    store_slot(y + 8 * slot, x12);
-    store_slot(y + 13 * slot, x17);
-    store_slot(y + 18 * slot, x2);
-    dft4(&x16, &x1, &x6, &x11);
-    store_slot(y + 4 * slot, x16);
-    store_slot(y + 9 * slot, x1);
-    store_slot(y + 14 * slot, x6);
-    store_slot(y + 19 * slot, x11);
+    const vc32 t0 = load_pinned_slot(x + 0 * stride);
+    const vc32 t1 = load_pinned_slot(x + 10 * stride);
+    const vf32 t2 = vf32_add(t0.re, t1.re);
+    const vf32 t3 = vf32_add(t0.im, t1.im);
+    const vf32 t4 = vf32_sub(t0.re, t1.re);
+    const vf32 t5 = vf32_sub(t0.im, t1.im);
+    const vc32 t6 = load_pinned_slot(x + 5 * stride);
+    const vc32 t7 = load_pinned_slot(x + 15 * stride);
+    const vf32 t8 = vf32_add(t6.re, t7.re);
+    const vf32 t9 = vf32_add(t6.im, t7.im);
+    const vf32 t10 = vf32_sub(t6.re, t7.re);
+    const vf32 t11 = vf32_sub(t6.im, t7.im);
+    const vf32 t12 = vf32_add(t2, t8);
+    const vf32 t13 = vf32_add(t3, t9);
+    const vf32 t14 = vf32_sub(t2, t8);
+    const vf32 t15 = vf32_sub(t3, t9);
+    const vf32 t16 = vf32_add(t4, t11);
+    const vf32 t17 = vf32_sub(t5, t10);
+    const vf32 t18 = vf32_sub(t4, t11);
+    const vf32 t19 = vf32_add(t5, t10);
+    const vc32 t20 = load_pinned_slot(x + 4 * stride);
+    const vc32 t21 = load_pinned_slot(x + 14 * stride);
+    const vf32 t22 = vf32_add(t20.re, t21.re);
+    const vf32 t23 = vf32_add(t20.im, t21.im);
+    const vf32 t24 = vf32_sub(t20.re, t21.re);
+    const vf32 t25 = vf32_sub(t20.im, t21.im);
+    const vc32 t26 = load_pinned_slot(x + 9 * stride);
+    const vc32 t27 = load_pinned_slot(x + 19 * stride);
+    const vf32 t28 = vf32_add(t26.re, t27.re);
+    const vf32 t29 = vf32_add(t26.im, t27.im);
+    const vf32 t30 = vf32_sub(t26.re, t27.re);
+    const vf32 t31 = vf32_sub(t26.im, t27.im);
+    const vf32 t32 = vf32_add(t22, t28);
+    const vf32 t33 = vf32_add(t23, t29);
+    const vf32 t34 = vf32_sub(t22, t28);
+    const vf32 t35 = vf32_sub(t23, t29);
+    const vf32 t36 = vf32_add(t24, t31);
+    const vf32 t37 = vf32_sub(t25, t30);
+    const vf32 t38 = vf32_sub(t24, t31);
+    const vf32 t39 = vf32_add(t25, t30);
+    const vc32 t40 = load_pinned_slot(x + 8 * stride);
+    const vc32 t41 = load_pinned_slot(x + 18 * stride);
+    const vf32 t42 = vf32_add(t40.re, t41.re);
+    const vf32 t43 = vf32_add(t40.im, t41.im);
+    const vf32 t44 = vf32_sub(t40.re, t41.re);
+    const vf32 t45 = vf32_sub(t40.im, t41.im);
+    const vc32 t46 = load_pinned_slot(x + 13 * stride);
+    const vc32 t47 = load_pinned_slot(x + 3 * stride);
+    const vf32 t48 = vf32_add(t46.re, t47.re);
+    const vf32 t49 = vf32_add(t46.im, t47.im);
+    const vf32 t50 = vf32_sub(t46.re, t47.re);
+    const vf32 t51 = vf32_sub(t46.im, t47.im);
+    const vf32 t52 = vf32_add(t42, t48);
+    const vf32 t53 = vf32_add(t43, t49);
+    const vf32 t54 = vf32_sub(t42, t48);
+    const vf32 t55 = vf32_sub(t43, t49);
+    const vf32 t56 = vf32_add(t44, t51);
+    const vf32 t57 = vf32_sub(t45, t50);
+    const vf32 t58 = vf32_sub(t44, t51);
+    const vf32 t59 = vf32_add(t45, t50);
+    const vc32 t60 = load_pinned_slot(x + 12 * stride);
+    const vc32 t61 = load_pinned_slot(x + 2 * stride);
+    const vf32 t62 = vf32_add(t60.re, t61.re);
+    const vf32 t63 = vf32_add(t60.im, t61.im);
+    const vf32 t64 = vf32_sub(t60.re, t61.re);
+    const vf32 t65 = vf32_sub(t60.im, t61.im);
+    const vc32 t66 = load_pinned_slot(x + 17 * stride);
+    const vc32 t67 = load_pinned_slot(x + 7 * stride);
+    const vf32 t68 = vf32_add(t66.re, t67.re);
+    const vf32 t69 = vf32_add(t66.im, t67.im);
+    const vf32 t70 = vf32_sub(t66.re, t67.re);
+    const vf32 t71 = vf32_sub(t66.im, t67.im);
+    const vf32 t72 = vf32_add(t62, t68);
+    const vf32 t73 = vf32_add(t63, t69);
+    const vf32 t74 = vf32_sub(t62, t68);
+    const vf32 t75 = vf32_sub(t63, t69);
+    const vf32 t76 = vf32_add(t64, t71);
+    const vf32 t77 = vf32_sub(t65, t70);
+    const vf32 t78 = vf32_sub(t64, t71);
+    const vf32 t79 = vf32_add(t65, t70);
+    const vc32 t80 = load_pinned_slot(x + 16 * stride);
+    const vc32 t81 = load_pinned_slot(x + 6 * stride);
+    const vf32 t82 = vf32_add(t80.re, t81.re);
+    const vf32 t83 = vf32_add(t80.im, t81.im);
+    const vf32 t84 = vf32_sub(t80.re, t81.re);
+    const vf32 t85 = vf32_sub(t80.im, t81.im);
+    const vc32 t86 = load_pinned_slot(x + 1 * stride);
+    const vc32 t87 = load_pinned_slot(x + 11 * stride);
+    const vf32 t88 = vf32_add(t86.re, t87.re);
+    const vf32 t89 = vf32_add(t86.im, t87.im);
+    const vf32 t90 = vf32_sub(t86.re, t87.re);
+    const vf32 t91 = vf32_sub(t86.im, t87.im);
+    const vf32 t92 = vf32_add(t82, t88);
+    const vf32 t93 = vf32_add(t83, t89);
+    const vf32 t94 = vf32_sub(t82, t88);
+    const vf32 t95 = vf32_sub(t83, t89);
+    const vf32 t96 = vf32_add(t84, t91);
+    const vf32 t97 = vf32_sub(t85, t90);
+    const vf32 t98 = vf32_sub(t84, t91);
+    const vf32 t99 = vf32_add(t85, t90);
+    const vf32 t100 = vf32_add(t32, t92);
+    const vf32 t101 = vf32_add(t33, t93);
+    const vf32 t102 = vf32_sub(t32, t92);
+    const vf32 t103 = vf32_sub(t33, t93);
+    const vf32 t104 = vf32_add(t52, t72);
+    const vf32 t105 = vf32_add(t53, t73);
+    const vf32 t106 = vf32_sub(t52, t72);
+    const vf32 t107 = vf32_sub(t53, t73);
+    const vf32 t108 = vf32_add(t12, t100);
+    const vf32 t109 = vf32_add(t13, t101);
+    const vf32 t110 = vf32_add(t108, t104);
+    const vf32 t111 = vf32_add(t109, t105);
+    store_slot(y + 0 * slot, (vc32){t110, t111});
+    const vf32 t113 = vf32_madd(vf32_splat(0.309017f), t100, t12);
+    const vf32 t114 = vf32_madd(vf32_splat(0.309017f), t101, t13);
+    const vf32 t115 = vf32_nmadd(vf32_splat(0.809017f), t104, t113);
+    const vf32 t116 = vf32_nmadd(vf32_splat(0.809017f), t105, t114);
+    const vf32 t117 = vf32_madd(vf32_splat(0.618034f), t106, t102);
+    const vf32 t118 = vf32_madd(vf32_splat(0.618034f), t107, t103);
+    const vf32 t119 = vf32_nmadd(vf32_splat(0.95105654f), t118, t115);
+    const vf32 t120 = vf32_madd(vf32_splat(0.95105654f), t117, t116);
+    const vf32 t121 = vf32_madd(vf32_splat(0.95105654f), t118, t115);
+    const vf32 t122 = vf32_nmadd(vf32_splat(0.95105654f), t117, t116);
+    store_slot(y + 16 * slot, (vc32){t121, t122});
+    store_slot(y + 4 * slot, (vc32){t119, t120});
+    const vf32 t125 = vf32_nmadd(vf32_splat(0.809017f), t100, t12);
+    const vf32 t126 = vf32_nmadd(vf32_splat(0.809017f), t101, t13);
+    const vf32 t127 = vf32_madd(vf32_splat(0.309017f), t104, t125);
+    const vf32 t128 = vf32_madd(vf32_splat(0.309017f), t105, t126);
+    const vf32 t129 = vf32_nmadd(vf32_splat(0.618034f), t102, t106);
+    const vf32 t130 = vf32_nmadd(vf32_splat(0.618034f), t103, t107);
+    const vf32 t131 = vf32_madd(vf32_splat(0.95105654f), t130, t127);
+    const vf32 t132 = vf32_nmadd(vf32_splat(0.95105654f), t129, t128);
+    const vf32 t133 = vf32_nmadd(vf32_splat(0.95105654f), t130, t127);
+    const vf32 t134 = vf32_madd(vf32_splat(0.95105654f), t129, t128);
+    store_slot(y + 12 * slot, (vc32){t133, t134});
+    store_slot(y + 8 * slot, (vc32){t131, t132});
+    const vf32 t137 = vf32_add(t36, t96);
+    const vf32 t138 = vf32_add(t37, t97);
+    const vf32 t139 = vf32_sub(t36, t96);
+    const vf32 t140 = vf32_sub(t37, t97);
+    const vf32 t141 = vf32_add(t56, t76);
+    const vf32 t142 = vf32_add(t57, t77);
+    const vf32 t143 = vf32_sub(t56, t76);
+    const vf32 t144 = vf32_sub(t57, t77);
+    const vf32 t145 = vf32_add(t16, t137);
+    const vf32 t146 = vf32_add(t17, t138);
+    const vf32 t147 = vf32_add(t145, t141);
+    const vf32 t148 = vf32_add(t146, t142);
+    store_slot(y + 5 * slot, (vc32){t147, t148});
+    const vf32 t150 = vf32_madd(vf32_splat(0.309017f), t137, t16);
+    const vf32 t151 = vf32_madd(vf32_splat(0.309017f), t138, t17);
+    const vf32 t152 = vf32_nmadd(vf32_splat(0.809017f), t141, t150);
+    const vf32 t153 = vf32_nmadd(vf32_splat(0.809017f), t142, t151);
+    const vf32 t154 = vf32_madd(vf32_splat(0.618034f), t143, t139);
+    const vf32 t155 = vf32_madd(vf32_splat(0.618034f), t144, t140);
+    const vf32 t156 = vf32_nmadd(vf32_splat(0.95105654f), t155, t152);
+    const vf32 t157 = vf32_madd(vf32_splat(0.95105654f), t154, t153);
+    const vf32 t158 = vf32_madd(vf32_splat(0.95105654f), t155, t152);
+    const vf32 t159 = vf32_nmadd(vf32_splat(0.95105654f), t154, t153);
+    store_slot(y + 1 * slot, (vc32){t158, t159});
+    store_slot(y + 9 * slot, (vc32){t156, t157});
+    const vf32 t162 = vf32_nmadd(vf32_splat(0.809017f), t137, t16);
+    const vf32 t163 = vf32_nmadd(vf32_splat(0.809017f), t138, t17);
+    const vf32 t164 = vf32_madd(vf32_splat(0.309017f), t141, t162);
+    const vf32 t165 = vf32_madd(vf32_splat(0.309017f), t142, t163);
+    const vf32 t166 = vf32_nmadd(vf32_splat(0.618034f), t139, t143);
+    const vf32 t167 = vf32_nmadd(vf32_splat(0.618034f), t140, t144);
+    const vf32 t168 = vf32_madd(vf32_splat(0.95105654f), t167, t164);
+    const vf32 t169 = vf32_nmadd(vf32_splat(0.95105654f), t166, t165);
+    const vf32 t170 = vf32_nmadd(vf32_splat(0.95105654f), t167, t164);
+    const vf32 t171 = vf32_madd(vf32_splat(0.95105654f), t166, t165);
+    store_slot(y + 17 * slot, (vc32){t170, t171});
+    store_slot(y + 13 * slot, (vc32){t168, t169});
+    const vf32 t174 = vf32_add(t34, t94);
+    const vf32 t175 = vf32_add(t35, t95);
+    const vf32 t176 = vf32_sub(t34, t94);
+    const vf32 t177 = vf32_sub(t35, t95);
+    const vf32 t178 = vf32_add(t54, t74);
+    const vf32 t179 = vf32_add(t55, t75);
+    const vf32 t180 = vf32_sub(t54, t74);
+    const vf32 t181 = vf32_sub(t55, t75);
+    const vf32 t182 = vf32_add(t14, t174);
+    const vf32 t183 = vf32_add(t15, t175);
+    const vf32 t184 = vf32_add(t182, t178);
+    const vf32 t185 = vf32_add(t183, t179);
+    store_slot(y + 10 * slot, (vc32){t184, t185});
+    const vf32 t187 = vf32_madd(vf32_splat(0.309017f), t174, t14);
+    const vf32 t188 = vf32_madd(vf32_splat(0.309017f), t175, t15);
+    const vf32 t189 = vf32_nmadd(vf32_splat(0.809017f), t178, t187);
+    const vf32 t190 = vf32_nmadd(vf32_splat(0.809017f), t179, t188);
+    const vf32 t191 = vf32_madd(vf32_splat(0.618034f), t180, t176);
+    const vf32 t192 = vf32_madd(vf32_splat(0.618034f), t181, t177);
+    const vf32 t193 = vf32_nmadd(vf32_splat(0.95105654f), t192, t189);
+    const vf32 t194 = vf32_madd(vf32_splat(0.95105654f), t191, t190);
+    const vf32 t195 = vf32_madd(vf32_splat(0.95105654f), t192, t189);
+    const vf32 t196 = vf32_nmadd(vf32_splat(0.95105654f), t191, t190);
+    store_slot(y + 6 * slot, (vc32){t195, t196});
+    store_slot(y + 14 * slot, (vc32){t193, t194});
+    const vf32 t199 = vf32_nmadd(vf32_splat(0.809017f), t174, t14);
+    const vf32 t200 = vf32_nmadd(vf32_splat(0.809017f), t175, t15);
+    const vf32 t201 = vf32_madd(vf32_splat(0.309017f), t178, t199);
+    const vf32 t202 = vf32_madd(vf32_splat(0.309017f), t179, t200);
+    const vf32 t203 = vf32_nmadd(vf32_splat(0.618034f), t176, t180);
+    const vf32 t204 = vf32_nmadd(vf32_splat(0.618034f), t177, t181);
+    const vf32 t205 = vf32_madd(vf32_splat(0.95105654f), t204, t201);
+    const vf32 t206 = vf32_nmadd(vf32_splat(0.95105654f), t203, t202);
+    const vf32 t207 = vf32_nmadd(vf32_splat(0.95105654f), t204, t201);
+    const vf32 t208 = vf32_madd(vf32_splat(0.95105654f), t203, t202);
+    store_slot(y + 2 * slot, (vc32){t207, t208});
+    store_slot(y + 18 * slot, (vc32){t205, t206});
+    const vf32 t211 = vf32_add(t38, t98);
+    const vf32 t212 = vf32_add(t39, t99);
+    const vf32 t213 = vf32_sub(t38, t98);
+    const vf32 t214 = vf32_sub(t39, t99);
+    const vf32 t215 = vf32_add(t58, t78);
+    const vf32 t216 = vf32_add(t59, t79);
+    const vf32 t217 = vf32_sub(t58, t78);
+    const vf32 t218 = vf32_sub(t59, t79);
+    const vf32 t219 = vf32_add(t18, t211);
+    const vf32 t220 = vf32_add(t19, t212);
+    const vf32 t221 = vf32_add(t219, t215);
+    const vf32 t222 = vf32_add(t220, t216);
+    store_slot(y + 15 * slot, (vc32){t221, t222});
+    const vf32 t224 = vf32_madd(vf32_splat(0.309017f), t211, t18);
+    const vf32 t225 = vf32_madd(vf32_splat(0.309017f), t212, t19);
+    const vf32 t226 = vf32_nmadd(vf32_splat(0.809017f), t215, t224);
+    const vf32 t227 = vf32_nmadd(vf32_splat(0.809017f), t216, t225);
+    const vf32 t228 = vf32_madd(vf32_splat(0.618034f), t217, t213);
+    const vf32 t229 = vf32_madd(vf32_splat(0.618034f), t218, t214);
+    const vf32 t230 = vf32_nmadd(vf32_splat(0.95105654f), t229, t226);
+    const vf32 t231 = vf32_madd(vf32_splat(0.95105654f), t228, t227);
+    const vf32 t232 = vf32_madd(vf32_splat(0.95105654f), t229, t226);
+    const vf32 t233 = vf32_nmadd(vf32_splat(0.95105654f), t228, t227);
+    store_slot(y + 11 * slot, (vc32){t232, t233});
+    store_slot(y + 19 * slot, (vc32){t230, t231});
+    const vf32 t236 = vf32_nmadd(vf32_splat(0.809017f), t211, t18);
+    const vf32 t237 = vf32_nmadd(vf32_splat(0.809017f), t212, t19);
+    const vf32 t238 = vf32_madd(vf32_splat(0.309017f), t215, t236);
+    const vf32 t239 = vf32_madd(vf32_splat(0.309017f), t216, t237);
+    const vf32 t240 = vf32_nmadd(vf32_splat(0.618034f), t213, t217);
+    const vf32 t241 = vf32_nmadd(vf32_splat(0.618034f), t214, t218);
+    const vf32 t242 = vf32_madd(vf32_splat(0.95105654f), t241, t238);
+    const vf32 t243 = vf32_nmadd(vf32_splat(0.95105654f), t240, t239);
+    const vf32 t244 = vf32_nmadd(vf32_splat(0.95105654f), t241, t238);
+    const vf32 t245 = vf32_madd(vf32_splat(0.95105654f), t240, t239);
+    store_slot(y + 7 * slot, (vc32){t244, t245});
+    store_slot(y + 3 * slot, (vc32){t242, t243});
   }
 }
 
@@ -202,55 +339,254 @@ SIMD_TARGET static void pass20(float* block, const float* end, size_t stride, co
     const float* w = twiddles;
     for (float* x = group; x != group + stride; x += slot, w += 38) {
       ahead = fetch_rows(ahead, 20);
-      vc32 x0 = load_slot(x + 0 * stride);
-      vc32 x4 = rotate(load_slot(x + 4 * stride), w[6], w[7]);
-      vc32 x8 = rotate(load_slot(x + 8 * stride), w[14], w[15]);
-      vc32 x12 = rotate(load_slot(x + 12 * stride), w[22], w[23]);
-      vc32 x16 = rotate(load_slot(x + 16 * stride), w[30], w[31]);
-      dft5(&x0, &x4, &x8, &x12, &x16);
-      vc32 x5 = rotate(load_slot(x + 5 * stride), w[8], w[9]);
-      vc32 x9 = rotate(load_slot(x + 9 * stride), w[16], w[17]);
-      vc32 x13 = rotate(load_slot(x + 13 * stride), w[24], w[25]);
-      vc32 x17 = rotate(load_slot(x + 17 * stride), w[32], w[33]);
-      vc32 x1 = rotate(load_slot(x + 1 * stride), w[0], w[1]);
-      dft5(&x5, &x9, &x13, &x17, &x1);
-      vc32 x10 = rotate(load_slot(x + 10 * stride), w[18], w[19]);
-      vc32 x14 = rotate(load_slot(x + 14 * stride), w[26], w[27]);
-      vc32 x18 = rotate(load_slot(x + 18 * stride), w[34], w[35]);
-      vc32 x2 = rotate(load_slot(x + 2 * stride), w[2], w[3]);
-      vc32 x6 = rotate(load_slot(x + 6 * stride), w[10], w[11]);
-      dft5(&x10, &x14, &x18, &x2, &x6);
-      vc32 x15 = rotate(load_slot(x + 15 * stride), w[28], w[29]);
-      vc32 x19 = rotate(load_slot(x + 19 * stride), w[36], w[37]);
-      vc32 x3 = rotate(load_slot(x + 3 * stride), w[4], w[5]);
-      vc32 x7 = rotate(load_slot(x + 7 * stride), w[12], w[13]);
-      vc32 x11 = rotate(load_slot(x + 11 * stride), w[20], w[21]);
-      dft5(&x15, &x19, &x3, &x7, &x11);
-      dft4(&x0, &x5, &x10, &x15);
-      store_slot(x + 0 * stride, x0);
-      store_slot(x + 5 * stride, x5);
-      store_slot(x + 10 * stride, x10);
-      store_slot(x + 15 * stride, x15);
-      dft4(&x4, &x9, &x14, &x19);
-      store_slot(x + 1 * stride, x9);
-      store_slot(x + 6 * stride, x14);
-      store_slot(x + 11 * stride, x19);
-      store_slot(x + 16 * stride, x4);
-      dft4(&x8, &x13, &x18, &x3);
-      store_slot(x + 2 * stride, x18);
-      store_slot(x + 7 * stride, x3);
-      store_slot(x + 12 * stride, x8);
-      store_slot(x + 17 * stride, x13);
-      dft4(&x12, &x17, &x2, &x7);
-      store_slot(x + 3 * stride, x7);
-      store_slot(x + 8 * stride, x12);
-      store_slot(x + 13 * stride, x17);
-      store_slot(x + 18 * stride, x2);
-      dft4(&x16, &x1, &x6, &x11);
-      store_slot(x + 4 * stride, x16);
-      store_slot(x + 9 * stride, x1);
-      store_slot(x + 14 * stride, x6);
-      store_slot(x + 19 * stride, x11);
+      const vc32 t0 = load_pinned_slot(x + 0 * stride);
+      const vc32 t1 = product(load_pinned_slot(x + 10 * stride), splat_pair(w + 18));
+      const vf32 t2 = vf32_add(t0.re, t1.re);
+      const vf32 t3 = vf32_add(t0.im, t1.im);
+      const vf32 t4 = vf32_sub(t0.re, t1.re);
+      const vf32 t5 = vf32_sub(t0.im, t1.im);
+      const vc32 t6 = product(load_pinned_slot(x + 5 * stride), splat_pair(w + 8));
+      const vc32 t7 = product(load_pinned_slot(x + 15 * stride), splat_pair(w + 28));
+      const vf32 t8 = vf32_add(t6.re, t7.re);
+      const vf32 t9 = vf32_add(t6.im, t7.im);
+      const vf32 t10 = vf32_sub(t6.re, t7.re);
+      const vf32 t11 = vf32_sub(t6.im, t7.im);
+      const vf32 t12 = vf32_add(t2, t8);
+      const vf32 t13 = vf32_add(t3, t9);
+      const vf32 t14 = vf32_sub(t2, t8);
+      const vf32 t15 = vf32_sub(t3, t9);
+      const vf32 t16 = vf32_add(t4, t11);
+      const vf32 t17 = vf32_sub(t5, t10);
+      const vf32 t18 = vf32_sub(t4, t11);
+      const vf32 t19 = vf32_add(t5, t10);
+      const vc32 t20 = product(load_pinned_slot(x + 4 * stride), splat_pair(w + 6));
+      const vc32 t21 = product(load_pinned_slot(x + 14 * stride), splat_pair(w + 26));
+      const vf32 t22 = vf32_add(t20.re, t21.re);
+      const vf32 t23 = vf32_add(t20.im, t21.im);
+      const vf32 t24 = vf32_sub(t20.re, t21.re);
+      const vf32 t25 = vf32_sub(t20.im, t21.im);
+      const vc32 t26 = product(load_pinned_slot(x + 9 * stride), splat_pair(w + 16));
+      const vc32 t27 = product(load_pinned_slot(x + 19 * stride), splat_pair(w + 36));
+      const vf32 t28 = vf32_add(t26.re, t27.re);
+      const vf32 t29 = vf32_add(t26.im, t27.im);
+      const vf32 t30 = vf32_sub(t26.re, t27.re);
+      const vf32 t31 = vf32_sub(t26.im, t27.im);
+      const vf32 t32 = vf32_add(t22, t28);
+      const vf32 t33 = vf32_add(t23, t29);
+      const vf32 t34 = vf32_sub(t22, t28);
+      const vf32 t35 = vf32_sub(t23, t29);
+      const vf32 t36 = vf32_add(t24, t31);
+      const vf32 t37 = vf32_sub(t25, t30);
+      const vf32 t38 = vf32_sub(t24, t31);
+      const vf32 t39 = vf32_add(t25, t30);
+      const vc32 t40 = product(load_pinned_slot(x + 8 * stride), splat_pair(w + 14));
+      const vc32 t41 = product(load_pinned_slot(x + 18 * stride), splat_pair(w + 34));
+      const vf32 t42 = vf32_add(t40.re, t41.re);
+      const vf32 t43 = vf32_add(t40.im, t41.im);
+      const vf32 t44 = vf32_sub(t40.re, t41.re);
+      const vf32 t45 = vf32_sub(t40.im, t41.im);
+      const vc32 t46 = product(load_pinned_slot(x + 13 * stride), splat_pair(w + 24));
+      const vc32 t47 = product(load_pinned_slot(x + 3 * stride), splat_pair(w + 4));
+      const vf32 t48 = vf32_add(t46.re, t47.re);
+      const vf32 t49 = vf32_add(t46.im, t47.im);
+      const vf32 t50 = vf32_sub(t46.re, t47.re);
+      const vf32 t51 = vf32_sub(t46.im, t47.im);
+      const vf32 t52 = vf32_add(t42, t48);
+      const vf32 t53 = vf32_add(t43, t49);
+      const vf32 t54 = vf32_sub(t42, t48);
+      const vf32 t55 = vf32_sub(t43, t49);
+      const vf32 t56 = vf32_add(t44, t51);
+      const vf32 t57 = vf32_sub(t45, t50);
+      const vf32 t58 = vf32_sub(t44, t51);
+      const vf32 t59 = vf32_add(t45, t50);
+      const vc32 t60 = product(load_pinned_slot(x + 12 * stride), splat_pair(w + 22));
+      const vc32 t61 = product(load_pinned_slot(x + 2 * stride), splat_pair(w + 2));
+      const vf32 t62 = vf32_add(t60.re, t61.re);
+      const vf32 t63 = vf32_add(t60.im, t61.im);
+      const vf32 t64 = vf32_sub(t60.re, t61.re);
+      const vf32 t65 = vf32_sub(t60.im, t61.im);
+      const vc32 t66 = product(load_pinned_slot(x + 17 * stride), splat_pair(w + 32));
+      const vc32 t67 = product(load_pinned_slot(x + 7 * stride), splat_pair(w + 12));
+      const vf32 t68 = vf32_add(t66.re, t67.re);
+      const vf32 t69 = vf32_add(t66.im, t67.im);
+      const vf32 t70 = vf32_sub(t66.re, t67.re);
+      const vf32 t71 = vf32_sub(t66.im, t67.im);
+      const vf32 t72 = vf32_add(t62, t68);
+      const vf32 t73 = vf32_add(t63, t69);
+      const vf32 t74 = vf32_sub(t62, t68);
+      const vf32 t75 = vf32_sub(t63, t69);
+      const vf32 t76 = vf32_add(t64, t71);
+      const vf32 t77 = vf32_sub(t65, t70);
+      const vf32 t78 = vf32_sub(t64, t71);
+      const vf32 t79 = vf32_add(t65, t70);
+      const vc32 t80 = product(load_pinned_slot(x + 16 * stride), splat_pair(w + 30));
+      const vc32 t81 = product(load_pinned_slot(x + 6 * stride), splat_pair(w + 10));
+      const vf32 t82 = vf32_add(t80.re, t81.re);
+      const vf32 t83 = vf32_add(t80.im, t81.im);
+      const vf32 t84 = vf32_sub(t80.re, t81.re);
+      const vf32 t85 = vf32_sub(t80.im, t81.im);
+      const vc32 t86 = product(load_pinned_slot(x + 1 * stride), splat_pair(w + 0));
+      const vc32 t87 = product(load_pinned_slot(x + 11 * stride), splat_pair(w + 20));
+      const vf32 t88 = vf32_add(t86.re, t87.re);
+      const vf32 t89 = vf32_add(t86.im, t87.im);
+      const vf32 t90 = vf32_sub(t86.re, t87.re);
+      const vf32 t91 = vf32_sub(t86.im, t87.im);
+      const vf32 t92 = vf32_add(t82, t88);
+      const vf32 t93 = vf32_add(t83, t89);
+      const vf32 t94 = vf32_sub(t82, t88);
+      const vf32 t95 = vf32_sub(t83, t89);
+      const vf32 t96 = vf32_add(t84, t91);
+      const vf32 t97 = vf32_sub(t85, t90);
+      const vf32 t98 = vf32_sub(t84, t91);
+      const vf32 t99 = vf32_add(t85, t90);
+      const vf32 t100 = vf32_add(t32, t92);
+      const vf32 t101 = vf32_add(t33, t93);
+      const vf32 t102 = vf32_sub(t32, t92);
+      const vf32 t103 = vf32_sub(t33, t93);
+      const vf32 t104 = vf32_add(t52, t72);
+      const vf32 t105 = vf32_add(t53, t73);
+      const vf32 t106 = vf32_sub(t52, t72);
+      const vf32 t107 = vf32_sub(t53, t73);
+      const vf32 t108 = vf32_add(t12, t100);
+      const vf32 t109 = vf32_add(t13, t101);
+      const vf32 t110 = vf32_add(t108, t104);
+      const vf32 t111 = vf32_add(t109, t105);
+      store_slot(x + 0 * stride, (vc32){t110, t111});
+      const vf32 t113 = vf32_madd(vf32_splat(0.309017f), t100, t12);
+      const vf32 t114 = vf32_madd(vf32_splat(0.309017f), t101, t13);
+      const vf32 t115 = vf32_nmadd(vf32_splat(0.809017f), t104, t113);
+      const vf32 t116 = vf32_nmadd(vf32_splat(0.809017f), t105, t114);
+      const vf32 t117 = vf32_madd(vf32_splat(0.618034f), t106, t102);
+      const vf32 t118 = vf32_madd(vf32_splat(0.618034f), t107, t103);
+      const vf32 t119 = vf32_nmadd(vf32_splat(0.95105654f), t118, t115);
+      const vf32 t120 = vf32_madd(vf32_splat(0.95105654f), t117, t116);
+      const vf32 t121 = vf32_madd(vf32_splat(0.95105654f), t118, t115);
+      const vf32 t122 = vf32_nmadd(vf32_splat(0.95105654f), t117, t116);
+      store_slot(x + 16 * stride, (vc32){t121, t122});
+      store_slot(x + 4 * stride, (vc32){t119, t120});
+      const vf32 t125 = vf32_nmadd(vf32_splat(0.809017f), t100, t12);
+      const vf32 t126 = vf32_nmadd(vf32_splat(0.809017f), t101, t13);
+      const vf32 t127 = vf32_madd(vf32_splat(0.309017f), t104, t125);
+      const vf32 t128 = vf32_madd(vf32_splat(0.309017f), t105, t126);
+      const vf32 t129 = vf32_nmadd(vf32_splat(0.618034f), t102, t106);
+      const vf32 t130 = vf32_nmadd(vf32_splat(0.618034f), t103, t107);
+      const vf32 t131 = vf32_madd(vf32_splat(0.95105654f), t130, t127);
+      const vf32 t132 = vf32_nmadd(vf32_splat(0.95105654f), t129, t128);
+      const vf32 t133 = vf32_nmadd(vf32_splat(0.95105654f), t130, t127);
+      const vf32 t134 = vf32_madd(vf32_splat(0.95105654f), t129, t128);
+      store_slot(x + 12 * stride, (vc32){t133, t134});
+      store_slot(x + 8 * stride, (vc32){t131, t132});
+      const vf32 t137 = vf32_add(t36, t96);
+      const vf32 t138 = vf32_add(t37, t97);
+      const vf32 t139 = vf32_sub(t36, t96);
+      const vf32 t140 = vf32_sub(t37, t97);
+      const vf32 t141 = vf32_add(t56, t76);
+      const vf32 t142 = vf32_add(t57, t77);
+      const vf32 t143 = vf32_sub(t56, t76);
+      const vf32 t144 = vf32_sub(t57, t77);
+      const vf32 t145 = vf32_add(t16, t137);
+      const vf32 t146 = vf32_add(t17, t138);
+      const vf32 t147 = vf32_add(t145, t141);
+      const vf32 t148 = vf32_add(t146, t142);
+      store_slot(x + 5 * stride, (vc32){t147, t148});
+      const vf32 t150 = vf32_madd(vf32_splat(0.309017f), t137, t16);
+      const vf32 t151 = vf32_madd(vf32_splat(0.309017f), t138, t17);
+      const vf32 t152 = vf32_nmadd(vf32_splat(0.809017f), t141, t150);
+      const vf32 t153 = vf32_nmadd(vf32_splat(0.809017f), t142, t151);
+      const vf32 t154 = vf32_madd(vf32_splat(0.618034f), t143, t139);
+      const vf32 t155 = vf32_madd(vf32_splat(0.618034f), t144, t140);
+      const vf32 t156 = vf32_nmadd(vf32_splat(0.95105654f), t155, t152);
+      const vf32 t157 = vf32_madd(vf32_splat(0.95105654f), t154, t153);
+      const vf32 t158 = vf32_madd(vf32_splat(0.95105654f), t155, t152);
+      const vf32 t159 = vf32_nmadd(vf32_splat(0.95105654f), t154, t153);
+      store_slot(x + 1 * stride, (vc32){t158, t159});
+      store_slot(x + 9 * stride, (vc32){t156, t157});
+      const vf32 t162 = vf32_nmadd(vf32_splat(0.809017f), t137, t16);
+      const vf32 t163 = vf32_nmadd(vf32_splat(0.809017f), t138, t17);
+      const vf32 t164 = vf32_madd(vf32_splat(0.309017f), t141, t162);
+      const vf32 t165 = vf32_madd(vf32_splat(0.309017f), t142, t163);
+      const vf32 t166 = vf32_nmadd(vf32_splat(0.618034f), t139, t143);
+      const vf32 t167 = vf32_nmadd(vf32_splat(0.618034f), t140, t144);
+      const vf32 t168 = vf32_madd(vf32_splat(0.95105654f), t167, t164);
+      const vf32 t169 = vf32_nmadd(vf32_splat(0.95105654f), t166, t165);
+      const vf32 t170 = vf32_nmadd(vf32_splat(0.95105654f), t167, t164);
+      const vf32 t171 = vf32_madd(vf32_splat(0.95105654f), t166, t165);
+      store_slot(x + 17 * stride, (vc32){t170, t171});
+      store_slot(x + 13 * stride, (vc32){t168, t169});
+      const vf32 t174 = vf32_add(t34, t94);
+      const vf32 t175 = vf32_add(t35, t95);
+      const vf32 t176 = vf32_sub(t34, t94);
+      const vf32 t177 = vf32_sub(t35, t95);
+      const vf32 t178 = vf32_add(t54, t74);
+      const vf32 t179 = vf32_add(t55, t75);
+      const vf32 t180 = vf32_sub(t54, t74);
+      const vf32 t181 = vf32_sub(t55, t75);
+      const vf32 t182 = vf32_add(t14, t174);
+      const vf32 t183 = vf32_add(t15, t175);
+      const vf32 t184 = vf32_add(t182, t178);
+      const vf32 t185 = vf32_add(t183, t179);
+      store_slot(x + 10 * stride, (vc32){t184, t185});
+      const vf32 t187 = vf32_madd(vf32_splat(0.309017f), t174, t14);
+      const vf32 t188 = vf32_madd(vf32_splat(0.309017f), t175, t15);
+      const vf32 t189 = vf32_nmadd(vf32_splat(0.809017f), t178, t187);
+      const vf32 t190 = vf32_nmadd(vf32_splat(0.809017f), t179, t188);
+      const vf32 t191 = vf32_madd(vf32_splat(0.618034f), t180, t176);
+      const vf32 t192 = vf32_madd(vf32_splat(0.618034f), t181, t177);
+      const vf32 t193 = vf32_nmadd(vf32_splat(0.95105654f), t192, t189);
+      const vf32 t194 = vf32_madd(vf32_splat(0.95105654f), t191, t190);
+      const vf32 t195 = vf32_madd(vf32_splat(0.95105654f), t192, t189);
+      const vf32 t196 = vf32_nmadd(vf32_splat(0.95105654f), t191, t190);
+      store_slot(x + 6 * stride, (vc32){t195, t196});
+      store_slot(x + 14 * stride, (vc32){t193, t194});
+      const vf32 t199 = vf32_nmadd(vf32_splat(0.809017f), t174, t14);
+      const vf32 t200 = vf32_nmadd(vf32_splat(0.809017f), t175, t15);
+      const vf32 t201 = vf32_madd(vf32_splat(0.309017f), t178, t199);
+      const vf32 t202 = vf32_madd(vf32_splat(0.309017f), t179, t200);
+      const vf32 t203 = vf32_nmadd(vf32_splat(0.618034f), t176, t180);
+      const vf32 t204 = vf32_nmadd(vf32_splat(0.618034f), t177, t181);
+      const vf32 t205 = vf32_madd(vf32_splat(0.95105654f), t204, t201);
+      const vf32 t206 = vf32_nmadd(vf32_splat(0.95105654f), t203, t202);
+      const vf32 t207 = vf32_nmadd(vf32_splat(0.95105654f), t204, t201);
+      const vf32 t208 = vf32_madd(vf32_splat(0.95105654f), t203, t202);
+      store_slot(x + 2 * stride, (vc32){t207, t208});
+      store_slot(x + 18 * stride, (vc32){t205, t206});
+      const vf32 t211 = vf32_add(t38, t98);
+      const vf32 t212 = vf32_add(t39, t99);
+      const vf32 t213 = vf32_sub(t38, t98);
+      const vf32 t214 = vf32_sub(t39, t99);
+      const vf32 t215 = vf32_add(t58, t78);
+      const vf32 t216 = vf32_add(t59, t79);
+      const vf32 t217 = vf32_sub(t58, t78);
+      const vf32 t218 = vf32_sub(t59, t79);
+      const vf32 t219 = vf32_add(t18, t211);
+      const vf32 t220 = vf32_add(t19, t212);
+      const vf32 t221 = vf32_add(t219, t215);
+      const vf32 t222 = vf32_add(t220, t216);
+      store_slot(x + 15 * stride, (vc32){t221, t222});
+      const vf32 t224 = vf32_madd(vf32_splat(0.309017f), t211, t18);
+      const vf32 t225 = vf32_madd(vf32_splat(0.309017f), t212, t19);
+      const vf32 t226 = vf32_nmadd(vf32_splat(0.809017f), t215, t224);
+      const vf32 t227 = vf32_nmadd(vf32_splat(0.809017f), t216, t225);
+      const vf32 t228 = vf32_madd(vf32_splat(0.618034f), t217, t213);
+      const vf32 t229 = vf32_madd(vf32_splat(0.618034f), t218, t214);
+      const vf32 t230 = vf32_nmadd(vf32_splat(0.95105654f), t229, t226);
+      const vf32 t231 = vf32_madd(vf32_splat(0.95105654f), t228, t227);
+      const vf32 t232 = vf32_madd(vf32_splat(0.95105654f), t229, t226);
+      const vf32 t233 = vf32_nmadd(vf32_splat(0.95105654f), t228, t227);
+      store_slot(x + 11 * stride, (vc32){t232, t233});
+      store_slot(x + 19 * stride, (vc32){t230, t231});
+      const vf32 t236 = vf32_nmadd(vf32_splat(0.809017f), t211, t18);
+      const vf32 t237 = vf32_nmadd(vf32_splat(0.809017f), t212, t19);
+      const vf32 t238 = vf32_madd(vf32_splat(0.309017f), t215, t236);
+      const vf32 t239 = vf32_madd(vf32_splat(0.309017f), t216, t237);
+      const vf32 t240 = vf32_nmadd(vf32_splat(0.618034f), t213, t217);
+      const vf32 t241 = vf32_nmadd(vf32_splat(0.618034f), t214, t218);
+      const vf32 t242 = vf32_madd(vf32_splat(0.95105654f), t241, t238);
+      const vf32 t243 = vf32_nmadd(vf32_splat(0.95105654f), t240, t239);
+      const vf32 t244 = vf32_nmadd(vf32_splat(0.95105654f), t241, t238);
+      const vf32 t245 = vf32_madd(vf32_splat(0.95105654f), t240, t239);
+      store_slot(x + 7 * stride, (vc32){t244, t245});
+      store_slot(x + 3 * stride, (vc32){t242, t243});
     }
   }
 }
@@ -264,55 +600,182 @@ SIMD_TARGET static void leaves16(const struct quern_block_fft* fft, const float*
     float* y = block + *place;
     const float* x = step != 0 ? input : y;
     ahead = fetch_rows(ahead, 16);
-    vc32 x0 = load_slot(x + 0 * stride);
-    vc32 x4 = load_slot(x + 4 * stride);
-    vc32 x8 = load_slot(x + 8 * stride);
-    vc32 x12 = load_slot(x + 12 * stride);
-    dft4(&x0, &x4, &x8, &x12);
-    vc32 x1 = load_slot(x + 1 * stride);
-    vc32 x5 = load_slot(x + 5 * stride);
-    vc32 x9 = load_slot(x + 9 * stride);
-    vc32 x13 = load_slot(x + 13 * stride);
-    dft4(&x1, &x5, &x9, &x13);
-    x5 = rotate(x5, 0.9238795f, -0.38268343f);
-    x9 = rotate(x9, 0.70710677f, -0.70710677f);
-    x13 = rotate(x13, 0.38268343f, -0.9238795f);
-    vc32 x2 = load_slot(x + 2 * stride);
-    vc32 x6 = load_slot(x + 6 * stride);
-    vc32 x10 = load_slot(x + 10 * stride);
-    vc32 x14 = load_slot(x + 14 * stride);
-    dft4(&x2, &x6, &x10, &x14);
-    x6 = rotate(x6, 0.70710677f, -0.70710677f);
-    x10 = (vc32){x10.im, vf32_negate(x10.re)};
-    x14 = rotate(x14, -0.70710677f, -0.70710677f);
-    vc32 x3 = load_slot(x + 3 * stride);
-    vc32 x7 = load_slot(x + 7 * stride);
-    vc32 x11 = load_slot(x + 11 * stride);
-    vc32 x15 = load_slot(x + 15 * stride);
-    dft4(&x3, &x7, &x11, &x15);
-    x7 = rotate(x7, 0.38268343f, -0.9238795f);
-    x11 = rotate(x11, -0.70710677f, -0.70710677f);
-    x15 = rotate(x15, -0.9238795f, 0.38268343f);
-    dft4(&x0, &x1, &x2, &x3);
-    store_slot(y + 0 * slot, x0);
-    store_slot(y + 4 * slot, x1);
-    store_slot(y + 8 * slot, x2);
-    store_slot(y + 12 * slot, x3);
-    dft4(&x4, &x5, &x6, &x7);
-    store_slot(y + 1 * slot, x4);
-    store_slot(y + 5 * slot, x5);
-    store_slot(y + 9 * slot, x6);
-    store_slot(y + 13 * slot, x7);
-    dft4(&x8, &x9, &x10, &x11);
-    store_slot(y + 2 * slot, x8);
-    store_slot(y + 6 * slot, x9);
-    store_slot(y + 10 * slot, x10);
-    store_slot(y + 14 * slot, x11);
-    dft4(&x12, &x13, &x14, &x15);
-    store_slot(y + 3 * slot, x12);
-    store_slot(y + 7 * slot, x13);
-    store_slot(y + 11 * slot, x14);
-    store_slot(y + 15 * slot, x15);
+    const vc32 t0 = load_pinned_slot(x + 0 * stride);
+    const vc32 t1 = load_pinned_slot(x + 8 * stride);
+    const vf32 t2 = vf32_add(t0.re, t1.re);
+    const vf32 t3 = vf32_add(t0.im, t1.im);
+    const vf32 t4 = vf32_sub(t0.re, t1.re);
+    const vf32 t5 = vf32_sub(t0.im, t1.im);
+    const vc32 t6 = load_pinned_slot(x + 4 * stride);
+    const vc32 t7 = load_pinned_slot(x + 12 * stride);
+    const vf32 t8 = vf32_add(t6.re, t7.re);
+    const vf32 t9 = vf32_add(t6.im, t7.im);
+    const vf32 t10 = vf32_sub(t6.re, t7.re);
+    const vf32 t11 = vf32_sub(t6.im, t7.im);
+    const vf32 t12 = vf32_add(t2, t8);
+    const vf32 t13 = vf32_add(t3, t9);
+    const vf32 t14 = vf32_sub(t2, t8);
+    const vf32 t15 = vf32_sub(t3, t9);
+    const vf32 t16 = vf32_add(t4, t11);
+    const vf32 t17 = vf32_sub(t5, t10);
+    const vf32 t18 = vf32_sub(t4, t11);
+    const vf32 t19 = vf32_add(t5, t10);
+    const vc32 t20 = load_pinned_slot(x + 1 * stride);
+    const vc32 t21 = load_pinned_slot(x + 9 * stride);
+    const vf32 t22 = vf32_add(t20.re, t21.re);
+    const vf32 t23 = vf32_add(t20.im, t21.im);
+    const vf32 t24 = vf32_sub(t20.re, t21.re);
+    const vf32 t25 = vf32_sub(t20.im, t21.im);
+    const vc32 t26 = load_pinned_slot(x + 5 * stride);
+    const vc32 t27 = load_pinned_slot(x + 13 * stride);
+    const vf32 t28 = vf32_add(t26.re, t27.re);
+    const vf32 t29 = vf32_add(t26.im, t27.im);
+    const vf32 t30 = vf32_sub(t26.re, t27.re);
+    const vf32 t31 = vf32_sub(t26.im, t27.im);
+    const vf32 t32 = vf32_add(t22, t28);
+    const vf32 t33 = vf32_add(t23, t29);
+    const vf32 t34 = vf32_sub(t22, t28);
+    const vf32 t35 = vf32_sub(t23, t29);
+    const vf32 t36 = vf32_add(t24, t31);
+    const vf32 t37 = vf32_sub(t25, t30);
+    const vf32 t38 = vf32_sub(t24, t31);
+    const vf32 t39 = vf32_add(t25, t30);
+    const vc32 t40 = load_pinned_slot(x + 2 * stride);
+    const vc32 t41 = load_pinned_slot(x + 10 * stride);
+    const vf32 t42 = vf32_add(t40.re, t41.re);
+    const vf32 t43 = vf32_add(t40.im, t41.im);
+    const vf32 t44 = vf32_sub(t40.re, t41.re);
+    const vf32 t45 = vf32_sub(t40.im, t41.im);
+    const vc32 t46 = load_pinned_slot(x + 6 * stride);
+    const vc32 t47 = load_pinned_slot(x + 14 * stride);
+    const vf32 t48 = vf32_add(t46.re, t47.re);
+    const vf32 t49 = vf32_add(t46.im, t47.im);
+    const vf32 t50 = vf32_sub(t46.re, t47.re);
+    const vf32 t51 = vf32_sub(t46.im, t47.im);
+    const vf32 t52 = vf32_add(t42, t48);
+    const vf32 t53 = vf32_add(t43, t49);
+    const vf32 t54 = vf32_sub(t42, t48);
+    const vf32 t55 = vf32_sub(t43, t49);
+    const vf32 t56 = vf32_add(t44, t51);
+    const vf32 t57 = vf32_sub(t45, t50);
+    const vf32 t58 = vf32_sub(t44, t51);
+    const vf32 t59 = vf32_add(t45, t50);
+    const vc32 t60 = load_pinned_slot(x + 3 * stride);
+    const vc32 t61 = load_pinned_slot(x + 11 * stride);
+    const vf32 t62 = vf32_add(t60.re, t61.re);
+    const vf32 t63 = vf32_add(t60.im, t61.im);
+    const vf32 t64 = vf32_sub(t60.re, t61.re);
+    const vf32 t65 = vf32_sub(t60.im, t61.im);
+    const vc32 t66 = load_pinned_slot(x + 7 * stride);
+    const vc32 t67 = load_pinned_slot(x + 15 * stride);
+    const vf32 t68 = vf32_add(t66.re, t67.re);
+    const vf32 t69 = vf32_add(t66.im, t67.im);
+    const vf32 t70 = vf32_sub(t66.re, t67.re);
+    const vf32 t71 = vf32_sub(t66.im, t67.im);
+    const vf32 t72 = vf32_add(t62, t68);
+    const vf32 t73 = vf32_add(t63, t69);
+    const vf32 t74 = vf32_sub(t62, t68);
+    const vf32 t75 = vf32_sub(t63, t69);
+    const vf32 t76 = vf32_add(t64, t71);
+    const vf32 t77 = vf32_sub(t65, t70);
+    const vf32 t78 = vf32_sub(t64, t71);
+    const vf32 t79 = vf32_add(t65, t70);
+    const vf32 t80 = vf32_add(t12, t52);
+    const vf32 t81 = vf32_add(t13, t53);
+    const vf32 t82 = vf32_sub(t12, t52);
+    const vf32 t83 = vf32_sub(t13, t53);
+    const vf32 t84 = vf32_add(t32, t72);
+    const vf32 t85 = vf32_add(t33, t73);
+    const vf32 t86 = vf32_sub(t32, t72);
+    const vf32 t87 = vf32_sub(t33, t73);
+    const vf32 t88 = vf32_add(t80, t84);
+    const vf32 t89 = vf32_add(t81, t85);
+    const vf32 t90 = vf32_sub(t80, t84);
+    const vf32 t91 = vf32_sub(t81, t85);
+    store_slot(y + 0 * slot, (vc32){t88, t89});
+    store_slot(y + 8 * slot, (vc32){t90, t91});
+    const vf32 t94 = vf32_add(t82, t87);
+    const vf32 t95 = vf32_sub(t83, t86);
+    const vf32 t96 = vf32_sub(t82, t87);
+    const vf32 t97 = vf32_add(t83, t86);
+    store_slot(y + 4 * slot, (vc32){t94, t95});
+    store_slot(y + 12 * slot, (vc32){t96, t97});
+    const vf32 t100 = vf32_add(t56, t57);
+    const vf32 t101 = vf32_sub(t57, t56);
+    const vf32 t102 = vf32_madd(vf32_splat(0.70710677f), t100, t16);
+    const vf32 t103 = vf32_madd(vf32_splat(0.70710677f), t101, t17);
+    const vf32 t104 = vf32_nmadd(vf32_splat(0.70710677f), t100, t16);
+    const vf32 t105 = vf32_nmadd(vf32_splat(0.70710677f), t101, t17);
+    const vf32 t106 = vf32_madd(vf32_splat(0.41421357f), t37, t36);
+    const vf32 t107 = vf32_nmadd(vf32_splat(0.41421357f), t36, t37);
+    const vf32 t108 = vf32_madd(vf32_splat(0.41421357f), t76, t77);
+    const vf32 t109 = vf32_nmadd(vf32_splat(0.41421357f), t77, t76);
+    const vf32 t110 = vf32_add(t106, t108);
+    const vf32 t111 = vf32_sub(t107, t109);
+    const vf32 t112 = vf32_sub(t106, t108);
+    const vf32 t113 = vf32_add(t107, t109);
+    const vf32 t114 = vf32_madd(vf32_splat(0.9238795f), t110, t102);
+    const vf32 t115 = vf32_madd(vf32_splat(0.9238795f), t111, t103);
+    const vf32 t116 = vf32_nmadd(vf32_splat(0.9238795f), t110, t102);
+    const vf32 t117 = vf32_nmadd(vf32_splat(0.9238795f), t111, t103);
+    store_slot(y + 1 * slot, (vc32){t114, t115});
+    store_slot(y + 9 * slot, (vc32){t116, t117});
+    const vf32 t120 = vf32_madd(vf32_splat(0.9238795f), t113, t104);
+    const vf32 t121 = vf32_nmadd(vf32_splat(0.9238795f), t112, t105);
+    const vf32 t122 = vf32_nmadd(vf32_splat(0.9238795f), t113, t104);
+    const vf32 t123 = vf32_madd(vf32_splat(0.9238795f), t112, t105);
+    store_slot(y + 5 * slot, (vc32){t120, t121});
+    store_slot(y + 13 * slot, (vc32){t122, t123});
+    const vf32 t126 = vf32_add(t14, t55);
+    const vf32 t127 = vf32_sub(t15, t54);
+    const vf32 t128 = vf32_sub(t14, t55);
+    const vf32 t129 = vf32_add(t15, t54);
+    const vf32 t130 = vf32_add(t34, t35);
+    const vf32 t131 = vf32_sub(t35, t34);
+    const vf32 t132 = vf32_sub(t74, t75);
+    const vf32 t133 = vf32_add(t75, t74);
+    const vf32 t134 = vf32_sub(t130, t132);
+    const vf32 t135 = vf32_sub(t131, t133);
+    const vf32 t136 = vf32_add(t130, t132);
+    const vf32 t137 = vf32_add(t131, t133);
+    const vf32 t138 = vf32_madd(vf32_splat(0.70710677f), t134, t126);
+    const vf32 t139 = vf32_madd(vf32_splat(0.70710677f), t135, t127);
+    const vf32 t140 = vf32_nmadd(vf32_splat(0.70710677f), t134, t126);
+    const vf32 t141 = vf32_nmadd(vf32_splat(0.70710677f), t135, t127);
+    store_slot(y + 2 * slot, (vc32){t138, t139});
+    store_slot(y + 10 * slot, (vc32){t140, t141});
+    const vf32 t144 = vf32_madd(vf32_splat(0.70710677f), t137, t128);
+    const vf32 t145 = vf32_nmadd(vf32_splat(0.70710677f), t136, t129);
+    const vf32 t146 = vf32_nmadd(vf32_splat(0.70710677f), t137, t128);
+    const vf32 t147 = vf32_madd(vf32_splat(0.70710677f), t136, t129);
+    store_slot(y + 6 * slot, (vc32){t144, t145});
+    store_slot(y + 14 * slot, (vc32){t146, t147});
+    const vf32 t150 = vf32_sub(t58, t59);
+    const vf32 t151 = vf32_add(t59, t58);
+    const vf32 t152 = vf32_nmadd(vf32_splat(0.70710677f), t150, t18);
+    const vf32 t153 = vf32_nmadd(vf32_splat(0.70710677f), t151, t19);
+    const vf32 t154 = vf32_madd(vf32_splat(0.70710677f), t150, t18);
+    const vf32 t155 = vf32_madd(vf32_splat(0.70710677f), t151, t19);
+    const vf32 t156 = vf32_madd(vf32_splat(0.41421357f), t38, t39);
+    const vf32 t157 = vf32_nmadd(vf32_splat(0.41421357f), t39, t38);
+    const vf32 t158 = vf32_madd(vf32_splat(0.41421357f), t79, t78);
+    const vf32 t159 = vf32_nmadd(vf32_splat(0.41421357f), t78, t79);
+    const vf32 t160 = vf32_sub(t156, t158);
+    const vf32 t161 = vf32_add(t157, t159);
+    const vf32 t162 = vf32_add(t156, t158);
+    const vf32 t163 = vf32_sub(t157, t159);
+    const vf32 t164 = vf32_madd(vf32_splat(0.9238795f), t160, t152);
+    const vf32 t165 = vf32_nmadd(vf32_splat(0.9238795f), t161, t153);
+    const vf32 t166 = vf32_nmadd(vf32_splat(0.9238795f), t160, t152);
+    const vf32 t167 = vf32_madd(vf32_splat(0.9238795f), t161, t153);
+    store_slot(y + 3 * slot, (vc32){t164, t165});
+    store_slot(y + 11 * slot, (vc32){t166, t167});
+    const vf32 t170 = vf32_nmadd(vf32_splat(0.9238795f), t163, t154);
+    const vf32 t171 = vf32_nmadd(vf32_splat(0.9238795f), t162, t155);
+    const vf32 t172 = vf32_madd(vf32_splat(0.9238795f), t163, t154);
+    const vf32 t173 = vf32_madd(vf32_splat(0.9238795f), t162, t155);
+    store_slot(y + 7 * slot, (vc32){t170, t171});
+    store_slot(y + 15 * slot, (vc32){t172, t173});
   }
 }
 
@@ -323,239 +786,182 @@ SIMD_TARGET static void pass16(float* block, const float* end, size_t stride, co
     const float* w = twiddles;
     for (float* x = group; x != group + stride; x += slot, w += 30) {
       ahead = fetch_rows(ahead, 16);
-      vc32 x0 = load_slot(x + 0 * stride);
-      vc32 x4 = rotate(load_slot(x + 4 * stride), w[6], w[7]);
-      vc32 x8 = rotate(load_slot(x + 8 * stride), w[14], w[15]);
-      vc32 x12 = rotate(load_slot(x + 12 * stride), w[22], w[23]);
-      dft4(&x0, &x4, &x8, &x12);
-      vc32 x1 = rotate(load_slot(x + 1 * stride), w[0], w[1]);
-      vc32 x5 = rotate(load_slot(x + 5 * stride), w[8], w[9]);
-      vc32 x9 = rotate(load_slot(x + 9 * stride), w[16], w[17]);
-      vc32 x13 = rotate(load_slot(x + 13 * stride), w[24], w[25]);
-      dft4(&x1, &x5, &x9, &x13);
-      x5 = rotate(x5, 0.9238795f, -0.38268343f);
-      x9 = rotate(x9, 0.70710677f, -0.70710677f);
-      x13 = rotate(x13, 0.38268343f, -0.9238795f);
-      vc32 x2 = rotate(load_slot(x + 2 * stride), w[2], w[3]);
-      vc32 x6 = rotate(load_slot(x + 6 * stride), w[10], w[11]);
-      vc32 x10 = rotate(load_slot(x + 10 * stride), w[18], w[19]);
-      vc32 x14 = rotate(load_slot(x + 14 * stride), w[26], w[27]);
-      dft4(&x2, &x6, &x10, &x14);
-      x6 = rotate(x6, 0.70710677f, -0.70710677f);
-      x10 = (vc32){x10.im, vf32_negate(x10.re)};
-      x14 = rotate(x14, -0.70710677f, -0.70710677f);
-      vc32 x3 = rotate(load_slot(x + 3 * stride), w[4], w[5]);
-      vc32 x7 = rotate(load_slot(x + 7 * stride), w[12], w[13]);
-      vc32 x11 = rotate(load_slot(x + 11 * stride), w[20], w[21]);
-      vc32 x15 = rotate(load_slot(x + 15 * stride), w[28], w[29]);
-      dft4(&x3, &x7, &x11, &x15);
-      x7 = rotate(x7, 0.38268343f, -0.9238795f);
-      x11 = rotate(x11, -0.70710677f, -0.70710677f);
-      x15 = rotate(x15, -0.9238795f, 0.38268343f);
-      dft4(&x0, &x1, &x2, &x3);
-      store_slot(x + 0 * stride, x0);
-      store_slot(x + 4 * stride, x1);
-      store_slot(x + 8 * stride, x2);
-      store_slot(x + 12 * stride, x3);
-      dft4(&x4, &x5, &x6, &x7);
-      store_slot(x + 1 * stride, x4);
-      store_slot(x + 5 * stride, x5);
-      store_slot(x + 9 * stride, x6);
-      store_slot(x + 13 * stride, x7);
-      dft4(&x8, &x9, &x10, &x11);
-      store_slot(x + 2 * stride, x8);
-      store_slot(x + 6 * stride, x9);
-      store_slot(x + 10 * stride, x10);
-      store_slot(x + 14 * stride, x11);
-      dft4(&x12, &x13, &x14, &x15);
-      store_slot(x + 3 * stride, x12);
-      store_slot(x + 7 * stride, x13);
-      store_slot(x + 11 * stride, x14);
-      store_slot(x + 15 * stride, x15);
-    }
-  }
-}
-
-// The first pass: transforms of 15 inputs, which are as transform_block() takes them.
-SIMD_TARGET static void leaves15(const struct quern_block_fft* fft, const float* input, size_t step,
-                                 float* block, uintptr_t ahead) {
-  const size_t stride = step != 0 ? fft->leaf_count * step : slot;
-  const uint32_t* end = fft->places + fft->leaf_count;
-  for (const uint32_t* place = fft->places; place != end; place++, input += step) {
-    float* y = block + *place;
-    const float* x = step != 0 ? input : y;
-    ahead = fetch_rows(ahead, 15);
-    vc32 x0 = load_slot(x + 0 * stride);
-    vc32 x3 = load_slot(x + 3 * stride);
-    vc32 x6 = load_slot(x + 6 * stride);
-    vc32 x9 = load_slot(x + 9 * stride);
-    vc32 x12 = load_slot(x + 12 * stride);
-    dft5(&x0, &x3, &x6, &x9, &x12);
-    vc32 x5 = load_slot(x + 5 * stride);
-    vc32 x8 = load_slot(x + 8 * stride);
-    vc32 x11 = load_slot(x + 11 * stride);
-    vc32 x14 = load_slot(x + 14 * stride);
-    vc32 x2 = load_slot(x + 2 * stride);
-    dft5(&x5, &x8, &x11, &x14, &x2);
-    vc32 x10 = load_slot(x + 10 * stride);
-    vc32 x13 = load_slot(x + 13 * stride);
-    vc32 x1 = load_slot(x + 1 * stride);
-    vc32 x4 = load_slot(x + 4 * stride);
-    vc32 x7 = load_slot(x + 7 * stride);
-    dft5(&x10, &x13, &x1, &x4, &x7);
-    dft3(&x0, &x5, &x10);
-    store_slot(y + 0 * slot, x0);
-    store_slot(y + 5 * slot, x10);
-    store_slot(y + 10 * slot, x5);
-    dft3(&x3, &x8, &x13);
-    store_slot(y + 1 * slot, x8);
-    store_slot(y + 6 * slot, x3);
-    store_slot(y + 11 * slot, x13);
-    dft3(&x6, &x11, &x1);
-    store_slot(y + 2 * slot, x1);
-    store_slot(y + 7 * slot, x11);
-    store_slot(y + 12 * slot, x6);
-    dft3(&x9, &x14, &x4);
-    store_slot(y + 3 * slot, x9);
-    store_slot(y + 8 * slot, x4);
-    store_slot(y + 13 * slot, x14);
-    dft3(&x12, &x2, &x7);
-    store_slot(y + 4 * slot, x2);
-    store_slot(y + 9 * slot, x12);
-    store_slot(y + 14 * slot, x7);
-  }
-}
-
-// Joins transforms of `stride` floats, 15 at a time.
-SIMD_TARGET static void pass15(float* block, const float* end, size_t stride, const float* twiddles,
-                               uintptr_t ahead) {
-  for (float* group = block; group != end; group += 15 * stride) {
-    const float* w = twiddles;
-    for (float* x = group; x != group + stride; x += slot, w += 28) {
-      ahead = fetch_rows(ahead, 15);
-      vc32 x0 = load_slot(x + 0 * stride);
-      vc32 x3 = rotate(load_slot(x + 3 * stride), w[4], w[5]);
-      vc32 x6 = rotate(load_slot(x + 6 * stride), w[10], w[11]);
-      vc32 x9 = rotate(load_slot(x + 9 * stride), w[16], w[17]);
-      vc32 x12 = rotate(load_slot(x + 12 * stride), w[22], w[23]);
-      dft5(&x0, &x3, &x6, &x9, &x12);
-      vc32 x5 = rotate(load_slot(x + 5 * stride), w[8], w[9]);
-      vc32 x8 = rotate(load_slot(x + 8 * stride), w[14], w[15]);
-      vc32 x11 = rotate(load_slot(x + 11 * stride), w[20], w[21]);
-      vc32 x14 = rotate(load_slot(x + 14 * stride), w[26], w[27]);
-      vc32 x2 = rotate(load_slot(x + 2 * stride), w[2], w[3]);
-      dft5(&x5, &x8, &x11, &x14, &x2);
-      vc32 x10 = rotate(load_slot(x + 10 * stride), w[18], w[19]);
-      vc32 x13 = rotate(load_slot(x + 13 * stride), w[24], w[25]);
-      vc32 x1 = rotate(load_slot(x + 1 * stride), w[0], w[1]);
-      vc32 x4 = rotate(load_slot(x + 4 * stride), w[6], w[7]);
-      vc32 x7 = rotate(load_slot(x + 7 * stride), w[12], w[13]);
-      dft5(&x10, &x13, &x1, &x4, &x7);
-      dft3(&x0, &x5, &x10);
-      store_slot(x + 0 * stride, x0);
-      store_slot(x + 5 * stride, x10);
-      store_slot(x + 10 * stride, x5);
-      dft3(&x3, &x8, &x13);
-      store_slot(x + 1 * stride, x8);
-      store_slot(x + 6 * stride, x3);
-      store_slot(x + 11 * stride, x13);
-      dft3(&x6, &x11, &x1);
-      store_slot(x + 2 * stride, x1);
-      store_slot(x + 7 * stride, x11);
-      store_slot(x + 12 * stride, x6);
-      dft3(&x9, &x14, &x4);
-      store_slot(x + 3 * stride, x9);
-      store_slot(x + 8 * stride, x4);
-      store_slot(x + 13 * stride, x14);
-      dft3(&x12, &x2, &x7);
-      store_slot(x + 4 * stride, x2);
-      store_slot(x + 9 * stride, x12);
-      store_slot(x + 14 * stride, x7);
-    }
-  }
-}
-
-// The first pass: transforms of 12 inputs, which are as transform_block() takes them.
-SIMD_TARGET static void leaves12(const struct quern_block_fft* fft, const float* input, size_t step,
-                                 float* block, uintptr_t ahead) {
-  const size_t stride = step != 0 ? fft->leaf_count * step : slot;
-  const uint32_t* end = fft->places + fft->leaf_count;
-  for (const uint32_t* place = fft->places; place != end; place++, input += step) {
-    float* y = block + *place;
-    const float* x = step != 0 ? input : y;
-    ahead = fetch_rows(ahead, 12);
-    vc32 x0 = load_slot(x + 0 * stride);
-    vc32 x3 = load_slot(x + 3 * stride);
-    vc32 x6 = load_slot(x + 6 * stride);
-    vc32 x9 = load_slot(x + 9 * stride);
-    dft4(&x0, &x3, &x6, &x9);
-    vc32 x4 = load_slot(x + 4 * stride);
-    vc32 x7 = load_slot(x + 7 * stride);
-    vc32 x10 = load_slot(x + 10 * stride);
-    vc32 x1 = load_slot(x + 1 * stride);
-    dft4(&x4, &x7, &x10, &x1);
-    vc32 x8 = load_slot(x + 8 * stride);
-    vc32 x11 = load_slot(x + 11 * stride);
-    vc32 x2 = load_slot(x + 2 * stride);
-    vc32 x5 = load_slot(x + 5 * stride);
-    dft4(&x8, &x11, &x2, &x5);
-    dft3(&x0, &x4, &x8);
-    store_slot(y + 0 * slot, x0);
-    store_slot(y + 4 * slot, x4);
-    store_slot(y + 8 * slot, x8);
-    dft3(&x3, &x7, &x11);
-    store_slot(y + 1 * slot, x7);
-    store_slot(y + 5 * slot, x11);
-    store_slot(y + 9 * slot, x3);
-    dft3(&x6, &x10, &x2);
-    store_slot(y + 2 * slot, x2);
-    store_slot(y + 6 * slot, x6);
-    store_slot(y + 10 * slot, x10);
-    dft3(&x9, &x1, &x5);
-    store_slot(y + 3 * slot, x9);
-    store_slot(y + 7 * slot, x1);
-    store_slot(y + 11 * slot, x5);
-  }
-}
-
-// Joins transforms of `stride` floats, 12 at a time.
-SIMD_TARGET static void pass12(float* block, const float* end, size_t stride, const float* twiddles,
-                               uintptr_t ahead) {
-  for (float* group = block; group != end; group += 12 * stride) {
-    const float* w = twiddles;
-    for (float* x = group; x != group + stride; x += slot, w += 22) {
-      ahead = fetch_rows(ahead, 12);
-      vc32 x0 = load_slot(x + 0 * stride);
-      vc32 x3 = rotate(load_slot(x + 3 * stride), w[4], w[5]);
-      vc32 x6 = rotate(load_slot(x + 6 * stride), w[10], w[11]);
-      vc32 x9 = rotate(load_slot(x + 9 * stride), w[16], w[17]);
-      dft4(&x0, &x3, &x6, &x9);
-      vc32 x4 = rotate(load_slot(x + 4 * stride), w[6], w[7]);
-      vc32 x7 = rotate(load_slot(x + 7 * stride), w[12], w[13]);
-      vc32 x10 = rotate(load_slot(x + 10 * stride), w[18], w[19]);
-      vc32 x1 = rotate(load_slot(x + 1 * stride), w[0], w[1]);
-      dft4(&x4, &x7, &x10, &x1);
-      vc32 x8 = rotate(load_slot(x + 8 * stride), w[14], w[15]);
-      vc32 x11 = rotate(load_slot(x + 11 * stride), w[20], w[21]);
-      vc32 x2 = rotate(load_slot(x + 2 * stride), w[2], w[3]);
-      vc32 x5 = rotate(load_slot(x + 5 * stride), w[8], w[9]);
-      dft4(&x8, &x11, &x2, &x5);
-      dft3(&x0, &x4, &x8);
-      store_slot(x + 0 * stride, x0);
-      store_slot(x + 4 * stride, x4);
-      store_slot(x + 8 * stride, x8);
-      dft3(&x3, &x7, &x11);
-      store_slot(x + 1 * stride, x7);
-      store_slot(x + 5 * stride, x11);
-      store_slot(x + 9 * stride, x3);
-      dft3(&x6, &x10, &x2);
-      store_slot(x + 2 * stride, x2);
-      store_slot(x + 6 * stride, x6);
-      store_slot(x + 10 * stride, x10);
-      dft3(&x9, &x1, &x5);
-      store_slot(x + 3 * stride, x9);
-      store_slot(x + 7 * stride, x1);
-      store_slot(x + 11 * stride, x5);
+      const vc32 t0 = load_pinned_slot(x + 0 * stride);
+      const vc32 t1 = product(load_pinned_slot(x + 8 * stride), splat_pair(w + 14));
+      const vf32 t2 = vf32_add(t0.re, t1.re);
+      const vf32 t3 = vf32_add(t0.im, t1.im);
+      const vf32 t4 = vf32_sub(t0.re, t1.re);
+      const vf32 t5 = vf32_sub(t0.im, t1.im);
+      const vc32 t6 = product(load_pinned_slot(x + 4 * stride), splat_pair(w + 6));
+      const vc32 t7 = product(load_pinned_slot(x + 12 * stride), splat_pair(w + 22));
+      const vf32 t8 = vf32_add(t6.re, t7.re);
+      const vf32 t9 = vf32_add(t6.im, t7.im);
+      const vf32 t10 = vf32_sub(t6.re, t7.re);
+      const vf32 t11 = vf32_sub(t6.im, t7.im);
+      const vf32 t12 = vf32_add(t2, t8);
+      const vf32 t13 = vf32_add(t3, t9);
+      const vf32 t14 = vf32_sub(t2, t8);
+      const vf32 t15 = vf32_sub(t3, t9);
+      const vf32 t16 = vf32_add(t4, t11);
+      const vf32 t17 = vf32_sub(t5, t10);
+      const vf32 t18 = vf32_sub(t4, t11);
+      const vf32 t19 = vf32_add(t5, t10);
+      const vc32 t20 = product(load_pinned_slot(x + 1 * stride), splat_pair(w + 0));
+      const vc32 t21 = product(load_pinned_slot(x + 9 * stride), splat_pair(w + 16));
+      const vf32 t22 = vf32_add(t20.re, t21.re);
+      const vf32 t23 = vf32_add(t20.im, t21.im);
+      const vf32 t24 = vf32_sub(t20.re, t21.re);
+      const vf32 t25 = vf32_sub(t20.im, t21.im);
+      const vc32 t26 = product(load_pinned_slot(x + 5 * stride), splat_pair(w + 8));
+      const vc32 t27 = product(load_pinned_slot(x + 13 * stride), splat_pair(w + 24));
+      const vf32 t28 = vf32_add(t26.re, t27.re);
+      const vf32 t29 = vf32_add(t26.im, t27.im);
+      const vf32 t30 = vf32_sub(t26.re, t27.re);
+      const vf32 t31 = vf32_sub(t26.im, t27.im);
+      const vf32 t32 = vf32_add(t22, t28);
+      const vf32 t33 = vf32_add(t23, t29);
+      const vf32 t34 = vf32_sub(t22, t28);
+      const vf32 t35 = vf32_sub(t23, t29);
+      const vf32 t36 = vf32_add(t24, t31);
+      const vf32 t37 = vf32_sub(t25, t30);
+      const vf32 t38 = vf32_sub(t24, t31);
+      const vf32 t39 = vf32_add(t25, t30);
+      const vc32 t40 = product(load_pinned_slot(x + 2 * stride), splat_pair(w + 2));
+      const vc32 t41 = product(load_pinned_slot(x + 10 * stride), splat_pair(w + 18));
+      const vf32 t42 = vf32_add(t40.re, t41.re);
+      const vf32 t43 = vf32_add(t40.im, t41.im);
+      const vf32 t44 = vf32_sub(t40.re, t41.re);
+      const vf32 t45 = vf32_sub(t40.im, t41.im);
+      const vc32 t46 = product(load_pinned_slot(x + 6 * stride), splat_pair(w + 10));
+      const vc32 t47 = product(load_pinned_slot(x + 14 * stride), splat_pair(w + 26));
+      const vf32 t48 = vf32_add(t46.re, t47.re);
+      const vf32 t49 = vf32_add(t46.im, t47.im);
+      const vf32 t50 = vf32_sub(t46.re, t47.re);
+      const vf32 t51 = vf32_sub(t46.im, t47.im);
+      const vf32 t52 = vf32_add(t42, t48);
+      const vf32 t53 = vf32_add(t43, t49);
+      const vf32 t54 = vf32_sub(t42, t48);
+      const vf32 t55 = vf32_sub(t43, t49);
+      const vf32 t56 = vf32_add(t44, t51);
+      const vf32 t57 = vf32_sub(t45, t50);
+      const vf32 t58 = vf32_sub(t44, t51);
+      const vf32 t59 = vf32_add(t45, t50);
+      const vc32 t60 = product(load_pinned_slot(x + 3 * stride), splat_pair(w + 4));
+      const vc32 t61 = product(load_pinned_slot(x + 11 * stride), splat_pair(w + 20));
+      const vf32 t62 = vf32_add(t60.re, t61.re);
+      const vf32 t63 = vf32_add(t60.im, t61.im);
+      const vf32 t64 = vf32_sub(t60.re, t61.re);
+      const vf32 t65 = vf32_sub(t60.im, t61.im);
+      const vc32 t66 = product(load_pinned_slot(x + 7 * stride), splat_pair(w + 12));
+      const vc32 t67 = product(load_pinned_slot(x + 15 * stride), splat_pair(w + 28));
+      const vf32 t68 = vf32_add(t66.re, t67.re);
+      const vf32 t69 = vf32_add(t66.im, t67.im);
+      const vf32 t70 = vf32_sub(t66.re, t67.re);
+      const vf32 t71 = vf32_sub(t66.im, t67.im);
+      const vf32 t72 = vf32_add(t62, t68);
+      const vf32 t73 = vf32_add(t63, t69);
+      const vf32 t74 = vf32_sub(t62, t68);
+      const vf32 t75 = vf32_sub(t63, t69);
+      const vf32 t76 = vf32_add(t64, t71);
+      const vf32 t77 = vf32_sub(t65, t70);
+      const vf32 t78 = vf32_sub(t64, t71);
+      const vf32 t79 = vf32_add(t65, t70);
+      const vf32 t80 = vf32_add(t12, t52);
+      const vf32 t81 = vf32_add(t13, t53);
+      const vf32 t82 = vf32_sub(t12, t52);
+      const vf32 t83 = vf32_sub(t13, t53);
+      const vf32 t84 = vf32_add(t32, t72);
+      const vf32 t85 = vf32_add(t33, t73);
+      const vf32 t86 = vf32_sub(t32, t72);
+      const vf32 t87 = vf32_sub(t33, t73);
+      const vf32 t88 = vf32_add(t80, t84);
+      const vf32 t89 = vf32_add(t81, t85);
+      const vf32 t90 = vf32_sub(t80, t84);
+      const vf32 t91 = vf32_sub(t81, t85);
+      store_slot(x + 0 * stride, (vc32){t88, t89});
+      store_slot(x + 8 * stride, (vc32){t90, t91});
+      const vf32 t94 = vf32_add(t82, t87);
+      const vf32 t95 = vf32_sub(t83, t86);
+      const vf32 t96 = vf32_sub(t82, t87);
+      const vf32 t97 = vf32_add(t83, t86);
+      store_slot(x + 4 * stride, (vc32){t94, t95});
+      store_slot(x + 12 * stride, (vc32){t96, t97});
+      const vf32 t100 = vf32_add(t56, t57);
+      const vf32 t101 = vf32_sub(t57, t56);
+      const vf32 t102 = vf32_madd(vf32_splat(0.70710677f), t100, t16);
+      const vf32 t103 = vf32_madd(vf32_splat(0.70710677f), t101, t17);
+      const vf32 t104 = vf32_nmadd(vf32_splat(0.70710677f), t100, t16);
+      const vf32 t105 = vf32_nmadd(vf32_splat(0.70710677f), t101, t17);
+      const vf32 t106 = vf32_madd(vf32_splat(0.41421357f), t37, t36);
+      const vf32 t107 = vf32_nmadd(vf32_splat(0.41421357f), t36, t37);
+      const vf32 t108 = vf32_madd(vf32_splat(0.41421357f), t76, t77);
+      const vf32 t109 = vf32_nmadd(vf32_splat(0.41421357f), t77, t76);
+      const vf32 t110 = vf32_add(t106, t108);
+      const vf32 t111 = vf32_sub(t107, t109);
+      const vf32 t112 = vf32_sub(t106, t108);
+      const vf32 t113 = vf32_add(t107, t109);
+      const vf32 t114 = vf32_madd(vf32_splat(0.9238795f), t110, t102);
+      const vf32 t115 = vf32_madd(vf32_splat(0.9238795f), t111, t103);
+      const vf32 t116 = vf32_nmadd(vf32_splat(0.9238795f), t110, t102);
+      const vf32 t117 = vf32_nmadd(vf32_splat(0.9238795f), t111, t103);
+      store_slot(x + 1 * stride, (vc32){t114, t115});
+      store_slot(x + 9 * stride, (vc32){t116, t117});
+      const vf32 t120 = vf32_madd(vf32_splat(0.9238795f), t113, t104);
+      const vf32 t121 = vf32_nmadd(vf32_splat(0.9238795f), t112, t105);
+      const vf32 t122 = vf32_nmadd(vf32_splat(0.9238795f), t113, t104);
+      const vf32 t123 = vf32_madd(vf32_splat(0.9238795f), t112, t105);
+      store_slot(x + 5 * stride, (vc32){t120, t121});
+      store_slot(x + 13 * stride, (vc32){t122, t123});
+      const vf32 t126 = vf32_add(t14, t55);
+      const vf32 t127 = vf32_sub(t15, t54);
+      const vf32 t128 = vf32_sub(t14, t55);
+      const vf32 t129 = vf32_add(t15, t54);
+      const vf32 t130 = vf32_add(t34, t35);
+      const vf32 t131 = vf32_sub(t35, t34);
+      const vf32 t132 = vf32_sub(t74, t75);
+      const vf32 t133 = vf32_add(t75, t74);
+      const vf32 t134 = vf32_sub(t130, t132);
+      const vf32 t135 = vf32_sub(t131, t133);
+      const vf32 t136 = vf32_add(t130, t132);
+      const vf32 t137 = vf32_add(t131, t133);
+      const vf32 t138 = vf32_madd(vf32_splat(0.70710677f), t134, t126);
+      const vf32 t139 = vf32_madd(vf32_splat(0.70710677f), t135, t127);
+      const vf32 t140 = vf32_nmadd(vf32_splat(0.70710677f), t134, t126);
+      const vf32 t141 = vf32_nmadd(vf32_splat(0.70710677f), t135, t127);
+      store_slot(x + 2 * stride, (vc32){t138, t139});
+      store_slot(x + 10 * stride, (vc32){t140, t141});
+      const vf32 t144 = vf32_madd(vf32_splat(0.70710677f), t137, t128);
+      const vf32 t145 = vf32_nmadd(vf32_splat(0.70710677f), t136, t129);
+      const vf32 t146 = vf32_nmadd(vf32_splat(0.70710677f), t137, t128);
+      const vf32 t147 = vf32_madd(vf32_splat(0.70710677f), t136, t129);
+      store_slot(x + 6 * stride, (vc32){t144, t145});
+      store_slot(x + 14 * stride, (vc32){t146, t147});
+      const vf32 t150 = vf32_sub(t58, t59);
+      const vf32 t151 = vf32_add(t59, t58);
+      const vf32 t152 = vf32_nmadd(vf32_splat(0.70710677f), t150, t18);
+      const vf32 t153 = vf32_nmadd(vf32_splat(0.70710677f), t151, t19);
+      const vf32 t154 = vf32_madd(vf32_splat(0.70710677f), t150, t18);
+      const vf32 t155 = vf32_madd(vf32_splat(0.70710677f), t151, t19);
+      const vf32 t156 = vf32_madd(vf32_splat(0.41421357f), t38, t39);
+      const vf32 t157 = vf32_nmadd(vf32_splat(0.41421357f), t39, t38);
+      const vf32 t158 = vf32_madd(vf32_splat(0.41421357f), t79, t78);
+      const vf32 t159 = vf32_nmadd(vf32_splat(0.41421357f), t78, t79);
+      const vf32 t160 = vf32_sub(t156, t158);
+      const vf32 t161 = vf32_add(t157, t159);
+      const vf32 t162 = vf32_add(t156, t158);
+      const vf32 t163 = vf32_sub(t157, t159);
+      const vf32 t164 = vf32_madd(vf32_splat(0.9238795f), t160, t152);
+      const vf32 t165 = vf32_nmadd(vf32_splat(0.9238795f), t161, t153);
+      const vf32 t166 = vf32_nmadd(vf32_splat(0.9238795f), t160, t152);
+      const vf32 t167 = vf32_madd(vf32_splat(0.9238795f), t161, t153);
+      store_slot(x + 3 * stride, (vc32){t164, t165});
+      store_slot(x + 11 * stride, (vc32){t166, t167});
+      const vf32 t170 = vf32_nmadd(vf32_splat(0.9238795f), t163, t154);
+      const vf32 t171 = vf32_nmadd(vf32_splat(0.9238795f), t162, t155);
+      const vf32 t172 = vf32_madd(vf32_splat(0.9238795f), t163, t154);
+      const vf32 t173 = vf32_madd(vf32_splat(0.9238795f), t162, t155);
+      store_slot(x + 7 * stride, (vc32){t170, t171});
+      store_slot(x + 15 * stride, (vc32){t172, t173});
     }
   }
 }
@@ -569,33 +975,110 @@ SIMD_TARGET static void leaves10(const struct quern_block_fft* fft, const float*
     float* y = block + *place;
     const float* x = step != 0 ? input : y;
     ahead = fetch_rows(ahead, 10);
-    vc32 x0 = load_slot(x + 0 * stride);
-    vc32 x2 = load_slot(x + 2 * stride);
-    vc32 x4 = load_slot(x + 4 * stride);
-    vc32 x6 = load_slot(x + 6 * stride);
-    vc32 x8 = load_slot(x + 8 * stride);
-    dft5(&x0, &x2, &x4, &x6, &x8);
-    vc32 x5 = load_slot(x + 5 * stride);
-    vc32 x7 = load_slot(x + 7 * stride);
-    vc32 x9 = load_slot(x + 9 * stride);
-    vc32 x1 = load_slot(x + 1 * stride);
-    vc32 x3 = load_slot(x + 3 * stride);
-    dft5(&x5, &x7, &x9, &x1, &x3);
-    dft2(&x0, &x5);
-    store_slot(y + 0 * slot, x0);
-    store_slot(y + 5 * slot, x5);
-    dft2(&x2, &x7);
-    store_slot(y + 1 * slot, x7);
-    store_slot(y + 6 * slot, x2);
-    dft2(&x4, &x9);
-    store_slot(y + 2 * slot, x4);
-    store_slot(y + 7 * slot, x9);
-    dft2(&x6, &x1);
-    store_slot(y + 3 * slot, x1);
-    store_slot(y + 8 * slot, x6);
-    dft2(&x8, &x3);
-    store_slot(y + 4 * slot, x8);
-    store_slot(y + 9 * slot, x3);
+    const vc32 t0 = load_pinned_slot(x + 0 * stride);
+    const vc32 t1 = load_pinned_slot(x + 5 * stride);
+    const vf32 t2 = vf32_add(t0.re, t1.re);
+    const vf32 t3 = vf32_add(t0.im, t1.im);
+    const vf32 t4 = vf32_sub(t0.re, t1.re);
+    const vf32 t5 = vf32_sub(t0.im, t1.im);
+    const vc32 t6 = load_pinned_slot(x + 2 * stride);
+    const vc32 t7 = load_pinned_slot(x + 7 * stride);
+    const vf32 t8 = vf32_add(t6.re, t7.re);
+    const vf32 t9 = vf32_add(t6.im, t7.im);
+    const vf32 t10 = vf32_sub(t6.re, t7.re);
+    const vf32 t11 = vf32_sub(t6.im, t7.im);
+    const vc32 t12 = load_pinned_slot(x + 4 * stride);
+    const vc32 t13 = load_pinned_slot(x + 9 * stride);
+    const vf32 t14 = vf32_add(t12.re, t13.re);
+    const vf32 t15 = vf32_add(t12.im, t13.im);
+    const vf32 t16 = vf32_sub(t12.re, t13.re);
+    const vf32 t17 = vf32_sub(t12.im, t13.im);
+    const vc32 t18 = load_pinned_slot(x + 6 * stride);
+    const vc32 t19 = load_pinned_slot(x + 1 * stride);
+    const vf32 t20 = vf32_add(t18.re, t19.re);
+    const vf32 t21 = vf32_add(t18.im, t19.im);
+    const vf32 t22 = vf32_sub(t18.re, t19.re);
+    const vf32 t23 = vf32_sub(t18.im, t19.im);
+    const vc32 t24 = load_pinned_slot(x + 8 * stride);
+    const vc32 t25 = load_pinned_slot(x + 3 * stride);
+    const vf32 t26 = vf32_add(t24.re, t25.re);
+    const vf32 t27 = vf32_add(t24.im, t25.im);
+    const vf32 t28 = vf32_sub(t24.re, t25.re);
+    const vf32 t29 = vf32_sub(t24.im, t25.im);
+    const vf32 t30 = vf32_add(t8, t26);
+    const vf32 t31 = vf32_add(t9, t27);
+    const vf32 t32 = vf32_sub(t8, t26);
+    const vf32 t33 = vf32_sub(t9, t27);
+    const vf32 t34 = vf32_add(t14, t20);
+    const vf32 t35 = vf32_add(t15, t21);
+    const vf32 t36 = vf32_sub(t14, t20);
+    const vf32 t37 = vf32_sub(t15, t21);
+    const vf32 t38 = vf32_add(t2, t30);
+    const vf32 t39 = vf32_add(t3, t31);
+    const vf32 t40 = vf32_add(t38, t34);
+    const vf32 t41 = vf32_add(t39, t35);
+    store_slot(y + 0 * slot, (vc32){t40, t41});
+    const vf32 t43 = vf32_madd(vf32_splat(0.309017f), t30, t2);
+    const vf32 t44 = vf32_madd(vf32_splat(0.309017f), t31, t3);
+    const vf32 t45 = vf32_nmadd(vf32_splat(0.809017f), t34, t43);
+    const vf32 t46 = vf32_nmadd(vf32_splat(0.809017f), t35, t44);
+    const vf32 t47 = vf32_madd(vf32_splat(0.618034f), t36, t32);
+    const vf32 t48 = vf32_madd(vf32_splat(0.618034f), t37, t33);
+    const vf32 t49 = vf32_nmadd(vf32_splat(0.95105654f), t48, t45);
+    const vf32 t50 = vf32_madd(vf32_splat(0.95105654f), t47, t46);
+    const vf32 t51 = vf32_madd(vf32_splat(0.95105654f), t48, t45);
+    const vf32 t52 = vf32_nmadd(vf32_splat(0.95105654f), t47, t46);
+    store_slot(y + 6 * slot, (vc32){t51, t52});
+    store_slot(y + 4 * slot, (vc32){t49, t50});
+    const vf32 t55 = vf32_nmadd(vf32_splat(0.809017f), t30, t2);
+    const vf32 t56 = vf32_nmadd(vf32_splat(0.809017f), t31, t3);
+    const vf32 t57 = vf32_madd(vf32_splat(0.309017f), t34, t55);
+    const vf32 t58 = vf32_madd(vf32_splat(0.309017f), t35, t56);
+    const vf32 t59 = vf32_nmadd(vf32_splat(0.618034f), t32, t36);
+    const vf32 t60 = vf32_nmadd(vf32_splat(0.618034f), t33, t37);
+    const vf32 t61 = vf32_madd(vf32_splat(0.95105654f), t60, t57);
+    const vf32 t62 = vf32_nmadd(vf32_splat(0.95105654f), t59, t58);
+    const vf32 t63 = vf32_nmadd(vf32_splat(0.95105654f), t60, t57);
+    const vf32 t64 = vf32_madd(vf32_splat(0.95105654f), t59, t58);
+    store_slot(y + 2 * slot, (vc32){t63, t64});
+    store_slot(y + 8 * slot, (vc32){t61, t62});
+    const vf32 t67 = vf32_add(t10, t28);
+    const vf32 t68 = vf32_add(t11, t29);
+    const vf32 t69 = vf32_sub(t10, t28);
+    const vf32 t70 = vf32_sub(t11, t29);
+    const vf32 t71 = vf32_add(t16, t22);
+    const vf32 t72 = vf32_add(t17, t23);
+    const vf32 t73 = vf32_sub(t16, t22);
+    const vf32 t74 = vf32_sub(t17, t23);
+    const vf32 t75 = vf32_add(t4, t67);
+    const vf32 t76 = vf32_add(t5, t68);
+    const vf32 t77 = vf32_add(t75, t71);
+    const vf32 t78 = vf32_add(t76, t72);
+    store_slot(y + 5 * slot, (vc32){t77, t78});
+    const vf32 t80 = vf32_madd(vf32_splat(0.309017f), t67, t4);
+    const vf32 t81 = vf32_madd(vf32_splat(0.309017f), t68, t5);
+    const vf32 t82 = vf32_nmadd(vf32_splat(0.809017f), t71, t80);
+    const vf32 t83 = vf32_nmadd(vf32_splat(0.809017f), t72, t81);
+    const vf32 t84 = vf32_madd(vf32_splat(0.618034f), t73, t69);
+    const vf32 t85 = vf32_madd(vf32_splat(0.618034f), t74, t70);
+    const vf32 t86 = vf32_nmadd(vf32_splat(0.95105654f), t85, t82);
+    const vf32 t87 = vf32_madd(vf32_splat(0.95105654f), t84, t83);
+    const vf32 t88 = vf32_madd(vf32_splat(0.95105654f), t85, t82);
+    const vf32 t89 = vf32_nmadd(vf32_splat(0.95105654f), t84, t83);
+    store_slot(y + 1 * slot, (vc32){t88, t89});
+    store_slot(y + 9 * slot, (vc32){t86, t87});
+    const vf32 t92 = vf32_nmadd(vf32_splat(0.809017f), t67, t4);
+    const vf32 t93 = vf32_nmadd(vf32_splat(0.809017f), t68, t5);
+    const vf32 t94 = vf32_madd(vf32_splat(0.309017f), t71, t92);
+    const vf32 t95 = vf32_madd(vf32_splat(0.309017f), t72, t93);
+    const vf32 t96 = vf32_nmadd(vf32_splat(0.618034f), t69, t73);
+    const vf32 t97 = vf32_nmadd(vf32_splat(0.618034f), t70, t74);
+    const vf32 t98 = vf32_madd(vf32_splat(0.95105654f), t97, t94);
+    const vf32 t99 = vf32_nmadd(vf32_splat(0.95105654f), t96, t95);
+    const vf32 t100 = vf32_nmadd(vf32_splat(0.95105654f), t97, t94);
+    const vf32 t101 = vf32_madd(vf32_splat(0.95105654f), t96, t95);
+    store_slot(y + 7 * slot, (vc32){t100, t101});
+    store_slot(y + 3 * slot, (vc32){t98, t99});
   }
 }
 
@@ -606,33 +1089,110 @@ SIMD_TARGET static void pass10(float* block, const float* end, size_t stride, co
     const float* w = twiddles;
     for (float* x = group; x != group + stride; x += slot, w += 18) {
       ahead = fetch_rows(ahead, 10);
-      vc32 x0 = load_slot(x + 0 * stride);
-      vc32 x2 = rotate(load_slot(x + 2 * stride), w[2], w[3]);
-      vc32 x4 = rotate(load_slot(x + 4 * stride), w[6], w[7]);
-      vc32 x6 = rotate(load_slot(x + 6 * stride), w[10], w[11]);
-      vc32 x8 = rotate(load_slot(x + 8 * stride), w[14], w[15]);
-      dft5(&x0, &x2, &x4, &x6, &x8);
-      vc32 x5 = rotate(load_slot(x + 5 * stride), w[8], w[9]);
-      vc32 x7 = rotate(load_slot(x + 7 * stride), w[12], w[13]);
-      vc32 x9 = rotate(load_slot(x + 9 * stride), w[16], w[17]);
-      vc32 x1 = rotate(load_slot(x + 1 * stride), w[0], w[1]);
-      vc32 x3 = rotate(load_slot(x + 3 * stride), w[4], w[5]);
-      dft5(&x5, &x7, &x9, &x1, &x3);
-      dft2(&x0, &x5);
-      store_slot(x + 0 * stride, x0);
-      store_slot(x + 5 * stride, x5);
-      dft2(&x2, &x7);
-      store_slot(x + 1 * stride, x7);
-      store_slot(x + 6 * stride, x2);
-      dft2(&x4, &x9);
-      store_slot(x + 2 * stride, x4);
-      store_slot(x + 7 * stride, x9);
-      dft2(&x6, &x1);
-      store_slot(x + 3 * stride, x1);
-      store_slot(x + 8 * stride, x6);
-      dft2(&x8, &x3);
-      store_slot(x + 4 * stride, x8);
-      store_slot(x + 9 * stride, x3);
+      const vc32 t0 = load_pinned_slot(x + 0 * stride);
+      const vc32 t1 = product(load_pinned_slot(x + 5 * stride), splat_pair(w + 8));
+      const vf32 t2 = vf32_add(t0.re, t1.re);
+      const vf32 t3 = vf32_add(t0.im, t1.im);
+      const vf32 t4 = vf32_sub(t0.re, t1.re);
+      const vf32 t5 = vf32_sub(t0.im, t1.im);
+      const vc32 t6 = product(load_pinned_slot(x + 2 * stride), splat_pair(w + 2));
+      const vc32 t7 = product(load_pinned_slot(x + 7 * stride), splat_pair(w + 12));
+      const vf32 t8 = vf32_add(t6.re, t7.re);
+      const vf32 t9 = vf32_add(t6.im, t7.im);
+      const vf32 t10 = vf32_sub(t6.re, t7.re);
+      const vf32 t11 = vf32_sub(t6.im, t7.im);
+      const vc32 t12 = product(load_pinned_slot(x + 4 * stride), splat_pair(w + 6));
+      const vc32 t13 = product(load_pinned_slot(x + 9 * stride), splat_pair(w + 16));
+      const vf32 t14 = vf32_add(t12.re, t13.re);
+      const vf32 t15 = vf32_add(t12.im, t13.im);
+      const vf32 t16 = vf32_sub(t12.re, t13.re);
+      const vf32 t17 = vf32_sub(t12.im, t13.im);
+      const vc32 t18 = product(load_pinned_slot(x + 6 * stride), splat_pair(w + 10));
+      const vc32 t19 = product(load_pinned_slot(x + 1 * stride), splat_pair(w + 0));
+      const vf32 t20 = vf32_add(t18.re, t19.re);
+      const vf32 t21 = vf32_add(t18.im, t19.im);
+      const vf32 t22 = vf32_sub(t18.re, t19.re);
+      const vf32 t23 = vf32_sub(t18.im, t19.im);
+      const vc32 t24 = product(load_pinned_slot(x + 8 * stride), splat_pair(w + 14));
+      const vc32 t25 = product(load_pinned_slot(x + 3 * stride), splat_pair(w + 4));
+      const vf32 t26 = vf32_add(t24.re, t25.re);
+      const vf32 t27 = vf32_add(t24.im, t25.im);
+      const vf32 t28 = vf32_sub(t24.re, t25.re);
+      const vf32 t29 = vf32_sub(t24.im, t25.im);
+      const vf32 t30 = vf32_add(t8, t26);
+      const vf32 t31 = vf32_add(t9, t27);
+      const vf32 t32 = vf32_sub(t8, t26);
+      const vf32 t33 = vf32_sub(t9, t27);
+      const vf32 t34 = vf32_add(t14, t20);
+      const vf32 t35 = vf32_add(t15, t21);
+      const vf32 t36 = vf32_sub(t14, t20);
+      const vf32 t37 = vf32_sub(t15, t21);
+      const vf32 t38 = vf32_add(t2, t30);
+      const vf32 t39 = vf32_add(t3, t31);
+      const vf32 t40 = vf32_add(t38, t34);
+      const vf32 t41 = vf32_add(t39, t35);
+      store_slot(x + 0 * stride, (vc32){t40, t41});
+      const vf32 t43 = vf32_madd(vf32_splat(0.309017f), t30, t2);
+      const vf32 t44 = vf32_madd(vf32_splat(0.309017f), t31, t3);
+      const vf32 t45 = vf32_nmadd(vf32_splat(0.809017f), t34, t43);
+      const vf32 t46 = vf32_nmadd(vf32_splat(0.809017f), t35, t44);
+      const vf32 t47 = vf32_madd(vf32_splat(0.618034f), t36, t32);
+      const vf32 t48 = vf32_madd(vf32_splat(0.618034f), t37, t33);
+      const vf32 t49 = vf32_nmadd(vf32_splat(0.95105654f), t48, t45);
+      const vf32 t50 = vf32_madd(vf32_splat(0.95105654f), t47, t46);
+      const vf32 t51 = vf32_madd(vf32_splat(0.95105654f), t48, t45);
+      const vf32 t52 = vf32_nmadd(vf32_splat(0.95105654f), t47, t46);
+      store_slot(x + 6 * stride, (vc32){t51, t52});
+      store_slot(x + 4 * stride, (vc32){t49, t50});
+      const vf32 t55 = vf32_nmadd(vf32_splat(0.809017f), t30, t2);
+      const vf32 t56 = vf32_nmadd(vf32_splat(0.809017f), t31, t3);
+      const vf32 t57 = vf32_madd(vf32_splat(0.309017f), t34, t55);
+      const vf32 t58 = vf32_madd(vf32_splat(0.309017f), t35, t56);
+      const vf32 t59 = vf32_nmadd(vf32_splat(0.618034f), t32, t36);
+      const vf32 t60 = vf32_nmadd(vf32_splat(0.618034f), t33, t37);
+      const vf32 t61 = vf32_madd(vf32_splat(0.95105654f), t60, t57);
+      const vf32 t62 = vf32_nmadd(vf32_splat(0.95105654f), t59, t58);
+      const vf32 t63 = vf32_nmadd(vf32_splat(0.95105654f), t60, t57);
+      const vf32 t64 = vf32_madd(vf32_splat(0.95105654f), t59, t58);
+      store_slot(x + 2 * stride, (vc32){t63, t64});
+      store_slot(x + 8 * stride, (vc32){t61, t62});
+      const vf32 t67 = vf32_add(t10, t28);
+      const vf32 t68 = vf32_add(t11, t29);
+      const vf32 t69 = vf32_sub(t10, t28);
+      const vf32 t70 = vf32_sub(t11, t29);
+      const vf32 t71 = vf32_add(t16, t22);
+      const vf32 t72 = vf32_add(t17, t23);
+      const vf32 t73 = vf32_sub(t16, t22);
+      const vf32 t74 = vf32_sub(t17, t23);
+      const vf32 t75 = vf32_add(t4, t67);
+      const vf32 t76 = vf32_add(t5, t68);
+      const vf32 t77 = vf32_add(t75, t71);
+      const vf32 t78 = vf32_add(t76, t72);
+      store_slot(x + 5 * stride, (vc32){t77, t78});
+      const vf32 t80 = vf32_madd(vf32_splat(0.309017f), t67, t4);
+      const vf32 t81 = vf32_madd(vf32_splat(0.309017f), t68, t5);
+      const vf32 t82 = vf32_nmadd(vf32_splat(0.809017f), t71, t80);
+      const vf32 t83 = vf32_nmadd(vf32_splat(0.809017f), t72, t81);
+      const vf32 t84 = vf32_madd(vf32_splat(0.618034f), t73, t69);
+      const vf32 t85 = vf32_madd(vf32_splat(0.618034f), t74, t70);
+      const vf32 t86 = vf32_nmadd(vf32_splat(0.95105654f), t85, t82);
+      const vf32 t87 = vf32_madd(vf32_splat(0.95105654f), t84, t83);
+      const vf32 t88 = vf32_madd(vf32_splat(0.95105654f), t85, t82);
+      const vf32 t89 = vf32_nmadd(vf32_splat(0.95105654f), t84, t83);
+      store_slot(x + 1 * stride, (vc32){t88, t89});
+      store_slot(x + 9 * stride, (vc32){t86, t87});
+      const vf32 t92 = vf32_nmadd(vf32_splat(0.809017f), t67, t4);
+      const vf32 t93 = vf32_nmadd(vf32_splat(0.809017f), t68, t5);
+      const vf32 t94 = vf32_madd(vf32_splat(0.309017f), t71, t92);
+      const vf32 t95 = vf32_madd(vf32_splat(0.309017f), t72, t93);
+      const vf32 t96 = vf32_nmadd(vf32_splat(0.618034f), t69, t73);
+      const vf32 t97 = vf32_nmadd(vf32_splat(0.618034f), t70, t74);
+      const vf32 t98 = vf32_madd(vf32_splat(0.95105654f), t97, t94);
+      const vf32 t99 = vf32_nmadd(vf32_splat(0.95105654f), t96, t95);
+      const vf32 t100 = vf32_nmadd(vf32_splat(0.95105654f), t97, t94);
+      const vf32 t101 = vf32_madd(vf32_splat(0.95105654f), t96, t95);
+      store_slot(x + 7 * stride, (vc32){t100, t101});
+      store_slot(x + 3 * stride, (vc32){t98, t99});
     }
   }
 }
@@ -646,34 +1206,104 @@ SIMD_TARGET static void leaves9(const struct quern_block_fft* fft, const float* 
     float* y = block + *place;
     const float* x = step != 0 ? input : y;
     ahead = fetch_rows(ahead, 9);
-    vc32 x0 = load_slot(x + 0 * stride);
-    vc32 x3 = load_slot(x + 3 * stride);
-    vc32 x6 = load_slot(x + 6 * stride);
-    dft3(&x0, &x3, &x6);
-    vc32 x1 = load_slot(x + 1 * stride);
-    vc32 x4 = load_slot(x + 4 * stride);
-    vc32 x7 = load_slot(x + 7 * stride);
-    dft3(&x1, &x4, &x7);
-    x4 = rotate(x4, 0.76604444f, -0.64278764f);
-    x7 = rotate(x7, 0.17364818f, -0.9848077f);
-    vc32 x2 = load_slot(x + 2 * stride);
-    vc32 x5 = load_slot(x + 5 * stride);
-    vc32 x8 = load_slot(x + 8 * stride);
-    dft3(&x2, &x5, &x8);
-    x5 = rotate(x5, 0.17364818f, -0.9848077f);
-    x8 = rotate(x8, -0.9396926f, -0.34202015f);
-    dft3(&x0, &x1, &x2);
-    store_slot(y + 0 * slot, x0);
-    store_slot(y + 3 * slot, x1);
-    store_slot(y + 6 * slot, x2);
-    dft3(&x3, &x4, &x5);
-    store_slot(y + 1 * slot, x3);
-    store_slot(y + 4 * slot, x4);
-    store_slot(y + 7 * slot, x5);
-    dft3(&x6, &x7, &x8);
-    store_slot(y + 2 * slot, x6);
-    store_slot(y + 5 * slot, x7);
-    store_slot(y + 8 * slot, x8);
+    const vc32 t0 = load_pinned_slot(x + 0 * stride);
+    const vc32 t1 = load_pinned_slot(x + 3 * stride);
+    const vc32 t2 = load_pinned_slot(x + 6 * stride);
+    const vf32 t3 = vf32_add(t1.re, t2.re);
+    const vf32 t4 = vf32_add(t1.im, t2.im);
+    const vf32 t5 = vf32_sub(t1.re, t2.re);
+    const vf32 t6 = vf32_sub(t1.im, t2.im);
+    const vf32 t7 = vf32_add(t0.re, t3);
+    const vf32 t8 = vf32_add(t0.im, t4);
+    const vf32 t9 = vf32_nmadd(vf32_splat(0.5f), t3, t0.re);
+    const vf32 t10 = vf32_nmadd(vf32_splat(0.5f), t4, t0.im);
+    const vf32 t11 = vf32_nmadd(vf32_splat(0.8660254f), t6, t9);
+    const vf32 t12 = vf32_madd(vf32_splat(0.8660254f), t5, t10);
+    const vf32 t13 = vf32_madd(vf32_splat(0.8660254f), t6, t9);
+    const vf32 t14 = vf32_nmadd(vf32_splat(0.8660254f), t5, t10);
+    const vc32 t15 = load_pinned_slot(x + 1 * stride);
+    const vc32 t16 = load_pinned_slot(x + 4 * stride);
+    const vc32 t17 = load_pinned_slot(x + 7 * stride);
+    const vf32 t18 = vf32_add(t16.re, t17.re);
+    const vf32 t19 = vf32_add(t16.im, t17.im);
+    const vf32 t20 = vf32_sub(t16.re, t17.re);
+    const vf32 t21 = vf32_sub(t16.im, t17.im);
+    const vf32 t22 = vf32_add(t15.re, t18);
+    const vf32 t23 = vf32_add(t15.im, t19);
+    const vf32 t24 = vf32_nmadd(vf32_splat(0.5f), t18, t15.re);
+    const vf32 t25 = vf32_nmadd(vf32_splat(0.5f), t19, t15.im);
+    const vf32 t26 = vf32_nmadd(vf32_splat(0.8660254f), t21, t24);
+    const vf32 t27 = vf32_madd(vf32_splat(0.8660254f), t20, t25);
+    const vf32 t28 = vf32_madd(vf32_splat(0.8660254f), t21, t24);
+    const vf32 t29 = vf32_nmadd(vf32_splat(0.8660254f), t20, t25);
+    const vc32 t30 = load_pinned_slot(x + 2 * stride);
+    const vc32 t31 = load_pinned_slot(x + 5 * stride);
+    const vc32 t32 = load_pinned_slot(x + 8 * stride);
+    const vf32 t33 = vf32_add(t31.re, t32.re);
+    const vf32 t34 = vf32_add(t31.im, t32.im);
+    const vf32 t35 = vf32_sub(t31.re, t32.re);
+    const vf32 t36 = vf32_sub(t31.im, t32.im);
+    const vf32 t37 = vf32_add(t30.re, t33);
+    const vf32 t38 = vf32_add(t30.im, t34);
+    const vf32 t39 = vf32_nmadd(vf32_splat(0.5f), t33, t30.re);
+    const vf32 t40 = vf32_nmadd(vf32_splat(0.5f), t34, t30.im);
+    const vf32 t41 = vf32_nmadd(vf32_splat(0.8660254f), t36, t39);
+    const vf32 t42 = vf32_madd(vf32_splat(0.8660254f), t35, t40);
+    const vf32 t43 = vf32_madd(vf32_splat(0.8660254f), t36, t39);
+    const vf32 t44 = vf32_nmadd(vf32_splat(0.8660254f), t35, t40);
+    const vf32 t45 = vf32_add(t22, t37);
+    const vf32 t46 = vf32_add(t23, t38);
+    const vf32 t47 = vf32_sub(t22, t37);
+    const vf32 t48 = vf32_sub(t23, t38);
+    const vf32 t49 = vf32_add(t7, t45);
+    const vf32 t50 = vf32_add(t8, t46);
+    store_slot(y + 0 * slot, (vc32){t49, t50});
+    const vf32 t52 = vf32_nmadd(vf32_splat(0.5f), t45, t7);
+    const vf32 t53 = vf32_nmadd(vf32_splat(0.5f), t46, t8);
+    const vf32 t54 = vf32_nmadd(vf32_splat(0.8660254f), t48, t52);
+    const vf32 t55 = vf32_madd(vf32_splat(0.8660254f), t47, t53);
+    const vf32 t56 = vf32_madd(vf32_splat(0.8660254f), t48, t52);
+    const vf32 t57 = vf32_nmadd(vf32_splat(0.8660254f), t47, t53);
+    store_slot(y + 3 * slot, (vc32){t56, t57});
+    store_slot(y + 6 * slot, (vc32){t54, t55});
+    const vf32 t60 = vf32_madd(vf32_splat(0.83909965f), t29, t28);
+    const vf32 t61 = vf32_nmadd(vf32_splat(0.83909965f), t28, t29);
+    const vf32 t62 = vf32_madd(vf32_splat(0.17632698f), t43, t44);
+    const vf32 t63 = vf32_nmadd(vf32_splat(0.17632698f), t44, t43);
+    const vf32 t64 = vf32_madd(vf32_splat(0.7778619f), t60, t62);
+    const vf32 t65 = vf32_nmadd(vf32_splat(0.7778619f), t61, t63);
+    const vf32 t66 = vf32_nmadd(vf32_splat(0.7778619f), t60, t62);
+    const vf32 t67 = vf32_madd(vf32_splat(0.7778619f), t61, t63);
+    const vf32 t68 = vf32_madd(vf32_splat(0.9848077f), t64, t13);
+    const vf32 t69 = vf32_nmadd(vf32_splat(0.9848077f), t65, t14);
+    store_slot(y + 1 * slot, (vc32){t68, t69});
+    const vf32 t71 = vf32_nmadd(vf32_splat(0.49240386f), t64, t13);
+    const vf32 t72 = vf32_madd(vf32_splat(0.49240386f), t65, t14);
+    const vf32 t73 = vf32_nmadd(vf32_splat(0.85286856f), t67, t71);
+    const vf32 t74 = vf32_nmadd(vf32_splat(0.85286856f), t66, t72);
+    const vf32 t75 = vf32_madd(vf32_splat(0.85286856f), t67, t71);
+    const vf32 t76 = vf32_madd(vf32_splat(0.85286856f), t66, t72);
+    store_slot(y + 4 * slot, (vc32){t75, t76});
+    store_slot(y + 7 * slot, (vc32){t73, t74});
+    const vf32 t79 = vf32_madd(vf32_splat(0.17632698f), t26, t27);
+    const vf32 t80 = vf32_nmadd(vf32_splat(0.17632698f), t27, t26);
+    const vf32 t81 = vf32_nmadd(vf32_splat(0.36397022f), t42, t41);
+    const vf32 t82 = vf32_madd(vf32_splat(0.36397022f), t41, t42);
+    const vf32 t83 = vf32_nmadd(vf32_splat(0.9541889f), t81, t79);
+    const vf32 t84 = vf32_madd(vf32_splat(0.9541889f), t82, t80);
+    const vf32 t85 = vf32_madd(vf32_splat(0.9541889f), t81, t79);
+    const vf32 t86 = vf32_nmadd(vf32_splat(0.9541889f), t82, t80);
+    const vf32 t87 = vf32_madd(vf32_splat(0.9848077f), t83, t11);
+    const vf32 t88 = vf32_nmadd(vf32_splat(0.9848077f), t84, t12);
+    store_slot(y + 2 * slot, (vc32){t87, t88});
+    const vf32 t90 = vf32_nmadd(vf32_splat(0.49240386f), t83, t11);
+    const vf32 t91 = vf32_madd(vf32_splat(0.49240386f), t84, t12);
+    const vf32 t92 = vf32_madd(vf32_splat(0.85286856f), t86, t90);
+    const vf32 t93 = vf32_madd(vf32_splat(0.85286856f), t85, t91);
+    const vf32 t94 = vf32_nmadd(vf32_splat(0.85286856f), t86, t90);
+    const vf32 t95 = vf32_nmadd(vf32_splat(0.85286856f), t85, t91);
+    store_slot(y + 5 * slot, (vc32){t94, t95});
+    store_slot(y + 8 * slot, (vc32){t92, t93});
   }
 }
 
@@ -684,34 +1314,104 @@ SIMD_TARGET static void pass9(float* block, const float* end, size_t stride, con
     const float* w = twiddles;
     for (float* x = group; x != group + stride; x += slot, w += 16) {
       ahead = fetch_rows(ahead, 9);
-      vc32 x0 = load_slot(x + 0 * stride);
-      vc32 x3 = rotate(load_slot(x + 3 * stride), w[4], w[5]);
-      vc32 x6 = rotate(load_slot(x + 6 * stride), w[10], w[11]);
-      dft3(&x0, &x3, &x6);
-      vc32 x1 = rotate(load_slot(x + 1 * stride), w[0], w[1]);
-      vc32 x4 = rotate(load_slot(x + 4 * stride), w[6], w[7]);
-      vc32 x7 = rotate(load_slot(x + 7 * stride), w[12], w[13]);
-      dft3(&x1, &x4, &x7);
-      x4 = rotate(x4, 0.76604444f, -0.64278764f);
-      x7 = rotate(x7, 0.17364818f, -0.9848077f);
-      vc32 x2 = rotate(load_slot(x + 2 * stride), w[2], w[3]);
-      vc32 x5 = rotate(load_slot(x + 5 * stride), w[8], w[9]);
-      vc32 x8 = rotate(load_slot(x + 8 * stride), w[14], w[15]);
-      dft3(&x2, &x5, &x8);
-      x5 = rotate(x5, 0.17364818f, -0.9848077f);
-      x8 = rotate(x8, -0.9396926f, -0.34202015f);
-      dft3(&x0, &x1, &x2);
-      store_slot(x + 0 * stride, x0);
-      store_slot(x + 3 * stride, x1);
-      store_slot(x + 6 * stride, x2);
-      dft3(&x3, &x4, &x5);
-      store_slot(x + 1 * stride, x3);
-      store_slot(x + 4 * stride, x4);
-      store_slot(x + 7 * stride, x5);
-      dft3(&x6, &x7, &x8);
-      store_slot(x + 2 * stride, x6);
-      store_slot(x + 5 * stride, x7);
-      store_slot(x + 8 * stride, x8);
+      const vc32 t0 = load_pinned_slot(x + 0 * stride);
+      const vc32 t1 = product(load_pinned_slot(x + 3 * stride), splat_pair(w + 4));
+      const vc32 t2 = product(load_pinned_slot(x + 6 * stride), splat_pair(w + 10));
+      const vf32 t3 = vf32_add(t1.re, t2.re);
+      const vf32 t4 = vf32_add(t1.im, t2.im);
+      const vf32 t5 = vf32_sub(t1.re, t2.re);
+      const vf32 t6 = vf32_sub(t1.im, t2.im);
+      const vf32 t7 = vf32_add(t0.re, t3);
+      const vf32 t8 = vf32_add(t0.im, t4);
+      const vf32 t9 = vf32_nmadd(vf32_splat(0.5f), t3, t0.re);
+      const vf32 t10 = vf32_nmadd(vf32_splat(0.5f), t4, t0.im);
+      const vf32 t11 = vf32_nmadd(vf32_splat(0.8660254f), t6, t9);
+      const vf32 t12 = vf32_madd(vf32_splat(0.8660254f), t5, t10);
+      const vf32 t13 = vf32_madd(vf32_splat(0.8660254f), t6, t9);
+      const vf32 t14 = vf32_nmadd(vf32_splat(0.8660254f), t5, t10);
+      const vc32 t15 = product(load_pinned_slot(x + 1 * stride), splat_pair(w + 0));
+      const vc32 t16 = product(load_pinned_slot(x + 4 * stride), splat_pair(w + 6));
+      const vc32 t17 = product(load_pinned_slot(x + 7 * stride), splat_pair(w + 12));
+      const vf32 t18 = vf32_add(t16.re, t17.re);
+      const vf32 t19 = vf32_add(t16.im, t17.im);
+      const vf32 t20 = vf32_sub(t16.re, t17.re);
+      const vf32 t21 = vf32_sub(t16.im, t17.im);
+      const vf32 t22 = vf32_add(t15.re, t18);
+      const vf32 t23 = vf32_add(t15.im, t19);
+      const vf32 t24 = vf32_nmadd(vf32_splat(0.5f), t18, t15.re);
+      const vf32 t25 = vf32_nmadd(vf32_splat(0.5f), t19, t15.im);
+      const vf32 t26 = vf32_nmadd(vf32_splat(0.8660254f), t21, t24);
+      const vf32 t27 = vf32_madd(vf32_splat(0.8660254f), t20, t25);
+      const vf32 t28 = vf32_madd(vf32_splat(0.8660254f), t21, t24);
+      const vf32 t29 = vf32_nmadd(vf32_splat(0.8660254f), t20, t25);
+      const vc32 t30 = product(load_pinned_slot(x + 2 * stride), splat_pair(w + 2));
+      const vc32 t31 = product(load_pinned_slot(x + 5 * stride), splat_pair(w + 8));
+      const vc32 t32 = product(load_pinned_slot(x + 8 * stride), splat_pair(w + 14));
+      const vf32 t33 = vf32_add(t31.re, t32.re);
+      const vf32 t34 = vf32_add(t31.im, t32.im);
+      const vf32 t35 = vf32_sub(t31.re, t32.re);
+      const vf32 t36 = vf32_sub(t31.im, t32.im);
+      const vf32 t37 = vf32_add(t30.re, t33);
+      const vf32 t38 = vf32_add(t30.im, t34);
+      const vf32 t39 = vf32_nmadd(vf32_splat(0.5f), t33, t30.re);
+      const vf32 t40 = vf32_nmadd(vf32_splat(0.5f), t34, t30.im);
+      const vf32 t41 = vf32_nmadd(vf32_splat(0.8660254f), t36, t39);
+      const vf32 t42 = vf32_madd(vf32_splat(0.8660254f), t35, t40);
+      const vf32 t43 = vf32_madd(vf32_splat(0.8660254f), t36, t39);
+      const vf32 t44 = vf32_nmadd(vf32_splat(0.8660254f), t35, t40);
+      const vf32 t45 = vf32_add(t22, t37);
+      const vf32 t46 = vf32_add(t23, t38);
+      const vf32 t47 = vf32_sub(t22, t37);
+      const vf32 t48 = vf32_sub(t23, t38);
+      const vf32 t49 = vf32_add(t7, t45);
+      const vf32 t50 = vf32_add(t8, t46);
+      store_slot(x + 0 * stride, (vc32){t49, t50});
+      const vf32 t52 = vf32_nmadd(vf32_splat(0.5f), t45, t7);
+      const vf32 t53 = vf32_nmadd(vf32_splat(0.5f), t46, t8);
+      const vf32 t54 = vf32_nmadd(vf32_splat(0.8660254f), t48, t52);
+      const vf32 t55 = vf32_madd(vf32_splat(0.8660254f), t47, t53);
+      const vf32 t56 = vf32_madd(vf32_splat(0.8660254f), t48, t52);
+      const vf32 t57 = vf32_nmadd(vf32_splat(0.8660254f), t47, t53);
+      store_slot(x + 3 * stride, (vc32){t56, t57});
+      store_slot(x + 6 * stride, (vc32){t54, t55});
+      const vf32 t60 = vf32_madd(vf32_splat(0.83909965f), t29, t28);
+      const vf32 t61 = vf32_nmadd(vf32_splat(0.83909965f), t28, t29);
+      const vf32 t62 = vf32_madd(vf32_splat(0.17632698f), t43, t44);
+      const vf32 t63 = vf32_nmadd(vf32_splat(0.17632698f), t44, t43);
+      const vf32 t64 = vf32_madd(vf32_splat(0.7778619f), t60, t62);
+      const vf32 t65 = vf32_nmadd(vf32_splat(0.7778619f), t61, t63);
+      const vf32 t66 = vf32_nmadd(vf32_splat(0.7778619f), t60, t62);
+      const vf32 t67 = vf32_madd(vf32_splat(0.7778619f), t61, t63);
+      const vf32 t68 = vf32_madd(vf32_splat(0.9848077f), t64, t13);
+      const vf32 t69 = vf32_nmadd(vf32_splat(0.9848077f), t65, t14);
+      store_slot(x + 1 * stride, (vc32){t68, t69});
+      const vf32 t71 = vf32_nmadd(vf32_splat(0.49240386f), t64, t13);
+      const vf32 t72 = vf32_madd(vf32_splat(0.49240386f), t65, t14);
+      const vf32 t73 = vf32_nmadd(vf32_splat(0.85286856f), t67, t71);
+      const vf32 t74 = vf32_nmadd(vf32_splat(0.85286856f), t66, t72);
+      const vf32 t75 = vf32_madd(vf32_splat(0.85286856f), t67, t71);
+      const vf32 t76 = vf32_madd(vf32_splat(0.85286856f), t66, t72);
+      store_slot(x + 4 * stride, (vc32){t75, t76});
+      store_slot(x + 7 * stride, (vc32){t73, t74});
+      const vf32 t79 = vf32_madd(vf32_splat(0.17632698f), t26, t27);
+      const vf32 t80 = vf32_nmadd(vf32_splat(0.17632698f), t27, t26);
+      const vf32 t81 = vf32_nmadd(vf32_splat(0.36397022f), t42, t41);
+      const vf32 t82 = vf32_madd(vf32_splat(0.36397022f), t41, t42);
+      const vf32 t83 = vf32_nmadd(vf32_splat(0.9541889f), t81, t79);
+      const vf32 t84 = vf32_madd(vf32_splat(0.9541889f), t82, t80);
+      const vf32 t85 = vf32_madd(vf32_splat(0.9541889f), t81, t79);
+      const vf32 t86 = vf32_nmadd(vf32_splat(0.9541889f), t82, t80);
+      const vf32 t87 = vf32_madd(vf32_splat(0.9848077f), t83, t11);
+      const vf32 t88 = vf32_nmadd(vf32_splat(0.9848077f), t84, t12);
+      store_slot(x + 2 * stride, (vc32){t87, t88});
+      const vf32 t90 = vf32_nmadd(vf32_splat(0.49240386f), t83, t11);
+      const vf32 t91 = vf32_madd(vf32_splat(0.49240386f), t84, t12);
+      const vf32 t92 = vf32_madd(vf32_splat(0.85286856f), t86, t90);
+      const vf32 t93 = vf32_madd(vf32_splat(0.85286856f), t85, t91);
+      const vf32 t94 = vf32_nmadd(vf32_splat(0.85286856f), t86, t90);
+      const vf32 t95 = vf32_nmadd(vf32_splat(0.85286856f), t85, t91);
+      store_slot(x + 5 * stride, (vc32){t94, t95});
+      store_slot(x + 8 * stride, (vc32){t92, t93});
     }
   }
 }
@@ -725,31 +1425,74 @@ SIMD_TARGET static void leaves8(const struct quern_block_fft* fft, const float* 
     float* y = block + *place;
     const float* x = step != 0 ? input : y;
     ahead = fetch_rows(ahead, 8);
-    vc32 x0 = load_slot(x + 0 * stride);
-    vc32 x2 = load_slot(x + 2 * stride);
-    vc32 x4 = load_slot(x + 4 * stride);
-    vc32 x6 = load_slot(x + 6 * stride);
-    dft4(&x0, &x2, &x4, &x6);
-    vc32 x1 = load_slot(x + 1 * stride);
-    vc32 x3 = load_slot(x + 3 * stride);
-    vc32 x5 = load_slot(x + 5 * stride);
-    vc32 x7 = load_slot(x + 7 * stride);
-    dft4(&x1, &x3, &x5, &x7);
-    x3 = rotate(x3, 0.70710677f, -0.70710677f);
-    x5 = (vc32){x5.im, vf32_negate(x5.re)};
-    x7 = rotate(x7, -0.70710677f, -0.70710677f);
-    dft2(&x0, &x1);
-    store_slot(y + 0 * slot, x0);
-    store_slot(y + 4 * slot, x1);
-    dft2(&x2, &x3);
-    store_slot(y + 1 * slot, x2);
-    store_slot(y + 5 * slot, x3);
-    dft2(&x4, &x5);
-    store_slot(y + 2 * slot, x4);
-    store_slot(y + 6 * slot, x5);
-    dft2(&x6, &x7);
-    store_slot(y + 3 * slot, x6);
-    store_slot(y + 7 * slot, x7);
+    const vc32 t0 = load_pinned_slot(x + 0 * stride);
+    const vc32 t1 = load_pinned_slot(x + 4 * stride);
+    const vf32 t2 = vf32_add(t0.re, t1.re);
+    const vf32 t3 = vf32_add(t0.im, t1.im);
+    const vf32 t4 = vf32_sub(t0.re, t1.re);
+    const vf32 t5 = vf32_sub(t0.im, t1.im);
+    const vc32 t6 = load_pinned_slot(x + 2 * stride);
+    const vc32 t7 = load_pinned_slot(x + 6 * stride);
+    const vf32 t8 = vf32_add(t6.re, t7.re);
+    const vf32 t9 = vf32_add(t6.im, t7.im);
+    const vf32 t10 = vf32_sub(t6.re, t7.re);
+    const vf32 t11 = vf32_sub(t6.im, t7.im);
+    const vf32 t12 = vf32_add(t2, t8);
+    const vf32 t13 = vf32_add(t3, t9);
+    const vf32 t14 = vf32_sub(t2, t8);
+    const vf32 t15 = vf32_sub(t3, t9);
+    const vf32 t16 = vf32_add(t4, t11);
+    const vf32 t17 = vf32_sub(t5, t10);
+    const vf32 t18 = vf32_sub(t4, t11);
+    const vf32 t19 = vf32_add(t5, t10);
+    const vc32 t20 = load_pinned_slot(x + 1 * stride);
+    const vc32 t21 = load_pinned_slot(x + 5 * stride);
+    const vf32 t22 = vf32_add(t20.re, t21.re);
+    const vf32 t23 = vf32_add(t20.im, t21.im);
+    const vf32 t24 = vf32_sub(t20.re, t21.re);
+    const vf32 t25 = vf32_sub(t20.im, t21.im);
+    const vc32 t26 = load_pinned_slot(x + 3 * stride);
+    const vc32 t27 = load_pinned_slot(x + 7 * stride);
+    const vf32 t28 = vf32_add(t26.re, t27.re);
+    const vf32 t29 = vf32_add(t26.im, t27.im);
+    const vf32 t30 = vf32_sub(t26.re, t27.re);
+    const vf32 t31 = vf32_sub(t26.im, t27.im);
+    const vf32 t32 = vf32_add(t22, t28);
+    const vf32 t33 = vf32_add(t23, t29);
+    const vf32 t34 = vf32_sub(t22, t28);
+    const vf32 t35 = vf32_sub(t23, t29);
+    const vf32 t36 = vf32_add(t24, t31);
+    const vf32 t37 = vf32_sub(t25, t30);
+    const vf32 t38 = vf32_sub(t24, t31);
+    const vf32 t39 = vf32_add(t25, t30);
+    const vf32 t40 = vf32_add(t12, t32);
+    const vf32 t41 = vf32_add(t13, t33);
+    const vf32 t42 = vf32_sub(t12, t32);
+    const vf32 t43 = vf32_sub(t13, t33);
+    store_slot(y + 0 * slot, (vc32){t40, t41});
+    store_slot(y + 4 * slot, (vc32){t42, t43});
+    const vf32 t46 = vf32_add(t36, t37);
+    const vf32 t47 = vf32_sub(t37, t36);
+    const vf32 t48 = vf32_madd(vf32_splat(0.70710677f), t46, t16);
+    const vf32 t49 = vf32_madd(vf32_splat(0.70710677f), t47, t17);
+    const vf32 t50 = vf32_nmadd(vf32_splat(0.70710677f), t46, t16);
+    const vf32 t51 = vf32_nmadd(vf32_splat(0.70710677f), t47, t17);
+    store_slot(y + 1 * slot, (vc32){t48, t49});
+    store_slot(y + 5 * slot, (vc32){t50, t51});
+    const vf32 t54 = vf32_add(t14, t35);
+    const vf32 t55 = vf32_sub(t15, t34);
+    const vf32 t56 = vf32_sub(t14, t35);
+    const vf32 t57 = vf32_add(t15, t34);
+    store_slot(y + 2 * slot, (vc32){t54, t55});
+    store_slot(y + 6 * slot, (vc32){t56, t57});
+    const vf32 t60 = vf32_sub(t38, t39);
+    const vf32 t61 = vf32_add(t39, t38);
+    const vf32 t62 = vf32_nmadd(vf32_splat(0.70710677f), t60, t18);
+    const vf32 t63 = vf32_nmadd(vf32_splat(0.70710677f), t61, t19);
+    const vf32 t64 = vf32_madd(vf32_splat(0.70710677f), t60, t18);
+    const vf32 t65 = vf32_madd(vf32_splat(0.70710677f), t61, t19);
+    store_slot(y + 3 * slot, (vc32){t62, t63});
+    store_slot(y + 7 * slot, (vc32){t64, t65});
   }
 }
 
@@ -760,31 +1503,74 @@ SIMD_TARGET static void pass8(float* block, const float* end, size_t stride, con
     const float* w = twiddles;
     for (float* x = group; x != group + stride; x += slot, w += 14) {
       ahead = fetch_rows(ahead, 8);
-      vc32 x0 = load_slot(x + 0 * stride);
-      vc32 x2 = rotate(load_slot(x + 2 * stride), w[2], w[3]);
-      vc32 x4 = rotate(load_slot(x + 4 * stride), w[6], w[7]);
-      vc32 x6 = rotate(load_slot(x + 6 * stride), w[10], w[11]);
-      dft4(&x0, &x2, &x4, &x6);
-      vc32 x1 = rotate(load_slot(x + 1 * stride), w[0], w[1]);
-      vc32 x3 = rotate(load_slot(x + 3 * stride), w[4], w[5]);
-      vc32 x5 = rotate(load_slot(x + 5 * stride), w[8], w[9]);
-      vc32 x7 = rotate(load_slot(x + 7 * stride), w[12], w[13]);
-      dft4(&x1, &x3, &x5, &x7);
-      x3 = rotate(x3, 0.70710677f, -0.70710677f);
-      x5 = (vc32){x5.im, vf32_negate(x5.re)};
-      x7 = rotate(x7, -0.70710677f, -0.70710677f);
-      dft2(&x0, &x1);
-      store_slot(x + 0 * stride, x0);
-      store_slot(x + 4 * stride, x1);
-      dft2(&x2, &x3);
-      store_slot(x + 1 * stride, x2);
-      store_slot(x + 5 * stride, x3);
-      dft2(&x4, &x5);
-      store_slot(x + 2 * stride, x4);
-      store_slot(x + 6 * stride, x5);
-      dft2(&x6, &x7);
-      store_slot(x + 3 * stride, x6);
-      store_slot(x + 7 * stride, x7);
+      const vc32 t0 = load_pinned_slot(x + 0 * stride);
+      const vc32 t1 = product(load_pinned_slot(x + 4 * stride), splat_pair(w + 6));
+      const vf32 t2 = vf32_add(t0.re, t1.re);
+      const vf32 t3 = vf32_add(t0.im, t1.im);
+      const vf32 t4 = vf32_sub(t0.re, t1.re);
+      const vf32 t5 = vf32_sub(t0.im, t1.im);
+      const vc32 t6 = product(load_pinned_slot(x + 2 * stride), splat_pair(w + 2));
+      const vc32 t7 = product(load_pinned_slot(x + 6 * stride), splat_pair(w + 10));
+      const vf32 t8 = vf32_add(t6.re, t7.re);
+      const vf32 t9 = vf32_add(t6.im, t7.im);
+      const vf32 t10 = vf32_sub(t6.re, t7.re);
+      const vf32 t11 = vf32_sub(t6.im, t7.im);
+      const vf32 t12 = vf32_add(t2, t8);
+      const vf32 t13 = vf32_add(t3, t9);
+      const vf32 t14 = vf32_sub(t2, t8);
+      const vf32 t15 = vf32_sub(t3, t9);
+      const vf32 t16 = vf32_add(t4, t11);
+      const vf32 t17 = vf32_sub(t5, t10);
+      const vf32 t18 = vf32_sub(t4, t11);
+      const vf32 t19 = vf32_add(t5, t10);
+      const vc32 t20 = product(load_pinned_slot(x + 1 * stride), splat_pair(w + 0));
+      const vc32 t21 = product(load_pinned_slot(x + 5 * stride), splat_pair(w + 8));
+      const vf32 t22 = vf32_add(t20.re, t21.re);
+      const vf32 t23 = vf32_add(t20.im, t21.im);
+      const vf32 t24 = vf32_sub(t20.re, t21.re);
+      const vf32 t25 = vf32_sub(t20.im, t21.im);
+      const vc32 t26 = product(load_pinned_slot(x + 3 * stride), splat_pair(w + 4));
+      const vc32 t27 = product(load_pinned_slot(x + 7 * stride), splat_pair(w + 12));
+      const vf32 t28 = vf32_add(t26.re, t27.re);
+      const vf32 t29 = vf32_add(t26.im, t27.im);
+      const vf32 t30 = vf32_sub(t26.re, t27.re);
+      const vf32 t31 = vf32_sub(t26.im, t27.im);
+      const vf32 t32 = vf32_add(t22, t28);
+      const vf32 t33 = vf32_add(t23, t29);
+      const vf32 t34 = vf32_sub(t22, t28);
+      const vf32 t35 = vf32_sub(t23, t29);
+      const vf32 t36 = vf32_add(t24, t31);
+      const vf32 t37 = vf32_sub(t25, t30);
+      const vf32 t38 = vf32_sub(t24, t31);
+      const vf32 t39 = vf32_add(t25, t30);
+      const vf32 t40 = vf32_add(t12, t32);
+      const vf32 t41 = vf32_add(t13, t33);
+      const vf32 t42 = vf32_sub(t12, t32);
+      const vf32 t43 = vf32_sub(t13, t33);
+      store_slot(x + 0 * stride, (vc32){t40, t41});
+      store_slot(x + 4 * stride, (vc32){t42, t43});
+      const vf32 t46 = vf32_add(t36, t37);
+      const vf32 t47 = vf32_sub(t37, t36);
+      const vf32 t48 = vf32_madd(vf32_splat(0.70710677f), t46, t16);
+      const vf32 t49 = vf32_madd(vf32_splat(0.70710677f), t47, t17);
+      const vf32 t50 = vf32_nmadd(vf32_splat(0.70710677f), t46, t16);
+      const vf32 t51 = vf32_nmadd(vf32_splat(0.70710677f), t47, t17);
+      store_slot(x + 1 * stride, (vc32){t48, t49});
+      store_slot(x + 5 * stride, (vc32){t50, t51});
+      const vf32 t54 = vf32_add(t14, t35);
+      const vf32 t55 = vf32_sub(t15, t34);
+      const vf32 t56 = vf32_sub(t14, t35);
+      const vf32 t57 = vf32_add(t15, t34);
+      store_slot(x + 2 * stride, (vc32){t54, t55});
+      store_slot(x + 6 * stride, (vc32){t56, t57});
+      const vf32 t60 = vf32_sub(t38, t39);
+      const vf32 t61 = vf32_add(t39, t38);
+      const vf32 t62 = vf32_nmadd(vf32_splat(0.70710677f), t60, t18);
+      const vf32 t63 = vf32_nmadd(vf32_splat(0.70710677f), t61, t19);
+      const vf32 t64 = vf32_madd(vf32_splat(0.70710677f), t60, t18);
+      const vf32 t65 = vf32_madd(vf32_splat(0.70710677f), t61, t19);
+      store_slot(x + 3 * stride, (vc32){t62, t63});
+      store_slot(x + 7 * stride, (vc32){t64, t65});
     }
   }
 }
@@ -798,21 +1584,80 @@ SIMD_TARGET static void leaves7(const struct quern_block_fft* fft, const float* 
     float* y = block + *place;
     const float* x = step != 0 ? input : y;
     ahead = fetch_rows(ahead, 7);
-    vc32 x0 = load_slot(x + 0 * stride);
-    vc32 x1 = load_slot(x + 1 * stride);
-    vc32 x2 = load_slot(x + 2 * stride);
-    vc32 x3 = load_slot(x + 3 * stride);
-    vc32 x4 = load_slot(x + 4 * stride);
-    vc32 x5 = load_slot(x + 5 * stride);
-    vc32 x6 = load_slot(x + 6 * stride);
-    dft7(&x0, &x1, &x2, &x3, &x4, &x5, &x6);
-    store_slot(y + 0 * slot, x0);
-    store_slot(y + 1 * slot, x1);
-    store_slot(y + 2 * slot, x2);
-    store_slot(y + 3 * slot, x3);
-    store_slot(y + 4 * slot, x4);
-    store_slot(y + 5 * slot, x5);
-    store_slot(y + 6 * slot, x6);
+    const vc32 t0 = load_pinned_slot(x + 0 * stride);
+    const vc32 t1 = load_pinned_slot(x + 1 * stride);
+    const vc32 t2 = load_pinned_slot(x + 6 * stride);
+    const vf32 t3 = vf32_add(t1.re, t2.re);
+    const vf32 t4 = vf32_add(t1.im, t2.im);
+    const vf32 t5 = vf32_sub(t1.re, t2.re);
+    const vf32 t6 = vf32_sub(t1.im, t2.im);
+    const vc32 t7 = load_pinned_slot(x + 2 * stride);
+    const vc32 t8 = load_pinned_slot(x + 5 * stride);
+    const vf32 t9 = vf32_add(t7.re, t8.re);
+    const vf32 t10 = vf32_add(t7.im, t8.im);
+    const vf32 t11 = vf32_sub(t7.re, t8.re);
+    const vf32 t12 = vf32_sub(t7.im, t8.im);
+    const vc32 t13 = load_pinned_slot(x + 3 * stride);
+    const vc32 t14 = load_pinned_slot(x + 4 * stride);
+    const vf32 t15 = vf32_add(t13.re, t14.re);
+    const vf32 t16 = vf32_add(t13.im, t14.im);
+    const vf32 t17 = vf32_sub(t13.re, t14.re);
+    const vf32 t18 = vf32_sub(t13.im, t14.im);
+    const vf32 t19 = vf32_add(t0.re, t3);
+    const vf32 t20 = vf32_add(t0.im, t4);
+    const vf32 t21 = vf32_add(t19, t9);
+    const vf32 t22 = vf32_add(t20, t10);
+    const vf32 t23 = vf32_add(t21, t15);
+    const vf32 t24 = vf32_add(t22, t16);
+    store_slot(y + 0 * slot, (vc32){t23, t24});
+    const vf32 t26 = vf32_madd(vf32_splat(0.6234898f), t3, t0.re);
+    const vf32 t27 = vf32_madd(vf32_splat(0.6234898f), t4, t0.im);
+    const vf32 t28 = vf32_nmadd(vf32_splat(0.22252093f), t9, t26);
+    const vf32 t29 = vf32_nmadd(vf32_splat(0.22252093f), t10, t27);
+    const vf32 t30 = vf32_nmadd(vf32_splat(0.90096885f), t15, t28);
+    const vf32 t31 = vf32_nmadd(vf32_splat(0.90096885f), t16, t29);
+    const vf32 t32 = vf32_madd(vf32_splat(0.80193776f), t5, t11);
+    const vf32 t33 = vf32_madd(vf32_splat(0.80193776f), t6, t12);
+    const vf32 t34 = vf32_madd(vf32_splat(0.44504187f), t17, t32);
+    const vf32 t35 = vf32_madd(vf32_splat(0.44504187f), t18, t33);
+    const vf32 t36 = vf32_nmadd(vf32_splat(0.9749279f), t35, t30);
+    const vf32 t37 = vf32_madd(vf32_splat(0.9749279f), t34, t31);
+    const vf32 t38 = vf32_madd(vf32_splat(0.9749279f), t35, t30);
+    const vf32 t39 = vf32_nmadd(vf32_splat(0.9749279f), t34, t31);
+    store_slot(y + 1 * slot, (vc32){t38, t39});
+    store_slot(y + 6 * slot, (vc32){t36, t37});
+    const vf32 t42 = vf32_nmadd(vf32_splat(0.22252093f), t3, t0.re);
+    const vf32 t43 = vf32_nmadd(vf32_splat(0.22252093f), t4, t0.im);
+    const vf32 t44 = vf32_nmadd(vf32_splat(0.90096885f), t9, t42);
+    const vf32 t45 = vf32_nmadd(vf32_splat(0.90096885f), t10, t43);
+    const vf32 t46 = vf32_madd(vf32_splat(0.6234898f), t15, t44);
+    const vf32 t47 = vf32_madd(vf32_splat(0.6234898f), t16, t45);
+    const vf32 t48 = vf32_nmadd(vf32_splat(0.44504187f), t11, t5);
+    const vf32 t49 = vf32_nmadd(vf32_splat(0.44504187f), t12, t6);
+    const vf32 t50 = vf32_nmadd(vf32_splat(0.80193776f), t17, t48);
+    const vf32 t51 = vf32_nmadd(vf32_splat(0.80193776f), t18, t49);
+    const vf32 t52 = vf32_nmadd(vf32_splat(0.9749279f), t51, t46);
+    const vf32 t53 = vf32_madd(vf32_splat(0.9749279f), t50, t47);
+    const vf32 t54 = vf32_madd(vf32_splat(0.9749279f), t51, t46);
+    const vf32 t55 = vf32_nmadd(vf32_splat(0.9749279f), t50, t47);
+    store_slot(y + 2 * slot, (vc32){t54, t55});
+    store_slot(y + 5 * slot, (vc32){t52, t53});
+    const vf32 t58 = vf32_nmadd(vf32_splat(0.90096885f), t3, t0.re);
+    const vf32 t59 = vf32_nmadd(vf32_splat(0.90096885f), t4, t0.im);
+    const vf32 t60 = vf32_madd(vf32_splat(0.6234898f), t9, t58);
+    const vf32 t61 = vf32_madd(vf32_splat(0.6234898f), t10, t59);
+    const vf32 t62 = vf32_nmadd(vf32_splat(0.22252093f), t15, t60);
+    const vf32 t63 = vf32_nmadd(vf32_splat(0.22252093f), t16, t61);
+    const vf32 t64 = vf32_nmadd(vf32_splat(0.5549581f), t5, t11);
+    const vf32 t65 = vf32_nmadd(vf32_splat(0.5549581f), t6, t12);
+    const vf32 t66 = vf32_nmadd(vf32_splat(0.80193776f), t64, t17);
+    const vf32 t67 = vf32_nmadd(vf32_splat(0.80193776f), t65, t18);
+    const vf32 t68 = vf32_nmadd(vf32_splat(0.9749279f), t67, t62);
+    const vf32 t69 = vf32_madd(vf32_splat(0.9749279f), t66, t63);
+    const vf32 t70 = vf32_madd(vf32_splat(0.9749279f), t67, t62);
+    const vf32 t71 = vf32_nmadd(vf32_splat(0.9749279f), t66, t63);
+    store_slot(y + 3 * slot, (vc32){t70, t71});
+    store_slot(y + 4 * slot, (vc32){t68, t69});
   }
 }
 
@@ -823,21 +1668,80 @@ SIMD_TARGET static void pass7(float* block, const float* end, size_t stride, con
     const float* w = twiddles;
     for (float* x = group; x != group + stride; x += slot, w += 12) {
       ahead = fetch_rows(ahead, 7);
-      vc32 x0 = load_slot(x + 0 * stride);
-      vc32 x1 = rotate(load_slot(x + 1 * stride), w[0], w[1]);
-      vc32 x2 = rotate(load_slot(x + 2 * stride), w[2], w[3]);
-      vc32 x3 = rotate(load_slot(x + 3 * stride), w[4], w[5]);
-      vc32 x4 = rotate(load_slot(x + 4 * stride), w[6], w[7]);
-      vc32 x5 = rotate(load_slot(x + 5 * stride), w[8], w[9]);
-      vc32 x6 = rotate(load_slot(x + 6 * stride), w[10], w[11]);
-      dft7(&x0, &x1, &x2, &x3, &x4, &x5, &x6);
-      store_slot(x + 0 * stride, x0);
-      store_slot(x + 1 * stride, x1);
-      store_slot(x + 2 * stride, x2);
-      store_slot(x + 3 * stride, x3);
-      store_slot(x + 4 * stride, x4);
-      store_slot(x + 5 * stride, x5);
-      store_slot(x + 6 * stride, x6);
+      const vc32 t0 = load_pinned_slot(x + 0 * stride);
+      const vc32 t1 = product(load_pinned_slot(x + 1 * stride), splat_pair(w + 0));
+      const vc32 t2 = product(load_pinned_slot(x + 6 * stride), splat_pair(w + 10));
+      const vf32 t3 = vf32_add(t1.re, t2.re);
+      const vf32 t4 = vf32_add(t1.im, t2.im);
+      const vf32 t5 = vf32_sub(t1.re, t2.re);
+      const vf32 t6 = vf32_sub(t1.im, t2.im);
+      const vc32 t7 = product(load_pinned_slot(x + 2 * stride), splat_pair(w + 2));
+      const vc32 t8 = product(load_pinned_slot(x + 5 * stride), splat_pair(w + 8));
+      const vf32 t9 = vf32_add(t7.re, t8.re);
+      const vf32 t10 = vf32_add(t7.im, t8.im);
+      const vf32 t11 = vf32_sub(t7.re, t8.re);
+      const vf32 t12 = vf32_sub(t7.im, t8.im);
+      const vc32 t13 = product(load_pinned_slot(x + 3 * stride), splat_pair(w + 4));
+      const vc32 t14 = product(load_pinned_slot(x + 4 * stride), splat_pair(w + 6));
+      const vf32 t15 = vf32_add(t13.re, t14.re);
+      const vf32 t16 = vf32_add(t13.im, t14.im);
+      const vf32 t17 = vf32_sub(t13.re, t14.re);
+      const vf32 t18 = vf32_sub(t13.im, t14.im);
+      const vf32 t19 = vf32_add(t0.re, t3);
+      const vf32 t20 = vf32_add(t0.im, t4);
+      const vf32 t21 = vf32_add(t19, t9);
+      const vf32 t22 = vf32_add(t20, t10);
+      const vf32 t23 = vf32_add(t21, t15);
+      const vf32 t24 = vf32_add(t22, t16);
+      store_slot(x + 0 * stride, (vc32){t23, t24});
+      const vf32 t26 = vf32_madd(vf32_splat(0.6234898f), t3, t0.re);
+      const vf32 t27 = vf32_madd(vf32_splat(0.6234898f), t4, t0.im);
+      const vf32 t28 = vf32_nmadd(vf32_splat(0.22252093f), t9, t26);
+      const vf32 t29 = vf32_nmadd(vf32_splat(0.22252093f), t10, t27);
+      const vf32 t30 = vf32_nmadd(vf32_splat(0.90096885f), t15, t28);
+      const vf32 t31 = vf32_nmadd(vf32_splat(0.90096885f), t16, t29);
+      const vf32 t32 = vf32_madd(vf32_splat(0.80193776f), t5, t11);
+      const vf32 t33 = vf32_madd(vf32_splat(0.80193776f), t6, t12);
+      const vf32 t34 = vf32_madd(vf32_splat(0.44504187f), t17, t32);
+      const vf32 t35 = vf32_madd(vf32_splat(0.44504187f), t18, t33);
+      const vf32 t36 = vf32_nmadd(vf32_splat(0.9749279f), t35, t30);
+      const vf32 t37 = vf32_madd(vf32_splat(0.9749279f), t34, t31);
+      const vf32 t38 = vf32_madd(vf32_splat(0.9749279f), t35, t30);
+      const vf32 t39 = vf32_nmadd(vf32_splat(0.9749279f), t34, t31);
+      store_slot(x + 1 * stride, (vc32){t38, t39});
+      store_slot(x + 6 * stride, (vc32){t36, t37});
+      const vf32 t42 = vf32_nmadd(vf32_splat(0.22252093f), t3, t0.re);
+      const vf32 t43 = vf32_nmadd(vf32_splat(0.22252093f), t4, t0.im);
+      const vf32 t44 = vf32_nmadd(vf32_splat(0.90096885f), t9, t42);
+      const vf32 t45 = vf32_nmadd(vf32_splat(0.90096885f), t10, t43);
+      const vf32 t46 = vf32_madd(vf32_splat(0.6234898f), t15, t44);
+      const vf32 t47 = vf32_madd(vf32_splat(0.6234898f), t16, t45);
+      const vf32 t48 = vf32_nmadd(vf32_splat(0.44504187f), t11, t5);
+      const vf32 t49 = vf32_nmadd(vf32_splat(0.44504187f), t12, t6);
+      const vf32 t50 = vf32_nmadd(vf32_splat(0.80193776f), t17, t48);
+      const vf32 t51 = vf32_nmadd(vf32_splat(0.80193776f), t18, t49);
+      const vf32 t52 = vf32_nmadd(vf32_splat(0.9749279f), t51, t46);
+      const vf32 t53 = vf32_madd(vf32_splat(0.9749279f), t50, t47);
+      const vf32 t54 = vf32_madd(vf32_splat(0.9749279f), t51, t46);
+      const vf32 t55 = vf32_nmadd(vf32_splat(0.9749279f), t50, t47);
+      store_slot(x + 2 * stride, (vc32){t54, t55});
+      store_slot(x + 5 * stride, (vc32){t52, t53});
+      const vf32 t58 = vf32_nmadd(vf32_splat(0.90096885f), t3, t0.re);
+      const vf32 t59 = vf32_nmadd(vf32_splat(0.90096885f), t4, t0.im);
+      const vf32 t60 = vf32_madd(vf32_splat(0.6234898f), t9, t58);
+      const vf32 t61 = vf32_madd(vf32_splat(0.6234898f), t10, t59);
+      const vf32 t62 = vf32_nmadd(vf32_splat(0.22252093f), t15, t60);
+      const vf32 t63 = vf32_nmadd(vf32_splat(0.22252093f), t16, t61);
+      const vf32 t64 = vf32_nmadd(vf32_splat(0.5549581f), t5, t11);
+      const vf32 t65 = vf32_nmadd(vf32_splat(0.5549581f), t6, t12);
+      const vf32 t66 = vf32_nmadd(vf32_splat(0.80193776f), t64, t17);
+      const vf32 t67 = vf32_nmadd(vf32_splat(0.80193776f), t65, t18);
+      const vf32 t68 = vf32_nmadd(vf32_splat(0.9749279f), t67, t62);
+      const vf32 t69 = vf32_madd(vf32_splat(0.9749279f), t66, t63);
+      const vf32 t70 = vf32_madd(vf32_splat(0.9749279f), t67, t62);
+      const vf32 t71 = vf32_nmadd(vf32_splat(0.9749279f), t66, t63);
+      store_slot(x + 3 * stride, (vc32){t70, t71});
+      store_slot(x + 4 * stride, (vc32){t68, t69});
     }
   }
 }
@@ -851,23 +1755,54 @@ SIMD_TARGET static void leaves6(const struct quern_block_fft* fft, const float* 
     float* y = block + *place;
     const float* x = step != 0 ? input : y;
     ahead = fetch_rows(ahead, 6);
-    vc32 x0 = load_slot(x + 0 * stride);
-    vc32 x2 = load_slot(x + 2 * stride);
-    vc32 x4 = load_slot(x + 4 * stride);
-    dft3(&x0, &x2, &x4);
-    vc32 x3 = load_slot(x + 3 * stride);
-    vc32 x5 = load_slot(x + 5 * stride);
-    vc32 x1 = load_slot(x + 1 * stride);
-    dft3(&x3, &x5, &x1);
-    dft2(&x0, &x3);
-    store_slot(y + 0 * slot, x0);
-    store_slot(y + 3 * slot, x3);
-    dft2(&x2, &x5);
-    store_slot(y + 1 * slot, x5);
-    store_slot(y + 4 * slot, x2);
-    dft2(&x4, &x1);
-    store_slot(y + 2 * slot, x4);
-    store_slot(y + 5 * slot, x1);
+    const vc32 t0 = load_pinned_slot(x + 0 * stride);
+    const vc32 t1 = load_pinned_slot(x + 3 * stride);
+    const vf32 t2 = vf32_add(t0.re, t1.re);
+    const vf32 t3 = vf32_add(t0.im, t1.im);
+    const vf32 t4 = vf32_sub(t0.re, t1.re);
+    const vf32 t5 = vf32_sub(t0.im, t1.im);
+    const vc32 t6 = load_pinned_slot(x + 2 * stride);
+    const vc32 t7 = load_pinned_slot(x + 5 * stride);
+    const vf32 t8 = vf32_add(t6.re, t7.re);
+    const vf32 t9 = vf32_add(t6.im, t7.im);
+    const vf32 t10 = vf32_sub(t6.re, t7.re);
+    const vf32 t11 = vf32_sub(t6.im, t7.im);
+    const vc32 t12 = load_pinned_slot(x + 4 * stride);
+    const vc32 t13 = load_pinned_slot(x + 1 * stride);
+    const vf32 t14 = vf32_add(t12.re, t13.re);
+    const vf32 t15 = vf32_add(t12.im, t13.im);
+    const vf32 t16 = vf32_sub(t12.re, t13.re);
+    const vf32 t17 = vf32_sub(t12.im, t13.im);
+    const vf32 t18 = vf32_add(t8, t14);
+    const vf32 t19 = vf32_add(t9, t15);
+    const vf32 t20 = vf32_sub(t8, t14);
+    const vf32 t21 = vf32_sub(t9, t15);
+    const vf32 t22 = vf32_add(t2, t18);
+    const vf32 t23 = vf32_add(t3, t19);
+    store_slot(y + 0 * slot, (vc32){t22, t23});
+    const vf32 t25 = vf32_nmadd(vf32_splat(0.5f), t18, t2);
+    const vf32 t26 = vf32_nmadd(vf32_splat(0.5f), t19, t3);
+    const vf32 t27 = vf32_nmadd(vf32_splat(0.8660254f), t21, t25);
+    const vf32 t28 = vf32_madd(vf32_splat(0.8660254f), t20, t26);
+    const vf32 t29 = vf32_madd(vf32_splat(0.8660254f), t21, t25);
+    const vf32 t30 = vf32_nmadd(vf32_splat(0.8660254f), t20, t26);
+    store_slot(y + 4 * slot, (vc32){t29, t30});
+    store_slot(y + 2 * slot, (vc32){t27, t28});
+    const vf32 t33 = vf32_add(t10, t16);
+    const vf32 t34 = vf32_add(t11, t17);
+    const vf32 t35 = vf32_sub(t10, t16);
+    const vf32 t36 = vf32_sub(t11, t17);
+    const vf32 t37 = vf32_add(t4, t33);
+    const vf32 t38 = vf32_add(t5, t34);
+    store_slot(y + 3 * slot, (vc32){t37, t38});
+    const vf32 t40 = vf32_nmadd(vf32_splat(0.5f), t33, t4);
+    const vf32 t41 = vf32_nmadd(vf32_splat(0.5f), t34, t5);
+    const vf32 t42 = vf32_nmadd(vf32_splat(0.8660254f), t36, t40);
+    const vf32 t43 = vf32_madd(vf32_splat(0.8660254f), t35, t41);
+    const vf32 t44 = vf32_madd(vf32_splat(0.8660254f), t36, t40);
+    const vf32 t45 = vf32_nmadd(vf32_splat(0.8660254f), t35, t41);
+    store_slot(y + 1 * slot, (vc32){t44, t45});
+    store_slot(y + 5 * slot, (vc32){t42, t43});
   }
 }
 
@@ -878,23 +1813,54 @@ SIMD_TARGET static void pass6(float* block, const float* end, size_t stride, con
     const float* w = twiddles;
     for (float* x = group; x != group + stride; x += slot, w += 10) {
       ahead = fetch_rows(ahead, 6);
-      vc32 x0 = load_slot(x + 0 * stride);
-      vc32 x2 = rotate(load_slot(x + 2 * stride), w[2], w[3]);
-      vc32 x4 = rotate(load_slot(x + 4 * stride), w[6], w[7]);
-      dft3(&x0, &x2, &x4);
-      vc32 x3 = rotate(load_slot(x + 3 * stride), w[4], w[5]);
-      vc32 x5 = rotate(load_slot(x + 5 * stride), w[8], w[9]);
-      vc32 x1 = rotate(load_slot(x + 1 * stride), w[0], w[1]);
-      dft3(&x3, &x5, &x1);
-      dft2(&x0, &x3);
-      store_slot(x + 0 * stride, x0);
-      store_slot(x + 3 * stride, x3);
-      dft2(&x2, &x5);
-      store_slot(x + 1 * stride, x5);
-      store_slot(x + 4 * stride, x2);
-      dft2(&x4, &x1);
-      store_slot(x + 2 * stride, x4);
-      store_slot(x + 5 * stride, x1);
+      const vc32 t0 = load_pinned_slot(x + 0 * stride);
+      const vc32 t1 = product(load_pinned_slot(x + 3 * stride), splat_pair(w + 4));
+      const vf32 t2 = vf32_add(t0.re, t1.re);
+      const vf32 t3 = vf32_add(t0.im, t1.im);
+      const vf32 t4 = vf32_sub(t0.re, t1.re);
+      const vf32 t5 = vf32_sub(t0.im, t1.im);
+      const vc32 t6 = product(load_pinned_slot(x + 2 * stride), splat_pair(w + 2));
+      const vc32 t7 = product(load_pinned_slot(x + 5 * stride), splat_pair(w + 8));
+      const vf32 t8 = vf32_add(t6.re, t7.re);
+      const vf32 t9 = vf32_add(t6.im, t7.im);
+      const vf32 t10 = vf32_sub(t6.re, t7.re);
+      const vf32 t11 = vf32_sub(t6.im, t7.im);
+      const vc32 t12 = product(load_pinned_slot(x + 4 * stride), splat_pair(w + 6));
+      const vc32 t13 = product(load_pinned_slot(x + 1 * stride), splat_pair(w + 0));
+      const vf32 t14 = vf32_add(t12.re, t13.re);
+      const vf32 t15 = vf32_add(t12.im, t13.im);
+      const vf32 t16 = vf32_sub(t12.re, t13.re);
+      const vf32 t17 = vf32_sub(t12.im, t13.im);
+      const vf32 t18 = vf32_add(t8, t14);
+      const vf32 t19 = vf32_add(t9, t15);
+      const vf32 t20 = vf32_sub(t8, t14);
+      const vf32 t21 = vf32_sub(t9, t15);
+      const vf32 t22 = vf32_add(t2, t18);
+      const vf32 t23 = vf32_add(t3, t19);
+      store_slot(x + 0 * stride, (vc32){t22, t23});
+      const vf32 t25 = vf32_nmadd(vf32_splat(0.5f), t18, t2);
+      const vf32 t26 = vf32_nmadd(vf32_splat(0.5f), t19, t3);
+      const vf32 t27 = vf32_nmadd(vf32_splat(0.8660254f), t21, t25);
+      const vf32 t28 = vf32_madd(vf32_splat(0.8660254f), t20, t26);
+      const vf32 t29 = vf32_madd(vf32_splat(0.8660254f), t21, t25);
+      const vf32 t30 = vf32_nmadd(vf32_splat(0.8660254f), t20, t26);
+      store_slot(x + 4 * stride, (vc32){t29, t30});
+      store_slot(x + 2 * stride, (vc32){t27, t28});
+      const vf32 t33 = vf32_add(t10, t16);
+      const vf32 t34 = vf32_add(t11, t17);
+      const vf32 t35 = vf32_sub(t10, t16);
+      const vf32 t36 = vf32_sub(t11, t17);
+      const vf32 t37 = vf32_add(t4, t33);
+      const vf32 t38 = vf32_add(t5, t34);
+      store_slot(x + 3 * stride, (vc32){t37, t38});
+      const vf32 t40 = vf32_nmadd(vf32_splat(0.5f), t33, t4);
+      const vf32 t41 = vf32_nmadd(vf32_splat(0.5f), t34, t5);
+      const vf32 t42 = vf32_nmadd(vf32_splat(0.8660254f), t36, t40);
+      const vf32 t43 = vf32_madd(vf32_splat(0.8660254f), t35, t41);
+      const vf32 t44 = vf32_madd(vf32_splat(0.8660254f), t36, t40);
+      const vf32 t45 = vf32_nmadd(vf32_splat(0.8660254f), t35, t41);
+      store_slot(x + 1 * stride, (vc32){t44, t45});
+      store_slot(x + 5 * stride, (vc32){t42, t43});
     }
   }
 }
@@ -908,17 +1874,48 @@ SIMD_TARGET static void leaves5(const struct quern_block_fft* fft, const float* 
     float* y = block + *place;
     const float* x = step != 0 ? input : y;
     ahead = fetch_rows(ahead, 5);
-    vc32 x0 = load_slot(x + 0 * stride);
-    vc32 x1 = load_slot(x + 1 * stride);
-    vc32 x2 = load_slot(x + 2 * stride);
-    vc32 x3 = load_slot(x + 3 * stride);
-    vc32 x4 = load_slot(x + 4 * stride);
-    dft5(&x0, &x1, &x2, &x3, &x4);
-    store_slot(y + 0 * slot, x0);
-    store_slot(y + 1 * slot, x1);
-    store_slot(y + 2 * slot, x2);
-    store_slot(y + 3 * slot, x3);
-    store_slot(y + 4 * slot, x4);
+    const vc32 t0 = load_pinned_slot(x + 0 * stride);
+    const vc32 t1 = load_pinned_slot(x + 1 * stride);
+    const vc32 t2 = load_pinned_slot(x + 4 * stride);
+    const vf32 t3 = vf32_add(t1.re, t2.re);
+    const vf32 t4 = vf32_add(t1.im, t2.im);
+    const vf32 t5 = vf32_sub(t1.re, t2.re);
+    const vf32 t6 = vf32_sub(t1.im, t2.im);
+    const vc32 t7 = load_pinned_slot(x + 2 * stride);
+    const vc32 t8 = load_pinned_slot(x + 3 * stride);
+    const vf32 t9 = vf32_add(t7.re, t8.re);
+    const vf32 t10 = vf32_add(t7.im, t8.im);
+    const vf32 t11 = vf32_sub(t7.re, t8.re);
+    const vf32 t12 = vf32_sub(t7.im, t8.im);
+    const vf32 t13 = vf32_add(t0.re, t3);
+    const vf32 t14 = vf32_add(t0.im, t4);
+    const vf32 t15 = vf32_add(t13, t9);
+    const vf32 t16 = vf32_add(t14, t10);
+    store_slot(y + 0 * slot, (vc32){t15, t16});
+    const vf32 t18 = vf32_madd(vf32_splat(0.309017f), t3, t0.re);
+    const vf32 t19 = vf32_madd(vf32_splat(0.309017f), t4, t0.im);
+    const vf32 t20 = vf32_nmadd(vf32_splat(0.809017f), t9, t18);
+    const vf32 t21 = vf32_nmadd(vf32_splat(0.809017f), t10, t19);
+    const vf32 t22 = vf32_madd(vf32_splat(0.618034f), t11, t5);
+    const vf32 t23 = vf32_madd(vf32_splat(0.618034f), t12, t6);
+    const vf32 t24 = vf32_nmadd(vf32_splat(0.95105654f), t23, t20);
+    const vf32 t25 = vf32_madd(vf32_splat(0.95105654f), t22, t21);
+    const vf32 t26 = vf32_madd(vf32_splat(0.95105654f), t23, t20);
+    const vf32 t27 = vf32_nmadd(vf32_splat(0.95105654f), t22, t21);
+    store_slot(y + 1 * slot, (vc32){t26, t27});
+    store_slot(y + 4 * slot, (vc32){t24, t25});
+    const vf32 t30 = vf32_nmadd(vf32_splat(0.809017f), t3, t0.re);
+    const vf32 t31 = vf32_nmadd(vf32_splat(0.809017f), t4, t0.im);
+    const vf32 t32 = vf32_madd(vf32_splat(0.309017f), t9, t30);
+    const vf32 t33 = vf32_madd(vf32_splat(0.309017f), t10, t31);
+    const vf32 t34 = vf32_nmadd(vf32_splat(0.618034f), t5, t11);
+    const vf32 t35 = vf32_nmadd(vf32_splat(0.618034f), t6, t12);
+    const vf32 t36 = vf32_madd(vf32_splat(0.95105654f), t35, t32);
+    const vf32 t37 = vf32_nmadd(vf32_splat(0.95105654f), t34, t33);
+    const vf32 t38 = vf32_nmadd(vf32_splat(0.95105654f), t35, t32);
+    const vf32 t39 = vf32_madd(vf32_splat(0.95105654f), t34, t33);
+    store_slot(y + 2 * slot, (vc32){t38, t39});
+    store_slot(y + 3 * slot, (vc32){t36, t37});
   }
 }
 
@@ -929,17 +1926,48 @@ SIMD_TARGET static void pass5(float* block, const float* end, size_t stride, con
     const float* w = twiddles;
     for (float* x = group; x != group + stride; x += slot, w += 8) {
       ahead = fetch_rows(ahead, 5);
-      vc32 x0 = load_slot(x + 0 * stride);
-      vc32 x1 = rotate(load_slot(x + 1 * stride), w[0], w[1]);
-      vc32 x2 = rotate(load_slot(x + 2 * stride), w[2], w[3]);
-      vc32 x3 = rotate(load_slot(x + 3 * stride), w[4], w[5]);
-      vc32 x4 = rotate(load_slot(x + 4 * stride), w[6], w[7]);
-      dft5(&x0, &x1, &x2, &x3, &x4);
-      store_slot(x + 0 * stride, x0);
-      store_slot(x + 1 * stride, x1);
-      store_slot(x + 2 * stride, x2);
-      store_slot(x + 3 * stride, x3);
-      store_slot(x + 4 * stride, x4);
+      const vc32 t0 = load_pinned_slot(x + 0 * stride);
+      const vc32 t1 = product(load_pinned_slot(x + 1 * stride), splat_pair(w + 0));
+      const vc32 t2 = product(load_pinned_slot(x + 4 * stride), splat_pair(w + 6));
+      const vf32 t3 = vf32_add(t1.re, t2.re);
+      const vf32 t4 = vf32_add(t1.im, t2.im);
+      const vf32 t5 = vf32_sub(t1.re, t2.re);
+      const vf32 t6 = vf32_sub(t1.im, t2.im);
+      const vc32 t7 = product(load_pinned_slot(x + 2 * stride), splat_pair(w + 2));
+      const vc32 t8 = product(load_pinned_slot(x + 3 * stride), splat_pair(w + 4));
+      const vf32 t9 = vf32_add(t7.re, t8.re);
+      const vf32 t10 = vf32_add(t7.im, t8.im);
+      const vf32 t11 = vf32_sub(t7.re, t8.re);
+      const vf32 t12 = vf32_sub(t7.im, t8.im);
+      const vf32 t13 = vf32_add(t0.re, t3);
+      const vf32 t14 = vf32_add(t0.im, t4);
+      const vf32 t15 = vf32_add(t13, t9);
+      const vf32 t16 = vf32_add(t14, t10);
+      store_slot(x + 0 * stride, (vc32){t15, t16});
+      const vf32 t18 = vf32_madd(vf32_splat(0.309017f), t3, t0.re);
+      const vf32 t19 = vf32_madd(vf32_splat(0.309017f), t4, t0.im);
+      const vf32 t20 = vf32_nmadd(vf32_splat(0.809017f), t9, t18);
+      const vf32 t21 = vf32_nmadd(vf32_splat(0.809017f), t10, t19);
+      const vf32 t22 = vf32_madd(vf32_splat(0.618034f), t11, t5);
+      const vf32 t23 = vf32_madd(vf32_splat(0.618034f), t12, t6);
+      const vf32 t24 = vf32_nmadd(vf32_splat(0.95105654f), t23, t20);
+      const vf32 t25 = vf32_madd(vf32_splat(0.95105654f), t22, t21);
+      const vf32 t26 = vf32_madd(vf32_splat(0.95105654f), t23, t20);
+      const vf32 t27 = vf32_nmadd(vf32_splat(0.95105654f), t22, t21);
+      store_slot(x + 1 * stride, (vc32){t26, t27});
+      store_slot(x + 4 * stride, (vc32){t24, t25});
+      const vf32 t30 = vf32_nmadd(vf32_splat(0.809017f), t3, t0.re);
+      const vf32 t31 = vf32_nmadd(vf32_splat(0.809017f), t4, t0.im);
+      const vf32 t32 = vf32_madd(vf32_splat(0.309017f), t9, t30);
+      const vf32 t33 = vf32_madd(vf32_splat(0.309017f), t10, t31);
+      const vf32 t34 = vf32_nmadd(vf32_splat(0.618034f), t5, t11);
+      const vf32 t35 = vf32_nmadd(vf32_splat(0.618034f), t6, t12);
+      const vf32 t36 = vf32_madd(vf32_splat(0.95105654f), t35, t32);
+      const vf32 t37 = vf32_nmadd(vf32_splat(0.95105654f), t34, t33);
+      const vf32 t38 = vf32_nmadd(vf32_splat(0.95105654f), t35, t32);
+      const vf32 t39 = vf32_madd(vf32_splat(0.95105654f), t34, t33);
+      store_slot(x + 2 * stride, (vc32){t38, t39});
+      store_slot(x + 3 * stride, (vc32){t36, t37});
     }
   }
 }
@@ -953,15 +1981,30 @@ SIMD_TARGET static void leaves4(const struct quern_block_fft* fft, const float* 
     float* y = block + *place;
     const float* x = step != 0 ? input : y;
     ahead = fetch_rows(ahead, 4);
-    vc32 x0 = load_slot(x + 0 * stride);
-    vc32 x1 = load_slot(x + 1 * stride);
-    vc32 x2 = load_slot(x + 2 * stride);
-    vc32 x3 = load_slot(x + 3 * stride);
-    dft4(&x0, &x1, &x2, &x3);
-    store_slot(y + 0 * slot, x0);
-    store_slot(y + 1 * slot, x1);
-    store_slot(y + 2 * slot, x2);
-    store_slot(y + 3 * slot, x3);
+    const vc32 t0 = load_pinned_slot(x + 0 * stride);
+    const vc32 t1 = load_pinned_slot(x + 2 * stride);
+    const vf32 t2 = vf32_add(t0.re, t1.re);
+    const vf32 t3 = vf32_add(t0.im, t1.im);
+    const vf32 t4 = vf32_sub(t0.re, t1.re);
+    const vf32 t5 = vf32_sub(t0.im, t1.im);
+    const vc32 t6 = load_pinned_slot(x + 1 * stride);
+    const vc32 t7 = load_pinned_slot(x + 3 * stride);
+    const vf32 t8 = vf32_add(t6.re, t7.re);
+    const vf32 t9 = vf32_add(t6.im, t7.im);
+    const vf32 t10 = vf32_sub(t6.re, t7.re);
+    const vf32 t11 = vf32_sub(t6.im, t7.im);
+    const vf32 t12 = vf32_add(t2, t8);
+    const vf32 t13 = vf32_add(t3, t9);
+    const vf32 t14 = vf32_sub(t2, t8);
+    const vf32 t15 = vf32_sub(t3, t9);
+    store_slot(y + 0 * slot, (vc32){t12, t13});
+    store_slot(y + 2 * slot, (vc32){t14, t15});
+    const vf32 t18 = vf32_add(t4, t11);
+    const vf32 t19 = vf32_sub(t5, t10);
+    const vf32 t20 = vf32_sub(t4, t11);
+    const vf32 t21 = vf32_add(t5, t10);
+    store_slot(y + 1 * slot, (vc32){t18, t19});
+    store_slot(y + 3 * slot, (vc32){t20, t21});
   }
 }
 
@@ -972,15 +2015,30 @@ SIMD_TARGET static void pass4(float* block, const float* end, size_t stride, con
     const float* w = twiddles;
     for (float* x = group; x != group + stride; x += slot, w += 6) {
       ahead = fetch_rows(ahead, 4);
-      vc32 x0 = load_slot(x + 0 * stride);
-      vc32 x1 = rotate(load_slot(x + 1 * stride), w[0], w[1]);
-      vc32 x2 = rotate(load_slot(x + 2 * stride), w[2], w[3]);
-      vc32 x3 = rotate(load_slot(x + 3 * stride), w[4], w[5]);
-      dft4(&x0, &x1, &x2, &x3);
-      store_slot(x + 0 * stride, x0);
-      store_slot(x + 1 * stride, x1);
-      store_slot(x + 2 * stride, x2);
-      store_slot(x + 3 * stride, x3);
+      const vc32 t0 = load_pinned_slot(x + 0 * stride);
+      const vc32 t1 = product(load_pinned_slot(x + 2 * stride), splat_pair(w + 2));
+      const vf32 t2 = vf32_add(t0.re, t1.re);
+      const vf32 t3 = vf32_add(t0.im, t1.im);
+      const vf32 t4 = vf32_sub(t0.re, t1.re);
+      const vf32 t5 = vf32_sub(t0.im, t1.im);
+      const vc32 t6 = product(load_pinned_slot(x + 1 * stride), splat_pair(w + 0));
+      const vc32 t7 = product(load_pinned_slot(x + 3 * stride), splat_pair(w + 4));
+      const vf32 t8 = vf32_add(t6.re, t7.re);
+      const vf32 t9 = vf32_add(t6.im, t7.im);
+      const vf32 t10 = vf32_sub(t6.re, t7.re);
+      const vf32 t11 = vf32_sub(t6.im, t7.im);
+      const vf32 t12 = vf32_add(t2, t8);
+      const vf32 t13 = vf32_add(t3, t9);
+      const vf32 t14 = vf32_sub(t2, t8);
+      const vf32 t15 = vf32_sub(t3, t9);
+      store_slot(x + 0 * stride, (vc32){t12, t13});
+      store_slot(x + 2 * stride, (vc32){t14, t15});
+      const vf32 t18 = vf32_add(t4, t11);
+      const vf32 t19 = vf32_sub(t5, t10);
+      const vf32 t20 = vf32_sub(t4, t11);
+      const vf32 t21 = vf32_add(t5, t10);
+      store_slot(x + 1 * stride, (vc32){t18, t19});
+      store_slot(x + 3 * stride, (vc32){t20, t21});
     }
   }
 }
@@ -994,13 +2052,24 @@ SIMD_TARGET static void leaves3(const struct quern_block_fft* fft, const float* 
     float* y = block + *place;
     const float* x = step != 0 ? input : y;
     ahead = fetch_rows(ahead, 3);
-    vc32 x0 = load_slot(x + 0 * stride);
-    vc32 x1 = load_slot(x + 1 * stride);
-    vc32 x2 = load_slot(x + 2 * stride);
-    dft3(&x0, &x1, &x2);
-    store_slot(y + 0 * slot, x0);
-    store_slot(y + 1 * slot, x1);
-    store_slot(y + 2 * slot, x2);
+    const vc32 t0 = load_pinned_slot(x + 0 * stride);
+    const vc32 t1 = load_pinned_slot(x + 1 * stride);
+    const vc32 t2 = load_pinned_slot(x + 2 * stride);
+    const vf32 t3 = vf32_add(t1.re, t2.re);
+    const vf32 t4 = vf32_add(t1.im, t2.im);
+    const vf32 t5 = vf32_sub(t1.re, t2.re);
+    const vf32 t6 = vf32_sub(t1.im, t2.im);
+    const vf32 t7 = vf32_add(t0.re, t3);
+    const vf32 t8 = vf32_add(t0.im, t4);
+    store_slot(y + 0 * slot, (vc32){t7, t8});
+    const vf32 t10 = vf32_nmadd(vf32_splat(0.5f), t3, t0.re);
+    const vf32 t11 = vf32_nmadd(vf32_splat(0.5f), t4, t0.im);
+    const vf32 t12 = vf32_nmadd(vf32_splat(0.8660254f), t6, t10);
+    const vf32 t13 = vf32_madd(vf32_splat(0.8660254f), t5, t11);
+    const vf32 t14 = vf32_madd(vf32_splat(0.8660254f), t6, t10);
+    const vf32 t15 = vf32_nmadd(vf32_splat(0.8660254f), t5, t11);
+    store_slot(y + 1 * slot, (vc32){t14, t15});
+    store_slot(y + 2 * slot, (vc32){t12, t13});
   }
 }
 
@@ -1011,13 +2080,24 @@ SIMD_TARGET static void pass3(float* block, const float* end, size_t stride, con
     const float* w = twiddles;
     for (float* x = group; x != group + stride; x += slot, w += 4) {
       ahead = fetch_rows(ahead, 3);
-      vc32 x0 = load_slot(x + 0 * stride);
-      vc32 x1 = rotate(load_slot(x + 1 * stride), w[0], w[1]);
-      vc32 x2 = rotate(load_slot(x + 2 * stride), w[2], w[3]);
-      dft3(&x0, &x1, &x2);
-      store_slot(x + 0 * stride, x0);
-      store_slot(x + 1 * stride, x1);
-      store_slot(x + 2 * stride, x2);
+      const vc32 t0 = load_pinned_slot(x + 0 * stride);
+      const vc32 t1 = product(load_pinned_slot(x + 1 * stride), splat_pair(w + 0));
+      const vc32 t2 = product(load_pinned_slot(x + 2 * stride), splat_pair(w + 2));
+      const vf32 t3 = vf32_add(t1.re, t2.re);
+      const vf32 t4 = vf32_add(t1.im, t2.im);
+      const vf32 t5 = vf32_sub(t1.re, t2.re);
+      const vf32 t6 = vf32_sub(t1.im, t2.im);
+      const vf32 t7 = vf32_add(t0.re, t3);
+      const vf32 t8 = vf32_add(t0.im, t4);
+      store_slot(x + 0 * stride, (vc32){t7, t8});
+      const vf32 t10 = vf32_nmadd(vf32_splat(0.5f), t3, t0.re);
+      const vf32 t11 = vf32_nmadd(vf32_splat(0.5f), t4, t0.im);
+      const vf32 t12 = vf32_nmadd(vf32_splat(0.8660254f), t6, t10);
+      const vf32 t13 = vf32_madd(vf32_splat(0.8660254f), t5, t11);
+      const vf32 t14 = vf32_madd(vf32_splat(0.8660254f), t6, t10);
+      const vf32 t15 = vf32_nmadd(vf32_splat(0.8660254f), t5, t11);
+      store_slot(x + 1 * stride, (vc32){t14, t15});
+      store_slot(x + 2 * stride, (vc32){t12, t13});
     }
   }
 }
@@ -1031,11 +2111,14 @@ SIMD_TARGET static void leaves2(const struct quern_block_fft* fft, const float* 
     float* y = block + *place;
     const float* x = step != 0 ? input : y;
     ahead = fetch_rows(ahead, 2);
-    vc32 x0 = load_slot(x + 0 * stride);
-    vc32 x1 = load_slot(x + 1 * stride);
-    dft2(&x0, &x1);
-    store_slot(y + 0 * slot, x0);
-    store_slot(y + 1 * slot, x1);
+    const vc32 t0 = load_pinned_slot(x + 0 * stride);
+    const vc32 t1 = load_pinned_slot(x + 1 * stride);
+    const vf32 t2 = vf32_add(t0.re, t1.re);
+    const vf32 t3 = vf32_add(t0.im, t1.im);
+    const vf32 t4 = vf32_sub(t0.re, t1.re);
+    const vf32 t5 = vf32_sub(t0.im, t1.im);
+    store_slot(y + 0 * slot, (vc32){t2, t3});
+    store_slot(y + 1 * slot, (vc32){t4, t5});
   }
 }
 
@@ -1046,11 +2129,14 @@ SIMD_TARGET static void pass2(float* block, const float* end, size_t stride, con
     const float* w = twiddles;
     for (float* x = group; x != group + stride; x += slot, w += 2) {
       ahead = fetch_rows(ahead, 2);
-      vc32 x0 = load_slot(x + 0 * stride);
-      vc32 x1 = rotate(load_slot(x + 1 * stride), w[0], w[1]);
-      dft2(&x0, &x1);
-      store_slot(x + 0 * stride, x0);
-      store_slot(x + 1 * stride, x1);
+      const vc32 t0 = load_pinned_slot(x + 0 * stride);
+      const vc32 t1 = product(load_pinned_slot(x + 1 * stride), splat_pair(w + 0));
+      const vf32 t2 = vf32_add(t0.re, t1.re);
+      const vf32 t3 = vf32_add(t0.im, t1.im);
+      const vf32 t4 = vf32_sub(t0.re, t1.re);
+      const vf32 t5 = vf32_sub(t0.im, t1.im);
+      store_slot(x + 0 * stride, (vc32){t2, t3});
+      store_slot(x + 1 * stride, (vc32){t4, t5});
     }
   }
 }
@@ -1059,11 +2145,10 @@ static const struct {
   void (*leaves)(const struct quern_block_fft*, const float*, size_t, float*, uintptr_t);
   void (*pass)(float*, const float*, size_t, const float*, uintptr_t);
 } butterflies[] = {
-    [20] = {leaves20, pass20}, [16] = {leaves16, pass16}, [15] = {leaves15, pass15},
-    [12] = {leaves12, pass12}, [10] = {leaves10, pass10}, [9] = {leaves9, pass9},
-    [8] = {leaves8, pass8},    [7] = {leaves7, pass7},    [6] = {leaves6, pass6},
-    [5] = {leaves5, pass5},    [4] = {leaves4, pass4},    [3] = {leaves3, pass3},
-    [2] = {leaves2, pass2},
+    [20] = {leaves20, pass20}, [16] = {leaves16, pass16}, [10] = {leaves10, pass10},
+    [9] = {leaves9, pass9},    [8] = {leaves8, pass8},    [7] = {leaves7, pass7},
+    [6] = {leaves6, pass6},    [5] = {leaves5, pass5},    [4] = {leaves4, pass4},
+    [3] = {leaves3, pass3},    [2] = {leaves2, pass2},
 };
 
 SIMD_INLINE bool has_butterfly(size_t radix) {
@@ -1083,8 +2168,8 @@ SIMD_TARGET static void any_butterfly(size_t radix, const float* roots, const fl
     vc32 low = load_slot(x + n * x_stride);
     vc32 high = load_slot(x + m * x_stride);
     if (w != NULL) {
-      low = rotate(low, w[2 * n - 2], w[2 * n - 1]);
-      high = rotate(high, w[2 * m - 2], w[2 * m - 1]);
+      low = product(low, splat_pair(w + 2 * n - 2));
+      high = product(high, splat_pair(w + 2 * m - 2));
     }
     store_slot(folded, sum(low, high));
     store_slot(folded + slot, difference(low, high));
@@ -1104,13 +2189,10 @@ SIMD_TARGET static void any_butterfly(size_t radix, const float* roots, const fl
       even1 = add_scaled(even1, roots[2 * turn1], sums);
       odd1 = add_scaled(odd1, roots[2 * turn1 + 1], differences);
     }
-    vc32 low, high;
-    spread(even1, 1, odd1, &high, &low);
-    store_slot(y + k1 * y_stride, low);
-    store_slot(y + (radix - k1) * y_stride, high);
-    spread(even0, 1, odd0, &high, &low);
-    store_slot(y + k0 * y_stride, low);
-    store_slot(y + (k0 != 0 ? radix - k0 : 0) * y_stride, high);
+    store_slot(y + k1 * y_stride, add_turned(even1, odd1));
+    store_slot(y + (radix - k1) * y_stride, subtract_turned(even1, odd1));
+    store_slot(y + k0 * y_stride, add_turned(even0, odd0));
+    store_slot(y + (k0 != 0 ? radix - k0 : 0) * y_stride, subtract_turned(even0, odd0));
   }
 }
 
@@ -1157,6 +2239,7 @@ SIMD_INLINE vc32 scaled(vc32 a, vc32 factors) {
   return (vc32){vf32_mul(a.re, factors.re), vf32_mul(a.im, factors.im)};
 }
 SIMD_INLINE vc32 reversed(vc32 a) { return (vc32){vf32_reverse(a.re), vf32_reverse(a.im)}; }
+SIMD_INLINE vc32 mirrored(vc32 a) { return reversed((vc32){a.re, vf32_negate(a.im)}); }
 
 // From two vectors of pairs to real and imaginary parts, and back.
 SIMD_INLINE vc32 unzip(vc32 pairs) {
@@ -1281,8 +2364,8 @@ SIMD_INLINE void place_reals(const struct quern_lanes_fft* plan, const struct qu
 SIMD_INLINE void split(vc32* low, vc32* high, const float twiddle[2]) {
   const vf32 half = vf32_splat(0.5f);
   const vc32 even = {vf32_add(low->re, high->re), vf32_sub(low->im, high->im)};
-  const vc32 odd = rotate((vc32){vf32_sub(low->re, high->re), vf32_add(low->im, high->im)},
-                          twiddle[0], twiddle[1]);
+  const vc32 odd = product((vc32){vf32_sub(low->re, high->re), vf32_add(low->im, high->im)},
+                           splat_pair(twiddle));
   *low = (vc32){vf32_madd(half, even.re, odd.re), vf32_madd(half, even.im, odd.im)};
   *high = (vc32){vf32_msub(half, even.re, odd.re), vf32_nmadd(half, even.im, odd.im)};
 }
@@ -1418,7 +2501,7 @@ SIMD_INLINE void turn_to_rows(const vc32 values[SIMD_LANES], const float* twiddl
   vf32 re[SIMD_LANES];
   vf32 im[SIMD_LANES];
   EACH_LANE(i) {
-    const vc32 value = product(values[i], load_slot(twiddles + i * slot));
+    const vc32 value = product(values[i], load_pinned_slot(twiddles + i * slot));
     re[i] = value.re;
     im[i] = value.im;
   }
@@ -1428,18 +2511,21 @@ SIMD_INLINE void turn_to_rows(const vc32 values[SIMD_LANES], const float* twiddl
   EACH_LANE(i) { vf32_store(rows + i * slot + SIMD_LANES, im[i]); }
 }
 
-// Each lane has one real column as its real part, and another as its imaginary part. Their
-// transforms are its even and its odd part, from rows k at `low` and height − k at `high`.
+// Each lane has one real column as its real part, and another as its imaginary part. Twice their
+// transforms are these parts of the lane's, from its rows k and height − k.
+SIMD_INLINE vc32 even_part(vc32 low, vc32 high) {
+  return (vc32){vf32_add(low.re, high.re), vf32_sub(low.im, high.im)};
+}
+SIMD_INLINE vc32 odd_part(vc32 low, vc32 high) {
+  return (vc32){vf32_add(low.im, high.im), vf32_sub(high.re, low.re)};
+}
+
 SIMD_TARGET __attribute__((noinline)) static void turn_even_part(const float* low,
                                                                  const float* high,
                                                                  const float* twiddles,
                                                                  float* rows) {
   vc32 values[SIMD_LANES];
-  EACH_LANE(i) {
-    const vc32 a = load_slot(low + i * slot);
-    const vc32 b = load_slot(high - i * slot);
-    values[i] = (vc32){vf32_add(a.re, b.re), vf32_sub(a.im, b.im)};
-  }
+  EACH_LANE(i) { values[i] = even_part(load_slot(low + i * slot), load_slot(high - i * slot)); }
   turn_to_rows(values, twiddles, rows);
 }
 
@@ -1447,105 +2533,77 @@ SIMD_TARGET __attribute__((noinline)) static void turn_odd_part(const float* low
                                                                 const float* twiddles,
                                                                 float* rows) {
   vc32 values[SIMD_LANES];
-  EACH_LANE(i) {
-    const vc32 a = load_slot(low + i * slot);
-    const vc32 b = load_slot(high - i * slot);
-    values[i] = (vc32){vf32_add(a.im, b.im), vf32_sub(b.re, a.re)};
-  }
+  EACH_LANE(i) { values[i] = odd_part(load_slot(low + i * slot), load_slot(high - i * slot)); }
   turn_to_rows(values, twiddles, rows);
 }
 
-// A slot of floats times a square table.
-SIMD_INLINE vc32 times_table(const float* values, const float* table) {
-  vc32 even = {vf32_zero(), vf32_zero()};
-  vc32 odd = even;
-#pragma GCC unroll 4
-  for (size_t i = 0; i < slot; i += 2) {
-    even = add_scaled(even, values[i], load_slot(table + i * slot));
-    odd = add_scaled(odd, values[i + 1], load_slot(table + (i + 1) * slot));
-  }
-  return sum(even, odd);
-}
-
-SIMD_INLINE void store_row_zero(const struct quern_matrix_fft* plan, const float* row,
-                                enum quern_spectrum form, float* output) {
-  const size_t height = plan->column.size;
-  float bins[slot + 2];
-  store_slot(bins, times_table(row, plan->row_zero_tables));
-  if (form == quern_spectrum_complex) {
-    EACH_LANE(j) { memcpy(output + 2 * j * height, bins + 2 * j, 2 * sizeof(float)); }
-    output[plan->size] = bins[1];
-    return;
-  }
-  bins[slot] = bins[1];
-  bins[1] = bins[slot + 1] = 0;
-  for (size_t j = 0; j <= SIMD_LANES; j++) {
-    const float power = bins[2 * j] * bins[2 * j] + bins[2 * j + 1] * bins[2 * j + 1];
-    output[j * height] = form == quern_spectrum_power ? power : sqrtf(power);
+SIMD_TARGET __attribute__((noinline)) static void gather_columns(
+    const struct quern_matrix_fft* plan, const float* samples, size_t length, const float* window,
+    size_t x, float* block) {
+  const size_t width = plan->row.size;
+  const uint32_t* end = plan->column.places + plan->column.size;
+  for (const uint32_t* place = plan->column.places; place != end; place++, x += width) {
+    const vc32 value = load_slot_before(samples, x, length);
+    store_slot(block + *place, window != NULL ? scaled(value, load_slot(window + x)) : value);
   }
 }
 
-// The columns of the second half hold the conjugates of bins that count down from the size.
-SIMD_INLINE void store_bins(const struct matrix_layout* m, size_t k, enum quern_spectrum form,
-                            float* output) {
-  const size_t mirror = m->height - k - (SIMD_LANES - 1);
-  const float* middle = m->row_output + (m->width + 1) / 2 * slot;
-  const float* last = m->row_output + (m->width - 1) * slot;
+// The slot's worth of real columns from x on. The first pass reads a plain frame where it lies.
+SIMD_INLINE void transform_columns(const struct quern_matrix_fft* plan, const float* samples,
+                                   size_t length, const float* window, size_t x, float* block,
+                                   float* spare) {
+  if (window == NULL && length == plan->size && plan->row.size >= slot) {
+    transform_block(&plan->column, samples + x, plan->row.size, block, spare, 0, 0);
+  } else {
+    gather_columns(plan, samples, length, window, x, block);
+    transform_block(&plan->column, block, 0, block, spare, 0, 0);
+  }
+}
+
+// From the transforms of the group of rows at k. The columns of the second half hold the
+// conjugates of bins that count down from the size.
+SIMD_TARGET static void store_bins(const float* rows, size_t width, size_t height, size_t k,
+                                   enum quern_spectrum form, float* output) {
+  const size_t mirror = height - k - (SIMD_LANES - 1);
+  const float* middle = rows + (width + 1) / 2 * slot;
+  const float* last = rows + (width - 1) * slot;
   if (form == quern_spectrum_complex) {
-    size_t bin = k;
-    for (const float* p = m->row_output; p != middle; p += slot, bin += m->height) {
-      store_slot(output + 2 * bin, zip(load_slot(p)));
+    for (; rows != middle; rows += slot, k += height) {
+      store_slot(output + 2 * k, zip(load_pinned_slot(rows)));
     }
-    bin = mirror;
-    for (const float* p = last; p >= middle; p -= slot, bin += m->height) {
-      const vc32 value = reversed(load_slot(p));
-      store_slot(output + 2 * bin, zip((vc32){value.re, vf32_negate(value.im)}));
+    for (size_t bin = mirror; last >= middle; last -= slot, bin += height) {
+      store_slot(output + 2 * bin, zip(mirrored(load_slot(last))));
     }
   } else if (form == quern_spectrum_magnitude) {
-    size_t bin = k;
-    for (const float* p = m->row_output; p != middle; p += slot, bin += m->height) {
-      vf32_store(output + bin, magnitude_of(load_slot(p)));
+    for (; rows != middle; rows += slot, k += height) {
+      vf32_store(output + k, magnitude_of(load_slot(rows)));
     }
-    bin = mirror;
-    for (const float* p = last; p >= middle; p -= slot, bin += m->height) {
-      vf32_store(output + bin, vf32_reverse(magnitude_of(load_slot(p))));
+    for (size_t bin = mirror; last >= middle; last -= slot, bin += height) {
+      vf32_store(output + bin, vf32_reverse(magnitude_of(load_slot(last))));
     }
   } else if (form == quern_spectrum_power) {
-    size_t bin = k;
-    for (const float* p = m->row_output; p != middle; p += slot, bin += m->height) {
-      vf32_store(output + bin, power_of(load_slot(p)));
+    for (; rows != middle; rows += slot, k += height) {
+      vf32_store(output + k, power_of(load_slot(rows)));
     }
-    bin = mirror;
-    for (const float* p = last; p >= middle; p -= slot, bin += m->height) {
-      vf32_store(output + bin, vf32_reverse(power_of(load_slot(p))));
+    for (size_t bin = mirror; last >= middle; last -= slot, bin += height) {
+      vf32_store(output + bin, vf32_reverse(power_of(load_slot(last))));
     }
   }
 }
 
-SIMD_TARGET static void forward_one(const struct quern_matrix_fft* plan, const float* samples,
-                                    size_t length, const float* window, enum quern_spectrum form,
-                                    float* output, float* scratch,
-                                    const struct quern_next_frame* next) {
+SIMD_TARGET __attribute__((noinline)) static void forward_matrix(
+    const struct quern_matrix_fft* plan, const float* samples, size_t length, const float* window,
+    enum quern_spectrum form, float* output, float* scratch, const struct quern_next_frame* next) {
   const struct matrix_layout m = lay_out(plan, slot, scratch);
-  const bool gathers = window != NULL || length != plan->size || m.width < slot;
-  const uint32_t* places = plan->column.places;
   float* block = scratch;
   for (size_t next_x = 0; next_x < m.width; next_x += slot, block += m.block_stride) {
-    const size_t x = quern_group_start(next_x, slot, m.width);
-    for (size_t y = 0, n = x; gathers && y < m.height; y++, n += m.width) {
-      const vc32 value = load_slot_before(samples, n, length);
-      store_slot(block + places[y], window != NULL ? scaled(value, load_slot(window + n)) : value);
-    }
-    transform_block(&plan->column, gathers ? block : samples + x, gathers ? 0 : m.width, block,
-                    m.spare, 0, 0);
+    transform_columns(plan, samples, length, window, quern_group_start(next_x, slot, m.width),
+                      block, m.spare);
     store_slot(block + m.height * slot, load_slot(block));
-  }
-  if (plan->first_row != 0) {
-    store_row_zero(plan, scratch, form, output);
   }
   const float* twiddles = plan->twiddles;
   struct quern_next_frame ahead = *next;
-  for (size_t next_k = plan->first_row; next_k < plan->end_row; next_k += SIMD_LANES) {
+  for (size_t next_k = 0; next_k < plan->end_row; next_k += SIMD_LANES) {
     const size_t k = quern_group_start(next_k, SIMD_LANES, plan->end_row);
     block = scratch;
     for (size_t next_x = 0; next_x < m.width; next_x += slot, block += m.block_stride) {
@@ -1559,12 +2617,7 @@ SIMD_TARGET static void forward_one(const struct quern_matrix_fft* plan, const f
       ahead.output = fetch_rows(ahead.output, 2 * slot);
     }
     transform_block(&plan->row, m.row_input, slot, m.row_output, m.spare, 0, 0);
-    store_bins(&m, k, form, output);
-  }
-  // Rounding may leave traces where these are zero.
-  if (form == quern_spectrum_complex) {
-    output[1] = 0;
-    output[plan->size % 2 == 0 ? plan->size + 1 : 1] = 0;
+    store_bins(m.row_output, m.width, m.height, k, form, output);
   }
 }
 
@@ -1607,15 +2660,6 @@ SIMD_TARGET static void complex_one(const struct quern_matrix_fft* plan, const f
   }
 }
 
-SIMD_INLINE void load_row_zero(const struct quern_matrix_fft* plan, const float* spectrum,
-                               vf32 scale, float* row) {
-  float bins[slot];
-  EACH_LANE(j) { memcpy(bins + 2 * j, spectrum + 2 * j * plan->column.size, 2 * sizeof(float)); }
-  bins[1] = spectrum[plan->size];
-  const vc32 values = times_table(bins, plan->row_zero_tables + slot * slot);
-  store_slot(row, scaled(values, (vc32){scale, scale}));
-}
-
 SIMD_INLINE void load_bins(const struct matrix_layout* m, size_t k, const float* spectrum,
                            float scale) {
   const vf32 factor = vf32_splat(scale);
@@ -1647,7 +2691,13 @@ SIMD_INLINE void turn_to_columns(const float* rows, const float* twiddles,
   vf32_transpose(re);
   EACH_LANE(i) { im[i] = vf32_load(rows + i * slot + SIMD_LANES); }
   vf32_transpose(im);
-  EACH_LANE(i) { values[i] = product((vc32){re[i], im[i]}, load_slot(twiddles + i * slot)); }
+  EACH_LANE(i) { values[i] = product((vc32){re[i], im[i]}, load_pinned_slot(twiddles + i * slot)); }
+}
+
+// Rows k and height − k of a lane, from the transforms of its two columns.
+SIMD_INLINE void store_joined(vc32 even, vc32 odd, float* low, float* high) {
+  store_slot(low, add_turned(even, odd));
+  store_slot(high, (vc32){vf32_add(even.re, odd.im), vf32_sub(odd.re, even.im)});
 }
 
 // The even part waits at `low` for the odd one.
@@ -1665,30 +2715,36 @@ SIMD_TARGET __attribute__((noinline)) static void return_odd_part(const float* r
   vc32 values[SIMD_LANES];
   turn_to_columns(rows, twiddles, values);
   EACH_LANE(i) {
-    const vc32 even = load_slot(low + i * slot);
-    const vc32 odd = values[i];
-    store_slot(low + i * slot, (vc32){vf32_sub(even.re, odd.im), vf32_add(even.im, odd.re)});
-    store_slot(high - i * slot, (vc32){vf32_add(even.re, odd.im), vf32_sub(odd.re, even.im)});
+    store_joined(load_pinned_slot(low + i * slot), values[i], low + i * slot, high - i * slot);
   }
 }
 
-SIMD_TARGET static void inverse_one(const struct quern_matrix_fft* plan, const float* spectrum,
-                                    const float* window, float* output, float* scratch,
-                                    const struct quern_next_frame* next) {
+// Transforms the block of the columns from x on, in `work`, and stores their samples.
+SIMD_TARGET static void finish_columns(const struct quern_matrix_fft* plan, const float* block,
+                                       const float* window, size_t x, float* output, float* work,
+                                       float* spare) {
+  transform_block(&plan->column, block, slot, work, spare, 0, 0);
+  // If the matrix is narrower than a slot, each row overwrites the idle lanes of the one before.
+  for (const size_t size = plan->size, width = plan->row.size; x < size; x += width, work += slot) {
+    const vc32 value = load_slot(work);
+    store_slot_before(output, x, size,
+                      window != NULL ? scaled(value, load_slot(window + x)) : value);
+  }
+}
+
+SIMD_TARGET __attribute__((noinline)) static void inverse_matrix(
+    const struct quern_matrix_fft* plan, const float* spectrum, const float* window, float* output,
+    float* scratch, const struct quern_next_frame* next) {
   const struct matrix_layout m = lay_out(plan, slot, scratch);
-  const float scale = window != NULL ? 1 : 2 / (float)plan->size;
   // An idle column shares its lane with a real one.
   for (size_t x = m.width; x < slot; x++) {
     store_slot(m.row_output + x * slot, (vc32){vf32_zero(), vf32_zero()});
   }
-  if (plan->first_row != 0) {
-    load_row_zero(plan, spectrum, vf32_splat(scale), scratch);
-  }
   const float* twiddles = plan->twiddles;
   struct quern_next_frame ahead = *next;
-  for (size_t next_k = plan->first_row; next_k < plan->end_row; next_k += SIMD_LANES) {
+  for (size_t next_k = 0; next_k < plan->end_row; next_k += SIMD_LANES) {
     const size_t k = quern_group_start(next_k, SIMD_LANES, plan->end_row);
-    load_bins(&m, k, spectrum, scale);
+    load_bins(&m, k, spectrum, window != NULL ? 1 : plan->inverse_scale);
     transform_block(&plan->row, m.row_input, slot, m.row_output, m.spare, 0, 0);
     float* block = scratch;
     for (size_t next_x = 0; next_x < m.width; next_x += slot, block += m.block_stride) {
@@ -1701,22 +2757,1023 @@ SIMD_TARGET static void inverse_one(const struct quern_matrix_fft* plan, const f
       ahead.output = fetch_rows(ahead.output, 2 * slot);
     }
   }
-  // A frame that is one slot wide is itself a block.
-  if (m.width == slot && window == NULL && (uintptr_t)output % sizeof(vf32) == 0) {
-    transform_block(&plan->column, scratch, slot, output, m.spare, 0, 0);
-    return;
-  }
-  const size_t size = plan->size;
   const float* block = scratch;
   for (size_t next_x = 0; next_x < m.width; next_x += slot, block += m.block_stride) {
-    transform_block(&plan->column, block, slot, m.row_input, m.spare, 0, 0);
-    // In a narrow matrix, each row overwrites the idle lanes of the one before.
-    const float* p = m.row_input;
-    for (size_t n = quern_group_start(next_x, slot, m.width); n < size; n += m.width, p += slot) {
-      const vc32 value = load_slot(p);
-      store_slot_before(output, n, size,
-                        window != NULL ? scaled(value, load_slot(window + n)) : value);
+    finish_columns(plan, block, window, quern_group_start(next_x, slot, m.width), output,
+                   m.row_input, m.spare);
+  }
+}
+
+// A group of rows has a slot of twiddles for each row and parity, and then a pair for each row.
+enum { narrow_twiddle_count = (slot + 1) * slot };
+
+// A slot of floats times a square table.
+SIMD_INLINE vc32 times_table(const float* values, const float* table) {
+  vc32 even = {vf32_zero(), vf32_zero()};
+  vc32 odd = even;
+#pragma GCC unroll 8
+  for (size_t i = 0; i < slot; i += 2) {
+    even = add_scaled(even, values[i], load_slot(table + i * slot));
+    odd = add_scaled(odd, values[i + 1], load_slot(table + (i + 1) * slot));
+  }
+  return sum(even, odd);
+}
+
+SIMD_INLINE void store_row_zero(const struct quern_matrix_fft* plan, const float* row,
+                                enum quern_spectrum form, float* output) {
+  const size_t height = plan->column.size;
+  float bins[slot + 2];
+  store_slot(bins, times_table(row, plan->row_zero_tables));
+  if (form == quern_spectrum_complex) {
+    EACH_LANE(j) { memcpy(output + 2 * j * height, bins + 2 * j, 2 * sizeof(float)); }
+    output[slot * height] = bins[1];
+    return;
+  }
+  bins[slot] = bins[1];
+  bins[1] = bins[slot + 1] = 0;
+  for (size_t j = 0; j <= SIMD_LANES; j++) {
+    const float power = bins[2 * j] * bins[2 * j] + bins[2 * j + 1] * bins[2 * j + 1];
+    output[j * height] = form == quern_spectrum_power ? power : sqrtf(power);
+  }
+}
+
+SIMD_INLINE void load_row_zero(const struct quern_matrix_fft* plan, const float* spectrum,
+                               vf32 scale, float* row) {
+  float bins[slot];
+  EACH_LANE(j) { memcpy(bins + 2 * j, spectrum + 2 * j * plan->column.size, 2 * sizeof(float)); }
+  bins[1] = spectrum[plan->size];
+  const vc32 values = times_table(bins, plan->row_zero_tables + slot * slot);
+  store_slot(row, scaled(values, (vc32){scale, scale}));
+}
+
+// The lane that row i of a group takes, so that a zip within parts leaves the rows in order.
+SIMD_INLINE size_t zipped_lane(size_t i) {
+  return i % (SIMD_LANES / 2) / 2 * 4 + i / (SIMD_LANES / 2) * 2 + i % 2;
+}
+
+// Between a column in those lanes and its bins. Those of the second half are the conjugates,
+// backwards.
+SIMD_INLINE void store_column(float* bins, bool is_mirrored, vc32 a) {
+  vf32 pairs[2];
+  if (is_mirrored) {
+    vf32_zip_parts(vf32_negate(a.im), a.re, pairs);
+    store_slot(bins, reversed((vc32){pairs[1], pairs[0]}));
+  } else {
+    vf32_zip_parts(a.re, a.im, pairs);
+    store_slot(bins, (vc32){pairs[0], pairs[1]});
+  }
+}
+SIMD_INLINE vc32 load_conjugate_column(const float* bins, bool is_mirrored, float scale) {
+  vf32 parts[2];
+  if (is_mirrored) {
+    const vc32 pairs = reversed(load_slot(bins));
+    vf32_unzip_parts(pairs.im, pairs.re, parts);
+    return scaled((vc32){parts[1], parts[0]}, (vc32){vf32_splat(scale), vf32_splat(scale)});
+  }
+  const vc32 pairs = load_pinned_slot(bins);
+  vf32_unzip_parts(pairs.re, pairs.im, parts);
+  return scaled((vc32){parts[0], parts[1]}, (vc32){vf32_splat(scale), vf32_splat(-scale)});
+}
+
+// The group of rows at k. With no spectrum, column j is left in slot j of `rows`, for store_bins().
+SIMD_TARGET __attribute__((noinline)) static void finish_rows(const float* block, size_t height,
+                                                              size_t k, const float* twiddles,
+                                                              float* spectrum, float* rows) {
+  const float* low = block + k * slot;
+  const float* high = block + (height - k) * slot;
+  EACH_LANE(i) {
+    const vc32 a = load_pinned_slot(low + i * slot);
+    const vc32 b = load_pinned_slot(high - i * slot);
+    const vc32 left = even_part(a, b);
+    const vc32 total =
+        add_product(left, odd_part(a, b), splat_pair(twiddles + slot * slot + 2 * i));
+    float* pair = rows + 2 * (spectrum != NULL ? zipped_lane(i) : i) * slot;
+    store_slot(pair, product(total, load_pinned_slot(twiddles + i * slot)));
+    store_slot(pair + slot,
+               product(reflect(total, left), load_pinned_slot(twiddles + (SIMD_LANES + i) * slot)));
+  }
+  {
+    vf32 re[SIMD_LANES];
+    vf32 im[SIMD_LANES];
+    vf32_load_transposed(rows + 0 * slot, 2 * slot, re);
+    vf32_load_transposed(rows + 0 * slot + SIMD_LANES, 2 * slot, im);
+    const vc32 t0 = (vc32){re[0], im[0]};
+    const vc32 t1 = (vc32){re[8], im[8]};
+    const vf32 t2 = vf32_add(t0.re, t1.re);
+    const vf32 t3 = vf32_add(t0.im, t1.im);
+    const vf32 t4 = vf32_sub(t0.re, t1.re);
+    const vf32 t5 = vf32_sub(t0.im, t1.im);
+    const vc32 t6 = (vc32){re[4], im[4]};
+    const vc32 t7 = (vc32){re[12], im[12]};
+    const vf32 t8 = vf32_add(t6.re, t7.re);
+    const vf32 t9 = vf32_add(t6.im, t7.im);
+    const vf32 t10 = vf32_sub(t6.re, t7.re);
+    const vf32 t11 = vf32_sub(t6.im, t7.im);
+    const vf32 t12 = vf32_add(t2, t8);
+    const vf32 t13 = vf32_add(t3, t9);
+    const vf32 t14 = vf32_sub(t2, t8);
+    const vf32 t15 = vf32_sub(t3, t9);
+    const vf32 t16 = vf32_add(t4, t11);
+    const vf32 t17 = vf32_sub(t5, t10);
+    const vf32 t18 = vf32_sub(t4, t11);
+    const vf32 t19 = vf32_add(t5, t10);
+    const vc32 t20 = (vc32){re[1], im[1]};
+    const vc32 t21 = (vc32){re[9], im[9]};
+    const vf32 t22 = vf32_add(t20.re, t21.re);
+    const vf32 t23 = vf32_add(t20.im, t21.im);
+    const vf32 t24 = vf32_sub(t20.re, t21.re);
+    const vf32 t25 = vf32_sub(t20.im, t21.im);
+    const vc32 t26 = (vc32){re[5], im[5]};
+    const vc32 t27 = (vc32){re[13], im[13]};
+    const vf32 t28 = vf32_add(t26.re, t27.re);
+    const vf32 t29 = vf32_add(t26.im, t27.im);
+    const vf32 t30 = vf32_sub(t26.re, t27.re);
+    const vf32 t31 = vf32_sub(t26.im, t27.im);
+    const vf32 t32 = vf32_add(t22, t28);
+    const vf32 t33 = vf32_add(t23, t29);
+    const vf32 t34 = vf32_sub(t22, t28);
+    const vf32 t35 = vf32_sub(t23, t29);
+    const vf32 t36 = vf32_add(t24, t31);
+    const vf32 t37 = vf32_sub(t25, t30);
+    const vf32 t38 = vf32_sub(t24, t31);
+    const vf32 t39 = vf32_add(t25, t30);
+    const vc32 t40 = (vc32){re[2], im[2]};
+    const vc32 t41 = (vc32){re[10], im[10]};
+    const vf32 t42 = vf32_add(t40.re, t41.re);
+    const vf32 t43 = vf32_add(t40.im, t41.im);
+    const vf32 t44 = vf32_sub(t40.re, t41.re);
+    const vf32 t45 = vf32_sub(t40.im, t41.im);
+    const vc32 t46 = (vc32){re[6], im[6]};
+    const vc32 t47 = (vc32){re[14], im[14]};
+    const vf32 t48 = vf32_add(t46.re, t47.re);
+    const vf32 t49 = vf32_add(t46.im, t47.im);
+    const vf32 t50 = vf32_sub(t46.re, t47.re);
+    const vf32 t51 = vf32_sub(t46.im, t47.im);
+    const vf32 t52 = vf32_add(t42, t48);
+    const vf32 t53 = vf32_add(t43, t49);
+    const vf32 t54 = vf32_sub(t42, t48);
+    const vf32 t55 = vf32_sub(t43, t49);
+    const vf32 t56 = vf32_add(t44, t51);
+    const vf32 t57 = vf32_sub(t45, t50);
+    const vf32 t58 = vf32_sub(t44, t51);
+    const vf32 t59 = vf32_add(t45, t50);
+    const vc32 t60 = (vc32){re[3], im[3]};
+    const vc32 t61 = (vc32){re[11], im[11]};
+    const vf32 t62 = vf32_add(t60.re, t61.re);
+    const vf32 t63 = vf32_add(t60.im, t61.im);
+    const vf32 t64 = vf32_sub(t60.re, t61.re);
+    const vf32 t65 = vf32_sub(t60.im, t61.im);
+    const vc32 t66 = (vc32){re[7], im[7]};
+    const vc32 t67 = (vc32){re[15], im[15]};
+    const vf32 t68 = vf32_add(t66.re, t67.re);
+    const vf32 t69 = vf32_add(t66.im, t67.im);
+    const vf32 t70 = vf32_sub(t66.re, t67.re);
+    const vf32 t71 = vf32_sub(t66.im, t67.im);
+    const vf32 t72 = vf32_add(t62, t68);
+    const vf32 t73 = vf32_add(t63, t69);
+    const vf32 t74 = vf32_sub(t62, t68);
+    const vf32 t75 = vf32_sub(t63, t69);
+    const vf32 t76 = vf32_add(t64, t71);
+    const vf32 t77 = vf32_sub(t65, t70);
+    const vf32 t78 = vf32_sub(t64, t71);
+    const vf32 t79 = vf32_add(t65, t70);
+    const vf32 t80 = vf32_add(t12, t52);
+    const vf32 t81 = vf32_add(t13, t53);
+    const vf32 t82 = vf32_sub(t12, t52);
+    const vf32 t83 = vf32_sub(t13, t53);
+    const vf32 t84 = vf32_add(t32, t72);
+    const vf32 t85 = vf32_add(t33, t73);
+    const vf32 t86 = vf32_sub(t32, t72);
+    const vf32 t87 = vf32_sub(t33, t73);
+    const vf32 t88 = vf32_add(t80, t84);
+    const vf32 t89 = vf32_add(t81, t85);
+    const vf32 t90 = vf32_sub(t80, t84);
+    const vf32 t91 = vf32_sub(t81, t85);
+    const vc32 column0 = (vc32){t88, t89};
+    const vc32 column16 = (vc32){t90, t91};
+    const vf32 t94 = vf32_add(t82, t87);
+    const vf32 t95 = vf32_sub(t83, t86);
+    const vf32 t96 = vf32_sub(t82, t87);
+    const vf32 t97 = vf32_add(t83, t86);
+    const vc32 column8 = (vc32){t94, t95};
+    const vc32 column24 = (vc32){t96, t97};
+    const vf32 t100 = vf32_add(t56, t57);
+    const vf32 t101 = vf32_sub(t57, t56);
+    const vf32 t102 = vf32_madd(vf32_splat(0.70710677f), t100, t16);
+    const vf32 t103 = vf32_madd(vf32_splat(0.70710677f), t101, t17);
+    const vf32 t104 = vf32_nmadd(vf32_splat(0.70710677f), t100, t16);
+    const vf32 t105 = vf32_nmadd(vf32_splat(0.70710677f), t101, t17);
+    const vf32 t106 = vf32_madd(vf32_splat(0.41421357f), t37, t36);
+    const vf32 t107 = vf32_nmadd(vf32_splat(0.41421357f), t36, t37);
+    const vf32 t108 = vf32_madd(vf32_splat(0.41421357f), t76, t77);
+    const vf32 t109 = vf32_nmadd(vf32_splat(0.41421357f), t77, t76);
+    const vf32 t110 = vf32_add(t106, t108);
+    const vf32 t111 = vf32_sub(t107, t109);
+    const vf32 t112 = vf32_sub(t106, t108);
+    const vf32 t113 = vf32_add(t107, t109);
+    const vf32 t114 = vf32_madd(vf32_splat(0.9238795f), t110, t102);
+    const vf32 t115 = vf32_madd(vf32_splat(0.9238795f), t111, t103);
+    const vf32 t116 = vf32_nmadd(vf32_splat(0.9238795f), t110, t102);
+    const vf32 t117 = vf32_nmadd(vf32_splat(0.9238795f), t111, t103);
+    const vc32 column2 = (vc32){t114, t115};
+    const vc32 column18 = (vc32){t116, t117};
+    const vf32 t120 = vf32_madd(vf32_splat(0.9238795f), t113, t104);
+    const vf32 t121 = vf32_nmadd(vf32_splat(0.9238795f), t112, t105);
+    const vf32 t122 = vf32_nmadd(vf32_splat(0.9238795f), t113, t104);
+    const vf32 t123 = vf32_madd(vf32_splat(0.9238795f), t112, t105);
+    const vc32 column10 = (vc32){t120, t121};
+    const vc32 column26 = (vc32){t122, t123};
+    const vf32 t126 = vf32_add(t14, t55);
+    const vf32 t127 = vf32_sub(t15, t54);
+    const vf32 t128 = vf32_sub(t14, t55);
+    const vf32 t129 = vf32_add(t15, t54);
+    const vf32 t130 = vf32_add(t34, t35);
+    const vf32 t131 = vf32_sub(t35, t34);
+    const vf32 t132 = vf32_sub(t74, t75);
+    const vf32 t133 = vf32_add(t75, t74);
+    const vf32 t134 = vf32_sub(t130, t132);
+    const vf32 t135 = vf32_sub(t131, t133);
+    const vf32 t136 = vf32_add(t130, t132);
+    const vf32 t137 = vf32_add(t131, t133);
+    const vf32 t138 = vf32_madd(vf32_splat(0.70710677f), t134, t126);
+    const vf32 t139 = vf32_madd(vf32_splat(0.70710677f), t135, t127);
+    const vf32 t140 = vf32_nmadd(vf32_splat(0.70710677f), t134, t126);
+    const vf32 t141 = vf32_nmadd(vf32_splat(0.70710677f), t135, t127);
+    const vc32 column4 = (vc32){t138, t139};
+    const vc32 column20 = (vc32){t140, t141};
+    const vf32 t144 = vf32_madd(vf32_splat(0.70710677f), t137, t128);
+    const vf32 t145 = vf32_nmadd(vf32_splat(0.70710677f), t136, t129);
+    const vf32 t146 = vf32_nmadd(vf32_splat(0.70710677f), t137, t128);
+    const vf32 t147 = vf32_madd(vf32_splat(0.70710677f), t136, t129);
+    const vc32 column12 = (vc32){t144, t145};
+    const vc32 column28 = (vc32){t146, t147};
+    const vf32 t150 = vf32_sub(t58, t59);
+    const vf32 t151 = vf32_add(t59, t58);
+    const vf32 t152 = vf32_nmadd(vf32_splat(0.70710677f), t150, t18);
+    const vf32 t153 = vf32_nmadd(vf32_splat(0.70710677f), t151, t19);
+    const vf32 t154 = vf32_madd(vf32_splat(0.70710677f), t150, t18);
+    const vf32 t155 = vf32_madd(vf32_splat(0.70710677f), t151, t19);
+    const vf32 t156 = vf32_madd(vf32_splat(0.41421357f), t38, t39);
+    const vf32 t157 = vf32_nmadd(vf32_splat(0.41421357f), t39, t38);
+    const vf32 t158 = vf32_madd(vf32_splat(0.41421357f), t79, t78);
+    const vf32 t159 = vf32_nmadd(vf32_splat(0.41421357f), t78, t79);
+    const vf32 t160 = vf32_sub(t156, t158);
+    const vf32 t161 = vf32_add(t157, t159);
+    const vf32 t162 = vf32_add(t156, t158);
+    const vf32 t163 = vf32_sub(t157, t159);
+    const vf32 t164 = vf32_madd(vf32_splat(0.9238795f), t160, t152);
+    const vf32 t165 = vf32_nmadd(vf32_splat(0.9238795f), t161, t153);
+    const vf32 t166 = vf32_nmadd(vf32_splat(0.9238795f), t160, t152);
+    const vf32 t167 = vf32_madd(vf32_splat(0.9238795f), t161, t153);
+    const vc32 column6 = (vc32){t164, t165};
+    const vc32 column22 = (vc32){t166, t167};
+    const vf32 t170 = vf32_nmadd(vf32_splat(0.9238795f), t163, t154);
+    const vf32 t171 = vf32_nmadd(vf32_splat(0.9238795f), t162, t155);
+    const vf32 t172 = vf32_madd(vf32_splat(0.9238795f), t163, t154);
+    const vf32 t173 = vf32_madd(vf32_splat(0.9238795f), t162, t155);
+    const vc32 column14 = (vc32){t170, t171};
+    const vc32 column30 = (vc32){t172, t173};
+    if (spectrum != NULL) {
+      store_column(spectrum + 2 * (k + 0 * height), false, column0);
+      store_column(spectrum + 2 * (k + 2 * height), false, column2);
+      store_column(spectrum + 2 * (k + 4 * height), false, column4);
+      store_column(spectrum + 2 * (k + 6 * height), false, column6);
+      store_column(spectrum + 2 * (k + 8 * height), false, column8);
+      store_column(spectrum + 2 * (k + 10 * height), false, column10);
+      store_column(spectrum + 2 * (k + 12 * height), false, column12);
+      store_column(spectrum + 2 * (k + 14 * height), false, column14);
+      store_column(spectrum + 2 * (16 * height - k - (SIMD_LANES - 1)), true, column16);
+      store_column(spectrum + 2 * (14 * height - k - (SIMD_LANES - 1)), true, column18);
+      store_column(spectrum + 2 * (12 * height - k - (SIMD_LANES - 1)), true, column20);
+      store_column(spectrum + 2 * (10 * height - k - (SIMD_LANES - 1)), true, column22);
+      store_column(spectrum + 2 * (8 * height - k - (SIMD_LANES - 1)), true, column24);
+      store_column(spectrum + 2 * (6 * height - k - (SIMD_LANES - 1)), true, column26);
+      store_column(spectrum + 2 * (4 * height - k - (SIMD_LANES - 1)), true, column28);
+      store_column(spectrum + 2 * (2 * height - k - (SIMD_LANES - 1)), true, column30);
+    } else {
+      store_slot(rows + 0 * slot, column0);
+      store_slot(rows + 2 * slot, column2);
+      store_slot(rows + 4 * slot, column4);
+      store_slot(rows + 6 * slot, column6);
+      store_slot(rows + 8 * slot, column8);
+      store_slot(rows + 10 * slot, column10);
+      store_slot(rows + 12 * slot, column12);
+      store_slot(rows + 14 * slot, column14);
+      store_slot(rows + 16 * slot, column16);
+      store_slot(rows + 18 * slot, column18);
+      store_slot(rows + 20 * slot, column20);
+      store_slot(rows + 22 * slot, column22);
+      store_slot(rows + 24 * slot, column24);
+      store_slot(rows + 26 * slot, column26);
+      store_slot(rows + 28 * slot, column28);
+      store_slot(rows + 30 * slot, column30);
     }
+  }
+  {
+    vf32 re[SIMD_LANES];
+    vf32 im[SIMD_LANES];
+    vf32_load_transposed(rows + 1 * slot, 2 * slot, re);
+    vf32_load_transposed(rows + 1 * slot + SIMD_LANES, 2 * slot, im);
+    const vc32 t0 = (vc32){re[0], im[0]};
+    const vc32 t1 = (vc32){re[8], im[8]};
+    const vf32 t2 = vf32_add(t0.re, t1.re);
+    const vf32 t3 = vf32_add(t0.im, t1.im);
+    const vf32 t4 = vf32_sub(t0.re, t1.re);
+    const vf32 t5 = vf32_sub(t0.im, t1.im);
+    const vc32 t6 = (vc32){re[4], im[4]};
+    const vc32 t7 = (vc32){re[12], im[12]};
+    const vf32 t8 = vf32_add(t6.re, t7.re);
+    const vf32 t9 = vf32_add(t6.im, t7.im);
+    const vf32 t10 = vf32_sub(t6.re, t7.re);
+    const vf32 t11 = vf32_sub(t6.im, t7.im);
+    const vf32 t12 = vf32_add(t2, t8);
+    const vf32 t13 = vf32_add(t3, t9);
+    const vf32 t14 = vf32_sub(t2, t8);
+    const vf32 t15 = vf32_sub(t3, t9);
+    const vf32 t16 = vf32_add(t4, t11);
+    const vf32 t17 = vf32_sub(t5, t10);
+    const vf32 t18 = vf32_sub(t4, t11);
+    const vf32 t19 = vf32_add(t5, t10);
+    const vc32 t20 = (vc32){re[1], im[1]};
+    const vc32 t21 = (vc32){re[9], im[9]};
+    const vf32 t22 = vf32_add(t20.re, t21.re);
+    const vf32 t23 = vf32_add(t20.im, t21.im);
+    const vf32 t24 = vf32_sub(t20.re, t21.re);
+    const vf32 t25 = vf32_sub(t20.im, t21.im);
+    const vc32 t26 = (vc32){re[5], im[5]};
+    const vc32 t27 = (vc32){re[13], im[13]};
+    const vf32 t28 = vf32_add(t26.re, t27.re);
+    const vf32 t29 = vf32_add(t26.im, t27.im);
+    const vf32 t30 = vf32_sub(t26.re, t27.re);
+    const vf32 t31 = vf32_sub(t26.im, t27.im);
+    const vf32 t32 = vf32_add(t22, t28);
+    const vf32 t33 = vf32_add(t23, t29);
+    const vf32 t34 = vf32_sub(t22, t28);
+    const vf32 t35 = vf32_sub(t23, t29);
+    const vf32 t36 = vf32_add(t24, t31);
+    const vf32 t37 = vf32_sub(t25, t30);
+    const vf32 t38 = vf32_sub(t24, t31);
+    const vf32 t39 = vf32_add(t25, t30);
+    const vc32 t40 = (vc32){re[2], im[2]};
+    const vc32 t41 = (vc32){re[10], im[10]};
+    const vf32 t42 = vf32_add(t40.re, t41.re);
+    const vf32 t43 = vf32_add(t40.im, t41.im);
+    const vf32 t44 = vf32_sub(t40.re, t41.re);
+    const vf32 t45 = vf32_sub(t40.im, t41.im);
+    const vc32 t46 = (vc32){re[6], im[6]};
+    const vc32 t47 = (vc32){re[14], im[14]};
+    const vf32 t48 = vf32_add(t46.re, t47.re);
+    const vf32 t49 = vf32_add(t46.im, t47.im);
+    const vf32 t50 = vf32_sub(t46.re, t47.re);
+    const vf32 t51 = vf32_sub(t46.im, t47.im);
+    const vf32 t52 = vf32_add(t42, t48);
+    const vf32 t53 = vf32_add(t43, t49);
+    const vf32 t54 = vf32_sub(t42, t48);
+    const vf32 t55 = vf32_sub(t43, t49);
+    const vf32 t56 = vf32_add(t44, t51);
+    const vf32 t57 = vf32_sub(t45, t50);
+    const vf32 t58 = vf32_sub(t44, t51);
+    const vf32 t59 = vf32_add(t45, t50);
+    const vc32 t60 = (vc32){re[3], im[3]};
+    const vc32 t61 = (vc32){re[11], im[11]};
+    const vf32 t62 = vf32_add(t60.re, t61.re);
+    const vf32 t63 = vf32_add(t60.im, t61.im);
+    const vf32 t64 = vf32_sub(t60.re, t61.re);
+    const vf32 t65 = vf32_sub(t60.im, t61.im);
+    const vc32 t66 = (vc32){re[7], im[7]};
+    const vc32 t67 = (vc32){re[15], im[15]};
+    const vf32 t68 = vf32_add(t66.re, t67.re);
+    const vf32 t69 = vf32_add(t66.im, t67.im);
+    const vf32 t70 = vf32_sub(t66.re, t67.re);
+    const vf32 t71 = vf32_sub(t66.im, t67.im);
+    const vf32 t72 = vf32_add(t62, t68);
+    const vf32 t73 = vf32_add(t63, t69);
+    const vf32 t74 = vf32_sub(t62, t68);
+    const vf32 t75 = vf32_sub(t63, t69);
+    const vf32 t76 = vf32_add(t64, t71);
+    const vf32 t77 = vf32_sub(t65, t70);
+    const vf32 t78 = vf32_sub(t64, t71);
+    const vf32 t79 = vf32_add(t65, t70);
+    const vf32 t80 = vf32_add(t12, t52);
+    const vf32 t81 = vf32_add(t13, t53);
+    const vf32 t82 = vf32_sub(t12, t52);
+    const vf32 t83 = vf32_sub(t13, t53);
+    const vf32 t84 = vf32_add(t32, t72);
+    const vf32 t85 = vf32_add(t33, t73);
+    const vf32 t86 = vf32_sub(t32, t72);
+    const vf32 t87 = vf32_sub(t33, t73);
+    const vf32 t88 = vf32_add(t80, t84);
+    const vf32 t89 = vf32_add(t81, t85);
+    const vf32 t90 = vf32_sub(t80, t84);
+    const vf32 t91 = vf32_sub(t81, t85);
+    const vc32 column1 = (vc32){t88, t89};
+    const vc32 column17 = (vc32){t90, t91};
+    const vf32 t94 = vf32_add(t82, t87);
+    const vf32 t95 = vf32_sub(t83, t86);
+    const vf32 t96 = vf32_sub(t82, t87);
+    const vf32 t97 = vf32_add(t83, t86);
+    const vc32 column9 = (vc32){t94, t95};
+    const vc32 column25 = (vc32){t96, t97};
+    const vf32 t100 = vf32_add(t56, t57);
+    const vf32 t101 = vf32_sub(t57, t56);
+    const vf32 t102 = vf32_madd(vf32_splat(0.70710677f), t100, t16);
+    const vf32 t103 = vf32_madd(vf32_splat(0.70710677f), t101, t17);
+    const vf32 t104 = vf32_nmadd(vf32_splat(0.70710677f), t100, t16);
+    const vf32 t105 = vf32_nmadd(vf32_splat(0.70710677f), t101, t17);
+    const vf32 t106 = vf32_madd(vf32_splat(0.41421357f), t37, t36);
+    const vf32 t107 = vf32_nmadd(vf32_splat(0.41421357f), t36, t37);
+    const vf32 t108 = vf32_madd(vf32_splat(0.41421357f), t76, t77);
+    const vf32 t109 = vf32_nmadd(vf32_splat(0.41421357f), t77, t76);
+    const vf32 t110 = vf32_add(t106, t108);
+    const vf32 t111 = vf32_sub(t107, t109);
+    const vf32 t112 = vf32_sub(t106, t108);
+    const vf32 t113 = vf32_add(t107, t109);
+    const vf32 t114 = vf32_madd(vf32_splat(0.9238795f), t110, t102);
+    const vf32 t115 = vf32_madd(vf32_splat(0.9238795f), t111, t103);
+    const vf32 t116 = vf32_nmadd(vf32_splat(0.9238795f), t110, t102);
+    const vf32 t117 = vf32_nmadd(vf32_splat(0.9238795f), t111, t103);
+    const vc32 column3 = (vc32){t114, t115};
+    const vc32 column19 = (vc32){t116, t117};
+    const vf32 t120 = vf32_madd(vf32_splat(0.9238795f), t113, t104);
+    const vf32 t121 = vf32_nmadd(vf32_splat(0.9238795f), t112, t105);
+    const vf32 t122 = vf32_nmadd(vf32_splat(0.9238795f), t113, t104);
+    const vf32 t123 = vf32_madd(vf32_splat(0.9238795f), t112, t105);
+    const vc32 column11 = (vc32){t120, t121};
+    const vc32 column27 = (vc32){t122, t123};
+    const vf32 t126 = vf32_add(t14, t55);
+    const vf32 t127 = vf32_sub(t15, t54);
+    const vf32 t128 = vf32_sub(t14, t55);
+    const vf32 t129 = vf32_add(t15, t54);
+    const vf32 t130 = vf32_add(t34, t35);
+    const vf32 t131 = vf32_sub(t35, t34);
+    const vf32 t132 = vf32_sub(t74, t75);
+    const vf32 t133 = vf32_add(t75, t74);
+    const vf32 t134 = vf32_sub(t130, t132);
+    const vf32 t135 = vf32_sub(t131, t133);
+    const vf32 t136 = vf32_add(t130, t132);
+    const vf32 t137 = vf32_add(t131, t133);
+    const vf32 t138 = vf32_madd(vf32_splat(0.70710677f), t134, t126);
+    const vf32 t139 = vf32_madd(vf32_splat(0.70710677f), t135, t127);
+    const vf32 t140 = vf32_nmadd(vf32_splat(0.70710677f), t134, t126);
+    const vf32 t141 = vf32_nmadd(vf32_splat(0.70710677f), t135, t127);
+    const vc32 column5 = (vc32){t138, t139};
+    const vc32 column21 = (vc32){t140, t141};
+    const vf32 t144 = vf32_madd(vf32_splat(0.70710677f), t137, t128);
+    const vf32 t145 = vf32_nmadd(vf32_splat(0.70710677f), t136, t129);
+    const vf32 t146 = vf32_nmadd(vf32_splat(0.70710677f), t137, t128);
+    const vf32 t147 = vf32_madd(vf32_splat(0.70710677f), t136, t129);
+    const vc32 column13 = (vc32){t144, t145};
+    const vc32 column29 = (vc32){t146, t147};
+    const vf32 t150 = vf32_sub(t58, t59);
+    const vf32 t151 = vf32_add(t59, t58);
+    const vf32 t152 = vf32_nmadd(vf32_splat(0.70710677f), t150, t18);
+    const vf32 t153 = vf32_nmadd(vf32_splat(0.70710677f), t151, t19);
+    const vf32 t154 = vf32_madd(vf32_splat(0.70710677f), t150, t18);
+    const vf32 t155 = vf32_madd(vf32_splat(0.70710677f), t151, t19);
+    const vf32 t156 = vf32_madd(vf32_splat(0.41421357f), t38, t39);
+    const vf32 t157 = vf32_nmadd(vf32_splat(0.41421357f), t39, t38);
+    const vf32 t158 = vf32_madd(vf32_splat(0.41421357f), t79, t78);
+    const vf32 t159 = vf32_nmadd(vf32_splat(0.41421357f), t78, t79);
+    const vf32 t160 = vf32_sub(t156, t158);
+    const vf32 t161 = vf32_add(t157, t159);
+    const vf32 t162 = vf32_add(t156, t158);
+    const vf32 t163 = vf32_sub(t157, t159);
+    const vf32 t164 = vf32_madd(vf32_splat(0.9238795f), t160, t152);
+    const vf32 t165 = vf32_nmadd(vf32_splat(0.9238795f), t161, t153);
+    const vf32 t166 = vf32_nmadd(vf32_splat(0.9238795f), t160, t152);
+    const vf32 t167 = vf32_madd(vf32_splat(0.9238795f), t161, t153);
+    const vc32 column7 = (vc32){t164, t165};
+    const vc32 column23 = (vc32){t166, t167};
+    const vf32 t170 = vf32_nmadd(vf32_splat(0.9238795f), t163, t154);
+    const vf32 t171 = vf32_nmadd(vf32_splat(0.9238795f), t162, t155);
+    const vf32 t172 = vf32_madd(vf32_splat(0.9238795f), t163, t154);
+    const vf32 t173 = vf32_madd(vf32_splat(0.9238795f), t162, t155);
+    const vc32 column15 = (vc32){t170, t171};
+    const vc32 column31 = (vc32){t172, t173};
+    if (spectrum != NULL) {
+      store_column(spectrum + 2 * (k + 1 * height), false, column1);
+      store_column(spectrum + 2 * (k + 3 * height), false, column3);
+      store_column(spectrum + 2 * (k + 5 * height), false, column5);
+      store_column(spectrum + 2 * (k + 7 * height), false, column7);
+      store_column(spectrum + 2 * (k + 9 * height), false, column9);
+      store_column(spectrum + 2 * (k + 11 * height), false, column11);
+      store_column(spectrum + 2 * (k + 13 * height), false, column13);
+      store_column(spectrum + 2 * (k + 15 * height), false, column15);
+      store_column(spectrum + 2 * (15 * height - k - (SIMD_LANES - 1)), true, column17);
+      store_column(spectrum + 2 * (13 * height - k - (SIMD_LANES - 1)), true, column19);
+      store_column(spectrum + 2 * (11 * height - k - (SIMD_LANES - 1)), true, column21);
+      store_column(spectrum + 2 * (9 * height - k - (SIMD_LANES - 1)), true, column23);
+      store_column(spectrum + 2 * (7 * height - k - (SIMD_LANES - 1)), true, column25);
+      store_column(spectrum + 2 * (5 * height - k - (SIMD_LANES - 1)), true, column27);
+      store_column(spectrum + 2 * (3 * height - k - (SIMD_LANES - 1)), true, column29);
+      store_column(spectrum + 2 * (1 * height - k - (SIMD_LANES - 1)), true, column31);
+    } else {
+      store_slot(rows + 1 * slot, column1);
+      store_slot(rows + 3 * slot, column3);
+      store_slot(rows + 5 * slot, column5);
+      store_slot(rows + 7 * slot, column7);
+      store_slot(rows + 9 * slot, column9);
+      store_slot(rows + 11 * slot, column11);
+      store_slot(rows + 13 * slot, column13);
+      store_slot(rows + 15 * slot, column15);
+      store_slot(rows + 17 * slot, column17);
+      store_slot(rows + 19 * slot, column19);
+      store_slot(rows + 21 * slot, column21);
+      store_slot(rows + 23 * slot, column23);
+      store_slot(rows + 25 * slot, column25);
+      store_slot(rows + 27 * slot, column27);
+      store_slot(rows + 29 * slot, column29);
+      store_slot(rows + 31 * slot, column31);
+    }
+  }
+}
+
+SIMD_TARGET __attribute__((noinline)) static void forward_narrow(
+    const struct quern_matrix_fft* plan, const float* samples, size_t length, const float* window,
+    enum quern_spectrum form, float* output, float* scratch, const struct quern_next_frame* next) {
+  const size_t height = plan->column.size;
+  float* rows = scratch + (height + 1) * slot;
+  transform_columns(plan, samples, length, window, 0, scratch, rows);
+  if (plan->first_row != 0) {
+    store_row_zero(plan, scratch, form, output);
+  } else {
+    store_slot(scratch + height * slot, load_slot(scratch));
+  }
+  const float* twiddles = plan->twiddles;
+  struct quern_next_frame ahead = *next;
+  for (size_t next_k = plan->first_row; next_k < plan->end_row; next_k += SIMD_LANES) {
+    const size_t k = quern_group_start(next_k, SIMD_LANES, plan->end_row);
+    ahead.input = fetch_rows(ahead.input, 2 * slot);
+    finish_rows(scratch, height, k, twiddles, form == quern_spectrum_complex ? output : NULL, rows);
+    ahead.output = fetch_rows(ahead.output, 2 * slot);
+    twiddles += narrow_twiddle_count;
+    if (form != quern_spectrum_complex) {
+      store_bins(rows, slot, height, k, form, output);
+    }
+  }
+}
+
+// The first and the last bin count as real. In a group of rows from 0, they are in the first lane.
+SIMD_INLINE vc32 real_in_row_zero(vc32 a, size_t k) {
+  static const float lane_numbers[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+  const vmask is_row_zero = vf32_equal(vf32_load(lane_numbers), vf32_splat(k == 0 ? 0.0f : -1.0f));
+  return (vc32){a.re, vf32_select(is_row_zero, vf32_zero(), a.im)};
+}
+
+// The steps of finish_rows(), backwards. The even columns' part waits in the block.
+SIMD_TARGET __attribute__((noinline)) static void start_rows(const float* spectrum, size_t height,
+                                                             size_t k, const float* twiddles,
+                                                             float scale, float* block) {
+  float* low = block + k * slot;
+  float* high = block + (height - k) * slot;
+  vf32 re[SIMD_LANES];
+  vf32 im[SIMD_LANES];
+  {
+    const vc32 t0 =
+        real_in_row_zero(load_conjugate_column(spectrum + 2 * (k + 0 * height), false, scale), k);
+    const vc32 t1 = real_in_row_zero(
+        load_conjugate_column(spectrum + 2 * (16 * height - k - (SIMD_LANES - 1)), true, scale), k);
+    const vf32 t2 = vf32_add(t0.re, t1.re);
+    const vf32 t3 = vf32_add(t0.im, t1.im);
+    const vf32 t4 = vf32_sub(t0.re, t1.re);
+    const vf32 t5 = vf32_sub(t0.im, t1.im);
+    const vc32 t6 = load_conjugate_column(spectrum + 2 * (k + 8 * height), false, scale);
+    const vc32 t7 =
+        load_conjugate_column(spectrum + 2 * (8 * height - k - (SIMD_LANES - 1)), true, scale);
+    const vf32 t8 = vf32_add(t6.re, t7.re);
+    const vf32 t9 = vf32_add(t6.im, t7.im);
+    const vf32 t10 = vf32_sub(t6.re, t7.re);
+    const vf32 t11 = vf32_sub(t6.im, t7.im);
+    const vf32 t12 = vf32_add(t2, t8);
+    const vf32 t13 = vf32_add(t3, t9);
+    const vf32 t14 = vf32_sub(t2, t8);
+    const vf32 t15 = vf32_sub(t3, t9);
+    const vf32 t16 = vf32_add(t4, t11);
+    const vf32 t17 = vf32_sub(t5, t10);
+    const vf32 t18 = vf32_sub(t4, t11);
+    const vf32 t19 = vf32_add(t5, t10);
+    const vc32 t20 = load_conjugate_column(spectrum + 2 * (k + 2 * height), false, scale);
+    const vc32 t21 =
+        load_conjugate_column(spectrum + 2 * (14 * height - k - (SIMD_LANES - 1)), true, scale);
+    const vf32 t22 = vf32_add(t20.re, t21.re);
+    const vf32 t23 = vf32_add(t20.im, t21.im);
+    const vf32 t24 = vf32_sub(t20.re, t21.re);
+    const vf32 t25 = vf32_sub(t20.im, t21.im);
+    const vc32 t26 = load_conjugate_column(spectrum + 2 * (k + 10 * height), false, scale);
+    const vc32 t27 =
+        load_conjugate_column(spectrum + 2 * (6 * height - k - (SIMD_LANES - 1)), true, scale);
+    const vf32 t28 = vf32_add(t26.re, t27.re);
+    const vf32 t29 = vf32_add(t26.im, t27.im);
+    const vf32 t30 = vf32_sub(t26.re, t27.re);
+    const vf32 t31 = vf32_sub(t26.im, t27.im);
+    const vf32 t32 = vf32_add(t22, t28);
+    const vf32 t33 = vf32_add(t23, t29);
+    const vf32 t34 = vf32_sub(t22, t28);
+    const vf32 t35 = vf32_sub(t23, t29);
+    const vf32 t36 = vf32_add(t24, t31);
+    const vf32 t37 = vf32_sub(t25, t30);
+    const vf32 t38 = vf32_sub(t24, t31);
+    const vf32 t39 = vf32_add(t25, t30);
+    const vc32 t40 = load_conjugate_column(spectrum + 2 * (k + 4 * height), false, scale);
+    const vc32 t41 =
+        load_conjugate_column(spectrum + 2 * (12 * height - k - (SIMD_LANES - 1)), true, scale);
+    const vf32 t42 = vf32_add(t40.re, t41.re);
+    const vf32 t43 = vf32_add(t40.im, t41.im);
+    const vf32 t44 = vf32_sub(t40.re, t41.re);
+    const vf32 t45 = vf32_sub(t40.im, t41.im);
+    const vc32 t46 = load_conjugate_column(spectrum + 2 * (k + 12 * height), false, scale);
+    const vc32 t47 =
+        load_conjugate_column(spectrum + 2 * (4 * height - k - (SIMD_LANES - 1)), true, scale);
+    const vf32 t48 = vf32_add(t46.re, t47.re);
+    const vf32 t49 = vf32_add(t46.im, t47.im);
+    const vf32 t50 = vf32_sub(t46.re, t47.re);
+    const vf32 t51 = vf32_sub(t46.im, t47.im);
+    const vf32 t52 = vf32_add(t42, t48);
+    const vf32 t53 = vf32_add(t43, t49);
+    const vf32 t54 = vf32_sub(t42, t48);
+    const vf32 t55 = vf32_sub(t43, t49);
+    const vf32 t56 = vf32_add(t44, t51);
+    const vf32 t57 = vf32_sub(t45, t50);
+    const vf32 t58 = vf32_sub(t44, t51);
+    const vf32 t59 = vf32_add(t45, t50);
+    const vc32 t60 = load_conjugate_column(spectrum + 2 * (k + 6 * height), false, scale);
+    const vc32 t61 =
+        load_conjugate_column(spectrum + 2 * (10 * height - k - (SIMD_LANES - 1)), true, scale);
+    const vf32 t62 = vf32_add(t60.re, t61.re);
+    const vf32 t63 = vf32_add(t60.im, t61.im);
+    const vf32 t64 = vf32_sub(t60.re, t61.re);
+    const vf32 t65 = vf32_sub(t60.im, t61.im);
+    const vc32 t66 = load_conjugate_column(spectrum + 2 * (k + 14 * height), false, scale);
+    const vc32 t67 =
+        load_conjugate_column(spectrum + 2 * (2 * height - k - (SIMD_LANES - 1)), true, scale);
+    const vf32 t68 = vf32_add(t66.re, t67.re);
+    const vf32 t69 = vf32_add(t66.im, t67.im);
+    const vf32 t70 = vf32_sub(t66.re, t67.re);
+    const vf32 t71 = vf32_sub(t66.im, t67.im);
+    const vf32 t72 = vf32_add(t62, t68);
+    const vf32 t73 = vf32_add(t63, t69);
+    const vf32 t74 = vf32_sub(t62, t68);
+    const vf32 t75 = vf32_sub(t63, t69);
+    const vf32 t76 = vf32_add(t64, t71);
+    const vf32 t77 = vf32_sub(t65, t70);
+    const vf32 t78 = vf32_sub(t64, t71);
+    const vf32 t79 = vf32_add(t65, t70);
+    const vf32 t80 = vf32_add(t12, t52);
+    const vf32 t81 = vf32_add(t13, t53);
+    const vf32 t82 = vf32_sub(t12, t52);
+    const vf32 t83 = vf32_sub(t13, t53);
+    const vf32 t84 = vf32_add(t32, t72);
+    const vf32 t85 = vf32_add(t33, t73);
+    const vf32 t86 = vf32_sub(t32, t72);
+    const vf32 t87 = vf32_sub(t33, t73);
+    const vf32 t88 = vf32_add(t80, t84);
+    const vf32 t89 = vf32_add(t81, t85);
+    const vf32 t90 = vf32_sub(t80, t84);
+    const vf32 t91 = vf32_sub(t81, t85);
+    re[0] = ((vc32){t88, t89}).re;
+    im[0] = ((vc32){t88, t89}).im;
+    re[8] = ((vc32){t90, t91}).re;
+    im[8] = ((vc32){t90, t91}).im;
+    const vf32 t94 = vf32_add(t82, t87);
+    const vf32 t95 = vf32_sub(t83, t86);
+    const vf32 t96 = vf32_sub(t82, t87);
+    const vf32 t97 = vf32_add(t83, t86);
+    re[4] = ((vc32){t94, t95}).re;
+    im[4] = ((vc32){t94, t95}).im;
+    re[12] = ((vc32){t96, t97}).re;
+    im[12] = ((vc32){t96, t97}).im;
+    const vf32 t100 = vf32_add(t56, t57);
+    const vf32 t101 = vf32_sub(t57, t56);
+    const vf32 t102 = vf32_madd(vf32_splat(0.70710677f), t100, t16);
+    const vf32 t103 = vf32_madd(vf32_splat(0.70710677f), t101, t17);
+    const vf32 t104 = vf32_nmadd(vf32_splat(0.70710677f), t100, t16);
+    const vf32 t105 = vf32_nmadd(vf32_splat(0.70710677f), t101, t17);
+    const vf32 t106 = vf32_madd(vf32_splat(0.41421357f), t37, t36);
+    const vf32 t107 = vf32_nmadd(vf32_splat(0.41421357f), t36, t37);
+    const vf32 t108 = vf32_madd(vf32_splat(0.41421357f), t76, t77);
+    const vf32 t109 = vf32_nmadd(vf32_splat(0.41421357f), t77, t76);
+    const vf32 t110 = vf32_add(t106, t108);
+    const vf32 t111 = vf32_sub(t107, t109);
+    const vf32 t112 = vf32_sub(t106, t108);
+    const vf32 t113 = vf32_add(t107, t109);
+    const vf32 t114 = vf32_madd(vf32_splat(0.9238795f), t110, t102);
+    const vf32 t115 = vf32_madd(vf32_splat(0.9238795f), t111, t103);
+    const vf32 t116 = vf32_nmadd(vf32_splat(0.9238795f), t110, t102);
+    const vf32 t117 = vf32_nmadd(vf32_splat(0.9238795f), t111, t103);
+    re[1] = ((vc32){t114, t115}).re;
+    im[1] = ((vc32){t114, t115}).im;
+    re[9] = ((vc32){t116, t117}).re;
+    im[9] = ((vc32){t116, t117}).im;
+    const vf32 t120 = vf32_madd(vf32_splat(0.9238795f), t113, t104);
+    const vf32 t121 = vf32_nmadd(vf32_splat(0.9238795f), t112, t105);
+    const vf32 t122 = vf32_nmadd(vf32_splat(0.9238795f), t113, t104);
+    const vf32 t123 = vf32_madd(vf32_splat(0.9238795f), t112, t105);
+    re[5] = ((vc32){t120, t121}).re;
+    im[5] = ((vc32){t120, t121}).im;
+    re[13] = ((vc32){t122, t123}).re;
+    im[13] = ((vc32){t122, t123}).im;
+    const vf32 t126 = vf32_add(t14, t55);
+    const vf32 t127 = vf32_sub(t15, t54);
+    const vf32 t128 = vf32_sub(t14, t55);
+    const vf32 t129 = vf32_add(t15, t54);
+    const vf32 t130 = vf32_add(t34, t35);
+    const vf32 t131 = vf32_sub(t35, t34);
+    const vf32 t132 = vf32_sub(t74, t75);
+    const vf32 t133 = vf32_add(t75, t74);
+    const vf32 t134 = vf32_sub(t130, t132);
+    const vf32 t135 = vf32_sub(t131, t133);
+    const vf32 t136 = vf32_add(t130, t132);
+    const vf32 t137 = vf32_add(t131, t133);
+    const vf32 t138 = vf32_madd(vf32_splat(0.70710677f), t134, t126);
+    const vf32 t139 = vf32_madd(vf32_splat(0.70710677f), t135, t127);
+    const vf32 t140 = vf32_nmadd(vf32_splat(0.70710677f), t134, t126);
+    const vf32 t141 = vf32_nmadd(vf32_splat(0.70710677f), t135, t127);
+    re[2] = ((vc32){t138, t139}).re;
+    im[2] = ((vc32){t138, t139}).im;
+    re[10] = ((vc32){t140, t141}).re;
+    im[10] = ((vc32){t140, t141}).im;
+    const vf32 t144 = vf32_madd(vf32_splat(0.70710677f), t137, t128);
+    const vf32 t145 = vf32_nmadd(vf32_splat(0.70710677f), t136, t129);
+    const vf32 t146 = vf32_nmadd(vf32_splat(0.70710677f), t137, t128);
+    const vf32 t147 = vf32_madd(vf32_splat(0.70710677f), t136, t129);
+    re[6] = ((vc32){t144, t145}).re;
+    im[6] = ((vc32){t144, t145}).im;
+    re[14] = ((vc32){t146, t147}).re;
+    im[14] = ((vc32){t146, t147}).im;
+    const vf32 t150 = vf32_sub(t58, t59);
+    const vf32 t151 = vf32_add(t59, t58);
+    const vf32 t152 = vf32_nmadd(vf32_splat(0.70710677f), t150, t18);
+    const vf32 t153 = vf32_nmadd(vf32_splat(0.70710677f), t151, t19);
+    const vf32 t154 = vf32_madd(vf32_splat(0.70710677f), t150, t18);
+    const vf32 t155 = vf32_madd(vf32_splat(0.70710677f), t151, t19);
+    const vf32 t156 = vf32_madd(vf32_splat(0.41421357f), t38, t39);
+    const vf32 t157 = vf32_nmadd(vf32_splat(0.41421357f), t39, t38);
+    const vf32 t158 = vf32_madd(vf32_splat(0.41421357f), t79, t78);
+    const vf32 t159 = vf32_nmadd(vf32_splat(0.41421357f), t78, t79);
+    const vf32 t160 = vf32_sub(t156, t158);
+    const vf32 t161 = vf32_add(t157, t159);
+    const vf32 t162 = vf32_add(t156, t158);
+    const vf32 t163 = vf32_sub(t157, t159);
+    const vf32 t164 = vf32_madd(vf32_splat(0.9238795f), t160, t152);
+    const vf32 t165 = vf32_nmadd(vf32_splat(0.9238795f), t161, t153);
+    const vf32 t166 = vf32_nmadd(vf32_splat(0.9238795f), t160, t152);
+    const vf32 t167 = vf32_madd(vf32_splat(0.9238795f), t161, t153);
+    re[3] = ((vc32){t164, t165}).re;
+    im[3] = ((vc32){t164, t165}).im;
+    re[11] = ((vc32){t166, t167}).re;
+    im[11] = ((vc32){t166, t167}).im;
+    const vf32 t170 = vf32_nmadd(vf32_splat(0.9238795f), t163, t154);
+    const vf32 t171 = vf32_nmadd(vf32_splat(0.9238795f), t162, t155);
+    const vf32 t172 = vf32_madd(vf32_splat(0.9238795f), t163, t154);
+    const vf32 t173 = vf32_madd(vf32_splat(0.9238795f), t162, t155);
+    re[7] = ((vc32){t170, t171}).re;
+    im[7] = ((vc32){t170, t171}).im;
+    re[15] = ((vc32){t172, t173}).re;
+    im[15] = ((vc32){t172, t173}).im;
+  }
+  vf32_transpose(re);
+  vf32_transpose(im);
+  EACH_LANE(i) {
+    const vc32 value = {re[zipped_lane(i)], im[zipped_lane(i)]};
+    const vc32 twiddle = load_pinned_slot(twiddles + (0 + i) * slot);
+    store_slot(low + i * slot, product(value, twiddle));
+  }
+  {
+    const vc32 t0 = load_conjugate_column(spectrum + 2 * (k + 1 * height), false, scale);
+    const vc32 t1 =
+        load_conjugate_column(spectrum + 2 * (15 * height - k - (SIMD_LANES - 1)), true, scale);
+    const vf32 t2 = vf32_add(t0.re, t1.re);
+    const vf32 t3 = vf32_add(t0.im, t1.im);
+    const vf32 t4 = vf32_sub(t0.re, t1.re);
+    const vf32 t5 = vf32_sub(t0.im, t1.im);
+    const vc32 t6 = load_conjugate_column(spectrum + 2 * (k + 9 * height), false, scale);
+    const vc32 t7 =
+        load_conjugate_column(spectrum + 2 * (7 * height - k - (SIMD_LANES - 1)), true, scale);
+    const vf32 t8 = vf32_add(t6.re, t7.re);
+    const vf32 t9 = vf32_add(t6.im, t7.im);
+    const vf32 t10 = vf32_sub(t6.re, t7.re);
+    const vf32 t11 = vf32_sub(t6.im, t7.im);
+    const vf32 t12 = vf32_add(t2, t8);
+    const vf32 t13 = vf32_add(t3, t9);
+    const vf32 t14 = vf32_sub(t2, t8);
+    const vf32 t15 = vf32_sub(t3, t9);
+    const vf32 t16 = vf32_add(t4, t11);
+    const vf32 t17 = vf32_sub(t5, t10);
+    const vf32 t18 = vf32_sub(t4, t11);
+    const vf32 t19 = vf32_add(t5, t10);
+    const vc32 t20 = load_conjugate_column(spectrum + 2 * (k + 3 * height), false, scale);
+    const vc32 t21 =
+        load_conjugate_column(spectrum + 2 * (13 * height - k - (SIMD_LANES - 1)), true, scale);
+    const vf32 t22 = vf32_add(t20.re, t21.re);
+    const vf32 t23 = vf32_add(t20.im, t21.im);
+    const vf32 t24 = vf32_sub(t20.re, t21.re);
+    const vf32 t25 = vf32_sub(t20.im, t21.im);
+    const vc32 t26 = load_conjugate_column(spectrum + 2 * (k + 11 * height), false, scale);
+    const vc32 t27 =
+        load_conjugate_column(spectrum + 2 * (5 * height - k - (SIMD_LANES - 1)), true, scale);
+    const vf32 t28 = vf32_add(t26.re, t27.re);
+    const vf32 t29 = vf32_add(t26.im, t27.im);
+    const vf32 t30 = vf32_sub(t26.re, t27.re);
+    const vf32 t31 = vf32_sub(t26.im, t27.im);
+    const vf32 t32 = vf32_add(t22, t28);
+    const vf32 t33 = vf32_add(t23, t29);
+    const vf32 t34 = vf32_sub(t22, t28);
+    const vf32 t35 = vf32_sub(t23, t29);
+    const vf32 t36 = vf32_add(t24, t31);
+    const vf32 t37 = vf32_sub(t25, t30);
+    const vf32 t38 = vf32_sub(t24, t31);
+    const vf32 t39 = vf32_add(t25, t30);
+    const vc32 t40 = load_conjugate_column(spectrum + 2 * (k + 5 * height), false, scale);
+    const vc32 t41 =
+        load_conjugate_column(spectrum + 2 * (11 * height - k - (SIMD_LANES - 1)), true, scale);
+    const vf32 t42 = vf32_add(t40.re, t41.re);
+    const vf32 t43 = vf32_add(t40.im, t41.im);
+    const vf32 t44 = vf32_sub(t40.re, t41.re);
+    const vf32 t45 = vf32_sub(t40.im, t41.im);
+    const vc32 t46 = load_conjugate_column(spectrum + 2 * (k + 13 * height), false, scale);
+    const vc32 t47 =
+        load_conjugate_column(spectrum + 2 * (3 * height - k - (SIMD_LANES - 1)), true, scale);
+    const vf32 t48 = vf32_add(t46.re, t47.re);
+    const vf32 t49 = vf32_add(t46.im, t47.im);
+    const vf32 t50 = vf32_sub(t46.re, t47.re);
+    const vf32 t51 = vf32_sub(t46.im, t47.im);
+    const vf32 t52 = vf32_add(t42, t48);
+    const vf32 t53 = vf32_add(t43, t49);
+    const vf32 t54 = vf32_sub(t42, t48);
+    const vf32 t55 = vf32_sub(t43, t49);
+    const vf32 t56 = vf32_add(t44, t51);
+    const vf32 t57 = vf32_sub(t45, t50);
+    const vf32 t58 = vf32_sub(t44, t51);
+    const vf32 t59 = vf32_add(t45, t50);
+    const vc32 t60 = load_conjugate_column(spectrum + 2 * (k + 7 * height), false, scale);
+    const vc32 t61 =
+        load_conjugate_column(spectrum + 2 * (9 * height - k - (SIMD_LANES - 1)), true, scale);
+    const vf32 t62 = vf32_add(t60.re, t61.re);
+    const vf32 t63 = vf32_add(t60.im, t61.im);
+    const vf32 t64 = vf32_sub(t60.re, t61.re);
+    const vf32 t65 = vf32_sub(t60.im, t61.im);
+    const vc32 t66 = load_conjugate_column(spectrum + 2 * (k + 15 * height), false, scale);
+    const vc32 t67 =
+        load_conjugate_column(spectrum + 2 * (1 * height - k - (SIMD_LANES - 1)), true, scale);
+    const vf32 t68 = vf32_add(t66.re, t67.re);
+    const vf32 t69 = vf32_add(t66.im, t67.im);
+    const vf32 t70 = vf32_sub(t66.re, t67.re);
+    const vf32 t71 = vf32_sub(t66.im, t67.im);
+    const vf32 t72 = vf32_add(t62, t68);
+    const vf32 t73 = vf32_add(t63, t69);
+    const vf32 t74 = vf32_sub(t62, t68);
+    const vf32 t75 = vf32_sub(t63, t69);
+    const vf32 t76 = vf32_add(t64, t71);
+    const vf32 t77 = vf32_sub(t65, t70);
+    const vf32 t78 = vf32_sub(t64, t71);
+    const vf32 t79 = vf32_add(t65, t70);
+    const vf32 t80 = vf32_add(t12, t52);
+    const vf32 t81 = vf32_add(t13, t53);
+    const vf32 t82 = vf32_sub(t12, t52);
+    const vf32 t83 = vf32_sub(t13, t53);
+    const vf32 t84 = vf32_add(t32, t72);
+    const vf32 t85 = vf32_add(t33, t73);
+    const vf32 t86 = vf32_sub(t32, t72);
+    const vf32 t87 = vf32_sub(t33, t73);
+    const vf32 t88 = vf32_add(t80, t84);
+    const vf32 t89 = vf32_add(t81, t85);
+    const vf32 t90 = vf32_sub(t80, t84);
+    const vf32 t91 = vf32_sub(t81, t85);
+    re[0] = ((vc32){t88, t89}).re;
+    im[0] = ((vc32){t88, t89}).im;
+    re[8] = ((vc32){t90, t91}).re;
+    im[8] = ((vc32){t90, t91}).im;
+    const vf32 t94 = vf32_add(t82, t87);
+    const vf32 t95 = vf32_sub(t83, t86);
+    const vf32 t96 = vf32_sub(t82, t87);
+    const vf32 t97 = vf32_add(t83, t86);
+    re[4] = ((vc32){t94, t95}).re;
+    im[4] = ((vc32){t94, t95}).im;
+    re[12] = ((vc32){t96, t97}).re;
+    im[12] = ((vc32){t96, t97}).im;
+    const vf32 t100 = vf32_add(t56, t57);
+    const vf32 t101 = vf32_sub(t57, t56);
+    const vf32 t102 = vf32_madd(vf32_splat(0.70710677f), t100, t16);
+    const vf32 t103 = vf32_madd(vf32_splat(0.70710677f), t101, t17);
+    const vf32 t104 = vf32_nmadd(vf32_splat(0.70710677f), t100, t16);
+    const vf32 t105 = vf32_nmadd(vf32_splat(0.70710677f), t101, t17);
+    const vf32 t106 = vf32_madd(vf32_splat(0.41421357f), t37, t36);
+    const vf32 t107 = vf32_nmadd(vf32_splat(0.41421357f), t36, t37);
+    const vf32 t108 = vf32_madd(vf32_splat(0.41421357f), t76, t77);
+    const vf32 t109 = vf32_nmadd(vf32_splat(0.41421357f), t77, t76);
+    const vf32 t110 = vf32_add(t106, t108);
+    const vf32 t111 = vf32_sub(t107, t109);
+    const vf32 t112 = vf32_sub(t106, t108);
+    const vf32 t113 = vf32_add(t107, t109);
+    const vf32 t114 = vf32_madd(vf32_splat(0.9238795f), t110, t102);
+    const vf32 t115 = vf32_madd(vf32_splat(0.9238795f), t111, t103);
+    const vf32 t116 = vf32_nmadd(vf32_splat(0.9238795f), t110, t102);
+    const vf32 t117 = vf32_nmadd(vf32_splat(0.9238795f), t111, t103);
+    re[1] = ((vc32){t114, t115}).re;
+    im[1] = ((vc32){t114, t115}).im;
+    re[9] = ((vc32){t116, t117}).re;
+    im[9] = ((vc32){t116, t117}).im;
+    const vf32 t120 = vf32_madd(vf32_splat(0.9238795f), t113, t104);
+    const vf32 t121 = vf32_nmadd(vf32_splat(0.9238795f), t112, t105);
+    const vf32 t122 = vf32_nmadd(vf32_splat(0.9238795f), t113, t104);
+    const vf32 t123 = vf32_madd(vf32_splat(0.9238795f), t112, t105);
+    re[5] = ((vc32){t120, t121}).re;
+    im[5] = ((vc32){t120, t121}).im;
+    re[13] = ((vc32){t122, t123}).re;
+    im[13] = ((vc32){t122, t123}).im;
+    const vf32 t126 = vf32_add(t14, t55);
+    const vf32 t127 = vf32_sub(t15, t54);
+    const vf32 t128 = vf32_sub(t14, t55);
+    const vf32 t129 = vf32_add(t15, t54);
+    const vf32 t130 = vf32_add(t34, t35);
+    const vf32 t131 = vf32_sub(t35, t34);
+    const vf32 t132 = vf32_sub(t74, t75);
+    const vf32 t133 = vf32_add(t75, t74);
+    const vf32 t134 = vf32_sub(t130, t132);
+    const vf32 t135 = vf32_sub(t131, t133);
+    const vf32 t136 = vf32_add(t130, t132);
+    const vf32 t137 = vf32_add(t131, t133);
+    const vf32 t138 = vf32_madd(vf32_splat(0.70710677f), t134, t126);
+    const vf32 t139 = vf32_madd(vf32_splat(0.70710677f), t135, t127);
+    const vf32 t140 = vf32_nmadd(vf32_splat(0.70710677f), t134, t126);
+    const vf32 t141 = vf32_nmadd(vf32_splat(0.70710677f), t135, t127);
+    re[2] = ((vc32){t138, t139}).re;
+    im[2] = ((vc32){t138, t139}).im;
+    re[10] = ((vc32){t140, t141}).re;
+    im[10] = ((vc32){t140, t141}).im;
+    const vf32 t144 = vf32_madd(vf32_splat(0.70710677f), t137, t128);
+    const vf32 t145 = vf32_nmadd(vf32_splat(0.70710677f), t136, t129);
+    const vf32 t146 = vf32_nmadd(vf32_splat(0.70710677f), t137, t128);
+    const vf32 t147 = vf32_madd(vf32_splat(0.70710677f), t136, t129);
+    re[6] = ((vc32){t144, t145}).re;
+    im[6] = ((vc32){t144, t145}).im;
+    re[14] = ((vc32){t146, t147}).re;
+    im[14] = ((vc32){t146, t147}).im;
+    const vf32 t150 = vf32_sub(t58, t59);
+    const vf32 t151 = vf32_add(t59, t58);
+    const vf32 t152 = vf32_nmadd(vf32_splat(0.70710677f), t150, t18);
+    const vf32 t153 = vf32_nmadd(vf32_splat(0.70710677f), t151, t19);
+    const vf32 t154 = vf32_madd(vf32_splat(0.70710677f), t150, t18);
+    const vf32 t155 = vf32_madd(vf32_splat(0.70710677f), t151, t19);
+    const vf32 t156 = vf32_madd(vf32_splat(0.41421357f), t38, t39);
+    const vf32 t157 = vf32_nmadd(vf32_splat(0.41421357f), t39, t38);
+    const vf32 t158 = vf32_madd(vf32_splat(0.41421357f), t79, t78);
+    const vf32 t159 = vf32_nmadd(vf32_splat(0.41421357f), t78, t79);
+    const vf32 t160 = vf32_sub(t156, t158);
+    const vf32 t161 = vf32_add(t157, t159);
+    const vf32 t162 = vf32_add(t156, t158);
+    const vf32 t163 = vf32_sub(t157, t159);
+    const vf32 t164 = vf32_madd(vf32_splat(0.9238795f), t160, t152);
+    const vf32 t165 = vf32_nmadd(vf32_splat(0.9238795f), t161, t153);
+    const vf32 t166 = vf32_nmadd(vf32_splat(0.9238795f), t160, t152);
+    const vf32 t167 = vf32_madd(vf32_splat(0.9238795f), t161, t153);
+    re[3] = ((vc32){t164, t165}).re;
+    im[3] = ((vc32){t164, t165}).im;
+    re[11] = ((vc32){t166, t167}).re;
+    im[11] = ((vc32){t166, t167}).im;
+    const vf32 t170 = vf32_nmadd(vf32_splat(0.9238795f), t163, t154);
+    const vf32 t171 = vf32_nmadd(vf32_splat(0.9238795f), t162, t155);
+    const vf32 t172 = vf32_madd(vf32_splat(0.9238795f), t163, t154);
+    const vf32 t173 = vf32_madd(vf32_splat(0.9238795f), t162, t155);
+    re[7] = ((vc32){t170, t171}).re;
+    im[7] = ((vc32){t170, t171}).im;
+    re[15] = ((vc32){t172, t173}).re;
+    im[15] = ((vc32){t172, t173}).im;
+  }
+  vf32_transpose(re);
+  vf32_transpose(im);
+  EACH_LANE(i) {
+    const vc32 value = {re[zipped_lane(i)], im[zipped_lane(i)]};
+    const vc32 twiddle = load_pinned_slot(twiddles + (16 + i) * slot);
+    const vc32 other = load_pinned_slot(low + i * slot);
+    const vc32 left = add_product(other, value, twiddle);
+    const vc32 right = product(reflect(left, other), splat_pair(twiddles + slot * slot + 2 * i));
+    store_joined(left, right, low + i * slot, high - i * slot);
+  }
+}
+
+SIMD_TARGET __attribute__((noinline)) static void inverse_narrow(
+    const struct quern_matrix_fft* plan, const float* spectrum, const float* window, float* output,
+    float* scratch, const struct quern_next_frame* next) {
+  const size_t height = plan->column.size;
+  const float scale = window != NULL ? 1 : plan->inverse_scale;
+  if (plan->first_row != 0) {
+    load_row_zero(plan, spectrum, vf32_splat(scale), scratch);
+  }
+  const float* twiddles = plan->twiddles;
+  struct quern_next_frame ahead = *next;
+  for (size_t next_k = plan->first_row; next_k < plan->end_row; next_k += SIMD_LANES) {
+    ahead.input = fetch_rows(ahead.input, 2 * slot);
+    start_rows(spectrum, height, quern_group_start(next_k, SIMD_LANES, plan->end_row), twiddles,
+               scale, scratch);
+    ahead.output = fetch_rows(ahead.output, 2 * slot);
+    twiddles += narrow_twiddle_count;
+  }
+  float* work = scratch + (height + 1) * slot;
+  if (window == NULL && (uintptr_t)output % sizeof(vf32) == 0) {
+    transform_block(&plan->column, scratch, slot, output, work, 0, 0);
+  } else {
+    finish_columns(plan, scratch, window, 0, output, work, work + height * slot);
   }
 }
 
@@ -1756,12 +3813,31 @@ SIMD_TARGET static void demodulate(size_t count, const float* input, const float
   }
 }
 
-static const uint8_t radices[] = {20, 16, 15, 12, 10, 9, 8, 7, 6, 5, 4, 3, 2, 0};
+SIMD_TARGET static void forward_one(const struct quern_matrix_fft* plan, const float* samples,
+                                    size_t length, const float* window, enum quern_spectrum form,
+                                    float* output, float* scratch,
+                                    const struct quern_next_frame* next) {
+  (plan->row.size == slot ? forward_narrow : forward_matrix)(plan, samples, length, window, form,
+                                                             output, scratch, next);
+  // Rounding may leave traces where these are zero.
+  if (form == quern_spectrum_complex) {
+    output[1] = 0;
+    output[plan->size % 2 == 0 ? plan->size + 1 : 1] = 0;
+  }
+}
+
+SIMD_TARGET static void inverse_one(const struct quern_matrix_fft* plan, const float* spectrum,
+                                    const float* window, float* output, float* scratch,
+                                    const struct quern_next_frame* next) {
+  (plan->row.size == slot ? inverse_narrow : inverse_matrix)(plan, spectrum, window, output,
+                                                             scratch, next);
+}
+
+static const uint8_t radices[] = {20, 16, 10, 9, 8, 7, 6, 5, 4, 3, 2, 0};
 
 const struct quern_f32_rfft_config quern_f32_rfft_config__avx512_r20 = {
     .name = "quern_f32_rfft_ukernel__avx512_r20",
     .lanes = SIMD_LANES,
-    .registers = SIMD_REGISTERS,
     .radices = radices,
     .forward_lanes = forward_lanes,
     .inverse_lanes = inverse_lanes,

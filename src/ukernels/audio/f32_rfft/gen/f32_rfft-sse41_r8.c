@@ -36,89 +36,27 @@ SIMD_INLINE vc32 product(vc32 a, vc32 b) {
   return (vc32){vf32_nmadd(a.im, b.im, vf32_mul(a.re, b.re)),
                 vf32_madd(a.re, b.im, vf32_mul(a.im, b.re))};
 }
-SIMD_INLINE vc32 rotate(vc32 a, float re, float im) {
-  return product(a, (vc32){vf32_splat(re), vf32_splat(im)});
-}
-// a + k·b and a − k·b.
+SIMD_INLINE vc32 splat_pair(const float* p) { return (vc32){vf32_splat(p[0]), vf32_splat(p[1])}; }
+// a + k·b.
 SIMD_INLINE vc32 add_scaled(vc32 a, float k, vc32 b) {
   return (vc32){vf32_madd(vf32_splat(k), b.re, a.re), vf32_madd(vf32_splat(k), b.im, a.im)};
 }
-SIMD_INLINE vc32 subtract_scaled(vc32 a, float k, vc32 b) {
-  return (vc32){vf32_nmadd(vf32_splat(k), b.re, a.re), vf32_nmadd(vf32_splat(k), b.im, a.im)};
+// a + b·c.
+SIMD_INLINE vc32 add_product(vc32 a, vc32 b, vc32 c) {
+  return (vc32){vf32_nmadd(b.im, c.im, vf32_madd(b.re, c.re, a.re)),
+                vf32_madd(b.re, c.im, vf32_madd(b.im, c.re, a.im))};
 }
-// a − i·k·b and a + i·k·b.
-SIMD_INLINE void spread(vc32 a, float k, vc32 b, vc32* minus, vc32* plus) {
-  *minus = (vc32){vf32_madd(vf32_splat(k), b.im, a.re), vf32_nmadd(vf32_splat(k), b.re, a.im)};
-  *plus = (vc32){vf32_nmadd(vf32_splat(k), b.im, a.re), vf32_madd(vf32_splat(k), b.re, a.im)};
+// 2·centre − a, which takes centre + b to centre − b.
+SIMD_INLINE vc32 reflect(vc32 a, vc32 centre) {
+  const vf32 two = vf32_splat(2.0f);
+  return (vc32){vf32_msub(two, centre.re, a.re), vf32_msub(two, centre.im, a.im)};
 }
-
-SIMD_INLINE void dft2(vc32* x0, vc32* x1) {
-  const vc32 total = sum(*x0, *x1);
-  *x1 = difference(*x0, *x1);
-  *x0 = total;
+// a + i·b and a − i·b.
+SIMD_INLINE vc32 add_turned(vc32 a, vc32 b) {
+  return (vc32){vf32_sub(a.re, b.im), vf32_add(a.im, b.re)};
 }
-
-SIMD_INLINE void dft3(vc32* x0, vc32* x1, vc32* x2) {
-  dft2(x1, x2);
-  const vc32 middle = subtract_scaled(*x0, 0.5f, *x1);
-  *x0 = sum(*x0, *x1);
-  spread(middle, 0.8660254f, *x2, x1, x2);
-}
-
-SIMD_INLINE void dft4(vc32* x0, vc32* x1, vc32* x2, vc32* x3) {
-  dft2(x0, x2);
-  dft2(x1, x3);
-  const vc32 a = *x2;
-  const vc32 b = *x3;
-  *x2 = difference(*x0, *x1);
-  *x0 = sum(*x0, *x1);
-  *x1 = (vc32){vf32_add(a.re, b.im), vf32_sub(a.im, b.re)};
-  *x3 = (vc32){vf32_sub(a.re, b.im), vf32_add(a.im, b.re)};
-}
-
-SIMD_INLINE void dft5(vc32* x0, vc32* x1, vc32* x2, vc32* x3, vc32* x4) {
-  dft2(x1, x4);
-  dft2(x2, x3);
-  dft2(x1, x2);
-  const vc32 middle = subtract_scaled(*x0, 0.25f, *x1);
-  *x0 = sum(*x0, *x1);
-  const vc32 even1 = add_scaled(middle, 0.559017f, *x2);
-  const vc32 even2 = subtract_scaled(middle, 0.559017f, *x2);
-  const vc32 odd1 = add_scaled(*x4, 0.618034f, *x3);
-  const vc32 odd2 = subtract_scaled(*x3, 0.618034f, *x4);
-  spread(even1, 0.95105654f, odd1, x1, x4);
-  spread(even2, 0.95105654f, odd2, x3, x2);
-}
-
-SIMD_INLINE void dft7(vc32* x0, vc32* x1, vc32* x2, vc32* x3, vc32* x4, vc32* x5, vc32* x6) {
-  dft2(x1, x6);
-  dft2(x2, x5);
-  dft2(x3, x4);
-  vc32 even1 = *x0;
-  vc32 odd1 = *x5;
-  even1 = add_scaled(even1, 0.6234898f, *x1);
-  odd1 = add_scaled(odd1, 0.80193776f, *x6);
-  even1 = add_scaled(even1, -0.22252093f, *x2);
-  even1 = add_scaled(even1, -0.90096885f, *x3);
-  odd1 = add_scaled(odd1, 0.44504187f, *x4);
-  vc32 even2 = *x0;
-  vc32 odd2 = *x6;
-  even2 = add_scaled(even2, -0.22252093f, *x1);
-  even2 = add_scaled(even2, -0.90096885f, *x2);
-  odd2 = add_scaled(odd2, -0.44504187f, *x5);
-  even2 = add_scaled(even2, 0.6234898f, *x3);
-  odd2 = add_scaled(odd2, -0.80193776f, *x4);
-  vc32 even3 = *x0;
-  vc32 odd3 = *x4;
-  even3 = add_scaled(even3, -0.90096885f, *x1);
-  odd3 = add_scaled(odd3, 0.44504187f, *x6);
-  even3 = add_scaled(even3, 0.6234898f, *x2);
-  odd3 = add_scaled(odd3, -0.80193776f, *x5);
-  even3 = add_scaled(even3, -0.22252093f, *x3);
-  *x0 = sum(sum(*x0, *x1), sum(*x2, *x3));
-  spread(even1, 0.9749279f, odd1, x1, x6);
-  spread(even2, 0.9749279f, odd2, x2, x5);
-  spread(even3, 0.9749279f, odd3, x3, x4);
+SIMD_INLINE vc32 subtract_turned(vc32 a, vc32 b) {
+  return (vc32){vf32_add(a.re, b.im), vf32_sub(a.im, b.re)};
 }
 
 // Fetches as many bytes as `rows` rows have, and returns what follows them. 0 fetches nothing.
@@ -143,31 +81,74 @@ SIMD_TARGET static void leaves8(const struct quern_block_fft* fft, const float* 
     float* y = block + *place;
     const float* x = step != 0 ? input : y;
     ahead = fetch_rows(ahead, 8);
-    vc32 x0 = load_slot(x + 0 * stride);
-    vc32 x2 = load_slot(x + 2 * stride);
-    vc32 x4 = load_slot(x + 4 * stride);
-    vc32 x6 = load_slot(x + 6 * stride);
-    dft4(&x0, &x2, &x4, &x6);
-    vc32 x1 = load_slot(x + 1 * stride);
-    vc32 x3 = load_slot(x + 3 * stride);
-    vc32 x5 = load_slot(x + 5 * stride);
-    vc32 x7 = load_slot(x + 7 * stride);
-    dft4(&x1, &x3, &x5, &x7);
-    x3 = rotate(x3, 0.70710677f, -0.70710677f);
-    x5 = (vc32){x5.im, vf32_negate(x5.re)};
-    x7 = rotate(x7, -0.70710677f, -0.70710677f);
-    dft2(&x0, &x1);
-    store_slot(y + 0 * slot, x0);
-    store_slot(y + 4 * slot, x1);
-    dft2(&x2, &x3);
-    store_slot(y + 1 * slot, x2);
-    store_slot(y + 5 * slot, x3);
-    dft2(&x4, &x5);
-    store_slot(y + 2 * slot, x4);
-    store_slot(y + 6 * slot, x5);
-    dft2(&x6, &x7);
-    store_slot(y + 3 * slot, x6);
-    store_slot(y + 7 * slot, x7);
+    const vc32 t0 = load_pinned_slot(x + 0 * stride);
+    const vc32 t1 = load_pinned_slot(x + 4 * stride);
+    const vf32 t2 = vf32_add(t0.re, t1.re);
+    const vf32 t3 = vf32_add(t0.im, t1.im);
+    const vf32 t4 = vf32_sub(t0.re, t1.re);
+    const vf32 t5 = vf32_sub(t0.im, t1.im);
+    const vc32 t6 = load_pinned_slot(x + 2 * stride);
+    const vc32 t7 = load_pinned_slot(x + 6 * stride);
+    const vf32 t8 = vf32_add(t6.re, t7.re);
+    const vf32 t9 = vf32_add(t6.im, t7.im);
+    const vf32 t10 = vf32_sub(t6.re, t7.re);
+    const vf32 t11 = vf32_sub(t6.im, t7.im);
+    const vf32 t12 = vf32_add(t2, t8);
+    const vf32 t13 = vf32_add(t3, t9);
+    const vf32 t14 = vf32_sub(t2, t8);
+    const vf32 t15 = vf32_sub(t3, t9);
+    const vf32 t16 = vf32_add(t4, t11);
+    const vf32 t17 = vf32_sub(t5, t10);
+    const vf32 t18 = vf32_sub(t4, t11);
+    const vf32 t19 = vf32_add(t5, t10);
+    const vc32 t20 = load_pinned_slot(x + 1 * stride);
+    const vc32 t21 = load_pinned_slot(x + 5 * stride);
+    const vf32 t22 = vf32_add(t20.re, t21.re);
+    const vf32 t23 = vf32_add(t20.im, t21.im);
+    const vf32 t24 = vf32_sub(t20.re, t21.re);
+    const vf32 t25 = vf32_sub(t20.im, t21.im);
+    const vc32 t26 = load_pinned_slot(x + 3 * stride);
+    const vc32 t27 = load_pinned_slot(x + 7 * stride);
+    const vf32 t28 = vf32_add(t26.re, t27.re);
+    const vf32 t29 = vf32_add(t26.im, t27.im);
+    const vf32 t30 = vf32_sub(t26.re, t27.re);
+    const vf32 t31 = vf32_sub(t26.im, t27.im);
+    const vf32 t32 = vf32_add(t22, t28);
+    const vf32 t33 = vf32_add(t23, t29);
+    const vf32 t34 = vf32_sub(t22, t28);
+    const vf32 t35 = vf32_sub(t23, t29);
+    const vf32 t36 = vf32_add(t24, t31);
+    const vf32 t37 = vf32_sub(t25, t30);
+    const vf32 t38 = vf32_sub(t24, t31);
+    const vf32 t39 = vf32_add(t25, t30);
+    const vf32 t40 = vf32_add(t12, t32);
+    const vf32 t41 = vf32_add(t13, t33);
+    const vf32 t42 = vf32_sub(t12, t32);
+    const vf32 t43 = vf32_sub(t13, t33);
+    store_slot(y + 0 * slot, (vc32){t40, t41});
+    store_slot(y + 4 * slot, (vc32){t42, t43});
+    const vf32 t46 = vf32_add(t36, t37);
+    const vf32 t47 = vf32_sub(t37, t36);
+    const vf32 t48 = vf32_madd(vf32_splat(0.70710677f), t46, t16);
+    const vf32 t49 = vf32_madd(vf32_splat(0.70710677f), t47, t17);
+    const vf32 t50 = vf32_nmadd(vf32_splat(0.70710677f), t46, t16);
+    const vf32 t51 = vf32_nmadd(vf32_splat(0.70710677f), t47, t17);
+    store_slot(y + 1 * slot, (vc32){t48, t49});
+    store_slot(y + 5 * slot, (vc32){t50, t51});
+    const vf32 t54 = vf32_add(t14, t35);
+    const vf32 t55 = vf32_sub(t15, t34);
+    const vf32 t56 = vf32_sub(t14, t35);
+    const vf32 t57 = vf32_add(t15, t34);
+    store_slot(y + 2 * slot, (vc32){t54, t55});
+    store_slot(y + 6 * slot, (vc32){t56, t57});
+    const vf32 t60 = vf32_sub(t38, t39);
+    const vf32 t61 = vf32_add(t39, t38);
+    const vf32 t62 = vf32_nmadd(vf32_splat(0.70710677f), t60, t18);
+    const vf32 t63 = vf32_nmadd(vf32_splat(0.70710677f), t61, t19);
+    const vf32 t64 = vf32_madd(vf32_splat(0.70710677f), t60, t18);
+    const vf32 t65 = vf32_madd(vf32_splat(0.70710677f), t61, t19);
+    store_slot(y + 3 * slot, (vc32){t62, t63});
+    store_slot(y + 7 * slot, (vc32){t64, t65});
   }
 }
 
@@ -178,31 +159,74 @@ SIMD_TARGET static void pass8(float* block, const float* end, size_t stride, con
     const float* w = twiddles;
     for (float* x = group; x != group + stride; x += slot, w += 14) {
       ahead = fetch_rows(ahead, 8);
-      vc32 x0 = load_slot(x + 0 * stride);
-      vc32 x2 = rotate(load_slot(x + 2 * stride), w[2], w[3]);
-      vc32 x4 = rotate(load_slot(x + 4 * stride), w[6], w[7]);
-      vc32 x6 = rotate(load_slot(x + 6 * stride), w[10], w[11]);
-      dft4(&x0, &x2, &x4, &x6);
-      vc32 x1 = rotate(load_slot(x + 1 * stride), w[0], w[1]);
-      vc32 x3 = rotate(load_slot(x + 3 * stride), w[4], w[5]);
-      vc32 x5 = rotate(load_slot(x + 5 * stride), w[8], w[9]);
-      vc32 x7 = rotate(load_slot(x + 7 * stride), w[12], w[13]);
-      dft4(&x1, &x3, &x5, &x7);
-      x3 = rotate(x3, 0.70710677f, -0.70710677f);
-      x5 = (vc32){x5.im, vf32_negate(x5.re)};
-      x7 = rotate(x7, -0.70710677f, -0.70710677f);
-      dft2(&x0, &x1);
-      store_slot(x + 0 * stride, x0);
-      store_slot(x + 4 * stride, x1);
-      dft2(&x2, &x3);
-      store_slot(x + 1 * stride, x2);
-      store_slot(x + 5 * stride, x3);
-      dft2(&x4, &x5);
-      store_slot(x + 2 * stride, x4);
-      store_slot(x + 6 * stride, x5);
-      dft2(&x6, &x7);
-      store_slot(x + 3 * stride, x6);
-      store_slot(x + 7 * stride, x7);
+      const vc32 t0 = load_pinned_slot(x + 0 * stride);
+      const vc32 t1 = product(load_pinned_slot(x + 4 * stride), splat_pair(w + 6));
+      const vf32 t2 = vf32_add(t0.re, t1.re);
+      const vf32 t3 = vf32_add(t0.im, t1.im);
+      const vf32 t4 = vf32_sub(t0.re, t1.re);
+      const vf32 t5 = vf32_sub(t0.im, t1.im);
+      const vc32 t6 = product(load_pinned_slot(x + 2 * stride), splat_pair(w + 2));
+      const vc32 t7 = product(load_pinned_slot(x + 6 * stride), splat_pair(w + 10));
+      const vf32 t8 = vf32_add(t6.re, t7.re);
+      const vf32 t9 = vf32_add(t6.im, t7.im);
+      const vf32 t10 = vf32_sub(t6.re, t7.re);
+      const vf32 t11 = vf32_sub(t6.im, t7.im);
+      const vf32 t12 = vf32_add(t2, t8);
+      const vf32 t13 = vf32_add(t3, t9);
+      const vf32 t14 = vf32_sub(t2, t8);
+      const vf32 t15 = vf32_sub(t3, t9);
+      const vf32 t16 = vf32_add(t4, t11);
+      const vf32 t17 = vf32_sub(t5, t10);
+      const vf32 t18 = vf32_sub(t4, t11);
+      const vf32 t19 = vf32_add(t5, t10);
+      const vc32 t20 = product(load_pinned_slot(x + 1 * stride), splat_pair(w + 0));
+      const vc32 t21 = product(load_pinned_slot(x + 5 * stride), splat_pair(w + 8));
+      const vf32 t22 = vf32_add(t20.re, t21.re);
+      const vf32 t23 = vf32_add(t20.im, t21.im);
+      const vf32 t24 = vf32_sub(t20.re, t21.re);
+      const vf32 t25 = vf32_sub(t20.im, t21.im);
+      const vc32 t26 = product(load_pinned_slot(x + 3 * stride), splat_pair(w + 4));
+      const vc32 t27 = product(load_pinned_slot(x + 7 * stride), splat_pair(w + 12));
+      const vf32 t28 = vf32_add(t26.re, t27.re);
+      const vf32 t29 = vf32_add(t26.im, t27.im);
+      const vf32 t30 = vf32_sub(t26.re, t27.re);
+      const vf32 t31 = vf32_sub(t26.im, t27.im);
+      const vf32 t32 = vf32_add(t22, t28);
+      const vf32 t33 = vf32_add(t23, t29);
+      const vf32 t34 = vf32_sub(t22, t28);
+      const vf32 t35 = vf32_sub(t23, t29);
+      const vf32 t36 = vf32_add(t24, t31);
+      const vf32 t37 = vf32_sub(t25, t30);
+      const vf32 t38 = vf32_sub(t24, t31);
+      const vf32 t39 = vf32_add(t25, t30);
+      const vf32 t40 = vf32_add(t12, t32);
+      const vf32 t41 = vf32_add(t13, t33);
+      const vf32 t42 = vf32_sub(t12, t32);
+      const vf32 t43 = vf32_sub(t13, t33);
+      store_slot(x + 0 * stride, (vc32){t40, t41});
+      store_slot(x + 4 * stride, (vc32){t42, t43});
+      const vf32 t46 = vf32_add(t36, t37);
+      const vf32 t47 = vf32_sub(t37, t36);
+      const vf32 t48 = vf32_madd(vf32_splat(0.70710677f), t46, t16);
+      const vf32 t49 = vf32_madd(vf32_splat(0.70710677f), t47, t17);
+      const vf32 t50 = vf32_nmadd(vf32_splat(0.70710677f), t46, t16);
+      const vf32 t51 = vf32_nmadd(vf32_splat(0.70710677f), t47, t17);
+      store_slot(x + 1 * stride, (vc32){t48, t49});
+      store_slot(x + 5 * stride, (vc32){t50, t51});
+      const vf32 t54 = vf32_add(t14, t35);
+      const vf32 t55 = vf32_sub(t15, t34);
+      const vf32 t56 = vf32_sub(t14, t35);
+      const vf32 t57 = vf32_add(t15, t34);
+      store_slot(x + 2 * stride, (vc32){t54, t55});
+      store_slot(x + 6 * stride, (vc32){t56, t57});
+      const vf32 t60 = vf32_sub(t38, t39);
+      const vf32 t61 = vf32_add(t39, t38);
+      const vf32 t62 = vf32_nmadd(vf32_splat(0.70710677f), t60, t18);
+      const vf32 t63 = vf32_nmadd(vf32_splat(0.70710677f), t61, t19);
+      const vf32 t64 = vf32_madd(vf32_splat(0.70710677f), t60, t18);
+      const vf32 t65 = vf32_madd(vf32_splat(0.70710677f), t61, t19);
+      store_slot(x + 3 * stride, (vc32){t62, t63});
+      store_slot(x + 7 * stride, (vc32){t64, t65});
     }
   }
 }
@@ -216,21 +240,80 @@ SIMD_TARGET static void leaves7(const struct quern_block_fft* fft, const float* 
     float* y = block + *place;
     const float* x = step != 0 ? input : y;
     ahead = fetch_rows(ahead, 7);
-    vc32 x0 = load_slot(x + 0 * stride);
-    vc32 x1 = load_slot(x + 1 * stride);
-    vc32 x2 = load_slot(x + 2 * stride);
-    vc32 x3 = load_slot(x + 3 * stride);
-    vc32 x4 = load_slot(x + 4 * stride);
-    vc32 x5 = load_slot(x + 5 * stride);
-    vc32 x6 = load_slot(x + 6 * stride);
-    dft7(&x0, &x1, &x2, &x3, &x4, &x5, &x6);
-    store_slot(y + 0 * slot, x0);
-    store_slot(y + 1 * slot, x1);
-    store_slot(y + 2 * slot, x2);
-    store_slot(y + 3 * slot, x3);
-    store_slot(y + 4 * slot, x4);
-    store_slot(y + 5 * slot, x5);
-    store_slot(y + 6 * slot, x6);
+    const vc32 t0 = load_pinned_slot(x + 0 * stride);
+    const vc32 t1 = load_pinned_slot(x + 1 * stride);
+    const vc32 t2 = load_pinned_slot(x + 6 * stride);
+    const vf32 t3 = vf32_add(t1.re, t2.re);
+    const vf32 t4 = vf32_add(t1.im, t2.im);
+    const vf32 t5 = vf32_sub(t1.re, t2.re);
+    const vf32 t6 = vf32_sub(t1.im, t2.im);
+    const vc32 t7 = load_pinned_slot(x + 2 * stride);
+    const vc32 t8 = load_pinned_slot(x + 5 * stride);
+    const vf32 t9 = vf32_add(t7.re, t8.re);
+    const vf32 t10 = vf32_add(t7.im, t8.im);
+    const vf32 t11 = vf32_sub(t7.re, t8.re);
+    const vf32 t12 = vf32_sub(t7.im, t8.im);
+    const vc32 t13 = load_pinned_slot(x + 3 * stride);
+    const vc32 t14 = load_pinned_slot(x + 4 * stride);
+    const vf32 t15 = vf32_add(t13.re, t14.re);
+    const vf32 t16 = vf32_add(t13.im, t14.im);
+    const vf32 t17 = vf32_sub(t13.re, t14.re);
+    const vf32 t18 = vf32_sub(t13.im, t14.im);
+    const vf32 t19 = vf32_add(t0.re, t3);
+    const vf32 t20 = vf32_add(t0.im, t4);
+    const vf32 t21 = vf32_add(t19, t9);
+    const vf32 t22 = vf32_add(t20, t10);
+    const vf32 t23 = vf32_add(t21, t15);
+    const vf32 t24 = vf32_add(t22, t16);
+    store_slot(y + 0 * slot, (vc32){t23, t24});
+    const vf32 t26 = vf32_madd(vf32_splat(0.6234898f), t3, t0.re);
+    const vf32 t27 = vf32_madd(vf32_splat(0.6234898f), t4, t0.im);
+    const vf32 t28 = vf32_nmadd(vf32_splat(0.22252093f), t9, t26);
+    const vf32 t29 = vf32_nmadd(vf32_splat(0.22252093f), t10, t27);
+    const vf32 t30 = vf32_nmadd(vf32_splat(0.90096885f), t15, t28);
+    const vf32 t31 = vf32_nmadd(vf32_splat(0.90096885f), t16, t29);
+    const vf32 t32 = vf32_madd(vf32_splat(0.80193776f), t5, t11);
+    const vf32 t33 = vf32_madd(vf32_splat(0.80193776f), t6, t12);
+    const vf32 t34 = vf32_madd(vf32_splat(0.44504187f), t17, t32);
+    const vf32 t35 = vf32_madd(vf32_splat(0.44504187f), t18, t33);
+    const vf32 t36 = vf32_nmadd(vf32_splat(0.9749279f), t35, t30);
+    const vf32 t37 = vf32_madd(vf32_splat(0.9749279f), t34, t31);
+    const vf32 t38 = vf32_madd(vf32_splat(0.9749279f), t35, t30);
+    const vf32 t39 = vf32_nmadd(vf32_splat(0.9749279f), t34, t31);
+    store_slot(y + 1 * slot, (vc32){t38, t39});
+    store_slot(y + 6 * slot, (vc32){t36, t37});
+    const vf32 t42 = vf32_nmadd(vf32_splat(0.22252093f), t3, t0.re);
+    const vf32 t43 = vf32_nmadd(vf32_splat(0.22252093f), t4, t0.im);
+    const vf32 t44 = vf32_nmadd(vf32_splat(0.90096885f), t9, t42);
+    const vf32 t45 = vf32_nmadd(vf32_splat(0.90096885f), t10, t43);
+    const vf32 t46 = vf32_madd(vf32_splat(0.6234898f), t15, t44);
+    const vf32 t47 = vf32_madd(vf32_splat(0.6234898f), t16, t45);
+    const vf32 t48 = vf32_nmadd(vf32_splat(0.44504187f), t11, t5);
+    const vf32 t49 = vf32_nmadd(vf32_splat(0.44504187f), t12, t6);
+    const vf32 t50 = vf32_nmadd(vf32_splat(0.80193776f), t17, t48);
+    const vf32 t51 = vf32_nmadd(vf32_splat(0.80193776f), t18, t49);
+    const vf32 t52 = vf32_nmadd(vf32_splat(0.9749279f), t51, t46);
+    const vf32 t53 = vf32_madd(vf32_splat(0.9749279f), t50, t47);
+    const vf32 t54 = vf32_madd(vf32_splat(0.9749279f), t51, t46);
+    const vf32 t55 = vf32_nmadd(vf32_splat(0.9749279f), t50, t47);
+    store_slot(y + 2 * slot, (vc32){t54, t55});
+    store_slot(y + 5 * slot, (vc32){t52, t53});
+    const vf32 t58 = vf32_nmadd(vf32_splat(0.90096885f), t3, t0.re);
+    const vf32 t59 = vf32_nmadd(vf32_splat(0.90096885f), t4, t0.im);
+    const vf32 t60 = vf32_madd(vf32_splat(0.6234898f), t9, t58);
+    const vf32 t61 = vf32_madd(vf32_splat(0.6234898f), t10, t59);
+    const vf32 t62 = vf32_nmadd(vf32_splat(0.22252093f), t15, t60);
+    const vf32 t63 = vf32_nmadd(vf32_splat(0.22252093f), t16, t61);
+    const vf32 t64 = vf32_nmadd(vf32_splat(0.5549581f), t5, t11);
+    const vf32 t65 = vf32_nmadd(vf32_splat(0.5549581f), t6, t12);
+    const vf32 t66 = vf32_nmadd(vf32_splat(0.80193776f), t64, t17);
+    const vf32 t67 = vf32_nmadd(vf32_splat(0.80193776f), t65, t18);
+    const vf32 t68 = vf32_nmadd(vf32_splat(0.9749279f), t67, t62);
+    const vf32 t69 = vf32_madd(vf32_splat(0.9749279f), t66, t63);
+    const vf32 t70 = vf32_madd(vf32_splat(0.9749279f), t67, t62);
+    const vf32 t71 = vf32_nmadd(vf32_splat(0.9749279f), t66, t63);
+    store_slot(y + 3 * slot, (vc32){t70, t71});
+    store_slot(y + 4 * slot, (vc32){t68, t69});
   }
 }
 
@@ -241,21 +324,80 @@ SIMD_TARGET static void pass7(float* block, const float* end, size_t stride, con
     const float* w = twiddles;
     for (float* x = group; x != group + stride; x += slot, w += 12) {
       ahead = fetch_rows(ahead, 7);
-      vc32 x0 = load_slot(x + 0 * stride);
-      vc32 x1 = rotate(load_slot(x + 1 * stride), w[0], w[1]);
-      vc32 x2 = rotate(load_slot(x + 2 * stride), w[2], w[3]);
-      vc32 x3 = rotate(load_slot(x + 3 * stride), w[4], w[5]);
-      vc32 x4 = rotate(load_slot(x + 4 * stride), w[6], w[7]);
-      vc32 x5 = rotate(load_slot(x + 5 * stride), w[8], w[9]);
-      vc32 x6 = rotate(load_slot(x + 6 * stride), w[10], w[11]);
-      dft7(&x0, &x1, &x2, &x3, &x4, &x5, &x6);
-      store_slot(x + 0 * stride, x0);
-      store_slot(x + 1 * stride, x1);
-      store_slot(x + 2 * stride, x2);
-      store_slot(x + 3 * stride, x3);
-      store_slot(x + 4 * stride, x4);
-      store_slot(x + 5 * stride, x5);
-      store_slot(x + 6 * stride, x6);
+      const vc32 t0 = load_pinned_slot(x + 0 * stride);
+      const vc32 t1 = product(load_pinned_slot(x + 1 * stride), splat_pair(w + 0));
+      const vc32 t2 = product(load_pinned_slot(x + 6 * stride), splat_pair(w + 10));
+      const vf32 t3 = vf32_add(t1.re, t2.re);
+      const vf32 t4 = vf32_add(t1.im, t2.im);
+      const vf32 t5 = vf32_sub(t1.re, t2.re);
+      const vf32 t6 = vf32_sub(t1.im, t2.im);
+      const vc32 t7 = product(load_pinned_slot(x + 2 * stride), splat_pair(w + 2));
+      const vc32 t8 = product(load_pinned_slot(x + 5 * stride), splat_pair(w + 8));
+      const vf32 t9 = vf32_add(t7.re, t8.re);
+      const vf32 t10 = vf32_add(t7.im, t8.im);
+      const vf32 t11 = vf32_sub(t7.re, t8.re);
+      const vf32 t12 = vf32_sub(t7.im, t8.im);
+      const vc32 t13 = product(load_pinned_slot(x + 3 * stride), splat_pair(w + 4));
+      const vc32 t14 = product(load_pinned_slot(x + 4 * stride), splat_pair(w + 6));
+      const vf32 t15 = vf32_add(t13.re, t14.re);
+      const vf32 t16 = vf32_add(t13.im, t14.im);
+      const vf32 t17 = vf32_sub(t13.re, t14.re);
+      const vf32 t18 = vf32_sub(t13.im, t14.im);
+      const vf32 t19 = vf32_add(t0.re, t3);
+      const vf32 t20 = vf32_add(t0.im, t4);
+      const vf32 t21 = vf32_add(t19, t9);
+      const vf32 t22 = vf32_add(t20, t10);
+      const vf32 t23 = vf32_add(t21, t15);
+      const vf32 t24 = vf32_add(t22, t16);
+      store_slot(x + 0 * stride, (vc32){t23, t24});
+      const vf32 t26 = vf32_madd(vf32_splat(0.6234898f), t3, t0.re);
+      const vf32 t27 = vf32_madd(vf32_splat(0.6234898f), t4, t0.im);
+      const vf32 t28 = vf32_nmadd(vf32_splat(0.22252093f), t9, t26);
+      const vf32 t29 = vf32_nmadd(vf32_splat(0.22252093f), t10, t27);
+      const vf32 t30 = vf32_nmadd(vf32_splat(0.90096885f), t15, t28);
+      const vf32 t31 = vf32_nmadd(vf32_splat(0.90096885f), t16, t29);
+      const vf32 t32 = vf32_madd(vf32_splat(0.80193776f), t5, t11);
+      const vf32 t33 = vf32_madd(vf32_splat(0.80193776f), t6, t12);
+      const vf32 t34 = vf32_madd(vf32_splat(0.44504187f), t17, t32);
+      const vf32 t35 = vf32_madd(vf32_splat(0.44504187f), t18, t33);
+      const vf32 t36 = vf32_nmadd(vf32_splat(0.9749279f), t35, t30);
+      const vf32 t37 = vf32_madd(vf32_splat(0.9749279f), t34, t31);
+      const vf32 t38 = vf32_madd(vf32_splat(0.9749279f), t35, t30);
+      const vf32 t39 = vf32_nmadd(vf32_splat(0.9749279f), t34, t31);
+      store_slot(x + 1 * stride, (vc32){t38, t39});
+      store_slot(x + 6 * stride, (vc32){t36, t37});
+      const vf32 t42 = vf32_nmadd(vf32_splat(0.22252093f), t3, t0.re);
+      const vf32 t43 = vf32_nmadd(vf32_splat(0.22252093f), t4, t0.im);
+      const vf32 t44 = vf32_nmadd(vf32_splat(0.90096885f), t9, t42);
+      const vf32 t45 = vf32_nmadd(vf32_splat(0.90096885f), t10, t43);
+      const vf32 t46 = vf32_madd(vf32_splat(0.6234898f), t15, t44);
+      const vf32 t47 = vf32_madd(vf32_splat(0.6234898f), t16, t45);
+      const vf32 t48 = vf32_nmadd(vf32_splat(0.44504187f), t11, t5);
+      const vf32 t49 = vf32_nmadd(vf32_splat(0.44504187f), t12, t6);
+      const vf32 t50 = vf32_nmadd(vf32_splat(0.80193776f), t17, t48);
+      const vf32 t51 = vf32_nmadd(vf32_splat(0.80193776f), t18, t49);
+      const vf32 t52 = vf32_nmadd(vf32_splat(0.9749279f), t51, t46);
+      const vf32 t53 = vf32_madd(vf32_splat(0.9749279f), t50, t47);
+      const vf32 t54 = vf32_madd(vf32_splat(0.9749279f), t51, t46);
+      const vf32 t55 = vf32_nmadd(vf32_splat(0.9749279f), t50, t47);
+      store_slot(x + 2 * stride, (vc32){t54, t55});
+      store_slot(x + 5 * stride, (vc32){t52, t53});
+      const vf32 t58 = vf32_nmadd(vf32_splat(0.90096885f), t3, t0.re);
+      const vf32 t59 = vf32_nmadd(vf32_splat(0.90096885f), t4, t0.im);
+      const vf32 t60 = vf32_madd(vf32_splat(0.6234898f), t9, t58);
+      const vf32 t61 = vf32_madd(vf32_splat(0.6234898f), t10, t59);
+      const vf32 t62 = vf32_nmadd(vf32_splat(0.22252093f), t15, t60);
+      const vf32 t63 = vf32_nmadd(vf32_splat(0.22252093f), t16, t61);
+      const vf32 t64 = vf32_nmadd(vf32_splat(0.5549581f), t5, t11);
+      const vf32 t65 = vf32_nmadd(vf32_splat(0.5549581f), t6, t12);
+      const vf32 t66 = vf32_nmadd(vf32_splat(0.80193776f), t64, t17);
+      const vf32 t67 = vf32_nmadd(vf32_splat(0.80193776f), t65, t18);
+      const vf32 t68 = vf32_nmadd(vf32_splat(0.9749279f), t67, t62);
+      const vf32 t69 = vf32_madd(vf32_splat(0.9749279f), t66, t63);
+      const vf32 t70 = vf32_madd(vf32_splat(0.9749279f), t67, t62);
+      const vf32 t71 = vf32_nmadd(vf32_splat(0.9749279f), t66, t63);
+      store_slot(x + 3 * stride, (vc32){t70, t71});
+      store_slot(x + 4 * stride, (vc32){t68, t69});
     }
   }
 }
@@ -269,17 +411,48 @@ SIMD_TARGET static void leaves5(const struct quern_block_fft* fft, const float* 
     float* y = block + *place;
     const float* x = step != 0 ? input : y;
     ahead = fetch_rows(ahead, 5);
-    vc32 x0 = load_slot(x + 0 * stride);
-    vc32 x1 = load_slot(x + 1 * stride);
-    vc32 x2 = load_slot(x + 2 * stride);
-    vc32 x3 = load_slot(x + 3 * stride);
-    vc32 x4 = load_slot(x + 4 * stride);
-    dft5(&x0, &x1, &x2, &x3, &x4);
-    store_slot(y + 0 * slot, x0);
-    store_slot(y + 1 * slot, x1);
-    store_slot(y + 2 * slot, x2);
-    store_slot(y + 3 * slot, x3);
-    store_slot(y + 4 * slot, x4);
+    const vc32 t0 = load_pinned_slot(x + 0 * stride);
+    const vc32 t1 = load_pinned_slot(x + 1 * stride);
+    const vc32 t2 = load_pinned_slot(x + 4 * stride);
+    const vf32 t3 = vf32_add(t1.re, t2.re);
+    const vf32 t4 = vf32_add(t1.im, t2.im);
+    const vf32 t5 = vf32_sub(t1.re, t2.re);
+    const vf32 t6 = vf32_sub(t1.im, t2.im);
+    const vc32 t7 = load_pinned_slot(x + 2 * stride);
+    const vc32 t8 = load_pinned_slot(x + 3 * stride);
+    const vf32 t9 = vf32_add(t7.re, t8.re);
+    const vf32 t10 = vf32_add(t7.im, t8.im);
+    const vf32 t11 = vf32_sub(t7.re, t8.re);
+    const vf32 t12 = vf32_sub(t7.im, t8.im);
+    const vf32 t13 = vf32_add(t0.re, t3);
+    const vf32 t14 = vf32_add(t0.im, t4);
+    const vf32 t15 = vf32_add(t13, t9);
+    const vf32 t16 = vf32_add(t14, t10);
+    store_slot(y + 0 * slot, (vc32){t15, t16});
+    const vf32 t18 = vf32_madd(vf32_splat(0.309017f), t3, t0.re);
+    const vf32 t19 = vf32_madd(vf32_splat(0.309017f), t4, t0.im);
+    const vf32 t20 = vf32_nmadd(vf32_splat(0.809017f), t9, t18);
+    const vf32 t21 = vf32_nmadd(vf32_splat(0.809017f), t10, t19);
+    const vf32 t22 = vf32_madd(vf32_splat(0.618034f), t11, t5);
+    const vf32 t23 = vf32_madd(vf32_splat(0.618034f), t12, t6);
+    const vf32 t24 = vf32_nmadd(vf32_splat(0.95105654f), t23, t20);
+    const vf32 t25 = vf32_madd(vf32_splat(0.95105654f), t22, t21);
+    const vf32 t26 = vf32_madd(vf32_splat(0.95105654f), t23, t20);
+    const vf32 t27 = vf32_nmadd(vf32_splat(0.95105654f), t22, t21);
+    store_slot(y + 1 * slot, (vc32){t26, t27});
+    store_slot(y + 4 * slot, (vc32){t24, t25});
+    const vf32 t30 = vf32_nmadd(vf32_splat(0.809017f), t3, t0.re);
+    const vf32 t31 = vf32_nmadd(vf32_splat(0.809017f), t4, t0.im);
+    const vf32 t32 = vf32_madd(vf32_splat(0.309017f), t9, t30);
+    const vf32 t33 = vf32_madd(vf32_splat(0.309017f), t10, t31);
+    const vf32 t34 = vf32_nmadd(vf32_splat(0.618034f), t5, t11);
+    const vf32 t35 = vf32_nmadd(vf32_splat(0.618034f), t6, t12);
+    const vf32 t36 = vf32_madd(vf32_splat(0.95105654f), t35, t32);
+    const vf32 t37 = vf32_nmadd(vf32_splat(0.95105654f), t34, t33);
+    const vf32 t38 = vf32_nmadd(vf32_splat(0.95105654f), t35, t32);
+    const vf32 t39 = vf32_madd(vf32_splat(0.95105654f), t34, t33);
+    store_slot(y + 2 * slot, (vc32){t38, t39});
+    store_slot(y + 3 * slot, (vc32){t36, t37});
   }
 }
 
@@ -290,17 +463,48 @@ SIMD_TARGET static void pass5(float* block, const float* end, size_t stride, con
     const float* w = twiddles;
     for (float* x = group; x != group + stride; x += slot, w += 8) {
       ahead = fetch_rows(ahead, 5);
-      vc32 x0 = load_slot(x + 0 * stride);
-      vc32 x1 = rotate(load_slot(x + 1 * stride), w[0], w[1]);
-      vc32 x2 = rotate(load_slot(x + 2 * stride), w[2], w[3]);
-      vc32 x3 = rotate(load_slot(x + 3 * stride), w[4], w[5]);
-      vc32 x4 = rotate(load_slot(x + 4 * stride), w[6], w[7]);
-      dft5(&x0, &x1, &x2, &x3, &x4);
-      store_slot(x + 0 * stride, x0);
-      store_slot(x + 1 * stride, x1);
-      store_slot(x + 2 * stride, x2);
-      store_slot(x + 3 * stride, x3);
-      store_slot(x + 4 * stride, x4);
+      const vc32 t0 = load_pinned_slot(x + 0 * stride);
+      const vc32 t1 = product(load_pinned_slot(x + 1 * stride), splat_pair(w + 0));
+      const vc32 t2 = product(load_pinned_slot(x + 4 * stride), splat_pair(w + 6));
+      const vf32 t3 = vf32_add(t1.re, t2.re);
+      const vf32 t4 = vf32_add(t1.im, t2.im);
+      const vf32 t5 = vf32_sub(t1.re, t2.re);
+      const vf32 t6 = vf32_sub(t1.im, t2.im);
+      const vc32 t7 = product(load_pinned_slot(x + 2 * stride), splat_pair(w + 2));
+      const vc32 t8 = product(load_pinned_slot(x + 3 * stride), splat_pair(w + 4));
+      const vf32 t9 = vf32_add(t7.re, t8.re);
+      const vf32 t10 = vf32_add(t7.im, t8.im);
+      const vf32 t11 = vf32_sub(t7.re, t8.re);
+      const vf32 t12 = vf32_sub(t7.im, t8.im);
+      const vf32 t13 = vf32_add(t0.re, t3);
+      const vf32 t14 = vf32_add(t0.im, t4);
+      const vf32 t15 = vf32_add(t13, t9);
+      const vf32 t16 = vf32_add(t14, t10);
+      store_slot(x + 0 * stride, (vc32){t15, t16});
+      const vf32 t18 = vf32_madd(vf32_splat(0.309017f), t3, t0.re);
+      const vf32 t19 = vf32_madd(vf32_splat(0.309017f), t4, t0.im);
+      const vf32 t20 = vf32_nmadd(vf32_splat(0.809017f), t9, t18);
+      const vf32 t21 = vf32_nmadd(vf32_splat(0.809017f), t10, t19);
+      const vf32 t22 = vf32_madd(vf32_splat(0.618034f), t11, t5);
+      const vf32 t23 = vf32_madd(vf32_splat(0.618034f), t12, t6);
+      const vf32 t24 = vf32_nmadd(vf32_splat(0.95105654f), t23, t20);
+      const vf32 t25 = vf32_madd(vf32_splat(0.95105654f), t22, t21);
+      const vf32 t26 = vf32_madd(vf32_splat(0.95105654f), t23, t20);
+      const vf32 t27 = vf32_nmadd(vf32_splat(0.95105654f), t22, t21);
+      store_slot(x + 1 * stride, (vc32){t26, t27});
+      store_slot(x + 4 * stride, (vc32){t24, t25});
+      const vf32 t30 = vf32_nmadd(vf32_splat(0.809017f), t3, t0.re);
+      const vf32 t31 = vf32_nmadd(vf32_splat(0.809017f), t4, t0.im);
+      const vf32 t32 = vf32_madd(vf32_splat(0.309017f), t9, t30);
+      const vf32 t33 = vf32_madd(vf32_splat(0.309017f), t10, t31);
+      const vf32 t34 = vf32_nmadd(vf32_splat(0.618034f), t5, t11);
+      const vf32 t35 = vf32_nmadd(vf32_splat(0.618034f), t6, t12);
+      const vf32 t36 = vf32_madd(vf32_splat(0.95105654f), t35, t32);
+      const vf32 t37 = vf32_nmadd(vf32_splat(0.95105654f), t34, t33);
+      const vf32 t38 = vf32_nmadd(vf32_splat(0.95105654f), t35, t32);
+      const vf32 t39 = vf32_madd(vf32_splat(0.95105654f), t34, t33);
+      store_slot(x + 2 * stride, (vc32){t38, t39});
+      store_slot(x + 3 * stride, (vc32){t36, t37});
     }
   }
 }
@@ -314,15 +518,30 @@ SIMD_TARGET static void leaves4(const struct quern_block_fft* fft, const float* 
     float* y = block + *place;
     const float* x = step != 0 ? input : y;
     ahead = fetch_rows(ahead, 4);
-    vc32 x0 = load_slot(x + 0 * stride);
-    vc32 x1 = load_slot(x + 1 * stride);
-    vc32 x2 = load_slot(x + 2 * stride);
-    vc32 x3 = load_slot(x + 3 * stride);
-    dft4(&x0, &x1, &x2, &x3);
-    store_slot(y + 0 * slot, x0);
-    store_slot(y + 1 * slot, x1);
-    store_slot(y + 2 * slot, x2);
-    store_slot(y + 3 * slot, x3);
+    const vc32 t0 = load_pinned_slot(x + 0 * stride);
+    const vc32 t1 = load_pinned_slot(x + 2 * stride);
+    const vf32 t2 = vf32_add(t0.re, t1.re);
+    const vf32 t3 = vf32_add(t0.im, t1.im);
+    const vf32 t4 = vf32_sub(t0.re, t1.re);
+    const vf32 t5 = vf32_sub(t0.im, t1.im);
+    const vc32 t6 = load_pinned_slot(x + 1 * stride);
+    const vc32 t7 = load_pinned_slot(x + 3 * stride);
+    const vf32 t8 = vf32_add(t6.re, t7.re);
+    const vf32 t9 = vf32_add(t6.im, t7.im);
+    const vf32 t10 = vf32_sub(t6.re, t7.re);
+    const vf32 t11 = vf32_sub(t6.im, t7.im);
+    const vf32 t12 = vf32_add(t2, t8);
+    const vf32 t13 = vf32_add(t3, t9);
+    const vf32 t14 = vf32_sub(t2, t8);
+    const vf32 t15 = vf32_sub(t3, t9);
+    store_slot(y + 0 * slot, (vc32){t12, t13});
+    store_slot(y + 2 * slot, (vc32){t14, t15});
+    const vf32 t18 = vf32_add(t4, t11);
+    const vf32 t19 = vf32_sub(t5, t10);
+    const vf32 t20 = vf32_sub(t4, t11);
+    const vf32 t21 = vf32_add(t5, t10);
+    store_slot(y + 1 * slot, (vc32){t18, t19});
+    store_slot(y + 3 * slot, (vc32){t20, t21});
   }
 }
 
@@ -333,15 +552,30 @@ SIMD_TARGET static void pass4(float* block, const float* end, size_t stride, con
     const float* w = twiddles;
     for (float* x = group; x != group + stride; x += slot, w += 6) {
       ahead = fetch_rows(ahead, 4);
-      vc32 x0 = load_slot(x + 0 * stride);
-      vc32 x1 = rotate(load_slot(x + 1 * stride), w[0], w[1]);
-      vc32 x2 = rotate(load_slot(x + 2 * stride), w[2], w[3]);
-      vc32 x3 = rotate(load_slot(x + 3 * stride), w[4], w[5]);
-      dft4(&x0, &x1, &x2, &x3);
-      store_slot(x + 0 * stride, x0);
-      store_slot(x + 1 * stride, x1);
-      store_slot(x + 2 * stride, x2);
-      store_slot(x + 3 * stride, x3);
+      const vc32 t0 = load_pinned_slot(x + 0 * stride);
+      const vc32 t1 = product(load_pinned_slot(x + 2 * stride), splat_pair(w + 2));
+      const vf32 t2 = vf32_add(t0.re, t1.re);
+      const vf32 t3 = vf32_add(t0.im, t1.im);
+      const vf32 t4 = vf32_sub(t0.re, t1.re);
+      const vf32 t5 = vf32_sub(t0.im, t1.im);
+      const vc32 t6 = product(load_pinned_slot(x + 1 * stride), splat_pair(w + 0));
+      const vc32 t7 = product(load_pinned_slot(x + 3 * stride), splat_pair(w + 4));
+      const vf32 t8 = vf32_add(t6.re, t7.re);
+      const vf32 t9 = vf32_add(t6.im, t7.im);
+      const vf32 t10 = vf32_sub(t6.re, t7.re);
+      const vf32 t11 = vf32_sub(t6.im, t7.im);
+      const vf32 t12 = vf32_add(t2, t8);
+      const vf32 t13 = vf32_add(t3, t9);
+      const vf32 t14 = vf32_sub(t2, t8);
+      const vf32 t15 = vf32_sub(t3, t9);
+      store_slot(x + 0 * stride, (vc32){t12, t13});
+      store_slot(x + 2 * stride, (vc32){t14, t15});
+      const vf32 t18 = vf32_add(t4, t11);
+      const vf32 t19 = vf32_sub(t5, t10);
+      const vf32 t20 = vf32_sub(t4, t11);
+      const vf32 t21 = vf32_add(t5, t10);
+      store_slot(x + 1 * stride, (vc32){t18, t19});
+      store_slot(x + 3 * stride, (vc32){t20, t21});
     }
   }
 }
@@ -355,13 +589,24 @@ SIMD_TARGET static void leaves3(const struct quern_block_fft* fft, const float* 
     float* y = block + *place;
     const float* x = step != 0 ? input : y;
     ahead = fetch_rows(ahead, 3);
-    vc32 x0 = load_slot(x + 0 * stride);
-    vc32 x1 = load_slot(x + 1 * stride);
-    vc32 x2 = load_slot(x + 2 * stride);
-    dft3(&x0, &x1, &x2);
-    store_slot(y + 0 * slot, x0);
-    store_slot(y + 1 * slot, x1);
-    store_slot(y + 2 * slot, x2);
+    const vc32 t0 = load_pinned_slot(x + 0 * stride);
+    const vc32 t1 = load_pinned_slot(x + 1 * stride);
+    const vc32 t2 = load_pinned_slot(x + 2 * stride);
+    const vf32 t3 = vf32_add(t1.re, t2.re);
+    const vf32 t4 = vf32_add(t1.im, t2.im);
+    const vf32 t5 = vf32_sub(t1.re, t2.re);
+    const vf32 t6 = vf32_sub(t1.im, t2.im);
+    const vf32 t7 = vf32_add(t0.re, t3);
+    const vf32 t8 = vf32_add(t0.im, t4);
+    store_slot(y + 0 * slot, (vc32){t7, t8});
+    const vf32 t10 = vf32_nmadd(vf32_splat(0.5f), t3, t0.re);
+    const vf32 t11 = vf32_nmadd(vf32_splat(0.5f), t4, t0.im);
+    const vf32 t12 = vf32_nmadd(vf32_splat(0.8660254f), t6, t10);
+    const vf32 t13 = vf32_madd(vf32_splat(0.8660254f), t5, t11);
+    const vf32 t14 = vf32_madd(vf32_splat(0.8660254f), t6, t10);
+    const vf32 t15 = vf32_nmadd(vf32_splat(0.8660254f), t5, t11);
+    store_slot(y + 1 * slot, (vc32){t14, t15});
+    store_slot(y + 2 * slot, (vc32){t12, t13});
   }
 }
 
@@ -372,13 +617,24 @@ SIMD_TARGET static void pass3(float* block, const float* end, size_t stride, con
     const float* w = twiddles;
     for (float* x = group; x != group + stride; x += slot, w += 4) {
       ahead = fetch_rows(ahead, 3);
-      vc32 x0 = load_slot(x + 0 * stride);
-      vc32 x1 = rotate(load_slot(x + 1 * stride), w[0], w[1]);
-      vc32 x2 = rotate(load_slot(x + 2 * stride), w[2], w[3]);
-      dft3(&x0, &x1, &x2);
-      store_slot(x + 0 * stride, x0);
-      store_slot(x + 1 * stride, x1);
-      store_slot(x + 2 * stride, x2);
+      const vc32 t0 = load_pinned_slot(x + 0 * stride);
+      const vc32 t1 = product(load_pinned_slot(x + 1 * stride), splat_pair(w + 0));
+      const vc32 t2 = product(load_pinned_slot(x + 2 * stride), splat_pair(w + 2));
+      const vf32 t3 = vf32_add(t1.re, t2.re);
+      const vf32 t4 = vf32_add(t1.im, t2.im);
+      const vf32 t5 = vf32_sub(t1.re, t2.re);
+      const vf32 t6 = vf32_sub(t1.im, t2.im);
+      const vf32 t7 = vf32_add(t0.re, t3);
+      const vf32 t8 = vf32_add(t0.im, t4);
+      store_slot(x + 0 * stride, (vc32){t7, t8});
+      const vf32 t10 = vf32_nmadd(vf32_splat(0.5f), t3, t0.re);
+      const vf32 t11 = vf32_nmadd(vf32_splat(0.5f), t4, t0.im);
+      const vf32 t12 = vf32_nmadd(vf32_splat(0.8660254f), t6, t10);
+      const vf32 t13 = vf32_madd(vf32_splat(0.8660254f), t5, t11);
+      const vf32 t14 = vf32_madd(vf32_splat(0.8660254f), t6, t10);
+      const vf32 t15 = vf32_nmadd(vf32_splat(0.8660254f), t5, t11);
+      store_slot(x + 1 * stride, (vc32){t14, t15});
+      store_slot(x + 2 * stride, (vc32){t12, t13});
     }
   }
 }
@@ -392,11 +648,14 @@ SIMD_TARGET static void leaves2(const struct quern_block_fft* fft, const float* 
     float* y = block + *place;
     const float* x = step != 0 ? input : y;
     ahead = fetch_rows(ahead, 2);
-    vc32 x0 = load_slot(x + 0 * stride);
-    vc32 x1 = load_slot(x + 1 * stride);
-    dft2(&x0, &x1);
-    store_slot(y + 0 * slot, x0);
-    store_slot(y + 1 * slot, x1);
+    const vc32 t0 = load_pinned_slot(x + 0 * stride);
+    const vc32 t1 = load_pinned_slot(x + 1 * stride);
+    const vf32 t2 = vf32_add(t0.re, t1.re);
+    const vf32 t3 = vf32_add(t0.im, t1.im);
+    const vf32 t4 = vf32_sub(t0.re, t1.re);
+    const vf32 t5 = vf32_sub(t0.im, t1.im);
+    store_slot(y + 0 * slot, (vc32){t2, t3});
+    store_slot(y + 1 * slot, (vc32){t4, t5});
   }
 }
 
@@ -407,11 +666,14 @@ SIMD_TARGET static void pass2(float* block, const float* end, size_t stride, con
     const float* w = twiddles;
     for (float* x = group; x != group + stride; x += slot, w += 2) {
       ahead = fetch_rows(ahead, 2);
-      vc32 x0 = load_slot(x + 0 * stride);
-      vc32 x1 = rotate(load_slot(x + 1 * stride), w[0], w[1]);
-      dft2(&x0, &x1);
-      store_slot(x + 0 * stride, x0);
-      store_slot(x + 1 * stride, x1);
+      const vc32 t0 = load_pinned_slot(x + 0 * stride);
+      const vc32 t1 = product(load_pinned_slot(x + 1 * stride), splat_pair(w + 0));
+      const vf32 t2 = vf32_add(t0.re, t1.re);
+      const vf32 t3 = vf32_add(t0.im, t1.im);
+      const vf32 t4 = vf32_sub(t0.re, t1.re);
+      const vf32 t5 = vf32_sub(t0.im, t1.im);
+      store_slot(x + 0 * stride, (vc32){t2, t3});
+      store_slot(x + 1 * stride, (vc32){t4, t5});
     }
   }
 }
@@ -441,8 +703,8 @@ SIMD_TARGET static void any_butterfly(size_t radix, const float* roots, const fl
     vc32 low = load_slot(x + n * x_stride);
     vc32 high = load_slot(x + m * x_stride);
     if (w != NULL) {
-      low = rotate(low, w[2 * n - 2], w[2 * n - 1]);
-      high = rotate(high, w[2 * m - 2], w[2 * m - 1]);
+      low = product(low, splat_pair(w + 2 * n - 2));
+      high = product(high, splat_pair(w + 2 * m - 2));
     }
     store_slot(folded, sum(low, high));
     store_slot(folded + slot, difference(low, high));
@@ -462,13 +724,10 @@ SIMD_TARGET static void any_butterfly(size_t radix, const float* roots, const fl
       even1 = add_scaled(even1, roots[2 * turn1], sums);
       odd1 = add_scaled(odd1, roots[2 * turn1 + 1], differences);
     }
-    vc32 low, high;
-    spread(even1, 1, odd1, &high, &low);
-    store_slot(y + k1 * y_stride, low);
-    store_slot(y + (radix - k1) * y_stride, high);
-    spread(even0, 1, odd0, &high, &low);
-    store_slot(y + k0 * y_stride, low);
-    store_slot(y + (k0 != 0 ? radix - k0 : 0) * y_stride, high);
+    store_slot(y + k1 * y_stride, add_turned(even1, odd1));
+    store_slot(y + (radix - k1) * y_stride, subtract_turned(even1, odd1));
+    store_slot(y + k0 * y_stride, add_turned(even0, odd0));
+    store_slot(y + (k0 != 0 ? radix - k0 : 0) * y_stride, subtract_turned(even0, odd0));
   }
 }
 
@@ -515,6 +774,7 @@ SIMD_INLINE vc32 scaled(vc32 a, vc32 factors) {
   return (vc32){vf32_mul(a.re, factors.re), vf32_mul(a.im, factors.im)};
 }
 SIMD_INLINE vc32 reversed(vc32 a) { return (vc32){vf32_reverse(a.re), vf32_reverse(a.im)}; }
+SIMD_INLINE vc32 mirrored(vc32 a) { return reversed((vc32){a.re, vf32_negate(a.im)}); }
 
 // From two vectors of pairs to real and imaginary parts, and back.
 SIMD_INLINE vc32 unzip(vc32 pairs) {
@@ -633,8 +893,8 @@ SIMD_INLINE void place_reals(const struct quern_lanes_fft* plan, const struct qu
 SIMD_INLINE void split(vc32* low, vc32* high, const float twiddle[2]) {
   const vf32 half = vf32_splat(0.5f);
   const vc32 even = {vf32_add(low->re, high->re), vf32_sub(low->im, high->im)};
-  const vc32 odd = rotate((vc32){vf32_sub(low->re, high->re), vf32_add(low->im, high->im)},
-                          twiddle[0], twiddle[1]);
+  const vc32 odd = product((vc32){vf32_sub(low->re, high->re), vf32_add(low->im, high->im)},
+                           splat_pair(twiddle));
   *low = (vc32){vf32_madd(half, even.re, odd.re), vf32_madd(half, even.im, odd.im)};
   *high = (vc32){vf32_msub(half, even.re, odd.re), vf32_nmadd(half, even.im, odd.im)};
 }
@@ -770,7 +1030,7 @@ SIMD_INLINE void turn_to_rows(const vc32 values[SIMD_LANES], const float* twiddl
   vf32 re[SIMD_LANES];
   vf32 im[SIMD_LANES];
   EACH_LANE(i) {
-    const vc32 value = product(values[i], load_slot(twiddles + i * slot));
+    const vc32 value = product(values[i], load_pinned_slot(twiddles + i * slot));
     re[i] = value.re;
     im[i] = value.im;
   }
@@ -780,18 +1040,21 @@ SIMD_INLINE void turn_to_rows(const vc32 values[SIMD_LANES], const float* twiddl
   EACH_LANE(i) { vf32_store(rows + i * slot + SIMD_LANES, im[i]); }
 }
 
-// Each lane has one real column as its real part, and another as its imaginary part. Their
-// transforms are its even and its odd part, from rows k at `low` and height − k at `high`.
+// Each lane has one real column as its real part, and another as its imaginary part. Twice their
+// transforms are these parts of the lane's, from its rows k and height − k.
+SIMD_INLINE vc32 even_part(vc32 low, vc32 high) {
+  return (vc32){vf32_add(low.re, high.re), vf32_sub(low.im, high.im)};
+}
+SIMD_INLINE vc32 odd_part(vc32 low, vc32 high) {
+  return (vc32){vf32_add(low.im, high.im), vf32_sub(high.re, low.re)};
+}
+
 SIMD_TARGET __attribute__((noinline)) static void turn_even_part(const float* low,
                                                                  const float* high,
                                                                  const float* twiddles,
                                                                  float* rows) {
   vc32 values[SIMD_LANES];
-  EACH_LANE(i) {
-    const vc32 a = load_slot(low + i * slot);
-    const vc32 b = load_slot(high - i * slot);
-    values[i] = (vc32){vf32_add(a.re, b.re), vf32_sub(a.im, b.im)};
-  }
+  EACH_LANE(i) { values[i] = even_part(load_slot(low + i * slot), load_slot(high - i * slot)); }
   turn_to_rows(values, twiddles, rows);
 }
 
@@ -799,105 +1062,77 @@ SIMD_TARGET __attribute__((noinline)) static void turn_odd_part(const float* low
                                                                 const float* twiddles,
                                                                 float* rows) {
   vc32 values[SIMD_LANES];
-  EACH_LANE(i) {
-    const vc32 a = load_slot(low + i * slot);
-    const vc32 b = load_slot(high - i * slot);
-    values[i] = (vc32){vf32_add(a.im, b.im), vf32_sub(b.re, a.re)};
-  }
+  EACH_LANE(i) { values[i] = odd_part(load_slot(low + i * slot), load_slot(high - i * slot)); }
   turn_to_rows(values, twiddles, rows);
 }
 
-// A slot of floats times a square table.
-SIMD_INLINE vc32 times_table(const float* values, const float* table) {
-  vc32 even = {vf32_zero(), vf32_zero()};
-  vc32 odd = even;
-#pragma GCC unroll 4
-  for (size_t i = 0; i < slot; i += 2) {
-    even = add_scaled(even, values[i], load_slot(table + i * slot));
-    odd = add_scaled(odd, values[i + 1], load_slot(table + (i + 1) * slot));
-  }
-  return sum(even, odd);
-}
-
-SIMD_INLINE void store_row_zero(const struct quern_matrix_fft* plan, const float* row,
-                                enum quern_spectrum form, float* output) {
-  const size_t height = plan->column.size;
-  float bins[slot + 2];
-  store_slot(bins, times_table(row, plan->row_zero_tables));
-  if (form == quern_spectrum_complex) {
-    EACH_LANE(j) { memcpy(output + 2 * j * height, bins + 2 * j, 2 * sizeof(float)); }
-    output[plan->size] = bins[1];
-    return;
-  }
-  bins[slot] = bins[1];
-  bins[1] = bins[slot + 1] = 0;
-  for (size_t j = 0; j <= SIMD_LANES; j++) {
-    const float power = bins[2 * j] * bins[2 * j] + bins[2 * j + 1] * bins[2 * j + 1];
-    output[j * height] = form == quern_spectrum_power ? power : sqrtf(power);
+SIMD_TARGET __attribute__((noinline)) static void gather_columns(
+    const struct quern_matrix_fft* plan, const float* samples, size_t length, const float* window,
+    size_t x, float* block) {
+  const size_t width = plan->row.size;
+  const uint32_t* end = plan->column.places + plan->column.size;
+  for (const uint32_t* place = plan->column.places; place != end; place++, x += width) {
+    const vc32 value = load_slot_before(samples, x, length);
+    store_slot(block + *place, window != NULL ? scaled(value, load_slot(window + x)) : value);
   }
 }
 
-// The columns of the second half hold the conjugates of bins that count down from the size.
-SIMD_INLINE void store_bins(const struct matrix_layout* m, size_t k, enum quern_spectrum form,
-                            float* output) {
-  const size_t mirror = m->height - k - (SIMD_LANES - 1);
-  const float* middle = m->row_output + (m->width + 1) / 2 * slot;
-  const float* last = m->row_output + (m->width - 1) * slot;
+// The slot's worth of real columns from x on. The first pass reads a plain frame where it lies.
+SIMD_INLINE void transform_columns(const struct quern_matrix_fft* plan, const float* samples,
+                                   size_t length, const float* window, size_t x, float* block,
+                                   float* spare) {
+  if (window == NULL && length == plan->size && plan->row.size >= slot) {
+    transform_block(&plan->column, samples + x, plan->row.size, block, spare, 0, 0);
+  } else {
+    gather_columns(plan, samples, length, window, x, block);
+    transform_block(&plan->column, block, 0, block, spare, 0, 0);
+  }
+}
+
+// From the transforms of the group of rows at k. The columns of the second half hold the
+// conjugates of bins that count down from the size.
+SIMD_TARGET static void store_bins(const float* rows, size_t width, size_t height, size_t k,
+                                   enum quern_spectrum form, float* output) {
+  const size_t mirror = height - k - (SIMD_LANES - 1);
+  const float* middle = rows + (width + 1) / 2 * slot;
+  const float* last = rows + (width - 1) * slot;
   if (form == quern_spectrum_complex) {
-    size_t bin = k;
-    for (const float* p = m->row_output; p != middle; p += slot, bin += m->height) {
-      store_slot(output + 2 * bin, zip(load_slot(p)));
+    for (; rows != middle; rows += slot, k += height) {
+      store_slot(output + 2 * k, zip(load_pinned_slot(rows)));
     }
-    bin = mirror;
-    for (const float* p = last; p >= middle; p -= slot, bin += m->height) {
-      const vc32 value = reversed(load_slot(p));
-      store_slot(output + 2 * bin, zip((vc32){value.re, vf32_negate(value.im)}));
+    for (size_t bin = mirror; last >= middle; last -= slot, bin += height) {
+      store_slot(output + 2 * bin, zip(mirrored(load_slot(last))));
     }
   } else if (form == quern_spectrum_magnitude) {
-    size_t bin = k;
-    for (const float* p = m->row_output; p != middle; p += slot, bin += m->height) {
-      vf32_store(output + bin, magnitude_of(load_slot(p)));
+    for (; rows != middle; rows += slot, k += height) {
+      vf32_store(output + k, magnitude_of(load_slot(rows)));
     }
-    bin = mirror;
-    for (const float* p = last; p >= middle; p -= slot, bin += m->height) {
-      vf32_store(output + bin, vf32_reverse(magnitude_of(load_slot(p))));
+    for (size_t bin = mirror; last >= middle; last -= slot, bin += height) {
+      vf32_store(output + bin, vf32_reverse(magnitude_of(load_slot(last))));
     }
   } else if (form == quern_spectrum_power) {
-    size_t bin = k;
-    for (const float* p = m->row_output; p != middle; p += slot, bin += m->height) {
-      vf32_store(output + bin, power_of(load_slot(p)));
+    for (; rows != middle; rows += slot, k += height) {
+      vf32_store(output + k, power_of(load_slot(rows)));
     }
-    bin = mirror;
-    for (const float* p = last; p >= middle; p -= slot, bin += m->height) {
-      vf32_store(output + bin, vf32_reverse(power_of(load_slot(p))));
+    for (size_t bin = mirror; last >= middle; last -= slot, bin += height) {
+      vf32_store(output + bin, vf32_reverse(power_of(load_slot(last))));
     }
   }
 }
 
-SIMD_TARGET static void forward_one(const struct quern_matrix_fft* plan, const float* samples,
-                                    size_t length, const float* window, enum quern_spectrum form,
-                                    float* output, float* scratch,
-                                    const struct quern_next_frame* next) {
+SIMD_TARGET __attribute__((noinline)) static void forward_matrix(
+    const struct quern_matrix_fft* plan, const float* samples, size_t length, const float* window,
+    enum quern_spectrum form, float* output, float* scratch, const struct quern_next_frame* next) {
   const struct matrix_layout m = lay_out(plan, slot, scratch);
-  const bool gathers = window != NULL || length != plan->size || m.width < slot;
-  const uint32_t* places = plan->column.places;
   float* block = scratch;
   for (size_t next_x = 0; next_x < m.width; next_x += slot, block += m.block_stride) {
-    const size_t x = quern_group_start(next_x, slot, m.width);
-    for (size_t y = 0, n = x; gathers && y < m.height; y++, n += m.width) {
-      const vc32 value = load_slot_before(samples, n, length);
-      store_slot(block + places[y], window != NULL ? scaled(value, load_slot(window + n)) : value);
-    }
-    transform_block(&plan->column, gathers ? block : samples + x, gathers ? 0 : m.width, block,
-                    m.spare, 0, 0);
+    transform_columns(plan, samples, length, window, quern_group_start(next_x, slot, m.width),
+                      block, m.spare);
     store_slot(block + m.height * slot, load_slot(block));
-  }
-  if (plan->first_row != 0) {
-    store_row_zero(plan, scratch, form, output);
   }
   const float* twiddles = plan->twiddles;
   struct quern_next_frame ahead = *next;
-  for (size_t next_k = plan->first_row; next_k < plan->end_row; next_k += SIMD_LANES) {
+  for (size_t next_k = 0; next_k < plan->end_row; next_k += SIMD_LANES) {
     const size_t k = quern_group_start(next_k, SIMD_LANES, plan->end_row);
     block = scratch;
     for (size_t next_x = 0; next_x < m.width; next_x += slot, block += m.block_stride) {
@@ -911,12 +1146,7 @@ SIMD_TARGET static void forward_one(const struct quern_matrix_fft* plan, const f
       ahead.output = fetch_rows(ahead.output, 2 * slot);
     }
     transform_block(&plan->row, m.row_input, slot, m.row_output, m.spare, 0, 0);
-    store_bins(&m, k, form, output);
-  }
-  // Rounding may leave traces where these are zero.
-  if (form == quern_spectrum_complex) {
-    output[1] = 0;
-    output[plan->size % 2 == 0 ? plan->size + 1 : 1] = 0;
+    store_bins(m.row_output, m.width, m.height, k, form, output);
   }
 }
 
@@ -959,15 +1189,6 @@ SIMD_TARGET static void complex_one(const struct quern_matrix_fft* plan, const f
   }
 }
 
-SIMD_INLINE void load_row_zero(const struct quern_matrix_fft* plan, const float* spectrum,
-                               vf32 scale, float* row) {
-  float bins[slot];
-  EACH_LANE(j) { memcpy(bins + 2 * j, spectrum + 2 * j * plan->column.size, 2 * sizeof(float)); }
-  bins[1] = spectrum[plan->size];
-  const vc32 values = times_table(bins, plan->row_zero_tables + slot * slot);
-  store_slot(row, scaled(values, (vc32){scale, scale}));
-}
-
 SIMD_INLINE void load_bins(const struct matrix_layout* m, size_t k, const float* spectrum,
                            float scale) {
   const vf32 factor = vf32_splat(scale);
@@ -999,7 +1220,13 @@ SIMD_INLINE void turn_to_columns(const float* rows, const float* twiddles,
   vf32_transpose(re);
   EACH_LANE(i) { im[i] = vf32_load(rows + i * slot + SIMD_LANES); }
   vf32_transpose(im);
-  EACH_LANE(i) { values[i] = product((vc32){re[i], im[i]}, load_slot(twiddles + i * slot)); }
+  EACH_LANE(i) { values[i] = product((vc32){re[i], im[i]}, load_pinned_slot(twiddles + i * slot)); }
+}
+
+// Rows k and height − k of a lane, from the transforms of its two columns.
+SIMD_INLINE void store_joined(vc32 even, vc32 odd, float* low, float* high) {
+  store_slot(low, add_turned(even, odd));
+  store_slot(high, (vc32){vf32_add(even.re, odd.im), vf32_sub(odd.re, even.im)});
 }
 
 // The even part waits at `low` for the odd one.
@@ -1017,30 +1244,36 @@ SIMD_TARGET __attribute__((noinline)) static void return_odd_part(const float* r
   vc32 values[SIMD_LANES];
   turn_to_columns(rows, twiddles, values);
   EACH_LANE(i) {
-    const vc32 even = load_slot(low + i * slot);
-    const vc32 odd = values[i];
-    store_slot(low + i * slot, (vc32){vf32_sub(even.re, odd.im), vf32_add(even.im, odd.re)});
-    store_slot(high - i * slot, (vc32){vf32_add(even.re, odd.im), vf32_sub(odd.re, even.im)});
+    store_joined(load_pinned_slot(low + i * slot), values[i], low + i * slot, high - i * slot);
   }
 }
 
-SIMD_TARGET static void inverse_one(const struct quern_matrix_fft* plan, const float* spectrum,
-                                    const float* window, float* output, float* scratch,
-                                    const struct quern_next_frame* next) {
+// Transforms the block of the columns from x on, in `work`, and stores their samples.
+SIMD_TARGET static void finish_columns(const struct quern_matrix_fft* plan, const float* block,
+                                       const float* window, size_t x, float* output, float* work,
+                                       float* spare) {
+  transform_block(&plan->column, block, slot, work, spare, 0, 0);
+  // If the matrix is narrower than a slot, each row overwrites the idle lanes of the one before.
+  for (const size_t size = plan->size, width = plan->row.size; x < size; x += width, work += slot) {
+    const vc32 value = load_slot(work);
+    store_slot_before(output, x, size,
+                      window != NULL ? scaled(value, load_slot(window + x)) : value);
+  }
+}
+
+SIMD_TARGET __attribute__((noinline)) static void inverse_matrix(
+    const struct quern_matrix_fft* plan, const float* spectrum, const float* window, float* output,
+    float* scratch, const struct quern_next_frame* next) {
   const struct matrix_layout m = lay_out(plan, slot, scratch);
-  const float scale = window != NULL ? 1 : 2 / (float)plan->size;
   // An idle column shares its lane with a real one.
   for (size_t x = m.width; x < slot; x++) {
     store_slot(m.row_output + x * slot, (vc32){vf32_zero(), vf32_zero()});
   }
-  if (plan->first_row != 0) {
-    load_row_zero(plan, spectrum, vf32_splat(scale), scratch);
-  }
   const float* twiddles = plan->twiddles;
   struct quern_next_frame ahead = *next;
-  for (size_t next_k = plan->first_row; next_k < plan->end_row; next_k += SIMD_LANES) {
+  for (size_t next_k = 0; next_k < plan->end_row; next_k += SIMD_LANES) {
     const size_t k = quern_group_start(next_k, SIMD_LANES, plan->end_row);
-    load_bins(&m, k, spectrum, scale);
+    load_bins(&m, k, spectrum, window != NULL ? 1 : plan->inverse_scale);
     transform_block(&plan->row, m.row_input, slot, m.row_output, m.spare, 0, 0);
     float* block = scratch;
     for (size_t next_x = 0; next_x < m.width; next_x += slot, block += m.block_stride) {
@@ -1053,22 +1286,329 @@ SIMD_TARGET static void inverse_one(const struct quern_matrix_fft* plan, const f
       ahead.output = fetch_rows(ahead.output, 2 * slot);
     }
   }
-  // A frame that is one slot wide is itself a block.
-  if (m.width == slot && window == NULL && (uintptr_t)output % sizeof(vf32) == 0) {
-    transform_block(&plan->column, scratch, slot, output, m.spare, 0, 0);
-    return;
-  }
-  const size_t size = plan->size;
   const float* block = scratch;
   for (size_t next_x = 0; next_x < m.width; next_x += slot, block += m.block_stride) {
-    transform_block(&plan->column, block, slot, m.row_input, m.spare, 0, 0);
-    // In a narrow matrix, each row overwrites the idle lanes of the one before.
-    const float* p = m.row_input;
-    for (size_t n = quern_group_start(next_x, slot, m.width); n < size; n += m.width, p += slot) {
-      const vc32 value = load_slot(p);
-      store_slot_before(output, n, size,
-                        window != NULL ? scaled(value, load_slot(window + n)) : value);
+    finish_columns(plan, block, window, quern_group_start(next_x, slot, m.width), output,
+                   m.row_input, m.spare);
+  }
+}
+
+// A group of rows has a slot of twiddles for each row and parity, and then a pair for each row.
+enum { narrow_twiddle_count = (slot + 1) * slot };
+
+// A slot of floats times a square table.
+SIMD_INLINE vc32 times_table(const float* values, const float* table) {
+  vc32 even = {vf32_zero(), vf32_zero()};
+  vc32 odd = even;
+#pragma GCC unroll 8
+  for (size_t i = 0; i < slot; i += 2) {
+    even = add_scaled(even, values[i], load_slot(table + i * slot));
+    odd = add_scaled(odd, values[i + 1], load_slot(table + (i + 1) * slot));
+  }
+  return sum(even, odd);
+}
+
+SIMD_INLINE void store_row_zero(const struct quern_matrix_fft* plan, const float* row,
+                                enum quern_spectrum form, float* output) {
+  const size_t height = plan->column.size;
+  float bins[slot + 2];
+  store_slot(bins, times_table(row, plan->row_zero_tables));
+  if (form == quern_spectrum_complex) {
+    EACH_LANE(j) { memcpy(output + 2 * j * height, bins + 2 * j, 2 * sizeof(float)); }
+    output[slot * height] = bins[1];
+    return;
+  }
+  bins[slot] = bins[1];
+  bins[1] = bins[slot + 1] = 0;
+  for (size_t j = 0; j <= SIMD_LANES; j++) {
+    const float power = bins[2 * j] * bins[2 * j] + bins[2 * j + 1] * bins[2 * j + 1];
+    output[j * height] = form == quern_spectrum_power ? power : sqrtf(power);
+  }
+}
+
+SIMD_INLINE void load_row_zero(const struct quern_matrix_fft* plan, const float* spectrum,
+                               vf32 scale, float* row) {
+  float bins[slot];
+  EACH_LANE(j) { memcpy(bins + 2 * j, spectrum + 2 * j * plan->column.size, 2 * sizeof(float)); }
+  bins[1] = spectrum[plan->size];
+  const vc32 values = times_table(bins, plan->row_zero_tables + slot * slot);
+  store_slot(row, scaled(values, (vc32){scale, scale}));
+}
+
+// The lane that row i of a group takes, so that a zip within parts leaves the rows in order.
+SIMD_INLINE size_t zipped_lane(size_t i) { return i; }
+
+// Between a column in those lanes and its bins. Those of the second half are the conjugates,
+// backwards.
+SIMD_INLINE void store_column(float* bins, bool is_mirrored, vc32 a) {
+  vf32 pairs[2];
+  if (is_mirrored) {
+    vf32_zip_parts(vf32_negate(a.im), a.re, pairs);
+    store_slot(bins, reversed((vc32){pairs[1], pairs[0]}));
+  } else {
+    vf32_zip_parts(a.re, a.im, pairs);
+    store_slot(bins, (vc32){pairs[0], pairs[1]});
+  }
+}
+SIMD_INLINE vc32 load_conjugate_column(const float* bins, bool is_mirrored, float scale) {
+  vf32 parts[2];
+  if (is_mirrored) {
+    const vc32 pairs = reversed(load_slot(bins));
+    vf32_unzip_parts(pairs.im, pairs.re, parts);
+    return scaled((vc32){parts[1], parts[0]}, (vc32){vf32_splat(scale), vf32_splat(scale)});
+  }
+  const vc32 pairs = load_pinned_slot(bins);
+  vf32_unzip_parts(pairs.re, pairs.im, parts);
+  return scaled((vc32){parts[0], parts[1]}, (vc32){vf32_splat(scale), vf32_splat(-scale)});
+}
+
+// The group of rows at k. With no spectrum, column j is left in slot j of `rows`, for store_bins().
+SIMD_TARGET __attribute__((noinline)) static void finish_rows(const float* block, size_t height,
+                                                              size_t k, const float* twiddles,
+                                                              float* spectrum, float* rows) {
+  const float* low = block + k * slot;
+  const float* high = block + (height - k) * slot;
+  EACH_LANE(i) {
+    const vc32 a = load_pinned_slot(low + i * slot);
+    const vc32 b = load_pinned_slot(high - i * slot);
+    const vc32 left = even_part(a, b);
+    const vc32 total =
+        add_product(left, odd_part(a, b), splat_pair(twiddles + slot * slot + 2 * i));
+    float* pair = rows + 2 * (spectrum != NULL ? zipped_lane(i) : i) * slot;
+    store_slot(pair, product(total, load_pinned_slot(twiddles + i * slot)));
+    store_slot(pair + slot,
+               product(reflect(total, left), load_pinned_slot(twiddles + (SIMD_LANES + i) * slot)));
+  }
+  {
+    vf32 re[SIMD_LANES];
+    vf32 im[SIMD_LANES];
+    vf32_load_transposed(rows + 0 * slot, 2 * slot, re);
+    vf32_load_transposed(rows + 0 * slot + SIMD_LANES, 2 * slot, im);
+    const vc32 t0 = (vc32){re[0], im[0]};
+    const vc32 t1 = (vc32){re[2], im[2]};
+    const vf32 t2 = vf32_add(t0.re, t1.re);
+    const vf32 t3 = vf32_add(t0.im, t1.im);
+    const vf32 t4 = vf32_sub(t0.re, t1.re);
+    const vf32 t5 = vf32_sub(t0.im, t1.im);
+    const vc32 t6 = (vc32){re[1], im[1]};
+    const vc32 t7 = (vc32){re[3], im[3]};
+    const vf32 t8 = vf32_add(t6.re, t7.re);
+    const vf32 t9 = vf32_add(t6.im, t7.im);
+    const vf32 t10 = vf32_sub(t6.re, t7.re);
+    const vf32 t11 = vf32_sub(t6.im, t7.im);
+    const vf32 t12 = vf32_add(t2, t8);
+    const vf32 t13 = vf32_add(t3, t9);
+    const vf32 t14 = vf32_sub(t2, t8);
+    const vf32 t15 = vf32_sub(t3, t9);
+    const vc32 column0 = (vc32){t12, t13};
+    const vc32 column4 = (vc32){t14, t15};
+    const vf32 t18 = vf32_add(t4, t11);
+    const vf32 t19 = vf32_sub(t5, t10);
+    const vf32 t20 = vf32_sub(t4, t11);
+    const vf32 t21 = vf32_add(t5, t10);
+    const vc32 column2 = (vc32){t18, t19};
+    const vc32 column6 = (vc32){t20, t21};
+    if (spectrum != NULL) {
+      store_column(spectrum + 2 * (k + 0 * height), false, column0);
+      store_column(spectrum + 2 * (k + 2 * height), false, column2);
+      store_column(spectrum + 2 * (4 * height - k - (SIMD_LANES - 1)), true, column4);
+      store_column(spectrum + 2 * (2 * height - k - (SIMD_LANES - 1)), true, column6);
+    } else {
+      store_slot(rows + 0 * slot, column0);
+      store_slot(rows + 2 * slot, column2);
+      store_slot(rows + 4 * slot, column4);
+      store_slot(rows + 6 * slot, column6);
     }
+  }
+  {
+    vf32 re[SIMD_LANES];
+    vf32 im[SIMD_LANES];
+    vf32_load_transposed(rows + 1 * slot, 2 * slot, re);
+    vf32_load_transposed(rows + 1 * slot + SIMD_LANES, 2 * slot, im);
+    const vc32 t0 = (vc32){re[0], im[0]};
+    const vc32 t1 = (vc32){re[2], im[2]};
+    const vf32 t2 = vf32_add(t0.re, t1.re);
+    const vf32 t3 = vf32_add(t0.im, t1.im);
+    const vf32 t4 = vf32_sub(t0.re, t1.re);
+    const vf32 t5 = vf32_sub(t0.im, t1.im);
+    const vc32 t6 = (vc32){re[1], im[1]};
+    const vc32 t7 = (vc32){re[3], im[3]};
+    const vf32 t8 = vf32_add(t6.re, t7.re);
+    const vf32 t9 = vf32_add(t6.im, t7.im);
+    const vf32 t10 = vf32_sub(t6.re, t7.re);
+    const vf32 t11 = vf32_sub(t6.im, t7.im);
+    const vf32 t12 = vf32_add(t2, t8);
+    const vf32 t13 = vf32_add(t3, t9);
+    const vf32 t14 = vf32_sub(t2, t8);
+    const vf32 t15 = vf32_sub(t3, t9);
+    const vc32 column1 = (vc32){t12, t13};
+    const vc32 column5 = (vc32){t14, t15};
+    const vf32 t18 = vf32_add(t4, t11);
+    const vf32 t19 = vf32_sub(t5, t10);
+    const vf32 t20 = vf32_sub(t4, t11);
+    const vf32 t21 = vf32_add(t5, t10);
+    const vc32 column3 = (vc32){t18, t19};
+    const vc32 column7 = (vc32){t20, t21};
+    if (spectrum != NULL) {
+      store_column(spectrum + 2 * (k + 1 * height), false, column1);
+      store_column(spectrum + 2 * (k + 3 * height), false, column3);
+      store_column(spectrum + 2 * (3 * height - k - (SIMD_LANES - 1)), true, column5);
+      store_column(spectrum + 2 * (1 * height - k - (SIMD_LANES - 1)), true, column7);
+    } else {
+      store_slot(rows + 1 * slot, column1);
+      store_slot(rows + 3 * slot, column3);
+      store_slot(rows + 5 * slot, column5);
+      store_slot(rows + 7 * slot, column7);
+    }
+  }
+}
+
+SIMD_TARGET __attribute__((noinline)) static void forward_narrow(
+    const struct quern_matrix_fft* plan, const float* samples, size_t length, const float* window,
+    enum quern_spectrum form, float* output, float* scratch, const struct quern_next_frame* next) {
+  const size_t height = plan->column.size;
+  float* rows = scratch + (height + 1) * slot;
+  transform_columns(plan, samples, length, window, 0, scratch, rows);
+  if (plan->first_row != 0) {
+    store_row_zero(plan, scratch, form, output);
+  } else {
+    store_slot(scratch + height * slot, load_slot(scratch));
+  }
+  const float* twiddles = plan->twiddles;
+  struct quern_next_frame ahead = *next;
+  for (size_t next_k = plan->first_row; next_k < plan->end_row; next_k += SIMD_LANES) {
+    const size_t k = quern_group_start(next_k, SIMD_LANES, plan->end_row);
+    ahead.input = fetch_rows(ahead.input, 2 * slot);
+    finish_rows(scratch, height, k, twiddles, form == quern_spectrum_complex ? output : NULL, rows);
+    ahead.output = fetch_rows(ahead.output, 2 * slot);
+    twiddles += narrow_twiddle_count;
+    if (form != quern_spectrum_complex) {
+      store_bins(rows, slot, height, k, form, output);
+    }
+  }
+}
+
+// The first and the last bin count as real. In a group of rows from 0, they are in the first lane.
+SIMD_INLINE vc32 real_in_row_zero(vc32 a, size_t k) {
+  static const float lane_numbers[] = {0, 1, 2, 3};
+  const vmask is_row_zero = vf32_equal(vf32_load(lane_numbers), vf32_splat(k == 0 ? 0.0f : -1.0f));
+  return (vc32){a.re, vf32_select(is_row_zero, vf32_zero(), a.im)};
+}
+
+// The steps of finish_rows(), backwards. The even columns' part waits in the block.
+SIMD_TARGET __attribute__((noinline)) static void start_rows(const float* spectrum, size_t height,
+                                                             size_t k, const float* twiddles,
+                                                             float scale, float* block) {
+  float* low = block + k * slot;
+  float* high = block + (height - k) * slot;
+  vf32 re[SIMD_LANES];
+  vf32 im[SIMD_LANES];
+  {
+    const vc32 t0 =
+        real_in_row_zero(load_conjugate_column(spectrum + 2 * (k + 0 * height), false, scale), k);
+    const vc32 t1 = real_in_row_zero(
+        load_conjugate_column(spectrum + 2 * (4 * height - k - (SIMD_LANES - 1)), true, scale), k);
+    const vf32 t2 = vf32_add(t0.re, t1.re);
+    const vf32 t3 = vf32_add(t0.im, t1.im);
+    const vf32 t4 = vf32_sub(t0.re, t1.re);
+    const vf32 t5 = vf32_sub(t0.im, t1.im);
+    const vc32 t6 = load_conjugate_column(spectrum + 2 * (k + 2 * height), false, scale);
+    const vc32 t7 =
+        load_conjugate_column(spectrum + 2 * (2 * height - k - (SIMD_LANES - 1)), true, scale);
+    const vf32 t8 = vf32_add(t6.re, t7.re);
+    const vf32 t9 = vf32_add(t6.im, t7.im);
+    const vf32 t10 = vf32_sub(t6.re, t7.re);
+    const vf32 t11 = vf32_sub(t6.im, t7.im);
+    const vf32 t12 = vf32_add(t2, t8);
+    const vf32 t13 = vf32_add(t3, t9);
+    const vf32 t14 = vf32_sub(t2, t8);
+    const vf32 t15 = vf32_sub(t3, t9);
+    re[0] = ((vc32){t12, t13}).re;
+    im[0] = ((vc32){t12, t13}).im;
+    re[2] = ((vc32){t14, t15}).re;
+    im[2] = ((vc32){t14, t15}).im;
+    const vf32 t18 = vf32_add(t4, t11);
+    const vf32 t19 = vf32_sub(t5, t10);
+    const vf32 t20 = vf32_sub(t4, t11);
+    const vf32 t21 = vf32_add(t5, t10);
+    re[1] = ((vc32){t18, t19}).re;
+    im[1] = ((vc32){t18, t19}).im;
+    re[3] = ((vc32){t20, t21}).re;
+    im[3] = ((vc32){t20, t21}).im;
+  }
+  vf32_transpose(re);
+  vf32_transpose(im);
+  EACH_LANE(i) {
+    const vc32 value = {re[zipped_lane(i)], im[zipped_lane(i)]};
+    const vc32 twiddle = load_pinned_slot(twiddles + (0 + i) * slot);
+    store_slot(low + i * slot, product(value, twiddle));
+  }
+  {
+    const vc32 t0 = load_conjugate_column(spectrum + 2 * (k + 1 * height), false, scale);
+    const vc32 t1 =
+        load_conjugate_column(spectrum + 2 * (3 * height - k - (SIMD_LANES - 1)), true, scale);
+    const vf32 t2 = vf32_add(t0.re, t1.re);
+    const vf32 t3 = vf32_add(t0.im, t1.im);
+    const vf32 t4 = vf32_sub(t0.re, t1.re);
+    const vf32 t5 = vf32_sub(t0.im, t1.im);
+    const vc32 t6 = load_conjugate_column(spectrum + 2 * (k + 3 * height), false, scale);
+    const vc32 t7 =
+        load_conjugate_column(spectrum + 2 * (1 * height - k - (SIMD_LANES - 1)), true, scale);
+    const vf32 t8 = vf32_add(t6.re, t7.re);
+    const vf32 t9 = vf32_add(t6.im, t7.im);
+    const vf32 t10 = vf32_sub(t6.re, t7.re);
+    const vf32 t11 = vf32_sub(t6.im, t7.im);
+    const vf32 t12 = vf32_add(t2, t8);
+    const vf32 t13 = vf32_add(t3, t9);
+    const vf32 t14 = vf32_sub(t2, t8);
+    const vf32 t15 = vf32_sub(t3, t9);
+    re[0] = ((vc32){t12, t13}).re;
+    im[0] = ((vc32){t12, t13}).im;
+    re[2] = ((vc32){t14, t15}).re;
+    im[2] = ((vc32){t14, t15}).im;
+    const vf32 t18 = vf32_add(t4, t11);
+    const vf32 t19 = vf32_sub(t5, t10);
+    const vf32 t20 = vf32_sub(t4, t11);
+    const vf32 t21 = vf32_add(t5, t10);
+    re[1] = ((vc32){t18, t19}).re;
+    im[1] = ((vc32){t18, t19}).im;
+    re[3] = ((vc32){t20, t21}).re;
+    im[3] = ((vc32){t20, t21}).im;
+  }
+  vf32_transpose(re);
+  vf32_transpose(im);
+  EACH_LANE(i) {
+    const vc32 value = {re[zipped_lane(i)], im[zipped_lane(i)]};
+    const vc32 twiddle = load_pinned_slot(twiddles + (4 + i) * slot);
+    const vc32 other = load_pinned_slot(low + i * slot);
+    const vc32 left = add_product(other, value, twiddle);
+    const vc32 right = product(reflect(left, other), splat_pair(twiddles + slot * slot + 2 * i));
+    store_joined(left, right, low + i * slot, high - i * slot);
+  }
+}
+
+SIMD_TARGET __attribute__((noinline)) static void inverse_narrow(
+    const struct quern_matrix_fft* plan, const float* spectrum, const float* window, float* output,
+    float* scratch, const struct quern_next_frame* next) {
+  const size_t height = plan->column.size;
+  const float scale = window != NULL ? 1 : plan->inverse_scale;
+  if (plan->first_row != 0) {
+    load_row_zero(plan, spectrum, vf32_splat(scale), scratch);
+  }
+  const float* twiddles = plan->twiddles;
+  struct quern_next_frame ahead = *next;
+  for (size_t next_k = plan->first_row; next_k < plan->end_row; next_k += SIMD_LANES) {
+    ahead.input = fetch_rows(ahead.input, 2 * slot);
+    start_rows(spectrum, height, quern_group_start(next_k, SIMD_LANES, plan->end_row), twiddles,
+               scale, scratch);
+    ahead.output = fetch_rows(ahead.output, 2 * slot);
+    twiddles += narrow_twiddle_count;
+  }
+  float* work = scratch + (height + 1) * slot;
+  if (window == NULL && (uintptr_t)output % sizeof(vf32) == 0) {
+    transform_block(&plan->column, scratch, slot, output, work, 0, 0);
+  } else {
+    finish_columns(plan, scratch, window, 0, output, work, work + height * slot);
   }
 }
 
@@ -1108,12 +1648,31 @@ SIMD_TARGET static void demodulate(size_t count, const float* input, const float
   }
 }
 
+SIMD_TARGET static void forward_one(const struct quern_matrix_fft* plan, const float* samples,
+                                    size_t length, const float* window, enum quern_spectrum form,
+                                    float* output, float* scratch,
+                                    const struct quern_next_frame* next) {
+  (plan->row.size == slot ? forward_narrow : forward_matrix)(plan, samples, length, window, form,
+                                                             output, scratch, next);
+  // Rounding may leave traces where these are zero.
+  if (form == quern_spectrum_complex) {
+    output[1] = 0;
+    output[plan->size % 2 == 0 ? plan->size + 1 : 1] = 0;
+  }
+}
+
+SIMD_TARGET static void inverse_one(const struct quern_matrix_fft* plan, const float* spectrum,
+                                    const float* window, float* output, float* scratch,
+                                    const struct quern_next_frame* next) {
+  (plan->row.size == slot ? inverse_narrow : inverse_matrix)(plan, spectrum, window, output,
+                                                             scratch, next);
+}
+
 static const uint8_t radices[] = {8, 7, 5, 4, 3, 2, 0};
 
 const struct quern_f32_rfft_config quern_f32_rfft_config__sse41_r8 = {
     .name = "quern_f32_rfft_ukernel__sse41_r8",
     .lanes = SIMD_LANES,
-    .registers = SIMD_REGISTERS,
     .radices = radices,
     .forward_lanes = forward_lanes,
     .inverse_lanes = inverse_lanes,
