@@ -27,6 +27,19 @@ TEST(F32_AVGPOOL_AVX512_V6, taps) {
   }
 }
 
+TEST(F32_AVGPOOL_AVX512_V6, one_channel_at_stride_2) {
+  QUERN_CONFIG_OR_SKIP(f32_avgpool, "quern_f32_avgpool_ukernel__avx512_v6", "avx512");
+  RegionCase t;
+  t.columns = 3;
+  t.nans = 0.02f;
+
+  t.stride = t.tap_columns = 2;
+  t.output_gap = 0;
+  for (t.columns = 16; t.columns <= 33; t.columns++) {
+    TestMaxPool(*config, t);
+  }
+}
+
 TEST(F32_AVGPOOL_AVX512_V6, every_channel_count) {
   QUERN_CONFIG_OR_SKIP(f32_avgpool, "quern_f32_avgpool_ukernel__avx512_v6", "avx512");
   RegionCase t;
@@ -70,6 +83,19 @@ TEST(F32_AVGPOOL_AVX2_V6, taps) {
         TestAveragePool(*config, t);
       }
     }
+  }
+}
+
+TEST(F32_AVGPOOL_AVX2_V6, one_channel_at_stride_2) {
+  QUERN_CONFIG_OR_SKIP(f32_avgpool, "quern_f32_avgpool_ukernel__avx2_v6", "avx2");
+  RegionCase t;
+  t.columns = 3;
+  t.nans = 0.02f;
+
+  t.stride = t.tap_columns = 2;
+  t.output_gap = 0;
+  for (t.columns = 8; t.columns <= 17; t.columns++) {
+    TestMaxPool(*config, t);
   }
 }
 
@@ -119,6 +145,19 @@ TEST(F32_AVGPOOL_SSE41_V6, taps) {
   }
 }
 
+TEST(F32_AVGPOOL_SSE41_V6, one_channel_at_stride_2) {
+  QUERN_CONFIG_OR_SKIP(f32_avgpool, "quern_f32_avgpool_ukernel__sse41_v6", "sse41");
+  RegionCase t;
+  t.columns = 3;
+  t.nans = 0.02f;
+
+  t.stride = t.tap_columns = 2;
+  t.output_gap = 0;
+  for (t.columns = 4; t.columns <= 9; t.columns++) {
+    TestMaxPool(*config, t);
+  }
+}
+
 TEST(F32_AVGPOOL_SSE41_V6, every_channel_count) {
   QUERN_CONFIG_OR_SKIP(f32_avgpool, "quern_f32_avgpool_ukernel__sse41_v6", "sse41");
   RegionCase t;
@@ -165,6 +204,19 @@ TEST(F32_AVGPOOL_NEON_V6, taps) {
   }
 }
 
+TEST(F32_AVGPOOL_NEON_V6, one_channel_at_stride_2) {
+  QUERN_CONFIG_OR_SKIP(f32_avgpool, "quern_f32_avgpool_ukernel__neon_v6", "neon");
+  RegionCase t;
+  t.columns = 3;
+  t.nans = 0.02f;
+
+  t.stride = t.tap_columns = 2;
+  t.output_gap = 0;
+  for (t.columns = 4; t.columns <= 9; t.columns++) {
+    TestMaxPool(*config, t);
+  }
+}
+
 TEST(F32_AVGPOOL_NEON_V6, every_channel_count) {
   QUERN_CONFIG_OR_SKIP(f32_avgpool, "quern_f32_avgpool_ukernel__neon_v6", "neon");
   RegionCase t;
@@ -208,6 +260,19 @@ TEST(F32_AVGPOOL_SCALAR_V6, taps) {
         TestAveragePool(*config, t);
       }
     }
+  }
+}
+
+TEST(F32_AVGPOOL_SCALAR_V6, one_channel_at_stride_2) {
+  QUERN_CONFIG_OR_SKIP(f32_avgpool, "quern_f32_avgpool_ukernel__scalar_v6", "scalar");
+  RegionCase t;
+  t.columns = 3;
+  t.nans = 0.02f;
+
+  t.stride = t.tap_columns = 2;
+  t.output_gap = 0;
+  for (t.columns = 1; t.columns <= 3; t.columns++) {
+    TestMaxPool(*config, t);
   }
 }
 

@@ -27,6 +27,19 @@ TEST(F32_MAXPOOL_AVX512_V4, taps) {
   }
 }
 
+TEST(F32_MAXPOOL_AVX512_V4, one_channel_at_stride_2) {
+  QUERN_CONFIG_OR_SKIP(f32_maxpool, "quern_f32_maxpool_ukernel__avx512_v4", "avx512");
+  RegionCase t;
+  t.columns = 3;
+  t.nans = 0.02f;
+
+  t.stride = t.tap_columns = 2;
+  t.output_gap = 0;
+  for (t.columns = 16; t.columns <= 33; t.columns++) {
+    TestMaxPool(*config, t);
+  }
+}
+
 TEST(F32_MAXPOOL_AVX512_V4, every_channel_count) {
   QUERN_CONFIG_OR_SKIP(f32_maxpool, "quern_f32_maxpool_ukernel__avx512_v4", "avx512");
   RegionCase t;
@@ -70,6 +83,19 @@ TEST(F32_MAXPOOL_AVX2_V4, taps) {
         TestMaxPool(*config, t);
       }
     }
+  }
+}
+
+TEST(F32_MAXPOOL_AVX2_V4, one_channel_at_stride_2) {
+  QUERN_CONFIG_OR_SKIP(f32_maxpool, "quern_f32_maxpool_ukernel__avx2_v4", "avx2");
+  RegionCase t;
+  t.columns = 3;
+  t.nans = 0.02f;
+
+  t.stride = t.tap_columns = 2;
+  t.output_gap = 0;
+  for (t.columns = 8; t.columns <= 17; t.columns++) {
+    TestMaxPool(*config, t);
   }
 }
 
@@ -119,6 +145,19 @@ TEST(F32_MAXPOOL_SSE41_V4, taps) {
   }
 }
 
+TEST(F32_MAXPOOL_SSE41_V4, one_channel_at_stride_2) {
+  QUERN_CONFIG_OR_SKIP(f32_maxpool, "quern_f32_maxpool_ukernel__sse41_v4", "sse41");
+  RegionCase t;
+  t.columns = 3;
+  t.nans = 0.02f;
+
+  t.stride = t.tap_columns = 2;
+  t.output_gap = 0;
+  for (t.columns = 4; t.columns <= 9; t.columns++) {
+    TestMaxPool(*config, t);
+  }
+}
+
 TEST(F32_MAXPOOL_SSE41_V4, every_channel_count) {
   QUERN_CONFIG_OR_SKIP(f32_maxpool, "quern_f32_maxpool_ukernel__sse41_v4", "sse41");
   RegionCase t;
@@ -165,6 +204,19 @@ TEST(F32_MAXPOOL_NEON_V4, taps) {
   }
 }
 
+TEST(F32_MAXPOOL_NEON_V4, one_channel_at_stride_2) {
+  QUERN_CONFIG_OR_SKIP(f32_maxpool, "quern_f32_maxpool_ukernel__neon_v4", "neon");
+  RegionCase t;
+  t.columns = 3;
+  t.nans = 0.02f;
+
+  t.stride = t.tap_columns = 2;
+  t.output_gap = 0;
+  for (t.columns = 4; t.columns <= 9; t.columns++) {
+    TestMaxPool(*config, t);
+  }
+}
+
 TEST(F32_MAXPOOL_NEON_V4, every_channel_count) {
   QUERN_CONFIG_OR_SKIP(f32_maxpool, "quern_f32_maxpool_ukernel__neon_v4", "neon");
   RegionCase t;
@@ -208,6 +260,19 @@ TEST(F32_MAXPOOL_SCALAR_V4, taps) {
         TestMaxPool(*config, t);
       }
     }
+  }
+}
+
+TEST(F32_MAXPOOL_SCALAR_V4, one_channel_at_stride_2) {
+  QUERN_CONFIG_OR_SKIP(f32_maxpool, "quern_f32_maxpool_ukernel__scalar_v4", "scalar");
+  RegionCase t;
+  t.columns = 3;
+  t.nans = 0.02f;
+
+  t.stride = t.tap_columns = 2;
+  t.output_gap = 0;
+  for (t.columns = 1; t.columns <= 3; t.columns++) {
+    TestMaxPool(*config, t);
   }
 }
 

@@ -1731,6 +1731,64 @@ SIMD_TARGET static void fold_down(size_t count, const void* const* restrict rows
       vu8_store_parts((uint8_t*)(line + at), 32, sums[0]);
       vu8_store_parts((uint8_t*)(line + at + 8), 32, sums[1]);
     }
+  } else if (height == 9) {
+    const uint32_t weight0 = weights[0];
+    const uint32_t weight1 = weights[1];
+    const uint32_t weight2 = weights[2];
+    const uint32_t weight3 = weights[3];
+    const uint32_t weight4 = weights[4];
+    const uint8_t* row0 = rows[0];
+    const uint8_t* row1 = rows[1];
+    const uint8_t* row2 = rows[2];
+    const uint8_t* row3 = rows[3];
+    const uint8_t* row4 = rows[4];
+    const uint8_t* row5 = rows[5];
+    const uint8_t* row6 = rows[6];
+    const uint8_t* row7 = rows[7];
+    const uint8_t* row8 = rows[8];
+    for (size_t next = 0; next < count; next += 32) {
+      const size_t at = next + 32 <= count ? next : count - 32;
+      simd_prefetch_to_l2(ahead + at);
+      vi32 sums[2] = {offset, offset};
+      add_rows(row0 + at, row8 + at, weight0, sums);
+      add_rows(row1 + at, row7 + at, weight1, sums);
+      add_rows(row2 + at, row6 + at, weight2, sums);
+      add_rows(row3 + at, row5 + at, weight3, sums);
+      add_rows(row4 + at, row4 + at, weight4, sums);
+      vu8_store_parts((uint8_t*)(line + at), 32, sums[0]);
+      vu8_store_parts((uint8_t*)(line + at + 8), 32, sums[1]);
+    }
+  } else if (height == 11) {
+    const uint32_t weight0 = weights[0];
+    const uint32_t weight1 = weights[1];
+    const uint32_t weight2 = weights[2];
+    const uint32_t weight3 = weights[3];
+    const uint32_t weight4 = weights[4];
+    const uint32_t weight5 = weights[5];
+    const uint8_t* row0 = rows[0];
+    const uint8_t* row1 = rows[1];
+    const uint8_t* row2 = rows[2];
+    const uint8_t* row3 = rows[3];
+    const uint8_t* row4 = rows[4];
+    const uint8_t* row5 = rows[5];
+    const uint8_t* row6 = rows[6];
+    const uint8_t* row7 = rows[7];
+    const uint8_t* row8 = rows[8];
+    const uint8_t* row9 = rows[9];
+    const uint8_t* row10 = rows[10];
+    for (size_t next = 0; next < count; next += 32) {
+      const size_t at = next + 32 <= count ? next : count - 32;
+      simd_prefetch_to_l2(ahead + at);
+      vi32 sums[2] = {offset, offset};
+      add_rows(row0 + at, row10 + at, weight0, sums);
+      add_rows(row1 + at, row9 + at, weight1, sums);
+      add_rows(row2 + at, row8 + at, weight2, sums);
+      add_rows(row3 + at, row7 + at, weight3, sums);
+      add_rows(row4 + at, row6 + at, weight4, sums);
+      add_rows(row5 + at, row5 + at, weight5, sums);
+      vu8_store_parts((uint8_t*)(line + at), 32, sums[0]);
+      vu8_store_parts((uint8_t*)(line + at + 8), 32, sums[1]);
+    }
   } else {
     for (size_t next = 0; next < count; next += 32) {
       const size_t at = next + 32 <= count ? next : count - 32;
@@ -1813,6 +1871,26 @@ SIMD_TARGET static void fold_across(size_t count, const int16_t* line,
       vsum sums[4] = {{0}, {0}, {0}, {0}};
       add_four(line + at + 0 * step, line + at + 6 * step, step, weights[0], sums);
       add_four(line + at + 2 * step, line + at + 4 * step, step, weights[1], sums);
+      store_folded(output + at, sums, unit, bias);
+    }
+  } else if (width == 9) {
+    for (size_t next = 0; next < count; next += 32) {
+      const size_t at = next + 32 <= count ? next : count - 32;
+      simd_prefetch_to_l2(ahead + at);
+      vsum sums[4] = {{0}, {0}, {0}, {0}};
+      add_four(line + at + 0 * step, line + at + 8 * step, step, weights[0], sums);
+      add_four(line + at + 2 * step, line + at + 6 * step, step, weights[1], sums);
+      add_two(line + at + 4 * step, line + at + 4 * step, weights[2], sums);
+      store_folded(output + at, sums, unit, bias);
+    }
+  } else if (width == 11) {
+    for (size_t next = 0; next < count; next += 32) {
+      const size_t at = next + 32 <= count ? next : count - 32;
+      simd_prefetch_to_l2(ahead + at);
+      vsum sums[4] = {{0}, {0}, {0}, {0}};
+      add_four(line + at + 0 * step, line + at + 10 * step, step, weights[0], sums);
+      add_four(line + at + 2 * step, line + at + 8 * step, step, weights[1], sums);
+      add_four(line + at + 4 * step, line + at + 6 * step, step, weights[2], sums);
       store_folded(output + at, sums, unit, bias);
     }
   } else {

@@ -2278,29 +2278,6 @@ SIMD_TARGET static void fold_down(size_t count, const void* const* restrict rows
       vu8_store_parts((uint8_t*)(line + at), 32, sums[0]);
       vu8_store_parts((uint8_t*)(line + at + 8), 32, sums[1]);
     }
-  } else if (height == 7) {
-    const uint32_t weight0 = weights[0];
-    const uint32_t weight1 = weights[1];
-    const uint32_t weight2 = weights[2];
-    const uint32_t weight3 = weights[3];
-    const uint8_t* row0 = rows[0];
-    const uint8_t* row1 = rows[1];
-    const uint8_t* row2 = rows[2];
-    const uint8_t* row3 = rows[3];
-    const uint8_t* row4 = rows[4];
-    const uint8_t* row5 = rows[5];
-    const uint8_t* row6 = rows[6];
-    for (size_t next = 0; next < count; next += 64) {
-      const size_t at = next + 64 <= count ? next : count - 64;
-      simd_prefetch_to_l2(ahead + at);
-      vi32 sums[2] = {offset, offset};
-      add_rows(row0 + at, row6 + at, weight0, sums);
-      add_rows(row1 + at, row5 + at, weight1, sums);
-      add_rows(row2 + at, row4 + at, weight2, sums);
-      add_rows(row3 + at, row3 + at, weight3, sums);
-      vu8_store_parts((uint8_t*)(line + at), 32, sums[0]);
-      vu8_store_parts((uint8_t*)(line + at + 8), 32, sums[1]);
-    }
   } else {
     for (size_t next = 0; next < count; next += 64) {
       const size_t at = next + 64 <= count ? next : count - 64;
@@ -2374,15 +2351,6 @@ SIMD_TARGET static void fold_across(size_t count, const int16_t* line,
       vsum sums[4] = {{0}, {0}, {0}, {0}};
       add_four(line + at + 0 * step, line + at + 4 * step, step, weights[0], sums);
       add_two(line + at + 2 * step, line + at + 2 * step, weights[1], sums);
-      store_folded(output + at, sums, unit, bias);
-    }
-  } else if (width == 7) {
-    for (size_t next = 0; next < count; next += 64) {
-      const size_t at = next + 64 <= count ? next : count - 64;
-      simd_prefetch_to_l2(ahead + at);
-      vsum sums[4] = {{0}, {0}, {0}, {0}};
-      add_four(line + at + 0 * step, line + at + 6 * step, step, weights[0], sums);
-      add_four(line + at + 2 * step, line + at + 4 * step, step, weights[1], sums);
       store_folded(output + at, sums, unit, bias);
     }
   } else {
