@@ -120,7 +120,7 @@ def passes(command: Command) -> bool:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--peers", type=Path, required=True, help="has buildifier, oneDNN and FFTW")
+    parser.add_argument("--peers", type=Path, required=True, help="has buildifier and C++ peers")
     parser.add_argument("--llvm", required=True, help="the version of clang and clang-tidy")
     parser.add_argument("paths", nargs="*", help="give clang-tidy only the files under these")
     arguments = parser.parse_args()

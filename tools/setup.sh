@@ -156,6 +156,17 @@ need_peers() {
   ln -s opencv5/opencv2 "$peers/include/opencv2"
 }
 
+# need_ipp PACKAGE... puts Intel's IPP beside the peers: ipp-include, and ipp-static to link it.
+need_ipp() {
+  local version=2026.1.0 package
+  for package in "$@"; do
+    [[ -f $peers/$package-$version ]] && continue
+    say "Installing from PyPI in $peers: $package==$version"
+    "$python" -m pip install --quiet --no-deps --prefix "$peers" "$package==$version"
+    touch "$peers/$package-$version"
+  done
+}
+
 # It would replace Pillow, so it has a folder of its own. It is built from source, for AVX2.
 need_pillow_simd() {
   local wanted=pillow-simd==12.1.1.post0

@@ -24,15 +24,15 @@ HEADLINES = [
     ("GGUF's four formats, 1 and 256 rows", "ggml_fully_connected", r"batch (1|256)\b"),
     ("SmolLM2-135M in Q4_0, prompt and generating", "llama_cpp_smollm2", r"^SmolLM2"),
     ("MobileNetV2 in int8 at 224×224", "litert_mobilenetv2", r"^MobileNetV2"),
-    ("Real FFT of 400 and 512, 3,000 frames", "fftw_rfft", r"^Real FFT of (400|512), 3000"),
-    ("Whisper's whole log-mel of 30 s", "fftw_rfft", r"^Whisper.* 80 bins"),
+    ("Real FFT of 256 to 4096, one frame, mean", "ipp_rfft", r"one frame, geometric mean"),
+    ("Real FFT of 256 to 4096, 200 frames, mean", "ipp_rfft", r"200 frames, geometric mean"),
+    ("Whisper's whole log-mel of 30 s", "scipy_fft", r"^Whisper"),
     ("Kaldi's fbank", "kaldi_fbank", r"in one call"),
     ("High-quality resampling, the usual rates", "soxr_resample", r"^Resampling mono"),
     ("TFLM's microfrontend", "speech", r"^Microfrontend.* in one call"),
     ("2-D filter of 1920×1080, mean of six", "opencv_filter", r"geometric mean"),
     ("Bicubic and bilinear resize, mean of 20", "fast_image_resize", r"geometric mean"),
     ("A 1080p NV12 frame to a 640×640 input", "opencv_camera", r"1920x1080 to a letterboxed 640"),
-    ("A photo to ResNet's input", "pillow_resize", r"^Photo of"),
     ("tanh of 4,096 elements", "libmvec_elementwise", r"^tanh.*, {isa} "),
 ]
 

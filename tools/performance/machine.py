@@ -36,6 +36,7 @@ def describe(peers: Path) -> Machine:
     records = [json.loads(path.read_text()) for path in sorted(peers.glob("conda-meta/*.json"))]
     versions = {r["name"]: r["version"] for r in records if r["name"] in CONDA_PEERS}
     versions |= {name: importlib.metadata.version(name) for name in PYTHON_PEERS}
+    versions["ipp"] = max(peers.glob("ipp-static-*")).name.removeprefix("ipp-static-")
     source = Path(os.environ["QUERN_LLAMA_CPP"]).name
     versions["ggml"] = versions["llama.cpp"] = f"of {source} (built for this CPU)"
     return Machine(
