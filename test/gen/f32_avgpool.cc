@@ -36,7 +36,7 @@ TEST(F32_AVGPOOL_AVX512_V6, one_channel_at_stride_2) {
   t.stride = t.tap_columns = 2;
   t.output_gap = 0;
   for (t.columns = 16; t.columns <= 33; t.columns++) {
-    TestMaxPool(*config, t);
+    TestAveragePool(*config, t);
   }
 }
 
@@ -95,7 +95,7 @@ TEST(F32_AVGPOOL_AVX2_V6, one_channel_at_stride_2) {
   t.stride = t.tap_columns = 2;
   t.output_gap = 0;
   for (t.columns = 8; t.columns <= 17; t.columns++) {
-    TestMaxPool(*config, t);
+    TestAveragePool(*config, t);
   }
 }
 
@@ -154,7 +154,7 @@ TEST(F32_AVGPOOL_SSE41_V6, one_channel_at_stride_2) {
   t.stride = t.tap_columns = 2;
   t.output_gap = 0;
   for (t.columns = 4; t.columns <= 9; t.columns++) {
-    TestMaxPool(*config, t);
+    TestAveragePool(*config, t);
   }
 }
 
@@ -213,7 +213,7 @@ TEST(F32_AVGPOOL_NEON_V6, one_channel_at_stride_2) {
   t.stride = t.tap_columns = 2;
   t.output_gap = 0;
   for (t.columns = 4; t.columns <= 9; t.columns++) {
-    TestMaxPool(*config, t);
+    TestAveragePool(*config, t);
   }
 }
 
@@ -272,7 +272,7 @@ TEST(F32_AVGPOOL_SCALAR_V6, one_channel_at_stride_2) {
   t.stride = t.tap_columns = 2;
   t.output_gap = 0;
   for (t.columns = 1; t.columns <= 3; t.columns++) {
-    TestMaxPool(*config, t);
+    TestAveragePool(*config, t);
   }
 }
 
