@@ -16,8 +16,6 @@ enum {
   strip_rows = 60,
   // Inner products keep a slice of their narrow operand in L1.
   inner_slice_depth = 4096,
-  // A lone dot product has nothing to keep.
-  dot_slice_depth = 32768,
 };
 
 struct job {
@@ -67,10 +65,11 @@ static size_t channels_in_place(const struct quern_matmul* matmul) {
   return suits ? shape->channels & ~(config->lanes - 1) : 0;
 }
 
+// A lone dot product has nothing to keep in L1, so only the drift of its sums limits it.
 static size_t deepest_slice(const struct quern_matmul_config* config, size_t rows,
                             size_t channels) {
   return !is_inner_product(config) ? packed_slice_depth
-         : (rows | channels) == 1  ? dot_slice_depth
+         : (rows | channels) == 1  ? inner_slice_depth * config->depth_lanes
                                    : inner_slice_depth;
 }
 

@@ -52,6 +52,8 @@ struct quern_matmul_config {
   // The bytes of one element. An input's and a weight's are those that the caller has, and a
   // weight's hold `block_depth` of them.
   size_t input_size, weight_size, output_size, block_depth;
+  // Inner products only: the lanes that share the depth of one sum.
+  size_t depth_lanes;
   // Whether an output can hold a partial sum, to come back as the addend of a later call.
   bool output_holds_sums;
   // The same kernel as a public microkernel, for the families that quantise an f32 input.

@@ -374,6 +374,7 @@ const struct quern_matmul_config quern_f32_inner_product_config__avx2_2x3 = {
     .pixels = 2,
     .channels = 1,
     .lanes = 1,
+    .depth_lanes = 8,
     .input_size = sizeof(float),
     .weight_size = sizeof(float),
     .output_size = sizeof(float),

@@ -674,6 +674,7 @@ const struct quern_matmul_config quern_f32_inner_product_config__avx512_3x4 = {
     .pixels = 3,
     .channels = 1,
     .lanes = 1,
+    .depth_lanes = 16,
     .input_size = sizeof(float),
     .weight_size = sizeof(float),
     .output_size = sizeof(float),

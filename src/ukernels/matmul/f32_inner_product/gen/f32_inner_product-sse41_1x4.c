@@ -222,6 +222,7 @@ const struct quern_matmul_config quern_f32_inner_product_config__sse41_1x4 = {
     .pixels = 1,
     .channels = 1,
     .lanes = 1,
+    .depth_lanes = 4,
     .input_size = sizeof(float),
     .weight_size = sizeof(float),
     .output_size = sizeof(float),
