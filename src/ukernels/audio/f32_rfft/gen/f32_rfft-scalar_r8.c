@@ -1310,8 +1310,12 @@ SIMD_INLINE vc32 times_table(const float* values, const float* table) {
 SIMD_INLINE void store_row_zero(const struct quern_matrix_fft* plan, const float* row,
                                 enum quern_spectrum form, float* output) {
   const size_t height = plan->column.size;
+  // An offset belongs to bin 0 alone. Taken out first, it leaves no rounding error in the others.
+  const vc32 offset = {vf32_splat(row[0]), vf32_splat(row[0])};
   float bins[slot + 2];
-  store_slot(bins, times_table(row, plan->row_zero_tables));
+  store_slot(bins, difference(load_slot(row), offset));
+  store_slot(bins, times_table(bins, plan->row_zero_tables));
+  bins[0] += slot * row[0];
   if (form == quern_spectrum_complex) {
     EACH_LANE(j) { memcpy(output + 2 * j * height, bins + 2 * j, 2 * sizeof(float)); }
     output[slot * height] = bins[1];
