@@ -60,7 +60,7 @@ class SpectrogramOperator : public Stream<Op, State, void, float> {
     const size_t workspace_size = Ask(calls_.workspace_size, op, length, threads.count);
     const Results& results = this->results();
     const Output y(out, results.type, results.ShapeFor(frames, x.WithTail(1, {})), {&x});
-    const size_t clip_size = frames * results.each[0];
+    const size_t clip_size = frames * results.each[0] * (results.type == kComplex64 ? 2 : 1);
     Run(threads, workspace_size, calls_.run, op, x.Batch(1), length, x.data(), length,
         y.data<float>(), clip_size);
     for (size_t i = 0; last != nullptr && i < y.size(); i += clip_size) {

@@ -14,14 +14,17 @@ def arguments(samples, tmp_path):
     return {
         "demo": [clip, samples / "cat.png", tmp_path],
         "features": [clip, tmp_path / "out.npy", tmp_path / "out.png"],
+        "microphone": [tmp_path / "out.npy"],
         "stream": [clip],
     }
 
 
 @pytest.mark.parametrize("program", PROGRAMS)
-def test_the_standard_output(example, arguments, program):
-    with open(FULL, "w") as full:
-        message = example(program, *arguments.get(program, []), stdout=full, fails=True)
+def test_the_standard_output(example, arguments, samples, program):
+    with open(FULL, "w") as full, open(samples / "speech.wav", "rb") as sound:
+        message = example(
+            program, *arguments.get(program, []), stdin=sound, stdout=full, fails=True
+        )
     assert message == "cannot write the standard output: No space left on device\n"
 
 
