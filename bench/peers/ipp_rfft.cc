@@ -7,6 +7,7 @@
 
 #include "bench/support/compare.h"
 #include "bench/support/spectrum.h"
+#include "src/init/dispatch.h"
 
 namespace quern::bench {
 namespace {
@@ -63,10 +64,11 @@ class IppJob {
 
 void Compare(const std::vector<int>& sizes, size_t count, const std::string& note) {
   const std::string frames = count == 1 ? "one frame" : std::to_string(count) + " frames";
+  const std::string ending = ", " + frames + note;
   const double share = 1.0 / static_cast<double>(sizes.size());
   double our_mean = 1, their_mean = 1;
   for (const int size : sizes) {
-    const std::string work = "Real FFT of " + std::to_string(size) + ", " + frames + note;
+    const std::string work = "Real FFT of " + std::to_string(size) + ending;
     RfftJob ours(size, count);
     IppJob theirs(ours.frames, size);
     Require(ours.Forward());

@@ -67,8 +67,8 @@ def main() -> None:
     for image in images:
         for n in (5, 11):
             compare(f"Separable {n}x{n}", image, [weights(n), weights(n)], 1.5)
-    for image, sides in (images[0], (3, 5, 11, 31)), (images[1], (3, 5, 11, 31)), (colour, (5,)):
-        for n in sides:
+    for image in (*images, colour):
+        for n in (5,) if image is colour else (3, 5, 11, 31):
             # OpenCV has faster paths for symmetric masks.
             bell = cv2.getGaussianKernel(n, n / 5, cv2.CV_32F).ravel()
             compare(f"Separable Gaussian {n}x{n}", image, [bell, bell], 1.5)

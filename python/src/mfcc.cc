@@ -114,7 +114,15 @@ QUERN_BINDINGS(module) {
       "clamp_range=math.inf.");
   mfcc.def("__init__", InitMfcc, "preset"_a = "librosa", nb::kw_only(), option("coefficient_count"),
            option("clamp_range"), option("lifter"), option("energy"), option("energy_floor"),
-           option("htk_order"), "log_mel_options"_a);
+           option("htk_order"), "log_mel_options"_a,
+           // nanobind would leave the last keywords without a type.
+           nb::sig("def __init__(self, preset: str = 'librosa', *, "
+                   "coefficient_count: quern.typing.Integer | None = None, "
+                   "clamp_range: typing.SupportsFloat | None = None, "
+                   "lifter: typing.SupportsFloat | None = None, energy: str | None = None, "
+                   "energy_floor: typing.SupportsFloat | None = None, "
+                   "htk_order: quern.typing.Flag | None = None, "
+                   "**log_mel_options: object) -> None"));
   BindSpectrogramMethods(mfcc);
 
   module.def("librosa_mfcc", Librosa, "audio"_a, "n_mfcc"_a = 20, nb::kw_only(),

@@ -54,7 +54,7 @@ static inline bool quern_clamps(const struct quern_epilogue* epilogue) {
 
 // Then the output cannot hold partial sums: it may also be the addend, which is still to be read.
 static inline bool quern_adds_last(const struct quern_epilogue* epilogue) {
-  return epilogue->addend_last && epilogue->addend != NULL;
+  return epilogue->addend_last && epilogue->addend;
 }
 
 // Whether it takes more than a tile does in its registers: the bias, an addend and then the clamp.

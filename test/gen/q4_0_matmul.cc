@@ -21,7 +21,8 @@ TEST(Q4_0_MATMUL_AVX512_VNNI_4X32, every_tile) {
 
 TEST(Q4_0_MATMUL_AVX512_VNNI_4X32, many_tiles_and_blocks) {
   QUERN_CONFIG_OR_SKIP(q4_0_matmul, "quern_q4_0_matmul_ukernel__avx512_vnni_4x32", "avx512 avx512vnni");
-  const QuantizedWeights b(quern_weight_format_q4_0, 97, 2 * ShapeOf(quern_weight_format_q4_0).depth);
+  const QuantizedWeights b(quern_weight_format_q4_0, 97,
+                           2 * ShapeOf(quern_weight_format_q4_0).depth);
   TestQuantizedGemm(*config->face, b, 1);
   TestQuantizedGemm(*config->face, b, 5);
   TestUnpacking(*config, b);
@@ -69,7 +70,8 @@ TEST(Q4_0_MATMUL_AVX512_6X16, every_tile) {
 
 TEST(Q4_0_MATMUL_AVX512_6X16, many_tiles_and_blocks) {
   QUERN_CONFIG_OR_SKIP(q4_0_matmul, "quern_q4_0_matmul_ukernel__avx512_6x16", "avx512");
-  const QuantizedWeights b(quern_weight_format_q4_0, 49, 2 * ShapeOf(quern_weight_format_q4_0).depth);
+  const QuantizedWeights b(quern_weight_format_q4_0, 49,
+                           2 * ShapeOf(quern_weight_format_q4_0).depth);
   TestQuantizedGemm(*config->face, b, 1);
   TestQuantizedGemm(*config->face, b, 7);
   TestUnpacking(*config, b);
@@ -117,7 +119,8 @@ TEST(Q4_0_MATMUL_AVX2_VNNI_4X16, every_tile) {
 
 TEST(Q4_0_MATMUL_AVX2_VNNI_4X16, many_tiles_and_blocks) {
   QUERN_CONFIG_OR_SKIP(q4_0_matmul, "quern_q4_0_matmul_ukernel__avx2_vnni_4x16", "avx2 avxvnni");
-  const QuantizedWeights b(quern_weight_format_q4_0, 49, 2 * ShapeOf(quern_weight_format_q4_0).depth);
+  const QuantizedWeights b(quern_weight_format_q4_0, 49,
+                           2 * ShapeOf(quern_weight_format_q4_0).depth);
   TestQuantizedGemm(*config->face, b, 1);
   TestQuantizedGemm(*config->face, b, 5);
   TestUnpacking(*config, b);
@@ -165,7 +168,8 @@ TEST(Q4_0_MATMUL_AVX2_4X8, every_tile) {
 
 TEST(Q4_0_MATMUL_AVX2_4X8, many_tiles_and_blocks) {
   QUERN_CONFIG_OR_SKIP(q4_0_matmul, "quern_q4_0_matmul_ukernel__avx2_4x8", "avx2");
-  const QuantizedWeights b(quern_weight_format_q4_0, 25, 2 * ShapeOf(quern_weight_format_q4_0).depth);
+  const QuantizedWeights b(quern_weight_format_q4_0, 25,
+                           2 * ShapeOf(quern_weight_format_q4_0).depth);
   TestQuantizedGemm(*config->face, b, 1);
   TestQuantizedGemm(*config->face, b, 5);
   TestUnpacking(*config, b);
@@ -213,7 +217,8 @@ TEST(Q4_0_MATMUL_SSE41_3X4, every_tile) {
 
 TEST(Q4_0_MATMUL_SSE41_3X4, many_tiles_and_blocks) {
   QUERN_CONFIG_OR_SKIP(q4_0_matmul, "quern_q4_0_matmul_ukernel__sse41_3x4", "sse41");
-  const QuantizedWeights b(quern_weight_format_q4_0, 9, 2 * ShapeOf(quern_weight_format_q4_0).depth);
+  const QuantizedWeights b(quern_weight_format_q4_0, 9,
+                           2 * ShapeOf(quern_weight_format_q4_0).depth);
   TestQuantizedGemm(*config->face, b, 1);
   TestQuantizedGemm(*config->face, b, 4);
   TestUnpacking(*config, b);
@@ -261,7 +266,8 @@ TEST(Q4_0_MATMUL_NEON_I8MM_4X8, every_tile) {
 
 TEST(Q4_0_MATMUL_NEON_I8MM_4X8, many_tiles_and_blocks) {
   QUERN_CONFIG_OR_SKIP(q4_0_matmul, "quern_q4_0_matmul_ukernel__neon_i8mm_4x8", "neon i8mm");
-  const QuantizedWeights b(quern_weight_format_q4_0, 25, 2 * ShapeOf(quern_weight_format_q4_0).depth);
+  const QuantizedWeights b(quern_weight_format_q4_0, 25,
+                           2 * ShapeOf(quern_weight_format_q4_0).depth);
   TestQuantizedGemm(*config->face, b, 1);
   TestQuantizedGemm(*config->face, b, 5);
   TestUnpacking(*config, b);
@@ -309,7 +315,8 @@ TEST(Q4_0_MATMUL_NEON_DOT_4X8, every_tile) {
 
 TEST(Q4_0_MATMUL_NEON_DOT_4X8, many_tiles_and_blocks) {
   QUERN_CONFIG_OR_SKIP(q4_0_matmul, "quern_q4_0_matmul_ukernel__neon_dot_4x8", "neon dotprod");
-  const QuantizedWeights b(quern_weight_format_q4_0, 25, 2 * ShapeOf(quern_weight_format_q4_0).depth);
+  const QuantizedWeights b(quern_weight_format_q4_0, 25,
+                           2 * ShapeOf(quern_weight_format_q4_0).depth);
   TestQuantizedGemm(*config->face, b, 1);
   TestQuantizedGemm(*config->face, b, 5);
   TestUnpacking(*config, b);
@@ -357,7 +364,8 @@ TEST(Q4_0_MATMUL_NEON_4X4, every_tile) {
 
 TEST(Q4_0_MATMUL_NEON_4X4, many_tiles_and_blocks) {
   QUERN_CONFIG_OR_SKIP(q4_0_matmul, "quern_q4_0_matmul_ukernel__neon_4x4", "neon");
-  const QuantizedWeights b(quern_weight_format_q4_0, 13, 2 * ShapeOf(quern_weight_format_q4_0).depth);
+  const QuantizedWeights b(quern_weight_format_q4_0, 13,
+                           2 * ShapeOf(quern_weight_format_q4_0).depth);
   TestQuantizedGemm(*config->face, b, 1);
   TestQuantizedGemm(*config->face, b, 5);
   TestUnpacking(*config, b);
@@ -405,7 +413,8 @@ TEST(Q4_0_MATMUL_SCALAR_2X1, every_tile) {
 
 TEST(Q4_0_MATMUL_SCALAR_2X1, many_tiles_and_blocks) {
   QUERN_CONFIG_OR_SKIP(q4_0_matmul, "quern_q4_0_matmul_ukernel__scalar_2x1", "scalar");
-  const QuantizedWeights b(quern_weight_format_q4_0, 3, 2 * ShapeOf(quern_weight_format_q4_0).depth);
+  const QuantizedWeights b(quern_weight_format_q4_0, 3,
+                           2 * ShapeOf(quern_weight_format_q4_0).depth);
   TestQuantizedGemm(*config->face, b, 1);
   TestQuantizedGemm(*config->face, b, 3);
   TestUnpacking(*config, b);

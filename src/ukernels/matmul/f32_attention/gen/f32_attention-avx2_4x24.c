@@ -42,9 +42,9 @@ SIMD_INLINE vf32 add_bias(vf32 score, vf32 bias) {
   return vf32_select(is_masked(bias), bias, vf32_add(score, bias));
 }
 
-// Turns 1 to 4 scores into exp(score − peak), a step at a time, since their chains are long. A
-// weight is 0 below 2^−100, which keeps its products clear of subnormals. This takes half the steps
-// of vf32_exp, whose precision small weights do not need.
+// Takes 1 to 4 scores to exp(score − peak), a step at a time, as their chains are long. A weight
+// is 0 below 2^−100, which keeps its products clear of subnormals. This takes half the steps of
+// vf32_exp, whose precision small weights do not need.
 SIMD_INLINE void weigh_each(vf32* scores, size_t count, vf32 peak) {
   const float unit = 0x1p27f;
   vf32 biased[4], r[4], p[4];
