@@ -41,6 +41,7 @@ class Mfcc : public SpectrogramOperator<Options, quern_mfcc, quern_mfcc_stream> 
              settings.options.layout == quern_mel_layout_mel_by_frame},
             [&](quern_status status) { return Explain(settings.options, status); }) {}
 
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): the binding names this class.
   Result Process(const ArrayLike& samples, const Integer& axis, const Out& out) {
     const float range = settings().options.cepstrum.clamp_range;
     if (std::isfinite(range)) {

@@ -32,7 +32,7 @@ auto Create(quern_status (*create)(const Options*, Op**), void (*destroy)(Op*), 
 // Runs an operator between guarded buffers with gaps after their rows, and returns the dense
 // output.
 template <typename Op, typename Measure, typename Run>
-std::vector<uint8_t> Apply(const Op* op, Measure measure, Run run, const Picture& picture,
+std::vector<uint8_t> Apply(const Op* op, Measure measure, const Run& run, const Picture& picture,
                            size_t rows, size_t columns, size_t element_size, size_t thread_count) {
   const size_t gap = picture.width % 3;
   const Guard guard = kBothGuards[picture.height % 2];
@@ -267,7 +267,7 @@ void CheckRandomPreprocessing(int count, size_t longest) {
     }
     const size_t channels = kOrders[o.output_order].size();
     const size_t planes = o.layout == quern_image_layout_nchw ? channels : 1;
-    const auto apply = [&](auto run) {
+    const auto apply = [&](const auto& run) {
       return Apply(op.get(), quern_get_preprocess_workspace_size, run, picture,
                    planes * o.output_height, o.output_width * channels / planes,
                    Element(o.type).Size(), random.Between(1, 4));

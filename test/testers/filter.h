@@ -69,9 +69,9 @@ class FilterMicrokernelTester {
 
     const size_t length = count_ + (mask_width_ - 1) * step_;
     const GuardedBuffer<uint8_t> input(random.Integers<uint8_t>(mask_height_ * length), guard);
-    std::vector<const void*> rows;
+    std::vector<const void*> rows(mask_height_);
     for (size_t b = 0; b < mask_height_; b++) {
-      rows.push_back(&input[b * length]);
+      rows[b] = &input[b * length];
     }
     std::vector<int16_t> expected_line(length);
     for (size_t i = 0; i < length; i++) {

@@ -124,10 +124,11 @@ void Team::ParallelFor(quern_task_fn task, void* context, size_t count) {
 }
 
 void Team::RunTasksFrom(size_t index) {
-  task_(context_, index);
-  while (next_spare_ < count_ && (index = next_spare_++) < count_) {
+  do {
     task_(context_, index);
-  }
+    // A read alone leaves the counter's cache line shared.
+    index = next_spare_ < count_ ? next_spare_++ : count_;
+  } while (index < count_);
 }
 
 }  // namespace quern::python
