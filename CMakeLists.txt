@@ -50,7 +50,7 @@ endforeach()
 set_target_properties(quern_shared PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 if(NOT APPLE)
-  target_link_options(quern_shared PRIVATE
+  target_link_options(quern_shared PRIVATE LINKER:--gc-sections
     LINKER:--version-script=${PROJECT_SOURCE_DIR}/src/exports.lds)
 endif()
 

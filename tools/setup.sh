@@ -192,7 +192,8 @@ need_llama_cpp() {
   tar -xf "$work"/*.tar.gz -C "$work" --strip-components=1
   cmake -S "$work/vendor/llama.cpp" -B "$work/build" -G Ninja --log-level=ERROR \
     -DCMAKE_BUILD_TYPE=Release -DCMAKE_BUILD_RPATH_USE_ORIGIN=ON -DBUILD_SHARED_LIBS=ON \
-    -DGGML_NATIVE=ON -DGGML_OPENMP=OFF -DLLAMA_BUILD_{COMMON,TESTS,TOOLS,EXAMPLES,APP}=OFF >/dev/null
+    -DCMAKE_{C,CXX}_FLAGS=-w -DGGML_NATIVE=ON -DGGML_OPENMP=OFF \
+    -DLLAMA_BUILD_{COMMON,TESTS,TOOLS,EXAMPLES,APP}=OFF >/dev/null
   cmake --build "$work/build" --target llama -- --quiet
   mkdir -p "$work/site/llama_cpp"
   mv "$work"/llama_cpp/{llama_cpp,_ctypes_extensions}.py "$work/site/llama_cpp"

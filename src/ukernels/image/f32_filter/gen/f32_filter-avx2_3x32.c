@@ -110,10 +110,12 @@ static void run_rows(tiles_fn block, tiles_fn row, size_t block_height, size_t r
   }
 }
 
-SIMD_TARGET static void filter_f32_block(size_t count, const void* const* rows, size_t first,
-                                         const struct quern_filter_mask* mask,
-                                         enum quern_type output_type, void* output,
-                                         size_t output_stride) {
+void quern_filter_f32__avx2_3x32(size_t row_count, size_t count, const void* const* rows,
+                                 size_t first, const struct quern_filter_mask* mask,
+                                 enum quern_type output_type, void* output, size_t output_stride);
+SIMD_TARGET static void f32_block(size_t count, const void* const* rows, size_t first,
+                                  const struct quern_filter_mask* mask, enum quern_type output_type,
+                                  void* output, size_t output_stride) {
   const size_t height = mask->height;
   const size_t width = mask->width;
   const size_t step = mask->step;
@@ -665,10 +667,9 @@ SIMD_TARGET static void filter_f32_block(size_t count, const void* const* rows, 
   }
 }
 
-SIMD_TARGET static void filter_f32_row(size_t count, const void* const* rows, size_t first,
-                                       const struct quern_filter_mask* mask,
-                                       enum quern_type output_type, void* output,
-                                       size_t output_stride) {
+SIMD_TARGET static void f32_row(size_t count, const void* const* rows, size_t first,
+                                const struct quern_filter_mask* mask, enum quern_type output_type,
+                                void* output, size_t output_stride) {
   const size_t height = mask->height;
   const size_t width = mask->width;
   const size_t step = mask->step;
@@ -710,17 +711,20 @@ SIMD_TARGET static void filter_f32_row(size_t count, const void* const* rows, si
   }
 }
 
-static void filter_f32(size_t row_count, size_t count, const void* const* rows, size_t first,
-                       const struct quern_filter_mask* mask, enum quern_type output_type,
-                       void* output, size_t output_stride) {
-  run_rows(filter_f32_block, filter_f32_row, 3, row_count, count, rows, first, mask, output_type,
-           output, output_stride);
+void quern_filter_f32__avx2_3x32(size_t row_count, size_t count, const void* const* rows,
+                                 size_t first, const struct quern_filter_mask* mask,
+                                 enum quern_type output_type, void* output, size_t output_stride) {
+  run_rows(f32_block, f32_row, 3, row_count, count, rows, first, mask, output_type, output,
+           output_stride);
 }
 
-SIMD_TARGET static void filter_long_block(size_t count, const void* const* all_rows, size_t first,
-                                          const struct quern_filter_mask* mask,
-                                          enum quern_type output_type, void* output,
-                                          size_t output_stride) {
+void quern_filter_long__avx2_3x32(size_t row_count, size_t count, const void* const* rows,
+                                  size_t first, const struct quern_filter_mask* mask,
+                                  enum quern_type output_type, void* output, size_t output_stride);
+SIMD_TARGET static void long_block(size_t count, const void* const* all_rows, size_t first,
+                                   const struct quern_filter_mask* mask,
+                                   enum quern_type output_type, void* output,
+                                   size_t output_stride) {
   const size_t part_width = size_max(mask->part_size / mask->height, 1);
   const size_t step = mask->step;
   for (size_t next = 0; next < count; next += 32) {
@@ -925,10 +929,9 @@ SIMD_TARGET static void filter_long_block(size_t count, const void* const* all_r
   }
 }
 
-SIMD_TARGET static void filter_long_row(size_t count, const void* const* all_rows, size_t first,
-                                        const struct quern_filter_mask* mask,
-                                        enum quern_type output_type, void* output,
-                                        size_t output_stride) {
+SIMD_TARGET static void long_row(size_t count, const void* const* all_rows, size_t first,
+                                 const struct quern_filter_mask* mask, enum quern_type output_type,
+                                 void* output, size_t output_stride) {
   const size_t part_width = size_max(mask->part_size / mask->height, 1);
   const size_t step = mask->step;
   for (size_t next = 0; next < count; next += 32) {
@@ -988,17 +991,19 @@ SIMD_TARGET static void filter_long_row(size_t count, const void* const* all_row
   }
 }
 
-static void filter_long(size_t row_count, size_t count, const void* const* rows, size_t first,
-                        const struct quern_filter_mask* mask, enum quern_type output_type,
-                        void* output, size_t output_stride) {
-  run_rows(filter_long_block, filter_long_row, 3, row_count, count, rows, first, mask, output_type,
-           output, output_stride);
+void quern_filter_long__avx2_3x32(size_t row_count, size_t count, const void* const* rows,
+                                  size_t first, const struct quern_filter_mask* mask,
+                                  enum quern_type output_type, void* output, size_t output_stride) {
+  run_rows(long_block, long_row, 3, row_count, count, rows, first, mask, output_type, output,
+           output_stride);
 }
 
-SIMD_TARGET static void filter_u32_block(size_t count, const void* const* rows, size_t first,
-                                         const struct quern_filter_mask* mask,
-                                         enum quern_type output_type, void* output,
-                                         size_t output_stride) {
+void quern_filter_u32__avx2_3x32(size_t row_count, size_t count, const void* const* rows,
+                                 size_t first, const struct quern_filter_mask* mask,
+                                 enum quern_type output_type, void* output, size_t output_stride);
+SIMD_TARGET static void u32_block(size_t count, const void* const* rows, size_t first,
+                                  const struct quern_filter_mask* mask, enum quern_type output_type,
+                                  void* output, size_t output_stride) {
   (void)output_type;
   const size_t height = mask->height;
   const size_t width = mask->width;
@@ -1171,10 +1176,9 @@ SIMD_TARGET static void filter_u32_block(size_t count, const void* const* rows, 
   }
 }
 
-SIMD_TARGET static void filter_u32_row(size_t count, const void* const* rows, size_t first,
-                                       const struct quern_filter_mask* mask,
-                                       enum quern_type output_type, void* output,
-                                       size_t output_stride) {
+SIMD_TARGET static void u32_row(size_t count, const void* const* rows, size_t first,
+                                const struct quern_filter_mask* mask, enum quern_type output_type,
+                                void* output, size_t output_stride) {
   (void)output_type;
   const size_t height = mask->height;
   const size_t width = mask->width;
@@ -1211,11 +1215,11 @@ SIMD_TARGET static void filter_u32_row(size_t count, const void* const* rows, si
   }
 }
 
-static void filter_u32(size_t row_count, size_t count, const void* const* rows, size_t first,
-                       const struct quern_filter_mask* mask, enum quern_type output_type,
-                       void* output, size_t output_stride) {
-  run_rows(filter_u32_block, filter_u32_row, 3, row_count, count, rows, first, mask, output_type,
-           output, output_stride);
+void quern_filter_u32__avx2_3x32(size_t row_count, size_t count, const void* const* rows,
+                                 size_t first, const struct quern_filter_mask* mask,
+                                 enum quern_type output_type, void* output, size_t output_stride) {
+  run_rows(u32_block, u32_row, 3, row_count, count, rows, first, mask, output_type, output,
+           output_stride);
 }
 
 SIMD_TARGET static void filter_line(size_t count, const float* line,
@@ -1255,10 +1259,9 @@ SIMD_TARGET static void filter_line(size_t count, const float* line,
   }
 }
 
-SIMD_TARGET static void filter_u8_block(size_t count, const void* const* rows, size_t first,
-                                        const struct quern_filter_mask* mask,
-                                        enum quern_type output_type, void* output,
-                                        size_t output_stride) {
+SIMD_TARGET static void u8_block(size_t count, const void* const* rows, size_t first,
+                                 const struct quern_filter_mask* mask, enum quern_type output_type,
+                                 void* output, size_t output_stride) {
   const size_t height = mask->height;
   const size_t width = mask->width;
   const size_t step = mask->step;
@@ -1607,10 +1610,9 @@ SIMD_TARGET static void filter_u8_block(size_t count, const void* const* rows, s
   }
 }
 
-SIMD_TARGET static void filter_u8_row(size_t count, const void* const* rows, size_t first,
-                                      const struct quern_filter_mask* mask,
-                                      enum quern_type output_type, void* output,
-                                      size_t output_stride) {
+SIMD_TARGET static void u8_row(size_t count, const void* const* rows, size_t first,
+                               const struct quern_filter_mask* mask, enum quern_type output_type,
+                               void* output, size_t output_stride) {
   const size_t height = mask->height;
   const size_t width = mask->width;
   const size_t step = mask->step;
@@ -1654,8 +1656,8 @@ SIMD_TARGET static void filter_u8_row(size_t count, const void* const* rows, siz
 static void filter_u8(size_t row_count, size_t count, const void* const* rows, size_t first,
                       const struct quern_filter_mask* mask, enum quern_type output_type,
                       void* output, size_t output_stride) {
-  run_rows(filter_u8_block, filter_u8_row, 2, row_count, count, rows, first, mask, output_type,
-           output, output_stride);
+  run_rows(u8_block, u8_row, 2, row_count, count, rows, first, mask, output_type, output,
+           output_stride);
 }
 
 SIMD_INLINE void add_rows(const uint8_t* upper, const uint8_t* lower, uint32_t weight,
@@ -1913,9 +1915,9 @@ SIMD_TARGET static void fold_across(size_t count, const int16_t* line,
 
 const struct quern_f32_filter_config quern_f32_filter_config__avx2_3x32 = {
     .name = "quern_f32_filter_ukernel__avx2_3x32",
-    .ukernel = filter_f32,
-    .long_ukernel = filter_long,
-    .u32_ukernel = filter_u32,
+    .ukernel = quern_filter_f32__avx2_3x32,
+    .long_ukernel = quern_filter_long__avx2_3x32,
+    .u32_ukernel = quern_filter_u32__avx2_3x32,
     .line_ukernel = filter_line,
     .u8_ukernel = filter_u8,
     .u8_max_height = SIZE_MAX,

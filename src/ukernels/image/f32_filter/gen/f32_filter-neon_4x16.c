@@ -83,10 +83,12 @@ static void run_rows(tiles_fn block, tiles_fn row, size_t block_height, size_t r
   }
 }
 
-SIMD_TARGET static void filter_f32_block(size_t count, const void* const* rows, size_t first,
-                                         const struct quern_filter_mask* mask,
-                                         enum quern_type output_type, void* output,
-                                         size_t output_stride) {
+void quern_filter_f32__neon_4x16(size_t row_count, size_t count, const void* const* rows,
+                                 size_t first, const struct quern_filter_mask* mask,
+                                 enum quern_type output_type, void* output, size_t output_stride);
+SIMD_TARGET static void f32_block(size_t count, const void* const* rows, size_t first,
+                                  const struct quern_filter_mask* mask, enum quern_type output_type,
+                                  void* output, size_t output_stride) {
   const size_t height = mask->height;
   const size_t width = mask->width;
   const size_t step = mask->step;
@@ -767,10 +769,9 @@ SIMD_TARGET static void filter_f32_block(size_t count, const void* const* rows, 
   }
 }
 
-SIMD_TARGET static void filter_f32_row(size_t count, const void* const* rows, size_t first,
-                                       const struct quern_filter_mask* mask,
-                                       enum quern_type output_type, void* output,
-                                       size_t output_stride) {
+SIMD_TARGET static void f32_row(size_t count, const void* const* rows, size_t first,
+                                const struct quern_filter_mask* mask, enum quern_type output_type,
+                                void* output, size_t output_stride) {
   const size_t height = mask->height;
   const size_t width = mask->width;
   const size_t step = mask->step;
@@ -812,17 +813,20 @@ SIMD_TARGET static void filter_f32_row(size_t count, const void* const* rows, si
   }
 }
 
-static void filter_f32(size_t row_count, size_t count, const void* const* rows, size_t first,
-                       const struct quern_filter_mask* mask, enum quern_type output_type,
-                       void* output, size_t output_stride) {
-  run_rows(filter_f32_block, filter_f32_row, 4, row_count, count, rows, first, mask, output_type,
-           output, output_stride);
+void quern_filter_f32__neon_4x16(size_t row_count, size_t count, const void* const* rows,
+                                 size_t first, const struct quern_filter_mask* mask,
+                                 enum quern_type output_type, void* output, size_t output_stride) {
+  run_rows(f32_block, f32_row, 4, row_count, count, rows, first, mask, output_type, output,
+           output_stride);
 }
 
-SIMD_TARGET static void filter_long_block(size_t count, const void* const* all_rows, size_t first,
-                                          const struct quern_filter_mask* mask,
-                                          enum quern_type output_type, void* output,
-                                          size_t output_stride) {
+void quern_filter_long__neon_4x16(size_t row_count, size_t count, const void* const* rows,
+                                  size_t first, const struct quern_filter_mask* mask,
+                                  enum quern_type output_type, void* output, size_t output_stride);
+SIMD_TARGET static void long_block(size_t count, const void* const* all_rows, size_t first,
+                                   const struct quern_filter_mask* mask,
+                                   enum quern_type output_type, void* output,
+                                   size_t output_stride) {
   const size_t part_width = size_max(mask->part_size / mask->height, 1);
   const size_t step = mask->step;
   for (size_t next = 0; next < count; next += 16) {
@@ -1104,10 +1108,9 @@ SIMD_TARGET static void filter_long_block(size_t count, const void* const* all_r
   }
 }
 
-SIMD_TARGET static void filter_long_row(size_t count, const void* const* all_rows, size_t first,
-                                        const struct quern_filter_mask* mask,
-                                        enum quern_type output_type, void* output,
-                                        size_t output_stride) {
+SIMD_TARGET static void long_row(size_t count, const void* const* all_rows, size_t first,
+                                 const struct quern_filter_mask* mask, enum quern_type output_type,
+                                 void* output, size_t output_stride) {
   const size_t part_width = size_max(mask->part_size / mask->height, 1);
   const size_t step = mask->step;
   for (size_t next = 0; next < count; next += 16) {
@@ -1167,17 +1170,19 @@ SIMD_TARGET static void filter_long_row(size_t count, const void* const* all_row
   }
 }
 
-static void filter_long(size_t row_count, size_t count, const void* const* rows, size_t first,
-                        const struct quern_filter_mask* mask, enum quern_type output_type,
-                        void* output, size_t output_stride) {
-  run_rows(filter_long_block, filter_long_row, 4, row_count, count, rows, first, mask, output_type,
-           output, output_stride);
+void quern_filter_long__neon_4x16(size_t row_count, size_t count, const void* const* rows,
+                                  size_t first, const struct quern_filter_mask* mask,
+                                  enum quern_type output_type, void* output, size_t output_stride) {
+  run_rows(long_block, long_row, 4, row_count, count, rows, first, mask, output_type, output,
+           output_stride);
 }
 
-SIMD_TARGET static void filter_u32_block(size_t count, const void* const* rows, size_t first,
-                                         const struct quern_filter_mask* mask,
-                                         enum quern_type output_type, void* output,
-                                         size_t output_stride) {
+void quern_filter_u32__neon_4x16(size_t row_count, size_t count, const void* const* rows,
+                                 size_t first, const struct quern_filter_mask* mask,
+                                 enum quern_type output_type, void* output, size_t output_stride);
+SIMD_TARGET static void u32_block(size_t count, const void* const* rows, size_t first,
+                                  const struct quern_filter_mask* mask, enum quern_type output_type,
+                                  void* output, size_t output_stride) {
   (void)output_type;
   const size_t height = mask->height;
   const size_t width = mask->width;
@@ -1408,10 +1413,9 @@ SIMD_TARGET static void filter_u32_block(size_t count, const void* const* rows, 
   }
 }
 
-SIMD_TARGET static void filter_u32_row(size_t count, const void* const* rows, size_t first,
-                                       const struct quern_filter_mask* mask,
-                                       enum quern_type output_type, void* output,
-                                       size_t output_stride) {
+SIMD_TARGET static void u32_row(size_t count, const void* const* rows, size_t first,
+                                const struct quern_filter_mask* mask, enum quern_type output_type,
+                                void* output, size_t output_stride) {
   (void)output_type;
   const size_t height = mask->height;
   const size_t width = mask->width;
@@ -1448,11 +1452,11 @@ SIMD_TARGET static void filter_u32_row(size_t count, const void* const* rows, si
   }
 }
 
-static void filter_u32(size_t row_count, size_t count, const void* const* rows, size_t first,
-                       const struct quern_filter_mask* mask, enum quern_type output_type,
-                       void* output, size_t output_stride) {
-  run_rows(filter_u32_block, filter_u32_row, 4, row_count, count, rows, first, mask, output_type,
-           output, output_stride);
+void quern_filter_u32__neon_4x16(size_t row_count, size_t count, const void* const* rows,
+                                 size_t first, const struct quern_filter_mask* mask,
+                                 enum quern_type output_type, void* output, size_t output_stride) {
+  run_rows(u32_block, u32_row, 4, row_count, count, rows, first, mask, output_type, output,
+           output_stride);
 }
 
 SIMD_TARGET static void filter_line(size_t count, const float* line,
@@ -1490,9 +1494,9 @@ SIMD_TARGET static void filter_line(size_t count, const float* line,
 
 const struct quern_f32_filter_config quern_f32_filter_config__neon_4x16 = {
     .name = "quern_f32_filter_ukernel__neon_4x16",
-    .ukernel = filter_f32,
-    .long_ukernel = filter_long,
-    .u32_ukernel = filter_u32,
+    .ukernel = quern_filter_f32__neon_4x16,
+    .long_ukernel = quern_filter_long__neon_4x16,
+    .u32_ukernel = quern_filter_u32__neon_4x16,
     .line_ukernel = filter_line,
     .rows = 4,
     .f32_rows = 4,
