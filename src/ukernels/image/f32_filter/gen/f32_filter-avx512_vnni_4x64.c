@@ -35,20 +35,6 @@ SIMD_INLINE vi32 splat_pair(const int16_t* pair) {
   return vi32_splat(both);
 }
 
-// Kahan's summation: adds a part's sum to the total, and returns what rounding left out, for the
-// next part to start from. That is 0 once the total is not finite.
-SIMD_INLINE vf32 carry(vf32* total, vf32 sum) {
-  const vf32 before = *total;
-  *total = vf32_add(before, sum);
-  const vf32 rest = vf32_add(vf32_sub(before, *total), sum);
-  return vf32_select(vf32_is_nan(vf32_sub(rest, rest)), vf32_splat(0), rest);
-}
-
-// The rows of a column's next part, when `left` remain. It leaves the last part a block's height.
-static size_t part_height(size_t left, size_t part_size) {
-  return left <= part_size ? left : size_min(part_size, left - 4);
-}
-
 SIMD_INLINE void store_as_f32(float* output, vf32 a, vf32 b, vf32 c, vf32 d) {
   vf32_store(output + 0, a);
   vf32_store(output + 16, b);
