@@ -25,6 +25,14 @@ TEST(F32_RFFT_AVX512_R20, mixed_sizes) {
   }
 }
 
+TEST(F32_RFFT_AVX512_R20, one_slot_wide) {
+  QUERN_CONFIG_OR_SKIP(f32_rfft, "quern_f32_rfft_ukernel__avx512_r20", "avx512");
+  for (size_t height : {8, 17, 18, 15, 16}) {
+    RfftMicrokernelTester().size(32 * height).windowed(height % 2 == 0)
+        .form(static_cast<quern_spectrum>(height % 3)).Test(*config);
+  }
+}
+
 TEST(F32_RFFT_AVX512_R20, odd_sizes) {
   QUERN_CONFIG_OR_SKIP(f32_rfft, "quern_f32_rfft_ukernel__avx512_r20", "avx512");
   for (size_t size : {1, 3, 7, 31, 45, 143, 441, 1155}) {
@@ -95,6 +103,14 @@ TEST(F32_RFFT_AVX2_R20, mixed_sizes) {
   for (size_t size : {2, 18, 54, 60, 64, 90, 150, 162, 400, 480, 502, 512, 882, 1024, 1250}) {
     RfftMicrokernelTester().size(size).Test(*config);
     RfftMicrokernelTester().size(size).windowed(false).Test(*config);
+  }
+}
+
+TEST(F32_RFFT_AVX2_R20, one_slot_wide) {
+  QUERN_CONFIG_OR_SKIP(f32_rfft, "quern_f32_rfft_ukernel__avx2_r20", "avx2");
+  for (size_t height : {4, 9, 10, 15, 16}) {
+    RfftMicrokernelTester().size(16 * height).windowed(height % 2 == 0)
+        .form(static_cast<quern_spectrum>(height % 3)).Test(*config);
   }
 }
 
@@ -171,6 +187,14 @@ TEST(F32_RFFT_SSE41_R8, mixed_sizes) {
   }
 }
 
+TEST(F32_RFFT_SSE41_R8, one_slot_wide) {
+  QUERN_CONFIG_OR_SKIP(f32_rfft, "quern_f32_rfft_ukernel__sse41_r8", "sse41");
+  for (size_t height : {2, 5, 6, 15, 16}) {
+    RfftMicrokernelTester().size(8 * height).windowed(height % 2 == 0)
+        .form(static_cast<quern_spectrum>(height % 3)).Test(*config);
+  }
+}
+
 TEST(F32_RFFT_SSE41_R8, odd_sizes) {
   QUERN_CONFIG_OR_SKIP(f32_rfft, "quern_f32_rfft_ukernel__sse41_r8", "sse41");
   for (size_t size : {1, 3, 7, 31, 45, 143, 441, 1155}) {
@@ -244,6 +268,14 @@ TEST(F32_RFFT_NEON_R16, mixed_sizes) {
   }
 }
 
+TEST(F32_RFFT_NEON_R16, one_slot_wide) {
+  QUERN_CONFIG_OR_SKIP(f32_rfft, "quern_f32_rfft_ukernel__neon_r16", "neon");
+  for (size_t height : {2, 5, 6, 15, 16}) {
+    RfftMicrokernelTester().size(8 * height).windowed(height % 2 == 0)
+        .form(static_cast<quern_spectrum>(height % 3)).Test(*config);
+  }
+}
+
 TEST(F32_RFFT_NEON_R16, odd_sizes) {
   QUERN_CONFIG_OR_SKIP(f32_rfft, "quern_f32_rfft_ukernel__neon_r16", "neon");
   for (size_t size : {1, 3, 7, 31, 45, 143, 441, 1155}) {
@@ -314,6 +346,14 @@ TEST(F32_RFFT_SCALAR_R8, mixed_sizes) {
   for (size_t size : {2, 18, 54, 60, 64, 90, 150, 162, 400, 480, 502, 512, 882, 1024, 1250}) {
     RfftMicrokernelTester().size(size).Test(*config);
     RfftMicrokernelTester().size(size).windowed(false).Test(*config);
+  }
+}
+
+TEST(F32_RFFT_SCALAR_R8, one_slot_wide) {
+  QUERN_CONFIG_OR_SKIP(f32_rfft, "quern_f32_rfft_ukernel__scalar_r8", "scalar");
+  for (size_t height : {2, 2, 3, 15, 16}) {
+    RfftMicrokernelTester().size(2 * height).windowed(height % 2 == 0)
+        .form(static_cast<quern_spectrum>(height % 3)).Test(*config);
   }
 }
 

@@ -163,8 +163,8 @@ static size_t group_width(const struct quern_matrix_fft* plan) {
   return (plan->is_complex ? 1 : 2) * plan->config->lanes;
 }
 
-static bool is_narrow(const struct quern_matrix_fft* plan) {
-  return !plan->is_complex && plan->row.size == group_width(plan);
+static size_t group_height(const struct quern_matrix_fft* plan) {
+  return plan->config->lanes / (plan->is_narrow ? 2 : 1);
 }
 
 // A slot for each of the rows from k on, for the columns from x on. A real frame's are halved, for
@@ -173,7 +173,7 @@ static float* fill_twiddle_slots(const struct quern_matrix_fft* plan, size_t k, 
                                  float* twiddles) {
   const size_t lanes = plan->config->lanes;
   const float scale = plan->is_complex ? 1 : 0.5f;
-  for (size_t i = 0; i < lanes; i++, twiddles += 2 * lanes) {
+  for (size_t i = 0; i < group_height(plan); i++, twiddles += 2 * lanes) {
     for (size_t lane = 0; lane < lanes; lane++) {
       float* re = twiddles + lane;
       quern_unit_root((uint64_t)(x + lane) * (k + i), plan->size, re, re + lanes);
@@ -187,9 +187,9 @@ static float* fill_twiddle_slots(const struct quern_matrix_fft* plan, size_t k, 
 static void fill_matrix_twiddles(const struct quern_matrix_fft* plan, float* twiddles) {
   const size_t lanes = plan->config->lanes;
   const size_t group = group_width(plan);
-  for (size_t next_k = plan->first_row; next_k < plan->end_row; next_k += lanes) {
-    const size_t k = quern_group_start(next_k, lanes, plan->end_row);
-    if (is_narrow(plan)) {
+  for (size_t next_k = plan->first_row; next_k < plan->end_row; next_k += group_height(plan)) {
+    const size_t k = quern_group_start(next_k, group_height(plan), plan->end_row);
+    if (plan->is_narrow) {
       twiddles = fill_twiddle_slots(plan, k, 0, twiddles);
       twiddles = fill_twiddle_slots(plan, k + plan->column.size, 0, twiddles);
       for (size_t i = 0; i < lanes; i++, twiddles += 2) {
@@ -206,17 +206,20 @@ static void fill_matrix_twiddles(const struct quern_matrix_fft* plan, float* twi
   }
 }
 
-// Row 0 is real. Its spectrum is `width` floats, with the last bin as the first's imaginary part.
-static void fill_row_zero_tables(size_t width, float* forward) {
-  float* inverse = forward + width * width;
-  for (size_t x = 0; x < width; x++) {
-    float* row = forward + x * width;
-    for (size_t j = 0; j < width / 2; j++) {
-      quern_unit_root(x * j, width, &row[2 * j], &row[2 * j + 1]);
+// Slot x has the factors of element x in the even bins and then in the odd. The inverse's slot i has
+// those of float i of the even bins and then of the odd, in each element.
+static void fill_row_zero_tables(size_t lanes, float* forward) {
+  const size_t slot = 2 * lanes;
+  float* inverse = forward + lanes * slot;
+  for (size_t x = 0; x < lanes; x++) {
+    float* row = forward + x * slot;
+    for (size_t j = 0; j < lanes; j++) {
+      float* bin = row + j % 2 * lanes + j / 2 * 2;
+      quern_unit_root(x * j, slot, bin, bin + 1);
     }
     row[1] = x % 2 == 0 ? 1 : -1;
-    for (size_t i = 0; i < width; i++) {
-      inverse[i * width + x] = i < 2 ? row[i] / 2 : row[i];
+    for (size_t i = 0; i < slot; i++) {
+      inverse[i % lanes * slot + i / lanes * lanes + x] = i < 2 ? row[i] / 2 : row[i];
     }
   }
 }
@@ -224,11 +227,11 @@ static void fill_row_zero_tables(size_t width, float* forward) {
 void quern_fill_matrix_fft(struct quern_matrix_fft* plan, void* tables) {
   struct table_space space = {tables, 0};
   const size_t width = size_round_up(plan->row.size, group_width(plan));
-  const size_t height = size_round_up(plan->end_row - plan->first_row, plan->config->lanes);
+  const size_t height = size_round_up(plan->end_row - plan->first_row, group_height(plan));
   place_block_fft(plan->config, &space, &plan->column);
   place_block_fft(plan->config, &space, &plan->row);
-  float* twiddles = take_words(&space, 2 * height * (width + is_narrow(plan)));
-  float* row_zero_tables = take_words(&space, plan->first_row * 2 * width * width);
+  float* twiddles = take_words(&space, 2 * height * (width + (plan->is_narrow ? 2 : 0)));
+  float* row_zero_tables = take_words(&space, plan->first_row * width * width);
   plan->twiddles = twiddles;
   plan->row_zero_tables = row_zero_tables;
   plan->table_size = space.size;
@@ -237,7 +240,7 @@ void quern_fill_matrix_fft(struct quern_matrix_fft* plan, void* tables) {
   }
   fill_matrix_twiddles(plan, twiddles);
   if (plan->first_row != 0) {
-    fill_row_zero_tables(width, row_zero_tables);
+    fill_row_zero_tables(plan->config->lanes, row_zero_tables);
   }
 }
 
@@ -250,20 +253,24 @@ static double shape_matrix(size_t height, struct quern_matrix_fft* plan) {
   const double column_cost =
       shape_block_fft(plan->config, height, &plan->column) + gather_cost * (double)height;
   const double row_cost = shape_block_fft(plan->config, width, &plan->row) + 4 * (double)width + 20;
+  plan->is_narrow = !plan->is_complex && width == group && lanes > 1;
+  const size_t rows = group_height(plan);
+  plan->first_row = plan->is_narrow && height >= lanes && height / 2 % rows == 0;
   plan->end_row = plan->is_complex ? height : height / 2 + 1;
-  plan->first_row = is_narrow(plan) && height / 2 % lanes == 0;
-  if (width < 2 || plan->end_row - plan->first_row < lanes) {
+  // Rows beyond the middle give the same bins again.
+  plan->end_row = plan->is_narrow ? size_max(plan->end_row, rows) : plan->end_row;
+  if (width < 2 || plan->end_row - plan->first_row < rows || height < rows) {
     return INFINITY;
   }
   const size_t across = size_divide_up(width, group);
-  const size_t down = size_divide_up(plan->end_row - plan->first_row, lanes);
+  const size_t down = size_divide_up(plan->end_row - plan->first_row, rows);
   const size_t spare = size_max(plan->column.spare_slots, plan->row.spare_slots);
   const size_t work = size_max(2 * size_max(width, group), height);
   plan->scratch_count = (across * (height + 1) + work + spare) * 2 * lanes;
   const double turn_cost = (double)(across * group) * (1 + transpose_cost(lanes));
-  const double group_cost = (row_cost + turn_cost) * (is_narrow(plan) ? 0.8 : 1);
+  const double group_cost = (row_cost + turn_cost) * (plan->is_narrow ? 0.4 : 1);
   return (double)across * column_cost + (double)down * group_cost +
-         (double)(plan->first_row * 5 * lanes) + 60;
+         (double)(plan->first_row * 3 * lanes) + 60;
 }
 
 struct quern_matrix_fft quern_shape_matrix_fft(const struct quern_f32_rfft_config* config,

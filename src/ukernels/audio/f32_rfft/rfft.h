@@ -66,16 +66,18 @@ struct quern_matrix_fft {
   size_t scratch_count;
   struct quern_block_fft column;
   struct quern_block_fft row;
-  // The rows that go through the lanes, which are at least `lanes`. Where row 0 would need a group
-  // to itself, and is one slot long, it is multiplied by a table instead.
+  // Whether it is real and one slot wide. A group of rows then takes two lanes for each.
+  bool is_narrow;
+  // The rows that go through the lanes, which are at least a group. Where row 0 of a narrow matrix
+  // would need a group to itself, it is multiplied by a table instead.
   size_t first_row;
   size_t end_row;
   // 2/size.
   float inverse_scale;
-  // For each group of rows, and each vector of columns, a slot for each row. A real matrix that is
-  // one slot wide has others: see narrow.j2.
+  // For each group of rows, and each vector of columns, a slot for each row. A narrow matrix has
+  // others: see narrow.j2.
   const float* twiddles;
-  // The square tables of row 0: forward, and then inverse.
+  // The tables of row 0: forward, and then inverse.
   const float* row_zero_tables;
 };
 

@@ -2760,283 +2760,219 @@ SIMD_TARGET __attribute__((noinline)) static void inverse_matrix(
   }
 }
 
-// A group of rows has a slot of twiddles for each row and parity, and then a pair for each row.
-enum { narrow_twiddle_count = (slot + 1) * slot };
+// A group has a slot of twiddles for each parity and row, and then a slot with a pair for each row.
+enum { group_rows = SIMD_LANES / 2, narrow_twiddle_count = (SIMD_LANES + 1) * slot };
 
-// A slot of floats times a square table.
-SIMD_INLINE vc32 times_table(const float* values, const float* table) {
-  vc32 even = {vf32_zero(), vf32_zero()};
-  vc32 odd = even;
-#pragma GCC unroll 8
-  for (size_t i = 0; i < slot; i += 2) {
-    even = add_scaled(even, values[i], load_slot(table + i * slot));
-    odd = add_scaled(odd, values[i + 1], load_slot(table + (i + 1) * slot));
+// Each half of a slot of floats, times a square table of its own.
+SIMD_INLINE vc32 times_tables(const float* values, const float* tables) {
+  vc32 sums[2] = {{vf32_zero(), vf32_zero()}, {vf32_zero(), vf32_zero()}};
+  EACH_LANE(i) {
+    const vc32 factors = load_slot(tables + i * slot);
+    sums[i % 2].re = vf32_madd(vf32_splat(values[i]), factors.re, sums[i % 2].re);
+    sums[i % 2].im = vf32_madd(vf32_splat(values[SIMD_LANES + i]), factors.im, sums[i % 2].im);
   }
-  return sum(even, odd);
+  return sum(sums[0], sums[1]);
 }
+
+// Row 0 is real. The sum of its halves gives the even bins, and their difference the odd ones.
+// In a slot they are in that order, with the last bin as the first's imaginary part.
+SIMD_INLINE size_t place_of_bin(size_t j) { return j % 2 * SIMD_LANES + j / 2 * 2; }
+SIMD_INLINE vc32 fold(vc32 a) { return (vc32){vf32_add(a.re, a.im), vf32_sub(a.re, a.im)}; }
 
 SIMD_INLINE void store_row_zero(const struct quern_matrix_fft* plan, const float* row,
                                 enum quern_spectrum form, float* output) {
   const size_t height = plan->column.size;
   // An offset belongs to bin 0 alone. Taken out first, it leaves no rounding error in the others.
-  const vc32 offset = {vf32_splat(row[0]), vf32_splat(row[0])};
-  float bins[slot + 2];
-  store_slot(bins, difference(load_slot(row), offset));
-  store_slot(bins, times_table(bins, plan->row_zero_tables));
-  bins[0] += slot * row[0];
+  const float offset = row[0] + row[SIMD_LANES];
+  const vc32 folded = fold(load_slot(row));
+  // Unless it is held to memory, GCC takes each float out of its vector with shuffles.
+  float bins[slot];
+  store_slot(bins, (vc32){vf32_sub(folded.re, vf32_splat(offset)), folded.im});
+  __asm__("" : "+m"(bins));
+  store_slot(bins, times_tables(bins, plan->row_zero_tables));
+  __asm__("" : "+m"(bins));
+  const float first = bins[0] + SIMD_LANES * offset, last = bins[1];
   if (form == quern_spectrum_complex) {
-    EACH_LANE(j) { memcpy(output + 2 * j * height, bins + 2 * j, 2 * sizeof(float)); }
-    output[slot * height] = bins[1];
+    EACH_LANE(j) { memcpy(output + 2 * j * height, bins + place_of_bin(j), 2 * sizeof(float)); }
+    output[0] = first;
+    output[slot * height] = last;
     return;
   }
-  bins[slot] = bins[1];
-  bins[1] = bins[slot + 1] = 0;
-  for (size_t j = 0; j <= SIMD_LANES; j++) {
-    const float power = bins[2 * j] * bins[2 * j] + bins[2 * j + 1] * bins[2 * j + 1];
-    output[j * height] = form == quern_spectrum_power ? power : sqrtf(power);
+  const bool is_power = form == quern_spectrum_power;
+  for (size_t j = 1; j < SIMD_LANES; j++) {
+    const float* bin = bins + place_of_bin(j);
+    const float power = bin[0] * bin[0] + bin[1] * bin[1];
+    output[j * height] = is_power ? power : sqrtf(power);
   }
+  output[0] = is_power ? first * first : fabsf(first);
+  output[SIMD_LANES * height] = is_power ? last * last : fabsf(last);
 }
 
 SIMD_INLINE void load_row_zero(const struct quern_matrix_fft* plan, const float* spectrum,
                                vf32 scale, float* row) {
+  const size_t height = plan->column.size;
   float bins[slot];
-  EACH_LANE(j) { memcpy(bins + 2 * j, spectrum + 2 * j * plan->column.size, 2 * sizeof(float)); }
+  EACH_LANE(j) { memcpy(bins + place_of_bin(j), spectrum + 2 * j * height, 2 * sizeof(float)); }
   bins[1] = spectrum[plan->size];
-  const vc32 values = times_table(bins, plan->row_zero_tables + slot * slot);
+  const vc32 values = fold(times_tables(bins, plan->row_zero_tables + SIMD_LANES * slot));
   store_slot(row, scaled(values, (vc32){scale, scale}));
 }
 
-// The lane that row i of a group takes, so that a zip within parts leaves the rows in order.
-SIMD_INLINE size_t zipped_lane(size_t i) {
-  return i % (SIMD_LANES / 2) / 2 * 4 + i / (SIMD_LANES / 2) * 2 + i % 2;
+// Where column j of the group at row k lies in a spectrum. Those of the second half hold the
+// conjugates of their bins, backwards.
+SIMD_INLINE size_t first_bin(size_t j, size_t height, size_t k) {
+  return j < SIMD_LANES ? k + j * height : (slot - j) * height - k - (group_rows - 1);
 }
 
-// Between a column in those lanes and its bins. Those of the second half are the conjugates,
-// backwards.
-SIMD_INLINE void store_column(float* bins, bool is_mirrored, vc32 a) {
+// The lane of row i's transform of that parity. A zip within parts then leaves each in order.
+SIMD_INLINE size_t lane_of(size_t parity, size_t i) { return i / 2 * 4 + parity * 2 + i % 2; }
+
+// Between those lanes and the bins of columns j and j + 1.
+SIMD_INLINE void store_columns(float* spectrum, size_t j, size_t height, size_t k, vc32 a) {
+  const bool is_mirrored = j >= SIMD_LANES;
   vf32 pairs[2];
-  if (is_mirrored) {
-    vf32_zip_parts(vf32_negate(a.im), a.re, pairs);
-    store_slot(bins, reversed((vc32){pairs[1], pairs[0]}));
-  } else {
-    vf32_zip_parts(a.re, a.im, pairs);
-    store_slot(bins, (vc32){pairs[0], pairs[1]});
-  }
+  vf32_zip_parts(is_mirrored ? vf32_negate(a.im) : a.re, is_mirrored ? a.re : a.im, pairs);
+  vf32_store(spectrum + 2 * first_bin(j + 0, height, k),
+             is_mirrored ? vf32_reverse(pairs[0]) : pairs[0]);
+  vf32_store(spectrum + 2 * first_bin(j + 1, height, k),
+             is_mirrored ? vf32_reverse(pairs[1]) : pairs[1]);
 }
-SIMD_INLINE vc32 load_conjugate_column(const float* bins, bool is_mirrored, float scale) {
+SIMD_INLINE vc32 load_conjugate_columns(const float* spectrum, size_t j, size_t height, size_t k,
+                                        float scale) {
+  const vf32 even = vf32_load(spectrum + 2 * first_bin(j, height, k));
+  const vf32 odd = vf32_load(spectrum + 2 * first_bin(j + 1, height, k));
   vf32 parts[2];
-  if (is_mirrored) {
-    const vc32 pairs = reversed(load_slot(bins));
-    vf32_unzip_parts(pairs.im, pairs.re, parts);
+  if (j >= SIMD_LANES) {
+    vf32_unzip_parts(vf32_reverse(even), vf32_reverse(odd), parts);
     return scaled((vc32){parts[1], parts[0]}, (vc32){vf32_splat(scale), vf32_splat(scale)});
   }
-  const vc32 pairs = load_pinned_slot(bins);
-  vf32_unzip_parts(pairs.re, pairs.im, parts);
+  vf32_unzip_parts(vf32_pin(even), vf32_pin(odd), parts);
   return scaled((vc32){parts[0], parts[1]}, (vc32){vf32_splat(scale), vf32_splat(-scale)});
 }
 
-// The group of rows at k. With no spectrum, column j is left in slot j of `rows`, for store_bins().
+// The group of rows at k. With no spectrum, columns 2m and 2m + 1 are left in slot m of `rows`,
+// each in one half of the lanes.
 SIMD_TARGET __attribute__((noinline)) static void finish_rows(const float* block, size_t height,
                                                               size_t k, const float* twiddles,
                                                               float* spectrum, float* rows) {
   const float* low = block + k * slot;
   const float* high = block + (height - k) * slot;
-  EACH_LANE(i) {
+#pragma GCC unroll 8
+  for (size_t i = 0; i < group_rows; i++) {
     const vc32 a = load_pinned_slot(low + i * slot);
     const vc32 b = load_pinned_slot(high - i * slot);
     const vc32 left = even_part(a, b);
     const vc32 total =
-        add_product(left, odd_part(a, b), splat_pair(twiddles + slot * slot + 2 * i));
-    float* pair = rows + 2 * (spectrum != NULL ? zipped_lane(i) : i) * slot;
-    store_slot(pair, product(total, load_pinned_slot(twiddles + i * slot)));
-    store_slot(pair + slot,
-               product(reflect(total, left), load_pinned_slot(twiddles + (SIMD_LANES + i) * slot)));
+        add_product(left, odd_part(a, b), splat_pair(twiddles + SIMD_LANES * slot + 2 * i));
+    store_slot(rows + (spectrum != NULL ? lane_of(0, i) : i) * slot,
+               product(total, load_pinned_slot(twiddles + i * slot)));
+    store_slot(rows + (spectrum != NULL ? lane_of(1, i) : group_rows + i) * slot,
+               product(reflect(total, left), load_pinned_slot(twiddles + (group_rows + i) * slot)));
   }
-  {
-    vf32 re[SIMD_LANES];
-    vf32 im[SIMD_LANES];
-    vf32_load_transposed(rows + 0 * slot, 2 * slot, re);
-    vf32_load_transposed(rows + 0 * slot + SIMD_LANES, 2 * slot, im);
-    const vc32 t0 = (vc32){re[0], im[0]};
-    const vc32 t1 = (vc32){re[4], im[4]};
-    const vf32 t2 = vf32_add(t0.re, t1.re);
-    const vf32 t3 = vf32_add(t0.im, t1.im);
-    const vf32 t4 = vf32_sub(t0.re, t1.re);
-    const vf32 t5 = vf32_sub(t0.im, t1.im);
-    const vc32 t6 = (vc32){re[2], im[2]};
-    const vc32 t7 = (vc32){re[6], im[6]};
-    const vf32 t8 = vf32_add(t6.re, t7.re);
-    const vf32 t9 = vf32_add(t6.im, t7.im);
-    const vf32 t10 = vf32_sub(t6.re, t7.re);
-    const vf32 t11 = vf32_sub(t6.im, t7.im);
-    const vf32 t12 = vf32_add(t2, t8);
-    const vf32 t13 = vf32_add(t3, t9);
-    const vf32 t14 = vf32_sub(t2, t8);
-    const vf32 t15 = vf32_sub(t3, t9);
-    const vf32 t16 = vf32_add(t4, t11);
-    const vf32 t17 = vf32_sub(t5, t10);
-    const vf32 t18 = vf32_sub(t4, t11);
-    const vf32 t19 = vf32_add(t5, t10);
-    const vc32 t20 = (vc32){re[1], im[1]};
-    const vc32 t21 = (vc32){re[5], im[5]};
-    const vf32 t22 = vf32_add(t20.re, t21.re);
-    const vf32 t23 = vf32_add(t20.im, t21.im);
-    const vf32 t24 = vf32_sub(t20.re, t21.re);
-    const vf32 t25 = vf32_sub(t20.im, t21.im);
-    const vc32 t26 = (vc32){re[3], im[3]};
-    const vc32 t27 = (vc32){re[7], im[7]};
-    const vf32 t28 = vf32_add(t26.re, t27.re);
-    const vf32 t29 = vf32_add(t26.im, t27.im);
-    const vf32 t30 = vf32_sub(t26.re, t27.re);
-    const vf32 t31 = vf32_sub(t26.im, t27.im);
-    const vf32 t32 = vf32_add(t22, t28);
-    const vf32 t33 = vf32_add(t23, t29);
-    const vf32 t34 = vf32_sub(t22, t28);
-    const vf32 t35 = vf32_sub(t23, t29);
-    const vf32 t36 = vf32_add(t24, t31);
-    const vf32 t37 = vf32_sub(t25, t30);
-    const vf32 t38 = vf32_sub(t24, t31);
-    const vf32 t39 = vf32_add(t25, t30);
-    const vf32 t40 = vf32_add(t12, t32);
-    const vf32 t41 = vf32_add(t13, t33);
-    const vf32 t42 = vf32_sub(t12, t32);
-    const vf32 t43 = vf32_sub(t13, t33);
-    const vc32 column0 = (vc32){t40, t41};
-    const vc32 column8 = (vc32){t42, t43};
-    const vf32 t46 = vf32_add(t36, t37);
-    const vf32 t47 = vf32_sub(t37, t36);
-    const vf32 t48 = vf32_madd(vf32_splat(0.70710677f), t46, t16);
-    const vf32 t49 = vf32_madd(vf32_splat(0.70710677f), t47, t17);
-    const vf32 t50 = vf32_nmadd(vf32_splat(0.70710677f), t46, t16);
-    const vf32 t51 = vf32_nmadd(vf32_splat(0.70710677f), t47, t17);
-    const vc32 column2 = (vc32){t48, t49};
-    const vc32 column10 = (vc32){t50, t51};
-    const vf32 t54 = vf32_add(t14, t35);
-    const vf32 t55 = vf32_sub(t15, t34);
-    const vf32 t56 = vf32_sub(t14, t35);
-    const vf32 t57 = vf32_add(t15, t34);
-    const vc32 column4 = (vc32){t54, t55};
-    const vc32 column12 = (vc32){t56, t57};
-    const vf32 t60 = vf32_sub(t38, t39);
-    const vf32 t61 = vf32_add(t39, t38);
-    const vf32 t62 = vf32_nmadd(vf32_splat(0.70710677f), t60, t18);
-    const vf32 t63 = vf32_nmadd(vf32_splat(0.70710677f), t61, t19);
-    const vf32 t64 = vf32_madd(vf32_splat(0.70710677f), t60, t18);
-    const vf32 t65 = vf32_madd(vf32_splat(0.70710677f), t61, t19);
-    const vc32 column6 = (vc32){t62, t63};
-    const vc32 column14 = (vc32){t64, t65};
-    if (spectrum != NULL) {
-      store_column(spectrum + 2 * (k + 0 * height), false, column0);
-      store_column(spectrum + 2 * (k + 2 * height), false, column2);
-      store_column(spectrum + 2 * (k + 4 * height), false, column4);
-      store_column(spectrum + 2 * (k + 6 * height), false, column6);
-      store_column(spectrum + 2 * (8 * height - k - (SIMD_LANES - 1)), true, column8);
-      store_column(spectrum + 2 * (6 * height - k - (SIMD_LANES - 1)), true, column10);
-      store_column(spectrum + 2 * (4 * height - k - (SIMD_LANES - 1)), true, column12);
-      store_column(spectrum + 2 * (2 * height - k - (SIMD_LANES - 1)), true, column14);
-    } else {
-      store_slot(rows + 0 * slot, column0);
-      store_slot(rows + 2 * slot, column2);
-      store_slot(rows + 4 * slot, column4);
-      store_slot(rows + 6 * slot, column6);
-      store_slot(rows + 8 * slot, column8);
-      store_slot(rows + 10 * slot, column10);
-      store_slot(rows + 12 * slot, column12);
-      store_slot(rows + 14 * slot, column14);
-    }
+  vf32 re[SIMD_LANES];
+  vf32 im[SIMD_LANES];
+  vf32_load_transposed(rows, slot, re);
+  vf32_load_transposed(rows + SIMD_LANES, slot, im);
+  const vc32 t0 = (vc32){re[0], im[0]};
+  const vc32 t1 = (vc32){re[4], im[4]};
+  const vf32 t2 = vf32_add(t0.re, t1.re);
+  const vf32 t3 = vf32_add(t0.im, t1.im);
+  const vf32 t4 = vf32_sub(t0.re, t1.re);
+  const vf32 t5 = vf32_sub(t0.im, t1.im);
+  const vc32 t6 = (vc32){re[2], im[2]};
+  const vc32 t7 = (vc32){re[6], im[6]};
+  const vf32 t8 = vf32_add(t6.re, t7.re);
+  const vf32 t9 = vf32_add(t6.im, t7.im);
+  const vf32 t10 = vf32_sub(t6.re, t7.re);
+  const vf32 t11 = vf32_sub(t6.im, t7.im);
+  const vf32 t12 = vf32_add(t2, t8);
+  const vf32 t13 = vf32_add(t3, t9);
+  const vf32 t14 = vf32_sub(t2, t8);
+  const vf32 t15 = vf32_sub(t3, t9);
+  const vf32 t16 = vf32_add(t4, t11);
+  const vf32 t17 = vf32_sub(t5, t10);
+  const vf32 t18 = vf32_sub(t4, t11);
+  const vf32 t19 = vf32_add(t5, t10);
+  const vc32 t20 = (vc32){re[1], im[1]};
+  const vc32 t21 = (vc32){re[5], im[5]};
+  const vf32 t22 = vf32_add(t20.re, t21.re);
+  const vf32 t23 = vf32_add(t20.im, t21.im);
+  const vf32 t24 = vf32_sub(t20.re, t21.re);
+  const vf32 t25 = vf32_sub(t20.im, t21.im);
+  const vc32 t26 = (vc32){re[3], im[3]};
+  const vc32 t27 = (vc32){re[7], im[7]};
+  const vf32 t28 = vf32_add(t26.re, t27.re);
+  const vf32 t29 = vf32_add(t26.im, t27.im);
+  const vf32 t30 = vf32_sub(t26.re, t27.re);
+  const vf32 t31 = vf32_sub(t26.im, t27.im);
+  const vf32 t32 = vf32_add(t22, t28);
+  const vf32 t33 = vf32_add(t23, t29);
+  const vf32 t34 = vf32_sub(t22, t28);
+  const vf32 t35 = vf32_sub(t23, t29);
+  const vf32 t36 = vf32_add(t24, t31);
+  const vf32 t37 = vf32_sub(t25, t30);
+  const vf32 t38 = vf32_sub(t24, t31);
+  const vf32 t39 = vf32_add(t25, t30);
+  const vf32 t40 = vf32_add(t12, t32);
+  const vf32 t41 = vf32_add(t13, t33);
+  const vf32 t42 = vf32_sub(t12, t32);
+  const vf32 t43 = vf32_sub(t13, t33);
+  const vc32 columns0 = (vc32){t40, t41};
+  const vc32 columns4 = (vc32){t42, t43};
+  const vf32 t46 = vf32_add(t36, t37);
+  const vf32 t47 = vf32_sub(t37, t36);
+  const vf32 t48 = vf32_madd(vf32_splat(0.70710677f), t46, t16);
+  const vf32 t49 = vf32_madd(vf32_splat(0.70710677f), t47, t17);
+  const vf32 t50 = vf32_nmadd(vf32_splat(0.70710677f), t46, t16);
+  const vf32 t51 = vf32_nmadd(vf32_splat(0.70710677f), t47, t17);
+  const vc32 columns1 = (vc32){t48, t49};
+  const vc32 columns5 = (vc32){t50, t51};
+  const vf32 t54 = vf32_add(t14, t35);
+  const vf32 t55 = vf32_sub(t15, t34);
+  const vf32 t56 = vf32_sub(t14, t35);
+  const vf32 t57 = vf32_add(t15, t34);
+  const vc32 columns2 = (vc32){t54, t55};
+  const vc32 columns6 = (vc32){t56, t57};
+  const vf32 t60 = vf32_sub(t38, t39);
+  const vf32 t61 = vf32_add(t39, t38);
+  const vf32 t62 = vf32_nmadd(vf32_splat(0.70710677f), t60, t18);
+  const vf32 t63 = vf32_nmadd(vf32_splat(0.70710677f), t61, t19);
+  const vf32 t64 = vf32_madd(vf32_splat(0.70710677f), t60, t18);
+  const vf32 t65 = vf32_madd(vf32_splat(0.70710677f), t61, t19);
+  const vc32 columns3 = (vc32){t62, t63};
+  const vc32 columns7 = (vc32){t64, t65};
+  if (spectrum != NULL) {
+    store_columns(spectrum, 0, height, k, columns0);
+    store_columns(spectrum, 2, height, k, columns1);
+    store_columns(spectrum, 4, height, k, columns2);
+    store_columns(spectrum, 6, height, k, columns3);
+    store_columns(spectrum, 8, height, k, columns4);
+    store_columns(spectrum, 10, height, k, columns5);
+    store_columns(spectrum, 12, height, k, columns6);
+    store_columns(spectrum, 14, height, k, columns7);
+  } else {
+    store_slot(rows + 0 * slot, columns0);
+    store_slot(rows + 1 * slot, columns1);
+    store_slot(rows + 2 * slot, columns2);
+    store_slot(rows + 3 * slot, columns3);
+    store_slot(rows + 4 * slot, columns4);
+    store_slot(rows + 5 * slot, columns5);
+    store_slot(rows + 6 * slot, columns6);
+    store_slot(rows + 7 * slot, columns7);
   }
-  {
-    vf32 re[SIMD_LANES];
-    vf32 im[SIMD_LANES];
-    vf32_load_transposed(rows + 1 * slot, 2 * slot, re);
-    vf32_load_transposed(rows + 1 * slot + SIMD_LANES, 2 * slot, im);
-    const vc32 t0 = (vc32){re[0], im[0]};
-    const vc32 t1 = (vc32){re[4], im[4]};
-    const vf32 t2 = vf32_add(t0.re, t1.re);
-    const vf32 t3 = vf32_add(t0.im, t1.im);
-    const vf32 t4 = vf32_sub(t0.re, t1.re);
-    const vf32 t5 = vf32_sub(t0.im, t1.im);
-    const vc32 t6 = (vc32){re[2], im[2]};
-    const vc32 t7 = (vc32){re[6], im[6]};
-    const vf32 t8 = vf32_add(t6.re, t7.re);
-    const vf32 t9 = vf32_add(t6.im, t7.im);
-    const vf32 t10 = vf32_sub(t6.re, t7.re);
-    const vf32 t11 = vf32_sub(t6.im, t7.im);
-    const vf32 t12 = vf32_add(t2, t8);
-    const vf32 t13 = vf32_add(t3, t9);
-    const vf32 t14 = vf32_sub(t2, t8);
-    const vf32 t15 = vf32_sub(t3, t9);
-    const vf32 t16 = vf32_add(t4, t11);
-    const vf32 t17 = vf32_sub(t5, t10);
-    const vf32 t18 = vf32_sub(t4, t11);
-    const vf32 t19 = vf32_add(t5, t10);
-    const vc32 t20 = (vc32){re[1], im[1]};
-    const vc32 t21 = (vc32){re[5], im[5]};
-    const vf32 t22 = vf32_add(t20.re, t21.re);
-    const vf32 t23 = vf32_add(t20.im, t21.im);
-    const vf32 t24 = vf32_sub(t20.re, t21.re);
-    const vf32 t25 = vf32_sub(t20.im, t21.im);
-    const vc32 t26 = (vc32){re[3], im[3]};
-    const vc32 t27 = (vc32){re[7], im[7]};
-    const vf32 t28 = vf32_add(t26.re, t27.re);
-    const vf32 t29 = vf32_add(t26.im, t27.im);
-    const vf32 t30 = vf32_sub(t26.re, t27.re);
-    const vf32 t31 = vf32_sub(t26.im, t27.im);
-    const vf32 t32 = vf32_add(t22, t28);
-    const vf32 t33 = vf32_add(t23, t29);
-    const vf32 t34 = vf32_sub(t22, t28);
-    const vf32 t35 = vf32_sub(t23, t29);
-    const vf32 t36 = vf32_add(t24, t31);
-    const vf32 t37 = vf32_sub(t25, t30);
-    const vf32 t38 = vf32_sub(t24, t31);
-    const vf32 t39 = vf32_add(t25, t30);
-    const vf32 t40 = vf32_add(t12, t32);
-    const vf32 t41 = vf32_add(t13, t33);
-    const vf32 t42 = vf32_sub(t12, t32);
-    const vf32 t43 = vf32_sub(t13, t33);
-    const vc32 column1 = (vc32){t40, t41};
-    const vc32 column9 = (vc32){t42, t43};
-    const vf32 t46 = vf32_add(t36, t37);
-    const vf32 t47 = vf32_sub(t37, t36);
-    const vf32 t48 = vf32_madd(vf32_splat(0.70710677f), t46, t16);
-    const vf32 t49 = vf32_madd(vf32_splat(0.70710677f), t47, t17);
-    const vf32 t50 = vf32_nmadd(vf32_splat(0.70710677f), t46, t16);
-    const vf32 t51 = vf32_nmadd(vf32_splat(0.70710677f), t47, t17);
-    const vc32 column3 = (vc32){t48, t49};
-    const vc32 column11 = (vc32){t50, t51};
-    const vf32 t54 = vf32_add(t14, t35);
-    const vf32 t55 = vf32_sub(t15, t34);
-    const vf32 t56 = vf32_sub(t14, t35);
-    const vf32 t57 = vf32_add(t15, t34);
-    const vc32 column5 = (vc32){t54, t55};
-    const vc32 column13 = (vc32){t56, t57};
-    const vf32 t60 = vf32_sub(t38, t39);
-    const vf32 t61 = vf32_add(t39, t38);
-    const vf32 t62 = vf32_nmadd(vf32_splat(0.70710677f), t60, t18);
-    const vf32 t63 = vf32_nmadd(vf32_splat(0.70710677f), t61, t19);
-    const vf32 t64 = vf32_madd(vf32_splat(0.70710677f), t60, t18);
-    const vf32 t65 = vf32_madd(vf32_splat(0.70710677f), t61, t19);
-    const vc32 column7 = (vc32){t62, t63};
-    const vc32 column15 = (vc32){t64, t65};
-    if (spectrum != NULL) {
-      store_column(spectrum + 2 * (k + 1 * height), false, column1);
-      store_column(spectrum + 2 * (k + 3 * height), false, column3);
-      store_column(spectrum + 2 * (k + 5 * height), false, column5);
-      store_column(spectrum + 2 * (k + 7 * height), false, column7);
-      store_column(spectrum + 2 * (7 * height - k - (SIMD_LANES - 1)), true, column9);
-      store_column(spectrum + 2 * (5 * height - k - (SIMD_LANES - 1)), true, column11);
-      store_column(spectrum + 2 * (3 * height - k - (SIMD_LANES - 1)), true, column13);
-      store_column(spectrum + 2 * (1 * height - k - (SIMD_LANES - 1)), true, column15);
-    } else {
-      store_slot(rows + 1 * slot, column1);
-      store_slot(rows + 3 * slot, column3);
-      store_slot(rows + 5 * slot, column5);
-      store_slot(rows + 7 * slot, column7);
-      store_slot(rows + 9 * slot, column9);
-      store_slot(rows + 11 * slot, column11);
-      store_slot(rows + 13 * slot, column13);
-      store_slot(rows + 15 * slot, column15);
-    }
+}
+
+// The magnitudes or the powers of what finish_rows() left.
+SIMD_INLINE void store_strengths(const float* rows, size_t height, size_t k,
+                                 enum quern_spectrum form, float* output) {
+  for (size_t j = 0; j < slot; j += 2, rows += slot) {
+    const bool is_mirrored = j >= SIMD_LANES;
+    const vf32 power = power_of(load_slot(rows));
+    const vf32 value = form == quern_spectrum_power ? power : vf32_sqrt(power);
+    float halves[2][group_rows];
+    vf32_store(halves[0], is_mirrored ? vf32_reverse(value) : value);
+    memcpy(output + first_bin(j + is_mirrored, height, k), halves[0], sizeof *halves);
+    memcpy(output + first_bin(j + !is_mirrored, height, k), halves[1], sizeof *halves);
   }
 }
 
@@ -3053,14 +2989,14 @@ SIMD_TARGET __attribute__((noinline)) static void forward_narrow(
   }
   const float* twiddles = plan->twiddles;
   struct quern_next_frame ahead = *next;
-  for (size_t next_k = plan->first_row; next_k < plan->end_row; next_k += SIMD_LANES) {
-    const size_t k = quern_group_start(next_k, SIMD_LANES, plan->end_row);
-    ahead.input = fetch_rows(ahead.input, 2 * slot);
+  for (size_t next_k = plan->first_row; next_k < plan->end_row; next_k += group_rows) {
+    const size_t k = quern_group_start(next_k, group_rows, plan->end_row);
+    ahead.input = fetch_rows(ahead.input, slot);
     finish_rows(scratch, height, k, twiddles, form == quern_spectrum_complex ? output : NULL, rows);
-    ahead.output = fetch_rows(ahead.output, 2 * slot);
+    ahead.output = fetch_rows(ahead.output, slot);
     twiddles += narrow_twiddle_count;
     if (form != quern_spectrum_complex) {
-      store_bins(rows, slot, height, k, form, output);
+      store_strengths(rows, height, k, form, output);
     }
   }
 }
@@ -3072,195 +3008,99 @@ SIMD_INLINE vc32 real_in_row_zero(vc32 a, size_t k) {
   return (vc32){a.re, vf32_select(is_row_zero, vf32_zero(), a.im)};
 }
 
-// The steps of finish_rows(), backwards. The even columns' part waits in the block.
+// The steps of finish_rows(), backwards.
 SIMD_TARGET __attribute__((noinline)) static void start_rows(const float* spectrum, size_t height,
                                                              size_t k, const float* twiddles,
                                                              float scale, float* block) {
-  float* low = block + k * slot;
-  float* high = block + (height - k) * slot;
   vf32 re[SIMD_LANES];
   vf32 im[SIMD_LANES];
-  {
-    const vc32 t0 =
-        real_in_row_zero(load_conjugate_column(spectrum + 2 * (k + 0 * height), false, scale), k);
-    const vc32 t1 = real_in_row_zero(
-        load_conjugate_column(spectrum + 2 * (8 * height - k - (SIMD_LANES - 1)), true, scale), k);
-    const vf32 t2 = vf32_add(t0.re, t1.re);
-    const vf32 t3 = vf32_add(t0.im, t1.im);
-    const vf32 t4 = vf32_sub(t0.re, t1.re);
-    const vf32 t5 = vf32_sub(t0.im, t1.im);
-    const vc32 t6 = load_conjugate_column(spectrum + 2 * (k + 4 * height), false, scale);
-    const vc32 t7 =
-        load_conjugate_column(spectrum + 2 * (4 * height - k - (SIMD_LANES - 1)), true, scale);
-    const vf32 t8 = vf32_add(t6.re, t7.re);
-    const vf32 t9 = vf32_add(t6.im, t7.im);
-    const vf32 t10 = vf32_sub(t6.re, t7.re);
-    const vf32 t11 = vf32_sub(t6.im, t7.im);
-    const vf32 t12 = vf32_add(t2, t8);
-    const vf32 t13 = vf32_add(t3, t9);
-    const vf32 t14 = vf32_sub(t2, t8);
-    const vf32 t15 = vf32_sub(t3, t9);
-    const vf32 t16 = vf32_add(t4, t11);
-    const vf32 t17 = vf32_sub(t5, t10);
-    const vf32 t18 = vf32_sub(t4, t11);
-    const vf32 t19 = vf32_add(t5, t10);
-    const vc32 t20 = load_conjugate_column(spectrum + 2 * (k + 2 * height), false, scale);
-    const vc32 t21 =
-        load_conjugate_column(spectrum + 2 * (6 * height - k - (SIMD_LANES - 1)), true, scale);
-    const vf32 t22 = vf32_add(t20.re, t21.re);
-    const vf32 t23 = vf32_add(t20.im, t21.im);
-    const vf32 t24 = vf32_sub(t20.re, t21.re);
-    const vf32 t25 = vf32_sub(t20.im, t21.im);
-    const vc32 t26 = load_conjugate_column(spectrum + 2 * (k + 6 * height), false, scale);
-    const vc32 t27 =
-        load_conjugate_column(spectrum + 2 * (2 * height - k - (SIMD_LANES - 1)), true, scale);
-    const vf32 t28 = vf32_add(t26.re, t27.re);
-    const vf32 t29 = vf32_add(t26.im, t27.im);
-    const vf32 t30 = vf32_sub(t26.re, t27.re);
-    const vf32 t31 = vf32_sub(t26.im, t27.im);
-    const vf32 t32 = vf32_add(t22, t28);
-    const vf32 t33 = vf32_add(t23, t29);
-    const vf32 t34 = vf32_sub(t22, t28);
-    const vf32 t35 = vf32_sub(t23, t29);
-    const vf32 t36 = vf32_add(t24, t31);
-    const vf32 t37 = vf32_sub(t25, t30);
-    const vf32 t38 = vf32_sub(t24, t31);
-    const vf32 t39 = vf32_add(t25, t30);
-    const vf32 t40 = vf32_add(t12, t32);
-    const vf32 t41 = vf32_add(t13, t33);
-    const vf32 t42 = vf32_sub(t12, t32);
-    const vf32 t43 = vf32_sub(t13, t33);
-    re[0] = ((vc32){t40, t41}).re;
-    im[0] = ((vc32){t40, t41}).im;
-    re[4] = ((vc32){t42, t43}).re;
-    im[4] = ((vc32){t42, t43}).im;
-    const vf32 t46 = vf32_add(t36, t37);
-    const vf32 t47 = vf32_sub(t37, t36);
-    const vf32 t48 = vf32_madd(vf32_splat(0.70710677f), t46, t16);
-    const vf32 t49 = vf32_madd(vf32_splat(0.70710677f), t47, t17);
-    const vf32 t50 = vf32_nmadd(vf32_splat(0.70710677f), t46, t16);
-    const vf32 t51 = vf32_nmadd(vf32_splat(0.70710677f), t47, t17);
-    re[1] = ((vc32){t48, t49}).re;
-    im[1] = ((vc32){t48, t49}).im;
-    re[5] = ((vc32){t50, t51}).re;
-    im[5] = ((vc32){t50, t51}).im;
-    const vf32 t54 = vf32_add(t14, t35);
-    const vf32 t55 = vf32_sub(t15, t34);
-    const vf32 t56 = vf32_sub(t14, t35);
-    const vf32 t57 = vf32_add(t15, t34);
-    re[2] = ((vc32){t54, t55}).re;
-    im[2] = ((vc32){t54, t55}).im;
-    re[6] = ((vc32){t56, t57}).re;
-    im[6] = ((vc32){t56, t57}).im;
-    const vf32 t60 = vf32_sub(t38, t39);
-    const vf32 t61 = vf32_add(t39, t38);
-    const vf32 t62 = vf32_nmadd(vf32_splat(0.70710677f), t60, t18);
-    const vf32 t63 = vf32_nmadd(vf32_splat(0.70710677f), t61, t19);
-    const vf32 t64 = vf32_madd(vf32_splat(0.70710677f), t60, t18);
-    const vf32 t65 = vf32_madd(vf32_splat(0.70710677f), t61, t19);
-    re[3] = ((vc32){t62, t63}).re;
-    im[3] = ((vc32){t62, t63}).im;
-    re[7] = ((vc32){t64, t65}).re;
-    im[7] = ((vc32){t64, t65}).im;
-  }
+  const vc32 t0 = real_in_row_zero(load_conjugate_columns(spectrum, 0, height, k, scale), k);
+  const vc32 t1 = real_in_row_zero(load_conjugate_columns(spectrum, 8, height, k, scale), k);
+  const vf32 t2 = vf32_add(t0.re, t1.re);
+  const vf32 t3 = vf32_add(t0.im, t1.im);
+  const vf32 t4 = vf32_sub(t0.re, t1.re);
+  const vf32 t5 = vf32_sub(t0.im, t1.im);
+  const vc32 t6 = load_conjugate_columns(spectrum, 4, height, k, scale);
+  const vc32 t7 = load_conjugate_columns(spectrum, 12, height, k, scale);
+  const vf32 t8 = vf32_add(t6.re, t7.re);
+  const vf32 t9 = vf32_add(t6.im, t7.im);
+  const vf32 t10 = vf32_sub(t6.re, t7.re);
+  const vf32 t11 = vf32_sub(t6.im, t7.im);
+  const vf32 t12 = vf32_add(t2, t8);
+  const vf32 t13 = vf32_add(t3, t9);
+  const vf32 t14 = vf32_sub(t2, t8);
+  const vf32 t15 = vf32_sub(t3, t9);
+  const vf32 t16 = vf32_add(t4, t11);
+  const vf32 t17 = vf32_sub(t5, t10);
+  const vf32 t18 = vf32_sub(t4, t11);
+  const vf32 t19 = vf32_add(t5, t10);
+  const vc32 t20 = load_conjugate_columns(spectrum, 2, height, k, scale);
+  const vc32 t21 = load_conjugate_columns(spectrum, 10, height, k, scale);
+  const vf32 t22 = vf32_add(t20.re, t21.re);
+  const vf32 t23 = vf32_add(t20.im, t21.im);
+  const vf32 t24 = vf32_sub(t20.re, t21.re);
+  const vf32 t25 = vf32_sub(t20.im, t21.im);
+  const vc32 t26 = load_conjugate_columns(spectrum, 6, height, k, scale);
+  const vc32 t27 = load_conjugate_columns(spectrum, 14, height, k, scale);
+  const vf32 t28 = vf32_add(t26.re, t27.re);
+  const vf32 t29 = vf32_add(t26.im, t27.im);
+  const vf32 t30 = vf32_sub(t26.re, t27.re);
+  const vf32 t31 = vf32_sub(t26.im, t27.im);
+  const vf32 t32 = vf32_add(t22, t28);
+  const vf32 t33 = vf32_add(t23, t29);
+  const vf32 t34 = vf32_sub(t22, t28);
+  const vf32 t35 = vf32_sub(t23, t29);
+  const vf32 t36 = vf32_add(t24, t31);
+  const vf32 t37 = vf32_sub(t25, t30);
+  const vf32 t38 = vf32_sub(t24, t31);
+  const vf32 t39 = vf32_add(t25, t30);
+  const vf32 t40 = vf32_add(t12, t32);
+  const vf32 t41 = vf32_add(t13, t33);
+  const vf32 t42 = vf32_sub(t12, t32);
+  const vf32 t43 = vf32_sub(t13, t33);
+  re[0] = ((vc32){t40, t41}).re;
+  im[0] = ((vc32){t40, t41}).im;
+  re[4] = ((vc32){t42, t43}).re;
+  im[4] = ((vc32){t42, t43}).im;
+  const vf32 t46 = vf32_add(t36, t37);
+  const vf32 t47 = vf32_sub(t37, t36);
+  const vf32 t48 = vf32_madd(vf32_splat(0.70710677f), t46, t16);
+  const vf32 t49 = vf32_madd(vf32_splat(0.70710677f), t47, t17);
+  const vf32 t50 = vf32_nmadd(vf32_splat(0.70710677f), t46, t16);
+  const vf32 t51 = vf32_nmadd(vf32_splat(0.70710677f), t47, t17);
+  re[1] = ((vc32){t48, t49}).re;
+  im[1] = ((vc32){t48, t49}).im;
+  re[5] = ((vc32){t50, t51}).re;
+  im[5] = ((vc32){t50, t51}).im;
+  const vf32 t54 = vf32_add(t14, t35);
+  const vf32 t55 = vf32_sub(t15, t34);
+  const vf32 t56 = vf32_sub(t14, t35);
+  const vf32 t57 = vf32_add(t15, t34);
+  re[2] = ((vc32){t54, t55}).re;
+  im[2] = ((vc32){t54, t55}).im;
+  re[6] = ((vc32){t56, t57}).re;
+  im[6] = ((vc32){t56, t57}).im;
+  const vf32 t60 = vf32_sub(t38, t39);
+  const vf32 t61 = vf32_add(t39, t38);
+  const vf32 t62 = vf32_nmadd(vf32_splat(0.70710677f), t60, t18);
+  const vf32 t63 = vf32_nmadd(vf32_splat(0.70710677f), t61, t19);
+  const vf32 t64 = vf32_madd(vf32_splat(0.70710677f), t60, t18);
+  const vf32 t65 = vf32_madd(vf32_splat(0.70710677f), t61, t19);
+  re[3] = ((vc32){t62, t63}).re;
+  im[3] = ((vc32){t62, t63}).im;
+  re[7] = ((vc32){t64, t65}).re;
+  im[7] = ((vc32){t64, t65}).im;
   vf32_transpose(re);
   vf32_transpose(im);
-  EACH_LANE(i) {
-    const vc32 value = {re[zipped_lane(i)], im[zipped_lane(i)]};
-    const vc32 twiddle = load_pinned_slot(twiddles + (0 + i) * slot);
-    store_slot(low + i * slot, product(value, twiddle));
-  }
-  {
-    const vc32 t0 = load_conjugate_column(spectrum + 2 * (k + 1 * height), false, scale);
-    const vc32 t1 =
-        load_conjugate_column(spectrum + 2 * (7 * height - k - (SIMD_LANES - 1)), true, scale);
-    const vf32 t2 = vf32_add(t0.re, t1.re);
-    const vf32 t3 = vf32_add(t0.im, t1.im);
-    const vf32 t4 = vf32_sub(t0.re, t1.re);
-    const vf32 t5 = vf32_sub(t0.im, t1.im);
-    const vc32 t6 = load_conjugate_column(spectrum + 2 * (k + 5 * height), false, scale);
-    const vc32 t7 =
-        load_conjugate_column(spectrum + 2 * (3 * height - k - (SIMD_LANES - 1)), true, scale);
-    const vf32 t8 = vf32_add(t6.re, t7.re);
-    const vf32 t9 = vf32_add(t6.im, t7.im);
-    const vf32 t10 = vf32_sub(t6.re, t7.re);
-    const vf32 t11 = vf32_sub(t6.im, t7.im);
-    const vf32 t12 = vf32_add(t2, t8);
-    const vf32 t13 = vf32_add(t3, t9);
-    const vf32 t14 = vf32_sub(t2, t8);
-    const vf32 t15 = vf32_sub(t3, t9);
-    const vf32 t16 = vf32_add(t4, t11);
-    const vf32 t17 = vf32_sub(t5, t10);
-    const vf32 t18 = vf32_sub(t4, t11);
-    const vf32 t19 = vf32_add(t5, t10);
-    const vc32 t20 = load_conjugate_column(spectrum + 2 * (k + 3 * height), false, scale);
-    const vc32 t21 =
-        load_conjugate_column(spectrum + 2 * (5 * height - k - (SIMD_LANES - 1)), true, scale);
-    const vf32 t22 = vf32_add(t20.re, t21.re);
-    const vf32 t23 = vf32_add(t20.im, t21.im);
-    const vf32 t24 = vf32_sub(t20.re, t21.re);
-    const vf32 t25 = vf32_sub(t20.im, t21.im);
-    const vc32 t26 = load_conjugate_column(spectrum + 2 * (k + 7 * height), false, scale);
-    const vc32 t27 =
-        load_conjugate_column(spectrum + 2 * (1 * height - k - (SIMD_LANES - 1)), true, scale);
-    const vf32 t28 = vf32_add(t26.re, t27.re);
-    const vf32 t29 = vf32_add(t26.im, t27.im);
-    const vf32 t30 = vf32_sub(t26.re, t27.re);
-    const vf32 t31 = vf32_sub(t26.im, t27.im);
-    const vf32 t32 = vf32_add(t22, t28);
-    const vf32 t33 = vf32_add(t23, t29);
-    const vf32 t34 = vf32_sub(t22, t28);
-    const vf32 t35 = vf32_sub(t23, t29);
-    const vf32 t36 = vf32_add(t24, t31);
-    const vf32 t37 = vf32_sub(t25, t30);
-    const vf32 t38 = vf32_sub(t24, t31);
-    const vf32 t39 = vf32_add(t25, t30);
-    const vf32 t40 = vf32_add(t12, t32);
-    const vf32 t41 = vf32_add(t13, t33);
-    const vf32 t42 = vf32_sub(t12, t32);
-    const vf32 t43 = vf32_sub(t13, t33);
-    re[0] = ((vc32){t40, t41}).re;
-    im[0] = ((vc32){t40, t41}).im;
-    re[4] = ((vc32){t42, t43}).re;
-    im[4] = ((vc32){t42, t43}).im;
-    const vf32 t46 = vf32_add(t36, t37);
-    const vf32 t47 = vf32_sub(t37, t36);
-    const vf32 t48 = vf32_madd(vf32_splat(0.70710677f), t46, t16);
-    const vf32 t49 = vf32_madd(vf32_splat(0.70710677f), t47, t17);
-    const vf32 t50 = vf32_nmadd(vf32_splat(0.70710677f), t46, t16);
-    const vf32 t51 = vf32_nmadd(vf32_splat(0.70710677f), t47, t17);
-    re[1] = ((vc32){t48, t49}).re;
-    im[1] = ((vc32){t48, t49}).im;
-    re[5] = ((vc32){t50, t51}).re;
-    im[5] = ((vc32){t50, t51}).im;
-    const vf32 t54 = vf32_add(t14, t35);
-    const vf32 t55 = vf32_sub(t15, t34);
-    const vf32 t56 = vf32_sub(t14, t35);
-    const vf32 t57 = vf32_add(t15, t34);
-    re[2] = ((vc32){t54, t55}).re;
-    im[2] = ((vc32){t54, t55}).im;
-    re[6] = ((vc32){t56, t57}).re;
-    im[6] = ((vc32){t56, t57}).im;
-    const vf32 t60 = vf32_sub(t38, t39);
-    const vf32 t61 = vf32_add(t39, t38);
-    const vf32 t62 = vf32_nmadd(vf32_splat(0.70710677f), t60, t18);
-    const vf32 t63 = vf32_nmadd(vf32_splat(0.70710677f), t61, t19);
-    const vf32 t64 = vf32_madd(vf32_splat(0.70710677f), t60, t18);
-    const vf32 t65 = vf32_madd(vf32_splat(0.70710677f), t61, t19);
-    re[3] = ((vc32){t62, t63}).re;
-    im[3] = ((vc32){t62, t63}).im;
-    re[7] = ((vc32){t64, t65}).re;
-    im[7] = ((vc32){t64, t65}).im;
-  }
-  vf32_transpose(re);
-  vf32_transpose(im);
-  EACH_LANE(i) {
-    const vc32 value = {re[zipped_lane(i)], im[zipped_lane(i)]};
-    const vc32 twiddle = load_pinned_slot(twiddles + (8 + i) * slot);
-    const vc32 other = load_pinned_slot(low + i * slot);
-    const vc32 left = add_product(other, value, twiddle);
-    const vc32 right = product(reflect(left, other), splat_pair(twiddles + slot * slot + 2 * i));
-    store_joined(left, right, low + i * slot, high - i * slot);
+#pragma GCC unroll 8
+  for (size_t i = 0; i < group_rows; i++) {
+    const vc32 even = product((vc32){re[lane_of(0, i)], im[lane_of(0, i)]},
+                              load_pinned_slot(twiddles + i * slot));
+    const vc32 left = add_product(even, (vc32){re[lane_of(1, i)], im[lane_of(1, i)]},
+                                  load_pinned_slot(twiddles + (group_rows + i) * slot));
+    const vc32 right =
+        product(reflect(left, even), splat_pair(twiddles + SIMD_LANES * slot + 2 * i));
+    store_joined(left, right, block + (k + i) * slot, block + (height - k - i) * slot);
   }
 }
 
@@ -3274,11 +3114,11 @@ SIMD_TARGET __attribute__((noinline)) static void inverse_narrow(
   }
   const float* twiddles = plan->twiddles;
   struct quern_next_frame ahead = *next;
-  for (size_t next_k = plan->first_row; next_k < plan->end_row; next_k += SIMD_LANES) {
-    ahead.input = fetch_rows(ahead.input, 2 * slot);
-    start_rows(spectrum, height, quern_group_start(next_k, SIMD_LANES, plan->end_row), twiddles,
+  for (size_t next_k = plan->first_row; next_k < plan->end_row; next_k += group_rows) {
+    ahead.input = fetch_rows(ahead.input, slot);
+    start_rows(spectrum, height, quern_group_start(next_k, group_rows, plan->end_row), twiddles,
                scale, scratch);
-    ahead.output = fetch_rows(ahead.output, 2 * slot);
+    ahead.output = fetch_rows(ahead.output, slot);
     twiddles += narrow_twiddle_count;
   }
   float* work = scratch + (height + 1) * slot;
@@ -3329,8 +3169,8 @@ SIMD_TARGET static void forward_one(const struct quern_matrix_fft* plan, const f
                                     size_t length, const float* window, enum quern_spectrum form,
                                     float* output, float* scratch,
                                     const struct quern_next_frame* next) {
-  (plan->row.size == slot ? forward_narrow : forward_matrix)(plan, samples, length, window, form,
-                                                             output, scratch, next);
+  (plan->is_narrow ? forward_narrow : forward_matrix)(plan, samples, length, window, form, output,
+                                                      scratch, next);
   // Rounding may leave traces where these are zero.
   if (form == quern_spectrum_complex) {
     output[1] = 0;
@@ -3341,8 +3181,8 @@ SIMD_TARGET static void forward_one(const struct quern_matrix_fft* plan, const f
 SIMD_TARGET static void inverse_one(const struct quern_matrix_fft* plan, const float* spectrum,
                                     const float* window, float* output, float* scratch,
                                     const struct quern_next_frame* next) {
-  (plan->row.size == slot ? inverse_narrow : inverse_matrix)(plan, spectrum, window, output,
-                                                             scratch, next);
+  (plan->is_narrow ? inverse_narrow : inverse_matrix)(plan, spectrum, window, output, scratch,
+                                                      next);
 }
 
 static const uint8_t radices[] = {20, 16, 10, 9, 8, 7, 6, 5, 4, 3, 2, 0};

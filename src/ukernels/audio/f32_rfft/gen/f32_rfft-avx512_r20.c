@@ -2764,531 +2764,343 @@ SIMD_TARGET __attribute__((noinline)) static void inverse_matrix(
   }
 }
 
-// A group of rows has a slot of twiddles for each row and parity, and then a pair for each row.
-enum { narrow_twiddle_count = (slot + 1) * slot };
+// A group has a slot of twiddles for each parity and row, and then a slot with a pair for each row.
+enum { group_rows = SIMD_LANES / 2, narrow_twiddle_count = (SIMD_LANES + 1) * slot };
 
-// A slot of floats times a square table.
-SIMD_INLINE vc32 times_table(const float* values, const float* table) {
-  vc32 even = {vf32_zero(), vf32_zero()};
-  vc32 odd = even;
-#pragma GCC unroll 8
-  for (size_t i = 0; i < slot; i += 2) {
-    even = add_scaled(even, values[i], load_slot(table + i * slot));
-    odd = add_scaled(odd, values[i + 1], load_slot(table + (i + 1) * slot));
+// Each half of a slot of floats, times a square table of its own.
+SIMD_INLINE vc32 times_tables(const float* values, const float* tables) {
+  vc32 sums[2] = {{vf32_zero(), vf32_zero()}, {vf32_zero(), vf32_zero()}};
+  EACH_LANE(i) {
+    const vc32 factors = load_slot(tables + i * slot);
+    sums[i % 2].re = vf32_madd(vf32_splat(values[i]), factors.re, sums[i % 2].re);
+    sums[i % 2].im = vf32_madd(vf32_splat(values[SIMD_LANES + i]), factors.im, sums[i % 2].im);
   }
-  return sum(even, odd);
+  return sum(sums[0], sums[1]);
 }
+
+// Row 0 is real. The sum of its halves gives the even bins, and their difference the odd ones.
+// In a slot they are in that order, with the last bin as the first's imaginary part.
+SIMD_INLINE size_t place_of_bin(size_t j) { return j % 2 * SIMD_LANES + j / 2 * 2; }
+SIMD_INLINE vc32 fold(vc32 a) { return (vc32){vf32_add(a.re, a.im), vf32_sub(a.re, a.im)}; }
 
 SIMD_INLINE void store_row_zero(const struct quern_matrix_fft* plan, const float* row,
                                 enum quern_spectrum form, float* output) {
   const size_t height = plan->column.size;
   // An offset belongs to bin 0 alone. Taken out first, it leaves no rounding error in the others.
-  const vc32 offset = {vf32_splat(row[0]), vf32_splat(row[0])};
-  float bins[slot + 2];
-  store_slot(bins, difference(load_slot(row), offset));
-  store_slot(bins, times_table(bins, plan->row_zero_tables));
-  bins[0] += slot * row[0];
+  const float offset = row[0] + row[SIMD_LANES];
+  const vc32 folded = fold(load_slot(row));
+  // Unless it is held to memory, GCC takes each float out of its vector with shuffles.
+  float bins[slot];
+  store_slot(bins, (vc32){vf32_sub(folded.re, vf32_splat(offset)), folded.im});
+  __asm__("" : "+m"(bins));
+  store_slot(bins, times_tables(bins, plan->row_zero_tables));
+  __asm__("" : "+m"(bins));
+  const float first = bins[0] + SIMD_LANES * offset, last = bins[1];
   if (form == quern_spectrum_complex) {
-    EACH_LANE(j) { memcpy(output + 2 * j * height, bins + 2 * j, 2 * sizeof(float)); }
-    output[slot * height] = bins[1];
+    EACH_LANE(j) { memcpy(output + 2 * j * height, bins + place_of_bin(j), 2 * sizeof(float)); }
+    output[0] = first;
+    output[slot * height] = last;
     return;
   }
-  bins[slot] = bins[1];
-  bins[1] = bins[slot + 1] = 0;
-  for (size_t j = 0; j <= SIMD_LANES; j++) {
-    const float power = bins[2 * j] * bins[2 * j] + bins[2 * j + 1] * bins[2 * j + 1];
-    output[j * height] = form == quern_spectrum_power ? power : sqrtf(power);
+  const bool is_power = form == quern_spectrum_power;
+  for (size_t j = 1; j < SIMD_LANES; j++) {
+    const float* bin = bins + place_of_bin(j);
+    const float power = bin[0] * bin[0] + bin[1] * bin[1];
+    output[j * height] = is_power ? power : sqrtf(power);
   }
+  output[0] = is_power ? first * first : fabsf(first);
+  output[SIMD_LANES * height] = is_power ? last * last : fabsf(last);
 }
 
 SIMD_INLINE void load_row_zero(const struct quern_matrix_fft* plan, const float* spectrum,
                                vf32 scale, float* row) {
+  const size_t height = plan->column.size;
   float bins[slot];
-  EACH_LANE(j) { memcpy(bins + 2 * j, spectrum + 2 * j * plan->column.size, 2 * sizeof(float)); }
+  EACH_LANE(j) { memcpy(bins + place_of_bin(j), spectrum + 2 * j * height, 2 * sizeof(float)); }
   bins[1] = spectrum[plan->size];
-  const vc32 values = times_table(bins, plan->row_zero_tables + slot * slot);
+  const vc32 values = fold(times_tables(bins, plan->row_zero_tables + SIMD_LANES * slot));
   store_slot(row, scaled(values, (vc32){scale, scale}));
 }
 
-// The lane that row i of a group takes, so that a zip within parts leaves the rows in order.
-SIMD_INLINE size_t zipped_lane(size_t i) {
-  return i % (SIMD_LANES / 2) / 2 * 4 + i / (SIMD_LANES / 2) * 2 + i % 2;
+// Where column j of the group at row k lies in a spectrum. Those of the second half hold the
+// conjugates of their bins, backwards.
+SIMD_INLINE size_t first_bin(size_t j, size_t height, size_t k) {
+  return j < SIMD_LANES ? k + j * height : (slot - j) * height - k - (group_rows - 1);
 }
 
-// Between a column in those lanes and its bins. Those of the second half are the conjugates,
-// backwards.
-SIMD_INLINE void store_column(float* bins, bool is_mirrored, vc32 a) {
+// The lane of row i's transform of that parity. A zip within parts then leaves each in order.
+SIMD_INLINE size_t lane_of(size_t parity, size_t i) { return i / 2 * 4 + parity * 2 + i % 2; }
+
+// Between those lanes and the bins of columns j and j + 1.
+SIMD_INLINE void store_columns(float* spectrum, size_t j, size_t height, size_t k, vc32 a) {
+  const bool is_mirrored = j >= SIMD_LANES;
   vf32 pairs[2];
-  if (is_mirrored) {
-    vf32_zip_parts(vf32_negate(a.im), a.re, pairs);
-    store_slot(bins, reversed((vc32){pairs[1], pairs[0]}));
-  } else {
-    vf32_zip_parts(a.re, a.im, pairs);
-    store_slot(bins, (vc32){pairs[0], pairs[1]});
-  }
+  vf32_zip_parts(is_mirrored ? vf32_negate(a.im) : a.re, is_mirrored ? a.re : a.im, pairs);
+  vf32_store(spectrum + 2 * first_bin(j + 0, height, k),
+             is_mirrored ? vf32_reverse(pairs[0]) : pairs[0]);
+  vf32_store(spectrum + 2 * first_bin(j + 1, height, k),
+             is_mirrored ? vf32_reverse(pairs[1]) : pairs[1]);
 }
-SIMD_INLINE vc32 load_conjugate_column(const float* bins, bool is_mirrored, float scale) {
+SIMD_INLINE vc32 load_conjugate_columns(const float* spectrum, size_t j, size_t height, size_t k,
+                                        float scale) {
+  const vf32 even = vf32_load(spectrum + 2 * first_bin(j, height, k));
+  const vf32 odd = vf32_load(spectrum + 2 * first_bin(j + 1, height, k));
   vf32 parts[2];
-  if (is_mirrored) {
-    const vc32 pairs = reversed(load_slot(bins));
-    vf32_unzip_parts(pairs.im, pairs.re, parts);
+  if (j >= SIMD_LANES) {
+    vf32_unzip_parts(vf32_reverse(even), vf32_reverse(odd), parts);
     return scaled((vc32){parts[1], parts[0]}, (vc32){vf32_splat(scale), vf32_splat(scale)});
   }
-  const vc32 pairs = load_pinned_slot(bins);
-  vf32_unzip_parts(pairs.re, pairs.im, parts);
+  vf32_unzip_parts(vf32_pin(even), vf32_pin(odd), parts);
   return scaled((vc32){parts[0], parts[1]}, (vc32){vf32_splat(scale), vf32_splat(-scale)});
 }
 
-// The group of rows at k. With no spectrum, column j is left in slot j of `rows`, for store_bins().
+// The group of rows at k. With no spectrum, columns 2m and 2m + 1 are left in slot m of `rows`,
+// each in one half of the lanes.
 SIMD_TARGET __attribute__((noinline)) static void finish_rows(const float* block, size_t height,
                                                               size_t k, const float* twiddles,
                                                               float* spectrum, float* rows) {
   const float* low = block + k * slot;
   const float* high = block + (height - k) * slot;
-  EACH_LANE(i) {
+#pragma GCC unroll 8
+  for (size_t i = 0; i < group_rows; i++) {
     const vc32 a = load_pinned_slot(low + i * slot);
     const vc32 b = load_pinned_slot(high - i * slot);
     const vc32 left = even_part(a, b);
     const vc32 total =
-        add_product(left, odd_part(a, b), splat_pair(twiddles + slot * slot + 2 * i));
-    float* pair = rows + 2 * (spectrum != NULL ? zipped_lane(i) : i) * slot;
-    store_slot(pair, product(total, load_pinned_slot(twiddles + i * slot)));
-    store_slot(pair + slot,
-               product(reflect(total, left), load_pinned_slot(twiddles + (SIMD_LANES + i) * slot)));
+        add_product(left, odd_part(a, b), splat_pair(twiddles + SIMD_LANES * slot + 2 * i));
+    store_slot(rows + (spectrum != NULL ? lane_of(0, i) : i) * slot,
+               product(total, load_pinned_slot(twiddles + i * slot)));
+    store_slot(rows + (spectrum != NULL ? lane_of(1, i) : group_rows + i) * slot,
+               product(reflect(total, left), load_pinned_slot(twiddles + (group_rows + i) * slot)));
   }
-  {
-    vf32 re[SIMD_LANES];
-    vf32 im[SIMD_LANES];
-    vf32_load_transposed(rows + 0 * slot, 2 * slot, re);
-    vf32_load_transposed(rows + 0 * slot + SIMD_LANES, 2 * slot, im);
-    const vc32 t0 = (vc32){re[0], im[0]};
-    const vc32 t1 = (vc32){re[8], im[8]};
-    const vf32 t2 = vf32_add(t0.re, t1.re);
-    const vf32 t3 = vf32_add(t0.im, t1.im);
-    const vf32 t4 = vf32_sub(t0.re, t1.re);
-    const vf32 t5 = vf32_sub(t0.im, t1.im);
-    const vc32 t6 = (vc32){re[4], im[4]};
-    const vc32 t7 = (vc32){re[12], im[12]};
-    const vf32 t8 = vf32_add(t6.re, t7.re);
-    const vf32 t9 = vf32_add(t6.im, t7.im);
-    const vf32 t10 = vf32_sub(t6.re, t7.re);
-    const vf32 t11 = vf32_sub(t6.im, t7.im);
-    const vf32 t12 = vf32_add(t2, t8);
-    const vf32 t13 = vf32_add(t3, t9);
-    const vf32 t14 = vf32_sub(t2, t8);
-    const vf32 t15 = vf32_sub(t3, t9);
-    const vf32 t16 = vf32_add(t4, t11);
-    const vf32 t17 = vf32_sub(t5, t10);
-    const vf32 t18 = vf32_sub(t4, t11);
-    const vf32 t19 = vf32_add(t5, t10);
-    const vc32 t20 = (vc32){re[1], im[1]};
-    const vc32 t21 = (vc32){re[9], im[9]};
-    const vf32 t22 = vf32_add(t20.re, t21.re);
-    const vf32 t23 = vf32_add(t20.im, t21.im);
-    const vf32 t24 = vf32_sub(t20.re, t21.re);
-    const vf32 t25 = vf32_sub(t20.im, t21.im);
-    const vc32 t26 = (vc32){re[5], im[5]};
-    const vc32 t27 = (vc32){re[13], im[13]};
-    const vf32 t28 = vf32_add(t26.re, t27.re);
-    const vf32 t29 = vf32_add(t26.im, t27.im);
-    const vf32 t30 = vf32_sub(t26.re, t27.re);
-    const vf32 t31 = vf32_sub(t26.im, t27.im);
-    const vf32 t32 = vf32_add(t22, t28);
-    const vf32 t33 = vf32_add(t23, t29);
-    const vf32 t34 = vf32_sub(t22, t28);
-    const vf32 t35 = vf32_sub(t23, t29);
-    const vf32 t36 = vf32_add(t24, t31);
-    const vf32 t37 = vf32_sub(t25, t30);
-    const vf32 t38 = vf32_sub(t24, t31);
-    const vf32 t39 = vf32_add(t25, t30);
-    const vc32 t40 = (vc32){re[2], im[2]};
-    const vc32 t41 = (vc32){re[10], im[10]};
-    const vf32 t42 = vf32_add(t40.re, t41.re);
-    const vf32 t43 = vf32_add(t40.im, t41.im);
-    const vf32 t44 = vf32_sub(t40.re, t41.re);
-    const vf32 t45 = vf32_sub(t40.im, t41.im);
-    const vc32 t46 = (vc32){re[6], im[6]};
-    const vc32 t47 = (vc32){re[14], im[14]};
-    const vf32 t48 = vf32_add(t46.re, t47.re);
-    const vf32 t49 = vf32_add(t46.im, t47.im);
-    const vf32 t50 = vf32_sub(t46.re, t47.re);
-    const vf32 t51 = vf32_sub(t46.im, t47.im);
-    const vf32 t52 = vf32_add(t42, t48);
-    const vf32 t53 = vf32_add(t43, t49);
-    const vf32 t54 = vf32_sub(t42, t48);
-    const vf32 t55 = vf32_sub(t43, t49);
-    const vf32 t56 = vf32_add(t44, t51);
-    const vf32 t57 = vf32_sub(t45, t50);
-    const vf32 t58 = vf32_sub(t44, t51);
-    const vf32 t59 = vf32_add(t45, t50);
-    const vc32 t60 = (vc32){re[3], im[3]};
-    const vc32 t61 = (vc32){re[11], im[11]};
-    const vf32 t62 = vf32_add(t60.re, t61.re);
-    const vf32 t63 = vf32_add(t60.im, t61.im);
-    const vf32 t64 = vf32_sub(t60.re, t61.re);
-    const vf32 t65 = vf32_sub(t60.im, t61.im);
-    const vc32 t66 = (vc32){re[7], im[7]};
-    const vc32 t67 = (vc32){re[15], im[15]};
-    const vf32 t68 = vf32_add(t66.re, t67.re);
-    const vf32 t69 = vf32_add(t66.im, t67.im);
-    const vf32 t70 = vf32_sub(t66.re, t67.re);
-    const vf32 t71 = vf32_sub(t66.im, t67.im);
-    const vf32 t72 = vf32_add(t62, t68);
-    const vf32 t73 = vf32_add(t63, t69);
-    const vf32 t74 = vf32_sub(t62, t68);
-    const vf32 t75 = vf32_sub(t63, t69);
-    const vf32 t76 = vf32_add(t64, t71);
-    const vf32 t77 = vf32_sub(t65, t70);
-    const vf32 t78 = vf32_sub(t64, t71);
-    const vf32 t79 = vf32_add(t65, t70);
-    const vf32 t80 = vf32_add(t12, t52);
-    const vf32 t81 = vf32_add(t13, t53);
-    const vf32 t82 = vf32_sub(t12, t52);
-    const vf32 t83 = vf32_sub(t13, t53);
-    const vf32 t84 = vf32_add(t32, t72);
-    const vf32 t85 = vf32_add(t33, t73);
-    const vf32 t86 = vf32_sub(t32, t72);
-    const vf32 t87 = vf32_sub(t33, t73);
-    const vf32 t88 = vf32_add(t80, t84);
-    const vf32 t89 = vf32_add(t81, t85);
-    const vf32 t90 = vf32_sub(t80, t84);
-    const vf32 t91 = vf32_sub(t81, t85);
-    const vc32 column0 = (vc32){t88, t89};
-    const vc32 column16 = (vc32){t90, t91};
-    const vf32 t94 = vf32_add(t82, t87);
-    const vf32 t95 = vf32_sub(t83, t86);
-    const vf32 t96 = vf32_sub(t82, t87);
-    const vf32 t97 = vf32_add(t83, t86);
-    const vc32 column8 = (vc32){t94, t95};
-    const vc32 column24 = (vc32){t96, t97};
-    const vf32 t100 = vf32_add(t56, t57);
-    const vf32 t101 = vf32_sub(t57, t56);
-    const vf32 t102 = vf32_madd(vf32_splat(0.70710677f), t100, t16);
-    const vf32 t103 = vf32_madd(vf32_splat(0.70710677f), t101, t17);
-    const vf32 t104 = vf32_nmadd(vf32_splat(0.70710677f), t100, t16);
-    const vf32 t105 = vf32_nmadd(vf32_splat(0.70710677f), t101, t17);
-    const vf32 t106 = vf32_madd(vf32_splat(0.41421357f), t37, t36);
-    const vf32 t107 = vf32_nmadd(vf32_splat(0.41421357f), t36, t37);
-    const vf32 t108 = vf32_madd(vf32_splat(0.41421357f), t76, t77);
-    const vf32 t109 = vf32_nmadd(vf32_splat(0.41421357f), t77, t76);
-    const vf32 t110 = vf32_add(t106, t108);
-    const vf32 t111 = vf32_sub(t107, t109);
-    const vf32 t112 = vf32_sub(t106, t108);
-    const vf32 t113 = vf32_add(t107, t109);
-    const vf32 t114 = vf32_madd(vf32_splat(0.9238795f), t110, t102);
-    const vf32 t115 = vf32_madd(vf32_splat(0.9238795f), t111, t103);
-    const vf32 t116 = vf32_nmadd(vf32_splat(0.9238795f), t110, t102);
-    const vf32 t117 = vf32_nmadd(vf32_splat(0.9238795f), t111, t103);
-    const vc32 column2 = (vc32){t114, t115};
-    const vc32 column18 = (vc32){t116, t117};
-    const vf32 t120 = vf32_madd(vf32_splat(0.9238795f), t113, t104);
-    const vf32 t121 = vf32_nmadd(vf32_splat(0.9238795f), t112, t105);
-    const vf32 t122 = vf32_nmadd(vf32_splat(0.9238795f), t113, t104);
-    const vf32 t123 = vf32_madd(vf32_splat(0.9238795f), t112, t105);
-    const vc32 column10 = (vc32){t120, t121};
-    const vc32 column26 = (vc32){t122, t123};
-    const vf32 t126 = vf32_add(t14, t55);
-    const vf32 t127 = vf32_sub(t15, t54);
-    const vf32 t128 = vf32_sub(t14, t55);
-    const vf32 t129 = vf32_add(t15, t54);
-    const vf32 t130 = vf32_add(t34, t35);
-    const vf32 t131 = vf32_sub(t35, t34);
-    const vf32 t132 = vf32_sub(t74, t75);
-    const vf32 t133 = vf32_add(t75, t74);
-    const vf32 t134 = vf32_sub(t130, t132);
-    const vf32 t135 = vf32_sub(t131, t133);
-    const vf32 t136 = vf32_add(t130, t132);
-    const vf32 t137 = vf32_add(t131, t133);
-    const vf32 t138 = vf32_madd(vf32_splat(0.70710677f), t134, t126);
-    const vf32 t139 = vf32_madd(vf32_splat(0.70710677f), t135, t127);
-    const vf32 t140 = vf32_nmadd(vf32_splat(0.70710677f), t134, t126);
-    const vf32 t141 = vf32_nmadd(vf32_splat(0.70710677f), t135, t127);
-    const vc32 column4 = (vc32){t138, t139};
-    const vc32 column20 = (vc32){t140, t141};
-    const vf32 t144 = vf32_madd(vf32_splat(0.70710677f), t137, t128);
-    const vf32 t145 = vf32_nmadd(vf32_splat(0.70710677f), t136, t129);
-    const vf32 t146 = vf32_nmadd(vf32_splat(0.70710677f), t137, t128);
-    const vf32 t147 = vf32_madd(vf32_splat(0.70710677f), t136, t129);
-    const vc32 column12 = (vc32){t144, t145};
-    const vc32 column28 = (vc32){t146, t147};
-    const vf32 t150 = vf32_sub(t58, t59);
-    const vf32 t151 = vf32_add(t59, t58);
-    const vf32 t152 = vf32_nmadd(vf32_splat(0.70710677f), t150, t18);
-    const vf32 t153 = vf32_nmadd(vf32_splat(0.70710677f), t151, t19);
-    const vf32 t154 = vf32_madd(vf32_splat(0.70710677f), t150, t18);
-    const vf32 t155 = vf32_madd(vf32_splat(0.70710677f), t151, t19);
-    const vf32 t156 = vf32_madd(vf32_splat(0.41421357f), t38, t39);
-    const vf32 t157 = vf32_nmadd(vf32_splat(0.41421357f), t39, t38);
-    const vf32 t158 = vf32_madd(vf32_splat(0.41421357f), t79, t78);
-    const vf32 t159 = vf32_nmadd(vf32_splat(0.41421357f), t78, t79);
-    const vf32 t160 = vf32_sub(t156, t158);
-    const vf32 t161 = vf32_add(t157, t159);
-    const vf32 t162 = vf32_add(t156, t158);
-    const vf32 t163 = vf32_sub(t157, t159);
-    const vf32 t164 = vf32_madd(vf32_splat(0.9238795f), t160, t152);
-    const vf32 t165 = vf32_nmadd(vf32_splat(0.9238795f), t161, t153);
-    const vf32 t166 = vf32_nmadd(vf32_splat(0.9238795f), t160, t152);
-    const vf32 t167 = vf32_madd(vf32_splat(0.9238795f), t161, t153);
-    const vc32 column6 = (vc32){t164, t165};
-    const vc32 column22 = (vc32){t166, t167};
-    const vf32 t170 = vf32_nmadd(vf32_splat(0.9238795f), t163, t154);
-    const vf32 t171 = vf32_nmadd(vf32_splat(0.9238795f), t162, t155);
-    const vf32 t172 = vf32_madd(vf32_splat(0.9238795f), t163, t154);
-    const vf32 t173 = vf32_madd(vf32_splat(0.9238795f), t162, t155);
-    const vc32 column14 = (vc32){t170, t171};
-    const vc32 column30 = (vc32){t172, t173};
-    if (spectrum != NULL) {
-      store_column(spectrum + 2 * (k + 0 * height), false, column0);
-      store_column(spectrum + 2 * (k + 2 * height), false, column2);
-      store_column(spectrum + 2 * (k + 4 * height), false, column4);
-      store_column(spectrum + 2 * (k + 6 * height), false, column6);
-      store_column(spectrum + 2 * (k + 8 * height), false, column8);
-      store_column(spectrum + 2 * (k + 10 * height), false, column10);
-      store_column(spectrum + 2 * (k + 12 * height), false, column12);
-      store_column(spectrum + 2 * (k + 14 * height), false, column14);
-      store_column(spectrum + 2 * (16 * height - k - (SIMD_LANES - 1)), true, column16);
-      store_column(spectrum + 2 * (14 * height - k - (SIMD_LANES - 1)), true, column18);
-      store_column(spectrum + 2 * (12 * height - k - (SIMD_LANES - 1)), true, column20);
-      store_column(spectrum + 2 * (10 * height - k - (SIMD_LANES - 1)), true, column22);
-      store_column(spectrum + 2 * (8 * height - k - (SIMD_LANES - 1)), true, column24);
-      store_column(spectrum + 2 * (6 * height - k - (SIMD_LANES - 1)), true, column26);
-      store_column(spectrum + 2 * (4 * height - k - (SIMD_LANES - 1)), true, column28);
-      store_column(spectrum + 2 * (2 * height - k - (SIMD_LANES - 1)), true, column30);
-    } else {
-      store_slot(rows + 0 * slot, column0);
-      store_slot(rows + 2 * slot, column2);
-      store_slot(rows + 4 * slot, column4);
-      store_slot(rows + 6 * slot, column6);
-      store_slot(rows + 8 * slot, column8);
-      store_slot(rows + 10 * slot, column10);
-      store_slot(rows + 12 * slot, column12);
-      store_slot(rows + 14 * slot, column14);
-      store_slot(rows + 16 * slot, column16);
-      store_slot(rows + 18 * slot, column18);
-      store_slot(rows + 20 * slot, column20);
-      store_slot(rows + 22 * slot, column22);
-      store_slot(rows + 24 * slot, column24);
-      store_slot(rows + 26 * slot, column26);
-      store_slot(rows + 28 * slot, column28);
-      store_slot(rows + 30 * slot, column30);
-    }
+  vf32 re[SIMD_LANES];
+  vf32 im[SIMD_LANES];
+  vf32_load_transposed(rows, slot, re);
+  vf32_load_transposed(rows + SIMD_LANES, slot, im);
+  const vc32 t0 = (vc32){re[0], im[0]};
+  const vc32 t1 = (vc32){re[8], im[8]};
+  const vf32 t2 = vf32_add(t0.re, t1.re);
+  const vf32 t3 = vf32_add(t0.im, t1.im);
+  const vf32 t4 = vf32_sub(t0.re, t1.re);
+  const vf32 t5 = vf32_sub(t0.im, t1.im);
+  const vc32 t6 = (vc32){re[4], im[4]};
+  const vc32 t7 = (vc32){re[12], im[12]};
+  const vf32 t8 = vf32_add(t6.re, t7.re);
+  const vf32 t9 = vf32_add(t6.im, t7.im);
+  const vf32 t10 = vf32_sub(t6.re, t7.re);
+  const vf32 t11 = vf32_sub(t6.im, t7.im);
+  const vf32 t12 = vf32_add(t2, t8);
+  const vf32 t13 = vf32_add(t3, t9);
+  const vf32 t14 = vf32_sub(t2, t8);
+  const vf32 t15 = vf32_sub(t3, t9);
+  const vf32 t16 = vf32_add(t4, t11);
+  const vf32 t17 = vf32_sub(t5, t10);
+  const vf32 t18 = vf32_sub(t4, t11);
+  const vf32 t19 = vf32_add(t5, t10);
+  const vc32 t20 = (vc32){re[1], im[1]};
+  const vc32 t21 = (vc32){re[9], im[9]};
+  const vf32 t22 = vf32_add(t20.re, t21.re);
+  const vf32 t23 = vf32_add(t20.im, t21.im);
+  const vf32 t24 = vf32_sub(t20.re, t21.re);
+  const vf32 t25 = vf32_sub(t20.im, t21.im);
+  const vc32 t26 = (vc32){re[5], im[5]};
+  const vc32 t27 = (vc32){re[13], im[13]};
+  const vf32 t28 = vf32_add(t26.re, t27.re);
+  const vf32 t29 = vf32_add(t26.im, t27.im);
+  const vf32 t30 = vf32_sub(t26.re, t27.re);
+  const vf32 t31 = vf32_sub(t26.im, t27.im);
+  const vf32 t32 = vf32_add(t22, t28);
+  const vf32 t33 = vf32_add(t23, t29);
+  const vf32 t34 = vf32_sub(t22, t28);
+  const vf32 t35 = vf32_sub(t23, t29);
+  const vf32 t36 = vf32_add(t24, t31);
+  const vf32 t37 = vf32_sub(t25, t30);
+  const vf32 t38 = vf32_sub(t24, t31);
+  const vf32 t39 = vf32_add(t25, t30);
+  const vc32 t40 = (vc32){re[2], im[2]};
+  const vc32 t41 = (vc32){re[10], im[10]};
+  const vf32 t42 = vf32_add(t40.re, t41.re);
+  const vf32 t43 = vf32_add(t40.im, t41.im);
+  const vf32 t44 = vf32_sub(t40.re, t41.re);
+  const vf32 t45 = vf32_sub(t40.im, t41.im);
+  const vc32 t46 = (vc32){re[6], im[6]};
+  const vc32 t47 = (vc32){re[14], im[14]};
+  const vf32 t48 = vf32_add(t46.re, t47.re);
+  const vf32 t49 = vf32_add(t46.im, t47.im);
+  const vf32 t50 = vf32_sub(t46.re, t47.re);
+  const vf32 t51 = vf32_sub(t46.im, t47.im);
+  const vf32 t52 = vf32_add(t42, t48);
+  const vf32 t53 = vf32_add(t43, t49);
+  const vf32 t54 = vf32_sub(t42, t48);
+  const vf32 t55 = vf32_sub(t43, t49);
+  const vf32 t56 = vf32_add(t44, t51);
+  const vf32 t57 = vf32_sub(t45, t50);
+  const vf32 t58 = vf32_sub(t44, t51);
+  const vf32 t59 = vf32_add(t45, t50);
+  const vc32 t60 = (vc32){re[3], im[3]};
+  const vc32 t61 = (vc32){re[11], im[11]};
+  const vf32 t62 = vf32_add(t60.re, t61.re);
+  const vf32 t63 = vf32_add(t60.im, t61.im);
+  const vf32 t64 = vf32_sub(t60.re, t61.re);
+  const vf32 t65 = vf32_sub(t60.im, t61.im);
+  const vc32 t66 = (vc32){re[7], im[7]};
+  const vc32 t67 = (vc32){re[15], im[15]};
+  const vf32 t68 = vf32_add(t66.re, t67.re);
+  const vf32 t69 = vf32_add(t66.im, t67.im);
+  const vf32 t70 = vf32_sub(t66.re, t67.re);
+  const vf32 t71 = vf32_sub(t66.im, t67.im);
+  const vf32 t72 = vf32_add(t62, t68);
+  const vf32 t73 = vf32_add(t63, t69);
+  const vf32 t74 = vf32_sub(t62, t68);
+  const vf32 t75 = vf32_sub(t63, t69);
+  const vf32 t76 = vf32_add(t64, t71);
+  const vf32 t77 = vf32_sub(t65, t70);
+  const vf32 t78 = vf32_sub(t64, t71);
+  const vf32 t79 = vf32_add(t65, t70);
+  const vf32 t80 = vf32_add(t12, t52);
+  const vf32 t81 = vf32_add(t13, t53);
+  const vf32 t82 = vf32_sub(t12, t52);
+  const vf32 t83 = vf32_sub(t13, t53);
+  const vf32 t84 = vf32_add(t32, t72);
+  const vf32 t85 = vf32_add(t33, t73);
+  const vf32 t86 = vf32_sub(t32, t72);
+  const vf32 t87 = vf32_sub(t33, t73);
+  const vf32 t88 = vf32_add(t80, t84);
+  const vf32 t89 = vf32_add(t81, t85);
+  const vf32 t90 = vf32_sub(t80, t84);
+  const vf32 t91 = vf32_sub(t81, t85);
+  const vc32 columns0 = (vc32){t88, t89};
+  const vc32 columns8 = (vc32){t90, t91};
+  const vf32 t94 = vf32_add(t82, t87);
+  const vf32 t95 = vf32_sub(t83, t86);
+  const vf32 t96 = vf32_sub(t82, t87);
+  const vf32 t97 = vf32_add(t83, t86);
+  const vc32 columns4 = (vc32){t94, t95};
+  const vc32 columns12 = (vc32){t96, t97};
+  const vf32 t100 = vf32_add(t56, t57);
+  const vf32 t101 = vf32_sub(t57, t56);
+  const vf32 t102 = vf32_madd(vf32_splat(0.70710677f), t100, t16);
+  const vf32 t103 = vf32_madd(vf32_splat(0.70710677f), t101, t17);
+  const vf32 t104 = vf32_nmadd(vf32_splat(0.70710677f), t100, t16);
+  const vf32 t105 = vf32_nmadd(vf32_splat(0.70710677f), t101, t17);
+  const vf32 t106 = vf32_madd(vf32_splat(0.41421357f), t37, t36);
+  const vf32 t107 = vf32_nmadd(vf32_splat(0.41421357f), t36, t37);
+  const vf32 t108 = vf32_madd(vf32_splat(0.41421357f), t76, t77);
+  const vf32 t109 = vf32_nmadd(vf32_splat(0.41421357f), t77, t76);
+  const vf32 t110 = vf32_add(t106, t108);
+  const vf32 t111 = vf32_sub(t107, t109);
+  const vf32 t112 = vf32_sub(t106, t108);
+  const vf32 t113 = vf32_add(t107, t109);
+  const vf32 t114 = vf32_madd(vf32_splat(0.9238795f), t110, t102);
+  const vf32 t115 = vf32_madd(vf32_splat(0.9238795f), t111, t103);
+  const vf32 t116 = vf32_nmadd(vf32_splat(0.9238795f), t110, t102);
+  const vf32 t117 = vf32_nmadd(vf32_splat(0.9238795f), t111, t103);
+  const vc32 columns1 = (vc32){t114, t115};
+  const vc32 columns9 = (vc32){t116, t117};
+  const vf32 t120 = vf32_madd(vf32_splat(0.9238795f), t113, t104);
+  const vf32 t121 = vf32_nmadd(vf32_splat(0.9238795f), t112, t105);
+  const vf32 t122 = vf32_nmadd(vf32_splat(0.9238795f), t113, t104);
+  const vf32 t123 = vf32_madd(vf32_splat(0.9238795f), t112, t105);
+  const vc32 columns5 = (vc32){t120, t121};
+  const vc32 columns13 = (vc32){t122, t123};
+  const vf32 t126 = vf32_add(t14, t55);
+  const vf32 t127 = vf32_sub(t15, t54);
+  const vf32 t128 = vf32_sub(t14, t55);
+  const vf32 t129 = vf32_add(t15, t54);
+  const vf32 t130 = vf32_add(t34, t35);
+  const vf32 t131 = vf32_sub(t35, t34);
+  const vf32 t132 = vf32_sub(t74, t75);
+  const vf32 t133 = vf32_add(t75, t74);
+  const vf32 t134 = vf32_sub(t130, t132);
+  const vf32 t135 = vf32_sub(t131, t133);
+  const vf32 t136 = vf32_add(t130, t132);
+  const vf32 t137 = vf32_add(t131, t133);
+  const vf32 t138 = vf32_madd(vf32_splat(0.70710677f), t134, t126);
+  const vf32 t139 = vf32_madd(vf32_splat(0.70710677f), t135, t127);
+  const vf32 t140 = vf32_nmadd(vf32_splat(0.70710677f), t134, t126);
+  const vf32 t141 = vf32_nmadd(vf32_splat(0.70710677f), t135, t127);
+  const vc32 columns2 = (vc32){t138, t139};
+  const vc32 columns10 = (vc32){t140, t141};
+  const vf32 t144 = vf32_madd(vf32_splat(0.70710677f), t137, t128);
+  const vf32 t145 = vf32_nmadd(vf32_splat(0.70710677f), t136, t129);
+  const vf32 t146 = vf32_nmadd(vf32_splat(0.70710677f), t137, t128);
+  const vf32 t147 = vf32_madd(vf32_splat(0.70710677f), t136, t129);
+  const vc32 columns6 = (vc32){t144, t145};
+  const vc32 columns14 = (vc32){t146, t147};
+  const vf32 t150 = vf32_sub(t58, t59);
+  const vf32 t151 = vf32_add(t59, t58);
+  const vf32 t152 = vf32_nmadd(vf32_splat(0.70710677f), t150, t18);
+  const vf32 t153 = vf32_nmadd(vf32_splat(0.70710677f), t151, t19);
+  const vf32 t154 = vf32_madd(vf32_splat(0.70710677f), t150, t18);
+  const vf32 t155 = vf32_madd(vf32_splat(0.70710677f), t151, t19);
+  const vf32 t156 = vf32_madd(vf32_splat(0.41421357f), t38, t39);
+  const vf32 t157 = vf32_nmadd(vf32_splat(0.41421357f), t39, t38);
+  const vf32 t158 = vf32_madd(vf32_splat(0.41421357f), t79, t78);
+  const vf32 t159 = vf32_nmadd(vf32_splat(0.41421357f), t78, t79);
+  const vf32 t160 = vf32_sub(t156, t158);
+  const vf32 t161 = vf32_add(t157, t159);
+  const vf32 t162 = vf32_add(t156, t158);
+  const vf32 t163 = vf32_sub(t157, t159);
+  const vf32 t164 = vf32_madd(vf32_splat(0.9238795f), t160, t152);
+  const vf32 t165 = vf32_nmadd(vf32_splat(0.9238795f), t161, t153);
+  const vf32 t166 = vf32_nmadd(vf32_splat(0.9238795f), t160, t152);
+  const vf32 t167 = vf32_madd(vf32_splat(0.9238795f), t161, t153);
+  const vc32 columns3 = (vc32){t164, t165};
+  const vc32 columns11 = (vc32){t166, t167};
+  const vf32 t170 = vf32_nmadd(vf32_splat(0.9238795f), t163, t154);
+  const vf32 t171 = vf32_nmadd(vf32_splat(0.9238795f), t162, t155);
+  const vf32 t172 = vf32_madd(vf32_splat(0.9238795f), t163, t154);
+  const vf32 t173 = vf32_madd(vf32_splat(0.9238795f), t162, t155);
+  const vc32 columns7 = (vc32){t170, t171};
+  const vc32 columns15 = (vc32){t172, t173};
+  if (spectrum != NULL) {
+    store_columns(spectrum, 0, height, k, columns0);
+    store_columns(spectrum, 2, height, k, columns1);
+    store_columns(spectrum, 4, height, k, columns2);
+    store_columns(spectrum, 6, height, k, columns3);
+    store_columns(spectrum, 8, height, k, columns4);
+    store_columns(spectrum, 10, height, k, columns5);
+    store_columns(spectrum, 12, height, k, columns6);
+    store_columns(spectrum, 14, height, k, columns7);
+    store_columns(spectrum, 16, height, k, columns8);
+    store_columns(spectrum, 18, height, k, columns9);
+    store_columns(spectrum, 20, height, k, columns10);
+    store_columns(spectrum, 22, height, k, columns11);
+    store_columns(spectrum, 24, height, k, columns12);
+    store_columns(spectrum, 26, height, k, columns13);
+    store_columns(spectrum, 28, height, k, columns14);
+    store_columns(spectrum, 30, height, k, columns15);
+  } else {
+    store_slot(rows + 0 * slot, columns0);
+    store_slot(rows + 1 * slot, columns1);
+    store_slot(rows + 2 * slot, columns2);
+    store_slot(rows + 3 * slot, columns3);
+    store_slot(rows + 4 * slot, columns4);
+    store_slot(rows + 5 * slot, columns5);
+    store_slot(rows + 6 * slot, columns6);
+    store_slot(rows + 7 * slot, columns7);
+    store_slot(rows + 8 * slot, columns8);
+    store_slot(rows + 9 * slot, columns9);
+    store_slot(rows + 10 * slot, columns10);
+    store_slot(rows + 11 * slot, columns11);
+    store_slot(rows + 12 * slot, columns12);
+    store_slot(rows + 13 * slot, columns13);
+    store_slot(rows + 14 * slot, columns14);
+    store_slot(rows + 15 * slot, columns15);
   }
-  {
-    vf32 re[SIMD_LANES];
-    vf32 im[SIMD_LANES];
-    vf32_load_transposed(rows + 1 * slot, 2 * slot, re);
-    vf32_load_transposed(rows + 1 * slot + SIMD_LANES, 2 * slot, im);
-    const vc32 t0 = (vc32){re[0], im[0]};
-    const vc32 t1 = (vc32){re[8], im[8]};
-    const vf32 t2 = vf32_add(t0.re, t1.re);
-    const vf32 t3 = vf32_add(t0.im, t1.im);
-    const vf32 t4 = vf32_sub(t0.re, t1.re);
-    const vf32 t5 = vf32_sub(t0.im, t1.im);
-    const vc32 t6 = (vc32){re[4], im[4]};
-    const vc32 t7 = (vc32){re[12], im[12]};
-    const vf32 t8 = vf32_add(t6.re, t7.re);
-    const vf32 t9 = vf32_add(t6.im, t7.im);
-    const vf32 t10 = vf32_sub(t6.re, t7.re);
-    const vf32 t11 = vf32_sub(t6.im, t7.im);
-    const vf32 t12 = vf32_add(t2, t8);
-    const vf32 t13 = vf32_add(t3, t9);
-    const vf32 t14 = vf32_sub(t2, t8);
-    const vf32 t15 = vf32_sub(t3, t9);
-    const vf32 t16 = vf32_add(t4, t11);
-    const vf32 t17 = vf32_sub(t5, t10);
-    const vf32 t18 = vf32_sub(t4, t11);
-    const vf32 t19 = vf32_add(t5, t10);
-    const vc32 t20 = (vc32){re[1], im[1]};
-    const vc32 t21 = (vc32){re[9], im[9]};
-    const vf32 t22 = vf32_add(t20.re, t21.re);
-    const vf32 t23 = vf32_add(t20.im, t21.im);
-    const vf32 t24 = vf32_sub(t20.re, t21.re);
-    const vf32 t25 = vf32_sub(t20.im, t21.im);
-    const vc32 t26 = (vc32){re[5], im[5]};
-    const vc32 t27 = (vc32){re[13], im[13]};
-    const vf32 t28 = vf32_add(t26.re, t27.re);
-    const vf32 t29 = vf32_add(t26.im, t27.im);
-    const vf32 t30 = vf32_sub(t26.re, t27.re);
-    const vf32 t31 = vf32_sub(t26.im, t27.im);
-    const vf32 t32 = vf32_add(t22, t28);
-    const vf32 t33 = vf32_add(t23, t29);
-    const vf32 t34 = vf32_sub(t22, t28);
-    const vf32 t35 = vf32_sub(t23, t29);
-    const vf32 t36 = vf32_add(t24, t31);
-    const vf32 t37 = vf32_sub(t25, t30);
-    const vf32 t38 = vf32_sub(t24, t31);
-    const vf32 t39 = vf32_add(t25, t30);
-    const vc32 t40 = (vc32){re[2], im[2]};
-    const vc32 t41 = (vc32){re[10], im[10]};
-    const vf32 t42 = vf32_add(t40.re, t41.re);
-    const vf32 t43 = vf32_add(t40.im, t41.im);
-    const vf32 t44 = vf32_sub(t40.re, t41.re);
-    const vf32 t45 = vf32_sub(t40.im, t41.im);
-    const vc32 t46 = (vc32){re[6], im[6]};
-    const vc32 t47 = (vc32){re[14], im[14]};
-    const vf32 t48 = vf32_add(t46.re, t47.re);
-    const vf32 t49 = vf32_add(t46.im, t47.im);
-    const vf32 t50 = vf32_sub(t46.re, t47.re);
-    const vf32 t51 = vf32_sub(t46.im, t47.im);
-    const vf32 t52 = vf32_add(t42, t48);
-    const vf32 t53 = vf32_add(t43, t49);
-    const vf32 t54 = vf32_sub(t42, t48);
-    const vf32 t55 = vf32_sub(t43, t49);
-    const vf32 t56 = vf32_add(t44, t51);
-    const vf32 t57 = vf32_sub(t45, t50);
-    const vf32 t58 = vf32_sub(t44, t51);
-    const vf32 t59 = vf32_add(t45, t50);
-    const vc32 t60 = (vc32){re[3], im[3]};
-    const vc32 t61 = (vc32){re[11], im[11]};
-    const vf32 t62 = vf32_add(t60.re, t61.re);
-    const vf32 t63 = vf32_add(t60.im, t61.im);
-    const vf32 t64 = vf32_sub(t60.re, t61.re);
-    const vf32 t65 = vf32_sub(t60.im, t61.im);
-    const vc32 t66 = (vc32){re[7], im[7]};
-    const vc32 t67 = (vc32){re[15], im[15]};
-    const vf32 t68 = vf32_add(t66.re, t67.re);
-    const vf32 t69 = vf32_add(t66.im, t67.im);
-    const vf32 t70 = vf32_sub(t66.re, t67.re);
-    const vf32 t71 = vf32_sub(t66.im, t67.im);
-    const vf32 t72 = vf32_add(t62, t68);
-    const vf32 t73 = vf32_add(t63, t69);
-    const vf32 t74 = vf32_sub(t62, t68);
-    const vf32 t75 = vf32_sub(t63, t69);
-    const vf32 t76 = vf32_add(t64, t71);
-    const vf32 t77 = vf32_sub(t65, t70);
-    const vf32 t78 = vf32_sub(t64, t71);
-    const vf32 t79 = vf32_add(t65, t70);
-    const vf32 t80 = vf32_add(t12, t52);
-    const vf32 t81 = vf32_add(t13, t53);
-    const vf32 t82 = vf32_sub(t12, t52);
-    const vf32 t83 = vf32_sub(t13, t53);
-    const vf32 t84 = vf32_add(t32, t72);
-    const vf32 t85 = vf32_add(t33, t73);
-    const vf32 t86 = vf32_sub(t32, t72);
-    const vf32 t87 = vf32_sub(t33, t73);
-    const vf32 t88 = vf32_add(t80, t84);
-    const vf32 t89 = vf32_add(t81, t85);
-    const vf32 t90 = vf32_sub(t80, t84);
-    const vf32 t91 = vf32_sub(t81, t85);
-    const vc32 column1 = (vc32){t88, t89};
-    const vc32 column17 = (vc32){t90, t91};
-    const vf32 t94 = vf32_add(t82, t87);
-    const vf32 t95 = vf32_sub(t83, t86);
-    const vf32 t96 = vf32_sub(t82, t87);
-    const vf32 t97 = vf32_add(t83, t86);
-    const vc32 column9 = (vc32){t94, t95};
-    const vc32 column25 = (vc32){t96, t97};
-    const vf32 t100 = vf32_add(t56, t57);
-    const vf32 t101 = vf32_sub(t57, t56);
-    const vf32 t102 = vf32_madd(vf32_splat(0.70710677f), t100, t16);
-    const vf32 t103 = vf32_madd(vf32_splat(0.70710677f), t101, t17);
-    const vf32 t104 = vf32_nmadd(vf32_splat(0.70710677f), t100, t16);
-    const vf32 t105 = vf32_nmadd(vf32_splat(0.70710677f), t101, t17);
-    const vf32 t106 = vf32_madd(vf32_splat(0.41421357f), t37, t36);
-    const vf32 t107 = vf32_nmadd(vf32_splat(0.41421357f), t36, t37);
-    const vf32 t108 = vf32_madd(vf32_splat(0.41421357f), t76, t77);
-    const vf32 t109 = vf32_nmadd(vf32_splat(0.41421357f), t77, t76);
-    const vf32 t110 = vf32_add(t106, t108);
-    const vf32 t111 = vf32_sub(t107, t109);
-    const vf32 t112 = vf32_sub(t106, t108);
-    const vf32 t113 = vf32_add(t107, t109);
-    const vf32 t114 = vf32_madd(vf32_splat(0.9238795f), t110, t102);
-    const vf32 t115 = vf32_madd(vf32_splat(0.9238795f), t111, t103);
-    const vf32 t116 = vf32_nmadd(vf32_splat(0.9238795f), t110, t102);
-    const vf32 t117 = vf32_nmadd(vf32_splat(0.9238795f), t111, t103);
-    const vc32 column3 = (vc32){t114, t115};
-    const vc32 column19 = (vc32){t116, t117};
-    const vf32 t120 = vf32_madd(vf32_splat(0.9238795f), t113, t104);
-    const vf32 t121 = vf32_nmadd(vf32_splat(0.9238795f), t112, t105);
-    const vf32 t122 = vf32_nmadd(vf32_splat(0.9238795f), t113, t104);
-    const vf32 t123 = vf32_madd(vf32_splat(0.9238795f), t112, t105);
-    const vc32 column11 = (vc32){t120, t121};
-    const vc32 column27 = (vc32){t122, t123};
-    const vf32 t126 = vf32_add(t14, t55);
-    const vf32 t127 = vf32_sub(t15, t54);
-    const vf32 t128 = vf32_sub(t14, t55);
-    const vf32 t129 = vf32_add(t15, t54);
-    const vf32 t130 = vf32_add(t34, t35);
-    const vf32 t131 = vf32_sub(t35, t34);
-    const vf32 t132 = vf32_sub(t74, t75);
-    const vf32 t133 = vf32_add(t75, t74);
-    const vf32 t134 = vf32_sub(t130, t132);
-    const vf32 t135 = vf32_sub(t131, t133);
-    const vf32 t136 = vf32_add(t130, t132);
-    const vf32 t137 = vf32_add(t131, t133);
-    const vf32 t138 = vf32_madd(vf32_splat(0.70710677f), t134, t126);
-    const vf32 t139 = vf32_madd(vf32_splat(0.70710677f), t135, t127);
-    const vf32 t140 = vf32_nmadd(vf32_splat(0.70710677f), t134, t126);
-    const vf32 t141 = vf32_nmadd(vf32_splat(0.70710677f), t135, t127);
-    const vc32 column5 = (vc32){t138, t139};
-    const vc32 column21 = (vc32){t140, t141};
-    const vf32 t144 = vf32_madd(vf32_splat(0.70710677f), t137, t128);
-    const vf32 t145 = vf32_nmadd(vf32_splat(0.70710677f), t136, t129);
-    const vf32 t146 = vf32_nmadd(vf32_splat(0.70710677f), t137, t128);
-    const vf32 t147 = vf32_madd(vf32_splat(0.70710677f), t136, t129);
-    const vc32 column13 = (vc32){t144, t145};
-    const vc32 column29 = (vc32){t146, t147};
-    const vf32 t150 = vf32_sub(t58, t59);
-    const vf32 t151 = vf32_add(t59, t58);
-    const vf32 t152 = vf32_nmadd(vf32_splat(0.70710677f), t150, t18);
-    const vf32 t153 = vf32_nmadd(vf32_splat(0.70710677f), t151, t19);
-    const vf32 t154 = vf32_madd(vf32_splat(0.70710677f), t150, t18);
-    const vf32 t155 = vf32_madd(vf32_splat(0.70710677f), t151, t19);
-    const vf32 t156 = vf32_madd(vf32_splat(0.41421357f), t38, t39);
-    const vf32 t157 = vf32_nmadd(vf32_splat(0.41421357f), t39, t38);
-    const vf32 t158 = vf32_madd(vf32_splat(0.41421357f), t79, t78);
-    const vf32 t159 = vf32_nmadd(vf32_splat(0.41421357f), t78, t79);
-    const vf32 t160 = vf32_sub(t156, t158);
-    const vf32 t161 = vf32_add(t157, t159);
-    const vf32 t162 = vf32_add(t156, t158);
-    const vf32 t163 = vf32_sub(t157, t159);
-    const vf32 t164 = vf32_madd(vf32_splat(0.9238795f), t160, t152);
-    const vf32 t165 = vf32_nmadd(vf32_splat(0.9238795f), t161, t153);
-    const vf32 t166 = vf32_nmadd(vf32_splat(0.9238795f), t160, t152);
-    const vf32 t167 = vf32_madd(vf32_splat(0.9238795f), t161, t153);
-    const vc32 column7 = (vc32){t164, t165};
-    const vc32 column23 = (vc32){t166, t167};
-    const vf32 t170 = vf32_nmadd(vf32_splat(0.9238795f), t163, t154);
-    const vf32 t171 = vf32_nmadd(vf32_splat(0.9238795f), t162, t155);
-    const vf32 t172 = vf32_madd(vf32_splat(0.9238795f), t163, t154);
-    const vf32 t173 = vf32_madd(vf32_splat(0.9238795f), t162, t155);
-    const vc32 column15 = (vc32){t170, t171};
-    const vc32 column31 = (vc32){t172, t173};
-    if (spectrum != NULL) {
-      store_column(spectrum + 2 * (k + 1 * height), false, column1);
-      store_column(spectrum + 2 * (k + 3 * height), false, column3);
-      store_column(spectrum + 2 * (k + 5 * height), false, column5);
-      store_column(spectrum + 2 * (k + 7 * height), false, column7);
-      store_column(spectrum + 2 * (k + 9 * height), false, column9);
-      store_column(spectrum + 2 * (k + 11 * height), false, column11);
-      store_column(spectrum + 2 * (k + 13 * height), false, column13);
-      store_column(spectrum + 2 * (k + 15 * height), false, column15);
-      store_column(spectrum + 2 * (15 * height - k - (SIMD_LANES - 1)), true, column17);
-      store_column(spectrum + 2 * (13 * height - k - (SIMD_LANES - 1)), true, column19);
-      store_column(spectrum + 2 * (11 * height - k - (SIMD_LANES - 1)), true, column21);
-      store_column(spectrum + 2 * (9 * height - k - (SIMD_LANES - 1)), true, column23);
-      store_column(spectrum + 2 * (7 * height - k - (SIMD_LANES - 1)), true, column25);
-      store_column(spectrum + 2 * (5 * height - k - (SIMD_LANES - 1)), true, column27);
-      store_column(spectrum + 2 * (3 * height - k - (SIMD_LANES - 1)), true, column29);
-      store_column(spectrum + 2 * (1 * height - k - (SIMD_LANES - 1)), true, column31);
-    } else {
-      store_slot(rows + 1 * slot, column1);
-      store_slot(rows + 3 * slot, column3);
-      store_slot(rows + 5 * slot, column5);
-      store_slot(rows + 7 * slot, column7);
-      store_slot(rows + 9 * slot, column9);
-      store_slot(rows + 11 * slot, column11);
-      store_slot(rows + 13 * slot, column13);
-      store_slot(rows + 15 * slot, column15);
-      store_slot(rows + 17 * slot, column17);
-      store_slot(rows + 19 * slot, column19);
-      store_slot(rows + 21 * slot, column21);
-      store_slot(rows + 23 * slot, column23);
-      store_slot(rows + 25 * slot, column25);
-      store_slot(rows + 27 * slot, column27);
-      store_slot(rows + 29 * slot, column29);
-      store_slot(rows + 31 * slot, column31);
-    }
+}
+
+// The magnitudes or the powers of what finish_rows() left.
+SIMD_INLINE void store_strengths(const float* rows, size_t height, size_t k,
+                                 enum quern_spectrum form, float* output) {
+  for (size_t j = 0; j < slot; j += 2, rows += slot) {
+    const bool is_mirrored = j >= SIMD_LANES;
+    const vf32 power = power_of(load_slot(rows));
+    const vf32 value = form == quern_spectrum_power ? power : vf32_sqrt(power);
+    float halves[2][group_rows];
+    vf32_store(halves[0], is_mirrored ? vf32_reverse(value) : value);
+    memcpy(output + first_bin(j + is_mirrored, height, k), halves[0], sizeof *halves);
+    memcpy(output + first_bin(j + !is_mirrored, height, k), halves[1], sizeof *halves);
   }
 }
 
@@ -3305,14 +3117,14 @@ SIMD_TARGET __attribute__((noinline)) static void forward_narrow(
   }
   const float* twiddles = plan->twiddles;
   struct quern_next_frame ahead = *next;
-  for (size_t next_k = plan->first_row; next_k < plan->end_row; next_k += SIMD_LANES) {
-    const size_t k = quern_group_start(next_k, SIMD_LANES, plan->end_row);
-    ahead.input = fetch_rows(ahead.input, 2 * slot);
+  for (size_t next_k = plan->first_row; next_k < plan->end_row; next_k += group_rows) {
+    const size_t k = quern_group_start(next_k, group_rows, plan->end_row);
+    ahead.input = fetch_rows(ahead.input, slot);
     finish_rows(scratch, height, k, twiddles, form == quern_spectrum_complex ? output : NULL, rows);
-    ahead.output = fetch_rows(ahead.output, 2 * slot);
+    ahead.output = fetch_rows(ahead.output, slot);
     twiddles += narrow_twiddle_count;
     if (form != quern_spectrum_complex) {
-      store_bins(rows, slot, height, k, form, output);
+      store_strengths(rows, height, k, form, output);
     }
   }
 }
@@ -3324,435 +3136,215 @@ SIMD_INLINE vc32 real_in_row_zero(vc32 a, size_t k) {
   return (vc32){a.re, vf32_select(is_row_zero, vf32_zero(), a.im)};
 }
 
-// The steps of finish_rows(), backwards. The even columns' part waits in the block.
+// The steps of finish_rows(), backwards.
 SIMD_TARGET __attribute__((noinline)) static void start_rows(const float* spectrum, size_t height,
                                                              size_t k, const float* twiddles,
                                                              float scale, float* block) {
-  float* low = block + k * slot;
-  float* high = block + (height - k) * slot;
   vf32 re[SIMD_LANES];
   vf32 im[SIMD_LANES];
-  {
-    const vc32 t0 =
-        real_in_row_zero(load_conjugate_column(spectrum + 2 * (k + 0 * height), false, scale), k);
-    const vc32 t1 = real_in_row_zero(
-        load_conjugate_column(spectrum + 2 * (16 * height - k - (SIMD_LANES - 1)), true, scale), k);
-    const vf32 t2 = vf32_add(t0.re, t1.re);
-    const vf32 t3 = vf32_add(t0.im, t1.im);
-    const vf32 t4 = vf32_sub(t0.re, t1.re);
-    const vf32 t5 = vf32_sub(t0.im, t1.im);
-    const vc32 t6 = load_conjugate_column(spectrum + 2 * (k + 8 * height), false, scale);
-    const vc32 t7 =
-        load_conjugate_column(spectrum + 2 * (8 * height - k - (SIMD_LANES - 1)), true, scale);
-    const vf32 t8 = vf32_add(t6.re, t7.re);
-    const vf32 t9 = vf32_add(t6.im, t7.im);
-    const vf32 t10 = vf32_sub(t6.re, t7.re);
-    const vf32 t11 = vf32_sub(t6.im, t7.im);
-    const vf32 t12 = vf32_add(t2, t8);
-    const vf32 t13 = vf32_add(t3, t9);
-    const vf32 t14 = vf32_sub(t2, t8);
-    const vf32 t15 = vf32_sub(t3, t9);
-    const vf32 t16 = vf32_add(t4, t11);
-    const vf32 t17 = vf32_sub(t5, t10);
-    const vf32 t18 = vf32_sub(t4, t11);
-    const vf32 t19 = vf32_add(t5, t10);
-    const vc32 t20 = load_conjugate_column(spectrum + 2 * (k + 2 * height), false, scale);
-    const vc32 t21 =
-        load_conjugate_column(spectrum + 2 * (14 * height - k - (SIMD_LANES - 1)), true, scale);
-    const vf32 t22 = vf32_add(t20.re, t21.re);
-    const vf32 t23 = vf32_add(t20.im, t21.im);
-    const vf32 t24 = vf32_sub(t20.re, t21.re);
-    const vf32 t25 = vf32_sub(t20.im, t21.im);
-    const vc32 t26 = load_conjugate_column(spectrum + 2 * (k + 10 * height), false, scale);
-    const vc32 t27 =
-        load_conjugate_column(spectrum + 2 * (6 * height - k - (SIMD_LANES - 1)), true, scale);
-    const vf32 t28 = vf32_add(t26.re, t27.re);
-    const vf32 t29 = vf32_add(t26.im, t27.im);
-    const vf32 t30 = vf32_sub(t26.re, t27.re);
-    const vf32 t31 = vf32_sub(t26.im, t27.im);
-    const vf32 t32 = vf32_add(t22, t28);
-    const vf32 t33 = vf32_add(t23, t29);
-    const vf32 t34 = vf32_sub(t22, t28);
-    const vf32 t35 = vf32_sub(t23, t29);
-    const vf32 t36 = vf32_add(t24, t31);
-    const vf32 t37 = vf32_sub(t25, t30);
-    const vf32 t38 = vf32_sub(t24, t31);
-    const vf32 t39 = vf32_add(t25, t30);
-    const vc32 t40 = load_conjugate_column(spectrum + 2 * (k + 4 * height), false, scale);
-    const vc32 t41 =
-        load_conjugate_column(spectrum + 2 * (12 * height - k - (SIMD_LANES - 1)), true, scale);
-    const vf32 t42 = vf32_add(t40.re, t41.re);
-    const vf32 t43 = vf32_add(t40.im, t41.im);
-    const vf32 t44 = vf32_sub(t40.re, t41.re);
-    const vf32 t45 = vf32_sub(t40.im, t41.im);
-    const vc32 t46 = load_conjugate_column(spectrum + 2 * (k + 12 * height), false, scale);
-    const vc32 t47 =
-        load_conjugate_column(spectrum + 2 * (4 * height - k - (SIMD_LANES - 1)), true, scale);
-    const vf32 t48 = vf32_add(t46.re, t47.re);
-    const vf32 t49 = vf32_add(t46.im, t47.im);
-    const vf32 t50 = vf32_sub(t46.re, t47.re);
-    const vf32 t51 = vf32_sub(t46.im, t47.im);
-    const vf32 t52 = vf32_add(t42, t48);
-    const vf32 t53 = vf32_add(t43, t49);
-    const vf32 t54 = vf32_sub(t42, t48);
-    const vf32 t55 = vf32_sub(t43, t49);
-    const vf32 t56 = vf32_add(t44, t51);
-    const vf32 t57 = vf32_sub(t45, t50);
-    const vf32 t58 = vf32_sub(t44, t51);
-    const vf32 t59 = vf32_add(t45, t50);
-    const vc32 t60 = load_conjugate_column(spectrum + 2 * (k + 6 * height), false, scale);
-    const vc32 t61 =
-        load_conjugate_column(spectrum + 2 * (10 * height - k - (SIMD_LANES - 1)), true, scale);
-    const vf32 t62 = vf32_add(t60.re, t61.re);
-    const vf32 t63 = vf32_add(t60.im, t61.im);
-    const vf32 t64 = vf32_sub(t60.re, t61.re);
-    const vf32 t65 = vf32_sub(t60.im, t61.im);
-    const vc32 t66 = load_conjugate_column(spectrum + 2 * (k + 14 * height), false, scale);
-    const vc32 t67 =
-        load_conjugate_column(spectrum + 2 * (2 * height - k - (SIMD_LANES - 1)), true, scale);
-    const vf32 t68 = vf32_add(t66.re, t67.re);
-    const vf32 t69 = vf32_add(t66.im, t67.im);
-    const vf32 t70 = vf32_sub(t66.re, t67.re);
-    const vf32 t71 = vf32_sub(t66.im, t67.im);
-    const vf32 t72 = vf32_add(t62, t68);
-    const vf32 t73 = vf32_add(t63, t69);
-    const vf32 t74 = vf32_sub(t62, t68);
-    const vf32 t75 = vf32_sub(t63, t69);
-    const vf32 t76 = vf32_add(t64, t71);
-    const vf32 t77 = vf32_sub(t65, t70);
-    const vf32 t78 = vf32_sub(t64, t71);
-    const vf32 t79 = vf32_add(t65, t70);
-    const vf32 t80 = vf32_add(t12, t52);
-    const vf32 t81 = vf32_add(t13, t53);
-    const vf32 t82 = vf32_sub(t12, t52);
-    const vf32 t83 = vf32_sub(t13, t53);
-    const vf32 t84 = vf32_add(t32, t72);
-    const vf32 t85 = vf32_add(t33, t73);
-    const vf32 t86 = vf32_sub(t32, t72);
-    const vf32 t87 = vf32_sub(t33, t73);
-    const vf32 t88 = vf32_add(t80, t84);
-    const vf32 t89 = vf32_add(t81, t85);
-    const vf32 t90 = vf32_sub(t80, t84);
-    const vf32 t91 = vf32_sub(t81, t85);
-    re[0] = ((vc32){t88, t89}).re;
-    im[0] = ((vc32){t88, t89}).im;
-    re[8] = ((vc32){t90, t91}).re;
-    im[8] = ((vc32){t90, t91}).im;
-    const vf32 t94 = vf32_add(t82, t87);
-    const vf32 t95 = vf32_sub(t83, t86);
-    const vf32 t96 = vf32_sub(t82, t87);
-    const vf32 t97 = vf32_add(t83, t86);
-    re[4] = ((vc32){t94, t95}).re;
-    im[4] = ((vc32){t94, t95}).im;
-    re[12] = ((vc32){t96, t97}).re;
-    im[12] = ((vc32){t96, t97}).im;
-    const vf32 t100 = vf32_add(t56, t57);
-    const vf32 t101 = vf32_sub(t57, t56);
-    const vf32 t102 = vf32_madd(vf32_splat(0.70710677f), t100, t16);
-    const vf32 t103 = vf32_madd(vf32_splat(0.70710677f), t101, t17);
-    const vf32 t104 = vf32_nmadd(vf32_splat(0.70710677f), t100, t16);
-    const vf32 t105 = vf32_nmadd(vf32_splat(0.70710677f), t101, t17);
-    const vf32 t106 = vf32_madd(vf32_splat(0.41421357f), t37, t36);
-    const vf32 t107 = vf32_nmadd(vf32_splat(0.41421357f), t36, t37);
-    const vf32 t108 = vf32_madd(vf32_splat(0.41421357f), t76, t77);
-    const vf32 t109 = vf32_nmadd(vf32_splat(0.41421357f), t77, t76);
-    const vf32 t110 = vf32_add(t106, t108);
-    const vf32 t111 = vf32_sub(t107, t109);
-    const vf32 t112 = vf32_sub(t106, t108);
-    const vf32 t113 = vf32_add(t107, t109);
-    const vf32 t114 = vf32_madd(vf32_splat(0.9238795f), t110, t102);
-    const vf32 t115 = vf32_madd(vf32_splat(0.9238795f), t111, t103);
-    const vf32 t116 = vf32_nmadd(vf32_splat(0.9238795f), t110, t102);
-    const vf32 t117 = vf32_nmadd(vf32_splat(0.9238795f), t111, t103);
-    re[1] = ((vc32){t114, t115}).re;
-    im[1] = ((vc32){t114, t115}).im;
-    re[9] = ((vc32){t116, t117}).re;
-    im[9] = ((vc32){t116, t117}).im;
-    const vf32 t120 = vf32_madd(vf32_splat(0.9238795f), t113, t104);
-    const vf32 t121 = vf32_nmadd(vf32_splat(0.9238795f), t112, t105);
-    const vf32 t122 = vf32_nmadd(vf32_splat(0.9238795f), t113, t104);
-    const vf32 t123 = vf32_madd(vf32_splat(0.9238795f), t112, t105);
-    re[5] = ((vc32){t120, t121}).re;
-    im[5] = ((vc32){t120, t121}).im;
-    re[13] = ((vc32){t122, t123}).re;
-    im[13] = ((vc32){t122, t123}).im;
-    const vf32 t126 = vf32_add(t14, t55);
-    const vf32 t127 = vf32_sub(t15, t54);
-    const vf32 t128 = vf32_sub(t14, t55);
-    const vf32 t129 = vf32_add(t15, t54);
-    const vf32 t130 = vf32_add(t34, t35);
-    const vf32 t131 = vf32_sub(t35, t34);
-    const vf32 t132 = vf32_sub(t74, t75);
-    const vf32 t133 = vf32_add(t75, t74);
-    const vf32 t134 = vf32_sub(t130, t132);
-    const vf32 t135 = vf32_sub(t131, t133);
-    const vf32 t136 = vf32_add(t130, t132);
-    const vf32 t137 = vf32_add(t131, t133);
-    const vf32 t138 = vf32_madd(vf32_splat(0.70710677f), t134, t126);
-    const vf32 t139 = vf32_madd(vf32_splat(0.70710677f), t135, t127);
-    const vf32 t140 = vf32_nmadd(vf32_splat(0.70710677f), t134, t126);
-    const vf32 t141 = vf32_nmadd(vf32_splat(0.70710677f), t135, t127);
-    re[2] = ((vc32){t138, t139}).re;
-    im[2] = ((vc32){t138, t139}).im;
-    re[10] = ((vc32){t140, t141}).re;
-    im[10] = ((vc32){t140, t141}).im;
-    const vf32 t144 = vf32_madd(vf32_splat(0.70710677f), t137, t128);
-    const vf32 t145 = vf32_nmadd(vf32_splat(0.70710677f), t136, t129);
-    const vf32 t146 = vf32_nmadd(vf32_splat(0.70710677f), t137, t128);
-    const vf32 t147 = vf32_madd(vf32_splat(0.70710677f), t136, t129);
-    re[6] = ((vc32){t144, t145}).re;
-    im[6] = ((vc32){t144, t145}).im;
-    re[14] = ((vc32){t146, t147}).re;
-    im[14] = ((vc32){t146, t147}).im;
-    const vf32 t150 = vf32_sub(t58, t59);
-    const vf32 t151 = vf32_add(t59, t58);
-    const vf32 t152 = vf32_nmadd(vf32_splat(0.70710677f), t150, t18);
-    const vf32 t153 = vf32_nmadd(vf32_splat(0.70710677f), t151, t19);
-    const vf32 t154 = vf32_madd(vf32_splat(0.70710677f), t150, t18);
-    const vf32 t155 = vf32_madd(vf32_splat(0.70710677f), t151, t19);
-    const vf32 t156 = vf32_madd(vf32_splat(0.41421357f), t38, t39);
-    const vf32 t157 = vf32_nmadd(vf32_splat(0.41421357f), t39, t38);
-    const vf32 t158 = vf32_madd(vf32_splat(0.41421357f), t79, t78);
-    const vf32 t159 = vf32_nmadd(vf32_splat(0.41421357f), t78, t79);
-    const vf32 t160 = vf32_sub(t156, t158);
-    const vf32 t161 = vf32_add(t157, t159);
-    const vf32 t162 = vf32_add(t156, t158);
-    const vf32 t163 = vf32_sub(t157, t159);
-    const vf32 t164 = vf32_madd(vf32_splat(0.9238795f), t160, t152);
-    const vf32 t165 = vf32_nmadd(vf32_splat(0.9238795f), t161, t153);
-    const vf32 t166 = vf32_nmadd(vf32_splat(0.9238795f), t160, t152);
-    const vf32 t167 = vf32_madd(vf32_splat(0.9238795f), t161, t153);
-    re[3] = ((vc32){t164, t165}).re;
-    im[3] = ((vc32){t164, t165}).im;
-    re[11] = ((vc32){t166, t167}).re;
-    im[11] = ((vc32){t166, t167}).im;
-    const vf32 t170 = vf32_nmadd(vf32_splat(0.9238795f), t163, t154);
-    const vf32 t171 = vf32_nmadd(vf32_splat(0.9238795f), t162, t155);
-    const vf32 t172 = vf32_madd(vf32_splat(0.9238795f), t163, t154);
-    const vf32 t173 = vf32_madd(vf32_splat(0.9238795f), t162, t155);
-    re[7] = ((vc32){t170, t171}).re;
-    im[7] = ((vc32){t170, t171}).im;
-    re[15] = ((vc32){t172, t173}).re;
-    im[15] = ((vc32){t172, t173}).im;
-  }
+  const vc32 t0 = real_in_row_zero(load_conjugate_columns(spectrum, 0, height, k, scale), k);
+  const vc32 t1 = real_in_row_zero(load_conjugate_columns(spectrum, 16, height, k, scale), k);
+  const vf32 t2 = vf32_add(t0.re, t1.re);
+  const vf32 t3 = vf32_add(t0.im, t1.im);
+  const vf32 t4 = vf32_sub(t0.re, t1.re);
+  const vf32 t5 = vf32_sub(t0.im, t1.im);
+  const vc32 t6 = load_conjugate_columns(spectrum, 8, height, k, scale);
+  const vc32 t7 = load_conjugate_columns(spectrum, 24, height, k, scale);
+  const vf32 t8 = vf32_add(t6.re, t7.re);
+  const vf32 t9 = vf32_add(t6.im, t7.im);
+  const vf32 t10 = vf32_sub(t6.re, t7.re);
+  const vf32 t11 = vf32_sub(t6.im, t7.im);
+  const vf32 t12 = vf32_add(t2, t8);
+  const vf32 t13 = vf32_add(t3, t9);
+  const vf32 t14 = vf32_sub(t2, t8);
+  const vf32 t15 = vf32_sub(t3, t9);
+  const vf32 t16 = vf32_add(t4, t11);
+  const vf32 t17 = vf32_sub(t5, t10);
+  const vf32 t18 = vf32_sub(t4, t11);
+  const vf32 t19 = vf32_add(t5, t10);
+  const vc32 t20 = load_conjugate_columns(spectrum, 2, height, k, scale);
+  const vc32 t21 = load_conjugate_columns(spectrum, 18, height, k, scale);
+  const vf32 t22 = vf32_add(t20.re, t21.re);
+  const vf32 t23 = vf32_add(t20.im, t21.im);
+  const vf32 t24 = vf32_sub(t20.re, t21.re);
+  const vf32 t25 = vf32_sub(t20.im, t21.im);
+  const vc32 t26 = load_conjugate_columns(spectrum, 10, height, k, scale);
+  const vc32 t27 = load_conjugate_columns(spectrum, 26, height, k, scale);
+  const vf32 t28 = vf32_add(t26.re, t27.re);
+  const vf32 t29 = vf32_add(t26.im, t27.im);
+  const vf32 t30 = vf32_sub(t26.re, t27.re);
+  const vf32 t31 = vf32_sub(t26.im, t27.im);
+  const vf32 t32 = vf32_add(t22, t28);
+  const vf32 t33 = vf32_add(t23, t29);
+  const vf32 t34 = vf32_sub(t22, t28);
+  const vf32 t35 = vf32_sub(t23, t29);
+  const vf32 t36 = vf32_add(t24, t31);
+  const vf32 t37 = vf32_sub(t25, t30);
+  const vf32 t38 = vf32_sub(t24, t31);
+  const vf32 t39 = vf32_add(t25, t30);
+  const vc32 t40 = load_conjugate_columns(spectrum, 4, height, k, scale);
+  const vc32 t41 = load_conjugate_columns(spectrum, 20, height, k, scale);
+  const vf32 t42 = vf32_add(t40.re, t41.re);
+  const vf32 t43 = vf32_add(t40.im, t41.im);
+  const vf32 t44 = vf32_sub(t40.re, t41.re);
+  const vf32 t45 = vf32_sub(t40.im, t41.im);
+  const vc32 t46 = load_conjugate_columns(spectrum, 12, height, k, scale);
+  const vc32 t47 = load_conjugate_columns(spectrum, 28, height, k, scale);
+  const vf32 t48 = vf32_add(t46.re, t47.re);
+  const vf32 t49 = vf32_add(t46.im, t47.im);
+  const vf32 t50 = vf32_sub(t46.re, t47.re);
+  const vf32 t51 = vf32_sub(t46.im, t47.im);
+  const vf32 t52 = vf32_add(t42, t48);
+  const vf32 t53 = vf32_add(t43, t49);
+  const vf32 t54 = vf32_sub(t42, t48);
+  const vf32 t55 = vf32_sub(t43, t49);
+  const vf32 t56 = vf32_add(t44, t51);
+  const vf32 t57 = vf32_sub(t45, t50);
+  const vf32 t58 = vf32_sub(t44, t51);
+  const vf32 t59 = vf32_add(t45, t50);
+  const vc32 t60 = load_conjugate_columns(spectrum, 6, height, k, scale);
+  const vc32 t61 = load_conjugate_columns(spectrum, 22, height, k, scale);
+  const vf32 t62 = vf32_add(t60.re, t61.re);
+  const vf32 t63 = vf32_add(t60.im, t61.im);
+  const vf32 t64 = vf32_sub(t60.re, t61.re);
+  const vf32 t65 = vf32_sub(t60.im, t61.im);
+  const vc32 t66 = load_conjugate_columns(spectrum, 14, height, k, scale);
+  const vc32 t67 = load_conjugate_columns(spectrum, 30, height, k, scale);
+  const vf32 t68 = vf32_add(t66.re, t67.re);
+  const vf32 t69 = vf32_add(t66.im, t67.im);
+  const vf32 t70 = vf32_sub(t66.re, t67.re);
+  const vf32 t71 = vf32_sub(t66.im, t67.im);
+  const vf32 t72 = vf32_add(t62, t68);
+  const vf32 t73 = vf32_add(t63, t69);
+  const vf32 t74 = vf32_sub(t62, t68);
+  const vf32 t75 = vf32_sub(t63, t69);
+  const vf32 t76 = vf32_add(t64, t71);
+  const vf32 t77 = vf32_sub(t65, t70);
+  const vf32 t78 = vf32_sub(t64, t71);
+  const vf32 t79 = vf32_add(t65, t70);
+  const vf32 t80 = vf32_add(t12, t52);
+  const vf32 t81 = vf32_add(t13, t53);
+  const vf32 t82 = vf32_sub(t12, t52);
+  const vf32 t83 = vf32_sub(t13, t53);
+  const vf32 t84 = vf32_add(t32, t72);
+  const vf32 t85 = vf32_add(t33, t73);
+  const vf32 t86 = vf32_sub(t32, t72);
+  const vf32 t87 = vf32_sub(t33, t73);
+  const vf32 t88 = vf32_add(t80, t84);
+  const vf32 t89 = vf32_add(t81, t85);
+  const vf32 t90 = vf32_sub(t80, t84);
+  const vf32 t91 = vf32_sub(t81, t85);
+  re[0] = ((vc32){t88, t89}).re;
+  im[0] = ((vc32){t88, t89}).im;
+  re[8] = ((vc32){t90, t91}).re;
+  im[8] = ((vc32){t90, t91}).im;
+  const vf32 t94 = vf32_add(t82, t87);
+  const vf32 t95 = vf32_sub(t83, t86);
+  const vf32 t96 = vf32_sub(t82, t87);
+  const vf32 t97 = vf32_add(t83, t86);
+  re[4] = ((vc32){t94, t95}).re;
+  im[4] = ((vc32){t94, t95}).im;
+  re[12] = ((vc32){t96, t97}).re;
+  im[12] = ((vc32){t96, t97}).im;
+  const vf32 t100 = vf32_add(t56, t57);
+  const vf32 t101 = vf32_sub(t57, t56);
+  const vf32 t102 = vf32_madd(vf32_splat(0.70710677f), t100, t16);
+  const vf32 t103 = vf32_madd(vf32_splat(0.70710677f), t101, t17);
+  const vf32 t104 = vf32_nmadd(vf32_splat(0.70710677f), t100, t16);
+  const vf32 t105 = vf32_nmadd(vf32_splat(0.70710677f), t101, t17);
+  const vf32 t106 = vf32_madd(vf32_splat(0.41421357f), t37, t36);
+  const vf32 t107 = vf32_nmadd(vf32_splat(0.41421357f), t36, t37);
+  const vf32 t108 = vf32_madd(vf32_splat(0.41421357f), t76, t77);
+  const vf32 t109 = vf32_nmadd(vf32_splat(0.41421357f), t77, t76);
+  const vf32 t110 = vf32_add(t106, t108);
+  const vf32 t111 = vf32_sub(t107, t109);
+  const vf32 t112 = vf32_sub(t106, t108);
+  const vf32 t113 = vf32_add(t107, t109);
+  const vf32 t114 = vf32_madd(vf32_splat(0.9238795f), t110, t102);
+  const vf32 t115 = vf32_madd(vf32_splat(0.9238795f), t111, t103);
+  const vf32 t116 = vf32_nmadd(vf32_splat(0.9238795f), t110, t102);
+  const vf32 t117 = vf32_nmadd(vf32_splat(0.9238795f), t111, t103);
+  re[1] = ((vc32){t114, t115}).re;
+  im[1] = ((vc32){t114, t115}).im;
+  re[9] = ((vc32){t116, t117}).re;
+  im[9] = ((vc32){t116, t117}).im;
+  const vf32 t120 = vf32_madd(vf32_splat(0.9238795f), t113, t104);
+  const vf32 t121 = vf32_nmadd(vf32_splat(0.9238795f), t112, t105);
+  const vf32 t122 = vf32_nmadd(vf32_splat(0.9238795f), t113, t104);
+  const vf32 t123 = vf32_madd(vf32_splat(0.9238795f), t112, t105);
+  re[5] = ((vc32){t120, t121}).re;
+  im[5] = ((vc32){t120, t121}).im;
+  re[13] = ((vc32){t122, t123}).re;
+  im[13] = ((vc32){t122, t123}).im;
+  const vf32 t126 = vf32_add(t14, t55);
+  const vf32 t127 = vf32_sub(t15, t54);
+  const vf32 t128 = vf32_sub(t14, t55);
+  const vf32 t129 = vf32_add(t15, t54);
+  const vf32 t130 = vf32_add(t34, t35);
+  const vf32 t131 = vf32_sub(t35, t34);
+  const vf32 t132 = vf32_sub(t74, t75);
+  const vf32 t133 = vf32_add(t75, t74);
+  const vf32 t134 = vf32_sub(t130, t132);
+  const vf32 t135 = vf32_sub(t131, t133);
+  const vf32 t136 = vf32_add(t130, t132);
+  const vf32 t137 = vf32_add(t131, t133);
+  const vf32 t138 = vf32_madd(vf32_splat(0.70710677f), t134, t126);
+  const vf32 t139 = vf32_madd(vf32_splat(0.70710677f), t135, t127);
+  const vf32 t140 = vf32_nmadd(vf32_splat(0.70710677f), t134, t126);
+  const vf32 t141 = vf32_nmadd(vf32_splat(0.70710677f), t135, t127);
+  re[2] = ((vc32){t138, t139}).re;
+  im[2] = ((vc32){t138, t139}).im;
+  re[10] = ((vc32){t140, t141}).re;
+  im[10] = ((vc32){t140, t141}).im;
+  const vf32 t144 = vf32_madd(vf32_splat(0.70710677f), t137, t128);
+  const vf32 t145 = vf32_nmadd(vf32_splat(0.70710677f), t136, t129);
+  const vf32 t146 = vf32_nmadd(vf32_splat(0.70710677f), t137, t128);
+  const vf32 t147 = vf32_madd(vf32_splat(0.70710677f), t136, t129);
+  re[6] = ((vc32){t144, t145}).re;
+  im[6] = ((vc32){t144, t145}).im;
+  re[14] = ((vc32){t146, t147}).re;
+  im[14] = ((vc32){t146, t147}).im;
+  const vf32 t150 = vf32_sub(t58, t59);
+  const vf32 t151 = vf32_add(t59, t58);
+  const vf32 t152 = vf32_nmadd(vf32_splat(0.70710677f), t150, t18);
+  const vf32 t153 = vf32_nmadd(vf32_splat(0.70710677f), t151, t19);
+  const vf32 t154 = vf32_madd(vf32_splat(0.70710677f), t150, t18);
+  const vf32 t155 = vf32_madd(vf32_splat(0.70710677f), t151, t19);
+  const vf32 t156 = vf32_madd(vf32_splat(0.41421357f), t38, t39);
+  const vf32 t157 = vf32_nmadd(vf32_splat(0.41421357f), t39, t38);
+  const vf32 t158 = vf32_madd(vf32_splat(0.41421357f), t79, t78);
+  const vf32 t159 = vf32_nmadd(vf32_splat(0.41421357f), t78, t79);
+  const vf32 t160 = vf32_sub(t156, t158);
+  const vf32 t161 = vf32_add(t157, t159);
+  const vf32 t162 = vf32_add(t156, t158);
+  const vf32 t163 = vf32_sub(t157, t159);
+  const vf32 t164 = vf32_madd(vf32_splat(0.9238795f), t160, t152);
+  const vf32 t165 = vf32_nmadd(vf32_splat(0.9238795f), t161, t153);
+  const vf32 t166 = vf32_nmadd(vf32_splat(0.9238795f), t160, t152);
+  const vf32 t167 = vf32_madd(vf32_splat(0.9238795f), t161, t153);
+  re[3] = ((vc32){t164, t165}).re;
+  im[3] = ((vc32){t164, t165}).im;
+  re[11] = ((vc32){t166, t167}).re;
+  im[11] = ((vc32){t166, t167}).im;
+  const vf32 t170 = vf32_nmadd(vf32_splat(0.9238795f), t163, t154);
+  const vf32 t171 = vf32_nmadd(vf32_splat(0.9238795f), t162, t155);
+  const vf32 t172 = vf32_madd(vf32_splat(0.9238795f), t163, t154);
+  const vf32 t173 = vf32_madd(vf32_splat(0.9238795f), t162, t155);
+  re[7] = ((vc32){t170, t171}).re;
+  im[7] = ((vc32){t170, t171}).im;
+  re[15] = ((vc32){t172, t173}).re;
+  im[15] = ((vc32){t172, t173}).im;
   vf32_transpose(re);
   vf32_transpose(im);
-  EACH_LANE(i) {
-    const vc32 value = {re[zipped_lane(i)], im[zipped_lane(i)]};
-    const vc32 twiddle = load_pinned_slot(twiddles + (0 + i) * slot);
-    store_slot(low + i * slot, product(value, twiddle));
-  }
-  {
-    const vc32 t0 = load_conjugate_column(spectrum + 2 * (k + 1 * height), false, scale);
-    const vc32 t1 =
-        load_conjugate_column(spectrum + 2 * (15 * height - k - (SIMD_LANES - 1)), true, scale);
-    const vf32 t2 = vf32_add(t0.re, t1.re);
-    const vf32 t3 = vf32_add(t0.im, t1.im);
-    const vf32 t4 = vf32_sub(t0.re, t1.re);
-    const vf32 t5 = vf32_sub(t0.im, t1.im);
-    const vc32 t6 = load_conjugate_column(spectrum + 2 * (k + 9 * height), false, scale);
-    const vc32 t7 =
-        load_conjugate_column(spectrum + 2 * (7 * height - k - (SIMD_LANES - 1)), true, scale);
-    const vf32 t8 = vf32_add(t6.re, t7.re);
-    const vf32 t9 = vf32_add(t6.im, t7.im);
-    const vf32 t10 = vf32_sub(t6.re, t7.re);
-    const vf32 t11 = vf32_sub(t6.im, t7.im);
-    const vf32 t12 = vf32_add(t2, t8);
-    const vf32 t13 = vf32_add(t3, t9);
-    const vf32 t14 = vf32_sub(t2, t8);
-    const vf32 t15 = vf32_sub(t3, t9);
-    const vf32 t16 = vf32_add(t4, t11);
-    const vf32 t17 = vf32_sub(t5, t10);
-    const vf32 t18 = vf32_sub(t4, t11);
-    const vf32 t19 = vf32_add(t5, t10);
-    const vc32 t20 = load_conjugate_column(spectrum + 2 * (k + 3 * height), false, scale);
-    const vc32 t21 =
-        load_conjugate_column(spectrum + 2 * (13 * height - k - (SIMD_LANES - 1)), true, scale);
-    const vf32 t22 = vf32_add(t20.re, t21.re);
-    const vf32 t23 = vf32_add(t20.im, t21.im);
-    const vf32 t24 = vf32_sub(t20.re, t21.re);
-    const vf32 t25 = vf32_sub(t20.im, t21.im);
-    const vc32 t26 = load_conjugate_column(spectrum + 2 * (k + 11 * height), false, scale);
-    const vc32 t27 =
-        load_conjugate_column(spectrum + 2 * (5 * height - k - (SIMD_LANES - 1)), true, scale);
-    const vf32 t28 = vf32_add(t26.re, t27.re);
-    const vf32 t29 = vf32_add(t26.im, t27.im);
-    const vf32 t30 = vf32_sub(t26.re, t27.re);
-    const vf32 t31 = vf32_sub(t26.im, t27.im);
-    const vf32 t32 = vf32_add(t22, t28);
-    const vf32 t33 = vf32_add(t23, t29);
-    const vf32 t34 = vf32_sub(t22, t28);
-    const vf32 t35 = vf32_sub(t23, t29);
-    const vf32 t36 = vf32_add(t24, t31);
-    const vf32 t37 = vf32_sub(t25, t30);
-    const vf32 t38 = vf32_sub(t24, t31);
-    const vf32 t39 = vf32_add(t25, t30);
-    const vc32 t40 = load_conjugate_column(spectrum + 2 * (k + 5 * height), false, scale);
-    const vc32 t41 =
-        load_conjugate_column(spectrum + 2 * (11 * height - k - (SIMD_LANES - 1)), true, scale);
-    const vf32 t42 = vf32_add(t40.re, t41.re);
-    const vf32 t43 = vf32_add(t40.im, t41.im);
-    const vf32 t44 = vf32_sub(t40.re, t41.re);
-    const vf32 t45 = vf32_sub(t40.im, t41.im);
-    const vc32 t46 = load_conjugate_column(spectrum + 2 * (k + 13 * height), false, scale);
-    const vc32 t47 =
-        load_conjugate_column(spectrum + 2 * (3 * height - k - (SIMD_LANES - 1)), true, scale);
-    const vf32 t48 = vf32_add(t46.re, t47.re);
-    const vf32 t49 = vf32_add(t46.im, t47.im);
-    const vf32 t50 = vf32_sub(t46.re, t47.re);
-    const vf32 t51 = vf32_sub(t46.im, t47.im);
-    const vf32 t52 = vf32_add(t42, t48);
-    const vf32 t53 = vf32_add(t43, t49);
-    const vf32 t54 = vf32_sub(t42, t48);
-    const vf32 t55 = vf32_sub(t43, t49);
-    const vf32 t56 = vf32_add(t44, t51);
-    const vf32 t57 = vf32_sub(t45, t50);
-    const vf32 t58 = vf32_sub(t44, t51);
-    const vf32 t59 = vf32_add(t45, t50);
-    const vc32 t60 = load_conjugate_column(spectrum + 2 * (k + 7 * height), false, scale);
-    const vc32 t61 =
-        load_conjugate_column(spectrum + 2 * (9 * height - k - (SIMD_LANES - 1)), true, scale);
-    const vf32 t62 = vf32_add(t60.re, t61.re);
-    const vf32 t63 = vf32_add(t60.im, t61.im);
-    const vf32 t64 = vf32_sub(t60.re, t61.re);
-    const vf32 t65 = vf32_sub(t60.im, t61.im);
-    const vc32 t66 = load_conjugate_column(spectrum + 2 * (k + 15 * height), false, scale);
-    const vc32 t67 =
-        load_conjugate_column(spectrum + 2 * (1 * height - k - (SIMD_LANES - 1)), true, scale);
-    const vf32 t68 = vf32_add(t66.re, t67.re);
-    const vf32 t69 = vf32_add(t66.im, t67.im);
-    const vf32 t70 = vf32_sub(t66.re, t67.re);
-    const vf32 t71 = vf32_sub(t66.im, t67.im);
-    const vf32 t72 = vf32_add(t62, t68);
-    const vf32 t73 = vf32_add(t63, t69);
-    const vf32 t74 = vf32_sub(t62, t68);
-    const vf32 t75 = vf32_sub(t63, t69);
-    const vf32 t76 = vf32_add(t64, t71);
-    const vf32 t77 = vf32_sub(t65, t70);
-    const vf32 t78 = vf32_sub(t64, t71);
-    const vf32 t79 = vf32_add(t65, t70);
-    const vf32 t80 = vf32_add(t12, t52);
-    const vf32 t81 = vf32_add(t13, t53);
-    const vf32 t82 = vf32_sub(t12, t52);
-    const vf32 t83 = vf32_sub(t13, t53);
-    const vf32 t84 = vf32_add(t32, t72);
-    const vf32 t85 = vf32_add(t33, t73);
-    const vf32 t86 = vf32_sub(t32, t72);
-    const vf32 t87 = vf32_sub(t33, t73);
-    const vf32 t88 = vf32_add(t80, t84);
-    const vf32 t89 = vf32_add(t81, t85);
-    const vf32 t90 = vf32_sub(t80, t84);
-    const vf32 t91 = vf32_sub(t81, t85);
-    re[0] = ((vc32){t88, t89}).re;
-    im[0] = ((vc32){t88, t89}).im;
-    re[8] = ((vc32){t90, t91}).re;
-    im[8] = ((vc32){t90, t91}).im;
-    const vf32 t94 = vf32_add(t82, t87);
-    const vf32 t95 = vf32_sub(t83, t86);
-    const vf32 t96 = vf32_sub(t82, t87);
-    const vf32 t97 = vf32_add(t83, t86);
-    re[4] = ((vc32){t94, t95}).re;
-    im[4] = ((vc32){t94, t95}).im;
-    re[12] = ((vc32){t96, t97}).re;
-    im[12] = ((vc32){t96, t97}).im;
-    const vf32 t100 = vf32_add(t56, t57);
-    const vf32 t101 = vf32_sub(t57, t56);
-    const vf32 t102 = vf32_madd(vf32_splat(0.70710677f), t100, t16);
-    const vf32 t103 = vf32_madd(vf32_splat(0.70710677f), t101, t17);
-    const vf32 t104 = vf32_nmadd(vf32_splat(0.70710677f), t100, t16);
-    const vf32 t105 = vf32_nmadd(vf32_splat(0.70710677f), t101, t17);
-    const vf32 t106 = vf32_madd(vf32_splat(0.41421357f), t37, t36);
-    const vf32 t107 = vf32_nmadd(vf32_splat(0.41421357f), t36, t37);
-    const vf32 t108 = vf32_madd(vf32_splat(0.41421357f), t76, t77);
-    const vf32 t109 = vf32_nmadd(vf32_splat(0.41421357f), t77, t76);
-    const vf32 t110 = vf32_add(t106, t108);
-    const vf32 t111 = vf32_sub(t107, t109);
-    const vf32 t112 = vf32_sub(t106, t108);
-    const vf32 t113 = vf32_add(t107, t109);
-    const vf32 t114 = vf32_madd(vf32_splat(0.9238795f), t110, t102);
-    const vf32 t115 = vf32_madd(vf32_splat(0.9238795f), t111, t103);
-    const vf32 t116 = vf32_nmadd(vf32_splat(0.9238795f), t110, t102);
-    const vf32 t117 = vf32_nmadd(vf32_splat(0.9238795f), t111, t103);
-    re[1] = ((vc32){t114, t115}).re;
-    im[1] = ((vc32){t114, t115}).im;
-    re[9] = ((vc32){t116, t117}).re;
-    im[9] = ((vc32){t116, t117}).im;
-    const vf32 t120 = vf32_madd(vf32_splat(0.9238795f), t113, t104);
-    const vf32 t121 = vf32_nmadd(vf32_splat(0.9238795f), t112, t105);
-    const vf32 t122 = vf32_nmadd(vf32_splat(0.9238795f), t113, t104);
-    const vf32 t123 = vf32_madd(vf32_splat(0.9238795f), t112, t105);
-    re[5] = ((vc32){t120, t121}).re;
-    im[5] = ((vc32){t120, t121}).im;
-    re[13] = ((vc32){t122, t123}).re;
-    im[13] = ((vc32){t122, t123}).im;
-    const vf32 t126 = vf32_add(t14, t55);
-    const vf32 t127 = vf32_sub(t15, t54);
-    const vf32 t128 = vf32_sub(t14, t55);
-    const vf32 t129 = vf32_add(t15, t54);
-    const vf32 t130 = vf32_add(t34, t35);
-    const vf32 t131 = vf32_sub(t35, t34);
-    const vf32 t132 = vf32_sub(t74, t75);
-    const vf32 t133 = vf32_add(t75, t74);
-    const vf32 t134 = vf32_sub(t130, t132);
-    const vf32 t135 = vf32_sub(t131, t133);
-    const vf32 t136 = vf32_add(t130, t132);
-    const vf32 t137 = vf32_add(t131, t133);
-    const vf32 t138 = vf32_madd(vf32_splat(0.70710677f), t134, t126);
-    const vf32 t139 = vf32_madd(vf32_splat(0.70710677f), t135, t127);
-    const vf32 t140 = vf32_nmadd(vf32_splat(0.70710677f), t134, t126);
-    const vf32 t141 = vf32_nmadd(vf32_splat(0.70710677f), t135, t127);
-    re[2] = ((vc32){t138, t139}).re;
-    im[2] = ((vc32){t138, t139}).im;
-    re[10] = ((vc32){t140, t141}).re;
-    im[10] = ((vc32){t140, t141}).im;
-    const vf32 t144 = vf32_madd(vf32_splat(0.70710677f), t137, t128);
-    const vf32 t145 = vf32_nmadd(vf32_splat(0.70710677f), t136, t129);
-    const vf32 t146 = vf32_nmadd(vf32_splat(0.70710677f), t137, t128);
-    const vf32 t147 = vf32_madd(vf32_splat(0.70710677f), t136, t129);
-    re[6] = ((vc32){t144, t145}).re;
-    im[6] = ((vc32){t144, t145}).im;
-    re[14] = ((vc32){t146, t147}).re;
-    im[14] = ((vc32){t146, t147}).im;
-    const vf32 t150 = vf32_sub(t58, t59);
-    const vf32 t151 = vf32_add(t59, t58);
-    const vf32 t152 = vf32_nmadd(vf32_splat(0.70710677f), t150, t18);
-    const vf32 t153 = vf32_nmadd(vf32_splat(0.70710677f), t151, t19);
-    const vf32 t154 = vf32_madd(vf32_splat(0.70710677f), t150, t18);
-    const vf32 t155 = vf32_madd(vf32_splat(0.70710677f), t151, t19);
-    const vf32 t156 = vf32_madd(vf32_splat(0.41421357f), t38, t39);
-    const vf32 t157 = vf32_nmadd(vf32_splat(0.41421357f), t39, t38);
-    const vf32 t158 = vf32_madd(vf32_splat(0.41421357f), t79, t78);
-    const vf32 t159 = vf32_nmadd(vf32_splat(0.41421357f), t78, t79);
-    const vf32 t160 = vf32_sub(t156, t158);
-    const vf32 t161 = vf32_add(t157, t159);
-    const vf32 t162 = vf32_add(t156, t158);
-    const vf32 t163 = vf32_sub(t157, t159);
-    const vf32 t164 = vf32_madd(vf32_splat(0.9238795f), t160, t152);
-    const vf32 t165 = vf32_nmadd(vf32_splat(0.9238795f), t161, t153);
-    const vf32 t166 = vf32_nmadd(vf32_splat(0.9238795f), t160, t152);
-    const vf32 t167 = vf32_madd(vf32_splat(0.9238795f), t161, t153);
-    re[3] = ((vc32){t164, t165}).re;
-    im[3] = ((vc32){t164, t165}).im;
-    re[11] = ((vc32){t166, t167}).re;
-    im[11] = ((vc32){t166, t167}).im;
-    const vf32 t170 = vf32_nmadd(vf32_splat(0.9238795f), t163, t154);
-    const vf32 t171 = vf32_nmadd(vf32_splat(0.9238795f), t162, t155);
-    const vf32 t172 = vf32_madd(vf32_splat(0.9238795f), t163, t154);
-    const vf32 t173 = vf32_madd(vf32_splat(0.9238795f), t162, t155);
-    re[7] = ((vc32){t170, t171}).re;
-    im[7] = ((vc32){t170, t171}).im;
-    re[15] = ((vc32){t172, t173}).re;
-    im[15] = ((vc32){t172, t173}).im;
-  }
-  vf32_transpose(re);
-  vf32_transpose(im);
-  EACH_LANE(i) {
-    const vc32 value = {re[zipped_lane(i)], im[zipped_lane(i)]};
-    const vc32 twiddle = load_pinned_slot(twiddles + (16 + i) * slot);
-    const vc32 other = load_pinned_slot(low + i * slot);
-    const vc32 left = add_product(other, value, twiddle);
-    const vc32 right = product(reflect(left, other), splat_pair(twiddles + slot * slot + 2 * i));
-    store_joined(left, right, low + i * slot, high - i * slot);
+#pragma GCC unroll 8
+  for (size_t i = 0; i < group_rows; i++) {
+    const vc32 even = product((vc32){re[lane_of(0, i)], im[lane_of(0, i)]},
+                              load_pinned_slot(twiddles + i * slot));
+    const vc32 left = add_product(even, (vc32){re[lane_of(1, i)], im[lane_of(1, i)]},
+                                  load_pinned_slot(twiddles + (group_rows + i) * slot));
+    const vc32 right =
+        product(reflect(left, even), splat_pair(twiddles + SIMD_LANES * slot + 2 * i));
+    store_joined(left, right, block + (k + i) * slot, block + (height - k - i) * slot);
   }
 }
 
@@ -3766,11 +3358,11 @@ SIMD_TARGET __attribute__((noinline)) static void inverse_narrow(
   }
   const float* twiddles = plan->twiddles;
   struct quern_next_frame ahead = *next;
-  for (size_t next_k = plan->first_row; next_k < plan->end_row; next_k += SIMD_LANES) {
-    ahead.input = fetch_rows(ahead.input, 2 * slot);
-    start_rows(spectrum, height, quern_group_start(next_k, SIMD_LANES, plan->end_row), twiddles,
+  for (size_t next_k = plan->first_row; next_k < plan->end_row; next_k += group_rows) {
+    ahead.input = fetch_rows(ahead.input, slot);
+    start_rows(spectrum, height, quern_group_start(next_k, group_rows, plan->end_row), twiddles,
                scale, scratch);
-    ahead.output = fetch_rows(ahead.output, 2 * slot);
+    ahead.output = fetch_rows(ahead.output, slot);
     twiddles += narrow_twiddle_count;
   }
   float* work = scratch + (height + 1) * slot;
@@ -3821,8 +3413,8 @@ SIMD_TARGET static void forward_one(const struct quern_matrix_fft* plan, const f
                                     size_t length, const float* window, enum quern_spectrum form,
                                     float* output, float* scratch,
                                     const struct quern_next_frame* next) {
-  (plan->row.size == slot ? forward_narrow : forward_matrix)(plan, samples, length, window, form,
-                                                             output, scratch, next);
+  (plan->is_narrow ? forward_narrow : forward_matrix)(plan, samples, length, window, form, output,
+                                                      scratch, next);
   // Rounding may leave traces where these are zero.
   if (form == quern_spectrum_complex) {
     output[1] = 0;
@@ -3833,8 +3425,8 @@ SIMD_TARGET static void forward_one(const struct quern_matrix_fft* plan, const f
 SIMD_TARGET static void inverse_one(const struct quern_matrix_fft* plan, const float* spectrum,
                                     const float* window, float* output, float* scratch,
                                     const struct quern_next_frame* next) {
-  (plan->row.size == slot ? inverse_narrow : inverse_matrix)(plan, spectrum, window, output,
-                                                             scratch, next);
+  (plan->is_narrow ? inverse_narrow : inverse_matrix)(plan, spectrum, window, output, scratch,
+                                                      next);
 }
 
 static const uint8_t radices[] = {20, 16, 10, 9, 8, 7, 6, 5, 4, 3, 2, 0};
