@@ -246,7 +246,6 @@ SIMD_TARGET static void tile_1x1(const struct quern_tile_work* work) {
         ahead += 1 * ahead_step;
         {
           const vf32 weights0_0 = vf32_load_bf16((const void*)(b0 + 0 * depth_step + 0));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
           const vf32 input0 = vf32_splat(*(a0 + i));
           sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
         }
@@ -290,7 +289,6 @@ SIMD_TARGET static void tile_2x1(const struct quern_tile_work* work) {
         ahead += 1 * ahead_step;
         {
           const vf32 weights0_0 = vf32_load_bf16((const void*)(b0 + 0 * depth_step + 0));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
           const vf32 input0 = vf32_splat(*(a0 + i));
           sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
           const vf32 input1 = vf32_splat(*(a1 + i));
@@ -463,7 +461,6 @@ SIMD_TARGET static void tile_1x2(const struct quern_tile_work* work) {
         ahead += 1 * ahead_step;
         {
           const vf32 weights0_0 = vf32_load_bf16((const void*)(b0 + 0 * depth_step + 0));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
           const vf32 weights0_1 = vf32_load_bf16((const void*)(b0 + 0 * depth_step + 32));
           const vf32 input0 = vf32_splat(*(a0 + i));
           sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
@@ -512,7 +509,6 @@ SIMD_TARGET static void tile_2x2(const struct quern_tile_work* work) {
         ahead += 1 * ahead_step;
         {
           const vf32 weights0_0 = vf32_load_bf16((const void*)(b0 + 0 * depth_step + 0));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
           const vf32 weights0_1 = vf32_load_bf16((const void*)(b0 + 0 * depth_step + 32));
           const vf32 input0 = vf32_splat(*(a0 + i));
           sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
@@ -720,10 +716,8 @@ SIMD_TARGET static void tile_1x3(const struct quern_tile_work* work) {
         ahead += 1 * ahead_step;
         {
           const vf32 weights0_0 = vf32_load_bf16((const void*)(b0 + 0 * depth_step + 0));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
           const vf32 weights0_1 = vf32_load_bf16((const void*)(b0 + 0 * depth_step + 32));
           const vf32 weights0_2 = vf32_load_bf16((const void*)(b0 + 0 * depth_step + 64));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
           const vf32 input0 = vf32_splat(*(a0 + i));
           sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
           sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
@@ -775,10 +769,8 @@ SIMD_TARGET static void tile_2x3(const struct quern_tile_work* work) {
         ahead += 1 * ahead_step;
         {
           const vf32 weights0_0 = vf32_load_bf16((const void*)(b0 + 0 * depth_step + 0));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
           const vf32 weights0_1 = vf32_load_bf16((const void*)(b0 + 0 * depth_step + 32));
           const vf32 weights0_2 = vf32_load_bf16((const void*)(b0 + 0 * depth_step + 64));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
           const vf32 input0 = vf32_splat(*(a0 + i));
           sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
           sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
@@ -1021,10 +1013,8 @@ SIMD_TARGET static void tile_1x4(const struct quern_tile_work* work) {
         ahead += 1 * ahead_step;
         {
           const vf32 weights0_0 = vf32_load_bf16((const void*)(b0 + 0 * depth_step + 0));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
           const vf32 weights0_1 = vf32_load_bf16((const void*)(b0 + 0 * depth_step + 32));
           const vf32 weights0_2 = vf32_load_bf16((const void*)(b0 + 0 * depth_step + 64));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
           const vf32 weights0_3 = vf32_load_bf16((const void*)(b0 + 0 * depth_step + 96));
           const vf32 input0 = vf32_splat(*(a0 + i));
           sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
@@ -1081,10 +1071,8 @@ SIMD_TARGET static void tile_2x4(const struct quern_tile_work* work) {
         ahead += 1 * ahead_step;
         {
           const vf32 weights0_0 = vf32_load_bf16((const void*)(b0 + 0 * depth_step + 0));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
           const vf32 weights0_1 = vf32_load_bf16((const void*)(b0 + 0 * depth_step + 32));
           const vf32 weights0_2 = vf32_load_bf16((const void*)(b0 + 0 * depth_step + 64));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
           const vf32 weights0_3 = vf32_load_bf16((const void*)(b0 + 0 * depth_step + 96));
           const vf32 input0 = vf32_splat(*(a0 + i));
           sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
@@ -1748,22 +1736,18 @@ SIMD_TARGET static void crossing_tile_1(const struct quern_tile_work* work) {
         {
           const vf32 input0 = vf32_splat(*(a0 + i));
           const vf32 weights0_0 = vf32_load_bf16((const void*)(b0 + 0 * depth_step + 0));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 512);
           sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
           const vf32 weights0_1 = vf32_load_bf16((const void*)(b0 + 0 * depth_step + 32));
           sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
           const vf32 weights0_2 = vf32_load_bf16((const void*)(b0 + 0 * depth_step + 64));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 512);
           sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
           const vf32 weights0_3 = vf32_load_bf16((const void*)(b0 + 0 * depth_step + 96));
           sum0_3 = vf32_madd(input0, weights0_3, sum0_3);
           const vf32 weights0_4 = vf32_load_bf16((const void*)(b1 + 0 * depth_step + 0));
-          simd_prefetch_to_l1((uintptr_t)(b1 + 0 * depth_step + 0) + 512);
           sum0_4 = vf32_madd(input0, weights0_4, sum0_4);
           const vf32 weights0_5 = vf32_load_bf16((const void*)(b1 + 0 * depth_step + 32));
           sum0_5 = vf32_madd(input0, weights0_5, sum0_5);
           const vf32 weights0_6 = vf32_load_bf16((const void*)(b1 + 0 * depth_step + 64));
-          simd_prefetch_to_l1((uintptr_t)(b1 + 0 * depth_step + 64) + 512);
           sum0_6 = vf32_madd(input0, weights0_6, sum0_6);
           const vf32 weights0_7 = vf32_load_bf16((const void*)(b1 + 0 * depth_step + 96));
           sum0_7 = vf32_madd(input0, weights0_7, sum0_7);
@@ -1828,28 +1812,24 @@ SIMD_TARGET static void crossing_tile_2(const struct quern_tile_work* work) {
           const vf32 input0 = vf32_splat(*(a0 + i));
           const vf32 input1 = vf32_splat(*(a1 + i));
           const vf32 weights0_0 = vf32_load_bf16((const void*)(b0 + 0 * depth_step + 0));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 512);
           sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
           sum1_0 = vf32_madd(input1, weights0_0, sum1_0);
           const vf32 weights0_1 = vf32_load_bf16((const void*)(b0 + 0 * depth_step + 32));
           sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
           sum1_1 = vf32_madd(input1, weights0_1, sum1_1);
           const vf32 weights0_2 = vf32_load_bf16((const void*)(b0 + 0 * depth_step + 64));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 512);
           sum0_2 = vf32_madd(input0, weights0_2, sum0_2);
           sum1_2 = vf32_madd(input1, weights0_2, sum1_2);
           const vf32 weights0_3 = vf32_load_bf16((const void*)(b0 + 0 * depth_step + 96));
           sum0_3 = vf32_madd(input0, weights0_3, sum0_3);
           sum1_3 = vf32_madd(input1, weights0_3, sum1_3);
           const vf32 weights0_4 = vf32_load_bf16((const void*)(b1 + 0 * depth_step + 0));
-          simd_prefetch_to_l1((uintptr_t)(b1 + 0 * depth_step + 0) + 512);
           sum0_4 = vf32_madd(input0, weights0_4, sum0_4);
           sum1_4 = vf32_madd(input1, weights0_4, sum1_4);
           const vf32 weights0_5 = vf32_load_bf16((const void*)(b1 + 0 * depth_step + 32));
           sum0_5 = vf32_madd(input0, weights0_5, sum0_5);
           sum1_5 = vf32_madd(input1, weights0_5, sum1_5);
           const vf32 weights0_6 = vf32_load_bf16((const void*)(b1 + 0 * depth_step + 64));
-          simd_prefetch_to_l1((uintptr_t)(b1 + 0 * depth_step + 64) + 512);
           sum0_6 = vf32_madd(input0, weights0_6, sum0_6);
           sum1_6 = vf32_madd(input1, weights0_6, sum1_6);
           const vf32 weights0_7 = vf32_load_bf16((const void*)(b1 + 0 * depth_step + 96));

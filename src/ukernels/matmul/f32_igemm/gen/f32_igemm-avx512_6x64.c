@@ -248,7 +248,6 @@ SIMD_TARGET static void tile_1x1(const struct quern_tile_work* work) {
           ahead += 1 * ahead_step;
           {
             const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
             const vf32 input0 = vf32_splat(*(a0 + i));
             sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
           }
@@ -298,7 +297,6 @@ SIMD_TARGET static void tile_2x1(const struct quern_tile_work* work) {
           ahead += 1 * ahead_step;
           {
             const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
             const vf32 input0 = vf32_splat(*(a0 + i));
             sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
             const vf32 input1 = vf32_splat(*(a1 + i));
@@ -674,9 +672,7 @@ SIMD_TARGET static void tile_1x2(const struct quern_tile_work* work) {
           ahead += 1 * ahead_step;
           {
             const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
             const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
-            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
             const vf32 input0 = vf32_splat(*(a0 + i));
             sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
             sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
@@ -730,9 +726,7 @@ SIMD_TARGET static void tile_2x2(const struct quern_tile_work* work) {
           ahead += 1 * ahead_step;
           {
             const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
             const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
-            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
             const vf32 input0 = vf32_splat(*(a0 + i));
             sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
             sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
@@ -1201,11 +1195,8 @@ SIMD_TARGET static void tile_1x3(const struct quern_tile_work* work) {
           ahead += 1 * ahead_step;
           {
             const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
             const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
-            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
             const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 128));
-            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 128) + 1024);
             const vf32 input0 = vf32_splat(*(a0 + i));
             sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
             sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
@@ -1264,11 +1255,8 @@ SIMD_TARGET static void tile_2x3(const struct quern_tile_work* work) {
           ahead += 1 * ahead_step;
           {
             const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
             const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
-            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
             const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 128));
-            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 128) + 1024);
             const vf32 input0 = vf32_splat(*(a0 + i));
             sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
             sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
@@ -1833,13 +1821,9 @@ SIMD_TARGET static void tile_1x4(const struct quern_tile_work* work) {
           ahead += 1 * ahead_step;
           {
             const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
             const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
-            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
             const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 128));
-            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 128) + 1024);
             const vf32 weights0_3 = vf32_load((const void*)(b0 + 0 * depth_step + 192));
-            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 192) + 1024);
             const vf32 input0 = vf32_splat(*(a0 + i));
             sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
             sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
@@ -1902,13 +1886,9 @@ SIMD_TARGET static void tile_2x4(const struct quern_tile_work* work) {
           ahead += 1 * ahead_step;
           {
             const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
             const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
-            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
             const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 128));
-            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 128) + 1024);
             const vf32 weights0_3 = vf32_load((const void*)(b0 + 0 * depth_step + 192));
-            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 192) + 1024);
             const vf32 input0 = vf32_splat(*(a0 + i));
             sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
             sum0_1 = vf32_madd(input0, weights0_1, sum0_1);

@@ -97,7 +97,6 @@ SIMD_TARGET static void tile_1x1(const struct quern_tile_work* work) {
         ahead += 1 * ahead_step;
         {
           const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
           const vi32 input0 = vi32_splat((uint32_t) * (a0 + i));
           sum0_0 = vsum_dot_pairs(sum0_0, input0, weights0_0);
         }
@@ -141,7 +140,6 @@ SIMD_TARGET static void tile_2x1(const struct quern_tile_work* work) {
         ahead += 1 * ahead_step;
         {
           const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
           const vi32 input0 = vi32_splat((uint32_t) * (a0 + i));
           sum0_0 = vsum_dot_pairs(sum0_0, input0, weights0_0);
           const vi32 input1 = vi32_splat((uint32_t) * (a1 + i));
@@ -440,9 +438,7 @@ SIMD_TARGET static void tile_1x2(const struct quern_tile_work* work) {
         ahead += 1 * ahead_step;
         {
           const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
           const vi32 weights0_1 = vi32_load((const void*)(b0 + 0 * depth_step + 64));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
           const vi32 input0 = vi32_splat((uint32_t) * (a0 + i));
           sum0_0 = vsum_dot_pairs(sum0_0, input0, weights0_0);
           sum0_1 = vsum_dot_pairs(sum0_1, input0, weights0_1);
@@ -490,9 +486,7 @@ SIMD_TARGET static void tile_2x2(const struct quern_tile_work* work) {
         ahead += 1 * ahead_step;
         {
           const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
           const vi32 weights0_1 = vi32_load((const void*)(b0 + 0 * depth_step + 64));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
           const vi32 input0 = vi32_splat((uint32_t) * (a0 + i));
           sum0_0 = vsum_dot_pairs(sum0_0, input0, weights0_0);
           sum0_1 = vsum_dot_pairs(sum0_1, input0, weights0_1);
@@ -859,11 +853,8 @@ SIMD_TARGET static void tile_1x3(const struct quern_tile_work* work) {
         ahead += 1 * ahead_step;
         {
           const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
           const vi32 weights0_1 = vi32_load((const void*)(b0 + 0 * depth_step + 64));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
           const vi32 weights0_2 = vi32_load((const void*)(b0 + 0 * depth_step + 128));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 128) + 1024);
           const vi32 input0 = vi32_splat((uint32_t) * (a0 + i));
           sum0_0 = vsum_dot_pairs(sum0_0, input0, weights0_0);
           sum0_1 = vsum_dot_pairs(sum0_1, input0, weights0_1);
@@ -916,11 +907,8 @@ SIMD_TARGET static void tile_2x3(const struct quern_tile_work* work) {
         ahead += 1 * ahead_step;
         {
           const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
           const vi32 weights0_1 = vi32_load((const void*)(b0 + 0 * depth_step + 64));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
           const vi32 weights0_2 = vi32_load((const void*)(b0 + 0 * depth_step + 128));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 128) + 1024);
           const vi32 input0 = vi32_splat((uint32_t) * (a0 + i));
           sum0_0 = vsum_dot_pairs(sum0_0, input0, weights0_0);
           sum0_1 = vsum_dot_pairs(sum0_1, input0, weights0_1);
@@ -1358,13 +1346,9 @@ SIMD_TARGET static void tile_1x4(const struct quern_tile_work* work) {
         ahead += 1 * ahead_step;
         {
           const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
           const vi32 weights0_1 = vi32_load((const void*)(b0 + 0 * depth_step + 64));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
           const vi32 weights0_2 = vi32_load((const void*)(b0 + 0 * depth_step + 128));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 128) + 1024);
           const vi32 weights0_3 = vi32_load((const void*)(b0 + 0 * depth_step + 192));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 192) + 1024);
           const vi32 input0 = vi32_splat((uint32_t) * (a0 + i));
           sum0_0 = vsum_dot_pairs(sum0_0, input0, weights0_0);
           sum0_1 = vsum_dot_pairs(sum0_1, input0, weights0_1);
@@ -1421,13 +1405,9 @@ SIMD_TARGET static void tile_2x4(const struct quern_tile_work* work) {
         ahead += 1 * ahead_step;
         {
           const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
           const vi32 weights0_1 = vi32_load((const void*)(b0 + 0 * depth_step + 64));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
           const vi32 weights0_2 = vi32_load((const void*)(b0 + 0 * depth_step + 128));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 128) + 1024);
           const vi32 weights0_3 = vi32_load((const void*)(b0 + 0 * depth_step + 192));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 192) + 1024);
           const vi32 input0 = vi32_splat((uint32_t) * (a0 + i));
           sum0_0 = vsum_dot_pairs(sum0_0, input0, weights0_0);
           sum0_1 = vsum_dot_pairs(sum0_1, input0, weights0_1);
@@ -1982,28 +1962,20 @@ SIMD_TARGET static void crossing_tile_1(const struct quern_tile_work* work) {
         {
           const vi32 input0 = vi32_splat((uint32_t) * (a0 + i));
           const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 512);
           sum0_0 = vsum_dot_pairs(sum0_0, input0, weights0_0);
           const vi32 weights0_1 = vi32_load((const void*)(b0 + 0 * depth_step + 64));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 512);
           sum0_1 = vsum_dot_pairs(sum0_1, input0, weights0_1);
           const vi32 weights0_2 = vi32_load((const void*)(b0 + 0 * depth_step + 128));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 128) + 512);
           sum0_2 = vsum_dot_pairs(sum0_2, input0, weights0_2);
           const vi32 weights0_3 = vi32_load((const void*)(b0 + 0 * depth_step + 192));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 192) + 512);
           sum0_3 = vsum_dot_pairs(sum0_3, input0, weights0_3);
           const vi32 weights0_4 = vi32_load((const void*)(b1 + 0 * depth_step + 0));
-          simd_prefetch_to_l1((uintptr_t)(b1 + 0 * depth_step + 0) + 512);
           sum0_4 = vsum_dot_pairs(sum0_4, input0, weights0_4);
           const vi32 weights0_5 = vi32_load((const void*)(b1 + 0 * depth_step + 64));
-          simd_prefetch_to_l1((uintptr_t)(b1 + 0 * depth_step + 64) + 512);
           sum0_5 = vsum_dot_pairs(sum0_5, input0, weights0_5);
           const vi32 weights0_6 = vi32_load((const void*)(b1 + 0 * depth_step + 128));
-          simd_prefetch_to_l1((uintptr_t)(b1 + 0 * depth_step + 128) + 512);
           sum0_6 = vsum_dot_pairs(sum0_6, input0, weights0_6);
           const vi32 weights0_7 = vi32_load((const void*)(b1 + 0 * depth_step + 192));
-          simd_prefetch_to_l1((uintptr_t)(b1 + 0 * depth_step + 192) + 512);
           sum0_7 = vsum_dot_pairs(sum0_7, input0, weights0_7);
         }
         b0 += depth_step;

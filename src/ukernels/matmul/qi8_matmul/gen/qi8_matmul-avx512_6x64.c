@@ -330,7 +330,6 @@ SIMD_TARGET static void tile_1x1(const struct quern_tile_work* work) {
         ahead += 1 * ahead_step;
         {
           const vi32 weights0_0 = vi16_load_i8((const void*)(b0 + 0 * depth_step + 0));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
           const vi32 input0 = vi32_splat(*(a0 + i));
           acc0_0 = vsum_dot_pairs(acc0_0, input0, weights0_0);
         }
@@ -379,7 +378,6 @@ SIMD_TARGET static void tile_2x1(const struct quern_tile_work* work) {
         ahead += 1 * ahead_step;
         {
           const vi32 weights0_0 = vi16_load_i8((const void*)(b0 + 0 * depth_step + 0));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
           const vi32 input0 = vi32_splat(*(a0 + i));
           acc0_0 = vsum_dot_pairs(acc0_0, input0, weights0_0);
           const vi32 input1 = vi32_splat(*(a1 + i));
@@ -584,7 +582,6 @@ SIMD_TARGET static void tile_1x2(const struct quern_tile_work* work) {
         ahead += 1 * ahead_step;
         {
           const vi32 weights0_0 = vi16_load_i8((const void*)(b0 + 0 * depth_step + 0));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
           const vi32 weights0_1 = vi16_load_i8((const void*)(b0 + 0 * depth_step + 32));
           const vi32 input0 = vi32_splat(*(a0 + i));
           acc0_0 = vsum_dot_pairs(acc0_0, input0, weights0_0);
@@ -642,7 +639,6 @@ SIMD_TARGET static void tile_2x2(const struct quern_tile_work* work) {
         ahead += 1 * ahead_step;
         {
           const vi32 weights0_0 = vi16_load_i8((const void*)(b0 + 0 * depth_step + 0));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
           const vi32 weights0_1 = vi16_load_i8((const void*)(b0 + 0 * depth_step + 32));
           const vi32 input0 = vi32_splat(*(a0 + i));
           acc0_0 = vsum_dot_pairs(acc0_0, input0, weights0_0);
@@ -902,10 +898,8 @@ SIMD_TARGET static void tile_1x3(const struct quern_tile_work* work) {
         ahead += 1 * ahead_step;
         {
           const vi32 weights0_0 = vi16_load_i8((const void*)(b0 + 0 * depth_step + 0));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
           const vi32 weights0_1 = vi16_load_i8((const void*)(b0 + 0 * depth_step + 32));
           const vi32 weights0_2 = vi16_load_i8((const void*)(b0 + 0 * depth_step + 64));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
           const vi32 input0 = vi32_splat(*(a0 + i));
           acc0_0 = vsum_dot_pairs(acc0_0, input0, weights0_0);
           acc0_1 = vsum_dot_pairs(acc0_1, input0, weights0_1);
@@ -970,10 +964,8 @@ SIMD_TARGET static void tile_2x3(const struct quern_tile_work* work) {
         ahead += 1 * ahead_step;
         {
           const vi32 weights0_0 = vi16_load_i8((const void*)(b0 + 0 * depth_step + 0));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
           const vi32 weights0_1 = vi16_load_i8((const void*)(b0 + 0 * depth_step + 32));
           const vi32 weights0_2 = vi16_load_i8((const void*)(b0 + 0 * depth_step + 64));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
           const vi32 input0 = vi32_splat(*(a0 + i));
           acc0_0 = vsum_dot_pairs(acc0_0, input0, weights0_0);
           acc0_1 = vsum_dot_pairs(acc0_1, input0, weights0_1);
@@ -1288,10 +1280,8 @@ SIMD_TARGET static void tile_1x4(const struct quern_tile_work* work) {
         ahead += 1 * ahead_step;
         {
           const vi32 weights0_0 = vi16_load_i8((const void*)(b0 + 0 * depth_step + 0));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
           const vi32 weights0_1 = vi16_load_i8((const void*)(b0 + 0 * depth_step + 32));
           const vi32 weights0_2 = vi16_load_i8((const void*)(b0 + 0 * depth_step + 64));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
           const vi32 weights0_3 = vi16_load_i8((const void*)(b0 + 0 * depth_step + 96));
           const vi32 input0 = vi32_splat(*(a0 + i));
           acc0_0 = vsum_dot_pairs(acc0_0, input0, weights0_0);
@@ -1365,10 +1355,8 @@ SIMD_TARGET static void tile_2x4(const struct quern_tile_work* work) {
         ahead += 1 * ahead_step;
         {
           const vi32 weights0_0 = vi16_load_i8((const void*)(b0 + 0 * depth_step + 0));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
           const vi32 weights0_1 = vi16_load_i8((const void*)(b0 + 0 * depth_step + 32));
           const vi32 weights0_2 = vi16_load_i8((const void*)(b0 + 0 * depth_step + 64));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
           const vi32 weights0_3 = vi16_load_i8((const void*)(b0 + 0 * depth_step + 96));
           const vi32 input0 = vi32_splat(*(a0 + i));
           acc0_0 = vsum_dot_pairs(acc0_0, input0, weights0_0);
@@ -2196,22 +2184,18 @@ SIMD_TARGET static void crossing_tile_1(const struct quern_tile_work* work) {
         {
           const vi32 input0 = vi32_splat(*(a0 + i));
           const vi32 weights0_0 = vi16_load_i8((const void*)(b0 + 0 * depth_step + 0));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 512);
           acc0_0 = vsum_dot_pairs(acc0_0, input0, weights0_0);
           const vi32 weights0_1 = vi16_load_i8((const void*)(b0 + 0 * depth_step + 32));
           acc0_1 = vsum_dot_pairs(acc0_1, input0, weights0_1);
           const vi32 weights0_2 = vi16_load_i8((const void*)(b0 + 0 * depth_step + 64));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 512);
           acc0_2 = vsum_dot_pairs(acc0_2, input0, weights0_2);
           const vi32 weights0_3 = vi16_load_i8((const void*)(b0 + 0 * depth_step + 96));
           acc0_3 = vsum_dot_pairs(acc0_3, input0, weights0_3);
           const vi32 weights0_4 = vi16_load_i8((const void*)(b1 + 0 * depth_step + 0));
-          simd_prefetch_to_l1((uintptr_t)(b1 + 0 * depth_step + 0) + 512);
           acc0_4 = vsum_dot_pairs(acc0_4, input0, weights0_4);
           const vi32 weights0_5 = vi16_load_i8((const void*)(b1 + 0 * depth_step + 32));
           acc0_5 = vsum_dot_pairs(acc0_5, input0, weights0_5);
           const vi32 weights0_6 = vi16_load_i8((const void*)(b1 + 0 * depth_step + 64));
-          simd_prefetch_to_l1((uintptr_t)(b1 + 0 * depth_step + 64) + 512);
           acc0_6 = vsum_dot_pairs(acc0_6, input0, weights0_6);
           const vi32 weights0_7 = vi16_load_i8((const void*)(b1 + 0 * depth_step + 96));
           acc0_7 = vsum_dot_pairs(acc0_7, input0, weights0_7);

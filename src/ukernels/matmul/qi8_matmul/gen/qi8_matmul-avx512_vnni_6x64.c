@@ -326,7 +326,6 @@ SIMD_TARGET static void tile_1x1(const struct quern_tile_work* work) {
         ahead += 1 * ahead_step;
         {
           const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
           const vi32 input0 = vi32_splat(*(a0 + i));
           acc0_0 = vsum_dot_quads(acc0_0, input0, weights0_0);
         }
@@ -376,7 +375,6 @@ SIMD_TARGET static void tile_2x1(const struct quern_tile_work* work) {
         ahead += 1 * ahead_step;
         {
           const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
           const vi32 input0 = vi32_splat(*(a0 + i));
           acc0_0 = vsum_dot_quads(acc0_0, input0, weights0_0);
           const vi32 input1 = vi32_splat(*(a1 + i));
@@ -592,9 +590,7 @@ SIMD_TARGET static void tile_1x2(const struct quern_tile_work* work) {
         ahead += 1 * ahead_step;
         {
           const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
           const vi32 weights0_1 = vi32_load((const void*)(b0 + 0 * depth_step + 64));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
           const vi32 input0 = vi32_splat(*(a0 + i));
           acc0_0 = vsum_dot_quads(acc0_0, input0, weights0_0);
           acc0_1 = vsum_dot_quads(acc0_1, input0, weights0_1);
@@ -653,9 +649,7 @@ SIMD_TARGET static void tile_2x2(const struct quern_tile_work* work) {
         ahead += 1 * ahead_step;
         {
           const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
           const vi32 weights0_1 = vi32_load((const void*)(b0 + 0 * depth_step + 64));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
           const vi32 input0 = vi32_splat(*(a0 + i));
           acc0_0 = vsum_dot_quads(acc0_0, input0, weights0_0);
           acc0_1 = vsum_dot_quads(acc0_1, input0, weights0_1);
@@ -939,11 +933,8 @@ SIMD_TARGET static void tile_1x3(const struct quern_tile_work* work) {
         ahead += 1 * ahead_step;
         {
           const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
           const vi32 weights0_1 = vi32_load((const void*)(b0 + 0 * depth_step + 64));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
           const vi32 weights0_2 = vi32_load((const void*)(b0 + 0 * depth_step + 128));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 128) + 1024);
           const vi32 input0 = vi32_splat(*(a0 + i));
           acc0_0 = vsum_dot_quads(acc0_0, input0, weights0_0);
           acc0_1 = vsum_dot_quads(acc0_1, input0, weights0_1);
@@ -1012,11 +1003,8 @@ SIMD_TARGET static void tile_2x3(const struct quern_tile_work* work) {
         ahead += 1 * ahead_step;
         {
           const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
           const vi32 weights0_1 = vi32_load((const void*)(b0 + 0 * depth_step + 64));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
           const vi32 weights0_2 = vi32_load((const void*)(b0 + 0 * depth_step + 128));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 128) + 1024);
           const vi32 input0 = vi32_splat(*(a0 + i));
           acc0_0 = vsum_dot_quads(acc0_0, input0, weights0_0);
           acc0_1 = vsum_dot_quads(acc0_1, input0, weights0_1);
@@ -1369,13 +1357,9 @@ SIMD_TARGET static void tile_1x4(const struct quern_tile_work* work) {
         ahead += 1 * ahead_step;
         {
           const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
           const vi32 weights0_1 = vi32_load((const void*)(b0 + 0 * depth_step + 64));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
           const vi32 weights0_2 = vi32_load((const void*)(b0 + 0 * depth_step + 128));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 128) + 1024);
           const vi32 weights0_3 = vi32_load((const void*)(b0 + 0 * depth_step + 192));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 192) + 1024);
           const vi32 input0 = vi32_splat(*(a0 + i));
           acc0_0 = vsum_dot_quads(acc0_0, input0, weights0_0);
           acc0_1 = vsum_dot_quads(acc0_1, input0, weights0_1);
@@ -1453,13 +1437,9 @@ SIMD_TARGET static void tile_2x4(const struct quern_tile_work* work) {
         ahead += 1 * ahead_step;
         {
           const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
           const vi32 weights0_1 = vi32_load((const void*)(b0 + 0 * depth_step + 64));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
           const vi32 weights0_2 = vi32_load((const void*)(b0 + 0 * depth_step + 128));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 128) + 1024);
           const vi32 weights0_3 = vi32_load((const void*)(b0 + 0 * depth_step + 192));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 192) + 1024);
           const vi32 input0 = vi32_splat(*(a0 + i));
           acc0_0 = vsum_dot_quads(acc0_0, input0, weights0_0);
           acc0_1 = vsum_dot_quads(acc0_1, input0, weights0_1);
@@ -2380,28 +2360,20 @@ SIMD_TARGET static void crossing_tile_1(const struct quern_tile_work* work) {
         {
           const vi32 input0 = vi32_splat(*(a0 + i));
           const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 512);
           acc0_0 = vsum_dot_quads(acc0_0, input0, weights0_0);
           const vi32 weights0_1 = vi32_load((const void*)(b0 + 0 * depth_step + 64));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 512);
           acc0_1 = vsum_dot_quads(acc0_1, input0, weights0_1);
           const vi32 weights0_2 = vi32_load((const void*)(b0 + 0 * depth_step + 128));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 128) + 512);
           acc0_2 = vsum_dot_quads(acc0_2, input0, weights0_2);
           const vi32 weights0_3 = vi32_load((const void*)(b0 + 0 * depth_step + 192));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 192) + 512);
           acc0_3 = vsum_dot_quads(acc0_3, input0, weights0_3);
           const vi32 weights0_4 = vi32_load((const void*)(b1 + 0 * depth_step + 0));
-          simd_prefetch_to_l1((uintptr_t)(b1 + 0 * depth_step + 0) + 512);
           acc0_4 = vsum_dot_quads(acc0_4, input0, weights0_4);
           const vi32 weights0_5 = vi32_load((const void*)(b1 + 0 * depth_step + 64));
-          simd_prefetch_to_l1((uintptr_t)(b1 + 0 * depth_step + 64) + 512);
           acc0_5 = vsum_dot_quads(acc0_5, input0, weights0_5);
           const vi32 weights0_6 = vi32_load((const void*)(b1 + 0 * depth_step + 128));
-          simd_prefetch_to_l1((uintptr_t)(b1 + 0 * depth_step + 128) + 512);
           acc0_6 = vsum_dot_quads(acc0_6, input0, weights0_6);
           const vi32 weights0_7 = vi32_load((const void*)(b1 + 0 * depth_step + 192));
-          simd_prefetch_to_l1((uintptr_t)(b1 + 0 * depth_step + 192) + 512);
           acc0_7 = vsum_dot_quads(acc0_7, input0, weights0_7);
         }
         b0 += depth_step;
