@@ -226,15 +226,12 @@ SIMD_TARGET static void tile_1x1(const struct quern_tile_work* work) {
         (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
     char* outputs = (char*)work->output + first * work->output_step;
-    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 32;
-      const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       vf32 sum0_0 = vf32_zero();
@@ -242,8 +239,6 @@ SIMD_TARGET static void tile_1x1(const struct quern_tile_work* work) {
       size_t i = 0;
       const size_t limit = i + depth;
       for (const size_t end = limit; i < end;) {
-        simd_prefetch_to_l2(ahead);
-        ahead += 1 * ahead_step;
         {
           const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
           const vf32 input0 = vf32_splat(*(a0 + i));
@@ -267,15 +262,12 @@ SIMD_TARGET static void tile_2x1(const struct quern_tile_work* work) {
         (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
     char* outputs = (char*)work->output + first * work->output_step;
-    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 32;
-      const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
@@ -285,8 +277,6 @@ SIMD_TARGET static void tile_2x1(const struct quern_tile_work* work) {
       size_t i = 0;
       const size_t limit = i + depth;
       for (const size_t end = limit; i < end;) {
-        simd_prefetch_to_l2(ahead);
-        ahead += 1 * ahead_step;
         {
           const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
           const vf32 input0 = vf32_splat(*(a0 + i));
@@ -314,15 +304,12 @@ SIMD_TARGET static void tile_3x1(const struct quern_tile_work* work) {
         (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
     char* outputs = (char*)work->output + first * work->output_step;
-    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 32;
-      const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
@@ -334,11 +321,8 @@ SIMD_TARGET static void tile_3x1(const struct quern_tile_work* work) {
       size_t i = 0;
       const size_t limit = i + depth;
       for (const size_t end = limit; i < end;) {
-        simd_prefetch_to_l2(ahead);
-        ahead += 1 * ahead_step;
         {
           const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
           const vf32 input0 = vf32_splat(*(a0 + i));
           sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
           const vf32 input1 = vf32_splat(*(a1 + i));
@@ -368,15 +352,12 @@ SIMD_TARGET static void tile_6x1(const struct quern_tile_work* work) {
         (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
     char* outputs = (char*)work->output + first * work->output_step;
-    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 32;
-      const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
@@ -394,11 +375,8 @@ SIMD_TARGET static void tile_6x1(const struct quern_tile_work* work) {
       size_t i = 0;
       const size_t limit = i + depth;
       for (const size_t end = limit; i < end;) {
-        simd_prefetch_to_l2(ahead);
-        ahead += 1 * ahead_step;
         {
           const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
           const vf32 input0 = vf32_splat(*(a0 + i));
           sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
           const vf32 input1 = vf32_splat(*(a1 + i));
@@ -440,15 +418,12 @@ SIMD_TARGET static void tile_1x2(const struct quern_tile_work* work) {
         (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
     char* outputs = (char*)work->output + first * work->output_step;
-    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 64;
-      const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       vf32 sum0_0 = vf32_zero();
@@ -457,8 +432,6 @@ SIMD_TARGET static void tile_1x2(const struct quern_tile_work* work) {
       size_t i = 0;
       const size_t limit = i + depth;
       for (const size_t end = limit; i < end;) {
-        simd_prefetch_to_l2(ahead);
-        ahead += 1 * ahead_step;
         {
           const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
           const vf32 weights0_1 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 32));
@@ -485,15 +458,12 @@ SIMD_TARGET static void tile_2x2(const struct quern_tile_work* work) {
         (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
     char* outputs = (char*)work->output + first * work->output_step;
-    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 64;
-      const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
@@ -505,8 +475,6 @@ SIMD_TARGET static void tile_2x2(const struct quern_tile_work* work) {
       size_t i = 0;
       const size_t limit = i + depth;
       for (const size_t end = limit; i < end;) {
-        simd_prefetch_to_l2(ahead);
-        ahead += 1 * ahead_step;
         {
           const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
           const vf32 weights0_1 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 32));
@@ -539,15 +507,12 @@ SIMD_TARGET static void tile_3x2(const struct quern_tile_work* work) {
         (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
     char* outputs = (char*)work->output + first * work->output_step;
-    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 64;
-      const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
@@ -562,11 +527,8 @@ SIMD_TARGET static void tile_3x2(const struct quern_tile_work* work) {
       size_t i = 0;
       const size_t limit = i + depth;
       for (const size_t end = limit; i < end;) {
-        simd_prefetch_to_l2(ahead);
-        ahead += 1 * ahead_step;
         {
           const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
           const vf32 weights0_1 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 32));
           const vf32 input0 = vf32_splat(*(a0 + i));
           sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
@@ -603,15 +565,12 @@ SIMD_TARGET static void tile_6x2(const struct quern_tile_work* work) {
         (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
     char* outputs = (char*)work->output + first * work->output_step;
-    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 64;
-      const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
@@ -635,11 +594,8 @@ SIMD_TARGET static void tile_6x2(const struct quern_tile_work* work) {
       size_t i = 0;
       const size_t limit = i + depth;
       for (const size_t end = limit; i < end;) {
-        simd_prefetch_to_l2(ahead);
-        ahead += 1 * ahead_step;
         {
           const vf32 weights0_0 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 0));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
           const vf32 weights0_1 = vf32_load_f16((const void*)(b0 + 0 * depth_step + 32));
           const vf32 input0 = vf32_splat(*(a0 + i));
           sum0_0 = vf32_madd(input0, weights0_0, sum0_0);

@@ -226,15 +226,12 @@ SIMD_TARGET static void tile_1x1(const struct quern_tile_work* work) {
         (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
     char* outputs = (char*)work->output + first * work->output_step;
-    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 64;
-      const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const dot_input* a0 = (const dot_input*)(input + work->inputs[0]);
       vf32 sum0_0 = vf32_zero();
       const struct quern_tap_step* steps = work->tap_steps;
@@ -244,8 +241,6 @@ SIMD_TARGET static void tile_1x1(const struct quern_tile_work* work) {
         size_t i = tap_input;
         const size_t limit = i + depth;
         for (const size_t end = limit; i < end;) {
-          simd_prefetch_to_l2(ahead);
-          ahead += 1 * ahead_step;
           {
             const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
             const vf32 input0 = vf32_splat(*(a0 + i));
@@ -273,15 +268,12 @@ SIMD_TARGET static void tile_2x1(const struct quern_tile_work* work) {
         (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
     char* outputs = (char*)work->output + first * work->output_step;
-    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 64;
-      const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const dot_input* a0 = (const dot_input*)(input + work->inputs[0]);
       const dot_input* a1 = (const dot_input*)(input + work->inputs[1]);
       vf32 sum0_0 = vf32_zero();
@@ -293,8 +285,6 @@ SIMD_TARGET static void tile_2x1(const struct quern_tile_work* work) {
         size_t i = tap_input;
         const size_t limit = i + depth;
         for (const size_t end = limit; i < end;) {
-          simd_prefetch_to_l2(ahead);
-          ahead += 1 * ahead_step;
           {
             const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
             const vf32 input0 = vf32_splat(*(a0 + i));
@@ -326,15 +316,12 @@ SIMD_TARGET static void tile_3x1(const struct quern_tile_work* work) {
         (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
     char* outputs = (char*)work->output + first * work->output_step;
-    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 64;
-      const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const dot_input* a0 = (const dot_input*)(input + work->inputs[0]);
       const dot_input* a1 = (const dot_input*)(input + work->inputs[1]);
       const dot_input* a2 = (const dot_input*)(input + work->inputs[2]);
@@ -348,11 +335,8 @@ SIMD_TARGET static void tile_3x1(const struct quern_tile_work* work) {
         size_t i = tap_input;
         const size_t limit = i + depth;
         for (const size_t end = limit; i < end;) {
-          simd_prefetch_to_l2(ahead);
-          ahead += 1 * ahead_step;
           {
             const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
             const vf32 input0 = vf32_splat(*(a0 + i));
             sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
             const vf32 input1 = vf32_splat(*(a1 + i));
@@ -386,15 +370,12 @@ SIMD_TARGET static void tile_4x1(const struct quern_tile_work* work) {
         (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
     char* outputs = (char*)work->output + first * work->output_step;
-    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 64;
-      const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const dot_input* a0 = (const dot_input*)(input + work->inputs[0]);
       const dot_input* a1 = (const dot_input*)(input + work->inputs[1]);
       const dot_input* a2 = (const dot_input*)(input + work->inputs[2]);
@@ -410,11 +391,8 @@ SIMD_TARGET static void tile_4x1(const struct quern_tile_work* work) {
         size_t i = tap_input;
         const size_t limit = i + depth;
         for (const size_t end = limit; i < end;) {
-          simd_prefetch_to_l2(ahead);
-          ahead += 1 * ahead_step;
           {
             const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
             const vf32 input0 = vf32_splat(*(a0 + i));
             sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
             const vf32 input1 = vf32_splat(*(a1 + i));
@@ -452,15 +430,12 @@ SIMD_TARGET static void tile_5x1(const struct quern_tile_work* work) {
         (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
     char* outputs = (char*)work->output + first * work->output_step;
-    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 64;
-      const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const dot_input* a0 = (const dot_input*)(input + work->inputs[0]);
       const dot_input* a1 = (const dot_input*)(input + work->inputs[1]);
       const dot_input* a2 = (const dot_input*)(input + work->inputs[2]);
@@ -478,11 +453,8 @@ SIMD_TARGET static void tile_5x1(const struct quern_tile_work* work) {
         size_t i = tap_input;
         const size_t limit = i + depth;
         for (const size_t end = limit; i < end;) {
-          simd_prefetch_to_l2(ahead);
-          ahead += 1 * ahead_step;
           {
             const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
             const vf32 input0 = vf32_splat(*(a0 + i));
             sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
             const vf32 input1 = vf32_splat(*(a1 + i));
@@ -524,15 +496,12 @@ SIMD_TARGET static void tile_6x1(const struct quern_tile_work* work) {
         (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
     char* outputs = (char*)work->output + first * work->output_step;
-    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 64;
-      const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const dot_input* a0 = (const dot_input*)(input + work->inputs[0]);
       const dot_input* a1 = (const dot_input*)(input + work->inputs[1]);
       const dot_input* a2 = (const dot_input*)(input + work->inputs[2]);
@@ -552,11 +521,8 @@ SIMD_TARGET static void tile_6x1(const struct quern_tile_work* work) {
         size_t i = tap_input;
         const size_t limit = i + depth;
         for (const size_t end = limit; i < end;) {
-          simd_prefetch_to_l2(ahead);
-          ahead += 1 * ahead_step;
           {
             const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
             const vf32 input0 = vf32_splat(*(a0 + i));
             sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
             const vf32 input1 = vf32_splat(*(a1 + i));
@@ -649,15 +615,12 @@ SIMD_TARGET static void tile_1x2(const struct quern_tile_work* work) {
         (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
     char* outputs = (char*)work->output + first * work->output_step;
-    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 128;
-      const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const dot_input* a0 = (const dot_input*)(input + work->inputs[0]);
       vf32 sum0_0 = vf32_zero();
       vf32 sum0_1 = vf32_zero();
@@ -668,8 +631,6 @@ SIMD_TARGET static void tile_1x2(const struct quern_tile_work* work) {
         size_t i = tap_input;
         const size_t limit = i + depth;
         for (const size_t end = limit; i < end;) {
-          simd_prefetch_to_l2(ahead);
-          ahead += 1 * ahead_step;
           {
             const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
             const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
@@ -700,15 +661,12 @@ SIMD_TARGET static void tile_2x2(const struct quern_tile_work* work) {
         (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
     char* outputs = (char*)work->output + first * work->output_step;
-    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 128;
-      const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const dot_input* a0 = (const dot_input*)(input + work->inputs[0]);
       const dot_input* a1 = (const dot_input*)(input + work->inputs[1]);
       vf32 sum0_0 = vf32_zero();
@@ -722,8 +680,6 @@ SIMD_TARGET static void tile_2x2(const struct quern_tile_work* work) {
         size_t i = tap_input;
         const size_t limit = i + depth;
         for (const size_t end = limit; i < end;) {
-          simd_prefetch_to_l2(ahead);
-          ahead += 1 * ahead_step;
           {
             const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
             const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
@@ -760,15 +716,12 @@ SIMD_TARGET static void tile_3x2(const struct quern_tile_work* work) {
         (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
     char* outputs = (char*)work->output + first * work->output_step;
-    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 128;
-      const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const dot_input* a0 = (const dot_input*)(input + work->inputs[0]);
       const dot_input* a1 = (const dot_input*)(input + work->inputs[1]);
       const dot_input* a2 = (const dot_input*)(input + work->inputs[2]);
@@ -785,13 +738,9 @@ SIMD_TARGET static void tile_3x2(const struct quern_tile_work* work) {
         size_t i = tap_input;
         const size_t limit = i + depth;
         for (const size_t end = limit; i < end;) {
-          simd_prefetch_to_l2(ahead);
-          ahead += 1 * ahead_step;
           {
             const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
             const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
-            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
             const vf32 input0 = vf32_splat(*(a0 + i));
             sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
             sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
@@ -831,15 +780,12 @@ SIMD_TARGET static void tile_4x2(const struct quern_tile_work* work) {
         (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
     char* outputs = (char*)work->output + first * work->output_step;
-    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 128;
-      const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const dot_input* a0 = (const dot_input*)(input + work->inputs[0]);
       const dot_input* a1 = (const dot_input*)(input + work->inputs[1]);
       const dot_input* a2 = (const dot_input*)(input + work->inputs[2]);
@@ -859,13 +805,9 @@ SIMD_TARGET static void tile_4x2(const struct quern_tile_work* work) {
         size_t i = tap_input;
         const size_t limit = i + depth;
         for (const size_t end = limit; i < end;) {
-          simd_prefetch_to_l2(ahead);
-          ahead += 1 * ahead_step;
           {
             const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
             const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
-            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
             const vf32 input0 = vf32_splat(*(a0 + i));
             sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
             sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
@@ -911,15 +853,12 @@ SIMD_TARGET static void tile_5x2(const struct quern_tile_work* work) {
         (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
     char* outputs = (char*)work->output + first * work->output_step;
-    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 128;
-      const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const dot_input* a0 = (const dot_input*)(input + work->inputs[0]);
       const dot_input* a1 = (const dot_input*)(input + work->inputs[1]);
       const dot_input* a2 = (const dot_input*)(input + work->inputs[2]);
@@ -942,13 +881,9 @@ SIMD_TARGET static void tile_5x2(const struct quern_tile_work* work) {
         size_t i = tap_input;
         const size_t limit = i + depth;
         for (const size_t end = limit; i < end;) {
-          simd_prefetch_to_l2(ahead);
-          ahead += 1 * ahead_step;
           {
             const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
             const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
-            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
             const vf32 input0 = vf32_splat(*(a0 + i));
             sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
             sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
@@ -1000,15 +935,12 @@ SIMD_TARGET static void tile_6x2(const struct quern_tile_work* work) {
         (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
     char* outputs = (char*)work->output + first * work->output_step;
-    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 128;
-      const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const dot_input* a0 = (const dot_input*)(input + work->inputs[0]);
       const dot_input* a1 = (const dot_input*)(input + work->inputs[1]);
       const dot_input* a2 = (const dot_input*)(input + work->inputs[2]);
@@ -1034,13 +966,9 @@ SIMD_TARGET static void tile_6x2(const struct quern_tile_work* work) {
         size_t i = tap_input;
         const size_t limit = i + depth;
         for (const size_t end = limit; i < end;) {
-          simd_prefetch_to_l2(ahead);
-          ahead += 1 * ahead_step;
           {
             const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
             const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
-            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
             const vf32 input0 = vf32_splat(*(a0 + i));
             sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
             sum0_1 = vf32_madd(input0, weights0_1, sum0_1);

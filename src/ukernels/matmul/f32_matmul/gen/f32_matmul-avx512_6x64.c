@@ -226,15 +226,12 @@ SIMD_TARGET static void tile_1x1(const struct quern_tile_work* work) {
         (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
     char* outputs = (char*)work->output + first * work->output_step;
-    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = work->depth_step;
-      const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       vf32 sum0_0 = vf32_zero();
@@ -242,8 +239,6 @@ SIMD_TARGET static void tile_1x1(const struct quern_tile_work* work) {
       size_t i = 0;
       const size_t limit = i + depth;
       for (const size_t end = limit; i < end;) {
-        simd_prefetch_to_l2(ahead);
-        ahead += 1 * ahead_step;
         {
           const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
           const vf32 input0 = vf32_splat(*(a0 + i));
@@ -267,15 +262,12 @@ SIMD_TARGET static void tile_2x1(const struct quern_tile_work* work) {
         (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
     char* outputs = (char*)work->output + first * work->output_step;
-    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = work->depth_step;
-      const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
@@ -285,8 +277,6 @@ SIMD_TARGET static void tile_2x1(const struct quern_tile_work* work) {
       size_t i = 0;
       const size_t limit = i + depth;
       for (const size_t end = limit; i < end;) {
-        simd_prefetch_to_l2(ahead);
-        ahead += 1 * ahead_step;
         {
           const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
           const vf32 input0 = vf32_splat(*(a0 + i));
@@ -314,15 +304,12 @@ SIMD_TARGET static void tile_3x1(const struct quern_tile_work* work) {
         (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
     char* outputs = (char*)work->output + first * work->output_step;
-    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = work->depth_step;
-      const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
@@ -334,11 +321,8 @@ SIMD_TARGET static void tile_3x1(const struct quern_tile_work* work) {
       size_t i = 0;
       const size_t limit = i + depth;
       for (const size_t end = limit; i < end;) {
-        simd_prefetch_to_l2(ahead);
-        ahead += 1 * ahead_step;
         {
           const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
           const vf32 input0 = vf32_splat(*(a0 + i));
           sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
           const vf32 input1 = vf32_splat(*(a1 + i));
@@ -368,15 +352,12 @@ SIMD_TARGET static void tile_4x1(const struct quern_tile_work* work) {
         (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
     char* outputs = (char*)work->output + first * work->output_step;
-    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = work->depth_step;
-      const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
@@ -390,11 +371,8 @@ SIMD_TARGET static void tile_4x1(const struct quern_tile_work* work) {
       size_t i = 0;
       const size_t limit = i + depth;
       for (const size_t end = limit; i < end;) {
-        simd_prefetch_to_l2(ahead);
-        ahead += 1 * ahead_step;
         {
           const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
           const vf32 input0 = vf32_splat(*(a0 + i));
           sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
           const vf32 input1 = vf32_splat(*(a1 + i));
@@ -428,15 +406,12 @@ SIMD_TARGET static void tile_5x1(const struct quern_tile_work* work) {
         (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
     char* outputs = (char*)work->output + first * work->output_step;
-    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = work->depth_step;
-      const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
@@ -452,11 +427,8 @@ SIMD_TARGET static void tile_5x1(const struct quern_tile_work* work) {
       size_t i = 0;
       const size_t limit = i + depth;
       for (const size_t end = limit; i < end;) {
-        simd_prefetch_to_l2(ahead);
-        ahead += 1 * ahead_step;
         {
           const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
           const vf32 input0 = vf32_splat(*(a0 + i));
           sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
           const vf32 input1 = vf32_splat(*(a1 + i));
@@ -494,15 +466,12 @@ SIMD_TARGET static void tile_6x1(const struct quern_tile_work* work) {
         (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
     char* outputs = (char*)work->output + first * work->output_step;
-    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = work->depth_step;
-      const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
@@ -520,11 +489,8 @@ SIMD_TARGET static void tile_6x1(const struct quern_tile_work* work) {
       size_t i = 0;
       const size_t limit = i + depth;
       for (const size_t end = limit; i < end;) {
-        simd_prefetch_to_l2(ahead);
-        ahead += 1 * ahead_step;
         {
           const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
           const vf32 input0 = vf32_splat(*(a0 + i));
           sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
           const vf32 input1 = vf32_splat(*(a1 + i));
@@ -613,15 +579,12 @@ SIMD_TARGET static void tile_1x2(const struct quern_tile_work* work) {
         (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
     char* outputs = (char*)work->output + first * work->output_step;
-    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = work->depth_step;
-      const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       vf32 sum0_0 = vf32_zero();
@@ -630,8 +593,6 @@ SIMD_TARGET static void tile_1x2(const struct quern_tile_work* work) {
       size_t i = 0;
       const size_t limit = i + depth;
       for (const size_t end = limit; i < end;) {
-        simd_prefetch_to_l2(ahead);
-        ahead += 1 * ahead_step;
         {
           const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
           const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
@@ -658,15 +619,12 @@ SIMD_TARGET static void tile_2x2(const struct quern_tile_work* work) {
         (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
     char* outputs = (char*)work->output + first * work->output_step;
-    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = work->depth_step;
-      const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
@@ -678,8 +636,6 @@ SIMD_TARGET static void tile_2x2(const struct quern_tile_work* work) {
       size_t i = 0;
       const size_t limit = i + depth;
       for (const size_t end = limit; i < end;) {
-        simd_prefetch_to_l2(ahead);
-        ahead += 1 * ahead_step;
         {
           const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
           const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
@@ -712,15 +668,12 @@ SIMD_TARGET static void tile_3x2(const struct quern_tile_work* work) {
         (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
     char* outputs = (char*)work->output + first * work->output_step;
-    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = work->depth_step;
-      const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
@@ -735,13 +688,9 @@ SIMD_TARGET static void tile_3x2(const struct quern_tile_work* work) {
       size_t i = 0;
       const size_t limit = i + depth;
       for (const size_t end = limit; i < end;) {
-        simd_prefetch_to_l2(ahead);
-        ahead += 1 * ahead_step;
         {
           const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
           const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
           const vf32 input0 = vf32_splat(*(a0 + i));
           sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
           sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
@@ -777,15 +726,12 @@ SIMD_TARGET static void tile_4x2(const struct quern_tile_work* work) {
         (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
     char* outputs = (char*)work->output + first * work->output_step;
-    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = work->depth_step;
-      const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
@@ -803,13 +749,9 @@ SIMD_TARGET static void tile_4x2(const struct quern_tile_work* work) {
       size_t i = 0;
       const size_t limit = i + depth;
       for (const size_t end = limit; i < end;) {
-        simd_prefetch_to_l2(ahead);
-        ahead += 1 * ahead_step;
         {
           const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
           const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
           const vf32 input0 = vf32_splat(*(a0 + i));
           sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
           sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
@@ -851,15 +793,12 @@ SIMD_TARGET static void tile_5x2(const struct quern_tile_work* work) {
         (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
     char* outputs = (char*)work->output + first * work->output_step;
-    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = work->depth_step;
-      const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
@@ -880,13 +819,9 @@ SIMD_TARGET static void tile_5x2(const struct quern_tile_work* work) {
       size_t i = 0;
       const size_t limit = i + depth;
       for (const size_t end = limit; i < end;) {
-        simd_prefetch_to_l2(ahead);
-        ahead += 1 * ahead_step;
         {
           const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
           const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
           const vf32 input0 = vf32_splat(*(a0 + i));
           sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
           sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
@@ -934,15 +869,12 @@ SIMD_TARGET static void tile_6x2(const struct quern_tile_work* work) {
         (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
     char* outputs = (char*)work->output + first * work->output_step;
-    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = work->depth_step;
-      const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
@@ -966,13 +898,9 @@ SIMD_TARGET static void tile_6x2(const struct quern_tile_work* work) {
       size_t i = 0;
       const size_t limit = i + depth;
       for (const size_t end = limit; i < end;) {
-        simd_prefetch_to_l2(ahead);
-        ahead += 1 * ahead_step;
         {
           const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
           const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
           const vf32 input0 = vf32_splat(*(a0 + i));
           sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
           sum0_1 = vf32_madd(input0, weights0_1, sum0_1);

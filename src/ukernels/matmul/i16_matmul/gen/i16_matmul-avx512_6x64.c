@@ -77,15 +77,12 @@ SIMD_TARGET static void tile_1x1(const struct quern_tile_work* work) {
         (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
     char* outputs = (char*)work->output + first * work->output_step;
-    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 64;
-      const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       sum_vector sum0_0 = (sum_vector)vi32_zero();
@@ -93,8 +90,6 @@ SIMD_TARGET static void tile_1x1(const struct quern_tile_work* work) {
       size_t i = 0;
       const size_t limit = i + depth;
       for (const size_t end = limit; i < end;) {
-        simd_prefetch_to_l2(ahead);
-        ahead += 1 * ahead_step;
         {
           const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
           const vi32 input0 = vi32_splat((uint32_t) * (a0 + i));
@@ -118,15 +113,12 @@ SIMD_TARGET static void tile_2x1(const struct quern_tile_work* work) {
         (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
     char* outputs = (char*)work->output + first * work->output_step;
-    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 64;
-      const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
@@ -136,8 +128,6 @@ SIMD_TARGET static void tile_2x1(const struct quern_tile_work* work) {
       size_t i = 0;
       const size_t limit = i + depth;
       for (const size_t end = limit; i < end;) {
-        simd_prefetch_to_l2(ahead);
-        ahead += 1 * ahead_step;
         {
           const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
           const vi32 input0 = vi32_splat((uint32_t) * (a0 + i));
@@ -165,15 +155,12 @@ SIMD_TARGET static void tile_3x1(const struct quern_tile_work* work) {
         (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
     char* outputs = (char*)work->output + first * work->output_step;
-    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 64;
-      const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
@@ -185,11 +172,8 @@ SIMD_TARGET static void tile_3x1(const struct quern_tile_work* work) {
       size_t i = 0;
       const size_t limit = i + depth;
       for (const size_t end = limit; i < end;) {
-        simd_prefetch_to_l2(ahead);
-        ahead += 1 * ahead_step;
         {
           const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
           const vi32 input0 = vi32_splat((uint32_t) * (a0 + i));
           sum0_0 = vsum_dot_pairs(sum0_0, input0, weights0_0);
           const vi32 input1 = vi32_splat((uint32_t) * (a1 + i));
@@ -219,15 +203,12 @@ SIMD_TARGET static void tile_4x1(const struct quern_tile_work* work) {
         (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
     char* outputs = (char*)work->output + first * work->output_step;
-    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 64;
-      const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
@@ -241,11 +222,8 @@ SIMD_TARGET static void tile_4x1(const struct quern_tile_work* work) {
       size_t i = 0;
       const size_t limit = i + depth;
       for (const size_t end = limit; i < end;) {
-        simd_prefetch_to_l2(ahead);
-        ahead += 1 * ahead_step;
         {
           const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
           const vi32 input0 = vi32_splat((uint32_t) * (a0 + i));
           sum0_0 = vsum_dot_pairs(sum0_0, input0, weights0_0);
           const vi32 input1 = vi32_splat((uint32_t) * (a1 + i));
@@ -279,15 +257,12 @@ SIMD_TARGET static void tile_5x1(const struct quern_tile_work* work) {
         (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
     char* outputs = (char*)work->output + first * work->output_step;
-    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 64;
-      const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
@@ -303,11 +278,8 @@ SIMD_TARGET static void tile_5x1(const struct quern_tile_work* work) {
       size_t i = 0;
       const size_t limit = i + depth;
       for (const size_t end = limit; i < end;) {
-        simd_prefetch_to_l2(ahead);
-        ahead += 1 * ahead_step;
         {
           const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
           const vi32 input0 = vi32_splat((uint32_t) * (a0 + i));
           sum0_0 = vsum_dot_pairs(sum0_0, input0, weights0_0);
           const vi32 input1 = vi32_splat((uint32_t) * (a1 + i));
@@ -345,15 +317,12 @@ SIMD_TARGET static void tile_6x1(const struct quern_tile_work* work) {
         (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
     char* outputs = (char*)work->output + first * work->output_step;
-    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 64;
-      const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
@@ -371,11 +340,8 @@ SIMD_TARGET static void tile_6x1(const struct quern_tile_work* work) {
       size_t i = 0;
       const size_t limit = i + depth;
       for (const size_t end = limit; i < end;) {
-        simd_prefetch_to_l2(ahead);
-        ahead += 1 * ahead_step;
         {
           const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
           const vi32 input0 = vi32_splat((uint32_t) * (a0 + i));
           sum0_0 = vsum_dot_pairs(sum0_0, input0, weights0_0);
           const vi32 input1 = vi32_splat((uint32_t) * (a1 + i));
@@ -417,15 +383,12 @@ SIMD_TARGET static void tile_1x2(const struct quern_tile_work* work) {
         (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
     char* outputs = (char*)work->output + first * work->output_step;
-    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 128;
-      const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       sum_vector sum0_0 = (sum_vector)vi32_zero();
@@ -434,8 +397,6 @@ SIMD_TARGET static void tile_1x2(const struct quern_tile_work* work) {
       size_t i = 0;
       const size_t limit = i + depth;
       for (const size_t end = limit; i < end;) {
-        simd_prefetch_to_l2(ahead);
-        ahead += 1 * ahead_step;
         {
           const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
           const vi32 weights0_1 = vi32_load((const void*)(b0 + 0 * depth_step + 64));
@@ -462,15 +423,12 @@ SIMD_TARGET static void tile_2x2(const struct quern_tile_work* work) {
         (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
     char* outputs = (char*)work->output + first * work->output_step;
-    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 128;
-      const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
@@ -482,8 +440,6 @@ SIMD_TARGET static void tile_2x2(const struct quern_tile_work* work) {
       size_t i = 0;
       const size_t limit = i + depth;
       for (const size_t end = limit; i < end;) {
-        simd_prefetch_to_l2(ahead);
-        ahead += 1 * ahead_step;
         {
           const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
           const vi32 weights0_1 = vi32_load((const void*)(b0 + 0 * depth_step + 64));
@@ -516,15 +472,12 @@ SIMD_TARGET static void tile_3x2(const struct quern_tile_work* work) {
         (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
     char* outputs = (char*)work->output + first * work->output_step;
-    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 128;
-      const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
@@ -539,13 +492,9 @@ SIMD_TARGET static void tile_3x2(const struct quern_tile_work* work) {
       size_t i = 0;
       const size_t limit = i + depth;
       for (const size_t end = limit; i < end;) {
-        simd_prefetch_to_l2(ahead);
-        ahead += 1 * ahead_step;
         {
           const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
           const vi32 weights0_1 = vi32_load((const void*)(b0 + 0 * depth_step + 64));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
           const vi32 input0 = vi32_splat((uint32_t) * (a0 + i));
           sum0_0 = vsum_dot_pairs(sum0_0, input0, weights0_0);
           sum0_1 = vsum_dot_pairs(sum0_1, input0, weights0_1);
@@ -581,15 +530,12 @@ SIMD_TARGET static void tile_4x2(const struct quern_tile_work* work) {
         (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
     char* outputs = (char*)work->output + first * work->output_step;
-    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 128;
-      const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
@@ -607,13 +553,9 @@ SIMD_TARGET static void tile_4x2(const struct quern_tile_work* work) {
       size_t i = 0;
       const size_t limit = i + depth;
       for (const size_t end = limit; i < end;) {
-        simd_prefetch_to_l2(ahead);
-        ahead += 1 * ahead_step;
         {
           const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
           const vi32 weights0_1 = vi32_load((const void*)(b0 + 0 * depth_step + 64));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
           const vi32 input0 = vi32_splat((uint32_t) * (a0 + i));
           sum0_0 = vsum_dot_pairs(sum0_0, input0, weights0_0);
           sum0_1 = vsum_dot_pairs(sum0_1, input0, weights0_1);
@@ -655,15 +597,12 @@ SIMD_TARGET static void tile_5x2(const struct quern_tile_work* work) {
         (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
     char* outputs = (char*)work->output + first * work->output_step;
-    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 128;
-      const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
@@ -684,13 +623,9 @@ SIMD_TARGET static void tile_5x2(const struct quern_tile_work* work) {
       size_t i = 0;
       const size_t limit = i + depth;
       for (const size_t end = limit; i < end;) {
-        simd_prefetch_to_l2(ahead);
-        ahead += 1 * ahead_step;
         {
           const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
           const vi32 weights0_1 = vi32_load((const void*)(b0 + 0 * depth_step + 64));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
           const vi32 input0 = vi32_splat((uint32_t) * (a0 + i));
           sum0_0 = vsum_dot_pairs(sum0_0, input0, weights0_0);
           sum0_1 = vsum_dot_pairs(sum0_1, input0, weights0_1);
@@ -738,15 +673,12 @@ SIMD_TARGET static void tile_6x2(const struct quern_tile_work* work) {
         (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
     char* outputs = (char*)work->output + first * work->output_step;
-    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 128;
-      const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
@@ -770,13 +702,9 @@ SIMD_TARGET static void tile_6x2(const struct quern_tile_work* work) {
       size_t i = 0;
       const size_t limit = i + depth;
       for (const size_t end = limit; i < end;) {
-        simd_prefetch_to_l2(ahead);
-        ahead += 1 * ahead_step;
         {
           const vi32 weights0_0 = vi32_load((const void*)(b0 + 0 * depth_step + 0));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
           const vi32 weights0_1 = vi32_load((const void*)(b0 + 0 * depth_step + 64));
-          simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
           const vi32 input0 = vi32_splat((uint32_t) * (a0 + i));
           sum0_0 = vsum_dot_pairs(sum0_0, input0, weights0_0);
           sum0_1 = vsum_dot_pairs(sum0_1, input0, weights0_1);

@@ -252,15 +252,12 @@ SIMD_TARGET static void tile_1x1(const struct quern_tile_work* work) {
         (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
     char* outputs = (char*)work->output + first * work->output_step;
-    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 288;
-      const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       vf32 sum0_0 = vf32_zero();
@@ -268,9 +265,6 @@ SIMD_TARGET static void tile_1x1(const struct quern_tile_work* work) {
       size_t i = 0;
       const size_t limit = i + depth;
       for (const size_t end = limit; i < end;) {
-        simd_prefetch_to_l2(ahead);
-        simd_prefetch_to_l2(ahead + 64);
-        ahead += 1 * ahead_step;
         {
           simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 288 + 2048);
           simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 288 + 2112);
@@ -317,15 +311,12 @@ SIMD_TARGET static void tile_2x1(const struct quern_tile_work* work) {
         (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
     char* outputs = (char*)work->output + first * work->output_step;
-    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 288;
-      const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
@@ -335,9 +326,6 @@ SIMD_TARGET static void tile_2x1(const struct quern_tile_work* work) {
       size_t i = 0;
       const size_t limit = i + depth;
       for (const size_t end = limit; i < end;) {
-        simd_prefetch_to_l2(ahead);
-        simd_prefetch_to_l2(ahead + 64);
-        ahead += 1 * ahead_step;
         {
           simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 288 + 2048);
           simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 288 + 2112);
@@ -396,15 +384,12 @@ SIMD_TARGET static void tile_3x1(const struct quern_tile_work* work) {
         (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
     char* outputs = (char*)work->output + first * work->output_step;
-    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 288;
-      const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
@@ -416,9 +401,6 @@ SIMD_TARGET static void tile_3x1(const struct quern_tile_work* work) {
       size_t i = 0;
       const size_t limit = i + depth;
       for (const size_t end = limit; i < end;) {
-        simd_prefetch_to_l2(ahead);
-        simd_prefetch_to_l2(ahead + 64);
-        ahead += 1 * ahead_step;
         {
           simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 288 + 2048);
           simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 288 + 2112);
@@ -489,15 +471,12 @@ SIMD_TARGET static void tile_4x1(const struct quern_tile_work* work) {
         (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
     char* outputs = (char*)work->output + first * work->output_step;
-    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 288;
-      const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
@@ -511,9 +490,6 @@ SIMD_TARGET static void tile_4x1(const struct quern_tile_work* work) {
       size_t i = 0;
       const size_t limit = i + depth;
       for (const size_t end = limit; i < end;) {
-        simd_prefetch_to_l2(ahead);
-        simd_prefetch_to_l2(ahead + 64);
-        ahead += 1 * ahead_step;
         {
           simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 288 + 2048);
           simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 288 + 2112);
@@ -596,15 +572,12 @@ SIMD_TARGET static void tile_5x1(const struct quern_tile_work* work) {
         (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
     char* outputs = (char*)work->output + first * work->output_step;
-    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 288;
-      const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
@@ -620,9 +593,6 @@ SIMD_TARGET static void tile_5x1(const struct quern_tile_work* work) {
       size_t i = 0;
       const size_t limit = i + depth;
       for (const size_t end = limit; i < end;) {
-        simd_prefetch_to_l2(ahead);
-        simd_prefetch_to_l2(ahead + 64);
-        ahead += 1 * ahead_step;
         {
           simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 288 + 2048);
           simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 288 + 2112);
@@ -717,15 +687,12 @@ SIMD_TARGET static void tile_6x1(const struct quern_tile_work* work) {
         (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
     char* outputs = (char*)work->output + first * work->output_step;
-    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 288;
-      const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
@@ -743,9 +710,6 @@ SIMD_TARGET static void tile_6x1(const struct quern_tile_work* work) {
       size_t i = 0;
       const size_t limit = i + depth;
       for (const size_t end = limit; i < end;) {
-        simd_prefetch_to_l2(ahead);
-        simd_prefetch_to_l2(ahead + 64);
-        ahead += 1 * ahead_step;
         {
           simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 288 + 2048);
           simd_prefetch_to_l1((uintptr_t)(b0 + 0) + 0 * 288 + 2112);

@@ -257,15 +257,12 @@ SIMD_TARGET static void tile_1x1(const struct quern_tile_work* work) {
         (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
     char* outputs = (char*)work->output + first * work->output_step;
-    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 3360;
-      const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       vf32 sum0_0 = vf32_zero();
@@ -273,9 +270,6 @@ SIMD_TARGET static void tile_1x1(const struct quern_tile_work* work) {
       size_t i = 0;
       const size_t limit = i + depth;
       for (const size_t end = limit; i < end;) {
-        simd_prefetch_to_l2(ahead);
-        simd_prefetch_to_l2(ahead + 64);
-        ahead += 1 * ahead_step;
         {
           vi32 total0_0 = vi32_zero();
           for (size_t j = 0; j < 8; j++) {
@@ -336,15 +330,12 @@ SIMD_TARGET static void tile_2x1(const struct quern_tile_work* work) {
         (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
     char* outputs = (char*)work->output + first * work->output_step;
-    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 3360;
-      const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
@@ -354,9 +345,6 @@ SIMD_TARGET static void tile_2x1(const struct quern_tile_work* work) {
       size_t i = 0;
       const size_t limit = i + depth;
       for (const size_t end = limit; i < end;) {
-        simd_prefetch_to_l2(ahead);
-        simd_prefetch_to_l2(ahead + 64);
-        ahead += 1 * ahead_step;
         {
           vi32 total0_0 = vi32_zero();
           vi32 total1_0 = vi32_zero();
@@ -433,15 +421,12 @@ SIMD_TARGET static void tile_1x2(const struct quern_tile_work* work) {
         (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
     char* outputs = (char*)work->output + first * work->output_step;
-    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 6720;
-      const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       vf32 sum0_0 = vf32_zero();
@@ -450,9 +435,6 @@ SIMD_TARGET static void tile_1x2(const struct quern_tile_work* work) {
       size_t i = 0;
       const size_t limit = i + depth;
       for (const size_t end = limit; i < end;) {
-        simd_prefetch_to_l2(ahead);
-        simd_prefetch_to_l2(ahead + 64);
-        ahead += 1 * ahead_step;
         {
           vi32 total0_0 = vi32_zero();
           vi32 total0_1 = vi32_zero();
@@ -550,15 +532,12 @@ SIMD_TARGET static void tile_2x2(const struct quern_tile_work* work) {
         (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
     char* outputs = (char*)work->output + first * work->output_step;
-    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 6720;
-      const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
@@ -570,9 +549,6 @@ SIMD_TARGET static void tile_2x2(const struct quern_tile_work* work) {
       size_t i = 0;
       const size_t limit = i + depth;
       for (const size_t end = limit; i < end;) {
-        simd_prefetch_to_l2(ahead);
-        simd_prefetch_to_l2(ahead + 64);
-        ahead += 1 * ahead_step;
         {
           vi32 total0_0 = vi32_zero();
           vi32 total1_0 = vi32_zero();
@@ -701,15 +677,12 @@ SIMD_TARGET static void tile_3x2(const struct quern_tile_work* work) {
         (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
     char* outputs = (char*)work->output + first * work->output_step;
-    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 6720;
-      const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
@@ -724,9 +697,6 @@ SIMD_TARGET static void tile_3x2(const struct quern_tile_work* work) {
       size_t i = 0;
       const size_t limit = i + depth;
       for (const size_t end = limit; i < end;) {
-        simd_prefetch_to_l2(ahead);
-        simd_prefetch_to_l2(ahead + 64);
-        ahead += 1 * ahead_step;
         {
           vi32 total0_0 = vi32_zero();
           vi32 total1_0 = vi32_zero();
@@ -886,15 +856,12 @@ SIMD_TARGET static void tile_4x2(const struct quern_tile_work* work) {
         (const char*)work->region->input + work->input + first * work->region->columns.input_step;
     const char* weights = (const char*)work->region->weights + work->weights;
     char* outputs = (char*)work->output + first * work->output_step;
-    const size_t ahead_offset = work->ahead + first * work->ahead_pixel_step;
     size_t c = 0;
     do {
       __asm__ volatile("" : "+r"(work));
       const struct quern_region* region = work->region;
       const size_t depth = work->depth;
       const size_t depth_step = 6720;
-      const size_t ahead_step = work->ahead_step;
-      uintptr_t ahead = (uintptr_t)weights + ahead_offset;
       const size_t input_step = region->columns.input_step;
       const dot_input* a0 = (const dot_input*)(input + 0 * input_step);
       const dot_input* a1 = (const dot_input*)(input + 1 * input_step);
@@ -912,9 +879,6 @@ SIMD_TARGET static void tile_4x2(const struct quern_tile_work* work) {
       size_t i = 0;
       const size_t limit = i + depth;
       for (const size_t end = limit; i < end;) {
-        simd_prefetch_to_l2(ahead);
-        simd_prefetch_to_l2(ahead + 64);
-        ahead += 1 * ahead_step;
         {
           vi32 total0_0 = vi32_zero();
           vi32 total1_0 = vi32_zero();
