@@ -5,7 +5,7 @@
 // In whole pieces of 16 bytes where the image allows, since most runs are too short for a call. So
 // later bytes of a row must be written later.
 static inline void copy_run(char* to, const char* from, size_t size, const char* image_end) {
-  if (size + 15 > (size_t)(image_end - from) || size > 256) {
+  if (size + 15 > (size_t)(image_end - from) || size > 96) {
     memcpy(to, from, size);
     return;
   }

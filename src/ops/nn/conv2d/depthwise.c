@@ -61,6 +61,9 @@ static void pack(const struct quern_conv2d_layer* layer, const void* weights, vo
                         layer->window.x.kernel, weights, packed);
 }
 
+// The bytes of input beyond which strips lose to rows, even if a stride leaves the output in L2.
+enum { most_strip_input = 3 << 20 };
+
 struct job {
   const struct plan* plan;
   const struct quern_conv2d_job* tensors;
@@ -94,8 +97,9 @@ static void run(const void* context, const struct quern_conv2d_job* tensors,
   const size_t outputs = quern_count_output_pixels(&tensors->geometry) * plan->channels;
   const size_t tasks =
       quern_wanted_boxes(workers->count, size_mul3(outputs, plan->inputs, plan->taps));
-  const bool streams = plan->inputs * plan->outputs == 1 &&
-                       outputs * sizeof(float) > workers->count * quern_get_cpu()->l2_size;
+  const bool is_large = outputs * sizeof(float) > workers->count * quern_get_cpu()->l2_size ||
+                        quern_input_size(&tensors->geometry) > workers->count * most_strip_input;
+  const bool streams = plan->inputs * plan->outputs == 1 && is_large;
   const struct job job = {plan, tensors, quern_make_bands(&tensors->geometry, band_rows, tasks),
                           streams};
   quern_run_tasks(workers, run_task, &job, quern_count_boxes(&job.grid));
