@@ -133,6 +133,8 @@ PROBE(vi32x2_load, PUT_I(0, vi32_madd_lane(vi32_splat(1), vi32x2_load(in), 1, vi
 
 #if SIMD_HAS_FLOAT_EXPONENTS
 CALL(PUT_F, vf32_scale, F(0), F(1))
+CALL(PUT_F, vf32_scale_or_zero, F(0), F(1))
+CALL(PUT_F, vf32_fraction, F(0))
 CALL(PUT_F, vf32_exponent, F(0))
 CALL(PUT_F, vf32_mantissa, F(0))
 #endif

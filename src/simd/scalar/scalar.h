@@ -161,7 +161,10 @@ SIMD_INLINE void vf32_load_transposed(const float* p, size_t stride, vf32 column
 //   vi32x2_load(p)                      two integers, in the type vi32x2
 //   vi32_madd_lane(b, both, lane, sum)  sum + b times one of those two
 // float_exponents, which all take subnormals:
-//   vf32_scale(a, n)                    a·2^n for a whole n, rounded once
+//   vf32_scale(a, n)                    a·2^floor(n), rounded once
+//   vf32_scale_or_zero(a, n)            the same, but 0 if n < −126, as many CPUs underflow slowly
+//   vf32_fraction(a)                    a − floor(a), rounded down, and so −0 for a whole a.
+//                                       It is 0 for an infinity
 //   vf32_exponent(a)                    floor(log2|a|): −Inf for 0, and Inf for an infinity
 //   vf32_mantissa(a)                    a scaled by a power of two into [3/4, 3/2). It is 1 for
 //                                       zeros and Inf, and NaN below zero

@@ -156,6 +156,11 @@ SIMD_INLINE void vf32_load_transposed(const float* p, size_t stride, vf32 column
 }
 
 SIMD_INLINE vf32 vf32_scale(vf32 a, vf32 exponent) { return _mm512_scalef_ps(a, exponent); }
+SIMD_INLINE vf32 vf32_scale_or_zero(vf32 a, vf32 exponent) {
+  const __mmask16 stays = _mm512_cmp_ps_mask(exponent, vf32_splat(-126.0f), _CMP_NLT_UQ);
+  return _mm512_maskz_scalef_ps(stays, a, exponent);
+}
+SIMD_INLINE vf32 vf32_fraction(vf32 a) { return _mm512_reduce_ps(a, _MM_FROUND_TO_NEG_INF); }
 SIMD_INLINE vf32 vf32_exponent(vf32 a) { return _mm512_getexp_ps(a); }
 // Control 3 gives NaN below zero.
 SIMD_INLINE vf32 vf32_mantissa(vf32 a) { return _mm512_getmant_ps(a, _MM_MANT_NORM_p75_1p5, 3); }

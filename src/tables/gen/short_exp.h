@@ -14,4 +14,9 @@ static const float quern_short_exp2_polynomial[5] = {
     0.6931472f, 0.24022235f, 0.055503696f, 0.00967187f, 0.0013386746f,
 };
 
+// The same for r from 0 to 1.
+static const float quern_fraction_exp2_polynomial[5] = {
+    0.6931501f, 0.24017523f, 0.05576891f, 0.00905275f, 0.0018528061f,
+};
+
 #endif

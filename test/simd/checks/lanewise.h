@@ -142,17 +142,30 @@ inline void AddFloatChecks(Checks& checks) {
   checks["vf32_flip_sign"] =
       gives([](Lane l) { return BitsOf(std::signbit(l.y()) ? -l.x() : l.x()); });
 
-  checks["vf32_scale"] =
-      gives([](Lane l) {
-        return BitsOf(std::ldexp(l.x(), static_cast<int>(l.y())));
-      }).second([](Lane l) { return BitsOf(static_cast<float>(l.b % 601) - 300); });
+  const auto exponent = [](Lane l) { return BitsOf(static_cast<float>(l.b % 2401) / 4 - 300); };
+  const auto scaled = [](Lane l) {
+    return BitsOf(std::ldexp(l.x(), static_cast<int>(std::floor(l.y()))));
+  };
+  checks["vf32_scale"] = gives(scaled).second(exponent);
+  checks["vf32_scale_or_zero"] =
+      gives([=](Lane l) { return l.y() < -126 ? BitsOf(0) : scaled(l); }).second(exponent);
+  checks["vf32_fraction"] = gives([](Lane l) {
+    if (std::isinf(l.x()) || l.x() == std::floor(l.x())) {
+      return BitsOf(std::isinf(l.x()) ? 0.0f : -0.0f);
+    }
+    // Beyond −2^−25 a double would round too, and the result is the float below 1.
+    const double exact =
+        (l.x() < 0 ? std::min(l.x(), -0x1p-25f) : l.x()) - std::floor(double{l.x()});
+    const auto nearest = static_cast<float>(exact);
+    return BitsOf(nearest > exact ? std::nextafter(nearest, 0.0f) : nearest);
+  });
   checks["vf32_exponent"] = gives([](Lane l) { return BitsOf(std::logb(l.x())); });
   checks["vf32_mantissa"] = gives([](Lane l) {
     if (l.x() == 0 || l.x() == INFINITY) {
       return BitsOf(1);
     }
-    int exponent;
-    const float half = std::frexp(l.x(), &exponent);
+    int power;
+    const float half = std::frexp(l.x(), &power);
     return BitsOf(l.x() < 0 ? NAN : half < 0.75f ? 2 * half : half);
   });
 }

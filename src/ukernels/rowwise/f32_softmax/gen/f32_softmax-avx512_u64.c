@@ -43,22 +43,12 @@ struct group {
 
 // e^(x − largest), in place.
 SIMD_INLINE void weigh(vf32* x, vf32 largest, size_t count) {
-  // x − largest = n·ln 2 + r. The sum rounds n to an integer, and leaves n + 127 in its low bits.
-  const vf32 rounder = vf32_splat(0x1.8p23f + 127);
-  vf32 biased[4];
+  vf32 r[4];
   vf32 p[4];
-  // At a distance of 88, n + 127 is 0, and so is the result.
-  SIMD_EACH(v, count) { x[v] = vf32_min(vf32_splat(88.0f), vf32_sub(largest, x[v])); }
-  SIMD_EACH(v, count) { biased[v] = vf32_nmadd(x[v], vf32_splat(SIMD_LOG2_E), rounder); }
-  SIMD_EACH(v, count) {
-    const vf32 minus_n = vf32_sub(rounder, biased[v]);
-    x[v] = vf32_msub(minus_n, vf32_splat(SIMD_LN2), x[v]);
-  }
-  SIMD_POLYNOMIAL_EACH(quern_short_exp_polynomial, x, p, count);
-  SIMD_EACH(v, count) {
-    const vf32 power = vf32_from_bits(vi32_shl(vf32_bits(biased[v]), 23));
-    x[v] = vf32_madd(p[v], vf32_mul(x[v], power), power);
-  }
+  SIMD_EACH(v, count) { x[v] = vf32_mul(vf32_sub(x[v], largest), vf32_splat(SIMD_LOG2_E)); }
+  SIMD_EACH(v, count) { r[v] = vf32_fraction(x[v]); }
+  SIMD_POLYNOMIAL_EACH(quern_fraction_exp2_polynomial, r, p, count);
+  SIMD_EACH(v, count) { x[v] = vf32_scale_or_zero(vf32_madd(p[v], r[v], vf32_splat(1.0f)), x[v]); }
 }
 
 // Lane r of the result comes from all the lanes of rows[r].
@@ -120,9 +110,13 @@ SIMD_TARGET __attribute__((noinline)) static vf32 weigh_tiles(size_t tiled, cons
   for (size_t i = 0; i < tiled;) {
     for (const size_t end = size_min(i + block_elements, tiled); i < end; i += 64) {
       simd_prefetch_to_l1((uintptr_t)(input + i) + ahead + 0);
+      simd_prefetch_to_l1((uintptr_t)(output + i) + 1024 + 0);
       simd_prefetch_to_l1((uintptr_t)(input + i) + ahead + 64);
+      simd_prefetch_to_l1((uintptr_t)(output + i) + 1024 + 64);
       simd_prefetch_to_l1((uintptr_t)(input + i) + ahead + 128);
+      simd_prefetch_to_l1((uintptr_t)(output + i) + 1024 + 128);
       simd_prefetch_to_l1((uintptr_t)(input + i) + ahead + 192);
+      simd_prefetch_to_l1((uintptr_t)(output + i) + 1024 + 192);
       vf32 x[] = {vf32_load(input + i + 0), vf32_load(input + i + 16), vf32_load(input + i + 32),
                   vf32_load(input + i + 48)};
       weigh(x, largest, 4);
