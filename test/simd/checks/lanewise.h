@@ -113,6 +113,10 @@ inline Word MultiplyAdd(float a, float b, float c, bool is_fused) {
   return BitsOf(is_fused ? std::fma(a, b, c) : a * b + c);
 }
 
+inline Word Scaled(Lane l) {
+  return BitsOf(std::ldexp(l.x(), static_cast<int>(std::floor(l.y()))));
+}
+
 inline void AddFloatChecks(Checks& checks) {
   const Lanewise floats(kFloat, kFloat);
   for (const char* name : {"vf32_add", "vf32_sub", "vf32_mul", "vf32_div", "vf32_sqrt"}) {
@@ -143,12 +147,9 @@ inline void AddFloatChecks(Checks& checks) {
       gives([](Lane l) { return BitsOf(std::signbit(l.y()) ? -l.x() : l.x()); });
 
   const auto exponent = [](Lane l) { return BitsOf(static_cast<float>(l.b % 2401) / 4 - 300); };
-  const auto scaled = [](Lane l) {
-    return BitsOf(std::ldexp(l.x(), static_cast<int>(std::floor(l.y()))));
-  };
-  checks["vf32_scale"] = gives(scaled).second(exponent);
+  checks["vf32_scale"] = gives(Scaled).second(exponent);
   checks["vf32_scale_or_zero"] =
-      gives([=](Lane l) { return l.y() < -126 ? BitsOf(0) : scaled(l); }).second(exponent);
+      gives([](Lane l) { return l.y() < -126 ? BitsOf(0) : Scaled(l); }).second(exponent);
   checks["vf32_fraction"] = gives([](Lane l) {
     if (std::isinf(l.x()) || l.x() == std::floor(l.x())) {
       return BitsOf(std::isinf(l.x()) ? 0.0f : -0.0f);
