@@ -42,6 +42,8 @@ struct quern_region {
   size_t panel_channels, panel_step;
   // From the weights of one input to those of the next, or 0 for packed panels.
   size_t depth_step;
+  // Whether the next call's weights come right after these, and so are worth fetching.
+  bool weights_follow;
 };
 
 // Starts the region of a matrix, with no epilogue and weights in packed panels. What a matrix lacks
@@ -53,6 +55,7 @@ static inline void quern_start_matrix(struct quern_region* region, struct quern_
   region->epilogue = quern_no_epilogue();
   region->depth = depth;
   region->depth_step = 0;
+  region->weights_follow = false;
 }
 
 typedef void (*quern_region_ukernel_fn)(const struct quern_region* region);

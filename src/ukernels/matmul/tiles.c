@@ -280,8 +280,8 @@ static inline void run_band(struct walk* walk, struct part* parts, size_t part_c
   }
   // Large panels of windows come one to a call, so the next call is likely to go on.
   const size_t panel_size = tiling->windows ? walk->steps * row_size : region->panel_step;
-  const bool fetches =
-      walk->fetches && (end != region->channels || (tiling->windows && panel_size >= 4096));
+  const bool goes_on = region->weights_follow || (tiling->windows && panel_size >= 4096);
+  const bool fetches = walk->fetches && (end != region->channels || goes_on);
   const size_t fetching_pixels = fetches ? fetching_tiles * rows : 0;
   struct cursor cursor = {0};
   struct list list;
@@ -342,9 +342,10 @@ static void cover_in_bands(struct walk* walk) {
   for (size_t channel = 0, weights = 0; channel < region->channels;) {
     const size_t left = region->channels - channel, width = size_min(left, region->panel_channels);
     const size_t row_size = round_to_vectors(tiling, width) * tiling->weight_size;
+    // Weights that come from beyond L2 are fetched most evenly a panel at a time.
+    const size_t widest = region->weights_follow ? 0 : size_min(left, widest_band);
     size_t panels = 1;
-    while ((panels + 1) * width <= size_min(left, widest_band) &&
-           (panels + 1) * walk->steps * row_size <= band_size) {
+    while ((panels + 1) * width <= widest && (panels + 1) * walk->steps * row_size <= band_size) {
       panels++;
     }
     struct part parts[2];

@@ -218,6 +218,7 @@ static void multiply_by_point(const struct block* block, const float* weights, s
   quern_start_matrix(&region, rows, width, depth);
   region.panel_channels = plan->matmul->channels;
   region.panel_step = plan->matmul->channels * depth * sizeof(float);
+  region.weights_follow = true;
   for (size_t y = 0; y < points; y++) {
     for (size_t x = 0; x < points; x++, weights += depth * width) {
       const struct quern_range slots = slots_of_point(block, y, x);

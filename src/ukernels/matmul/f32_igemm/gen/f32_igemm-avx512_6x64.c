@@ -1123,8 +1123,11 @@ SIMD_TARGET static void tile_1x3(const struct quern_tile_work* work) {
           ahead += 1 * ahead_step;
           {
             const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
             const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
+            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
             const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 128));
+            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 128) + 1024);
             const vf32 input0 = vf32_splat(*(a0 + i));
             sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
             sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
@@ -1183,8 +1186,11 @@ SIMD_TARGET static void tile_2x3(const struct quern_tile_work* work) {
           ahead += 1 * ahead_step;
           {
             const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
             const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
+            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
             const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 128));
+            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 128) + 1024);
             const vf32 input0 = vf32_splat(*(a0 + i));
             sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
             sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
@@ -1749,9 +1755,13 @@ SIMD_TARGET static void tile_1x4(const struct quern_tile_work* work) {
           ahead += 1 * ahead_step;
           {
             const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
             const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
+            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
             const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 128));
+            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 128) + 1024);
             const vf32 weights0_3 = vf32_load((const void*)(b0 + 0 * depth_step + 192));
+            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 192) + 1024);
             const vf32 input0 = vf32_splat(*(a0 + i));
             sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
             sum0_1 = vf32_madd(input0, weights0_1, sum0_1);
@@ -1814,9 +1824,13 @@ SIMD_TARGET static void tile_2x4(const struct quern_tile_work* work) {
           ahead += 1 * ahead_step;
           {
             const vf32 weights0_0 = vf32_load((const void*)(b0 + 0 * depth_step + 0));
+            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 0) + 1024);
             const vf32 weights0_1 = vf32_load((const void*)(b0 + 0 * depth_step + 64));
+            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 64) + 1024);
             const vf32 weights0_2 = vf32_load((const void*)(b0 + 0 * depth_step + 128));
+            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 128) + 1024);
             const vf32 weights0_3 = vf32_load((const void*)(b0 + 0 * depth_step + 192));
+            simd_prefetch_to_l1((uintptr_t)(b0 + 0 * depth_step + 192) + 1024);
             const vf32 input0 = vf32_splat(*(a0 + i));
             sum0_0 = vf32_madd(input0, weights0_0, sum0_0);
             sum0_1 = vf32_madd(input0, weights0_1, sum0_1);

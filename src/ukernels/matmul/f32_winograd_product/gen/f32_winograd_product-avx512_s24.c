@@ -551,7 +551,7 @@ SIMD_TARGET static void tile_1x6(const struct pass* pass, const float* input, fl
       const vf32 minus1 = vf32_sub(even1, odd1);
       sum0_2 = vf32_madd(vf32_splat(value[32]), plus1, sum0_2);
       sum0_3 = vf32_madd(vf32_splat(value[48]), minus1, sum0_3);
-      const vf32 odd2 = vf32_sub(plus1, minus1);
+      const vf32 odd2 = vf32_add(odd1, odd1);
       const vf32 plus2 = vf32_add(even2, odd2);
       const vf32 minus2 = vf32_sub(even2, odd2);
       sum0_4 = vf32_madd(vf32_splat(value[64]), plus2, sum0_4);
@@ -620,7 +620,7 @@ SIMD_TARGET static void tile_2x6(const struct pass* pass, const float* input, fl
       sum1_2 = vf32_madd(vf32_splat(value[128]), plus1, sum1_2);
       sum0_3 = vf32_madd(vf32_splat(value[48]), minus1, sum0_3);
       sum1_3 = vf32_madd(vf32_splat(value[144]), minus1, sum1_3);
-      const vf32 odd2 = vf32_sub(plus1, minus1);
+      const vf32 odd2 = vf32_add(odd1, odd1);
       const vf32 plus2 = vf32_add(even2, odd2);
       const vf32 minus2 = vf32_sub(even2, odd2);
       sum0_4 = vf32_madd(vf32_splat(value[64]), plus2, sum0_4);
@@ -713,7 +713,7 @@ SIMD_TARGET static void tile_3x6(const struct pass* pass, const float* input, fl
       sum0_3 = vf32_madd(vf32_splat(value[48]), minus1, sum0_3);
       sum1_3 = vf32_madd(vf32_splat(value[144]), minus1, sum1_3);
       sum2_3 = vf32_madd(vf32_splat(value[240]), minus1, sum2_3);
-      const vf32 odd2 = vf32_sub(plus1, minus1);
+      const vf32 odd2 = vf32_add(odd1, odd1);
       const vf32 plus2 = vf32_add(even2, odd2);
       const vf32 minus2 = vf32_sub(even2, odd2);
       sum0_4 = vf32_madd(vf32_splat(value[64]), plus2, sum0_4);
@@ -830,7 +830,7 @@ SIMD_TARGET static void tile_4x6(const struct pass* pass, const float* input, fl
       sum1_3 = vf32_madd(vf32_splat(value[144]), minus1, sum1_3);
       sum2_3 = vf32_madd(vf32_splat(value[240]), minus1, sum2_3);
       sum3_3 = vf32_madd(vf32_splat(value[336]), minus1, sum3_3);
-      const vf32 odd2 = vf32_sub(plus1, minus1);
+      const vf32 odd2 = vf32_add(odd1, odd1);
       const vf32 plus2 = vf32_add(even2, odd2);
       const vf32 minus2 = vf32_sub(even2, odd2);
       sum0_4 = vf32_madd(vf32_splat(value[64]), plus2, sum0_4);

@@ -537,7 +537,7 @@ SIMD_TARGET static void tile_1x6(const struct pass* pass, const float* input, fl
       const vf32 minus1 = vf32_sub(even1, odd1);
       sum0_2 = vf32_madd(vf32_splat(value[8]), plus1, sum0_2);
       sum0_3 = vf32_madd(vf32_splat(value[12]), minus1, sum0_3);
-      const vf32 odd2 = vf32_sub(plus1, minus1);
+      const vf32 odd2 = vf32_add(odd1, odd1);
       const vf32 plus2 = vf32_add(even2, odd2);
       const vf32 minus2 = vf32_sub(even2, odd2);
       sum0_4 = vf32_madd(vf32_splat(value[16]), plus2, sum0_4);
@@ -604,7 +604,7 @@ SIMD_TARGET static void tile_2x6(const struct pass* pass, const float* input, fl
       sum1_2 = vf32_madd(vf32_splat(value[32]), plus1, sum1_2);
       sum0_3 = vf32_madd(vf32_splat(value[12]), minus1, sum0_3);
       sum1_3 = vf32_madd(vf32_splat(value[36]), minus1, sum1_3);
-      const vf32 odd2 = vf32_sub(plus1, minus1);
+      const vf32 odd2 = vf32_add(odd1, odd1);
       const vf32 plus2 = vf32_add(even2, odd2);
       const vf32 minus2 = vf32_sub(even2, odd2);
       sum0_4 = vf32_madd(vf32_splat(value[16]), plus2, sum0_4);
@@ -695,7 +695,7 @@ SIMD_TARGET static void tile_3x6(const struct pass* pass, const float* input, fl
       sum0_3 = vf32_madd(vf32_splat(value[12]), minus1, sum0_3);
       sum1_3 = vf32_madd(vf32_splat(value[36]), minus1, sum1_3);
       sum2_3 = vf32_madd(vf32_splat(value[60]), minus1, sum2_3);
-      const vf32 odd2 = vf32_sub(plus1, minus1);
+      const vf32 odd2 = vf32_add(odd1, odd1);
       const vf32 plus2 = vf32_add(even2, odd2);
       const vf32 minus2 = vf32_sub(even2, odd2);
       sum0_4 = vf32_madd(vf32_splat(value[16]), plus2, sum0_4);
@@ -810,7 +810,7 @@ SIMD_TARGET static void tile_4x6(const struct pass* pass, const float* input, fl
       sum1_3 = vf32_madd(vf32_splat(value[36]), minus1, sum1_3);
       sum2_3 = vf32_madd(vf32_splat(value[60]), minus1, sum2_3);
       sum3_3 = vf32_madd(vf32_splat(value[84]), minus1, sum3_3);
-      const vf32 odd2 = vf32_sub(plus1, minus1);
+      const vf32 odd2 = vf32_add(odd1, odd1);
       const vf32 plus2 = vf32_add(even2, odd2);
       const vf32 minus2 = vf32_sub(even2, odd2);
       sum0_4 = vf32_madd(vf32_splat(value[16]), plus2, sum0_4);
