@@ -48,6 +48,13 @@ def build(names: list[str], sources: dict[str, Path], peers: Path) -> None:
         subprocess.run(["bazel", "shutdown"], check=True)
 
 
+def hide_avx512() -> None:
+    """From every program that starts after this."""
+    library = Path("build/hide-avx512.so").resolve()
+    subprocess.run(["cc", "-shared", "-fPIC", "tools/hide-avx512.c", "-o", library], check=True)
+    os.environ["LD_PRELOAD"] = str(library)
+
+
 def measure(source: Path) -> list[Row]:
     """The rows that a comparison prints, shown as they come. None at all if it fails."""
     is_script = source.suffix == ".py"
@@ -95,6 +102,7 @@ def main() -> int:
     parser = argparse.ArgumentParser("tools/dev bench", description=__doc__)
     parser.add_argument("--peers", type=Path, required=True, help=argparse.SUPPRESS)
     parser.add_argument("names", nargs="*", help="run only those whose names contain one of these")
+    parser.add_argument("--avx2", action="store_true", help="hide AVX-512, and record nothing")
     arguments = parser.parse_args()
 
     sources = comparisons()
@@ -105,6 +113,8 @@ def main() -> int:
     here = machine.describe(arguments.peers)
     record = Record.load() if arguments.names else Record(here)
     build(chosen, sources, arguments.peers)
+    if arguments.avx2:
+        hide_avx512()
 
     failed = []
     for number, name in enumerate(chosen, 1):
@@ -114,7 +124,9 @@ def main() -> int:
             failed.append(name)
         print(f"  {time.monotonic() - start:.0f} s", flush=True)
 
-    if record.machine == here:
+    if arguments.avx2:
+        print("Not recorded: AVX-512 was hidden")
+    elif record.machine == here:
         record.save()
         subprocess.run([sys.executable, "tools/gen-performance.py"], check=True)
         print(f"Wrote {RECORD}, and drew the page, the chart and the README's headlines from it")
