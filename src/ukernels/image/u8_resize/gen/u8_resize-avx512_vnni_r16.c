@@ -101,7 +101,7 @@ SIMD_TARGET __attribute__((noinline)) static void make_columns_3(const uint8_t* 
   const uint8_t* const rows[] = {
       inputs[0], inputs[1], inputs[2],  inputs[3],  inputs[4],  inputs[5],  inputs[6],  inputs[7],
       inputs[8], inputs[9], inputs[10], inputs[11], inputs[12], inputs[13], inputs[14], inputs[15]};
-  for (; steps != 0; steps--, at += 12, columns += 12) {
+  for (; steps != 0; steps--, at += 12, columns += 6) {
     vu8 quad[4] = {
         vu8_shuffle(vu8_gather_parts(rows + 0, at), order),
         vu8_shuffle(vu8_gather_parts(rows + 4, at), order),
@@ -112,9 +112,9 @@ SIMD_TARGET __attribute__((noinline)) static void make_columns_3(const uint8_t* 
     columns[0] = vu8_even_pairs(quad[0]);
     columns[1] = vu8_odd_pairs(quad[0]);
     columns[2] = vu8_even_pairs(quad[1]);
-    columns[6] = vu8_odd_pairs(quad[1]);
-    columns[7] = vu8_even_pairs(quad[2]);
-    columns[8] = vu8_odd_pairs(quad[2]);
+    columns[3] = vu8_odd_pairs(quad[1]);
+    columns[4] = vu8_even_pairs(quad[2]);
+    columns[5] = vu8_odd_pairs(quad[2]);
   }
 }
 
@@ -444,32 +444,23 @@ SIMD_TARGET __attribute__((noinline)) static void sum_block_3(
   for (size_t i = 0; i < count; i++) {
     const struct quern_resize_window* window = block + i;
     const uint32_t* weights = all_weights + i * stride;
-    const vi32* pair = columns + (window->start - oldest) * 3;
+    const vi32* pair = columns + (window->start - oldest) / 2 * 3;
     vi32* result = results + i * 3;
     vi32 weight = vi32_splat(weights[0]);
     vsum sum0 = vsum_dot_pairs((vsum)vi32_zero(), pair[0], weight);
     vsum sum1 = vsum_dot_pairs((vsum)vi32_zero(), pair[1], weight);
     vsum sum2 = vsum_dot_pairs((vsum)vi32_zero(), pair[2], weight);
-    vsum sum3 = vsum_dot_pairs((vsum)vi32_zero(), pair[3], weight);
-    vsum sum4 = vsum_dot_pairs((vsum)vi32_zero(), pair[4], weight);
-    vsum sum5 = vsum_dot_pairs((vsum)vi32_zero(), pair[5], weight);
     for (const uint32_t *w = weights + 2, *end = weights + window->taps; w < end; w += 2) {
-      pair += 6;
+      pair += 3;
       weight = vi32_splat(w[0]);
       sum0 = vsum_dot_pairs(sum0, pair[0], weight);
       sum1 = vsum_dot_pairs(sum1, pair[1], weight);
       sum2 = vsum_dot_pairs(sum2, pair[2], weight);
-      sum3 = vsum_dot_pairs(sum3, pair[3], weight);
-      sum4 = vsum_dot_pairs(sum4, pair[4], weight);
-      sum5 = vsum_dot_pairs(sum5, pair[5], weight);
     }
     // Otherwise GCC keeps a second copy of each sum, of the type that it is cast to.
     sum0 = vsum_pin(sum0);
     sum1 = vsum_pin(sum1);
     sum2 = vsum_pin(sum2);
-    sum3 = vsum_pin(sum3);
-    sum4 = vsum_pin(sum4);
-    sum5 = vsum_pin(sum5);
     const vi32 least = vi32_splat((uint32_t)window->least);
     const vi32 safe = vi32_splat((uint32_t)window->safe_fraction);
     const int shift = (int)window->shift;
@@ -484,32 +475,20 @@ SIMD_TARGET __attribute__((noinline)) static void sum_block_3(
     result[2] = rough2;
     nearest = vi32_max(nearest, vi32_and(rough2, fraction));
     doubts += doubts + vi32_any_above(nearest, safe);
-    const vi32 rough3 = vi32_add(vi32_shl((vi32)sum3, shift), least);
-    result[48] = rough3;
-    nearest = vi32_and(rough3, fraction);
-    const vi32 rough4 = vi32_add(vi32_shl((vi32)sum4, shift), least);
-    result[49] = rough4;
-    nearest = vi32_max(nearest, vi32_and(rough4, fraction));
-    const vi32 rough5 = vi32_add(vi32_shl((vi32)sum5, shift), least);
-    result[50] = rough5;
-    nearest = vi32_max(nearest, vi32_and(rough5, fraction));
-    doubts += doubts + vi32_any_above(nearest, safe);
   }
   for (; doubts != 0; doubts &= doubts - 1) {
-    const size_t doubt = count * 2 - 1 - (size_t)__builtin_ctz(doubts);
-    const size_t i = doubt / 2;
+    const size_t doubt = count * 1 - 1 - (size_t)__builtin_ctz(doubts);
+    const size_t i = doubt / 1;
     const struct quern_resize_window* window = block + i;
     const uint32_t* weights = all_weights + i * stride;
-    const vi32* pair = columns + (window->start - oldest) * 3;
+    const vi32* pair = columns + (window->start - oldest) / 2 * 3;
     vi32* result = results + i * 3;
-    pair += doubt % 2 * 3;
-    result += doubt % 2 * 48;
     vi32 weight = vi32_splat(weights[1]);
     vsum sum0 = vsum_dot_pairs((vsum)vi32_zero(), pair[0], weight);
     vsum sum1 = vsum_dot_pairs((vsum)vi32_zero(), pair[1], weight);
     vsum sum2 = vsum_dot_pairs((vsum)vi32_zero(), pair[2], weight);
     for (const uint32_t *w = weights + 2, *end = weights + window->taps; w < end; w += 2) {
-      pair += 6;
+      pair += 3;
       weight = vi32_splat(w[1]);
       sum0 = vsum_dot_pairs(sum0, pair[0], weight);
       sum1 = vsum_dot_pairs(sum1, pair[1], weight);
@@ -534,7 +513,7 @@ SIMD_TARGET static void horizontal_3(const struct quern_resize_windows* windows,
   // A step that starts at this pixel or later would read beyond the rows.
   const size_t unsafe = size_sub(windows->input_count + 1, 6);
   // The columns hold pixels [oldest, made).
-  vi32* columns = results + 96;
+  vi32* columns = results + 48;
   size_t oldest = 0;
   size_t made = 0;
   for (size_t x = 0, count; x < windows->output_count; x += count) {
@@ -542,25 +521,25 @@ SIMD_TARGET static void horizontal_3(const struct quern_resize_windows* windows,
     count = block_length(windows, x);
     const size_t last = block[count - 1].start + block[count - 1].taps;
     if (made < last) {
-      const vi32* kept = columns + (block->start - oldest) / 2 * 6;
+      const vi32* kept = columns + (block->start - oldest) / 2 * 3;
       oldest = block->start;
-      const size_t held = (made - oldest) / 2 * 6;
+      const size_t held = (made - oldest) / 2 * 3;
       memmove(columns, kept, held * sizeof(vi32));
       const size_t steps = size_divide_up(last - made, 4);
       const size_t safe_steps = size_min(steps, size_divide_up(size_sub(unsafe, made), 4));
-      for (size_t group = 0; group < 2; group++) {
+      for (size_t group = 0; group < 1; group++) {
         const uint8_t* const* rows = inputs + group * 16;
         vi32* to = columns + held + group * 3;
         make_columns_3(rows, made * 3, safe_steps, to);
         for (size_t i = safe_steps; i < steps; i++) {
-          make_last_columns(make_columns_3, rows, (made + i * 4) * 3, row_size, to + i * 12);
+          make_last_columns(make_columns_3, rows, (made + i * 4) * 3, row_size, to + i * 6);
         }
       }
       made += steps * 4;
     }
     sum_block_3(count, block, windows->weights + x * windows->taps, windows->taps, columns, oldest,
                 results);
-    for (size_t group = 0; group < 2; group++) {
+    for (size_t group = 0; group < 1; group++) {
       store_results(results + group * 48, count * 3, outputs + group * 16, x * 3);
     }
   }
@@ -827,7 +806,7 @@ const struct quern_u8_resize_config quern_u8_resize_config__avx512_vnni_r16 = {
     .vertical = vertical,
     .gather = gather_bytes,
     .blend = blend,
-    .rows = {4 * 16, 2 * 16, 2 * 16, 1 * 16},
+    .rows = {4 * 16, 2 * 16, 1 * 16, 1 * 16},
     .splits_weights = true,
 };
 
