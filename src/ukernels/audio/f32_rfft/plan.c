@@ -206,8 +206,8 @@ static void fill_matrix_twiddles(const struct quern_matrix_fft* plan, float* twi
   }
 }
 
-// Slot x has the factors of element x in the even bins and then in the odd. The inverse's slot i has
-// those of float i of the even bins and then of the odd, in each element.
+// Slot x has the factors of element x in the even bins and then in the odd. The inverse's slot i
+// has those of float i of the even bins and then of the odd, in each element.
 static void fill_row_zero_tables(size_t lanes, float* forward) {
   const size_t slot = 2 * lanes;
   float* inverse = forward + lanes * slot;
