@@ -23,6 +23,26 @@ SIMD_INLINE void vi32_store_i8_pair(int8_t* p, vi32 a, vi32 b) {
 }
 #endif
 
+// Lane j of columns[i] is p[j·stride + i].
+#ifndef SIMD_HAS_OWN_TRANSPOSED_LOAD
+SIMD_INLINE void vf32_load_transposed(const float* p, size_t stride, vf32 columns[SIMD_LANES]) {
+#pragma GCC unroll 16
+  for (size_t i = 0; i < SIMD_LANES; i++) {
+    columns[i] = vf32_load(p + i * stride);
+  }
+  vf32_transpose(columns);
+}
+#endif
+
+// vf32_zip and vf32_unzip within each part of four lanes, as if it were a whole vector. An ISA with
+// more lanes brings its own.
+#if SIMD_LANES <= 4
+SIMD_INLINE void vf32_zip_parts(vf32 a, vf32 b, vf32 pair[2]) { vf32_zip(a, b, pair); }
+SIMD_INLINE void vf32_unzip_parts(vf32 low, vf32 high, vf32 even_odd[2]) {
+  vf32_unzip(low, high, even_odd);
+}
+#endif
+
 SIMD_INLINE vf32 vf32_abs(vf32 a) {
   return vf32_from_bits(vi32_and(vf32_bits(a), vi32_splat(0x7FFFFFFF)));
 }

@@ -140,17 +140,6 @@ SIMD_INLINE void vf32_transpose(vf32 rows[SIMD_LANES]) {
   vf32_zip(even[0], odd[0], rows);
   vf32_zip(even[1], odd[1], rows + 2);
 }
-SIMD_INLINE void vf32_load_transposed(const float* p, size_t stride, vf32 columns[SIMD_LANES]) {
-#pragma GCC unroll 4
-  for (size_t i = 0; i < SIMD_LANES; i++) {
-    columns[i] = vf32_load(p + i * stride);
-  }
-  vf32_transpose(columns);
-}
-SIMD_INLINE void vf32_zip_parts(vf32 a, vf32 b, vf32 pair[2]) { vf32_zip(a, b, pair); }
-SIMD_INLINE void vf32_unzip_parts(vf32 low, vf32 high, vf32 even_odd[2]) {
-  vf32_unzip(low, high, even_odd);
-}
 
 typedef uint32x2_t vi32x2;
 SIMD_INLINE vi32x2 vi32x2_load(const uint32_t* p) { return vld1_u32(p); }

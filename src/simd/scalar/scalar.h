@@ -137,18 +137,8 @@ SIMD_INLINE void vf32_zip(vf32 a, vf32 b, vf32 pair[2]) {
 SIMD_INLINE void vf32_unzip(vf32 low, vf32 high, vf32 even_odd[2]) {
   vf32_zip(low, high, even_odd);
 }
-// The same two within each part of four lanes, as if it were a whole vector.
-SIMD_INLINE void vf32_zip_parts(vf32 a, vf32 b, vf32 pair[2]) { vf32_zip(a, b, pair); }
-SIMD_INLINE void vf32_unzip_parts(vf32 low, vf32 high, vf32 even_odd[2]) {
-  vf32_unzip(low, high, even_odd);
-}
 // Lane j of rows[i] trades places with lane i of rows[j].
 SIMD_INLINE void vf32_transpose(vf32 rows[SIMD_LANES]) { rows[0] = vf32_reverse(rows[0]); }
-// Lane j of columns[i] is p[j·stride + i].
-SIMD_INLINE void vf32_load_transposed(const float* p, size_t stride, vf32 columns[SIMD_LANES]) {
-  (void)stride;
-  columns[0] = *p;
-}
 
 #include "src/simd/derived.h"
 // vf32_load_f16 is exact. vf32_store_f16 rounds to nearest-even, and NaN stays NaN.

@@ -181,6 +181,7 @@ SIMD_INLINE void vf32_transpose(vf32 rows[SIMD_LANES]) {
   }
 }
 // The loads move the halves, which spares the slowest of the shuffles.
+#define SIMD_HAS_OWN_TRANSPOSED_LOAD 1
 SIMD_INLINE void vf32_load_transposed(const float* p, size_t stride, vf32 columns[SIMD_LANES]) {
 #pragma GCC unroll 2
   for (size_t x = 0; x < 8; x += 4) {

@@ -147,13 +147,6 @@ SIMD_INLINE void vf32_transpose(vf32 rows[SIMD_LANES]) {
     rows[i + 12] = _mm512_shuffle_f32x4(odd01, odd23, 0xDD);
   }
 }
-SIMD_INLINE void vf32_load_transposed(const float* p, size_t stride, vf32 columns[SIMD_LANES]) {
-#pragma GCC unroll 16
-  for (size_t i = 0; i < SIMD_LANES; i++) {
-    columns[i] = vf32_load(p + i * stride);
-  }
-  vf32_transpose(columns);
-}
 
 SIMD_INLINE vf32 vf32_scale(vf32 a, vf32 exponent) { return _mm512_scalef_ps(a, exponent); }
 SIMD_INLINE vf32 vf32_scale_or_zero(vf32 a, vf32 exponent) {

@@ -126,17 +126,6 @@ SIMD_INLINE void vf32_unzip(vf32 low, vf32 high, vf32 even_odd[2]) {
 SIMD_INLINE void vf32_transpose(vf32 rows[SIMD_LANES]) {
   _MM_TRANSPOSE4_PS(rows[0], rows[1], rows[2], rows[3]);
 }
-SIMD_INLINE void vf32_load_transposed(const float* p, size_t stride, vf32 columns[SIMD_LANES]) {
-#pragma GCC unroll 4
-  for (size_t i = 0; i < SIMD_LANES; i++) {
-    columns[i] = vf32_load(p + i * stride);
-  }
-  vf32_transpose(columns);
-}
-SIMD_INLINE void vf32_zip_parts(vf32 a, vf32 b, vf32 pair[2]) { vf32_zip(a, b, pair); }
-SIMD_INLINE void vf32_unzip_parts(vf32 low, vf32 high, vf32 even_odd[2]) {
-  vf32_unzip(low, high, even_odd);
-}
 
 #include "src/simd/derived.h"
 #include "src/simd/software-f16.h"
