@@ -100,14 +100,14 @@ std::vector<double> Filter(const Problem& p, size_t gap = 0, size_t thread_count
   return result;
 }
 
-void Check(const Problem& p, const std::vector<double>& result, size_t step = 1) {
+void Check(const Problem& p, const std::vector<double>& result) {
   const quern_filter2d_options& o = p.options;
   SCOPED_TRACE(testing::Message() << p.height << " x " << p.width << " x " << o.channels
                                   << ", mask " << o.mask_height << " x " << o.mask_width
                                   << ", type " << o.type << ", border " << o.border << ", "
                                   << p.vertical.size());
   const Element element(o.type);
-  for (size_t i = 0; i < result.size(); i += step) {
+  for (size_t i = 0; i < result.size(); i++) {
     if (o.type == quern_type_u32) {
       float sum = 0;
       ForEachTerm(p, i, [&](double pixel, double weight) {
@@ -261,7 +261,7 @@ TEST_P(Filter2dLarge, TilesMatchTheReference) {
   for (const quern_type type : {quern_type_u8, quern_type_u16, quern_type_f32}) {
     const Problem p = LargeMask(random, type, type == quern_type_f32 ? 24 : 15, 53, 290);
     const std::vector<double> result = Filter(p, 1);
-    Check(p, result, 7);
+    Check(p, result);
     EXPECT_TRUE(Filter(p, 0, 3) == result);
   }
 }
@@ -273,7 +273,7 @@ TEST_P(Filter2dLarge, TilesKeepTheBoundOfDirectSums) {
     Problem p = LargeMask(random, quern_type_f32, 25, 60, 100);
     std::fill_n(p.pixels.begin(), 20 * p.Columns(), 0);
     p.pixels[p.pixels.size() - 30] = static_cast<float>(spike);
-    Check(p, Filter(p), 7);
+    Check(p, Filter(p));
   }
 }
 
@@ -314,8 +314,8 @@ void CheckSymmetricMasks(int count, size_t widest, size_t longest_side) {
   }
 }
 
-TEST_P(Filter2d, SymmetricMasks) { CheckSymmetricMasks(10, 90, 7); }
-TEST_P(Filter2dLarge, SymmetricMasks) { CheckSymmetricMasks(15, 160, 30); }
+TEST_P(Filter2d, SymmetricMasks) { CheckSymmetricMasks(15, 90, 7); }
+TEST_P(Filter2dLarge, SymmetricMasks) { CheckSymmetricMasks(38, 160, 30); }
 TEST_P(Filter2dLarge, SymmetricMasksInManyStrips) { CheckSymmetricMasks(9, 3000, 7); }
 
 TEST_P(Filter2d, LongSumKeepsAnInfinity) {
