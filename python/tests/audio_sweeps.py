@@ -58,3 +58,20 @@ KALDI_OPTIONS = {
     "logarithm": (sets("", "use_log_fbank", lambda ours: ours != "none"), ["none"]),
     "log_floor": (sets("", "eps"), [1e5]),
 }
+
+
+def configured(options, table, changes):
+    """kaldi-native-fbank's options with no dither, and the changes in the table's order."""
+    options.frame_opts.dither = 0
+    for name, (apply, _) in table.items():
+        if name in changes:
+            apply(options, changes[name])
+    return options
+
+
+def kaldi_frames(computer, options, audio, width):
+    stream = computer(options)
+    stream.accept_waveform(options.frame_opts.samp_freq, audio.tolist())
+    stream.input_finished()
+    frames = [stream.get_frame(i) for i in range(stream.num_frames_ready)]
+    return np.float32(frames).reshape(-1, width)

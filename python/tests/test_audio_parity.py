@@ -7,7 +7,7 @@ kaldi-native-fbank 1.23.0. The slow imports wait for the tests that need them.
 import kaldi_native_fbank
 import numpy as np
 import pytest
-from audio_sweeps import KALDI_OPTIONS, signals, sweep
+from audio_sweeps import KALDI_OPTIONS, configured, kaldi_frames, signals, sweep
 from signals import NOISE, SPEECH, assert_near_peak, floats, streamed
 
 import quern
@@ -100,21 +100,12 @@ def test_each_option_of_whisper_matches_transformers(whisper_extractor, changes)
 
 
 def kaldi_options(**changes):
-    options = kaldi_native_fbank.FbankOptions()
-    options.frame_opts.dither = 0
-    options.mel_opts.num_bins = 80
-    for name, (apply, _) in KALDI_OPTIONS.items():
-        if name in changes:
-            apply(options, changes[name])
-    return options
+    changes = {"mel_count": 80, **changes}
+    return configured(kaldi_native_fbank.FbankOptions(), KALDI_OPTIONS, changes)
 
 
 def kaldi(audio, options):
-    fbank = kaldi_native_fbank.OnlineFbank(options)
-    fbank.accept_waveform(options.frame_opts.samp_freq, audio.tolist())
-    fbank.input_finished()
-    frames = [fbank.get_frame(i) for i in range(fbank.num_frames_ready)]
-    return np.float32(frames).reshape(-1, options.mel_opts.num_bins)
+    return kaldi_frames(kaldi_native_fbank.OnlineFbank, options, audio, options.mel_opts.num_bins)
 
 
 @signals(0, 1, 79, 80, 399, 400, 560)

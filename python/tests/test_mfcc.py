@@ -5,7 +5,7 @@ import math
 import kaldi_native_fbank
 import numpy as np
 import pytest
-from audio_sweeps import KALDI_OPTIONS, sets, signals, sweep
+from audio_sweeps import KALDI_OPTIONS, configured, kaldi_frames, sets, signals, sweep
 from signals import NOISE, SPEECH, floats, streamed
 
 import quern
@@ -74,17 +74,9 @@ CEPSTRUM_OPTIONS = {
 
 
 def kaldi(audio, **changes):
-    options = kaldi_native_fbank.MfccOptions()
-    options.frame_opts.dither = 0
-    options.mel_opts.num_bins = 23
-    for name, (apply, _) in CEPSTRUM_OPTIONS.items():
-        if name in changes:
-            apply(options, changes[name])
-    mfcc = kaldi_native_fbank.OnlineMfcc(options)
-    mfcc.accept_waveform(options.frame_opts.samp_freq, audio.tolist())
-    mfcc.input_finished()
-    frames = [mfcc.get_frame(i) for i in range(mfcc.num_frames_ready)]
-    return np.float32(frames).reshape(-1, options.num_ceps)
+    changes = {"mel_count": 23, **changes}
+    options = configured(kaldi_native_fbank.MfccOptions(), CEPSTRUM_OPTIONS, changes)
+    return kaldi_frames(kaldi_native_fbank.OnlineMfcc, options, audio, options.num_ceps)
 
 
 @signals(0, 399, 400)
