@@ -49,7 +49,7 @@
 #endif
 
 #define QUERN_VERSION_MAJOR 1
-#define QUERN_VERSION_MINOR 0
+#define QUERN_VERSION_MINOR 1
 #define QUERN_VERSION_PATCH 0
 
 /* The most bytes that one input, output, workspace or set of packed weights may span: 64 TiB on a
