@@ -7,6 +7,15 @@ project(quern VERSION ${version} LANGUAGES C
         DESCRIPTION "CPU microkernels for on-device inference")
 
 option(BUILD_SHARED_LIBS "Make quern::quern the shared library, not the static one" OFF)
+if(CMAKE_SYSTEM_NAME MATCHES "^(WASI|Emscripten)$")
+  set(is_wasm ON)
+  set(QUERN_WASM simd CACHE STRING "The WebAssembly that the engine must have: scalar, simd or relaxed")
+  option(QUERN_WEB "Build the JavaScript package's modules" OFF)
+else()
+  set(is_wasm OFF)
+endif()
+include(CMakeDependentOption)
+cmake_dependent_option(QUERN_CPUINFO "Read the CPU through cpuinfo" ON "NOT is_wasm" OFF)
 option(QUERN_FETCH_CPUINFO "Fetch and build cpuinfo even if it is installed" OFF)
 option(QUERN_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
 option(QUERN_PYTHON "Build the Python package, as pip does" OFF)
@@ -17,8 +26,7 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYP
 endif()
 
 include(GNUInstallDirs)
-set(THREADS_PREFER_PTHREAD_FLAG ON)
-find_package(Threads REQUIRED)
+include(cmake/system.cmake)
 
 # The glob and the options are those of tools/build.bzl, which gives the reasons.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
@@ -38,25 +46,24 @@ set_target_properties(quern_objects PROPERTIES
 include(cmake/cpuinfo.cmake)
 
 # quern::static and quern::shared, from one compilation.
-foreach(kind static shared)
+foreach(kind ${library_kinds})
   string(TOUPPER ${kind} type)
   add_library(quern_${kind} ${type} $<TARGET_OBJECTS:quern_objects> ${cpuinfo_objects})
   add_library(quern::${kind} ALIAS quern_${kind})
   set_target_properties(quern_${kind} PROPERTIES OUTPUT_NAME quern EXPORT_NAME ${kind})
   target_include_directories(quern_${kind} INTERFACE
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-  target_link_libraries(quern_${kind} PRIVATE ${cpuinfo_library} Threads::Threads m)
+  target_link_libraries(quern_${kind} PRIVATE ${cpuinfo_library} ${system_libraries})
 endforeach()
-set_target_properties(quern_shared PROPERTIES
-  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
-if(NOT APPLE)
-  target_link_options(quern_shared PRIVATE LINKER:--gc-sections
-    LINKER:--version-script=${PROJECT_SOURCE_DIR}/src/exports.lds)
+if(TARGET quern_shared)
+  set_target_properties(quern_shared PROPERTIES
+    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+  choose_exports(quern_shared)
 endif()
 
 add_library(quern INTERFACE)
 add_library(quern::quern ALIAS quern)
-if(BUILD_SHARED_LIBS)
+if(BUILD_SHARED_LIBS AND TARGET quern_shared)
   target_link_libraries(quern INTERFACE quern_shared)
 else()
   target_link_libraries(quern INTERFACE quern_static)
@@ -68,6 +75,10 @@ endif()
 if(QUERN_PYTHON)
   add_subdirectory(python)
 endif()
+if(QUERN_WEB AND EXISTS ${PROJECT_SOURCE_DIR}/web/CMakeLists.txt)
+  add_subdirectory(web)
+endif()
 if(QUERN_TESTS)
+  enable_testing()
   add_subdirectory(test)
 endif()

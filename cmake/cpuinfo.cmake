@@ -3,6 +3,11 @@
 set(cpuinfo_library "")
 set(cpuinfo_objects "")
 
+if(NOT QUERN_CPUINFO)
+  target_compile_definitions(quern_objects PRIVATE QUERN_WITHOUT_CPUINFO)
+  return()
+endif()
+
 if(NOT QUERN_FETCH_CPUINFO)
   include(${CMAKE_CURRENT_LIST_DIR}/find-cpuinfo.cmake)
 endif()

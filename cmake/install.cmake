@@ -4,7 +4,8 @@ include(CMakePackageConfigHelpers)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/quern)
 install(DIRECTORY include/ TYPE INCLUDE)
 install(FILES LICENSE TYPE DOC)
-install(TARGETS quern quern_static quern_shared EXPORT quern-targets)
+list(TRANSFORM library_kinds PREPEND quern_ OUTPUT_VARIABLE libraries)
+install(TARGETS quern ${libraries} EXPORT quern-targets)
 install(EXPORT quern-targets NAMESPACE quern:: DESTINATION ${package_folder})
 
 write_basic_package_version_file(quern-config-version.cmake COMPATIBILITY SameMajorVersion)
@@ -13,7 +14,7 @@ install(FILES cmake/quern-config.cmake cmake/find-cpuinfo.cmake
 
 # Paths lead from the .pc file, so that `cmake --install --prefix` and a moved install both work.
 file(RELATIVE_PATH lib_to_include ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
-set(private_libraries "-pthread -lm")
+set(private_libraries "${system_flags}")
 if(cpuinfo_library)
   string(PREPEND private_libraries "-lcpuinfo ")
 endif()

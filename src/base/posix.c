@@ -1,11 +1,11 @@
-// Linux, and any other system with POSIX threads.
+// Linux, Android, macOS, and any other system with POSIX threads.
 
-// For madvise and O_CLOEXEC.
+// For madvise, posix_memalign and O_CLOEXEC.
 #define _DEFAULT_SOURCE
 
 #include "src/base/platform.h"
 
-#if defined(__unix__) || defined(__APPLE__)
+#if (defined(__unix__) || defined(__APPLE__)) && !defined(__wasm__)
 #include <fcntl.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -13,6 +13,8 @@
 #include <unistd.h>
 #if defined(__linux__)
 #include <sys/auxv.h>
+#elif defined(__APPLE__)
+#include <sys/sysctl.h>
 #endif
 
 void quern_platform_once(void (*initialize)(void)) {
@@ -20,13 +22,25 @@ void quern_platform_once(void (*initialize)(void)) {
   pthread_once(&once, initialize);
 }
 
-void* quern_platform_allocate(size_t size, size_t alignment, bool huge_pages) {
-  void* memory = aligned_alloc(alignment, size);
-  if (memory != NULL && huge_pages) {
+size_t quern_platform_huge_page_size(void) {
 #if defined(MADV_HUGEPAGE)
-    (void)madvise(memory, size, MADV_HUGEPAGE);
+  return (size_t)2 << 20;
+#else
+  return 0;
 #endif
+}
+
+void* quern_platform_allocate(size_t size, size_t alignment) {
+  void* memory = NULL;
+  // Android has no aligned_alloc before version 9.
+  if (posix_memalign(&memory, alignment, size) != 0) {
+    return NULL;
   }
+#if defined(MADV_HUGEPAGE)
+  if (alignment == quern_platform_huge_page_size()) {
+    (void)madvise(memory, size, MADV_HUGEPAGE);
+  }
+#endif
   return memory;
 }
 
@@ -61,10 +75,24 @@ bool quern_platform_read_hwcaps(uint64_t hwcaps[2]) {
 #else
 bool quern_platform_can_run_cpuinfo(void) { return true; }
 
+#if defined(__APPLE__)
+static bool has_feature(const char* name) {
+  int value = 0;
+  size_t size = sizeof value;
+  return sysctlbyname(name, &value, &size, NULL, 0) == 0 && value != 0;
+}
+
+bool quern_platform_read_hwcaps(uint64_t hwcaps[2]) {
+  hwcaps[0] = has_feature("hw.optional.arm.FEAT_DotProd") ? QUERN_HWCAP_DOTPROD : 0;
+  hwcaps[1] = has_feature("hw.optional.arm.FEAT_I8MM") ? QUERN_HWCAP2_I8MM : 0;
+  return true;
+}
+#else
 bool quern_platform_read_hwcaps(uint64_t hwcaps[2]) {
   (void)hwcaps;
   return false;
 }
+#endif
 #endif
 
 #endif

@@ -1,0 +1,19 @@
+# WebAssembly, with Clang 19 or later, its lld, and wasi-libc where that Clang looks for it. The
+# variables CC and CXX name the compilers.
+set(CMAKE_SYSTEM_NAME WASI)
+set(CMAKE_SYSTEM_PROCESSOR wasm32)
+# Before 3.31, CMake has no module for this system.
+list(APPEND CMAKE_MODULE_PATH ${CMAKE_CURRENT_LIST_DIR})
+
+if(NOT DEFINED ENV{CC} AND NOT CMAKE_C_COMPILER)
+  set(CMAKE_C_COMPILER clang)
+  set(CMAKE_CXX_COMPILER clang++)
+endif()
+set(CMAKE_C_COMPILER_TARGET wasm32-wasi)
+set(CMAKE_CXX_COMPILER_TARGET wasm32-wasi)
+# Clang 22 would rather have the name wasm32-wasip1, under which Debian 12 has no C library.
+set(CMAKE_C_FLAGS_INIT -Wno-deprecated)
+set(CMAKE_CXX_FLAGS_INIT -Wno-deprecated)
+set(CMAKE_FIND_ROOT_PATH_MODE_LIBRARY ONLY)
+set(CMAKE_FIND_ROOT_PATH_MODE_INCLUDE ONLY)
+set(CMAKE_FIND_ROOT_PATH_MODE_PACKAGE ONLY)
