@@ -26,6 +26,8 @@ SANITIZER_NEEDS=("${TEST_NEEDS[@]}" clang:clang 'libclang-rt-dev:<sanitizer/asan
 ABI_NEEDS=("${BUILD_NEEDS[@]}" abigail-tools:abidiff)
 NEON_MODEL_NEEDS=(python3:python3 "llvm-$LLVM:llvm-mca-$LLVM"
   g++-aarch64-linux-gnu:aarch64-linux-gnu-gcc)
+WASM_NEEDS=(cmake:cmake ninja-build:ninja "clang-$LLVM:clang-$LLVM" "lld-$LLVM:wasm-ld-$LLVM"
+  'wasi-libc:<wasm32-wasi/wasi/api.h>' "libclang-rt-$LLVM-dev-wasm32:<wasm_simd128.h>")
 BOCHS_NEEDS=(python3:python3 binutils:strip cpio:cpio genisoimage:genisoimage)
 
 say() { echo "==> $*" >&2; }
@@ -146,6 +148,12 @@ need_conda() {
   echo "$wanted" >"$folder/wanted"
 }
 
+# Puts node, tsc and biome on the path. Debian's Node has no relaxed SIMD.
+need_node() {
+  need_conda "$cache/node" nodejs=24 typescript=5.9 biome=2.4 actionlint=1.7
+  export PATH=$cache/node/bin:$PATH
+}
+
 need_peers() {
   need_conda "$peers" buildifier=8 onednn=3.13 fftw=3.3 liblapack libcblas libzlib
   [[ -d $peers/include/opencv2 ]] && return
@@ -221,6 +229,15 @@ build_sanitized() {
   local checks=("-fsanitize=address,undefined,float-cast-overflow" -fno-sanitize-recover=all
     "-fno-sanitize=alignment,null,object-size,pointer-overflow,vptr")
   build_tests sanitizers clang "${checks[*]}" "$1" -DQUERN_FUZZER=ON
+}
+
+# build_wasm scalar|simd|relaxed TARGET [CMAKE_OPTION...] builds in build/wasm-<that>.
+build_wasm() {
+  need_packages "${WASM_NEEDS[@]}"
+  CC=clang-$LLVM CXX=clang++-$LLVM cmake -S . -B "build/wasm-$1" -G Ninja --log-level=WARNING \
+    --toolchain cmake/toolchains/wasm32-wasi.cmake -DQUERN_WASM="$1" -DQUERN_WEB=ON \
+    -DCMAKE_COMPILE_WARNING_AS_ERROR="${CI:-OFF}" "${@:3}" >/dev/null
+  cmake --build "build/wasm-$1" --target "$2" -- --quiet -k 0
 }
 
 # Installs this checkout's package in build/site, and puts it on PYTHONPATH.

@@ -112,14 +112,14 @@ QUERN_API const char* quern_status_string(enum quern_status status);
  * thread-safe, and getters and operators call it on first use. The CPU, or the system, has the last
  * word on what can run, so the choice is the same with any version of cpuinfo, and without /proc.
  *
- * QUERN_MAX_ISA=scalar|sse41|avx2|avx512|neon lowers the choice to that instruction set and its
- * extensions. A value that is unknown, or of another architecture, gives
+ * QUERN_MAX_ISA=scalar|sse41|avx2|avx512|neon|wasmsimd lowers the choice to that instruction set
+ * and its extensions. A value that is unknown, or of another architecture, gives
  * quern_status_invalid_max_isa and the architecture's baseline.
  *
  * QUERN_DISABLE_EXTENSIONS switches off the extensions that it lists, with commas between: avxvnni
- * (of avx2), avx512vnni (of avx512), dotprod and i8mm (of neon). It may name one that this CPU or
- * architecture lacks. An unknown name gives quern_status_invalid_extension, and switches all off.
- */
+ * (of avx2), avx512vnni (of avx512), dotprod and i8mm (of neon), and relaxedsimd (of wasmsimd). It
+ * may name one that this CPU or architecture lacks. An unknown name gives
+ * quern_status_invalid_extension, and switches all off. */
 QUERN_API enum quern_status quern_initialize(void);
 
 /* The processor's name, or "unknown". */

@@ -564,6 +564,284 @@ TEST(F16_MATMUL_NEON_5X16, narrow_panels) {
 }
 #endif
 
+#if QUERN_BUILDS_WASMSIMD && QUERN_BUILDS_RELAXEDSIMD
+TEST(F16_MATMUL_WASMSIMD_RELAXED_4X8, every_subtile) {
+  QUERN_CONFIG_OR_SKIP(f16_matmul, "quern_f16_matmul_ukernel__wasmsimd_relaxed_4x8", "wasmsimd relaxedsimd");
+  using Tester = MatmulMicrokernelTester;
+  const Tester tester(*config, quern_type_f16);
+  RegionCase t;
+
+  for (const size_t columns : {0, 1, 2, 3, 4, 5, 9}) {
+    for (const size_t channels : {4, 8, 5}) {
+      t.columns = columns;
+      t.channels = channels;
+      tester.Test(t);
+    }
+  }
+}
+
+TEST(F16_MATMUL_WASMSIMD_RELAXED_4X8, fused) {
+  QUERN_CONFIG_OR_SKIP(f16_matmul, "quern_f16_matmul_ukernel__wasmsimd_relaxed_4x8", "wasmsimd relaxedsimd");
+  using Tester = MatmulMicrokernelTester;
+  const Tester tester(*config, quern_type_f16);
+  RegionCase t;
+
+  t.Fuse();
+  for (const size_t columns : {0, 1, 2, 3, 4, 5, 9}) {
+    for (const size_t channels : {4, 8, 5}) {
+      t.columns = columns;
+      t.channels = channels;
+      tester.Test(t);
+    }
+  }
+}
+
+TEST(F16_MATMUL_WASMSIMD_RELAXED_4X8, every_channel_count) {
+  QUERN_CONFIG_OR_SKIP(f16_matmul, "quern_f16_matmul_ukernel__wasmsimd_relaxed_4x8", "wasmsimd relaxedsimd");
+  using Tester = MatmulMicrokernelTester;
+  const Tester tester(*config, quern_type_f16);
+  RegionCase t;
+
+  t.Fuse(Addend::kSeparate);
+  t.columns = 2;
+  for (t.channels = 0; t.channels <= 8; t.channels++) {
+    tester.Test(t);
+  }
+}
+
+TEST(F16_MATMUL_WASMSIMD_RELAXED_4X8, many_tiles) {
+  QUERN_CONFIG_OR_SKIP(f16_matmul, "quern_f16_matmul_ukernel__wasmsimd_relaxed_4x8", "wasmsimd relaxedsimd");
+  using Tester = MatmulMicrokernelTester;
+  const Tester tester(*config, quern_type_f16);
+  RegionCase t;
+
+  t.Fuse(Addend::kSeparate);
+  t.columns = 41;
+  for (const size_t channels : {4, 5, 8}) {
+    t.channels = channels;
+    tester.Test(t);
+  }
+}
+
+TEST(F16_MATMUL_WASMSIMD_RELAXED_4X8, activations_and_nan) {
+  QUERN_CONFIG_OR_SKIP(f16_matmul, "quern_f16_matmul_ukernel__wasmsimd_relaxed_4x8", "wasmsimd relaxedsimd");
+  using Tester = MatmulMicrokernelTester;
+  const Tester tester(*config, quern_type_f16);
+  RegionCase t;
+
+  t.Fuse();
+  t.columns = 9;
+  t.channels = 5;
+  t.nans = 0.02f;
+  tester.Test(t);
+  for (const quern_activation activation : {quern_activation_prelu, quern_activation_none}) {
+    t.activation = activation;
+    tester.Test(t);
+    t.addend_last = true;
+    tester.Test(t);
+  }
+}
+
+TEST(F16_MATMUL_WASMSIMD_RELAXED_4X8, every_depth_and_layout) {
+  QUERN_CONFIG_OR_SKIP(f16_matmul, "quern_f16_matmul_ukernel__wasmsimd_relaxed_4x8", "wasmsimd relaxedsimd");
+  using Tester = MatmulMicrokernelTester;
+  const Tester tester(*config, quern_type_f16);
+  RegionCase t;
+
+  t.channels = 5;
+  for (t.depth = 0; t.depth <= 9; t.depth++) {
+    t.columns = t.depth % 4 + 1;
+    tester.Test(t, Tester::Layout::kNextInput);
+    tester.Test(t, Tester::Layout::kNextChannel);
+  }
+}
+
+TEST(F16_MATMUL_WASMSIMD_RELAXED_4X8, bands_and_runs) {
+  QUERN_CONFIG_OR_SKIP(f16_matmul, "quern_f16_matmul_ukernel__wasmsimd_relaxed_4x8", "wasmsimd relaxedsimd");
+  using Tester = MatmulMicrokernelTester;
+  const Tester tester(*config, quern_type_f16);
+  RegionCase t;
+
+  t.Fuse();
+  t.depth = 2;
+  t.columns = 13;
+  t.channels = 265;
+  tester.Test(t);
+  t.columns = 301;
+  t.channels = 1;
+  tester.Test(t);
+}
+
+TEST(F16_MATMUL_WASMSIMD_RELAXED_4X8, few_rows_across_panels) {
+  QUERN_CONFIG_OR_SKIP(f16_matmul, "quern_f16_matmul_ukernel__wasmsimd_relaxed_4x8", "wasmsimd relaxedsimd");
+  using Tester = MatmulMicrokernelTester;
+  const Tester tester(*config, quern_type_f16);
+  RegionCase t;
+
+  t.channels = 81;
+  t.input_gap = 1;
+  for (t.columns = 1; t.columns <= 2; t.columns++) {
+    tester.Test(t);
+    RegionCase fused = t;
+    fused.Fuse(Addend::kSeparate);
+    tester.Test(fused);
+    fused.activation = quern_activation_sigmoid;
+    tester.Test(fused);
+  }
+}
+
+TEST(F16_MATMUL_WASMSIMD_RELAXED_4X8, narrow_panels) {
+  QUERN_CONFIG_OR_SKIP(f16_matmul, "quern_f16_matmul_ukernel__wasmsimd_relaxed_4x8", "wasmsimd relaxedsimd");
+  using Tester = MatmulMicrokernelTester;
+  const Tester tester(*config, quern_type_f16);
+  RegionCase t;
+
+  t.Fuse();
+  t.channels = 41;
+  t.panel_width = 4;
+  tester.Test(t);
+}
+#endif
+
+#if QUERN_BUILDS_WASMSIMD
+TEST(F16_MATMUL_WASMSIMD_4X8, every_subtile) {
+  QUERN_CONFIG_OR_SKIP(f16_matmul, "quern_f16_matmul_ukernel__wasmsimd_4x8", "wasmsimd");
+  using Tester = MatmulMicrokernelTester;
+  const Tester tester(*config, quern_type_f16);
+  RegionCase t;
+
+  for (const size_t columns : {0, 1, 2, 3, 4, 5, 9}) {
+    for (const size_t channels : {4, 8, 5}) {
+      t.columns = columns;
+      t.channels = channels;
+      tester.Test(t);
+    }
+  }
+}
+
+TEST(F16_MATMUL_WASMSIMD_4X8, fused) {
+  QUERN_CONFIG_OR_SKIP(f16_matmul, "quern_f16_matmul_ukernel__wasmsimd_4x8", "wasmsimd");
+  using Tester = MatmulMicrokernelTester;
+  const Tester tester(*config, quern_type_f16);
+  RegionCase t;
+
+  t.Fuse();
+  for (const size_t columns : {0, 1, 2, 3, 4, 5, 9}) {
+    for (const size_t channels : {4, 8, 5}) {
+      t.columns = columns;
+      t.channels = channels;
+      tester.Test(t);
+    }
+  }
+}
+
+TEST(F16_MATMUL_WASMSIMD_4X8, every_channel_count) {
+  QUERN_CONFIG_OR_SKIP(f16_matmul, "quern_f16_matmul_ukernel__wasmsimd_4x8", "wasmsimd");
+  using Tester = MatmulMicrokernelTester;
+  const Tester tester(*config, quern_type_f16);
+  RegionCase t;
+
+  t.Fuse(Addend::kSeparate);
+  t.columns = 2;
+  for (t.channels = 0; t.channels <= 8; t.channels++) {
+    tester.Test(t);
+  }
+}
+
+TEST(F16_MATMUL_WASMSIMD_4X8, many_tiles) {
+  QUERN_CONFIG_OR_SKIP(f16_matmul, "quern_f16_matmul_ukernel__wasmsimd_4x8", "wasmsimd");
+  using Tester = MatmulMicrokernelTester;
+  const Tester tester(*config, quern_type_f16);
+  RegionCase t;
+
+  t.Fuse(Addend::kSeparate);
+  t.columns = 41;
+  for (const size_t channels : {4, 5, 8}) {
+    t.channels = channels;
+    tester.Test(t);
+  }
+}
+
+TEST(F16_MATMUL_WASMSIMD_4X8, activations_and_nan) {
+  QUERN_CONFIG_OR_SKIP(f16_matmul, "quern_f16_matmul_ukernel__wasmsimd_4x8", "wasmsimd");
+  using Tester = MatmulMicrokernelTester;
+  const Tester tester(*config, quern_type_f16);
+  RegionCase t;
+
+  t.Fuse();
+  t.columns = 9;
+  t.channels = 5;
+  t.nans = 0.02f;
+  tester.Test(t);
+  for (const quern_activation activation : {quern_activation_prelu, quern_activation_none}) {
+    t.activation = activation;
+    tester.Test(t);
+    t.addend_last = true;
+    tester.Test(t);
+  }
+}
+
+TEST(F16_MATMUL_WASMSIMD_4X8, every_depth_and_layout) {
+  QUERN_CONFIG_OR_SKIP(f16_matmul, "quern_f16_matmul_ukernel__wasmsimd_4x8", "wasmsimd");
+  using Tester = MatmulMicrokernelTester;
+  const Tester tester(*config, quern_type_f16);
+  RegionCase t;
+
+  t.channels = 5;
+  for (t.depth = 0; t.depth <= 9; t.depth++) {
+    t.columns = t.depth % 4 + 1;
+    tester.Test(t, Tester::Layout::kNextInput);
+    tester.Test(t, Tester::Layout::kNextChannel);
+  }
+}
+
+TEST(F16_MATMUL_WASMSIMD_4X8, bands_and_runs) {
+  QUERN_CONFIG_OR_SKIP(f16_matmul, "quern_f16_matmul_ukernel__wasmsimd_4x8", "wasmsimd");
+  using Tester = MatmulMicrokernelTester;
+  const Tester tester(*config, quern_type_f16);
+  RegionCase t;
+
+  t.Fuse();
+  t.depth = 2;
+  t.columns = 13;
+  t.channels = 265;
+  tester.Test(t);
+  t.columns = 301;
+  t.channels = 1;
+  tester.Test(t);
+}
+
+TEST(F16_MATMUL_WASMSIMD_4X8, few_rows_across_panels) {
+  QUERN_CONFIG_OR_SKIP(f16_matmul, "quern_f16_matmul_ukernel__wasmsimd_4x8", "wasmsimd");
+  using Tester = MatmulMicrokernelTester;
+  const Tester tester(*config, quern_type_f16);
+  RegionCase t;
+
+  t.channels = 81;
+  t.input_gap = 1;
+  for (t.columns = 1; t.columns <= 2; t.columns++) {
+    tester.Test(t);
+    RegionCase fused = t;
+    fused.Fuse(Addend::kSeparate);
+    tester.Test(fused);
+    fused.activation = quern_activation_sigmoid;
+    tester.Test(fused);
+  }
+}
+
+TEST(F16_MATMUL_WASMSIMD_4X8, narrow_panels) {
+  QUERN_CONFIG_OR_SKIP(f16_matmul, "quern_f16_matmul_ukernel__wasmsimd_4x8", "wasmsimd");
+  using Tester = MatmulMicrokernelTester;
+  const Tester tester(*config, quern_type_f16);
+  RegionCase t;
+
+  t.Fuse();
+  t.channels = 41;
+  t.panel_width = 4;
+  tester.Test(t);
+}
+#endif
+
 #if QUERN_BUILDS_SCALAR
 TEST(F16_MATMUL_SCALAR_4X2, every_subtile) {
   QUERN_CONFIG_OR_SKIP(f16_matmul, "quern_f16_matmul_ukernel__scalar_4x2", "scalar");

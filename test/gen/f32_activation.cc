@@ -196,6 +196,100 @@ TEST(F32_ACTIVATION_NEON_P4, every_shape) {
 }
 #endif
 
+#if QUERN_BUILDS_WASMSIMD && QUERN_BUILDS_RELAXEDSIMD
+TEST(F32_ACTIVATION_WASMSIMD_RELAXED_P1, every_activation) {
+  QUERN_CONFIG_OR_SKIP(f32_activation, "quern_f32_activation_ukernel__wasmsimd_relaxed_p1", "wasmsimd relaxedsimd");
+  const ActivationMicrokernelTester tester(*config);
+  RegionCase t;
+
+  t.columns = 3;
+  t.channels = 13;
+  t.nans = 0.05f;
+  for (const quern_activation activation : kActivations) {
+    t.activation = activation;
+    tester.Test(t);
+    RegionCase fused = t;
+    fused.Fuse();
+    tester.Test(fused);
+    fused.addend_last = true;
+    tester.Test(fused);
+  }
+}
+
+TEST(F32_ACTIVATION_WASMSIMD_RELAXED_P1, wide_pixels) {
+  QUERN_CONFIG_OR_SKIP(f32_activation, "quern_f32_activation_ukernel__wasmsimd_relaxed_p1", "wasmsimd relaxedsimd");
+  const ActivationMicrokernelTester tester(*config);
+  RegionCase t;
+
+  t.Fuse();
+  t.activation = quern_activation_prelu;
+  t.columns = 3;
+  t.channels = 93;
+  tester.Test(t);
+}
+
+TEST(F32_ACTIVATION_WASMSIMD_RELAXED_P1, every_shape) {
+  QUERN_CONFIG_OR_SKIP(f32_activation, "quern_f32_activation_ukernel__wasmsimd_relaxed_p1", "wasmsimd relaxedsimd");
+  const ActivationMicrokernelTester tester(*config);
+  RegionCase t;
+
+  t.Fuse(Addend::kSeparate);
+  t.activation = quern_activation_prelu;
+  for (t.channels = 1; t.channels <= 9; t.channels++) {
+    t.columns = t.channels % 4 == 1 ? 17 : t.channels % 3;
+    t.addend_last = t.channels % 2 == 0;
+    tester.Test(t);
+  }
+}
+#endif
+
+#if QUERN_BUILDS_WASMSIMD
+TEST(F32_ACTIVATION_WASMSIMD_P1, every_activation) {
+  QUERN_CONFIG_OR_SKIP(f32_activation, "quern_f32_activation_ukernel__wasmsimd_p1", "wasmsimd");
+  const ActivationMicrokernelTester tester(*config);
+  RegionCase t;
+
+  t.columns = 3;
+  t.channels = 13;
+  t.nans = 0.05f;
+  for (const quern_activation activation : kActivations) {
+    t.activation = activation;
+    tester.Test(t);
+    RegionCase fused = t;
+    fused.Fuse();
+    tester.Test(fused);
+    fused.addend_last = true;
+    tester.Test(fused);
+  }
+}
+
+TEST(F32_ACTIVATION_WASMSIMD_P1, wide_pixels) {
+  QUERN_CONFIG_OR_SKIP(f32_activation, "quern_f32_activation_ukernel__wasmsimd_p1", "wasmsimd");
+  const ActivationMicrokernelTester tester(*config);
+  RegionCase t;
+
+  t.Fuse();
+  t.activation = quern_activation_prelu;
+  t.columns = 3;
+  t.channels = 93;
+  tester.Test(t);
+}
+
+TEST(F32_ACTIVATION_WASMSIMD_P1, every_shape) {
+  QUERN_CONFIG_OR_SKIP(f32_activation, "quern_f32_activation_ukernel__wasmsimd_p1", "wasmsimd");
+  const ActivationMicrokernelTester tester(*config);
+  RegionCase t;
+
+  t.Fuse(Addend::kSeparate);
+  t.activation = quern_activation_prelu;
+  for (t.channels = 1; t.channels <= 9; t.channels++) {
+    t.columns = t.channels % 4 == 1 ? 17 : t.channels % 3;
+    t.addend_last = t.channels % 2 == 0;
+    tester.Test(t);
+  }
+}
+#endif
+
 #if QUERN_BUILDS_SCALAR
 TEST(F32_ACTIVATION_SCALAR_P1, every_activation) {
   QUERN_CONFIG_OR_SKIP(f32_activation, "quern_f32_activation_ukernel__scalar_p1", "scalar");

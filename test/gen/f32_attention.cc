@@ -188,6 +188,96 @@ TEST(F32_ATTENTION_NEON_8X12, masks) {
 }
 #endif
 
+#if QUERN_BUILDS_WASMSIMD && QUERN_BUILDS_RELAXEDSIMD
+TEST(F32_ATTENTION_WASMSIMD_RELAXED_4X8, counts_of_rows) {
+  QUERN_CONFIG_OR_SKIP(f32_attention, "quern_f32_attention_ukernel__wasmsimd_relaxed_4x8", "wasmsimd relaxedsimd");
+  for (size_t rows = 1; rows <= 9; rows += 1 + rows / 8) {
+    AttentionMicrokernelTester().rows(rows).causal(rows % 3 == 0).Test(*config);
+  }
+  AttentionMicrokernelTester().rows(17).Test(*config);
+}
+
+TEST(F32_ATTENTION_WASMSIMD_RELAXED_4X8, counts_of_keys) {
+  QUERN_CONFIG_OR_SKIP(f32_attention, "quern_f32_attention_ukernel__wasmsimd_relaxed_4x8", "wasmsimd relaxedsimd");
+  for (size_t keys = 0; keys <= 5; keys++) {
+    AttentionMicrokernelTester().rows(2).keys(keys).Test(*config);
+  }
+  for (const size_t keys : {127, 128, 129, 270}) {
+    AttentionMicrokernelTester().rows(3).keys(keys).causal(true).Test(*config);
+  }
+}
+
+TEST(F32_ATTENTION_WASMSIMD_RELAXED_4X8, depths) {
+  QUERN_CONFIG_OR_SKIP(f32_attention, "quern_f32_attention_ukernel__wasmsimd_relaxed_4x8", "wasmsimd relaxedsimd");
+  for (const quern_type type : {quern_type_f32, quern_type_f16}) {
+    for (size_t rows = 1; rows <= 1; rows++) {
+      for (const size_t depth : {1, 4, 7, 53}) {
+        AttentionMicrokernelTester().type(type).rows(rows).depth(depth).value_depth(depth).Test(*config);
+      }
+    }
+    AttentionMicrokernelTester().type(type).depth(17).value_depth(131).Test(*config);
+  }
+}
+
+TEST(F32_ATTENTION_WASMSIMD_RELAXED_4X8, masks) {
+  QUERN_CONFIG_OR_SKIP(f32_attention, "quern_f32_attention_ukernel__wasmsimd_relaxed_4x8", "wasmsimd relaxedsimd");
+  using Mask = AttentionMicrokernelTester::Mask;
+  for (const quern_type mask_type : {quern_type_u8, quern_type_f32}) {
+    for (const Mask mask : {Mask::kShared, Mask::kForEachRow}) {
+      auto tester = AttentionMicrokernelTester().mask_type(mask_type).mask(mask);
+      tester.rows(5).keys(11).Test(*config);
+      tester.type(quern_type_f16).causal(true).Test(*config);
+      tester.rows(2).keys(390).longest_run(300).causal(false).Test(*config);
+    }
+  }
+}
+#endif
+
+#if QUERN_BUILDS_WASMSIMD
+TEST(F32_ATTENTION_WASMSIMD_4X8, counts_of_rows) {
+  QUERN_CONFIG_OR_SKIP(f32_attention, "quern_f32_attention_ukernel__wasmsimd_4x8", "wasmsimd");
+  for (size_t rows = 1; rows <= 9; rows += 1 + rows / 8) {
+    AttentionMicrokernelTester().rows(rows).causal(rows % 3 == 0).Test(*config);
+  }
+  AttentionMicrokernelTester().rows(17).Test(*config);
+}
+
+TEST(F32_ATTENTION_WASMSIMD_4X8, counts_of_keys) {
+  QUERN_CONFIG_OR_SKIP(f32_attention, "quern_f32_attention_ukernel__wasmsimd_4x8", "wasmsimd");
+  for (size_t keys = 0; keys <= 5; keys++) {
+    AttentionMicrokernelTester().rows(2).keys(keys).Test(*config);
+  }
+  for (const size_t keys : {127, 128, 129, 270}) {
+    AttentionMicrokernelTester().rows(3).keys(keys).causal(true).Test(*config);
+  }
+}
+
+TEST(F32_ATTENTION_WASMSIMD_4X8, depths) {
+  QUERN_CONFIG_OR_SKIP(f32_attention, "quern_f32_attention_ukernel__wasmsimd_4x8", "wasmsimd");
+  for (const quern_type type : {quern_type_f32, quern_type_f16}) {
+    for (size_t rows = 1; rows <= 1; rows++) {
+      for (const size_t depth : {1, 4, 7, 53}) {
+        AttentionMicrokernelTester().type(type).rows(rows).depth(depth).value_depth(depth).Test(*config);
+      }
+    }
+    AttentionMicrokernelTester().type(type).depth(17).value_depth(131).Test(*config);
+  }
+}
+
+TEST(F32_ATTENTION_WASMSIMD_4X8, masks) {
+  QUERN_CONFIG_OR_SKIP(f32_attention, "quern_f32_attention_ukernel__wasmsimd_4x8", "wasmsimd");
+  using Mask = AttentionMicrokernelTester::Mask;
+  for (const quern_type mask_type : {quern_type_u8, quern_type_f32}) {
+    for (const Mask mask : {Mask::kShared, Mask::kForEachRow}) {
+      auto tester = AttentionMicrokernelTester().mask_type(mask_type).mask(mask);
+      tester.rows(5).keys(11).Test(*config);
+      tester.type(quern_type_f16).causal(true).Test(*config);
+      tester.rows(2).keys(390).longest_run(300).causal(false).Test(*config);
+    }
+  }
+}
+#endif
+
 #if QUERN_BUILDS_SCALAR
 TEST(F32_ATTENTION_SCALAR_4X2, counts_of_rows) {
   QUERN_CONFIG_OR_SKIP(f32_attention, "quern_f32_attention_ukernel__scalar_4x2", "scalar");

@@ -136,6 +136,38 @@ TEST(F32_CONVERT_NEON_U16, special_values) {
 }
 #endif
 
+#if QUERN_BUILDS_WASMSIMD
+TEST(F32_CONVERT_WASMSIMD_U16, every_tail) {
+  QUERN_CONFIG_OR_SKIP(f32_convert, "quern_f32_convert_ukernel__wasmsimd_u16", "wasmsimd");
+  for (size_t batch = 0; batch <= 21; batch++) {
+    ConvertMicrokernelTester().batch(batch).Test(*config);
+  }
+}
+
+TEST(F32_CONVERT_WASMSIMD_U16, periods) {
+  QUERN_CONFIG_OR_SKIP(f32_convert, "quern_f32_convert_ukernel__wasmsimd_u16", "wasmsimd");
+  for (size_t period : {64, 65, 192}) {
+    ConvertMicrokernelTester().batch(401).period(period).Test(*config);
+  }
+}
+
+TEST(F32_CONVERT_WASMSIMD_U16, truncate) {
+  QUERN_CONFIG_OR_SKIP(f32_convert, "quern_f32_convert_ukernel__wasmsimd_u16", "wasmsimd");
+  ConvertMicrokernelTester().batch(47).nearest(false).Test(*config);
+}
+
+TEST(F32_CONVERT_WASMSIMD_U16, inplace) {
+  QUERN_CONFIG_OR_SKIP(f32_convert, "quern_f32_convert_ukernel__wasmsimd_u16", "wasmsimd");
+  ConvertMicrokernelTester().batch(47).inplace(true).Test(*config);
+}
+
+TEST(F32_CONVERT_WASMSIMD_U16, special_values) {
+  QUERN_CONFIG_OR_SKIP(f32_convert, "quern_f32_convert_ukernel__wasmsimd_u16", "wasmsimd");
+  ConvertMicrokernelTester().TestSpecialValues(*config);
+  ConvertMicrokernelTester().nearest(false).TestSpecialValues(*config);
+}
+#endif
+
 #if QUERN_BUILDS_SCALAR
 TEST(F32_CONVERT_SCALAR_U4, every_tail) {
   QUERN_CONFIG_OR_SKIP(f32_convert, "quern_f32_convert_ukernel__scalar_u4", "scalar");

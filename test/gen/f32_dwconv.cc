@@ -460,6 +460,232 @@ TEST(F32_DWCONV_NEON_P8, activations) {
 }
 #endif
 
+#if QUERN_BUILDS_WASMSIMD && QUERN_BUILDS_RELAXEDSIMD
+TEST(F32_DWCONV_WASMSIMD_RELAXED_P6, every_tile) {
+  QUERN_CONFIG_OR_SKIP(f32_dwconv, "quern_f32_dwconv_ukernel__wasmsimd_relaxed_p6", "wasmsimd relaxedsimd");
+  DwconvMicrokernelTester t;
+  t.groups = 5;
+
+  for (t.kernel = 3; t.kernel <= 5; t.kernel += 2) {
+    for (t.stride = 1; t.stride <= 2; t.stride++) {
+      for (size_t columns = 1; columns <= 7; columns++) {
+        t.width = columns * t.stride - (t.stride - 1) * (columns % 2);
+        t.before = t.after = t.kernel / 2;
+        t.limit = columns % 2 == 0 ? 0.75f : INFINITY;
+        t.Test(*config);
+      }
+    }
+  }
+}
+
+TEST(F32_DWCONV_WASMSIMD_RELAXED_P6, far_pixels) {
+  QUERN_CONFIG_OR_SKIP(f32_dwconv, "quern_f32_dwconv_ukernel__wasmsimd_relaxed_p6", "wasmsimd relaxedsimd");
+  DwconvMicrokernelTester t;
+  t.groups = 5;
+
+  t.input_stride = 512;
+  for (t.kernel = 3; t.kernel <= 5; t.kernel += 2) {
+    for (t.stride = 1; t.stride <= 2; t.stride++) {
+      for (size_t columns = 1; columns <= 7; columns++) {
+        t.width = columns * t.stride - (t.stride - 1) * (columns % 2);
+        t.before = t.after = t.kernel / 2;
+        t.limit = columns % 2 == 0 ? 0.75f : INFINITY;
+        t.Test(*config);
+      }
+    }
+  }
+}
+
+TEST(F32_DWCONV_WASMSIMD_RELAXED_P6, many_strips) {
+  QUERN_CONFIG_OR_SKIP(f32_dwconv, "quern_f32_dwconv_ukernel__wasmsimd_relaxed_p6", "wasmsimd relaxedsimd");
+  DwconvMicrokernelTester t;
+  t.groups = 5;
+
+  t.groups = 4;
+  t.kernel = 3;
+  t.width = 198;
+  t.Test(*config);
+}
+
+TEST(F32_DWCONV_WASMSIMD_RELAXED_P6, paddings) {
+  QUERN_CONFIG_OR_SKIP(f32_dwconv, "quern_f32_dwconv_ukernel__wasmsimd_relaxed_p6", "wasmsimd relaxedsimd");
+  DwconvMicrokernelTester t;
+  t.groups = 5;
+
+  t.kernel = 5;
+  t.width = 9;
+  t.has_bias = false;
+  for (t.before = 0; t.before <= 7; t.before++) {
+    t.after = 7 - t.before;
+    t.Test(*config);
+  }
+}
+
+TEST(F32_DWCONV_WASMSIMD_RELAXED_P6, any_window) {
+  QUERN_CONFIG_OR_SKIP(f32_dwconv, "quern_f32_dwconv_ukernel__wasmsimd_relaxed_p6", "wasmsimd relaxedsimd");
+  DwconvMicrokernelTester t;
+  t.groups = 5;
+
+  t.width = 15;
+  for (t.kernel = 1; t.kernel <= 4; t.kernel++) {
+    for (t.dilation = 1; t.dilation <= 2; t.dilation++) {
+      t.before = t.after = t.dilation;
+      for (t.stride = 1; t.stride <= 3; t.stride++) {
+        t.Test(*config);
+      }
+    }
+  }
+}
+
+TEST(F32_DWCONV_WASMSIMD_RELAXED_P6, channel_counts) {
+  QUERN_CONFIG_OR_SKIP(f32_dwconv, "quern_f32_dwconv_ukernel__wasmsimd_relaxed_p6", "wasmsimd relaxedsimd");
+  DwconvMicrokernelTester t;
+  t.groups = 5;
+
+  t.kernel = 3;
+  t.before = t.after = 1;
+
+  for (const size_t groups : {4, 11, 163, 165}) {
+    t.groups = groups;
+    for (const size_t width : {1, 3}) {
+      t.width = width;
+      t.adds_output = width != 1;
+      t.Test(*config);
+    }
+  }
+}
+
+TEST(F32_DWCONV_WASMSIMD_RELAXED_P6, activations) {
+  QUERN_CONFIG_OR_SKIP(f32_dwconv, "quern_f32_dwconv_ukernel__wasmsimd_relaxed_p6", "wasmsimd relaxedsimd");
+  DwconvMicrokernelTester t;
+  t.groups = 5;
+
+  t.kernel = 3;
+  t.width = 7;
+  t.limit = 0.75f;
+  for (const quern_activation activation : kActivations) {
+    t.activation = activation;
+    for (const bool adds_output : {false, true}) {
+      t.adds_output = adds_output;
+      t.Test(*config);
+    }
+  }
+}
+#endif
+
+#if QUERN_BUILDS_WASMSIMD
+TEST(F32_DWCONV_WASMSIMD_P6, every_tile) {
+  QUERN_CONFIG_OR_SKIP(f32_dwconv, "quern_f32_dwconv_ukernel__wasmsimd_p6", "wasmsimd");
+  DwconvMicrokernelTester t;
+  t.groups = 5;
+
+  for (t.kernel = 3; t.kernel <= 5; t.kernel += 2) {
+    for (t.stride = 1; t.stride <= 2; t.stride++) {
+      for (size_t columns = 1; columns <= 7; columns++) {
+        t.width = columns * t.stride - (t.stride - 1) * (columns % 2);
+        t.before = t.after = t.kernel / 2;
+        t.limit = columns % 2 == 0 ? 0.75f : INFINITY;
+        t.Test(*config);
+      }
+    }
+  }
+}
+
+TEST(F32_DWCONV_WASMSIMD_P6, far_pixels) {
+  QUERN_CONFIG_OR_SKIP(f32_dwconv, "quern_f32_dwconv_ukernel__wasmsimd_p6", "wasmsimd");
+  DwconvMicrokernelTester t;
+  t.groups = 5;
+
+  t.input_stride = 512;
+  for (t.kernel = 3; t.kernel <= 5; t.kernel += 2) {
+    for (t.stride = 1; t.stride <= 2; t.stride++) {
+      for (size_t columns = 1; columns <= 7; columns++) {
+        t.width = columns * t.stride - (t.stride - 1) * (columns % 2);
+        t.before = t.after = t.kernel / 2;
+        t.limit = columns % 2 == 0 ? 0.75f : INFINITY;
+        t.Test(*config);
+      }
+    }
+  }
+}
+
+TEST(F32_DWCONV_WASMSIMD_P6, many_strips) {
+  QUERN_CONFIG_OR_SKIP(f32_dwconv, "quern_f32_dwconv_ukernel__wasmsimd_p6", "wasmsimd");
+  DwconvMicrokernelTester t;
+  t.groups = 5;
+
+  t.groups = 4;
+  t.kernel = 3;
+  t.width = 198;
+  t.Test(*config);
+}
+
+TEST(F32_DWCONV_WASMSIMD_P6, paddings) {
+  QUERN_CONFIG_OR_SKIP(f32_dwconv, "quern_f32_dwconv_ukernel__wasmsimd_p6", "wasmsimd");
+  DwconvMicrokernelTester t;
+  t.groups = 5;
+
+  t.kernel = 5;
+  t.width = 9;
+  t.has_bias = false;
+  for (t.before = 0; t.before <= 7; t.before++) {
+    t.after = 7 - t.before;
+    t.Test(*config);
+  }
+}
+
+TEST(F32_DWCONV_WASMSIMD_P6, any_window) {
+  QUERN_CONFIG_OR_SKIP(f32_dwconv, "quern_f32_dwconv_ukernel__wasmsimd_p6", "wasmsimd");
+  DwconvMicrokernelTester t;
+  t.groups = 5;
+
+  t.width = 15;
+  for (t.kernel = 1; t.kernel <= 4; t.kernel++) {
+    for (t.dilation = 1; t.dilation <= 2; t.dilation++) {
+      t.before = t.after = t.dilation;
+      for (t.stride = 1; t.stride <= 3; t.stride++) {
+        t.Test(*config);
+      }
+    }
+  }
+}
+
+TEST(F32_DWCONV_WASMSIMD_P6, channel_counts) {
+  QUERN_CONFIG_OR_SKIP(f32_dwconv, "quern_f32_dwconv_ukernel__wasmsimd_p6", "wasmsimd");
+  DwconvMicrokernelTester t;
+  t.groups = 5;
+
+  t.kernel = 3;
+  t.before = t.after = 1;
+
+  for (const size_t groups : {4, 11, 163, 165}) {
+    t.groups = groups;
+    for (const size_t width : {1, 3}) {
+      t.width = width;
+      t.adds_output = width != 1;
+      t.Test(*config);
+    }
+  }
+}
+
+TEST(F32_DWCONV_WASMSIMD_P6, activations) {
+  QUERN_CONFIG_OR_SKIP(f32_dwconv, "quern_f32_dwconv_ukernel__wasmsimd_p6", "wasmsimd");
+  DwconvMicrokernelTester t;
+  t.groups = 5;
+
+  t.kernel = 3;
+  t.width = 7;
+  t.limit = 0.75f;
+  for (const quern_activation activation : kActivations) {
+    t.activation = activation;
+    for (const bool adds_output : {false, true}) {
+      t.adds_output = adds_output;
+      t.Test(*config);
+    }
+  }
+}
+#endif
+
 #if QUERN_BUILDS_SCALAR
 TEST(F32_DWCONV_SCALAR_P4, every_tile) {
   QUERN_CONFIG_OR_SKIP(f32_dwconv, "quern_f32_dwconv_ukernel__scalar_p4", "scalar");

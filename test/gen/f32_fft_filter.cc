@@ -120,6 +120,34 @@ TEST(F32_FFT_FILTER_NEON_R4, least_magnitude) {
 }
 #endif
 
+#if QUERN_BUILDS_WASMSIMD
+TEST(F32_FFT_FILTER_WASMSIMD_R4, powers_of_4_and_of_2) {
+  QUERN_CONFIG_OR_SKIP(f32_fft_filter, "quern_f32_fft_filter_ukernel__wasmsimd_r4", "wasmsimd");
+  for (size_t height : {16, 32}) {
+    for (size_t width : {16, 32, 128}) {
+      FftFilterMicrokernelTester().height(height).width(width).Test(*config);
+    }
+  }
+}
+
+TEST(F32_FFT_FILTER_WASMSIMD_R4, magnitudes) {
+  QUERN_CONFIG_OR_SKIP(f32_fft_filter, "quern_f32_fft_filter_ukernel__wasmsimd_r4", "wasmsimd");
+  FftFilterMicrokernelTester().height(64).magnitudes(true).Test(*config);
+}
+
+TEST(F32_FFT_FILTER_WASMSIMD_R4, rounds_to_integers) {
+  QUERN_CONFIG_OR_SKIP(f32_fft_filter, "quern_f32_fft_filter_ukernel__wasmsimd_r4", "wasmsimd");
+  FftFilterMicrokernelTester().rounds(true).Test(*config);
+}
+
+TEST(F32_FFT_FILTER_WASMSIMD_R4, least_magnitude) {
+  QUERN_CONFIG_OR_SKIP(f32_fft_filter, "quern_f32_fft_filter_ukernel__wasmsimd_r4", "wasmsimd");
+  for (size_t width = 1; width <= 9; width++) {
+    FftFilterMicrokernelTester().height(3).width(width).TestLeastMagnitude(*config);
+  }
+}
+#endif
+
 #if QUERN_BUILDS_SCALAR
 TEST(F32_FFT_FILTER_SCALAR_R4, powers_of_4_and_of_2) {
   QUERN_CONFIG_OR_SKIP(f32_fft_filter, "quern_f32_fft_filter_ukernel__scalar_r4", "scalar");

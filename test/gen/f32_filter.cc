@@ -275,6 +275,116 @@ TEST(F32_FILTER_NEON_4X16, channels) {
 }
 #endif
 
+#if QUERN_BUILDS_WASMSIMD && QUERN_BUILDS_RELAXEDSIMD
+TEST(F32_FILTER_WASMSIMD_RELAXED_2X16, every_mask_size) {
+  QUERN_CONFIG_OR_SKIP(f32_filter, "quern_f32_filter_ukernel__wasmsimd_relaxed_2x16", "wasmsimd relaxedsimd");
+  for (size_t height = 1; height <= 8; height++) {
+    for (size_t width = 1; width <= 4; width++) {
+      FilterMicrokernelTester().count(16).rows(3).mask_height(height).mask_width(width).Test(*config);
+    }
+  }
+}
+
+TEST(F32_FILTER_WASMSIMD_RELAXED_2X16, tall_masks) {
+  QUERN_CONFIG_OR_SKIP(f32_filter, "quern_f32_filter_ukernel__wasmsimd_relaxed_2x16", "wasmsimd relaxedsimd");
+  for (size_t height : {9, 17}) {
+    FilterMicrokernelTester().count(16).rows(3).mask_height(height).mask_width(2).Test(*config);
+  }
+}
+
+TEST(F32_FILTER_WASMSIMD_RELAXED_2X16, every_row_count) {
+  QUERN_CONFIG_OR_SKIP(f32_filter, "quern_f32_filter_ukernel__wasmsimd_relaxed_2x16", "wasmsimd relaxedsimd");
+  for (size_t rows = 1; rows <= 5; rows++) {
+    FilterMicrokernelTester().count(16).rows(rows).Test(*config);
+  }
+}
+
+TEST(F32_FILTER_WASMSIMD_RELAXED_2X16, ragged_rows) {
+  QUERN_CONFIG_OR_SKIP(f32_filter, "quern_f32_filter_ukernel__wasmsimd_relaxed_2x16", "wasmsimd relaxedsimd");
+  for (size_t count : { 17, 31, 32, 36 }) {
+    FilterMicrokernelTester().count(16).rows(3).count(count).Test(*config);
+  }
+}
+
+TEST(F32_FILTER_WASMSIMD_RELAXED_2X16, one_line) {
+  QUERN_CONFIG_OR_SKIP(f32_filter, "quern_f32_filter_ukernel__wasmsimd_relaxed_2x16", "wasmsimd relaxedsimd");
+  for (size_t extra : {0, 1, 32, 48 }) {
+    FilterMicrokernelTester().count(16).count(32 + extra).mask_height(1).mask_width(extra % 7 + 1)
+        .step(extra % 3 + 1).Test(*config);
+  }
+}
+
+TEST(F32_FILTER_WASMSIMD_RELAXED_2X16, channels) {
+  QUERN_CONFIG_OR_SKIP(f32_filter, "quern_f32_filter_ukernel__wasmsimd_relaxed_2x16", "wasmsimd relaxedsimd");
+  for (size_t step = 2; step <= 4; step++) {
+    FilterMicrokernelTester().count(16).rows(3).step(step).Test(*config);
+  }
+}
+
+TEST(F32_FILTER_WASMSIMD_RELAXED_2X16, folded_masks) {
+  QUERN_CONFIG_OR_SKIP(f32_filter, "quern_f32_filter_ukernel__wasmsimd_relaxed_2x16", "wasmsimd relaxedsimd");
+  for (size_t side = 1; side <= 12; side++) {
+    FilterMicrokernelTester().count(16).count(16 + side / 2 * 7).mask_height(side).mask_width(13 - side)
+        .step(side % 4 + 1).TestFolded(*config);
+  }
+}
+#endif
+
+#if QUERN_BUILDS_WASMSIMD
+TEST(F32_FILTER_WASMSIMD_2X16, every_mask_size) {
+  QUERN_CONFIG_OR_SKIP(f32_filter, "quern_f32_filter_ukernel__wasmsimd_2x16", "wasmsimd");
+  for (size_t height = 1; height <= 8; height++) {
+    for (size_t width = 1; width <= 4; width++) {
+      FilterMicrokernelTester().count(16).rows(3).mask_height(height).mask_width(width).Test(*config);
+    }
+  }
+}
+
+TEST(F32_FILTER_WASMSIMD_2X16, tall_masks) {
+  QUERN_CONFIG_OR_SKIP(f32_filter, "quern_f32_filter_ukernel__wasmsimd_2x16", "wasmsimd");
+  for (size_t height : {9, 17}) {
+    FilterMicrokernelTester().count(16).rows(3).mask_height(height).mask_width(2).Test(*config);
+  }
+}
+
+TEST(F32_FILTER_WASMSIMD_2X16, every_row_count) {
+  QUERN_CONFIG_OR_SKIP(f32_filter, "quern_f32_filter_ukernel__wasmsimd_2x16", "wasmsimd");
+  for (size_t rows = 1; rows <= 5; rows++) {
+    FilterMicrokernelTester().count(16).rows(rows).Test(*config);
+  }
+}
+
+TEST(F32_FILTER_WASMSIMD_2X16, ragged_rows) {
+  QUERN_CONFIG_OR_SKIP(f32_filter, "quern_f32_filter_ukernel__wasmsimd_2x16", "wasmsimd");
+  for (size_t count : { 17, 31, 32, 36 }) {
+    FilterMicrokernelTester().count(16).rows(3).count(count).Test(*config);
+  }
+}
+
+TEST(F32_FILTER_WASMSIMD_2X16, one_line) {
+  QUERN_CONFIG_OR_SKIP(f32_filter, "quern_f32_filter_ukernel__wasmsimd_2x16", "wasmsimd");
+  for (size_t extra : {0, 1, 32, 48 }) {
+    FilterMicrokernelTester().count(16).count(32 + extra).mask_height(1).mask_width(extra % 7 + 1)
+        .step(extra % 3 + 1).Test(*config);
+  }
+}
+
+TEST(F32_FILTER_WASMSIMD_2X16, channels) {
+  QUERN_CONFIG_OR_SKIP(f32_filter, "quern_f32_filter_ukernel__wasmsimd_2x16", "wasmsimd");
+  for (size_t step = 2; step <= 4; step++) {
+    FilterMicrokernelTester().count(16).rows(3).step(step).Test(*config);
+  }
+}
+
+TEST(F32_FILTER_WASMSIMD_2X16, folded_masks) {
+  QUERN_CONFIG_OR_SKIP(f32_filter, "quern_f32_filter_ukernel__wasmsimd_2x16", "wasmsimd");
+  for (size_t side = 1; side <= 12; side++) {
+    FilterMicrokernelTester().count(16).count(16 + side / 2 * 7).mask_height(side).mask_width(13 - side)
+        .step(side % 4 + 1).TestFolded(*config);
+  }
+}
+#endif
+
 #if QUERN_BUILDS_SCALAR
 TEST(F32_FILTER_SCALAR_2X4, every_mask_size) {
   QUERN_CONFIG_OR_SKIP(f32_filter, "quern_f32_filter_ukernel__scalar_2x4", "scalar");

@@ -52,6 +52,28 @@ TEST(F32_GATED_NEON_U16, every_count) {
 }
 #endif
 
+#if QUERN_BUILDS_WASMSIMD && QUERN_BUILDS_RELAXEDSIMD
+TEST(F32_GATED_WASMSIMD_RELAXED_U4, every_count) {
+  QUERN_CONFIG_OR_SKIP(f32_gated, "quern_f32_gated_ukernel__wasmsimd_relaxed_u4", "wasmsimd relaxedsimd");
+  for (size_t count = 0; count <= 9; count++) {
+    for (const Guard guard : kBothGuards) {
+      GatedMicrokernelTester(count, guard).Test(*config);
+    }
+  }
+}
+#endif
+
+#if QUERN_BUILDS_WASMSIMD
+TEST(F32_GATED_WASMSIMD_U4, every_count) {
+  QUERN_CONFIG_OR_SKIP(f32_gated, "quern_f32_gated_ukernel__wasmsimd_u4", "wasmsimd");
+  for (size_t count = 0; count <= 9; count++) {
+    for (const Guard guard : kBothGuards) {
+      GatedMicrokernelTester(count, guard).Test(*config);
+    }
+  }
+}
+#endif
+
 #if QUERN_BUILDS_SCALAR
 TEST(F32_GATED_SCALAR_U1, every_count) {
   QUERN_CONFIG_OR_SKIP(f32_gated, "quern_f32_gated_ukernel__scalar_u1", "scalar");

@@ -368,6 +368,246 @@ TEST(F32_GCONV_NEON_P8, activations) {
 }
 #endif
 
+#if QUERN_BUILDS_WASMSIMD && QUERN_BUILDS_RELAXEDSIMD
+TEST(F32_GCONV_WASMSIMD_RELAXED_P4, every_tile) {
+  QUERN_CONFIG_OR_SKIP(f32_gconv, "quern_f32_gconv_ukernel__wasmsimd_relaxed_p4", "wasmsimd relaxedsimd");
+  DwconvMicrokernelTester t;
+  t.groups = t.inputs = 2;
+  t.outputs = 4;
+
+  for (t.kernel = 3; t.kernel <= 3; t.kernel += 2) {
+    for (t.stride = 1; t.stride <= 2; t.stride++) {
+      for (size_t columns = 1; columns <= 5; columns++) {
+        t.width = columns * t.stride - (t.stride - 1) * (columns % 2);
+        t.before = t.after = t.kernel / 2;
+        t.limit = columns % 2 == 0 ? 0.75f : INFINITY;
+        t.Test(*config);
+      }
+    }
+  }
+}
+
+TEST(F32_GCONV_WASMSIMD_RELAXED_P4, far_pixels) {
+  QUERN_CONFIG_OR_SKIP(f32_gconv, "quern_f32_gconv_ukernel__wasmsimd_relaxed_p4", "wasmsimd relaxedsimd");
+  DwconvMicrokernelTester t;
+  t.groups = t.inputs = 2;
+  t.outputs = 4;
+
+  t.input_stride = 512;
+  for (t.kernel = 3; t.kernel <= 3; t.kernel += 2) {
+    for (t.stride = 1; t.stride <= 2; t.stride++) {
+      for (size_t columns = 1; columns <= 5; columns++) {
+        t.width = columns * t.stride - (t.stride - 1) * (columns % 2);
+        t.before = t.after = t.kernel / 2;
+        t.limit = columns % 2 == 0 ? 0.75f : INFINITY;
+        t.Test(*config);
+      }
+    }
+  }
+}
+
+TEST(F32_GCONV_WASMSIMD_RELAXED_P4, many_strips) {
+  QUERN_CONFIG_OR_SKIP(f32_gconv, "quern_f32_gconv_ukernel__wasmsimd_relaxed_p4", "wasmsimd relaxedsimd");
+  DwconvMicrokernelTester t;
+  t.groups = t.inputs = 2;
+  t.outputs = 4;
+
+  t.groups = 1;
+  t.kernel = 3;
+  t.width = 132;
+  t.Test(*config);
+}
+
+TEST(F32_GCONV_WASMSIMD_RELAXED_P4, paddings) {
+  QUERN_CONFIG_OR_SKIP(f32_gconv, "quern_f32_gconv_ukernel__wasmsimd_relaxed_p4", "wasmsimd relaxedsimd");
+  DwconvMicrokernelTester t;
+  t.groups = t.inputs = 2;
+  t.outputs = 4;
+
+  t.kernel = 5;
+  t.width = 7;
+  t.has_bias = false;
+  for (t.before = 0; t.before <= 7; t.before++) {
+    t.after = 7 - t.before;
+    t.Test(*config);
+  }
+}
+
+TEST(F32_GCONV_WASMSIMD_RELAXED_P4, any_window) {
+  QUERN_CONFIG_OR_SKIP(f32_gconv, "quern_f32_gconv_ukernel__wasmsimd_relaxed_p4", "wasmsimd relaxedsimd");
+  DwconvMicrokernelTester t;
+  t.groups = t.inputs = 2;
+  t.outputs = 4;
+
+  t.width = 11;
+  for (t.kernel = 1; t.kernel <= 4; t.kernel++) {
+    for (t.dilation = 1; t.dilation <= 2; t.dilation++) {
+      t.before = t.after = t.dilation;
+      for (t.stride = 1; t.stride <= 3; t.stride++) {
+        t.Test(*config);
+      }
+    }
+  }
+}
+
+TEST(F32_GCONV_WASMSIMD_RELAXED_P4, channel_counts) {
+  QUERN_CONFIG_OR_SKIP(f32_gconv, "quern_f32_gconv_ukernel__wasmsimd_relaxed_p4", "wasmsimd relaxedsimd");
+  DwconvMicrokernelTester t;
+  t.groups = t.inputs = 2;
+  t.outputs = 4;
+
+  t.kernel = 3;
+  t.before = t.after = 1;
+  t.outputs *= 2;
+  for (const size_t groups : {1, 3, 21}) {
+    t.groups = groups;
+    for (const size_t width : {1, 2}) {
+      t.width = width;
+      t.adds_output = width != 1;
+      t.Test(*config);
+    }
+  }
+}
+
+TEST(F32_GCONV_WASMSIMD_RELAXED_P4, activations) {
+  QUERN_CONFIG_OR_SKIP(f32_gconv, "quern_f32_gconv_ukernel__wasmsimd_relaxed_p4", "wasmsimd relaxedsimd");
+  DwconvMicrokernelTester t;
+  t.groups = t.inputs = 2;
+  t.outputs = 4;
+
+  t.kernel = 3;
+  t.width = 5;
+  t.limit = 0.75f;
+  for (const quern_activation activation : kActivations) {
+    t.activation = activation;
+    for (const bool adds_output : {false, true}) {
+      t.adds_output = adds_output;
+      t.Test(*config);
+    }
+  }
+}
+#endif
+
+#if QUERN_BUILDS_WASMSIMD
+TEST(F32_GCONV_WASMSIMD_P4, every_tile) {
+  QUERN_CONFIG_OR_SKIP(f32_gconv, "quern_f32_gconv_ukernel__wasmsimd_p4", "wasmsimd");
+  DwconvMicrokernelTester t;
+  t.groups = t.inputs = 2;
+  t.outputs = 4;
+
+  for (t.kernel = 3; t.kernel <= 3; t.kernel += 2) {
+    for (t.stride = 1; t.stride <= 2; t.stride++) {
+      for (size_t columns = 1; columns <= 5; columns++) {
+        t.width = columns * t.stride - (t.stride - 1) * (columns % 2);
+        t.before = t.after = t.kernel / 2;
+        t.limit = columns % 2 == 0 ? 0.75f : INFINITY;
+        t.Test(*config);
+      }
+    }
+  }
+}
+
+TEST(F32_GCONV_WASMSIMD_P4, far_pixels) {
+  QUERN_CONFIG_OR_SKIP(f32_gconv, "quern_f32_gconv_ukernel__wasmsimd_p4", "wasmsimd");
+  DwconvMicrokernelTester t;
+  t.groups = t.inputs = 2;
+  t.outputs = 4;
+
+  t.input_stride = 512;
+  for (t.kernel = 3; t.kernel <= 3; t.kernel += 2) {
+    for (t.stride = 1; t.stride <= 2; t.stride++) {
+      for (size_t columns = 1; columns <= 5; columns++) {
+        t.width = columns * t.stride - (t.stride - 1) * (columns % 2);
+        t.before = t.after = t.kernel / 2;
+        t.limit = columns % 2 == 0 ? 0.75f : INFINITY;
+        t.Test(*config);
+      }
+    }
+  }
+}
+
+TEST(F32_GCONV_WASMSIMD_P4, many_strips) {
+  QUERN_CONFIG_OR_SKIP(f32_gconv, "quern_f32_gconv_ukernel__wasmsimd_p4", "wasmsimd");
+  DwconvMicrokernelTester t;
+  t.groups = t.inputs = 2;
+  t.outputs = 4;
+
+  t.groups = 1;
+  t.kernel = 3;
+  t.width = 132;
+  t.Test(*config);
+}
+
+TEST(F32_GCONV_WASMSIMD_P4, paddings) {
+  QUERN_CONFIG_OR_SKIP(f32_gconv, "quern_f32_gconv_ukernel__wasmsimd_p4", "wasmsimd");
+  DwconvMicrokernelTester t;
+  t.groups = t.inputs = 2;
+  t.outputs = 4;
+
+  t.kernel = 5;
+  t.width = 7;
+  t.has_bias = false;
+  for (t.before = 0; t.before <= 7; t.before++) {
+    t.after = 7 - t.before;
+    t.Test(*config);
+  }
+}
+
+TEST(F32_GCONV_WASMSIMD_P4, any_window) {
+  QUERN_CONFIG_OR_SKIP(f32_gconv, "quern_f32_gconv_ukernel__wasmsimd_p4", "wasmsimd");
+  DwconvMicrokernelTester t;
+  t.groups = t.inputs = 2;
+  t.outputs = 4;
+
+  t.width = 11;
+  for (t.kernel = 1; t.kernel <= 4; t.kernel++) {
+    for (t.dilation = 1; t.dilation <= 2; t.dilation++) {
+      t.before = t.after = t.dilation;
+      for (t.stride = 1; t.stride <= 3; t.stride++) {
+        t.Test(*config);
+      }
+    }
+  }
+}
+
+TEST(F32_GCONV_WASMSIMD_P4, channel_counts) {
+  QUERN_CONFIG_OR_SKIP(f32_gconv, "quern_f32_gconv_ukernel__wasmsimd_p4", "wasmsimd");
+  DwconvMicrokernelTester t;
+  t.groups = t.inputs = 2;
+  t.outputs = 4;
+
+  t.kernel = 3;
+  t.before = t.after = 1;
+  t.outputs *= 2;
+  for (const size_t groups : {1, 3, 21}) {
+    t.groups = groups;
+    for (const size_t width : {1, 2}) {
+      t.width = width;
+      t.adds_output = width != 1;
+      t.Test(*config);
+    }
+  }
+}
+
+TEST(F32_GCONV_WASMSIMD_P4, activations) {
+  QUERN_CONFIG_OR_SKIP(f32_gconv, "quern_f32_gconv_ukernel__wasmsimd_p4", "wasmsimd");
+  DwconvMicrokernelTester t;
+  t.groups = t.inputs = 2;
+  t.outputs = 4;
+
+  t.kernel = 3;
+  t.width = 5;
+  t.limit = 0.75f;
+  for (const quern_activation activation : kActivations) {
+    t.activation = activation;
+    for (const bool adds_output : {false, true}) {
+      t.adds_output = adds_output;
+      t.Test(*config);
+    }
+  }
+}
+#endif
+
 #if QUERN_BUILDS_SCALAR
 TEST(F32_GCONV_SCALAR_P4, every_tile) {
   QUERN_CONFIG_OR_SKIP(f32_gconv, "quern_f32_gconv_ukernel__scalar_p4", "scalar");

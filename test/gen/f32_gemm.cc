@@ -356,6 +356,180 @@ TEST(F32_GEMM_NEON_5X16, packed_count_saturates) {
 }
 #endif
 
+#if QUERN_BUILDS_WASMSIMD && QUERN_BUILDS_RELAXEDSIMD
+TEST(F32_GEMM_WASMSIMD_RELAXED_4X8, every_depth) {
+  QUERN_CONFIG_OR_SKIP(f32_gemm, "quern_f32_gemm_ukernel__wasmsimd_relaxed_4x8", "wasmsimd relaxedsimd");
+  for (size_t k = 0; k <= 17; k++) {
+    GemmMicrokernelTester().m(4).n(8).k(k).Test(*config);
+    GemmMicrokernelTester().n(13).k(2 * k).transposed_b(true).Test(*config);
+  }
+}
+
+TEST(F32_GEMM_WASMSIMD_RELAXED_4X8, every_column_count) {
+  QUERN_CONFIG_OR_SKIP(f32_gemm, "quern_f32_gemm_ukernel__wasmsimd_relaxed_4x8", "wasmsimd relaxedsimd");
+  for (size_t n = 0; n <= 17; n++) {
+    GemmMicrokernelTester().m(2).n(n).k(3).bias(true).addend(true).Test(*config);
+  }
+}
+
+TEST(F32_GEMM_WASMSIMD_RELAXED_4X8, every_subtile) {
+  QUERN_CONFIG_OR_SKIP(f32_gemm, "quern_f32_gemm_ukernel__wasmsimd_relaxed_4x8", "wasmsimd relaxedsimd");
+  for (size_t m : {0, 1, 2, 3, 4, 5, 9}) {
+    for (size_t n : {4, 8, 13}) {
+      GemmMicrokernelTester().m(m).n(n).k(5).Test(*config);
+    }
+  }
+}
+
+TEST(F32_GEMM_WASMSIMD_RELAXED_4X8, strided_rows) {
+  QUERN_CONFIG_OR_SKIP(f32_gemm, "quern_f32_gemm_ukernel__wasmsimd_relaxed_4x8", "wasmsimd relaxedsimd");
+  for (size_t m : {0, 1, 2, 3, 4, 5, 9}) {
+    for (size_t n : {4, 8, 13}) {
+      GemmMicrokernelTester().m(m).n(n).k(5).row_gap(3).addend(true).Test(*config);
+    }
+  }
+}
+
+TEST(F32_GEMM_WASMSIMD_RELAXED_4X8, transposed_b) {
+  QUERN_CONFIG_OR_SKIP(f32_gemm, "quern_f32_gemm_ukernel__wasmsimd_relaxed_4x8", "wasmsimd relaxedsimd");
+  for (size_t m : {0, 1, 2, 3, 4, 5, 9}) {
+    for (size_t n : {4, 8, 13}) {
+      GemmMicrokernelTester().m(m).n(n).k(5).transposed_b(true).Test(*config);
+    }
+  }
+}
+
+TEST(F32_GEMM_WASMSIMD_RELAXED_4X8, bias) {
+  QUERN_CONFIG_OR_SKIP(f32_gemm, "quern_f32_gemm_ukernel__wasmsimd_relaxed_4x8", "wasmsimd relaxedsimd");
+  for (size_t m : {0, 1, 2, 3, 4, 5, 9}) {
+    for (size_t n : {4, 8, 13}) {
+      GemmMicrokernelTester().m(m).n(n).k(5).bias(true).Test(*config);
+    }
+  }
+}
+
+TEST(F32_GEMM_WASMSIMD_RELAXED_4X8, accumulate) {
+  QUERN_CONFIG_OR_SKIP(f32_gemm, "quern_f32_gemm_ukernel__wasmsimd_relaxed_4x8", "wasmsimd relaxedsimd");
+  for (size_t m : {0, 1, 2, 3, 4, 5, 9}) {
+    for (size_t n : {4, 8, 13}) {
+      GemmMicrokernelTester().m(m).n(n).k(5).addend(true).inplace(true).Test(*config);
+    }
+  }
+}
+
+TEST(F32_GEMM_WASMSIMD_RELAXED_4X8, clamp) {
+  QUERN_CONFIG_OR_SKIP(f32_gemm, "quern_f32_gemm_ukernel__wasmsimd_relaxed_4x8", "wasmsimd relaxedsimd");
+  for (size_t m : {0, 1, 2, 3, 4, 5, 9}) {
+    for (size_t n : {4, 8, 13}) {
+      GemmMicrokernelTester().m(m).n(n).k(5).bias(true).addend(true).limit(0.5f).Test(*config);
+    }
+  }
+}
+
+TEST(F32_GEMM_WASMSIMD_RELAXED_4X8, many_passes) {
+  QUERN_CONFIG_OR_SKIP(f32_gemm, "quern_f32_gemm_ukernel__wasmsimd_relaxed_4x8", "wasmsimd relaxedsimd");
+  GemmMicrokernelTester().m(41).n(17).k(7).bias(true).addend(true).Test(*config);
+}
+
+TEST(F32_GEMM_WASMSIMD_RELAXED_4X8, ones_over_nan) {
+  QUERN_CONFIG_OR_SKIP(f32_gemm, "quern_f32_gemm_ukernel__wasmsimd_relaxed_4x8", "wasmsimd relaxedsimd");
+  GemmMicrokernelTester().m(5).n(9).k(588).TestOnes(*config);
+}
+
+TEST(F32_GEMM_WASMSIMD_RELAXED_4X8, packed_count_saturates) {
+  QUERN_CONFIG_OR_SKIP(f32_gemm, "quern_f32_gemm_ukernel__wasmsimd_relaxed_4x8", "wasmsimd relaxedsimd");
+  EXPECT_EQ(config->packed_count(SIZE_MAX / 2, 3), SIZE_MAX);
+  EXPECT_EQ(config->packed_count(SIZE_MAX, 1), SIZE_MAX);
+}
+#endif
+
+#if QUERN_BUILDS_WASMSIMD
+TEST(F32_GEMM_WASMSIMD_4X8, every_depth) {
+  QUERN_CONFIG_OR_SKIP(f32_gemm, "quern_f32_gemm_ukernel__wasmsimd_4x8", "wasmsimd");
+  for (size_t k = 0; k <= 17; k++) {
+    GemmMicrokernelTester().m(4).n(8).k(k).Test(*config);
+    GemmMicrokernelTester().n(13).k(2 * k).transposed_b(true).Test(*config);
+  }
+}
+
+TEST(F32_GEMM_WASMSIMD_4X8, every_column_count) {
+  QUERN_CONFIG_OR_SKIP(f32_gemm, "quern_f32_gemm_ukernel__wasmsimd_4x8", "wasmsimd");
+  for (size_t n = 0; n <= 17; n++) {
+    GemmMicrokernelTester().m(2).n(n).k(3).bias(true).addend(true).Test(*config);
+  }
+}
+
+TEST(F32_GEMM_WASMSIMD_4X8, every_subtile) {
+  QUERN_CONFIG_OR_SKIP(f32_gemm, "quern_f32_gemm_ukernel__wasmsimd_4x8", "wasmsimd");
+  for (size_t m : {0, 1, 2, 3, 4, 5, 9}) {
+    for (size_t n : {4, 8, 13}) {
+      GemmMicrokernelTester().m(m).n(n).k(5).Test(*config);
+    }
+  }
+}
+
+TEST(F32_GEMM_WASMSIMD_4X8, strided_rows) {
+  QUERN_CONFIG_OR_SKIP(f32_gemm, "quern_f32_gemm_ukernel__wasmsimd_4x8", "wasmsimd");
+  for (size_t m : {0, 1, 2, 3, 4, 5, 9}) {
+    for (size_t n : {4, 8, 13}) {
+      GemmMicrokernelTester().m(m).n(n).k(5).row_gap(3).addend(true).Test(*config);
+    }
+  }
+}
+
+TEST(F32_GEMM_WASMSIMD_4X8, transposed_b) {
+  QUERN_CONFIG_OR_SKIP(f32_gemm, "quern_f32_gemm_ukernel__wasmsimd_4x8", "wasmsimd");
+  for (size_t m : {0, 1, 2, 3, 4, 5, 9}) {
+    for (size_t n : {4, 8, 13}) {
+      GemmMicrokernelTester().m(m).n(n).k(5).transposed_b(true).Test(*config);
+    }
+  }
+}
+
+TEST(F32_GEMM_WASMSIMD_4X8, bias) {
+  QUERN_CONFIG_OR_SKIP(f32_gemm, "quern_f32_gemm_ukernel__wasmsimd_4x8", "wasmsimd");
+  for (size_t m : {0, 1, 2, 3, 4, 5, 9}) {
+    for (size_t n : {4, 8, 13}) {
+      GemmMicrokernelTester().m(m).n(n).k(5).bias(true).Test(*config);
+    }
+  }
+}
+
+TEST(F32_GEMM_WASMSIMD_4X8, accumulate) {
+  QUERN_CONFIG_OR_SKIP(f32_gemm, "quern_f32_gemm_ukernel__wasmsimd_4x8", "wasmsimd");
+  for (size_t m : {0, 1, 2, 3, 4, 5, 9}) {
+    for (size_t n : {4, 8, 13}) {
+      GemmMicrokernelTester().m(m).n(n).k(5).addend(true).inplace(true).Test(*config);
+    }
+  }
+}
+
+TEST(F32_GEMM_WASMSIMD_4X8, clamp) {
+  QUERN_CONFIG_OR_SKIP(f32_gemm, "quern_f32_gemm_ukernel__wasmsimd_4x8", "wasmsimd");
+  for (size_t m : {0, 1, 2, 3, 4, 5, 9}) {
+    for (size_t n : {4, 8, 13}) {
+      GemmMicrokernelTester().m(m).n(n).k(5).bias(true).addend(true).limit(0.5f).Test(*config);
+    }
+  }
+}
+
+TEST(F32_GEMM_WASMSIMD_4X8, many_passes) {
+  QUERN_CONFIG_OR_SKIP(f32_gemm, "quern_f32_gemm_ukernel__wasmsimd_4x8", "wasmsimd");
+  GemmMicrokernelTester().m(41).n(17).k(7).bias(true).addend(true).Test(*config);
+}
+
+TEST(F32_GEMM_WASMSIMD_4X8, ones_over_nan) {
+  QUERN_CONFIG_OR_SKIP(f32_gemm, "quern_f32_gemm_ukernel__wasmsimd_4x8", "wasmsimd");
+  GemmMicrokernelTester().m(5).n(9).k(588).TestOnes(*config);
+}
+
+TEST(F32_GEMM_WASMSIMD_4X8, packed_count_saturates) {
+  QUERN_CONFIG_OR_SKIP(f32_gemm, "quern_f32_gemm_ukernel__wasmsimd_4x8", "wasmsimd");
+  EXPECT_EQ(config->packed_count(SIZE_MAX / 2, 3), SIZE_MAX);
+  EXPECT_EQ(config->packed_count(SIZE_MAX, 1), SIZE_MAX);
+}
+#endif
+
 #if QUERN_BUILDS_SCALAR
 TEST(F32_GEMM_SCALAR_4X2, every_depth) {
   QUERN_CONFIG_OR_SKIP(f32_gemm, "quern_f32_gemm_ukernel__scalar_4x2", "scalar");

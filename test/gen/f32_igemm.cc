@@ -628,6 +628,316 @@ TEST(F32_IGEMM_NEON_5X16, weights_by_tap) {
 }
 #endif
 
+#if QUERN_BUILDS_WASMSIMD && QUERN_BUILDS_RELAXEDSIMD
+TEST(F32_IGEMM_WASMSIMD_RELAXED_4X8, every_subtile) {
+  QUERN_CONFIG_OR_SKIP(f32_igemm, "quern_f32_igemm_ukernel__wasmsimd_relaxed_4x8", "wasmsimd relaxedsimd");
+  using Tester = MatmulMicrokernelTester;
+  const Tester tester(*config, quern_type_f32);
+  RegionCase t;
+
+  for (const size_t columns : {0, 1, 2, 3, 4, 5, 9}) {
+    for (const size_t channels : {4, 8, 5}) {
+      t.columns = columns;
+      t.channels = channels;
+      tester.Test(t);
+    }
+  }
+}
+
+TEST(F32_IGEMM_WASMSIMD_RELAXED_4X8, fused) {
+  QUERN_CONFIG_OR_SKIP(f32_igemm, "quern_f32_igemm_ukernel__wasmsimd_relaxed_4x8", "wasmsimd relaxedsimd");
+  using Tester = MatmulMicrokernelTester;
+  const Tester tester(*config, quern_type_f32);
+  RegionCase t;
+
+  t.Fuse();
+  for (const size_t columns : {0, 1, 2, 3, 4, 5, 9}) {
+    for (const size_t channels : {4, 8, 5}) {
+      t.columns = columns;
+      t.channels = channels;
+      tester.Test(t);
+    }
+  }
+}
+
+TEST(F32_IGEMM_WASMSIMD_RELAXED_4X8, every_channel_count) {
+  QUERN_CONFIG_OR_SKIP(f32_igemm, "quern_f32_igemm_ukernel__wasmsimd_relaxed_4x8", "wasmsimd relaxedsimd");
+  using Tester = MatmulMicrokernelTester;
+  const Tester tester(*config, quern_type_f32);
+  RegionCase t;
+
+  t.Fuse(Addend::kSeparate);
+  t.columns = 2;
+  for (t.channels = 0; t.channels <= 8; t.channels++) {
+    tester.Test(t);
+  }
+}
+
+TEST(F32_IGEMM_WASMSIMD_RELAXED_4X8, many_tiles) {
+  QUERN_CONFIG_OR_SKIP(f32_igemm, "quern_f32_igemm_ukernel__wasmsimd_relaxed_4x8", "wasmsimd relaxedsimd");
+  using Tester = MatmulMicrokernelTester;
+  const Tester tester(*config, quern_type_f32);
+  RegionCase t;
+
+  t.Fuse(Addend::kSeparate);
+  t.columns = 41;
+  for (const size_t channels : {4, 5, 8}) {
+    t.channels = channels;
+    tester.Test(t);
+  }
+}
+
+TEST(F32_IGEMM_WASMSIMD_RELAXED_4X8, activations_and_nan) {
+  QUERN_CONFIG_OR_SKIP(f32_igemm, "quern_f32_igemm_ukernel__wasmsimd_relaxed_4x8", "wasmsimd relaxedsimd");
+  using Tester = MatmulMicrokernelTester;
+  const Tester tester(*config, quern_type_f32);
+  RegionCase t;
+
+  t.Fuse();
+  t.columns = 9;
+  t.channels = 5;
+  t.nans = 0.02f;
+  tester.Test(t);
+  for (const quern_activation activation : {quern_activation_prelu, quern_activation_none}) {
+    t.activation = activation;
+    tester.Test(t);
+    t.addend_last = true;
+    tester.Test(t);
+  }
+}
+
+TEST(F32_IGEMM_WASMSIMD_RELAXED_4X8, every_depth_and_layout) {
+  QUERN_CONFIG_OR_SKIP(f32_igemm, "quern_f32_igemm_ukernel__wasmsimd_relaxed_4x8", "wasmsimd relaxedsimd");
+  using Tester = MatmulMicrokernelTester;
+  const Tester tester(*config, quern_type_f32);
+  RegionCase t;
+
+  t.channels = 5;
+  for (t.depth = 0; t.depth <= 9; t.depth++) {
+    t.columns = t.depth % 4 + 1;
+    tester.Test(t, Tester::Layout::kNextInput);
+    tester.Test(t, Tester::Layout::kNextChannel);
+  }
+}
+
+TEST(F32_IGEMM_WASMSIMD_RELAXED_4X8, bands_and_runs) {
+  QUERN_CONFIG_OR_SKIP(f32_igemm, "quern_f32_igemm_ukernel__wasmsimd_relaxed_4x8", "wasmsimd relaxedsimd");
+  using Tester = MatmulMicrokernelTester;
+  const Tester tester(*config, quern_type_f32);
+  RegionCase t;
+
+  t.Fuse();
+  t.depth = 2;
+  t.columns = 13;
+  t.channels = 265;
+  tester.Test(t);
+  t.columns = 301;
+  t.channels = 1;
+  tester.Test(t);
+}
+
+TEST(F32_IGEMM_WASMSIMD_RELAXED_4X8, tiles_across_rows_and_images) {
+  QUERN_CONFIG_OR_SKIP(f32_igemm, "quern_f32_igemm_ukernel__wasmsimd_relaxed_4x8", "wasmsimd relaxedsimd");
+  using Tester = MatmulMicrokernelTester;
+  const Tester tester(*config, quern_type_f32);
+  RegionCase t;
+
+  t.Fuse(Addend::kSeparate);
+  t.images = 3;
+  t.rows = 2;
+  t.channels = 5;
+  for (const size_t columns : {1, 5}) {
+    t.columns = columns;
+    tester.Test(t);
+  }
+}
+
+TEST(F32_IGEMM_WASMSIMD_RELAXED_4X8, taps) {
+  QUERN_CONFIG_OR_SKIP(f32_igemm, "quern_f32_igemm_ukernel__wasmsimd_relaxed_4x8", "wasmsimd relaxedsimd");
+  using Tester = MatmulMicrokernelTester;
+  const Tester tester(*config, quern_type_f32);
+  RegionCase t;
+
+  t.columns = 4;
+  t.channels = 5;
+  for (size_t taps = 0; taps <= 5; taps++) {
+    t.depth = taps + 3;
+    t.input_gap = taps % 2;
+    t.tap_rows = 2;
+    t.tap_columns = taps;
+    tester.Test(t);
+    std::swap(t.tap_rows, t.tap_columns);
+    tester.Test(t);
+  }
+}
+
+TEST(F32_IGEMM_WASMSIMD_RELAXED_4X8, weights_by_tap) {
+  QUERN_CONFIG_OR_SKIP(f32_igemm, "quern_f32_igemm_ukernel__wasmsimd_relaxed_4x8", "wasmsimd relaxedsimd");
+  using Tester = MatmulMicrokernelTester;
+  const Tester tester(*config, quern_type_f32);
+  RegionCase t;
+
+  t.tap_rows = t.tap_columns = 2;
+  t.channels = 7;
+  tester.Test(t, Tester::Layout::kNextTap);
+}
+#endif
+
+#if QUERN_BUILDS_WASMSIMD
+TEST(F32_IGEMM_WASMSIMD_4X8, every_subtile) {
+  QUERN_CONFIG_OR_SKIP(f32_igemm, "quern_f32_igemm_ukernel__wasmsimd_4x8", "wasmsimd");
+  using Tester = MatmulMicrokernelTester;
+  const Tester tester(*config, quern_type_f32);
+  RegionCase t;
+
+  for (const size_t columns : {0, 1, 2, 3, 4, 5, 9}) {
+    for (const size_t channels : {4, 8, 5}) {
+      t.columns = columns;
+      t.channels = channels;
+      tester.Test(t);
+    }
+  }
+}
+
+TEST(F32_IGEMM_WASMSIMD_4X8, fused) {
+  QUERN_CONFIG_OR_SKIP(f32_igemm, "quern_f32_igemm_ukernel__wasmsimd_4x8", "wasmsimd");
+  using Tester = MatmulMicrokernelTester;
+  const Tester tester(*config, quern_type_f32);
+  RegionCase t;
+
+  t.Fuse();
+  for (const size_t columns : {0, 1, 2, 3, 4, 5, 9}) {
+    for (const size_t channels : {4, 8, 5}) {
+      t.columns = columns;
+      t.channels = channels;
+      tester.Test(t);
+    }
+  }
+}
+
+TEST(F32_IGEMM_WASMSIMD_4X8, every_channel_count) {
+  QUERN_CONFIG_OR_SKIP(f32_igemm, "quern_f32_igemm_ukernel__wasmsimd_4x8", "wasmsimd");
+  using Tester = MatmulMicrokernelTester;
+  const Tester tester(*config, quern_type_f32);
+  RegionCase t;
+
+  t.Fuse(Addend::kSeparate);
+  t.columns = 2;
+  for (t.channels = 0; t.channels <= 8; t.channels++) {
+    tester.Test(t);
+  }
+}
+
+TEST(F32_IGEMM_WASMSIMD_4X8, many_tiles) {
+  QUERN_CONFIG_OR_SKIP(f32_igemm, "quern_f32_igemm_ukernel__wasmsimd_4x8", "wasmsimd");
+  using Tester = MatmulMicrokernelTester;
+  const Tester tester(*config, quern_type_f32);
+  RegionCase t;
+
+  t.Fuse(Addend::kSeparate);
+  t.columns = 41;
+  for (const size_t channels : {4, 5, 8}) {
+    t.channels = channels;
+    tester.Test(t);
+  }
+}
+
+TEST(F32_IGEMM_WASMSIMD_4X8, activations_and_nan) {
+  QUERN_CONFIG_OR_SKIP(f32_igemm, "quern_f32_igemm_ukernel__wasmsimd_4x8", "wasmsimd");
+  using Tester = MatmulMicrokernelTester;
+  const Tester tester(*config, quern_type_f32);
+  RegionCase t;
+
+  t.Fuse();
+  t.columns = 9;
+  t.channels = 5;
+  t.nans = 0.02f;
+  tester.Test(t);
+  for (const quern_activation activation : {quern_activation_prelu, quern_activation_none}) {
+    t.activation = activation;
+    tester.Test(t);
+    t.addend_last = true;
+    tester.Test(t);
+  }
+}
+
+TEST(F32_IGEMM_WASMSIMD_4X8, every_depth_and_layout) {
+  QUERN_CONFIG_OR_SKIP(f32_igemm, "quern_f32_igemm_ukernel__wasmsimd_4x8", "wasmsimd");
+  using Tester = MatmulMicrokernelTester;
+  const Tester tester(*config, quern_type_f32);
+  RegionCase t;
+
+  t.channels = 5;
+  for (t.depth = 0; t.depth <= 9; t.depth++) {
+    t.columns = t.depth % 4 + 1;
+    tester.Test(t, Tester::Layout::kNextInput);
+    tester.Test(t, Tester::Layout::kNextChannel);
+  }
+}
+
+TEST(F32_IGEMM_WASMSIMD_4X8, bands_and_runs) {
+  QUERN_CONFIG_OR_SKIP(f32_igemm, "quern_f32_igemm_ukernel__wasmsimd_4x8", "wasmsimd");
+  using Tester = MatmulMicrokernelTester;
+  const Tester tester(*config, quern_type_f32);
+  RegionCase t;
+
+  t.Fuse();
+  t.depth = 2;
+  t.columns = 13;
+  t.channels = 265;
+  tester.Test(t);
+  t.columns = 301;
+  t.channels = 1;
+  tester.Test(t);
+}
+
+TEST(F32_IGEMM_WASMSIMD_4X8, tiles_across_rows_and_images) {
+  QUERN_CONFIG_OR_SKIP(f32_igemm, "quern_f32_igemm_ukernel__wasmsimd_4x8", "wasmsimd");
+  using Tester = MatmulMicrokernelTester;
+  const Tester tester(*config, quern_type_f32);
+  RegionCase t;
+
+  t.Fuse(Addend::kSeparate);
+  t.images = 3;
+  t.rows = 2;
+  t.channels = 5;
+  for (const size_t columns : {1, 5}) {
+    t.columns = columns;
+    tester.Test(t);
+  }
+}
+
+TEST(F32_IGEMM_WASMSIMD_4X8, taps) {
+  QUERN_CONFIG_OR_SKIP(f32_igemm, "quern_f32_igemm_ukernel__wasmsimd_4x8", "wasmsimd");
+  using Tester = MatmulMicrokernelTester;
+  const Tester tester(*config, quern_type_f32);
+  RegionCase t;
+
+  t.columns = 4;
+  t.channels = 5;
+  for (size_t taps = 0; taps <= 5; taps++) {
+    t.depth = taps + 3;
+    t.input_gap = taps % 2;
+    t.tap_rows = 2;
+    t.tap_columns = taps;
+    tester.Test(t);
+    std::swap(t.tap_rows, t.tap_columns);
+    tester.Test(t);
+  }
+}
+
+TEST(F32_IGEMM_WASMSIMD_4X8, weights_by_tap) {
+  QUERN_CONFIG_OR_SKIP(f32_igemm, "quern_f32_igemm_ukernel__wasmsimd_4x8", "wasmsimd");
+  using Tester = MatmulMicrokernelTester;
+  const Tester tester(*config, quern_type_f32);
+  RegionCase t;
+
+  t.tap_rows = t.tap_columns = 2;
+  t.channels = 7;
+  tester.Test(t, Tester::Layout::kNextTap);
+}
+#endif
+
 #if QUERN_BUILDS_SCALAR
 TEST(F32_IGEMM_SCALAR_4X2, every_subtile) {
   QUERN_CONFIG_OR_SKIP(f32_igemm, "quern_f32_igemm_ukernel__scalar_4x2", "scalar");

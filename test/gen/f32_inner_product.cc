@@ -176,6 +176,90 @@ TEST(F32_INNER_PRODUCT_NEON_3X4, transposing_copy) {
 }
 #endif
 
+#if QUERN_BUILDS_WASMSIMD && QUERN_BUILDS_RELAXEDSIMD
+TEST(F32_INNER_PRODUCT_WASMSIMD_RELAXED_1X4, every_subtile_either_way) {
+  QUERN_CONFIG_OR_SKIP(f32_inner_product, "quern_f32_inner_product_ukernel__wasmsimd_relaxed_1x4", "wasmsimd relaxedsimd");
+  using Tester = MatmulMicrokernelTester;
+  const Tester tester(*config, quern_type_f32);
+  RegionCase t;
+
+  t.depth = 13;
+  t.input_gap = 1;
+  for (t.columns = 0; t.columns <= 6; t.columns++) {
+    for (t.channels = 0; t.channels <= 6; t.channels++) {
+      t.addend = static_cast<Addend>((t.columns + t.channels) % 3);
+      tester.Test(t, Tester::Layout::kNextInput, true);
+    }
+  }
+}
+
+TEST(F32_INNER_PRODUCT_WASMSIMD_RELAXED_1X4, every_depth) {
+  QUERN_CONFIG_OR_SKIP(f32_inner_product, "quern_f32_inner_product_ukernel__wasmsimd_relaxed_1x4", "wasmsimd relaxedsimd");
+  using Tester = MatmulMicrokernelTester;
+  const Tester tester(*config, quern_type_f32);
+  RegionCase t;
+
+  t.columns = 1;
+  t.channels = 5;
+  for (t.depth = 0; t.depth <= 17; t.depth++) {
+    tester.Test(t);
+  }
+}
+
+TEST(F32_INNER_PRODUCT_WASMSIMD_RELAXED_1X4, transposing_copy) {
+  QUERN_CONFIG_OR_SKIP(f32_inner_product, "quern_f32_inner_product_ukernel__wasmsimd_relaxed_1x4", "wasmsimd relaxedsimd");
+  using Tester = MatmulMicrokernelTester;
+  const Tester tester(*config, quern_type_f32);
+  RegionCase t;
+
+  t.channels = 9;
+  t.depth = 11;
+  tester.Test(t, Tester::Layout::kNextChannel);
+}
+#endif
+
+#if QUERN_BUILDS_WASMSIMD
+TEST(F32_INNER_PRODUCT_WASMSIMD_1X4, every_subtile_either_way) {
+  QUERN_CONFIG_OR_SKIP(f32_inner_product, "quern_f32_inner_product_ukernel__wasmsimd_1x4", "wasmsimd");
+  using Tester = MatmulMicrokernelTester;
+  const Tester tester(*config, quern_type_f32);
+  RegionCase t;
+
+  t.depth = 13;
+  t.input_gap = 1;
+  for (t.columns = 0; t.columns <= 6; t.columns++) {
+    for (t.channels = 0; t.channels <= 6; t.channels++) {
+      t.addend = static_cast<Addend>((t.columns + t.channels) % 3);
+      tester.Test(t, Tester::Layout::kNextInput, true);
+    }
+  }
+}
+
+TEST(F32_INNER_PRODUCT_WASMSIMD_1X4, every_depth) {
+  QUERN_CONFIG_OR_SKIP(f32_inner_product, "quern_f32_inner_product_ukernel__wasmsimd_1x4", "wasmsimd");
+  using Tester = MatmulMicrokernelTester;
+  const Tester tester(*config, quern_type_f32);
+  RegionCase t;
+
+  t.columns = 1;
+  t.channels = 5;
+  for (t.depth = 0; t.depth <= 17; t.depth++) {
+    tester.Test(t);
+  }
+}
+
+TEST(F32_INNER_PRODUCT_WASMSIMD_1X4, transposing_copy) {
+  QUERN_CONFIG_OR_SKIP(f32_inner_product, "quern_f32_inner_product_ukernel__wasmsimd_1x4", "wasmsimd");
+  using Tester = MatmulMicrokernelTester;
+  const Tester tester(*config, quern_type_f32);
+  RegionCase t;
+
+  t.channels = 9;
+  t.depth = 11;
+  tester.Test(t, Tester::Layout::kNextChannel);
+}
+#endif
+
 #if QUERN_BUILDS_SCALAR
 TEST(F32_INNER_PRODUCT_SCALAR_1X4, every_subtile_either_way) {
   QUERN_CONFIG_OR_SKIP(f32_inner_product, "quern_f32_inner_product_ukernel__scalar_1x4", "scalar");

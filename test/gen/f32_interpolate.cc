@@ -52,6 +52,17 @@ TEST(F32_INTERPOLATE_NEON_V1, every_channel_count) {
 }
 #endif
 
+#if QUERN_BUILDS_WASMSIMD
+TEST(F32_INTERPOLATE_WASMSIMD_V1, every_channel_count) {
+  QUERN_CONFIG_OR_SKIP(f32_interpolate, "quern_f32_interpolate_ukernel__wasmsimd_v1", "wasmsimd");
+  for (size_t channels = 1; channels <= 13; channels++) {
+    for (const Guard guard : kBothGuards) {
+      TestInterpolate(*config, channels, guard);
+    }
+  }
+}
+#endif
+
 #if QUERN_BUILDS_SCALAR
 TEST(F32_INTERPOLATE_SCALAR_V1, every_channel_count) {
   QUERN_CONFIG_OR_SKIP(f32_interpolate, "quern_f32_interpolate_ukernel__scalar_v1", "scalar");

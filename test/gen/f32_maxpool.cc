@@ -244,6 +244,65 @@ TEST(F32_MAXPOOL_NEON_V4, wide_window) {
 }
 #endif
 
+#if QUERN_BUILDS_WASMSIMD
+TEST(F32_MAXPOOL_WASMSIMD_V4, taps) {
+  QUERN_CONFIG_OR_SKIP(f32_maxpool, "quern_f32_maxpool_ukernel__wasmsimd_v4", "wasmsimd");
+  RegionCase t;
+  t.columns = 3;
+  t.nans = 0.02f;
+
+  t.images = t.rows = t.stride = 2;
+  for (t.tap_rows = 0; t.tap_rows <= 3; t.tap_rows++) {
+    for (t.tap_columns = 0; t.tap_columns <= 3; t.tap_columns++) {
+      t.input_gap = t.Taps() % 2;
+      for (const size_t channels : {1, 9}) {
+        t.channels = channels;
+        TestMaxPool(*config, t);
+      }
+    }
+  }
+}
+
+TEST(F32_MAXPOOL_WASMSIMD_V4, one_channel_at_stride_2) {
+  QUERN_CONFIG_OR_SKIP(f32_maxpool, "quern_f32_maxpool_ukernel__wasmsimd_v4", "wasmsimd");
+  RegionCase t;
+  t.columns = 3;
+  t.nans = 0.02f;
+
+  t.stride = t.tap_columns = 2;
+  t.output_gap = 0;
+  for (t.columns = 4; t.columns <= 9; t.columns++) {
+    TestMaxPool(*config, t);
+  }
+}
+
+TEST(F32_MAXPOOL_WASMSIMD_V4, every_channel_count) {
+  QUERN_CONFIG_OR_SKIP(f32_maxpool, "quern_f32_maxpool_ukernel__wasmsimd_v4", "wasmsimd");
+  RegionCase t;
+  t.columns = 3;
+  t.nans = 0.02f;
+
+  for (t.channels = 0; t.channels <= 21; t.channels++) {
+    for (const size_t taps : {2, 4}) {
+      t.tap_columns = taps;
+      TestMaxPool(*config, t);
+    }
+  }
+}
+
+TEST(F32_MAXPOOL_WASMSIMD_V4, wide_window) {
+  QUERN_CONFIG_OR_SKIP(f32_maxpool, "quern_f32_maxpool_ukernel__wasmsimd_v4", "wasmsimd");
+  RegionCase t;
+  t.tap_rows = 5;
+  t.tap_columns = 20;
+  t.input_gap = 200;
+  for (const size_t channels : {5, 17}) {
+    t.channels = channels;
+    TestMaxPool(*config, t);
+  }
+}
+#endif
+
 #if QUERN_BUILDS_SCALAR
 TEST(F32_MAXPOOL_SCALAR_V4, taps) {
   QUERN_CONFIG_OR_SKIP(f32_maxpool, "quern_f32_maxpool_ukernel__scalar_v4", "scalar");

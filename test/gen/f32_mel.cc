@@ -104,6 +104,30 @@ TEST(F32_MEL_NEON_V1, nan) {
 }
 #endif
 
+#if QUERN_BUILDS_WASMSIMD
+TEST(F32_MEL_WASMSIMD_V1, every_frame_count) {
+  QUERN_CONFIG_OR_SKIP(f32_mel, "quern_f32_mel_ukernel__wasmsimd_v1", "wasmsimd");
+  for (size_t frames = 1; frames <= 4; frames++) {
+    MelMicrokernelTester().filters(12).frames(frames).Test(*config);
+  }
+}
+
+TEST(F32_MEL_WASMSIMD_V1, offset) {
+  QUERN_CONFIG_OR_SKIP(f32_mel, "quern_f32_mel_ukernel__wasmsimd_v1", "wasmsimd");
+  MelMicrokernelTester().filters(12).frames(4).offset(0.25f).Test(*config);
+}
+
+TEST(F32_MEL_WASMSIMD_V1, floor) {
+  QUERN_CONFIG_OR_SKIP(f32_mel, "quern_f32_mel_ukernel__wasmsimd_v1", "wasmsimd");
+  MelMicrokernelTester().filters(12).frames(4).floor(0.75f).Test(*config);
+}
+
+TEST(F32_MEL_WASMSIMD_V1, nan) {
+  QUERN_CONFIG_OR_SKIP(f32_mel, "quern_f32_mel_ukernel__wasmsimd_v1", "wasmsimd");
+  MelMicrokernelTester().filters(12).frames(4).floor(0.75f).nan(true).Test(*config);
+}
+#endif
+
 #if QUERN_BUILDS_SCALAR
 TEST(F32_MEL_SCALAR_V1, every_frame_count) {
   QUERN_CONFIG_OR_SKIP(f32_mel, "quern_f32_mel_ukernel__scalar_v1", "scalar");

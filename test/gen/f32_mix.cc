@@ -88,6 +88,26 @@ TEST(F32_MIX_NEON_V1, i16) {
 }
 #endif
 
+#if QUERN_BUILDS_WASMSIMD
+TEST(F32_MIX_WASMSIMD_V1, f32) {
+  QUERN_CONFIG_OR_SKIP(f32_mix, "quern_f32_mix_ukernel__wasmsimd_v1", "wasmsimd");
+  for (size_t count = 0; count <= 9; count++) {
+    for (const Guard guard : kBothGuards) {
+      MixMicrokernelTester(count, guard).TestF32(*config);
+    }
+  }
+}
+
+TEST(F32_MIX_WASMSIMD_V1, i16) {
+  QUERN_CONFIG_OR_SKIP(f32_mix, "quern_f32_mix_ukernel__wasmsimd_v1", "wasmsimd");
+  for (size_t count = 0; count <= 9; count++) {
+    for (const Guard guard : kBothGuards) {
+      MixMicrokernelTester(count, guard).TestI16(*config);
+    }
+  }
+}
+#endif
+
 #if QUERN_BUILDS_SCALAR
 TEST(F32_MIX_SCALAR_V1, f32) {
   QUERN_CONFIG_OR_SKIP(f32_mix, "quern_f32_mix_ukernel__scalar_v1", "scalar");

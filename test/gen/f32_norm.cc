@@ -248,6 +248,66 @@ TEST(F32_NORM_NEON_U16, rms_long_rows) {
 }
 #endif
 
+#if QUERN_BUILDS_WASMSIMD
+TEST(F32_NORM_WASMSIMD_U16, layer_every_count) {
+  QUERN_CONFIG_OR_SKIP(f32_norm, "quern_f32_norm_ukernel__wasmsimd_u16", "wasmsimd");
+  for (size_t count = 0; count <= 37; count++) {
+    TestLayerNorm(*config, RandomRows(count % 18 + 1, count));
+  }
+}
+
+TEST(F32_NORM_WASMSIMD_U16, layer_hard_rows) {
+  QUERN_CONFIG_OR_SKIP(f32_norm, "quern_f32_norm_ukernel__wasmsimd_u16", "wasmsimd");
+  for (const size_t count : {1, 3, 21}) {
+    TestLayerNorm(*config, HardRows(count));
+  }
+}
+
+TEST(F32_NORM_WASMSIMD_U16, layer_long_rows) {
+  QUERN_CONFIG_OR_SKIP(f32_norm, "quern_f32_norm_ukernel__wasmsimd_u16", "wasmsimd");
+  TestLayerNorm(*config, RandomRows(3, 256, -100, 0));
+  TestLayerNorm(*config, RandomRows(3, 533, 1000, 1001));
+  Rows masked = RandomRows(3, 4099, -60, 0);
+  std::fill_n(masked[0].begin(), 3000, -INFINITY);
+  std::fill(masked[1].begin(), masked[1].end(), -INFINITY);
+  std::fill(masked[2].begin() + 2000, masked[2].end(), 30.0f);
+  TestLayerNorm(*config, masked);
+  // A sum in f32 alone would drift.
+  Rows x(1, std::vector<float>(20000, 0.3f));
+  x[0][7] = 1;
+  TestLayerNorm(*config, x);
+}
+
+TEST(F32_NORM_WASMSIMD_U16, rms_every_count) {
+  QUERN_CONFIG_OR_SKIP(f32_norm, "quern_f32_norm_ukernel__wasmsimd_u16", "wasmsimd");
+  for (size_t count = 0; count <= 37; count++) {
+    TestRmsNorm(*config, RandomRows(count % 18 + 1, count));
+  }
+}
+
+TEST(F32_NORM_WASMSIMD_U16, rms_hard_rows) {
+  QUERN_CONFIG_OR_SKIP(f32_norm, "quern_f32_norm_ukernel__wasmsimd_u16", "wasmsimd");
+  for (const size_t count : {1, 3, 21}) {
+    TestRmsNorm(*config, HardRows(count));
+  }
+}
+
+TEST(F32_NORM_WASMSIMD_U16, rms_long_rows) {
+  QUERN_CONFIG_OR_SKIP(f32_norm, "quern_f32_norm_ukernel__wasmsimd_u16", "wasmsimd");
+  TestRmsNorm(*config, RandomRows(3, 256, -100, 0));
+  TestRmsNorm(*config, RandomRows(3, 533, 1000, 1001));
+  Rows masked = RandomRows(3, 4099, -60, 0);
+  std::fill_n(masked[0].begin(), 3000, -INFINITY);
+  std::fill(masked[1].begin(), masked[1].end(), -INFINITY);
+  std::fill(masked[2].begin() + 2000, masked[2].end(), 30.0f);
+  TestRmsNorm(*config, masked);
+  // A sum in f32 alone would drift.
+  Rows x(1, std::vector<float>(20000, 0.3f));
+  x[0][7] = 1;
+  TestRmsNorm(*config, x);
+}
+#endif
+
 #if QUERN_BUILDS_SCALAR
 TEST(F32_NORM_SCALAR_U2, layer_every_count) {
   QUERN_CONFIG_OR_SKIP(f32_norm, "quern_f32_norm_ukernel__scalar_u2", "scalar");

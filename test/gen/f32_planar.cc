@@ -152,6 +152,78 @@ TEST(F32_PLANAR_NEON_O4, groups) {
 }
 #endif
 
+#if QUERN_BUILDS_WASMSIMD && QUERN_BUILDS_RELAXEDSIMD
+TEST(F32_PLANAR_WASMSIMD_RELAXED_O4, bare) {
+  QUERN_CONFIG_OR_SKIP(f32_planar, "quern_f32_planar_ukernel__wasmsimd_relaxed_o4", "wasmsimd relaxedsimd");
+  PlanarMicrokernelTester t;
+  t.has_bias = false;
+  for (t.outputs = 1; t.outputs <= 4; t.outputs++) {
+    for (const size_t positions : {0, 1, 33}) {
+      t.positions = positions;
+      t.Test(*config);
+    }
+  }
+}
+
+TEST(F32_PLANAR_WASMSIMD_RELAXED_O4, fused) {
+  QUERN_CONFIG_OR_SKIP(f32_planar, "quern_f32_planar_ukernel__wasmsimd_relaxed_o4", "wasmsimd relaxedsimd");
+  PlanarMicrokernelTester t;
+  t.limit = 0.75f;
+  for (t.outputs = 1; t.outputs <= 4; t.outputs++) {
+    for (const size_t positions : {0, 1, 33}) {
+      t.positions = positions;
+      t.Test(*config);
+    }
+  }
+}
+
+TEST(F32_PLANAR_WASMSIMD_RELAXED_O4, groups) {
+  QUERN_CONFIG_OR_SKIP(f32_planar, "quern_f32_planar_ukernel__wasmsimd_relaxed_o4", "wasmsimd relaxedsimd");
+  PlanarMicrokernelTester t;
+  t.groups = 2;
+  t.inputs = 3;
+  t.outputs = 9;
+  t.positions = 5;
+  t.Test(*config);
+}
+#endif
+
+#if QUERN_BUILDS_WASMSIMD
+TEST(F32_PLANAR_WASMSIMD_O4, bare) {
+  QUERN_CONFIG_OR_SKIP(f32_planar, "quern_f32_planar_ukernel__wasmsimd_o4", "wasmsimd");
+  PlanarMicrokernelTester t;
+  t.has_bias = false;
+  for (t.outputs = 1; t.outputs <= 4; t.outputs++) {
+    for (const size_t positions : {0, 1, 33}) {
+      t.positions = positions;
+      t.Test(*config);
+    }
+  }
+}
+
+TEST(F32_PLANAR_WASMSIMD_O4, fused) {
+  QUERN_CONFIG_OR_SKIP(f32_planar, "quern_f32_planar_ukernel__wasmsimd_o4", "wasmsimd");
+  PlanarMicrokernelTester t;
+  t.limit = 0.75f;
+  for (t.outputs = 1; t.outputs <= 4; t.outputs++) {
+    for (const size_t positions : {0, 1, 33}) {
+      t.positions = positions;
+      t.Test(*config);
+    }
+  }
+}
+
+TEST(F32_PLANAR_WASMSIMD_O4, groups) {
+  QUERN_CONFIG_OR_SKIP(f32_planar, "quern_f32_planar_ukernel__wasmsimd_o4", "wasmsimd");
+  PlanarMicrokernelTester t;
+  t.groups = 2;
+  t.inputs = 3;
+  t.outputs = 9;
+  t.positions = 5;
+  t.Test(*config);
+}
+#endif
+
 #if QUERN_BUILDS_SCALAR
 TEST(F32_PLANAR_SCALAR_O4, bare) {
   QUERN_CONFIG_OR_SKIP(f32_planar, "quern_f32_planar_ukernel__scalar_o4", "scalar");

@@ -240,6 +240,122 @@ TEST(F32_POLYPHASE_NEON_U8, shared_every_period) {
 }
 #endif
 
+#if QUERN_BUILDS_WASMSIMD && QUERN_BUILDS_RELAXEDSIMD
+TEST(F32_POLYPHASE_WASMSIMD_RELAXED_U8, phased_every_count) {
+  QUERN_CONFIG_OR_SKIP(f32_polyphase, "quern_f32_polyphase_ukernel__wasmsimd_relaxed_u8", "wasmsimd relaxedsimd");
+  for (size_t count = 0; count <= 25; count++) {
+    PolyphaseMicrokernelTester().shared(false).count(count).Test(*config);
+  }
+}
+
+TEST(F32_POLYPHASE_WASMSIMD_RELAXED_U8, phased_every_taps) {
+  QUERN_CONFIG_OR_SKIP(f32_polyphase, "quern_f32_polyphase_ukernel__wasmsimd_relaxed_u8", "wasmsimd relaxedsimd");
+  for (size_t taps = 16; taps <= 49; taps++) {
+    PolyphaseMicrokernelTester().shared(false).taps(taps).Test(*config);
+  }
+}
+
+TEST(F32_POLYPHASE_WASMSIMD_RELAXED_U8, phased_every_phase) {
+  QUERN_CONFIG_OR_SKIP(f32_polyphase, "quern_f32_polyphase_ukernel__wasmsimd_relaxed_u8", "wasmsimd relaxedsimd");
+  for (size_t phase = 0; phase <= 10; phase++) {
+    PolyphaseMicrokernelTester().shared(false).phase(phase).Test(*config);
+  }
+}
+
+TEST(F32_POLYPHASE_WASMSIMD_RELAXED_U8, phased_every_period) {
+  QUERN_CONFIG_OR_SKIP(f32_polyphase, "quern_f32_polyphase_ukernel__wasmsimd_relaxed_u8", "wasmsimd relaxedsimd");
+  for (size_t period = 8; period <= 17; period++) {
+    PolyphaseMicrokernelTester().shared(false).period(period).Test(*config);
+  }
+}
+
+TEST(F32_POLYPHASE_WASMSIMD_RELAXED_U8, shared_every_count) {
+  QUERN_CONFIG_OR_SKIP(f32_polyphase, "quern_f32_polyphase_ukernel__wasmsimd_relaxed_u8", "wasmsimd relaxedsimd");
+  for (size_t count = 0; count <= 25; count++) {
+    PolyphaseMicrokernelTester().shared(true).count(count).Test(*config);
+  }
+}
+
+TEST(F32_POLYPHASE_WASMSIMD_RELAXED_U8, shared_every_taps) {
+  QUERN_CONFIG_OR_SKIP(f32_polyphase, "quern_f32_polyphase_ukernel__wasmsimd_relaxed_u8", "wasmsimd relaxedsimd");
+  for (size_t taps = 16; taps <= 49; taps++) {
+    PolyphaseMicrokernelTester().shared(true).taps(taps).Test(*config);
+  }
+}
+
+TEST(F32_POLYPHASE_WASMSIMD_RELAXED_U8, shared_every_phase) {
+  QUERN_CONFIG_OR_SKIP(f32_polyphase, "quern_f32_polyphase_ukernel__wasmsimd_relaxed_u8", "wasmsimd relaxedsimd");
+  for (size_t phase = 0; phase <= 10; phase++) {
+    PolyphaseMicrokernelTester().shared(true).phase(phase).Test(*config);
+  }
+}
+
+TEST(F32_POLYPHASE_WASMSIMD_RELAXED_U8, shared_every_period) {
+  QUERN_CONFIG_OR_SKIP(f32_polyphase, "quern_f32_polyphase_ukernel__wasmsimd_relaxed_u8", "wasmsimd relaxedsimd");
+  for (size_t period = 8; period <= 17; period++) {
+    PolyphaseMicrokernelTester().shared(true).period(period).Test(*config);
+  }
+}
+#endif
+
+#if QUERN_BUILDS_WASMSIMD
+TEST(F32_POLYPHASE_WASMSIMD_U8, phased_every_count) {
+  QUERN_CONFIG_OR_SKIP(f32_polyphase, "quern_f32_polyphase_ukernel__wasmsimd_u8", "wasmsimd");
+  for (size_t count = 0; count <= 25; count++) {
+    PolyphaseMicrokernelTester().shared(false).count(count).Test(*config);
+  }
+}
+
+TEST(F32_POLYPHASE_WASMSIMD_U8, phased_every_taps) {
+  QUERN_CONFIG_OR_SKIP(f32_polyphase, "quern_f32_polyphase_ukernel__wasmsimd_u8", "wasmsimd");
+  for (size_t taps = 16; taps <= 49; taps++) {
+    PolyphaseMicrokernelTester().shared(false).taps(taps).Test(*config);
+  }
+}
+
+TEST(F32_POLYPHASE_WASMSIMD_U8, phased_every_phase) {
+  QUERN_CONFIG_OR_SKIP(f32_polyphase, "quern_f32_polyphase_ukernel__wasmsimd_u8", "wasmsimd");
+  for (size_t phase = 0; phase <= 10; phase++) {
+    PolyphaseMicrokernelTester().shared(false).phase(phase).Test(*config);
+  }
+}
+
+TEST(F32_POLYPHASE_WASMSIMD_U8, phased_every_period) {
+  QUERN_CONFIG_OR_SKIP(f32_polyphase, "quern_f32_polyphase_ukernel__wasmsimd_u8", "wasmsimd");
+  for (size_t period = 8; period <= 17; period++) {
+    PolyphaseMicrokernelTester().shared(false).period(period).Test(*config);
+  }
+}
+
+TEST(F32_POLYPHASE_WASMSIMD_U8, shared_every_count) {
+  QUERN_CONFIG_OR_SKIP(f32_polyphase, "quern_f32_polyphase_ukernel__wasmsimd_u8", "wasmsimd");
+  for (size_t count = 0; count <= 25; count++) {
+    PolyphaseMicrokernelTester().shared(true).count(count).Test(*config);
+  }
+}
+
+TEST(F32_POLYPHASE_WASMSIMD_U8, shared_every_taps) {
+  QUERN_CONFIG_OR_SKIP(f32_polyphase, "quern_f32_polyphase_ukernel__wasmsimd_u8", "wasmsimd");
+  for (size_t taps = 16; taps <= 49; taps++) {
+    PolyphaseMicrokernelTester().shared(true).taps(taps).Test(*config);
+  }
+}
+
+TEST(F32_POLYPHASE_WASMSIMD_U8, shared_every_phase) {
+  QUERN_CONFIG_OR_SKIP(f32_polyphase, "quern_f32_polyphase_ukernel__wasmsimd_u8", "wasmsimd");
+  for (size_t phase = 0; phase <= 10; phase++) {
+    PolyphaseMicrokernelTester().shared(true).phase(phase).Test(*config);
+  }
+}
+
+TEST(F32_POLYPHASE_WASMSIMD_U8, shared_every_period) {
+  QUERN_CONFIG_OR_SKIP(f32_polyphase, "quern_f32_polyphase_ukernel__wasmsimd_u8", "wasmsimd");
+  for (size_t period = 8; period <= 17; period++) {
+    PolyphaseMicrokernelTester().shared(true).period(period).Test(*config);
+  }
+}
+#endif
+
 #if QUERN_BUILDS_SCALAR
 TEST(F32_POLYPHASE_SCALAR_U4, phased_every_count) {
   QUERN_CONFIG_OR_SKIP(f32_polyphase, "quern_f32_polyphase_ukernel__scalar_u4", "scalar");

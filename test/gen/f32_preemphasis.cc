@@ -52,6 +52,17 @@ TEST(F32_PREEMPHASIS_NEON_V1, every_count) {
 }
 #endif
 
+#if QUERN_BUILDS_WASMSIMD
+TEST(F32_PREEMPHASIS_WASMSIMD_V1, every_count) {
+  QUERN_CONFIG_OR_SKIP(f32_preemphasis, "quern_f32_preemphasis_ukernel__wasmsimd_v1", "wasmsimd");
+  for (size_t count = 0; count <= 17; count++) {
+    for (const Guard guard : kBothGuards) {
+      PreemphasisMicrokernelTester(count, guard).Test(*config);
+    }
+  }
+}
+#endif
+
 #if QUERN_BUILDS_SCALAR
 TEST(F32_PREEMPHASIS_SCALAR_V1, every_count) {
   QUERN_CONFIG_OR_SKIP(f32_preemphasis, "quern_f32_preemphasis_ukernel__scalar_v1", "scalar");

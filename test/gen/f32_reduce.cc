@@ -88,6 +88,26 @@ TEST(F32_REDUCE_NEON_V1, peak) {
 }
 #endif
 
+#if QUERN_BUILDS_WASMSIMD
+TEST(F32_REDUCE_WASMSIMD_V1, sum) {
+  QUERN_CONFIG_OR_SKIP(f32_reduce, "quern_f32_reduce_ukernel__wasmsimd_v1", "wasmsimd");
+  for (size_t count = 0; count <= 17; count++) {
+    for (const Guard guard : kBothGuards) {
+      ReduceMicrokernelTester(count, guard).TestSum(*config);
+    }
+  }
+}
+
+TEST(F32_REDUCE_WASMSIMD_V1, peak) {
+  QUERN_CONFIG_OR_SKIP(f32_reduce, "quern_f32_reduce_ukernel__wasmsimd_v1", "wasmsimd");
+  for (size_t count = 0; count <= 17; count++) {
+    for (const Guard guard : kBothGuards) {
+      ReduceMicrokernelTester(count, guard).TestPeak(*config);
+    }
+  }
+}
+#endif
+
 #if QUERN_BUILDS_SCALAR
 TEST(F32_REDUCE_SCALAR_V1, sum) {
   QUERN_CONFIG_OR_SKIP(f32_reduce, "quern_f32_reduce_ukernel__scalar_v1", "scalar");

@@ -52,6 +52,17 @@ TEST(F32_RESCALE_NEON_V1, every_count) {
 }
 #endif
 
+#if QUERN_BUILDS_WASMSIMD
+TEST(F32_RESCALE_WASMSIMD_V1, every_count) {
+  QUERN_CONFIG_OR_SKIP(f32_rescale, "quern_f32_rescale_ukernel__wasmsimd_v1", "wasmsimd");
+  for (size_t count = 0; count <= 17; count++) {
+    for (const Guard guard : kBothGuards) {
+      RescaleMicrokernelTester(count, guard).Test(*config);
+    }
+  }
+}
+#endif
+
 #if QUERN_BUILDS_SCALAR
 TEST(F32_RESCALE_SCALAR_V1, every_count) {
   QUERN_CONFIG_OR_SKIP(f32_rescale, "quern_f32_rescale_ukernel__scalar_v1", "scalar");

@@ -332,6 +332,87 @@ TEST(F32_RFFT_NEON_R16, products) {
 }
 #endif
 
+#if QUERN_BUILDS_WASMSIMD
+TEST(F32_RFFT_WASMSIMD_R8, every_radix_alone_and_twice) {
+  QUERN_CONFIG_OR_SKIP(f32_rfft, "quern_f32_rfft_ukernel__wasmsimd_r8", "wasmsimd");
+  for (size_t radix : {8, 7, 5, 4, 3, 2, 11, 13}) {
+    RfftMicrokernelTester().size(2 * radix).Test(*config);
+    RfftMicrokernelTester().size(2 * radix * radix).Test(*config);
+  }
+}
+
+TEST(F32_RFFT_WASMSIMD_R8, mixed_sizes) {
+  QUERN_CONFIG_OR_SKIP(f32_rfft, "quern_f32_rfft_ukernel__wasmsimd_r8", "wasmsimd");
+  for (size_t size : {2, 18, 54, 60, 64, 90, 150, 162, 400, 480, 502, 512, 882, 1024, 1250}) {
+    RfftMicrokernelTester().size(size).Test(*config);
+    RfftMicrokernelTester().size(size).windowed(false).Test(*config);
+  }
+}
+
+TEST(F32_RFFT_WASMSIMD_R8, one_slot_wide) {
+  QUERN_CONFIG_OR_SKIP(f32_rfft, "quern_f32_rfft_ukernel__wasmsimd_r8", "wasmsimd");
+  for (size_t height : {2, 5, 6, 15, 16}) {
+    RfftMicrokernelTester().size(8 * height).windowed(height % 2 == 0)
+        .form(static_cast<quern_spectrum>(height % 3)).Test(*config);
+  }
+}
+
+TEST(F32_RFFT_WASMSIMD_R8, odd_sizes) {
+  QUERN_CONFIG_OR_SKIP(f32_rfft, "quern_f32_rfft_ukernel__wasmsimd_r8", "wasmsimd");
+  for (size_t size : {1, 3, 7, 31, 45, 143, 441, 1155}) {
+    RfftMicrokernelTester().size(size).Test(*config);
+    RfftMicrokernelTester().size(size).windowed(false).Test(*config);
+  }
+}
+
+TEST(F32_RFFT_WASMSIMD_R8, complex_frames) {
+  QUERN_CONFIG_OR_SKIP(f32_rfft, "quern_f32_rfft_ukernel__wasmsimd_r8", "wasmsimd");
+  for (size_t size : {1, 2, 17, 48, 77, 256, 360}) {
+    RfftMicrokernelTester().size(size).is_complex(true).Test(*config);
+    RfftMicrokernelTester().size(size).is_complex(true).missing(size / 2).windowed(false).Test(*config);
+  }
+}
+
+TEST(F32_RFFT_WASMSIMD_R8, every_frame_count) {
+  QUERN_CONFIG_OR_SKIP(f32_rfft, "quern_f32_rfft_ukernel__wasmsimd_r8", "wasmsimd");
+  for (size_t frames = 1; frames <= 4; frames++) {
+    RfftMicrokernelTester().size(35 + frames % 2).frames(frames).Test(*config);
+  }
+}
+
+TEST(F32_RFFT_WASMSIMD_R8, short_frames) {
+  QUERN_CONFIG_OR_SKIP(f32_rfft, "quern_f32_rfft_ukernel__wasmsimd_r8", "wasmsimd");
+  for (size_t missing : {1, 2, 3, 15, 16, 17, 33, 71}) {
+    RfftMicrokernelTester().size(72).missing(missing).frames(2).Test(*config);
+    RfftMicrokernelTester().size(105).missing(missing).windowed(missing % 2 == 0).Test(*config);
+  }
+}
+
+TEST(F32_RFFT_WASMSIMD_R8, magnitude) {
+  QUERN_CONFIG_OR_SKIP(f32_rfft, "quern_f32_rfft_ukernel__wasmsimd_r8", "wasmsimd");
+  for (size_t size : {2, 30, 64, 100, 135, 1024}) {
+    RfftMicrokernelTester().size(size).frames(3)
+        .form(quern_spectrum_magnitude).Test(*config);
+  }
+}
+
+TEST(F32_RFFT_WASMSIMD_R8, power) {
+  QUERN_CONFIG_OR_SKIP(f32_rfft, "quern_f32_rfft_ukernel__wasmsimd_r8", "wasmsimd");
+  for (size_t size : {2, 30, 64, 100, 135, 1024}) {
+    RfftMicrokernelTester().size(size).frames(3)
+        .form(quern_spectrum_power).Test(*config);
+  }
+}
+
+TEST(F32_RFFT_WASMSIMD_R8, products) {
+  QUERN_CONFIG_OR_SKIP(f32_rfft, "quern_f32_rfft_ukernel__wasmsimd_r8", "wasmsimd");
+  for (size_t size = 1; size <= 12; size++) {
+    RfftMicrokernelTester().size(size).windowed(size % 2 == 0).form(static_cast<quern_spectrum>(size % 3))
+        .TestProducts(*config);
+  }
+}
+#endif
+
 #if QUERN_BUILDS_SCALAR
 TEST(F32_RFFT_SCALAR_R8, every_radix_alone_and_twice) {
   QUERN_CONFIG_OR_SKIP(f32_rfft, "quern_f32_rfft_ukernel__scalar_r8", "scalar");

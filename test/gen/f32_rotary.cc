@@ -72,6 +72,22 @@ TEST(F32_ROTARY_NEON_V1, interleaved) {
 }
 #endif
 
+#if QUERN_BUILDS_WASMSIMD
+TEST(F32_ROTARY_WASMSIMD_V1, halves) {
+  QUERN_CONFIG_OR_SKIP(f32_rotary, "quern_f32_rotary_ukernel__wasmsimd_v1", "wasmsimd");
+  for (size_t pairs = 0; pairs <= 13; pairs++) {
+    TestRotary(*config, pairs, false);
+  }
+}
+
+TEST(F32_ROTARY_WASMSIMD_V1, interleaved) {
+  QUERN_CONFIG_OR_SKIP(f32_rotary, "quern_f32_rotary_ukernel__wasmsimd_v1", "wasmsimd");
+  for (size_t pairs = 0; pairs <= 13; pairs++) {
+    TestRotary(*config, pairs, true);
+  }
+}
+#endif
+
 #if QUERN_BUILDS_SCALAR
 TEST(F32_ROTARY_SCALAR_V1, halves) {
   QUERN_CONFIG_OR_SKIP(f32_rotary, "quern_f32_rotary_ukernel__scalar_v1", "scalar");

@@ -132,6 +132,68 @@ TEST(F32_SOFTMAX_NEON_U16, long_rows) {
 }
 #endif
 
+#if QUERN_BUILDS_WASMSIMD && QUERN_BUILDS_RELAXEDSIMD
+TEST(F32_SOFTMAX_WASMSIMD_RELAXED_U8, every_count) {
+  QUERN_CONFIG_OR_SKIP(f32_softmax, "quern_f32_softmax_ukernel__wasmsimd_relaxed_u8", "wasmsimd relaxedsimd");
+  for (size_t count = 0; count <= 21; count++) {
+    TestSoftmax(*config, RandomRows(count % 18 + 1, count));
+  }
+}
+
+TEST(F32_SOFTMAX_WASMSIMD_RELAXED_U8, hard_rows) {
+  QUERN_CONFIG_OR_SKIP(f32_softmax, "quern_f32_softmax_ukernel__wasmsimd_relaxed_u8", "wasmsimd relaxedsimd");
+  for (const size_t count : {1, 3, 13}) {
+    TestSoftmax(*config, HardRows(count));
+  }
+}
+
+TEST(F32_SOFTMAX_WASMSIMD_RELAXED_U8, long_rows) {
+  QUERN_CONFIG_OR_SKIP(f32_softmax, "quern_f32_softmax_ukernel__wasmsimd_relaxed_u8", "wasmsimd relaxedsimd");
+  TestSoftmax(*config, RandomRows(3, 128, -100, 0));
+  TestSoftmax(*config, RandomRows(3, 269, 1000, 1001));
+  Rows masked = RandomRows(3, 4099, -60, 0);
+  std::fill_n(masked[0].begin(), 3000, -INFINITY);
+  std::fill(masked[1].begin(), masked[1].end(), -INFINITY);
+  std::fill(masked[2].begin() + 2000, masked[2].end(), 30.0f);
+  TestSoftmax(*config, masked);
+  // A sum in f32 alone would drift.
+  Rows x(1, std::vector<float>(20000, 0.3f));
+  x[0][7] = 1;
+  TestSoftmax(*config, x);
+}
+#endif
+
+#if QUERN_BUILDS_WASMSIMD
+TEST(F32_SOFTMAX_WASMSIMD_U8, every_count) {
+  QUERN_CONFIG_OR_SKIP(f32_softmax, "quern_f32_softmax_ukernel__wasmsimd_u8", "wasmsimd");
+  for (size_t count = 0; count <= 21; count++) {
+    TestSoftmax(*config, RandomRows(count % 18 + 1, count));
+  }
+}
+
+TEST(F32_SOFTMAX_WASMSIMD_U8, hard_rows) {
+  QUERN_CONFIG_OR_SKIP(f32_softmax, "quern_f32_softmax_ukernel__wasmsimd_u8", "wasmsimd");
+  for (const size_t count : {1, 3, 13}) {
+    TestSoftmax(*config, HardRows(count));
+  }
+}
+
+TEST(F32_SOFTMAX_WASMSIMD_U8, long_rows) {
+  QUERN_CONFIG_OR_SKIP(f32_softmax, "quern_f32_softmax_ukernel__wasmsimd_u8", "wasmsimd");
+  TestSoftmax(*config, RandomRows(3, 128, -100, 0));
+  TestSoftmax(*config, RandomRows(3, 269, 1000, 1001));
+  Rows masked = RandomRows(3, 4099, -60, 0);
+  std::fill_n(masked[0].begin(), 3000, -INFINITY);
+  std::fill(masked[1].begin(), masked[1].end(), -INFINITY);
+  std::fill(masked[2].begin() + 2000, masked[2].end(), 30.0f);
+  TestSoftmax(*config, masked);
+  // A sum in f32 alone would drift.
+  Rows x(1, std::vector<float>(20000, 0.3f));
+  x[0][7] = 1;
+  TestSoftmax(*config, x);
+}
+#endif
+
 #if QUERN_BUILDS_SCALAR
 TEST(F32_SOFTMAX_SCALAR_U2, every_count) {
   QUERN_CONFIG_OR_SKIP(f32_softmax, "quern_f32_softmax_ukernel__scalar_u2", "scalar");

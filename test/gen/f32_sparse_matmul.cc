@@ -284,6 +284,144 @@ TEST(F32_SPARSE_MATMUL_NEON_5X16, lists_that_fill_a_block) {
 }
 #endif
 
+#if QUERN_BUILDS_WASMSIMD && QUERN_BUILDS_RELAXEDSIMD
+TEST(F32_SPARSE_MATMUL_WASMSIMD_RELAXED_4X8, lists) {
+  QUERN_CONFIG_OR_SKIP(f32_sparse_matmul, "quern_f32_sparse_matmul_ukernel__wasmsimd_relaxed_4x8", "wasmsimd relaxedsimd");
+  for (size_t rows = 1; rows <= 4; rows++) {
+    for (const size_t depth : {1, 8, 255, 259}) {
+      SparseMatmulMicrokernelTester(*config).TestList(rows, depth);
+    }
+  }
+}
+
+TEST(F32_SPARSE_MATMUL_WASMSIMD_RELAXED_4X8, channels) {
+  QUERN_CONFIG_OR_SKIP(f32_sparse_matmul, "quern_f32_sparse_matmul_ukernel__wasmsimd_relaxed_4x8", "wasmsimd relaxedsimd");
+  const SparseMatmulMicrokernelTester tester(*config);
+  RegionCase t;
+  t.zeros = 0.85f;
+  t.depth = 7;
+
+  t.columns = 5;
+  t.Fuse();
+  for (t.channels = 1; t.channels <= 17; t.channels += 3) {
+    tester.Test(t);
+  }
+  t.panel_width = 4;
+  tester.Test(t);
+}
+
+TEST(F32_SPARSE_MATMUL_WASMSIMD_RELAXED_4X8, pixels) {
+  QUERN_CONFIG_OR_SKIP(f32_sparse_matmul, "quern_f32_sparse_matmul_ukernel__wasmsimd_relaxed_4x8", "wasmsimd relaxedsimd");
+  const SparseMatmulMicrokernelTester tester(*config);
+  RegionCase t;
+  t.zeros = 0.85f;
+  t.depth = 7;
+
+  t.channels = 5;
+  t.input_gap = 1;
+  t.nans = 0.01f;
+  t.Fuse(Addend::kSeparate);
+  t.activation = quern_activation_prelu;
+  for (const size_t columns : {0, 1, 4, 51}) {
+    t.columns = columns;
+    tester.Test(t);
+  }
+}
+
+TEST(F32_SPARSE_MATMUL_WASMSIMD_RELAXED_4X8, no_live_input) {
+  QUERN_CONFIG_OR_SKIP(f32_sparse_matmul, "quern_f32_sparse_matmul_ukernel__wasmsimd_relaxed_4x8", "wasmsimd relaxedsimd");
+  const SparseMatmulMicrokernelTester tester(*config);
+  RegionCase t;
+  t.zeros = 0.85f;
+  t.depth = 7;
+
+  t.zeros = 1;
+  t.bias = true;
+  tester.Test(t);
+}
+
+TEST(F32_SPARSE_MATMUL_WASMSIMD_RELAXED_4X8, lists_that_fill_a_block) {
+  QUERN_CONFIG_OR_SKIP(f32_sparse_matmul, "quern_f32_sparse_matmul_ukernel__wasmsimd_relaxed_4x8", "wasmsimd relaxedsimd");
+  const SparseMatmulMicrokernelTester tester(*config);
+  RegionCase t;
+  t.zeros = 0.85f;
+  t.depth = 7;
+
+  t.depth = QUERN_SPARSE_MAX_DEPTH;
+  t.columns = 9;
+  tester.Test(t);
+}
+#endif
+
+#if QUERN_BUILDS_WASMSIMD
+TEST(F32_SPARSE_MATMUL_WASMSIMD_4X8, lists) {
+  QUERN_CONFIG_OR_SKIP(f32_sparse_matmul, "quern_f32_sparse_matmul_ukernel__wasmsimd_4x8", "wasmsimd");
+  for (size_t rows = 1; rows <= 4; rows++) {
+    for (const size_t depth : {1, 8, 255, 259}) {
+      SparseMatmulMicrokernelTester(*config).TestList(rows, depth);
+    }
+  }
+}
+
+TEST(F32_SPARSE_MATMUL_WASMSIMD_4X8, channels) {
+  QUERN_CONFIG_OR_SKIP(f32_sparse_matmul, "quern_f32_sparse_matmul_ukernel__wasmsimd_4x8", "wasmsimd");
+  const SparseMatmulMicrokernelTester tester(*config);
+  RegionCase t;
+  t.zeros = 0.85f;
+  t.depth = 7;
+
+  t.columns = 5;
+  t.Fuse();
+  for (t.channels = 1; t.channels <= 17; t.channels += 3) {
+    tester.Test(t);
+  }
+  t.panel_width = 4;
+  tester.Test(t);
+}
+
+TEST(F32_SPARSE_MATMUL_WASMSIMD_4X8, pixels) {
+  QUERN_CONFIG_OR_SKIP(f32_sparse_matmul, "quern_f32_sparse_matmul_ukernel__wasmsimd_4x8", "wasmsimd");
+  const SparseMatmulMicrokernelTester tester(*config);
+  RegionCase t;
+  t.zeros = 0.85f;
+  t.depth = 7;
+
+  t.channels = 5;
+  t.input_gap = 1;
+  t.nans = 0.01f;
+  t.Fuse(Addend::kSeparate);
+  t.activation = quern_activation_prelu;
+  for (const size_t columns : {0, 1, 4, 51}) {
+    t.columns = columns;
+    tester.Test(t);
+  }
+}
+
+TEST(F32_SPARSE_MATMUL_WASMSIMD_4X8, no_live_input) {
+  QUERN_CONFIG_OR_SKIP(f32_sparse_matmul, "quern_f32_sparse_matmul_ukernel__wasmsimd_4x8", "wasmsimd");
+  const SparseMatmulMicrokernelTester tester(*config);
+  RegionCase t;
+  t.zeros = 0.85f;
+  t.depth = 7;
+
+  t.zeros = 1;
+  t.bias = true;
+  tester.Test(t);
+}
+
+TEST(F32_SPARSE_MATMUL_WASMSIMD_4X8, lists_that_fill_a_block) {
+  QUERN_CONFIG_OR_SKIP(f32_sparse_matmul, "quern_f32_sparse_matmul_ukernel__wasmsimd_4x8", "wasmsimd");
+  const SparseMatmulMicrokernelTester tester(*config);
+  RegionCase t;
+  t.zeros = 0.85f;
+  t.depth = 7;
+
+  t.depth = QUERN_SPARSE_MAX_DEPTH;
+  t.columns = 9;
+  tester.Test(t);
+}
+#endif
+
 #if QUERN_BUILDS_SCALAR
 TEST(F32_SPARSE_MATMUL_SCALAR_4X2, lists) {
   QUERN_CONFIG_OR_SKIP(f32_sparse_matmul, "quern_f32_sparse_matmul_ukernel__scalar_4x2", "scalar");

@@ -120,6 +120,34 @@ TEST(F32_TRANSPOSE_NEON_4X4, strided) {
 }
 #endif
 
+#if QUERN_BUILDS_WASMSIMD
+TEST(F32_TRANSPOSE_WASMSIMD_4X4, dense) {
+  QUERN_CONFIG_OR_SKIP(f32_transpose, "quern_f32_transpose_ukernel__wasmsimd_4x4", "wasmsimd");
+  for (size_t size = 0; size <= 9; size++) {
+    TransposeMicrokernelTester().rows(size).columns(5).Test(*config);
+    TransposeMicrokernelTester().rows(5).columns(size).Test(*config);
+    TransposeMicrokernelTester().rows(size).columns(5).Test(*config);
+  }
+  for (const size_t size : {2, 5, 6}) {
+    TransposeMicrokernelTester().rows(size).columns(131).Test(*config);
+    TransposeMicrokernelTester().rows(131).columns(size).Test(*config);
+  }
+}
+
+TEST(F32_TRANSPOSE_WASMSIMD_4X4, strided) {
+  QUERN_CONFIG_OR_SKIP(f32_transpose, "quern_f32_transpose_ukernel__wasmsimd_4x4", "wasmsimd");
+  for (size_t size = 0; size <= 9; size++) {
+    TransposeMicrokernelTester().rows(size).columns(5).row_gap(3).Test(*config);
+    TransposeMicrokernelTester().rows(5).columns(size).row_gap(3).Test(*config);
+    TransposeMicrokernelTester().rows(size).columns(5).row_gap(3).Test(*config);
+  }
+  for (const size_t size : {2, 5, 6}) {
+    TransposeMicrokernelTester().rows(size).columns(131).row_gap(3).Test(*config);
+    TransposeMicrokernelTester().rows(131).columns(size).row_gap(3).Test(*config);
+  }
+}
+#endif
+
 #if QUERN_BUILDS_SCALAR
 TEST(F32_TRANSPOSE_SCALAR_1X1, dense) {
   QUERN_CONFIG_OR_SKIP(f32_transpose, "quern_f32_transpose_ukernel__scalar_1x1", "scalar");

@@ -124,6 +124,35 @@ TEST(F32_VBINARY_NEON_V1, spread) {
 }
 #endif
 
+#if QUERN_BUILDS_WASMSIMD
+TEST(F32_VBINARY_WASMSIMD_V1, every_count) {
+  QUERN_CONFIG_OR_SKIP(f32_vbinary, "quern_f32_vbinary_ukernel__wasmsimd_v1", "wasmsimd");
+  for (size_t count = 0; count <= 17; count++) {
+    for (const Guard guard : kBothGuards) {
+      BinaryMicrokernelTester(count, guard).Test(*config);
+    }
+  }
+}
+
+TEST(F32_VBINARY_WASMSIMD_V1, forms) {
+  QUERN_CONFIG_OR_SKIP(f32_vbinary, "quern_f32_vbinary_ukernel__wasmsimd_v1", "wasmsimd");
+  for (size_t count = 0; count <= 17; count++) {
+    for (const Guard guard : kBothGuards) {
+      BinaryMicrokernelTester(count, guard).TestForms(*config);
+    }
+  }
+}
+
+TEST(F32_VBINARY_WASMSIMD_V1, spread) {
+  QUERN_CONFIG_OR_SKIP(f32_vbinary, "quern_f32_vbinary_ukernel__wasmsimd_v1", "wasmsimd");
+  for (size_t count = 0; count <= 9; count++) {
+    for (const Guard guard : kBothGuards) {
+      BinaryMicrokernelTester(count, guard).TestSpread(*config);
+    }
+  }
+}
+#endif
+
 #if QUERN_BUILDS_SCALAR
 TEST(F32_VBINARY_SCALAR_V1, every_count) {
   QUERN_CONFIG_OR_SKIP(f32_vbinary, "quern_f32_vbinary_ukernel__scalar_v1", "scalar");

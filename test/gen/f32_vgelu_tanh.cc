@@ -216,6 +216,110 @@ TEST(F32_VGELU_TANH_NEON_U16, special_values) {
 }
 #endif
 
+#if QUERN_BUILDS_WASMSIMD && QUERN_BUILDS_RELAXEDSIMD
+TEST(F32_VGELU_TANH_WASMSIMD_RELAXED_U8, batch_eq_tile) {
+  QUERN_CONFIG_OR_SKIP(f32_vgelu_tanh, "quern_f32_vgelu_tanh_ukernel__wasmsimd_relaxed_u8", "wasmsimd relaxedsimd");
+  for (size_t batch = 8; batch <= 8; batch += 1) {
+    VUnaryMicrokernelTester(contracts::f32_vgelu_tanh()).batch(batch).Test(config->ukernel);
+  }
+}
+
+TEST(F32_VGELU_TANH_WASMSIMD_RELAXED_U8, batch_multiple_of_tile) {
+  QUERN_CONFIG_OR_SKIP(f32_vgelu_tanh, "quern_f32_vgelu_tanh_ukernel__wasmsimd_relaxed_u8", "wasmsimd relaxedsimd");
+  for (size_t batch = 16; batch <= 40; batch += 8) {
+    VUnaryMicrokernelTester(contracts::f32_vgelu_tanh()).batch(batch).Test(config->ukernel);
+  }
+}
+
+TEST(F32_VGELU_TANH_WASMSIMD_RELAXED_U8, batch_lt_tile) {
+  QUERN_CONFIG_OR_SKIP(f32_vgelu_tanh, "quern_f32_vgelu_tanh_ukernel__wasmsimd_relaxed_u8", "wasmsimd relaxedsimd");
+  for (size_t batch = 0; batch <= 7; batch += 1) {
+    VUnaryMicrokernelTester(contracts::f32_vgelu_tanh()).batch(batch).Test(config->ukernel);
+  }
+}
+
+TEST(F32_VGELU_TANH_WASMSIMD_RELAXED_U8, batch_gt_tile) {
+  QUERN_CONFIG_OR_SKIP(f32_vgelu_tanh, "quern_f32_vgelu_tanh_ukernel__wasmsimd_relaxed_u8", "wasmsimd relaxedsimd");
+  for (size_t batch = 9; batch <= 65; batch += 1) {
+    VUnaryMicrokernelTester(contracts::f32_vgelu_tanh()).batch(batch).Test(config->ukernel);
+  }
+}
+
+TEST(F32_VGELU_TANH_WASMSIMD_RELAXED_U8, inplace) {
+  QUERN_CONFIG_OR_SKIP(f32_vgelu_tanh, "quern_f32_vgelu_tanh_ukernel__wasmsimd_relaxed_u8", "wasmsimd relaxedsimd");
+  for (size_t batch = 1; batch <= 25; batch += 1) {
+    VUnaryMicrokernelTester(contracts::f32_vgelu_tanh()).batch(batch).inplace(true).Test(config->ukernel);
+  }
+}
+
+TEST(F32_VGELU_TANH_WASMSIMD_RELAXED_U8, even_steps) {
+  QUERN_CONFIG_OR_SKIP(f32_vgelu_tanh, "quern_f32_vgelu_tanh_ukernel__wasmsimd_relaxed_u8", "wasmsimd relaxedsimd");
+  VUnaryMicrokernelTester(contracts::f32_vgelu_tanh()).TestEvenSteps(config->ukernel, 20000);
+}
+
+TEST(F32_VGELU_TANH_WASMSIMD_RELAXED_U8, bit_patterns) {
+  QUERN_CONFIG_OR_SKIP(f32_vgelu_tanh, "quern_f32_vgelu_tanh_ukernel__wasmsimd_relaxed_u8", "wasmsimd relaxedsimd");
+  VUnaryMicrokernelTester(contracts::f32_vgelu_tanh()).TestBitPatterns(config->ukernel, 65521);
+}
+
+TEST(F32_VGELU_TANH_WASMSIMD_RELAXED_U8, special_values) {
+  QUERN_CONFIG_OR_SKIP(f32_vgelu_tanh, "quern_f32_vgelu_tanh_ukernel__wasmsimd_relaxed_u8", "wasmsimd relaxedsimd");
+  VUnaryMicrokernelTester(contracts::f32_vgelu_tanh()).batch(13).TestSpecialValues(config->ukernel);
+}
+#endif
+
+#if QUERN_BUILDS_WASMSIMD
+TEST(F32_VGELU_TANH_WASMSIMD_U8, batch_eq_tile) {
+  QUERN_CONFIG_OR_SKIP(f32_vgelu_tanh, "quern_f32_vgelu_tanh_ukernel__wasmsimd_u8", "wasmsimd");
+  for (size_t batch = 8; batch <= 8; batch += 1) {
+    VUnaryMicrokernelTester(contracts::f32_vgelu_tanh()).batch(batch).Test(config->ukernel);
+  }
+}
+
+TEST(F32_VGELU_TANH_WASMSIMD_U8, batch_multiple_of_tile) {
+  QUERN_CONFIG_OR_SKIP(f32_vgelu_tanh, "quern_f32_vgelu_tanh_ukernel__wasmsimd_u8", "wasmsimd");
+  for (size_t batch = 16; batch <= 40; batch += 8) {
+    VUnaryMicrokernelTester(contracts::f32_vgelu_tanh()).batch(batch).Test(config->ukernel);
+  }
+}
+
+TEST(F32_VGELU_TANH_WASMSIMD_U8, batch_lt_tile) {
+  QUERN_CONFIG_OR_SKIP(f32_vgelu_tanh, "quern_f32_vgelu_tanh_ukernel__wasmsimd_u8", "wasmsimd");
+  for (size_t batch = 0; batch <= 7; batch += 1) {
+    VUnaryMicrokernelTester(contracts::f32_vgelu_tanh()).batch(batch).Test(config->ukernel);
+  }
+}
+
+TEST(F32_VGELU_TANH_WASMSIMD_U8, batch_gt_tile) {
+  QUERN_CONFIG_OR_SKIP(f32_vgelu_tanh, "quern_f32_vgelu_tanh_ukernel__wasmsimd_u8", "wasmsimd");
+  for (size_t batch = 9; batch <= 65; batch += 1) {
+    VUnaryMicrokernelTester(contracts::f32_vgelu_tanh()).batch(batch).Test(config->ukernel);
+  }
+}
+
+TEST(F32_VGELU_TANH_WASMSIMD_U8, inplace) {
+  QUERN_CONFIG_OR_SKIP(f32_vgelu_tanh, "quern_f32_vgelu_tanh_ukernel__wasmsimd_u8", "wasmsimd");
+  for (size_t batch = 1; batch <= 25; batch += 1) {
+    VUnaryMicrokernelTester(contracts::f32_vgelu_tanh()).batch(batch).inplace(true).Test(config->ukernel);
+  }
+}
+
+TEST(F32_VGELU_TANH_WASMSIMD_U8, even_steps) {
+  QUERN_CONFIG_OR_SKIP(f32_vgelu_tanh, "quern_f32_vgelu_tanh_ukernel__wasmsimd_u8", "wasmsimd");
+  VUnaryMicrokernelTester(contracts::f32_vgelu_tanh()).TestEvenSteps(config->ukernel, 20000);
+}
+
+TEST(F32_VGELU_TANH_WASMSIMD_U8, bit_patterns) {
+  QUERN_CONFIG_OR_SKIP(f32_vgelu_tanh, "quern_f32_vgelu_tanh_ukernel__wasmsimd_u8", "wasmsimd");
+  VUnaryMicrokernelTester(contracts::f32_vgelu_tanh()).TestBitPatterns(config->ukernel, 65521);
+}
+
+TEST(F32_VGELU_TANH_WASMSIMD_U8, special_values) {
+  QUERN_CONFIG_OR_SKIP(f32_vgelu_tanh, "quern_f32_vgelu_tanh_ukernel__wasmsimd_u8", "wasmsimd");
+  VUnaryMicrokernelTester(contracts::f32_vgelu_tanh()).batch(13).TestSpecialValues(config->ukernel);
+}
+#endif
+
 #if QUERN_BUILDS_SCALAR
 TEST(F32_VGELU_TANH_SCALAR_U1, batch_eq_tile) {
   QUERN_CONFIG_OR_SKIP(f32_vgelu_tanh, "quern_f32_vgelu_tanh_ukernel__scalar_u1", "scalar");

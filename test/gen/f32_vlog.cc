@@ -216,6 +216,110 @@ TEST(F32_VLOG_NEON_U8, special_values) {
 }
 #endif
 
+#if QUERN_BUILDS_WASMSIMD && QUERN_BUILDS_RELAXEDSIMD
+TEST(F32_VLOG_WASMSIMD_RELAXED_U8, batch_eq_tile) {
+  QUERN_CONFIG_OR_SKIP(f32_vlog, "quern_f32_vlog_ukernel__wasmsimd_relaxed_u8", "wasmsimd relaxedsimd");
+  for (size_t batch = 8; batch <= 8; batch += 1) {
+    VUnaryMicrokernelTester(contracts::f32_vlog()).batch(batch).Test(config->ukernel);
+  }
+}
+
+TEST(F32_VLOG_WASMSIMD_RELAXED_U8, batch_multiple_of_tile) {
+  QUERN_CONFIG_OR_SKIP(f32_vlog, "quern_f32_vlog_ukernel__wasmsimd_relaxed_u8", "wasmsimd relaxedsimd");
+  for (size_t batch = 16; batch <= 40; batch += 8) {
+    VUnaryMicrokernelTester(contracts::f32_vlog()).batch(batch).Test(config->ukernel);
+  }
+}
+
+TEST(F32_VLOG_WASMSIMD_RELAXED_U8, batch_lt_tile) {
+  QUERN_CONFIG_OR_SKIP(f32_vlog, "quern_f32_vlog_ukernel__wasmsimd_relaxed_u8", "wasmsimd relaxedsimd");
+  for (size_t batch = 0; batch <= 7; batch += 1) {
+    VUnaryMicrokernelTester(contracts::f32_vlog()).batch(batch).Test(config->ukernel);
+  }
+}
+
+TEST(F32_VLOG_WASMSIMD_RELAXED_U8, batch_gt_tile) {
+  QUERN_CONFIG_OR_SKIP(f32_vlog, "quern_f32_vlog_ukernel__wasmsimd_relaxed_u8", "wasmsimd relaxedsimd");
+  for (size_t batch = 9; batch <= 65; batch += 1) {
+    VUnaryMicrokernelTester(contracts::f32_vlog()).batch(batch).Test(config->ukernel);
+  }
+}
+
+TEST(F32_VLOG_WASMSIMD_RELAXED_U8, inplace) {
+  QUERN_CONFIG_OR_SKIP(f32_vlog, "quern_f32_vlog_ukernel__wasmsimd_relaxed_u8", "wasmsimd relaxedsimd");
+  for (size_t batch = 1; batch <= 25; batch += 1) {
+    VUnaryMicrokernelTester(contracts::f32_vlog()).batch(batch).inplace(true).Test(config->ukernel);
+  }
+}
+
+TEST(F32_VLOG_WASMSIMD_RELAXED_U8, even_steps) {
+  QUERN_CONFIG_OR_SKIP(f32_vlog, "quern_f32_vlog_ukernel__wasmsimd_relaxed_u8", "wasmsimd relaxedsimd");
+  VUnaryMicrokernelTester(contracts::f32_vlog()).TestEvenSteps(config->ukernel, 20000);
+}
+
+TEST(F32_VLOG_WASMSIMD_RELAXED_U8, bit_patterns) {
+  QUERN_CONFIG_OR_SKIP(f32_vlog, "quern_f32_vlog_ukernel__wasmsimd_relaxed_u8", "wasmsimd relaxedsimd");
+  VUnaryMicrokernelTester(contracts::f32_vlog()).TestBitPatterns(config->ukernel, 65521);
+}
+
+TEST(F32_VLOG_WASMSIMD_RELAXED_U8, special_values) {
+  QUERN_CONFIG_OR_SKIP(f32_vlog, "quern_f32_vlog_ukernel__wasmsimd_relaxed_u8", "wasmsimd relaxedsimd");
+  VUnaryMicrokernelTester(contracts::f32_vlog()).batch(13).TestSpecialValues(config->ukernel);
+}
+#endif
+
+#if QUERN_BUILDS_WASMSIMD
+TEST(F32_VLOG_WASMSIMD_U8, batch_eq_tile) {
+  QUERN_CONFIG_OR_SKIP(f32_vlog, "quern_f32_vlog_ukernel__wasmsimd_u8", "wasmsimd");
+  for (size_t batch = 8; batch <= 8; batch += 1) {
+    VUnaryMicrokernelTester(contracts::f32_vlog()).batch(batch).Test(config->ukernel);
+  }
+}
+
+TEST(F32_VLOG_WASMSIMD_U8, batch_multiple_of_tile) {
+  QUERN_CONFIG_OR_SKIP(f32_vlog, "quern_f32_vlog_ukernel__wasmsimd_u8", "wasmsimd");
+  for (size_t batch = 16; batch <= 40; batch += 8) {
+    VUnaryMicrokernelTester(contracts::f32_vlog()).batch(batch).Test(config->ukernel);
+  }
+}
+
+TEST(F32_VLOG_WASMSIMD_U8, batch_lt_tile) {
+  QUERN_CONFIG_OR_SKIP(f32_vlog, "quern_f32_vlog_ukernel__wasmsimd_u8", "wasmsimd");
+  for (size_t batch = 0; batch <= 7; batch += 1) {
+    VUnaryMicrokernelTester(contracts::f32_vlog()).batch(batch).Test(config->ukernel);
+  }
+}
+
+TEST(F32_VLOG_WASMSIMD_U8, batch_gt_tile) {
+  QUERN_CONFIG_OR_SKIP(f32_vlog, "quern_f32_vlog_ukernel__wasmsimd_u8", "wasmsimd");
+  for (size_t batch = 9; batch <= 65; batch += 1) {
+    VUnaryMicrokernelTester(contracts::f32_vlog()).batch(batch).Test(config->ukernel);
+  }
+}
+
+TEST(F32_VLOG_WASMSIMD_U8, inplace) {
+  QUERN_CONFIG_OR_SKIP(f32_vlog, "quern_f32_vlog_ukernel__wasmsimd_u8", "wasmsimd");
+  for (size_t batch = 1; batch <= 25; batch += 1) {
+    VUnaryMicrokernelTester(contracts::f32_vlog()).batch(batch).inplace(true).Test(config->ukernel);
+  }
+}
+
+TEST(F32_VLOG_WASMSIMD_U8, even_steps) {
+  QUERN_CONFIG_OR_SKIP(f32_vlog, "quern_f32_vlog_ukernel__wasmsimd_u8", "wasmsimd");
+  VUnaryMicrokernelTester(contracts::f32_vlog()).TestEvenSteps(config->ukernel, 20000);
+}
+
+TEST(F32_VLOG_WASMSIMD_U8, bit_patterns) {
+  QUERN_CONFIG_OR_SKIP(f32_vlog, "quern_f32_vlog_ukernel__wasmsimd_u8", "wasmsimd");
+  VUnaryMicrokernelTester(contracts::f32_vlog()).TestBitPatterns(config->ukernel, 65521);
+}
+
+TEST(F32_VLOG_WASMSIMD_U8, special_values) {
+  QUERN_CONFIG_OR_SKIP(f32_vlog, "quern_f32_vlog_ukernel__wasmsimd_u8", "wasmsimd");
+  VUnaryMicrokernelTester(contracts::f32_vlog()).batch(13).TestSpecialValues(config->ukernel);
+}
+#endif
+
 #if QUERN_BUILDS_SCALAR
 TEST(F32_VLOG_SCALAR_U2, batch_eq_tile) {
   QUERN_CONFIG_OR_SKIP(f32_vlog, "quern_f32_vlog_ukernel__scalar_u2", "scalar");

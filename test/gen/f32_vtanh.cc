@@ -216,6 +216,110 @@ TEST(F32_VTANH_NEON_U16, special_values) {
 }
 #endif
 
+#if QUERN_BUILDS_WASMSIMD && QUERN_BUILDS_RELAXEDSIMD
+TEST(F32_VTANH_WASMSIMD_RELAXED_U16, batch_eq_tile) {
+  QUERN_CONFIG_OR_SKIP(f32_vtanh, "quern_f32_vtanh_ukernel__wasmsimd_relaxed_u16", "wasmsimd relaxedsimd");
+  for (size_t batch = 16; batch <= 16; batch += 1) {
+    VUnaryMicrokernelTester(contracts::f32_vtanh()).batch(batch).Test(config->ukernel);
+  }
+}
+
+TEST(F32_VTANH_WASMSIMD_RELAXED_U16, batch_multiple_of_tile) {
+  QUERN_CONFIG_OR_SKIP(f32_vtanh, "quern_f32_vtanh_ukernel__wasmsimd_relaxed_u16", "wasmsimd relaxedsimd");
+  for (size_t batch = 32; batch <= 80; batch += 16) {
+    VUnaryMicrokernelTester(contracts::f32_vtanh()).batch(batch).Test(config->ukernel);
+  }
+}
+
+TEST(F32_VTANH_WASMSIMD_RELAXED_U16, batch_lt_tile) {
+  QUERN_CONFIG_OR_SKIP(f32_vtanh, "quern_f32_vtanh_ukernel__wasmsimd_relaxed_u16", "wasmsimd relaxedsimd");
+  for (size_t batch = 0; batch <= 15; batch += 1) {
+    VUnaryMicrokernelTester(contracts::f32_vtanh()).batch(batch).Test(config->ukernel);
+  }
+}
+
+TEST(F32_VTANH_WASMSIMD_RELAXED_U16, batch_gt_tile) {
+  QUERN_CONFIG_OR_SKIP(f32_vtanh, "quern_f32_vtanh_ukernel__wasmsimd_relaxed_u16", "wasmsimd relaxedsimd");
+  for (size_t batch = 17; batch <= 65; batch += 1) {
+    VUnaryMicrokernelTester(contracts::f32_vtanh()).batch(batch).Test(config->ukernel);
+  }
+}
+
+TEST(F32_VTANH_WASMSIMD_RELAXED_U16, inplace) {
+  QUERN_CONFIG_OR_SKIP(f32_vtanh, "quern_f32_vtanh_ukernel__wasmsimd_relaxed_u16", "wasmsimd relaxedsimd");
+  for (size_t batch = 1; batch <= 49; batch += 1) {
+    VUnaryMicrokernelTester(contracts::f32_vtanh()).batch(batch).inplace(true).Test(config->ukernel);
+  }
+}
+
+TEST(F32_VTANH_WASMSIMD_RELAXED_U16, even_steps) {
+  QUERN_CONFIG_OR_SKIP(f32_vtanh, "quern_f32_vtanh_ukernel__wasmsimd_relaxed_u16", "wasmsimd relaxedsimd");
+  VUnaryMicrokernelTester(contracts::f32_vtanh()).TestEvenSteps(config->ukernel, 20000);
+}
+
+TEST(F32_VTANH_WASMSIMD_RELAXED_U16, bit_patterns) {
+  QUERN_CONFIG_OR_SKIP(f32_vtanh, "quern_f32_vtanh_ukernel__wasmsimd_relaxed_u16", "wasmsimd relaxedsimd");
+  VUnaryMicrokernelTester(contracts::f32_vtanh()).TestBitPatterns(config->ukernel, 65521);
+}
+
+TEST(F32_VTANH_WASMSIMD_RELAXED_U16, special_values) {
+  QUERN_CONFIG_OR_SKIP(f32_vtanh, "quern_f32_vtanh_ukernel__wasmsimd_relaxed_u16", "wasmsimd relaxedsimd");
+  VUnaryMicrokernelTester(contracts::f32_vtanh()).batch(21).TestSpecialValues(config->ukernel);
+}
+#endif
+
+#if QUERN_BUILDS_WASMSIMD
+TEST(F32_VTANH_WASMSIMD_U16, batch_eq_tile) {
+  QUERN_CONFIG_OR_SKIP(f32_vtanh, "quern_f32_vtanh_ukernel__wasmsimd_u16", "wasmsimd");
+  for (size_t batch = 16; batch <= 16; batch += 1) {
+    VUnaryMicrokernelTester(contracts::f32_vtanh()).batch(batch).Test(config->ukernel);
+  }
+}
+
+TEST(F32_VTANH_WASMSIMD_U16, batch_multiple_of_tile) {
+  QUERN_CONFIG_OR_SKIP(f32_vtanh, "quern_f32_vtanh_ukernel__wasmsimd_u16", "wasmsimd");
+  for (size_t batch = 32; batch <= 80; batch += 16) {
+    VUnaryMicrokernelTester(contracts::f32_vtanh()).batch(batch).Test(config->ukernel);
+  }
+}
+
+TEST(F32_VTANH_WASMSIMD_U16, batch_lt_tile) {
+  QUERN_CONFIG_OR_SKIP(f32_vtanh, "quern_f32_vtanh_ukernel__wasmsimd_u16", "wasmsimd");
+  for (size_t batch = 0; batch <= 15; batch += 1) {
+    VUnaryMicrokernelTester(contracts::f32_vtanh()).batch(batch).Test(config->ukernel);
+  }
+}
+
+TEST(F32_VTANH_WASMSIMD_U16, batch_gt_tile) {
+  QUERN_CONFIG_OR_SKIP(f32_vtanh, "quern_f32_vtanh_ukernel__wasmsimd_u16", "wasmsimd");
+  for (size_t batch = 17; batch <= 65; batch += 1) {
+    VUnaryMicrokernelTester(contracts::f32_vtanh()).batch(batch).Test(config->ukernel);
+  }
+}
+
+TEST(F32_VTANH_WASMSIMD_U16, inplace) {
+  QUERN_CONFIG_OR_SKIP(f32_vtanh, "quern_f32_vtanh_ukernel__wasmsimd_u16", "wasmsimd");
+  for (size_t batch = 1; batch <= 49; batch += 1) {
+    VUnaryMicrokernelTester(contracts::f32_vtanh()).batch(batch).inplace(true).Test(config->ukernel);
+  }
+}
+
+TEST(F32_VTANH_WASMSIMD_U16, even_steps) {
+  QUERN_CONFIG_OR_SKIP(f32_vtanh, "quern_f32_vtanh_ukernel__wasmsimd_u16", "wasmsimd");
+  VUnaryMicrokernelTester(contracts::f32_vtanh()).TestEvenSteps(config->ukernel, 20000);
+}
+
+TEST(F32_VTANH_WASMSIMD_U16, bit_patterns) {
+  QUERN_CONFIG_OR_SKIP(f32_vtanh, "quern_f32_vtanh_ukernel__wasmsimd_u16", "wasmsimd");
+  VUnaryMicrokernelTester(contracts::f32_vtanh()).TestBitPatterns(config->ukernel, 65521);
+}
+
+TEST(F32_VTANH_WASMSIMD_U16, special_values) {
+  QUERN_CONFIG_OR_SKIP(f32_vtanh, "quern_f32_vtanh_ukernel__wasmsimd_u16", "wasmsimd");
+  VUnaryMicrokernelTester(contracts::f32_vtanh()).batch(21).TestSpecialValues(config->ukernel);
+}
+#endif
+
 #if QUERN_BUILDS_SCALAR
 TEST(F32_VTANH_SCALAR_U2, batch_eq_tile) {
   QUERN_CONFIG_OR_SKIP(f32_vtanh, "quern_f32_vtanh_ukernel__scalar_u2", "scalar");

@@ -464,6 +464,234 @@ TEST(F32_WEIGHTED_SUM_NEON_P2, taps) {
 }
 #endif
 
+#if QUERN_BUILDS_WASMSIMD && QUERN_BUILDS_RELAXEDSIMD
+TEST(F32_WEIGHTED_SUM_WASMSIMD_RELAXED_P1, every_subtile) {
+  QUERN_CONFIG_OR_SKIP(f32_weighted_sum, "quern_f32_weighted_sum_ukernel__wasmsimd_relaxed_p1", "wasmsimd relaxedsimd");
+  const WeightedSumMicrokernelTester tester(*config);
+  RegionCase t;
+  t.tap_columns = 2;
+
+  for (const size_t columns : {0, 1, 2, 3}) {
+    for (const size_t channels : {4, 8, 12, 16, 20, 5}) {
+      t.columns = columns;
+      t.channels = channels;
+      tester.Test(t);
+    }
+  }
+}
+
+TEST(F32_WEIGHTED_SUM_WASMSIMD_RELAXED_P1, fused) {
+  QUERN_CONFIG_OR_SKIP(f32_weighted_sum, "quern_f32_weighted_sum_ukernel__wasmsimd_relaxed_p1", "wasmsimd relaxedsimd");
+  const WeightedSumMicrokernelTester tester(*config);
+  RegionCase t;
+  t.tap_columns = 2;
+
+  t.Fuse();
+  for (const size_t columns : {0, 1, 2, 3}) {
+    for (const size_t channels : {4, 8, 12, 16, 20, 5}) {
+      t.columns = columns;
+      t.channels = channels;
+      tester.Test(t);
+    }
+  }
+}
+
+TEST(F32_WEIGHTED_SUM_WASMSIMD_RELAXED_P1, every_channel_count) {
+  QUERN_CONFIG_OR_SKIP(f32_weighted_sum, "quern_f32_weighted_sum_ukernel__wasmsimd_relaxed_p1", "wasmsimd relaxedsimd");
+  const WeightedSumMicrokernelTester tester(*config);
+  RegionCase t;
+  t.tap_columns = 2;
+
+  t.Fuse(Addend::kSeparate);
+  t.columns = 2;
+  for (t.channels = 0; t.channels <= 21; t.channels++) {
+    tester.Test(t);
+  }
+}
+
+TEST(F32_WEIGHTED_SUM_WASMSIMD_RELAXED_P1, many_tiles) {
+  QUERN_CONFIG_OR_SKIP(f32_weighted_sum, "quern_f32_weighted_sum_ukernel__wasmsimd_relaxed_p1", "wasmsimd relaxedsimd");
+  const WeightedSumMicrokernelTester tester(*config);
+  RegionCase t;
+  t.tap_columns = 2;
+
+  t.Fuse(Addend::kSeparate);
+  t.columns = 11;
+  for (const size_t channels : {4, 5, 21}) {
+    t.channels = channels;
+    tester.Test(t);
+  }
+}
+
+TEST(F32_WEIGHTED_SUM_WASMSIMD_RELAXED_P1, activations_and_nan) {
+  QUERN_CONFIG_OR_SKIP(f32_weighted_sum, "quern_f32_weighted_sum_ukernel__wasmsimd_relaxed_p1", "wasmsimd relaxedsimd");
+  const WeightedSumMicrokernelTester tester(*config);
+  RegionCase t;
+  t.tap_columns = 2;
+
+  t.Fuse();
+  t.columns = 9;
+  t.channels = 5;
+  t.nans = 0.02f;
+  tester.Test(t);
+  for (const quern_activation activation : {quern_activation_prelu, quern_activation_none}) {
+    t.activation = activation;
+    tester.Test(t);
+    t.addend_last = true;
+    tester.Test(t);
+  }
+}
+
+TEST(F32_WEIGHTED_SUM_WASMSIMD_RELAXED_P1, tiles_across_rows_and_images) {
+  QUERN_CONFIG_OR_SKIP(f32_weighted_sum, "quern_f32_weighted_sum_ukernel__wasmsimd_relaxed_p1", "wasmsimd relaxedsimd");
+  const WeightedSumMicrokernelTester tester(*config);
+  RegionCase t;
+  t.tap_columns = 2;
+
+  t.Fuse(Addend::kSeparate);
+  t.images = 3;
+  t.rows = 2;
+  t.channels = 5;
+  for (const size_t columns : {1, 2}) {
+    t.columns = columns;
+    tester.Test(t);
+  }
+}
+
+TEST(F32_WEIGHTED_SUM_WASMSIMD_RELAXED_P1, taps) {
+  QUERN_CONFIG_OR_SKIP(f32_weighted_sum, "quern_f32_weighted_sum_ukernel__wasmsimd_relaxed_p1", "wasmsimd relaxedsimd");
+  const WeightedSumMicrokernelTester tester(*config);
+  RegionCase t;
+  t.tap_columns = 2;
+
+  t.columns = 1;
+  t.channels = 5;
+  for (size_t taps = 0; taps <= 5; taps++) {
+    t.depth = taps + 3;
+    t.input_gap = taps % 2;
+    t.tap_rows = 2;
+    t.tap_columns = taps;
+    tester.Test(t);
+    std::swap(t.tap_rows, t.tap_columns);
+    tester.Test(t);
+  }
+}
+#endif
+
+#if QUERN_BUILDS_WASMSIMD
+TEST(F32_WEIGHTED_SUM_WASMSIMD_P1, every_subtile) {
+  QUERN_CONFIG_OR_SKIP(f32_weighted_sum, "quern_f32_weighted_sum_ukernel__wasmsimd_p1", "wasmsimd");
+  const WeightedSumMicrokernelTester tester(*config);
+  RegionCase t;
+  t.tap_columns = 2;
+
+  for (const size_t columns : {0, 1, 2, 3}) {
+    for (const size_t channels : {4, 8, 12, 16, 20, 5}) {
+      t.columns = columns;
+      t.channels = channels;
+      tester.Test(t);
+    }
+  }
+}
+
+TEST(F32_WEIGHTED_SUM_WASMSIMD_P1, fused) {
+  QUERN_CONFIG_OR_SKIP(f32_weighted_sum, "quern_f32_weighted_sum_ukernel__wasmsimd_p1", "wasmsimd");
+  const WeightedSumMicrokernelTester tester(*config);
+  RegionCase t;
+  t.tap_columns = 2;
+
+  t.Fuse();
+  for (const size_t columns : {0, 1, 2, 3}) {
+    for (const size_t channels : {4, 8, 12, 16, 20, 5}) {
+      t.columns = columns;
+      t.channels = channels;
+      tester.Test(t);
+    }
+  }
+}
+
+TEST(F32_WEIGHTED_SUM_WASMSIMD_P1, every_channel_count) {
+  QUERN_CONFIG_OR_SKIP(f32_weighted_sum, "quern_f32_weighted_sum_ukernel__wasmsimd_p1", "wasmsimd");
+  const WeightedSumMicrokernelTester tester(*config);
+  RegionCase t;
+  t.tap_columns = 2;
+
+  t.Fuse(Addend::kSeparate);
+  t.columns = 2;
+  for (t.channels = 0; t.channels <= 21; t.channels++) {
+    tester.Test(t);
+  }
+}
+
+TEST(F32_WEIGHTED_SUM_WASMSIMD_P1, many_tiles) {
+  QUERN_CONFIG_OR_SKIP(f32_weighted_sum, "quern_f32_weighted_sum_ukernel__wasmsimd_p1", "wasmsimd");
+  const WeightedSumMicrokernelTester tester(*config);
+  RegionCase t;
+  t.tap_columns = 2;
+
+  t.Fuse(Addend::kSeparate);
+  t.columns = 11;
+  for (const size_t channels : {4, 5, 21}) {
+    t.channels = channels;
+    tester.Test(t);
+  }
+}
+
+TEST(F32_WEIGHTED_SUM_WASMSIMD_P1, activations_and_nan) {
+  QUERN_CONFIG_OR_SKIP(f32_weighted_sum, "quern_f32_weighted_sum_ukernel__wasmsimd_p1", "wasmsimd");
+  const WeightedSumMicrokernelTester tester(*config);
+  RegionCase t;
+  t.tap_columns = 2;
+
+  t.Fuse();
+  t.columns = 9;
+  t.channels = 5;
+  t.nans = 0.02f;
+  tester.Test(t);
+  for (const quern_activation activation : {quern_activation_prelu, quern_activation_none}) {
+    t.activation = activation;
+    tester.Test(t);
+    t.addend_last = true;
+    tester.Test(t);
+  }
+}
+
+TEST(F32_WEIGHTED_SUM_WASMSIMD_P1, tiles_across_rows_and_images) {
+  QUERN_CONFIG_OR_SKIP(f32_weighted_sum, "quern_f32_weighted_sum_ukernel__wasmsimd_p1", "wasmsimd");
+  const WeightedSumMicrokernelTester tester(*config);
+  RegionCase t;
+  t.tap_columns = 2;
+
+  t.Fuse(Addend::kSeparate);
+  t.images = 3;
+  t.rows = 2;
+  t.channels = 5;
+  for (const size_t columns : {1, 2}) {
+    t.columns = columns;
+    tester.Test(t);
+  }
+}
+
+TEST(F32_WEIGHTED_SUM_WASMSIMD_P1, taps) {
+  QUERN_CONFIG_OR_SKIP(f32_weighted_sum, "quern_f32_weighted_sum_ukernel__wasmsimd_p1", "wasmsimd");
+  const WeightedSumMicrokernelTester tester(*config);
+  RegionCase t;
+  t.tap_columns = 2;
+
+  t.columns = 1;
+  t.channels = 5;
+  for (size_t taps = 0; taps <= 5; taps++) {
+    t.depth = taps + 3;
+    t.input_gap = taps % 2;
+    t.tap_rows = 2;
+    t.tap_columns = taps;
+    tester.Test(t);
+    std::swap(t.tap_rows, t.tap_columns);
+    tester.Test(t);
+  }
+}
+#endif
+
 #if QUERN_BUILDS_SCALAR
 TEST(F32_WEIGHTED_SUM_SCALAR_P1, every_subtile) {
   QUERN_CONFIG_OR_SKIP(f32_weighted_sum, "quern_f32_weighted_sum_ukernel__scalar_p1", "scalar");

@@ -108,6 +108,31 @@ TEST(F32_WIDEN_NEON_V1, every_f16) {
 }
 #endif
 
+#if QUERN_BUILDS_WASMSIMD
+TEST(F32_WIDEN_WASMSIMD_V1, i16) {
+  QUERN_CONFIG_OR_SKIP(f32_widen, "quern_f32_widen_ukernel__wasmsimd_v1", "wasmsimd");
+  for (size_t count = 0; count <= 17; count++) {
+    for (const Guard guard : kBothGuards) {
+      WidenMicrokernelTester(count, guard).TestI16(*config);
+    }
+  }
+}
+
+TEST(F32_WIDEN_WASMSIMD_V1, f16) {
+  QUERN_CONFIG_OR_SKIP(f32_widen, "quern_f32_widen_ukernel__wasmsimd_v1", "wasmsimd");
+  for (size_t count = 0; count <= 17; count++) {
+    for (const Guard guard : kBothGuards) {
+      WidenMicrokernelTester(count, guard).TestF16(*config);
+    }
+  }
+}
+
+TEST(F32_WIDEN_WASMSIMD_V1, every_f16) {
+  QUERN_CONFIG_OR_SKIP(f32_widen, "quern_f32_widen_ukernel__wasmsimd_v1", "wasmsimd");
+  WidenMicrokernelTester(65536, Guard::kAfter).TestF16(*config);
+}
+#endif
+
 #if QUERN_BUILDS_SCALAR
 TEST(F32_WIDEN_SCALAR_V1, i16) {
   QUERN_CONFIG_OR_SKIP(f32_widen, "quern_f32_widen_ukernel__scalar_v1", "scalar");

@@ -244,6 +244,124 @@ TEST(F32_WINOGRAD_NEON_C32, activation) {
 }
 #endif
 
+#if QUERN_BUILDS_WASMSIMD && QUERN_BUILDS_RELAXEDSIMD
+TEST(F32_WINOGRAD_WASMSIMD_RELAXED_C32, every_size) {
+  QUERN_CONFIG_OR_SKIP(f32_winograd, "quern_f32_winograd_ukernel__wasmsimd_relaxed_c32", "wasmsimd relaxedsimd");
+  for (size_t height = 1; height <= QUERN_WINOGRAD_MAX_SIZE; height++) {
+    for (size_t width = 1; width <= QUERN_WINOGRAD_MAX_SIZE; width++) {
+      WinogradMicrokernelTester().height(height).width(width)
+          .channels(5).Test(*config);
+    }
+  }
+}
+
+TEST(F32_WINOGRAD_WASMSIMD_RELAXED_C32, fused) {
+  QUERN_CONFIG_OR_SKIP(f32_winograd, "quern_f32_winograd_ukernel__wasmsimd_relaxed_c32", "wasmsimd relaxedsimd");
+  for (size_t height = 1; height <= QUERN_WINOGRAD_MAX_SIZE; height++) {
+    for (size_t width = 1; width <= QUERN_WINOGRAD_MAX_SIZE; width++) {
+      WinogradMicrokernelTester().height(height).width(width)
+          .channels(5).fused(true).Test(*config);
+    }
+  }
+}
+
+TEST(F32_WINOGRAD_WASMSIMD_RELAXED_C32, padded) {
+  QUERN_CONFIG_OR_SKIP(f32_winograd, "quern_f32_winograd_ukernel__wasmsimd_relaxed_c32", "wasmsimd relaxedsimd");
+  for (size_t height = 1; height <= QUERN_WINOGRAD_MAX_SIZE; height++) {
+    for (size_t width = 1; width <= QUERN_WINOGRAD_MAX_SIZE; width++) {
+      WinogradMicrokernelTester().height(height).width(width)
+          .channels(5).padding(1).Test(*config);
+    }
+  }
+}
+
+TEST(F32_WINOGRAD_WASMSIMD_RELAXED_C32, only_padding) {
+  QUERN_CONFIG_OR_SKIP(f32_winograd, "quern_f32_winograd_ukernel__wasmsimd_relaxed_c32", "wasmsimd relaxedsimd");
+  WinogradMicrokernelTester().padding(3).channels(5).Test(*config);
+}
+
+TEST(F32_WINOGRAD_WASMSIMD_RELAXED_C32, channels_lt_vector) {
+  QUERN_CONFIG_OR_SKIP(f32_winograd, "quern_f32_winograd_ukernel__wasmsimd_relaxed_c32", "wasmsimd relaxedsimd");
+  for (size_t channels = 0; channels <= 4; channels++) {
+    WinogradMicrokernelTester().channels(channels).fused(true).Test(*config);
+  }
+}
+
+TEST(F32_WINOGRAD_WASMSIMD_RELAXED_C32, channels_around_chunk) {
+  QUERN_CONFIG_OR_SKIP(f32_winograd, "quern_f32_winograd_ukernel__wasmsimd_relaxed_c32", "wasmsimd relaxedsimd");
+  for (size_t channels : {31, 32, 33, 68}) {
+    WinogradMicrokernelTester().channels(channels).padding(1).fused(true).Test(*config);
+  }
+}
+
+TEST(F32_WINOGRAD_WASMSIMD_RELAXED_C32, activation) {
+  QUERN_CONFIG_OR_SKIP(f32_winograd, "quern_f32_winograd_ukernel__wasmsimd_relaxed_c32", "wasmsimd relaxedsimd");
+  auto tester = WinogradMicrokernelTester().channels(37).fused(true);
+  for (size_t width = 1; width <= 6; width++) {
+    tester.height(2).width(width).activation(quern_activation_tanh).Test(*config);
+  }
+}
+#endif
+
+#if QUERN_BUILDS_WASMSIMD
+TEST(F32_WINOGRAD_WASMSIMD_C32, every_size) {
+  QUERN_CONFIG_OR_SKIP(f32_winograd, "quern_f32_winograd_ukernel__wasmsimd_c32", "wasmsimd");
+  for (size_t height = 1; height <= QUERN_WINOGRAD_MAX_SIZE; height++) {
+    for (size_t width = 1; width <= QUERN_WINOGRAD_MAX_SIZE; width++) {
+      WinogradMicrokernelTester().height(height).width(width)
+          .channels(5).Test(*config);
+    }
+  }
+}
+
+TEST(F32_WINOGRAD_WASMSIMD_C32, fused) {
+  QUERN_CONFIG_OR_SKIP(f32_winograd, "quern_f32_winograd_ukernel__wasmsimd_c32", "wasmsimd");
+  for (size_t height = 1; height <= QUERN_WINOGRAD_MAX_SIZE; height++) {
+    for (size_t width = 1; width <= QUERN_WINOGRAD_MAX_SIZE; width++) {
+      WinogradMicrokernelTester().height(height).width(width)
+          .channels(5).fused(true).Test(*config);
+    }
+  }
+}
+
+TEST(F32_WINOGRAD_WASMSIMD_C32, padded) {
+  QUERN_CONFIG_OR_SKIP(f32_winograd, "quern_f32_winograd_ukernel__wasmsimd_c32", "wasmsimd");
+  for (size_t height = 1; height <= QUERN_WINOGRAD_MAX_SIZE; height++) {
+    for (size_t width = 1; width <= QUERN_WINOGRAD_MAX_SIZE; width++) {
+      WinogradMicrokernelTester().height(height).width(width)
+          .channels(5).padding(1).Test(*config);
+    }
+  }
+}
+
+TEST(F32_WINOGRAD_WASMSIMD_C32, only_padding) {
+  QUERN_CONFIG_OR_SKIP(f32_winograd, "quern_f32_winograd_ukernel__wasmsimd_c32", "wasmsimd");
+  WinogradMicrokernelTester().padding(3).channels(5).Test(*config);
+}
+
+TEST(F32_WINOGRAD_WASMSIMD_C32, channels_lt_vector) {
+  QUERN_CONFIG_OR_SKIP(f32_winograd, "quern_f32_winograd_ukernel__wasmsimd_c32", "wasmsimd");
+  for (size_t channels = 0; channels <= 4; channels++) {
+    WinogradMicrokernelTester().channels(channels).fused(true).Test(*config);
+  }
+}
+
+TEST(F32_WINOGRAD_WASMSIMD_C32, channels_around_chunk) {
+  QUERN_CONFIG_OR_SKIP(f32_winograd, "quern_f32_winograd_ukernel__wasmsimd_c32", "wasmsimd");
+  for (size_t channels : {31, 32, 33, 68}) {
+    WinogradMicrokernelTester().channels(channels).padding(1).fused(true).Test(*config);
+  }
+}
+
+TEST(F32_WINOGRAD_WASMSIMD_C32, activation) {
+  QUERN_CONFIG_OR_SKIP(f32_winograd, "quern_f32_winograd_ukernel__wasmsimd_c32", "wasmsimd");
+  auto tester = WinogradMicrokernelTester().channels(37).fused(true);
+  for (size_t width = 1; width <= 6; width++) {
+    tester.height(2).width(width).activation(quern_activation_tanh).Test(*config);
+  }
+}
+#endif
+
 #if QUERN_BUILDS_SCALAR
 TEST(F32_WINOGRAD_SCALAR_C16, every_size) {
   QUERN_CONFIG_OR_SKIP(f32_winograd, "quern_f32_winograd_ukernel__scalar_c16", "scalar");

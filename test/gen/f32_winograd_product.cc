@@ -176,6 +176,90 @@ TEST(F32_WINOGRAD_PRODUCT_NEON_S24, plain_weights_at_6_points) {
 }
 #endif
 
+#if QUERN_BUILDS_WASMSIMD && QUERN_BUILDS_RELAXEDSIMD
+TEST(F32_WINOGRAD_PRODUCT_WASMSIMD_RELAXED_S8, half_transformed_weights_at_4_points) {
+  QUERN_CONFIG_OR_SKIP(f32_winograd_product, "quern_f32_winograd_product_ukernel__wasmsimd_relaxed_s8", "wasmsimd relaxedsimd");
+  for (size_t tiles = 1; tiles <= 5; tiles++) {
+    WinogradProductMicrokernelTester().points(4).plain(false).tiles(tiles).vectors(2).Test(*config);
+  }
+  for (const size_t depth : {1, 4, 5, 31, 32, 33, 70}) {
+    WinogradProductMicrokernelTester().points(4).plain(false).tiles(2).depth(depth).vectors(2).Test(*config);
+  }
+}
+
+TEST(F32_WINOGRAD_PRODUCT_WASMSIMD_RELAXED_S8, plain_weights_at_4_points) {
+  QUERN_CONFIG_OR_SKIP(f32_winograd_product, "quern_f32_winograd_product_ukernel__wasmsimd_relaxed_s8", "wasmsimd relaxedsimd");
+  for (size_t tiles = 1; tiles <= 5; tiles++) {
+    WinogradProductMicrokernelTester().points(4).plain(true).tiles(tiles).vectors(2).Test(*config);
+  }
+  for (const size_t depth : {1, 4, 5, 31, 32, 33, 70}) {
+    WinogradProductMicrokernelTester().points(4).plain(true).tiles(2).depth(depth).vectors(2).Test(*config);
+  }
+}
+
+TEST(F32_WINOGRAD_PRODUCT_WASMSIMD_RELAXED_S8, half_transformed_weights_at_6_points) {
+  QUERN_CONFIG_OR_SKIP(f32_winograd_product, "quern_f32_winograd_product_ukernel__wasmsimd_relaxed_s8", "wasmsimd relaxedsimd");
+  for (size_t tiles = 1; tiles <= 3; tiles++) {
+    WinogradProductMicrokernelTester().points(6).plain(false).tiles(tiles).vectors(2).Test(*config);
+  }
+  for (const size_t depth : {1, 4, 5, 31, 32, 33, 70}) {
+    WinogradProductMicrokernelTester().points(6).plain(false).tiles(2).depth(depth).vectors(2).Test(*config);
+  }
+}
+
+TEST(F32_WINOGRAD_PRODUCT_WASMSIMD_RELAXED_S8, plain_weights_at_6_points) {
+  QUERN_CONFIG_OR_SKIP(f32_winograd_product, "quern_f32_winograd_product_ukernel__wasmsimd_relaxed_s8", "wasmsimd relaxedsimd");
+  for (size_t tiles = 1; tiles <= 3; tiles++) {
+    WinogradProductMicrokernelTester().points(6).plain(true).tiles(tiles).vectors(2).Test(*config);
+  }
+  for (const size_t depth : {1, 4, 5, 31, 32, 33, 70}) {
+    WinogradProductMicrokernelTester().points(6).plain(true).tiles(2).depth(depth).vectors(2).Test(*config);
+  }
+}
+#endif
+
+#if QUERN_BUILDS_WASMSIMD
+TEST(F32_WINOGRAD_PRODUCT_WASMSIMD_S8, half_transformed_weights_at_4_points) {
+  QUERN_CONFIG_OR_SKIP(f32_winograd_product, "quern_f32_winograd_product_ukernel__wasmsimd_s8", "wasmsimd");
+  for (size_t tiles = 1; tiles <= 5; tiles++) {
+    WinogradProductMicrokernelTester().points(4).plain(false).tiles(tiles).vectors(2).Test(*config);
+  }
+  for (const size_t depth : {1, 4, 5, 31, 32, 33, 70}) {
+    WinogradProductMicrokernelTester().points(4).plain(false).tiles(2).depth(depth).vectors(2).Test(*config);
+  }
+}
+
+TEST(F32_WINOGRAD_PRODUCT_WASMSIMD_S8, plain_weights_at_4_points) {
+  QUERN_CONFIG_OR_SKIP(f32_winograd_product, "quern_f32_winograd_product_ukernel__wasmsimd_s8", "wasmsimd");
+  for (size_t tiles = 1; tiles <= 5; tiles++) {
+    WinogradProductMicrokernelTester().points(4).plain(true).tiles(tiles).vectors(2).Test(*config);
+  }
+  for (const size_t depth : {1, 4, 5, 31, 32, 33, 70}) {
+    WinogradProductMicrokernelTester().points(4).plain(true).tiles(2).depth(depth).vectors(2).Test(*config);
+  }
+}
+
+TEST(F32_WINOGRAD_PRODUCT_WASMSIMD_S8, half_transformed_weights_at_6_points) {
+  QUERN_CONFIG_OR_SKIP(f32_winograd_product, "quern_f32_winograd_product_ukernel__wasmsimd_s8", "wasmsimd");
+  for (size_t tiles = 1; tiles <= 3; tiles++) {
+    WinogradProductMicrokernelTester().points(6).plain(false).tiles(tiles).vectors(2).Test(*config);
+  }
+  for (const size_t depth : {1, 4, 5, 31, 32, 33, 70}) {
+    WinogradProductMicrokernelTester().points(6).plain(false).tiles(2).depth(depth).vectors(2).Test(*config);
+  }
+}
+
+TEST(F32_WINOGRAD_PRODUCT_WASMSIMD_S8, plain_weights_at_6_points) {
+  QUERN_CONFIG_OR_SKIP(f32_winograd_product, "quern_f32_winograd_product_ukernel__wasmsimd_s8", "wasmsimd");
+  for (size_t tiles = 1; tiles <= 3; tiles++) {
+    WinogradProductMicrokernelTester().points(6).plain(true).tiles(tiles).vectors(2).Test(*config);
+  }
+  for (const size_t depth : {1, 4, 5, 31, 32, 33, 70}) {
+    WinogradProductMicrokernelTester().points(6).plain(true).tiles(2).depth(depth).vectors(2).Test(*config);
+  }
+}
+#endif
+
 #if QUERN_BUILDS_SCALAR
 TEST(F32_WINOGRAD_PRODUCT_SCALAR_S8, half_transformed_weights_at_4_points) {
   QUERN_CONFIG_OR_SKIP(f32_winograd_product, "quern_f32_winograd_product_ukernel__scalar_s8", "scalar");

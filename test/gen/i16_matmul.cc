@@ -107,6 +107,39 @@ TEST(I16_MATMUL_SSE41_4X8, many_tiles) {
 }
 #endif
 
+#if QUERN_BUILDS_WASMSIMD
+TEST(I16_MATMUL_WASMSIMD_4X8, every_subtile) {
+  QUERN_CONFIG_OR_SKIP(i16_matmul, "quern_i16_matmul_ukernel__wasmsimd_4x8", "wasmsimd");
+  for (const size_t m : {0, 1, 2, 3, 4, 5}) {
+    for (size_t n = 4; n <= 8; n += 4) {
+      TestInt16Matmul(*config, m, n, 5);
+    }
+  }
+}
+
+TEST(I16_MATMUL_WASMSIMD_4X8, ragged_channels) {
+  QUERN_CONFIG_OR_SKIP(i16_matmul, "quern_i16_matmul_ukernel__wasmsimd_4x8", "wasmsimd");
+  for (size_t n = 0; n <= 5; n++) {
+    TestInt16Matmul(*config, 2, n, 3);
+  }
+}
+
+TEST(I16_MATMUL_WASMSIMD_4X8, depths) {
+  QUERN_CONFIG_OR_SKIP(i16_matmul, "quern_i16_matmul_ukernel__wasmsimd_4x8", "wasmsimd");
+  for (const size_t k : {0, 1, 2, 4, 7, 8, 15, 16, 17, 31, 34, 64, 67, 261}) {
+    TestInt16Matmul(*config, k % 4 + 1, 4, k);
+  }
+}
+
+TEST(I16_MATMUL_WASMSIMD_4X8, many_tiles) {
+  QUERN_CONFIG_OR_SKIP(i16_matmul, "quern_i16_matmul_ukernel__wasmsimd_4x8", "wasmsimd");
+  for (const size_t m : {1, 1, 2, 3}) {
+    TestInt16Matmul(*config, m, 40 + m, 6);
+  }
+  TestInt16Matmul(*config, 41, 12, 4);
+}
+#endif
+
 #if QUERN_BUILDS_SCALAR
 TEST(I16_MATMUL_SCALAR_4X2, every_subtile) {
   QUERN_CONFIG_OR_SKIP(i16_matmul, "quern_i16_matmul_ukernel__scalar_4x2", "scalar");

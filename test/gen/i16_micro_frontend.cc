@@ -232,6 +232,62 @@ TEST(I16_MICRO_FRONTEND_NEON_U4, denoise_with_gain) {
 }
 #endif
 
+#if QUERN_BUILDS_WASMSIMD
+TEST(I16_MICRO_FRONTEND_WASMSIMD_U4, spectrum_every_fft_size) {
+  QUERN_CONFIG_OR_SKIP(i16_micro_frontend, "quern_i16_micro_frontend_ukernel__wasmsimd_u4", "wasmsimd");
+  for (size_t size = config->min_fft_size; size <= QUERN_MICRO_MAX_FFT_SIZE; size *= 2) {
+    MicroFrontendMicrokernelTester().fft_size(size).window_length(size).TestSpectrum(*config);
+  }
+}
+
+TEST(I16_MICRO_FRONTEND_WASMSIMD_U4, spectrum_every_window_size) {
+  QUERN_CONFIG_OR_SKIP(i16_micro_frontend, "quern_i16_micro_frontend_ukernel__wasmsimd_u4", "wasmsimd");
+  for (size_t size = config->min_fft_size; size > config->min_fft_size / 2; size--) {
+    MicroFrontendMicrokernelTester().fft_size(config->min_fft_size).window_length(size).TestSpectrum(*config);
+  }
+}
+
+TEST(I16_MICRO_FRONTEND_WASMSIMD_U4, spectrum_every_shift) {
+  QUERN_CONFIG_OR_SKIP(i16_micro_frontend, "quern_i16_micro_frontend_ukernel__wasmsimd_u4", "wasmsimd");
+  for (int shift = 0; shift <= 16; shift++) {
+    MicroFrontendMicrokernelTester().shift(shift).TestSpectrum(*config);
+  }
+}
+
+TEST(I16_MICRO_FRONTEND_WASMSIMD_U4, spectrum_wraps) {
+  QUERN_CONFIG_OR_SKIP(i16_micro_frontend, "quern_i16_micro_frontend_ukernel__wasmsimd_u4", "wasmsimd");
+  MicroFrontendMicrokernelTester().TestFullScaleSpectra(*config);
+}
+
+TEST(I16_MICRO_FRONTEND_WASMSIMD_U4, filterbank_rounds_to_nearest) {
+  QUERN_CONFIG_OR_SKIP(i16_micro_frontend, "quern_i16_micro_frontend_ukernel__wasmsimd_u4", "wasmsimd");
+  for (size_t vectors : {3, 4, 7}) {
+    MicroFrontendMicrokernelTester().vectors(vectors).TestRoots(*config);
+  }
+}
+
+TEST(I16_MICRO_FRONTEND_WASMSIMD_U4, filterbank_every_width) {
+  QUERN_CONFIG_OR_SKIP(i16_micro_frontend, "quern_i16_micro_frontend_ukernel__wasmsimd_u4", "wasmsimd");
+  for (size_t vectors : {1, 2, 3, 4, 1024}) {
+    MicroFrontendMicrokernelTester().vectors(vectors).shift(vectors % 3).TestFilterbank(*config);
+  }
+}
+
+TEST(I16_MICRO_FRONTEND_WASMSIMD_U4, denoise) {
+  QUERN_CONFIG_OR_SKIP(i16_micro_frontend, "quern_i16_micro_frontend_ukernel__wasmsimd_u4", "wasmsimd");
+  for (int shift = 0; shift < 32; shift++) {
+    MicroFrontendMicrokernelTester().channels(shift * 2).shift(shift).pcan(false).TestDenoise(*config);
+  }
+}
+
+TEST(I16_MICRO_FRONTEND_WASMSIMD_U4, denoise_with_gain) {
+  QUERN_CONFIG_OR_SKIP(i16_micro_frontend, "quern_i16_micro_frontend_ukernel__wasmsimd_u4", "wasmsimd");
+  for (int shift = 0; shift < 32; shift++) {
+    MicroFrontendMicrokernelTester().channels(shift * 2).shift(shift).pcan(true).TestDenoise(*config);
+  }
+}
+#endif
+
 #if QUERN_BUILDS_SCALAR
 TEST(I16_MICRO_FRONTEND_SCALAR_U1, spectrum_every_fft_size) {
   QUERN_CONFIG_OR_SKIP(i16_micro_frontend, "quern_i16_micro_frontend_ukernel__scalar_u1", "scalar");

@@ -435,6 +435,67 @@ TEST(I8_DWCONV_NEON_P7, slides_through_padding) {
 }
 #endif
 
+#if QUERN_BUILDS_WASMSIMD
+TEST(I8_DWCONV_WASMSIMD_P7, every_width) {
+  QUERN_CONFIG_OR_SKIP(i8_dwconv, "quern_i8_dwconv_ukernel__wasmsimd_p7", "wasmsimd");
+  Random random;
+  for (size_t columns = 1; columns <= 15; columns++) {
+    for (const bool shrinking : {true, true, false}) {
+      Int8DwconvMicrokernelTester(*config, random, columns, 9, 3, 2)
+          .TestCells(0, shrinking);
+    }
+  }
+}
+
+TEST(I8_DWCONV_WASMSIMD_P7, every_channel_count) {
+  QUERN_CONFIG_OR_SKIP(i8_dwconv, "quern_i8_dwconv_ukernel__wasmsimd_p7", "wasmsimd");
+  Random random;
+  for (size_t channels = 1; channels <= 17; channels++) {
+    for (const bool shrinking : {true, false}) {
+      Int8DwconvMicrokernelTester(*config, random, 3, channels, 3, 2).TestCells(0, shrinking);
+    }
+  }
+}
+
+TEST(I8_DWCONV_WASMSIMD_P7, every_phase) {
+  QUERN_CONFIG_OR_SKIP(i8_dwconv, "quern_i8_dwconv_ukernel__wasmsimd_p7", "wasmsimd");
+  Random random;
+  for (size_t height = 1; height <= 5; height++) {
+    for (size_t phase = 0; phase < config->unit; phase++) {
+      Int8DwconvMicrokernelTester(*config, random, 2, 8, height, 1 + height / 2)
+          .TestCells(phase, true);
+    }
+  }
+}
+
+TEST(I8_DWCONV_WASMSIMD_P7, slides_at_every_channel_count) {
+  QUERN_CONFIG_OR_SKIP(i8_dwconv, "quern_i8_dwconv_ukernel__wasmsimd_p7", "wasmsimd");
+  Random random;
+  for (size_t channels = 1; channels <= 17; channels++) {
+    for (const size_t stride : {1, 2}) {
+      const size_t columns = 4 + 16 / channels;
+      const size_t before = random.Between(0, 1);
+      Int8DwconvMicrokernelTester(*config, random, columns, channels)
+          .TestSlide(stride, before, random.Between(0, 1));
+    }
+  }
+}
+
+TEST(I8_DWCONV_WASMSIMD_P7, slides_through_padding) {
+  QUERN_CONFIG_OR_SKIP(i8_dwconv, "quern_i8_dwconv_ukernel__wasmsimd_p7", "wasmsimd");
+  Random random;
+  for (const size_t before : {0, 1, 2, 4}) {
+    for (const size_t after : {0, 1, 2, 4}) {
+      for (const size_t columns : {1, 2, 6}) {
+        const auto channels = random.Pick<size_t>({3, 8, 9});
+        Int8DwconvMicrokernelTester(*config, random, columns, channels)
+            .TestSlide(random.Between(1, 2), before, after);
+      }
+    }
+  }
+}
+#endif
+
 #if QUERN_BUILDS_SCALAR
 TEST(I8_DWCONV_SCALAR_P4, every_width) {
   QUERN_CONFIG_OR_SKIP(i8_dwconv, "quern_i8_dwconv_ukernel__scalar_p4", "scalar");

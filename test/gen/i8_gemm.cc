@@ -120,6 +120,20 @@ TEST(I8_GEMM_NEON_4X16, packed_size_saturates) {
 }
 #endif
 
+#if QUERN_BUILDS_WASMSIMD
+TEST(I8_GEMM_WASMSIMD_4X8, matches_the_definition) {
+  QUERN_CONFIG_OR_SKIP(i8_gemm, "quern_i8_gemm_ukernel__wasmsimd_4x8", "wasmsimd");
+  for (size_t i = 0; i < 6; i++) {
+    TestInt8Gemm(*config, i + 1, 8 + i, 8 * i + i % 2);
+  }
+}
+
+TEST(I8_GEMM_WASMSIMD_4X8, packed_size_saturates) {
+  QUERN_CONFIG_OR_SKIP(i8_gemm, "quern_i8_gemm_ukernel__wasmsimd_4x8", "wasmsimd");
+  EXPECT_EQ(config->packed_size(SIZE_MAX / 2, 3), SIZE_MAX);
+}
+#endif
+
 #if QUERN_BUILDS_SCALAR
 TEST(I8_GEMM_SCALAR_4X2, matches_the_definition) {
   QUERN_CONFIG_OR_SKIP(i8_gemm, "quern_i8_gemm_ukernel__scalar_4x2", "scalar");

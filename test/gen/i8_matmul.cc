@@ -272,6 +272,39 @@ TEST(I8_MATMUL_NEON_4X16, many_tiles) {
 }
 #endif
 
+#if QUERN_BUILDS_WASMSIMD
+TEST(I8_MATMUL_WASMSIMD_4X8, every_subtile) {
+  QUERN_CONFIG_OR_SKIP(i8_matmul, "quern_i8_matmul_ukernel__wasmsimd_4x8", "wasmsimd");
+  for (const size_t m : {0, 1, 2, 3, 4, 5}) {
+    for (size_t n = 4; n <= 8; n += 4) {
+      TestStaticInt8(*config, m, n, 5);
+    }
+  }
+}
+
+TEST(I8_MATMUL_WASMSIMD_4X8, ragged_channels) {
+  QUERN_CONFIG_OR_SKIP(i8_matmul, "quern_i8_matmul_ukernel__wasmsimd_4x8", "wasmsimd");
+  for (size_t n = 0; n <= 5; n++) {
+    TestStaticInt8(*config, 2, n, 3);
+  }
+}
+
+TEST(I8_MATMUL_WASMSIMD_4X8, depths) {
+  QUERN_CONFIG_OR_SKIP(i8_matmul, "quern_i8_matmul_ukernel__wasmsimd_4x8", "wasmsimd");
+  for (const size_t k : {0, 1, 2, 4, 7, 8, 15, 16, 17, 31, 34, 64, 67, 261}) {
+    TestStaticInt8(*config, k % 4 + 1, 4, k);
+  }
+}
+
+TEST(I8_MATMUL_WASMSIMD_4X8, many_tiles) {
+  QUERN_CONFIG_OR_SKIP(i8_matmul, "quern_i8_matmul_ukernel__wasmsimd_4x8", "wasmsimd");
+  for (const size_t m : {1, 1, 2, 3}) {
+    TestStaticInt8(*config, m, 40 + m, 6);
+  }
+  TestStaticInt8(*config, 41, 12, 4);
+}
+#endif
+
 #if QUERN_BUILDS_SCALAR
 TEST(I8_MATMUL_SCALAR_4X2, every_subtile) {
   QUERN_CONFIG_OR_SKIP(i8_matmul, "quern_i8_matmul_ukernel__scalar_4x2", "scalar");

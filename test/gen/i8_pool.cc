@@ -124,6 +124,35 @@ TEST(I8_POOL_NEON_P1, max_of_many_blocks) {
 }
 #endif
 
+#if QUERN_BUILDS_WASMSIMD
+TEST(I8_POOL_WASMSIMD_P1, max) {
+  QUERN_CONFIG_OR_SKIP(i8_pool, "quern_i8_pool_ukernel__wasmsimd_p1", "wasmsimd");
+  for (size_t count = 0; count <= 37; count++) {
+    for (const Guard guard : kBothGuards) {
+      Int8PoolTester(count, guard).Max(*config);
+    }
+  }
+}
+
+TEST(I8_POOL_WASMSIMD_P1, average) {
+  QUERN_CONFIG_OR_SKIP(i8_pool, "quern_i8_pool_ukernel__wasmsimd_p1", "wasmsimd");
+  for (size_t count = 0; count <= 25; count++) {
+    for (const Guard guard : kBothGuards) {
+      Int8PoolTester(count, guard).Average(*config);
+    }
+  }
+}
+
+TEST(I8_POOL_WASMSIMD_P1, max_of_many_blocks) {
+  QUERN_CONFIG_OR_SKIP(i8_pool, "quern_i8_pool_ukernel__wasmsimd_p1", "wasmsimd");
+  for (const size_t channels : { 64, 112, 177 }) {
+    for (const Guard guard : kBothGuards) {
+      Int8PoolTester(channels, guard).Max(*config);
+    }
+  }
+}
+#endif
+
 #if QUERN_BUILDS_SCALAR
 TEST(I8_POOL_SCALAR_P1, max) {
   QUERN_CONFIG_OR_SKIP(i8_pool, "quern_i8_pool_ukernel__scalar_p1", "scalar");

@@ -88,6 +88,26 @@ TEST(I8_QUANTIZE_NEON_V4, dequantize) {
 }
 #endif
 
+#if QUERN_BUILDS_WASMSIMD
+TEST(I8_QUANTIZE_WASMSIMD_V4, quantize) {
+  QUERN_CONFIG_OR_SKIP(i8_quantize, "quern_i8_quantize_ukernel__wasmsimd_v4", "wasmsimd");
+  for (size_t count = 0; count <= 37; count++) {
+    for (const Guard guard : kBothGuards) {
+      Int8QuantizeTester(count, guard).Quantize(*config);
+    }
+  }
+}
+
+TEST(I8_QUANTIZE_WASMSIMD_V4, dequantize) {
+  QUERN_CONFIG_OR_SKIP(i8_quantize, "quern_i8_quantize_ukernel__wasmsimd_v4", "wasmsimd");
+  for (size_t count = 0; count <= 37; count++) {
+    for (const Guard guard : kBothGuards) {
+      Int8QuantizeTester(count, guard).Dequantize(*config);
+    }
+  }
+}
+#endif
+
 #if QUERN_BUILDS_SCALAR
 TEST(I8_QUANTIZE_SCALAR_V4, quantize) {
   QUERN_CONFIG_OR_SKIP(i8_quantize, "quern_i8_quantize_ukernel__scalar_v4", "scalar");

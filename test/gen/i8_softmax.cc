@@ -52,6 +52,17 @@ TEST(I8_SOFTMAX_NEON_V4, every_count) {
 }
 #endif
 
+#if QUERN_BUILDS_WASMSIMD
+TEST(I8_SOFTMAX_WASMSIMD_V4, every_count) {
+  QUERN_CONFIG_OR_SKIP(i8_softmax, "quern_i8_softmax_ukernel__wasmsimd_v4", "wasmsimd");
+  for (size_t count = 0; count <= 37; count++) {
+    for (const Guard guard : kBothGuards) {
+      Int8SoftmaxTester(count, guard).Test(*config);
+    }
+  }
+}
+#endif
+
 #if QUERN_BUILDS_SCALAR
 TEST(I8_SOFTMAX_SCALAR_V4, every_count) {
   QUERN_CONFIG_OR_SKIP(i8_softmax, "quern_i8_softmax_ukernel__scalar_v4", "scalar");

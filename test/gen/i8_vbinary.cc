@@ -88,6 +88,26 @@ TEST(I8_VBINARY_NEON_V4, multiply) {
 }
 #endif
 
+#if QUERN_BUILDS_WASMSIMD
+TEST(I8_VBINARY_WASMSIMD_V4, add) {
+  QUERN_CONFIG_OR_SKIP(i8_vbinary, "quern_i8_vbinary_ukernel__wasmsimd_v4", "wasmsimd");
+  for (size_t count = 0; count <= 37; count++) {
+    for (const Guard guard : kBothGuards) {
+      Int8BinaryTester(count, guard).Add(*config);
+    }
+  }
+}
+
+TEST(I8_VBINARY_WASMSIMD_V4, multiply) {
+  QUERN_CONFIG_OR_SKIP(i8_vbinary, "quern_i8_vbinary_ukernel__wasmsimd_v4", "wasmsimd");
+  for (size_t count = 0; count <= 37; count++) {
+    for (const Guard guard : kBothGuards) {
+      Int8BinaryTester(count, guard).Multiply(*config);
+    }
+  }
+}
+#endif
+
 #if QUERN_BUILDS_SCALAR
 TEST(I8_VBINARY_SCALAR_V4, add) {
   QUERN_CONFIG_OR_SKIP(i8_vbinary, "quern_i8_vbinary_ukernel__scalar_v4", "scalar");

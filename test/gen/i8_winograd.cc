@@ -35,6 +35,15 @@ TEST(I8_WINOGRAD_SSE41_C8, every_channel_count) {
 }
 #endif
 
+#if QUERN_BUILDS_WASMSIMD
+TEST(I8_WINOGRAD_WASMSIMD_C8, every_channel_count) {
+  QUERN_CONFIG_OR_SKIP(i8_winograd, "quern_i8_winograd_ukernel__wasmsimd_c8", "wasmsimd");
+  for (size_t channels = 0; channels <= 17; channels++) {
+    TestInt8Winograd(*config, channels);
+  }
+}
+#endif
+
 #if QUERN_BUILDS_SCALAR
 TEST(I8_WINOGRAD_SCALAR_C1, every_channel_count) {
   QUERN_CONFIG_OR_SKIP(i8_winograd, "quern_i8_winograd_ukernel__scalar_c1", "scalar");

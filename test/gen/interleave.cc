@@ -188,6 +188,51 @@ TEST(INTERLEAVE_NEON_B16, reverse) {
 }
 #endif
 
+#if QUERN_BUILDS_WASMSIMD
+TEST(INTERLEAVE_WASMSIMD_B16, elements_of_1_bytes) {
+  QUERN_CONFIG_OR_SKIP(interleave, "quern_interleave_ukernel__wasmsimd_b16", "wasmsimd");
+  for (size_t batch = 0; batch <= 33; batch++) {
+    InterleaveMicrokernelTester().batch(batch).element_size(1).Test(*config);
+    InterleaveMicrokernelTester().batch(batch).element_size(1).reversed(true)
+        .Test(*config);
+  }
+}
+
+TEST(INTERLEAVE_WASMSIMD_B16, elements_of_2_bytes) {
+  QUERN_CONFIG_OR_SKIP(interleave, "quern_interleave_ukernel__wasmsimd_b16", "wasmsimd");
+  for (size_t batch = 0; batch <= 17; batch++) {
+    InterleaveMicrokernelTester().batch(batch).element_size(2).Test(*config);
+    InterleaveMicrokernelTester().batch(batch).element_size(2).reversed(true)
+        .Test(*config);
+  }
+}
+
+TEST(INTERLEAVE_WASMSIMD_B16, elements_of_4_bytes) {
+  QUERN_CONFIG_OR_SKIP(interleave, "quern_interleave_ukernel__wasmsimd_b16", "wasmsimd");
+  for (size_t batch = 0; batch <= 9; batch++) {
+    InterleaveMicrokernelTester().batch(batch).element_size(4).Test(*config);
+    InterleaveMicrokernelTester().batch(batch).element_size(4).reversed(true)
+        .Test(*config);
+  }
+}
+
+TEST(INTERLEAVE_WASMSIMD_B16, transpose) {
+  QUERN_CONFIG_OR_SKIP(interleave, "quern_interleave_ukernel__wasmsimd_b16", "wasmsimd");
+  for (size_t rows : {0, 1, 15, 16, 17, 35 }) {
+    for (size_t columns : {1, 15, 16, 17, 48}) {
+      InterleaveMicrokernelTester().batch(rows).TestTranspose(*config, columns);
+    }
+  }
+}
+
+TEST(INTERLEAVE_WASMSIMD_B16, reverse) {
+  QUERN_CONFIG_OR_SKIP(interleave, "quern_interleave_ukernel__wasmsimd_b16", "wasmsimd");
+  for (size_t batch = 0; batch <= 33; batch++) {
+    InterleaveMicrokernelTester().batch(batch).TestReverse(*config);
+  }
+}
+#endif
+
 #if QUERN_BUILDS_SCALAR
 TEST(INTERLEAVE_SCALAR_B4, elements_of_1_bytes) {
   QUERN_CONFIG_OR_SKIP(interleave, "quern_interleave_ukernel__scalar_b4", "scalar");

@@ -400,6 +400,104 @@ TEST(Q4_0_MATMUL_NEON_4X4, packed_size) {
 }
 #endif
 
+#if QUERN_BUILDS_WASMSIMD && QUERN_BUILDS_RELAXEDSIMD
+TEST(Q4_0_MATMUL_WASMSIMD_RELAXED_3X4, every_tile) {
+  QUERN_CONFIG_OR_SKIP(q4_0_matmul, "quern_q4_0_matmul_ukernel__wasmsimd_relaxed_3x4", "wasmsimd relaxedsimd");
+  for (size_t n = 4; n <= 4; n += 4) {
+    const QuantizedWeights b(quern_weight_format_q4_0, n, ShapeOf(quern_weight_format_q4_0).depth);
+    for (size_t m = 0; m <= 3; m++) {
+      TestQuantizedGemm(*config->face, b, m);
+    }
+  }
+}
+
+TEST(Q4_0_MATMUL_WASMSIMD_RELAXED_3X4, many_tiles_and_blocks) {
+  QUERN_CONFIG_OR_SKIP(q4_0_matmul, "quern_q4_0_matmul_ukernel__wasmsimd_relaxed_3x4", "wasmsimd relaxedsimd");
+  const QuantizedWeights b(quern_weight_format_q4_0, 9,
+                           2 * ShapeOf(quern_weight_format_q4_0).depth);
+  TestQuantizedGemm(*config->face, b, 1);
+  TestQuantizedGemm(*config->face, b, 4);
+  TestUnpacking(*config, b);
+}
+
+TEST(Q4_0_MATMUL_WASMSIMD_RELAXED_3X4, many_rows) {
+  QUERN_CONFIG_OR_SKIP(q4_0_matmul, "quern_q4_0_matmul_ukernel__wasmsimd_relaxed_3x4", "wasmsimd relaxedsimd");
+  TestQuantizedGemm(*config->face, { quern_weight_format_q4_0, 4, ShapeOf(quern_weight_format_q4_0).depth }, 25);
+}
+
+TEST(Q4_0_MATMUL_WASMSIMD_RELAXED_3X4, nothing_to_sum) {
+  QUERN_CONFIG_OR_SKIP(q4_0_matmul, "quern_q4_0_matmul_ukernel__wasmsimd_relaxed_3x4", "wasmsimd relaxedsimd");
+  TestQuantizedGemm(*config->face, { quern_weight_format_q4_0, 5, 0 }, 3);
+  TestQuantizedGemm(*config->face, { quern_weight_format_q4_0, 0, ShapeOf(quern_weight_format_q4_0).depth }, 3);
+}
+
+TEST(Q4_0_MATMUL_WASMSIMD_RELAXED_3X4, extreme_blocks) {
+  QUERN_CONFIG_OR_SKIP(q4_0_matmul, "quern_q4_0_matmul_ukernel__wasmsimd_relaxed_3x4", "wasmsimd relaxedsimd");
+  TestExtremeBlocks(*config->face, quern_weight_format_q4_0);
+}
+
+TEST(Q4_0_MATMUL_WASMSIMD_RELAXED_3X4, unusual_inputs) {
+  QUERN_CONFIG_OR_SKIP(q4_0_matmul, "quern_q4_0_matmul_ukernel__wasmsimd_relaxed_3x4", "wasmsimd relaxedsimd");
+  TestUnusualInputs(*config->face, quern_weight_format_q4_0);
+}
+
+TEST(Q4_0_MATMUL_WASMSIMD_RELAXED_3X4, packed_size) {
+  QUERN_CONFIG_OR_SKIP(q4_0_matmul, "quern_q4_0_matmul_ukernel__wasmsimd_relaxed_3x4", "wasmsimd relaxedsimd");
+  const BlockShape shape = ShapeOf(quern_weight_format_q4_0);
+  EXPECT_LE(config->packed_size(225, shape.depth), 225 * shape.size * 11 / 10);
+  EXPECT_EQ(config->packed_size(SIZE_MAX / 2, 4096), SIZE_MAX);
+}
+#endif
+
+#if QUERN_BUILDS_WASMSIMD
+TEST(Q4_0_MATMUL_WASMSIMD_3X4, every_tile) {
+  QUERN_CONFIG_OR_SKIP(q4_0_matmul, "quern_q4_0_matmul_ukernel__wasmsimd_3x4", "wasmsimd");
+  for (size_t n = 4; n <= 4; n += 4) {
+    const QuantizedWeights b(quern_weight_format_q4_0, n, ShapeOf(quern_weight_format_q4_0).depth);
+    for (size_t m = 0; m <= 3; m++) {
+      TestQuantizedGemm(*config->face, b, m);
+    }
+  }
+}
+
+TEST(Q4_0_MATMUL_WASMSIMD_3X4, many_tiles_and_blocks) {
+  QUERN_CONFIG_OR_SKIP(q4_0_matmul, "quern_q4_0_matmul_ukernel__wasmsimd_3x4", "wasmsimd");
+  const QuantizedWeights b(quern_weight_format_q4_0, 9,
+                           2 * ShapeOf(quern_weight_format_q4_0).depth);
+  TestQuantizedGemm(*config->face, b, 1);
+  TestQuantizedGemm(*config->face, b, 4);
+  TestUnpacking(*config, b);
+}
+
+TEST(Q4_0_MATMUL_WASMSIMD_3X4, many_rows) {
+  QUERN_CONFIG_OR_SKIP(q4_0_matmul, "quern_q4_0_matmul_ukernel__wasmsimd_3x4", "wasmsimd");
+  TestQuantizedGemm(*config->face, { quern_weight_format_q4_0, 4, ShapeOf(quern_weight_format_q4_0).depth }, 25);
+}
+
+TEST(Q4_0_MATMUL_WASMSIMD_3X4, nothing_to_sum) {
+  QUERN_CONFIG_OR_SKIP(q4_0_matmul, "quern_q4_0_matmul_ukernel__wasmsimd_3x4", "wasmsimd");
+  TestQuantizedGemm(*config->face, { quern_weight_format_q4_0, 5, 0 }, 3);
+  TestQuantizedGemm(*config->face, { quern_weight_format_q4_0, 0, ShapeOf(quern_weight_format_q4_0).depth }, 3);
+}
+
+TEST(Q4_0_MATMUL_WASMSIMD_3X4, extreme_blocks) {
+  QUERN_CONFIG_OR_SKIP(q4_0_matmul, "quern_q4_0_matmul_ukernel__wasmsimd_3x4", "wasmsimd");
+  TestExtremeBlocks(*config->face, quern_weight_format_q4_0);
+}
+
+TEST(Q4_0_MATMUL_WASMSIMD_3X4, unusual_inputs) {
+  QUERN_CONFIG_OR_SKIP(q4_0_matmul, "quern_q4_0_matmul_ukernel__wasmsimd_3x4", "wasmsimd");
+  TestUnusualInputs(*config->face, quern_weight_format_q4_0);
+}
+
+TEST(Q4_0_MATMUL_WASMSIMD_3X4, packed_size) {
+  QUERN_CONFIG_OR_SKIP(q4_0_matmul, "quern_q4_0_matmul_ukernel__wasmsimd_3x4", "wasmsimd");
+  const BlockShape shape = ShapeOf(quern_weight_format_q4_0);
+  EXPECT_LE(config->packed_size(225, shape.depth), 225 * shape.size * 11 / 10);
+  EXPECT_EQ(config->packed_size(SIZE_MAX / 2, 4096), SIZE_MAX);
+}
+#endif
+
 #if QUERN_BUILDS_SCALAR
 TEST(Q4_0_MATMUL_SCALAR_2X1, every_tile) {
   QUERN_CONFIG_OR_SKIP(q4_0_matmul, "quern_q4_0_matmul_ukernel__scalar_2x1", "scalar");

@@ -400,6 +400,104 @@ TEST(Q6_K_MATMUL_NEON_4X4, packed_size) {
 }
 #endif
 
+#if QUERN_BUILDS_WASMSIMD && QUERN_BUILDS_RELAXEDSIMD
+TEST(Q6_K_MATMUL_WASMSIMD_RELAXED_3X4, every_tile) {
+  QUERN_CONFIG_OR_SKIP(q6_k_matmul, "quern_q6_k_matmul_ukernel__wasmsimd_relaxed_3x4", "wasmsimd relaxedsimd");
+  for (size_t n = 4; n <= 4; n += 4) {
+    const QuantizedWeights b(quern_weight_format_q6_k, n, ShapeOf(quern_weight_format_q6_k).depth);
+    for (size_t m = 0; m <= 3; m++) {
+      TestQuantizedGemm(*config->face, b, m);
+    }
+  }
+}
+
+TEST(Q6_K_MATMUL_WASMSIMD_RELAXED_3X4, many_tiles_and_blocks) {
+  QUERN_CONFIG_OR_SKIP(q6_k_matmul, "quern_q6_k_matmul_ukernel__wasmsimd_relaxed_3x4", "wasmsimd relaxedsimd");
+  const QuantizedWeights b(quern_weight_format_q6_k, 9,
+                           2 * ShapeOf(quern_weight_format_q6_k).depth);
+  TestQuantizedGemm(*config->face, b, 1);
+  TestQuantizedGemm(*config->face, b, 4);
+  TestUnpacking(*config, b);
+}
+
+TEST(Q6_K_MATMUL_WASMSIMD_RELAXED_3X4, many_rows) {
+  QUERN_CONFIG_OR_SKIP(q6_k_matmul, "quern_q6_k_matmul_ukernel__wasmsimd_relaxed_3x4", "wasmsimd relaxedsimd");
+  TestQuantizedGemm(*config->face, { quern_weight_format_q6_k, 4, ShapeOf(quern_weight_format_q6_k).depth }, 25);
+}
+
+TEST(Q6_K_MATMUL_WASMSIMD_RELAXED_3X4, nothing_to_sum) {
+  QUERN_CONFIG_OR_SKIP(q6_k_matmul, "quern_q6_k_matmul_ukernel__wasmsimd_relaxed_3x4", "wasmsimd relaxedsimd");
+  TestQuantizedGemm(*config->face, { quern_weight_format_q6_k, 5, 0 }, 3);
+  TestQuantizedGemm(*config->face, { quern_weight_format_q6_k, 0, ShapeOf(quern_weight_format_q6_k).depth }, 3);
+}
+
+TEST(Q6_K_MATMUL_WASMSIMD_RELAXED_3X4, extreme_blocks) {
+  QUERN_CONFIG_OR_SKIP(q6_k_matmul, "quern_q6_k_matmul_ukernel__wasmsimd_relaxed_3x4", "wasmsimd relaxedsimd");
+  TestExtremeBlocks(*config->face, quern_weight_format_q6_k);
+}
+
+TEST(Q6_K_MATMUL_WASMSIMD_RELAXED_3X4, unusual_inputs) {
+  QUERN_CONFIG_OR_SKIP(q6_k_matmul, "quern_q6_k_matmul_ukernel__wasmsimd_relaxed_3x4", "wasmsimd relaxedsimd");
+  TestUnusualInputs(*config->face, quern_weight_format_q6_k);
+}
+
+TEST(Q6_K_MATMUL_WASMSIMD_RELAXED_3X4, packed_size) {
+  QUERN_CONFIG_OR_SKIP(q6_k_matmul, "quern_q6_k_matmul_ukernel__wasmsimd_relaxed_3x4", "wasmsimd relaxedsimd");
+  const BlockShape shape = ShapeOf(quern_weight_format_q6_k);
+  EXPECT_LE(config->packed_size(225, shape.depth), 225 * shape.size * 11 / 10);
+  EXPECT_EQ(config->packed_size(SIZE_MAX / 2, 4096), SIZE_MAX);
+}
+#endif
+
+#if QUERN_BUILDS_WASMSIMD
+TEST(Q6_K_MATMUL_WASMSIMD_3X4, every_tile) {
+  QUERN_CONFIG_OR_SKIP(q6_k_matmul, "quern_q6_k_matmul_ukernel__wasmsimd_3x4", "wasmsimd");
+  for (size_t n = 4; n <= 4; n += 4) {
+    const QuantizedWeights b(quern_weight_format_q6_k, n, ShapeOf(quern_weight_format_q6_k).depth);
+    for (size_t m = 0; m <= 3; m++) {
+      TestQuantizedGemm(*config->face, b, m);
+    }
+  }
+}
+
+TEST(Q6_K_MATMUL_WASMSIMD_3X4, many_tiles_and_blocks) {
+  QUERN_CONFIG_OR_SKIP(q6_k_matmul, "quern_q6_k_matmul_ukernel__wasmsimd_3x4", "wasmsimd");
+  const QuantizedWeights b(quern_weight_format_q6_k, 9,
+                           2 * ShapeOf(quern_weight_format_q6_k).depth);
+  TestQuantizedGemm(*config->face, b, 1);
+  TestQuantizedGemm(*config->face, b, 4);
+  TestUnpacking(*config, b);
+}
+
+TEST(Q6_K_MATMUL_WASMSIMD_3X4, many_rows) {
+  QUERN_CONFIG_OR_SKIP(q6_k_matmul, "quern_q6_k_matmul_ukernel__wasmsimd_3x4", "wasmsimd");
+  TestQuantizedGemm(*config->face, { quern_weight_format_q6_k, 4, ShapeOf(quern_weight_format_q6_k).depth }, 25);
+}
+
+TEST(Q6_K_MATMUL_WASMSIMD_3X4, nothing_to_sum) {
+  QUERN_CONFIG_OR_SKIP(q6_k_matmul, "quern_q6_k_matmul_ukernel__wasmsimd_3x4", "wasmsimd");
+  TestQuantizedGemm(*config->face, { quern_weight_format_q6_k, 5, 0 }, 3);
+  TestQuantizedGemm(*config->face, { quern_weight_format_q6_k, 0, ShapeOf(quern_weight_format_q6_k).depth }, 3);
+}
+
+TEST(Q6_K_MATMUL_WASMSIMD_3X4, extreme_blocks) {
+  QUERN_CONFIG_OR_SKIP(q6_k_matmul, "quern_q6_k_matmul_ukernel__wasmsimd_3x4", "wasmsimd");
+  TestExtremeBlocks(*config->face, quern_weight_format_q6_k);
+}
+
+TEST(Q6_K_MATMUL_WASMSIMD_3X4, unusual_inputs) {
+  QUERN_CONFIG_OR_SKIP(q6_k_matmul, "quern_q6_k_matmul_ukernel__wasmsimd_3x4", "wasmsimd");
+  TestUnusualInputs(*config->face, quern_weight_format_q6_k);
+}
+
+TEST(Q6_K_MATMUL_WASMSIMD_3X4, packed_size) {
+  QUERN_CONFIG_OR_SKIP(q6_k_matmul, "quern_q6_k_matmul_ukernel__wasmsimd_3x4", "wasmsimd");
+  const BlockShape shape = ShapeOf(quern_weight_format_q6_k);
+  EXPECT_LE(config->packed_size(225, shape.depth), 225 * shape.size * 11 / 10);
+  EXPECT_EQ(config->packed_size(SIZE_MAX / 2, 4096), SIZE_MAX);
+}
+#endif
+
 #if QUERN_BUILDS_SCALAR
 TEST(Q6_K_MATMUL_SCALAR_2X1, every_tile) {
   QUERN_CONFIG_OR_SKIP(q6_k_matmul, "quern_q6_k_matmul_ukernel__scalar_2x1", "scalar");

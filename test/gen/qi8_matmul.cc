@@ -328,6 +328,46 @@ TEST(QI8_MATMUL_NEON_4X16, extreme_rows) {
 }
 #endif
 
+#if QUERN_BUILDS_WASMSIMD
+TEST(QI8_MATMUL_WASMSIMD_4X8, every_subtile) {
+  QUERN_CONFIG_OR_SKIP(qi8_matmul, "quern_qi8_matmul_ukernel__wasmsimd_4x8", "wasmsimd");
+  for (const size_t m : {0, 1, 2, 3, 4, 5}) {
+    for (size_t n = 4; n <= 8; n += 4) {
+      TestDynamicInt8(*config, m, n, 5);
+    }
+  }
+}
+
+TEST(QI8_MATMUL_WASMSIMD_4X8, ragged_channels) {
+  QUERN_CONFIG_OR_SKIP(qi8_matmul, "quern_qi8_matmul_ukernel__wasmsimd_4x8", "wasmsimd");
+  for (size_t n = 0; n <= 5; n++) {
+    TestDynamicInt8(*config, 2, n, 3);
+  }
+}
+
+TEST(QI8_MATMUL_WASMSIMD_4X8, depths) {
+  QUERN_CONFIG_OR_SKIP(qi8_matmul, "quern_qi8_matmul_ukernel__wasmsimd_4x8", "wasmsimd");
+  for (const size_t k : {0, 1, 2, 4, 7, 8, 15, 16, 17, 31, 34, 64, 67, 261}) {
+    TestDynamicInt8(*config, k % 4 + 1, 4, k);
+  }
+}
+
+TEST(QI8_MATMUL_WASMSIMD_4X8, many_tiles) {
+  QUERN_CONFIG_OR_SKIP(qi8_matmul, "quern_qi8_matmul_ukernel__wasmsimd_4x8", "wasmsimd");
+  for (const size_t m : {1, 1, 2, 3}) {
+    TestDynamicInt8(*config, m, 40 + m, 6);
+  }
+  TestDynamicInt8(*config, 41, 12, 4);
+}
+
+TEST(QI8_MATMUL_WASMSIMD_4X8, extreme_rows) {
+  QUERN_CONFIG_OR_SKIP(qi8_matmul, "quern_qi8_matmul_ukernel__wasmsimd_4x8", "wasmsimd");
+  for (const float peak : {0.0f, 1e-42f, 1e-38f, 1e-6f, 1e7f, 1e30f, INFINITY, NAN}) {
+    TestDynamicInt8(*config, 2, 4, 19, peak);
+  }
+}
+#endif
+
 #if QUERN_BUILDS_SCALAR
 TEST(QI8_MATMUL_SCALAR_4X2, every_subtile) {
   QUERN_CONFIG_OR_SKIP(qi8_matmul, "quern_qi8_matmul_ukernel__scalar_4x2", "scalar");

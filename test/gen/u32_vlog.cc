@@ -260,6 +260,69 @@ TEST(U32_VLOG_NEON_U16, known_values) {
 }
 #endif
 
+#if QUERN_BUILDS_WASMSIMD
+TEST(U32_VLOG_WASMSIMD_U8, batch_eq_tile) {
+  QUERN_CONFIG_OR_SKIP(u32_vlog, "quern_u32_vlog_ukernel__wasmsimd_u8", "wasmsimd");
+  for (size_t batch = 8; batch <= 8; batch += 1) {
+    VLogMicrokernelTester().batch(batch).Test(config->ukernel);
+  }
+}
+
+TEST(U32_VLOG_WASMSIMD_U8, batch_multiple_of_tile) {
+  QUERN_CONFIG_OR_SKIP(u32_vlog, "quern_u32_vlog_ukernel__wasmsimd_u8", "wasmsimd");
+  for (size_t batch = 16; batch <= 40; batch += 8) {
+    VLogMicrokernelTester().batch(batch).Test(config->ukernel);
+  }
+}
+
+TEST(U32_VLOG_WASMSIMD_U8, batch_lt_tile) {
+  QUERN_CONFIG_OR_SKIP(u32_vlog, "quern_u32_vlog_ukernel__wasmsimd_u8", "wasmsimd");
+  for (size_t batch = 0; batch <= 7; batch += 1) {
+    VLogMicrokernelTester().batch(batch).Test(config->ukernel);
+  }
+}
+
+TEST(U32_VLOG_WASMSIMD_U8, batch_gt_tile) {
+  QUERN_CONFIG_OR_SKIP(u32_vlog, "quern_u32_vlog_ukernel__wasmsimd_u8", "wasmsimd");
+  for (size_t batch = 9; batch <= 65; batch += 1) {
+    VLogMicrokernelTester().batch(batch).Test(config->ukernel);
+  }
+}
+
+TEST(U32_VLOG_WASMSIMD_U8, inplace) {
+  QUERN_CONFIG_OR_SKIP(u32_vlog, "quern_u32_vlog_ukernel__wasmsimd_u8", "wasmsimd");
+  for (size_t batch = 1; batch <= 25; batch += 1) {
+    VLogMicrokernelTester().batch(batch).inplace(true).Test(config->ukernel);
+  }
+}
+
+TEST(U32_VLOG_WASMSIMD_U8, input_lshift) {
+  QUERN_CONFIG_OR_SKIP(u32_vlog, "quern_u32_vlog_ukernel__wasmsimd_u8", "wasmsimd");
+  for (uint32_t shift = 0; shift < 32; shift++) {
+    VLogMicrokernelTester().batch(25).input_lshift(shift).Test(config->ukernel);
+  }
+}
+
+TEST(U32_VLOG_WASMSIMD_U8, output_scale) {
+  QUERN_CONFIG_OR_SKIP(u32_vlog, "quern_u32_vlog_ukernel__wasmsimd_u8", "wasmsimd");
+  for (uint32_t scale : {0U, 1U, 2U, 64U, 1024U, 1477U, 1600U, 2954U, 2955U, 65536U, 4294967295U}) {
+    VLogMicrokernelTester().batch(73).output_scale(scale).Test(config->ukernel);
+  }
+}
+
+TEST(U32_VLOG_WASMSIMD_U8, every_fraction) {
+  QUERN_CONFIG_OR_SKIP(u32_vlog, "quern_u32_vlog_ukernel__wasmsimd_u8", "wasmsimd");
+  // At this scale the last bits of ln reach the output.
+  VLogMicrokernelTester().input_lshift(0).output_scale(65536).TestEveryFraction(config->ukernel);
+  VLogMicrokernelTester().input_lshift(0).output_scale(1U << 24).TestEveryFraction(config->ukernel);
+}
+
+TEST(U32_VLOG_WASMSIMD_U8, known_values) {
+  QUERN_CONFIG_OR_SKIP(u32_vlog, "quern_u32_vlog_ukernel__wasmsimd_u8", "wasmsimd");
+  VLogMicrokernelTester().TestKnownValues(config->ukernel);
+}
+#endif
+
 #if QUERN_BUILDS_SCALAR
 TEST(U32_VLOG_SCALAR_U2, batch_eq_tile) {
   QUERN_CONFIG_OR_SKIP(u32_vlog, "quern_u32_vlog_ukernel__scalar_u2", "scalar");

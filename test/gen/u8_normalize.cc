@@ -112,6 +112,32 @@ TEST(U8_NORMALIZE_NEON_U12, yuv_every_batch) {
 }
 #endif
 
+#if QUERN_BUILDS_WASMSIMD
+TEST(U8_NORMALIZE_WASMSIMD_U12, every_batch) {
+  QUERN_CONFIG_OR_SKIP(u8_normalize, "quern_u8_normalize_ukernel__wasmsimd_u12", "wasmsimd");
+  for (size_t batch = 0; batch <= 25; batch++) {
+    for (size_t channels = 1; channels <= 4; channels++) {
+      NormalizeMicrokernelTester().batch(batch).channels(channels).Test(*config);
+    }
+    NormalizeMicrokernelTester().batch(batch).TestGrey(*config);
+  }
+}
+
+TEST(U8_NORMALIZE_WASMSIMD_U12, every_pixel_value) {
+  QUERN_CONFIG_OR_SKIP(u8_normalize, "quern_u8_normalize_ukernel__wasmsimd_u12", "wasmsimd");
+  for (size_t channels = 1; channels <= 4; channels++) {
+    NormalizeMicrokernelTester().batch(256 * channels).channels(channels).Test(*config);
+  }
+}
+
+TEST(U8_NORMALIZE_WASMSIMD_U12, yuv_every_batch) {
+  QUERN_CONFIG_OR_SKIP(u8_normalize, "quern_u8_normalize_ukernel__wasmsimd_u12", "wasmsimd");
+  for (size_t batch = 0; batch <= 35; batch++) {
+    NormalizeMicrokernelTester().batch(batch).TestYuv(*config);
+  }
+}
+#endif
+
 #if QUERN_BUILDS_SCALAR
 TEST(U8_NORMALIZE_SCALAR_U12, every_batch) {
   QUERN_CONFIG_OR_SKIP(u8_normalize, "quern_u8_normalize_ukernel__scalar_u12", "scalar");

@@ -228,6 +228,50 @@ TEST(U8_RESIZE_NEON_R4, blend_every_width) {
 }
 #endif
 
+#if QUERN_BUILDS_WASMSIMD
+TEST(U8_RESIZE_WASMSIMD_R4, horizontal_every_width) {
+  QUERN_CONFIG_OR_SKIP(u8_resize, "quern_u8_resize_ukernel__wasmsimd_r4", "wasmsimd");
+  for (size_t channels = 1; channels <= 4; channels++) {
+    for (size_t outputs = 1; outputs <= 34; outputs++) {
+      ResizeMicrokernelTester().channels(channels).outputs(outputs).TestHorizontal(*config);
+    }
+  }
+}
+
+TEST(U8_RESIZE_WASMSIMD_R4, horizontal_rows_longer_than_the_scratch) {
+  QUERN_CONFIG_OR_SKIP(u8_resize, "quern_u8_resize_ukernel__wasmsimd_r4", "wasmsimd");
+  for (size_t channels = 1; channels <= 4; channels++) {
+    for (size_t taps : {2, 6, 20, 130, 402}) {
+      ResizeMicrokernelTester().channels(channels).taps(taps).outputs(1200 / taps + 9)
+          .TestHorizontal(*config);
+    }
+  }
+}
+
+TEST(U8_RESIZE_WASMSIMD_R4, vertical_every_width) {
+  QUERN_CONFIG_OR_SKIP(u8_resize, "quern_u8_resize_ukernel__wasmsimd_r4", "wasmsimd");
+  for (size_t outputs = 0; outputs <= 33; outputs++) {
+    for (size_t taps : {2, 4, 22}) {
+      ResizeMicrokernelTester().taps(taps).outputs(outputs).TestVertical(*config);
+    }
+  }
+}
+
+TEST(U8_RESIZE_WASMSIMD_R4, gather) {
+  QUERN_CONFIG_OR_SKIP(u8_resize, "quern_u8_resize_ukernel__wasmsimd_r4", "wasmsimd");
+  for (size_t groups = 0; groups <= 6; groups++) {
+    ResizeMicrokernelTester().outputs(groups).TestGather(*config);
+  }
+}
+
+TEST(U8_RESIZE_WASMSIMD_R4, blend_every_width) {
+  QUERN_CONFIG_OR_SKIP(u8_resize, "quern_u8_resize_ukernel__wasmsimd_r4", "wasmsimd");
+  for (size_t outputs = 0; outputs <= 33; outputs++) {
+    ResizeMicrokernelTester().outputs(outputs).TestBlend(*config);
+  }
+}
+#endif
+
 #if QUERN_BUILDS_SCALAR
 TEST(U8_RESIZE_SCALAR_R1, horizontal_every_width) {
   QUERN_CONFIG_OR_SKIP(u8_resize, "quern_u8_resize_ukernel__scalar_r1", "scalar");

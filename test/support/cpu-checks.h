@@ -25,4 +25,20 @@ inline CpuidLeaf Cpuid(unsigned leaf, unsigned subleaf) {
 }  // namespace quern::test
 #endif
 
+#if defined(__wasm_relaxed_simd__)
+#include <wasm_simd128.h>
+
+namespace quern::test {
+
+// 4097² is odd and above 2^24.
+inline bool RelaxedMaddIsFused() {
+  const volatile float root = 4097;
+  const v128_t x = wasm_f32x4_splat(root);
+  const v128_t rest = wasm_f32x4_relaxed_madd(x, x, wasm_f32x4_splat(-4096.0f * 4098.0f));
+  return wasm_f32x4_extract_lane(rest, 0) == 1;
+}
+
+}  // namespace quern::test
+#endif
+
 #endif

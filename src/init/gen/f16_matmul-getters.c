@@ -6,6 +6,8 @@ extern const struct quern_matmul_config quern_f16_matmul_config__avx512_6x64;
 extern const struct quern_matmul_config quern_f16_matmul_config__avx2_6x16;
 extern const struct quern_matmul_config quern_f16_matmul_config__sse41_4x8;
 extern const struct quern_matmul_config quern_f16_matmul_config__neon_5x16;
+extern const struct quern_matmul_config quern_f16_matmul_config__wasmsimd_relaxed_4x8;
+extern const struct quern_matmul_config quern_f16_matmul_config__wasmsimd_4x8;
 extern const struct quern_matmul_config quern_f16_matmul_config__scalar_4x2;
 
 static const struct quern_variant variants[] = {
@@ -28,6 +30,16 @@ static const struct quern_variant variants[] = {
     {{"f16_matmul", "quern_f16_matmul_ukernel__neon_5x16"},
      QUERN_ISA_NEON,
      &quern_f16_matmul_config__neon_5x16},
+#endif
+#if QUERN_BUILDS_WASMSIMD && QUERN_BUILDS_RELAXEDSIMD
+    {{"f16_matmul", "quern_f16_matmul_ukernel__wasmsimd_relaxed_4x8"},
+     QUERN_ISA_WASMSIMD | QUERN_EXTENSION_RELAXEDSIMD,
+     &quern_f16_matmul_config__wasmsimd_relaxed_4x8},
+#endif
+#if QUERN_BUILDS_WASMSIMD
+    {{"f16_matmul", "quern_f16_matmul_ukernel__wasmsimd_4x8"},
+     QUERN_ISA_WASMSIMD,
+     &quern_f16_matmul_config__wasmsimd_4x8},
 #endif
 #if QUERN_BUILDS_SCALAR
     {{"f16_matmul", "quern_f16_matmul_ukernel__scalar_4x2"},

@@ -7,6 +7,8 @@ extern const struct quern_f32_activation_config quern_f32_activation_config__avx
 extern const struct quern_f32_activation_config quern_f32_activation_config__avx2_p4;
 extern const struct quern_f32_activation_config quern_f32_activation_config__sse41_p1;
 extern const struct quern_f32_activation_config quern_f32_activation_config__neon_p4;
+extern const struct quern_f32_activation_config quern_f32_activation_config__wasmsimd_relaxed_p1;
+extern const struct quern_f32_activation_config quern_f32_activation_config__wasmsimd_p1;
 extern const struct quern_f32_activation_config quern_f32_activation_config__scalar_p1;
 
 static const struct quern_variant variants[] = {
@@ -29,6 +31,16 @@ static const struct quern_variant variants[] = {
     {{"f32_activation", "quern_f32_activation_ukernel__neon_p4"},
      QUERN_ISA_NEON,
      &quern_f32_activation_config__neon_p4},
+#endif
+#if QUERN_BUILDS_WASMSIMD && QUERN_BUILDS_RELAXEDSIMD
+    {{"f32_activation", "quern_f32_activation_ukernel__wasmsimd_relaxed_p1"},
+     QUERN_ISA_WASMSIMD | QUERN_EXTENSION_RELAXEDSIMD,
+     &quern_f32_activation_config__wasmsimd_relaxed_p1},
+#endif
+#if QUERN_BUILDS_WASMSIMD
+    {{"f32_activation", "quern_f32_activation_ukernel__wasmsimd_p1"},
+     QUERN_ISA_WASMSIMD,
+     &quern_f32_activation_config__wasmsimd_p1},
 #endif
 #if QUERN_BUILDS_SCALAR
     {{"f32_activation", "quern_f32_activation_ukernel__scalar_p1"},

@@ -7,6 +7,8 @@ extern const struct quern_f32_attention_config quern_f32_attention_config__avx51
 extern const struct quern_f32_attention_config quern_f32_attention_config__avx2_4x24;
 extern const struct quern_f32_attention_config quern_f32_attention_config__sse41_4x8;
 extern const struct quern_f32_attention_config quern_f32_attention_config__neon_8x12;
+extern const struct quern_f32_attention_config quern_f32_attention_config__wasmsimd_relaxed_4x8;
+extern const struct quern_f32_attention_config quern_f32_attention_config__wasmsimd_4x8;
 extern const struct quern_f32_attention_config quern_f32_attention_config__scalar_4x2;
 
 static const struct quern_variant variants[] = {
@@ -29,6 +31,16 @@ static const struct quern_variant variants[] = {
     {{"f32_attention", "quern_f32_attention_ukernel__neon_8x12"},
      QUERN_ISA_NEON,
      &quern_f32_attention_config__neon_8x12},
+#endif
+#if QUERN_BUILDS_WASMSIMD && QUERN_BUILDS_RELAXEDSIMD
+    {{"f32_attention", "quern_f32_attention_ukernel__wasmsimd_relaxed_4x8"},
+     QUERN_ISA_WASMSIMD | QUERN_EXTENSION_RELAXEDSIMD,
+     &quern_f32_attention_config__wasmsimd_relaxed_4x8},
+#endif
+#if QUERN_BUILDS_WASMSIMD
+    {{"f32_attention", "quern_f32_attention_ukernel__wasmsimd_4x8"},
+     QUERN_ISA_WASMSIMD,
+     &quern_f32_attention_config__wasmsimd_4x8},
 #endif
 #if QUERN_BUILDS_SCALAR
     {{"f32_attention", "quern_f32_attention_ukernel__scalar_4x2"},

@@ -7,6 +7,7 @@ extern const struct quern_channelwise_config quern_f32_avgpool_config__avx512_v6
 extern const struct quern_channelwise_config quern_f32_avgpool_config__avx2_v6;
 extern const struct quern_channelwise_config quern_f32_avgpool_config__sse41_v6;
 extern const struct quern_channelwise_config quern_f32_avgpool_config__neon_v6;
+extern const struct quern_channelwise_config quern_f32_avgpool_config__wasmsimd_v6;
 extern const struct quern_channelwise_config quern_f32_avgpool_config__scalar_v6;
 
 static const struct quern_variant variants[] = {
@@ -29,6 +30,11 @@ static const struct quern_variant variants[] = {
     {{"f32_avgpool", "quern_f32_avgpool_ukernel__neon_v6"},
      QUERN_ISA_NEON,
      &quern_f32_avgpool_config__neon_v6},
+#endif
+#if QUERN_BUILDS_WASMSIMD
+    {{"f32_avgpool", "quern_f32_avgpool_ukernel__wasmsimd_v6"},
+     QUERN_ISA_WASMSIMD,
+     &quern_f32_avgpool_config__wasmsimd_v6},
 #endif
 #if QUERN_BUILDS_SCALAR
     {{"f32_avgpool", "quern_f32_avgpool_ukernel__scalar_v6"},

@@ -7,6 +7,7 @@ extern const struct quern_f32_convert_config quern_f32_convert_config__avx512_u6
 extern const struct quern_f32_convert_config quern_f32_convert_config__avx2_u32;
 extern const struct quern_f32_convert_config quern_f32_convert_config__sse41_u16;
 extern const struct quern_f32_convert_config quern_f32_convert_config__neon_u16;
+extern const struct quern_f32_convert_config quern_f32_convert_config__wasmsimd_u16;
 extern const struct quern_f32_convert_config quern_f32_convert_config__scalar_u4;
 
 static const struct quern_variant variants[] = {
@@ -29,6 +30,11 @@ static const struct quern_variant variants[] = {
     {{"f32_convert", "quern_f32_convert_ukernel__neon_u16"},
      QUERN_ISA_NEON,
      &quern_f32_convert_config__neon_u16},
+#endif
+#if QUERN_BUILDS_WASMSIMD
+    {{"f32_convert", "quern_f32_convert_ukernel__wasmsimd_u16"},
+     QUERN_ISA_WASMSIMD,
+     &quern_f32_convert_config__wasmsimd_u16},
 #endif
 #if QUERN_BUILDS_SCALAR
     {{"f32_convert", "quern_f32_convert_ukernel__scalar_u4"},

@@ -7,6 +7,8 @@ extern const struct quern_f32_dwconv_config quern_f32_dwconv_config__avx512_p8;
 extern const struct quern_f32_dwconv_config quern_f32_dwconv_config__avx2_p8;
 extern const struct quern_f32_dwconv_config quern_f32_dwconv_config__sse41_p6;
 extern const struct quern_f32_dwconv_config quern_f32_dwconv_config__neon_p8;
+extern const struct quern_f32_dwconv_config quern_f32_dwconv_config__wasmsimd_relaxed_p6;
+extern const struct quern_f32_dwconv_config quern_f32_dwconv_config__wasmsimd_p6;
 extern const struct quern_f32_dwconv_config quern_f32_dwconv_config__scalar_p4;
 
 static const struct quern_variant variants[] = {
@@ -29,6 +31,16 @@ static const struct quern_variant variants[] = {
     {{"f32_dwconv", "quern_f32_dwconv_ukernel__neon_p8"},
      QUERN_ISA_NEON,
      &quern_f32_dwconv_config__neon_p8},
+#endif
+#if QUERN_BUILDS_WASMSIMD && QUERN_BUILDS_RELAXEDSIMD
+    {{"f32_dwconv", "quern_f32_dwconv_ukernel__wasmsimd_relaxed_p6"},
+     QUERN_ISA_WASMSIMD | QUERN_EXTENSION_RELAXEDSIMD,
+     &quern_f32_dwconv_config__wasmsimd_relaxed_p6},
+#endif
+#if QUERN_BUILDS_WASMSIMD
+    {{"f32_dwconv", "quern_f32_dwconv_ukernel__wasmsimd_p6"},
+     QUERN_ISA_WASMSIMD,
+     &quern_f32_dwconv_config__wasmsimd_p6},
 #endif
 #if QUERN_BUILDS_SCALAR
     {{"f32_dwconv", "quern_f32_dwconv_ukernel__scalar_p4"},

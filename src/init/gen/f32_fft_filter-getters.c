@@ -7,6 +7,7 @@ extern const struct quern_f32_fft_filter_config quern_f32_fft_filter_config__avx
 extern const struct quern_f32_fft_filter_config quern_f32_fft_filter_config__avx2_r4;
 extern const struct quern_f32_fft_filter_config quern_f32_fft_filter_config__sse41_r4;
 extern const struct quern_f32_fft_filter_config quern_f32_fft_filter_config__neon_r4;
+extern const struct quern_f32_fft_filter_config quern_f32_fft_filter_config__wasmsimd_r4;
 extern const struct quern_f32_fft_filter_config quern_f32_fft_filter_config__scalar_r4;
 
 static const struct quern_variant variants[] = {
@@ -29,6 +30,11 @@ static const struct quern_variant variants[] = {
     {{"f32_fft_filter", "quern_f32_fft_filter_ukernel__neon_r4"},
      QUERN_ISA_NEON,
      &quern_f32_fft_filter_config__neon_r4},
+#endif
+#if QUERN_BUILDS_WASMSIMD
+    {{"f32_fft_filter", "quern_f32_fft_filter_ukernel__wasmsimd_r4"},
+     QUERN_ISA_WASMSIMD,
+     &quern_f32_fft_filter_config__wasmsimd_r4},
 #endif
 #if QUERN_BUILDS_SCALAR
     {{"f32_fft_filter", "quern_f32_fft_filter_ukernel__scalar_r4"},

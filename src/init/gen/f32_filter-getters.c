@@ -7,6 +7,8 @@ extern const struct quern_f32_filter_config quern_f32_filter_config__avx512_4x64
 extern const struct quern_f32_filter_config quern_f32_filter_config__avx2_3x32;
 extern const struct quern_f32_filter_config quern_f32_filter_config__sse41_2x16;
 extern const struct quern_f32_filter_config quern_f32_filter_config__neon_4x16;
+extern const struct quern_f32_filter_config quern_f32_filter_config__wasmsimd_relaxed_2x16;
+extern const struct quern_f32_filter_config quern_f32_filter_config__wasmsimd_2x16;
 extern const struct quern_f32_filter_config quern_f32_filter_config__scalar_2x4;
 
 static const struct quern_variant variants[] = {
@@ -34,6 +36,16 @@ static const struct quern_variant variants[] = {
     {{"f32_filter", "quern_f32_filter_ukernel__neon_4x16"},
      QUERN_ISA_NEON,
      &quern_f32_filter_config__neon_4x16},
+#endif
+#if QUERN_BUILDS_WASMSIMD && QUERN_BUILDS_RELAXEDSIMD
+    {{"f32_filter", "quern_f32_filter_ukernel__wasmsimd_relaxed_2x16"},
+     QUERN_ISA_WASMSIMD | QUERN_EXTENSION_RELAXEDSIMD,
+     &quern_f32_filter_config__wasmsimd_relaxed_2x16},
+#endif
+#if QUERN_BUILDS_WASMSIMD
+    {{"f32_filter", "quern_f32_filter_ukernel__wasmsimd_2x16"},
+     QUERN_ISA_WASMSIMD,
+     &quern_f32_filter_config__wasmsimd_2x16},
 #endif
 #if QUERN_BUILDS_SCALAR
     {{"f32_filter", "quern_f32_filter_ukernel__scalar_2x4"},

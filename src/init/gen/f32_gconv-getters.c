@@ -6,6 +6,8 @@
 extern const struct quern_f32_dwconv_config quern_f32_gconv_config__avx512_p8;
 extern const struct quern_f32_dwconv_config quern_f32_gconv_config__avx2_p8;
 extern const struct quern_f32_dwconv_config quern_f32_gconv_config__neon_p8;
+extern const struct quern_f32_dwconv_config quern_f32_gconv_config__wasmsimd_relaxed_p4;
+extern const struct quern_f32_dwconv_config quern_f32_gconv_config__wasmsimd_p4;
 extern const struct quern_f32_dwconv_config quern_f32_gconv_config__scalar_p4;
 
 static const struct quern_variant variants[] = {
@@ -23,6 +25,16 @@ static const struct quern_variant variants[] = {
     {{"f32_gconv", "quern_f32_gconv_ukernel__neon_p8"},
      QUERN_ISA_NEON,
      &quern_f32_gconv_config__neon_p8},
+#endif
+#if QUERN_BUILDS_WASMSIMD && QUERN_BUILDS_RELAXEDSIMD
+    {{"f32_gconv", "quern_f32_gconv_ukernel__wasmsimd_relaxed_p4"},
+     QUERN_ISA_WASMSIMD | QUERN_EXTENSION_RELAXEDSIMD,
+     &quern_f32_gconv_config__wasmsimd_relaxed_p4},
+#endif
+#if QUERN_BUILDS_WASMSIMD
+    {{"f32_gconv", "quern_f32_gconv_ukernel__wasmsimd_p4"},
+     QUERN_ISA_WASMSIMD,
+     &quern_f32_gconv_config__wasmsimd_p4},
 #endif
 #if QUERN_BUILDS_SCALAR
     {{"f32_gconv", "quern_f32_gconv_ukernel__scalar_p4"},

@@ -7,6 +7,8 @@ extern const struct quern_matmul_config quern_f32_inner_product_config__avx512_3
 extern const struct quern_matmul_config quern_f32_inner_product_config__avx2_2x3;
 extern const struct quern_matmul_config quern_f32_inner_product_config__sse41_1x4;
 extern const struct quern_matmul_config quern_f32_inner_product_config__neon_3x4;
+extern const struct quern_matmul_config quern_f32_inner_product_config__wasmsimd_relaxed_1x4;
+extern const struct quern_matmul_config quern_f32_inner_product_config__wasmsimd_1x4;
 extern const struct quern_matmul_config quern_f32_inner_product_config__scalar_1x4;
 
 static const struct quern_variant variants[] = {
@@ -29,6 +31,16 @@ static const struct quern_variant variants[] = {
     {{"f32_inner_product", "quern_f32_inner_product_ukernel__neon_3x4"},
      QUERN_ISA_NEON,
      &quern_f32_inner_product_config__neon_3x4},
+#endif
+#if QUERN_BUILDS_WASMSIMD && QUERN_BUILDS_RELAXEDSIMD
+    {{"f32_inner_product", "quern_f32_inner_product_ukernel__wasmsimd_relaxed_1x4"},
+     QUERN_ISA_WASMSIMD | QUERN_EXTENSION_RELAXEDSIMD,
+     &quern_f32_inner_product_config__wasmsimd_relaxed_1x4},
+#endif
+#if QUERN_BUILDS_WASMSIMD
+    {{"f32_inner_product", "quern_f32_inner_product_ukernel__wasmsimd_1x4"},
+     QUERN_ISA_WASMSIMD,
+     &quern_f32_inner_product_config__wasmsimd_1x4},
 #endif
 #if QUERN_BUILDS_SCALAR
     {{"f32_inner_product", "quern_f32_inner_product_ukernel__scalar_1x4"},

@@ -7,6 +7,7 @@ extern const struct quern_channelwise_config quern_f32_maxpool_config__avx512_v4
 extern const struct quern_channelwise_config quern_f32_maxpool_config__avx2_v4;
 extern const struct quern_channelwise_config quern_f32_maxpool_config__sse41_v4;
 extern const struct quern_channelwise_config quern_f32_maxpool_config__neon_v4;
+extern const struct quern_channelwise_config quern_f32_maxpool_config__wasmsimd_v4;
 extern const struct quern_channelwise_config quern_f32_maxpool_config__scalar_v4;
 
 static const struct quern_variant variants[] = {
@@ -29,6 +30,11 @@ static const struct quern_variant variants[] = {
     {{"f32_maxpool", "quern_f32_maxpool_ukernel__neon_v4"},
      QUERN_ISA_NEON,
      &quern_f32_maxpool_config__neon_v4},
+#endif
+#if QUERN_BUILDS_WASMSIMD
+    {{"f32_maxpool", "quern_f32_maxpool_ukernel__wasmsimd_v4"},
+     QUERN_ISA_WASMSIMD,
+     &quern_f32_maxpool_config__wasmsimd_v4},
 #endif
 #if QUERN_BUILDS_SCALAR
     {{"f32_maxpool", "quern_f32_maxpool_ukernel__scalar_v4"},

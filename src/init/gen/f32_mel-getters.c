@@ -6,6 +6,7 @@ extern const struct quern_f32_mel_config quern_f32_mel_config__avx512_v1;
 extern const struct quern_f32_mel_config quern_f32_mel_config__avx2_v1;
 extern const struct quern_f32_mel_config quern_f32_mel_config__sse41_v1;
 extern const struct quern_f32_mel_config quern_f32_mel_config__neon_v1;
+extern const struct quern_f32_mel_config quern_f32_mel_config__wasmsimd_v1;
 extern const struct quern_f32_mel_config quern_f32_mel_config__scalar_v1;
 
 static const struct quern_variant variants[] = {
@@ -24,6 +25,11 @@ static const struct quern_variant variants[] = {
 #endif
 #if QUERN_BUILDS_NEON
     {{"f32_mel", "quern_f32_mel_ukernel__neon_v1"}, QUERN_ISA_NEON, &quern_f32_mel_config__neon_v1},
+#endif
+#if QUERN_BUILDS_WASMSIMD
+    {{"f32_mel", "quern_f32_mel_ukernel__wasmsimd_v1"},
+     QUERN_ISA_WASMSIMD,
+     &quern_f32_mel_config__wasmsimd_v1},
 #endif
 #if QUERN_BUILDS_SCALAR
     {{"f32_mel", "quern_f32_mel_ukernel__scalar_v1"},

@@ -6,6 +6,7 @@ extern const struct quern_f32_mix_config quern_f32_mix_config__avx512_v1;
 extern const struct quern_f32_mix_config quern_f32_mix_config__avx2_v1;
 extern const struct quern_f32_mix_config quern_f32_mix_config__sse41_v1;
 extern const struct quern_f32_mix_config quern_f32_mix_config__neon_v1;
+extern const struct quern_f32_mix_config quern_f32_mix_config__wasmsimd_v1;
 extern const struct quern_f32_mix_config quern_f32_mix_config__scalar_v1;
 
 static const struct quern_variant variants[] = {
@@ -24,6 +25,11 @@ static const struct quern_variant variants[] = {
 #endif
 #if QUERN_BUILDS_NEON
     {{"f32_mix", "quern_f32_mix_ukernel__neon_v1"}, QUERN_ISA_NEON, &quern_f32_mix_config__neon_v1},
+#endif
+#if QUERN_BUILDS_WASMSIMD
+    {{"f32_mix", "quern_f32_mix_ukernel__wasmsimd_v1"},
+     QUERN_ISA_WASMSIMD,
+     &quern_f32_mix_config__wasmsimd_v1},
 #endif
 #if QUERN_BUILDS_SCALAR
     {{"f32_mix", "quern_f32_mix_ukernel__scalar_v1"},

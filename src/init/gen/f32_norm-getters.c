@@ -6,6 +6,7 @@ extern const struct quern_f32_norm_config quern_f32_norm_config__avx512_u64;
 extern const struct quern_f32_norm_config quern_f32_norm_config__avx2_u32;
 extern const struct quern_f32_norm_config quern_f32_norm_config__sse41_u16;
 extern const struct quern_f32_norm_config quern_f32_norm_config__neon_u16;
+extern const struct quern_f32_norm_config quern_f32_norm_config__wasmsimd_u16;
 extern const struct quern_f32_norm_config quern_f32_norm_config__scalar_u2;
 
 static const struct quern_variant variants[] = {
@@ -28,6 +29,11 @@ static const struct quern_variant variants[] = {
     {{"f32_norm", "quern_f32_norm_ukernel__neon_u16"},
      QUERN_ISA_NEON,
      &quern_f32_norm_config__neon_u16},
+#endif
+#if QUERN_BUILDS_WASMSIMD
+    {{"f32_norm", "quern_f32_norm_ukernel__wasmsimd_u16"},
+     QUERN_ISA_WASMSIMD,
+     &quern_f32_norm_config__wasmsimd_u16},
 #endif
 #if QUERN_BUILDS_SCALAR
     {{"f32_norm", "quern_f32_norm_ukernel__scalar_u2"},

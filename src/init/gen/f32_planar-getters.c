@@ -6,6 +6,8 @@ extern const struct quern_f32_planar_config quern_f32_planar_config__avx512_o4;
 extern const struct quern_f32_planar_config quern_f32_planar_config__avx2_o4;
 extern const struct quern_f32_planar_config quern_f32_planar_config__sse41_o4;
 extern const struct quern_f32_planar_config quern_f32_planar_config__neon_o4;
+extern const struct quern_f32_planar_config quern_f32_planar_config__wasmsimd_relaxed_o4;
+extern const struct quern_f32_planar_config quern_f32_planar_config__wasmsimd_o4;
 extern const struct quern_f32_planar_config quern_f32_planar_config__scalar_o4;
 
 static const struct quern_variant variants[] = {
@@ -28,6 +30,16 @@ static const struct quern_variant variants[] = {
     {{"f32_planar", "quern_f32_planar_ukernel__neon_o4"},
      QUERN_ISA_NEON,
      &quern_f32_planar_config__neon_o4},
+#endif
+#if QUERN_BUILDS_WASMSIMD && QUERN_BUILDS_RELAXEDSIMD
+    {{"f32_planar", "quern_f32_planar_ukernel__wasmsimd_relaxed_o4"},
+     QUERN_ISA_WASMSIMD | QUERN_EXTENSION_RELAXEDSIMD,
+     &quern_f32_planar_config__wasmsimd_relaxed_o4},
+#endif
+#if QUERN_BUILDS_WASMSIMD
+    {{"f32_planar", "quern_f32_planar_ukernel__wasmsimd_o4"},
+     QUERN_ISA_WASMSIMD,
+     &quern_f32_planar_config__wasmsimd_o4},
 #endif
 #if QUERN_BUILDS_SCALAR
     {{"f32_planar", "quern_f32_planar_ukernel__scalar_o4"},

@@ -6,6 +6,8 @@ extern const struct quern_f32_polyphase_config quern_f32_polyphase_config__avx51
 extern const struct quern_f32_polyphase_config quern_f32_polyphase_config__avx2_u8;
 extern const struct quern_f32_polyphase_config quern_f32_polyphase_config__sse41_u8;
 extern const struct quern_f32_polyphase_config quern_f32_polyphase_config__neon_u8;
+extern const struct quern_f32_polyphase_config quern_f32_polyphase_config__wasmsimd_relaxed_u8;
+extern const struct quern_f32_polyphase_config quern_f32_polyphase_config__wasmsimd_u8;
 extern const struct quern_f32_polyphase_config quern_f32_polyphase_config__scalar_u4;
 
 static const struct quern_variant variants[] = {
@@ -28,6 +30,16 @@ static const struct quern_variant variants[] = {
     {{"f32_polyphase", "quern_f32_polyphase_ukernel__neon_u8"},
      QUERN_ISA_NEON,
      &quern_f32_polyphase_config__neon_u8},
+#endif
+#if QUERN_BUILDS_WASMSIMD && QUERN_BUILDS_RELAXEDSIMD
+    {{"f32_polyphase", "quern_f32_polyphase_ukernel__wasmsimd_relaxed_u8"},
+     QUERN_ISA_WASMSIMD | QUERN_EXTENSION_RELAXEDSIMD,
+     &quern_f32_polyphase_config__wasmsimd_relaxed_u8},
+#endif
+#if QUERN_BUILDS_WASMSIMD
+    {{"f32_polyphase", "quern_f32_polyphase_ukernel__wasmsimd_u8"},
+     QUERN_ISA_WASMSIMD,
+     &quern_f32_polyphase_config__wasmsimd_u8},
 #endif
 #if QUERN_BUILDS_SCALAR
     {{"f32_polyphase", "quern_f32_polyphase_ukernel__scalar_u4"},

@@ -6,6 +6,7 @@ extern const struct quern_f32_rfft_config quern_f32_rfft_config__avx512_r20;
 extern const struct quern_f32_rfft_config quern_f32_rfft_config__avx2_r20;
 extern const struct quern_f32_rfft_config quern_f32_rfft_config__sse41_r8;
 extern const struct quern_f32_rfft_config quern_f32_rfft_config__neon_r16;
+extern const struct quern_f32_rfft_config quern_f32_rfft_config__wasmsimd_r8;
 extern const struct quern_f32_rfft_config quern_f32_rfft_config__scalar_r8;
 
 static const struct quern_variant variants[] = {
@@ -28,6 +29,11 @@ static const struct quern_variant variants[] = {
     {{"f32_rfft", "quern_f32_rfft_ukernel__neon_r16"},
      QUERN_ISA_NEON,
      &quern_f32_rfft_config__neon_r16},
+#endif
+#if QUERN_BUILDS_WASMSIMD
+    {{"f32_rfft", "quern_f32_rfft_ukernel__wasmsimd_r8"},
+     QUERN_ISA_WASMSIMD,
+     &quern_f32_rfft_config__wasmsimd_r8},
 #endif
 #if QUERN_BUILDS_SCALAR
     {{"f32_rfft", "quern_f32_rfft_ukernel__scalar_r8"},

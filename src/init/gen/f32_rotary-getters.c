@@ -6,6 +6,7 @@ extern const struct quern_f32_rotary_config quern_f32_rotary_config__avx512_v1;
 extern const struct quern_f32_rotary_config quern_f32_rotary_config__avx2_v1;
 extern const struct quern_f32_rotary_config quern_f32_rotary_config__sse41_v1;
 extern const struct quern_f32_rotary_config quern_f32_rotary_config__neon_v1;
+extern const struct quern_f32_rotary_config quern_f32_rotary_config__wasmsimd_v1;
 extern const struct quern_f32_rotary_config quern_f32_rotary_config__scalar_v1;
 
 static const struct quern_variant variants[] = {
@@ -28,6 +29,11 @@ static const struct quern_variant variants[] = {
     {{"f32_rotary", "quern_f32_rotary_ukernel__neon_v1"},
      QUERN_ISA_NEON,
      &quern_f32_rotary_config__neon_v1},
+#endif
+#if QUERN_BUILDS_WASMSIMD
+    {{"f32_rotary", "quern_f32_rotary_ukernel__wasmsimd_v1"},
+     QUERN_ISA_WASMSIMD,
+     &quern_f32_rotary_config__wasmsimd_v1},
 #endif
 #if QUERN_BUILDS_SCALAR
     {{"f32_rotary", "quern_f32_rotary_ukernel__scalar_v1"},

@@ -6,6 +6,8 @@ extern const struct quern_f32_softmax_config quern_f32_softmax_config__avx512_u6
 extern const struct quern_f32_softmax_config quern_f32_softmax_config__avx2_u32;
 extern const struct quern_f32_softmax_config quern_f32_softmax_config__sse41_u8;
 extern const struct quern_f32_softmax_config quern_f32_softmax_config__neon_u16;
+extern const struct quern_f32_softmax_config quern_f32_softmax_config__wasmsimd_relaxed_u8;
+extern const struct quern_f32_softmax_config quern_f32_softmax_config__wasmsimd_u8;
 extern const struct quern_f32_softmax_config quern_f32_softmax_config__scalar_u2;
 
 static const struct quern_variant variants[] = {
@@ -28,6 +30,16 @@ static const struct quern_variant variants[] = {
     {{"f32_softmax", "quern_f32_softmax_ukernel__neon_u16"},
      QUERN_ISA_NEON,
      &quern_f32_softmax_config__neon_u16},
+#endif
+#if QUERN_BUILDS_WASMSIMD && QUERN_BUILDS_RELAXEDSIMD
+    {{"f32_softmax", "quern_f32_softmax_ukernel__wasmsimd_relaxed_u8"},
+     QUERN_ISA_WASMSIMD | QUERN_EXTENSION_RELAXEDSIMD,
+     &quern_f32_softmax_config__wasmsimd_relaxed_u8},
+#endif
+#if QUERN_BUILDS_WASMSIMD
+    {{"f32_softmax", "quern_f32_softmax_ukernel__wasmsimd_u8"},
+     QUERN_ISA_WASMSIMD,
+     &quern_f32_softmax_config__wasmsimd_u8},
 #endif
 #if QUERN_BUILDS_SCALAR
     {{"f32_softmax", "quern_f32_softmax_ukernel__scalar_u2"},

@@ -7,6 +7,9 @@ extern const struct quern_f32_sparse_matmul_config quern_f32_sparse_matmul_confi
 extern const struct quern_f32_sparse_matmul_config quern_f32_sparse_matmul_config__avx2_6x16;
 extern const struct quern_f32_sparse_matmul_config quern_f32_sparse_matmul_config__sse41_4x8;
 extern const struct quern_f32_sparse_matmul_config quern_f32_sparse_matmul_config__neon_5x16;
+extern const struct quern_f32_sparse_matmul_config
+    quern_f32_sparse_matmul_config__wasmsimd_relaxed_4x8;
+extern const struct quern_f32_sparse_matmul_config quern_f32_sparse_matmul_config__wasmsimd_4x8;
 extern const struct quern_f32_sparse_matmul_config quern_f32_sparse_matmul_config__scalar_4x2;
 
 static const struct quern_variant variants[] = {
@@ -29,6 +32,16 @@ static const struct quern_variant variants[] = {
     {{"f32_sparse_matmul", "quern_f32_sparse_matmul_ukernel__neon_5x16"},
      QUERN_ISA_NEON,
      &quern_f32_sparse_matmul_config__neon_5x16},
+#endif
+#if QUERN_BUILDS_WASMSIMD && QUERN_BUILDS_RELAXEDSIMD
+    {{"f32_sparse_matmul", "quern_f32_sparse_matmul_ukernel__wasmsimd_relaxed_4x8"},
+     QUERN_ISA_WASMSIMD | QUERN_EXTENSION_RELAXEDSIMD,
+     &quern_f32_sparse_matmul_config__wasmsimd_relaxed_4x8},
+#endif
+#if QUERN_BUILDS_WASMSIMD
+    {{"f32_sparse_matmul", "quern_f32_sparse_matmul_ukernel__wasmsimd_4x8"},
+     QUERN_ISA_WASMSIMD,
+     &quern_f32_sparse_matmul_config__wasmsimd_4x8},
 #endif
 #if QUERN_BUILDS_SCALAR
     {{"f32_sparse_matmul", "quern_f32_sparse_matmul_ukernel__scalar_4x2"},

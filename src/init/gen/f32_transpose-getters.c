@@ -7,6 +7,7 @@ extern const struct quern_f32_transpose_config quern_f32_transpose_config__avx51
 extern const struct quern_f32_transpose_config quern_f32_transpose_config__avx2_8x8;
 extern const struct quern_f32_transpose_config quern_f32_transpose_config__sse41_4x4;
 extern const struct quern_f32_transpose_config quern_f32_transpose_config__neon_4x4;
+extern const struct quern_f32_transpose_config quern_f32_transpose_config__wasmsimd_4x4;
 extern const struct quern_f32_transpose_config quern_f32_transpose_config__scalar_1x1;
 
 static const struct quern_variant variants[] = {
@@ -29,6 +30,11 @@ static const struct quern_variant variants[] = {
     {{"f32_transpose", "quern_f32_transpose_ukernel__neon_4x4"},
      QUERN_ISA_NEON,
      &quern_f32_transpose_config__neon_4x4},
+#endif
+#if QUERN_BUILDS_WASMSIMD
+    {{"f32_transpose", "quern_f32_transpose_ukernel__wasmsimd_4x4"},
+     QUERN_ISA_WASMSIMD,
+     &quern_f32_transpose_config__wasmsimd_4x4},
 #endif
 #if QUERN_BUILDS_SCALAR
     {{"f32_transpose", "quern_f32_transpose_ukernel__scalar_1x1"},

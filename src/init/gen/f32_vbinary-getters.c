@@ -7,6 +7,7 @@ extern const struct quern_f32_vbinary_config quern_f32_vbinary_config__avx512_v1
 extern const struct quern_f32_vbinary_config quern_f32_vbinary_config__avx2_v1;
 extern const struct quern_f32_vbinary_config quern_f32_vbinary_config__sse41_v1;
 extern const struct quern_f32_vbinary_config quern_f32_vbinary_config__neon_v1;
+extern const struct quern_f32_vbinary_config quern_f32_vbinary_config__wasmsimd_v1;
 extern const struct quern_f32_vbinary_config quern_f32_vbinary_config__scalar_v1;
 
 static const struct quern_variant variants[] = {
@@ -29,6 +30,11 @@ static const struct quern_variant variants[] = {
     {{"f32_vbinary", "quern_f32_vbinary_ukernel__neon_v1"},
      QUERN_ISA_NEON,
      &quern_f32_vbinary_config__neon_v1},
+#endif
+#if QUERN_BUILDS_WASMSIMD
+    {{"f32_vbinary", "quern_f32_vbinary_ukernel__wasmsimd_v1"},
+     QUERN_ISA_WASMSIMD,
+     &quern_f32_vbinary_config__wasmsimd_v1},
 #endif
 #if QUERN_BUILDS_SCALAR
     {{"f32_vbinary", "quern_f32_vbinary_ukernel__scalar_v1"},

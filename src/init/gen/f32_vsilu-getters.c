@@ -7,6 +7,8 @@ extern const struct quern_f32_vsilu_config quern_f32_vsilu_config__avx512_u64;
 extern const struct quern_f32_vsilu_config quern_f32_vsilu_config__avx2_u32;
 extern const struct quern_f32_vsilu_config quern_f32_vsilu_config__sse41_u8;
 extern const struct quern_f32_vsilu_config quern_f32_vsilu_config__neon_u16;
+extern const struct quern_f32_vsilu_config quern_f32_vsilu_config__wasmsimd_relaxed_u8;
+extern const struct quern_f32_vsilu_config quern_f32_vsilu_config__wasmsimd_u8;
 extern const struct quern_f32_vsilu_config quern_f32_vsilu_config__scalar_u1;
 
 static const struct quern_variant variants[] = {
@@ -29,6 +31,16 @@ static const struct quern_variant variants[] = {
     {{"f32_vsilu", "quern_f32_vsilu_ukernel__neon_u16"},
      QUERN_ISA_NEON,
      &quern_f32_vsilu_config__neon_u16},
+#endif
+#if QUERN_BUILDS_WASMSIMD && QUERN_BUILDS_RELAXEDSIMD
+    {{"f32_vsilu", "quern_f32_vsilu_ukernel__wasmsimd_relaxed_u8"},
+     QUERN_ISA_WASMSIMD | QUERN_EXTENSION_RELAXEDSIMD,
+     &quern_f32_vsilu_config__wasmsimd_relaxed_u8},
+#endif
+#if QUERN_BUILDS_WASMSIMD
+    {{"f32_vsilu", "quern_f32_vsilu_ukernel__wasmsimd_u8"},
+     QUERN_ISA_WASMSIMD,
+     &quern_f32_vsilu_config__wasmsimd_u8},
 #endif
 #if QUERN_BUILDS_SCALAR
     {{"f32_vsilu", "quern_f32_vsilu_ukernel__scalar_u1"},

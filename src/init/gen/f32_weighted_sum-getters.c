@@ -7,6 +7,8 @@ extern const struct quern_channelwise_config quern_f32_weighted_sum_config__avx5
 extern const struct quern_channelwise_config quern_f32_weighted_sum_config__avx2_p2;
 extern const struct quern_channelwise_config quern_f32_weighted_sum_config__sse41_p1;
 extern const struct quern_channelwise_config quern_f32_weighted_sum_config__neon_p2;
+extern const struct quern_channelwise_config quern_f32_weighted_sum_config__wasmsimd_relaxed_p1;
+extern const struct quern_channelwise_config quern_f32_weighted_sum_config__wasmsimd_p1;
 extern const struct quern_channelwise_config quern_f32_weighted_sum_config__scalar_p1;
 
 static const struct quern_variant variants[] = {
@@ -29,6 +31,16 @@ static const struct quern_variant variants[] = {
     {{"f32_weighted_sum", "quern_f32_weighted_sum_ukernel__neon_p2"},
      QUERN_ISA_NEON,
      &quern_f32_weighted_sum_config__neon_p2},
+#endif
+#if QUERN_BUILDS_WASMSIMD && QUERN_BUILDS_RELAXEDSIMD
+    {{"f32_weighted_sum", "quern_f32_weighted_sum_ukernel__wasmsimd_relaxed_p1"},
+     QUERN_ISA_WASMSIMD | QUERN_EXTENSION_RELAXEDSIMD,
+     &quern_f32_weighted_sum_config__wasmsimd_relaxed_p1},
+#endif
+#if QUERN_BUILDS_WASMSIMD
+    {{"f32_weighted_sum", "quern_f32_weighted_sum_ukernel__wasmsimd_p1"},
+     QUERN_ISA_WASMSIMD,
+     &quern_f32_weighted_sum_config__wasmsimd_p1},
 #endif
 #if QUERN_BUILDS_SCALAR
     {{"f32_weighted_sum", "quern_f32_weighted_sum_ukernel__scalar_p1"},

@@ -6,6 +6,8 @@ extern const struct quern_f32_winograd_config quern_f32_winograd_config__avx512_
 extern const struct quern_f32_winograd_config quern_f32_winograd_config__avx2_c64;
 extern const struct quern_f32_winograd_config quern_f32_winograd_config__sse41_c32;
 extern const struct quern_f32_winograd_config quern_f32_winograd_config__neon_c32;
+extern const struct quern_f32_winograd_config quern_f32_winograd_config__wasmsimd_relaxed_c32;
+extern const struct quern_f32_winograd_config quern_f32_winograd_config__wasmsimd_c32;
 extern const struct quern_f32_winograd_config quern_f32_winograd_config__scalar_c16;
 
 static const struct quern_variant variants[] = {
@@ -28,6 +30,16 @@ static const struct quern_variant variants[] = {
     {{"f32_winograd", "quern_f32_winograd_ukernel__neon_c32"},
      QUERN_ISA_NEON,
      &quern_f32_winograd_config__neon_c32},
+#endif
+#if QUERN_BUILDS_WASMSIMD && QUERN_BUILDS_RELAXEDSIMD
+    {{"f32_winograd", "quern_f32_winograd_ukernel__wasmsimd_relaxed_c32"},
+     QUERN_ISA_WASMSIMD | QUERN_EXTENSION_RELAXEDSIMD,
+     &quern_f32_winograd_config__wasmsimd_relaxed_c32},
+#endif
+#if QUERN_BUILDS_WASMSIMD
+    {{"f32_winograd", "quern_f32_winograd_ukernel__wasmsimd_c32"},
+     QUERN_ISA_WASMSIMD,
+     &quern_f32_winograd_config__wasmsimd_c32},
 #endif
 #if QUERN_BUILDS_SCALAR
     {{"f32_winograd", "quern_f32_winograd_ukernel__scalar_c16"},

@@ -7,6 +7,10 @@ extern const struct quern_f32_winograd_product_config quern_f32_winograd_product
 extern const struct quern_f32_winograd_product_config quern_f32_winograd_product_config__avx2_s12;
 extern const struct quern_f32_winograd_product_config quern_f32_winograd_product_config__sse41_s8;
 extern const struct quern_f32_winograd_product_config quern_f32_winograd_product_config__neon_s24;
+extern const struct quern_f32_winograd_product_config
+    quern_f32_winograd_product_config__wasmsimd_relaxed_s8;
+extern const struct quern_f32_winograd_product_config
+    quern_f32_winograd_product_config__wasmsimd_s8;
 extern const struct quern_f32_winograd_product_config quern_f32_winograd_product_config__scalar_s8;
 
 static const struct quern_variant variants[] = {
@@ -29,6 +33,16 @@ static const struct quern_variant variants[] = {
     {{"f32_winograd_product", "quern_f32_winograd_product_ukernel__neon_s24"},
      QUERN_ISA_NEON,
      &quern_f32_winograd_product_config__neon_s24},
+#endif
+#if QUERN_BUILDS_WASMSIMD && QUERN_BUILDS_RELAXEDSIMD
+    {{"f32_winograd_product", "quern_f32_winograd_product_ukernel__wasmsimd_relaxed_s8"},
+     QUERN_ISA_WASMSIMD | QUERN_EXTENSION_RELAXEDSIMD,
+     &quern_f32_winograd_product_config__wasmsimd_relaxed_s8},
+#endif
+#if QUERN_BUILDS_WASMSIMD
+    {{"f32_winograd_product", "quern_f32_winograd_product_ukernel__wasmsimd_s8"},
+     QUERN_ISA_WASMSIMD,
+     &quern_f32_winograd_product_config__wasmsimd_s8},
 #endif
 #if QUERN_BUILDS_SCALAR
     {{"f32_winograd_product", "quern_f32_winograd_product_ukernel__scalar_s8"},

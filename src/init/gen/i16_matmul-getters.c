@@ -5,6 +5,7 @@
 extern const struct quern_matmul_config quern_i16_matmul_config__avx512_6x64;
 extern const struct quern_matmul_config quern_i16_matmul_config__avx2_6x16;
 extern const struct quern_matmul_config quern_i16_matmul_config__sse41_4x8;
+extern const struct quern_matmul_config quern_i16_matmul_config__wasmsimd_4x8;
 extern const struct quern_matmul_config quern_i16_matmul_config__scalar_4x2;
 
 static const struct quern_variant variants[] = {
@@ -22,6 +23,11 @@ static const struct quern_variant variants[] = {
     {{"i16_matmul", "quern_i16_matmul_ukernel__sse41_4x8"},
      QUERN_ISA_SSE41,
      &quern_i16_matmul_config__sse41_4x8},
+#endif
+#if QUERN_BUILDS_WASMSIMD
+    {{"i16_matmul", "quern_i16_matmul_ukernel__wasmsimd_4x8"},
+     QUERN_ISA_WASMSIMD,
+     &quern_i16_matmul_config__wasmsimd_4x8},
 #endif
 #if QUERN_BUILDS_SCALAR
     {{"i16_matmul", "quern_i16_matmul_ukernel__scalar_4x2"},

@@ -7,6 +7,7 @@ extern const struct quern_i16_micro_frontend_config quern_i16_micro_frontend_con
 extern const struct quern_i16_micro_frontend_config quern_i16_micro_frontend_config__avx2_u8;
 extern const struct quern_i16_micro_frontend_config quern_i16_micro_frontend_config__sse41_u4;
 extern const struct quern_i16_micro_frontend_config quern_i16_micro_frontend_config__neon_u4;
+extern const struct quern_i16_micro_frontend_config quern_i16_micro_frontend_config__wasmsimd_u4;
 extern const struct quern_i16_micro_frontend_config quern_i16_micro_frontend_config__scalar_u1;
 
 static const struct quern_variant variants[] = {
@@ -29,6 +30,11 @@ static const struct quern_variant variants[] = {
     {{"i16_micro_frontend", "quern_i16_micro_frontend_ukernel__neon_u4"},
      QUERN_ISA_NEON,
      &quern_i16_micro_frontend_config__neon_u4},
+#endif
+#if QUERN_BUILDS_WASMSIMD
+    {{"i16_micro_frontend", "quern_i16_micro_frontend_ukernel__wasmsimd_u4"},
+     QUERN_ISA_WASMSIMD,
+     &quern_i16_micro_frontend_config__wasmsimd_u4},
 #endif
 #if QUERN_BUILDS_SCALAR
     {{"i16_micro_frontend", "quern_i16_micro_frontend_ukernel__scalar_u1"},

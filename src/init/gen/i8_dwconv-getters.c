@@ -10,6 +10,7 @@ extern const struct quern_i8_dwconv_config quern_i8_dwconv_config__avx2_p7;
 extern const struct quern_i8_dwconv_config quern_i8_dwconv_config__sse41_p7;
 extern const struct quern_i8_dwconv_config quern_i8_dwconv_config__neon_dot_p7;
 extern const struct quern_i8_dwconv_config quern_i8_dwconv_config__neon_p7;
+extern const struct quern_i8_dwconv_config quern_i8_dwconv_config__wasmsimd_p7;
 extern const struct quern_i8_dwconv_config quern_i8_dwconv_config__scalar_p4;
 
 static const struct quern_variant variants[] = {
@@ -47,6 +48,11 @@ static const struct quern_variant variants[] = {
     {{"i8_dwconv", "quern_i8_dwconv_ukernel__neon_p7"},
      QUERN_ISA_NEON,
      &quern_i8_dwconv_config__neon_p7},
+#endif
+#if QUERN_BUILDS_WASMSIMD
+    {{"i8_dwconv", "quern_i8_dwconv_ukernel__wasmsimd_p7"},
+     QUERN_ISA_WASMSIMD,
+     &quern_i8_dwconv_config__wasmsimd_p7},
 #endif
 #if QUERN_BUILDS_SCALAR
     {{"i8_dwconv", "quern_i8_dwconv_ukernel__scalar_p4"},

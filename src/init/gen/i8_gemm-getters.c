@@ -10,6 +10,7 @@ extern const struct quern_i8_gemm_config quern_i8_gemm_config__sse41_4x8;
 extern const struct quern_i8_gemm_config quern_i8_gemm_config__neon_i8mm_4x24;
 extern const struct quern_i8_gemm_config quern_i8_gemm_config__neon_dot_5x16;
 extern const struct quern_i8_gemm_config quern_i8_gemm_config__neon_4x16;
+extern const struct quern_i8_gemm_config quern_i8_gemm_config__wasmsimd_4x8;
 extern const struct quern_i8_gemm_config quern_i8_gemm_config__scalar_4x2;
 
 static const struct quern_variant variants[] = {
@@ -52,6 +53,11 @@ static const struct quern_variant variants[] = {
     {{"i8_gemm", "quern_i8_gemm_ukernel__neon_4x16"},
      QUERN_ISA_NEON,
      &quern_i8_gemm_config__neon_4x16},
+#endif
+#if QUERN_BUILDS_WASMSIMD
+    {{"i8_gemm", "quern_i8_gemm_ukernel__wasmsimd_4x8"},
+     QUERN_ISA_WASMSIMD,
+     &quern_i8_gemm_config__wasmsimd_4x8},
 #endif
 #if QUERN_BUILDS_SCALAR
     {{"i8_gemm", "quern_i8_gemm_ukernel__scalar_4x2"},

@@ -6,6 +6,7 @@ extern const struct quern_i8_pool_config quern_i8_pool_config__avx512_p1;
 extern const struct quern_i8_pool_config quern_i8_pool_config__avx2_p1;
 extern const struct quern_i8_pool_config quern_i8_pool_config__sse41_p1;
 extern const struct quern_i8_pool_config quern_i8_pool_config__neon_p1;
+extern const struct quern_i8_pool_config quern_i8_pool_config__wasmsimd_p1;
 extern const struct quern_i8_pool_config quern_i8_pool_config__scalar_p1;
 
 static const struct quern_variant variants[] = {
@@ -24,6 +25,11 @@ static const struct quern_variant variants[] = {
 #endif
 #if QUERN_BUILDS_NEON
     {{"i8_pool", "quern_i8_pool_ukernel__neon_p1"}, QUERN_ISA_NEON, &quern_i8_pool_config__neon_p1},
+#endif
+#if QUERN_BUILDS_WASMSIMD
+    {{"i8_pool", "quern_i8_pool_ukernel__wasmsimd_p1"},
+     QUERN_ISA_WASMSIMD,
+     &quern_i8_pool_config__wasmsimd_p1},
 #endif
 #if QUERN_BUILDS_SCALAR
     {{"i8_pool", "quern_i8_pool_ukernel__scalar_p1"},

@@ -7,6 +7,7 @@ extern const struct quern_i8_quantize_config quern_i8_quantize_config__avx512_v4
 extern const struct quern_i8_quantize_config quern_i8_quantize_config__avx2_v4;
 extern const struct quern_i8_quantize_config quern_i8_quantize_config__sse41_v4;
 extern const struct quern_i8_quantize_config quern_i8_quantize_config__neon_v4;
+extern const struct quern_i8_quantize_config quern_i8_quantize_config__wasmsimd_v4;
 extern const struct quern_i8_quantize_config quern_i8_quantize_config__scalar_v4;
 
 static const struct quern_variant variants[] = {
@@ -29,6 +30,11 @@ static const struct quern_variant variants[] = {
     {{"i8_quantize", "quern_i8_quantize_ukernel__neon_v4"},
      QUERN_ISA_NEON,
      &quern_i8_quantize_config__neon_v4},
+#endif
+#if QUERN_BUILDS_WASMSIMD
+    {{"i8_quantize", "quern_i8_quantize_ukernel__wasmsimd_v4"},
+     QUERN_ISA_WASMSIMD,
+     &quern_i8_quantize_config__wasmsimd_v4},
 #endif
 #if QUERN_BUILDS_SCALAR
     {{"i8_quantize", "quern_i8_quantize_ukernel__scalar_v4"},

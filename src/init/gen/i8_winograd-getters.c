@@ -5,6 +5,7 @@
 extern const struct quern_i8_winograd_config quern_i8_winograd_config__avx512_c32;
 extern const struct quern_i8_winograd_config quern_i8_winograd_config__avx2_c16;
 extern const struct quern_i8_winograd_config quern_i8_winograd_config__sse41_c8;
+extern const struct quern_i8_winograd_config quern_i8_winograd_config__wasmsimd_c8;
 extern const struct quern_i8_winograd_config quern_i8_winograd_config__scalar_c1;
 
 static const struct quern_variant variants[] = {
@@ -22,6 +23,11 @@ static const struct quern_variant variants[] = {
     {{"i8_winograd", "quern_i8_winograd_ukernel__sse41_c8"},
      QUERN_ISA_SSE41,
      &quern_i8_winograd_config__sse41_c8},
+#endif
+#if QUERN_BUILDS_WASMSIMD
+    {{"i8_winograd", "quern_i8_winograd_ukernel__wasmsimd_c8"},
+     QUERN_ISA_WASMSIMD,
+     &quern_i8_winograd_config__wasmsimd_c8},
 #endif
 #if QUERN_BUILDS_SCALAR
     {{"i8_winograd", "quern_i8_winograd_ukernel__scalar_c1"},

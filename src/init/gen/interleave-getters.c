@@ -6,6 +6,7 @@ extern const struct quern_interleave_config quern_interleave_config__avx512_b64;
 extern const struct quern_interleave_config quern_interleave_config__avx2_b32;
 extern const struct quern_interleave_config quern_interleave_config__sse41_b16;
 extern const struct quern_interleave_config quern_interleave_config__neon_b16;
+extern const struct quern_interleave_config quern_interleave_config__wasmsimd_b16;
 extern const struct quern_interleave_config quern_interleave_config__scalar_b4;
 
 static const struct quern_variant variants[] = {
@@ -28,6 +29,11 @@ static const struct quern_variant variants[] = {
     {{"interleave", "quern_interleave_ukernel__neon_b16"},
      QUERN_ISA_NEON,
      &quern_interleave_config__neon_b16},
+#endif
+#if QUERN_BUILDS_WASMSIMD
+    {{"interleave", "quern_interleave_ukernel__wasmsimd_b16"},
+     QUERN_ISA_WASMSIMD,
+     &quern_interleave_config__wasmsimd_b16},
 #endif
 #if QUERN_BUILDS_SCALAR
     {{"interleave", "quern_interleave_ukernel__scalar_b4"},

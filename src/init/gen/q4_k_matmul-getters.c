@@ -10,6 +10,8 @@ extern const struct quern_matmul_config quern_q4_k_matmul_config__sse41_3x4;
 extern const struct quern_matmul_config quern_q4_k_matmul_config__neon_i8mm_4x8;
 extern const struct quern_matmul_config quern_q4_k_matmul_config__neon_dot_4x8;
 extern const struct quern_matmul_config quern_q4_k_matmul_config__neon_4x4;
+extern const struct quern_matmul_config quern_q4_k_matmul_config__wasmsimd_relaxed_3x4;
+extern const struct quern_matmul_config quern_q4_k_matmul_config__wasmsimd_3x4;
 extern const struct quern_matmul_config quern_q4_k_matmul_config__scalar_2x1;
 
 static const struct quern_variant variants[] = {
@@ -52,6 +54,16 @@ static const struct quern_variant variants[] = {
     {{"q4_k_matmul", "quern_q4_k_matmul_ukernel__neon_4x4"},
      QUERN_ISA_NEON,
      &quern_q4_k_matmul_config__neon_4x4},
+#endif
+#if QUERN_BUILDS_WASMSIMD && QUERN_BUILDS_RELAXEDSIMD
+    {{"q4_k_matmul", "quern_q4_k_matmul_ukernel__wasmsimd_relaxed_3x4"},
+     QUERN_ISA_WASMSIMD | QUERN_EXTENSION_RELAXEDSIMD,
+     &quern_q4_k_matmul_config__wasmsimd_relaxed_3x4},
+#endif
+#if QUERN_BUILDS_WASMSIMD
+    {{"q4_k_matmul", "quern_q4_k_matmul_ukernel__wasmsimd_3x4"},
+     QUERN_ISA_WASMSIMD,
+     &quern_q4_k_matmul_config__wasmsimd_3x4},
 #endif
 #if QUERN_BUILDS_SCALAR
     {{"q4_k_matmul", "quern_q4_k_matmul_ukernel__scalar_2x1"},

@@ -10,6 +10,7 @@ extern const struct quern_matmul_config quern_q8_0_matmul_config__sse41_3x4;
 extern const struct quern_matmul_config quern_q8_0_matmul_config__neon_i8mm_4x8;
 extern const struct quern_matmul_config quern_q8_0_matmul_config__neon_dot_4x8;
 extern const struct quern_matmul_config quern_q8_0_matmul_config__neon_4x4;
+extern const struct quern_matmul_config quern_q8_0_matmul_config__wasmsimd_3x4;
 extern const struct quern_matmul_config quern_q8_0_matmul_config__scalar_2x1;
 
 static const struct quern_variant variants[] = {
@@ -52,6 +53,11 @@ static const struct quern_variant variants[] = {
     {{"q8_0_matmul", "quern_q8_0_matmul_ukernel__neon_4x4"},
      QUERN_ISA_NEON,
      &quern_q8_0_matmul_config__neon_4x4},
+#endif
+#if QUERN_BUILDS_WASMSIMD
+    {{"q8_0_matmul", "quern_q8_0_matmul_ukernel__wasmsimd_3x4"},
+     QUERN_ISA_WASMSIMD,
+     &quern_q8_0_matmul_config__wasmsimd_3x4},
 #endif
 #if QUERN_BUILDS_SCALAR
     {{"q8_0_matmul", "quern_q8_0_matmul_ukernel__scalar_2x1"},

@@ -3,13 +3,16 @@
 
 const struct quern_isa quern_isas[] = {
 #if QUERN_ARCH_X86_64
-    {"avx512", QUERN_ISA_AVX512}, {"avx2", QUERN_ISA_AVX2},
+    {"avx512", QUERN_ISA_AVX512},     {"avx2", QUERN_ISA_AVX2},
     {"sse41", QUERN_ISA_SSE41},
 #endif
 #if QUERN_ARCH_AARCH64
     {"neon", QUERN_ISA_NEON},
 #endif
-    {"scalar", QUERN_ISA_SCALAR}, {NULL, 0},
+#if QUERN_ARCH_WASM32
+    {"wasmsimd", QUERN_ISA_WASMSIMD},
+#endif
+    {"scalar", QUERN_ISA_SCALAR},     {NULL, 0},
 };
 
 const struct quern_extension quern_extensions[] = {
@@ -17,5 +20,6 @@ const struct quern_extension quern_extensions[] = {
     {"avx512vnni", QUERN_ISA_AVX512, QUERN_EXTENSION_AVX512VNNI},
     {"dotprod", QUERN_ISA_NEON, QUERN_EXTENSION_DOTPROD},
     {"i8mm", QUERN_ISA_NEON, QUERN_EXTENSION_I8MM},
+    {"relaxedsimd", QUERN_ISA_WASMSIMD, QUERN_EXTENSION_RELAXEDSIMD},
     {NULL, 0, 0},
 };

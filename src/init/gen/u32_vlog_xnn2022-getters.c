@@ -7,6 +7,7 @@ extern const struct quern_u32_vlog_xnn2022_config quern_u32_vlog_xnn2022_config_
 extern const struct quern_u32_vlog_xnn2022_config quern_u32_vlog_xnn2022_config__avx2_u16;
 extern const struct quern_u32_vlog_xnn2022_config quern_u32_vlog_xnn2022_config__sse41_u8;
 extern const struct quern_u32_vlog_xnn2022_config quern_u32_vlog_xnn2022_config__neon_u16;
+extern const struct quern_u32_vlog_xnn2022_config quern_u32_vlog_xnn2022_config__wasmsimd_u8;
 extern const struct quern_u32_vlog_xnn2022_config quern_u32_vlog_xnn2022_config__scalar_u2;
 
 static const struct quern_variant variants[] = {
@@ -29,6 +30,11 @@ static const struct quern_variant variants[] = {
     {{"u32_vlog_xnn2022", "quern_u32_vlog_xnn2022_ukernel__neon_u16"},
      QUERN_ISA_NEON,
      &quern_u32_vlog_xnn2022_config__neon_u16},
+#endif
+#if QUERN_BUILDS_WASMSIMD
+    {{"u32_vlog_xnn2022", "quern_u32_vlog_xnn2022_ukernel__wasmsimd_u8"},
+     QUERN_ISA_WASMSIMD,
+     &quern_u32_vlog_xnn2022_config__wasmsimd_u8},
 #endif
 #if QUERN_BUILDS_SCALAR
     {{"u32_vlog_xnn2022", "quern_u32_vlog_xnn2022_ukernel__scalar_u2"},

@@ -6,6 +6,7 @@ extern const struct quern_u8_normalize_config quern_u8_normalize_config__avx512_
 extern const struct quern_u8_normalize_config quern_u8_normalize_config__avx2_u24;
 extern const struct quern_u8_normalize_config quern_u8_normalize_config__sse41_u12;
 extern const struct quern_u8_normalize_config quern_u8_normalize_config__neon_u12;
+extern const struct quern_u8_normalize_config quern_u8_normalize_config__wasmsimd_u12;
 extern const struct quern_u8_normalize_config quern_u8_normalize_config__scalar_u12;
 
 static const struct quern_variant variants[] = {
@@ -28,6 +29,11 @@ static const struct quern_variant variants[] = {
     {{"u8_normalize", "quern_u8_normalize_ukernel__neon_u12"},
      QUERN_ISA_NEON,
      &quern_u8_normalize_config__neon_u12},
+#endif
+#if QUERN_BUILDS_WASMSIMD
+    {{"u8_normalize", "quern_u8_normalize_ukernel__wasmsimd_u12"},
+     QUERN_ISA_WASMSIMD,
+     &quern_u8_normalize_config__wasmsimd_u12},
 #endif
 #if QUERN_BUILDS_SCALAR
     {{"u8_normalize", "quern_u8_normalize_ukernel__scalar_u12"},

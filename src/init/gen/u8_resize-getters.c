@@ -7,6 +7,7 @@ extern const struct quern_u8_resize_config quern_u8_resize_config__avx512_r16;
 extern const struct quern_u8_resize_config quern_u8_resize_config__avx2_r8;
 extern const struct quern_u8_resize_config quern_u8_resize_config__sse41_r4;
 extern const struct quern_u8_resize_config quern_u8_resize_config__neon_r4;
+extern const struct quern_u8_resize_config quern_u8_resize_config__wasmsimd_r4;
 extern const struct quern_u8_resize_config quern_u8_resize_config__scalar_r1;
 
 static const struct quern_variant variants[] = {
@@ -34,6 +35,11 @@ static const struct quern_variant variants[] = {
     {{"u8_resize", "quern_u8_resize_ukernel__neon_r4"},
      QUERN_ISA_NEON,
      &quern_u8_resize_config__neon_r4},
+#endif
+#if QUERN_BUILDS_WASMSIMD
+    {{"u8_resize", "quern_u8_resize_ukernel__wasmsimd_r4"},
+     QUERN_ISA_WASMSIMD,
+     &quern_u8_resize_config__wasmsimd_r4},
 #endif
 #if QUERN_BUILDS_SCALAR
     {{"u8_resize", "quern_u8_resize_ukernel__scalar_r1"},

@@ -25,6 +25,7 @@
 #define SIMD_HAS_DOT_QUADS 0
 #define SIMD_HAS_UNSIGNED_QUADS 0
 #define SIMD_HAS_DOT_OCTS 0
+#define SIMD_HAS_RELAXED_LANES 0
 
 #define SIMD_TARGET \
   __attribute__((target("sse4.1,avx2,fma,f16c,avx512f,avx512cd,avx512bw,avx512dq,avx512vl")))

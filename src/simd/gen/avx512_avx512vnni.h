@@ -25,6 +25,7 @@
 #define SIMD_HAS_DOT_QUADS 1
 #define SIMD_HAS_UNSIGNED_QUADS 1
 #define SIMD_HAS_DOT_OCTS 0
+#define SIMD_HAS_RELAXED_LANES 0
 
 #define SIMD_TARGET \
   __attribute__((   \

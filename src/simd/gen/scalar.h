@@ -25,6 +25,7 @@
 #define SIMD_HAS_DOT_QUADS 0
 #define SIMD_HAS_UNSIGNED_QUADS 0
 #define SIMD_HAS_DOT_OCTS 0
+#define SIMD_HAS_RELAXED_LANES 0
 
 #define SIMD_TARGET
 #define SIMD_INLINE static inline __attribute__((always_inline)) SIMD_TARGET

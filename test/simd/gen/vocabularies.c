@@ -7,10 +7,12 @@ extern const struct quern_vocabulary quern_vocabulary_sse41;
 extern const struct quern_vocabulary quern_vocabulary_avx2;
 extern const struct quern_vocabulary quern_vocabulary_avx512;
 extern const struct quern_vocabulary quern_vocabulary_neon;
+extern const struct quern_vocabulary quern_vocabulary_wasmsimd;
 extern const struct quern_vocabulary quern_vocabulary_avx2_avxvnni;
 extern const struct quern_vocabulary quern_vocabulary_avx512_avx512vnni;
 extern const struct quern_vocabulary quern_vocabulary_neon_dotprod;
 extern const struct quern_vocabulary quern_vocabulary_neon_i8mm;
+extern const struct quern_vocabulary quern_vocabulary_wasmsimd_relaxedsimd;
 
 const struct quern_vocabulary* const quern_vocabularies[] = {
 #if QUERN_BUILDS_SCALAR
@@ -28,6 +30,9 @@ const struct quern_vocabulary* const quern_vocabularies[] = {
 #if QUERN_BUILDS_NEON
     &quern_vocabulary_neon,
 #endif
+#if QUERN_BUILDS_WASMSIMD
+    &quern_vocabulary_wasmsimd,
+#endif
 #if QUERN_BUILDS_AVX2 && QUERN_BUILDS_AVXVNNI
     &quern_vocabulary_avx2_avxvnni,
 #endif
@@ -39,5 +44,8 @@ const struct quern_vocabulary* const quern_vocabularies[] = {
 #endif
 #if QUERN_BUILDS_NEON && QUERN_BUILDS_I8MM
     &quern_vocabulary_neon_i8mm,
+#endif
+#if QUERN_BUILDS_WASMSIMD && QUERN_BUILDS_RELAXEDSIMD
+    &quern_vocabulary_wasmsimd_relaxedsimd,
 #endif
     NULL};

@@ -28,6 +28,9 @@ std::vector<Target> Targets() {
 #if QUERN_ARCH_AARCH64
   targets.push_back({"neon", "scalar", Target::kIsa, QUERN_BUILDS_NEON && (true)});
 #endif
+#if QUERN_ARCH_WASM32
+  targets.push_back({"wasmsimd", "scalar", Target::kIsa, QUERN_BUILDS_WASMSIMD && (true)});
+#endif
 #if QUERN_BUILDS_AVXVNNI
   targets.push_back({"avxvnni", "avx2", Target::kExtension,
                      QUERN_BUILDS_AVXVNNI && (Cpuid(7, 1).eax & bit_AVXVNNI)});
@@ -43,6 +46,10 @@ std::vector<Target> Targets() {
 #if QUERN_BUILDS_I8MM
   targets.push_back({"i8mm", "neon", Target::kExtension,
                      QUERN_BUILDS_I8MM && (getauxval(AT_HWCAP2) & HWCAP2_I8MM)});
+#endif
+#if QUERN_BUILDS_RELAXEDSIMD
+  targets.push_back({"relaxedsimd", "wasmsimd", Target::kExtension,
+                     QUERN_BUILDS_RELAXEDSIMD && (RelaxedMaddIsFused())});
 #endif
   return targets;
 }
