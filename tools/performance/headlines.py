@@ -1,40 +1,44 @@
-"""The README's table of headline ratios, which lies between two markers."""
+"""The README's table, which lies between two markers: each kind of work, and its strongest peer."""
 
 import re
+from statistics import geometric_mean
 
-from performance.record import Record
+from performance.record import Record, Row
 
 START, END = "<!-- Written by tools/dev bench. -->\n", "<!-- End of the headline ratios. -->"
 
-# What the README calls it, the comparison that prints it, and a pattern for its work and peer.
-HEADLINES = [
-    ("Transcribing with whisper-tiny and -base in f32", "runtimes_whisper", r" in f32.* \| "),
-    ("Transcribing with whisper-tiny and -base in int8", "runtimes_whisper", r" in int8.* \| "),
-    ("3×3 convolution, mean of ten shapes", "onednn_conv2d", r"geometric mean \| oneDNN"),
-    ("3×3 convolution, mean of ten shapes", "ncnn_conv2d", r"geometric mean \| ncnn"),
-    ("Depthwise layers of three mobile networks, mean", "xnnpack_depthwise", r"geometric mean"),
-    ("Mobile networks' 1×1 layers and stems, means", "xnnpack_pointwise", r"geometric mean"),
-    ("Fully connected, 1 to 8 rows", "xnnpack_fully_connected", r"^Fully connected"),
-    ("GEMM with one row or one column", "numpy_gemm", r"^GEMM (1×|\d+×1×)"),
-    ("Softmax, layer norm and GELU, in cache", "runtimes_rows", r"^(Softmax|Layer norm|GELU)"),
-    ("NCHW to and from NHWC, 2 to 256 channels", "numpy_layouts", r"\d \| NumPy"),
-    ("MobileNetV2, V3-small and EfficientNet-B0", "runtimes_mobile_networks", r"224 \| "),
-    ("ResNet-18 at 224×224", "runtimes_resnet18", r"224 \| "),
-    ("int8 3×3, 1×1, depthwise and fully connected", "runtimes_int8_layers", r"geometric mean"),
-    ("GGUF's four formats, 1 and 256 rows", "ggml_fully_connected", r"batch (1|256)\b"),
-    ("SmolLM2-135M in Q4_0, prompt and generating", "llama_cpp_smollm2", r"^SmolLM2"),
-    ("MobileNetV2 in int8 at 224×224", "litert_mobilenetv2", r"^MobileNetV2"),
-    ("Real FFT of 256 to 4096, one frame, mean", "ipp_rfft", r"one frame, geometric mean"),
-    ("Real FFT of 256 to 4096, 200 frames, mean", "ipp_rfft", r"200 frames, geometric mean"),
-    ("Whisper's whole log-mel of 30 s", "scipy_fft", r"^Whisper"),
-    ("Kaldi's fbank", "kaldi_fbank", r"in one call"),
-    ("High-quality resampling, the usual rates", "soxr_resample", r"^Resampling mono"),
-    ("TFLM's microfrontend", "speech", r"^Microfrontend.* in one call"),
-    ("2-D filter of 1920×1080, mean of six", "opencv_filter", r"geometric mean"),
-    ("Bicubic and bilinear resize, mean of 20", "fast_image_resize", r"geometric mean"),
-    ("A 1080p NV12 frame to a 640×640 input", "opencv_camera", r"1920x1080 to a letterboxed 640"),
-    ("tanh of 4,096 elements", "libmvec_elementwise", r"^tanh.*, {isa} "),
-]
+# What the README calls a kind of work, and a pattern for "comparison: work". A case is of the first
+# kind that matches. One that matches none is listed under its comparison's name, so none is hidden.
+KINDS = {
+    "Whisper tiny and base, in f32 and int8": r"^runtimes_whisper:",
+    "SmolLM2-135M in Q4_0": r": SmolLM2",
+    "Image classifiers, whole": r"_(mobile_networks|resnet18|mobilenetv2):",
+    "Grouped convolution": r": (Groups|Multiplier) of|groups=(?!1,)",
+    "Depthwise convolution": r": Depthwise",
+    "1×1 convolution": r": (Conv|Dense|Dense conv) 1×1",
+    "3×3 and other convolution": r": (Conv|Dense|Transposed) ",
+    "Pooling and squeeze-and-excite": r": (Max|Average|Global average) pooling|: Squeeze-and",
+    "GGUF's blocks of 4 to 8 bits": r"^ggml_fully_connected:",
+    "int8 convolution": r": int8 (conv|depthwise)",
+    "int8 fully connected": r": int8 fully connected|dynamic int8",
+    "Other int8 layers": r": int8 ",
+    "Fully connected": r": Fully connected",
+    "GEMM, and the STFT against a basis": r"^onednn_(gemm|basis_stft):",
+    "GEMM with few rows or columns": r": GEMM",
+    "Batched GEMM of small matrices": r": Batched GEMM",
+    "Attention": r": Attention",
+    "Softmax, layer norm and GELU": r"^runtimes_rows:",
+    "Element-wise work and changes of layout": r"_(broadcasting|layouts|tiny_call|elementwise):",
+    "FFT": r": (Real|Inverse real|Complex) FFT",
+    "Whisper's whole log-mel, beside its FFTs alone": r": Whisper('s)? log-mel",
+    "Kaldi's fbank": r": Kaldi fbank",
+    "TFLM's microfrontend": r": Microfrontend",
+    "Resampling from an odd rate, such as 44,101 Hz": r": Resampling from an odd rate",
+    "Resampling between the usual rates": r": Resampling",
+    "2-D filter": r"^opencv_filter:",
+    "Antialiased resize": r": (Bicubic|Bilinear|Lanczos) resize",
+    "Camera frames, other resizes and conversion": r"^opencv_(blob|camera|convert):|: Photo of",
+}
 
 
 def span(ratios: list[float]) -> str:
@@ -42,17 +46,53 @@ def span(ratios: list[float]) -> str:
     return "–".join(dict.fromkeys(ends)) + "×"
 
 
+def is_a_case(row: Row, isa: str) -> bool:
+    """Whether it times one piece of work, as Quern would run it, beside another library."""
+    is_capped = row.work.endswith("AVX2") and isa != "avx2"
+    is_derived = re.search("geometric mean|forced$", row.work) is not None
+    return row.is_time and not (is_capped or is_derived or row.peer.startswith("Quern"))
+
+
+def library(peer: str) -> str:
+    """The name alone, without a version or settings."""
+    return re.split(r",|'s | in |[ -]\d", peer)[0].replace("fftw", "FFTW")
+
+
+def ratios_by_kind(record: Record) -> dict[str, dict[str, list[float]]]:
+    """Each kind that has a case, with the ratios against each of its peers."""
+    kinds: dict[str, dict[str, list[float]]] = {kind: {} for kind in KINDS}
+    for name, rows in record.tables_in("peers").items():
+        for row in rows:
+            if is_a_case(row, record.machine.isa):
+                case = f"{name}: {row.work}"
+                kind = next((kind for kind in KINDS if re.search(KINDS[kind], case)), f"`{name}`")
+                kinds.setdefault(kind, {}).setdefault(library(row.peer), []).append(row.ratio)
+    return {kind: peers for kind, peers in kinds.items() if peers}
+
+
+def lost(ratios: list[float]) -> int:
+    return sum(ratio < 1 for ratio in ratios)
+
+
+def strongest(peers: dict[str, list[float]]) -> str:
+    """Wins come before the mean, so that a kind with a lost case always shows one."""
+
+    def strength(peer: str) -> tuple[float, float]:
+        return lost(peers[peer]) / len(peers[peer]), -geometric_mean(peers[peer])
+
+    return max(peers, key=strength)
+
+
 def rewrite(readme: str, record: Record) -> str:
-    tables, cpu, isa = record.tables_in("peers"), record.machine.cpu, record.machine.isa
-    label = isa.upper().replace("512", "-512")
-    lines = ["| Work | Peer | Quern's speed over the peer's |", "|---|---|--:|"]
-    for work, name, pattern in HEADLINES:
-        ratios: dict[str, list[float]] = {}
-        for row in tables.get(name, []):
-            if re.search(pattern.format(isa=label), f"{row.work} | {row.peer}"):
-                ratios.setdefault(row.peer, []).append(row.ratio)
-        if name in tables and not ratios:
-            raise ValueError(f"No row of {name} matches the headline: {work}")
-        lines += [f"| {work} | {peer} | {span(values)} |" for peer, values in ratios.items()]
-    table = "\n".join([f"On one thread of this CPU: {cpu}, using {isa}.", "", *lines, "", ""])
+    lines = [
+        f"On one thread of this CPU: {record.machine.cpu}, using {record.machine.isa}.",
+        "",
+        "| Work | Strongest peer | Quern's speed over the peer's | Cases lost |",
+        "|---|---|--:|--:|",
+    ]
+    for kind, peers in ratios_by_kind(record).items():
+        peer = strongest(peers)
+        ratios = peers[peer]
+        lines.append(f"| {kind} | {peer} | {span(ratios)} | {lost(ratios)} of {len(ratios)} |")
+    table = "\n".join([*lines, "", ""])
     return readme[: readme.index(START) + len(START)] + table + readme[readme.index(END) :]
