@@ -15,9 +15,9 @@ void BatchedGemm(benchmark::State& state) {
   Buffer<float> c(a.size());
   Buffer<char> workspace(SizeFrom(quern_get_gemm_workspace_size, op.get(), kSide, kSide, kSide, 1));
   TimeOperator(state, "FLOP", 2 * c.size() * kSide, [&] {
-    return quern_run_batched_gemm(op.get(), kBatch, kSide, kSide, kSide, a.data(), kCount, kSide,
-                                  b.data(), kCount, kSide, c.data(), kCount, kSide,
-                                  workspace.data(), workspace.size(), nullptr);
+    return quern_run_gemm_batch(op.get(), kBatch, kSide, kSide, kSide, a.data(), kCount, kSide,
+                                b.data(), kCount, kSide, c.data(), kCount, kSide, workspace.data(),
+                                workspace.size(), nullptr);
   });
 }
 

@@ -31,7 +31,8 @@ void Upsample(benchmark::State& state) {
   const auto op = Create(quern_create_upsample2d, quern_delete_upsample2d, &options);
   const Buffer<float> input = RandomBuffer(kChannels * 20 * 20);
   Buffer<float> output(4 * input.size());
-  std::vector<char> workspace(SizeFrom(quern_get_upsample2d_workspace_size, op.get(), 20, 20, 1));
+  std::vector<char> workspace(
+      SizeFrom(quern_get_upsample2d_workspace_size, op.get(), 1, 20, 20, 1));
   TimeOperator(state, "outputs", output.size(), [&] {
     return quern_run_upsample2d(op.get(), 1, 20, 20, input.data(), output.data(), workspace.data(),
                                 workspace.size(), nullptr);

@@ -21,7 +21,8 @@ inline void Matmul(benchmark::State& state, const quern_matmul_config& config) {
   Buffer<char> packed(config.packed_size(n, k));
   Buffer<char> output(m * n * config.output_size);
   const Buffer<float> scales(n, 1e-4f);
-  const quern_requantization requantization = quern_default_requantization(scales.data());
+  quern_requantization requantization = quern_default_requantization();
+  requantization.weight_scales = scales.data();
   quern_plain_weights shape = quern_plain_matrix(n, k, row_size, config.weight_size);
   shape.requantization = &requantization;
   config.pack(&shape, plain.data(), packed.data());

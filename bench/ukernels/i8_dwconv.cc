@@ -15,7 +15,8 @@ struct Layer {
         filters{weights.data(), kChannels, side, side},
         packed(kChannels / config.panel_channels * side * side * config.cell_size) {
     const auto scales = RandomBuffer(kChannels, 0.001, 0.002);
-    quern_requantization requantization = quern_default_requantization(scales.data());
+    quern_requantization requantization = quern_default_requantization();
+    requantization.weight_scales = scales.data();
     requantization.rounding = rounding;
     epilogue = quern_int8_epilogue(&requantization);
     quern_pack_i8_dwconv_headers(&config, &filters, &requantization, headers.data());

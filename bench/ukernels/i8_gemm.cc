@@ -10,7 +10,8 @@ void Int8Gemm(benchmark::State& state, const quern_i8_gemm_config& config) {
   constexpr size_t kSide = 256;
   const Buffer<int8_t> matrix(kSide * kSide, 3);
   const Buffer<float> scales(kSide, 1e-3f);
-  quern_requantization requantization = quern_default_requantization(scales.data());
+  quern_requantization requantization = quern_default_requantization();
+  requantization.weight_scales = scales.data();
   requantization.rounding = static_cast<quern_int8_rounding>(state.range(0));
   Buffer<char> prepared(kSide * config.prepared_size(kSide));
   Buffer<char> packed(config.packed_size(kSide, kSide));

@@ -5,7 +5,9 @@ namespace quern::bench {
 namespace {
 
 void Register(const quern_i8_pool_config& config) {
-  quern_int8_pool2d_options options = quern_default_int8_pool2d_options();
+  quern_pool_options options = {};
+  options.output_min = INT8_MIN;
+  options.output_max = INT8_MAX;
   options.input = options.output = {0.02f, -3};
   const char* methods[] = {"/max", "/divide", "/mean", "/mean_fixed"};
   for (int method = 0; method < quern_pool_method_count; method++) {

@@ -16,7 +16,7 @@ void Int8Transforms(benchmark::State& state, const quern_i8_winograd_config& con
     pixels[i] = &image[i * kChannels];
   }
   const quern_channel_constants constants = {zeros.data(), zeros.data(), zeros.data()};
-  const quern_requantization requantization = quern_default_requantization(nullptr);
+  const quern_requantization requantization = quern_default_requantization();
   const quern_epilogue epilogue = quern_int8_epilogue(&requantization);
   for ([[maybe_unused]] auto _ : state) {
     config.transform_input(kChannels, pixels, points.data(), 2 * kChannels);

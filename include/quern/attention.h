@@ -69,6 +69,12 @@ struct quern_attention_strides {
   size_t row;
 };
 
+/* One row, repeated along all three axes. */
+static inline struct quern_attention_strides quern_default_attention_strides(void) {
+  const struct quern_attention_strides strides = {0, 0, 0};
+  return strides;
+}
+
 struct quern_attention;
 
 QUERN_API enum quern_status quern_create_attention(const struct quern_attention_options* options,

@@ -15,14 +15,15 @@
  * quern_status_buffers_overlap, unless the operator says that it works in place. Of a workspace,
  * only the size that the operator asks for counts.
  *
- * An options struct starts with its own size, so that later releases can add fields at its end.
- * Always start from quern_default_<operator>_options().
+ * A struct that starts with `struct_size` may gain fields at its end, so always start from its
+ * quern_default_<name>(). Configs may too, so never copy one. Every other struct stays as it is.
  *
  * A run takes the operator, the sizes from the outermost in, the inputs, the output, the workspace
  * and the threads, in that order. A stride follows its pointer.
  *
- * Counts and strides are in elements. Only workspace sizes are in bytes. f16 and bf16 values are
- * uint16_t. Results assume the default floating-point environment, which Quern never changes. */
+ * Counts and strides are in elements. The size of what is opaque, such as a workspace or a plan, is
+ * in bytes. f16 and bf16 values are uint16_t. Results assume the default floating-point
+ * environment, which Quern never changes. */
 #ifndef QUERN_BASE_H
 #define QUERN_BASE_H
 

@@ -51,7 +51,7 @@ QUERN_API enum quern_status quern_run_gemm(const struct quern_gemm* op, size_t m
 /* `batch` such products, each with the bits that quern_run_gemm() gives, in the same workspace. A
  * batch stride leads from one matrix to the next. A's and B's may be anything, and 0 repeats the
  * matrix. C's strides must keep its elements apart. */
-QUERN_API enum quern_status quern_run_batched_gemm(
+QUERN_API enum quern_status quern_run_gemm_batch(
     const struct quern_gemm* op, size_t batch, size_t m, size_t n, size_t k, const float* a,
     size_t a_batch_stride, size_t a_stride, const float* b, size_t b_batch_stride, size_t b_stride,
     float* c, size_t c_batch_stride, size_t c_stride, void* workspace, size_t workspace_size,

@@ -53,18 +53,12 @@ struct quern_int8_binary;
 QUERN_API enum quern_status quern_create_int8_binary(
     const struct quern_int8_binary_options* options, struct quern_int8_binary** op);
 
-/* `a` and the output are [batch][repeats][count], and `b` is [batch][count]. So for NHWC images:
- *
- *   b is                         batch   repeats   count
- *   of a's shape                 1       1         N·H·W·C
- *   [N][C], as a gate            N       H·W       C
- *   [C]                          1       N·H·W     C
- *   a single value               1       N·H·W·C   1
- *
- * A size of 0 does nothing. The output may be an input that has its size. */
-QUERN_API enum quern_status quern_run_int8_binary(const struct quern_int8_binary* op, size_t batch,
-                                                  size_t repeats, size_t count, const int8_t* a,
-                                                  const int8_t* b, int8_t* output,
+/* The shapes, the strides and working in place are as in quern_run_binary(). */
+QUERN_API enum quern_status quern_run_int8_binary(const struct quern_int8_binary* op, size_t rank,
+                                                  const size_t* a_shape, const size_t* b_shape,
+                                                  const int8_t* a, size_t a_stride, const int8_t* b,
+                                                  size_t b_stride, int8_t* output,
+                                                  size_t output_stride,
                                                   const struct quern_threads* threads);
 
 QUERN_API void quern_delete_int8_binary(struct quern_int8_binary* op);

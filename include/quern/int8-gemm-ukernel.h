@@ -15,9 +15,11 @@ QUERN_BEGIN_DECLARATIONS
 
 /* All that leads from a sum of products to an output. */
 struct quern_requantization {
-  /* One value for each column. The bias may be NULL. Only packing reads these two. */
-  const int32_t* bias;
+  size_t struct_size;
+  /* One value for each column. The scales have no default, and the bias may be NULL. Only packing
+   * reads these two. */
   const float* weight_scales;
+  const int32_t* bias;
   struct quern_quantization input;
   struct quern_quantization output;
   int32_t output_min;
@@ -26,11 +28,11 @@ struct quern_requantization {
 };
 
 /* No bias and no clamp, scales of 1, zero points of 0, and `float` rounding. */
-static inline struct quern_requantization quern_default_requantization(const float* weight_scales) {
+static inline struct quern_requantization quern_default_requantization(void) {
   struct quern_requantization requantization;
   memset(&requantization, 0, sizeof requantization);
-  requantization.weight_scales = weight_scales;
-  requantization.input.scale = requantization.output.scale = 1;
+  requantization.struct_size = sizeof requantization;
+  requantization.input = requantization.output = quern_default_quantization();
   requantization.output_min = INT8_MIN;
   requantization.output_max = INT8_MAX;
   return requantization;
@@ -44,14 +46,14 @@ typedef void (*quern_i8_gemm_ukernel_fn)(size_t m, size_t n, size_t k, const voi
 struct quern_i8_gemm_config {
   const char* name;
   quern_i8_gemm_ukernel_fn ukernel;
-  /* The bytes of one prepared row. The rows follow each other. */
-  size_t (*prepared_size)(size_t k);
-  void (*prepare)(size_t m, size_t k, const int8_t* a, size_t a_stride, void* prepared_a);
   /* The bytes that packed B takes, or SIZE_MAX if that overflows. */
   size_t (*packed_size)(size_t n, size_t k);
   /* Packs the B whose element (i, j) is b[i·k_stride + j·n_stride], with its bias and scales. */
   void (*pack)(size_t n, size_t k, const int8_t* b, size_t k_stride, size_t n_stride,
                const struct quern_requantization* requantization, void* packed_b);
+  /* The bytes of one prepared row. The rows follow each other. */
+  size_t (*prepared_size)(size_t k);
+  void (*prepare)(size_t m, size_t k, const int8_t* a, size_t a_stride, void* prepared_a);
   /* The rows and columns of C held in registers. For j a multiple of nr, the columns from j on
    * start packed_size(j, k) bytes into packed B, so that callers can split the work there. The
    * kernel sweeps all of A for each nr columns: give it blocks of A that fit the L2 cache. */

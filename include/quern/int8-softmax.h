@@ -42,10 +42,11 @@ struct quern_int8_softmax;
 QUERN_API enum quern_status quern_create_int8_softmax(
     const struct quern_int8_softmax_options* options, struct quern_int8_softmax** op);
 
-/* Over each row of [batch][count]. A size of 0 does nothing. The output may be the input. */
-QUERN_API enum quern_status quern_run_int8_softmax(const struct quern_int8_softmax* op,
-                                                   size_t batch, size_t count, const int8_t* input,
-                                                   int8_t* output,
+/* The sizes and the strides are as in quern/softmax.h, and the output may be the input likewise. */
+QUERN_API enum quern_status quern_run_int8_softmax(const struct quern_int8_softmax* op, size_t rows,
+                                                   size_t count, const int8_t* input,
+                                                   size_t input_stride, int8_t* output,
+                                                   size_t output_stride,
                                                    const struct quern_threads* threads);
 
 QUERN_API void quern_delete_int8_softmax(struct quern_int8_softmax* op);

@@ -29,6 +29,12 @@ struct quern_quantization {
   int32_t zero_point;
 };
 
+/* A stored value means itself. */
+static inline struct quern_quantization quern_default_quantization(void) {
+  const struct quern_quantization quantization = {1, 0};
+  return quantization;
+}
+
 /* How a sum is scaled by M = input scale·weight scale / output scale, and rounded. The two differ
  * by 1 at most, near ties. */
 enum quern_int8_rounding {

@@ -86,8 +86,6 @@ struct quern_log_mel_options {
   /* Takes a finite max_frequency above half the sample rate, as librosa and transformers do. The
    * filters keep their places, and those beyond the last bin have an energy of 0. */
   bool filters_may_pass_nyquist;
-  /* Unused: it covers what was padding. */
-  uint8_t reserved[5];
   /* As in quern_stft_options. Default false. */
   bool reflect_short_clips;
 };

@@ -198,6 +198,12 @@ struct quern_image_plane {
   size_t stride;
 };
 
+/* No plane. */
+static inline struct quern_image_plane quern_default_image_plane(void) {
+  const struct quern_image_plane plane = {NULL, 0};
+  return plane;
+}
+
 /* The same for planes that lie anywhere: as many as the input's format has, in its order. */
 QUERN_API enum quern_status quern_run_preprocess_planes(const struct quern_preprocess* op,
                                                         size_t height, size_t width,

@@ -25,11 +25,10 @@ struct quern_quantized_fully_connected_options {
   size_t input_channels;
   size_t output_channels;
   enum quern_weight_format format;
-  enum quern_activation activation;
-  /* NaN stays NaN. */
+  /* quern/activation.h explains these six. */
   float output_min;
   float output_max;
-  /* quern/activation.h explains these three, and `activation`. */
+  enum quern_activation activation;
   const float* activation_parameters;
   size_t activation_parameter_count;
   bool residual_last;

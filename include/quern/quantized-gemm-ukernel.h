@@ -21,6 +21,7 @@
 #define QUERN_QUANTIZED_GEMM_UKERNEL_H
 
 #include "quern/gemm-ukernel.h"
+#include "quern/weight-formats.h"
 
 QUERN_BEGIN_DECLARATIONS
 

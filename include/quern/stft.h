@@ -97,8 +97,6 @@ struct quern_stft_options {
   float i16_scale;
   /* See enum quern_window. Default false. */
   bool symmetric_window;
-  /* Unused: it covers what was padding. */
-  uint8_t reserved[7];
   /* Lets quern_pad_mode_reflect take a clip of any length but 0, and mirror it as often as needed,
    * as librosa and NumPy do. Default false. */
   bool reflect_short_clips;

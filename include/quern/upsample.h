@@ -83,8 +83,8 @@ QUERN_API enum quern_status quern_get_upsample2d_output_size(const struct quern_
 
 /* About two rows of the output for each thread. */
 QUERN_API enum quern_status quern_get_upsample2d_workspace_size(const struct quern_upsample2d* op,
-                                                                size_t height, size_t width,
-                                                                size_t thread_count,
+                                                                size_t batch, size_t height,
+                                                                size_t width, size_t thread_count,
                                                                 size_t* workspace_size);
 
 /* The output shares no element with the input. A batch of 0 does nothing. */

@@ -12,7 +12,7 @@
 #ifndef QUERN_WEIGHT_FORMATS_H
 #define QUERN_WEIGHT_FORMATS_H
 
-#include "quern/base.h"
+#include "quern/int8.h"
 
 QUERN_BEGIN_DECLARATIONS
 

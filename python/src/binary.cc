@@ -1,6 +1,6 @@
 #include "quern/binary.h"
 
-#include "python/src/strided-rows.h"
+#include "python/src/broadcast.h"
 
 namespace quern::python {
 namespace {
@@ -17,20 +17,11 @@ Result Combine(const quern_binary* op, const ArrayLike& first, const ArrayLike& 
                const Out& out, Threads threads) {
   const Array a = Read(first, "a");
   const Array b = Read(second, "b");
-  Shape shape(std::max(a.ndim(), b.ndim()));
-  const size_t rank = std::max<size_t>(shape.size(), 1);
-  const Shape a_shape = WithRank(a.shape(), rank);
-  const Shape b_shape = WithRank(b.shape(), rank);
-  for (size_t i = 0; i < shape.size(); i++) {
-    shape[i] = a_shape[i] == 1 ? b_shape[i] : a_shape[i];
-    if (b_shape[i] != 1 && b_shape[i] != shape[i]) {
-      RefuseValue("a and b", "of shapes that broadcast",
-                  Describe(a.shape()) + " and " + Describe(b.shape()));
-    }
-  }
-  const Output y = OutputRows(out, shape, {&a, &b});
-  RunOnThreads(threads, quern_run_binary, op, rank, a_shape.data(), b_shape.data(), a.data<float>(),
-               RowStride(a), b.data<float>(), RowStride(b), y.data<float>(), RowStride(y));
+  const Broadcast shapes(a, b);
+  const Output y = OutputRows(out, shapes.output, {&a, &b});
+  RunOnThreads(threads, quern_run_binary, op, shapes.rank, shapes.a.data(), shapes.b.data(),
+               a.data<float>(), RowStride(a), b.data<float>(), RowStride(b), y.data<float>(),
+               RowStride(y));
   return y.Finish();
 }
 

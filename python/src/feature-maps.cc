@@ -85,7 +85,8 @@ Result Upsample2d(const ArrayLike& images, const Integers& size, const Reals& sc
     op = Create(quern_create_upsample2d, quern_delete_upsample2d, &options);
   }
   Run(threads,
-      Ask(quern_get_upsample2d_workspace_size, op.get(), x.shape(-3), x.shape(-2), threads.count),
+      Ask(quern_get_upsample2d_workspace_size, op.get(), x.Batch(3), x.shape(-3), x.shape(-2),
+          threads.count),
       quern_run_upsample2d, op.get(), x.Batch(3), x.shape(-3), x.shape(-2), x.data<float>(),
       y.data<float>());
   return y.Finish();

@@ -88,7 +88,7 @@ void MultiplyBatch(const quern_gemm* op, size_t k, const Array& a, const Array& 
         at[t] += rest % axes[i].count * axes[i].steps[t];
       }
     }
-    Run(threads, workspace_size, quern_run_batched_gemm, op, inner.count, m, n, k,
+    Run(threads, workspace_size, quern_run_gemm_batch, op, inner.count, m, n, k,
         a.data<float>() + at[0], inner.steps[0], a.stride(-2), b.data<float>() + at[1],
         inner.steps[1], b.stride(-2), c.data<float>() + at[2], inner.steps[2], c.stride(-2));
   }

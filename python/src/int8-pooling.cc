@@ -26,54 +26,68 @@ void SetMean(Recipe& recipe, Options& options, nb::handle input_scale, nb::handl
   SetRounding(recipe, options.rounding, rounding);
 }
 
-class Int8MaxPool2d {
+// `kCreate` and the rest are the C calls of one operator.
+template <typename Options, auto kCreate, auto kOutputSize, auto kRun, auto kDelete>
+class WindowPooling {
  public:
-  Int8MaxPool2d(const Integers& kernel_size, const Integers& stride, const Padding& padding,
-                const Integers& dilation, const Clamp& clamp)
-      : sliding_(Sides(kernel_size, "kernel_size"), stride.is_none() ? kernel_size : stride,
-                 padding, dilation) {
-    recipe_.KeepCounts("kernel_size", Sides(kernel_size, "kernel_size"));
-    sliding_.KeepIn(recipe_);
-    SetClamp(recipe_, options_.output_min, options_.output_max, clamp);
-  }
-
   Result Apply(const ArrayLike& images, const Out& out, Threads threads) const {
     const Array x = Input(images, "x", {quern_type_i8}, AtLeast(3));
     const auto op = OperatorFor(x.shape(-3), x.shape(-2), x.shape(-1));
-    const Output y(
-        out, quern_type_i8,
-        Sliding::OutputShape(quern_get_int8_pool2d_output_size, op.get(), x, x.shape(-1)), {&x});
-    RunOnThreads(threads, quern_run_int8_pool2d, op.get(), x.Batch(3), x.shape(-3), x.shape(-2),
-                 x.data<int8_t>(), y.data<int8_t>());
+    const Output y(out, quern_type_i8, Sliding::OutputShape(kOutputSize, op.get(), x, x.shape(-1)),
+                   {&x});
+    RunOnThreads(threads, kRun, op.get(), x.Batch(3), x.shape(-3), x.shape(-2), x.data<int8_t>(),
+                 y.data<int8_t>());
     return y.Finish();
   }
 
   nb::dict Arguments() const { return recipe_.Arguments(); }
 
  protected:
-  std::shared_ptr<quern_int8_pool2d> OperatorFor(size_t height, size_t width,
-                                                 size_t channels) const {
-    quern_int8_pool2d_options options = options_;
+  WindowPooling(const Options& defaults, const Integers& kernel_size, const Integers& stride,
+                const Padding& padding, const Integers& dilation, const Clamp& clamp)
+      : sliding_(Sides(kernel_size, "kernel_size"), stride.is_none() ? kernel_size : stride,
+                 padding, dilation),
+        options_(defaults) {
+    recipe_.KeepCounts("kernel_size", Sides(kernel_size, "kernel_size"));
+    sliding_.KeepIn(recipe_);
+    SetClamp(recipe_, options_.output_min, options_.output_max, clamp);
+  }
+
+  auto OperatorFor(size_t height, size_t width, size_t channels) const {
+    Options options = options_;
     sliding_.Set(options, sliding_.PaddingFor(height, width));
-    return CreateFor(channels, options, quern_create_int8_pool2d, quern_delete_int8_pool2d);
+    return CreateFor(channels, options, kCreate, kDelete);
   }
 
   Recipe recipe_;
   Sliding sliding_;
-  quern_int8_pool2d_options options_ = quern_default_int8_pool2d_options();
+  Options options_;
 };
 
-class Int8AveragePool2d : public Int8MaxPool2d {
+class Int8MaxPool2d
+    : public WindowPooling<quern_int8_max_pool2d_options, quern_create_int8_max_pool2d,
+                           quern_get_int8_max_pool2d_output_size, quern_run_int8_max_pool2d,
+                           quern_delete_int8_max_pool2d> {
+ public:
+  Int8MaxPool2d(const Integers& kernel_size, const Integers& stride, const Padding& padding,
+                const Integers& dilation, const Clamp& clamp)
+      : WindowPooling(quern_default_int8_max_pool2d_options(), kernel_size, stride, padding,
+                      dilation, clamp) {}
+};
+
+class Int8AveragePool2d
+    : public WindowPooling<quern_int8_average_pool2d_options, quern_create_int8_average_pool2d,
+                           quern_get_int8_average_pool2d_output_size, quern_run_int8_average_pool2d,
+                           quern_delete_int8_average_pool2d> {
  public:
   Int8AveragePool2d(const Integers& kernel_size, const Integers& stride, const Padding& padding,
                     const Real& input_scale, const Integer& input_zero_point,
                     const Real& output_scale, const Integer& output_zero_point,
                     const Flag& count_padding, const Integers& dilation, const Clamp& clamp,
                     const Word& rounding)
-      : Int8MaxPool2d(kernel_size, stride, padding, dilation, clamp) {
-    bool counts = false;
-    recipe_.SetFlag(counts, count_padding, "count_padding");
-    options_.pooling = counts ? quern_pooling_average_with_padding : quern_pooling_average;
+      : WindowPooling(quern_default_int8_average_pool2d_options(), kernel_size, stride, padding,
+                      dilation, clamp) {
+    recipe_.SetFlag(options_.count_padding, count_padding, "count_padding");
     SetMean(recipe_, options_, input_scale, input_zero_point, output_scale, output_zero_point,
             rounding);
     // Refuses bad options now, and not at the first call.

@@ -101,7 +101,7 @@ class Int8Softmax {
     const Array x = Input(rows, "x", {quern_type_i8}, AtLeast(1));
     const Output y(out, quern_type_i8, x.shape(), {&x}, Layout::kContiguous, InPlace::kYes);
     RunOnThreads(threads, quern_run_int8_softmax, op_.get(), x.Batch(1), x.shape(-1),
-                 x.data<int8_t>(), y.data<int8_t>());
+                 x.data<int8_t>(), x.shape(-1), y.data<int8_t>(), x.shape(-1));
     return y.Finish();
   }
 

@@ -85,9 +85,10 @@ def test_the_shapes_of_operands():
     for other in np.int8(7), x[:1, :1, :1][None], x[:, :1, :1], x[0]:
         assert_array_equal(add(x, other), x + other, strict=True)
     assert add(x[:0], x[0]).shape == (0, 4, 5)
-    for a, b in (x, x[0, :, :1]), (x, x[:2]), (x[:, :1], x[:1]):
-        with pytest.raises(ValueError, match=r"a and b must be of one shape.*\(3, ., 5\) and"):
-            add(a, b)
+    for a, b in (x, x[0, :, :1]), (x[:, :1], x[:1]), (x[0, 0, 0], x[1, 1, 1]):
+        assert_array_equal(add(a, b), a + b, strict=True)
+    with pytest.raises(ValueError, match=r"shapes that broadcast.*\(3, 4, 5\) and"):
+        add(x, x[:2])
 
 
 @pytest.mark.parametrize("part", [..., 0, 1, np.s_[:1]])

@@ -158,7 +158,7 @@ std::vector<float> Averages(size_t query_count, const std::vector<float>& scores
   o.mask = mask.empty() ? quern_attention_mask_none : quern_attention_mask_additive;
   const Op op = Create(o);
   const float query = 1;
-  const quern_attention_strides repeated = {0, 0, 0};
+  const quern_attention_strides repeated = quern_default_attention_strides();
   std::vector<float> output(query_count * value_depth);
   std::vector<char> workspace(WorkspaceSize(op, 1));
   EXPECT_EQ(

@@ -99,7 +99,8 @@ void TestUpsample(quern_upsample2d_options o, size_t height, size_t width, size_
   o.output_pixel_stride = gap != 0 ? output.stride() : 0;
   const auto op = Make(quern_create_upsample2d, quern_delete_upsample2d, o);
   size_t size = 0;
-  ExpectSuccess(quern_get_upsample2d_workspace_size(op.get(), height, width, thread_count, &size));
+  ExpectSuccess(
+      quern_get_upsample2d_workspace_size(op.get(), 2, height, width, thread_count, &size));
   const GuardedBuffer<char> workspace(size);
   const quern_threads threads = Threads(thread_count);
   ExpectSuccess(quern_run_upsample2d(op.get(), 2, height, width, input.data(), output.data(),

@@ -129,9 +129,9 @@ void TestBatch(Random& random, size_t batch, size_t m, size_t n, size_t k) {
   const GuardedBuffer<char> workspace(size);
   const quern_threads threads = Threads(3);
   const auto run = [&](size_t stride) {
-    return quern_run_batched_gemm(gemm, batch, m, n, k, a.data(), m * k, a_stride, b.data(),
-                                  b_batch_stride, b_stride, c.data(), stride, c_stride,
-                                  workspace.data(), size, &threads);
+    return quern_run_gemm_batch(gemm, batch, m, n, k, a.data(), m * k, a_stride, b.data(),
+                                b_batch_stride, b_stride, c.data(), stride, c_stride,
+                                workspace.data(), size, &threads);
   };
   EXPECT_EQ(run(c_batch_stride - 1), quern_status_invalid_stride);
   EXPECT_EQ(run(SIZE_MAX / 2), quern_status_size_overflow);

@@ -69,8 +69,8 @@ TEST_P(Int8Conv2dLargeTest, TheLargestSumsAreExact) {
     std::fill(tester.input.begin(), tester.input.end(), -128);
     std::fill(tester.weights.begin(), tester.weights.end(), -128);
     tester.requantization.scales = {0x1p-25f, 0x1p-24f};
-    static_cast<quern_requantization&>(tester.requantization) =
-        quern_default_requantization(tester.requantization.scales.data());
+    static_cast<quern_requantization&>(tester.requantization) = quern_default_requantization();
+    tester.requantization.weight_scales = tester.requantization.scales.data();
     tester.requantization.input.zero_point = 127;
     tester.TestEveryMethod();
   }

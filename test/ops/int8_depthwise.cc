@@ -97,7 +97,8 @@ TEST_P(Int8DepthwiseTest, MultipliersNearAHalfAndOne) {
     for (const float scale : {0x1.fffffep-2f, 0.5f, 0x1.fffffep-1f, 1.0f}) {
       const std::vector<float> scales(4, scale);
       quern_requantization& requantization = tester.requantization;
-      requantization = quern_default_requantization(scales.data());
+      requantization = quern_default_requantization();
+      requantization.weight_scales = scales.data();
       requantization.bias = biases;
       requantization.rounding = rounding;
       EXPECT_GE(tester.TestEveryMethod(), 2U);
@@ -152,7 +153,8 @@ TEST_P(Int8DepthwiseTest, TheLargestProductsAreExact) {
     std::fill(tester.weights.begin(), tester.weights.end(), -128);
     const float scales[] = {0x1p-12f, 0x1p-13f};
     quern_requantization& requantization = tester.requantization;
-    requantization = quern_default_requantization(scales);
+    requantization = quern_default_requantization();
+    requantization.weight_scales = scales;
     requantization.input.zero_point = -1 - input;
     EXPECT_GE(tester.TestEveryMethod(), 2U);
   }

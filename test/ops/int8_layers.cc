@@ -35,14 +35,14 @@ quern_status With(quern_status (*create)(const Options*, Op**), void (*destroy)(
 
 const quern_threads kThreads = Threads(3);
 
-quern_status Binary(const quern_int8_binary_options& options, std::array<size_t, 3> sizes,
-                    const int8_t* a, const int8_t* b, int8_t* y) {
+quern_status Binary(const quern_int8_binary_options& options, size_t count, const int8_t* a,
+                    const int8_t* b, int8_t* y) {
   return With(quern_create_int8_binary, quern_delete_int8_binary, options, [&](auto op) {
-    return quern_run_int8_binary(op, sizes[0], sizes[1], sizes[2], a, b, y, &kThreads);
+    return quern_run_int8_binary(op, 1, &count, &count, a, count, b, count, y, count, &kThreads);
   });
 }
 
-quern_status Mean(const quern_int8_pool2d_options& o, size_t batch, size_t height, size_t width,
+quern_status Mean(const quern_pool_options& o, size_t batch, size_t height, size_t width,
                   const int8_t* x, int8_t* y) {
   const quern_int8_global_average_pool2d_options options = {
       sizeof options, o.channels, o.input, o.output, o.output_min, o.output_max, o.rounding};
@@ -53,10 +53,48 @@ quern_status Mean(const quern_int8_pool2d_options& o, size_t batch, size_t heigh
               });
 }
 
-quern_status Pool(const quern_int8_pool2d_options& options, size_t batch, size_t height,
-                  size_t width, const int8_t* x, int8_t* y) {
-  return With(quern_create_int8_pool2d, quern_delete_int8_pool2d, options, [&](auto op) {
-    return quern_run_int8_pool2d(op, batch, height, width, x, y, &kThreads);
+template <typename Options>
+Options WithWindow(Options options, const quern_pool_options& o) {
+  options.channels = o.channels;
+  options.kernel_height = o.kernel_height;
+  options.kernel_width = o.kernel_width;
+  options.stride_height = o.stride_height;
+  options.stride_width = o.stride_width;
+  options.dilation_height = o.dilation_height;
+  options.dilation_width = o.dilation_width;
+  options.padding_top = o.padding_top;
+  options.padding_left = o.padding_left;
+  options.padding_bottom = o.padding_bottom;
+  options.padding_right = o.padding_right;
+  options.output_min = o.output_min;
+  options.output_max = o.output_max;
+  return options;
+}
+
+// Gives the status of a create, or else that of use(op, its output_size call, its run call).
+template <typename Use>
+quern_status WithPool(const quern_pool_options& o, Use use) {
+  if (o.pooling == quern_pooling_max) {
+    return With(quern_create_int8_max_pool2d, quern_delete_int8_max_pool2d,
+                WithWindow(quern_default_int8_max_pool2d_options(), o), [&](auto op) {
+                  return use(op, quern_get_int8_max_pool2d_output_size, quern_run_int8_max_pool2d);
+                });
+  }
+  auto options = WithWindow(quern_default_int8_average_pool2d_options(), o);
+  options.input = o.input;
+  options.output = o.output;
+  options.rounding = o.rounding;
+  options.count_padding = o.pooling == quern_pooling_average_with_padding;
+  return With(
+      quern_create_int8_average_pool2d, quern_delete_int8_average_pool2d, options, [&](auto op) {
+        return use(op, quern_get_int8_average_pool2d_output_size, quern_run_int8_average_pool2d);
+      });
+}
+
+quern_status Pool(const quern_pool_options& options, size_t batch, size_t height, size_t width,
+                  const int8_t* x, int8_t* y) {
+  return WithPool(options, [&](auto op, auto, auto run) {
+    return run(op, batch, height, width, x, y, &kThreads);
   });
 }
 
@@ -64,8 +102,8 @@ quern_status Softmax(float input_scale, size_t count, Values& rows) {
   quern_int8_softmax_options options = quern_default_int8_softmax_options();
   options.input_scale = input_scale;
   return With(quern_create_int8_softmax, quern_delete_int8_softmax, options, [&](auto op) {
-    return quern_run_int8_softmax(op, rows.size() / count, count, rows.data(), rows.data(),
-                                  &kThreads);
+    return quern_run_int8_softmax(op, rows.size() / count, count, rows.data(), count, rows.data(),
+                                  count, &kThreads);
   });
 }
 
@@ -77,18 +115,57 @@ quern_status Quantize(quern_quantization q, quern_int8_rounding rounding,
   });
 }
 
-void TestBinary(Random& random, std::array<size_t, 3> sizes) {
-  const auto [batch, repeats, count] = sizes;
+using Shape = std::array<size_t, 3>;
+
+// A tensor with `gap` elements between its rows.
+struct Layout {
+  Shape shape;
+  size_t gap;
+
+  size_t stride() const { return shape[2] + gap; }
+  size_t count() const { return shape[0] * shape[1] * shape[2]; }
+  size_t span() const { return count() == 0 ? 0 : shape[0] * shape[1] * stride() - gap; }
+  size_t At(Shape index) const {
+    return (index[0] % shape[0] * shape[1] + index[1] % shape[1]) * stride() + index[2] % shape[2];
+  }
+};
+
+// `repeating` has a letter for each axis: the operand that has 1 there, if either does.
+void TestBinary(Random& random, Shape shape, const std::string& repeating, size_t most_gap = 0) {
   const quern_int8_binary_options o = RandomBinary(
       random, random.Pick({quern_binary_operation_add, quern_binary_operation_multiply}));
-  const GuardedBuffer<int8_t> a(FullRangeInt8(random, batch * repeats * count));
-  const GuardedBuffer<int8_t> b(FullRangeInt8(random, batch * count));
-  const GuardedBuffer<int8_t> y(a.size());
-  ASSERT_EQ(Binary(o, sizes, a.data(), b.data(), y.data()), quern_status_success);
+  const auto layout = [&](char name) {
+    Layout result = {shape, random.Between(0, most_gap)};
+    for (size_t i = 0; i < 3; i++) {
+      result.shape[i] = repeating[i] == name ? 1 : shape[i];
+    }
+    return result;
+  };
+  const Layout in_a = layout('a');
+  const Layout in_b = layout('b');
+  const Layout out = layout('y');
+  const GuardedBuffer<int8_t> a(FullRangeInt8(random, in_a.span()));
+  const GuardedBuffer<int8_t> b(FullRangeInt8(random, in_b.span()));
+  const GuardedBuffer<int8_t> y(Values(out.span(), 77));
+  ASSERT_EQ(With(quern_create_int8_binary, quern_delete_int8_binary, o,
+                 [&](auto op) {
+                   return quern_run_int8_binary(op, 3, in_a.shape.data(), in_b.shape.data(),
+                                                a.data(), in_a.stride(), b.data(), in_b.stride(),
+                                                y.data(), out.stride(), &kThreads);
+                 }),
+            quern_status_success);
   for (size_t i = 0; i < y.size(); i++) {
-    const int8_t other = b[i / count / repeats * count + i % count];
-    ASSERT_EQ(y[i], ReferenceBinary(o, a[i], other)) << i << " of " << repeats << "×" << count;
-    const double first = double{o.a.scale} * (a[i] - o.a.zero_point);
+    const Shape index = {i / out.stride() / shape[1], i / out.stride() % shape[1],
+                         i % out.stride()};
+    if (index[2] >= shape[2]) {
+      ASSERT_EQ(y[i], 77) << "a gap";
+      continue;
+    }
+    const int8_t one = a[in_a.At(index)];
+    const int8_t other = b[in_b.At(index)];
+    ASSERT_EQ(y[i], ReferenceBinary(o, one, other))
+        << i << " of " << testing::PrintToString(shape) << repeating;
+    const double first = double{o.a.scale} * (one - o.a.zero_point);
     const double second = double{o.b.scale} * (other - o.b.zero_point);
     const double exact =
         o.operation == quern_binary_operation_add ? first + second : first * second;
@@ -99,27 +176,29 @@ void TestBinary(Random& random, std::array<size_t, 3> sizes) {
 
 TEST_P(Int8LayersTest, BinaryOverRandomShapes) {
   Random random;
-  for (int i = 0; i < 30; i++) {
-    TestBinary(random, {random.Between(0, 3), random.Between(0, 6), random.Between(0, 40)});
+  for (int i = 0; i < 80; i++) {
+    const auto letter = [&] { return random.Pick({'a', 'b', '-'}); };
+    TestBinary(random, {random.Between(0, 3), random.Between(0, 6), random.Between(0, 40)},
+               {letter(), letter(), letter()}, i % 2);
   }
 }
 
-TEST_P(LargeInt8LayersTest, BinaryTasksStartAnywhereInTheRepeatedOperand) {
+TEST_P(LargeInt8LayersTest, BinaryOverSeveralTasksAndStagedParts) {
   Random random;
-  for (const std::array<size_t, 3> sizes : {std::array<size_t, 3>{1, 1, 70001},
-                                            {1, 70001, 1},
-                                            {2, 12000, 3},
-                                            {3, 12, 2047},
-                                            {2, 17, 2049},
-                                            {700, 1, 100},
-                                            {9000, 8, 1}}) {
-    TestBinary(random, sizes);
-  }
+  TestBinary(random, {1, 1, 70001}, "---");
+  TestBinary(random, {1, 2, 70001}, "--b");
+  TestBinary(random, {2, 12000, 3}, "-b-");
+  TestBinary(random, {1, 12000, 3}, "-ab");
+  TestBinary(random, {3, 13, 2047}, "-a-");
+  TestBinary(random, {2, 17, 2049}, "-b-");
+  TestBinary(random, {1, 3, 4097}, "-ba");
+  TestBinary(random, {700, 1, 100}, "---", 3);
+  TestBinary(random, {9000, 8, 1}, "-b-");
 }
 
 // The values of one channel that lie in a window and in the image.
-std::vector<int32_t> WindowAt(const quern_int8_pool2d_options& o, const int8_t* image,
-                              size_t height, size_t width, size_t row, size_t column) {
+std::vector<int32_t> WindowAt(const quern_pool_options& o, const int8_t* image, size_t height,
+                              size_t width, size_t row, size_t column) {
   std::vector<int32_t> values;
   for (size_t i = 0; i < o.kernel_height; i++) {
     for (size_t j = 0; j < o.kernel_width; j++) {
@@ -136,7 +215,7 @@ std::vector<int32_t> WindowAt(const quern_int8_pool2d_options& o, const int8_t* 
 TEST_P(Int8LayersTest, PoolingOverRandomShapes) {
   Random random;
   for (int i = 0; i < 30; i++) {
-    quern_int8_pool2d_options o = RandomPooling(random, static_cast<quern_pooling>(i % 3));
+    quern_pool_options o = RandomPooling(random, static_cast<quern_pooling>(i % 3));
     o.channels = random.Between(1, 5);
     for (size_t* size : {&o.kernel_height, &o.kernel_width, &o.stride_height, &o.stride_width}) {
       *size = random.Between(1, 3);
@@ -150,8 +229,8 @@ TEST_P(Int8LayersTest, PoolingOverRandomShapes) {
     const size_t width = 6;
     size_t rows = 0;
     size_t columns = 0;
-    With(quern_create_int8_pool2d, quern_delete_int8_pool2d, o, [&](auto op) {
-      return quern_get_int8_pool2d_output_size(op, height, width, &rows, &columns);
+    WithPool(o, [&](auto op, auto output_size, auto) {
+      return output_size(op, height, width, &rows, &columns);
     });
     const GuardedBuffer<int8_t> x(FullRangeInt8(random, 2 * height * width * o.channels),
                                   kBothGuards[i % 2]);
@@ -170,7 +249,7 @@ TEST_P(Int8LayersTest, PoolingOverRandomShapes) {
 TEST_P(Int8LayersTest, GlobalAverageOverRandomShapes) {
   Random random;
   for (int i = 0; i < 30; i++) {
-    quern_int8_pool2d_options o = RandomPooling(random, quern_pooling_average);
+    quern_pool_options o = RandomPooling(random, quern_pooling_average);
     o.channels = random.Between(1, 70);
     const size_t batch = random.Between(0, 2);
     const size_t height = random.Between(1, 7);
@@ -194,7 +273,7 @@ TEST_P(Int8LayersTest, GlobalAverageOverRandomShapes) {
 }
 
 TEST(LargeInt8Layers, TheLargestMeanDoesNotOverflow) {
-  quern_int8_pool2d_options o = quern_default_int8_pool2d_options();
+  quern_pool_options o = PlainPooling();
   o.channels = 1;
   o.kernel_height = 2048;
   o.kernel_width = QUERN_MAX_INT8_MEAN_AREA / 2048;
@@ -217,6 +296,23 @@ TEST_P(Int8LayersTest, ACertainClassDoesNotWrap) {
   Values rows = {20, 0, 0, 0, 7, 7, 7, 7, -128, -128, 127, 127};
   ASSERT_EQ(Softmax(1, 4, rows), quern_status_success);
   EXPECT_EQ(rows, (Values{127, -128, -128, -128, -64, -64, -64, -64, -128, -128, 0, 0}));
+}
+
+TEST_P(Int8LayersTest, SoftmaxTakesStrides) {
+  quern_int8_softmax_options options = quern_default_int8_softmax_options();
+  options.input_scale = 1;
+  const Values x = {20, 0, 127, 7, 7};
+  Values y(6, 9);
+  const auto run = [&](size_t input_stride, size_t output_stride) {
+    return With(quern_create_int8_softmax, quern_delete_int8_softmax, options, [&](auto op) {
+      return quern_run_int8_softmax(op, 2, 2, x.data(), input_stride, y.data(), output_stride,
+                                    nullptr);
+    });
+  };
+  EXPECT_EQ(run(1, 4), quern_status_invalid_stride);
+  EXPECT_EQ(run(3, 1), quern_status_invalid_stride);
+  ASSERT_EQ(run(3, 4), quern_status_success);
+  EXPECT_EQ(y, (Values{127, -128, 9, 9, 0, 0}));
 }
 
 // Every other power is just under half a unit, which is the most that the sum can lose.
@@ -281,9 +377,9 @@ TEST(Int8Layers, RefusesBadQuantizations) {
       const auto at = [&](int index) { return index == place ? bad : good; };
       for (const auto operation : {quern_binary_operation_add, quern_binary_operation_multiply}) {
         const quern_int8_binary_options o = {sizeof o, operation, at(0), at(1), at(2), 0, 0, {}};
-        EXPECT_EQ(Binary(o, {1, 1, 4}, x.data(), x.data(), y.data()), quern_status_invalid_scale);
+        EXPECT_EQ(Binary(o, 4, x.data(), x.data(), y.data()), quern_status_invalid_scale);
       }
-      quern_int8_pool2d_options o = quern_default_int8_pool2d_options();
+      quern_pool_options o = PlainPooling();
       o.channels = 1;
       o.pooling = quern_pooling_average;
       o.input = place == 0 ? good : bad;
@@ -308,8 +404,8 @@ TEST(Int8Layers, RefusesBadRatiosAndClamps) {
   const auto expect = [&](float scale, int32_t min, int32_t max, quern_status status) {
     const quern_int8_binary_options sum = {sizeof sum, {},  {1, 0}, {scale, 0},
                                            {1, 0},     min, max,    {}};
-    EXPECT_EQ(Binary(sum, {1, 1, 4}, x.data(), x.data(), y.data()), status);
-    quern_int8_pool2d_options mean = quern_default_int8_pool2d_options();
+    EXPECT_EQ(Binary(sum, 4, x.data(), x.data(), y.data()), status);
+    quern_pool_options mean = PlainPooling();
     mean.channels = 1;
     mean.input = sum.b;
     mean.output = sum.output;

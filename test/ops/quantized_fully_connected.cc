@@ -159,14 +159,6 @@ TEST(QuantizedFullyConnectedErrors, BadShapesAndFormats) {
   }
 }
 
-TEST(QuantizedFullyConnectedOptions, MayEndWithTheClamp) {
-  const QuantizedWeights w(quern_weight_format_int8, 2, 3);
-  Options options = OptionsOf(w);
-  options.struct_size = offsetof(Options, activation_parameters);
-  options.activation_parameter_count = 7;
-  EXPECT_EQ(Create(options, w), quern_status_success);
-}
-
 TEST(QuantizedFullyConnectedErrors, BadScales) {
   for (const float scale : {0.0f, -1.0f, INFINITY, NAN}) {
     QuantizedWeights w(quern_weight_format_int8, 3, 4);

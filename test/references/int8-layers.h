@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "quern/int8-binary.h"
-#include "quern/int8-pooling.h"
+#include "src/ukernels/channelwise/i8_pool/pool.h"
 #include "test/references/int8.h"
 
 namespace quern::test {
@@ -39,13 +39,13 @@ inline int8_t ReferenceBinary(const quern_int8_binary_options& o, int32_t a, int
     return Clamped(ReferenceSum(o, a, b) + o.output.zero_point, o.output_min, o.output_max);
   }
   // A product is a layer with one weight.
-  const quern_requantization layer = {nullptr,      &o.b.scale,   o.a,       o.output,
-                                      o.output_min, o.output_max, o.rounding};
+  const quern_requantization layer = {sizeof layer, &o.b.scale,   nullptr,      o.a,
+                                      o.output,     o.output_min, o.output_max, o.rounding};
   return ReferenceRequantize(layer, 0, int64_t{a} * b);
 }
 
 // Of `count` stored values whose total is `sum`.
-inline int8_t ReferenceMean(const quern_int8_pool2d_options& o, int64_t sum, int64_t count) {
+inline int8_t ReferenceMean(const quern_pool_options& o, int64_t sum, int64_t count) {
   if (o.rounding == quern_int8_rounding_float) {
     const float m = o.input.scale / o.output.scale * (1 / static_cast<float>(count));
     const float offset = static_cast<float>(o.output.zero_point) -
@@ -64,7 +64,7 @@ inline int8_t ReferenceMean(const quern_int8_pool2d_options& o, int64_t sum, int
 }
 
 // `values` are those of the window that lie inside the image.
-inline int8_t ReferencePool(const quern_int8_pool2d_options& o, std::vector<int32_t> values) {
+inline int8_t ReferencePool(const quern_pool_options& o, std::vector<int32_t> values) {
   if (o.pooling == quern_pooling_max) {
     values.push_back(-128);
     return Clamped(*std::max_element(values.begin(), values.end()), o.output_min, o.output_max);

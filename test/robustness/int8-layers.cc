@@ -2,6 +2,7 @@
 
 #include "test/robustness/layers.h"
 #include "test/robustness/operators.h"
+#include "test/robustness/row-layouts.h"
 
 namespace quern::test {
 namespace {
@@ -15,41 +16,40 @@ void Binary(Trial& t) {
   options.b = DrawQuantization(t);
   DrawInt8Output(t, options);
   const auto op = t.Make(quern_delete_int8_binary, quern_create_int8_binary, &options);
-  const size_t batch = t.Size(0, 3);
-  const size_t repeats = t.Flag() ? 1 : t.Size(0, 200);
-  const size_t count = t.Size(0, 250);
-  const size_t total = Product({batch, repeats, count});
-  const auto* a = DrawValues<int8_t>(t, total);
-  const auto* b = DrawValues<int8_t>(t, Product({batch, count}));
-  if (repeats == 1) {
-    t.EitherMayBeOutput(a, b);
-  } else {
-    t.MayBeOutput(a);
-  }
-  t.Run(total, nullptr, [&](const Call& call) {
-    return quern_run_int8_binary(op.get(), batch, repeats, count, a, b, Int8Output(call),
-                                 call.threads);
-  });
+  RunBinary<int8_t>(t, [&](auto... rest) { return quern_run_int8_binary(op.get(), rest...); });
 }
 
-void Pool2d(Trial& t) {
-  quern_int8_pool2d_options options = quern_default_int8_pool2d_options();
-  options.channels = t.Size(1, 70);
-  DrawWindow(t, options, false);
-  t.Choose(options.pooling,
-           {quern_pooling_max, quern_pooling_average, quern_pooling_average_with_padding});
-  DrawInt8Output(t, options);
-  options.input = t.Flag() ? options.output : DrawQuantization(t);
-  const auto op = t.Make(quern_delete_int8_pool2d, quern_create_int8_pool2d, &options);
+template <typename Options, typename Op, typename OutputSize, typename Run>
+void RunPool2d(Trial& t, const Options& options, const Op& op, OutputSize output_size, Run run) {
   const Images<int8_t> x(t, options.channels);
-  const size_t count =
-      Product({x.OutputPixels(quern_get_int8_pool2d_output_size, op.get()), options.channels});
+  const size_t count = Product({x.OutputPixels(output_size, op.get()), options.channels});
   t.Costs(Product(
       {count, std::min(x.height, options.kernel_height), std::min(x.width, options.kernel_width)}));
   t.Run(count, nullptr, [&](const Call& call) {
-    return quern_run_int8_pool2d(op.get(), x.batch, x.height, x.width, x.data, Int8Output(call),
-                                 call.threads);
+    return run(op.get(), x.batch, x.height, x.width, x.data, Int8Output(call), call.threads);
   });
+}
+
+void MaxPool2d(Trial& t) {
+  auto options = quern_default_int8_max_pool2d_options();
+  options.channels = t.Size(1, 70);
+  DrawWindow(t, options, false);
+  DrawInt8Clamp(t, options);
+  const auto op = t.Make(quern_delete_int8_max_pool2d, quern_create_int8_max_pool2d, &options);
+  RunPool2d(t, options, op, quern_get_int8_max_pool2d_output_size, quern_run_int8_max_pool2d);
+}
+
+void AveragePool2d(Trial& t) {
+  auto options = quern_default_int8_average_pool2d_options();
+  options.channels = t.Size(1, 70);
+  DrawWindow(t, options, false);
+  options.count_padding = t.Flag();
+  DrawInt8Output(t, options);
+  options.input = t.Flag() ? options.output : DrawQuantization(t);
+  const auto op =
+      t.Make(quern_delete_int8_average_pool2d, quern_create_int8_average_pool2d, &options);
+  RunPool2d(t, options, op, quern_get_int8_average_pool2d_output_size,
+            quern_run_int8_average_pool2d);
 }
 
 void GlobalAveragePool2d(Trial& t) {
@@ -71,12 +71,9 @@ void Softmax(Trial& t) {
   options.input_scale = t.Real(0.01f, 1);
   options.output = t.Flag() ? options.output : DrawQuantization(t);
   const auto op = t.Make(quern_delete_int8_softmax, quern_create_int8_softmax, &options);
-  const size_t batch = t.Size(0, 20);
   const size_t count = t.Size(0, 200);
-  const auto* input = DrawValues<int8_t>(t, Product({batch, count}));
-  t.MayBeOutput(input);
-  t.Run(Product({batch, count}), nullptr, [&](const Call& call) {
-    return quern_run_int8_softmax(op.get(), batch, count, input, Int8Output(call), call.threads);
+  RunRows<int8_t>(t, count, [&](size_t rows, auto... rest) {
+    return quern_run_int8_softmax(op.get(), rows, count, rest...);
   });
 }
 
@@ -117,7 +114,8 @@ void Quantizer(Trial& t, quern_status (*run)(const quern_int8_quantizer*, size_t
 
 std::vector<NamedOperator> Int8LayerOperators() {
   return {{"int8_binary", Binary, true},
-          {"int8_pool2d", Pool2d},
+          {"int8_max_pool2d", MaxPool2d},
+          {"int8_average_pool2d", AveragePool2d},
           {"int8_global_average_pool2d", GlobalAveragePool2d},
           {"int8_softmax", Softmax, true},
           {"int8_table", Table, true},

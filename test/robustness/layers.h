@@ -78,15 +78,20 @@ inline quern_quantization DrawQuantization(Trial& t) {
   return {t.Real(0.01f, 0.1f), static_cast<int32_t>(t.Size(0, 255) - 128)};
 }
 
+template <typename Options>
+void DrawInt8Clamp(Trial& t, Options& options) {
+  if (t.Flag()) {
+    options.output_min = static_cast<int32_t>(t.Size(0, 128) - 128);
+    options.output_max = static_cast<int32_t>(t.Size(0, 127));
+  }
+}
+
 // An int8 layer's output, clamp and rounding.
 template <typename Options>
 void DrawInt8Output(Trial& t, Options& options) {
   options.output = DrawQuantization(t);
   t.Choose(options.rounding, {quern_int8_rounding_float, quern_int8_rounding_fixed});
-  if (t.Flag()) {
-    options.output_min = static_cast<int32_t>(t.Size(0, 128) - 128);
-    options.output_max = static_cast<int32_t>(t.Size(0, 127));
-  }
+  DrawInt8Clamp(t, options);
 }
 
 // An option's pixel stride, which is 0 half of the time.

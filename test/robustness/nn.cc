@@ -359,9 +359,9 @@ void BatchedGemm(Trial& t) {
   t.Costs(Product({batch, m, n, Sum(k, 1)}));
   t.Run(size(c, c_step), Trial::Workspace(quern_get_gemm_workspace_size, op.get(), m, n, k),
         [&](const Call& call) {
-          return quern_run_batched_gemm(op.get(), batch, m, n, k, a_data, a_step, a.stride, b_data,
-                                        b_step, b.stride, call.floats(), c_step, c.stride,
-                                        call.workspace, call.workspace_size, call.threads);
+          return quern_run_gemm_batch(op.get(), batch, m, n, k, a_data, a_step, a.stride, b_data,
+                                      b_step, b.stride, call.floats(), c_step, c.stride,
+                                      call.workspace, call.workspace_size, call.threads);
         });
 }
 

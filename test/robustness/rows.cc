@@ -3,43 +3,16 @@
 
 #include "test/robustness/layers.h"
 #include "test/robustness/operators.h"
+#include "test/robustness/row-layouts.h"
 
 namespace quern::test {
 namespace {
-
-struct RowLayout {
-  size_t stride;
-  size_t size;
-
-  RowLayout(Trial& t, size_t rows, size_t count)
-      : stride(count + (t.Flag() ? 0 : t.Size(0, 3))),
-        size(Span(rows, stride, count, sizeof(float))) {}
-
-  const float* Draw(Trial& t) const {
-    return static_cast<const float*>(t.Input(size, quern_type_f32));
-  }
-};
-
-// run(rows, input, its stride, output, its stride, threads).
-template <typename Run>
-void RunRows(Trial& t, size_t count, Run run) {
-  const size_t rows = t.Size(0, 40);
-  const RowLayout x(t, rows, count);
-  const RowLayout y = t.Flag() ? x : RowLayout(t, rows, count);
-  const float* input = x.Draw(t);
-  if (x.size == y.size) {
-    t.MayBeOutput(input);
-  }
-  t.Run(y.size, nullptr, [&](const Call& call) {
-    return run(rows, input, x.stride, call.floats(), y.stride, call.threads);
-  });
-}
 
 void Softmax(Trial& t) {
   const quern_softmax_options options = quern_default_softmax_options();
   const auto op = t.Make(quern_delete_softmax, quern_create_softmax, &options);
   const size_t count = t.Size(0, 700);
-  RunRows(t, count, [&](size_t rows, auto... rest) {
+  RunRows<float>(t, count, [&](size_t rows, auto... rest) {
     return quern_run_softmax(op.get(), rows, count, rest...);
   });
 }
@@ -60,8 +33,8 @@ void LayerNorm(Trial& t) {
   const float* weight = DrawOrNull(t, options.channels);
   const float* bias = DrawOrNull(t, options.channels);
   const auto op = t.Make(quern_delete_layer_norm, quern_create_layer_norm, &options, weight, bias);
-  RunRows(t, options.channels,
-          [&](auto... rest) { return quern_run_layer_norm(op.get(), rest...); });
+  RunRows<float>(t, options.channels,
+                 [&](auto... rest) { return quern_run_layer_norm(op.get(), rest...); });
 }
 
 void RmsNorm(Trial& t) {
@@ -70,7 +43,8 @@ void RmsNorm(Trial& t) {
   options.epsilon = t.Real(0, 0.01f);
   const auto op = t.Make(quern_delete_rms_norm, quern_create_rms_norm, &options,
                          DrawOrNull(t, options.channels));
-  RunRows(t, options.channels, [&](auto... rest) { return quern_run_rms_norm(op.get(), rest...); });
+  RunRows<float>(t, options.channels,
+                 [&](auto... rest) { return quern_run_rms_norm(op.get(), rest...); });
 }
 
 std::shared_ptr<quern_activation_layer> MakeActivation(Trial& t, size_t count) {
@@ -82,7 +56,7 @@ std::shared_ptr<quern_activation_layer> MakeActivation(Trial& t, size_t count) {
 void Activation(Trial& t) {
   const size_t count = t.Size(0, 700);
   const auto op = MakeActivation(t, count);
-  RunRows(t, count, [&](size_t rows, auto... rest) {
+  RunRows<float>(t, count, [&](size_t rows, auto... rest) {
     return quern_run_activation_layer(op.get(), rows, count, rest...);
   });
 }
@@ -91,8 +65,8 @@ void GatedActivation(Trial& t) {
   const size_t count = t.Size(0, 1200);
   const auto op = MakeActivation(t, count);
   const size_t rows = t.Size(0, 30);
-  const RowLayout x(t, rows, count);
-  const RowLayout y = t.Flag() ? x : RowLayout(t, rows, count);
+  const RowLayout<float> x(t, rows, count);
+  const RowLayout<float> y = t.Flag() ? x : RowLayout<float>(t, rows, count);
   const float* gate = x.Draw(t);
   const float* value = x.Draw(t);
   if (x.size == y.size) {
@@ -112,7 +86,7 @@ void Rotary(Trial& t) {
   const auto op = t.Make(quern_delete_rotary, quern_create_rotary, &options);
   const size_t tokens = t.Size(0, 20);
   const size_t heads = t.Size(0, 6);
-  const RowLayout layout(t, Product({tokens, heads}), options.depth);
+  const RowLayout<float> layout(t, Product({tokens, heads}), options.depth);
   const bool is_token_major = t.Flag();
   const size_t token_stride = Product({layout.stride, is_token_major ? heads : 1});
   const size_t head_stride = Product({layout.stride, is_token_major ? 1 : tokens});
@@ -132,33 +106,7 @@ void Binary(Trial& t) {
   t.Choose(options.operation, {quern_binary_operation_add, quern_binary_operation_multiply,
                                quern_binary_operation_subtract, quern_binary_operation_divide});
   const auto op = t.Make(quern_delete_binary, quern_create_binary, &options);
-  // Of a, b and the output.
-  std::vector<size_t> shapes[3];
-  size_t rows[] = {1, 1, 1};
-  for (size_t left = t.Plain(1, 4); left > 0; left--) {
-    const size_t size = t.Size(1, left > 2 ? 4 : 50);
-    const size_t repeating = t.Plain(0, 3);
-    for (size_t i = 0; i < 3; i++) {
-      shapes[i].push_back(i == repeating && i < 2 ? 1 : size);
-      rows[i] = Product({rows[i], left > 1 ? shapes[i].back() : 1});
-    }
-  }
-  const RowLayout a(t, rows[0], shapes[0].back());
-  const RowLayout b(t, rows[1], shapes[1].back());
-  const RowLayout y(t, rows[2], shapes[2].back());
-  const float* first = a.Draw(t);
-  const float* second = b.Draw(t);
-  const bool may_be_a = shapes[0] == shapes[2] && a.size == y.size;
-  const bool may_be_b = shapes[1] == shapes[2] && b.size == y.size;
-  if (may_be_a && may_be_b) {
-    t.EitherMayBeOutput(first, second);
-  } else {
-    t.MayBeOutput(may_be_a ? first : may_be_b ? second : nullptr);
-  }
-  t.Run(y.size, nullptr, [&](const Call& call) {
-    return quern_run_binary(op.get(), shapes[0].size(), shapes[0].data(), shapes[1].data(), first,
-                            a.stride, second, b.stride, call.floats(), y.stride, call.threads);
-  });
+  RunBinary<float>(t, [&](auto... rest) { return quern_run_binary(op.get(), rest...); });
 }
 
 void Transpose(Trial& t) {
@@ -167,8 +115,8 @@ void Transpose(Trial& t) {
   const size_t batch = t.Size(0, 3);
   const size_t rows = t.Size(0, t.Flag() ? 9 : 140);
   const size_t columns = t.Size(0, t.Flag() ? 9 : 140);
-  const RowLayout x(t, Product({batch, rows}), columns);
-  const RowLayout y(t, Product({batch, columns}), rows);
+  const RowLayout<float> x(t, Product({batch, rows}), columns);
+  const RowLayout<float> y(t, Product({batch, columns}), rows);
   const float* input = x.Draw(t);
   t.Run(y.size, nullptr, [&](const Call& call) {
     return quern_run_transpose(op.get(), batch, rows, columns, input, x.stride, call.floats(),
@@ -202,7 +150,7 @@ void Upsample2d(Trial& t) {
   t.Run(Span(x.OutputPixels(quern_get_upsample2d_output_size, op.get()),
              std::max(options.output_pixel_stride, options.channels), options.channels,
              sizeof(float)),
-        Trial::Workspace(quern_get_upsample2d_workspace_size, op.get(), x.height, x.width),
+        Trial::Workspace(quern_get_upsample2d_workspace_size, op.get(), x.batch, x.height, x.width),
         [&](const Call& call) {
           return quern_run_upsample2d(op.get(), x.batch, x.height, x.width, x.data, call.floats(),
                                       call.workspace, call.workspace_size, call.threads);

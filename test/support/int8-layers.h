@@ -3,7 +3,7 @@
 #define QUERN_TEST_SUPPORT_INT8_LAYERS_H
 
 #include "quern/int8-binary.h"
-#include "quern/int8-pooling.h"
+#include "src/ukernels/channelwise/i8_pool/pool.h"
 #include "test/support/int8.h"
 
 namespace quern::test {
@@ -39,9 +39,19 @@ inline quern_int8_binary_options RandomBinary(Random& random, quern_binary_opera
   return options;
 }
 
+// The maximum of a 2×2 window with stride 2.
+inline quern_pool_options PlainPooling() {
+  quern_pool_options o = {};
+  o.kernel_height = o.kernel_width = o.stride_height = o.stride_width = 2;
+  o.dilation_height = o.dilation_width = 1;
+  o.output_min = INT8_MIN;
+  o.output_max = INT8_MAX;
+  return o;
+}
+
 // All but the channels and the window.
-inline quern_int8_pool2d_options RandomPooling(Random& random, quern_pooling pooling) {
-  quern_int8_pool2d_options options = quern_default_int8_pool2d_options();
+inline quern_pool_options RandomPooling(Random& random, quern_pooling pooling) {
+  quern_pool_options options = PlainPooling();
   options.pooling = pooling;
   DrawOutput(random, options);
   options.input = random.Between(0, 2) == 0 ? options.output : RandomInputQuantization(random);

@@ -24,7 +24,7 @@ inline std::vector<int8_t> FullRangeInt8(Random& random, size_t count) {
 // of two, which makes ties, or a scale or a bias that is extreme.
 struct RandomRequantization : quern_requantization {
   RandomRequantization(Random& random, size_t channels, size_t depth)
-      : quern_requantization(quern_default_requantization(nullptr)) {
+      : quern_requantization(quern_default_requantization()) {
     const auto zero_point = [&] { return random.Pick({-128, 127, 0, -3, 50}); };
     input = {random.Pick({0.5f, 0.0213f}), zero_point()};
     output = {random.Pick({0.25f, 0.377f}), zero_point() / 2};

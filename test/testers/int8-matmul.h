@@ -73,8 +73,9 @@ inline void TestDynamicInt8(const quern_matmul_config& config, size_t m, size_t 
   const std::vector<float> bias = random.Floats(n);
   quern_epilogue epilogue = quern_no_epilogue();
   epilogue.bias = peak == 1 ? bias.data() : nullptr;
-  const auto output = RunInt8Matmul(config, m, n, k, input, weights,
-                                    quern_default_requantization(scales.data()), epilogue);
+  quern_requantization requantization = quern_default_requantization();
+  requantization.weight_scales = scales.data();
+  const auto output = RunInt8Matmul(config, m, n, k, input, weights, requantization, epilogue);
   for (size_t row = 0; row < m; row++) {
     const float* x = input.data() + row * k;
     float largest = 0;

@@ -21,7 +21,7 @@ class Int8PoolTester : public RunTester {
   // The count is the channels. Two pixels lie along one axis of the region, and share taps.
   void Test(const quern_i8_pool_config& config, quern_pooling pooling) const {
     Random random(Seed());
-    quern_int8_pool2d_options options = RandomPooling(random, pooling);
+    quern_pool_options options = RandomPooling(random, pooling);
     options.kernel_height = options.kernel_width = 3;
     const size_t rows = random.Pick({0, 1, 1, 2, 2, 2, 3});
     const size_t columns = random.Between(1, 3);

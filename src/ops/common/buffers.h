@@ -71,6 +71,17 @@ QUERN_CHECK_INLINE void quern_repeat_span(struct quern_span* span, size_t count,
   }
 }
 
+// Turns an empty span at the first of some rows into theirs. The count and stride are in elements.
+QUERN_CHECK_INLINE struct quern_span quern_rows_span(struct quern_span span, size_t rows,
+                                                     size_t count, size_t stride,
+                                                     size_t element_size) {
+  span.size = size_mul(stride == count ? size_mul(rows, count) : count, element_size);
+  if (stride != count) {
+    quern_repeat_span(&span, rows, size_mul(stride, element_size));
+  }
+  return span;
+}
+
 // Whether each axis steps over all of the shorter-strided ones, so that no byte repeats.
 bool quern_span_axes_nest(const struct quern_span* span);
 

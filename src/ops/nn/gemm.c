@@ -234,12 +234,12 @@ static void multiply_whole_products(const void* context, size_t task, void* scra
   }
 }
 
-enum quern_status quern_run_batched_gemm(const struct quern_gemm* op, size_t batch, size_t m,
-                                         size_t n, size_t k, const float* a, size_t a_batch_stride,
-                                         size_t a_stride, const float* b, size_t b_batch_stride,
-                                         size_t b_stride, float* c, size_t c_batch_stride,
-                                         size_t c_stride, void* workspace, size_t workspace_size,
-                                         const struct quern_threads* threads) {
+enum quern_status quern_run_gemm_batch(const struct quern_gemm* op, size_t batch, size_t m,
+                                       size_t n, size_t k, const float* a, size_t a_batch_stride,
+                                       size_t a_stride, const float* b, size_t b_batch_stride,
+                                       size_t b_stride, float* c, size_t c_batch_stride,
+                                       size_t c_stride, void* workspace, size_t workspace_size,
+                                       const struct quern_threads* threads) {
   if (op == NULL) {
     return quern_status_null_pointer;
   }

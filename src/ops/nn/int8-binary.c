@@ -1,13 +1,13 @@
 #include "quern/int8-binary.h"
 
 #include "src/base/memory.h"
-#include "src/ops/common/buffers.h"
+#include "src/ops/common/arguments.h"
+#include "src/ops/nn/broadcast.h"
 #include "src/ops/nn/quantization.h"
-#include "src/ops/nn/row-map.h"
 #include "src/ukernels/elementwise/i8_vbinary/binary.h"
 
-// A short `b` is repeated to about this length, so that the kernel has whole vectors to work on.
-enum { repeated_size = 4096 };
+// The kernels take two arrays, so what repeats is written out, in this many bytes of stack.
+enum { staged_size = 4096 };
 
 struct quern_int8_binary {
   struct quern_binary_plan plan;
@@ -50,67 +50,65 @@ enum quern_status quern_create_int8_binary(const struct quern_int8_binary_option
   return quern_status_success;
 }
 
-struct job {
-  const struct quern_int8_binary* op;
-  // The elements of `a` in all and in one of the batch, and those of `b` in one of the batch.
-  size_t total, item_size, count;
-  const int8_t* a;
-  const int8_t* b;
-  int8_t* output;
-};
+// The `rows` by `count` elements of an input from (row, column), with nothing between them.
+static const int8_t* stage(const struct quern_broadcast_block* block, int t, size_t row,
+                           size_t column, size_t rows, size_t count, int8_t* staged) {
+  const size_t stride = block->strides[t];
+  const int8_t* input = (const int8_t*)block->inputs[t] + row * stride + column * block->steps[t];
+  if (block->steps[t] == 0) {
+    // A row's first part is its longest, and serves for the rest.
+    for (size_t i = 0; i < rows && column == 0; i++) {
+      memset(staged + i * count, input[i * stride], count);
+    }
+    return staged;
+  }
+  if (stride != 0 || rows == 1) {
+    return input;
+  }
+  if (row == 0) {
+    quern_repeat_row(rows, count, input, staged);
+  }
+  return staged;
+}
 
-// From `first` to `end`, which lie in one of the batch.
-static void run_item(const struct job* job, size_t first, size_t end) {
-  const int8_t* b = job->b + first / job->item_size * job->count;
-  size_t period = job->count;
-  size_t phase = first % period;
-  _Alignas(QUERN_CACHE_LINE) int8_t repeated[repeated_size];
-  if (period <= repeated_size / 2) {
-    memcpy(repeated, b, period);
-    b = repeated;
-    for (; period <= repeated_size / 2 && period < phase + end - first; period *= 2) {
-      memcpy(repeated + period, repeated, period);
+static void run_block(const void* context, const struct quern_broadcast_block* block) {
+  const struct quern_int8_binary* op = context;
+  const bool spreads = block->steps[in_a] == 0 || block->steps[in_b] == 0;
+  const size_t width = spreads ? staged_size : block->count;
+  // Short rows are joined, so that the kernel has whole vectors to work on.
+  const size_t height = quern_rows_join(block) ? size_max(staged_size / block->count, 1) : 1;
+  _Alignas(QUERN_CACHE_LINE) int8_t staged[2][staged_size];
+  for (size_t row = 0; row < block->rows; row += height) {
+    const size_t rows = size_min(height, block->rows - row);
+    for (size_t column = 0; column < block->count; column += width) {
+      const size_t count = size_min(width, block->count - column);
+      op->kernels->ukernels[op->plan.method](
+          rows * count, stage(block, in_a, row, column, rows, count, staged[in_a]),
+          stage(block, in_b, row, column, rows, count, staged[in_b]),
+          (int8_t*)block->output + row * block->strides[out] + column, &op->plan);
     }
   }
-  const struct quern_binary_plan* plan = &job->op->plan;
-  for (size_t run; first < end; first += run, phase = 0) {
-    run = size_min(period - phase, end - first);
-    job->op->kernels->ukernels[plan->method](run, job->a + first, b + phase, job->output + first,
-                                             plan);
-  }
 }
 
-static void run_task(const void* context, size_t task, void* scratch) {
-  (void)scratch;
-  const struct job* job = context;
-  const size_t last = size_min((task + 1) * QUERN_ELEMENTWISE_TASK, job->total);
-  for (size_t first = task * QUERN_ELEMENTWISE_TASK, end; first < last; first = end) {
-    end = size_min(last, (first / job->item_size + 1) * job->item_size);
-    run_item(job, first, end);
-  }
-}
-
-enum quern_status quern_run_int8_binary(const struct quern_int8_binary* op, size_t batch,
-                                        size_t repeats, size_t count, const int8_t* a,
-                                        const int8_t* b, int8_t* output,
+enum quern_status quern_run_int8_binary(const struct quern_int8_binary* op, size_t rank,
+                                        const size_t* a_shape, const size_t* b_shape,
+                                        const int8_t* a, size_t a_stride, const int8_t* b,
+                                        size_t b_stride, int8_t* output, size_t output_stride,
                                         const struct quern_threads* threads) {
   if (op == NULL) {
     return quern_status_null_pointer;
   }
-  const size_t total = size_mul3(batch, repeats, count);
-  const struct quern_span spans[] = {
-      quern_in_place_span(a, total),
-      quern_in_place_span(b, size_mul(batch, count)),
-      quern_output_span(output, total),
+  const struct quern_broadcast call = {
+      .run = run_block,
+      .context = op,
+      .element_size = sizeof *output,
+      .rank = rank,
+      .shapes = {a_shape, b_shape},
+      .inputs = {a, b},
+      .output = output,
+      .strides = {a_stride, b_stride, output_stride},
   };
-  struct quern_workers workers;
-  QUERN_RETURN_IF_ERROR(
-      quern_check_run(QUERN_COUNT_OF(spans), spans, 0, NULL, 0, threads, &workers));
-  // With nothing repeated, the whole batch is one run.
-  const size_t period = repeats == 1 ? total : count;
-  const struct job job = {op, total, repeats * period, period, a, b, output};
-  quern_run_tasks(&workers, run_task, &job, size_divide_up(total, QUERN_ELEMENTWISE_TASK));
-  return quern_status_success;
+  return quern_run_broadcast(&call, threads);
 }
 
 void quern_delete_int8_binary(struct quern_int8_binary* op) { quern_free(op); }

@@ -42,7 +42,7 @@ static void dequantize(const void* context, size_t count, const void* input, voi
 enum quern_status quern_run_int8_quantize(const struct quern_int8_quantizer* op, size_t count,
                                           const float* input, int8_t* output,
                                           const struct quern_threads* threads) {
-  const struct quern_row_map map = {quantize, op, sizeof *input, sizeof *output};
+  const struct quern_row_map map = {quantize, op, sizeof *input, sizeof *output, 0, 0};
   return op == NULL ? quern_status_null_pointer
                     : quern_run_row_map(&map, count, input, output, threads);
 }
@@ -50,7 +50,7 @@ enum quern_status quern_run_int8_quantize(const struct quern_int8_quantizer* op,
 enum quern_status quern_run_int8_dequantize(const struct quern_int8_quantizer* op, size_t count,
                                             const int8_t* input, float* output,
                                             const struct quern_threads* threads) {
-  const struct quern_row_map map = {dequantize, op, sizeof *input, sizeof *output};
+  const struct quern_row_map map = {dequantize, op, sizeof *input, sizeof *output, 0, 0};
   return op == NULL ? quern_status_null_pointer
                     : quern_run_row_map(&map, count, input, output, threads);
 }

@@ -35,19 +35,20 @@ enum quern_status quern_create_int8_softmax(const struct quern_int8_softmax_opti
 
 struct job {
   const struct quern_int8_softmax* op;
-  size_t count;
+  size_t count, input_stride, output_stride;
 };
 
 static void run_rows(const void* context, size_t rows, const void* input, void* output) {
   const struct job* job = context;
-  for (size_t at = 0; at < rows * job->count; at += job->count) {
-    job->op->kernels->ukernel(job->count, (const int8_t*)input + at, (int8_t*)output + at,
-                              &job->op->plan);
+  for (size_t row = 0; row < rows; row++) {
+    job->op->kernels->ukernel(job->count, (const int8_t*)input + row * job->input_stride,
+                              (int8_t*)output + row * job->output_stride, &job->op->plan);
   }
 }
 
-enum quern_status quern_run_int8_softmax(const struct quern_int8_softmax* op, size_t batch,
-                                         size_t count, const int8_t* input, int8_t* output,
+enum quern_status quern_run_int8_softmax(const struct quern_int8_softmax* op, size_t rows,
+                                         size_t count, const int8_t* input, size_t input_stride,
+                                         int8_t* output, size_t output_stride,
                                          const struct quern_threads* threads) {
   if (op == NULL) {
     return quern_status_null_pointer;
@@ -55,9 +56,13 @@ enum quern_status quern_run_int8_softmax(const struct quern_int8_softmax* op, si
   if (count > QUERN_MAX_INT8_SOFTMAX_COUNT) {
     return quern_status_size_overflow;
   }
-  const struct job job = {op, count};
-  const struct quern_row_map map = {run_rows, &job, count, count};
-  return quern_run_row_map(&map, batch, input, output, threads);
+  if (input_stride < count || output_stride < count) {
+    return quern_status_invalid_stride;
+  }
+  const struct job job = {op, count, input_stride, output_stride};
+  const struct quern_row_map map = {
+      run_rows, &job, count, count, input_stride - count, output_stride - count};
+  return quern_run_row_map(&map, rows, input, output, threads);
 }
 
 void quern_delete_int8_softmax(struct quern_int8_softmax* op) { quern_free(op); }

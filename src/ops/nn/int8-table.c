@@ -55,7 +55,7 @@ static void look_up(const void* context, size_t count, const void* input, void* 
 enum quern_status quern_run_int8_table(const struct quern_int8_table* op, size_t count,
                                        const int8_t* input, int8_t* output,
                                        const struct quern_threads* threads) {
-  const struct quern_row_map map = {look_up, op, 1, 1};
+  const struct quern_row_map map = {look_up, op, 1, 1, 0, 0};
   return op == NULL ? quern_status_null_pointer
                     : quern_run_row_map(&map, count, input, output, threads);
 }

@@ -47,9 +47,10 @@ static inline enum quern_status quern_check_quantize(struct quern_quantization o
 }
 
 // From the options of a layer with weights.
-#define QUERN_REQUANTIZATION_OF(o, weight_scales, bias)                                           \
-  (struct quern_requantization) {                                                                 \
-    bias, weight_scales, (o)->input, (o)->output, (o)->output_min, (o)->output_max, (o)->rounding \
+#define QUERN_REQUANTIZATION_OF(o, weight_scales, bias)                                \
+  (struct quern_requantization) {                                                      \
+    sizeof(struct quern_requantization), weight_scales, bias, (o)->input, (o)->output, \
+        (o)->output_min, (o)->output_max, (o)->rounding                                \
   }
 
 // `depth` is the products in one sum.

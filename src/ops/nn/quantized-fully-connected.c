@@ -36,8 +36,8 @@ enum quern_status quern_create_quantized_fully_connected(
   struct quern_quantized_fully_connected_options o =
       quern_default_quantized_fully_connected_options();
   QUERN_RETURN_IF_ERROR(quern_read_options(
-      options, QUERN_SIZE_THROUGH(struct quern_quantized_fully_connected_options, output_max), &o,
-      sizeof o));
+      options, QUERN_SIZE_THROUGH(struct quern_quantized_fully_connected_options, residual_last),
+      &o, sizeof o));
   if (blocks == NULL || op == NULL) {
     return quern_status_null_pointer;
   }
@@ -57,7 +57,8 @@ enum quern_status quern_create_quantized_fully_connected(
       quern_allocate_layer(size_add(sizeof **op, size_mul(scale_count, sizeof *scales)),
                            weights.size, &epilogue, outputs, &memory));
   weights.packed = memory.weights;
-  const struct quern_requantization requantization = quern_default_requantization(scales);
+  struct quern_requantization requantization = quern_default_requantization();
+  requantization.weight_scales = scales;
   quern_pack_weights(&weights, blocks, &requantization);
   struct quern_quantized_fully_connected* layer = memory.layer;
   *layer = (struct quern_quantized_fully_connected){weights, epilogue, scale_count};

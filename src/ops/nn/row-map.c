@@ -15,14 +15,17 @@ static void run_task(const void* context, size_t task, void* scratch) {
   const struct quern_row_map* map = job->map;
   const size_t first = task * job->rows_in_task;
   map->map(map->context, size_min(job->rows_in_task, job->rows - first),
-           job->input + first * map->input_size, job->output + first * map->output_size);
+           job->input + first * (map->input_size + map->input_gap),
+           job->output + first * (map->output_size + map->output_gap));
 }
 
 enum quern_status quern_run_row_map(const struct quern_row_map* map, size_t rows, const void* input,
                                     void* output, const struct quern_threads* threads) {
   const struct quern_span spans[] = {
-      quern_in_place_span(input, size_mul(rows, map->input_size)),
-      quern_output_span(output, size_mul(rows, map->output_size)),
+      quern_rows_span(quern_in_place_span(input, 0), rows, map->input_size,
+                      map->input_size + map->input_gap, 1),
+      quern_rows_span(quern_output_span(output, 0), rows, map->output_size,
+                      map->output_size + map->output_gap, 1),
   };
   struct quern_workers workers;
   QUERN_RETURN_IF_ERROR(

@@ -13,6 +13,8 @@ struct quern_row_map {
   const void* context;
   // Of one row, in bytes. If they are equal, the output may be the input.
   size_t input_size, output_size;
+  // The bytes between one row's end and the next one's start.
+  size_t input_gap, output_gap;
 };
 
 // Checks the buffers and the threads too.

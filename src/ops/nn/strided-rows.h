@@ -35,14 +35,9 @@ enum quern_status quern_run_strided_rows(struct quern_strided_rows all, bool is_
                                          quern_strided_rows_fn run, const void* context,
                                          const struct quern_threads* threads);
 
-// Turns an empty span at the first of `rows` rows of floats into theirs.
 QUERN_CHECK_INLINE struct quern_span quern_float_rows(struct quern_span span, size_t rows,
                                                       size_t count, size_t stride) {
-  span.size = size_mul(stride == count ? size_mul(rows, count) : count, sizeof(float));
-  if (stride != count) {
-    quern_repeat_span(&span, rows, size_mul(stride, sizeof(float)));
-  }
-  return span;
+  return quern_rows_span(span, rows, count, stride, sizeof(float));
 }
 
 // quern_check_run with no workspace, out of line.

@@ -232,8 +232,9 @@ enum quern_status quern_get_upsample2d_output_size(const struct quern_upsample2d
 }
 
 enum quern_status quern_get_upsample2d_workspace_size(const struct quern_upsample2d* op,
-                                                      size_t height, size_t width,
+                                                      size_t batch, size_t height, size_t width,
                                                       size_t thread_count, size_t* workspace_size) {
+  (void)batch;
   struct job job;
   QUERN_RETURN_IF_ERROR(start_job(op, height, width, &job));
   return quern_size_workspace(scratch_size(&job), thread_count, workspace_size);

@@ -2,7 +2,8 @@
 
 void quern_pack_for_face(size_t n, size_t k, const void* b, size_t b_stride, const float* scales,
                          void* packed_b, const struct quern_matmul_config* config) {
-  const struct quern_requantization requantization = quern_default_requantization(scales);
+  struct quern_requantization requantization = quern_default_requantization();
+  requantization.weight_scales = scales;
   struct quern_plain_weights shape = quern_plain_matrix(n, k, b_stride, config->weight_size);
   shape.requantization = &requantization;
   config->pack(&shape, b, packed_b);

@@ -8,7 +8,7 @@ enum quern_pool_method quern_mean_method(enum quern_int8_rounding rounding) {
                                                : quern_pool_method_mean_fixed;
 }
 
-enum quern_pool_method quern_window_method(const struct quern_int8_pool2d_options* options) {
+enum quern_pool_method quern_window_method(const struct quern_pool_options* options) {
   if (options->pooling == quern_pooling_max) {
     return quern_pool_method_max;
   }
@@ -23,7 +23,7 @@ static struct quern_fixed_multiplier divided(struct quern_fixed_multiplier m, in
                                          m.exponent - shift};
 }
 
-struct quern_pool_plan quern_plan_pool(const struct quern_int8_pool2d_options* options,
+struct quern_pool_plan quern_plan_pool(const struct quern_pool_options* options,
                                        enum quern_pool_method method, size_t taps) {
   struct quern_pool_plan plan = {.min = options->output_min, .max = options->output_max};
   if (method == quern_pool_method_max) {

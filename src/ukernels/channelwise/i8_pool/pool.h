@@ -8,6 +8,18 @@
 
 QUERN_BEGIN_DECLARATIONS
 
+enum quern_pooling { quern_pooling_max, quern_pooling_average, quern_pooling_average_with_padding };
+
+// The options of any of the three operators.
+struct quern_pool_options {
+  enum quern_pooling pooling;
+  size_t channels, kernel_height, kernel_width, stride_height, stride_width;
+  size_t dilation_height, dilation_width, padding_top, padding_left, padding_bottom, padding_right;
+  struct quern_quantization input, output;
+  int32_t output_min, output_max;
+  enum quern_int8_rounding rounding;
+};
+
 enum quern_pool_method {
   quern_pool_method_max,
   // The mean of the stored values, with ties away from zero.
@@ -32,8 +44,8 @@ struct quern_pool_plan {
 
 // These take valid options.
 enum quern_pool_method quern_mean_method(enum quern_int8_rounding rounding);
-enum quern_pool_method quern_window_method(const struct quern_int8_pool2d_options* options);
-struct quern_pool_plan quern_plan_pool(const struct quern_int8_pool2d_options* options,
+enum quern_pool_method quern_window_method(const struct quern_pool_options* options);
+struct quern_pool_plan quern_plan_pool(const struct quern_pool_options* options,
                                        enum quern_pool_method method, size_t taps);
 
 struct quern_i8_pool_config {
