@@ -42,8 +42,10 @@ Outputs = Iterator[tuple[int, Complex]]
 
 
 class Writer:
-    def __init__(self) -> None:
+    def __init__(self, by_lane: bool) -> None:
         self.lines: list[str] = []
+        self.by_lane = by_lane
+        self.constants: list[str] = []
 
     def name(self, kind: str, text: str) -> str:
         self.lines.append(f"const {kind} t{len(self.lines)} = {text};")
@@ -57,6 +59,11 @@ class Writer:
         ratio = round(b.factor / a.factor, 12)
         if abs(ratio) == 1:
             text = f"vf32_{'add' if ratio > 0 else 'sub'}({a.text}, {b.text})"
+        elif self.by_lane:
+            if f32(ratio) not in self.constants:
+                self.constants.append(f32(ratio))
+            quad, lane = divmod(self.constants.index(f32(ratio)), 4)
+            text = f"vf32_madd_lane({b.text}, quad{quad}, {lane}, {a.text})"
         else:
             constant = f"vf32_splat({f32(abs(ratio))})"
             text = f"vf32_{'madd' if ratio > 0 else 'nmadd'}({constant}, {b.text}, {a.text})"
@@ -115,9 +122,21 @@ class Writer:
             yield from ((places[j], value) for j, value in self.transform(row))
 
 
-def butterfly(size: int, load: Callable[[int], str], store: Callable[[int, str], str]) -> str:
-    """load(n) is input n, and store(k, value) the statement that takes output k."""
-    writer = Writer()
+def load_quads(constants: list[str]) -> Iterator[str]:
+    """GCC must not see the values, or it gives each a register of its own again."""
+    if constants:
+        count = math.ceil(len(constants) / 4)
+        yield f"static const float table[{4 * count}] = {{{', '.join(constants)}}};"
+        yield 'const float* constants = table; __asm__("" : "+r"(constants));'
+        yield from (f"const vf32 quad{i} = vf32_load(constants + {4 * i});" for i in range(count))
+
+
+def butterfly(
+    size: int, load: Callable[[int], str], store: Callable[[int, str], str], by_lane: bool = False
+) -> str:
+    """load(n) is input n, and store(k, value) the statement that takes output k. `by_lane` keeps
+    four constants in a register, for the same bits."""
+    writer = Writer(by_lane)
 
     def read(n: int) -> Complex:
         name = writer.name("vc32", load(n).strip())
@@ -126,4 +145,4 @@ def butterfly(size: int, load: Callable[[int], str], store: Callable[[int, str],
     for k, value in writer.transform([partial(read, n) for n in range(size)]):
         assert value.re.factor == value.im.factor == 1
         writer.lines.append(store(k, f"(vc32){{{value.re.text}, {value.im.text}}}").strip())
-    return "\n".join(writer.lines)
+    return "\n".join([*load_quads(writer.constants), *writer.lines])

@@ -264,8 +264,14 @@ SIMD_TARGET static void output_along1(const struct quern_winograd_output* tile, 
         vf32_store(bare + c + 0 * 32, out[0]);
       }
       for (size_t x = 0; x < 1; x++) {
-        finish_pixel_inline(epilogue, first + whole, first + count, bare + x * 32 + whole,
-                            (row + x) * addend_step, output + (row + x) * pixel_step);
+        // A call that saw the copy would keep it in memory.
+        if (finishes_in_registers(epilogue)) {
+          finish_channels(epilogue, first + whole, first + count, bare + x * 32 + whole,
+                          (row + x) * addend_step, output + (row + x) * pixel_step);
+        } else {
+          finish_pixel(&tile->epilogue, first + whole, first + count, bare + x * 32 + whole,
+                       (row + x) * addend_step, output + (row + x) * pixel_step);
+        }
       }
     }
   }
@@ -456,8 +462,14 @@ SIMD_TARGET static void output_along2(const struct quern_winograd_output* tile, 
         vf32_store(bare + c + 1 * 32, out[1]);
       }
       for (size_t x = 0; x < 2; x++) {
-        finish_pixel_inline(epilogue, first + whole, first + count, bare + x * 32 + whole,
-                            (row + x) * addend_step, output + (row + x) * pixel_step);
+        // A call that saw the copy would keep it in memory.
+        if (finishes_in_registers(epilogue)) {
+          finish_channels(epilogue, first + whole, first + count, bare + x * 32 + whole,
+                          (row + x) * addend_step, output + (row + x) * pixel_step);
+        } else {
+          finish_pixel(&tile->epilogue, first + whole, first + count, bare + x * 32 + whole,
+                       (row + x) * addend_step, output + (row + x) * pixel_step);
+        }
       }
     }
   }
@@ -667,8 +679,14 @@ SIMD_TARGET static void output_along3(const struct quern_winograd_output* tile, 
         vf32_store(bare + c + 2 * 32, out[2]);
       }
       for (size_t x = 0; x < 3; x++) {
-        finish_pixel_inline(epilogue, first + whole, first + count, bare + x * 32 + whole,
-                            (row + x) * addend_step, output + (row + x) * pixel_step);
+        // A call that saw the copy would keep it in memory.
+        if (finishes_in_registers(epilogue)) {
+          finish_channels(epilogue, first + whole, first + count, bare + x * 32 + whole,
+                          (row + x) * addend_step, output + (row + x) * pixel_step);
+        } else {
+          finish_pixel(&tile->epilogue, first + whole, first + count, bare + x * 32 + whole,
+                       (row + x) * addend_step, output + (row + x) * pixel_step);
+        }
       }
     }
   }
@@ -899,8 +917,14 @@ SIMD_TARGET static void output_along4(const struct quern_winograd_output* tile, 
         vf32_store(bare + c + 3 * 32, out[3]);
       }
       for (size_t x = 0; x < 4; x++) {
-        finish_pixel_inline(epilogue, first + whole, first + count, bare + x * 32 + whole,
-                            (row + x) * addend_step, output + (row + x) * pixel_step);
+        // A call that saw the copy would keep it in memory.
+        if (finishes_in_registers(epilogue)) {
+          finish_channels(epilogue, first + whole, first + count, bare + x * 32 + whole,
+                          (row + x) * addend_step, output + (row + x) * pixel_step);
+        } else {
+          finish_pixel(&tile->epilogue, first + whole, first + count, bare + x * 32 + whole,
+                       (row + x) * addend_step, output + (row + x) * pixel_step);
+        }
       }
     }
   }
@@ -1186,8 +1210,14 @@ SIMD_TARGET static void output_along5(const struct quern_winograd_output* tile, 
         vf32_store(bare + c + 4 * 32, out[4]);
       }
       for (size_t x = 0; x < 5; x++) {
-        finish_pixel_inline(epilogue, first + whole, first + count, bare + x * 32 + whole,
-                            (row + x) * addend_step, output + (row + x) * pixel_step);
+        // A call that saw the copy would keep it in memory.
+        if (finishes_in_registers(epilogue)) {
+          finish_channels(epilogue, first + whole, first + count, bare + x * 32 + whole,
+                          (row + x) * addend_step, output + (row + x) * pixel_step);
+        } else {
+          finish_pixel(&tile->epilogue, first + whole, first + count, bare + x * 32 + whole,
+                       (row + x) * addend_step, output + (row + x) * pixel_step);
+        }
       }
     }
   }
@@ -1481,8 +1511,14 @@ SIMD_TARGET static void output_along6(const struct quern_winograd_output* tile, 
         vf32_store(bare + c + 5 * 32, out[5]);
       }
       for (size_t x = 0; x < 6; x++) {
-        finish_pixel_inline(epilogue, first + whole, first + count, bare + x * 32 + whole,
-                            (row + x) * addend_step, output + (row + x) * pixel_step);
+        // A call that saw the copy would keep it in memory.
+        if (finishes_in_registers(epilogue)) {
+          finish_channels(epilogue, first + whole, first + count, bare + x * 32 + whole,
+                          (row + x) * addend_step, output + (row + x) * pixel_step);
+        } else {
+          finish_pixel(&tile->epilogue, first + whole, first + count, bare + x * 32 + whole,
+                       (row + x) * addend_step, output + (row + x) * pixel_step);
+        }
       }
     }
   }
