@@ -1,114 +1,102 @@
 """Reads the NEON kernels' assembly: the spills in their inner loops, and their speed in a model.
 
-It fails on a spill, or a matrix product's loop under its target. `tools/dev neon` installs what it
-needs.
+It fails on a spill that docs/arm.md does not list, on a matrix product's loop under its target, and
+if that page is out of date. `tools/dev neon` installs what it needs.
 """
 
 import argparse
+import os
 import re
 import subprocess
 import sys
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import NamedTuple
 
-from codegen.families import Variant
 from codegen.manifest import load_families
+from neon import page
+from neon.assembly import COMPILER, inner_loops_of
+from neon.estimates import CORES, TARGETS, Kernel, Model
+from neon.spills import FFT_PLANS, spills_of, unexpected_spills
 
-ARCHITECTURE = "aarch64"
-COMPILE = [
-    f"{ARCHITECTURE}-linux-gnu-gcc",
-    "-O2",
-    "-ffp-contract=off",
-    "-fverbose-asm",
-    "-I.",
-    "-Iinclude",
-    "-S",
-    "-o",
-    "-",
-]
-# GCC annotates an access to a spill slot with %sfp.
-VECTOR_SPILL = re.compile(r"^\t(?:ldr|ldp|ldur|str|stp|stur)\tq.*%sfp", re.MULTILINE)
-# From a label to a branch back to it, with no label between.
-INNER_LOOP = re.compile(r"^(\.L\d+):\n((?:(?!\.L\d+:).*\n)*?)\t\w.*\1\b.*$", re.MULTILINE)
-FUNCTION = re.compile(r"^([\w.]+):\n\.LFB(.*?)^\t\.size", re.MULTILINE | re.DOTALL)
-ITERATIONS = 100
+PAGE = Path("docs/arm.md")
 
 
-class Peak(NamedTuple):
-    """A core that starts `pipes` of an instruction in a cycle."""
-
-    instruction: str
-    core: str
-    pipes: int
-
-    def count_in(self, loop: str) -> int:
-        return loop.count(f"\t{self.instruction}\t")
-
-
-FMA_PEAK = Peak("fmla", "neoverse-n1", 2)
-EXTENSION_PEAKS = {
-    "dotprod": Peak("sdot", "neoverse-n1", 2),
-    "i8mm": Peak("smmla", "neoverse-n2", 2),
-}
-# The share that a family must reach. The products over blocks also unpack and scale in their loops.
-TARGETS = {"f32_matmul": 0.8, "i8_matmul": 0.9, "qi8_matmul": 0.9}
+def read_kernels(names: list[str]) -> list[Kernel]:
+    sources = [
+        (variant, Path(family.source_of(variant)))
+        for family in load_families()
+        if family.name in names or not names
+        for variant in family.variants
+        if variant.target.isa.architecture and variant.target.isa.architecture.name == "aarch64"
+    ]
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        return list(pool.map(lambda pair: Kernel(pair[0], inner_loops_of(pair[1])), sources))
 
 
-def peak_of(variant: Variant) -> Peak | None:
-    if variant.family == "f32_matmul":
-        return FMA_PEAK
-    if variant.family.endswith("_matmul") and variant.target.extensions:
-        return EXTENSION_PEAKS.get(variant.target.extensions[-1].name)
-    return None
+def faults_of(kernel: Kernel, share: float | None, model: Model) -> Iterator[str]:
+    yield from unexpected_spills(kernel)
+    target = TARGETS.get(kernel.variant.family, 0)
+    if share is not None and share < target:
+        yield f"under its target of {target:.0%}"
+    if kernel.variant.family == "f32_rfft":
+        for size, *plans in FFT_PLANS:
+            for core in CORES:
+                kept, other = (model.transform_cycles(kernel, size, plan, core) for plan in plans)
+                if kept >= other:
+                    yield f"radix 16 is not worth its spills at size {size} on {core}"
 
 
-def inner_loops(source: Path) -> Iterator[tuple[str, str]]:
-    """Each loop's function and instructions."""
-    assembly = subprocess.check_output([*COMPILE, source], text=True)
-    for function, body in FUNCTION.findall(assembly):
-        for loop in INNER_LOOP.finditer(body):
-            yield function, loop[0]
+def report(kernel: Kernel, share: float | None, faults: list[str]) -> None:
+    spilling = ", ".join(spills_of(kernel)) or "none"
+    print(f"{kernel.variant.name}: {len(kernel.loops)} inner loops, spills in {spilling}")
+    if peak := kernel.peak:
+        print(f"  {share:.0%} of {peak.core}'s {peak.instruction} peak, by llvm-mca")
+    for fault in faults:
+        print(f"  FAILED: {fault}")
 
 
-def share_of_peak(loop: str, peak: Peak, llvm: str) -> float:
-    model = [f"-mtriple={ARCHITECTURE}", f"-mcpu={peak.core}", f"-iterations={ITERATIONS}"]
-    report = subprocess.check_output([f"llvm-mca-{llvm}", *model], input=loop, text=True)
-    cycles = int(re.findall(r"Total Cycles: +(\d+)", report)[0]) / ITERATIONS
-    return peak.count_in(loop) / peak.pipes / cycles
-
-
-def passes(variant: Variant, source: Path, llvm: str) -> bool:
-    loops = list(inner_loops(source))
-    spilling = sorted({name for name, loop in loops if VECTOR_SPILL.search(loop)})
-    print(f"{source.name}: {len(loops)} loops, spills in {', '.join(spilling) or 'none'}")
-    peak = peak_of(variant)
-    if peak is None:
-        return not spilling
-    # The slowest loop over a whole tile. Smaller tiles serve the edges.
-    most = max(peak.count_in(loop) for _, loop in loops)
-    share = min(share_of_peak(loop, peak, llvm) for _, loop in loops if peak.count_in(loop) == most)
-    target = TARGETS.get(variant.family, 0)
-    verdict = f": under its target of {target:.0%}" if share < target else ""
-    print(f"  {share:.0%} of {peak.core}'s {peak.instruction} peak, by llvm-mca{verdict}")
-    return not spilling and share >= target
+def describe_tools(model: Model) -> str:
+    gcc, llvm = (
+        re.findall(r"(\d+\.\d+)\.\d+", subprocess.check_output(command, text=True))[0]
+        for command in ([COMPILER, "-dumpfullversion"], [model.program, "--version"])
+    )
+    return f"The code is GCC {gcc}'s, and the model is LLVM {llvm}'s."
 
 
 def main() -> int:
-    families = {family.name: family for family in load_families()}
     parser = argparse.ArgumentParser("tools/dev neon", description=__doc__)
     parser.add_argument("--llvm", required=True, help=argparse.SUPPRESS)
+    parser.add_argument("--record", action="store_true", help=f"write {PAGE} anew")
     parser.add_argument("families", nargs="*", help="by default, all")
     arguments = parser.parse_args()
-    if unknown := set(arguments.families) - families.keys():
+    if unknown := set(arguments.families) - {family.name for family in load_families()}:
         parser.error(f"no such family: {' '.join(sorted(unknown))}")
-    results = [
-        passes(variant, Path(families[name].source_of(variant)), arguments.llvm)
-        for name in arguments.families or families
-        for variant in families[name].variants
-        if variant.target.isa.architecture and variant.target.isa.architecture.name == ARCHITECTURE
-    ]
-    return int(not all(results))
+    if arguments.record and arguments.families:
+        parser.error("--record needs every family")
+
+    model = Model(f"llvm-mca-{arguments.llvm}")
+    kernels = read_kernels(arguments.families)
+    shares = {k.variant.name: model.share_of_peak(k, k.peak) for k in kernels if k.peak}
+    failed = False
+    for kernel in kernels:
+        share = shares.get(kernel.variant.name)
+        faults = list(faults_of(kernel, share, model))
+        report(kernel, share, faults)
+        failed |= bool(faults)
+    if failed or arguments.families:
+        return int(failed)
+
+    tools = describe_tools(model)
+    text = page.lay_out(kernels, shares, model, tools)
+    if arguments.record:
+        PAGE.write_text(text, "utf-8")
+    elif tools not in (recorded := PAGE.read_text("utf-8")):
+        print(f"{PAGE} is of other versions of GCC and LLVM, so it was not compared")
+    elif recorded != text:
+        print(f"FAILED: {PAGE} is out of date. Run: tools/dev neon --record")
+        return 1
+    return 0
 
 
 if __name__ == "__main__":
