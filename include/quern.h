@@ -10,11 +10,15 @@
 #include "quern/basis-stft.h"
 #include "quern/binary.h"
 #include "quern/conv-transpose2d.h"
+#include "quern/conv-ukernel.h"
 #include "quern/conv1d.h"
 #include "quern/conv2d-chain.h"
 #include "quern/conv2d.h"
+#include "quern/convert-ukernel.h"
 #include "quern/convert.h"
+#include "quern/fft-ukernel.h"
 #include "quern/fft.h"
+#include "quern/filter-ukernel.h"
 #include "quern/filter2d.h"
 #include "quern/fully-connected.h"
 #include "quern/gemm-ukernel.h"
@@ -48,5 +52,6 @@
 #include "quern/upsample.h"
 #include "quern/vlog.h"
 #include "quern/weight-formats.h"
+#include "quern/winograd-ukernel.h"
 
 #endif

@@ -16,7 +16,7 @@
  * only the size that the operator asks for counts.
  *
  * A struct that starts with `struct_size` may gain fields at its end, so always start from its
- * quern_default_<name>(). Configs may too, so never copy one. Every other struct stays as it is.
+ * quern_default_<name>(). A config may gain fields too. Every other struct stays as it is.
  *
  * A run takes the operator, the sizes from the outermost in, the inputs, the output, the workspace
  * and the threads, in that order. A stride follows its pointer.

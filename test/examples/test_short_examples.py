@@ -19,6 +19,11 @@ def test_gemm(example):
     assert example("gemm") == f"58 64\n139 154\nby {quern.info()['kernels']['f32_gemm']}\n"
 
 
+def test_depthwise(example):
+    edge, middle = "4,1 6,1 6,1 4,1\n", "6,1 9,1 9,1 6,1\n"
+    assert example("depthwise") == edge + middle + middle + edge
+
+
 @pytest.fixture
 def microphone(example, tmp_path):
     def run(stereo, **options):

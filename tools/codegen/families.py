@@ -57,6 +57,8 @@ class Family:
     tester: str
     benchmark: str
     variants: list[Variant]
+    face_of: str
+    internal_because: str
 
     @property
     def folder(self) -> str:

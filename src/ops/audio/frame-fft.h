@@ -1,34 +1,15 @@
-// A planned FFT of any size, run over a few frames by whichever path is fastest.
+// An operator's FFT: planned for this CPU's kernels, and with tables of its own.
 #ifndef QUERN_OPS_AUDIO_FRAME_FFT_H
 #define QUERN_OPS_AUDIO_FRAME_FFT_H
 
-#include "src/ops/audio/chirp-fft.h"
-#include "src/ukernels/audio/f32_rfft/rfft.h"
-
-// A path that is not used has a size of 0. One frame takes the matrix, the chirp or the lanes.
-struct quern_frame_fft {
-  size_t size;
-  // In floats.
-  size_t scratch_count;
-  // The most frames that one call takes.
-  size_t block_frames;
-  // From this many frames, lanes are the fastest path. It may be above block_frames.
-  size_t min_lane_frames;
-  struct quern_matrix_fft matrix;
-  struct quern_chirp_fft chirp;
-  struct quern_lanes_fft lanes;
-  // The lanes invert with windows: this one scales, and both conjugate a complex frame.
-  const float* scales;
-  const float* signs;
-  void* tables;
-};
+#include "src/ukernels/audio/f32_rfft/frames.h"
 
 enum quern_status quern_check_fft_size(size_t size);
 
 // For real frames. The size must have passed the check.
 enum quern_status quern_init_frame_fft(size_t size, struct quern_frame_fft* fft);
 
-// `lane_saving` is the cycles that the caller saves on a frame that goes through the lanes.
+// The last two options are as in quern_shape_frame_fft().
 enum quern_status quern_init_frame_fft_with(size_t size, bool is_complex, double lane_saving,
                                             struct quern_frame_fft* fft);
 
@@ -37,23 +18,5 @@ void quern_release_frame_fft(struct quern_frame_fft* fft);
 
 // A padded window of zeros, for quern_free(). NULL if there is no memory.
 float* quern_allocate_window(size_t size);
-
-static inline size_t quern_spectrum_floats(size_t fft_size, enum quern_spectrum form) {
-  return (fft_size / 2 + 1) * (form == quern_spectrum_complex ? 2 : 1);
-}
-
-void quern_frame_fft_forward(const struct quern_frame_fft* fft, const struct quern_frames* frames,
-                             enum quern_spectrum form, float* output, size_t output_stride,
-                             float* scratch);
-
-// A window must hold the factor 2/size. With none, the result is the frame itself.
-void quern_frame_fft_inverse(const struct quern_frame_fft* fft, size_t frame_count,
-                             const float* spectra, size_t spectrum_stride, const float* window,
-                             float* output, size_t output_stride, float* scratch);
-
-// Strides are in floats. The inverse is divided by the size.
-void quern_frame_fft_complex(const struct quern_frame_fft* fft, size_t frame_count,
-                             const float* input, size_t input_stride, bool inverse, float* output,
-                             size_t output_stride, float* scratch);
 
 #endif

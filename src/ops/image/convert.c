@@ -48,27 +48,6 @@ struct job {
   size_t task_blocks;
 };
 
-// Whole tiles keep the kernels' loads of the pattern aligned, which is worth a short pattern only.
-static size_t pattern_period(size_t channels) {
-  size_t period = channels;
-  while (period < QUERN_CONVERT_MAX_TILE || (channels < 16 && period % QUERN_CONVERT_MAX_TILE)) {
-    period += channels;
-  }
-  return period;
-}
-
-// Returns whether all the channels have the same bits.
-static bool repeat(const float* values, float fallback, size_t channels, size_t count,
-                   float* pattern) {
-  for (size_t i = 0; i < channels; i++) {
-    pattern[i] = values != NULL ? values[i] : fallback;
-  }
-  for (size_t done = channels; done < count; done *= 2) {
-    memcpy(pattern + done, pattern, size_min(done, count - done) * sizeof(float));
-  }
-  return memcmp(pattern, pattern + 1, (channels - 1) * sizeof(float)) == 0;
-}
-
 enum quern_status quern_create_convert(const struct quern_convert_options* options,
                                        struct quern_convert** op) {
   struct quern_convert_options o = quern_default_convert_options();
@@ -83,9 +62,8 @@ enum quern_status quern_create_convert(const struct quern_convert_options* optio
   if (o.output_count == 0 || o.output_count > QUERN_MAX_CONVERT_OUTPUTS) {
     return quern_status_invalid_parameter;
   }
-  const size_t period = pattern_period(o.channels);
-  const size_t length = size_add(period, QUERN_CONVERT_MAX_TILE);
-  const size_t pattern_size = size_mul3(length, 2 * o.output_count, sizeof(float));
+  const size_t length = quern_count_scaling_floats(o.channels);
+  const size_t pattern_size = size_mul3(length, o.output_count, sizeof(float));
   if (!size_fits(pattern_size, 1)) {
     return quern_status_size_overflow;
   }
@@ -105,18 +83,11 @@ enum quern_status quern_create_convert(const struct quern_convert_options* optio
   made->channels = o.channels;
   made->output_count = o.output_count;
   for (size_t i = 0; i < o.output_count; i++) {
-    float* scale = made->patterns + 2 * i * length;
-    float* offset = scale + length;
     const size_t first = i * o.channels;
-    const bool one_scale = repeat(o.scales ? o.scales + first : NULL, 1, o.channels, length, scale);
-    const bool one_offset =
-        repeat(o.offsets ? o.offsets + first : NULL, 0, o.channels, length, offset);
-    made->scalings[i] = (struct quern_scaling){
-        .scale = scale,
-        .offset = offset,
-        .period = one_scale && one_offset ? 0 : period,
-        .nearest = o.roundings == NULL || o.roundings[i] == quern_rounding_nearest_even,
-    };
+    made->scalings[i] = quern_make_scaling(
+        o.channels, o.scales ? o.scales + first : NULL, o.offsets ? o.offsets + first : NULL,
+        o.roundings == NULL || o.roundings[i] == quern_rounding_nearest_even,
+        made->patterns + i * length);
   }
   *op = made;
   return quern_status_success;

@@ -12,8 +12,6 @@
 #define QUERN_FILTER_U8_ERROR 0.125
 // The most that anything may move an integer result. With its rounding, that keeps it within 1.
 #define QUERN_FILTER_INTEGER_ERROR 0.47
-// The longest plain sum for f32 images, whose range is unknown.
-#define QUERN_FILTER_F32_TERMS 240
 
 struct quern_filter_tiles {
   const struct quern_f32_fft_filter_config* kernels;

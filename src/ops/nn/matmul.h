@@ -24,10 +24,6 @@ struct quern_changing_operands {
 
 // output = epilogue(input · weights). A row of the input and of the output is a pixel, and a column
 // of the weights and of the output is a channel. Steps are in bytes, and no size is 0.
-// Windows at least this deep may be summed a tap at a time. The order of their sums then depends on
-// the image's size.
-enum { quern_least_depth_by_tap = 128 };
-
 struct quern_matmul {
   const void* input;
   void* output;

@@ -2,10 +2,6 @@
 
 #include "src/base/sizes.h"
 
-size_t quern_even_panel(const struct quern_matmul_config* config, size_t channels) {
-  return size_round_up(size_even_part(channels, config->channels), config->lanes);
-}
-
 struct quern_weights quern_plan_weights(const struct quern_matmul_config* config, size_t groups,
                                         size_t channels, size_t depth, size_t taps) {
   const size_t panel = quern_even_panel(config, channels);

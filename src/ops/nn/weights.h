@@ -18,10 +18,6 @@ struct quern_weights {
   size_t gathered_taps;
 };
 
-// The width of the fewest even panels that are no wider than the tile. A last panel of one vector
-// would run at half speed.
-size_t quern_even_panel(const struct quern_matmul_config* config, size_t channels);
-
 // Fills in all but `packed`, which the caller points at `size` bytes.
 struct quern_weights quern_plan_weights(const struct quern_matmul_config* config, size_t groups,
                                         size_t channels, size_t depth, size_t taps);

@@ -3,6 +3,10 @@
 #define QUERN_UKERNELS_FAMILIES_H
 
 #include "quern/activation-layer.h"
+#include "quern/conv-ukernel.h"
+#include "quern/convert-ukernel.h"
+#include "quern/fft-ukernel.h"
+#include "quern/filter-ukernel.h"
 #include "quern/gemm-ukernel.h"
 #include "quern/int8-gemm-ukernel.h"
 #include "quern/norm.h"
@@ -10,6 +14,7 @@
 #include "quern/softmax.h"
 #include "quern/unary.h"
 #include "quern/vlog.h"
+#include "quern/winograd-ukernel.h"
 #include "src/ukernels/audio/f32_mel/mel.h"
 #include "src/ukernels/audio/f32_mix/mix.h"
 #include "src/ukernels/audio/f32_polyphase/polyphase.h"
@@ -51,14 +56,18 @@
   X(f32_activation) \
   X(f32_attention) \
   X(f32_avgpool) \
+  X(f32_complex_fft) \
   X(f32_convert) \
+  X(f32_depthwise_conv) \
   X(f32_dwconv) \
   X(f32_fft_filter) \
   X(f32_filter) \
+  X(f32_filter_rows) \
   X(f32_gated) \
   X(f32_gconv) \
   X(f32_gemm) \
   X(f32_igemm) \
+  X(f32_indirect_conv) \
   X(f32_inner_product) \
   X(f32_interpolate) \
   X(f32_matmul) \
@@ -69,6 +78,7 @@
   X(f32_planar) \
   X(f32_polyphase) \
   X(f32_preemphasis) \
+  X(f32_real_fft) \
   X(f32_reduce) \
   X(f32_rescale) \
   X(f32_rfft) \
@@ -88,6 +98,7 @@
   X(f32_widen) \
   X(f32_winograd) \
   X(f32_winograd_product) \
+  X(f32_winograd_transform) \
   X(i16_matmul) \
   X(i16_micro_frontend) \
   X(i8_dwconv) \
@@ -108,7 +119,8 @@
   X(u32_vlog) \
   X(u32_vlog_xnn2022) \
   X(u8_normalize) \
-  X(u8_resize)
+  X(u8_resize) \
+  X(vconvert)
 
 #define QUERN_FOR_EACH_UNARY_FAMILY(X) \
   X(f32_vexp) \

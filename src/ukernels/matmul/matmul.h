@@ -7,6 +7,7 @@
 
 #include "quern/int8-gemm-ukernel.h"
 #include "quern/quantized-gemm-ukernel.h"
+#include "src/base/sizes.h"
 #include "src/ukernels/region.h"
 
 QUERN_BEGIN_DECLARATIONS
@@ -59,6 +60,16 @@ struct quern_matmul_config {
   // The same kernel as a public microkernel, for the families that quantise an f32 input.
   const struct quern_quantized_gemm_config* face;
 };
+
+// The width of the fewest even panels that are no wider than the tile. A last panel of one vector
+// would run at half speed.
+static inline size_t quern_even_panel(const struct quern_matmul_config* config, size_t channels) {
+  return size_round_up(size_even_part(channels, config->channels), config->lanes);
+}
+
+// Windows at least this deep may be summed a tap at a time. The order of their sums then depends on
+// the image's size.
+enum { quern_least_depth_by_tap = 128 };
 
 // For a matrix that was just started. `epilogue` may be NULL.
 static inline void quern_set_gemm_epilogue(struct quern_region* region,

@@ -30,16 +30,10 @@ size_t quern_winograd_packed_size(const struct quern_conv2d_layer* layer) {
   return size_mul(size_add(quern_winograd_weight_count(&plan), layer->group_inputs), sizeof(float));
 }
 
-// g0 + g1·p + g2·p² at f32_winograd's points, the first of which is infinity.
-static double evaluate(double g0, double g1, double g2, size_t point) {
-  static const double finite[] = {0, 1, -1, 2, -2, 0.5, -0.5};
-  return point == 0 ? g2 : g0 + finite[point - 1] * (g1 + finite[point - 1] * g2);
-}
-
 // The value at `index` along an axis of `size` packed values, where 3 means left as it is.
 static double along_axis(double g0, double g1, double g2, size_t size, size_t index) {
   const double plain[] = {g0, g1, g2};
-  return size == 3 ? plain[index] : evaluate(g0, g1, g2, index);
+  return size == 3 ? plain[index] : quern_winograd_weight(g0, g1, g2, index);
 }
 
 // Writes one 3×3 filter's values, `step` apart along a row and `row_step` between rows.

@@ -22,6 +22,13 @@ struct quern_scaling {
   bool nearest;
 };
 
+// The floats that the patterns of at least one channel take, saturating.
+size_t quern_count_scaling_floats(size_t channels);
+
+// Fills `patterns`, which the result points into. NULL means scales of 1, or offsets of 0.
+struct quern_scaling quern_make_scaling(size_t channels, const float* scales, const float* offsets,
+                                        bool nearest, float* patterns);
+
 // Changes no value: adding −0 keeps the sign of a zero.
 static inline const struct quern_scaling* quern_no_scaling(void) {
   static const float one = 1.0f;

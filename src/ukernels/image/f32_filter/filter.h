@@ -8,6 +8,9 @@
 
 #include "quern/base.h"
 
+// The longest plain sum for f32 images, whose range is unknown.
+#define QUERN_FILTER_F32_TERMS 240
+
 QUERN_BEGIN_DECLARATIONS
 
 struct quern_filter_mask {

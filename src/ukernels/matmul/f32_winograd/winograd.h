@@ -14,6 +14,12 @@
 
 QUERN_BEGIN_DECLARATIONS
 
+// Along one axis, at the point of that index.
+static inline double quern_winograd_weight(double g0, double g1, double g2, size_t point) {
+  static const double finite[] = {0, 1, -1, 2, -2, 0.5, -0.5};
+  return point == 0 ? g2 : g0 + finite[point - 1] * (g1 + finite[point - 1] * g2);
+}
+
 // Where a tile's transformed values are, in whole vectors of channels.
 struct quern_winograd_layout {
   size_t row_step;

@@ -2,11 +2,8 @@
 #include "src/simd/isa.h"
 
 #if QUERN_BUILDS_AVX2
-#include "src/simd/gen/avx2.h"
-
 #include "quern/gemm-ukernel.h"
 
-#include "src/base/sizes.h"
 #include "src/ukernels/matmul/matmul.h"
 
 extern const struct quern_matmul_config quern_f32_matmul_config__avx2_6x16;

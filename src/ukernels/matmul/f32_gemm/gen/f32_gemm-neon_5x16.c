@@ -2,11 +2,8 @@
 #include "src/simd/isa.h"
 
 #if QUERN_BUILDS_NEON
-#include "src/simd/gen/neon.h"
-
 #include "quern/gemm-ukernel.h"
 
-#include "src/base/sizes.h"
 #include "src/ukernels/matmul/matmul.h"
 
 extern const struct quern_matmul_config quern_f32_matmul_config__neon_5x16;

@@ -2,11 +2,8 @@
 #include "src/simd/isa.h"
 
 #if QUERN_BUILDS_SCALAR
-#include "src/simd/gen/scalar.h"
-
 #include "quern/gemm-ukernel.h"
 
-#include "src/base/sizes.h"
 #include "src/ukernels/matmul/matmul.h"
 
 extern const struct quern_matmul_config quern_f32_matmul_config__scalar_4x2;

@@ -2,11 +2,8 @@
 #include "src/simd/isa.h"
 
 #if QUERN_BUILDS_SSE41
-#include "src/simd/gen/sse41.h"
-
 #include "quern/gemm-ukernel.h"
 
-#include "src/base/sizes.h"
 #include "src/ukernels/matmul/matmul.h"
 
 extern const struct quern_matmul_config quern_f32_matmul_config__sse41_4x8;

@@ -2,11 +2,8 @@
 #include "src/simd/isa.h"
 
 #if QUERN_BUILDS_WASMSIMD && QUERN_BUILDS_RELAXEDSIMD
-#include "src/simd/gen/wasmsimd_relaxedsimd.h"
-
 #include "quern/gemm-ukernel.h"
 
-#include "src/base/sizes.h"
 #include "src/ukernels/matmul/matmul.h"
 
 extern const struct quern_matmul_config quern_f32_matmul_config__wasmsimd_relaxed_4x8;

@@ -2,8 +2,6 @@
 #include "src/simd/isa.h"
 
 #if QUERN_BUILDS_AVX2
-#include "src/simd/gen/avx2.h"
-
 #include "quern/int8-gemm-ukernel.h"
 
 #include "src/ukernels/matmul/matmul.h"

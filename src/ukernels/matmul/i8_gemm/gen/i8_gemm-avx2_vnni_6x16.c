@@ -2,8 +2,6 @@
 #include "src/simd/isa.h"
 
 #if QUERN_BUILDS_AVX2 && QUERN_BUILDS_AVXVNNI
-#include "src/simd/gen/avx2_avxvnni.h"
-
 #include "quern/int8-gemm-ukernel.h"
 
 #include "src/ukernels/matmul/matmul.h"

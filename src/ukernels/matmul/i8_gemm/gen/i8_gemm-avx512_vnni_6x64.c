@@ -2,8 +2,6 @@
 #include "src/simd/isa.h"
 
 #if QUERN_BUILDS_AVX512 && QUERN_BUILDS_AVX512VNNI
-#include "src/simd/gen/avx512_avx512vnni.h"
-
 #include "quern/int8-gemm-ukernel.h"
 
 #include "src/ukernels/matmul/matmul.h"

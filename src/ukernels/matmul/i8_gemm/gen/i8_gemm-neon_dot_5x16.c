@@ -2,8 +2,6 @@
 #include "src/simd/isa.h"
 
 #if QUERN_BUILDS_NEON && QUERN_BUILDS_DOTPROD
-#include "src/simd/gen/neon_dotprod.h"
-
 #include "quern/int8-gemm-ukernel.h"
 
 #include "src/ukernels/matmul/matmul.h"

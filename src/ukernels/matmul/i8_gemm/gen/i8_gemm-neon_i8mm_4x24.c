@@ -2,8 +2,6 @@
 #include "src/simd/isa.h"
 
 #if QUERN_BUILDS_NEON && QUERN_BUILDS_I8MM
-#include "src/simd/gen/neon_i8mm.h"
-
 #include "quern/int8-gemm-ukernel.h"
 
 #include "src/ukernels/matmul/matmul.h"

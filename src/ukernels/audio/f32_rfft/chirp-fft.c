@@ -1,4 +1,4 @@
-#include "src/ops/audio/chirp-fft.h"
+#include "src/ukernels/audio/f32_rfft/chirp-fft.h"
 
 #include <math.h>
 

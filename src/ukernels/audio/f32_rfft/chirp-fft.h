@@ -1,8 +1,8 @@
 // Bluestein's algorithm, for sizes with a large prime factor. Since 2nk = n² + k² − (k − n)², a
 // transform is a convolution between two products with the chirp exp(−πi·n²/size). The convolution
 // takes two complex FFTs of any size that holds it.
-#ifndef QUERN_OPS_AUDIO_CHIRP_FFT_H
-#define QUERN_OPS_AUDIO_CHIRP_FFT_H
+#ifndef QUERN_UKERNELS_F32_RFFT_CHIRP_FFT_H
+#define QUERN_UKERNELS_F32_RFFT_CHIRP_FFT_H
 
 #include "src/ukernels/audio/f32_rfft/rfft.h"
 
@@ -20,7 +20,7 @@ struct quern_chirp_fft {
   const float* filter;
 };
 
-// These are as in the kernels' plan.h, but filling also needs the plan's scratch.
+// These are as in plan.h, but filling also needs the plan's scratch.
 struct quern_chirp_fft quern_shape_chirp_fft(const struct quern_f32_rfft_config* config,
                                              size_t size, bool is_complex);
 void quern_fill_chirp_fft(struct quern_chirp_fft* plan, void* tables, float* scratch);
