@@ -37,6 +37,11 @@ TEST(F32_SOFTMAX_AVX512_U64, long_rows) {
   x[0][7] = 1;
   TestSoftmax(*config, x);
 }
+
+TEST(F32_SOFTMAX_AVX512_U64, faint_tail) {
+  QUERN_CONFIG_OR_SKIP(f32_softmax, "quern_f32_softmax_ukernel__avx512_u64", "avx512");
+  TestSoftmaxKeepsAFaintTail(*config, 16, 64);
+}
 #endif
 
 #if QUERN_BUILDS_AVX2
@@ -67,6 +72,11 @@ TEST(F32_SOFTMAX_AVX2_U32, long_rows) {
   Rows x(1, std::vector<float>(20000, 0.3f));
   x[0][7] = 1;
   TestSoftmax(*config, x);
+}
+
+TEST(F32_SOFTMAX_AVX2_U32, faint_tail) {
+  QUERN_CONFIG_OR_SKIP(f32_softmax, "quern_f32_softmax_ukernel__avx2_u32", "avx2");
+  TestSoftmaxKeepsAFaintTail(*config, 8, 32);
 }
 #endif
 
@@ -99,6 +109,11 @@ TEST(F32_SOFTMAX_SSE41_U8, long_rows) {
   x[0][7] = 1;
   TestSoftmax(*config, x);
 }
+
+TEST(F32_SOFTMAX_SSE41_U8, faint_tail) {
+  QUERN_CONFIG_OR_SKIP(f32_softmax, "quern_f32_softmax_ukernel__sse41_u8", "sse41");
+  TestSoftmaxKeepsAFaintTail(*config, 4, 8);
+}
 #endif
 
 #if QUERN_BUILDS_NEON
@@ -129,6 +144,11 @@ TEST(F32_SOFTMAX_NEON_U16, long_rows) {
   Rows x(1, std::vector<float>(20000, 0.3f));
   x[0][7] = 1;
   TestSoftmax(*config, x);
+}
+
+TEST(F32_SOFTMAX_NEON_U16, faint_tail) {
+  QUERN_CONFIG_OR_SKIP(f32_softmax, "quern_f32_softmax_ukernel__neon_u16", "neon");
+  TestSoftmaxKeepsAFaintTail(*config, 4, 16);
 }
 #endif
 
@@ -161,6 +181,11 @@ TEST(F32_SOFTMAX_WASMSIMD_RELAXED_U8, long_rows) {
   x[0][7] = 1;
   TestSoftmax(*config, x);
 }
+
+TEST(F32_SOFTMAX_WASMSIMD_RELAXED_U8, faint_tail) {
+  QUERN_CONFIG_OR_SKIP(f32_softmax, "quern_f32_softmax_ukernel__wasmsimd_relaxed_u8", "wasmsimd relaxedsimd");
+  TestSoftmaxKeepsAFaintTail(*config, 4, 8);
+}
 #endif
 
 #if QUERN_BUILDS_WASMSIMD
@@ -192,6 +217,11 @@ TEST(F32_SOFTMAX_WASMSIMD_U8, long_rows) {
   x[0][7] = 1;
   TestSoftmax(*config, x);
 }
+
+TEST(F32_SOFTMAX_WASMSIMD_U8, faint_tail) {
+  QUERN_CONFIG_OR_SKIP(f32_softmax, "quern_f32_softmax_ukernel__wasmsimd_u8", "wasmsimd");
+  TestSoftmaxKeepsAFaintTail(*config, 4, 8);
+}
 #endif
 
 #if QUERN_BUILDS_SCALAR
@@ -222,6 +252,11 @@ TEST(F32_SOFTMAX_SCALAR_U2, long_rows) {
   Rows x(1, std::vector<float>(20000, 0.3f));
   x[0][7] = 1;
   TestSoftmax(*config, x);
+}
+
+TEST(F32_SOFTMAX_SCALAR_U2, faint_tail) {
+  QUERN_CONFIG_OR_SKIP(f32_softmax, "quern_f32_softmax_ukernel__scalar_u2", "scalar");
+  TestSoftmaxKeepsAFaintTail(*config, 1, 2);
 }
 #endif
 
