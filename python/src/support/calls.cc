@@ -1,10 +1,10 @@
 #include "python/src/support/calls.h"
 
-#include <pthread.h>
-#include <unistd.h>
-
+#include <chrono>
 #include <new>
+#include <thread>
 
+#include "python/src/support/fork.h"
 #include "python/src/support/team.h"
 
 namespace quern::python {
@@ -24,7 +24,7 @@ void Check(quern_status status) {
 
 void Park() {
   for (;;) {
-    pause();
+    std::this_thread::sleep_for(std::chrono::hours(24));
   }
 }
 
@@ -39,7 +39,7 @@ struct Resources::Kit {
 std::vector<std::unique_ptr<Resources::Kit>>& Resources::Idle() {
   using Kits = std::vector<std::unique_ptr<Kit>>;
   static Kits* idle = [] {
-    pthread_atfork(nullptr, nullptr, [] { idle = nullptr; });
+    OnFork(nullptr, [] { idle = nullptr; });
     return nullptr;
   }();
   if (idle == nullptr) {

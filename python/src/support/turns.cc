@@ -1,9 +1,9 @@
 #include "python/src/support/turns.h"
 
-#include <pthread.h>
-
 #include <chrono>
 #include <thread>
+
+#include "python/src/support/fork.h"
 
 namespace quern::python {
 namespace {
@@ -18,8 +18,7 @@ void AwaitUndividedCalls() {
   }
 }
 
-[[maybe_unused]] const int registered =
-    pthread_atfork(AwaitUndividedCalls, nullptr, [] { fork_count++; });
+[[maybe_unused]] const bool registered = OnFork(AwaitUndividedCalls, [] { fork_count++; });
 
 }  // namespace
 
