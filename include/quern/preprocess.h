@@ -200,7 +200,8 @@ struct quern_image_plane {
 
 /* No plane. */
 static inline struct quern_image_plane quern_default_image_plane(void) {
-  const struct quern_image_plane plane = {NULL, 0};
+  struct quern_image_plane plane;
+  memset(&plane, 0, sizeof plane);
   return plane;
 }
 
