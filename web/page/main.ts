@@ -1,0 +1,2 @@
+import "./microphone.js";
+import "./photo.js";
