@@ -46,6 +46,11 @@ TEST(QI8_MATMUL_AVX512_VNNI_6X64, extreme_rows) {
     TestDynamicInt8(*config, 2, 16, 19, peak);
   }
 }
+
+TEST(QI8_MATMUL_AVX512_VNNI_6X64, ties) {
+  QUERN_CONFIG_OR_SKIP(qi8_matmul, "quern_qi8_matmul_ukernel__avx512_vnni_6x64", "avx512 avx512vnni");
+  TestDynamicInt8Ties(*config, 16);
+}
 #endif
 
 #if QUERN_BUILDS_AVX512
@@ -85,6 +90,11 @@ TEST(QI8_MATMUL_AVX512_6X64, extreme_rows) {
   for (const float peak : {0.0f, 1e-42f, 1e-38f, 1e-6f, 1e7f, 1e30f, INFINITY, NAN}) {
     TestDynamicInt8(*config, 2, 16, 19, peak);
   }
+}
+
+TEST(QI8_MATMUL_AVX512_6X64, ties) {
+  QUERN_CONFIG_OR_SKIP(qi8_matmul, "quern_qi8_matmul_ukernel__avx512_6x64", "avx512");
+  TestDynamicInt8Ties(*config, 16);
 }
 #endif
 
@@ -126,6 +136,11 @@ TEST(QI8_MATMUL_AVX2_VNNI_6X16, extreme_rows) {
     TestDynamicInt8(*config, 2, 8, 19, peak);
   }
 }
+
+TEST(QI8_MATMUL_AVX2_VNNI_6X16, ties) {
+  QUERN_CONFIG_OR_SKIP(qi8_matmul, "quern_qi8_matmul_ukernel__avx2_vnni_6x16", "avx2 avxvnni");
+  TestDynamicInt8Ties(*config, 8);
+}
 #endif
 
 #if QUERN_BUILDS_AVX2
@@ -165,6 +180,11 @@ TEST(QI8_MATMUL_AVX2_6X16, extreme_rows) {
   for (const float peak : {0.0f, 1e-42f, 1e-38f, 1e-6f, 1e7f, 1e30f, INFINITY, NAN}) {
     TestDynamicInt8(*config, 2, 8, 19, peak);
   }
+}
+
+TEST(QI8_MATMUL_AVX2_6X16, ties) {
+  QUERN_CONFIG_OR_SKIP(qi8_matmul, "quern_qi8_matmul_ukernel__avx2_6x16", "avx2");
+  TestDynamicInt8Ties(*config, 8);
 }
 #endif
 
@@ -206,6 +226,11 @@ TEST(QI8_MATMUL_SSE41_4X8, extreme_rows) {
     TestDynamicInt8(*config, 2, 4, 19, peak);
   }
 }
+
+TEST(QI8_MATMUL_SSE41_4X8, ties) {
+  QUERN_CONFIG_OR_SKIP(qi8_matmul, "quern_qi8_matmul_ukernel__sse41_4x8", "sse41");
+  TestDynamicInt8Ties(*config, 4);
+}
 #endif
 
 #if QUERN_BUILDS_NEON && QUERN_BUILDS_I8MM
@@ -245,6 +270,11 @@ TEST(QI8_MATMUL_NEON_I8MM_4X24, extreme_rows) {
   for (const float peak : {0.0f, 1e-42f, 1e-38f, 1e-6f, 1e7f, 1e30f, INFINITY, NAN}) {
     TestDynamicInt8(*config, 2, 4, 19, peak);
   }
+}
+
+TEST(QI8_MATMUL_NEON_I8MM_4X24, ties) {
+  QUERN_CONFIG_OR_SKIP(qi8_matmul, "quern_qi8_matmul_ukernel__neon_i8mm_4x24", "neon i8mm");
+  TestDynamicInt8Ties(*config, 4);
 }
 #endif
 
@@ -286,6 +316,11 @@ TEST(QI8_MATMUL_NEON_DOT_5X16, extreme_rows) {
     TestDynamicInt8(*config, 2, 4, 19, peak);
   }
 }
+
+TEST(QI8_MATMUL_NEON_DOT_5X16, ties) {
+  QUERN_CONFIG_OR_SKIP(qi8_matmul, "quern_qi8_matmul_ukernel__neon_dot_5x16", "neon dotprod");
+  TestDynamicInt8Ties(*config, 4);
+}
 #endif
 
 #if QUERN_BUILDS_NEON
@@ -325,6 +360,11 @@ TEST(QI8_MATMUL_NEON_4X16, extreme_rows) {
   for (const float peak : {0.0f, 1e-42f, 1e-38f, 1e-6f, 1e7f, 1e30f, INFINITY, NAN}) {
     TestDynamicInt8(*config, 2, 4, 19, peak);
   }
+}
+
+TEST(QI8_MATMUL_NEON_4X16, ties) {
+  QUERN_CONFIG_OR_SKIP(qi8_matmul, "quern_qi8_matmul_ukernel__neon_4x16", "neon");
+  TestDynamicInt8Ties(*config, 4);
 }
 #endif
 
@@ -366,6 +406,11 @@ TEST(QI8_MATMUL_WASMSIMD_4X8, extreme_rows) {
     TestDynamicInt8(*config, 2, 4, 19, peak);
   }
 }
+
+TEST(QI8_MATMUL_WASMSIMD_4X8, ties) {
+  QUERN_CONFIG_OR_SKIP(qi8_matmul, "quern_qi8_matmul_ukernel__wasmsimd_4x8", "wasmsimd");
+  TestDynamicInt8Ties(*config, 4);
+}
 #endif
 
 #if QUERN_BUILDS_SCALAR
@@ -405,6 +450,11 @@ TEST(QI8_MATMUL_SCALAR_4X2, extreme_rows) {
   for (const float peak : {0.0f, 1e-42f, 1e-38f, 1e-6f, 1e7f, 1e30f, INFINITY, NAN}) {
     TestDynamicInt8(*config, 2, 1, 19, peak);
   }
+}
+
+TEST(QI8_MATMUL_SCALAR_4X2, ties) {
+  QUERN_CONFIG_OR_SKIP(qi8_matmul, "quern_qi8_matmul_ukernel__scalar_4x2", "scalar");
+  TestDynamicInt8Ties(*config, 1);
 }
 #endif
 

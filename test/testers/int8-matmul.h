@@ -60,19 +60,13 @@ inline void TestStaticInt8(const quern_matmul_config& config, size_t m, size_t n
   }
 }
 
-// The first row's values are scaled by `peak`.
-inline void TestDynamicInt8(const quern_matmul_config& config, size_t m, size_t n, size_t k,
-                            float peak = 1) {
-  Random random(m * 1000003 + n * 1009 + k);
-  std::vector<float> input = random.Floats(m * k, -3, 3);
-  for (size_t i = 0; m != 0 && i < k; i++) {
-    input[i] *= std::isfinite(peak) || i == k / 2 ? peak : 1;
-  }
+inline void CheckDynamicInt8(const quern_matmul_config& config, size_t m, size_t n, size_t k,
+                             const std::vector<float>& input, bool has_bias, Random& random) {
   const std::vector<int8_t> weights = FullRangeInt8(random, n * k);
   const std::vector<float> scales = random.Floats(n, 0.001f, 0.01f);
   const std::vector<float> bias = random.Floats(n);
   quern_epilogue epilogue = quern_no_epilogue();
-  epilogue.bias = peak == 1 ? bias.data() : nullptr;
+  epilogue.bias = has_bias ? bias.data() : nullptr;
   quern_requantization requantization = quern_default_requantization();
   requantization.weight_scales = scales.data();
   const auto output = RunInt8Matmul(config, m, n, k, input, weights, requantization, epilogue);
@@ -95,13 +89,34 @@ inline void TestDynamicInt8(const quern_matmul_config& config, size_t m, size_t 
         sum += q[i] * weights[j * k + i];
       }
       const float expected =
-          static_cast<float>(sum) * scales[j] * (largest / 127) + (peak == 1 ? bias[j] : 0);
+          static_cast<float>(sum) * scales[j] * (largest / 127) + (has_bias ? bias[j] : 0);
       const float actual = output[row * n + j];
       if (std::isfinite(largest) ? actual != expected : !std::isnan(actual)) {
         FAIL() << actual << " for " << expected << " in " << m << " x " << n << " x " << k;
       }
     }
   }
+}
+
+// The first row's values are scaled by `peak`.
+inline void TestDynamicInt8(const quern_matmul_config& config, size_t m, size_t n, size_t k,
+                            float peak = 1) {
+  Random random(m * 1000003 + n * 1009 + k);
+  std::vector<float> input = random.Floats(m * k, -3, 3);
+  for (size_t i = 0; m != 0 && i < k; i++) {
+    input[i] *= std::isfinite(peak) || i == k / 2 ? peak : 1;
+  }
+  CheckDynamicInt8(config, m, n, k, input, peak == 1, random);
+}
+
+// Beside a largest of 127, every other input is halfway between two integers.
+inline void TestDynamicInt8Ties(const quern_matmul_config& config, size_t n) {
+  std::vector<float> input = {127};
+  for (int i = -127; i < 127; i++) {
+    input.push_back(static_cast<float>(i) + 0.5f);
+  }
+  Random random(n);
+  CheckDynamicInt8(config, 1, n, input.size(), input, true, random);
 }
 
 }  // namespace quern::test
