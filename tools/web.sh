@@ -48,11 +48,12 @@ serve_web() {
   exec python3 tools/serve-web.py build/web "$@"
 }
 
+# The tests compare with the Python package, so build_package comes first.
 test_web() {
-  need_packages "${PYTHON_NEEDS[@]}" chromium:chromium
+  need_packages chromium:chromium
   build_web
-  build_package
-  run_pytest web web/tests "$@"
+  # By file, so that only one browser starts.
+  run_pytest web --dist loadfile web/tests "$@"
 }
 
 # biome's formatter and linter, and the type checker.
