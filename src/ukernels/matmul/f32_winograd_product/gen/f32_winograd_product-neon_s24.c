@@ -8,6 +8,10 @@
 #include "src/ukernels/matmul/f32_winograd_product/product.h"
 
 #include "src/base/sizes.h"
+#if !defined(__clang__)
+// GCC gives every load the same register, so a core that runs in order waits for each in turn.
+#pragma GCC optimize("rename-registers")
+#endif
 
 enum { step_floats = 12 };
 
