@@ -107,6 +107,8 @@ def likeness(picture, clip):
 
 
 def test_the_microphone_draws_the_clip_while_a_cat_is_classified(page):
+    # Playwright takes a moment to start catching choosers, and a key press would race it.
+    page.on("filechooser", lambda _: None)
     page.keyboard.press("Tab")
     page.keyboard.press("Enter")
     expect(page.locator("#listen-status")).to_have_text(re.compile("Listening at .* relaxed SIMD"))
