@@ -5,10 +5,14 @@ set(system_flags "")
 
 if(is_wasm)
   set(library_kinds static)
+  # Given relaxed SIMD everywhere, Clang 22 turns a plain `a > b ? a : b` into a relaxed maximum,
+  # which loses NaN. So only the kernels that ask for it have it.
+  add_compile_options(-mno-relaxed-simd)
   if(QUERN_WASM STREQUAL simd)
     add_compile_options(-msimd128)
   elseif(QUERN_WASM STREQUAL relaxed)
-    add_compile_options(-msimd128 -mrelaxed-simd)
+    add_compile_options(-msimd128)
+    add_compile_definitions(QUERN_RELAXED_SIMD)
   elseif(NOT QUERN_WASM STREQUAL scalar)
     message(FATAL_ERROR "QUERN_WASM must be scalar, simd or relaxed")
   endif()

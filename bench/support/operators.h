@@ -2,6 +2,8 @@
 #ifndef QUERN_BENCH_SUPPORT_OPERATORS_H
 #define QUERN_BENCH_SUPPORT_OPERATORS_H
 
+#include <cstdio>
+#include <cstdlib>
 #include <functional>
 #include <memory>
 #include <stdexcept>
@@ -13,10 +15,20 @@ namespace quern::bench {
 
 using Call = std::function<void()>;
 
+// WASI's C++ library has no exceptions, so there it ends the program.
+[[noreturn]] inline void Fail(const std::string& message) {
+#if defined(__cpp_exceptions)
+  throw std::runtime_error(message);
+#else
+  std::fprintf(stderr, "%s\n", message.c_str());
+  std::exit(EXIT_FAILURE);
+#endif
+}
+
 // It calls nothing in the library, which scaling/revision loads only as it runs.
 inline void Require(quern_status status) {
   if (status != quern_status_success) {
-    throw std::runtime_error("refused with quern_status " + std::to_string(status));
+    Fail("refused with quern_status " + std::to_string(status));
   }
 }
 

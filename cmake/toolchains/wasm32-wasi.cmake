@@ -13,7 +13,10 @@ set(CMAKE_C_COMPILER_TARGET wasm32-wasi)
 set(CMAKE_CXX_COMPILER_TARGET wasm32-wasi)
 # Clang 22 would rather have the name wasm32-wasip1, under which Debian 12 has no C library.
 set(CMAKE_C_FLAGS_INIT -Wno-deprecated)
-set(CMAKE_CXX_FLAGS_INIT -Wno-deprecated)
+# WASI's C++ library has neither exceptions nor threads.
+set(CMAKE_CXX_FLAGS_INIT "-Wno-deprecated -fno-exceptions -fno-c++-static-destructors")
+# The stack is otherwise 64 KB, and overflows into the data without a trap.
+set(CMAKE_EXE_LINKER_FLAGS_INIT "-Wl,--stack-first,-z,stack-size=1048576")
 set(CMAKE_FIND_ROOT_PATH_MODE_LIBRARY ONLY)
 set(CMAKE_FIND_ROOT_PATH_MODE_INCLUDE ONLY)
 set(CMAKE_FIND_ROOT_PATH_MODE_PACKAGE ONLY)

@@ -4,7 +4,7 @@
 #if defined(__wasm__)
 #include <stdatomic.h>
 #include <stdlib.h>
-#if defined(__wasm_relaxed_simd__)
+#if defined(QUERN_RELAXED_SIMD)
 #include <wasm_simd128.h>
 #endif
 
@@ -32,18 +32,24 @@ const char* quern_platform_environment(const char* name) { return getenv(name); 
 
 bool quern_platform_can_run_cpuinfo(void) { return false; }
 
-// Bit 0 says that the engine rounds a relaxed multiply-add once, as it then must every time.
-bool quern_platform_read_hwcaps(uint64_t hwcaps[2]) {
-  hwcaps[0] = hwcaps[1] = 0;
-#if defined(__wasm_relaxed_simd__)
+#if defined(QUERN_RELAXED_SIMD)
+// An engine may round a relaxed multiply-add once or twice, but must do the same every time.
+__attribute__((target("relaxed-simd"))) static bool rounds_once(void) {
   // The square is 1 + 2^-22 + 2^-46, whose last term an f32 cannot hold.
   static volatile float root = 0x1.000002p0f;
   const v128_t x = wasm_f32x4_splat(root);
   const v128_t rounded = wasm_f32x4_splat(0x1.000004p0f);
   const v128_t above = wasm_f32x4_relaxed_madd(x, x, wasm_f32x4_neg(rounded));
   const v128_t below = wasm_f32x4_relaxed_nmadd(x, x, rounded);
-  hwcaps[0] = wasm_f32x4_extract_lane(above, 0) > 0 && wasm_f32x4_extract_lane(below, 0) < 0;
+  return wasm_f32x4_extract_lane(above, 0) > 0 && wasm_f32x4_extract_lane(below, 0) < 0;
+}
+#else
+static bool rounds_once(void) { return false; }
 #endif
+
+bool quern_platform_read_hwcaps(uint64_t hwcaps[2]) {
+  hwcaps[0] = rounds_once();
+  hwcaps[1] = 0;
   return true;
 }
 

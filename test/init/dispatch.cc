@@ -10,6 +10,7 @@
 
 #include "quern/unary.h"
 #include "src/init/select.h"
+#include "test/support/best-choice.h"
 #include "test/support/fresh-process.h"
 #include "test/support/targets.h"
 
@@ -62,7 +63,7 @@ TEST(Dispatch, BadMaxIsaIsAnErrorAndTheBaselineServes) {
 
 TEST(Dispatch, ExtensionsSwitchOff) {
   for (const char* names :
-       {"avxvnni", "avx512vnni", "dotprod", "i8mm", "i8mm,avx512vnni,dotprod"}) {
+       {"avxvnni", "avx512vnni", "dotprod", "i8mm", "relaxedsimd", "i8mm,avx512vnni,dotprod"}) {
     InFreshProcess({nullptr, names}, [=] {
       EXPECT_EQ(quern_initialize(), quern_status_success);
       ExpectBestChoice("", names);

@@ -8,6 +8,7 @@
 #include <string>
 
 #include "src/init/dispatch.h"
+#include "test/support/best-choice.h"
 #include "test/support/fresh-process.h"
 
 static std::string hidden_folder;

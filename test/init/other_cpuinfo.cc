@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "src/init/dispatch.h"
+#include "test/support/best-choice.h"
 #include "test/support/fresh-process.h"
 #include "test/support/targets.h"
 

@@ -3,7 +3,6 @@
 #include <array>
 #include <cstring>
 #include <functional>
-#include <thread>
 
 #include "quern/conv1d.h"
 #include "test/support/every-isa.h"
@@ -372,13 +371,7 @@ TEST_P(Conv2dTest, NanStaysInItsWindowsOrItsTiles) {
 TEST(Conv2d, ThreadsShareOneOperator) {
   const Conv2dTester tester(Options3x3(5, 7), 1, 9, 9);
   const Conv2d conv = tester.Create(kWinograd43);
-  std::array<std::thread, 4> threads;
-  for (std::thread& thread : threads) {
-    thread = std::thread([&] { tester.Test(conv); });
-  }
-  for (std::thread& thread : threads) {
-    thread.join();
-  }
+  AllAtOnce(4, [&](size_t) { tester.Test(conv); });
 }
 
 TEST(Conv2d, ReportsTheAlgorithm) {

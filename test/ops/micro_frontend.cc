@@ -227,7 +227,7 @@ TEST(MicroFrontendRefusal, Options) {
   EXPECT_EQ(with(&Options::struct_size, 8), quern_status_invalid_struct_size);
   EXPECT_EQ(with(&Options::sample_rate, 0), quern_status_invalid_sample_rate);
   EXPECT_EQ(with(&Options::sample_rate, SIZE_MAX), quern_status_invalid_sample_rate);
-  for (const size_t ms : {size_t{0}, size_t{513}, SIZE_MAX / 16000 + 2}) {
+  for (const size_t ms : {size_t{0}, size_t{513}, size_t{SIZE_MAX} / 16000 + 2}) {
     EXPECT_EQ(with(&Options::window_ms, ms), quern_status_invalid_window);
     EXPECT_EQ(with(&Options::hop_ms, ms), quern_status_invalid_hop);
   }

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <array>
 #include <cmath>
 #include <memory>
 #include <numeric>
@@ -111,6 +112,24 @@ Floats Streamed(const Stream& stream, const std::vector<T>& input, size_t longes
   return all;
 }
 
+// The mean of e^(x·cos θ), on which the midpoint rule converges at once. libc++ has no
+// cyl_bessel_i.
+double BesselI0(double x) {
+  constexpr int kPoints = 48;
+  static const auto cosines = [] {
+    std::array<double, kPoints> values{};
+    for (int i = 0; i < kPoints; i++) {
+      values[i] = std::cos(M_PI * (i + 0.5) / kPoints);
+    }
+    return values;
+  }();
+  double sum = 0;
+  for (const double cosine : cosines) {
+    sum += std::exp(x * cosine);
+  }
+  return sum / kPoints;
+}
+
 // The header's formula, in double.
 std::vector<double> Reference(const Options& options, const Floats& input) {
   const size_t divisor = std::gcd(options.input_rate, options.output_rate);
@@ -123,9 +142,8 @@ std::vector<double> Reference(const Options& options, const Floats& input) {
   for (size_t i = 0; i <= reach; i++) {
     const double x = static_cast<double>(i) / static_cast<double>(reach) - 1;
     const double angle = M_PI * x * static_cast<double>(crossings) * (high ? 0.948 : 1);
-    h[i] = h[2 * reach - i] =
-        (i == reach ? 1 : std::sin(angle) / angle) *
-        std::cyl_bessel_i(0, (high ? 13 : options.kaiser_beta) * std::sqrt(1 - x * x));
+    h[i] = h[2 * reach - i] = (i == reach ? 1 : std::sin(angle) / angle) *
+                              BesselI0((high ? 13 : options.kaiser_beta) * std::sqrt(1 - x * x));
   }
   const double gain = static_cast<double>(up) / std::accumulate(h.begin(), h.end(), 0.0);
   std::vector<double> output((input.size() * up + down - 1) / down);

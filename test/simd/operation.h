@@ -3,7 +3,8 @@
 #define QUERN_TEST_SIMD_OPERATION_H
 
 #include <algorithm>
-#include <stdexcept>
+#include <cstdio>
+#include <cstdlib>
 #include <string>
 
 #include "test/simd/vocabulary.h"
@@ -12,14 +13,15 @@
 namespace quern::test {
 
 struct Operation {
-  // Throws if the vocabulary lacks the name.
+  // Aborts if the vocabulary lacks the name.
   Operation(const quern_vocabulary& of, const std::string& name) : vocabulary(of), lanes(of.lanes) {
     for (probe = of.probes; probe->name != nullptr; probe++) {
       if (probe->name == name) {
         return;
       }
     }
-    throw std::out_of_range(std::string(of.name) + " has no " + name);
+    std::fprintf(stderr, "%s has no %s\n", of.name, name.c_str());
+    std::abort();
   }
 
   void operator()(const void* in, void* out, size_t n = 0) const { probe->run(in, out, n); }

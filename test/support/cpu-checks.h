@@ -25,13 +25,13 @@ inline CpuidLeaf Cpuid(unsigned leaf, unsigned subleaf) {
 }  // namespace quern::test
 #endif
 
-#if defined(__wasm_relaxed_simd__)
+#if defined(QUERN_RELAXED_SIMD)
 #include <wasm_simd128.h>
 
 namespace quern::test {
 
 // 4097² is odd and above 2^24.
-inline bool RelaxedMaddIsFused() {
+__attribute__((target("relaxed-simd"))) inline bool RelaxedMaddIsFused() {
   const volatile float root = 4097;
   const v128_t x = wasm_f32x4_splat(root);
   const v128_t rest = wasm_f32x4_relaxed_madd(x, x, wasm_f32x4_splat(-4096.0f * 4098.0f));

@@ -4,7 +4,6 @@
 #define QUERN_TEST_SUPPORT_FRESH_PROCESS_H
 
 #include <functional>
-#include <string>
 
 namespace quern::test {
 
@@ -16,10 +15,6 @@ struct Environment {
 
 // Fails if the child fails, crashes or prints anything.
 void InFreshProcess(const Environment& environment, const std::function<void()>& body);
-
-// Expects dispatch to have picked all that the CPU has, by the tests' own check, within these
-// limits.
-void ExpectBestChoice(const std::string& max_isa = "", const std::string& disabled = "");
 
 }  // namespace quern::test
 

@@ -7,17 +7,17 @@
 namespace quern::test {
 namespace {
 
-std::string Variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
-
 bool Lists(std::string list, const std::string& name) {
   std::replace(list.begin(), list.end(), ' ', ',');
   return ("," + list + ",").find("," + name + ",") != std::string::npos;
 }
 
 }  // namespace
+
+std::string Variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
 
 std::vector<std::string> Runnable(Target::Kind kind, const std::string& max_isa,
                                   const std::string& disabled) {

@@ -31,6 +31,9 @@ std::vector<std::string> Runnable(Target::Kind kind, const std::string& max_isa 
 // Whether the CPU and the environment allow an ISA or an extension.
 bool CanRun(const std::string& name);
 
+// An environment variable, or "".
+std::string Variable(const char* name);
+
 }  // namespace quern::test
 
 #endif

@@ -3,7 +3,9 @@
 #ifndef QUERN_BENCH_SCALING_REVISION_CASE_H
 #define QUERN_BENCH_SCALING_REVISION_CASE_H
 
+#if !defined(QUERN_BENCH_LINKED)
 #include <dlfcn.h>
+#endif
 
 #include <cstdint>
 #include <vector>
@@ -14,6 +16,11 @@
 
 namespace quern::bench {
 
+#if defined(QUERN_BENCH_LINKED)
+// The program has one library, linked in.
+class Library {};
+#define API(function) ((void)library, &(function))
+#else
 class Library {
  public:
   explicit Library(const char* path) : handle_(Found(dlopen(path, RTLD_NOW | RTLD_LOCAL))) {}
@@ -33,6 +40,7 @@ class Library {
 
 // A public function, as the `library` in scope has it.
 #define API(function) reinterpret_cast<decltype(&(function))>(library.Find(#function))
+#endif
 
 // An older library refuses options that are longer than it knows, so they are cut to its length.
 template <typename Op, typename Function, typename Options, typename... Arguments>
@@ -79,6 +87,12 @@ struct Case {
 };
 
 using Cases = std::vector<Case>;
+Cases AllCases();
+
+// Room for any case's output.
+void* Output();
+// Fills that with the byte `fill`, makes the call once, and reads it.
+std::vector<double> Results(const Case& c, const Library& library, int fill);
 
 // For an output of f32, which `prepare` takes as such.
 template <typename Prepare>

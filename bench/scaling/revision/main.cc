@@ -6,7 +6,6 @@
 #include <regex>
 
 #include "bench/scaling/revision/case.h"
-#include "bench/support/basis-stft.h"
 #include "bench/support/compare.h"
 
 namespace quern::bench {
@@ -23,42 +22,6 @@ constexpr size_t kMostRounds = 15;
 struct Libraries {
   Library before, after;
 };
-
-size_t OutputSize(const Case& c) {
-  const bool is_short = c.type == quern_type_u16 || c.type == quern_type_f16;
-  return c.count * (c.type == quern_type_u8 ? 1 : is_short ? 2 : 4);
-}
-
-void* Output() {
-  static Buffer<float> output(kMostInputs);
-  return output.data();
-}
-
-double OutputAt(quern_type type, size_t index) {
-  switch (type) {
-    case quern_type_u8:
-      return static_cast<const uint8_t*>(Output())[index];
-    case quern_type_u16:
-      return static_cast<const uint16_t*>(Output())[index];
-    case quern_type_u32:
-      return static_cast<const uint32_t*>(Output())[index];
-    case quern_type_f16:
-      return Widen(static_cast<const uint16_t*>(Output())[index]);
-    default:
-      return static_cast<const float*>(Output())[index];
-  }
-}
-
-// The two sides are given different fills, so that an element which neither writes shows too.
-std::vector<double> Results(const Case& c, const Library& library, int fill) {
-  std::memset(Output(), fill, OutputSize(c));
-  c.prepare(library, Output())();
-  std::vector<double> values(c.count);
-  for (size_t i = 0; i < c.count; i++) {
-    values[i] = OutputAt(c.type, i);
-  }
-  return values;
-}
 
 struct Timing {
   double before, after, slowdown;
@@ -114,6 +77,7 @@ struct Tally {
 };
 
 void Compare(const Case& c, const Libraries& libraries, bool timed, Tally& tally) {
+  // The sides are given different fills, so that an element which neither writes shows too.
   std::vector<double> expected;
   try {
     expected = Results(c, libraries.before, 0x11);
@@ -143,15 +107,11 @@ void Compare(const Case& c, const Libraries& libraries, bool timed, Tally& tally
 }
 
 int Main(const Libraries& libraries, bool timed, const std::regex& filter) {
-  Cases cases;
-  for (const auto add : {AddMicrokernels, AddNeuralNetworks, AddAudio, AddImages}) {
-    add(cases);
-  }
   if (timed) {
     std::printf("   Old, µs    New, µs  Ratio Output Case\n");
   }
   Tally tally;
-  for (const Case& c : cases) {
+  for (const Case& c : AllCases()) {
     try {
       if (std::regex_search(c.name, filter)) {
         Compare(c, libraries, timed, tally);

@@ -43,7 +43,7 @@
 #else
 #define QUERN_BUILDS_I8MM 0
 #endif
-#if QUERN_BUILDS_WASMSIMD && (defined(__wasm_relaxed_simd__))
+#if QUERN_BUILDS_WASMSIMD && (defined(QUERN_RELAXED_SIMD))
 #define QUERN_BUILDS_RELAXEDSIMD 1
 #else
 #define QUERN_BUILDS_RELAXEDSIMD 0

@@ -109,8 +109,19 @@ class Lanewise {
 inline int32_t Low(Word pair) { return static_cast<int16_t>(pair); }
 inline int32_t High(Word pair) { return static_cast<int16_t>(pair >> 16); }
 
+// WASI's and MinGW's fmaf round twice. The product is exact in a double, and a sum that is rounded
+// to odd there then rounds to a float as the exact one would.
+inline float FusedMultiplyAdd(float a, float b, float c) {
+  const double product = double{a} * b, sum = product + c, part = sum - product;
+  const double lost = (product - (sum - part)) + (c - part);
+  uint64_t bits = 0;
+  std::memcpy(&bits, &sum, sizeof bits);
+  const bool moves = std::isfinite(sum) && lost != 0 && bits % 2 == 0;
+  return static_cast<float>(moves ? std::nextafter(sum, std::copysign(HUGE_VAL, lost)) : sum);
+}
+
 inline Word MultiplyAdd(float a, float b, float c, bool is_fused) {
-  return BitsOf(is_fused ? std::fma(a, b, c) : a * b + c);
+  return BitsOf(is_fused ? FusedMultiplyAdd(a, b, c) : a * b + c);
 }
 
 inline Word Scaled(Lane l) {

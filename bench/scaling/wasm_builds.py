@@ -1,0 +1,83 @@
+"""The WebAssembly builds under Node, beside scalar WebAssembly and the native SSE4.1 kernels.
+
+Each build is a process of its own, and they take turns on one core. Run by hand, it takes patterns,
+and times any of the cases in bench/scaling/revision.
+"""
+
+import os
+import statistics
+import subprocess
+import sys
+
+import numpy as np
+import numpy.typing as npt
+from compare import is_chosen, report
+
+WORKER = "build/{}/bench/scaling/revision/worker"
+TARGETED = [
+    "gemm/256x256x256",
+    "gemm/1024x1024x1024",
+    "gemm/3136x64x576",
+    "log_mel/whisper",
+    "log_mel/kaldi",
+    "resize/bicubic/1920x1080x3_to_417x235",
+    "resize/bilinear/1920x1080x3_to_417x235",
+    "resize/bicubic/640x360x3_to_1280x720",
+]
+
+
+class Worker:
+    """bench/scaling/revision/worker.cc has the protocol."""
+
+    def __init__(self, command: list[str], **environment: str) -> None:
+        pipe = subprocess.PIPE
+        process = subprocess.Popen(command, stdin=pipe, stdout=pipe, env=os.environ | environment)
+        assert process.stdin and process.stdout
+        self.requests, self.answers = process.stdin, process.stdout
+        self.names = self.answers.readline().decode().strip().split("\t")
+
+    def ask(self, request: str) -> list[bytes]:
+        self.requests.write(f"{request}\n".encode())
+        self.requests.flush()
+        return self.answers.readline().split()
+
+    def prepare(self, name: str) -> tuple[npt.NDArray[np.float64], float]:
+        count, tolerance = self.ask(f"prepare {self.names.index(name)}")
+        return np.frombuffer(self.answers.read(8 * int(count))), float(tolerance)
+
+    def time(self, repeats: int) -> float:
+        return float(self.ask(f"time {repeats}")[0])
+
+
+def wasm_worker(flavour: str) -> Worker:
+    # A function that is entered only once would stay in the baseline compiler's code.
+    node = ["node", "--no-warnings", "--no-liftoff", "tools/run-wasi.mjs"]
+    return Worker([*node, WORKER.format(f"wasm-{flavour}")])
+
+
+def time_in_turns(name: str, workers: list[Worker]) -> list[float]:
+    (expected, tolerance), *others = (worker.prepare(name) for worker in workers)
+    for values, _ in others:
+        limit = tolerance * np.abs(expected).max()
+        np.testing.assert_allclose(values, expected, rtol=0, atol=limit, err_msg=name)
+    once = [worker.time(1) for worker in workers]
+    turns = [
+        [worker.time(int(2e-3 / each) + 1) for worker, each in zip(workers, once, strict=True)]
+        for _ in range(max(5, min(21, int(0.5 / sum(once)))))
+    ]
+    return [statistics.median(times) for times in zip(*turns, strict=True)]
+
+
+def main() -> None:
+    os.sched_setaffinity(0, [max(os.sched_getaffinity(0))])
+    native = Worker([WORKER.format("native")], QUERN_MAX_ISA="sse41")
+    workers = [native, *map(wasm_worker, ["scalar", "simd", "relaxed"])]
+    for name in filter(is_chosen, native.names) if sys.argv[1:] else TARGETED:
+        sse41, scalar, simd, relaxed = time_in_turns(name, workers)
+        report(f"SIMD128: {name}", "Scalar WebAssembly", simd, scalar, 2.5)
+        report(f"SIMD128: {name}", "Native SSE4.1", simd, sse41, 0.7)
+        report(f"Relaxed SIMD: {name}", "SIMD128", relaxed, simd)
+
+
+if __name__ == "__main__":
+    main()
