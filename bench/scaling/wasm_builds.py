@@ -11,6 +11,7 @@ import sys
 
 import numpy as np
 import numpy.typing as npt
+
 from compare import is_chosen, report
 
 WORKER = "build/{}/bench/scaling/revision/worker"

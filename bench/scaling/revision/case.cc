@@ -71,7 +71,8 @@ std::vector<double> Results(const Case& c, const Library& library, int fill) {
 
 Cases AllCases() {
   Cases cases;
-  for (const auto add : {AddMicrokernels, AddNeuralNetworks, AddAudio, AddImages}) {
+  for (const auto add :
+       {AddMicrokernels, AddNeuralNetworks, AddTransformers, AddAudio, AddImages}) {
     add(cases);
   }
   return cases;

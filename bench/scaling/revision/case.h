@@ -112,6 +112,7 @@ inline std::string Sizes(std::initializer_list<size_t> sizes) {
 
 void AddMicrokernels(Cases& cases);
 void AddNeuralNetworks(Cases& cases);
+void AddTransformers(Cases& cases);
 void AddAudio(Cases& cases);
 void AddImages(Cases& cases);
 

@@ -5,29 +5,26 @@
 namespace quern::bench {
 namespace {
 
-// Getters of one form of kernel differ only in their config's name.
-template <typename Config>
-auto Ukernel(const Library& library, const std::string& family) {
-  const std::string getter = "quern_get_" + family + "_config";
-  return reinterpret_cast<const Config* (*)()>(library.Find(getter.c_str()))()->ukernel;
-}
+// A family's name, and a function that fetches its kernel from a library.
+#define FAMILY(name) \
+#name, [](const Library& library) { return API(quern_get_##name##_config)()->ukernel; }
 
-template <typename Config>
-Case Unary(const std::string& family, size_t count) {
-  // All four functions are finite from 0 to 10.
+template <typename Fetch>
+Case Unary(const std::string& family, Fetch fetch, size_t count) {
+  // These functions are finite from 0 to 10.
   static const Buffer<float> input = RandomBuffer(1 << 20, 0.001, 10);
   return FloatCase("ukernel/" + family + "/" + Sizes({count}), count, 1e-6,
                    [=](const Library& library, float* output) {
-                     const auto ukernel = Ukernel<Config>(library, family);
+                     const auto ukernel = fetch(library);
                      return [=] { ukernel(count, input.data(), output); };
                    });
 }
 
-template <typename Config>
-Case FixedPointLog(const std::string& family, size_t count) {
+template <typename Fetch>
+Case FixedPointLog(const std::string& family, Fetch fetch, size_t count) {
   return {"ukernel/" + family + "/" + Sizes({count}), quern_type_u16, count, 0,
           [=](const Library& library, void* output) {
-            const auto ukernel = Ukernel<Config>(library, family);
+            const auto ukernel = fetch(library);
             const auto* input = static_cast<const uint32_t*>(Bits());
             return [=] { ukernel(count, input, static_cast<uint16_t*>(output), 0, 64); };
           }};
@@ -48,12 +45,14 @@ Case Gemm(size_t m, size_t n, size_t k) {
 
 void AddMicrokernels(Cases& cases) {
   for (const size_t count : {40, 4096, 1 << 20}) {
-    cases.push_back(Unary<quern_f32_vtanh_config>("f32_vtanh", count));
-    cases.push_back(Unary<quern_f32_vexp_config>("f32_vexp", count));
-    cases.push_back(Unary<quern_f32_vlog_config>("f32_vlog", count));
-    cases.push_back(Unary<quern_f32_vsigmoid_config>("f32_vsigmoid", count));
-    cases.push_back(FixedPointLog<quern_u32_vlog_config>("u32_vlog", count));
-    cases.push_back(FixedPointLog<quern_u32_vlog_xnn2022_config>("u32_vlog_xnn2022", count));
+    cases.push_back(Unary(FAMILY(f32_vtanh), count));
+    cases.push_back(Unary(FAMILY(f32_vexp), count));
+    cases.push_back(Unary(FAMILY(f32_vlog), count));
+    cases.push_back(Unary(FAMILY(f32_vsigmoid), count));
+    cases.push_back(Unary(FAMILY(f32_vgelu), count));
+    cases.push_back(Unary(FAMILY(f32_vsilu), count));
+    cases.push_back(FixedPointLog(FAMILY(u32_vlog), count));
+    cases.push_back(FixedPointLog(FAMILY(u32_vlog_xnn2022), count));
   }
   for (const auto& [m, n, k] : kGemmShapes) {
     cases.push_back(Gemm(m, n, k));
