@@ -10,7 +10,7 @@ SIMD_INLINE vu8 vu8_load(const uint8_t* p) { return wasm_v128_load(p); }
 SIMD_INLINE void vu8_store(uint8_t* p, vu8 v) { wasm_v128_store(p, v); }
 SIMD_INLINE vu8 vu8_load_n(const uint8_t* p, size_t n) { return (vu8)simd_load_bytes(p, n); }
 SIMD_INLINE void vu8_store_n(uint8_t* p, vu8 v, size_t n) { simd_store_bytes(p, (simd_bytes)v, n); }
-SIMD_INLINE vu8 vu8_splat_part(const uint8_t* p) { return vu8_load(p); }
+SIMD_INLINE vu8 vu8_splat_part(const uint8_t* p) { return simd_hoisted(vu8_load(p)); }
 SIMD_INLINE vu8 vu8_gather_parts(const uint8_t* const* rows, size_t at) {
   return vu8_load(*rows + at);
 }
@@ -24,7 +24,7 @@ SIMD_INLINE void vu8_scatter_parts(uint8_t* const* rows, size_t at, vu8 v) {
 SIMD_INLINE vu8 vu8_zero(void) { return vi32_zero(); }
 SIMD_INLINE vu8 vu8_or(vu8 a, vu8 b) { return a | b; }
 SIMD_INLINE vi32 vu8_words(vu8 v) { return v; }
-SIMD_INLINE vu8 vi8_splat(int8_t x) { return wasm_i8x16_splat(x); }
+SIMD_INLINE vu8 vi8_splat(int8_t x) { return simd_hoisted(wasm_i8x16_splat(x)); }
 SIMD_INLINE vu8 vi8_min(vu8 a, vu8 b) { return wasm_i8x16_min(a, b); }
 SIMD_INLINE vu8 vi8_max(vu8 a, vu8 b) { return wasm_i8x16_max(a, b); }
 

@@ -12,6 +12,15 @@ typedef v128_t vmask;
 
 #include "src/simd/partial.h"
 
+// Clang writes a constant vector wherever it is used, and V8 builds it there in three to five
+// instructions. One that Clang cannot see through is built once, before the loop.
+SIMD_INLINE vi32 simd_hoisted(vi32 v) {
+  if (__builtin_constant_p(v[0]) && (v[0] | v[1] | v[2] | v[3]) != 0) {
+    __asm__("" : "+r"(v));
+  }
+  return v;
+}
+
 SIMD_INLINE vi32 vf32_bits(vf32 a) { return (vi32)a; }
 SIMD_INLINE vf32 vf32_from_bits(vi32 bits) { return (vf32)bits; }
 
@@ -70,7 +79,7 @@ SIMD_NARROW(vi32, i8, int8_t, simd_widen_i8, simd_narrow_i8)
 SIMD_NARROW(vi32, u16, uint16_t, simd_widen_u16, simd_narrow_u16)
 SIMD_NARROW(vi32, i16, int16_t, simd_widen_i16, simd_narrow_i16)
 
-SIMD_INLINE vf32 vf32_splat(float x) { return (vf32)wasm_f32x4_splat(x); }
+SIMD_INLINE vf32 vf32_splat(float x) { return (vf32)simd_hoisted(wasm_f32x4_splat(x)); }
 SIMD_INLINE vf32 vf32_add(vf32 a, vf32 b) { return a + b; }
 SIMD_INLINE vf32 vf32_sub(vf32 a, vf32 b) { return a - b; }
 SIMD_INLINE vf32 vf32_mul(vf32 a, vf32 b) { return a * b; }
@@ -95,7 +104,7 @@ SIMD_INLINE vf32 vf32_nmadd(vf32 a, vf32 b, vf32 c) { return c - a * b; }
 SIMD_INLINE vf32 vf32_msub(vf32 a, vf32 b, vf32 c) { return a * b - c; }
 #endif
 
-SIMD_INLINE vi32 vi32_splat(uint32_t x) { return wasm_u32x4_splat(x); }
+SIMD_INLINE vi32 vi32_splat(uint32_t x) { return simd_hoisted(wasm_u32x4_splat(x)); }
 SIMD_INLINE vi32 vi32_add(vi32 a, vi32 b) { return wasm_i32x4_add(a, b); }
 SIMD_INLINE vi32 vi32_sub(vi32 a, vi32 b) { return wasm_i32x4_sub(a, b); }
 SIMD_INLINE vi32 vi32_mul(vi32 a, vi32 b) { return wasm_i32x4_mul(a, b); }

@@ -45,6 +45,31 @@ SIMD_TARGET __attribute__((noinline)) static void make_columns_1(const uint8_t* 
   static const uint8_t pairing[16] = {0, 2, 1, 3, 4, 6, 5, 7, 8, 10, 9, 11, 12, 14, 13, 15};
   const vu8 order = vu8_splat_part(pairing);
   const uint8_t* const rows[] = {inputs[0], inputs[1], inputs[2], inputs[3]};
+  for (; steps != 0; steps--, at += 16, columns += 64) {
+    vu8 quad[4] = {
+        vu8_shuffle(vu8_gather_parts(rows + 0, at), order),
+        vu8_shuffle(vu8_gather_parts(rows + 1, at), order),
+        vu8_shuffle(vu8_gather_parts(rows + 2, at), order),
+        vu8_shuffle(vu8_gather_parts(rows + 3, at), order),
+    };
+    vu8_transpose_words(quad);
+    columns[0] = vu8_even_pairs(quad[0]);
+    columns[8] = vu8_odd_pairs(quad[0]);
+    columns[16] = vu8_even_pairs(quad[1]);
+    columns[24] = vu8_odd_pairs(quad[1]);
+    columns[32] = vu8_even_pairs(quad[2]);
+    columns[40] = vu8_odd_pairs(quad[2]);
+    columns[48] = vu8_even_pairs(quad[3]);
+    columns[56] = vu8_odd_pairs(quad[3]);
+  }
+}
+
+SIMD_TARGET __attribute__((noinline)) static void make_columns_2(const uint8_t* const* inputs,
+                                                                 size_t at, size_t steps,
+                                                                 vi32* columns) {
+  static const uint8_t pairing[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+  const vu8 order = vu8_splat_part(pairing);
+  const uint8_t* const rows[] = {inputs[0], inputs[1], inputs[2], inputs[3]};
   for (; steps != 0; steps--, at += 16, columns += 32) {
     vu8 quad[4] = {
         vu8_shuffle(vu8_gather_parts(rows + 0, at), order),
@@ -54,20 +79,43 @@ SIMD_TARGET __attribute__((noinline)) static void make_columns_1(const uint8_t* 
     };
     vu8_transpose_words(quad);
     columns[0] = vu8_even_pairs(quad[0]);
-    columns[4] = vu8_odd_pairs(quad[0]);
+    columns[1] = vu8_odd_pairs(quad[0]);
     columns[8] = vu8_even_pairs(quad[1]);
-    columns[12] = vu8_odd_pairs(quad[1]);
+    columns[9] = vu8_odd_pairs(quad[1]);
     columns[16] = vu8_even_pairs(quad[2]);
-    columns[20] = vu8_odd_pairs(quad[2]);
+    columns[17] = vu8_odd_pairs(quad[2]);
     columns[24] = vu8_even_pairs(quad[3]);
-    columns[28] = vu8_odd_pairs(quad[3]);
+    columns[25] = vu8_odd_pairs(quad[3]);
   }
 }
 
-SIMD_TARGET __attribute__((noinline)) static void make_columns_2(const uint8_t* const* inputs,
+SIMD_TARGET __attribute__((noinline)) static void make_columns_3(const uint8_t* const* inputs,
                                                                  size_t at, size_t steps,
                                                                  vi32* columns) {
-  static const uint8_t pairing[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+  static const uint8_t pairing[16] = {0, 1, 3, 4, 2, 6, 5, 9, 7, 8, 10, 11, 128, 128, 128, 128};
+  const vu8 order = vu8_splat_part(pairing);
+  const uint8_t* const rows[] = {inputs[0], inputs[1], inputs[2], inputs[3]};
+  for (; steps != 0; steps--, at += 12, columns += 12) {
+    vu8 quad[4] = {
+        vu8_shuffle(vu8_gather_parts(rows + 0, at), order),
+        vu8_shuffle(vu8_gather_parts(rows + 1, at), order),
+        vu8_shuffle(vu8_gather_parts(rows + 2, at), order),
+        vu8_shuffle(vu8_gather_parts(rows + 3, at), order),
+    };
+    vu8_transpose_words(quad);
+    columns[0] = vu8_even_pairs(quad[0]);
+    columns[1] = vu8_odd_pairs(quad[0]);
+    columns[2] = vu8_even_pairs(quad[1]);
+    columns[6] = vu8_odd_pairs(quad[1]);
+    columns[7] = vu8_even_pairs(quad[2]);
+    columns[8] = vu8_odd_pairs(quad[2]);
+  }
+}
+
+SIMD_TARGET __attribute__((noinline)) static void make_columns_4(const uint8_t* const* inputs,
+                                                                 size_t at, size_t steps,
+                                                                 vi32* columns) {
+  static const uint8_t pairing[16] = {0, 1, 4, 5, 2, 3, 6, 7, 8, 9, 12, 13, 10, 11, 14, 15};
   const vu8 order = vu8_splat_part(pairing);
   const uint8_t* const rows[] = {inputs[0], inputs[1], inputs[2], inputs[3]};
   for (; steps != 0; steps--, at += 16, columns += 16) {
@@ -80,60 +128,12 @@ SIMD_TARGET __attribute__((noinline)) static void make_columns_2(const uint8_t* 
     vu8_transpose_words(quad);
     columns[0] = vu8_even_pairs(quad[0]);
     columns[1] = vu8_odd_pairs(quad[0]);
-    columns[4] = vu8_even_pairs(quad[1]);
-    columns[5] = vu8_odd_pairs(quad[1]);
+    columns[2] = vu8_even_pairs(quad[1]);
+    columns[3] = vu8_odd_pairs(quad[1]);
     columns[8] = vu8_even_pairs(quad[2]);
     columns[9] = vu8_odd_pairs(quad[2]);
-    columns[12] = vu8_even_pairs(quad[3]);
-    columns[13] = vu8_odd_pairs(quad[3]);
-  }
-}
-
-SIMD_TARGET __attribute__((noinline)) static void make_columns_3(const uint8_t* const* inputs,
-                                                                 size_t at, size_t steps,
-                                                                 vi32* columns) {
-  static const uint8_t pairing[16] = {0, 1, 3, 4, 2, 6, 5, 9, 7, 8, 10, 11, 128, 128, 128, 128};
-  const vu8 order = vu8_splat_part(pairing);
-  const uint8_t* const rows[] = {inputs[0], inputs[1], inputs[2], inputs[3]};
-  for (; steps != 0; steps--, at += 12, columns += 6) {
-    vu8 quad[4] = {
-        vu8_shuffle(vu8_gather_parts(rows + 0, at), order),
-        vu8_shuffle(vu8_gather_parts(rows + 1, at), order),
-        vu8_shuffle(vu8_gather_parts(rows + 2, at), order),
-        vu8_shuffle(vu8_gather_parts(rows + 3, at), order),
-    };
-    vu8_transpose_words(quad);
-    columns[0] = vu8_even_pairs(quad[0]);
-    columns[1] = vu8_odd_pairs(quad[0]);
-    columns[2] = vu8_even_pairs(quad[1]);
-    columns[3] = vu8_odd_pairs(quad[1]);
-    columns[4] = vu8_even_pairs(quad[2]);
-    columns[5] = vu8_odd_pairs(quad[2]);
-  }
-}
-
-SIMD_TARGET __attribute__((noinline)) static void make_columns_4(const uint8_t* const* inputs,
-                                                                 size_t at, size_t steps,
-                                                                 vi32* columns) {
-  static const uint8_t pairing[16] = {0, 1, 4, 5, 2, 3, 6, 7, 8, 9, 12, 13, 10, 11, 14, 15};
-  const vu8 order = vu8_splat_part(pairing);
-  const uint8_t* const rows[] = {inputs[0], inputs[1], inputs[2], inputs[3]};
-  for (; steps != 0; steps--, at += 16, columns += 8) {
-    vu8 quad[4] = {
-        vu8_shuffle(vu8_gather_parts(rows + 0, at), order),
-        vu8_shuffle(vu8_gather_parts(rows + 1, at), order),
-        vu8_shuffle(vu8_gather_parts(rows + 2, at), order),
-        vu8_shuffle(vu8_gather_parts(rows + 3, at), order),
-    };
-    vu8_transpose_words(quad);
-    columns[0] = vu8_even_pairs(quad[0]);
-    columns[1] = vu8_odd_pairs(quad[0]);
-    columns[2] = vu8_even_pairs(quad[1]);
-    columns[3] = vu8_odd_pairs(quad[1]);
-    columns[4] = vu8_even_pairs(quad[2]);
-    columns[5] = vu8_odd_pairs(quad[2]);
-    columns[6] = vu8_even_pairs(quad[3]);
-    columns[7] = vu8_odd_pairs(quad[3]);
+    columns[10] = vu8_even_pairs(quad[3]);
+    columns[11] = vu8_odd_pairs(quad[3]);
   }
 }
 
@@ -194,26 +194,38 @@ SIMD_TARGET __attribute__((noinline)) static void sum_block_1(
   for (size_t i = 0; i < count; i++) {
     const struct quern_resize_window* window = block + i;
     const uint32_t* weights = all_weights + i * stride;
-    const vi32* pair = columns + (window->start - oldest) * 2;
+    const vi32* pair = columns + (window->start - oldest) * 4;
     vi32* result = results + i * 1;
     vi32 weight = vi32_splat(weights[0]);
     vsum sum0 = vsum_dot_pairs((vsum)vi32_zero(), pair[0], weight);
     vsum sum1 = vsum_dot_pairs((vsum)vi32_zero(), pair[1], weight);
     vsum sum2 = vsum_dot_pairs((vsum)vi32_zero(), pair[2], weight);
     vsum sum3 = vsum_dot_pairs((vsum)vi32_zero(), pair[3], weight);
+    vsum sum4 = vsum_dot_pairs((vsum)vi32_zero(), pair[4], weight);
+    vsum sum5 = vsum_dot_pairs((vsum)vi32_zero(), pair[5], weight);
+    vsum sum6 = vsum_dot_pairs((vsum)vi32_zero(), pair[6], weight);
+    vsum sum7 = vsum_dot_pairs((vsum)vi32_zero(), pair[7], weight);
     for (const uint32_t *w = weights + 2, *end = weights + window->taps; w < end; w += 2) {
-      pair += 4;
+      pair += 8;
       weight = vi32_splat(w[0]);
       sum0 = vsum_dot_pairs(sum0, pair[0], weight);
       sum1 = vsum_dot_pairs(sum1, pair[1], weight);
       sum2 = vsum_dot_pairs(sum2, pair[2], weight);
       sum3 = vsum_dot_pairs(sum3, pair[3], weight);
+      sum4 = vsum_dot_pairs(sum4, pair[4], weight);
+      sum5 = vsum_dot_pairs(sum5, pair[5], weight);
+      sum6 = vsum_dot_pairs(sum6, pair[6], weight);
+      sum7 = vsum_dot_pairs(sum7, pair[7], weight);
     }
     // Otherwise GCC keeps a second copy of each sum, of the type that it is cast to.
     sum0 = vsum_pin(sum0);
     sum1 = vsum_pin(sum1);
     sum2 = vsum_pin(sum2);
     sum3 = vsum_pin(sum3);
+    sum4 = vsum_pin(sum4);
+    sum5 = vsum_pin(sum5);
+    sum6 = vsum_pin(sum6);
+    sum7 = vsum_pin(sum7);
     const vi32 least = vi32_splat((uint32_t)window->least);
     const vi32 safe = vi32_splat((uint32_t)window->safe_fraction);
     const int shift = (int)window->shift;
@@ -231,21 +243,36 @@ SIMD_TARGET __attribute__((noinline)) static void sum_block_1(
     result[48] = rough3;
     nearest = vi32_max(nearest, vi32_and(rough3, fraction));
     doubts += doubts + vi32_any_above(nearest, safe);
+    const vi32 rough4 = vi32_add(vi32_shl((vi32)sum4, shift), least);
+    result[64] = rough4;
+    nearest = vi32_and(rough4, fraction);
+    const vi32 rough5 = vi32_add(vi32_shl((vi32)sum5, shift), least);
+    result[80] = rough5;
+    nearest = vi32_max(nearest, vi32_and(rough5, fraction));
+    const vi32 rough6 = vi32_add(vi32_shl((vi32)sum6, shift), least);
+    result[96] = rough6;
+    nearest = vi32_max(nearest, vi32_and(rough6, fraction));
+    const vi32 rough7 = vi32_add(vi32_shl((vi32)sum7, shift), least);
+    result[112] = rough7;
+    nearest = vi32_max(nearest, vi32_and(rough7, fraction));
+    doubts += doubts + vi32_any_above(nearest, safe);
   }
   for (; doubts != 0; doubts &= doubts - 1) {
-    const size_t doubt = count * 1 - 1 - (size_t)__builtin_ctz(doubts);
-    const size_t i = doubt / 1;
+    const size_t doubt = count * 2 - 1 - (size_t)__builtin_ctz(doubts);
+    const size_t i = doubt / 2;
     const struct quern_resize_window* window = block + i;
     const uint32_t* weights = all_weights + i * stride;
-    const vi32* pair = columns + (window->start - oldest) * 2;
+    const vi32* pair = columns + (window->start - oldest) * 4;
     vi32* result = results + i * 1;
+    pair += doubt % 2 * 4;
+    result += doubt % 2 * 64;
     vi32 weight = vi32_splat(weights[1]);
     vsum sum0 = vsum_dot_pairs((vsum)vi32_zero(), pair[0], weight);
     vsum sum1 = vsum_dot_pairs((vsum)vi32_zero(), pair[1], weight);
     vsum sum2 = vsum_dot_pairs((vsum)vi32_zero(), pair[2], weight);
     vsum sum3 = vsum_dot_pairs((vsum)vi32_zero(), pair[3], weight);
     for (const uint32_t *w = weights + 2, *end = weights + window->taps; w < end; w += 2) {
-      pair += 4;
+      pair += 8;
       weight = vi32_splat(w[1]);
       sum0 = vsum_dot_pairs(sum0, pair[0], weight);
       sum1 = vsum_dot_pairs(sum1, pair[1], weight);
@@ -273,7 +300,7 @@ SIMD_TARGET static void horizontal_1(const struct quern_resize_windows* windows,
   // A step that starts at this pixel or later would read beyond the rows.
   const size_t unsafe = size_sub(windows->input_count + 1, 16);
   // The columns hold pixels [oldest, made).
-  vi32* columns = results + 64;
+  vi32* columns = results + 128;
   size_t oldest = 0;
   size_t made = 0;
   for (size_t x = 0, count; x < windows->output_count; x += count) {
@@ -281,25 +308,25 @@ SIMD_TARGET static void horizontal_1(const struct quern_resize_windows* windows,
     count = block_length(windows, x);
     const size_t last = block[count - 1].start + block[count - 1].taps;
     if (made < last) {
-      const vi32* kept = columns + (block->start - oldest) / 2 * 4;
+      const vi32* kept = columns + (block->start - oldest) / 2 * 8;
       oldest = block->start;
-      const size_t held = (made - oldest) / 2 * 4;
+      const size_t held = (made - oldest) / 2 * 8;
       memmove(columns, kept, held * sizeof(vi32));
       const size_t steps = size_divide_up(last - made, 16);
       const size_t safe_steps = size_min(steps, size_divide_up(size_sub(unsafe, made), 16));
-      for (size_t group = 0; group < 4; group++) {
+      for (size_t group = 0; group < 8; group++) {
         const uint8_t* const* rows = inputs + group * 4;
         vi32* to = columns + held + group * 1;
         make_columns_1(rows, made * 1, safe_steps, to);
         for (size_t i = safe_steps; i < steps; i++) {
-          make_last_columns(make_columns_1, rows, (made + i * 16) * 1, row_size, to + i * 32);
+          make_last_columns(make_columns_1, rows, (made + i * 16) * 1, row_size, to + i * 64);
         }
       }
       made += steps * 16;
     }
     sum_block_1(count, block, windows->weights + x * windows->taps, windows->taps, columns, oldest,
                 results);
-    for (size_t group = 0; group < 4; group++) {
+    for (size_t group = 0; group < 8; group++) {
       store_results(results + group * 16, count * 1, outputs + group * 4, x * 1);
     }
   }
@@ -315,26 +342,38 @@ SIMD_TARGET __attribute__((noinline)) static void sum_block_2(
   for (size_t i = 0; i < count; i++) {
     const struct quern_resize_window* window = block + i;
     const uint32_t* weights = all_weights + i * stride;
-    const vi32* pair = columns + (window->start - oldest) * 2;
+    const vi32* pair = columns + (window->start - oldest) * 4;
     vi32* result = results + i * 2;
     vi32 weight = vi32_splat(weights[0]);
     vsum sum0 = vsum_dot_pairs((vsum)vi32_zero(), pair[0], weight);
     vsum sum1 = vsum_dot_pairs((vsum)vi32_zero(), pair[1], weight);
     vsum sum2 = vsum_dot_pairs((vsum)vi32_zero(), pair[2], weight);
     vsum sum3 = vsum_dot_pairs((vsum)vi32_zero(), pair[3], weight);
+    vsum sum4 = vsum_dot_pairs((vsum)vi32_zero(), pair[4], weight);
+    vsum sum5 = vsum_dot_pairs((vsum)vi32_zero(), pair[5], weight);
+    vsum sum6 = vsum_dot_pairs((vsum)vi32_zero(), pair[6], weight);
+    vsum sum7 = vsum_dot_pairs((vsum)vi32_zero(), pair[7], weight);
     for (const uint32_t *w = weights + 2, *end = weights + window->taps; w < end; w += 2) {
-      pair += 4;
+      pair += 8;
       weight = vi32_splat(w[0]);
       sum0 = vsum_dot_pairs(sum0, pair[0], weight);
       sum1 = vsum_dot_pairs(sum1, pair[1], weight);
       sum2 = vsum_dot_pairs(sum2, pair[2], weight);
       sum3 = vsum_dot_pairs(sum3, pair[3], weight);
+      sum4 = vsum_dot_pairs(sum4, pair[4], weight);
+      sum5 = vsum_dot_pairs(sum5, pair[5], weight);
+      sum6 = vsum_dot_pairs(sum6, pair[6], weight);
+      sum7 = vsum_dot_pairs(sum7, pair[7], weight);
     }
     // Otherwise GCC keeps a second copy of each sum, of the type that it is cast to.
     sum0 = vsum_pin(sum0);
     sum1 = vsum_pin(sum1);
     sum2 = vsum_pin(sum2);
     sum3 = vsum_pin(sum3);
+    sum4 = vsum_pin(sum4);
+    sum5 = vsum_pin(sum5);
+    sum6 = vsum_pin(sum6);
+    sum7 = vsum_pin(sum7);
     const vi32 least = vi32_splat((uint32_t)window->least);
     const vi32 safe = vi32_splat((uint32_t)window->safe_fraction);
     const int shift = (int)window->shift;
@@ -352,21 +391,36 @@ SIMD_TARGET __attribute__((noinline)) static void sum_block_2(
     result[33] = rough3;
     nearest = vi32_max(nearest, vi32_and(rough3, fraction));
     doubts += doubts + vi32_any_above(nearest, safe);
+    const vi32 rough4 = vi32_add(vi32_shl((vi32)sum4, shift), least);
+    result[64] = rough4;
+    nearest = vi32_and(rough4, fraction);
+    const vi32 rough5 = vi32_add(vi32_shl((vi32)sum5, shift), least);
+    result[65] = rough5;
+    nearest = vi32_max(nearest, vi32_and(rough5, fraction));
+    const vi32 rough6 = vi32_add(vi32_shl((vi32)sum6, shift), least);
+    result[96] = rough6;
+    nearest = vi32_max(nearest, vi32_and(rough6, fraction));
+    const vi32 rough7 = vi32_add(vi32_shl((vi32)sum7, shift), least);
+    result[97] = rough7;
+    nearest = vi32_max(nearest, vi32_and(rough7, fraction));
+    doubts += doubts + vi32_any_above(nearest, safe);
   }
   for (; doubts != 0; doubts &= doubts - 1) {
-    const size_t doubt = count * 1 - 1 - (size_t)__builtin_ctz(doubts);
-    const size_t i = doubt / 1;
+    const size_t doubt = count * 2 - 1 - (size_t)__builtin_ctz(doubts);
+    const size_t i = doubt / 2;
     const struct quern_resize_window* window = block + i;
     const uint32_t* weights = all_weights + i * stride;
-    const vi32* pair = columns + (window->start - oldest) * 2;
+    const vi32* pair = columns + (window->start - oldest) * 4;
     vi32* result = results + i * 2;
+    pair += doubt % 2 * 4;
+    result += doubt % 2 * 64;
     vi32 weight = vi32_splat(weights[1]);
     vsum sum0 = vsum_dot_pairs((vsum)vi32_zero(), pair[0], weight);
     vsum sum1 = vsum_dot_pairs((vsum)vi32_zero(), pair[1], weight);
     vsum sum2 = vsum_dot_pairs((vsum)vi32_zero(), pair[2], weight);
     vsum sum3 = vsum_dot_pairs((vsum)vi32_zero(), pair[3], weight);
     for (const uint32_t *w = weights + 2, *end = weights + window->taps; w < end; w += 2) {
-      pair += 4;
+      pair += 8;
       weight = vi32_splat(w[1]);
       sum0 = vsum_dot_pairs(sum0, pair[0], weight);
       sum1 = vsum_dot_pairs(sum1, pair[1], weight);
@@ -394,7 +448,7 @@ SIMD_TARGET static void horizontal_2(const struct quern_resize_windows* windows,
   // A step that starts at this pixel or later would read beyond the rows.
   const size_t unsafe = size_sub(windows->input_count + 1, 8);
   // The columns hold pixels [oldest, made).
-  vi32* columns = results + 64;
+  vi32* columns = results + 128;
   size_t oldest = 0;
   size_t made = 0;
   for (size_t x = 0, count; x < windows->output_count; x += count) {
@@ -402,25 +456,25 @@ SIMD_TARGET static void horizontal_2(const struct quern_resize_windows* windows,
     count = block_length(windows, x);
     const size_t last = block[count - 1].start + block[count - 1].taps;
     if (made < last) {
-      const vi32* kept = columns + (block->start - oldest) / 2 * 4;
+      const vi32* kept = columns + (block->start - oldest) / 2 * 8;
       oldest = block->start;
-      const size_t held = (made - oldest) / 2 * 4;
+      const size_t held = (made - oldest) / 2 * 8;
       memmove(columns, kept, held * sizeof(vi32));
       const size_t steps = size_divide_up(last - made, 8);
       const size_t safe_steps = size_min(steps, size_divide_up(size_sub(unsafe, made), 8));
-      for (size_t group = 0; group < 2; group++) {
+      for (size_t group = 0; group < 4; group++) {
         const uint8_t* const* rows = inputs + group * 4;
         vi32* to = columns + held + group * 2;
         make_columns_2(rows, made * 2, safe_steps, to);
         for (size_t i = safe_steps; i < steps; i++) {
-          make_last_columns(make_columns_2, rows, (made + i * 8) * 2, row_size, to + i * 16);
+          make_last_columns(make_columns_2, rows, (made + i * 8) * 2, row_size, to + i * 32);
         }
       }
       made += steps * 8;
     }
     sum_block_2(count, block, windows->weights + x * windows->taps, windows->taps, columns, oldest,
                 results);
-    for (size_t group = 0; group < 2; group++) {
+    for (size_t group = 0; group < 4; group++) {
       store_results(results + group * 32, count * 2, outputs + group * 4, x * 2);
     }
   }
@@ -436,23 +490,32 @@ SIMD_TARGET __attribute__((noinline)) static void sum_block_3(
   for (size_t i = 0; i < count; i++) {
     const struct quern_resize_window* window = block + i;
     const uint32_t* weights = all_weights + i * stride;
-    const vi32* pair = columns + (window->start - oldest) / 2 * 3;
+    const vi32* pair = columns + (window->start - oldest) * 3;
     vi32* result = results + i * 3;
     vi32 weight = vi32_splat(weights[0]);
     vsum sum0 = vsum_dot_pairs((vsum)vi32_zero(), pair[0], weight);
     vsum sum1 = vsum_dot_pairs((vsum)vi32_zero(), pair[1], weight);
     vsum sum2 = vsum_dot_pairs((vsum)vi32_zero(), pair[2], weight);
+    vsum sum3 = vsum_dot_pairs((vsum)vi32_zero(), pair[3], weight);
+    vsum sum4 = vsum_dot_pairs((vsum)vi32_zero(), pair[4], weight);
+    vsum sum5 = vsum_dot_pairs((vsum)vi32_zero(), pair[5], weight);
     for (const uint32_t *w = weights + 2, *end = weights + window->taps; w < end; w += 2) {
-      pair += 3;
+      pair += 6;
       weight = vi32_splat(w[0]);
       sum0 = vsum_dot_pairs(sum0, pair[0], weight);
       sum1 = vsum_dot_pairs(sum1, pair[1], weight);
       sum2 = vsum_dot_pairs(sum2, pair[2], weight);
+      sum3 = vsum_dot_pairs(sum3, pair[3], weight);
+      sum4 = vsum_dot_pairs(sum4, pair[4], weight);
+      sum5 = vsum_dot_pairs(sum5, pair[5], weight);
     }
     // Otherwise GCC keeps a second copy of each sum, of the type that it is cast to.
     sum0 = vsum_pin(sum0);
     sum1 = vsum_pin(sum1);
     sum2 = vsum_pin(sum2);
+    sum3 = vsum_pin(sum3);
+    sum4 = vsum_pin(sum4);
+    sum5 = vsum_pin(sum5);
     const vi32 least = vi32_splat((uint32_t)window->least);
     const vi32 safe = vi32_splat((uint32_t)window->safe_fraction);
     const int shift = (int)window->shift;
@@ -467,20 +530,32 @@ SIMD_TARGET __attribute__((noinline)) static void sum_block_3(
     result[2] = rough2;
     nearest = vi32_max(nearest, vi32_and(rough2, fraction));
     doubts += doubts + vi32_any_above(nearest, safe);
+    const vi32 rough3 = vi32_add(vi32_shl((vi32)sum3, shift), least);
+    result[48] = rough3;
+    nearest = vi32_and(rough3, fraction);
+    const vi32 rough4 = vi32_add(vi32_shl((vi32)sum4, shift), least);
+    result[49] = rough4;
+    nearest = vi32_max(nearest, vi32_and(rough4, fraction));
+    const vi32 rough5 = vi32_add(vi32_shl((vi32)sum5, shift), least);
+    result[50] = rough5;
+    nearest = vi32_max(nearest, vi32_and(rough5, fraction));
+    doubts += doubts + vi32_any_above(nearest, safe);
   }
   for (; doubts != 0; doubts &= doubts - 1) {
-    const size_t doubt = count * 1 - 1 - (size_t)__builtin_ctz(doubts);
-    const size_t i = doubt / 1;
+    const size_t doubt = count * 2 - 1 - (size_t)__builtin_ctz(doubts);
+    const size_t i = doubt / 2;
     const struct quern_resize_window* window = block + i;
     const uint32_t* weights = all_weights + i * stride;
-    const vi32* pair = columns + (window->start - oldest) / 2 * 3;
+    const vi32* pair = columns + (window->start - oldest) * 3;
     vi32* result = results + i * 3;
+    pair += doubt % 2 * 3;
+    result += doubt % 2 * 48;
     vi32 weight = vi32_splat(weights[1]);
     vsum sum0 = vsum_dot_pairs((vsum)vi32_zero(), pair[0], weight);
     vsum sum1 = vsum_dot_pairs((vsum)vi32_zero(), pair[1], weight);
     vsum sum2 = vsum_dot_pairs((vsum)vi32_zero(), pair[2], weight);
     for (const uint32_t *w = weights + 2, *end = weights + window->taps; w < end; w += 2) {
-      pair += 3;
+      pair += 6;
       weight = vi32_splat(w[1]);
       sum0 = vsum_dot_pairs(sum0, pair[0], weight);
       sum1 = vsum_dot_pairs(sum1, pair[1], weight);
@@ -505,7 +580,7 @@ SIMD_TARGET static void horizontal_3(const struct quern_resize_windows* windows,
   // A step that starts at this pixel or later would read beyond the rows.
   const size_t unsafe = size_sub(windows->input_count + 1, 6);
   // The columns hold pixels [oldest, made).
-  vi32* columns = results + 48;
+  vi32* columns = results + 96;
   size_t oldest = 0;
   size_t made = 0;
   for (size_t x = 0, count; x < windows->output_count; x += count) {
@@ -513,25 +588,25 @@ SIMD_TARGET static void horizontal_3(const struct quern_resize_windows* windows,
     count = block_length(windows, x);
     const size_t last = block[count - 1].start + block[count - 1].taps;
     if (made < last) {
-      const vi32* kept = columns + (block->start - oldest) / 2 * 3;
+      const vi32* kept = columns + (block->start - oldest) / 2 * 6;
       oldest = block->start;
-      const size_t held = (made - oldest) / 2 * 3;
+      const size_t held = (made - oldest) / 2 * 6;
       memmove(columns, kept, held * sizeof(vi32));
       const size_t steps = size_divide_up(last - made, 4);
       const size_t safe_steps = size_min(steps, size_divide_up(size_sub(unsafe, made), 4));
-      for (size_t group = 0; group < 1; group++) {
+      for (size_t group = 0; group < 2; group++) {
         const uint8_t* const* rows = inputs + group * 4;
         vi32* to = columns + held + group * 3;
         make_columns_3(rows, made * 3, safe_steps, to);
         for (size_t i = safe_steps; i < steps; i++) {
-          make_last_columns(make_columns_3, rows, (made + i * 4) * 3, row_size, to + i * 6);
+          make_last_columns(make_columns_3, rows, (made + i * 4) * 3, row_size, to + i * 12);
         }
       }
       made += steps * 4;
     }
     sum_block_3(count, block, windows->weights + x * windows->taps, windows->taps, columns, oldest,
                 results);
-    for (size_t group = 0; group < 1; group++) {
+    for (size_t group = 0; group < 2; group++) {
       store_results(results + group * 48, count * 3, outputs + group * 4, x * 3);
     }
   }
@@ -547,26 +622,38 @@ SIMD_TARGET __attribute__((noinline)) static void sum_block_4(
   for (size_t i = 0; i < count; i++) {
     const struct quern_resize_window* window = block + i;
     const uint32_t* weights = all_weights + i * stride;
-    const vi32* pair = columns + (window->start - oldest) * 2;
+    const vi32* pair = columns + (window->start - oldest) * 4;
     vi32* result = results + i * 4;
     vi32 weight = vi32_splat(weights[0]);
     vsum sum0 = vsum_dot_pairs((vsum)vi32_zero(), pair[0], weight);
     vsum sum1 = vsum_dot_pairs((vsum)vi32_zero(), pair[1], weight);
     vsum sum2 = vsum_dot_pairs((vsum)vi32_zero(), pair[2], weight);
     vsum sum3 = vsum_dot_pairs((vsum)vi32_zero(), pair[3], weight);
+    vsum sum4 = vsum_dot_pairs((vsum)vi32_zero(), pair[4], weight);
+    vsum sum5 = vsum_dot_pairs((vsum)vi32_zero(), pair[5], weight);
+    vsum sum6 = vsum_dot_pairs((vsum)vi32_zero(), pair[6], weight);
+    vsum sum7 = vsum_dot_pairs((vsum)vi32_zero(), pair[7], weight);
     for (const uint32_t *w = weights + 2, *end = weights + window->taps; w < end; w += 2) {
-      pair += 4;
+      pair += 8;
       weight = vi32_splat(w[0]);
       sum0 = vsum_dot_pairs(sum0, pair[0], weight);
       sum1 = vsum_dot_pairs(sum1, pair[1], weight);
       sum2 = vsum_dot_pairs(sum2, pair[2], weight);
       sum3 = vsum_dot_pairs(sum3, pair[3], weight);
+      sum4 = vsum_dot_pairs(sum4, pair[4], weight);
+      sum5 = vsum_dot_pairs(sum5, pair[5], weight);
+      sum6 = vsum_dot_pairs(sum6, pair[6], weight);
+      sum7 = vsum_dot_pairs(sum7, pair[7], weight);
     }
     // Otherwise GCC keeps a second copy of each sum, of the type that it is cast to.
     sum0 = vsum_pin(sum0);
     sum1 = vsum_pin(sum1);
     sum2 = vsum_pin(sum2);
     sum3 = vsum_pin(sum3);
+    sum4 = vsum_pin(sum4);
+    sum5 = vsum_pin(sum5);
+    sum6 = vsum_pin(sum6);
+    sum7 = vsum_pin(sum7);
     const vi32 least = vi32_splat((uint32_t)window->least);
     const vi32 safe = vi32_splat((uint32_t)window->safe_fraction);
     const int shift = (int)window->shift;
@@ -584,21 +671,36 @@ SIMD_TARGET __attribute__((noinline)) static void sum_block_4(
     result[3] = rough3;
     nearest = vi32_max(nearest, vi32_and(rough3, fraction));
     doubts += doubts + vi32_any_above(nearest, safe);
+    const vi32 rough4 = vi32_add(vi32_shl((vi32)sum4, shift), least);
+    result[64] = rough4;
+    nearest = vi32_and(rough4, fraction);
+    const vi32 rough5 = vi32_add(vi32_shl((vi32)sum5, shift), least);
+    result[65] = rough5;
+    nearest = vi32_max(nearest, vi32_and(rough5, fraction));
+    const vi32 rough6 = vi32_add(vi32_shl((vi32)sum6, shift), least);
+    result[66] = rough6;
+    nearest = vi32_max(nearest, vi32_and(rough6, fraction));
+    const vi32 rough7 = vi32_add(vi32_shl((vi32)sum7, shift), least);
+    result[67] = rough7;
+    nearest = vi32_max(nearest, vi32_and(rough7, fraction));
+    doubts += doubts + vi32_any_above(nearest, safe);
   }
   for (; doubts != 0; doubts &= doubts - 1) {
-    const size_t doubt = count * 1 - 1 - (size_t)__builtin_ctz(doubts);
-    const size_t i = doubt / 1;
+    const size_t doubt = count * 2 - 1 - (size_t)__builtin_ctz(doubts);
+    const size_t i = doubt / 2;
     const struct quern_resize_window* window = block + i;
     const uint32_t* weights = all_weights + i * stride;
-    const vi32* pair = columns + (window->start - oldest) * 2;
+    const vi32* pair = columns + (window->start - oldest) * 4;
     vi32* result = results + i * 4;
+    pair += doubt % 2 * 4;
+    result += doubt % 2 * 64;
     vi32 weight = vi32_splat(weights[1]);
     vsum sum0 = vsum_dot_pairs((vsum)vi32_zero(), pair[0], weight);
     vsum sum1 = vsum_dot_pairs((vsum)vi32_zero(), pair[1], weight);
     vsum sum2 = vsum_dot_pairs((vsum)vi32_zero(), pair[2], weight);
     vsum sum3 = vsum_dot_pairs((vsum)vi32_zero(), pair[3], weight);
     for (const uint32_t *w = weights + 2, *end = weights + window->taps; w < end; w += 2) {
-      pair += 4;
+      pair += 8;
       weight = vi32_splat(w[1]);
       sum0 = vsum_dot_pairs(sum0, pair[0], weight);
       sum1 = vsum_dot_pairs(sum1, pair[1], weight);
@@ -626,7 +728,7 @@ SIMD_TARGET static void horizontal_4(const struct quern_resize_windows* windows,
   // A step that starts at this pixel or later would read beyond the rows.
   const size_t unsafe = size_sub(windows->input_count + 1, 4);
   // The columns hold pixels [oldest, made).
-  vi32* columns = results + 64;
+  vi32* columns = results + 128;
   size_t oldest = 0;
   size_t made = 0;
   for (size_t x = 0, count; x < windows->output_count; x += count) {
@@ -634,25 +736,25 @@ SIMD_TARGET static void horizontal_4(const struct quern_resize_windows* windows,
     count = block_length(windows, x);
     const size_t last = block[count - 1].start + block[count - 1].taps;
     if (made < last) {
-      const vi32* kept = columns + (block->start - oldest) / 2 * 4;
+      const vi32* kept = columns + (block->start - oldest) / 2 * 8;
       oldest = block->start;
-      const size_t held = (made - oldest) / 2 * 4;
+      const size_t held = (made - oldest) / 2 * 8;
       memmove(columns, kept, held * sizeof(vi32));
       const size_t steps = size_divide_up(last - made, 4);
       const size_t safe_steps = size_min(steps, size_divide_up(size_sub(unsafe, made), 4));
-      for (size_t group = 0; group < 1; group++) {
+      for (size_t group = 0; group < 2; group++) {
         const uint8_t* const* rows = inputs + group * 4;
         vi32* to = columns + held + group * 4;
         make_columns_4(rows, made * 4, safe_steps, to);
         for (size_t i = safe_steps; i < steps; i++) {
-          make_last_columns(make_columns_4, rows, (made + i * 4) * 4, row_size, to + i * 8);
+          make_last_columns(make_columns_4, rows, (made + i * 4) * 4, row_size, to + i * 16);
         }
       }
       made += steps * 4;
     }
     sum_block_4(count, block, windows->weights + x * windows->taps, windows->taps, columns, oldest,
                 results);
-    for (size_t group = 0; group < 1; group++) {
+    for (size_t group = 0; group < 2; group++) {
       store_results(results + group * 64, count * 4, outputs + group * 4, x * 4);
     }
   }
@@ -796,7 +898,7 @@ const struct quern_u8_resize_config quern_u8_resize_config__wasmsimd_r4 = {
     .vertical = vertical,
     .gather = gather_bytes,
     .blend = blend,
-    .rows = {4 * 4, 2 * 4, 1 * 4, 1 * 4},
+    .rows = {8 * 4, 4 * 4, 2 * 4, 2 * 4},
     .splits_weights = true,
 };
 
