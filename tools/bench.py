@@ -39,6 +39,8 @@ def build(names: list[str], sources: dict[str, Path], peers: Path) -> None:
     ]
     if "import transcriber" in scripts:
         targets.append("//examples/whisper:transcribe")
+    if "scaling/wasm_builds" in names:
+        subprocess.run(["bash", "-ec", "source tools/setup.sh; build_workers"], check=True)
     # Bazel refuses an absolute -isystem, but takes the compiler's own search path.
     flags = [f"--{kind}_env=CPLUS_INCLUDE_PATH={peers}/include" for kind in ("repo", "action")]
     flags += [f"--linkopt=-L{peers}/lib", f"--linkopt=-Wl,-rpath,{peers}/lib", "--show_result=0"]

@@ -29,6 +29,14 @@ TEST_OPTIONS = _COMMON + ["-std=c++17", "-O1"]
 
 BENCHMARK_OPTIONS = _COMMON + ["-std=c++17", "-O2"]
 
+def by_system(linux, macos, windows):
+    """Linker options. Any other system gets Linux's."""
+    return select({
+        "@bazel_tools//src/conditions:darwin": macos,
+        "@bazel_tools//src/conditions:windows": windows,
+        "//conditions:default": linux,
+    })
+
 def quern_layer(name, **kwargs):
     """A layer of the library, from all the C files in its package."""
     cc_library(

@@ -39,12 +39,13 @@ def isa_of(source: str) -> Isa | None:
 
 
 def is_repeat(source: str) -> bool:
-    """An ISA that is not its architecture's widest shares that one's templates, so a few files are
-    enough for its vocabulary."""
+    """An ISA that is not its architecture's widest shares that one's templates, and WebAssembly
+    shares x86's, so a few files are enough for its vocabulary."""
     isa, samples = isa_of(source), ("test/simd/", "/u8_resize/")
     if isa is None or isa.architecture is None or any(part in source for part in samples):
         return False
-    return any(wider.base is isa for wider in load_targets().isas.values())
+    is_wasm = isa.architecture.name == "wasm32"
+    return is_wasm or any(wider.base is isa for wider in load_targets().isas.values())
 
 
 def flags_of(source: str, peers: Path) -> list[str]:
@@ -67,6 +68,12 @@ def precompile(folder: str, peers: Path, llvm: str) -> Command:
 def clang_tidy(source: str, peers: Path, llvm: str) -> Command:
     options = []
     flags = flags_of(source, peers)
+    if re.search("wasm|^web/", source):
+        flags += ["--target=wasm32-wasi", "-Wno-deprecated", "-msimd128", "-DQUERN_RELAXED_SIMD"]
+    elif source == "src/base/windows.c" and shutil.which("x86_64-w64-mingw32-gcc-posix"):
+        flags.append("--target=x86_64-w64-mingw32")
+    elif source == "src/init/describe-by-cpuid.c":
+        flags.append("-DQUERN_WITHOUT_CPUINFO")
     if source.endswith(".cc"):
         flags += ["-include-pch", f"build/lint/{Path(source).parts[0]}.h.pch"]
     elif "/gen/" in source:
@@ -100,6 +107,7 @@ def commands(peers: Path, llvm: str, paths: list[str]) -> list[Command]:
         [*python, "-m", "ruff", "format", "--diff", "--quiet", *files("*.py")],
         *([*python, generator, "--check"] for generator in files("tools/gen-*.py")),
         [f"{peers}/bin/buildifier", "-mode=check", "-lint=warn", *starlark],
+        ["actionlint"],
         ["shellcheck", "--external-sources", "tools/dev", ".ci/run", *files("*.sh")],
         [
             f"{sysconfig.get_path('scripts')}/clang-format",

@@ -28,6 +28,8 @@ NEON_MODEL_NEEDS=(python3:python3 "llvm-$LLVM:llvm-mca-$LLVM"
   g++-aarch64-linux-gnu:aarch64-linux-gnu-gcc)
 WASM_NEEDS=(cmake:cmake ninja-build:ninja "clang-$LLVM:clang-$LLVM" "lld-$LLVM:wasm-ld-$LLVM"
   'wasi-libc:<wasm32-wasi/wasi/api.h>' "libclang-rt-$LLVM-dev-wasm32:<wasm_simd128.h>")
+WASM_CXX_NEEDS=("${WASM_NEEDS[@]}" "libc++-$LLVM-dev-wasm32:<wasm32-wasi/c++/v1/vector>"
+  "libc++abi-$LLVM-dev-wasm32:<wasm32-wasi/c++/v1/cxxabi.h>")
 BOCHS_NEEDS=(python3:python3 binutils:strip cpio:cpio genisoimage:genisoimage)
 
 say() { echo "==> $*" >&2; }
@@ -238,6 +240,16 @@ build_wasm() {
     --toolchain cmake/toolchains/wasm32-wasi.cmake -DQUERN_WASM="$1" -DQUERN_WEB=ON \
     -DCMAKE_COMPILE_WARNING_AS_ERROR="${CI:-OFF}" "${@:3}" >/dev/null
   cmake --build "build/wasm-$1" --target "$2" -- --quiet -k 0
+}
+
+# The four programs that bench/scaling/wasm_builds.py times.
+build_workers() {
+  local build
+  for build in scalar simd relaxed; do
+    build_wasm "$build" worker -DQUERN_BENCH_WORKER=ON
+  done
+  cmake -S . -B build/native -G Ninja -DQUERN_BENCH_WORKER=ON >/dev/null
+  cmake --build build/native --target worker -- --quiet
 }
 
 # Installs this checkout's package in build/site, and puts it on PYTHONPATH.

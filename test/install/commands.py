@@ -28,3 +28,8 @@ def run(*command, cwd=None, stdin="", **environment):
     )
     assert result.returncode == 0, f"{command}\n{result.stdout[-3000:]}\n{result.stderr[-3000:]}"
     return result.stdout
+
+
+def declared_functions():
+    headers = run("cc", "-E", "-P", f"-I{ROOT}/include", ROOT / "include/quern.h")
+    return set(re.findall(r'visibility\("default"\)\)\)[^(;]*?(\w+)\(', headers))

@@ -51,6 +51,11 @@ def test_workspace(source, consumer, tmp_path):
     write(consumer / "WORKSPACE", shown("# WORKSPACE") + "".join(stand_ins))
     bazel = ["bazel", *STARTUP, f"--output_base={tmp_path}/output"]
     assert run(*bazel, "run", QUICK, "//:main", cwd=consumer) == SUMS
+    assert "libcpuinfo" in run("readelf", "--dynamic", consumer / "bazel-bin/main")
+
+    alone = "--define=quern_cpuinfo=off"
+    assert run(*bazel, "run", QUICK, alone, "//:main", cwd=consumer) == SUMS
+    assert "libcpuinfo" not in run("readelf", "--dynamic", consumer / "bazel-bin/main")
 
 
 def test_module(source, consumer, tmp_path, bazel7):

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from commands import ROOT, SUMS, run, shown
+from commands import ROOT, SUMS, declared_functions, run, shown
 
 # One worker takes them all, so that there is one install.
 pytestmark = pytest.mark.xdist_group("cmake")
@@ -76,8 +76,7 @@ def test_each_header_compiles_alone_and_clean(prefix, compiler, standard):
 def test_the_exports_are_the_functions_that_the_headers_declare(prefix, build):
     library = prefix / "lib/libquern.so" if build == "cmake" else ROOT / "bazel-bin/libquern.so"
     exported = set(run("nm", "--dynamic", "--defined-only", "--just-symbols", library).split())
-    headers = run("cc", "-E", "-P", f"-I{prefix}/include", prefix / "include/quern.h")
-    assert exported == set(re.findall(r'visibility\("default"\)\)\)[^(;]*?(\w+)\(', headers))
+    assert exported == declared_functions()
     assert all(name.startswith("quern_") for name in exported)
 
 
