@@ -94,7 +94,7 @@ def clang_tidy(source: str, peers: Path, llvm: str) -> Command:
 def commands(peers: Path, llvm: str, paths: list[str]) -> list[Command]:
     python = [sys.executable]
     # The package is checked where it is built, beside the stub of its extension module.
-    typed = ["build/site/quern", *files("*.py", ":!python", ":!test")]
+    typed = ["build/site/quern", *files("*.py", ":!python", ":!test", ":!web/tests")]
     starlark = files("*.bazel", "*.bzl", "WORKSPACE", ":!third_party/stand_ins")
     sources = [
         name
