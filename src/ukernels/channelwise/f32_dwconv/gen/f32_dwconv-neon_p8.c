@@ -7,12 +7,12 @@
 
 #include "src/ukernels/channelwise/f32_dwconv/dwconv.h"
 
-#include "src/base/sizes.h"
-#include "src/simd/math.h"
 #if !defined(__clang__)
 // GCC gives every load the same register, so a core that runs in order waits for each in turn.
 #pragma GCC optimize("rename-registers")
 #endif
+#include "src/base/sizes.h"
+#include "src/simd/math.h"
 
 struct tile;
 typedef void (*tile_fn)(const struct tile* tile);

@@ -7,11 +7,11 @@
 
 #include "src/ukernels/matmul/f32_winograd_product/product.h"
 
-#include "src/base/sizes.h"
 #if !defined(__clang__)
 // GCC gives every load the same register, so a core that runs in order waits for each in turn.
 #pragma GCC optimize("rename-registers")
 #endif
+#include "src/base/sizes.h"
 
 enum { step_floats = 12 };
 
