@@ -32,8 +32,8 @@ jobs:
           - { os: ubuntu-24.04-arm, cc: gcc, cxx: g++ }
           - { os: macos-15, cc: clang, cxx: clang++ }
           - { os: macos-15-intel, cc: clang, cxx: clang++ }
-          # MinGW. The programs are static, or they would find the runtime that Git's bash has.
-          - { os: windows-2025, cc: gcc, cxx: g++, options: -DCMAKE_EXE_LINKER_FLAGS=-static }
+          # MinGW.
+          - { os: windows-2025, cc: gcc, cxx: g++ }
     env:
       CC: ${{ matrix.cc }}
       CXX: ${{ matrix.cxx }}
@@ -53,7 +53,7 @@ jobs:
       - name: Configure
         run: >-
           cmake -B build/cmake -G Ninja -DQUERN_CPUINFO=OFF -DQUERN_TESTS=ON
-          -DQUERN_GOOGLETEST_SOURCE="$PWD/build/googletest" ${{ matrix.options }}
+          -DQUERN_GOOGLETEST_SOURCE="$PWD/build/googletest"
       - name: Build
         run: cmake --build build/cmake
       - name: Test
