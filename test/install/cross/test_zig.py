@@ -35,7 +35,9 @@ def options(system, target):
 
 @pytest.fixture(scope="module")
 def macos(tmp_path_factory):
-    return install("macos", tmp_path_factory.mktemp("macos"), *options("Darwin", "aarch64-macos"))
+    # Without a version, CMake takes it for a macOS that has no @rpath.
+    darwin = [*options("Darwin", "aarch64-macos"), "-DCMAKE_SYSTEM_VERSION=22"]
+    return install("macos", tmp_path_factory.mktemp("macos"), *darwin)
 
 
 @pytest.fixture(scope="module")
