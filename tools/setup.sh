@@ -236,7 +236,7 @@ build_sanitized() {
 # build_wasm scalar|simd|relaxed TARGET [CMAKE_OPTION...] builds in build/wasm-<that>.
 build_wasm() {
   need_packages "${WASM_NEEDS[@]}"
-  CC=clang-$LLVM CXX=clang++-$LLVM cmake -S . -B "build/wasm-$1" -G Ninja --log-level=WARNING \
+  CC=clang-$LLVM CXX=clang++-$LLVM cmake -S . -B "build/wasm-$1" -G Ninja --no-warn-unused-cli \
     --toolchain cmake/toolchains/wasm32-wasi.cmake -DQUERN_WASM="$1" -DQUERN_WEB=ON \
     -DCMAKE_COMPILE_WARNING_AS_ERROR="${CI:-OFF}" "${@:3}" >/dev/null
   cmake --build "build/wasm-$1" --target "$2" -- --quiet -k 0

@@ -18,12 +18,26 @@ WORKER = "build/{}/bench/scaling/revision/worker"
 TARGETED = [
     "gemm/256x256x256",
     "gemm/1024x1024x1024",
-    "gemm/3136x64x576",
+    "fully_connected/8x1024x1024",
+    "conv2d/auto/Conv 3×3, 64→64 at 56×56",
+    "conv2d/auto/Conv 3×3, 256→256 at 14×14",
+    "conv2d/auto/Conv 7×7 stride 2, 3→64 at 224×224",
+    "conv2d/auto/Conv 1×1, 256→64 at 56×56",
+    "conv2d/auto/Depthwise 3×3, 144→144 at 56×56",
+    "conv2d/auto/Depthwise 3×3 stride 2, 96→96 at 112×112",
     "log_mel/whisper",
     "log_mel/kaldi",
     "resize/bicubic/1920x1080x3_to_417x235",
     "resize/bilinear/1920x1080x3_to_417x235",
     "resize/bicubic/640x360x3_to_1280x720",
+]
+OTHERS = [
+    "quantized/int8/48x1024x1024",
+    "quantized/q4_0/1x1024x1024",
+    "attention/256x256",
+    "ukernel/f32_vgelu/4096",
+    "rfft/3000x512",
+    "resample/44100_to_16000",
 ]
 
 
@@ -73,10 +87,11 @@ def main() -> None:
     os.sched_setaffinity(0, [max(os.sched_getaffinity(0))])
     native = Worker([WORKER.format("native")], QUERN_MAX_ISA="sse41")
     workers = [native, *map(wasm_worker, ["scalar", "simd", "relaxed"])]
-    for name in filter(is_chosen, native.names) if sys.argv[1:] else TARGETED:
+    for name in filter(is_chosen, native.names) if sys.argv[1:] else TARGETED + OTHERS:
         sse41, scalar, simd, relaxed = time_in_turns(name, workers)
-        report(f"SIMD128: {name}", "Scalar WebAssembly", simd, scalar, 2.5)
-        report(f"SIMD128: {name}", "Native SSE4.1", simd, sse41, 0.7)
+        targets = (2.5, 0.7) if name in TARGETED else (None, None)
+        report(f"SIMD128: {name}", "Scalar WebAssembly", simd, scalar, targets[0])
+        report(f"SIMD128: {name}", "Native SSE4.1", simd, sse41, targets[1])
         report(f"Relaxed SIMD: {name}", "SIMD128", relaxed, simd)
 
 

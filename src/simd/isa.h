@@ -4,9 +4,9 @@
 #define QUERN_SIMD_ISA_H
 
 // The compiler's major version, or 0.
-#if defined(__apple_build_version__) && __clang_major__ >= 17
+#if defined(__apple_build_version__) && __clang_major__ == 17
 // Apple's 17 is LLVM's 19.
-#define QUERN_CLANG (__clang_major__ + 2)
+#define QUERN_CLANG 19
 #elif defined(__clang__)
 #define QUERN_CLANG __clang_major__
 #else
