@@ -74,6 +74,8 @@ def clang_tidy(source: str, peers: Path, llvm: str) -> Command:
         flags.append("--target=x86_64-w64-mingw32")
     elif source == "src/init/describe-by-cpuid.c":
         flags.append("-DQUERN_WITHOUT_CPUINFO")
+    elif source.endswith("/worker.cc"):
+        flags.append("-DQUERN_BENCH_LINKED")
     if source.endswith(".cc"):
         flags += ["-include-pch", f"build/lint/{Path(source).parts[0]}.h.pch"]
     elif "/gen/" in source:

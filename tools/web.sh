@@ -19,6 +19,7 @@ build_web_package() {
     build_wasm "$build" web
   done
   rm -rf "$package"
+  mkdir -p build/web
   tsc --project web --declaration --emitDeclarationOnly --outDir build/web-types
   mv build/web-types/quern "$package"
   # What the two entry points share goes in one chunk, so that they have one Tensor class.
@@ -53,7 +54,7 @@ test_web() {
   need_packages chromium:chromium
   build_web
   # By file, so that only one browser starts.
-  run_pytest web --dist loadfile web/tests "$@"
+  run_pytest web --dist loadfile web/tests
 }
 
 # biome's formatter and linter, and the type checker.

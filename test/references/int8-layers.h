@@ -84,9 +84,9 @@ inline int8_t ReferencePool(const quern_pool_options& o, std::vector<int32_t> va
 }
 
 inline int8_t ReferenceQuantize(float x, quern_quantization q, quern_int8_rounding rounding) {
-  // MinGW's roundf takes the float below 0.5 to 1.
-  const float steps = rounding == quern_int8_rounding_float ? std::rint(x * (1 / q.scale))
-                                                            : std::round(double{x / q.scale});
+  // Not std::round, since MinGW's takes the float below 0.5 to 1.
+  const double away = std::trunc(double{x / q.scale} + std::copysign(0.5, x));
+  const double steps = rounding == quern_int8_rounding_float ? std::rint(x * (1 / q.scale)) : away;
   return Clamped((std::isnan(x) ? 0.0 : steps) + q.zero_point);
 }
 

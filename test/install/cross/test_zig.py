@@ -35,8 +35,11 @@ def options(system, target):
 
 @pytest.fixture(scope="module")
 def macos(tmp_path_factory):
-    # Without a version, CMake takes it for a macOS that has no @rpath.
-    darwin = [*options("Darwin", "aarch64-macos"), "-DCMAKE_SYSTEM_VERSION=22"]
+    # CMake asks the host for its version of macOS, and so finds one too old for @rpath.
+    darwin = [
+        *options("Darwin", "aarch64-macos"),
+        "-DCMAKE_SHARED_LIBRARY_RUNTIME_C_FLAG=-Wl,-rpath,",
+    ]
     return install("macos", tmp_path_factory.mktemp("macos"), *darwin)
 
 
