@@ -101,7 +101,7 @@ size_t Trial::Size(size_t low, size_t high) {
     return Plain(low, high);
   }
   // The last two wrap to small numbers when they are multiplied.
-  const size_t power = size_t{1} << Plain(0, 63);
+  const size_t power = size_t{1} << Plain(0, std::numeric_limits<size_t>::digits - 1);
   const size_t edges[] = {0, low, high, power, power, SIZE_MAX, SIZE_MAX / 3, SIZE_MAX / 4};
   const size_t edge = edges[Plain(0, 7)];
   return edge + Plain(0, 2) - 1;
