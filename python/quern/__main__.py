@@ -2,6 +2,7 @@
 
 import argparse
 import math
+import sys
 
 import quern
 from quern import _bench
@@ -31,13 +32,15 @@ def main() -> None:
     arguments = parse_arguments()
     info = quern.info()
     extensions = f" with {', '.join(info['extensions'])}" if info["extensions"] else ""
-    print(f"Quern {quern.__version__} on {info['cpu']}, using {info['isa']}{extensions}")
+    title = f"Quern {quern.__version__} on {info['cpu']}, using {info['isa']}{extensions}"
     if arguments.command == "bench":
+        print(title)
         _bench.run(arguments.seconds, arguments.megabytes)
         return
     width = max(map(len, info["kernels"]))
-    for family, variant in info["kernels"].items():
-        print(f"  {family:{width}}  {variant}")
+    rows = [f"  {family:{width}}  {variant}" for family, variant in info["kernels"].items()]
+    # In one write, so that a reader such as head cannot close the pipe halfway.
+    sys.stdout.write("\n".join([title, *rows, ""]))
 
 
 if __name__ == "__main__":
