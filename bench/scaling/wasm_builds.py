@@ -18,9 +18,13 @@ WORKER = "build/{}/bench/scaling/revision/worker"
 TARGETED = [
     "gemm/256x256x256",
     "gemm/1024x1024x1024",
+    "gemm/8x1024x1024",
     "fully_connected/8x1024x1024",
+    "fully_connected/1x4096x4096",
     "conv2d/auto/Conv 3×3, 64→64 at 56×56",
     "conv2d/auto/Conv 3×3, 256→256 at 14×14",
+    "conv2d/auto/Conv 3×3, 512→512 at 7×7",
+    "conv2d/auto/Conv 3×3, 512→512 at 4×4",
     "conv2d/auto/Conv 7×7 stride 2, 3→64 at 224×224",
     "conv2d/auto/Conv 1×1, 256→64 at 56×56",
     "conv2d/auto/Depthwise 3×3, 144→144 at 56×56",
