@@ -27,7 +27,8 @@ ABI_NEEDS=("${BUILD_NEEDS[@]}" abigail-tools:abidiff)
 NEON_MODEL_NEEDS=(python3:python3 "llvm-$LLVM:llvm-mca-$LLVM"
   g++-aarch64-linux-gnu:aarch64-linux-gnu-gcc)
 WASM_NEEDS=(cmake:cmake ninja-build:ninja "clang-$LLVM:clang-$LLVM" "lld-$LLVM:wasm-ld-$LLVM"
-  'wasi-libc:<wasm32-wasi/wasi/api.h>' "libclang-rt-$LLVM-dev-wasm32:<wasm_simd128.h>")
+  "llvm-$LLVM:llvm-ar-$LLVM" 'wasi-libc:<wasm32-wasi/wasi/api.h>'
+  "libclang-rt-$LLVM-dev-wasm32:<wasm_simd128.h>")
 WASM_CXX_NEEDS=("${WASM_NEEDS[@]}" "libc++-$LLVM-dev-wasm32:<wasm32-wasi/c++/v1/vector>"
   "libc++abi-$LLVM-dev-wasm32:<wasm32-wasi/c++/v1/cxxabi.h>")
 BOCHS_NEEDS=(python3:python3 binutils:strip cpio:cpio genisoimage:genisoimage)

@@ -1,4 +1,4 @@
-# WebAssembly, with Clang 19 or later, its lld, and wasi-libc where that Clang looks for it. The
+# WebAssembly, with Clang 22, its lld and llvm-ar, and wasi-libc where that Clang looks for it. The
 # variables CC and CXX name the compilers.
 set(CMAKE_SYSTEM_NAME WASI)
 set(CMAKE_SYSTEM_PROCESSOR wasm32)
