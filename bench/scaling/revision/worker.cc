@@ -2,11 +2,10 @@
 // It prints a line of the cases' names, and then takes requests, one to a line:
 //   prepare INDEX  prints the output's count and tolerance, and then its values as raw doubles
 //   time REPEATS   prints the seconds that each call of that case takes
-#include <chrono>
-#include <cstdio>
 #include <iostream>
 
 #include "bench/scaling/revision/case.h"
+#include "bench/support/compare.h"
 
 int main() {
   using namespace quern::bench;
@@ -29,12 +28,7 @@ int main() {
                       static_cast<std::streamsize>(values.size() * sizeof(double)));
     } else {
       call();
-      const auto start = std::chrono::steady_clock::now();
-      for (size_t i = 0; i < number; i++) {
-        call();
-      }
-      const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
-      std::cout << elapsed.count() / static_cast<double>(number) << '\n';
+      std::cout << SecondsEach(call, number) << '\n';
     }
   }
 }
